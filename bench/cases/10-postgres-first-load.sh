@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+
+describe "PostgreSQL to PostgreSQL, first load" "psql binary COPY pipe, then the primary key" 1.15
+
+prepare() {
+  restore_source
+  COLUMN_DEFINITIONS=$(
+    sql source <<'SQL'
+SELECT string_agg(format('%I %s', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
+FROM pg_attribute WHERE attrelid = 'movements'::regclass AND attnum > 0
+SQL
+  )
+}
+
+reset() {
+  recreate_database destination
+}
+
+run_baseline() {
+  timed "$BENCH/baselines/copy-pipe" "$COLUMN_DEFINITIONS"
+}
+
+verify_baseline() {
+  expect_postgres_equal destination
+}
+
+run_lockstep() {
+  sync_to "$(database_url destination)"
+}
+
+verify_lockstep() {
+  expect_counts "$ROWS" 0
+  expect_postgres_equal destination
+}

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# The Markdown report: a row per case, then the hardware and versions.
+
+memory_target() {
+  echo $((ROWS <= DEFAULT_ROWS ? 600 : 1000))
+}
+
+# Prints a side's median, least and greatest seconds, and its greatest peak in MB.
+summarize() {
+  sort -n "$WORK/$1.runs" | LC_ALL=C awk '
+    { seconds[NR] = $1 / 1e6; if ($2 > peak) peak = $2 }
+    END {
+      median = (seconds[int((NR + 1) / 2)] + seconds[int(NR / 2) + 1]) / 2
+      print median, seconds[1], seconds[NR], peak * 1024 / 1e6
+    }'
+}
+
+report_case() {
+  local baseline lockstep
+  baseline=$(summarize baseline)
+  lockstep=$(summarize lockstep)
+  printf '| %s | %s | %s ' "$CASE_WORK" "$CASE_BASELINE" "$CASE_REPEATS"
+  LC_ALL=C awk -v target="$CASE_TARGET" -v memory="$(memory_target)" '
+    function verdict(met) { return met ? "met" : "missed" }
+    {
+      ratio = $5 / $1
+      printf "| %.2f (%.2f to %.2f) | %.2f (%.2f to %.2f) ", $1, $2, $3, $5, $6, $7
+      printf "| %.2f | ≤ %s: %s ", ratio, target, verdict(ratio <= target + 0)
+      printf "| %.0f | < %d: %s |\n", $8, memory, verdict($8 < memory + 0)
+    }' <<<"$baseline $lockstep"
+}
+
+report_failure() {
+  echo "| $1 | | | | | | **failed or wrong** | | |"
+}
+
+describe_hardware() {
+  local processor memory
+  processor=$(awk -F ': ' '/^model name/ { print $2; exit }' /proc/cpuinfo 2>/dev/null || true)
+  memory=$(LC_ALL=C awk '/^MemTotal/ { printf "%.1f GB", $2 * 1024 / 1e9 }' /proc/meminfo 2>/dev/null || true)
+  echo "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) cores (${processor:-unknown model})," \
+    "${memory:-an unknown amount} of memory, $(uname -srm)"
+}
+
+describe_drivers() {
+  local jar names=
+  for jar in "$ROOT"/.build/current/lib/{postgresql,duckdb_jdbc}-*.jar; do
+    names+=${names:+, }$(basename -- "$jar" .jar)
+  done
+  echo "$names"
+}
+
+# report FILE: prints the whole report around the rows in the file.
+report() {
+  cat <<REPORT
+| work | baseline | runs | baseline, s | Lockstep, s | ratio | target | peak MB | target |
+| --- | --- | ---: | ---: | ---: | ---: | --- | ---: | --- |
+$(<"$1")
+
+Seconds are whole-process wall time: the median, then the range. The ratio is that of the medians.
+Peak MB is Lockstep's greatest resident set in any run, in units of 1,000,000 bytes.
+
+- Rows: $ROWS$( ((ROWS == DEFAULT_ROWS)) || echo " (the time targets are set for $DEFAULT_ROWS)")
+- Hardware: $(describe_hardware)
+- Lockstep: $(head -n 1 "$WORK/lockstep-version"), default settings
+- Java: $("$JAVA" --version | sed -n 1p)
+- PostgreSQL: $(sql postgres <<<"SHOW server_version"), default settings, on the same machine
+- Drivers: $(describe_drivers)
+REPORT
+}
