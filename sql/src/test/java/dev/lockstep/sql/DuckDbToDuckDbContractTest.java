@@ -1,0 +1,17 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.SyncContract;
+import java.nio.file.Path;
+
+final class DuckDbToDuckDbContractTest extends SyncContract {
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.duckdb(folder);
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.duckdb(folder);
+  }
+}

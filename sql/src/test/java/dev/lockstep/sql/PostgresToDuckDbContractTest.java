@@ -1,0 +1,18 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.LiveSourceContract;
+import dev.lockstep.testing.contract.SyncContract;
+import java.nio.file.Path;
+
+final class PostgresToDuckDbContractTest extends SyncContract implements LiveSourceContract {
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.duckdb(folder);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.lockstep.testing;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A fresh, empty database, read and written with plain JDBC in the time zone UTC. Each call opens
+ * its own connection, so that a database file is free for Lockstep in between. Thread-safe.
+ */
+public abstract class TestDatabase implements AutoCloseable {
+  private static final AtomicInteger CREATED = new AtomicInteger();
+
+  TestDatabase() {}
+
+  /** A database on the {@link PostgresServer#shared shared server}. */
+  public static PostgresDatabase postgres() {
+    return new PostgresDatabase(PostgresServer.shared(), nextName());
+  }
+
+  public static TestDatabase duckdb(Path dir) {
+    return new DuckDbFile(dir.resolve(nextName() + ".duckdb").toAbsolutePath());
+  }
+
+  public static TestDatabase sqlite(Path dir) {
+    return new SqliteFile(dir.resolve(nextName() + ".sqlite").toAbsolutePath());
+  }
+
+  /** The endpoint, as Lockstep spells it. */
+  public abstract String url();
+
+  /** A new connection, which the caller closes. */
+  public abstract Connection connect() throws SQLException;
+
+  /** Runs the statements in order, each in its own transaction. */
+  public final void execute(String... sql) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      for (String one : sql) {
+        statement.execute(one);
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException("Failed: " + String.join("; ", sql), e);
+    }
+  }
+
+  /** A query's rows, such as {@code 1|paid|NULL}, each value in the engine's own text. */
+  public final List<String> rows(String sql) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(asText(sql))) {
+      List<String> rows = new ArrayList<>();
+      int columns = result.getMetaData().getColumnCount();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int column = 1; column <= columns; column++) {
+          row.add(result.getString(column) == null ? "NULL" : text(result, column));
+        }
+        rows.add(row.toString());
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException("Failed: " + sql, e);
+    }
+  }
+
+  /** The names of all tables, Lockstep's own included, in alphabetical order. */
+  public List<String> tables() {
+    return rows(
+        """
+        select table_name from information_schema.tables
+        where table_type = 'BASE TABLE' and table_schema not in ('pg_catalog', 'information_schema')
+        order by 1
+        """);
+  }
+
+  /** A table's column names, in the table's order. */
+  public List<String> columns(String table) {
+    return rows(
+        """
+        select column_name from information_schema.columns
+        where table_schema = current_schema() and table_name = '%s'
+        order by ordinal_position
+        """
+            .formatted(table));
+  }
+
+  /** The columns of a table's primary key, in the key's order; empty if it has none. */
+  public List<String> primaryKey(String table) {
+    return rows(
+        """
+        select column_name
+        from information_schema.table_constraints
+        join information_schema.key_column_usage using (table_schema, table_name, constraint_name)
+        where constraint_type = 'PRIMARY KEY' and table_name = '%s'
+        order by ordinal_position
+        """
+            .formatted(table));
+  }
+
+  /** Drops a server's database. A file goes with the folder that the test gave. */
+  @Override
+  public void close() {}
+
+  String asText(String query) {
+    return query;
+  }
+
+  String text(ResultSet result, int column) throws SQLException {
+    return result.getString(column);
+  }
+
+  static Connection inUtc(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("set time zone 'UTC'");
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  private static String nextName() {
+    return "db" + CREATED.incrementAndGet();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.lockstep.testing.contract;
+
+import static dev.lockstep.testing.contract.Outcome.sync;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.testing.contract.ReferenceModel.Row;
+import dev.lockstep.testing.contract.ReferenceModel.Setup;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Random changes give the model's rows and counts. {@code -Dlockstep.seed=N} tries others. */
+interface RandomChangesContract extends Scenario {
+  @ParameterizedTest
+  @EnumSource(Setup.class)
+  default void randomChangesMatchTheModel(Setup setup) {
+    source()
+        .execute("create table items (id integer, amount integer, note varchar(9), stamp integer)");
+    Pipeline items = itemsPipeline(setup);
+    RandomTable table = new RandomTable(setup, Long.getLong("lockstep.seed", 42));
+    ReferenceModel model = new ReferenceModel(setup);
+    String query = "select id, amount, note, stamp from items";
+
+    for (int round = 0; round < 6; round++) {
+      List<Row> rows = table.nextRound();
+      refill("items", rows.stream().map(Row::literal).collect(Collectors.joining(", ")));
+
+      sync(items).counted(model.sync(rows));
+
+      if (setup == Setup.SCD2) {
+        assertRows(query + " where valid_to is null", model.currentRows());
+        assertRows(query + " where valid_to is not null", model.supersededRows());
+      } else {
+        assertRows(query, model.currentRows());
+      }
+    }
+  }
+
+  private Pipeline itemsPipeline(Setup setup) {
+    Pipeline items = pipeline("items").option("strategy", setup.strategy);
+    if (setup.keyed) {
+      items = items.option("key", "id");
+    }
+    return setup.incremental
+        ? items.option("cursor", "stamp")
+        : items.option("allow_shrink", "true");
+  }
+}

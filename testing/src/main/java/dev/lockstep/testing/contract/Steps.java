@@ -1,0 +1,38 @@
+package dev.lockstep.testing.contract;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.SyncListener;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Acts in the middle of a run, on the table's own thread. */
+public final class Steps {
+  /** An action that ends the run where it stands. */
+  public static final Runnable INTERRUPT =
+      () -> {
+        throw new IllegalStateException("interrupted by the test");
+      };
+
+  private Steps() {}
+
+  /** Acts once, when a first load has committed that many chunks. */
+  public static Pipeline afterChunk(int chunks, Pipeline pipeline, Runnable action) {
+    return pipeline.listener(at("loading", chunks, action));
+  }
+
+  /** Acts once, when the rows are staged and the lock is held, but nothing is applied yet. */
+  public static Pipeline beforeApplying(Pipeline pipeline, Runnable action) {
+    return pipeline.listener(at("merging", 1, action));
+  }
+
+  private static SyncListener at(String wanted, int occurrence, Runnable action) {
+    AtomicInteger seen = new AtomicInteger();
+    return new SyncListener() {
+      @Override
+      public void progress(String table, String step, long rows, long expectedRows) {
+        if (step.equals(wanted) && seen.incrementAndGet() == occurrence) {
+          action.run();
+        }
+      }
+    };
+  }
+}

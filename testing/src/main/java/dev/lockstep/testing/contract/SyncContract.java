@@ -1,0 +1,26 @@
+package dev.lockstep.testing.contract;
+
+/**
+ * The whole contract, for a subclass that supplies a source and a destination. A source that can be
+ * written while Lockstep reads it adds {@link LiveSourceContract}.
+ */
+public abstract class SyncContract extends TwoDatabases
+    implements StrategyContract,
+        AppendContract,
+        Scd2Contract,
+        ReplaceContract,
+        VersionContract,
+        UpdateOptionsContract,
+        SelectionContract,
+        KeyContract,
+        EqualityContract,
+        CursorContract,
+        FirstLoadContract,
+        FailureContract,
+        UserTableContract,
+        SchemaGrowthContract,
+        StateContract,
+        RecordsContract,
+        QueryContract,
+        SeveralTablesContract,
+        RandomChangesContract {}
