@@ -1,0 +1,156 @@
+package dev.lockstep.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** Parses a command line, runs its command, and turns every failure into a message and a code. */
+final class Cli {
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final Map<String, Command> commands = new LinkedHashMap<>();
+
+  Cli(PrintWriter out, PrintWriter err) {
+    this.out = out;
+    this.err = err;
+    commands.put("sync", new SyncCommand());
+    commands.put("show", new ShowCommand());
+    commands.put("status", new StatusCommand());
+    commands.put("history", new HistoryCommand());
+    commands.put("state set", new StateSetCommand());
+    commands.put("state reset", new StateResetCommand());
+    commands.put("demo", new DemoCommand());
+  }
+
+  int run(String... arguments) {
+    List<String> words = List.of(arguments);
+    Output output = new Output(out, err, words.contains("--json"), words.contains("--debug"));
+    int code;
+    try {
+      code = dispatch(words, output);
+    } catch (LockstepException e) {
+      output.fail(e.getMessage(), e);
+      code = ExitCode.of(e);
+    } catch (RuntimeException e) {
+      output.fail("Unexpected failure: " + e + ". --debug shows more.", e);
+      code = ExitCode.FAILED;
+    }
+    err.flush();
+    // A full disk must not pass for a complete result.
+    return out.checkError() && code == ExitCode.DONE ? ExitCode.FAILED : code;
+  }
+
+  /** Only the command that is named is given to the parser, which keeps the start quick. */
+  private int dispatch(List<String> words, Output output) {
+    List<String> rest = new ArrayList<>(words);
+    rest.removeAll(List.of("--json", "--debug"));
+    if (!rest.isEmpty() && rest.get(0).equals("help")) {
+      rest.remove(0);
+      rest.add("--help");
+    }
+    for (Map.Entry<String, Command> command : commands.entrySet()) {
+      List<String> name = List.of(command.getKey().split(" "));
+      if (rest.size() >= name.size() && rest.subList(0, name.size()).equals(name)) {
+        return run(
+            command.getKey(), command.getValue(), rest.subList(name.size(), rest.size()), output);
+      }
+    }
+    if (rest.contains("--version") || rest.contains("-V")) {
+      out.println(
+          "lockstep "
+              + requireNonNullElse(
+                  Cli.class.getPackage().getImplementationVersion(), "unpackaged"));
+      return ExitCode.DONE;
+    }
+    if (rest.contains("--help") || rest.contains("-h")) {
+      overview(out);
+      return ExitCode.DONE;
+    }
+    if (rest.isEmpty()) {
+      overview(err);
+      throw Errors.usage("Name a command.");
+    }
+    String typed =
+        rest.get(0).equals("state")
+            ? String.join(" ", rest.subList(0, Math.min(2, rest.size())))
+            : rest.get(0);
+    throw Errors.usage(
+        "Unknown command \"%s\". %s", typed, Words.suggest(typed, commands.keySet()));
+  }
+
+  private int run(String name, Command command, List<String> arguments, Output output) {
+    CommandSpec spec = CommandSpec.create().name("lockstep " + name);
+    command.declare(spec);
+    Flags.toggle(spec, "--json", "Print the result as one JSON document, also on failure.");
+    Flags.toggle(spec, "--debug", "Print stack traces.");
+    spec.addOption(
+        OptionSpec.builder("-h", "--help").usageHelp(true).description("Print this.").build());
+    spec.parser().expandAtFiles(false).overwrittenOptionsAllowed(true);
+    CommandLine parser = new CommandLine(spec);
+    try {
+      ParseResult parsed = parser.parseArgs(arguments.toArray(new String[0]));
+      if (parsed.isUsageHelpRequested()) {
+        help(parser, command);
+        return ExitCode.DONE;
+      }
+    } catch (ParameterException e) {
+      throw Errors.usage(
+          "%s. %sSee \"lockstep %s --help\".", e.getMessage(), nearestFlag(e, spec), name);
+    }
+    return command.run(spec, output);
+  }
+
+  private static String nearestFlag(ParameterException failure, CommandSpec spec) {
+    if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
+        && unmatched.isUnknownOption()) {
+      String typed = unmatched.getUnmatched().get(0).split("=")[0];
+      String advice = Words.suggest(typed, spec.optionsMap().keySet());
+      return advice.endsWith("?") ? advice + " " : "";
+    }
+    return "";
+  }
+
+  private void help(CommandLine parser, Command command) {
+    parser
+        .getCommandSpec()
+        .usageMessage()
+        .description(String.join("%n%n", command.description()) + "%n")
+        .abbreviateSynopsis(true)
+        .sortOptions(false)
+        .width(100)
+        .longOptionsMaxWidth(34);
+    parser.usage(out, CommandLine.Help.Ansi.OFF);
+    out.println("\nExamples:");
+    command.examples().forEach(example -> out.println("  lockstep " + example));
+  }
+
+  private void overview(PrintWriter to) {
+    to.println("Lockstep keeps a table equal to its source, and moves only what changed.\n");
+    to.println("Usage: lockstep COMMAND [OPTIONS] [FILE]\n");
+    commands.forEach(
+        (name, command) -> to.printf("  %-12s %s%n", name, command.description().get(0)));
+    to.print(
+        """
+
+        Examples:
+          lockstep demo
+          lockstep sync pipeline.yaml
+          lockstep sync --from sqlite:shop.db --to duckdb:warehouse.duckdb --table '*'
+
+        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 4 locked by another process.
+        "lockstep COMMAND --help" lists a command's options; --version prints the version.
+        """);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.lockstep.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.RowReceiver;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Prints rows as CSV: NULL is an empty field, and the empty string is two quotes. */
+final class CsvRows implements RowReceiver {
+  private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[=+\\-@]");
+  private static final Pattern SPECIAL = Pattern.compile("[\",;\\t\\r\\n]");
+
+  private final PrintWriter out;
+  private List<Content> contents = List.of();
+
+  CsvRows(PrintWriter out) {
+    this.out = out;
+  }
+
+  @Override
+  public void columns(String table, List<String> names, List<Content> contents) {
+    this.contents = contents;
+    out.print(names.stream().map(CsvRows::text).collect(joining(",", "", "\n")));
+  }
+
+  @Override
+  public void row(List<@Nullable String> values) {
+    StringJoiner line = new StringJoiner(",", "", "\n");
+    for (int i = 0; i < values.size(); i++) {
+      String value = values.get(i);
+      line.add(value == null ? "" : contents.get(i) == Content.TEXT ? text(value) : quoted(value));
+    }
+    out.print(line);
+  }
+
+  /** A spreadsheet would run a cell that starts like a formula. */
+  private static String text(String value) {
+    return quoted(FORMULA.matcher(value).lookingAt() ? "'" + value : value);
+  }
+
+  private static String quoted(String value) {
+    return value.isEmpty() || SPECIAL.matcher(value).find()
+        ? '"' + value.replace("\"", "\"\"") + '"'
+        : value;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.Pipeline;
+import dev.lockstep.RowReceiver;
+import dev.lockstep.text.Json;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Streams rows as one JSON document, which stays whole if the read fails halfway. */
+final class JsonRows implements RowReceiver {
+  private static final Pattern NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+
+  private final Output output;
+  private List<String> names = List.of();
+  private List<Content> contents = List.of();
+  private String separator = "";
+
+  JsonRows(Output output) {
+    this.output = output;
+  }
+
+  /** Returns the exit code. */
+  int print(Pipeline pipeline, long limit) {
+    try {
+      pipeline.show(limit, this);
+      output.out().println("],\"error\":null}");
+      return ExitCode.DONE;
+    } catch (LockstepException e) {
+      if (names.isEmpty()) {
+        throw e;
+      }
+      output.out().println("],\"error\":" + Json.write(e.getMessage()) + "}");
+      output.note("error: " + e.getMessage());
+      return ExitCode.of(e);
+    }
+  }
+
+  @Override
+  public void columns(String table, List<String> names, List<Content> contents) {
+    this.names = names;
+    this.contents = contents;
+    output
+        .out()
+        .print(
+            "{\"table\":"
+                + Json.write(table)
+                + ",\"columns\":"
+                + Json.write(names)
+                + ",\"rows\":[");
+  }
+
+  @Override
+  public void row(List<@Nullable String> values) {
+    StringJoiner object = new StringJoiner(",", separator + "{", "}");
+    for (int i = 0; i < values.size(); i++) {
+      String value = values.get(i);
+      // Numbers go out as the destination spelled them, digit for digit; NaN has to be a string.
+      boolean bare =
+          value != null
+              && (contents.get(i) == Content.BOOLEAN
+                  || (contents.get(i) == Content.NUMBER && NUMBER.matcher(value).matches()));
+      object.add(Json.write(names.get(i)) + ":" + (bare ? value : Json.write(value)));
+    }
+    output.out().print(object);
+    separator = ",";
+  }
+}

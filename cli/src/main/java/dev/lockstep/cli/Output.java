@@ -1,0 +1,59 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Secrets;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * Where a command writes: results to {@code out}, all else to {@code err}.
+ *
+ * @param json whether results are one JSON document
+ * @param debug whether failures come with their stack traces
+ */
+record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
+  /** Text from a database, with the control characters that could drive a terminal spelled out. */
+  static String printable(String text) {
+    StringBuilder shown = new StringBuilder();
+    for (int i = 0; i < text.length(); i++) {
+      char character = text.charAt(i);
+      if (character == '\n' || character == '\t') {
+        shown.append(character == '\n' ? "\\n" : "\\t");
+      } else if (Character.isISOControl(character)) {
+        shown.append("\\x").append(HexFormat.of().toHexDigits((byte) character));
+      } else {
+        shown.append(character);
+      }
+    }
+    return shown.toString();
+  }
+
+  void note(String line) {
+    err.println(printable(Secrets.mask(line)));
+    err.flush();
+  }
+
+  void trace(Throwable failure) {
+    if (debug) {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      err.print(Secrets.mask(trace.toString()));
+      err.flush();
+    }
+  }
+
+  /** Reports what ended a whole command. */
+  void fail(String message, Throwable cause) {
+    note("error: " + message);
+    trace(cause);
+    if (json) {
+      out.println(
+          new Json()
+              .put("run_id", null)
+              .put("tables", List.of())
+              .put("error", Secrets.mask(message)));
+    }
+  }
+}

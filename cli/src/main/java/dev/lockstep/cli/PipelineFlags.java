@@ -1,0 +1,120 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** The file and the flags that together describe a pipeline. */
+final class PipelineFlags {
+  private static final String USUAL_FILE = "lockstep.yaml";
+
+  private PipelineFlags() {}
+
+  /**
+   * Declares them all, so that one set of flags serves every command.
+   *
+   * @param shown the table options that the command's help lists
+   */
+  static void declare(CommandSpec spec, Set<Option> shown) {
+    Flags.parameter(spec, "FILE", "The pipeline file. Default: " + USUAL_FILE + ".");
+    Flags.valued(spec, "NAME", "A table to work on; repeatable, and globs are allowed.", "--table");
+    Flags.valued(
+        spec, "NAME", "A table to leave out; repeatable, and globs are allowed.", "--exclude");
+    for (Option option : Option.values()) {
+      OptionSpec.Builder flag =
+          OptionSpec.builder(names(option))
+              .description(option.description())
+              .hidden(!shown.contains(option));
+      if (option.form() == Option.Form.FLAG) {
+        flag.type(Boolean.class).arity("0..1").fallbackValue("true").paramLabel("true|false");
+      } else {
+        flag.type(List.class).auxiliaryTypes(String.class).paramLabel(option.form().name());
+      }
+      spec.addOption(flag.build());
+    }
+    Flags.valued(spec, "N", "How many tables run at once. Default: 1.", "--threads");
+    Flags.valued(
+        spec, "SIZE", "The memory budget, such as 2g; past it, work spills to disk.", "--memory");
+  }
+
+  /** For a command that reads no source. */
+  static void declareForDestination(CommandSpec spec) {
+    declare(spec, Set.of(Option.DESTINATION, Option.DESTINATION_TABLE));
+  }
+
+  private static String[] names(Option option) {
+    String name = "--" + option.toString().replace('_', '-');
+    return switch (option) {
+      case SOURCE -> new String[] {"--from", name};
+      case DESTINATION -> new String[] {"--to", name};
+      default -> new String[] {name};
+    };
+  }
+
+  /**
+   * With --to and no FILE, the flags are the whole pipeline, if they are enough for the command.
+   */
+  static Pipeline pipeline(CommandSpec spec) {
+    Optional<String> file = Flags.parameter(spec);
+    Optional<String> destination = Flags.value(spec, "--to");
+    boolean lacksSource =
+        !spec.findOption("--from").hidden()
+            && Flags.values(spec, "--from").isEmpty()
+            && Flags.values(spec, "--query").isEmpty();
+    boolean overridesFile = lacksSource && Files.exists(Path.of(USUAL_FILE));
+    Pipeline pipeline =
+        file.isEmpty() && destination.isPresent() && !overridesFile
+            ? Pipeline.to(destination.get())
+            : Pipeline.load(Path.of(file.orElse(USUAL_FILE)));
+    for (Option option : Option.values()) {
+      pipeline = override(pipeline, option, spec);
+    }
+    pipeline =
+        pipeline
+            .tables(Flags.values(spec, "--table").toArray(new String[0]))
+            .exclude(Flags.values(spec, "--exclude").toArray(new String[0]))
+            .threads(Flags.number(spec, "--threads").orElse(1));
+    Optional<String> memory = Flags.value(spec, "--memory");
+    return memory.isPresent() ? pipeline.memory(bytes(memory.get())) : pipeline;
+  }
+
+  private static Pipeline override(Pipeline pipeline, Option option, CommandSpec spec) {
+    String flag = names(option)[0];
+    if (option.form() == Option.Form.FLAG) {
+      Object on = spec.findOption(flag).getValue();
+      return on == null ? pipeline : pipeline.option(option.toString(), on.toString());
+    }
+    List<String> given = Flags.values(spec, flag);
+    if (given.isEmpty()) {
+      return pipeline;
+    }
+    List<String> values = new ArrayList<>();
+    for (String text :
+        option.form().isList() ? given : given.subList(given.size() - 1, given.size())) {
+      if (!text.equals("null")) {
+        values.addAll(option.items(text));
+      }
+    }
+    return pipeline.option(option.toString(), values.toArray(new String[0]));
+  }
+
+  private static long bytes(String text) {
+    Matcher size = Pattern.compile("(?i)(\\d{1,7}(?:\\.\\d+)?) ?([mg])(?:i?b)?").matcher(text);
+    if (!size.matches()) {
+      throw Errors.usage("--memory \"%s\" is not understood. Write it like 512m or 2g.", text);
+    }
+    return (long)
+        (Double.parseDouble(size.group(1))
+            * (size.group(2).equalsIgnoreCase("g") ? 1 << 30 : 1 << 20));
+  }
+}

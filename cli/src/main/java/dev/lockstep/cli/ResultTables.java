@@ -1,0 +1,97 @@
+package dev.lockstep.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.RunResult;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableStatus;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Words;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Runs and statuses as tables for people. */
+final class ResultTables {
+  private static final String NOTHING = "-";
+
+  private ResultTables() {}
+
+  static TextTable ofRun(RunResult run) {
+    TextTable table = withResultColumns(new TextTable());
+    run.tables().forEach(result -> table.add(cells(result)));
+    return table;
+  }
+
+  static TextTable ofHistory(List<SyncResult> runs) {
+    TextTable table = withResultColumns(new TextTable().left("started (UTC)")).left("error");
+    for (SyncResult run : runs) {
+      List<String> cells = cells(run);
+      cells.add(0, time(run));
+      cells.add(requireNonNullElse(run.error(), ""));
+      table.add(cells);
+    }
+    return table;
+  }
+
+  static TextTable ofStatus(List<TableStatus> statuses) {
+    TextTable table =
+        new TextTable().left("table", "strategy", "cursor", "last run (UTC)", "result");
+    for (TableStatus status : statuses) {
+      SyncResult run = status.lastRun();
+      table.add(
+          List.of(
+              status.table(),
+              requireNonNullElse(status.strategy(), NOTHING),
+              requireNonNullElse(status.cursor(), NOTHING),
+              run == null ? "never" : time(run),
+              outcome(status)));
+    }
+    return table;
+  }
+
+  private static String outcome(TableStatus status) {
+    SyncResult run = status.lastRun();
+    if (status.loadedRows() > 0) {
+      return "first load unfinished after " + Words.count(status.loadedRows(), "row");
+    } else if (run == null) {
+      return NOTHING;
+    } else if (run.error() != null) {
+      return "failed: " + run.error();
+    }
+    return "ok: %s inserted, %s updated, %s deleted"
+        .formatted(
+            Words.number(run.inserted()), Words.number(run.updated()), Words.number(run.deleted()));
+  }
+
+  private static TextTable withResultColumns(TextTable table) {
+    return table
+        .left("table", "status", "strategy")
+        .right("read", "inserted", "updated", "unchanged", "skipped", "deleted", "seconds")
+        .left("cursor");
+  }
+
+  private static List<String> cells(SyncResult result) {
+    return new ArrayList<>(
+        List.of(
+            result.table(),
+            result.status().name().toLowerCase(Locale.ROOT),
+            requireNonNullElse(result.strategy(), NOTHING),
+            Words.number(result.read()),
+            Words.number(result.inserted()),
+            Words.number(result.updated()),
+            Words.number(result.unchanged()),
+            Words.number(result.skipped()),
+            Words.number(result.deleted()),
+            BigDecimal.valueOf(Math.round(result.seconds() * 100), 2).toString(),
+            requireNonNullElse(result.cursor(), NOTHING)));
+  }
+
+  private static String time(SyncResult run) {
+    LocalDateTime start = LocalDateTime.ofInstant(run.startedAt(), ZoneOffset.UTC);
+    return IsoTime.format(start.withNano(0)).replace('T', ' ');
+  }
+}

@@ -1,0 +1,47 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableStatus;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Json;
+import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code lockstep status}. */
+final class StatusCommand implements Command {
+  @Override
+  public List<String> description() {
+    return List.of("Print each table's cursor and last run.");
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of("status", "status --to duckdb:erp.duckdb --json");
+  }
+
+  @Override
+  public int run(CommandSpec spec, Output output) {
+    return print(PipelineFlags.pipeline(spec).status(), output);
+  }
+
+  static int print(List<TableStatus> tables, Output output) {
+    if (output.json()) {
+      output
+          .out()
+          .println(new Json().put("tables", tables.stream().map(StatusCommand::json).toList()));
+    } else {
+      ResultTables.ofStatus(tables).print(output.out());
+    }
+    return ExitCode.DONE;
+  }
+
+  private static Json json(TableStatus status) {
+    SyncResult run = status.lastRun();
+    return new Json()
+        .put("table", status.table())
+        .put("strategy", status.strategy())
+        .put("cursor", status.cursor())
+        .put("loaded_rows", status.loadedRows())
+        .put("last_run", run == null ? null : RunRecord.toJson(run));
+  }
+}

@@ -1,0 +1,54 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.RunResult;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Json;
+import java.util.EnumSet;
+import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code lockstep sync}. */
+final class SyncCommand implements Command {
+  @Override
+  public List<String> description() {
+    return List.of(
+        "Bring the tables up to date.",
+        "Every table option is a flag too, and overrides the file; null unsets it.");
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "sync",
+        "sync erp.yaml --table 'dim_*' --threads 4",
+        "sync --from postgresql://reader@erp/erp --to duckdb:erp.duckdb \\\n"
+            + "    --table orders --cursor updated_at",
+        "sync --table sales --strategy replace \\\n"
+            + "    --scope \"sold_on >= '2026-03-01' AND sold_on < '2026-04-01'\"");
+  }
+
+  @Override
+  public void declare(CommandSpec spec) {
+    Flags.toggle(spec, "--full-refresh", "Read everything again. No table is emptied first.");
+    PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
+  }
+
+  @Override
+  public int run(CommandSpec spec, Output output) {
+    RunResult run;
+    try (Reporter reporter = new Reporter(output)) {
+      Pipeline pipeline = PipelineFlags.pipeline(spec).listener(reporter);
+      run = Flags.isOn(spec, "--full-refresh") ? pipeline.fullRefresh() : pipeline.sync();
+    }
+    if (output.json()) {
+      List<Json> tables =
+          run.tables().stream().map(t -> RunRecord.describe(t, new Json())).toList();
+      output.out().println(new Json().put("run_id", run.runId()).put("tables", tables));
+    } else {
+      ResultTables.ofRun(run).print(output.out());
+    }
+    return ExitCode.of(run);
+  }
+}

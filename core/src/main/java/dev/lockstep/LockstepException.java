@@ -1,0 +1,37 @@
+package dev.lockstep;
+
+import dev.lockstep.text.Secrets;
+import org.jspecify.annotations.Nullable;
+
+/** Anything that Lockstep refuses or cannot do. The message gives the cause and the next step. */
+public final class LockstepException extends RuntimeException {
+  /** What sort of trouble it is. Later releases may add kinds. */
+  public enum Kind {
+    /** The pipeline file or an option is wrong; nothing ran. */
+    USAGE,
+    /** The data, a schema or the stored state does not allow the job. */
+    REFUSED,
+    /** An engine or the file system failed. */
+    FAILED,
+    /** A connection failed, or a transaction lost a race: trying again may work. */
+    TRANSIENT,
+    /** Another process holds the table's lock or the database file. */
+    LOCKED
+  }
+
+  private final Kind kind;
+
+  public LockstepException(Kind kind, String message, @Nullable Throwable cause) {
+    super(Secrets.mask(message), cause);
+    this.kind = kind;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+}

@@ -1,0 +1,118 @@
+package dev.lockstep;
+
+import dev.lockstep.pipeline.PipelineFile;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.sync.Extent;
+import dev.lockstep.sync.PipelineRun;
+import dev.lockstep.sync.Records;
+import dev.lockstep.sync.RunSettings;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Tables to keep equal to their sources, and the commands that act on them.
+ *
+ * <pre>{@code
+ * Pipeline.load(Path.of("lockstep.yaml")).sync();
+ * Pipeline.to("duckdb:warehouse.duckdb").from("sqlite:shop.db").tables("orders").sync();
+ * }</pre>
+ *
+ * <p>Immutable and thread-safe: each setter returns a changed copy. Connections are open only while
+ * a command runs. Wrong usage throws {@link LockstepException} before anything runs.
+ */
+public final class Pipeline {
+  private final PipelineSpec spec;
+  private final RunSettings settings;
+
+  private Pipeline(PipelineSpec spec, RunSettings settings) {
+    this.spec = spec;
+    this.settings = settings;
+  }
+
+  /** Reads a pipeline file, taking its variables from the process environment. */
+  public static Pipeline load(Path file) {
+    return new Pipeline(PipelineFile.read(file, System.getenv()), RunSettings.DEFAULT);
+  }
+
+  /** Starts a pipeline without a file; {@link #tables} then names its tables. */
+  public static Pipeline to(String destination) {
+    return new Pipeline(PipelineSpec.EMPTY, RunSettings.DEFAULT).option("destination", destination);
+  }
+
+  /** Sets the source of every table. */
+  public Pipeline from(String source) {
+    return option("source", source);
+  }
+
+  /** Adds to the selected tables, by name or glob. With none selected, a file's tables all run. */
+  public Pipeline tables(String... names) {
+    return new Pipeline(spec.including(List.of(names)), settings);
+  }
+
+  /** Leaves tables out, by name or glob. */
+  public Pipeline exclude(String... names) {
+    return new Pipeline(spec.excluding(List.of(names)), settings);
+  }
+
+  /**
+   * Sets a table option for every table, over what the file says.
+   *
+   * @param name the option as a pipeline file spells it, such as {@code merge_exclude_columns}
+   * @param values its value, or the items of its list; none unsets it
+   */
+  public Pipeline option(String name, String... values) {
+    return new Pipeline(spec.overriding(name, List.of(values)), settings);
+  }
+
+  /** Sets how many tables run at once; the default is one. */
+  public Pipeline threads(int threads) {
+    return new Pipeline(spec, settings.withThreads(threads));
+  }
+
+  /** Sets the memory budget in bytes, past which the embedded engine spills to disk. */
+  public Pipeline memory(long bytes) {
+    return new Pipeline(spec, settings.withMemory(bytes));
+  }
+
+  public Pipeline listener(SyncListener listener) {
+    return new Pipeline(spec, settings.withListener(listener));
+  }
+
+  /** Brings the tables up to date. A table's failure is in its result and stops no other table. */
+  public RunResult sync() {
+    return PipelineRun.sync(spec, settings, Extent.SINCE_LAST_RUN);
+  }
+
+  /** Like {@link #sync}, but reads everything again. No table is emptied first. */
+  public RunResult fullRefresh() {
+    return PipelineRun.sync(spec, settings, Extent.EVERYTHING);
+  }
+
+  /** Each table's cursor and last run. Reads the destination only. */
+  public List<TableStatus> status() {
+    return new Records(spec, settings).status();
+  }
+
+  /** Past runs, newest first, at most {@code limit} for each table. */
+  public List<SyncResult> history(int limit) {
+    return new Records(spec, settings).history(limit);
+  }
+
+  /** Moves the saved cursor of the one selected table. */
+  public TableStatus setCursor(String value) {
+    return new Records(spec, settings).setCursor(value);
+  }
+
+  /**
+   * Forgets the cursor, source and loaded files of the one selected table, so that its next run
+   * compares everything. Its rows stay.
+   */
+  public TableStatus resetState() {
+    return new Records(spec, settings).reset();
+  }
+
+  /** Streams up to {@code limit} destination rows of the one selected table, in key order. */
+  public void show(long limit, RowReceiver receiver) {
+    new Records(spec, settings).show(limit, receiver);
+  }
+}

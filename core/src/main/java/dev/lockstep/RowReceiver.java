@@ -1,0 +1,20 @@
+package dev.lockstep;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a table's rows from {@link Pipeline#show}, on the calling thread. */
+public interface RowReceiver {
+  /** How to understand a column's text. */
+  enum Content {
+    NUMBER,
+    BOOLEAN,
+    TEXT
+  }
+
+  /** Called once, before any row. */
+  void columns(String table, List<String> names, List<Content> contents);
+
+  /** One row, each value as the destination spells it. */
+  void row(List<@Nullable String> values);
+}

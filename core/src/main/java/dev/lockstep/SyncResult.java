@@ -1,0 +1,55 @@
+package dev.lockstep;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run did to one table. Always {@code read = inserted + updated + unchanged + skipped +
+ * rejected}. Immutable; only Lockstep implements it.
+ */
+public interface SyncResult {
+  /** How a table's run ended. */
+  enum Status {
+    OK,
+    FAILED,
+    LOCKED
+  }
+
+  /** The table's name in the pipeline. */
+  String table();
+
+  String runId();
+
+  Instant startedAt();
+
+  Status status();
+
+  /** The strategy as a pipeline file spells it; null if the run ended before one was chosen. */
+  @Nullable String strategy();
+
+  long read();
+
+  long inserted();
+
+  long updated();
+
+  long unchanged();
+
+  /** Incoming rows that lost to another version, failed {@code update_when} or marked a delete. */
+  long skipped();
+
+  long rejected();
+
+  long deleted();
+
+  /** The saved cursor after the run, as ISO 8601 text or a number; null if there is none. */
+  @Nullable String cursor();
+
+  double seconds();
+
+  List<String> warnings();
+
+  /** Why the table failed or was locked; null if it is OK. */
+  @Nullable String error();
+}

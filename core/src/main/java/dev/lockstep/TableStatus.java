@@ -1,0 +1,20 @@
+package dev.lockstep;
+
+import org.jspecify.annotations.Nullable;
+
+/** Where a table stands, by its destination's records. Immutable; only Lockstep implements it. */
+public interface TableStatus {
+  String table();
+
+  /** The strategy of the last successful run. */
+  @Nullable String strategy();
+
+  /** The saved cursor. */
+  @Nullable String cursor();
+
+  /** Rows that an unfinished first load has committed; 0 if there is none. */
+  long loadedRows();
+
+  /** The last recorded run, successful or not. */
+  @Nullable SyncResult lastRun();
+}

@@ -1,0 +1,107 @@
+package dev.lockstep.connector;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The connectors of one run, and what its tables share. Thread-safe. */
+public final class Connectors implements AutoCloseable {
+  /** Something that stays open until the run ends, such as an embedded database. */
+  public interface Shared {
+    void release();
+  }
+
+  private final List<Connector> connectors = new ArrayList<>();
+  private final Set<String> written = ConcurrentHashMap.newKeySet();
+  private final Map<String, Shared> shared = new LinkedHashMap<>();
+  private final long memory;
+
+  public Connectors(long memory) {
+    this.memory = memory;
+    ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
+  }
+
+  /** The run's memory budget in bytes, or 0 if the user set none. */
+  public long memory() {
+    return memory;
+  }
+
+  /** Refuses an endpoint that no connector understands, and says which place it names. */
+  public String place(Endpoint endpoint) {
+    Connector connector = connector(endpoint);
+    return connector.schemes().get(0) + ":" + connector.place(endpoint);
+  }
+
+  /** Notes that the run writes to this endpoint. Files that it does not are opened read-only. */
+  public void willWrite(Endpoint endpoint) {
+    writable(endpoint);
+    written.add(place(endpoint));
+  }
+
+  /** Whether the run writes to any place that starts like this. */
+  public boolean writesUnder(String place) {
+    return written.stream().anyMatch(other -> other.startsWith(place));
+  }
+
+  public Source source(Endpoint endpoint, @Nullable Engine destinationEngine) {
+    return connector(endpoint).openSource(endpoint, this, destinationEngine);
+  }
+
+  public Destination destination(Endpoint endpoint) {
+    return writable(endpoint).openDestination(endpoint, this);
+  }
+
+  /** The run's one resource of this name, opened on first use. */
+  public synchronized <T extends Shared> T shared(String name, Class<T> type, Supplier<T> open) {
+    Shared resource = shared.get(name);
+    if (resource == null) {
+      resource = open.get();
+      shared.put(name, resource);
+    }
+    return type.cast(resource);
+  }
+
+  private Connector writable(Endpoint endpoint) {
+    Connector connector = connector(endpoint);
+    if (!connector.isWritable()) {
+      throw Errors.usage(
+          "%s cannot be a destination. Use a URL that starts with %s.",
+          endpoint,
+          connectors.stream()
+              .filter(Connector::isWritable)
+              .map(other -> other.schemes().get(0) + ":")
+              .collect(joining(" or ")));
+    }
+    return connector;
+  }
+
+  private Connector connector(Endpoint endpoint) {
+    List<String> known = new ArrayList<>();
+    for (Connector connector : connectors) {
+      if (connector.schemes().contains(endpoint.scheme())) {
+        return connector;
+      }
+      known.add(connector.schemes().get(0));
+    }
+    throw Errors.usage(
+        "There is no connector for \"%s:\". %s",
+        endpoint.scheme(), Words.suggest(endpoint.scheme(), known));
+  }
+
+  @Override
+  public synchronized void close() {
+    shared.values().forEach(Shared::release);
+    shared.clear();
+  }
+}

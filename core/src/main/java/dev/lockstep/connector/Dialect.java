@@ -1,0 +1,98 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+
+/** How one engine spells SQL. The defaults are standard SQL. Immutable. */
+public interface Dialect {
+  String name();
+
+  /** This engine's type of a kind, or its text type if it has none that holds every value. */
+  ColumnType type(Kind kind, int precision, int scale);
+
+  /** The kind's roomiest ordinary type. */
+  default ColumnType type(Kind kind) {
+    boolean time = kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
+    return type(kind, time ? ColumnType.MICROSECONDS : 0, 0);
+  }
+
+  /** The type in which this engine receives a source's column, and creates it. */
+  default ColumnType landing(ColumnType source) {
+    if (source.engine().equals(name())) {
+      return source;
+    }
+    return switch (source.kind()) {
+      case DECIMAL -> type(Kind.DECIMAL, source.precision(), source.scale());
+      case NESTED -> type(Kind.JSON);
+      case OTHER -> type(Kind.TEXT);
+      default -> type(source.kind());
+    };
+  }
+
+  /** The name that the engine would give a column or table; shorter, if it cuts long names. */
+  default String storedName(String name) {
+    return name;
+  }
+
+  /** A form in which two names are equal if the engine cannot tell them apart. */
+  default String foldedName(String name) {
+    return name;
+  }
+
+  /** The one way in which a name enters SQL. */
+  default String quote(String name) {
+    return '"' + withoutNul(name).replace("\"", "\"\"") + '"';
+  }
+
+  default String quote(Column column) {
+    return quote(column.name());
+  }
+
+  /** A column of an aliased relation. */
+  default String of(String alias, Column column) {
+    return alias + "." + quote(column);
+  }
+
+  /** The one way in which a value enters SQL. COPY and DDL take no parameters. */
+  default String literal(String text) {
+    return "'" + withoutNul(text).replace("'", "''") + "'";
+  }
+
+  private static String withoutNul(String text) {
+    if (text.indexOf('\0') >= 0) {
+      throw Errors.refused(
+          "\"%s\" holds a NUL character, which SQL cannot. Remove it.",
+          Words.value(text.replace("\0", "\\0")));
+    }
+    return text;
+  }
+
+  default String asText(String expression) {
+    return type(Kind.TEXT).cast(expression);
+  }
+
+  /** A text expression that compares and sorts by code point, whatever its collation. */
+  String bytewise(String text);
+
+  /** True if all of the text matches a regular expression. */
+  String matches(String text, String pattern);
+
+  /** A cursor column as something that sorts by time or number; NULL for text that is no time. */
+  String cursorOrder(String column, ColumnType type);
+
+  /** A value in the form of {@link #cursorOrder}. */
+  default String cursorOrder(CursorValue value) {
+    return cursorLiteral(value);
+  }
+
+  /** A value to compare with a cursor column as it is stored. */
+  default String cursorLiteral(CursorValue value) {
+    return value.kind() == Kind.DECIMAL
+        ? "(" + value + ")"
+        : type(value.kind()).cast(literal(value.toString()));
+  }
+}

@@ -1,0 +1,28 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** Where a first load gathers its chunks, out of readers' sight. It outlives the process. */
+public interface HiddenTable {
+  /** What to put after FROM to read it, and the table to load into. */
+  String relation();
+
+  boolean exists();
+
+  /** Makes it empty with these columns, in place of any that is there. */
+  void create(List<Column> columns);
+
+  /** Makes it the destination table, with a primary key unless the key is empty. */
+  void publish(List<String> key);
+
+  /**
+   * Of the rows that share a key, keeps those of the latest chunk.
+   *
+   * @return how many rows it deleted
+   */
+  long keepLastLoaded(List<Column> key);
+
+  /** Does nothing if there is none. */
+  void drop();
+}

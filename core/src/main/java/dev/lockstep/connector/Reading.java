@@ -1,0 +1,29 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.types.Column;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+
+/**
+ * Rows yet to be read.
+ *
+ * @param query a SELECT whose columns are named as {@link #alias} says
+ * @param columns those columns as the source knows them
+ * @param progress told now and then how many rows have been read so far
+ */
+public record Reading(Engine engine, String query, List<Column> columns, LongConsumer progress) {
+  public static String alias(int column) {
+    return "c" + column;
+  }
+
+  /** The query with each column rewritten; the function gets a column's index. */
+  public String project(IntFunction<String> expression) {
+    StringJoiner list = new StringJoiner(", ");
+    for (int column = 0; column < columns.size(); column++) {
+      list.add(expression.apply(column));
+    }
+    return "SELECT " + list + " FROM (" + query + ") AS reading";
+  }
+}

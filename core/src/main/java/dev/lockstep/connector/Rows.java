@@ -1,0 +1,56 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.types.ColumnType;
+import java.util.UUID;
+
+/**
+ * Rows on their way from one engine to another. Each column is read by the {@link Carrier} of the
+ * type that it lands as. A read that fails throws; it never just ends. Not thread-safe.
+ */
+public interface Rows extends AutoCloseable {
+  /** Stand for a date's or a timestamp's {@code infinity} and {@code -infinity}. */
+  long INFINITY = Long.MAX_VALUE;
+
+  long MINUS_INFINITY = Long.MIN_VALUE;
+
+  /** The Java form of a value. */
+  enum Carrier {
+    /**
+     * Integers; booleans as 0 and 1; short decimals unscaled; dates in days and timestamps in
+     * microseconds since 1970; times in microseconds since midnight.
+     */
+    LONG,
+    DOUBLE,
+    /** Bytes as they are. */
+    BYTES,
+    /** Valid UTF-8. Decimals are plain digits, intervals "1 months 2 days 3 microseconds". */
+    TEXT;
+
+    public static Carrier of(ColumnType type) {
+      return switch (type.kind()) {
+        case BOOLEAN, SMALLINT, INTEGER, BIGINT, DATE -> LONG;
+        case TIME, TIMESTAMP, TIMESTAMPTZ ->
+            type.precision() > ColumnType.MICROSECONDS ? TEXT : LONG;
+        case DECIMAL -> type.isShortDecimal() ? LONG : TEXT;
+        case REAL, DOUBLE -> DOUBLE;
+        case BYTES -> BYTES;
+        case TEXT, INTERVAL, UUID, JSON, NESTED, OTHER -> TEXT;
+      };
+    }
+  }
+
+  /** Moves to the next row; false once every row has been read. */
+  boolean next();
+
+  boolean isNull(int column);
+
+  long asLong(int column);
+
+  double asDouble(int column);
+
+  /** The bytes of a {@link Carrier#BYTES} or {@link Carrier#TEXT} column; the caller keeps them. */
+  byte[] asBytes(int column);
+
+  @Override
+  void close();
+}

@@ -1,0 +1,40 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.types.Column;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** An open source, which is only ever read. Not thread-safe. */
+public interface Source extends AutoCloseable {
+  /** The engine that reads it. */
+  Engine engine();
+
+  /** The tables that a wildcard can stand for. */
+  List<String> tables();
+
+  /** Tells this database from others, whatever its address. Holds no secret. */
+  String identity();
+
+  /** The present, in the zone that the source's zoneless times are taken to be in. */
+  default OffsetDateTime now() {
+    return OffsetDateTime.now(ZoneOffset.UTC);
+  }
+
+  /**
+   * Finds a table; refuses a name that it lacks.
+   *
+   * @param destinationColumns the destination's columns, which guide a source that has no types
+   * @param ledger the files to leave out, by name, if the table keeps a ledger of them
+   */
+  SourceTable table(
+      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger);
+
+  /** Finds the columns of a query in parentheses. */
+  SourceTable query(String query);
+
+  @Override
+  void close();
+}

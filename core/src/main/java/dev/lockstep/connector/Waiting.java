@@ -1,0 +1,33 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.text.Errors;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Bounded waits. */
+public final class Waiting {
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private Waiting() {}
+
+  /** Tries to take a lock until it works or {@link DestinationTable#LOCK_WAIT} has passed. */
+  public static boolean forLock(BooleanSupplier take) {
+    long deadline = System.nanoTime() + DestinationTable.LOCK_WAIT.toNanos();
+    while (!take.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        return false;
+      }
+      pause(POLL);
+    }
+    return true;
+  }
+
+  public static void pause(Duration duration) {
+    try {
+      Thread.sleep(duration.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Errors.failed("The run was interrupted. The next one finishes the job.");
+    }
+  }
+}

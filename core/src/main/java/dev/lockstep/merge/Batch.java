@@ -1,0 +1,67 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.Optional;
+
+/**
+ * Incoming rows that are fit to compare: no NULL key, and one row to a key where keys are unique.
+ *
+ * @param relation the rows, in the destination's types
+ * @param outdated how many rows lost to another of the same batch, and are not among them
+ */
+public record Batch(String relation, long rows, long outdated) {
+  /** Checks staged rows and keeps the newest version of each key. */
+  public static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
+    if (rules.key().isEmpty() || rows == 0) {
+      return new Batch(staged, rows, 0);
+    }
+    KeyCheck keys = new KeyCheck(engine, rules.key());
+    keys.refuseNulls(staged);
+    Column version = rules.version();
+    if (version != null && keys.repeats(staged).isPresent()) {
+      String newest = newest(engine, rules, version, staged);
+      Optional<String> conflicts = keys.repeats(newest);
+      if (conflicts.isPresent()) {
+        throw Errors.refused(
+            "Rows with the same key and the same version (%s) hold different values: %s. Choose a"
+                + " version column that tells them apart.",
+            version.name(), conflicts.get());
+      }
+      long kept = engine.count("SELECT count(*) FROM " + newest);
+      return new Batch(newest, kept, rows - kept);
+    }
+    if (version == null && rules.hasUniqueKey()) {
+      keys.refuseRepeats(staged);
+    }
+    return new Batch(staged, rows, 0);
+  }
+
+  /** Each key's rows of its newest version, with exact copies counted once. */
+  private static String newest(Engine engine, MergeRules rules, Column version, String staged) {
+    Equality equality = new Equality(engine.dialect());
+    String marker = rules.hasMarkers() ? ", " + MergeRules.MARKER : "";
+    String table =
+        engine.scratch(
+            "_lockstep_newest",
+            """
+            SELECT %s FROM (
+              SELECT source.*, row_number() OVER (PARTITION BY %s) AS _lockstep_copy
+              FROM (
+                SELECT source.*,
+                  rank() OVER (PARTITION BY %s ORDER BY %s DESC NULLS LAST) AS _lockstep_rank
+                FROM %s AS source) AS source
+              WHERE _lockstep_rank = 1) AS source
+            WHERE _lockstep_copy = 1"""
+                .formatted(
+                    Sql.list(rules.columns(), engine.dialect()::quote) + marker,
+                    equality.exact("source", rules.columns()) + marker,
+                    equality.exact("source", rules.key()),
+                    equality.ordered("source", version),
+                    staged));
+    engine.analyze(table, rules.key());
+    return table;
+  }
+}

@@ -1,0 +1,31 @@
+package dev.lockstep.merge;
+
+import java.util.Map;
+
+/**
+ * Classified rows, ready to apply.
+ *
+ * @param relation has {@link Action#COLUMN}, the address of the stored row, and the incoming values
+ * @param actions how many rows have each action
+ * @param counts the same, as users are told
+ */
+public record Changes(
+    String relation, MergeRules rules, Target target, Map<Action, Long> actions, Counts counts) {
+
+  public long count(Action... wanted) {
+    return sum(actions, wanted);
+  }
+
+  static long sum(Map<Action, Long> actions, Action... wanted) {
+    long sum = 0;
+    for (Action action : wanted) {
+      sum += actions.getOrDefault(action, 0L);
+    }
+    return sum;
+  }
+
+  /** Whether applying them changes the table. */
+  public boolean writesRows() {
+    return counts.inserted() + counts.updated() + counts.deleted() > 0;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The one meaning of equal: typed and exact, never by a collation. NULL equals NULL in values, and
+ * both engines already hold NaN equal to NaN.
+ */
+public record Equality(Dialect dialect) {
+  /** A form of the column that is equal, in GROUP BY too, only for the same value. */
+  public String exact(String alias, Column column) {
+    String value = dialect.of(alias, column);
+    return column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
+        ? dialect.bytewise(dialect.asText(value))
+        : value;
+  }
+
+  public String exact(String alias, List<Column> columns) {
+    return Sql.list(columns, column -> exact(alias, column));
+  }
+
+  /** A form of the column that sorts the same way in every locale. */
+  String ordered(String alias, Column column) {
+    String value = dialect.of(alias, column);
+    return column.type().kind() == Kind.TEXT ? dialect.bytewise(value) : value;
+  }
+
+  public String sameKey(String left, String right, List<Column> key) {
+    List<String> conditions = new ArrayList<>();
+    for (Column column : key) {
+      if (column.is(Column.Trait.COLLATED) || column.type().kind() == Kind.OTHER) {
+        // The loose comparison finds candidates through the column's index.
+        conditions.add(dialect.of(left, column) + " = " + dialect.of(right, column));
+      }
+      conditions.add(exact(left, column) + " = " + exact(right, column));
+    }
+    return Sql.all(conditions);
+  }
+
+  String differ(String left, String right, List<Column> columns) {
+    return Sql.any(
+        Sql.each(
+            columns, column -> exact(left, column) + " IS DISTINCT FROM " + exact(right, column)));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** Classifies incoming rows against stored ones by a unique key. */
+record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target target) {
+  /** Every incoming row that is not simply unchanged, with its action and its stored row. */
+  String changedRows() {
+    Equality equality = new Equality(dialect);
+    Column version = rules.version();
+    String tombstones = target.tombstones();
+    String buried = "";
+    if (version != null && tombstones != null) {
+      buried =
+          "LEFT JOIN %s AS buried ON %s"
+              .formatted(
+                  Tombstones.typed(tombstones, dialect, rules.key(), version),
+                  equality.sameKey("buried", "source", rules.key()));
+    }
+    return """
+        SELECT * FROM (
+          SELECT %s AS %s, %s, %s
+          FROM %s AS source
+          LEFT JOIN %s AS target ON %s
+          %s) AS classified
+        WHERE %s IS NOT NULL"""
+        .formatted(
+            action(),
+            Action.COLUMN,
+            Sql.list(target.addressColumns(), column -> "target." + column),
+            Sql.list(rules.columns(), column -> dialect.of("source", column)),
+            batch.relation(),
+            target.searched(dialect, rules, List.of()),
+            equality.sameKey("target", "source", rules.key()),
+            buried,
+            Action.COLUMN);
+  }
+
+  /** The addresses of stored rows in scope that no incoming row has the key of. */
+  String absentRows() {
+    return """
+        SELECT %s, %s FROM %s AS target
+        WHERE NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"""
+        .formatted(
+            Action.ABSENT.code(),
+            String.join(", ", target.addressColumns()),
+            target.rows(dialect, rules, rules.options().sql(Option.SCOPE).stream().toList()),
+            batch.relation(),
+            new Equality(dialect).sameKey("target", "source", rules.key()));
+  }
+
+  /** The rules in order of precedence; NULL for a row that is unchanged. */
+  private String action() {
+    Equality equality = new Equality(dialect);
+    String isNew = "target." + Target.addressColumn(0) + " IS NULL";
+    String marker = "source." + MergeRules.MARKER;
+    Column version = rules.version();
+    String tie = version != null && rules.changesOnly() ? sameVersion("target", version) : null;
+
+    StringBuilder cases = new StringBuilder("CASE");
+    if (version != null && target.tombstones() != null) {
+      String buried = dialect.of("buried", rules.key().get(0)) + " IS NOT NULL";
+      String loses =
+          older("buried", version)
+              + (rules.changesOnly() ? " OR " + sameVersion("buried", version) : "");
+      when(cases, isNew + " AND " + buried + " AND (" + loses + ")", Action.SKIP.code());
+    }
+    if (rules.hasMarkers()) {
+      when(cases, isNew + " AND " + marker, Action.BURY.code());
+    }
+    when(cases, isNew, Action.INSERT.code());
+    if (version != null) {
+      when(cases, older("target", version), Action.SKIP.code());
+    }
+    if (rules.hasMarkers()) {
+      if (tie != null) {
+        when(cases, marker + " AND " + tie, Action.TIE.code());
+      }
+      when(cases, marker, Action.DELETE.code());
+    }
+    when(cases, "NOT " + equality.differ("source", "target", rules.updated()), "NULL");
+    if (rules.strategy() == Strategy.APPEND) {
+      return cases + " ELSE " + unlessOwed(Action.KEEP) + " END";
+    }
+    if (tie != null) {
+      when(cases, tie, unlessOwed(Action.TIE));
+    }
+    rules
+        .options()
+        .sql(Option.UPDATE_WHEN)
+        .ifPresent(condition -> when(cases, condition + " IS NOT TRUE", unlessOwed(Action.SKIP)));
+    return cases + " ELSE " + Action.UPDATE.code() + " END";
+  }
+
+  private static void when(StringBuilder cases, String condition, String result) {
+    cases.append("\n    WHEN ").append(condition).append(" THEN ").append(result);
+  }
+
+  /** A row that may not be updated still receives the columns that it is owed. */
+  private String unlessOwed(Action action) {
+    return "CASE WHEN %s THEN %s ELSE %s END"
+        .formatted(
+            new Equality(dialect).differ("source", "target", rules.owed()),
+            Action.FILL.code(),
+            action.code());
+  }
+
+  /** A NULL version is older than any other. */
+  private String older(String stored, Column version) {
+    Equality equality = new Equality(dialect);
+    String incoming = equality.ordered("source", version);
+    String known = equality.ordered(stored, version);
+    return "(%1$s < %2$s OR (%1$s IS NULL AND %2$s IS NOT NULL))".formatted(incoming, known);
+  }
+
+  private String sameVersion(String stored, Column version) {
+    return "NOT " + new Equality(dialect).differ("source", stored, List.of(version));
+  }
+}

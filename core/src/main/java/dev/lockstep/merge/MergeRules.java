@@ -1,0 +1,88 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's rules, in the destination's names and types.
+ *
+ * @param columns every column that is written, the key's too
+ * @param updated the columns that an update sets, and the only ones that count as a change
+ * @param owed new columns, which old rows have yet to receive
+ */
+public record MergeRules(
+    Strategy strategy,
+    Options options,
+    boolean changesOnly,
+    List<Column> columns,
+    List<Column> key,
+    List<Column> updated,
+    List<Column> owed,
+    @Nullable Column version) {
+  /** The staged column that says whether {@code delete_when} holds for a row. */
+  public static final String MARKER = "_lockstep_delete";
+
+  public static final String VALID_FROM = "valid_from";
+  public static final String VALID_TO = "valid_to";
+
+  public boolean hasMarkers() {
+    return options.has(Option.DELETE_WHEN);
+  }
+
+  public boolean keepsHistory() {
+    return strategy == Strategy.SCD2;
+  }
+
+  /** Whether the key names one row, rather than a group of rows or nothing. */
+  public boolean hasUniqueKey() {
+    return !key.isEmpty() && !options.isOn(Option.REPLACE_GROUPS);
+  }
+
+  /** Whether an empty table would receive exactly the incoming rows, as they are. */
+  public boolean takesRowsAsTheyAre() {
+    return version == null && !hasMarkers() && !keepsHistory();
+  }
+
+  /** The primary key of a table that Lockstep creates. */
+  public List<String> primaryKey() {
+    List<String> names = hasUniqueKey() ? Columns.names(key) : new ArrayList<>();
+    if (keepsHistory()) {
+      names.add(VALID_FROM);
+    }
+    return names;
+  }
+
+  /** The columns of a table that Lockstep creates. */
+  public List<Column> tableColumns(Dialect dialect) {
+    List<Column> all = new ArrayList<>(columns);
+    if (keepsHistory()) {
+      all.add(new Column(VALID_FROM, dialect.type(Kind.TIMESTAMPTZ)));
+      all.add(new Column(VALID_TO, dialect.type(Kind.TIMESTAMPTZ)));
+    }
+    return all;
+  }
+
+  /** The same rules over columns of which some have been widened. */
+  public MergeRules over(List<Column> widened) {
+    UnaryOperator<List<Column>> retyped =
+        some -> some.stream().map(column -> Columns.get(widened, column.name())).toList();
+    return new MergeRules(
+        strategy,
+        options,
+        changesOnly,
+        widened,
+        retyped.apply(key),
+        retyped.apply(updated),
+        retyped.apply(owed),
+        version == null ? null : Columns.get(widened, version.name()));
+  }
+}

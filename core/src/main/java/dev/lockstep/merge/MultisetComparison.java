@@ -1,0 +1,73 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+
+/**
+ * Classifies rows that no key identifies. Equal rows are numbered on each side, and the n-th
+ * incoming copy pairs with the n-th stored one; what is left over is new, or absent.
+ *
+ * @param stored the stored rows to compare with, with their addresses
+ * @param ignored columns that old rows lack yet, and that paired rows receive
+ */
+record MultisetComparison(
+    Dialect dialect,
+    MergeRules rules,
+    Batch batch,
+    Target target,
+    String stored,
+    List<Column> ignored) {
+
+  /**
+   * Every row without a pair, and every pair that is owed a backfill.
+   *
+   * @param unpaired what a stored row without a pair is, as SQL; NULL leaves it alone
+   */
+  String changedRows(String unpaired) {
+    List<String> address = target.addressColumns();
+    String columns = Sql.list(rules.columns(), dialect::quote);
+    List<Column> compared = Columns.without(rules.columns(), Columns.names(ignored));
+    String same =
+        compared.isEmpty() ? "" : new Equality(dialect).exact("both_sides", compared) + ", ";
+    return """
+        SELECT * FROM (
+          SELECT
+            CASE
+              WHEN count(*) OVER pair = 1 THEN
+                CASE WHEN _lockstep_side = 0 THEN %s ELSE %s END
+              WHEN _lockstep_side = 1 AND %s THEN %s
+            END AS %s, %s, %s
+          FROM (
+            SELECT both_sides.*,
+              row_number() OVER (PARTITION BY %s_lockstep_side) AS _lockstep_copy
+            FROM (
+              SELECT 0 AS _lockstep_side, %s, %s FROM %s AS target
+              UNION ALL
+              SELECT 1, %s, %s FROM %s AS source WHERE %s) AS both_sides) AS both_sides
+          WINDOW pair AS (
+            PARTITION BY %s_lockstep_copy ORDER BY _lockstep_side
+            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) AS classified
+        WHERE %s IS NOT NULL"""
+        .formatted(
+            unpaired,
+            Action.INSERT.code(),
+            Sql.any(Sql.each(ignored, column -> dialect.quote(column) + " IS NOT NULL")),
+            Action.FILL.code(),
+            Action.COLUMN,
+            Sql.list(address, part -> "first_value(" + part + ") OVER pair AS " + part),
+            columns,
+            same,
+            String.join(", ", address),
+            columns,
+            stored,
+            Sql.list(address, part -> "NULL"),
+            columns,
+            batch.relation(),
+            rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1",
+            same,
+            Action.COLUMN);
+  }
+}

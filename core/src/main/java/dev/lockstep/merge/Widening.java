@@ -1,0 +1,66 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.Optional;
+
+/** Finds a type that holds all the values of a stored column and of an incoming one. */
+final class Widening {
+  private static final int COMMON_DECIMAL_DIGITS = 38;
+
+  private Widening() {}
+
+  /** Empty if the two are not of one family, or the column's type cannot safely change. */
+  static Optional<ColumnType> of(Dialect dialect, Column column, ColumnType incoming) {
+    ColumnType stored = column.type();
+    Kind was = stored.kind();
+    Kind now = incoming.kind();
+    if (column.is(Column.Trait.DOMAIN) || column.is(Column.Trait.COLLATED)) {
+      return Optional.empty();
+    }
+    if (was.isExactNumber() && now.isExactNumber()) {
+      return Optional.of(number(dialect, stored, incoming)).filter(wide -> !wide.sameAs(stored));
+    }
+    boolean longer =
+        was == Kind.TEXT
+            ? stored.precision() > 0
+                && (incoming.precision() == 0 || incoming.precision() > stored.precision())
+            : (was.isMoment() || was == Kind.TIME) && incoming.precision() > stored.precision();
+    boolean wider =
+        (was == now && longer)
+            || (was == Kind.REAL && now == Kind.DOUBLE)
+            || (was == Kind.DATE && now == Kind.TIMESTAMP);
+    return wider ? Optional.of(incoming) : Optional.empty();
+  }
+
+  private static ColumnType number(Dialect dialect, ColumnType stored, ColumnType incoming) {
+    if (stored.kind().isInteger() && incoming.kind().isInteger()) {
+      return dialect.type(
+          wholeDigits(incoming) > wholeDigits(stored) ? incoming.kind() : stored.kind());
+    }
+    int scale = Math.max(stored.scale(), incoming.scale());
+    int digits = Math.max(wholeDigits(stored), wholeDigits(incoming)) + scale;
+    boolean unlimited = isUnlimited(stored) || isUnlimited(incoming);
+    ColumnType wide =
+        unlimited ? dialect.type(Kind.DECIMAL) : dialect.type(Kind.DECIMAL, digits, scale);
+    // The engine's widest decimal never rounds them, and fails loudly if one is too large.
+    return wide.kind() == Kind.DECIMAL
+        ? wide
+        : dialect.type(Kind.DECIMAL, COMMON_DECIMAL_DIGITS, scale);
+  }
+
+  private static boolean isUnlimited(ColumnType type) {
+    return type.kind() == Kind.DECIMAL && type.precision() == 0;
+  }
+
+  private static int wholeDigits(ColumnType type) {
+    return switch (type.kind()) {
+      case SMALLINT -> 5;
+      case INTEGER -> 10;
+      case BIGINT -> 19;
+      default -> type.precision() - type.scale();
+    };
+  }
+}

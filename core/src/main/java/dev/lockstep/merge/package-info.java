@@ -1,0 +1,7 @@
+/**
+ * The merge rules, once, as set-based SQL over staged rows. Nothing here writes to a user's table.
+ */
+@NullMarked
+package dev.lockstep.merge;
+
+import org.jspecify.annotations.NullMarked;

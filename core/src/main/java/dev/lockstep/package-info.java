@@ -1,0 +1,5 @@
+/** Lockstep's public API; start at {@link dev.lockstep.Pipeline}. No other package is API. */
+@NullMarked
+package dev.lockstep;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.lockstep.pipeline;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A source's or destination's URL, split at its scheme.
+ *
+ * @param scheme in lower case; {@link #FILES} for a plain path
+ * @param location all after the scheme's colon, which may hold a password
+ * @param folder where a relative path starts
+ */
+public record Endpoint(String scheme, String location, Path folder) {
+  public static final String FILES = "file";
+
+  /** Two characters or more, so that a drive letter is not taken for one. */
+  private static final Pattern SCHEME =
+      Pattern.compile("([a-zA-Z][a-zA-Z0-9]+)(?:\\+\\w+)?:(.*)", Pattern.DOTALL);
+
+  static Endpoint parse(String url, Path folder) {
+    Matcher parts = SCHEME.matcher(url.strip());
+    if (parts.matches()) {
+      return new Endpoint(parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), folder);
+    }
+    if (url.matches("(?is).*(\\bpassword\\s*=|:[^/]*@).*")) {
+      throw Errors.usage(
+          "An endpoint has a password but no scheme. Write it as"
+              + " postgresql://user:password@host:port/database.");
+    }
+    return new Endpoint(FILES, url, folder);
+  }
+
+  /** The location as an absolute path; SQLAlchemy's three and four slashes are understood. */
+  public Path path() {
+    String path = location;
+    if (path.startsWith("///") && !isFiles()) {
+      path = path.substring(3);
+    }
+    if (path.isEmpty() || (path.startsWith("//") && !path.startsWith("///"))) {
+      throw Errors.usage("%s is not a path. Write %s:PATH.", this, scheme);
+    }
+    if (path.startsWith("~/")) {
+      path = System.getProperty("user.home") + path.substring(1);
+    }
+    try {
+      return folder.resolve(path).toAbsolutePath().normalize();
+    } catch (InvalidPathException e) {
+      throw Errors.usage("%s is not a valid path: %s.", this, e.getReason());
+    }
+  }
+
+  /** The path without links, so that one file has one name even before it exists. */
+  public Path realPath() {
+    Path path = path();
+    for (Path known = path; known != null; known = known.getParent()) {
+      try {
+        return known.toRealPath().resolve(known.relativize(path));
+      } catch (IOException ignored) {
+        // It is not there yet; its folder may be.
+      }
+    }
+    return path;
+  }
+
+  public boolean isFiles() {
+    return scheme.equals(FILES);
+  }
+
+  /** The URL without its password. */
+  @Override
+  public String toString() {
+    return isFiles() ? location : Secrets.mask(scheme + ":" + location);
+  }
+}

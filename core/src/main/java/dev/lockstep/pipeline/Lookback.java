@@ -1,0 +1,36 @@
+package dev.lockstep.pipeline;
+
+import dev.lockstep.text.Errors;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** How far behind the saved cursor a run starts: a span of time, or a number. */
+public sealed interface Lookback {
+  /** For a date or time cursor. */
+  record Span(Duration duration) implements Lookback {}
+
+  /** For a numeric cursor; zero suits any. */
+  record Amount(BigDecimal amount) implements Lookback {}
+
+  static Lookback parse(String text) {
+    if (text.matches("\\d{1,30}(\\.\\d{1,30})?")) {
+      return new Amount(new BigDecimal(text));
+    }
+    Matcher span = Pattern.compile("(\\d{1,9}) ?([smhdw])").matcher(text);
+    if (!span.matches()) {
+      throw Errors.usage(
+          "lookback \"%s\" is not understood. Write 30s, 90m, 12h, 3d, 2w or a number.", text);
+    }
+    long count = Long.parseLong(span.group(1));
+    return new Span(
+        switch (span.group(2)) {
+          case "s" -> Duration.ofSeconds(count);
+          case "m" -> Duration.ofMinutes(count);
+          case "h" -> Duration.ofHours(count);
+          case "d" -> Duration.ofDays(count);
+          default -> Duration.ofDays(7 * count);
+        });
+  }
+}

@@ -1,0 +1,180 @@
+package dev.lockstep.pipeline;
+
+import static dev.lockstep.pipeline.Strategy.APPEND;
+import static dev.lockstep.pipeline.Strategy.DELETE_INSERT;
+import static dev.lockstep.pipeline.Strategy.MERGE;
+import static dev.lockstep.pipeline.Strategy.REPLACE;
+import static dev.lockstep.pipeline.Strategy.SCD2;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.UserSql;
+import dev.lockstep.text.Words;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Every table option, declared once for the pipeline file, the flags and the help. */
+public enum Option {
+  STRATEGY(
+      Form.STRATEGY,
+      "merge, delete+insert, replace, append or scd2. Default: the table's last; at first merge"
+          + " if key or cursor is set, else replace."),
+  KEY(Form.COLUMNS, "Columns that identify a row. Default: the primary key."),
+  CURSOR(
+      Form.COLUMNS,
+      "A column that grows when a row changes; of several, the first that is not NULL.",
+      REPLACE),
+  LOOKBACK(
+      Form.DISTANCE,
+      "How far behind the saved cursor to read again: 90m, 3d or a number. Default: 1h; 1d for"
+          + " dates; 0 for numbers.",
+      REPLACE),
+  INITIAL_VALUE(Form.VALUE, "The cursor value where the first load starts.", REPLACE),
+  CHUNK(Form.CHUNK, "First-load chunk: year, month, day or a row count. Default: by size."),
+  VERSION(Form.COLUMN, "A column whose newest value wins among the rows of one key."),
+  DELETE_WHEN(Form.SQL, "Condition that marks an incoming row as a delete.", APPEND),
+  MERGE_UPDATE_COLUMNS(
+      Form.COLUMNS, "The only columns that merge updates.", DELETE_INSERT, REPLACE, APPEND, SCD2),
+  MERGE_EXCLUDE_COLUMNS(
+      Form.COLUMNS, "Columns that merge never updates.", DELETE_INSERT, REPLACE, APPEND, SCD2),
+  UPDATE_WHEN(Form.SQL, "Extra condition for an update, over source and target.", REPLACE, APPEND),
+  INCREMENTAL_PREDICATES(
+      Form.CONDITIONS,
+      "Conditions on target that narrow the search of the destination.",
+      REPLACE,
+      SCD2),
+  REPLACE_GROUPS(
+      Form.FLAG,
+      "Let delete+insert replace all rows of a key that is not unique.",
+      MERGE,
+      REPLACE,
+      APPEND,
+      SCD2),
+  CHANGES(
+      Form.FLAG,
+      "The source holds only changes, so absence never deletes and each file loads once. Default:"
+          + " true for files, unless the strategy is replace or scd2.",
+      REPLACE),
+  ALLOW_SHRINK(Form.FLAG, "Let absence from the source empty a table, or delete over half of it."),
+  SOURCE(Form.URL, "The database or files to read."),
+  DESTINATION(Form.URL, "The database to write."),
+  SOURCE_TABLE(Form.NAME, "Another source table, or a file glob."),
+  DESTINATION_TABLE(Form.NAME, "Another destination name, which may use {table}."),
+  QUERY(Form.SQL, "A query as the source; :cursor in it is the lower bound, NULL at first."),
+  AFTER(Form.TABLES, "Tables that must succeed first."),
+  COLUMNS(Form.COLUMNS, "The only columns to copy."),
+  EXCLUDE_COLUMNS(Form.COLUMNS, "Columns not to copy."),
+  WHERE(Form.SQL, "The source rows that make up the table."),
+  SCOPE(Form.SQL, "A condition on both sides that limits this run; the saved cursor stays.");
+
+  /** What an option's value looks like. */
+  public enum Form {
+    STRATEGY,
+    COLUMN,
+    COLUMNS,
+    TABLES,
+    CONDITIONS,
+    SQL,
+    DISTANCE,
+    CHUNK,
+    FLAG,
+    URL,
+    NAME,
+    VALUE;
+
+    /** Whether it is a list whose items may also be written with commas between them. */
+    public boolean isNameList() {
+      return this == COLUMNS || this == TABLES;
+    }
+
+    public boolean isList() {
+      return isNameList() || this == CONDITIONS;
+    }
+  }
+
+  private final Form form;
+  private final String description;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+  private final List<Strategy> notFor;
+
+  Option(Form form, String description, Strategy... notFor) {
+    this.form = form;
+    this.description = description;
+    this.notFor = List.of(notFor);
+  }
+
+  static Option parse(String name) {
+    for (Option option : values()) {
+      if (option.toString().equals(name)) {
+        return option;
+      }
+    }
+    List<String> known = Arrays.stream(values()).map(Option::toString).toList();
+    throw Errors.usage("Unknown option \"%s\". %s", name, Words.suggest(name, known));
+  }
+
+  public Form form() {
+    return form;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  boolean appliesTo(Strategy strategy) {
+    return !notFor.contains(strategy);
+  }
+
+  /** Whether it only narrows a read, so that ignoring it can lose nothing. */
+  boolean onlyNarrowsReads() {
+    return this == CURSOR || this == LOOKBACK || this == INITIAL_VALUE;
+  }
+
+  /** A value written as one text, as the list that it means. */
+  public List<String> items(String text) {
+    return form.isNameList()
+        ? Arrays.stream(text.split(",", -1)).map(String::strip).toList()
+        : List.of(text);
+  }
+
+  /** Refuses values of the wrong form. */
+  void check(List<String> values) {
+    if (values.size() > 1 && !form.isList()) {
+      throw Errors.usage("%s takes one value, not a list.", this);
+    }
+    for (String value : values) {
+      if (value.isBlank()) {
+        throw Errors.usage("%s has an empty value. Give one, or write null to unset it.", this);
+      }
+      switch (form) {
+        case STRATEGY -> Strategy.parse(value);
+        case DISTANCE -> Lookback.parse(value);
+        case CHUNK -> ChunkSize.parse(value);
+        case FLAG -> isOn(value);
+        case SQL, CONDITIONS -> {
+          Optional<String> problem = UserSql.problem(value);
+          if (problem.isPresent()) {
+            throw Errors.usage("%s %s. Correct its SQL.", this, problem.get());
+          }
+        }
+        default -> {}
+      }
+    }
+  }
+
+  boolean isOn(String value) {
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> throw Errors.usage("%s is true or false, not \"%s\".", this, value);
+    };
+  }
+
+  /** The name as a pipeline file spells it. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.lockstep.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.UserSql;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The options of one table. Immutable. */
+public final class Options {
+  static final Options NONE = new Options(Map.of());
+
+  private final Map<Option, Setting> settings;
+
+  private Options(Map<Option, Setting> settings) {
+    this.settings = settings;
+  }
+
+  Options with(Option option, Setting setting) {
+    option.check(setting.values());
+    return overriddenBy(new Options(Map.of(option, setting)));
+  }
+
+  Options overriddenBy(Options others) {
+    Map<Option, Setting> merged = new EnumMap<>(Option.class);
+    merged.putAll(settings);
+    merged.putAll(others.settings);
+    return new Options(merged);
+  }
+
+  public List<String> list(Option option) {
+    Setting setting = settings.get(option);
+    return setting == null ? List.of() : setting.values();
+  }
+
+  public boolean has(Option option) {
+    return !list(option).isEmpty();
+  }
+
+  public Optional<String> text(Option option) {
+    return has(option) ? Optional.of(list(option).get(0)) : Optional.empty();
+  }
+
+  public boolean isOn(Option option) {
+    return has(option) && option.isOn(list(option).get(0));
+  }
+
+  /** A condition or query, ready to embed. */
+  public Optional<String> sql(Option option) {
+    return text(option).map(UserSql::enclose);
+  }
+
+  public Optional<Strategy> strategy() {
+    return text(Option.STRATEGY).map(Strategy::parse);
+  }
+
+  Optional<Endpoint> endpoint(Option option) {
+    return text(option).map(url -> Endpoint.parse(url, setting(option).folder()));
+  }
+
+  /** The start of a message about an option: its file and line, if it has them. */
+  String origin(Option option) {
+    return settings.containsKey(option) ? setting(option).origin() : "";
+  }
+
+  private Setting setting(Option option) {
+    return requireNonNull(settings.get(option));
+  }
+
+  /**
+   * The options that a strategy uses. A default that it has no use for is dropped; an option of the
+   * table's own is refused, unless ignoring it can lose nothing.
+   */
+  public Options usedBy(Strategy strategy, Consumer<String> warnings) {
+    Map<Option, Setting> used = new EnumMap<>(Option.class);
+    settings.forEach(
+        (option, setting) -> {
+          boolean set = option.form() == Option.Form.FLAG ? isOn(option) : has(option);
+          if (option.appliesTo(strategy) || !set) {
+            used.put(option, setting);
+          } else if (setting.level() != Setting.Level.DEFAULT) {
+            reject(option, strategy, warnings);
+          }
+        });
+    return new Options(used).consistent();
+  }
+
+  private void reject(Option option, Strategy strategy, Consumer<String> warnings) {
+    if (option.onlyNarrowsReads()) {
+      warnings.accept(option + " is ignored: " + strategy + " always reads the whole source.");
+      return;
+    }
+    throw Errors.usage(
+        "%s%s does not apply to the strategy %s. Remove it, or set strategy to %s.",
+        origin(option),
+        option,
+        strategy,
+        Arrays.stream(Strategy.values())
+            .filter(option::appliesTo)
+            .map(Strategy::toString)
+            .collect(joining(" or ")));
+  }
+
+  /** Refuses options that contradict each other under any strategy. */
+  Options consistent() {
+    notBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
+    notBoth(Option.QUERY, Option.SOURCE_TABLE);
+    if (isOn(Option.REPLACE_GROUPS)) {
+      notBoth(Option.REPLACE_GROUPS, Option.VERSION);
+      notBoth(Option.REPLACE_GROUPS, Option.UPDATE_WHEN);
+    }
+    if (has(Option.INITIAL_VALUE)
+        && !has(Option.CURSOR)
+        && setting(Option.INITIAL_VALUE).level() != Setting.Level.DEFAULT) {
+      throw Errors.usage(
+          "%sinitial_value is a value of the cursor. Set cursor too.",
+          origin(Option.INITIAL_VALUE));
+    }
+    return this;
+  }
+
+  private void notBoth(Option one, Option other) {
+    if (has(one) && has(other)) {
+      throw Errors.usage(
+          "%s%s and %s cannot both be set. Remove one, or set it to null.",
+          origin(other), one, other);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.lockstep.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.pipeline.Setting.Level;
+import dev.lockstep.pipeline.YamlFile.Field;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/** Reads a pipeline file into a {@link PipelineSpec}. */
+public final class PipelineFile {
+  private static final List<String> SECTIONS =
+      List.of("source", "destination", "defaults", "tables");
+
+  private final YamlFile yaml;
+  private final Path folder;
+  private final Map<String, String> environment;
+
+  private PipelineFile(Path file, Map<String, String> environment) {
+    this.yaml = new YamlFile(file);
+    this.folder = requireNonNullElse(file.toAbsolutePath().getParent(), file);
+    this.environment = environment;
+  }
+
+  public static PipelineSpec read(Path file, Map<String, String> environment) {
+    PipelineSpec spec = new PipelineFile(file, environment).read();
+    if (spec.entries().isEmpty()) {
+      throw Errors.usage(
+          "%s lists no table. Add \"tables:\" with a name, or \"*\" in quotes, under it.", file);
+    }
+    return spec;
+  }
+
+  private PipelineSpec read() {
+    Options defaults = Options.NONE;
+    Map<String, Options> entries = new LinkedHashMap<>();
+    for (Field section : yaml.fields()) {
+      switch (section.name()) {
+        case "source", "destination" -> defaults = with(defaults, section, Level.DEFAULT);
+        case "defaults" -> defaults = defaults.overriddenBy(options(section, Level.DEFAULT));
+        case "tables" -> entries.putAll(tables(section));
+        default ->
+            throw Errors.usage(
+                "%sUnknown section \"%s\". %s",
+                section.origin(), section.name(), Words.suggest(section.name(), SECTIONS));
+      }
+    }
+    return new PipelineSpec(defaults, entries, Options.NONE, List.of(), List.of());
+  }
+
+  private Map<String, Options> tables(Field section) {
+    Map<String, Options> entries = new LinkedHashMap<>();
+    if (section.value() instanceof SequenceNode names
+        && names.getValue().stream().allMatch(ScalarNode.class::isInstance)) {
+      names.getValue().forEach(name -> entries.put(text(name, "tables"), Options.NONE));
+      return entries;
+    }
+    for (Field table : yaml.fields(section.value(), "tables")) {
+      entries.put(table.name(), options(table, Level.TABLE));
+    }
+    return entries;
+  }
+
+  private Options options(Field owner, Level level) {
+    Options options = Options.NONE;
+    for (Field field : yaml.fields(owner.value(), "The options of \"" + owner.name() + "\"")) {
+      options = with(options, field, level);
+    }
+    return options;
+  }
+
+  private Options with(Options options, Field field, Level level) {
+    try {
+      Option option = Option.parse(field.name());
+      return options.with(
+          option, new Setting(values(option, field.value()), level, field.origin(), folder));
+    } catch (LockstepException e) {
+      throw Errors.usage("%s%s", field.origin(), e.getMessage());
+    }
+  }
+
+  private List<String> values(Option option, Node node) {
+    if (YamlFile.isNull(node)) {
+      return List.of();
+    }
+    if (node instanceof SequenceNode items) {
+      return items.getValue().stream().map(item -> text(item, option.toString())).toList();
+    }
+    String text = text(node, option.toString());
+    return text.isEmpty() ? List.of() : option.items(text);
+  }
+
+  private String text(Node node, String what) {
+    if (!(node instanceof ScalarNode scalar)) {
+      throw Errors.usage("%s takes text. Put the value in quotes if it starts with {.", what);
+    }
+    return Variables.expand(scalar.getValue(), environment);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lockstep.pipeline;
+
+import dev.lockstep.text.Secrets;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * One option's value, and where it was set.
+ *
+ * @param values empty if the option was unset with {@code null}
+ * @param origin the start of a message about it, such as "lockstep.yaml, line 7: "
+ * @param folder where its relative paths start
+ */
+record Setting(List<String> values, Level level, String origin, Path folder) {
+  /** Later levels win. */
+  enum Level {
+    DEFAULT,
+    TABLE,
+    OVERRIDE
+  }
+
+  @Override
+  public String toString() {
+    return Secrets.mask(values.toString());
+  }
+}

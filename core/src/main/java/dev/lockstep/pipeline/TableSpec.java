@@ -1,0 +1,90 @@
+package dev.lockstep.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.text.Errors;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One table of a pipeline, or one wildcard, with all the options that reach it. */
+public record TableSpec(String name, Options options) {
+  /** Tables and columns of Lockstep's own start with this. */
+  public static final String RESERVED_PREFIX = "_lockstep_";
+
+  private static final String PLACEHOLDER = "{table}";
+
+  public TableSpec {
+    if (name.isBlank()) {
+      throw Errors.usage("A table's name is empty.");
+    }
+  }
+
+  public TableSpec named(String other) {
+    return new TableSpec(other, options);
+  }
+
+  public Endpoint destination() {
+    return options
+        .endpoint(Option.DESTINATION)
+        .orElseThrow(
+            () -> Errors.usage("Table \"%s\" has no destination. Set destination, or --to.", name));
+  }
+
+  /** A query with no source runs on the destination's own database. */
+  public Endpoint source() {
+    Optional<Endpoint> source = options.endpoint(Option.SOURCE);
+    if (source.isEmpty() && !options.has(Option.QUERY)) {
+      throw Errors.usage("Table \"%s\" has no source. Set source, or --from.", name);
+    }
+    return source.orElseGet(this::destination);
+  }
+
+  public String sourceTable() {
+    return options.text(Option.SOURCE_TABLE).orElse(name).replace(PLACEHOLDER, name);
+  }
+
+  public String destinationTable() {
+    return destinationTemplate().replace(PLACEHOLDER, name);
+  }
+
+  /** The pipeline's name for a destination table, if this entry could have written it. */
+  public Optional<String> nameOf(String destinationTable) {
+    String[] around = destinationTemplate().split(Pattern.quote(PLACEHOLDER), -1);
+    if (around.length != 2
+        || destinationTable.length() <= around[0].length() + around[1].length()
+        || !destinationTable.startsWith(around[0])
+        || !destinationTable.endsWith(around[1])) {
+      return Optional.empty();
+    }
+    int end = destinationTable.length() - around[1].length();
+    return Optional.of(destinationTable.substring(around[0].length(), end));
+  }
+
+  private String destinationTemplate() {
+    return options.text(Option.DESTINATION_TABLE).orElse(PLACEHOLDER);
+  }
+
+  /** The strategy to use, given the one that the table was last synced with. */
+  public Strategy strategy(@Nullable Strategy last) {
+    boolean incremental = options.has(Option.KEY) || options.has(Option.CURSOR);
+    Strategy first = incremental ? Strategy.MERGE : Strategy.REPLACE;
+    return options.strategy().orElse(requireNonNullElse(last, first));
+  }
+
+  /** Refuses what can be seen to be wrong without connecting. */
+  public void check() {
+    Optional<Strategy> strategy = options.strategy();
+    if (strategy.isPresent()) {
+      options.usedBy(strategy.get(), ignored -> {});
+    } else {
+      options.consistent();
+    }
+    if (destinationTable().toLowerCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
+      throw Errors.usage(
+          "Names that start with %s are Lockstep's own. Set destination_table for \"%s\".",
+          RESERVED_PREFIX, name);
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.lockstep.pipeline;
+
+import dev.lockstep.text.Errors;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces {@code ${NAME}} and {@code ${NAME:-default}}; a doubled dollar sign keeps one as is. */
+final class Variables {
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*)(?::-([^}]*))?})?");
+
+  private Variables() {}
+
+  static String expand(String text, Map<String, String> environment) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            reference ->
+                Matcher.quoteReplacement(
+                    reference.group().equals("$${")
+                        ? "${"
+                        : value(reference.group(1), reference.group(2), environment)));
+  }
+
+  private static String value(
+      @Nullable String name, @Nullable String fallback, Map<String, String> environment) {
+    if (name == null) {
+      throw Errors.usage(
+          "A variable is written ${NAME} or ${NAME:-default}; $${ gives a plain ${.");
+    }
+    String value = environment.get(name);
+    if (fallback != null && (value == null || value.isEmpty())) {
+      return fallback;
+    }
+    if (value == null) {
+      throw Errors.usage(
+          "The variable %s is not set. Export it, or give a default as ${%s:-value}.", name, name);
+    }
+    return value;
+  }
+}

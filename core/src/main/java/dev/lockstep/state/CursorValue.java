@@ -1,0 +1,116 @@
+package dev.lockstep.state;
+
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+
+/** A value of a cursor, at full precision. Its text is what state stores and users see. */
+public sealed interface CursorValue extends Comparable<CursorValue> {
+  /** DECIMAL for every number, else DATE, TIMESTAMP or TIMESTAMPTZ. */
+  Kind kind();
+
+  /** The value that far back; refuses a lookback of the wrong sort. */
+  CursorValue minus(Lookback lookback);
+
+  /** A numeric cursor's value. */
+  record Numeric(BigDecimal value) implements CursorValue {
+    @Override
+    public Kind kind() {
+      return Kind.DECIMAL;
+    }
+
+    @Override
+    public CursorValue minus(Lookback lookback) {
+      if (lookback instanceof Lookback.Amount back) {
+        return new Numeric(value.subtract(back.amount()));
+      }
+      throw Errors.refused("The cursor is a number, so lookback must be one, without a unit.");
+    }
+
+    @Override
+    public int compareTo(CursorValue other) {
+      return value.compareTo(((Numeric) other).value);
+    }
+
+    @Override
+    public String toString() {
+      return value.toPlainString();
+    }
+  }
+
+  /** A date's or a time's; one with a zone is held in UTC. */
+  record Moment(Kind kind, LocalDateTime time) implements CursorValue {
+    /** No cursor is saved or sought before this, as engines spell earlier years differently. */
+    public static final LocalDateTime EARLIEST = LocalDateTime.of(1, 1, 1, 0, 0);
+
+    public Moment {
+      time = time.isBefore(EARLIEST) ? EARLIEST : time;
+      time = kind == Kind.DATE ? time.truncatedTo(ChronoUnit.DAYS) : time;
+    }
+
+    @Override
+    public CursorValue minus(Lookback lookback) {
+      if (lookback instanceof Lookback.Span back) {
+        return new Moment(kind, time.minus(back.duration()));
+      }
+      if (((Lookback.Amount) lookback).amount().signum() == 0) {
+        return this;
+      }
+      throw Errors.refused("The cursor is a time, so lookback needs a unit, as in 90m or 3d.");
+    }
+
+    @Override
+    public int compareTo(CursorValue other) {
+      return time.compareTo(((Moment) other).time);
+    }
+
+    @Override
+    public String toString() {
+      return kind == Kind.DATE
+          ? time.toLocalDate().toString()
+          : IsoTime.format(time) + (kind == Kind.TIMESTAMPTZ ? "Z" : "");
+    }
+  }
+
+  /** Reads text as a value of a kind; empty if it is not one. */
+  static Optional<CursorValue> parse(String text, Kind kind) {
+    if (kind == Kind.DECIMAL) {
+      return text.matches("-?\\d+(\\.\\d+)?([eE][+-]?\\d{1,3})?")
+          ? Optional.of(new Numeric(new BigDecimal(text)))
+          : Optional.empty();
+    }
+    return IsoTime.parse(text).map(time -> new Moment(kind, time.utc()));
+  }
+
+  /** Reads text as a value of the kind that it looks like. */
+  static Optional<CursorValue> parse(String text) {
+    Kind kind =
+        IsoTime.parse(text)
+            .map(
+                time ->
+                    switch (time.form()) {
+                      case DATE -> Kind.DATE;
+                      case ZONELESS -> Kind.TIMESTAMP;
+                      case ZONED -> Kind.TIMESTAMPTZ;
+                    })
+            .orElse(Kind.DECIMAL);
+    return parse(text, kind);
+  }
+
+  /** Reads a user's text as a value of a kind, or refuses it under the name of its option. */
+  static CursorValue require(String text, Kind kind, String what) {
+    return parse(text.strip(), kind)
+        .orElseThrow(
+            () ->
+                Errors.refused(
+                    "%s \"%s\" is not a value of the cursor. Write %s.",
+                    what,
+                    text,
+                    kind == Kind.DECIMAL ? "a number" : "2026-05-19 or 2026-05-19T14:00:00"));
+  }
+}

@@ -1,0 +1,134 @@
+package dev.lockstep.state;
+
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table stands. It commits with the rows that it describes.
+ *
+ * @param strategy that of the last successful run; null if Lockstep never wrote the table
+ * @param source the identity of the source database
+ * @param definition a digest of each thing that decides which rows belong in the table
+ * @param columns the columns that are filled for old rows; any other is owed a backfill. Empty if
+ *     unknown.
+ * @param cursor as {@link CursorValue} spells it
+ * @param mark how to recognise the table again
+ * @param load an unfinished first load
+ */
+public record TableState(
+    @Nullable Strategy strategy,
+    @Nullable String source,
+    Map<String, String> definition,
+    List<String> columns,
+    @Nullable String cursor,
+    @Nullable Mark mark,
+    @Nullable Load load) {
+  public static final int FORMAT_VERSION = 1;
+  public static final TableState NONE =
+      new TableState(null, null, Map.of(), List.of(), null, null, null);
+
+  /**
+   * The table as a run left it.
+   *
+   * @param witness some values, by column, of a row that the last change wrote
+   */
+  public record Mark(String incarnation, boolean filled, Map<String, String> witness) {}
+
+  /**
+   * A first load in progress.
+   *
+   * @param plan a digest of all that must be the same to go on with it
+   * @param cursor the cursor to save at its end, taken before its first chunk
+   * @param next where its next chunk starts; null once every chunk is in
+   */
+  public record Load(String plan, @Nullable String cursor, @Nullable String next, long rows) {}
+
+  public TableState withLoad(@Nullable Load other) {
+    return new TableState(strategy, source, definition, columns, cursor, mark, other);
+  }
+
+  public TableState withColumns(List<String> other) {
+    return new TableState(strategy, source, definition, other, cursor, mark, load);
+  }
+
+  public TableState withCursor(String other, Mark otherMark) {
+    return new TableState(strategy, source, definition, columns, other, otherMark, null);
+  }
+
+  /** Keeps only what describes the table's own shape, not its source. */
+  public TableState reset() {
+    return new TableState(strategy, null, Map.of(), columns, null, null, null);
+  }
+
+  public String toJson() {
+    Json json =
+        new Json()
+            .put("strategy", strategy == null ? null : strategy.toString())
+            .put("cursor", cursor)
+            .put("source", source)
+            .put("definition", definition)
+            .put("columns", columns);
+    if (mark != null) {
+      json.put(
+          "mark",
+          new Json()
+              .put("incarnation", mark.incarnation)
+              .put("filled", mark.filled)
+              .put("witness", mark.witness));
+    }
+    if (load != null) {
+      json.put(
+          "load",
+          new Json()
+              .put("plan", load.plan)
+              .put("cursor", load.cursor)
+              .put("next", load.next)
+              .put("rows", load.rows));
+    }
+    return json.toString();
+  }
+
+  /** Refuses a newer format, and damaged state. */
+  public static TableState fromJson(long formatVersion, String text) {
+    checkFormat(formatVersion);
+    try {
+      Json json = Json.parse(text);
+      String strategy = json.textOrNull("strategy");
+      return new TableState(
+          strategy == null ? null : Strategy.parse(strategy),
+          json.textOrNull("source"),
+          json.textMap("definition"),
+          json.texts("columns"),
+          json.textOrNull("cursor"),
+          json.object("mark").map(TableState::mark).orElse(null),
+          json.object("load").map(TableState::load).orElse(null));
+    } catch (IllegalArgumentException | ClassCastException e) {
+      throw Errors.refused(
+          "The table's stored state is damaged: %s. Delete its row from _lockstep_state; the next"
+              + " run then compares everything.",
+          String.valueOf(e.getMessage()));
+    }
+  }
+
+  static void checkFormat(long formatVersion) {
+    if (formatVersion > FORMAT_VERSION) {
+      throw Errors.refused(
+          "The table's state has format version %d, from a newer Lockstep; this one reads up to"
+              + " %d. Upgrade Lockstep.",
+          formatVersion, FORMAT_VERSION);
+    }
+  }
+
+  private static Mark mark(Json json) {
+    return new Mark(json.text("incarnation"), json.flag("filled"), json.textMap("witness"));
+  }
+
+  private static Load load(Json json) {
+    return new Load(
+        json.text("plan"), json.textOrNull("cursor"), json.textOrNull("next"), json.number("rows"));
+  }
+}

@@ -1,0 +1,160 @@
+package dev.lockstep.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Row;
+import dev.lockstep.pipeline.ChunkSize;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a first load into ranges of one column. A range runs from its start up to the next one's, so
+ * rows that share a value are never split, and a position is a single value.
+ */
+final class Chunks {
+  private static final long USUAL_ROWS = 500_000;
+  private static final long MOST_CHUNKS = 200;
+
+  /** Without an index every chunk costs a scan of the source. */
+  private static final long MOST_SCANS = 8;
+
+  private final Window window;
+  private final Dialect dialect;
+  private final @Nullable Cursor cursor;
+  private final @Nullable Column column;
+  private final ChunkSize size;
+
+  private Chunks(Window window, @Nullable Cursor cursor, @Nullable Column column, ChunkSize size) {
+    this.window = window;
+    this.dialect = window.query().engine().dialect();
+    this.cursor = cursor;
+    this.column = column;
+    this.size = size;
+  }
+
+  /**
+   * Chooses the column: an integer key reads fastest and rows never move in it. Unless a chunk is
+   * asked for, a query loads whole, as each chunk would run it again; so does a table without a
+   * cursor, which could not tell what changed in the chunks behind it.
+   */
+  static Chunks of(Job job, Plan plan, Window window) {
+    Options options = plan.rules().options();
+    Optional<ChunkSize> asked = options.text(Option.CHUNK).map(ChunkSize::parse);
+    Cursor cursor = plan.cursor();
+    if (job.spec().source().isFiles()
+        || (asked.isEmpty() && (cursor == null || options.has(Option.QUERY)))) {
+      return new Chunks(window, null, null, new ChunkSize.RowCount(USUAL_ROWS));
+    }
+    if (asked.orElse(null) instanceof ChunkSize.Period period) {
+      if (cursor == null || cursor.kind() == Kind.DECIMAL) {
+        job.report().warn("chunk by calendar needs a date or time cursor; chunks go by row count.");
+        asked = Optional.empty();
+      } else {
+        return new Chunks(window, cursor, null, period);
+      }
+    }
+    TableSchema schema = plan.source().schema();
+    Column key = keyColumn(plan);
+    boolean keyIndexed = key != null && schema.indexed().contains(key.name());
+    boolean cursorIndexed = cursor != null && cursor.isIndexed(schema);
+    boolean byKey =
+        key != null
+            && (cursor == null
+                || (keyIndexed && (key.type().kind().isInteger() || !cursorIndexed)));
+    long most = (byKey ? keyIndexed : cursorIndexed) ? MOST_CHUNKS : MOST_SCANS;
+    ChunkSize size =
+        asked.orElse(new ChunkSize.RowCount(Math.max(USUAL_ROWS, window.expectedRows() / most)));
+    return byKey ? new Chunks(window, null, key, size) : new Chunks(window, cursor, null, size);
+  }
+
+  private static @Nullable Column keyColumn(Plan plan) {
+    if (plan.key().isEmpty()) {
+      return null;
+    }
+    Column first = plan.key().get(0);
+    Kind kind = first.type().kind();
+    boolean sortsAsSpelled = kind == Kind.TEXT && !first.type().engine().isEmpty();
+    return kind.isInteger() || kind == Kind.UUID || sortsAsSpelled ? first : null;
+  }
+
+  /** Whether a row that is edited during the load can turn up again in a later chunk. */
+  boolean letRowsMove() {
+    return cursor != null;
+  }
+
+  /** The expression that is cut; empty if the load is one chunk. */
+  String axis() {
+    return cursor != null ? cursor.expression() : column != null ? dialect.quote(column) : "";
+  }
+
+  /** Where the chunk after the one that starts here begins; null if this one is the last. */
+  @Nullable String after(@Nullable String start) {
+    if (axis().isEmpty()) {
+      return null;
+    }
+    String found =
+        size instanceof ChunkSize.RowCount count ? skip(start, count.rows()) : first(start);
+    if (cursor != null) {
+      CursorValue value = cursor.value(found);
+      if (value instanceof CursorValue.Moment moment && size instanceof ChunkSize.Period period) {
+        value =
+            new CursorValue.Moment(
+                moment.kind(), period.after(moment.time().toLocalDate()).atStartOfDay());
+      }
+      CursorValue newest = window.newest();
+      found =
+          value == null || newest == null || value.compareTo(newest) > 0 ? null : value.toString();
+    }
+    return Objects.equals(found, start) ? null : found;
+  }
+
+  private @Nullable String skip(@Nullable String start, long rows) {
+    String from = start == null ? axis() + " IS NOT NULL" : axis() + " > " + literal(start);
+    return boundary(
+        window.query().select(axis() + " AS boundary", from)
+            + " ORDER BY 1 LIMIT 1 OFFSET "
+            + (start == null ? rows : rows - 1));
+  }
+
+  private @Nullable String first(@Nullable String start) {
+    String from = start == null ? IsoTime.format(CursorValue.Moment.EARLIEST) : start;
+    return boundary(
+        window.query().select("min(" + axis() + ") AS boundary", axis() + " >= " + literal(from)));
+  }
+
+  private @Nullable String boundary(String query) {
+    List<Row> rows =
+        window
+            .query()
+            .engine()
+            .query("SELECT " + dialect.asText("boundary") + " FROM (" + query + ") AS found");
+    return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
+  }
+
+  /** True for the rows of one chunk. The last has no end, and takes the NULLs. */
+  String between(@Nullable String start, @Nullable String end) {
+    if (start == null) {
+      return end == null ? "1 = 1" : axis() + " < " + literal(end);
+    }
+    String from = axis() + " >= " + literal(start);
+    return end == null
+        ? "(" + from + " OR " + axis() + " IS NULL)"
+        : from + " AND " + axis() + " < " + literal(end);
+  }
+
+  private String literal(String position) {
+    return cursor != null
+        ? cursor.literal(requireNonNull(cursor.value(position)))
+        : requireNonNull(column).type().cast(dialect.literal(position));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A source's cursor: one column, or the first of several that is not NULL. */
+record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
+  /** Refuses columns that cannot be a cursor. Text is read as ISO 8601 times. */
+  static Cursor of(Dialect dialect, List<Column> columns) {
+    Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+    for (Column column : columns) {
+      Kind kind = column.type().kind();
+      if (!kind.isNumber() && !kind.isMoment() && kind != Kind.TEXT) {
+        throw Errors.refused(
+            "The cursor column \"%s\" is of type %s. Choose a number, a date or a timestamp.",
+            column.name(), column.type());
+      }
+      kinds.add(kind.isNumber() ? Kind.DECIMAL : kind == Kind.TEXT ? Kind.TIMESTAMP : kind);
+    }
+    if (kinds.contains(Kind.DECIMAL) && kinds.size() > 1) {
+      throw Errors.refused(
+          "The cursor columns %s mix numbers and times. Choose columns of one sort.",
+          Columns.names(columns));
+    }
+    return new Cursor(dialect, columns, Collections.max(kinds));
+  }
+
+  String name() {
+    return String.join(", ", Columns.names(columns));
+  }
+
+  String expression() {
+    return columns.size() == 1
+        ? order(columns.get(0))
+        : "COALESCE(" + Sql.list(columns, this::order) + ")";
+  }
+
+  String literal(CursorValue value) {
+    return dialect.cursorOrder(value);
+  }
+
+  /** True for rows at or after a value, and for rows with no cursor; each column's index serves. */
+  String fromOrNull(CursorValue lower) {
+    String condition = "1 = 1";
+    for (int i = columns.size() - 1; i >= 0; i--) {
+      condition =
+          "(%1$s >= %2$s OR (%1$s IS NULL AND %3$s))"
+              .formatted(order(columns.get(i)), literal(lower), condition);
+    }
+    return condition;
+  }
+
+  boolean isIndexed(TableSchema schema) {
+    Column first = columns.get(0);
+    return columns.size() == 1
+        && first.type().kind() != Kind.TEXT
+        && schema.indexed().contains(first.name());
+  }
+
+  Lookback lookback(Options options) {
+    String usual = kind == Kind.DECIMAL ? "0" : kind == Kind.DATE ? "1d" : "1h";
+    return Lookback.parse(options.text(Option.LOOKBACK).orElse(usual));
+  }
+
+  /** Reads an engine's text of the expression; null for NULL and for what no cursor can be. */
+  @Nullable CursorValue value(@Nullable String text) {
+    return text == null ? null : CursorValue.parse(text, kind).orElse(null);
+  }
+
+  private String order(Column column) {
+    return dialect.cursorOrder(dialect.quote(column), column.type());
+  }
+}

@@ -1,0 +1,86 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.Source;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look at the cursor before a read. Whatever changes during the read is at or after {@code
+ * newest}, so the next run finds it.
+ *
+ * @param newest the greatest value that is not in the future
+ * @param rows how many rows the read will bring, or 0 if counting them would cost a scan
+ */
+record CursorSurvey(@Nullable CursorValue newest, long nulls, long future, long rows) {
+  static final CursorSurvey NONE = new CursorSurvey(null, 0, 0, 0);
+
+  /** No zoneless time is called future while it is the present in some zone. */
+  static final Duration ZONE_SPREAD = Duration.ofHours(14);
+
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
+  static CursorSurvey take(Source source, SourceQuery query, Cursor cursor) {
+    String value = cursor.expression();
+    String present;
+    String future;
+    if (cursor.kind() == Kind.DECIMAL) {
+      // NaN and infinity sort above every number, and would stop the cursor for good.
+      boolean finite = cursor.columns().stream().allMatch(c -> c.type().kind().isInteger());
+      present = finite ? "1 = 1" : value + " < 1e300";
+      future = "NOT (" + present + ")";
+    } else {
+      OffsetDateTime now = source.now();
+      LocalDateTime utc = now.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
+      boolean zoned = cursor.kind() == Kind.TIMESTAMPTZ;
+      present = value + " <= " + literal(cursor, zoned ? utc : now.toLocalDateTime());
+      future = value + " > " + literal(cursor, utc.plus(zoned ? CLOCK_SKEW : ZONE_SPREAD));
+    }
+    String isNull = value + " IS NULL";
+    Dialect dialect = cursor.dialect();
+    String sql =
+        query.isUnbounded() && cursor.isIndexed(query.plan().source().schema())
+            ? "SELECT (%s), (%s), (%s), 0"
+                .formatted(
+                    query.select(dialect.asText("max(" + value + ")"), present),
+                    query.select("count(*)", isNull),
+                    query.select("count(*)", future))
+            : query.select(
+                "%s, count(CASE WHEN %s THEN 1 END), count(CASE WHEN %s THEN 1 END), count(*)"
+                    .formatted(
+                        dialect.asText("max(CASE WHEN " + present + " THEN " + value + " END)"),
+                        isNull,
+                        future));
+    Row row = source.engine().query(sql).get(0);
+    return new CursorSurvey(
+        cursor.value(row.textOrNull(0)), row.number(1), row.number(2), row.number(3));
+  }
+
+  private static String literal(Cursor cursor, LocalDateTime time) {
+    return cursor.literal(new CursorValue.Moment(cursor.kind(), time));
+  }
+
+  void warn(Cursor cursor, Report report) {
+    if (nulls > 0) {
+      boolean text = cursor.columns().stream().anyMatch(c -> c.type().kind() == Kind.TEXT);
+      report.warn(
+          "The cursor (%s) is NULL%s in %s; every run reads them again, so that edits arrive."
+              .formatted(
+                  cursor.name(),
+                  text ? " or not an ISO 8601 time" : "",
+                  Words.count(nulls, "row")));
+    }
+    if (future > 0) {
+      report.warn(
+          "The cursor (%s) is in the future in %s; they load, but do not move the saved cursor."
+              .formatted(cursor.name(), Words.count(future, "row")));
+    }
+  }
+}

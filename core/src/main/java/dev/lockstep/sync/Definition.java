@@ -1,0 +1,85 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Columns;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * What decides which rows and values belong in a table. Saved progress is good only for the
+ * definition that it was made under. State holds digests, as a query may hold a secret.
+ */
+record Definition(Map<String, String> digests) {
+  private static final List<Option> OPTIONS =
+      List.of(
+          Option.QUERY,
+          Option.WHERE,
+          Option.COLUMNS,
+          Option.EXCLUDE_COLUMNS,
+          Option.KEY,
+          Option.CURSOR,
+          Option.INITIAL_VALUE,
+          Option.VERSION,
+          Option.DELETE_WHEN,
+          Option.MERGE_UPDATE_COLUMNS,
+          Option.MERGE_EXCLUDE_COLUMNS,
+          Option.UPDATE_WHEN);
+  private static final List<Option> OPTIONS_OF_TOMBSTONES =
+      List.of(Option.KEY, Option.VERSION, Option.DELETE_WHEN);
+  private static final String SOURCE_COLUMNS = "the source's columns";
+
+  static Definition of(TableSpec spec, Options options, Strategy strategy, boolean changesOnly) {
+    Map<String, String> digests = new TreeMap<>();
+    for (Option option : OPTIONS) {
+      if (options.has(option)) {
+        digests.put(option.toString(), Digest.of(String.join("\0", options.list(option))));
+      }
+    }
+    if (!options.has(Option.QUERY) && !spec.source().isFiles()) {
+      digests.put(Option.SOURCE_TABLE.toString(), Digest.of(spec.sourceTable()));
+    }
+    digests.put(Option.STRATEGY.toString(), strategy.toString());
+    for (Option flag : List.of(Option.CHANGES, Option.REPLACE_GROUPS)) {
+      if (flag == Option.CHANGES ? changesOnly : options.isOn(flag)) {
+        digests.put(flag.toString(), "true");
+      }
+    }
+    return new Definition(digests);
+  }
+
+  /** Adds what only the source's catalog knows: the columns, their types, and the key. */
+  Definition withColumns(Plan plan) {
+    List<String> columns = Sql.each(plan.columns(), column -> column.name() + " " + column.type());
+    Collections.sort(columns);
+    Map<String, String> all = new TreeMap<>(digests);
+    all.put(SOURCE_COLUMNS, Digest.of(columns + "\0" + Columns.names(plan.key())));
+    return new Definition(all);
+  }
+
+  /** The parts in which a saved definition differs; none if it is unknown. */
+  List<String> changesSince(Map<String, String> saved) {
+    if (saved.isEmpty()) {
+      return List.of();
+    }
+    Set<String> parts = new TreeSet<>(saved.keySet());
+    parts.addAll(digests.keySet());
+    parts.removeIf(part -> Objects.equals(saved.get(part), digests.get(part)));
+    return List.copyOf(parts);
+  }
+
+  /** Whether deletes that were remembered under a saved definition still mean the same. */
+  boolean keepsTombstones(Map<String, String> saved) {
+    List<String> changed = changesSince(saved);
+    return OPTIONS_OF_TOMBSTONES.stream().noneMatch(option -> changed.contains(option.toString()));
+  }
+}

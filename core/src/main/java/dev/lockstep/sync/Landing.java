@@ -1,0 +1,188 @@
+package dev.lockstep.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Classifier;
+import dev.lockstep.merge.Counts;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.merge.Fitting;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts rows that have been read into the table, in one commit with the state that describes them.
+ *
+ * @param files the ledger's new entries
+ * @param startsOver whether earlier progress is void, so that the ledger is emptied first
+ */
+record Landing(
+    Job job,
+    Plan plan,
+    Standing standing,
+    Definition definition,
+    Coverage coverage,
+    List<SourceFile> files,
+    boolean startsOver) {
+
+  /** Makes the hidden table the table. */
+  void publish(long rows, @Nullable String cursor) {
+    job.report().progress("indexing", rows, rows);
+    // Chunks that an earlier run loaded were read, and are counted, by that run.
+    Counts counts = Counts.inserts(Math.min(rows, job.report().hiddenRows()));
+    commit(
+        () -> {
+          forgetVoidRecords();
+          job.table().hidden().publish(plan.rules().primaryKey());
+          return checkpoint(counts, cursor, marks().anyRow(plan.witnessColumns(plan.rules())));
+        });
+  }
+
+  private void commit(Supplier<Checkpoint> work) {
+    job.report().committed(requireNonNull(job.table().commit(work).run()));
+  }
+
+  /** Compares staged rows with the table and applies the difference. */
+  void merge(String stage, long rows, @Nullable String cursor) {
+    job.report().progress("merging", rows, rows);
+    Engine engine = job.engine();
+    engine.analyze(stage, plan.rules().key());
+    Fitting fitting = Fitting.of(engine, plan.rules(), stage, plan.staged());
+    Batch batch = Batch.of(engine, fitting.rules(), fitting.relation(), rows);
+    changeSchema(fitting.widened());
+    commit(() -> apply(fitting, batch, cursor));
+  }
+
+  private Checkpoint apply(Fitting fitting, Batch batch, @Nullable String cursor) {
+    DestinationTable table = job.table();
+    MergeRules rules = fitting.rules();
+    forgetVoidRecords();
+    TableSchema schema = plan.stored();
+    if (schema == null) {
+      schema = TableSchema.of(rules.tableColumns(job.engine().dialect()));
+      table.create(schema.columns());
+    }
+    Target target =
+        new Target(
+            table.relation(),
+            schema,
+            table.rowAddress(schema, rules.primaryKey()),
+            rules.version() == null ? null : table.tombstones().orElse(null));
+    Classifier classifier = new Classifier(job.engine(), rules, target, coverage, plan.window());
+    Changes changes = classifier.classify(batch);
+    warnOfRowsLeftAlone(classifier, batch, changes);
+    table.apply(changes);
+    if (plan.stored() == null) {
+      table.addPrimaryKey(rules.primaryKey());
+    }
+    table.hidden().drop();
+
+    TableState.Mark mark = standing.state().mark();
+    if (mark == null || standing.lost() || changes.writesRows() || !fitting.widened().isEmpty()) {
+      mark = marks().after(changes, plan.witnessColumns(rules));
+    }
+    return checkpoint(changes.counts(), cursor, mark);
+  }
+
+  /**
+   * Adds and widens columns in a commit of their own, so that no exclusive lock is held during the
+   * merge. That commit records which columns old rows are still owed.
+   */
+  private void changeSchema(List<Column> widened) {
+    if (plan.missing().isEmpty() && widened.isEmpty()) {
+      return;
+    }
+    job.table()
+        .commit(
+            () -> {
+              plan.missing().forEach(job.table()::addColumn);
+              widened.forEach(job.table()::widenColumn);
+              return Checkpoint.of(standing.state().withColumns(filledBefore()));
+            });
+    for (Column column : plan.missing()) {
+      job.report().warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
+    }
+    for (Column column : widened) {
+      job.report().warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
+    }
+  }
+
+  private List<String> filledBefore() {
+    MergeRules rules = plan.rules();
+    return Columns.names(Columns.without(rules.columns(), Columns.names(rules.owed())));
+  }
+
+  private void forgetVoidRecords() {
+    if (startsOver) {
+      job.table().records().forgetFiles();
+    }
+    if (plan.stored() == null || !definition.keepsTombstones(standing.state().definition())) {
+      job.table().forgetTombstones();
+    }
+  }
+
+  private Checkpoint checkpoint(Counts counts, @Nullable String cursor, TableState.Mark mark) {
+    MergeRules rules = plan.rules();
+    TableState state =
+        new TableState(
+            rules.strategy(),
+            job.source().identity(),
+            definition.digests(),
+            rules.options().has(Option.SCOPE) ? filledBefore() : Columns.names(rules.columns()),
+            cursor,
+            mark,
+            null);
+    return new Checkpoint(state, files, job.report().ifCommitted(counts, cursor));
+  }
+
+  private TableMarks marks() {
+    return new TableMarks(job.engine(), job.table());
+  }
+
+  private void warnOfRowsLeftAlone(Classifier classifier, Batch batch, Changes changes) {
+    MergeRules rules = changes.rules();
+    if (changes.count(Action.KEEP) > 0) {
+      job.report()
+          .warn(
+              "Skipped %s with a stored key but other values: append never updates. Use merge if"
+                  .concat(" edits should arrive.")
+                  .formatted(Words.count(changes.count(Action.KEEP), "row")));
+    }
+    if (changes.count(Action.TIE) > 0) {
+      job.report()
+          .warn(
+              "Skipped %s with other values than the stored row of the same version."
+                  .formatted(Words.count(changes.count(Action.TIE), "row")));
+    }
+    boolean seesOrphans =
+        coverage == Coverage.COMPLETE
+            && standing.filled()
+            && rules.hasUniqueKey()
+            && !rules.changesOnly()
+            && !rules.strategy().deletesAbsentRows()
+            && !rules.options().has(Option.SCOPE);
+    long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
+    long orphans = seesOrphans ? classifier.storedRows() - matched : 0;
+    if (orphans > 0) {
+      job.report()
+          .warn(
+              "The destination keeps %s that the source lacks: %s never deletes them; replace does."
+                  .formatted(Words.count(orphans, "row"), rules.strategy()));
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one source table maps to its destination table.
+ *
+ * @param columns the source's columns that are copied
+ * @param key those of them that are the key
+ * @param staged the same columns under their destination names, in the types that they land as; the
+ *     delete marker follows them, if there is one
+ * @param stored the destination table, or null if it has to be created
+ * @param missing the columns that an existing table has to gain
+ * @param storedCursor the destination's copies of the cursor columns
+ */
+record Plan(
+    SourceTable source,
+    List<Column> columns,
+    List<Column> key,
+    @Nullable Cursor cursor,
+    List<Column> staged,
+    @Nullable TableSchema stored,
+    List<Column> missing,
+    List<Column> storedCursor,
+    MergeRules rules) {
+
+  /** The columns whose values in one row tell that the table is as a run left it. */
+  List<Column> witnessColumns(MergeRules fitted) {
+    Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));
+    names.addAll(Columns.names(storedCursor));
+    if (fitted.version() != null) {
+      names.add(fitted.version().name());
+    }
+    return names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
+  }
+
+  /** The stored column by which a keyless comparison can leave old rows out. */
+  @Nullable Column window() {
+    if (storedCursor.size() != 1) {
+      return null;
+    }
+    Kind kind = storedCursor.get(0).type().kind();
+    return kind.isMoment() || kind.isNumber() ? storedCursor.get(0) : null;
+  }
+}

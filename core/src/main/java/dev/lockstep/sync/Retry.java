@@ -1,0 +1,36 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Waiting;
+import dev.lockstep.text.Errors;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Tries work again after a transient failure, within a bound. One per run; thread-safe. */
+final class Retry {
+  private static final int RETRIES = 3;
+
+  /** Failures that outlasted one table's retries, which the other tables need not wait for. */
+  private final Set<String> lasting = ConcurrentHashMap.newKeySet();
+
+  void run(Runnable work, Consumer<String> warnings) {
+    for (int retry = 0; ; retry++) {
+      try {
+        work.run();
+        return;
+      } catch (LockstepException e) {
+        if (e.kind() != LockstepException.Kind.TRANSIENT || lasting.contains(e.getMessage())) {
+          throw e;
+        }
+        if (retry == RETRIES) {
+          lasting.add(e.getMessage());
+          throw Errors.explain(e, "Gave up after " + (RETRIES + 1) + " attempts.");
+        }
+        warnings.accept("Trying again: " + e.getMessage());
+        Waiting.pause(Duration.ofSeconds(1L << retry));
+      }
+    }
+  }
+}

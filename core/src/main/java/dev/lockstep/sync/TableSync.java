@@ -1,0 +1,184 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.merge.Counts;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides what one table's run must read, and hands it to a first load or to a merge. */
+final class TableSync {
+  /** How the table stands after a run. */
+  enum Outcome {
+    CURRENT,
+    /** A resumed first load is complete, but its earlier chunks have aged. */
+    BEHIND
+  }
+
+  private final Job job;
+  private final Extent extent;
+  private final Standing standing;
+  private final Options options;
+  private final TableState state;
+  private final boolean usesLedger;
+  private final boolean scoped;
+
+  TableSync(Job job, Extent extent) {
+    this.job = job;
+    this.extent = extent;
+    this.standing = Standing.of(job);
+    this.options = standing.options();
+    this.state = standing.state();
+    this.usesLedger = standing.changesOnly() && job.spec().source().isFiles();
+    this.scoped = options.has(Option.SCOPE);
+  }
+
+  Outcome run() {
+    Definition definition =
+        Definition.of(job.spec(), options, standing.strategy(), standing.changesOnly());
+    // Files of changes may differ in their columns, and only those not yet loaded are looked at.
+    boolean continues = usesLedger && continues(definition);
+    Map<String, SourceFile> loaded =
+        continues && !scoped && extent != Extent.EVERYTHING
+            ? job.table().records().files()
+            : Map.of();
+    SourceTable source = sourceTable(loaded);
+    source.notes().forEach(job.report()::warn);
+    if (source.schema().columns().isEmpty()) {
+      return nothingToLoad(source);
+    }
+
+    Plan plan = new Planner(job, standing, source).plan();
+    refuseSecondCopies(plan);
+    if (!usesLedger) {
+      definition = definition.withColumns(plan);
+      continues = continues(definition) && plan.rules().owed().isEmpty();
+    }
+    Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
+    Coverage coverage;
+    if (usesLedger) {
+      coverage = loaded.isEmpty() ? Coverage.UNVOUCHED : Coverage.UNSEEN;
+      warnOfRewrittenFiles(plan, loaded);
+    } else if (window.isComplete()) {
+      coverage = Coverage.COMPLETE;
+    } else {
+      coverage = continues ? Coverage.OVERLAPPING : Coverage.UNVOUCHED;
+    }
+    Landing landing =
+        new Landing(
+            job,
+            plan,
+            standing,
+            definition,
+            coverage,
+            usesLedger && !scoped ? source.files() : List.of(),
+            !continues);
+    return load(plan, window, landing, definition);
+  }
+
+  private Outcome load(Plan plan, Window window, Landing landing, Definition definition) {
+    if (!standing.filled() && !scoped) {
+      TableState.Load unfinished = extent == Extent.EVERYTHING ? null : state.load();
+      FirstLoad load = new FirstLoad(job, plan, window, definition, state.withLoad(unfinished));
+      if (load.isWorthwhile()) {
+        return load.run(landing);
+      }
+    }
+    Engine engine = job.engine();
+    String stage = engine.scratch("_lockstep_stage", plan.staged());
+    long expected = window.expectedRows();
+    job.report().progress("reading", 0, expected);
+    long rows =
+        engine.load(
+            stage,
+            plan.staged(),
+            window.query().reading(read -> job.report().progress("reading", read, expected)));
+    plan.source().confirm().run();
+    window.warnIfNothingRead(rows);
+    landing.merge(stage, rows, window.nextCursor());
+    return Outcome.CURRENT;
+  }
+
+  private Window.Reach reach() {
+    if (scoped) {
+      return Window.Reach.SCOPE;
+    }
+    return usesLedger || extent == Extent.EVERYTHING
+        ? Window.Reach.EVERYTHING
+        : Window.Reach.SINCE_CURSOR;
+  }
+
+  /** Whether the saved progress is good for this table and this definition. */
+  private boolean continues(Definition definition) {
+    if (state.mark() == null || standing.lost()) {
+      return false;
+    }
+    List<String> changed = definition.changesSince(state.definition());
+    if (!changed.isEmpty() && (state.cursor() != null || usesLedger)) {
+      job.report()
+          .warn(
+              "The table's definition changed (%s), so everything is read again and compared."
+                  .formatted(String.join(", ", changed)));
+    }
+    return changed.isEmpty();
+  }
+
+  private SourceTable sourceTable(Map<String, SourceFile> loaded) {
+    if (!options.has(Option.QUERY)) {
+      Optional<Map<String, SourceFile>> ledger =
+          usesLedger ? Optional.of(loaded) : Optional.empty();
+      return job.source().table(job.spec().sourceTable(), standing.storedColumns(), ledger);
+    }
+    if (SourceQuery.boundsItself(options) && !job.spec().options().has(Option.CURSOR)) {
+      throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
+    }
+    return job.source().query(SourceQuery.bind(options, "NULL"));
+  }
+
+  private Outcome nothingToLoad(SourceTable source) {
+    if (!usesLedger) {
+      throw Errors.refused(
+          "The source has no file for this table, and a missing file never deletes rows. Check"
+              + " the path.");
+    }
+    RunRecord run = job.report().ifCommitted(Counts.NONE, state.cursor());
+    job.table().commit(() -> new Checkpoint(state, source.files(), run));
+    return Outcome.CURRENT;
+  }
+
+  private void refuseSecondCopies(Plan plan) {
+    if (standing.changesOnly()
+        && plan.key().isEmpty()
+        && (extent == Extent.EVERYTHING || (scoped && usesLedger))) {
+      throw Errors.refused(
+          "%s is refused for a keyless append of changes: rows that are read again cannot be told"
+              + " from new ones. Set key, or load into a new table.",
+          extent == Extent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
+    }
+  }
+
+  private void warnOfRewrittenFiles(Plan plan, Map<String, SourceFile> loaded) {
+    if (!plan.key().isEmpty() || plan.window() != null) {
+      return;
+    }
+    for (SourceFile file : plan.source().files()) {
+      SourceFile before = loaded.get(file.name());
+      if (before != null && !before.digest().equals(file.digest())) {
+        job.report()
+            .warn(
+                "%s was rewritten, so all its rows are appended. For a file that grows, set key or"
+                    .concat(" changes: false.")
+                    .formatted(file.name()));
+      }
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.CursorValue;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a run reads, and the cursor that it saves once they are committed. */
+final class Window {
+  /** Where a read starts. */
+  enum Reach {
+    SINCE_CURSOR,
+    /** At the initial value, or the beginning. */
+    EVERYTHING,
+    /** Whatever is in scope; the saved cursor stays. */
+    SCOPE
+  }
+
+  private final Job job;
+  private final Plan plan;
+  private final SourceQuery query;
+  private final CursorSurvey survey;
+  private final @Nullable CursorValue lower;
+  private final @Nullable CursorValue next;
+
+  private Window(
+      Job job,
+      Plan plan,
+      SourceQuery query,
+      CursorSurvey survey,
+      @Nullable CursorValue lower,
+      @Nullable CursorValue next) {
+    this.job = job;
+    this.plan = plan;
+    this.query = query;
+    this.survey = survey;
+    this.lower = lower;
+    this.next = next;
+  }
+
+  /**
+   * Looks at the source's cursor, before any row is read.
+   *
+   * @param savedText the saved cursor, if it is still good
+   */
+  static Window of(Job job, Plan plan, @Nullable String savedText, Reach reach) {
+    Engine engine = job.source().engine();
+    Cursor cursor = plan.cursor();
+    if (cursor == null) {
+      return new Window(
+          job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
+    }
+    CursorValue saved =
+        savedText == null
+            ? null
+            : CursorValue.require(savedText, cursor.kind(), "The saved cursor (see state set)");
+    if (reach == Reach.SCOPE) {
+      return new Window(
+          job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, saved);
+    }
+    Options options = plan.rules().options();
+    Lookback lookback = cursor.lookback(options);
+    CursorValue lower =
+        options
+            .text(Option.INITIAL_VALUE)
+            .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
+            .orElse(null);
+    if (saved != null && reach == Reach.SINCE_CURSOR) {
+      lower = later(lower, saved.minus(lookback));
+    }
+    SourceQuery query = SourceQuery.of(engine, plan, lower);
+    if (options.has(Option.QUERY) && engine.equals(job.engine())) {
+      query = query.materialized();
+    }
+    CursorSurvey survey = CursorSurvey.take(job.source(), query, cursor);
+    survey.warn(cursor, job.report());
+    CursorValue next = survey.newest();
+    if (next != null) {
+      // Refuses a lookback of the wrong sort now, not on the second run.
+      next.minus(lookback);
+    }
+    if (plan.rules().changesOnly() || SourceQuery.boundsItself(options)) {
+      next = later(next, saved);
+    } else if (next == null && saved != null) {
+      next = behind(job, plan, cursor, saved);
+    }
+    return new Window(job, plan, query, survey, lower, next);
+  }
+
+  /**
+   * The source has nothing near the saved cursor; going back keeps later rows from being missed.
+   */
+  private static CursorValue behind(Job job, Plan plan, Cursor cursor, CursorValue saved) {
+    SourceQuery all = SourceQuery.of(job.source().engine(), plan, null);
+    CursorValue newest = CursorSurvey.take(job.source(), all, cursor).newest();
+    if (newest == null || newest.compareTo(saved) >= 0) {
+      return saved;
+    }
+    job.report()
+        .warn(
+            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If"
+                .concat(" the source was restored from a copy, run with --full-refresh.")
+                .formatted(newest, saved));
+    return newest;
+  }
+
+  private static @Nullable CursorValue later(@Nullable CursorValue a, @Nullable CursorValue b) {
+    return a == null || (b != null && b.compareTo(a) > 0) ? b : a;
+  }
+
+  SourceQuery query() {
+    return query;
+  }
+
+  /** The greatest cursor that the source had when the read began. */
+  @Nullable CursorValue newest() {
+    return survey.newest();
+  }
+
+  @Nullable String nextCursor() {
+    return next == null ? null : next.toString();
+  }
+
+  boolean isComplete() {
+    return lower == null;
+  }
+
+  /** 0 if unknown. */
+  long expectedRows() {
+    return survey.rows() > 0 || !isComplete()
+        ? survey.rows()
+        : plan.source().schema().estimatedRows();
+  }
+
+  void warnIfNothingRead(long rows) {
+    if (rows == 0 && isComplete() && SourceQuery.boundsItself(plan.rules().options())) {
+      job.report()
+          .warn(
+              "The query gave no row. :cursor is NULL on a complete read, so write its filter as"
+                  + " (:cursor IS NULL OR column >= :cursor).");
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.lockstep.text;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A date or a date and time in ISO 8601 spelling, with a space or a T between them.
+ *
+ * @param local the time as written; midnight if only a date was
+ */
+public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
+  /** How much was written. */
+  public enum Form {
+    DATE,
+    ZONELESS,
+    ZONED
+  }
+
+  // The patterns below mean the same to Java, PostgreSQL and DuckDB.
+  public static final String DATE_PATTERN = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+
+  /** A time of day that microseconds hold exactly. */
+  public static final String TIME_PATTERN = "[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6}0*)?)?";
+
+  public static final String TIMESTAMP_PATTERN = DATE_PATTERN + "([ T]" + TIME_PATTERN + ")?";
+  public static final String OFFSET_PATTERN = "(Z|[+-][0-9]{2}(:?[0-9]{2})?)";
+
+  private static final Pattern PARTS =
+      Pattern.compile(
+          "(\\d{4})-(\\d\\d)-(\\d\\d)"
+              + "(?:[ T](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,9}))?)? ?"
+              + OFFSET_PATTERN
+              + "?)?");
+
+  /** Empty if the text is not such a time, or names one that does not exist. */
+  public static Optional<IsoTime> parse(String text) {
+    Matcher parts = PARTS.matcher(text);
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    String fraction = requireNonNullElse(parts.group(7), "");
+    String offset = parts.group(8);
+    try {
+      LocalDateTime local =
+          LocalDateTime.of(
+              number(parts, 1),
+              number(parts, 2),
+              number(parts, 3),
+              number(parts, 4),
+              number(parts, 5),
+              number(parts, 6),
+              Integer.parseInt(fraction + "0".repeat(9 - fraction.length())));
+      return Optional.of(
+          offset != null
+              ? new IsoTime(local, Form.ZONED, ZoneOffset.of(offset))
+              : new IsoTime(
+                  local, parts.group(4) == null ? Form.DATE : Form.ZONELESS, ZoneOffset.UTC));
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static int number(Matcher parts, int group) {
+    String digits = parts.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+
+  /** The time in UTC; a zoneless one is left as written. */
+  public LocalDateTime utc() {
+    return local.minusSeconds(offset.getTotalSeconds());
+  }
+
+  /** Seconds always, and a fraction only as far as it has digits. Such texts sort by time. */
+  public static String format(LocalDateTime time) {
+    String whole = time.withNano(0) + (time.getSecond() == 0 ? ":00" : "");
+    if (time.getNano() == 0) {
+      return whole;
+    }
+    return whole
+        + BigDecimal.valueOf(time.getNano(), 9).stripTrailingZeros().toPlainString().substring(1);
+  }
+}

@@ -1,0 +1,74 @@
+package dev.lockstep.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** SQL that a user wrote, looked at only as far as embedding it safely needs. */
+public final class UserSql {
+  /** Comments, quoted text and names, casts, words, then any other character. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*.*?\\*/|[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\""
+              + "|(\\$\\w*+\\$).*?\\1|::\\w*+|:?[\\p{L}\\w][\\p{L}\\w$]*+|.",
+          Pattern.DOTALL);
+
+  private UserSql() {}
+
+  private static List<String> tokens(String sql) {
+    List<String> tokens = new ArrayList<>();
+    for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
+      tokens.add(token.group());
+    }
+    return tokens;
+  }
+
+  /** Why the text cannot stand inside parentheses as one query or condition, if it cannot. */
+  public static Optional<String> problem(String sql) {
+    int depth = 0;
+    for (String token : withoutEnding(tokens(sql))) {
+      depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
+      if (token.equals(";")) {
+        return Optional.of("holds more than one statement");
+      } else if (token.equals("'") || token.equals("\"")) {
+        return Optional.of("has a quote that is not closed");
+      } else if (depth < 0) {
+        break;
+      }
+    }
+    return depth == 0 ? Optional.empty() : Optional.of("has parentheses that do not match");
+  }
+
+  /** The text in parentheses, without a closing semicolon or comment. */
+  public static String enclose(String sql) {
+    return "(" + String.join("", withoutEnding(tokens(sql))) + ")";
+  }
+
+  private static List<String> withoutEnding(List<String> tokens) {
+    int end = tokens.size();
+    while (end > 0 && isEnding(tokens.get(end - 1))) {
+      end--;
+    }
+    return tokens.subList(0, end);
+  }
+
+  private static boolean isEnding(String token) {
+    return token.isBlank() || token.equals(";") || token.startsWith("--") || token.startsWith("/*");
+  }
+
+  /** Whether the word stands outside quotes and comments, in any case. */
+  public static boolean uses(String sql, String word) {
+    return tokens(sql).stream().anyMatch(word::equalsIgnoreCase);
+  }
+
+  /** Replaces the word wherever {@link #uses} finds it. */
+  public static String replace(String sql, String word, String replacement) {
+    return tokens(sql).stream()
+        .map(token -> token.equalsIgnoreCase(word) ? replacement : token)
+        .collect(joining());
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lockstep.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Wording for messages: counts, shortened values and suggestions for a misspelt name. */
+public final class Words {
+  private static final int LONGEST_VALUE = 60;
+  private static final int MOST_NAMES = 20;
+
+  private Words() {}
+
+  /** "1 row", "1,200 rows". */
+  public static String count(long count, String noun) {
+    return number(count) + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** Groups digits in threes, the same way in every locale. */
+  public static String number(long number) {
+    StringBuilder digits = new StringBuilder(Long.toString(number));
+    for (int at = digits.length() - 3; at > (number < 0 ? 1 : 0); at -= 3) {
+      digits.insert(at, ',');
+    }
+    return digits.toString();
+  }
+
+  /** A value from the user's data, short enough for a message. */
+  public static String value(@Nullable String value) {
+    if (value == null) {
+      return "NULL";
+    }
+    return value.length() <= LONGEST_VALUE ? value : value.substring(0, LONGEST_VALUE) + "…";
+  }
+
+  /** A sentence that offers the nearest of the known names, or lists them if none is near. */
+  public static String suggest(String typed, Collection<String> known) {
+    String nearest = null;
+    int least = Math.max(2, typed.length() / 3) + 1;
+    for (String name : known) {
+      int distance = distance(typed.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
+      if (distance < least) {
+        least = distance;
+        nearest = name;
+      }
+    }
+    if (nearest != null) {
+      return "Did you mean \"" + nearest + "\"?";
+    }
+    if (known.isEmpty()) {
+      return "There are none.";
+    }
+    String names = known.stream().limit(MOST_NAMES).collect(joining(", "));
+    return "Choose from: " + names + (known.size() > MOST_NAMES ? ", …" : ".");
+  }
+
+  private static int distance(String a, String b) {
+    int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+    for (int i = 1; i <= a.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j <= b.length(); j++) {
+        int substituted = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(substituted, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[b.length()];
+  }
+}

@@ -1,0 +1,28 @@
+package dev.lockstep.types;
+
+import java.util.Set;
+
+/** A named, typed column. */
+public record Column(String name, ColumnType type, Set<Trait> traits) {
+  /** What a catalog says of a column beyond its type. */
+  public enum Trait {
+    /** The engine computes it, so it cannot be written. */
+    GENERATED,
+    /** Its {@code =} may follow a collation that calls different texts equal. */
+    COLLATED,
+    /** Its type is a domain, whose rules a change of type would drop. */
+    DOMAIN
+  }
+
+  public Column(String name, ColumnType type) {
+    this(name, type, Set.of());
+  }
+
+  public boolean is(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  public Column withType(ColumnType other) {
+    return new Column(name, other, traits);
+  }
+}

@@ -1,0 +1,5 @@
+/** Columns and their types, in terms that every engine shares. */
+@NullMarked
+package dev.lockstep.types;
+
+import org.jspecify.annotations.NullMarked;

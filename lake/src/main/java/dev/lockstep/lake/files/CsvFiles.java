@@ -1,0 +1,44 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * CSV files as one relation. DuckDB reads them strictly and as text: its own guesses look at a
+ * sample only, and would drop the zeros of 007.
+ */
+record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
+  String relation(List<Column> destinationColumns) {
+    Map<CsvHeader, List<DataFile>> layouts = new LinkedHashMap<>();
+    List<String> names = CsvHeader.read(files.get(0)).names();
+    for (DataFile file : files) {
+      CsvHeader header = CsvHeader.read(file);
+      SameColumns.require(files.get(0), names, file, header.names());
+      layouts.computeIfAbsent(header, layout -> new ArrayList<>()).add(file);
+    }
+    StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
+    layouts.forEach((header, some) -> texts.add(read(names, header, some)));
+    return new CsvTypes(engine, texts.toString()).typed(names, destinationColumns);
+  }
+
+  /** An empty field is NULL, and a quoted one the empty string. */
+  private String read(List<String> names, CsvHeader header, List<DataFile> some) {
+    Dialect dialect = engine.dialect();
+    return """
+        SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
+          header = true, auto_detect = false, strict_mode = true, allow_quoted_nulls = false,
+          hive_partitioning = false)"""
+        .formatted(
+            Sql.list(names, name -> dialect.quote(name) + " AS " + dialect.quote(name)),
+            DataFile.list(some, dialect),
+            Sql.list(header.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
+            dialect.literal(String.valueOf(header.delimiter())));
+  }
+}

@@ -1,0 +1,120 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Files as a source. Not thread-safe.
+ *
+ * @param closing releases the engine, unless it is the destination's
+ */
+record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implements Source {
+  @Override
+  public List<String> tables() {
+    return tree.tables();
+  }
+
+  /** The same for every folder: each day's export of one table may come in a new one. */
+  @Override
+  public String identity() {
+    return "files";
+  }
+
+  @Override
+  public SourceTable table(
+      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+    Map<String, SourceFile> loaded = ledger.orElse(Map.of());
+    Optional<List<DataFile>> found = tree.files(name);
+    if (found.isEmpty() && loaded.isEmpty()) {
+      throw Errors.refused(
+          "%s has no file or folder for the table \"%s\". %s",
+          tree.root(), name, Words.suggest(name, tables()));
+    }
+    List<String> notes = new ArrayList<>();
+    List<SourceFile> entries = new ArrayList<>();
+    Map<DataFile, String> stamps = new LinkedHashMap<>();
+    for (DataFile file : found.orElse(List.of())) {
+      if (file.format() == DataFile.Format.UNKNOWN && Files.isDirectory(tree.root())) {
+        notes.add(file.name() + " is not read: it is not named as a Parquet or CSV file.");
+        continue;
+      }
+      String stamp = file.stamp();
+      SourceFile before = loaded.get(file.name());
+      boolean unread = before == null || !before.stamp().equals(stamp);
+      if (unread && ledger.isPresent()) {
+        SourceFile entry = new SourceFile(file.name(), stamp, file.digest());
+        entries.add(entry);
+        unread = before == null || !before.digest().equals(entry.digest());
+      }
+      if (unread) {
+        stamps.put(file, stamp);
+      }
+    }
+    if (stamps.isEmpty()) {
+      return new SourceTable("", TableSchema.of(List.of()), entries, notes, () -> {});
+    }
+    String relation = relation(List.copyOf(stamps.keySet()), destinationColumns);
+    return new SourceTable(
+        relation, TableSchema.of(engine.describe(relation)), entries, notes, () -> confirm(stamps));
+  }
+
+  private String relation(List<DataFile> files, List<Column> destinationColumns) {
+    DataFile first = files.get(0);
+    for (DataFile file : files) {
+      if (file.format() != DataFile.Format.PARQUET && file.format() != DataFile.Format.CSV) {
+        throw Errors.refused(
+            "%s cannot be read: only .parquet, .csv and .tsv files can. Convert it, or move it"
+                + " away.",
+            file.path());
+      } else if (file.format() != first.format()) {
+        throw Errors.refused(
+            "%s and %s are one table in two formats. Choose one with source_table, as in"
+                + " \"*.parquet\".",
+            first.name(), file.name());
+      }
+    }
+    return first.format() == DataFile.Format.PARQUET
+        ? new ParquetFiles(engine, files).relation()
+        : new CsvFiles(engine, files).relation(destinationColumns);
+  }
+
+  private static void confirm(Map<DataFile, String> stamps) {
+    stamps.forEach(
+        (file, stamp) -> {
+          if (!file.stamp().equals(stamp)) {
+            throw new LockstepException(
+                LockstepException.Kind.TRANSIENT,
+                file.path()
+                    + " changed while it was being read. Write files under another name, and"
+                    + " rename them when they are complete.",
+                null);
+          }
+        });
+  }
+
+  @Override
+  public SourceTable query(String query) {
+    throw Errors.refused(
+        "query needs a database as its source, and %s is files. Set this table's source to a"
+            + " database; for the destination's own, set it to null.",
+        tree.root());
+  }
+
+  @Override
+  public void close() {
+    closing.run();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Row;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import java.util.List;
+
+/** Parquet files as one relation. */
+record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
+  String relation() {
+    DataFile first = files.get(0);
+    List<String> columns = columns(first);
+    for (DataFile file : files.subList(1, files.size())) {
+      SameColumns.require(first, columns, file, columns(file));
+    }
+    refuseLongDecimals();
+    return read(files);
+  }
+
+  /** Folders such as year=2026 hold a column that the files lack; its values stay as written. */
+  private String read(List<DataFile> some) {
+    boolean partitioned = some.get(0).name().matches("(?s)(.*/)?[^/=]+=[^/]*/.*");
+    return "read_parquet(%s, union_by_name = true, hive_partitioning = %s, hive_types_autocast = false)"
+        .formatted(DataFile.list(some, engine.dialect()), partitioned);
+  }
+
+  /** With their types, since DuckDB would make a double of an integer and a double, and round. */
+  private List<String> columns(DataFile file) {
+    try {
+      return Sql.each(engine.describe(read(List.of(file))), c -> c.name() + " " + c.type());
+    } catch (LockstepException e) {
+      throw new LockstepException(
+          LockstepException.Kind.REFUSED,
+          "%s is not a whole Parquet file. If it is still being written, run again later;"
+              .concat(" otherwise move it away.")
+              .formatted(file.path()),
+          e);
+    }
+  }
+
+  /** DuckDB reads them as doubles without a word. */
+  private void refuseLongDecimals() {
+    List<Row> found =
+        engine.query(
+            "SELECT file_name, name FROM parquet_schema(%s) WHERE precision > 38 LIMIT 1"
+                .formatted(DataFile.list(files, engine.dialect())));
+    if (!found.isEmpty()) {
+      throw Errors.refused(
+          "%s: the column \"%s\" is a decimal of more than 38 digits, which cannot be read exactly."
+              + " Export it as text.",
+          found.get(0).text(0), found.get(0).text(1));
+    }
+  }
+}

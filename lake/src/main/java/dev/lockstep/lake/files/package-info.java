@@ -1,0 +1,5 @@
+/** Parquet and CSV files as a source, read by embedded DuckDB. */
+@NullMarked
+package dev.lockstep.lake.files;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,39 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+
+/** The wording that the drivers' failures share. */
+public final class Failures {
+  public static final String CHECK_DATA =
+      "Mend that row in the source, or the destination's constraint, and run again.";
+  public static final String CHECK_SQL =
+      "Check the SQL in the table's options: query, where, scope and the conditions.";
+
+  private static final int LONGEST = 600;
+
+  private Failures() {}
+
+  /** "Place: the engine's words. The next step." */
+  public static LockstepException of(
+      LockstepException.Kind kind, Object place, String said, String nextStep, Throwable cause) {
+    String words = said.strip().replaceAll("\\s+", " ");
+    if (words.length() > LONGEST) {
+      words = words.substring(0, LONGEST) + "…";
+    }
+    String ending = words.endsWith(".") || words.endsWith("?") ? " " : ". ";
+    return new LockstepException(
+        kind, (Secrets.mask(place.toString()) + ": " + words + ending + nextStep).strip(), cause);
+  }
+
+  /** A value that cannot make the journey between two engines. */
+  public static LockstepException badValue(Column column, String value, String reason) {
+    return Errors.refused(
+        "The column \"%s\" holds \"%s\", %s. Mend the value, cast the column in a query, or leave"
+            + " it out with exclude_columns.",
+        column.name(), Words.value(value), reason);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.text.Errors;
+import java.util.List;
+
+/** A database as a destination. Not thread-safe. */
+public final class JdbcDestination implements Destination {
+  private final WritableCatalog catalog;
+  private final StateTables stateTables;
+
+  public JdbcDestination(WritableCatalog catalog) {
+    this.catalog = catalog;
+    this.stateTables = new StateTables(catalog);
+  }
+
+  @Override
+  public Engine engine() {
+    return catalog.engine();
+  }
+
+  @Override
+  public List<String> syncedTables() {
+    return stateTables.syncedTables();
+  }
+
+  @Override
+  public DestinationTable table(String name) {
+    if (!engine().dialect().storedName(name).equals(name)) {
+      throw Errors.refused(
+          "The table name \"%s\" is too long for the destination. Set a shorter destination_table.",
+          name);
+    }
+    return new JdbcTable(catalog, name, stateTables);
+  }
+
+  @Override
+  public void close() {
+    catalog.engine().close();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An engine behind one JDBC connection, which it owns. Not thread-safe. */
+public abstract class JdbcEngine implements Engine, AutoCloseable {
+  /** How many rows pass between two reports of progress. */
+  public static final int PROGRESS_ROWS = 1 << 14;
+
+  /** Work that talks to the driver. */
+  public interface Call<T> {
+    T call() throws SQLException;
+  }
+
+  protected final Connection connection;
+
+  protected JdbcEngine(Connection connection) {
+    this.connection = connection;
+  }
+
+  /** Words a driver's failure for users, and sorts it into its kind. */
+  public abstract LockstepException translate(SQLException failure);
+
+  /** The schema of this session's own tables. */
+  protected abstract String scratchSchema();
+
+  /** Appends another engine's rows to a table. */
+  protected abstract long loadForeign(String table, List<Column> into, Reading reading);
+
+  protected String begin() {
+    return "BEGIN";
+  }
+
+  /** Every call of the driver goes through here. */
+  public <T> T call(Call<T> work) {
+    try {
+      return work.call();
+    } catch (SQLException e) {
+      throw translate(e);
+    }
+  }
+
+  protected Statement statement() throws SQLException {
+    return connection.createStatement();
+  }
+
+  @Override
+  public long execute(String sql) {
+    return call(
+        () -> {
+          try (Statement statement = statement()) {
+            return statement.execute(sql) ? 0 : statement.getLargeUpdateCount();
+          }
+        });
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    return call(
+        () -> {
+          try (Statement statement = statement();
+              ResultSet result = statement.executeQuery(sql)) {
+            int width = result.getMetaData().getColumnCount();
+            List<Row> rows = new ArrayList<>();
+            while (result.next()) {
+              List<@Nullable String> values = new ArrayList<>(width);
+              for (int column = 1; column <= width; column++) {
+                values.add(result.getString(column));
+              }
+              rows.add(new Row(values));
+            }
+            return rows;
+          }
+        });
+  }
+
+  /** The first column of a query's rows. */
+  public List<String> texts(String sql) {
+    return Sql.each(query(sql), row -> row.text(0));
+  }
+
+  /** Runs statements that change one table, in order, and returns each one's row count. */
+  public List<Long> write(List<String> statements) {
+    return statements.stream().map(this::execute).toList();
+  }
+
+  /** Runs work in one transaction, which is rolled back if the work throws. */
+  public <T> T transaction(Supplier<T> work) {
+    execute(begin());
+    try {
+      T result = work.get();
+      execute("COMMIT");
+      return result;
+    } catch (RuntimeException e) {
+      try {
+        execute("ROLLBACK");
+      } catch (LockstepException alreadyOver) {
+        e.addSuppressed(alreadyOver);
+      }
+      throw e;
+    }
+  }
+
+  public void createTable(String table, List<Column> columns) {
+    execute("CREATE TABLE " + table + " " + definitions(columns));
+  }
+
+  private String definitions(List<Column> columns) {
+    return "(" + Sql.list(columns, column -> dialect().quote(column) + " " + column.type()) + ")";
+  }
+
+  @Override
+  public String scratch(String name, List<Column> columns) {
+    return createScratch(name, definitions(columns));
+  }
+
+  @Override
+  public String scratch(String name, String query) {
+    return createScratch(name, "AS " + query);
+  }
+
+  private String createScratch(String name, String body) {
+    String table = scratchSchema() + "." + name;
+    execute("DROP TABLE IF EXISTS " + table);
+    execute("CREATE TEMPORARY TABLE " + name + " " + body);
+    return table;
+  }
+
+  @Override
+  public long load(String table, List<Column> into, Reading reading) {
+    if (!equals(reading.engine())) {
+      return loadForeign(table, into, reading);
+    }
+    String query = reading.project(column -> into.get(column).type().cast(Reading.alias(column)));
+    return execute("INSERT INTO " + table + " " + query);
+  }
+
+  /** The types that a reading lands as. */
+  public static List<ColumnType> types(List<Column> columns) {
+    return columns.stream().map(Column::type).toList();
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException ignored) {
+      // Nothing is pending: a commit has been confirmed, and anything else is rolled back.
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.TableRecords;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Kind;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One table's rows in the {@link StateTables}. */
+final class JdbcRecords implements TableRecords {
+  private static final int FILES_PER_STATEMENT = 1000;
+
+  private final WritableCatalog catalog;
+  private final StateTables tables;
+  private final Engine engine;
+  private final Dialect dialect;
+  private final String name;
+
+  JdbcRecords(WritableCatalog catalog, StateTables tables, String table) {
+    this.catalog = catalog;
+    this.tables = tables;
+    this.engine = catalog.engine();
+    this.dialect = engine.dialect();
+    this.name = dialect.literal(dialect.foldedName(table));
+  }
+
+  @Override
+  public Optional<TableState> state() {
+    return select("format_version, state", StateTables.STATE, "").stream()
+        .findFirst()
+        .map(row -> TableState.fromJson(row.number(0), row.text(1)));
+  }
+
+  @Override
+  public Map<String, SourceFile> files() {
+    Map<String, SourceFile> files = new HashMap<>();
+    for (Row row : select("name, stamp, digest", StateTables.FILES, "")) {
+      files.put(row.text(0), new SourceFile(row.text(0), row.text(1), row.text(2)));
+    }
+    return files;
+  }
+
+  @Override
+  public List<SyncResult> runs(int limit) {
+    return select(
+            "format_version, result", StateTables.RUNS, " ORDER BY started_at DESC LIMIT " + limit)
+        .stream()
+        .map(row -> RunRecord.fromJson(row.number(0), row.text(1)))
+        .toList();
+  }
+
+  private List<Row> select(String list, String table, String ending) {
+    return tables.exist() ? engine.query("SELECT " + list + own(table) + ending) : List.of();
+  }
+
+  private String own(String table) {
+    return " FROM " + catalog.relation(table) + " WHERE table_name = " + name;
+  }
+
+  @Override
+  public void forgetFiles() {
+    engine.execute("DELETE" + own(StateTables.FILES));
+  }
+
+  @Override
+  public void logFailure(SyncResult run) {
+    // Reading the state first keeps this release from writing into a newer one's log.
+    if (tables.exist()) {
+      state();
+      log(run);
+    }
+  }
+
+  void save(Checkpoint checkpoint) {
+    String state = dialect.literal(checkpoint.state().toJson());
+    upsert(
+        StateTables.STATE,
+        List.of("table_name"),
+        List.of("format_version", "state"),
+        row(Integer.toString(TableState.FORMAT_VERSION), state));
+    List<SourceFile> files = checkpoint.files();
+    for (int from = 0; from < files.size(); from += FILES_PER_STATEMENT) {
+      upsert(
+          StateTables.FILES,
+          List.of("table_name", "name"),
+          List.of("stamp", "digest"),
+          Sql.list(
+              files.subList(from, Math.min(files.size(), from + FILES_PER_STATEMENT)),
+              file ->
+                  row(
+                      Sql.list(
+                          List.of(file.name(), file.stamp(), file.digest()), dialect::literal))));
+    }
+    if (checkpoint.run() != null) {
+      log(checkpoint.run());
+    }
+  }
+
+  private void log(SyncResult run) {
+    LocalDateTime start = LocalDateTime.ofInstant(run.startedAt(), ZoneOffset.UTC);
+    upsert(
+        StateTables.RUNS,
+        List.of("table_name", "started_at", "run_id"),
+        List.of("format_version", "result"),
+        row(
+            dialect.cursorLiteral(new CursorValue.Moment(Kind.TIMESTAMPTZ, start)),
+            dialect.literal(run.runId()),
+            Integer.toString(TableState.FORMAT_VERSION),
+            dialect.literal(RunRecord.toJson(run).toString())));
+  }
+
+  private String row(String... values) {
+    return "(" + name + ", " + String.join(", ", values) + ")";
+  }
+
+  private void upsert(String table, List<String> key, List<String> values, String rows) {
+    engine.execute(
+        "INSERT INTO %1$s (%2$s, %3$s) VALUES %4$s ON CONFLICT (%2$s) DO UPDATE SET %5$s"
+            .formatted(
+                catalog.relation(table),
+                String.join(", ", key),
+                String.join(", ", values),
+                rows,
+                Sql.list(values, column -> column + " = excluded." + column)));
+  }
+}

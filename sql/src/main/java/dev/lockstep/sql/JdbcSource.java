@@ -1,0 +1,88 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A database as a source. Not thread-safe. */
+public class JdbcSource implements Source {
+  private final Catalog catalog;
+  private final Runnable closing;
+  private @Nullable String identity;
+
+  /** A source whose engine is released by {@code closing}, unless it is the destination's. */
+  public JdbcSource(Catalog catalog, Runnable closing) {
+    this.catalog = catalog;
+    this.closing = closing;
+  }
+
+  @Override
+  public Engine engine() {
+    return catalog.engine();
+  }
+
+  @Override
+  public List<String> tables() {
+    return catalog.tables();
+  }
+
+  @Override
+  public String identity() {
+    if (identity == null) {
+      identity = catalog.identity();
+    }
+    return identity;
+  }
+
+  @Override
+  public SourceTable table(
+      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+    Catalog.Entry entry =
+        catalog
+            .find(name)
+            .or(() -> inAnotherCase(name))
+            .or(() -> inAnotherSchema(name))
+            .orElseThrow(
+                () ->
+                    Errors.refused(
+                        "The source has no table \"%s\" in %s. %s",
+                        name, catalog.schema(), Words.suggest(name, tables())));
+    return typed(entry.relation(), entry.schema());
+  }
+
+  private Optional<Catalog.Entry> inAnotherCase(String name) {
+    List<String> alike = tables().stream().filter(name::equalsIgnoreCase).toList();
+    return alike.size() == 1 ? catalog.find(alike.get(0)) : Optional.empty();
+  }
+
+  private Optional<Catalog.Entry> inAnotherSchema(String name) {
+    int dot = name.indexOf('.');
+    return dot <= 0
+        ? Optional.empty()
+        : catalog.inSchema(name.substring(0, dot)).find(name.substring(dot + 1));
+  }
+
+  @Override
+  public SourceTable query(String query) {
+    return typed(query, TableSchema.of(catalog.describe(query)));
+  }
+
+  /** The relation with the types that its values have; in most databases, those it declares. */
+  protected SourceTable typed(String relation, TableSchema declared) {
+    return SourceTable.of(relation, declared);
+  }
+
+  @Override
+  public void close() {
+    closing.run();
+  }
+}

@@ -1,0 +1,147 @@
+package dev.lockstep.sql.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.DuckDBReadableVector;
+
+/** Rows out of DuckDB, read from the vectors of a streamed result. Not thread-safe. */
+final class ChunkRows implements Rows {
+  private final DuckDbEngine engine;
+  private final LongConsumer progress;
+  private final ColumnType[] types;
+  private final PreparedStatement statement;
+  private final DuckDBChunkedResult result;
+  private final DuckDBReadableVector[] vectors;
+  private long rowsBefore;
+  private long size;
+  private long row = -1;
+
+  ChunkRows(DuckDbEngine engine, Connection connection, Reading reading, List<ColumnType> as)
+      throws SQLException {
+    this.engine = engine;
+    this.progress = reading.progress();
+    this.types = as.toArray(new ColumnType[0]);
+    this.vectors = new DuckDBReadableVector[types.length];
+    String query =
+        reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
+    this.statement = connection.prepareStatement(query);
+    this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
+  }
+
+  /** The value in a type that the driver's vectors give up cheaply and exactly. */
+  private static String exported(String value, ColumnType from, ColumnType as) {
+    if (as.kind() == Kind.INTERVAL) {
+      return """
+          (year(%1$s) * 12 + month(%1$s)) || ' months ' || day(%1$s) || ' days '
+            || (hour(%1$s) * 3600000000 + minute(%1$s) * 60000000 + microsecond(%1$s))
+            || ' microseconds'"""
+          .formatted(value);
+    }
+    boolean toJson = from.kind() == Kind.NESTED && as.kind() == Kind.JSON;
+    return switch (Carrier.of(as)) {
+      case TEXT -> "CAST(" + (toJson ? "to_json(" + value + ")" : value) + " AS VARCHAR)";
+      case BYTES -> "to_base64(" + value + ")";
+      case DOUBLE -> "CAST(" + value + " AS DOUBLE)";
+      case LONG ->
+          switch (as.kind()) {
+            case DECIMAL -> value;
+            case TIME -> "epoch_us(CAST(" + value + " AS TIME))";
+            case DATE -> finite(value, value + " - DATE '1970-01-01'");
+            case TIMESTAMP, TIMESTAMPTZ -> finite(value, "epoch_us(" + value + ")");
+            default -> "CAST(" + value + " AS BIGINT)";
+          };
+    };
+  }
+
+  private static String finite(String value, String number) {
+    return "CAST(CASE %s WHEN 'infinity' THEN %s WHEN '-infinity' THEN %s ELSE %s END AS BIGINT)"
+        .formatted(value, INFINITY, MINUS_INFINITY, number);
+  }
+
+  @Override
+  public boolean next() {
+    while (++row >= size) {
+      rowsBefore += size;
+      if (size > 0 && rowsBefore % JdbcEngine.PROGRESS_ROWS < size) {
+        progress.accept(rowsBefore);
+      }
+      if (!result.nextChunk()) {
+        return engine.call(this::confirmEnd);
+      }
+      size = result.chunk().rowCount();
+      row = -1;
+      for (int column = 0; column < vectors.length; column++) {
+        vectors[column] = result.chunk().vector(column);
+      }
+    }
+    return true;
+  }
+
+  /**
+   * The driver ends a result that failed in mid-stream just as it ends a complete one, and keeps
+   * the method that tells them apart to itself. Unchecked, the missing rows would be deleted.
+   */
+  private boolean confirmEnd() throws SQLException {
+    try {
+      Method check = DuckDBChunkedResult.class.getDeclaredMethod("checkError");
+      check.setAccessible(true);
+      check.invoke(result);
+      return false;
+    } catch (InvocationTargetException e) {
+      throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e);
+    } catch (ReflectiveOperationException e) {
+      throw new SQLException("This DuckDB driver cannot confirm that a read was complete", e);
+    }
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return vectors[column].isNull(row);
+  }
+
+  @Override
+  public long asLong(int column) {
+    return types[column].kind() == Kind.DECIMAL
+        ? vectors[column].getBigDecimal(row).movePointRight(types[column].scale()).longValueExact()
+        : vectors[column].getLong(row);
+  }
+
+  @Override
+  public double asDouble(int column) {
+    return vectors[column].getDouble(row);
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    String text = vectors[column].getString(row);
+    return types[column].kind() == Kind.BYTES
+        ? Base64.getDecoder().decode(text)
+        : text.getBytes(UTF_8);
+  }
+
+  @Override
+  public void close() {
+    engine.call(
+        () -> {
+          try (statement) {
+            result.close();
+          }
+          return this;
+        });
+  }
+}

@@ -1,0 +1,183 @@
+package dev.lockstep.sql.duckdb;
+
+import dev.lockstep.connector.Row;
+import dev.lockstep.sql.Catalog;
+import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One schema of a DuckDB database. */
+record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCatalog {
+  /** The file's own lock keeps other processes out; this keeps out other runs in this one. */
+  private static final Set<String> LOCKED = ConcurrentHashMap.newKeySet();
+
+  /** What building an index takes for each row of an integer key, with room to spare. */
+  private static final long INDEX_BYTES_PER_ROW = 48;
+
+  /** Makes the names in a user's SQL mean this schema's tables, if it exists. */
+  DuckDbCatalog searchedFirst() {
+    if (engine.exists("duckdb_schemas()", inSchema())) {
+      engine.execute("USE " + qualifiedSchema());
+    }
+    return this;
+  }
+
+  @Override
+  public Catalog inSchema(String other) {
+    return new DuckDbCatalog(engine, other);
+  }
+
+  @Override
+  public List<String> tables() {
+    return engine.texts(
+        "SELECT table_name FROM duckdb_tables() WHERE " + inSchema() + " ORDER BY 1");
+  }
+
+  /** With the database's name, as a schema that is named like its file is ambiguous without. */
+  private String qualifiedSchema() {
+    return engine.dialect().quote(engine.catalog()) + "." + engine.dialect().quote(schema);
+  }
+
+  @Override
+  public String relation(String table) {
+    return qualifiedSchema() + "." + engine.dialect().quote(table);
+  }
+
+  private String inSchema() {
+    return named("database_name", engine.catalog()) + " AND " + named("schema_name", schema);
+  }
+
+  /** Compares as DuckDB compares names: without regard to the case of ASCII letters only. */
+  private String named(String column, String name) {
+    return "translate(%s, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') = %s"
+        .formatted(column, engine.dialect().literal(engine.dialect().foldedName(name)));
+  }
+
+  private String is(String table) {
+    return inSchema() + " AND " + named("table_name", table);
+  }
+
+  @Override
+  public boolean exists(String table) {
+    return engine.exists("duckdb_tables()", is(table));
+  }
+
+  @Override
+  public Optional<Entry> find(String table) {
+    List<Row> found =
+        engine.query(
+            "SELECT estimated_size, contains(sql, 'COLLATE') FROM duckdb_tables() WHERE "
+                + is(table));
+    if (found.isEmpty()) {
+      return engine.exists("duckdb_views()", inSchema() + " AND " + named("view_name", table))
+          ? Optional.of(
+              new Entry(relation(table), TableSchema.of(describe(relation(table))), false))
+          : Optional.empty();
+    }
+    // The catalog does not say which columns have a collation, only that some do.
+    Set<Column.Trait> textTraits = found.get(0).flag(1) ? Set.of(Column.Trait.COLLATED) : Set.of();
+    List<Column> columns =
+        describe(relation(table)).stream()
+            .map(c -> c.type().kind() == Kind.TEXT ? new Column(c.name(), c.type(), textTraits) : c)
+            .toList();
+    List<String> primaryKey = new ArrayList<>();
+    Map<String, List<String>> unique = new HashMap<>();
+    for (Row part :
+        engine.query(
+            """
+            SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names)
+            FROM duckdb_constraints()
+            WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND %s"""
+                .formatted(is(table)))) {
+      String column = Columns.get(columns, part.text(2)).name();
+      unique.computeIfAbsent(part.text(0), index -> new ArrayList<>()).add(column);
+      if (part.flag(1)) {
+        primaryKey.add(column);
+      }
+    }
+    TableSchema tableSchema =
+        new TableSchema(
+            columns, primaryKey, List.copyOf(unique.values()), Set.of(), found.get(0).number(0));
+    return Optional.of(new Entry(relation(table), tableSchema, true));
+  }
+
+  @Override
+  public List<Column> describe(String query) {
+    return engine.describe(query);
+  }
+
+  @Override
+  public String identity() {
+    return "duckdb " + engine.database() + (schema.equals("main") ? "" : " schema " + schema);
+  }
+
+  @Override
+  public boolean tryLock(String table) {
+    String key = engine.database() + "\0" + engine.dialect().foldedName(relation(table));
+    boolean taken = LOCKED.add(key);
+    if (taken) {
+      engine.onClose(() -> LOCKED.remove(key));
+    }
+    return taken;
+  }
+
+  @Override
+  public void createShared(List<String> statements) {
+    synchronized (LOCKED) {
+      engine.transaction(
+          () -> {
+            engine.execute("CREATE SCHEMA IF NOT EXISTS " + qualifiedSchema());
+            statements.forEach(engine::execute);
+            return statements;
+          });
+    }
+  }
+
+  /** DuckDB numbers its tables anew each time that it opens a file. */
+  @Override
+  public String incarnation(String table) {
+    return "";
+  }
+
+  @Override
+  public List<String> rowAddress(List<Column> columns) {
+    return Columns.find(columns, "rowid").isPresent() ? List.of() : List.of("rowid");
+  }
+
+  @Override
+  public String latestFirst() {
+    return "rowid DESC";
+  }
+
+  /** DuckDB has no triggers, and updates all of a row's columns four times slower. */
+  @Override
+  public boolean prefersRewriting(String table) {
+    return !engine.exists(
+        "duckdb_constraints()", inSchema() + " AND " + named("referenced_table", table));
+  }
+
+  @Override
+  public void addPrimaryKey(String table, List<String> key) {
+    long rows = engine.count("SELECT count(*) FROM " + relation(table));
+    engine.database().memory().reserve(engine, rows * key.size() * INDEX_BYTES_PER_ROW);
+    engine.execute(addPrimaryKeySql(table, key));
+  }
+
+  /** Renamed last: a key added after a rename is not checked until the commit. */
+  @Override
+  public void publish(String hidden, String table, List<String> key) {
+    if (!key.isEmpty()) {
+      addPrimaryKey(hidden, key);
+    }
+    rename(hidden, table);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.lockstep.sql.duckdb;
+
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.JdbcDestination;
+import dev.lockstep.sql.JdbcSource;
+import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code duckdb:PATH}, with {@code ?schema=name} if not {@code main}. */
+public final class DuckDbConnector implements Connector {
+  private static final String SCHEMA = "?schema=";
+
+  @Override
+  public List<String> schemes() {
+    return List.of("duckdb");
+  }
+
+  @Override
+  public String place(Endpoint endpoint) {
+    return file(endpoint) + SCHEMA + schema(endpoint);
+  }
+
+  @Override
+  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    Path file = file(endpoint);
+    if (destinationEngine instanceof DuckDbEngine shared && shared.database().isIn(file)) {
+      return new JdbcSource(catalog(shared, endpoint).searchedFirst(), () -> {});
+    }
+    if (!Files.exists(file)) {
+      throw Errors.refused("There is no DuckDB file %s. Check the source's path.", file);
+    }
+    DuckDbEngine own = connect(file, run);
+    return new JdbcSource(catalog(own, endpoint).searchedFirst(), own::close);
+  }
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public Destination openDestination(Endpoint endpoint, Connectors run) {
+    Path file = file(endpoint);
+    // Looking at a destination that is not there yet must not create it.
+    DuckDbEngine engine =
+        Files.exists(file) || isWritten(file, run)
+            ? connect(file, run)
+            : DuckDbEngine.inMemory(run);
+    return new JdbcDestination(catalog(engine, endpoint));
+  }
+
+  private static DuckDbEngine connect(Path file, Connectors run) {
+    DuckDbDatabase.Access access =
+        isWritten(file, run) ? DuckDbDatabase.Access.WRITE : DuckDbDatabase.Access.READ;
+    return run.shared(
+            "duckdb:" + file,
+            DuckDbDatabase.class,
+            () -> DuckDbDatabase.open(file, access, run.memory()))
+        .connect();
+  }
+
+  private static boolean isWritten(Path file, Connectors run) {
+    return run.writesUnder("duckdb:" + file + SCHEMA);
+  }
+
+  private static DuckDbCatalog catalog(DuckDbEngine engine, Endpoint endpoint) {
+    return new DuckDbCatalog(engine, schema(endpoint));
+  }
+
+  private static String schema(Endpoint endpoint) {
+    int at = endpoint.location().lastIndexOf(SCHEMA);
+    return at < 0 ? "main" : endpoint.location().substring(at + SCHEMA.length());
+  }
+
+  private static Path file(Endpoint endpoint) {
+    int at = endpoint.location().lastIndexOf(SCHEMA);
+    String location = at < 0 ? endpoint.location() : endpoint.location().substring(0, at);
+    Path file = new Endpoint(endpoint.scheme(), location, endpoint.folder()).realPath();
+    // The driver would read what follows a semicolon as settings.
+    if (file.toString().contains(";") || location.contains("?") || location.equals(":memory:")) {
+      throw Errors.usage(
+          "%s cannot be opened. Write duckdb:PATH or duckdb:PATH?schema=NAME, with no ; or ? in the"
+              + " path.",
+          endpoint);
+    }
+    return file;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.lockstep.sql.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Waiting;
+import dev.lockstep.text.Errors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** An open DuckDB instance, which all the tables of a run share. Thread-safe. */
+final class DuckDbDatabase implements Connectors.Shared {
+  /** A file that is only read stays open to other readers. */
+  enum Access {
+    READ,
+    WRITE
+  }
+
+  private final @Nullable Path file;
+  private final boolean created;
+  private final DuckDBConnection root;
+  private final DuckDbMemory memory;
+  private final String feed;
+
+  private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
+      throws SQLException {
+    this.file = file;
+    this.created = created;
+    this.root = root.unwrap(DuckDBConnection.class);
+    this.memory = new DuckDbMemory(budget);
+    this.feed = RowFeed.register(root);
+  }
+
+  static DuckDbDatabase inMemory(long budget) {
+    try {
+      return configure(
+          new DuckDbDatabase(null, false, connect("", Access.WRITE), budget), Access.READ);
+    } catch (SQLException e) {
+      throw DuckDbFailures.translate("DuckDB", e);
+    }
+  }
+
+  /** Waits briefly for another process to let go of the file. */
+  static DuckDbDatabase open(Path file, Access access, long budget) {
+    AtomicReference<@Nullable DuckDbDatabase> opened = new AtomicReference<>();
+    if (!Waiting.forLock(
+        () -> opened.updateAndGet(none -> tryOpen(file, access, budget)) != null)) {
+      throw Errors.locked(
+          "Another process has %s open; with DuckDB even a reader blocks a writer. Close it, and"
+              + " run again.",
+          file);
+    }
+    return requireNonNull(opened.get());
+  }
+
+  private static @Nullable DuckDbDatabase tryOpen(Path file, Access access, long budget) {
+    try {
+      boolean isNew = !Files.exists(file);
+      if (isNew) {
+        Files.createDirectories(requireNonNull(file.getParent()));
+      }
+      return configure(
+          new DuckDbDatabase(file, isNew, connect(file.toString(), access), budget), access);
+    } catch (IOException e) {
+      throw Errors.failed("Cannot create the folder of %s (%s). Check the path.", file, e);
+    } catch (SQLException e) {
+      if (DuckDbFailures.isFileInUse(e)) {
+        return null;
+      }
+      throw DuckDbFailures.translate(file, e);
+    }
+  }
+
+  private static Connection connect(String path, Access access) throws SQLException {
+    // Settings given here would keep a host program from sharing the instance, so SET does the
+    // rest.
+    Properties properties = new Properties();
+    properties.put(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    if (access == Access.READ) {
+      properties.put(DuckDBDriver.DUCKDB_READONLY_PROPERTY, "true");
+    }
+    return new DuckDBDriver().connect("jdbc:duckdb:" + path, properties);
+  }
+
+  private static DuckDbDatabase configure(DuckDbDatabase database, Access access) {
+    try (DuckDbEngine engine = database.connect()) {
+      engine.execute("SET autoinstall_known_extensions = false");
+      database.memory.apply(engine);
+      // Spills go beside a file that is written, never beside a source or into the working folder.
+      if (access == Access.READ) {
+        String name = "lockstep-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
+        Path folder = Path.of(System.getProperty("java.io.tmpdir"), name);
+        engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
+      }
+    } catch (LockstepException e) {
+      database.release();
+      throw e;
+    }
+    return database;
+  }
+
+  /** A new session. */
+  DuckDbEngine connect() {
+    try {
+      return new DuckDbEngine(this, root.duplicate()).inUtc();
+    } catch (SQLException e) {
+      throw DuckDbFailures.translate(this, e);
+    }
+  }
+
+  boolean isIn(Path other) {
+    return other.equals(file);
+  }
+
+  DuckDbMemory memory() {
+    return memory;
+  }
+
+  /** The name of this instance's {@link RowFeed} function. */
+  String feed() {
+    return feed;
+  }
+
+  @Override
+  public void release() {
+    try (root) {
+      if (created && file != null && isEmpty()) {
+        // A run that was refused leaves nothing behind. The lock is still held here.
+        Files.deleteIfExists(file);
+      }
+    } catch (SQLException | IOException | LockstepException ignored) {
+      // Every commit is in the write-ahead log, which the next open replays.
+    }
+  }
+
+  private boolean isEmpty() {
+    try (DuckDbEngine engine = connect()) {
+      return !engine.exists("duckdb_tables()", "NOT temporary");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return file == null ? "DuckDB" : file.toString();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.lockstep.sql.duckdb;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** DuckDB's types and spellings. */
+final class DuckDbDialect implements Dialect {
+  static final DuckDbDialect INSTANCE = new DuckDbDialect();
+
+  private static final int MOST_DIGITS = 38;
+  private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
+
+  private DuckDbDialect() {}
+
+  @Override
+  public String name() {
+    return "duckdb";
+  }
+
+  @Override
+  public ColumnType type(Kind kind, int precision, int scale) {
+    return parse(
+        switch (kind) {
+          case DECIMAL ->
+              precision == 0 || precision > MOST_DIGITS
+                  ? "VARCHAR"
+                  : "DECIMAL(" + precision + "," + scale + ")";
+          case REAL -> "FLOAT";
+          case TEXT -> "VARCHAR";
+          case BYTES -> "BLOB";
+          case TIMESTAMPTZ -> "TIMESTAMP WITH TIME ZONE";
+          case NESTED, OTHER -> throw new IllegalArgumentException(kind.name());
+          default -> kind.name();
+        });
+  }
+
+  /** A type as DESCRIBE spells it. */
+  ColumnType parse(String spelling) {
+    Matcher decimal = DECIMAL.matcher(spelling);
+    if (decimal.matches()) {
+      int precision = Integer.parseInt(decimal.group(1));
+      return new ColumnType(
+          Kind.DECIMAL, precision, Integer.parseInt(decimal.group(2)), name(), spelling);
+    }
+    Kind kind = kind(spelling);
+    int precision =
+        switch (spelling) {
+          case "UBIGINT" -> 20;
+          case "HUGEINT", "UHUGEINT" -> 39;
+          case "TIMESTAMP_MS" -> 3;
+          case "TIME", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> ColumnType.MICROSECONDS;
+          case "TIME_NS", "TIMESTAMP_NS" -> 9;
+          default -> 0;
+        };
+    return new ColumnType(kind, precision, 0, name(), spelling);
+  }
+
+  private static Kind kind(String spelling) {
+    return switch (spelling) {
+      case "TINYINT", "UTINYINT" -> Kind.SMALLINT;
+      case "USMALLINT" -> Kind.INTEGER;
+      case "UINTEGER" -> Kind.BIGINT;
+      case "UBIGINT", "HUGEINT", "UHUGEINT", "BIGNUM" -> Kind.DECIMAL;
+      case "FLOAT" -> Kind.REAL;
+      case "VARCHAR" -> Kind.TEXT;
+      case "BLOB" -> Kind.BYTES;
+      case "TIME_NS" -> Kind.TIME;
+      case "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> Kind.TIMESTAMP;
+      case "TIMESTAMP WITH TIME ZONE" -> Kind.TIMESTAMPTZ;
+      case "BOOLEAN",
+          "SMALLINT",
+          "INTEGER",
+          "BIGINT",
+          "DOUBLE",
+          "DATE",
+          "TIME",
+          "TIMESTAMP",
+          "INTERVAL",
+          "UUID",
+          "JSON" ->
+          Kind.valueOf(spelling);
+      default -> spelling.matches("(?s)(STRUCT|MAP|UNION)\\(.*|.*]") ? Kind.NESTED : Kind.OTHER;
+    };
+  }
+
+  /** DuckDB ignores the case of ASCII letters in names, even quoted ones. */
+  @Override
+  public String foldedName(String name) {
+    char[] letters = name.toCharArray();
+    for (int i = 0; i < letters.length; i++) {
+      letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
+    }
+    return new String(letters);
+  }
+
+  @Override
+  public String bytewise(String text) {
+    return "(" + text + " COLLATE \"binary\")";
+  }
+
+  @Override
+  public String matches(String text, String pattern) {
+    return "regexp_full_match(" + text + ", " + literal(pattern) + ")";
+  }
+
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    return type.kind() == Kind.TEXT
+        ? "CAST(TRY_CAST(" + column + " AS TIMESTAMPTZ) AS TIMESTAMP)"
+        : column;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.lockstep.sql.duckdb;
+
+import static dev.lockstep.LockstepException.Kind.FAILED;
+import static dev.lockstep.LockstepException.Kind.REFUSED;
+import static dev.lockstep.LockstepException.Kind.TRANSIENT;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Failures;
+import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Sorts DuckDB's failures, which have no SQLSTATE, by their words. */
+final class DuckDbFailures {
+  /** What the driver puts before the real error, and the statement or settings that follow it. */
+  private static final Pattern NOISE =
+      Pattern.compile(
+          "(?s)^.*closed pending query result\\s*Error: |^Query failed: "
+              + "|\\s*(LINE \\d+:|Possible (fixes|[sS]olutions?)|\\n\\s*file = ).*");
+
+  private DuckDbFailures() {}
+
+  static boolean isFileInUse(SQLException failure) {
+    String words = String.valueOf(failure.getMessage());
+    return words.contains("Could not set lock on file")
+        || words.contains("with a different configuration than existing connections");
+  }
+
+  static LockstepException translate(Object database, SQLException failure) {
+    String words = NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
+    String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
+    if (words.contains("CSV Error")) {
+      return Failures.of(REFUSED, fileOf(failure, database), words, "Mend that line.", failure);
+    }
+    if (sort.equals("Out of Memory")
+        || words.contains("failed to pin block")
+        || words.contains("could not allocate block")) {
+      return Failures.of(
+          FAILED, database, words, "Run again with more, as in --memory 2g.", failure);
+    }
+    if (words.contains("onflict on")) {
+      return Failures.of(TRANSIENT, database, words, "Another writer changed those rows.", failure);
+    }
+    return switch (sort) {
+      case "Conversion", "Constraint", "Out of Range", "Invalid Input", "TransactionContext" ->
+          Failures.of(REFUSED, database, words, Failures.CHECK_DATA, failure);
+      case "Binder", "Parser", "Catalog" ->
+          Failures.of(FAILED, database, words, Failures.CHECK_SQL, failure);
+      case "IO" -> Failures.of(FAILED, database, words, "Check the file and its disk.", failure);
+      default -> Failures.of(FAILED, database, words, "", failure);
+    };
+  }
+
+  private static Object fileOf(SQLException failure, Object database) {
+    Matcher file =
+        Pattern.compile("\\n\\s*file = (.*)").matcher(String.valueOf(failure.getMessage()));
+    return file.find() ? file.group(1) : database;
+  }
+}

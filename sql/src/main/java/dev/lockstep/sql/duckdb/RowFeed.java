@@ -1,0 +1,202 @@
+package dev.lockstep.sql.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.connector.Rows.Carrier;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkWriter;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBTableFunction;
+import org.duckdb.DuckDBTableFunctionBindInfo;
+import org.duckdb.DuckDBTableFunctionBuilder;
+import org.duckdb.DuckDBTableFunctionCallInfo;
+import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds another engine's rows to DuckDB through a table function, twice as fast as its appender.
+ * The function refuses blobs, UUIDs and times and is slow with decimals, so every value goes in as
+ * a BIGINT, a DOUBLE or a VARCHAR, and SQL makes it what it is. DuckDB calls from one thread at a
+ * time.
+ */
+final class RowFeed {
+  private static final int MOST_BYTES_PER_CHUNK = 4 << 20;
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+  private static final AtomicLong IDS = new AtomicLong();
+  private static final Map<Long, RowFeed> RUNNING = new ConcurrentHashMap<>();
+
+  private final Rows rows;
+  private final List<ColumnType> types;
+  private final Carrier[] carriers;
+  private boolean ended;
+  private volatile @Nullable Throwable failure;
+
+  RowFeed(Rows rows, List<ColumnType> types) {
+    this.rows = rows;
+    this.types = types;
+    this.carriers = types.stream().map(Carrier::of).toArray(Carrier[]::new);
+  }
+
+  /** Registers the function with a database, and returns its name there. */
+  static String register(Connection connection) throws SQLException {
+    String name = "lockstep_rows_" + IDS.incrementAndGet();
+    try (DuckDBTableFunctionBuilder builder = DuckDBFunctions.tableFunction()) {
+      builder
+          .withName(name)
+          .withParameter(DuckDBColumnType.BIGINT)
+          .withFunction(new TableFunction())
+          .register(connection);
+    }
+    return name;
+  }
+
+  long insert(DuckDbEngine engine, String table) {
+    StringJoiner values = new StringJoiner(", ");
+    for (int column = 0; column < carriers.length; column++) {
+      values.add(types.get(column).cast(imported(Reading.alias(column), types.get(column))));
+    }
+    long id = IDS.incrementAndGet();
+    RUNNING.put(id, this);
+    try {
+      return engine.execute(
+          "INSERT INTO %s SELECT %s FROM %s(%s)"
+              .formatted(table, values, engine.database().feed(), id));
+    } catch (LockstepException e) {
+      // DuckDB passes on only the text of what the source threw, which would lose its kind.
+      if (failure instanceof Error error) {
+        throw error;
+      }
+      throw failure instanceof RuntimeException original ? original : e;
+    } finally {
+      RUNNING.remove(id);
+    }
+  }
+
+  private static String imported(String value, ColumnType type) {
+    if (Carrier.of(type) != Carrier.LONG) {
+      return type.kind() == Kind.BYTES ? "from_base64(" + value + ")" : value;
+    }
+    return switch (type.kind()) {
+      case DECIMAL ->
+          "CAST(%s AS DECIMAL(18, 0)) * %s"
+              .formatted(value, BigDecimal.ONE.movePointLeft(type.scale()).toPlainString());
+      case DATE -> finite(value, type, "DATE '1970-01-01' + CAST(" + value + " AS INTEGER)");
+      case TIMESTAMP -> finite(value, type, "make_timestamp(" + value + ")");
+      case TIMESTAMPTZ -> finite(value, type, "make_timestamptz(" + value + ")");
+      case TIME ->
+          "CASE %1$s WHEN %2$s THEN TIME '24:00:00' ELSE TIME '00:00:00' + to_microseconds(%1$s) END"
+              .formatted(value, MICROS_PER_DAY);
+      default -> value;
+    };
+  }
+
+  private static String finite(String value, ColumnType type, String moment) {
+    return "CASE %s WHEN %s THEN %s WHEN %s THEN %s ELSE %s END"
+        .formatted(
+            value,
+            Rows.INFINITY,
+            type.cast("'infinity'"),
+            Rows.MINUS_INFINITY,
+            type.cast("'-infinity'"),
+            type.cast(moment));
+  }
+
+  private long fill(DuckDBDataChunkWriter chunk) {
+    int capacity = (int) chunk.capacity();
+    DuckDBWritableVector[] vectors = new DuckDBWritableVector[carriers.length];
+    byte[][][] texts = new byte[carriers.length][][];
+    for (int column = 0; column < carriers.length; column++) {
+      vectors[column] = chunk.vector(column);
+      texts[column] = new byte[isText(carriers[column]) ? capacity : 0][];
+    }
+    int size = 0;
+    for (long bytes = 0; size < capacity && bytes < MOST_BYTES_PER_CHUNK && !ended; ) {
+      ended = !rows.next();
+      if (!ended) {
+        bytes += copyRow(size++, vectors, texts);
+      }
+    }
+    for (int column = 0; column < carriers.length; column++) {
+      if (isText(carriers[column]) && size > 0) {
+        vectors[column].setStringUtf8Batch(0, Arrays.copyOf(texts[column], size));
+      }
+    }
+    return size;
+  }
+
+  /** Returns how many bytes of text the row has. */
+  private long copyRow(int row, DuckDBWritableVector[] vectors, byte[][][] texts) {
+    long bytes = 0;
+    for (int column = 0; column < carriers.length; column++) {
+      Carrier carrier = carriers[column];
+      if (rows.isNull(column)) {
+        vectors[column].setNull(row);
+      } else if (carrier == Carrier.LONG) {
+        vectors[column].setLong(row, rows.asLong(column));
+      } else if (carrier == Carrier.DOUBLE) {
+        vectors[column].setDouble(row, rows.asDouble(column));
+      } else {
+        byte[] value = rows.asBytes(column);
+        texts[column][row] = carrier == Carrier.BYTES ? Base64.getEncoder().encode(value) : value;
+        bytes += value.length;
+      }
+    }
+    return bytes;
+  }
+
+  private static boolean isText(Carrier carrier) {
+    return carrier == Carrier.TEXT || carrier == Carrier.BYTES;
+  }
+
+  /** Serves the feed whose id is its argument. */
+  private static final class TableFunction
+      implements DuckDBTableFunction<RowFeed, RowFeed, Object> {
+    @Override
+    public RowFeed bind(DuckDBTableFunctionBindInfo info) {
+      RowFeed feed = requireNonNull(RUNNING.get(info.getParameter(0).getLong()));
+      for (int column = 0; column < feed.carriers.length; column++) {
+        info.addResultColumn(
+            Reading.alias(column),
+            switch (feed.carriers[column]) {
+              case LONG -> DuckDBColumnType.BIGINT;
+              case DOUBLE -> DuckDBColumnType.DOUBLE;
+              case TEXT, BYTES -> DuckDBColumnType.VARCHAR;
+            });
+      }
+      return feed;
+    }
+
+    @Override
+    public RowFeed init(DuckDBTableFunctionInitInfo info) {
+      info.setMaxThreads(1);
+      return info.getBindData();
+    }
+
+    @Override
+    public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter chunk) {
+      RowFeed feed = info.getBindData();
+      try {
+        return feed.fill(chunk);
+      } catch (RuntimeException | Error e) {
+        feed.failure = e;
+        throw e;
+      }
+    }
+  }
+}

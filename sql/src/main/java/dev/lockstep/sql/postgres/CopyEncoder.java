@@ -1,0 +1,92 @@
+package dev.lockstep.sql.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+
+/** Writes another engine's rows in binary COPY format. Not thread-safe. */
+final class CopyEncoder {
+  /** A length and the longest fixed-size value. */
+  private static final int SMALL_FIELD = 12;
+
+  private final Column[] columns;
+  private final CopyWriter out;
+
+  CopyEncoder(List<Column> columns, CopyWriter out) {
+    this.columns = columns.toArray(new Column[0]);
+    this.out = out;
+  }
+
+  void encode(Rows rows) {
+    out.put(BinaryValues.HEADER);
+    while (rows.next()) {
+      out.room(Short.BYTES).putShort((short) columns.length);
+      for (int column = 0; column < columns.length; column++) {
+        if (rows.isNull(column)) {
+          out.room(Integer.BYTES).putInt(-1);
+        } else {
+          encode(rows, column);
+        }
+      }
+    }
+    out.room(Short.BYTES).putShort((short) -1);
+  }
+
+  private void encode(Rows rows, int column) {
+    ColumnType type = columns[column].type();
+    switch (type.kind()) {
+      case BOOLEAN -> field(1).put((byte) rows.asLong(column));
+      case SMALLINT -> field(2).putShort((short) rows.asLong(column));
+      case INTEGER -> field(4).putInt((int) rows.asLong(column));
+      case BIGINT, TIME -> field(8).putLong(rows.asLong(column));
+      case REAL -> field(4).putFloat((float) rows.asDouble(column));
+      case DOUBLE -> field(8).putDouble(rows.asDouble(column));
+      case DATE -> field(4).putInt(BinaryValues.writeDate(rows.asLong(column)));
+      case TIMESTAMP, TIMESTAMPTZ ->
+          field(8).putLong(BinaryValues.writeTimestamp(rows.asLong(column)));
+      case DECIMAL ->
+          field(
+              BinaryValues.writeNumeric(
+                  type.isShortDecimal()
+                      ? BigDecimal.valueOf(rows.asLong(column), type.scale())
+                      : new BigDecimal(text(rows, column))));
+      case INTERVAL -> field(BinaryValues.writeInterval(text(rows, column)));
+      case UUID -> field(HexFormat.of().parseHex(text(rows, column).replace("-", "")));
+      case BYTES -> field(rows.asBytes(column));
+      default -> field(withoutNul(rows.asBytes(column), column));
+    }
+  }
+
+  private static String text(Rows rows, int column) {
+    return new String(rows.asBytes(column), UTF_8);
+  }
+
+  private byte[] withoutNul(byte[] text, int column) {
+    for (byte character : text) {
+      if (character == 0) {
+        throw Failures.badValue(
+            columns[column],
+            new String(text, UTF_8).replace("\0", "\\0"),
+            "with a NUL character that PostgreSQL's text cannot");
+      }
+    }
+    return text;
+  }
+
+  private ByteBuffer field(int length) {
+    return out.room(SMALL_FIELD).putInt(length);
+  }
+
+  private void field(byte[] bytes) {
+    field(bytes.length);
+    out.put(bytes);
+  }
+}

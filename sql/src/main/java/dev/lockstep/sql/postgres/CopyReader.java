@@ -1,0 +1,46 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.sql.JdbcEngine;
+import java.sql.SQLException;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyOut;
+
+/** A query's result in binary COPY format, one message to a row. Not thread-safe. */
+final class CopyReader implements AutoCloseable {
+  private final PostgresEngine engine;
+  private final CopyOut copy;
+  private final LongConsumer progress;
+  private long messages;
+
+  CopyReader(PostgresEngine engine, String query, LongConsumer progress) {
+    this.engine = engine;
+    this.progress = progress;
+    this.copy =
+        engine.call(
+            () -> engine.copies().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)"));
+  }
+
+  /** The next message, or null once the server has confirmed that there are no more. */
+  byte @Nullable [] next() {
+    if (++messages % JdbcEngine.PROGRESS_ROWS == 0) {
+      progress.accept(messages);
+    }
+    engine.watch().toggle();
+    try {
+      return copy.readFromCopy();
+    } catch (SQLException e) {
+      throw engine.translate(e);
+    } finally {
+      engine.watch().toggle();
+    }
+  }
+
+  /** A read that is given up takes its connection with it; draining it could take hours. */
+  @Override
+  public void close() {
+    if (copy.isActive()) {
+      engine.watch().cut();
+    }
+  }
+}

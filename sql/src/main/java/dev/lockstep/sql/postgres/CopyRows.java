@@ -1,0 +1,109 @@
+package dev.lockstep.sql.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Rows for another engine, decoded in place from binary COPY. Not thread-safe. */
+final class CopyRows implements Rows {
+  private final CopyReader reader;
+  private final List<Column> columns;
+  private final ColumnType[] types;
+  private final int[] starts;
+  private final int[] lengths;
+  private ByteBuffer row = ByteBuffer.allocate(0);
+  private int header = BinaryValues.HEADER.length;
+
+  CopyRows(PostgresEngine engine, Reading reading, List<ColumnType> as) {
+    this.columns = reading.columns();
+    this.types = as.toArray(new ColumnType[0]);
+    this.starts = new int[types.length];
+    this.lengths = new int[types.length];
+    this.reader = new CopyReader(engine, reading.project(this::exported), reading.progress());
+  }
+
+  /** What travels as text is printed by the server, unless its binary form already is that text. */
+  private String exported(int column) {
+    PostgresDialect dialect = PostgresDialect.INSTANCE;
+    ColumnType plain = dialect.landing(columns.get(column).type());
+    String value = plain.cast(Reading.alias(column));
+    boolean printed =
+        Carrier.of(types[column]) == Carrier.TEXT
+            && plain.kind() != Kind.TEXT
+            && types[column].kind() != Kind.INTERVAL;
+    return printed ? dialect.asText(value) : value;
+  }
+
+  @Override
+  public boolean next() {
+    for (byte[] message = reader.next(); message != null; message = reader.next()) {
+      row = ByteBuffer.wrap(message);
+      int at = header;
+      header = 0;
+      // The trailer has -1 in place of the number of fields.
+      if (at < message.length && row.getShort(at) >= 0) {
+        at += Short.BYTES;
+        for (int column = 0; column < starts.length; column++) {
+          lengths[column] = row.getInt(at);
+          starts[column] = at + Integer.BYTES;
+          at = starts[column] + Math.max(0, lengths[column]);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return lengths[column] < 0;
+  }
+
+  @Override
+  public long asLong(int column) {
+    int at = starts[column];
+    try {
+      return switch (types[column].kind()) {
+        case BOOLEAN -> row.get(at);
+        case SMALLINT -> row.getShort(at);
+        case INTEGER -> row.getInt(at);
+        case DECIMAL -> BinaryValues.readUnscaled(row, at, types[column].scale());
+        case DATE -> BinaryValues.readDate(row.getInt(at));
+        case TIMESTAMP, TIMESTAMPTZ -> BinaryValues.readTimestamp(row.getLong(at));
+        default -> row.getLong(at);
+      };
+    } catch (ArithmeticException e) {
+      String value = types[column].kind() == Kind.DECIMAL ? "NaN" : "a time after the year 294246";
+      throw Failures.badValue(columns.get(column), value, "which " + types[column] + " cannot");
+    }
+  }
+
+  @Override
+  public double asDouble(int column) {
+    return lengths[column] == Float.BYTES
+        ? row.getFloat(starts[column])
+        : row.getDouble(starts[column]);
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    if (types[column].kind() == Kind.INTERVAL) {
+      return BinaryValues.readInterval(row, starts[column]).getBytes(UTF_8);
+    }
+    byte[] bytes = new byte[lengths[column]];
+    row.get(starts[column], bytes);
+    return bytes;
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

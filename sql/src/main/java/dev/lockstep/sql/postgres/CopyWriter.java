@@ -1,0 +1,65 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.LockstepException;
+import java.nio.ByteBuffer;
+import org.postgresql.copy.CopyIn;
+
+/** Sends binary COPY bytes to a table through a bounded buffer. Not thread-safe. */
+final class CopyWriter implements AutoCloseable {
+  private static final int BUFFER_BYTES = 1 << 16;
+
+  private final PostgresEngine engine;
+  private final CopyIn copy;
+  private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+
+  CopyWriter(PostgresEngine engine, String table) {
+    this.engine = engine;
+    this.copy =
+        engine.call(() -> engine.copies().copyIn("COPY " + table + " FROM STDIN (FORMAT binary)"));
+  }
+
+  /** The buffer, with room for this many bytes: a few, as for a number. */
+  ByteBuffer room(int bytes) {
+    if (buffer.remaining() < bytes) {
+      flush();
+    }
+    return buffer;
+  }
+
+  void put(byte[] bytes) {
+    for (int from = 0; from < bytes.length; ) {
+      int length = Math.min(bytes.length - from, room(1).remaining());
+      buffer.put(bytes, from, length);
+      from += length;
+    }
+  }
+
+  private void flush() {
+    engine.call(
+        () -> {
+          copy.writeToCopy(buffer.array(), 0, buffer.position());
+          return buffer.clear();
+        });
+  }
+
+  /** Returns how many rows the server took. */
+  long finish() {
+    flush();
+    return engine.call(copy::endCopy);
+  }
+
+  @Override
+  public void close() {
+    if (copy.isActive()) {
+      try {
+        engine.call(
+            () -> {
+              copy.cancelCopy();
+              return copy;
+            });
+      } catch (LockstepException e) {
+        engine.watch().cut();
+      }
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Row;
+import dev.lockstep.sql.Catalog;
+import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.text.Digest;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** One schema of a PostgreSQL database. */
+record PostgresCatalog(PostgresEngine engine, String schema) implements WritableCatalog {
+  static PostgresCatalog of(PostgresEngine engine, PostgresAddress address) {
+    return new PostgresCatalog(
+        engine, address.schema().isEmpty() ? engine.usualSchema() : address.schema());
+  }
+
+  @Override
+  public Catalog inSchema(String other) {
+    return new PostgresCatalog(engine, other);
+  }
+
+  @Override
+  public List<String> tables() {
+    return engine.texts(
+        """
+        SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+        WHERE nspname = %s AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1"""
+            .formatted(literal(schema)));
+  }
+
+  @Override
+  public String relation(String table) {
+    return engine.dialect().quote(schema) + "." + engine.dialect().quote(table);
+  }
+
+  private String literal(String text) {
+    return engine.dialect().literal(text);
+  }
+
+  private List<Row> about(String table, String list) {
+    return engine.query(
+        "SELECT "
+            + list
+            + " FROM pg_class WHERE oid = to_regclass("
+            + literal(relation(table))
+            + ")");
+  }
+
+  @Override
+  public boolean exists(String table) {
+    return !about(table, "1").isEmpty();
+  }
+
+  @Override
+  public Optional<Entry> find(String table) {
+    List<Row> found =
+        about(
+            table,
+            "oid, relkind IN ('r', 'p'), greatest(reltuples, 0)::bigint,"
+                + " relkind = 'r' AND relhassubclass");
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    Row about = found.get(0);
+    List<String> primaryKey = new ArrayList<>();
+    Map<String, List<String>> unique = new HashMap<>();
+    Set<String> indexed = new HashSet<>();
+    for (Row part : indexColumns(about.number(0))) {
+      String column = part.text(1);
+      if (part.flag(2)) {
+        primaryKey.add(column);
+      }
+      // An index of a table with inheriting children says nothing of their rows.
+      if (part.flag(3) && !about.flag(3)) {
+        unique.computeIfAbsent(part.text(0), index -> new ArrayList<>()).add(column);
+      }
+      if (part.flag(4)) {
+        indexed.add(column);
+      }
+    }
+    TableSchema tableSchema =
+        new TableSchema(
+            new PostgresColumns(engine).ofTable(about.number(0)),
+            primaryKey,
+            List.copyOf(unique.values()),
+            indexed,
+            about.number(2));
+    return Optional.of(new Entry(relation(table), tableSchema, about.flag(1)));
+  }
+
+  private List<Row> indexColumns(long table) {
+    return engine.query(
+        """
+        SELECT indexrelid, attname, indisprimary, indisunique AND indexprs IS NULL,
+          position = 1 AND pg_index_column_has_property(indexrelid, 1, 'orderable') IS TRUE
+        FROM pg_index, unnest(indkey) WITH ORDINALITY AS part (number, position), pg_attribute
+        WHERE indrelid = %s AND indisvalid AND indpred IS NULL AND position <= indnkeyatts
+          AND attrelid = indrelid AND attnum = number
+        ORDER BY indexrelid, position"""
+            .formatted(table));
+  }
+
+  @Override
+  public List<Column> describe(String query) {
+    return new PostgresColumns(engine).ofQuery(query);
+  }
+
+  /** The cluster's own number, which a replica shares and a new host name does not change. */
+  @Override
+  public String identity() {
+    String cluster;
+    try {
+      cluster = engine.texts("SELECT system_identifier FROM pg_control_system()").get(0);
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+        throw e;
+      }
+      cluster = engine.address().server();
+    }
+    return "postgresql " + engine.address().database() + "." + schema + " in cluster " + cluster;
+  }
+
+  @Override
+  public boolean tryLock(String table) {
+    return engine.query("SELECT pg_try_advisory_lock(" + lockKey(table) + ")").get(0).flag(0);
+  }
+
+  private String lockKey(String table) {
+    return literal(Long.toString(HexFormat.fromHexDigitsToLong(Digest.of(relation(table)))));
+  }
+
+  @Override
+  public void createShared(List<String> statements) {
+    engine.transaction(
+        () -> {
+          engine.query("SELECT pg_advisory_xact_lock(" + lockKey("") + ")");
+          // IF NOT EXISTS needs the right to create schemas even when this one is there.
+          if (!engine.exists("pg_namespace", "nspname = " + literal(schema))) {
+            engine.execute("CREATE SCHEMA IF NOT EXISTS " + engine.dialect().quote(schema));
+          }
+          statements.forEach(engine::execute);
+          return statements;
+        });
+  }
+
+  @Override
+  public String incarnation(String table) {
+    return about(table, "oid || '/' || relfilenode").get(0).text(0);
+  }
+
+  @Override
+  public List<String> rowAddress(List<Column> columns) {
+    return List.of("ctid", "tableoid");
+  }
+
+  @Override
+  public String latestFirst() {
+    return "age(xmin)";
+  }
+
+  @Override
+  public String insertClause() {
+    return "OVERRIDING SYSTEM VALUE";
+  }
+
+  @Override
+  public void addPrimaryKey(String table, List<String> key) {
+    engine.execute(addPrimaryKeySql(table, key));
+  }
+
+  /** Renamed first, so that the key's index is named after the table. */
+  @Override
+  public void publish(String hidden, String table, List<String> key) {
+    rename(hidden, table);
+    if (!key.isEmpty()) {
+      addPrimaryKey(table, key);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.lockstep.sql.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Properties;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** Opens connections, within a time limit. */
+final class PostgresConnections {
+  /** Lockstep's own URL parameter: seconds of silence after which the server is looked in on. */
+  static final String STALL_TIMEOUT = "stallTimeout";
+
+  private static final int CONNECT_SECONDS = 10;
+
+  private PostgresConnections() {}
+
+  static Connection open(PostgresAddress address) throws SQLException {
+    Properties properties = new Properties();
+    properties.put("ApplicationName", "lockstep");
+    properties.put("assumeMinServerVersion", "12");
+    properties.put("tcpKeepAlive", "true");
+    properties.putAll(address.properties());
+    properties.put("preferQueryMode", "simple");
+    int connect = seconds(address, "connectTimeout", CONNECT_SECONDS);
+    int silence = seconds(address, "socketTimeout", 0);
+    // The connect timeout alone would not end a wait for a server that accepts and stays silent.
+    properties.put("connectTimeout", Integer.toString(connect));
+    properties.put(
+        "socketTimeout", Integer.toString(silence > 0 ? Math.min(silence, connect) : connect));
+    String url =
+        "jdbc:postgresql://"
+            + address.server()
+            + "/"
+            + URLEncoder.encode(address.database(), UTF_8);
+    Connection connection = new Driver().connect(url, properties);
+    if (connection == null) {
+      throw Errors.usage("%s is not a valid address. Check its host and port.", address);
+    }
+    connection.setNetworkTimeout(Runnable::run, silence * 1000);
+    return connection;
+  }
+
+  static int seconds(PostgresAddress address, String parameter, int usual) {
+    String value = address.properties().get(parameter);
+    if (value != null && !value.matches("\\d{1,6}")) {
+      throw Errors.usage("%s: the parameter %s is a whole number of seconds.", address, parameter);
+    }
+    return value == null ? usual : Integer.parseInt(value);
+  }
+
+  /** The driver would ignore a misspelt parameter, and "shema" would mean the wrong tables. */
+  static void refuseUnknown(PostgresAddress address) {
+    for (String name : address.properties().keySet()) {
+      if (PGProperty.forName(name) == null && !name.equals(STALL_TIMEOUT)) {
+        List<String> known = new ArrayList<>(List.of("schema", STALL_TIMEOUT));
+        Arrays.stream(PGProperty.values()).map(PGProperty::getName).forEach(known::add);
+        throw Errors.usage(
+            "%s: unknown parameter \"%s\". %s", address, name, Words.suggest(name, known));
+      }
+    }
+  }
+}

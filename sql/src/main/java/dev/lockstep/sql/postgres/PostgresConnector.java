@@ -1,0 +1,42 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.JdbcDestination;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code postgresql://user:password@host:port/database?schema=name}. */
+public final class PostgresConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("postgresql", "postgres");
+  }
+
+  @Override
+  public String place(Endpoint endpoint) {
+    PostgresAddress address = PostgresAddress.parse(endpoint);
+    PostgresConnections.refuseUnknown(address);
+    return address.server() + "/" + address.database() + "/" + address.schema();
+  }
+
+  @Override
+  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    return PostgresSource.open(PostgresAddress.parse(endpoint), destinationEngine);
+  }
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public Destination openDestination(Endpoint endpoint, Connectors run) {
+    PostgresAddress address = PostgresAddress.parse(endpoint);
+    return new JdbcDestination(PostgresCatalog.of(PostgresEngine.forWriting(address), address));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.lockstep.sql.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.Locale;
+
+/** PostgreSQL's types and spellings. */
+final class PostgresDialect implements Dialect {
+  static final PostgresDialect INSTANCE = new PostgresDialect();
+
+  private static final int LONGEST_NAME = 63;
+  private static final int MOST_DIGITS = 1000;
+
+  /** A type modifier counts the four bytes of a value's length. */
+  private static final int HEADER = 4;
+
+  private PostgresDialect() {}
+
+  @Override
+  public String name() {
+    return "postgresql";
+  }
+
+  /** Spelled as {@code format_type} spells them, so that equal types have equal spellings. */
+  @Override
+  public ColumnType type(Kind kind, int precision, int scale) {
+    if (kind == Kind.DECIMAL && (precision == 0 || precision > MOST_DIGITS)) {
+      return new ColumnType(kind, 0, 0, name(), "numeric");
+    }
+    String spelling =
+        switch (kind) {
+          case DECIMAL -> "numeric(" + precision + "," + scale + ")";
+          case DOUBLE -> "double precision";
+          case BYTES -> "bytea";
+          case TIME -> "time without time zone";
+          case TIMESTAMP -> "timestamp without time zone";
+          case TIMESTAMPTZ -> "timestamp with time zone";
+          case NESTED, OTHER -> throw new IllegalArgumentException(kind.name());
+          default -> kind.name().toLowerCase(Locale.ROOT);
+        };
+    return new ColumnType(kind, precision, scale, name(), spelling);
+  }
+
+  /**
+   * A catalog's type.
+   *
+   * @param name its {@code pg_type.typname}
+   * @param portable whether every PostgreSQL database has it, with one binary form
+   */
+  ColumnType parse(String name, String spelling, int modifier, boolean portable) {
+    if (name.equals("citext") || name.equals("money")) {
+      return new ColumnType(name.equals("money") ? Kind.DECIMAL : Kind.TEXT, 0, 0, "", spelling);
+    }
+    Kind kind = portable ? kind(name) : Kind.OTHER;
+    int precision =
+        switch (kind) {
+          case TEXT -> Math.max(0, modifier - HEADER);
+          case TIME, TIMESTAMP, TIMESTAMPTZ -> modifier < 0 ? ColumnType.MICROSECONDS : modifier;
+          default -> 0;
+        };
+    int scale = 0;
+    if (kind == Kind.DECIMAL && modifier >= HEADER) {
+      // The scale has 11 bits and a sign; it may be negative, or more than the precision.
+      int declared = (modifier - HEADER) << 21 >> 21;
+      scale = Math.max(0, declared);
+      precision = Math.max(scale, ((modifier - HEADER) >> 16) - Math.min(0, declared));
+    }
+    return new ColumnType(kind, precision, scale, portable ? name() : "", spelling);
+  }
+
+  private static Kind kind(String name) {
+    return switch (name) {
+      case "bool" -> Kind.BOOLEAN;
+      case "int2" -> Kind.SMALLINT;
+      case "int4" -> Kind.INTEGER;
+      case "int8" -> Kind.BIGINT;
+      case "numeric" -> Kind.DECIMAL;
+      case "float4" -> Kind.REAL;
+      case "float8" -> Kind.DOUBLE;
+      case "text", "varchar", "bpchar" -> Kind.TEXT;
+      case "bytea" -> Kind.BYTES;
+      case "date" -> Kind.DATE;
+      case "time" -> Kind.TIME;
+      case "timestamp" -> Kind.TIMESTAMP;
+      case "timestamptz" -> Kind.TIMESTAMPTZ;
+      case "interval" -> Kind.INTERVAL;
+      case "uuid" -> Kind.UUID;
+      case "json", "jsonb" -> Kind.JSON;
+      default -> Kind.OTHER;
+    };
+  }
+
+  @Override
+  public String storedName(String name) {
+    String cut = name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME + 1) : name;
+    while (cut.getBytes(UTF_8).length > LONGEST_NAME) {
+      cut = cut.substring(0, cut.offsetByCodePoints(cut.length(), -1));
+    }
+    return cut;
+  }
+
+  @Override
+  public String bytewise(String text) {
+    return "(" + asText(text) + " COLLATE \"C\")";
+  }
+
+  @Override
+  public String matches(String text, String pattern) {
+    return "(" + bytewise(text) + " ~ " + literal("^(" + pattern + ")$") + ")";
+  }
+
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    if (type.kind() != Kind.TEXT) {
+      return column;
+    }
+    return "(CASE WHEN %s THEN CAST(%s AS timestamptz) AT TIME ZONE 'UTC' END)"
+        .formatted(matches(column, IsoTime.DATE_PATTERN + "([ T].*)?"), asText(column));
+  }
+}

@@ -1,0 +1,175 @@
+package dev.lockstep.sql.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CharsetDecoder;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows out of SQLite. Each value is checked against its column's type once more, as the file may
+ * have been written since the types were settled. Not thread-safe.
+ */
+final class SqliteRows implements Rows {
+  private final SqliteEngine engine;
+  private final Statement statement;
+  private final ResultSet result;
+  private final Reading reading;
+  private final ColumnType[] types;
+  private final boolean storesUtf8;
+  private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
+  private final @Nullable Object[] values;
+  private long rows;
+
+  SqliteRows(
+      SqliteEngine engine,
+      Statement statement,
+      Reading reading,
+      List<ColumnType> as,
+      boolean storesUtf8)
+      throws SQLException {
+    this.engine = engine;
+    this.statement = statement;
+    this.reading = reading;
+    this.types = as.toArray(new ColumnType[0]);
+    this.storesUtf8 = storesUtf8;
+    this.values = new Object[types.length];
+    this.result = statement.executeQuery(reading.query());
+  }
+
+  @Override
+  public boolean next() {
+    if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
+      reading.progress().accept(rows);
+    }
+    return engine.call(
+        () -> {
+          boolean more = result.next();
+          for (int column = 0; more && column < values.length; column++) {
+            values[column] = result.getObject(column + 1);
+          }
+          return more;
+        });
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return values[column] == null;
+  }
+
+  @Override
+  public long asLong(int column) {
+    Object value = values[column];
+    Kind kind = types[column].kind();
+    if (kind == Kind.DECIMAL) {
+      return decimal(column).unscaledValue().longValueExact();
+    }
+    if (kind.isMoment() && value instanceof String text) {
+      return moment(column, IsoTime.parse(text).orElseThrow(() -> misfit(column)));
+    }
+    if (!kind.isMoment() && (value instanceof Integer || value instanceof Long)) {
+      long number = ((Number) value).longValue();
+      if (kind != Kind.BOOLEAN || number == 0 || number == 1) {
+        return number;
+      }
+    }
+    throw misfit(column);
+  }
+
+  private long moment(int column, IsoTime time) {
+    Kind kind = types[column].kind();
+    if ((kind == Kind.DATE && time.form() != IsoTime.Form.DATE)
+        || (kind == Kind.TIMESTAMPTZ) != (time.form() == IsoTime.Form.ZONED)
+        || time.local().getNano() % 1000 != 0) {
+      throw misfit(column);
+    }
+    return kind == Kind.DATE
+        ? time.local().toLocalDate().toEpochDay()
+        : ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), time.utc());
+  }
+
+  /** SQLite keeps 1.98 as the nearest double, which is how it prints it again. */
+  private BigDecimal decimal(int column) {
+    ColumnType type = types[column];
+    if (values[column] instanceof Number number && Double.isFinite(number.doubleValue())) {
+      BigDecimal exact =
+          new BigDecimal(number.toString()).setScale(type.scale(), RoundingMode.HALF_EVEN);
+      if (exact.doubleValue() == number.doubleValue() && exact.precision() <= type.precision()) {
+        return exact;
+      }
+    }
+    throw misfit(column);
+  }
+
+  @Override
+  public double asDouble(int column) {
+    if (values[column] instanceof Number number
+        && (number instanceof Double || (long) number.doubleValue() == number.longValue())) {
+      return number.doubleValue();
+    }
+    throw misfit(column);
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    Object value = values[column];
+    Kind kind = types[column].kind();
+    if (kind == Kind.DECIMAL) {
+      return decimal(column).toPlainString().getBytes(UTF_8);
+    } else if ((kind == Kind.BYTES) != (value instanceof byte[])) {
+      throw misfit(column);
+    } else if (value instanceof byte[] bytes) {
+      return bytes;
+    }
+    String text = String.valueOf(value);
+    if (storesUtf8 && text.indexOf('\uFFFD') >= 0) {
+      refuseInvalidText(column);
+    }
+    return text.getBytes(UTF_8);
+  }
+
+  /** The driver puts U+FFFD in place of bytes that are not UTF-8. */
+  private void refuseInvalidText(int column) {
+    try {
+      strictUtf8.decode(ByteBuffer.wrap(engine.call(() -> result.getBytes(column + 1))));
+    } catch (CharacterCodingException e) {
+      throw Failures.badValue(
+          reading.columns().get(column),
+          String.valueOf(values[column]),
+          "which is not valid UTF-8");
+    }
+  }
+
+  private LockstepException misfit(int column) {
+    Column source = reading.columns().get(column);
+    String value = values[column] instanceof byte[] ? "a blob" : String.valueOf(values[column]);
+    return Failures.badValue(source, value, "among values of the type " + source.type());
+  }
+
+  @Override
+  public void close() {
+    engine.call(
+        () -> {
+          statement.close();
+          return this;
+        });
+  }
+}

@@ -1,0 +1,136 @@
+package dev.lockstep.sql.sqlite;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Finds types that hold a relation's values. SQLite lets any column hold anything, so a declared
+ * type is only the first candidate; text is the last.
+ */
+record SqliteTypes(SqliteEngine engine, String relation) {
+  private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
+  private static final Pattern DECIMAL =
+      Pattern.compile("(?:NUM|DEC)\\w*\\s*\\(\\s*([1-9]\\d?)\\s*(?:,\\s*(\\d\\d?)\\s*)?\\)");
+  private static final int MOST_DIGITS = 38;
+  private static final long EXACT_IN_DOUBLE = 1L << 53;
+
+  /** A column of the type that its declaration suggests; of kind OTHER if it suggests none. */
+  static Column declared(String name, String declaration) {
+    String words = declaration.toUpperCase(Locale.ROOT);
+    Matcher decimal = DECIMAL.matcher(words);
+    if (decimal.matches()) {
+      int precision = Integer.parseInt(decimal.group(1));
+      int scale = Integer.parseInt(requireNonNullElse(decimal.group(2), "0"));
+      if (scale <= precision && precision <= MOST_DIGITS) {
+        return new Column(name, DIALECT.type(Kind.DECIMAL, precision, scale));
+      }
+    }
+    return new Column(name, DIALECT.type(kind(words)));
+  }
+
+  private static Kind kind(String words) {
+    if (words.startsWith("BOOL")) {
+      return Kind.BOOLEAN;
+    } else if (words.contains("DATETIME") || words.startsWith("TIMESTAMP")) {
+      return Kind.TIMESTAMP;
+    } else if (words.startsWith("DATE")) {
+      return Kind.DATE;
+    } else if (words.contains("INT")) {
+      return Kind.BIGINT;
+    } else if (words.matches(".*(CHAR|CLOB|TEXT).*")) {
+      return Kind.TEXT;
+    } else if (words.contains("BLOB")) {
+      return Kind.BYTES;
+    }
+    return words.matches(".*(REAL|FLOA|DOUB).*") ? Kind.DOUBLE : Kind.OTHER;
+  }
+
+  /** One scan if every declaration holds, as is usual; otherwise some for each column. */
+  SourceTable settle(TableSchema declared) {
+    List<Column> typed =
+        declared.columns().stream().filter(c -> c.type().kind() != Kind.OTHER).toList();
+    boolean allHold =
+        !has(
+            "CASE WHEN 0 THEN 0 "
+                + String.join(" ", Sql.each(typed, c -> "WHEN " + misfits(c) + " THEN 1"))
+                + " END");
+    List<Column> columns = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    for (Column column : declared.columns()) {
+      boolean undeclared = column.type().kind() == Kind.OTHER;
+      if (!undeclared && (allHold || !has(misfits(column)))) {
+        columns.add(column);
+        continue;
+      }
+      Column settled = byValues(column);
+      columns.add(settled);
+      if (!undeclared && !settled.type().kind().isMoment()) {
+        notes.add(
+            "The SQLite column \"%s\" holds values that are not %s, so it is read as %s."
+                .formatted(column.name(), column.type(), settled.type()));
+      }
+    }
+    TableSchema schema =
+        new TableSchema(
+            columns, declared.primaryKey(), declared.uniqueKeys(), declared.indexed(), 0);
+    return new SourceTable(relation, schema, List.of(), notes, () -> {});
+  }
+
+  private Column byValues(Column column) {
+    List<Kind> candidates = new ArrayList<>();
+    if (column.type().kind().isMoment()) {
+      candidates.addAll(List.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
+    }
+    if (has(DIALECT.quote(column) + " IS NOT NULL")) {
+      candidates.addAll(List.of(Kind.BIGINT, Kind.DOUBLE, Kind.BYTES));
+    }
+    return candidates.stream()
+        .map(kind -> column.withType(DIALECT.type(kind)))
+        .filter(candidate -> !has(misfits(candidate)))
+        .findFirst()
+        .orElse(column.withType(DIALECT.type(Kind.TEXT)));
+  }
+
+  private boolean has(String condition) {
+    return engine.exists(relation + " AS source", condition);
+  }
+
+  private static String misfits(Column column) {
+    String value = DIALECT.quote(column);
+    ColumnType type = column.type();
+    String form = SqliteEngine.FORM_FUNCTION + "(%1$s)";
+    String fits =
+        switch (type.kind()) {
+          case BOOLEAN -> "typeof(%1$s) = 'integer' AND %1$s IN (0, 1)";
+          case BIGINT -> "typeof(%1$s) = 'integer'";
+          case DOUBLE ->
+              "typeof(%1$s) = 'real' OR (typeof(%1$s) = 'integer' AND %1$s BETWEEN -"
+                  + EXACT_IN_DOUBLE
+                  + " AND "
+                  + EXACT_IN_DOUBLE
+                  + ")";
+          case DECIMAL ->
+              "(typeof(%1$s) = 'integer' OR (typeof(%1$s) = 'real' AND round(%1$s, "
+                  + type.scale()
+                  + ") = %1$s)) AND abs(%1$s * 1.0) < 1e"
+                  + (type.precision() - type.scale());
+          case BYTES -> "typeof(%1$s) = 'blob'";
+          case DATE -> form + " = 'DATE'";
+          case TIMESTAMP -> form + " IN ('DATE', 'ZONELESS')";
+          case TIMESTAMPTZ -> form + " = 'ZONED'";
+          default -> "typeof(%1$s) <> 'blob'";
+        };
+    return ("(%1$s IS NOT NULL AND (" + fits + ") IS NOT TRUE)").formatted(value);
+  }
+}
