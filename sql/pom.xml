@@ -17,6 +17,13 @@
       <artifactId>lockstep-core</artifactId>
     </dependency>
     <dependency>
+      <!-- The PostgreSQL driver's own annotations, without which the compiler warns. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>

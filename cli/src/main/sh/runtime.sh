@@ -16,7 +16,7 @@ esac
 # The heap starts small and grows only if rows are large. A class archive that does not fit this
 # JVM is passed over in silence, and the JVM's own messages stay out of stdout.
 java_options=(
-  -XX:+UseSerialGC -Xms32m -Xmn16m -XX:TieredStopAtLevel=1 -XX:-UsePerfData
+  -XX:+UseSerialGC -Xms32m -Xmn16m -XX:-UsePerfData
   -Xshare:auto -Xlog:disable -XX:+DisplayVMOutputToStderr
   --enable-native-access=ALL-UNNAMED
 )

@@ -107,7 +107,8 @@ final class Cli {
       }
     } catch (ParameterException e) {
       throw Errors.usage(
-          "%s. %sSee \"lockstep %s --help\".", e.getMessage(), nearestFlag(e, spec), name);
+          "%s. %sSee \"lockstep %s --help\".",
+          String.valueOf(e.getMessage()), nearestFlag(e, spec), name);
     }
     return command.run(spec, output);
   }

@@ -27,7 +27,7 @@ public interface Dialect {
     }
     return switch (source.kind()) {
       case DECIMAL -> type(Kind.DECIMAL, source.precision(), source.scale());
-      case NESTED -> type(Kind.JSON);
+      case NESTED -> source.element() == null ? type(Kind.JSON) : type(source.element()).list();
       case OTHER -> type(Kind.TEXT);
       default -> type(source.kind());
     };

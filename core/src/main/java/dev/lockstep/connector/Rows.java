@@ -23,7 +23,10 @@ public interface Rows extends AutoCloseable {
     DOUBLE,
     /** Bytes as they are. */
     BYTES,
-    /** Valid UTF-8. Decimals are plain digits, intervals "1 months 2 days 3 microseconds". */
+    /**
+     * Valid UTF-8. Decimals are plain digits, intervals "1 months 2 days 3 microseconds", and plain
+     * lists JSON arrays of their elements' texts.
+     */
     TEXT;
 
     public static Carrier of(ColumnType type) {

@@ -48,13 +48,16 @@ public record KeyCheck(Engine engine, List<Column> key) {
 
   /** Says which keys stand more than once in a relation, if any do. */
   public Optional<String> repeats(String relation) {
-    String exact = new Equality(engine.dialect()).exact("source", key);
+    Equality equality = new Equality(engine.dialect());
+    String exact = equality.exact("source", key);
+    String texts =
+        Sql.list(key, column -> engine.dialect().asText(equality.exact("source", column)));
     List<Row> rows =
         engine.query(
             """
             SELECT %s, count(*), count(*) OVER () FROM %s AS source
             GROUP BY %s HAVING count(*) > 1 ORDER BY %s LIMIT %s"""
-                .formatted(exact, relation, exact, exact, EXAMPLES));
+                .formatted(texts, relation, exact, exact, EXAMPLES));
     if (rows.isEmpty()) {
       return Optional.empty();
     }

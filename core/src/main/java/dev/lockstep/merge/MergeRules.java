@@ -71,6 +71,12 @@ public record MergeRules(
     return all;
   }
 
+  /** The same rules without {@code incremental_predicates}. */
+  public MergeRules searchingEverywhere() {
+    Options wide = options.without(Option.INCREMENTAL_PREDICATES);
+    return new MergeRules(strategy, wide, changesOnly, columns, key, updated, owed, version);
+  }
+
   /** The same rules over columns of which some have been widened. */
   public MergeRules over(List<Column> widened) {
     UnaryOperator<List<Column>> retyped =

@@ -28,10 +28,7 @@ final class Widening {
             ? stored.precision() > 0
                 && (incoming.precision() == 0 || incoming.precision() > stored.precision())
             : (was.isMoment() || was == Kind.TIME) && incoming.precision() > stored.precision();
-    boolean wider =
-        (was == now && longer)
-            || (was == Kind.REAL && now == Kind.DOUBLE)
-            || (was == Kind.DATE && now == Kind.TIMESTAMP);
+    boolean wider = (was == now && longer) || (was == Kind.REAL && now == Kind.DOUBLE);
     return wider ? Optional.of(incoming) : Optional.empty();
   }
 

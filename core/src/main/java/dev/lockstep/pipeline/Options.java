@@ -34,6 +34,13 @@ public final class Options {
     return new Options(merged);
   }
 
+  public Options without(Option option) {
+    Map<Option, Setting> others = new EnumMap<>(Option.class);
+    others.putAll(settings);
+    others.remove(option);
+    return new Options(others);
+  }
+
   public List<String> list(Option option) {
     Setting setting = settings.get(option);
     return setting == null ? List.of() : setting.values();

@@ -65,7 +65,8 @@ final class YamlFile {
               + " \": \" or start with * or {.",
           origin(e.getProblemMark()), e.getProblem());
     } catch (YamlEngineException e) {
-      throw Errors.usage("%s is not valid YAML (%s). Save it as UTF-8.", file, e.getMessage());
+      throw Errors.usage(
+          "%s is not valid YAML (%s). Save it as UTF-8.", file, String.valueOf(e.getMessage()));
     } catch (StackOverflowError e) {
       throw Errors.usage("%s is nested too deeply to be a pipeline file.", file);
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * rows that share a value are never split, and a position is a single value.
  */
 final class Chunks {
-  private static final long USUAL_ROWS = 500_000;
+  private static final long USUAL_ROWS = 1_000_000;
   private static final long MOST_CHUNKS = 200;
 
   /** Without an index every chunk costs a scan of the source. */
@@ -68,9 +68,7 @@ final class Chunks {
     boolean keyIndexed = key != null && schema.indexed().contains(key.name());
     boolean cursorIndexed = cursor != null && cursor.isIndexed(schema);
     boolean byKey =
-        key != null
-            && (cursor == null
-                || (keyIndexed && (key.type().kind().isInteger() || !cursorIndexed)));
+        key != null && (!cursorIndexed || (keyIndexed && key.type().kind().isInteger()));
     long most = (byKey ? keyIndexed : cursorIndexed) ? MOST_CHUNKS : MOST_SCANS;
     ChunkSize size =
         asked.orElse(new ChunkSize.RowCount(Math.max(USUAL_ROWS, window.expectedRows() / most)));
@@ -118,7 +116,33 @@ final class Chunks {
     return Objects.equals(found, start) ? null : found;
   }
 
+  /** Counting a million index entries takes time that dense integer keys make needless. */
   private @Nullable String skip(@Nullable String start, long rows) {
+    long expected = window.expectedRows();
+    if (column == null
+        || !column.type().kind().isInteger()
+        || expected <= USUAL_ROWS
+        || !window.query().plan().source().schema().indexed().contains(column.name())) {
+      return count(start, rows);
+    }
+    SourceQuery query = window.query();
+    Row ends =
+        query
+            .engine()
+            .query(
+                "SELECT (%s), (%s)"
+                    .formatted(
+                        query.select("min(" + axis() + ")"), query.select("max(" + axis() + ")")))
+            .get(0);
+    double span = (double) ends.number(1) - ends.number(0);
+    if (span < expected / 2.0 || span > expected * 2.0) {
+      return count(start, rows);
+    }
+    long from = start == null ? ends.number(0) : Long.parseLong(start);
+    return ends.number(1) - from < rows ? null : Long.toString(from + rows);
+  }
+
+  private @Nullable String count(@Nullable String start, long rows) {
     String from = start == null ? axis() + " IS NOT NULL" : axis() + " > " + literal(start);
     return boundary(
         window.query().select(axis() + " AS boundary", from)

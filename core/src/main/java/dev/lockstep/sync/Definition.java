@@ -48,7 +48,9 @@ record Definition(Map<String, String> digests) {
     if (!options.has(Option.QUERY) && !spec.source().isFiles()) {
       digests.put(Option.SOURCE_TABLE.toString(), Digest.of(spec.sourceTable()));
     }
-    digests.put(Option.STRATEGY.toString(), strategy.toString());
+    // With a unique key these two leave the same rows.
+    Strategy outcome = strategy == Strategy.DELETE_INSERT ? Strategy.MERGE : strategy;
+    digests.put(Option.STRATEGY.toString(), outcome.toString());
     for (Option flag : List.of(Option.CHANGES, Option.REPLACE_GROUPS)) {
       if (flag == Option.CHANGES ? changesOnly : options.isOn(flag)) {
         digests.put(flag.toString(), "true");

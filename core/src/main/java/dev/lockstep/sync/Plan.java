@@ -33,6 +33,10 @@ record Plan(
     List<Column> storedCursor,
     MergeRules rules) {
 
+  Plan withRules(MergeRules other) {
+    return new Plan(source, columns, key, cursor, staged, stored, missing, storedCursor, other);
+  }
+
   /** The columns whose values in one row tell that the table is as a run left it. */
   List<Column> witnessColumns(MergeRules fitted) {
     Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));

@@ -63,6 +63,11 @@ final class TableSync {
       definition = definition.withColumns(plan);
       continues = continues(definition) && plan.rules().owed().isEmpty();
     }
+    if (extent == Extent.EVERYTHING
+        || ((plan.cursor() != null || usesLedger) && (!continues || scoped))) {
+      // The predicates describe an increment; old rows that are read again lie outside them.
+      plan = plan.withRules(plan.rules().searchingEverywhere());
+    }
     Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
     Coverage coverage;
     if (usesLedger) {

@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -75,6 +76,10 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
   /** The time in UTC; a zoneless one is left as written. */
   public LocalDateTime utc() {
     return local.minusSeconds(offset.getTotalSeconds());
+  }
+
+  public boolean fitsMicroseconds() {
+    return local.equals(local.truncatedTo(ChronoUnit.MICROS));
   }
 
   /** Seconds always, and a fraction only as far as it has digits. Such texts sort by time. */

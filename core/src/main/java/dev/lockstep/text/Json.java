@@ -87,6 +87,14 @@ public final class Json {
     }
   }
 
+  /** Reads an array of strings and nulls. */
+  public static List<@Nullable String> parseTexts(String text) {
+    List<@Nullable String> texts = new ArrayList<>();
+    ((List<?>) parse("{\"items\":" + text + "}").required("items"))
+        .forEach(item -> texts.add((String) item));
+    return texts;
+  }
+
   private static @Nullable Object read(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case START_OBJECT -> {

@@ -18,7 +18,7 @@ public enum Kind {
   INTERVAL,
   UUID,
   JSON,
-  /** Lists, structs and maps, which another engine receives as JSON. */
+  /** Lists, structs and maps. Another engine receives a plain list as one, and the rest as JSON. */
   NESTED,
   /** A type of one engine's own, which another engine receives as its text. */
   OTHER;

@@ -50,6 +50,7 @@ final class ChangeWriter {
       insert(INSERT, UPDATE);
     } else {
       delete(DELETE, ABSENT);
+      takeDetours();
       update(assignments(rules.updated()), UPDATE);
       insert(INSERT);
     }
@@ -84,6 +85,14 @@ final class ChangeWriter {
     return changes.count(UPDATE) > 0
         && rules.key().size() + rules.updated().size() == width
         && catalog.prefersRewriting(name);
+  }
+
+  private void takeDetours() {
+    for (Column column : rules.updated()) {
+      catalog
+          .detour(dialect.of("source", column), column.type())
+          .ifPresent(value -> update(dialect.quote(column) + " = " + value, UPDATE));
+    }
   }
 
   private String assignments(List<Column> columns) {

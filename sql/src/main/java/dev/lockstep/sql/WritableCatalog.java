@@ -2,7 +2,9 @@ package dev.lockstep.sql;
 
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.Optional;
 
 /** What a database adds to its {@link Catalog} to be a destination. Not thread-safe. */
 public interface WritableCatalog extends Catalog {
@@ -31,6 +33,14 @@ public interface WritableCatalog extends Catalog {
   /** Whether deleting and inserting a whole row is faster than updating it, and as harmless. */
   default boolean prefersRewriting(String table) {
     return false;
+  }
+
+  /**
+   * A value to pass through on the way to a new one, if the engine's UPDATE would leave an old
+   * value that its loose {@code =} calls the same.
+   */
+  default Optional<String> detour(String value, ColumnType type) {
+    return Optional.empty();
   }
 
   void addPrimaryKey(String table, List<String> key);

@@ -17,7 +17,7 @@ import java.util.TreeSet;
 
 /** A CSV file's first line: its column names, and the delimiter that it shows. */
 record CsvHeader(char delimiter, List<String> names) {
-  private static final String DELIMITERS = ",;\t|";
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int MOST_BYTES = 1 << 20;
   private static final int MOST_COLUMNS = 1600;
 
@@ -26,7 +26,7 @@ record CsvHeader(char delimiter, List<String> names) {
     String line = firstLine(file).replaceFirst("^\uFEFF", "");
     String unquoted = line.replaceAll("\"[^\"]*\"", "");
     char delimiter = ',';
-    for (char candidate : DELIMITERS.toCharArray()) {
+    for (char candidate : DELIMITERS) {
       if (count(unquoted, candidate) > count(unquoted, delimiter)) {
         delimiter = candidate;
       }

@@ -52,6 +52,9 @@ final class ChunkRows implements Rows {
             || ' microseconds'"""
           .formatted(value);
     }
+    if (as.element() != null) {
+      return "CAST(to_json(CAST(" + value + " AS VARCHAR[])) AS VARCHAR)";
+    }
     boolean toJson = from.kind() == Kind.NESTED && as.kind() == Kind.JSON;
     return switch (Carrier.of(as)) {
       case TEXT -> "CAST(" + (toJson ? "to_json(" + value + ")" : value) + " AS VARCHAR)";

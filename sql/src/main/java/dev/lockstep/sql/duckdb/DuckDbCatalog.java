@@ -4,6 +4,7 @@ import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
@@ -163,6 +164,14 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   public boolean prefersRewriting(String table) {
     return !engine.exists(
         "duckdb_constraints()", inSchema() + " AND " + named("referenced_table", table));
+  }
+
+  /** DuckDB passes over an update from "1 month" to "30 days" without a word. */
+  @Override
+  public Optional<String> detour(String value, ColumnType type) {
+    return type.kind() == Kind.INTERVAL
+        ? Optional.of(value + " + INTERVAL 1 MICROSECOND")
+        : Optional.empty();
   }
 
   @Override

@@ -94,7 +94,10 @@ final class DuckDbDatabase implements Connectors.Shared {
   private static DuckDbDatabase configure(DuckDbDatabase database, Access access) {
     try (DuckDbEngine engine = database.connect()) {
       engine.execute("SET autoinstall_known_extensions = false");
+      // Keeping order would make one thread store all the rows that are fed in.
+      engine.execute("SET preserve_insertion_order = false");
       database.memory.apply(engine);
+
       // Spills go beside a file that is written, never beside a source or into the working folder.
       if (access == Access.READ) {
         String name = "lockstep-" + ProcessHandle.current().pid() + "-" + System.nanoTime();

@@ -45,6 +45,9 @@ final class DuckDbDialect implements Dialect {
       return new ColumnType(
           Kind.DECIMAL, precision, Integer.parseInt(decimal.group(2)), name(), spelling);
     }
+    if (spelling.endsWith("[]")) {
+      return parse(spelling.substring(0, spelling.length() - 2)).list();
+    }
     Kind kind = kind(spelling);
     int precision =
         switch (spelling) {

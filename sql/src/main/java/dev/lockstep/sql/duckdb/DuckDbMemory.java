@@ -5,7 +5,7 @@ import dev.lockstep.connector.Engine;
 /** Shares out a run's memory budget to one DuckDB instance. Thread-safe. */
 final class DuckDbMemory {
   private static final long MEGABYTE = 1L << 20;
-  private static final long USUAL_BUDGET = 550 * MEGABYTE;
+  private static final long USUAL_BUDGET = 520 * MEGABYTE;
 
   /** The JVM, DuckDB's code, and what DuckDB allocates outside its own limit. */
   private static final long OVERHEAD = 270 * MEGABYTE;

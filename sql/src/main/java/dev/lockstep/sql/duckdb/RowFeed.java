@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Feeds another engine's rows to DuckDB through a table function, twice as fast as its appender.
  * The function refuses blobs, UUIDs and times and is slow with decimals, so every value goes in as
- * a BIGINT, a DOUBLE or a VARCHAR, and SQL makes it what it is. DuckDB calls from one thread at a
- * time.
+ * a BIGINT, a DOUBLE or a VARCHAR, and SQL makes it what it is. DuckDB's threads take turns to read
+ * rows, and store and compress them side by side.
  */
 final class RowFeed {
   private static final int MOST_BYTES_PER_CHUNK = 4 << 20;
@@ -89,6 +89,9 @@ final class RowFeed {
   }
 
   private static String imported(String value, ColumnType type) {
+    if (type.element() != null) {
+      return "from_json(" + value + ", '[\"VARCHAR\"]')";
+    }
     if (Carrier.of(type) != Carrier.LONG) {
       return type.kind() == Kind.BYTES ? "from_base64(" + value + ")" : value;
     }
@@ -125,19 +128,31 @@ final class RowFeed {
       vectors[column] = chunk.vector(column);
       texts[column] = new byte[isText(carriers[column]) ? capacity : 0][];
     }
-    int size = 0;
-    for (long bytes = 0; size < capacity && bytes < MOST_BYTES_PER_CHUNK && !ended; ) {
-      ended = !rows.next();
-      if (!ended) {
-        bytes += copyRow(size++, vectors, texts);
-      }
-    }
+    int size = copyRows(capacity, vectors, texts);
     for (int column = 0; column < carriers.length; column++) {
       if (isText(carriers[column]) && size > 0) {
         vectors[column].setStringUtf8Batch(0, Arrays.copyOf(texts[column], size));
       }
     }
     return size;
+  }
+
+  private synchronized int copyRows(
+      int capacity, DuckDBWritableVector[] vectors, byte[][][] texts) {
+    int size = 0;
+    try {
+      for (long bytes = 0; size < capacity && bytes < MOST_BYTES_PER_CHUNK && !ended; ) {
+        ended = !rows.next();
+        if (!ended) {
+          bytes += copyRow(size++, vectors, texts);
+        }
+      }
+      return size;
+    } catch (RuntimeException | Error e) {
+      ended = true;
+      failure = e;
+      throw e;
+    }
   }
 
   /** Returns how many bytes of text the row has. */
@@ -184,19 +199,14 @@ final class RowFeed {
 
     @Override
     public RowFeed init(DuckDBTableFunctionInitInfo info) {
-      info.setMaxThreads(1);
+      info.setMaxThreads(Runtime.getRuntime().availableProcessors());
       return info.getBindData();
     }
 
     @Override
     public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter chunk) {
       RowFeed feed = info.getBindData();
-      try {
-        return feed.fill(chunk);
-      } catch (RuntimeException | Error e) {
-        feed.failure = e;
-        throw e;
-      }
+      return feed.fill(chunk);
     }
   }
 }

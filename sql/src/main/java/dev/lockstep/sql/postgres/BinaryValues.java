@@ -1,14 +1,19 @@
 package dev.lockstep.sql.postgres;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.types.Column;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 
 /** PostgreSQL's binary forms of numbers and times, both ways. */
 final class BinaryValues {
   /** The signature, the flags and the length of the header's extension. */
-  static final byte[] HEADER =
-      "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(java.nio.charset.StandardCharsets.ISO_8859_1);
+  static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
 
   /** PostgreSQL counts from 2000. */
   private static final int EPOCH_DAYS = 10_957;
@@ -88,6 +93,22 @@ final class BinaryValues {
       out.putShort((short) Integer.parseInt(text, Math.max(0, end - BASE_DIGITS), end, 10));
     }
     return out.array();
+  }
+
+  static byte[] writeUuid(String text) {
+    return HexFormat.of().parseHex(text.replace("-", ""));
+  }
+
+  static byte[] writeText(byte[] text, Column column) {
+    for (byte character : text) {
+      if (character == 0) {
+        throw Failures.badValue(
+            column,
+            new String(text, UTF_8).replace("\0", "\\0"),
+            "with a NUL character, which PostgreSQL's text cannot hold");
+      }
+    }
+    return text;
   }
 
   static String readInterval(ByteBuffer row, int at) {

@@ -3,12 +3,11 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.Failures;
+import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 
@@ -59,26 +58,16 @@ final class CopyEncoder {
                       ? BigDecimal.valueOf(rows.asLong(column), type.scale())
                       : new BigDecimal(text(rows, column))));
       case INTERVAL -> field(BinaryValues.writeInterval(text(rows, column)));
-      case UUID -> field(HexFormat.of().parseHex(text(rows, column).replace("-", "")));
+      case UUID -> field(BinaryValues.writeUuid(text(rows, column)));
       case BYTES -> field(rows.asBytes(column));
-      default -> field(withoutNul(rows.asBytes(column), column));
+      case NESTED ->
+          field(BinaryArrays.write(Json.parseTexts(text(rows, column)), columns[column]));
+      default -> field(BinaryValues.writeText(rows.asBytes(column), columns[column]));
     }
   }
 
   private static String text(Rows rows, int column) {
     return new String(rows.asBytes(column), UTF_8);
-  }
-
-  private byte[] withoutNul(byte[] text, int column) {
-    for (byte character : text) {
-      if (character == 0) {
-        throw Failures.badValue(
-            columns[column],
-            new String(text, UTF_8).replace("\0", "\\0"),
-            "with a NUL character that PostgreSQL's text cannot");
-      }
-    }
-    return text;
   }
 
   private ByteBuffer field(int length) {

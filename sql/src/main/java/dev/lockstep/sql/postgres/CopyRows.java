@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
+import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -34,6 +35,10 @@ final class CopyRows implements Rows {
     PostgresDialect dialect = PostgresDialect.INSTANCE;
     ColumnType plain = dialect.landing(columns.get(column).type());
     String value = plain.cast(Reading.alias(column));
+    if (types[column].element() != null) {
+      // A cast to text[] would strip the padding of character(n).
+      return plain.element() == Kind.TEXT ? value : "CAST(" + value + " AS text[])";
+    }
     boolean printed =
         Carrier.of(types[column]) == Carrier.TEXT
             && plain.kind() != Kind.TEXT
@@ -96,6 +101,10 @@ final class CopyRows implements Rows {
   public byte[] asBytes(int column) {
     if (types[column].kind() == Kind.INTERVAL) {
       return BinaryValues.readInterval(row, starts[column]).getBytes(UTF_8);
+    }
+    if (types[column].element() != null) {
+      return Json.write(BinaryArrays.read(row, starts[column], columns.get(column)))
+          .getBytes(UTF_8);
     }
     byte[] bytes = new byte[lengths[column]];
     row.get(starts[column], bytes);

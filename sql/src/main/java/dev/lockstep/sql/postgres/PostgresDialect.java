@@ -55,6 +55,13 @@ final class PostgresDialect implements Dialect {
     if (name.equals("citext") || name.equals("money")) {
       return new ColumnType(name.equals("money") ? Kind.DECIMAL : Kind.TEXT, 0, 0, "", spelling);
     }
+    if (portable && name.startsWith("_")) {
+      String element = spelling.substring(0, spelling.length() - "[]".length());
+      ColumnType list = parse(name.substring(1), element, modifier, true).list();
+      if (list.element() != null) {
+        return list;
+      }
+    }
     Kind kind = portable ? kind(name) : Kind.OTHER;
     int precision =
         switch (kind) {

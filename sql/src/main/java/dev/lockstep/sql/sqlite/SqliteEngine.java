@@ -44,10 +44,7 @@ final class SqliteEngine extends JdbcEngine {
     try {
       Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri());
       define(connection, TIME_FUNCTION, time -> IsoTime.format(time.utc()));
-      define(
-          connection,
-          FORM_FUNCTION,
-          time -> time.local().getNano() % 1000 == 0 ? time.form().name() : "");
+      define(connection, FORM_FUNCTION, time -> time.fitsMicroseconds() ? time.form().name() : "");
       return new SqliteEngine(file, connection);
     } catch (SQLException e) {
       throw translate(file, e);

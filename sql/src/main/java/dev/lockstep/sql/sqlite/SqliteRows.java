@@ -98,7 +98,7 @@ final class SqliteRows implements Rows {
     Kind kind = types[column].kind();
     if ((kind == Kind.DATE && time.form() != IsoTime.Form.DATE)
         || (kind == Kind.TIMESTAMPTZ) != (time.form() == IsoTime.Form.ZONED)
-        || time.local().getNano() % 1000 != 0) {
+        || !time.fitsMicroseconds()) {
       throw misfit(column);
     }
     return kind == Kind.DATE

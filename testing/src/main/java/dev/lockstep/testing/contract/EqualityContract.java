@@ -47,6 +47,24 @@ interface EqualityContract extends Scenario {
   }
 
   @Test
+  default void intervalThatOnlyLooksEqualIsUpdatedInPlace() {
+    source()
+        .execute(
+            "create table terms (id integer primary key, span interval)",
+            "insert into terms values (1, '30 days')");
+    destination()
+        .execute(
+            "create table terms (id integer primary key, span interval not null, note varchar)",
+            "insert into terms values (1, '1 month', 'mine')");
+    Pipeline terms = pipeline("terms").option("strategy", "merge");
+
+    sync(terms).counted(updated(1));
+
+    assertRows("select id, cast(span as varchar), note from terms", "1|30 days|mine");
+    sync(terms).counted(unchanged(1));
+  }
+
+  @Test
   default void intervalsAndJsonCompareByText() {
     source()
         .execute(
@@ -61,6 +79,8 @@ interface EqualityContract extends Scenario {
     sync(terms).counted(inserted(3));
     source()
         .execute(
+            // DuckDB passes over an update between two intervals that it calls equal.
+            "update terms set span = '2 days' where id = 1",
             "update terms set span = '30 days' where id = 1",
             "update terms set doc = '{\"n\":9007199254740993}' where id = 2");
 

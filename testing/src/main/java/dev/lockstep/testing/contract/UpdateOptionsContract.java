@@ -110,6 +110,17 @@ interface UpdateOptionsContract extends Scenario {
   }
 
   @Test
+  default void readingEverythingAgainSearchesBeyondIncrementalPredicates() {
+    Pipeline orders = givenSyncedOrders().option("incremental_predicates", "target.id >= 43");
+
+    Outcome.fullRefresh(orders).counted(unchanged(3));
+    orders.resetState();
+    sync(orders).counted(unchanged(3));
+
+    assertEqualToSource("orders");
+  }
+
+  @Test
   default void keyOutsideIncrementalPredicatesFailsOnTheUniqueIndex() {
     Pipeline orders = givenSyncedOrders().option("incremental_predicates", "target.id >= 42");
     changeOrder(41, "refunded", "2025-05-20 08:00:00");

@@ -1,0 +1,92 @@
+package dev.lockstep.sql.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.sql.Failures;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+
+/**
+ * PostgreSQL's binary form of an array, for plain lists: the number of dimensions, a flag, the
+ * elements' type, each dimension's length and first index, then each element behind its length.
+ */
+final class BinaryArrays {
+  private static final int HEADER_BYTES = 20;
+
+  private BinaryArrays() {}
+
+  /** Reads an array of text; refuses one that a list cannot stand for. */
+  static List<@Nullable String> read(ByteBuffer row, int start, Column column) {
+    List<@Nullable String> items = new ArrayList<>();
+    int dimensions = row.getInt(start);
+    if (dimensions == 0) {
+      return items;
+    }
+    if (dimensions > 1 || row.getInt(start + 16) != 1) {
+      throw Failures.badValue(
+          column,
+          "an array",
+          "with several dimensions or not counted from 1, which a list cannot be");
+    }
+    int at = start + HEADER_BYTES;
+    for (int left = row.getInt(start + 12); left > 0; left--) {
+      int length = row.getInt(at);
+      at += Integer.BYTES;
+      items.add(length < 0 ? null : UTF_8.decode(row.slice(at, length)).toString());
+      at += Math.max(0, length);
+    }
+    return items;
+  }
+
+  static byte[] write(List<@Nullable String> items, Column column) {
+    Kind kind = requireNonNull(column.type().element());
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+    header.putInt(1).putInt(items.contains(null) ? 1 : 0).putInt(oid(kind));
+    out.writeBytes(header.putInt(items.size()).putInt(1).array());
+    for (String item : items) {
+      byte[] value = item == null ? new byte[0] : element(item, kind, column);
+      out.writeBytes(ByteBuffer.allocate(4).putInt(item == null ? -1 : value.length).array());
+      out.writeBytes(value);
+    }
+    return out.toByteArray();
+  }
+
+  private static int oid(Kind kind) {
+    return switch (kind) {
+      case BOOLEAN -> Oid.BOOL;
+      case SMALLINT -> Oid.INT2;
+      case INTEGER -> Oid.INT4;
+      case BIGINT -> Oid.INT8;
+      case REAL -> Oid.FLOAT4;
+      case DOUBLE -> Oid.FLOAT8;
+      case UUID -> Oid.UUID;
+      default -> Oid.TEXT;
+    };
+  }
+
+  private static byte[] element(String text, Kind kind, Column column) {
+    return switch (kind) {
+      case BOOLEAN -> new byte[] {(byte) (text.equals("true") ? 1 : 0)};
+      case SMALLINT -> ByteBuffer.allocate(2).putShort(Short.parseShort(text)).array();
+      case INTEGER -> ByteBuffer.allocate(4).putInt(Integer.parseInt(text)).array();
+      case BIGINT -> ByteBuffer.allocate(8).putLong(Long.parseLong(text)).array();
+      case REAL -> ByteBuffer.allocate(4).putFloat(Float.parseFloat(inJava(text))).array();
+      case DOUBLE -> ByteBuffer.allocate(8).putDouble(Double.parseDouble(inJava(text))).array();
+      case UUID -> BinaryValues.writeUuid(text);
+      default -> BinaryValues.writeText(text.getBytes(UTF_8), column);
+    };
+  }
+
+  private static String inJava(String number) {
+    return number.replace("inf", "Infinity").replace("nan", "NaN");
+  }
+}
