@@ -1,4 +1,7 @@
-/** Lockstep's public API; start at {@link dev.lockstep.Pipeline}. No other package is API. */
+/**
+ * Lockstep's public API; start at {@link dev.lockstep.Pipeline} or {@link dev.lockstep.Lockstep}.
+ * No other package is API.
+ */
 @NullMarked
 package dev.lockstep;
 

@@ -1,14 +1,13 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
 import java.util.List;
 
 /**
  * One session of an SQL engine, which reads a source or runs the merge rules. Failures are {@link
  * LockstepException}s. Not thread-safe.
  */
-public interface Engine {
+public interface Engine extends RowReader {
   Dialect dialect();
 
   /** Runs a statement and returns how many rows it changed. */
@@ -43,7 +42,4 @@ public interface Engine {
    * @return the number of rows
    */
   long load(String table, List<Column> into, Reading reading);
-
-  /** Streams a reading of this engine's, each column converted to the type that it will land as. */
-  Rows read(Reading reading, List<ColumnType> as);
 }

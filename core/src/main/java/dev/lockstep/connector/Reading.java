@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
  * @param columns those columns as the source knows them
  * @param progress told now and then how many rows have been read so far
  */
-public record Reading(Engine engine, String query, List<Column> columns, LongConsumer progress) {
+public record Reading(RowReader engine, String query, List<Column> columns, LongConsumer progress) {
   public static String alias(int column) {
     return "c" + column;
   }

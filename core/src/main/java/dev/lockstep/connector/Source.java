@@ -1,6 +1,8 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
+import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -31,6 +33,12 @@ public interface Source extends AutoCloseable {
    */
   SourceTable table(
       String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger);
+
+  /** Where a table's loaded files go; refuses a folder from which they would be read again. */
+  default Archive archive(String table, Path folder) {
+    throw Errors.refused(
+        "archive moves files, and the source is a database. Remove it, or set it to null.");
+  }
 
   /** Finds the columns of a query in parentheses. */
   SourceTable query(String query);

@@ -19,7 +19,7 @@ public enum Option {
   STRATEGY(
       Form.STRATEGY,
       "merge, delete+insert, replace, append or scd2. Default: the table's last; at first merge"
-          + " if key or cursor is set, else replace."),
+          + " if key, cursor or archive is set, else replace."),
   KEY(Form.COLUMNS, "Columns that identify a row. Default: the primary key."),
   CURSOR(
       Form.COLUMNS,
@@ -66,7 +66,8 @@ public enum Option {
   COLUMNS(Form.COLUMNS, "The only columns to copy."),
   EXCLUDE_COLUMNS(Form.COLUMNS, "Columns not to copy."),
   WHERE(Form.SQL, "The source rows that make up the table."),
-  SCOPE(Form.SQL, "A condition on both sides that limits this run; the saved cursor stays.");
+  SCOPE(Form.SQL, "A condition on both sides that limits this run; the saved cursor stays."),
+  ARCHIVE(Form.FOLDER, "The folder that loaded files move to, under yyyyMMdd/.", REPLACE);
 
   /** What an option's value looks like. */
   public enum Form {
@@ -80,6 +81,7 @@ public enum Option {
     CHUNK,
     FLAG,
     URL,
+    FOLDER,
     NAME,
     VALUE;
 

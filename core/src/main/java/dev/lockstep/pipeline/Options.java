@@ -67,7 +67,7 @@ public final class Options {
     return text(Option.STRATEGY).map(Strategy::parse);
   }
 
-  Optional<Endpoint> endpoint(Option option) {
+  public Optional<Endpoint> endpoint(Option option) {
     return text(option).map(url -> Endpoint.parse(url, setting(option).folder()));
   }
 

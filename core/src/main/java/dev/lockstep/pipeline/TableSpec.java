@@ -3,6 +3,7 @@ package dev.lockstep.pipeline;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.text.Errors;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -23,6 +24,12 @@ public record TableSpec(String name, Options options) {
 
   public TableSpec named(String other) {
     return new TableSpec(other, options);
+  }
+
+  /** The same table with an option set over whatever it had. */
+  public TableSpec overriding(String option, List<String> values) {
+    return new TableSpec(
+        name, options.overriddenBy(PipelineSpec.EMPTY.overriding(option, values).overrides()));
   }
 
   public Endpoint destination() {
@@ -68,7 +75,8 @@ public record TableSpec(String name, Options options) {
 
   /** The strategy to use, given the one that the table was last synced with. */
   public Strategy strategy(@Nullable Strategy last) {
-    boolean incremental = options.has(Option.KEY) || options.has(Option.CURSOR);
+    boolean incremental =
+        options.has(Option.KEY) || options.has(Option.CURSOR) || options.has(Option.ARCHIVE);
     Strategy first = incremental ? Strategy.MERGE : Strategy.REPLACE;
     return options.strategy().orElse(requireNonNullElse(last, first));
   }
@@ -80,6 +88,10 @@ public record TableSpec(String name, Options options) {
       options.usedBy(strategy.get(), ignored -> {});
     } else {
       options.consistent();
+    }
+    if (options.endpoint(Option.ARCHIVE).filter(folder -> !folder.isFiles()).isPresent()) {
+      throw Errors.usage(
+          "%sarchive is a folder's path, not a URL.", options.origin(Option.ARCHIVE));
     }
     if (destinationTable().toLowerCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
       throw Errors.usage(

@@ -50,7 +50,7 @@ public final class PipelineRun {
   }
 
   /** A time-ordered UUID. It is no secret, and a secure generator is slow to start. */
-  private static String newRunId() {
+  static String newRunId() {
     Random random = new Random();
     long high = System.currentTimeMillis() << 16 | 0x7000 | random.nextInt(0x1000);
     return new UUID(high, random.nextLong() >>> 2 | Long.MIN_VALUE).toString();
@@ -146,6 +146,8 @@ public final class PipelineRun {
                 : Errors.failed(message, other.table()));
       }
     }
-    return new TableRun(table, extent, connectors, report).run(retry);
+    return new TableRun(
+            table, engine -> connectors.source(table.source(), engine), extent, connectors, report)
+        .run(retry);
   }
 }

@@ -5,8 +5,12 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.TableSpec;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One table's run: takes its lock, tries again after transient failures, and logs a failure. */
 final class TableRun {
@@ -14,13 +18,27 @@ final class TableRun {
   private final Extent extent;
   private final Connectors connectors;
   private final Report report;
+  private final Function<Engine, Source> openSource;
   private boolean heldLock;
+  private @Nullable LockstepException failure;
 
-  TableRun(TableSpec spec, Extent extent, Connectors connectors, Report report) {
+  /** A run that opens its source, given the destination's engine, with {@code openSource}. */
+  TableRun(
+      TableSpec spec,
+      Function<Engine, Source> openSource,
+      Extent extent,
+      Connectors connectors,
+      Report report) {
+    this.openSource = openSource;
     this.spec = spec;
     this.extent = extent;
     this.connectors = connectors;
     this.report = report;
+  }
+
+  /** Why the table failed, if it did. */
+  Optional<LockstepException> failure() {
+    return Optional.ofNullable(failure);
   }
 
   SyncResult run(Retry retry) {
@@ -52,7 +70,7 @@ final class TableRun {
       DestinationTable table = destination.table(spec.destinationTable());
       table.lock();
       heldLock = true;
-      try (Source source = connectors.source(spec.source(), destination.engine())) {
+      try (Source source = openSource.apply(destination.engine())) {
         Job job = new Job(spec, source, destination.engine(), table, report);
         if (new TableSync(job, extent).run() == TableSync.Outcome.BEHIND) {
           new TableSync(job, Extent.SINCE_LAST_RUN).run();
@@ -62,6 +80,7 @@ final class TableRun {
   }
 
   private SyncResult fail(LockstepException cause) {
+    failure = cause;
     SyncResult result = report.failed(cause);
     if (heldLock) {
       try (Destination destination = connectors.destination(spec.destination())) {

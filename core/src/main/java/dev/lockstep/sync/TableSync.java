@@ -1,11 +1,13 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.RunRecord;
@@ -43,6 +45,24 @@ final class TableSync {
   }
 
   Outcome run() {
+    Optional<Archive> archive = options.endpoint(Option.ARCHIVE).map(this::archive);
+    Outcome outcome = sync();
+    // By the committed ledger, so that files which a killed run loaded but left are moved too.
+    archive.ifPresent(folder -> folder.take(job.table().records().files()));
+    return outcome;
+  }
+
+  private Archive archive(Endpoint folder) {
+    Archive archive = job.source().archive(job.spec().sourceTable(), folder.path());
+    if (!usesLedger) {
+      throw Errors.refused(
+          "archive needs changes: true. Otherwise the files are the whole table, and moving them"
+              + " would empty it.");
+    }
+    return archive;
+  }
+
+  private Outcome sync() {
     Definition definition =
         Definition.of(job.spec(), options, standing.strategy(), standing.changesOnly());
     // Files of changes may differ in their columns, and only those not yet loaded are looked at.
@@ -150,10 +170,10 @@ final class TableSync {
   }
 
   private Outcome nothingToLoad(SourceTable source) {
-    if (!usesLedger) {
+    if (!standing.changesOnly()) {
       throw Errors.refused(
-          "The source has no file for this table, and a missing file never deletes rows. Check"
-              + " the path.");
+          "The source has no file or row to tell the table's columns by, and a missing source never"
+              + " deletes rows. Check the source.");
     }
     RunRecord run = job.report().ifCommitted(Counts.NONE, state.cursor());
     job.table().commit(() -> new Checkpoint(state, source.files(), run));

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
@@ -9,7 +10,9 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
-import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +41,8 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
       String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
     Map<String, SourceFile> loaded = ledger.orElse(Map.of());
     Optional<List<DataFile>> found = tree.files(name);
-    if (found.isEmpty() && loaded.isEmpty()) {
+    // An inbox that has been emptied into its archive is no mistake.
+    if (found.isEmpty() && (ledger.isEmpty() || destinationColumns.isEmpty())) {
       throw Errors.refused(
           "%s has no file or folder for the table \"%s\". %s",
           tree.root(), name, Words.suggest(name, tables()));
@@ -47,7 +51,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
     List<SourceFile> entries = new ArrayList<>();
     Map<DataFile, String> stamps = new LinkedHashMap<>();
     for (DataFile file : found.orElse(List.of())) {
-      if (file.format() == DataFile.Format.UNKNOWN && Files.isDirectory(tree.root())) {
+      if (file.format() == DataFile.Format.UNKNOWN && !tree.isOneFile()) {
         notes.add(file.name() + " is not read: it is not named as a Parquet or CSV file.");
         continue;
       }
@@ -103,6 +107,11 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
                 null);
           }
         });
+  }
+
+  @Override
+  public Archive archive(String table, Path folder) {
+    return new FileArchive(tree, table, folder, LocalDate.now(ZoneOffset.UTC));
   }
 
   @Override

@@ -1,30 +1,56 @@
 package dev.lockstep.lake.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Finds tables and their files. Names are compared with listings, never resolved as paths. */
+/**
+ * Finds tables and their files. Names are compared with listings, never resolved as paths.
+ *
+ * @param root a folder of tables; or one file, or a glob, which is the table whatever its name
+ */
 record FileTree(Path root) {
   private static final int DEEPEST = 32;
 
-  FileTree {
-    if (!Files.exists(root)) {
-      throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
+  boolean isOneFile() {
+    return Files.isRegularFile(root);
+  }
+
+  private boolean isGlob() {
+    return !Files.exists(root) && Glob.isPattern(root.toString());
+  }
+
+  /** The folder that file names are relative to. */
+  private Path base() {
+    if (Files.isDirectory(root)) {
+      return root;
     }
+    Path base = requireNonNull(root.getParent());
+    while (!Files.exists(base) && Glob.isPattern(base.toString())) {
+      base = requireNonNull(base.getParent());
+    }
+    return base;
   }
 
   List<String> tables() {
+    if (isGlob()) {
+      throw Errors.refused("The files %s are one table. Give it a name without a wildcard.", root);
+    } else if (!Files.exists(root)) {
+      throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
+    }
     Set<String> names = new TreeSet<>();
-    for (DataFile entry : top()) {
+    for (DataFile entry : isOneFile() ? List.of(oneFile()) : children(root, "")) {
       if (Files.isDirectory(entry.path())) {
         names.add(entry.name());
       } else if (entry.format() != DataFile.Format.UNKNOWN) {
@@ -36,32 +62,75 @@ record FileTree(Path root) {
 
   /** A table's files in order of name; absent if there is neither such a file nor such a folder. */
   Optional<List<DataFile>> files(String table) {
-    if (!Files.isDirectory(root)) {
-      return Optional.of(top());
+    if (!Files.isDirectory(base())) {
+      throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
     }
+    if (!Files.isDirectory(root) && !isGlob()) {
+      return isOneFile() ? Optional.of(List.of(oneFile())) : Optional.empty();
+    }
+    List<String> pattern = pattern(table);
+    List<DataFile> entries = new ArrayList<>();
+    match(base(), "", pattern, 1, entries);
     List<DataFile> files = new ArrayList<>();
-    if (Glob.isPattern(table) || table.contains("/")) {
-      top().forEach(entry -> collect(entry, 1, files));
-      files.removeIf(f -> !Glob.matches(table, f.name()) && !f.name().startsWith(table + "/"));
-      return files.isEmpty() && !Glob.isPattern(table) ? Optional.empty() : Optional.of(files);
-    }
-    List<DataFile> entries =
-        top().stream()
-            .filter(
-                entry ->
-                    entry.name().equals(table)
-                        || (entry.table().equals(table)
-                            && entry.format() != DataFile.Format.UNKNOWN
-                            && !Files.isDirectory(entry.path())))
-            .toList();
     entries.forEach(entry -> collect(entry, 1, files));
-    return entries.isEmpty() ? Optional.empty() : Optional.of(files);
+    boolean absent = entries.isEmpty() && pattern.stream().noneMatch(Glob::isPattern);
+    return absent ? Optional.empty() : Optional.of(files.stream().distinct().toList());
   }
 
-  private List<DataFile> top() {
-    return Files.isDirectory(root)
-        ? children(root, "")
-        : List.of(new DataFile(root, root.getFileName().toString()));
+  /** Whether files put in or below a folder could be taken for the table's. */
+  boolean wouldRead(String table, Path folder) {
+    if (!folder.startsWith(base()) || !(Files.isDirectory(root) || isGlob())) {
+      return false;
+    }
+    List<String> pattern = pattern(table);
+    Path below = base().relativize(folder);
+    for (int i = 0; i < Math.min(pattern.size(), below.getNameCount()); i++) {
+      String name = below.getName(i).toString();
+      if (isHidden(name) || !Glob.matches(pattern.get(i), name)) {
+        return false;
+      } else if (pattern.get(i).equals("**")) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  /** One name or glob for each level of folders; {@code **} stands for any number of levels. */
+  private List<String> pattern(String table) {
+    String path = isGlob() ? base().relativize(root).toString() : table;
+    return Arrays.stream(path.split("/")).filter(part -> !part.isEmpty()).toList();
+  }
+
+  private DataFile oneFile() {
+    return new DataFile(root, root.getFileName().toString());
+  }
+
+  private static void match(
+      Path folder, String prefix, List<String> pattern, int depth, List<DataFile> found) {
+    if (pattern.isEmpty()) {
+      return;
+    }
+    refuseDepth(folder, depth);
+    String part = pattern.get(0);
+    List<String> rest = pattern.subList(1, pattern.size());
+    boolean anyLevels = part.equals("**") && !rest.isEmpty();
+    if (anyLevels) {
+      match(folder, prefix, rest, depth, found);
+    }
+    for (DataFile entry : children(folder, prefix)) {
+      boolean isFolder = Files.isDirectory(entry.path());
+      boolean named = Glob.matches(part, entry.path().getFileName().toString());
+      if (!rest.isEmpty()) {
+        if (named && isFolder) {
+          match(entry.path(), entry.name() + "/", anyLevels ? pattern : rest, depth + 1, found);
+        }
+      } else if (named
+          || (!isFolder
+              && entry.format() != DataFile.Format.UNKNOWN
+              && entry.table().equals(prefix + part))) {
+        found.add(entry);
+      }
+    }
   }
 
   private static void collect(DataFile entry, int depth, List<DataFile> files) {
@@ -69,23 +138,34 @@ record FileTree(Path root) {
       files.add(entry);
       return;
     }
-    if (depth > DEEPEST) {
+    refuseDepth(entry.path(), depth);
+    if (Files.exists(entry.path().resolve("_delta_log"))
+        || (Files.isDirectory(entry.path().resolve("metadata"))
+            && Files.isDirectory(entry.path().resolve("data")))) {
       throw Errors.refused(
-          "%s is more than %d folders deep. Look for a link that loops.", entry.path(), DEEPEST);
-    }
-    if (Files.exists(entry.path().resolve("_delta_log"))) {
-      throw Errors.refused(
-          "%s is a Delta table, whose files hold old rows too. Export it to plain Parquet first.",
+          "%s is a Delta or Iceberg table, whose files hold old rows too. Export it to plain Parquet"
+              + " first.",
           entry.path());
     }
     children(entry.path(), entry.name() + "/").forEach(child -> collect(child, depth + 1, files));
   }
 
-  /** Without hidden files, the markers that Spark leaves, and Excel's lock files. */
+  private static void refuseDepth(Path folder, int depth) {
+    if (depth > DEEPEST) {
+      throw Errors.refused(
+          "%s is more than %d folders deep. Look for a link that loops.", folder, DEEPEST);
+    }
+  }
+
+  /** Hidden files, the markers that Spark leaves, and Excel's lock files. */
+  private static boolean isHidden(String name) {
+    return name.startsWith(".") || name.startsWith("_") || name.startsWith("~$");
+  }
+
   private static List<DataFile> children(Path folder, String prefix) {
     try (Stream<Path> paths = Files.list(folder)) {
       return paths
-          .filter(path -> !path.getFileName().toString().matches("(?s)([._]|~\\$).*"))
+          .filter(path -> !isHidden(path.getFileName().toString()))
           .sorted()
           .map(path -> new DataFile(path, prefix + path.getFileName()))
           .toList();

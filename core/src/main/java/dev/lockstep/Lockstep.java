@@ -1,0 +1,79 @@
+package dev.lockstep;
+
+import dev.lockstep.given.ObjectRows;
+import dev.lockstep.given.ResultSetRows;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.Upserts;
+import java.sql.ResultSet;
+import java.util.List;
+
+/**
+ * A destination for rows that a Java program holds.
+ *
+ * <pre>{@code
+ * try (Lockstep lockstep = Lockstep.to("duckdb:warehouse.duckdb")) {
+ *   SyncResult result = lockstep.table("dim_product").key("product_id").upsert(products);
+ * }
+ * }</pre>
+ *
+ * <p>Thread-safe. An embedded database stays open from its first use until this is closed.
+ */
+public final class Lockstep implements AutoCloseable {
+  private final Upserts upserts;
+
+  private Lockstep(Upserts upserts) {
+    this.upserts = upserts;
+  }
+
+  /** Refuses a URL that is not a destination's. It does not connect yet. */
+  public static Lockstep to(String destination) {
+    return new Lockstep(new Upserts(destination));
+  }
+
+  /** A table, which the first upsert creates if need be. */
+  public Table table(String name) {
+    return new Table(upserts, upserts.table(name));
+  }
+
+  @Override
+  public void close() {
+    upserts.close();
+  }
+
+  /** A table and its options. Immutable: each setter returns a changed copy. */
+  public static final class Table {
+    private final Upserts upserts;
+    private final TableSpec spec;
+
+    private Table(Upserts upserts, TableSpec spec) {
+      this.upserts = upserts;
+      this.spec = spec;
+    }
+
+    /** Sets the columns that identify a row; the default is the table's primary key. */
+    public Table key(String... columns) {
+      return option("key", columns);
+    }
+
+    /** Sets a table option, as {@link Pipeline#option} does. */
+    public Table option(String name, String... values) {
+      return new Table(upserts, spec.overriding(name, List.of(values)));
+    }
+
+    /**
+     * Inserts new rows and updates those that differ, in one commit. Absence deletes nothing.
+     *
+     * @param rows records of one class, or maps with the same names; they are gone through twice,
+     *     first to find the columns' types
+     * @throws LockstepException if the rows were not written
+     */
+    public SyncResult upsert(Iterable<?> rows) {
+      return upserts.upsert(spec, ObjectRows.of(rows));
+    }
+
+    /** The same for the remaining rows of a result, which is streamed and left open. */
+    public SyncResult upsert(ResultSet rows) {
+      return upserts.upsert(spec, ResultSetRows.of(rows));
+    }
+  }
+}

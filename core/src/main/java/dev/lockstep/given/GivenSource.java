@@ -1,0 +1,56 @@
+package dev.lockstep.given;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.RowReader;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Given rows as a source. They are put in a scratch table of the destination's engine, where the
+ * conditions among a table's options can see them.
+ */
+public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<String> warnings)
+    implements Source {
+  @Override
+  public List<String> tables() {
+    return List.of();
+  }
+
+  @Override
+  public String identity() {
+    return "a Java program";
+  }
+
+  @Override
+  public SourceTable table(
+      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+    List<Column> landed =
+        rows.columns().stream()
+            .map(column -> column.withType(engine.dialect().landing(column.type())))
+            .toList();
+    if (landed.isEmpty()) {
+      return SourceTable.of("", TableSchema.of(landed));
+    }
+    String table = engine.scratch("_lockstep_given", landed);
+    RowReader reader = (reading, as) -> new ValueRows(rows.open(), landed, warnings);
+    engine.load(table, landed, new Reading(reader, "", landed, read -> {}));
+    return SourceTable.of(table, TableSchema.of(landed));
+  }
+
+  @Override
+  public SourceTable query(String query) {
+    throw Errors.usage("An upsert's source is its rows, so it takes no query.");
+  }
+
+  @Override
+  public void close() {}
+}

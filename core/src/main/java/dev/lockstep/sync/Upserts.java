@@ -1,0 +1,77 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.given.GivenRows;
+import dev.lockstep.given.GivenSource;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs a Java program's rows through the same flow as any source's. Thread-safe. */
+public final class Upserts implements AutoCloseable {
+  /** Options that choose what to read, which given rows have no use for. */
+  private static final List<Option> OF_SOURCES =
+      List.of(Option.CURSOR, Option.QUERY, Option.CHUNK, Option.ARCHIVE);
+
+  private final Connectors connectors = new Connectors(0);
+  private final TableSpec template;
+  private volatile boolean closed;
+
+  public Upserts(String destination) {
+    this.template =
+        new TableSpec("*", PipelineSpec.EMPTY.overrides())
+            .overriding(Option.DESTINATION.toString(), List.of(destination))
+            .overriding(Option.SOURCE.toString(), List.of(destination))
+            .overriding(Option.STRATEGY.toString(), List.of(Strategy.MERGE.toString()));
+    connectors.willWrite(template.destination());
+  }
+
+  public TableSpec table(String name) {
+    return template.named(name);
+  }
+
+  public SyncResult upsert(TableSpec table, GivenRows rows) {
+    if (closed) {
+      throw Errors.usage("This Lockstep has been closed. Open another with Lockstep.to.");
+    }
+    for (Option option : OF_SOURCES) {
+      if (table.options().has(option)) {
+        throw Errors.usage(
+            "%s does not apply to an upsert, whose source is its rows. Remove it.", option);
+      }
+    }
+    table.check();
+    connectors.willWrite(table.destination());
+    TableSpec spec =
+        table.options().has(Option.CHANGES) || table.strategy(null) == Strategy.REPLACE
+            ? table
+            : table.overriding(Option.CHANGES.toString(), List.of("true"));
+    Report report = new Report(spec.name(), PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
+    TableRun run =
+        new TableRun(
+            spec,
+            engine -> new GivenSource(rows, engine, report::warn),
+            Extent.SINCE_LAST_RUN,
+            connectors,
+            report);
+    SyncResult result = run.run(new Retry());
+    Optional<LockstepException> failure = run.failure();
+    if (failure.isPresent()) {
+      throw new LockstepException(
+          failure.get().kind(), String.valueOf(result.error()), failure.get());
+    }
+    return result;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    connectors.close();
+  }
+}
