@@ -1,0 +1,83 @@
+package dev.lockstep.state;
+
+import static dev.lockstep.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.pipeline.Strategy;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Version 1 as it lies in users' destinations. These texts must stay readable, and never change.
+ */
+final class StateFormatTest {
+  private static final String STATE =
+      """
+      {"strategy":"delete+insert","cursor":"2026-05-19T14:00:00","source":"erp",\
+      "definition":{"key":"a1"},"columns":["id","Año"],\
+      "mark":{"incarnation":"16384","filled":true,"witness":{"id":"42"}},\
+      "load":{"plan":"b2","cursor":null,"next":"1001","rows":5000000000}}""";
+
+  private static final String RUN =
+      """
+      {"run_id":"r1","started_at":"2026-05-19T14:00:00.25Z","table":"orders","status":"ok",\
+      "strategy":"merge","read":10,"inserted":1,"updated":2,"unchanged":3,"skipped":4,\
+      "rejected":0,"deleted":5,"cursor":"42","seconds":0.215,"warnings":["late"],"error":null}""";
+
+  @Test
+  void stateIsReadAndWrittenAsVersionOne() {
+    TableState state =
+        new TableState(
+            Strategy.DELETE_INSERT,
+            "erp",
+            Map.of("key", "a1"),
+            List.of("id", "Año"),
+            "2026-05-19T14:00:00",
+            new TableState.Mark("16384", true, Map.of("id", "42")),
+            new TableState.Load("b2", null, "1001", 5_000_000_000L));
+
+    assertThat(TableState.fromJson(1, STATE)).isEqualTo(state);
+    assertThat(state.toJson()).isEqualTo(STATE);
+  }
+
+  @Test
+  void absentAndUnknownFieldsAreAccepted() {
+    assertThat(TableState.fromJson(1, "{\"definition\":{},\"columns\":[],\"later\":[{}]}"))
+        .isEqualTo(TableState.NONE);
+  }
+
+  @Test
+  void runIsReadAndWrittenAsVersionOne() {
+    SyncResult run = RunRecord.fromJson(1, RUN);
+
+    assertThat(run.startedAt()).isEqualTo(Instant.parse("2026-05-19T14:00:00.250Z"));
+    assertThat(run.status()).isEqualTo(SyncResult.Status.OK);
+    assertThat(
+            List.of(
+                run.read(),
+                run.inserted(),
+                run.updated(),
+                run.unchanged(),
+                run.skipped(),
+                run.deleted()))
+        .containsExactly(10L, 1L, 2L, 3L, 4L, 5L);
+    assertThat(RunRecord.toJson(run)).hasToString(RUN);
+  }
+
+  @Test
+  void newerVersionIsRefused() {
+    assertRefused(() -> TableState.fromJson(2, STATE), "version 2", "Upgrade");
+    assertRefused(() -> RunRecord.fromJson(2, RUN), "version 2", "Upgrade");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "[]", "{}", "{\"cursor\":", "{\"definition\":{},\"columns\":7}"})
+  void damagedStateIsRefusedWithTheWayOut(String text) {
+    assertRefused(() -> TableState.fromJson(1, text), "damaged", "_lockstep_state");
+  }
+}
