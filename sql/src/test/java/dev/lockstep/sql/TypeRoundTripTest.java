@@ -1,0 +1,94 @@
+package dev.lockstep.sql;
+
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.sync;
+import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static dev.lockstep.testing.contract.Outcome.updated;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.TwoDatabases;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.StringJoiner;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A synced table must read exactly like one that the destination filled from the same literals. */
+@ParameterizedClass
+@CsvSource({"postgresql, postgresql", "postgresql, duckdb", "duckdb, postgresql", "duckdb, duckdb"})
+final class TypeRoundTripTest extends TwoDatabases {
+  private static final int ROWS = 60;
+
+  @Parameter(0)
+  String from;
+
+  @Parameter(1)
+  String to;
+
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return from.equals("duckdb") ? TestDatabase.duckdb(folder) : TestDatabase.postgres();
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return to.equals("duckdb") ? TestDatabase.duckdb(folder) : TestDatabase.postgres();
+  }
+
+  @Test
+  void everyValueIsInsertedRecognisedAndUpdatedExactly() {
+    Pipeline samples = pipeline("samples").option("key", "id");
+
+    fill(source(), "samples", 0);
+    sync(samples).counted(inserted(ROWS));
+    assertSamples(0);
+    sync(samples).counted(unchanged(ROWS));
+
+    fill(source(), "samples", 1);
+    sync(samples).counted(updated(ROWS));
+    assertSamples(1);
+  }
+
+  private void assertSamples(int shift) {
+    fill(destination(), "expected", shift);
+    List<String> actual = destination().rows("select * from samples order by id");
+    List<String> expected = destination().rows("select * from expected order by id");
+
+    assertThat(actual).hasSize(ROWS);
+    SoftAssertions.assertSoftly(
+        softly -> {
+          for (int row = 0; row < ROWS; row++) {
+            softly.assertThat(actual.get(row)).isEqualTo(expected.get(row));
+          }
+        });
+  }
+
+  /** A column for each type. Shifting gives each row the values of the next. */
+  private static void fill(TestDatabase database, String table, int shift) {
+    Random random = new Random(20260519);
+    StringJoiner rows = new StringJoiner(", ");
+    for (int row = 0; row < ROWS; row++) {
+      StringJoiner values =
+          new StringJoiner(", ", "(" + Math.floorMod(row - shift, ROWS) + ", ", ")");
+      for (TypeSample sample : TypeSample.ALL) {
+        values.add(sample.value(row, random, database));
+      }
+      rows.add(values.toString());
+    }
+    String columns =
+        TypeSample.ALL.stream()
+            .map(sample -> "\"%1$s\" %1$s".formatted(sample.type()))
+            .collect(joining(", "));
+    database.execute(
+        "drop table if exists " + table,
+        "create table %s (id integer, %s)".formatted(table, columns),
+        "insert into %s values %s".formatted(table, rows));
+  }
+}

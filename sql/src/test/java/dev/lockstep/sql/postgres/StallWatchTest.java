@@ -1,0 +1,62 @@
+package dev.lockstep.sql.postgres;
+
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.sync;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.SyncListener;
+import dev.lockstep.testing.CuttingProxy;
+import dev.lockstep.testing.PostgresDatabase;
+import dev.lockstep.testing.PostgresServer;
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.TwoDatabases;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** A server that no longer answers, against one that is merely slow. */
+final class StallWatchTest extends TwoDatabases {
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.postgres();
+  }
+
+  @Test
+  void silentConnectionIsCutAndTheRunTriesAgain() {
+    try (CuttingProxy proxy = CuttingProxy.before(PostgresServer.shared())) {
+      Pipeline movements =
+          givenMovements(20_000)
+              .from(((PostgresDatabase) source()).urlThrough(proxy) + "?stallTimeout=1")
+              .listener(
+                  new SyncListener() {
+                    @Override
+                    public void warning(String table, String message) {
+                      proxy.mend();
+                    }
+                  });
+      proxy.goSilentAfter(200_000);
+
+      sync(movements).counted(inserted(20_000)).warned("Trying again");
+
+      assertThat(proxy.faults()).isEqualTo(1);
+      assertEqualToSource("movements");
+    }
+  }
+
+  @Test
+  void queryThatWorksLongerThanTheWatchWaitsIsNotCut() {
+    Pipeline slow =
+        pipeline("slow")
+            .from(source().url() + "?stallTimeout=1")
+            .option("query", "select 7 as id from pg_sleep(4.5)");
+
+    sync(slow).counted(inserted(1)).didNotWarn();
+
+    assertRows("select id from slow", "7");
+  }
+}
