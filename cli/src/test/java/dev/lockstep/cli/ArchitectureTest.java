@@ -1,0 +1,135 @@
+package dev.lockstep.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What each module may depend on. It lives here because only this module sees all the others. */
+final class ArchitectureTest {
+  private static final String API = "dev.lockstep";
+  private static final String SQL = "dev.lockstep.sql..";
+  private static final String LAKE = "dev.lockstep.lake..";
+  private static final String CLI = "dev.lockstep.cli..";
+
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(API)
+          .that(JavaClass.Predicates.resideOutsideOfPackage("dev.lockstep.testing.."));
+
+  @Test
+  void coreKnowsNoOtherModule() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(SQL, LAKE, CLI)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(SQL, LAKE, CLI)
+        .check(PRODUCT);
+  }
+
+  /** The exception is upsert, whose caller may hand over a ResultSet or JDBC's values. */
+  @Test
+  void coreDoesNotUseJdbc() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(SQL, LAKE, CLI, "dev.lockstep.given")
+        .and()
+        .doNotHaveFullyQualifiedName("dev.lockstep.Lockstep$Table")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.sql..", "javax.sql..")
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.postgresql.., dev.lockstep.sql.postgres",
+    "org.duckdb.., dev.lockstep.sql.duckdb",
+    "org.sqlite.., dev.lockstep.sql.sqlite",
+    "picocli.., dev.lockstep.cli"
+  })
+  void libraryIsUsedOnlyInItsOwnPackage(String library, String owner) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(owner)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void sqlKnowsNeitherLakeNorCli() {
+    noClasses()
+        .that()
+        .resideInAPackage(SQL)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(LAKE, CLI)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void lakeUsesOnlyDuckDbOfSql() {
+    noClasses()
+        .that()
+        .resideInAPackage(LAKE)
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage(SQL, CLI)
+                .and(JavaClass.Predicates.resideOutsideOfPackage("dev.lockstep.sql.duckdb")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void cliUsesNoConnector() {
+    noClasses()
+        .that()
+        .resideInAPackage(CLI)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(SQL, LAKE, "dev.lockstep.connector..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void publicApiExposesNoInternalType() {
+    List<JavaClass> exposed = new ArrayList<>();
+    for (JavaClass type : PRODUCT) {
+      if (type.getPackageName().equals(API) && type.getModifiers().contains(JavaModifier.PUBLIC)) {
+        exposed.addAll(type.getAllRawSuperclasses());
+        exposed.addAll(type.getAllRawInterfaces());
+        type.getMembers().stream()
+            .filter(ArchitectureTest::isVisible)
+            .forEach(member -> exposed.addAll(member.getAllInvolvedRawTypes()));
+      }
+    }
+
+    assertThat(exposed)
+        .isNotEmpty()
+        .filteredOn(type -> !type.getPackageName().matches("|java\\..*|dev\\.lockstep"))
+        .isEmpty();
+  }
+
+  @Test
+  void everyNameSaysItsJob() {
+    noClasses().should().haveNameMatching("(?i).*(util|common|helper|manager).*").check(PRODUCT);
+  }
+
+  private static boolean isVisible(JavaMember member) {
+    return member.getModifiers().contains(JavaModifier.PUBLIC)
+        || member.getModifiers().contains(JavaModifier.PROTECTED);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+final class DemoTest extends Launched {
+  private static final String FILE = "lockstep-demo/lockstep.yaml";
+
+  @Test
+  void demoLeavesAPipelineThatEveryCommandWorksOn() throws Exception {
+    Ended demo = shell.lockstep("demo").exited(0);
+    assertThat(demo.out()).contains("Order 42", "lockstep sync " + FILE);
+    assertThat(demo.err()).isEmpty();
+
+    assertThat(shell.lockstep("sync", FILE, "--json").exited(0).list("tables"))
+        .hasSize(3)
+        .allSatisfy(
+            table ->
+                assertThat(table)
+                    .contains(
+                        entry("inserted", "0"), entry("updated", "0"), entry("deleted", "0")));
+    assertThat(shell.lockstep("status", FILE).exited(0).out())
+        .containsPattern("orders +merge +2025-11-10T11:00:00 .* ok");
+    assertThat(
+            shell.lockstep("history", FILE, "--table", "orders", "--json").exited(0).list("runs"))
+        .map(run -> run.get("status") + " " + run.get("inserted"))
+        .containsExactly("ok 0", "ok 0", "failed 0", "ok 0", "ok 2", "ok 5000");
+    assertThat(shell.lockstep("show", FILE, "--table", "customers").exited(0).out())
+        .contains("valid_to", "Málaga", "Seville");
+  }
+
+  @Test
+  void folderThatHoldsAnythingIsRefused() throws IOException {
+    Path mine = Files.writeString(folder.resolve("lockstep.yaml"), "mine");
+
+    Ended.inProcess("demo", folder.toString()).exited(2).complained("not empty");
+
+    assertThat(mine).hasContent("mine");
+  }
+}
