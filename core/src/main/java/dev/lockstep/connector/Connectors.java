@@ -25,6 +25,7 @@ public final class Connectors implements AutoCloseable {
   private final List<Connector> connectors = new ArrayList<>();
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Map<String, Shared> shared = new LinkedHashMap<>();
+  private final Map<String, String> writers = new ConcurrentHashMap<>();
   private final long memory;
 
   public Connectors(long memory) {
@@ -52,6 +53,15 @@ public final class Connectors implements AutoCloseable {
   /** Whether the run writes to any place that starts like this. */
   public boolean writesUnder(String place) {
     return written.stream().anyMatch(other -> other.startsWith(place));
+  }
+
+  /** Refuses a destination table that another of the run's tables writes under another spelling. */
+  public void claim(DestinationTable table, String writer) {
+    String other = writers.putIfAbsent(table.place(), writer);
+    if (other != null && !other.equals(writer)) {
+      throw Errors.refused(
+          "\"%s\" writes the same destination table. Give each its own destination_table.", other);
+    }
   }
 
   public Source source(Endpoint endpoint, @Nullable Engine destinationEngine) {

@@ -16,13 +16,16 @@ public interface DestinationTable {
   /** How long a run waits for another's lock. */
   Duration LOCK_WAIT = Duration.ofSeconds(5);
 
+  /** A text that is equal for two names of one table. */
+  String place();
+
   /** Becomes the table's only writer until the destination closes, or throws as locked. */
   void lock();
 
   /** Empty if the table does not exist. */
   Optional<TableSchema> schema();
 
-  /** A text that changes when the table is recreated or truncated; empty if none can tell. */
+  /** A text that changes when the table is recreated; empty if none can tell. */
   String incarnation();
 
   /** What to put after FROM to read the table. */

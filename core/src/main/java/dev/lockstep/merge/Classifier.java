@@ -107,7 +107,9 @@ public record Classifier(
   }
 
   private String compareByKey(Batch batch) {
-    KeyedComparison comparison = new KeyedComparison(engine.dialect(), rules, batch, target);
+    // No index could tell that a marker had missed its row.
+    MergeRules search = markers(batch) > 0 ? rules.searchingEverywhere() : rules;
+    KeyedComparison comparison = new KeyedComparison(engine.dialect(), search, batch, target);
     String table = engine.scratch(CHANGES, comparison.changedRows());
     if (deletesAbsentRows()) {
       engine.execute(
@@ -129,13 +131,13 @@ public record Classifier(
       conditions.add(hasIncomingKey(batch));
     } else if (!appends) {
       rules.options().sql(Option.SCOPE).ifPresent(conditions::add);
+    } else if (coverage == Coverage.UNSEEN) {
+      conditions.add("1 = 0");
     } else if (window != null) {
       // A stored row that equals an incoming one has its cursor, so older rows cannot matter.
       conditions.add(
           "(target.%1$s IS NULL OR target.%1$s >= (SELECT min(%1$s) FROM %2$s AS source))"
               .formatted(dialect.quote(window), batch.relation()));
-    } else if (coverage == Coverage.UNSEEN) {
-      conditions.add("1 = 0");
     }
     MultisetComparison comparison =
         new MultisetComparison(
@@ -143,7 +145,7 @@ public record Classifier(
             rules,
             batch,
             target,
-            target.searched(dialect, rules, conditions),
+            target.rows(dialect, rules, conditions),
             appends ? rules.owed() : List.of());
     return engine.scratch(CHANGES, comparison.changedRows(appends ? "NULL" : Action.ABSENT.code()));
   }

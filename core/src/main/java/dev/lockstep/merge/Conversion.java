@@ -35,6 +35,8 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     if (from.kind() == Kind.TEXT || from.kind() == Kind.JSON) {
       if (target.isExactNumber()) {
         return digits(value) + " <> " + digits(converted);
+      } else if (target.isFloat()) {
+        return significantDigits(value) + " <> " + significantDigits(converted);
       } else if (target.isMoment() || target == Kind.TIME) {
         return "NOT %s OR %s <> %s"
             .formatted(
@@ -54,7 +56,7 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
   /** Kinds whose parser takes all that a text means, or throws. */
   private static boolean isParsedWhole(Kind kind) {
     return switch (kind) {
-      case BOOLEAN, DOUBLE, UUID, JSON, INTERVAL -> true;
+      case BOOLEAN, UUID, JSON, INTERVAL -> true;
       default -> false;
     };
   }
@@ -69,10 +71,15 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     };
   }
 
-  /** A number's text without the sign and the zeros that do not change its value. */
+  private String significantDigits(String value) {
+    return "trim(regexp_replace(%s, '[eE].*|[^0-9]', '', 'g'), '0')"
+        .formatted(dialect.asText(value));
+  }
+
+  /** A number's text without the zeros that end its fraction. Those of 007 make it a code. */
   private String digits(String value) {
     String text = "trim(" + dialect.asText(value) + ")";
-    return "ltrim(CASE WHEN %1$s LIKE '%%.%%' THEN rtrim(rtrim(%1$s, '0'), '.') ELSE %1$s END, '+-0')"
+    return "CASE WHEN %1$s LIKE '%%.%%' THEN rtrim(rtrim(%1$s, '0'), '.') ELSE %1$s END"
         .formatted(text);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
@@ -24,10 +25,20 @@ public record Equality(Dialect dialect) {
     return Sql.list(columns, column -> exact(alias, column));
   }
 
-  /** A form of the column that sorts the same way in every locale. */
+  /**
+   * A form of a version column that sorts the same way in every locale. Text that is not a time
+   * sorts by its length up to any point first, so that 9 comes before 10.
+   */
   String ordered(String alias, Column column) {
     String value = dialect.of(alias, column);
-    return column.type().kind() == Kind.TEXT ? dialect.bytewise(value) : value;
+    if (column.type().kind() != Kind.TEXT) {
+      return value;
+    }
+    String text = dialect.asText(value);
+    String length = dialect.asText("length(split_part(" + text + ", '.', 1))");
+    return dialect.bytewise(
+        "(CASE WHEN %s THEN '' ELSE lpad(%s, 9, '0') END || %s)"
+            .formatted(dialect.matches(text, IsoTime.DATE_PATTERN + ".*"), length, text));
   }
 
   public String sameKey(String left, String right, List<Column> key) {

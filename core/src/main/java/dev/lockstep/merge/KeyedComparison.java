@@ -83,17 +83,18 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
       }
       when(cases, marker, Action.DELETE.code());
     }
-    when(cases, "NOT " + equality.differ("source", "target", rules.updated()), "NULL");
+    when(cases, "NOT " + equality.differ("source", "target", rules.updated()), unlessOwed("NULL"));
     if (rules.strategy() == Strategy.APPEND) {
-      return cases + " ELSE " + unlessOwed(Action.KEEP) + " END";
+      return cases + " ELSE " + unlessOwed(Action.KEEP.code()) + " END";
     }
     if (tie != null) {
-      when(cases, tie, unlessOwed(Action.TIE));
+      when(cases, tie, unlessOwed(Action.TIE.code()));
     }
     rules
         .options()
         .sql(Option.UPDATE_WHEN)
-        .ifPresent(condition -> when(cases, condition + " IS NOT TRUE", unlessOwed(Action.SKIP)));
+        .ifPresent(
+            condition -> when(cases, condition + " IS NOT TRUE", unlessOwed(Action.SKIP.code())));
     return cases + " ELSE " + Action.UPDATE.code() + " END";
   }
 
@@ -102,12 +103,14 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   /** A row that may not be updated still receives the columns that it is owed. */
-  private String unlessOwed(Action action) {
-    return "CASE WHEN %s THEN %s ELSE %s END"
-        .formatted(
-            new Equality(dialect).differ("source", "target", rules.owed()),
-            Action.FILL.code(),
-            action.code());
+  private String unlessOwed(String action) {
+    List<String> lacks =
+        Sql.each(
+            rules.owed(),
+            column ->
+                "(target.%1$s IS NULL AND source.%1$s IS NOT NULL)"
+                    .formatted(dialect.quote(column)));
+    return "CASE WHEN %s THEN %s ELSE %s END".formatted(Sql.any(lacks), Action.FILL.code(), action);
   }
 
   /** A NULL version is older than any other. */

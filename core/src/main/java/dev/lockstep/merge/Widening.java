@@ -28,7 +28,10 @@ final class Widening {
             ? stored.precision() > 0
                 && (incoming.precision() == 0 || incoming.precision() > stored.precision())
             : (was.isMoment() || was == Kind.TIME) && incoming.precision() > stored.precision();
-    boolean wider = (was == now && longer) || (was == Kind.REAL && now == Kind.DOUBLE);
+    boolean wider =
+        (was == now && longer)
+            || (was == Kind.REAL && now == Kind.DOUBLE)
+            || (was == Kind.DATE && now == Kind.TIMESTAMP);
     return wider ? Optional.of(incoming) : Optional.empty();
   }
 

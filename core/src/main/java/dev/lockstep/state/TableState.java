@@ -55,6 +55,10 @@ public record TableState(
     return new TableState(strategy, source, definition, other, cursor, mark, load);
   }
 
+  public TableState withMark(Mark other) {
+    return new TableState(strategy, source, definition, columns, cursor, other, load);
+  }
+
   public TableState withCursor(String other, Mark otherMark) {
     return new TableState(strategy, source, definition, columns, other, otherMark, null);
   }

@@ -21,7 +21,9 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,7 @@ record Landing(
         () -> {
           forgetVoidRecords();
           job.table().hidden().publish(plan.rules().primaryKey());
-          return checkpoint(counts, cursor, marks().anyRow(plan.witnessColumns(plan.rules())));
+          return checkpoint(counts, cursor, marks().anyRow(plan.witness(plan.rules())));
         });
   }
 
@@ -64,7 +66,7 @@ record Landing(
     engine.analyze(stage, plan.rules().key());
     Fitting fitting = Fitting.of(engine, plan.rules(), stage, plan.staged());
     Batch batch = Batch.of(engine, fitting.rules(), fitting.relation(), rows);
-    changeSchema(fitting.widened());
+    changeSchema(fitting);
     commit(() -> apply(fitting, batch, cursor));
   }
 
@@ -94,7 +96,7 @@ record Landing(
 
     TableState.Mark mark = standing.state().mark();
     if (mark == null || standing.lost() || changes.writesRows() || !fitting.widened().isEmpty()) {
-      mark = marks().after(changes, plan.witnessColumns(rules));
+      mark = marks().after(changes, plan.witness(rules));
     }
     return checkpoint(changes.counts(), cursor, mark);
   }
@@ -103,7 +105,8 @@ record Landing(
    * Adds and widens columns in a commit of their own, so that no exclusive lock is held during the
    * merge. That commit records which columns old rows are still owed.
    */
-  private void changeSchema(List<Column> widened) {
+  private void changeSchema(Fitting fitting) {
+    List<Column> widened = fitting.widened();
     if (plan.missing().isEmpty() && widened.isEmpty()) {
       return;
     }
@@ -112,7 +115,13 @@ record Landing(
             () -> {
               plan.missing().forEach(job.table()::addColumn);
               widened.forEach(job.table()::widenColumn);
-              return Checkpoint.of(standing.state().withColumns(filledBefore()));
+              TableState state = standing.state().withColumns(filledBefore());
+              // A wider type may spell the witness's values differently.
+              boolean respelled = !widened.isEmpty() && state.mark() != null && !standing.lost();
+              return Checkpoint.of(
+                  respelled
+                      ? state.withMark(marks().anyRow(plan.witness(fitting.rules())))
+                      : state);
             });
     for (Column column : plan.missing()) {
       job.report().warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
@@ -124,10 +133,23 @@ record Landing(
 
   private List<String> filledBefore() {
     MergeRules rules = plan.rules();
-    return Columns.names(Columns.without(rules.columns(), Columns.names(rules.owed())));
+    Set<String> filled = new LinkedHashSet<>(standing.state().columns());
+    filled.addAll(Columns.names(rules.columns()));
+    Columns.names(rules.owed()).forEach(filled::remove);
+    return List.copyOf(filled);
+  }
+
+  /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
+  private boolean leavesProgressAlone() {
+    return plan.rules().options().has(Option.SCOPE)
+        && standing.state().mark() != null
+        && !standing.lost();
   }
 
   private void forgetVoidRecords() {
+    if (leavesProgressAlone()) {
+      return;
+    }
     if (startsOver) {
       job.table().records().forgetFiles();
     }
@@ -138,16 +160,20 @@ record Landing(
 
   private Checkpoint checkpoint(Counts counts, @Nullable String cursor, TableState.Mark mark) {
     MergeRules rules = plan.rules();
+    TableState before = standing.state();
+    boolean scoped = rules.options().has(Option.SCOPE);
     TableState state =
         new TableState(
-            rules.strategy(),
+            scoped && (standing.filled() || before.strategy() != null)
+                ? before.strategy()
+                : rules.strategy(),
             job.source().identity(),
-            definition.digests(),
-            rules.options().has(Option.SCOPE) ? filledBefore() : Columns.names(rules.columns()),
-            cursor,
+            leavesProgressAlone() ? before.definition() : definition.digests(),
+            scoped ? filledBefore() : Columns.names(rules.columns()),
+            leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             null);
-    return new Checkpoint(state, files, job.report().ifCommitted(counts, cursor));
+    return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
   }
 
   private TableMarks marks() {

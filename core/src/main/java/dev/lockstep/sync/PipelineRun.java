@@ -8,6 +8,7 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Glob;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableOrder;
 import dev.lockstep.pipeline.TableSelection;
@@ -89,6 +90,16 @@ public final class PipelineRun {
           },
           report::warn);
       names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
+      if (connectors.place(wildcard.source()).equals(connectors.place(wildcard.destination()))) {
+        // The copies that earlier runs made beside their sources are not sources themselves.
+        List<String> all = List.copyOf(names);
+        names.removeIf(
+            name ->
+                wildcard
+                    .nameOf(name)
+                    .filter(origin -> !origin.equals(name) && all.contains(origin))
+                    .isPresent());
+      }
       if (names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
         throw Errors.refused(
             "No table of %s matches. %s", wildcard.source(), Words.suggest(wildcard.name(), names));
@@ -136,8 +147,17 @@ public final class PipelineRun {
 
   private SyncResult run(TableSpec table, List<CompletableFuture<SyncResult>> before) {
     Report report = new Report(table.name(), runId, settings.listener());
-    for (CompletableFuture<SyncResult> finished : before) {
-      SyncResult other = finished.join();
+    List<SyncResult> awaited =
+        new ArrayList<>(before.stream().map(CompletableFuture::join).toList());
+    for (SyncResult wildcard : unlisted) {
+      if (table.options().list(Option.AFTER).stream()
+          .anyMatch(
+              name ->
+                  Glob.matches(name, wildcard.table()) || Glob.matches(wildcard.table(), name))) {
+        awaited.add(wildcard);
+      }
+    }
+    for (SyncResult other : awaited) {
       if (other.status() != SyncResult.Status.OK) {
         String message = "Not run, because it comes after \"%s\", which did not succeed.";
         return report.failed(

@@ -38,13 +38,16 @@ record Plan(
   }
 
   /** The columns whose values in one row tell that the table is as a run left it. */
-  List<Column> witnessColumns(MergeRules fitted) {
+  TableMarks.Witness witness(MergeRules fitted) {
     Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));
     names.addAll(Columns.names(storedCursor));
     if (fitted.version() != null) {
       names.add(fitted.version().name());
     }
-    return names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
+    List<Column> finding = names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
+    // With neither a cursor nor a version, only the values tell a row from its older self.
+    boolean dated = !storedCursor.isEmpty() || fitted.version() != null;
+    return new TableMarks.Witness(finding, dated ? List.of() : fitted.updated());
   }
 
   /** The stored column by which a keyless comparison can leave old rows out. */

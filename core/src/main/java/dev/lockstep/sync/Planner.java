@@ -51,6 +51,7 @@ final class Planner {
             owed(Columns.without(columns, Columns.names(storedKey)), missing),
             version(key, updated));
 
+    warnOfLostColumns(columns);
     List<Column> staged = new ArrayList<>(map.staged());
     if (rules.hasMarkers()) {
       staged.add(new Column(MergeRules.MARKER, job.engine().dialect().type(Kind.BOOLEAN)));
@@ -74,6 +75,17 @@ final class Planner {
         missing,
         map.stored(cursorColumns),
         rules);
+  }
+
+  private void warnOfLostColumns(List<Column> written) {
+    for (Column column : Columns.without(standing.storedColumns(), Columns.names(written))) {
+      if (standing.state().columns().contains(column.name())) {
+        job.report()
+            .warn(
+                "The column \"%s\" no longer comes from the source; it keeps its last values."
+                    .formatted(column.name()));
+      }
+    }
   }
 
   private List<Column> named(Option option) {

@@ -88,7 +88,8 @@ public final class Records {
           table.commit(
               () -> {
                 table.hidden().drop();
-                TableState.Mark mark = new TableMarks(engine, table).anyRow(List.of());
+                TableState.Mark mark =
+                    new TableMarks(engine, table).anyRow(TableMarks.Witness.NONE);
                 return Checkpoint.of(state.withCursor(cursor, mark));
               });
           return statusOf(name, table);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
+import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -12,7 +13,9 @@ import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,18 +27,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param relation what to put after FROM
  * @param lower where the cursor filter starts; null for no filter
+ * @param narrowing the conditions that make the read less than the whole table
  */
-record SourceQuery(Engine engine, Plan plan, String relation, @Nullable CursorValue lower) {
+record SourceQuery(
+    Engine engine,
+    Plan plan,
+    String relation,
+    @Nullable CursorValue lower,
+    List<String> narrowing) {
   static final String PLACEHOLDER = ":cursor";
 
   /** Reads from a lower bound on, or from the beginning. */
   static SourceQuery of(Engine engine, Plan plan, @Nullable CursorValue lower) {
     Options options = plan.rules().options();
-    if (!boundsItself(options)) {
-      return new SourceQuery(engine, plan, plan.source().relation(), lower);
+    List<String> narrowing = new ArrayList<>(options.sql(Option.SCOPE).stream().toList());
+    String whole = plan.source().relation();
+    String narrowed = whole;
+    if (lower != null && boundsItself(options)) {
+      narrowed = bind(options, engine.dialect().cursorLiteral(lower));
+    } else if (lower != null) {
+      narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
     }
-    String bound = lower == null ? "NULL" : engine.dialect().cursorLiteral(lower);
-    return new SourceQuery(engine, plan, bind(options, bound), null);
+    SourceQuery query = new SourceQuery(engine, plan, narrowed, lower, narrowing);
+    // A group is replaced by what is read of it, so one changed row must bring all the others.
+    return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
   }
 
   static boolean boundsItself(Options options) {
@@ -47,42 +62,65 @@ record SourceQuery(Engine engine, Plan plan, String relation, @Nullable CursorVa
     return UserSql.replace(options.sql(Option.QUERY).orElseThrow(), PLACEHOLDER, value);
   }
 
+  private boolean splitsGroups() {
+    Options options = plan.rules().options();
+    Cursor cursor = plan.cursor();
+    boolean cutsBetweenGroups = cursor != null && plan.key().containsAll(cursor.columns());
+    return options.isOn(Option.REPLACE_GROUPS)
+        && !plan.rules().changesOnly()
+        && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
+  }
+
+  /** Rows with a NULL in the key stay in, to be refused rather than missed. */
+  private SourceQuery withAllRowsOfItsKeys() {
+    List<String> key = Sql.each(plan.key(), engine.dialect()::quote);
+    String list = String.join(", ", key);
+    String condition =
+        "((%s) IN (%s) OR %s)"
+            .formatted(list, select(list), Sql.any(Sql.each(key, part -> part + " IS NULL")));
+    return new SourceQuery(engine, plan, plan.source().relation(), lower, List.of(condition));
+  }
+
+  /**
+   * A wrong key can be unique among the rows to read and still repeat in the table, where the new
+   * row would overwrite the old. Unless a constraint rules that out, this looks without the window.
+   * A query that bounds itself is spared, as that would run it in full.
+   */
+  void refuseKeysRepeatedBeyond() {
+    MergeRules rules = plan.rules();
+    TableSchema schema = plan.source().schema();
+    List<String> key = Columns.names(plan.key());
+    boolean proven =
+        schema.provesUnique(key)
+            || (!schema.primaryKey().isEmpty() && key.containsAll(schema.primaryKey()));
+    if (!proven
+        && rules.hasUniqueKey()
+        && rules.version() == null
+        && !rules.changesOnly()
+        && !boundsItself(rules.options())) {
+      String list = Sql.list(key, engine.dialect()::quote);
+      SourceQuery whole = new SourceQuery(engine, plan, relation, null, List.of());
+      String rows = whole.select(list, "(%s) IN (%s)".formatted(list, select(list)));
+      new KeyCheck(engine, plan.key()).refuseRepeats("(" + rows + ")");
+    }
+  }
+
   boolean isUnbounded() {
     return lower == null;
   }
 
   /** Runs a user's query once, so that looking at its cursor does not run it again. */
   SourceQuery materialized() {
-    return new SourceQuery(engine, plan, engine.scratch("_lockstep_query", select("*")), lower);
+    return new SourceQuery(
+        engine, plan, engine.scratch("_lockstep_query", select("*")), lower, List.of());
   }
 
   /** A query over the rows to read that also meet these conditions. */
   String select(String list, String... conditions) {
-    Options options = plan.rules().options();
-    List<String> table = options.sql(Option.WHERE).stream().toList();
-    List<String> narrowing = new ArrayList<>();
-    options.sql(Option.SCOPE).ifPresent(narrowing::add);
-    if (lower != null) {
-      narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
-    }
-    List<String> all = new ArrayList<>(table);
-    if (options.isOn(Option.REPLACE_GROUPS)
-        && !plan.rules().changesOnly()
-        && !narrowing.isEmpty()) {
-      all.add(wholeGroups(Sql.all(narrowing)));
-    } else {
-      all.addAll(narrowing);
-    }
+    List<String> all = new ArrayList<>(plan.rules().options().sql(Option.WHERE).stream().toList());
+    all.addAll(narrowing);
     all.addAll(List.of(conditions));
     return "SELECT " + list + " FROM " + relation + " AS source WHERE " + Sql.all(all);
-  }
-
-  /** A group is replaced by what is read of it, so one changed row brings all the others. */
-  private String wholeGroups(String changed) {
-    List<String> key = Sql.each(plan.key(), engine.dialect()::quote);
-    return "((%1$s) IN (SELECT %1$s FROM %2$s AS source WHERE %3$s) OR %4$s)"
-        .formatted(
-            String.join(", ", key), relation, changed, Sql.any(Sql.each(key, k -> k + " IS NULL")));
   }
 
   /** The rows as the stage takes them. */

@@ -1,11 +1,13 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +76,9 @@ record Standing(
               + " would replace them. Set strategy (--strategy) to replace if that is meant, or to"
               + " merge.");
     }
-    if (state.strategy() == Strategy.SCD2 && strategy != Strategy.SCD2 && !lost) {
+    if (state.strategy() == Strategy.SCD2
+        && strategy != Strategy.SCD2
+        && Columns.find(storedColumns(), MergeRules.VALID_TO).isPresent()) {
       throw Errors.refused(
           "The table holds scd2 history, which %s would destroy. Keep scd2, or set another"
               + " destination_table.",

@@ -7,23 +7,50 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises a table as the one that its state describes. A table restored from an older copy lacks
- * the witness: the key and cursor of one row that the last change wrote.
+ * the witness: one row as the last change wrote it.
  */
 record TableMarks(Engine engine, DestinationTable table) {
+  /** Leads the name of a column whose value the state holds as a digest only. */
+  private static final String DIGEST = TableSpec.RESERVED_PREFIX + "md5_";
+
+  /**
+   * The columns that describe a witness.
+   *
+   * @param finding those that an index may find it by
+   * @param values others that must not have changed
+   */
+  record Witness(List<Column> finding, List<Column> values) {
+    static final Witness NONE = new Witness(List.of(), List.of());
+
+    List<Column> columns() {
+      return Stream.concat(finding.stream(), values.stream()).toList();
+    }
+
+    String label(Column column) {
+      Kind kind = column.type().kind();
+      boolean plain =
+          finding.contains(column) ? !kind.hasLooseEquality() : kind.isInteger() || kind.isMoment();
+      return plain ? column.name() : DIGEST + column.name();
+    }
+  }
+
   /** What has happened to the table since it was marked, if anything has. */
   Optional<String> loss(TableState.@Nullable Mark mark, @Nullable TableSchema schema) {
     if (mark == null) {
@@ -34,7 +61,7 @@ record TableMarks(Engine engine, DestinationTable table) {
       return Optional.of(
           isFilled() ? "was rolled back or edited by another program" : "was emptied");
     } else if (!mark.incarnation().equals(table.incarnation())) {
-      return Optional.of("was recreated or rewritten");
+      return Optional.of("was recreated");
     }
     return Optional.empty();
   }
@@ -44,52 +71,64 @@ record TableMarks(Engine engine, DestinationTable table) {
   }
 
   /** Marks the table by a row that the changes wrote; failing that, by any row. */
-  TableState.Mark after(Changes changes, List<Column> columns) {
+  TableState.Mark after(Changes changes, Witness witness) {
     String written = Action.isAny(Action.INSERT, Action.UPDATE);
-    return witness(changes.relation(), columns, " WHERE " + written)
-        .filter(witness -> holds(witness, columns))
-        .map(witness -> new TableState.Mark(table.incarnation(), true, witness))
-        .orElseGet(() -> anyRow(columns));
+    return describe(changes.relation() + " WHERE " + written, witness)
+        .filter(values -> holds(values, witness.columns()))
+        .map(values -> new TableState.Mark(table.incarnation(), true, values))
+        .orElseGet(() -> anyRow(witness));
   }
 
-  TableState.Mark anyRow(List<Column> columns) {
-    Optional<Map<String, String>> witness = witness(table.relation(), columns, "");
-    return new TableState.Mark(table.incarnation(), witness.isPresent(), witness.orElse(Map.of()));
+  TableState.Mark anyRow(Witness witness) {
+    Optional<Map<String, String>> values = describe(table.relation(), witness);
+    return new TableState.Mark(table.incarnation(), values.isPresent(), values.orElse(Map.of()));
   }
 
-  private Optional<Map<String, String>> witness(String from, List<Column> columns, String filter) {
-    Dialect dialect = engine.dialect();
-    List<String> list = Sql.each(columns, column -> dialect.asText(dialect.quote(column)));
+  private Optional<Map<String, String>> describe(String rows, Witness witness) {
+    List<Column> columns = witness.columns();
+    List<String> list =
+        Sql.each(
+            columns,
+            column -> witness.label(column).startsWith(DIGEST) ? digest(column) : text(column));
     list.add("1");
-    List<Row> rows =
-        engine.query("SELECT " + String.join(", ", list) + " FROM " + from + filter + " LIMIT 1");
-    if (rows.isEmpty()) {
+    List<Row> found =
+        engine.query("SELECT " + String.join(", ", list) + " FROM " + rows + " LIMIT 1");
+    if (found.isEmpty()) {
       return Optional.empty();
     }
     Map<String, String> values = new LinkedHashMap<>();
     for (int i = 0; i < columns.size(); i++) {
-      String value = rows.get(0).textOrNull(i);
-      if (value != null
-          && value.indexOf('\0') < 0
-          && !columns.get(i).type().kind().hasLooseEquality()) {
-        values.put(columns.get(i).name(), value);
+      String value = found.get(0).textOrNull(i);
+      if (value != null && value.indexOf('\0') < 0) {
+        values.put(witness.label(columns.get(i)), value);
       }
     }
     return Optional.of(values);
+  }
+
+  private String text(Column column) {
+    return engine.dialect().asText(engine.dialect().quote(column));
+  }
+
+  private String digest(Column column) {
+    return "md5(" + text(column) + ")";
   }
 
   private boolean holds(Map<String, String> witness, List<Column> columns) {
     Dialect dialect = engine.dialect();
     List<String> conditions = new ArrayList<>();
     for (Map.Entry<String, String> value : witness.entrySet()) {
-      Optional<Column> column = Columns.find(columns, value.getKey());
+      boolean digested = value.getKey().startsWith(DIGEST);
+      Optional<Column> column =
+          Columns.find(columns, value.getKey().substring(digested ? DIGEST.length() : 0));
       if (column.isEmpty()) {
         return false;
       }
+      String literal = dialect.literal(value.getValue());
       conditions.add(
-          dialect.quote(column.get())
-              + " = "
-              + column.get().type().cast(dialect.literal(value.getValue())));
+          digested
+              ? digest(column.get()) + " = " + literal
+              : dialect.quote(column.get()) + " = " + column.get().type().cast(literal));
     }
     try {
       return engine.exists(table.relation(), Sql.all(conditions));

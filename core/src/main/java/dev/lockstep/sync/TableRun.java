@@ -68,6 +68,7 @@ final class TableRun {
     report.progress("starting", 0, 0);
     try (Destination destination = connectors.destination(spec.destination())) {
       DestinationTable table = destination.table(spec.destinationTable());
+      connectors.claim(table, spec.name());
       table.lock();
       heldLock = true;
       try (Source source = openSource.apply(destination.engine())) {

@@ -2,6 +2,7 @@ package dev.lockstep.sync;
 
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
@@ -77,6 +78,7 @@ final class TableSync {
       return nothingToLoad(source);
     }
 
+    refuseOwnTable(source);
     Plan plan = new Planner(job, standing, source).plan();
     refuseSecondCopies(plan);
     if (!usesLedger) {
@@ -91,8 +93,7 @@ final class TableSync {
     Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
     Coverage coverage;
     if (usesLedger) {
-      coverage = loaded.isEmpty() ? Coverage.UNVOUCHED : Coverage.UNSEEN;
-      warnOfRewrittenFiles(plan, loaded);
+      coverage = loaded.isEmpty() ? Coverage.UNVOUCHED : coverageOfNewFiles(plan, loaded);
     } else if (window.isComplete()) {
       coverage = Coverage.COMPLETE;
     } else {
@@ -148,7 +149,10 @@ final class TableSync {
       return false;
     }
     List<String> changed = definition.changesSince(state.definition());
-    if (!changed.isEmpty() && (state.cursor() != null || usesLedger)) {
+    boolean voidsProgress = state.cursor() != null || usesLedger;
+    if (!changed.isEmpty()
+        && (voidsProgress || changed.contains(Option.SOURCE_TABLE.toString()))
+        && !scoped) {
       job.report()
           .warn(
               "The table's definition changed (%s), so everything is read again and compared."
@@ -191,13 +195,26 @@ final class TableSync {
     }
   }
 
-  private void warnOfRewrittenFiles(Plan plan, Map<String, SourceFile> loaded) {
-    if (!plan.key().isEmpty() || plan.window() != null) {
-      return;
+  private void refuseOwnTable(SourceTable source) {
+    Dialect dialect = job.engine().dialect();
+    if (job.source().engine().equals(job.engine())
+        && dialect
+            .foldedName(source.relation())
+            .equals(dialect.foldedName(job.table().relation()))) {
+      throw Errors.refused(
+          "The source table is the destination table, and a source is only read. Set"
+              + " destination_table, or another destination.");
     }
+  }
+
+  /** A rewritten file may have grown; with a cursor, its old rows are recognised. */
+  private Coverage coverageOfNewFiles(Plan plan, Map<String, SourceFile> loaded) {
     for (SourceFile file : plan.source().files()) {
       SourceFile before = loaded.get(file.name());
-      if (before != null && !before.digest().equals(file.digest())) {
+      if (before != null && !before.digest().equals(file.digest()) && plan.key().isEmpty()) {
+        if (plan.cursor() != null) {
+          return Coverage.OVERLAPPING;
+        }
         job.report()
             .warn(
                 "%s was rewritten, so all its rows are appended. For a file that grows, set key or"
@@ -205,5 +222,6 @@ final class TableSync {
                     .formatted(file.name()));
       }
     }
+    return Coverage.UNSEEN;
   }
 }

@@ -48,6 +48,9 @@ final class Window {
   static Window of(Job job, Plan plan, @Nullable String savedText, Reach reach) {
     Engine engine = job.source().engine();
     Cursor cursor = plan.cursor();
+    if (reach == Reach.SCOPE) {
+      SourceQuery.of(engine, plan, null).refuseKeysRepeatedBeyond();
+    }
     if (cursor == null) {
       return new Window(
           job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
@@ -71,6 +74,9 @@ final class Window {
       lower = later(lower, saved.minus(lookback));
     }
     SourceQuery query = SourceQuery.of(engine, plan, lower);
+    if (saved != null && reach == Reach.SINCE_CURSOR) {
+      query.refuseKeysRepeatedBeyond();
+    }
     if (options.has(Option.QUERY) && engine.equals(job.engine())) {
       query = query.materialized();
     }

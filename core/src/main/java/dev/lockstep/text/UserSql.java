@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,7 +14,7 @@ public final class UserSql {
   /** Comments, quoted text and names, casts, words, then any other character. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "--[^\\n]*+|/\\*.*?\\*/|[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\""
+          "--[^\\n]*+|/\\*.*?\\*/|[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"(?:[^\"]++|\"\")*+\"|`[^`]*+`"
               + "|(\\$\\w*+\\$).*?\\1|::\\w*+|:?[\\p{L}\\w][\\p{L}\\w$]*+|.",
           Pattern.DOTALL);
 
@@ -58,6 +59,17 @@ public final class UserSql {
 
   private static boolean isEnding(String token) {
     return token.isBlank() || token.equals(";") || token.startsWith("--") || token.startsWith("/*");
+  }
+
+  /** Rewrites each name that stands in double quotes; the function gets it without them. */
+  public static String requote(String sql, UnaryOperator<String> quote) {
+    return tokens(sql).stream()
+        .map(
+            token ->
+                token.length() > 1 && token.startsWith("\"")
+                    ? quote.apply(token.substring(1, token.length() - 1).replace("\"\"", "\""))
+                    : token)
+        .collect(joining());
   }
 
   /** Whether the word stands outside quotes and comments, in any case. */

@@ -54,7 +54,7 @@ final class ChangeWriter {
       update(assignments(rules.updated()), UPDATE);
       insert(INSERT);
     }
-    update(assignments(rules.owed()), FILL);
+    update(assignments(List.of()), FILL);
     if (statements.isEmpty()) {
       return;
     }
@@ -95,9 +95,14 @@ final class ChangeWriter {
     }
   }
 
+  /** Sets these columns, and fills the other owed ones where they are empty. */
   private String assignments(List<Column> columns) {
-    return Sql.list(
-        columns, column -> dialect.quote(column) + " = " + dialect.of("source", column));
+    List<String> all =
+        Sql.each(columns, column -> "%1$s = source.%1$s".formatted(dialect.quote(column)));
+    for (Column column : Columns.without(rules.owed(), Columns.names(columns))) {
+      all.add("%1$s = coalesce(target.%1$s, source.%1$s)".formatted(dialect.quote(column)));
+    }
+    return String.join(", ", all);
   }
 
   private String historyColumn(String column) {

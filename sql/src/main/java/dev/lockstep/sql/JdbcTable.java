@@ -38,6 +38,11 @@ final class JdbcTable implements DestinationTable {
   }
 
   @Override
+  public String place() {
+    return catalog.place(name);
+  }
+
+  @Override
   public void lock() {
     if (!Waiting.forLock(() -> catalog.tryLock(name))) {
       throw Errors.locked("Another run holds the table's lock. Run again when it has finished.");
@@ -120,7 +125,10 @@ final class JdbcTable implements DestinationTable {
 
   @Override
   public void widenColumn(Column column) {
-    alter("ALTER COLUMN %s TYPE %s", column, "drop what is in the way, run again and recreate it");
+    alter(
+        "ALTER COLUMN %s TYPE %s",
+        column,
+        "drop the view or index that is in the way, and run again. If it is a DuckDB table's primary key, make the table anew with that type");
   }
 
   private void alter(String change, Column column, String nextStep) {

@@ -10,6 +10,9 @@ import java.util.Optional;
 public interface WritableCatalog extends Catalog {
   boolean exists(String table);
 
+  /** As {@link DestinationTable#place}. */
+  String place(String table);
+
   /** Takes a lock that lasts until the session ends, if it is free. */
   boolean tryLock(String table);
 

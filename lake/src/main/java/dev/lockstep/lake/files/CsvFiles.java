@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * CSV files as one relation. DuckDB reads them strictly and as text: its own guesses look at a
@@ -17,15 +18,21 @@ import java.util.StringJoiner;
 record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
   String relation(List<Column> destinationColumns) {
     Map<CsvHeader, List<DataFile>> layouts = new LinkedHashMap<>();
-    List<String> names = CsvHeader.read(files.get(0)).names();
+    List<String> names = columns(files.get(0), CsvHeader.read(files.get(0)));
     for (DataFile file : files) {
       CsvHeader header = CsvHeader.read(file);
-      SameColumns.require(files.get(0), names, file, header.names());
+      SameColumns.require(files.get(0), names, file, columns(file, header));
       layouts.computeIfAbsent(header, layout -> new ArrayList<>()).add(file);
     }
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach((header, some) -> texts.add(read(names, header, some)));
     return new CsvTypes(engine, texts.toString()).typed(names, destinationColumns);
+  }
+
+  private static List<String> columns(DataFile file, CsvHeader header) {
+    return Stream.concat(header.names().stream(), file.partitionColumns().stream())
+        .distinct()
+        .toList();
   }
 
   /** An empty field is NULL, and a quoted one the empty string. */
@@ -34,11 +41,12 @@ record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
     return """
         SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
           header = true, auto_detect = false, strict_mode = true, allow_quoted_nulls = false,
-          hive_partitioning = false)"""
+          %s)"""
         .formatted(
             Sql.list(names, name -> dialect.quote(name) + " AS " + dialect.quote(name)),
             DataFile.list(some, dialect),
             Sql.list(header.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
-            dialect.literal(String.valueOf(header.delimiter())));
+            dialect.literal(String.valueOf(header.delimiter())),
+            some.get(0).partitionOptions());
   }
 }

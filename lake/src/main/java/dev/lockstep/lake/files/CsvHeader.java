@@ -24,6 +24,10 @@ record CsvHeader(char delimiter, List<String> names) {
   /** Refuses a first line that is not a header of distinct names in UTF-8. */
   static CsvHeader read(DataFile file) {
     String line = firstLine(file).replaceFirst("^\uFEFF", "");
+    if (line.isBlank()) {
+      throw Errors.refused(
+          "%s is empty, or starts with an empty line. It needs a header on line 1.", file.path());
+    }
     String unquoted = line.replaceAll("\"[^\"]*\"", "");
     char delimiter = ',';
     for (char candidate : DELIMITERS) {

@@ -41,11 +41,7 @@ record CsvTypes(DuckDbEngine engine, String texts) {
               .map(c -> c.type().kind())
               .orElse(type.kind());
       // The destination's own parser takes the text for the types that are not inferred.
-      boolean inferred =
-          stored.isExactNumber()
-              || stored.isMoment()
-              || stored == Kind.BOOLEAN
-              || stored == Kind.REAL;
+      boolean inferred = stored.isExactNumber() || stored.isMoment() || stored == Kind.BOOLEAN;
       String present = "nullif(" + value + ", '')";
       list.add(
           (stored == Kind.TEXT ? value : inferred ? type.cast(present) : present) + " AS " + value);

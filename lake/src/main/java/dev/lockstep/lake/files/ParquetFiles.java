@@ -19,11 +19,9 @@ record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
     return read(files);
   }
 
-  /** Folders such as year=2026 hold a column that the files lack; its values stay as written. */
   private String read(List<DataFile> some) {
-    boolean partitioned = some.get(0).name().matches("(?s)(.*/)?[^/=]+=[^/]*/.*");
-    return "read_parquet(%s, union_by_name = true, hive_partitioning = %s, hive_types_autocast = false)"
-        .formatted(DataFile.list(some, engine.dialect()), partitioned);
+    return "read_parquet(%s, union_by_name = true, %s)"
+        .formatted(DataFile.list(some, engine.dialect()), some.get(0).partitionOptions());
   }
 
   /** With their types, since DuckDB would make a double of an integer and a double, and round. */

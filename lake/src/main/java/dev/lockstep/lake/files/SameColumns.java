@@ -17,8 +17,8 @@ final class SameColumns {
     actual.addAll(others);
     if (!expected.equals(actual)) {
       throw Errors.refused(
-          "%s and %s have different columns: only the first has %s, only the second %s. Sync them"
-              + " one after the other, or export them alike.",
+          "%s and %s have different columns: only the first has %s, only the second %s. Move the"
+              + " newer files away, sync, and bring them back; or export all alike.",
           first.name(),
           other.name(),
           columns.stream().filter(column -> !actual.contains(column)).toList(),

@@ -9,12 +9,14 @@ import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** One schema of a DuckDB database. */
 record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCatalog {
@@ -75,21 +77,16 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   @Override
   public Optional<Entry> find(String table) {
     List<Row> found =
-        engine.query(
-            "SELECT estimated_size, contains(sql, 'COLLATE') FROM duckdb_tables() WHERE "
-                + is(table));
+        engine.query("SELECT estimated_size, sql FROM duckdb_tables() WHERE " + is(table));
     if (found.isEmpty()) {
       return engine.exists("duckdb_views()", inSchema() + " AND " + named("view_name", table))
           ? Optional.of(
               new Entry(relation(table), TableSchema.of(describe(relation(table))), false))
           : Optional.empty();
     }
-    // The catalog does not say which columns have a collation, only that some do.
-    Set<Column.Trait> textTraits = found.get(0).flag(1) ? Set.of(Column.Trait.COLLATED) : Set.of();
+    String definition = found.get(0).text(1);
     List<Column> columns =
-        describe(relation(table)).stream()
-            .map(c -> c.type().kind() == Kind.TEXT ? new Column(c.name(), c.type(), textTraits) : c)
-            .toList();
+        describe(relation(table)).stream().map(column -> withTraits(column, definition)).toList();
     List<String> primaryKey = new ArrayList<>();
     Map<String, List<String>> unique = new HashMap<>();
     for (Row part :
@@ -111,6 +108,20 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return Optional.of(new Entry(relation(table), tableSchema, true));
   }
 
+  /** The catalog has these only in the table's SQL. If one column has a collation, any may. */
+  private Column withTraits(Column column, String definition) {
+    Set<Column.Trait> traits = EnumSet.noneOf(Column.Trait.class);
+    if (column.type().kind() == Kind.TEXT && definition.contains("COLLATE")) {
+      traits.add(Column.Trait.COLLATED);
+    }
+    String computed = " " + column.type() + " GENERATED ALWAYS AS";
+    if (Stream.of(engine.dialect().quote(column), ", " + column.name(), "(" + column.name())
+        .anyMatch(name -> definition.contains(name + computed))) {
+      traits.add(Column.Trait.GENERATED);
+    }
+    return new Column(column.name(), column.type(), traits);
+  }
+
   @Override
   public List<Column> describe(String query) {
     return engine.describe(query);
@@ -122,8 +133,13 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   }
 
   @Override
+  public String place(String table) {
+    return engine.database() + "/" + engine.dialect().foldedName(relation(table));
+  }
+
+  @Override
   public boolean tryLock(String table) {
-    String key = engine.database() + "\0" + engine.dialect().foldedName(relation(table));
+    String key = place(table);
     boolean taken = LOCKED.add(key);
     if (taken) {
       engine.onClose(() -> LOCKED.remove(key));

@@ -29,8 +29,10 @@ final class DuckDbFailures {
   static LockstepException translate(Object database, SQLException failure) {
     String words = NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
     String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
-    if (words.contains("CSV Error")) {
-      return Failures.of(REFUSED, fileOf(failure, database), words, "Mend that line.", failure);
+    if (words.contains("CSV Error") || words.contains("CSV Parser")) {
+      String nextStep =
+          "Every line needs the header's fields, closed quotes and the same line ending.";
+      return Failures.of(REFUSED, fileOf(failure, database), words, nextStep, failure);
     }
     if (sort.equals("Out of Memory")
         || words.contains("failed to pin block")

@@ -130,6 +130,11 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
+  public String place(String table) {
+    return engine.address() + "/" + relation(table);
+  }
+
+  @Override
   public boolean tryLock(String table) {
     return engine.query("SELECT pg_try_advisory_lock(" + lockKey(table) + ")").get(0).flag(0);
   }
@@ -154,7 +159,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
 
   @Override
   public String incarnation(String table) {
-    return about(table, "oid || '/' || relfilenode").get(0).text(0);
+    return about(table, "oid").get(0).text(0);
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.Locale;
@@ -126,6 +125,8 @@ final class PostgresDialect implements Dialect {
       return column;
     }
     return "(CASE WHEN %s THEN CAST(%s AS timestamptz) AT TIME ZONE 'UTC' END)"
-        .formatted(matches(column, IsoTime.DATE_PATTERN + "([ T].*)?"), asText(column));
+        .formatted(
+            matches(column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T].*)?"),
+            asText(column));
   }
 }

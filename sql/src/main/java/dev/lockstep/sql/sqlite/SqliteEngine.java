@@ -4,10 +4,12 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.nio.file.Path;
@@ -70,6 +72,16 @@ final class SqliteEngine extends JdbcEngine {
         connection, name, function, 1, org.sqlite.Function.FLAG_DETERMINISTIC);
   }
 
+  /** SQLite takes a misspelt name in double quotes for a string, but not one in backticks. */
+  static String strict(String sql) {
+    return UserSql.requote(sql, name -> "`" + name.replace("`", "``") + "`");
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    return super.query(strict(sql));
+  }
+
   Path file() {
     return file;
   }
@@ -79,7 +91,7 @@ final class SqliteEngine extends JdbcEngine {
     return call(
         () -> {
           try (PreparedStatement statement =
-              connection.prepareStatement("SELECT * FROM " + query + " AS source")) {
+              connection.prepareStatement(strict("SELECT * FROM " + query + " AS source"))) {
             ResultSetMetaData metadata = statement.getMetaData();
             List<Column> columns = new ArrayList<>();
             for (int i = 1; i <= metadata.getColumnCount(); i++) {

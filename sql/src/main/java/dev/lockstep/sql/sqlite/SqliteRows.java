@@ -52,7 +52,7 @@ final class SqliteRows implements Rows {
     this.types = as.toArray(new ColumnType[0]);
     this.storesUtf8 = storesUtf8;
     this.values = new Object[types.length];
-    this.result = statement.executeQuery(reading.query());
+    this.result = statement.executeQuery(SqliteEngine.strict(reading.query()));
   }
 
   @Override

@@ -22,6 +22,29 @@ interface SchemaGrowthContract extends Scenario {
   }
 
   @Test
+  default void dateThatGainsATimeIsWidened() {
+    Pipeline prices = givenPrices("timestamp", "2025-05-19 14:00:00");
+    destination().execute("create table prices (id integer, measure date)");
+
+    sync(prices).warned("measure", "widened");
+
+    assertRows("select cast(measure as varchar) from prices", "2025-05-19 14:00:00");
+  }
+
+  @Test
+  default void newColumnIsFilledEvenIfItIsNeverUpdated() {
+    Pipeline orders =
+        givenOrders().option("cursor", "modified_at").option("merge_update_columns", "status");
+    sync(orders).counted(inserted(3));
+    source().execute("alter table orders add column points integer default 5");
+    changeOrder(42, "paid", "2025-05-20 08:00:00");
+
+    sync(orders).counted(updated(3));
+
+    assertRows("select id, status, points from orders", "41|paid|5", "42|paid|5", "43|shipped|5");
+  }
+
+  @Test
   default void newColumnIsAddedAndOldRowsAreFilled() {
     Pipeline orders = givenSyncedOrders();
     source().execute("alter table orders add column channel varchar(9) default 'web'");
@@ -103,7 +126,9 @@ interface SchemaGrowthContract extends Scenario {
   @CsvSource(
       delimiter = ';',
       value = {
-        "timestamp; 2025-05-19 14:00:00; date",
+        "varchar(19); 2025-05-19 14:00:00; date",
+        "varchar(9); 007; integer",
+        "varchar(19); 9007199254740993; double precision",
         "double precision; 2.5; integer",
         "varchar(9); seven; integer"
       })

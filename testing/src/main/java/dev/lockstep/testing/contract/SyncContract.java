@@ -23,4 +23,5 @@ public abstract class SyncContract extends TwoDatabases
         RecordsContract,
         QueryContract,
         SeveralTablesContract,
+        CombinedOptionsContract,
         RandomChangesContract {}
