@@ -54,7 +54,7 @@ final class BarProgress implements Progress {
     String label =
         Output.printable(running.size() == 1 ? table + " " + step : running.size() + " tables");
     shown.maxHint(known ? total : -1).stepTo(done);
-    shown.setExtraMessage(label.substring(Math.max(0, label.length() - LONGEST_LABEL)));
+    shown.setExtraMessage(" " + label.substring(Math.max(0, label.length() - LONGEST_LABEL)));
   }
 
   private ProgressBar start() {

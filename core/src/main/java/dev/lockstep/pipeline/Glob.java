@@ -23,7 +23,7 @@ public final class Glob {
         afterStar = inName;
       } else if (wanted == '?' || wanted == name.charAt(inName)) {
         inPattern++;
-        inName++;
+        inName += wanted == '?' ? Character.charCount(name.codePointAt(inName)) : 1;
       } else if (star >= 0) {
         inPattern = star + 1;
         inName = ++afterStar;

@@ -4,7 +4,14 @@ import java.util.regex.Pattern;
 
 /** Hides passwords in text that is about to be shown or stored. */
 public final class Secrets {
-  private static final Pattern USER_INFO = Pattern.compile("(://?[^:/\\s]*:)(?:(?!://).)*@");
+  /**
+   * A password may hold anything, so it runs to the last at sign before another URL. A port, as in
+   * "host:5432/erp: no such address a@b", is not the start of one. A path keeps only one slash.
+   */
+  private static final Pattern USER_INFO =
+      Pattern.compile(
+          "(://?[^:/\\[\\s]*:)(?!\\d{1,5}(?:/[^@\\s]*)?:?(?:\\s|$)|password@host)(?:(?!\\s\\S*://).){1,2000}@");
+
   private static final Pattern PARAMETER =
       Pattern.compile("(?i)([?&;][\\w.-]*(?:password|pwd|secret|token)=)[^&;\\s]*");
 

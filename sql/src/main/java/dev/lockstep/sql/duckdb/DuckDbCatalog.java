@@ -3,6 +3,7 @@ package dev.lockstep.sql.duckdb;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -22,9 +24,6 @@ import java.util.stream.Stream;
 record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCatalog {
   /** The file's own lock keeps other processes out; this keeps out other runs in this one. */
   private static final Set<String> LOCKED = ConcurrentHashMap.newKeySet();
-
-  /** What building an index takes for each row of an integer key, with room to spare. */
-  private static final long INDEX_BYTES_PER_ROW = 48;
 
   /** Makes the names in a user's SQL mean this schema's tables, if it exists. */
   DuckDbCatalog searchedFirst() {
@@ -192,8 +191,19 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
 
   @Override
   public void addPrimaryKey(String table, List<String> key) {
-    long rows = engine.count("SELECT count(*) FROM " + relation(table));
-    engine.database().memory().reserve(engine, rows * key.size() * INDEX_BYTES_PER_ROW);
+    // An index cannot spill while it is built. These bytes for each key part are as measured.
+    List<Column> columns = describe(relation(table));
+    List<String> bytes =
+        Sql.each(
+            key,
+            part ->
+                switch (Columns.get(columns, part).type().kind()) {
+                  case TEXT -> "16 + 3 * strlen(" + engine.dialect().quote(part) + ")";
+                  case UUID -> "64";
+                  default -> "12";
+                });
+    String total = "SELECT sum(" + String.join(" + ", bytes) + ") FROM " + relation(table);
+    engine.database().memory().reserve(engine, engine.count(total));
     engine.execute(addPrimaryKeySql(table, key));
   }
 

@@ -96,7 +96,6 @@ final class DuckDbDatabase implements Connectors.Shared {
       engine.execute("SET autoinstall_known_extensions = false");
       // Keeping order would make one thread store all the rows that are fed in.
       engine.execute("SET preserve_insertion_order = false");
-      database.memory.apply(engine);
 
       // Spills go beside a file that is written, never beside a source or into the working folder.
       if (access == Access.READ) {
@@ -114,7 +113,9 @@ final class DuckDbDatabase implements Connectors.Shared {
   /** A new session. */
   DuckDbEngine connect() {
     try {
-      return new DuckDbEngine(this, root.duplicate()).inUtc();
+      DuckDbEngine engine = new DuckDbEngine(this, root.duplicate()).inUtc();
+      memory.apply(engine);
+      return engine;
     } catch (SQLException e) {
       throw DuckDbFailures.translate(this, e);
     }

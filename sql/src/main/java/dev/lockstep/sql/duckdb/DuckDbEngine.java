@@ -5,6 +5,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -68,6 +69,14 @@ public final class DuckDbEngine extends JdbcEngine {
 
   @Override
   public LockstepException translate(SQLException failure) {
+    if (DuckDbFailures.isOutOfMemory(failure) && database.memory().grow()) {
+      return Failures.of(
+          LockstepException.Kind.TRANSIENT,
+          database,
+          "DuckDB needs more memory for work that it cannot spill",
+          "The default budget doubles with each attempt; --memory sets a fixed one.",
+          failure);
+    }
     return DuckDbFailures.translate(database, failure);
   }
 

@@ -9,6 +9,7 @@ import dev.lockstep.sql.Failures;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Sorts DuckDB's failures, which have no SQLSTATE, by their words. */
 final class DuckDbFailures {
@@ -26,6 +27,17 @@ final class DuckDbFailures {
         || words.contains("with a different configuration than existing connections");
   }
 
+  /** At a commit it comes in the guise of a transaction's error. */
+  static boolean isOutOfMemory(SQLException failure) {
+    String words = String.valueOf(failure.getMessage());
+    return Stream.of(
+            "Out of Memory Error",
+            "failed to pin block",
+            "could not allocate block",
+            "failed to allocate data")
+        .anyMatch(words::contains);
+  }
+
   static LockstepException translate(Object database, SQLException failure) {
     String words = NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
     String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
@@ -34,9 +46,7 @@ final class DuckDbFailures {
           "Every line needs the header's fields, closed quotes and the same line ending.";
       return Failures.of(REFUSED, fileOf(failure, database), words, nextStep, failure);
     }
-    if (sort.equals("Out of Memory")
-        || words.contains("failed to pin block")
-        || words.contains("could not allocate block")) {
+    if (isOutOfMemory(failure)) {
       return Failures.of(
           FAILED, database, words, "Run again with more, as in --memory 2g.", failure);
     }

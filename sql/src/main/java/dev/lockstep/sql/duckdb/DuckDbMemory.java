@@ -14,26 +14,38 @@ final class DuckDbMemory {
   private static final long PER_THREAD = 125 * MEGABYTE;
 
   private final boolean chosenByUser;
+  private final long threads;
   private long limit;
+  private long applied;
 
   /** A budget of 0 means that the user set none. */
   DuckDbMemory(long budget) {
     this.chosenByUser = budget > 0;
     this.limit = Math.max(LEAST, (chosenByUser ? budget : USUAL_BUDGET) - OVERHEAD);
+    // Each thread needs memory of its own, so a small budget on a large machine uses few.
+    this.threads = Math.min(Runtime.getRuntime().availableProcessors(), limit / PER_THREAD);
   }
 
-  /** Each thread needs memory of its own, so a small budget on a large machine uses few. */
+  /** Brings the instance's settings up to date. */
   synchronized void apply(Engine engine) {
-    long threads = Math.min(Runtime.getRuntime().availableProcessors(), limit / PER_THREAD);
-    engine.execute("SET memory_limit = '" + limit / MEGABYTE + "MiB'");
-    engine.execute("SET threads = " + Math.max(1, threads));
+    if (applied != limit) {
+      engine.execute("SET memory_limit = '" + limit / MEGABYTE + "MiB'");
+      engine.execute("SET threads = " + threads);
+      applied = limit;
+    }
+  }
+
+  /** Doubles the limit for sessions to come, unless the user set the budget; says if it did. */
+  synchronized boolean grow() {
+    limit *= chosenByUser ? 1 : 2;
+    return !chosenByUser;
   }
 
   /** Makes room for what DuckDB cannot spill, unless the user set the budget. */
   synchronized void reserve(Engine engine, long bytes) {
     if (!chosenByUser && bytes > limit) {
       limit = bytes;
-      engine.execute("SET memory_limit = '" + limit / MEGABYTE + "MiB'");
+      apply(engine);
     }
   }
 }
