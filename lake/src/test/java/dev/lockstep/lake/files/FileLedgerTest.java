@@ -133,4 +133,54 @@ final class FileLedgerTest extends Inbox {
   private Pipeline keyed() {
     return table("t").option("key", "id");
   }
+
+
+  @Test
+  void codeWithLeadingZerosNeverOverwritesTheNumber() throws IOException {
+    write("t/1.csv", "id,note\n7,seven\n");
+    sync(keyed()).counted(inserted(1));
+    write("t/2.csv", "id,note\n007,code\n");
+
+    sync(keyed()).failed("\"id\"", "007");
+
+    assertRows("select * from t", "7|seven");
+  }
+
+  @Test
+  void equalSaleInAnotherFileArrivesButAGrownFileRepeatsNothing() throws IOException {
+    Pipeline sales = table("t").option("strategy", "append").option("cursor", "sold");
+    write("t/till1.csv", "sold,item\n2026-01-01,coffee\n");
+    sync(sales).counted(inserted(1));
+    write("t/till2.csv", "sold,item\n2026-01-01,coffee\n");
+    sync(sales).counted(inserted(1));
+
+    write("t/till1.csv", "sold,item\n2026-01-01,coffee\n2026-01-02,tea\n");
+    sync(sales).succeeded();
+
+    assertRows("select item from t", "coffee", "coffee", "tea");
+  }
+
+  @Test
+  void scopedReplaceLeavesTheLedgerAndTheStrategy() throws IOException {
+    Path first = write("t/1.csv", "id,note\n1,a\n2,b\n");
+    sync(keyed()).counted(inserted(2));
+    sync(keyed().option("strategy", "replace").option("scope", "id = 2")).succeeded();
+    sync(keyed()).counted();
+
+    Files.delete(first);
+    write("t/2.csv", "id,note\n3,c\n");
+
+    sync(keyed()).counted(inserted(1));
+    assertRows("select id from t", "1", "2", "3");
+  }
+
+  @Test
+  void partitionFoldersGiveCsvFilesTheirColumn() throws IOException {
+    write("t/year=2025/p.csv", "id\n1\n");
+    write("t/year=2026/p.csv", "id\n2\n");
+
+    sync(keyed()).counted(inserted(2));
+
+    assertRows("select * from t", "1|2025", "2|2026");
+  }
 }

@@ -22,23 +22,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Connections that break, hang or are refused. */
-final class PostgresConnectionTest extends TwoDatabases {
+final class PostgresConnectionTest extends TwoPostgresDatabases {
   private static final int ROWS = 20_000;
 
   /** Past a connection's catalog queries, and well short of all the rows. */
   private static final int HALFWAY_BYTES = 200_000;
 
   private CuttingProxy proxy;
-
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.postgres();
-  }
 
   @BeforeEach
   void startProxy() {

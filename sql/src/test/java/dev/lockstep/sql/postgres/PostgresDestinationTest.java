@@ -25,17 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only PostgreSQL has: grants, snapshots, foreign key actions, partitions, collations. */
-final class PostgresDestinationTest extends TwoDatabases {
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.postgres();
-  }
-
+final class PostgresDestinationTest extends TwoPostgresDatabases {
   @Test
   void viewGrantAndIndexSurviveReplace() {
     Pipeline orders = givenOrders();
@@ -289,5 +279,21 @@ final class PostgresDestinationTest extends TwoDatabases {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
+  }
+
+
+  @Test
+  void vacuumFullIsNoLossOfTheTable() {
+    Pipeline orders = givenSyncedOrders();
+    destination().execute("vacuum full orders");
+
+    sync(orders).counted(unchanged(1)).didNotWarn();
+  }
+
+  @Test
+  void zeroDateInATextCursorCountsAsNull() {
+    source().execute("create table t (id integer primary key, at text)", "insert into t values (1, '0000-00-00 00:00:00'), (2, '2025-05-19')");
+
+    sync(pipeline("t").option("cursor", "at")).counted(inserted(2)).warned("NULL");
   }
 }

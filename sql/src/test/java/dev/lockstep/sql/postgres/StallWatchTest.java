@@ -15,17 +15,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** A server that no longer answers, against one that is merely slow. */
-final class StallWatchTest extends TwoDatabases {
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.postgres();
-  }
-
+final class StallWatchTest extends TwoPostgresDatabases {
   @Test
   void silentConnectionIsCutAndTheRunTriesAgain() {
     try (CuttingProxy proxy = CuttingProxy.before(PostgresServer.shared())) {

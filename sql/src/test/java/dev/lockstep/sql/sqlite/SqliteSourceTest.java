@@ -199,4 +199,15 @@ final class SqliteSourceTest extends TwoDatabases {
             "insert into t values " + rows);
     return pipeline("t");
   }
+
+
+  @Test
+  void misspeltNameInQuotesIsNotTakenForAString() {
+    source().execute("create table t (id integer primary key, status text)", "insert into t values (1, 'ok')");
+    sync(pipeline("t")).counted(inserted(1));
+
+    sync(pipeline("t").option("delete_when", "\"stauts\" <> 'ok'")).failed("stauts");
+
+    assertRows("select * from t", "1|ok");
+  }
 }
