@@ -61,7 +61,8 @@ public final class ResultSetRows implements GivenRows {
           case Types.INTEGER -> Kind.INTEGER;
           case Types.BIGINT -> Kind.BIGINT;
           case Types.DECIMAL, Types.NUMERIC -> Kind.DECIMAL;
-          case Types.REAL, Types.FLOAT, Types.DOUBLE -> Kind.DOUBLE;
+          case Types.REAL -> Kind.REAL;
+          case Types.FLOAT, Types.DOUBLE -> Kind.DOUBLE;
           case Types.CHAR,
               Types.VARCHAR,
               Types.LONGVARCHAR,

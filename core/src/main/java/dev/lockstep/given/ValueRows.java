@@ -94,7 +94,8 @@ final class ValueRows implements Rows {
 
   @Override
   public double asDouble(int column) {
-    if (row.get(column) instanceof Double || row.get(column) instanceof Float) {
+    boolean narrow = columns.get(column).type().kind() == Kind.REAL;
+    if ((row.get(column) instanceof Double && !narrow) || row.get(column) instanceof Float) {
       return ((Number) requireNonNull(row.get(column))).doubleValue();
     }
     throw misfit(column);

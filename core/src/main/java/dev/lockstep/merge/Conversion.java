@@ -34,9 +34,15 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     Kind target = to.kind();
     if (from.kind() == Kind.TEXT || from.kind() == Kind.JSON) {
       if (target.isExactNumber()) {
-        return digits(value) + " <> " + digits(converted);
+        return "%s NOT IN (%s, '-0')".formatted(digits(value), digits(converted));
       } else if (target.isFloat()) {
-        return significantDigits(value) + " <> " + significantDigits(converted);
+        return "%s OR %s <> %s"
+            .formatted(
+                dialect.matches(value, "[+-]?0[0-9].*"),
+                significantDigits(value),
+                significantDigits(converted));
+      } else if (target == Kind.INTERVAL) {
+        return dialect.matches(value, ".*[.][0-9]{6}0*[1-9].*") + " OR " + converted + " IS NULL";
       } else if (target.isMoment() || target == Kind.TIME) {
         return "NOT %s OR %s <> %s"
             .formatted(
@@ -56,7 +62,7 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
   /** Kinds whose parser takes all that a text means, or throws. */
   private static boolean isParsedWhole(Kind kind) {
     return switch (kind) {
-      case BOOLEAN, UUID, JSON, INTERVAL -> true;
+      case BOOLEAN, UUID, JSON -> true;
       default -> false;
     };
   }

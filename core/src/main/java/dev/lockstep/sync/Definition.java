@@ -1,11 +1,13 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * What decides which rows and values belong in a table. Saved progress is good only for the
@@ -34,8 +37,7 @@ record Definition(Map<String, String> digests) {
           Option.MERGE_UPDATE_COLUMNS,
           Option.MERGE_EXCLUDE_COLUMNS,
           Option.UPDATE_WHEN);
-  private static final List<Option> OPTIONS_OF_TOMBSTONES =
-      List.of(Option.KEY, Option.VERSION, Option.DELETE_WHEN);
+  private static final String TOMBSTONES = "tombstones";
   private static final String SOURCE_COLUMNS = "the source's columns";
 
   static Definition of(TableSpec spec, Options options, Strategy strategy, boolean changesOnly) {
@@ -75,13 +77,36 @@ record Definition(Map<String, String> digests) {
     }
     Set<String> parts = new TreeSet<>(saved.keySet());
     parts.addAll(digests.keySet());
+    parts.remove(TOMBSTONES);
     parts.removeIf(part -> Objects.equals(saved.get(part), digests.get(part)));
     return List.copyOf(parts);
   }
 
-  /** Whether deletes that were remembered under a saved definition still mean the same. */
-  boolean keepsTombstones(Map<String, String> saved) {
-    List<String> changed = changesSince(saved);
-    return OPTIONS_OF_TOMBSTONES.stream().noneMatch(option -> changed.contains(option.toString()));
+  /** What to store, with the columns that remembered deletes are in terms of. */
+  Map<String, String> toSave(MergeRules rules, Map<String, String> saved) {
+    Map<String, String> all = new TreeMap<>(digests);
+    Column version = rules.version();
+    String layout =
+        version == null
+            ? saved.get(TOMBSTONES)
+            : Digest.of(Columns.names(rules.key()) + "\0" + version.name());
+    if (layout != null) {
+      all.put(TOMBSTONES, layout);
+    }
+    return all;
+  }
+
+  /**
+   * Whether deletes that were remembered under a saved definition still mean the same. A run that
+   * merely has no version or no markers leaves them for the next that has.
+   */
+  boolean keepsTombstones(MergeRules rules, Map<String, String> saved) {
+    Map<String, String> now = toSave(rules, saved);
+    return Stream.of(TOMBSTONES, Option.DELETE_WHEN.toString())
+        .allMatch(
+            part ->
+                !now.containsKey(part)
+                    || !saved.containsKey(part)
+                    || Objects.equals(now.get(part), saved.get(part)));
   }
 }

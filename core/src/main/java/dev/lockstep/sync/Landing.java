@@ -153,7 +153,8 @@ record Landing(
     if (startsOver) {
       job.table().records().forgetFiles();
     }
-    if (plan.stored() == null || !definition.keepsTombstones(standing.state().definition())) {
+    if (plan.stored() == null
+        || !definition.keepsTombstones(plan.rules(), standing.state().definition())) {
       job.table().forgetTombstones();
     }
   }
@@ -164,16 +165,23 @@ record Landing(
     boolean scoped = rules.options().has(Option.SCOPE);
     TableState state =
         new TableState(
-            scoped && (standing.filled() || before.strategy() != null)
-                ? before.strategy()
-                : rules.strategy(),
+            scoped && !isFirstOfItsKind() ? before.strategy() : rules.strategy(),
             job.source().identity(),
-            leavesProgressAlone() ? before.definition() : definition.digests(),
+            leavesProgressAlone()
+                ? before.definition()
+                : definition.toSave(rules, before.definition()),
             scoped ? filledBefore() : Columns.names(rules.columns()),
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             null);
     return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
+  }
+
+  /** Whether a scoped run makes a table that later runs must take the same way. */
+  private boolean isFirstOfItsKind() {
+    return !standing.filled()
+        && standing.state().strategy() == null
+        && (plan.rules().keepsHistory() || standing.options().strategy().isEmpty());
   }
 
   private TableMarks marks() {

@@ -15,6 +15,8 @@ import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -72,6 +74,7 @@ public final class PipelineRun {
       throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
     }
     refuseSharedDestinations(tables);
+    refuseSharedInboxes(tables);
     List<SyncResult> results = new ArrayList<>(run(tables));
     results.addAll(unlisted);
     return new Outcome(runId, List.copyOf(results));
@@ -120,6 +123,24 @@ public final class PipelineRun {
             "\"%s\" and \"%s\" would both write the table \"%s\". Give each its own"
                 + " destination_table.",
             other, table.name(), table.destinationTable());
+      }
+    }
+  }
+
+  /** The first table would archive the files before the second saw them. */
+  private static void refuseSharedInboxes(List<TableSpec> tables) {
+    Map<Path, TableSpec> readers = new HashMap<>();
+    for (TableSpec table : tables) {
+      if (table.source().isFiles()) {
+        Path root = table.source().path();
+        TableSpec other =
+            readers.put(Files.isDirectory(root) ? root.resolve(table.sourceTable()) : root, table);
+        if (other != null
+            && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
+          throw Errors.usage(
+              "\"%s\" and \"%s\" read the same files, which archive would take from one of them. Remove archive, or give each its own inbox.",
+              other.name(), table.name());
+        }
       }
     }
   }

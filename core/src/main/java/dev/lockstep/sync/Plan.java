@@ -33,7 +33,9 @@ record Plan(
     List<Column> storedCursor,
     MergeRules rules) {
 
-  Plan withRules(MergeRules other) {
+  /** The predicates describe an increment; old rows that are read again lie outside them. */
+  Plan searchingEverywhere() {
+    MergeRules other = rules.searchingEverywhere();
     return new Plan(source, columns, key, cursor, staged, stored, missing, storedCursor, other);
   }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Dialect;
@@ -66,55 +67,65 @@ final class TableSync {
   private Outcome sync() {
     Definition definition =
         Definition.of(job.spec(), options, standing.strategy(), standing.changesOnly());
-    // Files of changes may differ in their columns, and only those not yet loaded are looked at.
-    boolean continues = usesLedger && continues(definition);
-    Map<String, SourceFile> loaded =
-        continues && !scoped && extent != Extent.EVERYTHING
-            ? job.table().records().files()
-            : Map.of();
-    SourceTable source = sourceTable(loaded);
-    source.notes().forEach(job.report()::warn);
+    return usesLedger ? syncNewFiles(definition) : syncTable(definition);
+  }
+
+  private Outcome syncTable(Definition declared) {
+    SourceTable source = sourceTable(Optional.empty());
     if (source.schema().columns().isEmpty()) {
       return nothingToLoad(source);
     }
+    Plan plan = plan(source);
+    Definition definition = declared.withColumns(plan);
+    boolean continues = continues(definition) && plan.rules().owed().isEmpty();
+    if (extent == Extent.EVERYTHING || (plan.cursor() != null && (!continues || scoped))) {
+      plan = plan.searchingEverywhere();
+    }
+    Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
+    Coverage partial = continues ? Coverage.OVERLAPPING : Coverage.UNVOUCHED;
+    Coverage coverage = window.isComplete() ? Coverage.COMPLETE : partial;
+    return load(
+        window, new Landing(job, plan, standing, definition, coverage, List.of(), !continues));
+  }
 
+  /**
+   * Only files that are not yet loaded are looked at, so their columns are no part of the
+   * definition.
+   */
+  private Outcome syncNewFiles(Definition definition) {
+    boolean continues = continues(definition);
+    boolean readsAll = !continues || scoped || extent == Extent.EVERYTHING;
+    Ledger ledger = new Ledger(job, standing, readsAll);
+    SourceTable source = sourceTable(Optional.of(ledger.loaded()));
+    ledger.warn(source);
+    if (source.schema().columns().isEmpty()) {
+      return nothingToLoad(source);
+    }
+    Plan plan = readsAll ? plan(source).searchingEverywhere() : plan(source);
+    Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
+    List<SourceFile> files = scoped ? List.of() : source.files();
+    try {
+      return load(
+          window,
+          new Landing(job, plan, standing, definition, ledger.coverage(plan), files, !continues));
+    } catch (LockstepException e) {
+      throw ledger.explain(e, source);
+    }
+  }
+
+  private Plan plan(SourceTable source) {
     refuseOwnTable(source);
     Plan plan = new Planner(job, standing, source).plan();
     refuseSecondCopies(plan);
-    if (!usesLedger) {
-      definition = definition.withColumns(plan);
-      continues = continues(definition) && plan.rules().owed().isEmpty();
-    }
-    if (extent == Extent.EVERYTHING
-        || ((plan.cursor() != null || usesLedger) && (!continues || scoped))) {
-      // The predicates describe an increment; old rows that are read again lie outside them.
-      plan = plan.withRules(plan.rules().searchingEverywhere());
-    }
-    Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
-    Coverage coverage;
-    if (usesLedger) {
-      coverage = loaded.isEmpty() ? Coverage.UNVOUCHED : coverageOfNewFiles(plan, loaded);
-    } else if (window.isComplete()) {
-      coverage = Coverage.COMPLETE;
-    } else {
-      coverage = continues ? Coverage.OVERLAPPING : Coverage.UNVOUCHED;
-    }
-    Landing landing =
-        new Landing(
-            job,
-            plan,
-            standing,
-            definition,
-            coverage,
-            usesLedger && !scoped ? source.files() : List.of(),
-            !continues);
-    return load(plan, window, landing, definition);
+    return plan;
   }
 
-  private Outcome load(Plan plan, Window window, Landing landing, Definition definition) {
+  private Outcome load(Window window, Landing landing) {
+    Plan plan = landing.plan();
     if (!standing.filled() && !scoped) {
       TableState.Load unfinished = extent == Extent.EVERYTHING ? null : state.load();
-      FirstLoad load = new FirstLoad(job, plan, window, definition, state.withLoad(unfinished));
+      FirstLoad load =
+          new FirstLoad(job, plan, window, landing.definition(), state.withLoad(unfinished));
       if (load.isWorthwhile()) {
         return load.run(landing);
       }
@@ -161,12 +172,16 @@ final class TableSync {
     return changed.isEmpty();
   }
 
-  private SourceTable sourceTable(Map<String, SourceFile> loaded) {
-    if (!options.has(Option.QUERY)) {
-      Optional<Map<String, SourceFile>> ledger =
-          usesLedger ? Optional.of(loaded) : Optional.empty();
-      return job.source().table(job.spec().sourceTable(), standing.storedColumns(), ledger);
-    }
+  private SourceTable sourceTable(Optional<Map<String, SourceFile>> ledger) {
+    SourceTable source =
+        options.has(Option.QUERY)
+            ? query()
+            : job.source().table(job.spec().sourceTable(), standing.storedColumns(), ledger);
+    source.notes().forEach(job.report()::warn);
+    return source;
+  }
+
+  private SourceTable query() {
     if (SourceQuery.boundsItself(options) && !job.spec().options().has(Option.CURSOR)) {
       throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
     }
@@ -205,23 +220,5 @@ final class TableSync {
           "The source table is the destination table, and a source is only read. Set"
               + " destination_table, or another destination.");
     }
-  }
-
-  /** A rewritten file may have grown; with a cursor, its old rows are recognised. */
-  private Coverage coverageOfNewFiles(Plan plan, Map<String, SourceFile> loaded) {
-    for (SourceFile file : plan.source().files()) {
-      SourceFile before = loaded.get(file.name());
-      if (before != null && !before.digest().equals(file.digest()) && plan.key().isEmpty()) {
-        if (plan.cursor() != null) {
-          return Coverage.OVERLAPPING;
-        }
-        job.report()
-            .warn(
-                "%s was rewritten, so all its rows are appended. For a file that grows, set key or"
-                    .concat(" changes: false.")
-                    .formatted(file.name()));
-      }
-    }
-    return Coverage.UNSEEN;
   }
 }

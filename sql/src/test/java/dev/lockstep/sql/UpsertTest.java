@@ -148,6 +148,9 @@ class UpsertTest {
                 List.of(Map.of("id", 1, "v", 1, "op", "D"), Map.of("id", 2, "v", 2, "op", "D"))))
         .counted(skipped(2), deleted(1));
 
+    table.option("delete_when").upsert(List.of(Map.of("id", 1, "v", 2, "op", "U")));
+    Outcome.of(table.option("key").upsert(List.of(Map.of("id", 2, "v", 1, "op", "U"))))
+        .counted(skipped(1));
     assertThat(rows("select id, v from events")).containsExactly("1|2");
   }
 

@@ -30,8 +30,8 @@ record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
   }
 
   private static List<String> columns(DataFile file, CsvHeader header) {
-    return Stream.concat(header.names().stream(), file.partitionColumns().stream())
-        .distinct()
+    return Stream.concat(
+            header.names().stream(), PartitionFolders.columns(file, header.names()).stream())
         .toList();
   }
 
@@ -43,10 +43,17 @@ record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
           header = true, auto_detect = false, strict_mode = true, allow_quoted_nulls = false,
           %s)"""
         .formatted(
-            Sql.list(names, name -> dialect.quote(name) + " AS " + dialect.quote(name)),
+            Sql.list(
+                names, name -> value(name, header, some.get(0)) + " AS " + dialect.quote(name)),
             DataFile.list(some, dialect),
             Sql.list(header.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
             dialect.literal(String.valueOf(header.delimiter())),
-            some.get(0).partitionOptions());
+            PartitionFolders.OPTIONS);
+  }
+
+  private String value(String name, CsvHeader header, DataFile file) {
+    return header.names().stream().anyMatch(name::equalsIgnoreCase)
+        ? engine.dialect().quote(name)
+        : PartitionFolders.value(name, file, engine.dialect());
   }
 }

@@ -43,20 +43,6 @@ record DataFile(Path path, String name) {
     return name.replaceFirst("(?i)(\\.(snappy|zstd|gzip|gz))?\\.[^.]+(\\.(gz|zst))?$", "");
   }
 
-  /** The columns that folders such as year=2026 give it. */
-  List<String> partitionColumns() {
-    List<String> folders = List.of(name.split("/"));
-    return folders.subList(0, folders.size() - 1).stream()
-        .filter(folder -> folder.indexOf('=') > 0)
-        .map(folder -> folder.substring(0, folder.indexOf('=')))
-        .toList();
-  }
-
-  /** The options that make DuckDB read those columns, with their values as written. */
-  String partitionOptions() {
-    return "hive_partitioning = " + !partitionColumns().isEmpty() + ", hive_types_autocast = false";
-  }
-
   /** The change time is in it where there is one, as a copy can keep size and modification time. */
   String stamp() {
     try {

@@ -61,7 +61,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
       if (unread && ledger.isPresent()) {
         SourceFile entry = new SourceFile(file.name(), stamp, file.digest());
         entries.add(entry);
-        unread = before == null || !before.digest().equals(entry.digest());
+        unread = !entry.isIn(loaded);
       }
       if (unread) {
         stamps.put(file, stamp);

@@ -139,14 +139,6 @@ record FileTree(Path root) {
       return;
     }
     refuseDepth(entry.path(), depth);
-    if (Files.exists(entry.path().resolve("_delta_log"))
-        || (Files.isDirectory(entry.path().resolve("metadata"))
-            && Files.isDirectory(entry.path().resolve("data")))) {
-      throw Errors.refused(
-          "%s is a Delta or Iceberg table, whose files hold old rows too. Export it to plain Parquet"
-              + " first.",
-          entry.path());
-    }
     children(entry.path(), entry.name() + "/").forEach(child -> collect(child, depth + 1, files));
   }
 
@@ -162,7 +154,18 @@ record FileTree(Path root) {
     return name.startsWith(".") || name.startsWith("_") || name.startsWith("~$");
   }
 
+  private static boolean isIceberg(Path folder) {
+    Path metadata = folder.resolve("metadata");
+    return Files.isDirectory(metadata)
+        && children(metadata, "").stream().anyMatch(file -> file.name().endsWith(".metadata.json"));
+  }
+
   private static List<DataFile> children(Path folder, String prefix) {
+    if (Files.exists(folder.resolve("_delta_log")) || isIceberg(folder)) {
+      throw Errors.refused(
+          "%s is a Delta or Iceberg table, whose files hold old rows too. Export it to plain Parquet first.",
+          folder);
+    }
     try (Stream<Path> paths = Files.list(folder)) {
       return paths
           .filter(path -> !isHidden(path.getFileName().toString()))

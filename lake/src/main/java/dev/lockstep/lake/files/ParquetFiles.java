@@ -1,10 +1,13 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Parquet files as one relation. */
@@ -16,18 +19,31 @@ record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
       SameColumns.require(first, columns, file, columns(file));
     }
     refuseLongDecimals();
-    return read(files);
-  }
-
-  private String read(List<DataFile> some) {
-    return "read_parquet(%s, union_by_name = true, %s)"
-        .formatted(DataFile.list(some, engine.dialect()), some.get(0).partitionOptions());
+    Dialect dialect = engine.dialect();
+    List<String> own = Columns.names(describe(first));
+    List<String> list = Sql.each(own, dialect::quote);
+    for (String column : PartitionFolders.columns(first, own)) {
+      list.add(PartitionFolders.value(column, first, dialect) + " AS " + dialect.quote(column));
+    }
+    return "(SELECT %s FROM read_parquet(%s, union_by_name = true, %s))"
+        .formatted(
+            String.join(", ", list), DataFile.list(files, dialect), PartitionFolders.OPTIONS);
   }
 
   /** With their types, since DuckDB would make a double of an integer and a double, and round. */
   private List<String> columns(DataFile file) {
+    List<Column> own = describe(file);
+    List<String> all = Sql.each(own, column -> column.name() + " " + column.type());
+    all.addAll(PartitionFolders.columns(file, Columns.names(own)));
+    return all;
+  }
+
+  private List<Column> describe(DataFile file) {
     try {
-      return Sql.each(engine.describe(read(List.of(file))), c -> c.name() + " " + c.type());
+      return engine.describe(
+          "read_parquet("
+              + DataFile.list(List.of(file), engine.dialect())
+              + ", hive_partitioning = false)");
     } catch (LockstepException e) {
       throw new LockstepException(
           LockstepException.Kind.REFUSED,

@@ -139,6 +139,59 @@ class ArchiveTest {
   }
 
   @Test
+  void anEqualRowInANewFileArrivesEvenAfterTheTableWasEdited() throws IOException {
+    Pipeline events = archiving("in").option("key").option("strategy", "append");
+    write("in/orders/a.csv", "1,new\n2,new");
+    sync(events).counted(inserted(2));
+    destination.execute("delete from orders where id = 1");
+    write("in/orders/b.csv", "2,new");
+
+    sync(events).counted(inserted(1)).warned("Archived files");
+    events.resetState();
+    write("in/orders/c.csv", "2,new");
+    sync(events).counted(inserted(1));
+
+    assertThat(destination.rows("select id from orders")).containsExactly("2", "2", "2");
+  }
+
+  @Test
+  void twoTablesCannotShareAnInboxThatIsArchived() throws IOException {
+    write("in/orders/a.csv", "42,pending");
+
+    Outcome.assertWrongUsage(
+        () -> archiving("in").tables("copy").option("source_table", "orders").sync(), "same files");
+
+    assertThat(csvFiles()).containsExactly("in/orders/a.csv");
+  }
+
+  @Test
+  void aFileIsKnownUnderAnotherSpellingOfItsSource() throws IOException {
+    write("in/orders/a.csv", "42,pending");
+    sync(inbox("in").option("key").option("strategy", "append")).counted(inserted(1));
+
+    sync(inbox("in/orders/*.csv").option("key").option("strategy", "append")).counted();
+  }
+
+  @Test
+  void aGlobDoesNotReachIntoADeltaTable() throws IOException {
+    write("in/orders/a.csv", "42,pending");
+    Files.createDirectory(folder.resolve("in/orders/_delta_log"));
+
+    sync(inbox("in/**/*.csv")).failed("Delta");
+  }
+
+  @Test
+  void onlyFoldersBelowTheSourceGiveColumnsAndNeverOverwriteOne() throws IOException {
+    Path file = folder.resolve("env=prod/in/orders/day=2026-01-01/region=a%20b/p.parquet");
+    Files.createDirectories(file.getParent());
+    destination.execute("copy (select 1 as id, 'test' as env, 'own' as day) to '" + file + "'");
+
+    sync(inbox("env=prod/in")).counted(inserted(1));
+
+    assertThat(destination.rows("select * from orders")).containsExactly("1|test|own|a b");
+  }
+
+  @Test
   void aStarStaysInItsFolderAndTwoGoDeeper() throws IOException {
     write("in/a.csv", "1,paid");
     write("in/2026/03/b.csv", "2,paid");

@@ -134,7 +134,6 @@ final class FileLedgerTest extends Inbox {
     return table("t").option("key", "id");
   }
 
-
   @Test
   void codeWithLeadingZerosNeverOverwritesTheNumber() throws IOException {
     write("t/1.csv", "id,note\n7,seven\n");

@@ -37,7 +37,8 @@ final class DuckDbDestinationTest extends TwoDatabases {
   @Test
   void generatedColumnIsLeftToTheDestination() {
     source().execute("create table t as select 1 as id, 99 as twice");
-    destination().execute("create table t (id integer, twice integer generated always as (id * 2))");
+    destination()
+        .execute("create table t (id integer, twice integer generated always as (id * 2))");
 
     sync(pipeline("t")).counted(inserted(1)).warned("twice");
 

@@ -13,8 +13,6 @@ import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

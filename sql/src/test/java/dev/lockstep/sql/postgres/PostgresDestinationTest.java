@@ -10,8 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Outcome;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -281,7 +279,6 @@ final class PostgresDestinationTest extends TwoPostgresDatabases {
     }
   }
 
-
   @Test
   void vacuumFullIsNoLossOfTheTable() {
     Pipeline orders = givenSyncedOrders();
@@ -292,7 +289,10 @@ final class PostgresDestinationTest extends TwoPostgresDatabases {
 
   @Test
   void zeroDateInATextCursorCountsAsNull() {
-    source().execute("create table t (id integer primary key, at text)", "insert into t values (1, '0000-00-00 00:00:00'), (2, '2025-05-19')");
+    source()
+        .execute(
+            "create table t (id integer primary key, at text)",
+            "insert into t values (1, '0000-00-00 00:00:00'), (2, '2025-05-19')");
 
     sync(pipeline("t").option("cursor", "at")).counted(inserted(2)).warned("NULL");
   }

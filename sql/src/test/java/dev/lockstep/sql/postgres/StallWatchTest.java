@@ -9,9 +9,6 @@ import dev.lockstep.SyncListener;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
-import dev.lockstep.testing.TestDatabase;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** A server that no longer answers, against one that is merely slow. */

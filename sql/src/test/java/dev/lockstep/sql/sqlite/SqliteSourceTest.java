@@ -200,10 +200,12 @@ final class SqliteSourceTest extends TwoDatabases {
     return pipeline("t");
   }
 
-
   @Test
   void misspeltNameInQuotesIsNotTakenForAString() {
-    source().execute("create table t (id integer primary key, status text)", "insert into t values (1, 'ok')");
+    source()
+        .execute(
+            "create table t (id integer primary key, status text)",
+            "insert into t values (1, 'ok')");
     sync(pipeline("t")).counted(inserted(1));
 
     sync(pipeline("t").option("delete_when", "\"stauts\" <> 'ok'")).failed("stauts");

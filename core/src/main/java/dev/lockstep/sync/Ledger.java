@@ -1,0 +1,88 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import java.util.Map;
+
+/** What a run knows of a source of files that each load once. */
+final class Ledger {
+  private final Job job;
+  private final Standing standing;
+  private final Map<String, SourceFile> known;
+  private final boolean startsOver;
+
+  /** A run that starts over reads every file that is there, whatever the ledger knows. */
+  Ledger(Job job, Standing standing, boolean startsOver) {
+    this.job = job;
+    this.standing = standing;
+    this.known = job.table().records().files();
+    this.startsOver = startsOver;
+  }
+
+  /** The files to leave out. */
+  Map<String, SourceFile> loaded() {
+    return startsOver ? Map.of() : known;
+  }
+
+  /** Whether the rows that are read may be in the table already. */
+  Coverage coverage(Plan plan) {
+    List<SourceFile> files = plan.source().files();
+    if (loaded().isEmpty()) {
+      // What was loaded before has left the inbox, so an equal row is a second one.
+      boolean allNew =
+          (!known.isEmpty() || (archives() && standing.state().strategy() != null))
+              && files.stream().noneMatch(file -> file.isIn(known));
+      return allNew && plan.key().isEmpty() ? Coverage.UNSEEN : Coverage.UNVOUCHED;
+    }
+    for (SourceFile file : files) {
+      boolean rewritten = known.containsKey(file.name()) && !file.isIn(known) && !archives();
+      if (rewritten && plan.key().isEmpty()) {
+        // It may have grown; with a cursor, its old rows are recognised.
+        if (plan.cursor() != null) {
+          return Coverage.OVERLAPPING;
+        }
+        job.report()
+            .warn(
+                file.name()
+                    + " was rewritten, so all its rows are appended. For a file that grows, set key or"
+                    + " changes: false.");
+      }
+    }
+    return Coverage.UNSEEN;
+  }
+
+  /** Says what a user with an archive would not expect. */
+  void warn(SourceTable source) {
+    if (!archives()) {
+      return;
+    }
+    if (startsOver && !known.isEmpty()) {
+      job.report().warn("Archived files are not read again. To reload them, copy them back.");
+    }
+    for (SourceFile file : source.files()) {
+      if (file.isIn(loaded())) {
+        job.report()
+            .warn(file.name() + " came again with the same content; it is archived, not loaded.");
+      }
+    }
+  }
+
+  /** Adds the way out to a refusal that old files may have caused. */
+  LockstepException explain(LockstepException failure, SourceTable source) {
+    boolean rereads = startsOver && source.files().stream().anyMatch(file -> file.isIn(known));
+    return rereads && failure.kind() == LockstepException.Kind.REFUSED
+        ? Errors.explain(
+            failure,
+            "Files that were loaded before are in this batch again; if the table has their rows, move them away.")
+        : failure;
+  }
+
+  private boolean archives() {
+    return standing.options().has(Option.ARCHIVE);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Dialect;
+import java.util.List;
+
+/**
+ * The columns that folders such as year=2026 give a file. DuckDB's own reading of them would take
+ * in folders above the source too, and overwrite a column that the file has.
+ */
+final class PartitionFolders {
+  private static final String FILE = "_lockstep_file";
+
+  /** The options that a read needs for {@link #value}. */
+  static final String OPTIONS = "hive_partitioning = false, filename = '" + FILE + "'";
+
+  private PartitionFolders() {}
+
+  /** The columns of the file's folders, but for those that it has itself. */
+  static List<String> columns(DataFile file, List<String> own) {
+    List<String> folders = List.of(file.name().split("/"));
+    return folders.subList(0, folders.size() - 1).stream()
+        .filter(folder -> folder.indexOf('=') > 0)
+        .map(folder -> folder.substring(0, folder.indexOf('=')))
+        .filter(name -> own.stream().noneMatch(name::equalsIgnoreCase))
+        .distinct()
+        .toList();
+  }
+
+  /** A column's text, for files of the same source as this one. Writers have two names for NULL. */
+  static String value(String column, DataFile file, Dialect dialect) {
+    String path = file.path().toString();
+    int base = path.codePointCount(0, path.length() - file.name().length());
+    return """
+        nullif(nullif(url_decode(split_part(split_part(substr(%s, %s), %s, 2), '/', 1)),
+          '__HIVE_DEFAULT_PARTITION__'), 'NULL')"""
+        .formatted(FILE, base, dialect.literal("/" + column + "="));
+  }
+}
