@@ -16,8 +16,7 @@ public interface Dialect {
 
   /** The kind's roomiest ordinary type. */
   default ColumnType type(Kind kind) {
-    boolean time = kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
-    return type(kind, time ? ColumnType.MICROSECONDS : 0, 0);
+    return type(kind, ColumnType.usualPrecision(kind), 0);
   }
 
   /** The type in which this engine receives a source's column, and creates it. */

@@ -16,8 +16,6 @@ import java.util.UUID;
 
 /** The column types of Java values. */
 final class JavaTypes {
-  private static final int LONG_DIGITS = 18;
-  private static final int COMMON_DIGITS = 38;
 
   private static final Map<Class<?>, Kind> KINDS =
       Map.ofEntries(
@@ -57,14 +55,12 @@ final class JavaTypes {
   }
 
   static ColumnType type(Kind kind) {
-    boolean time = kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ;
-    return new ColumnType(kind, time ? ColumnType.MICROSECONDS : 0, 0, "java", kind.name());
+    return new ColumnType(kind, ColumnType.usualPrecision(kind), 0, "java", kind.name());
   }
 
   /** A decimal with room to grow beyond the digits that were seen. */
   static ColumnType decimal(int wholeDigits, int scale) {
-    int digits = wholeDigits + scale;
-    int precision = digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, COMMON_DIGITS);
+    int precision = ColumnType.inferredPrecision(wholeDigits + scale);
     return new ColumnType(
         Kind.DECIMAL, precision, scale, "java", "DECIMAL(" + precision + "," + scale + ")");
   }

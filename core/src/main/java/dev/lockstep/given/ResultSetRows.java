@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * A JDBC result as rows. It can be read once, so a run that loses its connection is not retried.
  */
 public final class ResultSetRows implements GivenRows {
-  private static final int MOST_DIGITS = 38;
 
   private final ResultSet result;
   private final List<Column> columns = new ArrayList<>();
@@ -87,7 +86,8 @@ public final class ResultSetRows implements GivenRows {
               + " in the query.",
           metadata.getColumnLabel(column), name);
     }
-    boolean sized = precision > 0 && precision <= MOST_DIGITS && scale >= 0 && scale <= precision;
+    boolean sized =
+        precision > 0 && precision <= ColumnType.COMMON_DIGITS && scale >= 0 && scale <= precision;
     return kind == Kind.DECIMAL && sized
         ? JavaTypes.decimal(precision - scale, scale)
         : JavaTypes.type(kind);

@@ -8,7 +8,6 @@ import java.util.Optional;
 
 /** Finds a type that holds all the values of a stored column and of an incoming one. */
 final class Widening {
-  private static final int COMMON_DECIMAL_DIGITS = 38;
 
   private Widening() {}
 
@@ -48,7 +47,7 @@ final class Widening {
     // The engine's widest decimal never rounds them, and fails loudly if one is too large.
     return wide.kind() == Kind.DECIMAL
         ? wide
-        : dialect.type(Kind.DECIMAL, COMMON_DECIMAL_DIGITS, scale);
+        : dialect.type(Kind.DECIMAL, ColumnType.COMMON_DIGITS, scale);
   }
 
   private static boolean isUnlimited(ColumnType type) {

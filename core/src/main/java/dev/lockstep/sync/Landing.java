@@ -117,7 +117,7 @@ record Landing(
               widened.forEach(job.table()::widenColumn);
               TableState state = standing.state().withColumns(filledBefore());
               // A wider type may spell the witness's values differently.
-              boolean respelled = !widened.isEmpty() && state.mark() != null && !standing.lost();
+              boolean respelled = !widened.isEmpty() && standing.isRecognised();
               return Checkpoint.of(
                   respelled
                       ? state.withMark(marks().anyRow(plan.witness(fitting.rules())))
@@ -141,9 +141,7 @@ record Landing(
 
   /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
   private boolean leavesProgressAlone() {
-    return plan.rules().options().has(Option.SCOPE)
-        && standing.state().mark() != null
-        && !standing.lost();
+    return plan.rules().options().has(Option.SCOPE) && standing.isRecognised();
   }
 
   private void forgetVoidRecords() {

@@ -56,6 +56,11 @@ record Standing(
     return standing;
   }
 
+  /** Whether the table is still the one that an earlier run marked. */
+  boolean isRecognised() {
+    return state.mark() != null && !lost;
+  }
+
   List<Column> storedColumns() {
     return schema == null ? List.of() : schema.columns();
   }

@@ -156,7 +156,7 @@ final class TableSync {
 
   /** Whether the saved progress is good for this table and this definition. */
   private boolean continues(Definition definition) {
-    if (state.mark() == null || standing.lost()) {
+    if (!standing.isRecognised()) {
       return false;
     }
     List<String> changed = definition.changesSince(state.definition());

@@ -18,7 +18,11 @@ public record ColumnType(
   /** The fractional digits that times keep between engines. */
   public static final int MICROSECONDS = 6;
 
-  private static final int LONG_DIGITS = 18;
+  /** The digits that a {@code long} always holds. */
+  public static final int LONG_DIGITS = 18;
+
+  /** The digits of the widest decimal that every engine has. */
+  public static final int COMMON_DIGITS = 38;
 
   public ColumnType(Kind kind, int precision, int scale, String engine, String spelling) {
     this(kind, precision, scale, engine, spelling, null);
@@ -33,6 +37,18 @@ public record ColumnType(
             || kind == Kind.TEXT
             || kind == Kind.UUID;
     return new ColumnType(Kind.NESTED, 0, 0, engine, spelling + "[]", plain ? kind : null);
+  }
+
+  /** The precision of a decimal that is inferred from values: their digits, with room to grow. */
+  public static int inferredPrecision(int digits) {
+    return digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, COMMON_DIGITS);
+  }
+
+  /** The precision of a kind's ordinary type: microseconds for a time, and else no limit. */
+  public static int usualPrecision(Kind kind) {
+    return kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ
+        ? MICROSECONDS
+        : 0;
   }
 
   /** Whether it is a decimal whose unscaled value always fits a {@code long}. */

@@ -22,7 +22,6 @@ record CsvTypes(DuckDbEngine engine, String texts) {
   /** No leading zero, plus sign or exponent: those are how codes look. */
   private static final String NUMBER = "0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)[.][0-9]+";
 
-  private static final int LONG_DIGITS = 18;
   private static final int FIGURES_PER_COLUMN = 3;
 
   /**
@@ -89,10 +88,9 @@ record CsvTypes(DuckDbEngine engine, String texts) {
     if (kinds == bit(Kind.DECIMAL)) {
       int scale = (int) Math.max(0, figures.number(at + 2));
       int digits = (int) figures.number(at + 1) + scale;
-      return scale == 0 && digits <= LONG_DIGITS
+      return scale == 0 && digits <= ColumnType.LONG_DIGITS
           ? dialect.type(Kind.BIGINT)
-          : dialect.type(
-              Kind.DECIMAL, digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, 38), scale);
+          : dialect.type(Kind.DECIMAL, ColumnType.inferredPrecision(digits), scale);
     }
     if (kinds == (bit(Kind.DATE) | bit(Kind.TIMESTAMP))) {
       return dialect.type(Kind.TIMESTAMP);

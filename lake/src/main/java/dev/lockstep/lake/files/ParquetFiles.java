@@ -14,13 +14,14 @@ import java.util.List;
 record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
   String relation() {
     DataFile first = files.get(0);
-    List<String> columns = columns(first);
+    List<Column> stored = describe(first);
+    List<String> columns = columns(first, stored);
     for (DataFile file : files.subList(1, files.size())) {
-      SameColumns.require(first, columns, file, columns(file));
+      SameColumns.require(first, columns, file, columns(file, describe(file)));
     }
     refuseLongDecimals();
     Dialect dialect = engine.dialect();
-    List<String> own = Columns.names(describe(first));
+    List<String> own = Columns.names(stored);
     List<String> list = Sql.each(own, dialect::quote);
     for (String column : PartitionFolders.columns(first, own)) {
       list.add(PartitionFolders.value(column, first, dialect) + " AS " + dialect.quote(column));
@@ -31,8 +32,7 @@ record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
   }
 
   /** With their types, since DuckDB would make a double of an integer and a double, and round. */
-  private List<String> columns(DataFile file) {
-    List<Column> own = describe(file);
+  private static List<String> columns(DataFile file, List<Column> own) {
     List<String> all = Sql.each(own, column -> column.name() + " " + column.type());
     all.addAll(PartitionFolders.columns(file, Columns.names(own)));
     return all;

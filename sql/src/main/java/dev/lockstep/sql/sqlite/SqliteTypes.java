@@ -22,7 +22,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
   private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
   private static final Pattern DECIMAL =
       Pattern.compile("(?:NUM|DEC)\\w*\\s*\\(\\s*([1-9]\\d?)\\s*(?:,\\s*(\\d\\d?)\\s*)?\\)");
-  private static final int MOST_DIGITS = 38;
+
   private static final long EXACT_IN_DOUBLE = 1L << 53;
 
   /** A column of the type that its declaration suggests; of kind OTHER if it suggests none. */
@@ -32,7 +32,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
       int scale = Integer.parseInt(requireNonNullElse(decimal.group(2), "0"));
-      if (scale <= precision && precision <= MOST_DIGITS) {
+      if (scale <= precision && precision <= ColumnType.COMMON_DIGITS) {
         return new Column(name, DIALECT.type(Kind.DECIMAL, precision, scale));
       }
     }
