@@ -24,6 +24,7 @@ final class ChunkRows implements Rows {
   private final DuckDbEngine engine;
   private final LongConsumer progress;
   private final ColumnType[] types;
+  private final String query;
   private final PreparedStatement statement;
   private final DuckDBChunkedResult result;
   private final DuckDBReadableVector[] vectors;
@@ -37,10 +38,14 @@ final class ChunkRows implements Rows {
     this.progress = reading.progress();
     this.types = as.toArray(new ColumnType[0]);
     this.vectors = new DuckDBReadableVector[types.length];
-    String query =
+    this.query =
         reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
     this.statement = connection.prepareStatement(query);
-    this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
+    try {
+      this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
+    } catch (SQLException e) {
+      throw withItsCause(e, engine, query);
+    }
   }
 
   /** The value in a type that the driver's vectors give up cheaply and exactly. */
@@ -106,10 +111,24 @@ final class ChunkRows implements Rows {
       check.invoke(result);
       return false;
     } catch (InvocationTargetException e) {
-      throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e);
+      throw e.getCause() instanceof SQLException failure
+          ? withItsCause(failure, engine, query)
+          : new SQLException(e);
     } catch (ReflectiveOperationException e) {
       throw new SQLException("This DuckDB driver cannot confirm that a read was complete", e);
     }
+  }
+
+  /**
+   * When another of DuckDB's threads meets the error, a stream may report only that it was
+   * interrupted. The same query, not streamed, throws the error itself.
+   */
+  private static SQLException withItsCause(
+      SQLException failure, DuckDbEngine engine, String query) {
+    if (String.valueOf(failure.getMessage()).contains("INTERRUPT Error")) {
+      engine.query("SELECT max(hash(again)) FROM (" + query + ") AS again");
+    }
+    return failure;
   }
 
   @Override
