@@ -35,6 +35,11 @@
       <artifactId>progressbar</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-testing</artifactId>
       <scope>test</scope>

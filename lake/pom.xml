@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>lockstep-lake</artifactId>
-  <description>Parquet and CSV files as sources.</description>
+  <description>Iceberg, Delta Lake and Parquet tables, and files as sources.</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,45 @@
     <dependency>
       <groupId>dev.lockstep</groupId>
       <artifactId>lockstep-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <!-- DuckDB reads and writes the checkpoints, which spares 80 MB of Hadoop and parquet-java. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-storage</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.parquet</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <!-- Only REST catalogs need it. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -3,11 +3,14 @@ package dev.lockstep;
 import dev.lockstep.pipeline.PipelineFile;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.sync.Extent;
+import dev.lockstep.sync.Maintenance;
 import dev.lockstep.sync.PipelineRun;
 import dev.lockstep.sync.Records;
 import dev.lockstep.sync.RunSettings;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Tables to keep equal to their sources, and the commands that act on them.
@@ -98,6 +101,28 @@ public final class Pipeline {
     return new Records(spec, settings).history(limit);
   }
 
+  /**
+   * The kept versions of Iceberg and Delta tables, newest first, at most {@code limit} for each.
+   */
+  public List<TableSnapshot> snapshots(int limit) {
+    return new Records(spec, settings).snapshots(limit);
+  }
+
+  /**
+   * Compacts the files of Iceberg, Delta and Parquet tables, and deletes what killed runs left. No
+   * row changes. A table's failure is in its result and stops no other table.
+   */
+  public List<MaintenanceResult> maintain() {
+    return new Maintenance(spec, settings).run(Optional.empty());
+  }
+
+  /**
+   * Like {@link #maintain()}, and expires the snapshots that ceased to be current that long ago.
+   */
+  public List<MaintenanceResult> maintain(Duration retain) {
+    return new Maintenance(spec, settings).run(Optional.of(retain));
+  }
+
   /** Moves the saved cursor of the one selected table. */
   public TableStatus setCursor(String value) {
     return new Records(spec, settings).setCursor(value);
@@ -113,6 +138,15 @@ public final class Pipeline {
 
   /** Streams up to {@code limit} destination rows of the one selected table, in key order. */
   public void show(long limit, RowReceiver receiver) {
-    new Records(spec, settings).show(limit, receiver);
+    new Records(spec, settings).show(Optional.empty(), limit, receiver);
+  }
+
+  /**
+   * Like {@link #show}, for a past version of an Iceberg or Delta table.
+   *
+   * @param snapshot a snapshot's id, or an ISO 8601 time, which is in UTC unless it has an offset
+   */
+  public void showAsOf(String snapshot, long limit, RowReceiver receiver) {
+    new Records(spec, settings).show(Optional.of(snapshot), limit, receiver);
   }
 }

@@ -31,6 +31,7 @@ final class Cli {
     commands.put("history", new HistoryCommand());
     commands.put("state set", new StateSetCommand());
     commands.put("state reset", new StateResetCommand());
+    commands.put("maintain", new MaintainCommand());
     commands.put("demo", new DemoCommand());
   }
 

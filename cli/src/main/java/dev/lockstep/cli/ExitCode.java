@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.LockstepException;
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
+import java.util.List;
 
 /** The process's exit codes. When several apply, the first of 2, 1 and 4 wins. */
 final class ExitCode {
@@ -22,10 +23,13 @@ final class ExitCode {
   }
 
   static int of(RunResult run) {
-    if (run.ok()) {
-      return DONE;
+    return of(run.tables().stream().map(SyncResult::status).toList());
+  }
+
+  static int of(List<SyncResult.Status> tables) {
+    if (tables.contains(SyncResult.Status.FAILED)) {
+      return FAILED;
     }
-    boolean failed = run.tables().stream().anyMatch(t -> t.status() == SyncResult.Status.FAILED);
-    return failed ? FAILED : LOCKED;
+    return tables.contains(SyncResult.Status.LOCKED) ? LOCKED : DONE;
   }
 }

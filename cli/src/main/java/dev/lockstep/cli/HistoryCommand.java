@@ -1,6 +1,8 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableSnapshot;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
 import java.util.List;
@@ -12,7 +14,7 @@ final class HistoryCommand implements Command {
 
   @Override
   public List<String> description() {
-    return List.of("Print past runs, newest first.");
+    return List.of("Print past runs, and the snapshots of Iceberg and Delta tables.");
   }
 
   @Override
@@ -24,18 +26,41 @@ final class HistoryCommand implements Command {
   public void declare(CommandSpec spec) {
     PipelineFlags.declareForDestination(spec);
     Flags.valued(
-        spec, "N", "The most runs for each table. Default: " + USUAL_LIMIT + ".", "--limit");
+        spec,
+        "N",
+        "The most runs and snapshots for each table. Default: " + USUAL_LIMIT + ".",
+        "--limit");
   }
 
   @Override
   public int run(CommandSpec spec, Output output) {
-    List<SyncResult> runs =
-        PipelineFlags.pipeline(spec).history(Flags.number(spec, "--limit").orElse(USUAL_LIMIT));
+    Pipeline pipeline = PipelineFlags.pipeline(spec);
+    int limit = Flags.number(spec, "--limit").orElse(USUAL_LIMIT);
+    List<SyncResult> runs = pipeline.history(limit);
+    List<TableSnapshot> snapshots = pipeline.snapshots(limit);
     if (output.json()) {
-      output.out().println(new Json().put("runs", runs.stream().map(RunRecord::toJson).toList()));
-    } else {
-      ResultTables.ofHistory(runs).print(output.out());
+      output
+          .out()
+          .println(
+              new Json()
+                  .put("runs", runs.stream().map(RunRecord::toJson).toList())
+                  .put("snapshots", snapshots.stream().map(HistoryCommand::json).toList()));
+      return ExitCode.DONE;
+    }
+    ResultTables.ofHistory(runs).print(output.out());
+    if (!snapshots.isEmpty()) {
+      output.out().println();
+      ResultTables.ofSnapshots(snapshots).print(output.out());
     }
     return ExitCode.DONE;
+  }
+
+  private static Json json(TableSnapshot snapshot) {
+    return new Json()
+        .put("table", snapshot.table())
+        .put("snapshot_id", snapshot.id())
+        .put("committed_at", snapshot.committedAt().toString())
+        .put("operation", snapshot.operation())
+        .put("run_id", snapshot.runId());
   }
 }

@@ -1,11 +1,11 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.Pipeline;
 import dev.lockstep.RowReceiver;
 import dev.lockstep.text.Json;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +24,9 @@ final class JsonRows implements RowReceiver {
   }
 
   /** Returns the exit code. */
-  int print(Pipeline pipeline, long limit) {
+  int print(Consumer<RowReceiver> show) {
     try {
-      pipeline.show(limit, this);
+      show.accept(this);
       output.out().println("],\"error\":null}");
       return ExitCode.DONE;
     } catch (LockstepException e) {

@@ -23,9 +23,40 @@ public final class Rehearsal {
     new Cli(nowhere, nowhere).run("demo", folder.toString());
     new Cli(nowhere, nowhere).run("sync", file, "--json", "--table", "orders", "--key", "id");
     new Cli(nowhere, nowhere).run("sync", file);
+    rehearseTableFormats(folder, new Cli(nowhere, nowhere));
     for (String jar : System.getProperty("java.class.path").split(java.io.File.pathSeparator)) {
       try (JarFile entries = new JarFile(jar)) {
         entries.stream().map(JarEntry::getName).forEach(Rehearsal::load);
+      }
+    }
+  }
+
+  /** Delta is synced until it has written a checkpoint and read it. */
+  private static void rehearseTableFormats(Path folder, Cli cli) {
+    String parquet = folder.resolve("parquet").toString();
+    for (int day = 0; day < 12; day++) {
+      String query =
+          "SELECT i AS id, 'a' AS name, 1.5 AS price, now() AS zoned, localtimestamp AS changed FROM range(%s) AS ids(i)"
+              .formatted(day == 0 ? 10 : 2);
+      for (String format : day < 3 ? List.of("parquet", "iceberg", "delta") : List.of("delta")) {
+        String to = format + ":" + folder.resolve(format);
+        cli.run("sync", "--to", to, "--table", "queried", "--query", query, "--key", "id");
+        if (day < 3) {
+          cli.run(
+              "sync",
+              "--from",
+              parquet,
+              "--to",
+              to,
+              "--table",
+              "queried",
+              "--destination-table",
+              "copied",
+              "--key",
+              "id",
+              "--version",
+              "changed");
+        }
       }
     }
   }

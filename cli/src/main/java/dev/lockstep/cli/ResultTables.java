@@ -2,14 +2,18 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.MaintenanceResult;
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableSnapshot;
 import dev.lockstep.TableStatus;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,6 +37,40 @@ final class ResultTables {
       cells.add(0, time(run));
       cells.add(requireNonNullElse(run.error(), ""));
       table.add(cells);
+    }
+    return table;
+  }
+
+  /** Times keep their milliseconds, so that one given to --as-of finds its own snapshot. */
+  static TextTable ofSnapshots(List<TableSnapshot> snapshots) {
+    TextTable table =
+        new TextTable().left("committed (UTC)", "table", "snapshot", "operation", "run");
+    for (TableSnapshot snapshot : snapshots) {
+      table.add(
+          List.of(
+              time(snapshot.committedAt()),
+              snapshot.table(),
+              snapshot.id(),
+              snapshot.operation(),
+              requireNonNullElse(snapshot.runId(), NOTHING)));
+    }
+    return table;
+  }
+
+  static TextTable ofMaintenance(List<MaintenanceResult> results) {
+    TextTable table =
+        new TextTable()
+            .left("table", "status")
+            .right("compacted files", "written files", "expired snapshots", "deleted files");
+    for (MaintenanceResult result : results) {
+      table.add(
+          List.of(
+              result.table(),
+              result.status().name().toLowerCase(Locale.ROOT),
+              Words.number(result.compactedFiles()),
+              Words.number(result.writtenFiles()),
+              Words.number(result.expiredSnapshots()),
+              Words.number(result.deletedFiles())));
     }
     return table;
   }
@@ -91,7 +129,10 @@ final class ResultTables {
   }
 
   private static String time(SyncResult run) {
-    LocalDateTime start = LocalDateTime.ofInstant(run.startedAt(), ZoneOffset.UTC);
-    return IsoTime.format(start.withNano(0)).replace('T', ' ');
+    return time(run.startedAt().truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  private static String time(Instant time) {
+    return IsoTime.format(LocalDateTime.ofInstant(time, ZoneOffset.UTC)).replace('T', ' ');
   }
 }

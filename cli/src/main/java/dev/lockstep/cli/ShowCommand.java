@@ -1,9 +1,11 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.RowReceiver;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep show}. */
@@ -18,7 +20,9 @@ final class ShowCommand implements Command {
   @Override
   public List<String> examples() {
     return List.of(
-        "show --table orders --limit 5", "show --to duckdb:erp.duckdb --table orders --csv");
+        "show --table orders --limit 5",
+        "show --table orders --as-of 2026-05-19T14:00:00",
+        "show --to duckdb:erp.duckdb --table orders --csv");
   }
 
   @Override
@@ -29,24 +33,32 @@ final class ShowCommand implements Command {
         "N",
         "The most rows. Default: " + USUAL_LIMIT + "; all with --csv or --json.",
         "--limit");
+    Flags.valued(
+        spec,
+        "WHEN",
+        "An Iceberg or Delta table's rows at a snapshot id, or at a time in UTC.",
+        "--as-of");
     Flags.toggle(spec, "--csv", "Print CSV. A text that starts like a formula gets a leading '.");
   }
 
   @Override
   public int run(CommandSpec spec, Output output) {
     Pipeline pipeline = PipelineFlags.pipeline(spec);
+    Optional<String> asOf = Flags.value(spec, "--as-of");
+    BiConsumer<Long, RowReceiver> show =
+        asOf.isPresent() ? (most, to) -> pipeline.showAsOf(asOf.get(), most, to) : pipeline::show;
     Optional<Integer> limit = Flags.number(spec, "--limit");
     long streamed = limit.map(Integer::longValue).orElse(Long.MAX_VALUE);
     boolean csv = Flags.isOn(spec, "--csv");
     if (csv && output.json()) {
       throw Errors.usage("Give --csv or --json, not both.");
     } else if (csv) {
-      pipeline.show(streamed, new CsvRows(output.out()));
+      show.accept(streamed, new CsvRows(output.out()));
     } else if (output.json()) {
-      return new JsonRows(output).print(pipeline, streamed);
+      return new JsonRows(output).print(to -> show.accept(streamed, to));
     } else {
       TextRows rows = new TextRows();
-      pipeline.show(limit.orElse(USUAL_LIMIT), rows);
+      show.accept(limit.orElse(USUAL_LIMIT).longValue(), rows);
       rows.print(output.out());
       if (limit.isEmpty() && rows.count() == USUAL_LIMIT) {
         output.note("These are the first " + USUAL_LIMIT + " rows; --limit or --csv gives more.");

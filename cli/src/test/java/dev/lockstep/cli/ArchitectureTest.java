@@ -58,6 +58,8 @@ final class ArchitectureTest {
     "org.postgresql.., dev.lockstep.sql.postgres",
     "org.duckdb.., dev.lockstep.sql.duckdb",
     "org.sqlite.., dev.lockstep.sql.sqlite",
+    "org.apache.iceberg.., dev.lockstep.lake.iceberg",
+    "io.delta.., dev.lockstep.lake.delta",
     "picocli.., dev.lockstep.cli"
   })
   void libraryIsUsedOnlyInItsOwnPackage(String library, String owner) {

@@ -27,6 +27,11 @@ public interface Connector {
    */
   Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine);
 
+  /** How JDBC reaches the endpoint; called only for a database server. */
+  default JdbcAddress jdbcAddress(Endpoint endpoint) {
+    throw new UnsupportedOperationException(endpoint.scheme());
+  }
+
   default boolean isWritable() {
     return false;
   }

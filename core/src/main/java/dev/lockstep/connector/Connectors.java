@@ -68,6 +68,10 @@ public final class Connectors implements AutoCloseable {
     return connector(endpoint).openSource(endpoint, this, destinationEngine);
   }
 
+  public JdbcAddress jdbcAddress(Endpoint endpoint) {
+    return connector(endpoint).jdbcAddress(endpoint);
+  }
+
   public Destination destination(Endpoint endpoint) {
     return writable(endpoint).openDestination(endpoint, this);
   }

@@ -1,11 +1,14 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Tombstones;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -31,6 +34,22 @@ public interface DestinationTable {
   /** What to put after FROM to read the table. */
   String relation();
 
+  /** Whether reading the source would read this very table. */
+  boolean isReadBy(SourceTable source, Engine reader);
+
+  /**
+   * Like {@link #relation}, but it may leave out rows that differ in these columns from every row
+   * of another relation.
+   */
+  default String rowsLike(String others, List<Column> columns) {
+    return relation();
+  }
+
+  /** Like {@link #relation}, but it may leave out all rows save one. */
+  default String someRows() {
+    return relation();
+  }
+
   /**
    * Expressions over the table that together address a row within one commit.
    *
@@ -45,11 +64,33 @@ public interface DestinationTable {
 
   HiddenTable hidden();
 
+  /** Empty if the table keeps no past versions. */
+  default Optional<Snapshots> snapshots() {
+    return Optional.empty();
+  }
+
+  /** Announces a run's writes before its source is read; refuses a table that cannot take them. */
+  default void arrange(Arrangement wanted, Consumer<String> warnings) {
+    if (!wanted.partitionBy().isEmpty()) {
+      warnings.accept("partition_by is ignored: only Parquet, Iceberg and Delta tables use it.");
+    }
+  }
+
+  /** Takes the lock and tidies the table's files, if it has any, without changing its rows. */
+  default Upkeep maintain(Optional<Instant> expireBefore, Consumer<String> warnings) {
+    return Upkeep.NONE;
+  }
+
   /**
    * Runs the work, then commits its changes and the checkpoint that it returns, all or nothing. If
    * another writer got in its way the failure is transient, and the caller starts again.
    */
   Checkpoint commit(Supplier<Checkpoint> work);
+
+  /** Runs work that adds and widens columns, which commits by itself or with the next commit. */
+  default void changeSchema(Supplier<Checkpoint> work) {
+    commit(work);
+  }
 
   void create(List<Column> columns);
 

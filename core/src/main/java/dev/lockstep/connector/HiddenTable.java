@@ -5,13 +5,16 @@ import java.util.List;
 
 /** Where a first load gathers its chunks, out of readers' sight. It outlives the process. */
 public interface HiddenTable {
-  /** What to put after FROM to read it, and the table to load into. */
+  /** What to put after FROM to read it. */
   String relation();
 
   boolean exists();
 
   /** Makes it empty with these columns, in place of any that is there. */
   void create(List<Column> columns);
+
+  /** Appends rows, as {@link Engine#load} does. */
+  long load(List<Column> into, Reading reading);
 
   /** Makes it the destination table, with a primary key unless the key is empty. */
   void publish(List<String> key);

@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.types.TableSchema;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -8,6 +9,7 @@ import java.util.List;
  *
  * @param relation what to put after FROM
  * @param schema has no columns when every file has been loaded before
+ * @param paths the files or the folder that it is read from, if it is no database's
  * @param files the files whose ledger entries are new or changed
  * @param notes warnings about how it is read
  * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
@@ -15,11 +17,12 @@ import java.util.List;
 public record SourceTable(
     String relation,
     TableSchema schema,
+    List<Path> paths,
     List<SourceFile> files,
     List<String> notes,
     Runnable confirm) {
 
   public static SourceTable of(String relation, TableSchema schema) {
-    return new SourceTable(relation, schema, List.of(), List.of(), () -> {});
+    return new SourceTable(relation, schema, List.of(), List.of(), List.of(), () -> {});
   }
 }

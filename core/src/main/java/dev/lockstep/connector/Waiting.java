@@ -22,6 +22,13 @@ public final class Waiting {
     return true;
   }
 
+  /** Takes a table's lock, or throws as locked. */
+  public static void forTable(BooleanSupplier take) {
+    if (!forLock(take)) {
+      throw Errors.locked("Another run holds the table's lock. Run again when it has finished.");
+    }
+  }
+
   public static void pause(Duration duration) {
     try {
       Thread.sleep(duration.toMillis());

@@ -24,6 +24,11 @@ public record Changes(
     return sum;
   }
 
+  /** Whether an update sets every column but the key's. */
+  public boolean updatesWholeRows() {
+    return rules.key().size() + rules.updated().size() == target.schema().columns().size();
+  }
+
   /** Whether applying them changes the table. */
   public boolean writesRows() {
     return counts.inserted() + counts.updated() + counts.deleted() > 0;

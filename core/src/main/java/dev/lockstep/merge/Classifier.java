@@ -81,7 +81,7 @@ public record Classifier(
     Dialect dialect = engine.dialect();
     List<String> conditions =
         Sql.each(rules.key(), column -> dialect.of("target", column) + " IS NOT NULL");
-    if (coverage == Coverage.OVERLAPPING || coverage == Coverage.UNSEEN) {
+    if (coverage.isIncrement()) {
       conditions.add(hasIncomingKey(batch));
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());

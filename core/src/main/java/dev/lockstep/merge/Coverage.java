@@ -9,5 +9,10 @@ public enum Coverage {
   /** Recent changes, some of which may have been seen before. */
   OVERLAPPING,
   /** Rows that a ledger proves were never loaded. */
-  UNSEEN
+  UNSEEN;
+
+  /** Whether earlier runs vouch for the stored rows that no incoming row is like. */
+  public boolean isIncrement() {
+    return this == OVERLAPPING || this == UNSEEN;
+  }
 }

@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 public record Target(
     String relation, TableSchema schema, List<String> address, @Nullable String tombstones) {
 
+  /** The next step when an insert meets its own key. */
+  public static final String OUTSIDE_PREDICATES =
+      "If the key exists outside incremental_predicates, widen or remove them.";
+
   /** The column of the classified relation that holds a part of the stored row's address. */
   public static String addressColumn(int part) {
     return "_lockstep_row" + part;
@@ -27,6 +31,14 @@ public record Target(
 
   List<String> addressColumns() {
     return IntStream.range(0, address.size()).mapToObj(Target::addressColumn).toList();
+  }
+
+  /** True where {@code target} is the stored row that the classified row {@code source} names. */
+  public String isAddressed() {
+    return Sql.all(
+        IntStream.range(0, address.size())
+            .mapToObj(part -> "target." + address.get(part) + " = source." + addressColumn(part))
+            .toList());
   }
 
   /** The rows that meet the conditions, with their addresses; under scd2, only current rows. */

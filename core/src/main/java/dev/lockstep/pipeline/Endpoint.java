@@ -23,7 +23,7 @@ public record Endpoint(String scheme, String location, Path folder) {
   private static final Pattern SCHEME =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9]+)(?:\\+\\w+)?:(.*)", Pattern.DOTALL);
 
-  static Endpoint parse(String url, Path folder) {
+  public static Endpoint parse(String url, Path folder) {
     Matcher parts = SCHEME.matcher(url.strip());
     if (parts.matches()) {
       return new Endpoint(parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), folder);

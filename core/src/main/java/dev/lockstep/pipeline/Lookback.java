@@ -3,6 +3,7 @@ package dev.lockstep.pipeline;
 import dev.lockstep.text.Errors;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,13 +19,23 @@ public sealed interface Lookback {
     if (text.matches("\\d{1,30}(\\.\\d{1,30})?")) {
       return new Amount(new BigDecimal(text));
     }
+    return new Span(
+        duration(text)
+            .orElseThrow(
+                () ->
+                    Errors.usage(
+                        "lookback \"%s\" is not understood. Write 30s, 90m, 12h, 3d, 2w or a number.",
+                        text)));
+  }
+
+  /** Reads a span of time such as 90m or 3d. */
+  static Optional<Duration> duration(String text) {
     Matcher span = Pattern.compile("(\\d{1,9}) ?([smhdw])").matcher(text);
     if (!span.matches()) {
-      throw Errors.usage(
-          "lookback \"%s\" is not understood. Write 30s, 90m, 12h, 3d, 2w or a number.", text);
+      return Optional.empty();
     }
     long count = Long.parseLong(span.group(1));
-    return new Span(
+    return Optional.of(
         switch (span.group(2)) {
           case "s" -> Duration.ofSeconds(count);
           case "m" -> Duration.ofMinutes(count);

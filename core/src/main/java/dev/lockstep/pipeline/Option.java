@@ -67,6 +67,9 @@ public enum Option {
   EXCLUDE_COLUMNS(Form.COLUMNS, "Columns not to copy."),
   WHERE(Form.SQL, "The source rows that make up the table."),
   SCOPE(Form.SQL, "A condition on both sides that limits this run; the saved cursor stays."),
+  PARTITION_BY(
+      Form.PARTITIONS,
+      "The partition columns of a new Parquet, Iceberg or Delta table. Iceberg also takes transforms, such as day(created_at) or bucket(16, id)."),
   ARCHIVE(Form.FOLDER, "The folder that loaded files move to, under yyyyMMdd/.", REPLACE);
 
   /** What an option's value looks like. */
@@ -75,6 +78,7 @@ public enum Option {
     COLUMN,
     COLUMNS,
     TABLES,
+    PARTITIONS,
     CONDITIONS,
     SQL,
     DISTANCE,
@@ -87,7 +91,7 @@ public enum Option {
 
     /** Whether it is a list whose items may also be written with commas between them. */
     public boolean isNameList() {
-      return this == COLUMNS || this == TABLES;
+      return this == COLUMNS || this == TABLES || this == PARTITIONS;
     }
 
     public boolean isList() {
@@ -136,8 +140,10 @@ public enum Option {
 
   /** A value written as one text, as the list that it means. */
   public List<String> items(String text) {
+    // The comma of bucket(16, id) parts nothing.
+    String comma = form == Form.PARTITIONS ? ",(?![^(]*\\))" : ",";
     return form.isNameList()
-        ? Arrays.stream(text.split(",", -1)).map(String::strip).toList()
+        ? Arrays.stream(text.split(comma, -1)).map(String::strip).toList()
         : List.of(text);
   }
 

@@ -91,7 +91,11 @@ public record RunRecord(
   /** Refuses a newer format. */
   public static SyncResult fromJson(long formatVersion, String text) {
     TableState.checkFormat(formatVersion);
-    Json json = Json.parse(text);
+    return fromJson(Json.parse(text));
+  }
+
+  /** Reads the current format. */
+  public static SyncResult fromJson(Json json) {
     return new RunRecord(
         json.text("table"),
         json.text("run_id"),

@@ -5,6 +5,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,17 @@ public record TableState(
    *
    * @param witness some values, by column, of a row that the last change wrote
    */
-  public record Mark(String incarnation, boolean filled, Map<String, String> witness) {}
+  public record Mark(String incarnation, boolean filled, Map<String, String> witness) {
+    /**
+     * The incarnation of a mark whose table is known to have been put back to an earlier version.
+     */
+    public static final String ROLLED_BACK = "rolled back";
+
+    /** A mark that no table answers to. */
+    public static Mark lost(String incarnation) {
+      return new Mark(incarnation, false, Map.of());
+    }
+  }
 
   /**
    * A first load in progress.
@@ -68,7 +79,7 @@ public record TableState(
     return new TableState(strategy, null, Map.of(), columns, null, null, null);
   }
 
-  public String toJson() {
+  public Json toJson() {
     Json json =
         new Json()
             .put("strategy", strategy == null ? null : strategy.toString())
@@ -93,32 +104,45 @@ public record TableState(
               .put("next", load.next)
               .put("rows", load.rows));
     }
-    return json.toString();
+    return json;
   }
 
-  /** Refuses a newer format, and damaged state. */
-  public static TableState fromJson(long formatVersion, String text) {
+  /**
+   * Refuses a newer format, and damaged state.
+   *
+   * @param remedy how a user discards this state
+   */
+  public static TableState fromJson(long formatVersion, String text, String remedy) {
     checkFormat(formatVersion);
+    return unlessDamaged(() -> fromJson(Json.parse(text)), remedy);
+  }
+
+  /** Reads the current format. */
+  public static TableState fromJson(Json json) {
+    String strategy = json.textOrNull("strategy");
+    return new TableState(
+        strategy == null ? null : Strategy.parse(strategy),
+        json.textOrNull("source"),
+        json.textMap("definition"),
+        json.texts("columns"),
+        json.textOrNull("cursor"),
+        json.object("mark").map(TableState::mark).orElse(null),
+        json.object("load").map(TableState::load).orElse(null));
+  }
+
+  /** Reads stored JSON, or refuses it as damaged. */
+  public static <T> T unlessDamaged(Supplier<T> read, String remedy) {
     try {
-      Json json = Json.parse(text);
-      String strategy = json.textOrNull("strategy");
-      return new TableState(
-          strategy == null ? null : Strategy.parse(strategy),
-          json.textOrNull("source"),
-          json.textMap("definition"),
-          json.texts("columns"),
-          json.textOrNull("cursor"),
-          json.object("mark").map(TableState::mark).orElse(null),
-          json.object("load").map(TableState::load).orElse(null));
+      return read.get();
     } catch (IllegalArgumentException | ClassCastException e) {
       throw Errors.refused(
-          "The table's stored state is damaged: %s. Delete its row from _lockstep_state; the next"
-              + " run then compares everything.",
-          String.valueOf(e.getMessage()));
+          "The table's stored state is damaged: %s. %s; the next run then compares everything.",
+          String.valueOf(e.getMessage()), remedy);
     }
   }
 
-  static void checkFormat(long formatVersion) {
+  /** Refuses a newer format. */
+  public static void checkFormat(long formatVersion) {
     if (formatVersion > FORMAT_VERSION) {
       throw Errors.refused(
           "The table's state has format version %d, from a newer Lockstep; this one reads up to"

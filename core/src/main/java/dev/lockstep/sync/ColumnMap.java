@@ -91,7 +91,9 @@ final class ColumnMap {
   private static void explainTimes(
       Column source, ColumnType landing, ColumnType stored, Report report) {
     Kind kind = source.type().kind();
-    if ((kind.isMoment() || kind == Kind.TIME) && source.type().precision() > landing.precision()) {
+    if ((kind.isMoment() || kind == Kind.TIME)
+        && landing.kind() == kind
+        && source.type().precision() > landing.precision()) {
       report.warn(
           "The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds."
               .formatted(source.name(), source.type()));

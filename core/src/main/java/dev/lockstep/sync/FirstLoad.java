@@ -106,7 +106,7 @@ final class FirstLoad {
                   if (before == null) {
                     hidden.create(plan.staged());
                   }
-                  long rows = job.engine().load(hidden.relation(), plan.staged(), reading);
+                  long rows = hidden.load(plan.staged(), reading);
                   plan.source().confirm().run();
                   String cursor = before == null ? window.nextCursor() : before.cursor();
                   return Checkpoint.of(

@@ -81,7 +81,7 @@ record Landing(
     }
     Target target =
         new Target(
-            table.relation(),
+            storedRows(batch, rules),
             schema,
             table.rowAddress(schema, rules.primaryKey()),
             rules.version() == null ? null : table.tombstones().orElse(null));
@@ -101,9 +101,24 @@ record Landing(
     return checkpoint(changes.counts(), cursor, mark);
   }
 
+  /** An increment need only be compared with the rows that could be its own. */
+  private String storedRows(Batch batch, MergeRules rules) {
+    if (!coverage.isIncrement()) {
+      return job.table().relation();
+    }
+    Column window = plan.window();
+    List<Column> telling = rules.key();
+    if (telling.isEmpty()) {
+      telling =
+          window == null ? rules.columns() : List.of(Columns.get(rules.columns(), window.name()));
+    }
+    return job.table()
+        .rowsLike(batch.relation(), Columns.without(telling, Columns.names(rules.owed())));
+  }
+
   /**
-   * Adds and widens columns in a commit of their own, so that no exclusive lock is held during the
-   * merge. That commit records which columns old rows are still owed.
+   * Adds and widens columns ahead of the merge, so that a database holds no exclusive lock during
+   * it. Its checkpoint records which columns old rows are still owed.
    */
   private void changeSchema(Fitting fitting) {
     List<Column> widened = fitting.widened();
@@ -111,7 +126,7 @@ record Landing(
       return;
     }
     job.table()
-        .commit(
+        .changeSchema(
             () -> {
               plan.missing().forEach(job.table()::addColumn);
               widened.forEach(job.table()::widenColumn);

@@ -1,7 +1,9 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -50,6 +52,14 @@ record Plan(
     // With neither a cursor nor a version, only the values tell a row from its older self.
     boolean dated = !storedCursor.isEmpty() || fitted.version() != null;
     return new TableMarks.Witness(finding, dated ? List.of() : fitted.updated());
+  }
+
+  /** How the destination should lay the rows out. */
+  Arrangement arrangement() {
+    return new Arrangement(
+        rules.primaryKey(),
+        Columns.names(key.isEmpty() ? storedCursor : rules.key()),
+        rules.options().list(Option.PARTITION_BY));
   }
 
   /** The stored column by which a keyless comparison can leave old rows out. */

@@ -1,30 +1,30 @@
 package dev.lockstep.sync;
 
+import static dev.lockstep.sync.DestinationTables.existing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.RowReceiver;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableSnapshot;
 import dev.lockstep.TableStatus;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.PipelineSpec;
-import dev.lockstep.pipeline.TableSelection;
-import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.TableState;
+import dev.lockstep.sync.DestinationTables.Visit;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
-import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that look at a destination, or change its state, without reading a source. */
@@ -37,17 +37,19 @@ public final class Records {
       @Override @Nullable SyncResult lastRun)
       implements TableStatus {}
 
-  /** Work on one table of an open destination. */
-  private interface Visit<T> {
-    T visit(String name, Engine engine, DestinationTable table);
-  }
+  private record Snapshot(
+      @Override String table,
+      @Override String id,
+      @Override Instant committedAt,
+      @Override String operation,
+      @Override @Nullable String runId)
+      implements TableSnapshot {}
 
   private final PipelineSpec spec;
   private final RunSettings settings;
 
   public Records(PipelineSpec spec, RunSettings settings) {
-    this.spec =
-        spec.entries().isEmpty() && spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
+    this.spec = spec;
     this.settings = settings;
   }
 
@@ -56,26 +58,56 @@ public final class Records {
   }
 
   public List<SyncResult> history(int limit) {
+    return newestFirst(
+        limit, SyncResult::startedAt, (name, engine, table) -> table.records().runs(limit));
+  }
+
+  public List<TableSnapshot> snapshots(int limit) {
+    return newestFirst(
+        limit,
+        TableSnapshot::committedAt,
+        (name, engine, table) ->
+            table.snapshots().stream()
+                .flatMap(snapshots -> snapshots.list(limit).stream())
+                .<TableSnapshot>map(
+                    entry ->
+                        new Snapshot(
+                            name,
+                            entry.id(),
+                            entry.committedAt(),
+                            entry.operation(),
+                            entry.runId()))
+                .toList());
+  }
+
+  private <T> List<T> newestFirst(int limit, Function<T, Instant> time, Visit<List<T>> list) {
     if (limit < 1) {
       throw Errors.usage("The limit must be 1 or more.");
     }
-    return readEach((name, engine, table) -> table.records().runs(limit)).stream()
+    return readEach(list).stream()
         .flatMap(List::stream)
-        .sorted(Comparator.comparing(SyncResult::startedAt).reversed())
+        .sorted(Comparator.comparing(time).reversed())
         .toList();
   }
 
-  public void show(long limit, RowReceiver receiver) {
+  /** Sends the rows that the table has now, or had at a snapshot id or a time. */
+  public void show(Optional<String> asOf, long limit, RowReceiver receiver) {
     if (limit < 0) {
       throw Errors.usage("The limit cannot be negative.");
     }
+    Optional<AsOf> past = asOf.map(AsOf::new);
     try (Connectors connectors = new Connectors(settings.memory())) {
-      visit(
-          connectors,
-          only(connectors),
-          (name, engine, table) ->
-              TableRows.send(
-                  name, engine, table.relation(), existing(name, table), limit, receiver));
+      DestinationTables tables = new DestinationTables(spec, connectors);
+      tables.visit(
+          tables.only(),
+          (name, engine, table) -> {
+            TableSchema schema = existing(name, table);
+            SourceTable rows =
+                past.isPresent()
+                    ? past.get().read(name, table)
+                    : SourceTable.of(table.relation(), schema);
+            return TableRows.send(name, engine, rows.relation(), rows.schema(), limit, receiver);
+          });
     }
   }
 
@@ -135,17 +167,6 @@ public final class Records {
     return parsed.get();
   }
 
-  private static TableSchema existing(String name, DestinationTable table) {
-    return table
-        .schema()
-        .orElseThrow(
-            () ->
-                Errors.refused(
-                    "%s: The destination has no such table. Sync it first; initial_value says where"
-                        + " a first load starts.",
-                    name));
-  }
-
   private static TableStatus statusOf(String name, DestinationTable table) {
     TableState state = table.records().state().orElse(TableState.NONE);
     List<SyncResult> runs = table.records().runs(1);
@@ -159,50 +180,20 @@ public final class Records {
 
   private <T> List<T> readEach(Visit<T> work) {
     try (Connectors connectors = new Connectors(settings.memory())) {
-      return selected(connectors).stream().map(table -> visit(connectors, table, work)).toList();
+      return new DestinationTables(spec, connectors).visitEach(work);
     }
   }
 
   private TableStatus change(Visit<TableStatus> work) {
     try (Connectors connectors = new Connectors(settings.memory())) {
-      spec.declared().forEach(table -> connectors.willWrite(table.destination()));
-      return visit(
-          connectors,
-          only(connectors),
+      DestinationTables tables = new DestinationTables(spec, connectors);
+      tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
+      return tables.visit(
+          tables.only(),
           (name, engine, table) -> {
             table.lock();
             return work.visit(name, engine, table);
           });
     }
-  }
-
-  private static <T> T visit(Connectors connectors, TableSpec table, Visit<T> work) {
-    try (Destination destination = connectors.destination(table.destination())) {
-      return work.visit(
-          table.name(), destination.engine(), destination.table(table.destinationTable()));
-    }
-  }
-
-  /** A wildcard stands for the tables that have been synced under it. */
-  private List<TableSpec> selected(Connectors connectors) {
-    return TableSelection.select(
-        spec,
-        wildcard -> {
-          try (Destination destination = connectors.destination(wildcard.destination())) {
-            return destination.syncedTables().stream()
-                .flatMap(stored -> wildcard.nameOf(stored).stream())
-                .toList();
-          }
-        });
-  }
-
-  private TableSpec only(Connectors connectors) {
-    List<TableSpec> tables = selected(connectors);
-    if (tables.size() != 1) {
-      throw Errors.usage(
-          "This command acts on one table; name it with --table. %s",
-          Words.suggest("", Sql.each(tables, TableSpec::name)));
-    }
-    return tables.get(0);
   }
 }

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,8 @@ record TableMarks(Engine engine, DestinationTable table) {
       return Optional.empty();
     } else if (schema == null) {
       return Optional.of("was dropped");
+    } else if (mark.incarnation().equals(TableState.Mark.ROLLED_BACK)) {
+      return Optional.of("was rolled back");
     } else if (mark.filled() && !holds(mark.witness(), schema.columns())) {
       return Optional.of(
           isFilled() ? "was rolled back or edited by another program" : "was emptied");
@@ -67,7 +70,7 @@ record TableMarks(Engine engine, DestinationTable table) {
   }
 
   boolean isFilled() {
-    return engine.exists(table.relation(), "1 = 1");
+    return engine.exists(table.someRows(), "1 = 1");
   }
 
   /** Marks the table by a row that the changes wrote; failing that, by any row. */
@@ -80,7 +83,7 @@ record TableMarks(Engine engine, DestinationTable table) {
   }
 
   TableState.Mark anyRow(Witness witness) {
-    Optional<Map<String, String>> values = describe(table.relation(), witness);
+    Optional<Map<String, String>> values = describe(table.someRows(), witness);
     return new TableState.Mark(table.incarnation(), values.isPresent(), values.orElse(Map.of()));
   }
 
@@ -117,6 +120,8 @@ record TableMarks(Engine engine, DestinationTable table) {
   private boolean holds(Map<String, String> witness, List<Column> columns) {
     Dialect dialect = engine.dialect();
     List<String> conditions = new ArrayList<>();
+    List<Column> known = new ArrayList<>();
+    StringJoiner row = new StringJoiner(", ", "(SELECT ", ")");
     for (Map.Entry<String, String> value : witness.entrySet()) {
       boolean digested = value.getKey().startsWith(DIGEST);
       Optional<Column> column =
@@ -125,13 +130,18 @@ record TableMarks(Engine engine, DestinationTable table) {
         return false;
       }
       String literal = dialect.literal(value.getValue());
-      conditions.add(
-          digested
-              ? digest(column.get()) + " = " + literal
-              : dialect.quote(column.get()) + " = " + column.get().type().cast(literal));
+      if (digested) {
+        conditions.add(digest(column.get()) + " = " + literal);
+      } else {
+        String typed = column.get().type().cast(literal);
+        conditions.add(dialect.quote(column.get()) + " = " + typed);
+        known.add(column.get());
+        row.add(typed + " AS " + dialect.quote(column.get()));
+      }
     }
     try {
-      return engine.exists(table.relation(), Sql.all(conditions));
+      String rows = conditions.isEmpty() ? table.someRows() : table.rowsLike(row.toString(), known);
+      return engine.exists(rows, Sql.all(conditions));
     } catch (LockstepException e) {
       // The column has another type now, which cannot hold the witness.
       if (e.kind() == LockstepException.Kind.REFUSED) {

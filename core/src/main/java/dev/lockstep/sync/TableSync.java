@@ -3,7 +3,6 @@ package dev.lockstep.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
@@ -83,7 +82,8 @@ final class TableSync {
     }
     Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
     Coverage partial = continues ? Coverage.OVERLAPPING : Coverage.UNVOUCHED;
-    Coverage coverage = window.isComplete() ? Coverage.COMPLETE : partial;
+    boolean increment = continues && standing.changesOnly() && extent != Extent.EVERYTHING;
+    Coverage coverage = window.isComplete() && !increment ? Coverage.COMPLETE : partial;
     return load(
         window, new Landing(job, plan, standing, definition, coverage, List.of(), !continues));
   }
@@ -117,6 +117,7 @@ final class TableSync {
     refuseOwnTable(source);
     Plan plan = new Planner(job, standing, source).plan();
     refuseSecondCopies(plan);
+    job.table().arrange(plan.arrangement(), job.report()::warn);
     return plan;
   }
 
@@ -211,11 +212,7 @@ final class TableSync {
   }
 
   private void refuseOwnTable(SourceTable source) {
-    Dialect dialect = job.engine().dialect();
-    if (job.source().engine().equals(job.engine())
-        && dialect
-            .foldedName(source.relation())
-            .equals(dialect.foldedName(job.table().relation()))) {
+    if (job.table().isReadBy(source, job.source().engine())) {
       throw Errors.refused(
           "The source table is the destination table, and a source is only read. Set"
               + " destination_table, or another destination.");

@@ -24,6 +24,11 @@ public final class Errors {
     return of(LockstepException.Kind.FAILED, format, parts);
   }
 
+  /** A failure that a fresh attempt may not meet. */
+  public static LockstepException passing(String format, Object... parts) {
+    return of(LockstepException.Kind.TRANSIENT, format, parts);
+  }
+
   public static LockstepException locked(String format, Object... parts) {
     return of(LockstepException.Kind.LOCKED, format, parts);
   }

@@ -32,6 +32,19 @@ public final class Json {
     return this;
   }
 
+  /** A string, or the digits of a number; empty for anything else. */
+  public Optional<String> scalar(String name) {
+    Object value = fields.get(name);
+    if (value instanceof BigDecimal number) {
+      return Optional.of(number.toString());
+    }
+    return value instanceof String text ? Optional.of(text) : Optional.empty();
+  }
+
+  public boolean has(String name) {
+    return fields.get(name) != null;
+  }
+
   public @Nullable String textOrNull(String name) {
     return (String) fields.get(name);
   }

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Version 1 as it lies in users' destinations. These texts must stay readable, and never change.
  */
 final class StateFormatTest {
+  private static final String REMEDY = "Delete its row";
   private static final String STATE =
       """
       {"strategy":"delete+insert","cursor":"2026-05-19T14:00:00","source":"erp",\
@@ -41,13 +42,13 @@ final class StateFormatTest {
             new TableState.Mark("16384", true, Map.of("id", "42")),
             new TableState.Load("b2", null, "1001", 5_000_000_000L));
 
-    assertThat(TableState.fromJson(1, STATE)).isEqualTo(state);
-    assertThat(state.toJson()).isEqualTo(STATE);
+    assertThat(TableState.fromJson(1, STATE, REMEDY)).isEqualTo(state);
+    assertThat(state.toJson()).hasToString(STATE);
   }
 
   @Test
   void absentAndUnknownFieldsAreAccepted() {
-    assertThat(TableState.fromJson(1, "{\"definition\":{},\"columns\":[],\"later\":[{}]}"))
+    assertThat(TableState.fromJson(1, "{\"definition\":{},\"columns\":[],\"later\":[{}]}", REMEDY))
         .isEqualTo(TableState.NONE);
   }
 
@@ -71,13 +72,13 @@ final class StateFormatTest {
 
   @Test
   void newerVersionIsRefused() {
-    assertRefused(() -> TableState.fromJson(2, STATE), "version 2", "Upgrade");
+    assertRefused(() -> TableState.fromJson(2, STATE, REMEDY), "version 2", "Upgrade");
     assertRefused(() -> RunRecord.fromJson(2, RUN), "version 2", "Upgrade");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"", "[]", "{}", "{\"cursor\":", "{\"definition\":{},\"columns\":7}"})
   void damagedStateIsRefusedWithTheWayOut(String text) {
-    assertRefused(() -> TableState.fromJson(1, text), "damaged", "_lockstep_state");
+    assertRefused(() -> TableState.fromJson(1, text, REMEDY), "damaged", REMEDY);
   }
 }

@@ -73,17 +73,15 @@ final class ChangeWriter {
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.REFUSED
           && rules.options().has(Option.INCREMENTAL_PREDICATES)) {
-        throw Errors.explain(
-            e, "If the key exists outside incremental_predicates, widen or remove them.");
+        throw Errors.explain(e, Target.OUTSIDE_PREDICATES);
       }
       throw e;
     }
   }
 
   private boolean rewritesRows() {
-    int width = changes.target().schema().columns().size();
     return changes.count(UPDATE) > 0
-        && rules.key().size() + rules.updated().size() == width
+        && changes.updatesWholeRows()
         && catalog.prefersRewriting(name);
   }
 
@@ -144,12 +142,7 @@ final class ChangeWriter {
   }
 
   private String storedRows(Action... actions) {
-    List<String> address = changes.target().address();
-    List<String> conditions = new ArrayList<>(List.of(Action.isAny(actions)));
-    for (int part = 0; part < address.size(); part++) {
-      conditions.add("target." + address.get(part) + " = source." + Target.addressColumn(part));
-    }
-    return Sql.all(conditions);
+    return Action.isAny(actions) + " AND " + changes.target().isAddressed();
   }
 
   private void add(String statement, Action... actions) {

@@ -2,6 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.Reading;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
@@ -35,6 +36,11 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, String published)
   public void create(List<Column> columns) {
     drop();
     catalog.engine().createTable(relation(), columns);
+  }
+
+  @Override
+  public long load(List<Column> into, Reading reading) {
+    return catalog.engine().load(relation(), into, reading);
   }
 
   @Override

@@ -41,7 +41,10 @@ final class JdbcRecords implements TableRecords {
   public Optional<TableState> state() {
     return select("format_version, state", StateTables.STATE, "").stream()
         .findFirst()
-        .map(row -> TableState.fromJson(row.number(0), row.text(1)));
+        .map(
+            row ->
+                TableState.fromJson(
+                    row.number(0), row.text(1), "Delete its row from " + StateTables.STATE));
   }
 
   @Override
@@ -85,7 +88,7 @@ final class JdbcRecords implements TableRecords {
   }
 
   void save(Checkpoint checkpoint) {
-    String state = dialect.literal(checkpoint.state().toJson());
+    String state = dialect.literal(checkpoint.state().toJson().toString());
     upsert(
         StateTables.STATE,
         List.of("table_name"),

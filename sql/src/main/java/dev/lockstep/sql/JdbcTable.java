@@ -3,7 +3,10 @@ package dev.lockstep.sql;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
@@ -44,9 +47,7 @@ final class JdbcTable implements DestinationTable {
 
   @Override
   public void lock() {
-    if (!Waiting.forLock(() -> catalog.tryLock(name))) {
-      throw Errors.locked("Another run holds the table's lock. Run again when it has finished.");
-    }
+    Waiting.forTable(() -> catalog.tryLock(name));
   }
 
   @Override
@@ -69,6 +70,13 @@ final class JdbcTable implements DestinationTable {
   @Override
   public String relation() {
     return catalog.relation(name);
+  }
+
+  @Override
+  public boolean isReadBy(SourceTable source, Engine reader) {
+    Dialect dialect = engine.dialect();
+    return reader.equals(engine)
+        && dialect.foldedName(source.relation()).equals(dialect.foldedName(relation()));
   }
 
   @Override

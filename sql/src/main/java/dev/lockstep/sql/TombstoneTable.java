@@ -1,16 +1,11 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Keeps the versions of a table's deleted keys, laid out as {@link Tombstones} says. */
@@ -21,31 +16,19 @@ record TombstoneTable(WritableCatalog catalog, String name) {
 
   /** Remembers the keys that markers deleted, and forgets those that came back. */
   void update(Changes changes) {
-    Column version = changes.rules().version();
-    boolean existed = changes.target().tombstones() != null;
-    long marked = changes.count(Action.DELETE, Action.BURY);
-    if (version == null || marked + (existed ? changes.count(Action.INSERT) : 0) == 0) {
+    if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
     Engine engine = catalog.engine();
-    Dialect dialect = engine.dialect();
     String table = catalog.relation(name);
-    List<Column> key = changes.rules().key();
-    List<String> parts = IntStream.range(0, key.size()).mapToObj(Tombstones::keyColumn).toList();
-    UnaryOperator<String> text = value -> dialect.bytewise(dialect.asText(value));
-    if (existed) {
-      List<String> conditions = new ArrayList<>();
-      for (int i = 0; i < key.size(); i++) {
-        conditions.add(
-            text.apply(key.get(i).type().cast("buried." + parts.get(i)))
-                + " = "
-                + text.apply(dialect.of("source", key.get(i))));
-      }
-      conditions.add(Action.isAny(Action.INSERT, Action.DELETE, Action.BURY));
+    if (changes.target().tombstones() != null) {
       engine.execute(
           "DELETE FROM %s AS buried USING %s AS source WHERE %s"
-              .formatted(table, changes.relation(), Sql.all(conditions)));
+              .formatted(
+                  table, changes.relation(), Tombstones.isOutdated(engine.dialect(), changes)));
     } else {
+      List<String> parts =
+          IntStream.range(0, changes.rules().key().size()).mapToObj(Tombstones::keyColumn).toList();
       engine.execute(
           "CREATE TABLE %s (%s, %s text, PRIMARY KEY (%s))"
               .formatted(
@@ -54,14 +37,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
                   Tombstones.VERSION,
                   String.join(", ", parts)));
     }
-    engine.execute(
-        "INSERT INTO %s SELECT %s, %s FROM %s WHERE %s"
-            .formatted(
-                table,
-                Sql.list(key, column -> text.apply(dialect.quote(column))),
-                text.apply(dialect.quote(version)),
-                changes.relation(),
-                Action.isAny(Action.DELETE, Action.BURY)));
+    engine.execute("INSERT INTO " + table + " " + Tombstones.added(engine.dialect(), changes));
   }
 
   void drop() {

@@ -2,8 +2,8 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.text.Digest;
-import dev.lockstep.text.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,13 +69,8 @@ record DataFile(Path path, String name) {
         cause);
   }
 
-  /**
-   * A DuckDB list of these files. It takes every path as a glob, so those characters are fenced.
-   */
+  /** A DuckDB list of these files. */
   static String list(List<DataFile> files, Dialect dialect) {
-    return "["
-        + Sql.list(
-            files, file -> dialect.literal(file.path.toString().replaceAll("[*?\\[]", "[$0]")))
-        + "]";
+    return FileLists.of(files.stream().map(DataFile::path).toList(), dialect);
   }
 }

@@ -68,11 +68,16 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
       }
     }
     if (stamps.isEmpty()) {
-      return new SourceTable("", TableSchema.of(List.of()), entries, notes, () -> {});
+      return new SourceTable("", TableSchema.of(List.of()), List.of(), entries, notes, () -> {});
     }
     String relation = relation(List.copyOf(stamps.keySet()), destinationColumns);
     return new SourceTable(
-        relation, TableSchema.of(engine.describe(relation)), entries, notes, () -> confirm(stamps));
+        relation,
+        TableSchema.of(engine.describe(relation)),
+        stamps.keySet().stream().map(DataFile::path).toList(),
+        entries,
+        notes,
+        () -> confirm(stamps));
   }
 
   private String relation(List<DataFile> files, List<Column> destinationColumns) {

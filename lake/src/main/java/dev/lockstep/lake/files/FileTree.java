@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
@@ -154,18 +155,8 @@ record FileTree(Path root) {
     return name.startsWith(".") || name.startsWith("_") || name.startsWith("~$");
   }
 
-  private static boolean isIceberg(Path folder) {
-    Path metadata = folder.resolve("metadata");
-    return Files.isDirectory(metadata)
-        && children(metadata, "").stream().anyMatch(file -> file.name().endsWith(".metadata.json"));
-  }
-
   private static List<DataFile> children(Path folder, String prefix) {
-    if (Files.exists(folder.resolve("_delta_log")) || isIceberg(folder)) {
-      throw Errors.refused(
-          "%s is a Delta or Iceberg table, whose files hold old rows too. Export it to plain Parquet first.",
-          folder);
-    }
+    TableFormats.refuse(folder);
     try (Stream<Path> paths = Files.list(folder)) {
       return paths
           .filter(path -> !isHidden(path.getFileName().toString()))

@@ -2,9 +2,9 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -40,10 +40,7 @@ record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
 
   private List<Column> describe(DataFile file) {
     try {
-      return engine.describe(
-          "read_parquet("
-              + DataFile.list(List.of(file), engine.dialect())
-              + ", hive_partitioning = false)");
+      return engine.describe(FileLists.parquet(List.of(file.path()), engine.dialect()));
     } catch (LockstepException e) {
       throw new LockstepException(
           LockstepException.Kind.REFUSED,
@@ -54,17 +51,17 @@ record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
     }
   }
 
-  /** DuckDB reads them as doubles without a word. */
   private void refuseLongDecimals() {
-    List<Row> found =
-        engine.query(
-            "SELECT file_name, name FROM parquet_schema(%s) WHERE precision > 38 LIMIT 1"
-                .formatted(DataFile.list(files, engine.dialect())));
-    if (!found.isEmpty()) {
-      throw Errors.refused(
-          "%s: the column \"%s\" is a decimal of more than 38 digits, which cannot be read exactly."
-              + " Export it as text.",
-          found.get(0).text(0), found.get(0).text(1));
-    }
+    Footer.read(engine, files.stream().map(DataFile::path).toList())
+        .forEach(
+            (file, footer) ->
+                footer
+                    .oddities()
+                    .forEach(
+                        (column, oddity) -> {
+                          if (oddity == Footer.Oddity.LONG_DECIMAL) {
+                            throw Footer.longDecimal(file, column);
+                          }
+                        }));
   }
 }

@@ -30,6 +30,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final DuckDBConnection root;
   private final DuckDbMemory memory;
   private final String feed;
+  private final TextFunctions functions;
 
   private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
       throws SQLException {
@@ -38,6 +39,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     this.root = root.unwrap(DuckDBConnection.class);
     this.memory = new DuckDbMemory(budget);
     this.feed = RowFeed.register(root);
+    this.functions = new TextFunctions(root);
   }
 
   static DuckDbDatabase inMemory(long budget) {
@@ -127,6 +129,10 @@ final class DuckDbDatabase implements Connectors.Shared {
 
   DuckDbMemory memory() {
     return memory;
+  }
+
+  TextFunctions functions() {
+    return functions;
   }
 
   /** The name of this instance's {@link RowFeed} function. */

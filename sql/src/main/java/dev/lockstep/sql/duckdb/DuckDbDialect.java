@@ -3,17 +3,28 @@ package dev.lockstep.sql.duckdb;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** DuckDB's types and spellings. */
 final class DuckDbDialect implements Dialect {
-  static final DuckDbDialect INSTANCE = new DuckDbDialect();
+  static final DuckDbDialect INSTANCE = new DuckDbDialect(UnaryOperator.identity());
 
   private static final int MOST_DIGITS = 38;
   private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
 
-  private DuckDbDialect() {}
+  private final UnaryOperator<ColumnType> storable;
+
+  /** A dialect whose columns land in the types that a function chooses among DuckDB's. */
+  DuckDbDialect(UnaryOperator<ColumnType> storable) {
+    this.storable = storable;
+  }
+
+  @Override
+  public ColumnType landing(ColumnType source) {
+    return storable.apply(Dialect.super.landing(source));
+  }
 
   @Override
   public String name() {

@@ -13,12 +13,16 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One DuckDB session. Not thread-safe. */
 public final class DuckDbEngine extends JdbcEngine {
   private final DuckDbDatabase database;
   private final List<Runnable> releases = new ArrayList<>();
+  private Dialect dialect = DuckDbDialect.INSTANCE;
   private @Nullable String catalog;
 
   DuckDbEngine(DuckDbDatabase database, Connection connection) {
@@ -30,6 +34,17 @@ public final class DuckDbEngine extends JdbcEngine {
   public static DuckDbEngine inMemory(Connectors run) {
     return run.shared("duckdb", DuckDbDatabase.class, () -> DuckDbDatabase.inMemory(run.memory()))
         .connect();
+  }
+
+  /**
+   * The same, for rows that are bound for files which lack some of DuckDB's types.
+   *
+   * @param storable gives the spelling of the type that stands in for another
+   */
+  public static DuckDbEngine inMemory(Connectors run, UnaryOperator<String> storable) {
+    DuckDbEngine engine = inMemory(run);
+    engine.dialect = new DuckDbDialect(type -> engine.type(storable.apply(type.spelling())));
+    return engine;
   }
 
   /** The zone and the calendar would otherwise follow the machine's. */
@@ -62,9 +77,25 @@ public final class DuckDbEngine extends JdbcEngine {
         .toList();
   }
 
+  /** The type of a spelling. DuckDB has its own way of quoting the names in a struct. */
+  public ColumnType type(String spelling) {
+    return spelling.contains("STRUCT(")
+        ? describe("(SELECT CAST(NULL AS " + spelling + "))").get(0).type()
+        : DuckDbDialect.INSTANCE.parse(spelling);
+  }
+
+  /**
+   * Makes a thread-safe Java function callable from SQL, and returns its name there.
+   *
+   * @param meaning the same for all functions that give the same results
+   */
+  public String function(String meaning, Function<String, String> function) {
+    return call(() -> database.functions().name(meaning, function));
+  }
+
   @Override
   public Dialect dialect() {
-    return DuckDbDialect.INSTANCE;
+    return dialect;
   }
 
   @Override
@@ -92,8 +123,31 @@ public final class DuckDbEngine extends JdbcEngine {
 
   @Override
   protected long loadForeign(String table, List<Column> into, Reading reading) {
-    try (Rows rows = reading.engine().read(reading, types(into))) {
-      return new RowFeed(rows, types(into)).insert(this, table);
+    return consume(into, reading, rows -> "INSERT INTO " + table + " " + rows);
+  }
+
+  /**
+   * Runs a statement over a reading of any engine, and returns how many rows it wrote.
+   *
+   * @param statement is given a query with the names and types of {@code into}
+   */
+  public long consume(List<Column> into, Reading reading, UnaryOperator<String> statement) {
+    IntFunction<String> typed =
+        i -> into.get(i).type().cast(Reading.alias(i)) + " AS " + dialect.quote(into.get(i));
+    if (equals(reading.engine())) {
+      return execute(statement.apply(reading.project(typed)));
+    }
+    List<ColumnType> fed =
+        reading.columns().stream()
+            .map(column -> DuckDbDialect.INSTANCE.landing(column.type()))
+            .toList();
+    try (Rows rows = reading.engine().read(reading, fed)) {
+      return new RowFeed(rows, fed)
+          .run(
+              this,
+              query ->
+                  statement.apply(
+                      new Reading(this, query, into, reading.progress()).project(typed)));
     }
   }
 

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
@@ -66,17 +67,18 @@ final class RowFeed {
     return name;
   }
 
-  long insert(DuckDbEngine engine, String table) {
+  /** Runs the statement that is made of a query for the rows. */
+  long run(DuckDbEngine engine, UnaryOperator<String> statement) {
     StringJoiner values = new StringJoiner(", ");
     for (int column = 0; column < carriers.length; column++) {
-      values.add(types.get(column).cast(imported(Reading.alias(column), types.get(column))));
+      String name = Reading.alias(column);
+      values.add(types.get(column).cast(imported(name, types.get(column))) + " AS " + name);
     }
     long id = IDS.incrementAndGet();
     RUNNING.put(id, this);
     try {
       return engine.execute(
-          "INSERT INTO %s SELECT %s FROM %s(%s)"
-              .formatted(table, values, engine.database().feed(), id));
+          statement.apply("SELECT %s FROM %s(%s)".formatted(values, engine.database().feed(), id)));
     } catch (LockstepException e) {
       // DuckDB passes on only the text of what the source threw, which would lose its kind.
       if (failure instanceof Error error) {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
+import java.net.URL;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -80,6 +82,10 @@ record PostgresAddress(
     } catch (IllegalArgumentException e) {
       return text;
     }
+  }
+
+  String jdbcUrl() {
+    return "jdbc:postgresql://" + server + "/" + URLEncoder.encode(database, UTF_8);
   }
 
   /** Whether one session could serve both addresses. */

@@ -1,15 +1,15 @@
 package dev.lockstep.sql.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
@@ -20,6 +20,7 @@ final class PostgresConnections {
   static final String STALL_TIMEOUT = "stallTimeout";
 
   private static final int CONNECT_SECONDS = 10;
+  private static final int CATALOG_SECONDS = 60;
 
   private PostgresConnections() {}
 
@@ -36,17 +37,26 @@ final class PostgresConnections {
     properties.put("connectTimeout", Integer.toString(connect));
     properties.put(
         "socketTimeout", Integer.toString(silence > 0 ? Math.min(silence, connect) : connect));
-    String url =
-        "jdbc:postgresql://"
-            + address.server()
-            + "/"
-            + URLEncoder.encode(address.database(), UTF_8);
-    Connection connection = new Driver().connect(url, properties);
+    Connection connection = new Driver().connect(address.jdbcUrl(), properties);
     if (connection == null) {
       throw Errors.usage("%s is not a valid address. Check its host and port.", address);
     }
     connection.setNetworkTimeout(Runnable::run, silence * 1000);
     return connection;
+  }
+
+  /** For short statements only, so that silence is a failure. */
+  static JdbcAddress forLibrary(PostgresAddress address) {
+    refuseUnknown(address);
+    Map<String, String> properties =
+        new HashMap<>(
+            Map.of(
+                "ApplicationName", "lockstep", "socketTimeout", Integer.toString(CATALOG_SECONDS)));
+    if (!address.schema().isEmpty()) {
+      properties.put("currentSchema", PostgresDialect.INSTANCE.quote(address.schema()));
+    }
+    properties.putAll(address.properties());
+    return new JdbcAddress(address.jdbcUrl(), properties);
   }
 
   static int seconds(PostgresAddress address, String parameter, int usual) {

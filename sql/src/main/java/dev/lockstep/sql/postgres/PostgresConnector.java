@@ -4,6 +4,7 @@ import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.JdbcDestination;
@@ -27,6 +28,11 @@ public final class PostgresConnector implements Connector {
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     return PostgresSource.open(PostgresAddress.parse(endpoint), destinationEngine);
+  }
+
+  @Override
+  public JdbcAddress jdbcAddress(Endpoint endpoint) {
+    return PostgresConnections.forLibrary(PostgresAddress.parse(endpoint));
   }
 
   @Override

@@ -1,0 +1,21 @@
+package dev.lockstep;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A past or present version of an Iceberg or Delta table. Only Lockstep implements it. */
+public interface TableSnapshot {
+  /** The table's name in the pipeline. */
+  String table();
+
+  /** Iceberg's snapshot id, or Delta's version. */
+  String id();
+
+  Instant committedAt();
+
+  /** What its writer called the change. */
+  String operation();
+
+  /** The run that committed it; null if no sync did. */
+  @Nullable String runId();
+}

@@ -1,0 +1,126 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Classified changes as whole rows, for a destination that cannot update in place: the stored rows
+ * that leave, and the rows that arrive in their stead.
+ *
+ * @param defaults the value, as SQL, that an inserted row gets in a column that the source lacks
+ */
+public record ResultingRows(Dialect dialect, Changes changes, Function<Column, String> defaults) {
+  private static final Action[] LEAVING = {
+    Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT
+  };
+
+  /** A query for the addresses of the stored rows that leave. */
+  public String leaving() {
+    return "SELECT %s FROM %s WHERE %s"
+        .formatted(address(""), changes.relation(), Action.isAny(LEAVING));
+  }
+
+  public long leavingCount() {
+    return changes.count(LEAVING);
+  }
+
+  public long arrivingCount() {
+    return changes.count(whole()) + changes.count(edited());
+  }
+
+  /**
+   * A query for the rows that arrive: the address of the row that each replaces, if any, and then
+   * all the table's columns.
+   *
+   * @param stored gives a relation like the target's, with at least the rows that leave
+   */
+  public String arriving(Supplier<String> stored) {
+    Target target = changes.target();
+    List<Column> columns = target.schema().columns();
+    String whole =
+        "SELECT %s, %s FROM %s AS source WHERE %s"
+            .formatted(
+                address(""),
+                Sql.list(columns, column -> inserted(column) + " AS " + dialect.quote(column)),
+                changes.relation(),
+                Action.isAny(whole()));
+    if (changes.count(edited()) == 0) {
+      return whole;
+    }
+    return "%s UNION ALL SELECT %s, %s FROM %s AS source JOIN %s AS target ON %s"
+        .formatted(
+            whole,
+            address("source."),
+            Sql.list(columns, this::edited),
+            changes.relation(),
+            stored.get(),
+            Sql.all(List.of(Action.isAny(edited()), target.isAddressed())));
+  }
+
+  private String address(String prefix) {
+    return Sql.list(changes.target().addressColumns(), column -> prefix + column);
+  }
+
+  /** The actions whose row takes nothing from the stored one. */
+  private Action[] whole() {
+    return changes.rules().keepsHistory() || changes.updatesWholeRows()
+        ? new Action[] {Action.INSERT, Action.UPDATE}
+        : new Action[] {Action.INSERT};
+  }
+
+  private Action[] edited() {
+    if (changes.rules().keepsHistory()) {
+      return LEAVING;
+    }
+    return changes.updatesWholeRows()
+        ? new Action[] {Action.FILL}
+        : new Action[] {Action.UPDATE, Action.FILL};
+  }
+
+  private String inserted(Column column) {
+    if (has(changes.rules().columns(), column)) {
+      return dialect.of("source", column);
+    } else if (isHistory(column, MergeRules.VALID_TO)) {
+      return column.type().cast("NULL");
+    }
+    return column
+        .type()
+        .cast(isHistory(column, MergeRules.VALID_FROM) ? now() : defaults.apply(column));
+  }
+
+  private String edited(Column column) {
+    MergeRules rules = changes.rules();
+    String stored = dialect.of("target", column);
+    String incoming = dialect.of("source", column);
+    String filled =
+        has(rules.owed(), column) ? "coalesce(" + stored + ", " + incoming + ")" : stored;
+    String otherwise;
+    if (rules.keepsHistory()) {
+      otherwise = isHistory(column, MergeRules.VALID_TO) ? column.type().cast(now()) : stored;
+    } else {
+      otherwise = has(rules.updated(), column) ? incoming : filled;
+    }
+    return otherwise.equals(filled)
+        ? filled
+        : "CASE WHEN %s THEN %s ELSE %s END"
+            .formatted(Action.isAny(Action.FILL), filled, otherwise);
+  }
+
+  /** The same throughout one statement, so that a version ends when the next begins. */
+  private static String now() {
+    return "now()";
+  }
+
+  private boolean isHistory(Column column, String name) {
+    return changes.rules().keepsHistory() && column.name().equalsIgnoreCase(name);
+  }
+
+  private static boolean has(List<Column> columns, Column column) {
+    return Columns.names(columns).contains(column.name());
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSelection;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+
+/** The tables of a pipeline as their destinations know them, for commands that read no source. */
+record DestinationTables(PipelineSpec spec, Connectors connectors) {
+  /** Work on one table of an open destination. */
+  interface Visit<T> {
+    T visit(String name, Engine engine, DestinationTable table);
+  }
+
+  DestinationTables {
+    spec =
+        spec.entries().isEmpty() && spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
+  }
+
+  /** Refuses a table that the destination lacks. */
+  static TableSchema existing(String name, DestinationTable table) {
+    return table
+        .schema()
+        .orElseThrow(
+            () ->
+                Errors.refused(
+                    "%s: The destination has no such table. Sync it first; initial_value says where"
+                        + " a first load starts.",
+                    name));
+  }
+
+  <T> T visit(TableSpec table, Visit<T> work) {
+    try (Destination destination = connectors.destination(table.destination())) {
+      return work.visit(
+          table.name(), destination.engine(), destination.table(table.destinationTable()));
+    }
+  }
+
+  <T> List<T> visitEach(Visit<T> work) {
+    return selected().stream().map(table -> visit(table, work)).toList();
+  }
+
+  /** A wildcard stands for the tables that have been synced under it. */
+  List<TableSpec> selected() {
+    return TableSelection.select(
+        spec,
+        wildcard -> {
+          try (Destination destination = connectors.destination(wildcard.destination())) {
+            return destination.syncedTables().stream()
+                .flatMap(stored -> wildcard.nameOf(stored).stream())
+                .toList();
+          }
+        });
+  }
+
+  TableSpec only() {
+    List<TableSpec> tables = selected();
+    if (tables.size() != 1) {
+      throw Errors.usage(
+          "This command acts on one table; name it with --table. %s",
+          Words.suggest("", Sql.each(tables, TableSpec::name)));
+    }
+    return tables.get(0);
+  }
+}

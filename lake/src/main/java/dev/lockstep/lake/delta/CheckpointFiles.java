@@ -1,0 +1,116 @@
+package dev.lockstep.lake.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Sql;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.internal.data.DefaultRowBasedColumnarBatch;
+import io.delta.kernel.defaults.internal.json.JsonUtils;
+import io.delta.kernel.engine.FileReadResult;
+import io.delta.kernel.engine.ParquetHandler;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.expressions.Predicate;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.DataFileStatus;
+import io.delta.kernel.utils.FileStatus;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads and writes checkpoints for Delta Kernel with DuckDB, passing their actions as JSON. */
+record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements ParquetHandler {
+  @Override
+  public CloseableIterator<FileReadResult> readParquetFiles(
+      CloseableIterator<FileStatus> checkpoints, StructType schema, Optional<Predicate> hint) {
+    return checkpoints.map(
+        file -> new FileReadResult(read(files.local(file.getPath()), schema), file.getPath()));
+  }
+
+  private ColumnarBatch read(Path file, StructType schema) {
+    Dialect dialect = engine.dialect();
+    List<Field> held = requireNonNull(Footer.read(engine, List.of(file)).get(file)).fields();
+    List<String> members = new ArrayList<>();
+    List<String> present = new ArrayList<>();
+    for (Field action : DeltaTypes.fields(schema)) {
+      Field.find(held, action.name())
+          .ifPresent(
+              stored -> {
+                String column = dialect.quote(stored.name());
+                members.add(
+                    dialect.literal(action.name())
+                        + ": "
+                        + new Projection(dialect)
+                            .of(action, stored, column, Projection.Matching.BY_NAME));
+                present.add(column + " IS NOT NULL");
+              });
+    }
+    List<String> actions =
+        members.isEmpty()
+            ? List.of()
+            : engine.texts(
+                "SELECT CAST(to_json({%s}) AS VARCHAR) FROM %s WHERE %s"
+                    .formatted(
+                        String.join(", ", members),
+                        FileLists.parquet(List.of(file), dialect),
+                        Sql.any(present)));
+    return new DefaultRowBasedColumnarBatch(
+        schema, actions.stream().map(json -> JsonUtils.rowFromJson(json, schema)).toList());
+  }
+
+  @Override
+  public void writeParquetFileAtomically(
+      String path, CloseableIterator<FilteredColumnarBatch> batches) throws IOException {
+    Path checkpoint = files.local(path);
+    Path draft = Disk.draftOf(checkpoint);
+    Path json = draft.resolveSibling(".lockstep.json.tmp");
+    try {
+      StructType schema = new StructType();
+      try (CloseableIterator<Row> actions = Utils.intoRows(batches);
+          BufferedWriter out = Files.newBufferedWriter(json)) {
+        while (actions.hasNext()) {
+          Row action = actions.next();
+          schema = action.getSchema();
+          out.write(JsonUtils.rowToJson(action) + "\n");
+        }
+      }
+      Dialect dialect = engine.dialect();
+      engine.execute(
+          "COPY (FROM read_json(%s, format = 'newline_delimited', hive_partitioning = false, columns = {%s})) TO %s (FORMAT parquet)"
+              .formatted(
+                  FileLists.of(List.of(json), dialect),
+                  Sql.list(
+                      DeltaTypes.fields(schema),
+                      field ->
+                          dialect.literal(field.name()) + ": " + dialect.literal(field.type())),
+                  dialect.literal(draft.toString())));
+    } finally {
+      Disk.delete(json);
+    }
+    Disk.force(draft);
+    if (!Disk.publishIfAbsent(draft, checkpoint)) {
+      throw new FileAlreadyExistsException(path);
+    }
+  }
+
+  @Override
+  public CloseableIterator<DataFileStatus> writeParquetFiles(
+      String folder, CloseableIterator<FilteredColumnarBatch> batches, List<Column> statistics) {
+    throw KernelFiles.unused();
+  }
+}

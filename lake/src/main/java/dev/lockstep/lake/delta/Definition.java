@@ -1,0 +1,126 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Leaf;
+import dev.lockstep.lake.format.PartitionColumns;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Sql;
+import io.delta.kernel.internal.actions.Format;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A table's metadata and protocol, and the changes that Lockstep makes to them. */
+record Definition(Metadata metadata, Protocol protocol) {
+  /** Delta has no place of its own for a key. */
+  private static final String KEY = "lockstep.key";
+
+  private static final String LAST_ID = "delta.columnMapping.maxColumnId";
+
+  static Definition of(List<Field> fields, Arrangement arrangement) {
+    StructType schema =
+        new StructType(fields.stream().map(field -> DeltaTypes.column(field, null)).toList());
+    Metadata metadata =
+        new Metadata(
+            UUID.randomUUID().toString(),
+            Optional.empty(),
+            Optional.empty(),
+            new Format(),
+            schema.toJson(),
+            schema,
+            VectorUtils.buildArrayValue(
+                PartitionColumns.resolve(fields, arrangement.partitionBy()), StringType.STRING),
+            Optional.of(System.currentTimeMillis()),
+            VectorUtils.stringStringMapValue(
+                arrangement.key().isEmpty()
+                    ? Map.of()
+                    : Map.of(KEY, Json.write(arrangement.key()))));
+    return new Definition(metadata, new Protocol(1, 2)).withFeaturesOfTypes();
+  }
+
+  String property(String name) {
+    return metadata.getConfiguration().getOrDefault(name, "");
+  }
+
+  boolean isOn(String property) {
+    return property(property).equalsIgnoreCase("true");
+  }
+
+  private String mapping() {
+    return property("delta.columnMapping.mode").toLowerCase(Locale.ROOT);
+  }
+
+  private boolean isMapped() {
+    return mapping().matches("name|id");
+  }
+
+  Shape shape() {
+    List<Field> fields = DeltaTypes.fields(metadata.getSchema(), isMapped());
+    List<String> partitionBy =
+        VectorUtils.<String>toJavaList(metadata.getPartitionColumns()).stream()
+            .map(name -> Field.find(fields, name).orElseThrow().name())
+            .toList();
+    List<String> key =
+        property(KEY).isEmpty()
+            ? List.of()
+            : TableState.unlessDamaged(
+                () -> Json.parseTexts(property(KEY)).stream().map(String::valueOf).toList(),
+                "Remove the table property " + KEY);
+    boolean hasKey = Sql.each(fields, Field::name).containsAll(key);
+    return new Shape(
+        fields,
+        hasKey ? key : List.of(),
+        partitionBy,
+        Set.copyOf(partitionBy),
+        mapping().equals("id"),
+        List.of());
+  }
+
+  Definition adding(Field column) {
+    AtomicLong ids = isMapped() ? new AtomicLong(Long.parseLong(property(LAST_ID))) : null;
+    Metadata wider =
+        metadata.withNewSchema(metadata.getSchema().add(DeltaTypes.column(column, ids)));
+    return new Definition(
+            ids == null ? wider : wider.withMergedConfiguration(Map.of(LAST_ID, ids.toString())),
+            protocol)
+        .withFeaturesOfTypes();
+  }
+
+  Definition widening(Field column) {
+    StructType schema =
+        new StructType(
+            metadata.getSchema().fields().stream()
+                .map(
+                    old ->
+                        old.getName().equals(column.name())
+                            ? old.withDataType(DeltaTypes.type(column, null))
+                            : old)
+                .toList());
+    return new Definition(metadata.withNewSchema(schema), protocol).withFeaturesOfTypes();
+  }
+
+  /** A timestamp without a zone needs reader version 3 and writer version 7. */
+  private Definition withFeaturesOfTypes() {
+    boolean zoneless =
+        Leaf.of(shape().fields()).stream()
+            .anyMatch(leaf -> leaf.field().plainType().equals("TIMESTAMP"));
+    return zoneless && !protocol.supportsFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)
+        ? new Definition(
+            metadata,
+            protocol.merge(new Protocol(3, 7).withFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)))
+        : this;
+  }
+}

@@ -1,0 +1,32 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.table.LakeConnector;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import java.util.List;
+
+/** {@code delta:DIR}, in which table {@code t} is at {@code DIR/t}. */
+public final class DeltaConnector extends LakeConnector {
+  @Override
+  public List<String> schemes() {
+    return List.of("delta");
+  }
+
+  @Override
+  protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
+    return new DeltaWarehouse(folder(endpoint), engine);
+  }
+
+  @Override
+  protected String storable(String type) {
+    String parquet = ParquetTypes.storable(type);
+    return switch (parquet) {
+      case "TIMESTAMP_NS" -> "TIMESTAMP";
+      case "TIME", "UUID", "JSON" -> "VARCHAR";
+      default -> parquet;
+    };
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lockstep.lake.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.PartitionColumns;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The next file of a table's log, which is created only if its version is free. Kernel's own commit
+ * cannot change the schema of most tables, nor remove files through its public API. Not
+ * thread-safe.
+ */
+final class DeltaDraft implements Draft {
+  private static final int USUAL_CHECKPOINT_INTERVAL = 10;
+
+  private final Kernel kernel;
+  private final @Nullable DeltaVersion base;
+  private final Leftovers leftovers;
+  private final StateFiles states;
+  private @Nullable Definition redefined;
+  private boolean outdatesFiles;
+  private long committed;
+  private @Nullable Path current;
+
+  /** A draft for a table that exists, or with null for one to create. */
+  DeltaDraft(Kernel kernel, @Nullable DeltaVersion base, Leftovers leftovers) {
+    this.kernel = kernel;
+    this.base = base;
+    this.leftovers = leftovers;
+    this.states = new StateFiles(kernel.log().table());
+  }
+
+  private Definition definition() {
+    return redefined == null ? requireNonNull(base).definition() : redefined;
+  }
+
+  @Override
+  public void create(List<Field> fields, Arrangement arrangement) {
+    Path folder = kernel.log().table();
+    if (holdsPlainTable(folder)) {
+      throw Errors.refused(
+          "%s holds Parquet files but no Delta log. Name it with parquet:, or set another destination_table.",
+          folder);
+    }
+    redefined = Definition.of(fields, arrangement);
+  }
+
+  /** The files of a first commit that never landed do not count. */
+  private boolean holdsPlainTable(Path folder) {
+    return Files.exists(states.folder().resolve("state.json"))
+        || (Files.exists(folder)
+            && Disk.get(
+                folder,
+                () -> {
+                  try (Stream<Path> files = Files.walk(folder)) {
+                    return files
+                        .map(Disk::name)
+                        .anyMatch(
+                            name -> name.endsWith(".parquet") && !name.startsWith("lockstep-"));
+                  }
+                }));
+  }
+
+  @Override
+  public String incarnation() {
+    return definition().metadata().getId();
+  }
+
+  @Override
+  public void add(Field column) {
+    redefined = definition().adding(column);
+  }
+
+  /** The feature that would spare the rewrite locks common readers out. */
+  @Override
+  public void widen(Field column) {
+    redefined = definition().widening(column);
+    outdatesFiles = true;
+  }
+
+  @Override
+  public Shape shape() {
+    return definition().shape();
+  }
+
+  @Override
+  public boolean outdatesFiles() {
+    return outdatesFiles;
+  }
+
+  @Override
+  public Optional<String> ban() {
+    return new WriterFeatures(definition()).ban();
+  }
+
+  @Override
+  public List<String> partitionValues() {
+    Dialect dialect = kernel.duckDb().dialect();
+    Shape shape = shape();
+    return Sql.each(
+        shape.partitionBy(),
+        column ->
+            switch (shape.field(column).plainType()) {
+              case "TIMESTAMP" -> "strftime(" + dialect.quote(column) + ", '%Y-%m-%d %H:%M:%S.%f')";
+              case "TIMESTAMP WITH TIME ZONE" ->
+                  "strftime(" + dialect.quote(column) + ", '%Y-%m-%dT%H:%M:%S.%fZ')";
+              default -> dialect.asText(dialect.quote(column));
+            });
+  }
+
+  @Override
+  public Path newFile(Partition partition) {
+    Shape shape = shape();
+    List<Field> columns = shape.partitionBy().stream().map(shape::field).toList();
+    for (int i = 0; i < columns.size(); i++) {
+      String value = partition.values().get(i);
+      boolean isMoment = columns.get(i).plainType().matches("DATE|TIMESTAMP.*");
+      if (value != null && (value.isEmpty() || (isMoment && IsoTime.parse(value).isEmpty()))) {
+        throw Errors.refused(
+            "The partition column \"%s\" holds \"%s\", which Delta's readers would take for NULL or not understand. Mend the value in the source or in a query.",
+            columns.get(i).name(), value);
+      }
+    }
+    return leftovers.expect(
+        kernel
+            .log()
+            .table()
+            .resolve(
+                PartitionColumns.folders(Sql.each(columns, Field::storedName), partition)
+                    + leftovers.newFileName()));
+  }
+
+  @Override
+  public Path stateFolder() {
+    return states.folder();
+  }
+
+  /** Without a change to the table, the state of its last transaction is replaced in place. */
+  @Override
+  public void commit(FileChanges changes, String state, @Nullable String runId) {
+    if (base != null && changes.isEmpty() && redefined == null) {
+      Disk.replace(states.of(base.transaction()), StateFiles.stamped(state, base.number()));
+      return;
+    }
+    long version = base == null ? 0 : base.number() + 1;
+    long transaction =
+        Math.max(
+            base == null ? 0 : base.transaction() + 1,
+            ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+    Path stateFile = leftovers.expect(states.of(transaction));
+    Disk.replace(stateFile, StateFiles.stamped(state, version));
+    String actions =
+        new CommitFile(kernel.log(), base, definition(), changes).text(transaction, runId);
+    boolean follows = base == null ? !kernel.log().exists() : base.isInLog();
+    if (!follows || !Disk.createIfAbsent(kernel.log().commit(version), actions)) {
+      throw Draft.overtaken();
+    }
+    committed = version;
+    current = stateFile;
+  }
+
+  @Override
+  public void tidy() {
+    if (current == null) {
+      return;
+    }
+    states.all().stream().filter(file -> !file.equals(current)).forEach(Disk::delete);
+    String interval = definition().property("delta.checkpointInterval");
+    if (committed > 0
+        && committed
+                % (interval.matches("[1-9]\\d{0,8}")
+                    ? Integer.parseInt(interval)
+                    : USUAL_CHECKPOINT_INTERVAL)
+            == 0) {
+      kernel.checkpoint(committed);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Deletes;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.text.Json;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.util.VectorUtils;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A data file of a snapshot. */
+record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Override long rows)
+    implements TableFile {
+  @Override
+  public Path path() {
+    return kernel.log().resolve(entry.getPath());
+  }
+
+  @Override
+  public long bytes() {
+    return entry.getSize();
+  }
+
+  @Override
+  public Partition partition() {
+    List<@Nullable String> values = new ArrayList<>();
+    shape.partitionBy().forEach(column -> values.add(value(shape.field(column)).orElse(null)));
+    return new Partition(0, values);
+  }
+
+  /** An empty text is NULL. */
+  private Optional<String> value(Field column) {
+    if (!shape.omitted().contains(column.name())) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable String> values = VectorUtils.toJavaMap(entry.getPartitionValues());
+    return values.keySet().stream()
+        .filter(column.storedName()::equalsIgnoreCase)
+        .findFirst()
+        .map(values::get)
+        .filter(text -> !text.isEmpty());
+  }
+
+  @Override
+  public Optional<String> constant(Field column) {
+    return value(column).map(kernel.duckDb().dialect()::literal);
+  }
+
+  @Override
+  public Optional<Bounds> bounds(Field column) {
+    return value(column)
+        .map(text -> new Bounds(text, text))
+        .or(() -> DeltaStats.bounds(stats, column));
+  }
+
+  @Override
+  public List<Deletes> deletes() {
+    return entry.getDeletionVector().stream()
+        .<Deletes>map(vector -> new Deletes.Vector(() -> kernel.positions(vector)))
+        .toList();
+  }
+}

@@ -1,0 +1,171 @@
+package dev.lockstep.lake.delta;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.connector.Snapshots;
+import dev.lockstep.connector.Upkeep;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.text.Json;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** A Delta table's versions. */
+record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
+  /** The entry of a commit's information that names the run. */
+  static final String RUN_ID = "lockstepRunId";
+
+  /**
+   * A writer that started from an old version commits by creating the next one's file, and would
+   * succeed unseen if that had been deleted. So the log outlasts any writer.
+   */
+  private static final Duration LONGEST_WRITER = Duration.ofDays(1);
+
+  /** Names the table and its oldest version that has not been expired. */
+  private Path oldestKept() {
+    return new StateFiles(kernel.log().table()).folder().resolve("oldest-version");
+  }
+
+  private long oldest() {
+    String prefix = latest.incarnation() + " ";
+    long kept =
+        Disk.read(oldestKept())
+            .filter(text -> text.matches(Pattern.quote(prefix) + "\\d{1,18}"))
+            .map(text -> Long.parseLong(text.substring(prefix.length())))
+            .orElse(0L);
+    return Math.min(latest.number(), Math.max(kept, oldestInLog()));
+  }
+
+  private long oldestInLog() {
+    DeltaLog log = kernel.log();
+    return log.versioned().stream()
+        .filter(file -> file.equals(log.commit(DeltaLog.version(file))))
+        .findFirst()
+        .map(DeltaLog::version)
+        .orElse(latest.number());
+  }
+
+  private Stream<Snapshots.Entry> newestFirst(long oldest) {
+    return LongStream.iterate(latest.number(), version -> version >= oldest, version -> version - 1)
+        .mapToObj(this::entry);
+  }
+
+  private Snapshots.Entry entry(long version) {
+    Json info = kernel.log().info(version);
+    long time =
+        Stream.of("inCommitTimestamp", "timestamp")
+            .filter(info::has)
+            .findFirst()
+            .map(info::number)
+            .orElseGet(() -> kernel.log().commit(version).toFile().lastModified());
+    return new Snapshots.Entry(
+        Long.toString(version),
+        Instant.ofEpochMilli(time),
+        requireNonNullElse(info.textOrNull("operation"), ""),
+        info.textOrNull(RUN_ID));
+  }
+
+  @Override
+  public List<Snapshots.Entry> list(int limit) {
+    return newestFirst(oldest()).limit(limit).toList();
+  }
+
+  @Override
+  public Optional<String> idAt(Instant time) {
+    return idAt(time, oldest());
+  }
+
+  private Optional<String> idAt(Instant time, long oldest) {
+    return newestFirst(oldest)
+        .filter(entry -> !entry.committedAt().isAfter(time))
+        .findFirst()
+        .map(Snapshots.Entry::id);
+  }
+
+  @Override
+  public Optional<TableVersion> at(String id) {
+    boolean kept =
+        id.matches("\\d{1,18}")
+            && Long.parseLong(id) >= oldest()
+            && Long.parseLong(id) <= latest.number();
+    return kept
+        ? Optional.of(new DeltaVersion(kernel, kernel.at(Long.parseLong(id))))
+        : Optional.empty();
+  }
+
+  @Override
+  public Upkeep expire(Instant before) {
+    long oldest = oldest();
+    long keep = idAt(before, oldest).map(Long::parseLong).orElse(oldest);
+    Set<Path> unused = new TreeSet<>();
+    for (long version = oldestInLog(); version <= keep; version++) {
+      unused.addAll(paths(version, "remove"));
+      unused.addAll(version < keep ? paths(version, "cdc") : List.of());
+    }
+    if (!unused.isEmpty()) {
+      unused.removeAll(new DeltaVersion(kernel, kernel.at(keep)).paths());
+      // To the very end of the log, in case a writer has just restored a file.
+      for (long version = keep + 1; Files.exists(kernel.log().commit(version)); version++) {
+        paths(version, "add").forEach(unused::remove);
+      }
+    }
+    if (keep > oldest) {
+      Disk.replace(oldestKept(), latest.incarnation() + " " + keep);
+    }
+    // A shallow clone names files that belong to another table.
+    long deleted =
+        unused.stream()
+            .filter(file -> file.normalize().startsWith(kernel.log().table()))
+            .filter(Disk::delete)
+            .count();
+    return new Upkeep(0, 0, keep - oldest, deleted + shortenLog(keep));
+  }
+
+  private List<Path> paths(long version, String kind) {
+    List<Path> paths = new ArrayList<>();
+    for (Json action : kernel.log().actions(version, kind)) {
+      paths.add(kernel.log().resolve(action.text("path")));
+      action
+          .object("deletionVector")
+          .flatMap(
+              vector ->
+                  kernel.file(
+                      new DeletionVectorDescriptor(
+                          vector.text("storageType"),
+                          vector.text("pathOrInlineDv"),
+                          Optional.empty(),
+                          0,
+                          0)))
+          .ifPresent(paths::add);
+    }
+    return paths;
+  }
+
+  private long shortenLog(long keep) {
+    long oldest = oldestInLog();
+    long first =
+        Math.min(
+            keep,
+            idAt(Instant.now().minus(LONGEST_WRITER), oldest).map(Long::parseLong).orElse(oldest));
+    if (first <= oldest) {
+      return 0;
+    }
+    kernel.checkpoint(first);
+    return kernel.log().versioned().stream()
+        .filter(file -> DeltaLog.version(file) < first)
+        .filter(Disk::delete)
+        .count();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.text.Errors;
+import io.delta.kernel.types.ArrayType;
+import io.delta.kernel.types.BinaryType;
+import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.ByteType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.DoubleType;
+import io.delta.kernel.types.FieldMetadata;
+import io.delta.kernel.types.FloatType;
+import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.ShortType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.types.TimestampType;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Delta's columns as {@link Field}s, and back. */
+final class DeltaTypes {
+  private static final String ID = "delta.columnMapping.id";
+  private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
+  private static final Map<DataType, String> PLAIN =
+      Map.ofEntries(
+          Map.entry(BooleanType.BOOLEAN, "BOOLEAN"),
+          Map.entry(ByteType.BYTE, "TINYINT"),
+          Map.entry(ShortType.SHORT, "SMALLINT"),
+          Map.entry(IntegerType.INTEGER, "INTEGER"),
+          Map.entry(LongType.LONG, "BIGINT"),
+          Map.entry(FloatType.FLOAT, "FLOAT"),
+          Map.entry(DoubleType.DOUBLE, "DOUBLE"),
+          Map.entry(DateType.DATE, "DATE"),
+          Map.entry(TimestampNTZType.TIMESTAMP_NTZ, "TIMESTAMP"),
+          Map.entry(TimestampType.TIMESTAMP, "TIMESTAMP WITH TIME ZONE"),
+          Map.entry(StringType.STRING, "VARCHAR"),
+          Map.entry(BinaryType.BINARY, "BLOB"));
+
+  private DeltaTypes() {}
+
+  /** The fields of files that name them as the schema does. */
+  static List<Field> fields(StructType schema) {
+    return fields(schema, false);
+  }
+
+  /** With column mapping, files know a field by the id and the name in its metadata. */
+  static List<Field> fields(StructType schema, boolean mapped) {
+    return schema.fields().stream()
+        .map(
+            column -> {
+              Field field =
+                  field(column.getName(), column.getDataType(), mapped)
+                      .required(!column.isNullable());
+              FieldMetadata metadata = column.getMetadata();
+              return mapped
+                  ? field.stored(
+                      Field.Storage.of(
+                          metadata.getLong(ID).intValue(), metadata.getString(PHYSICAL_NAME)))
+                  : field;
+            })
+        .toList();
+  }
+
+  private static Field field(String name, DataType type, boolean mapped) {
+    if (type instanceof StructType struct) {
+      return Field.nested(name, Field.Form.STRUCT, fields(struct, mapped));
+    } else if (type instanceof ArrayType array) {
+      return Field.nested(
+          name,
+          Field.Form.LIST,
+          List.of(
+              field("element", array.getElementType(), mapped).required(!array.containsNull())));
+    } else if (type instanceof MapType map) {
+      return Field.nested(
+          name,
+          Field.Form.MAP,
+          List.of(
+              field("key", map.getKeyType(), mapped),
+              field("value", map.getValueType(), mapped).required(!map.isValueContainsNull())));
+    } else if (type instanceof DecimalType decimal) {
+      return Field.plain(name, ParquetTypes.decimal(decimal.getPrecision(), decimal.getScale()));
+    }
+    String plain = PLAIN.get(type);
+    if (plain == null) {
+      throw Errors.refused(
+          "The column \"%s\" is of the Delta type %s, which Lockstep cannot read exactly. Use another tool for this table.",
+          name, type);
+    }
+    return Field.plain(name, plain);
+  }
+
+  /** A new column; the counter has the last id of a table with column mapping, and is else null. */
+  static StructField column(Field field, @Nullable AtomicLong ids) {
+    FieldMetadata metadata =
+        ids == null
+            ? FieldMetadata.empty()
+            : FieldMetadata.builder()
+                .putLong(ID, ids.incrementAndGet())
+                .putString(PHYSICAL_NAME, "col-" + UUID.randomUUID())
+                .build();
+    return new StructField(field.name(), type(field, ids), !field.required(), metadata);
+  }
+
+  static DataType type(Field field, @Nullable AtomicLong ids) {
+    List<Field> children = field.children();
+    return switch (field.form()) {
+      case STRUCT -> new StructType(children.stream().map(child -> column(child, ids)).toList());
+      case LIST -> new ArrayType(type(children.get(0), ids), true);
+      case MAP -> new MapType(type(children.get(0), ids), type(children.get(1), ids), true);
+      case PLAIN ->
+          PLAIN.entrySet().stream()
+              .filter(entry -> entry.getValue().equals(field.plainType()))
+              .map(Map.Entry::getKey)
+              .findFirst()
+              .orElseGet(
+                  () ->
+                      new DecimalType(
+                          ParquetTypes.digits(field.plainType()).get(0),
+                          ParquetTypes.digits(field.plainType()).get(1)));
+    };
+  }
+}

@@ -1,0 +1,195 @@
+package dev.lockstep.lake.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Lazy;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.internal.actions.AddFile;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/** A Delta table at one version. */
+final class DeltaVersion implements TableVersion {
+  private final Kernel kernel;
+  private final Snapshot snapshot;
+  private final Definition definition;
+  private final Lazy<Long> transaction = new Lazy<>(this::readTransaction);
+  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+  private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
+  private final String lastCommit;
+
+  DeltaVersion(Kernel kernel, Snapshot snapshot) {
+    this.kernel = kernel;
+    this.snapshot = snapshot;
+    this.definition = new Definition(snapshot.getMetadata(), snapshot.getProtocol());
+    this.lastCommit = stampOfCommit();
+  }
+
+  private String stampOfCommit() {
+    File commit = kernel.log().commit(number()).toFile();
+    return commit.length() + " " + commit.lastModified();
+  }
+
+  /** Whether the log that this was read from is still there. */
+  boolean isInLog() {
+    return lastCommit.equals(stampOfCommit());
+  }
+
+  long number() {
+    return snapshot.getVersion();
+  }
+
+  long timestamp() {
+    return kernel.timestamp(snapshot);
+  }
+
+  Definition definition() {
+    return definition;
+  }
+
+  /** As {@link Kernel#transaction}. */
+  long transaction() {
+    return transaction.get();
+  }
+
+  private Long readTransaction() {
+    return kernel.transaction(snapshot);
+  }
+
+  @Override
+  public boolean exists() {
+    return true;
+  }
+
+  @Override
+  public String incarnation() {
+    return definition.metadata().getId();
+  }
+
+  private Path stateFile() {
+    return new StateFiles(kernel.log().table()).of(transaction());
+  }
+
+  @Override
+  public Optional<String> state() {
+    return Disk.read(stateFile());
+  }
+
+  @Override
+  public String stateRemedy() {
+    return "Delete " + stateFile();
+  }
+
+  /** RESTORE is a commit like any other, and leaves {@code txn} actions as they are. */
+  @Override
+  public boolean isRolledBack() {
+    long described =
+        state()
+            .map(Json::parse)
+            .filter(json -> json.has(StateFiles.TABLE_VERSION))
+            .map(json -> json.number(StateFiles.TABLE_VERSION))
+            .orElse(number());
+    return described > number()
+        || LongStream.rangeClosed(described + 1, number())
+            .anyMatch(
+                version -> "RESTORE".equals(kernel.log().info(version).textOrNull("operation")));
+  }
+
+  @Override
+  public Shape shape() {
+    return shape.get();
+  }
+
+  private Shape readShape() {
+    Shape read = definition.shape();
+    read.partitionBy().stream()
+        .filter(column -> read.field(column).plainType().equals("BLOB"))
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw Errors.refused(
+                  "The table is partitioned by the binary column \"%s\", whose values writers spell in different ways. Use another tool for this table.",
+                  column);
+            });
+    return read;
+  }
+
+  @Override
+  public List<TableFile> files() {
+    return files.get();
+  }
+
+  private List<TableFile> readFiles() {
+    List<DeltaFile> listed = new ArrayList<>();
+    for (AddFile entry : kernel.files(snapshot)) {
+      Json stats = DeltaStats.parse(entry.getStatsJson());
+      listed.add(
+          new DeltaFile(
+              kernel,
+              entry,
+              shape(),
+              stats,
+              stats.has("numRecords") ? stats.number("numRecords") : -1));
+    }
+    Map<Path, Long> counted =
+        Footer.rows(
+            kernel.duckDb(),
+            listed.stream().filter(file -> file.rows() < 0).map(DeltaFile::path).toList());
+    return listed.stream()
+        .sorted(Comparator.comparing(file -> file.entry().getPath()))
+        .<TableFile>map(
+            file ->
+                file.rows() >= 0
+                    ? file
+                    : new DeltaFile(
+                        kernel,
+                        file.entry(),
+                        shape(),
+                        file.stats(),
+                        requireNonNull(counted.get(file.path()))))
+        .toList();
+  }
+
+  /** The data files and the deletion vectors, whether or not they can be read. */
+  Set<Path> paths() {
+    Set<Path> paths = new HashSet<>();
+    for (AddFile entry : kernel.files(snapshot)) {
+      paths.add(kernel.log().resolve(entry.getPath()));
+      entry.getDeletionVector().flatMap(kernel::file).ifPresent(paths::add);
+    }
+    return paths;
+  }
+
+  @Override
+  public void requireWritable() {
+    new WriterFeatures(definition).require();
+  }
+
+  @Override
+  public Draft draft(Leftovers leftovers) {
+    return new DeltaDraft(kernel, this, leftovers);
+  }
+
+  @Override
+  public Optional<Timeline> timeline() {
+    return Optional.of(new DeltaTimeline(kernel, this));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.lake.format.AbsentTable;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A folder of Delta tables. */
+record DeltaWarehouse(@Override Path root, DuckDbEngine engine) implements Warehouse {
+  @Override
+  public List<String> tables() {
+    return Disk.list(root).stream()
+        .filter(folder -> new DeltaLog(folder).exists())
+        .map(Disk::name)
+        .toList();
+  }
+
+  @Override
+  public TableVersion load(String table) {
+    Kernel kernel = new Kernel(new DeltaLog(folder(table)), engine);
+    return kernel.log().exists()
+        ? new DeltaVersion(kernel, kernel.latest())
+        : new AbsentTable(leftovers -> new DeltaDraft(kernel, null, leftovers));
+  }
+
+  @Override
+  public boolean hasState(String table) {
+    return !new StateFiles(folder(table)).all().isEmpty();
+  }
+}

@@ -1,0 +1,147 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.defaults.engine.DefaultExpressionHandler;
+import io.delta.kernel.defaults.engine.DefaultFileSystemClient;
+import io.delta.kernel.defaults.engine.DefaultJsonHandler;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.engine.ExpressionHandler;
+import io.delta.kernel.engine.FileSystemClient;
+import io.delta.kernel.engine.JsonHandler;
+import io.delta.kernel.engine.ParquetHandler;
+import io.delta.kernel.exceptions.CheckpointAlreadyExistsException;
+import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import io.delta.kernel.internal.util.Utils;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Delta Kernel at work on one table. */
+final class Kernel {
+  private final DeltaLog log;
+  private final DuckDbEngine duckDb;
+  private final KernelFiles files;
+  private final Engine engine;
+
+  Kernel(DeltaLog log, DuckDbEngine duckDb) {
+    this.log = log;
+    this.duckDb = duckDb;
+    this.files = new KernelFiles(log.table());
+    this.engine =
+        new LocalEngine(
+            new DefaultExpressionHandler(),
+            new DefaultJsonHandler(files),
+            new DefaultFileSystemClient(files),
+            new CheckpointFiles(files, duckDb));
+  }
+
+  private record LocalEngine(
+      @Override ExpressionHandler getExpressionHandler,
+      @Override JsonHandler getJsonHandler,
+      @Override FileSystemClient getFileSystemClient,
+      @Override ParquetHandler getParquetHandler)
+      implements Engine {}
+
+  DeltaLog log() {
+    return log;
+  }
+
+  DuckDbEngine duckDb() {
+    return duckDb;
+  }
+
+  /** Kernel names the features that it cannot read. */
+  private <T> T guard(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      Throwable cause = e;
+      while (!(cause instanceof LockstepException)
+          && !(cause instanceof KernelException)
+          && cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      if (cause instanceof LockstepException own) {
+        throw own;
+      }
+      String words =
+          String.valueOf(cause.getMessage())
+              .lines()
+              .findFirst()
+              .orElse("")
+              .replace(KernelFiles.ROOT, log.table().toString());
+      throw new LockstepException(
+          LockstepException.Kind.REFUSED,
+          "The Delta table %s cannot be used: %s. Mend it with the tool that wrote it, or use another table."
+              .formatted(log.table(), words.replaceFirst("\\.$", "")),
+          e);
+    }
+  }
+
+  Snapshot latest() {
+    return guard(() -> TableManager.loadSnapshot(KernelFiles.ROOT).build(engine));
+  }
+
+  Snapshot at(long version) {
+    return guard(
+        () -> TableManager.loadSnapshot(KernelFiles.ROOT).atVersion(version).build(engine));
+  }
+
+  List<AddFile> files(Snapshot snapshot) {
+    return guard(
+        () ->
+            Utils.intoRows(snapshot.getScanBuilder().build().getScanFiles(engine, true))
+                .map(row -> new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)))
+                .toInMemoryList());
+  }
+
+  /** The version of Lockstep's last {@code txn} action, or 0. */
+  long transaction(Snapshot snapshot) {
+    return guard(() -> snapshot.getLatestTransactionVersion(engine, StateFiles.APP_ID).orElse(0L));
+  }
+
+  long timestamp(Snapshot snapshot) {
+    return guard(() -> snapshot.getTimestamp(engine));
+  }
+
+  long[] positions(DeletionVectorDescriptor vector) {
+    return guard(
+        () ->
+            DeletionVectorUtils.loadNewDvAndBitmap(engine, KernelFiles.ROOT, vector)._2.toArray());
+  }
+
+  /** Empty if the vector is in the log itself. */
+  Optional<Path> file(DeletionVectorDescriptor vector) {
+    return vector.isOnDisk()
+        ? Optional.of(files.local(vector.getAbsolutePath(KernelFiles.ROOT)))
+        : Optional.empty();
+  }
+
+  /**
+   * Of a snapshot that is asked for by number; for the latest, Kernel would also expire the log.
+   */
+  void checkpoint(long version) {
+    Snapshot snapshot = at(version);
+    guard(
+        () -> {
+          try {
+            snapshot.writeCheckpoint(engine);
+          } catch (CheckpointAlreadyExistsException ignored) {
+            // Another writer's is as good.
+          } catch (IOException e) {
+            throw Disk.failure(log.folder(), e);
+          }
+          return version;
+        });
+  }
+}

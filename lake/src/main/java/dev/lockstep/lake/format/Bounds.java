@@ -1,0 +1,65 @@
+package dev.lockstep.lake.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.text.IsoTime;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Texts of two values between which all of a file's values of one column lie. */
+public record Bounds(String low, String high) {
+  /** Empty unless both texts are finite values of a type whose order is known here. */
+  static Optional<Bounds> of(String type, @Nullable String low, @Nullable String high) {
+    return low != null && high != null && isOrdered(type, low) && isOrdered(type, high)
+        ? Optional.of(new Bounds(low, high))
+        : Optional.empty();
+  }
+
+  /** The bounds of both. */
+  Bounds span(String type, Bounds other) {
+    return new Bounds(
+        compare(type, low, other.low) <= 0 ? low : other.low,
+        compare(type, high, other.high) >= 0 ? high : other.high);
+  }
+
+  private static boolean isOrdered(String type, String text) {
+    if (isMoment(type)) {
+      return IsoTime.parse(text).isPresent();
+    } else if (isNumber(type)) {
+      return Character.isDigit(text.charAt(text.length() - 1));
+    }
+    // DuckDB prints a bound that was cut within a character as escaped bytes.
+    return List.of("VARCHAR", "UUID", "TIME", "BOOLEAN").contains(type)
+        && !text.contains("\\x")
+        && text.indexOf('\0') < 0;
+  }
+
+  private static int compare(String type, String a, String b) {
+    if (isMoment(type)) {
+      return moment(a).compareTo(moment(b));
+    } else if (isNumber(type)) {
+      return new BigDecimal(a).compareTo(new BigDecimal(b));
+    }
+    return Arrays.compareUnsigned(a.getBytes(UTF_8), b.getBytes(UTF_8));
+  }
+
+  /** The bound of a date or a timestamp, in UTC. */
+  public static LocalDateTime moment(String text) {
+    return IsoTime.parse(text).orElseThrow().utc();
+  }
+
+  private static boolean isMoment(String type) {
+    return type.equals("DATE") || type.startsWith("TIMESTAMP");
+  }
+
+  private static boolean isNumber(String type) {
+    return type.contains("INT")
+        || type.startsWith("DECIMAL")
+        || type.equals("FLOAT")
+        || type.equals("DOUBLE");
+  }
+}

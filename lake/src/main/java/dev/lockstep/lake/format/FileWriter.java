@@ -1,0 +1,70 @@
+package dev.lockstep.lake.format;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Sql;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Writes a query's rows to a Parquet file. */
+public record FileWriter(DuckDbEngine engine, String codec) {
+  /** DuckDB's own size for a row group. */
+  public static final long USUAL_GROUP_ROWS = 122_880;
+
+  /**
+   * Writes in the query's order, and returns how many rows that was.
+   *
+   * @param fields the query's columns, which get their stored names and ids
+   */
+  public long write(Path file, List<Field> fields, String query, long groupRows) {
+    Dialect dialect = engine.dialect();
+    String ids =
+        fields.get(0).storage().id() == Field.Storage.NO_ID
+            ? ""
+            : ", FIELD_IDS {" + ids(fields) + "}";
+    // Bloom filters and large dictionaries slow a write, and key order does their work.
+    long rows =
+        engine.execute(
+            """
+        COPY (SELECT %s FROM (%s) AS written) TO %s (
+          FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE %s, PRESERVE_ORDER true,
+          WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 2048%s)"""
+                .formatted(
+                    Sql.list(
+                        fields,
+                        field ->
+                            new Projection(dialect).renamed(field, dialect.quote(field.name()))
+                                + " AS "
+                                + dialect.quote(field.storedName())),
+                    query,
+                    dialect.literal(file.toString()),
+                    dialect.literal(codec),
+                    groupRows,
+                    ids));
+    Disk.force(file);
+    return rows;
+  }
+
+  private String ids(List<Field> fields) {
+    return fields.stream()
+        .filter(field -> field.storage().id() != Field.Storage.NO_ID || !field.children().isEmpty())
+        .map(field -> engine.dialect().literal(field.storedName()) + ": " + id(field))
+        .collect(joining(", "));
+  }
+
+  /** Delta gives no id to a list's element, or to a map's key and value. */
+  private String id(Field field) {
+    int id = field.storage().id();
+    if (field.children().isEmpty()) {
+      return Integer.toString(id);
+    }
+    return Stream.of(
+            id == Field.Storage.NO_ID ? "" : "__duckdb_field_id: " + id, ids(field.children()))
+        .filter(part -> !part.isEmpty())
+        .collect(joining(", ", "{", "}"));
+  }
+}

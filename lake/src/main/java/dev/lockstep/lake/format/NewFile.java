@@ -1,0 +1,47 @@
+package dev.lockstep.lake.format;
+
+import dev.lockstep.connector.Dialect;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * A data file that has been written, and is yet to be committed.
+ *
+ * @param stats in the order of the leaves of {@link Shape#written}
+ * @param dialect spells its constants
+ */
+public record NewFile(
+    @Override Path path,
+    @Override long rows,
+    @Override long bytes,
+    @Override Partition partition,
+    Shape shape,
+    List<LeafStats> stats,
+    Dialect dialect)
+    implements TableFile {
+  @Override
+  public Optional<String> constant(Field column) {
+    if (!shape.omitted().contains(column.name())) {
+      return Optional.empty();
+    }
+    String value = partition.values().get(shape.partitionBy().indexOf(column.name()));
+    return Optional.of(value == null ? "NULL" : dialect.literal(value));
+  }
+
+  @Override
+  public Optional<Bounds> bounds(Field column) {
+    return LeafStats.bounds(shape.written(), stats, column.name());
+  }
+
+  /** Gives the statistics of each field that has one value for each row. */
+  public void forEachSingleLeaf(BiConsumer<Leaf, LeafStats> action) {
+    List<Leaf> leaves = Leaf.of(shape.written());
+    for (int i = 0; i < leaves.size(); i++) {
+      if (leaves.get(i).isSingle() && !shape.carried().contains(leaves.get(i).field())) {
+        action.accept(leaves.get(i), stats.get(i));
+      }
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.lockstep.lake.format;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The DuckDB types that Parquet holds exactly and that other readers know. */
+public final class ParquetTypes {
+  private ParquetTypes() {}
+
+  /** A whole type, nested or not, with each plain type in it replaced by one that can be stored. */
+  public static String storable(String type, UnaryOperator<String> plain) {
+    return TypeSpelling.parse("", type).retyped(plain).type();
+  }
+
+  /** The type that stands in for a plain one. */
+  public static String storable(String type) {
+    return switch (type) {
+      case "BOOLEAN",
+          "TINYINT",
+          "SMALLINT",
+          "INTEGER",
+          "BIGINT",
+          "FLOAT",
+          "DOUBLE",
+          "BLOB",
+          "DATE",
+          "TIME",
+          "TIMESTAMP",
+          "TIMESTAMP_NS",
+          "TIMESTAMP WITH TIME ZONE",
+          "UUID",
+          "JSON" ->
+          type;
+      case "UTINYINT" -> "SMALLINT";
+      case "USMALLINT" -> "INTEGER";
+      case "UINTEGER" -> "BIGINT";
+      case "UBIGINT" -> "DECIMAL(20,0)";
+      // DuckDB would write these as doubles. A value of 39 digits fails its cast.
+      case "HUGEINT", "UHUGEINT" -> "DECIMAL(38,0)";
+      case "TIMESTAMP_S", "TIMESTAMP_MS" -> "TIMESTAMP";
+      // Among them is the interval, of which Parquet keeps only milliseconds.
+      default -> type.startsWith("DECIMAL(") ? type : "VARCHAR";
+    };
+  }
+
+  public static String decimal(int precision, int scale) {
+    return "DECIMAL(" + precision + "," + scale + ")";
+  }
+
+  /** The precision and the scale of a decimal type. */
+  public static List<Integer> digits(String decimal) {
+    return Stream.of(decimal.replaceAll("[^0-9,]", "").split(",")).map(Integer::valueOf).toList();
+  }
+}

@@ -1,0 +1,113 @@
+package dev.lockstep.lake.format;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.function.ToIntBiFunction;
+import java.util.stream.IntStream;
+
+/** SQL that turns a value as a file holds it into the value of a table's field, at any depth. */
+public record Projection(Dialect dialect) {
+  /** Finds the position of a field among those of a file or of one of its structs; -1 if absent. */
+  public interface Matching extends ToIntBiFunction<Field, List<Field>> {
+    Matching BY_ID =
+        (wanted, held) -> first(held, field -> field.storage().id() == wanted.storage().id());
+
+    Matching BY_NAME =
+        (wanted, held) -> {
+          List<String> names = wanted.storage().aliases();
+          int exact = first(held, field -> names.contains(field.name()));
+          return exact >= 0
+              ? exact
+              : first(held, field -> names.stream().anyMatch(field.name()::equalsIgnoreCase));
+        };
+
+    private static int first(List<Field> fields, Predicate<Field> test) {
+      return IntStream.range(0, fields.size())
+          .filter(i -> test.test(fields.get(i)))
+          .findFirst()
+          .orElse(-1);
+    }
+  }
+
+  /** A table's value with the names that its files give the fields of its structs. */
+  String renamed(Field field, String value) {
+    return of(
+        field.asStored(),
+        field,
+        value,
+        (wanted, held) -> Sql.each(held, Field::storedName).indexOf(wanted.name()));
+  }
+
+  /** The value that a field has where a file lacks it. */
+  public static String absent(Field field, String value) {
+    return "CAST(" + value + " AS " + field.type() + ")";
+  }
+
+  public String of(Field wanted, Field held, String value, Matching matching) {
+    if (held.plainType().equals("\"NULL\"")) {
+      return absent(wanted, "NULL");
+    } else if (wanted.form() != held.form()) {
+      throw Errors.refused(
+          "A data file holds \"%s\" as %s, where the table has %s. Rewrite the table with the tool that made it.",
+          wanted.name(), held.type(), wanted.type());
+    }
+    return switch (wanted.form()) {
+      case PLAIN -> plain(wanted, held, value);
+      case STRUCT -> struct(wanted, held, value, matching);
+      case LIST -> {
+        String item = item(wanted);
+        String each = of(wanted.children().get(0), held.children().get(0), item, matching);
+        yield each.equals(item)
+            ? value
+            : "list_transform(%s, lambda %s: %s)".formatted(value, item, each);
+      }
+      case MAP -> {
+        String item = item(wanted);
+        String key =
+            of(wanted.children().get(0), held.children().get(0), item + "['key']", matching);
+        String mapped =
+            of(wanted.children().get(1), held.children().get(1), item + "['value']", matching);
+        yield key.equals(item + "['key']") && mapped.equals(item + "['value']")
+            ? value
+            : "map_from_entries(list_transform(map_entries(%s), lambda %s: {'key': %s, 'value': %s}))"
+                .formatted(value, item, key, mapped);
+      }
+    };
+  }
+
+  /** A type is longer than any type within it, so an inner lambda gets another name. */
+  private static String item(Field field) {
+    return "_lockstep_item" + field.type().length();
+  }
+
+  /** A cast between text and bytes would add or read escapes. */
+  private static String plain(Field wanted, Field held, String value) {
+    return switch (held.plainType() + " to " + wanted.plainType()) {
+      case "BLOB to VARCHAR" -> "decode(" + value + ")";
+      case "VARCHAR to BLOB" -> "encode(" + value + ")";
+      default -> held.plainType().equals(wanted.plainType()) ? value : absent(wanted, value);
+    };
+  }
+
+  private String struct(Field wanted, Field held, String value, Matching matching) {
+    boolean same =
+        Sql.each(wanted.children(), Field::name).equals(Sql.each(held.children(), Field::name));
+    StringJoiner members = new StringJoiner(", ");
+    for (int i = 0; i < wanted.children().size(); i++) {
+      Field child = wanted.children().get(i);
+      int at = matching.applyAsInt(child, held.children());
+      String part = "struct_extract_at(" + value + ", " + (at + 1) + ")";
+      String member =
+          at < 0
+              ? absent(child, child.storage().initial())
+              : of(child, held.children().get(at), part, matching);
+      same &= at == i && member.equals(part);
+      members.add(dialect.literal(child.name()) + ": " + member);
+    }
+    return same ? value : "CASE WHEN %s IS NOT NULL THEN {%s} END".formatted(value, members);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.lockstep.lake.format;
+
+import dev.lockstep.lake.storage.Disk;
+import java.nio.file.Path;
+
+/**
+ * The folder beside a table's own, {@code _lockstep/name}, for what must outlive the table or be
+ * there before it.
+ */
+public record SideFolder(Path path) {
+  public static SideFolder of(Path table) {
+    return new SideFolder(
+        Disk.parent(table).resolve(TableVersion.OWN_FOLDER).resolve(Disk.name(table)));
+  }
+
+  public Path resolve(String name) {
+    return path.resolve(name);
+  }
+}

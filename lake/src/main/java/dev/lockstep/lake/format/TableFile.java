@@ -1,0 +1,27 @@
+package dev.lockstep.lake.format;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** A Parquet file of a table's rows. */
+public interface TableFile {
+  Path path();
+
+  /** Deleted rows included. */
+  long rows();
+
+  long bytes();
+
+  Partition partition();
+
+  /** The value, as SQL, that the table's metadata gives a column throughout this file. */
+  Optional<String> constant(Field column);
+
+  /** Empty if they are not known. */
+  Optional<Bounds> bounds(Field column);
+
+  default List<Deletes> deletes() {
+    return List.of();
+  }
+}

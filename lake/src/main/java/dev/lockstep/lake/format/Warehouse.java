@@ -1,0 +1,37 @@
+package dev.lockstep.lake.format;
+
+import dev.lockstep.lake.storage.Disk;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The tables of one endpoint, in one format. Not thread-safe. */
+public interface Warehouse extends AutoCloseable {
+  /** The folder in which new tables get theirs. */
+  Path root();
+
+  /** The names of the tables, in order. */
+  List<String> tables();
+
+  /** The table's folder, without links, whether or not the table exists. */
+  default Path folder(String table) {
+    return Disk.real(root().resolve(table));
+  }
+
+  /** The table as it is now, whether or not it exists. */
+  TableVersion load(String table);
+
+  /** Whether the table exists and holds Lockstep's state; it need not be readable. */
+  boolean hasState(String table);
+
+  /**
+   * Completes a commit that a killed run left half done, with the table's lock held.
+   *
+   * @return how many files it deleted
+   */
+  default long recover(String table) {
+    return 0;
+  }
+
+  @Override
+  default void close() {}
+}

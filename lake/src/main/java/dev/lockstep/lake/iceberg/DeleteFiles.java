@@ -1,0 +1,117 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.FileWriter;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+
+/**
+ * Writes the deleted positions of data files: one set for each, which takes the place of its
+ * earlier ones, so that reading stays as quick after any number of commits.
+ */
+record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers leftovers) {
+  List<DeleteFile> write(List<FileChanges.Thinned> thinned) {
+    return TableUtil.formatVersion(table) < IcebergShapes.ROW_LINEAGE
+        ? thinned.stream().map(this::positionDeletes).toList()
+        : vectors(thinned);
+  }
+
+  private DeleteFile positionDeletes(FileChanges.Thinned thinned) {
+    IcebergFile data = (IcebergFile) thinned.file();
+    String dataFile = data.entry().location();
+    String location =
+        IcebergDraft.location(
+            table,
+            data.spec(),
+            data.entry().partition(),
+            leftovers.newFileName().replace(".parquet", "-deletes.parquet"));
+    Path path = leftovers.expect(PathText.local(location));
+    Dialect dialect = engine.dialect();
+    List<Field> fields =
+        Stream.of(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS)
+            .map(column -> IcebergTypes.field(column, null, dialect))
+            .toList();
+    long rows =
+        new FileWriter(engine, codec)
+            .write(
+                path,
+                fields,
+                "SELECT "
+                    + dialect.literal(dataFile)
+                    + " AS file_path, pos FROM ("
+                    + thinned.positions()
+                    + ")",
+                FileWriter.USUAL_GROUP_ROWS);
+    Disk.force(Disk.parent(path));
+    // Equal bounds on the path are how readers see that it concerns this data file alone.
+    Map<Integer, ByteBuffer> bounds =
+        Map.of(
+            MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(dataFile.getBytes(UTF_8)));
+    return FileMetadata.deleteFileBuilder(data.spec())
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PARQUET)
+        .withPath(location)
+        .withPartition(data.entry().partition())
+        .withReferencedDataFile(dataFile)
+        .withFileSizeInBytes(Disk.get(path, () -> Files.size(path)))
+        .withMetrics(new Metrics(rows, null, null, null, null, bounds, bounds))
+        .build();
+  }
+
+  private List<DeleteFile> vectors(List<FileChanges.Thinned> thinned) {
+    OutputFileFactory names =
+        OutputFileFactory.builderFor(table, 0, 0)
+            .format(FileFormat.PUFFIN)
+            .operationId("lockstep-" + leftovers.id())
+            .build();
+    BaseDVFileWriter writer = new BaseDVFileWriter(names, earlier -> null);
+    try (writer) {
+      List<Column> columns = List.of(new Column("pos", engine.dialect().type(Kind.BIGINT)));
+      for (FileChanges.Thinned each : thinned) {
+        IcebergFile data = (IcebergFile) each.file();
+        Reading positions =
+            new Reading(
+                engine,
+                "SELECT pos AS " + Reading.alias(0) + " FROM (" + each.positions() + ")",
+                columns,
+                read -> {});
+        try (Rows rows = engine.read(positions, List.of(columns.get(0).type()))) {
+          while (rows.next()) {
+            writer.delete(
+                data.entry().location(), rows.asLong(0), data.spec(), data.entry().partition());
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return writer.result().deleteFiles();
+  }
+}

@@ -1,0 +1,278 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction: the schema, at most one snapshot, and the state. Not thread-safe. */
+final class IcebergDraft implements Draft {
+  /** Many small commits would otherwise leave many manifests, and a metadata file for each. */
+  private static final Map<String, String> NEW_TABLE =
+      Map.of(
+          TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+
+  private final IcebergWarehouse warehouse;
+  private final String name;
+  private final String place;
+  private final Leftovers leftovers;
+  private final Map<Path, String> locations = new HashMap<>();
+  private @Nullable Transaction transaction;
+  private boolean outdatesFiles;
+
+  /** A draft for a table that exists, or with null for one to create. */
+  IcebergDraft(IcebergWarehouse warehouse, String name, @Nullable Table base, Leftovers leftovers) {
+    this.warehouse = warehouse;
+    this.name = name;
+    this.place = warehouse.describe(name);
+    this.leftovers = leftovers;
+    this.transaction = base == null ? null : base.newTransaction();
+  }
+
+  private Transaction transaction() {
+    return requireNonNull(transaction);
+  }
+
+  private Table table() {
+    return transaction().table();
+  }
+
+  @Override
+  public void create(List<Field> fields, Arrangement arrangement) {
+    transaction =
+        IcebergFailures.guard(
+            place,
+            () -> {
+              AtomicInteger ids = new AtomicInteger();
+              Types.StructType struct =
+                  Types.StructType.of(
+                      fields.stream().map(field -> IcebergTypes.column(field, ids)).toList());
+              List<Types.NestedField> key = arrangement.key().stream().map(struct::field).toList();
+              boolean identifies = key.stream().allMatch(column -> column.type().isPrimitiveType());
+              Schema schema =
+                  new Schema(
+                      struct.fields(),
+                      identifies
+                          ? key.stream().map(Types.NestedField::fieldId).collect(toSet())
+                          : Set.of());
+              Map<String, String> properties = new HashMap<>(NEW_TABLE);
+              SortOrder.Builder order = SortOrder.builderFor(schema);
+              for (Types.NestedField column : identifies ? key : List.<Types.NestedField>of()) {
+                order.asc(column.name());
+                if (column.type().typeId() == Type.TypeID.STRING) {
+                  // The usual 16 characters would not tell apart keys that start alike.
+                  properties.put(
+                      TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column.name(),
+                      "truncate(128)");
+                }
+              }
+              return warehouse
+                  .build(name, schema)
+                  .withPartitionSpec(
+                      PartitionTerms.parse(arrangement.partitionBy(), fields, schema))
+                  .withSortOrder(order.build())
+                  .withProperties(properties)
+                  .createTransaction();
+            });
+  }
+
+  @Override
+  public String incarnation() {
+    return IcebergVersion.incarnation(table());
+  }
+
+  @Override
+  public void add(Field column) {
+    IcebergFailures.run(place, () -> new SchemaChanges(transaction()).add(column));
+  }
+
+  @Override
+  public void widen(Field column) {
+    outdatesFiles |=
+        !IcebergFailures.guard(place, () -> new SchemaChanges(transaction()).widen(column));
+  }
+
+  @Override
+  public Shape shape() {
+    return IcebergShapes.of(table(), table().schema(), warehouse.engine().dialect());
+  }
+
+  @Override
+  public boolean outdatesFiles() {
+    return outdatesFiles;
+  }
+
+  /** Version 1 has no deletes. A table that does not say how it wants merges gets the cheap way. */
+  @Override
+  public Removal removal() {
+    Map<String, String> properties = table().properties();
+    String mode =
+        Stream.of(
+                TableProperties.MERGE_MODE,
+                TableProperties.UPDATE_MODE,
+                TableProperties.DELETE_MODE)
+            .map(properties::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("");
+    return TableUtil.formatVersion(table()) == 1 || mode.equalsIgnoreCase("copy-on-write")
+        ? Removal.REWRITE
+        : Removal.MARK;
+  }
+
+  @Override
+  public String codec() {
+    String codec =
+        table()
+            .properties()
+            .getOrDefault(TableProperties.PARQUET_COMPRESSION, "")
+            .toLowerCase(Locale.ROOT);
+    return List.of("snappy", "gzip", "brotli", "uncompressed").contains(codec) ? codec : "zstd";
+  }
+
+  @Override
+  public int spec() {
+    return table().spec().specId();
+  }
+
+  @Override
+  public List<String> partitionValues() {
+    return PartitionTerms.values(table().spec(), table().schema(), shape(), warehouse.engine());
+  }
+
+  @Override
+  public Path newFile(Partition partition) {
+    PartitionSpec spec = spec(partition);
+    String location =
+        location(table(), spec, PartitionTerms.struct(spec, partition), leftovers.newFileName());
+    Path path = leftovers.expect(PathText.local(location));
+    locations.put(path, location);
+    return path;
+  }
+
+  static String location(Table table, PartitionSpec spec, StructLike partition, String fileName) {
+    return spec.isUnpartitioned()
+        ? table.locationProvider().newDataLocation(fileName)
+        : table.locationProvider().newDataLocation(spec, partition, fileName);
+  }
+
+  private PartitionSpec spec(Partition partition) {
+    return requireNonNull(table().specs().get(partition.spec()));
+  }
+
+  @Override
+  public Path stateFolder() {
+    return PathText.local(table().location()).resolve(TableVersion.OWN_FOLDER);
+  }
+
+  @Override
+  public void commit(FileChanges changes, String state, @Nullable String runId) {
+    warehouse.io().reportTo(leftovers::expect);
+    try {
+      IcebergFailures.run(
+          place,
+          () -> {
+            if (!changes.isEmpty()) {
+              SnapshotUpdate<?> update =
+                  changes.purpose() == FileChanges.Purpose.COMPACTION
+                      ? compaction(changes)
+                      : merge(changes);
+              if (runId != null) {
+                update.set(IcebergTimeline.RUN_ID, runId);
+              }
+              update.commit();
+            }
+            transaction()
+                .updateProperties()
+                .set(IcebergVersion.STATE, state)
+                .set(
+                    IcebergVersion.STATE_SNAPSHOT, IcebergVersion.anchor(table().currentSnapshot()))
+                .commit();
+            transaction().commitTransaction();
+          });
+    } finally {
+      warehouse.io().reportTo(Disk::withFolder);
+    }
+  }
+
+  private RowDelta merge(FileChanges changes) {
+    RowDelta delta = transaction().newRowDelta().validateDeletedFiles();
+    if (table().currentSnapshot() != null) {
+      delta.validateFromSnapshot(table().currentSnapshot().snapshotId());
+    }
+    changes.added().forEach(file -> delta.addRows(dataFile(file)));
+    for (TableFile file : changes.removed()) {
+      delta.removeRows(((IcebergFile) file).entry());
+      ((IcebergFile) file).ownDeletes().forEach(delta::removeDeletes);
+    }
+    changes
+        .thinned()
+        .forEach(
+            thinned -> ((IcebergFile) thinned.file()).ownDeletes().forEach(delta::removeDeletes));
+    new DeleteFiles(table(), warehouse.engine(), codec(), leftovers)
+        .write(changes.thinned())
+        .forEach(delta::addDeletes);
+    return delta;
+  }
+
+  private RewriteFiles compaction(FileChanges changes) {
+    RewriteFiles rewrite =
+        transaction().newRewrite().validateFromSnapshot(table().currentSnapshot().snapshotId());
+    changes.added().forEach(file -> rewrite.addFile(dataFile(file)));
+    for (TableFile file : changes.removed()) {
+      rewrite.deleteFile(((IcebergFile) file).entry());
+      // Every file that has deletes is compacted, so shared ones have served their turn too.
+      ((IcebergFile) file).deleteFiles().forEach(rewrite::deleteFile);
+    }
+    return rewrite;
+  }
+
+  private org.apache.iceberg.DataFile dataFile(NewFile file) {
+    PartitionSpec spec = spec(file.partition());
+    return DataFiles.builder(spec)
+        .withPath(requireNonNull(locations.get(file.path())))
+        .withFormat(FileFormat.PARQUET)
+        .withPartition(PartitionTerms.struct(spec, file.partition()))
+        .withFileSizeInBytes(file.bytes())
+        .withMetrics(FileMetrics.of(file, table()))
+        .build();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.storage.Disk;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
+
+/** Words the library's failures for users. */
+final class IcebergFailures {
+  private IcebergFailures() {}
+
+  static <T> T guard(Object place, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (UncheckedSQLException | CommitStateUnknownException e) {
+      String cause = requireNonNullElse(e.getCause(), e).getMessage();
+      throw failure(
+          LockstepException.Kind.TRANSIENT,
+          "The catalog of %s failed: %s. Check that it can be reached and written."
+              .formatted(place, cause),
+          e);
+    } catch (AlreadyExistsException e) {
+      throw Draft.overtaken();
+    } catch (NotFoundException e) {
+      throw failure(
+          LockstepException.Kind.REFUSED,
+          "%s lacks a file (%s). Restore it, or drop the table from its catalog."
+              .formatted(place, e.getMessage()),
+          e);
+    } catch (UncheckedIOException e) {
+      throw Disk.failure(place, e.getCause());
+    } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
+      throw failure(
+          LockstepException.Kind.REFUSED,
+          "Iceberg refuses %s: %s.".formatted(place, e.getMessage()),
+          e);
+    }
+  }
+
+  static void run(Object place, Runnable work) {
+    guard(
+        place,
+        () -> {
+          work.run();
+          return place;
+        });
+  }
+
+  private static LockstepException failure(
+      LockstepException.Kind kind, String message, Throwable cause) {
+    return new LockstepException(kind, message, cause);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.lockstep.lake.iceberg;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Deletes;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.text.Errors;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A data file of a snapshot, with the deletes that apply to it. */
+record IcebergFile(
+    DataFile entry,
+    List<DeleteFile> deleteFiles,
+    PartitionSpec spec,
+    Schema schema,
+    FileIO io,
+    Dialect dialect)
+    implements TableFile {
+  /** Refuses what would be misread. */
+  IcebergFile {
+    requireReadable(entry);
+    for (DeleteFile deletes : deleteFiles) {
+      if (deletes.content() == FileContent.EQUALITY_DELETES) {
+        throw Errors.refused(
+            "The table has equality deletes (%s), which Lockstep cannot apply. Compact it first, as Spark's rewrite_data_files does.",
+            deletes.location());
+      } else if (!ContentFileUtil.isDV(deletes)) {
+        requireReadable(deletes);
+      }
+    }
+  }
+
+  private static void requireReadable(ContentFile<?> file) {
+    if (file.format() != FileFormat.PARQUET || file.keyMetadata() != null) {
+      throw Errors.refused(
+          "The table has %s files, such as %s, and Lockstep reads only plain Parquet. Rewrite them as that.",
+          file.keyMetadata() == null ? file.format() : "encrypted", file.location());
+    }
+  }
+
+  @Override
+  public Path path() {
+    return PathText.local(entry.location());
+  }
+
+  @Override
+  public long rows() {
+    return entry.recordCount();
+  }
+
+  @Override
+  public long bytes() {
+    return entry.fileSizeInBytes();
+  }
+
+  @Override
+  public Partition partition() {
+    return PartitionTerms.partition(spec, entry.partition());
+  }
+
+  @Override
+  public Optional<String> constant(Field column) {
+    int id = column.storage().id();
+    Long firstRowId = entry.firstRowId();
+    if (id == MetadataColumns.ROW_ID.fieldId()) {
+      return Optional.ofNullable(firstRowId).map(first -> first + " + " + Shape.POSITION);
+    } else if (id == MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId()) {
+      return Optional.ofNullable(firstRowId == null ? null : entry.dataSequenceNumber())
+          .map(String::valueOf);
+    }
+    for (int i = 0; i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      if (field.sourceId() == id && field.transform().isIdentity()) {
+        return Optional.of(
+            IcebergValues.sql(
+                schema.findType(id), entry.partition().get(i, Object.class), dialect));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Bounds> bounds(Field column) {
+    int id = column.storage().id();
+    return bound(id, entry.lowerBounds())
+        .flatMap(low -> bound(id, entry.upperBounds()).map(high -> new Bounds(low, high)));
+  }
+
+  /** A bound of four bytes is a date's, from before the column became a timestamp. */
+  private Optional<String> bound(int id, @Nullable Map<Integer, ByteBuffer> bounds) {
+    Type type = schema.findType(id);
+    ByteBuffer bytes = bounds == null ? null : bounds.get(id);
+    if (type == null
+        || bytes == null
+        || (type.toString().startsWith("timestamp") && bytes.remaining() != Long.BYTES)) {
+      return Optional.empty();
+    }
+    return Optional.of(IcebergValues.boundText(type, Conversions.fromByteBuffer(type, bytes)));
+  }
+
+  @Override
+  public List<Deletes> deletes() {
+    return deleteFiles.stream()
+        .<Deletes>map(
+            file ->
+                ContentFileUtil.isDV(file)
+                    ? new Deletes.Vector(() -> positions(file))
+                    : new Deletes.Listed(PathText.local(file.location()), entry.location()))
+        .toList();
+  }
+
+  private long[] positions(DeleteFile vector) {
+    byte[] bytes =
+        Disk.get(
+            PathText.local(vector.location()),
+            () -> {
+              try (SeekableInputStream in = io.newInputFile(vector.location()).newStream()) {
+                in.seek(vector.contentOffset());
+                return in.readNBytes(Math.toIntExact(vector.contentSizeInBytes()));
+              }
+            });
+    LongStream.Builder positions = LongStream.builder();
+    IcebergFailures.run(
+        vector.location(),
+        () -> PositionDeleteIndex.deserialize(bytes, vector).forEach(positions::add));
+    return positions.build().toArray();
+  }
+
+  /**
+   * The deletes that name no other data file, and so go with this one or when they are replaced.
+   */
+  List<DeleteFile> ownDeletes() {
+    return deleteFiles.stream().filter(ContentFileUtil::isFileScoped).toList();
+  }
+}

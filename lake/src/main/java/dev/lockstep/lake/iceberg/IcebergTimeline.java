@@ -1,0 +1,106 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.connector.Snapshots;
+import dev.lockstep.connector.Upkeep;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * An Iceberg table's snapshots.
+ *
+ * @param live the same table, free to commit on top of other writers
+ */
+record IcebergTimeline(IcebergVersion latest, Table live, String place) implements Timeline {
+  /** The entry of a snapshot's summary that names the run. */
+  static final String RUN_ID = "lockstep.run-id";
+
+  @Override
+  public List<Snapshots.Entry> list(int limit) {
+    List<Snapshots.Entry> entries = new ArrayList<>();
+    for (Snapshot snapshot : latest.table().snapshots()) {
+      entries.add(
+          new Snapshots.Entry(
+              Long.toString(snapshot.snapshotId()),
+              Instant.ofEpochMilli(snapshot.timestampMillis()),
+              requireNonNullElse(snapshot.operation(), ""),
+              snapshot.summary() == null ? null : snapshot.summary().get(RUN_ID)));
+    }
+    Collections.reverse(entries);
+    return entries.stream()
+        .sorted(Comparator.comparing(Snapshots.Entry::committedAt).reversed())
+        .limit(limit)
+        .toList();
+  }
+
+  @Override
+  public Optional<String> idAt(Instant time) {
+    return Optional.ofNullable(
+            SnapshotUtil.nullableSnapshotIdAsOfTime(latest.table(), time.toEpochMilli()))
+        .map(String::valueOf);
+  }
+
+  @Override
+  public Optional<TableVersion> at(String id) {
+    return StreamSupport.stream(latest.table().snapshots().spliterator(), false)
+        .filter(snapshot -> Long.toString(snapshot.snapshotId()).equals(id))
+        .findFirst()
+        .map(snapshot -> new IcebergVersion(latest, snapshot));
+  }
+
+  /** The library keeps what tags and branches name, and the table's own minimum of snapshots. */
+  @Override
+  public Upkeep expire(Instant before) {
+    Table table = latest.table();
+    long kept = before.toEpochMilli();
+    // After a rollback, a snapshot is current from later than it was made.
+    Long then = SnapshotUtil.nullableSnapshotIdAsOfTime(table, kept);
+    for (HistoryEntry entry : table.history()) {
+      Snapshot snapshot = table.snapshot(entry.snapshotId());
+      if (snapshot != null
+          && (entry.timestampMillis() > before.toEpochMilli()
+              || Objects.equals(then, entry.snapshotId()))) {
+        kept = Math.min(kept, snapshot.timestampMillis());
+      }
+    }
+    long olderThan = kept;
+    return IcebergFailures.guard(
+        place,
+        () -> {
+          AtomicLong deleted = new AtomicLong();
+          ExpireSnapshots expiry =
+              live.expireSnapshots()
+                  .expireOlderThan(olderThan)
+                  .deleteWith(
+                      location -> deleted.addAndGet(Disk.delete(PathText.local(location)) ? 1 : 0));
+          int expired = expiry.apply().size();
+          if (expired > 0) {
+            try {
+              expiry.commit();
+            } catch (CommitFailedException e) {
+              throw Draft.overtaken();
+            }
+          }
+          return new Upkeep(0, 0, expired, deleted.get());
+        });
+  }
+}

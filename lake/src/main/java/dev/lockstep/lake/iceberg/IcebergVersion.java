@@ -1,0 +1,195 @@
+package dev.lockstep.lake.iceberg;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Lazy;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.text.Errors;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.transforms.UnknownTransform;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/** An Iceberg table at one snapshot of one version of its metadata. */
+final class IcebergVersion implements TableVersion {
+  /** Table properties outlast every snapshot, and other writers keep them. */
+  static final String STATE = "lockstep.state";
+
+  /** The id and the time of the snapshot that the state describes. */
+  static final String STATE_SNAPSHOT = "lockstep.state-snapshot";
+
+  private final IcebergWarehouse warehouse;
+  private final String name;
+  private final Table live;
+  private final Table table;
+  private final @Nullable Snapshot snapshot;
+  private final Schema schema;
+  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+  private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
+
+  IcebergVersion(IcebergWarehouse warehouse, String name, Table live) {
+    TableOperations operations = ((HasTableOperations) live).operations();
+    this.warehouse = warehouse;
+    this.name = name;
+    this.live = live;
+    this.table = new BaseTable(new PinnedOperations(operations, operations.current()), name);
+    this.snapshot = table.currentSnapshot();
+    this.schema = table.schema();
+  }
+
+  /** An earlier snapshot, with the schema that it had. */
+  IcebergVersion(IcebergVersion latest, Snapshot past) {
+    this.warehouse = latest.warehouse;
+    this.name = latest.name;
+    this.live = latest.live;
+    this.table = latest.table;
+    this.snapshot = past;
+    this.schema = SnapshotUtil.schemaFor(table, past.snapshotId());
+  }
+
+  /** Never moves on to another writer's commit. */
+  Table table() {
+    return table;
+  }
+
+  @Override
+  public boolean exists() {
+    return true;
+  }
+
+  @Override
+  public String incarnation() {
+    return incarnation(table);
+  }
+
+  static String incarnation(Table table) {
+    return String.valueOf(((HasTableOperations) table).operations().current().uuid());
+  }
+
+  @Override
+  public Optional<String> state() {
+    return Optional.ofNullable(table.properties().get(STATE));
+  }
+
+  @Override
+  public String stateRemedy() {
+    return "Remove the table property " + STATE;
+  }
+
+  static String anchor(@Nullable Snapshot snapshot) {
+    return snapshot == null ? "" : snapshot.snapshotId() + "@" + snapshot.timestampMillis();
+  }
+
+  @Override
+  public boolean isRolledBack() {
+    String anchor = table.properties().getOrDefault(STATE_SNAPSHOT, "");
+    if (!anchor.matches("-?\\d{1,19}@\\d{1,18}")) {
+      return false;
+    }
+    long id = Long.parseLong(anchor.split("@")[0]);
+    if (snapshot == null || snapshot.timestampMillis() < Long.parseLong(anchor.split("@")[1])) {
+      return true;
+    }
+    return table.snapshot(id) != null
+        && !SnapshotUtil.isAncestorOf(table, snapshot.snapshotId(), id);
+  }
+
+  @Override
+  public Shape shape() {
+    return shape.get();
+  }
+
+  private Shape readShape() {
+    return IcebergFailures.guard(
+        warehouse.describe(name),
+        () -> IcebergShapes.of(table, schema, warehouse.engine().dialect()));
+  }
+
+  @Override
+  public List<TableFile> files() {
+    return files.get();
+  }
+
+  private List<TableFile> readFiles() {
+    if (snapshot == null) {
+      return List.of();
+    }
+    long id = snapshot.snapshotId();
+    return IcebergFailures.guard(
+        warehouse.describe(name),
+        () -> {
+          List<IcebergFile> found = new ArrayList<>();
+          try (CloseableIterable<FileScanTask> tasks =
+              table.newScan().useSnapshot(id).includeColumnStats().planFiles()) {
+            tasks.forEach(
+                task ->
+                    found.add(
+                        new IcebergFile(
+                            task.file(),
+                            task.deletes(),
+                            task.spec(),
+                            schema,
+                            table.io(),
+                            warehouse.engine().dialect())));
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          found.sort(Comparator.comparing(file -> file.entry().location()));
+          return List.<TableFile>copyOf(found);
+        });
+  }
+
+  @Override
+  public void requireWritable() {
+    TypeUtil.indexById(schema.asStruct()).values().stream()
+        .filter(column -> column.type().typeId() == Type.TypeID.FIXED)
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw Errors.refused(
+                  "The column \"%s\" is of the Iceberg type %s, which Lockstep reads but cannot write. Load into a table that has it as binary.",
+                  column.name(), column.type());
+            });
+    for (PartitionField field : table.spec().fields()) {
+      if (field.transform() instanceof UnknownTransform) {
+        throw Errors.refused(
+            "The table is partitioned by the transform %s, which Lockstep does not know. Use another tool for this table.",
+            field.transform());
+      }
+    }
+    if (table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
+      throw Errors.refused(
+          "The table is encrypted, and Lockstep would write plain files. Use another tool for this table.");
+    }
+  }
+
+  @Override
+  public Draft draft(Leftovers leftovers) {
+    return new IcebergDraft(warehouse, name, table, leftovers);
+  }
+
+  @Override
+  public Optional<Timeline> timeline() {
+    return Optional.of(new IcebergTimeline(this, live, warehouse.describe(name)));
+  }
+}

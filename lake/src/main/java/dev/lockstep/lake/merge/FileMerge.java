@@ -1,0 +1,210 @@
+package dev.lockstep.lake.merge;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ResultingRows;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+
+/**
+ * Writes the files of one commit.
+ *
+ * @param reading the shape under which the stored files are read
+ * @param order the columns by which new files are sorted
+ */
+public record FileMerge(
+    Scan scan, Draft draft, Shape reading, List<TableFile> files, List<String> order) {
+  private static final String ADDRESS = Scan.FILE + ", " + Scan.POSITION;
+
+  /** Writes a new table's rows. */
+  public FileChanges fill(String rows, long count) {
+    new RequiredFields(engine(), draft.shape(), order).check(rows);
+    SortedFiles out = new SortedFiles(scan, draft, order, FileSizes.of(files, count));
+    out.writeAll(withCarried(rows));
+    return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
+  }
+
+  /** Writes the same rows to better files. */
+  public FileChanges compact() {
+    FileSizes sizes = FileSizes.of(files, 0);
+    List<TableFile> pooled = Fates.compacting(files, sizes).pooled();
+    if (pooled.isEmpty()) {
+      return FileChanges.NONE;
+    }
+    long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(pooled) + ")");
+    SortedFiles out = new SortedFiles(scan, draft, order, sizes);
+    out.writeAll(scan.rows(reading, pooled));
+    return new FileChanges(
+        FileChanges.Purpose.COMPACTION, out.finish(rows(pooled) - deleted), pooled, List.of());
+  }
+
+  public FileChanges apply(Changes changes) {
+    if (!changes.writesRows() && !draft.outdatesFiles()) {
+      return FileChanges.NONE;
+    }
+    ResultingRows result =
+        new ResultingRows(
+            engine().dialect(),
+            changes,
+            column -> reading.field(column.name()).storage().fallback());
+    Optional<String> ban = draft.ban();
+    if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
+      throw Errors.refused("This run has to change stored rows, but %s", ban.get());
+    }
+    String leaving =
+        engine()
+            .scratch(
+                "_lockstep_leaving",
+                "SELECT * FROM (%s) AS leaving(%s) ORDER BY ALL"
+                    .formatted(result.leaving(), ADDRESS));
+    Map<Integer, Long> left = countByFile(leaving);
+    List<TableFile> touched = left.keySet().stream().map(scan::file).toList();
+    String arriving =
+        engine()
+            .scratch(
+                "_lockstep_arriving",
+                "SELECT * FROM (%s) AS arriving(%s) ORDER BY 1"
+                    .formatted(result.arriving(() -> scan.rows(reading, touched)), ADDRESS));
+    new RequiredFields(engine(), draft.shape(), order).check(arriving);
+
+    FileSizes sizes = FileSizes.of(files, result.arrivingCount() - result.leavingCount());
+    Map<Integer, Long> returning = countByFile(arriving);
+    Map<Integer, Long> gone =
+        countByFile("(" + scan.deleted().of(touched) + " UNION ALL SELECT * FROM " + leaving + ")");
+    ToLongFunction<TableFile> live = file -> file.rows() - gone.getOrDefault(scan.number(file), 0L);
+    // A table that is only appended to stays so, for the sake of readers that follow its commits.
+    boolean folds =
+        ban.isEmpty() && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
+    Fates fates =
+        Fates.of(
+            files,
+            touched,
+            live,
+            file -> returning.getOrDefault(scan.number(file), 0L),
+            draft,
+            sizes,
+            folds);
+
+    List<NewFile> added = write(fates, leaving, arriving, sizes, result.arrivingCount());
+    List<FileChanges.Thinned> thinned =
+        fates.thinned().stream()
+            .map(
+                file ->
+                    new FileChanges.Thinned(
+                        file,
+                        "SELECT %s AS pos FROM (%s UNION ALL SELECT * FROM %s WHERE %s) ORDER BY 1"
+                            .formatted(
+                                Scan.POSITION,
+                                scan.deleted().of(List.of(file)),
+                                leaving,
+                                isIn(file)),
+                        file.rows() - live.applyAsLong(file)))
+            .toList();
+    return new FileChanges(FileChanges.Purpose.MERGE, added, fates.removed(), thinned);
+  }
+
+  private List<NewFile> write(
+      Fates fates, String leaving, String arriving, FileSizes sizes, long arrivingCount) {
+    SortedFiles out = new SortedFiles(scan, draft, order, sizes);
+    List<TableFile> removed = fates.removed();
+    // Reads their footers and deletes at one go.
+    scan.rows(reading, removed);
+    for (TableFile file : fates.rewritten()) {
+      String own = arriving + " WHERE " + isIn(file) + " AND " + staysIn(file);
+      out.writeInPlaceOf(
+          file,
+          remaining(List.of(file), leaving)
+              + " UNION ALL "
+              + withCarried("(SELECT * FROM " + own + ")"),
+          file.rows());
+      engine().execute("DELETE FROM " + own);
+    }
+    out.writeAll(remaining(fates.pooled(), leaving) + " UNION ALL " + withCarried(arriving));
+    long dropped =
+        engine()
+            .count(
+                "SELECT count(*) FROM (%s UNION ALL %s)"
+                    .formatted(scan.deleted().of(removed), among(leaving, removed)));
+    return out.finish(rows(removed) - dropped + arrivingCount);
+  }
+
+  private String remaining(List<TableFile> some, String leaving) {
+    return "SELECT %s FROM %s AS stored ANTI JOIN (%s) AS leaving USING (%s)"
+        .formatted(
+            scan.names(reading.allFields()),
+            scan.rows(reading, some),
+            among(leaving, some),
+            ADDRESS);
+  }
+
+  private String among(String addresses, List<TableFile> some) {
+    return "SELECT * FROM " + addresses + " WHERE " + scan.isInAny(some);
+  }
+
+  /** A row that is new or changed has nothing to carry. */
+  private String withCarried(String rows) {
+    String carried =
+        reading.carried().stream()
+            .map(
+                field ->
+                    ", "
+                        + Projection.absent(field, "NULL")
+                        + " AS "
+                        + engine().dialect().quote(field.name()))
+            .collect(joining());
+    return "SELECT " + scan.names(reading.fields()) + carried + " FROM " + rows;
+  }
+
+  private String isIn(TableFile file) {
+    return scan.isInAny(List.of(file));
+  }
+
+  /** True for a row that belongs in the file's partition. */
+  private String staysIn(TableFile file) {
+    if (file.partition().spec() != draft.spec()) {
+      return "false";
+    }
+    List<String> conditions = new ArrayList<>();
+    List<String> values = draft.partitionValues();
+    for (int i = 0; i < values.size(); i++) {
+      String value = file.partition().values().get(i);
+      conditions.add(
+          values.get(i) + (value == null ? " IS NULL" : " = " + engine().dialect().literal(value)));
+    }
+    return Sql.all(conditions);
+  }
+
+  private Map<Integer, Long> countByFile(String addresses) {
+    Map<Integer, Long> counts = new TreeMap<>();
+    engine()
+        .query(
+            "SELECT %1$s, count(*) FROM %2$s WHERE %1$s IS NOT NULL GROUP BY 1"
+                .formatted(Scan.FILE, addresses))
+        .forEach(row -> counts.put((int) row.number(0), row.number(1)));
+    return counts;
+  }
+
+  private static long rows(List<TableFile> files) {
+    return files.stream().mapToLong(TableFile::rows).sum();
+  }
+
+  private DuckDbEngine engine() {
+    return scan.engine();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.lockstep.lake.merge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Row;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileWriter;
+import dev.lockstep.lake.format.LeafStats;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Writes rows to new data files of a draft, by partition and in order. Not thread-safe. */
+final class SortedFiles {
+  private static final String PART = "_lockstep_part";
+
+  private record Written(Path path, long rows, Partition partition) {}
+
+  private final DuckDbEngine engine;
+  private final Dialect dialect;
+  private final Draft draft;
+  private final Shape shape;
+  private final List<String> order;
+  private final FileSizes sizes;
+  private final List<Written> written = new ArrayList<>();
+
+  SortedFiles(Scan scan, Draft draft, List<String> order, FileSizes sizes) {
+
+    this.engine = scan.engine();
+    this.dialect = engine.dialect();
+    this.draft = draft;
+    this.shape = draft.shape();
+    this.order =
+        order.stream()
+            .flatMap(name -> Field.find(shape.fields(), name).stream())
+            .map(field -> dialect.quote(field.name()))
+            .toList();
+    this.sizes = sizes;
+  }
+
+  /** Writes a query's rows, which all belong where this file's do, to one file. */
+  void writeInPlaceOf(TableFile file, String rows, long count) {
+    write(
+        file.partition(),
+        "SELECT * FROM (" + rows + ")" + orderBy(order),
+        FileSizes.groupRows(count, FileSizes.rowBytes(file)));
+  }
+
+  /**
+   * Sorts a query's rows once and cuts them into files. DuckDB's own partitioned write keeps no
+   * order, and buffers rows for every partition.
+   */
+  void writeAll(String rows) {
+    List<String> values = draft.partitionValues();
+    List<String> parts = IntStream.range(0, values.size()).mapToObj(i -> PART + i).toList();
+    // By position, so that no column can hide the scratch table's row numbers.
+    List<Field> fields = shape.written();
+    List<String> list = new ArrayList<>();
+    List<String> named = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      list.add(dialect.quote(fields.get(i).name()) + " AS " + PART + "_" + i);
+      named.add(PART + "_" + i + " AS " + dialect.quote(fields.get(i).name()));
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      list.add(values.get(i) + " AS " + parts.get(i));
+    }
+    String sorted =
+        engine.scratch(
+            "_lockstep_sorted",
+            "SELECT %s FROM (%s) AS unsorted%s"
+                .formatted(
+                    String.join(", ", list),
+                    rows,
+                    orderBy(Stream.concat(parts.stream(), order.stream()).toList())));
+    for (Row group :
+        engine.query(
+            "SELECT min(rowid), count(*), CAST(avg(%s) AS BIGINT)%s FROM %s GROUP BY ALL ORDER BY 1"
+                .formatted(
+                    rowBytes(fields),
+                    parts.stream().map(part -> ", " + part).collect(joining()),
+                    sorted))) {
+      Partition partition =
+          new Partition(draft.spec(), group.values().subList(3, group.values().size()));
+      long end = group.number(0) + group.number(1);
+      long rowBytes = Math.max(1, group.number(2));
+      long each = FileSizes.evenPart(group.number(1), sizes.fileRows(rowBytes));
+      for (long from = group.number(0); from < end; from += each) {
+        write(
+            partition,
+            "SELECT %s FROM %s WHERE rowid >= %s AND rowid < %s"
+                .formatted(String.join(", ", named), sorted, from, Math.min(end, from + each)),
+            FileSizes.groupRows(each, rowBytes));
+      }
+    }
+    engine.execute("DROP TABLE " + sorted);
+  }
+
+  private static String rowBytes(List<Field> fields) {
+    List<String> lengths = new ArrayList<>(List.of(Integer.toString(Long.BYTES * fields.size())));
+    for (int i = 0; i < fields.size(); i++) {
+      String column = PART + "_" + i;
+      switch (fields.get(i).plainType()) {
+        case "VARCHAR", "JSON" -> lengths.add("strlen(" + column + ")");
+        case "BLOB" -> lengths.add("octet_length(" + column + ")");
+        case "" ->
+            lengths.add(
+                "CASE WHEN rowid % 64 = 0 THEN 64 * strlen(CAST(" + column + " AS VARCHAR)) END");
+        default -> {}
+      }
+    }
+    return sum(lengths);
+  }
+
+  /** In halves, since DuckDB limits the depth of an expression. */
+  private static String sum(List<String> terms) {
+    int half = terms.size() / 2;
+    return half == 0
+        ? "coalesce(" + terms.get(0) + ", 0)"
+        : "(" + sum(terms.subList(0, half)) + " + " + sum(terms.subList(half, terms.size())) + ")";
+  }
+
+  private static String orderBy(List<String> columns) {
+    return columns.isEmpty() ? "" : " ORDER BY " + String.join(", ", columns);
+  }
+
+  private void write(Partition partition, String query, long groupRows) {
+    Path path = draft.newFile(partition);
+    written.add(
+        new Written(
+            path,
+            new FileWriter(engine, draft.codec()).write(path, shape.written(), query, groupRows),
+            partition));
+  }
+
+  /** The files with their statistics. Fails unless they hold exactly the rows that were due. */
+  List<NewFile> finish(long due) {
+    long rows = written.stream().mapToLong(Written::rows).sum();
+    if (rows != due) {
+      throw Errors.failed(
+          "The new files hold %s where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          Words.count(rows, "row"), Words.number(due));
+    }
+    Map<Path, List<Field>> fields = new HashMap<>();
+    written.forEach(file -> fields.put(file.path, shape.written()));
+    fields.keySet().stream().map(Disk::parent).distinct().forEach(Disk::force);
+    Map<Path, List<LeafStats>> stats = LeafStats.read(engine, fields);
+    return written.stream()
+        .map(
+            file ->
+                new NewFile(
+                    file.path,
+                    file.rows,
+                    Disk.get(file.path, () -> Files.size(file.path)),
+                    file.partition,
+                    shape,
+                    requireNonNull(stats.get(file.path)),
+                    dialect))
+        .toList();
+  }
+}

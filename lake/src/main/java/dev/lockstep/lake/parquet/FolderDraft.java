@@ -1,0 +1,267 @@
+package dev.lockstep.lake.parquet;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.FileWriter;
+import dev.lockstep.lake.format.Lazy;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.PartitionColumns;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Sql;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A table's next folder: new files, and hard links to those that stay. Not thread-safe. */
+final class FolderDraft implements Draft {
+  private final DuckDbEngine engine;
+  private final ParquetFolder base;
+  private final FolderSwap swap;
+  private final Listing listing;
+  private final Leftovers leftovers;
+  private final Lazy<Map<Partition, Path>> folders = new Lazy<>(this::existingFolders);
+  private @Nullable Shape redefined;
+
+  FolderDraft(
+      DuckDbEngine engine,
+      ParquetFolder base,
+      FolderSwap swap,
+      Listing listing,
+      Leftovers leftovers) {
+    this.engine = engine;
+    this.base = base;
+    this.swap = swap;
+    this.listing = listing;
+    this.leftovers = leftovers;
+  }
+
+  @Override
+  public void create(List<Field> fields, Arrangement arrangement) {
+    List<String> partitionBy = PartitionColumns.resolve(fields, arrangement.partitionBy());
+    redefined =
+        new Shape(
+            fields, arrangement.key(), partitionBy, Set.copyOf(partitionBy), false, List.of());
+  }
+
+  @Override
+  public void add(Field column) {
+    redefined = shape().with(column);
+  }
+
+  @Override
+  public void widen(Field column) {
+    add(column);
+  }
+
+  @Override
+  public Shape shape() {
+    return redefined == null ? base.shape() : redefined;
+  }
+
+  /** Plain readers take one file's columns for those of all. */
+  @Override
+  public boolean outdatesFiles() {
+    return redefined != null && base.exists();
+  }
+
+  @Override
+  public boolean keepsPast() {
+    return false;
+  }
+
+  @Override
+  public List<String> partitionValues() {
+    return Sql.each(
+        shape().partitionBy(), column -> engine.dialect().asText(engine.dialect().quote(column)));
+  }
+
+  /** Writers escape different signs, and a partition keeps the folder that it has. */
+  private Map<Partition, Path> existingFolders() {
+    Map<Partition, Path> known = new HashMap<>();
+    for (TableFile file :
+        base.exists() && !shape().partitionBy().isEmpty() ? base.files() : List.<TableFile>of()) {
+      known.putIfAbsent(
+          file.partition(),
+          swap.next().resolve(listing.folder().relativize(Disk.parent(file.path()))));
+    }
+    return known;
+  }
+
+  @Override
+  public Path newFile(Partition partition) {
+    Path folder = folders.get().get(partition);
+    if (folder == null) {
+      refuseRespelling(partition);
+      folder = swap.next().resolve(PartitionColumns.folders(shape().partitionBy(), partition));
+    }
+    return Disk.withFolder(folder.resolve(leftovers.newFileName()));
+  }
+
+  /** Folders such as month=01 are read as text, so the source's number 1 would never match them. */
+  private void refuseRespelling(Partition partition) {
+    for (int i = 0; i < partition.values().size(); i++) {
+      String column = shape().partitionBy().get(i);
+      String value = partition.values().get(i);
+      if (value == null
+          || !shape().field(column).type().equals("VARCHAR")
+          || declared().contains(column)) {
+        continue;
+      }
+      for (Partition other : folders.get().keySet()) {
+        String known = other.values().get(i);
+        if (known != null && !known.equals(value) && plainly(known).equals(plainly(value))) {
+          throw Errors.refused(
+              "The folders spell a value of \"%s\" as \"%s\", and the source as \"%s\", so its rows would not be recognised. Spell it as they do in a query, or load into a new folder.",
+              column, known, value);
+        }
+      }
+    }
+  }
+
+  private Set<String> declared() {
+    return listing
+        .definition()
+        .map(text -> Definition.fromJson(text, listing.folder()))
+        .orElse(Definition.NONE)
+        .partitionTypes()
+        .keySet();
+  }
+
+  private static String plainly(String value) {
+    if (value.matches("-?\\d{1,38}(\\.\\d{1,38})?")) {
+      return new BigDecimal(value).stripTrailingZeros().toPlainString();
+    } else if (value.matches("(?i)true|false")) {
+      return value.toLowerCase(Locale.ROOT);
+    }
+    return IsoTime.parse(value).map(time -> time.utc().toString()).orElse(value);
+  }
+
+  @Override
+  public Path stateFolder() {
+    return (base.exists() ? swap.table() : swap.next()).resolve(TableVersion.OWN_FOLDER);
+  }
+
+  @Override
+  public void commit(FileChanges changes, String state, @Nullable String runId) {
+    if (changes.isEmpty() && redefined == null) {
+      Disk.replace(stateFolder().resolve(Listing.STATE), state);
+      return;
+    }
+    Set<Path> removed = changes.removed().stream().map(TableFile::path).collect(toSet());
+    if (changes.added().isEmpty() && removed.size() == listing.data().size()) {
+      writeEmptyFile();
+    }
+    Set<Path> linked = new HashSet<>();
+    for (Listing.Entry entry : listing.data()) {
+      if (!removed.contains(swap.table().resolve(entry.name()))) {
+        linked.add(link(entry.name()));
+      }
+    }
+    for (Listing.Entry entry : Listing.of(swap.table()).others()) {
+      if (!isOutdated(entry.name(), removed)) {
+        linked.add(link(entry.name()));
+      }
+    }
+    linked.stream().map(Disk::parent).distinct().forEach(Disk::force);
+    Path own = swap.next().resolve(TableVersion.OWN_FOLDER);
+    Disk.replace(own.resolve(Listing.DEFINITION), definition().toJson());
+    Disk.replace(own.resolve(Listing.STATE), state);
+    keepPermissions(swap.next());
+    swap.swap(listing);
+  }
+
+  /** The type of an adopted folder's partition column stays a guess. */
+  private Definition definition() {
+    Definition all = Definition.of(shape());
+    Map<String, String> types = new LinkedHashMap<>(all.partitionTypes());
+    types
+        .entrySet()
+        .removeIf(
+            type ->
+                base.exists()
+                    && type.getValue().equals("VARCHAR")
+                    && !declared().contains(type.getKey()));
+    return new Definition(all.key(), types, all.columns());
+  }
+
+  /** Without a file the table would have no columns, and a reader's glob would fail. */
+  private void writeEmptyFile() {
+    Partition nowhere = new Partition(0, Collections.nCopies(shape().partitionBy().size(), null));
+    new FileWriter(engine, codec())
+        .write(
+            newFile(nowhere),
+            shape().written(),
+            "FROM " + new Scan(engine).rows(shape(), List.of()),
+            FileWriter.USUAL_GROUP_ROWS);
+  }
+
+  /** Summaries of the old files, and the checksums of those that go. */
+  private boolean isOutdated(Path name, Set<Path> removed) {
+    String file = Disk.name(name);
+    return file.matches("\\.?_(common_)?metadata(\\.crc)?")
+        || (file.matches("\\..+\\.crc")
+            && removed.contains(
+                swap.table()
+                    .resolve(name)
+                    .resolveSibling(file.substring(1, file.length() - ".crc".length()))));
+  }
+
+  private Path link(Path name) {
+    Path file = swap.table().resolve(name);
+    Path link = Disk.withFolder(swap.next().resolve(name));
+    Disk.run(
+        link,
+        () -> {
+          try {
+            Files.createLink(link, file.toRealPath());
+          } catch (NoSuchFileException e) {
+            throw Draft.overtaken();
+          } catch (IOException | UnsupportedOperationException noLinksHere) {
+            Disk.force(Files.copy(file, link, StandardCopyOption.COPY_ATTRIBUTES));
+          }
+        });
+    return link;
+  }
+
+  /** Gives the new folders the group and the mode of the old ones, as far as this user may. */
+  private void keepPermissions(Path folder) {
+    Path old = swap.table().resolve(swap.next().relativize(folder));
+    if (!Files.isDirectory(old)
+        || !Files.isDirectory(folder)
+        || !old.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+      return;
+    }
+    Disk.list(folder).forEach(this::keepPermissions);
+    for (String attribute : List.of("unix:gid", "unix:uid", "unix:mode")) {
+      try {
+        Files.setAttribute(folder, attribute, Files.getAttribute(old, attribute));
+      } catch (IOException ignored) {
+        // Only root gives a folder away.
+      }
+    }
+  }
+}

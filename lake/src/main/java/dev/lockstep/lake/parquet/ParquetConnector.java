@@ -1,0 +1,27 @@
+package dev.lockstep.lake.parquet;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.table.LakeConnector;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import java.util.List;
+
+/** {@code parquet:DIR}, in which table {@code t} is the folder {@code DIR/t}. */
+public final class ParquetConnector extends LakeConnector {
+  @Override
+  public List<String> schemes() {
+    return List.of("parquet");
+  }
+
+  @Override
+  protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
+    return new ParquetWarehouse(folder(endpoint), engine);
+  }
+
+  @Override
+  protected String storable(String type) {
+    return ParquetTypes.storable(type);
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lockstep.lake.parquet;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Lazy;
+import dev.lockstep.lake.format.Leaf;
+import dev.lockstep.lake.format.LeafStats;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A folder of Parquet files as a table. It exists if it has one such file. */
+final class ParquetFolder implements TableVersion {
+  private final DuckDbEngine engine;
+  private final FolderSwap swap;
+  private final Listing listing;
+  private final Lazy<Map<Path, Footer>> footers = new Lazy<>(this::readFooters);
+  private final Lazy<List<FolderFile>> files = new Lazy<>(this::readFiles);
+  private final Lazy<Map<Path, List<LeafStats>>> stats = new Lazy<>(this::readStats);
+  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+
+  ParquetFolder(DuckDbEngine engine, FolderSwap swap, Listing listing) {
+    this.engine = engine;
+    this.swap = swap;
+    this.listing = listing;
+  }
+
+  Dialect dialect() {
+    return engine.dialect();
+  }
+
+  private List<Path> paths() {
+    return listing.data().stream().map(entry -> listing.folder().resolve(entry.name())).toList();
+  }
+
+  private Map<Path, Footer> readFooters() {
+    try {
+      return Footer.read(engine, paths());
+    } catch (LockstepException e) {
+      throw e.kind() == LockstepException.Kind.TRANSIENT
+          ? e
+          : new LockstepException(
+              LockstepException.Kind.REFUSED,
+              "A file in %s is not a whole Parquet file (%s). If it is still being written, run again later; otherwise move it away."
+                  .formatted(listing.folder(), requireNonNullElse(e.getCause(), e).getMessage()),
+              e);
+    }
+  }
+
+  private List<FolderFile> readFiles() {
+    Map<Path, Long> rows = Footer.rows(engine, footers.get().keySet());
+    return listing.data().stream()
+        .map(
+            entry -> {
+              Path path = listing.folder().resolve(entry.name());
+              return new FolderFile(
+                  this,
+                  entry,
+                  path,
+                  requireNonNull(rows.get(path)),
+                  FolderFile.folders(entry.name()));
+            })
+        .toList();
+  }
+
+  private Map<Path, List<LeafStats>> readStats() {
+    Map<Path, List<Field>> fields = new HashMap<>();
+    footers.get().forEach((path, footer) -> fields.put(path, footer.fields()));
+    return LeafStats.read(engine, fields);
+  }
+
+  private Shape readShape() {
+    Definition definition =
+        listing
+            .definition()
+            .map(text -> Definition.fromJson(text, listing.folder()))
+            .orElse(Definition.NONE);
+    return FolderColumns.shape(files.get(), footers.get(), definition);
+  }
+
+  Optional<Bounds> bounds(FolderFile file, Field column) {
+    return LeafStats.bounds(
+        requireNonNull(footers.get().get(file.path())).fields(),
+        requireNonNull(stats.get().get(file.path())),
+        column.name());
+  }
+
+  @Override
+  public boolean exists() {
+    return !listing.data().isEmpty();
+  }
+
+  /** The state lies in the folder, and goes with it. */
+  @Override
+  public String incarnation() {
+    return "";
+  }
+
+  @Override
+  public Optional<String> state() {
+    return exists() ? listing.state() : Optional.empty();
+  }
+
+  @Override
+  public String stateRemedy() {
+    return "Delete " + listing.folder().resolve(OWN_FOLDER).resolve(Listing.STATE);
+  }
+
+  @Override
+  public Shape shape() {
+    oddColumns(Footer.Oddity.VARIANT)
+        .forEach(
+            column -> {
+              throw Errors.refused(
+                  "The column \"%s\" is a variant, which Lockstep cannot read exactly. Store it as text.",
+                  column);
+            });
+    return shape.get();
+  }
+
+  @Override
+  public List<TableFile> files() {
+    return List.copyOf(files.get());
+  }
+
+  private List<String> oddColumns(Footer.Oddity... wanted) {
+    return footers.get().values().stream()
+        .distinct()
+        .flatMap(footer -> footer.oddities().entrySet().stream())
+        .filter(oddity -> List.of(wanted).contains(oddity.getValue()))
+        .map(Map.Entry::getKey)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  @Override
+  public List<String> notes() {
+    return Sql.each(
+        oddColumns(Footer.Oddity.INT96, Footer.Oddity.ZONED_NANOSECONDS),
+        column ->
+            "Files in "
+                + listing.folder()
+                + " hold \""
+                + column
+                + "\" with room for nanoseconds; it is read, and written again, as microseconds.");
+  }
+
+  @Override
+  public void requireWritable() {
+    listing
+        .hiddenParquet()
+        .ifPresent(
+            file -> {
+              throw Errors.refused(
+                  "%s is hidden from some readers and counts as rows for others. If a job is writing there, run again later; otherwise move it away.",
+                  file);
+            });
+    oddColumns(Footer.Oddity.ZONED_NANOSECONDS)
+        .forEach(
+            column -> {
+              throw Errors.refused(
+                  "The column \"%s\" holds nanoseconds with a time zone, which rewriting a file would cut. Convert the folder to microseconds, or load into a new one.",
+                  column);
+            });
+    for (Leaf leaf : Leaf.of(shape().fields())) {
+      String type = leaf.field().plainType();
+      if (!type.equals("VARCHAR") && ParquetTypes.storable(type).equals("VARCHAR")) {
+        throw Errors.refused(
+            "The column \"%s\" holds the type %s, which Lockstep cannot write exactly. Store it as text, or load into a new folder.",
+            leaf.path().get(0).name(), type);
+      }
+    }
+  }
+
+  @Override
+  public Draft draft(Leftovers leftovers) {
+    return new FolderDraft(engine, this, swap, listing, leftovers);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.lockstep.lake.scan;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Rules out the files whose statistics show that they hold none of the wanted values. */
+public record Pruning(DuckDbEngine engine, Shape shape) {
+  private static final int MOST_COLUMNS = 4;
+
+  /** The files that may have a row equal, in these columns, to one of a relation's. */
+  public List<TableFile> filesLike(List<TableFile> files, String others, List<Column> columns) {
+    List<TableFile> left = files;
+    for (Column column : columns.stream().filter(Pruning::isOrdered).limit(MOST_COLUMNS).toList()) {
+      left = left.size() > 1 ? filesLike(left, others, column) : left;
+    }
+    return left;
+  }
+
+  /** Bounds say nothing of NaN. */
+  private static boolean isOrdered(Column column) {
+    Kind kind = column.type().kind();
+    return kind.isExactNumber() || kind.isMoment() || kind == Kind.TEXT || kind == Kind.UUID;
+  }
+
+  /** Looks for the least value at or above each file's lower bound. A NULL could be in any file. */
+  private List<TableFile> filesLike(List<TableFile> files, String others, Column column) {
+    Dialect dialect = engine.dialect();
+    Field field = shape.field(column.name());
+    List<String> numbers = new ArrayList<>();
+    List<Bounds> known = new ArrayList<>();
+    for (int i = 0; i < files.size(); i++) {
+      Optional<Bounds> bounds =
+          files.get(i).bounds(field).filter(both -> (both.low() + both.high()).indexOf('\0') < 0);
+      if (bounds.isPresent()) {
+        numbers.add(Integer.toString(i));
+        known.add(bounds.get());
+      }
+    }
+    if (known.isEmpty()) {
+      return files;
+    }
+    Set<String> ruledOut =
+        new HashSet<>(
+            engine.texts(
+                """
+        SELECT number
+        FROM (SELECT unnest([%1$s]) AS number, TRY_CAST(unnest([%2$s]) AS %4$s) AS low,
+          TRY_CAST(unnest([%3$s]) AS %4$s) AS high) AS file
+        ASOF LEFT JOIN (SELECT %5$s AS value FROM %6$s AS others) AS wanted ON low <= value
+        WHERE low <= high AND (value IS NULL OR value > high)
+          AND NOT EXISTS (SELECT 1 FROM %6$s AS others WHERE %5$s IS NULL)"""
+                    .formatted(
+                        String.join(", ", numbers),
+                        Sql.list(known, both -> dialect.literal(both.low())),
+                        Sql.list(known, both -> dialect.literal(both.high())),
+                        column.type(),
+                        dialect.quote(column),
+                        others)));
+    return IntStream.range(0, files.size())
+        .filter(i -> !ruledOut.contains(Integer.toString(i)))
+        .mapToObj(files::get)
+        .toList();
+  }
+}

@@ -1,0 +1,211 @@
+package dev.lockstep.lake.scan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Makes relations of tables' files in one DuckDB session. Not thread-safe. */
+public final class Scan {
+  /** The column that holds the {@link #number} of a row's file. */
+  public static final String FILE = "_lockstep_file";
+
+  /** The column that holds the number of a row within its file. */
+  public static final String POSITION = "_lockstep_position";
+
+  /** Files that one call of the reader can serve. */
+  private record Group(Footer footer, boolean hasDeletes) {}
+
+  private final DuckDbEngine engine;
+  private final Dialect dialect;
+  private final DeletedRows deleted;
+  private final IdentityHashMap<TableFile, Integer> numbers = new IdentityHashMap<>();
+  private final List<TableFile> numbered = new ArrayList<>();
+  private final Map<Path, Footer> footers = new HashMap<>();
+
+  public Scan(DuckDbEngine engine) {
+    this.engine = engine;
+    this.dialect = engine.dialect();
+    this.deleted = new DeletedRows(engine, this);
+  }
+
+  public DuckDbEngine engine() {
+    return engine;
+  }
+
+  public DeletedRows deleted() {
+    return deleted;
+  }
+
+  /** Tells a file from the others that this scan has seen. */
+  public int number(TableFile file) {
+    return numbers.computeIfAbsent(
+        file,
+        unseen -> {
+          numbered.add(unseen);
+          return numbered.size() - 1;
+        });
+  }
+
+  public TableFile file(int number) {
+    return numbered.get(number);
+  }
+
+  /** True for the addresses of rows in these files. */
+  public String isInAny(List<TableFile> files) {
+    return files.isEmpty()
+        ? "false"
+        : FILE + " IN (" + Sql.list(files, file -> Integer.toString(number(file))) + ")";
+  }
+
+  public TableSchema schema(Shape shape, long rows) {
+    List<Column> columns =
+        shape.fields().stream()
+            .map(field -> new Column(field.name(), engine.type(field.type())))
+            .toList();
+    return new TableSchema(columns, shape.key(), List.of(), Set.of(), rows);
+  }
+
+  /** A table as users see it. */
+  public SourceTable table(TableVersion version, Path folder) {
+    Shape shape = version.shape();
+    List<TableFile> files = version.files();
+    String relation = "(SELECT %s FROM %s)".formatted(names(shape.fields()), rows(shape, files));
+    return new SourceTable(
+        relation,
+        schema(shape, files.stream().mapToLong(TableFile::rows).sum()),
+        List.of(folder),
+        List.of(),
+        version.notes(),
+        () -> {});
+  }
+
+  public String names(List<Field> fields) {
+    return Sql.list(fields, field -> dialect.quote(field.name()));
+  }
+
+  /** The files' rows: {@link #FILE}, {@link #POSITION}, and then all the shape's fields. */
+  public String rows(Shape shape, List<TableFile> files) {
+    if (files.isEmpty()) {
+      return "(SELECT 0 AS %s, CAST(0 AS BIGINT) AS %s, %s LIMIT 0)"
+          .formatted(
+              FILE,
+              POSITION,
+              Sql.list(
+                  shape.allFields(),
+                  field ->
+                      Projection.absent(field, "NULL") + " AS " + dialect.quote(field.name())));
+    }
+    footers.putAll(
+        Footer.read(
+            engine,
+            files.stream()
+                .map(TableFile::path)
+                .filter(path -> !footers.containsKey(path))
+                .toList()));
+    deleted.load(files);
+    Map<Group, List<TableFile>> groups = new LinkedHashMap<>();
+    for (TableFile file : files) {
+      groups
+          .computeIfAbsent(
+              new Group(requireNonNull(footers.get(file.path())), !file.deletes().isEmpty()),
+              group -> new ArrayList<>())
+          .add(file);
+    }
+    StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
+    groups.forEach(
+        (group, some) ->
+            union.add(
+                group.hasDeletes
+                    ? deleted.from(read(shape, group.footer, some), some)
+                    : read(shape, group.footer, some)));
+    return union.toString();
+  }
+
+  /** A file's columns go by position, so that none can hide the reader's own row numbers. */
+  private String read(Shape shape, Footer footer, List<TableFile> files) {
+    List<Field> held = footer.fields();
+    Projection.Matching matching = matching(shape, held, files.get(0));
+    StringJoiner list = new StringJoiner(", ");
+    for (Field field : shape.allFields()) {
+      int at = shape.omitted().contains(field.name()) ? -1 : matching.applyAsInt(field, held);
+      String value;
+      if (at < 0) {
+        value = constant(field, files);
+      } else {
+        refuseLongDecimal(footer, held.get(at), files.get(0));
+        value = new Projection(dialect).of(field, held.get(at), Reading.alias(at), matching);
+        value =
+            shape.carried().contains(field)
+                ? "coalesce(" + value + ", " + constant(field, files) + ")"
+                : value;
+      }
+      list.add(value + " AS " + dialect.quote(field.name()));
+    }
+    return "SELECT %s AS %s, %s AS %s, %s FROM %s AS file(%s)"
+        .formatted(
+            byFile(files, file -> Integer.toString(number(file))),
+            FILE,
+            Shape.POSITION,
+            POSITION,
+            list,
+            FileLists.parquet(files.stream().map(TableFile::path).toList(), dialect),
+            IntStream.range(0, held.size()).mapToObj(Reading::alias).collect(joining(", ")));
+  }
+
+  private static Projection.Matching matching(Shape shape, List<Field> held, TableFile file) {
+    if (shape.matchesIds()
+        && held.stream().anyMatch(field -> field.storage().id() != Field.Storage.NO_ID)) {
+      return Projection.Matching.BY_ID;
+    } else if (shape.fields().stream().allMatch(field -> field.storage().aliases().isEmpty())) {
+      throw Errors.refused(
+          "The data file %s has no field ids, and the table has no name mapping, so its columns cannot be told apart. Rewrite it with the tool that added it.",
+          file.path());
+    }
+    return Projection.Matching.BY_NAME;
+  }
+
+  private static String constant(Field field, List<TableFile> files) {
+    return byFile(
+        files,
+        file -> Projection.absent(field, file.constant(field).orElse(field.storage().initial())));
+  }
+
+  private static String byFile(List<TableFile> files, Function<TableFile, String> value) {
+    List<String> values = Sql.each(files, value);
+    return values.stream().distinct().count() == 1
+        ? values.get(0)
+        : "[" + String.join(", ", values) + "][CAST(file_index AS BIGINT) + 1]";
+  }
+
+  private static void refuseLongDecimal(Footer footer, Field held, TableFile file) {
+    if (footer.oddities().get(held.name()) == Footer.Oddity.LONG_DECIMAL) {
+      throw Footer.longDecimal(file.path(), held.name());
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.merge.Equality;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The chunks of a first load, as Parquet files beside the table. Not thread-safe. */
+final class ChunkFiles {
+  private final DuckDbEngine engine;
+  private final Path folder;
+  private final String nextPrefix;
+  private @Nullable String prefix;
+  private long count;
+
+  ChunkFiles(DuckDbEngine engine, Revision revision, StateRecord.Content content) {
+    this.engine = engine;
+    this.folder = revision.side().resolve("load");
+    this.nextPrefix = revision.journal().id();
+    this.prefix = content.load();
+    this.count = content.chunks();
+  }
+
+  @Nullable String prefix() {
+    return prefix;
+  }
+
+  long count() {
+    return count;
+  }
+
+  private List<Path> files() {
+    return LongStream.range(0, count).mapToObj(this::file).toList();
+  }
+
+  private Path file(long chunk) {
+    return folder.resolve(prefix + "-" + chunk + ".pq");
+  }
+
+  boolean exist() {
+    return count > 0 && files().stream().allMatch(Files::exists);
+  }
+
+  String relation() {
+    return FileLists.parquet(files(), engine.dialect());
+  }
+
+  long rows() {
+    return engine.count("SELECT count(*) FROM " + relation());
+  }
+
+  /** The committed chunks stay until a commit has ceased to name them. */
+  void start() {
+    prefix = nextPrefix;
+    count = 0;
+  }
+
+  void drop() {
+    prefix = null;
+    count = 0;
+  }
+
+  long add(List<Column> into, Reading reading) {
+    Path file = Disk.withFolder(file(count));
+    long rows =
+        engine.consume(
+            into,
+            reading,
+            query ->
+                "COPY (%s) TO %s (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '24MB', DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false)"
+                    .formatted(query, engine.dialect().literal(file.toString())));
+    Disk.force(file);
+    count++;
+    return rows;
+  }
+
+  /** As {@link HiddenTable#keepLastLoaded}. */
+  long keepLastLoaded(List<Column> key) {
+    List<Column> columns = engine.describe(relation());
+    List<Column> numbered =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> new Column(Reading.alias(i), columns.get(i).type()))
+            .toList();
+    List<Column> numberedKey =
+        key.stream()
+            .map(part -> numbered.get(Columns.names(columns).indexOf(part.name())))
+            .toList();
+    String query =
+        "SELECT * FROM %s AS loaded(%s) QUALIFY row_number() OVER (PARTITION BY %s ORDER BY file_index DESC) = 1"
+            .formatted(
+                relation(),
+                Sql.list(numbered, Column::name),
+                new Equality(engine.dialect()).exact("loaded", numberedKey));
+    long before = rows();
+    start();
+    return before - add(columns, new Reading(engine, query, columns, rows -> {}));
+  }
+
+  /** Deletes the files that are not among the chunks, and returns how many. */
+  long sweep() {
+    if (count == 0) {
+      return Disk.deleteTree(folder);
+    }
+    List<Path> kept = files();
+    return Disk.list(folder).stream()
+        .filter(file -> !kept.contains(file))
+        .mapToLong(Disk::deleteTree)
+        .sum();
+  }
+}

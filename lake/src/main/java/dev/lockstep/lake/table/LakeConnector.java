@@ -1,0 +1,64 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** The connector of a table format. Its subclasses touch no library until they open a warehouse. */
+public abstract class LakeConnector implements Connector {
+  /** Opens the endpoint's tables, and creates nothing. */
+  protected abstract Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine);
+
+  /** The plain DuckDB type in which the format holds another. */
+  protected abstract String storable(String type);
+
+  @Override
+  public String place(Endpoint endpoint) {
+    if (endpoint.location().matches(".*\\?\\w+=.*")) {
+      throw Errors.usage("%s takes no parameters. Write %s:DIR.", endpoint, endpoint.scheme());
+    }
+    return folder(endpoint).toString();
+  }
+
+  /** Refuses the URL of a storage service, which would be taken for a relative path. */
+  public static Path folder(Endpoint endpoint) {
+    if (endpoint.location().matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")) {
+      throw Errors.usage(
+          "%s is not on local disk. Write %s:DIR with a folder's path.",
+          endpoint, endpoint.scheme());
+    }
+    return endpoint.realPath();
+  }
+
+  @Override
+  public final Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    String identity = schemes().get(0) + " " + place(endpoint);
+    if (destinationEngine instanceof DuckDbEngine shared) {
+      return new LakeSource(open(endpoint, run, shared), identity, shared, () -> {});
+    }
+    DuckDbEngine own = DuckDbEngine.inMemory(run);
+    return new LakeSource(open(endpoint, run, own), identity, own, own::close);
+  }
+
+  @Override
+  public final boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public final Destination openDestination(Endpoint endpoint, Connectors run) {
+    DuckDbEngine engine =
+        DuckDbEngine.inMemory(run, type -> ParquetTypes.storable(type, this::storable));
+    return new LakeDestination(engine, open(endpoint, run, engine));
+  }
+}

@@ -1,0 +1,72 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A warehouse as a destination. Not thread-safe. */
+final class LakeDestination implements Destination {
+  private final DuckDbEngine engine;
+  private final Warehouse warehouse;
+  private final List<LakeTable> opened = new ArrayList<>();
+
+  LakeDestination(DuckDbEngine engine, Warehouse warehouse) {
+    this.engine = engine;
+    this.warehouse = warehouse;
+  }
+
+  @Override
+  public Engine engine() {
+    return engine;
+  }
+
+  /** A table whose first load is unfinished has only its side folder. */
+  @Override
+  public List<String> syncedTables() {
+    Set<String> names = new TreeSet<>(warehouse.tables());
+    Disk.list(warehouse.root().resolve(TableVersion.OWN_FOLDER))
+        .forEach(side -> names.add(Disk.name(side)));
+    return names.stream()
+        .filter(LakeDestination::isFolderName)
+        .filter(
+            name ->
+                Files.exists(SideFolder.of(warehouse.folder(name)).resolve(LakeRecords.COPY))
+                    || warehouse.hasState(name))
+        .toList();
+  }
+
+  @Override
+  public DestinationTable table(String name) {
+    if (!isFolderName(name)) {
+      throw Errors.refused(
+          "The table name \"%s\" cannot be a folder's: it may not start with a dot or with %s, nor hold a slash or a control character. Set destination_table.",
+          name, TableVersion.OWN_FOLDER);
+    }
+    LakeTable table = new LakeTable(engine, warehouse, name);
+    opened.add(table);
+    return table;
+  }
+
+  private static boolean isFolderName(String name) {
+    return name.matches("(?!\\.|" + TableVersion.OWN_FOLDER + ")[^/\\\\\\p{Cntrl}]+");
+  }
+
+  @Override
+  public void close() {
+    try (warehouse;
+        engine) {
+      opened.forEach(LakeTable::close);
+    }
+  }
+}

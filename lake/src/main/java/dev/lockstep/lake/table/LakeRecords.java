@@ -1,0 +1,163 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.TableRecords;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.state.TableState;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's state as one commit reads and changes it. It is in the table; beside it is a copy,
+ * which stands in while there is no table, and tells when one has been dropped. Not thread-safe.
+ */
+final class LakeRecords implements TableRecords {
+  static final String COPY = "state.json";
+
+  private final Revision revision;
+  private final Path copy;
+  private final RunLog log;
+  private final StateRecord record;
+  private final TombstoneFile tombstones;
+  private final ChunkFiles chunks;
+  private @Nullable Map<String, SourceFile> ledger;
+  private boolean forgotten;
+
+  LakeRecords(DuckDbEngine engine, Revision revision) {
+    this.revision = revision;
+    this.copy = revision.side().resolve(COPY);
+    this.log = RunLog.of(revision.side());
+    this.record =
+        revision.stored().id().isEmpty()
+            ? Disk.read(copy)
+                .map(text -> StateRecord.fromJson(text, "Delete " + copy))
+                .orElse(StateRecord.NONE)
+            : revision.stored();
+    this.tombstones = new TombstoneFile(engine, revision, record.content().tombstones());
+    this.chunks = new ChunkFiles(engine, revision, record.content());
+  }
+
+  TombstoneFile tombstones() {
+    return tombstones;
+  }
+
+  ChunkFiles chunks() {
+    return chunks;
+  }
+
+  List<String> order() {
+    return record.content().order();
+  }
+
+  @Override
+  public Optional<TableState> state() {
+    TableState state = record.content().state();
+    if (record.id().isEmpty()) {
+      return Optional.empty();
+    }
+    boolean rolledBack = state.mark() != null && revision.base().isRolledBack();
+    return Optional.of(
+        rolledBack ? state.withMark(TableState.Mark.lost(TableState.Mark.ROLLED_BACK)) : state);
+  }
+
+  @Override
+  public Map<String, SourceFile> files() {
+    if (ledger == null) {
+      String name = record.content().ledger();
+      ledger =
+          name == null ? Map.of() : new LedgerFile(revision.stateFolder().resolve(name)).read();
+    }
+    return ledger;
+  }
+
+  @Override
+  public List<SyncResult> runs(int limit) {
+    return log.newest(limit, record.run());
+  }
+
+  @Override
+  public void forgetFiles() {
+    ledger = Map.of();
+    forgotten = true;
+  }
+
+  @Override
+  public void logFailure(SyncResult run) {
+    if (!record.id().isEmpty()) {
+      log.add(run);
+    }
+  }
+
+  /**
+   * Commits the revision with a checkpoint, unless nothing at all has changed.
+   *
+   * @param forced whether to commit even then
+   * @return what is left to do, none of which the commit depends on
+   */
+  Runnable save(Checkpoint checkpoint, List<String> order, boolean forced) {
+    StateRecord.Content content =
+        new StateRecord.Content(
+            checkpoint.state(),
+            order,
+            savedLedger(checkpoint.files()),
+            tombstones.name(),
+            chunks.prefix(),
+            chunks.count());
+    StateRecord next =
+        new StateRecord(revision.journal().id(), revision.stored().id(), content, checkpoint.run());
+    boolean commits =
+        revision.exists()
+            && (forced || revision.isChanged() || !content.equals(revision.stored().content()));
+    if (commits) {
+      revision.commit(next);
+    } else if (!revision.exists()) {
+      Disk.replace(copy, next.toJson());
+    }
+    return () -> {
+      if (checkpoint.run() != null) {
+        log.add(checkpoint.run());
+      }
+      if (commits) {
+        revision.settle(next);
+        Disk.replace(copy, new StateRecord(next.id(), "", content.detached(), null).toJson());
+        sweepStateFiles(content);
+      }
+      chunks.sweep();
+      if (commits) {
+        revision.tidy();
+      }
+    };
+  }
+
+  private @Nullable String savedLedger(List<SourceFile> entries) {
+    if (entries.isEmpty() || !revision.exists()) {
+      return forgotten ? null : record.content().ledger();
+    }
+    Map<String, SourceFile> all = new TreeMap<>(files());
+    entries.forEach(entry -> all.put(entry.name(), entry));
+    if (!forgotten && all.equals(files())) {
+      return record.content().ledger();
+    }
+    Path file = revision.newStateFile("ledger", ".jsonl");
+    new LedgerFile(file).write(all.values());
+    return Disk.name(file);
+  }
+
+  private void sweepStateFiles(StateRecord.Content content) {
+    for (Path file : Disk.list(revision.stateFolder())) {
+      String name = Disk.name(file);
+      if (name.matches("(ledger|deleted)-.*")
+          && !name.equals(content.ledger())
+          && !name.equals(content.tombstones())) {
+        Disk.delete(file);
+      }
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.Snapshots;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.scan.Scan;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** A format's past versions, with their rows. */
+record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snapshots {
+  @Override
+  public List<Entry> list(int limit) {
+    return timeline.list(limit);
+  }
+
+  @Override
+  public Optional<String> idAt(Instant time) {
+    return timeline.idAt(time);
+  }
+
+  /** A Delta log may still list a version whose files are gone. */
+  @Override
+  public Optional<SourceTable> read(String id) {
+    return timeline
+        .at(id)
+        .filter(version -> version.files().stream().map(TableFile::path).allMatch(Files::exists))
+        .map(version -> scan.table(version, folder));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A warehouse as a source. Each table is read at one version. Not thread-safe.
+ *
+ * @param closing releases the engine, unless it is the destination's
+ */
+record LakeSource(
+    Warehouse warehouse, @Override String identity, @Override DuckDbEngine engine, Runnable closing)
+    implements Source {
+  @Override
+  public List<String> tables() {
+    return warehouse.tables();
+  }
+
+  @Override
+  public SourceTable table(
+      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+    List<String> tables = tables();
+    return find(name, tables)
+        .flatMap(this::read)
+        .orElseThrow(
+            () ->
+                Errors.refused(
+                    "The source has no table \"%s\" in %s. %s",
+                    name, warehouse.root(), Words.suggest(name, tables)));
+  }
+
+  private static Optional<String> find(String name, List<String> tables) {
+    List<String> alike =
+        tables.contains(name)
+            ? List.of(name)
+            : tables.stream().filter(name::equalsIgnoreCase).toList();
+    return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
+  }
+
+  private Optional<SourceTable> read(String name) {
+    return Optional.of(warehouse.load(name))
+        .filter(TableVersion::exists)
+        .map(version -> new Scan(engine).table(version, warehouse.folder(name)));
+  }
+
+  /** The tables that the query names become views; the others are never opened. */
+  @Override
+  public SourceTable query(String query) {
+    Dialect dialect = engine.dialect();
+    List<String> tables = tables();
+    List<String> notes = new ArrayList<>();
+    for (String named :
+        engine.texts(
+            "SELECT DISTINCT unnest(json_extract_string(json_serialize_sql(%s), '$..table_name'))"
+                .formatted(dialect.literal("SELECT * FROM " + query)))) {
+      find(named, tables)
+          .flatMap(this::read)
+          .ifPresent(
+              table -> {
+                engine.execute(
+                    "CREATE OR REPLACE TEMPORARY VIEW "
+                        + dialect.quote(named)
+                        + " AS FROM "
+                        + table.relation());
+                notes.addAll(table.notes());
+              });
+    }
+    return new SourceTable(
+        query, TableSchema.of(engine.describe(query)), List.of(), List.of(), notes, () -> {});
+  }
+
+  @Override
+  public void close() {
+    try (warehouse) {
+      closing.run();
+    }
+  }
+}

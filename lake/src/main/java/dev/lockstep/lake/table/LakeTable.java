@@ -1,0 +1,335 @@
+package dev.lockstep.lake.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.Snapshots;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.Upkeep;
+import dev.lockstep.connector.Waiting;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.merge.FileMerge;
+import dev.lockstep.lake.scan.Pruning;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A table of files as a destination. Changes gather in a {@link Revision} until they commit. */
+final class LakeTable implements DestinationTable, AutoCloseable {
+  private final DuckDbEngine engine;
+  private final Warehouse warehouse;
+  private final String name;
+  private final Path folder;
+  private final Scan scan;
+  private final TableLock lock;
+  private Arrangement arrangement = Arrangement.NONE;
+  private Consumer<String> warnings = warning -> {};
+  private @Nullable Revision revision;
+  private @Nullable LakeRecords records;
+
+  LakeTable(DuckDbEngine engine, Warehouse warehouse, String name) {
+    this.engine = engine;
+    this.warehouse = warehouse;
+    this.name = name;
+    this.folder = warehouse.folder(name);
+    this.scan = new Scan(engine);
+    this.lock = new TableLock(SideFolder.of(folder));
+  }
+
+  Revision revision() {
+    if (revision == null) {
+      revision = new Revision(scan, warehouse.load(name), folder);
+    }
+    return revision;
+  }
+
+  private void forgetRevision() {
+    revision = null;
+    records = null;
+  }
+
+  @Override
+  public String place() {
+    return folder.toString();
+  }
+
+  @Override
+  public void lock() {
+    lockAndTidy();
+  }
+
+  /** Returns how many files of killed runs it deleted. */
+  private long lockAndTidy() {
+    Waiting.forTable(lock::tryTake);
+    long deleted = warehouse.recover(name);
+    forgetRevision();
+    return deleted + revision().settle(revision().stored()) + records().chunks().sweep();
+  }
+
+  @Override
+  public Optional<TableSchema> schema() {
+    return revision().exists() ? Optional.of(scan.schema(revision().shape(), 0)) : Optional.empty();
+  }
+
+  @Override
+  public String incarnation() {
+    return revision().incarnation();
+  }
+
+  @Override
+  public String relation() {
+    return scan.rows(revision().shape(), revision().files());
+  }
+
+  @Override
+  public boolean isReadBy(SourceTable source, Engine reader) {
+    return source.paths().stream().anyMatch(path -> Disk.real(path).startsWith(folder));
+  }
+
+  @Override
+  public String rowsLike(String others, List<Column> columns) {
+    Shape shape = revision().shape();
+    return scan.rows(
+        shape, new Pruning(engine, shape).filesLike(revision().files(), others, columns));
+  }
+
+  @Override
+  public String someRows() {
+    return revision().files().stream()
+        .filter(file -> file.rows() > 0 && file.deletes().isEmpty())
+        .findFirst()
+        .map(file -> scan.rows(revision().shape(), List.of(file)))
+        .orElseGet(this::relation);
+  }
+
+  @Override
+  public List<String> rowAddress(TableSchema schema, List<String> key) {
+    return List.of(Scan.FILE, Scan.POSITION);
+  }
+
+  @Override
+  public Optional<String> tombstones() {
+    return records().tombstones().relation();
+  }
+
+  @Override
+  public LakeRecords records() {
+    if (records == null) {
+      records = new LakeRecords(engine, revision());
+    }
+    return records;
+  }
+
+  @Override
+  public HiddenTable hidden() {
+    return new HiddenChunks(engine, this);
+  }
+
+  @Override
+  public Optional<Snapshots> snapshots() {
+    return revision().base().timeline().map(timeline -> new LakeSnapshots(timeline, scan, folder));
+  }
+
+  @Override
+  public void arrange(Arrangement wanted, Consumer<String> warnings) {
+    this.arrangement = wanted;
+    this.warnings = warnings;
+    TableVersion base = revision().base();
+    if (base.exists()) {
+      base.requireWritable();
+      base.notes().forEach(warnings);
+      List<String> has = base.shape().partitionBy();
+      if (!wanted.partitionBy().isEmpty() && !plainly(wanted.partitionBy()).equals(plainly(has))) {
+        warnings.accept(
+            "partition_by is ignored: the table exists, and is %s."
+                .formatted(
+                    has.isEmpty()
+                        ? "not partitioned"
+                        : "partitioned by " + String.join(", ", has)));
+      }
+    }
+  }
+
+  private static String plainly(List<String> terms) {
+    return terms.toString().replace(" ", "").toLowerCase(Locale.ROOT);
+  }
+
+  private List<String> order() {
+    if (!arrangement.order().isEmpty()) {
+      return arrangement.order();
+    }
+    return records().order().isEmpty() && revision().exists()
+        ? revision().shape().key()
+        : records().order();
+  }
+
+  @Override
+  public Checkpoint commit(Supplier<Checkpoint> work) {
+    return commit(work, false);
+  }
+
+  private Checkpoint commit(Supplier<Checkpoint> work, boolean forced) {
+    Checkpoint checkpoint;
+    Runnable tidy;
+    try {
+      checkpoint = work.get();
+      tidy = records().save(checkpoint, order(), forced);
+    } catch (RuntimeException e) {
+      try {
+        lockAndTidy();
+      } catch (RuntimeException leftForTheNextRun) {
+        e.addSuppressed(leftForTheNextRun);
+      }
+      throw e;
+    } finally {
+      forgetRevision();
+    }
+    try {
+      tidy.run();
+    } catch (LockstepException e) {
+      warnings.accept(
+          "The commit succeeded, but logging it or tidying up did not: " + e.getMessage());
+    }
+    return checkpoint;
+  }
+
+  /** The change waits for the rows, so that they land as one commit. */
+  @Override
+  public void changeSchema(Supplier<Checkpoint> work) {
+    Checkpoint unused = work.get();
+  }
+
+  @Override
+  public void create(List<Column> columns) {
+    revision().create(columns, arrangement);
+  }
+
+  /** The key was declared with the table. */
+  @Override
+  public void addPrimaryKey(List<String> key) {}
+
+  @Override
+  public void addColumn(Column column) {
+    revision().add(column);
+  }
+
+  @Override
+  public void widenColumn(Column column) {
+    revision().widen(column);
+  }
+
+  @Override
+  public void apply(Changes changes) {
+    refuseKeysOutsidePredicates(changes);
+    write(merge -> merge.apply(changes));
+    records().tombstones().update(changes);
+  }
+
+  /** Does the work of a database's unique index. */
+  private void refuseKeysOutsidePredicates(Changes changes) {
+    MergeRules rules = changes.rules();
+    if (!rules.options().has(Option.INCREMENTAL_PREDICATES)
+        || !rules.hasUniqueKey()
+        || changes.count(Action.INSERT) == 0) {
+      return;
+    }
+    String key = Sql.list(rules.key(), engine.dialect()::quote);
+    String inserted =
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(key, changes.relation(), Action.isAny(Action.INSERT));
+    String both =
+        "(%1$s UNION ALL SELECT %2$s FROM %3$s WHERE (%2$s) IN (%1$s))"
+            .formatted(inserted, key, changes.target().relation());
+    new KeyCheck(engine, rules.key())
+        .repeats(both)
+        .ifPresent(
+            repeats -> {
+              throw Errors.refused(
+                  "The table would have %s. %s", repeats, Target.OUTSIDE_PREDICATES);
+            });
+  }
+
+  FileChanges write(Function<FileMerge, FileChanges> work) {
+    FileChanges changes = revision().write(order(), work);
+    for (NewFile file : changes.added()) {
+      file.forEachSingleLeaf(
+          (leaf, stats) -> {
+            if (stats.hasInfinity()) {
+              warnings.accept(
+                  "The column \"%s\" holds infinity, which Parquet stores as the furthest time; readers other than DuckDB take it for that."
+                      .formatted(leaf.path().get(0).name()));
+            }
+          });
+    }
+    return changes;
+  }
+
+  @Override
+  public void forgetTombstones() {
+    records().tombstones().forget();
+  }
+
+  @Override
+  public Upkeep maintain(Optional<Instant> expireBefore, Consumer<String> warnings) {
+    if (!revision().exists() && !Files.exists(revision().side().path())) {
+      throw Errors.refused("The destination has no such table. Check its name.");
+    }
+    long leftovers = lockAndTidy();
+    if (!revision().exists()) {
+      return new Upkeep(0, 0, 0, leftovers);
+    }
+    arrange(Arrangement.NONE, warnings);
+    TableState state = records().state().orElse(TableState.NONE);
+    AtomicReference<FileChanges> compacted = new AtomicReference<>(FileChanges.NONE);
+    // Only a later commit proves that one which was sent will never land.
+    commit(
+        () -> {
+          compacted.set(write(FileMerge::compact));
+          return Checkpoint.of(state);
+        },
+        Journal.areOpen(revision().side()));
+    FileChanges changes = requireNonNull(compacted.get());
+    Upkeep done = new Upkeep(changes.removed().size(), changes.added().size(), 0, leftovers);
+    return expireBefore
+        .flatMap(before -> revision().base().timeline().map(timeline -> timeline.expire(before)))
+        .map(done::plus)
+        .orElse(done);
+  }
+
+  @Override
+  public void close() {
+    lock.close();
+  }
+}

@@ -1,0 +1,208 @@
+package dev.lockstep.lake.table;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Deletes;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.merge.FileMerge;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.types.Column;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table from the version that was read to the one that its next commit makes. Not thread-safe.
+ */
+final class Revision {
+  private final Scan scan;
+  private final TableVersion base;
+  private final Path folder;
+  private final SideFolder side;
+  private final StateRecord stored;
+  private final Journal journal;
+  private @Nullable Draft draft;
+  private @Nullable Shape shape;
+  private @Nullable List<TableFile> files;
+  private FileChanges changes = FileChanges.NONE;
+  private boolean redefined;
+
+  Revision(Scan scan, TableVersion base, Path folder) {
+    this.scan = scan;
+    this.base = base;
+    this.folder = folder;
+    this.side = SideFolder.of(folder);
+    this.stored =
+        base.state()
+            .map(text -> StateRecord.fromJson(text, base.stateRemedy()))
+            .orElse(StateRecord.NONE);
+    this.journal = new Journal(side, stored.id());
+  }
+
+  TableVersion base() {
+    return base;
+  }
+
+  SideFolder side() {
+    return side;
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  /** The record in the table itself. */
+  StateRecord stored() {
+    return stored;
+  }
+
+  /** Where the files are that the stored record names. */
+  Path stateFolder() {
+    return folder.resolve(TableVersion.OWN_FOLDER);
+  }
+
+  /** Where to write a file that the next record names. */
+  Path newStateFile(String kind, String extension) {
+    return journal.expect(draft().stateFolder().resolve(kind + "-" + journal.id() + extension));
+  }
+
+  boolean exists() {
+    return base.exists() || redefined;
+  }
+
+  String incarnation() {
+    return base.exists() ? base.incarnation() : draft().incarnation();
+  }
+
+  boolean isChanged() {
+    return redefined || !changes.isEmpty();
+  }
+
+  /** The shape under which {@link #files} are read. */
+  Shape shape() {
+    return shape == null ? base.shape() : shape;
+  }
+
+  List<TableFile> files() {
+    if (files == null) {
+      files = base.exists() ? base.files() : List.of();
+    }
+    return files;
+  }
+
+  private Draft draft() {
+    if (draft == null) {
+      draft = base.draft(journal);
+    }
+    return draft;
+  }
+
+  void create(List<Column> columns, Arrangement arrangement) {
+    draft()
+        .create(
+            columns.stream()
+                .map(column -> Field.of(column).required(arrangement.key().contains(column.name())))
+                .toList(),
+            arrangement);
+    shape = draft().shape();
+    redefined = true;
+  }
+
+  void add(Column column) {
+    draft().add(Field.of(column));
+    shape = shape().with(draft().shape().field(column.name()));
+    redefined = true;
+  }
+
+  /** The stored files go on holding the column as they did, even if new ones will not. */
+  void widen(Column column) {
+    Field wide = shape().field(column.name()).retyped(narrow -> column.type().spelling());
+    draft().widen(wide);
+    shape = shape().with(wide);
+    redefined = true;
+  }
+
+  /** Writes the commit's files, after which the table reads as it will. */
+  FileChanges write(List<String> order, Function<FileMerge, FileChanges> work) {
+    changes = work.apply(new FileMerge(scan, draft(), shape(), files(), order));
+    Set<TableFile> replaced = Collections.newSetFromMap(new IdentityHashMap<>());
+    replaced.addAll(changes.removed());
+    List<TableFile> after = new ArrayList<>(changes.added());
+    for (FileChanges.Thinned thinned : changes.thinned()) {
+      replaced.add(thinned.file());
+      after.add(new ThinnedFile(thinned));
+    }
+    files().stream().filter(file -> !replaced.contains(file)).forEach(after::add);
+    files = after;
+    shape = draft().shape();
+    return changes;
+  }
+
+  void commit(StateRecord record) {
+    journal.sending();
+    draft().commit(changes, record.toJson(), record.run() == null ? null : record.run().runId());
+  }
+
+  /** As {@link Draft#tidy}. */
+  void tidy() {
+    draft().tidy();
+  }
+
+  /** Deletes what commits that never landed have left, and returns how many files that was. */
+  long settle(StateRecord current) {
+    return Journal.settle(
+        side, current, () -> files().stream().map(TableFile::path).collect(toSet()));
+  }
+
+  private record ThinnedFile(FileChanges.Thinned change) implements TableFile {
+    @Override
+    public Path path() {
+      return change.file().path();
+    }
+
+    @Override
+    public long rows() {
+      return change.file().rows();
+    }
+
+    @Override
+    public long bytes() {
+      return change.file().bytes();
+    }
+
+    @Override
+    public Partition partition() {
+      return change.file().partition();
+    }
+
+    @Override
+    public Optional<String> constant(Field column) {
+      return change.file().constant(column);
+    }
+
+    @Override
+    public Optional<Bounds> bounds(Field column) {
+      return change.file().bounds(column);
+    }
+
+    @Override
+    public List<Deletes> deletes() {
+      return List.of(new Deletes.Selected(change.positions()));
+    }
+  }
+}

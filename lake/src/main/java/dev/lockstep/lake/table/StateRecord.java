@@ -1,0 +1,97 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What commits with a table's rows. The parts that grow are in files of their own, written first
+ * and never changed, which this names.
+ *
+ * @param id the commit's; empty for a table that has no state
+ * @param previous the id of the record that it replaced
+ * @param run the run that committed it, in case that died before it reached the log
+ */
+record StateRecord(String id, String previous, Content content, @Nullable SyncResult run) {
+  static final StateRecord NONE =
+      new StateRecord("", "", new Content(TableState.NONE, List.of(), null, null, null, 0), null);
+
+  /**
+   * What the record says of the table.
+   *
+   * @param order the columns by which its files are sorted
+   * @param ledger the name of the file that lists the loaded files
+   * @param tombstones the name of the file of deleted keys
+   * @param load what the names of an unfinished first load's chunks start with
+   */
+  record Content(
+      TableState state,
+      List<String> order,
+      @Nullable String ledger,
+      @Nullable String tombstones,
+      @Nullable String load,
+      long chunks) {
+    /** For a table that is not the one whose files these were. */
+    Content detached() {
+      return new Content(
+          state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
+          order,
+          null,
+          null,
+          load,
+          chunks);
+    }
+  }
+
+  String toJson() {
+    return new Json()
+        .put("format_version", TableState.FORMAT_VERSION)
+        .put("id", id)
+        .put("previous", previous)
+        .put("state", content.state.toJson())
+        .put("order", content.order)
+        .put("ledger", content.ledger)
+        .put("tombstones", content.tombstones)
+        .put("load", content.load)
+        .put("chunks", content.chunks)
+        .put("run", run == null ? null : RunRecord.toJson(run))
+        .toString();
+  }
+
+  /** Refuses a newer format, and damaged state. */
+  static StateRecord fromJson(String text, String remedy) {
+    return TableState.unlessDamaged(
+        () -> {
+          Json json = Json.parse(text);
+          TableState.checkFormat(json.number("format_version"));
+          Json state =
+              json.object("state")
+                  .orElseThrow(() -> new IllegalArgumentException("it has no state"));
+          Content content =
+              new Content(
+                  TableState.fromJson(state),
+                  json.texts("order"),
+                  fileName(json, "ledger"),
+                  fileName(json, "tombstones"),
+                  fileName(json, "load"),
+                  json.number("chunks"));
+          return new StateRecord(
+              json.text("id"),
+              json.text("previous"),
+              content,
+              json.object("run").map(RunRecord::fromJson).orElse(null));
+        },
+        remedy);
+  }
+
+  private static @Nullable String fileName(Json json, String field) {
+    String name = json.textOrNull(field);
+    if (name != null && !name.matches("\\w[\\w.-]*")) {
+      throw new IllegalArgumentException("its " + field + " is not a file's name");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.storage.Disk;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The operating system's lock on a file beside the table, which dies with its process. */
+final class TableLock implements AutoCloseable {
+  /** A process shares its locks, and loses them when it closes any channel to the file. */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path file;
+  private @Nullable FileChannel channel;
+
+  TableLock(SideFolder side) {
+    this.file = side.resolve("lock");
+  }
+
+  boolean tryTake() {
+    if (channel != null) {
+      return true;
+    } else if (!HELD.add(file)) {
+      return false;
+    }
+    boolean taken = false;
+    try {
+      FileChannel opened =
+          Disk.get(
+              file,
+              () ->
+                  FileChannel.open(
+                      Disk.withFolder(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+      channel = opened;
+      taken = Disk.get(file, () -> opened.tryLock() != null);
+      return taken;
+    } finally {
+      if (!taken) {
+        release();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (channel != null) {
+      release();
+    }
+  }
+
+  private void release() {
+    try {
+      if (channel != null) {
+        channel.close();
+      }
+    } catch (IOException ignored) {
+      // Nothing was written to it, and the lock goes with the descriptor.
+    } finally {
+      channel = null;
+      HELD.remove(file);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Tombstones;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions of a table's deleted keys, in a Parquet file that a glob for *.parquet passes over.
+ */
+final class TombstoneFile {
+  private final DuckDbEngine engine;
+  private final Revision revision;
+  private @Nullable Path file;
+
+  TombstoneFile(DuckDbEngine engine, Revision revision, @Nullable String name) {
+    this.engine = engine;
+    this.revision = revision;
+    this.file = name == null ? null : revision.stateFolder().resolve(name);
+  }
+
+  @Nullable String name() {
+    return file == null ? null : Disk.name(file);
+  }
+
+  Optional<String> relation() {
+    if (file != null && !Files.exists(file)) {
+      throw Errors.refused(
+          "%s, which remembers deleted keys, is missing. Restore it, or run \"lockstep state reset\" for this table.",
+          file);
+    }
+    return Optional.ofNullable(file)
+        .map(path -> FileLists.parquet(List.of(path), engine.dialect()));
+  }
+
+  /** Remembers the keys that markers deleted, and forgets those that came back. */
+  void update(Changes changes) {
+    if (!Tombstones.areTouchedBy(changes)) {
+      return;
+    }
+    String rows = Tombstones.added(engine.dialect(), changes);
+    String before = changes.target().tombstones();
+    if (before != null) {
+      String outdated =
+          "EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
+              .formatted(changes.relation(), Tombstones.isOutdated(engine.dialect(), changes));
+      if (changes.count(Action.DELETE, Action.BURY) == 0
+          && !engine.exists(before + " AS buried", outdated)) {
+        return;
+      }
+      rows += " UNION ALL SELECT * FROM " + before + " AS buried WHERE NOT " + outdated;
+    }
+    file = revision.newStateFile("deleted", ".pq");
+    engine.execute(
+        "COPY (%s) TO %s (FORMAT parquet)"
+            .formatted(rows, engine.dialect().literal(file.toString())));
+    Disk.force(file);
+    Disk.force(Disk.parent(file));
+  }
+
+  void forget() {
+    file = null;
+  }
+}

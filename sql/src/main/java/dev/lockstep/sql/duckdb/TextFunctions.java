@@ -1,0 +1,38 @@
+package dev.lockstep.sql.duckdb;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+
+/** Java functions from text to text that one database's SQL can call. Thread-safe. */
+final class TextFunctions {
+  private final Connection root;
+  private final Map<String, String> names = new HashMap<>();
+
+  TextFunctions(Connection root) {
+    this.root = root;
+  }
+
+  /** The function's name in SQL. DuckDB cannot drop one, so each meaning is registered once. */
+  synchronized String name(String meaning, Function<String, String> function) throws SQLException {
+    String name = names.get(meaning);
+    if (name == null) {
+      name = "lockstep_function_" + names.size();
+      try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
+        builder
+            .withName(name)
+            .withParameter(String.class)
+            .withReturnType(String.class)
+            .withNullInNullOut()
+            .withFunction(function)
+            .register(root);
+      }
+      names.put(meaning, name);
+    }
+    return name;
+  }
+}
