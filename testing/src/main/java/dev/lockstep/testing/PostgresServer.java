@@ -1,7 +1,5 @@
 package dev.lockstep.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -18,7 +16,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Assumptions;
 
 /**
  * The test JVM's PostgreSQL server: on loopback, in a temporary folder, from first use until the
@@ -29,7 +26,6 @@ public final class PostgresServer {
   static final String USER = "loader";
 
   private static final String BINARIES_VARIABLE = "LOCKSTEP_TEST_POSTGRES_BIN";
-  private static final String INSTALLER = "testing/servers/postgres";
   private static final String SETTINGS =
       """
       listen_addresses = '%s'
@@ -43,7 +39,6 @@ public final class PostgresServer {
       """;
 
   private static @Nullable PostgresServer running;
-  private static @Nullable String whyUnavailable;
 
   private final Path binaries;
   private final Path folder;
@@ -60,21 +55,17 @@ public final class PostgresServer {
 
   /** The running server. If none can be had, skips the calling test, or fails it under CI=true. */
   public static synchronized PostgresServer shared() {
-    if (running == null && whyUnavailable == null) {
+    if (running == null) {
       try {
-        running = startIfInstalled();
+        PostgresServer server = new PostgresServer(findBinaries());
+        Runtime.getRuntime().addShutdownHook(new Thread(server::stopAndRemove));
+        server.start();
+        running = server;
       } catch (IOException e) {
         throw new UncheckedIOException("The test PostgreSQL server did not start", e);
       }
     }
-    if (running != null) {
-      return running;
-    }
-    String reason = String.valueOf(whyUnavailable);
-    if ("true".equals(System.getenv("CI"))) {
-      throw new AssertionError("With CI=true no test may be skipped. " + reason);
-    }
-    return Assumptions.abort(reason);
+    return running;
   }
 
   public int port() {
@@ -93,46 +84,24 @@ public final class PostgresServer {
         password);
   }
 
-  private static @Nullable PostgresServer startIfInstalled() throws IOException {
-    Path binaries;
-    try {
-      binaries = findBinaries();
-    } catch (IOException e) {
-      whyUnavailable = "PostgreSQL is unavailable: " + e.getMessage();
-      System.err.println(whyUnavailable);
-      return null;
-    }
-    PostgresServer server = new PostgresServer(binaries);
-    Runtime.getRuntime().addShutdownHook(new Thread(server::stopAndRemove));
-    server.start();
-    return server;
-  }
-
-  private static Path findBinaries() throws IOException {
+  private static Path findBinaries() {
     String given = System.getenv(BINARIES_VARIABLE);
-    if (given != null && !given.isEmpty()) {
-      if (!Files.isExecutable(Path.of(given, "initdb"))) {
-        throw new IOException(BINARIES_VARIABLE + " is " + given + ", which holds no initdb");
-      }
-      return Path.of(given).toAbsolutePath();
+    if (given == null || given.isEmpty()) {
+      return Installer.locate("postgres");
     }
-    Path start = Path.of(System.getProperty("lockstep.root", "")).toAbsolutePath();
-    for (Path root = start; root != null; root = root.getParent()) {
-      if (Files.exists(root.resolve(INSTALLER))) {
-        String output = run(root, List.of(root.resolve(INSTALLER).toString()));
-        return Path.of(output.substring(output.lastIndexOf('\n') + 1));
-      }
+    if (!Files.isExecutable(Path.of(given, "initdb"))) {
+      return Installer.unavailable(BINARIES_VARIABLE + " is " + given + ", which holds no initdb");
     }
-    throw new IOException("set " + BINARIES_VARIABLE + " to the folder that holds initdb");
+    return Path.of(given).toAbsolutePath();
   }
 
   /** PostgreSQL refuses to run as root. Returns the command prefix that becomes the new owner. */
   private static List<String> handOverIfRoot(Path folder) throws IOException {
-    if (!run(folder, List.of("id", "-u")).equals("0")) {
+    if (!Command.run(folder, List.of("id", "-u")).equals("0")) {
       return List.of();
     }
-    String group = run(folder, List.of("id", "-g", "nobody"));
-    run(folder, List.of("chown", "nobody", folder.toString()));
+    String group = Command.run(folder, List.of("id", "-g", "nobody"));
+    Command.run(folder, List.of("chown", "nobody", folder.toString()));
     return List.of("setpriv", "--reuid=nobody", "--regid=" + group, "--clear-groups");
   }
 
@@ -179,18 +148,7 @@ public final class PostgresServer {
     List<String> command = new ArrayList<>(asOwner);
     command.add(binaries.resolve(program).toString());
     command.addAll(List.of(arguments));
-    run(folder, command);
-  }
-
-  private static String run(Path directory, List<String> command) throws IOException {
-    Process process =
-        new ProcessBuilder(command).directory(directory.toFile()).redirectErrorStream(true).start();
-    process.getOutputStream().close();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    if (process.onExit().join().exitValue() != 0) {
-      throw new IOException(String.join(" ", command) + " failed: " + output);
-    }
-    return output;
+    Command.run(folder, command);
   }
 
   private static int freePort() throws IOException {

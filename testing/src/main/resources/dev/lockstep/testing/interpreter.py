@@ -1,0 +1,27 @@
+"""Runs one script for each line of standard input, and answers with one line. Both are JSON."""
+
+import contextlib
+import io
+import json
+import os
+import sys
+import traceback
+
+# What a native library prints must not pass for an answer.
+answers = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
+
+for line in sys.stdin:
+    request = json.loads(line)
+    printed = io.StringIO()
+    failure = None
+    try:
+        with contextlib.redirect_stdout(printed):
+            exec(compile(request["script"], "<script>", "exec"), request["variables"])
+    except BaseException:  # A Rust panic is not an Exception.
+        failure = traceback.format_exc()
+    del request
+    print(json.dumps({"printed": printed.getvalue(), "failure": failure}), file=answers, flush=True)
+
+# Arrow's and delta-rs's threads can hang an ordinary exit.
+os._exit(0)
