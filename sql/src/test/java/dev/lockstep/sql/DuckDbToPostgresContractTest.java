@@ -1,10 +1,11 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.DatabaseContract;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
-final class DuckDbToPostgresContractTest extends SyncContract {
+final class DuckDbToPostgresContractTest extends SyncContract implements DatabaseContract {
   @Override
   protected TestDatabase newSource(Path folder) {
     return TestDatabase.duckdb(folder);

@@ -1,11 +1,13 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.DatabaseContract;
 import dev.lockstep.testing.contract.LiveSourceContract;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
-final class PostgresToDuckDbContractTest extends SyncContract implements LiveSourceContract {
+final class PostgresToDuckDbContractTest extends SyncContract
+    implements DatabaseContract, LiveSourceContract {
   @Override
   protected TestDatabase newSource(Path folder) {
     return TestDatabase.postgres();

@@ -23,9 +23,13 @@ final class DuckDbFile extends TestDatabase {
     return inUtc(DriverManager.getConnection("jdbc:duckdb:" + file));
   }
 
-  /** The driver would pass timestamps through the JVM's time zone. */
   @Override
   String asText(String query) {
+    return castToText(query);
+  }
+
+  /** The driver would pass timestamps through the JVM's time zone. */
+  static String castToText(String query) {
     return "select cast(columns(*) as varchar) from (" + query + ")";
   }
 }

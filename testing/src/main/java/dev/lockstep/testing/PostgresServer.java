@@ -11,10 +11,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,11 +132,7 @@ public final class PostgresServer {
       if (Files.exists(folder.resolve("data/postmaster.pid"))) {
         runAsOwner("pg_ctl", "stop", "--pgdata=data", "--mode=immediate", "--wait");
       }
-      try (Stream<Path> files = Files.walk(folder)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
+      Folders.delete(folder);
     } catch (IOException e) {
       throw new UncheckedIOException("The test PostgreSQL server is left in " + folder, e);
     }

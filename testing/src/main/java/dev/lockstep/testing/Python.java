@@ -35,6 +35,7 @@ public final class Python {
         new ProcessBuilder(interpreter.toString(), "-I", "-Xutf8", "-c", source("interpreter.py"))
             .redirectError(log.toFile());
     builder.environment().put("TZ", "UTC");
+    builder.environment().put("RUST_BACKTRACE", "0");
     process = builder.start();
     requests = process.outputWriter(UTF_8);
     answers = process.inputReader(UTF_8);
@@ -67,7 +68,7 @@ public final class Python {
     Json answer = Json.parse(ask(new Json().put("script", script).put("variables", globals)));
     String failure = answer.textOrNull("failure");
     if (failure != null) {
-      throw new IllegalStateException(failure + "in the script:\n" + script);
+      throw new IllegalStateException(failure);
     }
     return answer.text("printed").lines().toList();
   }

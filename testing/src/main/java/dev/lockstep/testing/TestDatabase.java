@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /**
  * A fresh, empty database, read and written with plain JDBC in the time zone UTC. Each call opens
@@ -32,6 +33,23 @@ public abstract class TestDatabase implements AutoCloseable {
     return new SqliteFile(dir.resolve(nextName() + ".sqlite").toAbsolutePath());
   }
 
+  /**
+   * Iceberg tables, read and written by PyIceberg. Their SQL is DuckDB's, without views or indexes.
+   */
+  public static TestDatabase iceberg(Path dir) {
+    return lake(dir, IcebergTables::new);
+  }
+
+  /** Delta tables, read and written by delta-rs; otherwise as {@link #iceberg}. */
+  public static TestDatabase delta(Path dir) {
+    return lake(dir, DeltaTables::new);
+  }
+
+  /** Parquet folders, read and written by plain DuckDB; otherwise as {@link #iceberg}. */
+  public static TestDatabase parquet(Path dir) {
+    return lake(dir, ParquetTables::new);
+  }
+
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
 
@@ -39,7 +57,7 @@ public abstract class TestDatabase implements AutoCloseable {
   public abstract Connection connect() throws SQLException;
 
   /** Runs the statements in order, each in its own transaction. */
-  public final void execute(String... sql) {
+  public void execute(String... sql) {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       for (String one : sql) {
@@ -104,6 +122,21 @@ public abstract class TestDatabase implements AutoCloseable {
             .formatted(table));
   }
 
+  /** The state of each table that has any, in alphabetical order. */
+  public List<StoredState> states() {
+    return rows("select table_name, format_version, state from _lockstep_state order by 1").stream()
+        .map(row -> row.split("\\|", 3))
+        .map(row -> new StoredState(row[0], Long.parseLong(row[1]), row[2]))
+        .toList();
+  }
+
+  /** Makes a table's state claim another format version. */
+  public void setStateFormat(String table, int version) {
+    execute(
+        "update _lockstep_state set format_version = %s where table_name = '%s'"
+            .formatted(version, table));
+  }
+
   /** Drops a server's database. A file goes with the folder that the test gave. */
   @Override
   public void close() {}
@@ -124,6 +157,11 @@ public abstract class TestDatabase implements AutoCloseable {
       connection.close();
       throw e;
     }
+  }
+
+  private static TestDatabase lake(Path dir, Function<Path, TableFormat> format) {
+    Path folder = dir.resolve(nextName()).toAbsolutePath();
+    return new LakeFolder(folder, format.apply(folder));
   }
 
   private static String nextName() {

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import linecache
 import os
 import sys
 import traceback
@@ -13,11 +14,14 @@ os.dup2(2, 1)
 
 for line in sys.stdin:
     request = json.loads(line)
+    script = request["script"]
+    # So that a traceback quotes the script's lines.
+    linecache.cache["script"] = (len(script), None, script.splitlines(True), "script")
     printed = io.StringIO()
     failure = None
     try:
         with contextlib.redirect_stdout(printed):
-            exec(compile(request["script"], "<script>", "exec"), request["variables"])
+            exec(compile(script, "script", "exec"), request["variables"])
     except BaseException:  # A Rust panic is not an Exception.
         failure = traceback.format_exc()
     del request

@@ -43,9 +43,11 @@ interface FailureContract extends Scenario {
             """
             create table raw as
             select i as id, cast(i as varchar) as amount from generate_series(1, 5000) as series(i)
-            """,
-            "create view parsed as select id, cast(amount as integer) as amount from raw");
-    Pipeline parsed = pipeline("parsed").option("allow_shrink", "true");
+            """);
+    Pipeline parsed =
+        pipeline("parsed")
+            .option("query", "select id, cast(amount as integer) as amount from raw")
+            .option("allow_shrink", "true");
     sync(parsed).counted(inserted(5000));
     source().execute("update raw set amount = case when id = 4500 then 'oops' else '0' end");
 
@@ -56,26 +58,23 @@ interface FailureContract extends Scenario {
 
   @Test
   default void batchThatFailsOnOneValueArrivesWholeOnceMended() {
-    destination()
+    source()
         .execute(
-            """
-            create table orders (
-              id integer primary key, customer_id integer, status varchar(20) not null,
-              created_at timestamp, modified_at timestamp)
-            """);
-    Pipeline orders = givenSyncedOrders();
-    changeOrder(42, "paid", "2025-05-20 08:00:00");
-    addOrder(44, "2025-05-21 08:00:00");
-    addOrder(45, "2025-05-22 08:00:00");
-    source().execute("update orders set status = null where id = 44");
+            "create table stock (id integer primary key, units varchar(9), revision integer)",
+            "insert into stock values (1, '5', 1), (2, '6', 2)");
+    destination()
+        .execute("create table stock (id integer primary key, units integer, revision integer)");
+    Pipeline stock = pipeline("stock").option("cursor", "revision");
+    sync(stock).counted(inserted(2));
+    refill("stock", "(1, '4', 3), (2, '6', 2), (3, 'seven', 4), (4, '8', 5)");
 
-    sync(orders).failed("status");
-    assertOrders("41|paid", "42|pending", "43|shipped");
-    assertThat(statusOf(orders).cursor()).isEqualTo("2025-05-19T14:00:00");
+    sync(stock).failed("units");
+    assertRows("select id, units from stock", "1|5", "2|6");
+    assertThat(statusOf(stock).cursor()).isEqualTo("2");
 
-    source().execute("update orders set status = 'new' where id = 44");
-    sync(orders).counted(inserted(2), updated(1), unchanged(1));
-    assertEqualToSource("orders");
+    source().execute("update stock set units = '7' where id = 3");
+    sync(stock).counted(inserted(2), updated(1), unchanged(1));
+    assertEqualToSource("stock");
   }
 
   @Test

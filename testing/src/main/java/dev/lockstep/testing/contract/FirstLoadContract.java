@@ -29,6 +29,12 @@ interface FirstLoadContract extends Scenario {
     return loaded;
   }
 
+  private void assertStateIsSmall() {
+    assertThat(destination().states())
+        .singleElement()
+        .satisfies(state -> assertThat(state.text()).hasSizeLessThan(4000));
+  }
+
   @ParameterizedTest
   @CsvSource({"100, 10", "year, 3", "month, 33"})
   default void chunkedLoadBringsEveryRowAndLeavesTheCursor(String chunk, int chunks) {
@@ -116,15 +122,14 @@ interface FirstLoadContract extends Scenario {
     Pipeline movements =
         givenMovements(20_000).option("cursor", "modified_at").option("chunk", "4000");
     source().execute("update movements set modified_at = '2025-05-19 14:00:00'");
-    String stateIsSmall = "select length(cast(state as varchar)) < 4000 from _lockstep_state";
     sync(afterChunk(1, movements, Steps.INTERRUPT)).failed();
     assertThat(statusOf(movements).loadedRows()).isPositive();
-    assertRows(stateIsSmall, "true");
+    assertStateIsSmall();
 
     sync(movements).warned("resum").savedCursor("2025-05-19T14:00:00");
 
     assertRows("select count(*), count(distinct id) from movements", "20000|20000");
-    assertRows(stateIsSmall, "true");
+    assertStateIsSmall();
   }
 
   @Test
@@ -152,7 +157,7 @@ interface FirstLoadContract extends Scenario {
         .execute(
             """
             create table movements (
-              id integer primary key, amount integer, modified_at timestamp, seen integer default 7)
+              id integer primary key, amount integer, modified_at timestamp, seen integer)
             """);
     interruptLoad(movements);
     assertRows("select count(*) from movements", "0");
@@ -160,7 +165,7 @@ interface FirstLoadContract extends Scenario {
     sync(movements).warned("resum");
 
     assertEqualToSource("movements");
-    assertRows("select distinct seen from movements", "7");
+    assertRows("select distinct seen from movements", "NULL");
     assertTables("movements");
   }
 

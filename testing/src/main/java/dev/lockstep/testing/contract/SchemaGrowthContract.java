@@ -129,7 +129,6 @@ interface SchemaGrowthContract extends Scenario {
         "varchar(19); 2025-05-19 14:00:00; date",
         "varchar(9); 007; integer",
         "varchar(9); 007; double precision",
-        "varchar(30); 0.1234567 seconds; interval",
         "varchar(19); 9007199254740993; double precision",
         "double precision; 2.5; integer",
         "varchar(9); seven; integer"

@@ -8,10 +8,12 @@ import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableStatus;
+import dev.lockstep.testing.StoredState;
 import dev.lockstep.testing.TestDatabase;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,13 +147,19 @@ interface StateContract extends Scenario {
   @Test
   default void stateFromANewerReleaseIsRefused() {
     Pipeline orders = givenSyncedOrders();
-    assertRows("select table_name, format_version from _lockstep_state", "orders|1");
-    destination().execute("update _lockstep_state set format_version = 2");
+    assertStateFormat(1);
+    destination().setStateFormat("orders", 2);
     changeOrder(42, "paid", "2025-05-20 08:00:00");
 
     sync(orders).failed("newer");
 
     assertOrders("41|paid", "42|pending", "43|shipped");
-    assertRows("select format_version from _lockstep_state", "2");
+    assertStateFormat(2);
+  }
+
+  private void assertStateFormat(long version) {
+    assertThat(destination().states())
+        .extracting(StoredState::table, StoredState::formatVersion)
+        .containsExactly(tuple("orders", version));
   }
 }

@@ -2,7 +2,9 @@ package dev.lockstep.testing.contract;
 
 /**
  * The whole contract, for a subclass that supplies a source and a destination. A source that can be
- * written while Lockstep reads it adds {@link LiveSourceContract}.
+ * written while Lockstep reads it adds {@link LiveSourceContract}. A destination adds {@link
+ * RequiredColumnContract} and {@link ColumnDefaultContract} if it has those, and two databases add
+ * {@link DatabaseContract}.
  */
 public abstract class SyncContract extends TwoDatabases
     implements StrategyContract,

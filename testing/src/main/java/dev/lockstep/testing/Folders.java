@@ -1,0 +1,80 @@
+package dev.lockstep.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** File operations that take a missing folder as empty, and make one where they need it. */
+final class Folders {
+  private interface Operation<T> {
+    T run() throws IOException;
+  }
+
+  private Folders() {}
+
+  /** The folder and everything in it, each before the folder that holds it. */
+  static List<Path> below(Path folder) {
+    return list(folder, Integer.MAX_VALUE);
+  }
+
+  static List<Path> subfolders(Path folder) {
+    return list(folder, 1).stream()
+        .filter(file -> !file.equals(folder) && Files.isDirectory(file))
+        .toList();
+  }
+
+  /** Differs once a file in the folder was added, written or removed. */
+  static List<String> stamp(Path folder) {
+    return below(folder).stream()
+        .map(
+            file ->
+                file + " " + unchecked(() -> Files.readAttributes(file, "size,lastModifiedTime")))
+        .toList();
+  }
+
+  static Optional<String> read(Path file) {
+    return Optional.of(file).filter(Files::exists).map(f -> unchecked(() -> Files.readString(f)));
+  }
+
+  static void write(Path file, String text) {
+    create(file.resolveSibling(""));
+    unchecked(() -> Files.writeString(file, text));
+  }
+
+  static void move(Path file, Path target) {
+    create(target.resolveSibling(""));
+    unchecked(() -> Files.move(file, target));
+  }
+
+  static void create(Path folder) {
+    unchecked(() -> Files.createDirectories(folder));
+  }
+
+  static void delete(Path fileOrFolder) {
+    below(fileOrFolder).forEach(file -> unchecked(() -> Files.deleteIfExists(file)));
+  }
+
+  private static List<Path> list(Path folder, int depth) {
+    if (!Files.exists(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.walk(folder, depth)) {
+      return files.sorted(Comparator.reverseOrder()).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static <T> T unchecked(Operation<T> operation) {
+    try {
+      return operation.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

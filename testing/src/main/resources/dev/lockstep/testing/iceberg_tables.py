@@ -1,0 +1,126 @@
+"""Does one `operation` on the table `name` in `folder` with PyIceberg. `rows` is a Parquet file."""
+
+import contextlib
+import json
+
+import pyarrow
+import pyarrow.compute
+import pyarrow.parquet
+from pyiceberg.catalog.sql import SqlCatalog
+from pyiceberg.io.pyarrow import schema_to_pyarrow
+from pyiceberg.transforms import IdentityTransform
+
+STATE = "lockstep.state"
+identifier = ("default", name)
+
+
+def read(catalog):
+    table = catalog.load_table(identifier)
+    pyarrow.parquet.write_table(table.scan().to_arrow(), rows)
+    schema = table.schema()
+    key = [field.field_id for field in schema.fields if field.field_id in schema.identifier_field_ids]
+    order = [field.source_id for field in table.sort_order().fields]
+    key = order if sorted(order) == sorted(key) else key
+    print(json.dumps([schema.find_column_name(field) for field in key]))
+
+
+def create(catalog):
+    given = given_rows()
+    catalog.create_namespace_if_not_exists("default")
+    with catalog.create_table_transaction(identifier, with_required(given.schema, required)) as change:
+        with change.update_schema() as update:
+            update.set_identifier_fields(*key)
+            for column, value in defaults.items():
+                update.set_default_value(column, value)
+        if key != [column for column in given.column_names if column in key]:
+            with change.update_sort_order() as order:
+                for column in key:
+                    order.asc(column, IdentityTransform())
+        add(change, given)
+
+
+def append(catalog):
+    with catalog.load_table(identifier).transaction() as change:
+        add(change, given_rows())
+
+
+def overwrite(catalog):
+    given = given_rows()
+    table = catalog.load_table(identifier)
+    with table.transaction() as change:
+        if table.current_snapshot():
+            change.delete("true")
+        evolve(change, given.schema)
+        add(change, given)
+
+
+def drop(catalog):
+    catalog.drop_table(identifier)
+
+
+def read_state(catalog):
+    print(catalog.load_table(identifier).properties.get(STATE, ""), end="")
+
+
+def write_state(catalog):
+    with catalog.load_table(identifier).transaction() as change:
+        change.set_properties({STATE: state})
+
+
+def given_rows():
+    return pyarrow.parquet.ParquetFile(rows).read()
+
+
+def with_required(schema, required):
+    return pyarrow.schema(field.with_nullable(field.name not in required) for field in schema)
+
+
+def arrow_schema(change):
+    return schema_to_pyarrow(change.table_metadata.schema(), include_field_ids=False)
+
+
+def evolve(change, wanted):
+    """Promotes a column where Iceberg allows it; otherwise a new column takes its name."""
+    present = arrow_schema(change)
+    gone = [
+        field.name
+        for field in present
+        if field.name not in wanted.names or not promotes(field.type, wanted.field(field.name).type)
+    ]
+    with change.update_schema() as update:
+        for column in gone:
+            update.delete_column(column)
+    with change.update_schema() as update:
+        required = [field.name for field in present if not field.nullable and field.name not in gone]
+        update.union_by_name(with_required(wanted, required))
+
+
+def promotes(old, new):
+    if pyarrow.types.is_decimal(old) and pyarrow.types.is_decimal(new):
+        return old.scale == new.scale and old.precision <= new.precision
+    names = [str(type).replace("large_", "") for type in (old, new)]
+    return names[0] == names[1] or names in (["int32", "int64"], ["float", "double"])
+
+
+def add(change, given):
+    schema = arrow_schema(change)
+    for column in filter(lambda column: is_beyond_python(given[column]), given.column_names):
+        change.set_properties({"write.metadata.metrics.column." + column: "counts"})
+    if given.num_rows:
+        change.append(given.select(schema.names).cast(schema))
+
+
+def is_beyond_python(values):
+    """PyIceberg takes a column's bounds as Python values, which end with the year 9999."""
+    try:
+        if pyarrow.types.is_temporal(values.type):
+            pyarrow.compute.min_max(values).as_py()
+        return False
+    except OverflowError:
+        return True
+
+
+with contextlib.closing(
+    SqlCatalog("default", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}")
+) as opened:
+    globals()[operation](opened)
