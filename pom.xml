@@ -175,6 +175,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <lockstep.root>${maven.multiModuleProjectDirectory}</lockstep.root>
             </systemPropertyVariables>
