@@ -5,7 +5,6 @@ import dev.lockstep.merge.Tombstones;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -77,7 +76,7 @@ public interface DestinationTable {
   }
 
   /** Takes the lock and tidies the table's files, if it has any, without changing its rows. */
-  default Upkeep maintain(Optional<Instant> expireBefore, Consumer<String> warnings) {
+  default Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
     return Upkeep.NONE;
   }
 

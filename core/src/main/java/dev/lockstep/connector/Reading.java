@@ -18,6 +18,12 @@ public record Reading(RowReader engine, String query, List<Column> columns, Long
     return "c" + column;
   }
 
+  /** The query with the names and the types of other columns. */
+  public String as(List<Column> others, Dialect dialect) {
+    return project(
+        i -> others.get(i).type().cast(alias(i)) + " AS " + dialect.quote(others.get(i)));
+  }
+
   /** The query with each column rewritten; the function gets a column's index. */
   public String project(IntFunction<String> expression) {
     StringJoiner list = new StringJoiner(", ");

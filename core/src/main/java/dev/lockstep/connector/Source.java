@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** An open source, which is only ever read. Not thread-safe. */
@@ -29,10 +28,9 @@ public interface Source extends AutoCloseable {
    * Finds a table; refuses a name that it lacks.
    *
    * @param destinationColumns the destination's columns, which guide a source that has no types
-   * @param ledger the files to leave out, by name, if the table keeps a ledger of them
+   * @param ledger the files to leave out, if the table keeps a ledger of them
    */
-  SourceTable table(
-      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger);
+  SourceTable table(String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger);
 
   /** Where a table's loaded files go; refuses a folder from which they would be read again. */
   default Archive archive(String table, Path folder) {

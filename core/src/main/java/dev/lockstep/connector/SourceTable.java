@@ -9,20 +9,28 @@ import java.util.List;
  *
  * @param relation what to put after FROM
  * @param schema has no columns when every file has been loaded before
- * @param paths the files or the folder that it is read from, if it is no database's
- * @param files the files whose ledger entries are new or changed
  * @param notes warnings about how it is read
- * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
  */
-public record SourceTable(
-    String relation,
-    TableSchema schema,
-    List<Path> paths,
-    List<SourceFile> files,
-    List<String> notes,
-    Runnable confirm) {
+public record SourceTable(String relation, TableSchema schema, List<String> notes, Origin origin) {
+  /**
+   * The files behind a relation.
+   *
+   * @param paths the files or the folder that it reads
+   * @param entries the files whose ledger entries are new or changed
+   * @param hasMore whether new files are left for another batch
+   * @param isCheap whether reading it again costs no more than reading a copy
+   * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
+   */
+  public record Origin(
+      List<Path> paths,
+      List<SourceFile> entries,
+      boolean hasMore,
+      boolean isCheap,
+      Runnable confirm) {
+    public static final Origin NONE = new Origin(List.of(), List.of(), false, false, () -> {});
+  }
 
   public static SourceTable of(String relation, TableSchema schema) {
-    return new SourceTable(relation, schema, List.of(), List.of(), List.of(), () -> {});
+    return new SourceTable(relation, schema, List.of(), Origin.NONE);
   }
 }

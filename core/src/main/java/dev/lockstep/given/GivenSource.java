@@ -1,16 +1,15 @@
 package dev.lockstep.given;
 
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.RowReader;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -32,7 +31,7 @@ public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<Stri
 
   @Override
   public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
     List<Column> landed =
         rows.columns().stream()
             .map(column -> column.withType(engine.dialect().landing(column.type())))

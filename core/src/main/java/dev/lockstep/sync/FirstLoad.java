@@ -107,7 +107,7 @@ final class FirstLoad {
                     hidden.create(plan.staged());
                   }
                   long rows = hidden.load(plan.staged(), reading);
-                  plan.source().confirm().run();
+                  plan.source().origin().confirm().run();
                   String cursor = before == null ? window.nextCursor() : before.cursor();
                   return Checkpoint.of(
                       state.withLoad(new TableState.Load(fingerprint, cursor, end, loaded + rows)));

@@ -78,6 +78,8 @@ record Landing(
     if (schema == null) {
       schema = TableSchema.of(rules.tableColumns(job.engine().dialect()));
       table.create(schema.columns());
+    } else if (changesSchema(fitting)) {
+      schema = table.schema().orElseThrow();
     }
     Target target =
         new Target(
@@ -87,6 +89,7 @@ record Landing(
             rules.version() == null ? null : table.tombstones().orElse(null));
     Classifier classifier = new Classifier(job.engine(), rules, target, coverage, plan.window());
     Changes changes = classifier.classify(batch);
+    plan.source().origin().confirm().run();
     warnOfRowsLeftAlone(classifier, batch, changes);
     table.apply(changes);
     if (plan.stored() == null) {
@@ -122,7 +125,7 @@ record Landing(
    */
   private void changeSchema(Fitting fitting) {
     List<Column> widened = fitting.widened();
-    if (plan.missing().isEmpty() && widened.isEmpty()) {
+    if (!changesSchema(fitting)) {
       return;
     }
     job.table()
@@ -144,6 +147,10 @@ record Landing(
     for (Column column : widened) {
       job.report().warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
     }
+  }
+
+  private boolean changesSchema(Fitting fitting) {
+    return !plan.missing().isEmpty() || !fitting.widened().isEmpty();
   }
 
   private List<String> filledBefore() {

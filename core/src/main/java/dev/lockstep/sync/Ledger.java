@@ -1,6 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Coverage;
@@ -13,34 +14,36 @@ import java.util.Map;
 final class Ledger {
   private final Job job;
   private final Standing standing;
-  private final Map<String, SourceFile> known;
+  private final LoadedFiles known;
+  private final LoadedFiles loaded;
   private final boolean startsOver;
 
   /** A run that starts over reads every file that is there, whatever the ledger knows. */
-  Ledger(Job job, Standing standing, boolean startsOver) {
+  Ledger(Job job, Standing standing, boolean startsOver, LoadedFiles.Unlike unlike) {
     this.job = job;
     this.standing = standing;
-    this.known = job.table().records().files();
+    this.known = new LoadedFiles(job.table().records().files(), unlike);
+    this.loaded = startsOver ? new LoadedFiles(Map.of(), unlike) : known;
     this.startsOver = startsOver;
   }
 
   /** The files to leave out. */
-  Map<String, SourceFile> loaded() {
-    return startsOver ? Map.of() : known;
+  LoadedFiles loaded() {
+    return loaded;
   }
 
   /** Whether the rows that are read may be in the table already. */
   Coverage coverage(Plan plan) {
-    List<SourceFile> files = plan.source().files();
+    List<SourceFile> files = plan.source().origin().entries();
     if (loaded().isEmpty()) {
       // What was loaded before has left the inbox, so an equal row is a second one.
       boolean allNew =
           (!known.isEmpty() || (archives() && standing.state().strategy() != null))
-              && files.stream().noneMatch(file -> file.isIn(known));
+              && files.stream().noneMatch(known::has);
       return allNew && plan.key().isEmpty() ? Coverage.UNSEEN : Coverage.UNVOUCHED;
     }
     for (SourceFile file : files) {
-      boolean rewritten = known.containsKey(file.name()) && !file.isIn(known) && !archives();
+      boolean rewritten = known.named(file.name()).isPresent() && !known.has(file) && !archives();
       if (rewritten && plan.key().isEmpty()) {
         // It may have grown; with a cursor, its old rows are recognised.
         if (plan.cursor() != null) {
@@ -64,8 +67,8 @@ final class Ledger {
     if (startsOver && !known.isEmpty()) {
       job.report().warn("Archived files are not read again. To reload them, copy them back.");
     }
-    for (SourceFile file : source.files()) {
-      if (file.isIn(loaded())) {
+    for (SourceFile file : source.origin().entries()) {
+      if (loaded.has(file)) {
         job.report()
             .warn(file.name() + " came again with the same content; it is archived, not loaded.");
       }
@@ -74,7 +77,7 @@ final class Ledger {
 
   /** Adds the way out to a refusal that old files may have caused. */
   LockstepException explain(LockstepException failure, SourceTable source) {
-    boolean rereads = startsOver && source.files().stream().anyMatch(file -> file.isIn(known));
+    boolean rereads = startsOver && source.origin().entries().stream().anyMatch(known::has);
     return rereads && failure.kind() == LockstepException.Kind.REFUSED
         ? Errors.explain(
             failure,

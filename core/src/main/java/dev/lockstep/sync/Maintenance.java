@@ -11,7 +11,6 @@ import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -52,18 +51,16 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
     if (retain.filter(Duration::isNegative).isPresent()) {
       throw Errors.usage("The time to retain snapshots cannot be negative.");
     }
-    Optional<Instant> expireBefore = retain.map(Instant.now()::minus);
+
     Retry retry = new Retry();
     try (Connectors connectors = new Connectors(settings.memory())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
-      return tables.selected().stream()
-          .map(table -> run(tables, table, expireBefore, retry))
-          .toList();
+      return tables.selected().stream().map(table -> run(tables, table, retain, retry)).toList();
     }
   }
 
   private MaintenanceResult run(
-      DestinationTables tables, TableSpec spec, Optional<Instant> expireBefore, Retry retry) {
+      DestinationTables tables, TableSpec spec, Optional<Duration> retain, Retry retry) {
     Report report = new Report(spec.name(), "", settings.listener());
     AtomicReference<Upkeep> done = new AtomicReference<>(Upkeep.NONE);
     try {
@@ -72,7 +69,7 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
               tables.visit(
                   spec,
                   (name, engine, table) -> {
-                    done.set(table.maintain(expireBefore, report::warn));
+                    done.set(table.maintain(retain, report::warn));
                     return table;
                   }),
           report::warn);

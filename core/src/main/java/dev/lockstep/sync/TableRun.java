@@ -73,8 +73,9 @@ final class TableRun {
       heldLock = true;
       try (Source source = openSource.apply(destination.engine())) {
         Job job = new Job(spec, source, destination.engine(), table, report);
-        if (new TableSync(job, extent).run() == TableSync.Outcome.BEHIND) {
-          new TableSync(job, Extent.SINCE_LAST_RUN).run();
+        TableSync.Outcome outcome = new TableSync(job, extent).run();
+        while (outcome == TableSync.Outcome.BEHIND) {
+          outcome = new TableSync(job, Extent.SINCE_LAST_RUN).run();
         }
       }
     }

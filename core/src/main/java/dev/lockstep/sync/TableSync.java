@@ -3,7 +3,7 @@ package dev.lockstep.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Counts;
@@ -15,7 +15,6 @@ import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Decides what one table's run must read, and hands it to a first load or to a merge. */
@@ -23,7 +22,7 @@ final class TableSync {
   /** How the table stands after a run. */
   enum Outcome {
     CURRENT,
-    /** A resumed first load is complete, but its earlier chunks have aged. */
+    /** There is more to read: a resumed first load's early chunks have aged, or files are left. */
     BEHIND
   }
 
@@ -49,7 +48,9 @@ final class TableSync {
     Optional<Archive> archive = options.endpoint(Option.ARCHIVE).map(this::archive);
     Outcome outcome = sync();
     // By the committed ledger, so that files which a killed run loaded but left are moved too.
-    archive.ifPresent(folder -> folder.take(job.table().records().files()));
+    archive
+        .filter(folder -> outcome == Outcome.CURRENT)
+        .ifPresent(folder -> folder.take(job.table().records().files()));
     return outcome;
   }
 
@@ -95,7 +96,14 @@ final class TableSync {
   private Outcome syncNewFiles(Definition definition) {
     boolean continues = continues(definition);
     boolean readsAll = !continues || scoped || extent == Extent.EVERYTHING;
-    Ledger ledger = new Ledger(job, standing, readsAll);
+    // Only a version makes the order of batches immaterial, and only the ledger leads to the next.
+    boolean inBatches = options.has(Option.VERSION) && !scoped && extent == Extent.SINCE_LAST_RUN;
+    Ledger ledger =
+        new Ledger(
+            job,
+            standing,
+            readsAll,
+            inBatches ? LoadedFiles.Unlike.POSTPONE : LoadedFiles.Unlike.REFUSE);
     SourceTable source = sourceTable(Optional.of(ledger.loaded()));
     ledger.warn(source);
     if (source.schema().columns().isEmpty()) {
@@ -103,11 +111,14 @@ final class TableSync {
     }
     Plan plan = readsAll ? plan(source).searchingEverywhere() : plan(source);
     Window window = Window.of(job, plan, continues ? state.cursor() : null, reach());
-    List<SourceFile> files = scoped ? List.of() : source.files();
+    List<SourceFile> files = scoped ? List.of() : source.origin().entries();
     try {
-      return load(
-          window,
-          new Landing(job, plan, standing, definition, ledger.coverage(plan), files, !continues));
+      Outcome outcome =
+          load(
+              window,
+              new Landing(
+                  job, plan, standing, definition, ledger.coverage(plan), files, !continues));
+      return source.origin().hasMore() ? Outcome.BEHIND : outcome;
     } catch (LockstepException e) {
       throw ledger.explain(e, source);
     }
@@ -131,18 +142,9 @@ final class TableSync {
         return load.run(landing);
       }
     }
-    Engine engine = job.engine();
-    String stage = engine.scratch("_lockstep_stage", plan.staged());
-    long expected = window.expectedRows();
-    job.report().progress("reading", 0, expected);
-    long rows =
-        engine.load(
-            stage,
-            plan.staged(),
-            window.query().reading(read -> job.report().progress("reading", read, expected)));
-    plan.source().confirm().run();
-    window.warnIfNothingRead(rows);
-    landing.merge(stage, rows, window.nextCursor());
+    Stage stage = Stage.of(job, plan, window);
+    window.warnIfNothingRead(stage.rows());
+    landing.merge(stage.relation(), stage.rows(), window.nextCursor());
     return Outcome.CURRENT;
   }
 
@@ -173,7 +175,7 @@ final class TableSync {
     return changed.isEmpty();
   }
 
-  private SourceTable sourceTable(Optional<Map<String, SourceFile>> ledger) {
+  private SourceTable sourceTable(Optional<LoadedFiles> ledger) {
     SourceTable source =
         options.has(Option.QUERY)
             ? query()
@@ -196,7 +198,7 @@ final class TableSync {
               + " deletes rows. Check the source.");
     }
     RunRecord run = job.report().ifCommitted(Counts.NONE, state.cursor());
-    job.table().commit(() -> new Checkpoint(state, source.files(), run));
+    job.table().commit(() -> new Checkpoint(state, source.origin().entries(), run));
     return Outcome.CURRENT;
   }
 

@@ -145,8 +145,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     if (!equals(reading.engine())) {
       return loadForeign(table, into, reading);
     }
-    String query = reading.project(column -> into.get(column).type().cast(Reading.alias(column)));
-    return execute("INSERT INTO " + table + " " + query);
+    return execute("INSERT INTO " + table + " " + reading.as(into, dialect()));
   }
 
   /** The types that a reading lands as. */

@@ -1,15 +1,14 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +44,7 @@ public class JdbcSource implements Source {
 
   @Override
   public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
     Catalog.Entry entry =
         catalog
             .find(name)

@@ -21,12 +21,16 @@ record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
     List<String> names = columns(files.get(0), CsvHeader.read(files.get(0)));
     for (DataFile file : files) {
       CsvHeader header = CsvHeader.read(file);
-      SameColumns.require(files.get(0), names, file, columns(file, header));
+
       layouts.computeIfAbsent(header, layout -> new ArrayList<>()).add(file);
     }
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach((header, some) -> texts.add(read(names, header, some)));
     return new CsvTypes(engine, texts.toString()).typed(names, destinationColumns);
+  }
+
+  static List<String> columns(DataFile file) {
+    return columns(file, CsvHeader.read(file));
   }
 
   private static List<String> columns(DataFile file, CsvHeader header) {

@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
@@ -14,10 +15,13 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Files as a source. Not thread-safe.
@@ -38,8 +42,9 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
 
   @Override
   public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
-    Map<String, SourceFile> loaded = ledger.orElse(Map.of());
+      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
+    LoadedFiles loaded =
+        ledger.orElseGet(() -> new LoadedFiles(Map.of(), LoadedFiles.Unlike.REFUSE));
     Optional<List<DataFile>> found = tree.files(name);
     // An inbox that has been emptied into its archive is no mistake.
     if (found.isEmpty() && (ledger.isEmpty() || destinationColumns.isEmpty())) {
@@ -56,31 +61,53 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
         continue;
       }
       String stamp = file.stamp();
-      SourceFile before = loaded.get(file.name());
-      boolean unread = before == null || !before.stamp().equals(stamp);
+      boolean unread =
+          loaded.named(file.name()).filter(before -> before.stamp().equals(stamp)).isEmpty();
       if (unread && ledger.isPresent()) {
         SourceFile entry = new SourceFile(file.name(), stamp, file.digest());
         entries.add(entry);
-        unread = !entry.isIn(loaded);
+        unread = !loaded.has(entry);
       }
       if (unread) {
         stamps.put(file, stamp);
       }
     }
     if (stamps.isEmpty()) {
-      return new SourceTable("", TableSchema.of(List.of()), List.of(), entries, notes, () -> {});
+      return new SourceTable(
+          "",
+          TableSchema.of(List.of()),
+          notes,
+          new SourceTable.Origin(List.of(), entries, false, false, () -> {}));
     }
-    String relation = relation(List.copyOf(stamps.keySet()), destinationColumns);
+    List<DataFile> files = List.copyOf(stamps.keySet());
+    ParquetFiles parquet =
+        format(files) == DataFile.Format.PARQUET ? new ParquetFiles(engine, files) : null;
+    SameColumns same = new SameColumns(parquet == null ? CsvFiles::columns : parquet::columns);
+    List<DataFile> batch =
+        loaded.unlike() == LoadedFiles.Unlike.POSTPONE ? same.likeFirst(files) : same.all(files);
+    Set<String> postponed =
+        files.stream().map(DataFile::name).collect(Collectors.toCollection(HashSet::new));
+    batch.forEach(file -> postponed.remove(file.name()));
+    entries.removeIf(entry -> postponed.contains(entry.name()));
+    notes.addAll(parquet == null ? List.of() : parquet.notes());
+    String relation =
+        parquet == null
+            ? new CsvFiles(engine, batch).relation(destinationColumns)
+            : parquet.relation(batch);
     return new SourceTable(
         relation,
         TableSchema.of(engine.describe(relation)),
-        stamps.keySet().stream().map(DataFile::path).toList(),
-        entries,
         notes,
-        () -> confirm(stamps));
+        new SourceTable.Origin(
+            batch.stream().map(DataFile::path).toList(),
+            entries,
+            !postponed.isEmpty(),
+            parquet != null,
+            () -> confirm(stamps)));
   }
 
-  private String relation(List<DataFile> files, List<Column> destinationColumns) {
+  /** Refuses files that are not all of one format that can be read. */
+  private static DataFile.Format format(List<DataFile> files) {
     DataFile first = files.get(0);
     for (DataFile file : files) {
       if (file.format() != DataFile.Format.PARQUET && file.format() != DataFile.Format.CSV) {
@@ -95,9 +122,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
             first.name(), file.name());
       }
     }
-    return first.format() == DataFile.Format.PARQUET
-        ? new ParquetFiles(engine, files).relation()
-        : new CsvFiles(engine, files).relation(destinationColumns);
+    return first.format();
   }
 
   private static void confirm(Map<DataFile, String> stamps) {

@@ -1,67 +1,96 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.LockstepException;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
-import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.format.Projection;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Parquet files as one relation. */
-record ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
-  String relation() {
-    DataFile first = files.get(0);
-    List<Column> stored = describe(first);
-    List<String> columns = columns(first, stored);
-    for (DataFile file : files.subList(1, files.size())) {
-      SameColumns.require(first, columns, file, columns(file, describe(file)));
+/** Parquet files as one relation, each column in a type that holds every file's values exactly. */
+final class ParquetFiles {
+  private final DuckDbEngine engine;
+
+  private final Map<Path, Footer> footers;
+
+  /** Refuses a file that is not whole. */
+  ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
+    this.engine = engine;
+
+    this.footers = Footer.readWhole(engine, files.stream().map(DataFile::path).toList());
+  }
+
+  private Footer footer(DataFile file) {
+    return requireNonNull(footers.get(file.path()));
+  }
+
+  List<String> columns(DataFile file) {
+    List<String> own = Sql.each(footer(file).fields(), Field::name);
+    return Stream.concat(own.stream(), PartitionFolders.columns(file, own).stream()).toList();
+  }
+
+  /** Warnings about how they are read. */
+  List<String> notes() {
+    return footers.values().stream()
+        .flatMap(footer -> footer.columnsWith(Footer.Oddity.ZONED_NANOSECONDS).stream())
+        .distinct()
+        .sorted()
+        .map(
+            column ->
+                "The column \""
+                    + column
+                    + "\" has room for nanoseconds and a time zone; it is read as microseconds.")
+        .toList();
+  }
+
+  /** The relation of some of the files, which have the same columns. */
+  String relation(List<DataFile> batch) {
+    Map<Footer, List<DataFile>> layouts =
+        batch.stream().collect(groupingBy(this::footer, LinkedHashMap::new, Collectors.toList()));
+    List<Field> fields = List.of();
+    for (List<DataFile> alike : layouts.values()) {
+      Footer footer = footer(alike.get(0));
+      footer.refuseUnreadable(alike.get(0).path());
+      fields = FieldUnion.of(fields, footer.fields(), alike.get(0).path());
     }
-    refuseLongDecimals();
+    StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
+    for (List<DataFile> alike : layouts.values()) {
+      union.add(read(columns(batch.get(0)), fields, alike));
+    }
+    return union.toString();
+  }
+
+  private String read(List<String> columns, List<Field> fields, List<DataFile> alike) {
     Dialect dialect = engine.dialect();
-    List<String> own = Columns.names(stored);
-    List<String> list = Sql.each(own, dialect::quote);
-    for (String column : PartitionFolders.columns(first, own)) {
-      list.add(PartitionFolders.value(column, first, dialect) + " AS " + dialect.quote(column));
-    }
-    return "(SELECT %s FROM read_parquet(%s, union_by_name = true, %s))"
-        .formatted(
-            String.join(", ", list), DataFile.list(files, dialect), PartitionFolders.OPTIONS);
-  }
-
-  /** With their types, since DuckDB would make a double of an integer and a double, and round. */
-  private static List<String> columns(DataFile file, List<Column> own) {
-    List<String> all = Sql.each(own, column -> column.name() + " " + column.type());
-    all.addAll(PartitionFolders.columns(file, Columns.names(own)));
-    return all;
-  }
-
-  private List<Column> describe(DataFile file) {
-    try {
-      return engine.describe(FileLists.parquet(List.of(file.path()), engine.dialect()));
-    } catch (LockstepException e) {
-      throw new LockstepException(
-          LockstepException.Kind.REFUSED,
-          "%s is not a whole Parquet file. If it is still being written, run again later;"
-              .concat(" otherwise move it away.")
-              .formatted(file.path()),
-          e);
-    }
-  }
-
-  private void refuseLongDecimals() {
-    Footer.read(engine, files.stream().map(DataFile::path).toList())
-        .forEach(
-            (file, footer) ->
-                footer
-                    .oddities()
-                    .forEach(
-                        (column, oddity) -> {
-                          if (oddity == Footer.Oddity.LONG_DECIMAL) {
-                            throw Footer.longDecimal(file, column);
-                          }
-                        }));
+    List<Field> held = footer(alike.get(0)).fields();
+    String list =
+        Sql.list(
+            columns,
+            name ->
+                Field.find(held, name)
+                        .map(
+                            stored ->
+                                new Projection(dialect)
+                                    .of(
+                                        FieldUnion.settled(Field.find(fields, name).orElseThrow()),
+                                        stored,
+                                        dialect.quote(stored.name()),
+                                        Projection.Matching.BY_NAME))
+                        .orElseGet(() -> PartitionFolders.value(name, alike.get(0), dialect))
+                    + " AS "
+                    + dialect.quote(name));
+    return "SELECT %s FROM read_parquet(%s, %s)"
+        .formatted(list, DataFile.list(alike, dialect), PartitionFolders.OPTIONS);
   }
 }

@@ -4,25 +4,38 @@ import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** The files of one batch must agree: filling a missing column with NULL would erase values. */
-final class SameColumns {
-  private SameColumns() {}
+record SameColumns(Function<DataFile, List<String>> columns) {
+  /** The files whose columns differ from the first's in no more than their order and case. */
+  List<DataFile> likeFirst(List<DataFile> files) {
+    Set<String> expected = names(files.get(0));
+    return files.stream().filter(file -> names(file).equals(expected)).toList();
+  }
 
-  /** Refuses two files whose columns differ in more than their order and case. */
-  static void require(DataFile first, List<String> columns, DataFile other, List<String> others) {
-    Set<String> expected = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    Set<String> actual = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    expected.addAll(columns);
-    actual.addAll(others);
-    if (!expected.equals(actual)) {
-      throw Errors.refused(
-          "%s and %s have different columns: only the first has %s, only the second %s. Move the"
-              + " newer files away, sync, and bring them back; or export all alike.",
-          first.name(),
-          other.name(),
-          columns.stream().filter(column -> !actual.contains(column)).toList(),
-          others.stream().filter(column -> !expected.contains(column)).toList());
+  /** Refuses files that are not all like the first. */
+  List<DataFile> all(List<DataFile> files) {
+    DataFile first = files.get(0);
+    Set<String> expected = names(first);
+    for (DataFile other : files) {
+      Set<String> actual = names(other);
+      if (!expected.equals(actual)) {
+        throw Errors.refused(
+            "%s and %s have different columns: only the first has %s, only the second %s. New files of changes may differ if version is set."
+                + " Otherwise move the newer files away, sync, and bring them back; or export all alike.",
+            first.name(),
+            other.name(),
+            columns.apply(first).stream().filter(column -> !actual.contains(column)).toList(),
+            columns.apply(other).stream().filter(column -> !expected.contains(column)).toList());
+      }
     }
+    return files;
+  }
+
+  private Set<String> names(DataFile file) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.addAll(columns.apply(file));
+    return names;
   }
 }

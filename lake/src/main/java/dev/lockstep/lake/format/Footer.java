@@ -51,11 +51,41 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     return footers;
   }
 
-  /** The refusal of {@link Oddity#LONG_DECIMAL}. */
-  public static LockstepException longDecimal(Path file, String column) {
-    return Errors.refused(
-        "%s: the column \"%s\" is a decimal of more than 38 digits, which cannot be read exactly. Export it as text.",
-        file, column);
+  /** Like {@link #read}, for files that may be half written; refuses the first such by name. */
+  public static Map<Path, Footer> readWhole(DuckDbEngine engine, List<Path> files) {
+    try {
+      return read(engine, files);
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+        throw e;
+      } else if (files.size() > 1) {
+        files.forEach(file -> readWhole(engine, List.of(file)));
+        throw e;
+      }
+      throw new LockstepException(
+          LockstepException.Kind.REFUSED,
+          "%s is not a whole Parquet file. If it is still being written, run again later; otherwise move it away."
+              .formatted(files.get(0)),
+          e);
+    }
+  }
+
+  public List<String> columnsWith(Oddity oddity) {
+    return oddities.keySet().stream().filter(column -> oddities.get(column) == oddity).toList();
+  }
+
+  /** Refuses what DuckDB would misread without a word. */
+  public void refuseUnreadable(Path file) {
+    for (String column : columnsWith(Oddity.LONG_DECIMAL)) {
+      throw Errors.refused(
+          "%s: the column \"%s\" is a decimal of more than 38 digits, which cannot be read exactly. Export it as text.",
+          file, column);
+    }
+    for (String column : columnsWith(Oddity.VARIANT)) {
+      throw Errors.refused(
+          "%s: the column \"%s\" is a variant, which cannot be read exactly. Export it as text.",
+          file, column);
+    }
   }
 
   /** How many rows each of these files has. */

@@ -48,7 +48,7 @@ public record Projection(Dialect dialect) {
   }
 
   public String of(Field wanted, Field held, String value, Matching matching) {
-    if (held.plainType().equals("\"NULL\"")) {
+    if (held.plainType().equals(FieldUnion.NULL_TYPE)) {
       return absent(wanted, "NULL");
     } else if (wanted.form() != held.form()) {
       throw Errors.refused(

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
@@ -36,7 +37,7 @@ final class IcebergFailures {
               .formatted(place, e.getMessage()),
           e);
     } catch (UncheckedIOException e) {
-      throw Disk.failure(place, e.getCause());
+      throw Disk.failure(place, requireNonNull(e.getCause()));
     } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
       throw failure(
           LockstepException.Kind.REFUSED,

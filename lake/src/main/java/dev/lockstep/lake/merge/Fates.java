@@ -53,7 +53,8 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
       long left = live.applyAsLong(file);
       if (pooled.contains(file)) {
         continue;
-      } else if (draft.removal() == Draft.Removal.MARK && left * 2 >= file.rows()) {
+      }
+      if (draft.removal() == Draft.Removal.MARK && left * 2 >= file.rows()) {
         fates.thinned.add(file);
       } else if (left == 0 || sizes.isMisfit(file, left + returning.apply(file))) {
         pooled.add(file);

@@ -3,13 +3,12 @@ package dev.lockstep.lake.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
-import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.ColumnType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,20 +18,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Works out a folder's columns from its files, which may not all have the same. */
 final class FolderColumns {
-  /** Each holds every value of those before it. */
-  private static final List<List<String>> WIDENINGS =
-      List.of(
-          List.of("TINYINT", "SMALLINT", "INTEGER", "BIGINT"),
-          List.of("FLOAT", "DOUBLE"),
-          List.of("TIMESTAMP", "TIMESTAMP_NS"));
-
-  /** Arrow's type for a column of nothing but NULL. */
-  private static final String NULL_TYPE = "\"NULL\"";
-
   private FolderColumns() {}
 
   static Shape shape(List<FolderFile> files, Map<Path, Footer> footers, Definition definition) {
@@ -41,7 +29,7 @@ final class FolderColumns {
     for (FolderFile file : files) {
       Footer footer = requireNonNull(footers.get(file.path()));
       if (seen.add(footer)) {
-        fields = union(fields, footer.fields(), file.path());
+        fields = FieldUnion.of(fields, footer.fields(), file.path());
       }
     }
     List<String> partitionBy = new ArrayList<>();
@@ -59,7 +47,7 @@ final class FolderColumns {
     }
     List<Field> ordered =
         fields.stream()
-            .map(field -> field.retyped(type -> type.equals(NULL_TYPE) ? "VARCHAR" : type))
+            .map(FieldUnion::settled)
             .sorted(
                 Comparator.comparingInt(
                     field ->
@@ -106,75 +94,5 @@ final class FolderColumns {
                         .isPresent())
         ? "DATE"
         : "VARCHAR";
-  }
-
-  private static List<Field> union(List<Field> known, List<Field> others, Path file) {
-    List<Field> all = new ArrayList<>(known);
-    for (int i = 0; i < others.size(); i++) {
-      Field other = others.get(i);
-      if (Field.find(others.subList(0, i), other.name()).isPresent()) {
-        throw Errors.refused(
-            "%s has two columns named \"%s\", but for their case. Rename one.", file, other.name());
-      }
-      Optional<Field> same = Field.find(all, other.name());
-      if (same.isPresent()) {
-        all.set(all.indexOf(same.get()), union(same.get(), other, file));
-      } else {
-        all.add(union(Field.plain(other.name(), NULL_TYPE), other, file));
-      }
-    }
-    return all;
-  }
-
-  private static Field union(Field known, Field other, Path file) {
-    String name = known.name();
-    if (other.plainType().equals(NULL_TYPE)) {
-      return known;
-    }
-    boolean isNew = known.plainType().equals(NULL_TYPE);
-    if (other.form() == Field.Form.PLAIN) {
-      Optional<String> type =
-          isNew ? Optional.of(other.plainType()) : wider(known.plainType(), other.plainType());
-      if (type.isPresent()) {
-        return Field.plain(name, type.get());
-      }
-    } else if (other.form() == Field.Form.STRUCT && (isNew || known.form() == other.form())) {
-      return Field.nested(name, other.form(), union(known.children(), other.children(), file));
-    } else if (isNew || known.form() == other.form()) {
-      List<String> parts =
-          other.form() == Field.Form.LIST ? List.of("element") : List.of("key", "value");
-      return Field.nested(
-          name,
-          other.form(),
-          IntStream.range(0, parts.size())
-              .mapToObj(
-                  i ->
-                      union(
-                          isNew ? Field.plain(parts.get(i), NULL_TYPE) : known.children().get(i),
-                          other.children().get(i),
-                          file))
-              .toList());
-    }
-    throw Errors.refused(
-        "%s holds \"%s\" as %s, and other files hold it as %s. Rewrite them with one type.",
-        file, name, other.type(), known.type());
-  }
-
-  private static Optional<String> wider(String a, String b) {
-    if (a.equals(b)) {
-      return Optional.of(a);
-    } else if (a.startsWith("DECIMAL") && b.startsWith("DECIMAL")) {
-      List<Integer> one = ParquetTypes.digits(a);
-      List<Integer> two = ParquetTypes.digits(b);
-      int scale = Math.max(one.get(1), two.get(1));
-      int digits = Math.max(one.get(0) - one.get(1), two.get(0) - two.get(1)) + scale;
-      return digits > ColumnType.COMMON_DIGITS
-          ? Optional.empty()
-          : Optional.of(ParquetTypes.decimal(digits, scale));
-    }
-    return WIDENINGS.stream()
-        .filter(types -> types.contains(a) && types.contains(b))
-        .findFirst()
-        .map(types -> types.get(Math.max(types.indexOf(a), types.indexOf(b))));
   }
 }

@@ -1,9 +1,7 @@
 package dev.lockstep.lake.parquet;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Draft;
@@ -51,17 +49,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Map<Path, Footer> readFooters() {
-    try {
-      return Footer.read(engine, paths());
-    } catch (LockstepException e) {
-      throw e.kind() == LockstepException.Kind.TRANSIENT
-          ? e
-          : new LockstepException(
-              LockstepException.Kind.REFUSED,
-              "A file in %s is not a whole Parquet file (%s). If it is still being written, run again later; otherwise move it away."
-                  .formatted(listing.folder(), requireNonNullElse(e.getCause(), e).getMessage()),
-              e);
-    }
+    return Footer.readWhole(engine, paths());
   }
 
   private List<FolderFile> readFiles() {
@@ -125,13 +113,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public Shape shape() {
-    oddColumns(Footer.Oddity.VARIANT)
-        .forEach(
-            column -> {
-              throw Errors.refused(
-                  "The column \"%s\" is a variant, which Lockstep cannot read exactly. Store it as text.",
-                  column);
-            });
+    footers.get().forEach((file, footer) -> footer.refuseUnreadable(file));
     return shape.get();
   }
 

@@ -18,6 +18,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -95,14 +96,28 @@ public final class Scan {
   public SourceTable table(TableVersion version, Path folder) {
     Shape shape = version.shape();
     List<TableFile> files = version.files();
+    List<String> stamps = Sql.each(files, Scan::stamp);
     String relation = "(SELECT %s FROM %s)".formatted(names(shape.fields()), rows(shape, files));
     return new SourceTable(
         relation,
         schema(shape, files.stream().mapToLong(TableFile::rows).sum()),
-        List.of(folder),
-        List.of(),
         version.notes(),
-        () -> {});
+        new SourceTable.Origin(
+            List.of(folder), List.of(), false, true, () -> confirm(files, stamps)));
+  }
+
+  /** A plain folder's writer may give new rows the name of an old file. */
+  private static void confirm(List<TableFile> files, List<String> stamps) {
+    for (int i = 0; i < files.size(); i++) {
+      if (!stamp(files.get(i)).equals(stamps.get(i))) {
+        throw Errors.passing("%s was replaced while it was being read.", files.get(i).path());
+      }
+    }
+  }
+
+  private static String stamp(TableFile file) {
+    File onDisk = file.path().toFile();
+    return onDisk.length() + " " + onDisk.lastModified();
   }
 
   public String names(List<Field> fields) {
@@ -149,6 +164,7 @@ public final class Scan {
 
   /** A file's columns go by position, so that none can hide the reader's own row numbers. */
   private String read(Shape shape, Footer footer, List<TableFile> files) {
+    footer.refuseUnreadable(files.get(0).path());
     List<Field> held = footer.fields();
     Projection.Matching matching = matching(shape, held, files.get(0));
     StringJoiner list = new StringJoiner(", ");
@@ -158,7 +174,7 @@ public final class Scan {
       if (at < 0) {
         value = constant(field, files);
       } else {
-        refuseLongDecimal(footer, held.get(at), files.get(0));
+
         value = new Projection(dialect).of(field, held.get(at), Reading.alias(at), matching);
         value =
             shape.carried().contains(field)
@@ -201,11 +217,5 @@ public final class Scan {
     return values.stream().distinct().count() == 1
         ? values.get(0)
         : "[" + String.join(", ", values) + "][CAST(file_index AS BIGINT) + 1]";
-  }
-
-  private static void refuseLongDecimal(Footer footer, Field held, TableFile file) {
-    if (footer.oddities().get(held.name()) == Footer.Oddity.LONG_DECIMAL) {
-      throw Footer.longDecimal(file.path(), held.name());
-    }
   }
 }

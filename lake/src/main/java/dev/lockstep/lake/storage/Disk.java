@@ -40,7 +40,7 @@ public final class Disk {
     } catch (IOException e) {
       throw failure(path, e);
     } catch (UncheckedIOException e) {
-      throw failure(path, e.getCause());
+      throw failure(path, requireNonNull(e.getCause()));
     }
   }
 

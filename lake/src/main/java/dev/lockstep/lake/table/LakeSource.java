@@ -1,8 +1,8 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
@@ -14,7 +14,6 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -32,7 +31,7 @@ record LakeSource(
 
   @Override
   public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<Map<String, SourceFile>> ledger) {
+      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
     List<String> tables = tables();
     return find(name, tables)
         .flatMap(this::read)
@@ -80,7 +79,7 @@ record LakeSource(
               });
     }
     return new SourceTable(
-        query, TableSchema.of(engine.describe(query)), List.of(), List.of(), notes, () -> {});
+        query, TableSchema.of(engine.describe(query)), notes, SourceTable.Origin.NONE);
   }
 
   @Override

@@ -36,6 +36,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -115,7 +116,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public boolean isReadBy(SourceTable source, Engine reader) {
-    return source.paths().stream().anyMatch(path -> Disk.real(path).startsWith(folder));
+    return source.origin().paths().stream().anyMatch(path -> Disk.real(path).startsWith(folder));
   }
 
   @Override
@@ -302,7 +303,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public Upkeep maintain(Optional<Instant> expireBefore, Consumer<String> warnings) {
+  public Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
     if (!revision().exists() && !Files.exists(revision().side().path())) {
       throw Errors.refused("The destination has no such table. Check its name.");
     }
@@ -322,8 +323,13 @@ final class LakeTable implements DestinationTable, AutoCloseable {
         Journal.areOpen(revision().side()));
     FileChanges changes = requireNonNull(compacted.get());
     Upkeep done = new Upkeep(changes.removed().size(), changes.added().size(), 0, leftovers);
-    return expireBefore
-        .flatMap(before -> revision().base().timeline().map(timeline -> timeline.expire(before)))
+    return retain
+        .flatMap(
+            age ->
+                revision()
+                    .base()
+                    .timeline()
+                    .map(timeline -> timeline.expire(Instant.now().minus(age))))
         .map(done::plus)
         .orElse(done);
   }

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -132,10 +131,9 @@ public final class DuckDbEngine extends JdbcEngine {
    * @param statement is given a query with the names and types of {@code into}
    */
   public long consume(List<Column> into, Reading reading, UnaryOperator<String> statement) {
-    IntFunction<String> typed =
-        i -> into.get(i).type().cast(Reading.alias(i)) + " AS " + dialect.quote(into.get(i));
+
     if (equals(reading.engine())) {
-      return execute(statement.apply(reading.project(typed)));
+      return execute(statement.apply(reading.as(into, dialect)));
     }
     List<ColumnType> fed =
         reading.columns().stream()
@@ -147,7 +145,7 @@ public final class DuckDbEngine extends JdbcEngine {
               this,
               query ->
                   statement.apply(
-                      new Reading(this, query, into, reading.progress()).project(typed)));
+                      new Reading(this, query, into, reading.progress()).as(into, dialect)));
     }
   }
 

@@ -19,6 +19,10 @@ final class DuckDbFailures {
           "(?s)^.*closed pending query result\\s*Error: |^Query failed: "
               + "|\\s*(LINE \\d+:|Possible (fixes|[sS]olutions?)|\\n\\s*file = ).*");
 
+  private static final Pattern DAMAGED_FILE =
+      Pattern.compile(
+          "No magic bytes|too small to be a Parquet file|TProtocolException|Footer length error|(?i)decompression fail");
+
   private DuckDbFailures() {}
 
   static boolean isFileInUse(SQLException failure) {
@@ -49,6 +53,15 @@ final class DuckDbFailures {
     if (isOutOfMemory(failure)) {
       return Failures.of(
           FAILED, database, words, "Run again with more, as in --memory 2g.", failure);
+    }
+    if (words.contains("No files found that match")
+        || words.contains("No such file or directory")) {
+      return Failures.of(
+          TRANSIENT, database, words, "Another program may have replaced or deleted it.", failure);
+    }
+    if (DAMAGED_FILE.matcher(words).find()) {
+      return Failures.of(
+          FAILED, database, words, "A Parquet file is damaged; restore it.", failure);
     }
     if (words.contains("onflict on")) {
       return Failures.of(TRANSIENT, database, words, "Another writer changed those rows.", failure);

@@ -84,7 +84,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     TableSchema schema =
         new TableSchema(
             columns, declared.primaryKey(), declared.uniqueKeys(), declared.indexed(), 0);
-    return new SourceTable(relation, schema, List.of(), List.of(), notes, () -> {});
+    return new SourceTable(relation, schema, notes, SourceTable.Origin.NONE);
   }
 
   private Column byValues(Column column) {

@@ -56,6 +56,20 @@ interface SchemaGrowthContract extends Scenario {
   }
 
   @Test
+  default void fillingANewColumnKeepsTheDestinationsOwn() {
+    Pipeline prices = givenPrices("integer", "5");
+    destination()
+        .execute(
+            "create table prices (id integer primary key, measure integer, note varchar(9))",
+            "insert into prices values (1, 5, 'mine')");
+    source().execute("alter table prices add column unit varchar(9) default 'kg'");
+
+    sync(prices).counted(updated(1));
+
+    assertRows("select id, measure, note, unit from prices", "1|5|mine|kg");
+  }
+
+  @Test
   default void backfillIsStillOwedAfterAnInterruptedRun() {
     Pipeline orders = givenSyncedOrders();
     source().execute("alter table orders add column channel varchar(9) default 'web'");
