@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 describe "PostgreSQL to PostgreSQL, first load" "psql binary COPY pipe, then the primary key" 1.15
+needs_server
 
 prepare() {
   restore_source

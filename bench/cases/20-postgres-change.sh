@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 describe "PostgreSQL to PostgreSQL, 1% change" "psql pipe into a temporary table, ON CONFLICT" 1.3
+needs_server
 
 prepare() {
   restore_source

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 describe "PostgreSQL to PostgreSQL, no change" "a JVM that connects and selects 1" 2 9
+needs_server
 
 # The run after the 1% change, whose lookback holds a busy hour of rows to read and compare.
 prepare() {

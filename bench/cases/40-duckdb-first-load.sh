@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 describe "PostgreSQL to DuckDB, first load" "psql binary COPY, discarded" 2.5
+needs_server
 
 DUCKDB_FILE=$WORK/duckdb/destination.duckdb
 

@@ -13,7 +13,7 @@ Times Lockstep beside its baselines and prints a Markdown table.
 Cases (default: all):
 $(case_names | sed 's/^/  /')
 
-LOCKSTEP names the executable to time (default: ./lockstep). The server's files go under TMPDIR.
+LOCKSTEP names the executable to time (default: ./lockstep). All data goes under TMPDIR.
 Exits with 1 if a run fails or its result is wrong, and with 2 on wrong usage. A missed target
 is reported in the table and does not change the exit code.
 USAGE
@@ -22,18 +22,6 @@ USAGE
 usage_error() {
   progress "$* See bench/run --help."
   exit 2
-}
-
-case_names() {
-  local file
-  for file in "$BENCH"/cases/[0-9][0-9]-*.sh; do
-    file=$(basename -- "$file" .sh)
-    echo "${file#*-}"
-  done
-}
-
-case_file() {
-  printf '%s' "$BENCH"/cases/[0-9][0-9]-"$1".sh
 }
 
 require_number() {

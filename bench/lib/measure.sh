@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Times the two sides of a case in turn. Each verified run adds "microseconds KiB" to WORK/SIDE.runs.
+# Times the two sides of a case in turn. Each verified run adds a line to WORK/SIDE.runs: its
+# microseconds, its peak in KiB and the bytes that it wrote.
 
 find_gnu_time() {
   local candidate
@@ -9,15 +10,6 @@ find_gnu_time() {
     fi
   done
   fail "GNU time is missing, and peak memory is measured with it. Install the package 'time'."
-}
-
-# describe WORK BASELINE TARGET [REPEATS]: the target is the greatest ratio that meets it.
-# shellcheck disable=SC2034 # Read by report.sh.
-describe() {
-  CASE_WORK=$1
-  CASE_BASELINE=$2
-  CASE_TARGET=$3
-  CASE_REPEATS=${REPEATS:-${4:-3}}
 }
 
 # timed COMMAND ...: sets MICROSECONDS and PEAK_KIB, and keeps the output for `timed_output`.
@@ -46,12 +38,23 @@ measure_case() {
     sides=(baseline lockstep)
     ((repeat % 2 == 1)) || sides=(lockstep baseline)
     for side in "${sides[@]}"; do
-      reset
-      settle_server
-      "run_$side"
-      progress "$name $repeat/$CASE_REPEATS: $side took $((MICROSECONDS / 1000)) ms; verifying"
-      "verify_$side"
-      echo "$MICROSECONDS $PEAK_KIB" >>"$WORK/$side.runs"
+      measure_run "$side" "$name $repeat/$CASE_REPEATS"
     done
   done
+}
+
+# measure_run SIDE LABEL
+measure_run() {
+  local side=$1 written=0 figures
+  reset
+  if server_is_running; then settle_server; fi
+  "run_$side"
+  figures="$((MICROSECONDS / 1000)) ms in $((PEAK_KIB * 1024 / 1000000)) MB"
+  if "$CASE_REPORTS_WRITES"; then
+    written=$(bytes_written)
+    figures+=" and wrote $((written / 1000)) kB"
+  fi
+  progress "$2: $side took $figures; verifying"
+  "verify_$side"
+  echo "$MICROSECONDS $PEAK_KIB $written" >>"$WORK/$side.runs"
 }

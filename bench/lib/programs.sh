@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Lockstep and the Java programs that run beside it, on the drivers that Lockstep ships.
+# Lockstep and the programs that run beside it. Those in Java use the drivers that Lockstep ships.
 
 JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
@@ -10,6 +10,27 @@ build_programs() {
     fail "'$LOCKSTEP --version' failed, so there is nothing to time."
   "${JAVA}c" -d "$WORK/classes" "$BENCH"/baselines/*.java "$BENCH"/readers/*.java ||
     fail "Could not compile the Java programs in $BENCH. They need JDK 17 or later."
+  # A class archive takes classes from jars only.
+  "${JAVA%java}jar" --create --file "$WORK/programs.jar" -C "$WORK/classes" .
+  prepare_quick_start
+}
+
+# Sets QUICK_JAVA to a command that starts DuckDB as the launcher does: with its JVM options, the
+# native library already unpacked, and a class archive. It runs in WORK, where SQL's paths start.
+prepare_quick_start() {
+  local options path
+  mapfile -t options < <(launcher_options)
+  path=$(class_path duckdb_jdbc)
+  QUICK_JAVA=(env -C "$WORK" "$JAVA" "${options[@]}" -cp "$path")
+  "${QUICK_JAVA[@]}" -XX:ArchiveClassesAtExit=classes.jsa DuckDbExecute "" "SELECT 1" ||
+    fail "DuckDB did not start from $path."
+  QUICK_JAVA+=(-XX:SharedArchiveFile=classes.jsa)
+}
+
+launcher_options() {
+  # shellcheck source=../../cli/src/main/sh/runtime.sh
+  source "$ROOT/cli/src/main/sh/runtime.sh"
+  printf '%s\n' "${java_options[@]}"
 }
 
 # Prints the class path of the compiled programs and the named driver.
@@ -17,7 +38,7 @@ class_path() {
   local jars=("$ROOT/.build/current/lib/$1"-*.jar) IFS=:
   ((${#jars[@]} > 0)) ||
     fail "There is no $1 jar in $ROOT/.build/current/lib. Run ./lockstep --version to build it."
-  echo "$WORK/classes:${jars[*]}"
+  echo "$WORK/programs.jar:${jars[*]}"
 }
 
 # sync_to URL: one timed sync of the workload, with default settings.
@@ -26,9 +47,22 @@ sync_to() {
     --table movements --cursor updated_at --json
 }
 
-# duckdb_query FILE SQL: prints the result as psql does in `sql`.
+# duckdb_query FILE SQL: prints the last statement's result as psql does in `sql`. With an empty
+# FILE, the database is in memory.
 duckdb_query() {
-  local path
-  path=$(class_path duckdb_jdbc)
-  "$JAVA" -cp "$path" DuckDbQuery "$@"
+  "${QUICK_JAVA[@]}" DuckDbQuery "$@"
+}
+
+# duckdb_baseline SCRIPT [FILE]: one timed run of a script in baselines/.
+duckdb_baseline() {
+  timed "${QUICK_JAVA[@]}" DuckDbExecute "${2-}" "$(<"$BENCH/baselines/$1")"
+}
+
+# find_python iceberg|delta: sets PYTHON to an interpreter that has that format's library.
+find_python() {
+  local -A packages=([iceberg]=pyiceberg [delta]=deltalake)
+  local package=${packages[$1]} version
+  PYTHON=$("$ROOT/testing/servers/python" "$1") || fail "$package could not be found or installed."
+  version=$("$PYTHON" -c "import $package; print($package.__version__)")
+  echo "$package $version" >>"$WORK/python-packages"
 }

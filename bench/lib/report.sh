@@ -5,13 +5,14 @@ memory_target() {
   echo $((ROWS <= DEFAULT_ROWS ? 600 : 1000))
 }
 
-# Prints a side's median, least and greatest seconds, and its greatest peak in MB.
+# Prints a side's median, least and greatest seconds, its greatest peak in MB, and the most
+# bytes that it wrote.
 summarize() {
   sort -n "$WORK/$1.runs" | LC_ALL=C awk '
-    { seconds[NR] = $1 / 1e6; if ($2 > peak) peak = $2 }
+    { seconds[NR] = $1 / 1e6; if ($2 > peak) peak = $2; if ($3 > written) written = $3 }
     END {
       median = (seconds[int((NR + 1) / 2)] + seconds[int(NR / 2) + 1]) / 2
-      print median, seconds[1], seconds[NR], peak * 1024 / 1e6
+      printf "%f %f %f %f %.0f\n", median, seconds[1], seconds[NR], peak * 1024 / 1e6, written
     }'
 }
 
@@ -23,15 +24,34 @@ report_case() {
   LC_ALL=C awk -v target="$CASE_TARGET" -v memory="$(memory_target)" '
     function verdict(met) { return met ? "met" : "missed" }
     {
-      ratio = $5 / $1
-      printf "| %.2f (%.2f to %.2f) | %.2f (%.2f to %.2f) ", $1, $2, $3, $5, $6, $7
-      printf "| %.2f | ≤ %s: %s ", ratio, target, verdict(ratio <= target + 0)
-      printf "| %.0f | < %d: %s |\n", $8, memory, verdict($8 < memory + 0)
+      ratio = $6 / $1
+      greatest = split(target, parts, "/") == 2 ? parts[1] / parts[2] : target + 0
+      printf "| %.2f (%.2f to %.2f) | %.2f (%.2f to %.2f) ", $1, $2, $3, $6, $7, $8
+      printf "| %.2f | ≤ %s: %s ", ratio, target, verdict(ratio <= greatest)
+      printf "| %.0f | < %d: %s ", $9, memory, verdict($9 < memory + 0)
     }' <<<"$baseline $lockstep"
+  report_writes "${lockstep##* }"
+}
+
+# report_writes BYTES: prints the last two cells of a row.
+report_writes() {
+  if ! "$CASE_REPORTS_WRITES"; then
+    echo "| | |"
+    return
+  fi
+  LC_ALL=C awk -v bytes="$1" -v limit="$CASE_WRITE_LIMIT" -v table="$(saved_bytes)" 'BEGIN {
+    amount = bytes / 1e6
+    printf "| %.1f ", amount
+    if (limit ~ /%$/) {
+      amount = 100 * bytes / table
+      printf "(%.1f%%) ", amount
+    }
+    print limit == "" ? "| |" : "| < " limit ": " (amount < limit + 0 ? "met" : "missed") " |"
+  }'
 }
 
 report_failure() {
-  echo "| $1 | | | | | | **failed or wrong** | | |"
+  echo "| $1 | | | | | | **failed or wrong** | | | | |"
 }
 
 describe_hardware() {
@@ -44,7 +64,7 @@ describe_hardware() {
 
 describe_drivers() {
   local jar names=
-  for jar in "$ROOT"/.build/current/lib/{postgresql,duckdb_jdbc}-*.jar; do
+  for jar in "$ROOT"/.build/current/lib/{postgresql,duckdb_jdbc,iceberg-core,delta-kernel-api}-*.jar; do
     names+=${names:+, }$(basename -- "$jar" .jar)
   done
   echo "$names"
@@ -53,18 +73,24 @@ describe_drivers() {
 # report FILE: prints the whole report around the rows in the file.
 report() {
   cat <<REPORT
-| work | baseline | runs | baseline, s | Lockstep, s | ratio | target | peak MB | target |
-| --- | --- | ---: | ---: | ---: | ---: | --- | ---: | --- |
+| work | baseline | runs | baseline, s | Lockstep, s | ratio | target | peak MB | target | written MB | target |
+| --- | --- | ---: | ---: | ---: | ---: | --- | ---: | --- | ---: | --- |
 $(<"$1")
 
 Seconds are whole-process wall time: the median, then the range. The ratio is that of the medians.
 Peak MB is Lockstep's greatest resident set in any run, in units of 1,000,000 bytes.
+Written MB is the size of the files that Lockstep added or changed; a percentage is of the starting table.
 
 - Rows: $ROWS$( ((ROWS == DEFAULT_ROWS)) || echo " (the time targets are set for $DEFAULT_ROWS)")
 - Hardware: $(describe_hardware)
 - Lockstep: $(head -n 1 "$WORK/lockstep-version"), default settings
 - Java: $("$JAVA" --version | sed -n 1p)
-- PostgreSQL: $(sql postgres <<<"SHOW server_version"), default settings, on the same machine
 - Drivers: $(describe_drivers)
 REPORT
+  if server_is_running; then
+    echo "- PostgreSQL: $(sql postgres <<<"SHOW server_version"), default settings, on the same machine"
+  fi
+  if [[ -f $WORK/python-packages ]]; then
+    sort -u "$WORK/python-packages" | sed 's/^/- Python: /'
+  fi
 }

@@ -40,8 +40,12 @@ find_psql() {
     fail "psql is neither in $SERVER_BIN nor on PATH. Install PostgreSQL's client programs."
 }
 
+server_is_running() {
+  [[ -f $WORK/postgres/data/postmaster.pid ]]
+}
+
 stop_server() {
-  if [[ -f $WORK/postgres/data/postmaster.pid ]]; then
+  if server_is_running; then
     server_program pg_ctl stop --pgdata=data --mode=immediate --wait --silent ||
       progress "PostgreSQL did not stop. Its process id is $(head -n 1 "$SERVER_HOME/data/postmaster.pid")."
   fi

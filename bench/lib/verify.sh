@@ -40,18 +40,51 @@ expect_postgres_equal() {
 expect_duckdb_equal() {
   expect "the destination's count|checksum" "$SOURCE_CHECKSUM" \
     "$(duckdb_query "$1" "SELECT count(*), sum(('0x' || $ROW_HASH)::bigint) FROM movements")"
+  expect_duckdb_key "$1"
+}
+
+expect_duckdb_key() {
   expect "the destination's primary key" id "$(duckdb_query "$1" "$KEY_QUERY")"
 }
 
-# expect_counts INSERTED UPDATED: what the last sync reported. PostgreSQL parses the JSON.
+# Where the source is a file, DuckDB computes both sides' checksums, so its own quick hash serves.
+FILE_CHECKSUM_QUERY="SELECT count(*), sum(hash(movements)), any_value(typeof(movements)) FROM movements"
+
+# expect_checksum FILE [STATEMENT]: of `movements` in a DuckDB file, or as the statement defines it.
+expect_checksum() {
+  expect "the destination's count|checksum|columns" "$SOURCE_CHECKSUM" \
+    "$(duckdb_query "$1" "${2-}; $FILE_CHECKSUM_QUERY")"
+}
+
+# expect_parquet_equal GLOB ...: of all the files together.
+expect_parquet_equal() {
+  local glob list=
+  for glob in "$@"; do
+    list+="'${glob//\'/\'\'}',"
+  done
+  expect_checksum "" "CREATE VIEW movements AS FROM read_parquet([$list])"
+}
+
+# expect_iceberg_equal FOLDER: of the rows that PyIceberg reads.
+expect_iceberg_equal() {
+  "$PYTHON" "$BENCH/readers/iceberg_export.py" "$1" "$WORK/export.parquet"
+  expect_parquet_equal "$WORK/export.parquet"
+  rm "$WORK/export.parquet"
+}
+
+# expect_delta_equal FOLDER: of the files that delta-rs lists.
+expect_delta_equal() {
+  local files
+  "$PYTHON" "$BENCH/readers/delta_files.py" "$1/movements" >"$WORK/delta-files"
+  mapfile -t files <"$WORK/delta-files"
+  expect_parquet_equal "${files[@]}"
+}
+
+# expect_counts INSERTED UPDATED: what the last sync reported. DuckDB parses the JSON.
 expect_counts() {
   local reported
-  reported=$(
-    sql postgres --set=document="$(timed_output)" <<'SQL'
-SELECT status, inserted, updated, deleted, skipped, rejected
-FROM json_to_recordset(:'document'::json -> 'tables')
-  AS result(status text, inserted bigint, updated bigint, deleted bigint, skipped bigint, rejected bigint)
-SQL
-  )
+  reported=$(duckdb_query "" "
+    SELECT status, inserted, updated, deleted, skipped, rejected
+    FROM (SELECT unnest(tables, max_depth := 2) FROM read_json('stdout'))")
   expect "Lockstep's status|inserted|updated|deleted|skipped|rejected" "ok|$1|$2|0|0|0" "$reported"
 }

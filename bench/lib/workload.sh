@@ -8,8 +8,13 @@ DEFAULT_ROWS=4400000
 FEWEST_ROWS=400
 CHANGED="updated_at >= '2026-06-01'"
 
+# workload_sql FILE: prints its statements for the size that was asked for.
+workload_sql() {
+  sed "s/$DEFAULT_ROWS/$ROWS/g" "$BENCH/workloads/$1"
+}
+
 run_workload() {
-  sed "s/$DEFAULT_ROWS/$ROWS/g" "$BENCH/workloads/$2" | sql "$1"
+  workload_sql "$2" | sql "$1"
 }
 
 # Generates the table once. Each case works on a copy, so cases can run in any order.

@@ -6,14 +6,17 @@ import java.sql.Statement;
 import java.util.Properties;
 import java.util.StringJoiner;
 
-/** Opens a DuckDB file read-only and prints a query's rows, with "|" between the columns. */
+/**
+ * Prints a query's rows, with "|" between the columns. It opens a DuckDB file read-only, or, if the
+ * file's name is empty, a database in memory.
+ */
 public final class DuckDbQuery {
   private DuckDbQuery() {}
 
   public static void main(String[] arguments) throws SQLException {
     String url = "jdbc:duckdb:" + arguments[0];
     Properties settings = new Properties();
-    settings.setProperty("duckdb.read_only", "true");
+    settings.setProperty("duckdb.read_only", String.valueOf(!arguments[0].isEmpty()));
     settings.setProperty("autoinstall_known_extensions", "false");
     try (Connection connection = DriverManager.getConnection(url, settings);
         Statement statement = connection.createStatement();
