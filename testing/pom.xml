@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>lockstep-testing</artifactId>
-  <description>The connector contract suite and the test servers.</description>
+  <description>The connector contract suite, the test servers and the independent readers.</description>
 
   <dependencies>
     <dependency>

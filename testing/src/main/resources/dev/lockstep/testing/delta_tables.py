@@ -35,7 +35,8 @@ def append():
 
 def overwrite():
     table = DeltaTable(folder)
-    write_deltalake(table, given_rows(required_in(table)), mode="overwrite", schema_mode="overwrite")
+    given = given_rows(required_in(table))
+    write_deltalake(table, given, mode="overwrite", schema_mode="overwrite")
 
 
 def state_version():

@@ -18,7 +18,8 @@ def read(catalog):
     table = catalog.load_table(identifier)
     pyarrow.parquet.write_table(table.scan().to_arrow(), rows)
     schema = table.schema()
-    key = [field.field_id for field in schema.fields if field.field_id in schema.identifier_field_ids]
+    identifying = schema.identifier_field_ids
+    key = [field.field_id for field in schema.fields if field.field_id in identifying]
     order = [field.source_id for field in table.sort_order().fields]
     key = order if sorted(order) == sorted(key) else key
     print(json.dumps([schema.find_column_name(field) for field in key]))
@@ -90,8 +91,8 @@ def evolve(change, wanted):
     with change.update_schema() as update:
         for column in gone:
             update.delete_column(column)
+    required = [field.name for field in present if not field.nullable and field.name not in gone]
     with change.update_schema() as update:
-        required = [field.name for field in present if not field.nullable and field.name not in gone]
         update.union_by_name(with_required(wanted, required))
 
 

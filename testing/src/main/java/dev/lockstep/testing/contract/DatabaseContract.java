@@ -71,17 +71,6 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
   }
 
   @Test
-  default void keyOutsideIncrementalPredicatesFailsOnTheUniqueIndex() {
-    Pipeline orders = givenSyncedOrders().option("incremental_predicates", "target.id >= 42");
-    changeOrder(41, "refunded", "2025-05-20 08:00:00");
-    changeOrder(42, "paid", "2025-05-20 08:00:00");
-
-    sync(orders).failed("incremental_predicates");
-
-    assertOrders("41|paid", "42|pending", "43|shipped");
-  }
-
-  @Test
   default void textThatAnIntervalWouldRoundIsRefusedByName() {
     source()
         .execute(

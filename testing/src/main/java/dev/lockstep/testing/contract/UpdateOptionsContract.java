@@ -119,4 +119,15 @@ interface UpdateOptionsContract extends Scenario {
 
     assertEqualToSource("orders");
   }
+
+  @Test
+  default void keyOutsideIncrementalPredicatesFailsWhereTheKeyIsUnique() {
+    Pipeline orders = givenSyncedOrders().option("incremental_predicates", "target.id >= 42");
+    changeOrder(41, "refunded", "2025-05-20 08:00:00");
+    changeOrder(42, "paid", "2025-05-20 08:00:00");
+
+    sync(orders).failed("incremental_predicates");
+
+    assertOrders("41|paid", "42|pending", "43|shipped");
+  }
 }

@@ -1,0 +1,21 @@
+package dev.lockstep.lake;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.ColumnDefaultContract;
+import dev.lockstep.testing.contract.LiveSourceContract;
+import dev.lockstep.testing.contract.RequiredColumnContract;
+import dev.lockstep.testing.contract.SyncContract;
+import java.nio.file.Path;
+
+final class PostgresToIcebergContractTest extends SyncContract
+    implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.iceberg(folder);
+  }
+}
