@@ -15,12 +15,11 @@ final class KilledLoadTest extends Launched {
   private static final int KILLED = 128 + 9;
 
   @ParameterizedTest
-  @ValueSource(strings = {"postgresql", "duckdb"})
+  @ValueSource(strings = {"postgresql", "duckdb", "iceberg", "delta", "parquet"})
   @Timeout(180)
   void nextRunFinishesTheLoad(String to) throws Exception {
     try (TestDatabase source = TestDatabase.postgres();
-        TestDatabase destination =
-            to.equals("duckdb") ? TestDatabase.duckdb(folder) : TestDatabase.postgres()) {
+        TestDatabase destination = TestDatabase.of(to, folder)) {
       createMovementsThatWaitAtRow3500(source);
       pipelineFile(
           source.url(),

@@ -50,6 +50,18 @@ public abstract class TestDatabase implements AutoCloseable {
     return lake(dir, ParquetTables::new);
   }
 
+  /** The destination that a URL's scheme names. */
+  public static TestDatabase of(String scheme, Path dir) {
+    return switch (scheme) {
+      case "postgresql" -> postgres();
+      case "duckdb" -> duckdb(dir);
+      case "iceberg" -> iceberg(dir);
+      case "delta" -> delta(dir);
+      case "parquet" -> parquet(dir);
+      default -> throw new IllegalArgumentException(scheme);
+    };
+  }
+
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
 

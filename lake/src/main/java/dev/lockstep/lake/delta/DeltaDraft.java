@@ -183,7 +183,7 @@ final class DeltaDraft implements Draft {
     if (current == null) {
       return;
     }
-    states.all().stream().filter(file -> !file.equals(current)).forEach(Disk::delete);
+    states.keepOnly(current);
     String interval = definition().property("delta.checkpointInterval");
     if (committed > 0
         && committed

@@ -26,6 +26,15 @@ record DeltaWarehouse(@Override Path root, DuckDbEngine engine) implements Wareh
         : new AbsentTable(leftovers -> new DeltaDraft(kernel, null, leftovers));
   }
 
+  /** A run that was killed around its commit leaves a second state file. */
+  @Override
+  public long recover(String table) {
+    StateFiles states = new StateFiles(folder(table));
+    return states.all().size() > 1 && load(table) instanceof DeltaVersion version
+        ? states.keepOnly(states.of(version.transaction()))
+        : 0;
+  }
+
   @Override
   public boolean hasState(String table) {
     return !new StateFiles(folder(table)).all().isEmpty();

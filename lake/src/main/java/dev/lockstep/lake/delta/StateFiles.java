@@ -32,6 +32,11 @@ record StateFiles(Path table) {
         .toList();
   }
 
+  /** Returns how many it deleted. */
+  long keepOnly(Path current) {
+    return all().stream().filter(file -> !file.equals(current)).filter(Disk::delete).count();
+  }
+
   static String stamped(String state, long tableVersion) {
     return Json.parse(state).put(TABLE_VERSION, tableVersion).toString();
   }

@@ -81,6 +81,11 @@ final class Journal implements Leftovers {
     return !journals(side).isEmpty();
   }
 
+  /** Whether the run that committed this record died before it had tidied up. */
+  static boolean isOpen(SideFolder side, StateRecord record) {
+    return Files.exists(side.resolve(PREFIX + record.id()));
+  }
+
   private static List<Path> journals(SideFolder side) {
     return Disk.list(side.path()).stream()
         .filter(path -> Disk.name(path).startsWith(PREFIX))

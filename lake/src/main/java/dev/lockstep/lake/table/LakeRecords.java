@@ -121,19 +121,27 @@ final class LakeRecords implements TableRecords {
       Disk.replace(copy, next.toJson());
     }
     return () -> {
-      if (checkpoint.run() != null) {
-        log.add(checkpoint.run());
-      }
       if (commits) {
+        finish(next);
         revision.settle(next);
-        Disk.replace(copy, new StateRecord(next.id(), "", content.detached(), null).toJson());
-        sweepStateFiles(content);
+      } else if (checkpoint.run() != null) {
+        log.add(checkpoint.run());
       }
       chunks.sweep();
       if (commits) {
         revision.tidy();
       }
     };
+  }
+
+  /** Does what follows a commit. It is done again if a kill left the commit's journal open. */
+  void finish(StateRecord committed) {
+    if (committed.run() != null) {
+      log.add(committed.run());
+    }
+    Disk.replace(
+        copy, new StateRecord(committed.id(), "", committed.content().detached(), null).toJson());
+    sweepStateFiles(committed.content());
   }
 
   private @Nullable String savedLedger(List<SourceFile> entries) {

@@ -96,7 +96,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     Waiting.forTable(lock::tryTake);
     long deleted = warehouse.recover(name);
     forgetRevision();
-    return deleted + revision().settle(revision().stored()) + records().chunks().sweep();
+    StateRecord stored = revision().stored();
+    if (Journal.isOpen(revision().side(), stored)) {
+      records().finish(stored);
+    }
+    return deleted + revision().settle(stored) + records().chunks().sweep();
   }
 
   @Override
