@@ -28,7 +28,8 @@ def read(catalog):
 def create(catalog):
     given = given_rows()
     catalog.create_namespace_if_not_exists("default")
-    with catalog.create_table_transaction(identifier, with_required(given.schema, required)) as change:
+    schema = with_required(given.schema, required)
+    with catalog.create_table_transaction(identifier, schema) as change:
         with change.update_schema() as update:
             update.set_identifier_fields(*key)
             for column, value in defaults.items():
