@@ -83,6 +83,6 @@ record CommitFile(
         .put("partitionValues", partition)
         .put("size", file.bytes())
         .put("modificationTime", now)
-        .put("stats", DeltaStats.of(file));
+        .put("stats", DeltaStats.of(file, definition));
   }
 }

@@ -6,12 +6,15 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.util.VectorUtils;
 import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +35,23 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
   @Override
   public Partition partition() {
     List<@Nullable String> values = new ArrayList<>();
-    shape.partitionBy().forEach(column -> values.add(value(shape.field(column)).orElse(null)));
+    shape.partitionBy().forEach(column -> values.add(respelled(shape.field(column)).orElse(null)));
     return new Partition(0, values);
+  }
+
+  /** Writers spell a time in several ways; this is that of {@link DeltaDraft#partitionValues}. */
+  private Optional<String> respelled(Field column) {
+    if (!column.plainType().startsWith("TIMESTAMP")) {
+      return value(column);
+    }
+    DateTimeFormatter spelling =
+        DateTimeFormatter.ofPattern(
+            column.plainType().equals("TIMESTAMP")
+                ? "uuuu-MM-dd HH:mm:ss.SSSSSS"
+                : "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'",
+            Locale.ROOT);
+    return value(column)
+        .map(text -> IsoTime.parse(text).map(time -> spelling.format(time.utc())).orElse(text));
   }
 
   /** An empty text is NULL. */

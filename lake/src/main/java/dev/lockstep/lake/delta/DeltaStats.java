@@ -1,10 +1,13 @@
 package dev.lockstep.lake.delta;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Shape;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import java.math.BigDecimal;
@@ -12,13 +15,15 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A file's statistics in the JSON form that the log gives them. */
 final class DeltaStats {
   /** Delta's own default; the key's columns come on top. */
-  private static final int MOST_COLUMNS = 32;
+  private static final int USUAL_COLUMNS = 32;
 
   /** Some writers pass decimals through a double. */
   private static final int EXACT_DIGITS = 15;
@@ -26,31 +31,63 @@ final class DeltaStats {
   private static final DateTimeFormatter MILLISECONDS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
+  /** What the names of incomplete bounds start with, so that only Lockstep reads them. */
+  private static final String INCOMPLETE = "lockstep_";
+
+  private static final Bounds ANY_TEXT =
+      new Bounds("", Character.toString(Character.MAX_CODE_POINT).repeat(8));
+
   private DeltaStats() {}
 
-  static String of(NewFile file) {
+  /**
+   * Gives the bounds of all indexed columns or of none: in a filtered read, delta-rs passes over a
+   * file that lacks only those of the filter's column.
+   */
+  static String of(NewFile file, Definition definition) {
     Json low = new Json();
     Json high = new Json();
     Json nulls = new Json();
-    AtomicInteger seen = new AtomicInteger();
+    AtomicBoolean complete = new AtomicBoolean(true);
+    Set<String> indexed = indexed(file.shape(), definition);
     file.forEachSingleLeaf(
         (leaf, stats) -> {
-          if (seen.incrementAndGet() <= MOST_COLUMNS
-              || file.shape().key().contains(leaf.path().get(0).name())) {
-            put(nulls, leaf, stats.nulls());
-            Bounds bounds = stats.bounds();
-            if (bounds != null) {
-              put(low, leaf, value(leaf.field().plainType(), bounds.low(), 0));
-              put(high, leaf, value(leaf.field().plainType(), bounds.high(), 999_999));
-            }
+          if (!indexed.contains(leaf.path().get(0).name())) {
+            return;
+          }
+          put(nulls, leaf, stats.nulls());
+          String type = leaf.field().plainType();
+          if (stats.isAllNull() || type.equals("BLOB")) {
+            return;
+          }
+          Bounds bounds =
+              stats.bounds() == null && type.equals("VARCHAR") ? ANY_TEXT : stats.bounds();
+          Object upper = bounds == null ? null : value(type, bounds.high(), 999_999);
+          if (bounds == null || upper == null) {
+            complete.set(false);
+          } else {
+            put(low, leaf, value(type, bounds.low(), 0));
+            put(high, leaf, upper);
           }
         });
+    String prefix = complete.get() ? "" : INCOMPLETE;
     return new Json()
         .put("numRecords", file.rows())
-        .put("minValues", low)
-        .put("maxValues", high)
+        .put(prefix + "minValues", low)
+        .put(prefix + "maxValues", high)
         .put("nullCount", nulls)
         .toString();
+  }
+
+  /** At least the columns for which the table's properties make readers expect statistics. */
+  private static Set<String> indexed(Shape shape, Definition definition) {
+    String count = definition.property("delta.dataSkippingNumIndexedCols");
+    long most = count.matches("\\d{1,9}") ? Long.parseLong(count) : USUAL_COLUMNS;
+    boolean all =
+        count.equals("-1") || !definition.property("delta.dataSkippingStatsColumns").isEmpty();
+    return Stream.concat(
+            shape.key().stream(),
+            shape.written().stream().limit(all ? Long.MAX_VALUE : most).map(Field::name))
+        .collect(toSet());
   }
 
   /** Times are given in milliseconds, so an upper bound is first moved up by these nanoseconds. */
@@ -119,6 +156,9 @@ final class DeltaStats {
   }
 
   private static Optional<String> text(Json stats, String side, Field column) {
-    return stats.object(side).flatMap(values -> values.scalar(column.storedName()));
+    return stats
+        .object(side)
+        .or(() -> stats.object(INCOMPLETE + side))
+        .flatMap(values -> values.scalar(column.storedName()));
   }
 }

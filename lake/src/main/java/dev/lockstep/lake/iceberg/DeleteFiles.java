@@ -1,6 +1,7 @@
 package dev.lockstep.lake.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
@@ -27,6 +28,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
@@ -43,13 +45,18 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
         : vectors(thinned);
   }
 
+  /** With the types that this commit gives its columns. */
+  private PartitionSpec spec(IcebergFile data) {
+    return requireNonNull(table.specs().get(data.spec().specId()));
+  }
+
   private DeleteFile positionDeletes(FileChanges.Thinned thinned) {
     IcebergFile data = (IcebergFile) thinned.file();
     String dataFile = data.entry().location();
     String location =
         IcebergDraft.location(
             table,
-            data.spec(),
+            spec(data),
             data.entry().partition(),
             leftovers.newFileName().replace(".parquet", "-deletes.parquet"));
     Path path = leftovers.expect(PathText.local(location));
@@ -74,7 +81,7 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
     Map<Integer, ByteBuffer> bounds =
         Map.of(
             MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(dataFile.getBytes(UTF_8)));
-    return FileMetadata.deleteFileBuilder(data.spec())
+    return FileMetadata.deleteFileBuilder(spec(data))
         .ofPositionDeletes()
         .withFormat(FileFormat.PARQUET)
         .withPath(location)
@@ -105,7 +112,7 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
         try (Rows rows = engine.read(positions, List.of(columns.get(0).type()))) {
           while (rows.next()) {
             writer.delete(
-                data.entry().location(), rows.asLong(0), data.spec(), data.entry().partition());
+                data.entry().location(), rows.asLong(0), spec(data), data.entry().partition());
           }
         }
       }

@@ -15,12 +15,14 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -53,18 +55,21 @@ final class IcebergDraft implements Draft {
   private final IcebergWarehouse warehouse;
   private final String name;
   private final String place;
+  private final @Nullable IcebergVersion base;
   private final Leftovers leftovers;
   private final Map<Path, String> locations = new HashMap<>();
   private @Nullable Transaction transaction;
   private boolean outdatesFiles;
 
   /** A draft for a table that exists, or with null for one to create. */
-  IcebergDraft(IcebergWarehouse warehouse, String name, @Nullable Table base, Leftovers leftovers) {
+  IcebergDraft(
+      IcebergWarehouse warehouse, String name, @Nullable IcebergVersion base, Leftovers leftovers) {
     this.warehouse = warehouse;
     this.name = name;
     this.place = warehouse.describe(name);
     this.leftovers = leftovers;
-    this.transaction = base == null ? null : base.newTransaction();
+    this.base = base;
+    this.transaction = base == null ? null : base.table().newTransaction();
   }
 
   private Transaction transaction() {
@@ -153,9 +158,32 @@ final class IcebergDraft implements Draft {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse("");
-    return TableUtil.formatVersion(table()) == 1 || mode.equalsIgnoreCase("copy-on-write")
+    return TableUtil.formatVersion(table()) == 1
+            || mode.equalsIgnoreCase("copy-on-write")
+            || withLostPartition().findAny().isPresent()
         ? Removal.REWRITE
         : Removal.MARK;
+  }
+
+  /**
+   * The library writes NULL for a dropped column's partition value in every manifest that it makes
+   * or merges. That parts a data file from its deletes, so these files must have none.
+   */
+  private Stream<IcebergFile> withLostPartition() {
+    return Stream.ofNullable(base)
+        .flatMap(version -> version.files().stream())
+        .map(IcebergFile.class::cast)
+        .filter(IcebergFile::hasLostPartition);
+  }
+
+  /** Refuses outright, since even a commit that only adds rows may merge manifests. */
+  @Override
+  public Optional<String> ban() {
+    if (withLostPartition().anyMatch(file -> !file.deleteFiles().isEmpty())) {
+      throw Errors.refused(
+          "The table has deletes in partitions of a column that was dropped, and a commit could undo them. Run \"lockstep maintain\" for it first.");
+    }
+    return Optional.empty();
   }
 
   @Override
@@ -211,6 +239,10 @@ final class IcebergDraft implements Draft {
           place,
           () -> {
             if (!changes.isEmpty()) {
+              Stream.concat(
+                      changes.removed().stream(),
+                      changes.thinned().stream().map(FileChanges.Thinned::file))
+                  .forEach(file -> ((IcebergFile) file).promotePartition(spec(file.partition())));
               SnapshotUpdate<?> update =
                   changes.purpose() == FileChanges.Purpose.COMPACTION
                       ? compaction(changes)

@@ -12,6 +12,7 @@ import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.text.Errors;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -103,6 +105,33 @@ record IcebergFile(
       }
     }
     return Optional.empty();
+  }
+
+  /** Whether it is partitioned by a column that has since been dropped. */
+  boolean hasLostPartition() {
+    return spec.fields().stream()
+        .anyMatch(
+            field -> !field.transform().isVoid() && schema.findType(field.sourceId()) == null);
+  }
+
+  /**
+   * Converts the partition values of the file and its deletes, in place, to the types that they
+   * have since a column was promoted. A commit takes no others.
+   */
+  void promotePartition(PartitionSpec promoted) {
+    Class<?>[] classes = promoted.javaClasses();
+    List<StructLike> partitions = new ArrayList<>(List.of(entry.partition()));
+    deleteFiles.forEach(deletes -> partitions.add(deletes.partition()));
+    for (StructLike partition : partitions) {
+      for (int i = 0; i < classes.length; i++) {
+        Object value = partition.get(i, Object.class);
+        if (value instanceof Integer narrow && classes[i] == Long.class) {
+          partition.set(i, narrow.longValue());
+        } else if (value instanceof Float narrow && classes[i] == Double.class) {
+          partition.set(i, narrow.doubleValue());
+        }
+      }
+    }
   }
 
   @Override

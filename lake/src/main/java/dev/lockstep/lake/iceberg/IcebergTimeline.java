@@ -92,15 +92,18 @@ record IcebergTimeline(IcebergVersion latest, Table live, String place) implemen
                   .expireOlderThan(olderThan)
                   .deleteWith(
                       location -> deleted.addAndGet(Disk.delete(PathText.local(location)) ? 1 : 0));
-          int expired = expiry.apply().size();
-          if (expired > 0) {
+          List<Snapshot> expired = expiry.apply();
+          // Given ids, the library deletes every file that no kept snapshot reaches. Otherwise a
+          // replaced file would stay until the snapshot that replaced it had expired as well.
+          expired.forEach(snapshot -> expiry.expireSnapshotId(snapshot.snapshotId()));
+          if (!expired.isEmpty()) {
             try {
               expiry.commit();
             } catch (CommitFailedException e) {
               throw Draft.overtaken();
             }
           }
-          return new Upkeep(0, 0, expired, deleted.get());
+          return new Upkeep(0, 0, expired.size(), deleted.get());
         });
   }
 }

@@ -185,7 +185,7 @@ final class IcebergVersion implements TableVersion {
 
   @Override
   public Draft draft(Leftovers leftovers) {
-    return new IcebergDraft(warehouse, name, table, leftovers);
+    return new IcebergDraft(warehouse, name, this, leftovers);
   }
 
   @Override

@@ -114,7 +114,11 @@ final class PartitionTerms {
     Function<Object, ?> transform = ((Transform<Object, ?>) field.transform()).bind(type);
     return engine.function(
         field.transform() + " of " + type,
-        text -> IcebergValues.text(transform.apply(IcebergValues.parse(type, text))));
+        // DuckDB's driver passes NULL on, whatever the function declares.
+        text ->
+            text == null
+                ? null
+                : IcebergValues.text(transform.apply(IcebergValues.parse(type, text))));
   }
 
   static Partition partition(PartitionSpec spec, StructLike values) {

@@ -7,6 +7,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -44,12 +46,20 @@ record SchemaChanges(Transaction transaction) {
         old.isRequired()
             ? update.addRequiredColumn(null, old.name(), wide, old.doc())
             : update.addColumn(null, old.name(), wide, old.doc());
+    if (old.writeDefault() != null) {
+      update.updateColumnDefault(old.name(), converted(old, wide));
+    }
     int position = schema.columns().indexOf(old);
     (position == 0
             ? update.moveFirst(old.name())
             : update.moveAfter(old.name(), schema.columns().get(position - 1).name()))
         .commit();
     return false;
+  }
+
+  private static Literal<?> converted(Types.NestedField old, Type wide) {
+    String text = IcebergValues.boundText(old.type(), old.writeDefault());
+    return Expressions.lit(IcebergValues.bound(wide, text).orElseThrow());
   }
 
   private boolean isReferredTo(int id) {

@@ -62,6 +62,13 @@ final class FolderDraft implements Draft {
   @Override
   public void create(List<Field> fields, Arrangement arrangement) {
     List<String> partitionBy = PartitionColumns.resolve(fields, arrangement.partitionBy());
+    for (String column : partitionBy) {
+      if (column.startsWith(".")) {
+        throw Errors.refused(
+            "The folders of the partition column \"%s\" would be hidden. Rename it in a query, or choose another.",
+            column);
+      }
+    }
     redefined =
         new Shape(
             fields, arrangement.key(), partitionBy, Set.copyOf(partitionBy), false, List.of());

@@ -15,6 +15,7 @@ import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A folder of Parquet files as a table. It exists if it has one such file. */
 final class ParquetFolder implements TableVersion {
@@ -135,6 +137,22 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public List<String> notes() {
+    return Stream.concat(roundedColumns().stream(), foldersNamedNull()).toList();
+  }
+
+  private Stream<String> foldersNamedNull() {
+    return paths().stream()
+        .map(Disk::parent)
+        .filter(
+            folder -> listing.folder().relativize(folder).toString().matches("(?is).+=null(/.*)?"))
+        .limit(1)
+        .map(
+            folder ->
+                folder
+                    + " is taken for the partition of NULL, as DuckDB takes it. If the text is meant, write its first letter as %4E or %6E.");
+  }
+
+  private List<String> roundedColumns() {
     return Sql.each(
         oddColumns(Footer.Oddity.INT96, Footer.Oddity.ZONED_NANOSECONDS),
         column ->
