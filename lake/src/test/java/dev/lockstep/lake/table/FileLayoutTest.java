@@ -1,0 +1,99 @@
+package dev.lockstep.lake.table;
+
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.sync;
+import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.Lockstep;
+import dev.lockstep.Pipeline;
+import dev.lockstep.lake.table.Lake.Format;
+import dev.lockstep.testing.contract.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class FileLayoutTest {
+  @TempDir Path dir;
+
+  @ParameterizedTest
+  @EnumSource
+  void filesFollowTheKeySoThatARecentChangeLeavesTheOthersUnread(Format format) throws IOException {
+    Lake lake = new Lake(format, dir);
+    sync(lake.given("select i as id, 0 as n from range(400000) r(i) order by hash(i)")
+            .option("changes", "true"))
+        .counted(inserted(400_000));
+    List<Path> files =
+        lake
+            .python(
+                """
+        ids = sorted((pq.read_table(file)["id"].to_pylist(), file) for file in files())
+        assert [id for some, file in ids for id in some] == list(range(400000))
+        for some, file in ids:
+            print(file)
+        """)
+            .stream()
+            .map(Path::of)
+            .toList();
+    assertThat(files).hasSizeBetween(3, 5);
+    Pipeline merge =
+        lake.given("select i as id, (i % 2)::int as n from range(399000, 400100) r(i)")
+            .option("changes", "true");
+    // A folder's statistics are in its footers. The first file tells that the table is still
+    // filled.
+    List<Path> middle = files.subList(1, files.size() - 1);
+    Map<Path, byte[]> contents = new HashMap<>();
+    for (Path file : middle) {
+      byte[] bytes = Files.readAllBytes(file);
+      contents.put(file, bytes.clone());
+      Arrays.fill(
+          bytes, 4, format == Format.PARQUET ? bytes.length / 2 : bytes.length, (byte) 0xFF);
+      Files.write(file, bytes);
+    }
+
+    sync(merge).counted(inserted(100), updated(500), unchanged(500));
+
+    for (Path file : middle) {
+      Files.write(file, contents.get(file));
+    }
+    assertThat(lake.files()).containsAll(files.subList(0, files.size() - 1));
+    assertThat(lake.destination().rows("select count(*), count(distinct id), sum(n) from t"))
+        .containsExactly("400100|400100|550");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void manySmallSyncsLeaveFewFiles(Format format) {
+    Lake lake = new Lake(format, dir);
+    int syncs = 26;
+    try (Lockstep lockstep = Lockstep.to(lake.url())) {
+      for (int i = 0; i < syncs; i++) {
+        Outcome.of(lockstep.table("t").key("id").upsert(List.of(Map.of("id", i))))
+            .counted(inserted(1))
+            .didNotWarn();
+      }
+    }
+
+    assertThat(lake.files()).hasSizeLessThanOrEqualTo(16);
+    lake.assertRows(IntStream.range(0, syncs).mapToObj(Integer::toString).toArray(String[]::new));
+    assertThat(lake.onDisk())
+        .filteredOn(file -> file.getParent().endsWith("_lockstep"))
+        .hasSizeLessThanOrEqualTo(2);
+    if (format == Format.ICEBERG) {
+      assertThat(lake.python("print(len(table().current_snapshot().manifests(table().io)) <= 8)"))
+          .containsExactly("True");
+      assertThat(lake.onDisk())
+          .filteredOn(file -> file.toString().endsWith(".metadata.json"))
+          .hasSizeLessThanOrEqualTo(21);
+    }
+  }
+}
