@@ -23,6 +23,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +112,9 @@ final class PartitionTerms {
   @SuppressWarnings(
       "unchecked") // The value is parsed as the very type that the transform is bound to.
   private static String function(PartitionField field, Type type, DuckDbEngine engine) {
-    Function<Object, ?> transform = ((Transform<Object, ?>) field.transform()).bind(type);
+    // The field's own transform may be tied to the type from before a promotion.
+    Function<Object, ?> transform =
+        ((Transform<Object, ?>) Transforms.fromString(field.transform().toString())).bind(type);
     return engine.function(
         field.transform() + " of " + type,
         // DuckDB's driver passes NULL on, whatever the function declares.

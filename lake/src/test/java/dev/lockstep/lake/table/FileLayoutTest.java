@@ -70,6 +70,32 @@ class FileLayoutTest {
         .containsExactly("400100|400100|550");
   }
 
+  /** Each row has a file of its own, so a bound that is off by the least step hides its key. */
+  @ParameterizedTest
+  @EnumSource
+  void statisticsNeverRuleOutTheFileThatHoldsAKey(Format format) {
+    Lake lake = new Lake(format, dir);
+    Pipeline merge =
+        lake.given(
+                """
+        from (values
+          (1, 'ffffffff-0000-0000-0000-000000000000'::uuid, repeat('😀', 300),
+           timestamptz '1969-12-31 23:59:59.999999+00', -0.000001, date '0001-01-01', 18446744073709551615::ubigint),
+          (2, '00000000-0000-0000-ffff-000000000000', 'a\\x41 ''é', '2026-01-01 00:00:00.000001+00', 123456789.123456, '9999-12-31', 0),
+          (3, '7fffffff-0000-0000-0000-000000000000', '', '9999-12-31 23:59:59.999999+00', 0, '1582-10-10', 9007199254740993),
+          (4, '80000000-0000-0000-0000-000000000000', chr(65533) || chr(1114111), '0001-01-01 00:00:00+00', 0.1, '1969-12-31', 1)
+        ) v(id, uid, s, tz, m, d, big)""")
+            .option("partition_by", "id")
+            .option("changes", "true");
+    sync(merge).counted(inserted(4));
+
+    for (String[] key : new String[][] {{"uid", "s", "tz"}, {"m", "d", "big"}}) {
+      // The first run with another key compares the whole table.
+      sync(merge.option("key", key)).counted(unchanged(4));
+      sync(merge.option("key", key)).counted(unchanged(4)).didNotWarn();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void manySmallSyncsLeaveFewFiles(Format format) {
