@@ -74,6 +74,11 @@ public interface Dialect {
     return type(Kind.TEXT).cast(expression);
   }
 
+  /** The rows of a block that a scan skips by its least and greatest value; 0 if none does. */
+  default long blockRows() {
+    return 0;
+  }
+
   /** A text expression that compares and sorts by code point, whatever its collation. */
   String bytewise(String text);
 

@@ -8,9 +8,15 @@ import java.util.Map;
  * @param relation has {@link Action#COLUMN}, the address of the stored row, and the incoming values
  * @param actions how many rows have each action
  * @param counts the same, as users are told
+ * @param keyIsUnique whether no two rows of the whole table are known to share the key, NULL aside
  */
 public record Changes(
-    String relation, MergeRules rules, Target target, Map<Action, Long> actions, Counts counts) {
+    String relation,
+    MergeRules rules,
+    Target target,
+    Map<Action, Long> actions,
+    Counts counts,
+    boolean keyIsUnique) {
 
   public long count(Action... wanted) {
     return sum(actions, wanted);

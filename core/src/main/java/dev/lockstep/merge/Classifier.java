@@ -49,7 +49,8 @@ public record Classifier(
             batch.rows() - inserted - updated - skipped,
             skipped + batch.outdated(),
             Changes.sum(actions, Action.DELETE, Action.ABSENT));
-    Changes changes = new Changes(relation, rules, target, actions, counts);
+    Changes changes =
+        new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
     refuseShrinking(changes, byKey);
     return changes;
   }
@@ -58,6 +59,13 @@ public record Classifier(
   public long storedRows() {
     return engine.count(
         "SELECT count(*) FROM " + target.rows(engine.dialect(), rules, List.of()) + " AS target");
+  }
+
+  private boolean provesKeyOfWholeTable() {
+    boolean searchedAll =
+        !coverage.isIncrement() && !rules.options().has(Option.INCREMENTAL_PREDICATES);
+    return !rules.keepsHistory()
+        && (searchedAll || target.schema().provesUnique(Columns.names(rules.key())));
   }
 
   private boolean deletesAbsentRows() {
@@ -110,8 +118,13 @@ public record Classifier(
     // No index could tell that a marker had missed its row.
     MergeRules search = markers(batch) > 0 ? rules.searchingEverywhere() : rules;
     KeyedComparison comparison = new KeyedComparison(engine.dialect(), search, batch, target);
-    String table = engine.scratch(CHANGES, comparison.changedRows());
-    if (deletesAbsentRows()) {
+    List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
+    String table = engine.scratch(CHANGES, comparison.changedRows(slices.get(0)));
+    slices.stream()
+        .skip(1)
+        .forEach(
+            slice -> engine.execute("INSERT INTO " + table + " " + comparison.changedRows(slice)));
+    if (deletesAbsentRows() && !matchesEveryStoredRow(batch, table)) {
       engine.execute(
           "INSERT INTO %s (%s, %s) %s"
               .formatted(
@@ -121,6 +134,15 @@ public record Classifier(
                   comparison.absentRows()));
     }
     return table;
+  }
+
+  /** Keys are unique on both sides, so counting tells, at less cost than a second join. */
+  private boolean matchesEveryStoredRow(Batch batch, String classified) {
+    long unmatched =
+        engine.count(
+            "SELECT count(*) FROM %s WHERE %s IS NULL"
+                .formatted(classified, Target.addressColumn(0)));
+    return !rules.options().has(Option.SCOPE) && batch.rows() - unmatched == storedRows();
   }
 
   private String compareAsMultisets(Batch batch) {

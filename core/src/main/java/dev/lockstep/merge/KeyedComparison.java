@@ -9,8 +9,11 @@ import java.util.List;
 
 /** Classifies incoming rows against stored ones by a unique key. */
 record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target target) {
-  /** Every incoming row that is not simply unchanged, with its action and its stored row. */
-  String changedRows() {
+  /**
+   * Every incoming row of a slice of the key that is not simply unchanged, with its action and its
+   * stored row.
+   */
+  String changedRows(String slice) {
     Equality equality = new Equality(dialect);
     Column version = rules.version();
     String tombstones = target.tombstones();
@@ -34,8 +37,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             Action.COLUMN,
             Sql.list(target.addressColumns(), column -> "target." + column),
             Sql.list(rules.columns(), column -> dialect.of("source", column)),
-            batch.relation(),
-            target.searched(dialect, rules, List.of()),
+            "(SELECT * FROM " + batch.relation() + " AS source WHERE " + slice + ")",
+            target.searched(dialect, rules, List.of(slice)),
             equality.sameKey("target", "source", rules.key()),
             buried,
             Action.COLUMN);

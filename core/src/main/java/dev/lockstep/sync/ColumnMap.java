@@ -42,8 +42,12 @@ final class ColumnMap {
         job.report().warn("The destination computes \"" + name + "\" itself, so it is not copied.");
         continue;
       }
-      Column landing =
-          new Column(match.map(Column::name).orElse(name), dialect.landing(column.type()));
+      ColumnType type =
+          match.map(Column::type).filter(column.type()::sameAs).isPresent()
+                  && !column.type().engine().isEmpty()
+              ? column.type()
+              : dialect.landing(column.type());
+      Column landing = new Column(match.map(Column::name).orElse(name), type);
       String other = taken.put(dialect.foldedName(landing.name()), column.name());
       if (other != null) {
         throw Errors.refused(

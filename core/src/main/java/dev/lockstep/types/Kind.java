@@ -1,5 +1,7 @@
 package dev.lockstep.types;
 
+import java.util.UUID;
+
 /** The families of column types that Lockstep tells apart. */
 public enum Kind {
   BOOLEAN,
@@ -42,6 +44,11 @@ public enum Kind {
   /** A date, or a date and time. */
   public boolean isMoment() {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMPTZ;
+  }
+
+  /** Whether its values have one order, in which no NaN stands apart. */
+  public boolean sortsPlainly() {
+    return isExactNumber() || isMoment() || this == TEXT || this == UUID;
   }
 
   /** Whether the engines' {@code =} is missing for it, or calls different values equal. */

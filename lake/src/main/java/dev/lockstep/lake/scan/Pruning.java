@@ -8,7 +8,6 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,16 +22,14 @@ public record Pruning(DuckDbEngine engine, Shape shape) {
   /** The files that may have a row equal, in these columns, to one of a relation's. */
   public List<TableFile> filesLike(List<TableFile> files, String others, List<Column> columns) {
     List<TableFile> left = files;
-    for (Column column : columns.stream().filter(Pruning::isOrdered).limit(MOST_COLUMNS).toList()) {
+    for (Column column :
+        columns.stream()
+            .filter(each -> each.type().kind().sortsPlainly())
+            .limit(MOST_COLUMNS)
+            .toList()) {
       left = left.size() > 1 ? filesLike(left, others, column) : left;
     }
     return left;
-  }
-
-  /** Bounds say nothing of NaN. */
-  private static boolean isOrdered(Column column) {
-    Kind kind = column.type().kind();
-    return kind.isExactNumber() || kind.isMoment() || kind == Kind.TEXT || kind == Kind.UUID;
   }
 
   /** Looks for the least value at or above each file's lower bound. A NULL could be in any file. */

@@ -84,12 +84,14 @@ public final class Scan {
         : FILE + " IN (" + Sql.list(files, file -> Integer.toString(number(file))) + ")";
   }
 
-  public TableSchema schema(Shape shape, long rows) {
+  /** The unique key is one that has been proven, if any has. */
+  public TableSchema schema(Shape shape, List<String> uniqueKey, long rows) {
     List<Column> columns =
         shape.fields().stream()
             .map(field -> new Column(field.name(), engine.type(field.type())))
             .toList();
-    return new TableSchema(columns, shape.key(), List.of(), Set.of(), rows);
+    return new TableSchema(
+        columns, shape.key(), uniqueKey.isEmpty() ? List.of() : List.of(uniqueKey), Set.of(), rows);
   }
 
   /** A table as users see it. */
@@ -100,7 +102,7 @@ public final class Scan {
     String relation = "(SELECT %s FROM %s)".formatted(names(shape.fields()), rows(shape, files));
     return new SourceTable(
         relation,
-        schema(shape, files.stream().mapToLong(TableFile::rows).sum()),
+        schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
         version.notes(),
         new SourceTable.Origin(
             List.of(folder), List.of(), false, true, () -> confirm(files, stamps)));

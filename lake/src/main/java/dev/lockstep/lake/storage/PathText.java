@@ -27,7 +27,8 @@ public final class PathText {
     if (value != null && meansNull(text)) {
       text = escape(text.substring(0, 1), code -> false) + text.substring(1);
     }
-    return escape(column, kept) + "=" + text;
+    // DuckDB decodes a value, but not a name.
+    return escape(column, kept.or(code -> code == ' ')) + "=" + text;
   }
 
   /** The value that follows a partition folder's equals sign. */

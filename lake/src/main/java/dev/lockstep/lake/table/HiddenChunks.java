@@ -45,7 +45,7 @@ record HiddenChunks(DuckDbEngine engine, LakeTable table) implements HiddenTable
       keys.refuseRepeats(rows);
     }
     table.create(columns);
-    table.write(merge -> merge.fill(rows, chunks().rows()));
+    table.write(key, merge -> merge.fill(rows, chunks().rows()));
     drop();
   }
 

@@ -29,6 +29,7 @@ final class LakeRecords implements TableRecords {
   private final ChunkFiles chunks;
   private @Nullable Map<String, SourceFile> ledger;
   private boolean forgotten;
+  private UniqueKey unique;
 
   LakeRecords(DuckDbEngine engine, Revision revision) {
     this.revision = revision;
@@ -41,6 +42,10 @@ final class LakeRecords implements TableRecords {
                 .orElse(StateRecord.NONE)
             : revision.stored();
     this.tombstones = new TombstoneFile(engine, revision, record.content().tombstones());
+    this.unique =
+        record.id().isEmpty() || revision.base().isRolledBack()
+            ? UniqueKey.NONE
+            : record.content().unique();
     this.chunks = new ChunkFiles(engine, revision, record.content());
   }
 
@@ -50,6 +55,15 @@ final class LakeRecords implements TableRecords {
 
   ChunkFiles chunks() {
     return chunks;
+  }
+
+  /** Columns that are known to identify a row of the revision; none if none are. */
+  List<String> uniqueKey() {
+    return unique.in(revision.files());
+  }
+
+  void proveUnique(List<String> columns) {
+    unique = UniqueKey.of(columns, revision.files());
   }
 
   List<String> order() {
@@ -106,6 +120,7 @@ final class LakeRecords implements TableRecords {
         new StateRecord.Content(
             checkpoint.state(),
             order,
+            unique,
             savedLedger(checkpoint.files()),
             tombstones.name(),
             chunks.prefix(),

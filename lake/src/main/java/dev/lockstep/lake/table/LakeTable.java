@@ -33,6 +33,7 @@ import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,7 +106,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public Optional<TableSchema> schema() {
-    return revision().exists() ? Optional.of(scan.schema(revision().shape(), 0)) : Optional.empty();
+    return revision().exists()
+        ? Optional.of(scan.schema(revision().shape(), records().uniqueKey(), 0))
+        : Optional.empty();
   }
 
   @Override
@@ -258,7 +261,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public void apply(Changes changes) {
     refuseKeysOutsidePredicates(changes);
-    write(merge -> merge.apply(changes));
+    List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();
+    write(unique, merge -> merge.apply(changes));
     records().tombstones().update(changes);
   }
 
@@ -286,8 +290,10 @@ final class LakeTable implements DestinationTable, AutoCloseable {
             });
   }
 
-  FileChanges write(Function<FileMerge, FileChanges> work) {
+  /** Writes the commit's files, after which the given key, if there is one, is unique. */
+  FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
     FileChanges changes = revision().write(order(), work);
+    records().proveUnique(uniqueKey);
     for (NewFile file : changes.added()) {
       file.forEachSingleLeaf(
           (leaf, stats) -> {
@@ -321,7 +327,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     // Only a later commit proves that one which was sent will never land.
     commit(
         () -> {
-          compacted.set(write(FileMerge::compact));
+          compacted.set(write(records().uniqueKey(), FileMerge::compact));
           return Checkpoint.of(state);
         },
         Journal.areOpen(revision().side()));

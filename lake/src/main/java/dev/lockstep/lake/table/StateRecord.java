@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 record StateRecord(String id, String previous, Content content, @Nullable SyncResult run) {
   static final StateRecord NONE =
-      new StateRecord("", "", new Content(TableState.NONE, List.of(), null, null, null, 0), null);
+      new StateRecord(
+          "",
+          "",
+          new Content(TableState.NONE, List.of(), UniqueKey.NONE, null, null, null, 0),
+          null);
 
   /**
    * What the record says of the table.
@@ -30,6 +34,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
   record Content(
       TableState state,
       List<String> order,
+      UniqueKey unique,
       @Nullable String ledger,
       @Nullable String tombstones,
       @Nullable String load,
@@ -39,6 +44,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
       return new Content(
           state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
           order,
+          UniqueKey.NONE,
           null,
           null,
           load,
@@ -53,6 +59,8 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
         .put("previous", previous)
         .put("state", content.state.toJson())
         .put("order", content.order)
+        .put("unique_key", content.unique.columns())
+        .put("unique_in", content.unique.files())
         .put("ledger", content.ledger)
         .put("tombstones", content.tombstones)
         .put("load", content.load)
@@ -74,6 +82,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
               new Content(
                   TableState.fromJson(state),
                   json.texts("order"),
+                  new UniqueKey(json.texts("unique_key"), json.text("unique_in")),
                   fileName(json, "ledger"),
                   fileName(json, "tombstones"),
                   fileName(json, "load"),

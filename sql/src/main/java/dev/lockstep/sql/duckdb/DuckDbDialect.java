@@ -111,6 +111,11 @@ final class DuckDbDialect implements Dialect {
   }
 
   @Override
+  public long blockRows() {
+    return 122_880;
+  }
+
+  @Override
   public String bytewise(String text) {
     return "(" + text + " COLLATE \"binary\")";
   }

@@ -1,0 +1,94 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Cuts a large comparison into ranges of the key, each of which joins in memory. That pays only if
+ * both sides lie roughly in key order, so that the engine can skip the blocks outside a range.
+ */
+record KeySlices(Engine engine, Column column) {
+  private static final int BLOCKS_PER_SLICE = 3;
+  private static final int LEAST_SLICES = 3;
+
+  /** How often the slices may read the average block before one join that spills is quicker. */
+  private static final double MOST_READS = 2.5;
+
+  /** Conditions on the key's first column, one of which holds for each row. */
+  List<String> of(Batch batch, String stored) {
+    long block = engine.dialect().blockRows();
+    Kind kind = column.type().kind();
+    if (block == 0
+        || batch.rows() < block * BLOCKS_PER_SLICE * LEAST_SLICES
+        || !kind.sortsPlainly()
+        || column.is(Column.Trait.COLLATED)) {
+      return List.of("1 = 1");
+    }
+    String incoming = engine.scratch("_lockstep_incoming_blocks", blocks(batch.relation()));
+    String slices =
+        engine.scratch(
+            "_lockstep_slices",
+            """
+        SELECT start, lead(start) OVER (ORDER BY start) AS next FROM (
+          SELECT DISTINCT start FROM (
+            SELECT low AS start, row_number() OVER (ORDER BY low) AS number FROM %s) AS numbered
+          WHERE number %% %s = 1) AS starts"""
+                .formatted(incoming, BLOCKS_PER_SLICE));
+    if (!isInOrder(incoming, slices) || !isInOrder("(" + blocks(stored) + ")", slices)) {
+      return List.of("1 = 1");
+    }
+    List<String> starts =
+        Sql.each(
+            engine.query(
+                "SELECT %s FROM %s WHERE next IS NOT NULL ORDER BY start"
+                    .formatted(engine.dialect().asText("next"), slices)),
+            row -> row.text(0));
+    return between(starts.stream().filter(start -> start.indexOf('\0') < 0).toList());
+  }
+
+  private String blocks(String relation) {
+    return """
+        SELECT min(part) AS low, max(part) AS high FROM (
+          SELECT %s AS part, (row_number() OVER () - 1) // %s AS block FROM %s AS side) AS numbered
+        GROUP BY block"""
+        .formatted(engine.dialect().quote(column), engine.dialect().blockRows(), relation);
+  }
+
+  private boolean isInOrder(String blocks, String slices) {
+    Row reads =
+        engine
+            .query(
+                """
+        SELECT count(*), sum((SELECT count(*) FROM %s WHERE start <= high AND (next IS NULL OR next > low)))
+        FROM %s AS blocks"""
+                    .formatted(slices, blocks))
+            .get(0);
+    return reads.number(1) <= reads.number(0) * MOST_READS;
+  }
+
+  private List<String> between(List<String> starts) {
+    Dialect dialect = engine.dialect();
+    List<String> slices = new ArrayList<>();
+    for (int i = 0; i <= starts.size(); i++) {
+      List<String> ends = new ArrayList<>();
+      if (i > 0) {
+        ends.add(
+            dialect.quote(column)
+                + " >= "
+                + column.type().cast(dialect.literal(starts.get(i - 1))));
+      }
+      if (i < starts.size()) {
+        ends.add(
+            dialect.quote(column) + " < " + column.type().cast(dialect.literal(starts.get(i))));
+      }
+      slices.add(Sql.all(ends));
+    }
+    return slices;
+  }
+}
