@@ -111,11 +111,10 @@ class OtherWritersTest {
         .warned("another writer");
 
     lake.assertRows("1|a", "2|b", "3|c", "4|ours");
-    if (format != Format.PARQUET) {
-      lake.compactAndExpire();
-    }
-    assertThat(lake.parquetOnDisk()).containsExactlyInAnyOrderElementsOf(lake.files());
     assertThat(lake.side().toFile().list())
         .containsExactlyInAnyOrder("lock", "runs.jsonl", "state.json");
+    // Expiry takes the files of past snapshots, and leaves any that no snapshot ever named.
+    lake.compactAndExpire();
+    assertThat(lake.parquetOnDisk()).containsExactlyInAnyOrderElementsOf(lake.files());
   }
 }
