@@ -136,8 +136,13 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   private String createScratch(String name, String body) {
     String table = scratchSchema() + "." + name;
     execute("DROP TABLE IF EXISTS " + table);
-    execute("CREATE TEMPORARY TABLE " + name + " " + body);
+    execute(createScratch(name) + " " + body);
     return table;
+  }
+
+  /** How a statement starts that makes a table in the {@link #scratchSchema}. */
+  protected String createScratch(String name) {
+    return "CREATE TEMPORARY TABLE " + name;
   }
 
   @Override

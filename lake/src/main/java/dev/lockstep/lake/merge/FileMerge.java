@@ -125,6 +125,7 @@ public record FileMerge(
     List<TableFile> removed = fates.removed();
     // Reads their footers and deletes at one go.
     scan.rows(reading, removed);
+    List<String> placed = new ArrayList<>();
     for (TableFile file : fates.rewritten()) {
       String own = arriving + " WHERE " + isIn(file) + " AND " + staysIn(file);
       out.writeInPlaceOf(
@@ -133,8 +134,10 @@ public record FileMerge(
               + " UNION ALL "
               + withCarried("(SELECT * FROM " + own + ")"),
           file.rows());
-      engine().execute("DELETE FROM " + own);
+      placed.add(own);
     }
+    out.flush();
+    placed.forEach(own -> engine().execute("DELETE FROM " + own));
     out.writeAll(remaining(fates.pooled(), leaving) + " UNION ALL " + withCarried(arriving));
     long dropped =
         engine()

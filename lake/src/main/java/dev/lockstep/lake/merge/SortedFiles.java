@@ -24,6 +24,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,7 +33,7 @@ import java.util.stream.Stream;
 final class SortedFiles {
   private static final String PART = "_lockstep_part";
 
-  private record Written(Path path, long rows, Partition partition) {}
+  private record Written(Path path, Partition partition, AtomicLong rows) {}
 
   private final DuckDbEngine engine;
   private final Dialect dialect;
@@ -40,6 +42,7 @@ final class SortedFiles {
   private final List<String> order;
   private final FileSizes sizes;
   private final List<Written> written = new ArrayList<>();
+  private final List<Consumer<DuckDbEngine>> waiting = new ArrayList<>();
 
   SortedFiles(Scan scan, Draft draft, List<String> order, FileSizes sizes) {
 
@@ -55,7 +58,10 @@ final class SortedFiles {
     this.sizes = sizes;
   }
 
-  /** Writes a query's rows, which all belong where this file's do, to one file. */
+  /**
+   * Has the next {@link #flush} write a query's rows, which all belong where this file's do, to one
+   * file.
+   */
   void writeInPlaceOf(TableFile file, String rows, long count) {
     write(
         file.partition(),
@@ -109,6 +115,7 @@ final class SortedFiles {
             FileSizes.groupRows(each, rowBytes));
       }
     }
+    flush();
     engine.execute("DROP TABLE " + sorted);
   }
 
@@ -141,17 +148,24 @@ final class SortedFiles {
   }
 
   private void write(Partition partition, String query, long groupRows) {
-    Path path = draft.newFile(partition);
-    written.add(
-        new Written(
-            path,
-            new FileWriter(engine, draft.codec()).write(path, shape.written(), query, groupRows),
-            partition));
+    Written file = new Written(draft.newFile(partition), partition, new AtomicLong());
+    String codec = draft.codec();
+    written.add(file);
+    waiting.add(
+        session ->
+            file.rows.set(
+                new FileWriter(session, codec)
+                    .write(file.path, shape.written(), query, groupRows)));
+  }
+
+  void flush() {
+    SideBySide.run(engine, waiting);
+    waiting.clear();
   }
 
   /** The files with their statistics. Fails unless they hold exactly the rows that were due. */
   List<NewFile> finish(long due) {
-    long rows = written.stream().mapToLong(Written::rows).sum();
+    long rows = written.stream().mapToLong(file -> file.rows.get()).sum();
     if (rows != due) {
       throw Errors.failed(
           "The new files hold %s where %s were due, so nothing was committed. Check that the table's files match its metadata.",
@@ -166,7 +180,7 @@ final class SortedFiles {
             file ->
                 new NewFile(
                     file.path,
-                    file.rows,
+                    file.rows.get(),
                     Disk.get(file.path, () -> Files.size(file.path)),
                     file.partition,
                     shape,

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.duckdb;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
@@ -13,15 +15,19 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One DuckDB session. Not thread-safe. */
 public final class DuckDbEngine extends JdbcEngine {
+  private static final AtomicLong SESSIONS = new AtomicLong();
+
   private final DuckDbDatabase database;
   private final List<Runnable> releases = new ArrayList<>();
   private Dialect dialect = DuckDbDialect.INSTANCE;
+  private @Nullable String sharedScratch;
   private @Nullable String catalog;
 
   DuckDbEngine(DuckDbDatabase database, Connection connection) {
@@ -36,14 +42,27 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /**
-   * The same, for rows that are bound for files which lack some of DuckDB's types.
+   * The same, for rows that are bound for files which lack some of DuckDB's types. Its scratch
+   * tables can be read by its {@link #sibling}s.
    *
    * @param storable gives the spelling of the type that stands in for another
    */
   public static DuckDbEngine inMemory(Connectors run, UnaryOperator<String> storable) {
     DuckDbEngine engine = inMemory(run);
     engine.dialect = new DuckDbDialect(type -> engine.type(storable.apply(type.spelling())));
+    engine.sharedScratch = "_lockstep_scratch_" + SESSIONS.incrementAndGet();
+    engine.execute("CREATE SCHEMA " + engine.sharedScratch);
     return engine;
+  }
+
+  /** Another session of the same database. Unlike the rest, this may be called from any thread. */
+  public DuckDbEngine sibling() {
+    return database.connect();
+  }
+
+  /** How many threads the memory budget allows. */
+  public long threads() {
+    return database.memory().threads();
   }
 
   /** The zone and the calendar would otherwise follow the machine's. */
@@ -112,7 +131,14 @@ public final class DuckDbEngine extends JdbcEngine {
 
   @Override
   protected String scratchSchema() {
-    return "temp.main";
+    return requireNonNullElse(sharedScratch, "temp.main");
+  }
+
+  @Override
+  protected String createScratch(String name) {
+    return sharedScratch == null
+        ? super.createScratch(name)
+        : "CREATE TABLE " + sharedScratch + "." + name;
   }
 
   @Override
@@ -151,6 +177,13 @@ public final class DuckDbEngine extends JdbcEngine {
 
   @Override
   public void close() {
+    try {
+      if (sharedScratch != null) {
+        execute("DROP SCHEMA " + sharedScratch + " CASCADE");
+      }
+    } catch (LockstepException ignored) {
+      // It goes with the database, when the run ends.
+    }
     super.close();
     releases.forEach(Runnable::run);
   }

@@ -26,6 +26,10 @@ final class DuckDbMemory {
     this.threads = Math.min(Runtime.getRuntime().availableProcessors(), limit / PER_THREAD);
   }
 
+  long threads() {
+    return threads;
+  }
+
   /** Brings the instance's settings up to date. */
   synchronized void apply(Engine engine) {
     if (applied != limit) {

@@ -1,0 +1,57 @@
+package dev.lockstep.lake.merge;
+
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs jobs in several sessions at once. One statement leaves cores idle at its start and end, and
+ * while its file goes to the disk.
+ */
+final class SideBySide {
+  private final Queue<Consumer<DuckDbEngine>> jobs;
+  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+
+  private SideBySide(List<Consumer<DuckDbEngine>> jobs) {
+    this.jobs = new ConcurrentLinkedQueue<>(jobs);
+  }
+
+  /** Returns, or throws the first failure, only when no job is running any more. */
+  static void run(DuckDbEngine engine, List<Consumer<DuckDbEngine>> jobs) {
+    SideBySide all = new SideBySide(jobs);
+    List<CompletableFuture<Void>> others = new ArrayList<>();
+    for (int i = 1; i < Math.min(jobs.size(), engine.threads()); i++) {
+      others.add(
+          CompletableFuture.runAsync(
+              () -> {
+                try (DuckDbEngine session = engine.sibling()) {
+                  all.work(session);
+                }
+              },
+              task -> new Thread(task, "lockstep-writer").start()));
+    }
+    all.work(engine);
+    CompletableFuture.allOf(others.toArray(new CompletableFuture<?>[0])).join();
+    RuntimeException first = all.failure.get();
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  private void work(DuckDbEngine session) {
+    try {
+      for (Consumer<DuckDbEngine> job = jobs.poll(); job != null; job = jobs.poll()) {
+        job.accept(session);
+      }
+    } catch (RuntimeException e) {
+      failure.compareAndSet(null, e);
+      jobs.clear();
+    }
+  }
+}
