@@ -13,10 +13,13 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-}}} in
   *) case $OSTYPE in darwin*) ;; *) export LC_ALL=C.UTF-8 ;; esac ;;
 esac
 
-# The heap starts small and grows only if rows are large. A class archive that does not fit this
-# JVM is passed over in silence, and the JVM's own messages stay out of stdout.
+# The heap starts small and grows only if rows are large. The optimising compiler waits twenty times
+# longer than usual, as it pays only in loops over rows. A class archive that does not fit this JVM
+# is passed over in silence, and the JVM's own messages stay out of stdout.
 java_options=(
   -XX:+UseSerialGC -Xms32m -Xmn16m -XX:-UsePerfData
+  -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
+  -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000
   -Xshare:auto -Xlog:disable -XX:+DisplayVMOutputToStderr
   --enable-native-access=ALL-UNNAMED
 )

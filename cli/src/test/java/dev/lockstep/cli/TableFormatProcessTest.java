@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -62,7 +63,7 @@ final class TableFormatProcessTest extends Launched {
   }
 
   /** Without the ids and numbers in their names. */
-  private List<String> files() throws IOException {
+  private List<String> files() {
     try (Stream<Path> paths = Files.walk(warehouse())) {
       return paths
           .filter(Files::isRegularFile)
@@ -70,9 +71,11 @@ final class TableFormatProcessTest extends Launched {
               path ->
                   root.relativize(path)
                       .toString()
-                      .replaceAll("\\p{XDigit}{8}-[-\\p{XDigit}]{27}|\\d+", ""))
+                      .replaceAll("\\p{XDigit}{16}|\\p{XDigit}{8}-[-\\p{XDigit}]{27}|\\d+", ""))
           .sorted()
           .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -93,6 +96,28 @@ final class TableFormatProcessTest extends Launched {
             .containsEntry("unchanged", "1");
       }
     }
+
+    assertThat(lake.rows(ROWS)).isEqualTo(AFTER);
+  }
+
+  @Test
+  void backupTakenDuringARunCannotDeleteTheLiveTablesFiles() throws Exception {
+    givenOrders("delta");
+    Path backup = folder.resolve("backup");
+    int before = files().size();
+    try (Paused sync = new Paused(folder, sync("inbox"))) {
+      assertThat(sync.runUntil(() -> files().size() > before + 1))
+          .as("has a journal and a data file")
+          .isTrue();
+      assertThat(
+              new ProcessBuilder("cp", "-a", warehouse().toString(), backup.toString())
+                  .start()
+                  .waitFor())
+          .isZero();
+      sync.finish().exited(0);
+    }
+
+    Ended.inProcess("maintain", "--to", "delta:" + backup, "--table", "orders").exited(0);
 
     assertThat(lake.rows(ROWS)).isEqualTo(AFTER);
   }

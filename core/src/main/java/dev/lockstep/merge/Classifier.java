@@ -118,12 +118,30 @@ public record Classifier(
     // No index could tell that a marker had missed its row.
     MergeRules search = markers(batch) > 0 ? rules.searchingEverywhere() : rules;
     KeyedComparison comparison = new KeyedComparison(engine.dialect(), search, batch, target);
-    List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
-    String table = engine.scratch(CHANGES, comparison.changedRows(slices.get(0)));
-    slices.stream()
-        .skip(1)
-        .forEach(
-            slice -> engine.execute("INSERT INTO " + table + " " + comparison.changedRows(slice)));
+    List<Column> times =
+        rules.updated().stream()
+            .filter(column -> column.type().kind().isMoment() || column.equals(rules.version()))
+            .toList();
+    boolean columnar = engine.dialect().blockRows() > 0;
+    String table;
+    // In an increment, most rows show that they changed in a time or a version.
+    if (columnar && coverage.isIncrement() && !times.isEmpty()) {
+      table = engine.scratch(CHANGES, comparison.rowsChangedIn(times));
+      Batch rest = without(batch, table);
+      if (rest.rows() > 0) {
+        engine.execute(
+            "INSERT INTO "
+                + table
+                + " "
+                + new KeyedComparison(engine.dialect(), search, rest, target).changedRows("1 = 1"));
+      }
+    } else {
+      List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
+      table = engine.scratch(CHANGES, comparison.changedRows(slices.get(0)));
+      for (String slice : slices.subList(1, slices.size())) {
+        engine.execute("INSERT INTO " + table + " " + comparison.changedRows(slice));
+      }
+    }
     if (deletesAbsentRows() && !matchesEveryStoredRow(batch, table)) {
       engine.execute(
           "INSERT INTO %s (%s, %s) %s"
@@ -134,6 +152,18 @@ public record Classifier(
                   comparison.absentRows()));
     }
     return table;
+  }
+
+  private Batch without(Batch batch, String classified) {
+    String rest =
+        engine.scratch(
+            "_lockstep_rest",
+            "SELECT * FROM %s AS source WHERE NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+                .formatted(
+                    batch.relation(),
+                    classified,
+                    new Equality(engine.dialect()).sameKey("target", "source", rules.key())));
+    return new Batch(rest, engine.count("SELECT count(*) FROM " + rest), 0);
   }
 
   /** Keys are unique on both sides, so counting tells, at less cost than a second join. */

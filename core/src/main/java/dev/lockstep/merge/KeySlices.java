@@ -14,7 +14,7 @@ import java.util.List;
  * both sides lie roughly in key order, so that the engine can skip the blocks outside a range.
  */
 record KeySlices(Engine engine, Column column) {
-  private static final int BLOCKS_PER_SLICE = 3;
+  private static final int BLOCKS_PER_SLICE = 4;
   private static final int LEAST_SLICES = 3;
 
   /** How often the slices may read the average block before one join that spills is quicker. */

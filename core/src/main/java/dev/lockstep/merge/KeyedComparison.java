@@ -9,11 +9,29 @@ import java.util.List;
 
 /** Classifies incoming rows against stored ones by a unique key. */
 record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target target) {
+  private static final String IS_NEW = "target." + Target.addressColumn(0) + " IS NULL";
+
   /**
    * Every incoming row of a slice of the key that is not simply unchanged, with its action and its
    * stored row.
    */
   String changedRows(String slice) {
+    return classified(
+        slice, new Equality(dialect).differ("source", "target", rules.updated()), "1 = 1");
+  }
+
+  /**
+   * The same for the incoming rows that are new or differ in some of these columns, which spares
+   * reading the stored rows' others. None of them is unchanged, so each gets an action.
+   */
+  String rowsChangedIn(List<Column> telling) {
+    return classified(
+        "1 = 1",
+        "(1 = 1)",
+        IS_NEW + " OR " + new Equality(dialect).differ("source", "target", telling));
+  }
+
+  private String classified(String slice, String differs, String wanted) {
     Equality equality = new Equality(dialect);
     Column version = rules.version();
     String tombstones = target.tombstones();
@@ -30,10 +48,11 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
           SELECT %s AS %s, %s, %s
           FROM %s AS source
           LEFT JOIN %s AS target ON %s
-          %s) AS classified
+          %s
+          WHERE %s) AS classified
         WHERE %s IS NOT NULL"""
         .formatted(
-            action(),
+            action(differs),
             Action.COLUMN,
             Sql.list(target.addressColumns(), column -> "target." + column),
             Sql.list(rules.columns(), column -> dialect.of("source", column)),
@@ -41,6 +60,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             target.searched(dialect, rules, List.of(slice)),
             equality.sameKey("target", "source", rules.key()),
             buried,
+            wanted,
             Action.COLUMN);
   }
 
@@ -58,9 +78,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   /** The rules in order of precedence; NULL for a row that is unchanged. */
-  private String action() {
-    Equality equality = new Equality(dialect);
-    String isNew = "target." + Target.addressColumn(0) + " IS NULL";
+  private String action(String differs) {
     String marker = "source." + MergeRules.MARKER;
     Column version = rules.version();
     String tie = version != null && rules.changesOnly() ? sameVersion("target", version) : null;
@@ -71,12 +89,12 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
       String loses =
           older("buried", version)
               + (rules.changesOnly() ? " OR " + sameVersion("buried", version) : "");
-      when(cases, isNew + " AND " + buried + " AND (" + loses + ")", Action.SKIP.code());
+      when(cases, IS_NEW + " AND " + buried + " AND (" + loses + ")", Action.SKIP.code());
     }
     if (rules.hasMarkers()) {
-      when(cases, isNew + " AND " + marker, Action.BURY.code());
+      when(cases, IS_NEW + " AND " + marker, Action.BURY.code());
     }
-    when(cases, isNew, Action.INSERT.code());
+    when(cases, IS_NEW, Action.INSERT.code());
     if (version != null) {
       when(cases, older("target", version), Action.SKIP.code());
     }
@@ -86,7 +104,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
       }
       when(cases, marker, Action.DELETE.code());
     }
-    when(cases, "NOT " + equality.differ("source", "target", rules.updated()), unlessOwed("NULL"));
+    when(cases, "NOT " + differs, unlessOwed("NULL"));
     if (rules.strategy() == Strategy.APPEND) {
       return cases + " ELSE " + unlessOwed(Action.KEEP.code()) + " END";
     }

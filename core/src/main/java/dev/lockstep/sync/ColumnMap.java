@@ -95,7 +95,7 @@ final class ColumnMap {
   private static void explainTimes(
       Column source, ColumnType landing, ColumnType stored, Report report) {
     Kind kind = source.type().kind();
-    if ((kind.isMoment() || kind == Kind.TIME)
+    if ((kind.isMoment() || kind == Kind.TIME || kind == Kind.NESTED)
         && landing.kind() == kind
         && source.type().precision() > landing.precision()) {
       report.warn(

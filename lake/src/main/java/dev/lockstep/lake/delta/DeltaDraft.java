@@ -12,6 +12,7 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
@@ -140,13 +141,13 @@ final class DeltaDraft implements Draft {
             columns.get(i).name(), value);
       }
     }
+    // The log holds the values; the folders are only for people.
+    String folders = PartitionColumns.folders(Sql.each(columns, Field::storedName), partition);
     return leftovers.expect(
         kernel
             .log()
             .table()
-            .resolve(
-                PartitionColumns.folders(Sql.each(columns, Field::storedName), partition)
-                    + leftovers.newFileName()));
+            .resolve((PathText.fits(folders) ? folders : "") + leftovers.newFileName()));
   }
 
   @Override

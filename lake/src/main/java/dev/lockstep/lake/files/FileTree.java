@@ -3,6 +3,7 @@ package dev.lockstep.lake.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.lake.format.TableFormats;
+import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
@@ -152,7 +153,7 @@ record FileTree(Path root) {
 
   /** Hidden files, the markers that Spark leaves, and Excel's lock files. */
   private static boolean isHidden(String name) {
-    return name.startsWith(".") || name.startsWith("_") || name.startsWith("~$");
+    return PathText.isHidden(name) || name.startsWith("~$");
   }
 
   private static List<DataFile> children(Path folder, String prefix) {

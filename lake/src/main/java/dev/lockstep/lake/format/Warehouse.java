@@ -23,6 +23,9 @@ public interface Warehouse extends AutoCloseable {
   /** Whether the table exists and holds Lockstep's state; it need not be readable. */
   boolean hasState(String table);
 
+  /** Refuses a table whose files belong to another warehouse. */
+  default void requireOwn(String table) {}
+
   /**
    * Completes a commit that a killed run left half done, with the table's lock held.
    *

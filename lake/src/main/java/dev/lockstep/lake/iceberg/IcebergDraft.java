@@ -217,7 +217,7 @@ final class IcebergDraft implements Draft {
   }
 
   static String location(Table table, PartitionSpec spec, StructLike partition, String fileName) {
-    return spec.isUnpartitioned()
+    return spec.isUnpartitioned() || !PathText.fits(spec.partitionToPath(partition))
         ? table.locationProvider().newDataLocation(fileName)
         : table.locationProvider().newDataLocation(spec, partition, fileName);
   }

@@ -14,14 +14,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -91,7 +94,9 @@ record IcebergTimeline(IcebergVersion latest, Table live, String place) implemen
               live.expireSnapshots()
                   .expireOlderThan(olderThan)
                   .deleteWith(
-                      location -> deleted.addAndGet(Disk.delete(PathText.local(location)) ? 1 : 0));
+                      location ->
+                          deleted.addAndGet(
+                              isOwn(location) && Disk.delete(PathText.local(location)) ? 1 : 0));
           List<Snapshot> expired = expiry.apply();
           // Given ids, the library deletes every file that no kept snapshot reaches. Otherwise a
           // replaced file would stay until the snapshot that replaced it had expired as well.
@@ -105,5 +110,20 @@ record IcebergTimeline(IcebergVersion latest, Table live, String place) implemen
           }
           return new Upkeep(0, 0, expired.size(), deleted.get());
         });
+  }
+
+  /** A file that was added to the table from elsewhere is still its owner's. */
+  private boolean isOwn(String location) {
+    Map<String, String> properties = live.properties();
+    return Stream.of(
+            live.location(),
+            properties.get(TableProperties.WRITE_DATA_LOCATION),
+            properties.get(TableProperties.WRITE_METADATA_LOCATION))
+        .filter(Objects::nonNull)
+        .anyMatch(
+            folder ->
+                PathText.local(location)
+                    .normalize()
+                    .startsWith(PathText.local(folder).normalize()));
   }
 }

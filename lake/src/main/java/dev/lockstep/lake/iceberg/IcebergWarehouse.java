@@ -9,6 +9,7 @@ import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -135,6 +136,28 @@ final class IcebergWarehouse implements Warehouse {
     return find(name)
         .map(table -> Disk.real(PathText.local(table.location())))
         .orElseGet(() -> Warehouse.super.folder(name));
+  }
+
+  /** Iceberg's paths are absolute, so the tables of a copied warehouse are the original's. */
+  @Override
+  public void requireOwn(String name) {
+    Path folder = folder(name);
+    Optional<Path> own =
+        address
+            .file()
+            .filter(
+                file ->
+                    !folder.startsWith(Disk.parent(file))
+                        && !folder.startsWith(address.warehouse()));
+    for (Path above = folder.getParent();
+        own.isPresent() && above != null;
+        above = above.getParent()) {
+      if (Files.exists(above.resolve(Disk.name(own.get())))) {
+        throw Errors.refused(
+            "The table's files are in %s, which has a catalog of its own. If %s is a copy of that, writing to it would damage the original, since Iceberg's paths are absolute. Sync into a new warehouse instead.",
+            above, Disk.parent(own.get()));
+      }
+    }
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
@@ -123,7 +124,13 @@ final class FolderDraft implements Draft {
     Path folder = folders.get().get(partition);
     if (folder == null) {
       refuseRespelling(partition);
-      folder = swap.next().resolve(PartitionColumns.folders(shape().partitionBy(), partition));
+      String folders = PartitionColumns.folders(shape().partitionBy(), partition);
+      if (!PathText.fits(folders)) {
+        throw Errors.refused(
+            "A value of the partition columns %s is too long for a folder's name. Shorten it in a query, or partition by another column.",
+            shape().partitionBy());
+      }
+      folder = swap.next().resolve(folders);
     }
     return Disk.withFolder(folder.resolve(leftovers.newFileName()));
   }

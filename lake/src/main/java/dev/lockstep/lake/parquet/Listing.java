@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.text.Errors;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -62,8 +63,7 @@ record Listing(
     TableFormats.refuse(current);
     for (Path path : Disk.list(current)) {
       String name = Disk.name(path);
-      boolean unseen =
-          hidden || name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+      boolean unseen = hidden || PathText.isHidden(name);
       BasicFileAttributes attributes = attributes(path);
       if (attributes.isDirectory()) {
         walk(path, unseen, depth + 1);

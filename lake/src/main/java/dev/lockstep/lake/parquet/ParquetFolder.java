@@ -16,6 +16,7 @@ import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -173,6 +174,19 @@ final class ParquetFolder implements TableVersion {
                   "%s is hidden from some readers and counts as rows for others. If a job is writing there, run again later; otherwise move it away.",
                   file);
             });
+    for (Listing.Entry entry : listing.data()) {
+      if (FolderFile.folders(entry.name()).size() < entry.name().getNameCount() - 1) {
+        throw Errors.refused(
+            "%s lies in a subfolder that is not named like column=value, and what its name means would be lost in a rewrite. Rename the subfolders so, move their files up, or load into a new folder.",
+            listing.folder().resolve(entry.name()));
+      }
+    }
+    String described = "parquet_kv_metadata(" + FileLists.of(paths(), dialect()) + ")";
+    if (engine.exists(described, "key = 'geo'")) {
+      throw Errors.refused(
+          "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
+          listing.folder());
+    }
     oddColumns(Footer.Oddity.ZONED_NANOSECONDS)
         .forEach(
             column -> {

@@ -7,6 +7,7 @@ import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Any text as a part of a path, with percent signs for what a path cannot hold. */
@@ -17,6 +18,8 @@ public final class PathText {
   /** Spark decodes percent signs byte by byte, so other scripts stay as they are where they can. */
   private static final boolean PATHS_ARE_UTF8 =
       "UTF-8".equalsIgnoreCase(System.getProperty("sun.jnu.encoding"));
+
+  private static final int LONGEST_NAME = 255;
 
   private PathText() {}
 
@@ -29,6 +32,18 @@ public final class PathText {
     }
     // DuckDB decodes a value, but not a name.
     return escape(column, kept.or(code -> code == ' ')) + "=" + text;
+  }
+
+  /** Whether common file systems take each name in a path. */
+  public static boolean fits(String path) {
+    return Stream.of(path.split("/")).allMatch(name -> name.getBytes(UTF_8).length <= LONGEST_NAME);
+  }
+
+  /**
+   * Whether readers pass over a file or a folder of this name; a partition's folder they do not.
+   */
+  public static boolean isHidden(String name) {
+    return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
   }
 
   /** The value that follows a partition folder's equals sign. */

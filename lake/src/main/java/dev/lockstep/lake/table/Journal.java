@@ -70,7 +70,8 @@ final class Journal implements Leftovers {
 
   private void write(String line) {
     if (!started) {
-      Disk.append(file, new Json().put("previous", previous).toString());
+      Disk.append(
+          file, new Json().put("previous", previous).put("journal", file.toString()).toString());
       started = true;
     }
     Disk.append(file, line);
@@ -103,7 +104,10 @@ final class Journal implements Leftovers {
     for (Path journal : journals(side)) {
       List<String> lines =
           Disk.read(journal).orElse("").lines().filter(line -> line.endsWith("}")).toList();
-      if (!lines.isEmpty() && !Disk.name(journal).equals(PREFIX + current.id())) {
+      // One that was copied here with a backup names the files of the live table.
+      boolean isOwn =
+          !lines.isEmpty() && Json.parse(lines.get(0)).text("journal").equals(journal.toString());
+      if (isOwn && !Disk.name(journal).equals(PREFIX + current.id())) {
         String replaced = Json.parse(lines.get(0)).text("previous");
         boolean sent = lines.contains(SENT);
         if (sent && replaced.equals(current.id())) {

@@ -176,7 +176,7 @@ final class LakeRecords implements TableRecords {
   private void sweepStateFiles(StateRecord.Content content) {
     for (Path file : Disk.list(revision.stateFolder())) {
       String name = Disk.name(file);
-      if (name.matches("(ledger|deleted)-.*")
+      if (name.matches("(ledger|deleted)" + revision.owner() + ".*")
           && !name.equals(content.ledger())
           && !name.equals(content.tombstones())) {
         Disk.delete(file);

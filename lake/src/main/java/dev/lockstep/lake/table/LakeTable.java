@@ -94,6 +94,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   /** Returns how many files of killed runs it deleted. */
   private long lockAndTidy() {
+    warehouse.requireOwn(name);
     Waiting.forTable(lock::tryTake);
     long deleted = warehouse.recover(name);
     forgetRevision();

@@ -15,6 +15,7 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.text.Digest;
 import dev.lockstep.types.Column;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,7 +79,15 @@ final class Revision {
 
   /** Where to write a file that the next record names. */
   Path newStateFile(String kind, String extension) {
-    return journal.expect(draft().stateFolder().resolve(kind + "-" + journal.id() + extension));
+    return journal.expect(draft().stateFolder().resolve(kind + owner() + journal.id() + extension));
+  }
+
+  /**
+   * What the names of this table's state files have in them. A renamed Iceberg table shares its
+   * folder with its successor.
+   */
+  String owner() {
+    return "-" + Digest.of(incarnation()) + "-";
   }
 
   boolean exists() {

@@ -63,6 +63,15 @@ final class ParquetSourceTest extends Inbox {
   }
 
   @Test
+  void partitionFolderThatStartsWithAnUnderscoreIsRead() throws IOException, SQLException {
+    writeParquet("t/_day=1/part.parquet", "select 1 id");
+
+    sync(table("t")).counted(inserted(1));
+
+    assertRows("select id, _day from t", "1|1");
+  }
+
+  @Test
   void halfWrittenFileIsNamedAndTheWholeBatchArrivesLater() throws IOException, SQLException {
     Pipeline table = table("t").option("key", "id");
     writeParquet("t/1.parquet", "select 1 id");

@@ -227,4 +227,31 @@ class AdoptionTest {
     lake.assertRows("2|b");
     assertThat(lake.files()).hasSize(1);
   }
+
+  @Test
+  void subfoldersWhoseNamesOnlyTheirOwnerUnderstandsAreReadButNeverFlattened() {
+    lake.python(
+        """
+        import pyarrow.dataset
+        rows = items((1, 'a'), (2, 'b')).append_column('year', [[2024, 2025]])
+        pyarrow.dataset.write_dataset(rows, folder, format='parquet', partitioning=['year'])
+        """);
+
+    lake.assertRefused(lake.givenItems("(1, 'c')"), "2024", "column=value");
+
+    assertThat(lake.pipeline().maintain().get(0).error()).contains("column=value");
+    lake.assertReadAs("1|a", "2|b");
+  }
+
+  @Test
+  void geoParquetIsReadAsBytesButNotWritten() {
+    lake.python(
+        """
+        geo = '{"version": "1.0.0", "primary_column": "g", "columns": {"g": {"encoding": "WKB", "geometry_types": []}}}'
+        write("a.parquet", pa.table({"id": [1], "g": [bytes([1, 1] + [0] * 19)]}).replace_schema_metadata({"geo": geo}))
+        """);
+
+    lake.assertRefused(lake.given("select 2 as id"), "GeoParquet");
+    lake.assertReadAs("1|\\x01\\x01" + "\\x00".repeat(19));
+  }
 }

@@ -45,12 +45,7 @@ public final class Lake {
     this.format = format;
     this.dir = dir;
     this.source = TestDatabase.duckdb(dir);
-    this.destination =
-        switch (format) {
-          case ICEBERG -> TestDatabase.iceberg(dir);
-          case DELTA -> TestDatabase.delta(dir);
-          case PARQUET -> TestDatabase.parquet(dir);
-        };
+    this.destination = TestDatabase.of(format.name().toLowerCase(Locale.ROOT), dir);
   }
 
   public TestDatabase source() {
@@ -137,9 +132,7 @@ public final class Lake {
     return succeeded(pipeline().maintain(retain));
   }
 
-  /** In two runs, since a run keeps the snapshot that was current when it began. */
   public void compactAndExpire() {
-    maintain();
     maintain(Duration.ZERO);
   }
 

@@ -142,4 +142,19 @@ class PartitionTest {
       lake.assertRows("1|", "2|None", "3|__HIVE_DEFAULT_PARTITION__ ");
     }
   }
+
+  @ParameterizedTest
+  @EnumSource(Format.class)
+  void valueTooLongForAFolderIsKeptWhereTheMetadataHoldsIt(Format format, @TempDir Path folder) {
+    Lake table = new Lake(format, folder);
+    String name = "x".repeat(300);
+    Pipeline merge = table.givenItems("(1, '" + name + "')").option("partition_by", "name");
+
+    if (format == Format.PARQUET) {
+      table.assertRefused(merge, "name", "too long");
+    } else {
+      sync(merge).counted(inserted(1));
+      table.assertRows("1|" + name);
+    }
+  }
 }

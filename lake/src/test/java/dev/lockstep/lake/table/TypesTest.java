@@ -123,4 +123,16 @@ class TypesTest {
 
     lake.assertRows("1|1|1.2500|None", "2|2|1.2500|None", "3|5000000000|1.2345|['x']");
   }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Format.class,
+      names = {"ICEBERG", "DELTA"})
+  void nanosecondsWithinAListAreNotCutInSilence(Format format, @TempDir Path folder) {
+    Pipeline merge =
+        new Lake(format, folder)
+            .given("select 1 as id, ['2026-01-01 00:00:01.234567891'::timestamp_ns] as seen");
+
+    sync(merge).warned("seen", "microseconds");
+  }
 }

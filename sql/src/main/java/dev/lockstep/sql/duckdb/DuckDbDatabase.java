@@ -96,6 +96,8 @@ final class DuckDbDatabase implements Connectors.Shared {
   private static DuckDbDatabase configure(DuckDbDatabase database, Access access) {
     try (DuckDbEngine engine = database.connect()) {
       engine.execute("SET autoinstall_known_extensions = false");
+      // A geometry stays the bytes that its file holds.
+      engine.execute("SET enable_geoparquet_conversion = false");
       // Keeping order would make one thread store all the rows that are fed in.
       engine.execute("SET preserve_insertion_order = false");
 

@@ -56,6 +56,10 @@ final class DuckDbDialect implements Dialect {
       return new ColumnType(
           Kind.DECIMAL, precision, Integer.parseInt(decimal.group(2)), name(), spelling);
     }
+    // A nested type is as fine as the finest time in it.
+    if (kind(spelling) == Kind.NESTED && spelling.matches("(?s).*\\bTIME(STAMP)?_NS\\b.*")) {
+      return new ColumnType(Kind.NESTED, 9, 0, name(), spelling);
+    }
     if (spelling.endsWith("[]")) {
       return parse(spelling.substring(0, spelling.length() - 2)).list();
     }
