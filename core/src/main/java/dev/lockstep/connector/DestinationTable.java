@@ -4,6 +4,7 @@ import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,8 +34,15 @@ public interface DestinationTable {
   /** What to put after FROM to read the table. */
   String relation();
 
-  /** Whether reading the source would read this very table. */
-  boolean isReadBy(SourceTable source, Engine reader);
+  /** Whether a relation of some engine is this very table. */
+  default boolean is(String relation, Engine engine) {
+    return false;
+  }
+
+  /** Whether a file or a folder lies among the table's own. */
+  default boolean holds(Path path) {
+    return false;
+  }
 
   /**
    * Like {@link #relation}, but it may leave out rows that differ in these columns from every row

@@ -53,6 +53,14 @@ record Standing(
                 .warn(
                     "The destination table %s since the last run, so everything is read again."
                         .formatted(what)));
+    if (loss.isPresent()
+        && schema != null
+        && options.has(Option.VERSION)
+        && job.table().tombstones().isPresent()) {
+      job.report()
+          .warn(
+              "Keys that markers deleted before that stay deleted. To forget them, run \"lockstep state reset\".");
+    }
     return standing;
   }
 

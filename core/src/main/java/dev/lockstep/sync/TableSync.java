@@ -61,6 +61,11 @@ final class TableSync {
           "archive needs changes: true. Otherwise the files are the whole table, and moving them"
               + " would empty it.");
     }
+    if (job.table().holds(folder.path())) {
+      throw Errors.refused(
+          "The archive %s lies in the destination table's folder, where its files would count as rows. Choose a folder outside it.",
+          folder);
+    }
     return archive;
   }
 
@@ -214,7 +219,8 @@ final class TableSync {
   }
 
   private void refuseOwnTable(SourceTable source) {
-    if (job.table().isReadBy(source, job.source().engine())) {
+    if (job.table().is(source.relation(), job.source().engine())
+        || source.origin().paths().stream().anyMatch(job.table()::holds)) {
       throw Errors.refused(
           "The source table is the destination table, and a source is only read. Set"
               + " destination_table, or another destination.");

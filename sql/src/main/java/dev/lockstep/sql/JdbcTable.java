@@ -6,7 +6,6 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
@@ -73,10 +72,10 @@ final class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public boolean isReadBy(SourceTable source, Engine reader) {
+  public boolean is(String other, Engine reader) {
     Dialect dialect = engine.dialect();
     return reader.equals(engine)
-        && dialect.foldedName(source.relation()).equals(dialect.foldedName(relation()));
+        && dialect.foldedName(other).equals(dialect.foldedName(relation()));
   }
 
   @Override

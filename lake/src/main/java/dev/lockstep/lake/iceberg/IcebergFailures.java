@@ -33,7 +33,7 @@ final class IcebergFailures {
     } catch (NotFoundException e) {
       throw failure(
           LockstepException.Kind.REFUSED,
-          "%s lacks a file (%s). Restore it, or drop the table from its catalog."
+          "%s lacks a file (%s). Restore it, or drop the table from its catalog. If the warehouse was moved, move it back: Iceberg's paths are absolute."
               .formatted(place, e.getMessage()),
           e);
     } catch (UncheckedIOException e) {

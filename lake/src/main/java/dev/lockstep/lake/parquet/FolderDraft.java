@@ -217,7 +217,7 @@ final class FolderDraft implements Draft {
         .removeIf(
             type ->
                 base.exists()
-                    && type.getValue().equals("VARCHAR")
+                    && type.getValue().equals(base.shape().field(type.getKey()).type())
                     && !declared().contains(type.getKey()));
     return new Definition(all.key(), types, all.columns());
   }

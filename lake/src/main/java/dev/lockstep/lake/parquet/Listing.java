@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a table's folder held at one moment.
@@ -102,6 +103,18 @@ record Listing(
                 return Arrays.equals(in.readNBytes(4), "PAR1".getBytes(UTF_8));
               }
             });
+  }
+
+  /** A link in the folder, which a swap could not carry over as it is. */
+  Optional<Path> link() {
+    return Disk.get(
+        folder,
+        () -> {
+          try (Stream<Path> links =
+              Files.find(folder, DEEPEST, (path, attributes) -> attributes.isSymbolicLink())) {
+            return links.findFirst();
+          }
+        });
   }
 
   /** A file that a glob would take for rows, although Spark and Arrow pass over it. */

@@ -174,6 +174,14 @@ final class ParquetFolder implements TableVersion {
                   "%s is hidden from some readers and counts as rows for others. If a job is writing there, run again later; otherwise move it away.",
                   file);
             });
+    listing
+        .link()
+        .ifPresent(
+            link -> {
+              throw Errors.refused(
+                  "%s is a symbolic link, which a swap of the folder would not keep. Put what it names in its place.",
+                  link);
+            });
     for (Listing.Entry entry : listing.data()) {
       if (FolderFile.folders(entry.name()).size() < entry.name().getNameCount() - 1) {
         throw Errors.refused(

@@ -6,10 +6,8 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.Upkeep;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.lake.format.FileChanges;
@@ -123,8 +121,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public boolean isReadBy(SourceTable source, Engine reader) {
-    return source.origin().paths().stream().anyMatch(path -> Disk.real(path).startsWith(folder));
+  public boolean holds(Path path) {
+    return Disk.real(path).startsWith(folder);
   }
 
   @Override

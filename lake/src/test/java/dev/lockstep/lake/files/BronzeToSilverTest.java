@@ -122,6 +122,7 @@ final class BronzeToSilverTest extends InboxFolder {
     sync(table("orders").from(destination.url())).failed("destination table");
     sync(table("orders").from(root).option("archive", archive().toString())).failed("table");
 
+    sync(orders().option("archive", root + "/orders/old")).failed("archive", "destination table");
     assertRows("select id from orders", "41");
   }
 }

@@ -254,4 +254,23 @@ class AdoptionTest {
     lake.assertRefused(lake.given("select 2 as id"), "GeoParquet");
     lake.assertReadAs("1|\\x01\\x01" + "\\x00".repeat(19));
   }
+
+  @Test
+  void guessedTypeOfAPartitionColumnGivesWayToALaterFolder() {
+    lake.python("write('zip=10115/a.parquet', items((1, 'a')))");
+    sync(lake.given("select 1 as id, 'b' as name, '10115' as zip")).counted(updated(1));
+
+    lake.python("write('zip=01067/b.parquet', items((2, 'c')))");
+
+    lake.assertReadAs("1|b|10115", "2|c|01067");
+  }
+
+  @Test
+  void symbolicLinkIsReadButNeverReplaced() throws IOException {
+    lake.python("write('a.parquet', items((1, 'a')))\nwrite('../cold/b.parquet', items((2, 'b')))");
+    Files.createSymbolicLink(lake.folder().resolve("b.parquet"), Path.of("../cold/b.parquet"));
+
+    lake.assertRefused(lake.givenItems("(1, 'c')"), "b.parquet", "link");
+    lake.assertReadAs("1|a", "2|b");
+  }
 }

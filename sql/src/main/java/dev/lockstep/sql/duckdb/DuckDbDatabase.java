@@ -97,7 +97,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     try (DuckDbEngine engine = database.connect()) {
       engine.execute("SET autoinstall_known_extensions = false");
       // A geometry stays the bytes that its file holds.
-      engine.execute("SET enable_geoparquet_conversion = false");
+      engine.execute("SET GLOBAL enable_geoparquet_conversion = false");
       // Keeping order would make one thread store all the rows that are fed in.
       engine.execute("SET preserve_insertion_order = false");
 
