@@ -55,12 +55,6 @@ public record Classifier(
     return changes;
   }
 
-  /** The rows that the table holds now; under scd2, its current rows. */
-  public long storedRows() {
-    return engine.count(
-        "SELECT count(*) FROM " + target.rows(engine.dialect(), rules, List.of()) + " AS target");
-  }
-
   private boolean provesKeyOfWholeTable() {
     boolean searchedAll =
         !coverage.isIncrement() && !rules.options().has(Option.INCREMENTAL_PREDICATES);
@@ -116,63 +110,14 @@ public record Classifier(
 
   private String compareByKey(Batch batch) {
     // No index could tell that a marker had missed its row.
-    MergeRules search = markers(batch) > 0 ? rules.searchingEverywhere() : rules;
-    KeyedComparison comparison = new KeyedComparison(engine.dialect(), search, batch, target);
-    List<Column> times =
-        rules.updated().stream()
-            .filter(column -> column.type().kind().isMoment() || column.equals(rules.version()))
-            .toList();
-    boolean columnar = engine.dialect().blockRows() > 0;
-    String table;
-    // In an increment, most rows show that they changed in a time or a version.
-    if (columnar && coverage.isIncrement() && !times.isEmpty()) {
-      table = engine.scratch(CHANGES, comparison.rowsChangedIn(times));
-      Batch rest = without(batch, table);
-      if (rest.rows() > 0) {
-        engine.execute(
-            "INSERT INTO "
-                + table
-                + " "
-                + new KeyedComparison(engine.dialect(), search, rest, target).changedRows("1 = 1"));
-      }
-    } else {
-      List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
-      table = engine.scratch(CHANGES, comparison.changedRows(slices.get(0)));
-      for (String slice : slices.subList(1, slices.size())) {
-        engine.execute("INSERT INTO " + table + " " + comparison.changedRows(slice));
-      }
-    }
-    if (deletesAbsentRows() && !matchesEveryStoredRow(batch, table)) {
-      engine.execute(
-          "INSERT INTO %s (%s, %s) %s"
-              .formatted(
-                  table,
-                  Action.COLUMN,
-                  String.join(", ", target.addressColumns()),
-                  comparison.absentRows()));
+    KeyedSearch search =
+        new KeyedSearch(
+            engine, markers(batch) > 0 ? rules.searchingEverywhere() : rules, target, CHANGES);
+    String table = search.run(batch, coverage);
+    if (deletesAbsentRows()) {
+      search.addAbsentRows(batch, table);
     }
     return table;
-  }
-
-  private Batch without(Batch batch, String classified) {
-    String rest =
-        engine.scratch(
-            "_lockstep_rest",
-            "SELECT * FROM %s AS source WHERE NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
-                .formatted(
-                    batch.relation(),
-                    classified,
-                    new Equality(engine.dialect()).sameKey("target", "source", rules.key())));
-    return new Batch(rest, engine.count("SELECT count(*) FROM " + rest), 0);
-  }
-
-  /** Keys are unique on both sides, so counting tells, at less cost than a second join. */
-  private boolean matchesEveryStoredRow(Batch batch, String classified) {
-    long unmatched =
-        engine.count(
-            "SELECT count(*) FROM %s WHERE %s IS NULL"
-                .formatted(classified, Target.addressColumn(0)));
-    return !rules.options().has(Option.SCOPE) && batch.rows() - unmatched == storedRows();
   }
 
   private String compareAsMultisets(Batch batch) {
@@ -207,7 +152,7 @@ public record Classifier(
     if (absent == 0 || !deletesAbsentRows() || rules.options().isOn(Option.ALLOW_SHRINK)) {
       return;
     }
-    long stored = storedRows();
+    long stored = target.count(engine, rules);
     long inserted = changes.counts().inserted();
     // Without a key an edited row looks like one delete and one insert.
     long lost = byKey ? absent : absent - inserted;

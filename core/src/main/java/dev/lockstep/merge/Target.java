@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
@@ -31,6 +32,12 @@ public record Target(
 
   List<String> addressColumns() {
     return IntStream.range(0, address.size()).mapToObj(Target::addressColumn).toList();
+  }
+
+  /** How many rows the table holds now; under scd2, current rows. */
+  public long count(Engine engine, MergeRules rules) {
+    return engine.count(
+        "SELECT count(*) FROM " + rows(engine.dialect(), rules, List.of()) + " AS target");
   }
 
   /** True where {@code target} is the stored row that the classified row {@code source} names. */

@@ -90,7 +90,7 @@ record Landing(
     Classifier classifier = new Classifier(job.engine(), rules, target, coverage, plan.window());
     Changes changes = classifier.classify(batch);
     plan.source().origin().confirm().run();
-    warnOfRowsLeftAlone(classifier, batch, changes);
+    warnOfRowsLeftAlone(batch, changes);
     table.apply(changes);
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
@@ -208,7 +208,7 @@ record Landing(
     return new TableMarks(job.engine(), job.table());
   }
 
-  private void warnOfRowsLeftAlone(Classifier classifier, Batch batch, Changes changes) {
+  private void warnOfRowsLeftAlone(Batch batch, Changes changes) {
     MergeRules rules = changes.rules();
     if (changes.count(Action.KEEP) > 0) {
       job.report()
@@ -231,7 +231,7 @@ record Landing(
             && !rules.strategy().deletesAbsentRows()
             && !rules.options().has(Option.SCOPE);
     long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
-    long orphans = seesOrphans ? classifier.storedRows() - matched : 0;
+    long orphans = seesOrphans ? changes.target().count(job.engine(), rules) - matched : 0;
     if (orphans > 0) {
       job.report()
           .warn(

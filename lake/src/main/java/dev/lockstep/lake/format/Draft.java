@@ -49,6 +49,9 @@ public interface Draft {
     return true;
   }
 
+  /** Refuses a table that can be compacted, but not merged into. */
+  default void requireMergeable() {}
+
   /** Why the table lets no row be updated or deleted, with the next step, if it does not. */
   default Optional<String> ban() {
     return Optional.empty();

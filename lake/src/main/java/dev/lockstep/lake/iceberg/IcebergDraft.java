@@ -8,10 +8,8 @@ import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
-import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
@@ -22,17 +20,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -176,14 +168,13 @@ final class IcebergDraft implements Draft {
         .filter(IcebergFile::hasLostPartition);
   }
 
-  /** Refuses outright, since even a commit that only adds rows may merge manifests. */
+  /** Even a commit that only adds rows may merge manifests. */
   @Override
-  public Optional<String> ban() {
+  public void requireMergeable() {
     if (withLostPartition().anyMatch(file -> !file.deleteFiles().isEmpty())) {
       throw Errors.refused(
           "The table has deletes in partitions of a column that was dropped, and a commit could undo them. Run \"lockstep maintain\" for it first.");
     }
-    return Optional.empty();
   }
 
   @Override
@@ -239,18 +230,9 @@ final class IcebergDraft implements Draft {
           place,
           () -> {
             if (!changes.isEmpty()) {
-              Stream.concat(
-                      changes.removed().stream(),
-                      changes.thinned().stream().map(FileChanges.Thinned::file))
-                  .forEach(file -> ((IcebergFile) file).promotePartition(spec(file.partition())));
-              SnapshotUpdate<?> update =
-                  changes.purpose() == FileChanges.Purpose.COMPACTION
-                      ? compaction(changes)
-                      : merge(changes);
-              if (runId != null) {
-                update.set(IcebergTimeline.RUN_ID, runId);
-              }
-              update.commit();
+              DeleteFiles deletes =
+                  new DeleteFiles(table(), warehouse.engine(), codec(), leftovers);
+              new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);
             }
             transaction()
                 .updateProperties()
@@ -263,48 +245,5 @@ final class IcebergDraft implements Draft {
     } finally {
       warehouse.io().reportTo(Disk::withFolder);
     }
-  }
-
-  private RowDelta merge(FileChanges changes) {
-    RowDelta delta = transaction().newRowDelta().validateDeletedFiles();
-    if (table().currentSnapshot() != null) {
-      delta.validateFromSnapshot(table().currentSnapshot().snapshotId());
-    }
-    changes.added().forEach(file -> delta.addRows(dataFile(file)));
-    for (TableFile file : changes.removed()) {
-      delta.removeRows(((IcebergFile) file).entry());
-      ((IcebergFile) file).ownDeletes().forEach(delta::removeDeletes);
-    }
-    changes
-        .thinned()
-        .forEach(
-            thinned -> ((IcebergFile) thinned.file()).ownDeletes().forEach(delta::removeDeletes));
-    new DeleteFiles(table(), warehouse.engine(), codec(), leftovers)
-        .write(changes.thinned())
-        .forEach(delta::addDeletes);
-    return delta;
-  }
-
-  private RewriteFiles compaction(FileChanges changes) {
-    RewriteFiles rewrite =
-        transaction().newRewrite().validateFromSnapshot(table().currentSnapshot().snapshotId());
-    changes.added().forEach(file -> rewrite.addFile(dataFile(file)));
-    for (TableFile file : changes.removed()) {
-      rewrite.deleteFile(((IcebergFile) file).entry());
-      // Every file that has deletes is compacted, so shared ones have served their turn too.
-      ((IcebergFile) file).deleteFiles().forEach(rewrite::deleteFile);
-    }
-    return rewrite;
-  }
-
-  private org.apache.iceberg.DataFile dataFile(NewFile file) {
-    PartitionSpec spec = spec(file.partition());
-    return DataFiles.builder(spec)
-        .withPath(requireNonNull(locations.get(file.path())))
-        .withFormat(FileFormat.PARQUET)
-        .withPartition(PartitionTerms.struct(spec, file.partition()))
-        .withFileSizeInBytes(file.bytes())
-        .withMetrics(FileMetrics.of(file, table()))
-        .build();
   }
 }

@@ -63,6 +63,7 @@ public record FileMerge(
             engine().dialect(),
             changes,
             column -> reading.field(column.name()).storage().fallback());
+    draft.requireMergeable();
     Optional<String> ban = draft.ban();
     if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
       throw Errors.refused("This run has to change stored rows, but %s", ban.get());

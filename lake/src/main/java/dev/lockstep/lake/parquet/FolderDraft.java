@@ -21,15 +21,10 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
-import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -189,22 +184,12 @@ final class FolderDraft implements Draft {
     if (changes.added().isEmpty() && removed.size() == listing.data().size()) {
       writeEmptyFile();
     }
-    Set<Path> linked = new HashSet<>();
-    for (Listing.Entry entry : listing.data()) {
-      if (!removed.contains(swap.table().resolve(entry.name()))) {
-        linked.add(link(entry.name()));
-      }
-    }
-    for (Listing.Entry entry : Listing.of(swap.table()).others()) {
-      if (!isOutdated(entry.name(), removed)) {
-        linked.add(link(entry.name()));
-      }
-    }
-    linked.stream().map(Disk::parent).distinct().forEach(Disk::force);
+    CarriedFiles carried = new CarriedFiles(swap);
+    carried.link(listing, removed);
     Path own = swap.next().resolve(TableVersion.OWN_FOLDER);
     Disk.replace(own.resolve(Listing.DEFINITION), definition().toJson());
     Disk.replace(own.resolve(Listing.STATE), state);
-    keepPermissions(swap.next());
+    carried.keepPermissions(swap.next());
     swap.swap(listing);
   }
 
@@ -231,51 +216,5 @@ final class FolderDraft implements Draft {
             shape().written(),
             "FROM " + new Scan(engine).rows(shape(), List.of()),
             FileWriter.USUAL_GROUP_ROWS);
-  }
-
-  /** Summaries of the old files, and the checksums of those that go. */
-  private boolean isOutdated(Path name, Set<Path> removed) {
-    String file = Disk.name(name);
-    return file.matches("\\.?_(common_)?metadata(\\.crc)?")
-        || (file.matches("\\..+\\.crc")
-            && removed.contains(
-                swap.table()
-                    .resolve(name)
-                    .resolveSibling(file.substring(1, file.length() - ".crc".length()))));
-  }
-
-  private Path link(Path name) {
-    Path file = swap.table().resolve(name);
-    Path link = Disk.withFolder(swap.next().resolve(name));
-    Disk.run(
-        link,
-        () -> {
-          try {
-            Files.createLink(link, file.toRealPath());
-          } catch (NoSuchFileException e) {
-            throw Draft.overtaken();
-          } catch (IOException | UnsupportedOperationException noLinksHere) {
-            Disk.force(Files.copy(file, link, StandardCopyOption.COPY_ATTRIBUTES));
-          }
-        });
-    return link;
-  }
-
-  /** Gives the new folders the group and the mode of the old ones, as far as this user may. */
-  private void keepPermissions(Path folder) {
-    Path old = swap.table().resolve(swap.next().relativize(folder));
-    if (!Files.isDirectory(old)
-        || !Files.isDirectory(folder)
-        || !old.getFileSystem().supportedFileAttributeViews().contains("unix")) {
-      return;
-    }
-    Disk.list(folder).forEach(this::keepPermissions);
-    for (String attribute : List.of("unix:gid", "unix:uid", "unix:mode")) {
-      try {
-        Files.setAttribute(folder, attribute, Files.getAttribute(old, attribute));
-      } catch (IOException ignored) {
-        // Only root gives a folder away.
-      }
-    }
   }
 }

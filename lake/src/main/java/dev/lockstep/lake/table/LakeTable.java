@@ -15,21 +15,16 @@ import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.Pruning;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
-import dev.lockstep.merge.KeyCheck;
-import dev.lockstep.merge.MergeRules;
-import dev.lockstep.merge.Target;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
@@ -259,34 +254,10 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void apply(Changes changes) {
-    refuseKeysOutsidePredicates(changes);
+    new PredicateCheck(engine).refuseRepeatedKeys(changes);
     List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();
     write(unique, merge -> merge.apply(changes));
     records().tombstones().update(changes);
-  }
-
-  /** Does the work of a database's unique index. */
-  private void refuseKeysOutsidePredicates(Changes changes) {
-    MergeRules rules = changes.rules();
-    if (!rules.options().has(Option.INCREMENTAL_PREDICATES)
-        || !rules.hasUniqueKey()
-        || changes.count(Action.INSERT) == 0) {
-      return;
-    }
-    String key = Sql.list(rules.key(), engine.dialect()::quote);
-    String inserted =
-        "SELECT %s FROM %s WHERE %s"
-            .formatted(key, changes.relation(), Action.isAny(Action.INSERT));
-    String both =
-        "(%1$s UNION ALL SELECT %2$s FROM %3$s WHERE (%2$s) IN (%1$s))"
-            .formatted(inserted, key, changes.target().relation());
-    new KeyCheck(engine, rules.key())
-        .repeats(both)
-        .ifPresent(
-            repeats -> {
-              throw Errors.refused(
-                  "The table would have %s. %s", repeats, Target.OUTSIDE_PREDICATES);
-            });
   }
 
   /** Writes the commit's files, after which the given key, if there is one, is unique. */
@@ -332,15 +303,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
         Journal.areOpen(revision().side()));
     FileChanges changes = requireNonNull(compacted.get());
     Upkeep done = new Upkeep(changes.removed().size(), changes.added().size(), 0, leftovers);
-    return retain
-        .flatMap(
-            age ->
-                revision()
-                    .base()
-                    .timeline()
-                    .map(timeline -> timeline.expire(Instant.now().minus(age))))
-        .map(done::plus)
-        .orElse(done);
+    Optional<Timeline> timeline =
+        retain.isPresent() ? revision().base().timeline() : Optional.empty();
+    return timeline.isPresent()
+        ? done.plus(timeline.get().expire(Instant.now().minus(retain.orElseThrow())))
+        : done;
   }
 
   @Override

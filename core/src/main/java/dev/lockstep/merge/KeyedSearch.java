@@ -1,0 +1,78 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** Runs a {@link KeyedComparison} into a scratch table, in the way that reads least. */
+record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) {
+  /** Classifies a batch, and returns the table. */
+  String run(Batch batch, Coverage coverage) {
+    List<Column> times =
+        rules.updated().stream()
+            .filter(column -> column.type().kind().isMoment() || column.equals(rules.version()))
+            .toList();
+    boolean columnar = engine.dialect().blockRows() > 0;
+    return columnar && coverage.isIncrement() && !times.isEmpty()
+        ? byTimesFirst(batch, times)
+        : inSlices(batch);
+  }
+
+  private KeyedComparison comparison(Batch batch) {
+    return new KeyedComparison(engine.dialect(), rules, batch, target);
+  }
+
+  /** In an increment, most rows show that they changed in a time or a version. */
+  private String byTimesFirst(Batch batch, List<Column> times) {
+    String table = engine.scratch(name, comparison(batch).rowsChangedIn(times));
+    Batch rest = without(batch, table);
+    if (rest.rows() > 0) {
+      engine.execute("INSERT INTO " + table + " " + comparison(rest).changedRows("1 = 1"));
+    }
+    return table;
+  }
+
+  private String inSlices(Batch batch) {
+    List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
+    String table = engine.scratch(name, comparison(batch).changedRows(slices.get(0)));
+    for (String slice : slices.subList(1, slices.size())) {
+      engine.execute("INSERT INTO " + table + " " + comparison(batch).changedRows(slice));
+    }
+    return table;
+  }
+
+  /** Adds the stored rows in scope that the batch lacks. */
+  void addAbsentRows(Batch batch, String classified) {
+    if (rules.options().has(Option.SCOPE) || !matchesEveryStoredRow(batch, classified)) {
+      engine.execute(
+          "INSERT INTO %s (%s, %s) %s"
+              .formatted(
+                  classified,
+                  Action.COLUMN,
+                  String.join(", ", target.addressColumns()),
+                  comparison(batch).absentRows()));
+    }
+  }
+
+  private Batch without(Batch batch, String classified) {
+    String rest =
+        engine.scratch(
+            "_lockstep_rest",
+            "SELECT * FROM %s AS source WHERE NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+                .formatted(
+                    batch.relation(),
+                    classified,
+                    new Equality(engine.dialect()).sameKey("target", "source", rules.key())));
+    return new Batch(rest, engine.count("SELECT count(*) FROM " + rest), 0);
+  }
+
+  /** Keys are unique on both sides, so counting tells, at less cost than a second join. */
+  private boolean matchesEveryStoredRow(Batch batch, String classified) {
+    long unmatched =
+        engine.count(
+            "SELECT count(*) FROM %s WHERE %s IS NULL"
+                .formatted(classified, Target.addressColumn(0)));
+    return batch.rows() - unmatched == target.count(engine, rules);
+  }
+}

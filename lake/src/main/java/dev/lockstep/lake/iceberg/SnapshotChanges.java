@@ -1,0 +1,88 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.TableFile;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A commit's files as one snapshot.
+ *
+ * @param locations each new data file as the metadata spells it
+ */
+record SnapshotChanges(Transaction transaction, Map<Path, String> locations, DeleteFiles deletes) {
+  void apply(FileChanges changes, @Nullable String runId) {
+    Stream.concat(
+            changes.removed().stream(), changes.thinned().stream().map(FileChanges.Thinned::file))
+        .forEach(file -> ((IcebergFile) file).promotePartition(spec(file.partition())));
+    SnapshotUpdate<?> update =
+        changes.purpose() == FileChanges.Purpose.COMPACTION ? compaction(changes) : merge(changes);
+    if (runId != null) {
+      update.set(IcebergTimeline.RUN_ID, runId);
+    }
+    update.commit();
+  }
+
+  private Table table() {
+    return transaction.table();
+  }
+
+  private PartitionSpec spec(Partition partition) {
+    return requireNonNull(table().specs().get(partition.spec()));
+  }
+
+  private RowDelta merge(FileChanges changes) {
+    RowDelta delta = transaction.newRowDelta().validateDeletedFiles();
+    if (table().currentSnapshot() != null) {
+      delta.validateFromSnapshot(table().currentSnapshot().snapshotId());
+    }
+    changes.added().forEach(file -> delta.addRows(dataFile(file)));
+    for (TableFile file : changes.removed()) {
+      delta.removeRows(((IcebergFile) file).entry());
+      ((IcebergFile) file).ownDeletes().forEach(delta::removeDeletes);
+    }
+    changes
+        .thinned()
+        .forEach(
+            thinned -> ((IcebergFile) thinned.file()).ownDeletes().forEach(delta::removeDeletes));
+    deletes.write(changes.thinned()).forEach(delta::addDeletes);
+    return delta;
+  }
+
+  private RewriteFiles compaction(FileChanges changes) {
+    RewriteFiles rewrite =
+        transaction.newRewrite().validateFromSnapshot(table().currentSnapshot().snapshotId());
+    changes.added().forEach(file -> rewrite.addFile(dataFile(file)));
+    for (TableFile file : changes.removed()) {
+      rewrite.deleteFile(((IcebergFile) file).entry());
+      // Every file that has deletes is compacted, so shared ones have served their turn too.
+      ((IcebergFile) file).deleteFiles().forEach(rewrite::deleteFile);
+    }
+    return rewrite;
+  }
+
+  private org.apache.iceberg.DataFile dataFile(NewFile file) {
+    PartitionSpec spec = spec(file.partition());
+    return DataFiles.builder(spec)
+        .withPath(requireNonNull(locations.get(file.path())))
+        .withFormat(FileFormat.PARQUET)
+        .withPartition(PartitionTerms.struct(spec, file.partition()))
+        .withFileSizeInBytes(file.bytes())
+        .withMetrics(FileMetrics.of(file, table()))
+        .build();
+  }
+}
