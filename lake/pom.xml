@@ -54,6 +54,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Named here, or Delta Kernel's much older version would be chosen over Iceberg's. -->
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
