@@ -152,8 +152,7 @@ final class TableFormatProcessTest extends Launched {
     List<String> tidy = files();
 
     Set<String> readAgain = new TreeSet<>();
-    // A file and then its folder are forced, so every second step is another state.
-    for (int step = steps.get(); step > 0; step -= 2) {
+    for (int step = 1; step <= steps.get(); step++) {
       givenOrders(format);
       AtomicInteger left = new AtomicInteger(step);
       try (Paused sync = new Paused(folder, sync("inbox"))) {

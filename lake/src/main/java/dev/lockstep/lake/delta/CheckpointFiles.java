@@ -78,7 +78,7 @@ record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements Parque
       String path, CloseableIterator<FilteredColumnarBatch> batches) throws IOException {
     Path checkpoint = files.local(path);
     Path draft = Disk.draftOf(checkpoint);
-    Path json = draft.resolveSibling(".lockstep.json.tmp");
+    Path json = Disk.draftOf(new StateFiles(files.table()).folder().resolve("checkpoint"));
     try {
       StructType schema = new StructType();
       try (CloseableIterator<Row> actions = Utils.intoRows(batches);

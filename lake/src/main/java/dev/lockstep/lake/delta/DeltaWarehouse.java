@@ -26,13 +26,14 @@ record DeltaWarehouse(@Override Path root, DuckDbEngine engine) implements Wareh
         : new AbsentTable(leftovers -> new DeltaDraft(kernel, null, leftovers));
   }
 
-  /** A run that was killed around its commit leaves a second state file. */
+  /** A run that was killed around its commit leaves a second state file, or a draft in the log. */
   @Override
   public long recover(String table) {
     StateFiles states = new StateFiles(folder(table));
+    long drafts = Disk.discardDraft(new DeltaLog(folder(table)).folder());
     return states.all().size() > 1 && load(table) instanceof DeltaVersion version
-        ? states.keepOnly(states.of(version.transaction()))
-        : 0;
+        ? drafts + states.keepOnly(states.of(version.transaction()))
+        : drafts;
   }
 
   @Override

@@ -32,6 +32,8 @@ public final class Disk {
     void run() throws IOException;
   }
 
+  private static final String DRAFT = ".lockstep.tmp";
+
   private Disk() {}
 
   public static <T> T get(Path path, Call<T> work) {
@@ -138,11 +140,15 @@ public final class Disk {
         });
   }
 
-  /** Where the table's one writer prepares a file. A killed run's is reused by the next. */
+  /** Where the table's one writer prepares a file. */
   public static Path draftOf(Path file) {
-    Path draft = withFolder(file).resolveSibling(".lockstep.tmp");
-    delete(draft);
-    return draft;
+    discardDraft(parent(withFolder(file)));
+    return file.resolveSibling(DRAFT);
+  }
+
+  /** Deletes what a killed run was preparing in a folder, and returns how many files that was. */
+  public static long discardDraft(Path folder) {
+    return Files.isDirectory(folder) ? deleteTree(folder.resolve(DRAFT)) : 0;
   }
 
   private static Path draft(Path file, String text) {

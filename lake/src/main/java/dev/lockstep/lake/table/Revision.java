@@ -15,6 +15,7 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.text.Digest;
 import dev.lockstep.types.Column;
 import java.nio.file.Path;
@@ -174,8 +175,10 @@ final class Revision {
 
   /** Deletes what commits that never landed have left, and returns how many files that was. */
   long settle(StateRecord current) {
-    return Journal.settle(
-        side, current, () -> files().stream().map(TableFile::path).collect(toSet()));
+    long drafts = Disk.discardDraft(side.path()) + Disk.discardDraft(stateFolder());
+    return drafts
+        + Journal.settle(
+            side, current, () -> files().stream().map(TableFile::path).collect(toSet()));
   }
 
   private record ThinnedFile(FileChanges.Thinned change) implements TableFile {
