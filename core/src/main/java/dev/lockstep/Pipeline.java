@@ -91,12 +91,17 @@ public final class Pipeline {
     return PipelineRun.sync(spec, settings, Extent.EVERYTHING);
   }
 
-  /** Each table's cursor and last run. Reads the destination only. */
+  /** Each table's cursor, last sync and last check. Reads the destination only. */
   public List<TableStatus> status() {
     return new Records(spec, settings).status();
   }
 
-  /** Past runs, newest first, at most {@code limit} for each table. */
+  /** Past checks, newest first, at most {@code limit} for each table. */
+  public List<TableCheck> pastChecks(int limit) {
+    return new Records(spec, settings).checks(limit);
+  }
+
+  /** Past syncs, repairs and heals, newest first, at most {@code limit} for each table. */
   public List<SyncResult> history(int limit) {
     return new Records(spec, settings).history(limit);
   }

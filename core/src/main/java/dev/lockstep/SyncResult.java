@@ -16,6 +16,17 @@ public interface SyncResult {
     LOCKED
   }
 
+  /** What a run was for. Later releases may add events. */
+  enum Event {
+    SYNC,
+    /** A sync that {@code scope} limited. */
+    RELOAD,
+    REPAIR,
+    HEAL
+  }
+
+  Event event();
+
   /** The table's name in the pipeline. */
   String table();
 
@@ -45,6 +56,12 @@ public interface SyncResult {
 
   /** The saved cursor after the run, as ISO 8601 text or a number; null if there is none. */
   @Nullable String cursor();
+
+  /**
+   * The rows that a repair or a heal mended, up to 10,000 of each kind. The history keeps only
+   * those that were deleted.
+   */
+  List<Difference> differences();
 
   double seconds();
 

@@ -1,5 +1,6 @@
 package dev.lockstep;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table stands, by its destination's records. Immutable; only Lockstep implements it. */
@@ -15,6 +16,11 @@ public interface TableStatus {
   /** Rows that an unfinished first load has committed; 0 if there is none. */
   long loadedRows();
 
-  /** The last recorded run, successful or not. */
+  /** The last recorded sync, successful or not. */
   @Nullable SyncResult lastRun();
+
+  /** When the last successful sync of the whole table started; null if none is on record. */
+  @Nullable Instant lastSync();
+
+  @Nullable TableCheck lastCheck();
 }

@@ -1,25 +1,28 @@
 package dev.lockstep.state;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One table's run, as it is reported and as the history stores it. */
 public record RunRecord(
+    @Override Event event,
     @Override String table,
     @Override String runId,
     @Override Instant startedAt,
     @Override Status status,
     @Override @Nullable String strategy,
     Counts counts,
+    @Override List<Difference> differences,
     @Override @Nullable String cursor,
     @Override double seconds,
     @Override List<String> warnings,
@@ -75,28 +78,50 @@ public record RunRecord(
         .put("rejected", result.rejected())
         .put("deleted", result.deleted())
         .put("cursor", result.cursor())
-        .put("seconds", BigDecimal.valueOf(Math.round(result.seconds() * 1000), 3))
+        .put("seconds", milliseconds(result.seconds()))
         .put("warnings", result.warnings())
         .put("error", result.error());
   }
 
-  /** A result with the id and start of its run: the stored form. */
-  public static Json toJson(SyncResult result) {
-    LocalDateTime start = LocalDateTime.ofInstant(result.startedAt(), ZoneOffset.UTC);
-    return describe(
-        result,
-        new Json().put("run_id", result.runId()).put("started_at", IsoTime.format(start) + "Z"));
+  static BigDecimal milliseconds(double seconds) {
+    return BigDecimal.valueOf(Math.round(seconds * 1000), 3);
   }
 
-  /** Refuses a newer format. */
-  public static SyncResult fromJson(long formatVersion, String text) {
+  /**
+   * A result with the event, id and start of its run, and the keys that it deleted: the stored
+   * form.
+   */
+  public static Json toJson(SyncResult result) {
+    Json json =
+        describe(
+            result,
+            new Json()
+                .put("event", result.event().name().toLowerCase(Locale.ROOT))
+                .put("run_id", result.runId())
+                .put("started_at", IsoTime.format(result.startedAt())));
+    List<Difference> deleted = deletedKeys(result);
+    return deleted.isEmpty() ? json : json.put("deleted_keys", DifferenceRecord.toJson(deleted));
+  }
+
+  /** The differences that a repair or a heal mended by deleting a row. */
+  public static List<Difference> deletedKeys(SyncResult result) {
+    return result.differences().stream()
+        .filter(
+            row -> row.kind() == Difference.Kind.ORPHAN || row.kind() == Difference.Kind.DUPLICATE)
+        .toList();
+  }
+
+  /** Reads an entry of the history, a run's or a check's; refuses a newer format. */
+  public static Json parse(long formatVersion, String text) {
     TableState.checkFormat(formatVersion);
-    return fromJson(Json.parse(text));
+    return Json.parse(text);
   }
 
   /** Reads the current format. */
   public static SyncResult fromJson(Json json) {
     return new RunRecord(
+        Event.valueOf(
+            requireNonNullElse(json.textOrNull("event"), "sync").toUpperCase(Locale.ROOT)),
         json.text("table"),
         json.text("run_id"),
         Instant.parse(json.text("started_at")),
@@ -108,6 +133,7 @@ public record RunRecord(
             json.number("unchanged"),
             json.number("skipped"),
             json.number("deleted")),
+        DifferenceRecord.fromJson(json.object("deleted_keys").orElseGet(Json::new)),
         json.textOrNull("cursor"),
         json.decimal("seconds").doubleValue(),
         json.texts("warnings"),

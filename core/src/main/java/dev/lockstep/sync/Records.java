@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.RowReceiver;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.TableSnapshot;
 import dev.lockstep.TableStatus;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TableRecords;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.TableState;
@@ -24,6 +26,7 @@ import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,9 @@ public final class Records {
       @Override @Nullable String strategy,
       @Override @Nullable String cursor,
       @Override long loadedRows,
-      @Override @Nullable SyncResult lastRun)
+      @Override @Nullable SyncResult lastRun,
+      @Override @Nullable Instant lastSync,
+      @Override @Nullable TableCheck lastCheck)
       implements TableStatus {}
 
   private record Snapshot(
@@ -60,6 +65,11 @@ public final class Records {
   public List<SyncResult> history(int limit) {
     return newestFirst(
         limit, SyncResult::startedAt, (name, engine, table) -> table.records().runs(limit));
+  }
+
+  public List<TableCheck> checks(int limit) {
+    return newestFirst(
+        limit, TableCheck::startedAt, (name, engine, table) -> table.records().checks(limit));
   }
 
   public List<TableSnapshot> snapshots(int limit) {
@@ -169,13 +179,16 @@ public final class Records {
 
   private static TableStatus statusOf(String name, DestinationTable table) {
     TableState state = table.records().state().orElse(TableState.NONE);
-    List<SyncResult> runs = table.records().runs(1);
+    TableRecords records = table.records();
+    Set<SyncResult.Event> syncs = Set.of(SyncResult.Event.SYNC, SyncResult.Event.RELOAD);
     return new Status(
         name,
         state.strategy() == null ? null : state.strategy().toString(),
         state.cursor(),
         state.load() == null ? 0 : state.load().rows(),
-        runs.isEmpty() ? null : runs.get(0));
+        records.lastRun(run -> syncs.contains(run.event())).orElse(null),
+        records.lastSync().orElse(null),
+        records.checks(1).stream().findFirst().orElse(null));
   }
 
   private <T> List<T> readEach(Visit<T> work) {

@@ -85,12 +85,14 @@ final class Report {
   private RunRecord result(
       SyncResult.Status status, Counts counts, @Nullable String saved, @Nullable String error) {
     return new RunRecord(
+        SyncResult.Event.SYNC,
         table,
         runId,
         startedAt,
         status,
         strategy == null ? null : strategy.toString(),
         counts,
+        List.of(),
         saved,
         (System.nanoTime() - startNanos) / 1e9,
         List.copyOf(warnings),

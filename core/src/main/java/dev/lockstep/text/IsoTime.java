@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -90,5 +91,10 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
     }
     return whole
         + BigDecimal.valueOf(time.getNano(), 9).stripTrailingZeros().toPlainString().substring(1);
+  }
+
+  /** In UTC, with a Z. */
+  public static String format(Instant time) {
+    return format(LocalDateTime.ofInstant(time, ZoneOffset.UTC)) + "Z";
   }
 }

@@ -69,6 +69,15 @@ public final class Json {
     return Optional.ofNullable((Json) fields.get(name));
   }
 
+  /** The fields' names, in order. */
+  public List<String> names() {
+    return List.copyOf(fields.keySet());
+  }
+
+  public List<Json> objects(String name) {
+    return ((List<?>) required(name)).stream().map(Json.class::cast).toList();
+  }
+
   public List<String> texts(String name) {
     return ((List<?>) required(name)).stream().map(String.class::cast).toList();
   }

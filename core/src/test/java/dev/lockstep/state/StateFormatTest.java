@@ -54,7 +54,7 @@ final class StateFormatTest {
 
   @Test
   void runIsReadAndWrittenAsVersionOne() {
-    SyncResult run = RunRecord.fromJson(1, RUN);
+    SyncResult run = RunRecord.fromJson(RunRecord.parse(1, RUN));
 
     assertThat(run.startedAt()).isEqualTo(Instant.parse("2026-05-19T14:00:00.250Z"));
     assertThat(run.status()).isEqualTo(SyncResult.Status.OK);
@@ -67,13 +67,13 @@ final class StateFormatTest {
                 run.skipped(),
                 run.deleted()))
         .containsExactly(10L, 1L, 2L, 3L, 4L, 5L);
-    assertThat(RunRecord.toJson(run)).hasToString(RUN);
+    assertThat(RunRecord.toJson(run)).hasToString("{\"event\":\"sync\"," + RUN.substring(1));
   }
 
   @Test
   void newerVersionIsRefused() {
     assertRefused(() -> TableState.fromJson(2, STATE, REMEDY), "version 2", "Upgrade");
-    assertRefused(() -> RunRecord.fromJson(2, RUN), "version 2", "Upgrade");
+    assertRefused(() -> RunRecord.fromJson(RunRecord.parse(2, RUN)), "version 2", "Upgrade");
   }
 
   @ParameterizedTest

@@ -1,23 +1,28 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableRecords;
+import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
+import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** One table's rows in the {@link StateTables}. */
 final class JdbcRecords implements TableRecords {
@@ -58,11 +63,28 @@ final class JdbcRecords implements TableRecords {
 
   @Override
   public List<SyncResult> runs(int limit) {
-    return select(
-            "format_version, result", StateTables.RUNS, " ORDER BY started_at DESC LIMIT " + limit)
-        .stream()
-        .map(row -> RunRecord.fromJson(row.number(0), row.text(1)))
+    return logged("NOT LIKE", limit, RunRecord::fromJson);
+  }
+
+  @Override
+  public List<TableCheck> checks(int limit) {
+    return logged("LIKE", limit, CheckRecord::fromJson);
+  }
+
+  private <T> List<T> logged(String likeACheck, int limit, Function<Json, T> read) {
+    String ending =
+        " AND result %s %s ORDER BY started_at DESC LIMIT %s"
+            .formatted(likeACheck, dialect.literal(CheckRecord.START + "%"), limit);
+    return select("format_version, result", StateTables.RUNS, ending).stream()
+        .map(row -> read.apply(RunRecord.parse(row.number(0), row.text(1))))
         .toList();
+  }
+
+  @Override
+  public void logCheck(TableCheck check) {
+    if (state().isPresent()) {
+      log(check.startedAt(), check.runId(), CheckRecord.toJson(check));
+    }
   }
 
   private List<Row> select(String list, String table, String ending) {
@@ -113,16 +135,20 @@ final class JdbcRecords implements TableRecords {
   }
 
   private void log(SyncResult run) {
-    LocalDateTime start = LocalDateTime.ofInstant(run.startedAt(), ZoneOffset.UTC);
+    log(run.startedAt(), run.runId(), RunRecord.toJson(run));
+  }
+
+  private void log(Instant startedAt, String runId, Json entry) {
+    LocalDateTime start = LocalDateTime.ofInstant(startedAt, ZoneOffset.UTC);
     upsert(
         StateTables.RUNS,
         List.of("table_name", "started_at", "run_id"),
         List.of("format_version", "result"),
         row(
             dialect.cursorLiteral(new CursorValue.Moment(Kind.TIMESTAMPTZ, start)),
-            dialect.literal(run.runId()),
+            dialect.literal(runId),
             Integer.toString(TableState.FORMAT_VERSION),
-            dialect.literal(RunRecord.toJson(run).toString())));
+            dialect.literal(entry.toString())));
   }
 
   private String row(String... values) {

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableRecords;
@@ -23,7 +24,7 @@ final class LakeRecords implements TableRecords {
 
   private final Revision revision;
   private final Path copy;
-  private final RunLog log;
+  private final RunLog<SyncResult> log;
   private final StateRecord record;
   private final TombstoneFile tombstones;
   private final ChunkFiles chunks;
@@ -34,7 +35,7 @@ final class LakeRecords implements TableRecords {
   LakeRecords(DuckDbEngine engine, Revision revision) {
     this.revision = revision;
     this.copy = revision.side().resolve(COPY);
-    this.log = RunLog.of(revision.side());
+    this.log = RunLog.ofRuns(revision.side());
     this.record =
         revision.stored().id().isEmpty()
             ? Disk.read(copy)
@@ -94,6 +95,18 @@ final class LakeRecords implements TableRecords {
   @Override
   public List<SyncResult> runs(int limit) {
     return log.newest(limit, record.run());
+  }
+
+  @Override
+  public List<TableCheck> checks(int limit) {
+    return RunLog.ofChecks(revision.side()).newest(limit, null);
+  }
+
+  @Override
+  public void logCheck(TableCheck check) {
+    if (!record.id().isEmpty()) {
+      RunLog.ofChecks(revision.side()).add(check);
+    }
   }
 
   @Override

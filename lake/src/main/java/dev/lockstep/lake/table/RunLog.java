@@ -3,8 +3,10 @@ package dev.lockstep.lake.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
@@ -13,25 +15,35 @@ import java.io.InputStreamReader;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A table's past runs, a line of JSON for each. A sync only appends to it. */
-record RunLog(Path file) {
-  static RunLog of(SideFolder side) {
-    return new RunLog(side.resolve("runs.jsonl"));
+/**
+ * A table's past runs or checks, a line of JSON for each. It is only appended to.
+ *
+ * @param read makes an entry of a line's object
+ */
+record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
+  static RunLog<SyncResult> ofRuns(SideFolder side) {
+    return new RunLog<>(side.resolve("runs.jsonl"), RunRecord::toJson, RunRecord::fromJson);
+  }
+
+  static RunLog<TableCheck> ofChecks(SideFolder side) {
+    return new RunLog<>(side.resolve("checks.jsonl"), CheckRecord::toJson, CheckRecord::fromJson);
   }
 
   /** Starts on a line of its own, in case a kill cut the last one short. */
-  void add(SyncResult run) {
+  void add(T entry) {
     Disk.append(
         file,
         (endsMidLine() ? "\n" : "")
-            + RunRecord.toJson(run).put("format_version", TableState.FORMAT_VERSION));
+            + write.apply(entry).put("format_version", TableState.FORMAT_VERSION));
   }
 
   private boolean endsMidLine() {
@@ -47,8 +59,8 @@ record RunLog(Path file) {
   }
 
   /** Newest first. A run that was logged twice counts as it was logged last. */
-  List<SyncResult> newest(int limit, @Nullable SyncResult committed) {
-    Map<String, SyncResult> runs = new LinkedHashMap<>();
+  List<T> newest(int limit, @Nullable T committed) {
+    Map<String, Json> entries = new LinkedHashMap<>();
     if (Files.exists(file)) {
       Disk.run(
           file,
@@ -59,30 +71,34 @@ record RunLog(Path file) {
                   .lines()
                   .flatMap(line -> parse(line).stream())
                   .forEach(
-                      run -> {
-                        runs.put(run.runId(), run);
-                        if (runs.size() > limit) {
-                          runs.remove(runs.keySet().iterator().next());
+                      entry -> {
+                        entries.put(entry.text("run_id"), entry);
+                        if (entries.size() > limit) {
+                          entries.remove(entries.keySet().iterator().next());
                         }
                       });
             }
           });
     }
-    if (committed != null) {
-      runs.putIfAbsent(committed.runId(), committed);
-    }
-    return runs.values().stream()
-        .sorted(Comparator.comparing(SyncResult::startedAt).reversed())
+    Optional.ofNullable(committed)
+        .map(write)
+        .map(entry -> Json.parse(entry.toString()))
+        .ifPresent(entry -> entries.putIfAbsent(entry.text("run_id"), entry));
+    return entries.values().stream()
+        .sorted(
+            Comparator.comparing((Json entry) -> Instant.parse(entry.text("started_at")))
+                .reversed())
         .limit(limit)
+        .map(read)
         .toList();
   }
 
   /** Empty for a line that a kill cut short. */
-  private static Optional<SyncResult> parse(String line) {
+  private static Optional<Json> parse(String line) {
     try {
       Json json = Json.parse(line);
       TableState.checkFormat(json.number("format_version"));
-      return Optional.of(RunRecord.fromJson(json));
+      return Optional.of(json);
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }

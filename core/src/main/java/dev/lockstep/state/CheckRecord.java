@@ -1,0 +1,131 @@
+package dev.lockstep.state;
+
+import dev.lockstep.Difference;
+import dev.lockstep.TableCheck;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Json;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One table's check, as it is reported and as the history stores it. */
+public record CheckRecord(
+    @Override String table,
+    @Override String runId,
+    @Override Instant startedAt,
+    @Override Verdict verdict,
+    @Override long sourceRows,
+    @Override long destinationRows,
+    Tally tally,
+    @Override long healed,
+    @Override long unloadedFiles,
+    @Override @Nullable Instant lastSync,
+    @Override double seconds,
+    @Override List<String> warnings,
+    @Override @Nullable String error,
+    @Override boolean locked)
+    implements TableCheck {
+
+  /** How the stored form of a check starts, and that of no run. */
+  public static final String START = "{\"event\":\"check\"";
+
+  @Override
+  public long orphans() {
+    return tally.orphans();
+  }
+
+  @Override
+  public long missing() {
+    return tally.missing();
+  }
+
+  @Override
+  public long stale() {
+    return tally.stale();
+  }
+
+  @Override
+  public long duplicates() {
+    return tally.duplicates();
+  }
+
+  @Override
+  public long pending() {
+    return tally.pending();
+  }
+
+  @Override
+  public List<Difference> samples() {
+    return tally.samples();
+  }
+
+  @Override
+  public Map<String, Long> staleColumns() {
+    return tally.staleColumns();
+  }
+
+  /** Adds a check's fields to an object, as {@code check --json} prints them. */
+  public static Json describe(TableCheck check, Json json) {
+    Instant lastSync = check.lastSync();
+    return json.put("table", check.table())
+        .put("verdict", check.verdict().name())
+        .put("source_rows", check.sourceRows())
+        .put("destination_rows", check.destinationRows())
+        .put("orphans", check.orphans())
+        .put("missing", check.missing())
+        .put("stale", check.stale())
+        .put("duplicates", check.duplicates())
+        .put("pending", check.pending())
+        .put("healed", check.healed())
+        .put("unloaded_files", check.unloadedFiles())
+        .put("samples", DifferenceRecord.toJson(check.samples()))
+        .put("stale_columns", check.staleColumns())
+        .put("last_sync", lastSync == null ? null : IsoTime.format(lastSync))
+        .put("seconds", RunRecord.milliseconds(check.seconds()))
+        .put("warnings", check.warnings())
+        .put("error", check.error());
+  }
+
+  /** A check with the id and start of its run: the stored form. */
+  public static Json toJson(TableCheck check) {
+    return describe(
+        check,
+        new Json()
+            .put("event", "check")
+            .put("run_id", check.runId())
+            .put("started_at", IsoTime.format(check.startedAt())));
+  }
+
+  /** Reads the current format. */
+  public static TableCheck fromJson(Json json) {
+    Json columns = json.object("stale_columns").orElseGet(Json::new);
+    Map<String, Long> staleColumns = new LinkedHashMap<>();
+    columns.names().forEach(name -> staleColumns.put(name, columns.number(name)));
+    String lastSync = json.textOrNull("last_sync");
+    return new CheckRecord(
+        json.text("table"),
+        json.text("run_id"),
+        Instant.parse(json.text("started_at")),
+        Verdict.valueOf(json.text("verdict")),
+        json.number("source_rows"),
+        json.number("destination_rows"),
+        new Tally(
+            json.number("orphans"),
+            json.number("missing"),
+            json.number("stale"),
+            json.number("duplicates"),
+            json.number("pending"),
+            DifferenceRecord.fromJson(json.object("samples").orElseGet(Json::new)),
+            Collections.unmodifiableMap(staleColumns)),
+        json.number("healed"),
+        json.number("unloaded_files"),
+        lastSync == null ? null : Instant.parse(lastSync),
+        json.decimal("seconds").doubleValue(),
+        json.texts("warnings"),
+        json.textOrNull("error"),
+        false);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.lockstep.state;
+
+import dev.lockstep.Difference;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** A difference, as it is reported and as the history stores it. */
+public record DifferenceRecord(
+    @Override Kind kind,
+    @Override boolean pending,
+    @Override Map<String, @Nullable String> key,
+    @Override List<String> columns)
+    implements Difference {
+
+  /** The name of the count that a difference is in. */
+  public static String group(Difference difference) {
+    if (difference.pending()) {
+      return "pending";
+    }
+    return switch (difference.kind()) {
+      case ORPHAN -> "orphans";
+      case MISSING -> "missing";
+      case STALE -> "stale";
+      case DUPLICATE -> "duplicates";
+    };
+  }
+
+  /** "id=42", for people. */
+  public static String describeKey(Difference difference) {
+    StringJoiner parts = new StringJoiner(" ");
+    difference.key().forEach((name, value) -> parts.add(name + "=" + Words.value(value)));
+    return parts.toString();
+  }
+
+  /** A list for each count that has any. */
+  public static Map<String, List<Json>> toJson(List<Difference> differences) {
+    Map<String, List<Json>> groups = new LinkedHashMap<>();
+    for (Difference difference : differences) {
+      groups
+          .computeIfAbsent(group(difference), name -> new ArrayList<>())
+          .add(
+              new Json()
+                  .put("kind", difference.kind().name().toLowerCase(Locale.ROOT))
+                  .put("key", difference.key())
+                  .put("columns", difference.columns()));
+    }
+    return groups;
+  }
+
+  static List<Difference> fromJson(Json groups) {
+    List<Difference> differences = new ArrayList<>();
+    for (String group : groups.names()) {
+      for (Json json : groups.objects(group)) {
+        Json parts = json.object("key").orElseGet(Json::new);
+        Map<String, @Nullable String> key = new LinkedHashMap<>();
+        parts.names().forEach(name -> key.put(name, parts.textOrNull(name)));
+        differences.add(
+            new DifferenceRecord(
+                Kind.valueOf(json.text("kind").toUpperCase(Locale.ROOT)),
+                group.equals("pending"),
+                Collections.unmodifiableMap(key),
+                json.texts("columns")));
+      }
+    }
+    return List.copyOf(differences);
+  }
+}
