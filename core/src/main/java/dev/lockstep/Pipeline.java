@@ -1,12 +1,19 @@
 package dev.lockstep;
 
+import dev.lockstep.check.CheckTask;
+import dev.lockstep.check.RepairTask;
 import dev.lockstep.pipeline.PipelineFile;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.plan.Init;
+import dev.lockstep.plan.PlanTask;
 import dev.lockstep.sync.Extent;
 import dev.lockstep.sync.Maintenance;
 import dev.lockstep.sync.PipelineRun;
 import dev.lockstep.sync.Records;
+import dev.lockstep.sync.RunOutcome;
 import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.SyncTask;
+import dev.lockstep.sync.Task;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -77,18 +84,70 @@ public final class Pipeline {
     return new Pipeline(spec, settings.withMemory(bytes));
   }
 
+  /**
+   * Limits checks and repairs to the rows whose cursor is this recent, in tables whose cursor is a
+   * time.
+   */
+  public Pipeline window(Duration age) {
+    return new Pipeline(spec, settings.withWindow(age));
+  }
+
   public Pipeline listener(SyncListener listener) {
     return new Pipeline(spec, settings.withListener(listener));
   }
 
   /** Brings the tables up to date. A table's failure is in its result and stops no other table. */
   public RunResult sync() {
-    return PipelineRun.sync(spec, settings, Extent.SINCE_LAST_RUN);
+    return run(new SyncTask(Extent.SINCE_LAST_RUN));
   }
 
   /** Like {@link #sync}, but reads everything again. No table is emptied first. */
   public RunResult fullRefresh() {
-    return PipelineRun.sync(spec, settings, Extent.EVERYTHING);
+    return run(new SyncTask(Extent.EVERYTHING));
+  }
+
+  private RunResult run(Task<SyncResult> task) {
+    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
+  }
+
+  /** What {@link #sync} would do, with the pre-flight's findings. Writes nothing. */
+  public PlanResult plan() {
+    return RunOutcome.ofPlans(PipelineRun.run(spec, settings, new PlanTask()));
+  }
+
+  /** Compares each table with its source. Writes only an entry in the history, if it can. */
+  public CheckResult check() {
+    return check(CheckTask.reporting(spec, settings));
+  }
+
+  /**
+   * Like {@link #check}, but first deletes the confirmed orphans of tables that say {@code heal:
+   * true}. Without a pipeline file, every table does unless it says otherwise.
+   */
+  public CheckResult heal() {
+    return check(CheckTask.healing(spec, settings));
+  }
+
+  private CheckResult check(CheckTask task) {
+    return task.run();
+  }
+
+  /** Mends all that {@link #check} finds, in one commit for each table. The cursor stays. */
+  public RunResult repair() {
+    return run(RepairTask.applying(settings));
+  }
+
+  /** What {@link #repair} would do. Writes nothing. */
+  public RunResult planRepair() {
+    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, RepairTask.rehearsing(settings)));
+  }
+
+  /**
+   * Inspects the source's tables, or the selected ones, and returns a pipeline file for them. It
+   * holds no password.
+   */
+  public String init() {
+    return new Init(spec, settings).draft();
   }
 
   /** Each table's cursor, last sync and last check. Reads the destination only. */

@@ -17,4 +17,7 @@ public interface SyncListener {
   default void failure(String table, LockstepException cause) {}
 
   default void finished(SyncResult result) {}
+
+  /** A table's check ended, with any verdict. */
+  default void checked(TableCheck check) {}
 }

@@ -25,7 +25,11 @@ final class Cli {
   Cli(PrintWriter out, PrintWriter err) {
     this.out = out;
     this.err = err;
+    commands.put("init", new InitCommand());
+    commands.put("plan", new PlanCommand());
     commands.put("sync", new SyncCommand());
+    commands.put("check", new CheckCommand());
+    commands.put("repair", new RepairCommand());
     commands.put("show", new ShowCommand());
     commands.put("status", new StatusCommand());
     commands.put("history", new HistoryCommand());
@@ -139,7 +143,8 @@ final class Cli {
   }
 
   private void overview(PrintWriter to) {
-    to.println("Lockstep keeps a table equal to its source, and moves only what changed.\n");
+    to.println(
+        "Lockstep keeps a table equal to its source, moves only what changed, and proves it.\n");
     to.println("Usage: lockstep COMMAND [OPTIONS] [FILE]\n");
     commands.forEach(
         (name, command) -> to.printf("  %-12s %s%n", name, command.description().get(0)));
@@ -149,9 +154,11 @@ final class Cli {
         Examples:
           lockstep demo
           lockstep sync pipeline.yaml
+          lockstep check pipeline.yaml
           lockstep sync --from sqlite:shop.db --to duckdb:warehouse.duckdb --table '*'
 
-        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 4 locked by another process.
+        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 3 a check ended in FAIL;
+        4 locked by another process.
         "lockstep COMMAND --help" lists a command's options; --version prints the version.
         """);
   }

@@ -95,12 +95,12 @@ final class DemoCommand implements Command {
           .out()
           .println(new Json().put("file", shop.pipelineFile().toString()).put("runs", results));
     }
-    return runs.stream().mapToInt(ExitCode::of).max().orElseThrow();
+    return ExitCode.ofRuns(runs.stream().flatMap(run -> run.tables().stream()).toList());
   }
 
   private static RunResult sync(Pipeline pipeline, PrintWriter story) {
     RunResult run = pipeline.sync();
-    ResultTables.ofRun(run).print(story);
+    ResultTables.ofRun(run.tables()).print(story);
     for (SyncResult table : run.tables()) {
       table
           .warnings()

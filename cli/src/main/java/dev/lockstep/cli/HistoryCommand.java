@@ -2,7 +2,9 @@ package dev.lockstep.cli;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.TableSnapshot;
+import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
 import java.util.List;
@@ -14,7 +16,7 @@ final class HistoryCommand implements Command {
 
   @Override
   public List<String> description() {
-    return List.of("Print past runs, and the snapshots of Iceberg and Delta tables.");
+    return List.of("Print past runs and checks, the keys that heals deleted, and snapshots.");
   }
 
   @Override
@@ -28,7 +30,7 @@ final class HistoryCommand implements Command {
     Flags.valued(
         spec,
         "N",
-        "The most runs and snapshots for each table. Default: " + USUAL_LIMIT + ".",
+        "The most runs, checks and snapshots for each table. Default: " + USUAL_LIMIT + ".",
         "--limit");
   }
 
@@ -37,6 +39,7 @@ final class HistoryCommand implements Command {
     Pipeline pipeline = PipelineFlags.pipeline(spec);
     int limit = Flags.number(spec, "--limit").orElse(USUAL_LIMIT);
     List<SyncResult> runs = pipeline.history(limit);
+    List<TableCheck> checks = pipeline.pastChecks(limit);
     List<TableSnapshot> snapshots = pipeline.snapshots(limit);
     if (output.json()) {
       output
@@ -44,10 +47,20 @@ final class HistoryCommand implements Command {
           .println(
               new Json()
                   .put("runs", runs.stream().map(RunRecord::toJson).toList())
+                  .put("checks", checks.stream().map(CheckRecord::toJson).toList())
                   .put("snapshots", snapshots.stream().map(HistoryCommand::json).toList()));
       return ExitCode.DONE;
     }
     ResultTables.ofHistory(runs).print(output.out());
+    for (SyncResult run : runs) {
+      String heading =
+          "deleted from %s at %s".formatted(run.table(), ResultTables.second(run.startedAt()));
+      CheckTables.printDifferences(heading, run.differences(), output.out());
+    }
+    if (!checks.isEmpty()) {
+      output.out().println();
+      CheckTables.ofHistory(checks).print(output.out());
+    }
     if (!snapshots.isEmpty()) {
       output.out().println();
       ResultTables.ofSnapshots(snapshots).print(output.out());

@@ -3,7 +3,6 @@ package dev.lockstep.cli;
 import dev.lockstep.MaintenanceResult;
 import dev.lockstep.Pipeline;
 import dev.lockstep.pipeline.Lookback;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +36,8 @@ final class MaintainCommand implements Command {
 
   @Override
   public int run(CommandSpec spec, Output output) {
-    Optional<Duration> retain = Flags.value(spec, "--retain").map(MaintainCommand::age);
+    Optional<Duration> retain =
+        Flags.value(spec, "--retain").map(text -> Lookback.age(text, "--retain"));
     List<MaintenanceResult> results;
     try (Reporter reporter = new Reporter(output)) {
       Pipeline pipeline = PipelineFlags.pipeline(spec).listener(reporter);
@@ -51,13 +51,6 @@ final class MaintainCommand implements Command {
       ResultTables.ofMaintenance(results).print(output.out());
     }
     return ExitCode.of(results.stream().map(MaintenanceResult::status).toList());
-  }
-
-  private static Duration age(String text) {
-    return Lookback.duration(text)
-        .orElseThrow(
-            () ->
-                Errors.usage("--retain \"%s\" is not understood. Write it like 12h or 30d.", text));
   }
 
   private static Json json(MaintenanceResult result) {

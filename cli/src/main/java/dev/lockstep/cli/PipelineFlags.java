@@ -27,14 +27,15 @@ final class PipelineFlags {
    */
   static void declare(CommandSpec spec, Set<Option> shown) {
     Flags.parameter(spec, "FILE", "The pipeline file. Default: " + USUAL_FILE + ".");
-    Flags.valued(spec, "NAME", "A table to work on; repeatable, and globs are allowed.", "--table");
-    Flags.valued(
-        spec, "NAME", "A table to leave out; repeatable, and globs are allowed.", "--exclude");
+    declareSelection(spec);
     for (Option option : Option.values()) {
+      if (spec.findOption(names(option)[0]) != null) {
+        continue;
+      }
       OptionSpec.Builder flag =
           OptionSpec.builder(names(option))
               .description(option.description())
-              .hidden(!shown.contains(option));
+              .hidden(!shown.contains(option) || option == Option.HEAL);
       if (option.form() == Option.Form.FLAG) {
         flag.type(Boolean.class).arity("0..1").fallbackValue("true").paramLabel("true|false");
       } else {
@@ -45,6 +46,18 @@ final class PipelineFlags {
     Flags.valued(spec, "N", "How many tables run at once. Default: 1.", "--threads");
     Flags.valued(
         spec, "SIZE", "The memory budget, such as 2g; past it, work spills to disk.", "--memory");
+  }
+
+  static void declareSelection(CommandSpec spec) {
+    Flags.valued(spec, "NAME", "A table to work on; repeatable, and globs are allowed.", "--table");
+    Flags.valued(
+        spec, "NAME", "A table to leave out; repeatable, and globs are allowed.", "--exclude");
+  }
+
+  static Pipeline selecting(Pipeline pipeline, CommandSpec spec) {
+    return pipeline
+        .tables(Flags.values(spec, "--table").toArray(new String[0]))
+        .exclude(Flags.values(spec, "--exclude").toArray(new String[0]));
   }
 
   /** For a command that reads no source. */
@@ -77,13 +90,10 @@ final class PipelineFlags {
             ? Pipeline.to(destination.get())
             : Pipeline.load(Path.of(file.orElse(USUAL_FILE)));
     for (Option option : Option.values()) {
-      pipeline = override(pipeline, option, spec);
+      // As a flag, heal asks for healing; which tables allow it is for the file to say.
+      pipeline = option == Option.HEAL ? pipeline : override(pipeline, option, spec);
     }
-    pipeline =
-        pipeline
-            .tables(Flags.values(spec, "--table").toArray(new String[0]))
-            .exclude(Flags.values(spec, "--exclude").toArray(new String[0]))
-            .threads(Flags.number(spec, "--threads").orElse(1));
+    pipeline = selecting(pipeline, spec).threads(Flags.number(spec, "--threads").orElse(1));
     Optional<String> memory = Flags.value(spec, "--memory");
     return memory.isPresent() ? pipeline.memory(bytes(memory.get())) : pipeline;
   }

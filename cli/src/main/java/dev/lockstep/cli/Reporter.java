@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 
 /** Puts a run's warnings, errors and progress on stderr. Thread-safe. */
 final class Reporter implements SyncListener, AutoCloseable {
@@ -41,6 +42,11 @@ final class Reporter implements SyncListener, AutoCloseable {
   @Override
   public void finished(SyncResult result) {
     progress.finish(result.table());
+  }
+
+  @Override
+  public void checked(TableCheck check) {
+    progress.finish(check.table());
   }
 
   @Override

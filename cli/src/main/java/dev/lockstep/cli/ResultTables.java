@@ -3,8 +3,8 @@ package dev.lockstep.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.MaintenanceResult;
-import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.TableSnapshot;
 import dev.lockstep.TableStatus;
 import dev.lockstep.text.IsoTime;
@@ -24,17 +24,19 @@ final class ResultTables {
 
   private ResultTables() {}
 
-  static TextTable ofRun(RunResult run) {
+  static TextTable ofRun(List<SyncResult> results) {
     TextTable table = withResultColumns(new TextTable());
-    run.tables().forEach(result -> table.add(cells(result)));
+    results.forEach(result -> table.add(cells(result)));
     return table;
   }
 
   static TextTable ofHistory(List<SyncResult> runs) {
-    TextTable table = withResultColumns(new TextTable().left("started (UTC)")).left("error");
+    TextTable table =
+        withResultColumns(new TextTable().left("started (UTC)", "event")).left("error");
     for (SyncResult run : runs) {
       List<String> cells = cells(run);
-      cells.add(0, time(run));
+      cells.addAll(
+          0, List.of(second(run.startedAt()), run.event().name().toLowerCase(Locale.ROOT)));
       cells.add(requireNonNullElse(run.error(), ""));
       table.add(cells);
     }
@@ -77,15 +79,26 @@ final class ResultTables {
 
   static TextTable ofStatus(List<TableStatus> statuses) {
     TextTable table =
-        new TextTable().left("table", "strategy", "cursor", "last run (UTC)", "result");
+        new TextTable()
+            .left(
+                "table",
+                "strategy",
+                "cursor",
+                "last check (UTC)",
+                "verdict",
+                "last run (UTC)",
+                "result");
     for (TableStatus status : statuses) {
       SyncResult run = status.lastRun();
+      TableCheck check = status.lastCheck();
       table.add(
           List.of(
               status.table(),
               requireNonNullElse(status.strategy(), NOTHING),
               requireNonNullElse(status.cursor(), NOTHING),
-              run == null ? "never" : time(run),
+              check == null ? "never" : second(check.startedAt()),
+              check == null ? NOTHING : check.verdict().name(),
+              run == null ? "never" : second(run.startedAt()),
               outcome(status)));
     }
     return table;
@@ -124,12 +137,17 @@ final class ResultTables {
             Words.number(result.unchanged()),
             Words.number(result.skipped()),
             Words.number(result.deleted()),
-            BigDecimal.valueOf(Math.round(result.seconds() * 100), 2).toString(),
+            seconds(result.seconds()),
             requireNonNullElse(result.cursor(), NOTHING)));
   }
 
-  private static String time(SyncResult run) {
-    return time(run.startedAt().truncatedTo(ChronoUnit.SECONDS));
+  static String seconds(double seconds) {
+    return BigDecimal.valueOf(Math.round(seconds * 100), 2).toString();
+  }
+
+  /** A time, to the second. */
+  static String second(Instant time) {
+    return time(time.truncatedTo(ChronoUnit.SECONDS));
   }
 
   private static String time(Instant time) {

@@ -1,9 +1,13 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
+import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
+import java.time.Instant;
 import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -11,7 +15,7 @@ import picocli.CommandLine.Model.CommandSpec;
 final class StatusCommand implements Command {
   @Override
   public List<String> description() {
-    return List.of("Print each table's cursor and last run.");
+    return List.of("Print each table's cursor, last run and last check.");
   }
 
   @Override
@@ -37,11 +41,15 @@ final class StatusCommand implements Command {
 
   private static Json json(TableStatus status) {
     SyncResult run = status.lastRun();
+    Instant synced = status.lastSync();
+    TableCheck check = status.lastCheck();
     return new Json()
         .put("table", status.table())
         .put("strategy", status.strategy())
         .put("cursor", status.cursor())
         .put("loaded_rows", status.loadedRows())
-        .put("last_run", run == null ? null : RunRecord.toJson(run));
+        .put("last_run", run == null ? null : RunRecord.toJson(run))
+        .put("last_sync", synced == null ? null : IsoTime.format(synced))
+        .put("last_check", check == null ? null : CheckRecord.toJson(check));
   }
 }

@@ -47,8 +47,8 @@ final class SyncCommand implements Command {
           run.tables().stream().map(t -> RunRecord.describe(t, new Json())).toList();
       output.out().println(new Json().put("run_id", run.runId()).put("tables", tables));
     } else {
-      ResultTables.ofRun(run).print(output.out());
+      ResultTables.ofRun(run.tables()).print(output.out());
     }
-    return ExitCode.of(run);
+    return ExitCode.ofRuns(run.tables());
   }
 }

@@ -2,6 +2,8 @@ package dev.lockstep.connector;
 
 import dev.lockstep.pipeline.Endpoint;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,11 @@ public interface Connector {
   /** How JDBC reaches the endpoint; called only for a database server. */
   default JdbcAddress jdbcAddress(Endpoint endpoint) {
     throw new UnsupportedOperationException(endpoint.scheme());
+  }
+
+  /** Does work in a session of its engine that belongs to no database; empty if it has none. */
+  default <T> Optional<T> inEmbeddedEngine(Connectors run, Function<Engine, T> work) {
+    return Optional.empty();
   }
 
   default boolean isWritable() {

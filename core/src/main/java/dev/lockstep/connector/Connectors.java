@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,19 @@ public final class Connectors implements AutoCloseable {
   public String place(Endpoint endpoint) {
     Connector connector = connector(endpoint);
     return connector.schemes().get(0) + ":" + connector.place(endpoint);
+  }
+
+  /** Refuses an endpoint that cannot be a destination. */
+  public void requireDestination(Endpoint endpoint) {
+    writable(endpoint).place(endpoint);
+  }
+
+  /** Does work in a session of an embedded engine, which spills to disk. */
+  public <T> T inEmbeddedEngine(Function<Engine, T> work) {
+    return connectors.stream()
+        .flatMap(connector -> connector.inEmbeddedEngine(this, work).stream())
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Notes that the run writes to this endpoint. Files that it does not are opened read-only. */

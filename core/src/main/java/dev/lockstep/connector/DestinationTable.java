@@ -71,6 +71,14 @@ public interface DestinationTable {
 
   HiddenTable hidden();
 
+  /** What other programs have written, counted in a unit such as "row". */
+  record ForeignWrites(long count, String unit) {}
+
+  /** Writes since Lockstep's last commit that were not its own, as far as the engine can tell. */
+  default Optional<ForeignWrites> foreignWrites() {
+    return Optional.empty();
+  }
+
   /** Empty if the table keeps no past versions. */
   default Optional<Snapshots> snapshots() {
     return Optional.empty();
@@ -111,6 +119,11 @@ public interface DestinationTable {
 
   /** Writes classified rows. Fails unless exactly those rows were written. */
   void apply(Changes changes);
+
+  /** The statements that {@link #apply} would run; none if it writes files. */
+  default List<String> statements(Changes changes) {
+    return List.of();
+  }
 
   void forgetTombstones();
 }

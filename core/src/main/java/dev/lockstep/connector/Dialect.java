@@ -6,6 +6,8 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Optional;
 
 /** How one engine spells SQL. The defaults are standard SQL. Immutable. */
 public interface Dialect {
@@ -77,6 +79,19 @@ public interface Dialect {
   /** The rows of a block that a scan skips by its least and greatest value; 0 if none does. */
   default long blockRows() {
     return 0;
+  }
+
+  /**
+   * A 64-bit hash in which every byte of the values counts, and which the engine can sum exactly;
+   * empty if the engine is not a server.
+   */
+  default Optional<String> hash(List<String> values) {
+    return Optional.empty();
+  }
+
+  /** True for at least the rows whose value is one of these literals. */
+  default String among(Column column, List<String> literals) {
+    return quote(column) + " IN (" + String.join(", ", literals) + ")";
   }
 
   /** A text expression that compares and sorts by code point, whatever its collation. */

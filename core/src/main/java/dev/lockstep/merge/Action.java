@@ -20,7 +20,9 @@ public enum Action {
   /** A marker for a key that is not stored; only its version is remembered. */
   BURY,
   /** A stored row that a complete read of its scope lacks. */
-  ABSENT;
+  ABSENT,
+  /** A stored row whose key another has too. Only a check gives it; it is mended as absent. */
+  EXTRA;
 
   /** The column of the classified relation that holds the action. */
   public static final String COLUMN = "_lockstep_action";

@@ -39,6 +39,13 @@ public record Batch(String relation, long rows, long outdated) {
     return new Batch(staged, rows, 0);
   }
 
+  /** How many of the rows mark a delete. */
+  public long markers(Engine engine, MergeRules rules) {
+    return rules.hasMarkers()
+        ? engine.count("SELECT count(*) FROM " + relation + " AS source WHERE " + MergeRules.MARKER)
+        : 0;
+  }
+
   /** Each key's rows of its newest version, with exact copies counted once. */
   private static String newest(Engine engine, MergeRules rules, Column version, String staged) {
     Equality equality = new Equality(engine.dialect());

@@ -1,5 +1,8 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import java.util.EnumMap;
 import java.util.Map;
 
 /**
@@ -20,6 +23,30 @@ public record Changes(
 
   public long count(Action... wanted) {
     return sum(actions, wanted);
+  }
+
+  /** How many classified rows have each action. */
+  static Map<Action, Long> tally(Engine engine, String relation) {
+    Map<Action, Long> actions = new EnumMap<>(Action.class);
+    for (Row row :
+        engine.query(
+            "SELECT %1$s, count(*) FROM %2$s AS classified GROUP BY %1$s"
+                .formatted(Action.COLUMN, relation))) {
+      actions.put(Action.valueOf(row.text(0)), row.number(1));
+    }
+    return actions;
+  }
+
+  /** By how many rows applying them makes the table longer. */
+  public long growth() {
+    return rules.keepsHistory()
+        ? count(Action.INSERT, Action.UPDATE)
+        : counts.inserted() - counts.deleted();
+  }
+
+  /** The same changes, to rows that are addressed in another way. */
+  public Changes to(Target other) {
+    return new Changes(relation, rules, other, actions, counts, keyIsUnique);
   }
 
   static long sum(Map<Action, Long> actions, Action... wanted) {

@@ -2,16 +2,13 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
-import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,23 +22,17 @@ import org.jspecify.annotations.Nullable;
 public record Classifier(
     Engine engine, MergeRules rules, Target target, Coverage coverage, @Nullable Column window) {
   private static final String CHANGES = "_lockstep_changes";
-  private static final int SMALL_TABLE = 20;
 
   public Changes classify(Batch batch) {
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
-    Map<Action, Long> actions = new EnumMap<>(Action.class);
-    for (Row row :
-        engine.query(
-            "SELECT %1$s, count(*) FROM %2$s GROUP BY %1$s".formatted(Action.COLUMN, relation))) {
-      actions.put(Action.valueOf(row.text(0)), row.number(1));
-    }
+    Map<Action, Long> actions = Changes.tally(engine, relation);
     long inserted = Changes.sum(actions, Action.INSERT);
     long updated = Changes.sum(actions, Action.UPDATE, Action.FILL);
     long skipped =
         byKey
             ? Changes.sum(actions, Action.SKIP, Action.TIE, Action.KEEP, Action.DELETE, Action.BURY)
-            : markers(batch);
+            : batch.markers(engine, rules);
     Counts counts =
         new Counts(
             inserted,
@@ -49,10 +40,14 @@ public record Classifier(
             batch.rows() - inserted - updated - skipped,
             skipped + batch.outdated(),
             Changes.sum(actions, Action.DELETE, Action.ABSENT));
-    Changes changes =
-        new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
-    refuseShrinking(changes, byKey);
-    return changes;
+    if (deletesAbsentRows()) {
+      ShrinkGuard.objection(rules.options(), actions, byKey, () -> target.count(engine, rules))
+          .ifPresent(
+              objection -> {
+                throw Errors.refused("%s", objection);
+              });
+    }
+    return new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
   }
 
   private boolean provesKeyOfWholeTable() {
@@ -68,13 +63,6 @@ public record Classifier(
         && !rules.changesOnly();
   }
 
-  private long markers(Batch batch) {
-    return rules.hasMarkers()
-        ? engine.count(
-            "SELECT count(*) FROM " + batch.relation() + " AS source WHERE " + MergeRules.MARKER)
-        : 0;
-  }
-
   /** Refuses a key that names several stored rows, unless replace is there to remove the extras. */
   private boolean storedKeysAreUnique(Batch batch) {
     if (target.schema().provesUnique(Columns.names(rules.key()))) {
@@ -88,34 +76,30 @@ public record Classifier(
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());
     Optional<String> repeats = keys.repeats(target.searched(dialect, rules, conditions));
-    boolean mends =
-        rules.strategy() == Strategy.REPLACE
-            && rules.version() == null
-            && !rules.options().has(Option.SCOPE);
-    if (repeats.isPresent() && !mends) {
+    if (repeats.isPresent() && !rules.removesExtraRows()) {
       throw Errors.refused(
           "The key (%s) is not unique in the destination: %s. Choose a key that identifies one"
-              + " row, or remove the extra rows.",
+              + " row, or remove the extra rows with repair.",
           keys.names(), repeats.get());
     }
     return repeats.isEmpty();
   }
 
   private String hasIncomingKey(Batch batch) {
-    return "EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
-        .formatted(
-            batch.relation(),
-            new Equality(engine.dialect()).sameKey("target", "source", rules.key()));
+    return new KeySet(engine, batch.relation(), rules.key()).holds("target");
   }
 
   private String compareByKey(Batch batch) {
     // No index could tell that a marker had missed its row.
     KeyedSearch search =
         new KeyedSearch(
-            engine, markers(batch) > 0 ? rules.searchingEverywhere() : rules, target, CHANGES);
+            engine,
+            batch.markers(engine, rules) > 0 ? rules.searchingEverywhere() : rules,
+            target,
+            CHANGES);
     String table = search.run(batch, coverage);
     if (deletesAbsentRows()) {
-      search.addAbsentRows(batch, table);
+      search.addAbsentRows(batch, table, rules.options().sql(Option.SCOPE).stream().toList());
     }
     return table;
   }
@@ -145,23 +129,5 @@ public record Classifier(
             target.rows(dialect, rules, conditions),
             appends ? rules.owed() : List.of());
     return engine.scratch(CHANGES, comparison.changedRows(appends ? "NULL" : Action.ABSENT.code()));
-  }
-
-  private void refuseShrinking(Changes changes, boolean byKey) {
-    long absent = changes.count(Action.ABSENT);
-    if (absent == 0 || !deletesAbsentRows() || rules.options().isOn(Option.ALLOW_SHRINK)) {
-      return;
-    }
-    long stored = target.count(engine, rules);
-    long inserted = changes.counts().inserted();
-    // Without a key an edited row looks like one delete and one insert.
-    long lost = byKey ? absent : absent - inserted;
-    boolean empties = stored + inserted == changes.counts().deleted();
-    if (empties || (stored > SMALL_TABLE && lost * 2 > stored)) {
-      throw Errors.refused(
-          "The source lacks %s of the destination's %s, so none were deleted. If the source is"
-              + " right, run again with allow_shrink (--allow-shrink).",
-          Words.number(lost), Words.count(stored, "row"));
-    }
   }
 }

@@ -53,7 +53,7 @@ public record Equality(Dialect dialect) {
     return Sql.all(conditions);
   }
 
-  String differ(String left, String right, List<Column> columns) {
+  public String differ(String left, String right, List<Column> columns) {
     return Sql.any(
         Sql.each(
             columns, column -> exact(left, column) + " IS DISTINCT FROM " + exact(right, column)));

@@ -1,6 +1,5 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Errors;
@@ -16,38 +15,64 @@ import java.util.StringJoiner;
 public record KeyCheck(Engine engine, List<Column> key) {
   private static final int EXAMPLES = 5;
 
+  /** Rows that a key cannot identify, and the words for it. */
+  public record Fault(long rows, String message) {}
+
   /** Refuses incoming rows of which a key part is NULL. */
   public void refuseNulls(String relation) {
-    Dialect dialect = engine.dialect();
-    String anyNull = Sql.any(Sql.each(key, column -> dialect.quote(column) + " IS NULL"));
-    List<Row> rows =
-        engine.query(
-            "SELECT %s, count(*) OVER () FROM %s AS source WHERE %s LIMIT 1"
-                .formatted(texts(), relation, anyNull));
-    if (!rows.isEmpty()) {
-      Row row = rows.get(0);
-      throw Errors.refused(
-          "The key column \"%s\" is NULL in the source: %s with a NULL in the key, such as %s."
-              + " Choose a key that is never NULL, or leave those rows out with where.",
-          key.get(row.values().indexOf(null)).name(),
-          Words.count(row.number(key.size()), "row"),
-          describe(row));
-    }
+    nullRows(relation).ifPresent(KeyCheck::refuse);
   }
 
   /** Refuses incoming rows that share a key. */
   public void refuseRepeats(String relation) {
-    Optional<String> repeats = repeats(relation);
-    if (repeats.isPresent()) {
-      throw Errors.refused(
-          "The key (%s) is not unique in the source: %s. Choose a key that identifies one row; or"
-              + " set version, so that the newest row wins; or replace_groups with delete+insert.",
-          names(), repeats.get());
-    }
+    repeatedRows(relation).ifPresent(KeyCheck::refuse);
+  }
+
+  private static void refuse(Fault fault) {
+    throw Errors.refused("%s", fault.message);
+  }
+
+  /** True where a part of the key is NULL. */
+  public String anyNull() {
+    return Sql.any(Sql.each(key, column -> engine.dialect().quote(column) + " IS NULL"));
+  }
+
+  /** The source rows of which a key part is NULL, if there are any. */
+  public Optional<Fault> nullRows(String relation) {
+    return engine
+        .query(
+            "SELECT %s, count(*) OVER () FROM %s AS source WHERE %s LIMIT 1"
+                .formatted(texts(), relation, anyNull()))
+        .stream()
+        .findFirst()
+        .map(
+            row ->
+                new Fault(
+                    row.number(key.size()),
+                    "The key column \"%s\" is NULL in the source: %s with a NULL in the key, such as %s. Choose a key that is never NULL, or leave those rows out with where."
+                        .formatted(
+                            key.get(row.values().indexOf(null)).name(),
+                            Words.count(row.number(key.size()), "row"),
+                            describe(row))));
+  }
+
+  /** The source rows beyond the first of each key, if there are any. */
+  public Optional<Fault> repeatedRows(String relation) {
+    return findRepeats(relation)
+        .map(
+            repeats ->
+                new Fault(
+                    repeats.rows,
+                    "The key (%s) is not unique in the source, with %s: %s. Choose a key that identifies one row; or set version, so that the newest row wins; or replace_groups with delete+insert."
+                        .formatted(names(), Words.count(repeats.rows, "repeat"), repeats.message)));
   }
 
   /** Says which keys stand more than once in a relation, if any do. */
   public Optional<String> repeats(String relation) {
+    return findRepeats(relation).map(Fault::message);
+  }
+
+  private Optional<Fault> findRepeats(String relation) {
     Equality equality = new Equality(engine.dialect());
     String exact = equality.exact("source", key);
     String texts =
@@ -55,19 +80,26 @@ public record KeyCheck(Engine engine, List<Column> key) {
     List<Row> rows =
         engine.query(
             """
-            SELECT %s, count(*), count(*) OVER () FROM %s AS source
-            GROUP BY %s HAVING count(*) > 1 ORDER BY %s LIMIT %s"""
+      SELECT %s, count(*), count(*) OVER (), sum(count(*) - 1) OVER ()
+      FROM %s AS source
+      GROUP BY %s HAVING count(*) > 1
+      ORDER BY %s LIMIT %s"""
                 .formatted(texts, relation, exact, exact, EXAMPLES));
-    if (rows.isEmpty()) {
-      return Optional.empty();
-    }
-    long repeated = rows.get(0).number(key.size() + 1);
-    return Optional.of(
-        Words.count(repeated, "key")
-            + " repeated, such as "
-            + Sql.list(
-                rows,
-                row -> describe(row) + " (" + Words.count(row.number(key.size()), "row") + ")"));
+    return rows.stream()
+        .findFirst()
+        .map(
+            first ->
+                new Fault(
+                    first.number(key.size() + 2),
+                    Words.count(first.number(key.size() + 1), "key")
+                        + " repeated, such as "
+                        + Sql.list(
+                            rows,
+                            row ->
+                                describe(row)
+                                    + " ("
+                                    + Words.count(row.number(key.size()), "row")
+                                    + ")")));
   }
 
   /** A select list of the key's parts, for {@link #describe}. */
@@ -84,7 +116,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
     return parts.toString();
   }
 
-  String names() {
+  public String names() {
     return String.join(", ", Columns.names(key));
   }
 }

@@ -64,15 +64,18 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             Action.COLUMN);
   }
 
-  /** The addresses of stored rows in scope that no incoming row has the key of. */
-  String absentRows() {
+  /**
+   * The addresses and keys of the stored rows that meet the conditions, and that the batch lacks.
+   */
+  String absentRows(List<String> conditions) {
     return """
-        SELECT %s, %s FROM %s AS target
+        SELECT %s, %s, %s FROM %s AS target
         WHERE NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"""
         .formatted(
             Action.ABSENT.code(),
             String.join(", ", target.addressColumns()),
-            target.rows(dialect, rules, rules.options().sql(Option.SCOPE).stream().toList()),
+            Sql.list(rules.key(), dialect::quote),
+            target.rows(dialect, rules, conditions),
             batch.relation(),
             new Equality(dialect).sameKey("target", "source", rules.key()));
   }

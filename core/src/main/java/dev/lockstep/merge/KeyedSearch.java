@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.connector.Engine;
-import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;
 
@@ -42,16 +42,17 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
     return table;
   }
 
-  /** Adds the stored rows in scope that the batch lacks. */
-  void addAbsentRows(Batch batch, String classified) {
-    if (rules.options().has(Option.SCOPE) || !matchesEveryStoredRow(batch, classified)) {
+  /** Adds the stored rows that meet the conditions, and that the batch lacks. */
+  void addAbsentRows(Batch batch, String classified, List<String> conditions) {
+    if (!conditions.isEmpty() || !matchesEveryStoredRow(batch, classified)) {
       engine.execute(
-          "INSERT INTO %s (%s, %s) %s"
+          "INSERT INTO %s (%s, %s, %s) %s"
               .formatted(
                   classified,
                   Action.COLUMN,
                   String.join(", ", target.addressColumns()),
-                  comparison(batch).absentRows()));
+                  Sql.list(rules.key(), engine.dialect()::quote),
+                  comparison(batch).absentRows(conditions)));
     }
   }
 

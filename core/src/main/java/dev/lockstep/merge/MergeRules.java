@@ -10,6 +10,7 @@ import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,9 @@ public record MergeRules(
   /** The staged column that says whether {@code delete_when} holds for a row. */
   public static final String MARKER = "_lockstep_delete";
 
+  /** The column in which a check notes whether the next sync reads a row. No table has it. */
+  public static final String PENDING = "_lockstep_pending";
+
   public static final String VALID_FROM = "valid_from";
   public static final String VALID_TO = "valid_to";
 
@@ -45,6 +49,42 @@ public record MergeRules(
   /** Whether the key names one row, rather than a group of rows or nothing. */
   public boolean hasUniqueKey() {
     return !key.isEmpty() && !options.isOn(Option.REPLACE_GROUPS);
+  }
+
+  /** Whether a sync deletes all but one stored row of a key, rather than refuse. */
+  public boolean removesExtraRows() {
+    return strategy == Strategy.REPLACE && version == null && !options.has(Option.SCOPE);
+  }
+
+  /** The columns that the table holds. */
+  public List<Column> stored() {
+    return Columns.without(columns, List.of(PENDING));
+  }
+
+  /** The columns that tell one row from another. */
+  public List<Column> identifying() {
+    return hasUniqueKey() ? key : stored();
+  }
+
+  /** The columns in which a stored row can differ from the source's. */
+  public List<Column> compared() {
+    return stored().stream()
+        .filter(
+            column ->
+                !hasUniqueKey()
+                    || key.contains(column)
+                    || updated.contains(column)
+                    || owed.contains(column))
+        .toList();
+  }
+
+  /** The rules of a check, whose rows carry {@link #PENDING}, and which searches everywhere. */
+  public MergeRules forChecking(Dialect dialect) {
+    List<Column> all =
+        Stream.concat(columns.stream(), Stream.of(new Column(PENDING, dialect.type(Kind.BOOLEAN))))
+            .toList();
+    return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version)
+        .searchingEverywhere();
   }
 
   /** Whether an empty table would receive exactly the incoming rows, as they are. */
@@ -63,7 +103,7 @@ public record MergeRules(
 
   /** The columns of a table that Lockstep creates. */
   public List<Column> tableColumns(Dialect dialect) {
-    List<Column> all = new ArrayList<>(columns);
+    List<Column> all = new ArrayList<>(stored());
     if (keepsHistory()) {
       all.add(new Column(VALID_FROM, dialect.type(Kind.TIMESTAMPTZ)));
       all.add(new Column(VALID_TO, dialect.type(Kind.TIMESTAMPTZ)));

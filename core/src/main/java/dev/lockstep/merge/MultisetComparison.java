@@ -29,7 +29,7 @@ record MultisetComparison(
   String changedRows(String unpaired) {
     List<String> address = target.addressColumns();
     String columns = Sql.list(rules.columns(), dialect::quote);
-    List<Column> compared = Columns.without(rules.columns(), Columns.names(ignored));
+    List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
     String same =
         compared.isEmpty() ? "" : new Equality(dialect).exact("both_sides", compared) + ", ";
     return """
@@ -42,7 +42,7 @@ record MultisetComparison(
             END AS %s, %s, %s
           FROM (
             SELECT both_sides.*,
-              row_number() OVER (PARTITION BY %s_lockstep_side) AS _lockstep_copy
+              row_number() OVER (PARTITION BY %s_lockstep_side ORDER BY %s) AS _lockstep_copy
             FROM (
               SELECT 0 AS _lockstep_side, %s, %s FROM %s AS target
               UNION ALL
@@ -61,7 +61,12 @@ record MultisetComparison(
             columns,
             same,
             String.join(", ", address),
-            columns,
+            String.join(", ", address),
+            Sql.list(
+                rules.columns(),
+                column ->
+                    (column.name().equals(MergeRules.PENDING) ? "NULL AS " : "")
+                        + dialect.quote(column)),
             stored,
             Sql.list(address, part -> "NULL"),
             columns,

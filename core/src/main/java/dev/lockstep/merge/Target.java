@@ -1,14 +1,21 @@
 package dev.lockstep.merge;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +32,89 @@ public record Target(
   public static final String OUTSIDE_PREDICATES =
       "If the key exists outside incremental_predicates, widen or remove them.";
 
+  private static final String DERIVED_ADDRESS = "_lockstep_at";
+
   /** The column of the classified relation that holds a part of the stored row's address. */
   public static String addressColumn(int part) {
     return "_lockstep_row" + part;
+  }
+
+  /** A table that has yet to be created. */
+  public static Target empty(Dialect dialect, List<Column> columns) {
+    String nothing =
+        "(SELECT 0 AS %s0, %s WHERE 1 = 0)"
+            .formatted(
+                DERIVED_ADDRESS,
+                Sql.list(
+                    columns,
+                    column -> column.type().cast("NULL") + " AS " + dialect.quote(column)));
+    return new Target(
+        nothing,
+        new TableSchema(columns, List.of(), List.of(List.of()), Set.of(), 0),
+        List.of(DERIVED_ADDRESS + 0),
+        null);
+  }
+
+  /** The rows as they will read once these columns have been added or widened. */
+  public Target with(Dialect dialect, List<Column> changed) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    schema.columns().forEach(column -> columns.put(column.name(), column));
+    Set<String> present = Set.copyOf(columns.keySet());
+    changed.forEach(column -> columns.put(column.name(), column));
+    return changed.isEmpty()
+        ? this
+        : derived(
+            List.copyOf(columns.values()),
+            column ->
+                (changed.contains(column)
+                        ? column
+                                .type()
+                                .cast(
+                                    present.contains(column.name())
+                                        ? dialect.quote(column)
+                                        : "NULL")
+                            + " AS "
+                        : "")
+                    + dialect.quote(column),
+            "1 = 1");
+  }
+
+  /** The rows but for those whose addresses a relation has. */
+  Target without(Dialect dialect, String addresses) {
+    return derived(
+        schema.columns(),
+        dialect::quote,
+        "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)".formatted(addresses, isAddressed()));
+  }
+
+  /** An engine's own row address does not outlast a subquery, so it gets a name. */
+  private Target derived(List<Column> columns, Function<Column, String> value, String condition) {
+    List<String> names =
+        IntStream.range(0, address.size()).mapToObj(part -> DERIVED_ADDRESS + part).toList();
+    String parts =
+        IntStream.range(0, address.size())
+            .mapToObj(part -> address.get(part) + " AS " + names.get(part))
+            .collect(joining(", "));
+    return new Target(
+        "(SELECT %s, %s FROM %s AS target WHERE %s)"
+            .formatted(parts, Sql.list(columns, value), relation, condition),
+        new TableSchema(
+            columns,
+            schema.primaryKey(),
+            schema.uniqueKeys(),
+            schema.indexed(),
+            schema.estimatedRows()),
+        names,
+        tombstones);
+  }
+
+  public Target withoutTombstones() {
+    return new Target(relation, schema, address, null);
+  }
+
+  /** True where {@code source} and {@code target} both hold the address of one stored row. */
+  public String sameAddress() {
+    return Sql.all(Sql.each(addressColumns(), part -> "target." + part + " = source." + part));
   }
 
   List<String> addressColumns() {
@@ -49,7 +136,7 @@ public record Target(
   }
 
   /** The rows that meet the conditions, with their addresses; under scd2, only current rows. */
-  String rows(Dialect dialect, MergeRules rules, List<String> conditions) {
+  public String rows(Dialect dialect, MergeRules rules, List<String> conditions) {
     List<String> all = new ArrayList<>(conditions);
     if (rules.keepsHistory()) {
       all.add(dialect.quote(Columns.get(schema.columns(), MergeRules.VALID_TO)) + " IS NULL");

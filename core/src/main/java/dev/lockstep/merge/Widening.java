@@ -40,14 +40,20 @@ final class Widening {
           wholeDigits(incoming) > wholeDigits(stored) ? incoming.kind() : stored.kind());
     }
     int scale = Math.max(stored.scale(), incoming.scale());
-    int digits = Math.max(wholeDigits(stored), wholeDigits(incoming)) + scale;
-    boolean unlimited = isUnlimited(stored) || isUnlimited(incoming);
-    ColumnType wide =
-        unlimited ? dialect.type(Kind.DECIMAL) : dialect.type(Kind.DECIMAL, digits, scale);
+    ColumnType wide = decimal(dialect, stored, incoming);
     // The engine's widest decimal never rounds them, and fails loudly if one is too large.
     return wide.kind() == Kind.DECIMAL
         ? wide
         : dialect.type(Kind.DECIMAL, ColumnType.COMMON_DIGITS, scale);
+  }
+
+  /** A decimal that holds every value of two exact types, or text if the engine has none. */
+  static ColumnType decimal(Dialect dialect, ColumnType one, ColumnType other) {
+    int scale = Math.max(one.scale(), other.scale());
+    int digits = Math.max(wholeDigits(one), wholeDigits(other)) + scale;
+    return isUnlimited(one) || isUnlimited(other)
+        ? dialect.type(Kind.DECIMAL)
+        : dialect.type(Kind.DECIMAL, digits, scale);
   }
 
   private static boolean isUnlimited(ColumnType type) {

@@ -28,8 +28,18 @@ public sealed interface Lookback {
                         text)));
   }
 
-  /** Reads a span of time such as 90m or 3d. */
-  static Optional<Duration> duration(String text) {
+  /** Reads the span of time that an option or a flag gives, or refuses it under that name. */
+  static Duration age(String text, Object name) {
+    return text.equals("0")
+        ? Duration.ZERO
+        : duration(text)
+            .orElseThrow(
+                () ->
+                    Errors.usage(
+                        "%s \"%s\" is not understood. Write it like 12h or 30d.", name, text));
+  }
+
+  private static Optional<Duration> duration(String text) {
     Matcher span = Pattern.compile("(\\d{1,9}) ?([smhdw])").matcher(text);
     if (!span.matches()) {
       return Optional.empty();

@@ -57,6 +57,13 @@ public enum Option {
           + " true for files, unless the strategy is replace or scd2.",
       REPLACE),
   ALLOW_SHRINK(Form.FLAG, "Let absence from the source empty a table, or delete over half of it."),
+  HEAL(Form.FLAG, "Let check --heal delete the table's orphans. Default: true without a file."),
+  MAX_DELETES(
+      Form.COUNT,
+      "The most rows that a heal or a repair deletes; with more, it deletes none. Default: 500."),
+  MAX_LAG(
+      Form.AGE,
+      "check fails if changes are pending and the last successful sync is older. Default: 26h."),
   SOURCE(Form.URL, "The database or files to read."),
   DESTINATION(Form.URL, "The database to write."),
   SOURCE_TABLE(Form.NAME, "Another source table, or a file glob."),
@@ -83,6 +90,8 @@ public enum Option {
     SQL,
     DISTANCE,
     CHUNK,
+    COUNT,
+    AGE,
     FLAG,
     URL,
     FOLDER,
@@ -161,6 +170,8 @@ public enum Option {
         case DISTANCE -> Lookback.parse(value);
         case CHUNK -> ChunkSize.parse(value);
         case FLAG -> isOn(value);
+        case COUNT -> count(value);
+        case AGE -> Lookback.age(value, this);
         case SQL, CONDITIONS -> {
           Optional<String> problem = UserSql.problem(value);
           if (problem.isPresent()) {
@@ -170,6 +181,13 @@ public enum Option {
         default -> {}
       }
     }
+  }
+
+  long count(String value) {
+    if (!value.replace("_", "").matches("\\d{1,15}")) {
+      throw Errors.usage("%s is a whole number, not \"%s\".", this, value);
+    }
+    return Long.parseLong(value.replace("_", ""));
   }
 
   boolean isOn(String value) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -56,6 +57,14 @@ public final class Options {
 
   public boolean isOn(Option option) {
     return has(option) && option.isOn(list(option).get(0));
+  }
+
+  public Optional<Long> count(Option option) {
+    return text(option).map(option::count);
+  }
+
+  public Optional<Duration> age(Option option) {
+    return text(option).map(text -> Lookback.age(text, option));
   }
 
   /** A condition or query, ready to embed. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     unknown.
  * @param cursor as {@link CursorValue} spells it
  * @param mark how to recognise the table again
+ * @param rows how many rows Lockstep left in the table; null if unknown
  * @param load an unfinished first load
  */
 public record TableState(
@@ -27,10 +28,11 @@ public record TableState(
     List<String> columns,
     @Nullable String cursor,
     @Nullable Mark mark,
+    @Nullable Long rows,
     @Nullable Load load) {
   public static final int FORMAT_VERSION = 1;
   public static final TableState NONE =
-      new TableState(null, null, Map.of(), List.of(), null, null, null);
+      new TableState(null, null, Map.of(), List.of(), null, null, null, null);
 
   /**
    * The table as a run left it.
@@ -59,24 +61,28 @@ public record TableState(
   public record Load(String plan, @Nullable String cursor, @Nullable String next, long rows) {}
 
   public TableState withLoad(@Nullable Load other) {
-    return new TableState(strategy, source, definition, columns, cursor, mark, other);
+    return new TableState(strategy, source, definition, columns, cursor, mark, rows, other);
   }
 
   public TableState withColumns(List<String> other) {
-    return new TableState(strategy, source, definition, other, cursor, mark, load);
+    return new TableState(strategy, source, definition, other, cursor, mark, rows, load);
   }
 
   public TableState withMark(Mark other) {
-    return new TableState(strategy, source, definition, columns, cursor, other, load);
+    return new TableState(strategy, source, definition, columns, cursor, other, rows, load);
+  }
+
+  public TableState withRows(long other) {
+    return new TableState(strategy, source, definition, columns, cursor, mark, other, load);
   }
 
   public TableState withCursor(String other, Mark otherMark) {
-    return new TableState(strategy, source, definition, columns, other, otherMark, null);
+    return new TableState(strategy, source, definition, columns, other, otherMark, null, null);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
   public TableState reset() {
-    return new TableState(strategy, null, Map.of(), columns, null, null, null);
+    return new TableState(strategy, null, Map.of(), columns, null, null, null, null);
   }
 
   public Json toJson() {
@@ -94,6 +100,9 @@ public record TableState(
               .put("incarnation", mark.incarnation)
               .put("filled", mark.filled)
               .put("witness", mark.witness));
+    }
+    if (rows != null) {
+      json.put("rows", rows);
     }
     if (load != null) {
       json.put(
@@ -127,6 +136,7 @@ public record TableState(
         json.texts("columns"),
         json.textOrNull("cursor"),
         json.object("mark").map(TableState::mark).orElse(null),
+        json.has("rows") ? json.number("rows") : null,
         json.object("load").map(TableState::load).orElse(null));
   }
 

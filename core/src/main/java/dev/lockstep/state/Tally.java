@@ -2,8 +2,11 @@ package dev.lockstep.state;
 
 import dev.lockstep.Difference;
 import dev.lockstep.TableCheck;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What a comparison found, counted as {@link TableCheck} says. */
 public record Tally(
@@ -19,5 +22,18 @@ public record Tally(
   /** The differences that no sync will mend. */
   public long lasting() {
     return orphans + missing + stale + duplicates;
+  }
+
+  public Tally plus(Tally other) {
+    Map<String, Long> columns = new LinkedHashMap<>(staleColumns);
+    other.staleColumns.forEach((name, rows) -> columns.merge(name, rows, Long::sum));
+    return new Tally(
+        orphans + other.orphans,
+        missing + other.missing,
+        stale + other.stale,
+        duplicates + other.duplicates,
+        pending + other.pending,
+        Stream.concat(samples.stream(), other.samples.stream()).toList(),
+        Collections.unmodifiableMap(columns));
   }
 }

@@ -1,12 +1,15 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
 import dev.lockstep.pipeline.Lookback;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -18,9 +21,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A source's cursor: one column, or the first of several that is not NULL. */
-record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
+public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   /** Refuses columns that cannot be a cursor. Text is read as ISO 8601 times. */
-  static Cursor of(Dialect dialect, List<Column> columns) {
+  public static Cursor of(Dialect dialect, List<Column> columns) {
     Set<Kind> kinds = EnumSet.noneOf(Kind.class);
     for (Column column : columns) {
       Kind kind = column.type().kind();
@@ -39,7 +42,39 @@ record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return new Cursor(dialect, columns, Collections.max(kinds));
   }
 
-  String name() {
+  /** In how many rows a cursor has no value. */
+  public record Population(long rows, long nulls) {
+    /** "NULL in 136 of 142 rows (96%)". */
+    @Override
+    public String toString() {
+      return "NULL in %s of %s (%s%%)"
+          .formatted(
+              Words.number(nulls),
+              Words.count(rows, "row"),
+              Math.round(nulls * 100.0 / Math.max(1, rows)));
+    }
+  }
+
+  public Population population(Engine engine, String relation) {
+    Row row =
+        engine
+            .query("SELECT count(*), count(%s) FROM %s AS source".formatted(expression(), relation))
+            .get(0);
+    return new Population(row.number(0), row.number(0) - row.number(1));
+  }
+
+  /** Text may fail to be a time, which counts as NULL. */
+  public boolean isNeverNull() {
+    return columns.stream()
+        .anyMatch(column -> column.is(Column.Trait.NOT_NULL) && column.type().kind() != Kind.TEXT);
+  }
+
+  /** Whether its columns are compared as they are, so that an index can serve. */
+  boolean sortsAsStored() {
+    return columns.stream().allMatch(column -> order(column).equals(dialect.quote(column)));
+  }
+
+  public String name() {
     return String.join(", ", Columns.names(columns));
   }
 
@@ -54,7 +89,7 @@ record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   /** True for rows at or after a value, and for rows with no cursor; each column's index serves. */
-  String fromOrNull(CursorValue lower) {
+  public String fromOrNull(CursorValue lower) {
     String condition = "1 = 1";
     for (int i = columns.size() - 1; i >= 0; i--) {
       condition =
@@ -65,10 +100,9 @@ record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   boolean isIndexed(TableSchema schema) {
-    Column first = columns.get(0);
     return columns.size() == 1
-        && first.type().kind() != Kind.TEXT
-        && schema.indexed().contains(first.name());
+        && sortsAsStored()
+        && schema.indexed().contains(columns.get(0).name());
   }
 
   Lookback lookback(Options options) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * What decides which rows and values belong in a table. Saved progress is good only for the
  * definition that it was made under. State holds digests, as a query may hold a secret.
  */
-record Definition(Map<String, String> digests) {
+public record Definition(Map<String, String> digests) {
   private static final List<Option> OPTIONS =
       List.of(
           Option.QUERY,

@@ -1,13 +1,46 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * One table with both its ends open and its lock held.
+ * One table with both its ends open, and its lock held if it is to be written.
  *
  * @param engine the destination's
  */
-record Job(TableSpec spec, Source source, Engine engine, DestinationTable table, Report report) {}
+public record Job(
+    TableSpec spec, Source source, Engine engine, DestinationTable table, Report report) {
+  /** The same table, for work that is an event of its own. */
+  public Job reportingTo(Report other) {
+    return new Job(spec, source, engine, table, other);
+  }
+
+  /** The stored rows of a table that exists, as a commit addresses them. */
+  public Target target(String relation, TableSchema schema, MergeRules rules) {
+    return new Target(
+        relation,
+        schema,
+        table.rowAddress(schema, rules.primaryKey()),
+        rules.version() == null ? null : table.tombstones().orElse(null));
+  }
+
+  /** The stored rows as they will be once the table has been created, added to and widened. */
+  public Target foreseenTarget(Plan plan, MergeRules rules, List<Column> widened) {
+    Dialect dialect = engine.dialect();
+    TableSchema schema = plan.stored();
+    if (schema == null) {
+      return Target.empty(dialect, rules.tableColumns(dialect));
+    }
+    return target(table.relation(), schema, rules)
+        .with(dialect, Stream.concat(plan.missing().stream(), widened.stream()).toList());
+  }
+}

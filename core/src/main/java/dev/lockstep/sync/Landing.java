@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param files the ledger's new entries
  * @param startsOver whether earlier progress is void, so that the ledger is emptied first
  */
-record Landing(
+public record Landing(
     Job job,
     Plan plan,
     Standing standing,
@@ -51,7 +51,7 @@ record Landing(
         () -> {
           forgetVoidRecords();
           job.table().hidden().publish(plan.rules().primaryKey());
-          return checkpoint(counts, cursor, marks().anyRow(plan.witness(plan.rules())));
+          return checkpoint(counts, cursor, marks().anyRow(plan.witness(plan.rules())), rows);
         });
   }
 
@@ -70,6 +70,38 @@ record Landing(
     commit(() -> apply(fitting, batch, cursor));
   }
 
+  /**
+   * Compares staged rows with the table, and changes nothing.
+   *
+   * @param engine the destination's, or one that watches it
+   */
+  public Changes foresee(Engine engine, Stage stage, Fitting fitting) {
+    job.report().progress("comparing", stage.rows(), stage.rows());
+    Batch batch = Batch.of(engine, fitting.rules(), fitting.relation(), stage.rows());
+    TableSchema schema = plan.stored();
+    Target target =
+        schema == null || changesSchema(fitting)
+            ? job.foreseenTarget(plan, fitting.rules(), fitting.widened())
+            : job.target(storedRows(batch, fitting.rules()), schema, fitting.rules());
+    Changes changes =
+        classify(
+            engine,
+            batch,
+            fitting.rules(),
+            forgetsTombstones() ? target.withoutTombstones() : target);
+    return schema == null
+        ? changes
+        : changes.to(job.target(job.table().relation(), schema, fitting.rules()));
+  }
+
+  private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
+    Changes changes =
+        new Classifier(engine, rules, target, coverage, plan.window()).classify(batch);
+    plan.source().origin().confirm().run();
+    warnOfRowsLeftAlone(batch, changes);
+    return changes;
+  }
+
   private Checkpoint apply(Fitting fitting, Batch batch, @Nullable String cursor) {
     DestinationTable table = job.table();
     MergeRules rules = fitting.rules();
@@ -81,16 +113,9 @@ record Landing(
     } else if (changesSchema(fitting)) {
       schema = table.schema().orElseThrow();
     }
-    Target target =
-        new Target(
-            storedRows(batch, rules),
-            schema,
-            table.rowAddress(schema, rules.primaryKey()),
-            rules.version() == null ? null : table.tombstones().orElse(null));
-    Classifier classifier = new Classifier(job.engine(), rules, target, coverage, plan.window());
-    Changes changes = classifier.classify(batch);
-    plan.source().origin().confirm().run();
-    warnOfRowsLeftAlone(batch, changes);
+    Changes changes =
+        classify(job.engine(), batch, rules, job.target(storedRows(batch, rules), schema, rules));
+    Long rows = rowsBefore();
     table.apply(changes);
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
@@ -101,7 +126,18 @@ record Landing(
     if (mark == null || standing.lost() || changes.writesRows() || !fitting.widened().isEmpty()) {
       mark = marks().after(changes, plan.witness(rules));
     }
-    return checkpoint(changes.counts(), cursor, mark);
+    return checkpoint(
+        changes.counts(), cursor, mark, rows == null ? null : rows + changes.growth());
+  }
+
+  /** An increment trusts the state; a run that has compared everything can afford to count. */
+  private @Nullable Long rowsBefore() {
+    if (!standing.filled()) {
+      return 0L;
+    }
+    return coverage.isIncrement()
+        ? standing.state().rows()
+        : Long.valueOf(ForeignWrites.countRows(job));
   }
 
   /** An increment need only be compared with the rows that could be its own. */
@@ -167,19 +203,22 @@ record Landing(
   }
 
   private void forgetVoidRecords() {
-    if (leavesProgressAlone()) {
-      return;
-    }
-    if (startsOver) {
+    if (startsOver && !leavesProgressAlone()) {
       job.table().records().forgetFiles();
     }
-    if (plan.stored() == null
-        || !definition.keepsTombstones(plan.rules(), standing.state().definition())) {
+    if (forgetsTombstones()) {
       job.table().forgetTombstones();
     }
   }
 
-  private Checkpoint checkpoint(Counts counts, @Nullable String cursor, TableState.Mark mark) {
+  private boolean forgetsTombstones() {
+    return !leavesProgressAlone()
+        && (plan.stored() == null
+            || !definition.keepsTombstones(plan.rules(), standing.state().definition()));
+  }
+
+  private Checkpoint checkpoint(
+      Counts counts, @Nullable String cursor, TableState.Mark mark, @Nullable Long rows) {
     MergeRules rules = plan.rules();
     TableState before = standing.state();
     boolean scoped = rules.options().has(Option.SCOPE);
@@ -193,6 +232,7 @@ record Landing(
             scoped ? filledBefore() : Columns.names(rules.columns()),
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
+            rows,
             null);
     return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
   }
@@ -235,7 +275,7 @@ record Landing(
     if (orphans > 0) {
       job.report()
           .warn(
-              "The destination keeps %s that the source lacks: %s never deletes them; replace does."
+              "The destination keeps %s that the source lacks: %s never deletes them; repair does."
                   .formatted(Words.count(orphans, "row"), rules.strategy()));
     }
   }

@@ -61,7 +61,7 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
 
   private MaintenanceResult run(
       DestinationTables tables, TableSpec spec, Optional<Duration> retain, Retry retry) {
-    Report report = new Report(spec.name(), "", settings.listener());
+    Report report = new Report(SyncResult.Event.SYNC, spec.name(), "", settings.listener());
     AtomicReference<Upkeep> done = new AtomicReference<>(Upkeep.NONE);
     try {
       retry.run(

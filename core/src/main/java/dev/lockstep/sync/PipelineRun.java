@@ -3,10 +3,8 @@ package dev.lockstep.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
@@ -14,11 +12,9 @@ import dev.lockstep.pipeline.TableOrder;
 import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Words;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -28,27 +24,27 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 
-/** One run of a pipeline: finds its tables, and syncs them in order, several at once if asked. */
-public final class PipelineRun {
-  private record Outcome(@Override String runId, @Override List<SyncResult> tables)
-      implements RunResult {}
-
+/** One run of a pipeline: does a task to its tables in order, to several at once if asked. */
+public final class PipelineRun<R> {
   private final String runId = newRunId();
   private final Retry retry = new Retry();
-  private final List<SyncResult> unlisted = new ArrayList<>();
+
+  /** The results of wildcards that could not be expanded. */
+  private final Map<String, R> unlisted = new LinkedHashMap<>();
+
   private final RunSettings settings;
-  private final Extent extent;
+  private final Task<R> task;
   private final Connectors connectors;
 
-  private PipelineRun(RunSettings settings, Extent extent, Connectors connectors) {
+  private PipelineRun(RunSettings settings, Task<R> task, Connectors connectors) {
     this.settings = settings;
-    this.extent = extent;
+    this.task = task;
     this.connectors = connectors;
   }
 
-  public static RunResult sync(PipelineSpec spec, RunSettings settings, Extent extent) {
+  public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, Task<R> task) {
     try (Connectors connectors = new Connectors(settings.memory())) {
-      return new PipelineRun(settings, extent, connectors).sync(spec);
+      return new PipelineRun<>(settings, task, connectors).run(spec);
     }
   }
 
@@ -59,105 +55,51 @@ public final class PipelineRun {
     return new UUID(high, random.nextLong() >>> 2 | Long.MIN_VALUE).toString();
   }
 
-  private RunResult sync(PipelineSpec spec) {
-    List<TableSpec> declared = spec.declared();
-    for (TableSpec table : declared) {
-      table.check();
-      connectors.place(table.source());
-      connectors.willWrite(table.destination());
-    }
-    if (!spec.entries().isEmpty()) {
-      TableOrder.checkNames(declared);
-    }
-    List<TableSpec> tables = TableSelection.select(spec, this::sourceTables);
+  private RunOutcome<R> run(PipelineSpec spec) {
+    SourceTables sources = new SourceTables(spec, connectors);
+    sources.check();
+    spec.declared().stream()
+        .filter(task::writes)
+        .forEach(table -> connectors.willWrite(table.destination()));
+    List<TableSpec> tables = TableSelection.select(spec, wildcard -> candidates(sources, wildcard));
     if (tables.isEmpty() && unlisted.isEmpty()) {
       throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
     }
-    refuseSharedDestinations(tables);
-    refuseSharedInboxes(tables);
-    List<SyncResult> results = new ArrayList<>(run(tables));
-    results.addAll(unlisted);
-    return new Outcome(runId, List.copyOf(results));
+    sources.refuseClashes(tables);
+    List<R> results = new ArrayList<>(run(tables));
+    results.addAll(unlisted.values());
+    return new RunOutcome<>(runId, List.copyOf(results));
   }
 
   /** A wildcard that cannot be expanded fails under its own name, and the other tables run. */
-  private List<String> sourceTables(TableSpec wildcard) {
-    Report report = new Report(wildcard.name(), runId, settings.listener());
+  private List<String> candidates(SourceTables sources, TableSpec wildcard) {
+    Report report = report(wildcard);
     List<String> names = new ArrayList<>();
     try {
-      retry.run(
-          () -> {
-            try (Source source = connectors.source(wildcard.source(), null)) {
-              names.addAll(source.tables());
-            }
-          },
-          report::warn);
-      names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
-      if (connectors.place(wildcard.source()).equals(connectors.place(wildcard.destination()))) {
-        // The copies that earlier runs made beside their sources are not sources themselves.
-        List<String> all = List.copyOf(names);
-        names.removeIf(
-            name ->
-                wildcard
-                    .nameOf(name)
-                    .filter(origin -> !origin.equals(name) && all.contains(origin))
-                    .isPresent());
-      }
-      if (names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
-        throw Errors.refused(
-            "No table of %s matches. %s", wildcard.source(), Words.suggest(wildcard.name(), names));
-      }
+      retry.run(() -> names.addAll(sources.candidates(wildcard)), report::warn);
     } catch (LockstepException e) {
-      unlisted.add(report.failed(e));
+      unlisted.put(wildcard.name(), task.failed(report, e));
     }
     return names;
   }
 
-  private void refuseSharedDestinations(List<TableSpec> tables) {
-    Map<List<String>, String> writers = new HashMap<>();
-    for (TableSpec table : tables) {
-      List<String> place = List.of(connectors.place(table.destination()), table.destinationTable());
-      String other = writers.put(place, table.name());
-      if (other != null) {
-        throw Errors.usage(
-            "\"%s\" and \"%s\" would both write the table \"%s\". Give each its own"
-                + " destination_table.",
-            other, table.name(), table.destinationTable());
-      }
-    }
+  private Report report(TableSpec table) {
+    return new Report(task.event(table), table.name(), runId, settings.listener());
   }
 
-  /** The first table would archive the files before the second saw them. */
-  private static void refuseSharedInboxes(List<TableSpec> tables) {
-    Map<Path, TableSpec> readers = new HashMap<>();
-    for (TableSpec table : tables) {
-      if (table.source().isFiles()) {
-        Path root = table.source().path();
-        TableSpec other =
-            readers.put(Files.isDirectory(root) ? root.resolve(table.sourceTable()) : root, table);
-        if (other != null
-            && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
-          throw Errors.usage(
-              "\"%s\" and \"%s\" read the same files, which archive would take from one of them. Remove archive, or give each its own inbox.",
-              other.name(), table.name());
-        }
-      }
-    }
-  }
-
-  private List<SyncResult> run(List<TableSpec> tables) {
+  private List<R> run(List<TableSpec> tables) {
     TableOrder order = new TableOrder(tables);
-    Map<String, CompletableFuture<SyncResult>> runs = new HashMap<>();
-    Function<TableSpec, CompletableFuture<SyncResult>> runOf =
+    Map<String, CompletableFuture<R>> runs = new HashMap<>();
+    Function<TableSpec, CompletableFuture<R>> runOf =
         table -> requireNonNull(runs.get(table.name()));
     ExecutorService pool = Executors.newFixedThreadPool(settings.threads());
     try {
       for (TableSpec table : order.sorted()) {
-        List<CompletableFuture<SyncResult>> before =
-            order.before(table).stream().map(runOf).toList();
+        Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
+        order.before(table).forEach(other -> before.put(other.name(), runOf.apply(other)));
         runs.put(
             table.name(),
-            CompletableFuture.allOf(before.toArray(new CompletableFuture<?>[0]))
+            CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))
                 .thenApplyAsync(ignored -> run(table, before), pool));
       }
       return tables.stream().map(runOf).map(CompletableFuture::join).toList();
@@ -166,29 +108,35 @@ public final class PipelineRun {
     }
   }
 
-  private SyncResult run(TableSpec table, List<CompletableFuture<SyncResult>> before) {
-    Report report = new Report(table.name(), runId, settings.listener());
-    List<SyncResult> awaited =
-        new ArrayList<>(before.stream().map(CompletableFuture::join).toList());
-    for (SyncResult wildcard : unlisted) {
-      if (table.options().list(Option.AFTER).stream()
-          .anyMatch(
-              name ->
-                  Glob.matches(name, wildcard.table()) || Glob.matches(wildcard.table(), name))) {
-        awaited.add(wildcard);
-      }
-    }
-    for (SyncResult other : awaited) {
-      if (other.status() != SyncResult.Status.OK) {
+  private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
+    Report report = report(table);
+    Map<String, R> awaited = new LinkedHashMap<>();
+    before.forEach((name, run) -> awaited.put(name, run.join()));
+    unlisted.forEach(
+        (wildcard, result) -> {
+          if (table.options().list(Option.AFTER).stream()
+              .anyMatch(name -> Glob.matches(name, wildcard) || Glob.matches(wildcard, name))) {
+            awaited.put(wildcard, result);
+          }
+        });
+    for (Map.Entry<String, R> other : awaited.entrySet()) {
+      SyncResult.Status status = task.status(other.getValue());
+      if (status != SyncResult.Status.OK) {
         String message = "Not run, because it comes after \"%s\", which did not succeed.";
-        return report.failed(
-            other.status() == SyncResult.Status.LOCKED
-                ? Errors.locked(message, other.table())
-                : Errors.failed(message, other.table()));
+        return task.failed(
+            report,
+            status == SyncResult.Status.LOCKED
+                ? Errors.locked(message, other.getKey())
+                : Errors.failed(message, other.getKey()));
       }
     }
-    return new TableRun(
-            table, engine -> connectors.source(table.source(), engine), extent, connectors, report)
-        .run(retry);
+    return task.run(
+        new TableRun(
+            table,
+            engine -> connectors.source(table.source(), engine),
+            task.writes(table),
+            connectors,
+            report,
+            retry));
   }
 }

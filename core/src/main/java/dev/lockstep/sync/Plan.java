@@ -1,6 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
@@ -8,6 +9,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param missing the columns that an existing table has to gain
  * @param storedCursor the destination's copies of the cursor columns
  */
-record Plan(
+public record Plan(
     SourceTable source,
     List<Column> columns,
     List<Column> key,
@@ -41,8 +43,21 @@ record Plan(
     return new Plan(source, columns, key, cursor, staged, stored, missing, storedCursor, other);
   }
 
+  /** The plan of a check, whose rows carry {@link MergeRules#PENDING} ahead of any marker. */
+  public Plan forChecking(Dialect destination) {
+    MergeRules checking = rules.forChecking(destination);
+    List<Column> noted = new ArrayList<>(staged);
+    noted.add(columns.size(), Columns.get(checking.columns(), MergeRules.PENDING));
+    return new Plan(source, columns, key, cursor, noted, stored, missing, storedCursor, checking);
+  }
+
+  /** The source's column that goes to one of the rules' columns. */
+  public Column sourceOf(Column storedColumn) {
+    return columns.get(Columns.names(rules.columns()).indexOf(storedColumn.name()));
+  }
+
   /** The columns whose values in one row tell that the table is as a run left it. */
-  TableMarks.Witness witness(MergeRules fitted) {
+  public TableMarks.Witness witness(MergeRules fitted) {
     Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));
     names.addAll(Columns.names(storedCursor));
     if (fitted.version() != null) {
@@ -55,7 +70,7 @@ record Plan(
   }
 
   /** How the destination should lay the rows out. */
-  Arrangement arrangement() {
+  public Arrangement arrangement() {
     return new Arrangement(
         rules.primaryKey(),
         Columns.names(key.isEmpty() ? storedCursor : rules.key()),

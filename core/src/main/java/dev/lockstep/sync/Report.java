@@ -1,8 +1,10 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.Difference;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.RunRecord;
@@ -14,7 +16,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one table's run has to tell, gathered over its attempts. Not thread-safe. */
-final class Report {
+public final class Report {
+  private final SyncResult.Event event;
   private final String table;
   private final String runId;
   private final SyncListener listener;
@@ -24,21 +27,31 @@ final class Report {
   private @Nullable Strategy strategy;
   private @Nullable String cursor;
   private Counts committed = Counts.NONE;
+  private List<Difference> differences = List.of();
   private long hiddenRows;
 
-  Report(String table, String runId, SyncListener listener) {
+  Report(SyncResult.Event event, String table, String runId, SyncListener listener) {
+    this.event = event;
     this.table = table;
     this.runId = runId;
     this.listener = listener;
   }
 
-  void warn(String message) {
+  /** A report that starts now, of another event in the same run and table. */
+  public Report begin(SyncResult.Event other) {
+    Report report = new Report(other, table, runId, listener);
+    report.strategy = strategy;
+    report.cursor = cursor;
+    return report;
+  }
+
+  public void warn(String message) {
     if (warnings.add(message)) {
       listener.warning(table, message);
     }
   }
 
-  void progress(String step, long rows, long expectedRows) {
+  public void progress(String step, long rows, long expectedRows) {
     listener.progress(table, step, rows, expectedRows);
   }
 
@@ -56,43 +69,72 @@ final class Report {
     return hiddenRows;
   }
 
-  /** Notes what a commit made durable. */
-  void committed(RunRecord run) {
+  /** Notes what a commit made durable, or what a dry run would have. */
+  public void committed(RunRecord run) {
     committed = run.counts();
+    differences = run.differences();
     cursor = run.cursor();
   }
 
   /** The result as it will be once a commit with these counts has succeeded. */
-  RunRecord ifCommitted(Counts counts, @Nullable String savedCursor) {
-    return result(SyncResult.Status.OK, committed.plus(counts), savedCursor, null);
+  public RunRecord ifCommitted(Counts counts, @Nullable String savedCursor) {
+    return result(SyncResult.Status.OK, committed.plus(counts), differences, savedCursor, null);
   }
 
-  SyncResult succeeded() {
-    SyncResult result = ifCommitted(Counts.NONE, cursor);
+  /** The result as it will be once a commit has mended these rows. */
+  public RunRecord ifMended(Counts counts, List<Difference> mended) {
+    return result(SyncResult.Status.OK, counts, mended, cursor, null);
+  }
+
+  /** The result so far, of which the listener does not hear. */
+  public RunRecord peek(@Nullable LockstepException cause) {
+    if (cause == null) {
+      return ifCommitted(Counts.NONE, cursor);
+    }
+    SyncResult.Status status =
+        cause.kind() == LockstepException.Kind.LOCKED
+            ? SyncResult.Status.LOCKED
+            : SyncResult.Status.FAILED;
+    return result(status, committed, differences, cursor, table + ": " + cause.getMessage());
+  }
+
+  public SyncResult succeeded() {
+    SyncResult result = peek(null);
     listener.finished(result);
     return result;
   }
 
-  SyncResult failed(LockstepException cause) {
-    boolean locked = cause.kind() == LockstepException.Kind.LOCKED;
-    SyncResult.Status status = locked ? SyncResult.Status.LOCKED : SyncResult.Status.FAILED;
-    SyncResult result = result(status, committed, cursor, table + ": " + cause.getMessage());
+  public SyncResult failed(LockstepException cause) {
+    SyncResult result = peek(cause);
     listener.failure(table, cause);
     listener.finished(result);
     return result;
   }
 
+  /** Tells the listener how a check ended. */
+  public TableCheck checked(TableCheck check, @Nullable LockstepException cause) {
+    if (cause != null) {
+      listener.failure(table, cause);
+    }
+    listener.checked(check);
+    return check;
+  }
+
   private RunRecord result(
-      SyncResult.Status status, Counts counts, @Nullable String saved, @Nullable String error) {
+      SyncResult.Status status,
+      Counts counts,
+      List<Difference> mended,
+      @Nullable String saved,
+      @Nullable String error) {
     return new RunRecord(
-        SyncResult.Event.SYNC,
+        event,
         table,
         runId,
         startedAt,
         status,
         strategy == null ? null : strategy.toString(),
         counts,
-        List.of(),
+        mended,
         saved,
         (System.nanoTime() - startNanos) / 1e9,
         List.copyOf(warnings),

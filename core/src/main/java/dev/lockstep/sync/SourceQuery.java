@@ -28,17 +28,19 @@ import org.jspecify.annotations.Nullable;
  * @param relation what to put after FROM
  * @param lower where the cursor filter starts; null for no filter
  * @param narrowing the conditions that make the read less than the whole table
+ * @param note a condition whose truth is staged with each row, if the plan carries one
  */
-record SourceQuery(
+public record SourceQuery(
     Engine engine,
     Plan plan,
     String relation,
     @Nullable CursorValue lower,
-    List<String> narrowing) {
+    List<String> narrowing,
+    @Nullable String note) {
   static final String PLACEHOLDER = ":cursor";
 
   /** Reads from a lower bound on, or from the beginning. */
-  static SourceQuery of(Engine engine, Plan plan, @Nullable CursorValue lower) {
+  public static SourceQuery of(Engine engine, Plan plan, @Nullable CursorValue lower) {
     Options options = plan.rules().options();
     List<String> narrowing = new ArrayList<>(options.sql(Option.SCOPE).stream().toList());
     String whole = plan.source().relation();
@@ -48,9 +50,25 @@ record SourceQuery(
     } else if (lower != null) {
       narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
     }
-    SourceQuery query = new SourceQuery(engine, plan, narrowed, lower, narrowing);
+    SourceQuery query = new SourceQuery(engine, plan, narrowed, lower, narrowing, null);
     // A group is replaced by what is read of it, so one changed row must bring all the others.
     return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
+  }
+
+  /** Reads the rows that meet some conditions, and notes of each whether another holds. */
+  public static SourceQuery noting(Engine engine, Plan plan, List<String> narrowing, String note) {
+    SourceQuery query =
+        new SourceQuery(engine, plan, plan.source().relation(), null, narrowing, note);
+    return query.hasGroups() && !narrowing.isEmpty() ? query.withAllRowsOfItsKeys() : query;
+  }
+
+  /** The same without any window or scope. */
+  public SourceQuery whole() {
+    return new SourceQuery(engine, plan, plan.source().relation(), null, List.of(), note);
+  }
+
+  private boolean hasGroups() {
+    return plan.rules().options().isOn(Option.REPLACE_GROUPS) && !plan.rules().changesOnly();
   }
 
   static boolean boundsItself(Options options) {
@@ -66,9 +84,7 @@ record SourceQuery(
     Options options = plan.rules().options();
     Cursor cursor = plan.cursor();
     boolean cutsBetweenGroups = cursor != null && plan.key().containsAll(cursor.columns());
-    return options.isOn(Option.REPLACE_GROUPS)
-        && !plan.rules().changesOnly()
-        && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
+    return hasGroups() && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
   }
 
   /** Rows with a NULL in the key stay in, to be refused rather than missed. */
@@ -78,7 +94,7 @@ record SourceQuery(
     String condition =
         "((%s) IN (%s) OR %s)"
             .formatted(list, select(list), Sql.any(Sql.each(key, part -> part + " IS NULL")));
-    return new SourceQuery(engine, plan, plan.source().relation(), lower, List.of(condition));
+    return new SourceQuery(engine, plan, plan.source().relation(), lower, List.of(condition), note);
   }
 
   /**
@@ -99,8 +115,7 @@ record SourceQuery(
         && !rules.changesOnly()
         && !boundsItself(rules.options())) {
       String list = Sql.list(key, engine.dialect()::quote);
-      SourceQuery whole = new SourceQuery(engine, plan, relation, null, List.of());
-      String rows = whole.select(list, "(%s) IN (%s)".formatted(list, select(list)));
+      String rows = whole().select(list, "(%s) IN (%s)".formatted(list, select(list)));
       new KeyCheck(engine, plan.key()).refuseRepeats("(" + rows + ")");
     }
   }
@@ -112,11 +127,11 @@ record SourceQuery(
   /** Runs a user's query once, so that looking at its cursor does not run it again. */
   SourceQuery materialized() {
     return new SourceQuery(
-        engine, plan, engine.scratch("_lockstep_query", select("*")), lower, List.of());
+        engine, plan, engine.scratch("_lockstep_query", select("*")), lower, List.of(), note);
   }
 
   /** A query over the rows to read that also meet these conditions. */
-  String select(String list, String... conditions) {
+  public String select(String list, String... conditions) {
     List<String> all = new ArrayList<>(plan.rules().options().sql(Option.WHERE).stream().toList());
     all.addAll(narrowing);
     all.addAll(List.of(conditions));
@@ -124,10 +139,14 @@ record SourceQuery(
   }
 
   /** The rows as the stage takes them. */
-  Reading reading(LongConsumer progress, String... conditions) {
+  public Reading reading(LongConsumer progress, String... conditions) {
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>(plan.columns());
     List<String> list = Sql.each(columns, dialect::quote);
+    if (note != null) {
+      columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
+      list.add("((" + note + ") IS TRUE)");
+    }
     Optional<String> marks = plan.rules().options().sql(Option.DELETE_WHEN);
     if (marks.isPresent()) {
       columns.add(new Column(MergeRules.MARKER, dialect.type(Kind.BOOLEAN)));

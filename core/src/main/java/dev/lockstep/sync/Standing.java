@@ -1,5 +1,7 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Archive;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -17,85 +19,142 @@ import org.jspecify.annotations.Nullable;
  * Where a table stands before its source is looked at.
  *
  * @param options those that the strategy uses
+ * @param usesLedger whether the source is files that each load once
  * @param schema null if the table does not exist
- * @param lost whether the table is no longer the one that its state describes
+ * @param loss what has made it another table than its state describes, such as "was emptied"
  */
-record Standing(
+public record Standing(
     TableState state,
     Strategy strategy,
     Options options,
     boolean changesOnly,
+    boolean usesLedger,
     @Nullable TableSchema schema,
     boolean filled,
-    boolean lost) {
+    @Nullable String loss) {
 
-  /** Reads the destination; refuses a run that could destroy what is not its own. */
-  static Standing of(Job job) {
+  /** Reads the destination. */
+  public static Standing of(Job job) {
     TableState state = job.table().records().state().orElse(TableState.NONE);
     Strategy strategy = job.spec().strategy(state.strategy());
     job.report().starting(strategy, state.cursor());
     Options options = job.spec().options().usedBy(strategy, job.report()::warn);
+    boolean files = job.spec().source().isFiles();
     boolean changesOnly =
         options.has(Option.CHANGES)
             ? options.isOn(Option.CHANGES)
-            : job.spec().source().isFiles() && !strategy.deletesAbsentRows();
-
+            : files && !strategy.deletesAbsentRows();
     TableSchema schema = job.table().schema().orElse(null);
     TableMarks marks = new TableMarks(job.engine(), job.table());
-    Optional<String> loss = marks.loss(state.mark(), schema);
-    boolean filled = schema != null && marks.isFilled();
-    Standing standing =
-        new Standing(state, strategy, options, changesOnly, schema, filled, loss.isPresent());
-    standing.refuseTakeover(job.source().identity());
-    loss.ifPresent(
-        what ->
-            job.report()
-                .warn(
-                    "The destination table %s since the last run, so everything is read again."
-                        .formatted(what)));
-    if (loss.isPresent()
-        && schema != null
-        && options.has(Option.VERSION)
-        && job.table().tombstones().isPresent()) {
+    String loss = marks.loss(state.mark(), schema).orElse(null);
+    return new Standing(
+        state,
+        strategy,
+        options,
+        changesOnly,
+        changesOnly && files,
+        schema,
+        schema != null && marks.isFilled(),
+        loss);
+  }
+
+  /** As it stands for a run that no scope limits. */
+  public Standing unscoped() {
+    return new Standing(
+        state,
+        strategy,
+        options.without(Option.SCOPE),
+        changesOnly,
+        usesLedger,
+        schema,
+        filled,
+        loss);
+  }
+
+  public boolean lost() {
+    return loss != null;
+  }
+
+  /** Whether the table is still the one that an earlier run marked. */
+  public boolean isRecognised() {
+    return state.mark() != null && !lost();
+  }
+
+  /** Whether a sync has written the table, or a user has vouched for it by setting its cursor. */
+  public boolean wasSynced() {
+    return state.strategy() != null || state.mark() != null;
+  }
+
+  public List<Column> storedColumns() {
+    return schema == null ? List.of() : schema.columns();
+  }
+
+  /** Refuses a sync that could destroy what is not its own, and says why one starts over. */
+  public void admit(Job job) {
+    takeover(job)
+        .ifPresent(
+            refusal -> {
+              throw refusal;
+            });
+    if (filled
+        && strategy == Strategy.REPLACE
+        && options.strategy().isEmpty()
+        && state.strategy() == null) {
+      throw Errors.refused(
+          "The destination table has rows that Lockstep did not write, and the default strategy would replace them. Set strategy (--strategy) to replace if that is meant, or to merge.");
+    }
+    if (loss == null) {
+      return;
+    }
+    job.report()
+        .warn(
+            "The destination table %s since the last run, so everything is read again."
+                .formatted(loss));
+    if (schema != null && options.has(Option.VERSION) && job.table().tombstones().isPresent()) {
       job.report()
           .warn(
               "Keys that markers deleted before that stay deleted. To forget them, run \"lockstep state reset\".");
     }
-    return standing;
   }
 
-  /** Whether the table is still the one that an earlier run marked. */
-  boolean isRecognised() {
-    return state.mark() != null && !lost;
-  }
-
-  List<Column> storedColumns() {
-    return schema == null ? List.of() : schema.columns();
-  }
-
-  private void refuseTakeover(String source) {
+  /** Why nothing may write the table from this source or by this strategy, if that is so. */
+  public Optional<LockstepException> takeover(Job job) {
+    String source = job.source().identity();
     if (schema != null && state.source() != null && !state.source().equals(source)) {
-      throw Errors.refused(
-          "The table was synced from a different source (%s; now %s). If the new one is right, run"
-              + " \"lockstep state reset\" for this table; otherwise set another destination_table.",
-          state.source(), source);
+      return Optional.of(
+          Errors.refused(
+              "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
+              state.source(), source));
     }
-    if (!filled) {
-      return;
-    }
-    if (strategy == Strategy.REPLACE && options.strategy().isEmpty() && state.strategy() == null) {
-      throw Errors.refused(
-          "The destination table has rows that Lockstep did not write, and the default strategy"
-              + " would replace them. Set strategy (--strategy) to replace if that is meant, or to"
-              + " merge.");
-    }
-    if (state.strategy() == Strategy.SCD2
+    if (filled
+        && state.strategy() == Strategy.SCD2
         && strategy != Strategy.SCD2
         && Columns.find(storedColumns(), MergeRules.VALID_TO).isPresent()) {
-      throw Errors.refused(
-          "The table holds scd2 history, which %s would destroy. Keep scd2, or set another"
-              + " destination_table.",
-          strategy);
+      return Optional.of(
+          Errors.refused(
+              "The table holds scd2 history, which %s would destroy. Keep scd2, or set another destination_table.",
+              strategy));
     }
+    return Optional.empty();
+  }
+
+  /** Where loaded files go, if anywhere; refuses a folder or a source that would lose rows. */
+  public Optional<Archive> archive(Job job) {
+    return options
+        .endpoint(Option.ARCHIVE)
+        .map(
+            folder -> {
+              Archive archive = job.source().archive(job.spec().sourceTable(), folder.path());
+              if (!usesLedger) {
+                throw Errors.refused(
+                    "archive needs changes: true. Otherwise the files are the whole table, and moving them would empty it.");
+              }
+              if (job.table().holds(folder.path())) {
+                throw Errors.refused(
+                    "The archive %s lies in the destination table's folder, where its files would count as rows. Choose a folder outside it.",
+                    folder);
+              }
+              return archive;
+            });
   }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Recognises a table as the one that its state describes. A table restored from an older copy lacks
  * the witness: one row as the last change wrote it.
  */
-record TableMarks(Engine engine, DestinationTable table) {
+public record TableMarks(Engine engine, DestinationTable table) {
   /** Leads the name of a column whose value the state holds as a digest only. */
   private static final String DIGEST = TableSpec.RESERVED_PREFIX + "md5_";
 
@@ -37,7 +37,7 @@ record TableMarks(Engine engine, DestinationTable table) {
    * @param finding those that an index may find it by
    * @param values others that must not have changed
    */
-  record Witness(List<Column> finding, List<Column> values) {
+  public record Witness(List<Column> finding, List<Column> values) {
     static final Witness NONE = new Witness(List.of(), List.of());
 
     List<Column> columns() {
@@ -53,7 +53,7 @@ record TableMarks(Engine engine, DestinationTable table) {
   }
 
   /** What has happened to the table since it was marked, if anything has. */
-  Optional<String> loss(TableState.@Nullable Mark mark, @Nullable TableSchema schema) {
+  public Optional<String> loss(TableState.@Nullable Mark mark, @Nullable TableSchema schema) {
     if (mark == null) {
       return Optional.empty();
     } else if (schema == null) {
@@ -74,7 +74,7 @@ record TableMarks(Engine engine, DestinationTable table) {
   }
 
   /** Marks the table by a row that the changes wrote; failing that, by any row. */
-  TableState.Mark after(Changes changes, Witness witness) {
+  public TableState.Mark after(Changes changes, Witness witness) {
     String written = Action.isAny(Action.INSERT, Action.UPDATE);
     return describe(changes.relation() + " WHERE " + written, witness)
         .filter(values -> holds(values, witness.columns()))
@@ -82,7 +82,7 @@ record TableMarks(Engine engine, DestinationTable table) {
         .orElseGet(() -> anyRow(witness));
   }
 
-  TableState.Mark anyRow(Witness witness) {
+  public TableState.Mark anyRow(Witness witness) {
     Optional<Map<String, String>> values = describe(table.someRows(), witness);
     return new TableState.Mark(table.incarnation(), values.isPresent(), values.orElse(Map.of()));
   }

@@ -9,16 +9,21 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.TableSpec;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One table's run: takes its lock, tries again after transient failures, and logs a failure. */
-final class TableRun {
+/**
+ * One table's part in a run: opens its ends, takes its lock if it is to be written, and tries again
+ * after transient failures. Not thread-safe.
+ */
+public final class TableRun {
   private final TableSpec spec;
-  private final Extent extent;
+  private final Function<Engine, Source> openSource;
+  private final boolean writes;
   private final Connectors connectors;
   private final Report report;
-  private final Function<Engine, Source> openSource;
+  private final Retry retry;
   private boolean heldLock;
   private @Nullable LockstepException failure;
 
@@ -26,14 +31,28 @@ final class TableRun {
   TableRun(
       TableSpec spec,
       Function<Engine, Source> openSource,
-      Extent extent,
+      boolean writes,
       Connectors connectors,
-      Report report) {
-    this.openSource = openSource;
+      Report report,
+      Retry retry) {
     this.spec = spec;
-    this.extent = extent;
+    this.openSource = openSource;
+    this.writes = writes;
     this.connectors = connectors;
     this.report = report;
+    this.retry = retry;
+  }
+
+  public TableSpec spec() {
+    return spec;
+  }
+
+  public Connectors connectors() {
+    return connectors;
+  }
+
+  public Report report() {
+    return report;
   }
 
   /** Why the table failed, if it did. */
@@ -41,48 +60,56 @@ final class TableRun {
     return Optional.ofNullable(failure);
   }
 
-  SyncResult run(Retry retry) {
+  /** Does the work and reports it; a failure under the lock goes into the history. */
+  public SyncResult run(Consumer<Job> work) {
+    return attempt(table -> {}, work).map(this::fail).orElseGet(report::succeeded);
+  }
+
+  /**
+   * Does the work, and returns why it failed for good, if it did.
+   *
+   * @param beforeSource sees the table even if its source cannot be opened
+   */
+  public Optional<LockstepException> attempt(
+      Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
     try {
-      retry.run(this::attempt, report::warn);
+      retry.run(() -> once(beforeSource, work), report::warn);
     } catch (LockstepException e) {
-      return fail(e);
+      failure = e;
     } catch (OutOfMemoryError e) {
-      return fail(
+      failure =
           new LockstepException(
               LockstepException.Kind.FAILED,
-              "Java ran out of memory. Run fewer --threads, or give it more with"
-                  + " LOCKSTEP_JAVA_OPTS=-Xmx4g.",
-              e));
+              "Java ran out of memory. Run fewer --threads, or give it more with LOCKSTEP_JAVA_OPTS=-Xmx4g.",
+              e);
     } catch (RuntimeException e) {
-      return fail(
+      failure =
           new LockstepException(
               LockstepException.Kind.FAILED,
               "Unexpected failure: " + e + ". The table holds its last commit; --debug shows more.",
-              e));
+              e);
     }
-    return report.succeeded();
+    return failure();
   }
 
-  private void attempt() {
+  private void once(Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
     heldLock = false;
     report.progress("starting", 0, 0);
     try (Destination destination = connectors.destination(spec.destination())) {
       DestinationTable table = destination.table(spec.destinationTable());
       connectors.claim(table, spec.name());
-      table.lock();
-      heldLock = true;
+      if (writes) {
+        table.lock();
+        heldLock = true;
+      }
+      beforeSource.accept(table);
       try (Source source = openSource.apply(destination.engine())) {
-        Job job = new Job(spec, source, destination.engine(), table, report);
-        TableSync.Outcome outcome = new TableSync(job, extent).run();
-        while (outcome == TableSync.Outcome.BEHIND) {
-          outcome = new TableSync(job, Extent.SINCE_LAST_RUN).run();
-        }
+        work.accept(new Job(spec, source, destination.engine(), table, report));
       }
     }
   }
 
   private SyncResult fail(LockstepException cause) {
-    failure = cause;
     SyncResult result = report.failed(cause);
     if (heldLock) {
       try (Destination destination = connectors.destination(spec.destination())) {

@@ -52,15 +52,19 @@ public final class Upserts implements AutoCloseable {
         table.options().has(Option.CHANGES) || table.strategy(null) == Strategy.REPLACE
             ? table
             : table.overriding(Option.CHANGES.toString(), List.of("true"));
-    Report report = new Report(spec.name(), PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
+    SyncTask task = new SyncTask(Extent.SINCE_LAST_RUN);
+    Report report =
+        new Report(
+            task.event(spec), spec.name(), PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
     TableRun run =
         new TableRun(
             spec,
             engine -> new GivenSource(rows, engine, report::warn),
-            Extent.SINCE_LAST_RUN,
+            task.writes(spec),
             connectors,
-            report);
-    SyncResult result = run.run(new Retry());
+            report,
+            new Retry());
+    SyncResult result = task.run(run);
     Optional<LockstepException> failure = run.failure();
     if (failure.isPresent()) {
       throw new LockstepException(

@@ -8,7 +8,7 @@ import dev.lockstep.state.CursorValue;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a run reads, and the cursor that it saves once they are committed. */
-final class Window {
+public final class Window {
   /** Where a read starts. */
   enum Reach {
     SINCE_CURSOR,
@@ -55,24 +55,14 @@ final class Window {
       return new Window(
           job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
     }
-    CursorValue saved =
-        savedText == null
-            ? null
-            : CursorValue.require(savedText, cursor.kind(), "The saved cursor (see state set)");
+    CursorValue saved = saved(cursor, savedText);
     if (reach == Reach.SCOPE) {
       return new Window(
           job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, saved);
     }
     Options options = plan.rules().options();
     Lookback lookback = cursor.lookback(options);
-    CursorValue lower =
-        options
-            .text(Option.INITIAL_VALUE)
-            .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
-            .orElse(null);
-    if (saved != null && reach == Reach.SINCE_CURSOR) {
-      lower = later(lower, saved.minus(lookback));
-    }
+    CursorValue lower = start(plan, reach == Reach.SINCE_CURSOR ? savedText : null);
     SourceQuery query = SourceQuery.of(engine, plan, lower);
     if (saved != null && reach == Reach.SINCE_CURSOR) {
       query.refuseKeysRepeatedBeyond();
@@ -93,6 +83,28 @@ final class Window {
       next = behind(job, plan, cursor, saved);
     }
     return new Window(job, plan, query, survey, lower, next);
+  }
+
+  /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */
+  public static @Nullable CursorValue start(Plan plan, @Nullable String savedText) {
+    Cursor cursor = plan.cursor();
+    if (cursor == null) {
+      return null;
+    }
+    Options options = plan.rules().options();
+    CursorValue initial =
+        options
+            .text(Option.INITIAL_VALUE)
+            .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
+            .orElse(null);
+    CursorValue saved = saved(cursor, savedText);
+    return saved == null ? initial : later(initial, saved.minus(cursor.lookback(options)));
+  }
+
+  private static @Nullable CursorValue saved(Cursor cursor, @Nullable String text) {
+    return text == null
+        ? null
+        : CursorValue.require(text, cursor.kind(), "The saved cursor (see state set)");
   }
 
   /**
@@ -116,7 +128,7 @@ final class Window {
     return a == null || (b != null && b.compareTo(a) > 0) ? b : a;
   }
 
-  SourceQuery query() {
+  public SourceQuery query() {
     return query;
   }
 
@@ -125,7 +137,7 @@ final class Window {
     return survey.newest();
   }
 
-  @Nullable String nextCursor() {
+  public @Nullable String nextCursor() {
     return next == null ? null : next.toString();
   }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.text;
 
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Hides passwords in text that is about to be shown or stored. */
@@ -18,7 +19,12 @@ public final class Secrets {
   private Secrets() {}
 
   public static String mask(String text) {
-    String masked = USER_INFO.matcher(text).replaceAll("$1***@");
-    return PARAMETER.matcher(masked).replaceAll("$1***");
+    return replace(text, "***");
+  }
+
+  /** Puts another text in place of each password. */
+  public static String replace(String text, String other) {
+    String kept = "$1" + Matcher.quoteReplacement(other);
+    return PARAMETER.matcher(USER_INFO.matcher(text).replaceAll(kept + "@")).replaceAll(kept);
   }
 }

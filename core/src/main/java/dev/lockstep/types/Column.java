@@ -1,5 +1,6 @@
 package dev.lockstep.types;
 
+import java.util.EnumSet;
 import java.util.Set;
 
 /** A named, typed column. */
@@ -11,7 +12,9 @@ public record Column(String name, ColumnType type, Set<Trait> traits) {
     /** Its {@code =} may follow a collation that calls different texts equal. */
     COLLATED,
     /** Its type is a domain, whose rules a change of type would drop. */
-    DOMAIN
+    DOMAIN,
+    /** A constraint keeps it from being NULL. */
+    NOT_NULL
   }
 
   public Column(String name, ColumnType type) {
@@ -24,5 +27,11 @@ public record Column(String name, ColumnType type, Set<Trait> traits) {
 
   public Column withType(ColumnType other) {
     return new Column(name, other, traits);
+  }
+
+  public Column with(Trait trait) {
+    Set<Trait> all = EnumSet.of(trait);
+    all.addAll(traits);
+    return new Column(name, type, all);
   }
 }

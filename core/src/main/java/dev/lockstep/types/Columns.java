@@ -63,4 +63,8 @@ public final class Columns {
   public static List<Column> without(List<Column> columns, Collection<String> names) {
     return columns.stream().filter(column -> !names.contains(column.name())).toList();
   }
+
+  public static boolean areNeverNull(List<Column> columns) {
+    return columns.stream().allMatch(column -> column.is(Column.Trait.NOT_NULL));
+  }
 }

@@ -38,10 +38,15 @@ final class ChangeWriter {
     this.table = catalog.relation(name);
     this.changes = changes;
     this.rules = changes.rules();
+    compose();
+  }
+
+  List<String> statements() {
+    return List.copyOf(statements);
   }
 
   /** Rows leave before others arrive, so that a unique value can pass from one to another. */
-  void write() {
+  private void compose() {
     if (rules.keepsHistory()) {
       update(historyColumn(MergeRules.VALID_TO) + " = now()", UPDATE, DELETE, ABSENT);
       insert(INSERT, UPDATE);
@@ -55,6 +60,9 @@ final class ChangeWriter {
       insert(INSERT);
     }
     update(assignments(List.of()), FILL);
+  }
+
+  void write() {
     if (statements.isEmpty()) {
       return;
     }

@@ -91,6 +91,11 @@ final class JdbcRecords implements TableRecords {
     return tables.exist() ? engine.query("SELECT " + list + own(table) + ending) : List.of();
   }
 
+  /** The end of a query, from FROM on, for the row that every commit writes. */
+  String stateRow() {
+    return own(StateTables.STATE);
+  }
+
   private String own(String table) {
     return " FROM " + catalog.relation(table) + " WHERE table_name = " + name;
   }

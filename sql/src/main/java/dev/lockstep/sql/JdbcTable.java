@@ -9,6 +9,7 @@ import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -157,6 +158,17 @@ final class JdbcTable implements DestinationTable {
   public void apply(Changes changes) {
     new ChangeWriter(catalog, name, changes).write();
     tombstones.update(changes);
+  }
+
+  @Override
+  public List<String> statements(Changes changes) {
+    return new ChangeWriter(catalog, name, changes).statements();
+  }
+
+  @Override
+  public Optional<ForeignWrites> foreignWrites() {
+    long rows = catalog.rowsWrittenAfter(name, records.stateRow());
+    return rows == 0 ? Optional.empty() : Optional.of(new ForeignWrites(rows, "row"));
   }
 
   @Override

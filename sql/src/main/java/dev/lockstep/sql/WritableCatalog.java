@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -27,6 +28,16 @@ public interface WritableCatalog extends Catalog {
 
   /** An ORDER BY term that puts the rows of later commits first, in a table only appended to. */
   String latestFirst();
+
+  /**
+   * How many rows of a table were written by a later transaction than another row; 0 if the engine
+   * cannot tell.
+   *
+   * @param row the end of a query for that row, from FROM on
+   */
+  default long rowsWrittenAfter(String table, String row) {
+    return 0;
+  }
 
   /** What an INSERT says between its columns and its query. */
   default String insertClause() {

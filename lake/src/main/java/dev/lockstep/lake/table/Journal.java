@@ -20,6 +20,7 @@ import java.util.function.Supplier;
  */
 final class Journal implements Leftovers {
   private static final String PREFIX = "journal-";
+  private static final String FILE_PREFIX = "lockstep-";
 
   /** The line that comes just before the commit is sent. */
   private static final String SENT = "{}";
@@ -48,7 +49,7 @@ final class Journal implements Leftovers {
   @Override
   public synchronized String newFileName() {
     String number = Integer.toString(files++);
-    return "lockstep-"
+    return FILE_PREFIX
         + id
         + "-"
         + "0".repeat(Math.max(0, 5 - number.length()))
@@ -75,6 +76,11 @@ final class Journal implements Leftovers {
       started = true;
     }
     Disk.append(file, line);
+  }
+
+  /** Whether a data file is named as Lockstep names its own. */
+  static boolean isOwnFile(Path file) {
+    return Disk.name(file).startsWith(FILE_PREFIX);
   }
 
   /** Whether some commit's fate is not known yet. */

@@ -24,6 +24,7 @@ import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
+import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -43,6 +44,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of files as a destination. Changes gather in a {@link Revision} until they commit. */
 final class LakeTable implements DestinationTable, AutoCloseable {
+  private static final int RECENT_SNAPSHOTS = 100;
+
   private final DuckDbEngine engine;
   private final Warehouse warehouse;
   private final String name;
@@ -157,6 +160,24 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public HiddenTable hidden() {
     return new HiddenChunks(engine, this);
+  }
+
+  /** Commits that only move rows between files are no writes. */
+  @Override
+  public Optional<ForeignWrites> foreignWrites() {
+    Optional<Snapshots> snapshots = snapshots();
+    long count =
+        snapshots.isPresent()
+            ? snapshots.get().list(RECENT_SNAPSHOTS).stream()
+                .takeWhile(entry -> entry.runId() == null)
+                .filter(
+                    entry ->
+                        !entry.operation().matches("replace|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES"))
+                .count()
+            : revision().files().stream().filter(file -> !Journal.isOwnFile(file.path())).count();
+    return count == 0
+        ? Optional.empty()
+        : Optional.of(new ForeignWrites(count, snapshots.isPresent() ? "commit" : "file"));
   }
 
   @Override

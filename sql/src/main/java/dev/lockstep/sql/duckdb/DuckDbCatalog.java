@@ -84,18 +84,24 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
           : Optional.empty();
     }
     String definition = found.get(0).text(1);
-    List<Column> columns =
-        describe(relation(table)).stream().map(column -> withTraits(column, definition)).toList();
+    List<Column> columns = new ArrayList<>(describe(relation(table)));
+    columns.replaceAll(column -> withTraits(column, definition));
     List<String> primaryKey = new ArrayList<>();
     Map<String, List<String>> unique = new HashMap<>();
     for (Row part :
         engine.query(
             """
-            SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names)
+            SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names),
+              constraint_type = 'NOT NULL'
             FROM duckdb_constraints()
-            WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE') AND %s"""
+            WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'NOT NULL') AND %s"""
                 .formatted(is(table)))) {
-      String column = Columns.get(columns, part.text(2)).name();
+      Column constrained = Columns.get(columns, part.text(2));
+      if (part.flag(3)) {
+        columns.set(columns.indexOf(constrained), constrained.with(Column.Trait.NOT_NULL));
+        continue;
+      }
+      String column = constrained.name();
       unique.computeIfAbsent(part.text(0), index -> new ArrayList<>()).add(column);
       if (part.flag(1)) {
         primaryKey.add(column);

@@ -12,6 +12,8 @@ import dev.lockstep.text.Errors;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code duckdb:PATH}, with {@code ?schema=name} if not {@code main}. */
@@ -39,6 +41,13 @@ public final class DuckDbConnector implements Connector {
     }
     DuckDbEngine own = connect(file, run);
     return new JdbcSource(catalog(own, endpoint).searchedFirst(), own::close);
+  }
+
+  @Override
+  public <T> Optional<T> inEmbeddedEngine(Connectors run, Function<Engine, T> work) {
+    try (DuckDbEngine engine = DuckDbEngine.inMemory(run)) {
+      return Optional.of(work.apply(engine));
+    }
   }
 
   @Override

@@ -173,6 +173,13 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
+  public long rowsWrittenAfter(String table, String row) {
+    return engine.count(
+        "SELECT count(*) FROM %s WHERE age(xmin) >= 0 AND age(xmin) < (SELECT age(xmin) %s)"
+            .formatted(relation(table), row));
+  }
+
+  @Override
   public String insertClause() {
     return "OVERRIDING SYSTEM VALUE";
   }

@@ -25,7 +25,8 @@ record PostgresColumns(PostgresEngine engine) {
   List<Column> ofTable(long oid) {
     return resolve(
         """
-        SELECT attnum, attname, atttypid, atttypmod, attgenerated <> '', attcollation NOT IN (0, 100)
+        SELECT attnum, attname, atttypid, atttypmod, attgenerated <> '', attcollation NOT IN (0, 100),
+          attnotnull
         FROM pg_attribute WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped"""
             .formatted(oid));
   }
@@ -39,7 +40,7 @@ record PostgresColumns(PostgresEngine engine) {
     for (int i = 0; i < fields.size(); i++) {
       Field field = fields.get(i);
       rows.add(
-          "(%s, %s, %s::oid, %s, false, false)"
+          "(%s, %s, %s::oid, %s, false, false, false)"
               .formatted(
                   i,
                   engine.dialect().literal(field.getColumnLabel()),
@@ -77,21 +78,25 @@ record PostgresColumns(PostgresEngine engine) {
     List<Row> rows =
         engine.query(
             """
-            WITH RECURSIVE typed (position, name, type, modifier, generated, collated, domain) AS (
+            WITH RECURSIVE typed (position, name, type, modifier, generated, collated, required, domain) AS (
               SELECT *, false FROM (%s) AS declared
               UNION ALL
-              SELECT position, name, typbasetype, typtypmod, generated, collated, true
+              SELECT position, name, typbasetype, typtypmod, generated, collated, required, true
               FROM typed JOIN pg_type ON oid = type AND typtype = 'd')
             SELECT name, typname, format_type(type, modifier), modifier,
               typnamespace = 'pg_catalog'::regnamespace AND typtype <> 'p'
                 AND typname !~ '^_?(reg|aclitem|pg_node_tree)',
-              generated, collated OR typname = 'citext', domain
+              generated, collated OR typname = 'citext', domain, required
             FROM typed JOIN pg_type ON oid = type AND typtype <> 'd'
             ORDER BY position"""
                 .formatted(declared));
     List<Column> columns = new ArrayList<>();
     List<Column.Trait> flags =
-        List.of(Column.Trait.GENERATED, Column.Trait.COLLATED, Column.Trait.DOMAIN);
+        List.of(
+            Column.Trait.GENERATED,
+            Column.Trait.COLLATED,
+            Column.Trait.DOMAIN,
+            Column.Trait.NOT_NULL);
     for (Row row : rows) {
       Set<Column.Trait> traits = EnumSet.noneOf(Column.Trait.class);
       for (int i = 0; i < flags.size(); i++) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** PostgreSQL's types and spellings. */
 final class PostgresDialect implements Dialect {
@@ -107,6 +109,16 @@ final class PostgresDialect implements Dialect {
       cut = cut.substring(0, cut.offsetByCodePoints(cut.length(), -1));
     }
     return cut;
+  }
+
+  /**
+   * Of the binary form. The types' own hashes are quicker, but 5 and -5 share one, as do 1 and
+   * 2^32.
+   */
+  @Override
+  public Optional<String> hash(List<String> values) {
+    return Optional.of(
+        "hash_array_extended(ARRAY[record_send(ROW(" + String.join(", ", values) + "))], 0)");
   }
 
   @Override

@@ -1,11 +1,17 @@
 package dev.lockstep.sql.sqlite;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -40,7 +46,7 @@ record SqliteCatalog(SqliteEngine engine) implements Catalog {
   public Optional<Entry> find(String table) {
     List<Row> rows =
         engine.query(
-            "SELECT name, type, pk FROM pragma_table_xinfo(%s) WHERE hidden <> 1 ORDER BY cid"
+            "SELECT name, type, pk, [notnull] FROM pragma_table_xinfo(%s) WHERE hidden <> 1 ORDER BY cid"
                 .formatted(engine.dialect().literal(table)));
     if (rows.isEmpty()) {
       return Optional.empty();
@@ -51,15 +57,42 @@ record SqliteCatalog(SqliteEngine engine) implements Catalog {
             .sorted(Comparator.comparingLong(row -> row.number(2)))
             .map(row -> row.text(0))
             .toList();
-    // A key is no proof here: 1 and '1' are two keys to SQLite, and one text to a destination.
-    TableSchema schema =
-        new TableSchema(
-            rows.stream().map(row -> SqliteTypes.declared(row.text(0), row.text(1))).toList(),
-            key,
-            List.of(),
-            key.isEmpty() ? Set.of() : Set.of(key.get(0)),
-            0);
-    return Optional.of(new Entry(relation(table), schema, true));
+    List<Column> columns = new ArrayList<>();
+    for (Row row : rows) {
+      Column column = SqliteTypes.declared(row.text(0), row.text(1));
+      // Of all primary keys, only the row's own number is never NULL.
+      boolean isRowid =
+          key.equals(List.of(column.name())) && row.text(1).equalsIgnoreCase("INTEGER");
+      columns.add(isRowid || row.number(3) == 1 ? column.with(Column.Trait.NOT_NULL) : column);
+    }
+    Map<String, List<String>> unique = new HashMap<>();
+    Set<String> indexed = new HashSet<>(key.stream().limit(1).toList());
+    for (Row part : indexColumns(table)) {
+      String column = requireNonNullElse(part.textOrNull(1), "");
+      if (part.number(2) == 0) {
+        indexed.add(column);
+      }
+      if (part.number(3) == 1) {
+        unique.computeIfAbsent(part.text(0), index -> new ArrayList<>()).add(column);
+      }
+    }
+    if (!key.isEmpty()) {
+      unique.put("", key);
+    }
+    return Optional.of(
+        new Entry(
+            relation(table),
+            new TableSchema(columns, key, List.copyOf(unique.values()), indexed, 0),
+            true));
+  }
+
+  private List<Row> indexColumns(String table) {
+    return engine.query(
+        """
+      SELECT list.name, part.name, part.seqno, list.[unique]
+      FROM pragma_index_list(%s) AS list, pragma_index_info(list.name) AS part
+      WHERE NOT list.partial ORDER BY 1, 3"""
+            .formatted(engine.dialect().literal(table)));
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.lockstep.sql.sqlite;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.List;
 
 /** SQLite's spellings. A type's spelling is its storage class; its kind is what the values mean. */
 final class SqliteDialect implements Dialect {
@@ -34,6 +36,15 @@ final class SqliteDialect implements Dialect {
   @Override
   public String bytewise(String text) {
     return "(" + text + " COLLATE BINARY)";
+  }
+
+  /** A column that is read as text may hold numbers, which no text is equal to. */
+  @Override
+  public String among(Column column, List<String> literals) {
+    String listed = Dialect.super.among(column, literals);
+    return column.type().kind() == Kind.TEXT
+        ? "(%s OR typeof(%s) <> 'text')".formatted(listed, quote(column))
+        : listed;
   }
 
   @Override

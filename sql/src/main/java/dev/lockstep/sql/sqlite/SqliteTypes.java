@@ -9,8 +9,10 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -67,10 +69,14 @@ record SqliteTypes(SqliteEngine engine, String relation) {
                 + " END");
     List<Column> columns = new ArrayList<>();
     List<String> notes = new ArrayList<>();
+    Set<String> plain = new HashSet<>();
     for (Column column : declared.columns()) {
       boolean undeclared = column.type().kind() == Kind.OTHER;
       if (!undeclared && (allHold || !has(misfits(column)))) {
         columns.add(column);
+        if (column.type().kind() != Kind.TIMESTAMP && column.type().kind() != Kind.TIMESTAMPTZ) {
+          plain.add(column.name());
+        }
         continue;
       }
       Column settled = byValues(column);
@@ -81,9 +87,13 @@ record SqliteTypes(SqliteEngine engine, String relation) {
                 .formatted(column.name(), column.type(), settled.type()));
       }
     }
+    // Any column may be NOCASE, which the catalog does not say.
+    columns.replaceAll(
+        column -> column.type().kind() == Kind.TEXT ? column.with(Column.Trait.COLLATED) : column);
+    // To an index, 1 and '1' are two keys, as are two spellings of a time; to a destination, one.
+    List<List<String>> unique = declared.uniqueKeys().stream().filter(plain::containsAll).toList();
     TableSchema schema =
-        new TableSchema(
-            columns, declared.primaryKey(), declared.uniqueKeys(), declared.indexed(), 0);
+        new TableSchema(columns, declared.primaryKey(), unique, declared.indexed(), 0);
     return new SourceTable(relation, schema, notes, SourceTable.Origin.NONE);
   }
 

@@ -41,6 +41,10 @@ public final class Outcome {
     return ofOnlyTable(pipeline.fullRefresh());
   }
 
+  public static Outcome repair(Pipeline pipeline) {
+    return ofOnlyTable(pipeline.repair());
+  }
+
   /** Asserts that building and running a pipeline is wrong usage, named by these words. */
   public static void assertWrongUsage(Runnable command, String... words) {
     assertThatExceptionOfType(LockstepException.class)
@@ -152,14 +156,14 @@ public final class Outcome {
     return new Outcome(run.tables().get(0));
   }
 
-  private static void assertMentions(@Nullable String message, String... words) {
+  static void assertMentions(@Nullable String message, String... words) {
     assertThat(message).isNotBlank();
     for (String word : words) {
       assertThat(message).containsIgnoringCase(word);
     }
   }
 
-  private static Map<String, Long> aboveZero(Count... counts) {
+  static Map<String, Long> aboveZero(Count... counts) {
     Map<String, Long> byName = new TreeMap<>();
     for (Count count : counts) {
       if (count.rows() != 0) {

@@ -24,6 +24,19 @@ public final class Steps {
     return pipeline.listener(at("merging", 1, action));
   }
 
+  /** Acts once, when a check has read the source for that many looks, and is about to compare. */
+  public static Pipeline beforeLook(int look, Pipeline pipeline, Runnable action) {
+    return pipeline.listener(at("comparing", look, action));
+  }
+
+  /**
+   * Acts once, when a heal or a repair has looked up its rows, holds the lock, and is about to
+   * commit.
+   */
+  public static Pipeline beforeMending(Pipeline pipeline, Runnable action) {
+    return pipeline.listener(at("mending", 1, action));
+  }
+
   private static SyncListener at(String wanted, int occurrence, Runnable action) {
     AtomicInteger seen = new AtomicInteger();
     return new SyncListener() {

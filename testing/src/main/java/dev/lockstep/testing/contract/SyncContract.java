@@ -26,4 +26,7 @@ public abstract class SyncContract extends TwoDatabases
         QueryContract,
         SeveralTablesContract,
         CombinedOptionsContract,
+        CheckContract,
+        HealContract,
+        PlanContract,
         RandomChangesContract {}

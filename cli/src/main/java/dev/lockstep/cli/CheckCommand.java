@@ -1,0 +1,82 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.CheckResult;
+import dev.lockstep.Pipeline;
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.CheckRecord;
+import dev.lockstep.text.Json;
+import java.util.EnumSet;
+import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code lockstep check}. */
+final class CheckCommand implements Command {
+  @Override
+  public List<String> description() {
+    return List.of(
+        "Compare each table with its source, value by value.",
+        "The verdict is PASS (equal), WARN (only what the next sync brings), FAIL (exit code 3) or ERROR.");
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "check",
+        "check --window 30d --html report.html",
+        "check --heal",
+        "check --from sqlite:shop.db --to duckdb:warehouse.duckdb --table orders");
+  }
+
+  @Override
+  public void declare(CommandSpec spec) {
+    Flags.toggle(
+        spec,
+        "--heal",
+        "Delete confirmed orphans in tables that say heal: true, then check again. Without a file, every table does.");
+    declareWindow(spec);
+    PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
+  }
+
+  static void declareWindow(CommandSpec spec) {
+    Flags.valued(
+        spec,
+        "AGE",
+        "Look only at rows whose time cursor is this recent, such as 30d.",
+        "--window");
+  }
+
+  static Pipeline windowed(CommandSpec spec) {
+    Pipeline pipeline = PipelineFlags.pipeline(spec);
+    return Flags.value(spec, "--window")
+        .map(text -> pipeline.window(Lookback.age(text, "--window")))
+        .orElse(pipeline);
+  }
+
+  @Override
+  public int run(CommandSpec spec, Output output) {
+    Pipeline pipeline = windowed(spec);
+    CheckResult check;
+    try (Reporter reporter = new Reporter(output)) {
+      check =
+          Flags.isOn(spec, "--heal")
+              ? pipeline.listener(reporter).heal()
+              : pipeline.listener(reporter).check();
+    }
+    if (output.json()) {
+      output
+          .out()
+          .println(
+              new Json()
+                  .put("run_id", check.runId())
+                  .put(
+                      "tables",
+                      check.tables().stream()
+                          .map(table -> CheckRecord.describe(table, new Json()))
+                          .toList()));
+    } else {
+      CheckTables.print(check, output.out());
+    }
+    return ExitCode.of(check);
+  }
+}

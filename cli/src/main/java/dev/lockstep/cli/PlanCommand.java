@@ -1,0 +1,118 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.PlanResult;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TablePlan;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Json;
+import java.io.PrintWriter;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code lockstep plan}. */
+final class PlanCommand implements Command {
+  @Override
+  public List<String> description() {
+    return List.of(
+        "Show what a sync would do, and whether it is safe. Writes nothing.",
+        "It prints the exact counts, what the pre-flight finds, and the strategy that suits each table.");
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of("plan", "plan --table orders --key order_no --sql");
+  }
+
+  @Override
+  public void declare(CommandSpec spec) {
+    Flags.toggle(spec, "--sql", "Print the statements too.");
+    PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
+  }
+
+  @Override
+  public int run(CommandSpec spec, Output output) {
+    PlanResult plan;
+    try (Reporter reporter = new Reporter(output)) {
+      plan = PipelineFlags.pipeline(spec).listener(reporter).plan();
+    }
+    boolean sql = Flags.isOn(spec, "--sql");
+    List<SyncResult> results = plan.tables().stream().map(TablePlan::result).toList();
+    if (output.json()) {
+      output
+          .out()
+          .println(
+              new Json()
+                  .put("run_id", plan.runId())
+                  .put(
+                      "tables",
+                      plan.tables().stream()
+                          .map(
+                              table ->
+                                  sql ? json(table).put("sql", table.statements()) : json(table))
+                          .toList()));
+    } else {
+      ResultTables.ofRun(results).print(output.out());
+      for (TablePlan table : plan.tables()) {
+        printFindings(table, output.out());
+        if (sql) {
+          printStatements(table, output.out());
+        }
+      }
+    }
+    return ExitCode.ofRuns(results);
+  }
+
+  private static Json json(TablePlan plan) {
+    List<Json> findings =
+        plan.findings().stream()
+            .map(
+                finding ->
+                    new Json()
+                        .put("check", name(finding.check()))
+                        .put("level", name(finding.level()))
+                        .put("count", finding.count())
+                        .put("message", finding.message()))
+            .toList();
+    return RunRecord.describe(plan.result(), new Json())
+        .put("findings", findings)
+        .put(
+            "advice",
+            plan.advisedStrategy() == null
+                ? null
+                : new Json().put("strategy", plan.advisedStrategy()).put("reason", plan.reason()));
+  }
+
+  private static String name(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static void printFindings(TablePlan plan, PrintWriter out) {
+    TextTable table = new TextTable().left(plan.result().table(), "", "");
+    plan.findings()
+        .forEach(
+            finding ->
+                table.add(
+                    List.of(
+                        "  " + name(finding.check()), name(finding.level()), finding.message())));
+    String advised = plan.advisedStrategy();
+    if (advised != null) {
+      table.add(List.of("  advice", advised, String.valueOf(plan.reason())));
+    }
+    out.println();
+    table.print(out);
+  }
+
+  private static void printStatements(TablePlan plan, PrintWriter out) {
+    for (String statement : plan.statements()) {
+      out.println();
+      boolean isComment = statement.lines().allMatch(line -> line.startsWith("--"));
+      (isComment ? statement : statement + ";")
+          .lines()
+          .map(Output::printable)
+          .forEach(out::println);
+    }
+  }
+}

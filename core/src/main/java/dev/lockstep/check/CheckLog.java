@@ -1,0 +1,58 @@
+package dev.lockstep.check;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.TableCheck;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.RunSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Puts checks into their tables' histories, as best it can. That waits until all are done, as a
+ * check opens a database file for reading only. Thread-safe.
+ */
+final class CheckLog {
+  private record Entry(TableSpec table, TableCheck check) {}
+
+  private final RunSettings settings;
+  private final List<Entry> entries = new CopyOnWriteArrayList<>();
+
+  CheckLog(RunSettings settings) {
+    this.settings = settings;
+  }
+
+  void add(TableSpec table, TableCheck check) {
+    entries.add(new Entry(table, check));
+  }
+
+  void write() {
+    Map<Endpoint, List<Entry>> byDestination =
+        entries.stream().collect(groupingBy(entry -> entry.table.destination()));
+    try (Connectors connectors = new Connectors(settings.memory())) {
+      byDestination.keySet().forEach(connectors::willWrite);
+      byDestination.forEach(
+          (endpoint, own) -> {
+            try (Destination destination = connectors.destination(endpoint)) {
+              own.forEach(
+                  entry ->
+                      destination
+                          .table(entry.table.destinationTable())
+                          .records()
+                          .logCheck(entry.check));
+            } catch (LockstepException e) {
+              settings
+                  .listener()
+                  .warning(
+                      own.get(0).check.table(),
+                      "The check is not in the history: " + e.getMessage());
+            }
+          });
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.lockstep.check;
+
+import dev.lockstep.CheckResult;
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.PipelineRun;
+import dev.lockstep.sync.Report;
+import dev.lockstep.sync.RunOutcome;
+import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.TableRun;
+import dev.lockstep.sync.Task;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The {@code check} command. One instance serves one run. */
+public final class CheckTask implements Task<TableCheck> {
+  private final PipelineSpec spec;
+  private final RunSettings settings;
+  private final Examination.Purpose purpose;
+  private final List<SyncResult> heals = new CopyOnWriteArrayList<>();
+  private final CheckLog log;
+
+  private CheckTask(PipelineSpec spec, RunSettings settings, Examination.Purpose purpose) {
+    this.spec = spec;
+    this.settings = settings;
+    this.purpose = purpose;
+    this.log = new CheckLog(settings);
+  }
+
+  public static CheckTask reporting(PipelineSpec spec, RunSettings settings) {
+    return new CheckTask(spec, settings, Examination.Purpose.REPORT);
+  }
+
+  public static CheckTask healing(PipelineSpec spec, RunSettings settings) {
+    return new CheckTask(spec, settings, Examination.Purpose.HEAL);
+  }
+
+  public CheckResult run() {
+    CheckResult result = RunOutcome.ofChecks(PipelineRun.run(spec, settings, this));
+    log.write();
+    return result;
+  }
+
+  /** The heals that the run did or was refused. */
+  public List<SyncResult> heals() {
+    return List.copyOf(heals);
+  }
+
+  /** Without a file there is nowhere else to say heal, so asking for it is enough. */
+  @Override
+  public boolean writes(TableSpec table) {
+    return purpose == Examination.Purpose.HEAL
+        && (table.options().has(Option.HEAL)
+            ? table.options().isOn(Option.HEAL)
+            : spec.entries().isEmpty());
+  }
+
+  @Override
+  public TableCheck run(TableRun table) {
+    boolean mayHeal = writes(table.spec());
+    TableChecker checker =
+        new TableChecker(
+            table,
+            settings.window(),
+            mayHeal ? Examination.Purpose.HEAL : Examination.Purpose.REPORT);
+    TableCheck check = checker.check();
+    if (purpose == Examination.Purpose.HEAL && !mayHeal && check.orphans() > 0) {
+      settings
+          .listener()
+          .warning(
+              check.table(),
+              "Not healed: the table does not say heal: true. repair deletes its orphans.");
+    }
+    heals.addAll(checker.heals());
+    if (checker.hasHistory() && !check.locked()) {
+      log.add(table.spec(), check);
+    }
+    return check;
+  }
+
+  @Override
+  public TableCheck failed(Report report, LockstepException cause) {
+    return TableChecker.error(report, cause, 0);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.lockstep.check;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.merge.CommonForm;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.SourceQuery;
+import dev.lockstep.sync.Stage;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * Sifts between two servers of one kind. Each sums its rows' hashes by bucket, both at once, and
+ * only the buckets whose sums or counts differ are fetched.
+ */
+final class Checksums {
+  /** Keys further apart than this on average may crowd into a few ranges. */
+  private static final long SPARSEST = 64;
+
+  private record Sum(long rows, String hashes) {}
+
+  private final Job job;
+  private final SourceQuery query;
+  private final Target target;
+  private final String stored;
+  private final Plan plan;
+  private final MergeRules rules;
+  private final Dialect dialect;
+
+  Checksums(Job job, SourceQuery query, Target target, String stored) {
+    this.job = job;
+    this.query = query;
+    this.target = target;
+    this.stored = stored;
+    this.plan = query.plan();
+    this.rules = plan.rules();
+    this.dialect = job.engine().dialect();
+  }
+
+  Sifted sift() {
+    job.report().progress("summing", 0, 0);
+    Buckets buckets = buckets();
+    List<Column> parting = rules.key().isEmpty() ? rules.stored() : rules.key();
+    boolean asTheyAre = buckets instanceof Buckets.Ranges;
+    List<String> sourceParts =
+        Sql.each(
+            parting,
+            column -> asTheyAre ? dialect.quote(plan.sourceOf(column)) : sourceValue(column));
+    List<String> storedParts =
+        Sql.each(parting, column -> asTheyAre ? dialect.quote(column) : storedValue(column));
+    List<Map<Long, Sum>> sides = sums(buckets.of(sourceParts), buckets.of(storedParts));
+    Map<Long, Sum> inSource = sides.get(0);
+    Map<Long, Sum> inTable = sides.get(1);
+    SortedSet<Long> differing = new TreeSet<>(inSource.keySet());
+    differing.addAll(inTable.keySet());
+    int all = differing.size();
+    differing.removeIf(bucket -> Objects.equals(inSource.get(bucket), inTable.get(bucket)));
+    long storedRows = inTable.values().stream().mapToLong(Sum::rows).sum();
+    if (differing.size() == all) {
+      return Sifted.whole(job, query, storedRows);
+    }
+    long unequal =
+        differing.stream().map(inSource::get).filter(Objects::nonNull).mapToLong(Sum::rows).sum();
+    Stage stage =
+        Stage.of(
+            job,
+            plan,
+            Sifted.STAGE,
+            query,
+            unequal,
+            differing.isEmpty() ? "1 = 0" : buckets.within(sourceParts, differing));
+    return new Sifted(
+        stage,
+        List.of(differing.isEmpty() ? "1 = 0" : buckets.within(storedParts, differing)),
+        inSource.values().stream().mapToLong(Sum::rows).sum() - unequal,
+        storedRows);
+  }
+
+  private Buckets buckets() {
+    Column first = rules.key().isEmpty() ? null : rules.key().get(0);
+    if (first == null
+        || !first.type().kind().isInteger()
+        || !plan.sourceOf(first).type().kind().isInteger()) {
+      return new Buckets.Hashed(dialect);
+    }
+    Row ends =
+        job.engine()
+            .query(
+                "SELECT min(%1$s), max(%1$s) FROM %2$s AS target"
+                    .formatted(dialect.quote(first), target.relation()))
+            .get(0);
+    long rows = target.schema().estimatedRows();
+    double span = (double) ends.number(1) - ends.number(0);
+    return span < (rows > 0 ? (double) rows * SPARSEST : Integer.MAX_VALUE)
+        ? new Buckets.Ranges(dialect, ends.number(0), ends.number(1))
+        : new Buckets.Hashed(dialect);
+  }
+
+  private CommonForm form(Column column) {
+    return new CommonForm(dialect, plan.sourceOf(column).type(), column.type());
+  }
+
+  private String sourceValue(Column column) {
+    return form(column).of(dialect.quote(plan.sourceOf(column)));
+  }
+
+  private String storedValue(Column column) {
+    return form(column).of(dialect.quote(column));
+  }
+
+  /** The source's sums, then the table's. */
+  private List<Map<Long, Sum>> sums(String sourceBucket, String storedBucket) {
+    List<String> sourceValues = Sql.each(rules.compared(), this::sourceValue);
+    List<String> storedValues = Sql.each(rules.compared(), this::storedValue);
+    String live =
+        rules
+            .options()
+            .sql(Option.DELETE_WHEN)
+            .map(marks -> "(" + marks + " IS NOT TRUE)")
+            .orElse("1 = 1");
+    if (rules.hasMarkers() && !plan.source().schema().provesUnique(Columns.names(plan.key()))) {
+      // A marker may outdate another source row of its key, so it has to make the bucket differ.
+      sourceValues.add(live);
+      storedValues.add("true");
+      live = "1 = 1";
+    }
+    String sourceRows = query.select(hashed(sourceBucket, sourceValues), live);
+    String storedRows =
+        "SELECT " + hashed(storedBucket, storedValues) + " FROM " + stored + " AS target";
+    if (query.engine().equals(job.engine())) {
+      return List.of(sums(query.engine(), sourceRows), sums(job.engine(), storedRows));
+    }
+    CompletableFuture<Map<Long, Sum>> source =
+        CompletableFuture.supplyAsync(
+            () -> sums(query.engine(), sourceRows),
+            work -> new Thread(work, "lockstep-checksums").start());
+    Map<Long, Sum> table;
+    try {
+      table = sums(job.engine(), storedRows);
+    } finally {
+      // The source's session is that thread's until it is done.
+      Object unused = source.exceptionally(failure -> Map.of()).join();
+    }
+    try {
+      return List.of(source.join(), table);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private String hashed(String bucket, List<String> values) {
+    return bucket + " AS bucket, " + dialect.hash(values).orElseThrow() + " AS hash";
+  }
+
+  private Map<Long, Sum> sums(Engine engine, String rows) {
+    Map<Long, Sum> sums = new HashMap<>();
+    for (Row row :
+        engine.query(
+            "SELECT bucket, count(*), sum(hash) FROM (" + rows + ") AS hashed GROUP BY bucket")) {
+      sums.put(row.number(0), new Sum(row.number(1), row.text(2)));
+    }
+    return sums;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.lockstep.check;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.DifferenceSearch;
+import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.Fitting;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.KeySet;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
+import dev.lockstep.sync.Intent;
+import dev.lockstep.sync.Job;
+import dev.lockstep.sync.KeyLookup;
+import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.SourceQuery;
+import dev.lockstep.sync.Stage;
+import dev.lockstep.types.Columns;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a table with its source. The two sides are read at different moments and through a
+ * window, so what the first look finds is only a suspicion until the second has found it too. Not
+ * thread-safe.
+ */
+final class Comparison {
+  private final Job job;
+  private final Connectors connectors;
+  private final Intent intent;
+  private final Plan plan;
+  private final NextSync next;
+  private final Limits limits;
+  private final SourceQuery query;
+  private final boolean onlyNewRows;
+  private List<Action> excused = List.of();
+  private int looks;
+
+  Comparison(Job job, Connectors connectors, Intent intent, @Nullable Duration window) {
+    this.job = job;
+    this.connectors = connectors;
+    this.intent = intent;
+    this.plan = intent.plan().orElseThrow().forChecking(job.engine().dialect());
+    this.next = NextSync.of(job, intent);
+    this.onlyNewRows = intent.standing().usesLedger() || oldChangesConflict();
+    Limits asked = Limits.of(job, plan, window);
+    this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
+    this.query = SourceQuery.noting(job.source().engine(), plan, limits.source(), next.brings());
+  }
+
+  /** Without a version, nothing tells which of a key's past changes the table should hold. */
+  private boolean oldChangesConflict() {
+    MergeRules rules = plan.rules();
+    if (!rules.changesOnly()
+        || rules.version() != null
+        || rules.key().isEmpty()
+        || plan.source().schema().provesUnique(Columns.names(plan.key()))) {
+      return false;
+    }
+    Engine source = job.source().engine();
+    return !rules.hasUniqueKey()
+        || new KeyCheck(source, plan.key())
+            .repeats("(" + SourceQuery.of(source, plan, null).select("*") + ")")
+            .isPresent();
+  }
+
+  /** Whether it looks only at the changes that the next sync reads. */
+  boolean seesOnlyNewRows() {
+    return onlyNewRows;
+  }
+
+  /** Whether the user's window or scope leaves rows out. */
+  boolean isLimited() {
+    return limits.chosen();
+  }
+
+  Look first() {
+    Sifted sifted = sift();
+    Read read = fit(sifted.stage());
+    Differences found = compare(read, covered(sifted));
+    excused = next.deletes(found);
+    excuse(found);
+    long markers = read.batch.markers(job.engine(), plan.rules());
+    return new Look(
+        found,
+        sifted.equalRows() + read.batch.rows() - markers,
+        read.batch.outdated() + markers,
+        sifted.storedRows());
+  }
+
+  /**
+   * Reads the source again for the differences that meet a condition, and takes those out of the
+   * earlier look. The result compares that read with the table as it is when it is called.
+   */
+  Supplier<Differences> again(Differences earlier, String doubted) {
+    if (plan.key().isEmpty()) {
+      Sifted sifted = sift();
+      Read read = fit(sifted.stage());
+      return () -> {
+        Differences found = compare(read, covered(sifted));
+        found.keepAbsentRowsOf(earlier, doubted);
+        earlier.keep("1 = 0");
+        return excuse(found);
+      };
+    }
+    KeySet keys = earlier.keys(doubted);
+    Read read = fit(new KeyLookup(job, query).rowsOf(keys));
+    return () -> {
+      earlier.forget(keys);
+      return excuse(compare(read, List.of(keys.holds("target"))));
+    };
+  }
+
+  private Sifted sift() {
+    Target target = job.foreseenTarget(plan, plan.rules(), List.of());
+    return Sifted.of(
+        job,
+        connectors,
+        query,
+        target,
+        target.rows(job.engine().dialect(), plan.rules(), limits.stored()));
+  }
+
+  private List<String> covered(Sifted sifted) {
+    // Equal rows of a file that is new are rows in their own right.
+    return intent.readsOnlyUnseenRows()
+        ? List.of("1 = 0")
+        : Stream.concat(limits.stored().stream(), sifted.covered().stream()).toList();
+  }
+
+  private record Read(Fitting fitting, Batch batch) {}
+
+  private Read fit(Stage stage) {
+    job.report().progress("comparing", stage.rows(), stage.rows());
+    job.engine().analyze(stage.relation(), plan.rules().key());
+    Fitting fitting = Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged());
+    return new Read(
+        fitting, Batch.of(job.engine(), fitting.rules(), fitting.relation(), stage.rows()));
+  }
+
+  private Differences compare(Read read, List<String> covered) {
+    MergeRules rules = read.fitting.rules();
+    Target target = job.foreseenTarget(plan, rules, read.fitting.widened());
+    Differences found =
+        new DifferenceSearch(
+                job.engine(),
+                rules,
+                intent.keepsTombstones() ? target : target.withoutTombstones(),
+                "_lockstep_look" + ++looks)
+            .run(read.batch, new DifferenceSearch.Reach(limits.stored(), covered));
+    plan.source().origin().confirm().run();
+    return found;
+  }
+
+  private Differences excuse(Differences found) {
+    excused.forEach(found::excuse);
+    return found;
+  }
+}

@@ -1,0 +1,178 @@
+package dev.lockstep.check;
+
+import dev.lockstep.Difference;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.Equality;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Target;
+import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.state.Tally;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Counts differences, and fetches some of each kind with the columns in which they differ. */
+final class Listing {
+  private static final String PENDING = Differences.PENDING;
+  private static final String LASTING = "NOT " + PENDING;
+
+  private final Differences differences;
+  private final Engine engine;
+  private final Dialect dialect;
+  private final List<Column> key;
+  private final List<Column> values;
+  private @Nullable String flagged;
+
+  private Listing(Differences differences) {
+    this.differences = differences;
+    this.engine = differences.engine();
+    this.dialect = engine.dialect();
+    MergeRules rules = differences.rules();
+    this.key = rules.identifying();
+    this.values =
+        rules.hasUniqueKey() ? Columns.without(rules.compared(), Columns.names(key)) : rules.owed();
+  }
+
+  /**
+   * The counts, with at most {@code limit} differences of each kind, and as many that are pending.
+   */
+  static Tally of(Differences differences, int limit) {
+    return new Listing(differences).tally(limit);
+  }
+
+  private Tally tally(int limit) {
+    List<Difference.Kind> kinds = List.of(Difference.Kind.values());
+    Row counts =
+        engine
+            .query(
+                "SELECT %s, %s FROM %s"
+                    .formatted(
+                        Sql.list(kinds, kind -> count(kind, LASTING)),
+                        Sql.list(kinds, kind -> count(kind, PENDING)),
+                        differences.relation()))
+            .get(0);
+    List<Difference> samples = new ArrayList<>();
+    long pending = 0;
+    for (int i = 0; i < 2 * kinds.size(); i++) {
+      boolean isPending = i >= kinds.size();
+      pending += isPending ? counts.number(i) : 0;
+      if (counts.number(i) > 0) {
+        samples.addAll(samples(kinds.get(i % kinds.size()), isPending, limit));
+      }
+    }
+    ToLongFunction<Difference.Kind> lasting = kind -> counts.number(kinds.indexOf(kind));
+    long stale = lasting.applyAsLong(Difference.Kind.STALE);
+    return new Tally(
+        lasting.applyAsLong(Difference.Kind.ORPHAN),
+        lasting.applyAsLong(Difference.Kind.MISSING),
+        stale,
+        lasting.applyAsLong(Difference.Kind.DUPLICATE),
+        pending,
+        List.copyOf(samples),
+        stale == 0 ? Map.of() : staleColumns());
+  }
+
+  private String count(Difference.Kind kind, String condition) {
+    return "count(CASE WHEN %s AND %s THEN 1 END)".formatted(differences.are(kind), condition);
+  }
+
+  private List<Difference> samples(Difference.Kind kind, boolean pending, int limit) {
+    List<Column> flags = kind == Difference.Kind.STALE ? values : List.of();
+    List<String> list = Sql.each(key, part -> dialect.asText(dialect.of("source", part)));
+    flags.forEach(column -> list.add(flag(column)));
+    List<Row> rows =
+        engine.query(
+            "SELECT %s FROM %s AS source WHERE %s AND %s ORDER BY %s LIMIT %s"
+                .formatted(
+                    String.join(", ", list),
+                    flags.isEmpty() ? differences.relation() : flagged(),
+                    differences.are(kind),
+                    pending ? PENDING : LASTING,
+                    new Equality(dialect).exact("source", key),
+                    limit));
+    List<Difference> samples = new ArrayList<>();
+    for (Row row : rows) {
+      Map<String, @Nullable String> parts = new LinkedHashMap<>();
+      for (int i = 0; i < key.size(); i++) {
+        String value = row.textOrNull(i);
+        // Without a key a row is told by all its values, which may be of any length.
+        parts.put(
+            key.get(i).name(),
+            value == null || differences.rules().hasUniqueKey() ? value : Words.value(value));
+      }
+      List<String> columns =
+          IntStream.range(0, flags.size())
+              .filter(i -> row.number(key.size() + i) > 0)
+              .mapToObj(i -> flags.get(i).name())
+              .toList();
+      samples.add(new DifferenceRecord(kind, pending, Collections.unmodifiableMap(parts), columns));
+    }
+    return samples;
+  }
+
+  private Map<String, Long> staleColumns() {
+    Map<String, Long> columns = new LinkedHashMap<>();
+    if (!values.isEmpty()) {
+      Row sums =
+          engine
+              .query(
+                  "SELECT %s FROM %s WHERE %s"
+                      .formatted(
+                          Sql.list(values, column -> "sum(" + flag(column) + ")"),
+                          flagged(),
+                          LASTING))
+              .get(0);
+      IntStream.range(0, values.size())
+          .filter(i -> sums.number(i) > 0)
+          .forEach(i -> columns.put(values.get(i).name(), sums.number(i)));
+    }
+    return Collections.unmodifiableMap(columns);
+  }
+
+  private String flag(Column column) {
+    return "_lockstep_differs" + values.indexOf(column);
+  }
+
+  /** The stale rows' keys, with a 1 for each column that differs. */
+  private String flagged() {
+    if (flagged == null) {
+      Equality equality = new Equality(dialect);
+      Target target = differences.target();
+      flagged =
+          engine.scratch(
+              "_lockstep_stale",
+              """
+          SELECT %s, %s, %s, %s
+          FROM (SELECT * FROM %s WHERE %s) AS source LEFT JOIN %s AS target ON %s"""
+                  .formatted(
+                      Action.COLUMN,
+                      MergeRules.PENDING,
+                      Sql.list(key, part -> dialect.of("source", part)),
+                      Sql.list(
+                          values,
+                          column ->
+                              "CASE WHEN %s THEN 1 ELSE 0 END AS %s"
+                                  .formatted(
+                                      equality.differ("source", "target", List.of(column)),
+                                      flag(column))),
+                      differences.relation(),
+                      differences.are(Difference.Kind.STALE),
+                      target.rows(dialect, differences.rules(), List.of()),
+                      target.sameAddress()));
+    }
+    return flagged;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.lockstep.check;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.DifferenceSearch;
+import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Standing;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.Optional;
+
+/** All that can be checked of a source of changes with nothing new: that no key is stored twice. */
+final class StoredKeys {
+  private StoredKeys() {}
+
+  /** Empty if the table has no key that should be unique. */
+  static Optional<Differences> duplicates(Job job, Standing standing, TableSchema schema) {
+    Options options = standing.options();
+    List<String> names = options.has(Option.KEY) ? options.list(Option.KEY) : schema.primaryKey();
+    List<Column> key = Columns.named(schema.columns(), names, Option.KEY);
+    Engine engine = job.engine();
+    MergeRules rules =
+        new MergeRules(
+                standing.strategy(),
+                options.without(Option.DELETE_WHEN).without(Option.UPDATE_WHEN),
+                true,
+                key,
+                key,
+                List.of(),
+                List.of(),
+                null)
+            .forChecking(engine.dialect());
+    if (!rules.hasUniqueKey()) {
+      return Optional.empty();
+    }
+    Batch nothing = new Batch(engine.scratch(Sifted.STAGE, rules.columns()), 0, 0);
+    return Optional.of(
+        new DifferenceSearch(
+                engine, rules, job.target(job.table().relation(), schema, rules), "_lockstep_look")
+            .run(nothing, new DifferenceSearch.Reach(List.of(), List.of())));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+
+/**
+ * Puts the values of two columns into one type, without loss. Values that are equal in it are equal
+ * by the merge rules; those that are not may be equal all the same.
+ */
+public record CommonForm(Dialect dialect, ColumnType one, ColumnType other) {
+  /** A value of either column. */
+  public String of(String value) {
+    if (one.sameAs(other) && !one.engine().isEmpty()) {
+      return one.cast(value);
+    }
+    if (one.kind().isInteger() && other.kind().isInteger()) {
+      return dialect.type(Kind.BIGINT).cast(value);
+    }
+    if (one.kind().isExactNumber() && other.kind().isExactNumber()) {
+      return Widening.decimal(dialect, one, other).cast(value);
+    }
+    return dialect
+        .type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT)
+        .cast(value);
+  }
+
+  /** The same, in a form that is equal in GROUP BY only for the same value. */
+  public String exact(String value) {
+    return one.kind().hasLooseEquality() || other.kind().hasLooseEquality()
+        ? dialect.asText(value)
+        : of(value);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Compares source rows with a table by the merge rules, like {@link Classifier}, but refuses
+ * nothing: a repeated stored key is one more difference.
+ *
+ * @param rules their columns include {@link MergeRules#PENDING}
+ * @param name of the scratch table that receives the differences
+ */
+public record DifferenceSearch(Engine engine, MergeRules rules, Target target, String name) {
+  /**
+   * Which stored rows to answer for, as conditions on {@code target}.
+   *
+   * @param examined those that count if their key is repeated or NULL
+   * @param covered those of them of which the batch has every source row
+   */
+  public record Reach(List<String> examined, List<String> covered) {}
+
+  public Differences run(Batch batch, Reach reach) {
+    String table = rules.hasUniqueKey() ? byKey(batch, reach) : asMultisets(batch, reach);
+    if (!rules.key().isEmpty() && !rules.changesOnly() && !Columns.areNeverNull(rules.key())) {
+      List<String> nameless = new ArrayList<>(reach.examined);
+      nameless.add(new KeyCheck(engine, rules.key()).anyNull());
+      add(
+          table,
+          Action.ABSENT,
+          target.rows(engine.dialect(), rules, nameless),
+          rules.identifying());
+    }
+    String markers =
+        rules.hasMarkers() && rules.hasUniqueKey()
+            ? " AND NOT " + marked(batch).holds("source")
+            : "";
+    String leftAlone = Action.isAny(Action.SKIP, Action.TIE, Action.KEEP, Action.BURY);
+    long skipped =
+        engine.count("SELECT count(*) FROM " + table + " AS source WHERE " + leftAlone + markers);
+    engine.execute("DELETE FROM " + table + " WHERE " + leftAlone);
+    return new Differences(engine, table, rules, target, skipped);
+  }
+
+  private KeySet marked(Batch batch) {
+    return new KeySet(
+        engine,
+        "(SELECT * FROM %s AS source WHERE %s)".formatted(batch.relation(), MergeRules.MARKER),
+        rules.key());
+  }
+
+  private String byKey(Batch batch, Reach reach) {
+    Optional<String> extras = extraRows(batch, reach);
+    Target single = extras.map(rows -> target.without(engine.dialect(), rows)).orElse(target);
+    KeyedSearch search = new KeyedSearch(engine, rules, single, name);
+    String table =
+        search.run(batch, rules.changesOnly() ? Coverage.OVERLAPPING : Coverage.COMPLETE);
+    if (!rules.changesOnly()) {
+      List<String> covered = new ArrayList<>(reach.covered);
+      if (!Columns.areNeverNull(rules.key())) {
+        covered.add("NOT " + new KeyCheck(engine, rules.key()).anyNull());
+      }
+      search.addAbsentRows(batch, table, covered);
+    }
+    extras.ifPresent(rows -> add(table, Action.EXTRA, rows, rules.key()));
+    return table;
+  }
+
+  private void add(String table, Action action, String rows, List<Column> values) {
+    String list =
+        String.join(", ", target.addressColumns())
+            + ", "
+            + Sql.list(values, engine.dialect()::quote);
+    engine.execute(
+        "INSERT INTO %1$s (%2$s, %3$s) SELECT %4$s, %3$s FROM %5$s AS target"
+            .formatted(table, Action.COLUMN, list, action.code(), rows));
+  }
+
+  /**
+   * All but one stored row of each repeated key. The one is equal to the source's, or else the
+   * newest. If the source lacks the key, its rows are all orphans instead.
+   */
+  private Optional<String> extraRows(Batch batch, Reach reach) {
+    Dialect dialect = engine.dialect();
+    KeyCheck keys = new KeyCheck(engine, rules.key());
+    String stored = target.rows(dialect, rules, List.of("NOT " + keys.anyNull()));
+    if (target.schema().provesUnique(Columns.names(rules.key()))
+        || keys.repeats(stored).isEmpty()) {
+      return Optional.empty();
+    }
+    Equality equality = new Equality(dialect);
+    Column version = rules.version();
+    String address = Sql.list(target.addressColumns(), part -> "target." + part);
+    String unread = dialect.of("source", rules.key().get(0)) + " IS NULL";
+    KeySet examined =
+        KeySet.of(
+            engine, "_lockstep_examined", rules.key(), target.rows(dialect, rules, reach.examined));
+    String extras =
+        engine.scratch(
+            name + "_extra",
+            """
+        SELECT * FROM (
+          SELECT %s, %s, %s AS _lockstep_unread,
+            row_number() OVER (PARTITION BY %s ORDER BY CASE WHEN %s THEN 1 ELSE 0 END, %s%s) AS _lockstep_copy
+          FROM %s AS target LEFT JOIN %s AS source ON %s
+          WHERE %s
+        ) AS numbered WHERE _lockstep_copy > 1"""
+                .formatted(
+                    address,
+                    Sql.list(rules.key(), part -> dialect.of("target", part)),
+                    unread,
+                    equality.exact("target", rules.key()),
+                    equality.differ("source", "target", rules.updated()),
+                    version == null
+                        ? ""
+                        : equality.ordered("target", version) + " DESC NULLS LAST, ",
+                    address,
+                    stored,
+                    batch.relation(),
+                    equality.sameKey("target", "source", rules.key()),
+                    examined.holds("target")));
+    if (!rules.changesOnly()) {
+      engine.execute(
+          "DELETE FROM %s AS source WHERE _lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+              .formatted(extras, target.rows(dialect, rules, reach.covered), target.sameAddress()));
+    }
+    return Optional.of(extras);
+  }
+
+  /** The rows of a key that is not unique are compared as a whole, wherever they lie. */
+  private String asMultisets(Batch batch, Reach reach) {
+    Dialect dialect = engine.dialect();
+    List<String> conditions = reach.covered;
+    if (!rules.key().isEmpty()) {
+      String key = Sql.list(rules.key(), dialect::quote);
+      String covered =
+          target.rows(dialect, rules, rules.changesOnly() ? List.of("1 = 0") : reach.covered);
+      String both =
+          "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS target)"
+              .formatted(key, batch.relation(), covered);
+      conditions =
+          List.of(KeySet.of(engine, "_lockstep_groups", rules.key(), both).holds("target"));
+    }
+    MultisetComparison comparison =
+        new MultisetComparison(
+            dialect,
+            rules,
+            batch,
+            target,
+            target.rows(dialect, rules, conditions),
+            rules.strategy() == Strategy.APPEND ? rules.owed() : List.of());
+    String table =
+        engine.scratch(
+            name,
+            comparison.changedRows(
+                rules.changesOnly() && rules.key().isEmpty() ? "NULL" : Action.ABSENT.code()));
+    if (!rules.key().isEmpty()) {
+      // A sync replaces the whole of a group of which it reads one row.
+      String read =
+          "(SELECT * FROM %s AS source WHERE %s)".formatted(batch.relation(), MergeRules.PENDING);
+      engine.execute(
+          "UPDATE %s AS target SET %s = true WHERE %s"
+              .formatted(
+                  table,
+                  MergeRules.PENDING,
+                  new KeySet(engine, read, rules.key()).holds("target")));
+    }
+    return table;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.Difference;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The rows in which a table differs from its source, in a scratch table laid out like that of
+ * {@link Changes}.
+ *
+ * @param skipped source rows, markers aside, that differ but that the rules leave alone
+ */
+public record Differences(
+    Engine engine, String relation, MergeRules rules, Target target, long skipped) {
+  /** True for a difference that the next sync will mend. */
+  public static final String PENDING = "(" + MergeRules.PENDING + " IS TRUE)";
+
+  /** The actions that mend a kind of difference. A source of changes has no orphans. */
+  public String are(Difference.Kind kind) {
+    String leaves = Action.isAny(Action.ABSENT, Action.DELETE);
+    String updates = Action.isAny(Action.UPDATE, Action.FILL);
+    return switch (kind) {
+      case ORPHAN -> rules.changesOnly() ? "1 = 0" : leaves;
+      case MISSING -> Action.isAny(Action.INSERT);
+      case STALE -> rules.changesOnly() ? Sql.any(List.of(updates, leaves)) : updates;
+      case DUPLICATE -> Action.isAny(Action.EXTRA);
+    };
+  }
+
+  public long count(String condition) {
+    return engine.count("SELECT count(*) FROM " + relation + " WHERE " + condition);
+  }
+
+  /** Notes that the next sync mends the rows that have this action. */
+  public void excuse(Action action) {
+    engine.execute(
+        "UPDATE %s SET %s = true WHERE %s"
+            .formatted(relation, MergeRules.PENDING, Action.isAny(action)));
+  }
+
+  /** Leaves none of them to the next sync. */
+  public void blame() {
+    engine.execute(
+        "UPDATE %s SET %s = false WHERE %s".formatted(relation, MergeRules.PENDING, PENDING));
+  }
+
+  /** Forgets what a look at these keys finds again: their rows, and all that no key picks out. */
+  public void forget(KeySet keys) {
+    engine.execute("DELETE FROM %s AS source WHERE %s".formatted(relation, keys.holds("source")));
+    keep(
+        "NOT "
+            + Sql.any(
+                List.of(Action.isAny(Action.EXTRA), new KeyCheck(engine, rules.key()).anyNull())));
+  }
+
+  /** Forgets the differences that do not meet a condition. */
+  public void keep(String condition) {
+    engine.execute("DELETE FROM " + relation + " WHERE NOT (" + condition + ")");
+  }
+
+  /** The keys of the differences that meet a condition. */
+  public KeySet keys(String condition) {
+    return KeySet.of(
+        engine,
+        "_lockstep_sought",
+        rules.key(),
+        "(SELECT * FROM " + relation + " WHERE " + condition + ")");
+  }
+
+  /**
+   * Forgets the absent rows that an earlier look did not find too, among those that meet a
+   * condition.
+   */
+  public void keepAbsentRowsOf(Differences earlier, String condition) {
+    engine.execute(
+        "DELETE FROM %1$s AS source WHERE %2$s AND NOT EXISTS (SELECT 1 FROM (SELECT * FROM %3$s WHERE %2$s AND %4$s) AS target WHERE %5$s)"
+            .formatted(
+                relation,
+                Action.isAny(Action.ABSENT),
+                earlier.relation,
+                condition,
+                target.sameAddress()));
+  }
+
+  /** Why the absent rows may not be deleted, if there are too many of them. */
+  public Optional<String> shrinkage(String condition) {
+    return ShrinkGuard.objection(
+        rules.options(),
+        Changes.tally(engine, "(SELECT * FROM " + relation + " WHERE " + condition + ")"),
+        rules.hasUniqueKey(),
+        () -> target.count(engine, rules));
+  }
+
+  /**
+   * Turns them into changes that mend them.
+   *
+   * @param stored the table as a commit addresses it
+   * @param unchanged source rows that are stored as they are
+   * @param passedOver source rows that lost to another, or that the rules leave alone
+   */
+  public Changes mend(MergeRules plain, Target stored, long unchanged, long passedOver) {
+    engine.execute(
+        "UPDATE %s SET %s = %s WHERE %s"
+            .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));
+    Map<Action, Long> actions = Changes.tally(engine, relation);
+    Counts counts =
+        new Counts(
+            Changes.sum(actions, Action.INSERT),
+            Changes.sum(actions, Action.UPDATE, Action.FILL),
+            unchanged,
+            passedOver,
+            Changes.sum(actions, Action.DELETE, Action.ABSENT));
+    boolean staysUnique =
+        plain.hasUniqueKey() && stored.schema().provesUnique(Columns.names(plain.key()));
+    return new Changes(relation, plain, stored, actions, counts, staysUnique);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * Some keys, in the destination's engine and types.
+ *
+ * @param relation has at least the key's columns, and may hold a key more than once
+ */
+public record KeySet(Engine engine, String relation, List<Column> key) {
+  /** Copies the keys of some rows to a scratch table. */
+  public static KeySet of(Engine engine, String name, List<Column> key, String rows) {
+    String table =
+        engine.scratch(
+            name,
+            "SELECT %s FROM %s AS source".formatted(Sql.list(key, engine.dialect()::quote), rows));
+    engine.analyze(table, key);
+    return new KeySet(engine, table, key);
+  }
+
+  public boolean isEmpty() {
+    return !engine.exists(relation + " AS keys", "1 = 1");
+  }
+
+  /** True where the aliased row has one of the keys. */
+  public String holds(String alias) {
+    return "EXISTS (SELECT 1 FROM %s AS keys WHERE %s)"
+        .formatted(relation, new Equality(engine.dialect()).sameKey(alias, "keys", key));
+  }
+
+  /** The distinct values of one part, as text. */
+  public List<String> values(Column part, int limit) {
+    Dialect dialect = engine.dialect();
+    return Sql.each(
+        engine.query(
+            "SELECT DISTINCT %s FROM %s AS keys WHERE %s IS NOT NULL LIMIT %s"
+                .formatted(
+                    dialect.bytewise(dialect.asText(dialect.quote(part))),
+                    relation,
+                    dialect.quote(part),
+                    limit)),
+        row -> row.text(0));
+  }
+
+  /** A query for the staged rows that have one of the keys, still in their staged types. */
+  public String select(String stage, List<Column> staged) {
+    Dialect dialect = engine.dialect();
+    List<Column> fitted = new ArrayList<>();
+    StringJoiner own = new StringJoiner(", ");
+    StringJoiner converted = new StringJoiner(", ");
+    for (Column part : key) {
+      Column alias = new Column("_lockstep_key" + fitted.size(), part.type(), part.traits());
+      fitted.add(alias);
+      own.add(dialect.quote(part) + " AS " + alias.name());
+      converted.add(
+          new Conversion(dialect, Columns.get(staged, part.name()).type(), part.type())
+                  .apply(dialect.quote(part))
+              + " AS "
+              + alias.name());
+    }
+    KeySet renamed =
+        new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS keys)", fitted);
+    return "SELECT %s FROM (SELECT source.*, %s FROM %s AS source) AS source WHERE %s"
+        .formatted(Sql.list(staged, dialect::quote), converted, stage, renamed.holds("source"));
+  }
+}

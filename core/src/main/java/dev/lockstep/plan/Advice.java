@@ -1,0 +1,77 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.sync.Standing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The strategy that suits a table.
+ *
+ * @param key for merge, always; for replace, if one is declared
+ * @param reason the evidence, then the conclusion, a sentence each
+ */
+record Advice(Strategy strategy, List<String> key, List<String> cursor, List<String> reason) {
+  /** Comparing this many rows takes a second or two. */
+  private static final long SMALL = 300_000;
+
+  static boolean isSmall(Inspection.Size size) {
+    return size.rows() <= SMALL;
+  }
+
+  /** The cursor is looked for only if it could decide. */
+  static Advice of(Inspection.Size size, Choice key, Supplier<Choice> findCursor) {
+    List<String> reason = new ArrayList<>(List.of(size + ".", key.evidence()));
+    if (isSmall(size)) {
+      reason.add("It is small enough to compare whole on every run, which brings deletes too.");
+      return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
+    } else if (!key.isFound()) {
+      reason.add(
+          "Without a key, a changed row cannot be found again, so every run compares all rows.");
+      return new Advice(Strategy.REPLACE, List.of(), List.of(), reason);
+    }
+    Choice cursor = findCursor.get();
+    reason.add(cursor.evidence());
+    if (!cursor.isFound()) {
+      reason.add("Without a usable cursor, every run has to compare all rows.");
+      return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
+    }
+    reason.add(
+        "It is large, so only changes are read. A cursor sees no delete: check finds those, and heal removes them.");
+    return new Advice(Strategy.MERGE, key.columns(), cursor.columns(), reason);
+  }
+
+  /** For a table whose options ask for a result that neither a plain merge nor replace gives. */
+  static Optional<Advice> settled(Standing standing) {
+    String reason;
+    if (standing.strategy() == Strategy.SCD2) {
+      reason = "Only scd2 keeps each row's history.";
+    } else if (standing.strategy() == Strategy.APPEND) {
+      reason = "Only append never changes a stored row.";
+    } else if (standing.changesOnly()) {
+      reason = "The source holds only changes, so absence must not delete.";
+    } else {
+      Optional<Option> special =
+          Stream.of(
+                  Option.REPLACE_GROUPS,
+                  Option.MERGE_UPDATE_COLUMNS,
+                  Option.MERGE_EXCLUDE_COLUMNS,
+                  Option.UPDATE_WHEN)
+              .filter(
+                  option ->
+                      option == Option.REPLACE_GROUPS
+                          ? standing.options().isOn(option)
+                          : standing.options().has(option))
+              .findFirst();
+      if (special.isEmpty()) {
+        return Optional.empty();
+      }
+      reason = "The table uses " + special.get() + ", which replace does not have.";
+    }
+    return Optional.of(new Advice(standing.strategy(), List.of(), List.of(), List.of(reason)));
+  }
+}

@@ -1,0 +1,147 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.pipeline.TableSelection;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.state.TableState;
+import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.SourceTables;
+import dev.lockstep.text.Errors;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The {@code init} command: inspects a source's tables, and drafts a pipeline file for them. */
+public record Init(PipelineSpec spec, RunSettings settings) {
+  public Init {
+    if (!spec.entries().isEmpty()) {
+      throw Errors.usage(
+          "init makes a pipeline file, so it takes a source and a destination, not a file.");
+    }
+    spec = spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
+  }
+
+  public String draft() {
+    try (Connectors connectors = new Connectors(settings.memory())) {
+      SourceTables sources = new SourceTables(spec, connectors);
+      sources.check();
+      List<TableSpec> tables = TableSelection.select(spec, sources::candidates);
+      if (tables.isEmpty()) {
+        throw Errors.usage("No table is selected. Check --table and --exclude.");
+      }
+      TableSpec first = tables.get(0);
+      PipelineDraft draft =
+          new PipelineDraft(
+              anchored(first, Option.SOURCE, connectors),
+              anchored(first, Option.DESTINATION, connectors));
+      Set<String> taken = filledByOthers(connectors, tables);
+      int added = 0;
+      try (Source source = connectors.source(first.source(), null)) {
+        for (TableSpec table : tables) {
+          added += add(draft, source, table.name(), taken) ? 1 : 0;
+        }
+      }
+      if (added == 0) {
+        throw Errors.refused("No table could be put into the file. The warnings say why.");
+      }
+      return draft.toString();
+    }
+  }
+
+  /**
+   * A relative path in a file starts at that file's folder, and where it will be saved is not
+   * known.
+   */
+  private static String anchored(TableSpec table, Option option, Connectors connectors) {
+    String url = table.options().text(option).orElseThrow();
+    Endpoint endpoint = table.options().endpoint(option).orElseThrow();
+    if (connectors
+        .place(endpoint)
+        .equals(connectors.place(Endpoint.parse(url, endpoint.folder().resolve("elsewhere"))))) {
+      return url;
+    } else if (endpoint.isFiles()) {
+      return endpoint.path().toString();
+    }
+    String[] parts = endpoint.location().split("(?=\\?\\w+=)", 2);
+    return endpoint.scheme()
+        + ":"
+        + new Endpoint(endpoint.scheme(), parts[0], endpoint.folder()).path()
+        + (parts.length > 1 ? parts[1] : "");
+  }
+
+  /** A file that spells out replace would pass the guard that keeps such tables. */
+  private Set<String> filledByOthers(Connectors connectors, List<TableSpec> tables) {
+    Set<String> names = new HashSet<>();
+    try (Destination destination = connectors.destination(tables.get(0).destination())) {
+      for (TableSpec table : tables) {
+        try {
+          DestinationTable stored = destination.table(table.name());
+          if (stored.schema().isPresent()
+              && stored.records().state().map(TableState::strategy).isEmpty()
+              && destination.engine().exists(stored.someRows(), "1 = 1")) {
+            names.add(table.name());
+          }
+        } catch (LockstepException e) {
+          settings.listener().warning(table.name(), e.getMessage());
+        }
+      }
+    } catch (LockstepException e) {
+      settings
+          .listener()
+          .warning(
+              "destination",
+              "It was not looked at, so the file may replace tables that are there: "
+                  + e.getMessage());
+    }
+    return names;
+  }
+
+  private boolean add(PipelineDraft draft, Source source, String name, Set<String> taken) {
+    settings.listener().progress(name, "inspecting", 0, 0);
+    try {
+      SourceTable table = source.table(name, List.of(), Optional.empty());
+      if (table.schema().columns().isEmpty()) {
+        throw Errors.refused("It has no file to tell its columns by.");
+      }
+      Inspection inspection =
+          new Inspection(source.engine(), name, table.relation(), table.schema());
+      Inspection.Size size = inspection.size();
+      Advice advice =
+          Advice.of(
+              size,
+              Advice.isSmall(size) ? inspection.declaredKey() : inspection.key(),
+              inspection::cursor);
+      if (advice.strategy() == Strategy.REPLACE && taken.contains(name)) {
+        throw Errors.refused(
+            "The destination has such a table, with rows that Lockstep did not write. If they are to be replaced, add it with strategy: replace.");
+      }
+      // A sync would take a primary key that does not hold for the key; a query has none.
+      boolean misleads = advice.key().isEmpty() && !table.schema().primaryKey().isEmpty();
+      draft.add(
+          name,
+          advice,
+          misleads
+              ? Optional.of("SELECT * FROM " + source.engine().dialect().quote(name))
+              : Optional.empty());
+      return true;
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT
+          || e.kind() == LockstepException.Kind.LOCKED) {
+        throw e;
+      }
+      settings.listener().warning(name, "Left out: " + e.getMessage());
+      draft.leaveOut(name, e.getMessage());
+      return false;
+    }
+  }
+}

@@ -1,0 +1,186 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.sync.Cursor;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Looks at a source table for its size, a key and a cursor.
+ *
+ * @param relation what to put after FROM
+ */
+record Inspection(Engine engine, String table, String relation, TableSchema schema) {
+  /** A statistic this large decides the strategy, however far it is off. */
+  private static final long SURELY_LARGE = 2_000_000;
+
+  /** Every run reads the rows whose cursor is NULL, so there may be one in this many. */
+  private static final int ROWS_PER_NULL = 10;
+
+  private static final Pattern CHANGED =
+      Pattern.compile(
+          ".*\\b(upd|modif|mod\\b|chang|edit|mtime|lastmod|lastupd|write date|actualiz|cambio).*");
+  private static final Pattern CREATED =
+      Pattern.compile(".*\\b(crea|insert|added|ctime|alta\\b).*");
+  private static final Pattern PERSON = Pattern.compile(".*\\b(by|user|por|usuario)\\b.*");
+
+  /** How many rows a table has. */
+  record Size(long rows, boolean estimated) {
+    @Override
+    public String toString() {
+      return (estimated ? "About " : "") + Words.count(rows, "row");
+    }
+  }
+
+  Size size() {
+    return schema.estimatedRows() >= SURELY_LARGE
+        ? new Size(schema.estimatedRows(), true)
+        : new Size(engine.count("SELECT count(*) FROM " + relation + " AS source"), false);
+  }
+
+  /** The primary key, or else a unique index, that identifies every row. */
+  Choice declaredKey() {
+    List<List<String>> candidates = new ArrayList<>(schema.uniqueKeys());
+    candidates.sort(
+        Comparator.<List<String>>comparingInt(List::size).thenComparing(List::toString));
+    if (!schema.primaryKey().isEmpty()) {
+      candidates.add(0, schema.primaryKey());
+    }
+    return firstThatHolds(candidates, "It has no primary key or unique index.");
+  }
+
+  /** Failing a declared key, a column that is named like one and proves to be one. */
+  Choice key() {
+    Choice declared = declaredKey();
+    if (declared.isFound()) {
+      return declared;
+    }
+    String owner = words(table).replace(" ", "");
+    List<List<String>> named =
+        Columns.names(schema.columns()).stream()
+            .filter(
+                name -> {
+                  String plain = words(name).replace(" ", "");
+                  String rest = plain.replaceFirst("^id|id$", "");
+                  return !rest.equals(plain)
+                      && (rest.isEmpty()
+                          || (owner.startsWith(rest) && owner.length() - rest.length() <= 2));
+                })
+            .map(List::of)
+            .toList();
+    return firstThatHolds(named, declared.evidence());
+  }
+
+  private Choice firstThatHolds(List<List<String>> candidates, String otherwise) {
+    List<String> faults = new ArrayList<>();
+    for (List<String> names : candidates) {
+      List<Column> key = Columns.named(schema.columns(), names, Option.KEY);
+      Optional<String> fault = fault(key);
+      if (fault.isEmpty()) {
+        String proof =
+            names.equals(schema.primaryKey())
+                ? "is the primary key"
+                : schema.provesUnique(names)
+                    ? "has a unique index, and is never NULL"
+                    : "was found unique and never NULL";
+        return new Choice(names, "The key (%s) %s.".formatted(String.join(", ", names), proof));
+      }
+      faults.add("(%s) is no key: %s.".formatted(String.join(", ", names), fault.get()));
+    }
+    return Choice.none(faults.isEmpty() ? otherwise : faults.get(0));
+  }
+
+  private Optional<String> fault(List<Column> key) {
+    KeyCheck check = new KeyCheck(engine, key);
+    if (key.stream().anyMatch(part -> part.type().kind().isFloat())) {
+      return Optional.of("it is floating point");
+    }
+    Optional<String> nulls =
+        Columns.areNeverNull(key)
+            ? Optional.empty()
+            : check
+                .nullRows(relation)
+                .map(fault -> "it is NULL in " + Words.count(fault.rows(), "row"));
+    return nulls.isPresent() || schema.provesUnique(Columns.names(key))
+        ? nulls
+        : check
+            .repeatedRows(relation)
+            .map(fault -> "it has " + Words.count(fault.rows(), "repeat"));
+  }
+
+  /** A time that is named like one of change. One of creation alone would miss every edit. */
+  Choice cursor() {
+    List<Column> created = times(CREATED);
+    Choice refused = Choice.none("No time column is named like one that moves when a row changes.");
+    for (Column changed : times(CHANGED)) {
+      Choice alone = cursor(List.of(changed));
+      Choice choice =
+          alone.isFound() || created.isEmpty() || created.contains(changed)
+              ? alone
+              : cursor(List.of(changed, created.get(0)));
+      // A column that is NULL in every row is not kept up, and no fallback makes up for that.
+      if (choice.isFound()
+          && (alone.isFound()
+              || engine.exists(
+                  relation + " AS source", engine.dialect().quote(changed) + " IS NOT NULL"))) {
+        return alone.isFound()
+            ? alone
+            : new Choice(choice.columns(), alone.evidence() + " " + choice.evidence());
+      }
+      refused = alone;
+    }
+    return refused;
+  }
+
+  /** These columns, if they have a value in nearly every row. */
+  Choice cursor(List<Column> columns) {
+    Cursor cursor = Cursor.of(engine.dialect(), columns);
+    Cursor.Population population =
+        cursor.isNeverNull() ? new Cursor.Population(1, 0) : cursor.population(engine, relation);
+    String state = population.nulls() == 0 ? "has a value in every row" : "is " + population;
+    boolean lacksIndex =
+        engine.dialect().blockRows() == 0 && !schema.indexed().containsAll(Columns.names(columns));
+    if (population.nulls() * ROWS_PER_NULL > population.rows()) {
+      return Choice.none("The cursor (%s) %s.".formatted(cursor.name(), state));
+    }
+    return new Choice(
+        Columns.names(columns),
+        "The cursor (%s) %s%s."
+            .formatted(
+                cursor.name(), state, lacksIndex ? "; index it, or each run scans the table" : ""));
+  }
+
+  /** The finest first, then those that are indexed. */
+  private List<Column> times(Pattern name) {
+    return schema.columns().stream()
+        .filter(
+            column ->
+                column.type().kind().isMoment()
+                    || (column.type().kind() == Kind.TEXT
+                        && !PERSON.matcher(words(column.name())).matches()))
+        .filter(column -> name.matcher(words(column.name())).matches())
+        .sorted(
+            Comparator.comparing((Column column) -> column.type().kind() == Kind.TEXT)
+                .thenComparing(column -> column.type().kind() == Kind.DATE)
+                .thenComparing(column -> !schema.indexed().contains(column.name())))
+        .toList();
+  }
+
+  /** "last modified at", from LastModifiedAt or last_modified_at. */
+  private static String words(String name) {
+    return name.replaceAll("(\\p{Ll})(\\p{Lu})", "$1 $2")
+        .replaceAll("[^\\p{L}\\d]+", " ")
+        .toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.TablePlan;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.Report;
+import dev.lockstep.sync.TableRun;
+import dev.lockstep.sync.Task;
+
+/** The {@code plan} command. */
+public final class PlanTask implements Task<TablePlan> {
+  @Override
+  public boolean writes(TableSpec table) {
+    return false;
+  }
+
+  @Override
+  public TablePlan run(TableRun table) {
+    Preview preview = new Preview();
+    return preview.with(table.run(preview::make));
+  }
+
+  @Override
+  public TablePlan failed(Report report, LockstepException cause) {
+    return new Preview().with(report.failed(cause));
+  }
+}

@@ -1,0 +1,223 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.Finding;
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TablePlan;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Counts;
+import dev.lockstep.merge.Fitting;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.sync.Cursor;
+import dev.lockstep.sync.Extent;
+import dev.lockstep.sync.ForeignWrites;
+import dev.lockstep.sync.Intent;
+import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Landing;
+import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.Preflight;
+import dev.lockstep.sync.PreflightFinding;
+import dev.lockstep.sync.SourceQuery;
+import dev.lockstep.sync.Stage;
+import dev.lockstep.sync.Standing;
+import dev.lockstep.sync.Window;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A sync stopped before its first write, and what it had found by then. Not thread-safe. */
+final class Preview {
+  private record Result(
+      @Override SyncResult result,
+      @Override List<Finding> findings,
+      @Override @Nullable String advisedStrategy,
+      @Override @Nullable String reason,
+      @Override List<String> statements)
+      implements TablePlan {}
+
+  private final Map<Finding.Check, Finding> findings = new EnumMap<>(Finding.Check.class);
+  private final List<String> statements = new ArrayList<>();
+  private @Nullable Advice advice;
+
+  TablePlan with(SyncResult result) {
+    return new Result(
+        result,
+        List.copyOf(findings.values()),
+        advice == null ? null : advice.strategy().toString(),
+        advice == null ? null : String.join(" ", advice.reason()),
+        statements.stream().map(Secrets::mask).toList());
+  }
+
+  void make(Job job) {
+    findings.clear();
+    statements.clear();
+    Standing standing = Standing.of(job);
+    advice = Advice.settled(standing).orElse(null);
+    Intent intent = aboutSchema(() -> new Intent(job, standing, Extent.SINCE_LAST_RUN));
+    Optional<Plan> plan = intent.plan();
+    if (plan.isPresent()) {
+      preflight(job, intent, plan.get());
+    } else {
+      add(ForeignWrites.find(job, standing));
+    }
+    for (Finding finding : findings.values()) {
+      if (finding.level() == Finding.Level.ERROR) {
+        throw intent.explain(Errors.refused("%s", finding.message()));
+      }
+    }
+    standing.admit(job);
+    standing.archive(job);
+    if (plan.isPresent()) {
+      intent.arrange();
+      Window window = intent.window();
+      job.report()
+          .committed(
+              job.report()
+                  .ifCommitted(count(job, intent.landing(window), window), window.nextCursor()));
+      warnOfWhatItCannotKnow(job, intent);
+    }
+  }
+
+  private void add(Finding finding) {
+    findings.put(finding.check(), finding);
+  }
+
+  /** A refusal is then a finding too. */
+  private <T> T aboutSchema(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.REFUSED) {
+        add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
+      }
+      throw e;
+    }
+  }
+
+  /** A source of changes may repeat a key from one batch to the next. */
+  private void preflight(Job job, Intent intent, Plan plan) {
+    job.report().progress("inspecting", 0, 0);
+    Standing standing = intent.standing();
+    boolean nextBatch = standing.changesOnly() && intent.continues() && !standing.usesLedger();
+    SourceQuery rows =
+        SourceQuery.of(
+            job.source().engine(),
+            plan,
+            Window.start(plan, nextBatch ? standing.state().cursor() : null));
+    new Preflight(job, standing, rows).findings().forEach(this::add);
+    add(schema(plan, List.of()));
+    if (advice == null) {
+      advice = advise(job, plan, rows.whole());
+    }
+  }
+
+  private Advice advise(Job job, Plan plan, SourceQuery rows) {
+    TableSchema schema = plan.source().schema();
+    long estimate = plan.rules().options().has(Option.WHERE) ? 0 : schema.estimatedRows();
+    Inspection inspection =
+        new Inspection(
+            rows.engine(),
+            job.spec().sourceTable(),
+            "(" + rows.select("*") + ")",
+            new TableSchema(
+                schema.columns(),
+                schema.primaryKey(),
+                schema.uniqueKeys(),
+                schema.indexed(),
+                estimate));
+    Inspection.Size size = inspection.size();
+    List<String> names = Columns.names(plan.key());
+    boolean holds =
+        findings.values().stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR);
+    Choice key;
+    if (names.isEmpty()) {
+      key = Advice.isSmall(size) ? inspection.declaredKey() : inspection.key();
+    } else {
+      key =
+          new Choice(
+              holds ? names : List.of(),
+              "The key (%s) %s."
+                  .formatted(
+                      String.join(", ", names), holds ? "is sound" : "does not identify a row"));
+    }
+    Cursor cursor = plan.cursor();
+    return Advice.of(
+        size,
+        key,
+        () -> cursor == null ? inspection.cursor() : inspection.cursor(cursor.columns()));
+  }
+
+  private static Finding schema(Plan plan, List<Column> widened) {
+    Function<List<Column>, String> typed =
+        columns -> Sql.list(columns, column -> "\"" + column.name() + "\" " + column.type());
+    if (plan.stored() == null) {
+      return PreflightFinding.ok(
+          Finding.Check.SCHEMA,
+          "The table will be created, with "
+              + Words.count(plan.columns().size(), "column")
+              + " from the source.");
+    }
+    StringJoiner changes = new StringJoiner(" and ", "The sync will ", ".");
+    if (!plan.missing().isEmpty()) {
+      changes.add("add " + typed.apply(plan.missing()));
+    }
+    if (!widened.isEmpty()) {
+      changes.add("widen to " + typed.apply(widened));
+    }
+    int count = plan.missing().size() + widened.size();
+    return count == 0
+        ? PreflightFinding.ok(Finding.Check.SCHEMA, "The destination has every column.")
+        : PreflightFinding.warning(Finding.Check.SCHEMA, count, changes.toString());
+  }
+
+  private Counts count(Job job, Landing landing, Window window) {
+    Plan plan = landing.plan();
+    SourceQuery query = window.query();
+    statements.add("-- In the source\n" + query.reading(read -> {}).query());
+    if (plan.stored() == null && plan.rules().takesRowsAsTheyAre()) {
+      statements.add(
+          "-- The rows are loaded in bulk into a hidden table, which then becomes "
+              + job.engine().dialect().quote(job.spec().destinationTable()).replaceAll("\\R", " "));
+      return Counts.inserts(query.engine().count(query.select("count(*)")));
+    }
+    Stage stage = Stage.of(job, plan, window);
+    job.engine().analyze(stage.relation(), plan.rules().key());
+    Fitting fitting =
+        aboutSchema(() -> Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged()));
+    add(schema(plan, fitting.widened()));
+    statements.add(
+        "-- In the destination, once those rows are loaded in bulk into _lockstep_stage");
+    Changes changes = landing.foresee(new Watched(job.engine(), statements), stage, fitting);
+    statements.addAll(job.table().statements(changes));
+    return changes.counts();
+  }
+
+  private static void warnOfWhatItCannotKnow(Job job, Intent intent) {
+    if (intent.standing().state().load() != null) {
+      job.report()
+          .warn(
+              "A first load is unfinished. These counts are of all of it; the sync counts what is left.");
+    }
+    if (intent.source().origin().hasMore()) {
+      job.report().warn("These counts are of the first batch; files with other columns follow it.");
+    }
+    if (intent.standing().options().has(Option.AFTER)) {
+      job.report()
+          .warn(
+              "These counts are from what the tables named in after hold now, before their sync.");
+    }
+  }
+}

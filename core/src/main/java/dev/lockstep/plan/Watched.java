@@ -1,0 +1,55 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.util.List;
+
+/** An engine that remembers the statements by which it makes and changes tables. */
+record Watched(Engine engine, List<String> statements) implements Engine {
+  @Override
+  public Dialect dialect() {
+    return engine.dialect();
+  }
+
+  @Override
+  public long execute(String sql) {
+    statements.add(sql);
+    return engine.execute(sql);
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    return engine.query(sql);
+  }
+
+  @Override
+  public String scratch(String name, List<Column> columns) {
+    return engine.scratch(name, columns);
+  }
+
+  @Override
+  public String scratch(String name, String query) {
+    statements.add("CREATE TEMPORARY TABLE " + name + " AS\n" + query);
+    return engine.scratch(name, query);
+  }
+
+  @Override
+  public void analyze(String table, List<Column> columns) {
+    engine.analyze(table, columns);
+  }
+
+  @Override
+  public long load(String table, List<Column> into, Reading reading) {
+    return engine.load(table, into, reading);
+  }
+
+  @Override
+  public Rows read(Reading reading, List<ColumnType> as) {
+    return engine.read(reading, as);
+  }
+}

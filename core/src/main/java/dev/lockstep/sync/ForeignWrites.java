@@ -1,0 +1,55 @@
+package dev.lockstep.sync;
+
+import static dev.lockstep.Finding.Check.FOREIGN_WRITES;
+
+import dev.lockstep.Finding;
+import dev.lockstep.text.Words;
+
+/** Looks for signs that another program has written the table. Finding none proves nothing. */
+public final class ForeignWrites {
+  private static final String NEXT_STEP = " check shows whether it still equals the source.";
+
+  private ForeignWrites() {}
+
+  public static Finding find(Job job, Standing standing) {
+    if (standing.lost()) {
+      return PreflightFinding.warning(
+          FOREIGN_WRITES, 0, "The destination table " + standing.loss() + " since the last run.");
+    } else if (!standing.filled()) {
+      return PreflightFinding.ok(FOREIGN_WRITES, "The destination has no rows.");
+    }
+    long rows = countRows(job);
+    if (!standing.wasSynced()) {
+      return PreflightFinding.warning(
+          FOREIGN_WRITES,
+          rows,
+          "The destination table has %s that no sync wrote.".formatted(Words.count(rows, "row"))
+              + NEXT_STEP);
+    }
+    Long left = standing.state().rows();
+    if (left != null && left != rows) {
+      return PreflightFinding.warning(
+          FOREIGN_WRITES,
+          Math.abs(rows - left),
+          "Another program has written the destination table: it has %s where Lockstep left %s."
+                  .formatted(Words.count(rows, "row"), Words.number(left))
+              + NEXT_STEP);
+    }
+    return job.table()
+        .foreignWrites()
+        .map(
+            writes ->
+                PreflightFinding.warning(
+                    FOREIGN_WRITES,
+                    writes.count(),
+                    "Another program has written the destination table since the last run (%s)."
+                            .formatted(Words.count(writes.count(), writes.unit()))
+                        + NEXT_STEP))
+        .orElse(PreflightFinding.ok(FOREIGN_WRITES, "There is no sign of another writer."));
+  }
+
+  /** The number that the state remembers; scd2's closed rows count too. */
+  public static long countRows(Job job) {
+    return job.engine().count("SELECT count(*) FROM " + job.table().relation() + " AS target");
+  }
+}
