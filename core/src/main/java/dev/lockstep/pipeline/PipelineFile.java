@@ -18,7 +18,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 /** Reads a pipeline file into a {@link PipelineSpec}. */
 public final class PipelineFile {
   private static final List<String> SECTIONS =
-      List.of("source", "destination", "defaults", "tables");
+      List.of("source", "destination", "defaults", "tables", "loki", "webhook");
 
   private final YamlFile yaml;
   private final Path folder;
@@ -42,18 +42,23 @@ public final class PipelineFile {
   private PipelineSpec read() {
     Options defaults = Options.NONE;
     Map<String, Options> entries = new LinkedHashMap<>();
+    Receivers.Loki loki = null;
+    HttpTarget webhook = null;
     for (Field section : yaml.fields()) {
       switch (section.name()) {
         case "source", "destination" -> defaults = with(defaults, section, Level.DEFAULT);
         case "defaults" -> defaults = defaults.overriddenBy(options(section, Level.DEFAULT));
         case "tables" -> entries.putAll(tables(section));
+        case "loki" -> loki = new ReceiverSections(yaml, environment).loki(section);
+        case "webhook" -> webhook = new ReceiverSections(yaml, environment).webhook(section);
         default ->
             throw Errors.usage(
                 "%sUnknown section \"%s\". %s",
                 section.origin(), section.name(), Words.suggest(section.name(), SECTIONS));
       }
     }
-    return new PipelineSpec(defaults, entries, Options.NONE, List.of(), List.of());
+    return new PipelineSpec(
+        defaults, entries, Options.NONE, List.of(), List.of(), new Receivers(loki, webhook));
   }
 
   private Map<String, Options> tables(Field section) {

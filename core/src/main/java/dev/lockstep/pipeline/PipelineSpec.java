@@ -19,22 +19,25 @@ public record PipelineSpec(
     Map<String, Options> entries,
     Options overrides,
     List<String> included,
-    List<String> excluded) {
+    List<String> excluded,
+    Receivers receivers) {
   public static final PipelineSpec EMPTY =
-      new PipelineSpec(Options.NONE, Map.of(), Options.NONE, List.of(), List.of());
+      new PipelineSpec(Options.NONE, Map.of(), Options.NONE, List.of(), List.of(), Receivers.NONE);
 
   public PipelineSpec including(List<String> names) {
-    return new PipelineSpec(defaults, entries, overrides, joined(included, names), excluded);
+    return new PipelineSpec(
+        defaults, entries, overrides, joined(included, names), excluded, receivers);
   }
 
   public PipelineSpec excluding(List<String> names) {
-    return new PipelineSpec(defaults, entries, overrides, included, joined(excluded, names));
+    return new PipelineSpec(
+        defaults, entries, overrides, included, joined(excluded, names), receivers);
   }
 
   public PipelineSpec overriding(String name, List<String> values) {
     Setting setting = new Setting(values, Setting.Level.OVERRIDE, "", Path.of("").toAbsolutePath());
     Options changed = overrides.with(Option.parse(name), setting);
-    return new PipelineSpec(defaults, entries, changed, included, excluded);
+    return new PipelineSpec(defaults, entries, changed, included, excluded, receivers);
   }
 
   private static List<String> joined(List<String> first, List<String> second) {

@@ -1,0 +1,16 @@
+package dev.lockstep.pipeline;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Who is told of a pipeline's results; null where the file names nobody. */
+public record Receivers(@Nullable Loki loki, @Nullable HttpTarget webhook) {
+  public static final Receivers NONE = new Receivers(null, null);
+
+  public boolean any() {
+    return loki != null || webhook != null;
+  }
+
+  /** Loki's push endpoint, and the user's labels for every stream. */
+  public record Loki(HttpTarget push, Map<String, String> labels) {}
+}

@@ -1,0 +1,110 @@
+package dev.lockstep.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.CheckResult;
+import dev.lockstep.RunResult;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.TableCheck.Verdict;
+import dev.lockstep.pipeline.HttpTarget;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/**
+ * What the webhook hears of a command in which tables failed.
+ *
+ * @param event "sync", "repair" or "check"
+ * @param tables how many the command had, failed or not
+ */
+record Alert(String event, String runId, int tables, List<Failure> failures) {
+  private static final int MOST_LINES = 10;
+  private static final int MOST_BYTES_A_TABLE = 16_000;
+
+  /** One table, as a line of the summary and as data. */
+  record Failure(String line, Json json) {}
+
+  static Optional<Alert> of(RunResult run) {
+    List<Failure> failures =
+        run.tables().stream()
+            .filter(table -> table.status() == SyncResult.Status.FAILED)
+            .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
+            .toList();
+    boolean repair = run.tables().stream().anyMatch(t -> t.event() == SyncResult.Event.REPAIR);
+    return ifAny(new Alert(repair ? "repair" : "sync", run.runId(), run.tables().size(), failures));
+  }
+
+  static Optional<Alert> of(CheckResult check) {
+    List<Failure> failures =
+        check.tables().stream()
+            .filter(table -> table.verdict() == Verdict.FAIL || table.verdict() == Verdict.ERROR)
+            .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
+            .toList();
+    return ifAny(new Alert("check", check.runId(), check.tables().size(), failures));
+  }
+
+  private static Optional<Alert> ifAny(Alert alert) {
+    return alert.failures.isEmpty() ? Optional.empty() : Optional.of(alert);
+  }
+
+  /** Throws {@link Undelivered} unless the answer is 2xx. */
+  void send(HttpTarget webhook, Duration patience) {
+    Json body =
+        new Json()
+            .put("text", text())
+            .put("event", event)
+            .put("run_id", runId)
+            .put("tables", failures.stream().map(Failure::json).toList());
+    try {
+      int status = new Delivery(webhook, patience).post(body.toString());
+      if (status / 100 != 2) {
+        throw new Undelivered(Delivery.explain(status));
+      }
+    } catch (Undelivered e) {
+      throw new Undelivered("The webhook did not confirm the alert. " + e.getMessage());
+    }
+  }
+
+  private String text() {
+    StringJoiner text = new StringJoiner("\n");
+    text.add(
+        "Lockstep %s failed for %s of %s."
+            .formatted(event, Words.number(failures.size()), Words.count(tables, "table")));
+    failures.stream().limit(MOST_LINES).forEach(failure -> text.add("• " + failure.line()));
+    if (failures.size() > MOST_LINES) {
+      text.add("… and " + Words.number(failures.size() - MOST_LINES) + " more.");
+    }
+    return text.toString();
+  }
+
+  private static String line(SyncResult run) {
+    return ChatText.quote(run.table())
+        + ": "
+        + ChatText.quote(requireNonNullElse(run.error(), "failed"));
+  }
+
+  private static String line(TableCheck check) {
+    StringJoiner parts = new StringJoiner(", ");
+    parts.add(ChatText.quote(check.table()) + ": " + check.verdict());
+    addCount(parts, check.orphans(), "orphaned");
+    addCount(parts, check.missing(), "missing");
+    addCount(parts, check.stale(), "stale");
+    addCount(parts, check.duplicates(), "duplicated");
+    addCount(parts, check.pending(), "pending");
+    addCount(parts, check.healed(), "healed");
+    Optional.ofNullable(check.error())
+        .or(() -> check.warnings().stream().findFirst())
+        .ifPresent(reason -> parts.add(ChatText.quote(reason)));
+    return parts.toString();
+  }
+
+  private static void addCount(StringJoiner parts, long count, String what) {
+    if (count > 0) {
+      parts.add(Words.number(count) + " " + what);
+    }
+  }
+}

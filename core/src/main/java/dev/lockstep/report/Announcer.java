@@ -1,0 +1,78 @@
+package dev.lockstep.report;
+
+import dev.lockstep.CheckResult;
+import dev.lockstep.RunResult;
+import dev.lockstep.SyncListener;
+import dev.lockstep.SyncResult;
+import dev.lockstep.pipeline.HttpTarget;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.Receivers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Sends a command's results to the pipeline's receivers, the webhook first. Trouble with one is a
+ * warning under the name "loki" or "webhook", never an exception. Without a receiver no HTTP class
+ * is loaded. Thread-safe.
+ */
+public final class Announcer {
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  private final Receivers receivers;
+  private final SyncListener listener;
+  private final Duration patience;
+
+  public Announcer(PipelineSpec spec, SyncListener listener) {
+    this(spec, listener, PATIENCE);
+  }
+
+  /** Waits no longer than {@code patience} for each receiver, retries included. */
+  Announcer(PipelineSpec spec, SyncListener listener, Duration patience) {
+    this.receivers = spec.receivers();
+    this.listener = listener;
+    this.patience = patience;
+  }
+
+  /** A line for each table, and an alert if any failed. A locked table has not failed. */
+  public void announce(RunResult run) {
+    if (receivers.any()) {
+      alert(() -> Alert.of(run));
+      log(() -> LokiLine.of(List.of(), run.tables()));
+    }
+  }
+
+  /** A line for each table and each heal, and an alert if any verdict is FAIL or ERROR. */
+  public void announce(CheckResult check, List<SyncResult> heals) {
+    if (receivers.any()) {
+      alert(() -> Alert.of(check));
+      log(() -> LokiLine.of(check.tables(), heals));
+    }
+  }
+
+  private void alert(Supplier<Optional<Alert>> alert) {
+    HttpTarget webhook = receivers.webhook();
+    if (webhook != null) {
+      attempt("webhook", () -> alert.get().ifPresent(found -> found.send(webhook, patience)));
+    }
+  }
+
+  private void log(Supplier<List<LokiLine>> lines) {
+    Receivers.Loki loki = receivers.loki();
+    if (loki != null) {
+      attempt("loki", () -> new LokiPush(loki, patience).send(lines.get()));
+    }
+  }
+
+  private void attempt(String receiver, Runnable sending) {
+    try {
+      sending.run();
+    } catch (Undelivered e) {
+      listener.warning(receiver, e.getMessage());
+    } catch (RuntimeException e) {
+      // A library's message may quote the URL or a header.
+      listener.warning(receiver, "The report could not be sent (" + e.getClass().getName() + ").");
+    }
+  }
+}

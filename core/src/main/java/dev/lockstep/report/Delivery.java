@@ -1,0 +1,141 @@
+package dev.lockstep.report;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.lockstep.pipeline.HttpTarget;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Posts JSON to one receiver. All posts share one deadline, which runs from construction. Nothing
+ * that the receiver or the client says is passed on but the status, since either may quote a
+ * secret.
+ */
+final class Delivery {
+  private static final int MOST_ATTEMPTS = 4;
+
+  /** Java 17 cannot close a client, so there is only one. HTTP/2 would add an Upgrade header. */
+  private static @Nullable HttpClient shared;
+
+  private final HttpTarget target;
+  private final Duration patience;
+  private final HttpClient client = client();
+  private final long deadline;
+
+  Delivery(HttpTarget target, Duration patience) {
+    this.target = target;
+    this.patience = patience;
+    this.deadline = System.nanoTime() + patience.toNanos();
+  }
+
+  private static synchronized HttpClient client() {
+    if (shared == null) {
+      shared =
+          HttpClient.newBuilder()
+              .version(HttpClient.Version.HTTP_1_1)
+              .followRedirects(HttpClient.Redirect.NEVER)
+              .build();
+    }
+    return shared;
+  }
+
+  /**
+   * The last answer's status, after retries of 429 and 5xx.
+   *
+   * @throws Undelivered if there was no answer
+   */
+  int post(String json) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(target.uri())
+            .header("Content-Type", "application/json")
+            .header("User-Agent", "lockstep")
+            .POST(HttpRequest.BodyPublishers.ofString(json));
+    target.headers().forEach(request::header);
+    try {
+      long backoff = patience.toNanos() / 20;
+      for (int attempt = 1; ; attempt++, backoff *= 2) {
+        HttpResponse<?> answer = exchange(request.build());
+        int status = answer.statusCode();
+        long pause = Math.max(backoff, retryAfter(answer));
+        if (!isPassing(status) || attempt == MOST_ATTEMPTS || pause >= nanosLeft()) {
+          return status;
+        }
+        NANOSECONDS.sleep(pause);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new Undelivered("The wait was interrupted.");
+    }
+  }
+
+  /** Sentences on a status that does not confirm. */
+  static String explain(int status) {
+    String answer = "The answer was HTTP " + status + ".";
+    if (status == 401 || status == 403) {
+      return answer + " Check the credentials.";
+    } else if (status == 404 || status == 405) {
+      return answer + " Check the URL.";
+    } else if (status / 100 == 3) {
+      return answer + " Redirects are not followed; give the final URL.";
+    }
+    return answer + (isPassing(status) ? " The server is busy or failing." : "");
+  }
+
+  private static boolean isPassing(int status) {
+    return status == 429 || status / 100 == 5;
+  }
+
+  /** Ends at the answer's headers; its body, which may never end, is not read. */
+  private HttpResponse<?> exchange(HttpRequest request) throws InterruptedException {
+    Future<HttpResponse<InputStream>> pending =
+        client.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream());
+    try {
+      HttpResponse<InputStream> answer = pending.get(nanosLeft(), NANOSECONDS);
+      answer.body().close();
+      return answer;
+    } catch (TimeoutException e) {
+      BigDecimal seconds = BigDecimal.valueOf(patience.toMillis(), 3).stripTrailingZeros();
+      throw new Undelivered("There was no answer within " + seconds.toPlainString() + " s.");
+    } catch (ExecutionException | IOException e) {
+      throw new Undelivered(reason(e));
+    } finally {
+      pending.cancel(true);
+    }
+  }
+
+  private long nanosLeft() {
+    return deadline - System.nanoTime();
+  }
+
+  private static long retryAfter(HttpResponse<?> answer) {
+    String seconds = answer.headers().firstValue("Retry-After").orElse("");
+    return seconds.matches("\\d{1,9}") ? SECONDS.toNanos(Long.parseLong(seconds)) : 0;
+  }
+
+  private static String reason(Throwable failure) {
+    String reason = "The connection ended without an HTTP answer.";
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof SSLException) {
+        return "TLS failed. Check the URL's scheme, and that Java trusts the certificate.";
+      } else if (cause instanceof UnresolvedAddressException) {
+        return "The host name is unknown. Check the URL.";
+      } else if (cause instanceof ConnectException) {
+        reason = "No connection could be made. Check the URL, and that the server is up.";
+      }
+    }
+    return reason;
+  }
+}

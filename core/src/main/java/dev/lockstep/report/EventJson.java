@@ -1,0 +1,84 @@
+package dev.lockstep.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.Difference;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Json;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A result's stored form, within a number of bytes. One that had to be cut has {@code truncated}
+ * and {@code omitted_keys}; its counts are always whole.
+ */
+final class EventJson {
+  private static final int MOST_WARNINGS = 10;
+
+  private EventJson() {}
+
+  static Json of(SyncResult run, int mostBytes) {
+    return fit(RunRecord.toJson(run), "deleted_keys", RunRecord.deletedKeys(run), mostBytes);
+  }
+
+  static Json of(TableCheck check, int mostBytes) {
+    return fit(CheckRecord.toJson(check), "samples", check.samples(), mostBytes);
+  }
+
+  private static Json fit(Json json, String field, List<Difference> keys, int mostBytes) {
+    if (bytes(json) <= mostBytes) {
+      return json;
+    }
+    json.put("truncated", true);
+    if (bytes(keep(0, json, field, keys)) > mostBytes) {
+      // Thirteen texts of six bytes a character then take 78% of the room at most.
+      shortenTexts(json, mostBytes / 100);
+    }
+    int fitting = 0;
+    int tooMany = keys.size() + 1;
+    while (tooMany - fitting > 1) {
+      int middle = (fitting + tooMany) / 2;
+      if (bytes(keep(middle, json, field, keys)) <= mostBytes) {
+        fitting = middle;
+      } else {
+        tooMany = middle;
+      }
+    }
+    return keep(fitting, json, field, keys);
+  }
+
+  private static Json keep(int count, Json json, String field, List<Difference> keys) {
+    return json.put("omitted_keys", keys.size() - count)
+        .put(field, DifferenceRecord.toJson(keys.subList(0, count)));
+  }
+
+  private static void shortenTexts(Json json, int length) {
+    for (String name : List.of("table", "cursor", "error")) {
+      json.scalar(name).ifPresent(text -> json.put(name, shorten(text, length)));
+    }
+    json.put(
+        "warnings",
+        json.texts("warnings").stream()
+            .limit(MOST_WARNINGS)
+            .map(text -> shorten(text, length))
+            .toList());
+    if (json.has("stale_columns")) {
+      json.put("stale_columns", Map.of());
+    }
+  }
+
+  /** The first characters of a text, with an ellipsis if there were more. */
+  static String shorten(String text, int length) {
+    return text.codePointCount(0, text.length()) <= length
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, length)) + "…";
+  }
+
+  static int bytes(Json json) {
+    return json.toString().getBytes(UTF_8).length;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.report;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.text.Json;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One table's event, and the labels that Lockstep gives it. */
+record LokiLine(String job, String table, Json event) {
+  /** Loki's default limit is "256KB"; this is the smaller of its two readings. */
+  private static final int MOST_BYTES = 256_000;
+
+  /** At four bytes a character, within the 2,048 bytes of a label's value. */
+  private static final int LONGEST_TABLE = 500;
+
+  LokiLine {
+    table = EventJson.shorten(table, LONGEST_TABLE);
+  }
+
+  /** Runs come first, since a check's counts are taken after its heal. */
+  static List<LokiLine> of(List<TableCheck> checks, List<SyncResult> runs) {
+    List<LokiLine> lines = new ArrayList<>();
+    for (SyncResult run : runs) {
+      String job =
+          switch (run.event()) {
+            case SYNC, RELOAD -> "lockstep_sync";
+            case REPAIR, HEAL -> "lockstep_heal";
+          };
+      lines.add(new LokiLine(job, run.table(), EventJson.of(run, MOST_BYTES)));
+    }
+    for (TableCheck check : checks) {
+      lines.add(new LokiLine("lockstep_check", check.table(), EventJson.of(check, MOST_BYTES)));
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.lockstep.report;
+
+import dev.lockstep.pipeline.Receivers;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Speaks Loki's push protocol. A retry repeats the same timestamps and lines. */
+record LokiPush(Receivers.Loki loki, Duration patience) {
+  private static final int STORED = 204;
+  private static final int BLOCKED = 260;
+
+  /** Loki refuses for good a push that is larger than its burst size, a few megabytes. */
+  private static final int MOST_BYTES = 1_000_000;
+
+  /** Stops at the first push that is not confirmed, with {@link Undelivered}. */
+  void send(List<LokiLine> lines) {
+    List<List<Json>> pushes = pushes(lines);
+    Delivery delivery = new Delivery(loki.push(), patience);
+    int unconfirmed = lines.size();
+    try {
+      for (List<Json> streams : pushes) {
+        int status = delivery.post(new Json().put("streams", streams).toString());
+        if (status != STORED) {
+          throw new Undelivered(explain(status));
+        }
+        unconfirmed -= streams.size();
+      }
+    } catch (Undelivered e) {
+      throw new Undelivered(
+          "Loki did not confirm " + Words.count(unconfirmed, "event") + ". " + e.getMessage());
+    }
+  }
+
+  /** Lines bear the time of sending, a nanosecond apart: Loki may refuse one that is hours old. */
+  private List<List<Json>> pushes(List<LokiLine> lines) {
+    long time = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
+    List<List<Json>> pushes = new ArrayList<>();
+    int room = 0;
+    for (LokiLine line : lines) {
+      Json stream = stream(line, time++);
+      int bytes = EventJson.bytes(stream);
+      if (bytes > room) {
+        pushes.add(new ArrayList<>());
+        room = MOST_BYTES;
+      }
+      pushes.get(pushes.size() - 1).add(stream);
+      room -= bytes;
+    }
+    return pushes;
+  }
+
+  private Json stream(LokiLine line, long time) {
+    Json labels = new Json().put("job", line.job()).put("table", line.table());
+    loki.labels().forEach(labels::put);
+    return new Json()
+        .put("stream", labels)
+        .put("values", List.of(List.of(Long.toString(time), line.event().toString())));
+  }
+
+  private static String explain(int status) {
+    String answer = Delivery.explain(status);
+    if (status == BLOCKED) {
+      return answer + " Ingestion is blocked for this tenant; ask Loki's operator.";
+    } else if (status / 100 == 2) {
+      return answer + " Loki confirms with 204, so check that the URL is Loki's.";
+    } else if (status == 401) {
+      return answer + " A Loki with several tenants also needs \"tenant\".";
+    }
+    return status == 400 ? answer + " Check Loki's limits on labels and lines." : answer;
+  }
+}
