@@ -1,0 +1,47 @@
+package dev.lockstep.cli.page;
+
+import dev.lockstep.TableCheck;
+import java.util.List;
+
+/** Past verdicts as a row of marks. */
+final class CheckStrip {
+  private static final int HEIGHT = 20;
+
+  private CheckStrip() {}
+
+  /** Takes the checks newest first. A single one is not drawn, since the badge shows it. */
+  static void write(Html html, List<TableCheck> checks) {
+    if (checks.size() < 2) {
+      return;
+    }
+    Slots slots = new Slots(checks.size());
+    String title = "Verdicts of the last " + checks.size() + " checks";
+    html.element("h3", title).open("div", "class", "plot");
+    html.open(
+        "svg",
+        "class",
+        "chart",
+        "width",
+        "100%",
+        "height",
+        HEIGHT + 20,
+        "role",
+        "img",
+        "aria-label",
+        title);
+    html.empty("line", "x2", "100%", "y1", HEIGHT + 0.5, "y2", HEIGHT + 0.5);
+    for (int age = 0; age < checks.size(); age++) {
+      TableCheck check = checks.get(age);
+      Grade.of(check).mark().at(html, slots.centre(age), HEIGHT / 2);
+      slots.tip(html, age, HEIGHT, Wording.time(check.startedAt()) + " " + check.verdict());
+    }
+    slots.dates(
+        html, HEIGHT + 17, checks.get(checks.size() - 1).startedAt(), checks.get(0).startedAt());
+    html.close().open("ul", "class", "legend");
+    for (Grade grade : checks.stream().map(Grade::of).distinct().sorted().toList()) {
+      grade.mark().inline(html.open("li"));
+      html.text(grade.label()).close();
+    }
+    html.close().close();
+  }
+}

@@ -1,0 +1,96 @@
+package dev.lockstep.cli.page;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.Difference;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a check counted, and the keys that it found or that a heal deleted. */
+record Findings(Html html) {
+  private static final int MOST_SAMPLES_OF_A_KIND = 10;
+  private static final int MOST_DELETED_KEYS = 50;
+
+  void write(TableCheck check) {
+    html.open("dl", "class", "counts");
+    count("Source rows", check.sourceRows(), "");
+    count("Destination rows", check.destinationRows(), "");
+    count("Orphans", check.orphans(), Grade.FAIL.tone());
+    count("Missing", check.missing(), Grade.FAIL.tone());
+    count("Stale", check.stale(), Grade.FAIL.tone());
+    count("Duplicates", check.duplicates(), Grade.FAIL.tone());
+    count("Pending", check.pending(), Grade.WARN.tone());
+    count("Healed", check.healed(), "heal");
+    html.close();
+    if (check.unloadedFiles() > 0) {
+      String files = Words.count(check.unloadedFiles(), "file");
+      html.element("p", files + " not loaded yet.", "class", "note warn");
+    }
+    staleColumns(check.staleColumns());
+    samples(check.samples());
+  }
+
+  private void count(String name, long count, String tone) {
+    html.open("div", "class", count == 0 ? "zero" : tone)
+        .element("dt", name)
+        .element("dd", Words.number(count))
+        .close();
+  }
+
+  private void staleColumns(Map<String, Long> columns) {
+    if (!columns.isEmpty()) {
+      String list =
+          columns.entrySet().stream()
+              .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+              .map(column -> column.getKey() + " (" + Words.count(column.getValue(), "row") + ")")
+              .collect(joining(", "));
+      html.element("h3", "Columns that differ").element("p", list);
+    }
+  }
+
+  private void samples(List<Difference> samples) {
+    if (samples.isEmpty()) {
+      return;
+    }
+    boolean columns = samples.stream().anyMatch(sample -> !sample.columns().isEmpty());
+    html.element("h3", "Sample keys").open("table", "class", "samples");
+    html.open("tr").element("th", "Difference").element("th", "Key");
+    (columns ? html.element("th", "Columns") : html).close();
+    Map<String, Integer> shown = new HashMap<>();
+    for (Difference sample : samples) {
+      if (shown.merge(DifferenceRecord.group(sample), 1, Integer::sum) <= MOST_SAMPLES_OF_A_KIND) {
+        html.open("tr")
+            .element("td", Wording.lower(sample.kind()) + (sample.pending() ? ", pending" : ""));
+        html.open("td").element("code", DifferenceRecord.describeKey(sample)).close();
+        (columns ? html.element("td", String.join(", ", sample.columns())) : html).close();
+      }
+    }
+    html.close();
+  }
+
+  void deletedKeys(SyncResult run) {
+    List<Difference> keys = RunRecord.deletedKeys(run);
+    if (keys.isEmpty() || run.deleted() == 0) {
+      return;
+    }
+    String title =
+        "The %s of %s deleted %s"
+            .formatted(
+                Wording.lower(run.event()),
+                Wording.time(run.startedAt()),
+                Words.count(run.deleted(), "row"));
+    List<Difference> shown = keys.subList(0, Math.min(keys.size(), MOST_DELETED_KEYS));
+    html.open("details").element("summary", title);
+    html.element("code", shown.stream().map(DifferenceRecord::describeKey).collect(joining("; ")));
+    if (run.deleted() > shown.size()) {
+      html.text(" and " + Words.number(run.deleted() - shown.size()) + " more");
+    }
+    html.close();
+  }
+}

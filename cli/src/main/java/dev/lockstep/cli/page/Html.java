@@ -1,0 +1,91 @@
+package dev.lockstep.cli.page;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Writes HTML and inline SVG. Every text and every attribute's value is escaped here, and nowhere
+ * else; tags and attributes' names must be constants. Not thread-safe.
+ */
+final class Html {
+  private static final int LONGEST_TEXT = 4000;
+
+  private final StringBuilder out = new StringBuilder("<!DOCTYPE html>\n");
+  private final Deque<String> open = new ArrayDeque<>();
+
+  /** Attributes are given as name, value, name, value. */
+  Html open(String tag, Object... attributes) {
+    open.push(tag);
+    return start(tag, attributes, ">");
+  }
+
+  Html close() {
+    out.append("</").append(open.pop()).append('>');
+    return this;
+  }
+
+  /** An element without content: a void one of HTML, or any of SVG. */
+  Html empty(String tag, Object... attributes) {
+    return start(tag, attributes, "/>");
+  }
+
+  Html element(String tag, String text, Object... attributes) {
+    return open(tag, attributes).text(text).close();
+  }
+
+  /** The page's own style sheet, which is not escaped. */
+  Html style(String css) {
+    out.append("<style>").append(css).append("</style>");
+    return this;
+  }
+
+  /** Cuts a very long text, and spells out characters that would hide or reorder what is shown. */
+  Html text(String text) {
+    text.codePoints().limit(LONGEST_TEXT).forEach(this::escape);
+    if (text.codePointCount(0, text.length()) > LONGEST_TEXT) {
+      out.append('…');
+    }
+    return this;
+  }
+
+  private Html start(String tag, Object[] attributes, String end) {
+    out.append('<').append(tag);
+    for (int at = 0; at < attributes.length; at += 2) {
+      out.append(' ').append(attributes[at]).append("=\"");
+      text(attributes[at + 1].toString());
+      out.append('"');
+    }
+    out.append(end);
+    return this;
+  }
+
+  private void escape(int character) {
+    switch (character) {
+      case '&' -> out.append("&amp;");
+      case '<' -> out.append("&lt;");
+      case '>' -> out.append("&gt;");
+      case '"' -> out.append("&quot;");
+      case '\n', '\t' -> out.append((char) character);
+      default -> {
+        if (isUnprintable(character)) {
+          out.append("\\u%04X".formatted(character));
+        } else {
+          out.appendCodePoint(character);
+        }
+      }
+    }
+  }
+
+  /** Controls, half a surrogate pair, and the marks that set the direction of text. */
+  private static boolean isUnprintable(int character) {
+    return Character.isISOControl(character)
+        || Character.getType(character) == Character.SURROGATE
+        || (character >= 0x202A && character <= 0x202E)
+        || (character >= 0x2066 && character <= 0x2069);
+  }
+
+  @Override
+  public String toString() {
+    return out + "\n";
+  }
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.cli.page;
+
+import java.time.Instant;
+
+/**
+ * A chart's width in equal parts, the newest on the right. Positions are percentages and heights
+ * are pixels, so a chart stretches to any screen and its text does not.
+ */
+record Slots(int count) {
+  private static final double WIDEST_BAR = 4;
+
+  /** Age 0 is the newest. */
+  String centre(int age) {
+    return percent(middle(age));
+  }
+
+  String barLeft(int age) {
+    return percent(middle(age) - bar() / 2);
+  }
+
+  String barRight(int age) {
+    return percent(middle(age) + bar() / 2);
+  }
+
+  String barWidth() {
+    return percent(bar());
+  }
+
+  /** Covers a slot, and says what is in it to a pointer that rests there. */
+  void tip(Html html, int age, int height, String text) {
+    String left = percent(middle(age) - 50.0 / count);
+    html.open(
+        "rect", "class", "slot", "x", left, "width", percent(100.0 / count), "height", height);
+    html.element("title", text).close();
+  }
+
+  void dates(Html html, int y, Instant oldest, Instant newest) {
+    if (count == 1) {
+      html.element("text", Wording.time(newest), "x", "50%", "y", y, "text-anchor", "middle");
+    } else {
+      html.element("text", Wording.time(oldest), "y", y)
+          .element("text", Wording.time(newest), "x", "100%", "y", y, "text-anchor", "end");
+    }
+  }
+
+  private double middle(int age) {
+    return 100 * (count - age - 0.5) / count;
+  }
+
+  private double bar() {
+    return Math.min(WIDEST_BAR, 64.0 / count);
+  }
+
+  private static String percent(double value) {
+    return Math.round(value * 100) / 100.0 + "%";
+  }
+}

@@ -1,0 +1,90 @@
+package dev.lockstep.cli.page;
+
+import dev.lockstep.text.Words;
+import java.time.Instant;
+import java.util.List;
+
+/** The top of the page: a headline, the number of each verdict, and a row for each table. */
+final class Summary {
+  static final String TOP = "summary";
+
+  private Summary() {}
+
+  /** By position, so that no name gets into a link. */
+  static String anchor(int position) {
+    return "table-" + (position + 1);
+  }
+
+  static String headline(List<TableView> tables) {
+    long troubled =
+        tables.stream()
+            .filter(t -> t.grade() == Grade.FAIL || t.grade() == Grade.ERROR || t.syncFailed())
+            .count();
+    long unchecked = count(tables, Grade.NONE);
+    String of = " of " + Words.count(tables.size(), "table");
+    if (tables.isEmpty()) {
+      return "No tables";
+    } else if (troubled > 0) {
+      return Words.number(troubled) + of + (troubled == 1 ? " needs" : " need") + " attention";
+    } else if (unchecked > 0) {
+      return Words.number(unchecked) + of + " not checked yet";
+    }
+    long waiting = count(tables, Grade.WARN);
+    return waiting > 0
+        ? Words.number(waiting) + of + " waiting for the next sync"
+        : Words.number(tables.size()) + of + " passed the last check";
+  }
+
+  static void write(Html html, List<TableView> tables, Instant now) {
+    html.open("header", "id", TOP)
+        .element("p", "Lockstep · " + Wording.time(now) + " · all times in UTC", "class", "soft")
+        .element("h1", headline(tables))
+        .open("ul", "class", "totals");
+    for (Grade grade : Grade.values()) {
+      long count = count(tables, grade);
+      if (count > 0) {
+        grade.badge(html.open("li"));
+        html.element("b", Words.number(count)).close();
+      }
+    }
+    html.close().close();
+    if (tables.isEmpty()) {
+      return;
+    }
+    html.open("div", "class", "card summary").open("table", "aria-label", "Tables, worst first");
+    html.open("tr")
+        .element("th", "Verdict")
+        .element("th", "Table")
+        .element("th", "Differences", "class", "wide")
+        .element("th", "Checked", "class", "wide number")
+        .element("th", "Lag", "class", "number")
+        .close();
+    for (int at = 0; at < tables.size(); at++) {
+      row(html, tables.get(at), anchor(at), now);
+    }
+    html.close().close();
+  }
+
+  private static void row(Html html, TableView view, String anchor, Instant now) {
+    view.grade().badge(html.open("tr").open("td"));
+    html.close().open("td").element("a", view.table(), "href", "#" + anchor);
+    if (view.syncFailed()) {
+      html.element("span", "last sync failed", "class", "flag fail");
+    }
+    String differences = view.lastCheck().map(Wording::differences).orElse(Wording.NOTHING);
+    String checked =
+        view.lastCheck()
+            .map(check -> Wording.since(check.startedAt(), now) + " ago")
+            .orElse("never");
+    String lag = view.lastSync().map(time -> Wording.since(time, now)).orElse(Wording.NOTHING);
+    html.close()
+        .element("td", differences, "class", "wide")
+        .element("td", checked, "class", "wide number")
+        .element("td", lag, "class", "number")
+        .close();
+  }
+
+  private static long count(List<TableView> tables, Grade grade) {
+    return tables.stream().filter(table -> table.grade() == grade).count();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.lockstep.cli.page;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.TableStatus;
+import dev.lockstep.text.Words;
+import java.time.Instant;
+import java.util.Optional;
+
+/** One table's part of the page. */
+record TableSection(Html html, TableView view, Instant now) {
+  void write(String anchor) {
+    html.open("section", "class", "card", "id", anchor).open("header").element("h2", view.table());
+    view.grade().badge(html);
+    html.element("a", "Summary", "href", "#" + Summary.TOP).close();
+    facts();
+    Optional<SyncResult> mending = view.runs().stream().filter(TableView::mends).findFirst();
+    view.lastCheck().ifPresent(this::notes);
+    view.lastRun().ifPresent(this::notes);
+    mending.filter(this::isCurrent).ifPresent(this::notes);
+    view.lastCheck()
+        .filter(check -> check.verdict() != TableCheck.Verdict.ERROR)
+        .ifPresent(check -> new Findings(html).write(check));
+    mending.ifPresent(run -> new Findings(html).deletedKeys(run));
+    RunChart.write(html, view.runs());
+    CheckStrip.write(html, view.checks());
+    PastEvents.write(html, view);
+    html.close();
+  }
+
+  private void facts() {
+    html.open("dl", "class", "facts");
+    view.lastCheck()
+        .map(TableCheck::startedAt)
+        .ifPresentOrElse(
+            time -> fact("Checked", Wording.since(time, now) + " ago", Wording.time(time)),
+            () -> fact("Checked", "never", ""));
+    view.lastSync()
+        .ifPresentOrElse(
+            time -> fact("Lag", Wording.since(time, now), "synced " + Wording.time(time)),
+            () -> fact("Lag", Wording.NOTHING, "no successful sync on record"));
+    fact(
+        "Cursor",
+        view.cursor().orElse("none"),
+        Optional.ofNullable(view.status())
+            .map(TableStatus::strategy)
+            .or(() -> view.lastRun().map(SyncResult::strategy))
+            .map(strategy -> "strategy " + strategy)
+            .orElse(""));
+    view.lastRun()
+        .ifPresentOrElse(
+            run -> fact("Last sync", Wording.outcome(run), Wording.time(run.startedAt())),
+            () -> fact("Last sync", "none on record", ""));
+    html.close();
+    TableStatus status = view.status();
+    if (status != null && status.loadedRows() > 0) {
+      note(
+          Grade.WARN,
+          "First load",
+          "Unfinished after " + Words.count(status.loadedRows(), "row") + ".");
+    }
+  }
+
+  private void fact(String name, String value, String detail) {
+    html.open("div").element("dt", name).open("dd").text(value);
+    html.element("span", detail, "class", "soft").close().close();
+  }
+
+  /** Whether a heal or a repair belongs to the last check, or came after it. */
+  private boolean isCurrent(SyncResult run) {
+    return view.lastCheck()
+        .map(
+            check ->
+                check.runId().equals(run.runId()) || run.startedAt().isAfter(check.startedAt()))
+        .orElse(true);
+  }
+
+  private void notes(TableCheck check) {
+    Optional.ofNullable(check.error()).ifPresent(error -> note(Grade.ERROR, "Check error", error));
+    check.warnings().forEach(warning -> note(Grade.WARN, "Check warning", warning));
+  }
+
+  private void notes(SyncResult run) {
+    String what = "Last " + Wording.lower(run.event()) + " ";
+    Optional.ofNullable(run.error())
+        .ifPresent(error -> note(Grade.FAIL, what + Wording.lower(run.status()), error));
+    run.warnings().forEach(warning -> note(Grade.WARN, what + "warned", warning));
+  }
+
+  private void note(Grade grade, String title, String text) {
+    html.open("p", "class", "note " + grade.tone()).element("b", title + ": ").text(text).close();
+  }
+}

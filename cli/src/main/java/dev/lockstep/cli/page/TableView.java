@@ -1,0 +1,87 @@
+package dev.lockstep.cli.page;
+
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.TableStatus;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the page knows of one table.
+ *
+ * @param check this command's; without one the page shows the last on record
+ * @param runs newest first
+ * @param pastChecks newest first, with or without {@code check}
+ */
+public record TableView(
+    String table,
+    @Nullable TableStatus status,
+    @Nullable TableCheck check,
+    List<SyncResult> runs,
+    List<TableCheck> pastChecks) {
+
+  /** Each known check once, newest first. */
+  List<TableCheck> checks() {
+    TableCheck newest = check != null || status == null ? check : status.lastCheck();
+    if (newest == null) {
+      return pastChecks;
+    }
+    return Stream.concat(
+            Stream.of(newest),
+            pastChecks.stream().filter(past -> !past.runId().equals(newest.runId())))
+        .toList();
+  }
+
+  Optional<TableCheck> lastCheck() {
+    return checks().stream().findFirst();
+  }
+
+  Grade grade() {
+    return lastCheck().map(Grade::of).orElse(Grade.NONE);
+  }
+
+  /** The last sync, successful or not; a heal or a repair is none. */
+  Optional<SyncResult> lastRun() {
+    return Optional.ofNullable(status)
+        .map(TableStatus::lastRun)
+        .or(() -> runs.stream().filter(run -> !mends(run)).findFirst());
+  }
+
+  boolean syncFailed() {
+    return lastRun().filter(run -> run.status() == SyncResult.Status.FAILED).isPresent();
+  }
+
+  /** When the last successful sync of the whole table started. */
+  Optional<Instant> lastSync() {
+    return Stream.of(
+            Optional.ofNullable(status).map(TableStatus::lastSync),
+            lastCheck().map(TableCheck::lastSync))
+        .flatMap(Optional::stream)
+        .max(Comparator.naturalOrder());
+  }
+
+  Optional<String> cursor() {
+    return status != null
+        ? Optional.ofNullable(status.cursor())
+        : lastRun().map(SyncResult::cursor);
+  }
+
+  /** Lower is worse. A failed sync outranks a WARN, whatever an earlier check found. */
+  int rank() {
+    return switch (grade()) {
+      case FAIL -> 0;
+      case ERROR -> 1;
+      case WARN -> syncFailed() ? 2 : 3;
+      case NONE -> syncFailed() ? 2 : 4;
+      case PASS -> syncFailed() ? 2 : 5;
+    };
+  }
+
+  static boolean mends(SyncResult run) {
+    return run.event() == SyncResult.Event.HEAL || run.event() == SyncResult.Event.REPAIR;
+  }
+}
