@@ -211,6 +211,8 @@
           <version>3.5.6</version>
           <configuration>
             <forkCount>2</forkCount>
+            <!-- Tests run much code briefly, so the optimising compiler costs more than it saves. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xmn128m</argLine>
             <systemPropertyVariables>
               <lockstep.root>${maven.multiModuleProjectDirectory}</lockstep.root>
             </systemPropertyVariables>

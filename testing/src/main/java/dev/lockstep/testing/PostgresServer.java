@@ -104,7 +104,7 @@ public final class PostgresServer {
   }
 
   private void start() throws IOException {
-    Path passwordFile = Files.writeString(folder.resolve("password"), password);
+    Path passwordFile = Files.writeString(folder.resolve("password"), Scram.secret(password));
     Files.setOwner(passwordFile, Files.getOwner(folder));
     runAsOwner(
         "initdb",
