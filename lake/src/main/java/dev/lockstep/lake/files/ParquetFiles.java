@@ -42,16 +42,10 @@ final class ParquetFiles {
 
   /** Warnings about how they are read. */
   List<String> notes() {
-    return footers.values().stream()
-        .flatMap(footer -> footer.columnsWith(Footer.Oddity.ZONED_NANOSECONDS).stream())
-        .distinct()
-        .sorted()
-        .map(
-            column ->
-                "The column \""
-                    + column
-                    + "\" has room for nanoseconds and a time zone; it is read as microseconds.")
-        .toList();
+    return Sql.each(
+        Footer.roundedColumns(footers.values()),
+        column ->
+            "The column \"" + column + "\" has room for nanoseconds; it is read as microseconds.");
   }
 
   /** The relation of some of the files, which have the same columns. */

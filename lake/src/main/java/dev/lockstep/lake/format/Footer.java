@@ -20,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What a Parquet file says of its columns.
@@ -70,8 +71,22 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     }
   }
 
+  /** The columns that have one of these oddities in any of the files, by name. */
+  public static List<String> columnsWith(Collection<Footer> footers, Oddity... wanted) {
+    return footers.stream()
+        .flatMap(footer -> Stream.of(wanted).flatMap(oddity -> footer.columnsWith(oddity).stream()))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   public List<String> columnsWith(Oddity oddity) {
     return oddities.keySet().stream().filter(column -> oddities.get(column) == oddity).toList();
+  }
+
+  /** The columns that may hold finer times than the microseconds they are read as, by name. */
+  public static List<String> roundedColumns(Collection<Footer> footers) {
+    return columnsWith(footers, Oddity.INT96, Oddity.ZONED_NANOSECONDS);
   }
 
   /** Refuses what DuckDB would misread without a word. */

@@ -125,17 +125,6 @@ final class ParquetFolder implements TableVersion {
     return List.copyOf(files.get());
   }
 
-  private List<String> oddColumns(Footer.Oddity... wanted) {
-    return footers.get().values().stream()
-        .distinct()
-        .flatMap(footer -> footer.oddities().entrySet().stream())
-        .filter(oddity -> List.of(wanted).contains(oddity.getValue()))
-        .map(Map.Entry::getKey)
-        .distinct()
-        .sorted()
-        .toList();
-  }
-
   @Override
   public List<String> notes() {
     return Stream.concat(roundedColumns().stream(), foldersNamedNull()).toList();
@@ -155,7 +144,7 @@ final class ParquetFolder implements TableVersion {
 
   private List<String> roundedColumns() {
     return Sql.each(
-        oddColumns(Footer.Oddity.INT96, Footer.Oddity.ZONED_NANOSECONDS),
+        Footer.roundedColumns(footers.get().values()),
         column ->
             "Files in "
                 + listing.folder()
@@ -195,7 +184,7 @@ final class ParquetFolder implements TableVersion {
           "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
           listing.folder());
     }
-    oddColumns(Footer.Oddity.ZONED_NANOSECONDS)
+    Footer.columnsWith(footers.get().values(), Footer.Oddity.ZONED_NANOSECONDS)
         .forEach(
             column -> {
               throw Errors.refused(

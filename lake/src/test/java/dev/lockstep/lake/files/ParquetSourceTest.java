@@ -5,11 +5,13 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Python;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 final class ParquetSourceTest extends Inbox {
@@ -30,6 +32,23 @@ final class ParquetSourceTest extends Inbox {
         "007||NULL|18446744073709551615|9999999999999999999999999999.9999999999"
             + "|2026-03-29 02:30:00.000001|2026-05-19 12:00:00+00");
     sync(table("t")).counted(unchanged(1));
+  }
+
+  @Test
+  void int96IsReadAsMicrosecondsWithAWarning() {
+    Python.delta()
+        .run(
+            """
+            import pyarrow, pyarrow.parquet
+            times = pyarrow.array([1_000_001_999], pyarrow.timestamp("ns"))
+            pyarrow.parquet.write_table(
+                pyarrow.table({"stamped": times}), file, use_deprecated_int96_timestamps=True)
+            """,
+            Map.of("file", inbox.resolve("t.parquet")));
+
+    sync(table("t")).counted(inserted(1)).warned("stamped", "nanoseconds", "microseconds");
+
+    assertRows("select stamped from t", "1970-01-01 00:00:01.000001");
   }
 
   @Test
