@@ -1,6 +1,5 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
@@ -129,12 +128,10 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
     stamps.forEach(
         (file, stamp) -> {
           if (!file.stamp().equals(stamp)) {
-            throw new LockstepException(
-                LockstepException.Kind.TRANSIENT,
-                file.path()
-                    + " changed while it was being read. Write files under another name, and"
-                    + " rename them when they are complete.",
-                null);
+            throw Errors.passing(
+                "%s changed while it was being read. Write files under another name, and rename"
+                    + " them when they are complete.",
+                file.path());
           }
         });
   }
