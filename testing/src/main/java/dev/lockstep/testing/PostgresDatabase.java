@@ -3,7 +3,6 @@ package dev.lockstep.testing;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 /** A database of its own on the test JVM's PostgreSQL server. Thread-safe. */
 public final class PostgresDatabase extends TestDatabase {
@@ -13,7 +12,11 @@ public final class PostgresDatabase extends TestDatabase {
   PostgresDatabase(PostgresServer server, String name) {
     this.server = server;
     this.name = name;
-    administer("create database " + name);
+    try {
+      server.createDatabase(name);
+    } catch (SQLException e) {
+      throw new IllegalStateException("Cannot create " + name, e);
+    }
   }
 
   @Override
@@ -36,7 +39,11 @@ public final class PostgresDatabase extends TestDatabase {
 
   @Override
   public void close() {
-    administer("drop database if exists " + name + " with (force)");
+    try {
+      server.dropDatabase(name);
+    } catch (SQLException e) {
+      throw new IllegalStateException("Cannot drop " + name, e);
+    }
   }
 
   /** Spells booleans as DuckDB does, not as t and f. */
@@ -50,14 +57,5 @@ public final class PostgresDatabase extends TestDatabase {
   private String endpoint(String password, int port) {
     return "postgresql://%s:%s@%s:%s/%s"
         .formatted(PostgresServer.USER, password, PostgresServer.HOST, port, name);
-  }
-
-  private void administer(String sql) {
-    try (Connection connection = server.connect("postgres");
-        Statement statement = connection.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw new IllegalStateException("Failed: " + sql, e);
-    }
   }
 }

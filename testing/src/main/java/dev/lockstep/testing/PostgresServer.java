@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -43,6 +44,7 @@ public final class PostgresServer {
   private final int port;
   private final String password = UUID.randomUUID().toString();
   private final List<String> asOwner;
+  private @Nullable Connection administrator;
 
   private PostgresServer(Path binaries) throws IOException {
     this.binaries = binaries;
@@ -73,6 +75,30 @@ public final class PostgresServer {
   /** The password of the superuser that every test URL names. */
   public String password() {
     return password;
+  }
+
+  synchronized void createDatabase(String name) throws SQLException {
+    // From version 15 the default strategy passes each page of the template through the log.
+    boolean hasStrategies = administrator().getMetaData().getDatabaseMajorVersion() >= 15;
+    administer("create database " + name + (hasStrategies ? " strategy file_copy" : ""));
+  }
+
+  synchronized void dropDatabase(String name) throws SQLException {
+    administer("drop database if exists " + name + " with (force)");
+  }
+
+  private void administer(String sql) throws SQLException {
+    try (Statement statement = administrator().createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** Stays open, and is replaced if a test has ended its session. */
+  private Connection administrator() throws SQLException {
+    if (administrator == null || !administrator.isValid(0)) {
+      administrator = connect("postgres");
+    }
+    return administrator;
   }
 
   Connection connect(String database) throws SQLException {

@@ -1,6 +1,7 @@
 """Runs one script for each line of standard input, and answers with one line. Both are JSON."""
 
 import contextlib
+import gc
 import io
 import json
 import linecache
@@ -11,6 +12,9 @@ import traceback
 # What a native library prints must not pass for an answer.
 answers = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)
+
+# The readers make many short-lived objects, and each full collection walks all their modules.
+gc.set_threshold(50_000)
 
 for line in sys.stdin:
     request = json.loads(line)
