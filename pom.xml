@@ -26,6 +26,12 @@
     <duckdb.version>1.5.6.0</duckdb.version>
     <!-- The launcher builds elsewhere, so that its unchecked classes never pass for checked ones. -->
     <lockstep.output>target</lockstep.output>
+    <!-- Twice the cores of a small machine, so that a test that waits leaves no core idle. -->
+    <lockstep.forks>4</lockstep.forks>
+    <!-- The contract tests, which are the longest, lie in a module's top package and start first. -->
+    <lockstep.order>alphabetical</lockstep.order>
+    <!-- Where tests make their temporary folders. -->
+    <lockstep.tmp>${java.io.tmpdir}</lockstep.tmp>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF</errorprone>
   </properties>
 
@@ -210,9 +216,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <forkCount>2</forkCount>
+            <forkCount>${lockstep.forks}</forkCount>
+            <runOrder>${lockstep.order}</runOrder>
             <!-- Tests run much code briefly, so the optimising compiler costs more than it saves. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xmn128m</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Xmn128m "-Djava.io.tmpdir=${lockstep.tmp}"</argLine>
+            <environmentVariables>
+              <!-- Each DuckDB instance would fault in anew the memory that the last one gave back. -->
+              <GLIBC_TUNABLES>glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=1000</GLIBC_TUNABLES>
+            </environmentVariables>
             <systemPropertyVariables>
               <lockstep.root>${maven.multiModuleProjectDirectory}</lockstep.root>
             </systemPropertyVariables>

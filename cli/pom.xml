@@ -11,6 +11,12 @@
   <artifactId>lockstep-cli</artifactId>
   <description>The command line.</description>
 
+  <properties>
+    <lockstep.forks>2</lockstep.forks>
+    <!-- TableFormatProcessTest, the longest, starts first. -->
+    <lockstep.order>reversealphabetical</lockstep.order>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.lockstep</groupId>

@@ -11,6 +11,10 @@
   <artifactId>lockstep-core</artifactId>
   <description>The public API, the pipeline model, the merge rules and the connector interfaces.</description>
 
+  <properties>
+    <lockstep.forks>1</lockstep.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
