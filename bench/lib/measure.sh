@@ -12,13 +12,13 @@ find_gnu_time() {
   fail "GNU time is missing, and peak memory is measured with it. Install the package 'time'."
 }
 
-# timed COMMAND ...: sets MICROSECONDS and PEAK_KIB, and keeps the output for `timed_output`.
+# [EXPECTED_EXIT=N] timed COMMAND ...: sets MICROSECONDS and PEAK_KIB, and keeps the output for `timed_output`.
 # The clock is the shell's, because GNU time's hundredths are too coarse for a sub-second run.
 timed() {
   local status=0 start=${EPOCHREALTIME//[!0-9]/}
-  "$GNU_TIME" --format=%M --output="$WORK/peak" "$@" </dev/null >"$WORK/stdout" 2>"$WORK/stderr" || status=$?
+  "$GNU_TIME" --quiet --format=%M --output="$WORK/peak" "$@" </dev/null >"$WORK/stdout" 2>"$WORK/stderr" || status=$?
   MICROSECONDS=$((${EPOCHREALTIME//[!0-9]/} - start))
-  if ((status != 0)); then
+  if ((status != ${EXPECTED_EXIT:-0})); then
     cat "$WORK/stderr" "$WORK/stdout" >&2
     fail "Exit code $status from: $*"
   fi

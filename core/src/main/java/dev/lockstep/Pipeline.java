@@ -6,6 +6,7 @@ import dev.lockstep.pipeline.PipelineFile;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.plan.Init;
 import dev.lockstep.plan.PlanTask;
+import dev.lockstep.report.Announcer;
 import dev.lockstep.sync.Extent;
 import dev.lockstep.sync.Maintenance;
 import dev.lockstep.sync.PipelineRun;
@@ -107,7 +108,9 @@ public final class Pipeline {
   }
 
   private RunResult run(Task<SyncResult> task) {
-    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
+    RunResult result = RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
+    new Announcer(spec, settings.listener()).announce(result);
+    return result;
   }
 
   /** What {@link #sync} would do, with the pre-flight's findings. Writes nothing. */
@@ -129,7 +132,9 @@ public final class Pipeline {
   }
 
   private CheckResult check(CheckTask task) {
-    return task.run();
+    CheckResult result = task.run();
+    new Announcer(spec, settings.listener()).announce(result, task.heals());
+    return result;
   }
 
   /** Mends all that {@link #check} finds, in one commit for each table. The cursor stays. */

@@ -35,6 +35,7 @@ final class CheckCommand implements Command {
         "--heal",
         "Delete confirmed orphans in tables that say heal: true, then check again. Without a file, every table does.");
     declareWindow(spec);
+    PageFlag.declare(spec);
     PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
   }
 
@@ -56,6 +57,7 @@ final class CheckCommand implements Command {
   @Override
   public int run(CommandSpec spec, Output output) {
     Pipeline pipeline = windowed(spec);
+    PageFlag page = PageFlag.of(spec, output);
     CheckResult check;
     try (Reporter reporter = new Reporter(output)) {
       check =
@@ -77,6 +79,6 @@ final class CheckCommand implements Command {
     } else {
       CheckTables.print(check, output.out());
     }
-    return ExitCode.of(check);
+    return ExitCode.first(List.of(ExitCode.of(check), page.writeChecks(pipeline, check.tables())));
   }
 }

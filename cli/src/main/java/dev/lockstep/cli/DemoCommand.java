@@ -2,9 +2,11 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.CheckResult;
 import dev.lockstep.Pipeline;
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
+import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
 import java.io.PrintWriter;
@@ -13,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep demo}: a narrated tour, run through the same code as any pipeline. */
@@ -23,7 +26,7 @@ final class DemoCommand implements Command {
   public List<String> description() {
     return List.of(
         "Take a tour on embedded databases, with no set-up.",
-        "It loads a shop database, changes it, syncs again, and leaves a pipeline file to play with.");
+        "It loads a shop database, changes it, syncs, checks and heals, and leaves a pipeline file to play with.");
   }
 
   @Override
@@ -78,12 +81,27 @@ final class DemoCommand implements Command {
     story.println("   " + requireNonNull(refused.error(), "the wrong key was accepted"));
     runs.add(pipeline.sync());
 
+    shop.purgeOrders();
+    story.println(
+        "\n6. Three old orders are deleted. No cursor can see that, so the sync succeeds.\n");
+    runs.add(sync(pipeline.tables("orders"), story));
+
+    story.println("\n7. check compares every value, and fails.\n");
+    CheckResult failed = pipeline.check();
+    CheckTables.print(failed, story);
+
+    story.println(
+        "\n8. check --heal looks each orphan up again, deletes it, and checks once more.\n");
+    CheckResult healed = pipeline.heal();
+    CheckTables.print(healed, story);
+
     story.printf(
         """
 
         Now edit %1$s, or change the shop, and try:
 
           lockstep sync %1$s
+          lockstep check %1$s --html report.html
           lockstep history %1$s
           lockstep show %1$s --table orders --limit 5
         """,
@@ -93,9 +111,21 @@ final class DemoCommand implements Command {
           runs.stream().flatMap(run -> run.tables().stream()).map(RunRecord::toJson).toList();
       output
           .out()
-          .println(new Json().put("file", shop.pipelineFile().toString()).put("runs", results));
+          .println(
+              new Json()
+                  .put("file", shop.pipelineFile().toString())
+                  .put("runs", results)
+                  .put(
+                      "checks",
+                      Stream.of(failed, healed)
+                          .flatMap(check -> check.tables().stream())
+                          .map(CheckRecord::toJson)
+                          .toList()));
     }
-    return ExitCode.ofRuns(runs.stream().flatMap(run -> run.tables().stream()).toList());
+    return ExitCode.first(
+        List.of(
+            ExitCode.ofRuns(runs.stream().flatMap(run -> run.tables().stream()).toList()),
+            ExitCode.of(healed)));
   }
 
   private static RunResult sync(Pipeline pipeline, PrintWriter story) {

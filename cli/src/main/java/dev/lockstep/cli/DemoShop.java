@@ -46,6 +46,10 @@ record DemoShop(Path folder) {
     run("one-day.sql");
   }
 
+  void purgeOrders() {
+    run("purge.sql");
+  }
+
   private void run(String script) {
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + database().toUri());
         Statement statement = connection.createStatement()) {

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
@@ -20,12 +21,21 @@ final class StatusCommand implements Command {
 
   @Override
   public List<String> examples() {
-    return List.of("status", "status --to duckdb:erp.duckdb --json");
+    return List.of("status", "status --html status.html", "status --to duckdb:erp.duckdb --json");
+  }
+
+  @Override
+  public void declare(CommandSpec spec) {
+    PipelineFlags.declareForDestination(spec);
+    PageFlag.declare(spec);
   }
 
   @Override
   public int run(CommandSpec spec, Output output) {
-    return print(PipelineFlags.pipeline(spec).status(), output);
+    Pipeline pipeline = PipelineFlags.pipeline(spec);
+    PageFlag page = PageFlag.of(spec, output);
+    List<TableStatus> tables = pipeline.status();
+    return ExitCode.first(List.of(print(tables, output), page.writeStatus(pipeline, tables)));
   }
 
   static int print(List<TableStatus> tables, Output output) {

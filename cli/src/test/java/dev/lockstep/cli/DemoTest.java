@@ -14,7 +14,10 @@ final class DemoTest extends Launched {
   @Test
   void demoLeavesAPipelineThatEveryCommandWorksOn() throws Exception {
     Ended demo = shell.lockstep("demo").exited(0);
-    assertThat(demo.out()).contains("Order 42", "lockstep sync " + FILE);
+    assertThat(demo.out())
+        .contains("Order 42", "lockstep sync " + FILE)
+        .containsPattern(
+            "(?s)orders +FAIL +4,999 +5,002 +3 .*orphan +id=7\\s.*orders +PASS +4,999 +4,999 ");
     assertThat(demo.err()).isEmpty();
 
     assertThat(shell.lockstep("sync", FILE, "--json").exited(0).list("tables"))
@@ -28,8 +31,17 @@ final class DemoTest extends Launched {
         .containsPattern("orders +merge +2025-11-10T11:00:00 .* ok");
     assertThat(
             shell.lockstep("history", FILE, "--table", "orders", "--json").exited(0).list("runs"))
-        .map(run -> run.get("status") + " " + run.get("inserted"))
-        .containsExactly("ok 0", "ok 0", "failed 0", "ok 0", "ok 2", "ok 5000");
+        .map(run -> run.get("event") + " " + run.get("status") + " " + run.get("inserted"))
+        .containsExactly(
+            "sync ok 0",
+            "heal ok 0",
+            "sync ok 0",
+            "sync ok 0",
+            "sync failed 0",
+            "sync ok 0",
+            "sync ok 2",
+            "sync ok 5000");
+    shell.lockstep("check", FILE).exited(0);
     assertThat(shell.lockstep("show", FILE, "--table", "customers").exited(0).out())
         .contains("valid_to", "Málaga", "Seville");
   }

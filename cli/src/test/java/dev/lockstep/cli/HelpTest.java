@@ -8,7 +8,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class HelpTest extends Launched {
   @ParameterizedTest
-  @ValueSource(strings = {"sync", "show", "status", "history", "state set", "state reset", "demo"})
+  @ValueSource(
+      strings = {
+        "init",
+        "plan",
+        "sync",
+        "check",
+        "repair",
+        "maintain",
+        "show",
+        "status",
+        "history",
+        "state set",
+        "state reset",
+        "demo"
+      })
   void everyCommandIsListedAndHasExamples(String command) throws Exception {
     Ended help = shell.lockstep((command + " --help").split(" ")).exited(0);
 

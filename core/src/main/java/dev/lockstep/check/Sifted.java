@@ -36,7 +36,8 @@ record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows
     }
     return dialect.name().equals(query.engine().dialect().name())
         ? new Checksums(job, query, target, stored).sift()
-        : connectors.inEmbeddedEngine(engine -> new StreamedSides(job, query, engine, stored).sift());
+        : connectors.inEmbeddedEngine(
+            engine -> new StreamedSides(job, query, engine, stored).sift());
   }
 
   /** Sets nothing aside. */

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,8 +51,10 @@ final class TypeRoundTripTest extends TwoDatabases {
     sync(samples).counted(inserted(ROWS));
     assertSamples(0);
     sync(samples).counted(unchanged(ROWS));
+    Checked.check(samples).passed();
 
     fill(source(), "samples", 1);
+    Checked.check(samples).waits(Checked.pending(ROWS));
     sync(samples).counted(updated(ROWS));
     assertSamples(1);
   }

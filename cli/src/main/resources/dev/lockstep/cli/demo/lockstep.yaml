@@ -6,6 +6,7 @@ tables:
   # Large and growing: read only what changed, and merge it by the primary key.
   orders:
     cursor: updated_at
+    heal: true # a cursor sees no delete, so "check --heal" may delete orphans
 
   # Small: compare all of it, so that deletes arrive too.
   products:

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.connector.DestinationTable;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,6 +24,11 @@ public interface TableVersion {
   /** Whether the table has been put back to before Lockstep's last commit. */
   default boolean isRolledBack() {
     return false;
+  }
+
+  /** In a format that keeps no past, the data files that are newer than Lockstep's last commit. */
+  default List<Path> newerFiles() {
+    return List.of();
   }
 
   /** Refuses by name what cannot be read exactly. */

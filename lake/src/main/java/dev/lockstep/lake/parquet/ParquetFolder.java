@@ -110,6 +110,19 @@ final class ParquetFolder implements TableVersion {
   }
 
   @Override
+  public List<Path> newerFiles() {
+    Path state = Path.of(OWN_FOLDER, Listing.STATE);
+    return listing.others().stream()
+        .filter(entry -> entry.name().equals(state))
+        .flatMap(
+            commit ->
+                listing.data().stream()
+                    .filter(entry -> entry.modified().compareTo(commit.modified()) > 0))
+        .map(entry -> listing.folder().resolve(entry.name()))
+        .toList();
+  }
+
+  @Override
   public String stateRemedy() {
     return "Delete " + listing.folder().resolve(OWN_FOLDER).resolve(Listing.STATE);
   }

@@ -174,7 +174,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
                     entry ->
                         !entry.operation().matches("replace|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES"))
                 .count()
-            : revision().files().stream().filter(file -> !Journal.isOwnFile(file.path())).count();
+            : revision().base().newerFiles().stream()
+                .filter(file -> !Journal.isOwnFile(file))
+                .count();
     return count == 0
         ? Optional.empty()
         : Optional.of(new ForeignWrites(count, snapshots.isPresent() ? "commit" : "file"));

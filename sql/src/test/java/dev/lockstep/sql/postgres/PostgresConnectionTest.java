@@ -13,6 +13,8 @@ import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
+import dev.lockstep.testing.contract.Steps;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,6 +54,30 @@ final class PostgresConnectionTest extends TwoPostgresDatabases {
 
     proxy.mend();
     sync(movements).counted(updated(ROWS));
+  }
+
+  @Test
+  void sourceCutHalfwayThroughAHealChangesNothing() {
+    Pipeline movements = givenChangedMovements(proxied(source()));
+    source().execute("delete from movements where id = 7");
+    proxy.cutAlwaysAfter(HALFWAY_BYTES);
+
+    Checked.heal(movements).erred();
+
+    assertThat(proxy.faults()).isPositive();
+    assertMovementsAsBefore();
+  }
+
+  @Test
+  void sourceLostBeforeAHealsLastLookVouchesForNothing() {
+    Pipeline orders = givenSyncedOrders().from(proxied(source())).option("allow_shrink", "true");
+    orders.resetState();
+    sync(orders).succeeded();
+    source().execute("delete from orders where id = 41");
+
+    Checked.heal(Steps.beforeLook(2, orders, () -> proxy.cutAlwaysAfter(0))).erred();
+
+    assertOrders("41|paid", "42|pending", "43|shipped");
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Outcome;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -253,6 +254,23 @@ final class PostgresDestinationTest extends TwoPostgresDatabases {
         .execute("create table readings as select n, 1 as batch from generate_series(1, 2000) n");
     sync(pipeline("readings")).counted(inserted(2000));
     return pipeline("readings");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"citext", "text collate ignoring_case"})
+  void newSpellingOfAKeyDoesNotVouchForTheOld(String type) {
+    ignoreCase(source());
+    source().execute("create table codes (code %s primary key, revision integer)".formatted(type));
+    destination().execute("create table codes (code text primary key, revision integer)");
+    refill("codes", "('abc', 1), ('def', 2)");
+    Pipeline codes = pipeline("codes").option("cursor", "revision");
+    sync(codes).counted(inserted(2));
+    source().execute("update codes set code = 'ABC', revision = 3 where code = 'abc'");
+    sync(codes).succeeded();
+
+    Checked.heal(codes).passed(Checked.healed(1));
+
+    assertRows("select code from codes", "ABC", "def");
   }
 
   private static void ignoreCase(TestDatabase database) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.io.IOException;
@@ -211,5 +212,29 @@ final class SqliteSourceTest extends TwoDatabases {
     sync(pipeline("t").option("delete_when", "\"stauts\" <> 'ok'")).failed("stauts");
 
     assertRows("select * from t", "1|ok");
+  }
+
+  @Test
+  void newSpellingOfAKeyDoesNotVouchForTheOld() {
+    source()
+        .execute(
+            "create table codes (code text collate nocase primary key, price numeric(6,2), changed datetime)");
+    refill(
+        "codes",
+        "('abc', 1.1, '2025-05-01 10:00:00'), ('def', 2, '2025-05-02T10:00:00'), ('ghi', 3, '2025-05-03 10:00')");
+    Pipeline codes = pipeline("codes").option("cursor", "changed");
+    sync(codes).counted(inserted(3));
+    Checked.check(codes).passed();
+    source()
+        .execute(
+            "update codes set code = 'ABC', changed = '2025-05-04 10:00:00' where code = 'abc'",
+            "update codes set price = 2.01 where code = 'def'");
+    sync(codes).succeeded();
+
+    Checked.heal(codes)
+        .failed(Checked.healed(1), Checked.stale(1))
+        .sampled("stale code=def [price]");
+
+    assertRows("select code from codes", "ABC", "def", "ghi");
   }
 }

@@ -86,4 +86,23 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
     sync(terms).failed("span");
     assertRows("select * from terms", "1|NULL");
   }
+
+  @Test
+  default void keyOutsideIncrementalPredicatesIsADuplicateWhereNoIndexCanTell() {
+    destination()
+        .execute("create table orders (id integer, status varchar(20), modified_at timestamp)");
+    Pipeline orders =
+        givenOrders()
+            .option("cursor", "modified_at")
+            .option("columns", "id", "status", "modified_at")
+            .option("incremental_predicates", "target.id >= 42");
+    sync(orders).counted(inserted(3));
+    changeOrder(41, "refunded", "2025-05-20 08:00:00");
+    sync(orders).counted(inserted(1), unchanged(1));
+
+    Checked.heal(orders).failed(Checked.duplicates(1)).sampled("duplicate id=41");
+    Outcome.repair(orders).counted(unchanged(3), deleted(1));
+
+    assertOrders("41|refunded", "42|pending", "43|shipped");
+  }
 }

@@ -24,7 +24,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -115,6 +117,21 @@ interface HealContract extends Scenario {
     heal(orders).failed(missing(1), healed(1));
 
     assertOrders("42|pending", "43|shipped");
+  }
+
+  @Test
+  default void healThatIsInterruptedDeletesNothingAndOneThatRunsHoldsTheLock() {
+    Pipeline orders = givenSyncedOrders();
+    source().execute("delete from orders where id = 41");
+    heal(Steps.beforeMending(orders, Steps.INTERRUPT)).erred("interrupted");
+    assertOrders("41|paid", "42|pending", "43|shipped");
+    List<Outcome> overlapping = new ArrayList<>();
+    Runnable meanwhile =
+        () -> overlapping.add(CompletableFuture.supplyAsync(() -> sync(orders)).join());
+
+    heal(Steps.beforeMending(orders, meanwhile)).passed(healed(1));
+
+    assertThat(overlapping).singleElement().satisfies(Outcome::wasLocked);
   }
 
   @Test

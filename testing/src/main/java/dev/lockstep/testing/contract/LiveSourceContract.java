@@ -48,4 +48,26 @@ public interface LiveSourceContract extends Scenario {
 
     assertEqualToSource("orders");
   }
+
+  @Test
+  default void writesBetweenTheLooksOfACheckCauseNoFailure() {
+    Pipeline orders = givenSyncedOrders();
+    // An edit that deletes a row and inserts it again, caught in between.
+    source().execute("delete from orders where id = 41");
+
+    Checked.check(Steps.beforeLook(1, orders, () -> addOrder(41, "2025-05-20 08:00:00")))
+        .waits(Checked.pending(1))
+        .sampled("pending stale id=41 [customer_id, status, created_at, modified_at]");
+  }
+
+  @Test
+  default void rowThatComesBackBeforeTheLastLookIsNotHealedAway() {
+    Pipeline orders = givenSyncedOrders();
+    source().execute("delete from orders where id in (41, 42)");
+
+    Checked.heal(Steps.beforeLook(2, orders, () -> addOrder(41, "2025-05-20 08:00:00")))
+        .waits(Checked.pending(1), Checked.healed(1));
+
+    assertOrders("41|paid", "43|shipped");
+  }
 }

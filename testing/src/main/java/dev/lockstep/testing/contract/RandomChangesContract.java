@@ -1,8 +1,10 @@
 package dev.lockstep.testing.contract;
 
 import static dev.lockstep.testing.contract.Outcome.sync;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.TableCheck;
 import dev.lockstep.testing.contract.ReferenceModel.Row;
 import dev.lockstep.testing.contract.ReferenceModel.Setup;
 import java.util.List;
@@ -24,7 +26,7 @@ interface RandomChangesContract extends Scenario {
 
     for (int round = 0; round < 6; round++) {
       List<Row> rows = table.nextRound();
-      refill("items", rows.stream().map(Row::literal).collect(Collectors.joining(", ")));
+      refill("items", literals(rows));
 
       sync(items).counted(model.sync(rows));
 
@@ -35,6 +37,42 @@ interface RandomChangesContract extends Scenario {
         assertRows(query, model.currentRows());
       }
     }
+  }
+
+  /** No sync follows the changes, so a repair alone has to make the tables equal. */
+  @ParameterizedTest
+  @EnumSource(
+      value = Setup.class,
+      names = {"MERGE", "KEYLESS_REPLACE", "SCD2"})
+  default void checkCountsWhatRepairThenMends(Setup setup) {
+    source()
+        .execute("create table items (id integer, amount integer, note varchar(9), stamp integer)");
+    Pipeline items = itemsPipeline(setup).option("allow_shrink", "true");
+    RandomTable table = new RandomTable(setup, Long.getLong("lockstep.seed", 42));
+    List<Row> stored = table.nextRound();
+    refill("items", literals(stored));
+    sync(items).succeeded();
+
+    for (int round = 0; round < 2; round++) {
+      List<Row> rows = table.nextRound();
+      refill("items", literals(rows));
+
+      TableCheck check = Checked.check(items).compared(rows.size(), stored.size()).result();
+      assertThat(check.orphans() + check.missing() + check.stale() + check.pending())
+          .isEqualTo(ReferenceModel.differences(setup, rows, stored));
+      Outcome.repair(items).succeeded();
+
+      assertRows(
+          "select id, amount, note, stamp from items"
+              + (setup == Setup.SCD2 ? " where valid_to is null" : ""),
+          rows.stream().map(Row::text).toArray(String[]::new));
+      stored = rows;
+    }
+    Checked.check(items).passed();
+  }
+
+  private static String literals(List<Row> rows) {
+    return rows.stream().map(Row::literal).collect(Collectors.joining(", "));
   }
 
   private Pipeline itemsPipeline(Setup setup) {

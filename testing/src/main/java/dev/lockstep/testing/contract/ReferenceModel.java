@@ -96,6 +96,19 @@ final class ReferenceModel {
     };
   }
 
+  /** In how many keys two tables differ, or without a key in how many rows. */
+  static long differences(Setup setup, List<Row> source, List<Row> stored) {
+    List<Row> unmatched = new ArrayList<>(stored);
+    List<Row> odd = new ArrayList<>();
+    for (Row row : source) {
+      if (!unmatched.remove(row)) {
+        odd.add(row);
+      }
+    }
+    odd.addAll(unmatched);
+    return setup.keyed ? odd.stream().map(Row::id).distinct().count() : odd.size();
+  }
+
   String[] currentRows() {
     return current.stream().map(Row::text).toArray(String[]::new);
   }

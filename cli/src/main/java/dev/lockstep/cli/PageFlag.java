@@ -1,0 +1,93 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.Pipeline;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.TableStatus;
+import dev.lockstep.cli.page.StatusPage;
+import dev.lockstep.cli.page.TableView;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** {@code --html FILE}: gathers what the page shows, and writes it. */
+record PageFlag(@Nullable Path file, Output output) {
+  private static final String NAME = "--html";
+  private static final int MOST_RUNS = 30;
+
+  static void declare(CommandSpec spec) {
+    Flags.valued(spec, "FILE", "Also write a page of verdicts, lag and past runs.", NAME);
+  }
+
+  /** Refuses a file that cannot be written, before any work is done. */
+  static PageFlag of(CommandSpec spec, Output output) {
+    Optional<Path> file = Flags.value(spec, NAME).map(Path::of);
+    file.ifPresent(StatusPage::requireWritable);
+    return new PageFlag(file.orElse(null), output);
+  }
+
+  /** Returns the exit code. */
+  int writeStatus(Pipeline pipeline, List<TableStatus> tables) {
+    return write(
+        () ->
+            Past.of(pipeline, tables)
+                .views(tables.stream().map(TableStatus::table).toList(), List.of()));
+  }
+
+  /** Returns the exit code. A destination that is down must not leave yesterday's PASS on show. */
+  int writeChecks(Pipeline pipeline, List<TableCheck> checks) {
+    return write(
+        () -> {
+          Past past;
+          try {
+            past = Past.of(pipeline, pipeline.status());
+          } catch (LockstepException e) {
+            output.note("warning: The page has no past runs: " + e.getMessage());
+            past = new Past(List.of(), List.of(), List.of());
+          }
+          return past.views(checks.stream().map(TableCheck::table).toList(), checks);
+        });
+  }
+
+  private int write(Supplier<List<TableView>> tables) {
+    try {
+      if (file != null) {
+        StatusPage.write(file, tables.get(), Instant.now());
+      }
+      return ExitCode.DONE;
+    } catch (LockstepException e) {
+      output.note("error: " + e.getMessage());
+      return ExitCode.of(e);
+    }
+  }
+
+  private record Past(List<TableStatus> statuses, List<SyncResult> runs, List<TableCheck> checks) {
+    static Past of(Pipeline pipeline, List<TableStatus> statuses) {
+      return new Past(statuses, pipeline.history(MOST_RUNS), pipeline.pastChecks(MOST_RUNS));
+    }
+
+    List<TableView> views(List<String> tables, List<TableCheck> fresh) {
+      return tables.stream()
+          .map(
+              table ->
+                  new TableView(
+                      table,
+                      about(table, statuses, TableStatus::table).findFirst().orElse(null),
+                      about(table, fresh, TableCheck::table).findFirst().orElse(null),
+                      about(table, runs, SyncResult::table).toList(),
+                      about(table, checks, TableCheck::table).toList()))
+          .toList();
+    }
+
+    private static <T> Stream<T> about(String table, List<T> items, Function<T, String> name) {
+      return items.stream().filter(item -> name.apply(item).equals(table));
+    }
+  }
+}
