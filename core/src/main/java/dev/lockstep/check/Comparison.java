@@ -36,8 +36,9 @@ final class Comparison {
   private final Plan plan;
   private final NextSync next;
   private final Limits limits;
-  private final SourceQuery query;
+
   private final boolean onlyNewRows;
+  private SourceQuery query;
   private List<Action> excused = List.of();
   private int looks;
 
@@ -50,7 +51,11 @@ final class Comparison {
     this.onlyNewRows = intent.standing().usesLedger() || oldChangesConflict();
     Limits asked = Limits.of(job, plan, window);
     this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
-    this.query = SourceQuery.noting(job.source().engine(), plan, limits.source(), next.brings());
+    this.query = query(plan);
+  }
+
+  private SourceQuery query(Plan reading) {
+    return SourceQuery.noting(job.source().engine(), reading, limits.source(), next.brings());
   }
 
   /** Without a version, nothing tells which of a key's past changes the table should hold. */
@@ -98,6 +103,10 @@ final class Comparison {
    * earlier look. The result compares that read with the table as it is when it is called.
    */
   Supplier<Differences> again(Differences earlier, String doubted) {
+    if (job.source().engine().dialect().blockRows() > 0) {
+      // The embedded engine's relation may name the files of one version, which has since passed.
+      query = query(plan.from(intent.sourceAsItIsNow()));
+    }
     if (plan.key().isEmpty()) {
       Sifted sifted = sift();
       Read read = fit(sifted.stage());

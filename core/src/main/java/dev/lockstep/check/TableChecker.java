@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
-import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CheckRecord;
@@ -14,7 +13,6 @@ import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Report;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.TableRun;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
 import java.nio.file.Path;
@@ -114,28 +112,17 @@ final class TableChecker {
   }
 
   private void examine(Job job) {
-    Optional<String> runBefore = lastRun(job.table());
+
     Examination found = Examination.of(job, run.connectors(), window, purpose);
     if (purpose == Examination.Purpose.HEAL && found.hasOrphansToHeal() && heal(job, found)) {
       startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
       found = Examination.of(job, run.connectors(), window, Examination.Purpose.REPORT);
-    } else if (purpose == Examination.Purpose.REPORT
-        && found.tally().lasting() > 0
-        && job.source().engine().dialect().blockRows() > 0
-        && !runBefore.equals(lastRun(job.table()))) {
-      // Both looks saw one version of the source's files, which that run may have gone beyond.
-      throw Errors.passing(
-          "A sync wrote the table during the check. Check again when it has finished.");
     }
     last = found;
     lastSync = job.table().records().lastSync().orElse(null);
     boolean broken = isBroken(job, found.intent().standing());
     boolean late = isLate(found);
     fails = broken || late || found.tally().lasting() > 0;
-  }
-
-  private static Optional<String> lastRun(DestinationTable table) {
-    return table.records().runs(1).stream().findFirst().map(SyncResult::runId);
   }
 
   /** Says whether it was done. A refusal is the heal's failure, not the check's. */

@@ -34,6 +34,11 @@ public interface Dialect {
     };
   }
 
+  /** The carried values that a type of this engine cannot hold. */
+  default ValueLimit limit(ColumnType type) {
+    return ValueLimit.NONE;
+  }
+
   /** The name that the engine would give a column or table; shorter, if it cuts long names. */
   default String storedName(String name) {
     return name;

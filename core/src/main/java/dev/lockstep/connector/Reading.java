@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
@@ -13,7 +14,21 @@ import java.util.function.LongConsumer;
  * @param columns those columns as the source knows them
  * @param progress told now and then how many rows have been read so far
  */
-public record Reading(RowReader engine, String query, List<Column> columns, LongConsumer progress) {
+public record Reading(
+    RowReader engine,
+    String query,
+    List<Column> columns,
+    LongConsumer progress,
+    Screening screening) {
+  public Reading(RowReader engine, String query, List<Column> columns, LongConsumer progress) {
+    this(engine, query, columns, progress, Screening.NONE);
+  }
+
+  /** Streams the rows into another engine, as the types that they land as there. */
+  public Rows rows(List<ColumnType> as, Dialect destination) {
+    return new ScreenedRows(engine.read(this, as), this, as, destination);
+  }
+
   public static String alias(int column) {
     return "c" + column;
   }

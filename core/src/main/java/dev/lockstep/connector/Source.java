@@ -1,7 +1,6 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.text.Errors;
-import dev.lockstep.types.Column;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -27,10 +26,9 @@ public interface Source extends AutoCloseable {
   /**
    * Finds a table; refuses a name that it lacks.
    *
-   * @param destinationColumns the destination's columns, which guide a source that has no types
    * @param ledger the files to leave out, if the table keeps a ledger of them
    */
-  SourceTable table(String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger);
+  SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger);
 
   /** Where a table's loaded files go; refuses a folder from which they would be read again. */
   default Archive archive(String table, Path folder) {

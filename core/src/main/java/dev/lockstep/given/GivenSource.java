@@ -1,6 +1,7 @@
 package dev.lockstep.given;
 
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.RowReader;
@@ -30,8 +31,7 @@ public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<Stri
   }
 
   @Override
-  public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
     List<Column> landed =
         rows.columns().stream()
             .map(column -> column.withType(engine.dialect().landing(column.type())))

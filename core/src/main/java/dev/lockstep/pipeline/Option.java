@@ -77,6 +77,13 @@ public enum Option {
   PARTITION_BY(
       Form.PARTITIONS,
       "The partition columns of a new Parquet, Iceberg or Delta table. Iceberg also takes transforms, such as day(created_at) or bucket(16, id)."),
+  DELIMITER(
+      Form.CHARACTER, "The character between a text file's fields, or tab. Default: detected."),
+  ENCODING(Form.VALUE, "A text file's encoding, such as windows-1252. Default: detected."),
+  DECIMAL_MARK(Form.CHARACTER, "The point or the comma in a file's numbers. Default: detected."),
+  DATE_FORMAT(Form.VALUE, "How a file spells dates, such as dd/MM/yyyy. Default: detected."),
+  HEADER_ROW(Form.COUNT, "The row of a file that names its columns, from 1. Default: detected."),
+  SHEET(Form.NAME, "The sheet of a workbook to read. Default: the only one with rows."),
   ARCHIVE(Form.FOLDER, "The folder that loaded files move to, under yyyyMMdd/.", REPLACE);
 
   /** What an option's value looks like. */
@@ -96,6 +103,7 @@ public enum Option {
     URL,
     FOLDER,
     NAME,
+    CHARACTER,
     VALUE;
 
     /** Whether it is a list whose items may also be written with commas between them. */
@@ -162,7 +170,7 @@ public enum Option {
       throw Errors.usage("%s takes one value, not a list.", this);
     }
     for (String value : values) {
-      if (value.isBlank()) {
+      if (form == Form.CHARACTER ? value.isEmpty() : value.isBlank()) {
         throw Errors.usage("%s has an empty value. Give one, or write null to unset it.", this);
       }
       switch (form) {

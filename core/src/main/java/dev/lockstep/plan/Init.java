@@ -15,6 +15,7 @@ import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.TableState;
 import dev.lockstep.sync.RunSettings;
 import dev.lockstep.sync.SourceTables;
+import dev.lockstep.sync.TableGuidance;
 import dev.lockstep.text.Errors;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +49,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
       int added = 0;
       try (Source source = connectors.source(first.source(), null)) {
         for (TableSpec table : tables) {
-          added += add(draft, source, table.name(), taken) ? 1 : 0;
+          added += add(draft, source, table, taken) ? 1 : 0;
         }
       }
       if (added == 0) {
@@ -106,10 +107,12 @@ public record Init(PipelineSpec spec, RunSettings settings) {
     return names;
   }
 
-  private boolean add(PipelineDraft draft, Source source, String name, Set<String> taken) {
+  private boolean add(PipelineDraft draft, Source source, TableSpec spec, Set<String> taken) {
+    String name = spec.name();
     settings.listener().progress(name, "inspecting", 0, 0);
     try {
-      SourceTable table = source.table(name, List.of(), Optional.empty());
+      SourceTable table =
+          source.table(name, new TableGuidance(spec.options(), List.of()), Optional.empty());
       if (table.schema().columns().isEmpty()) {
         throw Errors.refused("It has no file to tell its columns by.");
       }

@@ -71,7 +71,11 @@ public final class Intent {
     SourceTable table =
         options.has(Option.QUERY)
             ? query()
-            : job.source().table(job.spec().sourceTable(), standing.storedColumns(), loaded);
+            : job.source()
+                .table(
+                    job.spec().sourceTable(),
+                    new TableGuidance(options, standing.storedColumns()),
+                    loaded);
     table.notes().forEach(job.report()::warn);
     return table;
   }
@@ -127,6 +131,15 @@ public final class Intent {
 
   public SourceTable source() {
     return source;
+  }
+
+  /** Finds the source table anew. */
+  public SourceTable sourceAsItIsNow() {
+    SourceTable now = sourceTable(Optional.empty());
+    if (!now.schema().columns().equals(source.schema().columns())) {
+      throw Errors.passing("The source's columns changed during the run. Run it again.");
+    }
+    return now;
   }
 
   /** Empty if a source of changes has nothing new. */

@@ -51,6 +51,11 @@ public record Plan(
     return new Plan(source, columns, key, cursor, noted, stored, missing, storedCursor, checking);
   }
 
+  /** The same plan over another version of the source table, with the same columns. */
+  public Plan from(SourceTable other) {
+    return new Plan(other, columns, key, cursor, staged, stored, missing, storedCursor, rules);
+  }
+
   /** The source's column that goes to one of the rules' columns. */
   public Column sourceOf(Column storedColumn) {
     return columns.get(Columns.names(rules.columns()).indexOf(storedColumn.name()));

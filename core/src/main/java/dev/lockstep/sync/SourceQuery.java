@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Screening;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
@@ -155,6 +157,11 @@ public record SourceQuery(
     for (int i = 0; i < list.size(); i++) {
       list.set(i, list.get(i) + " AS " + Reading.alias(i));
     }
-    return new Reading(engine, select(String.join(", ", list), conditions), columns, progress);
+    return new Reading(
+        engine,
+        select(String.join(", ", list), conditions),
+        columns,
+        progress,
+        new Screening(OnBadValue.FAIL, plan.key().stream().map(columns::indexOf).toList()));
   }
 }

@@ -40,9 +40,8 @@ final class TableRows {
     List<Column> texts = columns.stream().map(column -> column.withType(text)).toList();
     long sent = 0;
     try (Rows rows =
-        engine.read(
-            new Reading(engine, query, texts, read -> {}),
-            Collections.nCopies(texts.size(), text))) {
+        new Reading(engine, query, texts, read -> {})
+            .rows(Collections.nCopies(texts.size(), text), dialect)) {
       to.columns(name, Columns.names(columns), columns.stream().map(TableRows::content).toList());
       for (; rows.next(); sent++) {
         List<@Nullable String> values = new ArrayList<>();

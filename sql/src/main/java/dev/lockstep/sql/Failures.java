@@ -1,10 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
-import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
 
 /** The wording that the drivers' failures share. */
 public final class Failures {
@@ -27,13 +24,5 @@ public final class Failures {
     String ending = words.endsWith(".") || words.endsWith("?") ? " " : ". ";
     return new LockstepException(
         kind, (Secrets.mask(place.toString()) + ": " + words + ending + nextStep).strip(), cause);
-  }
-
-  /** A value that cannot make the journey between two engines. */
-  public static LockstepException badValue(Column column, String value, String reason) {
-    return Errors.refused(
-        "The column \"%s\" holds \"%s\", %s. Mend the value, cast the column in a query, or leave"
-            + " it out with exclude_columns.",
-        column.name(), Words.value(value), reason);
   }
 }

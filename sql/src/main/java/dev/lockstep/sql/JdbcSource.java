@@ -1,12 +1,12 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -43,8 +43,7 @@ public class JdbcSource implements Source {
   }
 
   @Override
-  public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
     Catalog.Entry entry =
         catalog
             .find(name)

@@ -1,9 +1,9 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * sample only, and would drop the zeros of 007.
  */
 record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
-  String relation(List<Column> destinationColumns) {
+  String relation(Guidance guidance) {
     Map<CsvHeader, List<DataFile>> layouts = new LinkedHashMap<>();
     List<String> names = columns(files.get(0), CsvHeader.read(files.get(0)));
     for (DataFile file : files) {
@@ -26,7 +26,7 @@ record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
     }
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach((header, some) -> texts.add(read(names, header, some)));
-    return new CsvTypes(engine, texts.toString()).typed(names, destinationColumns);
+    return new CsvTypes(engine, texts.toString()).typed(names, guidance);
   }
 
   static List<String> columns(DataFile file) {

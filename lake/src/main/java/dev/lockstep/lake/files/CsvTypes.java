@@ -1,13 +1,12 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.StringJoiner;
@@ -27,7 +26,7 @@ record CsvTypes(DuckDbEngine engine, String texts) {
   /**
    * The relation with typed columns. Where the destination has the column, its type comes first.
    */
-  String typed(List<String> names, List<Column> destinationColumns) {
+  String typed(List<String> names, Guidance guidance) {
     Dialect dialect = engine.dialect();
     Row figures =
         engine.query("SELECT " + Sql.list(names, this::figures) + " FROM " + texts).get(0);
@@ -35,10 +34,7 @@ record CsvTypes(DuckDbEngine engine, String texts) {
     for (int i = 0; i < names.size(); i++) {
       String value = dialect.quote(names.get(i));
       ColumnType type = type(figures, i * FIGURES_PER_COLUMN);
-      Kind stored =
-          Columns.find(destinationColumns, names.get(i))
-              .map(c -> c.type().kind())
-              .orElse(type.kind());
+      Kind stored = guidance.type(names.get(i)).map(ColumnType::kind).orElse(type.kind());
       // The destination's own parser takes the text for the types that are not inferred.
       boolean inferred = stored.isExactNumber() || stored.isMoment() || stored == Kind.BOOLEAN;
       String present = "nullif(" + value + ", '')";

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Archive;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
@@ -8,7 +9,6 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -40,13 +40,12 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
   }
 
   @Override
-  public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
     LoadedFiles loaded =
         ledger.orElseGet(() -> new LoadedFiles(Map.of(), LoadedFiles.Unlike.REFUSE));
     Optional<List<DataFile>> found = tree.files(name);
     // An inbox that has been emptied into its archive is no mistake.
-    if (found.isEmpty() && (ledger.isEmpty() || destinationColumns.isEmpty())) {
+    if (found.isEmpty() && (ledger.isEmpty() || !guidance.tableExists())) {
       throw Errors.refused(
           "%s has no file or folder for the table \"%s\". %s",
           tree.root(), name, Words.suggest(name, tables()));
@@ -90,9 +89,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
     entries.removeIf(entry -> postponed.contains(entry.name()));
     notes.addAll(parquet == null ? List.of() : parquet.notes());
     String relation =
-        parquet == null
-            ? new CsvFiles(engine, batch).relation(destinationColumns)
-            : parquet.relation(batch);
+        parquet == null ? new CsvFiles(engine, batch).relation(guidance) : parquet.relation(batch);
     return new SourceTable(
         relation,
         TableSchema.of(engine.describe(relation)),

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
@@ -10,7 +11,6 @@ import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +30,7 @@ record LakeSource(
   }
 
   @Override
-  public SourceTable table(
-      String name, List<Column> destinationColumns, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
     List<String> tables = tables();
     return find(name, tables)
         .flatMap(this::read)

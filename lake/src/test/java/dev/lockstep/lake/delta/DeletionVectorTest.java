@@ -47,7 +47,7 @@ class DeletionVectorTest {
 
     sync(lake.givenItems("(1, 'back')").option("changes", "true"))
         .counted(inserted(1))
-        .didNotWarn();
+        .warnedOnly("that no sync wrote");
     lake.assertRows("0|old", "1|back", "2|old", "10|old", "12|old");
 
     sync(lake.givenItems("(2, 'new')").option("changes", "true")).counted(updated(1)).didNotWarn();

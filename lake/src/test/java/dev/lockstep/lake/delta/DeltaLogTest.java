@@ -72,7 +72,9 @@ class DeltaLogTest {
                add("one.parquet", items((1, "a")), tags={"ZCUBE_ID": "7"}))
         """);
 
-    sync(lake.givenItems("(1, 'a'), (2, 'b')")).counted(inserted(1), unchanged(1)).didNotWarn();
+    sync(lake.givenItems("(1, 'a'), (2, 'b')"))
+        .counted(inserted(1), unchanged(1))
+        .warnedOnly("that no sync wrote");
 
     assertThat(
             lake.python(

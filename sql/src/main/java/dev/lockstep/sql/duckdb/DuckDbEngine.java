@@ -165,7 +165,7 @@ public final class DuckDbEngine extends JdbcEngine {
         reading.columns().stream()
             .map(column -> DuckDbDialect.INSTANCE.landing(column.type()))
             .toList();
-    try (Rows rows = reading.engine().read(reading, fed)) {
+    try (Rows rows = reading.rows(fed, dialect)) {
       return new RowFeed(rows, fed)
           .run(
               this,

@@ -3,7 +3,7 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.sql.Failures;
+import dev.lockstep.connector.BadValue;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.io.ByteArrayOutputStream;
@@ -24,17 +24,15 @@ final class BinaryArrays {
   private BinaryArrays() {}
 
   /** Reads an array of text; refuses one that a list cannot stand for. */
-  static List<@Nullable String> read(ByteBuffer row, int start, Column column) {
+  static List<@Nullable String> read(ByteBuffer row, int start) {
     List<@Nullable String> items = new ArrayList<>();
     int dimensions = row.getInt(start);
     if (dimensions == 0) {
       return items;
     }
     if (dimensions > 1 || row.getInt(start + 16) != 1) {
-      throw Failures.badValue(
-          column,
-          "an array",
-          "with several dimensions or not counted from 1, which a list cannot be");
+      throw new BadValue(
+          "an array", "with several dimensions or not counted from 1, which a list cannot be");
     }
     int at = start + HEADER_BYTES;
     for (int left = row.getInt(start + 12); left > 0; left--) {
@@ -53,7 +51,7 @@ final class BinaryArrays {
     header.putInt(1).putInt(items.contains(null) ? 1 : 0).putInt(oid(kind));
     out.writeBytes(header.putInt(items.size()).putInt(1).array());
     for (String item : items) {
-      byte[] value = item == null ? new byte[0] : element(item, kind, column);
+      byte[] value = item == null ? new byte[0] : element(item, kind);
       out.writeBytes(ByteBuffer.allocate(4).putInt(item == null ? -1 : value.length).array());
       out.writeBytes(value);
     }
@@ -73,7 +71,7 @@ final class BinaryArrays {
     };
   }
 
-  private static byte[] element(String text, Kind kind, Column column) {
+  private static byte[] element(String text, Kind kind) {
     return switch (kind) {
       case BOOLEAN -> new byte[] {(byte) (text.equals("true") ? 1 : 0)};
       case SMALLINT -> ByteBuffer.allocate(2).putShort(Short.parseShort(text)).array();
@@ -82,7 +80,7 @@ final class BinaryArrays {
       case REAL -> ByteBuffer.allocate(4).putFloat(Float.parseFloat(inJava(text))).array();
       case DOUBLE -> ByteBuffer.allocate(8).putDouble(Double.parseDouble(inJava(text))).array();
       case UUID -> BinaryValues.writeUuid(text);
-      default -> BinaryValues.writeText(text.getBytes(UTF_8), column);
+      default -> text.getBytes(UTF_8);
     };
   }
 

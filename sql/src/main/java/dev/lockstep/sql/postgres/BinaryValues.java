@@ -1,11 +1,8 @@
 package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.Failures;
-import dev.lockstep.types.Column;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -97,18 +94,6 @@ final class BinaryValues {
 
   static byte[] writeUuid(String text) {
     return HexFormat.of().parseHex(text.replace("-", ""));
-  }
-
-  static byte[] writeText(byte[] text, Column column) {
-    for (byte character : text) {
-      if (character == 0) {
-        throw Failures.badValue(
-            column,
-            new String(text, UTF_8).replace("\0", "\\0"),
-            "with a NUL character, which PostgreSQL's text cannot hold");
-      }
-    }
-    return text;
   }
 
   static String readInterval(ByteBuffer row, int at) {

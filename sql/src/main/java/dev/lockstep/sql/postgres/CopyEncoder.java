@@ -59,10 +59,10 @@ final class CopyEncoder {
                       : new BigDecimal(text(rows, column))));
       case INTERVAL -> field(BinaryValues.writeInterval(text(rows, column)));
       case UUID -> field(BinaryValues.writeUuid(text(rows, column)));
-      case BYTES -> field(rows.asBytes(column));
+
       case NESTED ->
           field(BinaryArrays.write(Json.parseTexts(text(rows, column)), columns[column]));
-      default -> field(BinaryValues.writeText(rows.asBytes(column), columns[column]));
+      default -> field(rows.asBytes(column));
     }
   }
 

@@ -2,9 +2,9 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.connector.BadValue;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.Failures;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -86,7 +86,7 @@ final class CopyRows implements Rows {
       };
     } catch (ArithmeticException e) {
       String value = types[column].kind() == Kind.DECIMAL ? "NaN" : "a time after the year 294246";
-      throw Failures.badValue(columns.get(column), value, "which " + types[column] + " cannot");
+      throw new BadValue(value, "which " + types[column] + " cannot hold");
     }
   }
 
@@ -103,11 +103,13 @@ final class CopyRows implements Rows {
       return BinaryValues.readInterval(row, starts[column]).getBytes(UTF_8);
     }
     if (types[column].element() != null) {
-      return Json.write(BinaryArrays.read(row, starts[column], columns.get(column)))
-          .getBytes(UTF_8);
+      return Json.write(BinaryArrays.read(row, starts[column])).getBytes(UTF_8);
     }
     byte[] bytes = new byte[lengths[column]];
     row.get(starts[column], bytes);
+    if (types[column].kind() == Kind.DECIMAL && types[column].precision() > 0 && bytes[0] == 'N') {
+      throw new BadValue("NaN", "which " + types[column] + " cannot hold");
+    }
     return bytes;
   }
 

@@ -3,6 +3,7 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
@@ -140,5 +141,10 @@ final class PostgresDialect implements Dialect {
         .formatted(
             matches(column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T].*)?"),
             asText(column));
+  }
+
+  @Override
+  public ValueLimit limit(ColumnType type) {
+    return PostgresLimits.of(type);
   }
 }

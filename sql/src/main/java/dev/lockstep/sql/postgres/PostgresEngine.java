@@ -192,7 +192,7 @@ final class PostgresEngine extends JdbcEngine {
     if (reading.engine() instanceof PostgresEngine source) {
       return passThrough(source, table, into, reading);
     }
-    try (Rows rows = reading.engine().read(reading, types(into));
+    try (Rows rows = reading.rows(types(into), dialect());
         CopyWriter writer = new CopyWriter(this, table)) {
       new CopyEncoder(into, writer).encode(rows);
       return writer.finish();

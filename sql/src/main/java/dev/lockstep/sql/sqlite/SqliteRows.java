@@ -2,10 +2,9 @@ package dev.lockstep.sql.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.LockstepException;
+import dev.lockstep.connector.BadValue;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.Column;
@@ -151,17 +150,14 @@ final class SqliteRows implements Rows {
     try {
       strictUtf8.decode(ByteBuffer.wrap(engine.call(() -> result.getBytes(column + 1))));
     } catch (CharacterCodingException e) {
-      throw Failures.badValue(
-          reading.columns().get(column),
-          String.valueOf(values[column]),
-          "which is not valid UTF-8");
+      throw new BadValue(String.valueOf(values[column]), "which is not valid UTF-8");
     }
   }
 
-  private LockstepException misfit(int column) {
+  private BadValue misfit(int column) {
     Column source = reading.columns().get(column);
     String value = values[column] instanceof byte[] ? "a blob" : String.valueOf(values[column]);
-    return Failures.badValue(source, value, "among values of the type " + source.type());
+    return new BadValue(value, "among values of the type " + source.type());
   }
 
   @Override

@@ -129,6 +129,12 @@ public final class Outcome {
     return this;
   }
 
+  /** The table succeeded with one warning, which has all these words. */
+  public Outcome warnedOnly(String... words) {
+    assertThat(result.warnings()).as("warnings").hasSize(1);
+    return warned(words);
+  }
+
   public Outcome didNotWarn() {
     assertThat(succeeded().result.warnings()).as("warnings").isEmpty();
     return this;

@@ -1,0 +1,154 @@
+package dev.lockstep.connector;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Rows whose bad values are refused by column and key, or set aside. Not thread-safe. */
+final class ScreenedRows implements Rows {
+  private final Rows rows;
+  private final List<Column> columns;
+  private final List<ColumnType> types;
+  private final Screening screening;
+  private final ValueLimit[] limits;
+
+  /** The column that says what was set aside; -1 if nothing may be. */
+  private final int faultColumn;
+
+  private final boolean[] setAside;
+  private String faults = "";
+
+  ScreenedRows(Rows rows, Reading reading, List<ColumnType> types, Dialect destination) {
+    this.rows = rows;
+    this.columns = reading.columns();
+    this.types = types;
+    this.screening = reading.screening();
+    this.limits = types.stream().map(destination::limit).toArray(ValueLimit[]::new);
+    this.faultColumn = screening.policy() == OnBadValue.FAIL ? -1 : types.size() - 1;
+    this.setAside = new boolean[types.size()];
+  }
+
+  @Override
+  public boolean next() {
+    boolean more = rows.next();
+    if (more && faultColumn >= 0) {
+      faults = "";
+      for (int column = 0; column < faultColumn; column++) {
+        screen(column);
+      }
+    }
+    return more;
+  }
+
+  private void screen(int column) {
+    setAside[column] = false;
+    try {
+      if (!rows.isNull(column)) {
+        admit(
+            column,
+            switch (Carrier.of(types.get(column))) {
+              case LONG -> limits[column].objection(rows.asLong(column));
+              case DOUBLE -> limits[column].objection(rows.asDouble(column));
+              case BYTES, TEXT -> limits[column].objection(rows.asBytes(column));
+            });
+      }
+    } catch (BadValue bad) {
+      if (screening.policy() == OnBadValue.SET_NULL && screening.key().contains(column)) {
+        throw Errors.explain(refusal(column, bad), "A key cannot be set to NULL.");
+      }
+      setAside[column] = true;
+      faults +=
+          "The column \""
+              + columns.get(column).name()
+              + "\" holds \""
+              + bad.value()
+              + "\", "
+              + bad.reason()
+              + ". ";
+    }
+  }
+
+  private void admit(int column, @Nullable String objection) {
+    if (objection != null) {
+      throw new BadValue(CarriedText.of(rows, column, types.get(column)), objection);
+    }
+  }
+
+  private LockstepException refusal(int column, BadValue bad) {
+    StringJoiner key = new StringJoiner(" ", ", at ", "").setEmptyValue("");
+    screening
+        .key()
+        .forEach(part -> key.add(columns.get(part).name() + "=" + Words.value(text(part))));
+    return Errors.refused(
+        "The column \"%s\" holds \"%s\", %s%s. %s",
+        columns.get(column).name(),
+        Words.value(bad.value()),
+        bad.reason(),
+        key,
+        OnBadValue.NEXT_STEP);
+  }
+
+  private @Nullable String text(int column) {
+    try {
+      return rows.isNull(column)
+          ? null
+          : CarriedText.of(rows, column, types.get(column)).replace("\0", "\\0");
+    } catch (BadValue bad) {
+      return bad.value();
+    }
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return column == faultColumn ? faults.isEmpty() : setAside[column] || rows.isNull(column);
+  }
+
+  @Override
+  public long asLong(int column) {
+    try {
+      long value = rows.asLong(column);
+      admit(column, limits[column].objection(value));
+      return value;
+    } catch (BadValue bad) {
+      throw refusal(column, bad);
+    }
+  }
+
+  @Override
+  public double asDouble(int column) {
+    try {
+      double value = rows.asDouble(column);
+      admit(column, limits[column].objection(value));
+      return value;
+    } catch (BadValue bad) {
+      throw refusal(column, bad);
+    }
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    if (column == faultColumn) {
+      return faults.getBytes(UTF_8);
+    }
+    try {
+      byte[] value = rows.asBytes(column);
+      admit(column, limits[column].objection(value));
+      return value;
+    } catch (BadValue bad) {
+      throw refusal(column, bad);
+    }
+  }
+
+  @Override
+  public void close() {
+    rows.close();
+  }
+}

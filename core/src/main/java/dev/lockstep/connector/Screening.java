@@ -1,0 +1,14 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.pipeline.OnBadValue;
+import java.util.List;
+
+/**
+ * What a reading does with a {@link BadValue}. Unless it fails, the value becomes NULL, and the
+ * reading's last column, a text, says what it was.
+ *
+ * @param key the positions of the columns that tell the row
+ */
+public record Screening(OnBadValue policy, List<Integer> key) {
+  public static final Screening NONE = new Screening(OnBadValue.FAIL, List.of());
+}

@@ -1,0 +1,20 @@
+package dev.lockstep.pipeline;
+
+import java.util.Locale;
+
+/** What becomes of a value that the destination cannot hold. */
+public enum OnBadValue {
+  FAIL,
+  SET_NULL,
+  /** Its row goes to a table of its own. */
+  QUARANTINE;
+
+  /** The way out of a refusal. */
+  public static final String NEXT_STEP =
+      "Mend the value, give the column another type with types, or set on_bad_value.";
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
