@@ -3,7 +3,7 @@ package dev.lockstep.check;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
-import dev.lockstep.merge.CommonForm;
+import dev.lockstep.merge.JointForm;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.Option;
@@ -110,8 +110,8 @@ final class Checksums {
         : new Buckets.Hashed(dialect);
   }
 
-  private CommonForm form(Column column) {
-    return new CommonForm(dialect, plan.sourceOf(column).type(), column.type());
+  private JointForm form(Column column) {
+    return new JointForm(dialect, plan.sourceOf(column).type(), column.type());
   }
 
   private String sourceValue(Column column) {

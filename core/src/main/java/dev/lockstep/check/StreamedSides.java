@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
-import dev.lockstep.merge.CommonForm;
+import dev.lockstep.merge.JointForm;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.sync.Job;
@@ -136,8 +136,8 @@ final class StreamedSides {
     return table.columns.get(compared.indexOf(column));
   }
 
-  private CommonForm form(Side source, Side table, Column column) {
-    return new CommonForm(
+  private JointForm form(Side source, Side table, Column column) {
+    return new JointForm(
         embedded.dialect(),
         sourceColumn(source, column).type(),
         storedColumn(table, column).type());

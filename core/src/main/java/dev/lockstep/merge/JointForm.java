@@ -8,7 +8,7 @@ import dev.lockstep.types.Kind;
  * Puts the values of two columns into one type, without loss. Values that are equal in it are equal
  * by the merge rules; those that are not may be equal all the same.
  */
-public record CommonForm(Dialect dialect, ColumnType one, ColumnType other) {
+public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
   /** A value of either column. */
   public String of(String value) {
     if (one.sameAs(other) && !one.engine().isEmpty()) {
