@@ -3,6 +3,7 @@ package dev.lockstep.check;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.Typed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -12,10 +13,10 @@ sealed interface Buckets {
   int COUNT = 16_384;
 
   /** The bucket of a row, given the values that identify it. */
-  String of(List<String> values);
+  String of(List<Typed> values);
 
   /** True for the rows of some buckets. */
-  default String within(List<String> values, SortedSet<Long> buckets) {
+  default String within(List<Typed> values, SortedSet<Long> buckets) {
     return "%s IN (VALUES %s)"
         .formatted(of(values), Sql.list(List.copyOf(buckets), bucket -> "(" + bucket + ")"));
   }
@@ -23,7 +24,7 @@ sealed interface Buckets {
   /** For any key. Fetching a bucket costs a scan. */
   record Hashed(Dialect dialect) implements Buckets {
     @Override
-    public String of(List<String> values) {
+    public String of(List<Typed> values) {
       return "(" + dialect.hash(values).orElseThrow() + " & " + (COUNT - 1) + ")";
     }
   }
@@ -43,20 +44,20 @@ sealed interface Buckets {
     }
 
     @Override
-    public String of(List<String> values) {
+    public String of(List<Typed> values) {
       return "CASE WHEN %1$s BETWEEN %2$s AND %3$s THEN (%4$s - (%2$s)) / %5$s ELSE %6$s END"
           .formatted(
-              values.get(0),
+              values.get(0).sql(),
               least,
               greatest,
-              dialect.type(Kind.BIGINT).cast(values.get(0)),
+              dialect.type(Kind.BIGINT).cast(values.get(0).sql()),
               width(),
               OUTSIDE);
     }
 
     @Override
-    public String within(List<String> values, SortedSet<Long> buckets) {
-      String value = values.get(0);
+    public String within(List<Typed> values, SortedSet<Long> buckets) {
+      String value = values.get(0).sql();
       List<String> ranges = new ArrayList<>();
       if (buckets.contains(OUTSIDE)) {
         ranges.add("%1$s < %2$s OR %1$s > %3$s OR %1$s IS NULL".formatted(value, least, greatest));

@@ -11,9 +11,12 @@ import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.Typed;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +43,7 @@ final class Checksums {
   private final Plan plan;
   private final MergeRules rules;
   private final Dialect dialect;
+  private final boolean sameEncoding;
 
   Checksums(Job job, SourceQuery query, Target target, String stored) {
     this.job = job;
@@ -49,6 +53,7 @@ final class Checksums {
     this.plan = query.plan();
     this.rules = plan.rules();
     this.dialect = job.engine().dialect();
+    this.sameEncoding = query.engine().textEncoding().equals(job.engine().textEncoding());
   }
 
   Sifted sift() {
@@ -56,12 +61,12 @@ final class Checksums {
     Buckets buckets = buckets();
     List<Column> parting = rules.key().isEmpty() ? rules.stored() : rules.key();
     boolean asTheyAre = buckets instanceof Buckets.Ranges;
-    List<String> sourceParts =
-        Sql.each(
-            parting,
-            column -> asTheyAre ? dialect.quote(plan.sourceOf(column)) : sourceValue(column));
-    List<String> storedParts =
-        Sql.each(parting, column -> asTheyAre ? dialect.quote(column) : storedValue(column));
+    List<Typed> sourceParts =
+        parting.stream()
+            .map(column -> asTheyAre ? bare(plan.sourceOf(column)) : sourceValue(column))
+            .toList();
+    List<Typed> storedParts =
+        parting.stream().map(column -> asTheyAre ? bare(column) : storedValue(column)).toList();
     List<Map<Long, Sum>> sides = sums(buckets.of(sourceParts), buckets.of(storedParts));
     Map<Long, Sum> inSource = sides.get(0);
     Map<Long, Sum> inTable = sides.get(1);
@@ -110,22 +115,34 @@ final class Checksums {
         : new Buckets.Hashed(dialect);
   }
 
-  private JointForm form(Column column) {
-    return new JointForm(dialect, plan.sourceOf(column).type(), column.type());
+  private Typed bare(Column column) {
+    return new Typed(dialect.quote(column), column.type());
   }
 
-  private String sourceValue(Column column) {
-    return form(column).of(dialect.quote(plan.sourceOf(column)));
+  private Typed sourceValue(Column column) {
+    return joint(column, dialect.quote(plan.sourceOf(column)));
   }
 
-  private String storedValue(Column column) {
-    return form(column).of(dialect.quote(column));
+  private Typed storedValue(Column column) {
+    return joint(column, dialect.quote(column));
+  }
+
+  /** Text that the servers store differently is hashed as they would send it, like any odd type. */
+  private Typed joint(Column column, String value) {
+    ColumnType type = new JointForm(dialect, plan.sourceOf(column).type(), column.type()).type();
+    return new Typed(
+        type.cast(value),
+        type.kind() == Kind.TEXT && !sameEncoding
+            ? new ColumnType(Kind.OTHER, 0, 0, type.engine(), type.spelling())
+            : type);
   }
 
   /** The source's sums, then the table's. */
   private List<Map<Long, Sum>> sums(String sourceBucket, String storedBucket) {
-    List<String> sourceValues = Sql.each(rules.compared(), this::sourceValue);
-    List<String> storedValues = Sql.each(rules.compared(), this::storedValue);
+    List<Typed> sourceValues =
+        new ArrayList<>(rules.compared().stream().map(this::sourceValue).toList());
+    List<Typed> storedValues =
+        new ArrayList<>(rules.compared().stream().map(this::storedValue).toList());
     String live =
         rules
             .options()
@@ -134,8 +151,8 @@ final class Checksums {
             .orElse("1 = 1");
     if (rules.hasMarkers() && !plan.source().schema().provesUnique(Columns.names(plan.key()))) {
       // A marker may outdate another source row of its key, so it has to make the bucket differ.
-      sourceValues.add(live);
-      storedValues.add("true");
+      sourceValues.add(new Typed(live, dialect.type(Kind.BOOLEAN)));
+      storedValues.add(new Typed("true", dialect.type(Kind.BOOLEAN)));
       live = "1 = 1";
     }
     String sourceRows = query.select(hashed(sourceBucket, sourceValues), live);
@@ -162,15 +179,18 @@ final class Checksums {
     }
   }
 
-  private String hashed(String bucket, List<String> values) {
+  private String hashed(String bucket, List<Typed> values) {
     return bucket + " AS bucket, " + dialect.hash(values).orElseThrow() + " AS hash";
   }
 
+  /** The empty branch hides the key's statistics, by which each row would seem a bucket to sort. */
   private Map<Long, Sum> sums(Engine engine, String rows) {
     Map<Long, Sum> sums = new HashMap<>();
     for (Row row :
         engine.query(
-            "SELECT bucket, count(*), sum(hash) FROM (" + rows + ") AS hashed GROUP BY bucket")) {
+            "SELECT bucket, count(*), sum(hash) FROM ("
+                + rows
+                + " UNION ALL SELECT NULL, NULL WHERE false) AS hashed GROUP BY bucket")) {
       sums.put(row.number(0), new Sum(row.number(1), row.text(2)));
     }
     return sums;

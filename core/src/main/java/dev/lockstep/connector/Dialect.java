@@ -6,6 +6,7 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.Typed;
 import java.util.List;
 import java.util.Optional;
 
@@ -90,7 +91,7 @@ public interface Dialect {
    * A 64-bit hash in which every byte of the values counts, and which the engine can sum exactly;
    * empty if the engine is not a server.
    */
-  default Optional<String> hash(List<String> values) {
+  default Optional<String> hash(List<Typed> values) {
     return Optional.empty();
   }
 

@@ -10,6 +10,11 @@ import java.util.List;
 public interface Engine extends RowReader {
   Dialect dialect();
 
+  /** How it stores text, on which a {@link Dialect#hash} of a text depends. */
+  default String textEncoding() {
+    return "UTF8";
+  }
+
   /** Runs a statement and returns how many rows it changed. */
   long execute(String sql);
 

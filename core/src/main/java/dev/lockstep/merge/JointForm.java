@@ -11,18 +11,20 @@ import dev.lockstep.types.Kind;
 public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
   /** A value of either column. */
   public String of(String value) {
+    return type().cast(value);
+  }
+
+  public ColumnType type() {
     if (one.sameAs(other) && !one.engine().isEmpty()) {
-      return one.cast(value);
+      return one;
     }
     if (one.kind().isInteger() && other.kind().isInteger()) {
-      return dialect.type(Kind.BIGINT).cast(value);
+      return dialect.type(Kind.BIGINT);
     }
     if (one.kind().isExactNumber() && other.kind().isExactNumber()) {
-      return Widening.decimal(dialect, one, other).cast(value);
+      return Widening.decimal(dialect, one, other);
     }
-    return dialect
-        .type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT)
-        .cast(value);
+    return dialect.type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT);
   }
 
   /** The same, in a form that is equal in GROUP BY only for the same value. */

@@ -6,6 +6,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.Typed;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -112,14 +113,9 @@ final class PostgresDialect implements Dialect {
     return cut;
   }
 
-  /**
-   * Of the binary form. The types' own hashes are quicker, but 5 and -5 share one, as do 1 and
-   * 2^32.
-   */
   @Override
-  public Optional<String> hash(List<String> values) {
-    return Optional.of(
-        "hash_array_extended(ARRAY[record_send(ROW(" + String.join(", ", values) + "))], 0)");
+  public Optional<String> hash(List<Typed> values) {
+    return Optional.of(RowHash.of(values));
   }
 
   @Override

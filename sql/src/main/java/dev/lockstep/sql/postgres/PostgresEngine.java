@@ -122,6 +122,11 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   @Override
+  public String textEncoding() {
+    return texts("SHOW server_encoding").get(0);
+  }
+
+  @Override
   public <T> T call(Call<T> work) {
     watch.toggle();
     try {

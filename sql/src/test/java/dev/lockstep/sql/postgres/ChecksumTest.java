@@ -52,6 +52,14 @@ final class ChecksumTest extends TwoPostgresDatabases {
       textBlock =
           """
       numeric  | 5, 0             | -5, 0
+      numeric(9,1) | 5, 0         | -5, 0
+      numeric(9,1) | 1, 2         | 10000, 20000
+      numeric(9,1) | 0, 0         | 'NaN', 'NaN'
+      numeric  | 'NaN', 0         | 'Infinity', 0
+      timestamp | '2000-01-01 00:00:00.000001', null | '2000-01-01 01:11:34.967296', null
+      date     | null, '2020-01-01' | '2020-01-01', null
+      boolean  | true, true       | false, false
+      integer  | 1, 2             | 2, 1
       bigint   | 1, 0             | 4294967296, 0
       integer  | null, 7          | 7, null
       text     | 'ab', 'c'        | 'a', 'bc'
@@ -125,6 +133,28 @@ final class ChecksumTest extends TwoPostgresDatabases {
     check(counting(items, fetched)).failed(stale(1)).sampled("stale id=9 [price]");
 
     assertThat(fetched.get()).as("rows fetched").isEqualTo(1);
+  }
+
+  @Test
+  void sameBytesInAnotherEncodingDiffer() {
+    String name = "latin" + System.nanoTime();
+    source().execute("create database " + name + " encoding 'LATIN1' template template0");
+    String url = source().url().replaceFirst("[^/]+$", name);
+    Pipeline latin = Pipeline.to(url).tables("words").option("key", "id");
+    String words = "select * from (values (1, '%s'), (2, 'ñ'), (3, 'x')) as words(id, word)";
+    try {
+      sync(latin.option("query", words.formatted("é"))).counted(inserted(3));
+      Pipeline copy = pipeline("words").from(url).option("cursor", "id");
+      sync(copy).counted(inserted(3));
+      sync(latin.option("query", words.formatted("Ã©"))).succeeded();
+      AtomicLong fetched = new AtomicLong();
+
+      check(counting(copy, fetched)).failed(stale(1));
+
+      assertThat(fetched.get()).as("rows fetched").isEqualTo(1);
+    } finally {
+      source().execute("drop database " + name + " with (force)");
+    }
   }
 
   @Test

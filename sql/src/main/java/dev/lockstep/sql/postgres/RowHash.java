@@ -1,0 +1,65 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.types.Typed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.UUID;
+
+/**
+ * A 64-bit hash of some values, at half the cost of hashing their binary form. Each value is hashed
+ * with a seed of its own, and the mix of those is hashed again, so that a sum over rows notices
+ * values that changed places. The server's own functions serve only where every bit counts in them.
+ */
+final class RowHash {
+  private RowHash() {}
+
+  static String of(List<Typed> values) {
+    SplittableRandom seeds = new SplittableRandom(0);
+    List<String> hashes = new ArrayList<>();
+    List<String> sent = new ArrayList<>();
+    for (Typed value : values) {
+      Optional<String> hash = direct(value, seeds.nextLong());
+      if (hash.isPresent()) {
+        hashes.add("coalesce(" + hash.get() + ", " + seeds.nextLong() + ")");
+      } else {
+        sent.add(binary(value));
+      }
+    }
+    if (!sent.isEmpty()) {
+      hashes.add("hash_array_extended(ARRAY[" + String.join(", ", sent) + "], 0)");
+    }
+    return hashes.isEmpty() ? "0" : "hashint4extended(0, " + String.join(" # ", hashes) + ")";
+  }
+
+  private static Optional<String> direct(Typed value, long seed) {
+    String format =
+        switch (value.type().kind()) {
+          case BOOLEAN, SMALLINT, INTEGER -> "hashint4extended(CAST(%1$s AS integer), %2$s)";
+          // As a value it would be folded to 32 bits, so that 1 hashed like 2^32. A seed is not.
+          case BIGINT -> "hashint4extended(%3$s, %1$s)";
+          // This hash ignores the sign, barely minds a factor of 10,000, and takes infinity for
+          // NaN.
+          case DECIMAL ->
+              value.type().precision() == 0
+                  ? ""
+                  : "hashint4extended(CAST(%1$s < 0 AS integer), hash_numeric_extended(%1$s, %2$s))";
+          case TEXT -> "hashtextextended(CAST(%1$s AS text) COLLATE \"C\", %2$s)";
+          case UUID -> "uuid_hash_extended(%1$s, %2$s)";
+          default -> "";
+        };
+    return format.isEmpty()
+        ? Optional.empty()
+        : Optional.of(format.formatted(value.sql(), seed, (int) seed));
+  }
+
+  private static String binary(Typed value) {
+    return switch (value.type().kind()) {
+      case DATE -> "date_send(" + value.sql() + ")";
+      case TIMESTAMP -> "timestamp_send(" + value.sql() + ")";
+      case TIMESTAMPTZ -> "timestamptz_send(" + value.sql() + ")";
+      default -> "record_send(ROW(" + value.sql() + "))";
+    };
+  }
+}
