@@ -205,7 +205,14 @@ public final class Pipeline {
     return new Records(spec, settings).reset();
   }
 
-  /** Streams up to {@code limit} destination rows of the one selected table, in key order. */
+  /**
+ * Gives the selected tables the cursors of a dlt pipeline that loaded them, so that their next sync goes on where it stopped. If one is refused, none changes.
+ */
+public List<TableStatus> importDlt(String pipelineName) {
+return new Records(spec, settings).importDlt(pipelineName);
+}
+
+/** Streams up to {@code limit} destination rows of the one selected table, in key order. */
   public void show(long limit, RowReceiver receiver) {
     new Records(spec, settings).show(Optional.empty(), limit, receiver);
   }

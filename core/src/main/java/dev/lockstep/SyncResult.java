@@ -50,7 +50,11 @@ public interface SyncResult {
   /** Incoming rows that lost to another version, failed {@code update_when} or marked a delete. */
   long skipped();
 
-  long rejected();
+  /** Incoming rows that went to the quarantine for a bad value. */
+long rejected();
+
+/** Incoming rows, among the other counts, in which a bad value was set to NULL. */
+long nulled();
 
   long deleted();
 

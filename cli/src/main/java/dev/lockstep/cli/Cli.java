@@ -35,7 +35,8 @@ final class Cli {
     commands.put("history", new HistoryCommand());
     commands.put("state set", new StateSetCommand());
     commands.put("state reset", new StateResetCommand());
-    commands.put("maintain", new MaintainCommand());
+    commands.put("state import-dlt", new ImportDltCommand());
+commands.put("maintain", new MaintainCommand());
     commands.put("demo", new DemoCommand());
   }
 
@@ -147,7 +148,7 @@ final class Cli {
         "Lockstep keeps a table equal to its source, moves only what changed, and proves it.\n");
     to.println("Usage: lockstep COMMAND [OPTIONS] [FILE]\n");
     commands.forEach(
-        (name, command) -> to.printf("  %-12s %s%n", name, command.description().get(0)));
+        (name, command) -> to.printf("  %-17s %s%n", name, command.description().get(0)));
     to.print(
         """
 

@@ -23,8 +23,7 @@ final class ExitCodeTest extends Launched {
           "unchanged",
           "skipped",
           "rejected",
-          "deleted",
-          "cursor",
+          "deleted", "nulled", "cursor",
           "seconds",
           "warnings",
           "error");

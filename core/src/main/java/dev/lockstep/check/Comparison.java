@@ -1,5 +1,9 @@
 package dev.lockstep.check;
 
+import java.util.Map;
+import dev.lockstep.merge.Rejects;
+import dev.lockstep.state.Tally;
+import dev.lockstep.text.Words;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Action;
@@ -95,8 +99,18 @@ final class Comparison {
         found,
         sifted.equalRows() + read.batch.rows() - markers,
         read.batch.outdated() + markers,
-        sifted.storedRows());
-  }
+        sifted.storedRows(), rejected(read)); }
+
+/** A rejected row is one that the table lacks, or has in an older form. */
+private Tally rejected(Read read) {
+Rejects rejects = read.batch.rejects();
+if (rejects.rejected() == 0 || onlyNewRows) { return Tally.NONE; }
+job.report().warn("A bad value keeps %s out of the table. %s".formatted(Words.count(rejects.rejected(), "row"), rejects.example()));
+Engine engine = job.engine();
+MergeRules rules = read.fitting.rules();
+long stale = !rules.hasUniqueKey() ? 0 : Math.min(rejects.rejected(), engine.count("SELECT count(*) FROM " + job.foreseenTarget(plan, rules, read.fitting.widened()).rows(engine.dialect(), rules, List.of(rejects.keys(engine, rules).holds("target"))) + " AS target"));
+return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of());
+}
 
   /**
    * Reads the source again for the differences that meet a condition, and takes those out of the
@@ -149,7 +163,7 @@ final class Comparison {
     job.engine().analyze(stage.relation(), plan.rules().key());
     Fitting fitting = Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged());
     return new Read(
-        fitting, Batch.of(job.engine(), fitting.rules(), fitting.relation(), stage.rows()));
+        fitting, fitting.batch(job.engine(), stage.rows()));
   }
 
   private Differences compare(Read read, List<String> covered) {
@@ -161,7 +175,7 @@ final class Comparison {
                 rules,
                 intent.keepsTombstones() ? target : target.withoutTombstones(),
                 "_lockstep_look" + ++looks)
-            .run(read.batch, new DifferenceSearch.Reach(limits.stored(), covered));
+            .run(read.batch, new DifferenceSearch.Reach(limits.stored(), Stream.concat(covered.stream(), read.batch.rejects().sparing(job.engine(), rules).stream()).toList()));
     plan.source().origin().confirm().run();
     return found;
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.check;
 
+import dev.lockstep.state.Tally;
 import dev.lockstep.merge.Differences;
 
 /**
@@ -7,5 +8,6 @@ import dev.lockstep.merge.Differences;
  *
  * @param sourceRows those that belong in the table
  * @param passedOver source rows that do not: markers, and versions that lost to another
+ * @param rejected more source rows, which a bad value keeps out
  */
-record Look(Differences differences, long sourceRows, long passedOver, long storedRows) {}
+record Look(Differences differences, long sourceRows, long passedOver, long storedRows, Tally rejected) {}

@@ -1,7 +1,8 @@
 package dev.lockstep.check;
 
+import dev.lockstep.merge.Counts;
+import dev.lockstep.dlt.DltTable;
 import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.Difference;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
@@ -54,7 +55,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
               Differences found = lastLook.get();
               found.keep(orphans);
               admit(found, "1 = 1");
-              return apply(found, 0, 0, false);
+              return apply(found, Counts.NONE, false);
             })
         .deleted();
   }
@@ -66,7 +67,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
         () -> {
           Differences found = repairable(lastLook.get());
           admit(found, "1 = 1");
-          return apply(found, unchanged(look, found), skipped(look), !comparison.isLimited());
+          return apply(found, untouched(look, found), !comparison.isLimited());
         });
   }
 
@@ -78,7 +79,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     job.report()
         .committed(
             job.report()
-                .ifMended(changes(found, unchanged(look, found), skipped(look)).counts(), listed));
+                .ifMended(changes(found).counts().plus(untouched(look, found)), listed));
     refusal.ifPresent(
         cause -> {
           throw cause;
@@ -89,14 +90,12 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     return intent.plan().orElseThrow();
   }
 
-  private static long skipped(Look look) {
-    return look.passedOver() + look.differences().skipped();
-  }
-
-  private static long unchanged(Look look, Differences found) {
-    long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.FILL));
-    return Math.max(0, look.sourceRows() - look.differences().skipped() - written);
-  }
+  /** The counts of the source rows that a repair does not write. */
+private static Counts untouched(Look look, Differences found) {
+long skipped = look.differences().skipped();
+long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.FILL));
+return new Counts(0, 0, Math.max(0, look.sourceRows() - skipped - written), look.passedOver() + skipped, 0, look.rejected().lasting(), 0);
+}
 
   private Differences repairable(Differences found) {
     String duplicates = found.are(Difference.Kind.DUPLICATE);
@@ -167,27 +166,24 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     return Listing.of(found, MOST_LISTED).samples();
   }
 
-  private Changes changes(Differences found, long unchanged, long skipped) {
+  private Changes changes(Differences found) {
     MergeRules rules = plan().rules().searchingEverywhere();
     return found.mend(
         rules,
-        job.target(job.table().relation(), requireNonNull(plan().stored()), rules),
-        unchanged,
-        skipped);
+        job.target(job.table().relation(), requireNonNull(plan().stored()), rules));
   }
 
   /** The cursor and the ledger stay, so the next sync goes on as it would have. */
-  private Checkpoint apply(Differences found, long unchanged, long skipped, boolean complete) {
+  private Checkpoint apply(Differences found, Counts untouched, boolean complete) {
     List<Difference> listed = list(found);
-    Changes changes = changes(found, unchanged, skipped);
-    job.table().apply(changes);
+    Changes changes = changes(found);
+job.table().apply(DltTable.withBookkeeping(job.engine(), changes));
     TableState state = intent.standing().state();
     TableState.Mark mark = state.mark();
     if (mark != null) {
       state = state.withMark(mark(mark, changes, complete)).withRows(ForeignWrites.countRows(job));
     }
-    return new Checkpoint(state, List.of(), job.report().ifMended(changes.counts(), listed));
-  }
+    return new Checkpoint(state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed)); }
 
   /** Mending a part of a damaged table must not make it pass for a whole one. */
   private TableState.Mark mark(TableState.Mark before, Changes changes, boolean complete) {

@@ -34,7 +34,12 @@ record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows
         || (query.plan().rules().changesOnly() && job.spec().source().isFiles())) {
       return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
     }
-    return dialect.name().equals(query.engine().dialect().name())
+    boolean oneKind = dialect.name().equals(query.engine().dialect().name());
+if (!oneKind && query.plan().rules().screens()) {
+  // Only the destination can tell which values are bad.
+  return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
+}
+return oneKind
         ? new Checksums(job, query, target, stored).sift()
         : connectors.inEmbeddedEngine(
             engine -> new StreamedSides(job, query, engine, stored).sift());

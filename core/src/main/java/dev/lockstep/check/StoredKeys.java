@@ -1,5 +1,6 @@
 package dev.lockstep.check;
 
+import dev.lockstep.text.Sql;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.DifferenceSearch;
@@ -23,7 +24,7 @@ final class StoredKeys {
   static Optional<Differences> duplicates(Job job, Standing standing, TableSchema schema) {
     Options options = standing.options();
     List<String> names = options.has(Option.KEY) ? options.list(Option.KEY) : schema.primaryKey();
-    List<Column> key = Columns.named(schema.columns(), names, Option.KEY);
+    List<Column> key = Columns.named(schema.columns(), Sql.each(names, name -> Columns.find(schema.columns(), name).isPresent() ? name : options.naming().apply(name)), Option.KEY);
     Engine engine = job.engine();
     MergeRules rules =
         new MergeRules(

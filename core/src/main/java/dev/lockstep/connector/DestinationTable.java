@@ -102,7 +102,7 @@ public interface DestinationTable {
    */
   Checkpoint commit(Supplier<Checkpoint> work);
 
-  /** Runs work that adds and widens columns, which commits by itself or with the next commit. */
+  /** Runs work that adds, widens and drops columns, which commits by itself or with the next commit. */
   default void changeSchema(Supplier<Checkpoint> work) {
     commit(work);
   }
@@ -117,7 +117,10 @@ public interface DestinationTable {
   /** Refuses by name if a view or an index is in the way. */
   void widenColumn(Column column);
 
-  /** Writes classified rows. Fails unless exactly those rows were written. */
+  /** Refuses by name if something depends on the column. */
+void dropColumn(Column column);
+
+/** Writes classified rows. Fails unless exactly those rows were written. */
   void apply(Changes changes);
 
   /** The statements that {@link #apply} would run; none if it writes files. */

@@ -1,5 +1,7 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.types.ColumnType;
+import java.util.function.UnaryOperator;
 import dev.lockstep.types.Column;
 import java.util.List;
 
@@ -31,7 +33,16 @@ public interface Engine extends RowReader {
     return !query("SELECT 1 FROM " + relation + " WHERE " + condition + " LIMIT 1").isEmpty();
   }
 
-  /** Makes an empty table that only this session sees, in place of any by that name. */
+  /**
+ * A condition that is never NULL, and is true also where evaluating it would fail for a value.
+ *
+ * @param condition gives the condition for any spelling of the value
+ */
+default String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+return "((" + condition.apply(value) + ") IS TRUE)";
+}
+
+/** Makes an empty table that only this session sees, in place of any by that name. */
   String scratch(String name, List<Column> columns);
 
   /** Makes a table that only this session sees from a query, in place of any by that name. */

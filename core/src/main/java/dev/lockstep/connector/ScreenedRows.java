@@ -62,7 +62,7 @@ final class ScreenedRows implements Rows {
       }
     } catch (BadValue bad) {
       if (screening.policy() == OnBadValue.SET_NULL && screening.key().contains(column)) {
-        throw Errors.explain(refusal(column, bad), "A key cannot be set to NULL.");
+        throw refusal(column, bad);
       }
       setAside[column] = true;
       faults +=
@@ -92,8 +92,7 @@ final class ScreenedRows implements Rows {
         columns.get(column).name(),
         Words.value(bad.value()),
         bad.reason(),
-        key,
-        OnBadValue.NEXT_STEP);
+        key, faultColumn < 0 ? OnBadValue.NEXT_STEP : OnBadValue.NOT_FOR_KEYS);
   }
 
   private @Nullable String text(int column) {

@@ -12,9 +12,10 @@ import java.util.Optional;
  * @param relation the rows, in the destination's types
  * @param outdated how many rows lost to another of the same batch, and are not among them
  */
-public record Batch(String relation, long rows, long outdated) {
+public record Batch(String relation, long rows, long outdated, Rejects rejects) {
+public Batch(String relation, long rows, long outdated) { this(relation, rows, outdated, Rejects.NONE); }
   /** Checks staged rows and keeps the newest version of each key. */
-  public static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
+  static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
     if (rules.key().isEmpty() || rows == 0) {
       return new Batch(staged, rows, 0);
     }

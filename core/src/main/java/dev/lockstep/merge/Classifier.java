@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import java.util.stream.Stream;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.pipeline.Option;
@@ -39,7 +40,7 @@ public record Classifier(
             updated,
             batch.rows() - inserted - updated - skipped,
             skipped + batch.outdated(),
-            Changes.sum(actions, Action.DELETE, Action.ABSENT));
+            Changes.sum(actions, Action.DELETE, Action.ABSENT)).plus(batch.rejects());
     if (deletesAbsentRows()) {
       ShrinkGuard.objection(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(
@@ -99,19 +100,24 @@ public record Classifier(
             CHANGES);
     String table = search.run(batch, coverage);
     if (deletesAbsentRows()) {
-      search.addAbsentRows(batch, table, rules.options().sql(Option.SCOPE).stream().toList());
+      search.addAbsentRows(batch, table, answeredFor(batch));
     }
     return table;
   }
 
-  private String compareAsMultisets(Batch batch) {
+  /** Conditions on {@code target}, true for the stored rows that are absent unless the batch has them. */
+private List<String> answeredFor(Batch batch) {
+return Stream.concat(rules.storedScope(engine.dialect()).stream(), batch.rejects().sparing(engine, rules).stream()).toList();
+}
+
+private String compareAsMultisets(Batch batch) {
     Dialect dialect = engine.dialect();
     boolean appends = rules.strategy() == Strategy.APPEND;
     List<String> conditions = new ArrayList<>();
     if (rules.options().isOn(Option.REPLACE_GROUPS)) {
       conditions.add(hasIncomingKey(batch));
     } else if (!appends) {
-      rules.options().sql(Option.SCOPE).ifPresent(conditions::add);
+      conditions.addAll(answeredFor(batch));
     } else if (coverage == Coverage.UNSEEN) {
       conditions.add("1 = 0");
     } else if (window != null) {

@@ -1,23 +1,26 @@
 package dev.lockstep.merge;
 
-/** What became of incoming rows, and how many rows left the table. */
-public record Counts(long inserted, long updated, long unchanged, long skipped, long deleted) {
+/**
+ * What became of incoming rows, and how many rows left the table.
+ *
+ * @param nulled rows of the other counts in which a bad value became NULL
+ */
+public record Counts(long inserted, long updated, long unchanged, long skipped, long deleted, long rejected, long nulled) {
   public static final Counts NONE = inserts(0);
 
-  public static Counts inserts(long rows) {
-    return new Counts(rows, 0, 0, 0, 0);
+  public Counts(long inserted, long updated, long unchanged, long skipped, long deleted) {
+    this(inserted, updated, unchanged, skipped, deleted, 0, 0);
   }
 
-  public long read() {
-    return inserted + updated + unchanged + skipped;
-  }
+  public static Counts inserts(long rows) { return new Counts(rows, 0, 0, 0, 0); }
+
+  public long read() { return inserted + updated + unchanged + skipped + rejected; }
 
   public Counts plus(Counts other) {
-    return new Counts(
-        inserted + other.inserted,
-        updated + other.updated,
-        unchanged + other.unchanged,
-        skipped + other.skipped,
-        deleted + other.deleted);
+    return new Counts(inserted + other.inserted, updated + other.updated, unchanged + other.unchanged, skipped + other.skipped, deleted + other.deleted, rejected + other.rejected, nulled + other.nulled);
+  }
+
+  public Counts plus(Rejects rejects) {
+    return plus(new Counts(0, 0, 0, 0, 0, rejects.rejected(), rejects.nulled()));
   }
 }

@@ -99,10 +99,9 @@ public record Differences(
    * Turns them into changes that mend them.
    *
    * @param stored the table as a commit addresses it
-   * @param unchanged source rows that are stored as they are
-   * @param passedOver source rows that lost to another, or that the rules leave alone
+   
    */
-  public Changes mend(MergeRules plain, Target stored, long unchanged, long passedOver) {
+  public Changes mend(MergeRules plain, Target stored) {
     engine.execute(
         "UPDATE %s SET %s = %s WHERE %s"
             .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));
@@ -111,8 +110,7 @@ public record Differences(
         new Counts(
             Changes.sum(actions, Action.INSERT),
             Changes.sum(actions, Action.UPDATE, Action.FILL),
-            unchanged,
-            passedOver,
+            0, 0,
             Changes.sum(actions, Action.DELETE, Action.ABSENT));
     boolean staysUnique =
         plain.hasUniqueKey() && stored.schema().provesUnique(Columns.names(plain.key()));

@@ -1,30 +1,29 @@
 package dev.lockstep.merge;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.lockstep.LockstepException;
+import java.util.ArrayList;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
-import java.util.ArrayList;
 import java.util.List;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.pipeline.OnSchemaChange;
 import java.util.Optional;
-import java.util.StringJoiner;
+import dev.lockstep.text.Sql;
 
 /**
- * Staged rows in the types of the destination's columns, proven to have lost nothing on the way.
+ * Staged rows in the types of the destination's columns, proven to have lost nothing on the way but
+ * what {@code on_bad_value} allows.
  *
- * @param relation the converted rows
+ * @param everyRow the converted rows, the rejected ones too
  * @param rules the rules over the columns as they will be
  * @param widened the columns that must be widened first, because a value needs it
  */
-public record Fitting(String relation, MergeRules rules, List<Column> widened) {
+public record Fitting(String everyRow, MergeRules rules, List<Column> widened, Rejects rejects) {
   /**
-   * Refuses a value that no widening makes room for. Runs outside a transaction, since an engine
-   * may throw on such a value.
+   * Refuses a value that no widening makes room for, unless it may be set aside. Runs outside a
+   * transaction, since an engine may throw on such a value.
    *
    * @param staged the stage's columns, in the order of the rules' columns
    */
@@ -32,67 +31,76 @@ public record Fitting(String relation, MergeRules rules, List<Column> widened) {
     Dialect dialect = engine.dialect();
     List<Column> fitted = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
-    StringJoiner list = new StringJoiner(", ");
-    for (int i = 0; i < rules.columns().size(); i++) {
-      Column column = rules.columns().get(i);
-      ColumnType incoming = staged.get(i).type();
-      Optional<String> misfit = misfit(engine, rules, stage, incoming, column);
-      if (misfit.isPresent()) {
-        Optional<Column> wide = Widening.of(dialect, column, incoming).map(column::withType);
-        if (wide.isEmpty() || misfit(engine, rules, stage, incoming, wide.get()).isPresent()) {
-          throw Errors.refused(
-              "The destination's column \"%s\" (%s) cannot hold %s. Mend the value, change the"
-                  + " column's type, or leave it out with exclude_columns.",
-              column.name(), column.type(), misfit.get());
+    List<String> values = new ArrayList<>();
+    List<String> faults = new ArrayList<>();
+    for (Column stored : rules.columns()) {
+      Misfits misfits = new Misfits(engine, rules.key(), stage, staged.get(fitted.size()));
+      Optional<String> misfit = misfits.example(stored.type());
+      Column column = stored;
+      Optional<ColumnType> wide = misfit.isPresent() && mayWiden(rules, stored) ? Widening.of(dialect, stored, misfits.staged().type()) : Optional.empty();
+      if (wide.isPresent()) {
+        misfit = misfits.example(wide.get());
+        if (misfit.isEmpty() || (rules.screens() && misfits.gainsBy(stored.type(), wide.get()))) {
+          column = stored.withType(wide.get());
+          widened.add(column);
         }
-        column = wide.get();
-        widened.add(column);
+      }
+      String value = misfits.converted(column.type());
+      if (misfit.isPresent()) {
+        admit(rules, stored, misfit.get());
+        String bad = misfits.condition(column.type());
+        value = "CASE WHEN " + bad + " THEN NULL ELSE " + value + " END";
+        faults.add("CASE WHEN " + bad + " THEN " + misfits.fault(column.type()) + " ELSE '' END");
       }
       fitted.add(column);
-      String name = dialect.quote(column);
-      list.add(new Conversion(dialect, incoming, column.type()).apply(name) + " AS " + name);
+      values.add(value + " AS " + dialect.quote(column));
     }
+    String rows = rows(engine, rules, stage, values, faults);
+    MergeRules over = rules.over(fitted);
+    return new Fitting(rows, over, widened, rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE);
+  }
+
+  private static boolean mayWiden(MergeRules rules, Column column) {
+    return !column.is(Column.Trait.DECLARED) && rules.options().onSchemaChange() != OnSchemaChange.IGNORE;
+  }
+
+  private static void admit(MergeRules rules, Column column, String misfit) {
+    boolean nullsKey = rules.options().onBadValue() == OnBadValue.SET_NULL && rules.key().contains(column);
+    if (!rules.screens() || nullsKey) {
+      throw Errors.refused("The destination's column \"%s\" (%s) cannot hold %s. %s", column.name(), column.type(), misfit,
+          nullsKey ? OnBadValue.NOT_FOR_KEYS : OnBadValue.NEXT_STEP);
+    }
+  }
+
+  private static String rows(Engine engine, MergeRules rules, String stage, List<String> values, List<String> faults) {
+    List<String> list = new ArrayList<>(values);
     if (rules.hasMarkers()) {
       list.add(MergeRules.MARKER);
     }
-    return new Fitting("(SELECT " + list + " FROM " + stage + ")", rules.over(fitted), widened);
+    if (rules.screens()) {
+      list.add(faults.isEmpty() ? MergeRules.FAULT : "nullif(coalesce(%1$s, '') || %2$s, '') AS %1$s".formatted(MergeRules.FAULT, String.join(" || ", faults)));
+    }
+    String query = "SELECT " + String.join(", ", list) + " FROM " + stage + " AS source";
+    if (faults.isEmpty()) {
+      return "(" + query + ")";
+    }
+    String screened = engine.scratch("_lockstep_screened", query);
+    engine.analyze(screened, rules.key());
+    return screened;
   }
 
-  /** Describes a staged value that the column would change or refuse, if there is one. */
-  private static Optional<String> misfit(
-      Engine engine, MergeRules rules, String stage, ColumnType incoming, Column column) {
-    if (incoming.sameAs(column.type())) {
-      return Optional.empty();
+  /**
+   * The rows that go on to be compared.
+   *
+   * @param rows how many were staged
+   */
+  public Batch batch(Engine engine, long rows) {
+    String relation = everyRow;
+    if (rules.screens()) {
+      relation = "(SELECT %s%s FROM %s AS source WHERE %s)".formatted(Sql.list(rules.columns(), engine.dialect()::quote),
+          rules.hasMarkers() ? ", " + MergeRules.MARKER : "", everyRow, rejects.rejected() == 0 ? "1 = 1" : "NOT " + Rejects.condition(engine.dialect(), rules));
     }
-    Dialect dialect = engine.dialect();
-    String value = dialect.of("source", column);
-    KeyCheck keys = new KeyCheck(engine, rules.key());
-    String key = rules.key().isEmpty() ? "" : keys.texts() + ", ";
-    try {
-      return engine
-          .query(
-              "SELECT %s%s FROM %s AS source WHERE %s IS NOT NULL AND (%s) LIMIT 1"
-                  .formatted(
-                      key,
-                      dialect.asText(value),
-                      stage,
-                      value,
-                      new Conversion(dialect, incoming, column.type()).changes(value)))
-          .stream()
-          .findFirst()
-          .map(
-              row ->
-                  "the value \"%s\" exactly%s"
-                      .formatted(
-                          Words.value(row.text(rules.key().size())),
-                          key.isEmpty() ? "" : ", at " + keys.describe(row)));
-    } catch (LockstepException e) {
-      if (e.kind() != LockstepException.Kind.REFUSED) {
-        throw e;
-      }
-      Throwable cause = requireNonNullElse(e.getCause(), e);
-      String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-      return Optional.of("a value of the source's " + incoming + " (" + reason + ")");
-    }
+    Batch batch = Batch.of(engine, rules, relation, rows - rejects.rejected());
+    return new Batch(batch.relation(), batch.rows(), batch.outdated(), rejects);
   }
 }

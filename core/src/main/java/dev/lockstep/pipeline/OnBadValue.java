@@ -11,10 +11,7 @@ public enum OnBadValue {
 
   /** The way out of a refusal. */
   public static final String NEXT_STEP =
-      "Mend the value, give the column another type with types, or set on_bad_value.";
+      "Mend the value, give the column a type that holds it, or set on_bad_value.";
 
-  @Override
-  public String toString() {
-    return name().toLowerCase(Locale.ROOT);
-  }
+public static final String NOT_FOR_KEYS = "A key cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
 }

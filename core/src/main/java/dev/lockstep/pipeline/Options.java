@@ -76,7 +76,22 @@ public final class Options {
     return text(Option.STRATEGY).map(Strategy::parse);
   }
 
-  public Optional<Endpoint> endpoint(Option option) {
+  public Naming naming() { return choice(Option.NAMING, Naming.values()); }
+
+public OnSchemaChange onSchemaChange() { return choice(Option.ON_SCHEMA_CHANGE, OnSchemaChange.values()); }
+
+public OnBadValue onBadValue() { return choice(Option.ON_BAD_VALUE, OnBadValue.values()); }
+
+/** The first is the default. */
+private <T extends Enum<?>> T choice(Option option, T[] choices) {
+return has(option) ? option.choose(list(option).get(0), choices) : choices[0];
+}
+
+public List<DeclaredType> types() {
+return has(Option.TYPES) ? list(Option.TYPES).stream().map(DeclaredType::parse).toList() : List.of();
+}
+
+public Optional<Endpoint> endpoint(Option option) {
     return text(option).map(url -> Endpoint.parse(url, setting(option).folder()));
   }
 

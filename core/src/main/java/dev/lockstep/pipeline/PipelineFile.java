@@ -1,7 +1,7 @@
 package dev.lockstep.pipeline;
 
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Setting.Level;
 import dev.lockstep.pipeline.YamlFile.Field;
@@ -68,7 +68,11 @@ public final class PipelineFile {
       names.getValue().forEach(name -> entries.put(text(name, "tables"), Options.NONE));
       return entries;
     }
-    for (Field table : yaml.fields(section.value(), "tables")) {
+    if (section.value() instanceof ScalarNode name && !YamlFile.isNull(name)) {
+  Option.AFTER.items(text(name, "tables")).forEach(each -> entries.put(each, Options.NONE));
+  return entries;
+}
+for (Field table : yaml.fields(section.value(), "tables")) {
       entries.put(table.name(), options(table, Level.TABLE));
     }
     return entries;
@@ -96,7 +100,10 @@ public final class PipelineFile {
     if (YamlFile.isNull(node)) {
       return List.of();
     }
-    if (node instanceof SequenceNode items) {
+    if (option == Option.TYPES && node instanceof MappingNode) {
+  return yaml.fields(node, "types").stream().map(field -> field.name() + "=" + text(field.value(), "types")).toList();
+}
+if (node instanceof SequenceNode items) {
       return items.getValue().stream().map(item -> text(item, option.toString())).toList();
     }
     String text = text(node, option.toString());

@@ -29,6 +29,7 @@ public final class TableSelection {
 
     Map<String, TableSpec> selected = new LinkedHashMap<>();
     Set<String> exact = new HashSet<>(entries);
+
     for (TableSpec entry : declared) {
       boolean wildcard = Glob.isPattern(entry.name());
       List<String> names =

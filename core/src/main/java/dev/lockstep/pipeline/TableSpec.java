@@ -53,7 +53,7 @@ public record TableSpec(String name, Options options) {
   }
 
   public String destinationTable() {
-    return destinationTemplate().replace(PLACEHOLDER, name);
+    return destinationTemplate().replace(PLACEHOLDER, options.naming().apply(name));
   }
 
   /** The pipeline's name for a destination table, if this entry could have written it. */
@@ -66,10 +66,23 @@ public record TableSpec(String name, Options options) {
       return Optional.empty();
     }
     int end = destinationTable.length() - around[1].length();
-    return Optional.of(destinationTable.substring(around[0].length(), end));
+    return Optional.of(respelled(destinationTable.substring(around[0].length(), end)));
   }
 
-  private String destinationTemplate() {
+  /** Gives a stored name the start and the end that this wildcard has, where naming changed those. */
+private String respelled(String stored) {
+String[] fixed = name.split("[*?]", -1);
+Naming naming = options.naming();
+String start = naming.apply(fixed[0]);
+String end = naming.apply(fixed[fixed.length - 1]);
+if (Glob.matches(name, stored) || !stored.startsWith(start) || !stored.substring(start.length()).endsWith(end)) {
+  return stored;
+}
+String candidate = fixed[0] + stored.substring(start.length(), stored.length() - end.length()) + fixed[fixed.length - 1];
+return naming.apply(candidate).equals(stored) ? candidate : stored;
+}
+
+private String destinationTemplate() {
     return options.text(Option.DESTINATION_TABLE).orElse(PLACEHOLDER);
   }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.plan;
 
+import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.Finding;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
@@ -118,7 +119,7 @@ final class Preview {
             plan,
             Window.start(plan, nextBatch ? standing.state().cursor() : null));
     new Preflight(job, standing, rows).findings().forEach(this::add);
-    add(schema(plan, List.of()));
+    addSchema(new SchemaChange(plan, standing, List.of()));
     if (advice == null) {
       advice = advise(job, plan, rows.whole());
     }
@@ -141,7 +142,7 @@ final class Preview {
     Inspection.Size size = inspection.size();
     List<String> names = Columns.names(plan.key());
     boolean holds =
-        findings.values().stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR);
+        findings.values().stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR && finding.check() != Finding.Check.SCHEMA);
     Choice key;
     if (names.isEmpty()) {
       key = Advice.isSmall(size) ? inspection.declaredKey() : inspection.key();
@@ -160,7 +161,16 @@ final class Preview {
         () -> cursor == null ? inspection.cursor() : inspection.cursor(cursor.columns()));
   }
 
-  private static Finding schema(Plan plan, List<Column> widened) {
+  private void addSchema(SchemaChange change) {
+try {
+  change.admit();
+  add(schema(change.plan(), change.widened(), change.dropped()));
+} catch (LockstepException e) {
+  add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
+}
+}
+
+private static Finding schema(Plan plan, List<Column> widened, List<Column> dropped) {
     Function<List<Column>, String> typed =
         columns -> Sql.list(columns, column -> "\"" + column.name() + "\" " + column.type());
     if (plan.stored() == null) {
@@ -177,7 +187,8 @@ final class Preview {
     if (!widened.isEmpty()) {
       changes.add("widen to " + typed.apply(widened));
     }
-    int count = plan.missing().size() + widened.size();
+    if (!dropped.isEmpty()) { changes.add("drop " + typed.apply(dropped)); }
+int count = plan.missing().size() + widened.size() + dropped.size();
     return count == 0
         ? PreflightFinding.ok(Finding.Check.SCHEMA, "The destination has every column.")
         : PreflightFinding.warning(Finding.Check.SCHEMA, count, changes.toString());
@@ -197,7 +208,9 @@ final class Preview {
     job.engine().analyze(stage.relation(), plan.rules().key());
     Fitting fitting =
         aboutSchema(() -> Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged()));
-    add(schema(plan, fitting.widened()));
+    SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
+addSchema(change);
+change.admit();
     statements.add(
         "-- In the destination, once those rows are loaded in bulk into _lockstep_stage");
     Changes changes = landing.foresee(new Watched(job.engine(), statements), stage, fitting);

@@ -1,5 +1,6 @@
 package dev.lockstep.plan;
 
+import java.util.function.UnaryOperator;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
@@ -39,6 +40,11 @@ record Watched(Engine engine, List<String> statements) implements Engine {
   }
 
   @Override
+public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+return engine.holdsOrFails(condition, value, type);
+}
+
+@Override
   public void analyze(String table, List<Column> columns) {
     engine.analyze(table, columns);
   }

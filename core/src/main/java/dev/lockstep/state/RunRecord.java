@@ -1,7 +1,7 @@
 package dev.lockstep.state;
 
+import com.sun.jdi.event.Event;
 import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.merge.Counts;
@@ -54,11 +54,11 @@ public record RunRecord(
     return counts.skipped();
   }
 
-  /** A value that the destination cannot hold fails its table, so no row is ever rejected. */
   @Override
-  public long rejected() {
-    return 0;
-  }
+public long rejected() { return counts.rejected(); }
+
+@Override
+public long nulled() { return counts.nulled(); }
 
   @Override
   public long deleted() {
@@ -76,7 +76,7 @@ public record RunRecord(
         .put("unchanged", result.unchanged())
         .put("skipped", result.skipped())
         .put("rejected", result.rejected())
-        .put("deleted", result.deleted())
+        .put("deleted", result.deleted()).put("nulled", result.nulled())
         .put("cursor", result.cursor())
         .put("seconds", milliseconds(result.seconds()))
         .put("warnings", result.warnings())
@@ -132,7 +132,7 @@ public record RunRecord(
             json.number("updated"),
             json.number("unchanged"),
             json.number("skipped"),
-            json.number("deleted")),
+            json.number("deleted"), json.number("rejected"), json.has("nulled") ? json.number("nulled") : 0),
         DifferenceRecord.fromJson(json.object("deleted_keys").orElseGet(Json::new)),
         json.textOrNull("cursor"),
         json.decimal("seconds").doubleValue(),

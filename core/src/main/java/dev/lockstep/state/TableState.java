@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param definition a digest of each thing that decides which rows belong in the table
  * @param columns the columns that are filled for old rows; any other is owed a backfill. Empty if
  *     unknown.
+ * @param former the columns that Lockstep wrote once, and that the table still has
  * @param cursor as {@link CursorValue} spells it
  * @param mark how to recognise the table again
  * @param rows how many rows Lockstep left in the table; null if unknown
@@ -25,14 +26,13 @@ public record TableState(
     @Nullable Strategy strategy,
     @Nullable String source,
     Map<String, String> definition,
-    List<String> columns,
-    @Nullable String cursor,
+    List<String> columns, List<String> former, @Nullable String cursor,
     @Nullable Mark mark,
     @Nullable Long rows,
     @Nullable Load load) {
   public static final int FORMAT_VERSION = 1;
   public static final TableState NONE =
-      new TableState(null, null, Map.of(), List.of(), null, null, null, null);
+      new TableState(null, null, Map.of(), List.of(), List.of(), null, null, null, null);
 
   /**
    * The table as a run left it.
@@ -60,29 +60,32 @@ public record TableState(
    */
   public record Load(String plan, @Nullable String cursor, @Nullable String next, long rows) {}
 
-  public TableState withLoad(@Nullable Load other) {
-    return new TableState(strategy, source, definition, columns, cursor, mark, rows, other);
+  /** Whether a column of the table is one that came from the source, rather than the user's own. */
+public boolean wrote(String column) { return columns.contains(column) || former.contains(column); }
+
+public TableState withLoad(@Nullable Load other) {
+    return new TableState(strategy, source, definition, columns, former, cursor, mark, rows, other);
   }
 
   public TableState withColumns(List<String> other) {
-    return new TableState(strategy, source, definition, other, cursor, mark, rows, load);
+    return new TableState(strategy, source, definition, other, former, cursor, mark, rows, load);
   }
 
   public TableState withMark(Mark other) {
-    return new TableState(strategy, source, definition, columns, cursor, other, rows, load);
+    return new TableState(strategy, source, definition, columns, former, cursor, other, rows, load);
   }
 
   public TableState withRows(long other) {
-    return new TableState(strategy, source, definition, columns, cursor, mark, other, load);
+    return new TableState(strategy, source, definition, columns, former, cursor, mark, other, load);
   }
 
   public TableState withCursor(String other, Mark otherMark) {
-    return new TableState(strategy, source, definition, columns, other, otherMark, null, null);
+    return new TableState(strategy, source, definition, columns, former, other, otherMark, null, null);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
   public TableState reset() {
-    return new TableState(strategy, null, Map.of(), columns, null, null, null, null);
+    return new TableState(strategy, null, Map.of(), columns, former, null, null, null, null);
   }
 
   public Json toJson() {
@@ -93,7 +96,8 @@ public record TableState(
             .put("source", source)
             .put("definition", definition)
             .put("columns", columns);
-    if (mark != null) {
+    if (!former.isEmpty()) { json.put("former", former); }
+if (mark != null) {
       json.put(
           "mark",
           new Json()
@@ -133,7 +137,7 @@ public record TableState(
         strategy == null ? null : Strategy.parse(strategy),
         json.textOrNull("source"),
         json.textMap("definition"),
-        json.texts("columns"),
+        json.texts("columns"), json.has("former") ? json.texts("former") : List.of(),
         json.textOrNull("cursor"),
         json.object("mark").map(TableState::mark).orElse(null),
         json.has("rows") ? json.number("rows") : null,

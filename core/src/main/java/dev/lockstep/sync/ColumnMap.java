@@ -1,25 +1,33 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.pipeline.Option;
-import dev.lockstep.pipeline.Options;
-import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.text.Errors;
+import java.util.ArrayList;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
-import dev.lockstep.types.Kind;
-import java.util.ArrayList;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Errors;
 import java.util.HashMap;
+import dev.lockstep.types.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
 import java.util.Optional;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.text.Sql;
+import dev.lockstep.pipeline.TableSpec;
 
 /** Which source columns are copied, and which destination column each goes to. */
 final class ColumnMap {
+  private final Dialect dialect;
+  private final ColumnNotes notes;
+  private final ColumnNames names;
+  private final List<Column> source;
   private final Map<String, Column> staged = new LinkedHashMap<>();
   private final Map<String, Column> stored = new LinkedHashMap<>();
   private final List<Column> copied = new ArrayList<>();
@@ -27,120 +35,98 @@ final class ColumnMap {
 
   /** Refuses names that the destination could not tell apart. */
   ColumnMap(Job job, Options options, List<Column> source, List<Column> existing) {
-    Dialect dialect = job.engine().dialect();
+    this.dialect = job.engine().dialect();
+    this.notes = new ColumnNotes(job.report());
+    this.names = new ColumnNames(options, existing);
+    this.source = source;
+    named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
+    boolean ignoresNew = options.onSchemaChange() == OnSchemaChange.IGNORE && !existing.isEmpty();
     Map<String, String> taken = new HashMap<>();
-    for (Column column : selected(options, source)) {
-      String name = dialect.storedName(column.name());
-      if (name.isEmpty() || name.toLowerCase(Locale.ROOT).startsWith(TableSpec.RESERVED_PREFIX)) {
-        throw Errors.refused(
-            "The column name \"%s\" cannot be used. Rename it, or leave it out with"
-                + " exclude_columns.",
-            column.name());
-      }
-      Optional<Column> match = Columns.find(existing, name);
+    for (Column column : Columns.without(options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source, Columns.names(named(Option.EXCLUDE_COLUMNS)))) {
+      Optional<Column> match = names.stored(column.name(), dialect::storedName);
       if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
-        job.report().warn("The destination computes \"" + name + "\" itself, so it is not copied.");
-        continue;
+        job.report().warn("The destination computes \"" + match.get().name() + "\" itself, so it is not copied.");
+      } else if (match.isPresent() || !ignoresNew) {
+        String name = match.map(Column::name).orElse(dialect.storedName(names.created(column.name())));
+        refuseName(column, name, taken.put(dialect.foldedName(name), column.name()));
+        add(column, name, match);
       }
-      ColumnType type =
-          match.map(Column::type).filter(column.type()::sameAs).isPresent()
-                  && !column.type().engine().isEmpty()
-              ? column.type()
-              : dialect.landing(column.type());
-      Column landing = new Column(match.map(Column::name).orElse(name), type);
-      String other = taken.put(dialect.foldedName(landing.name()), column.name());
-      if (other != null) {
-        throw Errors.refused(
-            "The source columns \"%s\" and \"%s\" collide: both would be \"%s\" in the destination."
-                + " Rename one in a query, or leave one out with exclude_columns.",
-            other, column.name(), landing.name());
-      }
-      copied.add(column);
-      staged.put(column.name(), landing);
-      stored.put(column.name(), match.orElse(landing));
-      if (match.isEmpty()) {
-        missing.add(landing);
-        explainCreation(column, landing, job.report());
-      }
-      explainTimes(column, landing.type(), match.orElse(landing).type(), job.report());
     }
     if (copied.isEmpty()) {
-      throw Errors.refused("No column is left to copy. Check columns and exclude_columns.");
+      throw Errors.refused("No column is left to copy. Check columns, exclude_columns and on_schema_change.");
     }
   }
 
-  private static List<Column> selected(Options options, List<Column> source) {
-    List<Column> chosen =
-        options.has(Option.COLUMNS)
-            ? Columns.named(source, options.list(Option.COLUMNS), Option.COLUMNS)
-            : source;
-    List<Column> excluded =
-        Columns.named(source, options.list(Option.EXCLUDE_COLUMNS), Option.EXCLUDE_COLUMNS);
-    return Columns.without(chosen, Columns.names(excluded));
-  }
-
-  private static void explainCreation(Column source, Column landing, Report report) {
-    if (!landing.name().equals(source.name())) {
-      report.warn(
-          "The column \"%s\" is named \"%s\" in the destination, which takes no longer name."
-              .formatted(source.name(), landing.name()));
-    }
-    if (landing.type().kind() == Kind.TEXT && source.type().kind() != Kind.TEXT) {
-      report.warn(
-          "The column \"%s\" is stored as text: the destination has no type that holds every %s."
-              .formatted(source.name(), source.type()));
+  private static void refuseName(Column column, String name, @Nullable String other) {
+    if (name.isEmpty() || name.toLowerCase(Locale.ROOT).startsWith(TableSpec.RESERVED_PREFIX)) {
+      throw Errors.refused("The column name \"%s\" cannot be used. Rename it, or leave it out with exclude_columns.", column.name());
+    } else if (other != null) {
+      throw Errors.refused("The source columns \"%s\" and \"%s\" collide: both would be \"%s\" in the destination. Rename one in a query, or leave one out with exclude_columns.", other, column.name(), name);
     }
   }
 
-  private static void explainTimes(
-      Column source, ColumnType landing, ColumnType stored, Report report) {
-    Kind kind = source.type().kind();
-    if ((kind.isMoment() || kind == Kind.TIME || kind == Kind.NESTED)
-        && landing.kind() == kind
-        && source.type().precision() > landing.precision()) {
-      report.warn(
-          "The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds."
-              .formatted(source.name(), source.type()));
+  private void add(Column column, String name, Optional<Column> match) {
+    boolean same = match.map(Column::type).filter(column.type()::sameAs).isPresent() && !column.type().engine().isEmpty();
+    Column landing = new Column(name, same ? column.type() : dialect.landing(column.type()));
+    Column target = match.orElse(landing);
+    Optional<DeclaredType> declared = names.declared(column.name());
+    if (declared.isPresent()) {
+      ColumnType type = dialect.landing(dialect.type(declared.get().kind(), declared.get().precision(), declared.get().scale()));
+      if (match.isEmpty() || type.sameAs(target.type())) {
+        target = target.withType(type).with(Column.Trait.DECLARED);
+      } else if (type.kind() != target.type().kind() || type.kind() == Kind.DECIMAL) {
+        notes.typeStays(target, type);
+      }
+      if (declared.get().kind() == Kind.TEXT && target.type().kind() == Kind.TEXT && mayNotTravel(column.type().kind())) {
+        landing = new Column(name, type).with(Column.Trait.DECLARED);
+      }
     }
-    if (kind.isMoment()
-        && stored.kind().isMoment()
-        && (kind == Kind.TIMESTAMPTZ) != (stored.kind() == Kind.TIMESTAMPTZ)) {
-      report.warn(
-          "The column \"%s\" has a time zone on one side only; the other is taken to be UTC."
-              .formatted(source.name()));
+    copied.add(column);
+    staged.put(column.name(), landing);
+    stored.put(column.name(), target);
+    if (match.isEmpty()) {
+      missing.add(target);
+      notes.created(column, names.created(column.name()), target);
     }
+    notes.times(column, landing.type(), target.type());
+  }
+
+  /** Kinds with values that only their source can spell, such as NaN or the date 0000-00-00. */
+  private static boolean mayNotTravel(Kind kind) {
+    return kind == Kind.DECIMAL || kind == Kind.NESTED || kind == Kind.TIME || kind.isMoment();
+  }
+
+  /** The source columns that an option names. */
+  List<Column> named(Option option) {
+    return named(option, names.options().list(option));
+  }
+
+  List<Column> named(Option option, List<String> wanted) {
+    return Columns.named(source, names.inSource(source, wanted), option);
+  }
+
+  /** Whether the source has a column that goes, or could go, to this one. */
+  boolean feeds(String storedName) {
+    return source.stream().anyMatch(column -> names.stored(column.name(), dialect::storedName).filter(match -> match.name().equals(storedName)).isPresent());
   }
 
   /** The source's columns that are copied. */
-  List<Column> copied() {
-    return copied;
-  }
+  List<Column> copied() { return copied; }
 
-  List<Column> staged() {
-    return List.copyOf(staged.values());
-  }
+  List<Column> staged() { return List.copyOf(staged.values()); }
 
   /** The columns that the destination does not have yet. */
-  List<Column> missing() {
-    return missing;
-  }
+  List<Column> missing() { return missing; }
 
-  boolean copies(Column source) {
-    return stored.containsKey(source.name());
-  }
+  boolean copies(Column column) { return stored.containsKey(column.name()); }
 
   /** The destination's columns for those of these source columns that are copied. */
-  List<Column> stored(List<Column> source) {
-    return source.stream()
-        .map(column -> stored.get(column.name()))
-        .filter(Objects::nonNull)
-        .toList();
+  List<Column> stored(List<Column> columns) {
+    return columns.stream().map(column -> stored.get(column.name())).filter(Objects::nonNull).toList();
   }
 
   /** The source column that goes to a destination column. */
   Optional<Column> sourceOf(String storedName) {
-    return copied.stream()
-        .filter(column -> stored(List.of(column)).get(0).name().equals(storedName))
-        .findFirst();
+    return copied.stream().filter(column -> stored(List.of(column)).get(0).name().equals(storedName)).findFirst();
   }
 }

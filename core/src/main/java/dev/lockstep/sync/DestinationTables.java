@@ -1,5 +1,8 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Glob;
+import java.util.function.BiFunction;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
@@ -37,12 +40,15 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
                     name));
   }
 
-  <T> T visit(TableSpec table, Visit<T> work) {
-    try (Destination destination = connectors.destination(table.destination())) {
-      return work.visit(
-          table.name(), destination.engine(), destination.table(table.destinationTable()));
-    }
-  }
+  <T> T open(TableSpec table, BiFunction<TableSpec, Destination, T> work) {
+try (Destination destination = connectors.destination(table.destination())) {
+  return work.apply(table, destination);
+}
+}
+
+<T> T visit(TableSpec table, Visit<T> work) {
+return open(table, (same, destination) -> work.visit(table.name(), destination.engine(), destination.table(table.destinationTable())));
+}
 
   <T> List<T> visitEach(Visit<T> work) {
     return selected().stream().map(table -> visit(table, work)).toList();
@@ -52,16 +58,15 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
   List<TableSpec> selected() {
     return TableSelection.select(
         spec,
-        wildcard -> {
-          try (Destination destination = connectors.destination(wildcard.destination())) {
-            return destination.syncedTables().stream()
-                .flatMap(stored -> wildcard.nameOf(stored).stream())
-                .toList();
-          }
-        });
+        wildcard -> open(wildcard, (same, destination) -> destination.syncedTables()).stream().filter(stored -> !isNamed(stored, wildcard.destination())).flatMap(stored -> wildcard.nameOf(stored).stream()).toList());
   }
 
-  TableSpec only() {
+  /** Whether an entry that is no wildcard writes the table, perhaps under another name. */
+private boolean isNamed(String stored, Endpoint destination) {
+return spec.declared().stream().anyMatch(entry -> !Glob.isPattern(entry.name()) && entry.destinationTable().equals(stored) && entry.destination().equals(destination));
+}
+
+TableSpec only() {
     List<TableSpec> tables = selected();
     if (tables.size() != 1) {
       throw Errors.usage(

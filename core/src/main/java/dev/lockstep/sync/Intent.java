@@ -167,7 +167,8 @@ public final class Intent {
           "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
           extent == Extent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
     }
-    job.table().arrange(known.arrangement(), job.report()::warn);
+    new SchemaChange(known, standing, List.of()).admit();
+job.table().arrange(known.arrangement(), job.report()::warn);
   }
 
   /** Looks at the source's cursor. */

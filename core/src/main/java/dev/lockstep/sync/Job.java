@@ -1,5 +1,6 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
@@ -14,14 +15,15 @@ import java.util.stream.Stream;
 
 /**
  * One table with both its ends open, and its lock held if it is to be written.
- *
- * @param engine the destination's
+ 
  */
 public record Job(
-    TableSpec spec, Source source, Engine engine, DestinationTable table, Report report) {
+    TableSpec spec, Source source, Destination destination, DestinationTable table, Report report) {
+/** The destination's. */
+public Engine engine() { return destination.engine(); }
   /** The same table, for work that is an event of its own. */
   public Job reportingTo(Report other) {
-    return new Job(spec, source, engine, table, other);
+    return new Job(spec, source, destination, table, other);
   }
 
   /** The stored rows of a table that exists, as a commit addresses them. */
@@ -35,7 +37,7 @@ public record Job(
 
   /** The stored rows as they will be once the table has been created, added to and widened. */
   public Target foreseenTarget(Plan plan, MergeRules rules, List<Column> widened) {
-    Dialect dialect = engine.dialect();
+    Dialect dialect = engine().dialect();
     TableSchema schema = plan.stored();
     if (schema == null) {
       return Target.empty(dialect, rules.tableColumns(dialect));

@@ -1,7 +1,7 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.dlt.DltTable;
 import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
@@ -65,8 +65,9 @@ public record Landing(
     Engine engine = job.engine();
     engine.analyze(stage, plan.rules().key());
     Fitting fitting = Fitting.of(engine, plan.rules(), stage, plan.staged());
-    Batch batch = Batch.of(engine, fitting.rules(), fitting.relation(), rows);
-    changeSchema(fitting);
+    Batch batch = fitting.batch(engine, rows);
+schemaChange(fitting).apply(job, fitting.rules());
+new Quarantine(job).keep(fitting.rejects(), fitting.rules());
     commit(() -> apply(fitting, batch, cursor));
   }
 
@@ -77,7 +78,7 @@ public record Landing(
    */
   public Changes foresee(Engine engine, Stage stage, Fitting fitting) {
     job.report().progress("comparing", stage.rows(), stage.rows());
-    Batch batch = Batch.of(engine, fitting.rules(), fitting.relation(), stage.rows());
+    Batch batch = fitting.batch(engine, stage.rows());
     TableSchema schema = plan.stored();
     Target target =
         schema == null || changesSchema(fitting)
@@ -91,14 +92,15 @@ public record Landing(
             forgetsTombstones() ? target.withoutTombstones() : target);
     return schema == null
         ? changes
-        : changes.to(job.target(job.table().relation(), schema, fitting.rules()));
+        : DltTable.withBookkeeping(engine, changes.to(job.target(job.table().relation(), schema, fitting.rules())));
   }
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
     Changes changes =
         new Classifier(engine, rules, target, coverage, plan.window()).classify(batch);
     plan.source().origin().confirm().run();
-    warnOfRowsLeftAlone(batch, changes);
+    new Quarantine(job).warn(batch.rejects());
+warnOfRowsLeftAlone(batch, changes);
     return changes;
   }
 
@@ -116,14 +118,14 @@ public record Landing(
     Changes changes =
         classify(job.engine(), batch, rules, job.target(storedRows(batch, rules), schema, rules));
     Long rows = rowsBefore();
-    table.apply(changes);
+    table.apply(DltTable.withBookkeeping(job.engine(), changes));
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }
     table.hidden().drop();
 
     TableState.Mark mark = standing.state().mark();
-    if (mark == null || standing.lost() || changes.writesRows() || !fitting.widened().isEmpty()) {
+    if (mark == null || standing.lost() || changes.writesRows() || changesSchema(fitting)) {
       mark = marks().after(changes, plan.witness(rules));
     }
     return checkpoint(
@@ -155,47 +157,9 @@ public record Landing(
         .rowsLike(batch.relation(), Columns.without(telling, Columns.names(rules.owed())));
   }
 
-  /**
-   * Adds and widens columns ahead of the merge, so that a database holds no exclusive lock during
-   * it. Its checkpoint records which columns old rows are still owed.
-   */
-  private void changeSchema(Fitting fitting) {
-    List<Column> widened = fitting.widened();
-    if (!changesSchema(fitting)) {
-      return;
-    }
-    job.table()
-        .changeSchema(
-            () -> {
-              plan.missing().forEach(job.table()::addColumn);
-              widened.forEach(job.table()::widenColumn);
-              TableState state = standing.state().withColumns(filledBefore());
-              // A wider type may spell the witness's values differently.
-              boolean respelled = !widened.isEmpty() && standing.isRecognised();
-              return Checkpoint.of(
-                  respelled
-                      ? state.withMark(marks().anyRow(plan.witness(fitting.rules())))
-                      : state);
-            });
-    for (Column column : plan.missing()) {
-      job.report().warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
-    }
-    for (Column column : widened) {
-      job.report().warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
-    }
-  }
+  private SchemaChange schemaChange(Fitting fitting) { return new SchemaChange(plan, standing, fitting.widened()); }
 
-  private boolean changesSchema(Fitting fitting) {
-    return !plan.missing().isEmpty() || !fitting.widened().isEmpty();
-  }
-
-  private List<String> filledBefore() {
-    MergeRules rules = plan.rules();
-    Set<String> filled = new LinkedHashSet<>(standing.state().columns());
-    filled.addAll(Columns.names(rules.columns()));
-    Columns.names(rules.owed()).forEach(filled::remove);
-    return List.copyOf(filled);
-  }
+private boolean changesSchema(Fitting fitting) { return !schemaChange(fitting).isEmpty(); }
 
   /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
   private boolean leavesProgressAlone() {
@@ -221,6 +185,7 @@ public record Landing(
       Counts counts, @Nullable String cursor, TableState.Mark mark, @Nullable Long rows) {
     MergeRules rules = plan.rules();
     TableState before = standing.state();
+SchemaChange change = new SchemaChange(plan, standing, List.of());
     boolean scoped = rules.options().has(Option.SCOPE);
     TableState state =
         new TableState(
@@ -229,7 +194,7 @@ public record Landing(
             leavesProgressAlone()
                 ? before.definition()
                 : definition.toSave(rules, before.definition()),
-            scoped ? filledBefore() : Columns.names(rules.columns()),
+            scoped ? change.filledBefore() : Columns.names(rules.columns()), change.former(),
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             rows,
@@ -269,8 +234,7 @@ public record Landing(
             && rules.hasUniqueKey()
             && !rules.changesOnly()
             && !rules.strategy().deletesAbsentRows()
-            && !rules.options().has(Option.SCOPE);
-    long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
+            && !rules.options().has(Option.SCOPE) && batch.rejects().rejected() == 0; long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
     long orphans = seesOrphans ? changes.target().count(job.engine(), rules) - matched : 0;
     if (orphans > 0) {
       job.report()

@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param columns the source's columns that are copied
  * @param key those of them that are the key
  * @param staged the same columns under their destination names, in the types that they land as; the
- *     delete marker follows them, if there is one
+ *     delete marker and the fault follow them, if there are such
  * @param stored the destination table, or null if it has to be created
  * @param missing the columns that an existing table has to gain
+ * @param lost its columns that came from the source, which no longer has them
  * @param storedCursor the destination's copies of the cursor columns
  */
 public record Plan(
@@ -33,14 +34,13 @@ public record Plan(
     @Nullable Cursor cursor,
     List<Column> staged,
     @Nullable TableSchema stored,
-    List<Column> missing,
-    List<Column> storedCursor,
+    List<Column> missing, List<Column> lost, List<Column> storedCursor,
     MergeRules rules) {
 
   /** The predicates describe an increment; old rows that are read again lie outside them. */
   Plan searchingEverywhere() {
     MergeRules other = rules.searchingEverywhere();
-    return new Plan(source, columns, key, cursor, staged, stored, missing, storedCursor, other);
+    return new Plan(source, columns, key, cursor, staged, stored, missing, lost, storedCursor, other);
   }
 
   /** The plan of a check, whose rows carry {@link MergeRules#PENDING} ahead of any marker. */
@@ -48,12 +48,12 @@ public record Plan(
     MergeRules checking = rules.forChecking(destination);
     List<Column> noted = new ArrayList<>(staged);
     noted.add(columns.size(), Columns.get(checking.columns(), MergeRules.PENDING));
-    return new Plan(source, columns, key, cursor, noted, stored, missing, storedCursor, checking);
+    return new Plan(source, columns, key, cursor, noted, stored, missing, lost, storedCursor, checking);
   }
 
   /** The same plan over another version of the source table, with the same columns. */
   public Plan from(SourceTable other) {
-    return new Plan(other, columns, key, cursor, staged, stored, missing, storedCursor, rules);
+    return new Plan(other, columns, key, cursor, staged, stored, missing, lost, storedCursor, rules);
   }
 
   /** The source's column that goes to one of the rules' columns. */

@@ -51,12 +51,16 @@ final class Planner {
             owed(Columns.without(columns, Columns.names(storedKey)), missing),
             version(key, updated));
 
-    warnOfLostColumns(columns);
+    List<Column> unwritten = Columns.without(standing.storedColumns(), Columns.names(columns));
+List<Column> lost = unwritten.stream().filter(column -> standing.state().wrote(column.name()) && !map.feeds(column.name())).toList();
     List<Column> staged = new ArrayList<>(map.staged());
     if (rules.hasMarkers()) {
       staged.add(new Column(MergeRules.MARKER, job.engine().dialect().type(Kind.BOOLEAN)));
     }
-    List<Column> cursorColumns = named(Option.CURSOR);
+    if (rules.screens()) {
+  staged.add(new Column(MergeRules.FAULT, job.engine().dialect().type(Kind.TEXT)));
+}
+List<Column> cursorColumns = named(Option.CURSOR);
     if (key.isEmpty() && !cursorColumns.stream().allMatch(map::copies)) {
       throw Errors.refused(
           "Without a key, the cursor (%s) is needed to recognise rows that were loaded before."
@@ -65,20 +69,12 @@ final class Planner {
     }
     Cursor cursor =
         cursorColumns.isEmpty() ? null : Cursor.of(job.source().engine().dialect(), cursorColumns);
-    return new Plan(
-        source,
-        map.copied(),
-        key,
-        cursor,
-        staged,
-        standing.schema(),
-        missing,
-        map.stored(cursorColumns),
-        rules);
-  }
+    Plan plan = new Plan(source, map.copied(), key, cursor, staged, standing.schema(), missing, lost, map.stored(cursorColumns), rules);
+warnOfUnwritten(Columns.without(unwritten, Columns.names(new SchemaChange(plan, standing, List.of()).dropped())));
+return plan;
+}
 
-  private void warnOfLostColumns(List<Column> written) {
-    for (Column column : Columns.without(standing.storedColumns(), Columns.names(written))) {
+  private void warnOfUnwritten(List<Column> kept) { for (Column column : kept) {
       if (standing.state().columns().contains(column.name())) {
         job.report()
             .warn(
@@ -89,7 +85,7 @@ final class Planner {
   }
 
   private List<Column> named(Option option) {
-    return Columns.named(sourceColumns, options.list(option), option);
+    return map.named(option);
   }
 
   private List<Column> key() {
@@ -160,11 +156,9 @@ final class Planner {
     List<String> excluded =
         options.list(Option.MERGE_EXCLUDE_COLUMNS).stream()
             .filter(
-                name ->
-                    Columns.find(sourceColumns, name).isPresent()
-                        || Columns.find(standing.storedColumns(), name).isEmpty())
+                name -> Columns.find(standing.storedColumns(), name).map(column -> map.feeds(column.name())).orElse(true))
             .toList();
-    List<Column> never = Columns.named(sourceColumns, excluded, Option.MERGE_EXCLUDE_COLUMNS);
+    List<Column> never = map.named(Option.MERGE_EXCLUDE_COLUMNS, excluded);
     return Columns.without(values, Columns.names(map.stored(never)));
   }
 
@@ -206,7 +200,7 @@ final class Planner {
       return;
     }
     for (String name : List.of(MergeRules.VALID_FROM, MergeRules.VALID_TO)) {
-      if (Columns.find(map.copied(), name).isPresent()) {
+      if (Columns.find(map.staged(), name).isPresent()) {
         throw Errors.refused(
             "scd2 adds the column \"%s\", which the source has too. Rename it in a query, or leave"
                 + " it out with exclude_columns.",

@@ -145,6 +145,12 @@ public record SourceQuery(
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>(plan.columns());
     List<String> list = Sql.each(columns, dialect::quote);
+for (int i = 0; i < columns.size(); i++) {
+  if (plan.staged().get(i).is(Column.Trait.DECLARED)) {
+    columns.set(i, columns.get(i).withType(dialect.type(Kind.TEXT)));
+    list.set(i, dialect.asText(list.get(i)));
+  }
+}
     if (note != null) {
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
       list.add("((" + note + ") IS TRUE)");
@@ -154,7 +160,11 @@ public record SourceQuery(
       columns.add(new Column(MergeRules.MARKER, dialect.type(Kind.BOOLEAN)));
       list.add("(" + marks.get() + " IS TRUE)");
     }
-    for (int i = 0; i < list.size(); i++) {
+    if (plan.rules().screens()) {
+  columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));
+  list.add(dialect.asText("NULL"));
+}
+for (int i = 0; i < list.size(); i++) {
       list.set(i, list.get(i) + " AS " + Reading.alias(i));
     }
     return new Reading(
@@ -162,6 +172,6 @@ public record SourceQuery(
         select(String.join(", ", list), conditions),
         columns,
         progress,
-        new Screening(OnBadValue.FAIL, plan.key().stream().map(columns::indexOf).toList()));
+        new Screening(plan.rules().options().onBadValue(), plan.key().stream().map(plan.columns()::indexOf).toList()));
   }
 }

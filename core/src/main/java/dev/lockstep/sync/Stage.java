@@ -62,13 +62,13 @@ public record Stage(String relation, long rows) {
     Plan plan = query.plan();
     Fitting fitting = Fitting.of(engine, plan.rules(), relation, plan.staged());
     MergeRules rules = fitting.rules();
-    String read = new KeySet(engine, fitting.relation(), rules.key()).holds("target");
+    String read = new KeySet(engine, fitting.everyRow(), rules.key()).holds("target");
     String absent =
         job.foreseenTarget(plan, rules, fitting.widened())
             .rows(
                 engine.dialect(),
                 rules,
-                List.of(rules.options().sql(Option.SCOPE).orElseThrow(), "NOT " + read));
+                List.of(rules.storedScope(engine.dialect()).get(0), "NOT " + read));
     Stage found =
         new KeyLookup(job, query)
             .rowsOf(KeySet.of(engine, "_lockstep_sought", rules.key(), absent));

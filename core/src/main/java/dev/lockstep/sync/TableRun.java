@@ -104,7 +104,7 @@ public final class TableRun {
       }
       beforeSource.accept(table);
       try (Source source = openSource.apply(destination.engine())) {
-        work.accept(new Job(spec, source, destination.engine(), table, report));
+        work.accept(new Job(spec, source, destination, table, report));
       }
     }
   }

@@ -13,7 +13,9 @@ public record Column(String name, ColumnType type, Set<Trait> traits) {
     COLLATED,
     /** Its type is a domain, whose rules a change of type would drop. */
     DOMAIN,
-    /** A constraint keeps it from being NULL. */
+    /** Its type is the one that {@code types} gives it. */
+DECLARED,
+/** A constraint keeps it from being NULL. */
     NOT_NULL
   }
 

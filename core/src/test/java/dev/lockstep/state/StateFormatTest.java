@@ -28,7 +28,7 @@ final class StateFormatTest {
       """
       {"run_id":"r1","started_at":"2026-05-19T14:00:00.25Z","table":"orders","status":"ok",\
       "strategy":"merge","read":10,"inserted":1,"updated":2,"unchanged":3,"skipped":4,\
-      "rejected":0,"deleted":5,"cursor":"42","seconds":0.215,"warnings":["late"],"error":null}""";
+      "rejected":0,"deleted":5,"nulled":0,"cursor":"42","seconds":0.215,"warnings":["late"],"error":null}""";
 
   @Test
   void stateIsReadAndWrittenAsVersionOne() {
@@ -37,7 +37,7 @@ final class StateFormatTest {
             Strategy.DELETE_INSERT,
             "erp",
             Map.of("key", "a1"),
-            List.of("id", "Año"),
+            List.of("id", "Año"), List.of(),
             "2026-05-19T14:00:00",
             new TableState.Mark("16384", true, Map.of("id", "42")),
             null,

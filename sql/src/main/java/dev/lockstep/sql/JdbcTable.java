@@ -139,7 +139,16 @@ final class JdbcTable implements DestinationTable {
         "drop the view or index that is in the way, and run again. If it is a DuckDB table's primary key, make the table anew with that type");
   }
 
-  private void alter(String change, Column column, String nextStep) {
+  @Override
+public void dropColumn(Column column) {
+try {
+  engine.execute("ALTER TABLE " + relation() + " DROP COLUMN " + engine.dialect().quote(column));
+} catch (LockstepException e) {
+  throw Errors.explain(e, "The source has lost the column \"%s\": drop the view or index that is in the way, or change on_schema_change.".formatted(column.name()));
+}
+}
+
+private void alter(String change, Column column, String nextStep) {
     try {
       engine.execute(
           "ALTER TABLE "

@@ -112,7 +112,12 @@ record Definition(Metadata metadata, Protocol protocol) {
     return new Definition(metadata.withNewSchema(schema), protocol).withFeaturesOfTypes();
   }
 
-  /** A timestamp without a zone needs reader version 3 and writer version 7. */
+  Definition without(String column) {
+StructType schema = new StructType(metadata.getSchema().fields().stream().filter(old -> !old.getName().equals(column)).toList());
+return new Definition(metadata.withNewSchema(schema), protocol);
+}
+
+/** A timestamp without a zone needs reader version 3 and writer version 7. */
   private Definition withFeaturesOfTypes() {
     boolean zoneless =
         Leaf.of(shape().fields()).stream()

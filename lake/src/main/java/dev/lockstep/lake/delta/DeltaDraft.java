@@ -99,6 +99,9 @@ final class DeltaDraft implements Draft {
   }
 
   @Override
+public void drop(String column) { redefined = definition().without(column); outdatesFiles = true; }
+
+@Override
   public Shape shape() {
     return definition().shape();
   }

@@ -29,7 +29,10 @@ public interface Draft {
   /** Gives a plain column a type that holds all its values. */
   void widen(Field column);
 
-  /** The incarnation of the table that {@link #create} defined. */
+  /** Removes a column, whose values must not come back with a later one of its name. */
+void drop(String column);
+
+/** The incarnation of the table that {@link #create} defined. */
   default String incarnation() {
     return "";
   }
@@ -90,4 +93,8 @@ public interface Draft {
     return Errors.passing(
         "Another writer changed the table during this run, so nothing was committed.");
   }
+
+static LockstepException undroppable(String column) {
+return Errors.refused("The source has lost the column \"%s\", which identifies, sorts or partitions the table. Load into a new table, or change on_schema_change.", column);
+}
 }

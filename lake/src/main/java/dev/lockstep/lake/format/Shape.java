@@ -38,7 +38,11 @@ public record Shape(
     return new Shape(all, key, partitionBy, omitted, matchesIds, carried);
   }
 
-  /** The table's columns and the carried ones. */
+  public Shape without(String name) {
+return new Shape(fields.stream().filter(field -> !field.name().equals(name)).toList(), key, partitionBy, omitted, matchesIds, carried);
+}
+
+/** The table's columns and the carried ones. */
   public List<Field> allFields() {
     return Stream.concat(fields.stream(), carried.stream()).toList();
   }

@@ -128,6 +128,9 @@ final class IcebergDraft implements Draft {
   }
 
   @Override
+public void drop(String column) { IcebergFailures.run(place, () -> new SchemaChanges(transaction()).drop(column)); }
+
+@Override
   public Shape shape() {
     return IcebergShapes.of(table(), table().schema(), warehouse.engine().dialect());
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
+import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.text.Errors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,7 +14,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
-/** Adds and widens columns within a transaction. */
+/** Adds, widens and drops columns within a transaction. */
 record SchemaChanges(Transaction transaction) {
   void add(Field column) {
     transaction
@@ -57,7 +58,12 @@ record SchemaChanges(Transaction transaction) {
     return false;
   }
 
-  private static Literal<?> converted(Types.NestedField old, Type wide) {
+  void drop(String column) {
+if (isReferredTo(transaction.table().schema().asStruct().field(column).fieldId())) { throw Draft.undroppable(column); }
+transaction.updateSchema().deleteColumn(column).commit();
+}
+
+private static Literal<?> converted(Types.NestedField old, Type wide) {
     String text = IcebergValues.boundText(old.type(), old.writeDefault());
     return Expressions.lit(IcebergValues.bound(wide, text).orElseThrow());
   }

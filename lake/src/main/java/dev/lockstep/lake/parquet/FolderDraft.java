@@ -81,6 +81,9 @@ final class FolderDraft implements Draft {
   }
 
   @Override
+public void drop(String column) { redefined = shape().without(column); }
+
+@Override
   public Shape shape() {
     return redefined == null ? base.shape() : redefined;
   }

@@ -1,7 +1,8 @@
 package dev.lockstep.sql.postgres;
 
+import dev.lockstep.text.Digest;
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
@@ -187,7 +188,16 @@ final class PostgresEngine extends JdbcEngine {
     return IntStream.range(0, statements.size()).mapToObj(row::number).toList();
   }
 
-  @Override
+  /** Before version 16, only a function can catch a cast's failure. */
+@Override
+public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+String body = "BEGIN RETURN (%s) IS TRUE; EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN true; END".formatted(condition.apply("$1"));
+String name = "pg_temp._lockstep_" + Digest.of(body);
+execute("CREATE OR REPLACE FUNCTION %s(%s) RETURNS boolean LANGUAGE plpgsql AS %s".formatted(name, type, dialect().literal(body)));
+return name + "(" + value + ")";
+}
+
+@Override
   public Rows read(Reading reading, List<ColumnType> as) {
     return new CopyRows(this, reading, as);
   }

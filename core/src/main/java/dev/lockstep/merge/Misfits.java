@@ -1,0 +1,79 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import dev.lockstep.LockstepException;
+import java.util.Optional;
+import dev.lockstep.text.Words;
+import static java.util.Objects.requireNonNullElse;
+
+/** Finds the staged values of one column that a type would change or refuse. */
+record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
+  private String value() {
+    return engine.dialect().of("source", staged);
+  }
+
+  private Conversion to(ColumnType type) {
+    return new Conversion(engine.dialect(), staged.type(), type);
+  }
+
+  /** Describes one such value, if there is any. */
+  Optional<String> example(ColumnType type) {
+    if (staged.type().sameAs(type)) {
+      return Optional.empty();
+    }
+    try {
+      return first(value() + " IS NOT NULL AND (" + to(type).changes(value()) + ")");
+    } catch (LockstepException e) {
+      if (e.kind() != LockstepException.Kind.REFUSED) {
+        throw e;
+      }
+      // The engine refused a value without saying whose.
+String reason = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()).lines().findFirst().orElse("");
+return culprit(type).or(() -> Optional.of("a value of the source's " + staged.type() + " (" + reason + ")"));
+}
+  }
+
+  private Optional<String> culprit(ColumnType type) {
+    try {
+      return first(condition(type));
+    } catch (LockstepException e) {
+      if (e.kind() != LockstepException.Kind.REFUSED) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** True for such a value; it never throws. */
+  String condition(ColumnType type) {
+    return "(" + value() + " IS NOT NULL AND " + engine.holdsOrFails(to(type)::changes, value(), staged.type()) + ")";
+  }
+
+  /** Whether some value needs a wider type, and fits it. */
+  boolean gainsBy(ColumnType narrow, ColumnType wide) {
+    return engine.exists(stage + " AS source", condition(narrow) + " AND NOT " + condition(wide));
+  }
+
+  private Optional<String> first(String condition) {
+    KeyCheck keys = new KeyCheck(engine, key);
+    return engine.query("SELECT %s%s FROM %s AS source WHERE %s LIMIT 1".formatted(key.isEmpty() ? "" : keys.texts() + ", ", engine.dialect().asText(value()), stage, condition))
+        .stream().findFirst()
+        .map(row -> "the value \"%s\" exactly%s".formatted(Words.value(row.text(key.size())), key.isEmpty() ? "" : ", at " + keys.describe(row)));
+  }
+
+  /** The value in the type, which must hold it. */
+  String converted(ColumnType type) {
+    return to(type).apply(value());
+  }
+
+  /** The words for such a value, as SQL. */
+  String fault(ColumnType type) {
+    Dialect dialect = engine.dialect();
+    return dialect.literal("The column \"" + staged.name() + "\" holds \"") + " || " + dialect.asText(value()) + " || " + dialect.literal("\", which " + type + " cannot hold exactly. ");
+  }
+}

@@ -1,0 +1,54 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import java.util.List;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.connector.Row;
+import dev.lockstep.text.Sql;
+import java.util.stream.Stream;
+
+/**
+ * The staged rows that had a bad value, which is now NULL.
+ *
+ * @param rejectedRows a relation of those that are kept out of the table, with {@link MergeRules#FAULT}
+ * @param nulled how many go into it all the same
+ * @param example a sentence on one of them
+ */
+public record Rejects(String rejectedRows, long rejected, long nulled, String example) {
+  public static final Rejects NONE = new Rejects("", 0, 0, "");
+  private static final int LONGEST_EXAMPLE = 300;
+
+  /** True for a row that has a fault that counts. A marker needs only its key and its version. */
+  static String condition(Dialect dialect, MergeRules rules) {
+    String faulty = MergeRules.FAULT + " IS NOT NULL";
+    if (!rules.hasMarkers()) {
+      return faulty;
+    }
+    List<String> deletes = Sql.each(Stream.concat(rules.identifying().stream(), Stream.ofNullable(rules.version())).toList(), column -> dialect.quote(column) + " IS NOT NULL");
+    deletes.add(MergeRules.MARKER);
+    return "(" + faulty + " AND NOT " + Sql.all(deletes) + ")";
+  }
+
+  static Rejects among(Engine engine, MergeRules rules, String rows) {
+    String faulty = "(SELECT * FROM " + rows + " AS source WHERE " + condition(engine.dialect(), rules) + ")";
+    long count = engine.count("SELECT count(*) FROM " + faulty + " AS source");
+    if (count == 0) {
+      return NONE;
+    }
+    KeyCheck keys = new KeyCheck(engine, rules.key());
+    Row row = engine.query("SELECT %s%s FROM %s AS source LIMIT 1".formatted(rules.key().isEmpty() ? "" : keys.texts() + ", ", MergeRules.FAULT, faulty)).get(0);
+    String fault = row.text(rules.key().size()).strip();
+    String example = (rules.key().isEmpty() ? "" : "At " + keys.describe(row) + ": ") + (fault.length() > LONGEST_EXAMPLE ? fault.substring(0, LONGEST_EXAMPLE) + "…" : fault);
+    return rules.options().onBadValue() == OnBadValue.QUARANTINE ? new Rejects(faulty, count, 0, example) : new Rejects("", 0, count, example);
+  }
+
+  /** Conditions on {@code target} that spare the stored rows of rejected keys: the source has those. */
+  public List<String> sparing(Engine engine, MergeRules rules) {
+    return rejected == 0 || rules.key().isEmpty() ? List.of() : List.of("NOT " + keys(engine, rules).holds("target"));
+  }
+
+  public KeySet keys(Engine engine, MergeRules rules) {
+    return new KeySet(engine, rejectedRows, rules.key());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.lockstep.pipeline;
+
+import java.util.Locale;
+import java.text.Normalizer;
+import java.util.regex.Pattern;
+
+/** How the destination spells the source's names. Stored tables depend on every detail. */
+public enum Naming {
+  KEEP,
+  SNAKE_CASE;
+
+  /** Between "order" and "Id", and between "HTTP" and "Status". */
+  private static final Pattern BETWEEN_WORDS =
+      Pattern.compile("(?<=[\\p{Ll}\\p{Nd}])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})");
+
+  /** A name with no letter or digit stays as it is. */
+  public String apply(String name) {
+    if (this == KEEP) {
+      return name;
+    }
+    String words = parted(Normalizer.normalize(name, Normalizer.Form.NFC)).replaceAll("[^\\p{L}\\p{M}\\p{N}]+", " ").strip();
+    return words.isEmpty() ? name : (name.startsWith("_") ? "_" : "") + words.replace(' ', '_');
+  }
+
+  /** In lower case, with an underscore wherever a capital started a word. */
+  public static String parted(String name) {
+    return BETWEEN_WORDS.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.lockstep.sync;
+
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.dlt.DltTable;
+import java.util.List;
+import java.util.Optional;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.text.Sql;
+import java.util.function.UnaryOperator;
+
+/**
+ * How a table's column names go from the source to the destination, and to its options.
+ *
+ * @param stored the destination's columns; none if it has no such table
+ */
+record ColumnNames(Options options, List<Column> stored) {
+  /** The name of a column that is created for a source's. */
+  String created(String source) {
+    return options.naming().apply(source);
+  }
+
+  /**
+   * The destination's column for a source's, under any spelling that it may have been given.
+   *
+   * @param cut shortens a name as the destination would
+   */
+  Optional<Column> stored(String source, UnaryOperator<String> cut) {
+    return Columns.find(stored, cut.apply(created(source)))
+        .or(() -> Columns.find(stored, cut.apply(source)))
+        .or(() -> DltTable.isOne(stored) ? Columns.find(stored, DltTable.spelling(source)) : Optional.empty());
+  }
+
+  /** The source's spelling of names from an option, which may be the destination's. */
+  List<String> inSource(List<Column> source, List<String> names) {
+    return Sql.each(names, name -> Columns.find(source, name).isPresent() ? name :
+        Columns.names(source).stream().filter(column -> isCalled(column, name)).findFirst().orElse(name));
+  }
+
+  private boolean isCalled(String source, String name) {
+    return source.equalsIgnoreCase(name) || created(source).equalsIgnoreCase(name) || (DltTable.isOne(stored) && DltTable.spelling(source).equals(name));
+  }
+
+  /** What {@code types} says of a source's column. */
+  Optional<DeclaredType> declared(String source) {
+    List<DeclaredType> types = options.types();
+    return types.stream().filter(type -> type.column().equals(source)).findFirst()
+        .or(() -> types.stream().filter(type -> isCalled(source, type.column())).findFirst());
+  }
+}

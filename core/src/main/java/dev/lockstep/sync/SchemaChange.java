@@ -1,0 +1,87 @@
+package dev.lockstep.sync;
+
+import java.util.ArrayList;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.text.Errors;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import java.util.Set;
+import dev.lockstep.state.TableState;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The columns that a sync adds, widens and drops ahead of its merge, so that a database holds no
+ * exclusive lock during that.
+ */
+public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
+  /** A part of the source, or a batch of changes, is no evidence that a column is gone. */
+  public List<Column> dropped() {
+    Options options = plan.rules().options();
+    boolean drops = options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS && !standing.changesOnly() && !options.has(Option.SCOPE);
+    return drops ? plan.lost() : List.of();
+  }
+
+  public boolean isEmpty() {
+    return plan.missing().isEmpty() && widened.isEmpty() && dropped().isEmpty();
+  }
+
+  /** Refuses what {@code on_schema_change} forbids, and the loss of a key's column. */
+  public void admit() {
+    List<String> changes = new ArrayList<>();
+    plan.missing().forEach(column -> changes.add("it has the new column \"" + column.name() + "\""));
+    widened.forEach(column -> changes.add("\"" + column.name() + "\" needs the type " + column.type()));
+    plan.lost().stream().filter(column -> standing.state().columns().contains(column.name())).forEach(column -> changes.add("it lacks \"" + column.name() + "\""));
+    if (!changes.isEmpty() && plan.rules().options().onSchemaChange() == OnSchemaChange.FAIL) {
+      throw Errors.refused("The source has changed, and on_schema_change is fail: %s. Alter the table yourself, or run once with --on-schema-change append_new_columns.", String.join("; ", changes));
+    }
+    for (Column column : dropped()) {
+      if (requireNonNull(plan.stored()).primaryKey().contains(column.name())) {
+        throw Errors.refused("The source lacks \"%s\", which cannot be dropped from the table's primary key. Load into a new table.", column.name());
+      }
+    }
+  }
+
+  /** Its checkpoint records which columns old rows are still owed. */
+  void apply(Job job, MergeRules fitted) {
+    admit();
+    if (isEmpty()) {
+      return;
+    }
+    DestinationTable table = job.table();
+    table.changeSchema(() -> {
+      plan.missing().forEach(table::addColumn);
+      widened.forEach(table::widenColumn);
+      dropped().forEach(table::dropColumn);
+      TableState state = standing.state().withColumns(filledBefore());
+      // The witness may have lost a value, or be spelled differently in a wider type.
+      boolean respelled = (!widened.isEmpty() || !dropped().isEmpty()) && standing.isRecognised();
+      return Checkpoint.of(respelled ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted))) : state);
+    });
+    plan.missing().forEach(column -> job.report().warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type())));
+    widened.forEach(column -> job.report().warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
+    dropped().forEach(column -> job.report().warn("Dropped the column \"%s\", which the source no longer has.".formatted(column.name())));
+  }
+
+  /** The columns that are filled for old rows, before the merge. */
+  List<String> filledBefore() {
+    MergeRules rules = plan.rules();
+    Set<String> filled = new LinkedHashSet<>(standing.state().columns());
+    filled.addAll(Columns.names(rules.columns()));
+    Columns.names(rules.owed()).forEach(filled::remove);
+    Columns.names(dropped()).forEach(filled::remove);
+    return List.copyOf(filled);
+  }
+
+  /** The columns that came from the source once, and stay in the table without being written. */
+  List<String> former() {
+    List<Column> kept = Columns.without(Columns.without(standing.storedColumns(), Columns.names(plan.rules().columns())), Columns.names(dropped()));
+    return Columns.names(kept).stream().filter(standing.state()::wrote).toList();
+  }
+}

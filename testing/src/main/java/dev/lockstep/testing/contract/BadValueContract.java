@@ -1,0 +1,80 @@
+package dev.lockstep.testing.contract;
+
+import dev.lockstep.Pipeline;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.lockstep.testing.contract.Checked.check;
+import static dev.lockstep.testing.contract.Checked.heal;
+import static dev.lockstep.testing.contract.Checked.missing;
+import static dev.lockstep.testing.contract.Checked.stale;
+import static dev.lockstep.testing.contract.Outcome.deleted;
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.nulled;
+import static dev.lockstep.testing.contract.Outcome.rejected;
+import static dev.lockstep.testing.contract.Outcome.repair;
+import static dev.lockstep.testing.contract.Outcome.skipped;
+import static dev.lockstep.testing.contract.Outcome.sync;
+import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static dev.lockstep.testing.contract.Outcome.updated;
+
+/** {@code types} gives a column its type, and {@code on_bad_value} decides about what does not fit. */
+interface BadValueContract extends Scenario {
+  private Pipeline givenStock(String rows) {
+    source().execute("create table stock (id integer primary key, units varchar(12), revision integer)");
+    refill("stock", rows);
+    return pipeline("stock").option("key", "id").option("types", "units=decimal(6,2)");
+  }
+
+  @Test
+  default void declaredTypeIsNeverWidenedAndABadValueIsNamedWithItsKey() {
+    Pipeline stock = givenStock("(1, '1.25', 1), (2, 'seven', 2)");
+    sync(stock).failed("units", "seven", "id=2", "on_bad_value");
+    assertTables();
+    refill("stock", "(1, '1.25', 1), (2, '1.125', 2)");
+    sync(stock).failed("units", "1.125", "id=2");
+
+    sync(stock.option("on_bad_value", "set_null")).counted(inserted(2), nulled(1)).warned("units", "1.125", "id=2");
+
+    assertRows("select id, units from stock", "1|1.25", "2|NULL");
+    check(stock.option("on_bad_value", "set_null")).passed();
+  }
+
+  @Test
+  default void keyIsNeverSetToNull() {
+    Pipeline stock = givenStock("(1, '1.25', 1), (2, 'seven', 2)").option("key", "units");
+
+    sync(stock.option("on_bad_value", "set_null")).failed("seven", "key cannot");
+
+    sync(stock.option("on_bad_value", "quarantine")).counted(inserted(1), rejected(1));
+  }
+
+  @Test
+  default void quarantinedRowSaysWhyAndItsStoredSelfIsNoOrphan() {
+    Pipeline stock = givenStock("(1, '1.25', 1), (2, '2.25', 1), (3, '3.25', 1)").option("strategy", "replace").option("on_bad_value", "quarantine");
+    sync(stock).counted(inserted(3));
+    assertTables("stock");
+    refill("stock", "(1, '1.75', 2), (2, 'seven', 2), (4, '99999', 2)");
+    Outcome.Count[] counts = {updated(1), rejected(2), deleted(1)};
+
+    Planned.plan(stock).outcome().counted(counts);
+    sync(stock).counted(counts).warned("2 rows", "stock_quarantine");
+    sync(stock).counted(unchanged(1), rejected(2));
+    heal(stock).failed(stale(1), missing(1)).warned("bad value");
+    repair(stock).counted(unchanged(1), rejected(2));
+
+    assertRows("select id, units from stock", "1|1.75", "2|2.25");
+    assertRows("select id, revision from stock_quarantine", "2|2", "4|2");
+    assertThat(destination().rows("select quarantine_reason from stock_quarantine where id = '2'")).singleElement().asString().contains("\"units\" holds \"seven\"");
+  }
+
+  @Test
+  default void markerDeletesWhateverItsOtherValues() {
+    Pipeline stock = givenStock("(1, '1.25', 1), (2, '2.25', 1)").option("on_bad_value", "quarantine").option("delete_when", "revision = 9");
+    sync(stock).counted(inserted(2));
+    refill("stock", "(1, 'gone', 9), (2, 'seven', 2)");
+
+    sync(stock).counted(skipped(1), deleted(1), rejected(1));
+
+    assertRows("select id, units from stock", "2|2.25");
+  }
+}
