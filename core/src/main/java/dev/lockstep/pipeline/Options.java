@@ -1,8 +1,9 @@
 package dev.lockstep.pipeline;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
 import java.time.Duration;
@@ -142,6 +143,12 @@ public Optional<Endpoint> endpoint(Option option) {
   Options consistent() {
     notBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
     notBoth(Option.QUERY, Option.SOURCE_TABLE);
+Set<String> typed = new HashSet<>();
+for (DeclaredType type : types()) {
+  if (!typed.add(type.column())) {
+    throw Errors.usage("%stypes names \"%s\" twice. Keep one.", origin(Option.TYPES), type.column());
+  }
+}
     if (isOn(Option.REPLACE_GROUPS)) {
       notBoth(Option.REPLACE_GROUPS, Option.VERSION);
       notBoth(Option.REPLACE_GROUPS, Option.UPDATE_WHEN);

@@ -1,5 +1,7 @@
 package dev.lockstep.pipeline;
 
+import java.util.ArrayList;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
@@ -100,8 +102,8 @@ for (Field table : yaml.fields(section.value(), "tables")) {
     if (YamlFile.isNull(node)) {
       return List.of();
     }
-    if (option == Option.TYPES && node instanceof MappingNode) {
-  return yaml.fields(node, "types").stream().map(field -> field.name() + "=" + text(field.value(), "types")).toList();
+    if (option == Option.TYPES && node instanceof MappingNode mapping) {
+  return types(mapping);
 }
 if (node instanceof SequenceNode items) {
       return items.getValue().stream().map(item -> text(item, option.toString())).toList();
@@ -110,7 +112,21 @@ if (node instanceof SequenceNode items) {
     return text.isEmpty() ? List.of() : option.items(text);
   }
 
-  private String text(Node node, String what) {
+  /** Within braces, YAML parts decimal(18,2) at its comma, and takes "2)" for a name. */
+private List<String> types(MappingNode mapping) {
+List<String> entries = new ArrayList<>();
+for (NodeTuple entry : mapping.getValue()) {
+  String name = text(entry.getKeyNode(), "types");
+  if (!entries.isEmpty() && name.matches("\\d+ ?\\)") && YamlFile.isNull(entry.getValueNode())) {
+    entries.add(entries.remove(entries.size() - 1) + "," + name);
+  } else {
+    entries.add(name + "=" + text(entry.getValueNode(), "types"));
+  }
+}
+return entries;
+}
+
+private String text(Node node, String what) {
     if (!(node instanceof ScalarNode scalar)) {
       throw Errors.usage("%s takes text. Put the value in quotes if it starts with {.", what);
     }
