@@ -206,13 +206,14 @@ public final class Pipeline {
   }
 
   /**
- * Gives the selected tables the cursors of a dlt pipeline that loaded them, so that their next sync goes on where it stopped. If one is refused, none changes.
- */
-public List<TableStatus> importDlt(String pipelineName) {
-return new Records(spec, settings).importDlt(pipelineName);
-}
+   * Gives the selected tables the cursors of a dlt pipeline that loaded them, so that their next
+   * sync goes on where it stopped. If one is refused, none changes.
+   */
+  public List<TableStatus> importDlt(String pipelineName) {
+    return new Records(spec, settings).importDlt(pipelineName);
+  }
 
-/** Streams up to {@code limit} destination rows of the one selected table, in key order. */
+  /** Streams up to {@code limit} destination rows of the one selected table, in key order. */
   public void show(long limit, RowReceiver receiver) {
     new Records(spec, settings).show(Optional.empty(), limit, receiver);
   }

@@ -51,10 +51,10 @@ public interface SyncResult {
   long skipped();
 
   /** Incoming rows that went to the quarantine for a bad value. */
-long rejected();
+  long rejected();
 
-/** Incoming rows, among the other counts, in which a bad value was set to NULL. */
-long nulled();
+  /** Incoming rows, among the other counts, in which a bad value was set to NULL. */
+  long nulled();
 
   long deleted();
 

@@ -36,7 +36,7 @@ final class Cli {
     commands.put("state set", new StateSetCommand());
     commands.put("state reset", new StateResetCommand());
     commands.put("state import-dlt", new ImportDltCommand());
-commands.put("maintain", new MaintainCommand());
+    commands.put("maintain", new MaintainCommand());
     commands.put("demo", new DemoCommand());
   }
 

@@ -1,21 +1,24 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.TableStatus;
 import dev.lockstep.text.Errors;
 import java.util.List;
-import dev.lockstep.TableStatus;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep state import-dlt}. */
 final class ImportDltCommand implements Command {
   @Override
   public List<String> description() {
-    return List.of("Take over a dlt pipeline's tables and cursors, with no reload.",
+    return List.of(
+        "Take over a dlt pipeline's tables and cursors, with no reload.",
         "The next sync reads from dlt's cursor less the lookback. dlt's own state stays as it is.");
   }
 
   @Override
   public List<String> examples() {
-    return List.of("state import-dlt --pipeline erp", "state import-dlt --pipeline erp --to 'duckdb:erp.duckdb?schema=raw'");
+    return List.of(
+        "state import-dlt --pipeline erp",
+        "state import-dlt --pipeline erp --to 'duckdb:erp.duckdb?schema=raw'");
   }
 
   @Override
@@ -26,7 +29,9 @@ final class ImportDltCommand implements Command {
 
   @Override
   public int run(CommandSpec spec, Output output) {
-    String name = Flags.value(spec, "--pipeline").orElseThrow(() -> Errors.usage("Name the dlt pipeline with --pipeline."));
+    String name =
+        Flags.value(spec, "--pipeline")
+            .orElseThrow(() -> Errors.usage("Name the dlt pipeline with --pipeline."));
     List<TableStatus> tables;
     try (Reporter reporter = new Reporter(output)) {
       tables = PipelineFlags.pipeline(spec).listener(reporter).importDlt(name);

@@ -121,7 +121,8 @@ final class ResultTables {
   private static TextTable withResultColumns(TextTable table) {
     return table
         .left("table", "status", "strategy")
-        .right("read", "inserted", "updated", "unchanged", "skipped", "rejected", "deleted", "seconds")
+        .right(
+            "read", "inserted", "updated", "unchanged", "skipped", "rejected", "deleted", "seconds")
         .left("cursor");
   }
 
@@ -135,7 +136,8 @@ final class ResultTables {
             Words.number(result.inserted()),
             Words.number(result.updated()),
             Words.number(result.unchanged()),
-            Words.number(result.skipped()), Words.number(result.rejected()),
+            Words.number(result.skipped()),
+            Words.number(result.rejected()),
             Words.number(result.deleted()),
             seconds(result.seconds()),
             requireNonNullElse(result.cursor(), NOTHING)));

@@ -23,7 +23,9 @@ final class ExitCodeTest extends Launched {
           "unchanged",
           "skipped",
           "rejected",
-          "deleted", "nulled", "cursor",
+          "deleted",
+          "nulled",
+          "cursor",
           "seconds",
           "warnings",
           "error");

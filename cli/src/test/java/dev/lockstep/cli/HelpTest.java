@@ -20,7 +20,8 @@ final class HelpTest extends Launched {
         "status",
         "history",
         "state set",
-        "state reset", "state import-dlt",
+        "state reset",
+        "state import-dlt",
         "demo"
       })
   void everyCommandIsListedAndHasExamples(String command) throws Exception {

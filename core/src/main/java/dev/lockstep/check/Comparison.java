@@ -1,9 +1,5 @@
 package dev.lockstep.check;
 
-import java.util.Map;
-import dev.lockstep.merge.Rejects;
-import dev.lockstep.state.Tally;
-import dev.lockstep.text.Words;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Action;
@@ -14,16 +10,20 @@ import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Rejects;
 import dev.lockstep.merge.Target;
+import dev.lockstep.state.Tally;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.KeyLookup;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Columns;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -99,18 +99,37 @@ final class Comparison {
         found,
         sifted.equalRows() + read.batch.rows() - markers,
         read.batch.outdated() + markers,
-        sifted.storedRows(), rejected(read)); }
+        sifted.storedRows(),
+        rejected(read));
+  }
 
-/** A rejected row is one that the table lacks, or has in an older form. */
-private Tally rejected(Read read) {
-Rejects rejects = read.batch.rejects();
-if (rejects.rejected() == 0 || onlyNewRows) { return Tally.NONE; }
-job.report().warn("A bad value keeps %s out of the table. %s".formatted(Words.count(rejects.rejected(), "row"), rejects.example()));
-Engine engine = job.engine();
-MergeRules rules = read.fitting.rules();
-long stale = !rules.hasUniqueKey() ? 0 : Math.min(rejects.rejected(), engine.count("SELECT count(*) FROM " + job.foreseenTarget(plan, rules, read.fitting.widened()).rows(engine.dialect(), rules, List.of(rejects.keys(engine, rules).holds("target"))) + " AS target"));
-return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of());
-}
+  /** A rejected row is one that the table lacks, or has in an older form. */
+  private Tally rejected(Read read) {
+    Rejects rejects = read.batch.rejects();
+    if (rejects.rejected() == 0 || onlyNewRows) {
+      return Tally.NONE;
+    }
+    job.report()
+        .warn(
+            "A bad value keeps %s out of the table. %s"
+                .formatted(Words.count(rejects.rejected(), "row"), rejects.example()));
+    Engine engine = job.engine();
+    MergeRules rules = read.fitting.rules();
+    long stale =
+        !rules.hasUniqueKey()
+            ? 0
+            : Math.min(
+                rejects.rejected(),
+                engine.count(
+                    "SELECT count(*) FROM "
+                        + job.foreseenTarget(plan, rules, read.fitting.widened())
+                            .rows(
+                                engine.dialect(),
+                                rules,
+                                List.of(rejects.keys(engine, rules).holds("target")))
+                        + " AS target"));
+    return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of());
+  }
 
   /**
    * Reads the source again for the differences that meet a condition, and takes those out of the
@@ -162,8 +181,7 @@ return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of()
     job.report().progress("comparing", stage.rows(), stage.rows());
     job.engine().analyze(stage.relation(), plan.rules().key());
     Fitting fitting = Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged());
-    return new Read(
-        fitting, fitting.batch(job.engine(), stage.rows()));
+    return new Read(fitting, fitting.batch(job.engine(), stage.rows()));
   }
 
   private Differences compare(Read read, List<String> covered) {
@@ -175,7 +193,14 @@ return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of()
                 rules,
                 intent.keepsTombstones() ? target : target.withoutTombstones(),
                 "_lockstep_look" + ++looks)
-            .run(read.batch, new DifferenceSearch.Reach(limits.stored(), Stream.concat(covered.stream(), read.batch.rejects().sparing(job.engine(), rules).stream()).toList()));
+            .run(
+                read.batch,
+                new DifferenceSearch.Reach(
+                    limits.stored(),
+                    Stream.concat(
+                            covered.stream(),
+                            read.batch.rejects().sparing(job.engine(), rules).stream())
+                        .toList()));
     plan.source().origin().confirm().run();
     return found;
   }

@@ -58,20 +58,29 @@ record Examination(
     Comparison comparison = new Comparison(job, connectors, intent, window);
     Look look = comparison.first();
     Differences first = look.differences();
-long sourceRows = look.sourceRows() + look.rejected().lasting();
+    long sourceRows = look.sourceRows() + look.rejected().lasting();
     String doubted =
         Sql.any(
             List.of(
                 "NOT " + Differences.PENDING,
                 purpose == Purpose.HEAL ? Mending.healable(first) : "1 = 0"));
     if (comparison.seesOnlyNewRows() || !intent.standing().filled() || first.count(doubted) == 0) {
-      return new Examination(intent, comparison, null, sourceRows, look.storedRows(), Listing.of(first, SAMPLES).plus(look.rejected()));
+      return new Examination(
+          intent,
+          comparison,
+          null,
+          sourceRows,
+          look.storedRows(),
+          Listing.of(first, SAMPLES).plus(look.rejected()));
     }
     Differences second = comparison.again(first, doubted).get();
     return new Examination(
         intent,
         comparison,
-        second, sourceRows, look.storedRows(), Listing.of(second, SAMPLES).plus(Listing.of(first, SAMPLES)).plus(look.rejected()));
+        second,
+        sourceRows,
+        look.storedRows(),
+        Listing.of(second, SAMPLES).plus(Listing.of(first, SAMPLES)).plus(look.rejected()));
   }
 
   boolean hasOrphansToHeal() {

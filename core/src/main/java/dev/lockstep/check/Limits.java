@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 record Limits(List<String> source, List<String> stored, boolean chosen) {
   static Limits of(Job job, Plan plan, @Nullable Duration window) {
     List<String> source = new ArrayList<>(job.spec().options().sql(Option.SCOPE).stream().toList());
-    List<String> stored = new ArrayList<>(plan.rules().scopedAs(job.spec().options(), job.engine().dialect()));
+    List<String> stored =
+        new ArrayList<>(plan.rules().scopedAs(job.spec().options(), job.engine().dialect()));
     Cursor cursor = plan.cursor();
     if (window != null
         && (cursor == null || cursor.kind() == Kind.DECIMAL || !isCopied(plan, cursor))) {

@@ -1,7 +1,7 @@
 package dev.lockstep.check;
 
-import dev.lockstep.state.Tally;
 import dev.lockstep.merge.Differences;
+import dev.lockstep.state.Tally;
 
 /**
  * What a first look at both sides found.
@@ -10,4 +10,5 @@ import dev.lockstep.merge.Differences;
  * @param passedOver source rows that do not: markers, and versions that lost to another
  * @param rejected more source rows, which a bad value keeps out
  */
-record Look(Differences differences, long sourceRows, long passedOver, long storedRows, Tally rejected) {}
+record Look(
+    Differences differences, long sourceRows, long passedOver, long storedRows, Tally rejected) {}

@@ -1,14 +1,15 @@
 package dev.lockstep.check;
 
-import dev.lockstep.merge.Counts;
-import dev.lockstep.dlt.DltTable;
 import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.Difference;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.dlt.DltTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Counts;
 import dev.lockstep.merge.Differences;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
@@ -78,8 +79,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     Optional<LockstepException> refusal = refusal(found, "1 = 1");
     job.report()
         .committed(
-            job.report()
-                .ifMended(changes(found).counts().plus(untouched(look, found)), listed));
+            job.report().ifMended(changes(found).counts().plus(untouched(look, found)), listed));
     refusal.ifPresent(
         cause -> {
           throw cause;
@@ -91,11 +91,18 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   }
 
   /** The counts of the source rows that a repair does not write. */
-private static Counts untouched(Look look, Differences found) {
-long skipped = look.differences().skipped();
-long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.FILL));
-return new Counts(0, 0, Math.max(0, look.sourceRows() - skipped - written), look.passedOver() + skipped, 0, look.rejected().lasting(), 0);
-}
+  private static Counts untouched(Look look, Differences found) {
+    long skipped = look.differences().skipped();
+    long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.FILL));
+    return new Counts(
+        0,
+        0,
+        Math.max(0, look.sourceRows() - skipped - written),
+        look.passedOver() + skipped,
+        0,
+        look.rejected().lasting(),
+        0);
+  }
 
   private Differences repairable(Differences found) {
     String duplicates = found.are(Difference.Kind.DUPLICATE);
@@ -169,21 +176,22 @@ return new Counts(0, 0, Math.max(0, look.sourceRows() - skipped - written), look
   private Changes changes(Differences found) {
     MergeRules rules = plan().rules().searchingEverywhere();
     return found.mend(
-        rules,
-        job.target(job.table().relation(), requireNonNull(plan().stored()), rules));
+        rules, job.target(job.table().relation(), requireNonNull(plan().stored()), rules));
   }
 
   /** The cursor and the ledger stay, so the next sync goes on as it would have. */
   private Checkpoint apply(Differences found, Counts untouched, boolean complete) {
     List<Difference> listed = list(found);
     Changes changes = changes(found);
-job.table().apply(DltTable.withBookkeeping(job.engine(), changes));
+    job.table().apply(DltTable.withBookkeeping(job.engine(), changes));
     TableState state = intent.standing().state();
     TableState.Mark mark = state.mark();
     if (mark != null) {
       state = state.withMark(mark(mark, changes, complete)).withRows(ForeignWrites.countRows(job));
     }
-    return new Checkpoint(state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed)); }
+    return new Checkpoint(
+        state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed));
+  }
 
   /** Mending a part of a damaged table must not make it pass for a whole one. */
   private TableState.Mark mark(TableState.Mark before, Changes changes, boolean complete) {

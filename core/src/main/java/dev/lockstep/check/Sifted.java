@@ -35,11 +35,11 @@ record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows
       return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
     }
     boolean oneKind = dialect.name().equals(query.engine().dialect().name());
-if (!oneKind && query.plan().rules().screens()) {
-  // Only the destination can tell which values are bad.
-  return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
-}
-return oneKind
+    if (!oneKind && query.plan().rules().screens()) {
+      // Only the destination can tell which values are bad.
+      return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
+    }
+    return oneKind
         ? new Checksums(job, query, target, stored).sift()
         : connectors.inEmbeddedEngine(
             engine -> new StreamedSides(job, query, engine, stored).sift());

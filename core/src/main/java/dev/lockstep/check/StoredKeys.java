@@ -1,6 +1,5 @@
 package dev.lockstep.check;
 
-import dev.lockstep.text.Sql;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.DifferenceSearch;
@@ -10,6 +9,7 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Standing;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
@@ -24,7 +24,16 @@ final class StoredKeys {
   static Optional<Differences> duplicates(Job job, Standing standing, TableSchema schema) {
     Options options = standing.options();
     List<String> names = options.has(Option.KEY) ? options.list(Option.KEY) : schema.primaryKey();
-    List<Column> key = Columns.named(schema.columns(), Sql.each(names, name -> Columns.find(schema.columns(), name).isPresent() ? name : options.naming().apply(name)), Option.KEY);
+    List<Column> key =
+        Columns.named(
+            schema.columns(),
+            Sql.each(
+                names,
+                name ->
+                    Columns.find(schema.columns(), name).isPresent()
+                        ? name
+                        : options.naming().apply(name)),
+            Option.KEY);
     Engine engine = job.engine();
     MergeRules rules =
         new MergeRules(

@@ -102,7 +102,9 @@ public interface DestinationTable {
    */
   Checkpoint commit(Supplier<Checkpoint> work);
 
-  /** Runs work that adds, widens and drops columns, which commits by itself or with the next commit. */
+  /**
+   * Runs work that adds, widens and drops columns, which commits by itself or with the next commit.
+   */
   default void changeSchema(Supplier<Checkpoint> work) {
     commit(work);
   }
@@ -118,9 +120,9 @@ public interface DestinationTable {
   void widenColumn(Column column);
 
   /** Refuses by name if something depends on the column. */
-void dropColumn(Column column);
+  void dropColumn(Column column);
 
-/** Writes classified rows. Fails unless exactly those rows were written. */
+  /** Writes classified rows. Fails unless exactly those rows were written. */
   void apply(Changes changes);
 
   /** The statements that {@link #apply} would run; none if it writes files. */

@@ -1,9 +1,9 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.types.ColumnType;
-import java.util.function.UnaryOperator;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * One session of an SQL engine, which reads a source or runs the merge rules. Failures are {@link
@@ -34,15 +34,15 @@ public interface Engine extends RowReader {
   }
 
   /**
- * A condition that is never NULL, and is true also where evaluating it would fail for a value.
- *
- * @param condition gives the condition for any spelling of the value
- */
-default String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
-return "((" + condition.apply(value) + ") IS TRUE)";
-}
+   * A condition that is never NULL, and is true also where evaluating it would fail for a value.
+   *
+   * @param condition gives the condition for any spelling of the value
+   */
+  default String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+    return "((" + condition.apply(value) + ") IS TRUE)";
+  }
 
-/** Makes an empty table that only this session sees, in place of any by that name. */
+  /** Makes an empty table that only this session sees, in place of any by that name. */
   String scratch(String name, List<Column> columns);
 
   /** Makes a table that only this session sees from a query, in place of any by that name. */

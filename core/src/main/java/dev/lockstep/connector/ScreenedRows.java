@@ -92,7 +92,8 @@ final class ScreenedRows implements Rows {
         columns.get(column).name(),
         Words.value(bad.value()),
         bad.reason(),
-        key, faultColumn < 0 ? OnBadValue.NEXT_STEP : OnBadValue.NOT_FOR_KEYS);
+        key,
+        faultColumn < 0 ? OnBadValue.NEXT_STEP : OnBadValue.NOT_FOR_KEYS);
   }
 
   private @Nullable String text(int column) {

@@ -1,20 +1,21 @@
 package dev.lockstep.dlt;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.SyncListener;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.lockstep.pipeline.Option;
 import java.util.Optional;
 import java.util.Set;
-import dev.lockstep.text.Sql;
 import java.util.stream.Stream;
-import dev.lockstep.SyncListener;
-import dev.lockstep.pipeline.TableSpec;
-import static java.util.stream.Collectors.toSet;
 
 /** Finds the cursor that each of a pipeline's tables takes over from dlt. Not thread-safe. */
 public final class DltImport {
@@ -28,39 +29,60 @@ public final class DltImport {
   }
 
   private DltState state(TableSpec table, Destination destination) {
-    return states.computeIfAbsent(table.destination(), endpoint -> DltState.read(destination, pipeline));
+    return states.computeIfAbsent(
+        table.destination(), endpoint -> DltState.read(destination, pipeline));
   }
 
   /** The names that a wildcard can stand for: those of the resources that have a cursor. */
   public List<String> resources(TableSpec wildcard, Destination destination) {
-    return state(wildcard, destination).cursors().stream().map(DltState.Cursor::resource).distinct().toList();
+    return state(wildcard, destination).cursors().stream()
+        .map(DltState.Cursor::resource)
+        .distinct()
+        .toList();
   }
 
   /** Empty, with a warning, if the table's next sync has to compare everything. */
   public Optional<String> cursor(TableSpec table, Destination destination) {
-    Set<String> names = Stream.of(table.name(), table.sourceTable(), table.destinationTable()).map(DltTable::spelling).collect(toSet());
-    List<DltState.Cursor> own = state(table, destination).cursors().stream().filter(cursor -> names.contains(DltTable.spelling(cursor.resource()))).toList();
+    Set<String> names =
+        Stream.of(table.name(), table.sourceTable(), table.destinationTable())
+            .map(DltTable::spelling)
+            .collect(toSet());
+    List<DltState.Cursor> own =
+        state(table, destination).cursors().stream()
+            .filter(cursor -> names.contains(DltTable.spelling(cursor.resource())))
+            .toList();
     DestinationTable stored = destination.table(table.destinationTable());
     if (own.isEmpty()) {
       return without(table, "dlt has no cursor for it");
     } else if (stored.schema().isEmpty()) {
-      throw Errors.refused("%s: The destination has no table \"%s\". dlt calls it \"%s\": set naming to snake_case, or destination_table.",
+      throw Errors.refused(
+          "%s: The destination has no table \"%s\". dlt calls it \"%s\": set naming to snake_case, or destination_table.",
           table.name(), table.destinationTable(), DltTable.spelling(own.get(0).resource()));
     } else if (stored.records().state().filter(state -> state.strategy() != null).isPresent()) {
       listener.warning(table.name(), "Lockstep has synced it already, so its own cursor stays.");
       return Optional.empty();
     }
     List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltTable::spelling);
-    List<DltState.Cursor> matching = own.stream().filter(cursor -> wanted.isEmpty() || wanted.get(0).equals(DltTable.spelling(cursor.column()))).toList();
+    List<DltState.Cursor> matching =
+        own.stream()
+            .filter(
+                cursor ->
+                    wanted.isEmpty() || wanted.get(0).equals(DltTable.spelling(cursor.column())))
+            .toList();
     if (matching.size() != 1) {
-      throw Errors.refused("%s: dlt followed %s, and a cursor is good only for its own column. Set cursor to %s, or leave the table out with --exclude.",
-          table.name(), Sql.list(own, cursor -> "\"" + cursor.column() + "\""), own.size() == 1 ? "that" : "one of them");
+      throw Errors.refused(
+          "%s: dlt followed %s, and a cursor is good only for its own column. Set cursor to %s, or leave the table out with --exclude.",
+          table.name(),
+          Sql.list(own, cursor -> "\"" + cursor.column() + "\""),
+          own.size() == 1 ? "that" : "one of them");
     }
     DltState.Cursor cursor = matching.get(0);
     if (cursor.value() == null) {
       return without(table, "dlt's cursor has no value yet");
     } else if (wanted.isEmpty()) {
-      listener.warning(table.name(), "dlt followed \"%1$s\". Sync it with cursor: %1$s.".formatted(cursor.column()));
+      listener.warning(
+          table.name(),
+          "dlt followed \"%1$s\". Sync it with cursor: %1$s.".formatted(cursor.column()));
     }
     return Optional.of(cursor.value());
   }

@@ -13,7 +13,10 @@ import java.util.Optional;
  * @param outdated how many rows lost to another of the same batch, and are not among them
  */
 public record Batch(String relation, long rows, long outdated, Rejects rejects) {
-public Batch(String relation, long rows, long outdated) { this(relation, rows, outdated, Rejects.NONE); }
+  public Batch(String relation, long rows, long outdated) {
+    this(relation, rows, outdated, Rejects.NONE);
+  }
+
   /** Checks staged rows and keeps the newest version of each key. */
   static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
     if (rules.key().isEmpty() || rows == 0) {

@@ -1,6 +1,5 @@
 package dev.lockstep.merge;
 
-import java.util.stream.Stream;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.pipeline.Option;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,11 +36,12 @@ public record Classifier(
             : batch.markers(engine, rules);
     Counts counts =
         new Counts(
-            inserted,
-            updated,
-            batch.rows() - inserted - updated - skipped,
-            skipped + batch.outdated(),
-            Changes.sum(actions, Action.DELETE, Action.ABSENT)).plus(batch.rejects());
+                inserted,
+                updated,
+                batch.rows() - inserted - updated - skipped,
+                skipped + batch.outdated(),
+                Changes.sum(actions, Action.DELETE, Action.ABSENT))
+            .plus(batch.rejects());
     if (deletesAbsentRows()) {
       ShrinkGuard.objection(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(
@@ -105,12 +106,18 @@ public record Classifier(
     return table;
   }
 
-  /** Conditions on {@code target}, true for the stored rows that are absent unless the batch has them. */
-private List<String> answeredFor(Batch batch) {
-return Stream.concat(rules.storedScope(engine.dialect()).stream(), batch.rejects().sparing(engine, rules).stream()).toList();
-}
+  /**
+   * Conditions on {@code target}, true for the stored rows that are absent unless the batch has
+   * them.
+   */
+  private List<String> answeredFor(Batch batch) {
+    return Stream.concat(
+            rules.storedScope(engine.dialect()).stream(),
+            batch.rejects().sparing(engine, rules).stream())
+        .toList();
+  }
 
-private String compareAsMultisets(Batch batch) {
+  private String compareAsMultisets(Batch batch) {
     Dialect dialect = engine.dialect();
     boolean appends = rules.strategy() == Strategy.APPEND;
     List<String> conditions = new ArrayList<>();

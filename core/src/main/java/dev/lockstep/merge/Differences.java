@@ -99,7 +99,6 @@ public record Differences(
    * Turns them into changes that mend them.
    *
    * @param stored the table as a commit addresses it
-   
    */
   public Changes mend(MergeRules plain, Target stored) {
     engine.execute(
@@ -110,7 +109,8 @@ public record Differences(
         new Counts(
             Changes.sum(actions, Action.INSERT),
             Changes.sum(actions, Action.UPDATE, Action.FILL),
-            0, 0,
+            0,
+            0,
             Changes.sum(actions, Action.DELETE, Action.ABSENT));
     boolean staysUnique =
         plain.hasUniqueKey() && stored.schema().provesUnique(Columns.names(plain.key()));

@@ -1,16 +1,16 @@
 package dev.lockstep.merge;
 
-import java.util.ArrayList;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.text.Errors;
-import java.util.List;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.OnSchemaChange;
-import java.util.Optional;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Staged rows in the types of the destination's columns, proven to have lost nothing on the way but
@@ -37,7 +37,10 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
       Misfits misfits = new Misfits(engine, rules.key(), stage, staged.get(fitted.size()));
       Optional<String> misfit = misfits.example(stored.type());
       Column column = stored;
-      Optional<ColumnType> wide = misfit.isPresent() && mayWiden(rules, stored) ? Widening.of(dialect, stored, misfits.staged().type()) : Optional.empty();
+      Optional<ColumnType> wide =
+          misfit.isPresent() && mayWiden(rules, stored)
+              ? Widening.of(dialect, stored, misfits.staged().type())
+              : Optional.empty();
       if (wide.isPresent()) {
         misfit = misfits.example(wide.get());
         if (misfit.isEmpty() || (rules.screens() && misfits.gainsBy(stored.type(), wide.get()))) {
@@ -57,28 +60,40 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
     }
     String rows = rows(engine, rules, stage, values, faults);
     MergeRules over = rules.over(fitted);
-    return new Fitting(rows, over, widened, rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE);
+    return new Fitting(
+        rows, over, widened, rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE);
   }
 
   private static boolean mayWiden(MergeRules rules, Column column) {
-    return !column.is(Column.Trait.DECLARED) && rules.options().onSchemaChange() != OnSchemaChange.IGNORE;
+    return !column.is(Column.Trait.DECLARED)
+        && rules.options().onSchemaChange() != OnSchemaChange.IGNORE;
   }
 
   private static void admit(MergeRules rules, Column column, String misfit) {
-    boolean nullsKey = rules.options().onBadValue() == OnBadValue.SET_NULL && rules.key().contains(column);
+    boolean nullsKey =
+        rules.options().onBadValue() == OnBadValue.SET_NULL && rules.key().contains(column);
     if (!rules.screens() || nullsKey) {
-      throw Errors.refused("The destination's column \"%s\" (%s) cannot hold %s. %s", column.name(), column.type(), misfit,
+      throw Errors.refused(
+          "The destination's column \"%s\" (%s) cannot hold %s. %s",
+          column.name(),
+          column.type(),
+          misfit,
           nullsKey ? OnBadValue.NOT_FOR_KEYS : OnBadValue.NEXT_STEP);
     }
   }
 
-  private static String rows(Engine engine, MergeRules rules, String stage, List<String> values, List<String> faults) {
+  private static String rows(
+      Engine engine, MergeRules rules, String stage, List<String> values, List<String> faults) {
     List<String> list = new ArrayList<>(values);
     if (rules.hasMarkers()) {
       list.add(MergeRules.MARKER);
     }
     if (rules.screens()) {
-      list.add(faults.isEmpty() ? MergeRules.FAULT : "nullif(coalesce(%1$s, '') || %2$s, '') AS %1$s".formatted(MergeRules.FAULT, String.join(" || ", faults)));
+      list.add(
+          faults.isEmpty()
+              ? MergeRules.FAULT
+              : "nullif(coalesce(%1$s, '') || %2$s, '') AS %1$s"
+                  .formatted(MergeRules.FAULT, String.join(" || ", faults)));
     }
     String query = "SELECT " + String.join(", ", list) + " FROM " + stage + " AS source";
     if (faults.isEmpty()) {
@@ -97,8 +112,15 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
   public Batch batch(Engine engine, long rows) {
     String relation = everyRow;
     if (rules.screens()) {
-      relation = "(SELECT %s%s FROM %s AS source WHERE %s)".formatted(Sql.list(rules.columns(), engine.dialect()::quote),
-          rules.hasMarkers() ? ", " + MergeRules.MARKER : "", everyRow, rejects.rejected() == 0 ? "1 = 1" : "NOT " + Rejects.condition(engine.dialect(), rules));
+      relation =
+          "(SELECT %s%s FROM %s AS source WHERE %s)"
+              .formatted(
+                  Sql.list(rules.columns(), engine.dialect()::quote),
+                  rules.hasMarkers() ? ", " + MergeRules.MARKER : "",
+                  everyRow,
+                  rejects.rejected() == 0
+                      ? "1 = 1"
+                      : "NOT " + Rejects.condition(engine.dialect(), rules));
     }
     Batch batch = Batch.of(engine, rules, relation, rows - rejects.rejected());
     return new Batch(batch.relation(), batch.rows(), batch.outdated(), rejects);

@@ -1,12 +1,12 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.pipeline.Naming;
 import dev.lockstep.pipeline.OnBadValue;
-import dev.lockstep.text.UserSql;
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -38,10 +38,13 @@ public record MergeRules(
   /** The column in which a check notes whether the next sync reads a row. No table has it. */
   public static final String PENDING = "_lockstep_pending";
 
-  /** The last staged column, if rows are {@link #screens screened}: what was wrong with one, or NULL. */
-public static final String FAULT = "_lockstep_fault";
+  /**
+   * The last staged column, if rows are {@link #screens screened}: what was wrong with one, or
+   * NULL.
+   */
+  public static final String FAULT = "_lockstep_fault";
 
-public static final String VALID_FROM = "valid_from";
+  public static final String VALID_FROM = "valid_from";
   public static final String VALID_TO = "valid_to";
 
   public boolean hasMarkers() {
@@ -49,19 +52,34 @@ public static final String VALID_FROM = "valid_from";
   }
 
   /** Whether a bad value is set aside rather than refused. */
-public boolean screens() { return options.onBadValue() != OnBadValue.FAIL; }
+  public boolean screens() {
+    return options.onBadValue() != OnBadValue.FAIL;
+  }
 
-/** The scope, if there is one, in the destination's names. */
-public List<String> storedScope(Dialect dialect) { return scopedAs(options, dialect); }
+  /** The scope, if there is one, in the destination's names. */
+  public List<String> storedScope(Dialect dialect) {
+    return scopedAs(options, dialect);
+  }
 
-/** The same, for the scope of other options. */
-public List<String> scopedAs(Options others, Dialect dialect) {
-Naming naming = options.naming();
-return others.sql(Option.SCOPE).stream().map(scope -> naming == Naming.KEEP ? scope :
-   UserSql.rename(scope, name -> columns.stream().filter(column -> column.name().equals(naming.apply(name))).findFirst().map(dialect::quote))).toList();
-}
+  /** The same, for the scope of other options. */
+  public List<String> scopedAs(Options others, Dialect dialect) {
+    Naming naming = options.naming();
+    return others.sql(Option.SCOPE).stream()
+        .map(
+            scope ->
+                naming == Naming.KEEP
+                    ? scope
+                    : UserSql.rename(
+                        scope,
+                        name ->
+                            columns.stream()
+                                .filter(column -> column.name().equals(naming.apply(name)))
+                                .findFirst()
+                                .map(dialect::quote)))
+        .toList();
+  }
 
-public boolean keepsHistory() {
+  public boolean keepsHistory() {
     return strategy == Strategy.SCD2;
   }
 
@@ -108,7 +126,11 @@ public boolean keepsHistory() {
 
   /** Whether an empty table would receive exactly the incoming rows, as they are. */
   public boolean takesRowsAsTheyAre() {
-    return version == null && !hasMarkers() && !keepsHistory() && !screens() && !options.has(Option.TYPES);
+    return version == null
+        && !hasMarkers()
+        && !keepsHistory()
+        && !screens()
+        && !options.has(Option.TYPES);
   }
 
   /** The primary key of a table that Lockstep creates. */
@@ -137,12 +159,12 @@ public boolean keepsHistory() {
   }
 
   /** The same rules, by which a new row also gets these columns. */
-public MergeRules alsoInserting(List<Column> more) {
-List<Column> all = Stream.concat(columns.stream(), more.stream()).toList();
-return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version);
-}
+  public MergeRules alsoInserting(List<Column> more) {
+    List<Column> all = Stream.concat(columns.stream(), more.stream()).toList();
+    return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version);
+  }
 
-/** The same rules over columns of which some have been widened. */
+  /** The same rules over columns of which some have been widened. */
   public MergeRules over(List<Column> widened) {
     UnaryOperator<List<Column>> retyped =
         some -> some.stream().map(column -> Columns.get(widened, column.name())).toList();

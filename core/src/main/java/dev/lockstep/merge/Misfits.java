@@ -1,15 +1,15 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.text.Errors;
-import java.util.List;
-import dev.lockstep.LockstepException;
-import java.util.Optional;
 import dev.lockstep.text.Words;
-import static java.util.Objects.requireNonNullElse;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.util.List;
+import java.util.Optional;
 
 /** Finds the staged values of one column that a type would change or refuse. */
 record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
@@ -33,9 +33,14 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
         throw e;
       }
       // The engine refused a value without saying whose.
-String reason = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()).lines().findFirst().orElse("");
-return culprit(type).or(() -> Optional.of("a value of the source's " + staged.type() + " (" + reason + ")"));
-}
+      String reason =
+          String.valueOf(requireNonNullElse(e.getCause(), e).getMessage())
+              .lines()
+              .findFirst()
+              .orElse("");
+      return culprit(type)
+          .or(() -> Optional.of("a value of the source's " + staged.type() + " (" + reason + ")"));
+    }
   }
 
   private Optional<String> culprit(ColumnType type) {
@@ -51,7 +56,11 @@ return culprit(type).or(() -> Optional.of("a value of the source's " + staged.ty
 
   /** True for such a value; it never throws. */
   String condition(ColumnType type) {
-    return "(" + value() + " IS NOT NULL AND " + engine.holdsOrFails(to(type)::changes, value(), staged.type()) + ")";
+    return "("
+        + value()
+        + " IS NOT NULL AND "
+        + engine.holdsOrFails(to(type)::changes, value(), staged.type())
+        + ")";
   }
 
   /** Whether some value needs a wider type, and fits it. */
@@ -61,9 +70,22 @@ return culprit(type).or(() -> Optional.of("a value of the source's " + staged.ty
 
   private Optional<String> first(String condition) {
     KeyCheck keys = new KeyCheck(engine, key);
-    return engine.query("SELECT %s%s FROM %s AS source WHERE %s LIMIT 1".formatted(key.isEmpty() ? "" : keys.texts() + ", ", engine.dialect().asText(value()), stage, condition))
-        .stream().findFirst()
-        .map(row -> "the value \"%s\" exactly%s".formatted(Words.value(row.text(key.size())), key.isEmpty() ? "" : ", at " + keys.describe(row)));
+    return engine
+        .query(
+            "SELECT %s%s FROM %s AS source WHERE %s LIMIT 1"
+                .formatted(
+                    key.isEmpty() ? "" : keys.texts() + ", ",
+                    engine.dialect().asText(value()),
+                    stage,
+                    condition))
+        .stream()
+        .findFirst()
+        .map(
+            row ->
+                "the value \"%s\" exactly%s"
+                    .formatted(
+                        Words.value(row.text(key.size())),
+                        key.isEmpty() ? "" : ", at " + keys.describe(row)));
   }
 
   /** The value in the type, which must hold it. */
@@ -74,6 +96,10 @@ return culprit(type).or(() -> Optional.of("a value of the source's " + staged.ty
   /** The words for such a value, as SQL. */
   String fault(ColumnType type) {
     Dialect dialect = engine.dialect();
-    return dialect.literal("The column \"" + staged.name() + "\" holds \"") + " || " + dialect.asText(value()) + " || " + dialect.literal("\", which " + type + " cannot hold exactly. ");
+    return dialect.literal("The column \"" + staged.name() + "\" holds \"")
+        + " || "
+        + dialect.asText(value())
+        + " || "
+        + dialect.literal("\", which " + type + " cannot hold exactly. ");
   }
 }

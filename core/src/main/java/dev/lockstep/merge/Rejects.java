@@ -2,16 +2,17 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import java.util.List;
-import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.connector.Row;
+import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.text.Sql;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
  * The staged rows that had a bad value, which is now NULL.
  *
- * @param rejectedRows a relation of those that are kept out of the table, with {@link MergeRules#FAULT}
+ * @param rejectedRows a relation of those that are kept out of the table, with {@link
+ *     MergeRules#FAULT}
  * @param nulled how many go into it all the same
  * @param example a sentence on one of them
  */
@@ -25,27 +26,48 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
     if (!rules.hasMarkers()) {
       return faulty;
     }
-    List<String> deletes = Sql.each(Stream.concat(rules.identifying().stream(), Stream.ofNullable(rules.version())).toList(), column -> dialect.quote(column) + " IS NOT NULL");
+    List<String> deletes =
+        Sql.each(
+            Stream.concat(rules.identifying().stream(), Stream.ofNullable(rules.version()))
+                .toList(),
+            column -> dialect.quote(column) + " IS NOT NULL");
     deletes.add(MergeRules.MARKER);
     return "(" + faulty + " AND NOT " + Sql.all(deletes) + ")";
   }
 
   static Rejects among(Engine engine, MergeRules rules, String rows) {
-    String faulty = "(SELECT * FROM " + rows + " AS source WHERE " + condition(engine.dialect(), rules) + ")";
+    String faulty =
+        "(SELECT * FROM " + rows + " AS source WHERE " + condition(engine.dialect(), rules) + ")";
     long count = engine.count("SELECT count(*) FROM " + faulty + " AS source");
     if (count == 0) {
       return NONE;
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());
-    Row row = engine.query("SELECT %s%s FROM %s AS source LIMIT 1".formatted(rules.key().isEmpty() ? "" : keys.texts() + ", ", MergeRules.FAULT, faulty)).get(0);
+    Row row =
+        engine
+            .query(
+                "SELECT %s%s FROM %s AS source LIMIT 1"
+                    .formatted(
+                        rules.key().isEmpty() ? "" : keys.texts() + ", ", MergeRules.FAULT, faulty))
+            .get(0);
     String fault = row.text(rules.key().size()).strip();
-    String example = (rules.key().isEmpty() ? "" : "At " + keys.describe(row) + ": ") + (fault.length() > LONGEST_EXAMPLE ? fault.substring(0, LONGEST_EXAMPLE) + "…" : fault);
-    return rules.options().onBadValue() == OnBadValue.QUARANTINE ? new Rejects(faulty, count, 0, example) : new Rejects("", 0, count, example);
+    String example =
+        (rules.key().isEmpty() ? "" : "At " + keys.describe(row) + ": ")
+            + (fault.length() > LONGEST_EXAMPLE
+                ? fault.substring(0, LONGEST_EXAMPLE) + "…"
+                : fault);
+    return rules.options().onBadValue() == OnBadValue.QUARANTINE
+        ? new Rejects(faulty, count, 0, example)
+        : new Rejects("", 0, count, example);
   }
 
-  /** Conditions on {@code target} that spare the stored rows of rejected keys: the source has those. */
+  /**
+   * Conditions on {@code target} that spare the stored rows of rejected keys: the source has those.
+   */
   public List<String> sparing(Engine engine, MergeRules rules) {
-    return rejected == 0 || rules.key().isEmpty() ? List.of() : List.of("NOT " + keys(engine, rules).holds("target"));
+    return rejected == 0 || rules.key().isEmpty()
+        ? List.of()
+        : List.of("NOT " + keys(engine, rules).holds("target"));
   }
 
   public KeySet keys(Engine engine, MergeRules rules) {

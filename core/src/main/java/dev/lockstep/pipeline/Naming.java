@@ -1,7 +1,7 @@
 package dev.lockstep.pipeline;
 
-import java.util.Locale;
 import java.text.Normalizer;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** How the destination spells the source's names. Stored tables depend on every detail. */
@@ -18,7 +18,10 @@ public enum Naming {
     if (this == KEEP) {
       return name;
     }
-    String words = parted(Normalizer.normalize(name, Normalizer.Form.NFC)).replaceAll("[^\\p{L}\\p{M}\\p{N}]+", " ").strip();
+    String words =
+        parted(Normalizer.normalize(name, Normalizer.Form.NFC))
+            .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", " ")
+            .strip();
     return words.isEmpty() ? name : (name.startsWith("_") ? "_" : "") + words.replace(' ', '_');
   }
 

@@ -1,7 +1,5 @@
 package dev.lockstep.pipeline;
 
-import java.util.Locale;
-
 /** What becomes of a value that the destination cannot hold. */
 public enum OnBadValue {
   FAIL,
@@ -13,5 +11,6 @@ public enum OnBadValue {
   public static final String NEXT_STEP =
       "Mend the value, give the column a type that holds it, or set on_bad_value.";
 
-public static final String NOT_FOR_KEYS = "A key cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
+  public static final String NOT_FOR_KEYS =
+      "A key cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
 }

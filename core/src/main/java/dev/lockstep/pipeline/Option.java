@@ -1,11 +1,11 @@
 package dev.lockstep.pipeline;
 
-import java.net.URL;
 import static dev.lockstep.pipeline.Strategy.APPEND;
 import static dev.lockstep.pipeline.Strategy.DELETE_INSERT;
 import static dev.lockstep.pipeline.Strategy.MERGE;
 import static dev.lockstep.pipeline.Strategy.REPLACE;
 import static dev.lockstep.pipeline.Strategy.SCD2;
+
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.text.Words;
@@ -72,11 +72,16 @@ public enum Option {
   AFTER(Form.TABLES, "Tables that must succeed first."),
   COLUMNS(Form.COLUMNS, "The only columns to copy."),
   EXCLUDE_COLUMNS(Form.COLUMNS, "Columns not to copy."),
-  TYPES(Form.TYPES, "Types for columns that Lockstep creates, as in amount=decimal(18,2),code=text."),
-NAMING(Form.CHOICE, "keep, or snake_case for tables and columns. Default: keep."),
-ON_SCHEMA_CHANGE(Form.CHOICE, "append_new_columns (the default, which also widens), fail, ignore, or sync_all_columns, which also drops."),
-ON_BAD_VALUE(Form.CHOICE, "For a value that the destination cannot hold: fail (the default), set_null, or quarantine its row."),
-WHERE(Form.SQL, "The source rows that make up the table."),
+  TYPES(
+      Form.TYPES, "Types for columns that Lockstep creates, as in amount=decimal(18,2),code=text."),
+  NAMING(Form.CHOICE, "keep, or snake_case for tables and columns. Default: keep."),
+  ON_SCHEMA_CHANGE(
+      Form.CHOICE,
+      "append_new_columns (the default, which also widens), fail, ignore, or sync_all_columns, which also drops."),
+  ON_BAD_VALUE(
+      Form.CHOICE,
+      "For a value that the destination cannot hold: fail (the default), set_null, or quarantine its row."),
+  WHERE(Form.SQL, "The source rows that make up the table."),
   SCOPE(Form.SQL, "A condition on both sides that limits this run; the saved cursor stays."),
   PARTITION_BY(
       Form.PARTITIONS,
@@ -107,7 +112,10 @@ WHERE(Form.SQL, "The source rows that make up the table."),
     URL,
     FOLDER,
     NAME,
-    CHOICE, TYPES, CHARACTER, VALUE;
+    CHOICE,
+    TYPES,
+    CHARACTER,
+    VALUE;
 
     /** Whether it is a list whose items may also be written with commas between them. */
     public boolean isNameList() {
@@ -181,8 +189,13 @@ WHERE(Form.SQL, "The source rows that make up the table."),
         case DISTANCE -> Lookback.parse(value);
         case CHUNK -> ChunkSize.parse(value);
         case FLAG -> isOn(value);
-case CHOICE -> choose(value, this == NAMING ? Naming.values() : this == ON_BAD_VALUE ? OnBadValue.values() : OnSchemaChange.values());
-case TYPES -> DeclaredType.parse(value);
+        case CHOICE ->
+            choose(
+                value,
+                this == NAMING
+                    ? Naming.values()
+                    : this == ON_BAD_VALUE ? OnBadValue.values() : OnSchemaChange.values());
+        case TYPES -> DeclaredType.parse(value);
         case COUNT -> count(value);
         case AGE -> Lookback.age(value, this);
         case SQL, CONDITIONS -> {
@@ -197,15 +210,16 @@ case TYPES -> DeclaredType.parse(value);
   }
 
   <T extends Enum<?>> T choose(String value, T[] choices) {
-List<String> names = Arrays.stream(choices).map(choice -> choice.name().toLowerCase(Locale.ROOT)).toList();
-int chosen = names.indexOf(value.toLowerCase(Locale.ROOT));
-if (chosen < 0) {
-  throw Errors.usage("%s cannot be \"%s\". %s", this, value, Words.suggest(value, names));
-}
-return choices[chosen];
-}
+    List<String> names =
+        Arrays.stream(choices).map(choice -> choice.name().toLowerCase(Locale.ROOT)).toList();
+    int chosen = names.indexOf(value.toLowerCase(Locale.ROOT));
+    if (chosen < 0) {
+      throw Errors.usage("%s cannot be \"%s\". %s", this, value, Words.suggest(value, names));
+    }
+    return choices[chosen];
+  }
 
-long count(String value) {
+  long count(String value) {
     if (!value.replace("_", "").matches("\\d{1,15}")) {
       throw Errors.usage("%s is a whole number, not \"%s\".", this, value);
     }

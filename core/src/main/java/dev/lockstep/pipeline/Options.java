@@ -1,17 +1,18 @@
 package dev.lockstep.pipeline;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The options of one table. Immutable. */
@@ -77,22 +78,30 @@ public final class Options {
     return text(Option.STRATEGY).map(Strategy::parse);
   }
 
-  public Naming naming() { return choice(Option.NAMING, Naming.values()); }
+  public Naming naming() {
+    return choice(Option.NAMING, Naming.values());
+  }
 
-public OnSchemaChange onSchemaChange() { return choice(Option.ON_SCHEMA_CHANGE, OnSchemaChange.values()); }
+  public OnSchemaChange onSchemaChange() {
+    return choice(Option.ON_SCHEMA_CHANGE, OnSchemaChange.values());
+  }
 
-public OnBadValue onBadValue() { return choice(Option.ON_BAD_VALUE, OnBadValue.values()); }
+  public OnBadValue onBadValue() {
+    return choice(Option.ON_BAD_VALUE, OnBadValue.values());
+  }
 
-/** The first is the default. */
-private <T extends Enum<?>> T choice(Option option, T[] choices) {
-return has(option) ? option.choose(list(option).get(0), choices) : choices[0];
-}
+  /** The first is the default. */
+  private <T extends Enum<?>> T choice(Option option, T[] choices) {
+    return has(option) ? option.choose(list(option).get(0), choices) : choices[0];
+  }
 
-public List<DeclaredType> types() {
-return has(Option.TYPES) ? list(Option.TYPES).stream().map(DeclaredType::parse).toList() : List.of();
-}
+  public List<DeclaredType> types() {
+    return has(Option.TYPES)
+        ? list(Option.TYPES).stream().map(DeclaredType::parse).toList()
+        : List.of();
+  }
 
-public Optional<Endpoint> endpoint(Option option) {
+  public Optional<Endpoint> endpoint(Option option) {
     return text(option).map(url -> Endpoint.parse(url, setting(option).folder()));
   }
 
@@ -143,12 +152,13 @@ public Optional<Endpoint> endpoint(Option option) {
   Options consistent() {
     notBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
     notBoth(Option.QUERY, Option.SOURCE_TABLE);
-Set<String> typed = new HashSet<>();
-for (DeclaredType type : types()) {
-  if (!typed.add(type.column())) {
-    throw Errors.usage("%stypes names \"%s\" twice. Keep one.", origin(Option.TYPES), type.column());
-  }
-}
+    Set<String> typed = new HashSet<>();
+    for (DeclaredType type : types()) {
+      if (!typed.add(type.column())) {
+        throw Errors.usage(
+            "%stypes names \"%s\" twice. Keep one.", origin(Option.TYPES), type.column());
+      }
+    }
     if (isOn(Option.REPLACE_GROUPS)) {
       notBoth(Option.REPLACE_GROUPS, Option.VERSION);
       notBoth(Option.REPLACE_GROUPS, Option.UPDATE_WHEN);

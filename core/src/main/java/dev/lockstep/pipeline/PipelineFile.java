@@ -1,19 +1,20 @@
 package dev.lockstep.pipeline;
 
-import java.util.ArrayList;
-import org.snakeyaml.engine.v2.nodes.NodeTuple;
-import org.snakeyaml.engine.v2.nodes.MappingNode;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Setting.Level;
 import dev.lockstep.pipeline.YamlFile.Field;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
@@ -71,10 +72,10 @@ public final class PipelineFile {
       return entries;
     }
     if (section.value() instanceof ScalarNode name && !YamlFile.isNull(name)) {
-  Option.AFTER.items(text(name, "tables")).forEach(each -> entries.put(each, Options.NONE));
-  return entries;
-}
-for (Field table : yaml.fields(section.value(), "tables")) {
+      Option.AFTER.items(text(name, "tables")).forEach(each -> entries.put(each, Options.NONE));
+      return entries;
+    }
+    for (Field table : yaml.fields(section.value(), "tables")) {
       entries.put(table.name(), options(table, Level.TABLE));
     }
     return entries;
@@ -103,9 +104,9 @@ for (Field table : yaml.fields(section.value(), "tables")) {
       return List.of();
     }
     if (option == Option.TYPES && node instanceof MappingNode mapping) {
-  return types(mapping);
-}
-if (node instanceof SequenceNode items) {
+      return types(mapping);
+    }
+    if (node instanceof SequenceNode items) {
       return items.getValue().stream().map(item -> text(item, option.toString())).toList();
     }
     String text = text(node, option.toString());
@@ -113,20 +114,22 @@ if (node instanceof SequenceNode items) {
   }
 
   /** Within braces, YAML parts decimal(18,2) at its comma, and takes "2)" for a name. */
-private List<String> types(MappingNode mapping) {
-List<String> entries = new ArrayList<>();
-for (NodeTuple entry : mapping.getValue()) {
-  String name = text(entry.getKeyNode(), "types");
-  if (!entries.isEmpty() && name.matches("\\d+ ?\\)") && YamlFile.isNull(entry.getValueNode())) {
-    entries.add(entries.remove(entries.size() - 1) + "," + name);
-  } else {
-    entries.add(name + "=" + text(entry.getValueNode(), "types"));
+  private List<String> types(MappingNode mapping) {
+    List<String> entries = new ArrayList<>();
+    for (NodeTuple entry : mapping.getValue()) {
+      String name = text(entry.getKeyNode(), "types");
+      if (!entries.isEmpty()
+          && name.matches("\\d+ ?\\)")
+          && YamlFile.isNull(entry.getValueNode())) {
+        entries.add(entries.remove(entries.size() - 1) + "," + name);
+      } else {
+        entries.add(name + "=" + text(entry.getValueNode(), "types"));
+      }
+    }
+    return entries;
   }
-}
-return entries;
-}
 
-private String text(Node node, String what) {
+  private String text(Node node, String what) {
     if (!(node instanceof ScalarNode scalar)) {
       throw Errors.usage("%s takes text. Put the value in quotes if it starts with {.", what);
     }

@@ -69,20 +69,27 @@ public record TableSpec(String name, Options options) {
     return Optional.of(respelled(destinationTable.substring(around[0].length(), end)));
   }
 
-  /** Gives a stored name the start and the end that this wildcard has, where naming changed those. */
-private String respelled(String stored) {
-String[] fixed = name.split("[*?]", -1);
-Naming naming = options.naming();
-String start = naming.apply(fixed[0]);
-String end = naming.apply(fixed[fixed.length - 1]);
-if (Glob.matches(name, stored) || !stored.startsWith(start) || !stored.substring(start.length()).endsWith(end)) {
-  return stored;
-}
-String candidate = fixed[0] + stored.substring(start.length(), stored.length() - end.length()) + fixed[fixed.length - 1];
-return naming.apply(candidate).equals(stored) ? candidate : stored;
-}
+  /**
+   * Gives a stored name the start and the end that this wildcard has, where naming changed those.
+   */
+  private String respelled(String stored) {
+    String[] fixed = name.split("[*?]", -1);
+    Naming naming = options.naming();
+    String start = naming.apply(fixed[0]);
+    String end = naming.apply(fixed[fixed.length - 1]);
+    if (Glob.matches(name, stored)
+        || !stored.startsWith(start)
+        || !stored.substring(start.length()).endsWith(end)) {
+      return stored;
+    }
+    String candidate =
+        fixed[0]
+            + stored.substring(start.length(), stored.length() - end.length())
+            + fixed[fixed.length - 1];
+    return naming.apply(candidate).equals(stored) ? candidate : stored;
+  }
 
-private String destinationTemplate() {
+  private String destinationTemplate() {
     return options.text(Option.DESTINATION_TABLE).orElse(PLACEHOLDER);
   }
 

@@ -1,16 +1,15 @@
 package dev.lockstep.pipeline;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.snakeyaml.engine.v2.nodes.SequenceNode;
-import dev.lockstep.text.Words;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +23,7 @@ import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
@@ -31,7 +31,7 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 final class YamlFile {
   private static final int MOST_BYTES = 3 << 20;
   private static final int MOST_ALIASES = 10_000;
-private static final int MOST_EXPANDED = 10 * MOST_BYTES;
+  private static final int MOST_EXPANDED = 10 * MOST_BYTES;
 
   /** A name in a mapping, the start of a message about it, and its value. */
   record Field(String name, String origin, Node value) {}
@@ -70,9 +70,11 @@ private static final int MOST_EXPANDED = 10 * MOST_BYTES;
               + " \": \" or start with * or {.",
           origin(e.getProblemMark()), e.getProblem());
     } catch (YamlEngineException e) {
-if (String.valueOf(e.getMessage()).contains("aliases")) {
-  throw Errors.usage("%s has over %s aliases, the limit. Put what tables share under defaults.", file, Words.number(MOST_ALIASES));
-}
+      if (String.valueOf(e.getMessage()).contains("aliases")) {
+        throw Errors.usage(
+            "%s has over %s aliases, the limit. Put what tables share under defaults.",
+            file, Words.number(MOST_ALIASES));
+      }
       throw Errors.usage(
           "%s is not valid YAML (%s). Save it as UTF-8.", file, String.valueOf(e.getMessage()));
     } catch (StackOverflowError e) {
@@ -81,30 +83,32 @@ if (String.valueOf(e.getMessage()).contains("aliases")) {
   }
 
   /** Refuses a document that its aliases would blow up, or that holds itself. */
-private Node bounded(Node root) {
-Deque<Node> open = new ArrayDeque<>(List.of(root));
-for (long size = 0; !open.isEmpty(); ) {
-  Node node = open.pop();
-  if (node instanceof ScalarNode scalar) {
-    size += scalar.getValue().length();
-  } else if (node instanceof SequenceNode items) {
-    items.getValue().forEach(open::push);
-    size += 4L * items.getValue().size();
-  } else if (node instanceof MappingNode mapping) {
-    for (NodeTuple entry : mapping.getValue()) {
-      open.push(entry.getKeyNode());
-      open.push(entry.getValueNode());
-      size += 8;
+  private Node bounded(Node root) {
+    Deque<Node> open = new ArrayDeque<>(List.of(root));
+    for (long size = 0; !open.isEmpty(); ) {
+      Node node = open.pop();
+      if (node instanceof ScalarNode scalar) {
+        size += scalar.getValue().length();
+      } else if (node instanceof SequenceNode items) {
+        items.getValue().forEach(open::push);
+        size += 4L * items.getValue().size();
+      } else if (node instanceof MappingNode mapping) {
+        for (NodeTuple entry : mapping.getValue()) {
+          open.push(entry.getKeyNode());
+          open.push(entry.getValueNode());
+          size += 8;
+        }
+      }
+      if (size > MOST_EXPANDED) {
+        throw Errors.usage(
+            "%s is over 30 MB with its aliases written out, the limit. Put what tables share under defaults.",
+            file);
+      }
     }
+    return root;
   }
-  if (size > MOST_EXPANDED) {
-    throw Errors.usage("%s is over 30 MB with its aliases written out, the limit. Put what tables share under defaults.", file);
-  }
-}
-return root;
-}
 
-/** The fields of a mapping; none for an empty value. */
+  /** The fields of a mapping; none for an empty value. */
   List<Field> fields(Node node, String what) {
     if (isNull(node)) {
       return List.of();

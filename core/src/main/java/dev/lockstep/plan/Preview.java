@@ -1,6 +1,5 @@
 package dev.lockstep.plan;
 
-import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.Finding;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
@@ -18,6 +17,7 @@ import dev.lockstep.sync.Landing;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.Preflight;
 import dev.lockstep.sync.PreflightFinding;
+import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
 import dev.lockstep.sync.Standing;
@@ -142,7 +142,11 @@ final class Preview {
     Inspection.Size size = inspection.size();
     List<String> names = Columns.names(plan.key());
     boolean holds =
-        findings.values().stream().noneMatch(finding -> finding.level() == Finding.Level.ERROR && finding.check() != Finding.Check.SCHEMA);
+        findings.values().stream()
+            .noneMatch(
+                finding ->
+                    finding.level() == Finding.Level.ERROR
+                        && finding.check() != Finding.Check.SCHEMA);
     Choice key;
     if (names.isEmpty()) {
       key = Advice.isSmall(size) ? inspection.declaredKey() : inspection.key();
@@ -162,15 +166,15 @@ final class Preview {
   }
 
   private void addSchema(SchemaChange change) {
-try {
-  change.admit();
-  add(schema(change.plan(), change.widened(), change.dropped()));
-} catch (LockstepException e) {
-  add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
-}
-}
+    try {
+      change.admit();
+      add(schema(change.plan(), change.widened(), change.dropped()));
+    } catch (LockstepException e) {
+      add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
+    }
+  }
 
-private static Finding schema(Plan plan, List<Column> widened, List<Column> dropped) {
+  private static Finding schema(Plan plan, List<Column> widened, List<Column> dropped) {
     Function<List<Column>, String> typed =
         columns -> Sql.list(columns, column -> "\"" + column.name() + "\" " + column.type());
     if (plan.stored() == null) {
@@ -187,8 +191,10 @@ private static Finding schema(Plan plan, List<Column> widened, List<Column> drop
     if (!widened.isEmpty()) {
       changes.add("widen to " + typed.apply(widened));
     }
-    if (!dropped.isEmpty()) { changes.add("drop " + typed.apply(dropped)); }
-int count = plan.missing().size() + widened.size() + dropped.size();
+    if (!dropped.isEmpty()) {
+      changes.add("drop " + typed.apply(dropped));
+    }
+    int count = plan.missing().size() + widened.size() + dropped.size();
     return count == 0
         ? PreflightFinding.ok(Finding.Check.SCHEMA, "The destination has every column.")
         : PreflightFinding.warning(Finding.Check.SCHEMA, count, changes.toString());
@@ -209,8 +215,8 @@ int count = plan.missing().size() + widened.size() + dropped.size();
     Fitting fitting =
         aboutSchema(() -> Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged()));
     SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
-addSchema(change);
-change.admit();
+    addSchema(change);
+    change.admit();
     statements.add(
         "-- In the destination, once those rows are loaded in bulk into _lockstep_stage");
     Changes changes = landing.foresee(new Watched(job.engine(), statements), stage, fitting);

@@ -1,6 +1,5 @@
 package dev.lockstep.plan;
 
-import java.util.function.UnaryOperator;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
@@ -9,6 +8,7 @@ import dev.lockstep.connector.Rows;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** An engine that remembers the statements by which it makes and changes tables. */
 record Watched(Engine engine, List<String> statements) implements Engine {
@@ -40,11 +40,11 @@ record Watched(Engine engine, List<String> statements) implements Engine {
   }
 
   @Override
-public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
-return engine.holdsOrFails(condition, value, type);
-}
+  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+    return engine.holdsOrFails(condition, value, type);
+  }
 
-@Override
+  @Override
   public void analyze(String table, List<Column> columns) {
     engine.analyze(table, columns);
   }

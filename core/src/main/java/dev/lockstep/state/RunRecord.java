@@ -1,7 +1,8 @@
 package dev.lockstep.state;
 
-import com.sun.jdi.event.Event;
 import static java.util.Objects.requireNonNullElse;
+
+import com.sun.jdi.event.Event;
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.merge.Counts;
@@ -55,10 +56,14 @@ public record RunRecord(
   }
 
   @Override
-public long rejected() { return counts.rejected(); }
+  public long rejected() {
+    return counts.rejected();
+  }
 
-@Override
-public long nulled() { return counts.nulled(); }
+  @Override
+  public long nulled() {
+    return counts.nulled();
+  }
 
   @Override
   public long deleted() {
@@ -76,7 +81,8 @@ public long nulled() { return counts.nulled(); }
         .put("unchanged", result.unchanged())
         .put("skipped", result.skipped())
         .put("rejected", result.rejected())
-        .put("deleted", result.deleted()).put("nulled", result.nulled())
+        .put("deleted", result.deleted())
+        .put("nulled", result.nulled())
         .put("cursor", result.cursor())
         .put("seconds", milliseconds(result.seconds()))
         .put("warnings", result.warnings())
@@ -132,7 +138,9 @@ public long nulled() { return counts.nulled(); }
             json.number("updated"),
             json.number("unchanged"),
             json.number("skipped"),
-            json.number("deleted"), json.number("rejected"), json.has("nulled") ? json.number("nulled") : 0),
+            json.number("deleted"),
+            json.number("rejected"),
+            json.has("nulled") ? json.number("nulled") : 0),
         DifferenceRecord.fromJson(json.object("deleted_keys").orElseGet(Json::new)),
         json.textOrNull("cursor"),
         json.decimal("seconds").doubleValue(),

@@ -26,7 +26,9 @@ public record TableState(
     @Nullable Strategy strategy,
     @Nullable String source,
     Map<String, String> definition,
-    List<String> columns, List<String> former, @Nullable String cursor,
+    List<String> columns,
+    List<String> former,
+    @Nullable String cursor,
     @Nullable Mark mark,
     @Nullable Long rows,
     @Nullable Load load) {
@@ -61,9 +63,11 @@ public record TableState(
   public record Load(String plan, @Nullable String cursor, @Nullable String next, long rows) {}
 
   /** Whether a column of the table is one that came from the source, rather than the user's own. */
-public boolean wrote(String column) { return columns.contains(column) || former.contains(column); }
+  public boolean wrote(String column) {
+    return columns.contains(column) || former.contains(column);
+  }
 
-public TableState withLoad(@Nullable Load other) {
+  public TableState withLoad(@Nullable Load other) {
     return new TableState(strategy, source, definition, columns, former, cursor, mark, rows, other);
   }
 
@@ -80,7 +84,8 @@ public TableState withLoad(@Nullable Load other) {
   }
 
   public TableState withCursor(String other, Mark otherMark) {
-    return new TableState(strategy, source, definition, columns, former, other, otherMark, null, null);
+    return new TableState(
+        strategy, source, definition, columns, former, other, otherMark, null, null);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
@@ -96,8 +101,10 @@ public TableState withLoad(@Nullable Load other) {
             .put("source", source)
             .put("definition", definition)
             .put("columns", columns);
-    if (!former.isEmpty()) { json.put("former", former); }
-if (mark != null) {
+    if (!former.isEmpty()) {
+      json.put("former", former);
+    }
+    if (mark != null) {
       json.put(
           "mark",
           new Json()
@@ -137,7 +144,8 @@ if (mark != null) {
         strategy == null ? null : Strategy.parse(strategy),
         json.textOrNull("source"),
         json.textMap("definition"),
-        json.texts("columns"), json.has("former") ? json.texts("former") : List.of(),
+        json.texts("columns"),
+        json.has("former") ? json.texts("former") : List.of(),
         json.textOrNull("cursor"),
         json.object("mark").map(TableState::mark).orElse(null),
         json.has("rows") ? json.number("rows") : null,

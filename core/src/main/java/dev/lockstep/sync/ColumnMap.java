@@ -1,26 +1,26 @@
 package dev.lockstep.sync;
 
-import java.util.ArrayList;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
-import dev.lockstep.pipeline.DeclaredType;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.text.Errors;
-import java.util.HashMap;
 import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.lockstep.pipeline.OnSchemaChange;
-import dev.lockstep.pipeline.Option;
 import java.util.Optional;
-import dev.lockstep.pipeline.Options;
-import dev.lockstep.text.Sql;
-import dev.lockstep.pipeline.TableSpec;
+import org.jspecify.annotations.Nullable;
 
 /** Which source columns are copied, and which destination column each goes to. */
 final class ColumnMap {
@@ -42,42 +42,62 @@ final class ColumnMap {
     named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
     boolean ignoresNew = options.onSchemaChange() == OnSchemaChange.IGNORE && !existing.isEmpty();
     Map<String, String> taken = new HashMap<>();
-    for (Column column : Columns.without(options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source, Columns.names(named(Option.EXCLUDE_COLUMNS)))) {
+    for (Column column :
+        Columns.without(
+            options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source,
+            Columns.names(named(Option.EXCLUDE_COLUMNS)))) {
       Optional<Column> match = names.stored(column.name(), dialect::storedName);
       if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
-        job.report().warn("The destination computes \"" + match.get().name() + "\" itself, so it is not copied.");
+        job.report()
+            .warn(
+                "The destination computes \""
+                    + match.get().name()
+                    + "\" itself, so it is not copied.");
       } else if (match.isPresent() || !ignoresNew) {
-        String name = match.map(Column::name).orElse(dialect.storedName(names.created(column.name())));
+        String name =
+            match.map(Column::name).orElse(dialect.storedName(names.created(column.name())));
         refuseName(column, name, taken.put(dialect.foldedName(name), column.name()));
         add(column, name, match);
       }
     }
     if (copied.isEmpty()) {
-      throw Errors.refused("No column is left to copy. Check columns, exclude_columns and on_schema_change.");
+      throw Errors.refused(
+          "No column is left to copy. Check columns, exclude_columns and on_schema_change.");
     }
   }
 
   private static void refuseName(Column column, String name, @Nullable String other) {
     if (name.isEmpty() || name.toLowerCase(Locale.ROOT).startsWith(TableSpec.RESERVED_PREFIX)) {
-      throw Errors.refused("The column name \"%s\" cannot be used. Rename it, or leave it out with exclude_columns.", column.name());
+      throw Errors.refused(
+          "The column name \"%s\" cannot be used. Rename it, or leave it out with exclude_columns.",
+          column.name());
     } else if (other != null) {
-      throw Errors.refused("The source columns \"%s\" and \"%s\" collide: both would be \"%s\" in the destination. Rename one in a query, or leave one out with exclude_columns.", other, column.name(), name);
+      throw Errors.refused(
+          "The source columns \"%s\" and \"%s\" collide: both would be \"%s\" in the destination. Rename one in a query, or leave one out with exclude_columns.",
+          other, column.name(), name);
     }
   }
 
   private void add(Column column, String name, Optional<Column> match) {
-    boolean same = match.map(Column::type).filter(column.type()::sameAs).isPresent() && !column.type().engine().isEmpty();
+    boolean same =
+        match.map(Column::type).filter(column.type()::sameAs).isPresent()
+            && !column.type().engine().isEmpty();
     Column landing = new Column(name, same ? column.type() : dialect.landing(column.type()));
     Column target = match.orElse(landing);
     Optional<DeclaredType> declared = names.declared(column.name());
     if (declared.isPresent()) {
-      ColumnType type = dialect.landing(dialect.type(declared.get().kind(), declared.get().precision(), declared.get().scale()));
+      ColumnType type =
+          dialect.landing(
+              dialect.type(
+                  declared.get().kind(), declared.get().precision(), declared.get().scale()));
       if (match.isEmpty() || type.sameAs(target.type())) {
         target = target.withType(type).with(Column.Trait.DECLARED);
       } else if (type.kind() != target.type().kind() || type.kind() == Kind.DECIMAL) {
         notes.typeStays(target, type);
       }
-      if (declared.get().kind() == Kind.TEXT && target.type().kind() == Kind.TEXT && mayNotTravel(column.type().kind())) {
+      if (declared.get().kind() == Kind.TEXT
+          && target.type().kind() == Kind.TEXT
+          && mayNotTravel(column.type().kind())) {
         landing = new Column(name, type).with(Column.Trait.DECLARED);
       }
     }
@@ -107,26 +127,45 @@ final class ColumnMap {
 
   /** Whether the source has a column that goes, or could go, to this one. */
   boolean feeds(String storedName) {
-    return source.stream().anyMatch(column -> names.stored(column.name(), dialect::storedName).filter(match -> match.name().equals(storedName)).isPresent());
+    return source.stream()
+        .anyMatch(
+            column ->
+                names
+                    .stored(column.name(), dialect::storedName)
+                    .filter(match -> match.name().equals(storedName))
+                    .isPresent());
   }
 
   /** The source's columns that are copied. */
-  List<Column> copied() { return copied; }
+  List<Column> copied() {
+    return copied;
+  }
 
-  List<Column> staged() { return List.copyOf(staged.values()); }
+  List<Column> staged() {
+    return List.copyOf(staged.values());
+  }
 
   /** The columns that the destination does not have yet. */
-  List<Column> missing() { return missing; }
+  List<Column> missing() {
+    return missing;
+  }
 
-  boolean copies(Column column) { return stored.containsKey(column.name()); }
+  boolean copies(Column column) {
+    return stored.containsKey(column.name());
+  }
 
   /** The destination's columns for those of these source columns that are copied. */
   List<Column> stored(List<Column> columns) {
-    return columns.stream().map(column -> stored.get(column.name())).filter(Objects::nonNull).toList();
+    return columns.stream()
+        .map(column -> stored.get(column.name()))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The source column that goes to a destination column. */
   Optional<Column> sourceOf(String storedName) {
-    return copied.stream().filter(column -> stored(List.of(column)).get(0).name().equals(storedName)).findFirst();
+    return copied.stream()
+        .filter(column -> stored(List.of(column)).get(0).name().equals(storedName))
+        .findFirst();
   }
 }

@@ -1,13 +1,13 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
-import dev.lockstep.pipeline.DeclaredType;
 import dev.lockstep.dlt.DltTable;
-import java.util.List;
-import java.util.Optional;
+import dev.lockstep.pipeline.DeclaredType;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -29,23 +29,38 @@ record ColumnNames(Options options, List<Column> stored) {
   Optional<Column> stored(String source, UnaryOperator<String> cut) {
     return Columns.find(stored, cut.apply(created(source)))
         .or(() -> Columns.find(stored, cut.apply(source)))
-        .or(() -> DltTable.isOne(stored) ? Columns.find(stored, DltTable.spelling(source)) : Optional.empty());
+        .or(
+            () ->
+                DltTable.isOne(stored)
+                    ? Columns.find(stored, DltTable.spelling(source))
+                    : Optional.empty());
   }
 
   /** The source's spelling of names from an option, which may be the destination's. */
   List<String> inSource(List<Column> source, List<String> names) {
-    return Sql.each(names, name -> Columns.find(source, name).isPresent() ? name :
-        Columns.names(source).stream().filter(column -> isCalled(column, name)).findFirst().orElse(name));
+    return Sql.each(
+        names,
+        name ->
+            Columns.find(source, name).isPresent()
+                ? name
+                : Columns.names(source).stream()
+                    .filter(column -> isCalled(column, name))
+                    .findFirst()
+                    .orElse(name));
   }
 
   private boolean isCalled(String source, String name) {
-    return source.equalsIgnoreCase(name) || created(source).equalsIgnoreCase(name) || (DltTable.isOne(stored) && DltTable.spelling(source).equals(name));
+    return source.equalsIgnoreCase(name)
+        || created(source).equalsIgnoreCase(name)
+        || (DltTable.isOne(stored) && DltTable.spelling(source).equals(name));
   }
 
   /** What {@code types} says of a source's column. */
   Optional<DeclaredType> declared(String source) {
     List<DeclaredType> types = options.types();
-    return types.stream().filter(type -> type.column().equals(source)).findFirst()
+    return types.stream()
+        .filter(type -> type.column().equals(source))
+        .findFirst()
         .or(() -> types.stream().filter(type -> isCalled(source, type.column())).findFirst());
   }
 }

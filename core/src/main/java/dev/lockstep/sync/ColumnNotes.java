@@ -8,24 +8,40 @@ import dev.lockstep.types.Kind;
 record ColumnNotes(Report report) {
   void created(Column source, String wanted, Column created) {
     if (!created.name().equals(wanted)) {
-      report.warn("The column \"%s\" is named \"%s\" in the destination, which takes no longer name.".formatted(source.name(), created.name()));
+      report.warn(
+          "The column \"%s\" is named \"%s\" in the destination, which takes no longer name."
+              .formatted(source.name(), created.name()));
     }
-    if (created.type().kind() == Kind.TEXT && source.type().kind() != Kind.TEXT && !created.is(Column.Trait.DECLARED)) {
-      report.warn("The column \"%s\" is stored as text: the destination has no type that holds every %s.".formatted(source.name(), source.type()));
+    if (created.type().kind() == Kind.TEXT
+        && source.type().kind() != Kind.TEXT
+        && !created.is(Column.Trait.DECLARED)) {
+      report.warn(
+          "The column \"%s\" is stored as text: the destination has no type that holds every %s."
+              .formatted(source.name(), source.type()));
     }
   }
 
   void times(Column source, ColumnType landing, ColumnType stored) {
     Kind kind = source.type().kind();
-    if ((kind.isMoment() || kind == Kind.TIME || kind == Kind.NESTED) && landing.kind() == kind && source.type().precision() > landing.precision()) {
-      report.warn("The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds.".formatted(source.name(), source.type()));
+    if ((kind.isMoment() || kind == Kind.TIME || kind == Kind.NESTED)
+        && landing.kind() == kind
+        && source.type().precision() > landing.precision()) {
+      report.warn(
+          "The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds."
+              .formatted(source.name(), source.type()));
     }
-    if (kind.isMoment() && stored.kind().isMoment() && (kind == Kind.TIMESTAMPTZ) != (stored.kind() == Kind.TIMESTAMPTZ)) {
-      report.warn("The column \"%s\" has a time zone on one side only; the other is taken to be UTC.".formatted(source.name()));
+    if (kind.isMoment()
+        && stored.kind().isMoment()
+        && (kind == Kind.TIMESTAMPTZ) != (stored.kind() == Kind.TIMESTAMPTZ)) {
+      report.warn(
+          "The column \"%s\" has a time zone on one side only; the other is taken to be UTC."
+              .formatted(source.name()));
     }
   }
 
   void typeStays(Column stored, ColumnType declared) {
-    report.warn("The column \"%s\" stays %s: types gives %s only to a column that Lockstep creates. Alter it yourself.".formatted(stored.name(), stored.type(), declared));
+    report.warn(
+        "The column \"%s\" stays %s: types gives %s only to a column that Lockstep creates. Alter it yourself."
+            .formatted(stored.name(), stored.type(), declared));
   }
 }

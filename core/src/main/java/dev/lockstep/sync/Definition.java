@@ -37,8 +37,14 @@ public record Definition(Map<String, String> digests) {
           Option.MERGE_UPDATE_COLUMNS,
           Option.MERGE_EXCLUDE_COLUMNS,
           Option.UPDATE_WHEN);
-  private static final List<Option> OF_FILES = List.of(Option.ENCODING, Option.DECIMAL_MARK, Option.DATE_FORMAT, Option.HEADER_ROW, Option.SHEET);
-private static final String TOMBSTONES = "tombstones";
+  private static final List<Option> OF_FILES =
+      List.of(
+          Option.ENCODING,
+          Option.DECIMAL_MARK,
+          Option.DATE_FORMAT,
+          Option.HEADER_ROW,
+          Option.SHEET);
+  private static final String TOMBSTONES = "tombstones";
   private static final String SOURCE_COLUMNS = "the source's columns";
 
   static Definition of(TableSpec spec, Options options, Strategy strategy, boolean changesOnly) {
@@ -69,10 +75,13 @@ private static final String TOMBSTONES = "tombstones";
     Map<String, String> all = new TreeMap<>(digests);
     all.put(SOURCE_COLUMNS, Digest.of(columns + "\0" + Columns.names(plan.key())));
     // They decide a file's values. A ledger's files were right as they were loaded, so not there.
-for (Option option : OF_FILES) {
-  plan.rules().options().text(option).ifPresent(value -> all.put(option.toString(), Digest.of(value)));
-}
-return new Definition(all);
+    for (Option option : OF_FILES) {
+      plan.rules()
+          .options()
+          .text(option)
+          .ifPresent(value -> all.put(option.toString(), Digest.of(value)));
+    }
+    return new Definition(all);
   }
 
   /** The parts in which a saved definition differs; none if it is unknown. */

@@ -1,12 +1,11 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.pipeline.Endpoint;
-import dev.lockstep.pipeline.Glob;
-import java.util.function.BiFunction;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
@@ -15,6 +14,7 @@ import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** The tables of a pipeline as their destinations know them, for commands that read no source. */
 record DestinationTables(PipelineSpec spec, Connectors connectors) {
@@ -41,14 +41,18 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
   }
 
   <T> T open(TableSpec table, BiFunction<TableSpec, Destination, T> work) {
-try (Destination destination = connectors.destination(table.destination())) {
-  return work.apply(table, destination);
-}
-}
+    try (Destination destination = connectors.destination(table.destination())) {
+      return work.apply(table, destination);
+    }
+  }
 
-<T> T visit(TableSpec table, Visit<T> work) {
-return open(table, (same, destination) -> work.visit(table.name(), destination.engine(), destination.table(table.destinationTable())));
-}
+  <T> T visit(TableSpec table, Visit<T> work) {
+    return open(
+        table,
+        (same, destination) ->
+            work.visit(
+                table.name(), destination.engine(), destination.table(table.destinationTable())));
+  }
 
   <T> List<T> visitEach(Visit<T> work) {
     return selected().stream().map(table -> visit(table, work)).toList();
@@ -58,15 +62,24 @@ return open(table, (same, destination) -> work.visit(table.name(), destination.e
   List<TableSpec> selected() {
     return TableSelection.select(
         spec,
-        wildcard -> open(wildcard, (same, destination) -> destination.syncedTables()).stream().filter(stored -> !isNamed(stored, wildcard.destination())).flatMap(stored -> wildcard.nameOf(stored).stream()).toList());
+        wildcard ->
+            open(wildcard, (same, destination) -> destination.syncedTables()).stream()
+                .filter(stored -> !isNamed(stored, wildcard.destination()))
+                .flatMap(stored -> wildcard.nameOf(stored).stream())
+                .toList());
   }
 
   /** Whether an entry that is no wildcard writes the table, perhaps under another name. */
-private boolean isNamed(String stored, Endpoint destination) {
-return spec.declared().stream().anyMatch(entry -> !Glob.isPattern(entry.name()) && entry.destinationTable().equals(stored) && entry.destination().equals(destination));
-}
+  private boolean isNamed(String stored, Endpoint destination) {
+    return spec.declared().stream()
+        .anyMatch(
+            entry ->
+                !Glob.isPattern(entry.name())
+                    && entry.destinationTable().equals(stored)
+                    && entry.destination().equals(destination));
+  }
 
-TableSpec only() {
+  TableSpec only() {
     List<TableSpec> tables = selected();
     if (tables.size() != 1) {
       throw Errors.usage(

@@ -168,7 +168,7 @@ public final class Intent {
           extent == Extent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
     }
     new SchemaChange(known, standing, List.of()).admit();
-job.table().arrange(known.arrangement(), job.report()::warn);
+    job.table().arrange(known.arrangement(), job.report()::warn);
   }
 
   /** Looks at the source's cursor. */

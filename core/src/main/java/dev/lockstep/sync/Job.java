@@ -13,14 +13,14 @@ import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * One table with both its ends open, and its lock held if it is to be written.
- 
- */
+/** One table with both its ends open, and its lock held if it is to be written. */
 public record Job(
     TableSpec spec, Source source, Destination destination, DestinationTable table, Report report) {
-/** The destination's. */
-public Engine engine() { return destination.engine(); }
+  /** The destination's. */
+  public Engine engine() {
+    return destination.engine();
+  }
+
   /** The same table, for work that is an event of its own. */
   public Job reportingTo(Report other) {
     return new Job(spec, source, destination, table, other);

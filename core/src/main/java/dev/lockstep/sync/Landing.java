@@ -1,11 +1,12 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.dlt.DltTable;
 import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceFile;
+import dev.lockstep.dlt.DltTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.Changes;
@@ -21,9 +22,7 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +65,8 @@ public record Landing(
     engine.analyze(stage, plan.rules().key());
     Fitting fitting = Fitting.of(engine, plan.rules(), stage, plan.staged());
     Batch batch = fitting.batch(engine, rows);
-schemaChange(fitting).apply(job, fitting.rules());
-new Quarantine(job).keep(fitting.rejects(), fitting.rules());
+    schemaChange(fitting).apply(job, fitting.rules());
+    new Quarantine(job).keep(fitting.rejects(), fitting.rules());
     commit(() -> apply(fitting, batch, cursor));
   }
 
@@ -92,7 +91,8 @@ new Quarantine(job).keep(fitting.rejects(), fitting.rules());
             forgetsTombstones() ? target.withoutTombstones() : target);
     return schema == null
         ? changes
-        : DltTable.withBookkeeping(engine, changes.to(job.target(job.table().relation(), schema, fitting.rules())));
+        : DltTable.withBookkeeping(
+            engine, changes.to(job.target(job.table().relation(), schema, fitting.rules())));
   }
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
@@ -100,7 +100,7 @@ new Quarantine(job).keep(fitting.rejects(), fitting.rules());
         new Classifier(engine, rules, target, coverage, plan.window()).classify(batch);
     plan.source().origin().confirm().run();
     new Quarantine(job).warn(batch.rejects());
-warnOfRowsLeftAlone(batch, changes);
+    warnOfRowsLeftAlone(batch, changes);
     return changes;
   }
 
@@ -157,9 +157,13 @@ warnOfRowsLeftAlone(batch, changes);
         .rowsLike(batch.relation(), Columns.without(telling, Columns.names(rules.owed())));
   }
 
-  private SchemaChange schemaChange(Fitting fitting) { return new SchemaChange(plan, standing, fitting.widened()); }
+  private SchemaChange schemaChange(Fitting fitting) {
+    return new SchemaChange(plan, standing, fitting.widened());
+  }
 
-private boolean changesSchema(Fitting fitting) { return !schemaChange(fitting).isEmpty(); }
+  private boolean changesSchema(Fitting fitting) {
+    return !schemaChange(fitting).isEmpty();
+  }
 
   /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
   private boolean leavesProgressAlone() {
@@ -185,7 +189,7 @@ private boolean changesSchema(Fitting fitting) { return !schemaChange(fitting).i
       Counts counts, @Nullable String cursor, TableState.Mark mark, @Nullable Long rows) {
     MergeRules rules = plan.rules();
     TableState before = standing.state();
-SchemaChange change = new SchemaChange(plan, standing, List.of());
+    SchemaChange change = new SchemaChange(plan, standing, List.of());
     boolean scoped = rules.options().has(Option.SCOPE);
     TableState state =
         new TableState(
@@ -194,7 +198,8 @@ SchemaChange change = new SchemaChange(plan, standing, List.of());
             leavesProgressAlone()
                 ? before.definition()
                 : definition.toSave(rules, before.definition()),
-            scoped ? change.filledBefore() : Columns.names(rules.columns()), change.former(),
+            scoped ? change.filledBefore() : Columns.names(rules.columns()),
+            change.former(),
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             rows,
@@ -234,7 +239,9 @@ SchemaChange change = new SchemaChange(plan, standing, List.of());
             && rules.hasUniqueKey()
             && !rules.changesOnly()
             && !rules.strategy().deletesAbsentRows()
-            && !rules.options().has(Option.SCOPE) && batch.rejects().rejected() == 0; long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
+            && !rules.options().has(Option.SCOPE)
+            && batch.rejects().rejected() == 0;
+    long matched = batch.rows() - changes.count(Action.INSERT, Action.BURY);
     long orphans = seesOrphans ? changes.target().count(job.engine(), rules) - matched : 0;
     if (orphans > 0) {
       job.report()

@@ -34,13 +34,16 @@ public record Plan(
     @Nullable Cursor cursor,
     List<Column> staged,
     @Nullable TableSchema stored,
-    List<Column> missing, List<Column> lost, List<Column> storedCursor,
+    List<Column> missing,
+    List<Column> lost,
+    List<Column> storedCursor,
     MergeRules rules) {
 
   /** The predicates describe an increment; old rows that are read again lie outside them. */
   Plan searchingEverywhere() {
     MergeRules other = rules.searchingEverywhere();
-    return new Plan(source, columns, key, cursor, staged, stored, missing, lost, storedCursor, other);
+    return new Plan(
+        source, columns, key, cursor, staged, stored, missing, lost, storedCursor, other);
   }
 
   /** The plan of a check, whose rows carry {@link MergeRules#PENDING} ahead of any marker. */
@@ -48,12 +51,14 @@ public record Plan(
     MergeRules checking = rules.forChecking(destination);
     List<Column> noted = new ArrayList<>(staged);
     noted.add(columns.size(), Columns.get(checking.columns(), MergeRules.PENDING));
-    return new Plan(source, columns, key, cursor, noted, stored, missing, lost, storedCursor, checking);
+    return new Plan(
+        source, columns, key, cursor, noted, stored, missing, lost, storedCursor, checking);
   }
 
   /** The same plan over another version of the source table, with the same columns. */
   public Plan from(SourceTable other) {
-    return new Plan(other, columns, key, cursor, staged, stored, missing, lost, storedCursor, rules);
+    return new Plan(
+        other, columns, key, cursor, staged, stored, missing, lost, storedCursor, rules);
   }
 
   /** The source's column that goes to one of the rules' columns. */

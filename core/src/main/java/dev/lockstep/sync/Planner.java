@@ -52,15 +52,18 @@ final class Planner {
             version(key, updated));
 
     List<Column> unwritten = Columns.without(standing.storedColumns(), Columns.names(columns));
-List<Column> lost = unwritten.stream().filter(column -> standing.state().wrote(column.name()) && !map.feeds(column.name())).toList();
+    List<Column> lost =
+        unwritten.stream()
+            .filter(column -> standing.state().wrote(column.name()) && !map.feeds(column.name()))
+            .toList();
     List<Column> staged = new ArrayList<>(map.staged());
     if (rules.hasMarkers()) {
       staged.add(new Column(MergeRules.MARKER, job.engine().dialect().type(Kind.BOOLEAN)));
     }
     if (rules.screens()) {
-  staged.add(new Column(MergeRules.FAULT, job.engine().dialect().type(Kind.TEXT)));
-}
-List<Column> cursorColumns = named(Option.CURSOR);
+      staged.add(new Column(MergeRules.FAULT, job.engine().dialect().type(Kind.TEXT)));
+    }
+    List<Column> cursorColumns = named(Option.CURSOR);
     if (key.isEmpty() && !cursorColumns.stream().allMatch(map::copies)) {
       throw Errors.refused(
           "Without a key, the cursor (%s) is needed to recognise rows that were loaded before."
@@ -69,12 +72,26 @@ List<Column> cursorColumns = named(Option.CURSOR);
     }
     Cursor cursor =
         cursorColumns.isEmpty() ? null : Cursor.of(job.source().engine().dialect(), cursorColumns);
-    Plan plan = new Plan(source, map.copied(), key, cursor, staged, standing.schema(), missing, lost, map.stored(cursorColumns), rules);
-warnOfUnwritten(Columns.without(unwritten, Columns.names(new SchemaChange(plan, standing, List.of()).dropped())));
-return plan;
-}
+    Plan plan =
+        new Plan(
+            source,
+            map.copied(),
+            key,
+            cursor,
+            staged,
+            standing.schema(),
+            missing,
+            lost,
+            map.stored(cursorColumns),
+            rules);
+    warnOfUnwritten(
+        Columns.without(
+            unwritten, Columns.names(new SchemaChange(plan, standing, List.of()).dropped())));
+    return plan;
+  }
 
-  private void warnOfUnwritten(List<Column> kept) { for (Column column : kept) {
+  private void warnOfUnwritten(List<Column> kept) {
+    for (Column column : kept) {
       if (standing.state().columns().contains(column.name())) {
         job.report()
             .warn(
@@ -156,7 +173,10 @@ return plan;
     List<String> excluded =
         options.list(Option.MERGE_EXCLUDE_COLUMNS).stream()
             .filter(
-                name -> Columns.find(standing.storedColumns(), name).map(column -> map.feeds(column.name())).orElse(true))
+                name ->
+                    Columns.find(standing.storedColumns(), name)
+                        .map(column -> map.feeds(column.name()))
+                        .orElse(true))
             .toList();
     List<Column> never = map.named(Option.MERGE_EXCLUDE_COLUMNS, excluded);
     return Columns.without(values, Columns.names(map.stored(never)));

@@ -1,34 +1,34 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Arrangement;
-import dev.lockstep.merge.Batch;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.merge.Classifier;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Columns;
-import dev.lockstep.merge.Coverage;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.text.Errors;
-import dev.lockstep.types.Kind;
-import java.util.List;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.Classifier;
+import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
-import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.merge.Rejects;
-import dev.lockstep.text.Sql;
-import dev.lockstep.pipeline.Strategy;
-import java.util.stream.Stream;
-import dev.lockstep.types.TableSchema;
-import dev.lockstep.state.TableState;
 import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The table that keeps a table's rejected rows, as text and each with its reason. It commits before
- * the table does, so that no cursor passes a row that is in neither; a row that is rejected again is
- * not added again.
+ * the table does, so that no cursor passes a row that is in neither; a row that is rejected again
+ * is not added again.
  */
 record Quarantine(Job job) {
   private static final String REASON = "quarantine_reason";
@@ -41,24 +41,53 @@ record Quarantine(Job job) {
     Engine engine = job.engine();
     Dialect dialect = engine.dialect();
     if (Columns.find(fitted.stored(), REASON).isPresent()) {
-      throw Errors.refused("The quarantine needs the column name \"%s\", which the source has too. Rename it in a query.", REASON);
+      throw Errors.refused(
+          "The quarantine needs the column name \"%s\", which the source has too. Rename it in a query.",
+          REASON);
     }
     ColumnType text = dialect.landing(dialect.type(Kind.TEXT));
-    List<Column> columns = Stream.concat(Stream.of(REASON), Columns.names(fitted.stored()).stream()).map(name -> new Column(name, text)).toList();
-    String rows = engine.scratch("_lockstep_rejected", "SELECT rtrim(%s) AS %s, %s FROM %s AS source".formatted(MergeRules.FAULT, REASON,
-        Sql.list(fitted.stored(), column -> dialect.asText(dialect.quote(column)) + " AS " + dialect.quote(column)), rejects.rejectedRows()));
+    List<Column> columns =
+        Stream.concat(Stream.of(REASON), Columns.names(fitted.stored()).stream())
+            .map(name -> new Column(name, text))
+            .toList();
+    String rows =
+        engine.scratch(
+            "_lockstep_rejected",
+            "SELECT rtrim(%s) AS %s, %s FROM %s AS source"
+                .formatted(
+                    MergeRules.FAULT,
+                    REASON,
+                    Sql.list(
+                        fitted.stored(),
+                        column ->
+                            dialect.asText(dialect.quote(column)) + " AS " + dialect.quote(column)),
+                    rejects.rejectedRows()));
     DestinationTable table = open(columns);
-    table.commit(() -> {
-      if (table.schema().isEmpty()) {
-        table.create(columns);
-      }
-      TableSchema schema = table.schema().orElseThrow();
-      List<Column> stored = columns.stream().map(column -> Columns.get(schema.columns(), column.name())).toList();
-      MergeRules rules = new MergeRules(Strategy.APPEND, PipelineSpec.EMPTY.overrides(), true, stored, List.of(), stored, List.of(), null);
-      Target target = new Target(table.relation(), schema, table.rowAddress(schema, List.of()), null);
-      table.apply(new Classifier(engine, rules, target, Coverage.OVERLAPPING, null).classify(new Batch(rows, rejects.rejected(), 0)));
-      return Checkpoint.of(TableState.NONE);
-    });
+    table.commit(
+        () -> {
+          if (table.schema().isEmpty()) {
+            table.create(columns);
+          }
+          TableSchema schema = table.schema().orElseThrow();
+          List<Column> stored =
+              columns.stream().map(column -> Columns.get(schema.columns(), column.name())).toList();
+          MergeRules rules =
+              new MergeRules(
+                  Strategy.APPEND,
+                  PipelineSpec.EMPTY.overrides(),
+                  true,
+                  stored,
+                  List.of(),
+                  stored,
+                  List.of(),
+                  null);
+          Target target =
+              new Target(table.relation(), schema, table.rowAddress(schema, List.of()), null);
+          table.apply(
+              new Classifier(engine, rules, target, Coverage.OVERLAPPING, null)
+                  .classify(new Batch(rows, rejects.rejected(), 0)));
+          return Checkpoint.of(TableState.NONE);
+        });
   }
 
   /** Locks the table, and gives it the columns that it lacks. */
@@ -67,15 +96,21 @@ record Quarantine(Job job) {
     table.lock();
     List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
     if (!stored.isEmpty() && Columns.find(stored, REASON).isEmpty()) {
-      throw Errors.refused("Rejected rows belong in \"%s\", but that is another table. Rename it, or set destination_table.", name());
+      throw Errors.refused(
+          "Rejected rows belong in \"%s\", but that is another table. Rename it, or set destination_table.",
+          name());
     }
     table.arrange(Arrangement.NONE, job.report()::warn);
-    List<Column> missing = columns.stream().filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty()).toList();
+    List<Column> missing =
+        columns.stream()
+            .filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty())
+            .toList();
     if (!missing.isEmpty()) {
-      table.changeSchema(() -> {
-        missing.forEach(table::addColumn);
-        return Checkpoint.of(TableState.NONE);
-      });
+      table.changeSchema(
+          () -> {
+            missing.forEach(table::addColumn);
+            return Checkpoint.of(TableState.NONE);
+          });
     }
     return table;
   }
@@ -87,9 +122,15 @@ record Quarantine(Job job) {
   /** Says what becomes of the rows that have a bad value. */
   void warn(Rejects rejects) {
     if (rejects.rejected() > 0) {
-      job.report().warn("Rejected %s for a bad value; \"%s\" keeps such rows. %s".formatted(Words.count(rejects.rejected(), "row"), name(), rejects.example()));
+      job.report()
+          .warn(
+              "Rejected %s for a bad value; \"%s\" keeps such rows. %s"
+                  .formatted(Words.count(rejects.rejected(), "row"), name(), rejects.example()));
     } else if (rejects.nulled() > 0) {
-      job.report().warn("Set a bad value to NULL in %s. %s".formatted(Words.count(rejects.nulled(), "row"), rejects.example()));
+      job.report()
+          .warn(
+              "Set a bad value to NULL in %s. %s"
+                  .formatted(Words.count(rejects.nulled(), "row"), rejects.example()));
     }
   }
 }

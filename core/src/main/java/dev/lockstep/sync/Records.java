@@ -1,15 +1,9 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.dlt.DltImport;
-import dev.lockstep.connector.Engine;
-import java.util.HashMap;
-import dev.lockstep.LockstepException;
-import java.util.Map;
-import dev.lockstep.pipeline.TableSelection;
-import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.text.Words;
 import static dev.lockstep.sync.DestinationTables.existing;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
 import dev.lockstep.RowReceiver;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
@@ -18,20 +12,27 @@ import dev.lockstep.TableStatus;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableRecords;
+import dev.lockstep.dlt.DltImport;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSelection;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.TableState;
 import dev.lockstep.sync.DestinationTables.Visit;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -132,45 +133,64 @@ public final class Records {
     return change(
         (name, engine, table) -> {
           existing(name, table);
-return saveCursor(name, engine, table, checked(value, table.records().state().orElse(TableState.NONE).cursor()));
-});
-}
-
-private static TableStatus saveCursor(String name, Engine engine, DestinationTable table, CursorValue cursor) {
-TableState state = table.records().state().orElse(TableState.NONE);
-table.commit(() -> {
-  table.hidden().drop();
-  TableState.Mark mark = new TableMarks(engine, table).anyRow(TableMarks.Witness.NONE);
-  return Checkpoint.of(state.withCursor(cursor.toString(), mark));
-});
-return statusOf(name, table);
-}
-
-public List<TableStatus> importDlt(String pipeline) {
-try (Connectors connectors = new Connectors(settings.memory())) {
-  DestinationTables tables = new DestinationTables(spec, connectors);
-  tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
-  DltImport dlt = new DltImport(pipeline, settings.listener());
-  List<TableSpec> selected = TableSelection.select(tables.spec(), wildcard -> tables.open(wildcard, dlt::resources));
-  Map<String, CursorValue> cursors = new HashMap<>();
-  for (TableSpec table : selected) {
-    tables.open(table, dlt::cursor).ifPresent(value -> cursors.put(table.name(), imported(table, value)));
+          return saveCursor(
+              name,
+              engine,
+              table,
+              checked(value, table.records().state().orElse(TableState.NONE).cursor()));
+        });
   }
-  return selected.stream().map(each -> tables.visit(each, (name, engine, table) -> {
-    table.lock();
-    CursorValue cursor = cursors.get(name);
-    return cursor == null ? statusOf(name, table) : saveCursor(name, engine, table, cursor);
-  })).toList();
-}
-}
 
-private static CursorValue imported(TableSpec table, String value) {
-try {
-  return checked(value, null);
-} catch (LockstepException e) {
-  throw Errors.refused("%s: dlt's cursor, \"%s\", is no number or past time, so dlt may have missed rows. Leave the table out with --exclude; its first sync then compares every row.", table.name(), Words.value(value));
-}
-}
+  private static TableStatus saveCursor(
+      String name, Engine engine, DestinationTable table, CursorValue cursor) {
+    TableState state = table.records().state().orElse(TableState.NONE);
+    table.commit(
+        () -> {
+          table.hidden().drop();
+          TableState.Mark mark = new TableMarks(engine, table).anyRow(TableMarks.Witness.NONE);
+          return Checkpoint.of(state.withCursor(cursor.toString(), mark));
+        });
+    return statusOf(name, table);
+  }
+
+  public List<TableStatus> importDlt(String pipeline) {
+    try (Connectors connectors = new Connectors(settings.memory())) {
+      DestinationTables tables = new DestinationTables(spec, connectors);
+      tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
+      DltImport dlt = new DltImport(pipeline, settings.listener());
+      List<TableSpec> selected =
+          TableSelection.select(tables.spec(), wildcard -> tables.open(wildcard, dlt::resources));
+      Map<String, CursorValue> cursors = new HashMap<>();
+      for (TableSpec table : selected) {
+        tables
+            .open(table, dlt::cursor)
+            .ifPresent(value -> cursors.put(table.name(), imported(table, value)));
+      }
+      return selected.stream()
+          .map(
+              each ->
+                  tables.visit(
+                      each,
+                      (name, engine, table) -> {
+                        table.lock();
+                        CursorValue cursor = cursors.get(name);
+                        return cursor == null
+                            ? statusOf(name, table)
+                            : saveCursor(name, engine, table, cursor);
+                      }))
+          .toList();
+    }
+  }
+
+  private static CursorValue imported(TableSpec table, String value) {
+    try {
+      return checked(value, null);
+    } catch (LockstepException e) {
+      throw Errors.refused(
+          "%s: dlt's cursor, \"%s\", is no number or past time, so dlt may have missed rows. Leave the table out with --exclude; its first sync then compares every row.",
+          table.name(), Words.value(value));
+    }
+  }
 
   public TableStatus reset() {
     return change(

@@ -1,20 +1,21 @@
 package dev.lockstep.sync;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.text.Errors;
-import java.util.LinkedHashSet;
-import java.util.List;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.OnSchemaChange;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
-import java.util.Set;
 import dev.lockstep.state.TableState;
-import static java.util.Objects.requireNonNull;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * The columns that a sync adds, widens and drops ahead of its merge, so that a database holds no
@@ -24,7 +25,10 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   /** A part of the source, or a batch of changes, is no evidence that a column is gone. */
   public List<Column> dropped() {
     Options options = plan.rules().options();
-    boolean drops = options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS && !standing.changesOnly() && !options.has(Option.SCOPE);
+    boolean drops =
+        options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
+            && !standing.changesOnly()
+            && !options.has(Option.SCOPE);
     return drops ? plan.lost() : List.of();
   }
 
@@ -35,15 +39,23 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   /** Refuses what {@code on_schema_change} forbids, and the loss of a key's column. */
   public void admit() {
     List<String> changes = new ArrayList<>();
-    plan.missing().forEach(column -> changes.add("it has the new column \"" + column.name() + "\""));
-    widened.forEach(column -> changes.add("\"" + column.name() + "\" needs the type " + column.type()));
-    plan.lost().stream().filter(column -> standing.state().columns().contains(column.name())).forEach(column -> changes.add("it lacks \"" + column.name() + "\""));
+    plan.missing()
+        .forEach(column -> changes.add("it has the new column \"" + column.name() + "\""));
+    widened.forEach(
+        column -> changes.add("\"" + column.name() + "\" needs the type " + column.type()));
+    plan.lost().stream()
+        .filter(column -> standing.state().columns().contains(column.name()))
+        .forEach(column -> changes.add("it lacks \"" + column.name() + "\""));
     if (!changes.isEmpty() && plan.rules().options().onSchemaChange() == OnSchemaChange.FAIL) {
-      throw Errors.refused("The source has changed, and on_schema_change is fail: %s. Alter the table yourself, or run once with --on-schema-change append_new_columns.", String.join("; ", changes));
+      throw Errors.refused(
+          "The source has changed, and on_schema_change is fail: %s. Alter the table yourself, or run once with --on-schema-change append_new_columns.",
+          String.join("; ", changes));
     }
     for (Column column : dropped()) {
       if (requireNonNull(plan.stored()).primaryKey().contains(column.name())) {
-        throw Errors.refused("The source lacks \"%s\", which cannot be dropped from the table's primary key. Load into a new table.", column.name());
+        throw Errors.refused(
+            "The source lacks \"%s\", which cannot be dropped from the table's primary key. Load into a new table.",
+            column.name());
       }
     }
   }
@@ -55,18 +67,36 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
       return;
     }
     DestinationTable table = job.table();
-    table.changeSchema(() -> {
-      plan.missing().forEach(table::addColumn);
-      widened.forEach(table::widenColumn);
-      dropped().forEach(table::dropColumn);
-      TableState state = standing.state().withColumns(filledBefore());
-      // The witness may have lost a value, or be spelled differently in a wider type.
-      boolean respelled = (!widened.isEmpty() || !dropped().isEmpty()) && standing.isRecognised();
-      return Checkpoint.of(respelled ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted))) : state);
-    });
-    plan.missing().forEach(column -> job.report().warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type())));
-    widened.forEach(column -> job.report().warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
-    dropped().forEach(column -> job.report().warn("Dropped the column \"%s\", which the source no longer has.".formatted(column.name())));
+    table.changeSchema(
+        () -> {
+          plan.missing().forEach(table::addColumn);
+          widened.forEach(table::widenColumn);
+          dropped().forEach(table::dropColumn);
+          TableState state = standing.state().withColumns(filledBefore());
+          // The witness may have lost a value, or be spelled differently in a wider type.
+          boolean respelled =
+              (!widened.isEmpty() || !dropped().isEmpty()) && standing.isRecognised();
+          return Checkpoint.of(
+              respelled
+                  ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted)))
+                  : state);
+        });
+    plan.missing()
+        .forEach(
+            column ->
+                job.report()
+                    .warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type())));
+    widened.forEach(
+        column ->
+            job.report()
+                .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
+    dropped()
+        .forEach(
+            column ->
+                job.report()
+                    .warn(
+                        "Dropped the column \"%s\", which the source no longer has."
+                            .formatted(column.name())));
   }
 
   /** The columns that are filled for old rows, before the merge. */
@@ -81,7 +111,10 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
 
   /** The columns that came from the source once, and stay in the table without being written. */
   List<String> former() {
-    List<Column> kept = Columns.without(Columns.without(standing.storedColumns(), Columns.names(plan.rules().columns())), Columns.names(dropped()));
+    List<Column> kept =
+        Columns.without(
+            Columns.without(standing.storedColumns(), Columns.names(plan.rules().columns())),
+            Columns.names(dropped()));
     return Columns.names(kept).stream().filter(standing.state()::wrote).toList();
   }
 }

@@ -8,7 +8,6 @@ import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Screening;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
-import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
@@ -145,12 +144,12 @@ public record SourceQuery(
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>(plan.columns());
     List<String> list = Sql.each(columns, dialect::quote);
-for (int i = 0; i < columns.size(); i++) {
-  if (plan.staged().get(i).is(Column.Trait.DECLARED)) {
-    columns.set(i, columns.get(i).withType(dialect.type(Kind.TEXT)));
-    list.set(i, dialect.asText(list.get(i)));
-  }
-}
+    for (int i = 0; i < columns.size(); i++) {
+      if (plan.staged().get(i).is(Column.Trait.DECLARED)) {
+        columns.set(i, columns.get(i).withType(dialect.type(Kind.TEXT)));
+        list.set(i, dialect.asText(list.get(i)));
+      }
+    }
     if (note != null) {
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
       list.add("((" + note + ") IS TRUE)");
@@ -161,10 +160,10 @@ for (int i = 0; i < columns.size(); i++) {
       list.add("(" + marks.get() + " IS TRUE)");
     }
     if (plan.rules().screens()) {
-  columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));
-  list.add(dialect.asText("NULL"));
-}
-for (int i = 0; i < list.size(); i++) {
+      columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));
+      list.add(dialect.asText("NULL"));
+    }
+    for (int i = 0; i < list.size(); i++) {
       list.set(i, list.get(i) + " AS " + Reading.alias(i));
     }
     return new Reading(
@@ -172,6 +171,8 @@ for (int i = 0; i < list.size(); i++) {
         select(String.join(", ", list), conditions),
         columns,
         progress,
-        new Screening(plan.rules().options().onBadValue(), plan.key().stream().map(plan.columns()::indexOf).toList()));
+        new Screening(
+            plan.rules().options().onBadValue(),
+            plan.key().stream().map(plan.columns()::indexOf).toList()));
   }
 }

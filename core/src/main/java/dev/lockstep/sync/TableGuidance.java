@@ -1,12 +1,12 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.pipeline.Options;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
-import dev.lockstep.pipeline.DeclaredType;
-import dev.lockstep.connector.Guidance;
 import java.util.List;
 import java.util.Optional;
-import dev.lockstep.pipeline.Options;
 
 /** A table's options and its destination's columns, as a source's guidance. */
 public record TableGuidance(Options options, List<Column> stored) implements Guidance {
@@ -18,7 +18,9 @@ public record TableGuidance(Options options, List<Column> stored) implements Gui
   @Override
   public Optional<ColumnType> type(String sourceColumn) {
     ColumnNames names = new ColumnNames(options, stored);
-    return names.stored(sourceColumn, name -> name).map(Column::type)
+    return names
+        .stored(sourceColumn, name -> name)
+        .map(Column::type)
         .or(() -> names.declared(sourceColumn).map(DeclaredType::portable));
   }
 }

@@ -1,10 +1,11 @@
 package dev.lockstep.text;
 
-import java.util.function.Function;
 import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -72,21 +73,33 @@ public final class UserSql {
         .collect(joining());
   }
 
-  /** Replaces the names, bare or quoted, for which the function has another; a function's name stays. */
-public static String rename(String sql, Function<String, Optional<String>> other) {
-List<String> tokens = tokens(sql);
-for (int i = 0; i < tokens.size(); i++) {
-  String token = tokens.get(i);
-  boolean quoted = token.length() > 1 && (token.startsWith("\"") || token.startsWith("`"));
-  String next = tokens.stream().skip(i + 1L).filter(word -> !word.isBlank()).findFirst().orElse("");
-  if (quoted || (token.matches("[\\p{L}_][\\p{L}\\w$]*") && !next.equals("(") && !next.startsWith("'"))) {
-    tokens.set(i, other.apply(quoted ? token.substring(1, token.length() - 1).replace("\"\"", "\"") : token).orElse(token));
+  /**
+   * Replaces the names, bare or quoted, for which the function has another; a function's name
+   * stays.
+   */
+  public static String rename(String sql, Function<String, Optional<String>> other) {
+    List<String> tokens = tokens(sql);
+    for (int i = 0; i < tokens.size(); i++) {
+      String token = tokens.get(i);
+      boolean quoted = token.length() > 1 && (token.startsWith("\"") || token.startsWith("`"));
+      String next =
+          tokens.stream().skip(i + 1L).filter(word -> !word.isBlank()).findFirst().orElse("");
+      if (quoted
+          || (token.matches("[\\p{L}_][\\p{L}\\w$]*")
+              && !next.equals("(")
+              && !next.startsWith("'"))) {
+        tokens.set(
+            i,
+            other
+                .apply(
+                    quoted ? token.substring(1, token.length() - 1).replace("\"\"", "\"") : token)
+                .orElse(token));
+      }
+    }
+    return String.join("", tokens);
   }
-}
-return String.join("", tokens);
-}
 
-/** Whether the word stands outside quotes and comments, in any case. */
+  /** Whether the word stands outside quotes and comments, in any case. */
   public static boolean uses(String sql, String word) {
     return tokens(sql).stream().anyMatch(word::equalsIgnoreCase);
   }

@@ -14,8 +14,8 @@ public record Column(String name, ColumnType type, Set<Trait> traits) {
     /** Its type is a domain, whose rules a change of type would drop. */
     DOMAIN,
     /** Its type is the one that {@code types} gives it. */
-DECLARED,
-/** A constraint keeps it from being NULL. */
+    DECLARED,
+    /** A constraint keeps it from being NULL. */
     NOT_NULL
   }
 

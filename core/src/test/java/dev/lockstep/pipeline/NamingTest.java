@@ -1,14 +1,17 @@
 package dev.lockstep.pipeline;
 
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.dlt.DltTable;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class NamingTest {
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock =
-      """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       OrderID        | order_id      | order_id
       HTTPStatus2xx  | http_status2xx | http_status2xx
       AñoFiscal      | año_fiscal    | a_o_fiscal

@@ -140,15 +140,19 @@ final class JdbcTable implements DestinationTable {
   }
 
   @Override
-public void dropColumn(Column column) {
-try {
-  engine.execute("ALTER TABLE " + relation() + " DROP COLUMN " + engine.dialect().quote(column));
-} catch (LockstepException e) {
-  throw Errors.explain(e, "The source has lost the column \"%s\": drop the view or index that is in the way, or change on_schema_change.".formatted(column.name()));
-}
-}
+  public void dropColumn(Column column) {
+    try {
+      engine.execute(
+          "ALTER TABLE " + relation() + " DROP COLUMN " + engine.dialect().quote(column));
+    } catch (LockstepException e) {
+      throw Errors.explain(
+          e,
+          "The source has lost the column \"%s\": drop the view or index that is in the way, or change on_schema_change."
+              .formatted(column.name()));
+    }
+  }
 
-private void alter(String change, Column column, String nextStep) {
+  private void alter(String change, Column column, String nextStep) {
     try {
       engine.execute(
           "ALTER TABLE "

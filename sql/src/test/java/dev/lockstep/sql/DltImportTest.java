@@ -1,27 +1,28 @@
 package dev.lockstep.sql;
 
-import java.util.Arrays;
-import java.util.Base64;
-import dev.lockstep.testing.contract.Checked;
-import java.util.zip.Deflater;
-import java.util.List;
-import dev.lockstep.testing.contract.Outcome;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.nio.file.Path;
-import dev.lockstep.Pipeline;
-import dev.lockstep.TableStatus;
-import org.junit.jupiter.api.Test;
-import dev.lockstep.testing.TestDatabase;
-import dev.lockstep.testing.contract.TwoDatabases;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.TableStatus;
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
+import dev.lockstep.testing.contract.Outcome;
+import dev.lockstep.testing.contract.TwoDatabases;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.zip.Deflater;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fixture has the tables and the state that dlt leaves in a destination. */
 @ParameterizedClass
@@ -30,19 +31,26 @@ final class DltImportTest extends TwoDatabases {
   @Parameter String to;
 
   @Override
-  protected TestDatabase newSource(Path folder) { return TestDatabase.postgres(); }
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
 
   @Override
-  protected TestDatabase newDestination(Path folder) { return TestDatabase.of(to, folder); }
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.of(to, folder);
+  }
 
   private Pipeline givenWhatDltLoaded() {
-    source().execute("create table \"Vouchers\" (\"ID\" integer primary key, \"AñoFiscal\" integer, \"ModifiedAt\" timestamp)",
-        "insert into \"Vouchers\" values (1, 2024, '2025-01-01'), (2, 2025, '2025-05-19 14:00')");
-    destination().execute(
-        "create table vouchers (id bigint not null, a_o_fiscal bigint, modified_at timestamptz, _dlt_load_id varchar not null, _dlt_id varchar not null unique)",
-        "insert into vouchers values (1, 2024, '2025-01-01 00:00:00+00', '1747000002.5', 'a'), (2, 2025, '2025-05-19 14:00:00+00', '1747000002.5', 'b')",
-        "create table _dlt_loads (load_id varchar not null, status bigint not null)",
-        "create table _dlt_pipeline_state (pipeline_name varchar not null, state varchar not null, _dlt_load_id varchar not null)");
+    source()
+        .execute(
+            "create table \"Vouchers\" (\"ID\" integer primary key, \"AñoFiscal\" integer, \"ModifiedAt\" timestamp)",
+            "insert into \"Vouchers\" values (1, 2024, '2025-01-01'), (2, 2025, '2025-05-19 14:00')");
+    destination()
+        .execute(
+            "create table vouchers (id bigint not null, a_o_fiscal bigint, modified_at timestamptz, _dlt_load_id varchar not null, _dlt_id varchar not null unique)",
+            "insert into vouchers values (1, 2024, '2025-01-01 00:00:00+00', '1747000002.5', 'a'), (2, 2025, '2025-05-19 14:00:00+00', '1747000002.5', 'b')",
+            "create table _dlt_loads (load_id varchar not null, status bigint not null)",
+            "create table _dlt_pipeline_state (pipeline_name varchar not null, state varchar not null, _dlt_load_id varchar not null)");
     addState("erp", "1747000001.5", 0, packed(state("\"\uF0272025-01-01T00:00:00+00:00\"")));
     addState("erp", "1747000002.5", 0, packed(state("\"\uF0272025-05-19T16:00:00+02:00\"")));
     addState("erp", "1747000003.5", 1, packed(state("\"\uF0272025-06-01T00:00:00+00:00\"")));
@@ -53,7 +61,8 @@ final class DltImportTest extends TwoDatabases {
   private static String state(String value) {
     return """
         {"_state_version": 3, "sources": {"sql_database": {"resources": {"Vouchers": {"incremental":
-          {"ModifiedAt": {"initial_value": null, "last_value": %s, "unique_hashes": ["x"]}}}}}}}""".formatted(value);
+          {"ModifiedAt": {"initial_value": null, "last_value": %s, "unique_hashes": ["x"]}}}}}}}"""
+        .formatted(value);
   }
 
   private static String packed(String json) {
@@ -65,25 +74,35 @@ final class DltImportTest extends TwoDatabases {
   }
 
   private void addState(String pipeline, String load, int status, String state) {
-    destination().execute("insert into _dlt_loads values ('%s', %s)".formatted(load, status),
-        "insert into _dlt_pipeline_state values ('%s', '%s', '%s')".formatted(pipeline, state, load));
+    destination()
+        .execute(
+            "insert into _dlt_loads values ('%s', %s)".formatted(load, status),
+            "insert into _dlt_pipeline_state values ('%s', '%s', '%s')"
+                .formatted(pipeline, state, load));
   }
 
   @Test
   void syncGoesOnFromTheNewestFinishedLoadAndFillsDltsColumns() {
     Pipeline vouchers = givenWhatDltLoaded();
-    source().execute("update \"Vouchers\" set \"AñoFiscal\" = 2026, \"ModifiedAt\" = '2025-05-20' where \"ID\" = 2",
-        "insert into \"Vouchers\" values (3, 2026, '2025-05-20'), (4, 2026, null), (5, 2020, '2020-01-01')");
+    source()
+        .execute(
+            "update \"Vouchers\" set \"AñoFiscal\" = 2026, \"ModifiedAt\" = '2025-05-20' where \"ID\" = 2",
+            "insert into \"Vouchers\" values (3, 2026, '2025-05-20'), (4, 2026, null), (5, 2020, '2020-01-01')");
 
-    assertThat(vouchers.importDlt("erp")).map(TableStatus::cursor).containsExactly("2025-05-19T14:00:00Z");
+    assertThat(vouchers.importDlt("erp"))
+        .map(TableStatus::cursor)
+        .containsExactly("2025-05-19T14:00:00Z");
     sync(vouchers).counted(inserted(2), updated(1)).savedCursor("2025-05-20T00:00:00");
     Outcome.repair(vouchers).counted(inserted(1), unchanged(4));
 
     assertThat(destination().columns("vouchers")).hasSize(5);
     assertRows("select id, a_o_fiscal, _dlt_id from vouchers where id < 3", "1|2024|a", "2|2026|b");
-    assertRows("select count(distinct _dlt_id) from vouchers where _dlt_load_id > '1747000004.5'", "3");
+    assertRows(
+        "select count(distinct _dlt_id) from vouchers where _dlt_load_id > '1747000004.5'", "3");
     Checked.check(vouchers).passed();
-    assertThat(vouchers.importDlt("erp")).map(TableStatus::cursor).containsExactly("2025-05-20T00:00:00");
+    assertThat(vouchers.importDlt("erp"))
+        .map(TableStatus::cursor)
+        .containsExactly("2025-05-20T00:00:00");
   }
 
   @Test
@@ -91,11 +110,14 @@ final class DltImportTest extends TwoDatabases {
     Pipeline vouchers = givenWhatDltLoaded();
     addState("broken", "1747000005.5", 0, "AAAA");
 
-    assertThatThrownBy(() -> vouchers.importDlt("erb")).hasMessageContaining("Did you mean \"erp\"");
+    assertThatThrownBy(() -> vouchers.importDlt("erb"))
+        .hasMessageContaining("Did you mean \"erp\"");
     assertThatThrownBy(() -> vouchers.importDlt("crm")).hasMessageContaining("2999");
     assertThatThrownBy(() -> vouchers.importDlt("broken")).hasMessageContaining("cannot be read");
-    assertThatThrownBy(() -> vouchers.option("cursor", "ID").importDlt("erp")).hasMessageContaining("ModifiedAt");
-    assertThatThrownBy(() -> vouchers.option("destination_table", "other").importDlt("erp")).hasMessageContaining("naming");
+    assertThatThrownBy(() -> vouchers.option("cursor", "ID").importDlt("erp"))
+        .hasMessageContaining("ModifiedAt");
+    assertThatThrownBy(() -> vouchers.option("destination_table", "other").importDlt("erp"))
+        .hasMessageContaining("naming");
 
     assertThat(statusOf(vouchers).cursor()).isNull();
   }
@@ -104,8 +126,11 @@ final class DltImportTest extends TwoDatabases {
   void withoutATableEveryResourceIsTakenOver() {
     givenWhatDltLoaded();
 
-    List<TableStatus> tables = Pipeline.to(destination().url()).option("naming", "snake_case").importDlt("erp");
+    List<TableStatus> tables =
+        Pipeline.to(destination().url()).option("naming", "snake_case").importDlt("erp");
 
-    assertThat(tables).map(table -> table.table() + " " + table.cursor()).containsExactly("Vouchers 2025-05-19T14:00:00Z");
+    assertThat(tables)
+        .map(table -> table.table() + " " + table.cursor())
+        .containsExactly("Vouchers 2025-05-19T14:00:00Z");
   }
 }

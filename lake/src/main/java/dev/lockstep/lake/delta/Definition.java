@@ -113,11 +113,15 @@ record Definition(Metadata metadata, Protocol protocol) {
   }
 
   Definition without(String column) {
-StructType schema = new StructType(metadata.getSchema().fields().stream().filter(old -> !old.getName().equals(column)).toList());
-return new Definition(metadata.withNewSchema(schema), protocol);
-}
+    StructType schema =
+        new StructType(
+            metadata.getSchema().fields().stream()
+                .filter(old -> !old.getName().equals(column))
+                .toList());
+    return new Definition(metadata.withNewSchema(schema), protocol);
+  }
 
-/** A timestamp without a zone needs reader version 3 and writer version 7. */
+  /** A timestamp without a zone needs reader version 3 and writer version 7. */
   private Definition withFeaturesOfTypes() {
     boolean zoneless =
         Leaf.of(shape().fields()).stream()

@@ -99,9 +99,12 @@ final class DeltaDraft implements Draft {
   }
 
   @Override
-public void drop(String column) { redefined = definition().without(column); outdatesFiles = true; }
+  public void drop(String column) {
+    redefined = definition().without(column);
+    outdatesFiles = true;
+  }
 
-@Override
+  @Override
   public Shape shape() {
     return definition().shape();
   }

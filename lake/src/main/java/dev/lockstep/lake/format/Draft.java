@@ -30,9 +30,9 @@ public interface Draft {
   void widen(Field column);
 
   /** Removes a column, whose values must not come back with a later one of its name. */
-void drop(String column);
+  void drop(String column);
 
-/** The incarnation of the table that {@link #create} defined. */
+  /** The incarnation of the table that {@link #create} defined. */
   default String incarnation() {
     return "";
   }
@@ -94,7 +94,9 @@ void drop(String column);
         "Another writer changed the table during this run, so nothing was committed.");
   }
 
-static LockstepException undroppable(String column) {
-return Errors.refused("The source has lost the column \"%s\", which identifies, sorts or partitions the table. Load into a new table, or change on_schema_change.", column);
-}
+  static LockstepException undroppable(String column) {
+    return Errors.refused(
+        "The source has lost the column \"%s\", which identifies, sorts or partitions the table. Load into a new table, or change on_schema_change.",
+        column);
+  }
 }

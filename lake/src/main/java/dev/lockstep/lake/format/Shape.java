@@ -39,10 +39,16 @@ public record Shape(
   }
 
   public Shape without(String name) {
-return new Shape(fields.stream().filter(field -> !field.name().equals(name)).toList(), key, partitionBy, omitted, matchesIds, carried);
-}
+    return new Shape(
+        fields.stream().filter(field -> !field.name().equals(name)).toList(),
+        key,
+        partitionBy,
+        omitted,
+        matchesIds,
+        carried);
+  }
 
-/** The table's columns and the carried ones. */
+  /** The table's columns and the carried ones. */
   public List<Field> allFields() {
     return Stream.concat(fields.stream(), carried.stream()).toList();
   }

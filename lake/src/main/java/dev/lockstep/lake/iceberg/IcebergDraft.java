@@ -128,9 +128,11 @@ final class IcebergDraft implements Draft {
   }
 
   @Override
-public void drop(String column) { IcebergFailures.run(place, () -> new SchemaChanges(transaction()).drop(column)); }
+  public void drop(String column) {
+    IcebergFailures.run(place, () -> new SchemaChanges(transaction()).drop(column));
+  }
 
-@Override
+  @Override
   public Shape shape() {
     return IcebergShapes.of(table(), table().schema(), warehouse.engine().dialect());
   }

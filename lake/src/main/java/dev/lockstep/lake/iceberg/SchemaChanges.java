@@ -59,11 +59,13 @@ record SchemaChanges(Transaction transaction) {
   }
 
   void drop(String column) {
-if (isReferredTo(transaction.table().schema().asStruct().field(column).fieldId())) { throw Draft.undroppable(column); }
-transaction.updateSchema().deleteColumn(column).commit();
-}
+    if (isReferredTo(transaction.table().schema().asStruct().field(column).fieldId())) {
+      throw Draft.undroppable(column);
+    }
+    transaction.updateSchema().deleteColumn(column).commit();
+  }
 
-private static Literal<?> converted(Types.NestedField old, Type wide) {
+  private static Literal<?> converted(Types.NestedField old, Type wide) {
     String text = IcebergValues.boundText(old.type(), old.writeDefault());
     return Expressions.lit(IcebergValues.bound(wide, text).orElseThrow());
   }

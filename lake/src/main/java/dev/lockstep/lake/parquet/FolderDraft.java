@@ -81,9 +81,11 @@ final class FolderDraft implements Draft {
   }
 
   @Override
-public void drop(String column) { redefined = shape().without(column); }
+  public void drop(String column) {
+    redefined = shape().without(column);
+  }
 
-@Override
+  @Override
   public Shape shape() {
     return redefined == null ? base.shape() : redefined;
   }

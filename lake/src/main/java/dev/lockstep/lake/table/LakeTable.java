@@ -276,9 +276,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-public void dropColumn(Column column) { revision().drop(column); }
+  public void dropColumn(Column column) {
+    revision().drop(column);
+  }
 
-@Override
+  @Override
   public void apply(Changes changes) {
     new PredicateCheck(engine).refuseRepeatedKeys(changes);
     List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();

@@ -148,13 +148,15 @@ final class Revision {
   }
 
   void drop(Column column) {
-if (shape().partitionBy().contains(column.name())) { throw Draft.undroppable(column.name()); }
-draft().drop(column.name());
-shape = shape().without(column.name());
-redefined = true;
-}
+    if (shape().partitionBy().contains(column.name())) {
+      throw Draft.undroppable(column.name());
+    }
+    draft().drop(column.name());
+    shape = shape().without(column.name());
+    redefined = true;
+  }
 
-/** Writes the commit's files, after which the table reads as it will. */
+  /** Writes the commit's files, after which the table reads as it will. */
   FileChanges write(List<String> order, Function<FileMerge, FileChanges> work) {
     changes = work.apply(new FileMerge(scan, draft(), shape(), files(), order));
     Set<TableFile> replaced = Collections.newSetFromMap(new IdentityHashMap<>());

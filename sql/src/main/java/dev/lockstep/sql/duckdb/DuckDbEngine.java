@@ -142,11 +142,11 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   @Override
-public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
-return "coalesce(TRY((" + condition.apply(value) + ") IS TRUE), true)";
-}
+  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+    return "coalesce(TRY((" + condition.apply(value) + ") IS TRUE), true)";
+  }
 
-@Override
+  @Override
   public Rows read(Reading reading, List<ColumnType> as) {
     return call(() -> new ChunkRows(this, connection, reading, as));
   }

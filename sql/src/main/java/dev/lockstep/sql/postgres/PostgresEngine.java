@@ -1,14 +1,14 @@
 package dev.lockstep.sql.postgres;
 
-import dev.lockstep.text.Digest;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
@@ -189,15 +190,19 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   /** Before version 16, only a function can catch a cast's failure. */
-@Override
-public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
-String body = "BEGIN RETURN (%s) IS TRUE; EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN true; END".formatted(condition.apply("$1"));
-String name = "pg_temp._lockstep_" + Digest.of(body);
-execute("CREATE OR REPLACE FUNCTION %s(%s) RETURNS boolean LANGUAGE plpgsql AS %s".formatted(name, type, dialect().literal(body)));
-return name + "(" + value + ")";
-}
+  @Override
+  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+    String body =
+        "BEGIN RETURN (%s) IS TRUE; EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN true; END"
+            .formatted(condition.apply("$1"));
+    String name = "pg_temp._lockstep_" + Digest.of(body);
+    execute(
+        "CREATE OR REPLACE FUNCTION %s(%s) RETURNS boolean LANGUAGE plpgsql AS %s"
+            .formatted(name, type, dialect().literal(body)));
+    return name + "(" + value + ")";
+  }
 
-@Override
+  @Override
   public Rows read(Reading reading, List<ColumnType> as) {
     return new CopyRows(this, reading, as);
   }

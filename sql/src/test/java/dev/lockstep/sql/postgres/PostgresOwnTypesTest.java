@@ -1,16 +1,17 @@
 package dev.lockstep.sql.postgres;
 
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -73,31 +74,32 @@ final class PostgresOwnTypesTest extends TwoDatabases {
   }
 
   @Test
-void arrayOfEnumsKeepsItsText() {
-  source().execute("create type mood as enum ('sad', 'NULL')");
-  assertCarried("mood[]", "{sad,NULL,\"NULL\"}", "{}");
-}
-
-@Test
-void generatedColumnsViewsAndPartitionedTablesAreReadAsTheirRows() {
-  source().execute(
-      "create table sales (id integer primary key, twice integer generated always as (id * 2) stored) partition by range (id)",
-      "create table low partition of sales for values from (0) to (10)",
-      "create table high partition of sales default",
-      "insert into sales values (1), (11)",
-      "create view seen as select * from sales",
-      "create materialized view kept as select * from sales");
-
-  sync(pipeline("*")).counted(inserted(2));
-  assertThat(pipeline("seen", "kept").sync().ok()).isTrue();
-
-  assertTables("sales", "seen", "kept");
-  for (String table : List.of("sales", "seen", "kept")) {
-    assertRows("select id, twice from " + table, "1|2", "11|22");
+  void arrayOfEnumsKeepsItsText() {
+    source().execute("create type mood as enum ('sad', 'NULL')");
+    assertCarried("mood[]", "{sad,NULL,\"NULL\"}", "{}");
   }
-}
 
-@Test
+  @Test
+  void generatedColumnsViewsAndPartitionedTablesAreReadAsTheirRows() {
+    source()
+        .execute(
+            "create table sales (id integer primary key, twice integer generated always as (id * 2) stored) partition by range (id)",
+            "create table low partition of sales for values from (0) to (10)",
+            "create table high partition of sales default",
+            "insert into sales values (1), (11)",
+            "create view seen as select * from sales",
+            "create materialized view kept as select * from sales");
+
+    sync(pipeline("*")).counted(inserted(2));
+    assertThat(pipeline("seen", "kept").sync().ok()).isTrue();
+
+    assertTables("sales", "seen", "kept");
+    for (String table : List.of("sales", "seen", "kept")) {
+      assertRows("select id, twice from " + table, "1|2", "11|22");
+    }
+  }
+
+  @Test
   void moneyArrivesAsANumber() {
     Pipeline table = given("money", "92233720368547758.07", "-0.01");
 

@@ -1,8 +1,5 @@
 package dev.lockstep.testing.contract;
 
-import dev.lockstep.Pipeline;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Checked.heal;
 import static dev.lockstep.testing.contract.Checked.missing;
@@ -16,11 +13,19 @@ import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
 
-/** {@code types} gives a column its type, and {@code on_bad_value} decides about what does not fit. */
+import dev.lockstep.Pipeline;
+import org.junit.jupiter.api.Test;
+
+/**
+ * {@code types} gives a column its type, and {@code on_bad_value} decides about what does not fit.
+ */
 interface BadValueContract extends Scenario {
   private Pipeline givenStock(String rows) {
-    source().execute("create table stock (id integer primary key, units varchar(12), revision integer)");
+    source()
+        .execute(
+            "create table stock (id integer primary key, units varchar(12), revision integer)");
     refill("stock", rows);
     return pipeline("stock").option("key", "id").option("types", "units=decimal(6,2)");
   }
@@ -33,7 +38,9 @@ interface BadValueContract extends Scenario {
     refill("stock", "(1, '1.25', 1), (2, '1.125', 2)");
     sync(stock).failed("units", "1.125", "id=2");
 
-    sync(stock.option("on_bad_value", "set_null")).counted(inserted(2), nulled(1)).warned("units", "1.125", "id=2");
+    sync(stock.option("on_bad_value", "set_null"))
+        .counted(inserted(2), nulled(1))
+        .warned("units", "1.125", "id=2");
 
     assertRows("select id, units from stock", "1|1.25", "2|NULL");
     check(stock.option("on_bad_value", "set_null")).passed();
@@ -50,7 +57,10 @@ interface BadValueContract extends Scenario {
 
   @Test
   default void quarantinedRowSaysWhyAndItsStoredSelfIsNoOrphan() {
-    Pipeline stock = givenStock("(1, '1.25', 1), (2, '2.25', 1), (3, '3.25', 1)").option("strategy", "replace").option("on_bad_value", "quarantine");
+    Pipeline stock =
+        givenStock("(1, '1.25', 1), (2, '2.25', 1), (3, '3.25', 1)")
+            .option("strategy", "replace")
+            .option("on_bad_value", "quarantine");
     sync(stock).counted(inserted(3));
     assertTables("stock");
     refill("stock", "(1, '1.75', 2), (2, 'seven', 2), (4, '99999', 2)");
@@ -64,12 +74,18 @@ interface BadValueContract extends Scenario {
 
     assertRows("select id, units from stock", "1|1.75", "2|2.25");
     assertRows("select id, revision from stock_quarantine", "2|2", "4|2");
-    assertThat(destination().rows("select quarantine_reason from stock_quarantine where id = '2'")).singleElement().asString().contains("\"units\" holds \"seven\"");
+    assertThat(destination().rows("select quarantine_reason from stock_quarantine where id = '2'"))
+        .singleElement()
+        .asString()
+        .contains("\"units\" holds \"seven\"");
   }
 
   @Test
   default void markerDeletesWhateverItsOtherValues() {
-    Pipeline stock = givenStock("(1, '1.25', 1), (2, '2.25', 1)").option("on_bad_value", "quarantine").option("delete_when", "revision = 9");
+    Pipeline stock =
+        givenStock("(1, '1.25', 1), (2, '2.25', 1)")
+            .option("on_bad_value", "quarantine")
+            .option("delete_when", "revision = 9");
     sync(stock).counted(inserted(2));
     refill("stock", "(1, 'gone', 9), (2, 'seven', 2)");
 

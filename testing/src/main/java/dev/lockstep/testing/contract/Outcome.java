@@ -1,8 +1,8 @@
 package dev.lockstep.testing.contract;
 
-import static dev.lockstep.Refusals.assertWrongUsage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.Pipeline;
 import dev.lockstep.RunResult;
@@ -72,11 +72,15 @@ public final class Outcome {
     return new Count("skipped", rows);
   }
 
-  public static Count rejected(long rows) { return new Count("rejected", rows); }
+  public static Count rejected(long rows) {
+    return new Count("rejected", rows);
+  }
 
-public static Count nulled(long rows) { return new Count("nulled", rows); }
+  public static Count nulled(long rows) {
+    return new Count("nulled", rows);
+  }
 
-public static Count deleted(long rows) {
+  public static Count deleted(long rows) {
     return new Count("deleted", rows);
   }
 
@@ -108,7 +112,8 @@ public static Count deleted(long rows) {
                 updated(result.updated()),
                 unchanged(result.unchanged()),
                 skipped(result.skipped()),
-                rejected(result.rejected()), nulled(result.nulled()),
+                rejected(result.rejected()),
+                nulled(result.nulled()),
                 deleted(result.deleted())))
         .as("counts")
         .isEqualTo(aboveZero(expected));

@@ -1,19 +1,24 @@
 package dev.lockstep.testing.contract;
 
-import dev.lockstep.Finding;
-import dev.lockstep.Pipeline;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.lockstep.testing.contract.Outcome.deleted;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.Finding;
+import dev.lockstep.Pipeline;
+import org.junit.jupiter.api.Test;
 
 /** {@code on_schema_change} and {@code naming}. */
 interface SchemaOptionsContract extends Scenario {
   private void givenItems(String columns, String rows) {
-    source().execute("drop table if exists items", "create table items (id integer primary key, " + columns + ")", "insert into items values " + rows);
+    source()
+        .execute(
+            "drop table if exists items",
+            "create table items (id integer primary key, " + columns + ")",
+            "insert into items values " + rows);
   }
 
   @Test
@@ -37,14 +42,19 @@ interface SchemaOptionsContract extends Scenario {
 
   @Test
   default void syncAllColumnsDropsOnlyWhatTheSourceHasLost() {
-    destination().execute("create table items (id integer, early varchar(9), late varchar(9), hidden varchar(9), own varchar(9))");
-    givenItems("early varchar(9), late varchar(9), hidden varchar(9)", "(1, 'e', 'l', 'h'), (2, 'e', 'l', 'h')");
+    destination()
+        .execute(
+            "create table items (id integer, early varchar(9), late varchar(9), hidden varchar(9), own varchar(9))");
+    givenItems(
+        "early varchar(9), late varchar(9), hidden varchar(9)",
+        "(1, 'e', 'l', 'h'), (2, 'e', 'l', 'h')");
     Pipeline items = pipeline("items").option("key", "id");
     sync(items).counted(inserted(2));
     givenItems("late varchar(9), hidden varchar(9)", "(1, 'l', 'h'), (2, 'l', 'h')");
     sync(items).warned("early", "keeps");
     givenItems("hidden varchar(9)", "(1, 'h'), (2, 'h')");
-    Pipeline dropping = items.option("on_schema_change", "sync_all_columns").option("exclude_columns", "hidden");
+    Pipeline dropping =
+        items.option("on_schema_change", "sync_all_columns").option("exclude_columns", "hidden");
 
     sync(dropping).counted(unchanged(2)).warned("dropped", "early").warned("dropped", "late");
     assertThat(destination().columns("items")).containsExactly("id", "hidden", "own");
@@ -56,24 +66,37 @@ interface SchemaOptionsContract extends Scenario {
 
   @Test
   default void snakeCaseRenamesTablesAndColumnsAndOptionsTakeEitherName() {
-    source().execute("create table \"OrderLines\" (\"LineID\" integer, \"AñoFiscal\" integer, \"Unit Price (€)\" integer)",
-        "insert into \"OrderLines\" values (1, 2025, 5), (2, 2026, 6), (3, 2026, 7)");
-    Pipeline lines = pipeline("Order*").option("naming", "snake_case").option("key", "line_id").option("cursor", "AñoFiscal");
+    source()
+        .execute(
+            "create table \"OrderLines\" (\"LineID\" integer, \"AñoFiscal\" integer, \"Unit Price (€)\" integer)",
+            "insert into \"OrderLines\" values (1, 2025, 5), (2, 2026, 6), (3, 2026, 7)");
+    Pipeline lines =
+        pipeline("Order*")
+            .option("naming", "snake_case")
+            .option("key", "line_id")
+            .option("cursor", "AñoFiscal");
     sync(lines).counted(inserted(3));
     source().execute("delete from \"OrderLines\" where \"LineID\" < 3");
 
-    sync(lines.option("strategy", "replace").option("scope", "\"AñoFiscal\" = 2026")).counted(unchanged(1), deleted(1));
+    sync(lines.option("strategy", "replace").option("scope", "\"AñoFiscal\" = 2026"))
+        .counted(unchanged(1), deleted(1));
 
-    assertRows("select line_id, \"año_fiscal\", unit_price from order_lines", "1|2025|5", "3|2026|7");
+    assertRows(
+        "select line_id, \"año_fiscal\", unit_price from order_lines", "1|2025|5", "3|2026|7");
     assertThat(statusOf(lines).cursor()).isEqualTo("2026");
   }
 
   @Test
   default void namesThatCollideInSnakeCaseAreRefusedBeforeAnyWrite() {
-    source().execute("create table \"LineItems\" (\"UnitPrice\" integer, unit_price integer)", "create table line_items (id integer)");
+    source()
+        .execute(
+            "create table \"LineItems\" (\"UnitPrice\" integer, unit_price integer)",
+            "create table line_items (id integer)");
 
-    sync(pipeline("LineItems").option("naming", "snake_case")).failed("UnitPrice", "unit_price", "collide");
-    Outcome.assertWrongUsage(() -> pipeline("*").option("naming", "snake_case").sync(), "LineItems", "both write");
+    sync(pipeline("LineItems").option("naming", "snake_case"))
+        .failed("UnitPrice", "unit_price", "collide");
+    Outcome.assertWrongUsage(
+        () -> pipeline("*").option("naming", "snake_case").sync(), "LineItems", "both write");
 
     assertTables();
   }
