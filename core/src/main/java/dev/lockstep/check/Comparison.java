@@ -6,6 +6,7 @@ import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.DifferenceSearch;
 import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.KeySet;
@@ -44,6 +45,7 @@ final class Comparison {
   private final boolean onlyNewRows;
   private SourceQuery query;
   private List<Action> excused = List.of();
+  private Rejects lastRejects = Rejects.NONE;
   private int looks;
 
   Comparison(Job job, Connectors connectors, Intent intent, @Nullable Duration window) {
@@ -53,6 +55,11 @@ final class Comparison {
     this.plan = intent.plan().orElseThrow().forChecking(job.engine().dialect());
     this.next = NextSync.of(job, intent);
     this.onlyNewRows = intent.standing().usesLedger() || oldChangesConflict();
+    if (onlyNewRows && !intent.standing().usesLedger()) {
+      job.report()
+          .warn(
+              "Only the rows that the next sync reads are compared: keys repeat among the changes, and no version says which is right.");
+    }
     Limits asked = Limits.of(job, plan, window);
     this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
     this.query = query(plan);
@@ -81,6 +88,11 @@ final class Comparison {
   /** Whether it looks only at the changes that the next sync reads. */
   boolean seesOnlyNewRows() {
     return onlyNewRows;
+  }
+
+  /** The rows with bad values among those that the latest look read. */
+  Rejects lastRejects() {
+    return lastRejects;
   }
 
   /** Whether the user's window or scope leaves rows out. */
@@ -115,20 +127,21 @@ final class Comparison {
                 .formatted(Words.count(rejects.rejected(), "row"), rejects.example()));
     Engine engine = job.engine();
     MergeRules rules = read.fitting.rules();
-    long stale =
-        !rules.hasUniqueKey()
-            ? 0
-            : Math.min(
-                rejects.rejected(),
-                engine.count(
-                    "SELECT count(*) FROM "
-                        + job.foreseenTarget(plan, rules, read.fitting.widened())
-                            .rows(
-                                engine.dialect(),
-                                rules,
-                                List.of(rejects.keys(engine, rules).holds("target")))
-                        + " AS target"));
-    return new Tally(0, rejects.rejected() - stale, stale, 0, 0, List.of(), Map.of());
+    if (!rules.hasUniqueKey()) {
+      return new Tally(0, rejects.rejected(), 0, 0, 0, List.of(), Map.of());
+    }
+    String key = new Equality(engine.dialect()).exact("source", rules.key());
+    // A key that was itself bad is NULL now, and each such row is missing.
+    long rows =
+        engine.count(
+            "SELECT sum(CASE WHEN nameless > 0 THEN nameless ELSE 1 END) FROM (SELECT sum(CASE WHEN %s THEN 1 ELSE 0 END) AS nameless FROM %s AS source GROUP BY %s) AS rejected"
+                .formatted(
+                    new KeyCheck(engine, rules.key()).anyNull(), rejects.rejectedRows(), key));
+    String stored =
+        job.foreseenTarget(plan, rules, read.fitting.widened())
+            .rows(engine.dialect(), rules, List.of(rejects.keys(engine, rules).holds("target")));
+    long stale = Math.min(rows, engine.count("SELECT count(*) FROM " + stored + " AS target"));
+    return new Tally(0, rows - stale, stale, 0, 0, List.of(), Map.of());
   }
 
   /**
@@ -180,7 +193,9 @@ final class Comparison {
   private Read fit(Stage stage) {
     job.report().progress("comparing", stage.rows(), stage.rows());
     job.engine().analyze(stage.relation(), plan.rules().key());
-    Fitting fitting = Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged());
+    Fitting fitting =
+        Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged(), limits.staged());
+    lastRejects = fitting.rejects();
     return new Read(fitting, fitting.batch(job.engine(), stage.rows()));
   }
 

@@ -2,11 +2,11 @@ package dev.lockstep.check;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.sync.Cursor;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.Scope;
 import dev.lockstep.sync.Window;
 import dev.lockstep.types.Kind;
 import java.time.Duration;
@@ -21,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The conditions that narrow a first look, each side's in its own SQL.
  *
+ * @param staged those that the source leaves to be applied to its rows once they are read
  * @param chosen whether the user asked for less than the whole table
  */
-record Limits(List<String> source, List<String> stored, boolean chosen) {
+record Limits(List<String> source, List<String> stored, List<String> staged, boolean chosen) {
   static Limits of(Job job, Plan plan, @Nullable Duration window) {
-    List<String> source = new ArrayList<>(job.spec().options().sql(Option.SCOPE).stream().toList());
-    List<String> stored =
-        new ArrayList<>(plan.rules().scopedAs(job.spec().options(), job.engine().dialect()));
+    Scope scope = Scope.of(plan, job.spec().options(), job.engine().dialect());
+    List<String> source = new ArrayList<>(scope.source());
+    List<String> stored = new ArrayList<>(scope.stored());
     Cursor cursor = plan.cursor();
     if (window != null
         && (cursor == null || cursor.kind() == Kind.DECIMAL || !isCopied(plan, cursor))) {
@@ -44,7 +45,7 @@ record Limits(List<String> source, List<String> stored, boolean chosen) {
       source.add(timed.fromOrNull(start));
       stored.add(storedFrom(job, plan, start));
     }
-    boolean chosen = !source.isEmpty();
+    boolean chosen = !stored.isEmpty();
     CursorValue initial = Window.start(plan, null);
     if (initial != null) {
       source.add(requireNonNull(cursor).fromOrNull(initial));
@@ -53,7 +54,7 @@ record Limits(List<String> source, List<String> stored, boolean chosen) {
         stored.add(storedFrom(job, plan, initial));
       }
     }
-    return new Limits(source, stored, chosen);
+    return new Limits(source, stored, scope.staged(), chosen);
   }
 
   private static boolean isCopied(Plan plan, Cursor cursor) {
@@ -66,6 +67,9 @@ record Limits(List<String> source, List<String> stored, boolean chosen) {
 
   Limits and(String sourceCondition) {
     return new Limits(
-        Stream.concat(source.stream(), Stream.of(sourceCondition)).toList(), stored, chosen);
+        Stream.concat(source.stream(), Stream.of(sourceCondition)).toList(),
+        stored,
+        staged,
+        chosen);
   }
 }

@@ -12,6 +12,7 @@ import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.merge.Differences;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Rejects;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
@@ -19,6 +20,7 @@ import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.Quarantine;
 import dev.lockstep.sync.TableMarks;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -63,6 +65,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
 
   /** Mends all that a first look found. */
   void repair(Look look) {
+    new Quarantine(job).keep(comparison.lastRejects(), plan().rules());
     Supplier<Differences> lastLook = comparison.again(look.differences(), "1 = 1");
     commit(
         () -> {
@@ -91,7 +94,11 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   }
 
   /** The counts of the source rows that a repair does not write. */
-  private static Counts untouched(Look look, Differences found) {
+  private Counts untouched(Look look, Differences found) {
+    Rejects rejects = comparison.lastRejects();
+    if (rejects.nulled() > 0) {
+      new Quarantine(job).warn(rejects);
+    }
     long skipped = look.differences().skipped();
     long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.FILL));
     return new Counts(
@@ -101,7 +108,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
         look.passedOver() + skipped,
         0,
         look.rejected().lasting(),
-        0);
+        rejects.nulled());
   }
 
   private Differences repairable(Differences found) {
@@ -143,7 +150,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     if (!found.rules().stored().equals(plan().rules().columns()) || !intent.keepsTombstones()) {
       return Optional.of(
           Errors.refused(
-              "The table's types or its definition have yet to change. Run sync first."));
+              "The table's types or its definition have yet to change. Run sync with --full-refresh first."));
     }
     long deletes =
         found.count(Action.isAny(Action.ABSENT, Action.DELETE, Action.EXTRA) + " AND " + condition);

@@ -2,6 +2,7 @@ package dev.lockstep.check;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Differences;
 import dev.lockstep.merge.MergeRules;
@@ -9,6 +10,7 @@ import dev.lockstep.state.CursorValue;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.Window;
 import java.util.List;
@@ -34,7 +36,21 @@ record NextSync(Plan plan, boolean excuses, @Nullable CursorValue start) {
     boolean vouched =
         standing.wasSynced() && (!standing.lost() || saved != null || standing.usesLedger());
     return new NextSync(
-        plan, vouched && standing.takeover(job).isEmpty(), Window.start(plan, saved));
+        plan,
+        vouched
+            && standing.takeover(job).isEmpty()
+            && isAdmitted(job, new SchemaChange(plan, standing, List.of())),
+        Window.start(plan, saved));
+  }
+
+  private static boolean isAdmitted(Job job, SchemaChange change) {
+    try {
+      change.admit();
+      return true;
+    } catch (LockstepException e) {
+      job.report().warn("No sync can run, so nothing is pending. " + e.getMessage());
+      return false;
+    }
   }
 
   /** True for the source rows that it reads. */

@@ -106,7 +106,16 @@ public interface DestinationTable {
    * Runs work that adds, widens and drops columns, which commits by itself or with the next commit.
    */
   default void changeSchema(Supplier<Checkpoint> work) {
-    commit(work);
+    if (changesSchemaWithRows()) {
+      Checkpoint unused = work.get();
+    } else {
+      commit(work);
+    }
+  }
+
+  /** Whether a schema change waits for the rows, so that they land as one commit. */
+  default boolean changesSchemaWithRows() {
+    return false;
   }
 
   void create(List<Column> columns);

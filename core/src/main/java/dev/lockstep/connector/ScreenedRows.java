@@ -61,7 +61,8 @@ final class ScreenedRows implements Rows {
             });
       }
     } catch (BadValue bad) {
-      if (screening.policy() == OnBadValue.SET_NULL && screening.key().contains(column)) {
+      if (screening.policy() == OnBadValue.SET_NULL
+          && (screening.key().contains(column) || screening.version() == column)) {
         throw refusal(column, bad);
       }
       setAside[column] = true;

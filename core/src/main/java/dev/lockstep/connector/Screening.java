@@ -8,7 +8,8 @@ import java.util.List;
  * reading's last column, a text, says what it was.
  *
  * @param key the positions of the columns that tell the row
+ * @param version the position of the version, or -1
  */
-public record Screening(OnBadValue policy, List<Integer> key) {
-  public static final Screening NONE = new Screening(OnBadValue.FAIL, List.of());
+public record Screening(OnBadValue policy, List<Integer> key, int version) {
+  public static final Screening NONE = new Screening(OnBadValue.FAIL, List.of(), -1);
 }

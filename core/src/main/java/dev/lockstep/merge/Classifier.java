@@ -19,9 +19,15 @@ import org.jspecify.annotations.Nullable;
  * Decides what becomes of each incoming row, and refuses outcomes that a table's rules forbid.
  *
  * @param window a stored column that narrows a keyless comparison to recent rows, if there is one
+ * @param scope conditions on the stored rows that a complete read answers for
  */
 public record Classifier(
-    Engine engine, MergeRules rules, Target target, Coverage coverage, @Nullable Column window) {
+    Engine engine,
+    MergeRules rules,
+    Target target,
+    Coverage coverage,
+    @Nullable Column window,
+    List<String> scope) {
   private static final String CHANGES = "_lockstep_changes";
 
   public Changes classify(Batch batch) {
@@ -111,10 +117,7 @@ public record Classifier(
    * them.
    */
   private List<String> answeredFor(Batch batch) {
-    return Stream.concat(
-            rules.storedScope(engine.dialect()).stream(),
-            batch.rejects().sparing(engine, rules).stream())
-        .toList();
+    return Stream.concat(scope.stream(), batch.rejects().sparing(engine, rules).stream()).toList();
   }
 
   private String compareAsMultisets(Batch batch) {

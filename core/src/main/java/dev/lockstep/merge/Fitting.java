@@ -2,12 +2,15 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,17 +20,21 @@ import java.util.Optional;
  * what {@code on_bad_value} allows.
  *
  * @param everyRow the converted rows, the rejected ones too
+ * @param filtered whether some staged rows may not be among them
  * @param rules the rules over the columns as they will be
  * @param widened the columns that must be widened first, because a value needs it
  */
-public record Fitting(String everyRow, MergeRules rules, List<Column> widened, Rejects rejects) {
+public record Fitting(
+    String everyRow, boolean filtered, MergeRules rules, List<Column> widened, Rejects rejects) {
   /**
    * Refuses a value that no widening makes room for, unless it may be set aside. Runs outside a
    * transaction, since an engine may throw on such a value.
    *
    * @param staged the stage's columns, in the order of the rules' columns
+   * @param kept conditions on the converted rows; the others count as never read
    */
-  public static Fitting of(Engine engine, MergeRules rules, String stage, List<Column> staged) {
+  public static Fitting of(
+      Engine engine, MergeRules rules, String stage, List<Column> staged, List<String> kept) {
     Dialect dialect = engine.dialect();
     List<Column> fitted = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
@@ -39,7 +46,7 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
       Column column = stored;
       Optional<ColumnType> wide =
           misfit.isPresent() && mayWiden(rules, stored)
-              ? Widening.of(dialect, stored, misfits.staged().type())
+              ? Widening.of(dialect, stored, incoming(rules, misfits, stored))
               : Optional.empty();
       if (wide.isPresent()) {
         misfit = misfits.example(wide.get());
@@ -58,10 +65,26 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
       fitted.add(column);
       values.add(value + " AS " + dialect.quote(column));
     }
-    String rows = rows(engine, rules, stage, values, faults);
     MergeRules over = rules.over(fitted);
-    return new Fitting(
-        rows, over, widened, rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE);
+    String rows = rows(engine, rules, stage, values, faults);
+    if (!kept.isEmpty()) {
+      rows = "(SELECT * FROM " + rows + " AS source WHERE " + Sql.all(kept) + ")";
+    }
+    Rejects rejects = rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE;
+    if (rejects.rejected() > 0 && FaultSpread.applies(over)) {
+      rows = new FaultSpread(engine, over).over(rows);
+      rejects = Rejects.among(engine, over, rows);
+    }
+    return new Fitting(rows, !kept.isEmpty(), over, widened, rejects);
+  }
+
+  /** One stray word makes text of a file's column, which must not keep its other values out. */
+  private static ColumnType incoming(MergeRules rules, Misfits misfits, Column stored) {
+    boolean files = rules.options().endpoint(Option.SOURCE).filter(Endpoint::isFiles).isPresent();
+    ColumnType staged = misfits.staged().type();
+    return files && staged.kind() == Kind.TEXT
+        ? misfits.typeOfThoseLike(stored.type().kind()).orElse(staged)
+        : staged;
   }
 
   private static boolean mayWiden(MergeRules rules, Column column) {
@@ -71,7 +94,8 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
 
   private static void admit(MergeRules rules, Column column, String misfit) {
     boolean nullsKey =
-        rules.options().onBadValue() == OnBadValue.SET_NULL && rules.key().contains(column);
+        rules.options().onBadValue() == OnBadValue.SET_NULL
+            && (rules.key().contains(column) || column.equals(rules.version()));
     if (!rules.screens() || nullsKey) {
       throw Errors.refused(
           "The destination's column \"%s\" (%s) cannot hold %s. %s",
@@ -122,7 +146,14 @@ public record Fitting(String everyRow, MergeRules rules, List<Column> widened, R
                       ? "1 = 1"
                       : "NOT " + Rejects.condition(engine.dialect(), rules));
     }
-    Batch batch = Batch.of(engine, rules, relation, rows - rejects.rejected());
+    Batch batch =
+        Batch.of(
+            engine,
+            rules,
+            relation,
+            filtered
+                ? engine.count("SELECT count(*) FROM " + relation + " AS source")
+                : rows - rejects.rejected());
     return new Batch(batch.relation(), batch.rows(), batch.outdated(), rejects);
   }
 }

@@ -3,6 +3,8 @@ package dev.lockstep.merge;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Puts the values of two columns into one type, without loss. Values that are equal in it are equal
@@ -17,6 +19,10 @@ public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
   public ColumnType type() {
     if (one.sameAs(other) && !one.engine().isEmpty()) {
       return one;
+    }
+    if (Set.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ).containsAll(List.of(one.kind(), other.kind()))
+        && Math.max(one.precision(), other.precision()) <= ColumnType.MICROSECONDS) {
+      return dialect.type(Kind.TIMESTAMPTZ);
     }
     if (one.kind().isInteger() && other.kind().isInteger()) {
       return dialect.type(Kind.BIGINT);

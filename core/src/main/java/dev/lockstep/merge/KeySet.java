@@ -4,6 +4,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,14 +61,23 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
       fitted.add(alias);
       own.add(dialect.quote(part) + " AS " + alias.name());
       converted.add(
-          new Conversion(dialect, Columns.get(staged, part.name()).type(), part.type())
-                  .apply(dialect.quote(part))
-              + " AS "
-              + alias.name());
+          fitted(Columns.get(staged, part.name()), part.type(), stage) + " AS " + alias.name());
     }
     KeySet renamed =
         new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS keys)", fitted);
     return "SELECT %s FROM (SELECT source.*, %s FROM %s AS source) AS source WHERE %s"
         .formatted(Sql.list(staged, dialect::quote), converted, stage, renamed.holds("source"));
+  }
+
+  /** NULL for a value that the type cannot hold, and so no stored key has. */
+  private String fitted(Column staged, ColumnType type, String stage) {
+    Misfits misfits = new Misfits(engine, List.of(), stage, staged);
+    return misfits.example(type).isEmpty()
+        ? misfits.converted(type)
+        : "CASE WHEN "
+            + misfits.condition(type)
+            + " THEN NULL ELSE "
+            + misfits.converted(type)
+            + " END";
   }
 }

@@ -1,12 +1,10 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.pipeline.Naming;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
-import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -54,29 +52,6 @@ public record MergeRules(
   /** Whether a bad value is set aside rather than refused. */
   public boolean screens() {
     return options.onBadValue() != OnBadValue.FAIL;
-  }
-
-  /** The scope, if there is one, in the destination's names. */
-  public List<String> storedScope(Dialect dialect) {
-    return scopedAs(options, dialect);
-  }
-
-  /** The same, for the scope of other options. */
-  public List<String> scopedAs(Options others, Dialect dialect) {
-    Naming naming = options.naming();
-    return others.sql(Option.SCOPE).stream()
-        .map(
-            scope ->
-                naming == Naming.KEEP
-                    ? scope
-                    : UserSql.rename(
-                        scope,
-                        name ->
-                            columns.stream()
-                                .filter(column -> column.name().equals(naming.apply(name)))
-                                .findFirst()
-                                .map(dialect::quote)))
-        .toList();
   }
 
   public boolean keepsHistory() {

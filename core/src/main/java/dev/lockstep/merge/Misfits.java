@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** Finds the staged values of one column that a type would change or refuse. */
 record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
@@ -86,6 +89,35 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
                     .formatted(
                         Words.value(row.text(key.size())),
                         key.isEmpty() ? "" : ", at " + keys.describe(row)));
+  }
+
+  /** Of a text column, the type of the values that are plainly numbers, or plainly times. */
+  Optional<ColumnType> typeOfThoseLike(Kind kind) {
+    Dialect dialect = engine.dialect();
+    if (kind.isExactNumber()) {
+      int scale = most(digits -> "-?(0|[1-9][0-9]*)[.][0-9]{" + digits + ",}");
+      int whole = most(digits -> "-?[1-9][0-9]{" + (digits - 1) + ",}([.][0-9]+)?");
+      return Optional.of(
+          scale == 0 && whole <= ColumnType.LONG_DIGITS
+              ? dialect.type(Kind.BIGINT)
+              : dialect.type(Kind.DECIMAL, ColumnType.inferredPrecision(whole + scale), scale));
+    }
+    return kind == Kind.DATE && anyLike(IsoTime.DATE_PATTERN + "[ T]" + IsoTime.TIME_PATTERN)
+        ? Optional.of(dialect.type(Kind.TIMESTAMP))
+        : Optional.empty();
+  }
+
+  /** The greatest number of digits for which some value matches. */
+  private int most(IntFunction<String> atLeast) {
+    int found = 0;
+    for (int step = Integer.highestOneBit(ColumnType.COMMON_DIGITS); step > 0; step /= 2) {
+      found += anyLike(atLeast.apply(found + step)) ? step : 0;
+    }
+    return found;
+  }
+
+  private boolean anyLike(String pattern) {
+    return engine.exists(stage + " AS source", engine.dialect().matches(value(), pattern));
   }
 
   /** The value in the type, which must hold it. */

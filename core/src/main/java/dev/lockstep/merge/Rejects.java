@@ -52,7 +52,9 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
             .get(0);
     String fault = row.text(rules.key().size()).strip();
     String example =
-        (rules.key().isEmpty() ? "" : "At " + keys.describe(row) + ": ")
+        (rules.key().isEmpty() || row.values().contains(null)
+                ? ""
+                : "At " + keys.describe(row) + ": ")
             + (fault.length() > LONGEST_EXAMPLE
                 ? fault.substring(0, LONGEST_EXAMPLE) + "…"
                 : fault);

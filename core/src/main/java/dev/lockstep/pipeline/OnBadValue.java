@@ -12,5 +12,5 @@ public enum OnBadValue {
       "Mend the value, give the column a type that holds it, or set on_bad_value.";
 
   public static final String NOT_FOR_KEYS =
-      "A key cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
+      "A key or a version cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
 }

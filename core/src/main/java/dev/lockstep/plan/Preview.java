@@ -211,9 +211,8 @@ final class Preview {
       return Counts.inserts(query.engine().count(query.select("count(*)")));
     }
     Stage stage = Stage.of(job, plan, window);
-    job.engine().analyze(stage.relation(), plan.rules().key());
-    Fitting fitting =
-        aboutSchema(() -> Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged()));
+
+    Fitting fitting = aboutSchema(() -> plan.fit(job.engine(), stage.relation()));
     SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
     addSchema(change);
     change.admit();

@@ -75,6 +75,11 @@ public record TableState(
     return new TableState(strategy, source, definition, other, former, cursor, mark, rows, load);
   }
 
+  public TableState withoutFormer(List<String> dropped) {
+    List<String> left = former.stream().filter(column -> !dropped.contains(column)).toList();
+    return new TableState(strategy, source, definition, columns, left, cursor, mark, rows, load);
+  }
+
   public TableState withMark(Mark other) {
     return new TableState(strategy, source, definition, columns, former, cursor, other, rows, load);
   }

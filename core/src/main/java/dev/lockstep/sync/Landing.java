@@ -54,20 +54,21 @@ public record Landing(
         });
   }
 
-  private void commit(Supplier<Checkpoint> work) {
-    job.report().committed(requireNonNull(job.table().commit(work).run()));
+  private TableState commit(Supplier<Checkpoint> work) {
+    Checkpoint committed = job.table().commit(work);
+    job.report().committed(requireNonNull(committed.run()));
+    return committed.state();
   }
 
   /** Compares staged rows with the table and applies the difference. */
   void merge(String stage, long rows, @Nullable String cursor) {
     job.report().progress("merging", rows, rows);
     Engine engine = job.engine();
-    engine.analyze(stage, plan.rules().key());
-    Fitting fitting = Fitting.of(engine, plan.rules(), stage, plan.staged());
+    Fitting fitting = plan.fit(engine, stage);
     Batch batch = fitting.batch(engine, rows);
-    schemaChange(fitting).apply(job, fitting.rules());
+    schemaChange(fitting).before(job);
     new Quarantine(job).keep(fitting.rejects(), fitting.rules());
-    commit(() -> apply(fitting, batch, cursor));
+    schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, cursor)));
   }
 
   /**
@@ -97,7 +98,14 @@ public record Landing(
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
     Changes changes =
-        new Classifier(engine, rules, target, coverage, plan.window()).classify(batch);
+        new Classifier(
+                engine,
+                rules,
+                target,
+                coverage,
+                plan.window(),
+                plan.scope(engine.dialect()).stored())
+            .classify(batch);
     plan.source().origin().confirm().run();
     new Quarantine(job).warn(batch.rejects());
     warnOfRowsLeftAlone(batch, changes);
@@ -199,7 +207,7 @@ public record Landing(
                 ? before.definition()
                 : definition.toSave(rules, before.definition()),
             scoped ? change.filledBefore() : Columns.names(rules.columns()),
-            change.former(),
+            change.former(job.table()),
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             rows,

@@ -2,7 +2,9 @@ package dev.lockstep.sync;
 
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.types.Column;
@@ -59,6 +61,16 @@ public record Plan(
   public Plan from(SourceTable other) {
     return new Plan(
         other, columns, key, cursor, staged, stored, missing, lost, storedCursor, rules);
+  }
+
+  public Scope scope(Dialect destination) {
+    return Scope.of(this, rules.options(), destination);
+  }
+
+  /** Converts a sync's staged rows for the table. */
+  public Fitting fit(Engine engine, String stage) {
+    engine.analyze(stage, rules.key());
+    return Fitting.of(engine, rules, stage, staged, scope(engine.dialect()).staged());
   }
 
   /** The source's column that goes to one of the rules' columns. */

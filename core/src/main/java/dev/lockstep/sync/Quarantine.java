@@ -14,6 +14,7 @@ import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.TableState;
+import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -30,11 +31,11 @@ import java.util.stream.Stream;
  * the table does, so that no cursor passes a row that is in neither; a row that is rejected again
  * is not added again.
  */
-record Quarantine(Job job) {
+public record Quarantine(Job job) {
   private static final String REASON = "quarantine_reason";
 
   /** Keeps the rejected rows, if there are any. */
-  void keep(Rejects rejects, MergeRules fitted) {
+  public void keep(Rejects rejects, MergeRules fitted) {
     if (rejects.rejected() == 0) {
       return;
     }
@@ -84,7 +85,7 @@ record Quarantine(Job job) {
           Target target =
               new Target(table.relation(), schema, table.rowAddress(schema, List.of()), null);
           table.apply(
-              new Classifier(engine, rules, target, Coverage.OVERLAPPING, null)
+              new Classifier(engine, rules, target, Coverage.OVERLAPPING, null, List.of())
                   .classify(new Batch(rows, rejects.rejected(), 0)));
           return Checkpoint.of(TableState.NONE);
         });
@@ -116,11 +117,16 @@ record Quarantine(Job job) {
   }
 
   private String name() {
-    return job.engine().dialect().storedName(job.spec().destinationTable() + "_quarantine");
+    String table = job.spec().destinationTable();
+    String name = table + "_quarantine";
+    // A name that the engine would cut could become another table's, or this very one's.
+    return job.engine().dialect().storedName(name).equals(name)
+        ? name
+        : "quarantine_" + Digest.of(table);
   }
 
   /** Says what becomes of the rows that have a bad value. */
-  void warn(Rejects rejects) {
+  public void warn(Rejects rejects) {
     if (rejects.rejected() > 0) {
       job.report()
           .warn(

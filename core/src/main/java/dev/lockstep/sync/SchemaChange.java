@@ -18,16 +18,20 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The columns that a sync adds, widens and drops ahead of its merge, so that a database holds no
- * exclusive lock during that.
+ * The columns that a sync adds and widens ahead of its merge, so that a database holds no exclusive
+ * lock during that, and those that it drops once the merge has not been refused.
  */
 public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
-  /** A part of the source, or a batch of changes, is no evidence that a column is gone. */
+  /**
+   * A part of the source, or a batch of changes, is no evidence that a column is gone, and history
+   * keeps it.
+   */
   public List<Column> dropped() {
     Options options = plan.rules().options();
     boolean drops =
         options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
             && !standing.changesOnly()
+            && !plan.rules().keepsHistory()
             && !options.has(Option.SCOPE);
     return drops ? plan.lost() : List.of();
   }
@@ -61,7 +65,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   }
 
   /** Its checkpoint records which columns old rows are still owed. */
-  void apply(Job job, MergeRules fitted) {
+  void before(Job job) {
     admit();
     if (isEmpty()) {
       return;
@@ -71,14 +75,16 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
         () -> {
           plan.missing().forEach(table::addColumn);
           widened.forEach(table::widenColumn);
-          dropped().forEach(table::dropColumn);
+          if (table.changesSchemaWithRows()) {
+            dropped().forEach(table::dropColumn);
+          }
           TableState state = standing.state().withColumns(filledBefore());
-          // The witness may have lost a value, or be spelled differently in a wider type.
-          boolean respelled =
-              (!widened.isEmpty() || !dropped().isEmpty()) && standing.isRecognised();
+          // A wider type may spell the witness's values differently.
+          boolean respelled = !widened.isEmpty() && standing.isRecognised();
           return Checkpoint.of(
               respelled
-                  ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted)))
+                  ? state.withMark(
+                      new TableMarks(job.engine(), table).anyRow(plan.witness(widenedRules())))
                   : state);
         });
     plan.missing()
@@ -90,6 +96,31 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
         column ->
             job.report()
                 .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
+  }
+
+  private MergeRules widenedRules() {
+    return plan.rules()
+        .over(
+            plan.rules().columns().stream()
+                .map(
+                    column ->
+                        widened.stream()
+                            .filter(wide -> wide.name().equals(column.name()))
+                            .findFirst()
+                            .orElse(column))
+                .toList());
+  }
+
+  /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */
+  void after(Job job, TableState committed) {
+    DestinationTable table = job.table();
+    if (!dropped().isEmpty() && !table.changesSchemaWithRows()) {
+      table.changeSchema(
+          () -> {
+            dropped().forEach(table::dropColumn);
+            return Checkpoint.of(committed.withoutFormer(Columns.names(dropped())));
+          });
+    }
     dropped()
         .forEach(
             column ->
@@ -105,16 +136,16 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
     Set<String> filled = new LinkedHashSet<>(standing.state().columns());
     filled.addAll(Columns.names(rules.columns()));
     Columns.names(rules.owed()).forEach(filled::remove);
-    Columns.names(dropped()).forEach(filled::remove);
+
     return List.copyOf(filled);
   }
 
   /** The columns that came from the source once, and stay in the table without being written. */
-  List<String> former() {
+  List<String> former(DestinationTable table) {
     List<Column> kept =
         Columns.without(
             Columns.without(standing.storedColumns(), Columns.names(plan.rules().columns())),
-            Columns.names(dropped()));
+            table.changesSchemaWithRows() ? Columns.names(dropped()) : List.of());
     return Columns.names(kept).stream().filter(standing.state()::wrote).toList();
   }
 }

@@ -43,7 +43,7 @@ public record SourceQuery(
   /** Reads from a lower bound on, or from the beginning. */
   public static SourceQuery of(Engine engine, Plan plan, @Nullable CursorValue lower) {
     Options options = plan.rules().options();
-    List<String> narrowing = new ArrayList<>(options.sql(Option.SCOPE).stream().toList());
+    List<String> narrowing = new ArrayList<>(Scope.of(plan, options, engine.dialect()).source());
     String whole = plan.source().relation();
     String narrowed = whole;
     if (lower != null && boundsItself(options)) {
@@ -143,6 +143,7 @@ public record SourceQuery(
   public Reading reading(LongConsumer progress, String... conditions) {
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>(plan.columns());
+    Column version = plan.rules().version();
     List<String> list = Sql.each(columns, dialect::quote);
     for (int i = 0; i < columns.size(); i++) {
       if (plan.staged().get(i).is(Column.Trait.DECLARED)) {
@@ -173,6 +174,7 @@ public record SourceQuery(
         progress,
         new Screening(
             plan.rules().options().onBadValue(),
-            plan.key().stream().map(plan.columns()::indexOf).toList()));
+            plan.key().stream().map(plan.columns()::indexOf).toList(),
+            version == null ? -1 : plan.rules().columns().indexOf(version)));
   }
 }

@@ -6,6 +6,7 @@ import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.Sql;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -60,7 +61,7 @@ public record Stage(String relation, long rows) {
   private Stage withRowsThatLeftTheScope(Job job, SourceQuery query) {
     Engine engine = job.engine();
     Plan plan = query.plan();
-    Fitting fitting = Fitting.of(engine, plan.rules(), relation, plan.staged());
+    Fitting fitting = plan.fit(engine, relation);
     MergeRules rules = fitting.rules();
     String read = new KeySet(engine, fitting.everyRow(), rules.key()).holds("target");
     String absent =
@@ -68,7 +69,7 @@ public record Stage(String relation, long rows) {
             .rows(
                 engine.dialect(),
                 rules,
-                List.of(rules.storedScope(engine.dialect()).get(0), "NOT " + read));
+                List.of(Sql.all(plan.scope(engine.dialect()).stored()), "NOT " + read));
     Stage found =
         new KeyLookup(job, query)
             .rowsOf(KeySet.of(engine, "_lockstep_sought", rules.key(), absent));

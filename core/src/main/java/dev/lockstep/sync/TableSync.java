@@ -60,6 +60,9 @@ final class TableSync {
     try {
       if (!intent.continues()) {
         new Preflight(job, standing, window.query()).guard(window.expectedRows());
+      } else if (standing.state().strategy() == null && !standing.changesOnly()) {
+        // The cursor was given, and nothing has vouched for the key of the rows before it.
+        new Preflight(job, standing, window.query().whole()).guard(window.expectedRows());
       }
       Outcome outcome = load(window, intent.landing(window));
       return origin.hasMore() ? Outcome.BEHIND : outcome;

@@ -73,30 +73,33 @@ public final class UserSql {
         .collect(joining());
   }
 
-  /**
-   * Replaces the names, bare or quoted, for which the function has another; a function's name
-   * stays.
-   */
-  public static String rename(String sql, Function<String, Optional<String>> other) {
-    List<String> tokens = tokens(sql);
-    for (int i = 0; i < tokens.size(); i++) {
-      String token = tokens.get(i);
-      boolean quoted = token.length() > 1 && (token.startsWith("\"") || token.startsWith("`"));
-      String next =
-          tokens.stream().skip(i + 1L).filter(word -> !word.isBlank()).findFirst().orElse("");
-      if (quoted
-          || (token.matches("[\\p{L}_][\\p{L}\\w$]*")
-              && !next.equals("(")
-              && !next.startsWith("'"))) {
-        tokens.set(
-            i,
-            other
-                .apply(
-                    quoted ? token.substring(1, token.length() - 1).replace("\"\"", "\"") : token)
-                .orElse(token));
-      }
+  /** The names in it, bare or quoted; keywords are among them. */
+  public static List<String> names(String sql) {
+    return tokens(sql).stream().flatMap(token -> name(token).stream()).toList();
+  }
+
+  private static Optional<String> name(String token) {
+    if (token.length() > 1 && (token.startsWith("\"") || token.startsWith("`"))) {
+      return Optional.of(token.substring(1, token.length() - 1).replace("\"\"", "\""));
     }
-    return String.join("", tokens);
+    return Optional.of(token).filter(word -> word.matches("[\\p{L}_][\\p{L}\\w$]*"));
+  }
+
+  /**
+   * Replaces the names for which there is another. A bare word that would only change case may be a
+   * keyword, and stays.
+   */
+  public static String rename(
+      String sql, Function<String, Optional<String>> other, UnaryOperator<String> quote) {
+    return tokens(sql).stream()
+        .map(
+            token ->
+                name(token)
+                    .flatMap(other)
+                    .filter(name -> !name.equalsIgnoreCase(token))
+                    .map(quote)
+                    .orElse(token))
+        .collect(joining());
   }
 
   /** Whether the word stands outside quotes and comments, in any case. */

@@ -123,6 +123,21 @@ final class DltImportTest extends TwoDatabases {
   }
 
   @Test
+  void emptyTableGetsNoCursorAndAWrongKeyIsFoundBehindOne() {
+    Pipeline vouchers = givenWhatDltLoaded();
+    source().execute("insert into \"Vouchers\" values (3, 2024, '2020-01-01')");
+    vouchers.importDlt("erp");
+    sync(vouchers.option("key", "a_o_fiscal")).failed("not unique");
+    vouchers.resetState();
+    destination().execute("delete from vouchers");
+
+    assertThat(vouchers.importDlt("erp").get(0).cursor()).isNull();
+    sync(vouchers).counted(inserted(3));
+    sync(vouchers.option("strategy", "replace").option("scope", "\"AñoFiscal\" = 2024"))
+        .counted(unchanged(2));
+  }
+
+  @Test
   void withoutATableEveryResourceIsTakenOver() {
     givenWhatDltLoaded();
 

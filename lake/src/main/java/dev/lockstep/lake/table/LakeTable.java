@@ -250,10 +250,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return checkpoint;
   }
 
-  /** The change waits for the rows, so that they land as one commit. */
   @Override
-  public void changeSchema(Supplier<Checkpoint> work) {
-    Checkpoint unused = work.get();
+  public boolean changesSchemaWithRows() {
+    return true;
   }
 
   @Override

@@ -12,10 +12,11 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.contract.Outcome;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-/** Checks of a source of files. */
+/** Checks of a source of files, and its bad values. */
 final class InboxCheckTest extends Inbox {
   @Test
   void archivedInboxHasNoOrphansAndLosesNoRow() throws IOException {
@@ -71,5 +72,18 @@ final class InboxCheckTest extends Inbox {
 
     heal(orders).failed(healed(1), stale(1));
     assertRows("select id from orders", "42", "43");
+  }
+
+  @Test
+  void strayWordDoesNotKeepTheOtherValuesOut() throws IOException {
+    write("stock/monday.csv", "id,units\n1,5\n");
+    Pipeline stock = table("stock").option("key", "id");
+    sync(stock).counted(inserted(1));
+    write("stock/tuesday.csv", "id,units\n2,1.5\n3,2.75\n4,n/a\n");
+
+    sync(stock).failed("n/a", "id=4");
+    sync(stock.option("on_bad_value", "set_null")).counted(inserted(3), Outcome.nulled(1));
+
+    assertRows("select units from stock", "5.00", "1.50", "2.75", "NULL");
   }
 }

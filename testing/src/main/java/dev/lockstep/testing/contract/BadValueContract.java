@@ -44,15 +44,62 @@ interface BadValueContract extends Scenario {
 
     assertRows("select id, units from stock", "1|1.25", "2|NULL");
     check(stock.option("on_bad_value", "set_null")).passed();
+    refill("stock", "(1, 'x', 1), (2, '2.25', 2)");
+    repair(stock.option("on_bad_value", "set_null")).counted(updated(2), nulled(1)).warned("id=1");
   }
 
   @Test
-  default void keyIsNeverSetToNull() {
+  default void keyAndVersionAreNeverSetToNull() {
     Pipeline stock = givenStock("(1, '1.25', 1), (2, 'seven', 2)").option("key", "units");
 
-    sync(stock.option("on_bad_value", "set_null")).failed("seven", "key cannot");
+    sync(stock.option("on_bad_value", "set_null")).failed("seven", "cannot be set");
+    sync(stock.option("key", "id").option("version", "units").option("on_bad_value", "set_null"))
+        .failed("seven", "cannot be set");
 
-    sync(stock.option("on_bad_value", "quarantine")).counted(inserted(1), rejected(1));
+    refill("stock", "(1, '1.25', 1), (2, 'seven', 2), (3, '3.25', 3)");
+    Pipeline keeping = stock.option("on_bad_value", "quarantine").option("cursor", "revision");
+    sync(keeping).counted(inserted(2), rejected(1));
+    source().execute("delete from stock where id = 1");
+    heal(keeping).failed(missing(1), Checked.healed(1));
+  }
+
+  @Test
+  default void onlyTheNewestVersionOfAKeyDecidesWhetherItIsRejected() {
+    source()
+        .execute(
+            "create table stock (id integer, units varchar(12), revision integer)",
+            "insert into stock values (1, '1.25', 1)");
+    Pipeline stock =
+        pipeline("stock")
+            .option("key", "id")
+            .option("version", "revision")
+            .option("types", "units=decimal(6,2)")
+            .option("delete_when", "revision = 2")
+            .option("on_bad_value", "quarantine");
+    sync(stock).counted(inserted(1));
+    refill("stock", "(1, '1.25', 2), (1, 'seven', 3), (2, 'seven', 3), (2, '2.25', 4)");
+
+    sync(stock).counted(inserted(1), skipped(1), rejected(2));
+
+    assertRows("select id, units from stock", "1|1.25", "2|2.25");
+    check(stock).failed(stale(1));
+  }
+
+  @Test
+  default void groupIsHeldBackWhole() {
+    Pipeline stock =
+        givenStock("(1, '1.25', 1), (2, '2.25', 1), (3, '3.25', 2)")
+            .option("strategy", "delete+insert")
+            .option("key", "revision")
+            .option("replace_groups", "true")
+            .option("on_bad_value", "quarantine");
+    sync(stock).counted(inserted(3));
+    refill("stock", "(1, '1.75', 1), (2, 'seven', 1), (3, '3.25', 2)");
+
+    heal(stock).failed(missing(2));
+    sync(stock).counted(unchanged(1), rejected(2));
+
+    assertRows("select units from stock", "1.25", "2.25", "3.25");
   }
 
   @Test

@@ -35,6 +35,7 @@ interface SchemaOptionsContract extends Scenario {
     givenItems("price numeric(6,2), size integer", "(1, 2.25, 7)");
     sync(failing).failed("new column \"size\"", "lacks \"note\"");
     Planned.plan(failing).found(Finding.Check.SCHEMA, Finding.Level.ERROR, 1, "size");
+    Checked.check(failing).failed(Checked.stale(1)).warned("no sync can run");
     sync(ignoring).counted(updated(1));
 
     assertRows("select * from items", "1|2.25|a");
@@ -52,9 +53,13 @@ interface SchemaOptionsContract extends Scenario {
     sync(items).counted(inserted(2));
     givenItems("late varchar(9), hidden varchar(9)", "(1, 'l', 'h'), (2, 'l', 'h')");
     sync(items).warned("early", "keeps");
-    givenItems("hidden varchar(9)", "(1, 'h'), (2, 'h')");
     Pipeline dropping =
         items.option("on_schema_change", "sync_all_columns").option("exclude_columns", "hidden");
+    givenItems("hidden varchar(9)", "(1, 'h')");
+    source().execute("delete from items");
+    sync(dropping.option("strategy", "replace")).failed("allow_shrink");
+    assertRows("select early, late from items", "e|l", "e|l");
+    refill("items", "(1, 'h'), (2, 'h')");
 
     sync(dropping).counted(unchanged(2)).warned("dropped", "early").warned("dropped", "late");
     assertThat(destination().columns("items")).containsExactly("id", "hidden", "own");
@@ -84,6 +89,23 @@ interface SchemaOptionsContract extends Scenario {
     assertRows(
         "select line_id, \"año_fiscal\", unit_price from order_lines", "1|2025|5", "3|2026|7");
     assertThat(statusOf(lines).cursor()).isEqualTo("2026");
+  }
+
+  @Test
+  default void keylessScopeMeansOneThingThoughTheSidesWouldReadItDifferently() {
+    source()
+        .execute(
+            "create table codes (code varchar(9))",
+            "insert into codes values ('6'), ('10'), ('20'), ('3')");
+    Pipeline codes = pipeline("codes").option("types", "code=integer");
+    sync(codes).counted(inserted(4));
+    source().execute("delete from codes where code in ('20', '3')");
+    Pipeline scoped = codes.option("scope", "code > '5'");
+
+    Checked.check(scoped).waits(Checked.pending(1));
+    sync(scoped).counted(unchanged(2), deleted(1));
+
+    assertRows("select code from codes", "6", "10", "3");
   }
 
   @Test

@@ -1,0 +1,57 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/**
+ * Under quarantine, settles the rows that share a key with a faulty one. A group is held back
+ * whole. Of several versions only the newest counts, as it would if all were good.
+ */
+record FaultSpread(Engine engine, MergeRules rules) {
+  static boolean applies(MergeRules rules) {
+    return rules.options().onBadValue() == OnBadValue.QUARANTINE
+        && !rules.key().isEmpty()
+        && (rules.version() != null || !rules.hasUniqueKey());
+  }
+
+  /** A relation like the given one, with each row's fault settled. */
+  String over(String rows) {
+    Dialect dialect = engine.dialect();
+    Equality equality = new Equality(dialect);
+    Column version = rules.version();
+    String faulty = Rejects.condition(dialect, rules);
+    String key = "PARTITION BY " + equality.exact("source", rules.key());
+    String rank =
+        version == null
+            ? "1"
+            : "rank() OVER (%s ORDER BY %s DESC NULLS LAST)"
+                .formatted(key, equality.ordered("source", version));
+    // A version that was itself bad may have been the newest.
+    String decides =
+        version == null
+            ? "1 = 1"
+            : "(_lockstep_rank = 1 OR " + dialect.quote(version) + " IS NULL)";
+    String reason =
+        dialect.literal(
+            version == null
+                ? "Another row of its group was rejected."
+                : "The newest version of its key was rejected.");
+    String held =
+        "max(CASE WHEN %s AND %s THEN 1 ELSE 0 END) OVER (%s) = 1".formatted(faulty, decides, key);
+    List<String> list = Sql.each(rules.columns(), dialect::quote);
+    if (rules.hasMarkers()) {
+      list.add("(" + MergeRules.MARKER + " AND NOT " + held + ") AS " + MergeRules.MARKER);
+    }
+    list.add(
+        "CASE WHEN %s THEN coalesce(%2$s, %3$s) END AS %2$s"
+            .formatted(held, MergeRules.FAULT, reason));
+    return engine.scratch(
+        "_lockstep_settled",
+        "SELECT %s FROM (SELECT source.*, %s AS _lockstep_rank FROM %s AS source) AS source"
+            .formatted(String.join(", ", list), rank, rows));
+  }
+}
