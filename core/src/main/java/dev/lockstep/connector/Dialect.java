@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How one engine spells SQL. The defaults are standard SQL. Immutable. */
-public interface Dialect {
+public interface Dialect extends SourceSyntax {
   String name();
 
   /** This engine's type of a kind, or its text type if it has none that holds every value. */
@@ -65,6 +65,7 @@ public interface Dialect {
   }
 
   /** The one way in which a value enters SQL. COPY and DDL take no parameters. */
+  @Override
   default String literal(String text) {
     return "'" + withoutNul(text).replace("'", "''") + "'";
   }
@@ -110,11 +111,13 @@ public interface Dialect {
   String cursorOrder(String column, ColumnType type);
 
   /** A value in the form of {@link #cursorOrder}. */
+  @Override
   default String cursorOrder(CursorValue value) {
     return cursorLiteral(value);
   }
 
   /** A value to compare with a cursor column as it is stored. */
+  @Override
   default String cursorLiteral(CursorValue value) {
     return value.kind() == Kind.DECIMAL
         ? "(" + value + ")"

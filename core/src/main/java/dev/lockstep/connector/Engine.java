@@ -1,9 +1,12 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One session of an SQL engine, which reads a source or runs the merge rules. Failures are {@link
@@ -30,7 +33,39 @@ public interface Engine extends RowReader {
 
   /** Whether a relation has a row that meets the condition. */
   default boolean exists(String relation, String condition) {
-    return !query("SELECT 1 FROM " + relation + " WHERE " + condition + " LIMIT 1").isEmpty();
+    return !first("SELECT 1 FROM " + relation + " WHERE " + condition, 1).isEmpty();
+  }
+
+  /** The first rows of a plain SELECT, without DISTINCT. */
+  default List<Row> first(String sql, int rows) {
+    return query(sql + " LIMIT " + rows);
+  }
+
+  /** The values of some queries, each of one row and one column. */
+  default Row scalars(List<String> queries) {
+    return query("SELECT (" + String.join("), (", queries) + ")").get(0);
+  }
+
+  /**
+   * The value that follows so many others in the order of a query's only column, which is named
+   * {@code boundary}; null if there is none.
+   */
+  default @Nullable String boundary(String sql, long skipped) {
+    List<Row> rows =
+        query(
+            "SELECT %s FROM (%s ORDER BY 1 LIMIT 1 OFFSET %s) AS found"
+                .formatted(dialect().asText("boundary"), sql, skipped));
+    return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
+  }
+
+  /** Whether a scan can pass over a row that another session edits meanwhile. */
+  default boolean mayMissRows() {
+    return false;
+  }
+
+  /** The least value of a cursor that a transaction may yet commit, if the engine knows it. */
+  default Optional<CursorValue> firstUncommitted(List<Column> cursor) {
+    return Optional.empty();
   }
 
   /**

@@ -8,16 +8,10 @@ import dev.lockstep.types.Kind;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,34 +46,7 @@ public final class ResultSetRows implements GivenRows {
     String name = metadata.getColumnTypeName(column).toLowerCase(Locale.ROOT);
     int precision = metadata.getPrecision(column);
     int scale = metadata.getScale(column);
-    Kind kind =
-        switch (metadata.getColumnType(column)) {
-          case Types.BOOLEAN -> Kind.BOOLEAN;
-          case Types.BIT -> precision <= 1 ? Kind.BOOLEAN : Kind.OTHER;
-          case Types.TINYINT, Types.SMALLINT -> Kind.SMALLINT;
-          case Types.INTEGER -> Kind.INTEGER;
-          case Types.BIGINT -> Kind.BIGINT;
-          case Types.DECIMAL, Types.NUMERIC -> Kind.DECIMAL;
-          case Types.REAL -> Kind.REAL;
-          case Types.FLOAT, Types.DOUBLE -> Kind.DOUBLE;
-          case Types.CHAR,
-              Types.VARCHAR,
-              Types.LONGVARCHAR,
-              Types.CLOB,
-              Types.NCHAR,
-              Types.NVARCHAR,
-              Types.LONGNVARCHAR,
-              Types.NCLOB ->
-              Kind.TEXT;
-          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Kind.BYTES;
-          case Types.DATE -> Kind.DATE;
-          // PostgreSQL's driver reports its zoned types as zoneless ones.
-          case Types.TIME -> name.equals("timetz") ? Kind.OTHER : Kind.TIME;
-          case Types.TIMESTAMP -> name.equals("timestamptz") ? Kind.TIMESTAMPTZ : Kind.TIMESTAMP;
-          case Types.TIMESTAMP_WITH_TIMEZONE -> Kind.TIMESTAMPTZ;
-          default ->
-              name.equals("uuid") ? Kind.UUID : name.startsWith("json") ? Kind.JSON : Kind.OTHER;
-        };
+    Kind kind = JdbcKinds.of(metadata, column);
     if (kind == Kind.OTHER) {
       throw Errors.refused(
           "The result's column \"%s\" is of type %s, which cannot be read exactly. Cast it to text"
@@ -113,25 +80,12 @@ public final class ResultSetRows implements GivenRows {
     List<@Nullable Object> row = new ArrayList<>();
     try {
       for (int i = result.next() ? 0 : columns.size(); i < columns.size(); i++) {
-        row.add(value(i + 1, columns.get(i).type().kind()));
+        row.add(JdbcKinds.fetch(result, i + 1, columns.get(i).type().kind()));
       }
     } catch (SQLException e) {
       throw unreadable(e);
     }
     return row;
-  }
-
-  /** Times as java.time values: the java.sql ones shift with the JVM's zone. */
-  private @Nullable Object value(int column, Kind kind) throws SQLException {
-    return switch (kind) {
-      case TEXT, JSON, UUID -> result.getString(column);
-      case BYTES -> result.getBytes(column);
-      case DATE -> result.getObject(column, LocalDate.class);
-      case TIME -> result.getObject(column, LocalTime.class);
-      case TIMESTAMP -> result.getObject(column, LocalDateTime.class);
-      case TIMESTAMPTZ -> result.getObject(column, OffsetDateTime.class);
-      default -> result.getObject(column);
-    };
   }
 
   private static LockstepException unreadable(SQLException cause) {

@@ -1,6 +1,9 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.LooseEngine;
+import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -39,21 +42,31 @@ public record KeyCheck(Engine engine, List<Column> key) {
 
   /** The source rows of which a key part is NULL, if there are any. */
   public Optional<Fault> nullRows(String relation) {
+    if (engine instanceof LooseEngine) {
+      // Such an engine may lack window functions.
+      String rows = " FROM " + engine.dialect().named(relation, "source") + " WHERE " + anyNull();
+      return engine.first("SELECT " + texts() + rows, 1).stream()
+          .findFirst()
+          .map(row -> nulls(row, engine.count("SELECT " + engine.dialect().count("*") + rows)));
+    }
     return engine
-        .query(
-            "SELECT %s, count(*) OVER () FROM %s AS source WHERE %s LIMIT 1"
-                .formatted(texts(), relation, anyNull()))
+        .first(
+            "SELECT %s, count(*) OVER () FROM %s AS source WHERE %s"
+                .formatted(texts(), relation, anyNull()),
+            1)
         .stream()
         .findFirst()
-        .map(
-            row ->
-                new Fault(
-                    row.number(key.size()),
-                    "The key column \"%s\" is NULL in the source: %s with a NULL in the key, such as %s. Choose a key that is never NULL, or leave those rows out with where."
-                        .formatted(
-                            key.get(row.values().indexOf(null)).name(),
-                            Words.count(row.number(key.size()), "row"),
-                            describe(row))));
+        .map(row -> nulls(row, row.number(key.size())));
+  }
+
+  private Fault nulls(Row example, long rows) {
+    return new Fault(
+        rows,
+        "The key column \"%s\" is NULL in the source: %s with a NULL in the key, such as %s. Choose a key that is never NULL, or leave those rows out with where."
+            .formatted(
+                key.get(example.values().indexOf(null)).name(),
+                Words.count(rows, "row"),
+                describe(example)));
   }
 
   /** The source rows beyond the first of each key, if there are any. */
@@ -72,7 +85,49 @@ public record KeyCheck(Engine engine, List<Column> key) {
     return findRepeats(relation).map(Fault::message);
   }
 
+  /** Says which of a {@link LooseEngine}'s keys are equal once their times are cut, if any are. */
+  public Optional<String> repeatsOnceLanded(String relation) {
+    return findRepeatsInCopy((LooseEngine) engine, relation).map(Fault::message);
+  }
+
+  /** Keys that a loose engine tells apart are distinct; whether others are, only a copy shows. */
+  private boolean hasAlikeKeys(String relation) {
+    Dialect dialect = engine.dialect();
+    String groups =
+        "SELECT 1 FROM %s GROUP BY %s HAVING %s > 1"
+            .formatted(
+                dialect.named(relation, "source"),
+                Sql.list(key, dialect::quote),
+                dialect.count("*"));
+    return !engine.first(groups, 1).isEmpty();
+  }
+
+  private Optional<Fault> findRepeatsInCopy(LooseEngine loose, String relation) {
+    Dialect dialect = loose.dialect();
+    String list =
+        Sql.list(key, part -> dialect.quote(part) + " AS " + Reading.alias(key.indexOf(part)));
+    Reading keys =
+        new Reading(
+            loose,
+            "SELECT " + list + " FROM " + dialect.named(relation, "source"),
+            key,
+            read -> {});
+    return loose.inEmbeddedEngine(
+        embedded -> {
+          List<Column> landed =
+              key.stream()
+                  .map(part -> part.withType(embedded.dialect().landing(part.type())))
+                  .toList();
+          String copy = embedded.scratch("_lockstep_keys", landed);
+          embedded.load(copy, landed, keys);
+          return new KeyCheck(embedded, landed).findRepeats(copy);
+        });
+  }
+
   private Optional<Fault> findRepeats(String relation) {
+    if (engine instanceof LooseEngine loose) {
+      return hasAlikeKeys(relation) ? findRepeatsInCopy(loose, relation) : Optional.empty();
+    }
     Equality equality = new Equality(engine.dialect());
     String exact = equality.exact("source", key);
     String texts =

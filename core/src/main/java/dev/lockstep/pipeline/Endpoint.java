@@ -23,8 +23,13 @@ public record Endpoint(String scheme, String location, Path folder) {
   private static final Pattern SCHEME =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9]+)(?:\\+\\w+)?:(.*)", Pattern.DOTALL);
 
+  /** The JDBC URLs of databases that have a connector of their own, which knows their quirks. */
+  private static final Pattern OWN_JDBC =
+      Pattern.compile(
+          "(?i)^jdbc:(?=(?:postgresql|mysql|mariadb|sqlserver)://|(?:duckdb|sqlite):(?!file:)[^?;]+$)");
+
   public static Endpoint parse(String url, Path folder) {
-    Matcher parts = SCHEME.matcher(url.strip());
+    Matcher parts = SCHEME.matcher(OWN_JDBC.matcher(url.strip()).replaceFirst(""));
     if (parts.matches()) {
       return new Endpoint(parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), folder);
     }
@@ -72,9 +77,12 @@ public record Endpoint(String scheme, String location, Path folder) {
     return scheme.equals(FILES);
   }
 
-  /** The URL without its password. */
+  /** The URL without its password; of a JDBC URL, whose form is its driver's, only the start. */
   @Override
   public String toString() {
+    if (scheme.equals("jdbc")) {
+      return "jdbc:" + location.replaceFirst("(?s)[^\\w.-].*", "");
+    }
     return isFiles() ? location : Secrets.mask(scheme + ":" + location);
   }
 }

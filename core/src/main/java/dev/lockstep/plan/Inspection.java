@@ -46,7 +46,12 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
   Size size() {
     return schema.estimatedRows() >= SURELY_LARGE
         ? new Size(schema.estimatedRows(), true)
-        : new Size(engine.count("SELECT count(*) FROM " + relation + " AS source"), false);
+        : new Size(
+            engine.count("SELECT " + engine.dialect().count("*") + " FROM " + source()), false);
+  }
+
+  private String source() {
+    return engine.dialect().named(relation, "source");
   }
 
   /** The primary key, or else a unique index, that identifies every row. */
@@ -119,8 +124,16 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
             .map(fault -> "it has " + Words.count(fault.rows(), "repeat"));
   }
 
-  /** A time that is named like one of change. One of creation alone would miss every edit. */
+  /**
+   * A row version, or else a time that is named like one of change. One of creation alone would
+   * miss every edit.
+   */
   Choice cursor() {
+    for (Column column : schema.columns()) {
+      if (engine.dialect().isRowVersion(column.type())) {
+        return cursor(List.of(column));
+      }
+    }
     List<Column> created = times(CREATED);
     Choice refused = Choice.none("No time column is named like one that moves when a row changes.");
     for (Column changed : times(CHANGED)) {
@@ -132,8 +145,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
       // A column that is NULL in every row is not kept up, and no fallback makes up for that.
       if (choice.isFound()
           && (alone.isFound()
-              || engine.exists(
-                  relation + " AS source", engine.dialect().quote(changed) + " IS NOT NULL"))) {
+              || engine.exists(source(), engine.dialect().quote(changed) + " IS NOT NULL"))) {
         return alone.isFound()
             ? alone
             : new Choice(choice.columns(), alone.evidence() + " " + choice.evidence());
@@ -169,6 +181,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
                 column.type().kind().isMoment()
                     || (column.type().kind() == Kind.TEXT
                         && !PERSON.matcher(words(column.name())).matches()))
+        .filter(column -> engine.dialect().canBeCursor(column.type()))
         .filter(column -> name.matcher(words(column.name())).matches())
         .sorted(
             Comparator.comparing((Column column) -> column.type().kind() == Kind.TEXT)

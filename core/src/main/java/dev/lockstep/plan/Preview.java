@@ -208,7 +208,8 @@ final class Preview {
       statements.add(
           "-- The rows are loaded in bulk into a hidden table, which then becomes "
               + job.engine().dialect().quote(job.spec().destinationTable()).replaceAll("\\R", " "));
-      return Counts.inserts(query.engine().count(query.select("count(*)")));
+      return Counts.inserts(
+          query.engine().count(query.select(query.engine().dialect().count("*"))));
     }
     Stage stage = Stage.of(job, plan, window);
 

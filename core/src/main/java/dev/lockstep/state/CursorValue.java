@@ -5,6 +5,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.Kind;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -16,6 +17,13 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
 
   /** The value that far back; refuses a lookback of the wrong sort. */
   CursorValue minus(Lookback lookback);
+
+  /** The value without any digits below a microsecond. */
+  default CursorValue inMicroseconds() {
+    return this instanceof Moment moment
+        ? new Moment(moment.kind(), moment.time().truncatedTo(ChronoUnit.MICROS))
+        : this;
+  }
 
   /** A numeric cursor's value. */
   record Numeric(BigDecimal value) implements CursorValue {
@@ -79,6 +87,10 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
 
   /** Reads text as a value of a kind; empty if it is not one. */
   static Optional<CursorValue> parse(String text, Kind kind) {
+    if (kind == Kind.DECIMAL && text.matches("0[xX]\\p{XDigit}{1,16}")) {
+      // As SQL Server shows a rowversion.
+      return Optional.of(new Numeric(new BigDecimal(new BigInteger(text.substring(2), 16))));
+    }
     if (kind == Kind.DECIMAL) {
       return text.matches("-?\\d+(\\.\\d+)?([eE][+-]?\\d{1,3})?")
           ? Optional.of(new Numeric(new BigDecimal(text)))

@@ -129,11 +129,8 @@ final class Chunks {
     Row ends =
         query
             .engine()
-            .query(
-                "SELECT (%s), (%s)"
-                    .formatted(
-                        query.select("min(" + axis() + ")"), query.select("max(" + axis() + ")")))
-            .get(0);
+            .scalars(
+                List.of(query.select("min(" + axis() + ")"), query.select("max(" + axis() + ")")));
     double span = (double) ends.number(1) - ends.number(0);
     if (span < expected / 2.0 || span > expected * 2.0) {
       return count(start, rows);
@@ -144,25 +141,21 @@ final class Chunks {
 
   private @Nullable String count(@Nullable String start, long rows) {
     String from = start == null ? axis() + " IS NOT NULL" : axis() + " > " + literal(start);
-    return boundary(
-        window.query().select(axis() + " AS boundary", from)
-            + " ORDER BY 1 LIMIT 1 OFFSET "
-            + (start == null ? rows : rows - 1));
+    SourceQuery query = window.query();
+    return query
+        .engine()
+        .boundary(query.select(axis() + " AS boundary", from), start == null ? rows : rows - 1);
   }
 
   private @Nullable String first(@Nullable String start) {
     String from = start == null ? IsoTime.format(CursorValue.Moment.EARLIEST) : start;
-    return boundary(
-        window.query().select("min(" + axis() + ") AS boundary", axis() + " >= " + literal(from)));
-  }
-
-  private @Nullable String boundary(String query) {
-    List<Row> rows =
-        window
-            .query()
-            .engine()
-            .query("SELECT " + dialect.asText("boundary") + " FROM (" + query + ") AS found");
-    return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
+    SourceQuery query = window.query();
+    String least = dialect.asText("min(" + axis() + ")");
+    return query
+        .engine()
+        .query(query.select(least, axis() + " >= " + literal(from)))
+        .get(0)
+        .textOrNull(0);
   }
 
   /** True for the rows of one chunk. The last has no end, and takes the NULLs. */
@@ -179,6 +172,6 @@ final class Chunks {
   private String literal(String position) {
     return cursor != null
         ? cursor.literal(requireNonNull(cursor.value(position)))
-        : requireNonNull(column).type().cast(dialect.literal(position));
+        : dialect.keyLiteral(position, requireNonNull(column).type());
   }
 }

@@ -11,6 +11,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
@@ -27,10 +28,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     Set<Kind> kinds = EnumSet.noneOf(Kind.class);
     for (Column column : columns) {
       Kind kind = column.type().kind();
-      if (!kind.isNumber() && !kind.isMoment() && kind != Kind.TEXT) {
+      if (!dialect.canBeCursor(column.type())) {
         throw Errors.refused(
-            "The cursor column \"%s\" is of type %s. Choose a number, a date or a timestamp.",
-            column.name(), column.type());
+            "The cursor column \"%s\" is of type %s. Choose %s number, a date or a timestamp.",
+            column.name(), column.type(), kind.isFloat() ? "an exact" : "a");
       }
       kinds.add(kind.isNumber() ? Kind.DECIMAL : kind == Kind.TEXT ? Kind.TIMESTAMP : kind);
     }
@@ -58,7 +59,12 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   public Population population(Engine engine, String relation) {
     Row row =
         engine
-            .query("SELECT count(*), count(%s) FROM %s AS source".formatted(expression(), relation))
+            .query(
+                "SELECT %s, %s FROM %s"
+                    .formatted(
+                        dialect.count("*"),
+                        dialect.count(expression()),
+                        dialect.named(relation, "source")))
             .get(0);
     return new Population(row.number(0), row.number(0) - row.number(1));
   }
@@ -85,16 +91,27 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   String literal(CursorValue value) {
-    return dialect.cursorOrder(value);
+    return dialect.cursorOrder(value, types());
+  }
+
+  /** A value for a user's query to compare with the columns as they are stored. */
+  String bound(CursorValue value) {
+    return dialect.cursorLiteral(value, types());
+  }
+
+  private List<ColumnType> types() {
+    return columns.stream().map(Column::type).toList();
   }
 
   /** True for rows at or after a value, and for rows with no cursor; each column's index serves. */
   public String fromOrNull(CursorValue lower) {
     String condition = "1 = 1";
     for (int i = columns.size() - 1; i >= 0; i--) {
+      Column column = columns.get(i);
       condition =
           "(%1$s >= %2$s OR (%1$s IS NULL AND %3$s))"
-              .formatted(order(columns.get(i)), literal(lower), condition);
+              .formatted(
+                  order(column), dialect.cursorOrder(lower, List.of(column.type())), condition);
     }
     return condition;
   }

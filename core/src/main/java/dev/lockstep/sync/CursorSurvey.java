@@ -1,6 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Source;
 import dev.lockstep.state.CursorValue;
@@ -10,6 +11,8 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +34,17 @@ record CursorSurvey(@Nullable CursorValue newest, long nulls, long future, long 
     String value = cursor.expression();
     String present;
     String future;
-    if (cursor.kind() == Kind.DECIMAL) {
+    Dialect dialect = cursor.dialect();
+    Engine engine = source.engine();
+    Optional<CursorValue> uncommitted = engine.firstUncommitted(cursor.columns());
+    if (uncommitted.isPresent()) {
+      // Rows past an open transaction load, but the cursor waits for it.
+      present = value + " < " + cursor.literal(uncommitted.get());
+      future = "1 = 0";
+    } else if (cursor.kind() == Kind.DECIMAL) {
       // NaN and infinity sort above every number, and would stop the cursor for good.
       boolean finite = cursor.columns().stream().allMatch(c -> c.type().kind().isInteger());
-      present = finite ? "1 = 1" : value + " < 1e300";
+      present = finite ? "1 = 1" : dialect.isFinite(value);
       future = "NOT (" + present + ")";
     } else {
       OffsetDateTime now = source.now();
@@ -44,23 +54,34 @@ record CursorSurvey(@Nullable CursorValue newest, long nulls, long future, long 
       future = value + " > " + literal(cursor, utc.plus(zoned ? CLOCK_SKEW : ZONE_SPREAD));
     }
     String isNull = value + " IS NULL";
-    Dialect dialect = cursor.dialect();
-    String sql =
-        query.isUnbounded() && cursor.isIndexed(query.plan().source().schema())
-            ? "SELECT (%s), (%s), (%s), 0"
-                .formatted(
+    boolean seeks = query.isUnbounded() && cursor.isIndexed(query.plan().source().schema());
+    String rows = dialect.count("*");
+    Row row =
+        seeks
+            ? engine.scalars(
+                List.of(
                     query.select(dialect.asText("max(" + value + ")"), present),
-                    query.select("count(*)", isNull),
-                    query.select("count(*)", future))
-            : query.select(
-                "%s, count(CASE WHEN %s THEN 1 END), count(CASE WHEN %s THEN 1 END), count(*)"
-                    .formatted(
-                        dialect.asText("max(CASE WHEN " + present + " THEN " + value + " END)"),
-                        isNull,
-                        future));
-    Row row = source.engine().query(sql).get(0);
-    return new CursorSurvey(
-        cursor.value(row.textOrNull(0)), row.number(1), row.number(2), row.number(3));
+                    query.select(rows, isNull),
+                    query.select(rows, future)))
+            : engine
+                .query(
+                    query.select(
+                        String.join(
+                            ", ",
+                            dialect.asText("max(CASE WHEN " + present + " THEN " + value + " END)"),
+                            dialect.count("CASE WHEN " + isNull + " THEN 1 END"),
+                            dialect.count("CASE WHEN " + future + " THEN 1 END"),
+                            rows)))
+                .get(0);
+    CursorValue newest = cursor.value(row.textOrNull(0));
+    CursorValue lower = query.lower();
+    if (newest == null
+        && lower != null
+        && uncommitted.filter(first -> first.compareTo(lower) > 0).isPresent()) {
+      // The newest row was deleted or is being changed; the source's counter has not gone back.
+      newest = lower;
+    }
+    return new CursorSurvey(newest, row.number(1), row.number(2), seeks ? 0 : row.number(3));
   }
 
   private static String literal(Cursor cursor, LocalDateTime time) {

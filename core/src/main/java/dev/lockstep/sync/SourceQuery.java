@@ -47,7 +47,7 @@ public record SourceQuery(
     String whole = plan.source().relation();
     String narrowed = whole;
     if (lower != null && boundsItself(options)) {
-      narrowed = bind(options, engine.dialect().cursorLiteral(lower));
+      narrowed = bind(options, requireNonNull(plan.cursor()).bound(lower));
     } else if (lower != null) {
       narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
     }
@@ -93,8 +93,10 @@ public record SourceQuery(
     List<String> key = Sql.each(plan.key(), engine.dialect()::quote);
     String list = String.join(", ", key);
     String condition =
-        "((%s) IN (%s) OR %s)"
-            .formatted(list, select(list), Sql.any(Sql.each(key, part -> part + " IS NULL")));
+        "(%s OR %s)"
+            .formatted(
+                engine.dialect().isRowOf(key, select(list)),
+                Sql.any(Sql.each(key, part -> part + " IS NULL")));
     return new SourceQuery(engine, plan, plan.source().relation(), lower, List.of(condition), note);
   }
 
@@ -116,7 +118,13 @@ public record SourceQuery(
         && !rules.changesOnly()
         && !boundsItself(rules.options())) {
       String list = Sql.list(key, engine.dialect()::quote);
-      String rows = whole().select(list, "(%s) IN (%s)".formatted(list, select(list)));
+      String rows =
+          whole()
+              .select(
+                  list,
+                  engine
+                      .dialect()
+                      .isRowOf(Sql.each(plan.key(), engine.dialect()::quote), select(list)));
       new KeyCheck(engine, plan.key()).refuseRepeats("(" + rows + ")");
     }
   }
@@ -136,7 +144,12 @@ public record SourceQuery(
     List<String> all = new ArrayList<>(plan.rules().options().sql(Option.WHERE).stream().toList());
     all.addAll(narrowing);
     all.addAll(List.of(conditions));
-    return "SELECT " + list + " FROM " + relation + " AS source WHERE " + Sql.all(all);
+    return "SELECT "
+        + list
+        + " FROM "
+        + engine.dialect().named(relation, "source")
+        + " WHERE "
+        + Sql.all(all);
   }
 
   /** The rows as the stage takes them. */
@@ -153,12 +166,12 @@ public record SourceQuery(
     }
     if (note != null) {
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
-      list.add("((" + note + ") IS TRUE)");
+      list.add(dialect.truth("(" + note + ")"));
     }
     Optional<String> marks = plan.rules().options().sql(Option.DELETE_WHEN);
     if (marks.isPresent()) {
       columns.add(new Column(MergeRules.MARKER, dialect.type(Kind.BOOLEAN)));
-      list.add("(" + marks.get() + " IS TRUE)");
+      list.add(dialect.truth(marks.get()));
     }
     if (plan.rules().screens()) {
       columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));

@@ -2,12 +2,8 @@ package dev.lockstep.sync;
 
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Reading;
-import dev.lockstep.merge.Fitting;
-import dev.lockstep.merge.KeySet;
-import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
-import dev.lockstep.text.Sql;
-import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The rows that a run has read, where the destination's engine can compare them. */
@@ -17,16 +13,11 @@ public record Stage(String relation, long rows) {
 
   /** Reads what a sync is to merge. */
   public static Stage of(Job job, Plan plan, Window window) {
-    Stage stage = of(job, plan, "_lockstep_stage", window.query(), window.expectedRows());
+    Supplier<Stage> read =
+        () -> of(job, plan, "_lockstep_stage", window.query(), window.expectedRows());
+    Stage stage = read.get();
     window.warnIfNothingRead(stage.rows);
-    MergeRules rules = plan.rules();
-    boolean deletesInScope =
-        rules.options().has(Option.SCOPE)
-            && rules.strategy().deletesAbsentRows()
-            && !rules.changesOnly();
-    return deletesInScope && rules.hasUniqueKey() && plan.stored() != null
-        ? stage.withRowsThatLeftTheScope(job, window.query())
-        : stage;
+    return new SecondRead(job, window).complete(stage, read);
   }
 
   /** Reads the rows of a query that meet the conditions; {@code expected} is 0 if unknown. */
@@ -55,25 +46,5 @@ public record Stage(String relation, long rows) {
         && job.source().engine().equals(job.engine())
         && Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
             .noneMatch(plan.rules().options()::has);
-  }
-
-  /** A stored row that the scope's read lacks may only have moved, and is then updated. */
-  private Stage withRowsThatLeftTheScope(Job job, SourceQuery query) {
-    Engine engine = job.engine();
-    Plan plan = query.plan();
-    Fitting fitting = plan.fit(engine, relation);
-    MergeRules rules = fitting.rules();
-    String read = new KeySet(engine, fitting.everyRow(), rules.key()).holds("target");
-    String absent =
-        job.foreseenTarget(plan, rules, fitting.widened())
-            .rows(
-                engine.dialect(),
-                rules,
-                List.of(Sql.all(plan.scope(engine.dialect()).stored()), "NOT " + read));
-    Stage found =
-        new KeyLookup(job, query)
-            .rowsOf(KeySet.of(engine, "_lockstep_sought", rules.key(), absent));
-    engine.execute("INSERT INTO " + relation + " SELECT * FROM " + found.relation);
-    return new Stage(relation, rows + found.rows);
   }
 }

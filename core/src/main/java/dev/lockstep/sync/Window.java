@@ -51,6 +51,9 @@ public final class Window {
     if (reach == Reach.SCOPE) {
       SourceQuery.of(engine, plan, null).refuseKeysRepeatedBeyond();
     }
+    if (cursor == null || reach == Reach.SCOPE) {
+      FineKeys.refuseLookalikes(SourceQuery.of(engine, plan, null));
+    }
     if (cursor == null) {
       return new Window(
           job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
@@ -67,6 +70,7 @@ public final class Window {
     if (saved != null && reach == Reach.SINCE_CURSOR) {
       query.refuseKeysRepeatedBeyond();
     }
+    FineKeys.refuseLookalikes(query);
     if (options.has(Option.QUERY) && engine.equals(job.engine())) {
       query = query.materialized();
     }
@@ -98,7 +102,10 @@ public final class Window {
             .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
             .orElse(null);
     CursorValue saved = saved(cursor, savedText);
-    return saved == null ? initial : later(initial, saved.minus(cursor.lookback(options)));
+    // Rows of one microsecond look alike in the destination, so all of them are read or none.
+    return saved == null
+        ? initial
+        : later(initial, saved.minus(cursor.lookback(options)).inMicroseconds());
   }
 
   private static @Nullable CursorValue saved(Cursor cursor, @Nullable String text) {

@@ -1,22 +1,60 @@
 package dev.lockstep.text;
 
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Hides passwords in text that is about to be shown or stored. */
+/**
+ * Hides passwords in text that is about to be shown or stored. In each pattern, the first group
+ * leads to a secret and the second is the secret.
+ */
 public final class Secrets {
+  private static final String NAME =
+      "(?:pass|[\\w.-]{0,60}(?:password|passwd|passphrase|pwd|secret|token|credentials?|(?:api|access|account|private|secret)_?key)\\d?)";
+
+  private static final String ENCLOSED = "(?:\\{(?:[^}]++|}})*+}|'(?:[^']++|'')*+'|\"[^\"]*+\")?+";
+
   /**
    * A password may hold anything, so it runs to the last at sign before another URL. A port, as in
-   * "host:5432/erp: no such address a@b", is not the start of one. A path keeps only one slash.
+   * "host:5432/erp: no such address a@b" or "host:1433;user=a@b", is not the start of one. A path
+   * keeps only one slash.
    */
   private static final Pattern USER_INFO =
       Pattern.compile(
-          "(://?[^:/\\[\\s]*:)(?!\\d{1,5}(?:/[^@\\s]*)?:?(?:\\s|$)|password@host)(?:(?!\\s\\S*://).){1,2000}@");
+          "(://?[^:/\\[\\s]*:)(?!\\d{1,5}(?:/[^@\\s]*)?:?(?:\\s|$)|\\d{1,5}(?:;|/[^@\\s;?:]*[;?:])\\w+=|password@host)((?:(?!\\s\\S*://).){1,2000})(?=@)");
 
-  private static final Pattern PARAMETER =
-      Pattern.compile("(?i)([?&;][\\w.-]*(?:password|pwd|secret|token)=)[^&;\\s]*");
+  private static final Pattern ORACLE =
+      Pattern.compile("(?i)(jdbc:oracle:\\w+:[^/@\\s]+/)(\"[^\"]*+\"|\\S{1,2000})(?=@)");
+
+  private static final Pattern PARAMETER = parameter("[?&;]" + NAME + "=", "[^;\\s]");
+
+  /** Db2, Teradata and MySQL lead and part their lists with other marks. */
+  private static final Pattern JDBC_PARAMETER = parameter("[;:,(/] ?" + NAME + " ?= ?", "[^;\\s]");
+
+  /** Where the text is a URL and no more, a space ends nothing. */
+  private static final Pattern URL =
+      Pattern.compile("(?is)(jdbc:[\\w.-]+:\\S|(sqlserver|mssql)://[^/\\s]*;).*");
+
+  private static final Pattern URL_PARAMETER =
+      parameter("[?&;:,(/] ?" + NAME + " ?= ?", "(?!;\\s*(?:$|[\\w. -]+=))(?s:.)");
 
   private Secrets() {}
+
+  private static Pattern parameter(String name, String character) {
+    return Pattern.compile(
+        "(?i)(" + name + ")(" + ENCLOSED + "(?:(?!&[\\w.-]+=)" + character + ")*+)");
+  }
+
+  private static List<Pattern> spellings(String text) {
+    if (URL.matcher(text).matches()) {
+      return List.of(URL_PARAMETER, ORACLE, USER_INFO);
+    }
+    return text.contains("jdbc:")
+        ? List.of(USER_INFO, ORACLE, PARAMETER, JDBC_PARAMETER)
+        : List.of(USER_INFO, PARAMETER);
+  }
 
   public static String mask(String text) {
     return replace(text, "***");
@@ -24,7 +62,24 @@ public final class Secrets {
 
   /** Puts another text in place of each password. */
   public static String replace(String text, String other) {
-    String kept = "$1" + Matcher.quoteReplacement(other);
-    return PARAMETER.matcher(USER_INFO.matcher(text).replaceAll(kept + "@")).replaceAll(kept);
+    String hidden = text;
+    for (Pattern spelling : spellings(text)) {
+      hidden = spelling.matcher(hidden).replaceAll("$1" + Matcher.quoteReplacement(other));
+    }
+    return hidden;
+  }
+
+  /** The passwords in a text, without any quotes or braces around them. */
+  public static List<String> find(String text) {
+    List<String> secrets = new ArrayList<>();
+    for (Pattern spelling : spellings(text)) {
+      spelling
+          .matcher(text)
+          .results()
+          .map(found -> found.group(2).replaceFirst("(?s)^[{'\"](.*)[}'\"]$", "$1"))
+          .filter(secret -> !secret.isEmpty())
+          .forEach(secrets::add);
+    }
+    return secrets;
   }
 }

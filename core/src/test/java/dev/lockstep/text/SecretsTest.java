@@ -2,6 +2,7 @@ package dev.lockstep.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,5 +39,37 @@ final class SecretsTest {
       })
   void textWithoutASecretIsKept(String text) {
     assertThat(Secrets.mask(text)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jdbc:h2:tcp://host:9092/erp;USER=a@b;PASSWORD=%s;MODE=x",
+        "jdbc:db2://host:50000/erp:password=%s;user=a;",
+        "jdbc:teradata://host/USER=a,PASSWORD=%s",
+        "jdbc:teradata://host/PASSWORD=%s",
+        "jdbc:oracle:thin:scott/%s@//host:1521/erp",
+        "jdbc:trino://host:8080/erp?user=a@b&accessToken=%s&SSL=true",
+        "jdbc:snowflake://host/?private_key_pwd=%s&db=erp",
+        "jdbc:clickhouse://a:%s@host/erp",
+        "jdbc:databricks://host:443;UID=token;PWD=%s",
+        "sqlserver://host:1433;user=a@b;password=%s;databaseName=erp"
+      })
+  void passwordInAJdbcUrlIsHidden(String url) {
+    for (String password : List.of("hush", "h@s:h/&$1")) {
+      String text = url.formatted(password);
+      assertThat(Secrets.mask(text)).isEqualTo(url.formatted("***"));
+      assertThat(Secrets.mask("At " + text + " it failed"))
+          .isEqualTo("At " + url.formatted("***") + " it failed");
+      assertThat(Secrets.find(text)).contains(password);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"two words", "{a;b}}c}", "'a;b'", "\"a; b\"", "{a}b", "a;b"})
+  void passwordWithSpacesOrQuotesIsHiddenWhole(String password) {
+    assertThat(Secrets.mask("jdbc:x://host; Password = " + password + ";a=b"))
+        .isEqualTo("jdbc:x://host; Password = ***;a=b");
+    assertThat(Secrets.mask("jdbc:x://host;pwd=" + password)).isEqualTo("jdbc:x://host;pwd=***");
   }
 }

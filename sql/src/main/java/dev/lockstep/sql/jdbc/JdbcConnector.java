@@ -1,0 +1,35 @@
+package dev.lockstep.sql.jdbc;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.JdbcSource;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Any {@code jdbc:} URL, as a source. */
+public final class JdbcConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("jdbc");
+  }
+
+  @Override
+  public String place(Endpoint endpoint) {
+    return JdbcUrl.of(endpoint).digest();
+  }
+
+  @Override
+  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    StandardEngine engine = StandardEngine.open(JdbcUrl.of(endpoint), run);
+    try {
+      return new JdbcSource(StandardCatalog.of(engine), engine::close);
+    } catch (LockstepException e) {
+      engine.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.lockstep.sql.jdbc;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientException;
+import java.util.regex.Pattern;
+
+/** A {@code jdbc:} URL. Only {@link #text} has its secrets. */
+record JdbcUrl(String text) {
+  private static final Pattern FORM = Pattern.compile("(?s)jdbc:([\\w.-]+):.*");
+
+  static JdbcUrl of(Endpoint endpoint) {
+    String text = "jdbc:" + endpoint.location();
+    if (!FORM.matcher(text).matches()) {
+      throw Errors.usage("A JDBC URL is not understood. Write it as its driver does: jdbc:NAME:…");
+    }
+    return new JdbcUrl(text);
+  }
+
+  /** Stays as it is when a password changes. */
+  String digest() {
+    return Digest.of(Secrets.mask(text));
+  }
+
+  /** A driver may repeat the URL or a password, so its failure is passed on only in its words. */
+  LockstepException translate(SQLException failure) {
+    String said = String.valueOf(failure.getMessage()).replace(text, toString());
+    for (String secret : Secrets.find(text)) {
+      said = said.replace(secret, "***");
+    }
+    String state = String.valueOf(failure.getSQLState());
+    SQLException cause = new SQLException(said, state, failure.getErrorCode());
+    cause.setStackTrace(failure.getStackTrace());
+    boolean rejected = state.startsWith("28") || state.equals("08004");
+    boolean lost = state.startsWith("08") || failure instanceof SQLRecoverableException;
+    if (!rejected && (lost || state.startsWith("40") || failure instanceof SQLTransientException)) {
+      String nextStep = lost ? "Check the connection: that the server is up and reachable." : "";
+      return Failures.of(LockstepException.Kind.TRANSIENT, this, said, nextStep, cause);
+    }
+    String nextStep =
+        rejected
+            ? "Check the user and the password."
+            : state.startsWith("42") ? Failures.CHECK_SQL : "";
+    return Failures.of(LockstepException.Kind.FAILED, this, said, nextStep, cause);
+  }
+
+  /** Only the driver's name, since no rule finds a secret in every driver's URL. */
+  @Override
+  public String toString() {
+    return FORM.matcher(text).replaceFirst("jdbc:$1");
+  }
+}

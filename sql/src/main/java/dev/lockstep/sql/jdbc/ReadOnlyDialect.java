@@ -1,0 +1,93 @@
+package dev.lockstep.sql.jdbc;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigInteger;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The spellings that nearly every database takes. Values never become text in such a database,
+ * which might round or localise them: {@link ReadOnlyEngine#query} spells them.
+ */
+public abstract class ReadOnlyDialect implements Dialect {
+  private final int longestList;
+
+  /** A dialect whose IN takes so many values. */
+  protected ReadOnlyDialect(int longestList) {
+    this.longestList = longestList;
+  }
+
+  /** One of {@link #among}'s literals in a form that is sure to find its rows, if there is one. */
+  protected abstract Optional<String> sought(String literal, ColumnType type);
+
+  @Override
+  public ColumnType type(Kind kind, int precision, int scale) {
+    return new ColumnType(kind, precision, scale, name(), kind.name().toLowerCase(Locale.ROOT));
+  }
+
+  @Override
+  public String asText(String expression) {
+    // Not every database takes a NULL without a type.
+    return expression.equals("NULL") ? "CAST(NULL AS CHAR(1))" : expression;
+  }
+
+  @Override
+  public String truth(String condition) {
+    return "CASE WHEN " + condition + " THEN 1 ELSE 0 END";
+  }
+
+  @Override
+  public String isFinite(String number) {
+    return "1 = 1";
+  }
+
+  @Override
+  public String isRowOf(List<String> columns, String query) {
+    if (columns.size() == 1) {
+      return Dialect.super.isRowOf(columns, query);
+    }
+    return "EXISTS (SELECT 1 FROM %s WHERE %s)"
+        .formatted(
+            named("(" + query + ")", "chosen"),
+            Sql.all(Sql.each(columns, column -> "chosen." + column + " = source." + column)));
+  }
+
+  @Override
+  public String among(Column column, List<String> literals) {
+    if (column.type().kind().isExactNumber()) {
+      List<BigInteger> numbers = literals.stream().map(BigInteger::new).toList();
+      return literals.size() <= longestList
+          ? Dialect.super.among(column, literals)
+          : "%s BETWEEN %s AND %s"
+              .formatted(quote(column), Collections.min(numbers), Collections.max(numbers));
+    }
+    List<String> sought =
+        literals.stream().flatMap(literal -> sought(literal, column.type()).stream()).toList();
+    return sought.size() < literals.size() || sought.size() > longestList
+        ? "1 = 1"
+        : Dialect.super.among(column, sought);
+  }
+
+  @Override
+  public String keyLiteral(String text, ColumnType type) {
+    return type.kind().isInteger()
+        ? "(" + Long.parseLong(text) + ")"
+        : Dialect.super.keyLiteral(text, type);
+  }
+
+  @Override
+  public String bytewise(String text) {
+    throw new UnsupportedOperationException("Only a copy is compared exactly");
+  }
+
+  @Override
+  public String matches(String text, String pattern) {
+    throw new UnsupportedOperationException("Standard SQL has no regular expressions");
+  }
+}

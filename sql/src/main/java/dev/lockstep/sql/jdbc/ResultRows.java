@@ -1,0 +1,94 @@
+package dev.lockstep.sql.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.types.ColumnType;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows out of a JDBC result, one in memory at a time. Not thread-safe. */
+final class ResultRows implements Rows {
+  private final ReadOnlyEngine engine;
+  private final Statement statement;
+  private final ResultSet result;
+  private final Reading reading;
+  private final ColumnType[] declared;
+  private final ColumnType[] landing;
+  private final @Nullable Object[] values;
+  private long rows;
+  private boolean ended;
+
+  ResultRows(
+      ReadOnlyEngine engine,
+      Statement statement,
+      ResultSet result,
+      Reading reading,
+      List<ColumnType> as) {
+    this.engine = engine;
+    this.statement = statement;
+    this.result = result;
+    this.reading = reading;
+    this.declared = JdbcEngine.types(reading.columns()).toArray(new ColumnType[0]);
+    this.landing = as.toArray(new ColumnType[0]);
+    this.values = new Object[declared.length];
+  }
+
+  @Override
+  public boolean next() {
+    if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
+      reading.progress().accept(rows);
+    }
+    return engine.call(
+        () -> {
+          ended = ended || !result.next();
+          for (int column = 0; !ended && column < values.length; column++) {
+            values[column] = engine.fetchRead(result, column + 1, declared[column]);
+          }
+          return !ended;
+        });
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return values[column] == null;
+  }
+
+  private Object value(int column) {
+    Object value = requireNonNull(values[column]);
+    if (value instanceof BadValue bad) {
+      throw bad;
+    }
+    return value;
+  }
+
+  @Override
+  public long asLong(int column) {
+    return Values.asLong(value(column), declared[column], landing[column]);
+  }
+
+  @Override
+  public double asDouble(int column) {
+    return Values.asDouble(value(column), landing[column]);
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    return Values.asBytes(value(column), declared[column], landing[column]);
+  }
+
+  @Override
+  public void close() {
+    engine.call(
+        () -> {
+          engine.end(
+              statement, ended ? ReadOnlyEngine.Ending.COMPLETE : ReadOnlyEngine.Ending.EARLY);
+          return this;
+        });
+  }
+}

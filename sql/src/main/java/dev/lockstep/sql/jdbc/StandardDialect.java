@@ -1,0 +1,90 @@
+package dev.lockstep.sql.jdbc;
+
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.ColumnType;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** An unknown database's spellings: SQL-92, with JDBC's escapes for dates and times. */
+final class StandardDialect extends ReadOnlyDialect {
+  static final String NAME = "jdbc";
+
+  /** The spelling of every text that {@code =} can compare. */
+  static final String SHORT_TEXT = "VARCHAR";
+
+  /** Oracle's limit, the lowest known. */
+  private static final int LONGEST_LIST = 1000;
+
+  /** What no character set, and no rule on backslashes or on empty text, can change. */
+  private static final Pattern PLAIN = Pattern.compile("'[\\w .,:/@#+-]{1,255}'");
+
+  private static final DateTimeFormatter SPACED =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.MICRO_OF_SECOND, 0, ColumnType.MICROSECONDS, true)
+          .toFormatter(Locale.ROOT);
+
+  private final String mark;
+
+  /** A dialect that puts names between two of this mark; blank if the database quotes none. */
+  StandardDialect(String mark) {
+    super(LONGEST_LIST);
+    this.mark = mark.strip();
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public String quote(String name) {
+    if (!mark.isEmpty()) {
+      return mark + name.replace(mark, mark + mark) + mark;
+    } else if (!name.matches("\\p{L}[\\p{L}\\w]*")) {
+      throw Errors.refused(
+          "The driver cannot quote names, and \"%s\" needs it. Rename it in a view.", name);
+    }
+    return name;
+  }
+
+  /** Oracle takes no AS here. */
+  @Override
+  public String named(String relation, String alias) {
+    return relation + " " + alias;
+  }
+
+  @Override
+  protected Optional<String> sought(String literal, ColumnType type) {
+    return Optional.of(literal)
+        .filter(text -> type.spelling().equals(SHORT_TEXT) && PLAIN.matcher(text).matches());
+  }
+
+  /** No standard function reads text as a time, or tells NaN from a number. */
+  @Override
+  public boolean canBeCursor(ColumnType type) {
+    return type.kind().isExactNumber() || type.kind().isMoment();
+  }
+
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    return column;
+  }
+
+  @Override
+  public String cursorLiteral(CursorValue value) {
+    if (!(value instanceof CursorValue.Moment moment)) {
+      return "(" + value + ")";
+    }
+    return switch (moment.kind()) {
+      case DATE -> "{d '" + moment + "'}";
+      case TIMESTAMP -> "{ts '" + SPACED.format(moment.time()) + "'}";
+      default -> "TIMESTAMP '" + SPACED.format(moment.time()) + "+00:00'";
+    };
+  }
+}

@@ -1,0 +1,196 @@
+package dev.lockstep.sql.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Row;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.GregorianCalendar;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A session of a database of which only its JDBC driver is known. Not thread-safe. */
+final class StandardEngine extends ReadOnlyEngine {
+  private static final int FETCHED_ROWS = 1000;
+
+  private final JdbcUrl url;
+  private final StandardDialect dialect;
+  private boolean givesJavaTime = true;
+
+  private StandardEngine(Connection connection, JdbcUrl url, Connectors run) throws SQLException {
+    super(connection, run);
+    this.url = url;
+    this.dialect =
+        new StandardDialect(
+            requireNonNullElse(connection.getMetaData().getIdentifierQuoteString(), ""));
+  }
+
+  static StandardEngine open(JdbcUrl url, Connectors run) {
+    try {
+      Connection connection = Drivers.connect(url);
+      try {
+        prepare(connection);
+        return new StandardEngine(connection, url, run);
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw url.translate(e);
+    }
+  }
+
+  /** Many drivers stream a result only inside a transaction. */
+  private static void prepare(Connection connection) throws SQLException {
+    try {
+      connection.setReadOnly(true);
+    } catch (SQLException ignored) {
+      // It is only a hint, which some drivers refuse; no statement writes.
+    }
+    DatabaseMetaData metadata = connection.getMetaData();
+    if (metadata.supportsTransactions()) {
+      if (connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED
+          && metadata.supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_COMMITTED)) {
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      }
+      connection.setAutoCommit(false);
+    }
+  }
+
+  Connection session() {
+    return connection;
+  }
+
+  JdbcUrl url() {
+    return url;
+  }
+
+  @Override
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  @Override
+  public LockstepException translate(SQLException failure) {
+    return url.translate(failure);
+  }
+
+  @Override
+  public boolean mayMissRows() {
+    return true;
+  }
+
+  @Override
+  protected Statement statement() throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setFetchSize(FETCHED_ROWS);
+    return statement;
+  }
+
+  /** Each statement has a transaction of its own, so that a second look sees the present. */
+  @Override
+  protected void end(Statement statement, Ending ending) throws SQLException {
+    statement.close();
+    endTransaction();
+  }
+
+  private void endTransaction() throws SQLException {
+    if (!connection.isClosed() && !connection.getAutoCommit()) {
+      connection.rollback();
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      endTransaction();
+    } catch (SQLException ignored) {
+      // Nothing was written. Derby and Db2 merely refuse to close inside a transaction.
+    }
+    super.close();
+  }
+
+  @Override
+  public List<Row> first(String sql, int rows) {
+    return using(sql, rows, this::rows);
+  }
+
+  @Override
+  public Row scalars(List<String> queries) {
+    List<@Nullable String> values = new ArrayList<>();
+    queries.forEach(sql -> values.add(query(sql).get(0).textOrNull(0)));
+    return new Row(values);
+  }
+
+  /** No spelling of OFFSET is known to all, so the rows before it pass by. */
+  @Override
+  public @Nullable String boundary(String sql, long skipped) {
+    List<Row> found =
+        using(
+            sql + " ORDER BY 1",
+            skipped < Integer.MAX_VALUE ? (int) skipped + 1 : 0,
+            result -> {
+              for (long passed = 0; result.next(); passed++) {
+                if (passed == skipped) {
+                  return List.of(row(result, columns(result.getMetaData())));
+                }
+              }
+              return List.of();
+            });
+    return found.isEmpty() ? null : found.get(0).textOrNull(0);
+  }
+
+  @Override
+  protected ColumnType type(ResultSetMetaData metadata, int column) throws SQLException {
+    return StandardTypes.of(metadata, column);
+  }
+
+  @Override
+  protected boolean canRead(ColumnType type) {
+    return type.kind() != Kind.OTHER;
+  }
+
+  @Override
+  protected @Nullable Object fetch(ResultSet result, int column, ColumnType type)
+      throws SQLException {
+    Kind kind = type.kind();
+    if (kind != Kind.DATE && kind != Kind.TIME && kind != Kind.TIMESTAMP) {
+      return super.fetch(result, column, type);
+    }
+    if (givesJavaTime) {
+      try {
+        return super.fetch(result, column, type);
+      } catch (SQLException | AbstractMethodError older) {
+        givesJavaTime = false;
+      }
+    }
+    return calendarTime(result, column, kind);
+  }
+
+  /** A driver older than JDBC 4.2 fills a calendar, here one without zone or Julian years. */
+  @SuppressWarnings("JavaUtilDate")
+  private static @Nullable Object calendarTime(ResultSet result, int column, Kind kind)
+      throws SQLException {
+    GregorianCalendar calendar = GregorianCalendar.from(Instant.EPOCH.atZone(ZoneOffset.UTC));
+    Timestamp stamp = result.getTimestamp(column, calendar);
+    if (stamp == null) {
+      return null;
+    }
+    LocalDateTime time = LocalDateTime.ofInstant(stamp.toInstant(), ZoneOffset.UTC);
+    return kind == Kind.DATE ? time.toLocalDate() : kind == Kind.TIME ? time.toLocalTime() : time;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.lockstep.sql.jdbc;
+
+import dev.lockstep.given.JdbcKinds;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+
+/** The types that a driver's metadata describes. */
+final class StandardTypes {
+  private static final int UNSIGNED_LONG_DIGITS = 20;
+
+  /** Past this, a precision stands for "no limit". */
+  private static final int MOST_DIGITS = 1000;
+
+  private StandardTypes() {}
+
+  /** {@link Kind#OTHER} where JDBC promises no exact Java value. */
+  static ColumnType of(ResultSetMetaData metadata, int column) throws SQLException {
+    String name = String.valueOf(metadata.getColumnTypeName(column));
+    int precision = metadata.getPrecision(column);
+    int scale = metadata.getScale(column);
+    int code = metadata.getColumnType(column);
+    Kind kind = JdbcKinds.of(metadata, column);
+    if (kind.isInteger() && code != Types.TINYINT && !metadata.isSigned(column)) {
+      return kind == Kind.BIGINT
+          ? decimal(name, UNSIGNED_LONG_DIGITS, 0)
+          : type(kind == Kind.SMALLINT ? Kind.INTEGER : Kind.BIGINT, 0, name);
+    }
+    return switch (kind) {
+      case DECIMAL ->
+          precision > 0
+                  && precision <= MOST_DIGITS
+                  && scale >= 0
+                  && scale <= precision
+                  && !name.equalsIgnoreCase("decfloat")
+              ? decimal(name, precision, scale)
+              : type(kind, 0, name);
+      case TIME, TIMESTAMP, TIMESTAMPTZ ->
+          type(kind, Math.max(scale, ColumnType.MICROSECONDS), name);
+      // An unknown order of texts is no ground to cut chunks on, and a large object has none.
+      case TEXT ->
+          new ColumnType(
+              kind,
+              0,
+              0,
+              "",
+              code == Types.VARCHAR
+                      || code == Types.NVARCHAR
+                      || code == Types.CHAR
+                      || code == Types.NCHAR
+                  ? StandardDialect.SHORT_TEXT
+                  : name);
+      default -> type(kind, 0, name);
+    };
+  }
+
+  private static ColumnType type(Kind kind, int precision, String name) {
+    return new ColumnType(kind, precision, 0, StandardDialect.NAME, name);
+  }
+
+  private static ColumnType decimal(String name, int precision, int scale) {
+    return new ColumnType(
+        Kind.DECIMAL,
+        precision,
+        scale,
+        StandardDialect.NAME,
+        name + "(" + precision + "," + scale + ")");
+  }
+}

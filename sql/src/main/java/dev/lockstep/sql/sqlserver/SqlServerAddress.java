@@ -1,0 +1,132 @@
+package dev.lockstep.sql.sqlserver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.text.Errors;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A parsed SQL Server URL. Its text form has no password.
+ *
+ * @param host may end in a backslash and an instance's name
+ * @param port empty for 1433, or for the port of the named instance
+ * @param parameters by name in any case, the user and the password among them
+ */
+record SqlServerAddress(String host, String port, String database, Map<String, String> parameters) {
+  static final String SCHEMA = "schema";
+  static final String SNAPSHOT = "snapshot";
+  static final String DATE_FORMAT = "dateFormat";
+
+  private static final String SERVER =
+      "(?<host>\\[[\\w:.%]+]|[\\w.-]*(?:(?:\\\\|%5[cC])[\\w$#]+)?)(?:[:,](?<port>\\d{1,5}))?";
+
+  /** A password from a variable is seldom percent-encoded, so it may hold anything. */
+  private static final Pattern URL =
+      Pattern.compile(
+          "//(?:(?<user>[^:/?;]*?)(?::(?<password>(?:(?!/[^/@]*\\?\\w+=).)*))?@)?"
+              + SERVER
+              + "(?:/(?<database>[^?@;]*))?(?:\\?(?<parameters>.*))?",
+          Pattern.DOTALL);
+
+  /** The driver's own form, in which braces keep a value whole. */
+  private static final Pattern DRIVER_URL =
+      Pattern.compile("//" + SERVER + ";(?<parameters>\\s*[\\w ]+=.*)", Pattern.DOTALL);
+
+  private static final Pattern DRIVER_PARAMETER =
+      Pattern.compile(
+          "\\G[\\s;]*([\\w ]+?)\\s*=\\s*(?:\\{((?:[^}]|}})*+)}\\s*|([^;]*))(?:;[\\s;]*|$)");
+
+  static SqlServerAddress parse(Endpoint endpoint) {
+    Map<String, String> parameters = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Matcher url = DRIVER_URL.matcher(endpoint.location());
+    if (url.matches()) {
+      readDriverParameters(url.group("parameters"), parameters);
+    } else if (url.usePattern(URL).matches()) {
+      for (String part : List.of("user", "password", "database")) {
+        Optional.ofNullable(url.group(part))
+            .ifPresent(value -> parameters.put(part, decode(value)));
+      }
+      for (String parameter : requireNonNullElse(url.group("parameters"), "").split("&")) {
+        String[] pair = parameter.split("=", 2);
+        parameters.put(pair[0], pair.length > 1 ? decode(pair[1]) : "");
+      }
+    } else {
+      throw malformed("is not understood");
+    }
+    String database = requireNonNullElse(parameters.remove("database"), "");
+    database = requireNonNullElse(parameters.remove("databaseName"), database);
+    if (database.isEmpty()) {
+      throw malformed("names no database");
+    }
+    // SQLAlchemy's URLs name an ODBC driver.
+    List.of("", "driver").forEach(parameters::remove);
+    requireOneOf(parameters, SNAPSHOT, "true", "false");
+    requireOneOf(parameters, DATE_FORMAT, "ymd", "dmy", "mdy");
+    String host = url.group("host").replaceFirst("%5[cC]", "\\\\");
+    return new SqlServerAddress(
+        host.isEmpty() ? "localhost" : host,
+        requireNonNullElse(url.group("port"), ""),
+        database,
+        parameters);
+  }
+
+  private static void readDriverParameters(String text, Map<String, String> parameters) {
+    int end = 0;
+    for (Matcher pair = DRIVER_PARAMETER.matcher(text); pair.find(); end = pair.end()) {
+      String name = pair.group(1).equalsIgnoreCase("userName") ? "user" : pair.group(1);
+      parameters.put(
+          name, pair.group(2) != null ? pair.group(2).replace("}}", "}") : pair.group(3).strip());
+    }
+    if (end < text.length()) {
+      throw malformed("is not understood");
+    }
+  }
+
+  private static LockstepException malformed(String how) {
+    return Errors.usage(
+        "A SQL Server URL %s. Write it as sqlserver://user:password@host:port/database?schema=name.",
+        how);
+  }
+
+  private static void requireOneOf(Map<String, String> parameters, String name, String... values) {
+    if (parameters.containsKey(name) && !List.of(values).contains(parameters.get(name))) {
+      throw Errors.usage(
+          "The parameter %s of a SQL Server URL is %s.", name, String.join(" or ", values));
+    }
+  }
+
+  /** A plus is a plus, and so is a percent sign that encodes nothing. */
+  private static String decode(String text) {
+    return text.matches("(?s).*%(?!\\p{XDigit}{2}).*")
+        ? text
+        : URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+  }
+
+  /** Empty for the user's default schema. */
+  String schema() {
+    return parameters.getOrDefault(SCHEMA, "");
+  }
+
+  boolean wantsSnapshots() {
+    return !"false".equals(parameters.get(SNAPSHOT));
+  }
+
+  String dateFormat() {
+    return parameters.getOrDefault(DATE_FORMAT, "ymd");
+  }
+
+  @Override
+  public String toString() {
+    return "sqlserver://" + host + (port.isEmpty() ? "" : ":" + port) + "/" + database;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.lockstep.sql.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.net.URL;
+import java.sql.Connection;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Opens connections with Microsoft's driver. */
+final class SqlServerConnections {
+  private static final String URL = "jdbc:sqlserver://";
+  private static final int LAST_PORT = 65_535;
+
+  private static final List<String> OWN =
+      List.of(SqlServerAddress.SCHEMA, SqlServerAddress.SNAPSHOT, SqlServerAddress.DATE_FORMAT);
+
+  /**
+   * What the URL may change. A run that failed is tried again as a whole, so the driver does not.
+   */
+  private static final Map<String, String> USUAL =
+      Map.of(
+          "applicationName",
+          "lockstep",
+          "loginTimeout",
+          "15",
+          "lockTimeout",
+          "300000",
+          "connectRetryCount",
+          "0");
+
+  /** What exact and streamed reads depend on. */
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "sendTimeAsDatetime", "false", "responseBuffering", "adaptive", "selectMethod", "direct");
+
+  private SqlServerConnections() {}
+
+  static Connection open(SqlServerAddress address) throws SQLException {
+    return requireNonNull(new SQLServerDriver().connect(URL, properties(address)));
+  }
+
+  /** Refuses a parameter that the driver would ignore: "shema" would mean the wrong tables. */
+  static Properties properties(SqlServerAddress address) {
+    Map<String, DriverPropertyInfo> known = known(address);
+    Properties properties = new Properties();
+    properties.putAll(USUAL);
+    String[] server = address.host().split("\\\\", 2);
+    properties.put("serverName", server[0].replaceAll("[\\[\\]]", ""));
+    if (server.length > 1) {
+      properties.put("instanceName", server[1]);
+    }
+    if (!address.port().isEmpty()) {
+      if (Integer.parseInt(address.port()) > LAST_PORT) {
+        throw Errors.usage("%s is not a valid address. Check its port.", address);
+      }
+      properties.put("portNumber", address.port());
+    }
+    properties.put("databaseName", address.database());
+    address
+        .parameters()
+        .forEach(
+            (name, value) -> {
+              DriverPropertyInfo property = known.get(name);
+              if (property != null) {
+                properties.put(property.name, isFlag(property) ? flag(value) : value);
+              } else if (OWN.stream().noneMatch(name::equalsIgnoreCase)) {
+                List<String> names = Stream.concat(OWN.stream(), known.keySet().stream()).toList();
+                throw Errors.usage(
+                    "%s: unknown parameter \"%s\". %s", address, name, Words.suggest(name, names));
+              }
+            });
+    properties.putAll(FIXED);
+    return properties;
+  }
+
+  private static Map<String, DriverPropertyInfo> known(SqlServerAddress address) {
+    Map<String, DriverPropertyInfo> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    try {
+      for (DriverPropertyInfo property : new SQLServerDriver().getPropertyInfo(URL, null)) {
+        known.put(property.name, property);
+      }
+    } catch (SQLException e) {
+      throw SqlServerFailures.translate(address, e);
+    }
+    return known;
+  }
+
+  private static boolean isFlag(DriverPropertyInfo property) {
+    return property.choices != null && List.of(property.choices).contains("true");
+  }
+
+  /** ODBC's URLs say yes and no. */
+  private static String flag(String value) {
+    return value.equalsIgnoreCase("yes") ? "true" : value.equalsIgnoreCase("no") ? "false" : value;
+  }
+}

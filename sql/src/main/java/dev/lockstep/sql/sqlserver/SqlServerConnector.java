@@ -1,0 +1,29 @@
+package dev.lockstep.sql.sqlserver;
+
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code sqlserver://user:password@host:port/database?schema=name}, as a source. */
+public final class SqlServerConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("sqlserver", "mssql");
+  }
+
+  @Override
+  public String place(Endpoint endpoint) {
+    SqlServerAddress address = SqlServerAddress.parse(endpoint);
+    SqlServerConnections.properties(address);
+    return address + "/" + address.schema();
+  }
+
+  @Override
+  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    return SqlServerSource.open(SqlServerAddress.parse(endpoint), run);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.lockstep.sql.sqlserver;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.sql.jdbc.ReadOnlyDialect;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Transact-SQL's spellings. */
+final class SqlServerDialect extends ReadOnlyDialect {
+  static final SqlServerDialect INSTANCE = new SqlServerDialect();
+
+  /** Lists of many thousands exhaust the query processor. */
+  private static final int LONGEST_LIST = 2000;
+
+  /** A backslash before a line's end continues the line, and both are dropped. */
+  private static final Pattern CONTINUATION = Pattern.compile("\\\\(?=[\r\n])");
+
+  /** A type of time, with its range and the digits that its literals take. */
+  private record Clock(String type, LocalDateTime least, LocalDateTime greatest, String fraction) {
+    static Clock of(String type, String least, String greatest, String fraction) {
+      return new Clock(type, LocalDateTime.parse(least), LocalDateTime.parse(greatest), fraction);
+    }
+
+    /** With a T, the one spelling that no language or DATEFORMAT reads otherwise. */
+    String literal(LocalDateTime time) {
+      LocalDateTime held = time.isBefore(least) ? least : time.isAfter(greatest) ? greatest : time;
+      return "CAST('%s' AS %s)"
+          .formatted(
+              DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss" + fraction, Locale.ROOT)
+                  .format(held),
+              type);
+    }
+  }
+
+  private static final Clock SMALL =
+      Clock.of("smalldatetime", "1900-01-01T00:00", "2079-06-06T23:59", "");
+  private static final Clock LEGACY =
+      Clock.of("datetime", "1753-01-01T00:00", "9999-12-31T23:59:59.997", ".SSS");
+  private static final Clock FINE =
+      Clock.of("datetime2(7)", "0001-01-01T00:00", "9999-12-31T23:59:59.9999999", ".SSSSSSS");
+  private static final Clock ZONED =
+      new Clock("datetimeoffset(7)", FINE.least, FINE.greatest, ".SSSSSSS'+00:00'");
+
+  private SqlServerDialect() {
+    super(LONGEST_LIST);
+  }
+
+  @Override
+  public String name() {
+    return SqlServerTypes.ENGINE;
+  }
+
+  @Override
+  public String quote(String name) {
+    return "[" + name.replace("]", "]]") + "]";
+  }
+
+  @Override
+  public String literal(String text) {
+    String literal = "N" + super.literal(text);
+    Matcher continuation = CONTINUATION.matcher(literal);
+    return continuation.find()
+        ? "CAST(N'' AS nvarchar(max)) + " + continuation.replaceAll("\\\\' + N'")
+        : literal;
+  }
+
+  @Override
+  public String count(String counted) {
+    return "count_big(" + counted + ")";
+  }
+
+  @Override
+  public String among(Column column, List<String> literals) {
+    return isRowVersion(column.type()) ? "1 = 1" : super.among(column, literals);
+  }
+
+  /** A Unicode literal would have the server convert every row of a varchar, and skip its index. */
+  @Override
+  protected Optional<String> sought(String literal, ColumnType type) {
+    if (SqlServerTypes.isNarrow(type)) {
+      return Optional.of(type.engine().isEmpty() ? literal : type.cast(literal));
+    }
+    return type.engine().isEmpty() ? Optional.empty() : Optional.of(literal);
+  }
+
+  @Override
+  public boolean canBeCursor(ColumnType type) {
+    return super.canBeCursor(type) && !type.spelling().equals("xml");
+  }
+
+  /** Text is a time only if it starts as ISO 8601 does; the server would take '' for 1900. */
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    if (type.kind() != Kind.TEXT) {
+      return column;
+    }
+    String time = "TRY_CAST(CAST(" + column + " AS nvarchar(60)) AS datetimeoffset(7))";
+    return "(CASE WHEN %s LIKE '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]%%' THEN %s END)"
+        .formatted(column, SqlServerTypes.inUtc(time));
+  }
+
+  @Override
+  public String cursorLiteral(CursorValue value) {
+    return cursorOrder(value, List.of());
+  }
+
+  /** With a space, which sorts before a T, text is a lower bound of both spellings. */
+  @Override
+  public String cursorLiteral(CursorValue value, List<ColumnType> types) {
+    return types.stream().allMatch(type -> type.kind() == Kind.TEXT)
+        ? literal(value.toString().replace('T', ' '))
+        : cursorOrder(value, types);
+  }
+
+  /**
+   * In the columns' own type. A datetime counts 1/300 s, so the one that reads as .007 is less than
+   * a datetime2 of .007. Its CAST rounds to a neighbour, and so passes over no value.
+   */
+  @Override
+  public String cursorOrder(CursorValue value, List<ColumnType> types) {
+    if (!(value instanceof CursorValue.Moment moment)) {
+      return number(((CursorValue.Numeric) value).value(), types);
+    } else if (moment.kind() == Kind.DATE) {
+      return "CAST('" + moment + "' AS date)";
+    }
+    Set<String> bases =
+        types.stream()
+            .map(SqlServerTypes::base)
+            .filter(base -> !base.equals("date"))
+            .collect(toSet());
+    Clock clock = moment.kind() == Kind.TIMESTAMPTZ ? ZONED : FINE;
+    if (!bases.isEmpty() && Set.of(SMALL.type, LEGACY.type).containsAll(bases)) {
+      clock = bases.contains(LEGACY.type) ? LEGACY : SMALL;
+    }
+    return clock.literal(moment.time());
+  }
+
+  private String number(BigDecimal number, List<ColumnType> types) {
+    if (types.stream().anyMatch(this::isRowVersion)) {
+      return String.format(Locale.ROOT, "0x%016X", number.max(BigDecimal.ZERO).toBigInteger());
+    }
+    // A decimal literal has 38 digits at most.
+    return types.stream().anyMatch(type -> type.kind().isFloat())
+        ? "CAST('" + number.doubleValue() + "' AS float)"
+        : "(" + number.toPlainString() + ")";
+  }
+
+  @Override
+  public boolean isRowVersion(ColumnType type) {
+    return type.spelling().equals(SqlServerTypes.ROWVERSION);
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lockstep.sql.sqlserver;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
+import dev.lockstep.sql.jdbc.ReadOnlyEngine;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A SQL Server session, which only reads. Each statement is a transaction. Not thread-safe. */
+final class SqlServerEngine extends ReadOnlyEngine {
+  private final SqlServerAddress address;
+  private boolean readsSnapshots;
+
+  private SqlServerEngine(SqlServerAddress address, Connection connection, Connectors run) {
+    super(connection, run);
+    this.address = address;
+  }
+
+  static SqlServerEngine open(SqlServerAddress address, Connectors run) {
+    try {
+      return new SqlServerEngine(address, SqlServerConnections.open(address), run);
+    } catch (SQLException e) {
+      throw SqlServerFailures.translate(address, e);
+    }
+  }
+
+  /** Whether the database keeps row versions for readers. */
+  enum Snapshots {
+    ALLOWED,
+    OFF
+  }
+
+  /**
+   * In a deadlock this session gives way. Under a Spanish login, a datetime of '2026-03-01' would
+   * be the third of January.
+   */
+  void prepare(Snapshots snapshots) {
+    readsSnapshots = snapshots == Snapshots.ALLOWED && address.wantsSnapshots();
+    execute(
+        "SET DEADLOCK_PRIORITY LOW; SET DATEFORMAT %s; SET TRANSACTION ISOLATION LEVEL %s"
+            .formatted(address.dateFormat(), readsSnapshots ? "SNAPSHOT" : "READ COMMITTED"));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return SqlServerDialect.INSTANCE;
+  }
+
+  @Override
+  public LockstepException translate(SQLException failure) {
+    return SqlServerFailures.translate(address, failure);
+  }
+
+  @Override
+  public boolean mayMissRows() {
+    return !readsSnapshots;
+  }
+
+  OffsetDateTime now() {
+    return using(
+        "SELECT SYSDATETIMEOFFSET()",
+        0,
+        result -> {
+          result.next();
+          return result.getObject(1, OffsetDateTime.class);
+        });
+  }
+
+  @Override
+  public Optional<CursorValue> firstUncommitted(List<Column> cursor) {
+    if (cursor.stream().map(Column::type).noneMatch(SqlServerDialect.INSTANCE::isRowVersion)) {
+      return Optional.empty();
+    } else if (cursor.size() > 1) {
+      throw Errors.refused(
+          "The cursor (%s) has a rowversion, which compares with nothing else. Name that column alone.",
+          String.join(", ", Columns.names(cursor)));
+    }
+    return Optional.of(
+        CursorValue.require(
+            texts("SELECT MIN_ACTIVE_ROWVERSION()").get(0), Kind.DECIMAL, "The rowversion"));
+  }
+
+  @Override
+  public List<Row> first(String sql, int rows) {
+    return query(sql.replaceFirst("^SELECT ", "SELECT TOP (" + rows + ") "));
+  }
+
+  @Override
+  public @Nullable String boundary(String sql, long skipped) {
+    List<Row> rows = query(sql + " ORDER BY 1 OFFSET " + skipped + " ROWS FETCH NEXT 1 ROWS ONLY");
+    return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
+  }
+
+  @Override
+  protected Statement statement() throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setEscapeProcessing(false);
+    return statement;
+  }
+
+  @Override
+  protected String sent(String sql) {
+    return TransactSql.withLeadingWith(sql);
+  }
+
+  @Override
+  protected String rowsQuery(Reading reading) {
+    List<ColumnType> types = types(reading.columns());
+    return reading.project(i -> SqlServerTypes.sent("reading." + Reading.alias(i), types.get(i)));
+  }
+
+  /** Closing alone would read the rest of the result. */
+  @Override
+  protected void end(Statement statement, Ending ending) throws SQLException {
+    try (statement) {
+      if (ending == Ending.EARLY && !connection.isClosed()) {
+        statement.cancel();
+      }
+    }
+  }
+
+  @Override
+  protected ColumnType type(ResultSetMetaData metadata, int column) throws SQLException {
+    ColumnType type =
+        SqlServerTypes.of(
+            metadata.getColumnTypeName(column),
+            metadata.getPrecision(column),
+            metadata.getScale(column));
+    // A CLR type of the user's own comes as its bytes.
+    return !SqlServerTypes.canRead(type) && metadata.getColumnType(column) == Types.VARBINARY
+        ? new ColumnType(Kind.BYTES, 0, 0, "", type.spelling())
+        : type;
+  }
+
+  /** Before SQL Server 2016, CONVERT takes style 3 for 0, and cuts a variant's float. */
+  @Override
+  protected boolean canRead(ColumnType type) {
+    if (type.spelling().equals(SqlServerTypes.VARIANT)) {
+      String third = texts("SELECT " + SqlServerTypes.FLOAT_TEXT.formatted("1e0 / 3")).get(0);
+      return Double.parseDouble(third) == 1.0 / 3;
+    }
+    return SqlServerTypes.canRead(type);
+  }
+
+  @Override
+  protected @Nullable Object fetch(ResultSet result, int column, ColumnType type)
+      throws SQLException {
+    if (dialect().isRowVersion(type)) {
+      byte[] counter = result.getBytes(column);
+      return counter == null ? null : new BigInteger(1, counter);
+    }
+    return super.fetch(result, column, type);
+  }
+
+  @Override
+  protected @Nullable Object fetchRead(ResultSet result, int column, ColumnType type)
+      throws SQLException {
+    if (type.kind() == Kind.TIMESTAMPTZ) {
+      LocalDateTime utc = result.getObject(column, LocalDateTime.class);
+      return utc == null ? null : utc.atOffset(ZoneOffset.UTC);
+    }
+    Object value = fetch(result, column, type);
+    return value instanceof String text
+            && text.indexOf('\uFFFD') >= 0
+            && !isUnicode(result, column, text)
+        ? new BadValue(text, "which is not valid Unicode")
+        : value;
+  }
+
+  /** The driver puts U+FFFD in place of half a surrogate pair, as LEFT leaves of an emoji. */
+  private static boolean isUnicode(ResultSet result, int column, String text) throws SQLException {
+    return Arrays.equals(result.getBytes(column), text.getBytes(StandardCharsets.UTF_16LE));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lockstep.sql.sqlserver;
+
+import static dev.lockstep.LockstepException.Kind.FAILED;
+import static dev.lockstep.LockstepException.Kind.LOCKED;
+import static dev.lockstep.LockstepException.Kind.REFUSED;
+import static dev.lockstep.LockstepException.Kind.TRANSIENT;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Failures;
+import java.sql.SQLException;
+
+/** Sorts SQL Server's failures by their number, since its words follow the login's language. */
+final class SqlServerFailures {
+  private record Meaning(LockstepException.Kind kind, String nextStep) {}
+
+  private static final Meaning LOST =
+      new Meaning(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
+
+  private SqlServerFailures() {}
+
+  static LockstepException translate(SqlServerAddress address, SQLException failure) {
+    Meaning meaning = meaning(failure);
+    String words = String.valueOf(failure.getMessage()).replaceAll(" ?ClientConnectionId:\\S*", "");
+    return Failures.of(meaning.kind, address, words, meaning.nextStep, failure);
+  }
+
+  private static Meaning meaning(SQLException failure) {
+    return switch (failure.getErrorCode()) {
+      case 1205, 601 ->
+          new Meaning(
+              TRANSIENT,
+              "Another program is writing the same rows; with ALLOW_SNAPSHOT_ISOLATION on, reading is not in its way.");
+      case 539, 3961 -> new Meaning(TRANSIENT, "The table's definition changed during the read.");
+      // A killed session, a shutdown or a failover, and Azure's moves and limits.
+      case 596, 6005, 976, 983, 4221, 10928, 10929, 40197, 40501, 40613, 49918 -> LOST;
+      case 1222 ->
+          new Meaning(
+              LOCKED,
+              "Another session blocks the table; run again later, or turn ALLOW_SNAPSHOT_ISOLATION on.");
+      case 18452, 18456, 18486, 18487, 18488 ->
+          new Meaning(FAILED, "Check the user, the password and the database's name.");
+      case 4060, 916 ->
+          new Meaning(
+              FAILED, "Correct the database's name in the URL, or give the login a user there.");
+      case 229, 230, 262, 297, 300 ->
+          new Meaning(
+              FAILED,
+              "Grant SELECT to the user in the URL, or name the columns it may read in a query.");
+      case 3952, 41332 ->
+          new Meaning(
+              FAILED, "That table or database gives no snapshots. Add snapshot=false to the URL.");
+      case 1033 -> new Meaning(REFUSED, "Remove ORDER BY from the query: a table has no order.");
+      case 8155, 8156 ->
+          new Meaning(REFUSED, "Give each column of the query a name of its own, with AS.");
+      case 305, 306, 402, 421, 6210 ->
+          new Meaning(REFUSED, "SQL Server cannot compare that type. Cast the column in a query.");
+      case 241, 242 ->
+          new Meaning(
+              FAILED,
+              "Dates in text are read as year, month, day. If a view writes them otherwise, add dateFormat=dmy or mdy to the URL.");
+      case 102, 105, 156, 195, 207, 208, 209, 245, 4104, 4121, 4145, 8114 ->
+          new Meaning(FAILED, Failures.CHECK_SQL);
+      default -> ofDriver(failure);
+    };
+  }
+
+  private static Meaning ofDriver(SQLException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof java.security.cert.CertificateException) {
+        return new Meaning(
+            FAILED,
+            "Java does not trust the server's certificate. Name a trustStore in the URL, or on a network that you trust add trustServerCertificate=true.");
+      } else if (cause instanceof javax.net.ssl.SSLHandshakeException) {
+        return new Meaning(
+            FAILED, "Check that the server has TLS 1.2; older ones need an update for it.");
+      }
+    }
+    return String.valueOf(failure.getSQLState()).startsWith("08") ? LOST : new Meaning(FAILED, "");
+  }
+}
