@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints rows as CSV: NULL is an empty field, and the empty string is two quotes. */
 final class CsvRows implements RowReceiver {
-  private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|\\s*[=+\\-@]");
+  private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\h]*[=+\\-@＝＋－＠]");
+  private static final Pattern NEGATIVE =
+      Pattern.compile("(?i)-([0-9.]+(e[-+]?[0-9]+)?|inf(inity)?)");
   private static final Pattern SPECIAL = Pattern.compile("[\",;\\t\\r\\n]");
 
   private final PrintWriter out;
@@ -32,7 +34,10 @@ final class CsvRows implements RowReceiver {
     StringJoiner line = new StringJoiner(",", "", "\n");
     for (int i = 0; i < values.size(); i++) {
       String value = values.get(i);
-      line.add(value == null ? "" : contents.get(i) == Content.TEXT ? text(value) : quoted(value));
+      // SQLite lets a column of numbers hold any text.
+      boolean number =
+          value != null && contents.get(i) == Content.NUMBER && NEGATIVE.matcher(value).matches();
+      line.add(value == null ? "" : number ? value : text(value));
     }
     out.print(line);
   }

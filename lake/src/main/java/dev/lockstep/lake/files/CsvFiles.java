@@ -1,63 +1,78 @@
 package dev.lockstep.lake.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Guidance;
-import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 
 /**
- * CSV files as one relation. DuckDB reads them strictly and as text: its own guesses look at a
- * sample only, and would drop the zeros of 007.
+ * CSV files that DuckDB reads where they lie. It reads them strictly and as text: its own guesses
+ * look at a sample only, and would drop the zeros of 007.
  */
-record CsvFiles(DuckDbEngine engine, List<DataFile> files) {
-  String relation(Guidance guidance) {
-    Map<CsvHeader, List<DataFile>> layouts = new LinkedHashMap<>();
-    List<String> names = columns(files.get(0), CsvHeader.read(files.get(0)));
-    for (DataFile file : files) {
-      CsvHeader header = CsvHeader.read(file);
-
-      layouts.computeIfAbsent(header, layout -> new ArrayList<>()).add(file);
-    }
-    StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
-    layouts.forEach((header, some) -> texts.add(read(names, header, some)));
-    return new CsvTypes(engine, texts.toString()).typed(names, guidance);
-  }
-
-  static List<String> columns(DataFile file) {
-    return columns(file, CsvHeader.read(file));
-  }
-
-  private static List<String> columns(DataFile file, CsvHeader header) {
-    return Stream.concat(
-            header.names().stream(), PartitionFolders.columns(file, header.names()).stream())
-        .toList();
-  }
-
+record CsvFiles(Map<Layout, List<DataFile>> layouts) {
   /** An empty field is NULL, and a quoted one the empty string. */
-  private String read(List<String> names, CsvHeader header, List<DataFile> some) {
-    Dialect dialect = engine.dialect();
-    return """
-        SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
-          header = true, auto_detect = false, strict_mode = true, allow_quoted_nulls = false,
-          %s)"""
-        .formatted(
-            Sql.list(
-                names, name -> value(name, header, some.get(0)) + " AS " + dialect.quote(name)),
-            DataFile.list(some, dialect),
-            Sql.list(header.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
-            dialect.literal(String.valueOf(header.delimiter())),
-            PartitionFolders.OPTIONS);
+  static final String STRICTLY =
+      "quote = '\"', escape = '\"', auto_detect = false, strict_mode = true, allow_quoted_nulls = false";
+
+  private static final int TAIL = 1 << 14;
+
+  record Layout(char delimiter, List<String> names, boolean gzipped) {}
+
+  /** Empty unless each file is UTF-8 with a full header on its first line, and no totals below. */
+  static Optional<CsvFiles> of(List<RowFile> files) {
+    Map<Layout, List<DataFile>> layouts = new LinkedHashMap<>();
+    for (RowFile file : files) {
+      if (!(file instanceof GridFile table && table.grid() instanceof CsvGrid csv)
+          || !csv.text().charset().equals(UTF_8)
+          || csv.padded()
+          || table.header().line() != 1
+          || table.header().width() != file.names().size()
+          || Totals.mayEnd(csv.text().tail(TAIL))) {
+        return Optional.empty();
+      }
+      layouts
+          .computeIfAbsent(
+              new Layout(csv.delimiter(), file.names(), file.file().isGzipped()),
+              first -> new ArrayList<>())
+          .add(file.file());
+    }
+    return Optional.of(new CsvFiles(layouts));
   }
 
-  private String value(String name, CsvHeader header, DataFile file) {
-    return header.names().stream().anyMatch(name::equalsIgnoreCase)
-        ? engine.dialect().quote(name)
-        : PartitionFolders.value(name, file, engine.dialect());
+  /** The files as one relation of text columns. */
+  String texts(List<String> names, Dialect dialect) {
+    StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
+    layouts.forEach(
+        (layout, some) ->
+            texts.add(
+                "SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, compression = '%s', header = true, %s, %s)"
+                    .formatted(
+                        Sql.list(
+                            names,
+                            name ->
+                                value(name, layout, some.get(0), dialect)
+                                    + " AS "
+                                    + dialect.quote(name)),
+                        DataFile.list(some, dialect),
+                        Sql.list(layout.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
+                        dialect.literal(String.valueOf(layout.delimiter())),
+                        layout.gzipped() ? "gzip" : "none",
+                        STRICTLY,
+                        PartitionFolders.OPTIONS)));
+    return texts.toString();
+  }
+
+  private static String value(String name, Layout layout, DataFile file, Dialect dialect) {
+    return layout.names().stream()
+        .filter(name::equalsIgnoreCase)
+        .findFirst()
+        .map(dialect::quote)
+        .orElseGet(() -> PartitionFolders.value(name, file, dialect));
   }
 }

@@ -21,6 +21,8 @@ record DataFile(Path path, String name) {
   enum Format {
     PARQUET,
     CSV,
+    JSON,
+    XLSX,
     /** Rows in a format that cannot be read. Passing over it would lose them in silence. */
     UNREADABLE,
     /** Anything else, such as a README. */
@@ -28,14 +30,44 @@ record DataFile(Path path, String name) {
   }
 
   Format format() {
-    String lower = name.toLowerCase(Locale.ROOT);
-    return switch (lower.substring(lower.lastIndexOf('.') + 1)) {
-      case "parquet", "pq" -> Format.PARQUET;
-      case "csv", "tsv" -> Format.CSV;
-      case "json", "jsonl", "ndjson", "xlsx", "xls", "gz", "zip", "zst", "avro", "orc" ->
-          Format.UNREADABLE;
-      default -> Format.UNKNOWN;
-    };
+    Format format =
+        switch (ending()) {
+          case "parquet", "pq" -> Format.PARQUET;
+          case "csv", "tsv" -> Format.CSV;
+          case "json", "jsonl", "ndjson" -> Format.JSON;
+          case "xlsx", "xlsm" -> Format.XLSX;
+          case "xls", "xlsb", "ods", "zip", "zst", "bz2", "xz", "avro", "orc" -> Format.UNREADABLE;
+          default -> Format.UNKNOWN;
+        };
+    return isGzipped() && format != Format.CSV && format != Format.JSON && !isTxt()
+        ? Format.UNREADABLE
+        : format;
+  }
+
+  /** What follows the name's last point, not counting .gz. */
+  private String ending() {
+    String lower =
+        name.substring(0, name.length() - (isGzipped() ? ".gz".length() : 0))
+            .toLowerCase(Locale.ROOT);
+    return lower.substring(lower.lastIndexOf('.') + 1);
+  }
+
+  boolean isGzipped() {
+    return name.toLowerCase(Locale.ROOT).endsWith(".gz");
+  }
+
+  boolean isJsonLines() {
+    return format() == Format.JSON && !ending().equals("json");
+  }
+
+  /** Spreadsheets save delimited text under this ending, but it may as well be a note. */
+  boolean isTxt() {
+    return ending().equals("txt");
+  }
+
+  /** Names a line for a message. */
+  String place(long line) {
+    return path + ", line " + line;
   }
 
   /** The table that it is, when it lies directly in the source's folder. */

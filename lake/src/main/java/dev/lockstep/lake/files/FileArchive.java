@@ -56,7 +56,7 @@ record FileArchive(FileTree tree, String table, Path folder, LocalDate day) impl
   private static void move(Path file, Path wanted) throws IOException {
     Files.createDirectories(requireNonNull(wanted.getParent()));
     String name = wanted.getFileName().toString();
-    int dot = name.lastIndexOf('.');
+    int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
     Path target = wanted;
     for (int copy = 2; !moveIfFree(file, target); copy++) {
       target = wanted.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot));

@@ -25,9 +25,9 @@ public final class FileConnector implements Connector {
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     FileTree tree = new FileTree(endpoint.path());
     if (destinationEngine instanceof DuckDbEngine shared) {
-      return new FileSource(tree, shared, () -> {});
+      return new FileSource(tree, shared, new ScratchFiles(), () -> {});
     }
     DuckDbEngine own = DuckDbEngine.inMemory(run);
-    return new FileSource(tree, own, own::close);
+    return new FileSource(tree, own, new ScratchFiles(), own::close);
   }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
@@ -27,7 +28,8 @@ import java.util.stream.Collectors;
  *
  * @param closing releases the engine, unless it is the destination's
  */
-record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implements Source {
+record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
+    implements Source {
   @Override
   public List<String> tables() {
     return tree.tables();
@@ -41,6 +43,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
 
   @Override
   public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
+    FileSettings settings = FileSettings.of(guidance.options());
     LoadedFiles loaded =
         ledger.orElseGet(() -> new LoadedFiles(Map.of(), LoadedFiles.Unlike.REFUSE));
     Optional<List<DataFile>> found = tree.files(name);
@@ -54,8 +57,11 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
     List<SourceFile> entries = new ArrayList<>();
     Map<DataFile, String> stamps = new LinkedHashMap<>();
     for (DataFile file : found.orElse(List.of())) {
-      if (file.format() == DataFile.Format.UNKNOWN && !tree.isOneFile()) {
-        notes.add(file.name() + " is not read: it is not named as a Parquet or CSV file.");
+      if (file.format() == DataFile.Format.UNKNOWN
+          && !tree.isOneFile()
+          && !(file.isTxt() && tree.asksForTxt(name))) {
+        notes.add(
+            file.name() + " is not read: it is not named as a Parquet, CSV, JSON or xlsx file.");
         continue;
       }
       String stamp = file.stamp();
@@ -71,25 +77,40 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
       }
     }
     if (stamps.isEmpty()) {
-      return new SourceTable(
-          "",
-          TableSchema.of(List.of()),
-          notes,
-          new SourceTable.Origin(List.of(), entries, false, false, () -> {}));
+      return withoutColumns(notes, entries);
     }
     List<DataFile> files = List.copyOf(stamps.keySet());
-    ParquetFiles parquet =
-        format(files) == DataFile.Format.PARQUET ? new ParquetFiles(engine, files) : null;
-    SameColumns same = new SameColumns(parquet == null ? CsvFiles::columns : parquet::columns);
-    List<DataFile> batch =
-        loaded.unlike() == LoadedFiles.Unlike.POSTPONE ? same.likeFirst(files) : same.all(files);
+    DataFile.Format format = format(files);
+    FileBatch reader =
+        format == DataFile.Format.PARQUET
+            ? new ParquetFiles(engine, files)
+            : new TypelessFiles(engine, guidance, settings, scratch);
+    List<DataFile> batch;
+    String relation;
+    try {
+      SameColumns same = new SameColumns(reader::columns);
+      // In JSON a field that is absent is NULL, so its files cannot differ.
+      batch =
+          format == DataFile.Format.JSON
+              ? files
+              : loaded.unlike() == LoadedFiles.Unlike.POSTPONE
+                  ? same.likeFirst(files)
+                  : same.all(files);
+      relation = reader.relation(batch);
+    } catch (LockstepException e) {
+      // A file that is still being written looks damaged.
+      confirm(stamps);
+      throw e;
+    }
+    confirm(stamps);
     Set<String> postponed =
         files.stream().map(DataFile::name).collect(Collectors.toCollection(HashSet::new));
     batch.forEach(file -> postponed.remove(file.name()));
     entries.removeIf(entry -> postponed.contains(entry.name()));
-    notes.addAll(parquet == null ? List.of() : parquet.notes());
-    String relation =
-        parquet == null ? new CsvFiles(engine, batch).relation(guidance) : parquet.relation(batch);
+    notes.addAll(reader.notes());
+    if (relation.isEmpty()) {
+      return withoutColumns(notes, entries);
+    }
     return new SourceTable(
         relation,
         TableSchema.of(engine.describe(relation)),
@@ -98,18 +119,26 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
             batch.stream().map(DataFile::path).toList(),
             entries,
             !postponed.isEmpty(),
-            parquet != null,
+            format == DataFile.Format.PARQUET,
             () -> confirm(stamps)));
+  }
+
+  private static SourceTable withoutColumns(List<String> notes, List<SourceFile> entries) {
+    return new SourceTable(
+        "",
+        TableSchema.of(List.of()),
+        notes,
+        new SourceTable.Origin(List.of(), entries, false, false, () -> {}));
   }
 
   /** Refuses files that are not all of one format that can be read. */
   private static DataFile.Format format(List<DataFile> files) {
     DataFile first = files.get(0);
     for (DataFile file : files) {
-      if (file.format() != DataFile.Format.PARQUET && file.format() != DataFile.Format.CSV) {
+      if (file.format() == DataFile.Format.UNREADABLE
+          || (file.format() == DataFile.Format.UNKNOWN && !file.isTxt())) {
         throw Errors.refused(
-            "%s cannot be read: only .parquet, .csv and .tsv files can. Convert it, or move it"
-                + " away.",
+            "%s cannot be read: only .parquet, .xlsx, .csv, .tsv, .json, .jsonl and .ndjson files can, and the last five as .gz. Convert it, or move it away.",
             file.path());
       } else if (file.format() != first.format()) {
         throw Errors.refused(
@@ -148,6 +177,8 @@ record FileSource(FileTree tree, DuckDbEngine engine, Runnable closing) implemen
 
   @Override
   public void close() {
-    closing.run();
+    try (scratch) {
+      closing.run();
+    }
   }
 }

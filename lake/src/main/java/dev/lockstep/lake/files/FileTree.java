@@ -29,6 +29,11 @@ record FileTree(Path root) {
     return Files.isRegularFile(root);
   }
 
+  /** Whether the table's files are picked by the ending .txt, which are otherwise notes. */
+  boolean asksForTxt(String table) {
+    return Stream.of(root.toString(), table).anyMatch(name -> new DataFile(root, name).isTxt());
+  }
+
   private boolean isGlob() {
     return !Files.exists(root) && Glob.isPattern(root.toString());
   }

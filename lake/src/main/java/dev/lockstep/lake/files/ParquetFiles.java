@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Parquet files as one relation, each column in a type that holds every file's values exactly. */
-final class ParquetFiles {
+final class ParquetFiles implements FileBatch {
   private final DuckDbEngine engine;
 
   private final Map<Path, Footer> footers;
@@ -35,21 +35,22 @@ final class ParquetFiles {
     return requireNonNull(footers.get(file.path()));
   }
 
-  List<String> columns(DataFile file) {
+  @Override
+  public List<String> columns(DataFile file) {
     List<String> own = Sql.each(footer(file).fields(), Field::name);
     return Stream.concat(own.stream(), PartitionFolders.columns(file, own).stream()).toList();
   }
 
-  /** Warnings about how they are read. */
-  List<String> notes() {
+  @Override
+  public List<String> notes() {
     return Sql.each(
         Footer.roundedColumns(footers.values()),
         column ->
             "The column \"" + column + "\" has room for nanoseconds; it is read as microseconds.");
   }
 
-  /** The relation of some of the files, which have the same columns. */
-  String relation(List<DataFile> batch) {
+  @Override
+  public String relation(List<DataFile> batch) {
     Map<Footer, List<DataFile>> layouts =
         batch.stream().collect(groupingBy(this::footer, LinkedHashMap::new, Collectors.toList()));
     List<Field> fields = List.of();

@@ -1,7 +1,9 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.storage.PathText;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that folders such as year=2026 give a file. DuckDB's own reading of them would take
@@ -34,5 +36,16 @@ final class PartitionFolders {
         nullif(nullif(url_decode(split_part(split_part(substr(%s, %s), %s, 2), '/', 1)),
           '__HIVE_DEFAULT_PARTITION__'), 'NULL')"""
         .formatted(FILE, base, dialect.literal("/" + column + "="));
+  }
+
+  /** The same text, for one file; null if it is NULL or the file has no such folder. */
+  static @Nullable String text(String column, DataFile file) {
+    List<String> folders = List.of(file.name().split("/"));
+    for (String folder : folders.subList(0, folders.size() - 1)) {
+      if (folder.regionMatches(true, 0, column + "=", 0, column.length() + 1)) {
+        return PathText.value(folder.substring(column.length() + 1));
+      }
+    }
+    return null;
   }
 }

@@ -45,6 +45,10 @@ abstract class InboxFolder {
     return Files.writeString(place(name), text);
   }
 
+  final Path write(String name, byte[] content) throws IOException {
+    return Files.write(place(name), content);
+  }
+
   final Path writeParquet(String name, String query) throws IOException, SQLException {
     Path written = inbox.resolveSibling("written.parquet");
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");

@@ -1,0 +1,27 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.RowReceiver.Content;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+final class CsvRowsTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"=1+1", "+1", "-1+A1", "@SUM(A1)", " =1", "\u00A0=1", "＝1", "\tx", "\rx", "\n=1"})
+  void neitherAHeaderNorACellOfAnyTypeStartsAFormula(String formula) {
+    StringWriter printed = new StringWriter();
+    CsvRows rows = new CsvRows(new PrintWriter(printed));
+
+    rows.columns(
+        "t", List.of(formula, "a", "b"), List.of(Content.TEXT, Content.NUMBER, Content.NUMBER));
+    rows.row(List.of(formula, formula, "-1.5e-07"));
+
+    String safe = formula.charAt(0) < ' ' ? "\"'" + formula + "\"" : "'" + formula;
+    assertThat(printed).hasToString(safe + ",a,b\n" + safe + "," + safe + ",-1.5e-07\n");
+  }
+}

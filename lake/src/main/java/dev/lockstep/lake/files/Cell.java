@@ -1,0 +1,40 @@
+package dev.lockstep.lake.files;
+
+/** A value of a file, as text. An absent value is a null cell. */
+record Cell(String text, Sort sort) {
+  /** What the format itself says of a value. */
+  enum Sort {
+    /** Nothing, as in CSV. */
+    UNTYPED,
+    /** It is text, though it may spell a date. */
+    STRING,
+    /** A number with a decimal point, and perhaps an exponent. */
+    NUMBER,
+    /** A boolean, or a date in ISO spelling. */
+    PLAIN,
+    /** A JSON object or array. */
+    NESTED
+  }
+
+  /** The text without the spaces around it, no-break ones included. */
+  String bare() {
+    int start = 0;
+    int end = text.length();
+    while (start < end && isSpace(text.charAt(start))) {
+      start++;
+    }
+    while (end > start && isSpace(text.charAt(end - 1))) {
+      end--;
+    }
+    return text.substring(start, end);
+  }
+
+  private static boolean isSpace(char letter) {
+    return Character.isWhitespace(letter) || Character.isSpaceChar(letter);
+  }
+
+  /** Whether it looks like a number or a date, and so not like a name. */
+  boolean isFigure() {
+    return Numerals.resembles(bare()) || Dates.resembles(bare());
+  }
+}

@@ -1,0 +1,125 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.ColumnType;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Locale;
+
+/**
+ * What a workbook's number format makes of a cell's number.
+ *
+ * @param zeros the digits to which a format such as 00000 pads a code
+ */
+record CellFormat(Shows shows, int zeros) {
+  enum Shows {
+    NUMBER,
+    DATE,
+    TIMESTAMP,
+    TIME,
+    DURATION
+  }
+
+  static final CellFormat GENERAL = new CellFormat(Shows.NUMBER, 0);
+
+  private static final MathContext SHOWN = new MathContext(15, RoundingMode.HALF_UP);
+  private static final BigDecimal DAY_MILLIS = BigDecimal.valueOf(Duration.ofDays(1).toMillis());
+  private static final BigDecimal YEAR_10000 = BigDecimal.valueOf(2_958_466);
+  private static final int LEAP_DAY_1900 = 60;
+  private static final int LONGEST = 400;
+
+  /** A format that a workbook names by its number alone; 27 to 81 are those of Asian locales. */
+  static CellFormat builtIn(int id) {
+    if (id == 22 || id == 77) {
+      return new CellFormat(Shows.TIMESTAMP, 0);
+    } else if (id == 46 || id == 79) {
+      return new CellFormat(Shows.DURATION, 0);
+    } else if (within(id, 18, 21)
+        || within(id, 32, 33)
+        || within(id, 45, 47)
+        || within(id, 75, 76)
+        || id == 78
+        || id == 80) {
+      return new CellFormat(Shows.TIME, 0);
+    }
+    boolean date =
+        within(id, 14, 17) || within(id, 27, 36) || within(id, 50, 58) || within(id, 71, 81);
+    return date ? new CellFormat(Shows.DATE, 0) : GENERAL;
+  }
+
+  private static boolean within(int id, int least, int most) {
+    return id >= least && id <= most;
+  }
+
+  static CellFormat of(String code) {
+    String letters =
+        code.substring(0, Math.min(code.length(), LONGEST))
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+\\])[^\\]]*\\]|general|am/pm", "");
+    boolean day = letters.matches("(?s).*[dy].*");
+    boolean time = letters.matches("(?s).*[hs].*");
+    if (letters.contains("[")) {
+      return new CellFormat(Shows.DURATION, 0);
+    } else if (time) {
+      return new CellFormat(day ? Shows.TIMESTAMP : Shows.TIME, 0);
+    } else if (day || letters.contains("m")) {
+      return new CellFormat(Shows.DATE, 0);
+    }
+    return new CellFormat(Shows.NUMBER, code.matches("0{2,40}") ? code.length() : 0);
+  }
+
+  /** Throws {@link NumberFormatException} if what is stored is no double. */
+  Cell cell(String stored, boolean since1904) {
+    if (stored.length() > LONGEST) {
+      throw new NumberFormatException();
+    }
+    BigDecimal number = new BigDecimal(stored);
+    if (Math.abs((long) number.scale()) > LONGEST) {
+      throw new NumberFormatException();
+    }
+    if (shows != Shows.NUMBER && number.abs().compareTo(YEAR_10000) < 0) {
+      long millis = number.multiply(DAY_MILLIS).setScale(0, RoundingMode.HALF_UP).longValue();
+      return moment(Duration.ofMillis(millis), since1904);
+    }
+    // Digits alone are no binary noise: another program may have written a long id.
+    BigDecimal shown =
+        number.scale() == 0 && !stored.contains("E")
+            ? number
+            : number.round(SHOWN).stripTrailingZeros();
+    String text =
+        Math.abs(shown.scale()) > ColumnType.COMMON_DIGITS
+            ? shown.toString()
+            : shown.toPlainString();
+    return text.length() < zeros && shown.scale() <= 0 && shown.signum() >= 0
+        ? new Cell("0".repeat(zeros - text.length()) + text, Cell.Sort.STRING)
+        : new Cell(text, Cell.Sort.NUMBER);
+  }
+
+  private Cell moment(Duration since, boolean since1904) {
+    long days = since.toDays();
+    boolean clockOnly = days == 0 && !since.isNegative() && (shows == Shows.TIME || !since1904);
+    if (shows == Shows.DURATION || clockOnly || (shows == Shows.TIME && since.isNegative())) {
+      Duration length = since.abs();
+      String clock = IsoTime.format(LocalDate.EPOCH.atStartOfDay().plus(length));
+      String hours = (length.toHours() < 10 ? "0" : "") + length.toHours();
+      return new Cell(
+          (since.isNegative() ? "-" : "") + hours + clock.substring(clock.indexOf(':')),
+          Cell.Sort.STRING);
+    } else if (!since1904 && days == LEAP_DAY_1900) {
+      // Excel counts this day, which never was.
+      return new Cell("1900-02-29", Cell.Sort.STRING);
+    }
+    boolean early = days < LEAP_DAY_1900 && !since.isNegative();
+    LocalDate epoch =
+        since1904 ? LocalDate.of(1904, 1, 1) : LocalDate.of(1899, 12, early ? 31 : 30);
+    LocalDateTime time = epoch.atStartOfDay().plus(since);
+    boolean whole = shows == Shows.DATE && since.equals(Duration.ofDays(days));
+    return new Cell(
+        whole ? time.toLocalDate().toString() : IsoTime.format(time).replace('T', ' '),
+        Cell.Sort.PLAIN);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.text.Errors;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Delimited text. An empty field is NULL, and a quoted one the empty string.
+ *
+ * @param padded whether spaces follow the delimiters, and so belong to no value
+ * @param announced whether the first line is Excel's {@code sep=;}
+ */
+record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced) implements Grid {
+  private static final int ANNOUNCEMENT = 16;
+
+  /** Takes the delimiter from the option, from the first line's word, or from the first rows. */
+  static CsvGrid of(TextFile text, FileSettings settings) {
+    Character said = announcement(text);
+    Character given = settings.delimiter() != null ? settings.delimiter() : said;
+    boolean announced = said != null;
+    char delimiter = given != null ? given : Delimiters.detect(text, settings.headerRow());
+    CsvGrid bare = new CsvGrid(text, delimiter, false, announced);
+    return Delimiters.isPadded(bare, settings.headerRow())
+        ? new CsvGrid(text, delimiter, true, announced)
+        : bare;
+  }
+
+  private static @Nullable Character announcement(TextFile text) {
+    try (BufferedReader in = text.open(UnaryOperator.identity())) {
+      char[] start = new char[ANNOUNCEMENT];
+      String line =
+          new String(start, 0, Math.max(0, in.read(start))).replaceFirst("(?s)[\r\n].*", "");
+      return line.matches("(?i)\"?sep=[^\"][\",;]*") ? line.charAt(line.indexOf('=') + 1) : null;
+    } catch (IOException e) {
+      throw text.file().unreadable(e);
+    }
+  }
+
+  @Override
+  public Pass open() {
+    CSVFormat format =
+        CSVFormat.RFC4180
+            .builder()
+            .setDelimiter(delimiter)
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .setIgnoreSurroundingSpaces(padded)
+            .get();
+    RowFence fence = new RowFence(TextFile.ROW_FENCE, this::place);
+    try {
+      BufferedReader in = text.open(fence::around);
+      if (announced) {
+        in.readLine();
+      }
+      return new Records(CSVParser.parse(in, format), fence);
+    } catch (IOException e) {
+      throw text.file().unreadable(e);
+    }
+  }
+
+  @Override
+  public String place(long line) {
+    return text.file().place(line);
+  }
+
+  @Override
+  public boolean isDelimited() {
+    return true;
+  }
+
+  /** Programs that write decimal commas part their fields with something else. */
+  @Override
+  public boolean impliesDecimalPoint() {
+    return delimiter == ',';
+  }
+
+  private final class Records implements Pass {
+    private final CSVParser parser;
+    private final Iterator<CSVRecord> records;
+    private final RowFence fence;
+
+    Records(CSVParser parser, RowFence fence) {
+      this.parser = parser;
+      this.records = parser.iterator();
+      this.fence = fence;
+    }
+
+    @Override
+    public @Nullable Line next() {
+      long line = parser.getCurrentLineNumber() + (announced ? 2 : 1);
+      fence.startRow(line);
+      try {
+        if (!records.hasNext()) {
+          return null;
+        }
+      } catch (UncheckedIOException e) {
+        if (e.getCause() instanceof CSVException) {
+          throw Errors.refused(
+              "%s: a quote is not closed, or text follows a closing one. Double each quote inside a quoted field, and check delimiter.",
+              place(line));
+        }
+        throw text.file().unreadable(requireNonNull(e.getCause()));
+      }
+      @Nullable String[] values = records.next().values();
+      // Spreadsheets pad rows with empty fields, which cost nothing once they are cut.
+      int width = values.length;
+      while (width > FileLimits.COLUMNS && values[width - 1] == null) {
+        width--;
+      }
+      FileLimits.checkColumns(text.file(), width);
+      List<@Nullable Cell> cells = new ArrayList<>(width);
+      long length = 0;
+      for (int column = 0; column < width; column++) {
+        String value = values[column];
+        length += value == null ? 0 : value.length();
+        cells.add(value == null ? null : new Cell(value, Cell.Sort.UNTYPED));
+      }
+      if (length > FileLimits.ROW_BYTES) {
+        throw FileLimits.longRow(place(line));
+      }
+      return new Line(line, cells);
+    }
+
+    @Override
+    public void close() {
+      try {
+        parser.close();
+      } catch (IOException e) {
+        throw text.file().unreadable(e);
+      }
+    }
+  }
+}

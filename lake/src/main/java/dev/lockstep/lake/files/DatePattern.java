@@ -1,0 +1,76 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.IsoTime;
+import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.chrono.IsoEra;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The value of date_format. Thread-safe. */
+record DatePattern(DateTimeFormatter formatter) {
+  private static final ZonedDateTime TRIAL =
+      ZonedDateTime.of(2026, 11, 25, 15, 0, 0, 0, ZoneOffset.UTC);
+
+  /** Refuses a pattern that would lose a part of a date, as dd/mm/yyyy does with its minutes. */
+  static DatePattern of(String pattern) {
+    // Between separators, dd and MM take one digit as well.
+    String lenient = pattern.replaceAll("(?<![A-Za-z])([dMHh])\\1(?![A-Za-z])", "$1");
+    try {
+      DatePattern made =
+          new DatePattern(
+              new DateTimeFormatterBuilder()
+                  .parseCaseInsensitive()
+                  .appendPattern(lenient)
+                  .parseDefaulting(ChronoField.ERA, IsoEra.CE.getValue())
+                  .toFormatter(Locale.ENGLISH)
+                  .withResolverStyle(ResolverStyle.STRICT));
+      String letters = pattern.replaceAll("'[^']*'", "");
+      String expected = letters.matches("(?s).*[HhKkms].*") ? "2026-11-25T15:00:00" : "2026-11-25";
+      String read = made.read(made.formatter.format(TRIAL));
+      if (read != null && read.startsWith(expected) && !letters.matches("(?s).*[DY%].*")) {
+        return made;
+      }
+    } catch (IllegalArgumentException | DateTimeException unusable) {
+      // It gets the same advice as a pattern that loses a part.
+    }
+    throw Errors.usage(
+        "date_format \"%s\" does not spell a whole date. Write dd for the day, MM or MMM for the month and yyyy for the year, as in dd/MM/yyyy; a time is HH:mm:ss.",
+        pattern);
+  }
+
+  /** The text in ISO spelling; null if it does not follow the pattern. */
+  @Nullable String read(String text) {
+    try {
+      ParsePosition position = new ParsePosition(0);
+      if (formatter.parseUnresolved(text, position) == null
+          || position.getIndex() < text.length()) {
+        return null;
+      }
+      TemporalAccessor parts = formatter.parse(text);
+      LocalDate day = LocalDate.from(parts);
+      LocalTime time = parts.query(TemporalQueries.localTime());
+      ZoneId zone = parts.query(TemporalQueries.zone());
+      if (time == null) {
+        return day.toString();
+      }
+      return zone == null
+          ? IsoTime.format(day.atTime(time))
+          : IsoTime.format(ZonedDateTime.from(parts).toInstant());
+    } catch (DateTimeException noSuchDay) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.IsoTime;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Dates as people write them, with or without a time. The patterns mean the same to Java and to
+ * DuckDB.
+ *
+ * @param format null unless date_format is set
+ */
+record Dates(@Nullable DatePattern format) implements Notation {
+  private static final List<String> MONTHS =
+      List.of(
+          "january enero",
+          "february febrero",
+          "march marzo",
+          "april abril",
+          "may mayo",
+          "june junio",
+          "july julio",
+          "august agosto",
+          "september septiembre",
+          "october octubre",
+          "november noviembre",
+          "december diciembre");
+
+  private static final String NAME = "([A-Za-z]{3,10})[.]?";
+  private static final String YEAR_FIRST = "([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})";
+  private static final String YEAR_LAST = "([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})";
+  private static final String DAY_NAME = "([0-9]{1,2})[-/ ]" + NAME + "[-/ ]([0-9]{4})";
+  private static final String NAME_DAY = NAME + " ([0-9]{1,2}),? ([0-9]{4})";
+  private static final String SHORT_YEAR = "[0-9]{1,2}(?:/[0-9]{1,2}/|-[A-Za-z]{3}-)[0-9]{2}";
+  private static final String CLOCK =
+      "([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,6})0*)?)?"
+          + "(?:[ \u00A0\u202F]?([AaPp])[.]? ?[Mm][.]?)? ?(UTC|GMT|Z|[+-][0-9]{2}(?::?[0-9]{2})?)?";
+  private static final String THEN_CLOCK = "(?:T|,? +)" + CLOCK;
+
+  /** Every spelling that is detected. */
+  static final String ANY =
+      "(?:%s)(?:%s)?"
+          .formatted(
+              String.join("|", YEAR_FIRST, YEAR_LAST, DAY_NAME, NAME_DAY, SHORT_YEAR), THEN_CLOCK);
+
+  private static final Pattern SOME_DATE = Pattern.compile(ANY);
+  private static final Pattern TIME = Pattern.compile(THEN_CLOCK + "$");
+  private static final Pattern YMD = Pattern.compile(YEAR_FIRST);
+  private static final Pattern XXY = Pattern.compile(YEAR_LAST);
+  private static final Pattern DMY = Pattern.compile(DAY_NAME);
+  private static final Pattern MDY = Pattern.compile(NAME_DAY);
+  private static final Pattern NO_CENTURY = Pattern.compile(SHORT_YEAR + "(?:" + THEN_CLOCK + ")?");
+  private static final int LONGEST = 80;
+
+  /**
+   * How far before its first colon a time is looked for: the hour, and what parts it from the day.
+   */
+  private static final int BEFORE_COLON = 6;
+
+  static boolean resembles(String text) {
+    return SOME_DATE.matcher(text).matches();
+  }
+
+  @Override
+  public Option option() {
+    return Option.DATE_FORMAT;
+  }
+
+  @Override
+  public List<Convention> conventions() {
+    return format == null
+        ? List.of(Convention.DAY_FIRST, Convention.MONTH_FIRST)
+        : List.of(Convention.DAY_FIRST);
+  }
+
+  @Override
+  public @Nullable String plain(Cell cell, Convention convention) {
+    String text = cell.bare();
+    if (cell.sort() == Cell.Sort.PLAIN || text.length() > LONGEST) {
+      return IsoTime.parse(text).isPresent() ? text : null;
+    }
+    String whole = format == null ? null : format.read(text);
+    if (whole != null) {
+      return whole;
+    }
+    try {
+      Matcher time = TIME.matcher(text);
+      boolean timed =
+          text.indexOf(':') > 0 && time.find(Math.max(0, text.indexOf(':') - BEFORE_COLON));
+      String day = day(timed ? text.substring(0, time.start()) : text, convention);
+      return day == null || !timed ? day : day + " " + clock(time);
+    } catch (DateTimeException noSuchDay) {
+      return null;
+    }
+  }
+
+  private @Nullable String day(String text, Convention convention) {
+    String given = format == null ? null : format.read(text);
+    if (given != null) {
+      return given;
+    }
+    Matcher parts = YMD.matcher(text);
+    if (parts.matches()) {
+      return iso(parts, 1, number(parts, 2), 3);
+    } else if (parts.usePattern(DMY).matches()) {
+      return iso(parts, 3, month(parts.group(2)), 1);
+    } else if (parts.usePattern(MDY).matches()) {
+      return iso(parts, 3, month(parts.group(1)), 2);
+    } else if (format == null && parts.usePattern(XXY).matches()) {
+      return convention == Convention.DAY_FIRST
+          ? iso(parts, 3, number(parts, 2), 1)
+          : iso(parts, 3, number(parts, 1), 2);
+    }
+    return null;
+  }
+
+  private static @Nullable String iso(Matcher parts, int yearGroup, int month, int dayGroup) {
+    return month < 1 || month > MONTHS.size()
+        ? null
+        : LocalDate.of(number(parts, yearGroup), month, number(parts, dayGroup)).toString();
+  }
+
+  /** An English or Spanish name, or the start of one; 0 for any other word. */
+  private static int month(String name) {
+    String start = " " + name.toLowerCase(Locale.ROOT);
+    for (int month = 0; month < MONTHS.size(); month++) {
+      if ((" " + MONTHS.get(month)).contains(start)) {
+        return month + 1;
+      }
+    }
+    return 0;
+  }
+
+  private static String clock(Matcher time) {
+    int hour = number(time, 1);
+    String half = time.group(5);
+    if (half != null) {
+      if (hour > 12) {
+        throw new DateTimeException("no such hour");
+      }
+      hour = hour % 12 + (half.equalsIgnoreCase("p") ? 12 : 0);
+    }
+    LocalTime seconds = LocalTime.of(hour, number(time, 2), number(time, 3));
+    String zone = requireNonNullElse(time.group(6), "");
+    return seconds
+        + (seconds.getSecond() == 0 ? ":00" : "")
+        + (time.group(4) == null ? "" : "." + time.group(4))
+        + (zone.equals("UTC") || zone.equals("GMT") ? "Z" : zone);
+  }
+
+  private static int number(Matcher parts, int group) {
+    return Integer.parseInt(requireNonNullElse(parts.group(group), "0"));
+  }
+
+  @Override
+  public boolean hasOneReading(Cell cell) {
+    return YMD.matcher(cell.text()).lookingAt();
+  }
+
+  /** No country writes the month first with points. */
+  @Override
+  public boolean isCustomary(Cell cell, RowFile file) {
+    return cell.bare().lastIndexOf('.', 2) > 0;
+  }
+
+  @Override
+  public boolean needsOption(Cell cell) {
+    return format == null && NO_CENTURY.matcher(cell.bare()).matches();
+  }
+
+  @Override
+  public String choices(Cell cell) {
+    String mark = cell.bare().replaceFirst("(?s)[0-9]+(.).*", "$1");
+    if (!needsOption(cell)) {
+      return "dd/MM/yyyy or MM/dd/yyyy".replace("/", mark);
+    }
+    return (mark.equals("-") ? "dd-MMM-yy" : "dd/MM/yy or MM/dd/yy")
+        + ", which reads years as 2000 to 2099";
+  }
+}

@@ -1,0 +1,15 @@
+package dev.lockstep.lake.files;
+
+import java.util.List;
+
+/** Files of one format, of which some or all become one relation. Not thread-safe. */
+interface FileBatch {
+  /** A file's columns, with those of its partition folders. */
+  List<String> columns(DataFile file);
+
+  /** The relation of some of the files; empty if they have no columns. */
+  String relation(List<DataFile> batch);
+
+  /** Warnings about how they are read, once the relation is made. */
+  List<String> notes();
+}

@@ -1,0 +1,41 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+
+/** The most that a text file or a workbook may hold, and the refusals beyond it. */
+final class FileLimits {
+  /** Also the longest line that DuckDB reads without larger buffers. */
+  static final int ROW_BYTES = 2_000_000;
+
+  static final int COLUMNS = 1600;
+  static final int NESTING = 100;
+  static final int SHARED_STRINGS = 10_000_000;
+
+  private static final long UNPACKED_FREELY = 50_000_000;
+  private static final int EXPANSION = 300;
+
+  private FileLimits() {}
+
+  static LockstepException longRow(String place) {
+    return Errors.refused(
+        "%s: the row is over 2 MB, the limit. Look for an open quote, or shorten its values.",
+        place);
+  }
+
+  static void checkColumns(DataFile file, int columns) {
+    if (columns > COLUMNS) {
+      throw Errors.refused(
+          "%s has over %s columns, the limit. Split it.", file.path(), Words.number(COLUMNS));
+    }
+  }
+
+  static void checkExpansion(DataFile file, long packed, long unpacked) {
+    if (unpacked > UNPACKED_FREELY && unpacked / EXPANSION > packed) {
+      throw Errors.refused(
+          "%s unpacks to over %d times its size, the limit. If it is sound, load its rows from an uncompressed text file.",
+          file.path(), EXPANSION);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.text.Errors;
+import java.nio.charset.Charset;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The options that say how to read a file. What is null or 0 is to be detected. */
+record FileSettings(
+    @Nullable Character delimiter,
+    @Nullable Charset encoding,
+    @Nullable Convention decimalMark,
+    @Nullable DatePattern dateFormat,
+    long headerRow,
+    @Nullable String sheet) {
+  /** Refuses a value that no file could be read with. */
+  static FileSettings of(Options options) {
+    if (options.count(Option.HEADER_ROW).orElse(1L) == 0) {
+      throw Errors.usage("header_row counts from 1. A file needs a row that names its columns.");
+    }
+    return new FileSettings(
+        options.text(Option.DELIMITER).map(FileSettings::delimiter).orElse(null),
+        options.text(Option.ENCODING).map(FileSettings::encoding).orElse(null),
+        options.text(Option.DECIMAL_MARK).map(FileSettings::decimalMark).orElse(null),
+        options.text(Option.DATE_FORMAT).map(DatePattern::of).orElse(null),
+        options.count(Option.HEADER_ROW).orElse(0L),
+        options.text(Option.SHEET).orElse(null));
+  }
+
+  private static char delimiter(String value) {
+    if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
+      return '\t';
+    } else if (value.length() != 1 || value.matches("[\"\\r\\n\\x00\\p{L}\\p{N}]")) {
+      throw Errors.usage(
+          "delimiter is one character other than a letter, a digit, a quote or a line end, or the word tab; not \"%s\".",
+          value);
+    }
+    return value.charAt(0);
+  }
+
+  private static Charset encoding(String value) {
+    try {
+      return Charset.forName(
+          value.strip().replaceFirst("(?i)-sig$", "").replaceFirst("(?i)^latin-1$", "latin1"));
+    } catch (IllegalArgumentException unknown) {
+      throw Errors.usage(
+          "encoding \"%s\" is not known. Use a name such as UTF-8, UTF-16LE or windows-1252.",
+          value);
+    }
+  }
+
+  private static Convention decimalMark(String value) {
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case ".", "point" -> Convention.POINT;
+      case ",", "comma" -> Convention.COMMA;
+      default -> throw Errors.usage("decimal_mark is \".\" or \",\", not \"%s\".", value);
+    };
+  }
+}

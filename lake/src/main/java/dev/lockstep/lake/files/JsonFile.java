@@ -1,0 +1,255 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** JSON objects as rows: one after another, in an array, or in an array that an object wraps. */
+final class JsonFile implements RowFile {
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          // Python writes NaN.
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxNumberLength(FileLimits.ROW_BYTES).build())
+          .build();
+
+  /** The usual names of the array in an object that wraps the rows. */
+  private static final Set<String> WRAPPERS = Set.of("data", "rows", "records", "results", "value");
+
+  private final TextFile text;
+  private final List<String> names = new ArrayList<>();
+  private final Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final @Nullable String wrapper;
+
+  private interface Work<T> {
+    T on(JsonParser parser, RowFence fence) throws IOException;
+  }
+
+  /** Reads the whole file, since any row may bring a new column. */
+  JsonFile(TextFile text, FileNotes notes) {
+    this.text = text;
+    this.wrapper =
+        text.file().isJsonLines()
+            ? null
+            : parse((parser, fence) -> wrapper(parser, fence, notes)).orElse(null);
+    read(row -> {});
+    if (names.isEmpty()) {
+      notes.add("no rows", file(), file().path() + " is empty: it has no object with a field.");
+    }
+  }
+
+  @Override
+  public DataFile file() {
+    return text.file();
+  }
+
+  @Override
+  public List<String> names() {
+    return names;
+  }
+
+  @Override
+  public boolean impliesDecimalPoint() {
+    return true;
+  }
+
+  private <T> T parse(Work<T> work) {
+    RowFence fence = new RowFence(TextFile.ROW_FENCE, this::place);
+    try (JsonParser parser = FACTORY.createParser(text.open(fence::around))) {
+      try {
+        parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+        return work.on(parser, fence);
+      } catch (JsonProcessingException e) {
+        throw Errors.refused(
+            "%s is not valid JSON: %s. Mend it, or export it again.",
+            place(parser.currentLocation().getLineNr()),
+            e.getOriginalMessage()
+                .replaceFirst(
+                    "(?s)(: (enable|maybe) | \\((start marker|for \\w+ starting)).*", ""));
+      }
+    } catch (IOException e) {
+      throw file().unreadable(e);
+    }
+  }
+
+  /** The field that holds the rows, if the file is one object that wraps them. */
+  private Optional<String> wrapper(JsonParser parser, RowFence fence, FileNotes notes)
+      throws IOException {
+    JsonToken first = parser.nextToken();
+    if (first == null) {
+      throw Errors.refused("%s is empty, which is not JSON. Export it again.", file().path());
+    } else if (first != JsonToken.START_OBJECT) {
+      return Optional.empty();
+    }
+    List<String> others = new ArrayList<>();
+    List<String> lists = new ArrayList<>();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      boolean objects = parser.nextToken() == JsonToken.START_ARRAY;
+      if (objects) {
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          fence.startRow(parser.currentTokenLocation().getLineNr());
+          objects &= parser.isExpectedStartObjectToken();
+          parser.skipChildren();
+        }
+      }
+      parser.skipChildren();
+      (objects ? lists : others).add(name);
+      FileLimits.checkColumns(file(), lists.size() + others.size());
+    }
+    if (lists.isEmpty() || parser.nextToken() != null) {
+      return Optional.empty();
+    }
+    String table = file().table().substring(file().table().lastIndexOf('/') + 1);
+    List<String> likely =
+        lists.size() + others.size() == 1
+            ? List.copyOf(lists)
+            : lists.stream()
+                .filter(name -> WRAPPERS.contains(name) || name.equalsIgnoreCase(table))
+                .toList();
+    if (likely.size() != 1) {
+      notes.add(
+          "one object",
+          file(),
+          "%s is one object, and is read as one row. If its rows are in \"%s\", export that array alone."
+              .formatted(file().path(), lists.get(0)));
+      return Optional.empty();
+    }
+    others.addAll(lists);
+    others.remove(likely.get(0));
+    if (!others.isEmpty()) {
+      notes.add(
+          "wrapper",
+          file(),
+          "%s: the rows are taken from \"%s\", and the fields beside it are passed over: %s. As a .jsonl file it would be one row."
+              .formatted(file().path(), likely.get(0), Words.value(String.join(", ", others))));
+    }
+    return Optional.of(likely.get(0));
+  }
+
+  @Override
+  public void read(Consumer<Line> rows) {
+    parse(
+        (parser, fence) -> {
+          if (wrapper == null) {
+            while (parser.nextToken() != null) {
+              readRows(parser, fence, rows);
+            }
+            return true;
+          }
+          parser.nextToken();
+          for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            parser.nextToken();
+            if (name.equals(wrapper)) {
+              readRows(parser, fence, rows);
+            }
+            parser.skipChildren();
+          }
+          return true;
+        });
+  }
+
+  private void readRows(JsonParser parser, RowFence fence, Consumer<Line> rows) throws IOException {
+    if (!parser.isExpectedStartArrayToken()) {
+      rows.accept(row(parser, fence));
+      return;
+    }
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      rows.accept(row(parser, fence));
+    }
+  }
+
+  private Line row(JsonParser parser, RowFence fence) throws IOException {
+    long line = parser.currentTokenLocation().getLineNr();
+    fence.startRow(line);
+    if (!parser.isExpectedStartObjectToken()) {
+      throw Errors.refused(
+          "%s has %s where a row should start. Each row must be an object that names its values.",
+          place(line), Words.value(parser.getText()));
+    }
+    List<@Nullable Cell> cells = new ArrayList<>(names.size());
+    BitSet given = new BitSet();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      int column = position(name, line);
+      if (given.get(column)) {
+        throw Errors.refused(
+            "%s has the name \"%s\" twice, but for case or spaces. Rename one.",
+            place(line), Words.value(name));
+      }
+      given.set(column);
+      while (cells.size() <= column) {
+        cells.add(null);
+      }
+      cells.set(column, cell(parser, line));
+    }
+    return new Line(line, cells);
+  }
+
+  private int position(String field, long line) {
+    Integer known = positions.get(field);
+    if (known != null) {
+      return known;
+    }
+    String name = Header.name(new Cell(field, Cell.Sort.STRING));
+    if (name.isEmpty()) {
+      throw Errors.refused("%s has a field without a name. Name it.", place(line));
+    } else if (!positions.containsKey(name)) {
+      positions.put(name, names.size());
+      names.add(name);
+      FileLimits.checkColumns(file(), names.size());
+    }
+    return requireNonNull(positions.get(name));
+  }
+
+  /** A number is taken as its digits, never through a double. */
+  private @Nullable Cell cell(JsonParser parser, long line) throws IOException {
+    return switch (parser.nextToken()) {
+      case VALUE_NULL -> null;
+      case VALUE_STRING -> new Cell(parser.getText(), Cell.Sort.STRING);
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Cell(parser.getText(), Cell.Sort.NUMBER);
+      case VALUE_TRUE, VALUE_FALSE -> new Cell(parser.getText(), Cell.Sort.PLAIN);
+      default -> new Cell(nested(parser, line), Cell.Sort.NESTED);
+    };
+  }
+
+  private String nested(JsonParser parser, long line) throws IOException {
+    StringWriter json = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(json)) {
+      int depth = 0;
+      do {
+        JsonToken token = depth == 0 ? parser.currentToken() : parser.nextToken();
+        depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+        if (depth > FileLimits.NESTING) {
+          throw Errors.refused(
+              "%s has a value nested over %d levels deep, the limit. Flatten it.",
+              place(line), FileLimits.NESTING);
+        } else if (token.isNumeric()) {
+          out.writeNumber(parser.getText());
+        } else {
+          out.copyCurrentEvent(parser);
+        }
+      } while (depth > 0);
+    }
+    return json.toString();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of a file.
+ *
+ * @param number the line or row where it starts, from 1
+ */
+record Line(long number, List<@Nullable Cell> cells) {
+  @Nullable Cell at(int column) {
+    return column < cells.size() ? cells.get(column) : null;
+  }
+
+  boolean has(int column) {
+    Cell cell = at(column);
+    return cell != null && !cell.bare().isEmpty();
+  }
+
+  boolean isEmpty() {
+    for (int column = 0; column < cells.size(); column++) {
+      if (has(column)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The positions of the cells that show something. */
+  List<Integer> filled() {
+    return IntStream.range(0, cells.size()).filter(this::has).boxed().toList();
+  }
+
+  List<Cell> values() {
+    return filled().stream().map(column -> requireNonNull(at(column))).toList();
+  }
+
+  /** Its values, short enough for a message. */
+  String excerpt() {
+    return Words.value(Sql.list(values(), Cell::bare));
+  }
+}

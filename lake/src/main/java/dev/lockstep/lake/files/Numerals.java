@@ -1,0 +1,124 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.types.ColumnType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers as people write them. The patterns mean the same to Java and to DuckDB.
+ *
+ * @param mark null unless decimal_mark is set
+ */
+record Numerals(@Nullable Convention mark) implements Notation {
+  /** No leading zero, plus sign or exponent. */
+  static final String PLAIN = "0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)[.][0-9]+";
+
+  /** The plain numbers whose point could part thousands. */
+  static final String DOUBTFUL = "-?[1-9][0-9]{0,2}[.][0-9]{3}";
+
+  /** Phone numbers, lot numbers, addresses and footnotes: numbers only in a column of numbers. */
+  static final String CODES =
+      "[+][0-9 ]+|[0-9]+[eE][0-9]+|[0-9]+( [0-9]{3})+|[0-9]+([.][12][0-9]{2}){3}|[0-9]+-|[(][0-9]+[)]";
+
+  private static final Pattern WITH_POINT = spelled('.', ',');
+  private static final Pattern WITH_COMMA = spelled(',', '.');
+  private static final Pattern CODE = Pattern.compile(CODES);
+  private static final int LONGEST_CODE = 100;
+
+  /** Every spelling. */
+  static final String ANY = WITH_POINT + "|" + WITH_COMMA;
+
+  private static Pattern spelled(char mark, char group) {
+    String whole =
+        "(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:[" + group + " '’\u00A0\u202F][0-9]{3}){1,12})";
+    String fraction = "[" + mark + "][0-9]+";
+    String digits = "(?:" + whole + "(?:" + fraction + ")?|" + fraction + ")";
+    return Pattern.compile(
+        "[-+−]?" + digits + "(?:[eE][-+]?[0-9]{1,3})?|" + digits + "-|[(]" + digits + "[)]");
+  }
+
+  static boolean resembles(String text) {
+    return WITH_POINT.matcher(text).matches() || WITH_COMMA.matcher(text).matches();
+  }
+
+  static boolean isCode(Cell cell) {
+    String text = cell.bare();
+    return cell.sort() != Cell.Sort.NUMBER
+        && !isWhole(text)
+        && text.length() < LONGEST_CODE
+        && CODE.matcher(text).matches();
+  }
+
+  /** Spares the commonest values the patterns. */
+  private static boolean isWhole(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      if (text.charAt(at) < (at == 0 ? '1' : '0') || text.charAt(at) > '9') {
+        return false;
+      }
+    }
+    return !text.isEmpty();
+  }
+
+  @Override
+  public Option option() {
+    return Option.DECIMAL_MARK;
+  }
+
+  @Override
+  public List<Convention> conventions() {
+    return mark == null ? List.of(Convention.POINT, Convention.COMMA) : List.of(mark);
+  }
+
+  @Override
+  public @Nullable String plain(Cell cell, Convention convention) {
+    String text = cell.bare();
+    if (isWhole(text)) {
+      return text;
+    }
+    boolean point = convention == Convention.POINT || cell.sort() == Cell.Sort.NUMBER;
+    if (!(point ? WITH_POINT : WITH_COMMA).matcher(text).matches()) {
+      return null;
+    }
+    boolean negative = "-−(".indexOf(text.charAt(0)) >= 0 || text.endsWith("-");
+    StringBuilder plain = new StringBuilder(negative ? "-" : "");
+    int start = plain.length();
+    for (int at = 0; at < text.length(); at++) {
+      char next = text.charAt(at);
+      if (next >= '0' && next <= '9') {
+        plain.append(next);
+      } else if (next == (point ? '.' : ',')) {
+        plain.append(plain.length() == start ? "0." : ".");
+      } else if (next == 'e' || next == 'E') {
+        return withoutExponent(plain + text.substring(at));
+      }
+    }
+    return "-0".contentEquals(plain) ? "0" : plain.toString();
+  }
+
+  /** One that no decimal holds keeps its exponent. */
+  private static String withoutExponent(String number) {
+    if (number.length() > LONGEST_CODE) {
+      return number;
+    }
+    BigDecimal value = new BigDecimal(number).stripTrailingZeros();
+    return Math.abs(value.scale()) > ColumnType.COMMON_DIGITS ? number : value.toPlainString();
+  }
+
+  @Override
+  public boolean hasOneReading(Cell cell) {
+    return cell.sort() == Cell.Sort.NUMBER;
+  }
+
+  @Override
+  public boolean isCustomary(Cell cell, RowFile file) {
+    return file.impliesDecimalPoint() && cell.text().indexOf(',') < 0;
+  }
+
+  @Override
+  public String choices(Cell cell) {
+    return "\".\" or \",\"";
+  }
+}

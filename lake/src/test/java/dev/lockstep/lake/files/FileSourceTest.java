@@ -1,0 +1,116 @@
+package dev.lockstep.lake.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.sync.TableGuidance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a source of files does between being opened and closed. */
+final class FileSourceTest {
+  private static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
+
+  @TempDir Path inbox;
+  private final Connectors run = new Connectors(0);
+
+  @AfterEach
+  void close() {
+    run.close();
+  }
+
+  private Source open() {
+    return run.source(Endpoint.parse(inbox.toString(), inbox), null);
+  }
+
+  private static SourceTable table(Source source, String name) {
+    return source.table(
+        name, new TableGuidance(PipelineSpec.EMPTY.defaults(), List.of()), Optional.empty());
+  }
+
+  private static List<Path> copies() throws IOException {
+    String own = "lockstep-rows-" + ProcessHandle.current().pid() + "-";
+    try (Stream<Path> files = Files.list(TEMPORARY)) {
+      return files.filter(file -> file.getFileName().toString().startsWith(own)).toList();
+    }
+  }
+
+  @Test
+  void cleanCsvIsReadWhereItLies() throws IOException {
+    Files.writeString(
+        inbox.resolve("t.csv"),
+        "id,phone,at,n,note\r\n1,+34600,2026-03-04T10:00:00Z,1.234,\"1,5 é\"\r\n\r\n");
+
+    try (Source source = open()) {
+      assertThat(table(source, "t").relation()).contains(inbox.toString());
+      assertThat(copies()).isEmpty();
+    }
+  }
+
+  @Test
+  void copiesLastUntilTheSourceIsClosedEvenAfterAFailure() throws IOException {
+    Files.writeString(inbox.resolve("t.jsonl"), "{\"id\": 1}");
+    Files.writeString(inbox.resolve("u.jsonl"), "{\"id\": \"\\ud800\"}");
+
+    try (Source source = open()) {
+      SourceTable first = table(source, "t");
+      SourceTable second = table(source, "t");
+      assertThatExceptionOfType(LockstepException.class).isThrownBy(() -> table(source, "u"));
+
+      assertThat(
+              source
+                  .engine()
+                  .count(
+                      "SELECT count(*) FROM "
+                          + first.relation()
+                          + " a, "
+                          + second.relation()
+                          + " b"))
+          .isOne();
+      assertThat(copies()).isNotEmpty();
+    }
+
+    assertThat(copies()).isEmpty();
+  }
+
+  @Test
+  void oldCopyOfAKilledRunIsSweptAway() throws IOException {
+    Path left = Files.createTempFile("lockstep-rows-2000000000-", ".csv");
+    Files.setLastModifiedTime(left, FileTime.fromMillis(0));
+    Files.writeString(inbox.resolve("t.jsonl"), "{\"id\": 1}");
+
+    try (Source source = open()) {
+      table(source, "t");
+    }
+
+    assertThat(left).doesNotExist();
+  }
+
+  @Test
+  void fileThatChangesAfterItWasCopiedIsNotConfirmed() throws IOException {
+    Path file = Files.writeString(inbox.resolve("t.jsonl"), "{\"id\": 1}\n");
+
+    try (Source source = open()) {
+      SourceTable table = table(source, "t");
+      Files.writeString(file, "{\"id\": 1}\n{\"id\": 2}\n");
+
+      assertThatExceptionOfType(LockstepException.class)
+          .isThrownBy(table.origin().confirm()::run)
+          .withMessageContaining("t.jsonl changed while it was being read");
+    }
+  }
+}
