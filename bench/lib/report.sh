@@ -64,7 +64,7 @@ describe_hardware() {
 
 describe_drivers() {
   local jar names=
-  for jar in "$ROOT"/.build/current/lib/{postgresql,duckdb_jdbc,iceberg-core,delta-kernel-api}-*.jar; do
+  for jar in "$ROOT"/.build/current/lib/{postgresql,mariadb-java-client,duckdb_jdbc,iceberg-core,delta-kernel-api}-*.jar; do
     names+=${names:+, }$(basename -- "$jar" .jar)
   done
   echo "$names"
@@ -89,6 +89,9 @@ Written MB is the size of the files that Lockstep added or changed; a percentage
 REPORT
   if server_is_running; then
     echo "- PostgreSQL: $(sql postgres <<<"SHOW server_version"), default settings, on the same machine"
+  fi
+  if [[ -f $WORK/mariadb-version ]]; then
+    echo "- MariaDB: $(<"$WORK/mariadb-version"), default settings, on the same machine"
   fi
   if [[ -f $WORK/python-packages ]]; then
     sort -u "$WORK/python-packages" | sed 's/^/- Python: /'

@@ -58,6 +58,7 @@ final class ArchitectureTest {
     "org.postgresql.., dev.lockstep.sql.postgres",
     "org.duckdb.., dev.lockstep.sql.duckdb",
     "org.sqlite.., dev.lockstep.sql.sqlite",
+    "org.mariadb.., dev.lockstep.sql.mysql",
     "com.microsoft.sqlserver.., dev.lockstep.sql.sqlserver",
     "org.apache.iceberg.., dev.lockstep.lake.iceberg",
     "io.delta.., dev.lockstep.lake.delta",

@@ -91,7 +91,8 @@ final class Listing {
 
   private List<Difference> samples(Difference.Kind kind, boolean pending, int limit) {
     List<Column> flags = kind == Difference.Kind.STALE ? values : List.of();
-    List<String> list = Sql.each(key, part -> dialect.asText(dialect.of("source", part)));
+    List<String> list =
+        Sql.each(key, part -> dialect.asText(dialect.of("source", part), part.type()));
     flags.forEach(column -> list.add(flag(column)));
     List<Row> rows =
         engine.query(
@@ -170,7 +171,7 @@ final class Listing {
                                       flag(column))),
                       differences.relation(),
                       differences.are(Difference.Kind.STALE),
-                      target.rows(dialect, differences.rules(), List.of()),
+                      target.byAddress(dialect, differences.rules(), List.of(), values),
                       target.sameAddress()));
     }
     return flagged;

@@ -58,7 +58,8 @@ public interface DestinationTable {
   }
 
   /**
-   * Expressions over the table that together address a row within one commit.
+   * The columns that together address a row within one commit. Where there are none, it is one
+   * expression over {@code target} in parentheses: a digest, which identical rows share.
    *
    * @param key the columns to fall back on, if the engine's own row address is not to be had
    */

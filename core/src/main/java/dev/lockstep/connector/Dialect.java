@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How one engine spells SQL. The defaults are standard SQL. Immutable. */
-public interface Dialect extends SourceSyntax {
+public interface Dialect extends SourceSyntax, MergeSyntax {
   String name();
 
   /** This engine's type of a kind, or its text type if it has none that holds every value. */
@@ -81,6 +81,16 @@ public interface Dialect extends SourceSyntax {
 
   default String asText(String expression) {
     return type(Kind.TEXT).cast(expression);
+  }
+
+  /** The text of a value whose type is known, from which {@link #fromText} gives it back. */
+  default String asText(String expression, ColumnType type) {
+    return asText(expression);
+  }
+
+  /** The value of a type that a text spells. */
+  default String fromText(String text, ColumnType type) {
+    return type.cast(text);
   }
 
   /** The rows of a block that a scan skips by its least and greatest value; 0 if none does. */

@@ -62,7 +62,7 @@ public final class DltImport {
       listener.warning(table.name(), "Lockstep has synced it already, so its own cursor stays.");
       return Optional.empty();
     }
-    if (!destination.engine().exists(stored.someRows() + " AS stored", "1 = 1")) {
+    if (!destination.engine().exists(stored.someRows() + " AS target", "1 = 1")) {
       return without(table, "the table is empty");
     }
     List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltTable::spelling);

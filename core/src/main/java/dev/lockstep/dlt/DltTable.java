@@ -64,7 +64,7 @@ public final class DltTable {
             columns,
             column ->
                 (column.name().equals(ID)
-                        ? run + " || " + dialect.asText("row_number() OVER ()")
+                        ? dialect.concat(List.of(run, dialect.asText("row_number() OVER ()")))
                         : dialect.asText(time))
                     + " AS "
                     + dialect.quote(column));

@@ -62,15 +62,15 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
               SELECT source.*, row_number() OVER (PARTITION BY %s) AS _lockstep_copy
               FROM (
                 SELECT source.*,
-                  rank() OVER (PARTITION BY %s ORDER BY %s DESC NULLS LAST) AS _lockstep_rank
+                  rank() OVER (PARTITION BY %s ORDER BY %s) AS _lockstep_rank
                 FROM %s AS source) AS source
               WHERE _lockstep_rank = 1) AS source
             WHERE _lockstep_copy = 1"""
                 .formatted(
                     Sql.list(rules.columns(), engine.dialect()::quote) + marker,
-                    equality.exact("source", rules.columns()) + marker,
-                    equality.exact("source", rules.key()),
-                    equality.ordered("source", version),
+                    equality.partition("source", rules.columns()) + marker,
+                    equality.partition("source", rules.key()),
+                    engine.dialect().descending(equality.ordered("source", version)),
                     staged));
     engine.analyze(table, rules.key());
     return table;

@@ -13,41 +13,57 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     Kind target = to.kind();
     if (from.sameAs(to)) {
       return value;
+    } else if (dialect.holdsAnything(to)) {
+      return to.cast(value);
     }
     if (source == Kind.BOOLEAN ? target.isNumber() : source.isNumber() && target == Kind.BOOLEAN) {
       return to.cast(dialect.type(Kind.INTEGER).cast(value));
     }
     if ((source.isExactNumber() && target.isExactNumber())
         || (source.isFloat() && target.isFloat())
-        || (source.isMoment() && target.isMoment())) {
+        || (source.isMoment() && target.isMoment())
+        || (source == Kind.BYTES && target == Kind.BYTES)) {
       return to.cast(value);
     }
     // Through text, which engines print and parse exactly; their direct casts between floats and
     // decimals keep only 15 digits.
-    String text = dialect.asText(value);
-    return to.cast(target.isExactNumber() ? dialect.type(Kind.DECIMAL).cast(text) : text);
+    String text = dialect.asText(value, from);
+    return target.isExactNumber()
+        ? to.cast(dialect.type(Kind.DECIMAL).cast(text))
+        : dialect.fromText(text, to);
   }
 
-  /** True where the value does not survive; for some such values the engine throws instead. */
+  /**
+   * True where a value that is not NULL does not survive. For some such values the engine throws
+   * instead, unless it {@link Dialect#castsToNull casts to NULL}.
+   */
   String changes(String value) {
+    if (dialect.holdsAnything(to)) {
+      return apply(value) + " IS NULL";
+    }
+    return (dialect.castsToNull() ? apply(value) + " IS NULL OR " : "") + alters(value);
+  }
+
+  private String alters(String value) {
     String converted = apply(value);
     Kind target = to.kind();
     if (from.kind() == Kind.TEXT || from.kind() == Kind.JSON) {
       if (target.isExactNumber()) {
-        return "%s NOT IN (%s, '-0')".formatted(digits(value), digits(converted));
+        return "%s NOT IN (%s, '-0')"
+            .formatted(digits(dialect.asText(value)), digits(dialect.asText(converted, to)));
       } else if (target.isFloat()) {
         return "%s OR %s <> %s"
             .formatted(
                 dialect.matches(value, "[+-]?0[0-9].*"),
-                significantDigits(value),
-                significantDigits(converted));
+                significantDigits(dialect.asText(value)),
+                significantDigits(dialect.asText(converted, to)));
       } else if (target == Kind.INTERVAL) {
         return dialect.matches(value, ".*[.][0-9]{6}0*[1-9].*") + " OR " + converted + " IS NULL";
       } else if (target.isMoment() || target == Kind.TIME) {
         return "NOT %s OR %s <> %s"
             .formatted(
                 dialect.matches(value, isoPattern(target)),
-                dialect.type(target).cast(value),
+                dialect.fromText(value, dialect.type(target)),
                 converted);
       } else if (isParsedWhole(target)) {
         return converted + " IS NULL";
@@ -55,8 +71,8 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     }
     String back = new Conversion(dialect, to, from).apply(converted);
     return from.kind().hasLooseEquality()
-        ? dialect.asText(back) + " IS DISTINCT FROM " + dialect.asText(value)
-        : back + " IS DISTINCT FROM " + value;
+        ? dialect.differs(dialect.asText(back), dialect.asText(value))
+        : dialect.differs(back, value);
   }
 
   /** Kinds whose parser takes all that a text means, or throws. */
@@ -77,15 +93,14 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     };
   }
 
-  private String significantDigits(String value) {
-    return "trim(regexp_replace(%s, '[eE].*|[^0-9]', '', 'g'), '0')"
-        .formatted(dialect.asText(value));
+  private String significantDigits(String text) {
+    return dialect.trimmed(dialect.without(text, "'[eE].*|[^0-9]'"), "'0'");
   }
 
   /** A number's text without the zeros that end its fraction. Those of 007 make it a code. */
-  private String digits(String value) {
-    String text = "trim(" + dialect.asText(value) + ")";
-    return "CASE WHEN %1$s LIKE '%%.%%' THEN rtrim(rtrim(%1$s, '0'), '.') ELSE %1$s END"
-        .formatted(text);
+  private String digits(String number) {
+    String text = "trim(" + number + ")";
+    return "CASE WHEN %1$s LIKE '%%.%%' THEN %2$s ELSE %1$s END"
+        .formatted(text, dialect.trimmedAtEnd(dialect.trimmedAtEnd(text, "'0'"), "'.'"));
   }
 }

@@ -101,6 +101,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
     KeySet examined =
         KeySet.of(
             engine, "_lockstep_examined", rules.key(), target.rows(dialect, rules, reach.examined));
+    Lookup incoming = new Lookup(dialect, batch.relation(), "source", rules.key());
     String extras =
         engine.scratch(
             name + "_extra",
@@ -115,20 +116,23 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
                     address,
                     Sql.list(rules.key(), part -> dialect.of("target", part)),
                     unread,
-                    equality.exact("target", rules.key()),
+                    equality.partition("target", rules.key()),
                     equality.differ("source", "target", rules.updated()),
                     version == null
                         ? ""
-                        : equality.ordered("target", version) + " DESC NULLS LAST, ",
+                        : dialect.descending(equality.ordered("target", version)) + ", ",
                     address,
                     stored,
-                    batch.relation(),
-                    equality.sameKey("target", "source", rules.key()),
+                    incoming.relation(rules.columns()),
+                    incoming.finds("target"),
                     examined.holds("target")));
     if (!rules.changesOnly()) {
       engine.execute(
-          "DELETE FROM %s AS source WHERE _lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
-              .formatted(extras, target.rows(dialect, rules, reach.covered), target.sameAddress()));
+          "%s WHERE _lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+              .formatted(
+                  dialect.deleteFrom(extras, "source"),
+                  target.byAddress(dialect, rules, reach.covered, List.of()),
+                  target.sameAddress()));
     }
     return Optional.of(extras);
   }

@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.Difference;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Columns;
@@ -50,7 +51,8 @@ public record Differences(
 
   /** Forgets what a look at these keys finds again: their rows, and all that no key picks out. */
   public void forget(KeySet keys) {
-    engine.execute("DELETE FROM %s AS source WHERE %s".formatted(relation, keys.holds("source")));
+    engine.execute(
+        engine.dialect().deleteFrom(relation, "source") + " WHERE " + keys.holds("source"));
     keep(
         "NOT "
             + Sql.any(
@@ -76,14 +78,30 @@ public record Differences(
    * condition.
    */
   public void keepAbsentRowsOf(Differences earlier, String condition) {
+    String absent = Action.isAny(Action.ABSENT);
+    String before =
+        "SELECT * FROM %s WHERE %s AND %s".formatted(earlier.relation, absent, condition);
+    Dialect dialect = engine.dialect();
     engine.execute(
-        "DELETE FROM %1$s AS source WHERE %2$s AND NOT EXISTS (SELECT 1 FROM (SELECT * FROM %3$s WHERE %2$s AND %4$s) AS target WHERE %5$s)"
+        "%s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
             .formatted(
-                relation,
-                Action.isAny(Action.ABSENT),
-                earlier.relation,
-                condition,
+                dialect.deleteFrom(relation, "source"),
+                absent,
+                dialect.indexed(target.twinsShareAddress() ? noMoreThan(before) : before),
                 target.sameAddress()));
+  }
+
+  /** A query for the shared addresses at which no more rows are absent than in another query. */
+  private String noMoreThan(String before) {
+    return "SELECT * FROM "
+        + engine.scratch(
+            "_lockstep_confirmed",
+            """
+            SELECT %1$s FROM (
+              SELECT %1$s, 1 AS more FROM %2$s WHERE %3$s
+              UNION ALL SELECT %1$s, -1 FROM (%4$s) AS earlier) AS looks
+            GROUP BY %1$s HAVING sum(more) <= 0"""
+                .formatted(Target.addressColumn(0), relation, Action.isAny(Action.ABSENT), before));
   }
 
   /** Why the absent rows may not be deleted, if there are too many of them. */

@@ -10,12 +10,15 @@ import java.util.List;
 
 /**
  * The one meaning of equal: typed and exact, never by a collation. NULL equals NULL in values, and
- * both engines already hold NaN equal to NaN.
+ * the engines that have NaN hold it equal to itself.
  */
 public record Equality(Dialect dialect) {
   /** A form of the column that is equal, in GROUP BY too, only for the same value. */
   public String exact(String alias, Column column) {
-    String value = dialect.of(alias, column);
+    return exactValue(dialect.of(alias, column), column);
+  }
+
+  private String exactValue(String value, Column column) {
     return column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
         ? dialect.bytewise(dialect.asText(value))
         : value;
@@ -25,6 +28,15 @@ public record Equality(Dialect dialect) {
     return Sql.list(columns, column -> exact(alias, column));
   }
 
+  /** What follows PARTITION BY to put rows together that are equal in these columns. */
+  public String partition(String alias, List<Column> columns) {
+    return Sql.list(columns, column -> brief(dialect.of(alias, column), column));
+  }
+
+  String brief(String value, Column column) {
+    return dialect.brief(exactValue(value, column), column.type());
+  }
+
   /**
    * A form of a version column that sorts the same way in every locale. Text that is not a time
    * sorts by its length up to any point first, so that 9 comes before 10.
@@ -32,13 +44,14 @@ public record Equality(Dialect dialect) {
   String ordered(String alias, Column column) {
     String value = dialect.of(alias, column);
     if (column.type().kind() != Kind.TEXT) {
-      return value;
+      return dialect.sortable(value, column.type());
     }
     String text = dialect.asText(value);
-    String length = dialect.asText("length(split_part(" + text + ", '.', 1))");
-    return dialect.bytewise(
-        "(CASE WHEN %s THEN '' ELSE lpad(%s, 9, '0') END || %s)"
-            .formatted(dialect.matches(text, IsoTime.DATE_PATTERN + ".*"), length, text));
+    String length = dialect.asText("length(" + dialect.before(text, "'.'") + ")");
+    String rank =
+        "CASE WHEN %s THEN '' ELSE lpad(%s, 9, '0') END"
+            .formatted(dialect.matches(text, IsoTime.DATE_PATTERN + ".*"), length);
+    return dialect.bytewise("(" + dialect.concat(List.of(rank, text)) + ")");
   }
 
   public String sameKey(String left, String right, List<Column> key) {
@@ -56,6 +69,10 @@ public record Equality(Dialect dialect) {
   public String differ(String left, String right, List<Column> columns) {
     return Sql.any(
         Sql.each(
-            columns, column -> exact(left, column) + " IS DISTINCT FROM " + exact(right, column)));
+            columns,
+            column ->
+                dialect.differs(
+                    dialect.canonical(exact(left, column), column.type()),
+                    dialect.canonical(exact(right, column), column.type()))));
   }
 }

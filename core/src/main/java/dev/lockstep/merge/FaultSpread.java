@@ -24,12 +24,12 @@ record FaultSpread(Engine engine, MergeRules rules) {
     Equality equality = new Equality(dialect);
     Column version = rules.version();
     String faulty = Rejects.condition(dialect, rules);
-    String key = "PARTITION BY " + equality.exact("source", rules.key());
+    String key = "PARTITION BY " + equality.partition("source", rules.key());
     String rank =
         version == null
             ? "1"
-            : "rank() OVER (%s ORDER BY %s DESC NULLS LAST)"
-                .formatted(key, equality.ordered("source", version));
+            : "rank() OVER (%s ORDER BY %s)"
+                .formatted(key, dialect.descending(equality.ordered("source", version)));
     // A version that was itself bad may have been the newest.
     String decides =
         version == null

@@ -14,6 +14,7 @@ import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Staged rows in the types of the destination's columns, proven to have lost nothing on the way but
@@ -116,8 +117,16 @@ public record Fitting(
       list.add(
           faults.isEmpty()
               ? MergeRules.FAULT
-              : "nullif(coalesce(%1$s, '') || %2$s, '') AS %1$s"
-                  .formatted(MergeRules.FAULT, String.join(" || ", faults)));
+              : "nullif(%s, '') AS %s"
+                  .formatted(
+                      engine
+                          .dialect()
+                          .concat(
+                              Stream.concat(
+                                      Stream.of("coalesce(" + MergeRules.FAULT + ", '')"),
+                                      faults.stream())
+                                  .toList()),
+                      MergeRules.FAULT));
     }
     String query = "SELECT " + String.join(", ", list) + " FROM " + stage + " AS source";
     if (faults.isEmpty()) {

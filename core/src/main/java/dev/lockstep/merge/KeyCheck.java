@@ -131,7 +131,9 @@ public record KeyCheck(Engine engine, List<Column> key) {
     Equality equality = new Equality(engine.dialect());
     String exact = equality.exact("source", key);
     String texts =
-        Sql.list(key, column -> engine.dialect().asText(equality.exact("source", column)));
+        Sql.list(
+            key,
+            column -> engine.dialect().asText(equality.exact("source", column), column.type()));
     List<Row> rows =
         engine.query(
             """
@@ -159,7 +161,9 @@ public record KeyCheck(Engine engine, List<Column> key) {
 
   /** A select list of the key's parts, for {@link #describe}. */
   String texts() {
-    return Sql.list(key, column -> engine.dialect().asText(engine.dialect().of("source", column)));
+    return Sql.list(
+        key,
+        column -> engine.dialect().asText(engine.dialect().of("source", column), column.type()));
   }
 
   /** "id=42", from a row that starts with the key's parts. */

@@ -27,13 +27,12 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
   }
 
   public boolean isEmpty() {
-    return !engine.exists(relation + " AS keys", "1 = 1");
+    return !engine.exists(relation + " AS wanted", "1 = 1");
   }
 
   /** True where the aliased row has one of the keys. */
   public String holds(String alias) {
-    return "EXISTS (SELECT 1 FROM %s AS keys WHERE %s)"
-        .formatted(relation, new Equality(engine.dialect()).sameKey(alias, "keys", key));
+    return new Lookup(engine.dialect(), relation, "wanted", key).exists(alias);
   }
 
   /** The distinct values of one part, as text. */
@@ -41,9 +40,9 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
     Dialect dialect = engine.dialect();
     return Sql.each(
         engine.query(
-            "SELECT DISTINCT %s FROM %s AS keys WHERE %s IS NOT NULL LIMIT %s"
+            "SELECT DISTINCT %s FROM %s AS wanted WHERE %s IS NOT NULL LIMIT %s"
                 .formatted(
-                    dialect.bytewise(dialect.asText(dialect.quote(part))),
+                    dialect.bytewise(dialect.asText(dialect.quote(part), part.type())),
                     relation,
                     dialect.quote(part),
                     limit)),
@@ -64,7 +63,7 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
           fitted(Columns.get(staged, part.name()), part.type(), stage) + " AS " + alias.name());
     }
     KeySet renamed =
-        new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS keys)", fitted);
+        new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS wanted)", fitted);
     return "SELECT %s FROM (SELECT source.*, %s FROM %s AS source) AS source WHERE %s"
         .formatted(Sql.list(staged, dialect::quote), converted, stage, renamed.holds("source"));
   }

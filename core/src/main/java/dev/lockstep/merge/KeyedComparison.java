@@ -5,6 +5,7 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Classifies incoming rows against stored ones by a unique key. */
@@ -32,22 +33,26 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   private String classified(String slice, String differs, String wanted) {
-    Equality equality = new Equality(dialect);
     Column version = rules.version();
     String tombstones = target.tombstones();
     String buried = "";
     if (version != null && tombstones != null) {
+      Lookup lookup =
+          new Lookup(
+              dialect,
+              Tombstones.typed(tombstones, dialect, rules.key(), version),
+              "buried",
+              rules.key());
       buried =
           "LEFT JOIN %s AS buried ON %s"
               .formatted(
-                  Tombstones.typed(tombstones, dialect, rules.key(), version),
-                  equality.sameKey("buried", "source", rules.key()));
+                  lookup.relation(List.of(rules.key().get(0), version)), lookup.finds("source"));
     }
     return """
         SELECT * FROM (
           SELECT %s AS %s, %s, %s
           FROM %s AS source
-          LEFT JOIN %s AS target ON %s
+          LEFT JOIN %s
           %s
           WHERE %s) AS classified
         WHERE %s IS NOT NULL"""
@@ -57,11 +62,34 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             Sql.list(target.addressColumns(), column -> "target." + column),
             Sql.list(rules.columns(), column -> dialect.of("source", column)),
             "(SELECT * FROM " + batch.relation() + " AS source WHERE " + slice + ")",
-            target.searched(dialect, rules, List.of(slice)),
-            equality.sameKey("target", "source", rules.key()),
+            storedRowsByKey(slice),
             buried,
             wanted,
             Action.COLUMN);
+  }
+
+  /**
+   * What follows JOIN. Where an index is needed and the table may lack it, the rows sought are
+   * copied.
+   */
+  private String storedRowsByKey(String slice) {
+    boolean indexed =
+        !target.twinsShareAddress()
+            && Columns.names(rules.key()).stream().anyMatch(target.schema().indexed()::contains);
+    if (dialect.joinsByHash() || indexed) {
+      return "%s AS target ON %s"
+          .formatted(
+              target.searched(dialect, rules, List.of(slice)),
+              new Equality(dialect).sameKey("target", "source", rules.key()));
+    }
+    String sought = new Lookup(dialect, batch.relation(), "source", rules.key()).exists("target");
+    Lookup stored =
+        new Lookup(
+            dialect,
+            target.searched(dialect, rules, List.of(slice, sought)),
+            "target",
+            rules.key());
+    return stored.whole() + " AS target ON " + stored.finds("source");
   }
 
   /**
@@ -70,14 +98,13 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   String absentRows(List<String> conditions) {
     return """
         SELECT %s, %s, %s FROM %s AS target
-        WHERE NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"""
+        WHERE NOT %s"""
         .formatted(
             Action.ABSENT.code(),
             String.join(", ", target.addressColumns()),
             Sql.list(rules.key(), dialect::quote),
             target.rows(dialect, rules, conditions),
-            batch.relation(),
-            new Equality(dialect).sameKey("target", "source", rules.key()));
+            new Lookup(dialect, batch.relation(), "source", rules.key()).exists("target"));
   }
 
   /** The rules in order of precedence; NULL for a row that is unchanged. */

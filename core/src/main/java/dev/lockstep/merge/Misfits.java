@@ -78,7 +78,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
             "SELECT %s%s FROM %s AS source WHERE %s LIMIT 1"
                 .formatted(
                     key.isEmpty() ? "" : keys.texts() + ", ",
-                    engine.dialect().asText(value()),
+                    engine.dialect().asText(value(), staged.type()),
                     stage,
                     condition))
         .stream()
@@ -128,10 +128,10 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
   /** The words for such a value, as SQL. */
   String fault(ColumnType type) {
     Dialect dialect = engine.dialect();
-    return dialect.literal("The column \"" + staged.name() + "\" holds \"")
-        + " || "
-        + dialect.asText(value())
-        + " || "
-        + dialect.literal("\", which " + type + " cannot hold exactly. ");
+    return dialect.concat(
+        List.of(
+            dialect.literal("The column \"" + staged.name() + "\" holds \""),
+            dialect.asText(value(), staged.type()),
+            dialect.literal("\", which " + type + " cannot hold exactly. ")));
   }
 }

@@ -31,7 +31,7 @@ record MultisetComparison(
     String columns = Sql.list(rules.columns(), dialect::quote);
     List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
     String same =
-        compared.isEmpty() ? "" : new Equality(dialect).exact("both_sides", compared) + ", ";
+        compared.isEmpty() ? "" : new Equality(dialect).partition("both_sides", compared) + ", ";
     return """
         SELECT * FROM (
           SELECT
@@ -62,11 +62,7 @@ record MultisetComparison(
             same,
             String.join(", ", address),
             String.join(", ", address),
-            Sql.list(
-                rules.columns(),
-                column ->
-                    (column.name().equals(MergeRules.PENDING) ? "NULL AS " : "")
-                        + dialect.quote(column)),
+            Sql.list(rules.columns(), this::storedValue),
             stored,
             Sql.list(address, part -> "NULL"),
             columns,
@@ -74,5 +70,13 @@ record MultisetComparison(
             rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1",
             same,
             Action.COLUMN);
+  }
+
+  /** In a form that a union with incoming values leaves as it is. */
+  private String storedValue(Column column) {
+    String name = dialect.quote(column);
+    String value =
+        column.name().equals(MergeRules.PENDING) ? "NULL" : dialect.canonical(name, column.type());
+    return value.equals(name) ? name : value + " AS " + name;
   }
 }

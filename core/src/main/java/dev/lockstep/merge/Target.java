@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
@@ -24,9 +25,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param address expressions over the relation that together address a row
  * @param tombstones the remembered versions of deleted keys, if there are any
+ * @param twinsShareAddress whether the address is a digest of the row, which identical rows share
  */
 public record Target(
-    String relation, TableSchema schema, List<String> address, @Nullable String tombstones) {
+    String relation,
+    TableSchema schema,
+    List<String> address,
+    @Nullable String tombstones,
+    boolean twinsShareAddress) {
+
+  /**
+   * A table's rows, addressed as {@link dev.lockstep.connector.DestinationTable#rowAddress} says.
+   */
+  public Target(
+      String relation, TableSchema schema, List<String> address, @Nullable String tombstones) {
+    this(relation, schema, address, tombstones, isDigest(address.get(0)));
+  }
+
+  private static boolean isDigest(String address) {
+    return address.startsWith("(");
+  }
 
   /** The next step when an insert meets its own key. */
   public static final String OUTSIDE_PREDICATES =
@@ -81,10 +99,39 @@ public record Target(
 
   /** The rows but for those whose addresses a relation has. */
   Target without(Dialect dialect, String addresses) {
+    if (twinsShareAddress) {
+      return withoutSomeTwins(dialect, addresses);
+    }
     return derived(
         schema.columns(),
         dialect::quote,
-        "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)".formatted(addresses, isAddressed()));
+        "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
+            .formatted(
+                dialect.joinsByHash()
+                    ? addresses
+                    : dialect.indexed(
+                        "SELECT " + String.join(", ", addressColumns()) + " FROM " + addresses),
+                isAddressed()));
+  }
+
+  /** Of identical rows, as many go as the relation has their address. */
+  private Target withoutSomeTwins(Dialect dialect, String addresses) {
+    String left =
+        """
+        (SELECT target.* FROM (
+          SELECT %1$s AS %2$s, row_number() OVER (PARTITION BY %1$s) AS _lockstep_twin, %3$s
+          FROM %4$s AS target) AS target
+        LEFT JOIN (SELECT %5$s, count(*) AS _lockstep_twins FROM %6$s GROUP BY %5$s) AS source
+          ON source.%5$s = target.%2$s
+        WHERE _lockstep_twin > coalesce(_lockstep_twins, 0))"""
+            .formatted(
+                address.get(0),
+                DERIVED_ADDRESS + 0,
+                Sql.list(schema.columns(), dialect::quote),
+                relation,
+                addressColumn(0),
+                addresses);
+    return new Target(left, schema, List.of(DERIVED_ADDRESS + 0), tombstones, true);
   }
 
   /** An engine's own row address does not outlast a subquery, so it gets a name. */
@@ -102,14 +149,20 @@ public record Target(
             columns,
             schema.primaryKey(),
             schema.uniqueKeys(),
-            schema.indexed(),
+            // No index serves a column that is cast.
+            schema.indexed().stream()
+                .filter(
+                    Columns.names(columns.stream().filter(schema.columns()::contains).toList())
+                        ::contains)
+                .collect(toSet()),
             schema.estimatedRows()),
         names,
-        tombstones);
+        tombstones,
+        twinsShareAddress);
   }
 
   public Target withoutTombstones() {
-    return new Target(relation, schema, address, null);
+    return new Target(relation, schema, address, null, twinsShareAddress);
   }
 
   /** True where {@code source} and {@code target} both hold the address of one stored row. */
@@ -131,7 +184,12 @@ public record Target(
   public String isAddressed() {
     return Sql.all(
         IntStream.range(0, address.size())
-            .mapToObj(part -> "target." + address.get(part) + " = source." + addressColumn(part))
+            .mapToObj(
+                part ->
+                    (isDigest(address.get(part)) ? "" : "target.")
+                        + address.get(part)
+                        + " = source."
+                        + addressColumn(part))
             .toList());
   }
 
@@ -146,6 +204,19 @@ public record Target(
       list.append(address.get(part)).append(" AS ").append(addressColumn(part)).append(", ");
     }
     return "(SELECT %starget.* FROM %s AS target WHERE %s)".formatted(list, relation, Sql.all(all));
+  }
+
+  /** Like {@link #rows}, for a join by address: one row to each, with at least these columns. */
+  public String byAddress(
+      Dialect dialect, MergeRules rules, List<String> conditions, List<Column> columns) {
+    String rows = rows(dialect, rules, conditions);
+    if (!twinsShareAddress) {
+      return rows;
+    }
+    List<String> list = Sql.each(columns, dialect::quote);
+    list.add(addressColumn(0));
+    return dialect.indexed(
+        "SELECT DISTINCT " + String.join(", ", list) + " FROM " + rows + " AS target");
   }
 
   /** The rows that {@code incremental_predicates} and the conditions leave to search. */

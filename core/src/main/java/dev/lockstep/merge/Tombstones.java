@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 
 /**
  * The layout of the table that remembers deleted keys' versions. It has a text column for each key
@@ -29,15 +31,31 @@ public final class Tombstones {
         && changes.count(Action.DELETE, Action.BURY) + returning > 0;
   }
 
+  /** The classified rows, as {@link #isOutdated} needs them. */
+  public static String outdating(Dialect dialect, Changes changes) {
+    return lookup(dialect, changes)
+        .relation(List.of(new Column(Action.COLUMN, dialect.type(Kind.TEXT))));
+  }
+
+  private static Lookup lookup(Dialect dialect, Changes changes) {
+    return new Lookup(dialect, changes.relation(), "source", changes.rules().key());
+  }
+
   /** True where the classified row {@code source} outdates the tombstone {@code buried}. */
   public static String isOutdated(Dialect dialect, Changes changes) {
     List<Column> key = changes.rules().key();
+    Function<Column, String> buried =
+        part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
     List<String> conditions = new ArrayList<>();
-    for (int part = 0; part < key.size(); part++) {
-      conditions.add(
-          text(dialect, key.get(part).type().cast("buried." + keyColumn(part)))
-              + " = "
-              + text(dialect, dialect.of("source", key.get(part))));
+    if (dialect.joinsByHash()) {
+      for (Column part : key) {
+        conditions.add(
+            text(dialect, buried.apply(part), part)
+                + " = "
+                + text(dialect, dialect.of("source", part), part));
+      }
+    } else {
+      conditions.add(lookup(dialect, changes).findsInCopy(buried));
     }
     conditions.add(Action.isAny(Action.INSERT, Action.DELETE, Action.BURY));
     return Sql.all(conditions);
@@ -48,25 +66,29 @@ public final class Tombstones {
     List<Column> key = changes.rules().key();
     StringJoiner list = new StringJoiner(", ");
     for (int part = 0; part < key.size(); part++) {
-      list.add(text(dialect, dialect.quote(key.get(part))) + " AS " + keyColumn(part));
+      list.add(
+          text(dialect, dialect.quote(key.get(part)), key.get(part)) + " AS " + keyColumn(part));
     }
-    list.add(
-        text(dialect, dialect.quote(requireNonNull(changes.rules().version()))) + " AS " + VERSION);
+    Column version = requireNonNull(changes.rules().version());
+    list.add(text(dialect, dialect.quote(version), version) + " AS " + VERSION);
     return "SELECT %s FROM %s WHERE %s"
         .formatted(list, changes.relation(), Action.isAny(Action.DELETE, Action.BURY));
   }
 
-  private static String text(Dialect dialect, String value) {
-    return dialect.bytewise(dialect.asText(value));
+  private static String text(Dialect dialect, String value, Column column) {
+    return dialect.bytewise(dialect.asText(value, column.type()));
   }
 
   /** The tombstones with the names and types of the table's own key and version columns. */
   static String typed(String table, Dialect dialect, List<Column> key, Column version) {
     StringJoiner list = new StringJoiner(", ");
     for (int part = 0; part < key.size(); part++) {
-      list.add(key.get(part).type().cast(keyColumn(part)) + " AS " + dialect.quote(key.get(part)));
+      list.add(
+          dialect.fromText(keyColumn(part), key.get(part).type())
+              + " AS "
+              + dialect.quote(key.get(part)));
     }
-    list.add(version.type().cast(VERSION) + " AS " + dialect.quote(version));
+    list.add(dialect.fromText(VERSION, version.type()) + " AS " + dialect.quote(version));
     return "(SELECT " + list + " FROM " + table + ")";
   }
 }

@@ -1,11 +1,11 @@
 package dev.lockstep.pipeline;
 
-import java.net.URL;
 import static dev.lockstep.pipeline.Strategy.APPEND;
 import static dev.lockstep.pipeline.Strategy.DELETE_INSERT;
 import static dev.lockstep.pipeline.Strategy.MERGE;
 import static dev.lockstep.pipeline.Strategy.REPLACE;
 import static dev.lockstep.pipeline.Strategy.SCD2;
+
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.text.Words;
@@ -92,7 +92,9 @@ public enum Option {
   DECIMAL_MARK(Form.CHARACTER, "The point or the comma in a file's numbers. Default: detected."),
   DATE_FORMAT(Form.VALUE, "How a file spells dates, such as dd/MM/yyyy. Default: detected."),
   HEADER_ROW(Form.COUNT, "The row of a file that names its columns, from 1. Default: detected."),
-  SHEET(Form.NAME, "The sheet of a workbook to read. Default: the only visible one that holds a table."),
+  SHEET(
+      Form.NAME,
+      "The sheet of a workbook to read. Default: the only visible one that holds a table."),
   ARCHIVE(Form.FOLDER, "The folder that loaded files move to, under yyyyMMdd/.", REPLACE);
 
   /** What an option's value looks like. */

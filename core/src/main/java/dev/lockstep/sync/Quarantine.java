@@ -61,7 +61,9 @@ public record Quarantine(Job job) {
                     Sql.list(
                         fitted.stored(),
                         column ->
-                            dialect.asText(dialect.quote(column)) + " AS " + dialect.quote(column)),
+                            dialect.asText(dialect.quote(column), column.type())
+                                + " AS "
+                                + dialect.quote(column)),
                     rejects.rejectedRows()));
     DestinationTable table = open(columns);
     table.commit(

@@ -110,11 +110,11 @@ public record TableMarks(Engine engine, DestinationTable table) {
   }
 
   private String text(Column column) {
-    return engine.dialect().asText(engine.dialect().quote(column));
+    return engine.dialect().asText(engine.dialect().quote(column), column.type());
   }
 
   private String digest(Column column) {
-    return "md5(" + text(column) + ")";
+    return engine.dialect().digest(text(column));
   }
 
   private boolean holds(Map<String, String> witness, List<Column> columns) {
@@ -133,7 +133,7 @@ public record TableMarks(Engine engine, DestinationTable table) {
       if (digested) {
         conditions.add(digest(column.get()) + " = " + literal);
       } else {
-        String typed = column.get().type().cast(literal);
+        String typed = dialect.fromText(literal, column.get().type());
         conditions.add(dialect.quote(column.get()) + " = " + typed);
         known.add(column.get());
         row.add(typed + " AS " + dialect.quote(column.get()));

@@ -31,7 +31,10 @@ final class TableRows {
     ColumnType text = dialect.type(Kind.TEXT);
     StringJoiner list = new StringJoiner(", ");
     for (int i = 0; i < columns.size(); i++) {
-      list.add(dialect.asText(dialect.of("shown", columns.get(i))) + " AS " + Reading.alias(i));
+      list.add(
+          dialect.asText(dialect.of("shown", columns.get(i)), columns.get(i).type())
+              + " AS "
+              + Reading.alias(i));
     }
     String order = Sql.list(schema.primaryKey(), column -> "shown." + dialect.quote(column));
     String query =

@@ -70,4 +70,13 @@ public final class Words {
     }
     return row[b.length()];
   }
+
+  /** The text with its ASCII letters in lower case, and no others. */
+  public static String lowerAscii(String text) {
+    char[] letters = text.toCharArray();
+    for (int i = 0; i < letters.length; i++) {
+      letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
+    }
+    return new String(letters);
+  }
 }

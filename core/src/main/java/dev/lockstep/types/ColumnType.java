@@ -12,9 +12,20 @@ import org.jspecify.annotations.Nullable;
  *     other databases of the same engine may lack, such as an enum
  * @param spelling the type as it stands in a CAST
  * @param element the kind of a plain list's elements; null for every other type
+ * @param casting how a value becomes one of this type, with {@link #VALUE} in its place; null if a
+ *     CAST to the spelling does it
  */
 public record ColumnType(
-    Kind kind, int precision, int scale, String engine, String spelling, @Nullable Kind element) {
+    Kind kind,
+    int precision,
+    int scale,
+    String engine,
+    String spelling,
+    @Nullable Kind element,
+    @Nullable String casting) {
+  /** No SQL holds this character. */
+  public static final String VALUE = "\0";
+
   /** The fractional digits that times keep between engines. */
   public static final int MICROSECONDS = 6;
 
@@ -26,6 +37,11 @@ public record ColumnType(
 
   public ColumnType(Kind kind, int precision, int scale, String engine, String spelling) {
     this(kind, precision, scale, engine, spelling, null);
+  }
+
+  public ColumnType(
+      Kind kind, int precision, int scale, String engine, String spelling, @Nullable Kind element) {
+    this(kind, precision, scale, engine, spelling, element, null);
   }
 
   /** A list of this type: a plain one, if every engine spells its elements alike. */
@@ -62,7 +78,9 @@ public record ColumnType(
   }
 
   public String cast(String expression) {
-    return "CAST(" + expression + " AS " + spelling + ")";
+    return casting == null
+        ? "CAST(" + expression + " AS " + spelling + ")"
+        : casting.replace(VALUE, expression);
   }
 
   @Override

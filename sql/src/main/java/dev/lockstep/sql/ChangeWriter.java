@@ -18,37 +18,50 @@ import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** Applies classified rows to a database table, and checks that exactly those rows changed. */
 final class ChangeWriter {
+  /** Where a statement runs, and how the classified rows find their stored ones there. */
+  private record Site(String table, String source, String addressed) {}
+
+  private record Step(long rows, boolean inserts, Function<Site, String> sql) {}
+
   private final WritableCatalog catalog;
   private final Dialect dialect;
   private final String name;
-  private final String table;
+  private final Site site;
   private final Changes changes;
   private final MergeRules rules;
-  private final List<String> statements = new ArrayList<>();
-  private final List<Long> expected = new ArrayList<>();
+  private final List<Step> steps = new ArrayList<>();
 
   ChangeWriter(WritableCatalog catalog, String name, Changes changes) {
     this.catalog = catalog;
     this.dialect = catalog.engine().dialect();
     this.name = name;
-    this.table = catalog.relation(name);
     this.changes = changes;
     this.rules = changes.rules();
+    this.site =
+        new Site(catalog.relation(name), changes.relation(), changes.target().isAddressed());
     compose();
   }
 
   List<String> statements() {
-    return List.copyOf(statements);
+    return statements(site);
+  }
+
+  private List<String> statements(Site at) {
+    return Sql.each(steps, step -> step.sql.apply(at));
   }
 
   /** Rows leave before others arrive, so that a unique value can pass from one to another. */
   private void compose() {
     if (rules.keepsHistory()) {
-      update(historyColumn(MergeRules.VALID_TO) + " = now()", UPDATE, DELETE, ABSENT);
+      update(Map.of(historyColumn(MergeRules.VALID_TO), catalog.now()), UPDATE, DELETE, ABSENT);
       insert(INSERT, UPDATE);
     } else if (rewritesRows()) {
       delete(UPDATE, DELETE, ABSENT);
@@ -60,13 +73,44 @@ final class ChangeWriter {
       insert(INSERT);
     }
     update(assignments(List.of()), FILL);
+    if (changes.target().twinsShareAddress()) {
+      // A new row could have the address of one that is yet to be filled.
+      steps.sort(Comparator.comparing(Step::inserts));
+    }
   }
 
   void write() {
-    if (statements.isEmpty()) {
+    if (steps.isEmpty()) {
       return;
     }
-    List<Long> written = run();
+    boolean byDigest = changes.target().twinsShareAddress() && !steps.get(0).inserts;
+    expect(byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
+  }
+
+  private List<Long> runByDigest() {
+    Twins twins = Twins.find(catalog.engine(), site.table, changes);
+    Site stored = new Site(site.table, twins.numberedChanges(), site.addressed);
+    if (twins.count() == 0) {
+      return run(statements(stored));
+    }
+    Site aside = new Site(twins.rows(), stored.source, Twins.IS_ADDRESSED);
+    expect(
+        run(
+            List.of(
+                deleteSql(
+                    new Site(site.table, twins.addresses(), site.addressed), site.addressed))),
+        List.of(twins.count()));
+    List<Long> written = new ArrayList<>();
+    for (Step step : steps) {
+      List<Long> parts =
+          run(Sql.each(step.inserts ? List.of(stored) : List.of(stored, aside), step.sql));
+      written.add(parts.stream().mapToLong(Long::longValue).sum());
+    }
+    run(List.of(twins.putBack()));
+    return written;
+  }
+
+  private static void expect(List<Long> written, List<Long> expected) {
     if (!written.equals(expected)) {
       throw Errors.refused(
           "The destination changed %s rows where %s were due, so all was rolled back. Look for a"
@@ -75,7 +119,7 @@ final class ChangeWriter {
     }
   }
 
-  private List<Long> run() {
+  private List<Long> run(List<String> statements) {
     try {
       return catalog.engine().write(statements);
     } catch (LockstepException e) {
@@ -97,18 +141,20 @@ final class ChangeWriter {
     for (Column column : rules.updated()) {
       catalog
           .detour(dialect.of("source", column), column.type())
-          .ifPresent(value -> update(dialect.quote(column) + " = " + value, UPDATE));
+          .ifPresent(value -> update(Map.of(dialect.quote(column), value), UPDATE));
     }
   }
 
   /** Sets these columns, and fills the other owed ones where they are empty. */
-  private String assignments(List<Column> columns) {
-    List<String> all =
-        Sql.each(columns, column -> "%1$s = source.%1$s".formatted(dialect.quote(column)));
+  private Map<String, String> assignments(List<Column> columns) {
+    Map<String, String> all = new LinkedHashMap<>();
+    columns.forEach(column -> all.put(dialect.quote(column), dialect.of("source", column)));
     for (Column column : Columns.without(rules.owed(), Columns.names(columns))) {
-      all.add("%1$s = coalesce(target.%1$s, source.%1$s)".formatted(dialect.quote(column)));
+      all.put(
+          dialect.quote(column),
+          "coalesce(target.%1$s, source.%1$s)".formatted(dialect.quote(column)));
     }
-    return String.join(", ", all);
+    return all;
   }
 
   private String historyColumn(String column) {
@@ -116,16 +162,17 @@ final class ChangeWriter {
   }
 
   private void delete(Action... actions) {
-    add(
-        "DELETE FROM %s AS target USING %s AS source WHERE %s"
-            .formatted(table, changes.relation(), storedRows(actions)),
-        actions);
+    add(false, at -> deleteSql(at, storedRows(at, actions)), actions);
   }
 
-  private void update(String assignments, Action... actions) {
+  private String deleteSql(Site at, String condition) {
+    return catalog.deleteSql(at.table, "target", changes.target().address(), at.source, condition);
+  }
+
+  private void update(Map<String, String> assignments, Action... actions) {
     add(
-        "UPDATE %s AS target SET %s FROM %s AS source WHERE %s"
-            .formatted(table, assignments, changes.relation(), storedRows(actions)),
+        false,
+        at -> catalog.updateSql(at.table, assignments, at.source, storedRows(at, actions)),
         actions);
   }
 
@@ -135,29 +182,30 @@ final class ChangeWriter {
     if (rules.keepsHistory()) {
       columns.addAll(
           List.of(historyColumn(MergeRules.VALID_FROM), historyColumn(MergeRules.VALID_TO)));
-      values.addAll(List.of("now()", "NULL"));
+      values.addAll(List.of(catalog.now(), "NULL"));
     }
     add(
-        "INSERT INTO %s (%s) %s SELECT %s FROM %s WHERE %s"
-            .formatted(
-                table,
-                String.join(", ", columns),
-                catalog.insertClause(),
-                String.join(", ", values),
-                changes.relation(),
-                Action.isAny(actions)),
+        true,
+        at ->
+            "INSERT INTO %s (%s) %s SELECT %s FROM %s WHERE %s"
+                .formatted(
+                    at.table,
+                    String.join(", ", columns),
+                    catalog.insertClause(),
+                    String.join(", ", values),
+                    changes.relation(),
+                    Action.isAny(actions)),
         actions);
   }
 
-  private String storedRows(Action... actions) {
-    return Action.isAny(actions) + " AND " + changes.target().isAddressed();
+  private static String storedRows(Site at, Action... actions) {
+    return Action.isAny(actions) + " AND " + at.addressed;
   }
 
-  private void add(String statement, Action... actions) {
+  private void add(boolean inserts, Function<Site, String> sql, Action... actions) {
     long rows = changes.count(actions);
     if (rows > 0) {
-      statements.add(statement);
-      expected.add(rows);
+      steps.add(new Step(rows, inserts, sql));
     }
   }
 }

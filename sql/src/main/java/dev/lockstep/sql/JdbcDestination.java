@@ -33,7 +33,9 @@ public final class JdbcDestination implements Destination {
           "The table name \"%s\" is too long for the destination. Set a shorter destination_table.",
           name);
     }
-    return new JdbcTable(catalog, name, stateTables);
+    return catalog.rollsBackDdl()
+        ? new JdbcTable(catalog, name, stateTables)
+        : new StepwiseTable(catalog, name, stateTables);
   }
 
   @Override

@@ -120,7 +120,12 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   }
 
   private String definitions(List<Column> columns) {
-    return "(" + Sql.list(columns, column -> dialect().quote(column) + " " + column.type()) + ")";
+    return "(" + Sql.list(columns, this::definition) + ")";
+  }
+
+  /** A column as CREATE TABLE and ADD COLUMN spell it. */
+  public String definition(Column column) {
+    return dialect().quote(column) + " " + column.type();
   }
 
   @Override
@@ -131,6 +136,11 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   @Override
   public String scratch(String name, String query) {
     return createScratch(name, "AS " + query);
+  }
+
+  /** The same, with an index on a column if the engine's joins need one. */
+  public String scratch(String name, String query, String indexed) {
+    return scratch(name, query);
   }
 
   private String createScratch(String name, String body) {

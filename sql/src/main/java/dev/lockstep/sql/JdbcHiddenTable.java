@@ -11,9 +11,9 @@ import java.util.List;
 /**
  * A first load's table, beside the one that it becomes.
  *
- * @param published the name that it gets
+ * @param owner the table that it becomes
  */
-record JdbcHiddenTable(WritableCatalog catalog, String name, String published)
+record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     implements HiddenTable {
 
   static LockstepException hiddenAddress() {
@@ -34,8 +34,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, String published)
 
   @Override
   public void create(List<Column> columns) {
-    drop();
-    catalog.engine().createTable(relation(), columns);
+    owner.createLoad(columns);
   }
 
   @Override
@@ -45,13 +44,13 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, String published)
 
   @Override
   public void publish(List<String> key) {
-    catalog.publish(name, published, key);
+    owner.publishLoad(key);
   }
 
   @Override
   public long keepLastLoaded(List<Column> key) {
     JdbcEngine engine = catalog.engine();
-    String address = String.join(", ", catalog.rowAddress(catalog.describe(relation())));
+    String address = String.join(", ", catalog.rowAddress(name, catalog.describe(relation())));
     if (address.isEmpty()) {
       throw hiddenAddress();
     }
@@ -65,12 +64,12 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, String published)
             .formatted(
                 relation(),
                 address,
-                new Equality(engine.dialect()).exact("loaded", key),
+                new Equality(engine.dialect()).partition("loaded", key),
                 catalog.latestFirst()));
   }
 
   @Override
   public void drop() {
-    catalog.engine().execute("DROP TABLE IF EXISTS " + relation());
+    owner.dropLoad();
   }
 }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** One table's rows in the {@link StateTables}. */
 final class JdbcRecords implements TableRecords {
@@ -33,13 +34,14 @@ final class JdbcRecords implements TableRecords {
   private final Engine engine;
   private final Dialect dialect;
   private final String name;
+  private boolean forgetsFiles;
 
   JdbcRecords(WritableCatalog catalog, StateTables tables, String table) {
     this.catalog = catalog;
     this.tables = tables;
     this.engine = catalog.engine();
     this.dialect = engine.dialect();
-    this.name = dialect.literal(dialect.foldedName(table));
+    this.name = dialect.literal(catalog.foldedName(table));
   }
 
   @Override
@@ -102,7 +104,18 @@ final class JdbcRecords implements TableRecords {
 
   @Override
   public void forgetFiles() {
-    engine.execute("DELETE" + own(StateTables.FILES));
+    forgetsFiles = true;
+  }
+
+  /** Runs a commit's work, and writes all that it changes of the records after any DDL of it. */
+  Checkpoint saving(Supplier<Checkpoint> work) {
+    forgetsFiles = false;
+    Checkpoint checkpoint = work.get();
+    if (forgetsFiles) {
+      engine.execute("DELETE" + own(StateTables.FILES));
+    }
+    save(checkpoint);
+    return checkpoint;
   }
 
   @Override
@@ -162,12 +175,12 @@ final class JdbcRecords implements TableRecords {
 
   private void upsert(String table, List<String> key, List<String> values, String rows) {
     engine.execute(
-        "INSERT INTO %1$s (%2$s, %3$s) VALUES %4$s ON CONFLICT (%2$s) DO UPDATE SET %5$s"
+        "INSERT INTO %s (%s, %s) VALUES %s %s"
             .formatted(
                 catalog.relation(table),
                 String.join(", ", key),
                 String.join(", ", values),
                 rows,
-                Sql.list(values, column -> column + " = excluded." + column)));
+                catalog.overwriting(key, values)));
   }
 }

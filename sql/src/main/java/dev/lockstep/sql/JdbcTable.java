@@ -1,12 +1,11 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.TableRecords;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.sync.ForeignWrites;
@@ -17,17 +16,22 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A table of a destination database. Not thread-safe. */
-final class JdbcTable implements DestinationTable {
-  private final WritableCatalog catalog;
+class JdbcTable implements DestinationTable {
+  final WritableCatalog catalog;
+  final String name;
+
+  /** The name of the first load's table. */
+  final String load;
+
+  final TombstoneTable tombstones;
   private final JdbcEngine engine;
-  private final String name;
   private final StateTables stateTables;
   private final JdbcRecords records;
-  private final JdbcHiddenTable hidden;
-  private final TombstoneTable tombstones;
+  private Arrangement arrangement = Arrangement.NONE;
 
   JdbcTable(WritableCatalog catalog, String name, StateTables stateTables) {
     this.catalog = catalog;
@@ -35,9 +39,14 @@ final class JdbcTable implements DestinationTable {
     this.name = name;
     this.stateTables = stateTables;
     this.records = new JdbcRecords(catalog, stateTables, name);
-    String digest = Digest.of(engine.dialect().foldedName(name));
-    this.hidden = new JdbcHiddenTable(catalog, "_lockstep_load_" + digest, name);
+    String digest = Digest.of(catalog.foldedName(name));
+    this.load = "_lockstep_load_" + digest;
     this.tombstones = new TombstoneTable(catalog, "_lockstep_deleted_" + digest);
+  }
+
+  /** The name that the table has at this moment. */
+  String storedName() {
+    return name;
   }
 
   @Override
@@ -52,7 +61,7 @@ final class JdbcTable implements DestinationTable {
 
   @Override
   public Optional<TableSchema> schema() {
-    Optional<Catalog.Entry> entry = catalog.find(name);
+    Optional<Catalog.Entry> entry = catalog.find(storedName());
     if (entry.isPresent() && !entry.get().isTable()) {
       throw Errors.refused(
           "The destination's \"%s\" is a view or the like, not a table. Set another"
@@ -64,24 +73,29 @@ final class JdbcTable implements DestinationTable {
 
   @Override
   public String incarnation() {
-    return catalog.incarnation(name);
+    return catalog.incarnation(storedName());
   }
 
   @Override
   public String relation() {
-    return catalog.relation(name);
+    return catalog.relation(storedName());
   }
 
   @Override
   public boolean is(String other, Engine reader) {
-    Dialect dialect = engine.dialect();
-    return reader.equals(engine)
-        && dialect.foldedName(other).equals(dialect.foldedName(relation()));
+    return catalog.is(name, other, reader);
+  }
+
+  @Override
+  public void arrange(Arrangement wanted, Consumer<String> warnings) {
+    DestinationTable.super.arrange(wanted, warnings);
+    catalog.admit(name, wanted);
+    arrangement = wanted;
   }
 
   @Override
   public List<String> rowAddress(TableSchema schema, List<String> key) {
-    List<String> own = catalog.rowAddress(schema.columns());
+    List<String> own = catalog.rowAddress(storedName(), schema.columns());
     if (own.isEmpty() && key.isEmpty()) {
       throw JdbcHiddenTable.hiddenAddress();
     }
@@ -94,49 +108,66 @@ final class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public TableRecords records() {
+  public JdbcRecords records() {
     return records;
   }
 
   @Override
   public HiddenTable hidden() {
-    return hidden;
+    return new JdbcHiddenTable(catalog, load, this);
+  }
+
+  void publishLoad(List<String> key) {
+    catalog.publish(load, name, key);
+  }
+
+  void createLoad(List<Column> columns) {
+    drop(load);
+    catalog.createHidden(load, columns);
+  }
+
+  void dropLoad() {
+    drop(load);
+  }
+
+  void drop(String table) {
+    engine.execute("DROP TABLE IF EXISTS " + catalog.relation(table));
   }
 
   @Override
   public Checkpoint commit(Supplier<Checkpoint> work) {
     stateTables.ensure();
-    return engine.transaction(
-        () -> {
-          Checkpoint checkpoint = work.get();
-          records.save(checkpoint);
-          return checkpoint;
-        });
+    return engine.transaction(() -> records.saving(work));
   }
 
   @Override
   public void create(List<Column> columns) {
-    engine.createTable(relation(), columns);
+    catalog.create(storedName(), columns, arrangement.key());
   }
 
   @Override
   public void addPrimaryKey(List<String> key) {
     if (!key.isEmpty()) {
-      catalog.addPrimaryKey(name, key);
+      catalog.addPrimaryKey(storedName(), key);
     }
   }
 
   @Override
   public void addColumn(Column column) {
-    alter("ADD COLUMN %s %s", column, "add it yourself, or leave it out with exclude_columns");
+    alter(
+        () ->
+            engine.execute(
+                "ALTER TABLE " + relation() + " ADD COLUMN " + engine.definition(column)),
+        column,
+        "add it yourself, or leave it out with exclude_columns");
   }
 
   @Override
   public void widenColumn(Column column) {
     alter(
-        "ALTER COLUMN %s TYPE %s",
+        () -> catalog.widen(name, column),
         column,
-        "drop the view or index that is in the way, and run again. If it is a DuckDB table's primary key, make the table anew with that type");
+        "drop the view or index that is in the way, and run again. If it is a primary key that the engine cannot change, make the table anew with that type");
   }
 
   @Override
@@ -152,13 +183,9 @@ final class JdbcTable implements DestinationTable {
     }
   }
 
-  private void alter(String change, Column column, String nextStep) {
+  private void alter(Runnable change, Column column, String nextStep) {
     try {
-      engine.execute(
-          "ALTER TABLE "
-              + relation()
-              + " "
-              + change.formatted(engine.dialect().quote(column), column.type()));
+      change.run();
     } catch (LockstepException e) {
       throw Errors.explain(
           e,
@@ -169,7 +196,7 @@ final class JdbcTable implements DestinationTable {
 
   @Override
   public void apply(Changes changes) {
-    new ChangeWriter(catalog, name, changes).write();
+    new ChangeWriter(catalog, storedName(), changes).write();
     tombstones.update(changes);
   }
 

@@ -10,6 +10,10 @@ final class StateTables {
   static final String RUNS = "_lockstep_runs";
   static final String FILES = "_lockstep_files";
 
+  // Together they fill a key of MySQL's, which alone needs lengths.
+  private static final int TABLE_NAME_LENGTH = 64;
+  private static final int FILE_NAME_LENGTH = 700;
+
   private final WritableCatalog catalog;
   private boolean exist;
 
@@ -27,23 +31,26 @@ final class StateTables {
     if (exist()) {
       return;
     }
+    String table = catalog.stateText(TABLE_NAME_LENGTH);
+    String text = catalog.stateText(0);
     catalog.createShared(
         List.of(
             """
-            CREATE TABLE IF NOT EXISTS %s (
-              table_name text, name text, stamp text NOT NULL, digest text NOT NULL,
+            CREATE TABLE IF NOT EXISTS %1$s (
+              table_name %2$s, name %3$s, stamp %4$s NOT NULL, digest %4$s NOT NULL,
               PRIMARY KEY (table_name, name))"""
-                .formatted(catalog.relation(FILES)),
+                .formatted(
+                    catalog.relation(FILES), table, catalog.stateText(FILE_NAME_LENGTH), text),
             """
-            CREATE TABLE IF NOT EXISTS %s (
-              table_name text, started_at timestamptz, run_id text,
-              format_version integer NOT NULL, result text NOT NULL,
+            CREATE TABLE IF NOT EXISTS %1$s (
+              table_name %2$s, started_at %3$s, run_id %2$s,
+              format_version integer NOT NULL, result %4$s NOT NULL,
               PRIMARY KEY (table_name, started_at, run_id))"""
-                .formatted(catalog.relation(RUNS)),
+                .formatted(catalog.relation(RUNS), table, catalog.stateTime(), text),
             """
             CREATE TABLE IF NOT EXISTS %s (
-              table_name text PRIMARY KEY, format_version integer NOT NULL, state text NOT NULL)"""
-                .formatted(catalog.relation(STATE))));
+              table_name %s PRIMARY KEY, format_version integer NOT NULL, state %s NOT NULL)"""
+                .formatted(catalog.relation(STATE), table, text)));
     exist = true;
   }
 
@@ -54,9 +61,7 @@ final class StateTables {
     List<String> stored =
         catalog.engine().texts("SELECT table_name FROM " + catalog.relation(STATE));
     Map<String, String> spellings = new HashMap<>();
-    catalog
-        .tables()
-        .forEach(name -> spellings.put(catalog.engine().dialect().foldedName(name), name));
+    catalog.tables().forEach(name -> spellings.put(catalog.foldedName(name), name));
     return stored.stream().map(name -> spellings.getOrDefault(name, name)).sorted().toList();
   }
 }

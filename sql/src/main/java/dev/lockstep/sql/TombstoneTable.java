@@ -1,17 +1,56 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Keeps the versions of a table's deleted keys, laid out as {@link Tombstones} says. */
 record TombstoneTable(WritableCatalog catalog, String name) {
   Optional<String> relation() {
     return catalog.exists(name) ? Optional.of(catalog.relation(name)) : Optional.empty();
+  }
+
+  private static List<String> keyColumns(Changes changes) {
+    return IntStream.range(0, changes.rules().key().size())
+        .mapToObj(Tombstones::keyColumn)
+        .toList();
+  }
+
+  private static List<String> columns(Changes changes) {
+    return Stream.concat(keyColumns(changes).stream(), Stream.of(Tombstones.VERSION)).toList();
+  }
+
+  /**
+   * Where DDL commits by itself, gives the table the columns that the changes need. It is emptied
+   * rather than dropped there, and so may have been made for another key.
+   */
+  void makeRoom(Changes changes) {
+    if (!Tombstones.areTouchedBy(changes)) {
+      return;
+    }
+    JdbcEngine engine = catalog.engine();
+    List<Column> needed =
+        columns(changes).stream()
+            .map(column -> new Column(column, engine.dialect().type(Kind.TEXT)))
+            .toList();
+    Optional<Catalog.Entry> found = catalog.find(name);
+    if (found.isEmpty()) {
+      catalog.createHidden(name, needed);
+      return;
+    }
+    for (Column column : Columns.without(needed, Columns.names(found.get().schema().columns()))) {
+      engine.execute(
+          "ALTER TABLE " + catalog.relation(name) + " ADD COLUMN " + engine.definition(column));
+    }
   }
 
   /** Remembers the keys that markers deleted, and forgets those that came back. */
@@ -20,24 +59,29 @@ record TombstoneTable(WritableCatalog catalog, String name) {
       return;
     }
     Engine engine = catalog.engine();
+    Dialect dialect = engine.dialect();
     String table = catalog.relation(name);
+    List<String> parts = keyColumns(changes);
     if (changes.target().tombstones() != null) {
       engine.execute(
-          "DELETE FROM %s AS buried USING %s AS source WHERE %s"
-              .formatted(
-                  table, changes.relation(), Tombstones.isOutdated(engine.dialect(), changes)));
-    } else {
-      List<String> parts =
-          IntStream.range(0, changes.rules().key().size()).mapToObj(Tombstones::keyColumn).toList();
+          catalog.deleteSql(
+              table,
+              "buried",
+              parts,
+              Tombstones.outdating(dialect, changes),
+              Tombstones.isOutdated(dialect, changes)));
+    } else if (catalog.rollsBackDdl()) {
       engine.execute(
-          "CREATE TABLE %s (%s, %s text, PRIMARY KEY (%s))"
+          "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
               .formatted(
                   table,
-                  Sql.list(parts, part -> part + " text"),
-                  Tombstones.VERSION,
+                  Sql.list(columns(changes), column -> column + " text"),
                   String.join(", ", parts)));
     }
-    engine.execute("INSERT INTO " + table + " " + Tombstones.added(engine.dialect(), changes));
+    engine.execute(
+        "INSERT INTO %s (%s) %s"
+            .formatted(
+                table, String.join(", ", columns(changes)), Tombstones.added(dialect, changes)));
   }
 
   void drop() {

@@ -1,15 +1,39 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a database adds to its {@link Catalog} to be a destination. Not thread-safe. */
 public interface WritableCatalog extends Catalog {
   boolean exists(String table);
+
+  /** A form in which two names are equal if they mean one table. */
+  default String foldedName(String table) {
+    return engine().dialect().foldedName(table);
+  }
+
+  /** As {@link DestinationTable#is}. */
+  default boolean is(String table, String relation, Engine reader) {
+    Dialect dialect = engine().dialect();
+    return reader.equals(engine())
+        && dialect.foldedName(relation).equals(dialect.foldedName(relation(table)));
+  }
+
+  /** False if DDL commits by itself, and with it what was written before. */
+  default boolean rollsBackDdl() {
+    return true;
+  }
+
+  /** Refuses a table that exists, if a run could not write it safely. */
+  default void admit(String table, Arrangement wanted) {}
 
   /** As {@link DestinationTable#place}. */
   String place(String table);
@@ -20,11 +44,40 @@ public interface WritableCatalog extends Catalog {
   /** Creates the schema if it is missing, then runs DDL that other writers may be running too. */
   void createShared(List<String> statements);
 
+  /** The type of a state table's text, which is part of its key if it has a length. */
+  default String stateText(int length) {
+    return "text";
+  }
+
+  /** The type of a state table's times. */
+  default String stateTime() {
+    return "timestamptz";
+  }
+
+  /** Makes a table, which gets this key now or else through {@link #addPrimaryKey}. */
+  default void create(String table, List<Column> columns, List<String> key) {
+    engine().createTable(relation(table), columns);
+  }
+
+  /**
+   * Makes a table that is only appended to, whose rows have an address and {@link #latestFirst}.
+   */
+  default void createHidden(String table, List<Column> columns) {
+    engine().createTable(relation(table), columns);
+  }
+
   /** As {@link DestinationTable#incarnation}. */
   String incarnation(String table);
 
   /** The columns by which the engine addresses a row of this table; empty if they are hidden. */
   List<String> rowAddress(List<Column> columns);
+
+  /**
+   * The same, in an engine where it depends on the table; as {@link DestinationTable#rowAddress}.
+   */
+  default List<String> rowAddress(String table, List<Column> columns) {
+    return rowAddress(columns);
+  }
 
   /** An ORDER BY term that puts the rows of later commits first, in a table only appended to. */
   String latestFirst();
@@ -37,6 +90,44 @@ public interface WritableCatalog extends Catalog {
    */
   default long rowsWrittenAfter(String table, String row) {
     return 0;
+  }
+
+  /** The time of the current transaction. */
+  default String now() {
+    return "now()";
+  }
+
+  /**
+   * Deletes the rows for which a row {@code source} of another relation meets a condition.
+   *
+   * @param address the columns that tell the table's rows apart
+   */
+  default String deleteSql(
+      String table, String alias, List<String> address, String source, String condition) {
+    return "DELETE FROM %s AS %s USING %s AS source WHERE %s"
+        .formatted(table, alias, source, condition);
+  }
+
+  /**
+   * Sets quoted columns of each row {@code target} for which a row {@code source} meets a
+   * condition.
+   */
+  default String updateSql(
+      String table, Map<String, String> assignments, String source, String condition) {
+    return "UPDATE %s AS target SET %s FROM %s AS source WHERE %s"
+        .formatted(
+            table,
+            Sql.list(
+                List.copyOf(assignments.entrySet()), set -> set.getKey() + " = " + set.getValue()),
+            source,
+            condition);
+  }
+
+  /** What ends an INSERT that sets these values in the rows whose key is there already. */
+  default String overwriting(List<String> key, List<String> values) {
+    return "ON CONFLICT (%s) DO UPDATE SET %s"
+        .formatted(
+            String.join(", ", key), Sql.list(values, column -> column + " = excluded." + column));
   }
 
   /** What an INSERT says between its columns and its query. */
@@ -57,6 +148,15 @@ public interface WritableCatalog extends Catalog {
     return Optional.empty();
   }
 
+  /** Gives a column a type that holds all its values. */
+  default void widen(String table, Column column) {
+    engine()
+        .execute(
+            "ALTER TABLE %s ALTER COLUMN %s TYPE %s"
+                .formatted(relation(table), engine().dialect().quote(column), column.type()));
+  }
+
+  /** Gives a table that Lockstep has just made and filled its key. */
   void addPrimaryKey(String table, List<String> key);
 
   /** Gives a table another name and a primary key, unless the key is empty. */

@@ -4,7 +4,6 @@ import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
@@ -13,8 +12,6 @@ import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Random;
-import java.util.StringJoiner;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -73,25 +70,7 @@ final class TypeRoundTripTest extends TwoDatabases {
         });
   }
 
-  /** A column for each type. Shifting gives each row the values of the next. */
   private static void fill(TestDatabase database, String table, int shift) {
-    Random random = new Random(20260519);
-    StringJoiner rows = new StringJoiner(", ");
-    for (int row = 0; row < ROWS; row++) {
-      StringJoiner values =
-          new StringJoiner(", ", "(" + Math.floorMod(row - shift, ROWS) + ", ", ")");
-      for (TypeSample sample : TypeSample.ALL) {
-        values.add(sample.value(row, random, database));
-      }
-      rows.add(values.toString());
-    }
-    String columns =
-        TypeSample.ALL.stream()
-            .map(sample -> "\"%1$s\" %1$s".formatted(sample.type()))
-            .collect(joining(", "));
-    database.execute(
-        "drop table if exists " + table,
-        "create table %s (id integer, %s)".formatted(table, columns),
-        "insert into %s values %s".formatted(table, rows));
+    TypeSample.fill(database, table, TypeSample.ALL, ROWS, shift, value -> value);
   }
 }

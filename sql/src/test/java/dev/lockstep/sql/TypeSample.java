@@ -1,5 +1,7 @@
 package dev.lockstep.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.TestDatabase;
 import java.math.BigDecimal;
@@ -9,8 +11,10 @@ import java.time.LocalTime;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * A type that PostgreSQL and DuckDB both have, with values of it.
@@ -42,6 +46,12 @@ record TypeSample(String type, List<String> limits, Function<Random, Object> ran
               "-0.000000000000000001",
               "0"),
           of("numeric(18,0)", r -> decimal(r, 59, 0), "999999999999999999", "-100000000"),
+          of(
+              "numeric(15,4)",
+              r -> decimal(r, 49, 4),
+              "99999999999.9999",
+              "-99999999999.9999",
+              "0.0001"),
           of("numeric(4,1)", r -> decimal(r, 13, 1), "999.9", "-0.1"),
           of(
               "real",
@@ -149,6 +159,36 @@ record TypeSample(String type, List<String> limits, Function<Random, Object> ran
 
   private static TypeSample of(String type, Function<Random, Object> random, String... limits) {
     return new TypeSample(type, List.of(limits), random);
+  }
+
+  /**
+   * Makes a table with a column for each sample. Shifting gives each row the values of the next.
+   */
+  static void fill(
+      TestDatabase database,
+      String table,
+      List<TypeSample> samples,
+      int count,
+      int shift,
+      UnaryOperator<String> edit) {
+    Random random = new Random(20260519);
+    StringJoiner rows = new StringJoiner(", ");
+    for (int row = 0; row < count; row++) {
+      StringJoiner values =
+          new StringJoiner(", ", "(" + Math.floorMod(row - shift, count) + ", ", ")");
+      for (TypeSample sample : samples) {
+        values.add(edit.apply(sample.value(row, random, database)));
+      }
+      rows.add(values.toString());
+    }
+    String columns =
+        samples.stream()
+            .map(sample -> "\"%1$s\" %1$s".formatted(sample.type()))
+            .collect(joining(", "));
+    database.execute(
+        "drop table if exists " + table,
+        "create table %s (id integer, %s)".formatted(table, columns),
+        "insert into %s values %s".formatted(table, rows));
   }
 
   /** SQL for a row's value: NULL in the first, then the limits, then random ones. */

@@ -3,6 +3,8 @@ package dev.lockstep.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -20,5 +22,21 @@ final class Command {
       throw new IOException(String.join(" ", command) + " failed: " + output);
     }
     return output;
+  }
+
+  /** A server refuses to run as root. Returns the command prefix that becomes the new owner. */
+  static List<String> handOverIfRoot(Path folder) throws IOException {
+    if (!run(folder, List.of("id", "-u")).equals("0")) {
+      return List.of();
+    }
+    String group = run(folder, List.of("id", "-g", "nobody"));
+    run(folder, List.of("chown", "nobody", folder.toString()));
+    return List.of("setpriv", "--reuid=nobody", "--regid=" + group, "--clear-groups");
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
   }
 }

@@ -42,8 +42,12 @@ public final class CuttingProxy implements AutoCloseable {
   }
 
   public static CuttingProxy before(PostgresServer server) {
+    return before(server.port());
+  }
+
+  static CuttingProxy before(int port) {
     try {
-      CuttingProxy proxy = new CuttingProxy(server.port());
+      CuttingProxy proxy = new CuttingProxy(port);
       inBackground(proxy::accept, proxy.listener);
       return proxy;
     } catch (IOException e) {

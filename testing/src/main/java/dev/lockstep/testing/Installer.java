@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /**
@@ -16,6 +17,18 @@ final class Installer {
   private static final Map<List<String>, String> FAILURES = new HashMap<>();
 
   private Installer() {}
+
+  /** The folder that a variable names, which must hold one of the programs; else a script's. */
+  static Path binaries(String variable, String script, String... programs) {
+    String given = System.getenv(variable);
+    if (given == null || given.isEmpty()) {
+      return locate(script);
+    }
+    if (Stream.of(programs).noneMatch(program -> Files.isExecutable(Path.of(given, program)))) {
+      return unavailable(variable + " is " + given + ", which holds no " + programs[0]);
+    }
+    return Path.of(given).toAbsolutePath();
+  }
 
   /** The path that a script prints. If it fails, the calling test {@link #unavailable ends}. */
   static synchronized Path locate(String script, String... arguments) {

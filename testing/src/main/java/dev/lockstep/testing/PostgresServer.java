@@ -2,8 +2,6 @@ package dev.lockstep.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -49,15 +47,16 @@ public final class PostgresServer {
   private PostgresServer(Path binaries) throws IOException {
     this.binaries = binaries;
     this.folder = Files.createTempDirectory("lockstep-postgres");
-    this.port = freePort();
-    this.asOwner = handOverIfRoot(folder);
+    this.port = Command.freePort();
+    this.asOwner = Command.handOverIfRoot(folder);
   }
 
   /** The running server. If none can be had, skips the calling test, or fails it under CI=true. */
   public static synchronized PostgresServer shared() {
     if (running == null) {
       try {
-        PostgresServer server = new PostgresServer(findBinaries());
+        PostgresServer server =
+            new PostgresServer(Installer.binaries(BINARIES_VARIABLE, "postgres", "initdb"));
         Runtime.getRuntime().addShutdownHook(new Thread(server::stopAndRemove));
         server.start();
         running = server;
@@ -108,27 +107,6 @@ public final class PostgresServer {
         password);
   }
 
-  private static Path findBinaries() {
-    String given = System.getenv(BINARIES_VARIABLE);
-    if (given == null || given.isEmpty()) {
-      return Installer.locate("postgres");
-    }
-    if (!Files.isExecutable(Path.of(given, "initdb"))) {
-      return Installer.unavailable(BINARIES_VARIABLE + " is " + given + ", which holds no initdb");
-    }
-    return Path.of(given).toAbsolutePath();
-  }
-
-  /** PostgreSQL refuses to run as root. Returns the command prefix that becomes the new owner. */
-  private static List<String> handOverIfRoot(Path folder) throws IOException {
-    if (!Command.run(folder, List.of("id", "-u")).equals("0")) {
-      return List.of();
-    }
-    String group = Command.run(folder, List.of("id", "-g", "nobody"));
-    Command.run(folder, List.of("chown", "nobody", folder.toString()));
-    return List.of("setpriv", "--reuid=nobody", "--regid=" + group, "--clear-groups");
-  }
-
   private void start() throws IOException {
     Path passwordFile = Files.writeString(folder.resolve("password"), Scram.secret(password));
     Files.setOwner(passwordFile, Files.getOwner(folder));
@@ -169,11 +147,5 @@ public final class PostgresServer {
     command.add(binaries.resolve(program).toString());
     command.addAll(List.of(arguments));
     Command.run(folder, command);
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 }

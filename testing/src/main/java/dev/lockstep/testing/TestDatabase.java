@@ -25,6 +25,11 @@ public abstract class TestDatabase implements AutoCloseable {
     return new PostgresDatabase(PostgresServer.shared(), nextName());
   }
 
+  /** A database on the shared MariaDB server. */
+  public static MariaDbDatabase mariadb() {
+    return new MariaDbDatabase(MariaDbServer.shared(), nextName());
+  }
+
   public static TestDatabase duckdb(Path dir) {
     return new DuckDbFile(dir.resolve(nextName() + ".duckdb").toAbsolutePath());
   }
@@ -54,6 +59,8 @@ public abstract class TestDatabase implements AutoCloseable {
   public static TestDatabase of(String scheme, Path dir) {
     return switch (scheme) {
       case "postgresql" -> postgres();
+      case "mariadb" -> mariadb();
+      case "sqlite" -> sqlite(dir);
       case "duckdb" -> duckdb(dir);
       case "iceberg" -> iceberg(dir);
       case "delta" -> delta(dir);
@@ -68,12 +75,17 @@ public abstract class TestDatabase implements AutoCloseable {
   /** A new connection, which the caller closes. */
   public abstract Connection connect() throws SQLException;
 
+  /** PostgreSQL's SQL in this engine's spelling, as far as the contract needs it. */
+  public String spell(String sql) {
+    return sql;
+  }
+
   /** Runs the statements in order, each in its own transaction. */
   public void execute(String... sql) {
     try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       for (String one : sql) {
-        statement.execute(one);
+        statement.execute(spell(one));
       }
     } catch (SQLException e) {
       throw new IllegalStateException("Failed: " + String.join("; ", sql), e);
@@ -84,7 +96,7 @@ public abstract class TestDatabase implements AutoCloseable {
   public final List<String> rows(String sql) {
     try (Connection connection = connect();
         Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(asText(sql))) {
+        ResultSet result = statement.executeQuery(asText(spell(sql)))) {
       List<String> rows = new ArrayList<>();
       int columns = result.getMetaData().getColumnCount();
       while (result.next()) {
@@ -112,13 +124,31 @@ public abstract class TestDatabase implements AutoCloseable {
 
   /** A table's column names, in the table's order. */
   public List<String> columns(String table) {
+    return aboutColumns("column_name", table);
+  }
+
+  /** The types of a table's columns, in the table's order. */
+  public List<String> types(String table) {
+    return aboutColumns("lower(data_type)", table);
+  }
+
+  private List<String> aboutColumns(String value, String table) {
     return rows(
         """
-        select column_name from information_schema.columns
-        where table_schema = current_schema() and table_name = '%s'
-        order by ordinal_position
+        select %s from information_schema.columns
+        where table_schema = current_schema() and table_name = '%s' order by ordinal_position
         """
-            .formatted(table));
+            .formatted(value, table));
+  }
+
+  /** How {@link #types} spells the type of an instant. */
+  public String zonedTimeType() {
+    return "timestamp with time zone";
+  }
+
+  /** The tables that have an index of this name. */
+  public List<String> tablesIndexedBy(String index) {
+    return rows("select tablename from pg_indexes where indexname = '" + index + "'");
   }
 
   /** The columns of a table's primary key, in the key's order; empty if it has none. */

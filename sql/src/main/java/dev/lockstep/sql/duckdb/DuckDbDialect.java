@@ -1,6 +1,7 @@
 package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.function.UnaryOperator;
@@ -107,11 +108,7 @@ final class DuckDbDialect implements Dialect {
   /** DuckDB ignores the case of ASCII letters in names, even quoted ones. */
   @Override
   public String foldedName(String name) {
-    char[] letters = name.toCharArray();
-    for (int i = 0; i < letters.length; i++) {
-      letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
-    }
-    return new String(letters);
+    return Words.lowerAscii(name);
   }
 
   @Override

@@ -16,7 +16,22 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The tables of a SQLite file, with their declared types; {@link SqliteTypes} settles those. */
-record SqliteCatalog(SqliteEngine engine) implements Catalog {
+class SqliteCatalog implements Catalog {
+  private final SqliteEngine engine;
+
+  SqliteCatalog(SqliteEngine engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public SqliteEngine engine() {
+    return engine;
+  }
+
+  Column column(String name, String declaration) {
+    return SqliteTypes.declared(name, declaration);
+  }
+
   @Override
   public String schema() {
     return engine.file().toString();
@@ -46,7 +61,7 @@ record SqliteCatalog(SqliteEngine engine) implements Catalog {
   public Optional<Entry> find(String table) {
     List<Row> rows =
         engine.query(
-            "SELECT name, type, pk, [notnull] FROM pragma_table_xinfo(%s) WHERE hidden <> 1 ORDER BY cid"
+            "SELECT name, type, pk, [notnull], hidden FROM pragma_table_xinfo(%s) WHERE hidden <> 1 ORDER BY cid"
                 .formatted(engine.dialect().literal(table)));
     if (rows.isEmpty()) {
       return Optional.empty();
@@ -59,7 +74,8 @@ record SqliteCatalog(SqliteEngine engine) implements Catalog {
             .toList();
     List<Column> columns = new ArrayList<>();
     for (Row row : rows) {
-      Column column = SqliteTypes.declared(row.text(0), row.text(1));
+      Column plain = column(row.text(0), row.text(1));
+      Column column = row.number(4) > 0 ? plain.with(Column.Trait.GENERATED) : plain;
       // Of all primary keys, only the row's own number is never NULL.
       boolean isRowid =
           key.equals(List.of(column.name())) && row.text(1).equalsIgnoreCase("INTEGER");

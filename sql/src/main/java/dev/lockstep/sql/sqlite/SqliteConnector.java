@@ -2,20 +2,31 @@ package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.JdbcDestination;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** {@code sqlite:PATH}. */
 public final class SqliteConnector implements Connector {
+  /** A file has one writer at a time, so the tables of a run take turns at it. */
+  private static final class Turn implements Connectors.Shared {
+    private final ReentrantLock lock = new ReentrantLock();
+
+    @Override
+    public void release() {}
+  }
+
   @Override
   public List<String> schemes() {
     return List.of("sqlite");
@@ -26,18 +37,46 @@ public final class SqliteConnector implements Connector {
     return endpoint.realPath().toString();
   }
 
+  /** A second session that read the destination's own file would keep it from being written. */
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     Path file = endpoint.realPath();
     if (!Files.isRegularFile(file)) {
       throw Errors.refused("There is no SQLite file %s. Check the source's path.", file);
     }
-    SqliteEngine engine = SqliteEngine.open(file);
-    return new JdbcSource(new SqliteCatalog(engine), engine::close) {
+    if (destinationEngine instanceof SqliteEngine shared && shared.file().equals(file)) {
+      return source(shared, () -> {});
+    }
+    SqliteEngine own = SqliteEngine.open(file, SqliteEngine.Access.READ);
+    return source(own, own::close);
+  }
+
+  private static Source source(SqliteEngine engine, Runnable closing) {
+    return new JdbcSource(new SqliteCatalog(engine), closing) {
       @Override
       protected SourceTable typed(String relation, TableSchema declared) {
         return new SqliteTypes(engine, relation).settle(declared);
       }
     };
+  }
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public Destination openDestination(Endpoint endpoint, Connectors run) {
+    Path file = endpoint.realPath();
+    ReentrantLock turn = run.shared("sqlite:" + file, Turn.class, Turn::new).lock;
+    // Looking at a destination that is not there yet must not create it.
+    SqliteEngine engine =
+        SqliteEngine.open(
+            file,
+            Files.exists(file) || run.writesUnder("sqlite:" + file)
+                ? SqliteEngine.Access.WRITE
+                : SqliteEngine.Access.NONE);
+    engine.holdUntilClosed(turn);
+    return new JdbcDestination(new SqliteWritableCatalog(engine));
   }
 }

@@ -1,36 +1,133 @@
 package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.sql.StoredText;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** SQLite's spellings. A type's spelling is its storage class; its kind is what the values mean. */
+/**
+ * SQLite's spellings. A type's kind is what its values mean, and its spelling gives the column the
+ * affinity that leaves them as they are.
+ */
 final class SqliteDialect implements Dialect {
   static final SqliteDialect INSTANCE = new SqliteDialect();
+  static final String NAME = "sqlite";
+
+  private static final int MOST_DIGITS = 1000;
+  private static final ValueLimit NUMBERS =
+      new ValueLimit() {
+        @Override
+        public @Nullable String objection(double value) {
+          return Double.isNaN(value) ? "which SQLite would store as NULL" : null;
+        }
+      };
 
   private SqliteDialect() {}
 
   @Override
   public String name() {
-    return "sqlite";
+    return NAME;
   }
 
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
-    String spelling =
-        switch (kind) {
-          case BOOLEAN, BIGINT -> "INTEGER";
-          case DECIMAL -> "NUMERIC(" + precision + "," + scale + ")";
-          case DOUBLE -> "REAL";
-          case BYTES -> "BLOB";
-          case TEXT -> "TEXT";
-          default -> kind + " TEXT";
-        };
-    return new ColumnType(kind, precision, scale, name(), spelling);
+    int usual = ColumnType.usualPrecision(kind);
+    return switch (kind) {
+      case BOOLEAN -> new Storage(kind, 0, 0, true).spelled("BOOLEAN");
+      case SMALLINT, INTEGER, BIGINT -> new Storage(kind, 0, 0, true).spelled("INTEGER");
+      case DECIMAL -> decimal(precision, scale);
+      case REAL, DOUBLE -> new Storage(kind, 0, 0, true).spelled("REAL");
+      case BYTES -> new Storage(kind, 0, 0, false).spelled("BLOB");
+      case TEXT, INTERVAL, NESTED -> new Storage(Kind.TEXT, 0, 0, false).spelled("TEXT");
+      default -> new Storage(kind, usual, 0, false).spelled(kind + " TEXT");
+    };
+  }
+
+  private ColumnType decimal(int precision, int scale) {
+    if (precision == 0 || precision > MOST_DIGITS) {
+      return type(Kind.TEXT);
+    }
+    return precision <= (scale == 0 ? ColumnType.LONG_DIGITS : Storage.DOUBLE_DIGITS)
+        ? numeric(precision, scale)
+        : textDecimal(precision, scale);
+  }
+
+  /** A decimal that is kept as an integer or as the nearest double. */
+  static ColumnType numeric(int precision, int scale) {
+    return new Storage(Kind.DECIMAL, precision, scale, true)
+        .spelled(precision == 0 ? "NUMERIC" : "NUMERIC(" + precision + "," + scale + ")");
+  }
+
+  /** A decimal that is kept as text, with all the digits of its scale. */
+  static ColumnType textDecimal(int precision, int scale) {
+    return new Storage(Kind.DECIMAL, precision, scale, false)
+        .spelled("DECIMAL TEXT(" + precision + "," + scale + ")");
+  }
+
+  static boolean isTextDecimal(ColumnType type) {
+    return type.spelling().startsWith("DECIMAL TEXT");
+  }
+
+  /** Whether it is a time that another program may have written, in any of ISO 8601's spellings. */
+  static boolean isForeignTime(ColumnType type) {
+    return (type.kind().isMoment() || type.kind() == Kind.TIME)
+        && !type.sameAs(INSTANCE.type(type.kind()));
+  }
+
+  @Override
+  public ColumnType landing(ColumnType source) {
+    return source.element() == null
+        ? Dialect.super.landing(source)
+        : StoredText.listIn(type(Kind.JSON), source.element());
+  }
+
+  @Override
+  public ValueLimit limit(ColumnType type) {
+    return type.kind().isFloat() ? NUMBERS : StoredText.calendar(type.kind(), "SQLite");
+  }
+
+  /** SQLite ignores the case of ASCII letters in names. */
+  @Override
+  public String foldedName(String name) {
+    return Words.lowerAscii(name);
+  }
+
+  /** SQLite prints 17 digits of some doubles that 15 give back. */
+  @Override
+  public String asText(String expression, ColumnType type) {
+    String text = asText(expression);
+    String bytes =
+        "CASE typeof(%1$s) WHEN 'blob' THEN '\\x' || lower(hex(%1$s)) ELSE %2$s END"
+            .formatted(expression, text);
+    return switch (type.kind()) {
+      case BOOLEAN ->
+          "CASE %s WHEN 0 THEN 'false' WHEN 1 THEN 'true' ELSE %s END".formatted(expression, text);
+      case DECIMAL ->
+          type.precision() == 0
+              ? text
+              : "coalesce(%s, %s)"
+                  .formatted(textDecimal(type.precision(), type.scale()).cast(expression), text);
+      case REAL, DOUBLE ->
+          "CASE WHEN CAST(%1$s AS REAL) = %2$s THEN %1$s ELSE %3$s END"
+              .formatted("printf('%!.15g', " + expression + ")", expression, text);
+      case BYTES, OTHER -> bytes;
+      default -> text;
+    };
+  }
+
+  @Override
+  public String fromText(String text, ColumnType type) {
+    return type.kind() == Kind.JSON
+        ? "CASE WHEN json_valid(%s) THEN %s END".formatted(text, type.cast(text))
+        : type.cast(text);
   }
 
   @Override
@@ -41,6 +138,9 @@ final class SqliteDialect implements Dialect {
   /** A column that is read as text may hold numbers, which no text is equal to. */
   @Override
   public String among(Column column, List<String> literals) {
+    if (isTextDecimal(column.type())) {
+      return quote(column) + " IN (" + Sql.list(literals, column.type()::cast) + ")";
+    }
     String listed = Dialect.super.among(column, literals);
     return column.type().kind() == Kind.TEXT
         ? "(%s OR typeof(%s) <> 'text')".formatted(listed, quote(column))
@@ -49,13 +149,16 @@ final class SqliteDialect implements Dialect {
 
   @Override
   public String matches(String text, String pattern) {
-    throw new UnsupportedOperationException("SQLite has no regular expressions");
+    return SqliteFunctions.MATCHES + "(" + text + ", " + literal(pattern) + ")";
   }
 
   /** Times are text in any of ISO 8601's spellings, which sort only once they are made alike. */
   @Override
   public String cursorOrder(String column, ColumnType type) {
-    return type.kind().isNumber() ? column : SqliteEngine.TIME_FUNCTION + "(" + column + ")";
+    if (isTextDecimal(type)) {
+      return "CAST(" + column + " AS NUMERIC)";
+    }
+    return type.kind().isNumber() ? column : SqliteFunctions.TIME + "(" + column + ")";
   }
 
   @Override
@@ -71,5 +174,58 @@ final class SqliteDialect implements Dialect {
     return value.kind() == Kind.DECIMAL
         ? "(" + value + ")"
         : literal(value.toString().replace('T', ' ').replace("Z", ""));
+  }
+
+  @Override
+  public String before(String text, String character) {
+    return "substr(%1$s, 1, instr(%1$s || %2$s, %2$s) - 1)".formatted(text, character);
+  }
+
+  @Override
+  public String without(String text, String pattern) {
+    return SqliteFunctions.WITHOUT + "(" + text + ", " + pattern + ")";
+  }
+
+  @Override
+  public String digest(String text) {
+    return SqliteFunctions.DIGEST + "(" + text + ")";
+  }
+
+  @Override
+  public String canonical(String value, ColumnType type) {
+    return isForeignTime(type) ? "coalesce(" + type.cast(value) + ", " + value + ")" : value;
+  }
+
+  /** The plus takes away an affinity, which would keep an index on the other side from serving. */
+  @Override
+  public String brief(String exact, ColumnType type) {
+    return "+" + canonical(exact, type);
+  }
+
+  @Override
+  public String sortable(String value, ColumnType type) {
+    return isTextDecimal(type)
+        ? SqliteFunctions.RANK + "(" + value + ", " + type.precision() + ")"
+        : canonical(value, type);
+  }
+
+  @Override
+  public boolean joinsByHash() {
+    return false;
+  }
+
+  @Override
+  public String indexed(String query) {
+    return "(WITH _lockstep_copy AS MATERIALIZED (" + query + ") SELECT * FROM _lockstep_copy)";
+  }
+
+  @Override
+  public boolean castsToNull() {
+    return true;
+  }
+
+  @Override
+  public boolean holdsAnything(ColumnType type) {
+    return type.kind() == Kind.OTHER;
   }
 }

@@ -8,68 +8,102 @@ import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
-import dev.lockstep.text.IsoTime;
+import dev.lockstep.sql.StoredText;
+import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
-/** A read-only SQLite session. Not thread-safe. */
+/** One SQLite session. Not thread-safe. */
 final class SqliteEngine extends JdbcEngine {
-  /** Gives an ISO 8601 text in UTC and in one spelling; NULL for anything else. */
-  static final String TIME_FUNCTION = "lockstep_time";
+  enum Access {
+    READ,
+    WRITE,
+    /** An empty database in memory stands for a file that is not there. */
+    NONE
+  }
 
-  /** Gives the {@link IsoTime.Form} of such a text, if microseconds hold it exactly. */
-  static final String FORM_FUNCTION = "lockstep_time_form";
+  private static final int CACHE_KIB = 64 << 10;
 
   private final Path file;
+  private @Nullable Lock turn;
+  private @Nullable Connection lock;
+  private Instant began = Instant.now();
 
   private SqliteEngine(Path file, Connection connection) {
     super(connection);
     this.file = file;
   }
 
-  static SqliteEngine open(Path file) {
+  static SqliteEngine open(Path file, Access access) {
     SQLiteConfig config = new SQLiteConfig();
-    config.setReadOnly(true);
+    config.setReadOnly(access == Access.READ);
     config.setBusyTimeout((int) DestinationTable.LOCK_WAIT.toMillis());
+    config.setGetGeneratedKeys(false);
+    config.enforceForeignKeys(true);
     try {
-      Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri());
-      define(connection, TIME_FUNCTION, time -> IsoTime.format(time.utc()));
-      define(connection, FORM_FUNCTION, time -> time.fitsMicroseconds() ? time.form().name() : "");
+      Connection connection =
+          config.createConnection(
+              access == Access.NONE ? "jdbc:sqlite::memory:" : "jdbc:sqlite:" + file.toUri());
+      SqliteFunctions.defineIn(connection);
       return new SqliteEngine(file, connection);
     } catch (SQLException e) {
       throw translate(file, e);
     }
   }
 
-  private static void define(Connection connection, String name, Function<IsoTime, String> body)
-      throws SQLException {
-    org.sqlite.Function function =
-        new org.sqlite.Function() {
-          @Override
-          protected void xFunc() throws SQLException {
-            Optional<String> text =
-                Optional.ofNullable(value_text(0)).flatMap(IsoTime::parse).map(body);
-            if (text.isPresent()) {
-              result(text.get());
-            } else {
-              result();
-            }
-          }
-        };
-    org.sqlite.Function.create(
-        connection, name, function, 1, org.sqlite.Function.FLAG_DETERMINISTIC);
+  /** Waits for a lock, which the same thread gives back by closing this session. */
+  void holdUntilClosed(Lock other) {
+    other.lock();
+    turn = other;
+  }
+
+  /**
+   * Becomes the only run that writes the file, if no other is. The lock is SQLite's own on an empty
+   * file beside it, since one on the file itself would end with each commit or keep readers out.
+   */
+  boolean tryLock() {
+    if (lock != null) {
+      return true;
+    }
+    SQLiteConfig config = new SQLiteConfig();
+    config.setBusyTimeout(0);
+    try {
+      Connection side =
+          config.createConnection(
+              "jdbc:sqlite:" + file.resolveSibling(file.getFileName() + "-lockstep").toUri());
+      try (Statement statement = side.createStatement()) {
+        statement.execute("PRAGMA journal_mode = MEMORY");
+        statement.execute("BEGIN EXCLUSIVE");
+        lock = side;
+        return true;
+      } finally {
+        if (lock == null) {
+          side.close();
+        }
+      }
+    } catch (SQLException e) {
+      if ((e.getErrorCode() & 0xff) == SQLiteErrorCode.SQLITE_BUSY.code) {
+        return false;
+      }
+      throw translate(e);
+    }
   }
 
   /** SQLite takes a misspelt name in double quotes for a string, but not one in backticks. */
@@ -80,6 +114,37 @@ final class SqliteEngine extends JdbcEngine {
   @Override
   public List<Row> query(String sql) {
     return super.query(strict(sql));
+  }
+
+  /** A statement that the schema keeps stays in standard quotes. */
+  @Override
+  public long execute(String sql) {
+    return super.execute(
+        sql.startsWith("CREATE TABLE") || sql.startsWith("ALTER") ? sql : strict(sql));
+  }
+
+  @Override
+  protected String begin() {
+    return "BEGIN IMMEDIATE";
+  }
+
+  /** The legacy setting keeps a view of a table that was dropped from failing a rename. */
+  @Override
+  public <T> T transaction(Supplier<T> work) {
+    return super.transaction(
+        () -> {
+          began = Instant.now();
+          execute("PRAGMA cache_size = -" + CACHE_KIB);
+          execute("PRAGMA defer_foreign_keys = ON");
+          execute("PRAGMA legacy_alter_table = ON");
+          return work.get();
+        });
+  }
+
+  /** The time of the current transaction, as a literal. */
+  String now() {
+    long micros = ChronoUnit.MICROS.between(Instant.EPOCH, began);
+    return dialect().literal(StoredText.of(micros, dialect().type(Kind.TIMESTAMPTZ)) + Storage.UTC);
   }
 
   Path file() {
@@ -127,8 +192,14 @@ final class SqliteEngine extends JdbcEngine {
           "Run again when its writer is done.",
           failure);
     }
+    if (code == SQLiteErrorCode.SQLITE_CONSTRAINT.code
+        || code == SQLiteErrorCode.SQLITE_MISMATCH.code) {
+      return Failures.of(LockstepException.Kind.REFUSED, file, words, Failures.CHECK_DATA, failure);
+    }
     String nextStep =
-        code == SQLiteErrorCode.SQLITE_ERROR.code ? Failures.CHECK_SQL : "Check the file.";
+        code == SQLiteErrorCode.SQLITE_ERROR.code
+            ? Failures.CHECK_SQL
+            : "Check the file, its folder and the free space.";
     return Failures.of(LockstepException.Kind.FAILED, file, words, nextStep, failure);
   }
 
@@ -143,8 +214,53 @@ final class SqliteEngine extends JdbcEngine {
     return "temp";
   }
 
+  /** Its own rows too pass through Java, which gives each value the one spelling of its type. */
+  @Override
+  public long load(String table, List<Column> into, Reading reading) {
+    return loadForeign(table, into, reading);
+  }
+
+  /** The savepoint spares each row a commit of its own. */
   @Override
   protected long loadForeign(String table, List<Column> into, Reading reading) {
-    throw new UnsupportedOperationException("SQLite is only read");
+    String sql = "INSERT INTO " + table + " VALUES (" + Sql.list(into, column -> "?") + ")";
+    execute("SAVEPOINT _lockstep_load");
+    long count;
+    try (Rows rows = reading.rows(types(into), dialect())) {
+      count =
+          call(
+              () -> {
+                try (PreparedStatement insert = connection.prepareStatement(sql)) {
+                  return SqliteLoad.into(insert, types(into), rows);
+                }
+              });
+    } catch (RuntimeException e) {
+      try {
+        execute("ROLLBACK TO _lockstep_load");
+        execute("RELEASE _lockstep_load");
+      } catch (LockstepException alreadyOver) {
+        e.addSuppressed(alreadyOver);
+      }
+      throw e;
+    }
+    execute("RELEASE _lockstep_load");
+    return count;
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    try {
+      if (lock != null) {
+        lock.close();
+      }
+    } catch (SQLException ignored) {
+      // It has written nothing.
+    } finally {
+      if (turn != null) {
+        turn.unlock();
+        turn = null;
+      }
+    }
   }
 }

@@ -81,6 +81,9 @@ final class SqliteRows implements Rows {
     if (kind == Kind.DECIMAL) {
       return decimal(column).unscaledValue().longValueExact();
     }
+    if (kind == Kind.TIME) {
+      return Storage.microsOfDay(String.valueOf(value)).orElseThrow(() -> misfit(column));
+    }
     if (kind.isMoment() && value instanceof String text) {
       return moment(column, IsoTime.parse(text).orElseThrow(() -> misfit(column)));
     }
@@ -107,7 +110,13 @@ final class SqliteRows implements Rows {
 
   /** SQLite keeps 1.98 as the nearest double, which is how it prints it again. */
   private BigDecimal decimal(int column) {
-    ColumnType type = types[column];
+    ColumnType type =
+        types[column].precision() > 0 ? types[column] : reading.columns().get(column).type();
+    if (values[column] instanceof String text
+        && new Storage(Kind.DECIMAL, type.precision(), type.scale(), false).cast(text)
+            instanceof String exact) {
+      return new BigDecimal(exact);
+    }
     if (values[column] instanceof Number number && Double.isFinite(number.doubleValue())) {
       BigDecimal exact =
           new BigDecimal(number.toString()).setScale(type.scale(), RoundingMode.HALF_EVEN);

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,20 +26,51 @@ record SqliteTypes(SqliteEngine engine, String relation) {
   private static final Pattern DECIMAL =
       Pattern.compile("(?:NUM|DEC)\\w*\\s*\\(\\s*([1-9]\\d?)\\s*(?:,\\s*(\\d\\d?)\\s*)?\\)");
 
+  /** Lockstep's own declarations, which a query's metadata ends with a size. */
+  private static final Pattern OWN =
+      Pattern.compile("(DECIMAL|TIME|TIMESTAMPTZ|UUID|JSON) TEXT(?:\\((\\d{1,4}),(\\d{1,4})\\))?");
+
   private static final long EXACT_IN_DOUBLE = 1L << 53;
 
   /** A column of the type that its declaration suggests; of kind OTHER if it suggests none. */
   static Column declared(String name, String declaration) {
     String words = declaration.toUpperCase(Locale.ROOT);
+    Matcher own = OWN.matcher(words);
+    if (own.matches() && !own.group(1).equals("DECIMAL")) {
+      return new Column(name, DIALECT.type(Kind.valueOf(own.group(1))));
+    } else if (own.matches() && own.group(2) != null) {
+      return new Column(
+          name,
+          SqliteDialect.textDecimal(
+              Integer.parseInt(own.group(2)), Integer.parseInt(own.group(3))));
+    }
     Matcher decimal = DECIMAL.matcher(words);
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
       int scale = Integer.parseInt(requireNonNullElse(decimal.group(2), "0"));
       if (scale <= precision && precision <= ColumnType.COMMON_DIGITS) {
-        return new Column(name, DIALECT.type(Kind.DECIMAL, precision, scale));
+        return new Column(name, SqliteDialect.numeric(precision, scale));
       }
     }
     return new Column(name, DIALECT.type(kind(words)));
+  }
+
+  /** A destination's column. Unless Lockstep declared it, its affinity decides what it can hold. */
+  static Column stored(String name, String declaration) {
+    String words = declaration.toUpperCase(Locale.ROOT);
+    Column column = declared(name, declaration);
+    Kind kind = column.type().kind();
+    if (kind == Kind.OTHER && words.matches("(NUM|DEC).*")) {
+      return column.withType(SqliteDialect.numeric(0, 0));
+    } else if (words.equals(column.type().spelling()) || (kind != Kind.OTHER && !kind.isMoment())) {
+      return column;
+    } else if (words.matches("TIMESTAMPTZ.*|TIMESTAMP.* WITH TIME ZONE")) {
+      kind = Kind.TIMESTAMPTZ;
+    } else if (words.matches("JSON|UUID|TIME")) {
+      kind = Kind.valueOf(words);
+    }
+    return column.withType(
+        new Storage(kind, ColumnType.usualPrecision(kind), 0, !words.isEmpty()).spelled(words));
   }
 
   private static Kind kind(String words) {
@@ -119,7 +151,11 @@ record SqliteTypes(SqliteEngine engine, String relation) {
   private static String misfits(Column column) {
     String value = DIALECT.quote(column);
     ColumnType type = column.type();
-    String form = SqliteEngine.FORM_FUNCTION + "(%1$s)";
+    String form = SqliteFunctions.FORM + "(%1$s)";
+    String asItIs = "typeof(%1$s) = 'text' AND %1$s = " + type.cast("%1$s");
+    if (SqliteDialect.isTextDecimal(type)) {
+      return misfits(value, asItIs);
+    }
     String fits =
         switch (type.kind()) {
           case BOOLEAN -> "typeof(%1$s) = 'integer' AND %1$s IN (0, 1)";
@@ -133,14 +169,22 @@ record SqliteTypes(SqliteEngine engine, String relation) {
           case DECIMAL ->
               "(typeof(%1$s) = 'integer' OR (typeof(%1$s) = 'real' AND round(%1$s, "
                   + type.scale()
-                  + ") = %1$s)) AND abs(%1$s * 1.0) < 1e"
+                  + ") = %1$s)) AND %1$s > -1e"
+                  + (type.precision() - type.scale())
+                  + " AND %1$s < 1e"
                   + (type.precision() - type.scale());
           case BYTES -> "typeof(%1$s) = 'blob'";
           case DATE -> form + " = 'DATE'";
           case TIMESTAMP -> form + " IN ('DATE', 'ZONELESS')";
           case TIMESTAMPTZ -> form + " = 'ZONED'";
+          case TIME, UUID -> asItIs;
+          case JSON -> "typeof(%1$s) = 'text' AND json_valid(%1$s)";
           default -> "typeof(%1$s) <> 'blob'";
         };
+    return misfits(value, fits);
+  }
+
+  private static String misfits(String value, String fits) {
     return ("(%1$s IS NOT NULL AND (" + fits + ") IS NOT TRUE)").formatted(value);
   }
 }

@@ -159,7 +159,7 @@ interface CheckContract extends Scenario {
     heal(orders).passed(healed(1)).compared(2, 2);
 
     assertRows(
-        "select id, status, valid_to is null from orders",
+        "select id, status, case when valid_to is null then 'true' else 'false' end from orders",
         "41|paid|false",
         "42|pending|false",
         "42|paid|true",

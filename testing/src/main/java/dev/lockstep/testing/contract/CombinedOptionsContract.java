@@ -54,7 +54,10 @@ interface CombinedOptionsContract extends Scenario {
   default void queryThatBoundsItselfStillReplacesWholeGroups() {
     Pipeline lines =
         givenOrderLines()
-            .option("query", "select * from lines where :cursor is null or modified_at >= :cursor");
+            .option(
+                "query",
+                source()
+                    .spell("select * from lines where :cursor is null or modified_at >= :cursor"));
     sync(lines).counted(inserted(2));
 
     sync(lines).counted(unchanged(2));

@@ -5,6 +5,7 @@ import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,7 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
 
     assertEqualToSource("orders");
     assertRows("select id, note from orders", "41|none", "42|call back", "43|none", "44|none");
-    assertRows("select tablename from pg_indexes where indexname = 'orders_by_status'", "orders");
+    assertThat(destination().tablesIndexedBy("orders_by_status")).containsExactly("orders");
   }
 
   @Test

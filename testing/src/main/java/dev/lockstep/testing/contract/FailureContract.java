@@ -46,7 +46,8 @@ interface FailureContract extends Scenario {
             """);
     Pipeline parsed =
         pipeline("parsed")
-            .option("query", "select id, cast(amount as integer) as amount from raw")
+            .option(
+                "query", source().spell("select id, cast(amount as integer) as amount from raw"))
             .option("allow_shrink", "true");
     sync(parsed).counted(inserted(5000));
     source().execute("update raw set amount = case when id = 4500 then 'oops' else '0' end");

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** A SQL query as the source, in the source's database or in the destination's own. */
 interface QueryContract extends Scenario {
   private Pipeline queried(String table, String query) {
-    return pipeline(table).option("query", query).option("key", "id");
+    return pipeline(table).option("query", source().spell(query)).option("key", "id");
   }
 
   private Pipeline inDestination(String table, String query) {

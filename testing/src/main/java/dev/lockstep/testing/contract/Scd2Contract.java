@@ -29,13 +29,9 @@ interface Scd2Contract extends Scenario {
     sync(givenOrderHistory()).counted(inserted(3));
 
     assertThat(destination().primaryKey("orders")).containsExactly("id", "valid_from");
-    assertRows(
-        """
-        select column_name, lower(data_type) from information_schema.columns
-        where table_name = 'orders' and ordinal_position > 5
-        """,
-        "valid_from|timestamp with time zone",
-        "valid_to|timestamp with time zone");
+    assertThat(destination().columns("orders")).hasSize(7).endsWith("valid_from", "valid_to");
+    String zoned = destination().zonedTimeType();
+    assertThat(destination().types("orders")).endsWith(zoned, zoned);
     assertRows("select count(distinct valid_from), count(valid_to) from orders", "1|0");
   }
 

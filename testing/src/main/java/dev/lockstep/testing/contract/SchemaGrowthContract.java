@@ -28,7 +28,7 @@ interface SchemaGrowthContract extends Scenario {
 
     sync(prices).warned("measure", "widened");
 
-    assertRows("select cast(measure as varchar) from prices", "2025-05-19 14:00:00");
+    assertRows("select measure from prices", "2025-05-19 14:00:00");
   }
 
   @Test

@@ -1,0 +1,80 @@
+package dev.lockstep.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.pipeline.Endpoint;
+import java.net.URL;
+import java.net.URLDecoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The parts of {@code //user:password@host:port/database?name=value}, decoded; empty where absent.
+ * Its text form has no password.
+ */
+public record ServerUrl(
+    String user,
+    String password,
+    String host,
+    String port,
+    String database,
+    Map<String, String> parameters) {
+  /**
+   * A password from a variable is seldom percent-encoded, so it runs to the last at sign that a
+   * host follows.
+   */
+  private static final Pattern URL =
+      Pattern.compile(
+          "//(?:(?<user>[^:/?]*?)(?::(?<password>(?:(?!/[^/@]*\\?\\w+=).)*))?@)?"
+              + "(?<host>\\[[\\w:.%]+]|[\\w.-]*)(?::(?<port>\\d{1,5}))?"
+              + "(?:/(?<database>[^?@]*))?(?:\\?(?<parameters>.*))?",
+          Pattern.DOTALL);
+
+  /** Empty if the endpoint has another form. */
+  public static Optional<ServerUrl> parse(Endpoint endpoint) {
+    Matcher url = URL.matcher(endpoint.location());
+    if (!url.matches()) {
+      return Optional.empty();
+    }
+    Map<String, String> parameters = new LinkedHashMap<>();
+    for (String parameter : requireNonNullElse(url.group("parameters"), "").split("&")) {
+      String[] pair = parameter.split("=", 2);
+      if (!parameter.isEmpty()) {
+        parameters.put(pair[0], pair.length > 1 ? decode(pair[1]) : "");
+      }
+    }
+    UnaryOperator<String> part = name -> decode(requireNonNullElse(url.group(name), ""));
+    return Optional.of(
+        new ServerUrl(
+            part.apply("user"),
+            part.apply("password"),
+            part.apply("host"),
+            part.apply("port"),
+            part.apply("database"),
+            parameters));
+  }
+
+  /** A part as it was written, else an environment variable's value, else the usual one. */
+  public static String or(String written, String variable, String usual) {
+    return written.isEmpty() ? requireNonNullElse(System.getenv(variable), usual) : written;
+  }
+
+  /** Text that is not valid percent-encoding is taken as it is. */
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      return text;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "//" + host + ":" + port + "/" + database;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.lockstep.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.text.Json;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Locale;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Spells carried values for the databases that take them as text: MySQL and SQLite. */
+public final class StoredText {
+  public static final long MICROS_PER_SECOND = 1_000_000;
+  public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+  private StoredText() {}
+
+  /** The dates and timestamps that {@link #of} cannot spell; no value of another kind. */
+  public static ValueLimit calendar(Kind kind, String engine) {
+    long unitsPerDay = kind == Kind.DATE ? 1 : MICROS_PER_DAY;
+    String reason = "which is outside the years 1 to 9999 that " + engine + " holds";
+    return !kind.isMoment()
+        ? ValueLimit.NONE
+        : new ValueLimit() {
+          @Override
+          public @Nullable String objection(long value) {
+            long day = Math.floorDiv(value, unitsPerDay);
+            return day >= FIRST_DAY && day <= LAST_DAY ? null : reason;
+          }
+        };
+  }
+
+  /** A value of {@link Rows.Carrier#LONG}. A time has no zone, and no zeros after its fraction. */
+  public static String of(long value, ColumnType type) {
+    return switch (type.kind()) {
+      case DECIMAL -> BigDecimal.valueOf(value, type.scale()).toPlainString();
+      case DATE -> LocalDate.ofEpochDay(value).toString();
+      case TIME -> (value < 0 ? "-" : "") + time(Math.abs(value));
+      case TIMESTAMP, TIMESTAMPTZ ->
+          LocalDate.ofEpochDay(Math.floorDiv(value, MICROS_PER_DAY))
+              + " "
+              + time(Math.floorMod(value, MICROS_PER_DAY));
+      default -> Long.toString(value);
+    };
+  }
+
+  private static String time(long micros) {
+    long seconds = micros / MICROS_PER_SECOND;
+    String whole =
+        twoDigits(seconds / 3600)
+            + ":"
+            + twoDigits(seconds / 60 % 60)
+            + ":"
+            + twoDigits(seconds % 60);
+    long fraction = micros % MICROS_PER_SECOND;
+    return fraction == 0
+        ? whole
+        : whole
+            + BigDecimal.valueOf(fraction, ColumnType.MICROSECONDS)
+                .stripTrailingZeros()
+                .toPlainString()
+                .substring(1);
+  }
+
+  private static String twoDigits(long number) {
+    return (number < 10 ? "0" : "") + number;
+  }
+
+  /** A plain list that is stored as this type of JSON. */
+  public static ColumnType listIn(ColumnType json, Kind element) {
+    return new ColumnType(
+        Kind.NESTED, 0, 0, json.engine(), json.spelling(), element, json.casting());
+  }
+
+  /**
+   * A value of {@link Rows.Carrier#TEXT}. The numbers and booleans of a list lose their quotes; NaN
+   * and infinity, which JSON lacks, keep them.
+   */
+  public static byte[] of(byte[] value, ColumnType type) {
+    Kind element = type.element();
+    if (element == null) {
+      return value;
+    }
+    StringJoiner list = new StringJoiner(",", "[", "]");
+    for (String item : Json.parseTexts(new String(value, UTF_8))) {
+      list.add(item == null ? "null" : item(item, element));
+    }
+    return list.toString().getBytes(UTF_8);
+  }
+
+  private static String item(String text, Kind kind) {
+    if (!kind.isNumber() && kind != Kind.BOOLEAN) {
+      return Json.write(text);
+    }
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "nan", "-nan" -> "\"NaN\"";
+      case "inf", "infinity" -> "\"Infinity\"";
+      case "-inf", "-infinity" -> "\"-Infinity\"";
+      default -> text;
+    };
+  }
+}

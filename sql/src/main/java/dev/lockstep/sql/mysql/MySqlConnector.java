@@ -1,0 +1,59 @@
+package dev.lockstep.sql.mysql;
+
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.JdbcDestination;
+import dev.lockstep.sql.JdbcSource;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code mysql://user:password@host:port/database}, for MariaDB too. */
+public final class MySqlConnector implements Connector {
+  @Override
+  public List<String> schemes() {
+    return List.of("mysql", "mariadb");
+  }
+
+  @Override
+  public String place(Endpoint endpoint) {
+    MySqlAddress address = MySqlAddress.parse(endpoint);
+    return address.server() + "/" + address.schema();
+  }
+
+  /**
+   * Always a session of its own. Within one, a zero date would fail a whole statement instead of
+   * being a bad value of a known key.
+   */
+  @Override
+  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+    MySqlAddress address = MySqlAddress.parse(endpoint);
+    MySqlEngine engine = MySqlEngine.open(address, MySqlSession.Role.READING);
+    return new JdbcSource(new MySqlCatalog(engine, address.schema()), engine::close) {
+      @Override
+      public OffsetDateTime now() {
+        Instant now =
+            Instant.ofEpochMilli(engine.count("SELECT CEIL(UNIX_TIMESTAMP(NOW(6)) * 1000)"));
+        return now.atOffset(engine.session().zone());
+      }
+    };
+  }
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public Destination openDestination(Endpoint endpoint, Connectors run) {
+    MySqlAddress address = MySqlAddress.parse(endpoint);
+    return new JdbcDestination(
+        new MySqlWritableCatalog(
+            MySqlEngine.open(address, MySqlSession.Role.WRITING), address.schema()));
+  }
+}

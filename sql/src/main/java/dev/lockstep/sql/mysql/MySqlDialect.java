@@ -1,0 +1,180 @@
+package dev.lockstep.sql.mysql;
+
+import static dev.lockstep.sql.mysql.Casts.when;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.sql.StoredText;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * The types and spellings of one server.
+ *
+ * @param largestValue its {@code max_allowed_packet}, beyond which functions give NULL
+ */
+record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySqlSyntax {
+  private static final int LONGEST_NAME = 64;
+  private static final String NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)? *";
+  private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
+
+  @Override
+  public String name() {
+    return MySqlTypes.ENGINE;
+  }
+
+  /** By code point, and with trailing spaces; those named {@code utf8mb4_bin} ignore them. */
+  String collation() {
+    return mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
+  }
+
+  MySqlTypes types() {
+    return new MySqlTypes(collation());
+  }
+
+  @Override
+  public ColumnType type(Kind kind, int precision, int scale) {
+    return types().of(kind, precision, scale);
+  }
+
+  /** Text keeps its length but never its collation, and JSON keeps its text. */
+  @Override
+  public ColumnType landing(ColumnType source) {
+    if (source.element() != null) {
+      return StoredText.listIn(type(Kind.JSON), source.element());
+    }
+    return switch (source.kind()) {
+      case TEXT -> type(Kind.TEXT, source.precision(), 0);
+      case JSON -> type(Kind.JSON);
+      default -> Dialect.super.landing(source);
+    };
+  }
+
+  @Override
+  public ValueLimit limit(ColumnType type) {
+    return MySqlLimits.of(type, largestValue);
+  }
+
+  @Override
+  public String storedName(String name) {
+    return name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) : name;
+  }
+
+  /** Of columns. Whether the case of a table's name counts is up to the server. */
+  @Override
+  public String foldedName(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public String quote(String name) {
+    String quoted = Dialect.super.quote(name.replace("`", "``"));
+    return "`" + quoted.substring(1, quoted.length() - 1).replace("\"\"", "\"") + "`";
+  }
+
+  @Override
+  public String literal(String text) {
+    return Dialect.super.literal(text).replace("\\", "\\\\");
+  }
+
+  @Override
+  public String asText(String expression) {
+    return "CAST(" + expression + " AS CHAR)";
+  }
+
+  /** The server prints six digits of a FLOAT, and bytes as they are. */
+  @Override
+  public String asText(String expression, ColumnType type) {
+    String text = asText(canonical(expression, type));
+    String trimmed =
+        "IF(LOCATE('.', %1$s) > 0, %2$s, %1$s)"
+            .formatted(text, trimmedAtEnd(trimmedAtEnd(text, "'0'"), "'.'"));
+    return switch (type.kind()) {
+      case BOOLEAN ->
+          "(CASE %1$s WHEN '0' THEN 'false' WHEN '1' THEN 'true' ELSE %1$s END)".formatted(text);
+      case REAL ->
+          "IF(%s = %s, %s, %s)"
+              .formatted(
+                  type(Kind.REAL).cast(text), expression, text, asText(expression + " * 1e0"));
+      case BYTES -> "CONCAT('\\\\x', LOWER(HEX(" + expression + ")))";
+      case TIME, TIMESTAMP -> trimmed;
+      case TIMESTAMPTZ -> concat(List.of(trimmed, "'+00'"));
+      default -> text;
+    };
+  }
+
+  @Override
+  public String fromText(String text, ColumnType type) {
+    return switch (type.kind()) {
+      case BOOLEAN ->
+          "(CASE WHEN LOWER(%1$s) IN ('true', 't', '1') THEN 1 WHEN LOWER(%1$s) IN ('false', 'f', '0') THEN 0 END)"
+              .formatted(text);
+      case REAL, DOUBLE -> when(matches(text, NUMBER), type.cast(text));
+      case BYTES ->
+          type.cast(when("LEFT(" + text + ", 2) = '\\\\x'", "UNHEX(SUBSTRING(" + text + ", 3))"));
+      case TIMESTAMPTZ -> type.cast(inUtc(text));
+      case UUID -> when(matches(text, UUID), type.cast("LOWER(" + text + ")"));
+      case JSON -> when("JSON_VALID(" + text + ")", type.cast(text));
+      default -> type.cast(text);
+    };
+  }
+
+  /** MariaDB's CAST drops an offset. It is read here as the number hhmmss. */
+  private static String inUtc(String text) {
+    return """
+        (CAST(REGEXP_SUBSTR(%1$s, '^[0-9-]{10}([ T][0-9:.]+)?') AS DATETIME(6)) - INTERVAL TIME_TO_SEC(CAST(\
+        RPAD(REPLACE(IFNULL(REGEXP_SUBSTR(SUBSTRING(%1$s, 11), '[+-][0-9:]+$'), ''), ':', ''), 7, '0') AS SIGNED)) SECOND)"""
+        .formatted(text);
+  }
+
+  /** A literal that the column's character set lacks would fail the statement. */
+  @Override
+  public String among(Column column, List<String> literals) {
+    String collation = MySqlTypes.collationOf(column.type());
+    boolean lacksNone =
+        column.type().kind() != Kind.TEXT
+            || collation.startsWith("utf8mb4")
+            || !column.is(Column.Trait.COLLATED);
+    return lacksNone
+            || literals.stream().flatMapToInt(String::chars).allMatch(character -> character < 128)
+        ? Dialect.super.among(column, literals)
+        : bytewise(quote(column)) + " IN (" + String.join(", ", literals) + ")";
+  }
+
+  @Override
+  public String bytewise(String text) {
+    return "(" + asText(text) + " COLLATE " + collation() + ")";
+  }
+
+  @Override
+  public String matches(String text, String pattern) {
+    return "(" + bytewise(text) + " REGEXP " + literal("(?s)^(" + pattern + ")\\z") + ")";
+  }
+
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    return switch (type.kind()) {
+      case TEXT ->
+          when(
+              matches(
+                  column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T][0-9].*)?"),
+              inUtc(asText(column)));
+      case REAL -> "(" + column + " * 1e0)";
+      default -> column;
+    };
+  }
+
+  @Override
+  public String cursorLiteral(CursorValue value) {
+    if (value instanceof CursorValue.Moment moment) {
+      String time = literal(moment.toString().replace('T', ' ').replace("Z", ""));
+      return "CAST(" + time + (moment.kind() == Kind.DATE ? " AS DATE)" : " AS DATETIME(6))");
+    }
+    return "(" + value + ")";
+  }
+}

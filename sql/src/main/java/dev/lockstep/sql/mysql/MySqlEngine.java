@@ -1,0 +1,252 @@
+package dev.lockstep.sql.mysql;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** One session of MySQL or MariaDB. Not thread-safe. */
+final class MySqlEngine extends JdbcEngine {
+  /** The time at which the current transaction began; NOW() is that of a statement. */
+  static final String NOW = "@lockstep_now";
+
+  private static final Pattern COMMITS_BY_ITSELF =
+      Pattern.compile(
+          "\\s*(?:CREATE|ALTER|DROP|RENAME|TRUNCATE)\\s++(?!TEMPORARY)", Pattern.CASE_INSENSITIVE);
+
+  private final MySqlAddress address;
+  private final MySqlSession session;
+  private boolean inTransaction;
+  private boolean hasWritten;
+
+  private MySqlEngine(MySqlAddress address, Connection connection, MySqlSession session) {
+    super(connection);
+    this.address = address;
+    this.session = session;
+  }
+
+  static MySqlEngine open(MySqlAddress address, MySqlSession.Role role) {
+    try {
+      Connection connection = MySqlSession.connect(address, role);
+      try {
+        return new MySqlEngine(address, connection, MySqlSession.start(connection, role));
+      } catch (SQLException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (SQLException e) {
+      throw MySqlFailures.translate(address, e);
+    }
+  }
+
+  MySqlAddress address() {
+    return address;
+  }
+
+  MySqlSession session() {
+    return session;
+  }
+
+  @Override
+  public MySqlDialect dialect() {
+    return session.dialect();
+  }
+
+  @Override
+  public LockstepException translate(SQLException failure) {
+    return MySqlFailures.translate(address, failure);
+  }
+
+  @Override
+  protected Statement statement() throws SQLException {
+    return statement(InputStream.nullInputStream());
+  }
+
+  /** The driver opens a file that a server asks for only if the statement has no stream to send. */
+  private Statement statement(InputStream data) throws SQLException {
+    Statement statement = super.statement();
+    statement.setEscapeProcessing(false);
+    statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(data);
+    return statement;
+  }
+
+  /** Runs a statement that may only warn where it changes a value, and refuses those warnings. */
+  long store(String sql, InputStream data, IntPredicate warnings) {
+    return call(
+        () -> {
+          try (Statement statement = statement(data)) {
+            long rows = statement.executeLargeUpdate(sql);
+            MySqlFailures.refuseWarnings(address, statement, warnings, Failures.CHECK_DATA);
+            return rows;
+          }
+        });
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    return super.query(runnable(sql));
+  }
+
+  @Override
+  public long execute(String sql) {
+    hasWritten &= !sql.equals("ROLLBACK");
+    if (!inTransaction || !COMMITS_BY_ITSELF.matcher(sql).lookingAt()) {
+      return super.execute(runnable(sql));
+    }
+    if (hasWritten) {
+      throw new IllegalStateException("This would commit rows without their state: " + sql);
+    }
+    try {
+      return super.execute(sql);
+    } finally {
+      super.execute("BEGIN");
+    }
+  }
+
+  private String runnable(String sql) {
+    return dialect().mariadb()
+        ? sql
+        : ScratchCopies.inPlaceOfRepeats(sql, scratchSchema(), super::execute);
+  }
+
+  @Override
+  public List<Long> write(List<String> statements) {
+    hasWritten = true;
+    return super.write(statements);
+  }
+
+  /** Lets DDL commit what has been written so far, because no reader can see that table. */
+  void allowDdl() {
+    hasWritten = false;
+  }
+
+  @Override
+  public <T> T transaction(Supplier<T> work) {
+    execute("SET " + NOW + " = NOW(6)");
+    inTransaction = true;
+    hasWritten = false;
+    try {
+      return super.transaction(work);
+    } finally {
+      inTransaction = false;
+    }
+  }
+
+  @Override
+  public String definition(Column column) {
+    return dialect().quote(column) + " " + dialect().types().declaration(column.type());
+  }
+
+  @Override
+  public void createTable(String table, List<Column> columns) {
+    createTable(table, columns, "");
+  }
+
+  /** The comment is the table's incarnation, which outlasts a rename and a rebuild. */
+  void createTable(String table, List<Column> columns, String more) {
+    execute(
+        "CREATE TABLE %s (%s%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = %s COMMENT = '%s%s'"
+            .formatted(
+                table,
+                definitions(columns),
+                more,
+                dialect().collation(),
+                MySqlTypes.MARK,
+                UUID.randomUUID()));
+  }
+
+  private String definitions(List<Column> columns) {
+    return Sql.list(RowWidth.fit(columns, dialect().type(Kind.TEXT)), this::definition);
+  }
+
+  @Override
+  protected String scratchSchema() {
+    return dialect().quote(address.database());
+  }
+
+  @Override
+  public String scratch(String name, List<Column> columns) {
+    String table = dropScratch(name);
+    execute("CREATE TEMPORARY TABLE " + table + " (" + definitions(columns) + ")");
+    return table;
+  }
+
+  @Override
+  public String scratch(String name, String query) {
+    return select(name, "", query);
+  }
+
+  @Override
+  public String scratch(String name, String query, String indexed) {
+    return select(name, " (INDEX (" + indexed + "))", query);
+  }
+
+  /** The query means what it would as a SELECT: a cast that fails gives NULL, and no error. */
+  private String select(String name, String index, String query) {
+    String table = dropScratch(name);
+    String sql = "CREATE TEMPORARY TABLE " + table + index + " AS " + runnable(query);
+    execute("SET " + session.lenient());
+    try {
+      store(sql, InputStream.nullInputStream(), MySqlFailures.NOT_STORED::contains);
+    } finally {
+      execute("SET " + session.strict());
+    }
+    return table;
+  }
+
+  private String dropScratch(String name) {
+    String table = scratchSchema() + "." + name;
+    execute("DROP TEMPORARY TABLE IF EXISTS " + table);
+    return table;
+  }
+
+  @Override
+  public Rows read(Reading reading, List<ColumnType> as) {
+    return call(() -> new TextRows(this, statement(), reading, as));
+  }
+
+  @Override
+  protected long loadForeign(String table, List<Column> into, Reading reading) {
+    try (Rows rows = reading.rows(types(into), dialect())) {
+      BulkLoad load = new BulkLoad(this, table, into, rows);
+      return session.takesLocalData() ? load.stream() : load.insert();
+    }
+  }
+
+  /** The columns of a relation, as the server describes a result. */
+  List<Column> describe(String relation) {
+    return call(
+        () -> {
+          try (Statement statement = statement();
+              ResultSet result =
+                  statement.executeQuery("SELECT * FROM " + relation + " AS source LIMIT 0")) {
+            return MySqlColumns.ofResult(result.getMetaData(), dialect().types());
+          }
+        });
+  }
+
+  /** Ends the session in mid-result; the driver would read all the rest before it let go. */
+  void abandon() {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException ignored) {
+      // It has ended already.
+    }
+  }
+}

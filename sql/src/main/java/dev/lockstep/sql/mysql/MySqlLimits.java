@@ -1,0 +1,48 @@
+package dev.lockstep.sql.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.sql.StoredText;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import org.jspecify.annotations.Nullable;
+
+/** The carried values that MySQL cannot hold. */
+final class MySqlLimits {
+  private static final ValueLimit FINITE =
+      new ValueLimit() {
+        @Override
+        public @Nullable String objection(double value) {
+          return Double.isFinite(value) ? null : "which MySQL's numbers cannot be";
+        }
+      };
+
+  private MySqlLimits() {}
+
+  static ValueLimit of(ColumnType type, long largestValue) {
+    if (type.kind().isFloat()) {
+      return FINITE;
+    }
+    return MySqlSyntax.isLong(type)
+        ? string(type, largestValue)
+        : StoredText.calendar(type.kind(), "MySQL");
+  }
+
+  private static ValueLimit string(ColumnType type, long largestValue) {
+    int length = type.kind() == Kind.TEXT ? type.precision() : 0;
+    return new ValueLimit() {
+      @Override
+      public @Nullable String objection(byte[] value) {
+        if (value.length > largestValue) {
+          return "which is larger than the server's max_allowed_packet";
+        }
+        boolean tooLong =
+            length > 0
+                && value.length > length
+                && new String(value, UTF_8).codePoints().count() > length;
+        return tooLong ? "which is longer than " + type : null;
+      }
+    };
+  }
+}

@@ -1,0 +1,162 @@
+package dev.lockstep.sql.mysql;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.mariadb.jdbc.Driver;
+
+/**
+ * A session's settings, and what it learns of its server.
+ *
+ * @param server tells the server from others
+ * @param zone the offset that the server's other sessions have by default
+ * @param foldsTableNames whether the server ignores the case of the names of tables
+ * @param takesLocalData whether it allows LOAD DATA LOCAL
+ * @param modes the session's {@code sql_mode}, but for its strictness
+ */
+record MySqlSession(
+    MySqlDialect dialect,
+    String server,
+    ZoneOffset zone,
+    boolean foldsTableNames,
+    boolean takesLocalData,
+    String modes) {
+  enum Role {
+    READING,
+    WRITING
+  }
+
+  private static final Map<String, String> DRIVER =
+      Map.of(
+          "connectTimeout", "10000",
+          "tcpKeepIdle", "60",
+          "tcpKeepInterval", "10",
+          "tinyInt1isBit", "false",
+          "yearIsDateType", "false",
+          "forceConnectionTimeZoneToSession", "false",
+          "jdbcCompliantTruncation", "false",
+          "permitRedirect", "false",
+          "connectionAttributes", "program_name:lockstep");
+
+  /**
+   * A scope's quoted name must not be a text on one side. Whether {@code ||} joins texts stays as
+   * it is.
+   */
+  private static final String QUOTES = "ANSI_QUOTES";
+
+  private static final String PIPES = "PIPES_AS_CONCAT";
+
+  /** Either end of a copy may have to wait long for the other. */
+  private static final String SETTINGS =
+      """
+      time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, \
+      sql_big_selects = 1, sql_safe_updates = 0, max_sort_length = 4096, sort_buffer_size = 33554432, \
+      lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, \
+      net_read_timeout = 28800, net_write_timeout = 28800, wait_timeout = 28800""";
+
+  private static final String WRITING =
+      """
+      completion_type = 0, sql_notes = 1, sql_quote_show_create = 1, default_storage_engine = InnoDB, \
+      tmp_table_size = 67108864, max_heap_table_size = 67108864, join_buffer_size = 33554432""";
+
+  /**
+   * InnoDB would never give a scratch table's space back. Level 3 and up scans where an index would
+   * do.
+   */
+  private static final String WRITING_MARIADB =
+      "join_cache_level = 2, default_tmp_storage_engine = Aria";
+
+  /** With TLS if the server offers it, unless the URL says otherwise. */
+  static Connection connect(MySqlAddress address, Role role) throws SQLException {
+    Properties properties = new Properties();
+    properties.putAll(DRIVER);
+    properties.put(
+        "sslMode", address.properties().containsKey("serverSslCert") ? "verify-full" : "trust");
+    properties.putAll(address.properties());
+    properties.put("database", role == Role.READING ? address.schema() : address.database());
+    properties.put("allowLocalInfile", Boolean.toString(role == Role.WRITING));
+    String url = "jdbc:mariadb://" + address.server() + "/";
+    try {
+      return new Driver().connect(url, properties);
+    } catch (SQLException e) {
+      boolean asked =
+          Stream.of("sslMode", "serverSslCert", "keyStore")
+              .anyMatch(address.properties()::containsKey);
+      if (asked || !String.valueOf(e.getMessage()).contains("ssl not enabled in the server")) {
+        throw e;
+      }
+      properties.put("sslMode", "disable");
+      return new Driver().connect(url, properties);
+    }
+  }
+
+  /** Fixes every setting that changes how values are spelled, compared or stored. */
+  static MySqlSession start(Connection connection, Role role) throws SQLException {
+    boolean mariadb = connection.getMetaData().getDatabaseProductName().equals("MariaDB");
+    try (Statement statement = connection.createStatement()) {
+      MySqlSession session = describe(statement, mariadb, role);
+      // At REPEATABLE READ, copying rows to a scratch table would lock them all.
+      statement.execute(
+          "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
+              + (role == Role.READING ? ", READ ONLY" : ""));
+      statement.execute(
+          "SET SESSION %s%s, %s, %s"
+              .formatted(
+                  SETTINGS,
+                  // MySQL keeps 1,024 warnings, and lets only administrators ask for more.
+                  mariadb ? ", max_error_count = 1024" : "",
+                  session.strict(),
+                  role == Role.READING
+                      ? "sql_notes = 0"
+                      : WRITING
+                          + ", collation_connection = "
+                          + session.dialect.collation()
+                          + (mariadb ? ", " + WRITING_MARIADB : "")));
+      return session;
+    }
+  }
+
+  /**
+   * MariaDB's own number for a server changes with its network card, as in a restarted container.
+   */
+  private static MySqlSession describe(Statement statement, boolean mariadb, Role role)
+      throws SQLException {
+    try (ResultSet row =
+        statement.executeQuery(
+            """
+            SELECT @@max_allowed_packet, %s, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW()),
+              @@lower_case_table_names, @@local_infile + 0, @@sql_mode LIMIT 1"""
+                .formatted(
+                    mariadb
+                        ? "CONCAT_WS(' ', @@hostname, @@port, @@server_id)"
+                        : "@@server_uuid"))) {
+      row.next();
+      String own =
+          role == Role.READING
+              ? "ALLOW_INVALID_DATES"
+              : "NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION";
+      String modes = QUOTES + "," + own + (row.getString(6).contains(PIPES) ? "," + PIPES : "");
+      return new MySqlSession(
+          new MySqlDialect(mariadb, row.getLong(1)),
+          row.getString(2),
+          ZoneOffset.ofTotalSeconds(row.getInt(3)),
+          row.getInt(4) != 0,
+          row.getInt(5) != 0,
+          modes);
+    }
+  }
+
+  /** The setting under which a statement that writes fails where a SELECT would warn. */
+  String strict() {
+    return "sql_mode = 'STRICT_ALL_TABLES," + modes + "'";
+  }
+
+  String lenient() {
+    return "sql_mode = '" + modes + "'";
+  }
+}

@@ -1,0 +1,95 @@
+package dev.lockstep.sql.mysql;
+
+import dev.lockstep.connector.MergeSyntax;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.List;
+
+/** How MySQL and MariaDB spell the merge rules. */
+interface MySqlSyntax extends MergeSyntax {
+  @Override
+  default String differs(String left, String right) {
+    return "(NOT (" + left + " <=> " + right + "))";
+  }
+
+  @Override
+  default String descending(String value) {
+    return value + " DESC";
+  }
+
+  @Override
+  default String deleteFrom(String table, String alias) {
+    return "DELETE " + alias + " FROM " + table + " AS " + alias;
+  }
+
+  @Override
+  default String concat(List<String> texts) {
+    return "CONCAT(" + String.join(", ", texts) + ")";
+  }
+
+  @Override
+  default String before(String text, String character) {
+    return "SUBSTRING_INDEX(" + text + ", " + character + ", 1)";
+  }
+
+  @Override
+  default String without(String text, String pattern) {
+    return "REGEXP_REPLACE(" + text + ", " + pattern + ", '')";
+  }
+
+  @Override
+  default String trimmed(String text, String character) {
+    return "TRIM(BOTH " + character + " FROM " + text + ")";
+  }
+
+  @Override
+  default String trimmedAtEnd(String text, String character) {
+    return "TRIM(TRAILING " + character + " FROM " + text + ")";
+  }
+
+  @Override
+  default String digest(String text) {
+    return "LEFT(SHA2(" + text + ", 256), 32)";
+  }
+
+  @Override
+  default String canonical(String value, ColumnType type) {
+    if (MySqlTypes.isBits(type)) {
+      return "CAST(" + value + " AS UNSIGNED)";
+    }
+    return type.kind() == Kind.BYTES && type.engine().isEmpty()
+        ? "CAST(" + value + " AS BINARY)"
+        : value;
+  }
+
+  /** A window takes values for equal that differ only after {@code max_sort_length} bytes. */
+  @Override
+  default String brief(String exact, ColumnType type) {
+    return isLong(type) ? sha256(canonical(exact, type)) : canonical(exact, type);
+  }
+
+  /** Whether the type's values are strings of any length. */
+  static boolean isLong(ColumnType type) {
+    return type.kind() == Kind.TEXT || type.kind() == Kind.BYTES || type.kind().hasLooseEquality();
+  }
+
+  static String sha256(String value) {
+    return "CAST(UNHEX(SHA2(" + value + ", 256)) AS BINARY(32))";
+  }
+
+  @Override
+  default boolean joinsByHash() {
+    return false;
+  }
+
+  /** A LIMIT keeps the optimiser from merging the query into the outer one. */
+  @Override
+  default String indexed(String query) {
+    return "(" + query + " LIMIT " + Long.MAX_VALUE + ")";
+  }
+
+  @Override
+  default boolean castsToNull() {
+    return true;
+  }
+}

@@ -1,0 +1,234 @@
+package dev.lockstep.sql.mysql;
+
+import static dev.lockstep.types.ColumnType.VALUE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL's types: the kind of each, and the cast to it. The server's own CAST would clamp a value to
+ * the type's range, so these give NULL instead. A type that other types hold better has no engine.
+ *
+ * @param collation the one that compares by code point and counts trailing spaces
+ */
+record MySqlTypes(String collation) {
+  static final String ENGINE = "mysql";
+
+  /** Leads a comment of Lockstep's on a table or a column. */
+  static final String MARK = "lockstep:";
+
+  static final int BYTES_PER_CHARACTER = 4;
+
+  private static final int MOST_DIGITS = 65;
+  private static final int MOST_FRACTION_DIGITS = 30;
+  private static final int LONGEST_VARCHAR = 4000;
+
+  /** The kinds that have no fit type, and so are another's with a comment. */
+  private static final Map<Kind, String> MARKED =
+      Map.of(
+          Kind.BOOLEAN,
+          "tinyint(1)",
+          Kind.TIMESTAMPTZ,
+          "datetime(6)",
+          Kind.UUID,
+          "char(36)",
+          Kind.JSON,
+          "longtext");
+
+  private static final Pattern DECLARED =
+      Pattern.compile("([a-z0-9]+)(?:\\((\\d+)(?:,(\\d+))?\\))?(.*)", Pattern.DOTALL);
+
+  /** The type that Lockstep creates for a kind. */
+  ColumnType of(Kind kind, int precision, int scale) {
+    boolean fits = precision > 0 && precision <= MOST_DIGITS && scale <= MOST_FRACTION_DIGITS;
+    return switch (kind) {
+      case BOOLEAN, TIMESTAMPTZ, UUID, JSON -> marked(kind);
+      case SMALLINT, BIGINT, DOUBLE, DATE -> parse(kind.name().toLowerCase(Locale.ROOT));
+      case INTEGER -> parse("int");
+      case DECIMAL -> parse(fits ? "decimal(" + precision + "," + scale + ")" : "longtext");
+      case REAL -> parse("float");
+      case TEXT ->
+          parse(
+              precision > 0 && precision <= LONGEST_VARCHAR
+                  ? "varchar(" + precision + ")"
+                  : "longtext");
+      case BYTES -> parse("longblob");
+      case TIME -> parse("time(6)");
+      case TIMESTAMP -> parse("datetime(6)");
+      case INTERVAL, NESTED, OTHER -> parse("longtext");
+    };
+  }
+
+  private ColumnType marked(Kind kind) {
+    ColumnType plain = parse(requireNonNull(MARKED.get(kind)));
+    String casting =
+        switch (kind) {
+          case BOOLEAN -> Casts.integer(BigInteger.ZERO, BigInteger.ONE);
+          case UUID -> "CAST(" + VALUE + " AS CHAR(36))";
+          default -> plain.cast(VALUE);
+        };
+    return new ColumnType(
+        kind,
+        ColumnType.usualPrecision(kind),
+        0,
+        ENGINE,
+        plain + " COMMENT '" + comment(kind) + "'",
+        null,
+        casting);
+  }
+
+  private static String comment(Kind kind) {
+    return MARK + kind.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** A catalog's column, whose collation is empty unless it is text. */
+  ColumnType parse(String declared, String collated, String comment) {
+    boolean own = collated.isEmpty() || collated.equals(collation);
+    return MARKED.keySet().stream()
+        .filter(kind -> own && comment.equals(comment(kind)) && declared.equals(MARKED.get(kind)))
+        .findFirst()
+        .map(this::marked)
+        .orElseGet(() -> parse(declared, own ? "" : collated));
+  }
+
+  ColumnType parse(String declared) {
+    return parse(declared, "");
+  }
+
+  private static ColumnType parse(String declared, String collated) {
+    Matcher parts = DECLARED.matcher(declared);
+    if (!parts.matches()) {
+      return odd(Kind.OTHER, 0, declared, Casts.text(""));
+    }
+    String name = parts.group(1);
+    int size = Integer.parseInt(requireNonNullElse(parts.group(2), "0"));
+    int scale = Integer.parseInt(requireNonNullElse(parts.group(3), "0"));
+    String sized = name + (size == 0 ? "" : "(" + size + ")");
+    boolean unsigned = parts.group(4).contains("unsigned");
+    return switch (name) {
+      case "tinyint" -> integer(size == 1 ? sized : name, 8, unsigned);
+      case "smallint" -> integer(name, 16, unsigned);
+      case "mediumint" -> integer(name, 24, unsigned);
+      case "int", "integer" -> integer("int", 32, unsigned);
+      case "bigint" -> integer(name, 64, unsigned);
+      case "bit" -> bits(size);
+      case "year" -> odd(Kind.SMALLINT, 0, name, Casts.YEAR);
+      case "decimal" ->
+          new ColumnType(
+              Kind.DECIMAL,
+              size,
+              scale,
+              ENGINE,
+              "decimal(" + size + "," + scale + ")" + (unsigned ? " unsigned" : ""),
+              null,
+              Casts.decimal(size, scale, unsigned));
+      case "float", "double" ->
+          floating(name, declared, size == 0 ? VALUE : Casts.decimal(size, scale, unsigned));
+      case "date" -> plain(Kind.DATE, 0, name, null);
+      case "time" -> plain(Kind.TIME, size, sized, null);
+      case "datetime" -> plain(Kind.TIMESTAMP, size, sized, null);
+      case "timestamp" -> plain(Kind.TIMESTAMPTZ, size, sized, Casts.timestamp(size));
+      case "char", "varchar" ->
+          text(size, name + "(" + size + ")", collated, Casts.characters(name, size, collated));
+      case "tinytext", "text", "mediumtext", "longtext" ->
+          text(0, name, collated, Casts.large(name, Casts.text(collated)));
+      case "enum", "set" -> odd(Kind.TEXT, 0, declared, Casts.members(name, parts.group(4)));
+      case "binary" -> plain(Kind.BYTES, size, sized, null);
+      case "varbinary" ->
+          plain(Kind.BYTES, size, name + "(" + size + ")", Casts.atMost(size, Casts.BYTES));
+      case "tinyblob", "blob", "mediumblob", "longblob" ->
+          plain(Kind.BYTES, 0, name, Casts.large(name, Casts.BYTES));
+      case "json" -> plain(Kind.JSON, 0, name, Casts.JSON);
+      case "uuid" -> odd(Kind.UUID, 0, name, null);
+      case "inet4", "inet6" -> odd(Kind.OTHER, 0, name, null);
+      case "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geometrycollection",
+          "geomcollection",
+          "vector" ->
+          odd(Kind.BYTES, 0, name, Casts.BYTES);
+      default -> odd(Kind.OTHER, 0, declared, Casts.text(""));
+    };
+  }
+
+  private static ColumnType plain(
+      Kind kind, int precision, String spelling, @Nullable String casting) {
+    return new ColumnType(kind, precision, 0, ENGINE, spelling, null, casting);
+  }
+
+  private static ColumnType odd(
+      Kind kind, int precision, String spelling, @Nullable String casting) {
+    return new ColumnType(kind, precision, 0, "", spelling, null, casting);
+  }
+
+  private static ColumnType text(int length, String spelling, String collated, String casting) {
+    return plain(
+        Kind.TEXT,
+        length,
+        collated.isEmpty() ? spelling : spelling + " COLLATE " + collated,
+        casting);
+  }
+
+  /** Of the narrowest kind that holds it. */
+  private static ColumnType integer(String name, int bits, boolean unsigned) {
+    int needed = unsigned ? bits + 1 : bits;
+    Kind kind =
+        needed <= 16
+            ? Kind.SMALLINT
+            : needed <= 32 ? Kind.INTEGER : needed <= 64 ? Kind.BIGINT : Kind.DECIMAL;
+    BigInteger end = BigInteger.ONE.shiftLeft(needed - 1);
+    return plain(
+        kind,
+        kind == Kind.DECIMAL ? end.toString().length() : 0,
+        name + (unsigned ? " unsigned" : ""),
+        Casts.integer(unsigned ? BigInteger.ZERO : end.negate(), end.subtract(BigInteger.ONE)));
+  }
+
+  private static ColumnType bits(int bits) {
+    ColumnType number = integer("", bits, true);
+    return odd(
+        bits == 1 ? Kind.BOOLEAN : number.kind(),
+        number.precision(),
+        "bit(" + bits + ")",
+        number.casting());
+  }
+
+  private static ColumnType floating(String name, String declared, String rounded) {
+    Kind kind = name.equals("float") ? Kind.REAL : Kind.DOUBLE;
+    String casting = kind == Kind.REAL ? Casts.single(rounded) : "CAST(" + rounded + " AS DOUBLE)";
+    return declared.equals(name) ? plain(kind, 0, name, casting) : odd(kind, 0, declared, casting);
+  }
+
+  /** Whether the server sends its values as bytes, though they are numbers. */
+  static boolean isBits(ColumnType type) {
+    return type.spelling().startsWith("bit(");
+  }
+
+  /** The collation that a type names; empty for Lockstep's own, and for what is not text. */
+  static String collationOf(ColumnType type) {
+    int at = type.engine().isEmpty() ? -1 : type.spelling().indexOf(" COLLATE ");
+    return at < 0 ? "" : type.spelling().substring(at + " COLLATE ".length());
+  }
+
+  /** What follows a new column's name. Older servers would make a timestamp stamp itself. */
+  String declaration(ColumnType type) {
+    if (type.spelling().matches("(var)?char.*|\\w*text.*") && collationOf(type).isEmpty()) {
+      return type.spelling().replaceFirst("^\\S+", "$0 COLLATE " + collation);
+    }
+    return type + (type.spelling().startsWith("timestamp") ? " NULL" : "");
+  }
+}

@@ -1,0 +1,230 @@
+package dev.lockstep.sql.mysql;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A database of a MySQL or MariaDB server as a destination. Not thread-safe. */
+final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog {
+  MySqlWritableCatalog(MySqlEngine engine, String schema) {
+    super(engine, schema);
+  }
+
+  @Override
+  public boolean exists(String table) {
+    return about(table, "1").isPresent();
+  }
+
+  @Override
+  public boolean is(String table, String relation, Engine reader) {
+    return reader instanceof MySqlEngine other
+        && other.session().server().equals(engine.session().server())
+        && foldedName(relation).contains(foldedName(relation(table)))
+        && find(table)
+            .filter(entry -> foldedName(entry.relation()).equals(foldedName(relation)))
+            .isPresent();
+  }
+
+  @Override
+  public boolean rollsBackDdl() {
+    return false;
+  }
+
+  @Override
+  public void admit(String table, Arrangement wanted) {
+    Optional<String> storage = about(table, "engine").map(row -> row.textOrNull(0));
+    if (storage.isPresent()
+        && !storage.get().equals("InnoDB")
+        && !engine.exists(
+            "information_schema.engines",
+            "transactions = 'YES' AND engine = " + dialect.literal(storage.get()))) {
+      throw Errors.refused(
+          "The destination table is stored by %s, which cannot roll back, so a failed run would leave it half written. Run ALTER TABLE %s ENGINE = InnoDB.",
+          storage.get(), relation(table));
+    }
+  }
+
+  @Override
+  public String place(String table) {
+    return engine.session().server() + "/" + foldedName(relation(table));
+  }
+
+  @Override
+  public boolean tryLock(String table) {
+    return engine.count(
+            "SELECT GET_LOCK('%s%s', 0)"
+                .formatted(MySqlTypes.MARK, Digest.of(foldedName(relation(table)))))
+        == 1;
+  }
+
+  @Override
+  public void createShared(List<String> statements) {
+    // IF NOT EXISTS needs the right to create databases even when this one is there.
+    if (!engine.exists(
+        "information_schema.schemata", "schema_name = " + dialect.literal(schema()))) {
+      engine.execute("CREATE DATABASE IF NOT EXISTS " + dialect.quote(schema()));
+    }
+    statements.forEach(
+        sql ->
+            engine.execute(
+                sql + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = " + dialect.collation()));
+  }
+
+  @Override
+  public String stateText(int length) {
+    return dialect.type(Kind.TEXT, length, 0).spelling();
+  }
+
+  @Override
+  public String stateTime() {
+    return dialect.type(Kind.TIMESTAMPTZ).spelling();
+  }
+
+  @Override
+  public void createHidden(String table, List<Column> columns) {
+    engine.createTable(
+        relation(table),
+        columns,
+        ", " + PrimaryKey.LOADED + " bigint NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY");
+  }
+
+  /** The server's own numbers and dates for a table change when it is altered or optimised. */
+  @Override
+  public String incarnation(String table) {
+    return about(table, "table_comment")
+        .map(row -> row.text(0))
+        .filter(comment -> comment.startsWith(MySqlTypes.MARK))
+        .orElse("");
+  }
+
+  /** A unique index that is never NULL, if there is one. */
+  @Override
+  public List<String> rowAddress(String table, List<Column> columns) {
+    for (Index index : indexes(table)) {
+      List<String> key = index.columns();
+      if (index.unique()
+          && !key.isEmpty()
+          && (index.isPrimary() || Columns.areNeverNull(Columns.named(columns, key, "An index")))) {
+        return Sql.each(key, dialect::quote);
+      }
+    }
+    return rowAddress(columns);
+  }
+
+  /** A digest of the row. No value's part of it has a comma or is empty. */
+  @Override
+  public List<String> rowAddress(List<Column> columns) {
+    StringJoiner row = new StringJoiner(", ", "CONCAT_WS(',', ", ")");
+    for (Column column : columns) {
+      String value = dialect.canonical(dialect.of("target", column), column.type());
+      if (!column.is(Column.Trait.GENERATED)) {
+        row.add(
+            "IFNULL(%s, '')"
+                .formatted(
+                    MySqlSyntax.isLong(column.type())
+                        ? "SHA2(" + value + ", 256)"
+                        : dialect.asText(
+                            column.type().kind().isFloat() ? value + " * 1e0" : value)));
+      }
+    }
+    return List.of("(" + MySqlSyntax.sha256(row.toString()) + ")");
+  }
+
+  @Override
+  public String latestFirst() {
+    return PrimaryKey.LOADED + " DESC";
+  }
+
+  @Override
+  public String now() {
+    return "CAST(" + MySqlEngine.NOW + " AS DATETIME(6))";
+  }
+
+  @Override
+  public String deleteSql(
+      String table, String alias, List<String> address, String source, String condition) {
+    return "%s %s AS source ON %s"
+        .formatted(dialect.deleteFrom(table, alias), join(source), condition);
+  }
+
+  /** A query is there to be indexed, and the optimiser may not see that it has to come second. */
+  private static String join(String source) {
+    return (source.startsWith("(") ? "STRAIGHT_JOIN " : "JOIN ") + source;
+  }
+
+  @Override
+  public String updateSql(
+      String table, Map<String, String> assignments, String source, String condition) {
+    StringJoiner set = new StringJoiner(", ");
+    assignments.forEach((column, value) -> set.add("target." + column + " = " + value));
+    return "UPDATE %s AS target %s AS source ON %s SET %s"
+        .formatted(table, join(source), condition, set);
+  }
+
+  @Override
+  public String overwriting(List<String> key, List<String> values) {
+    return "ON DUPLICATE KEY UPDATE "
+        + Sql.list(values, column -> column + " = VALUES(" + column + ")");
+  }
+
+  /** MODIFY forgets all that it does not say again, such as NOT NULL and a default. */
+  @Override
+  public void widen(String table, Column column) {
+    String name = dialect.quote(column);
+    String declared =
+        engine.query("SHOW FULL COLUMNS FROM " + relation(table)).stream()
+            .filter(row -> row.text(0).equals(column.name()))
+            .findFirst()
+            .orElseThrow()
+            .text(1);
+    String ansiName = '"' + column.name().replace("\"", "\"\"") + '"';
+    Matcher line =
+        Pattern.compile(
+                "\n  %s %s([^\n]*?),?\n"
+                    .formatted(Pattern.quote(ansiName), Pattern.quote(declared)))
+            .matcher(engine.query("SHOW CREATE TABLE " + relation(table)).get(0).text(1));
+    if (!line.find()) {
+      throw Errors.refused("The definition of the column \"%s\" is not understood.", column.name());
+    }
+    // Other sessions read a timestamp in their own zones, and must go on doing so.
+    String type =
+        declared.startsWith("timestamp")
+            ? "timestamp(" + column.type().precision() + ")"
+            : column.type().spelling();
+    String rest =
+        line.group(1)
+            .replaceAll(
+                "(?i)(DEFAULT|ON UPDATE) current_timestamp(\\(\\d?\\))?",
+                "$1 current_timestamp(" + column.type().precision() + ")");
+    engine.execute("ALTER TABLE %s MODIFY %s %s%s".formatted(relation(table), name, type, rest));
+  }
+
+  @Override
+  public void addPrimaryKey(String table, List<String> key) {
+    engine.allowDdl();
+    new PrimaryKey(engine, relation(table), find(table).orElseThrow().schema()).become(key);
+  }
+
+  @Override
+  public void publish(String hidden, String table, List<String> key) {
+    addPrimaryKey(hidden, key);
+    rename(hidden, table);
+  }
+
+  @Override
+  public void rename(String table, String name) {
+    engine.execute("RENAME TABLE " + relation(table) + " TO " + relation(name));
+  }
+}

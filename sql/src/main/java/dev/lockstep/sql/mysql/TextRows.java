@@ -1,0 +1,163 @@
+package dev.lockstep.sql.mysql;
+
+import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.LongConsumer;
+
+/**
+ * Rows out of MySQL, as the server streams them. Decimals and times are parsed from its text: the
+ * driver would pass times through a zone, and make a zero date NULL. Not thread-safe.
+ */
+final class TextRows implements Rows {
+  private enum Form {
+    INTEGER,
+    DOUBLE,
+    BYTES
+  }
+
+  private final MySqlEngine engine;
+  private final Statement statement;
+  private final ResultSet result;
+  private final LongConsumer progress;
+  private final ColumnType[] types;
+  private final Form[] forms;
+  private final boolean[] nulls;
+
+  /** An integer, or the bits of a double. */
+  private final long[] numbers;
+
+  private final byte[][] strings;
+  private long rows;
+  private boolean ended;
+
+  TextRows(MySqlEngine engine, Statement statement, Reading reading, List<ColumnType> as)
+      throws SQLException {
+    this.engine = engine;
+    this.statement = statement;
+    this.progress = reading.progress();
+    this.types = as.toArray(new ColumnType[0]);
+    this.forms = as.stream().map(TextRows::form).toArray(Form[]::new);
+    this.nulls = new boolean[types.length];
+    this.numbers = new long[types.length];
+    this.strings = new byte[types.length][];
+    // Rows may be of any size, and the socket buffers them anyway.
+    statement.setFetchSize(1);
+    this.result =
+        statement.executeQuery(
+            reading.project(
+                i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i])));
+  }
+
+  private static Form form(ColumnType type) {
+    if (type.kind().isInteger() || type.kind() == Kind.BOOLEAN) {
+      return Form.INTEGER;
+    }
+    return type.kind().isFloat() ? Form.DOUBLE : Form.BYTES;
+  }
+
+  /** Only a double is printed with all its digits, and only a conversion warns of what it loses. */
+  private String exported(String value, ColumnType from, ColumnType as) {
+    MySqlDialect dialect = engine.dialect();
+    String plain = dialect.canonical(value, from);
+    if (as.kind() == Kind.TEXT && from.kind() != Kind.TEXT) {
+      return dialect.asText(value, from);
+    }
+    return switch (as.kind()) {
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT, BYTES -> plain;
+      case REAL, DOUBLE -> value + " * 1e0";
+      case DECIMAL, DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> "CAST(" + plain + " AS BINARY)";
+      default -> MySqlTypes.collationOf(from).startsWith("utf8") ? value : dialect.asText(value);
+    };
+  }
+
+  @Override
+  public boolean next() {
+    if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
+      progress.accept(rows);
+    }
+    try {
+      if (!result.next()) {
+        ended = true;
+        MySqlFailures.refuseWarnings(
+            engine.address(),
+            statement,
+            MySqlFailures.NOT_COMPUTED::contains,
+            "Mend the value, or the SQL that converts it.");
+        return false;
+      }
+      for (int column = 0; column < forms.length; column++) {
+        switch (forms[column]) {
+          case INTEGER -> numbers[column] = result.getLong(column + 1);
+          case DOUBLE -> numbers[column] = Double.doubleToRawLongBits(result.getDouble(column + 1));
+          case BYTES -> strings[column] = result.getBytes(column + 1);
+        }
+        nulls[column] = result.wasNull();
+      }
+      return true;
+    } catch (SQLException e) {
+      throw engine.translate(e);
+    }
+  }
+
+  @Override
+  public boolean isNull(int column) {
+    return nulls[column];
+  }
+
+  @Override
+  public long asLong(int column) {
+    ColumnType type = types[column];
+    long number = numbers[column];
+    return switch (type.kind()) {
+      case BOOLEAN -> fitting(number == 0 || number == 1, column);
+      case SMALLINT -> fitting(number == (short) number, column);
+      case INTEGER -> fitting(number == (int) number, column);
+      case DECIMAL -> ServerText.unscaled(strings[column], type);
+      case DATE -> ServerText.day(strings[column]);
+      case TIME -> ServerText.time(strings[column], type);
+      case TIMESTAMP, TIMESTAMPTZ -> ServerText.timestamp(strings[column]);
+      default -> number;
+    };
+  }
+
+  private long fitting(boolean fits, int column) {
+    if (!fits) {
+      throw new BadValue(
+          Long.toString(numbers[column]),
+          "which is no " + types[column].kind().name().toLowerCase(Locale.ROOT));
+    }
+    return numbers[column];
+  }
+
+  @Override
+  public double asDouble(int column) {
+    return Double.longBitsToDouble(numbers[column]);
+  }
+
+  @Override
+  public byte[] asBytes(int column) {
+    return types[column].kind() == Kind.BYTES ? strings[column] : ServerText.utf8(strings[column]);
+  }
+
+  @Override
+  public void close() {
+    if (!ended) {
+      engine.abandon();
+      return;
+    }
+    engine.call(
+        () -> {
+          statement.close();
+          return this;
+        });
+  }
+}

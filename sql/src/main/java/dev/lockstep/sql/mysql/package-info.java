@@ -1,0 +1,5 @@
+/** MySQL and MariaDB, as a source and as a destination. */
+@NullMarked
+package dev.lockstep.sql.mysql;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package dev.lockstep.sql.sqlite;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.Row;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Changes a column's type, for which SQLite has no statement. As its manual does for other changes,
+ * this edits the statement that made the table, so that indexes, triggers and views stay.
+ */
+record Retyping(SqliteEngine engine, String table, String statement) {
+  private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
+
+  /** Part of a transaction. */
+  void to(Column column) {
+    String name = DIALECT.quote(column);
+    String relation = DIALECT.quote(table);
+    String declared = declared(column);
+    ColumnType old = SqliteTypes.stored(column.name(), declared).type();
+    boolean staysNumeric =
+        old.spelling().startsWith("NUMERIC") && column.type().spelling().startsWith("NUMERIC");
+    if (!staysNumeric && isIndexed(column)) {
+      throw Errors.refused(
+          "SQLite cannot change how it stores \"%s\", which a key or an index may hold.",
+          column.name());
+    }
+    String cast = column.type().cast(name);
+    for (Row row :
+        engine.query(
+            "SELECT %1$s FROM %2$s WHERE %1$s IS NOT NULL AND %3$s IS NULL LIMIT 1"
+                .formatted(name, relation, cast))) {
+      throw Errors.refused(
+          "The destination's \"%s\" holds \"%s\", which the wider type cannot.",
+          column.name(), Words.value(row.text(0)));
+    }
+
+    declare(column, declared);
+    if (!staysNumeric) {
+      engine.execute(
+          "UPDATE %s SET %s = %s WHERE %s IS NOT NULL".formatted(relation, name, cast, name));
+    }
+  }
+
+  private String declared(Column column) {
+    return engine
+        .texts(
+            "SELECT type FROM %s WHERE name = %s"
+                .formatted(about("table_xinfo"), DIALECT.literal(column.name())))
+        .get(0);
+  }
+
+  private String about(String what) {
+    return "pragma_" + what + "(" + DIALECT.literal(table) + ")";
+  }
+
+  private boolean isIndexed(Column column) {
+    String name = DIALECT.literal(column.name());
+    return engine.exists(about("table_xinfo"), "pk > 0 AND name = " + name)
+        || engine.exists(
+            about("index_list") + " AS list, pragma_index_info(list.name) AS part",
+            "list.partial OR part.cid = -2 OR part.name = " + name);
+  }
+
+  private void declare(Column column, String declared) {
+    String name = column.name();
+    String spellings =
+        Stream.of(
+                name,
+                DIALECT.quote(name),
+                "`" + name.replace("`", "``") + "`",
+                "[" + name + "]",
+                DIALECT.literal(name))
+            .map(Pattern::quote)
+            .collect(joining("|"));
+    String gap = "(?:\\s|/\\*.*?\\*/|--[^\\n]*+)*+";
+    List<MatchResult> found =
+        Pattern.compile(
+                "[(,]"
+                    + gap
+                    + "(?:"
+                    + spellings
+                    + ")"
+                    + gap
+                    + "((?i)"
+                    + Pattern.quote(declared)
+                    + ")",
+                Pattern.DOTALL)
+            .matcher(statement)
+            .results()
+            .toList();
+    if (found.size() == 1) {
+      String edited =
+          statement.substring(0, found.get(0).start(1))
+              + column.type()
+              + statement.substring(found.get(0).end(1));
+      long version = engine.count("PRAGMA schema_version");
+      engine.execute("PRAGMA writable_schema = ON");
+      try {
+        engine.execute(
+            "UPDATE sqlite_schema SET sql = %s WHERE type = 'table' AND name = %s COLLATE NOCASE"
+                .formatted(DIALECT.literal(edited), DIALECT.literal(table)));
+        engine.execute("PRAGMA schema_version = " + (version + 1));
+      } finally {
+        engine.execute("PRAGMA writable_schema = RESET");
+      }
+    }
+    if (!declared(column).equals(column.type().spelling())) {
+      throw Errors.refused("The definition of the column \"%s\" is not understood.", name);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.lockstep.sql.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Kind;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The functions that every session gains. Each gives NULL for NULL. */
+final class SqliteFunctions {
+  /** Gives an ISO 8601 text in UTC and in one spelling; NULL for anything else. */
+  static final String TIME = "lockstep_time";
+
+  /** Gives the {@link IsoTime.Form} of such a text, if microseconds hold it exactly. */
+  static final String FORM = "lockstep_time_form";
+
+  /** Takes a value and then a {@link Storage}'s parts. */
+  static final String CAST = "lockstep_cast";
+
+  /** Gives a text that sorts as a decimal of some precision does, whose scale is fixed. */
+  static final String RANK = "lockstep_rank";
+
+  static final String MATCHES = "lockstep_matches";
+  static final String WITHOUT = "lockstep_without";
+  static final String DIGEST = "lockstep_digest";
+
+  /** Takes longs, doubles, strings and byte arrays, and gives one of them or null. */
+  private interface Body {
+    @Nullable Object apply(List<Object> arguments);
+  }
+
+  private SqliteFunctions() {}
+
+  static void defineIn(Connection connection) throws SQLException {
+    Map<Object, Pattern> patterns = new HashMap<>();
+    Function<List<Object>, Matcher> matcher =
+        given ->
+            patterns
+                .computeIfAbsent(
+                    given.get(1), text -> Pattern.compile(text.toString(), Pattern.DOTALL))
+                .matcher(text(given, 0));
+    define(
+        connection,
+        TIME,
+        1,
+        given ->
+            IsoTime.parse(text(given, 0)).map(time -> IsoTime.format(time.utc())).orElse(null));
+    define(
+        connection,
+        FORM,
+        1,
+        given ->
+            IsoTime.parse(text(given, 0))
+                .map(time -> time.fitsMicroseconds() ? time.form().name() : "")
+                .orElse(null));
+    define(
+        connection,
+        CAST,
+        5,
+        given ->
+            new Storage(
+                    Kind.valueOf(text(given, 1)),
+                    number(given, 2),
+                    number(given, 3),
+                    number(given, 4) == 1)
+                .cast(given.get(0)));
+    define(connection, RANK, 2, given -> rank(text(given, 0), number(given, 1)));
+    define(connection, MATCHES, 2, given -> matcher.apply(given).matches() ? 1L : 0L);
+    define(connection, WITHOUT, 2, given -> matcher.apply(given).replaceAll(""));
+    define(connection, DIGEST, 1, given -> Digest.of(text(given, 0)));
+    define(
+        connection,
+        "lpad",
+        3,
+        given ->
+            text(given, 2).repeat(Math.max(0, number(given, 1) - text(given, 0).length()))
+                + text(given, 0));
+  }
+
+  private static @Nullable String rank(String decimal, int precision) {
+    String digits = decimal.replace(".", "");
+    return digits.matches("-?\\d+")
+        ? new BigInteger(digits)
+            .add(BigInteger.TWO.multiply(BigInteger.TEN.pow(precision)))
+            .toString()
+        : null;
+  }
+
+  private static String text(List<Object> given, int index) {
+    return given.get(index) instanceof byte[] bytes
+        ? new String(bytes, UTF_8)
+        : given.get(index).toString();
+  }
+
+  private static int number(List<Object> given, int index) {
+    return ((Number) given.get(index)).intValue();
+  }
+
+  private static void define(Connection connection, String name, int arity, Body body)
+      throws SQLException {
+    org.sqlite.Function.create(
+        connection, name, new Defined(body), arity, org.sqlite.Function.FLAG_DETERMINISTIC);
+  }
+
+  private static final class Defined extends org.sqlite.Function {
+    private final Body body;
+
+    Defined(Body body) {
+      this.body = body;
+    }
+
+    @Override
+    protected void xFunc() throws SQLException {
+      List<Object> arguments = new ArrayList<>();
+      for (int i = 0; i < args(); i++) {
+        switch (value_type(i)) {
+          case org.sqlite.core.Codes.SQLITE_INTEGER -> arguments.add(value_long(i));
+          case org.sqlite.core.Codes.SQLITE_FLOAT -> arguments.add(value_double(i));
+          case org.sqlite.core.Codes.SQLITE_TEXT -> arguments.add(value_text(i));
+          case org.sqlite.core.Codes.SQLITE_BLOB ->
+              arguments.add(requireNonNullElse(value_blob(i), new byte[0]));
+          default -> {
+            result();
+            return;
+          }
+        }
+      }
+      give(body.apply(arguments));
+    }
+
+    private void give(@Nullable Object value) throws SQLException {
+      if (value instanceof Long number) {
+        result(number.longValue());
+      } else if (value instanceof Double number) {
+        result(number.doubleValue());
+      } else if (value instanceof String text) {
+        result(text);
+      } else if (value instanceof byte[] bytes) {
+        result(bytes);
+      } else {
+        result();
+      }
+    }
+  }
+}

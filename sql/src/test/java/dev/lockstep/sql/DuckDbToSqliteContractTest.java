@@ -1,0 +1,18 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.FewerTypesContract;
+import dev.lockstep.testing.contract.SyncContract;
+import java.nio.file.Path;
+
+final class DuckDbToSqliteContractTest extends SyncContract implements FewerTypesContract {
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.duckdb(folder);
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.sqlite(folder);
+  }
+}
