@@ -54,11 +54,14 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
       } else if (target.isFloat()) {
         return "%s OR %s <> %s"
             .formatted(
-                dialect.matches(value, "[+-]?0[0-9].*"),
+                dialect.matches(value, "[+-]?0[0-9].*|.*_.*"),
                 significantDigits(dialect.asText(value)),
                 significantDigits(dialect.asText(converted, to)));
       } else if (target == Kind.INTERVAL) {
-        return dialect.matches(value, ".*[.][0-9]{6}0*[1-9].*") + " OR " + converted + " IS NULL";
+        return dialect.matches(value, ".*[.]([0-9]{6}0*[1-9]|[0-9]*[1-9][0-9]* *([Yy]|[Mm][Oo])).*")
+            + " OR "
+            + converted
+            + " IS NULL";
       } else if (target.isMoment() || target == Kind.TIME) {
         return "NOT %s OR %s <> %s"
             .formatted(

@@ -28,8 +28,8 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
   // The patterns below mean the same to Java, PostgreSQL and DuckDB.
   public static final String DATE_PATTERN = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 
-  /** A time of day that microseconds hold exactly. */
-  public static final String TIME_PATTERN = "[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]{1,6}0*)?)?";
+  /** A time of day that microseconds hold exactly; an engine would shift a leap second. */
+  public static final String TIME_PATTERN = "[0-9]{2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?";
 
   public static final String TIMESTAMP_PATTERN = DATE_PATTERN + "([ T]" + TIME_PATTERN + ")?";
   public static final String OFFSET_PATTERN = "(Z|[+-][0-9]{2}(:?[0-9]{2})?)";

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.TypeSample;
 import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;

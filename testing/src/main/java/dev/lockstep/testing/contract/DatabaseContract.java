@@ -85,6 +85,8 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
 
     destination().execute("insert into terms values (1, null)");
     sync(terms).failed("span");
+    source().execute("update terms set span = '1.7 years'");
+    sync(terms).failed("span");
     assertRows("select * from terms", "1|NULL");
   }
 

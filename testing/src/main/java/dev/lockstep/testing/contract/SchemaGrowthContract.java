@@ -145,6 +145,8 @@ interface SchemaGrowthContract extends Scenario {
         "varchar(9); 007; double precision",
         "varchar(19); 9007199254740993; double precision",
         "double precision; 2.5; integer",
+        "varchar(9); 1_0; double precision",
+        "varchar(19); 2016-12-31 23:59:60; timestamp",
         "varchar(9); seven; integer"
       })
   default void valueThatTheColumnWouldChangeIsRefusedByName(

@@ -1,9 +1,7 @@
-package dev.lockstep.sql;
+package dev.lockstep.testing;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.testing.PostgresDatabase;
-import dev.lockstep.testing.TestDatabase;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -22,10 +20,10 @@ import java.util.function.UnaryOperator;
  * @param limits its edge cases, as PostgreSQL spells them in quotes
  * @param random any other value
  */
-record TypeSample(String type, List<String> limits, Function<Random, Object> random) {
+public record TypeSample(String type, List<String> limits, Function<Random, Object> random) {
   private static final String NINES = "9".repeat(28) + "." + "9".repeat(10);
 
-  static final List<TypeSample> ALL =
+  public static final List<TypeSample> ALL =
       List.of(
           of("boolean", Random::nextBoolean, "true", "false"),
           of("smallint", r -> (short) r.nextInt(), "-32768", "32767"),
@@ -164,7 +162,7 @@ record TypeSample(String type, List<String> limits, Function<Random, Object> ran
   /**
    * Makes a table with a column for each sample. Shifting gives each row the values of the next.
    */
-  static void fill(
+  public static void fill(
       TestDatabase database,
       String table,
       List<TypeSample> samples,
@@ -192,7 +190,7 @@ record TypeSample(String type, List<String> limits, Function<Random, Object> ran
   }
 
   /** SQL for a row's value: NULL in the first, then the limits, then random ones. */
-  String value(int row, Random seeded, TestDatabase database) {
+  public String value(int row, Random seeded, TestDatabase database) {
     if (row == 0) {
       return "cast(null as " + type + ")";
     }
