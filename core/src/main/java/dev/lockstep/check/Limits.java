@@ -35,6 +35,10 @@ record Limits(List<String> source, List<String> stored, List<String> staged, boo
       job.report()
           .warn(
               "The window needs a cursor that is a time and is copied, so all rows are compared.");
+    } else if (window != null && plan.key().isEmpty() && mayBeRespelled(plan)) {
+      job.report()
+          .warn(
+              "Without a key, the window needs a cursor that is stored as it is, so all rows are compared.");
     } else if (window != null) {
       Cursor timed = requireNonNull(cursor);
       OffsetDateTime now = job.source().now();
@@ -55,6 +59,15 @@ record Limits(List<String> source, List<String> stored, List<String> staged, boo
       }
     }
     return new Limits(source, stored, scope.staged(), chosen);
+  }
+
+  /**
+   * The sides could then disagree on a row's age, and no second look by key would put that right.
+   */
+  private static boolean mayBeRespelled(Plan plan) {
+    return plan.rules().screens()
+        || plan.storedCursor().stream()
+            .anyMatch(column -> column.type().kind() != plan.sourceOf(column).type().kind());
   }
 
   private static boolean isCopied(Plan plan, Cursor cursor) {

@@ -35,6 +35,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     };
   }
 
+  /**
+   * Whether it would store a decimal of this size as text, which users' SQL does not compare as a
+   * number.
+   */
+  default boolean keepsAsText(ColumnType decimal) {
+    return false;
+  }
+
   /** The carried values that a type of this engine cannot hold. */
   default ValueLimit limit(ColumnType type) {
     return ValueLimit.NONE;

@@ -14,4 +14,13 @@ public interface Guidance {
 
   /** The type that a source column is bound for, if {@code types} or the destination gives one. */
   Optional<ColumnType> type(String sourceColumn);
+
+  /** Whether a source column is copied, or named by an option that decides about rows. */
+  boolean uses(String sourceColumn);
+
+  /** Whether {@code key} names a source column. */
+  boolean isKey(String sourceColumn);
+
+  /** The precision to give a decimal whose values have so many digits, and a fraction. */
+  int precisionFor(int digits);
 }

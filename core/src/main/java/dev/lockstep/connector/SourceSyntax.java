@@ -35,6 +35,11 @@ public interface SourceSyntax {
     return number + " < 1e300";
   }
 
+  /** Whether a date can be 0000-00-00, which stands for none and sorts before all. */
+  default boolean hasZeroDates() {
+    return false;
+  }
+
   /** Whether the engine can sort the type's values by number or by time. */
   default boolean canBeCursor(ColumnType type) {
     return type.kind().isNumber() || type.kind().isMoment() || type.kind() == Kind.TEXT;

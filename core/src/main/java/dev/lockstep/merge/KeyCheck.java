@@ -159,6 +159,18 @@ public record KeyCheck(Engine engine, List<Column> key) {
                                     + ")")));
   }
 
+  /** If some row meets a condition, ", at id=42" for one; without a key, an empty text. */
+  public Optional<String> firstWhere(String relation, String condition) {
+    return engine
+        .first(
+            "SELECT %s FROM %s AS source WHERE %s"
+                .formatted(key.isEmpty() ? "1" : texts(), relation, condition),
+            1)
+        .stream()
+        .findFirst()
+        .map(row -> key.isEmpty() ? "" : ", at " + describe(row));
+  }
+
   /** A select list of the key's parts, for {@link #describe}. */
   String texts() {
     return Sql.list(

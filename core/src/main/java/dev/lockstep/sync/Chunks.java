@@ -160,12 +160,16 @@ final class Chunks {
 
   /** True for the rows of one chunk. The last has no end, and takes the NULLs. */
   String between(@Nullable String start, @Nullable String end) {
+    String absent = cursor == null ? axis() + " IS NULL" : cursor.isAbsent();
     if (start == null) {
-      return end == null ? "1 = 1" : axis() + " < " + literal(end);
+      boolean zeros = cursor != null && cursor.mayBeZero();
+      return end == null
+          ? "1 = 1"
+          : axis() + " < " + literal(end) + (zeros ? " AND NOT " + absent : "");
     }
     String from = axis() + " >= " + literal(start);
     return end == null
-        ? "(" + from + " OR " + axis() + " IS NULL)"
+        ? "(" + from + " OR " + absent + ")"
         : from + " AND " + axis() + " < " + literal(end);
   }
 

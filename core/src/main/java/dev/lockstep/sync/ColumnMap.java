@@ -107,6 +107,9 @@ final class ColumnMap {
     if (match.isEmpty()) {
       missing.add(target);
       notes.created(column, names.created(column.name()), target);
+      if (dialect.keepsAsText(target.type())) {
+        notes.keptAsText(target);
+      }
     }
     notes.times(column, landing.type(), target.type());
   }

@@ -49,7 +49,7 @@ record ColumnNames(Options options, List<Column> stored) {
                     .orElse(name));
   }
 
-  private boolean isCalled(String source, String name) {
+  boolean isCalled(String source, String name) {
     return source.equalsIgnoreCase(name)
         || created(source).equalsIgnoreCase(name)
         || (DltTable.isOne(stored) && DltTable.spelling(source).equals(name));

@@ -39,6 +39,12 @@ record ColumnNotes(Report report) {
     }
   }
 
+  void keptAsText(Column created) {
+    report.warn(
+        "The column \"%s\" is %s: exact, but text to your SQL. Cast it before you compare or sort by it, or give it fewer digits with types."
+            .formatted(created.name(), created.type()));
+  }
+
   void typeStays(Column stored, ColumnType declared) {
     report.warn(
         "The column \"%s\" stays %s: types gives %s only to a column that Lockstep creates. Alter it yourself."

@@ -63,16 +63,34 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
                 "SELECT %s, %s FROM %s"
                     .formatted(
                         dialect.count("*"),
-                        dialect.count(expression()),
+                        dialect.count("CASE WHEN " + isAbsent() + " THEN 1 END"),
                         dialect.named(relation, "source")))
             .get(0);
-    return new Population(row.number(0), row.number(0) - row.number(1));
+    return new Population(row.number(0), row.number(1));
   }
 
   /** Text may fail to be a time, which counts as NULL. */
   public boolean isNeverNull() {
-    return columns.stream()
-        .anyMatch(column -> column.is(Column.Trait.NOT_NULL) && column.type().kind() != Kind.TEXT);
+    return !mayBeZero()
+        && columns.stream()
+            .anyMatch(
+                column -> column.is(Column.Trait.NOT_NULL) && column.type().kind() != Kind.TEXT);
+  }
+
+  boolean mayBeZero() {
+    return dialect.hasZeroDates() && kind != Kind.DECIMAL;
+  }
+
+  /** True for the rows that have no cursor. */
+  String isAbsent() {
+    return isAbsent(expression());
+  }
+
+  private String isAbsent(String value) {
+    return mayBeZero()
+        ? "(%1$s IS NULL OR %1$s < %2$s)"
+            .formatted(value, literal(new CursorValue.Moment(kind, CursorValue.Moment.EARLIEST)))
+        : value + " IS NULL";
   }
 
   /** Whether its columns are compared as they are, so that an index can serve. */
@@ -109,9 +127,12 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     for (int i = columns.size() - 1; i >= 0; i--) {
       Column column = columns.get(i);
       condition =
-          "(%1$s >= %2$s OR (%1$s IS NULL AND %3$s))"
+          "(%s >= %s OR (%s AND %s))"
               .formatted(
-                  order(column), dialect.cursorOrder(lower, List.of(column.type())), condition);
+                  order(column),
+                  dialect.cursorOrder(lower, List.of(column.type())),
+                  isAbsent(order(column)),
+                  condition);
     }
     return condition;
   }

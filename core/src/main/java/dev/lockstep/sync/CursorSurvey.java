@@ -53,7 +53,7 @@ record CursorSurvey(@Nullable CursorValue newest, long nulls, long future, long 
       present = value + " <= " + literal(cursor, zoned ? utc : now.toLocalDateTime());
       future = value + " > " + literal(cursor, utc.plus(zoned ? CLOCK_SKEW : ZONE_SPREAD));
     }
-    String isNull = value + " IS NULL";
+    String isNull = cursor.isAbsent();
     boolean seeks = query.isUnbounded() && cursor.isIndexed(query.plan().source().schema());
     String rows = dialect.count("*");
     Row row =
@@ -95,7 +95,7 @@ record CursorSurvey(@Nullable CursorValue newest, long nulls, long future, long 
           "The cursor (%s) is NULL%s in %s; every run reads them again, so that edits arrive."
               .formatted(
                   cursor.name(),
-                  text ? " or not an ISO 8601 time" : "",
+                  text ? " or not an ISO 8601 time" : cursor.mayBeZero() ? " or a zero date" : "",
                   Words.count(nulls, "row")));
     }
     if (future > 0) {

@@ -74,7 +74,8 @@ public final class Intent {
             : job.source()
                 .table(
                     job.spec().sourceTable(),
-                    new TableGuidance(options, standing.storedColumns()),
+                    new TableGuidance(
+                        options, standing.storedColumns(), job.engine().dialect()::keepsAsText),
                     loaded);
     table.notes().forEach(job.report()::warn);
     return table;

@@ -10,6 +10,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.Option;
@@ -17,6 +18,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -83,8 +85,32 @@ final class ChangeWriter {
     if (steps.isEmpty()) {
       return;
     }
+    if (catalog.makesUpValues()) {
+      refuseNulls(rules.columns(), INSERT);
+      refuseNulls(rules.updated(), UPDATE);
+    }
     boolean byDigest = changes.target().twinsShareAddress() && !steps.get(0).inserts;
     expect(byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
+  }
+
+  private void refuseNulls(List<Column> columns, Action action) {
+    for (Column column : changes.count(action) == 0 ? List.<Column>of() : columns) {
+      Kind kind = column.type().kind();
+      if (column.is(Column.Trait.NOT_NULL)
+          && (kind.isMoment() || kind.isNumber())
+          && !rules.key().contains(column)) {
+        new KeyCheck(catalog.engine(), rules.key())
+            .firstWhere(
+                changes.relation(),
+                Action.isAny(action) + " AND " + dialect.quote(column) + " IS NULL")
+            .ifPresent(
+                place -> {
+                  throw Errors.refused(
+                      "The destination's column \"%s\" is NOT NULL, and the source has a NULL for it%s. %s",
+                      column.name(), place, Failures.CHECK_DATA);
+                });
+      }
+    }
   }
 
   private List<Long> runByDigest() {
@@ -170,10 +196,13 @@ final class ChangeWriter {
   }
 
   private void update(Map<String, String> assignments, Action... actions) {
-    add(
-        false,
-        at -> catalog.updateSql(at.table, assignments, at.source, storedRows(at, actions)),
-        actions);
+    Map<String, String> all = new LinkedHashMap<>(assignments);
+    for (Column column : catalog.makesUpValues() ? rules.columns() : List.<Column>of()) {
+      if (column.type().kind().isMoment()) {
+        all.putIfAbsent(dialect.quote(column), dialect.of("target", column));
+      }
+    }
+    add(false, at -> catalog.updateSql(at.table, all, at.source, storedRows(at, actions)), actions);
   }
 
   private void insert(Action... actions) {

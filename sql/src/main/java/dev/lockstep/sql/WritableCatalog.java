@@ -157,6 +157,14 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Gives a table that Lockstep has just made and filled its key. */
+  /**
+   * Whether it may put the present into a time that an update leaves out, and the present or a
+   * serial number in place of a NULL.
+   */
+  default boolean makesUpValues() {
+    return false;
+  }
+
   void addPrimaryKey(String table, List<String> key);
 
   /** Gives a table another name and a primary key, unless the key is empty. */

@@ -11,6 +11,7 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.TypeSample;
 import dev.lockstep.testing.contract.Checked;
+import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,7 +69,10 @@ final class RoundTripThroughTest extends TwoDatabases {
         if (shift > 0) {
           Checked.check(leg).waits(Checked.pending(ROWS));
         }
-        sync(leg).counted(shift == 0 ? inserted(ROWS) : updated(ROWS)).didNotWarn();
+        Outcome changed = sync(leg).counted(shift == 0 ? inserted(ROWS) : updated(ROWS));
+        assertThat(changed.result().warnings())
+            .hasSize(middle.equals("sqlite") && shift == 0 && leg.equals(there) ? 2 : 0)
+            .allMatch(warning -> warning.contains("DECIMAL TEXT"));
         sync(leg).counted(unchanged(ROWS)).didNotWarn();
         Checked.check(leg).passed();
       }

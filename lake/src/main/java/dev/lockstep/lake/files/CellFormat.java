@@ -32,6 +32,9 @@ record CellFormat(Shows shows, int zeros) {
   private static final int LEAP_DAY_1900 = 60;
   private static final int LONGEST = 400;
 
+  /** A format that pads to this many digits is a code's, even where no value needs the padding. */
+  private static final int CODE_DIGITS = 4;
+
   /** A format that a workbook names by its number alone; 27 to 81 are those of Asian locales. */
   static CellFormat builtIn(int id) {
     if (id == 22 || id == 77) {
@@ -69,7 +72,9 @@ record CellFormat(Shows shows, int zeros) {
     } else if (day || letters.contains("m")) {
       return new CellFormat(Shows.DATE, 0);
     }
-    return new CellFormat(Shows.NUMBER, code.matches("0{2,40}") ? code.length() : 0);
+    return new CellFormat(
+        Shows.NUMBER,
+        letters.matches("0[0 -]{0,38}0") ? letters.replaceAll("[ -]", "").length() : 0);
   }
 
   /** Throws {@link NumberFormatException} if what is stored is no double. */
@@ -94,15 +99,17 @@ record CellFormat(Shows shows, int zeros) {
         Math.abs(shown.scale()) > ColumnType.COMMON_DIGITS
             ? shown.toString()
             : shown.toPlainString();
-    return text.length() < zeros && shown.scale() <= 0 && shown.signum() >= 0
-        ? new Cell("0".repeat(zeros - text.length()) + text, Cell.Sort.STRING)
+    return (text.length() < zeros || zeros >= CODE_DIGITS)
+            && shown.scale() <= 0
+            && shown.signum() >= 0
+        ? new Cell("0".repeat(Math.max(0, zeros - text.length())) + text, Cell.Sort.STRING)
         : new Cell(text, Cell.Sort.NUMBER);
   }
 
   private Cell moment(Duration since, boolean since1904) {
     long days = since.toDays();
     boolean clockOnly = days == 0 && !since.isNegative() && (shows == Shows.TIME || !since1904);
-    if (shows == Shows.DURATION || clockOnly || (shows == Shows.TIME && since.isNegative())) {
+    if (shows == Shows.DURATION || clockOnly || (shows == Shows.TIME && days < LEAP_DAY_1900)) {
       Duration length = since.abs();
       String clock = IsoTime.format(LocalDate.EPOCH.atStartOfDay().plus(length));
       String hours = (length.toHours() < 10 ? "0" : "") + length.toHours();

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The row of a grid that names its columns.
@@ -16,6 +17,7 @@ import java.util.TreeSet;
  * @param width the number of cells in that row
  */
 record Header(long line, List<String> names, List<Integer> positions, int width) {
+  private static final String UNNAMED = "column1";
 
   /** Says what it passes over, and refuses a row that cannot be a header. */
   static Header find(DataFile file, Grid grid, long headerRow, FileNotes notes) {
@@ -53,7 +55,24 @@ record Header(long line, List<String> names, List<Integer> positions, int width)
               .formatted(
                   grid.place(header.number()), Words.count(titles, "row"), rows.get(0).excerpt()));
     }
-    return of(grid, header);
+    return of(grid, namingIndex(header, rows.subList(titles + 1, rows.size()), file, notes));
+  }
+
+  /** A data frame is saved with its row numbers first, under no name. */
+  private static Line namingIndex(Line header, List<Line> below, DataFile file, FileNotes notes) {
+    if (header.has(0)
+        || below.isEmpty()
+        || !below.stream().allMatch(line -> line.has(0) && line.values().get(0).isFigure())) {
+      return header;
+    }
+    notes.add(
+        "index",
+        file,
+        "The first column of %s has no name, and is called \"%s\"."
+            .formatted(file.path(), UNNAMED));
+    List<@Nullable Cell> cells = new ArrayList<>(header.cells());
+    cells.set(0, new Cell(UNNAMED, Cell.Sort.STRING));
+    return new Line(header.number(), cells);
   }
 
   /**

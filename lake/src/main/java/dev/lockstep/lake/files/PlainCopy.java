@@ -7,8 +7,6 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.lake.storage.FileLists;
-import dev.lockstep.pipeline.Option;
-import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -71,19 +69,12 @@ final class PlainCopy {
       try {
         files.forEach(file -> column.decide(file, columns, notes));
       } catch (LockstepException ambiguous) {
-        if (isCopied(column.name(), guidance.options())) {
+        if (guidance.uses(column.name())) {
           throw ambiguous;
         }
         column.keepAsWritten();
       }
     }
-  }
-
-  /** Whether a column goes to the destination. */
-  static boolean isCopied(String name, Options options) {
-    return options.list(Option.EXCLUDE_COLUMNS).stream().noneMatch(name::equalsIgnoreCase)
-        && (!options.has(Option.COLUMNS)
-            || options.list(Option.COLUMNS).stream().anyMatch(name::equalsIgnoreCase));
   }
 
   /** Leaves these columns as written, and says whether a copy would now be different. */

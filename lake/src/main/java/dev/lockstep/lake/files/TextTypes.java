@@ -107,6 +107,7 @@ final class TextTypes {
 
   private final Dialect dialect;
   private final String texts;
+  private final Guidance guidance;
   private final List<Survey> surveys = new ArrayList<>();
   private final boolean hasEmptyRow;
 
@@ -125,6 +126,7 @@ final class TextTypes {
       boolean doubtsPoints) {
     this.dialect = engine.dialect();
     this.texts = texts;
+    this.guidance = guidance;
     List<Optional<Kind>> bounds =
         names.stream().map(name -> guidance.type(name).map(ColumnType::kind)).toList();
     String present =
@@ -237,10 +239,19 @@ final class TextTypes {
   private ColumnType type(Survey survey) {
     long looks = survey.looks();
     if (looks != 0 && (looks & ~NUMBERS) == 0) {
+      if (survey.scale() > 0 && survey.bound() == null && guidance.isKey(survey.name())) {
+        // As numbers, the codes 4300.1 and 4300.10 would be one key.
+        return dialect.type(Kind.TEXT);
+      }
       int digits = survey.whole() + survey.scale();
       return survey.scale() == 0 && digits <= ColumnType.LONG_DIGITS
           ? dialect.type(Kind.BIGINT)
-          : dialect.type(Kind.DECIMAL, ColumnType.inferredPrecision(digits), survey.scale());
+          : dialect.type(
+              Kind.DECIMAL,
+              survey.scale() > 0
+                  ? guidance.precisionFor(digits)
+                  : ColumnType.inferredPrecision(digits),
+              survey.scale());
     }
     if (looks == (Look.DATE.bit() | Look.TIMESTAMP.bit())) {
       return dialect.type(Kind.TIMESTAMP);

@@ -115,7 +115,7 @@ final class TypelessFiles implements FileBatch {
   }
 
   private String typed(TextTypes types, Map<String, Kind> fixed) {
-    typeNotes.addAll(types.notes(fixed, name -> PlainCopy.isCopied(name, guidance.options())));
+    typeNotes.addAll(types.notes(fixed, guidance::uses));
     return types.relation(fixed);
   }
 

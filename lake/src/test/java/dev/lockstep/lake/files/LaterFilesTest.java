@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import java.io.IOException;
@@ -22,6 +23,7 @@ final class LaterFilesTest extends InboxFolder {
 
     sync(sales).counted(inserted(1));
 
+    assertThat(destination.rows("select id from sales where total > 20")).containsExactly("1");
     assertRows("select id, day, total from sales", "1|2026-03-25|1234.75", "2|2026-03-26|7.25");
   }
 }

@@ -62,7 +62,12 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
 
   @Override
   public String storedName(String name) {
-    return name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) : name;
+    return name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME).stripTrailing() : name;
+  }
+
+  @Override
+  public boolean hasZeroDates() {
+    return true;
   }
 
   /** Of columns. Whether the case of a table's name counts is up to the server. */

@@ -227,4 +227,9 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   public void rename(String table, String name) {
     engine.execute("RENAME TABLE " + relation(table) + " TO " + relation(name));
   }
+
+  @Override
+  public boolean makesUpValues() {
+    return true;
+  }
 }

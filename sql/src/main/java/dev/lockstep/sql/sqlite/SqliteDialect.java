@@ -72,6 +72,11 @@ final class SqliteDialect implements Dialect {
         .spelled("DECIMAL TEXT(" + precision + "," + scale + ")");
   }
 
+  @Override
+  public boolean keepsAsText(ColumnType type) {
+    return type.kind() == Kind.DECIMAL && isTextDecimal(decimal(type.precision(), type.scale()));
+  }
+
   static boolean isTextDecimal(ColumnType type) {
     return type.spelling().startsWith("DECIMAL TEXT");
   }

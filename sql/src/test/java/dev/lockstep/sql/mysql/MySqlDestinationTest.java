@@ -40,6 +40,25 @@ final class MySqlDestinationTest extends TwoDatabases {
     return TestDatabase.mariadb();
   }
 
+  @Test
+  void serverMakesUpNoTimeAndNoNumber() {
+    Pipeline table = given("datetime", "'2020-01-01'").option("merge_exclude_columns", "v");
+    inSource("alter table t add n int", "update t set n = 1");
+    mysql()
+        .executeOwn(
+            "create table t (id int primary key, v timestamp not null default current_timestamp on update current_timestamp, n int not null auto_increment unique)");
+    sync(table).succeeded();
+    inSource("update t set n = 2");
+    sync(table).counted(Outcome.updated(1));
+
+    inSource("insert into t values (8, null, 3)");
+    sync(table).failed("\"v\"", "NOT NULL", "id=8");
+    inSource("update t set v = '2020-01-01', n = null where id = 8");
+    sync(table).failed("\"n\"", "NOT NULL", "id=8");
+
+    assertRows("select id, year(v), n from t", "7|2020|2");
+  }
+
   private void inSource(String... sql) {
     ((MariaDbDatabase) source()).executeOwn(sql);
   }

@@ -18,12 +18,14 @@ import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class MySqlSourceTest extends TwoDatabases {
   @Override
@@ -119,6 +121,28 @@ final class MySqlSourceTest extends TwoDatabases {
     sync(table.option("types", "v=text").option("destination_table", "kept")).counted(inserted(2));
 
     assertRows("select t.v, kept.v from t join kept using (id) where id = 7", "NULL|0000-00-00");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"datetime", "datetime not null"})
+  void zeroDateInACursorIsReadOnEveryRunAndStoredOnce(String type) {
+    mysql()
+        .executeOwn(
+            "create table t (id int, m " + type + ")",
+            "insert into t values (1, '0000-00-00'), (2, '2020-01-01'), (3, '2022-01-01')");
+    Pipeline table =
+        pipeline("t")
+            .option("strategy", "append")
+            .option("cursor", "m")
+            .option("chunk", "year")
+            .option("on_bad_value", "set_null");
+    sync(table).counted(inserted(3), Outcome.nulled(1)).warned("zero date");
+    mysql().executeOwn("insert into t values (4, '0000-00-00')");
+
+    sync(table).counted(inserted(1), Outcome.unchanged(2), Outcome.nulled(2));
+
+    Checked.heal(table.window(Duration.ofDays(30))).passed().compared(4, 4);
+    assertRows("select id from t", "1", "2", "3", "4");
   }
 
   @Test
