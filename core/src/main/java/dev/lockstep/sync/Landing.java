@@ -66,7 +66,7 @@ public record Landing(
     Engine engine = job.engine();
     Fitting fitting = plan.fit(engine, stage);
     Batch batch = fitting.batch(engine, rows);
-    schemaChange(fitting).before(job);
+    schemaChange(fitting).before(job, fitting.rules());
     new Quarantine(job).keep(fitting.rejects(), fitting.rules());
     schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, cursor)));
   }

@@ -65,7 +65,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   }
 
   /** Its checkpoint records which columns old rows are still owed. */
-  void before(Job job) {
+  void before(Job job, MergeRules fitted) {
     admit();
     if (isEmpty()) {
       return;
@@ -83,8 +83,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
           boolean respelled = !widened.isEmpty() && standing.isRecognised();
           return Checkpoint.of(
               respelled
-                  ? state.withMark(
-                      new TableMarks(job.engine(), table).anyRow(plan.witness(widenedRules())))
+                  ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted)))
                   : state);
         });
     plan.missing()
@@ -96,19 +95,6 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
         column ->
             job.report()
                 .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
-  }
-
-  private MergeRules widenedRules() {
-    return plan.rules()
-        .over(
-            plan.rules().columns().stream()
-                .map(
-                    column ->
-                        widened.stream()
-                            .filter(wide -> wide.name().equals(column.name()))
-                            .findFirst()
-                            .orElse(column))
-                .toList());
   }
 
   /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */

@@ -16,8 +16,6 @@ import java.util.stream.Stream;
 /** A table's options and its destination's columns, as a source's guidance. */
 public record TableGuidance(Options options, List<Column> stored, Predicate<ColumnType> keptAsText)
     implements Guidance {
-  /** The digits that a double gives back. */
-  private static final int DOUBLE_DIGITS = 15;
 
   /** For a destination that is not known. */
   public TableGuidance(Options options, List<Column> stored) {
@@ -64,9 +62,9 @@ public record TableGuidance(Options options, List<Column> stored, Predicate<Colu
   @Override
   public int precisionFor(int digits) {
     int usual = ColumnType.inferredPrecision(digits);
-    return digits <= DOUBLE_DIGITS
+    return digits <= ColumnType.DOUBLE_DIGITS
             && keptAsText.test(new ColumnType(Kind.DECIMAL, usual, 1, "", "decimal"))
-        ? DOUBLE_DIGITS
+        ? ColumnType.DOUBLE_DIGITS
         : usual;
   }
 }

@@ -32,6 +32,9 @@ public record ColumnType(
   /** The digits that a {@code long} always holds. */
   public static final int LONG_DIGITS = 18;
 
+  /** The digits of a decimal that a {@code double} always gives back. */
+  public static final int DOUBLE_DIGITS = 15;
+
   /** The digits of the widest decimal that every engine has. */
   public static final int COMMON_DIGITS = 38;
 

@@ -55,7 +55,7 @@ final class SqliteDialect implements Dialect {
     if (precision == 0 || precision > MOST_DIGITS) {
       return type(Kind.TEXT);
     }
-    return precision <= (scale == 0 ? ColumnType.LONG_DIGITS : Storage.DOUBLE_DIGITS)
+    return precision <= (scale == 0 ? ColumnType.LONG_DIGITS : ColumnType.DOUBLE_DIGITS)
         ? numeric(precision, scale)
         : textDecimal(precision, scale);
   }

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param numeric whether the column's affinity turns text that looks like a number into one
  */
 record Storage(Kind kind, int precision, int scale, boolean numeric) {
-  /** The digits that a double always gives back. */
-  static final int DOUBLE_DIGITS = 15;
 
   /** A plus sorts before a fraction's point; a Z would not. */
   static final String UTC = "+00:00";
@@ -112,7 +110,9 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
   private static Optional<BigDecimal> number(Object value) {
     if (value instanceof Double number && Double.isFinite(number)) {
       BigDecimal brief =
-          new BigDecimal(number).round(new MathContext(DOUBLE_DIGITS)).stripTrailingZeros();
+          new BigDecimal(number)
+              .round(new MathContext(ColumnType.DOUBLE_DIGITS))
+              .stripTrailingZeros();
       return Optional.of(brief.doubleValue() == number ? brief : BigDecimal.valueOf(number));
     }
     String text = value.toString().strip();
