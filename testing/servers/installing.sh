@@ -17,11 +17,14 @@ apt_install() {
     -o DPkg::Lock::Timeout=120 "$@"
 }
 
-# conda_install FOLDER PACKAGE ...: into that folder of the cache.
-conda_install() {
+# conda_install FOLDER PACKAGE ...: into that folder of the cache. Installs share downloaded
+# packages, so they take turns.
+conda_install() (
+  mkdir -p "$cache" && exec 8>"$cache/micromamba.lock" || exit
+  has flock && flock 8
   micromamba create --quiet --yes --root-prefix "$cache/micromamba" \
     --prefix "$cache/$1" --override-channels --channel conda-forge "${@:2}"
-}
+)
 
 # Enters a folder that goes when the subshell ends, and sets `apt` to package lists of its own there.
 enter_download_folder() {
@@ -57,6 +60,15 @@ wrap() {
   chmod +x "$1"
 }
 
+# Another test process may be installing the same product now.
+wait_for_other_installs() {
+  # shellcheck disable=SC2154 # Set by the script that sources this.
+  if has flock && mkdir -p "$cache" && exec 9>"$cache/$product.lock"; then
+    flock 9
+    exit_if_installed
+  fi
+}
+
 tried=
 
 # try WAY COMMAND ...: exits if the server is installed afterwards.
@@ -70,7 +82,7 @@ try() {
 
 # give_up NEXT_STEP
 give_up() {
-  local reason="there is no apt-get or micromamba to install it with"
+  local reason="there is no package manager here that has it"
   [[ -z $tried ]] || reason="installing it failed ($tried)"
   echo "$product was not found, and $reason. $1" >&2
   exit 1

@@ -5,12 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -31,14 +26,13 @@ public final class CuttingProxy implements AutoCloseable {
   private static final Fault NONE = new Fault(Effect.CUT_ALWAYS, Long.MAX_VALUE);
 
   private final int serverPort;
-  private final ServerSocket listener;
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Listener listener = new Listener();
   private final AtomicReference<Fault> fault = new AtomicReference<>(NONE);
   private final AtomicInteger faults = new AtomicInteger();
 
-  private CuttingProxy(int serverPort) throws IOException {
+  private CuttingProxy(int serverPort) {
     this.serverPort = serverPort;
-    this.listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    listener.start(this::connect);
   }
 
   public static CuttingProxy before(PostgresServer server) {
@@ -46,17 +40,11 @@ public final class CuttingProxy implements AutoCloseable {
   }
 
   static CuttingProxy before(int port) {
-    try {
-      CuttingProxy proxy = new CuttingProxy(port);
-      inBackground(proxy::accept, proxy.listener);
-      return proxy;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new CuttingProxy(port);
   }
 
   public int port() {
-    return listener.getLocalPort();
+    return listener.port();
   }
 
   /** Closes the first connection that passes the limit, and no other. */
@@ -86,25 +74,13 @@ public final class CuttingProxy implements AutoCloseable {
 
   @Override
   public void close() {
-    closeAll(listener);
-    closeAll(sockets.toArray(Socket[]::new));
+    listener.close();
   }
 
-  private void accept() throws IOException {
-    while (!listener.isClosed()) {
-      Socket client = track(listener.accept());
-      Socket server = track(new Socket(listener.getInetAddress(), serverPort));
-      inBackground(
-          () -> client.getInputStream().transferTo(server.getOutputStream()), client, server);
-      inBackground(
-          () -> passReplies(server.getInputStream(), client.getOutputStream()), client, server);
-    }
-  }
-
-  private Socket track(Socket socket) throws IOException {
-    sockets.add(socket);
-    socket.setTcpNoDelay(true);
-    return socket;
+  private void connect(Socket client) throws IOException {
+    Socket server = listener.connect(serverPort);
+    Listener.inBackground(() -> client.getInputStream().transferTo(server.getOutputStream()), client, server);
+    Listener.inBackground(() -> passReplies(server.getInputStream(), client.getOutputStream()), client, server);
   }
 
   private void passReplies(InputStream server, OutputStream client) throws IOException {
@@ -129,34 +105,5 @@ public final class CuttingProxy implements AutoCloseable {
     return current.effect() != Effect.CUT_ONCE || fault.compareAndSet(current, NONE);
   }
 
-  private interface Traffic {
-    void carry() throws IOException;
-  }
-
-  private static void inBackground(Traffic traffic, AutoCloseable... ends) {
-    Thread thread =
-        new Thread(
-            () -> {
-              try {
-                traffic.carry();
-              } catch (IOException expected) {
-                // Closing a socket is how its threads are told to end.
-              } finally {
-                closeAll(ends);
-              }
-            },
-            "cutting-proxy");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
-  private static void closeAll(AutoCloseable... ends) {
-    for (AutoCloseable end : ends) {
-      try {
-        end.close();
-      } catch (Exception e) {
-        throw new IllegalStateException("Could not close " + end, e);
-      }
-    }
-  }
+  
 }

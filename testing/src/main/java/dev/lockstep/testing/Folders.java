@@ -1,5 +1,7 @@
 package dev.lockstep.testing;
 
+import static dev.lockstep.testing.Unchecked.unchecked;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,9 +13,7 @@ import java.util.stream.Stream;
 
 /** File operations that take a missing folder as empty, and make one where they need it. */
 final class Folders {
-  private interface Operation<T> {
-    T run() throws IOException;
-  }
+  
 
   private Folders() {}
 
@@ -70,11 +70,5 @@ final class Folders {
     }
   }
 
-  private static <T> T unchecked(Operation<T> operation) {
-    try {
-      return operation.run();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+  
 }

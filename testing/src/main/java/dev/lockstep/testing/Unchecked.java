@@ -1,0 +1,21 @@
+package dev.lockstep.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** For I/O whose failure can only fail the test. */
+final class Unchecked {
+  interface Operation<T> {
+    T run() throws IOException;
+  }
+
+  private Unchecked() {}
+
+  static <T> T unchecked(Operation<T> operation) {
+    try {
+      return operation.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
