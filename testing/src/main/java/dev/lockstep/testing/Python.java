@@ -36,7 +36,9 @@ public final class Python {
             .redirectError(log.toFile());
     builder.environment().put("TZ", "UTC");
     builder.environment().put("RUST_BACKTRACE", "0");
-    process = builder.start();
+    builder.environment().keySet().removeIf(name -> name.matches("(AWS|AZURE|PYICEBERG)_.*"));
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+process = builder.start();
     requests = process.outputWriter(UTF_8);
     answers = process.inputReader(UTF_8);
   }

@@ -141,10 +141,15 @@ final class SeaweedFs extends ObjectServer {
     return Rest.all(uploads, "Upload").stream().map(upload -> Rest.text(upload, "Key")).toList();
   }
 
-  /** The gateway answers before there is a volume to write to. */
+  /**
+   * The gateway answers before there is a volume to write to. And once there is one, version 4.18
+   * holds back every put until it has run for 15 seconds.
+   */
   private void probe() throws IOException {
     send("PUT", SHARED, Rest.EMPTY);
-    send("PUT", SHARED + "/started", IDENTITIES.getBytes(UTF_8)).successful();
+    for (String key : List.of("first", "second")) {
+      send("PUT", SHARED + "/" + key, key.getBytes(UTF_8)).successful();
+    }
   }
 
   /** Signs with AWS Signature Version 4. */
