@@ -13,10 +13,12 @@ final class DeltaTables implements TableFormat {
   private static final String SCRIPT = Python.source("delta_tables.py");
 
   private final Python python = Python.delta();
+  private final Place place;
   private final Path folder;
 
-  DeltaTables(Path folder) {
-    this.folder = folder;
+  DeltaTables(Place place) {
+    this.place = place;
+    this.folder = place.folder();
   }
 
   @Override
@@ -30,6 +32,11 @@ final class DeltaTables implements TableFormat {
   }
 
   @Override
+  public boolean needsCopyOf(String file) {
+    return file.contains("/" + LakeFolder.OWN + "/state-");
+  }
+
+@Override
   public Map<String, Path> tables() {
     return LakeFolder.tablesIn(folder);
   }
@@ -61,6 +68,7 @@ final class DeltaTables implements TableFormat {
   @Override
   public void drop(String table) {
     Folders.delete(folder.resolve(table));
+    place.push();
   }
 
   @Override
@@ -80,7 +88,7 @@ final class DeltaTables implements TableFormat {
 
   private List<String> run(String operation, String table, Map<String, ?> arguments) {
     Map<String, Object> variables = new HashMap<>(arguments);
-    variables.putAll(Map.of("operation", operation, "folder", folder.resolve(table)));
+    variables.putAll(Map.of("operation", operation, "folder", place.location(), "name", table, "storage", place.storage()));
     return python.run(SCRIPT, variables);
   }
 }

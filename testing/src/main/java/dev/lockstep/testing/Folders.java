@@ -30,11 +30,11 @@ final class Folders {
 
   /** Differs once a file in the folder was added, written or removed. */
   static List<String> stamp(Path folder) {
-    return below(folder).stream()
-        .map(
-            file ->
-                file + " " + unchecked(() -> Files.readAttributes(file, "size,lastModifiedTime")))
-        .toList();
+    return below(folder).stream().map(Folders::stampOf).toList();
+  }
+
+  static String stampOf(Path file) {
+    return file + " " + unchecked(() -> Files.readAttributes(file, "size,lastModifiedTime"));
   }
 
   static Optional<String> read(Path file) {
@@ -59,7 +59,16 @@ final class Folders {
     below(fileOrFolder).forEach(file -> unchecked(() -> Files.deleteIfExists(file)));
   }
 
-  private static List<Path> list(Path folder, int depth) {
+  /** As an object store has it, where a folder goes with its last file. */
+  static void deleteWithEmptyParents(Path file, Path root) {
+    delete(file);
+    Path parent = file.resolveSibling("");
+    if (!parent.equals(root) && list(parent, 1).size() <= 1) {
+      deleteWithEmptyParents(parent, root);
+    }
+  }
+
+private static List<Path> list(Path folder, int depth) {
     if (!Files.exists(folder)) {
       return List.of();
     }

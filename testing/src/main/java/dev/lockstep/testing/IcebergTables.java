@@ -11,13 +11,17 @@ import java.util.Set;
 
 /** The tables of a SQLite catalog, through PyIceberg. */
 final class IcebergTables implements TableFormat {
-  private static final String SCRIPT = Python.source("iceberg_tables.py");
+  static final String CATALOG = "catalog.db";
+
+private static final String SCRIPT = Python.source("iceberg_tables.py");
 
   private final Python python = Python.iceberg();
+  private final Place place;
   private final Path folder;
 
-  IcebergTables(Path folder) {
-    this.folder = folder;
+  IcebergTables(Place place) {
+    this.place = place;
+    this.folder = place.folder();
   }
 
   @Override
@@ -31,8 +35,13 @@ final class IcebergTables implements TableFormat {
   }
 
   @Override
+  public boolean needsCopyOf(String file) {
+    return file.equals(CATALOG) || place.location().startsWith("abfss:");
+  }
+
+@Override
   public Map<String, Path> tables() {
-    Path catalog = folder.resolve("catalog.db");
+    Path catalog = folder.resolve(CATALOG);
     Map<String, Path> tables = new HashMap<>();
     if (Files.exists(catalog)) {
       String query =
@@ -42,7 +51,7 @@ final class IcebergTables implements TableFormat {
           """;
       for (String row : new SqliteFile(catalog).rows(query)) {
         Json table = Json.parse(row);
-        Path metadata = Path.of(table.text("metadata").replaceFirst("^file:", ""));
+        Path metadata = Path.of(table.text("metadata").replaceFirst("^file:", "").replace(place.location(), folder.toString()));
         tables.put(table.text("name"), metadata.resolve("../..").normalize());
       }
     }
@@ -96,6 +105,7 @@ final class IcebergTables implements TableFormat {
   private List<String> run(String operation, String table, Map<String, ?> arguments) {
     Map<String, Object> variables = new HashMap<>(arguments);
     variables.putAll(Map.of("operation", operation, "folder", folder, "name", table));
-    return python.run(SCRIPT, variables);
+    variables.putAll(Map.of("location", place.location(), "storage", place.storage()));
+return python.run(SCRIPT, variables);
   }
 }

@@ -18,12 +18,14 @@ final class LakeFolder extends TestDatabase {
   /** The name of Lockstep's folder, both in a table's folder and beside it. */
   static final String OWN = "_lockstep";
 
-  private final Path folder;
+  private final Place place;
+private final Path folder;
   private final TableFormat format;
   private final Mirror mirror;
 
-  LakeFolder(Path folder, TableFormat format) {
-    this.folder = folder;
+  LakeFolder(Place place, TableFormat format) {
+    this.place = place;
+    this.folder = place.folder();
     this.format = format;
     this.mirror = new Mirror(format, Path.of(folder + "-mirror"));
   }
@@ -37,20 +39,26 @@ final class LakeFolder extends TestDatabase {
 
   @Override
   public String url() {
-    return format.scheme() + ":" + folder;
+    return format.scheme() + ":" + place.location(); }
+
+  @Override
+  public Map<String, String> storage() {
+    return place.storage();
   }
 
   /** For reading only: what it writes does not reach the tables. */
   @Override
   public Connection connect() throws SQLException {
-    return mirror.connect();
+    pull();
+return mirror.connect();
   }
 
   /** Runs the statements in order, and then commits to each table that they changed. */
   @Override
   public void execute(String... sql) {
-    try (Connection connection = mirror.connect()) {
+    try (Connection connection = connect()) {
       new WriteBack(format, connection, mirror.spareFile()).run(sql);
+      place.push();
     } catch (SQLException e) {
       throw new IllegalStateException("Failed: " + String.join("; ", sql), e);
     }
@@ -61,7 +69,8 @@ final class LakeFolder extends TestDatabase {
    */
   @Override
   public List<String> tables() {
-    List<String> names = new ArrayList<>(format.tables().keySet());
+    pull();
+List<String> names = new ArrayList<>(format.tables().keySet());
     records()
         .forEach(
             (table, records) -> {
@@ -75,12 +84,14 @@ final class LakeFolder extends TestDatabase {
 
   @Override
   public List<String> primaryKey(String table) {
-    return format.read(table, mirror.spareFile()).key();
+    pull();
+return format.read(table, mirror.spareFile()).key();
   }
 
   @Override
   public List<StoredState> states() {
-    Map<String, String> states = new TreeMap<>();
+    pull();
+Map<String, String> states = new TreeMap<>();
     records()
         .forEach(
             (table, records) ->
@@ -98,13 +109,16 @@ final class LakeFolder extends TestDatabase {
 
   @Override
   public void setStateFormat(String table, int version) {
-    Json state = Json.parse(format.state(table).orElseThrow());
+    pull();
+Json state = Json.parse(format.state(table).orElseThrow());
     format.replaceState(table, state.put("format_version", version).toString());
+    place.push();
   }
 
   @Override
   public void close() {
     mirror.close();
+    place.close();
   }
 
   @Override
@@ -112,7 +126,11 @@ final class LakeFolder extends TestDatabase {
     return DuckDbFile.castToText(query);
   }
 
-  /** The folders of Lockstep's that lie beside the tables' folders, by table. */
+  private void pull() {
+    place.pull(file -> file.matches("(default/)?" + OWN + "/.*") ? file.endsWith("/state.json") : format.needsCopyOf(file));
+  }
+
+/** The folders of Lockstep's that lie beside the tables' folders, by table. */
   private Map<String, Path> records() {
     Map<String, Path> records = new TreeMap<>(tablesIn(folder.resolve(OWN)));
     records.putAll(tablesIn(folder.resolve("default").resolve(OWN)));

@@ -42,16 +42,17 @@ public final class ObjectFolder implements AutoCloseable {
     return new ObjectFolder(server, bucket, prefix + path + "/", () -> {});
   }
 
-  public void put(String key, byte[] content) {
-    unchecked(() -> send("PUT", key, content).successful());
+  /** Returns the new object's ETag. */
+  public String put(String key, byte[] content) {
+    return unquoted(unchecked(() -> send("PUT", key, content).successful()).tag());
   }
 
-  public void put(String key, String text) {
-    put(key, text.getBytes(UTF_8));
+  public String put(String key, String text) {
+    return put(key, text.getBytes(UTF_8));
   }
 
-  public void put(String key, Path file) {
-    put(key, unchecked(() -> Files.readAllBytes(file)));
+  public String put(String key, Path file) {
+    return put(key, unchecked(() -> Files.readAllBytes(file)));
   }
 
   /** Fails if there is no such object. */
@@ -75,7 +76,7 @@ public final class ObjectFolder implements AutoCloseable {
   /** The ETags of all objects, by key. */
   public SortedMap<String, String> tags() {
     SortedMap<String, String> tags = new TreeMap<>();
-    unchecked(() -> server.list(bucket, prefix)).forEach((key, tag) -> tags.put(relative(key), tag));
+    unchecked(() -> server.list(bucket, prefix)).forEach((key, tag) -> tags.put(relative(key), unquoted(tag)));
     return tags;
   }
 
@@ -98,7 +99,11 @@ public final class ObjectFolder implements AutoCloseable {
     discard.run();
   }
 
-  private String relative(String key) {
+  private static String unquoted(String tag) {
+    return tag.replace("\"", "");
+  }
+
+private String relative(String key) {
     return key.substring(prefix.length());
   }
 

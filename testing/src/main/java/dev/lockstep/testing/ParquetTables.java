@@ -11,9 +11,7 @@ import java.util.UUID;
 final class ParquetTables implements TableFormat {
   private final Path folder;
 
-  ParquetTables(Path folder) {
-    this.folder = folder;
-  }
+  ParquetTables(Place place) { this.folder = place.folder(); }
 
   @Override
   public String scheme() {
@@ -25,7 +23,13 @@ final class ParquetTables implements TableFormat {
     return !type.equals("INTERVAL");
   }
 
+  /** DuckDB would have to download an extension to reach a store. */
   @Override
+  public boolean needsCopyOf(String file) {
+    return true;
+  }
+
+@Override
   public Map<String, Path> tables() {
     return LakeFolder.tablesIn(folder);
   }

@@ -12,6 +12,7 @@ import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -32,15 +33,21 @@ final class Rest {
   static final class Reply {
     private final String request;
     private final int status;
-    private final byte[] body;
+    private final String tag;
+private final byte[] body;
 
-    private Reply(String request, int status, byte[] body) {
+    private Reply(String request, int status, String tag, byte[] body) {
+      this.tag = tag;
       this.request = request;
       this.status = status;
       this.body = body;
     }
 
-    boolean isNotFound() {
+    String tag() {
+      return tag;
+    }
+
+boolean isNotFound() {
       return status == 404;
     }
 
@@ -83,7 +90,8 @@ final class Rest {
     }
     int status = connection.getResponseCode();
     try (InputStream reply = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
-      return new Reply(method + " " + uri.getPath(), status, reply == null ? EMPTY : reply.readAllBytes());
+      String tag = Objects.toString(connection.getHeaderField("ETag"), "");
+return new Reply(method + " " + uri.getPath(), status, tag, reply == null ? EMPTY : reply.readAllBytes());
     }
   }
 

@@ -29,7 +29,10 @@ interface TableFormat {
   /** Whether the format has a type like this one of DuckDB's. */
   boolean has(String type);
 
-  /** Each table's folder, by the table's name. */
+  /** Whether it reads this file from the folder of its {@link Place}, and not from the store. */
+  boolean needsCopyOf(String file);
+
+/** Each table's folder, by the table's name. */
   Map<String, Path> tables();
 
   /** May write the rows to {@code spare}. */

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -55,7 +56,22 @@ public abstract class TestDatabase implements AutoCloseable {
     return lake(dir, ParquetTables::new);
   }
 
-  /** The destination that a URL's scheme names. */
+  /**
+   * Tables of the format {@code iceberg}, {@code delta} or {@code parquet} in an object store, whose
+   * folder is closed with them. Their readers go to the server where they can, and else to a copy in
+   * {@code dir}.
+   */
+  public static TestDatabase inStore(String format, ObjectFolder objects, Path dir) {
+    Place place = new LocalCopy(objects, dir.resolve(nextName()).toAbsolutePath());
+    return switch (format) {
+      case "iceberg" -> new LakeFolder(place, new IcebergTables(place));
+      case "delta" -> new LakeFolder(place, new DeltaTables(place));
+      case "parquet" -> new LakeFolder(place, new ParquetTables(place));
+      default -> throw new IllegalArgumentException(format);
+    };
+  }
+
+/** The destination that a URL's scheme names. */
   public static TestDatabase of(String scheme, Path dir) {
     return switch (scheme) {
       case "postgresql" -> postgres();
@@ -71,6 +87,11 @@ public abstract class TestDatabase implements AutoCloseable {
 
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
+
+  /** The storage settings that Lockstep needs to reach it. */
+  public Map<String, String> storage() {
+    return Map.of();
+  }
 
   /** A new connection, which the caller closes. */
   public abstract Connection connect() throws SQLException;
@@ -201,9 +222,9 @@ public abstract class TestDatabase implements AutoCloseable {
     }
   }
 
-  private static TestDatabase lake(Path dir, Function<Path, TableFormat> format) {
-    Path folder = dir.resolve(nextName()).toAbsolutePath();
-    return new LakeFolder(folder, format.apply(folder));
+  private static TestDatabase lake(Path dir, Function<Place, TableFormat> format) {
+    Place place = new Place.Local(dir.resolve(nextName()).toAbsolutePath());
+    return new LakeFolder(place, format.apply(place));
   }
 
   private static String nextName() {

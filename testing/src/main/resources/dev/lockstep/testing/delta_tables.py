@@ -1,16 +1,35 @@
-"""Does one `operation` on the table in `folder` with delta-rs. `rows` is a Parquet file."""
+"""Does one `operation` on the table `name` in `folder` with delta-rs. `rows` is a Parquet file.
+
+`storage` has Lockstep's settings, if the folder is in an object store.
+"""
 
 import json
+import urllib.parse
 
 import pyarrow
 import pyarrow.parquet
 from deltalake import DeltaTable, write_deltalake
 
 KEY = "lockstep.key"
+OPTIONS = {
+    "s3.endpoint": "AWS_ENDPOINT_URL",
+    "s3.region": "AWS_REGION",
+    "s3.access_key_id": "AWS_ACCESS_KEY_ID",
+    "s3.secret_access_key": "AWS_SECRET_ACCESS_KEY",
+    "azure.endpoint": "azure_storage_endpoint",
+    "azure.account_key": "azure_storage_account_key",
+}
+
+if storage:
+    uri = f"{folder}/{urllib.parse.quote(name)}"
+    options = {OPTIONS[setting]: value for setting, value in storage.items()} | {"allow_http": "true"}
+else:
+    uri = f"{folder}/{name}"
+    options = None
 
 
 def read():
-    table = DeltaTable(folder)
+    table = opened()
     pyarrow.parquet.write_table(table.to_pyarrow_table(), rows)
     print(table.metadata().configuration.get(KEY, "[]"))
 
@@ -22,25 +41,33 @@ def create():
     if any(pyarrow.types.is_decimal(type) and type.precision > 15 for type in given.schema.types):
         properties["delta.dataSkippingNumIndexedCols"] = "0"
     table = DeltaTable.create(
-        folder, given.schema, configuration=properties, raise_if_key_not_exists=False
+        uri,
+        given.schema,
+        configuration=properties,
+        storage_options=options,
+        raise_if_key_not_exists=False,
     )
     if given.num_rows:
         write_deltalake(table, given, mode="append")
 
 
 def append():
-    table = DeltaTable(folder)
+    table = opened()
     write_deltalake(table, given_rows(required_in(table)), mode="append")
 
 
 def overwrite():
-    table = DeltaTable(folder)
+    table = opened()
     given = given_rows(required_in(table))
     write_deltalake(table, given, mode="overwrite", schema_mode="overwrite")
 
 
 def state_version():
-    print(DeltaTable(folder).transaction_version("lockstep") or 0)
+    print(opened().transaction_version("lockstep") or 0)
+
+
+def opened():
+    return DeltaTable(uri, storage_options=options)
 
 
 def required_in(table):

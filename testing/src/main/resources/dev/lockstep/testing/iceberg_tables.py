@@ -1,13 +1,19 @@
-"""Does one `operation` on the table `name` in `folder` with PyIceberg. `rows` is a Parquet file."""
+"""Does one `operation` on the table `name` at `location` with PyIceberg. `rows` is a Parquet file.
+
+The catalog is in `folder`. If the location is in an object store, that folder is its copy, and
+`storage` has Lockstep's settings.
+"""
 
 import contextlib
 import json
+import sys
+import types
 
 import pyarrow
 import pyarrow.compute
 import pyarrow.parquet
 from pyiceberg.catalog.sql import SqlCatalog
-from pyiceberg.io.pyarrow import schema_to_pyarrow
+from pyiceberg.io.pyarrow import PyArrowFileIO, schema_to_pyarrow
 from pyiceberg.transforms import IdentityTransform
 
 STATE = "lockstep.state"
@@ -122,7 +128,25 @@ def is_beyond_python(values):
         return True
 
 
+class CopiedFiles(PyArrowFileIO):
+    """For Azure, since PyIceberg takes all of `container@account…` for the container's name."""
+
+    @staticmethod
+    def parse_location(file, properties=None):
+        if not file.startswith(location + "/"):
+            raise ValueError(f"{file} is outside {location}")
+        return "file", "", folder + file.removeprefix(location)
+
+
+def properties():
+    if location.startswith("abfss:"):
+        sys.modules["copied"] = types.SimpleNamespace(Files=CopiedFiles)
+        return {"warehouse": location, "py-io-impl": "copied.Files"}
+    reaching = {setting.replace("_", "-"): value for setting, value in storage.items()}
+    return {"warehouse": location if storage else f"file://{location}", **reaching}
+
+
 with contextlib.closing(
-    SqlCatalog("default", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}")
+    SqlCatalog("default", uri=f"sqlite:///{folder}/catalog.db", **properties())
 ) as opened:
     globals()[operation](opened)
