@@ -13,6 +13,7 @@
     <module>testing</module>
     <module>sql</module>
     <module>lake</module>
+    <module>cloud</module>
     <module>cli</module>
   </modules>
 
@@ -37,6 +38,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.lockstep</groupId>
+        <artifactId>lockstep-cloud</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.lockstep</groupId>
         <artifactId>lockstep-core</artifactId>

@@ -28,7 +28,7 @@ java_options=(
 is_stale() {
   local stamp=$1/.build/current/stamp
   [ ! -e "$stamp" ] ||
-    [ -n "$(find "$1"/pom.xml "$1"/*/pom.xml "$1"/{core,sql,lake,cli}/src/main -newer "$stamp" -print -quit)" ]
+    [ -n "$(find "$1"/pom.xml "$1"/*/pom.xml "$1"/{core,sql,lake,cloud,cli}/src/main -newer "$stamp" -print -quit)" ]
 }
 
 # run_lockstep BUILD ARGUMENT...: becomes the JVM.
@@ -44,6 +44,6 @@ run_lockstep() {
   # By its real path: a rebuild moves the link, and the archive names its jars.
   build=$(cd -P "$build" && pwd)
   exec "$java" "${java_options[@]}" "-XX:SharedArchiveFile=$build/classes.jsa" \
-    "-Dlockstep.columns=$columns" ${own_options[@]+"${own_options[@]}"} \
+    "-Dlockstep.columns=$columns" "-Dlockstep.cloud=$build/lib/cloud" ${own_options[@]+"${own_options[@]}"} \
     -cp "$build/lib/*" dev.lockstep.cli.Main "$@"
 }

@@ -2,10 +2,12 @@ package dev.lockstep;
 
 import dev.lockstep.given.ObjectRows;
 import dev.lockstep.given.ResultSetRows;
+import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.Upserts;
 import java.sql.ResultSet;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A destination for rows that a Java program holds.
@@ -27,8 +29,16 @@ public final class Lockstep implements AutoCloseable {
 
   /** Refuses a URL that is not a destination's. It does not connect yet. */
   public static Lockstep to(String destination) {
-    return new Lockstep(new Upserts(destination));
+    return to(destination, Map.of()); }
+
+/** The same, with settings for object stores, as {@link Pipeline#storage} takes them. */
+public static Lockstep to(String destination, Map<String, String> storage) {
+  StorageSettings settings = StorageSettings.NONE;
+  for (Map.Entry<String, String> setting : storage.entrySet()) {
+    settings = settings.with(setting.getKey(), setting.getValue());
   }
+  return new Lockstep(new Upserts(destination, settings));
+}
 
   /** A table, which the first upsert creates if need be. */
   public Table table(String name) {

@@ -1,16 +1,14 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.pipeline.ByteSize;
 import dev.lockstep.pipeline.Option;
-import dev.lockstep.text.Errors;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -95,7 +93,7 @@ final class PipelineFlags {
     }
     pipeline = selecting(pipeline, spec).threads(Flags.number(spec, "--threads").orElse(1));
     Optional<String> memory = Flags.value(spec, "--memory");
-    return memory.isPresent() ? pipeline.memory(bytes(memory.get())) : pipeline;
+    return memory.isPresent() ? pipeline.memory(ByteSize.parse(memory.get(), "--memory")) : pipeline;
   }
 
   private static Pipeline override(Pipeline pipeline, Option option, CommandSpec spec) {
@@ -118,13 +116,5 @@ final class PipelineFlags {
     return pipeline.option(option.toString(), values.toArray(new String[0]));
   }
 
-  private static long bytes(String text) {
-    Matcher size = Pattern.compile("(?i)(\\d{1,7}(?:\\.\\d+)?) ?([mg])(?:i?b)?").matcher(text);
-    if (!size.matches()) {
-      throw Errors.usage("--memory \"%s\" is not understood. Write it like 512m or 2g.", text);
-    }
-    return (long)
-        (Double.parseDouble(size.group(1))
-            * (size.group(2).equalsIgnoreCase("g") ? 1 << 30 : 1 << 20));
-  }
+  
 }

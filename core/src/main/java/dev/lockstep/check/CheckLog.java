@@ -7,6 +7,7 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.RunSettings;
 import java.util.List;
@@ -20,10 +21,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class CheckLog {
   private record Entry(TableSpec table, TableCheck check) {}
 
-  private final RunSettings settings;
+  private final PipelineSpec spec;
+private final RunSettings settings;
   private final List<Entry> entries = new CopyOnWriteArrayList<>();
 
-  CheckLog(RunSettings settings) {
+  CheckLog(PipelineSpec spec, RunSettings settings) { this.spec = spec;
     this.settings = settings;
   }
 
@@ -34,7 +36,7 @@ final class CheckLog {
   void write() {
     Map<Endpoint, List<Entry>> byDestination =
         entries.stream().collect(groupingBy(entry -> entry.table.destination()));
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       byDestination.keySet().forEach(connectors::willWrite);
       byDestination.forEach(
           (endpoint, own) -> {

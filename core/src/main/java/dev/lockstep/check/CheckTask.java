@@ -28,7 +28,7 @@ public final class CheckTask implements Task<TableCheck> {
     this.spec = spec;
     this.settings = settings;
     this.purpose = purpose;
-    this.log = new CheckLog(settings);
+    this.log = new CheckLog(spec, settings);
   }
 
   public static CheckTask reporting(PipelineSpec spec, RunSettings settings) {

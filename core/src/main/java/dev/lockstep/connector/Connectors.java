@@ -3,6 +3,7 @@ package dev.lockstep.connector;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
@@ -29,7 +30,9 @@ public final class Connectors implements AutoCloseable {
   private final Map<String, String> writers = new ConcurrentHashMap<>();
   private final long memory;
 
-  public Connectors(long memory) {
+  private final StorageSettings storage;
+
+public Connectors(long memory, StorageSettings storage) { this.storage = storage;
     this.memory = memory;
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
   }
@@ -39,7 +42,9 @@ public final class Connectors implements AutoCloseable {
     return memory;
   }
 
-  /** Refuses an endpoint that no connector understands, and says which place it names. */
+  public StorageSettings storage() { return storage; }
+
+/** Refuses an endpoint that no connector understands, and says which place it names. */
   public String place(Endpoint endpoint) {
     Connector connector = connector(endpoint);
     return connector.schemes().get(0) + ":" + connector.place(endpoint);

@@ -1,7 +1,7 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
-import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -31,7 +31,7 @@ public interface Source extends AutoCloseable {
   SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger);
 
   /** Where a table's loaded files go; refuses a folder from which they would be read again. */
-  default Archive archive(String table, Path folder) {
+  default Archive archive(String table, Endpoint folder) {
     throw Errors.refused(
         "archive moves files, and the source is a database. Remove it, or set it to null.");
   }

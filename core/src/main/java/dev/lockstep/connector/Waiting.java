@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -25,9 +26,11 @@ public final class Waiting {
   /** Takes a table's lock, or throws as locked. */
   public static void forTable(BooleanSupplier take) {
     if (!forLock(take)) {
-      throw Errors.locked("Another run holds the table's lock. Run again when it has finished.");
-    }
-  }
+      throw tableIsLocked(); } }
+
+public static LockstepException tableIsLocked() {
+  return Errors.locked("Another run holds the table's lock. Run again when it has finished.");
+}
 
   public static void pause(Duration duration) {
     try {

@@ -5,6 +5,7 @@ import dev.lockstep.text.Secrets;
 import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,6 +19,9 @@ import java.util.regex.Pattern;
  */
 public record Endpoint(String scheme, String location, Path folder) {
   public static final String FILES = "file";
+
+/** The schemes of files in object stores, with the other spellings that Hadoop has for them. */
+public static final List<String> STORES = List.of("s3", "abfss", "s3a", "abfs", "wasbs", "wasb");
 
   /** Two characters or more, so that a drive letter is not taken for one. */
   private static final Pattern SCHEME =
@@ -73,9 +77,10 @@ public record Endpoint(String scheme, String location, Path folder) {
     return path;
   }
 
-  public boolean isFiles() {
-    return scheme.equals(FILES);
-  }
+  /** Whether it is a file or a folder of files, local or in a store. */
+public boolean isFiles() { return scheme.equals(FILES) || isInStore(); }
+
+public boolean isInStore() { return STORES.contains(scheme); }
 
   /** The URL without its password; of a JDBC URL, whose form is its driver's, only the start. */
   @Override
@@ -83,6 +88,6 @@ public record Endpoint(String scheme, String location, Path folder) {
     if (scheme.equals("jdbc")) {
       return "jdbc:" + location.replaceFirst("(?s)[^\\w.-].*", "");
     }
-    return isFiles() ? location : Secrets.mask(scheme + ":" + location);
+    return scheme.equals(FILES) ? location : Secrets.mask(scheme + ":" + location);
   }
 }

@@ -20,27 +20,31 @@ public record PipelineSpec(
     Options overrides,
     List<String> included,
     List<String> excluded,
-    Receivers receivers) {
+    Receivers receivers, StorageSettings storage) {
   public static final PipelineSpec EMPTY =
-      new PipelineSpec(Options.NONE, Map.of(), Options.NONE, List.of(), List.of(), Receivers.NONE);
+      new PipelineSpec(Options.NONE, Map.of(), Options.NONE, List.of(), List.of(), Receivers.NONE, StorageSettings.NONE);
 
   public PipelineSpec including(List<String> names) {
     return new PipelineSpec(
-        defaults, entries, overrides, joined(included, names), excluded, receivers);
+        defaults, entries, overrides, joined(included, names), excluded, receivers, storage);
   }
 
   public PipelineSpec excluding(List<String> names) {
     return new PipelineSpec(
-        defaults, entries, overrides, included, joined(excluded, names), receivers);
+        defaults, entries, overrides, included, joined(excluded, names), receivers, storage);
   }
 
   public PipelineSpec overriding(String name, List<String> values) {
     Setting setting = new Setting(values, Setting.Level.OVERRIDE, "", Path.of("").toAbsolutePath());
     Options changed = overrides.with(Option.parse(name), setting);
-    return new PipelineSpec(defaults, entries, changed, included, excluded, receivers);
+    return new PipelineSpec(defaults, entries, changed, included, excluded, receivers, storage);
   }
 
-  private static List<String> joined(List<String> first, List<String> second) {
+  public PipelineSpec withStorage(StorageSettings other) {
+  return new PipelineSpec(defaults, entries, overrides, included, excluded, receivers, other);
+}
+
+private static List<String> joined(List<String> first, List<String> second) {
     List<String> all = new ArrayList<>(first);
     all.addAll(second);
     return List.copyOf(all);

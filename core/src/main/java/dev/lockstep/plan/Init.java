@@ -33,7 +33,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
   }
 
   public String draft() {
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       SourceTables sources = new SourceTables(spec, connectors);
       sources.check();
       List<TableSpec> tables = TableSelection.select(spec, sources::candidates);

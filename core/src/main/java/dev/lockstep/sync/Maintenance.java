@@ -53,7 +53,7 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
     }
 
     Retry retry = new Retry();
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
       return tables.selected().stream().map(table -> run(tables, table, retain, retry)).toList();
     }

@@ -43,7 +43,7 @@ public final class PipelineRun<R> {
   }
 
   public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, Task<R> task) {
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       return new PipelineRun<>(settings, task, connectors).run(spec);
     }
   }

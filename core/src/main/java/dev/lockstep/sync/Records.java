@@ -114,7 +114,7 @@ public final class Records {
       throw Errors.usage("The limit cannot be negative.");
     }
     Optional<AsOf> past = asOf.map(AsOf::new);
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
       tables.visit(
           tables.only(),
@@ -154,7 +154,7 @@ public final class Records {
   }
 
   public List<TableStatus> importDlt(String pipeline) {
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
       tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
       DltImport dlt = new DltImport(pipeline, settings.listener());
@@ -246,13 +246,13 @@ public final class Records {
   }
 
   private <T> List<T> readEach(Visit<T> work) {
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       return new DestinationTables(spec, connectors).visitEach(work);
     }
   }
 
   private TableStatus change(Visit<TableStatus> work) {
-    try (Connectors connectors = new Connectors(settings.memory())) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
       tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
       return tables.visit(

@@ -2,6 +2,7 @@ package dev.lockstep.sync;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
@@ -10,11 +11,11 @@ import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The tables of a pipeline as their sources know them, for commands that read a source. */
 public record SourceTables(PipelineSpec spec, Connectors connectors) {
@@ -23,6 +24,11 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     List<String> names = new ArrayList<>();
     try (Source source = connectors.source(wildcard.source(), null)) {
       names.addAll(source.tables());
+Optional<Endpoint> archive = wildcard.options().endpoint(Option.ARCHIVE);
+// A store's folders go with their last files, and an emptied inbox is no mistake.
+if (wildcard.source().isInStore() && archive.isPresent() && names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
+  names.addAll(source.archive(wildcard.sourceTable(), archive.get()).tables());
+}
     }
     names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
     if (connectors.place(wildcard.source()).equals(connectors.place(wildcard.destination()))) {
@@ -48,7 +54,8 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     for (TableSpec table : declared) {
       table.check();
       connectors.place(table.source());
-      connectors.requireDestination(table.destination());
+table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::place);
+connectors.requireDestination(table.destination());
     }
     if (!spec.entries().isEmpty()) {
       TableOrder.checkNames(declared);
@@ -75,13 +82,12 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
   }
 
   /** The first table would archive the files before the second saw them. */
-  private static void refuseSharedInboxes(List<TableSpec> tables) {
-    Map<Path, TableSpec> readers = new HashMap<>();
+  private void refuseSharedInboxes(List<TableSpec> tables) { Map<String, TableSpec> readers = new HashMap<>();
     for (TableSpec table : tables) {
       if (table.source().isFiles()) {
-        Path root = table.source().path();
-        TableSpec other =
-            readers.put(Files.isDirectory(root) ? root.resolve(table.sourceTable()) : root, table);
+        String root = connectors.place(table.source());
+boolean isFolder = table.source().isInStore() ? !root.matches("(?s).*://.*/[^/]*[.*?][^/]*") : Files.isDirectory(table.source().path());
+TableSpec other = readers.put(isFolder ? root + "/" + table.sourceTable() : root, table);
         if (other != null
             && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
           throw Errors.usage(

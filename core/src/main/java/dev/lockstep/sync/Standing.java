@@ -144,12 +144,12 @@ public record Standing(
         .endpoint(Option.ARCHIVE)
         .map(
             folder -> {
-              Archive archive = job.source().archive(job.spec().sourceTable(), folder.path());
+              Archive archive = job.source().archive(job.spec().sourceTable(), folder);
               if (!usesLedger) {
                 throw Errors.refused(
                     "archive needs changes: true. Otherwise the files are the whole table, and moving them would empty it.");
               }
-              if (job.table().holds(folder.path())) {
+              if (job.table().holds(archive.folder())) {
                 throw Errors.refused(
                     "The archive %s lies in the destination table's folder, where its files would count as rows. Choose a folder outside it.",
                     folder);

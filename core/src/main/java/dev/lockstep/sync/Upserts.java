@@ -7,6 +7,7 @@ import dev.lockstep.given.GivenRows;
 import dev.lockstep.given.GivenSource;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
@@ -19,11 +20,11 @@ public final class Upserts implements AutoCloseable {
   private static final List<Option> OF_SOURCES =
       List.of(Option.CURSOR, Option.QUERY, Option.CHUNK, Option.ARCHIVE);
 
-  private final Connectors connectors = new Connectors(0);
+  private final Connectors connectors;
   private final TableSpec template;
   private volatile boolean closed;
 
-  public Upserts(String destination) {
+  public Upserts(String destination, StorageSettings storage) { this.connectors = new Connectors(0, storage);
     this.template =
         new TableSpec("*", PipelineSpec.EMPTY.overrides())
             .overriding(Option.DESTINATION.toString(), List.of(destination))

@@ -11,8 +11,8 @@ import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
@@ -69,12 +69,12 @@ final class DeltaDraft implements Draft {
   private boolean holdsPlainTable(Path folder) {
     return Files.exists(states.folder().resolve("state.json"))
         || (Files.exists(folder)
-            && Disk.get(
+            && Storage.get(
                 folder,
                 () -> {
-                  try (Stream<Path> files = Files.walk(folder)) {
+                  try (Stream<Path> files = Files.walk(Storage.surveyed(folder))) {
                     return files
-                        .map(Disk::name)
+                        .map(Storage::name)
                         .anyMatch(
                             name -> name.endsWith(".parquet") && !name.startsWith("lockstep-"));
                   }
@@ -165,7 +165,9 @@ final class DeltaDraft implements Draft {
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (base != null && changes.isEmpty() && redefined == null) {
-      Disk.replace(states.of(base.transaction()), StateFiles.stamped(state, base.number()));
+      if (!Storage.replaceIf(states.of(base.transaction()), base.state(), StateFiles.stamped(state, base.number()))) {
+  throw Draft.overtaken();
+}
       return;
     }
     long version = base == null ? 0 : base.number() + 1;
@@ -174,11 +176,11 @@ final class DeltaDraft implements Draft {
             base == null ? 0 : base.transaction() + 1,
             ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
     Path stateFile = leftovers.expect(states.of(transaction));
-    Disk.replace(stateFile, StateFiles.stamped(state, version));
+    Storage.replace(stateFile, StateFiles.stamped(state, version));
     String actions =
         new CommitFile(kernel.log(), base, definition(), changes).text(transaction, runId);
     boolean follows = base == null ? !kernel.log().exists() : base.isInLog();
-    if (!follows || !Disk.createIfAbsent(kernel.log().commit(version), actions)) {
+    if (!follows || !Storage.createIfAbsent(kernel.log().commit(version), actions)) {
       throw Draft.overtaken();
     }
     committed = version;

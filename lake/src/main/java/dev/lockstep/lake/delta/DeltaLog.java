@@ -1,16 +1,20 @@
 package dev.lockstep.lake.delta;
 
-import dev.lockstep.lake.storage.Disk;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.text.Json;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The files in a table's {@code _delta_log}. */
-record DeltaLog(Path table) {
+record DeltaLog(Path table, Locations locations) {
   Path folder() {
     return table.resolve("_delta_log");
   }
@@ -22,7 +26,7 @@ record DeltaLog(Path table) {
 
   /** Commits, checkpoints, checksums and the like, in order of version. */
   List<Path> versioned() {
-    return Disk.list(folder()).stream().filter(file -> isVersioned(Disk.name(file))).toList();
+    return Storage.list(folder()).stream().filter(file -> isVersioned(Storage.name(file))).toList();
   }
 
   private static boolean isVersioned(String name) {
@@ -30,11 +34,11 @@ record DeltaLog(Path table) {
   }
 
   static long version(Path versioned) {
-    return Long.parseLong(Disk.name(versioned).substring(0, 20));
+    return Long.parseLong(Storage.name(versioned).substring(0, 20));
   }
 
   boolean exists() {
-    return !versioned().isEmpty();
+    return Storage.hasAny(folder(), DeltaLog::isVersioned);
   }
 
   /** A commit's actions of one kind; none if the commit is no longer in the log. */
@@ -49,12 +53,10 @@ record DeltaLog(Path table) {
 
   private List<Json> actions(long version, String kind, long most) {
     Path file = commit(version);
-    return Disk.get(
+    return Storage.get(
         file,
         () -> {
-          try (Stream<String> lines = Files.lines(file)) {
-            return lines
-                .filter(line -> line.contains('"' + kind + '"'))
+          try (BufferedReader reader = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8.newDecoder()))) { return reader.lines().filter(line -> line.contains('"' + kind + '"'))
                 .flatMap(line -> Json.parse(line).object(kind).stream())
                 .limit(most)
                 .toList();
@@ -68,7 +70,7 @@ record DeltaLog(Path table) {
   Path resolve(String uri) {
     String path = PathText.unescape(uri);
     return uri.matches("(?s)(file:|[a-zA-Z][a-zA-Z0-9+.-]+:/).*")
-        ? PathText.local(path)
+        ? locations.resolve(path)
         : table.resolve(path);
   }
 }

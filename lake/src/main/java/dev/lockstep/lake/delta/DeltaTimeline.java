@@ -6,7 +6,7 @@ import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Json;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import java.nio.file.Files;
@@ -14,10 +14,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -41,7 +41,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   private long oldest() {
     String prefix = latest.incarnation() + " ";
     long kept =
-        Disk.read(oldestKept())
+        Storage.read(oldestKept())
             .filter(text -> text.matches(Pattern.quote(prefix) + "\\d{1,18}"))
             .map(text -> Long.parseLong(text.substring(prefix.length())))
             .orElse(0L);
@@ -69,7 +69,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
             .filter(info::has)
             .findFirst()
             .map(info::number)
-            .orElseGet(() -> kernel.log().commit(version).toFile().lastModified());
+            .orElseGet(() -> modified(kernel.log().commit(version)));
     return new Snapshots.Entry(
         Long.toString(version),
         Instant.ofEpochMilli(time),
@@ -77,7 +77,11 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
         info.textOrNull(RUN_ID));
   }
 
-  @Override
+  private static long modified(Path commit) {
+  return Files.exists(commit) ? Storage.get(commit, () -> Files.getLastModifiedTime(commit)).toMillis() : 0;
+}
+
+@Override
   public List<Snapshots.Entry> list(int limit) {
     return newestFirst(oldest()).limit(limit).toList();
   }
@@ -109,7 +113,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   public Upkeep expire(Instant before) {
     long oldest = oldest();
     long keep = idAt(before, oldest).map(Long::parseLong).orElse(oldest);
-    Set<Path> unused = new TreeSet<>();
+    Set<Path> unused = new LinkedHashSet<>();
     for (long version = oldestInLog(); version <= keep; version++) {
       unused.addAll(paths(version, "remove"));
       unused.addAll(version < keep ? paths(version, "cdc") : List.of());
@@ -122,13 +126,13 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
       }
     }
     if (keep > oldest) {
-      Disk.replace(oldestKept(), latest.incarnation() + " " + keep);
+      Storage.replace(oldestKept(), latest.incarnation() + " " + keep);
     }
     // A shallow clone names files that belong to another table.
     long deleted =
         unused.stream()
             .filter(file -> file.normalize().startsWith(kernel.log().table()))
-            .filter(Disk::delete)
+            .filter(Storage::delete)
             .count();
     return new Upkeep(0, 0, keep - oldest, deleted + shortenLog(keep));
   }
@@ -165,7 +169,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     kernel.checkpoint(first);
     return kernel.log().versioned().stream()
         .filter(file -> DeltaLog.version(file) < first)
-        .filter(Disk::delete)
+        .filter(Storage::delete)
         .count();
   }
 }

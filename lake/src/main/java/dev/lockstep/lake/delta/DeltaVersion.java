@@ -10,12 +10,11 @@ import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.actions.AddFile;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,7 +33,7 @@ final class DeltaVersion implements TableVersion {
   private final Lazy<Long> transaction = new Lazy<>(this::readTransaction);
   private final Lazy<Shape> shape = new Lazy<>(this::readShape);
   private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
-  private final String lastCommit;
+  private final Lazy<Optional<String>> state = new Lazy<>(() -> Storage.read(stateFile())); private final String lastCommit;
 
   DeltaVersion(Kernel kernel, Snapshot snapshot) {
     this.kernel = kernel;
@@ -44,8 +43,7 @@ final class DeltaVersion implements TableVersion {
   }
 
   private String stampOfCommit() {
-    File commit = kernel.log().commit(number()).toFile();
-    return commit.length() + " " + commit.lastModified();
+    return Storage.stamp(kernel.log().commit(number()));
   }
 
   /** Whether the log that this was read from is still there. */
@@ -90,7 +88,7 @@ final class DeltaVersion implements TableVersion {
 
   @Override
   public Optional<String> state() {
-    return Disk.read(stateFile());
+    return state.get();
   }
 
   @Override

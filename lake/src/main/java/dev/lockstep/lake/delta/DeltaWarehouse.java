@@ -3,24 +3,26 @@ package dev.lockstep.lake.delta;
 import dev.lockstep.lake.format.AbsentTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A folder of Delta tables. */
-record DeltaWarehouse(@Override Path root, DuckDbEngine engine) implements Warehouse {
+record DeltaWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine) implements Warehouse {
   @Override
   public List<String> tables() {
-    return Disk.list(root).stream()
-        .filter(folder -> new DeltaLog(folder).exists())
-        .map(Disk::name)
+    return Storage.list(root).stream()
+        .filter(folder -> Files.isDirectory(folder) && new DeltaLog(folder, locations).exists())
+        .map(Storage::name)
         .toList();
   }
 
   @Override
   public TableVersion load(String table) {
-    Kernel kernel = new Kernel(new DeltaLog(folder(table)), engine);
+    Kernel kernel = new Kernel(new DeltaLog(folder(table), locations), engine);
     return kernel.log().exists()
         ? new DeltaVersion(kernel, kernel.latest())
         : new AbsentTable(leftovers -> new DeltaDraft(kernel, null, leftovers));
@@ -30,7 +32,7 @@ record DeltaWarehouse(@Override Path root, DuckDbEngine engine) implements Wareh
   @Override
   public long recover(String table) {
     StateFiles states = new StateFiles(folder(table));
-    long drafts = Disk.discardDraft(new DeltaLog(folder(table)).folder());
+    long drafts = Storage.discardDraft(new DeltaLog(folder(table), locations).folder());
     return states.all().size() > 1 && load(table) instanceof DeltaVersion version
         ? drafts + states.keepOnly(states.of(version.transaction()))
         : drafts;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
@@ -36,7 +36,7 @@ final class Kernel {
   Kernel(DeltaLog log, DuckDbEngine duckDb) {
     this.log = log;
     this.duckDb = duckDb;
-    this.files = new KernelFiles(log.table());
+    this.files = new KernelFiles(log.table(), log.locations());
     this.engine =
         new LocalEngine(
             new DefaultExpressionHandler(),
@@ -139,7 +139,7 @@ final class Kernel {
           } catch (CheckpointAlreadyExistsException ignored) {
             // Another writer's is as good.
           } catch (IOException e) {
-            throw Disk.failure(log.folder(), e);
+            throw Storage.failure(log.folder(), e);
           }
           return version;
         });

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
@@ -10,40 +10,45 @@ import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
+import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Delta Kernel's access to local files, in place of Hadoop's. Kernel knows the table by a fixed
+ * Delta Kernel's access to files, in place of Hadoop's. Kernel knows the table by a fixed
  * name, so that no sign in its real path is taken for a part of a URI.
  */
-record KernelFiles(Path table) implements FileIO {
+record KernelFiles(Path table, Locations locations) implements FileIO {
   static final String ROOT = "lockstep:/table";
 
   Path local(String path) {
     return path.startsWith(ROOT)
         ? table.resolve(path.substring(ROOT.length()).replaceFirst("^/+", ""))
-        : PathText.local(path);
+        : locations.resolve(path);
   }
 
   @Override
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     Path from = local(path);
-    if (!Files.isDirectory(Disk.parent(from))) {
+    List<Path> entries = Storage.list(Storage.parent(from));
+if (entries.isEmpty()) {
       throw new FileNotFoundException(from.toString());
     }
     String folder = path.substring(0, path.lastIndexOf('/') + 1);
     List<FileStatus> found = new ArrayList<>();
-    for (Path file : Disk.list(Disk.parent(from))) {
+    for (Path file : entries) {
       if (file.compareTo(from) >= 0 && Files.isRegularFile(file)) {
-        found.add(getFileStatus(folder + Disk.name(file)));
+        found.add(status(folder + Storage.name(file), file));
       }
     }
     return Utils.toCloseableIterator(found.iterator());
@@ -51,17 +56,21 @@ record KernelFiles(Path table) implements FileIO {
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
-    Path file = existing(path);
-    return FileStatus.of(path, Files.size(file), Files.getLastModifiedTime(file).toMillis());
-  }
+    return status(path, local(path)); }
 
-  /** Kernel knows a missing file by this exception only. */
-  private Path existing(String path) throws FileNotFoundException {
-    if (!Files.exists(local(path))) {
-      throw new FileNotFoundException(local(path).toString());
-    }
-    return local(path);
+private static FileStatus status(String path, Path file) throws IOException {
+  BasicFileAttributes attributes = existing(file, () -> Files.readAttributes(file, BasicFileAttributes.class));
+  return FileStatus.of(path, attributes.size(), attributes.lastModifiedTime().toMillis());
+}
+
+/** Kernel knows a missing file by this exception only. */
+private static <T> T existing(Path file, Storage.Call<T> work) throws IOException {
+  try {
+    return work.call();
+  } catch (NoSuchFileException e) {
+    throw new FileNotFoundException(file.toString());
   }
+}
 
   @Override
   public String resolvePath(String path) {
@@ -73,7 +82,7 @@ record KernelFiles(Path table) implements FileIO {
     return new InputFile() {
       @Override
       public long length() throws IOException {
-        return Files.size(existing(path));
+        return getFileStatus(path).getSize();
       }
 
       @Override
@@ -83,7 +92,7 @@ record KernelFiles(Path table) implements FileIO {
 
       @Override
       public SeekableInputStream newStream() throws IOException {
-        return new Input(new RandomAccessFile(local(path).toFile(), "r"));
+        return new Input(existing(local(path), () -> Files.newByteChannel(local(path))));
       }
     };
   }
@@ -107,8 +116,8 @@ record KernelFiles(Path table) implements FileIO {
           throws IOException {
         String text = String.join("\n", lines.toInMemoryList()) + "\n";
         if (overwrite) {
-          Disk.replace(local(path), text);
-        } else if (!Disk.createIfAbsent(local(path), text)) {
+          Storage.replace(local(path), text);
+        } else if (!Storage.createIfAbsent(local(path), text)) {
           throw new FileAlreadyExistsException(path);
         }
       }
@@ -141,35 +150,32 @@ record KernelFiles(Path table) implements FileIO {
   }
 
   private static final class Input extends SeekableInputStream {
-    private final RandomAccessFile file;
+    private final SeekableByteChannel file;
+private final DataInputStream in;
 
-    Input(RandomAccessFile file) {
-      this.file = file;
-    }
+Input(SeekableByteChannel file) { this.file = file; this.in = new DataInputStream(Channels.newInputStream(file)); }
 
-    @Override
-    public long getPos() throws IOException {
-      return file.getFilePointer();
+@Override public long getPos() throws IOException { return file.position();
     }
 
     @Override
     public void seek(long position) throws IOException {
-      file.seek(position);
+      file.position(position);
     }
 
     @Override
     public void readFully(byte[] bytes, int from, int length) throws IOException {
-      file.readFully(bytes, from, length);
+      in.readFully(bytes, from, length);
     }
 
     @Override
     public int read() throws IOException {
-      return file.read();
+      return in.read();
     }
 
     @Override
     public int read(byte[] bytes, int from, int length) throws IOException {
-      return file.read(bytes, from, length);
+      return in.read(bytes, from, length);
     }
 
     @Override

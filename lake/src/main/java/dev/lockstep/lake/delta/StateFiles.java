@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Json;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,14 +27,14 @@ record StateFiles(Path table) {
   }
 
   List<Path> all() {
-    return Disk.list(folder()).stream()
-        .filter(file -> Disk.name(file).matches("state-\\d+\\.json"))
+    return Storage.list(folder()).stream()
+        .filter(file -> Storage.name(file).matches("state-\\d+\\.json"))
         .toList();
   }
 
   /** Returns how many it deleted. */
   long keepOnly(Path current) {
-    return all().stream().filter(file -> !file.equals(current)).filter(Disk::delete).count();
+    return all().stream().filter(file -> !file.equals(current)).filter(Storage::delete).count();
   }
 
   static String stamped(String state, long tableVersion) {

@@ -3,13 +3,13 @@ package dev.lockstep.lake.files;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Digest;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.TreeMap;
 
 /**
  * A file of rows.
@@ -75,20 +75,20 @@ record DataFile(Path path, String name) {
     return name.replaceFirst("(?i)(\\.(snappy|zstd|gzip|gz))?\\.[^.]+(\\.(gz|zst))?$", "");
   }
 
-  /** The change time is in it where there is one, as a copy can keep size and modification time. */
   String stamp() {
-    try {
-      boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
-      String wanted = unix ? "unix:size,lastModifiedTime,ctime" : "size,lastModifiedTime";
-      return new TreeMap<>(Files.readAttributes(path, wanted)).values().toString();
-    } catch (IOException e) {
-      throw unreadable(e);
-    }
+  String stamp = Storage.stamp(path);
+  if (stamp.isEmpty()) {
+    throw unreadable(new NoSuchFileException(path.toString()));
   }
+  return stamp;
+}
+
+/** A local file with its content, to be opened at once. */
+Path local() { return Storage.fetched(path); }
 
   String digest() {
     try {
-      return Digest.of(path);
+      return Digest.of(local());
     } catch (IOException e) {
       throw unreadable(e);
     }

@@ -4,30 +4,37 @@ import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A plain path: a file, or a folder in which table {@code t} is {@code t.*} or {@code t/}. */
+/** A plain path, or one in a store: a file, or a folder in which table {@code t} is {@code t.*} or {@code t/}. */
 public final class FileConnector implements Connector {
   @Override
   public List<String> schemes() {
-    return List.of(Endpoint.FILES);
+    return Stream.concat(Stream.of(Endpoint.FILES), Endpoint.STORES.stream()).toList();
   }
 
   @Override
   public String place(Endpoint endpoint) {
-    return endpoint.path().toString();
+    return Locations.url(endpoint).orElseGet(() -> endpoint.path().toString());
   }
 
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
-    FileTree tree = new FileTree(endpoint.path());
-    if (destinationEngine instanceof DuckDbEngine shared) {
-      return new FileSource(tree, shared, new ScratchFiles(), () -> {});
-    }
-    DuckDbEngine own = DuckDbEngine.inMemory(run);
-    return new FileSource(tree, own, new ScratchFiles(), own::close);
-  }
+    DuckDbEngine engine = destinationEngine instanceof DuckDbEngine shared ? shared : DuckDbEngine.inMemory(run);
+Runnable closing = engine.equals(destinationEngine) ? () -> {} : engine::close;
+try {
+  Locations locations = new Locations(run, engine);
+  return new FileSource(new FileTree(Storage.pinned(locations.of(endpoint, Endpoint::path))), locations, engine, new ScratchFiles(), closing);
+} catch (RuntimeException e) {
+  closing.run();
+  throw e;
+}
+}
 }

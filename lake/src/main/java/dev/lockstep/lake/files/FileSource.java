@@ -7,11 +7,14 @@ import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -28,7 +31,7 @@ import java.util.stream.Collectors;
  *
  * @param closing releases the engine, unless it is the destination's
  */
-record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
+record FileSource(FileTree tree, Locations locations, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
     implements Source {
   @Override
   public List<String> tables() {
@@ -56,29 +59,25 @@ record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runn
     List<String> notes = new ArrayList<>();
     List<SourceFile> entries = new ArrayList<>();
     Map<DataFile, String> stamps = new LinkedHashMap<>();
-    for (DataFile file : found.orElse(List.of())) {
-      if (file.format() == DataFile.Format.UNKNOWN
-          && !tree.isOneFile()
-          && !(file.isTxt() && tree.asksForTxt(name))) {
-        notes.add(
-            file.name() + " is not read: it is not named as a Parquet, CSV, JSON or xlsx file.");
-        continue;
-      }
-      String stamp = file.stamp();
-      boolean unread =
-          loaded.named(file.name()).filter(before -> before.stamp().equals(stamp)).isEmpty();
-      if (unread && ledger.isPresent()) {
-        SourceFile entry = new SourceFile(file.name(), stamp, file.digest());
-        entries.add(entry);
-        unread = !loaded.has(entry);
-      }
-      if (unread) {
-        stamps.put(file, stamp);
-      }
-    }
-    if (stamps.isEmpty()) {
-      return withoutColumns(notes, entries);
-    }
+    List<DataFile> unseen = new ArrayList<>();
+for (DataFile file : found.orElse(List.of())) {
+  if (file.format() == DataFile.Format.UNKNOWN && !tree.isOneFile() && !(file.isTxt() && tree.asksForTxt(name))) {
+    notes.add(file.name() + " is not read: it is not named as a Parquet, CSV, JSON or xlsx file.");
+  } else if (loaded.named(file.name()).filter(before -> before.stamp().equals(file.stamp())).isEmpty()) {
+    unseen.add(file);
+  }
+}
+List<DataFile> taken = fetched(unseen, loaded);
+boolean hasMore = taken.size() < unseen.size();
+for (DataFile file : taken) {
+  String stamp = file.stamp();
+  Optional<SourceFile> entry = ledger.map(kept -> new SourceFile(file.name(), stamp, file.digest()));
+  entry.ifPresent(entries::add);
+  if (entry.filter(loaded::has).isEmpty()) {
+    stamps.put(file, stamp);
+  }
+}
+if (stamps.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
     List<DataFile> files = List.copyOf(stamps.keySet());
     DataFile.Format format = format(files);
     FileBatch reader =
@@ -108,9 +107,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runn
     batch.forEach(file -> postponed.remove(file.name()));
     entries.removeIf(entry -> postponed.contains(entry.name()));
     notes.addAll(reader.notes());
-    if (relation.isEmpty()) {
-      return withoutColumns(notes, entries);
-    }
+    if (relation.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
     return new SourceTable(
         relation,
         TableSchema.of(engine.describe(relation)),
@@ -118,17 +115,37 @@ record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runn
         new SourceTable.Origin(
             batch.stream().map(DataFile::path).toList(),
             entries,
-            !postponed.isEmpty(),
+            hasMore || !postponed.isEmpty(),
             format == DataFile.Format.PARQUET,
             () -> confirm(stamps)));
   }
 
-  private static SourceTable withoutColumns(List<String> notes, List<SourceFile> entries) {
+  /** Fetches objects side by side: all, or where the rest can wait, the first that scratch space has room for. */
+private List<DataFile> fetched(List<DataFile> files, LoadedFiles loaded) {
+  if (Storage.isLocal(tree.root())) {
+    return files;
+  }
+  long room = loaded.unlike() == LoadedFiles.Unlike.POSTPONE ? locations.batchBytes() : Long.MAX_VALUE;
+  List<DataFile> taken = new ArrayList<>();
+  for (DataFile file : files) {
+    room -= Storage.size(file.path());
+    if (room < 0 && !taken.isEmpty()) {
+      break;
+    } else if (file.name().contains("=") && !Storage.readable(file.path()).endsWith(file.name())) {
+      throw Errors.refused("The name of %s is too long or too odd for a local copy, so its folders' values cannot be read. Rename it.", file.path());
+    }
+    taken.add(file);
+  }
+  locations.fetch(taken.stream().map(DataFile::path).toList());
+  return taken;
+}
+
+private static SourceTable withoutColumns(List<String> notes, List<SourceFile> entries, boolean hasMore) {
     return new SourceTable(
         "",
         TableSchema.of(List.of()),
         notes,
-        new SourceTable.Origin(List.of(), entries, false, false, () -> {}));
+        new SourceTable.Origin(List.of(), entries, hasMore, false, () -> {}));
   }
 
   /** Refuses files that are not all of one format that can be read. */
@@ -163,8 +180,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runn
   }
 
   @Override
-  public Archive archive(String table, Path folder) {
-    return new FileArchive(tree, table, folder, LocalDate.now(ZoneOffset.UTC));
+  public Archive archive(String table, Endpoint folder) { return new FileArchive(tree, table, locations.of(folder, Endpoint::path), LocalDate.now(ZoneOffset.UTC));
   }
 
   @Override
@@ -177,7 +193,7 @@ record FileSource(FileTree tree, DuckDbEngine engine, ScratchFiles scratch, Runn
 
   @Override
   public void close() {
-    try (scratch) {
+    try (scratch; locations) {
       closing.run();
     }
   }

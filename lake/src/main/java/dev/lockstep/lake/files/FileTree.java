@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
@@ -34,9 +35,10 @@ record FileTree(Path root) {
     return Stream.of(root.toString(), table).anyMatch(name -> new DataFile(root, name).isTxt());
   }
 
-  private boolean isGlob() {
-    return !Files.exists(root) && Glob.isPattern(root.toString());
-  }
+  private boolean isGlob() { return Glob.isPattern(root.toString()) && !Files.exists(root); }
+
+/** A store's folder goes with its last file. */
+private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isGlob() ? base() : root); }
 
   /** The folder that file names are relative to. */
   private Path base() {
@@ -44,7 +46,7 @@ record FileTree(Path root) {
       return root;
     }
     Path base = requireNonNull(root.getParent());
-    while (!Files.exists(base) && Glob.isPattern(base.toString())) {
+    while (Glob.isPattern(base.toString()) && !Files.exists(base)) {
       base = requireNonNull(base.getParent());
     }
     return base;
@@ -53,7 +55,7 @@ record FileTree(Path root) {
   List<String> tables() {
     if (isGlob()) {
       throw Errors.refused("The files %s are one table. Give it a name without a wildcard.", root);
-    } else if (!Files.exists(root)) {
+    } else if (isEmptied()) { return List.of(); } else if (!Files.exists(root)) {
       throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
     }
     Set<String> names = new TreeSet<>();
@@ -69,7 +71,7 @@ record FileTree(Path root) {
 
   /** A table's files in order of name; absent if there is neither such a file nor such a folder. */
   Optional<List<DataFile>> files(String table) {
-    if (!Files.isDirectory(base())) {
+    if (isEmptied()) { return isGlob() ? Optional.of(List.of()) : Optional.empty(); } else if (!Files.isDirectory(base())) {
       throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
     }
     if (!Files.isDirectory(root) && !isGlob()) {
@@ -146,7 +148,7 @@ record FileTree(Path root) {
       return;
     }
     refuseDepth(entry.path(), depth);
-    children(entry.path(), entry.name() + "/").forEach(child -> collect(child, depth + 1, files));
+    children(Storage.surveyed(entry.path()), entry.name() + "/").forEach(child -> collect(child, depth + 1, files));
   }
 
   private static void refuseDepth(Path folder, int depth) {
@@ -162,10 +164,7 @@ record FileTree(Path root) {
   }
 
   private static List<DataFile> children(Path folder, String prefix) {
-    TableFormats.refuse(folder);
-    try (Stream<Path> paths = Files.list(folder)) {
-      return paths
-          .filter(path -> !isHidden(path.getFileName().toString()))
+    try (Stream<Path> paths = Files.list(folder)) { return TableFormats.plainEntries(folder, paths.toList()).stream().filter(path -> !isHidden(path.getFileName().toString()))
           .sorted()
           .map(path -> new DataFile(path, prefix + path.getFileName()))
           .toList();

@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ final class PartitionFolders {
 
   /** A column's text, for files of the same source as this one. Writers have two names for NULL. */
   static String value(String column, DataFile file, Dialect dialect) {
-    String path = file.path().toString();
+    String path = Storage.readable(file.path()).toString();
     int base = path.codePointCount(0, path.length() - file.name().length());
     return """
         nullif(nullif(url_decode(split_part(split_part(substr(%s, %s), %s, 2), '/', 1)),

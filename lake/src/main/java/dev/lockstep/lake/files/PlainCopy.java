@@ -7,6 +7,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -137,7 +138,7 @@ record TextFile(DataFile file, Charset charset) {
   String tail(int length) {
     try (InputStream in = bytes(file)) {
       if (!file.isGzipped()) {
-        in.skipNBytes(Math.max(0, Files.size(file.path()) - length));
+        in.skipNBytes(Math.max(0, Storage.size(file.path()) - length));
       }
       byte[] before = new byte[0];
       byte[] last = in.readNBytes(length);
@@ -153,7 +154,7 @@ record TextFile(DataFile file, Charset charset) {
   }
 
   private static InputStream bytes(DataFile file) throws IOException {
-    InputStream raw = Files.newInputStream(file.path());
+    InputStream raw = Files.newInputStream(file.local());
     if (!file.isGzipped()) {
       return raw;
     }

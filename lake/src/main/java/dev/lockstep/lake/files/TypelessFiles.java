@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Guidance;
+import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Kind;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.lake.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,8 +33,8 @@ final class Workbook implements AutoCloseable {
 
   private Workbook(DataFile file) throws IOException {
     this.file = file;
-    this.packed = Files.size(file.path());
-    this.zip = new ZipFile(file.path().toFile());
+    this.packed = Storage.size(file.path());
+    this.zip = new ZipFile(file.local().toFile());
     this.strings = new SharedStrings(file, null);
   }
 

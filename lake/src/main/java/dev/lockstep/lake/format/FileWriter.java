@@ -3,7 +3,7 @@ package dev.lockstep.lake.format;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
@@ -27,8 +27,7 @@ public record FileWriter(DuckDbEngine engine, String codec) {
             ? ""
             : ", FIELD_IDS {" + ids(fields) + "}";
     // Bloom filters and large dictionaries slow a write, and key order does their work.
-    long rows =
-        engine.execute(
+    return Storage.produce(file, local -> engine.execute(
             """
         COPY (SELECT %s FROM (%s) AS written) TO %s (
           FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE %s, PRESERVE_ORDER true,
@@ -41,12 +40,10 @@ public record FileWriter(DuckDbEngine engine, String codec) {
                                 + " AS "
                                 + dialect.quote(field.storedName())),
                     query,
-                    dialect.literal(file.toString()),
+                    dialect.literal(local.toString()),
                     dialect.literal(codec),
                     groupRows,
-                    ids));
-    Disk.force(file);
-    return rows;
+                    ids)));
   }
 
   private String ids(List<Field> fields) {

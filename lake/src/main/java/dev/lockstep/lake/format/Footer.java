@@ -1,14 +1,16 @@
 package dev.lockstep.lake.format;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Row;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Parallel;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,10 +18,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -111,31 +113,33 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     return counts;
   }
 
-  /** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
+  /** Whether any of these files notes something under this key. */
+public static boolean anyNotes(DuckDbEngine engine, Collection<Path> files, String key) {
+  return rowsByFile(engine, files, "parquet_kv_metadata", "CAST(key AS VARCHAR)").values().stream().flatMap(List::stream).anyMatch(row -> key.equals(row.textOrNull(0)));
+}
+
+/** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
   static Map<Path, List<Row>> rowsByFile(
       DuckDbEngine engine, Collection<Path> files, String function, String list) {
     Map<Path, List<Row>> found = new HashMap<>();
     if (files.isEmpty()) {
       return found;
     }
-    for (Path file : files) {
-      if (!Files.exists(file)) {
-        throw Errors.passing(
-            "The table's file %s is missing: it has just been replaced, or it was expired or deleted.",
-            file);
-      }
-    }
-    String order = function.equals("parquet_file_metadata") ? "" : " ORDER BY column_id";
+    List<Path> distinct = files.stream().distinct().toList();
+List<Path> footers = Parallel.overFiles(distinct, Storage::footer);
+Map<String, Path> origins = new HashMap<>();
+IntStream.range(0, distinct.size()).forEach(i -> origins.put(footers.get(i).toString(), distinct.get(i)));
+    String order = function.matches("parquet_(file|kv)_metadata") ? "" : " ORDER BY column_id";
     for (Row row :
         engine.query(
             "SELECT file_name, %s FROM %s(%s)%s"
                 .formatted(
                     list,
                     function,
-                    FileLists.of(new LinkedHashSet<>(files), engine.dialect()),
+                    FileLists.of(footers, engine.dialect()),
                     order))) {
       found
-          .computeIfAbsent(Path.of(row.text(0)), file -> new ArrayList<>())
+          .computeIfAbsent(requireNonNull(origins.get(row.text(0))), file -> new ArrayList<>())
           .add(new Row(row.values().subList(1, row.values().size())));
     }
     return found;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Path;
 
 /**
@@ -10,7 +10,7 @@ import java.nio.file.Path;
 public record SideFolder(Path path) {
   public static SideFolder of(Path table) {
     return new SideFolder(
-        Disk.parent(table).resolve(TableVersion.OWN_FOLDER).resolve(Disk.name(table)));
+        Storage.parent(table).resolve(TableVersion.OWN_FOLDER).resolve(Storage.name(table)));
   }
 
   public Path resolve(String name) {

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -9,12 +10,15 @@ public interface Warehouse extends AutoCloseable {
   /** The folder in which new tables get theirs. */
   Path root();
 
-  /** The names of the tables, in order. */
+  /** Gives the paths of its files. */
+Locations locations();
+
+/** The names of the tables, in order. */
   List<String> tables();
 
   /** The table's folder, without links, whether or not the table exists. */
   default Path folder(String table) {
-    return Disk.real(root().resolve(table));
+    return Storage.real(root().resolve(table));
   }
 
   /** The table as it is now, whether or not it exists. */
@@ -35,6 +39,5 @@ public interface Warehouse extends AutoCloseable {
     return 0;
   }
 
-  @Override
-  default void close() {}
+  @Override default void close() { locations().close(); }
 }

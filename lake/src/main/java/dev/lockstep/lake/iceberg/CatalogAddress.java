@@ -1,10 +1,9 @@
 package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.lake.storage.PathText;
-import dev.lockstep.lake.table.LakeConnector;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +16,7 @@ import java.util.stream.Stream;
  * @param database where the catalog's own tables are
  * @param formatVersion that of the tables that Lockstep creates
  */
-record CatalogAddress(
-    Path warehouse, String name, Endpoint database, String namespace, String formatVersion) {
+record CatalogAddress(Endpoint warehouse, String name, Endpoint database, String namespace, String formatVersion) {
   /** Only these names end a value, so that the uri may have parameters of its own. */
   private static final String PARAMETER = "[?&](?=(catalog|uri|namespace|format_version)=)";
 
@@ -36,8 +34,8 @@ record CatalogAddress(
         .skip(1)
         .map(part -> part.split("=", 2))
         .forEach(pair -> given.put(pair[0], pair[1]));
-    Path warehouse =
-        LakeConnector.folder(new Endpoint(endpoint.scheme(), parts[0], endpoint.folder()));
+    Endpoint warehouse = new Endpoint(endpoint.scheme(), parts[0], endpoint.folder());
+String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().toString());
     String namespace = PathText.unescape(given.getOrDefault("namespace", "default"));
     String formatVersion = given.getOrDefault("format_version", "2");
     if (!namespace.matches("[^./\\\\]+(\\.[^./\\\\]+)*") || !formatVersion.matches("[23]")) {
@@ -48,7 +46,7 @@ record CatalogAddress(
     String uri = given.get("uri");
     Endpoint database =
         uri == null
-            ? new Endpoint("sqlite", "catalog.db", warehouse)
+            ? new Endpoint("sqlite", folder.replaceFirst("/?$", "/catalog.db"), endpoint.folder())
             : Endpoint.parse(uri.contains(":") ? uri : PathText.unescape(uri), endpoint.folder());
     if (!List.of("sqlite", "postgresql", "postgres").contains(database.scheme())) {
       throw Errors.usage(
@@ -63,16 +61,15 @@ record CatalogAddress(
         formatVersion);
   }
 
-  /** The catalog's file, if it is SQLite's. */
-  Optional<Path> file() {
-    return database.scheme().equals("sqlite") ? Optional.of(database.realPath()) : Optional.empty();
-  }
+  /** The location of the catalog's file, if it is SQLite's. */
+Optional<String> file() {
+  return Optional.of(database).filter(sqlite -> sqlite.scheme().equals("sqlite")).map(file -> Locations.url(file).orElseGet(() -> file.realPath().toString()));
+}
 
   /** Holds no secret. */
   String place() {
     String where =
         file()
-            .map(Path::toString)
             .orElseGet(
                 () ->
                     database

@@ -10,15 +10,13 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.FileWriter;
 import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +36,7 @@ import org.apache.iceberg.io.OutputFileFactory;
  * Writes the deleted positions of data files: one set for each, which takes the place of its
  * earlier ones, so that reading stays as quick after any number of commits.
  */
-record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers leftovers) {
+record DeleteFiles(Table table, StorageIo io, DuckDbEngine engine, String codec, Leftovers leftovers) {
   List<DeleteFile> write(List<FileChanges.Thinned> thinned) {
     return TableUtil.formatVersion(table) < IcebergShapes.ROW_LINEAGE
         ? thinned.stream().map(this::positionDeletes).toList()
@@ -59,7 +57,7 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
             spec(data),
             data.entry().partition(),
             leftovers.newFileName().replace(".parquet", "-deletes.parquet"));
-    Path path = leftovers.expect(PathText.local(location));
+    Path path = leftovers.expect(io.path(location));
     Dialect dialect = engine.dialect();
     List<Field> fields =
         Stream.of(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS)
@@ -76,7 +74,7 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
                     + thinned.positions()
                     + ")",
                 FileWriter.USUAL_GROUP_ROWS);
-    Disk.force(Disk.parent(path));
+    Storage.force(Storage.parent(path));
     // Equal bounds on the path are how readers see that it concerns this data file alone.
     Map<Integer, ByteBuffer> bounds =
         Map.of(
@@ -87,7 +85,7 @@ record DeleteFiles(Table table, DuckDbEngine engine, String codec, Leftovers lef
         .withPath(location)
         .withPartition(data.entry().partition())
         .withReferencedDataFile(dataFile)
-        .withFileSizeInBytes(Disk.get(path, () -> Files.size(path)))
+        .withFileSizeInBytes(Storage.size(path))
         .withMetrics(new Metrics(rows, null, null, null, null, bounds, bounds))
         .build();
   }

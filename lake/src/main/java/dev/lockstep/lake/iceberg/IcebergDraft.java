@@ -11,8 +11,8 @@ import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -207,7 +207,7 @@ final class IcebergDraft implements Draft {
     PartitionSpec spec = spec(partition);
     String location =
         location(table(), spec, PartitionTerms.struct(spec, partition), leftovers.newFileName());
-    Path path = leftovers.expect(PathText.local(location));
+    Path path = leftovers.expect(warehouse.io().path(location));
     locations.put(path, location);
     return path;
   }
@@ -224,7 +224,7 @@ final class IcebergDraft implements Draft {
 
   @Override
   public Path stateFolder() {
-    return PathText.local(table().location()).resolve(TableVersion.OWN_FOLDER);
+    return warehouse.io().path(table().location()).resolve(TableVersion.OWN_FOLDER);
   }
 
   @Override
@@ -236,7 +236,7 @@ final class IcebergDraft implements Draft {
           () -> {
             if (!changes.isEmpty()) {
               DeleteFiles deletes =
-                  new DeleteFiles(table(), warehouse.engine(), codec(), leftovers);
+                  new DeleteFiles(table(), warehouse.io(), warehouse.engine(), codec(), leftovers);
               new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);
             }
             transaction()
@@ -248,7 +248,7 @@ final class IcebergDraft implements Draft {
             transaction().commitTransaction();
           });
     } finally {
-      warehouse.io().reportTo(Disk::withFolder);
+      warehouse.io().reportTo(Storage::withFolder);
     }
   }
 }

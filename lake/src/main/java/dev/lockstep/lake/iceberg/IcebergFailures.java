@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.Draft;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -30,14 +30,14 @@ final class IcebergFailures {
           e);
     } catch (AlreadyExistsException e) {
       throw Draft.overtaken();
-    } catch (NotFoundException e) {
+    } catch (NotFoundException e) { if (e.getCause() instanceof LockstepException own) { throw own; }
       throw failure(
           LockstepException.Kind.REFUSED,
           "%s lacks a file (%s). Restore it, or drop the table from its catalog. If the warehouse was moved, move it back: Iceberg's paths are absolute."
               .formatted(place, e.getMessage()),
           e);
     } catch (UncheckedIOException e) {
-      throw Disk.failure(place, requireNonNull(e.getCause()));
+      throw Storage.failure(place, requireNonNull(e.getCause()));
     } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
       throw failure(
           LockstepException.Kind.REFUSED,

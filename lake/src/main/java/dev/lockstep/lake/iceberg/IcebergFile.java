@@ -7,8 +7,7 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -28,7 +27,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -41,7 +39,7 @@ record IcebergFile(
     List<DeleteFile> deleteFiles,
     PartitionSpec spec,
     Schema schema,
-    FileIO io,
+    StorageIo io,
     Dialect dialect)
     implements TableFile {
   /** Refuses what would be misread. */
@@ -68,7 +66,7 @@ record IcebergFile(
 
   @Override
   public Path path() {
-    return PathText.local(entry.location());
+    return io.path(entry.location());
   }
 
   @Override
@@ -160,14 +158,14 @@ record IcebergFile(
             file ->
                 ContentFileUtil.isDV(file)
                     ? new Deletes.Vector(() -> positions(file))
-                    : new Deletes.Listed(PathText.local(file.location()), entry.location()))
+                    : new Deletes.Listed(io.path(file.location()), entry.location()))
         .toList();
   }
 
   private long[] positions(DeleteFile vector) {
     byte[] bytes =
-        Disk.get(
-            PathText.local(vector.location()),
+        Storage.get(
+            io.path(vector.location()),
             () -> {
               try (SeekableInputStream in = io.newInputFile(vector.location()).newStream()) {
                 in.seek(vector.contentOffset());

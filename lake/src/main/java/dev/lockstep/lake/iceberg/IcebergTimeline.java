@@ -7,8 +7,7 @@ import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +32,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  *
  * @param live the same table, free to commit on top of other writers
  */
-record IcebergTimeline(IcebergVersion latest, Table live, String place) implements Timeline {
+record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String place) implements Timeline {
   /** The entry of a snapshot's summary that names the run. */
   static final String RUN_ID = "lockstep.run-id";
 
@@ -96,7 +95,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, String place) implemen
                   .deleteWith(
                       location ->
                           deleted.addAndGet(
-                              isOwn(location) && Disk.delete(PathText.local(location)) ? 1 : 0));
+                              isOwn(location) && Storage.delete(io.path(location)) ? 1 : 0));
           List<Snapshot> expired = expiry.apply();
           // Given ids, the library deletes every file that no kept snapshot reaches. Otherwise a
           // replaced file would stay until the snapshot that replaced it had expired as well.
@@ -122,8 +121,8 @@ record IcebergTimeline(IcebergVersion latest, Table live, String place) implemen
         .filter(Objects::nonNull)
         .anyMatch(
             folder ->
-                PathText.local(location)
+                io.path(location)
                     .normalize()
-                    .startsWith(PathText.local(folder).normalize()));
+                    .startsWith(io.path(folder).normalize()));
   }
 }

@@ -149,7 +149,7 @@ final class IcebergVersion implements TableVersion {
                             task.deletes(),
                             task.spec(),
                             schema,
-                            table.io(),
+                            warehouse.io(),
                             warehouse.engine().dialect())));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -190,6 +190,6 @@ final class IcebergVersion implements TableVersion {
 
   @Override
   public Optional<Timeline> timeline() {
-    return Optional.of(new IcebergTimeline(this, live, warehouse.describe(name)));
+    return Optional.of(new IcebergTimeline(this, live, warehouse.io(), warehouse.describe(name)));
   }
 }

@@ -6,8 +6,9 @@ import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.lake.format.AbsentTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ final class IcebergWarehouse implements Warehouse {
   private final Connectors run;
   private final DuckDbEngine engine;
   private final Namespace namespace;
-  private final LocalFileIo io = new LocalFileIo();
+  private final Locations locations; private final Path folder; private final Optional<Path> file; private final StorageIo io;
   private final Map<String, Table> loaded = new HashMap<>();
   private @Nullable JdbcCatalog catalog;
 
@@ -41,45 +42,43 @@ final class IcebergWarehouse implements Warehouse {
     this.address = address;
     this.run = run;
     this.engine = engine;
-    this.namespace = Namespace.of(address.namespace().split("\\."));
+    this.locations = new Locations(run, engine);
+this.folder = locations.of(address.warehouse(), Endpoint::realPath);
+this.file = address.file().map(locations::resolve);
+this.io = new StorageIo(locations::resolve);
+this.namespace = Namespace.of(address.namespace().split("\\."));
   }
 
   DuckDbEngine engine() {
     return engine;
   }
 
-  LocalFileIo io() {
+  StorageIo io() {
     return io;
   }
 
   @Override
   public Path root() {
-    return address.warehouse().resolve(address.namespace());
-  }
+    return folder.resolve(address.namespace()); }
+
+@Override public Locations locations() { return locations; }
 
   private boolean hasCatalog() {
-    return address.file().map(Files::exists).orElse(true);
+    return catalog != null || file.map(Files::exists).orElse(true);
   }
 
   /** Creates the catalog if need be. */
   private JdbcCatalog catalog() {
     if (catalog == null) {
-      JdbcAddress database =
-          address
-              .file()
-              .map(
-                  file ->
-                      new JdbcAddress(
-                          "jdbc:sqlite:" + Disk.withFolder(file).toUri(),
-                          Map.of("busy_timeout", "10000")))
-              .orElseGet(() -> run.jdbcAddress(address.database()));
+      Optional<Path> object = file.filter(path -> !Storage.isLocal(path));
+JdbcAddress database = file.map(path -> new JdbcAddress(object.isPresent() ? CatalogObject.URL : "jdbc:sqlite:" + Storage.withFolder(path).toUri(), Map.of("busy_timeout", "10000"))).orElseGet(() -> run.jdbcAddress(address.database()));
       Map<String, String> properties = new HashMap<>();
       database
           .properties()
           .forEach((name, value) -> properties.put(JdbcCatalog.PROPERTY_PREFIX + name, value));
       properties.put(CatalogProperties.URI, database.url());
-      properties.put(CatalogProperties.WAREHOUSE_LOCATION, address.warehouse().toString());
-      JdbcCatalog opened = new JdbcCatalog(unused -> io, null, true);
+      properties.put(CatalogProperties.WAREHOUSE_LOCATION, folder.toString());
+      JdbcCatalog opened = new JdbcCatalog(unused -> io, object.isPresent() ? unused -> new CatalogObject(object.get()) : null, true);
       opened.initialize(address.name(), properties);
       catalog = opened;
     }
@@ -134,28 +133,22 @@ final class IcebergWarehouse implements Warehouse {
   @Override
   public Path folder(String name) {
     return find(name)
-        .map(table -> Disk.real(PathText.local(table.location())))
+        .map(table -> Storage.real(io.path(table.location())))
         .orElseGet(() -> Warehouse.super.folder(name));
   }
 
   /** Iceberg's paths are absolute, so the tables of a copied warehouse are the original's. */
   @Override
   public void requireOwn(String name) {
-    Path folder = folder(name);
-    Optional<Path> own =
-        address
-            .file()
-            .filter(
-                file ->
-                    !folder.startsWith(Disk.parent(file))
-                        && !folder.startsWith(address.warehouse()));
-    for (Path above = folder.getParent();
+    Path table = folder(name);
+Optional<Path> own = file.filter(path -> !table.startsWith(Storage.parent(path)) && !table.startsWith(folder));
+for (Path above = table.getParent();
         own.isPresent() && above != null;
         above = above.getParent()) {
-      if (Files.exists(above.resolve(Disk.name(own.get())))) {
+      if (Files.exists(above.resolve(Storage.name(own.get())))) {
         throw Errors.refused(
             "The table's files are in %s, which has a catalog of its own. If %s is a copy of that, writing to it would damage the original, since Iceberg's paths are absolute. Sync into a new warehouse instead.",
-            above, Disk.parent(own.get()));
+            above, Storage.parent(own.get()));
       }
     }
   }
@@ -185,14 +178,14 @@ final class IcebergWarehouse implements Warehouse {
   Catalog.TableBuilder build(String name, Schema schema) {
     return catalog()
         .buildTable(TableIdentifier.of(namespace, name), schema)
-        .withLocation("file://" + folder(name))
+        .withLocation((Storage.isLocal(folder) ? "file://" : "") + folder(name))
         .withProperty(TableProperties.FORMAT_VERSION, address.formatVersion());
   }
 
   @Override
   public void close() {
-    if (catalog != null) {
+    try (locations) { if (catalog != null) {
       catalog.close();
-    }
+    } }
   }
 }

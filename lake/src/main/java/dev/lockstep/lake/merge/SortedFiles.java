@@ -14,11 +14,10 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -173,7 +172,7 @@ final class SortedFiles {
     }
     Map<Path, List<Field>> fields = new HashMap<>();
     written.forEach(file -> fields.put(file.path, shape.written()));
-    fields.keySet().stream().map(Disk::parent).distinct().forEach(Disk::force);
+    fields.keySet().stream().map(Storage::parent).distinct().forEach(Storage::force);
     Map<Path, List<LeafStats>> stats = LeafStats.read(engine, fields);
     return written.stream()
         .map(
@@ -181,7 +180,7 @@ final class SortedFiles {
                 new NewFile(
                     file.path,
                     file.rows.get(),
-                    Disk.get(file.path, () -> Files.size(file.path)),
+                    Storage.size(file.path),
                     file.partition,
                     shape,
                     requireNonNull(stats.get(file.path)),

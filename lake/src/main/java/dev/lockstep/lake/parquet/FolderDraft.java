@@ -13,16 +13,16 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table's next folder: new files, and hard links to those that stay. Not thread-safe. */
+/** A table's next set of files. Not thread-safe. */
 final class FolderDraft implements Draft {
   private final DuckDbEngine engine;
   private final ParquetFolder base;
@@ -40,7 +40,7 @@ final class FolderDraft implements Draft {
   private final Listing listing;
   private final Leftovers leftovers;
   private final Lazy<Map<Partition, Path>> folders = new Lazy<>(this::existingFolders);
-  private @Nullable Shape redefined;
+  private final List<Path> added = new ArrayList<>(); private @Nullable Shape redefined;
 
   FolderDraft(
       DuckDbEngine engine,
@@ -114,7 +114,7 @@ final class FolderDraft implements Draft {
         base.exists() && !shape().partitionBy().isEmpty() ? base.files() : List.<TableFile>of()) {
       known.putIfAbsent(
           file.partition(),
-          swap.next().resolve(listing.folder().relativize(Disk.parent(file.path()))));
+          swap.next(leftovers.id()).resolve(listing.folder().relativize(Storage.parent(file.path()))));
     }
     return known;
   }
@@ -130,9 +130,11 @@ final class FolderDraft implements Draft {
             "A value of the partition columns %s is too long for a folder's name. Shorten it in a query, or partition by another column.",
             shape().partitionBy());
       }
-      folder = swap.next().resolve(folders);
+      folder = swap.next(leftovers.id()).resolve(folders);
     }
-    return Disk.withFolder(folder.resolve(leftovers.newFileName()));
+    Path file = swap.expect(folder.resolve(leftovers.newFileName()), leftovers);
+added.add(file);
+return file;
   }
 
   /** Folders such as month=01 are read as text, so the source's number 1 would never match them. */
@@ -176,26 +178,20 @@ final class FolderDraft implements Draft {
 
   @Override
   public Path stateFolder() {
-    return (base.exists() ? swap.table() : swap.next()).resolve(TableVersion.OWN_FOLDER);
+    return swap.stateFolder(base.exists());
   }
 
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (changes.isEmpty() && redefined == null) {
-      Disk.replace(stateFolder().resolve(Listing.STATE), state);
+      if (!Storage.replaceIf(stateFolder().resolve(Listing.STATE), listing.state(), state)) { throw Draft.overtaken(); }
       return;
     }
     Set<Path> removed = changes.removed().stream().map(TableFile::path).collect(toSet());
     if (changes.added().isEmpty() && removed.size() == listing.data().size()) {
       writeEmptyFile();
     }
-    CarriedFiles carried = new CarriedFiles(swap);
-    carried.link(listing, removed);
-    Path own = swap.next().resolve(TableVersion.OWN_FOLDER);
-    Disk.replace(own.resolve(Listing.DEFINITION), definition().toJson());
-    Disk.replace(own.resolve(Listing.STATE), state);
-    carried.keepPermissions(swap.next());
-    swap.swap(listing);
+    swap.commit(new FolderSwap.Change(leftovers, listing, added, removed, definition().toJson(), state));
   }
 
   /** The type of an adopted folder's partition column stays a guess. */

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -36,34 +37,43 @@ record Listing(
   static final String DEFINITION = "table.json";
   private static final int DEEPEST = 32;
 
-  /** A file, by its path below the folder. */
-  record Entry(Path name, long bytes, FileTime modified) {}
+  /**
+ * A file.
+ *
+ * @param name its path below the folder
+ * @param path where it is, which during a swap may be elsewhere
+ * @param stamp an object's; that of a local file changes with each link that a swap makes
+ */
+record Entry(Path name, Path path, long bytes, FileTime modified, String stamp) {}
 
   static Listing of(Path folder) {
-    if (Files.exists(folder) && !Files.isDirectory(folder)) {
-      throw Errors.refused(
-          "%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
-    }
-    Path own = folder.resolve(TableVersion.OWN_FOLDER);
-    Listing listing =
-        new Listing(
-            folder,
-            new ArrayList<>(),
-            new ArrayList<>(),
-            Disk.read(own.resolve(STATE)),
-            Disk.read(own.resolve(DEFINITION)));
-    listing.walk(folder, false, 0);
-    return listing;
+  if (Storage.isLocal(folder) && Files.exists(folder) && !Files.isDirectory(folder)) {
+    throw Errors.refused("%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
   }
+  Path surveyed = Storage.surveyed(folder);
+  Listing listing = new Listing(folder, new ArrayList<>(), new ArrayList<>(), own(surveyed, STATE), own(surveyed, DEFINITION));
+  listing.walk(surveyed, false, 0);
+  return listing;
+}
+
+private static Optional<String> own(Path surveyed, String name) {
+  return Storage.hasAny(surveyed, TableVersion.OWN_FOLDER::equals) ? Storage.read(surveyed.resolve(TableVersion.OWN_FOLDER).resolve(name)) : Optional.empty();
+}
+
+/** Whether it is a summary of the old files, or the checksum of one that goes. */
+boolean isOutdated(Entry other, Set<Path> removed) {
+  String file = Storage.name(other.name());
+  return file.matches("\\.?_(common_)?metadata(\\.crc)?")
+      || (file.matches("\\..+\\.crc") && removed.contains(other.path().resolveSibling(file.substring(1, file.length() - ".crc".length()))));
+}
 
   private void walk(Path current, boolean hidden, int depth) {
     if (depth > DEEPEST) {
       throw Errors.refused(
           "%s is more than %d folders deep. Look for a link that loops.", current, DEEPEST);
     }
-    TableFormats.refuse(current);
-    for (Path path : Disk.list(current)) {
-      String name = Disk.name(path);
+    for (Path path : TableFormats.plainEntries(current, Storage.list(current))) {
+      String name = Storage.name(path);
       boolean unseen = hidden || PathText.isHidden(name);
       BasicFileAttributes attributes = attributes(path);
       if (attributes.isDirectory()) {
@@ -75,13 +85,13 @@ record Listing(
         (isData ? data : others)
             .add(
                 new Entry(
-                    folder.relativize(path), attributes.size(), attributes.lastModifiedTime()));
+                    folder.relativize(path), path, attributes.size(), attributes.lastModifiedTime(), Storage.isLocal(path) ? "" : Storage.stamp(path)));
       }
     }
   }
 
   private static BasicFileAttributes attributes(Path path) {
-    return Disk.get(
+    return Storage.get(
         path,
         () -> {
           try {
@@ -96,7 +106,7 @@ record Listing(
   /** Hive's files have no extension. */
   private static boolean startsAsParquet(Path file) {
     return Files.isRegularFile(file)
-        && Disk.get(
+        && Storage.get(
             file,
             () -> {
               try (InputStream in = Files.newInputStream(file)) {
@@ -106,8 +116,8 @@ record Listing(
   }
 
   /** A link in the folder, which a swap could not carry over as it is. */
-  Optional<Path> link() {
-    return Disk.get(
+  Optional<Path> link() { if (!Storage.isLocal(folder)) { return Optional.empty(); }
+    return Storage.get(
         folder,
         () -> {
           try (Stream<Path> links =

@@ -15,8 +15,7 @@ import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.storage.Disk;
-import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -48,10 +47,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   private List<Path> paths() {
-    return listing.data().stream().map(entry -> listing.folder().resolve(entry.name())).toList();
-  }
-
-  private Map<Path, Footer> readFooters() {
+    return listing.data().stream().map(Listing.Entry::path).toList(); } private Map<Path, Footer> readFooters() {
     return Footer.readWhole(engine, paths());
   }
 
@@ -59,15 +55,7 @@ final class ParquetFolder implements TableVersion {
     Map<Path, Long> rows = Footer.rows(engine, footers.get().keySet());
     return listing.data().stream()
         .map(
-            entry -> {
-              Path path = listing.folder().resolve(entry.name());
-              return new FolderFile(
-                  this,
-                  entry,
-                  path,
-                  requireNonNull(rows.get(path)),
-                  FolderFile.folders(entry.name()));
-            })
+            entry -> new FolderFile(this, entry, entry.path(), requireNonNull(rows.get(entry.path())), FolderFile.folders(entry.name())))
         .toList();
   }
 
@@ -111,9 +99,9 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public List<Path> newerFiles() {
-    Path state = Path.of(OWN_FOLDER, Listing.STATE);
+    Path state = listing.folder().resolve(OWN_FOLDER).resolve(Listing.STATE);
     return listing.others().stream()
-        .filter(entry -> entry.name().equals(state))
+        .filter(entry -> entry.path().equals(state))
         .flatMap(
             commit ->
                 listing.data().stream()
@@ -144,8 +132,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Stream<String> foldersNamedNull() {
-    return paths().stream()
-        .map(Disk::parent)
+    return listing.data().stream().map(entry -> listing.folder().resolve(entry.name())).map(Storage::parent)
         .filter(
             folder -> listing.folder().relativize(folder).toString().matches("(?is).+=null(/.*)?"))
         .limit(1)
@@ -191,8 +178,7 @@ final class ParquetFolder implements TableVersion {
             listing.folder().resolve(entry.name()));
       }
     }
-    String described = "parquet_kv_metadata(" + FileLists.of(paths(), dialect()) + ")";
-    if (engine.exists(described, "key = 'geo'")) {
+    if (Footer.anyNotes(engine, paths(), "geo")) {
       throw Errors.refused(
           "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
           listing.folder());

@@ -2,7 +2,8 @@ package dev.lockstep.lake.parquet;
 
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,24 +11,24 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A folder of tables that are each a folder of Parquet files. */
-record ParquetWarehouse(@Override Path root, DuckDbEngine engine) implements Warehouse {
+record ParquetWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine) implements Warehouse {
   @Override
   public List<String> tables() {
     Stream<String> present =
-        Disk.list(root).stream()
+        Storage.list(root).stream()
             .filter(Files::isDirectory)
-            .map(Disk::name)
+            .map(Storage::name)
             .filter(name -> !name.startsWith(".") && !name.startsWith(TableVersion.OWN_FOLDER));
     Stream<String> swapping =
-        Disk.list(root.resolve(TableVersion.OWN_FOLDER)).stream()
-            .map(Disk::name)
-            .filter(name -> new FolderSwap(root.resolve(name)).isHalfway());
+        Storage.list(root.resolve(TableVersion.OWN_FOLDER)).stream()
+            .map(Storage::name)
+            .filter(name -> FolderSwap.of(root.resolve(name)).isHalfway());
     return Stream.concat(present, swapping).distinct().sorted().toList();
   }
 
   @Override
   public TableVersion load(String table) {
-    FolderSwap swap = new FolderSwap(folder(table));
+    FolderSwap swap = FolderSwap.of(folder(table));
     return new ParquetFolder(engine, swap, swap.list());
   }
 
@@ -38,6 +39,6 @@ record ParquetWarehouse(@Override Path root, DuckDbEngine engine) implements War
 
   @Override
   public long recover(String table) {
-    return new FolderSwap(folder(table)).recover();
+    return FolderSwap.of(folder(table)).recover();
   }
 }

@@ -5,6 +5,7 @@ import dev.lockstep.connector.Reading;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
@@ -76,7 +77,7 @@ public final class DeletedRows {
               "(%s, %s, %s)"
                   .formatted(
                       id,
-                      dialect.literal(listed.file().toString()),
+                      dialect.literal(Storage.readable(listed.file()).toString()),
                       dialect.literal(listed.dataFile())));
         } else if (deletes instanceof Deletes.Vector vector) {
           vectors.add(Map.entry(id, vector));

@@ -13,12 +13,12 @@ import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -117,10 +117,10 @@ public final class Scan {
     }
   }
 
-  private static String stamp(TableFile file) {
-    File onDisk = file.path().toFile();
-    return onDisk.length() + " " + onDisk.lastModified();
-  }
+  /** An object is read at one version, or not at all. */
+private static String stamp(TableFile file) {
+  return Storage.isLocal(file.path()) ? file.path().toFile().length() + " " + file.path().toFile().lastModified() : "";
+}
 
   public String names(List<Field> fields) {
     return Sql.list(fields, field -> dialect.quote(field.name()));

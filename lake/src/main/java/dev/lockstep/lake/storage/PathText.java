@@ -2,9 +2,7 @@ package dev.lockstep.lake.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.text.Errors;
 import java.net.URLDecoder;
-import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -86,16 +84,8 @@ public final class PathText {
         text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 
-  /**
-   * The file that a table's metadata names by a path or a {@code file:} location, taken as written.
-   */
-  public static Path local(String location) {
-    String path = location.replaceFirst("^file:(//(localhost)?(?=/)|//)?", "");
-    if (path.matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+:/.*")) {
-      throw Errors.refused(
-          "%s is not on local disk, the only storage that Lockstep can use. Copy the table there.",
-          location);
-    }
-    return Path.of(path).toAbsolutePath();
-  }
+  /** Whether an object's key can be a path below a local folder, just as it is. */
+public static boolean isPlainPath(String key) {
+  return fits(key) && !key.matches("(?s)(.*/)?\\.{0,2}(/.*)?|.*[\\\\\\x00].*") && (PATHS_ARE_UTF8 || key.chars().allMatch(code -> code < 0x80));
+}
 }

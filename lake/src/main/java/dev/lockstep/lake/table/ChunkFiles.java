@@ -1,9 +1,12 @@
 package dev.lockstep.lake.table;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Reading;
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
@@ -12,6 +15,8 @@ import dev.lockstep.types.Columns;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +46,9 @@ final class ChunkFiles {
   }
 
   private List<Path> files() {
-    return LongStream.range(0, count).mapToObj(this::file).toList();
+    // As listed, so that an object which another run wrote again is not read from an old copy.
+Map<Path, Path> listed = Storage.list(folder).stream().collect(toMap(file -> file, file -> file));
+return LongStream.range(0, count).mapToObj(this::file).map(file -> listed.getOrDefault(file, file)).toList();
   }
 
   private Path file(long chunk) {
@@ -72,15 +79,11 @@ final class ChunkFiles {
   }
 
   long add(List<Column> into, Reading reading) {
-    Path file = Disk.withFolder(file(count));
-    long rows =
-        engine.consume(
-            into,
-            reading,
+    Path file = Storage.withFolder(file(count));
+    long rows = Storage.produce(file, local -> engine.consume(into, reading,
             query ->
                 "COPY (%s) TO %s (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '24MB', DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false)"
-                    .formatted(query, engine.dialect().literal(file.toString())));
-    Disk.force(file);
+                    .formatted(query, engine.dialect().literal(local.toString()))));
     count++;
     return rows;
   }
@@ -109,13 +112,12 @@ final class ChunkFiles {
 
   /** Deletes the files that are not among the chunks, and returns how many. */
   long sweep() {
-    if (count == 0) {
-      return Disk.deleteTree(folder);
-    }
-    List<Path> kept = files();
-    return Disk.list(folder).stream()
-        .filter(file -> !kept.contains(file))
-        .mapToLong(Disk::deleteTree)
-        .sum();
+    Set<Path> kept = LongStream.range(0, count).mapToObj(this::file).collect(toSet());
+List<Path> all = Storage.list(folder);
+long deleted = all.stream().filter(file -> !kept.contains(file)).mapToLong(Storage::deleteTree).sum();
+if (count == 0 && (deleted > 0 || Storage.isLocal(folder))) {
+  Storage.delete(folder);
+}
+return deleted;
   }
 }

@@ -1,11 +1,16 @@
 package dev.lockstep.lake.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.SideFolder;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Log;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -31,14 +36,13 @@ final class Journal implements Leftovers {
               ThreadLocalRandom.current().nextLong())
           .toString();
   private final Path file;
-  private final String previous;
-  private boolean started;
+  private final Log log; private boolean sent;
   private int files;
 
   /** A journal for the commit that replaces the record of this id. */
   Journal(SideFolder side, String previous) {
     this.file = side.resolve(PREFIX + id);
-    this.previous = previous;
+    this.log = Storage.log(file, new Json().put("previous", previous).put("journal", file.toString()) + "\n");
   }
 
   @Override
@@ -59,28 +63,30 @@ final class Journal implements Leftovers {
 
   @Override
   public synchronized Path expect(Path created) {
-    write(new Json().put("file", created.toString()).toString());
-    return Disk.withFolder(created);
+    log.append(new Json().put("file", created.toString()).toString());
+    return Storage.withFolder(created);
   }
 
-  /** From here on the commit may land, even after this process has died. */
-  synchronized void sending() {
-    write(SENT);
-    Disk.force(file);
-  }
+  /**
+ * From here on the commit may land, even after this process has died. A run that takes the lock
+ * later than it is confirmed here finds that out, and leaves the files alone.
+ */
+synchronized void sending() {
+  log.append(SENT);
+  Storage.force(file);
+  Storage.confirmLock(file);
+  sent = true;
+}
 
-  private void write(String line) {
-    if (!started) {
-      Disk.append(
-          file, new Json().put("previous", previous).put("journal", file.toString()).toString());
-      started = true;
-    }
-    Disk.append(file, line);
-  }
+/** Whether this is the commit that made a record, or the one before it. */
+synchronized boolean hasLanded(Supplier<StateRecord> current) {
+  StateRecord record = sent ? current.get() : StateRecord.NONE;
+  return id.equals(record.id()) || id.equals(record.previous());
+}
 
   /** Whether a data file is named as Lockstep names its own. */
   static boolean isOwnFile(Path file) {
-    return Disk.name(file).startsWith(FILE_PREFIX);
+    return Storage.name(file).startsWith(FILE_PREFIX);
   }
 
   /** Whether some commit's fate is not known yet. */
@@ -89,13 +95,18 @@ final class Journal implements Leftovers {
   }
 
   /** Whether the run that committed this record died before it had tidied up. */
-  static boolean isOpen(SideFolder side, StateRecord record) {
-    return Files.exists(side.resolve(PREFIX + record.id()));
-  }
+static boolean isOpen(SideFolder side, StateRecord record) {
+  return !record.id().isEmpty() && Files.exists(side.resolve(PREFIX + record.id()));
+}
+
+/** The ids of the commits that have not been settled. */
+static Set<String> openIds(SideFolder side) {
+  return journals(side).stream().map(journal -> Storage.name(journal).substring(PREFIX.length())).collect(toSet());
+}
 
   private static List<Path> journals(SideFolder side) {
-    return Disk.list(side.path()).stream()
-        .filter(path -> Disk.name(path).startsWith(PREFIX))
+    return Storage.list(side.path()).stream()
+        .filter(path -> Storage.name(path).startsWith(PREFIX))
         .toList();
   }
 
@@ -105,15 +116,20 @@ final class Journal implements Leftovers {
    *
    * @param inUse the table's data files, as a second line of defence
    */
-  static long settle(SideFolder side, StateRecord current, Supplier<Set<Path>> inUse) {
-    long deleted = 0;
-    for (Path journal : journals(side)) {
-      List<String> lines =
-          Disk.read(journal).orElse("").lines().filter(line -> line.endsWith("}")).toList();
-      // One that was copied here with a backup names the files of the live table.
+  static long settle(SideFolder side, StateRecord current, Supplier<Set<Path>> inUse, Locations locations) {
+  long deleted = 0;
+  for (Path journal : journals(side)) {
+    Log log = Storage.log(journal, "");
+    List<String> lines = new ArrayList<>();
+    if (!Storage.name(journal).equals(PREFIX + current.id())) {
+      log.parts().forEachRemaining(part -> Storage.read(part).orElse("").lines().filter(line -> line.endsWith("}")).forEach(lines::add));
+    }
+    // One that was copied here with a backup names the files of the live table.
       boolean isOwn =
           !lines.isEmpty() && Json.parse(lines.get(0)).text("journal").equals(journal.toString());
-      if (isOwn && !Disk.name(journal).equals(PREFIX + current.id())) {
+      if (isOwn) {
+  // Its files may lie outside the table's folders, where no delete confirms the lock.
+  Storage.confirmLock(journal);
         String replaced = Json.parse(lines.get(0)).text("previous");
         boolean sent = lines.contains(SENT);
         if (sent && replaced.equals(current.id())) {
@@ -123,7 +139,7 @@ final class Journal implements Leftovers {
             lines.stream()
                 .map(line -> Json.parse(line).textOrNull("file"))
                 .filter(Objects::nonNull)
-                .map(Path::of)
+                .map(locations::resolve)
                 .toList();
         if (!sent
             || (replaced.equals(current.previous()) && Collections.disjoint(inUse.get(), files))) {
@@ -131,23 +147,23 @@ final class Journal implements Leftovers {
               files.stream()
                   .filter(
                       leftover ->
-                          deleteWithEmptyFolders(leftover, Disk.parent(Disk.parent(side.path()))))
+                          deleteWithEmptyFolders(leftover, Storage.parent(Storage.parent(side.path()))))
                   .count();
         }
       }
-      Disk.delete(journal);
+      log.delete();
     }
     return deleted;
   }
 
   private static boolean deleteWithEmptyFolders(Path leftover, Path warehouse) {
-    boolean existed = Files.exists(leftover) && Disk.delete(leftover);
-    Path folder = Disk.parent(leftover);
-    while (folder.startsWith(warehouse)
+    boolean existed = Files.exists(leftover) && Storage.delete(leftover);
+    Path folder = Storage.parent(leftover);
+    while (Storage.isLocal(folder) && folder.startsWith(warehouse)
         && !folder.equals(warehouse)
         && Files.isDirectory(folder)
         && folder.toFile().delete()) {
-      folder = Disk.parent(folder);
+      folder = Storage.parent(folder);
     }
     return existed;
   }

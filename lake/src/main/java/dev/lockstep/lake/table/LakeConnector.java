@@ -7,10 +7,10 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Warehouse;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The connector of a table format. Its subclasses touch no library until they open a warehouse. */
@@ -26,18 +26,7 @@ public abstract class LakeConnector implements Connector {
     if (endpoint.location().matches(".*\\?\\w+=.*")) {
       throw Errors.usage("%s takes no parameters. Write %s:DIR.", endpoint, endpoint.scheme());
     }
-    return folder(endpoint).toString();
-  }
-
-  /** Refuses the URL of a storage service, which would be taken for a relative path. */
-  public static Path folder(Endpoint endpoint) {
-    if (endpoint.location().matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")) {
-      throw Errors.usage(
-          "%s is not on local disk. Write %s:DIR with a folder's path.",
-          endpoint, endpoint.scheme());
-    }
-    return endpoint.realPath();
-  }
+    return Locations.url(endpoint).orElseGet(() -> endpoint.realPath().toString()); }
 
   @Override
   public final Source openSource(

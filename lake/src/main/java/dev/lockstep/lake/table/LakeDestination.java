@@ -6,7 +6,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import java.nio.file.Files;
@@ -35,8 +35,8 @@ final class LakeDestination implements Destination {
   @Override
   public List<String> syncedTables() {
     Set<String> names = new TreeSet<>(warehouse.tables());
-    Disk.list(warehouse.root().resolve(TableVersion.OWN_FOLDER))
-        .forEach(side -> names.add(Disk.name(side)));
+    Storage.list(warehouse.root().resolve(TableVersion.OWN_FOLDER))
+        .forEach(side -> names.add(Storage.name(side)));
     return names.stream()
         .filter(LakeDestination::isFolderName)
         .filter(

@@ -5,13 +5,16 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableRecords;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,23 +28,18 @@ final class LakeRecords implements TableRecords {
   private final Revision revision;
   private final Path copy;
   private final RunLog<SyncResult> log;
-  private final StateRecord record;
+  private final Locations locations; private final Optional<String> copied; private final StateRecord record;
   private final TombstoneFile tombstones;
   private final ChunkFiles chunks;
   private @Nullable Map<String, SourceFile> ledger;
   private boolean forgotten;
   private UniqueKey unique;
 
-  LakeRecords(DuckDbEngine engine, Revision revision) {
-    this.revision = revision;
+  LakeRecords(DuckDbEngine engine, Revision revision, Locations locations) { this.revision = revision; this.locations = locations;
     this.copy = revision.side().resolve(COPY);
     this.log = RunLog.ofRuns(revision.side());
-    this.record =
-        revision.stored().id().isEmpty()
-            ? Disk.read(copy)
-                .map(text -> StateRecord.fromJson(text, "Delete " + copy))
-                .orElse(StateRecord.NONE)
-            : revision.stored();
+    this.copied = revision.stored().id().isEmpty() ? Storage.read(copy) : Optional.empty();
+this.record = copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).orElse(revision.stored());
     this.tombstones = new TombstoneFile(engine, revision, record.content().tombstones());
     this.unique =
         record.id().isEmpty() || revision.base().isRolledBack()
@@ -145,13 +143,11 @@ final class LakeRecords implements TableRecords {
             && (forced || revision.isChanged() || !content.equals(revision.stored().content()));
     if (commits) {
       revision.commit(next);
-    } else if (!revision.exists()) {
-      Disk.replace(copy, next.toJson());
-    }
+    } else if (!revision.exists()) { replaceCopy(next); }
     return () -> {
       if (commits) {
         finish(next);
-        revision.settle(next);
+        revision.settle(next, locations);
       } else if (checkpoint.run() != null) {
         log.add(checkpoint.run());
       }
@@ -162,14 +158,28 @@ final class LakeRecords implements TableRecords {
     };
   }
 
-  /** Does what follows a commit. It is done again if a kill left the commit's journal open. */
+  private void replaceCopy(StateRecord next) {
+  Storage.confirmLock(copy);
+  if (!Storage.replaceIf(copy, copied, next.toJson())) {
+    throw Draft.overtaken();
+  }
+}
+
+/** Fails the commit of a chunk that the lock's last holder may still be sending. */
+void fenceChunks() {
+  if (revision.stored().id().isEmpty() && !revision.exists()) {
+    replaceCopy(new StateRecord(revision.journal().id(), "", record.content(), record.run()));
+  }
+}
+
+/** Does what follows a commit. It is done again if a kill left the commit's journal open. */
   void finish(StateRecord committed) {
     if (committed.run() != null) {
       log.add(committed.run());
     }
-    Disk.replace(
+    Storage.replace(
         copy, new StateRecord(committed.id(), "", committed.content().detached(), null).toJson());
-    sweepStateFiles(committed.content());
+    sweepStateFiles(committed);
   }
 
   private @Nullable String savedLedger(List<SourceFile> entries) {
@@ -183,17 +193,17 @@ final class LakeRecords implements TableRecords {
     }
     Path file = revision.newStateFile("ledger", ".jsonl");
     new LedgerFile(file).write(all.values());
-    return Disk.name(file);
+    return Storage.name(file);
   }
 
-  private void sweepStateFiles(StateRecord.Content content) {
-    for (Path file : Disk.list(revision.stateFolder())) {
-      String name = Disk.name(file);
-      if (name.matches("(ledger|deleted)" + revision.owner() + ".*")
-          && !name.equals(content.ledger())
-          && !name.equals(content.tombstones())) {
-        Disk.delete(file);
-      }
-    }
-  }
+  private void sweepStateFiles(StateRecord committed) {
+  StateRecord.Content content = committed.content();
+  List<Path> unused = Storage.list(revision.stateFolder()).stream().filter(file -> {
+    String name = Storage.name(file);
+    return name.matches("(ledger|deleted)" + revision.owner() + ".*") && !name.equals(content.ledger()) && !name.equals(content.tombstones());
+  }).toList();
+  Set<String> open = unused.isEmpty() ? Set.of() : Journal.openIds(revision.side());
+  // Those of a commit that may yet land are its journal's to delete.
+  unused.stream().filter(file -> open.stream().noneMatch(Storage.name(file)::contains)).forEach(Storage::delete);
+}
 }

@@ -5,6 +5,7 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Parallel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,7 +29,7 @@ record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snaps
   public Optional<SourceTable> read(String id) {
     return timeline
         .at(id)
-        .filter(version -> version.files().stream().map(TableFile::path).allMatch(Files::exists))
+        .filter(version -> !Parallel.overFiles(version.files().stream().map(TableFile::path).toList(), Files::exists).contains(false))
         .map(version -> scan.table(version, folder));
   }
 }

@@ -9,7 +9,6 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.Upkeep;
-import dev.lockstep.connector.Waiting;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Shape;
@@ -20,7 +19,8 @@ import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.Pruning;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
@@ -63,7 +63,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     this.name = name;
     this.folder = warehouse.folder(name);
     this.scan = new Scan(engine);
-    this.lock = new TableLock(SideFolder.of(folder));
+    this.lock = Storage.lock(SideFolder.of(folder).resolve("lock"), List.of(folder, SideFolder.of(folder).path()));
   }
 
   Revision revision() {
@@ -91,14 +91,18 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   /** Returns how many files of killed runs it deleted. */
   private long lockAndTidy() {
     warehouse.requireOwn(name);
-    Waiting.forTable(lock::tryTake);
+    boolean takenOver = lock.take();
     long deleted = warehouse.recover(name);
     forgetRevision();
-    StateRecord stored = revision().stored();
+if (takenOver) {
+  records().fenceChunks();
+  forgetRevision();
+}
+StateRecord stored = revision().stored();
     if (Journal.isOpen(revision().side(), stored)) {
       records().finish(stored);
     }
-    return deleted + revision().settle(stored) + records().chunks().sweep();
+    return deleted + revision().settle(stored, warehouse.locations()) + records().chunks().sweep();
   }
 
   @Override
@@ -120,7 +124,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public boolean holds(Path path) {
-    return Disk.real(path).startsWith(folder);
+    return Storage.real(path).startsWith(folder);
   }
 
   @Override
@@ -152,7 +156,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public LakeRecords records() {
     if (records == null) {
-      records = new LakeRecords(engine, revision());
+      records = new LakeRecords(engine, revision(), warehouse.locations());
     }
     return records;
   }
@@ -226,21 +230,19 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   private Checkpoint commit(Supplier<Checkpoint> work, boolean forced) {
-    Checkpoint checkpoint;
-    Runnable tidy;
-    try {
-      checkpoint = work.get();
-      tidy = records().save(checkpoint, order(), forced);
-    } catch (RuntimeException e) {
-      try {
-        lockAndTidy();
-      } catch (RuntimeException leftForTheNextRun) {
-        e.addSuppressed(leftForTheNextRun);
-      }
-      throw e;
-    } finally {
-      forgetRevision();
-    }
+    Checkpoint checkpoint = null;
+Runnable tidy;
+try {
+  checkpoint = work.get();
+  tidy = records().save(checkpoint, order(), forced);
+} catch (RuntimeException e) {
+  if (!hasLandedAfter(e) || checkpoint == null) {
+    throw e;
+  }
+  tidy = () -> {};
+} finally {
+  forgetRevision();
+}
     try {
       tidy.run();
     } catch (LockstepException e) {
@@ -250,7 +252,22 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return checkpoint;
   }
 
-  @Override
+  /**
+ * Tidies up after a commit that failed, and says whether it landed all the same, as one does whose
+ * reply was lost. If that cannot be found out, the next run does.
+ */
+private boolean hasLandedAfter(RuntimeException failure) {
+  try {
+    Journal journal = revision().journal();
+    lockAndTidy();
+    return journal.hasLanded(() -> revision().stored());
+  } catch (RuntimeException leftForTheNextRun) {
+    failure.addSuppressed(leftForTheNextRun);
+    return false;
+  }
+}
+
+@Override
   public boolean changesSchemaWithRows() {
     return true;
   }

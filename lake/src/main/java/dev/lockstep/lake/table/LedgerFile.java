@@ -3,7 +3,7 @@ package dev.lockstep.lake.table;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ record LedgerFile(Path path) {
     return TableState.unlessDamaged(
         () -> {
           Map<String, SourceFile> files = new HashMap<>();
-          Disk.read(path)
+          Storage.read(path)
               .orElseThrow(() -> new IllegalArgumentException(path + " is missing"))
               .lines()
               .map(Json::parse)
@@ -34,7 +34,7 @@ record LedgerFile(Path path) {
   }
 
   void write(Collection<SourceFile> files) {
-    Disk.replace(
+    Storage.replace(
         path,
         files.stream()
             .map(

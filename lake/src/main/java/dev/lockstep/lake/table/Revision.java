@@ -15,7 +15,8 @@ import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.text.Digest;
 import dev.lockstep.types.Column;
 import java.nio.file.Path;
@@ -183,11 +184,11 @@ final class Revision {
   }
 
   /** Deletes what commits that never landed have left, and returns how many files that was. */
-  long settle(StateRecord current) {
-    long drafts = Disk.discardDraft(side.path()) + Disk.discardDraft(stateFolder());
+  long settle(StateRecord current, Locations locations) {
+    long drafts = Storage.discardDraft(side.path()) + Storage.discardDraft(stateFolder());
     return drafts
         + Journal.settle(
-            side, current, () -> files().stream().map(TableFile::path).collect(toSet()));
+            side, current, () -> files().stream().map(TableFile::path).collect(toSet()), locations);
   }
 
   private record ThinnedFile(FileChanges.Thinned change) implements TableFile {

@@ -5,18 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.lake.format.SideFolder;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,49 +39,17 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
     return new RunLog<>(side.resolve("checks.jsonl"), CheckRecord::toJson, CheckRecord::fromJson);
   }
 
-  /** Starts on a line of its own, in case a kill cut the last one short. */
   void add(T entry) {
-    Disk.append(
-        file,
-        (endsMidLine() ? "\n" : "")
-            + write.apply(entry).put("format_version", TableState.FORMAT_VERSION));
-  }
-
-  private boolean endsMidLine() {
-    return Files.exists(file)
-        && Disk.get(
-            file,
-            () -> {
-              try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "r")) {
-                log.seek(Math.max(0, log.length() - 1));
-                return log.length() > 0 && log.read() != '\n';
-              }
-            });
-  }
+  Storage.log(file, "").append(write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString());
+}
 
   /** Newest first. A run that was logged twice counts as it was logged last. */
   List<T> newest(int limit, @Nullable T committed) {
     Map<String, Json> entries = new LinkedHashMap<>();
-    if (Files.exists(file)) {
-      Disk.run(
-          file,
-          () -> {
-            try (BufferedReader lines =
-                new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
-              lines
-                  .lines()
-                  .flatMap(line -> parse(line).stream())
-                  .forEach(
-                      entry -> {
-                        entries.put(entry.text("run_id"), entry);
-                        if (entries.size() > limit) {
-                          entries.remove(entries.keySet().iterator().next());
-                        }
-                      });
-            }
-          });
-    }
-    Optional.ofNullable(committed)
+    for (Iterator<Path> parts = Storage.log(file, "").parts(); entries.size() < limit && parts.hasNext(); ) {
+  last(parts.next(), limit).forEach(entries::putIfAbsent);
+}
+Optional.ofNullable(committed)
         .map(write)
         .map(entry -> Json.parse(entry.toString()))
         .ifPresent(entry -> entries.putIfAbsent(entry.text("run_id"), entry));
@@ -93,7 +62,25 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
         .toList();
   }
 
-  /** Empty for a line that a kill cut short. */
+  /** The last entries of one part, by run. */
+private static Map<String, Json> last(Path part, int limit) {
+  Map<String, Json> entries = new LinkedHashMap<>();
+  return Storage.get(part, () -> {
+    try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(part), UTF_8))) {
+      lines.lines().flatMap(line -> parse(line).stream()).forEach(entry -> {
+        entries.put(entry.text("run_id"), entry);
+        if (entries.size() > limit) {
+          entries.remove(entries.keySet().iterator().next());
+        }
+      });
+    } catch (NoSuchFileException ignored) {
+      // Nothing has been logged yet.
+    }
+    return entries;
+  });
+}
+
+/** Empty for a line that a kill cut short. */
   private static Optional<Json> parse(String line) {
     try {
       Json json = Json.parse(line);

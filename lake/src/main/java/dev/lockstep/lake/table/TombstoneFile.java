@@ -1,7 +1,7 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.lake.storage.Disk;
 import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Tombstones;
@@ -28,7 +28,7 @@ final class TombstoneFile {
   }
 
   @Nullable String name() {
-    return file == null ? null : Disk.name(file);
+    return file == null ? null : Storage.name(file);
   }
 
   Optional<String> relation() {
@@ -58,12 +58,10 @@ final class TombstoneFile {
       }
       rows += " UNION ALL SELECT * FROM " + before + " AS buried WHERE NOT " + outdated;
     }
-    file = revision.newStateFile("deleted", ".pq");
-    engine.execute(
-        "COPY (%s) TO %s (FORMAT parquet)"
-            .formatted(rows, engine.dialect().literal(file.toString())));
-    Disk.force(file);
-    Disk.force(Disk.parent(file));
+    String query = rows;
+file = revision.newStateFile("deleted", ".pq");
+Storage.produce(file, local -> engine.execute("COPY (%s) TO %s (FORMAT parquet)".formatted(query, engine.dialect().literal(local.toString()))));
+    Storage.force(Storage.parent(file));
   }
 
   void forget() {

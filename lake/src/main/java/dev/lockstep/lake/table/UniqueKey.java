@@ -3,7 +3,7 @@ package dev.lockstep.lake.table;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Digest;
 import java.util.List;
 
@@ -23,7 +23,7 @@ record UniqueKey(List<String> columns, String files) {
   private static String digest(List<TableFile> files) {
     return Digest.of(
         files.stream()
-            .map(file -> Disk.name(file.path()) + " " + file.bytes())
+            .map(file -> Storage.name(file.path()) + " " + file.bytes())
             .sorted()
             .collect(joining("/")));
   }

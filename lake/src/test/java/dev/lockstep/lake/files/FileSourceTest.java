@@ -9,6 +9,7 @@ import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.sync.TableGuidance;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +27,7 @@ final class FileSourceTest {
   private static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
 
   @TempDir Path inbox;
-  private final Connectors run = new Connectors(0);
+  private final Connectors run = new Connectors(0, StorageSettings.NONE);
 
   @AfterEach
   void close() {

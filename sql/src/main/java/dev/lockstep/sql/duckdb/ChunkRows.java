@@ -25,7 +25,7 @@ final class ChunkRows implements Rows {
   private final LongConsumer progress;
   private final ColumnType[] types;
   private final String query;
-  private final PreparedStatement statement;
+  private final FetchedFiles.Hold files; private final PreparedStatement statement;
   private final DuckDBChunkedResult result;
   private final DuckDBReadableVector[] vectors;
   private long rowsBefore;
@@ -40,12 +40,14 @@ final class ChunkRows implements Rows {
     this.vectors = new DuckDBReadableVector[types.length];
     this.query =
         reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
-    this.statement = connection.prepareStatement(query);
-    try {
-      this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
-    } catch (SQLException e) {
-      throw withItsCause(e, engine, query);
-    }
+    this.files = engine.holdFor(query);
+try {
+  this.statement = connection.prepareStatement(query);
+  this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
+} catch (SQLException e) {
+  files.close();
+  throw withItsCause(e, engine, query);
+}
   }
 
   /** The value in a type that the driver's vectors give up cheaply and exactly. */
@@ -160,7 +162,7 @@ final class ChunkRows implements Rows {
   public void close() {
     engine.call(
         () -> {
-          try (statement) {
+          try (files; statement) {
             result.close();
           }
           return this;

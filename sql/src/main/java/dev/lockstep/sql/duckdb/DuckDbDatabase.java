@@ -30,7 +30,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final DuckDBConnection root;
   private final DuckDbMemory memory;
   private final String feed;
-  private final TextFunctions functions;
+  private final TextFunctions functions; private volatile FetchedFiles files = FetchedFiles.NONE;
 
   private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
       throws SQLException {
@@ -137,7 +137,11 @@ final class DuckDbDatabase implements Connectors.Shared {
     return functions;
   }
 
-  /** The name of this instance's {@link RowFeed} function. */
+  FetchedFiles files() { return files; }
+
+void fetchWith(FetchedFiles other) { files = other; }
+
+/** The name of this instance's {@link RowFeed} function. */
   String feed() {
     return feed;
   }

@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
@@ -88,7 +89,26 @@ public final class DuckDbEngine extends JdbcEngine {
     releases.add(release);
   }
 
-  /** The columns of anything that can follow FROM. */
+  /** Has every session of the database bring these files when a statement names them. */
+public void fetchWith(FetchedFiles files) { database.fetchWith(files); }
+
+FetchedFiles.Hold holdFor(String statement) { return database.files().holdFor(statement); }
+
+/** Later statements read a view's files without naming them. */
+@Override
+public long execute(String sql) {
+  if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
+    onClose(holdFor(sql)::close);
+  }
+  try (FetchedFiles.Hold unused = holdFor(sql)) { return super.execute(sql); }
+}
+
+@Override
+public List<Row> query(String sql) {
+  try (FetchedFiles.Hold unused = holdFor(sql)) { return super.query(sql); }
+}
+
+/** The columns of anything that can follow FROM. */
   public List<Column> describe(String relation) {
     return query("DESCRIBE SELECT * FROM " + relation + " AS source").stream()
         .map(row -> new Column(row.text(0), DuckDbDialect.INSTANCE.parse(row.text(1))))
@@ -126,7 +146,8 @@ public final class DuckDbEngine extends JdbcEngine {
           "The default budget doubles with each attempt; --memory sets a fixed one.",
           failure);
     }
-    return DuckDbFailures.translate(database, failure);
+    LockstepException worded = DuckDbFailures.translate(database, failure);
+return new LockstepException(worded.kind(), database.files().withOrigins(worded.getMessage()), failure);
   }
 
   @Override

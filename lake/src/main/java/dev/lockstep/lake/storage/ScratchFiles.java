@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.storage;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,8 +11,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The temporary files of one source, which only their owner can read. Not thread-safe. */
-final class ScratchFiles implements AutoCloseable {
+/** Temporary files, which only their owner can read. Not thread-safe. */
+public final class ScratchFiles implements AutoCloseable {
   private static final String PREFIX = "lockstep-rows-";
 
   /** Another container's process may own a file, and cannot be seen from here. */
@@ -20,7 +20,7 @@ final class ScratchFiles implements AutoCloseable {
 
   private final List<Path> files = new ArrayList<>();
 
-  Path create() throws IOException {
+  public Path create() throws IOException {
     Path file = Files.createTempFile(PREFIX + ProcessHandle.current().pid() + "-", ".csv");
     files.add(file);
     if (files.size() == 1) {

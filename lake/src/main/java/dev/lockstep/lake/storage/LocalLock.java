@@ -1,7 +1,6 @@
-package dev.lockstep.lake.table;
+package dev.lockstep.lake.storage;
 
-import dev.lockstep.lake.format.SideFolder;
-import dev.lockstep.lake.storage.Disk;
+import dev.lockstep.connector.Waiting;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -11,18 +10,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The operating system's lock on a file beside the table, which dies with its process. */
-final class TableLock implements AutoCloseable {
+final class LocalLock implements TableLock {
   /** A process shares its locks, and loses them when it closes any channel to the file. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private final Path file;
   private @Nullable FileChannel channel;
 
-  TableLock(SideFolder side) {
-    this.file = side.resolve("lock");
-  }
+  LocalLock(Path file) { this.file = file; }
 
-  boolean tryTake() {
+@Override
+public boolean take() { Waiting.forTable(this::tryTake); return false; }
+
+private boolean tryTake() {
     if (channel != null) {
       return true;
     } else if (!HELD.add(file)) {
@@ -31,13 +31,13 @@ final class TableLock implements AutoCloseable {
     boolean taken = false;
     try {
       FileChannel opened =
-          Disk.get(
+          Storage.get(
               file,
               () ->
                   FileChannel.open(
-                      Disk.withFolder(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+                      Storage.withFolder(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
       channel = opened;
-      taken = Disk.get(file, () -> opened.tryLock() != null);
+      taken = Storage.get(file, () -> opened.tryLock() != null);
       return taken;
     } finally {
       if (!taken) {

@@ -1,0 +1,39 @@
+package dev.lockstep.cloud.azure;
+
+import com.azure.core.exception.ClientAuthenticationException;
+import com.azure.storage.blob.models.BlobStorageException;
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.stores.StoreFailure;
+import java.util.function.Supplier;
+
+/** Sorts the SDK's failures. The service's own words may quote a signature, so only its code is shown. */
+final class AzureFailures {
+  private AzureFailures() {}
+
+  static <T> T guard(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (BlobStorageException e) {
+      String code = e.getErrorCode() == null ? "" : e.getErrorCode().toString();
+      throw new StoreFailure(kind(e.getStatusCode(), code), ("HTTP " + e.getStatusCode() + " " + code).strip());
+    } catch (StoreFailure | LockstepException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A broken connection comes in many guises, from the JDK, Reactor and the XML parser.
+      throw e instanceof ClientAuthenticationException || e.getClass().getName().contains(".msal4j.")
+          ? new StoreFailure(StoreFailure.Kind.DENIED, String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
+          : StoreFailure.unanswered(e);
+    }
+  }
+
+  private static StoreFailure.Kind kind(int status, String code) {
+    return switch (code) {
+      case "ContainerNotFound", "FilesystemNotFound" -> StoreFailure.Kind.NO_BUCKET;
+      case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" -> StoreFailure.Kind.UNMET;
+      // Another upload of the same name has discarded this one's blocks, or it was completed before.
+      case "InvalidBlockList" -> StoreFailure.Kind.MISSING;
+      case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.UNSURE;
+      default -> StoreFailure.Kind.of(status);
+    };
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lockstep.cloud.azure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.azure.core.http.rest.PagedResponse;
+import com.azure.core.util.BinaryData;
+import com.azure.core.util.Context;
+import com.azure.storage.blob.BlobContainerClient;
+import com.azure.storage.blob.models.BlobDownloadContentResponse;
+import com.azure.storage.blob.models.BlobDownloadHeaders;
+import com.azure.storage.blob.models.BlobItem;
+import com.azure.storage.blob.models.BlobItemProperties;
+import com.azure.storage.blob.models.BlobListDetails;
+import com.azure.storage.blob.models.BlobProperties;
+import com.azure.storage.blob.models.BlobRange;
+import com.azure.storage.blob.models.BlobRequestConditions;
+import com.azure.storage.blob.models.BlobStorageException;
+import com.azure.storage.blob.models.CopyStatusType;
+import com.azure.storage.blob.models.DownloadRetryOptions;
+import com.azure.storage.blob.models.ListBlobsOptions;
+import com.azure.storage.blob.options.BlockBlobCommitBlockListOptions;
+import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
+import com.azure.storage.blob.options.BlockBlobStageBlockOptions;
+import com.azure.storage.blob.specialized.BlockBlobClient;
+import dev.lockstep.cloud.Requests;
+import dev.lockstep.lake.stores.ObjectStore;
+import dev.lockstep.lake.stores.StoreFailure;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.Condition;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A container. A Data Lake's directories appear here as empty blobs that their metadata marks, as do
+ * the folders that Hadoop makes in a plain account.
+ */
+record AzureStore(BlobContainerClient container) implements ObjectStore {
+  private static final Duration COPY_POLL = Duration.ofMillis(250);
+  private static final Duration LONGEST_COPY = Duration.ofMinutes(10);
+
+  private BlockBlobClient blob(String key) {
+    return container.getBlobClient(key).getBlockBlobClient();
+  }
+
+  private static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
+    return Stream.ofNullable(metadata).flatMap(all -> all.entrySet().stream()).filter(pair -> pair.getKey().equalsIgnoreCase(name)).map(Map.Entry::getValue).findFirst();
+  }
+
+  private static boolean isFolder(@Nullable Map<String, String> metadata) {
+    return noted(metadata, "hdi_isfolder").filter("true"::equalsIgnoreCase).isPresent();
+  }
+
+  @Override
+  public Head head(String key) {
+    BlobProperties found = AzureFailures.guard(() -> blob(key).getProperties());
+    if (isFolder(found.getMetadata())) {
+      throw new StoreFailure(StoreFailure.Kind.MISSING, "a folder");
+    }
+    return new Head(new Entry(key, found.getBlobSize(), found.getLastModified().toInstant(), Requests.version(found.getETag())), noted(found.getMetadata(), MARK).orElse(null));
+  }
+
+  @Override
+  public Page list(String prefix, Depth depth, int most, @Nullable String start) {
+    ListBlobsOptions options = new ListBlobsOptions().setPrefix(prefix).setMaxResultsPerPage(most).setDetails(new BlobListDetails().setRetrieveMetadata(true));
+    PagedResponse<BlobItem> page = AzureFailures.guard(() -> (depth == Depth.CHILDREN ? container.listBlobsByHierarchy("/", options, null) : container.listBlobs(options, null)).iterableByPage(start, most).iterator().next());
+    List<Entry> objects = new ArrayList<>();
+    List<String> folders = new ArrayList<>();
+    for (BlobItem item : page.getValue()) {
+      String key = item.getName();
+      if (key.endsWith("/") || isFolder(item.getMetadata())) {
+        folders.add(key.endsWith("/") ? key : key + "/");
+      } else {
+        BlobItemProperties blob = item.getProperties();
+        objects.add(new Entry(key, blob.getContentLength(), blob.getLastModified().toInstant(), Requests.version(blob.getETag())));
+      }
+    }
+    String next = page.getContinuationToken();
+    return new Page(objects, folders, next == null || next.isEmpty() ? null : next);
+  }
+
+  @Override
+  public Range get(String key, long from, int length, @Nullable String version) {
+    return AzureFailures.guard(() -> {
+      try {
+        BlobDownloadContentResponse found = blob(key).downloadContentWithResponse(new DownloadRetryOptions().setMaxRetryRequests(0), new BlobRequestConditions().setIfMatch(Requests.etag(version)), new BlobRange(from, (long) length), false, null, Context.NONE);
+        BlobDownloadHeaders reply = found.getDeserializedHeaders();
+        return new Range(new Entry(key, Requests.size(reply.getContentRange(), reply.getContentLength()), reply.getLastModified().toInstant(), Requests.version(reply.getETag())), ByteBuffer.wrap(found.getValue().toBytes()));
+      } catch (BlobStorageException e) {
+        if (e.getStatusCode() != Requests.NO_SUCH_RANGE) {
+          throw e;
+        }
+        return Requests.nothingOf(head(key));
+      }
+    });
+  }
+
+  private static BlobRequestConditions conditions(Condition condition) {
+    return condition.version() == null ? new BlobRequestConditions().setIfNoneMatch("*") : new BlobRequestConditions().setIfMatch(Requests.etag(condition.version()));
+  }
+
+  @Override
+  public String put(String key, byte[] bytes, Condition condition) {
+    BlockBlobSimpleUploadOptions upload = new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes)).setContentMd5(Requests.md5(bytes)).setMetadata(Map.of(MARK, condition.mark())).setRequestConditions(conditions(condition));
+    return Requests.version(AzureFailures.guard(() -> blob(key).uploadWithResponse(upload, null, Context.NONE)).getValue().getETag());
+  }
+
+  /** The service drops blocks that are never committed after a week. */
+  @Override
+  public Upload upload(String key, Condition condition) {
+    return new Upload() {
+      /** All are as long, and none is another upload's. */
+      private String block(int part) {
+        return Base64.getEncoder().encodeToString(String.format(Locale.ROOT, "%s-%05d", condition.mark(), part).getBytes(UTF_8));
+      }
+
+      @Override
+      public void put(int part, byte[] bytes) {
+        AzureFailures.guard(() -> blob(key).stageBlockWithResponse(new BlockBlobStageBlockOptions(block(part), BinaryData.fromBytes(bytes)).setContentMd5(Requests.md5(bytes)), null, Context.NONE));
+      }
+
+      @Override
+      public String complete(int parts) {
+        BlockBlobCommitBlockListOptions all = new BlockBlobCommitBlockListOptions(IntStream.range(0, parts).mapToObj(this::block).toList()).setMetadata(Map.of(MARK, condition.mark())).setRequestConditions(conditions(condition));
+        return Requests.version(AzureFailures.guard(() -> blob(key).commitBlockListWithResponse(all, null, Context.NONE)).getValue().getETag());
+      }
+
+      @Override
+      public void abort() {}
+    };
+  }
+
+  @Override
+  public void abortUploads(String prefix, Predicate<String> keys) {}
+
+  /** Within one account, the request's own credentials serve for the source too. */
+  @Override
+  public void copy(String from, String to) {
+    CopyStatusType status = AzureFailures.guard(() -> blob(to).beginCopy(blob(from).getBlobUrl(), COPY_POLL).waitForCompletion(LONGEST_COPY).getValue().getCopyStatus());
+    if (status != CopyStatusType.SUCCESS) {
+      throw new StoreFailure(StoreFailure.Kind.UNSURE, "the copy ended as " + status);
+    }
+  }
+
+  @Override
+  public void delete(String key, @Nullable String version) {
+    AzureFailures.guard(() -> blob(key).deleteWithResponse(null, new BlobRequestConditions().setIfMatch(Requests.etag(version)), null, Context.NONE));
+  }
+
+  /** A directory that is not empty refuses. */
+  @Override
+  public void deleteFolder(String key) {
+    if (isFolder(AzureFailures.guard(() -> blob(key).getProperties()).getMetadata())) {
+      delete(key, null);
+    }
+  }
+
+  @Override
+  public void close() {}
+}

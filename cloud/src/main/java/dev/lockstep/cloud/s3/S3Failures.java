@@ -1,0 +1,46 @@
+package dev.lockstep.cloud.s3;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.lake.stores.StoreFailure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.RetryableException;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** Sorts the SDK's failures. A service's own words may quote a signature, so only its code is shown. */
+final class S3Failures {
+  private S3Failures() {}
+
+  static <T> T guard(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (AwsServiceException e) {
+      String code = e.awsErrorDetails() == null ? "" : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
+      throw new StoreFailure(kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
+    } catch (SdkException | IllegalStateException e) {
+      // The client's own failures with no cause in the network are those of signing in.
+      throw e instanceof RetryableException || isOfNetwork(e) ? StoreFailure.unanswered(e) : new StoreFailure(StoreFailure.Kind.DENIED, String.valueOf(e.getMessage()).replaceFirst("(?s)( from any of|\n).*", ""));
+    } catch (UncheckedIOException e) {
+      throw StoreFailure.unanswered(e);
+    }
+  }
+
+  private static boolean isOfNetwork(@Nullable Throwable failure) {
+    return failure != null && (failure instanceof IOException || failure instanceof javax.xml.stream.XMLStreamException || isOfNetwork(failure.getCause()));
+  }
+
+  /** A copy and the end of an upload can fail after their status has said that all is well. */
+  private static StoreFailure.Kind kind(int status, String code) {
+    return switch (code) {
+      case "NoSuchBucket" -> StoreFailure.Kind.NO_BUCKET;
+      case "PreconditionFailed" -> StoreFailure.Kind.UNMET;
+      case "ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "BadDigest", "IncompleteBody", "InternalError", "SlowDown" -> StoreFailure.Kind.UNSURE;
+      case "ExpiredToken", "InvalidToken" -> StoreFailure.Kind.DENIED;
+      default -> StoreFailure.Kind.of(status);
+    };
+  }
+}

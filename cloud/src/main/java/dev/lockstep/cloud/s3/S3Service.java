@@ -1,0 +1,18 @@
+package dev.lockstep.cloud.s3;
+
+import dev.lockstep.lake.stores.BucketUrl;
+import dev.lockstep.lake.stores.ObjectStore;
+import dev.lockstep.pipeline.StorageSettings;
+
+/** {@code s3://bucket/prefix}. */
+public final class S3Service implements ObjectStore.Service {
+  @Override
+  public String scheme() {
+    return "s3";
+  }
+
+  @Override
+  public ObjectStore open(BucketUrl bucket, StorageSettings settings) {
+    return new S3Store(new S3Access(settings, System.getenv()).client(), bucket.name());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.lockstep.pipeline;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** How object stores are reached. Immutable, and no record, whose text would show the secrets. */
+public final class StorageSettings {
+  public static final StorageSettings NONE = new StorageSettings(Map.of());
+
+  private final Map<StorageOption, String> values;
+
+  private StorageSettings(Map<StorageOption, String> values) {
+    this.values = values;
+  }
+
+  /** The same with one more setting, or without it if the value is empty. */
+  public StorageSettings with(String name, String value) {
+    StorageOption option = StorageOption.parse(name);
+    Map<StorageOption, String> changed = new HashMap<>(values);
+    if (value.isBlank()) {
+      changed.remove(option);
+    } else {
+      option.check(value.strip());
+      changed.put(option, value.strip());
+    }
+    return new StorageSettings(changed);
+  }
+
+  public Optional<String> get(StorageOption option) {
+    return Optional.ofNullable(values.get(option));
+  }
+}

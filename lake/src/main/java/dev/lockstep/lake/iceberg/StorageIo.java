@@ -1,0 +1,198 @@
+package dev.lockstep.lake.iceberg;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.storage.Storage;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** The library's access to files, in place of Hadoop's. A file is durable once it is closed. */
+final class StorageIo implements FileIO {
+  private final transient Function<String, Path> locations;
+  private transient volatile UnaryOperator<Path> expect = Storage::withFolder;
+
+  StorageIo(Function<String, Path> locations) {
+    this.locations = locations;
+  }
+
+  /** The file that a table's metadata names. */
+  Path path(String location) {
+    return locations.apply(location);
+  }
+
+  /** Makes the files that are created from now on known to a commit's journal. */
+  void reportTo(UnaryOperator<Path> journal) {
+    expect = journal;
+  }
+
+  @Override
+  public InputFile newInputFile(String location) {
+    return new Input(location, path(location), -1);
+  }
+
+  @Override
+  public InputFile newInputFile(String location, long length) {
+    // Some writers have recorded wrong lengths, and a local file's own costs nothing.
+    return new Input(location, path(location), Storage.isLocal(path(location)) ? -1 : length);
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return new OutputFile() {
+      @Override
+      public PositionOutputStream create() {
+        return new Output(expect.apply(path(location)));
+      }
+
+      @Override
+      public PositionOutputStream createOrOverwrite() {
+        return create();
+      }
+
+      @Override
+      public String location() {
+        return location;
+      }
+
+      @Override
+      public InputFile toInputFile() {
+        return newInputFile(location);
+      }
+    };
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    Storage.delete(path(location));
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+
+  /**
+   * Keeps the location as the metadata spells it.
+   *
+   * @param length not above 0 if it is not known
+   */
+  private record Input(@Override String location, Path file, long length) implements InputFile {
+    @Override
+    public long getLength() {
+      return length > 0 ? length : found(() -> Files.size(file));
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+      return new Stream(found(() -> Files.newByteChannel(file)));
+    }
+
+    @Override
+    public boolean exists() {
+      return Files.exists(file);
+    }
+
+    /** After any failure but this one, the library would try again for a minute and a half. */
+    private <T> T found(Storage.Call<T> work) {
+      try {
+        return work.call();
+      } catch (NoSuchFileException e) {
+        throw new NotFoundException(e, "%s", location);
+      } catch (IOException e) {
+        throw new NotFoundException(Storage.failure(file, e), "%s", location);
+      } catch (LockstepException e) {
+        throw new NotFoundException(e, "%s", location);
+      }
+    }
+  }
+
+  private static final class Stream extends SeekableInputStream {
+    private final SeekableByteChannel channel;
+    private final InputStream in;
+
+    Stream(SeekableByteChannel channel) {
+      this.channel = channel;
+      this.in = Channels.newInputStream(channel);
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return channel.position();
+    }
+
+    @Override
+    public void seek(long position) throws IOException {
+      channel.position(position);
+    }
+
+    @Override
+    public int read() throws IOException {
+      return in.read();
+    }
+
+    @Override
+    public int read(byte[] bytes, int from, int length) throws IOException {
+      return in.read(bytes, from, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      channel.close();
+    }
+  }
+
+  private static final class Output extends PositionOutputStream {
+    private final Path file;
+    private final OutputStream out;
+    private long position;
+    private boolean closed;
+
+    Output(Path file) {
+      this.file = file;
+      this.out = new BufferedOutputStream(Storage.get(file, () -> Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)));
+    }
+
+    @Override
+    public long getPos() {
+      return position;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      out.write(value);
+      position++;
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+      out.write(bytes, from, length);
+      position += length;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (!closed) {
+        closed = true;
+        out.close();
+        Storage.force(file);
+        Storage.force(Storage.parent(file));
+      }
+    }
+  }
+}

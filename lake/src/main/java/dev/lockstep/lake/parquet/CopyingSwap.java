@@ -1,0 +1,160 @@
+package dev.lockstep.lake.parquet;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.Parallel;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Sql;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Changes a folder in a store, which cannot rename one. The new files and a plan wait beside the
+ * table, and the commit is a conditional write of the state, which names them. Then the old files are
+ * deleted and the new ones copied in, in that order, so that no listing has two versions of a row.
+ * Anyone can take those steps again until the plan is deleted.
+ */
+record CopyingSwap(@Override Path table) implements FolderSwap {
+  private static final String SWAP = "swap";
+  private static final String PLAN = "_plan.json";
+  
+
+  /**
+   * A swap that has been committed.
+   *
+   * @param removed the stamps of the files that go, by name; one that was written again since stays
+   */
+  private record Plan(List<String> added, Map<String, String> removed, String definition) {
+    static Plan fromJson(String text, Path file) {
+      return TableState.unlessDamaged(() -> {
+        Json json = Json.parse(text);
+        return new Plan(json.texts("added"), json.textMap("removed"), json.text("definition"));
+      }, "Restore " + file);
+    }
+
+    String toJson() {
+      return new Json().put("added", added).put("removed", removed).put("definition", definition).toString();
+    }
+
+    boolean removes(Listing.Entry entry) {
+      return entry.stamp().equals(removed.get(entry.name().toString()));
+    }
+  }
+
+  @Override
+  public Path next(String id) {
+    return SideFolder.of(table).resolve("next").resolve(id);
+  }
+
+  @Override
+  public Path expect(Path file, Leftovers leftovers) {
+    return leftovers.expect(file);
+  }
+
+  @Override
+  public Path stateFolder(boolean exists) {
+    return table.resolve(TableVersion.OWN_FOLDER);
+  }
+
+  private Optional<String> state() {
+    return Storage.read(stateFolder(true).resolve(Listing.STATE));
+  }
+
+  /** The folder of the swap that made a state. Whether a state is damaged is for its reader to say. */
+  private Optional<Path> waiting(Optional<String> state) {
+    try {
+      return state.map(text -> Json.parse(text).textOrNull(SWAP)).filter(id -> id.matches("[\\w-]+")).map(this::next);
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<Plan> plan(Path waiting) {
+    return Storage.read(waiting.resolve(PLAN)).map(text -> Plan.fromJson(text, waiting.resolve(PLAN)));
+  }
+
+  @Override
+  public boolean isHalfway() {
+    return waiting(state()).flatMap(CopyingSwap::plan).isPresent();
+  }
+
+  /** A plan that is gone before the listing starts was carried out before it. */
+  @Override
+  public Listing list() {
+    for (int attempt = 1; attempt <= LISTINGS; attempt++) {
+      Optional<String> state = state();
+      Optional<Path> waiting = waiting(state);
+      Optional<Plan> plan = waiting.flatMap(CopyingSwap::plan);
+      Listing listing = Listing.of(table);
+      Optional<Listing> whole = plan.isEmpty() ? Optional.of(listing) : after(listing, waiting.orElseThrow(), plan.get());
+      if (whole.isPresent() && listing.state().equals(state) && state().equals(state)) {
+        return whole.get();
+      }
+    }
+    throw Errors.passing("%s kept changing while it was being listed.", table);
+  }
+
+  /** What a listing will be once the plan is carried out; empty if a new file is in neither place. */
+  private static Optional<Listing> after(Listing listing, Path waiting, Plan plan) {
+    Map<String, Listing.Entry> data = new TreeMap<>();
+    Listing.of(waiting).data().forEach(entry -> data.put(entry.name().toString(), entry));
+    listing.data().stream().filter(entry -> !plan.removes(entry)).forEach(entry -> data.put(entry.name().toString(), entry));
+    return Optional.of(new Listing(listing.folder(), List.copyOf(data.values()), listing.others(), listing.state(), Optional.of(plan.definition())))
+        .filter(all -> data.keySet().containsAll(plan.added()));
+  }
+
+  @Override
+  public void commit(Change change) {
+    Path waiting = next(change.id());
+    Listing now = Listing.of(table);
+    if (!now.data().equals(change.read().data())) {
+      throw Draft.overtaken();
+    }
+    Map<String, String> removed = new TreeMap<>();
+    Stream.concat(now.data().stream(), now.others().stream())
+        .filter(entry -> change.removed().contains(entry.path()) || now.isOutdated(entry, change.removed()))
+        .forEach(entry -> removed.put(entry.name().toString(), entry.stamp()));
+    Plan plan = new Plan(Sql.each(change.added(), file -> waiting.relativize(file).toString()), removed, change.definition());
+    Storage.createIfAbsent(change.leftovers().expect(waiting.resolve(PLAN)), plan.toJson());
+    if (!Storage.replaceIf(stateFolder(true).resolve(Listing.STATE), change.read().state(), Json.parse(change.state()).put(SWAP, change.id()).toString())) {
+      throw Draft.overtaken();
+    }
+    carryOut(now, waiting, plan);
+  }
+
+  @Override
+  public long recover() {
+    waiting(state()).ifPresent(waiting -> plan(waiting).ifPresentOrElse(plan -> carryOut(Listing.of(table), waiting, plan), () -> discard(waiting)));
+    return 0;
+  }
+
+  private void carryOut(Listing listing, Path waiting, Plan plan) {
+    Listing result = after(listing, waiting, plan).orElseThrow(() -> Errors.refused("A committed change of %s lacks some of its files in %s. Restore them; or delete that folder, and run with --full-refresh.", table, waiting));
+    Parallel.each(Stream.concat(listing.data().stream(), listing.others().stream()).filter(plan::removes).toList(), entry -> Storage.deleteIfUnchanged(entry.path()));
+    Storage.confirmLock(table);
+    Parallel.each(result.data().stream().filter(entry -> entry.path().startsWith(waiting)).toList(), entry -> Locations.copyInStore(entry.path(), table.resolve(entry.name())));
+    if (!listing.definition().equals(Optional.of(plan.definition()))) {
+      Storage.replace(stateFolder(true).resolve(Listing.DEFINITION), plan.definition());
+    }
+    Storage.delete(waiting.resolve(PLAN));
+    discard(waiting);
+  }
+
+  private static void discard(Path waiting) {
+    List<Path> left = Storage.list(waiting);
+    Parallel.each(left, Storage::deleteTree);
+    if (!left.isEmpty()) {
+      Storage.delete(waiting);
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.lockstep.lake.parquet;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.LocalDisk;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces a table's folder by two renames: the table to {@code previous}, then {@code next} to the
+ * table. The first is the commit, since {@code next} is complete by then.
+ */
+record RenamingSwap(@Override Path table) implements FolderSwap {
+  @Override
+public Path next(String id) { return next(); }
+
+/** All of {@code next} goes if the swap never begins. */
+@Override
+public Path expect(Path file, Leftovers leftovers) { return Storage.withFolder(file); }
+
+@Override
+public Path stateFolder(boolean exists) { return (exists ? table : next()).resolve(TableVersion.OWN_FOLDER); }
+
+  Path next() {
+    return SideFolder.of(table).resolve("next");
+  }
+
+  private Path previous() {
+    return SideFolder.of(table).resolve("previous");
+  }
+
+  @Override public
+  boolean isHalfway() {
+    return Files.exists(previous()) && Files.exists(next());
+  }
+
+  @Override public
+  Listing list() {
+    for (int attempt = 1; ; attempt++) {
+      Path folder = isHalfway() ? next() : table;
+      Optional<Object> before = identity(folder);
+      Listing listing = Listing.of(folder);
+      if (folder.equals(isHalfway() ? next() : table)
+          && identity(folder).equals(before)
+          && listing
+              .state()
+              .equals(Storage.read(folder.resolve(TableVersion.OWN_FOLDER).resolve(Listing.STATE)))) {
+        return listing;
+      } else if (attempt == LISTINGS) {
+        throw Errors.passing("%s kept changing while it was being listed.", table);
+      }
+    }
+  }
+
+  private static Optional<Object> identity(Path folder) {
+    try {
+      return Optional.ofNullable(Files.readAttributes(folder, BasicFileAttributes.class).fileKey());
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+public void commit(Change change) {
+  CarriedFiles carried = new CarriedFiles(this);
+  carried.link(change.read(), change.removed());
+  Storage.replace(stateFolder(false).resolve(Listing.DEFINITION), change.definition());
+  Storage.replace(stateFolder(false).resolve(Listing.STATE), change.state());
+  carried.keepPermissions(next());
+  swap(change.read());
+}
+
+/** Makes {@code next} the table, if that still has the files of the listing. */ private
+  void swap(Listing read) {
+    Storage.force(Storage.parent(next()));
+    if (!Listing.of(table).data().equals(read.data())) {
+      throw Draft.overtaken();
+    }
+    if (!Files.exists(table)) {
+      LocalDisk.rename(next(), Storage.withFolder(table));
+      return;
+    }
+    Storage.replace(
+        known(), Json.write(read.data().stream().map(entry -> entry.name().toString()).toList()));
+    LocalDisk.rename(table, previous());
+    recover();
+  }
+
+  /** The names of the files that the swap accounts for. */
+  private Path known() {
+    return SideFolder.of(table).resolve("swap.json");
+  }
+
+  @Override public
+  long recover() {
+    if (isHalfway()) {
+      if (Files.exists(table)) {
+        // Another writer made the folder again in the instant when it was away.
+        Listing.of(table).data().forEach(entry -> adopt(table, entry.name(), next()));
+        Listing.of(table).others().forEach(entry -> adopt(table, entry.name(), next()));
+        Storage.deleteTree(table);
+      }
+      LocalDisk.rename(next(), table);
+    }
+    Storage.read(known())
+        .filter(names -> Files.exists(previous()) && Files.exists(table))
+        .ifPresent(
+            names -> {
+              Set<@Nullable String> accounted = new HashSet<>(Json.parseTexts(names));
+              // Another writer's files that arrived between the last look and the rename.
+              Listing.of(previous()).data().stream()
+                  .filter(entry -> !accounted.contains(entry.name().toString()))
+                  .forEach(entry -> adopt(previous(), entry.name(), table));
+            });
+    Storage.delete(known());
+    return Storage.deleteTree(previous()) + Storage.deleteTree(next());
+  }
+
+  private static void adopt(Path from, Path name, Path to) {
+    Path target = Storage.withFolder(to.resolve(name));
+    while (Files.exists(target)) {
+      target = target.resolveSibling("late-" + Storage.name(target));
+    }
+    LocalDisk.rename(from.resolve(name), target);
+  }
+}

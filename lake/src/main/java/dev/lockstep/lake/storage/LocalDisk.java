@@ -1,0 +1,199 @@
+package dev.lockstep.lake.storage;
+
+import dev.lockstep.pipeline.Endpoint;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/** Local files, changed in ways that survive a power cut. The table's lock keeps other runs away. */
+public final class LocalDisk implements Medium {
+  static final LocalDisk INSTANCE = new LocalDisk();
+
+  private static final String DRAFT = ".lockstep.tmp";
+
+  private LocalDisk() {}
+
+  /** Moves a file or a folder in one step. */
+  public static void rename(Path from, Path to) {
+    Storage.run(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
+    INSTANCE.force(Storage.parent(to));
+  }
+
+  /** Gives a file a second name, or a copy where there are no links; fails if the name is taken. */
+  public static void link(Path file, Path name) throws IOException {
+    try {
+      Files.createLink(name, file.toRealPath());
+    } catch (FileAlreadyExistsException | NoSuchFileException e) {
+      throw e;
+    } catch (IOException | UnsupportedOperationException noLinksHere) {
+      INSTANCE.force(Files.copy(file, name, StandardCopyOption.COPY_ATTRIBUTES));
+    }
+  }
+
+  @Override
+  public Path withFolder(Path file) {
+    Path folder = Storage.parent(file);
+    if (!Files.isDirectory(folder)) {
+      withFolder(folder);
+      Storage.run(folder, () -> Files.createDirectories(folder));
+      force(Storage.parent(folder));
+    }
+    return file;
+  }
+
+  @Override
+  public Path real(Path path) {
+    return new Endpoint(Endpoint.FILES, path.toString(), path).realPath();
+  }
+
+  @Override
+public Path pinned(Path path) { return path; }
+
+@Override
+  public Path surveyed(Path folder) {
+    return folder;
+  }
+
+  /** The change time is in it where there is one, as a copy can keep size and modification time. */
+  @Override
+  public String stamp(Path file) {
+    boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
+    String wanted = unix ? "unix:size,lastModifiedTime,ctime" : "size,lastModifiedTime";
+    return Storage.get(file, () -> {
+      try {
+        return new TreeMap<>(Files.readAttributes(file, wanted)).values().toString();
+      } catch (NoSuchFileException e) {
+        return "";
+      }
+    });
+  }
+
+  @Override
+public long size(Path file) { return Storage.get(file, () -> Files.size(file)); }
+
+@Override
+  public void replace(Path file, String text) {
+    rename(draft(file, writing(text)), file);
+  }
+
+  @Override
+  public boolean replaceIf(Path file, Optional<String> expected, String text) {
+    replace(file, text);
+    return true;
+  }
+
+  @Override
+  public boolean createIfAbsent(Path file, String text) {
+    return publish(file, writing(text));
+  }
+
+  private static Consumer<Path> writing(String text) {
+    return draft -> Storage.run(draft, () -> Files.writeString(draft, text, StandardOpenOption.CREATE_NEW));
+  }
+
+  @Override
+  public long produce(Path file, ToLongFunction<Path> writer) {
+    long result = writer.applyAsLong(file);
+    force(file);
+    return result;
+  }
+
+  @Override
+  public boolean publish(Path file, Consumer<Path> writer) {
+    Path draft = draft(file, writer);
+    try {
+      // A rename would replace a file that appeared a moment ago; making a link never does.
+      return ifAbsent(file, () -> Files.createLink(file, draft));
+    } finally {
+      Storage.delete(draft);
+    }
+  }
+
+  @Override
+  public boolean copyIfAbsent(Path from, Path to) {
+    return ifAbsent(withFolder(to), () -> link(Storage.fetched(from), to));
+  }
+
+  private boolean ifAbsent(Path file, Storage.Action create) {
+    return Storage.get(file, () -> {
+      try {
+        create.run();
+        force(Storage.parent(file));
+        return true;
+      } catch (FileAlreadyExistsException e) {
+        return false;
+      }
+    });
+  }
+
+  private Path draft(Path file, Consumer<Path> writer) {
+    discardDraft(Storage.parent(withFolder(file)));
+    Path draft = file.resolveSibling(DRAFT);
+    writer.accept(draft);
+    force(draft);
+    return draft;
+  }
+
+  @Override
+  public void deleteIfUnchanged(Path listed) {
+    Storage.delete(listed);
+  }
+
+  @Override
+  public long discardDraft(Path folder) {
+    return Files.isDirectory(folder) ? Storage.deleteTree(folder.resolve(DRAFT)) : 0;
+  }
+
+  @Override
+  public void force(Path path) {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(true);
+    } catch (IOException e) {
+      // Some file systems cannot force a folder.
+      if (!Files.isDirectory(path)) {
+        throw Storage.failure(path, e);
+      }
+    }
+  }
+
+  @Override
+  public Log log(Path file, String header) {
+    return new LocalLog(file, header);
+  }
+
+  @Override
+  public TableLock lock(Path file, List<Path> folders) {
+    return new LocalLock(file);
+  }
+
+  @Override
+  public void confirmLock(Path path) {}
+
+  @Override
+  public Path readable(Path file) {
+    return file;
+  }
+
+  @Override
+  public Path fetched(Path file) {
+    return file;
+  }
+
+  @Override
+  public Path footer(Path file) {
+    if (!Files.exists(file)) {
+      throw Storage.missing(file);
+    }
+    return file;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.lockstep.lake.storage;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/** What local disk and an object store each do in their own way. {@link Storage} has the contracts. */
+public interface Medium {
+  Path withFolder(Path file);
+
+  Path real(Path path);
+
+  Path pinned(Path path);
+
+Path surveyed(Path folder);
+
+  String stamp(Path file);
+
+  long size(Path file);
+
+void replace(Path file, String text);
+
+  boolean replaceIf(Path file, Optional<String> expected, String text);
+
+  boolean createIfAbsent(Path file, String text);
+
+  long produce(Path file, ToLongFunction<Path> writer);
+
+  boolean publish(Path file, Consumer<Path> writer);
+
+  boolean copyIfAbsent(Path from, Path to);
+
+  void deleteIfUnchanged(Path listed);
+
+  long discardDraft(Path folder);
+
+  void force(Path path);
+
+  Log log(Path file, String header);
+
+  TableLock lock(Path file, List<Path> folders);
+
+  void confirmLock(Path path);
+
+  Path readable(Path file);
+
+  Path fetched(Path file);
+
+  Path footer(Path file);
+}

@@ -1,0 +1,53 @@
+package dev.lockstep.lake.stores;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.text.Errors;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bucket or a container, in the one spelling that all of its URLs share.
+ *
+ * @param scheme {@code s3} or {@code abfss}
+ * @param host an Azure account's, such as {@code acme.dfs.core.windows.net}; empty for S3
+ */
+public record BucketUrl(String scheme, String name, String host) {
+  private static final Pattern S3 = Pattern.compile("(?is)s3[an]?://([\\w.-]+)(/.*)?");
+  private static final Pattern AZURE = Pattern.compile("(?is)(?:abfs|wasb)s?://([\\w$-]+)@([a-z0-9-]+)(?:\\.(?:dfs|blob)(\\.[a-z0-9.-]+))?(/.*)?");
+
+  /** A bucket and a key in it, which is taken as written but for the slashes at its ends. */
+  record Located(BucketUrl bucket, String key) {
+    @Override
+    public String toString() {
+      return bucket + "/" + key;
+    }
+  }
+
+  static Located parse(String url) {
+    Matcher s3 = S3.matcher(url);
+    Matcher azure = AZURE.matcher(url);
+    if (s3.matches()) {
+      return located(new BucketUrl("s3", s3.group(1), ""), s3.group(2));
+    } else if (azure.matches()) {
+      String host = azure.group(2) + ".dfs" + requireNonNullElse(azure.group(3), ".core.windows.net");
+      return located(new BucketUrl("abfss", azure.group(1), host.toLowerCase(Locale.ROOT)), azure.group(4));
+    }
+    throw Errors.usage("%s is neither a local path nor in a store that Lockstep can use. Write s3://bucket/prefix or abfss://container@account.dfs.core.windows.net/prefix.", url);
+  }
+
+  private static Located located(BucketUrl bucket, @Nullable String path) {
+    return new Located(bucket, path == null ? "" : path.replaceAll("^/|/+$", ""));
+  }
+
+  public String account() {
+    return host.replaceFirst("\\..*", "");
+  }
+
+  @Override
+  public String toString() {
+    return scheme + "://" + name + (host.isEmpty() ? "" : "@" + host);
+  }
+}

@@ -1,0 +1,166 @@
+package dev.lockstep.lake.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.ObjectStore.Entry;
+import dev.lockstep.lake.stores.ObjectStore.Range;
+import dev.lockstep.lake.stores.Scratch.Copy;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that one source or destination reads through local copies. Each is read at one
+ * version: that of the listing which its path came from, or else the first that was seen. Thread-safe.
+ */
+final class Copies {
+  /** Holds most footers, and a small file whole. */
+  private static final int TAIL = 64 << 10;
+
+  /** A Parquet file ends with its footer's length and with these bytes, and starts with them. */
+  private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
+
+  private static final int ENDING = Integer.BYTES + MAGIC.length;
+
+  private final class Copied {
+    final ObjectPath path;
+    final Copy whole;
+    volatile @Nullable Entry entry;
+    @Nullable Copy footer;
+
+    Copied(ObjectPath path) {
+      this.path = path;
+      this.entry = path.listed().orElse(null);
+      this.whole = named(path, () -> entry().bytes(), local -> Transfers.download(path, entry(), local));
+    }
+
+    Entry entry() {
+      Entry known = entry;
+      if (known == null) {
+        known = path.bucket().entry(path.key()).orElseThrow(() -> Storage.missing(path));
+        entry = known;
+      }
+      return known;
+    }
+
+    boolean isOutdatedBy(ObjectPath other) {
+      Entry known = entry;
+      return other.listed().filter(listed -> known == null || !listed.version().equals(known.version())).isPresent();
+    }
+  }
+
+  private final Scratch scratch;
+  private final Map<ObjectPath, Copied> objects = new ConcurrentHashMap<>();
+  private final Queue<Copy> all = new ConcurrentLinkedQueue<>();
+
+  Copies(Scratch scratch) {
+    this.scratch = scratch;
+  }
+
+  private Copy named(ObjectPath path, LongSupplier size, Consumer<Path> filler) {
+    Copy copy = scratch.copy(path, size, filler);
+    all.add(copy);
+    return copy;
+  }
+
+  private Copied of(ObjectPath path) {
+    return objects.compute(path, (same, known) -> known == null || known.isOutdatedBy(path) ? new Copied(path) : known);
+  }
+
+  Path readable(ObjectPath path) {
+    return of(path).whole.file();
+  }
+
+  Path fetched(ObjectPath path) {
+    Copy copy = of(path).whole;
+    scratch.hold(List.of(copy)).close();
+    return copy.file();
+  }
+
+  /** The size of an object that has been copied or written. */
+  Optional<Entry> entry(ObjectPath path) {
+    return Optional.ofNullable(objects.get(path)).map(known -> known.entry);
+  }
+
+  /** A file with no rows between its start and its footer serves DuckDB's functions on metadata. */
+  Path footer(ObjectPath path) {
+    Copied object = of(path);
+    synchronized (object) {
+      if (object.footer == null && !object.whole.isPresent()) {
+        learn(object);
+      }
+      if (object.whole.isPresent() || object.entry().bytes() <= TAIL) {
+        return object.whole.file();
+      } else if (object.footer == null) {
+        byte[] bytes = tail(object);
+        int size = bytes.length;
+        object.footer = named(path, () -> size, local -> Storage.run(local, () -> Files.write(local, tail(object))));
+        scratch.write(object.footer, local -> Storage.run(local, () -> Files.write(local, bytes)));
+      }
+      return object.footer.file();
+    }
+  }
+
+  /** One request tells an object's size and, if it is small, all the rest. */
+  private void learn(Copied object) {
+    if (object.entry == null) {
+      Range start = object.path.bucket().get(object.path.key(), 0, TAIL, null).orElseThrow(() -> Storage.missing(object.path));
+      object.entry = start.entry();
+      if (start.entry().bytes() <= TAIL) {
+        scratch.write(object.whole, local -> Storage.run(local, () -> Files.write(local, start.bytes().array())));
+      }
+    }
+  }
+
+  /** That of a damaged file comes as it is, for DuckDB to refuse. */
+  private static byte[] tail(Copied object) {
+    long size = object.entry().bytes();
+    ByteBuffer end = Transfers.read(object.path, object.entry(), size - TAIL, TAIL).order(ByteOrder.LITTLE_ENDIAN);
+    long length = Integer.toUnsignedLong(end.getInt(TAIL - ENDING)) + ENDING;
+    if (end.slice(TAIL - MAGIC.length, MAGIC.length).equals(ByteBuffer.wrap(MAGIC)) && length <= Math.min(size, Integer.MAX_VALUE / 2)) {
+      end = length > TAIL ? Transfers.read(object.path, object.entry(), size - length, (int) length) : end.position(TAIL - (int) length);
+    }
+    return ByteBuffer.allocate(MAGIC.length + end.remaining()).put(MAGIC).put(end).array();
+  }
+
+  /** Uploads what a writer makes, and keeps it as the copy; says whether the name was free. */
+  boolean create(ObjectPath path, Consumer<Path> writer) {
+    Copied object = new Copied(path);
+    scratch.write(object.whole, local -> {
+      writer.accept(local);
+      object.entry = Transfers.upload(local, path)
+          .map(version -> new Entry(path.key(), Storage.get(local, () -> Files.size(local)), Instant.now(), version))
+          .orElse(null);
+    });
+    if (object.entry == null) {
+      scratch.forget(object.whole);
+      return false;
+    }
+    objects.put(path, object);
+    return true;
+  }
+
+  /** For an object that has been deleted. */
+  void forget(ObjectPath path) {
+    Copied object = objects.remove(path);
+    if (object != null) {
+      scratch.forget(object.whole);
+    }
+  }
+
+  void close() {
+    all.forEach(scratch::forget);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.lockstep.lake.stores;
+
+import java.nio.file.FileStore;
+import java.nio.file.FileSystem;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.nio.file.WatchService;
+import java.nio.file.attribute.UserPrincipalLookupService;
+import java.nio.file.spi.FileSystemProvider;
+import java.util.Set;
+
+/** What {@link FileSystem} asks of a store, which has no watchers, owners or mounts. */
+abstract class FlatFileSystem extends FileSystem {
+  @Override
+  public FileSystemProvider provider() {
+    return ObjectProvider.INSTANCE;
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public boolean isOpen() {
+    return true;
+  }
+
+  @Override
+  public boolean isReadOnly() {
+    return false;
+  }
+
+  @Override
+  public String getSeparator() {
+    return "/";
+  }
+
+  @Override
+  public Set<String> supportedFileAttributeViews() {
+    return Set.of("basic");
+  }
+
+  @Override
+  public Iterable<Path> getRootDirectories() {
+    throw ObjectProvider.unused();
+  }
+
+  @Override
+  public Iterable<FileStore> getFileStores() {
+    throw ObjectProvider.unused();
+  }
+
+  @Override
+  public PathMatcher getPathMatcher(String pattern) {
+    throw ObjectProvider.unused();
+  }
+
+  @Override
+  public UserPrincipalLookupService getUserPrincipalLookupService() {
+    throw ObjectProvider.unused();
+  }
+
+  @Override
+  public WatchService newWatchService() {
+    throw ObjectProvider.unused();
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lockstep.lake.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Waiting;
+import dev.lockstep.lake.storage.TableLock;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's lock in a store: an object that its holder keeps rewriting. Another run takes it once it
+ * has stood still for a while by that run's own clock, or at once if it knows the holder to be dead.
+ *
+ * <p>A holder that was only paused loses it unawares. Commits are therefore conditional, and a run
+ * {@link #confirm}s it between deciding to delete a file and doing so.
+ */
+final class Lease implements TableLock {
+  private static final Duration BEAT = Duration.ofSeconds(3);
+  private static final Duration SILENCE = Duration.ofSeconds(15);
+  private static final Duration POLL = Duration.ofMillis(250);
+
+  private final ObjectPath file;
+  private final List<Path> folders;
+  private final Scratch scratch;
+  private final Set<Lease> taken;
+  private volatile String holder = "";
+  private @Nullable ScheduledExecutorService beats;
+  private long count;
+
+  /** Null while it is unknown whether the last beat landed. */
+  private @Nullable SmallObject written;
+
+  /** A lease that is among {@code taken} from when it is taken until it is closed. */
+  Lease(ObjectPath file, List<Path> folders, Scratch scratch, Set<Lease> taken) {
+    this.file = file;
+    this.folders = folders;
+    this.scratch = scratch;
+    this.taken = taken;
+  }
+
+  boolean covers(Path path) {
+    return folders.stream().anyMatch(path::startsWith);
+  }
+
+  @Override
+  public boolean take() {
+    if (beats != null && isOwn(SmallObject.read(file))) {
+      return false;
+    }
+    stopBeating();
+    holder = scratch.name() + " " + Bucket.condition(null).mark() + " ";
+    boolean takenOver = claim();
+    taken.add(this);
+    file.bucket().requireConditions(file.key(), content());
+    beats = Executors.newSingleThreadScheduledExecutor(task -> {
+      Thread thread = new Thread(task, "lockstep-lease");
+      thread.setDaemon(true);
+      return thread;
+    });
+    Future<?> unused = beats.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
+    if (takenOver) {
+      folders.forEach(this::abortUploads);
+    }
+    return takenOver;
+  }
+
+  /** Says whether another run had it. */
+  private synchronized boolean claim() {
+    long start = System.nanoTime();
+    long changed = start;
+    boolean alive = false;
+    for (SmallObject seen = SmallObject.absent(file); ; ) {
+      Optional<String> other = seen.text();
+      if (other.isEmpty() || scratch.hasEnded(other.get().split(" ", 2)[0]) || System.nanoTime() - changed > SILENCE.toNanos()) {
+        written = seen.replace(content()).orElse(null);
+        if (written != null) {
+          return other.isPresent();
+        }
+      } else if (alive && System.nanoTime() - start > DestinationTable.LOCK_WAIT.toNanos()) {
+        throw Waiting.tableIsLocked();
+      } else {
+        Waiting.pause(POLL);
+      }
+      SmallObject now = SmallObject.read(file);
+      if (!now.version().equals(seen.version())) {
+        alive |= other.isPresent();
+        changed = System.nanoTime();
+      } else if (other.isEmpty() && System.nanoTime() - start > SILENCE.toNanos()) {
+        throw Errors.passing("The store refuses to create %s, and says that it does not exist.", file);
+      }
+      seen = now;
+    }
+  }
+
+  private byte[] content() {
+    return (holder + count).getBytes(UTF_8);
+  }
+
+  private boolean isOwn(SmallObject lease) {
+    return lease.text().filter(text -> text.startsWith(holder)).isPresent();
+  }
+
+  private synchronized void beat() {
+    try {
+      SmallObject last = written == null ? SmallObject.read(file) : written;
+      written = null;
+      count++;
+      if (isOwn(last)) {
+        written = last.replace(content()).orElse(null);
+      }
+    } catch (LockstepException ignored) {
+      // The next beat tries again, and the run finds out before it commits.
+    }
+  }
+
+  /** Fails as transient unless no other run has had the lease since this one took it. */
+  void confirm() {
+    if (!isOwn(SmallObject.read(file))) {
+      throw Errors.passing("Another run took the table's lock, since this one could not renew it for %s seconds.", SILENCE.toSeconds());
+    }
+  }
+
+  /** Other programs' uploads are left alone. */
+  private void abortUploads(Path folder) {
+    if (folder instanceof ObjectPath prefix) {
+      try {
+        prefix.bucket().run("list", prefix.key(), to -> to.abortUploads(prefix.prefix(), key -> key.matches("(?s)(.*/)?(_lockstep/.*|lockstep-[^/]*)")));
+      } catch (LockstepException ignored) {
+        // That needs rights of its own, and a lifecycle rule does the same.
+      }
+    }
+  }
+
+  private void stopBeating() {
+    if (beats != null) {
+      beats.shutdown();
+      beats = null;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    stopBeating();
+    if (!taken.remove(this)) {
+      return;
+    }
+    try {
+      SmallObject last = written == null ? SmallObject.read(file) : written;
+      written = null;
+      if (isOwn(last)) {
+        file.bucket().run("delete", file.key(), to -> to.delete(file.key(), last.version().orElseThrow()));
+      }
+    } catch (LockstepException ignored) {
+      // It falls silent, and the next run takes it.
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package dev.lockstep.lake.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.lake.storage.Log;
+import dev.lockstep.lake.storage.Medium;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.storage.TableLock;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A bucket as one source or destination uses it. Thread-safe. */
+final class ObjectFileSystem extends FlatFileSystem implements Medium {
+  private final Bucket bucket;
+  private final Scratch scratch;
+  private final Copies copies;
+  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+
+  ObjectFileSystem(Bucket bucket, Scratch scratch) {
+    this.bucket = bucket;
+    this.scratch = scratch;
+    this.copies = new Copies(scratch);
+  }
+
+  Bucket bucket() {
+    return bucket;
+  }
+
+  /** Always a relative one. */
+  @Override
+  public Path getPath(String first, String... more) {
+    return ObjectPath.relative(this, Stream.concat(Stream.of(first), Stream.of(more)).collect(joining("/")).replaceAll("^/+|/+$", ""));
+  }
+
+  @Override
+  public Path withFolder(Path file) {
+    return file;
+  }
+
+  @Override
+  public Path real(Path path) {
+    return path;
+  }
+
+  @Override
+public Path pinned(Path path) {
+  return Prefixes.find((ObjectPath) path).<Path>map(((ObjectPath) path)::seenAs).orElse(path);
+}
+
+@Override
+  public Path surveyed(Path folder) {
+    return Prefixes.surveyed((ObjectPath) folder);
+  }
+
+  /** S3 gives equal contents one version, so only the key tells two deliveries of a second apart. */
+  @Override
+  public String stamp(Path file) {
+    ObjectPath object = (ObjectPath) file;
+    return object.listed().or(() -> bucket.entry(object.key()))
+        .map(entry -> entry.bytes() + " " + entry.modified().getEpochSecond() + " " + entry.version() + " " + Digest.of(entry.key()))
+        .orElse("");
+  }
+
+  /** The lease is confirmed after the read, so that a run which has lost it undoes no later write. */
+  @Override
+  public void replace(Path file, String text) {
+    SmallObject.read(file).update(seen -> {
+      if (seen.version().isPresent()) {
+        confirmLock(file);
+      }
+      return text.getBytes(UTF_8);
+    });
+  }
+
+  @Override
+  public boolean replaceIf(Path file, Optional<String> expected, String text) {
+    SmallObject seen = expected.isEmpty() ? SmallObject.absent(file) : SmallObject.read(file);
+    return seen.text().equals(expected) && seen.replace(text.getBytes(UTF_8)).isPresent();
+  }
+
+  @Override
+  public boolean createIfAbsent(Path file, String text) {
+    return replaceIf(file, Optional.empty(), text);
+  }
+
+  @Override
+  public long produce(Path file, ToLongFunction<Path> writer) {
+    AtomicLong result = new AtomicLong();
+    if (!publish(file, local -> result.set(writer.applyAsLong(local)))) {
+      throw Errors.passing("Another run has written %s.", file);
+    }
+    return result.get();
+  }
+
+  @Override
+  public boolean publish(Path file, Consumer<Path> writer) {
+    return copies.create((ObjectPath) file, writer);
+  }
+
+  @Override
+  public boolean copyIfAbsent(Path from, Path to) {
+    ObjectPath target = (ObjectPath) to;
+    return bucket.entry(target.key()).isEmpty() && Transfers.upload(Storage.fetched(from), target).isPresent();
+  }
+
+  /** Looks first, since some stores ignore the condition of a delete. */
+  @Override
+  public void deleteIfUnchanged(Path listed) {
+    ObjectPath object = (ObjectPath) listed;
+    bucket.entry(object.key()).map(ObjectStore.Entry::version)
+        .filter(version -> object.listed().map(entry -> entry.version().equals(version)).orElse(true))
+        .ifPresent(version -> delete(object, version));
+  }
+
+  /** Whatever was found to be waste before the lease is confirmed is no later run's. */
+  void delete(ObjectPath object, @Nullable String version) {
+    confirmLock(object);
+    bucket.run("delete", object.key(), to -> to.delete(object.key(), version));
+    copies.forget(object);
+  }
+
+  @Override
+  public long discardDraft(Path folder) {
+    return 0;
+  }
+
+  @Override
+  public void force(Path path) {}
+
+  @Override
+  public Log log(Path file, String header) {
+    return new ObjectLog(file, header);
+  }
+
+  @Override
+  public TableLock lock(Path file, List<Path> folders) {
+    return new Lease((ObjectPath) file, folders, scratch, leases);
+  }
+
+  @Override
+  public void confirmLock(Path path) {
+    leases.stream().filter(lease -> lease.covers(path)).forEach(Lease::confirm);
+  }
+
+  @Override
+  public Path readable(Path file) {
+    return copies.readable((ObjectPath) file);
+  }
+
+  @Override
+  public Path fetched(Path file) {
+    return copies.fetched((ObjectPath) file);
+  }
+
+  @Override
+  public Path footer(Path file) {
+    return copies.footer((ObjectPath) file);
+  }
+
+  @Override
+  public long size(Path file) {
+    return copies.entry((ObjectPath) file).map(ObjectStore.Entry::bytes).orElseGet(() -> Storage.get(file, () -> Files.size(file)));
+  }
+
+  @Override
+  public void close() {
+    copies.close();
+  }
+}

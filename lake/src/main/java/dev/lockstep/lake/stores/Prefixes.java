@@ -1,0 +1,79 @@
+package dev.lockstep.lake.stores;
+
+import dev.lockstep.lake.stores.ObjectPath.Seen;
+import dev.lockstep.lake.stores.ObjectStore.Depth;
+import dev.lockstep.lake.stores.ObjectStore.Page;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Reads a store's flat keys as folders. A folder exists while something is in it, or marks it. */
+final class Prefixes {
+  private Prefixes() {}
+
+  /** What is at a path; empty if nothing is. An empty object that has others below it is a marker. */
+  static Optional<Seen> find(ObjectPath path) {
+    if (path.seen().isPresent()) {
+      return path.seen();
+    }
+    Optional<ObjectStore.Entry> entry = path.key().isEmpty() ? Optional.empty() : path.bucket().entry(path.key());
+    boolean isFolder = entry.filter(found -> found.bytes() > 0).isEmpty()
+        && (path.bucket().pages(path.prefix(), Depth.CHILDREN, 2).anyMatch(page -> !page.objects().isEmpty() || !page.folders().isEmpty()) || path.key().isEmpty());
+    return isFolder ? Optional.of(new Seen.Folder(null)) : entry.map(Seen.Stored::new);
+  }
+
+  /** Pages are fetched as the stream is read. */
+  static Stream<Path> children(ObjectPath folder) {
+    if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
+      return known.children().stream();
+    }
+    Set<String> folders = new HashSet<>();
+    return folder.bucket().pages(folder.prefix(), Depth.CHILDREN, Bucket.PAGE).flatMap(page -> {
+      List<Path> found = new ArrayList<>();
+      for (String key : page.folders()) {
+        if (!key.equals(folder.prefix()) && folders.add(key)) {
+          found.add(child(folder, key.substring(0, key.length() - 1), new Seen.Folder(null)));
+        }
+      }
+      page.objects().stream().filter(entry -> entry.bytes() > 0 || !folders.contains(entry.key() + "/"))
+          .forEach(entry -> found.add(child(folder, entry.key(), new Seen.Stored(entry))));
+      return found.stream();
+    });
+  }
+
+  /** The same folder with all below it known, from one listing. */
+  static ObjectPath surveyed(ObjectPath folder) {
+    if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
+      return folder;
+    }
+    return tree(folder, folder.bucket().pages(folder.prefix(), Depth.ALL, Bucket.PAGE).map(Page::objects).flatMap(List::stream).toList());
+  }
+
+  private static ObjectPath tree(ObjectPath folder, List<ObjectStore.Entry> entries) {
+    Map<String, List<ObjectStore.Entry>> below = new HashMap<>();
+    List<ObjectStore.Entry> own = new ArrayList<>();
+    for (ObjectStore.Entry entry : entries) {
+      int slash = entry.key().indexOf('/', folder.prefix().length());
+      (slash < 0 ? own : below.computeIfAbsent(entry.key().substring(0, slash), key -> new ArrayList<>())).add(entry);
+    }
+    List<Path> children = new ArrayList<>();
+    below.forEach((key, some) -> children.add(tree(child(folder, key, new Seen.Folder(null)), some)));
+    own.stream().filter(entry -> entry.bytes() > 0 || !below.containsKey(entry.key()))
+        .forEach(entry -> children.add(child(folder, entry.key(), new Seen.Stored(entry))));
+    return folder.seenAs(new Seen.Folder(children));
+  }
+
+  private static ObjectPath child(ObjectPath folder, String key, Seen seen) {
+    if (key.substring(folder.prefix().length()).matches("\\.{0,2}")) {
+      throw Errors.refused("%s/%s has a part that is empty or only dots, which is no name of a file or a folder. Rename the objects there.", folder.bucket().url(), key);
+    }
+    return ObjectPath.of(folder.getFileSystem(), key).seenAs(seen);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lockstep.lake.stores;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.lake.stores.ObjectStore.Range;
+import dev.lockstep.text.Errors;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An object that is read and replaced whole, as it was at one moment. Immutable. */
+public final class SmallObject {
+  private static final int MOST_RACES = 30;
+
+  private final ObjectPath path;
+  private final byte[] bytes;
+  private final @Nullable String version;
+
+  private SmallObject(ObjectPath path, byte[] bytes, @Nullable String version) {
+    this.path = path;
+    this.bytes = bytes;
+    this.version = version;
+  }
+
+  /** For one that is expected not to exist. */
+  static SmallObject absent(Path path) {
+    return new SmallObject((ObjectPath) path, new byte[0], null);
+  }
+
+  public static SmallObject read(Path path) {
+    ObjectPath object = (ObjectPath) path;
+    Optional<Range> start = object.bucket().get(object.key(), 0, Transfers.PART, null);
+    if (start.isEmpty()) {
+      return absent(path);
+    }
+    ObjectStore.Entry entry = start.get().entry();
+    ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(entry.bytes())).put(start.get().bytes());
+    if (all.hasRemaining()) {
+      all.put(Transfers.read(object, entry, all.position(), all.remaining()));
+    }
+    return new SmallObject(object, all.array(), entry.version());
+  }
+
+  /** None if it does not exist. */
+  public byte[] bytes() {
+    return bytes.clone();
+  }
+
+  Optional<String> version() {
+    return Optional.ofNullable(version);
+  }
+
+  Optional<String> text() {
+    return version().map(exists -> new String(bytes, UTF_8));
+  }
+
+  /** Empty if it has changed since this moment. */
+  Optional<SmallObject> replace(byte[] content) {
+    return path.bucket().put(path.key(), content, version).map(next -> new SmallObject(path, content, next));
+  }
+
+  /** Applies a change, and applies it again to what another writer made of the object meanwhile. */
+  public SmallObject update(Function<SmallObject, byte[]> change) {
+    SmallObject seen = this;
+    for (int race = 0; race < MOST_RACES; race++) {
+      byte[] content = change.apply(seen);
+      Optional<SmallObject> written = Arrays.equals(content, seen.bytes) ? Optional.of(seen) : seen.replace(content);
+      if (written.isPresent()) {
+        return written.get();
+      } else if (race > 0) {
+        Bucket.backOff(race / 2);
+      }
+      seen = read(path);
+    }
+    throw Errors.passing("%s kept changing while it was being written.", path);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.lake.stores;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.storage.Parallel;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.ObjectStore.Condition;
+import dev.lockstep.lake.stores.ObjectStore.Entry;
+import dev.lockstep.lake.stores.ObjectStore.Upload;
+import dev.lockstep.text.Errors;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
+import java.util.stream.LongStream;
+
+/** Moves objects of any size in parts, each of which is retried by itself. */
+final class Transfers {
+  static final int PART = 8 << 20;
+
+  private static final int MOST_PARTS = 10_000;
+
+  /** Bounds the parts in memory, whatever the number of files and tables at work. */
+  private static final Semaphore IN_MEMORY = new Semaphore(Parallel.REQUESTS);
+
+  private Transfers() {}
+
+  /** Bytes of the version that an entry describes. */
+  static ByteBuffer read(ObjectPath file, Entry entry, long from, int length) {
+    return file.bucket().get(file.key(), from, length, entry.version())
+        .orElseThrow(() -> Errors.passing("%s was replaced or deleted while it was being read.", file))
+        .bytes();
+  }
+
+  static void download(ObjectPath file, Entry entry, Path local) {
+    Storage.run(local, () -> {
+      try (FileChannel out = FileChannel.open(local, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+        inParts(entry.bytes(), PART, (from, length) -> Storage.run(local, () -> {
+          ByteBuffer bytes = read(file, entry, from, length);
+          for (long at = from; bytes.hasRemaining(); ) {
+            at += out.write(bytes, at);
+          }
+        }));
+      }
+    });
+  }
+
+  /** Returns the new object's version; empty if its name is taken. */
+  static Optional<String> upload(Path local, ObjectPath file) {
+    Bucket bucket = file.bucket();
+    String key = file.key();
+    long size = Storage.get(local, () -> Files.size(local));
+    if (size <= PART) {
+      return bucket.put(key, Storage.get(local, () -> Files.readAllBytes(local)), null);
+    }
+    int each = Math.toIntExact(Math.max(PART, size / MOST_PARTS + 1));
+    Condition absent = Bucket.condition(null);
+    Optional<Upload> started = bucket.send("write", key, to -> to.upload(key, absent));
+    Optional<String> version = Optional.empty();
+    try {
+      Upload upload = started.orElseThrow(() -> cutOff(file));
+      int parts = inParts(size, each, (from, length) -> {
+        byte[] bytes = part(local, from, length);
+        if (!bucket.run("write", key, to -> upload.put((int) (from / each), bytes))) {
+          throw cutOff(file);
+        }
+      });
+      version = bucket.write(key, absent, to -> upload.complete(parts));
+      if (version.isEmpty() && bucket.entry(key).isEmpty()) {
+        throw cutOff(file);
+      }
+      return version;
+    } finally {
+      if (version.isEmpty()) {
+        started.ifPresent(Transfers::abort);
+      }
+    }
+  }
+
+  private static LockstepException cutOff(ObjectPath file) {
+    return Errors.passing("The upload of %s was aborted by another run, or by the store.", file);
+  }
+
+  private static void abort(Upload upload) {
+    try {
+      upload.abort();
+    } catch (StoreFailure ignored) {
+      // Its parts are no object, and the run that takes over the table's lock aborts it.
+    }
+  }
+
+  private static byte[] part(Path local, long from, int length) {
+    return Storage.get(local, () -> {
+      try (RandomAccessFile in = new RandomAccessFile(local.toFile(), "r")) {
+        byte[] bytes = new byte[length];
+        in.seek(from);
+        in.readFully(bytes);
+        return bytes;
+      }
+    });
+  }
+
+  /** Gives the work each part's start and length, and returns how many there were. */
+  private static int inParts(long size, int each, BiConsumer<Long, Integer> work) {
+    List<Long> starts = LongStream.iterate(0, from -> from < size, from -> from + each).boxed().toList();
+    Parallel.each(starts, from -> {
+      IN_MEMORY.acquireUninterruptibly();
+      try {
+        work.accept(from, (int) Math.min(each, size - from));
+      } finally {
+        IN_MEMORY.release();
+      }
+    });
+    return starts.size();
+  }
+}
