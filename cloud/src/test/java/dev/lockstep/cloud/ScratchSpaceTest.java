@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 final class ScratchSpaceTest {
   /** Four partitions, each a file of about 160 KB. */
-  private static final String PARTED = "create table t as select i as id, i // 5000 as part, md5(i::text) as v, timestamp '2025-01-01' + i * interval 1 day as at from range(20000) as r(i)";
+  private static final String PARTED = "create table t as select i as id, i // 5000 as part, md5(i::text) as v, timestamp '1960-01-01' + i * interval 1 day as changed from range(20000) as r(i)";
 
   @TempDir Path folder;
 
@@ -32,12 +32,12 @@ final class ScratchSpaceTest {
   @CsvSource({"s3, iceberg", "azure, delta", "s3, parquet"})
   void mergeFetchesOnlyTheFilesThatItsKeysMayBeIn(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
-      remote.source.execute(PARTED.replace("2025-01-01", "1960-01-01"));
-      Pipeline pipeline = remote.pipeline().option("cursor", "at").option("partition_by", "part");
+      remote.source.execute(PARTED);
+      Pipeline pipeline = remote.pipeline().option("cursor", "changed").option("partition_by", "part");
       sync(pipeline).counted(inserted(20_000));
-      remote.source.execute("update t set v = 'a', at = at + interval 9 day where id = 19999");
+      remote.source.execute("update t set v = 'a', changed = changed + interval 9 day where id = 19999");
       sync(pipeline).counted(updated(1));
-      remote.source.execute("update t set v = 'b', at = at + interval 9 day where id = 19999");
+      remote.source.execute("update t set v = 'b', changed = changed + interval 9 day where id = 19999");
       remote.proxy.forgetRequests();
 
       sync(pipeline).counted(updated(1));
@@ -75,7 +75,7 @@ final class ScratchSpaceTest {
       AtomicLong most = new AtomicLong();
       remote.proxy.always(request -> most.accumulateAndGet(bytesIn(remote.scratch), Math::max) < 0, Fault.CUT_REQUEST);
 
-      sync(remote.fromFiles("in", "t").option("key", "id").storage("scratch_limit", "45k")).counted(inserted(1200));
+      sync(remote.fromFiles("in", "t").option("key", "id").option("version", "v").storage("scratch_limit", "45k")).counted(inserted(1200));
 
       assertThat(most.get()).isBetween(10_000L, 45L << 10);
       assertThat(remote.source.rows("select count(distinct id) from t")).containsExactly("1200");

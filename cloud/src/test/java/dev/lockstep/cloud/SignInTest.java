@@ -85,7 +85,7 @@ final class SignInTest {
 
       sync(Pipeline.load(file)).counted(inserted(1));
       try (Lockstep lockstep = Lockstep.to(remote.tables.url(), remote.proxy.settings())) {
-        assertThat(lockstep.table("t").key("id").upsert(List.of(Map.of("id", 1, "v", "b"))).updated()).isEqualTo(1);
+        assertThat(lockstep.table("u").key("id").upsert(List.of(Map.of("id", 1, "v", "b"))).inserted()).isEqualTo(1);
       }
 
       assertThat(remote.scratch).isEmptyDirectory();

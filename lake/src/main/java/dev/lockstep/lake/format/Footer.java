@@ -12,6 +12,7 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -59,7 +60,8 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     try {
       return read(engine, files);
     } catch (LockstepException e) {
-      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+      // Any failure but DuckDB's own is the storage's.
+if (e.kind() == LockstepException.Kind.TRANSIENT || !(e.getCause() instanceof SQLException)) {
         throw e;
       } else if (files.size() > 1) {
         files.forEach(file -> readWhole(engine, List.of(file)));

@@ -136,7 +136,7 @@ final class Scratch implements FetchedFiles {
       Parallel.map(absent, copy -> Map.entry(copy, copy.size.getAsLong())).forEach(size -> sizes.put(size.getKey(), size.getValue()));
       long needed = account(sizes);
       if (needed > limit && !absent.isEmpty()) {
-        throw Errors.failed("This step needs %s of objects on local disk at once, such as %s, and the limit is %s. Raise storage.scratch_limit, run fewer --threads, or move the table to Spark.", ByteSize.text(needed), absent.get(0).origin, ByteSize.text(limit));
+        throw Errors.failed("This step needs %s of objects on local disk at once, such as %s, and the limit is %s. Raise storage.scratch_limit, or run fewer --threads. An inbox loads in batches if version is set; a larger table needs Spark.", ByteSize.text(needed), absent.get(0).origin, ByteSize.text(limit));
       }
       Parallel.each(absent, copy -> copy.fill(copy.filler));
       return hold;
