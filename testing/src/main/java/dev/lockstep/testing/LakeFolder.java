@@ -1,5 +1,6 @@
 package dev.lockstep.testing;
 
+import dev.lockstep.Pipeline;
 import dev.lockstep.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +43,12 @@ private final Path folder;
     return format.scheme() + ":" + place.location(); }
 
   @Override
-  public Map<String, String> storage() {
-    return place.storage();
+  public Pipeline reachedBy(Pipeline pipeline) {
+    Pipeline reaching = pipeline;
+    for (Map.Entry<String, String> setting : place.storage().entrySet()) {
+      reaching = reaching.storage(setting.getKey(), setting.getValue());
+    }
+    return reaching;
   }
 
   /** For reading only: what it writes does not reach the tables. */

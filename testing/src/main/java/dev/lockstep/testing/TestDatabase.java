@@ -1,5 +1,6 @@
 package dev.lockstep.testing;
 
+import dev.lockstep.Pipeline;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -7,7 +8,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -88,9 +88,9 @@ public abstract class TestDatabase implements AutoCloseable {
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
 
-  /** The storage settings that Lockstep needs to reach it. */
-  public Map<String, String> storage() {
-    return Map.of();
+  /** Adds the storage settings that Lockstep needs to reach it. */
+  public Pipeline reachedBy(Pipeline pipeline) {
+    return pipeline;
   }
 
   /** A new connection, which the caller closes. */

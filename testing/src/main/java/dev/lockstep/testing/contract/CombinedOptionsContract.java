@@ -112,7 +112,7 @@ interface CombinedOptionsContract extends Scenario {
         .execute("create table own (id integer primary key)", "insert into own values (1), (2)");
     String url = destination().url();
 
-    sync(Pipeline.to(url)
+    sync(toDestination()
             .from(url)
             .tables("own")
             .option("strategy", "replace")
@@ -127,7 +127,7 @@ interface CombinedOptionsContract extends Scenario {
     destination().execute("create table own (id integer primary key)");
     String url = destination().url();
     Pipeline copies =
-        Pipeline.to(url).from(url).tables("*").option("destination_table", "{table}_copy");
+        toDestination().from(url).tables("*").option("destination_table", "{table}_copy");
     sync(copies).succeeded();
 
     sync(copies).succeeded();

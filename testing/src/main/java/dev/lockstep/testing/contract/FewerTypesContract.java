@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 public interface FewerTypesContract extends EqualityContract, CursorContract, DatabaseContract {
   private Pipeline from(TestDatabase rich, String table) {
-    return Pipeline.to(destination().url())
+    return toDestination()
         .from(rich.url())
         .tables(table)
         .option("strategy", "merge");

@@ -150,10 +150,10 @@ interface HealContract extends Scenario {
           movements:
         """
                 .formatted(source().url(), destination().url()));
-    assertThat(Pipeline.load(file).sync().ok()).isTrue();
+    assertThat(load(file).sync().ok()).isTrue();
     source().execute("delete from orders where id = 41", "delete from movements where id = 2");
 
-    List<TableCheck> checks = Pipeline.load(file).heal().tables();
+    List<TableCheck> checks = load(file).heal().tables();
 
     new Checked(checks.get(0)).passed(healed(1));
     new Checked(checks.get(1)).failed(orphans(1));

@@ -156,7 +156,7 @@ interface PlanContract extends Scenario {
         .contains("# 3 rows.", "strategy: replace")
         .doesNotContainPattern("//\\w+:[^$]");
     Pipeline pipeline =
-        Pipeline.load(file).from(source().url()).option("destination", destination().url());
+        load(file).from(source().url()).option("destination", destination().url());
     assertThat(pipeline.sync().ok()).isTrue();
     assertThat(pipeline.check().tables())
         .map(TableCheck::verdict)

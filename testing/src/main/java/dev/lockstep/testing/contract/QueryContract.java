@@ -16,7 +16,7 @@ interface QueryContract extends Scenario {
   }
 
   private Pipeline inDestination(String table, String query) {
-    return Pipeline.to(destination().url()).tables(table).option("query", query);
+    return toDestination().tables(table).option("query", query);
   }
 
   @Test

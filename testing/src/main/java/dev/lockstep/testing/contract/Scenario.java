@@ -22,7 +22,20 @@ public interface Scenario {
   Path folder();
 
   default Pipeline pipeline(String... tables) {
-    return Pipeline.to(destination().url()).from(source().url()).tables(tables);
+    return toDestination().from(source().url()).tables(tables);
+  }
+
+  default Pipeline toDestination() {
+    return withStorage(Pipeline.to(destination().url()));
+  }
+
+  default Pipeline load(Path file) {
+    return withStorage(Pipeline.load(file));
+  }
+
+  /** Without these settings, an SDK would look for credentials and go to the real service. */
+  private Pipeline withStorage(Pipeline pipeline) {
+    return destination().reachedBy(source().reachedBy(pipeline));
   }
 
   /** Creates orders 41 to 43, last changed a day apart; the first two share a customer. */

@@ -1,0 +1,7 @@
+package dev.lockstep.cloud;
+
+final class AzureContractTest extends StoreContract {
+  AzureContractTest() {
+    super("azure", 0);
+  }
+}
