@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The text of a pipeline file, as {@code init} prints it. Not thread-safe. */
 final class PipelineDraft {
@@ -14,7 +16,7 @@ final class PipelineDraft {
 
   private final StringBuilder text = new StringBuilder();
 
-  /** Starts with the two ends. A password becomes a variable. */
+  /** Starts with the two ends. Each password becomes a variable. */
   PipelineDraft(String source, String destination) {
     comment(
         "",
@@ -26,10 +28,15 @@ final class PipelineDraft {
 
   private void endpoint(String name, String url) {
     String variable = name.toUpperCase(Locale.ROOT) + "_PASSWORD";
-    String shown = Secrets.replace(escaped(url), "${" + variable + ":-}");
-    if (!shown.equals(escaped(url))) {
-      comment("", "Export " + variable + " before you run it.");
-    }
+    String placeholder = "${" + variable + ":-}";
+List<String> variables = new ArrayList<>();
+String shown = Pattern.compile("(?<!\\$)" + Pattern.quote(placeholder)).matcher(Secrets.replace(escaped(url), placeholder)).replaceAll(secret -> {
+  variables.add(variables.isEmpty() ? variable : variable + "_" + (variables.size() + 1));
+  return Matcher.quoteReplacement("${" + variables.get(variables.size() - 1) + ":-}");
+});
+if (!variables.isEmpty()) {
+  comment("", "Export " + String.join(" and ", variables) + " before you run it.");
+}
     text.append(name).append(": ").append(Json.write(shown)).append('\n');
   }
 

@@ -18,17 +18,19 @@ public final class Secrets {
 
   /**
    * A password may hold anything, so it runs to the last at sign before another URL. A port, as in
-   * "host:5432/erp: no such address a@b" or "host:1433;user=a@b", is not the start of one. A path
-   * keeps only one slash.
+   * "host:5432/erp: no such address a@b", "host:1433;user=a@b" or "host:8181&credential=a@b:c", is
+   * not the start of one. A path keeps only one slash.
    */
   private static final Pattern USER_INFO =
       Pattern.compile(
-          "(://?[^:/\\[\\s]*:)(?!\\d{1,5}(?:/[^@\\s]*)?:?(?:\\s|$)|\\d{1,5}(?:;|/[^@\\s;?:]*[;?:])\\w+=|password@host)((?:(?!\\s\\S*://).){1,2000})(?=@)");
+          "(://?(?![^:/\\s]*[?&][\\w.-]+=)[^:/\\[\\s]*:)(?!\\d{1,5}(?:/[^@\\s]*)?:?(?:\\s|$)|\\d{1,5}(?:;|/[^@\\s;?:]*[;?:])\\w+=|\\d{1,5}(?:/[^@\\s]*)?[?&][\\w.-]+=|password@host)((?:(?!\\s\\S*://).){1,2000})(?=@)");
 
   private static final Pattern ORACLE =
       Pattern.compile("(?i)(jdbc:oracle:\\w+:[^/@\\s]+/)(\"[^\"]*+\"|\\S{1,2000})(?=@)");
 
-  private static final Pattern PARAMETER = parameter("[?&;]" + NAME + "=", "[^;\\s]");
+  /** Any HTTP header may be a key. */
+  private static final Pattern PARAMETER =
+      parameter("[?&;](?:" + NAME + "|header\\.[\\w.-]+)=", "[^;\\s]");
 
   /** Db2, Teradata and MySQL lead and part their lists with other marks. */
   private static final Pattern JDBC_PARAMETER = parameter("[;:,(/] ?" + NAME + " ?= ?", "[^;\\s]");
