@@ -29,16 +29,17 @@ public final class Lockstep implements AutoCloseable {
 
   /** Refuses a URL that is not a destination's. It does not connect yet. */
   public static Lockstep to(String destination) {
-    return to(destination, Map.of()); }
-
-/** The same, with settings for object stores, as {@link Pipeline#storage} takes them. */
-public static Lockstep to(String destination, Map<String, String> storage) {
-  StorageSettings settings = StorageSettings.NONE;
-  for (Map.Entry<String, String> setting : storage.entrySet()) {
-    settings = settings.with(setting.getKey(), setting.getValue());
+    return to(destination, Map.of());
   }
-  return new Lockstep(new Upserts(destination, settings));
-}
+
+  /** The same, with settings for object stores, as {@link Pipeline#storage} takes them. */
+  public static Lockstep to(String destination, Map<String, String> storage) {
+    StorageSettings settings = StorageSettings.NONE;
+    for (Map.Entry<String, String> setting : storage.entrySet()) {
+      settings = settings.with(setting.getKey(), setting.getValue());
+    }
+    return new Lockstep(new Upserts(destination, settings));
+  }
 
   /** A table, which the first upsert creates if need be. */
   public Table table(String name) {

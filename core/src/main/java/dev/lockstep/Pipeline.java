@@ -76,16 +76,16 @@ public final class Pipeline {
   }
 
   /**
- * Sets how object stores are reached, over what the file's {@code storage} block says.
- *
- * @param name such as {@code s3.endpoint} or {@code scratch_limit}
- * @param value an empty one unsets it
- */
-public Pipeline storage(String name, String value) {
-  return new Pipeline(spec.withStorage(spec.storage().with(name, value)), settings);
-}
+   * Sets how object stores are reached, over what the file's {@code storage} block says.
+   *
+   * @param name such as {@code s3.endpoint} or {@code scratch_limit}
+   * @param value an empty one unsets it
+   */
+  public Pipeline storage(String name, String value) {
+    return new Pipeline(spec.withStorage(spec.storage().with(name, value)), settings);
+  }
 
-/** Sets how many tables run at once; the default is one. */
+  /** Sets how many tables run at once; the default is one. */
   public Pipeline threads(int threads) {
     return new Pipeline(spec, settings.withThreads(threads));
   }

@@ -93,7 +93,9 @@ final class PipelineFlags {
     }
     pipeline = selecting(pipeline, spec).threads(Flags.number(spec, "--threads").orElse(1));
     Optional<String> memory = Flags.value(spec, "--memory");
-    return memory.isPresent() ? pipeline.memory(ByteSize.parse(memory.get(), "--memory")) : pipeline;
+    return memory.isPresent()
+        ? pipeline.memory(ByteSize.parse(memory.get(), "--memory"))
+        : pipeline;
   }
 
   private static Pipeline override(Pipeline pipeline, Option option, CommandSpec spec) {
@@ -115,6 +117,4 @@ final class PipelineFlags {
     }
     return pipeline.option(option.toString(), values.toArray(new String[0]));
   }
-
-  
 }

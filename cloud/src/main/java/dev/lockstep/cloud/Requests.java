@@ -25,20 +25,29 @@ public final class Requests {
 
   /** The first of some variables that is set. */
   public static Optional<String> variable(Map<String, String> environment, String... names) {
-    return Stream.of(names).map(environment::get).filter(value -> value != null && !value.isBlank()).map(String::strip).findFirst();
+    return Stream.of(names)
+        .map(environment::get)
+        .filter(value -> value != null && !value.isBlank())
+        .map(String::strip)
+        .findFirst();
   }
 
   /** Refuses an endpoint without showing it, since it may hold a secret by mistake. */
   public static URI endpoint(String url, StorageOption option) {
     try {
       URI uri = new URI(url.replaceFirst("/+$", ""));
-      if (url.matches("(?i)https?://.+") && uri.getHost() != null && uri.getRawUserInfo() == null && uri.getRawQuery() == null) {
+      if (url.matches("(?i)https?://.+")
+          && uri.getHost() != null
+          && uri.getRawUserInfo() == null
+          && uri.getRawQuery() == null) {
         return uri;
       }
     } catch (URISyntaxException ignored) {
       // Refused below.
     }
-    throw Errors.usage("The endpoint in %s, or in its variable, is not understood. Write it like https://host:port, with no user or parameters.", option);
+    throw Errors.usage(
+        "The endpoint in %s, or in its variable, is not understood. Write it like https://host:port, with no user or parameters.",
+        option);
   }
 
   /** The store refuses a body that does not have this digest. */

@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class BrokenConnectionTest {
   /** One file of about 13 MB, which takes two parts. */
-  private static final String LARGE = "create table t as select i as id, unhex(sha256(i || 'a') || sha256(i || 'b') || sha256(i || 'c') || sha256(i || 'd')) as v from range(100000) as r(i)";
+  private static final String LARGE =
+      "create table t as select i as id, unhex(sha256(i || 'a') || sha256(i || 'b') || sha256(i || 'c') || sha256(i || 'd')) as v from range(100000) as r(i)";
 
   @TempDir Path folder;
 
@@ -29,11 +30,14 @@ final class BrokenConnectionTest {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
       Set<String> seen = new HashSet<>();
-      remote.proxy.always(request -> !request.method().matches("GET|HEAD") && seen.add(request.toString()), Fault.LOSE_REPLY);
+      remote.proxy.always(
+          request -> !request.method().matches("GET|HEAD") && seen.add(request.toString()),
+          Fault.LOSE_REPLY);
 
       sync(remote.pipeline()).counted(inserted(1), updated(1), unchanged(2)).didNotWarn();
 
-      assertThat(remote.proxy.exchanges()).anyMatch(exchange -> remote.isCommit(exchange.request()) && exchange.fault() != null);
+      assertThat(remote.proxy.exchanges())
+          .anyMatch(exchange -> remote.isCommit(exchange.request()) && exchange.fault() != null);
       remote.assertEqualToSource();
       remote.assertTidy();
     }
@@ -60,11 +64,17 @@ final class BrokenConnectionTest {
   void partThatIsCutOffIsSentAgain(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.source.execute(LARGE);
-      remote.proxy.once(request -> request.isPart() && request.key().endsWith(".parquet"), Fault.CUT_REQUEST);
-      remote.proxy.once(request -> request.isWrite() && request.key().endsWith(".parquet"), Fault.LOSE_REPLY);
+      remote.proxy.once(
+          request -> request.isPart() && request.key().endsWith(".parquet"), Fault.CUT_REQUEST);
+      remote.proxy.once(
+          request -> request.isWrite() && request.key().endsWith(".parquet"), Fault.LOSE_REPLY);
 
       sync(remote.pipeline()).counted(inserted(100_000)).didNotWarn();
-      remote.proxy.once(request -> request.key().endsWith(".parquet") && String.valueOf(request.range()).startsWith("bytes=8388608-"), Fault.CUT_REPLY);
+      remote.proxy.once(
+          request ->
+              request.key().endsWith(".parquet")
+                  && String.valueOf(request.range()).startsWith("bytes=8388608-"),
+          Fault.CUT_REPLY);
       sync(remote.pipeline()).counted(unchanged(100_000));
 
       assertThat(remote.proxy.faults()).isEqualTo(3);
@@ -79,7 +89,8 @@ final class BrokenConnectionTest {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
       List<String> before = remote.objects.list();
-      remote.proxy.always(request -> request.isWrite() && request.key().endsWith(".parquet"), Fault.CUT_REQUEST);
+      remote.proxy.always(
+          request -> request.isWrite() && request.key().endsWith(".parquet"), Fault.CUT_REQUEST);
 
       sync(remote.pipeline()).failed("Cannot write", ".parquet", "network", "4 attempts");
 
@@ -94,7 +105,9 @@ final class BrokenConnectionTest {
   void uploadThatCannotGoOnIsAborted() {
     try (Remote remote = new Remote("s3", "delta", folder)) {
       remote.source.execute(LARGE);
-      remote.proxy.always(request -> request.isPart() && "2".equals(request.query().get("partNumber")), Fault.answer(403, "AccessDenied"));
+      remote.proxy.always(
+          request -> request.isPart() && "2".equals(request.query().get("partNumber")),
+          Fault.answer(403, "AccessDenied"));
 
       sync(remote.pipeline()).failed("AccessDenied");
 
@@ -110,7 +123,13 @@ final class BrokenConnectionTest {
       remote.givenChange();
       for (Fault fault : List.of(Fault.answer(503, code), Fault.CUT_REPLY)) {
         Set<String> seen = new HashSet<>();
-        remote.proxy.always(request -> seen.add(request.method() + request.isListing() + request.key().replaceFirst(".*\\.|.*", "")), fault);
+        remote.proxy.always(
+            request ->
+                seen.add(
+                    request.method()
+                        + request.isListing()
+                        + request.key().replaceFirst(".*\\.|.*", "")),
+            fault);
       }
 
       sync(remote.pipeline()).counted(inserted(1), updated(1), unchanged(2)).didNotWarn();
@@ -122,11 +141,16 @@ final class BrokenConnectionTest {
 
   /** A table that cannot be read is not an absent one, to be made anew. */
   @ParameterizedTest
-  @CsvSource({"s3, iceberg, .*\\.metadata\\.json", "azure, delta, .*_delta_log/.*", "s3, parquet, .*\\.parquet"})
+  @CsvSource({
+    "s3, iceberg, .*\\.metadata\\.json",
+    "azure, delta, .*_delta_log/.*",
+    "s3, parquet, .*\\.parquet"
+  })
   void refusedReadFailsTheRun(String store, String format, String keys) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
-      remote.proxy.always(request -> request.key().matches(keys), Fault.answer(403, "AccessDenied"));
+      remote.proxy.always(
+          request -> request.key().matches(keys), Fault.answer(403, "AccessDenied"));
 
       sync(remote.pipeline()).failed("Cannot read", remote.objects.url(), "403", "credentials");
 
@@ -139,12 +163,18 @@ final class BrokenConnectionTest {
   void parquetChangeThatStopsHalfwayIsWholeToLockstepAndCompletedByTheNextRun(String store) {
     try (Remote remote = new Remote(store, "parquet", folder)) {
       remote.givenChange();
-      remote.proxy.always(request -> request.isWrite() && request.key().matches(".*(?<!_lockstep)/t/lockstep-[^/]*"), Fault.answer(403, "AccessDenied"));
+      remote.proxy.always(
+          request ->
+              request.isWrite() && request.key().matches(".*(?<!_lockstep)/t/lockstep-[^/]*"),
+          Fault.answer(403, "AccessDenied"));
 
       sync(remote.pipeline()).failed("AccessDenied");
 
-      assertThat(remote.objects.folder("t").list()).as("what a plain reader sees").noneMatch(key -> key.endsWith(".parquet"));
-      assertThat(remote.direct().check().tables().get(0).verdict()).isEqualTo(TableCheck.Verdict.PASS);
+      assertThat(remote.objects.folder("t").list())
+          .as("what a plain reader sees")
+          .noneMatch(key -> key.endsWith(".parquet"));
+      assertThat(remote.direct().check().tables().get(0).verdict())
+          .isEqualTo(TableCheck.Verdict.PASS);
       sync(remote.direct()).counted(unchanged(4));
       remote.assertEqualToSource();
       remote.assertTidy();

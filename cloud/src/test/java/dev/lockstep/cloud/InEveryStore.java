@@ -8,5 +8,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A test of a store and a format, for all six pairs. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@CsvSource({"s3, iceberg", "s3, delta", "s3, parquet", "azure, iceberg", "azure, delta", "azure, parquet"})
+@CsvSource({
+  "s3, iceberg",
+  "s3, delta",
+  "s3, parquet",
+  "azure, iceberg",
+  "azure, delta",
+  "azure, parquet"
+})
 @interface InEveryStore {}

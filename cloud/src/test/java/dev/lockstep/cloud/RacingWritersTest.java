@@ -42,7 +42,9 @@ final class RacingWritersTest {
     }
   }
 
-  /** The second run cannot know whether the first one's commit will land, so it must keep its files. */
+  /**
+   * The second run cannot know whether the first one's commit will land, so it must keep its files.
+   */
   @InEveryStore
   void commitThatLandsAfterTheLockWasLostKeepsItsFiles(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
@@ -52,10 +54,14 @@ final class RacingWritersTest {
       commit.awaitRequest();
 
       remote.objects.delete(remote.lock());
-      Outcome second = sync(Steps.beforeApplying(remote.direct(), () -> {
-        commit.release();
-        slow.join();
-      }));
+      Outcome second =
+          sync(
+              Steps.beforeApplying(
+                  remote.direct(),
+                  () -> {
+                    commit.release();
+                    slow.join();
+                  }));
 
       second.counted(unchanged(4));
       remote.assertEqualToSource();
@@ -69,10 +75,13 @@ final class RacingWritersTest {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
       AtomicBoolean written = new AtomicBoolean();
-      Fault.Hold journal = remote.proxy.hold(request -> {
-        written.compareAndSet(false, request.isWrite() && request.key().endsWith(".parquet"));
-        return written.get() && request.key().contains("/journal-");
-      });
+      Fault.Hold journal =
+          remote.proxy.hold(
+              request -> {
+                written.compareAndSet(
+                    false, request.isWrite() && request.key().endsWith(".parquet"));
+                return written.get() && request.key().contains("/journal-");
+              });
       CompletableFuture<Outcome> slow = inBackground(remote.pipeline());
       journal.awaitRequest();
 
@@ -91,9 +100,12 @@ final class RacingWritersTest {
   void twoFirstRunsMakeOneTable(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.source.execute("create table t as select i as id, 'a' as v from range(100) as r(i)");
-      List<CompletableFuture<Outcome>> runs = List.of(inBackground(remote.direct()), inBackground(remote.direct()));
+      List<CompletableFuture<Outcome>> runs =
+          List.of(inBackground(remote.direct()), inBackground(remote.direct()));
 
-      assertThat(runs.stream().map(run -> run.join().result()).mapToLong(SyncResult::inserted).sum()).isEqualTo(100);
+      assertThat(
+              runs.stream().map(run -> run.join().result()).mapToLong(SyncResult::inserted).sum())
+          .isEqualTo(100);
       assertThat(runs).noneMatch(run -> run.join().result().status() == SyncResult.Status.FAILED);
       remote.assertEqualToSource();
     }
@@ -103,10 +115,16 @@ final class RacingWritersTest {
   void tablesOfOneRunShareTheCatalogObject() {
     try (Remote remote = new Remote("s3", "iceberg", folder)) {
       List<String> names = List.of("a", "b", "c", "t");
-      names.forEach(name -> remote.source.execute("create table " + name + " as select 1 as id, '" + name + "' as v"));
+      names.forEach(
+          name ->
+              remote.source.execute(
+                  "create table " + name + " as select 1 as id, '" + name + "' as v"));
 
-      assertThat(remote.direct().tables("*").threads(4).sync().tables()).hasSize(4).allSatisfy(table -> Outcome.of(table).counted(inserted(1)).didNotWarn());
-      names.forEach(name -> assertThat(remote.tables.rows("select v from " + name)).containsExactly(name));
+      assertThat(remote.direct().tables("*").threads(4).sync().tables())
+          .hasSize(4)
+          .allSatisfy(table -> Outcome.of(table).counted(inserted(1)).didNotWarn());
+      names.forEach(
+          name -> assertThat(remote.tables.rows("select v from " + name)).containsExactly(name));
     }
   }
 

@@ -40,7 +40,9 @@ final class Remote implements AutoCloseable {
 
   /** The table {@code t}, by way of the proxy. */
   Pipeline pipeline() {
-    return with(proxy.settings(), Pipeline.to(tables.url()).from(source.url()).tables("t").option("key", "id"));
+    return with(
+        proxy.settings(),
+        Pipeline.to(tables.url()).from(source.url()).tables("t").option("key", "id"));
   }
 
   /** The same, past the proxy. */
@@ -50,7 +52,9 @@ final class Remote implements AutoCloseable {
 
   /** Files in a folder of the store, into a DuckDB file. */
   Pipeline fromFiles(String folder, String table) {
-    return with(proxy.settings(), Pipeline.to(source.url()).from(objects.url() + "/" + folder).tables(table));
+    return with(
+        proxy.settings(),
+        Pipeline.to(source.url()).from(objects.url() + "/" + folder).tables(table));
   }
 
   /** Syncs rows 1 to 3, and then changes the second and adds a fourth in the source. */
@@ -62,11 +66,15 @@ final class Remote implements AutoCloseable {
 
   /** Whether a request is the one that commits. */
   boolean isCommit(ObjectRequest request) {
-    return request.isWrite() && request.key().matches(switch (format) {
-      case "iceberg" -> ".*catalog\\.db";
-      case "delta" -> ".*_delta_log/\\d+\\.json";
-      default -> ".*t/_lockstep/state\\.json";
-    });
+    return request.isWrite()
+        && request
+            .key()
+            .matches(
+                switch (format) {
+                  case "iceberg" -> ".*catalog\\.db";
+                  case "delta" -> ".*_delta_log/\\d+\\.json";
+                  default -> ".*t/_lockstep/state\\.json";
+                });
   }
 
   String lock() {
@@ -80,7 +88,8 @@ final class Remote implements AutoCloseable {
 
   /** No lock, journal, chunk, staged file or upload in the store, and nothing on local disk. */
   void assertTidy() {
-    assertThat(objects.list()).noneMatch(key -> key.matches(".*_lockstep/t/(lock|journal-.*|load/.*|next/.*)"));
+    assertThat(objects.list())
+        .noneMatch(key -> key.matches(".*_lockstep/t/(lock|journal-.*|load/.*|next/.*)"));
     assertThat(scratch).isEmptyDirectory();
   }
 

@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 final class ScratchSpaceTest {
   /** Four partitions, each a file of about 160 KB. */
-  private static final String PARTED = "create table t as select i as id, i // 5000 as part, md5(i::text) as v, timestamp '1960-01-01' + i * interval 1 day as changed from range(20000) as r(i)";
+  private static final String PARTED =
+      "create table t as select i as id, i // 5000 as part, md5(i::text) as v, timestamp '1960-01-01' + i * interval 1 day as changed from range(20000) as r(i)";
 
   @TempDir Path folder;
 
@@ -33,17 +34,27 @@ final class ScratchSpaceTest {
   void mergeFetchesOnlyTheFilesThatItsKeysMayBeIn(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.source.execute(PARTED);
-      Pipeline pipeline = remote.pipeline().option("cursor", "changed").option("partition_by", "part");
+      Pipeline pipeline =
+          remote.pipeline().option("cursor", "changed").option("partition_by", "part");
       sync(pipeline).counted(inserted(20_000));
-      remote.source.execute("update t set v = 'a', changed = changed + interval 9 day where id = 19999");
+      remote.source.execute(
+          "update t set v = 'a', changed = changed + interval 9 day where id = 19999");
       sync(pipeline).counted(updated(1));
-      remote.source.execute("update t set v = 'b', changed = changed + interval 9 day where id = 19999");
+      remote.source.execute(
+          "update t set v = 'b', changed = changed + interval 9 day where id = 19999");
       remote.proxy.forgetRequests();
 
       sync(pipeline).counted(updated(1));
 
-      Map<String, Long> fetched = remote.proxy.exchanges().stream().filter(exchange -> exchange.request().key().endsWith(".parquet") && exchange.bytesDown() > 1000)
-          .collect(groupingBy(exchange -> exchange.request().key().replaceFirst(".*part=(\\d).*", "$1"), Collectors.summingLong(ObjectProxy.Exchange::bytesDown)));
+      Map<String, Long> fetched =
+          remote.proxy.exchanges().stream()
+              .filter(
+                  exchange ->
+                      exchange.request().key().endsWith(".parquet") && exchange.bytesDown() > 1000)
+              .collect(
+                  groupingBy(
+                      exchange -> exchange.request().key().replaceFirst(".*part=(\\d).*", "$1"),
+                      Collectors.summingLong(ObjectProxy.Exchange::bytesDown)));
       assertThat(fetched).containsKey("3");
       fetched.remove("3");
       // A plain folder has its statistics nowhere but in the files' last bytes.
@@ -59,9 +70,13 @@ final class ScratchSpaceTest {
       remote.source.execute(PARTED);
       sync(remote.direct().option("partition_by", "part")).counted(inserted(20_000));
 
-      sync(remote.pipeline().storage("scratch_limit", "500k")).failed("needs", "500k", "scratch_limit", remote.objects.url());
+      sync(remote.pipeline().storage("scratch_limit", "500k"))
+          .failed("needs", "500k", "scratch_limit", remote.objects.url());
 
-      assertThat(remote.proxy.exchanges().stream().filter(exchange -> exchange.bytesDown() > 64 << 10)).as("whole files, but for the witness's").hasSizeLessThan(2);
+      assertThat(
+              remote.proxy.exchanges().stream().filter(exchange -> exchange.bytesDown() > 64 << 10))
+          .as("whole files, but for the witness's")
+          .hasSizeLessThan(2);
       remote.assertTidy();
     }
   }
@@ -70,12 +85,23 @@ final class ScratchSpaceTest {
   void inboxOfManyTimesTheLimitLoadsInBatchesWithinIt() {
     try (Remote remote = new Remote("azure", "delta", folder)) {
       for (int file = 0; file < 12; file++) {
-        remote.objects.put("in/t/" + file + ".csv", IntStream.range(file * 100, file * 100 + 100).mapToObj(id -> id + "," + "x".repeat(100) + "\n").collect(joining("", "id,v\n", "")));
+        remote.objects.put(
+            "in/t/" + file + ".csv",
+            IntStream.range(file * 100, file * 100 + 100)
+                .mapToObj(id -> id + "," + "x".repeat(100) + "\n")
+                .collect(joining("", "id,v\n", "")));
       }
       AtomicLong most = new AtomicLong();
-      remote.proxy.always(request -> most.accumulateAndGet(bytesIn(remote.scratch), Math::max) < 0, Fault.CUT_REQUEST);
+      remote.proxy.always(
+          request -> most.accumulateAndGet(bytesIn(remote.scratch), Math::max) < 0,
+          Fault.CUT_REQUEST);
 
-      sync(remote.fromFiles("in", "t").option("key", "id").option("version", "v").storage("scratch_limit", "45k")).counted(inserted(1200));
+      sync(remote
+              .fromFiles("in", "t")
+              .option("key", "id")
+              .option("version", "v")
+              .storage("scratch_limit", "45k"))
+          .counted(inserted(1200));
 
       assertThat(most.get()).isBetween(10_000L, 45L << 10);
       assertThat(remote.source.rows("select count(distinct id) from t")).containsExactly("1200");
@@ -87,15 +113,22 @@ final class ScratchSpaceTest {
   void damagedObjectIsNamedByItsUrl() {
     try (Remote remote = new Remote("s3", "delta", folder)) {
       remote.givenChange();
-      String file = remote.objects.list().stream().filter(key -> key.endsWith(".parquet")).findFirst().orElseThrow();
+      String file =
+          remote.objects.list().stream()
+              .filter(key -> key.endsWith(".parquet"))
+              .findFirst()
+              .orElseThrow();
       remote.objects.put(file, "no Parquet at all");
 
-      assertThat(sync(remote.direct()).failed(remote.objects.url() + "/" + file).result().error()).doesNotContain(remote.scratch.toString());
+      assertThat(sync(remote.direct()).failed(remote.objects.url() + "/" + file).result().error())
+          .doesNotContain(remote.scratch.toString());
     }
   }
 
   private static long bytesIn(Path path) {
     File[] children = path.toFile().listFiles();
-    return children == null ? path.toFile().length() : Stream.of(children).mapToLong(child -> bytesIn(child.toPath())).sum();
+    return children == null
+        ? path.toFile().length()
+        : Stream.of(children).mapToLong(child -> bytesIn(child.toPath())).sum();
   }
 }

@@ -34,7 +34,8 @@ final class SignInTest {
   @CsvSource({"s3, s3.secret_access_key", "azure, azure.account_key"})
   void wrongSecretIsRefusedAtOnceAndNotShown(String store, String setting) {
     try (Remote remote = new Remote(store, "delta", folder)) {
-      SyncResult result = sync(remote.pipeline().storage(setting, WRONG)).failed("403", "credentials").result();
+      SyncResult result =
+          sync(remote.pipeline().storage(setting, WRONG)).failed("403", "credentials").result();
 
       assertThat(result.error() + result.warnings()).doesNotContain(WRONG);
       assertThat(remote.proxy.requests()).hasSize(1);
@@ -58,8 +59,10 @@ final class SignInTest {
       ObjectServer server = remote.objects.server();
       Pipeline keyless = remote.pipeline().storage("azure.account_key", "");
 
-      String refusal = sync(keyless.storage("azure.sas_token", server.sas("rl"))).failed("403").result().error();
-      sync(keyless.storage("azure.sas_token", "?" + server.sas("rwdlac"))).counted(inserted(1), updated(1), unchanged(2));
+      String refusal =
+          sync(keyless.storage("azure.sas_token", server.sas("rl"))).failed("403").result().error();
+      sync(keyless.storage("azure.sas_token", "?" + server.sas("rwdlac")))
+          .counted(inserted(1), updated(1), unchanged(2));
 
       assertThat(refusal).doesNotContain("sig=");
       remote.assertEqualToSource();
@@ -80,12 +83,23 @@ final class SignInTest {
   void pipelineFileHasAStorageBlock() throws IOException {
     try (Remote remote = new Remote("s3", "delta", folder)) {
       remote.source.execute("create table t as select 1 as id, 'a' as v");
-      String block = remote.proxy.settings().entrySet().stream().map(setting -> setting.getKey().replace("s3.", "    ") + ": " + setting.getValue() + "\n").collect(joining());
-      Path file = Files.writeString(folder.resolve("p.yaml"), "source: %s\ndestination: %s\ntables: [t]\nstorage:\n  scratch_folder: scratch\n  s3:\n%s".formatted(remote.source.url(), remote.tables.url(), block));
+      String block =
+          remote.proxy.settings().entrySet().stream()
+              .map(
+                  setting ->
+                      setting.getKey().replace("s3.", "    ") + ": " + setting.getValue() + "\n")
+              .collect(joining());
+      Path file =
+          Files.writeString(
+              folder.resolve("p.yaml"),
+              "source: %s\ndestination: %s\ntables: [t]\nstorage:\n  scratch_folder: scratch\n  s3:\n%s"
+                  .formatted(remote.source.url(), remote.tables.url(), block));
 
       sync(Pipeline.load(file)).counted(inserted(1));
       try (Lockstep lockstep = Lockstep.to(remote.tables.url(), remote.proxy.settings())) {
-        assertThat(lockstep.table("u").key("id").upsert(List.of(Map.of("id", 1, "v", "b"))).inserted()).isEqualTo(1);
+        assertThat(
+                lockstep.table("u").key("id").upsert(List.of(Map.of("id", 1, "v", "b"))).inserted())
+            .isEqualTo(1);
       }
 
       assertThat(remote.scratch).isEmptyDirectory();
@@ -95,14 +109,25 @@ final class SignInTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"delta:gs://bucket/x, s3://bucket/prefix", "delta:s3://bucket/a/../b, dots", "parquet:abfss://account/x, container@account", "s3://bucket/x, cannot be a destination"})
+  @CsvSource({
+    "delta:gs://bucket/x, s3://bucket/prefix",
+    "delta:s3://bucket/a/../b, dots",
+    "parquet:abfss://account/x, container@account",
+    "s3://bucket/x, cannot be a destination"
+  })
   void malformedUrlIsWrongUsage(String url, String words) {
     assertWrongUsage(() -> Pipeline.to(url).from("in").tables("t").sync(), words);
   }
 
   @Test
   void signatureInAUrlIsNotShown() {
-    assertThatThrownBy(() -> Pipeline.to("duckdb:" + folder.resolve("d")).from("abfss://c@a.dfs.core.windows.net/x?sv=1&sig=hush").tables("t").sync())
-        .hasMessageContaining("storage block").hasMessageNotContaining("hush");
+    assertThatThrownBy(
+            () ->
+                Pipeline.to("duckdb:" + folder.resolve("d"))
+                    .from("abfss://c@a.dfs.core.windows.net/x?sv=1&sig=hush")
+                    .tables("t")
+                    .sync())
+        .hasMessageContaining("storage block")
+        .hasMessageNotContaining("hush");
   }
 }

@@ -20,10 +20,15 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
  * The contract on an object store. Each test runs in one table format, which its name picks, unless
  * the property {@code lockstep.format} names one that has what the test needs.
  */
-abstract class StoreContract extends SyncContract implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
+abstract class StoreContract extends SyncContract
+    implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
   private static final List<String> FORMATS = List.of("iceberg", "delta", "parquet");
   private static final Map<Class<?>, List<String>> FEWER_FORMATS =
-      Map.of(ColumnDefaultContract.class, List.of("iceberg"), RequiredColumnContract.class, List.of("iceberg", "delta"));
+      Map.of(
+          ColumnDefaultContract.class,
+          List.of("iceberg"),
+          RequiredColumnContract.class,
+          List.of("iceberg", "delta"));
 
   private final String store;
   private final int shift;
@@ -45,13 +50,12 @@ abstract class StoreContract extends SyncContract implements ColumnDefaultContra
     this.shift = shift;
   }
 
-  
   private void choose(ExtensionContext test) {
     Class<?> part = test.getRequiredTestMethod().getDeclaringClass();
     List<String> formats = FEWER_FORMATS.getOrDefault(part, FORMATS);
     // The invocations of a parameterized test take the formats in turn.
     Matcher number = Pattern.compile("#(\\d+)]$").matcher(test.getUniqueId());
-int invocation = number.find() ? Integer.parseInt(number.group(1)) : 0;
+    int invocation = number.find() ? Integer.parseInt(number.group(1)) : 0;
     int turn = test.getRequiredTestMethod().getName().hashCode() % 6 + invocation + shift;
     String wanted = System.getProperty("lockstep.format", "");
     if (!wanted.isEmpty() && !FORMATS.contains(wanted)) {

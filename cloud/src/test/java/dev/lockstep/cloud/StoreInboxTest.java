@@ -28,13 +28,20 @@ final class StoreInboxTest {
   void keysAreTakenAsWrittenAndArchivedUnderTheSameNames(String store) {
     try (Remote remote = new Remote(store, "delta", folder)) {
       List<String> names = List.of("r=a%20b/a b+c.csv", "r=ñ/100% [1]*.csv", "r=x'y/q?#&=;.csv");
-      names.forEach(name -> remote.objects.put("in/t/" + name, "id\n" + names.indexOf(name) + "\n"));
-      Pipeline pipeline = remote.fromFiles("in", "t").option("key", "id").option("archive", remote.objects.url() + "/done");
+      names.forEach(
+          name -> remote.objects.put("in/t/" + name, "id\n" + names.indexOf(name) + "\n"));
+      Pipeline pipeline =
+          remote
+              .fromFiles("in", "t")
+              .option("key", "id")
+              .option("archive", remote.objects.url() + "/done");
 
       sync(pipeline).counted(inserted(3));
 
-      assertThat(remote.source.rows("select id, r from t order by 1")).containsExactly("0|a b", "1|ñ", "2|x'y");
-      assertThat(remote.objects.list().stream().map(key -> key.replaceFirst("^done/\\d{8}/t/", ""))).containsExactlyInAnyOrderElementsOf(names);
+      assertThat(remote.source.rows("select id, r from t order by 1"))
+          .containsExactly("0|a b", "1|ñ", "2|x'y");
+      assertThat(remote.objects.list().stream().map(key -> key.replaceFirst("^done/\\d{8}/t/", "")))
+          .containsExactlyInAnyOrderElementsOf(names);
       sync(pipeline).counted().didNotWarn();
     }
   }
@@ -49,7 +56,12 @@ final class StoreInboxTest {
       sync(remote.fromFiles("in", "t").option("key", "id")).counted(inserted(1));
       sync(remote.fromFiles("in/t", "last")).counted(inserted(1));
 
-      assertThat(remote.proxy.requests()).filteredOn(request -> request.query().containsKey("continuation-token") || request.query().containsKey("marker")).hasSizeGreaterThan(1);
+      assertThat(remote.proxy.requests())
+          .filteredOn(
+              request ->
+                  request.query().containsKey("continuation-token")
+                      || request.query().containsKey("marker"))
+          .hasSizeGreaterThan(1);
     }
   }
 
@@ -58,7 +70,11 @@ final class StoreInboxTest {
   void fileThatIsDeliveredAgainWhileItIsArchivedStaysInTheInbox(String store) {
     try (Remote remote = new Remote(store, "delta", folder)) {
       remote.objects.put("in/t/a.csv", "id\n1\n");
-      Pipeline pipeline = remote.fromFiles("in", "t").option("key", "id").option("archive", remote.objects.url() + "/done");
+      Pipeline pipeline =
+          remote
+              .fromFiles("in", "t")
+              .option("key", "id")
+              .option("archive", remote.objects.url() + "/done");
       Fault.Hold archiving = remote.proxy.hold(ObjectRequest::isWrite);
       CompletableFuture<Outcome> run = CompletableFuture.supplyAsync(() -> sync(pipeline));
       archiving.awaitRequest();
@@ -68,7 +84,10 @@ final class StoreInboxTest {
       run.join().counted(inserted(1));
       sync(pipeline).counted(inserted(1));
 
-      assertThat(remote.objects.list().stream().map(key -> key.replaceFirst(".*/", "") + " " + remote.objects.text(key))).containsExactlyInAnyOrder("a.csv id\n1\n", "a-2.csv id\n2\n");
+      assertThat(
+              remote.objects.list().stream()
+                  .map(key -> key.replaceFirst(".*/", "") + " " + remote.objects.text(key)))
+          .containsExactlyInAnyOrder("a.csv id\n1\n", "a-2.csv id\n2\n");
     }
   }
 
@@ -77,7 +96,9 @@ final class StoreInboxTest {
     try (Remote remote = new Remote("s3", "delta", folder)) {
       remote.objects.put("in/t/a.csv", "id\n1\n");
       Fault.Hold fetch = remote.proxy.hold(request -> request.key().endsWith("a.csv"));
-      CompletableFuture<Outcome> run = CompletableFuture.supplyAsync(() -> sync(remote.fromFiles("in", "t").option("key", "id")));
+      CompletableFuture<Outcome> run =
+          CompletableFuture.supplyAsync(
+              () -> sync(remote.fromFiles("in", "t").option("key", "id")));
       fetch.awaitRequest();
       remote.objects.put("in/t/a.csv", "id\n2\n");
       fetch.release();
@@ -93,7 +114,11 @@ final class StoreInboxTest {
       remote.objects.put("in/t/a.csv", "n\n1\n");
       remote.objects.put("in/t/b.csv", "n\n1\n");
 
-      sync(remote.fromFiles("in", "t").option("strategy", "append").option("source_table", "t/a.csv")).counted(inserted(1));
+      sync(remote
+              .fromFiles("in", "t")
+              .option("strategy", "append")
+              .option("source_table", "t/a.csv"))
+          .counted(inserted(1));
       sync(remote.fromFiles("in", "t").option("strategy", "append")).counted(inserted(1));
     }
   }
@@ -101,7 +126,11 @@ final class StoreInboxTest {
   @Test
   void emptiedInboxIsNoMistakeButAWrongPrefixIs() {
     try (Remote remote = new Remote("s3", "delta", folder)) {
-      Pipeline all = remote.fromFiles("in", "*").option("key", "id").option("archive", remote.objects.url() + "/done");
+      Pipeline all =
+          remote
+              .fromFiles("in", "*")
+              .option("key", "id")
+              .option("archive", remote.objects.url() + "/done");
       sync(all).failed("No table", remote.objects.url() + "/in");
       sync(remote.fromFiles("in", "t").option("key", "id")).failed("no file or folder");
       remote.objects.put("in/t/a.csv", "id\n1\n");
@@ -118,11 +147,21 @@ final class StoreInboxTest {
     try (Remote remote = new Remote("azure", "delta", folder)) {
       Path inbox = Files.createDirectories(folder.resolve("in"));
       Files.writeString(inbox.resolve("t.csv"), "id\n1\n");
-      Pipeline up = remote.fromFiles("", "t").from(inbox.toString()).option("key", "id").option("archive", remote.objects.url() + "/up");
+      Pipeline up =
+          remote
+              .fromFiles("", "t")
+              .from(inbox.toString())
+              .option("key", "id")
+              .option("archive", remote.objects.url() + "/up");
       sync(up).counted(inserted(1));
       String day = remote.objects.list().get(0).replaceFirst("/t.csv", "");
 
-      sync(remote.fromFiles(day, "t").option("destination_table", "u").option("key", "id").option("archive", folder.resolve("down").toString())).counted(inserted(1));
+      sync(remote
+              .fromFiles(day, "t")
+              .option("destination_table", "u")
+              .option("key", "id")
+              .option("archive", folder.resolve("down").toString()))
+          .counted(inserted(1));
 
       assertThat(inbox).isEmptyDirectory();
       assertThat(remote.objects.list()).isEmpty();
@@ -136,13 +175,19 @@ final class StoreInboxTest {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
       sync(remote.direct()).succeeded();
-      Pipeline back = remote.with(remote.proxy.settings(), Pipeline.to(remote.source.url()).from(remote.tables.url()).tables("u"));
+      Pipeline back =
+          remote.with(
+              remote.proxy.settings(),
+              Pipeline.to(remote.source.url()).from(remote.tables.url()).tables("u"));
 
       sync(back.option("query", "select * from t where v = 'new'")).counted(inserted(2));
 
       assertThat(remote.proxy.requests()).allMatch(request -> request.method().matches("GET|HEAD"));
       if (!format.equals("parquet")) {
-        sync(remote.fromFiles(format.equals("iceberg") ? "default" : "", "t").option("destination_table", "w")).failed(format + ":");
+        sync(remote
+                .fromFiles(format.equals("iceberg") ? "default" : "", "t")
+                .option("destination_table", "w"))
+            .failed(format + ":");
       }
     }
   }

@@ -22,10 +22,11 @@ final class CheckLog {
   private record Entry(TableSpec table, TableCheck check) {}
 
   private final PipelineSpec spec;
-private final RunSettings settings;
+  private final RunSettings settings;
   private final List<Entry> entries = new CopyOnWriteArrayList<>();
 
-  CheckLog(PipelineSpec spec, RunSettings settings) { this.spec = spec;
+  CheckLog(PipelineSpec spec, RunSettings settings) {
+    this.spec = spec;
     this.settings = settings;
   }
 

@@ -8,9 +8,9 @@ import java.util.Map;
 public interface Archive {
   Path folder();
 
-/** The tables whose files it took last. */
-List<String> tables();
+  /** The tables whose files it took last. */
+  List<String> tables();
 
-/** Moves every file that is exactly as the ledger knows it. No file is ever overwritten. */
+  /** Moves every file that is exactly as the ledger knows it. No file is ever overwritten. */
   void take(Map<String, SourceFile> ledger);
 }

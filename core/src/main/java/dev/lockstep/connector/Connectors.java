@@ -32,7 +32,8 @@ public final class Connectors implements AutoCloseable {
 
   private final StorageSettings storage;
 
-public Connectors(long memory, StorageSettings storage) { this.storage = storage;
+  public Connectors(long memory, StorageSettings storage) {
+    this.storage = storage;
     this.memory = memory;
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
   }
@@ -42,9 +43,11 @@ public Connectors(long memory, StorageSettings storage) { this.storage = storage
     return memory;
   }
 
-  public StorageSettings storage() { return storage; }
+  public StorageSettings storage() {
+    return storage;
+  }
 
-/** Refuses an endpoint that no connector understands, and says which place it names. */
+  /** Refuses an endpoint that no connector understands, and says which place it names. */
   public String place(Endpoint endpoint) {
     Connector connector = connector(endpoint);
     return connector.schemes().get(0) + ":" + connector.place(endpoint);

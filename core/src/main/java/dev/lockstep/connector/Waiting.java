@@ -26,11 +26,13 @@ public final class Waiting {
   /** Takes a table's lock, or throws as locked. */
   public static void forTable(BooleanSupplier take) {
     if (!forLock(take)) {
-      throw tableIsLocked(); } }
+      throw tableIsLocked();
+    }
+  }
 
-public static LockstepException tableIsLocked() {
-  return Errors.locked("Another run holds the table's lock. Run again when it has finished.");
-}
+  public static LockstepException tableIsLocked() {
+    return Errors.locked("Another run holds the table's lock. Run again when it has finished.");
+  }
 
   public static void pause(Duration duration) {
     try {

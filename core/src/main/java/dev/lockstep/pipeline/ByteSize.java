@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 
 /** Sizes such as 512m and 2g. */
 public final class ByteSize {
-  private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgt])i?b?");
+  private static final Pattern SIZE =
+      Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgt])i?b?");
 
   private ByteSize() {}
 

@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 public record Endpoint(String scheme, String location, Path folder) {
   public static final String FILES = "file";
 
-/** The schemes of files in object stores, with the other spellings that Hadoop has for them. */
-public static final List<String> STORES = List.of("s3", "abfss", "s3a", "abfs", "wasbs", "wasb");
+  /** The schemes of files in object stores, with the other spellings that Hadoop has for them. */
+  public static final List<String> STORES = List.of("s3", "abfss", "s3a", "abfs", "wasbs", "wasb");
 
   /** Two characters or more, so that a drive letter is not taken for one. */
   private static final Pattern SCHEME =
@@ -78,9 +78,13 @@ public static final List<String> STORES = List.of("s3", "abfss", "s3a", "abfs", 
   }
 
   /** Whether it is a file or a folder of files, local or in a store. */
-public boolean isFiles() { return scheme.equals(FILES) || isInStore(); }
+  public boolean isFiles() {
+    return scheme.equals(FILES) || isInStore();
+  }
 
-public boolean isInStore() { return STORES.contains(scheme); }
+  public boolean isInStore() {
+    return STORES.contains(scheme);
+  }
 
   /** The URL without its password; of a JDBC URL, whose form is its driver's, only the start. */
   @Override

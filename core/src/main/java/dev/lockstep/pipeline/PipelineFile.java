@@ -46,14 +46,15 @@ public final class PipelineFile {
     Options defaults = Options.NONE;
     Map<String, Options> entries = new LinkedHashMap<>();
     Receivers.Loki loki = null;
-    HttpTarget webhook = null; StorageSettings storage = StorageSettings.NONE;
+    HttpTarget webhook = null;
+    StorageSettings storage = StorageSettings.NONE;
     for (Field section : yaml.fields()) {
       switch (section.name()) {
         case "source", "destination" -> defaults = with(defaults, section, Level.DEFAULT);
         case "defaults" -> defaults = defaults.overriddenBy(options(section, Level.DEFAULT));
         case "tables" -> entries.putAll(tables(section));
         case "storage" -> storage = storage(storage, "", section);
-case "loki" -> loki = new ReceiverSections(yaml, environment).loki(section);
+        case "loki" -> loki = new ReceiverSections(yaml, environment).loki(section);
         case "webhook" -> webhook = new ReceiverSections(yaml, environment).webhook(section);
         default ->
             throw Errors.usage(
@@ -62,27 +63,38 @@ case "loki" -> loki = new ReceiverSections(yaml, environment).loki(section);
       }
     }
     return new PipelineSpec(
-        defaults, entries, Options.NONE, List.of(), List.of(), new Receivers(loki, webhook), storage); }
-
-private StorageSettings storage(StorageSettings known, String prefix, Field owner) {
-  StorageSettings storage = known;
-  for (Field field : yaml.fields(owner.value(), owner.name())) {
-    boolean isGroup = prefix.isEmpty() && List.of("s3", "azure").contains(field.name());
-    storage = isGroup ? storage(storage, field.name() + ".", field) : with(storage, prefix + field.name(), field);
+        defaults,
+        entries,
+        Options.NONE,
+        List.of(),
+        List.of(),
+        new Receivers(loki, webhook),
+        storage);
   }
-  return storage;
-}
 
-private StorageSettings with(StorageSettings storage, String name, Field field) {
-  try {
-    StorageOption option = StorageOption.parse(name);
-    String value = YamlFile.isNull(field.value()) ? "" : text(field.value(), name);
-    boolean isPath = option == StorageOption.SCRATCH_FOLDER && !value.isEmpty();
-    return storage.with(name, isPath ? new Endpoint(Endpoint.FILES, value, folder).path().toString() : value);
-  } catch (LockstepException e) {
-    throw Errors.usage("%s%s", field.origin(), e.getMessage());
+  private StorageSettings storage(StorageSettings known, String prefix, Field owner) {
+    StorageSettings storage = known;
+    for (Field field : yaml.fields(owner.value(), owner.name())) {
+      boolean isGroup = prefix.isEmpty() && List.of("s3", "azure").contains(field.name());
+      storage =
+          isGroup
+              ? storage(storage, field.name() + ".", field)
+              : with(storage, prefix + field.name(), field);
+    }
+    return storage;
   }
-}
+
+  private StorageSettings with(StorageSettings storage, String name, Field field) {
+    try {
+      StorageOption option = StorageOption.parse(name);
+      String value = YamlFile.isNull(field.value()) ? "" : text(field.value(), name);
+      boolean isPath = option == StorageOption.SCRATCH_FOLDER && !value.isEmpty();
+      return storage.with(
+          name, isPath ? new Endpoint(Endpoint.FILES, value, folder).path().toString() : value);
+    } catch (LockstepException e) {
+      throw Errors.usage("%s%s", field.origin(), e.getMessage());
+    }
+  }
 
   private Map<String, Options> tables(Field section) {
     Map<String, Options> entries = new LinkedHashMap<>();

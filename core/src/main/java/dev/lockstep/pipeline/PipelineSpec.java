@@ -20,9 +20,17 @@ public record PipelineSpec(
     Options overrides,
     List<String> included,
     List<String> excluded,
-    Receivers receivers, StorageSettings storage) {
+    Receivers receivers,
+    StorageSettings storage) {
   public static final PipelineSpec EMPTY =
-      new PipelineSpec(Options.NONE, Map.of(), Options.NONE, List.of(), List.of(), Receivers.NONE, StorageSettings.NONE);
+      new PipelineSpec(
+          Options.NONE,
+          Map.of(),
+          Options.NONE,
+          List.of(),
+          List.of(),
+          Receivers.NONE,
+          StorageSettings.NONE);
 
   public PipelineSpec including(List<String> names) {
     return new PipelineSpec(
@@ -41,10 +49,10 @@ public record PipelineSpec(
   }
 
   public PipelineSpec withStorage(StorageSettings other) {
-  return new PipelineSpec(defaults, entries, overrides, included, excluded, receivers, other);
-}
+    return new PipelineSpec(defaults, entries, overrides, included, excluded, receivers, other);
+  }
 
-private static List<String> joined(List<String> first, List<String> second) {
+  private static List<String> joined(List<String> first, List<String> second) {
     List<String> all = new ArrayList<>(first);
     all.addAll(second);
     return List.copyOf(all);

@@ -111,7 +111,8 @@ public record TableSpec(String name, Options options) {
     }
     if (options.endpoint(Option.ARCHIVE).filter(folder -> !folder.isFiles()).isPresent()) {
       throw Errors.usage(
-          "%sarchive is a folder's path, or a URL in s3:// or abfss://.", options.origin(Option.ARCHIVE));
+          "%sarchive is a folder's path, or a URL in s3:// or abfss://.",
+          options.origin(Option.ARCHIVE));
     }
     if (destinationTable().toLowerCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
       throw Errors.usage(

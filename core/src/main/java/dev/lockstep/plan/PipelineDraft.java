@@ -29,14 +29,20 @@ final class PipelineDraft {
   private void endpoint(String name, String url) {
     String variable = name.toUpperCase(Locale.ROOT) + "_PASSWORD";
     String placeholder = "${" + variable + ":-}";
-List<String> variables = new ArrayList<>();
-String shown = Pattern.compile("(?<!\\$)" + Pattern.quote(placeholder)).matcher(Secrets.replace(escaped(url), placeholder)).replaceAll(secret -> {
-  variables.add(variables.isEmpty() ? variable : variable + "_" + (variables.size() + 1));
-  return Matcher.quoteReplacement("${" + variables.get(variables.size() - 1) + ":-}");
-});
-if (!variables.isEmpty()) {
-  comment("", "Export " + String.join(" and ", variables) + " before you run it.");
-}
+    List<String> variables = new ArrayList<>();
+    String shown =
+        Pattern.compile("(?<!\\$)" + Pattern.quote(placeholder))
+            .matcher(Secrets.replace(escaped(url), placeholder))
+            .replaceAll(
+                secret -> {
+                  variables.add(
+                      variables.isEmpty() ? variable : variable + "_" + (variables.size() + 1));
+                  return Matcher.quoteReplacement(
+                      "${" + variables.get(variables.size() - 1) + ":-}");
+                });
+    if (!variables.isEmpty()) {
+      comment("", "Export " + String.join(" and ", variables) + " before you run it.");
+    }
     text.append(name).append(": ").append(Json.write(shown)).append('\n');
   }
 

@@ -24,11 +24,13 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     List<String> names = new ArrayList<>();
     try (Source source = connectors.source(wildcard.source(), null)) {
       names.addAll(source.tables());
-Optional<Endpoint> archive = wildcard.options().endpoint(Option.ARCHIVE);
-// A store's folders go with their last files, and an emptied inbox is no mistake.
-if (wildcard.source().isInStore() && archive.isPresent() && names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
-  names.addAll(source.archive(wildcard.sourceTable(), archive.get()).tables());
-}
+      Optional<Endpoint> archive = wildcard.options().endpoint(Option.ARCHIVE);
+      // A store's folders go with their last files, and an emptied inbox is no mistake.
+      if (wildcard.source().isInStore()
+          && archive.isPresent()
+          && names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
+        names.addAll(source.archive(wildcard.sourceTable(), archive.get()).tables());
+      }
     }
     names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
     if (connectors.place(wildcard.source()).equals(connectors.place(wildcard.destination()))) {
@@ -54,8 +56,8 @@ if (wildcard.source().isInStore() && archive.isPresent() && names.stream().noneM
     for (TableSpec table : declared) {
       table.check();
       connectors.place(table.source());
-table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::place);
-connectors.requireDestination(table.destination());
+      table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::place);
+      connectors.requireDestination(table.destination());
     }
     if (!spec.entries().isEmpty()) {
       TableOrder.checkNames(declared);
@@ -82,12 +84,16 @@ connectors.requireDestination(table.destination());
   }
 
   /** The first table would archive the files before the second saw them. */
-  private void refuseSharedInboxes(List<TableSpec> tables) { Map<String, TableSpec> readers = new HashMap<>();
+  private void refuseSharedInboxes(List<TableSpec> tables) {
+    Map<String, TableSpec> readers = new HashMap<>();
     for (TableSpec table : tables) {
       if (table.source().isFiles()) {
         String root = connectors.place(table.source());
-boolean isFolder = table.source().isInStore() ? !root.matches("(?s).*://.*/[^/]*[.*?][^/]*") : Files.isDirectory(table.source().path());
-TableSpec other = readers.put(isFolder ? root + "/" + table.sourceTable() : root, table);
+        boolean isFolder =
+            table.source().isInStore()
+                ? !root.matches("(?s).*://.*/[^/]*[.*?][^/]*")
+                : Files.isDirectory(table.source().path());
+        TableSpec other = readers.put(isFolder ? root + "/" + table.sourceTable() : root, table);
         if (other != null
             && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
           throw Errors.usage(

@@ -52,7 +52,8 @@ final class TableSync {
     SourceTable.Origin origin = intent.source().origin();
     if (intent.plan().isEmpty()) {
       RunRecord run = job.report().ifCommitted(Counts.NONE, standing.state().cursor());
-      job.table().commit(() -> new Checkpoint(standing.state(), origin.entries(), run)); return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
+      job.table().commit(() -> new Checkpoint(standing.state(), origin.entries(), run));
+      return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
     }
     intent.arrange();
     Window window = intent.window();

@@ -24,7 +24,8 @@ public final class Upserts implements AutoCloseable {
   private final TableSpec template;
   private volatile boolean closed;
 
-  public Upserts(String destination, StorageSettings storage) { this.connectors = new Connectors(0, storage);
+  public Upserts(String destination, StorageSettings storage) {
+    this.connectors = new Connectors(0, storage);
     this.template =
         new TableSpec("*", PipelineSpec.EMPTY.overrides())
             .overriding(Option.DESTINATION.toString(), List.of(destination))

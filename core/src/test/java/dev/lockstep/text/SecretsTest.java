@@ -24,13 +24,21 @@ final class SecretsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"http://host:8181", "http://host:8181/api", "https://host", "https://host&oauth2-server-uri=https://idp:8443/token"})
-void secretsOfARestCatalogAreHiddenAndItsAddressIsNot(String uri) {
-  String url = "iceberg:s3://bucket?uri=" + uri + "&credential=%s&header.X-Key=%s&namespace=sales";
-  assertThat(Secrets.mask(url.formatted("me@corp:hush", "hush"))).isEqualTo(url.formatted("***", "***"));
-}
+  @ValueSource(
+      strings = {
+        "http://host:8181",
+        "http://host:8181/api",
+        "https://host",
+        "https://host&oauth2-server-uri=https://idp:8443/token"
+      })
+  void secretsOfARestCatalogAreHiddenAndItsAddressIsNot(String uri) {
+    String url =
+        "iceberg:s3://bucket?uri=" + uri + "&credential=%s&header.X-Key=%s&namespace=sales";
+    assertThat(Secrets.mask(url.formatted("me@corp:hush", "hush")))
+        .isEqualTo(url.formatted("***", "***"));
+  }
 
-@Test
+  @Test
   void eachOfTwoUrlsIsMasked() {
     assertThat(Secrets.mask("postgresql://a:one@x/d to postgresql://b:two@y/d"))
         .isEqualTo("postgresql://a:***@x/d to postgresql://b:***@y/d");

@@ -35,9 +35,12 @@ final class Azurite extends ObjectServer {
   }
 
   static Azurite start() throws IOException {
-    Path program = Installer.binaries("LOCKSTEP_TEST_AZURITE_BIN", "azurite", "azurite-blob").resolve("azurite-blob");
+    Path program =
+        Installer.binaries("LOCKSTEP_TEST_AZURITE_BIN", "azurite", "azurite-blob")
+            .resolve("azurite-blob");
     Azurite server = new Azurite(Command.freePort());
-    List<String> command = new ArrayList<>(List.of(program.toString(), "--blobPort", String.valueOf(server.port())));
+    List<String> command =
+        new ArrayList<>(List.of(program.toString(), "--blobPort", String.valueOf(server.port())));
     command.addAll(SETTINGS);
     Daemon.start(
         Files.createTempDirectory("lockstep-azurite"),
@@ -58,9 +61,23 @@ final class Azurite extends ObjectServer {
     String expiry = "2999-01-01T00:00:00Z";
     String version = "2020-12-06";
     // The empty fields are the start, the addresses, the protocol and the encryption scope.
-    String signed = String.join("\n", ACCOUNT, permissions, "b", "sco", "", expiry, "", "", version, "", "");
+    String signed =
+        String.join("\n", ACCOUNT, permissions, "b", "sco", "", expiry, "", "", version, "", "");
     String signature = Base64.getEncoder().encodeToString(Rest.hmac(SECRET, signed));
-    return Rest.query(Map.of("sv", version, "ss", "b", "srt", "sco", "sp", permissions, "se", expiry, "sig", signature));
+    return Rest.query(
+        Map.of(
+            "sv",
+            version,
+            "ss",
+            "b",
+            "srt",
+            "sco",
+            "sp",
+            permissions,
+            "se",
+            expiry,
+            "sig",
+            signature));
   }
 
   @Override
@@ -72,7 +89,8 @@ final class Azurite extends ObjectServer {
   Map<String, String> environment(int port) {
     return Map.of(
         "AZURE_STORAGE_CONNECTION_STRING",
-        "DefaultEndpointsProtocol=http;AccountName=%s;AccountKey=%s;BlobEndpoint=%s;".formatted(ACCOUNT, KEY, endpoint(port)));
+        "DefaultEndpointsProtocol=http;AccountName=%s;AccountKey=%s;BlobEndpoint=%s;"
+            .formatted(ACCOUNT, KEY, endpoint(port)));
   }
 
   @Override
@@ -108,12 +126,14 @@ final class Azurite extends ObjectServer {
   /** Misses the blocks that were put under the name of a blob that exists. */
   @Override
   List<String> unfinishedUploads(String bucket, String prefix) throws IOException {
-    Set<String> keys = list(bucket, Map.of("prefix", prefix, "include", "uncommittedblobs")).keySet();
+    Set<String> keys =
+        list(bucket, Map.of("prefix", prefix, "include", "uncommittedblobs")).keySet();
     keys.removeAll(list(bucket, prefix).keySet());
     return List.copyOf(keys);
   }
 
-  private SortedMap<String, String> list(String bucket, Map<String, String> filter) throws IOException {
+  private SortedMap<String, String> list(String bucket, Map<String, String> filter)
+      throws IOException {
     SortedMap<String, String> tags = new TreeMap<>();
     Map<String, String> query = new HashMap<>(filter);
     query.putAll(Map.of("restype", "container", "comp", "list"));
@@ -134,7 +154,12 @@ final class Azurite extends ObjectServer {
       throws IOException {
     String query = (parameters.isEmpty() ? "" : Rest.query(parameters) + "&") + sas("rwdlac");
     String target = pathToBuckets() + Rest.path(object) + "?" + query;
-    return Rest.send(port(), method, target, method.equals("PUT") ? Map.of("x-ms-blob-type", "BlockBlob") : Map.of(), body);
+    return Rest.send(
+        port(),
+        method,
+        target,
+        method.equals("PUT") ? Map.of("x-ms-blob-type", "BlockBlob") : Map.of(),
+        body);
   }
 
   private static String endpoint(int port) {

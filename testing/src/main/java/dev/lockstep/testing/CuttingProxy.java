@@ -79,8 +79,10 @@ public final class CuttingProxy implements AutoCloseable {
 
   private void connect(Socket client) throws IOException {
     Socket server = listener.connect(serverPort);
-    Listener.inBackground(() -> client.getInputStream().transferTo(server.getOutputStream()), client, server);
-    Listener.inBackground(() -> passReplies(server.getInputStream(), client.getOutputStream()), client, server);
+    Listener.inBackground(
+        () -> client.getInputStream().transferTo(server.getOutputStream()), client, server);
+    Listener.inBackground(
+        () -> passReplies(server.getInputStream(), client.getOutputStream()), client, server);
   }
 
   private void passReplies(InputStream server, OutputStream client) throws IOException {
@@ -104,6 +106,4 @@ public final class CuttingProxy implements AutoCloseable {
   private boolean claim(Fault current) {
     return current.effect() != Effect.CUT_ONCE || fault.compareAndSet(current, NONE);
   }
-
-  
 }

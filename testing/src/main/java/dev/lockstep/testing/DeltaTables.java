@@ -36,7 +36,7 @@ final class DeltaTables implements TableFormat {
     return file.contains("/" + LakeFolder.OWN + "/state-");
   }
 
-@Override
+  @Override
   public Map<String, Path> tables() {
     return LakeFolder.tablesIn(folder);
   }
@@ -88,7 +88,16 @@ final class DeltaTables implements TableFormat {
 
   private List<String> run(String operation, String table, Map<String, ?> arguments) {
     Map<String, Object> variables = new HashMap<>(arguments);
-    variables.putAll(Map.of("operation", operation, "folder", place.location(), "name", table, "storage", place.storage()));
+    variables.putAll(
+        Map.of(
+            "operation",
+            operation,
+            "folder",
+            place.location(),
+            "name",
+            table,
+            "storage",
+            place.storage()));
     return python.run(SCRIPT, variables);
   }
 }

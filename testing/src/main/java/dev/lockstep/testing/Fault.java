@@ -5,7 +5,9 @@ import java.util.concurrent.TimeUnit;
 
 /** What an {@link ObjectProxy} does to a request instead of passing it on. */
 public sealed interface Fault {
-  /** The server gets half of the request's body, or nothing if it has none; both connections end. */
+  /**
+   * The server gets half of the request's body, or nothing if it has none; both connections end.
+   */
   Fault CUT_REQUEST = Cut.REQUEST;
 
   /** The client gets half of the reply's body, or nothing if it has none; its connection ends. */
@@ -14,7 +16,10 @@ public sealed interface Fault {
   /** The server carries the request out, and the client's connection ends without a reply. */
   Fault LOSE_REPLY = Cut.WHOLE_REPLY;
 
-  /** Answers in the server's place, with an error code such as {@code SlowDown} or {@code ServerBusy}. */
+  /**
+   * Answers in the server's place, with an error code such as {@code SlowDown} or {@code
+   * ServerBusy}.
+   */
   static Fault answer(int status, String code) {
     return new Answer(status, code);
   }
@@ -33,7 +38,9 @@ public sealed interface Fault {
   /** An error in the form that both stores use. */
   record Answer(int status, String code) implements Fault {
     String text(String method) {
-      String body = "<Error><Code>%s</Code><Message>The test's proxy refused.</Message></Error>".formatted(code);
+      String body =
+          "<Error><Code>%s</Code><Message>The test's proxy refused.</Message></Error>"
+              .formatted(code);
       return String.join(
           "\r\n",
           "HTTP/1.1 " + status + " " + code,

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 /** File operations that take a missing folder as empty, and make one where they need it. */
 final class Folders {
-  
 
   private Folders() {}
 
@@ -68,7 +67,7 @@ final class Folders {
     }
   }
 
-private static List<Path> list(Path folder, int depth) {
+  private static List<Path> list(Path folder, int depth) {
     if (!Files.exists(folder)) {
       return List.of();
     }
@@ -78,6 +77,4 @@ private static List<Path> list(Path folder, int depth) {
       throw new UncheckedIOException(e);
     }
   }
-
-  
 }

@@ -13,7 +13,7 @@ import java.util.Set;
 final class IcebergTables implements TableFormat {
   static final String CATALOG = "catalog.db";
 
-private static final String SCRIPT = Python.source("iceberg_tables.py");
+  private static final String SCRIPT = Python.source("iceberg_tables.py");
 
   private final Python python = Python.iceberg();
   private final Place place;
@@ -39,7 +39,7 @@ private static final String SCRIPT = Python.source("iceberg_tables.py");
     return file.equals(CATALOG) || place.location().startsWith("abfss:");
   }
 
-@Override
+  @Override
   public Map<String, Path> tables() {
     Path catalog = folder.resolve(CATALOG);
     Map<String, Path> tables = new HashMap<>();
@@ -51,7 +51,12 @@ private static final String SCRIPT = Python.source("iceberg_tables.py");
           """;
       for (String row : new SqliteFile(catalog).rows(query)) {
         Json table = Json.parse(row);
-        Path metadata = Path.of(table.text("metadata").replaceFirst("^file:", "").replace(place.location(), folder.toString()));
+        Path metadata =
+            Path.of(
+                table
+                    .text("metadata")
+                    .replaceFirst("^file:", "")
+                    .replace(place.location(), folder.toString()));
         tables.put(table.text("name"), metadata.resolve("../..").normalize());
       }
     }
@@ -106,6 +111,6 @@ private static final String SCRIPT = Python.source("iceberg_tables.py");
     Map<String, Object> variables = new HashMap<>(arguments);
     variables.putAll(Map.of("operation", operation, "folder", folder, "name", table));
     variables.putAll(Map.of("location", place.location(), "storage", place.storage()));
-return python.run(SCRIPT, variables);
+    return python.run(SCRIPT, variables);
   }
 }

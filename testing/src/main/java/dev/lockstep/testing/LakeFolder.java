@@ -20,7 +20,7 @@ final class LakeFolder extends TestDatabase {
   static final String OWN = "_lockstep";
 
   private final Place place;
-private final Path folder;
+  private final Path folder;
   private final TableFormat format;
   private final Mirror mirror;
 
@@ -40,7 +40,8 @@ private final Path folder;
 
   @Override
   public String url() {
-    return format.scheme() + ":" + place.location(); }
+    return format.scheme() + ":" + place.location();
+  }
 
   @Override
   public Pipeline reachedBy(Pipeline pipeline) {
@@ -55,7 +56,7 @@ private final Path folder;
   @Override
   public Connection connect() throws SQLException {
     pull();
-return mirror.connect();
+    return mirror.connect();
   }
 
   /** Runs the statements in order, and then commits to each table that they changed. */
@@ -75,7 +76,7 @@ return mirror.connect();
   @Override
   public List<String> tables() {
     pull();
-List<String> names = new ArrayList<>(format.tables().keySet());
+    List<String> names = new ArrayList<>(format.tables().keySet());
     records()
         .forEach(
             (table, records) -> {
@@ -90,13 +91,13 @@ List<String> names = new ArrayList<>(format.tables().keySet());
   @Override
   public List<String> primaryKey(String table) {
     pull();
-return format.read(table, mirror.spareFile()).key();
+    return format.read(table, mirror.spareFile()).key();
   }
 
   @Override
   public List<StoredState> states() {
     pull();
-Map<String, String> states = new TreeMap<>();
+    Map<String, String> states = new TreeMap<>();
     records()
         .forEach(
             (table, records) ->
@@ -115,7 +116,7 @@ Map<String, String> states = new TreeMap<>();
   @Override
   public void setStateFormat(String table, int version) {
     pull();
-Json state = Json.parse(format.state(table).orElseThrow());
+    Json state = Json.parse(format.state(table).orElseThrow());
     format.replaceState(table, state.put("format_version", version).toString());
     place.push();
   }
@@ -132,10 +133,14 @@ Json state = Json.parse(format.state(table).orElseThrow());
   }
 
   private void pull() {
-    place.pull(file -> file.matches("(default/)?" + OWN + "/.*") ? file.endsWith("/state.json") : format.needsCopyOf(file));
+    place.pull(
+        file ->
+            file.matches("(default/)?" + OWN + "/.*")
+                ? file.endsWith("/state.json")
+                : format.needsCopyOf(file));
   }
 
-/** The folders of Lockstep's that lie beside the tables' folders, by table. */
+  /** The folders of Lockstep's that lie beside the tables' folders, by table. */
   private Map<String, Path> records() {
     Map<String, Path> records = new TreeMap<>(tablesIn(folder.resolve(OWN)));
     records.putAll(tablesIn(folder.resolve("default").resolve(OWN)));

@@ -1,6 +1,7 @@
 package dev.lockstep.testing;
 
 import static dev.lockstep.testing.Unchecked.unchecked;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -19,7 +20,8 @@ final class Listener implements AutoCloseable {
     void greet(Socket client) throws IOException;
   }
 
-  private final ServerSocket listener = unchecked(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
+  private final ServerSocket listener =
+      unchecked(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
 
   void start(Greeter greeter) {

@@ -76,7 +76,8 @@ public final class ObjectFolder implements AutoCloseable {
   /** The ETags of all objects, by key. */
   public SortedMap<String, String> tags() {
     SortedMap<String, String> tags = new TreeMap<>();
-    unchecked(() -> server.list(bucket, prefix)).forEach((key, tag) -> tags.put(relative(key), unquoted(tag)));
+    unchecked(() -> server.list(bucket, prefix))
+        .forEach((key, tag) -> tags.put(relative(key), unquoted(tag)));
     return tags;
   }
 
@@ -90,7 +91,9 @@ public final class ObjectFolder implements AutoCloseable {
 
   /** The keys of S3's open multipart uploads, or of Azure's blobs with uncommitted blocks only. */
   public List<String> unfinishedUploads() {
-    return unchecked(() -> server.unfinishedUploads(bucket, prefix)).stream().map(this::relative).toList();
+    return unchecked(() -> server.unfinishedUploads(bucket, prefix)).stream()
+        .map(this::relative)
+        .toList();
   }
 
   /** Lets the server forget it. */
@@ -103,7 +106,7 @@ public final class ObjectFolder implements AutoCloseable {
     return tag.replace("\"", "");
   }
 
-private String relative(String key) {
+  private String relative(String key) {
     return key.substring(prefix.length());
   }
 

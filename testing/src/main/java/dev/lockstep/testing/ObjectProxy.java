@@ -27,7 +27,8 @@ public final class ObjectProxy implements AutoCloseable {
    * @param bytesUp of the request's body that went to the server
    * @param bytesDown of the server's reply's body that went to the client
    */
-  public record Exchange(ObjectRequest request, @Nullable Fault fault, int status, long bytesUp, long bytesDown) {}
+  public record Exchange(
+      ObjectRequest request, @Nullable Fault fault, int status, long bytesUp, long bytesDown) {}
 
   private record Rule(Predicate<ObjectRequest> matches, Fault fault, boolean once) {}
 

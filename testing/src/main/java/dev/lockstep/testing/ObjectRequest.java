@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param query decoded; a parameter without a value has an empty one
  * @param headers by name in lower case
  */
-public record ObjectRequest(String method, String key, Map<String, String> query, Map<String, String> headers) {
+public record ObjectRequest(
+    String method, String key, Map<String, String> query, Map<String, String> headers) {
   static ObjectRequest of(HttpHead head, String pathToBuckets) {
     URI target = URI.create(head.target());
     Map<String, String> query = new TreeMap<>();
@@ -49,12 +50,15 @@ public record ObjectRequest(String method, String key, Map<String, String> query
 
   /** Whether it sends a part of a multipart upload, or a block of a blob. */
   public boolean isPart() {
-    return method.equals("PUT") && (query.containsKey("partNumber") || query.containsKey("blockid"));
+    return method.equals("PUT")
+        && (query.containsKey("partNumber") || query.containsKey("blockid"));
   }
 
   /** Whether it makes an object appear: a whole put, a copy, or the end of an upload in parts. */
   public boolean isWrite() {
-    return method.equals("POST") ? query.containsKey("uploadId") : method.equals("PUT") && !isPart();
+    return method.equals("POST")
+        ? query.containsKey("uploadId")
+        : method.equals("PUT") && !isPart();
   }
 
   /** Leaves out the signature. */

@@ -1,6 +1,7 @@
 package dev.lockstep.testing;
 
 import static dev.lockstep.testing.Unchecked.unchecked;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

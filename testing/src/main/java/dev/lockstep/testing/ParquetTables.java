@@ -11,7 +11,9 @@ import java.util.UUID;
 final class ParquetTables implements TableFormat {
   private final Path folder;
 
-  ParquetTables(Place place) { this.folder = place.folder(); }
+  ParquetTables(Place place) {
+    this.folder = place.folder();
+  }
 
   @Override
   public String scheme() {
@@ -29,7 +31,7 @@ final class ParquetTables implements TableFormat {
     return true;
   }
 
-@Override
+  @Override
   public Map<String, Path> tables() {
     return LakeFolder.tablesIn(folder);
   }

@@ -24,7 +24,10 @@ interface Place extends AutoCloseable {
     return Map.of();
   }
 
-  /** Brings the folder up to date. Only the files that are wanted, by relative path, have their content. */
+  /**
+   * Brings the folder up to date. Only the files that are wanted, by relative path, have their
+   * content.
+   */
   default void pull(Predicate<String> wanted) {}
 
   /** Makes the changes to the folder since the last pull in the place itself. */

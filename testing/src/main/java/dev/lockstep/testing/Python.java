@@ -38,10 +38,10 @@ public final class Python {
     builder.environment().put("RUST_BACKTRACE", "0");
     builder.environment().keySet().removeIf(name -> name.matches("(AWS|AZURE|PYICEBERG)_.*"));
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
-// No test speaks TLS, and delta-rs would read all certificates each time that it opens a table.
+    // No test speaks TLS, and delta-rs would read all certificates each time that it opens a table.
     builder.environment().put("SSL_CERT_FILE", "/dev/null");
     builder.environment().put("SSL_CERT_DIR", "");
-process = builder.start();
+    process = builder.start();
     requests = process.outputWriter(UTF_8);
     answers = process.inputReader(UTF_8);
   }

@@ -28,13 +28,11 @@ import org.xml.sax.SAXException;
 final class Rest {
   static final byte[] EMPTY = new byte[0];
 
-  
-
   static final class Reply {
     private final String request;
     private final int status;
     private final String tag;
-private final byte[] body;
+    private final byte[] body;
 
     private Reply(String request, int status, String tag, byte[] body) {
       this.tag = tag;
@@ -47,7 +45,7 @@ private final byte[] body;
       return tag;
     }
 
-boolean isNotFound() {
+    boolean isNotFound() {
       return status == 404;
     }
 
@@ -77,7 +75,8 @@ boolean isNotFound() {
   private Rest() {}
 
   /** The target is an encoded path and query. */
-  static Reply send(int port, String method, String target, Map<String, String> headers, byte[] body)
+  static Reply send(
+      int port, String method, String target, Map<String, String> headers, byte[] body)
       throws IOException {
     URI uri = URI.create(endpoint(port) + target);
     HttpURLConnection connection = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
@@ -89,9 +88,11 @@ boolean isNotFound() {
       connection.getOutputStream().write(body);
     }
     int status = connection.getResponseCode();
-    try (InputStream reply = status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+    try (InputStream reply =
+        status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
       String tag = Objects.toString(connection.getHeaderField("ETag"), "");
-return new Reply(method + " " + uri.getPath(), status, tag, reply == null ? EMPTY : reply.readAllBytes());
+      return new Reply(
+          method + " " + uri.getPath(), status, tag, reply == null ? EMPTY : reply.readAllBytes());
     }
   }
 
@@ -130,9 +131,10 @@ return new Reply(method + " " + uri.getPath(), status, tag, reply == null ? EMPT
     }
   }
 
-  
-
   private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A").replace("%7E", "~");
+    return URLEncoder.encode(text, UTF_8)
+        .replace("+", "%20")
+        .replace("*", "%2A")
+        .replace("%7E", "~");
   }
 }

@@ -50,7 +50,7 @@ final class SeaweedFs extends ObjectServer {
           "-s3.config=identities.json",
           "-s3.localSocket=s3.sock",
           "-s3.port.iceberg=0");
-  
+
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -59,22 +59,29 @@ final class SeaweedFs extends ObjectServer {
   }
 
   static SeaweedFs start() throws IOException {
-    Path program = Installer.binaries("LOCKSTEP_TEST_SEAWEEDFS_BIN", "seaweedfs", "weed").resolve("weed");
+    Path program =
+        Installer.binaries("LOCKSTEP_TEST_SEAWEEDFS_BIN", "seaweedfs", "weed").resolve("weed");
     SeaweedFs server = new SeaweedFs(Command.freePort());
     Path folder = Files.createTempDirectory("lockstep-seaweedfs");
     Files.writeString(folder.resolve("identities.json"), IDENTITIES);
-    List<String> command =
-        new ArrayList<>(List.of(program.toString(), "-logtostderr", "server"));
+    List<String> command = new ArrayList<>(List.of(program.toString(), "-logtostderr", "server"));
     command.addAll(SETTINGS);
     StringJoiner sockets = new StringJoiner(" ");
     for (String part : List.of("master", "volume", "filer", "s3")) {
       int grpc = Command.freePort();
-      command.add("-%s.port=%s".formatted(part, part.equals("s3") ? server.port() : Command.freePort()));
+      command.add(
+          "-%s.port=%s".formatted(part, part.equals("s3") ? server.port() : Command.freePort()));
       command.add("-%s.port.grpc=%s".formatted(part, grpc));
       sockets.add("/tmp/seaweedfs-%s-grpc-%s.sock".formatted(part, grpc));
     }
     Map<String, String> variables =
-        Map.of("WEED_MASTER_VOLUME_GROWTH_COPY_1", "1", "GOGC", "400", "LEFTOVERS", sockets.toString());
+        Map.of(
+            "WEED_MASTER_VOLUME_GROWTH_COPY_1",
+            "1",
+            "GOGC",
+            "400",
+            "LEFTOVERS",
+            sockets.toString());
     Daemon.start(folder, command, variables, server::probe);
     return server;
   }
@@ -86,12 +93,30 @@ final class SeaweedFs extends ObjectServer {
 
   @Override
   Map<String, String> settings(int port) {
-    return Map.of("s3.endpoint", Rest.endpoint(port), "s3.region", REGION, "s3.access_key_id", KEY_ID, "s3.secret_access_key", SECRET);
+    return Map.of(
+        "s3.endpoint",
+        Rest.endpoint(port),
+        "s3.region",
+        REGION,
+        "s3.access_key_id",
+        KEY_ID,
+        "s3.secret_access_key",
+        SECRET);
   }
 
   @Override
   Map<String, String> environment(int port) {
-    return Map.of("AWS_ENDPOINT_URL", Rest.endpoint(port), "AWS_REGION", REGION, "AWS_ACCESS_KEY_ID", KEY_ID, "AWS_SECRET_ACCESS_KEY", SECRET, "AWS_EC2_METADATA_DISABLED", "true");
+    return Map.of(
+        "AWS_ENDPOINT_URL",
+        Rest.endpoint(port),
+        "AWS_REGION",
+        REGION,
+        "AWS_ACCESS_KEY_ID",
+        KEY_ID,
+        "AWS_SECRET_ACCESS_KEY",
+        SECRET,
+        "AWS_EC2_METADATA_DISABLED",
+        "true");
   }
 
   @Override
@@ -137,7 +162,8 @@ final class SeaweedFs extends ObjectServer {
 
   @Override
   List<String> unfinishedUploads(String bucket, String prefix) throws IOException {
-    Element uploads = send("GET", bucket, Map.of("uploads", "", "prefix", prefix), Rest.EMPTY).xml();
+    Element uploads =
+        send("GET", bucket, Map.of("uploads", "", "prefix", prefix), Rest.EMPTY).xml();
     return Rest.all(uploads, "Upload").stream().map(upload -> Rest.text(upload, "Key")).toList();
   }
 
@@ -160,19 +186,28 @@ final class SeaweedFs extends ObjectServer {
     String time = TIME.format(Instant.now());
     String content = sha256(body);
     String signed = "host;x-amz-content-sha256;x-amz-date";
-    String headers = "host:%s:%s\nx-amz-content-sha256:%s\nx-amz-date:%s\n".formatted(HOST, port(), content, time);
+    String headers =
+        "host:%s:%s\nx-amz-content-sha256:%s\nx-amz-date:%s\n"
+            .formatted(HOST, port(), content, time);
     String request = String.join("\n", method, path, query, headers, signed, content);
     String scope = time.substring(0, 8) + "/" + REGION + "/s3/aws4_request";
     byte[] key = ("AWS4" + SECRET).getBytes(UTF_8);
     for (String part : scope.split("/")) {
       key = Rest.hmac(key, part);
     }
-    byte[] signature = Rest.hmac(key, String.join("\n", "AWS4-HMAC-SHA256", time, scope, sha256(request.getBytes(UTF_8))));
+    byte[] signature =
+        Rest.hmac(
+            key,
+            String.join("\n", "AWS4-HMAC-SHA256", time, scope, sha256(request.getBytes(UTF_8))));
     String authorization =
         "AWS4-HMAC-SHA256 Credential=%s/%s, SignedHeaders=%s, Signature=%s"
             .formatted(KEY_ID, scope, signed, HexFormat.of().formatHex(signature));
-    return Rest.send(port(), method, query.isEmpty() ? path : path + "?" + query,
-        Map.of("Authorization", authorization, "x-amz-content-sha256", content, "x-amz-date", time), body);
+    return Rest.send(
+        port(),
+        method,
+        query.isEmpty() ? path : path + "?" + query,
+        Map.of("Authorization", authorization, "x-amz-content-sha256", content, "x-amz-date", time),
+        body);
   }
 
   private static String sha256(byte[] bytes) {

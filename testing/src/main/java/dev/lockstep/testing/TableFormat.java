@@ -32,7 +32,7 @@ interface TableFormat {
   /** Whether it reads this file from the folder of its {@link Place}, and not from the store. */
   boolean needsCopyOf(String file);
 
-/** Each table's folder, by the table's name. */
+  /** Each table's folder, by the table's name. */
   Map<String, Path> tables();
 
   /** May write the rows to {@code spare}. */

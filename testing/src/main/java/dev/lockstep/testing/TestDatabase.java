@@ -57,9 +57,9 @@ public abstract class TestDatabase implements AutoCloseable {
   }
 
   /**
-   * Tables of the format {@code iceberg}, {@code delta} or {@code parquet} in an object store, whose
-   * folder is closed with them. Their readers go to the server where they can, and else to a copy in
-   * {@code dir}.
+   * Tables of the format {@code iceberg}, {@code delta} or {@code parquet} in an object store,
+   * whose folder is closed with them. Their readers go to the server where they can, and else to a
+   * copy in {@code dir}.
    */
   public static TestDatabase inStore(String format, ObjectFolder objects, Path dir) {
     Place place = new LocalCopy(objects, dir.resolve(nextName()).toAbsolutePath());
@@ -71,7 +71,7 @@ public abstract class TestDatabase implements AutoCloseable {
     };
   }
 
-/** The destination that a URL's scheme names. */
+  /** The destination that a URL's scheme names. */
   public static TestDatabase of(String scheme, Path dir) {
     return switch (scheme) {
       case "postgresql" -> postgres();

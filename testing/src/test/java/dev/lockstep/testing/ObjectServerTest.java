@@ -18,13 +18,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What other tests take for granted of the object servers and their proxy. */
 final class ObjectServerTest {
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+  private final HttpClient client =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .build();
 
   @ParameterizedTest
   @ValueSource(strings = {"s3", "azure"})
   void keepsObjectsFromAllButItsCredentials(String store) throws Exception {
     ObjectServer server = ObjectServer.of(store);
-    try (ObjectFolder folder = server.newBucket(); ObjectFolder other = server.newFolder()) {
+    try (ObjectFolder folder = server.newBucket();
+        ObjectFolder other = server.newFolder()) {
       folder.put("a b/ü+%20=*~'&.txt", "odd");
       folder.put("plain", "text");
       other.put("other", "");
@@ -44,11 +49,20 @@ final class ObjectServerTest {
   @Test
   void proxySpoilsOnlyTheRequestsThatItIsToldTo() throws Exception {
     ObjectServer server = ObjectServer.azure();
-    try (ObjectFolder folder = server.newBucket(); ObjectProxy proxy = server.proxy()) {
+    try (ObjectFolder folder = server.newBucket();
+        ObjectProxy proxy = server.proxy()) {
       Function<String, HttpRequest.Builder> get =
-          key -> HttpRequest.newBuilder(uri(proxy.settings().get("azure.endpoint"), folder, key + "?" + server.sas("rwc")));
+          key ->
+              HttpRequest.newBuilder(
+                  uri(
+                      proxy.settings().get("azure.endpoint"),
+                      folder,
+                      key + "?" + server.sas("rwc")));
       Function<String, HttpRequest.Builder> put =
-          key -> get.apply(key).header("x-ms-blob-type", "BlockBlob").PUT(HttpRequest.BodyPublishers.ofString("12345678"));
+          key ->
+              get.apply(key)
+                  .header("x-ms-blob-type", "BlockBlob")
+                  .PUT(HttpRequest.BodyPublishers.ofString("12345678"));
 
       proxy.once(request -> request.key().equals("cut"), Fault.CUT_REQUEST);
       proxy.once(request -> request.key().equals("lost"), Fault.LOSE_REPLY);
@@ -61,7 +75,8 @@ final class ObjectServerTest {
       assertThat(send(put.apply("busy")).statusCode()).isEqualTo(503);
       assertThatThrownBy(() -> send(get.apply("lost"))).isInstanceOf(IOException.class);
       assertThat(send(get.apply("lost")).body()).isEqualTo("12345678");
-      CompletableFuture<?> held = client.sendAsync(put.apply("held").build(), HttpResponse.BodyHandlers.discarding());
+      CompletableFuture<?> held =
+          client.sendAsync(put.apply("held").build(), HttpResponse.BodyHandlers.discarding());
       hold.awaitRequest();
       assertThat(folder.list()).containsExactly("lost");
       hold.release();
@@ -71,8 +86,13 @@ final class ObjectServerTest {
       assertThat(proxy.exchanges())
           .extracting(e -> e.request().key(), e -> e.status(), e -> e.bytesUp(), e -> e.bytesDown())
           .containsExactly(
-              tuple("cut", 0, 4L, 0L), tuple("lost", 201, 8L, 0L), tuple("busy", 503, 0L, 0L), tuple("busy", 503, 0L, 0L),
-              tuple("lost", 200, 0L, 4L), tuple("lost", 200, 0L, 8L), tuple("held", 201, 8L, 0L));
+              tuple("cut", 0, 4L, 0L),
+              tuple("lost", 201, 8L, 0L),
+              tuple("busy", 503, 0L, 0L),
+              tuple("busy", 503, 0L, 0L),
+              tuple("lost", 200, 0L, 4L),
+              tuple("lost", 200, 0L, 8L),
+              tuple("held", 201, 8L, 0L));
     }
   }
 

@@ -23,7 +23,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where an account is and who signs in: as the storage block says, else as Azure's variables do. */
+/**
+ * Where an account is and who signs in: as the storage block says, else as Azure's variables do.
+ */
 final class AzureAccess {
   /** The ways to sign in, in the order in which they are looked for. */
   enum Method {
@@ -46,11 +48,19 @@ final class AzureAccess {
   }
 
   /** A table's metadata can name any host, and a token must go to none but Microsoft's. */
-  private static final String KNOWN_HOSTS = "[^.]+\\.dfs\\.(core\\.(windows\\.net|chinacloudapi\\.cn|usgovcloudapi\\.net)|fabric\\.microsoft\\.com)";
+  private static final String KNOWN_HOSTS =
+      "[^.]+\\.dfs\\.(core\\.(windows\\.net|chinacloudapi\\.cn|usgovcloudapi\\.net)|fabric\\.microsoft\\.com)";
 
   /** One for all runs, since its threads cannot be stopped. */
-  private static final HttpClient HTTP = new JdkHttpClientBuilder(java.net.http.HttpClient.newBuilder().version(java.net.http.HttpClient.Version.HTTP_1_1))
-      .connectionTimeout(Requests.CONNECT_TIMEOUT).readTimeout(Requests.READ_TIMEOUT).writeTimeout(Requests.READ_TIMEOUT).responseTimeout(Requests.READ_TIMEOUT.multipliedBy(4)).build();
+  private static final HttpClient HTTP =
+      new JdkHttpClientBuilder(
+              java.net.http.HttpClient.newBuilder()
+                  .version(java.net.http.HttpClient.Version.HTTP_1_1))
+          .connectionTimeout(Requests.CONNECT_TIMEOUT)
+          .readTimeout(Requests.READ_TIMEOUT)
+          .writeTimeout(Requests.READ_TIMEOUT)
+          .responseTimeout(Requests.READ_TIMEOUT.multipliedBy(4))
+          .build();
 
   private final BucketUrl container;
   private final StorageSettings settings;
@@ -68,17 +78,31 @@ final class AzureAccess {
 
   /** Any in the block comes before all in the environment. Empty leaves it to the SDK's search. */
   Optional<Method> method() {
-    return Stream.of(Method.values()).filter(method -> settings.get(method.option).isPresent()).findFirst()
-        .or(() -> Stream.of(Method.values()).filter(method -> Requests.variable(environment, method.variables).isPresent()).findFirst());
+    return Stream.of(Method.values())
+        .filter(method -> settings.get(method.option).isPresent())
+        .findFirst()
+        .or(
+            () ->
+                Stream.of(Method.values())
+                    .filter(method -> Requests.variable(environment, method.variables).isPresent())
+                    .findFirst());
   }
 
   BlobContainerClient client() {
-    BlobServiceClientBuilder client = new BlobServiceClientBuilder().httpClient(HTTP).retryOptions(new RequestRetryOptions(RetryPolicyType.FIXED, 1, (Duration) null, null, null, null));
+    BlobServiceClientBuilder client =
+        new BlobServiceClientBuilder()
+            .httpClient(HTTP)
+            .retryOptions(
+                new RequestRetryOptions(
+                    RetryPolicyType.FIXED, 1, (Duration) null, null, null, null));
     Optional<Method> method = method();
-    Optional<String> endpoint = get(StorageOption.AZURE_ENDPOINT, "AZURE_STORAGE_SERVICE_ENDPOINT").map(url -> Requests.endpoint(url, StorageOption.AZURE_ENDPOINT).toString());
+    Optional<String> endpoint =
+        get(StorageOption.AZURE_ENDPOINT, "AZURE_STORAGE_SERVICE_ENDPOINT")
+            .map(url -> Requests.endpoint(url, StorageOption.AZURE_ENDPOINT).toString());
     try {
       if (method.isPresent()) {
-        signIn(client, method.get(), get(method.get().option, method.get().variables).orElseThrow());
+        signIn(
+            client, method.get(), get(method.get().option, method.get().variables).orElseThrow());
       } else {
         client.credential(new DefaultAzureCredentialBuilder().httpClient(HTTP).build());
       }
@@ -90,17 +114,26 @@ final class AzureAccess {
       return built;
     } catch (IllegalArgumentException e) {
       // The library's words may quote the secret.
-      throw Errors.usage("Azure's sign-in for %s cannot be used as it is. Check %s; an identity also needs an https endpoint.", container, method.map(way -> way.option + " or its variable").orElse("the storage block"));
+      throw Errors.usage(
+          "Azure's sign-in for %s cannot be used as it is. Check %s; an identity also needs an https endpoint.",
+          container,
+          method.map(way -> way.option + " or its variable").orElse("the storage block"));
     }
   }
 
   private void signIn(BlobServiceClientBuilder client, Method method, String secret) {
     switch (method) {
       case CONNECTION_STRING -> client.connectionString(secret);
-      case KEY -> client.credential(new StorageSharedKeyCredential(container.account(), Base64.getEncoder().encodeToString(Base64.getDecoder().decode(secret))));
+      case KEY ->
+          client.credential(
+              new StorageSharedKeyCredential(
+                  container.account(),
+                  Base64.getEncoder().encodeToString(Base64.getDecoder().decode(secret))));
       case SAS -> client.sasToken(secret);
       case SERVICE_PRINCIPAL -> client.credential(servicePrincipal(secret));
-      case MANAGED_IDENTITY -> client.credential(new ManagedIdentityCredentialBuilder().httpClient(HTTP).clientId(secret).build());
+      case MANAGED_IDENTITY ->
+          client.credential(
+              new ManagedIdentityCredentialBuilder().httpClient(HTTP).clientId(secret).build());
     }
   }
 
@@ -108,22 +141,34 @@ final class AzureAccess {
     Optional<String> tenant = get(StorageOption.AZURE_TENANT_ID, "AZURE_TENANT_ID");
     Optional<String> id = get(StorageOption.AZURE_CLIENT_ID, "AZURE_CLIENT_ID");
     if (tenant.isEmpty() || id.isEmpty()) {
-      throw Errors.usage("A service principal needs azure.tenant_id and azure.client_id beside its secret, or AZURE_TENANT_ID and AZURE_CLIENT_ID.");
+      throw Errors.usage(
+          "A service principal needs azure.tenant_id and azure.client_id beside its secret, or AZURE_TENANT_ID and AZURE_CLIENT_ID.");
     }
-    return new ClientSecretCredentialBuilder().httpClient(HTTP).tenantId(tenant.get()).clientId(id.get()).clientSecret(secret).build();
+    return new ClientSecretCredentialBuilder()
+        .httpClient(HTTP)
+        .tenantId(tenant.get())
+        .clientId(id.get())
+        .clientSecret(secret)
+        .build();
   }
 
   private String usualEndpoint() {
     if (!container.host().matches(KNOWN_HOSTS)) {
-      throw Errors.usage("%s is not one of Azure's hosts. If it is yours, set azure.endpoint.", container.host());
+      throw Errors.usage(
+          "%s is not one of Azure's hosts. If it is yours, set azure.endpoint.", container.host());
     }
     return "https://" + container.host().replaceFirst("\\.dfs\\.", ".blob.");
   }
 
-  /** A connection string or an endpoint for another account would lead to a container of the same name. */
+  /**
+   * A connection string or an endpoint for another account would lead to a container of the same
+   * name.
+   */
   private void requireAccount(@Nullable String reached) {
     if (reached != null && !reached.equalsIgnoreCase(container.account()) && !reached.isEmpty()) {
-      throw Errors.usage("%s is in the account \"%s\", but the endpoint or the connection string is for \"%s\". Make them agree.", container, container.account(), reached);
+      throw Errors.usage(
+          "%s is in the account \"%s\", but the endpoint or the connection string is for \"%s\". Make them agree.",
+          container, container.account(), reached);
     }
   }
 }

@@ -6,7 +6,10 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.lake.stores.StoreFailure;
 import java.util.function.Supplier;
 
-/** Sorts the SDK's failures. The service's own words may quote a signature, so only its code is shown. */
+/**
+ * Sorts the SDK's failures. The service's own words may quote a signature, so only its code is
+ * shown.
+ */
 final class AzureFailures {
   private AzureFailures() {}
 
@@ -15,13 +18,17 @@ final class AzureFailures {
       return request.get();
     } catch (BlobStorageException e) {
       String code = e.getErrorCode() == null ? "" : e.getErrorCode().toString();
-      throw new StoreFailure(kind(e.getStatusCode(), code), ("HTTP " + e.getStatusCode() + " " + code).strip());
+      throw new StoreFailure(
+          kind(e.getStatusCode(), code), ("HTTP " + e.getStatusCode() + " " + code).strip());
     } catch (StoreFailure | LockstepException e) {
       throw e;
     } catch (RuntimeException e) {
       // A broken connection comes in many guises, from the JDK, Reactor and the XML parser.
-      throw e instanceof ClientAuthenticationException || e.getClass().getName().contains(".msal4j.")
-          ? new StoreFailure(StoreFailure.Kind.DENIED, String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
+      throw e instanceof ClientAuthenticationException
+              || e.getClass().getName().contains(".msal4j.")
+          ? new StoreFailure(
+              StoreFailure.Kind.DENIED,
+              String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
           : StoreFailure.unanswered(e);
     }
   }
@@ -29,8 +36,10 @@ final class AzureFailures {
   private static StoreFailure.Kind kind(int status, String code) {
     return switch (code) {
       case "ContainerNotFound", "FilesystemNotFound" -> StoreFailure.Kind.NO_BUCKET;
-      case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" -> StoreFailure.Kind.UNMET;
-      // Another upload of the same name has discarded this one's blocks, or it was completed before.
+      case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" ->
+          StoreFailure.Kind.UNMET;
+      // Another upload of the same name has discarded this one's blocks, or it was completed
+      // before.
       case "InvalidBlockList" -> StoreFailure.Kind.MISSING;
       case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.UNSURE;
       default -> StoreFailure.Kind.of(status);

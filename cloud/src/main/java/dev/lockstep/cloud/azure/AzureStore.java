@@ -40,8 +40,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A container. A Data Lake's directories appear here as empty blobs that their metadata marks, as do
- * the folders that Hadoop makes in a plain account.
+ * A container. A Data Lake's directories appear here as empty blobs that their metadata marks, as
+ * do the folders that Hadoop makes in a plain account.
  */
 record AzureStore(BlobContainerClient container) implements ObjectStore {
   private static final Duration COPY_POLL = Duration.ofMillis(250);
@@ -52,7 +52,11 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
   }
 
   private static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
-    return Stream.ofNullable(metadata).flatMap(all -> all.entrySet().stream()).filter(pair -> pair.getKey().equalsIgnoreCase(name)).map(Map.Entry::getValue).findFirst();
+    return Stream.ofNullable(metadata)
+        .flatMap(all -> all.entrySet().stream())
+        .filter(pair -> pair.getKey().equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
+        .findFirst();
   }
 
   private static boolean isFolder(@Nullable Map<String, String> metadata) {
@@ -65,13 +69,31 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
     if (isFolder(found.getMetadata())) {
       throw new StoreFailure(StoreFailure.Kind.MISSING, "a folder");
     }
-    return new Head(new Entry(key, found.getBlobSize(), found.getLastModified().toInstant(), Requests.version(found.getETag())), noted(found.getMetadata(), MARK).orElse(null));
+    return new Head(
+        new Entry(
+            key,
+            found.getBlobSize(),
+            found.getLastModified().toInstant(),
+            Requests.version(found.getETag())),
+        noted(found.getMetadata(), MARK).orElse(null));
   }
 
   @Override
   public Page list(String prefix, Depth depth, int most, @Nullable String start) {
-    ListBlobsOptions options = new ListBlobsOptions().setPrefix(prefix).setMaxResultsPerPage(most).setDetails(new BlobListDetails().setRetrieveMetadata(true));
-    PagedResponse<BlobItem> page = AzureFailures.guard(() -> (depth == Depth.CHILDREN ? container.listBlobsByHierarchy("/", options, null) : container.listBlobs(options, null)).iterableByPage(start, most).iterator().next());
+    ListBlobsOptions options =
+        new ListBlobsOptions()
+            .setPrefix(prefix)
+            .setMaxResultsPerPage(most)
+            .setDetails(new BlobListDetails().setRetrieveMetadata(true));
+    PagedResponse<BlobItem> page =
+        AzureFailures.guard(
+            () ->
+                (depth == Depth.CHILDREN
+                        ? container.listBlobsByHierarchy("/", options, null)
+                        : container.listBlobs(options, null))
+                    .iterableByPage(start, most)
+                    .iterator()
+                    .next());
     List<Entry> objects = new ArrayList<>();
     List<String> folders = new ArrayList<>();
     for (BlobItem item : page.getValue()) {
@@ -80,7 +102,12 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
         folders.add(key.endsWith("/") ? key : key + "/");
       } else {
         BlobItemProperties blob = item.getProperties();
-        objects.add(new Entry(key, blob.getContentLength(), blob.getLastModified().toInstant(), Requests.version(blob.getETag())));
+        objects.add(
+            new Entry(
+                key,
+                blob.getContentLength(),
+                blob.getLastModified().toInstant(),
+                Requests.version(blob.getETag())));
       }
     }
     String next = page.getContinuationToken();
@@ -89,28 +116,52 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
 
   @Override
   public Range get(String key, long from, int length, @Nullable String version) {
-    return AzureFailures.guard(() -> {
-      try {
-        BlobDownloadContentResponse found = blob(key).downloadContentWithResponse(new DownloadRetryOptions().setMaxRetryRequests(0), new BlobRequestConditions().setIfMatch(Requests.etag(version)), new BlobRange(from, (long) length), false, null, Context.NONE);
-        BlobDownloadHeaders reply = found.getDeserializedHeaders();
-        return new Range(new Entry(key, Requests.size(reply.getContentRange(), reply.getContentLength()), reply.getLastModified().toInstant(), Requests.version(reply.getETag())), ByteBuffer.wrap(found.getValue().toBytes()));
-      } catch (BlobStorageException e) {
-        if (e.getStatusCode() != Requests.NO_SUCH_RANGE) {
-          throw e;
-        }
-        return Requests.nothingOf(head(key));
-      }
-    });
+    return AzureFailures.guard(
+        () -> {
+          try {
+            BlobDownloadContentResponse found =
+                blob(key)
+                    .downloadContentWithResponse(
+                        new DownloadRetryOptions().setMaxRetryRequests(0),
+                        new BlobRequestConditions().setIfMatch(Requests.etag(version)),
+                        new BlobRange(from, (long) length),
+                        false,
+                        null,
+                        Context.NONE);
+            BlobDownloadHeaders reply = found.getDeserializedHeaders();
+            return new Range(
+                new Entry(
+                    key,
+                    Requests.size(reply.getContentRange(), reply.getContentLength()),
+                    reply.getLastModified().toInstant(),
+                    Requests.version(reply.getETag())),
+                ByteBuffer.wrap(found.getValue().toBytes()));
+          } catch (BlobStorageException e) {
+            if (e.getStatusCode() != Requests.NO_SUCH_RANGE) {
+              throw e;
+            }
+            return Requests.nothingOf(head(key));
+          }
+        });
   }
 
   private static BlobRequestConditions conditions(Condition condition) {
-    return condition.version() == null ? new BlobRequestConditions().setIfNoneMatch("*") : new BlobRequestConditions().setIfMatch(Requests.etag(condition.version()));
+    return condition.version() == null
+        ? new BlobRequestConditions().setIfNoneMatch("*")
+        : new BlobRequestConditions().setIfMatch(Requests.etag(condition.version()));
   }
 
   @Override
   public String put(String key, byte[] bytes, Condition condition) {
-    BlockBlobSimpleUploadOptions upload = new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes)).setContentMd5(Requests.md5(bytes)).setMetadata(Map.of(MARK, condition.mark())).setRequestConditions(conditions(condition));
-    return Requests.version(AzureFailures.guard(() -> blob(key).uploadWithResponse(upload, null, Context.NONE)).getValue().getETag());
+    BlockBlobSimpleUploadOptions upload =
+        new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes))
+            .setContentMd5(Requests.md5(bytes))
+            .setMetadata(Map.of(MARK, condition.mark()))
+            .setRequestConditions(conditions(condition));
+    return Requests.version(
+        AzureFailures.guard(() -> blob(key).uploadWithResponse(upload, null, Context.NONE))
+            .getValue()
+            .getETag());
   }
 
   /** The service drops blocks that are never committed after a week. */
@@ -119,18 +170,35 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
     return new Upload() {
       /** All are as long, and none is another upload's. */
       private String block(int part) {
-        return Base64.getEncoder().encodeToString(String.format(Locale.ROOT, "%s-%05d", condition.mark(), part).getBytes(UTF_8));
+        return Base64.getEncoder()
+            .encodeToString(
+                String.format(Locale.ROOT, "%s-%05d", condition.mark(), part).getBytes(UTF_8));
       }
 
       @Override
       public void put(int part, byte[] bytes) {
-        AzureFailures.guard(() -> blob(key).stageBlockWithResponse(new BlockBlobStageBlockOptions(block(part), BinaryData.fromBytes(bytes)).setContentMd5(Requests.md5(bytes)), null, Context.NONE));
+        AzureFailures.guard(
+            () ->
+                blob(key)
+                    .stageBlockWithResponse(
+                        new BlockBlobStageBlockOptions(block(part), BinaryData.fromBytes(bytes))
+                            .setContentMd5(Requests.md5(bytes)),
+                        null,
+                        Context.NONE));
       }
 
       @Override
       public String complete(int parts) {
-        BlockBlobCommitBlockListOptions all = new BlockBlobCommitBlockListOptions(IntStream.range(0, parts).mapToObj(this::block).toList()).setMetadata(Map.of(MARK, condition.mark())).setRequestConditions(conditions(condition));
-        return Requests.version(AzureFailures.guard(() -> blob(key).commitBlockListWithResponse(all, null, Context.NONE)).getValue().getETag());
+        BlockBlobCommitBlockListOptions all =
+            new BlockBlobCommitBlockListOptions(
+                    IntStream.range(0, parts).mapToObj(this::block).toList())
+                .setMetadata(Map.of(MARK, condition.mark()))
+                .setRequestConditions(conditions(condition));
+        return Requests.version(
+            AzureFailures.guard(
+                    () -> blob(key).commitBlockListWithResponse(all, null, Context.NONE))
+                .getValue()
+                .getETag());
       }
 
       @Override
@@ -144,7 +212,14 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
   /** Within one account, the request's own credentials serve for the source too. */
   @Override
   public void copy(String from, String to) {
-    CopyStatusType status = AzureFailures.guard(() -> blob(to).beginCopy(blob(from).getBlobUrl(), COPY_POLL).waitForCompletion(LONGEST_COPY).getValue().getCopyStatus());
+    CopyStatusType status =
+        AzureFailures.guard(
+            () ->
+                blob(to)
+                    .beginCopy(blob(from).getBlobUrl(), COPY_POLL)
+                    .waitForCompletion(LONGEST_COPY)
+                    .getValue()
+                    .getCopyStatus());
     if (status != CopyStatusType.SUCCESS) {
       throw new StoreFailure(StoreFailure.Kind.UNSURE, "the copy ended as " + status);
     }
@@ -152,7 +227,14 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
 
   @Override
   public void delete(String key, @Nullable String version) {
-    AzureFailures.guard(() -> blob(key).deleteWithResponse(null, new BlobRequestConditions().setIfMatch(Requests.etag(version)), null, Context.NONE));
+    AzureFailures.guard(
+        () ->
+            blob(key)
+                .deleteWithResponse(
+                    null,
+                    new BlobRequestConditions().setIfMatch(Requests.etag(version)),
+                    null,
+                    Context.NONE));
   }
 
   /** A directory that is not empty refuses. */

@@ -38,53 +38,86 @@ final class S3Access {
   }
 
   Optional<URI> endpoint() {
-    return get(StorageOption.S3_ENDPOINT, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL").map(url -> Requests.endpoint(url, StorageOption.S3_ENDPOINT));
+    return get(StorageOption.S3_ENDPOINT, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+        .map(url -> Requests.endpoint(url, StorageOption.S3_ENDPOINT));
   }
 
-  /** Parts of one key are never taken from two places. Only if nothing is given does the SDK search. */
+  /**
+   * Parts of one key are never taken from two places. Only if nothing is given does the SDK search.
+   */
   AwsCredentialsProvider credentials() {
-    return keys(settings.get(StorageOption.S3_ACCESS_KEY_ID), settings.get(StorageOption.S3_SECRET_ACCESS_KEY), settings.get(StorageOption.S3_SESSION_TOKEN), "s3.access_key_id and s3.secret_access_key")
+    return keys(
+            settings.get(StorageOption.S3_ACCESS_KEY_ID),
+            settings.get(StorageOption.S3_SECRET_ACCESS_KEY),
+            settings.get(StorageOption.S3_SESSION_TOKEN),
+            "s3.access_key_id and s3.secret_access_key")
         .or(() -> settings.get(StorageOption.S3_PROFILE).map(ProfileCredentialsProvider::create))
-        .or(() -> keys(Requests.variable(environment, "AWS_ACCESS_KEY_ID"), Requests.variable(environment, "AWS_SECRET_ACCESS_KEY"), Requests.variable(environment, "AWS_SESSION_TOKEN"), "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))
+        .or(
+            () ->
+                keys(
+                    Requests.variable(environment, "AWS_ACCESS_KEY_ID"),
+                    Requests.variable(environment, "AWS_SECRET_ACCESS_KEY"),
+                    Requests.variable(environment, "AWS_SESSION_TOKEN"),
+                    "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))
         .orElseGet(() -> DefaultCredentialsProvider.builder().build());
   }
 
-  private static Optional<AwsCredentialsProvider> keys(Optional<String> id, Optional<String> secret, Optional<String> token, String names) {
+  private static Optional<AwsCredentialsProvider> keys(
+      Optional<String> id, Optional<String> secret, Optional<String> token, String names) {
     if (id.isEmpty() && secret.isEmpty()) {
       return Optional.empty();
     } else if (id.isEmpty() || secret.isEmpty()) {
       throw Errors.usage("Only one of %s is set. Set both.", names);
     }
-    return Optional.of(StaticCredentialsProvider.create(token.isPresent() ? AwsSessionCredentials.create(id.get(), secret.get(), token.get()) : AwsBasicCredentials.create(id.get(), secret.get())));
+    return Optional.of(
+        StaticCredentialsProvider.create(
+            token.isPresent()
+                ? AwsSessionCredentials.create(id.get(), secret.get(), token.get())
+                : AwsBasicCredentials.create(id.get(), secret.get())));
   }
 
   /** S3 redirects to a bucket's own region, so no metadata service is asked. */
   Region region() {
-    return get(StorageOption.S3_REGION, "AWS_REGION", "AWS_DEFAULT_REGION").map(Region::of).orElseGet(() -> {
-      try {
-        return new AwsProfileRegionProvider(null, settings.get(StorageOption.S3_PROFILE).orElse(null)).getRegion();
-      } catch (SdkException noneThere) {
-        return Region.US_EAST_1;
-      }
-    });
+    return get(StorageOption.S3_REGION, "AWS_REGION", "AWS_DEFAULT_REGION")
+        .map(Region::of)
+        .orElseGet(
+            () -> {
+              try {
+                return new AwsProfileRegionProvider(
+                        null, settings.get(StorageOption.S3_PROFILE).orElse(null))
+                    .getRegion();
+              } catch (SdkException noneThere) {
+                return Region.US_EAST_1;
+              }
+            });
   }
 
   /** Many stores reject the SDK's own checksums and chunks; each body carries an MD5 instead. */
   S3Client client() {
     Optional<URI> endpoint = endpoint();
-    S3ClientBuilder client = S3Client.builder()
-        .httpClientBuilder(UrlConnectionHttpClient.builder().connectionTimeout(Requests.CONNECT_TIMEOUT).socketTimeout(Requests.READ_TIMEOUT))
-        .overrideConfiguration(own -> {
-          own.retryStrategy(AwsRetryStrategy.doNotRetry());
-          settings.get(StorageOption.S3_PROFILE).ifPresent(own::defaultProfileName);
-        })
-        .credentialsProvider(credentials())
-        .region(region())
-        .crossRegionAccessEnabled(endpoint.isEmpty())
-        .forcePathStyle(settings.get(StorageOption.S3_PATH_STYLE).map(Boolean::parseBoolean).orElse(endpoint.isPresent()))
-        .serviceConfiguration(service -> service.chunkedEncodingEnabled(false).expectContinueEnabled(false))
-        .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-        .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
+    S3ClientBuilder client =
+        S3Client.builder()
+            .httpClientBuilder(
+                UrlConnectionHttpClient.builder()
+                    .connectionTimeout(Requests.CONNECT_TIMEOUT)
+                    .socketTimeout(Requests.READ_TIMEOUT))
+            .overrideConfiguration(
+                own -> {
+                  own.retryStrategy(AwsRetryStrategy.doNotRetry());
+                  settings.get(StorageOption.S3_PROFILE).ifPresent(own::defaultProfileName);
+                })
+            .credentialsProvider(credentials())
+            .region(region())
+            .crossRegionAccessEnabled(endpoint.isEmpty())
+            .forcePathStyle(
+                settings
+                    .get(StorageOption.S3_PATH_STYLE)
+                    .map(Boolean::parseBoolean)
+                    .orElse(endpoint.isPresent()))
+            .serviceConfiguration(
+                service -> service.chunkedEncodingEnabled(false).expectContinueEnabled(false))
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
     endpoint.ifPresent(client::endpointOverride);
     return client.build();
   }

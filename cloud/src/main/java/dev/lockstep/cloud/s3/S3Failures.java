@@ -11,7 +11,9 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** Sorts the SDK's failures. A service's own words may quote a signature, so only its code is shown. */
+/**
+ * Sorts the SDK's failures. A service's own words may quote a signature, so only its code is shown.
+ */
 final class S3Failures {
   private S3Failures() {}
 
@@ -19,18 +21,29 @@ final class S3Failures {
     try {
       return request.get();
     } catch (AwsServiceException e) {
-      String code = e.awsErrorDetails() == null ? "" : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
-      throw new StoreFailure(kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
+      String code =
+          e.awsErrorDetails() == null
+              ? ""
+              : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
+      throw new StoreFailure(
+          kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
     } catch (SdkException | IllegalStateException e) {
       // The client's own failures with no cause in the network are those of signing in.
-      throw e instanceof RetryableException || isOfNetwork(e) ? StoreFailure.unanswered(e) : new StoreFailure(StoreFailure.Kind.DENIED, String.valueOf(e.getMessage()).replaceFirst("(?s)( from any of|\n).*", ""));
+      throw e instanceof RetryableException || isOfNetwork(e)
+          ? StoreFailure.unanswered(e)
+          : new StoreFailure(
+              StoreFailure.Kind.DENIED,
+              String.valueOf(e.getMessage()).replaceFirst("(?s)( from any of|\n).*", ""));
     } catch (UncheckedIOException e) {
       throw StoreFailure.unanswered(e);
     }
   }
 
   private static boolean isOfNetwork(@Nullable Throwable failure) {
-    return failure != null && (failure instanceof IOException || failure instanceof javax.xml.stream.XMLStreamException || isOfNetwork(failure.getCause()));
+    return failure != null
+        && (failure instanceof IOException
+            || failure instanceof javax.xml.stream.XMLStreamException
+            || isOfNetwork(failure.getCause()));
   }
 
   /** A copy and the end of an upload can fail after their status has said that all is well. */
@@ -38,7 +51,14 @@ final class S3Failures {
     return switch (code) {
       case "NoSuchBucket" -> StoreFailure.Kind.NO_BUCKET;
       case "PreconditionFailed" -> StoreFailure.Kind.UNMET;
-      case "ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "BadDigest", "IncompleteBody", "InternalError", "SlowDown" -> StoreFailure.Kind.UNSURE;
+      case "ConditionalRequestConflict",
+          "OperationAborted",
+          "RequestTimeout",
+          "BadDigest",
+          "IncompleteBody",
+          "InternalError",
+          "SlowDown" ->
+          StoreFailure.Kind.UNSURE;
       case "ExpiredToken", "InvalidToken" -> StoreFailure.Kind.DENIED;
       default -> StoreFailure.Kind.of(status);
     };

@@ -33,21 +33,45 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
 
   @Override
   public Head head(String key) {
-    HeadObjectResponse found = S3Failures.guard(() -> client.headObject(request -> request.bucket(bucket).key(key)));
-    return new Head(new Entry(key, found.contentLength(), found.lastModified(), Requests.version(found.eTag())), found.metadata().entrySet().stream().filter(pair -> pair.getKey().equalsIgnoreCase(MARK)).map(Map.Entry::getValue).findFirst().orElse(null));
+    HeadObjectResponse found =
+        S3Failures.guard(() -> client.headObject(request -> request.bucket(bucket).key(key)));
+    return new Head(
+        new Entry(key, found.contentLength(), found.lastModified(), Requests.version(found.eTag())),
+        found.metadata().entrySet().stream()
+            .filter(pair -> pair.getKey().equalsIgnoreCase(MARK))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse(null));
   }
 
   /** Keys come encoded, since XML cannot hold every sign; the SDK decodes them. */
   @Override
   public Page list(String prefix, Depth depth, int most, @Nullable String start) {
-    ListObjectsV2Response page = S3Failures.guard(() -> client.listObjectsV2(request -> request.bucket(bucket).prefix(prefix).delimiter(depth == Depth.CHILDREN ? "/" : null).maxKeys(most).encodingType(EncodingType.URL).continuationToken(start)));
-    List<String> folders = new ArrayList<>(page.commonPrefixes().stream().map(CommonPrefix::prefix).toList());
+    ListObjectsV2Response page =
+        S3Failures.guard(
+            () ->
+                client.listObjectsV2(
+                    request ->
+                        request
+                            .bucket(bucket)
+                            .prefix(prefix)
+                            .delimiter(depth == Depth.CHILDREN ? "/" : null)
+                            .maxKeys(most)
+                            .encodingType(EncodingType.URL)
+                            .continuationToken(start)));
+    List<String> folders =
+        new ArrayList<>(page.commonPrefixes().stream().map(CommonPrefix::prefix).toList());
     List<Entry> objects = new ArrayList<>();
     for (S3Object object : page.contents()) {
       if (object.key().endsWith("/")) {
         folders.add(object.key());
       } else {
-        objects.add(new Entry(object.key(), object.size(), object.lastModified(), Requests.version(object.eTag())));
+        objects.add(
+            new Entry(
+                object.key(),
+                object.size(),
+                object.lastModified(),
+                Requests.version(object.eTag())));
       }
     }
     boolean goesOn = Boolean.TRUE.equals(page.isTruncated());
@@ -59,23 +83,50 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
 
   @Override
   public Range get(String key, long from, int length, @Nullable String version) {
-    return S3Failures.guard(() -> {
-      try {
-        ResponseBytes<GetObjectResponse> found = client.getObjectAsBytes(request -> request.bucket(bucket).key(key).range("bytes=" + from + "-" + (from + length - 1)).ifMatch(Requests.etag(version)));
-        GetObjectResponse reply = found.response();
-        return new Range(new Entry(key, Requests.size(reply.contentRange(), reply.contentLength()), reply.lastModified(), Requests.version(reply.eTag())), ByteBuffer.wrap(found.asByteArrayUnsafe()));
-      } catch (S3Exception e) {
-        if (e.statusCode() != Requests.NO_SUCH_RANGE) {
-          throw e;
-        }
-        return Requests.nothingOf(head(key));
-      }
-    });
+    return S3Failures.guard(
+        () -> {
+          try {
+            ResponseBytes<GetObjectResponse> found =
+                client.getObjectAsBytes(
+                    request ->
+                        request
+                            .bucket(bucket)
+                            .key(key)
+                            .range("bytes=" + from + "-" + (from + length - 1))
+                            .ifMatch(Requests.etag(version)));
+            GetObjectResponse reply = found.response();
+            return new Range(
+                new Entry(
+                    key,
+                    Requests.size(reply.contentRange(), reply.contentLength()),
+                    reply.lastModified(),
+                    Requests.version(reply.eTag())),
+                ByteBuffer.wrap(found.asByteArrayUnsafe()));
+          } catch (S3Exception e) {
+            if (e.statusCode() != Requests.NO_SUCH_RANGE) {
+              throw e;
+            }
+            return Requests.nothingOf(head(key));
+          }
+        });
   }
 
   @Override
   public String put(String key, byte[] bytes, Condition condition) {
-    return Requests.version(S3Failures.guard(() -> client.putObject(request -> request.bucket(bucket).key(key).contentMD5(md5(bytes)).metadata(Map.of(MARK, condition.mark())).ifMatch(Requests.etag(condition.version())).ifNoneMatch(ifNone(condition)), body(bytes))).eTag());
+    return Requests.version(
+        S3Failures.guard(
+                () ->
+                    client.putObject(
+                        request ->
+                            request
+                                .bucket(bucket)
+                                .key(key)
+                                .contentMD5(md5(bytes))
+                                .metadata(Map.of(MARK, condition.mark()))
+                                .ifMatch(Requests.etag(condition.version()))
+                                .ifNoneMatch(ifNone(condition)),
+                        body(bytes)))
+            .eTag());
   }
 
   private static @Nullable String ifNone(Condition condition) {
@@ -88,23 +139,63 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
 
   /** The usual way would copy the bytes. */
   private static RequestBody body(byte[] bytes) {
-    return RequestBody.fromContentProvider(() -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
+    return RequestBody.fromContentProvider(
+        () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
   }
 
   @Override
   public Upload upload(String key, Condition condition) {
-    String id = S3Failures.guard(() -> client.createMultipartUpload(request -> request.bucket(bucket).key(key).metadata(Map.of(MARK, condition.mark())))).uploadId();
+    String id =
+        S3Failures.guard(
+                () ->
+                    client.createMultipartUpload(
+                        request ->
+                            request
+                                .bucket(bucket)
+                                .key(key)
+                                .metadata(Map.of(MARK, condition.mark()))))
+            .uploadId();
     Map<Integer, String> etags = new ConcurrentHashMap<>();
     return new Upload() {
       @Override
       public void put(int part, byte[] bytes) {
-        etags.put(part, S3Failures.guard(() -> client.uploadPart(request -> request.bucket(bucket).key(key).uploadId(id).partNumber(part + 1).contentMD5(md5(bytes)), body(bytes))).eTag());
+        etags.put(
+            part,
+            S3Failures.guard(
+                    () ->
+                        client.uploadPart(
+                            request ->
+                                request
+                                    .bucket(bucket)
+                                    .key(key)
+                                    .uploadId(id)
+                                    .partNumber(part + 1)
+                                    .contentMD5(md5(bytes)),
+                            body(bytes)))
+                .eTag());
       }
 
       @Override
       public String complete(int parts) {
-        List<CompletedPart> all = IntStream.range(0, parts).mapToObj(part -> CompletedPart.builder().partNumber(part + 1).eTag(etags.get(part)).build()).toList();
-        return Requests.version(S3Failures.guard(() -> client.completeMultipartUpload(request -> request.bucket(bucket).key(key).uploadId(id).multipartUpload(upload -> upload.parts(all)).ifMatch(Requests.etag(condition.version())).ifNoneMatch(ifNone(condition)))).eTag());
+        List<CompletedPart> all =
+            IntStream.range(0, parts)
+                .mapToObj(
+                    part ->
+                        CompletedPart.builder().partNumber(part + 1).eTag(etags.get(part)).build())
+                .toList();
+        return Requests.version(
+            S3Failures.guard(
+                    () ->
+                        client.completeMultipartUpload(
+                            request ->
+                                request
+                                    .bucket(bucket)
+                                    .key(key)
+                                    .uploadId(id)
+                                    .multipartUpload(upload -> upload.parts(all))
+                                    .ifMatch(Requests.etag(condition.version()))
+                                    .ifNoneMatch(ifNone(condition))))
+                .eTag());
       }
 
       @Override
@@ -115,33 +206,53 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
   }
 
   private void abort(String key, String id) {
-    S3Failures.guard(() -> client.abortMultipartUpload(request -> request.bucket(bucket).key(key).uploadId(id)));
+    S3Failures.guard(
+        () -> client.abortMultipartUpload(request -> request.bucket(bucket).key(key).uploadId(id)));
   }
 
   @Override
   public void abortUploads(String prefix, Predicate<String> keys) {
-    List<MultipartUpload> open = S3Failures.guard(() -> client.listMultipartUploadsPaginator(request -> request.bucket(bucket).prefix(prefix)).uploads().stream().toList());
-    open.stream().filter(upload -> keys.test(upload.key())).forEach(upload -> abort(upload.key(), upload.uploadId()));
+    List<MultipartUpload> open =
+        S3Failures.guard(
+            () ->
+                client
+                    .listMultipartUploadsPaginator(request -> request.bucket(bucket).prefix(prefix))
+                    .uploads()
+                    .stream()
+                    .toList());
+    open.stream()
+        .filter(upload -> keys.test(upload.key()))
+        .forEach(upload -> abort(upload.key(), upload.uploadId()));
   }
 
   /** Up to 5 GB, far more than a data file of Lockstep's. */
   @Override
   public void copy(String from, String to) {
-    S3Failures.guard(() -> client.copyObject(request -> request.sourceBucket(bucket).sourceKey(from).destinationBucket(bucket).destinationKey(to)));
+    S3Failures.guard(
+        () ->
+            client.copyObject(
+                request ->
+                    request
+                        .sourceBucket(bucket)
+                        .sourceKey(from)
+                        .destinationBucket(bucket)
+                        .destinationKey(to)));
   }
 
   @Override
   public void delete(String key, @Nullable String version) {
-    S3Failures.guard(() -> {
-      try {
-        return client.deleteObject(request -> request.bucket(bucket).key(key).ifMatch(Requests.etag(version)));
-      } catch (S3Exception e) {
-        if (version == null || e.statusCode() != NOT_IMPLEMENTED) {
-          throw e;
-        }
-        return client.deleteObject(request -> request.bucket(bucket).key(key));
-      }
-    });
+    S3Failures.guard(
+        () -> {
+          try {
+            return client.deleteObject(
+                request -> request.bucket(bucket).key(key).ifMatch(Requests.etag(version)));
+          } catch (S3Exception e) {
+            if (version == null || e.statusCode() != NOT_IMPLEMENTED) {
+              throw e;
+            }
+            return client.deleteObject(request -> request.bucket(bucket).key(key));
+          }
+        });
   }
 
   @Override

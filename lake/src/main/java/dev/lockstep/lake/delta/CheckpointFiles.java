@@ -40,7 +40,9 @@ record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements Parque
   public CloseableIterator<FileReadResult> readParquetFiles(
       CloseableIterator<FileStatus> checkpoints, StructType schema, Optional<Predicate> hint) {
     return checkpoints.map(
-        file -> new FileReadResult(read(Storage.pinned(files.local(file.getPath())), schema), file.getPath()));
+        file ->
+            new FileReadResult(
+                read(Storage.pinned(files.local(file.getPath())), schema), file.getPath()));
   }
 
   private ColumnarBatch read(Path file, StructType schema) {
@@ -77,26 +79,37 @@ record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements Parque
   @Override
   public void writeParquetFileAtomically(
       String path, CloseableIterator<FilteredColumnarBatch> batches) throws IOException {
-    if (!Storage.publish(files.local(path), local -> Storage.run(local, () -> write(batches, local)))) {
-  throw new FileAlreadyExistsException(path);
-}
-}
-
-private void write(CloseableIterator<FilteredColumnarBatch> batches, Path file) throws IOException {
-  try (ScratchFiles scratch = new ScratchFiles()) {
-    Path json = scratch.create();
-    StructType schema = new StructType();
-    try (CloseableIterator<Row> actions = Utils.intoRows(batches); BufferedWriter out = Files.newBufferedWriter(json)) {
-      while (actions.hasNext()) {
-        Row action = actions.next();
-        schema = action.getSchema();
-        out.write(JsonUtils.rowToJson(action) + "\n");
-      }
+    if (!Storage.publish(
+        files.local(path), local -> Storage.run(local, () -> write(batches, local)))) {
+      throw new FileAlreadyExistsException(path);
     }
-    Dialect dialect = engine.dialect();
-    engine.execute("COPY (FROM read_json(%s, format = 'newline_delimited', hive_partitioning = false, columns = {%s})) TO %s (FORMAT parquet)".formatted(FileLists.of(List.of(json), dialect), Sql.list(DeltaTypes.fields(schema), field -> dialect.literal(field.name()) + ": " + dialect.literal(field.type())), dialect.literal(file.toString())));
   }
-}
+
+  private void write(CloseableIterator<FilteredColumnarBatch> batches, Path file)
+      throws IOException {
+    try (ScratchFiles scratch = new ScratchFiles()) {
+      Path json = scratch.create();
+      StructType schema = new StructType();
+      try (CloseableIterator<Row> actions = Utils.intoRows(batches);
+          BufferedWriter out = Files.newBufferedWriter(json)) {
+        while (actions.hasNext()) {
+          Row action = actions.next();
+          schema = action.getSchema();
+          out.write(JsonUtils.rowToJson(action) + "\n");
+        }
+      }
+      Dialect dialect = engine.dialect();
+      engine.execute(
+          "COPY (FROM read_json(%s, format = 'newline_delimited', hive_partitioning = false, columns = {%s})) TO %s (FORMAT parquet)"
+              .formatted(
+                  FileLists.of(List.of(json), dialect),
+                  Sql.list(
+                      DeltaTypes.fields(schema),
+                      field ->
+                          dialect.literal(field.name()) + ": " + dialect.literal(field.type())),
+                  dialect.literal(file.toString())));
+    }
+  }
 
   @Override
   public CloseableIterator<DataFileStatus> writeParquetFiles(

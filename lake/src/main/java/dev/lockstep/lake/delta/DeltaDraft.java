@@ -165,9 +165,10 @@ final class DeltaDraft implements Draft {
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (base != null && changes.isEmpty() && redefined == null) {
-      if (!Storage.replaceIf(states.of(base.transaction()), base.state(), StateFiles.stamped(state, base.number()))) {
-  throw Draft.overtaken();
-}
+      if (!Storage.replaceIf(
+          states.of(base.transaction()), base.state(), StateFiles.stamped(state, base.number()))) {
+        throw Draft.overtaken();
+      }
       return;
     }
     long version = base == null ? 0 : base.number() + 1;

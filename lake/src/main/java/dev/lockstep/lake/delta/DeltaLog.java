@@ -56,7 +56,12 @@ record DeltaLog(Path table, Locations locations) {
     return Storage.get(
         file,
         () -> {
-          try (BufferedReader reader = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8.newDecoder()))) { return reader.lines().filter(line -> line.contains('"' + kind + '"'))
+          try (BufferedReader reader =
+              new BufferedReader(
+                  new InputStreamReader(Files.newInputStream(file), UTF_8.newDecoder()))) {
+            return reader
+                .lines()
+                .filter(line -> line.contains('"' + kind + '"'))
                 .flatMap(line -> Json.parse(line).object(kind).stream())
                 .limit(most)
                 .toList();

@@ -78,10 +78,12 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   }
 
   private static long modified(Path commit) {
-  return Files.exists(commit) ? Storage.get(commit, () -> Files.getLastModifiedTime(commit)).toMillis() : 0;
-}
+    return Files.exists(commit)
+        ? Storage.get(commit, () -> Files.getLastModifiedTime(commit)).toMillis()
+        : 0;
+  }
 
-@Override
+  @Override
   public List<Snapshots.Entry> list(int limit) {
     return newestFirst(oldest()).limit(limit).toList();
   }

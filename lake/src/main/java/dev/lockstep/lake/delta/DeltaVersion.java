@@ -33,7 +33,8 @@ final class DeltaVersion implements TableVersion {
   private final Lazy<Long> transaction = new Lazy<>(this::readTransaction);
   private final Lazy<Shape> shape = new Lazy<>(this::readShape);
   private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
-  private final Lazy<Optional<String>> state = new Lazy<>(() -> Storage.read(stateFile())); private final String lastCommit;
+  private final Lazy<Optional<String>> state = new Lazy<>(() -> Storage.read(stateFile()));
+  private final String lastCommit;
 
   DeltaVersion(Kernel kernel, Snapshot snapshot) {
     this.kernel = kernel;

@@ -11,7 +11,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A folder of Delta tables. */
-record DeltaWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine) implements Warehouse {
+record DeltaWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine)
+    implements Warehouse {
   @Override
   public List<String> tables() {
     return Storage.list(root).stream()

@@ -25,8 +25,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Delta Kernel's access to files, in place of Hadoop's. Kernel knows the table by a fixed
- * name, so that no sign in its real path is taken for a part of a URI.
+ * Delta Kernel's access to files, in place of Hadoop's. Kernel knows the table by a fixed name, so
+ * that no sign in its real path is taken for a part of a URI.
  */
 record KernelFiles(Path table, Locations locations) implements FileIO {
   static final String ROOT = "lockstep:/table";
@@ -41,7 +41,7 @@ record KernelFiles(Path table, Locations locations) implements FileIO {
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     Path from = local(path);
     List<Path> entries = Storage.list(Storage.parent(from));
-if (entries.isEmpty()) {
+    if (entries.isEmpty()) {
       throw new FileNotFoundException(from.toString());
     }
     String folder = path.substring(0, path.lastIndexOf('/') + 1);
@@ -56,21 +56,23 @@ if (entries.isEmpty()) {
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
-    return status(path, local(path)); }
-
-private static FileStatus status(String path, Path file) throws IOException {
-  BasicFileAttributes attributes = existing(file, () -> Files.readAttributes(file, BasicFileAttributes.class));
-  return FileStatus.of(path, attributes.size(), attributes.lastModifiedTime().toMillis());
-}
-
-/** Kernel knows a missing file by this exception only. */
-private static <T> T existing(Path file, Storage.Call<T> work) throws IOException {
-  try {
-    return work.call();
-  } catch (NoSuchFileException e) {
-    throw new FileNotFoundException(file.toString());
+    return status(path, local(path));
   }
-}
+
+  private static FileStatus status(String path, Path file) throws IOException {
+    BasicFileAttributes attributes =
+        existing(file, () -> Files.readAttributes(file, BasicFileAttributes.class));
+    return FileStatus.of(path, attributes.size(), attributes.lastModifiedTime().toMillis());
+  }
+
+  /** Kernel knows a missing file by this exception only. */
+  private static <T> T existing(Path file, Storage.Call<T> work) throws IOException {
+    try {
+      return work.call();
+    } catch (NoSuchFileException e) {
+      throw new FileNotFoundException(file.toString());
+    }
+  }
 
   @Override
   public String resolvePath(String path) {
@@ -151,11 +153,16 @@ private static <T> T existing(Path file, Storage.Call<T> work) throws IOExceptio
 
   private static final class Input extends SeekableInputStream {
     private final SeekableByteChannel file;
-private final DataInputStream in;
+    private final DataInputStream in;
 
-Input(SeekableByteChannel file) { this.file = file; this.in = new DataInputStream(Channels.newInputStream(file)); }
+    Input(SeekableByteChannel file) {
+      this.file = file;
+      this.in = new DataInputStream(Channels.newInputStream(file));
+    }
 
-@Override public long getPos() throws IOException { return file.position();
+    @Override
+    public long getPos() throws IOException {
+      return file.position();
     }
 
     @Override

@@ -76,15 +76,17 @@ record DataFile(Path path, String name) {
   }
 
   String stamp() {
-  String stamp = Storage.stamp(path);
-  if (stamp.isEmpty()) {
-    throw unreadable(new NoSuchFileException(path.toString()));
+    String stamp = Storage.stamp(path);
+    if (stamp.isEmpty()) {
+      throw unreadable(new NoSuchFileException(path.toString()));
+    }
+    return stamp;
   }
-  return stamp;
-}
 
-/** A local file with its content, to be opened at once. */
-Path local() { return Storage.fetched(path); }
+  /** A local file with its content, to be opened at once. */
+  Path local() {
+    return Storage.fetched(path);
+  }
 
   String digest() {
     try {

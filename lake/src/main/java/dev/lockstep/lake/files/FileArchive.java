@@ -15,7 +15,8 @@ import java.util.Map;
 /**
  * Moves loaded files to {@code folder/yyyyMMdd/}, keeping their paths below the source's folder.
  */
-record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate day) implements Archive {
+record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate day)
+    implements Archive {
   FileArchive {
     if (tree.wouldRead(table, dayFolder(folder, day))) {
       throw Errors.refused(
@@ -30,11 +31,15 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
   }
 
   @Override
-public List<String> tables() {
-  return Storage.list(folder).stream().filter(path -> Storage.name(path).matches("\\d{8}")).max(Comparator.naturalOrder()).map(last -> new FileTree(last).tables()).orElse(List.of());
-}
+  public List<String> tables() {
+    return Storage.list(folder).stream()
+        .filter(path -> Storage.name(path).matches("\\d{8}"))
+        .max(Comparator.naturalOrder())
+        .map(last -> new FileTree(last).tables())
+        .orElse(List.of());
+  }
 
-@Override
+  @Override
   public void take(Map<String, SourceFile> ledger) {
     for (DataFile file : tree.files(table).orElse(List.of())) {
       SourceFile loaded = ledger.get(file.name());
@@ -42,8 +47,12 @@ public List<String> tables() {
         try {
           move(file.path(), dayFolder(folder, day).resolve(file.name()));
         } catch (LockstepException e) {
-  throw new LockstepException(LockstepException.Kind.FAILED, "The rows are committed, but %s could not be moved to the archive; the next run moves it without loading it again. %s".formatted(file.path(), e.getMessage()), e);
-}
+          throw new LockstepException(
+              LockstepException.Kind.FAILED,
+              "The rows are committed, but %s could not be moved to the archive; the next run moves it without loading it again. %s"
+                  .formatted(file.path(), e.getMessage()),
+              e);
+        }
       }
     }
   }
@@ -54,5 +63,8 @@ public List<String> tables() {
     int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
     Path target = wanted;
     for (int copy = 2; !Storage.copyIfAbsent(file, target); copy++) {
-      target = wanted.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot)); } Storage.deleteIfUnchanged(file); }
+      target = wanted.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot));
+    }
+    Storage.deleteIfUnchanged(file);
+  }
 }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A plain path, or one in a store: a file, or a folder in which table {@code t} is {@code t.*} or {@code t/}. */
+/**
+ * A plain path, or one in a store: a file, or a folder in which table {@code t} is {@code t.*} or
+ * {@code t/}.
+ */
 public final class FileConnector implements Connector {
   @Override
   public List<String> schemes() {
@@ -27,14 +30,20 @@ public final class FileConnector implements Connector {
 
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
-    DuckDbEngine engine = destinationEngine instanceof DuckDbEngine shared ? shared : DuckDbEngine.inMemory(run);
-Runnable closing = engine.equals(destinationEngine) ? () -> {} : engine::close;
-try {
-  Locations locations = new Locations(run, engine);
-  return new FileSource(new FileTree(Storage.pinned(locations.of(endpoint, Endpoint::path))), locations, engine, new ScratchFiles(), closing);
-} catch (RuntimeException e) {
-  closing.run();
-  throw e;
-}
-}
+    DuckDbEngine engine =
+        destinationEngine instanceof DuckDbEngine shared ? shared : DuckDbEngine.inMemory(run);
+    Runnable closing = engine.equals(destinationEngine) ? () -> {} : engine::close;
+    try {
+      Locations locations = new Locations(run, engine);
+      return new FileSource(
+          new FileTree(Storage.pinned(locations.of(endpoint, Endpoint::path))),
+          locations,
+          engine,
+          new ScratchFiles(),
+          closing);
+    } catch (RuntimeException e) {
+      closing.run();
+      throw e;
+    }
+  }
 }

@@ -31,7 +31,8 @@ import java.util.stream.Collectors;
  *
  * @param closing releases the engine, unless it is the destination's
  */
-record FileSource(FileTree tree, Locations locations, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
+record FileSource(
+    FileTree tree, Locations locations, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
     implements Source {
   @Override
   public List<String> tables() {
@@ -60,24 +61,33 @@ record FileSource(FileTree tree, Locations locations, DuckDbEngine engine, Scrat
     List<SourceFile> entries = new ArrayList<>();
     Map<DataFile, String> stamps = new LinkedHashMap<>();
     List<DataFile> unseen = new ArrayList<>();
-for (DataFile file : found.orElse(List.of())) {
-  if (file.format() == DataFile.Format.UNKNOWN && !tree.isOneFile() && !(file.isTxt() && tree.asksForTxt(name))) {
-    notes.add(file.name() + " is not read: it is not named as a Parquet, CSV, JSON or xlsx file.");
-  } else if (loaded.named(file.name()).filter(before -> before.stamp().equals(file.stamp())).isEmpty()) {
-    unseen.add(file);
-  }
-}
-List<DataFile> taken = fetched(unseen, loaded);
-boolean hasMore = taken.size() < unseen.size();
-for (DataFile file : taken) {
-  String stamp = file.stamp();
-  Optional<SourceFile> entry = ledger.map(kept -> new SourceFile(file.name(), stamp, file.digest()));
-  entry.ifPresent(entries::add);
-  if (entry.filter(loaded::has).isEmpty()) {
-    stamps.put(file, stamp);
-  }
-}
-if (stamps.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
+    for (DataFile file : found.orElse(List.of())) {
+      if (file.format() == DataFile.Format.UNKNOWN
+          && !tree.isOneFile()
+          && !(file.isTxt() && tree.asksForTxt(name))) {
+        notes.add(
+            file.name() + " is not read: it is not named as a Parquet, CSV, JSON or xlsx file.");
+      } else if (loaded
+          .named(file.name())
+          .filter(before -> before.stamp().equals(file.stamp()))
+          .isEmpty()) {
+        unseen.add(file);
+      }
+    }
+    List<DataFile> taken = fetched(unseen, loaded);
+    boolean hasMore = taken.size() < unseen.size();
+    for (DataFile file : taken) {
+      String stamp = file.stamp();
+      Optional<SourceFile> entry =
+          ledger.map(kept -> new SourceFile(file.name(), stamp, file.digest()));
+      entry.ifPresent(entries::add);
+      if (entry.filter(loaded::has).isEmpty()) {
+        stamps.put(file, stamp);
+      }
+    }
+    if (stamps.isEmpty()) {
+      return withoutColumns(notes, entries, hasMore);
+    }
     List<DataFile> files = List.copyOf(stamps.keySet());
     DataFile.Format format = format(files);
     FileBatch reader =
@@ -107,7 +117,9 @@ if (stamps.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
     batch.forEach(file -> postponed.remove(file.name()));
     entries.removeIf(entry -> postponed.contains(entry.name()));
     notes.addAll(reader.notes());
-    if (relation.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
+    if (relation.isEmpty()) {
+      return withoutColumns(notes, entries, hasMore);
+    }
     return new SourceTable(
         relation,
         TableSchema.of(engine.describe(relation)),
@@ -120,27 +132,35 @@ if (stamps.isEmpty()) { return withoutColumns(notes, entries, hasMore); }
             () -> confirm(stamps)));
   }
 
-  /** Fetches objects side by side: all, or where the rest can wait, the first that scratch space has room for. */
-private List<DataFile> fetched(List<DataFile> files, LoadedFiles loaded) {
-  if (Storage.isLocal(tree.root())) {
-    return files;
-  }
-  long room = loaded.unlike() == LoadedFiles.Unlike.POSTPONE ? locations.batchBytes() : Long.MAX_VALUE;
-  List<DataFile> taken = new ArrayList<>();
-  for (DataFile file : files) {
-    room -= Storage.size(file.path());
-    if (room < 0 && !taken.isEmpty()) {
-      break;
-    } else if (file.name().contains("=") && !Storage.readable(file.path()).endsWith(file.name())) {
-      throw Errors.refused("The name of %s is too long or too odd for a local copy, so its folders' values cannot be read. Rename it.", file.path());
+  /**
+   * Fetches objects side by side: all, or where the rest can wait, the first that scratch space has
+   * room for.
+   */
+  private List<DataFile> fetched(List<DataFile> files, LoadedFiles loaded) {
+    if (Storage.isLocal(tree.root())) {
+      return files;
     }
-    taken.add(file);
+    long room =
+        loaded.unlike() == LoadedFiles.Unlike.POSTPONE ? locations.batchBytes() : Long.MAX_VALUE;
+    List<DataFile> taken = new ArrayList<>();
+    for (DataFile file : files) {
+      room -= Storage.size(file.path());
+      if (room < 0 && !taken.isEmpty()) {
+        break;
+      } else if (file.name().contains("=")
+          && !Storage.readable(file.path()).endsWith(file.name())) {
+        throw Errors.refused(
+            "The name of %s is too long or too odd for a local copy, so its folders' values cannot be read. Rename it.",
+            file.path());
+      }
+      taken.add(file);
+    }
+    locations.fetch(taken.stream().map(DataFile::path).toList());
+    return taken;
   }
-  locations.fetch(taken.stream().map(DataFile::path).toList());
-  return taken;
-}
 
-private static SourceTable withoutColumns(List<String> notes, List<SourceFile> entries, boolean hasMore) {
+  private static SourceTable withoutColumns(
+      List<String> notes, List<SourceFile> entries, boolean hasMore) {
     return new SourceTable(
         "",
         TableSchema.of(List.of()),
@@ -180,7 +200,9 @@ private static SourceTable withoutColumns(List<String> notes, List<SourceFile> e
   }
 
   @Override
-  public Archive archive(String table, Endpoint folder) { return new FileArchive(tree, table, locations.of(folder, Endpoint::path), LocalDate.now(ZoneOffset.UTC));
+  public Archive archive(String table, Endpoint folder) {
+    return new FileArchive(
+        tree, table, locations.of(folder, Endpoint::path), LocalDate.now(ZoneOffset.UTC));
   }
 
   @Override
@@ -193,7 +215,8 @@ private static SourceTable withoutColumns(List<String> notes, List<SourceFile> e
 
   @Override
   public void close() {
-    try (scratch; locations) {
+    try (scratch;
+        locations) {
       closing.run();
     }
   }

@@ -35,10 +35,14 @@ record FileTree(Path root) {
     return Stream.of(root.toString(), table).anyMatch(name -> new DataFile(root, name).isTxt());
   }
 
-  private boolean isGlob() { return Glob.isPattern(root.toString()) && !Files.exists(root); }
+  private boolean isGlob() {
+    return Glob.isPattern(root.toString()) && !Files.exists(root);
+  }
 
-/** A store's folder goes with its last file. */
-private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isGlob() ? base() : root); }
+  /** A store's folder goes with its last file. */
+  private boolean isEmptied() {
+    return !Storage.isLocal(root) && !Files.exists(isGlob() ? base() : root);
+  }
 
   /** The folder that file names are relative to. */
   private Path base() {
@@ -55,7 +59,9 @@ private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isG
   List<String> tables() {
     if (isGlob()) {
       throw Errors.refused("The files %s are one table. Give it a name without a wildcard.", root);
-    } else if (isEmptied()) { return List.of(); } else if (!Files.exists(root)) {
+    } else if (isEmptied()) {
+      return List.of();
+    } else if (!Files.exists(root)) {
       throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
     }
     Set<String> names = new TreeSet<>();
@@ -71,7 +77,9 @@ private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isG
 
   /** A table's files in order of name; absent if there is neither such a file nor such a folder. */
   Optional<List<DataFile>> files(String table) {
-    if (isEmptied()) { return isGlob() ? Optional.of(List.of()) : Optional.empty(); } else if (!Files.isDirectory(base())) {
+    if (isEmptied()) {
+      return isGlob() ? Optional.of(List.of()) : Optional.empty();
+    } else if (!Files.isDirectory(base())) {
       throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
     }
     if (!Files.isDirectory(root) && !isGlob()) {
@@ -148,7 +156,8 @@ private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isG
       return;
     }
     refuseDepth(entry.path(), depth);
-    children(Storage.surveyed(entry.path()), entry.name() + "/").forEach(child -> collect(child, depth + 1, files));
+    children(Storage.surveyed(entry.path()), entry.name() + "/")
+        .forEach(child -> collect(child, depth + 1, files));
   }
 
   private static void refuseDepth(Path folder, int depth) {
@@ -164,7 +173,9 @@ private boolean isEmptied() { return !Storage.isLocal(root) && !Files.exists(isG
   }
 
   private static List<DataFile> children(Path folder, String prefix) {
-    try (Stream<Path> paths = Files.list(folder)) { return TableFormats.plainEntries(folder, paths.toList()).stream().filter(path -> !isHidden(path.getFileName().toString()))
+    try (Stream<Path> paths = Files.list(folder)) {
+      return TableFormats.plainEntries(folder, paths.toList()).stream()
+          .filter(path -> !isHidden(path.getFileName().toString()))
           .sorted()
           .map(path -> new DataFile(path, prefix + path.getFileName()))
           .toList();

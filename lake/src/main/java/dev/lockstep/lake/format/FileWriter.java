@@ -27,23 +27,26 @@ public record FileWriter(DuckDbEngine engine, String codec) {
             ? ""
             : ", FIELD_IDS {" + ids(fields) + "}";
     // Bloom filters and large dictionaries slow a write, and key order does their work.
-    return Storage.produce(file, local -> engine.execute(
-            """
+    return Storage.produce(
+        file,
+        local ->
+            engine.execute(
+                """
         COPY (SELECT %s FROM (%s) AS written) TO %s (
           FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE %s, PRESERVE_ORDER true,
           WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 2048%s)"""
-                .formatted(
-                    Sql.list(
-                        fields,
-                        field ->
-                            new Projection(dialect).renamed(field, dialect.quote(field.name()))
-                                + " AS "
-                                + dialect.quote(field.storedName())),
-                    query,
-                    dialect.literal(local.toString()),
-                    dialect.literal(codec),
-                    groupRows,
-                    ids)));
+                    .formatted(
+                        Sql.list(
+                            fields,
+                            field ->
+                                new Projection(dialect).renamed(field, dialect.quote(field.name()))
+                                    + " AS "
+                                    + dialect.quote(field.storedName())),
+                        query,
+                        dialect.literal(local.toString()),
+                        dialect.literal(codec),
+                        groupRows,
+                        ids)));
   }
 
   private String ids(List<Field> fields) {

@@ -61,7 +61,7 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
       return read(engine, files);
     } catch (LockstepException e) {
       // Any failure but DuckDB's own is the storage's.
-if (e.kind() == LockstepException.Kind.TRANSIENT || !(e.getCause() instanceof SQLException)) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT || !(e.getCause() instanceof SQLException)) {
         throw e;
       } else if (files.size() > 1) {
         files.forEach(file -> readWhole(engine, List.of(file)));
@@ -116,11 +116,15 @@ if (e.kind() == LockstepException.Kind.TRANSIENT || !(e.getCause() instanceof SQ
   }
 
   /** Whether any of these files notes something under this key. */
-public static boolean anyNotes(DuckDbEngine engine, Collection<Path> files, String key) {
-  return rowsByFile(engine, files, "parquet_kv_metadata", "CAST(key AS VARCHAR)").values().stream().flatMap(List::stream).anyMatch(row -> key.equals(row.textOrNull(0)));
-}
+  public static boolean anyNotes(DuckDbEngine engine, Collection<Path> files, String key) {
+    return rowsByFile(engine, files, "parquet_kv_metadata", "CAST(key AS VARCHAR)")
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .anyMatch(row -> key.equals(row.textOrNull(0)));
+  }
 
-/** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
+  /** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
   static Map<Path, List<Row>> rowsByFile(
       DuckDbEngine engine, Collection<Path> files, String function, String list) {
     Map<Path, List<Row>> found = new HashMap<>();
@@ -128,18 +132,15 @@ public static boolean anyNotes(DuckDbEngine engine, Collection<Path> files, Stri
       return found;
     }
     List<Path> distinct = files.stream().distinct().toList();
-List<Path> footers = Parallel.overFiles(distinct, Storage::footer);
-Map<String, Path> origins = new HashMap<>();
-IntStream.range(0, distinct.size()).forEach(i -> origins.put(footers.get(i).toString(), distinct.get(i)));
+    List<Path> footers = Parallel.overFiles(distinct, Storage::footer);
+    Map<String, Path> origins = new HashMap<>();
+    IntStream.range(0, distinct.size())
+        .forEach(i -> origins.put(footers.get(i).toString(), distinct.get(i)));
     String order = function.matches("parquet_(file|kv)_metadata") ? "" : " ORDER BY column_id";
     for (Row row :
         engine.query(
             "SELECT file_name, %s FROM %s(%s)%s"
-                .formatted(
-                    list,
-                    function,
-                    FileLists.of(footers, engine.dialect()),
-                    order))) {
+                .formatted(list, function, FileLists.of(footers, engine.dialect()), order))) {
       found
           .computeIfAbsent(requireNonNull(origins.get(row.text(0))), file -> new ArrayList<>())
           .add(new Row(row.values().subList(1, row.values().size())));

@@ -12,14 +12,22 @@ public final class TableFormats {
   private TableFormats() {}
 
   /** A folder's entries, unless it is a Delta or an Iceberg table. */
-public static List<Path> plainEntries(Path folder, List<Path> entries) {
-  boolean isIceberg = subfolder(entries, "metadata").filter(metadata -> Storage.hasAny(metadata, name -> name.endsWith(".metadata.json"))).isPresent();
-  if (isIceberg || subfolder(entries, "_delta_log").isPresent()) {
+  public static List<Path> plainEntries(Path folder, List<Path> entries) {
+    boolean isIceberg =
+        subfolder(entries, "metadata")
+            .filter(metadata -> Storage.hasAny(metadata, name -> name.endsWith(".metadata.json")))
+            .isPresent();
+    if (isIceberg || subfolder(entries, "_delta_log").isPresent()) {
       throw Errors.refused(
           "%s is %s table, whose files hold old rows too. Name it with a URL that starts with %s.",
-          folder, isIceberg ? "an Iceberg" : "a Delta", isIceberg ? "iceberg:" : "delta:"); } return entries; }
+          folder, isIceberg ? "an Iceberg" : "a Delta", isIceberg ? "iceberg:" : "delta:");
+    }
+    return entries;
+  }
 
-private static Optional<Path> subfolder(List<Path> entries, String name) {
-  return entries.stream().filter(entry -> entry.endsWith(name) && Files.isDirectory(entry)).findFirst();
-}
+  private static Optional<Path> subfolder(List<Path> entries, String name) {
+    return entries.stream()
+        .filter(entry -> entry.endsWith(name) && Files.isDirectory(entry))
+        .findFirst();
+  }
 }

@@ -11,9 +11,9 @@ public interface Warehouse extends AutoCloseable {
   Path root();
 
   /** Gives the paths of its files. */
-Locations locations();
+  Locations locations();
 
-/** The names of the tables, in order. */
+  /** The names of the tables, in order. */
   List<String> tables();
 
   /** The table's folder, without links, whether or not the table exists. */
@@ -39,5 +39,8 @@ Locations locations();
     return 0;
   }
 
-  @Override default void close() { locations().close(); }
+  @Override
+  default void close() {
+    locations().close();
+  }
 }

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  * @param database where the catalog's own tables are
  * @param formatVersion that of the tables that Lockstep creates
  */
-record CatalogAddress(Endpoint warehouse, String name, Endpoint database, String namespace, String formatVersion) {
+record CatalogAddress(
+    Endpoint warehouse, String name, Endpoint database, String namespace, String formatVersion) {
   /** Only these names end a value, so that the uri may have parameters of its own. */
   private static final String PARAMETER = "[?&](?=(catalog|uri|namespace|format_version)=)";
 
@@ -35,7 +36,7 @@ record CatalogAddress(Endpoint warehouse, String name, Endpoint database, String
         .map(part -> part.split("=", 2))
         .forEach(pair -> given.put(pair[0], pair[1]));
     Endpoint warehouse = new Endpoint(endpoint.scheme(), parts[0], endpoint.folder());
-String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().toString());
+    String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().toString());
     String namespace = PathText.unescape(given.getOrDefault("namespace", "default"));
     String formatVersion = given.getOrDefault("format_version", "2");
     if (!namespace.matches("[^./\\\\]+(\\.[^./\\\\]+)*") || !formatVersion.matches("[23]")) {
@@ -62,9 +63,11 @@ String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().to
   }
 
   /** The location of the catalog's file, if it is SQLite's. */
-Optional<String> file() {
-  return Optional.of(database).filter(sqlite -> sqlite.scheme().equals("sqlite")).map(file -> Locations.url(file).orElseGet(() -> file.realPath().toString()));
-}
+  Optional<String> file() {
+    return Optional.of(database)
+        .filter(sqlite -> sqlite.scheme().equals("sqlite"))
+        .map(file -> Locations.url(file).orElseGet(() -> file.realPath().toString()));
+  }
 
   /** Holds no secret. */
   String place() {

@@ -36,20 +36,24 @@ final class CatalogObject extends JdbcClientPool {
   public <R> R run(Action<R, Connection, SQLException> action, boolean retry) throws SQLException {
     AtomicReference<@Nullable R> result = new AtomicReference<>();
     AtomicReference<@Nullable SQLException> failure = new AtomicReference<>();
-    SmallObject.read(file).update(seen -> {
-      try (ScratchFiles scratch = new ScratchFiles()) {
-        Path copy = Files.write(scratch.create(), seen.bytes());
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + copy.toUri() + "?synchronous=off&journal_mode=memory")) {
-          result.set(action.run(connection));
-        }
-        return Files.readAllBytes(copy);
-      } catch (SQLException e) {
-        failure.set(e);
-        return seen.bytes();
-      } catch (IOException e) {
-        throw Storage.failure(file, e);
-      }
-    });
+    SmallObject.read(file)
+        .update(
+            seen -> {
+              try (ScratchFiles scratch = new ScratchFiles()) {
+                Path copy = Files.write(scratch.create(), seen.bytes());
+                try (Connection connection =
+                    DriverManager.getConnection(
+                        "jdbc:sqlite:" + copy.toUri() + "?synchronous=off&journal_mode=memory")) {
+                  result.set(action.run(connection));
+                }
+                return Files.readAllBytes(copy);
+              } catch (SQLException e) {
+                failure.set(e);
+                return seen.bytes();
+              } catch (IOException e) {
+                throw Storage.failure(file, e);
+              }
+            });
     SQLException failed = failure.get();
     if (failed != null) {
       throw failed;

@@ -36,7 +36,8 @@ import org.apache.iceberg.io.OutputFileFactory;
  * Writes the deleted positions of data files: one set for each, which takes the place of its
  * earlier ones, so that reading stays as quick after any number of commits.
  */
-record DeleteFiles(Table table, StorageIo io, DuckDbEngine engine, String codec, Leftovers leftovers) {
+record DeleteFiles(
+    Table table, StorageIo io, DuckDbEngine engine, String codec, Leftovers leftovers) {
   List<DeleteFile> write(List<FileChanges.Thinned> thinned) {
     return TableUtil.formatVersion(table) < IcebergShapes.ROW_LINEAGE
         ? thinned.stream().map(this::positionDeletes).toList()

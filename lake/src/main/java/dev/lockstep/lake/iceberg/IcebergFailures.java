@@ -30,7 +30,10 @@ final class IcebergFailures {
           e);
     } catch (AlreadyExistsException e) {
       throw Draft.overtaken();
-    } catch (NotFoundException e) { if (e.getCause() instanceof LockstepException own) { throw own; }
+    } catch (NotFoundException e) {
+      if (e.getCause() instanceof LockstepException own) {
+        throw own;
+      }
       throw failure(
           LockstepException.Kind.REFUSED,
           "%s lacks a file (%s). Restore it, or drop the table from its catalog. If the warehouse was moved, move it back: Iceberg's paths are absolute."

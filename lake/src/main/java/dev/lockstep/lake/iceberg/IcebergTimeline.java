@@ -32,7 +32,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  *
  * @param live the same table, free to commit on top of other writers
  */
-record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String place) implements Timeline {
+record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String place)
+    implements Timeline {
   /** The entry of a snapshot's summary that names the run. */
   static final String RUN_ID = "lockstep.run-id";
 
@@ -119,10 +120,6 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
             properties.get(TableProperties.WRITE_DATA_LOCATION),
             properties.get(TableProperties.WRITE_METADATA_LOCATION))
         .filter(Objects::nonNull)
-        .anyMatch(
-            folder ->
-                io.path(location)
-                    .normalize()
-                    .startsWith(io.path(folder).normalize()));
+        .anyMatch(folder -> io.path(location).normalize().startsWith(io.path(folder).normalize()));
   }
 }

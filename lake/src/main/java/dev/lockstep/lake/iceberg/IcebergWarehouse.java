@@ -34,7 +34,10 @@ final class IcebergWarehouse implements Warehouse {
   private final Connectors run;
   private final DuckDbEngine engine;
   private final Namespace namespace;
-  private final Locations locations; private final Path folder; private final Optional<Path> file; private final StorageIo io;
+  private final Locations locations;
+  private final Path folder;
+  private final Optional<Path> file;
+  private final StorageIo io;
   private final Map<String, Table> loaded = new HashMap<>();
   private @Nullable JdbcCatalog catalog;
 
@@ -43,10 +46,10 @@ final class IcebergWarehouse implements Warehouse {
     this.run = run;
     this.engine = engine;
     this.locations = new Locations(run, engine);
-this.folder = locations.of(address.warehouse(), Endpoint::realPath);
-this.file = address.file().map(locations::resolve);
-this.io = new StorageIo(locations::resolve);
-this.namespace = Namespace.of(address.namespace().split("\\."));
+    this.folder = locations.of(address.warehouse(), Endpoint::realPath);
+    this.file = address.file().map(locations::resolve);
+    this.io = new StorageIo(locations::resolve);
+    this.namespace = Namespace.of(address.namespace().split("\\."));
   }
 
   DuckDbEngine engine() {
@@ -59,9 +62,13 @@ this.namespace = Namespace.of(address.namespace().split("\\."));
 
   @Override
   public Path root() {
-    return folder.resolve(address.namespace()); }
+    return folder.resolve(address.namespace());
+  }
 
-@Override public Locations locations() { return locations; }
+  @Override
+  public Locations locations() {
+    return locations;
+  }
 
   private boolean hasCatalog() {
     return catalog != null || file.map(Files::exists).orElse(true);
@@ -71,14 +78,26 @@ this.namespace = Namespace.of(address.namespace().split("\\."));
   private JdbcCatalog catalog() {
     if (catalog == null) {
       Optional<Path> object = file.filter(path -> !Storage.isLocal(path));
-JdbcAddress database = file.map(path -> new JdbcAddress(object.isPresent() ? CatalogObject.URL : "jdbc:sqlite:" + Storage.withFolder(path).toUri(), Map.of("busy_timeout", "10000"))).orElseGet(() -> run.jdbcAddress(address.database()));
+      JdbcAddress database =
+          file.map(
+                  path ->
+                      new JdbcAddress(
+                          object.isPresent()
+                              ? CatalogObject.URL
+                              : "jdbc:sqlite:" + Storage.withFolder(path).toUri(),
+                          Map.of("busy_timeout", "10000")))
+              .orElseGet(() -> run.jdbcAddress(address.database()));
       Map<String, String> properties = new HashMap<>();
       database
           .properties()
           .forEach((name, value) -> properties.put(JdbcCatalog.PROPERTY_PREFIX + name, value));
       properties.put(CatalogProperties.URI, database.url());
       properties.put(CatalogProperties.WAREHOUSE_LOCATION, folder.toString());
-      JdbcCatalog opened = new JdbcCatalog(unused -> io, object.isPresent() ? unused -> new CatalogObject(object.get()) : null, true);
+      JdbcCatalog opened =
+          new JdbcCatalog(
+              unused -> io,
+              object.isPresent() ? unused -> new CatalogObject(object.get()) : null,
+              true);
       opened.initialize(address.name(), properties);
       catalog = opened;
     }
@@ -141,8 +160,9 @@ JdbcAddress database = file.map(path -> new JdbcAddress(object.isPresent() ? Cat
   @Override
   public void requireOwn(String name) {
     Path table = folder(name);
-Optional<Path> own = file.filter(path -> !table.startsWith(Storage.parent(path)) && !table.startsWith(folder));
-for (Path above = table.getParent();
+    Optional<Path> own =
+        file.filter(path -> !table.startsWith(Storage.parent(path)) && !table.startsWith(folder));
+    for (Path above = table.getParent();
         own.isPresent() && above != null;
         above = above.getParent()) {
       if (Files.exists(above.resolve(Storage.name(own.get())))) {
@@ -184,8 +204,10 @@ for (Path above = table.getParent();
 
   @Override
   public void close() {
-    try (locations) { if (catalog != null) {
-      catalog.close();
-    } }
+    try (locations) {
+      if (catalog != null) {
+        catalog.close();
+      }
+    }
   }
 }

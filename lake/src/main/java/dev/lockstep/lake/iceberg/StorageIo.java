@@ -165,7 +165,9 @@ final class StorageIo implements FileIO {
 
     Output(Path file) {
       this.file = file;
-      this.out = new BufferedOutputStream(Storage.get(file, () -> Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)));
+      this.out =
+          new BufferedOutputStream(
+              Storage.get(file, () -> Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)));
     }
 
     @Override

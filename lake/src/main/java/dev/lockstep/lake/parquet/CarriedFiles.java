@@ -22,15 +22,15 @@ record CarriedFiles(RenamingSwap swap) {
             .map(Listing.Entry::name)
             .filter(name -> !removed.contains(swap.table().resolve(name)));
     Stream<Path> others =
-        Listing.of(swap.table()).others().stream().filter(entry -> !listing.isOutdated(entry, removed)).map(Listing.Entry::name);
+        Listing.of(swap.table()).others().stream()
+            .filter(entry -> !listing.isOutdated(entry, removed))
+            .map(Listing.Entry::name);
     Stream.concat(data, others)
         .map(this::link)
         .map(Storage::parent)
         .collect(toSet())
         .forEach(Storage::force);
   }
-
-  
 
   private Path link(Path name) {
     Path file = swap.table().resolve(name);
@@ -42,7 +42,7 @@ record CarriedFiles(RenamingSwap swap) {
             LocalDisk.link(file, link);
           } catch (NoSuchFileException e) {
             throw Draft.overtaken();
-          } 
+          }
         });
     return link;
   }

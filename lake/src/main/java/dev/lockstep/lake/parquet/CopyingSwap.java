@@ -20,14 +20,13 @@ import java.util.stream.Stream;
 
 /**
  * Changes a folder in a store, which cannot rename one. The new files and a plan wait beside the
- * table, and the commit is a conditional write of the state, which names them. Then the old files are
- * deleted and the new ones copied in, in that order, so that no listing has two versions of a row.
- * Anyone can take those steps again until the plan is deleted.
+ * table, and the commit is a conditional write of the state, which names them. Then the old files
+ * are deleted and the new ones copied in, in that order, so that no listing has two versions of a
+ * row. Anyone can take those steps again until the plan is deleted.
  */
 record CopyingSwap(@Override Path table) implements FolderSwap {
   private static final String SWAP = "swap";
   private static final String PLAN = "_plan.json";
-  
 
   /**
    * A swap that has been committed.
@@ -36,14 +35,20 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    */
   private record Plan(List<String> added, Map<String, String> removed, String definition) {
     static Plan fromJson(String text, Path file) {
-      return TableState.unlessDamaged(() -> {
-        Json json = Json.parse(text);
-        return new Plan(json.texts("added"), json.textMap("removed"), json.text("definition"));
-      }, "Restore " + file);
+      return TableState.unlessDamaged(
+          () -> {
+            Json json = Json.parse(text);
+            return new Plan(json.texts("added"), json.textMap("removed"), json.text("definition"));
+          },
+          "Restore " + file);
     }
 
     String toJson() {
-      return new Json().put("added", added).put("removed", removed).put("definition", definition).toString();
+      return new Json()
+          .put("added", added)
+          .put("removed", removed)
+          .put("definition", definition)
+          .toString();
     }
 
     boolean removes(Listing.Entry entry) {
@@ -70,17 +75,23 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     return Storage.read(stateFolder(true).resolve(Listing.STATE));
   }
 
-  /** The folder of the swap that made a state. Whether a state is damaged is for its reader to say. */
+  /**
+   * The folder of the swap that made a state. Whether a state is damaged is for its reader to say.
+   */
   private Optional<Path> waiting(Optional<String> state) {
     try {
-      return state.map(text -> Json.parse(text).textOrNull(SWAP)).filter(id -> id.matches("[\\w-]+")).map(this::next);
+      return state
+          .map(text -> Json.parse(text).textOrNull(SWAP))
+          .filter(id -> id.matches("[\\w-]+"))
+          .map(this::next);
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
   }
 
   private static Optional<Plan> plan(Path waiting) {
-    return Storage.read(waiting.resolve(PLAN)).map(text -> Plan.fromJson(text, waiting.resolve(PLAN)));
+    return Storage.read(waiting.resolve(PLAN))
+        .map(text -> Plan.fromJson(text, waiting.resolve(PLAN)));
   }
 
   @Override
@@ -96,7 +107,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
       Optional<Path> waiting = waiting(state);
       Optional<Plan> plan = waiting.flatMap(CopyingSwap::plan);
       Listing listing = Listing.of(table);
-      Optional<Listing> whole = plan.isEmpty() ? Optional.of(listing) : after(listing, waiting.orElseThrow(), plan.get());
+      Optional<Listing> whole =
+          plan.isEmpty() ? Optional.of(listing) : after(listing, waiting.orElseThrow(), plan.get());
       if (whole.isPresent() && listing.state().equals(state) && state().equals(state)) {
         return whole.get();
       }
@@ -104,12 +116,22 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     throw Errors.passing("%s kept changing while it was being listed.", table);
   }
 
-  /** What a listing will be once the plan is carried out; empty if a new file is in neither place. */
+  /**
+   * What a listing will be once the plan is carried out; empty if a new file is in neither place.
+   */
   private static Optional<Listing> after(Listing listing, Path waiting, Plan plan) {
     Map<String, Listing.Entry> data = new TreeMap<>();
     Listing.of(waiting).data().forEach(entry -> data.put(entry.name().toString(), entry));
-    listing.data().stream().filter(entry -> !plan.removes(entry)).forEach(entry -> data.put(entry.name().toString(), entry));
-    return Optional.of(new Listing(listing.folder(), List.copyOf(data.values()), listing.others(), listing.state(), Optional.of(plan.definition())))
+    listing.data().stream()
+        .filter(entry -> !plan.removes(entry))
+        .forEach(entry -> data.put(entry.name().toString(), entry));
+    return Optional.of(
+            new Listing(
+                listing.folder(),
+                List.copyOf(data.values()),
+                listing.others(),
+                listing.state(),
+                Optional.of(plan.definition())))
         .filter(all -> data.keySet().containsAll(plan.added()));
   }
 
@@ -122,11 +144,20 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     }
     Map<String, String> removed = new TreeMap<>();
     Stream.concat(now.data().stream(), now.others().stream())
-        .filter(entry -> change.removed().contains(entry.path()) || now.isOutdated(entry, change.removed()))
+        .filter(
+            entry ->
+                change.removed().contains(entry.path()) || now.isOutdated(entry, change.removed()))
         .forEach(entry -> removed.put(entry.name().toString(), entry.stamp()));
-    Plan plan = new Plan(Sql.each(change.added(), file -> waiting.relativize(file).toString()), removed, change.definition());
+    Plan plan =
+        new Plan(
+            Sql.each(change.added(), file -> waiting.relativize(file).toString()),
+            removed,
+            change.definition());
     Storage.createIfAbsent(change.leftovers().expect(waiting.resolve(PLAN)), plan.toJson());
-    if (!Storage.replaceIf(stateFolder(true).resolve(Listing.STATE), change.read().state(), Json.parse(change.state()).put(SWAP, change.id()).toString())) {
+    if (!Storage.replaceIf(
+        stateFolder(true).resolve(Listing.STATE),
+        change.read().state(),
+        Json.parse(change.state()).put(SWAP, change.id()).toString())) {
       throw Draft.overtaken();
     }
     carryOut(now, waiting, plan);
@@ -134,15 +165,33 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
 
   @Override
   public long recover() {
-    waiting(state()).ifPresent(waiting -> plan(waiting).ifPresentOrElse(plan -> carryOut(Listing.of(table), waiting, plan), () -> discard(waiting)));
+    waiting(state())
+        .ifPresent(
+            waiting ->
+                plan(waiting)
+                    .ifPresentOrElse(
+                        plan -> carryOut(Listing.of(table), waiting, plan),
+                        () -> discard(waiting)));
     return 0;
   }
 
   private void carryOut(Listing listing, Path waiting, Plan plan) {
-    Listing result = after(listing, waiting, plan).orElseThrow(() -> Errors.refused("A committed change of %s lacks some of its files in %s. Restore them; or delete that folder, and run with --full-refresh.", table, waiting));
-    Parallel.each(Stream.concat(listing.data().stream(), listing.others().stream()).filter(plan::removes).toList(), entry -> Storage.deleteIfUnchanged(entry.path()));
+    Listing result =
+        after(listing, waiting, plan)
+            .orElseThrow(
+                () ->
+                    Errors.refused(
+                        "A committed change of %s lacks some of its files in %s. Restore them; or delete that folder, and run with --full-refresh.",
+                        table, waiting));
+    Parallel.each(
+        Stream.concat(listing.data().stream(), listing.others().stream())
+            .filter(plan::removes)
+            .toList(),
+        entry -> Storage.deleteIfUnchanged(entry.path()));
     Storage.confirmLock(table);
-    Parallel.each(result.data().stream().filter(entry -> entry.path().startsWith(waiting)).toList(), entry -> Locations.copyInStore(entry.path(), table.resolve(entry.name())));
+    Parallel.each(
+        result.data().stream().filter(entry -> entry.path().startsWith(waiting)).toList(),
+        entry -> Locations.copyInStore(entry.path(), table.resolve(entry.name())));
     if (!listing.definition().equals(Optional.of(plan.definition()))) {
       Storage.replace(stateFolder(true).resolve(Listing.DEFINITION), plan.definition());
     }

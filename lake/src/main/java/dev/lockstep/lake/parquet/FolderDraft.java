@@ -40,7 +40,8 @@ final class FolderDraft implements Draft {
   private final Listing listing;
   private final Leftovers leftovers;
   private final Lazy<Map<Partition, Path>> folders = new Lazy<>(this::existingFolders);
-  private final List<Path> added = new ArrayList<>(); private @Nullable Shape redefined;
+  private final List<Path> added = new ArrayList<>();
+  private @Nullable Shape redefined;
 
   FolderDraft(
       DuckDbEngine engine,
@@ -114,7 +115,8 @@ final class FolderDraft implements Draft {
         base.exists() && !shape().partitionBy().isEmpty() ? base.files() : List.<TableFile>of()) {
       known.putIfAbsent(
           file.partition(),
-          swap.next(leftovers.id()).resolve(listing.folder().relativize(Storage.parent(file.path()))));
+          swap.next(leftovers.id())
+              .resolve(listing.folder().relativize(Storage.parent(file.path()))));
     }
     return known;
   }
@@ -133,8 +135,8 @@ final class FolderDraft implements Draft {
       folder = swap.next(leftovers.id()).resolve(folders);
     }
     Path file = swap.expect(folder.resolve(leftovers.newFileName()), leftovers);
-added.add(file);
-return file;
+    added.add(file);
+    return file;
   }
 
   /** Folders such as month=01 are read as text, so the source's number 1 would never match them. */
@@ -184,14 +186,17 @@ return file;
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (changes.isEmpty() && redefined == null) {
-      if (!Storage.replaceIf(stateFolder().resolve(Listing.STATE), listing.state(), state)) { throw Draft.overtaken(); }
+      if (!Storage.replaceIf(stateFolder().resolve(Listing.STATE), listing.state(), state)) {
+        throw Draft.overtaken();
+      }
       return;
     }
     Set<Path> removed = changes.removed().stream().map(TableFile::path).collect(toSet());
     if (changes.added().isEmpty() && removed.size() == listing.data().size()) {
       writeEmptyFile();
     }
-    swap.commit(new FolderSwap.Change(leftovers, listing, added, removed, definition().toJson(), state));
+    swap.commit(
+        new FolderSwap.Change(leftovers, listing, added, removed, definition().toJson(), state));
   }
 
   /** The type of an adopted folder's partition column stays a guess. */

@@ -14,9 +14,17 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
    * @param leftovers the commit's
    * @param added the new files, below {@link #next}
    */
-  record Change(Leftovers leftovers, Listing read, List<Path> added, Set<Path> removed, String definition, String state) {
-  String id() { return leftovers.id(); }
-}
+  record Change(
+      Leftovers leftovers,
+      Listing read,
+      List<Path> added,
+      Set<Path> removed,
+      String definition,
+      String state) {
+    String id() {
+      return leftovers.id();
+    }
+  }
 
   static FolderSwap of(Path table) {
     return Storage.isLocal(table) ? new RenamingSwap(table) : new CopyingSwap(table);
@@ -25,9 +33,9 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   Path table();
 
   /** How often a folder that keeps changing is listed. */
-int LISTINGS = 20;
+  int LISTINGS = 20;
 
-/** Where a commit's new files wait, under the names that they will have in the table's folder. */
+  /** Where a commit's new files wait, under the names that they will have in the table's folder. */
   Path next(String id);
 
   /** Notes a new file before it is written, and returns it. */
@@ -45,6 +53,8 @@ int LISTINGS = 20;
   /** Fails as transient unless the folder is still as it was read. */
   void commit(Change change);
 
-  /** Completes a swap that has begun, or else discards its preparation; returns the files discarded. */
+  /**
+   * Completes a swap that has begun, or else discards its preparation; returns the files discarded.
+   */
   long recover();
 }

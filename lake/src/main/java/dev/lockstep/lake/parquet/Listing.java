@@ -38,34 +38,45 @@ record Listing(
   private static final int DEEPEST = 32;
 
   /**
- * A file.
- *
- * @param name its path below the folder
- * @param path where it is, which during a swap may be elsewhere
- * @param stamp an object's; that of a local file changes with each link that a swap makes
- */
-record Entry(Path name, Path path, long bytes, FileTime modified, String stamp) {}
+   * A file.
+   *
+   * @param name its path below the folder
+   * @param path where it is, which during a swap may be elsewhere
+   * @param stamp an object's; that of a local file changes with each link that a swap makes
+   */
+  record Entry(Path name, Path path, long bytes, FileTime modified, String stamp) {}
 
   static Listing of(Path folder) {
-  if (Storage.isLocal(folder) && Files.exists(folder) && !Files.isDirectory(folder)) {
-    throw Errors.refused("%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
+    if (Storage.isLocal(folder) && Files.exists(folder) && !Files.isDirectory(folder)) {
+      throw Errors.refused(
+          "%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
+    }
+    Path surveyed = Storage.surveyed(folder);
+    Listing listing =
+        new Listing(
+            folder,
+            new ArrayList<>(),
+            new ArrayList<>(),
+            own(surveyed, STATE),
+            own(surveyed, DEFINITION));
+    listing.walk(surveyed, false, 0);
+    return listing;
   }
-  Path surveyed = Storage.surveyed(folder);
-  Listing listing = new Listing(folder, new ArrayList<>(), new ArrayList<>(), own(surveyed, STATE), own(surveyed, DEFINITION));
-  listing.walk(surveyed, false, 0);
-  return listing;
-}
 
-private static Optional<String> own(Path surveyed, String name) {
-  return Storage.hasAny(surveyed, TableVersion.OWN_FOLDER::equals) ? Storage.read(surveyed.resolve(TableVersion.OWN_FOLDER).resolve(name)) : Optional.empty();
-}
+  private static Optional<String> own(Path surveyed, String name) {
+    return Storage.hasAny(surveyed, TableVersion.OWN_FOLDER::equals)
+        ? Storage.read(surveyed.resolve(TableVersion.OWN_FOLDER).resolve(name))
+        : Optional.empty();
+  }
 
-/** Whether it is a summary of the old files, or the checksum of one that goes. */
-boolean isOutdated(Entry other, Set<Path> removed) {
-  String file = Storage.name(other.name());
-  return file.matches("\\.?_(common_)?metadata(\\.crc)?")
-      || (file.matches("\\..+\\.crc") && removed.contains(other.path().resolveSibling(file.substring(1, file.length() - ".crc".length()))));
-}
+  /** Whether it is a summary of the old files, or the checksum of one that goes. */
+  boolean isOutdated(Entry other, Set<Path> removed) {
+    String file = Storage.name(other.name());
+    return file.matches("\\.?_(common_)?metadata(\\.crc)?")
+        || (file.matches("\\..+\\.crc")
+            && removed.contains(
+                other.path().resolveSibling(file.substring(1, file.length() - ".crc".length()))));
+  }
 
   private void walk(Path current, boolean hidden, int depth) {
     if (depth > DEEPEST) {
@@ -85,7 +96,11 @@ boolean isOutdated(Entry other, Set<Path> removed) {
         (isData ? data : others)
             .add(
                 new Entry(
-                    folder.relativize(path), path, attributes.size(), attributes.lastModifiedTime(), Storage.isLocal(path) ? "" : Storage.stamp(path)));
+                    folder.relativize(path),
+                    path,
+                    attributes.size(),
+                    attributes.lastModifiedTime(),
+                    Storage.isLocal(path) ? "" : Storage.stamp(path)));
       }
     }
   }
@@ -116,7 +131,10 @@ boolean isOutdated(Entry other, Set<Path> removed) {
   }
 
   /** A link in the folder, which a swap could not carry over as it is. */
-  Optional<Path> link() { if (!Storage.isLocal(folder)) { return Optional.empty(); }
+  Optional<Path> link() {
+    if (!Storage.isLocal(folder)) {
+      return Optional.empty();
+    }
     return Storage.get(
         folder,
         () -> {

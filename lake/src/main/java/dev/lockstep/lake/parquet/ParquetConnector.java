@@ -19,7 +19,7 @@ public final class ParquetConnector extends LakeConnector {
   @Override
   protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
     Locations locations = new Locations(run, engine);
-return new ParquetWarehouse(locations.of(endpoint, Endpoint::realPath), locations, engine);
+    return new ParquetWarehouse(locations.of(endpoint, Endpoint::realPath), locations, engine);
   }
 
   @Override

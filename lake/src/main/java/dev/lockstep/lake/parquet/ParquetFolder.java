@@ -47,7 +47,10 @@ final class ParquetFolder implements TableVersion {
   }
 
   private List<Path> paths() {
-    return listing.data().stream().map(Listing.Entry::path).toList(); } private Map<Path, Footer> readFooters() {
+    return listing.data().stream().map(Listing.Entry::path).toList();
+  }
+
+  private Map<Path, Footer> readFooters() {
     return Footer.readWhole(engine, paths());
   }
 
@@ -55,7 +58,13 @@ final class ParquetFolder implements TableVersion {
     Map<Path, Long> rows = Footer.rows(engine, footers.get().keySet());
     return listing.data().stream()
         .map(
-            entry -> new FolderFile(this, entry, entry.path(), requireNonNull(rows.get(entry.path())), FolderFile.folders(entry.name())))
+            entry ->
+                new FolderFile(
+                    this,
+                    entry,
+                    entry.path(),
+                    requireNonNull(rows.get(entry.path())),
+                    FolderFile.folders(entry.name())))
         .toList();
   }
 
@@ -132,7 +141,9 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Stream<String> foldersNamedNull() {
-    return listing.data().stream().map(entry -> listing.folder().resolve(entry.name())).map(Storage::parent)
+    return listing.data().stream()
+        .map(entry -> listing.folder().resolve(entry.name()))
+        .map(Storage::parent)
         .filter(
             folder -> listing.folder().relativize(folder).toString().matches("(?is).+=null(/.*)?"))
         .limit(1)

@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A folder of tables that are each a folder of Parquet files. */
-record ParquetWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine) implements Warehouse {
+record ParquetWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine)
+    implements Warehouse {
   @Override
   public List<String> tables() {
     Stream<String> present =

@@ -23,14 +23,20 @@ import org.jspecify.annotations.Nullable;
  */
 record RenamingSwap(@Override Path table) implements FolderSwap {
   @Override
-public Path next(String id) { return next(); }
+  public Path next(String id) {
+    return next();
+  }
 
-/** All of {@code next} goes if the swap never begins. */
-@Override
-public Path expect(Path file, Leftovers leftovers) { return Storage.withFolder(file); }
+  /** All of {@code next} goes if the swap never begins. */
+  @Override
+  public Path expect(Path file, Leftovers leftovers) {
+    return Storage.withFolder(file);
+  }
 
-@Override
-public Path stateFolder(boolean exists) { return (exists ? table : next()).resolve(TableVersion.OWN_FOLDER); }
+  @Override
+  public Path stateFolder(boolean exists) {
+    return (exists ? table : next()).resolve(TableVersion.OWN_FOLDER);
+  }
 
   Path next() {
     return SideFolder.of(table).resolve("next");
@@ -40,13 +46,13 @@ public Path stateFolder(boolean exists) { return (exists ? table : next()).resol
     return SideFolder.of(table).resolve("previous");
   }
 
-  @Override public
-  boolean isHalfway() {
+  @Override
+  public boolean isHalfway() {
     return Files.exists(previous()) && Files.exists(next());
   }
 
-  @Override public
-  Listing list() {
+  @Override
+  public Listing list() {
     for (int attempt = 1; ; attempt++) {
       Path folder = isHalfway() ? next() : table;
       Optional<Object> before = identity(folder);
@@ -55,7 +61,8 @@ public Path stateFolder(boolean exists) { return (exists ? table : next()).resol
           && identity(folder).equals(before)
           && listing
               .state()
-              .equals(Storage.read(folder.resolve(TableVersion.OWN_FOLDER).resolve(Listing.STATE)))) {
+              .equals(
+                  Storage.read(folder.resolve(TableVersion.OWN_FOLDER).resolve(Listing.STATE)))) {
         return listing;
       } else if (attempt == LISTINGS) {
         throw Errors.passing("%s kept changing while it was being listed.", table);
@@ -72,17 +79,17 @@ public Path stateFolder(boolean exists) { return (exists ? table : next()).resol
   }
 
   @Override
-public void commit(Change change) {
-  CarriedFiles carried = new CarriedFiles(this);
-  carried.link(change.read(), change.removed());
-  Storage.replace(stateFolder(false).resolve(Listing.DEFINITION), change.definition());
-  Storage.replace(stateFolder(false).resolve(Listing.STATE), change.state());
-  carried.keepPermissions(next());
-  swap(change.read());
-}
+  public void commit(Change change) {
+    CarriedFiles carried = new CarriedFiles(this);
+    carried.link(change.read(), change.removed());
+    Storage.replace(stateFolder(false).resolve(Listing.DEFINITION), change.definition());
+    Storage.replace(stateFolder(false).resolve(Listing.STATE), change.state());
+    carried.keepPermissions(next());
+    swap(change.read());
+  }
 
-/** Makes {@code next} the table, if that still has the files of the listing. */ private
-  void swap(Listing read) {
+  /** Makes {@code next} the table, if that still has the files of the listing. */
+  private void swap(Listing read) {
     Storage.force(Storage.parent(next()));
     if (!Listing.of(table).data().equals(read.data())) {
       throw Draft.overtaken();
@@ -102,8 +109,8 @@ public void commit(Change change) {
     return SideFolder.of(table).resolve("swap.json");
   }
 
-  @Override public
-  long recover() {
+  @Override
+  public long recover() {
     if (isHalfway()) {
       if (Files.exists(table)) {
         // Another writer made the folder again in the instant when it was away.

@@ -118,9 +118,11 @@ public final class Scan {
   }
 
   /** An object is read at one version, or not at all. */
-private static String stamp(TableFile file) {
-  return Storage.isLocal(file.path()) ? file.path().toFile().length() + " " + file.path().toFile().lastModified() : "";
-}
+  private static String stamp(TableFile file) {
+    return Storage.isLocal(file.path())
+        ? file.path().toFile().length() + " " + file.path().toFile().lastModified()
+        : "";
+  }
 
   public String names(List<Field> fields) {
     return Sql.list(fields, field -> dialect.quote(field.name()));

@@ -13,7 +13,9 @@ public final class FileLists {
   /**
    * A list of exactly these files. DuckDB takes every path as a glob, so those signs are fenced.
    */
-  public static String of(Collection<Path> files, Dialect dialect) { return files.stream().map(Storage::readable)
+  public static String of(Collection<Path> files, Dialect dialect) {
+    return files.stream()
+        .map(Storage::readable)
         .map(file -> dialect.literal(file.toString().replaceAll("[*?\\[]", "[$0]")))
         .collect(joining(", ", "[", "]"));
   }

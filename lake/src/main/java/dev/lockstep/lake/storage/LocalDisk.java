@@ -15,7 +15,9 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
-/** Local files, changed in ways that survive a power cut. The table's lock keeps other runs away. */
+/**
+ * Local files, changed in ways that survive a power cut. The table's lock keeps other runs away.
+ */
 public final class LocalDisk implements Medium {
   static final LocalDisk INSTANCE = new LocalDisk();
 
@@ -57,9 +59,11 @@ public final class LocalDisk implements Medium {
   }
 
   @Override
-public Path pinned(Path path) { return path; }
+  public Path pinned(Path path) {
+    return path;
+  }
 
-@Override
+  @Override
   public Path surveyed(Path folder) {
     return folder;
   }
@@ -69,19 +73,23 @@ public Path pinned(Path path) { return path; }
   public String stamp(Path file) {
     boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
     String wanted = unix ? "unix:size,lastModifiedTime,ctime" : "size,lastModifiedTime";
-    return Storage.get(file, () -> {
-      try {
-        return new TreeMap<>(Files.readAttributes(file, wanted)).values().toString();
-      } catch (NoSuchFileException e) {
-        return "";
-      }
-    });
+    return Storage.get(
+        file,
+        () -> {
+          try {
+            return new TreeMap<>(Files.readAttributes(file, wanted)).values().toString();
+          } catch (NoSuchFileException e) {
+            return "";
+          }
+        });
   }
 
   @Override
-public long size(Path file) { return Storage.get(file, () -> Files.size(file)); }
+  public long size(Path file) {
+    return Storage.get(file, () -> Files.size(file));
+  }
 
-@Override
+  @Override
   public void replace(Path file, String text) {
     rename(draft(file, writing(text)), file);
   }
@@ -98,7 +106,8 @@ public long size(Path file) { return Storage.get(file, () -> Files.size(file)); 
   }
 
   private static Consumer<Path> writing(String text) {
-    return draft -> Storage.run(draft, () -> Files.writeString(draft, text, StandardOpenOption.CREATE_NEW));
+    return draft ->
+        Storage.run(draft, () -> Files.writeString(draft, text, StandardOpenOption.CREATE_NEW));
   }
 
   @Override
@@ -125,15 +134,17 @@ public long size(Path file) { return Storage.get(file, () -> Files.size(file)); 
   }
 
   private boolean ifAbsent(Path file, Storage.Action create) {
-    return Storage.get(file, () -> {
-      try {
-        create.run();
-        force(Storage.parent(file));
-        return true;
-      } catch (FileAlreadyExistsException e) {
-        return false;
-      }
-    });
+    return Storage.get(
+        file,
+        () -> {
+          try {
+            create.run();
+            force(Storage.parent(file));
+            return true;
+          } catch (FileAlreadyExistsException e) {
+            return false;
+          }
+        });
   }
 
   private Path draft(Path file, Consumer<Path> writer) {

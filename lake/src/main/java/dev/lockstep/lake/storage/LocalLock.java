@@ -17,12 +17,17 @@ final class LocalLock implements TableLock {
   private final Path file;
   private @Nullable FileChannel channel;
 
-  LocalLock(Path file) { this.file = file; }
+  LocalLock(Path file) {
+    this.file = file;
+  }
 
-@Override
-public boolean take() { Waiting.forTable(this::tryTake); return false; }
+  @Override
+  public boolean take() {
+    Waiting.forTable(this::tryTake);
+    return false;
+  }
 
-private boolean tryTake() {
+  private boolean tryTake() {
     if (channel != null) {
       return true;
     } else if (!HELD.add(file)) {
@@ -35,7 +40,9 @@ private boolean tryTake() {
               file,
               () ->
                   FileChannel.open(
-                      Storage.withFolder(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+                      Storage.withFolder(file),
+                      StandardOpenOption.CREATE,
+                      StandardOpenOption.WRITE));
       channel = opened;
       taken = Storage.get(file, () -> opened.tryLock() != null);
       return taken;

@@ -13,20 +13,31 @@ record LocalLog(Path file, String header) implements Log {
   @Override
   public void append(String line) {
     String lead = !Files.exists(file) ? header : endsMidLine() ? "\n" : "";
-    Storage.run(file, () -> Files.writeString(Storage.withFolder(file), lead + line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+    Storage.run(
+        file,
+        () ->
+            Files.writeString(
+                Storage.withFolder(file),
+                lead + line + "\n",
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND));
   }
 
   private boolean endsMidLine() {
-    return Storage.get(file, () -> {
-      try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "r")) {
-        log.seek(Math.max(0, log.length() - 1));
-        return log.length() > 0 && log.read() != '\n';
-      }
-    });
+    return Storage.get(
+        file,
+        () -> {
+          try (RandomAccessFile log = new RandomAccessFile(file.toFile(), "r")) {
+            log.seek(Math.max(0, log.length() - 1));
+            return log.length() > 0 && log.read() != '\n';
+          }
+        });
   }
 
   @Override
-  public Iterator<Path> parts() { return List.of(file).iterator(); }
+  public Iterator<Path> parts() {
+    return List.of(file).iterator();
+  }
 
   @Override
   public void delete() {

@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
-/** What local disk and an object store each do in their own way. {@link Storage} has the contracts. */
+/**
+ * What local disk and an object store each do in their own way. {@link Storage} has the contracts.
+ */
 public interface Medium {
   Path withFolder(Path file);
 
@@ -14,13 +16,13 @@ public interface Medium {
 
   Path pinned(Path path);
 
-Path surveyed(Path folder);
+  Path surveyed(Path folder);
 
   String stamp(Path file);
 
   long size(Path file);
 
-void replace(Path file, String text);
+  void replace(Path file, String text);
 
   boolean replaceIf(Path file, Optional<String> expected, String text);
 

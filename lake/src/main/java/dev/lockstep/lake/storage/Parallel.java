@@ -19,24 +19,40 @@ public final class Parallel {
 
   /** Does the work for each file, in turn if they are local. */
   public static <R> List<R> overFiles(List<Path> files, Function<Path, R> work) {
-    return files.stream().allMatch(Storage::isLocal) ? files.stream().map(work).toList() : map(files, work);
+    return files.stream().allMatch(Storage::isLocal)
+        ? files.stream().map(work).toList()
+        : map(files, work);
   }
 
-  /** Returns the results in order, or throws the first failure, only when no work is running any more. */
+  /**
+   * Returns the results in order, or throws the first failure, only when no work is running any
+   * more.
+   */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
     if (items.size() < 2) {
       return items.stream().map(work).toList();
     }
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    ExecutorService threads = Executors.newFixedThreadPool(Math.min(REQUESTS, items.size()), task -> new Thread(task, "lockstep-request"));
+    ExecutorService threads =
+        Executors.newFixedThreadPool(
+            Math.min(REQUESTS, items.size()), task -> new Thread(task, "lockstep-request"));
     try {
-      List<CompletableFuture<Optional<R>>> results = items.stream()
-          .map(item -> CompletableFuture.supplyAsync(() -> failure.get() == null ? Optional.of(work.apply(item)) : Optional.<R>empty(), threads)
-              .exceptionally(thrown -> {
-                failure.compareAndSet(null, thrown.getCause());
-                return Optional.empty();
-              }))
-          .toList();
+      List<CompletableFuture<Optional<R>>> results =
+          items.stream()
+              .map(
+                  item ->
+                      CompletableFuture.supplyAsync(
+                              () ->
+                                  failure.get() == null
+                                      ? Optional.of(work.apply(item))
+                                      : Optional.<R>empty(),
+                              threads)
+                          .exceptionally(
+                              thrown -> {
+                                failure.compareAndSet(null, thrown.getCause());
+                                return Optional.empty();
+                              }))
+              .toList();
       List<R> all = results.stream().flatMap(result -> result.join().stream()).toList();
       Throwable first = failure.get();
       if (first instanceof Error error) {
@@ -51,9 +67,12 @@ public final class Parallel {
   }
 
   public static <T> void each(List<T> items, Consumer<T> work) {
-    List<T> unused = map(items, item -> {
-      work.accept(item);
-      return item;
-    });
+    List<T> unused =
+        map(
+            items,
+            item -> {
+              work.accept(item);
+              return item;
+            });
   }
 }

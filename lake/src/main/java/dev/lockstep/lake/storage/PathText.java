@@ -85,7 +85,9 @@ public final class PathText {
   }
 
   /** Whether an object's key can be a path below a local folder, just as it is. */
-public static boolean isPlainPath(String key) {
-  return fits(key) && !key.matches("(?s)(.*/)?\\.{0,2}(/.*)?|.*[\\\\\\x00].*") && (PATHS_ARE_UTF8 || key.chars().allMatch(code -> code < 0x80));
-}
+  public static boolean isPlainPath(String key) {
+    return fits(key)
+        && !key.matches("(?s)(.*/)?\\.{0,2}(/.*)?|.*[\\\\\\x00].*")
+        && (PATHS_ARE_UTF8 || key.chars().allMatch(code -> code < 0x80));
+  }
 }

@@ -53,18 +53,28 @@ public final class Storage {
   }
 
   public static void run(Path path, Action work) {
-    get(path, () -> {
-      work.run();
-      return path;
-    });
+    get(
+        path,
+        () -> {
+          work.run();
+          return path;
+        });
   }
 
   public static LockstepException failure(Object path, IOException cause) {
-    return new LockstepException(LockstepException.Kind.FAILED, "Cannot use " + path + " (" + cause + "). Check its permissions and the free space, and run again.", cause);
+    return new LockstepException(
+        LockstepException.Kind.FAILED,
+        "Cannot use "
+            + path
+            + " ("
+            + cause
+            + "). Check its permissions and the free space, and run again.",
+        cause);
   }
 
   public static LockstepException missing(Path file) {
-    return Errors.passing("The file %s is missing: it has just been replaced, or it was expired or deleted.", file);
+    return Errors.passing(
+        "The file %s is missing: it has just been replaced, or it was expired or deleted.", file);
   }
 
   public static Path parent(Path path) {
@@ -86,9 +96,11 @@ public final class Storage {
   }
 
   /** The same path. In a store it goes on answering as it does now, as one from a listing does. */
-public static Path pinned(Path path) { return of(path).pinned(path); }
+  public static Path pinned(Path path) {
+    return of(path).pinned(path);
+  }
 
-/** The same folder, for a walk of all that is below it. A store lists that at one go. */
+  /** The same folder, for a walk of all that is below it. A store lists that at one go. */
   public static Path surveyed(Path folder) {
     return of(folder).surveyed(folder);
   }
@@ -98,17 +110,21 @@ public static Path pinned(Path path) { return of(path).pinned(path); }
     return of(file).stamp(file);
   }
 
-  public static long size(Path file) { return of(file).size(file); }
+  public static long size(Path file) {
+    return of(file).size(file);
+  }
 
-/** Empty if there is no such file. */
+  /** Empty if there is no such file. */
   public static Optional<String> read(Path file) {
-    return get(file, () -> {
-      try {
-        return Optional.of(new String(Files.readAllBytes(file), UTF_8));
-      } catch (NoSuchFileException e) {
-        return Optional.empty();
-      }
-    });
+    return get(
+        file,
+        () -> {
+          try {
+            return Optional.of(new String(Files.readAllBytes(file), UTF_8));
+          } catch (NoSuchFileException e) {
+            return Optional.empty();
+          }
+        });
   }
 
   /** A folder's entries in order of name; none if it is not there. */
@@ -122,13 +138,15 @@ public static Path pinned(Path path) { return of(path).pinned(path); }
   }
 
   private static <T> T inFolder(Path folder, Function<Stream<Path>, T> work) {
-    return get(folder, () -> {
-      try (Stream<Path> entries = Files.list(folder)) {
-        return work.apply(entries);
-      } catch (NoSuchFileException | NotDirectoryException e) {
-        return work.apply(Stream.of());
-      }
-    });
+    return get(
+        folder,
+        () -> {
+          try (Stream<Path> entries = Files.list(folder)) {
+            return work.apply(entries);
+          } catch (NoSuchFileException | NotDirectoryException e) {
+            return work.apply(Stream.of());
+          }
+        });
   }
 
   /** Gives a file this content in one step. Other links to the old file keep the old content. */
@@ -156,7 +174,9 @@ public static Path pinned(Path path) { return of(path).pinned(path); }
     return of(to).copyIfAbsent(from, to);
   }
 
-  /** Makes a file that nothing names yet by way of a local one, and returns what its writer does. */
+  /**
+   * Makes a file that nothing names yet by way of a local one, and returns what its writer does.
+   */
   public static long produce(Path file, ToLongFunction<Path> writer) {
     return of(file).produce(file, writer);
   }
@@ -201,7 +221,9 @@ public static Path pinned(Path path) { return of(path).pinned(path); }
     return of(file).lock(file, folders);
   }
 
-  /** Fails as transient if this run had the lock of the table that a path is in, and has lost it. */
+  /**
+   * Fails as transient if this run had the lock of the table that a path is in, and has lost it.
+   */
   public static void confirmLock(Path path) {
     of(path).confirmLock(path);
   }

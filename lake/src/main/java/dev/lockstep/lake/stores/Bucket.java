@@ -46,7 +46,9 @@ final class Bucket {
     Waiting.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(most / 4, most)));
   }
 
-  /** Sends a request that may be repeated; empty if its object is missing or its condition unmet. */
+  /**
+   * Sends a request that may be repeated; empty if its object is missing or its condition unmet.
+   */
   <T> Optional<T> send(String verb, String key, Function<ObjectStore, T> request) {
     for (int attempt = 1; ; attempt++) {
       try {
@@ -64,22 +66,29 @@ final class Bucket {
 
   /** The same for a request with no result; says whether it was carried out. */
   boolean run(String verb, String key, Consumer<ObjectStore> request) {
-    return send(verb, key, to -> {
-      request.accept(to);
-      return true;
-    }).isPresent();
+    return send(
+            verb,
+            key,
+            to -> {
+              request.accept(to);
+              return true;
+            })
+        .isPresent();
   }
 
   private LockstepException worded(String verb, String key, StoreFailure failure) {
     String start = "Cannot %s %s/%s (%s). ".formatted(verb, url, key, failure.getMessage());
     return new LockstepException(
-        failure.kind() == StoreFailure.Kind.UNSURE ? LockstepException.Kind.TRANSIENT : LockstepException.Kind.FAILED,
-        start + switch (failure.kind()) {
-          case UNSURE -> "Check the network and the store's endpoint.";
-          case DENIED -> "Check the credentials, and that they allow this.";
-          case NO_BUCKET -> "Check the name of the bucket or container; Lockstep creates none.";
-          default -> "Check the name, the region and the store's endpoint.";
-        },
+        failure.kind() == StoreFailure.Kind.UNSURE
+            ? LockstepException.Kind.TRANSIENT
+            : LockstepException.Kind.FAILED,
+        start
+            + switch (failure.kind()) {
+              case UNSURE -> "Check the network and the store's endpoint.";
+              case DENIED -> "Check the credentials, and that they allow this.";
+              case NO_BUCKET -> "Check the name of the bucket or container; Lockstep creates none.";
+              default -> "Check the name, the region and the store's endpoint.";
+            },
         failure);
   }
 
@@ -93,23 +102,38 @@ final class Bucket {
 
   /** Each page is fetched when it is reached. A page may be empty although more follow. */
   Stream<Page> pages(String prefix, Depth depth, int most) {
-    Function<@Nullable String, Page> page = start -> send("list", prefix, to -> to.list(prefix, depth, most, start))
-        .orElseThrow(() -> worded("list", prefix, new StoreFailure(StoreFailure.Kind.NO_BUCKET, "not found")));
-    return Stream.iterate(Optional.of(page.apply(null)), Optional::isPresent, last -> last.map(Page::next).map(page)).map(Optional::orElseThrow);
+    Function<@Nullable String, Page> page =
+        start ->
+            send("list", prefix, to -> to.list(prefix, depth, most, start))
+                .orElseThrow(
+                    () ->
+                        worded(
+                            "list",
+                            prefix,
+                            new StoreFailure(StoreFailure.Kind.NO_BUCKET, "not found")));
+    return Stream.iterate(
+            Optional.of(page.apply(null)),
+            Optional::isPresent,
+            last -> last.map(Page::next).map(page))
+        .map(Optional::orElseThrow);
   }
 
   /** Empty if there is no such object, or no longer that version of it. */
   Optional<Range> get(String key, long from, int length, @Nullable String version) {
-    return send("read", key, to -> {
-      Range range = to.get(key, from, length, version);
-      long due = Math.min(length, range.entry().bytes() - from);
-      if (version != null && !version.equals(range.entry().version())) {
-        throw new StoreFailure(StoreFailure.Kind.UNMET, "another version");
-      } else if (range.bytes().remaining() != due) {
-        throw new StoreFailure(StoreFailure.Kind.UNSURE, range.bytes().remaining() + " of " + due + " bytes came");
-      }
-      return range;
-    });
+    return send(
+        "read",
+        key,
+        to -> {
+          Range range = to.get(key, from, length, version);
+          long due = Math.min(length, range.entry().bytes() - from);
+          if (version != null && !version.equals(range.entry().version())) {
+            throw new StoreFailure(StoreFailure.Kind.UNMET, "another version");
+          } else if (range.bytes().remaining() != due) {
+            throw new StoreFailure(
+                StoreFailure.Kind.UNSURE, range.bytes().remaining() + " of " + due + " bytes came");
+          }
+          return range;
+        });
   }
 
   /**
@@ -124,7 +148,8 @@ final class Bucket {
 
   static Condition condition(@Nullable String version) {
     ThreadLocalRandom random = ThreadLocalRandom.current();
-    return new Condition(version, new UUID(random.nextLong(), System.nanoTime() ^ random.nextLong()).toString());
+    return new Condition(
+        version, new UUID(random.nextLong(), System.nanoTime() ^ random.nextLong()).toString());
   }
 
   /**
@@ -133,27 +158,38 @@ final class Bucket {
    */
   Optional<String> write(String key, Condition condition, Function<ObjectStore, String> request) {
     AtomicInteger attempts = new AtomicInteger();
-    Optional<String> written = send("write", key, to -> {
-      attempts.incrementAndGet();
-      return request.apply(to);
-    });
+    Optional<String> written =
+        send(
+            "write",
+            key,
+            to -> {
+              attempts.incrementAndGet();
+              return request.apply(to);
+            });
     if (written.isPresent()) {
       return written;
     }
     Optional<Head> own = head(key).filter(found -> condition.mark().equals(found.mark()));
     if (own.isEmpty() && attempts.get() > 1) {
-      throw Errors.passing("The reply to a write of %s/%s was lost, and another writer has written it too.", url, key);
+      throw Errors.passing(
+          "The reply to a write of %s/%s was lost, and another writer has written it too.",
+          url, key);
     }
     return own.map(found -> found.entry().version());
   }
 
-  /** Refuses a store that would let two writers both commit, by trying it on an object of this run's. */
+  /**
+   * Refuses a store that would let two writers both commit, by trying it on an object of this
+   * run's.
+   */
   void requireConditions(String key, byte[] content) {
     for (String version : provenConditional ? List.<String>of() : List.of("", "0".repeat(32))) {
       Condition unmet = condition(version.isEmpty() ? null : version);
       if (send("write", key, to -> to.put(key, content, unmet)).isPresent()) {
         run("delete", key, to -> to.delete(key, null));
-        throw Errors.refused("The store of %s ignores %s, so two writers could both commit. Use one that has conditional writes.", url, version.isEmpty() ? "If-None-Match" : "If-Match");
+        throw Errors.refused(
+            "The store of %s ignores %s, so two writers could both commit. Use one that has conditional writes.",
+            url, version.isEmpty() ? "If-None-Match" : "If-Match");
       }
     }
     provenConditional = true;

@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record BucketUrl(String scheme, String name, String host) {
   private static final Pattern S3 = Pattern.compile("(?is)s3[an]?://([\\w.-]+)(/.*)?");
-  private static final Pattern AZURE = Pattern.compile("(?is)(?:abfs|wasb)s?://([\\w$-]+)@([a-z0-9-]+)(?:\\.(?:dfs|blob)(\\.[a-z0-9.-]+))?(/.*)?");
+  private static final Pattern AZURE =
+      Pattern.compile(
+          "(?is)(?:abfs|wasb)s?://([\\w$-]+)@([a-z0-9-]+)(?:\\.(?:dfs|blob)(\\.[a-z0-9.-]+))?(/.*)?");
 
   /** A bucket and a key in it, which is taken as written but for the slashes at its ends. */
   record Located(BucketUrl bucket, String key) {
@@ -32,10 +34,14 @@ public record BucketUrl(String scheme, String name, String host) {
     if (s3.matches()) {
       return located(new BucketUrl("s3", s3.group(1), ""), s3.group(2));
     } else if (azure.matches()) {
-      String host = azure.group(2) + ".dfs" + requireNonNullElse(azure.group(3), ".core.windows.net");
-      return located(new BucketUrl("abfss", azure.group(1), host.toLowerCase(Locale.ROOT)), azure.group(4));
+      String host =
+          azure.group(2) + ".dfs" + requireNonNullElse(azure.group(3), ".core.windows.net");
+      return located(
+          new BucketUrl("abfss", azure.group(1), host.toLowerCase(Locale.ROOT)), azure.group(4));
     }
-    throw Errors.usage("%s is neither a local path nor in a store that Lockstep can use. Write s3://bucket/prefix or abfss://container@account.dfs.core.windows.net/prefix.", url);
+    throw Errors.usage(
+        "%s is neither a local path nor in a store that Lockstep can use. Write s3://bucket/prefix or abfss://container@account.dfs.core.windows.net/prefix.",
+        url);
   }
 
   private static Located located(BucketUrl bucket, @Nullable String path) {

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The objects that one source or destination reads through local copies. Each is read at one
- * version: that of the listing which its path came from, or else the first that was seen. Thread-safe.
+ * version: that of the listing which its path came from, or else the first that was seen.
+ * Thread-safe.
  */
 final class Copies {
   /** Holds most footers, and a small file whole. */
@@ -43,7 +44,8 @@ final class Copies {
     Copied(ObjectPath path) {
       this.path = path;
       this.entry = path.listed().orElse(null);
-      this.whole = named(path, () -> entry().bytes(), local -> Transfers.download(path, entry(), local));
+      this.whole =
+          named(path, () -> entry().bytes(), local -> Transfers.download(path, entry(), local));
     }
 
     Entry entry() {
@@ -57,7 +59,10 @@ final class Copies {
 
     boolean isOutdatedBy(ObjectPath other) {
       Entry known = entry;
-      return other.listed().filter(listed -> known == null || !listed.version().equals(known.version())).isPresent();
+      return other
+          .listed()
+          .filter(listed -> known == null || !listed.version().equals(known.version()))
+          .isPresent();
     }
   }
 
@@ -76,7 +81,9 @@ final class Copies {
   }
 
   private Copied of(ObjectPath path) {
-    return objects.compute(path, (same, known) -> known == null || known.isOutdatedBy(path) ? new Copied(path) : known);
+    return objects.compute(
+        path,
+        (same, known) -> known == null || known.isOutdatedBy(path) ? new Copied(path) : known);
   }
 
   Path readable(ObjectPath path) {
@@ -106,7 +113,11 @@ final class Copies {
       } else if (object.footer == null) {
         byte[] bytes = tail(object);
         int size = bytes.length;
-        object.footer = named(path, () -> size, local -> Storage.run(local, () -> Files.write(local, tail(object))));
+        object.footer =
+            named(
+                path,
+                () -> size,
+                local -> Storage.run(local, () -> Files.write(local, tail(object))));
         scratch.write(object.footer, local -> Storage.run(local, () -> Files.write(local, bytes)));
       }
       return object.footer.file();
@@ -116,10 +127,17 @@ final class Copies {
   /** One request tells an object's size and, if it is small, all the rest. */
   private void learn(Copied object) {
     if (object.entry == null) {
-      Range start = object.path.bucket().get(object.path.key(), 0, TAIL, null).orElseThrow(() -> Storage.missing(object.path));
+      Range start =
+          object
+              .path
+              .bucket()
+              .get(object.path.key(), 0, TAIL, null)
+              .orElseThrow(() -> Storage.missing(object.path));
       object.entry = start.entry();
       if (start.entry().bytes() <= TAIL) {
-        scratch.write(object.whole, local -> Storage.run(local, () -> Files.write(local, start.bytes().array())));
+        scratch.write(
+            object.whole,
+            local -> Storage.run(local, () -> Files.write(local, start.bytes().array())));
       }
     }
   }
@@ -127,10 +145,16 @@ final class Copies {
   /** That of a damaged file comes as it is, for DuckDB to refuse. */
   private static byte[] tail(Copied object) {
     long size = object.entry().bytes();
-    ByteBuffer end = Transfers.read(object.path, object.entry(), size - TAIL, TAIL).order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer end =
+        Transfers.read(object.path, object.entry(), size - TAIL, TAIL)
+            .order(ByteOrder.LITTLE_ENDIAN);
     long length = Integer.toUnsignedLong(end.getInt(TAIL - ENDING)) + ENDING;
-    if (end.slice(TAIL - MAGIC.length, MAGIC.length).equals(ByteBuffer.wrap(MAGIC)) && length <= Math.min(size, Integer.MAX_VALUE / 2)) {
-      end = length > TAIL ? Transfers.read(object.path, object.entry(), size - length, (int) length) : end.position(TAIL - (int) length);
+    if (end.slice(TAIL - MAGIC.length, MAGIC.length).equals(ByteBuffer.wrap(MAGIC))
+        && length <= Math.min(size, Integer.MAX_VALUE / 2)) {
+      end =
+          length > TAIL
+              ? Transfers.read(object.path, object.entry(), size - length, (int) length)
+              : end.position(TAIL - (int) length);
     }
     return ByteBuffer.allocate(MAGIC.length + end.remaining()).put(MAGIC).put(end).array();
   }
@@ -138,12 +162,21 @@ final class Copies {
   /** Uploads what a writer makes, and keeps it as the copy; says whether the name was free. */
   boolean create(ObjectPath path, Consumer<Path> writer) {
     Copied object = new Copied(path);
-    scratch.write(object.whole, local -> {
-      writer.accept(local);
-      object.entry = Transfers.upload(local, path)
-          .map(version -> new Entry(path.key(), Storage.get(local, () -> Files.size(local)), Instant.now(), version))
-          .orElse(null);
-    });
+    scratch.write(
+        object.whole,
+        local -> {
+          writer.accept(local);
+          object.entry =
+              Transfers.upload(local, path)
+                  .map(
+                      version ->
+                          new Entry(
+                              path.key(),
+                              Storage.get(local, () -> Files.size(local)),
+                              Instant.now(),
+                              version))
+                  .orElse(null);
+        });
     if (object.entry == null) {
       scratch.forget(object.whole);
       return false;

@@ -19,8 +19,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's lock in a store: an object that its holder keeps rewriting. Another run takes it once it
- * has stood still for a while by that run's own clock, or at once if it knows the holder to be dead.
+ * A table's lock in a store: an object that its holder keeps rewriting. Another run takes it once
+ * it has stood still for a while by that run's own clock, or at once if it knows the holder to be
+ * dead.
  *
  * <p>A holder that was only paused loses it unawares. Commits are therefore conditional, and a run
  * {@link #confirm}s it between deciding to delete a file and doing so.
@@ -63,12 +64,16 @@ final class Lease implements TableLock {
     boolean takenOver = claim();
     taken.add(this);
     file.bucket().requireConditions(file.key(), content());
-    beats = Executors.newSingleThreadScheduledExecutor(task -> {
-      Thread thread = new Thread(task, "lockstep-lease");
-      thread.setDaemon(true);
-      return thread;
-    });
-    Future<?> unused = beats.scheduleWithFixedDelay(this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
+    beats =
+        Executors.newSingleThreadScheduledExecutor(
+            task -> {
+              Thread thread = new Thread(task, "lockstep-lease");
+              thread.setDaemon(true);
+              return thread;
+            });
+    Future<?> unused =
+        beats.scheduleWithFixedDelay(
+            this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
     if (takenOver) {
       folders.forEach(this::abortUploads);
     }
@@ -82,7 +87,9 @@ final class Lease implements TableLock {
     boolean alive = false;
     for (SmallObject seen = SmallObject.absent(file); ; ) {
       Optional<String> other = seen.text();
-      if (other.isEmpty() || scratch.hasEnded(other.get().split(" ", 2)[0]) || System.nanoTime() - changed > SILENCE.toNanos()) {
+      if (other.isEmpty()
+          || scratch.hasEnded(other.get().split(" ", 2)[0])
+          || System.nanoTime() - changed > SILENCE.toNanos()) {
         written = seen.replace(content()).orElse(null);
         if (written != null) {
           return other.isPresent();
@@ -97,7 +104,8 @@ final class Lease implements TableLock {
         alive |= other.isPresent();
         changed = System.nanoTime();
       } else if (other.isEmpty() && System.nanoTime() - start > SILENCE.toNanos()) {
-        throw Errors.passing("The store refuses to create %s, and says that it does not exist.", file);
+        throw Errors.passing(
+            "The store refuses to create %s, and says that it does not exist.", file);
       }
       seen = now;
     }
@@ -127,7 +135,9 @@ final class Lease implements TableLock {
   /** Fails as transient unless no other run has had the lease since this one took it. */
   void confirm() {
     if (!isOwn(SmallObject.read(file))) {
-      throw Errors.passing("Another run took the table's lock, since this one could not renew it for %s seconds.", SILENCE.toSeconds());
+      throw Errors.passing(
+          "Another run took the table's lock, since this one could not renew it for %s seconds.",
+          SILENCE.toSeconds());
     }
   }
 
@@ -135,7 +145,15 @@ final class Lease implements TableLock {
   private void abortUploads(Path folder) {
     if (folder instanceof ObjectPath prefix) {
       try {
-        prefix.bucket().run("list", prefix.key(), to -> to.abortUploads(prefix.prefix(), key -> key.matches("(?s)(.*/)?(_lockstep/.*|lockstep-[^/]*)")));
+        prefix
+            .bucket()
+            .run(
+                "list",
+                prefix.key(),
+                to ->
+                    to.abortUploads(
+                        prefix.prefix(),
+                        key -> key.matches("(?s)(.*/)?(_lockstep/.*|lockstep-[^/]*)")));
       } catch (LockstepException ignored) {
         // That needs rights of its own, and a lifecycle rule does the same.
       }
@@ -159,7 +177,8 @@ final class Lease implements TableLock {
       SmallObject last = written == null ? SmallObject.read(file) : written;
       written = null;
       if (isOwn(last)) {
-        file.bucket().run("delete", file.key(), to -> to.delete(file.key(), last.version().orElseThrow()));
+        file.bucket()
+            .run("delete", file.key(), to -> to.delete(file.key(), last.version().orElseThrow()));
       }
     } catch (LockstepException ignored) {
       // It falls silent, and the next run takes it.

@@ -31,15 +31,19 @@ public final class Locations implements AutoCloseable {
 
   /** The URL in a store that an endpoint names: its own, or that after its format's name. */
   public static Optional<String> url(Endpoint endpoint) {
-    String url = endpoint.isInStore() ? endpoint.scheme() + ":" + endpoint.location() : endpoint.location();
+    String url =
+        endpoint.isInStore() ? endpoint.scheme() + ":" + endpoint.location() : endpoint.location();
     if (!url.matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+://.*")) {
       return Optional.empty();
     } else if (url.matches("(?s).*\\?\\w+=.*")) {
-      throw Errors.usage("The URL %s has parameters. Put a SAS or an endpoint in the storage block.", url.replaceFirst("(?s)\\?.*", ""));
+      throw Errors.usage(
+          "The URL %s has parameters. Put a SAS or an endpoint in the storage block.",
+          url.replaceFirst("(?s)\\?.*", ""));
     }
     BucketUrl.Located located = BucketUrl.parse(url);
     if (located.key().matches("(?s)(.*/)?\\.{1,2}(/.*)?|/.*|.*//.*")) {
-      throw Errors.usage("%s has a part that is empty or only dots. Write the prefix in full.", url);
+      throw Errors.usage(
+          "%s has a part that is empty or only dots. Write the prefix in full.", url);
     }
     return Optional.of(located.toString());
   }
@@ -59,7 +63,10 @@ public final class Locations implements AutoCloseable {
       BucketUrl.Located located = BucketUrl.parse(location);
       return ObjectPath.of(buckets.computeIfAbsent(located.bucket(), this::open), located.key());
     } catch (LockstepException e) {
-      throw new LockstepException(e.kind() == LockstepException.Kind.USAGE ? LockstepException.Kind.REFUSED : e.kind(), e.getMessage(), e);
+      throw new LockstepException(
+          e.kind() == LockstepException.Kind.USAGE ? LockstepException.Kind.REFUSED : e.kind(),
+          e.getMessage(),
+          e);
     }
   }
 
@@ -70,18 +77,22 @@ public final class Locations implements AutoCloseable {
   }
 
   /** How many bytes of objects one batch should take, to leave room for the table's own. */
-public long batchBytes() { return Stores.of(run).scratch().limit() / 4; }
+  public long batchBytes() {
+    return Stores.of(run).scratch().limit() / 4;
+  }
 
-/** Fetches objects side by side, or fails before any if they do not fit together. */
-public void fetch(List<Path> objects) {
-  Stores.of(run).scratch().holdFor(FileLists.of(objects, engine.dialect())).close();
-}
+  /** Fetches objects side by side, or fails before any if they do not fit together. */
+  public void fetch(List<Path> objects) {
+    Stores.of(run).scratch().holdFor(FileLists.of(objects, engine.dialect())).close();
+  }
 
   /** Copies an object to another key of its bucket without fetching it. */
   public static void copyInStore(Path from, Path to) {
     ObjectPath source = (ObjectPath) from;
     ObjectPath target = (ObjectPath) to;
-    if (!target.bucket().run("write", target.key(), store -> store.copy(source.key(), target.key()))) {
+    if (!target
+        .bucket()
+        .run("write", target.key(), store -> store.copy(source.key(), target.key()))) {
       throw Storage.missing(from);
     }
   }

@@ -19,7 +19,10 @@ final class ObjectChannel implements SeekableByteChannel {
   private boolean open = true;
 
   ObjectChannel(ObjectPath path) throws NoSuchFileException {
-    Range first = path.bucket().get(path.key(), 0, FIRST_RANGE, null).orElseThrow(() -> new NoSuchFileException(path.toString()));
+    Range first =
+        path.bucket()
+            .get(path.key(), 0, FIRST_RANGE, null)
+            .orElseThrow(() -> new NoSuchFileException(path.toString()));
     this.path = path;
     this.entry = first.entry();
     this.range = first.bytes();
@@ -30,7 +33,12 @@ final class ObjectChannel implements SeekableByteChannel {
     if (position >= entry.bytes()) {
       return -1;
     } else if (position < start || position >= start + range.limit()) {
-      range = Transfers.read(path, entry, position, Math.max(FIRST_RANGE, Math.min(Transfers.PART, range.limit() * 4)));
+      range =
+          Transfers.read(
+              path,
+              entry,
+              position,
+              Math.max(FIRST_RANGE, Math.min(Transfers.PART, range.limit() * 4)));
       start = position;
     }
     int from = (int) (position - start);

@@ -41,7 +41,11 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   /** Always a relative one. */
   @Override
   public Path getPath(String first, String... more) {
-    return ObjectPath.relative(this, Stream.concat(Stream.of(first), Stream.of(more)).collect(joining("/")).replaceAll("^/+|/+$", ""));
+    return ObjectPath.relative(
+        this,
+        Stream.concat(Stream.of(first), Stream.of(more))
+            .collect(joining("/"))
+            .replaceAll("^/+|/+$", ""));
   }
 
   @Override
@@ -55,33 +59,49 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   }
 
   @Override
-public Path pinned(Path path) {
-  return Prefixes.find((ObjectPath) path).<Path>map(((ObjectPath) path)::seenAs).orElse(path);
-}
+  public Path pinned(Path path) {
+    return Prefixes.find((ObjectPath) path).<Path>map(((ObjectPath) path)::seenAs).orElse(path);
+  }
 
-@Override
+  @Override
   public Path surveyed(Path folder) {
     return Prefixes.surveyed((ObjectPath) folder);
   }
 
-  /** S3 gives equal contents one version, so only the key tells two deliveries of a second apart. */
+  /**
+   * S3 gives equal contents one version, so only the key tells two deliveries of a second apart.
+   */
   @Override
   public String stamp(Path file) {
     ObjectPath object = (ObjectPath) file;
-    return object.listed().or(() -> bucket.entry(object.key()))
-        .map(entry -> entry.bytes() + " " + entry.modified().getEpochSecond() + " " + entry.version() + " " + Digest.of(entry.key()))
+    return object
+        .listed()
+        .or(() -> bucket.entry(object.key()))
+        .map(
+            entry ->
+                entry.bytes()
+                    + " "
+                    + entry.modified().getEpochSecond()
+                    + " "
+                    + entry.version()
+                    + " "
+                    + Digest.of(entry.key()))
         .orElse("");
   }
 
-  /** The lease is confirmed after the read, so that a run which has lost it undoes no later write. */
+  /**
+   * The lease is confirmed after the read, so that a run which has lost it undoes no later write.
+   */
   @Override
   public void replace(Path file, String text) {
-    SmallObject.read(file).update(seen -> {
-      if (seen.version().isPresent()) {
-        confirmLock(file);
-      }
-      return text.getBytes(UTF_8);
-    });
+    SmallObject.read(file)
+        .update(
+            seen -> {
+              if (seen.version().isPresent()) {
+                confirmLock(file);
+              }
+              return text.getBytes(UTF_8);
+            });
   }
 
   @Override
@@ -112,15 +132,19 @@ public Path pinned(Path path) {
   @Override
   public boolean copyIfAbsent(Path from, Path to) {
     ObjectPath target = (ObjectPath) to;
-    return bucket.entry(target.key()).isEmpty() && Transfers.upload(Storage.fetched(from), target).isPresent();
+    return bucket.entry(target.key()).isEmpty()
+        && Transfers.upload(Storage.fetched(from), target).isPresent();
   }
 
   /** Looks first, since some stores ignore the condition of a delete. */
   @Override
   public void deleteIfUnchanged(Path listed) {
     ObjectPath object = (ObjectPath) listed;
-    bucket.entry(object.key()).map(ObjectStore.Entry::version)
-        .filter(version -> object.listed().map(entry -> entry.version().equals(version)).orElse(true))
+    bucket
+        .entry(object.key())
+        .map(ObjectStore.Entry::version)
+        .filter(
+            version -> object.listed().map(entry -> entry.version().equals(version)).orElse(true))
         .ifPresent(version -> delete(object, version));
   }
 
@@ -171,7 +195,10 @@ public Path pinned(Path path) {
 
   @Override
   public long size(Path file) {
-    return copies.entry((ObjectPath) file).map(ObjectStore.Entry::bytes).orElseGet(() -> Storage.get(file, () -> Files.size(file)));
+    return copies
+        .entry((ObjectPath) file)
+        .map(ObjectStore.Entry::bytes)
+        .orElseGet(() -> Storage.get(file, () -> Files.size(file)));
   }
 
   @Override

@@ -36,23 +36,35 @@ final class ObjectLog implements Log {
 
   @Override
   public void append(String line) {
-    newest = (newest == null ? SmallObject.read(file) : newest).update(seen -> {
-      String text = seen.text().orElse(header);
-      if (text.length() > FULL) {
-        List<Path> parts = Storage.list(older());
-        // A second writer that finds it full makes a second copy, and the lines count once.
-        Storage.createIfAbsent(older().resolve(String.format(Locale.ROOT, "%08d-%s", parts.size(), Digest.of(text))), text);
-        text = header;
-      }
-      return (text + line + "\n").getBytes(UTF_8);
-    });
+    newest =
+        (newest == null ? SmallObject.read(file) : newest)
+            .update(
+                seen -> {
+                  String text = seen.text().orElse(header);
+                  if (text.length() > FULL) {
+                    List<Path> parts = Storage.list(older());
+                    // A second writer that finds it full makes a second copy, and the lines count
+                    // once.
+                    Storage.createIfAbsent(
+                        older()
+                            .resolve(
+                                String.format(
+                                    Locale.ROOT, "%08d-%s", parts.size(), Digest.of(text))),
+                        text);
+                    text = header;
+                  }
+                  return (text + line + "\n").getBytes(UTF_8);
+                });
   }
 
   /** The folder is listed only if it is read that far. */
   @Override
   public Iterator<Path> parts() {
-    Supplier<Stream<Path>> rest = () -> Storage.list(older()).stream().sorted(Comparator.reverseOrder());
-    return Stream.<Supplier<Stream<Path>>>of(() -> Stream.of(file), rest).flatMap(Supplier::get).iterator();
+    Supplier<Stream<Path>> rest =
+        () -> Storage.list(older()).stream().sorted(Comparator.reverseOrder());
+    return Stream.<Supplier<Stream<Path>>>of(() -> Stream.of(file), rest)
+        .flatMap(Supplier::get)
+        .iterator();
   }
 
   @Override

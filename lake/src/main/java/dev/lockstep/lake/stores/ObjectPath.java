@@ -130,12 +130,17 @@ final class ObjectPath implements Path {
 
   @Override
   public boolean startsWith(Path other) {
-    return other instanceof ObjectPath start && hasRootOf(start) && prefix().startsWith(start.prefix());
+    return other instanceof ObjectPath start
+        && hasRootOf(start)
+        && prefix().startsWith(start.prefix());
   }
 
   @Override
   public boolean endsWith(Path other) {
-    return equals(other) || (other instanceof ObjectPath end && !end.absolute && ("/" + key).endsWith("/" + end.key));
+    return equals(other)
+        || (other instanceof ObjectPath end
+            && !end.absolute
+            && ("/" + key).endsWith("/" + end.key));
   }
 
   @Override
@@ -166,7 +171,8 @@ final class ObjectPath implements Path {
     if (!other.startsWith(this)) {
       throw new IllegalArgumentException(other + " is not in " + this);
     }
-    return relative(files, equals(other) ? "" : ((ObjectPath) other).key.substring(prefix().length()));
+    return relative(
+        files, equals(other) ? "" : ((ObjectPath) other).key.substring(prefix().length()));
   }
 
   @Override
@@ -185,7 +191,8 @@ final class ObjectPath implements Path {
   }
 
   @Override
-  public WatchKey register(WatchService watcher, WatchEvent.Kind<?>[] events, WatchEvent.Modifier... modifiers) {
+  public WatchKey register(
+      WatchService watcher, WatchEvent.Kind<?>[] events, WatchEvent.Modifier... modifiers) {
     throw ObjectProvider.unused();
   }
 

@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class ObjectProvider extends FileSystemProvider {
   static final ObjectProvider INSTANCE = new ObjectProvider();
 
-  private record Attributes(@Override boolean isDirectory, @Override long size, @Override FileTime lastModifiedTime) implements BasicFileAttributes {
+  private record Attributes(
+      @Override boolean isDirectory, @Override long size, @Override FileTime lastModifiedTime)
+      implements BasicFileAttributes {
     @Override
     public FileTime lastAccessTime() {
       return lastModifiedTime;
@@ -75,7 +77,9 @@ final class ObjectProvider extends FileSystemProvider {
   }
 
   @Override
-  public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
+  public SeekableByteChannel newByteChannel(
+      Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
+      throws IOException {
     if (!Set.of(StandardOpenOption.READ).containsAll(options)) {
       throw unused();
     }
@@ -92,18 +96,23 @@ final class ObjectProvider extends FileSystemProvider {
       public void close() throws IOException {
         if (!closed) {
           closed = true;
-          SmallObject.absent(path).replace(toByteArray()).orElseThrow(() -> new FileAlreadyExistsException(path.toString()));
+          SmallObject.absent(path)
+              .replace(toByteArray())
+              .orElseThrow(() -> new FileAlreadyExistsException(path.toString()));
         }
       }
     };
   }
 
   @Override
-  public DirectoryStream<Path> newDirectoryStream(Path folder, DirectoryStream.Filter<? super Path> filter) {
+  public DirectoryStream<Path> newDirectoryStream(
+      Path folder, DirectoryStream.Filter<? super Path> filter) {
     return new DirectoryStream<>() {
       @Override
       public Iterator<Path> iterator() {
-        return Prefixes.children((ObjectPath) folder).filter(path -> Storage.get(path, () -> filter.accept(path))).iterator();
+        return Prefixes.children((ObjectPath) folder)
+            .filter(path -> Storage.get(path, () -> filter.accept(path)))
+            .iterator();
       }
 
       @Override
@@ -127,14 +136,18 @@ final class ObjectProvider extends FileSystemProvider {
   }
 
   @Override
-  public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options) throws IOException {
-    return type.cast(found(path) instanceof Seen.Stored stored
-        ? new Attributes(false, stored.entry().bytes(), FileTime.from(stored.entry().modified()))
-        : new Attributes(true, 0, FileTime.fromMillis(0)));
+  public <A extends BasicFileAttributes> A readAttributes(
+      Path path, Class<A> type, LinkOption... options) throws IOException {
+    return type.cast(
+        found(path) instanceof Seen.Stored stored
+            ? new Attributes(
+                false, stored.entry().bytes(), FileTime.from(stored.entry().modified()))
+            : new Attributes(true, 0, FileTime.fromMillis(0)));
   }
 
   private static Seen found(Path path) throws NoSuchFileException {
-    return Prefixes.find((ObjectPath) path).orElseThrow(() -> new NoSuchFileException(path.toString()));
+    return Prefixes.find((ObjectPath) path)
+        .orElseThrow(() -> new NoSuchFileException(path.toString()));
   }
 
   @Override
@@ -188,7 +201,8 @@ final class ObjectProvider extends FileSystemProvider {
   }
 
   @Override
-  public <V extends FileAttributeView> V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
+  public <V extends FileAttributeView> V getFileAttributeView(
+      Path path, Class<V> type, LinkOption... options) {
     throw unused();
   }
 

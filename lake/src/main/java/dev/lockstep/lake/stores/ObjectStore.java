@@ -16,7 +16,9 @@ public interface ObjectStore extends AutoCloseable {
   /** The name of the metadata in which an object keeps the mark of the write that made it. */
   String MARK = "lockstepwrite";
 
-  /** Opens the stores of one service. Found by {@link ServiceLoader}; its class loads no library. */
+  /**
+   * Opens the stores of one service. Found by {@link ServiceLoader}; its class loads no library.
+   */
   interface Service {
     /** As {@link BucketUrl#scheme}. */
     String scheme();
@@ -83,7 +85,9 @@ public interface ObjectStore extends AutoCloseable {
   /** Aborts the unfinished uploads of some keys, if the service does not do so by itself. */
   void abortUploads(String prefix, Predicate<String> keys);
 
-  /** Copies within the service, and returns when the copy is whole. It may take several requests. */
+  /**
+   * Copies within the service, and returns when the copy is whole. It may take several requests.
+   */
   void copy(String from, String to);
 
   /** Deletes an object, or only one version of it if that is given. */

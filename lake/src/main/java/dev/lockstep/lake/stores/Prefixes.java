@@ -18,14 +18,21 @@ import java.util.stream.Stream;
 final class Prefixes {
   private Prefixes() {}
 
-  /** What is at a path; empty if nothing is. An empty object that has others below it is a marker. */
+  /**
+   * What is at a path; empty if nothing is. An empty object that has others below it is a marker.
+   */
   static Optional<Seen> find(ObjectPath path) {
     if (path.seen().isPresent()) {
       return path.seen();
     }
-    Optional<ObjectStore.Entry> entry = path.key().isEmpty() ? Optional.empty() : path.bucket().entry(path.key());
-    boolean isFolder = entry.filter(found -> found.bytes() > 0).isEmpty()
-        && (path.bucket().pages(path.prefix(), Depth.CHILDREN, 2).anyMatch(page -> !page.objects().isEmpty() || !page.folders().isEmpty()) || path.key().isEmpty());
+    Optional<ObjectStore.Entry> entry =
+        path.key().isEmpty() ? Optional.empty() : path.bucket().entry(path.key());
+    boolean isFolder =
+        entry.filter(found -> found.bytes() > 0).isEmpty()
+            && (path.bucket()
+                    .pages(path.prefix(), Depth.CHILDREN, 2)
+                    .anyMatch(page -> !page.objects().isEmpty() || !page.folders().isEmpty())
+                || path.key().isEmpty());
     return isFolder ? Optional.of(new Seen.Folder(null)) : entry.map(Seen.Stored::new);
   }
 
@@ -35,17 +42,23 @@ final class Prefixes {
       return known.children().stream();
     }
     Set<String> folders = new HashSet<>();
-    return folder.bucket().pages(folder.prefix(), Depth.CHILDREN, Bucket.PAGE).flatMap(page -> {
-      List<Path> found = new ArrayList<>();
-      for (String key : page.folders()) {
-        if (!key.equals(folder.prefix()) && folders.add(key)) {
-          found.add(child(folder, key.substring(0, key.length() - 1), new Seen.Folder(null)));
-        }
-      }
-      page.objects().stream().filter(entry -> entry.bytes() > 0 || !folders.contains(entry.key() + "/"))
-          .forEach(entry -> found.add(child(folder, entry.key(), new Seen.Stored(entry))));
-      return found.stream();
-    });
+    return folder
+        .bucket()
+        .pages(folder.prefix(), Depth.CHILDREN, Bucket.PAGE)
+        .flatMap(
+            page -> {
+              List<Path> found = new ArrayList<>();
+              for (String key : page.folders()) {
+                if (!key.equals(folder.prefix()) && folders.add(key)) {
+                  found.add(
+                      child(folder, key.substring(0, key.length() - 1), new Seen.Folder(null)));
+                }
+              }
+              page.objects().stream()
+                  .filter(entry -> entry.bytes() > 0 || !folders.contains(entry.key() + "/"))
+                  .forEach(entry -> found.add(child(folder, entry.key(), new Seen.Stored(entry))));
+              return found.stream();
+            });
   }
 
   /** The same folder with all below it known, from one listing. */
@@ -53,7 +66,14 @@ final class Prefixes {
     if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
       return folder;
     }
-    return tree(folder, folder.bucket().pages(folder.prefix(), Depth.ALL, Bucket.PAGE).map(Page::objects).flatMap(List::stream).toList());
+    return tree(
+        folder,
+        folder
+            .bucket()
+            .pages(folder.prefix(), Depth.ALL, Bucket.PAGE)
+            .map(Page::objects)
+            .flatMap(List::stream)
+            .toList());
   }
 
   private static ObjectPath tree(ObjectPath folder, List<ObjectStore.Entry> entries) {
@@ -61,18 +81,25 @@ final class Prefixes {
     List<ObjectStore.Entry> own = new ArrayList<>();
     for (ObjectStore.Entry entry : entries) {
       int slash = entry.key().indexOf('/', folder.prefix().length());
-      (slash < 0 ? own : below.computeIfAbsent(entry.key().substring(0, slash), key -> new ArrayList<>())).add(entry);
+      (slash < 0
+              ? own
+              : below.computeIfAbsent(entry.key().substring(0, slash), key -> new ArrayList<>()))
+          .add(entry);
     }
     List<Path> children = new ArrayList<>();
-    below.forEach((key, some) -> children.add(tree(child(folder, key, new Seen.Folder(null)), some)));
-    own.stream().filter(entry -> entry.bytes() > 0 || !below.containsKey(entry.key()))
+    below.forEach(
+        (key, some) -> children.add(tree(child(folder, key, new Seen.Folder(null)), some)));
+    own.stream()
+        .filter(entry -> entry.bytes() > 0 || !below.containsKey(entry.key()))
         .forEach(entry -> children.add(child(folder, entry.key(), new Seen.Stored(entry))));
     return folder.seenAs(new Seen.Folder(children));
   }
 
   private static ObjectPath child(ObjectPath folder, String key, Seen seen) {
     if (key.substring(folder.prefix().length()).matches("\\.{0,2}")) {
-      throw Errors.refused("%s/%s has a part that is empty or only dots, which is no name of a file or a folder. Rename the objects there.", folder.bucket().url(), key);
+      throw Errors.refused(
+          "%s/%s has a part that is empty or only dots, which is no name of a file or a folder. Rename the objects there.",
+          folder.bucket().url(), key);
     }
     return ObjectPath.of(folder.getFileSystem(), key).seenAs(seen);
   }

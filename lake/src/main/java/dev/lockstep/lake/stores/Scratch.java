@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 
 /**
  * The local copies of objects that a run's statements read. They stay within a limit: those that no
- * statement holds go, the least recently used first, and come again when one names them. Thread-safe.
+ * statement holds go, the least recently used first, and come again when one names them.
+ * Thread-safe.
  */
 final class Scratch implements FetchedFiles {
   /** A local file that can be made again. */
@@ -41,7 +42,8 @@ final class Scratch implements FetchedFiles {
     private long reserved = -1;
     private volatile boolean present;
 
-    private Copy(String number, Path folder, ObjectPath object, LongSupplier size, Consumer<Path> filler) {
+    private Copy(
+        String number, Path folder, ObjectPath object, LongSupplier size, Consumer<Path> filler) {
       this.number = number;
       this.folder = folder;
       this.file = folder.resolve(PathText.isPlainPath(object.key()) ? object.key() : "object");
@@ -80,10 +82,19 @@ final class Scratch implements FetchedFiles {
   private long used;
 
   Scratch(StorageSettings settings) {
-    Path parent = Path.of(settings.get(StorageOption.SCRATCH_FOLDER).orElse(System.getProperty("java.io.tmpdir"))).toAbsolutePath();
+    Path parent =
+        Path.of(
+                settings
+                    .get(StorageOption.SCRATCH_FOLDER)
+                    .orElse(System.getProperty("java.io.tmpdir")))
+            .toAbsolutePath();
     this.folder = Storage.get(parent, () -> new ScratchFolder(parent));
-    this.limit = settings.get(StorageOption.SCRATCH_LIMIT).map(text -> ByteSize.parse(text, ""))
-        .orElseGet(() -> Storage.get(parent, () -> Files.getFileStore(parent).getUsableSpace() / 2));
+    this.limit =
+        settings
+            .get(StorageOption.SCRATCH_LIMIT)
+            .map(text -> ByteSize.parse(text, ""))
+            .orElseGet(
+                () -> Storage.get(parent, () -> Files.getFileStore(parent).getUsableSpace() / 2));
     this.named = Pattern.compile(folder.name() + "[/\\\\](\\d+)[/\\\\]");
   }
 
@@ -109,7 +120,10 @@ final class Scratch implements FetchedFiles {
     return copy;
   }
 
-  /** Has a copy made in another way than by its filler. It may pass the limit until its size is known. */
+  /**
+   * Has a copy made in another way than by its filler. It may pass the limit until its size is
+   * known.
+   */
   void write(Copy copy, Consumer<Path> writer) {
     try (Hold unused = pin(List.of(copy))) {
       copy.fill(writer);
@@ -124,7 +138,12 @@ final class Scratch implements FetchedFiles {
   }
 
   private Stream<Copy> named(String text) {
-    return named.matcher(text).results().map(found -> copies.get(found.group(1))).filter(Objects::nonNull).distinct();
+    return named
+        .matcher(text)
+        .results()
+        .map(found -> copies.get(found.group(1)))
+        .filter(Objects::nonNull)
+        .distinct();
   }
 
   /** Makes the copies that are not there, or fails before fetching any if they cannot fit. */
@@ -133,10 +152,13 @@ final class Scratch implements FetchedFiles {
     try {
       List<Copy> absent = wanted.stream().filter(copy -> !copy.present).toList();
       Map<Copy, Long> sizes = new HashMap<>();
-      Parallel.map(absent, copy -> Map.entry(copy, copy.size.getAsLong())).forEach(size -> sizes.put(size.getKey(), size.getValue()));
+      Parallel.map(absent, copy -> Map.entry(copy, copy.size.getAsLong()))
+          .forEach(size -> sizes.put(size.getKey(), size.getValue()));
       long needed = account(sizes);
       if (needed > limit && !absent.isEmpty()) {
-        throw Errors.failed("This step needs %s of objects on local disk at once, such as %s, and the limit is %s. Raise storage.scratch_limit, or run fewer --threads. An inbox loads in batches if version is set; a larger table needs Spark.", ByteSize.text(needed), absent.get(0).origin, ByteSize.text(limit));
+        throw Errors.failed(
+            "This step needs %s of objects on local disk at once, such as %s, and the limit is %s. Raise storage.scratch_limit, or run fewer --threads. An inbox loads in batches if version is set; a larger table needs Spark.",
+            ByteSize.text(needed), absent.get(0).origin, ByteSize.text(limit));
       }
       Parallel.each(absent, copy -> copy.fill(copy.filler));
       return hold;
@@ -166,12 +188,13 @@ final class Scratch implements FetchedFiles {
 
   /** Counts held copies in, makes room for them, and returns the space that is then in use. */
   private synchronized long account(Map<Copy, Long> sizes) {
-    sizes.forEach((copy, size) -> {
-      if (stored.add(copy)) {
-        copy.reserved = size;
-        used += size;
-      }
-    });
+    sizes.forEach(
+        (copy, size) -> {
+          if (stored.add(copy)) {
+            copy.reserved = size;
+            used += size;
+          }
+        });
     for (Copy copy : used > limit ? List.copyOf(stored) : List.<Copy>of()) {
       if (used > limit && copy.holds == 0) {
         evict(copy);

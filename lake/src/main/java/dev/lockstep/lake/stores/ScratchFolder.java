@@ -21,7 +21,9 @@ final class ScratchFolder {
   private static final String PREFIX = "lockstep-objects-";
   private static final String LOCK = "lock";
 
-  /** A process loses its lock when it closes any channel to the file, so it leaves its own alone. */
+  /**
+   * A process loses its lock when it closes any channel to the file, so it leaves its own alone.
+   */
   private static final Set<String> OPEN = ConcurrentHashMap.newKeySet();
 
   private final Path path;
@@ -55,7 +57,8 @@ final class ScratchFolder {
 
   private void sweep() {
     synchronized (OPEN) {
-      try (DirectoryStream<Path> others = Files.newDirectoryStream(Storage.parent(path), PREFIX + "*")) {
+      try (DirectoryStream<Path> others =
+          Files.newDirectoryStream(Storage.parent(path), PREFIX + "*")) {
         others.forEach(this::deleteIfAbandoned);
       } catch (IOException ignored) {
         // A later run tries again.
@@ -64,7 +67,8 @@ final class ScratchFolder {
   }
 
   private void deleteIfAbandoned(Path other) {
-    if (OPEN.contains(Storage.name(other)) || !Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)) {
+    if (OPEN.contains(Storage.name(other))
+        || !Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)) {
       return;
     }
     try (FileChannel channel = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
@@ -79,7 +83,9 @@ final class ScratchFolder {
 
   /** The lock goes last, so that a folder which is half deleted is found again. */
   private static void delete(Path folder) {
-    Storage.list(folder).stream().filter(entry -> !entry.endsWith(LOCK)).forEach(Storage::deleteTree);
+    Storage.list(folder).stream()
+        .filter(entry -> !entry.endsWith(LOCK))
+        .forEach(Storage::deleteTree);
     Storage.deleteTree(folder);
   }
 

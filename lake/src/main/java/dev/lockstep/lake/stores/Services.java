@@ -34,14 +34,22 @@ final class Services {
     } finally {
       thread.setContextClassLoader(usual);
     }
-    throw Errors.usage("%s is in an object store. Add the library lockstep-cloud to the class path.", bucket);
+    throw Errors.usage(
+        "%s is in an object store. Add the library lockstep-cloud to the class path.", bucket);
   }
 
   private static synchronized ClassLoader loader() {
     if (loader == null) {
       String folder = System.getProperty(FOLDER_PROPERTY);
       ClassLoader own = Services.class.getClassLoader();
-      loader = folder == null ? own : new URLClassLoader(Storage.list(Path.of(folder)).stream().map(jar -> Storage.get(jar, () -> jar.toUri().toURL())).toArray(URL[]::new), own);
+      loader =
+          folder == null
+              ? own
+              : new URLClassLoader(
+                  Storage.list(Path.of(folder)).stream()
+                      .map(jar -> Storage.get(jar, () -> jar.toUri().toURL()))
+                      .toArray(URL[]::new),
+                  own);
     }
     return loader;
   }

@@ -59,7 +59,9 @@ public final class SmallObject {
 
   /** Empty if it has changed since this moment. */
   Optional<SmallObject> replace(byte[] content) {
-    return path.bucket().put(path.key(), content, version).map(next -> new SmallObject(path, content, next));
+    return path.bucket()
+        .put(path.key(), content, version)
+        .map(next -> new SmallObject(path, content, next));
   }
 
   /** Applies a change, and applies it again to what another writer made of the object meanwhile. */
@@ -67,7 +69,8 @@ public final class SmallObject {
     SmallObject seen = this;
     for (int race = 0; race < MOST_RACES; race++) {
       byte[] content = change.apply(seen);
-      Optional<SmallObject> written = Arrays.equals(content, seen.bytes) ? Optional.of(seen) : seen.replace(content);
+      Optional<SmallObject> written =
+          Arrays.equals(content, seen.bytes) ? Optional.of(seen) : seen.replace(content);
       if (written.isPresent()) {
         return written.get();
       } else if (race > 0) {

@@ -32,22 +32,33 @@ final class Transfers {
 
   /** Bytes of the version that an entry describes. */
   static ByteBuffer read(ObjectPath file, Entry entry, long from, int length) {
-    return file.bucket().get(file.key(), from, length, entry.version())
-        .orElseThrow(() -> Errors.passing("%s was replaced or deleted while it was being read.", file))
+    return file.bucket()
+        .get(file.key(), from, length, entry.version())
+        .orElseThrow(
+            () -> Errors.passing("%s was replaced or deleted while it was being read.", file))
         .bytes();
   }
 
   static void download(ObjectPath file, Entry entry, Path local) {
-    Storage.run(local, () -> {
-      try (FileChannel out = FileChannel.open(local, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        inParts(entry.bytes(), PART, (from, length) -> Storage.run(local, () -> {
-          ByteBuffer bytes = read(file, entry, from, length);
-          for (long at = from; bytes.hasRemaining(); ) {
-            at += out.write(bytes, at);
+    Storage.run(
+        local,
+        () -> {
+          try (FileChannel out =
+              FileChannel.open(local, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            inParts(
+                entry.bytes(),
+                PART,
+                (from, length) ->
+                    Storage.run(
+                        local,
+                        () -> {
+                          ByteBuffer bytes = read(file, entry, from, length);
+                          for (long at = from; bytes.hasRemaining(); ) {
+                            at += out.write(bytes, at);
+                          }
+                        }));
           }
-        }));
-      }
-    });
+        });
   }
 
   /** Returns the new object's version; empty if its name is taken. */
@@ -64,12 +75,16 @@ final class Transfers {
     Optional<String> version = Optional.empty();
     try {
       Upload upload = started.orElseThrow(() -> cutOff(file));
-      int parts = inParts(size, each, (from, length) -> {
-        byte[] bytes = part(local, from, length);
-        if (!bucket.run("write", key, to -> upload.put((int) (from / each), bytes))) {
-          throw cutOff(file);
-        }
-      });
+      int parts =
+          inParts(
+              size,
+              each,
+              (from, length) -> {
+                byte[] bytes = part(local, from, length);
+                if (!bucket.run("write", key, to -> upload.put((int) (from / each), bytes))) {
+                  throw cutOff(file);
+                }
+              });
       version = bucket.write(key, absent, to -> upload.complete(parts));
       if (version.isEmpty() && bucket.entry(key).isEmpty()) {
         throw cutOff(file);
@@ -95,27 +110,32 @@ final class Transfers {
   }
 
   private static byte[] part(Path local, long from, int length) {
-    return Storage.get(local, () -> {
-      try (RandomAccessFile in = new RandomAccessFile(local.toFile(), "r")) {
-        byte[] bytes = new byte[length];
-        in.seek(from);
-        in.readFully(bytes);
-        return bytes;
-      }
-    });
+    return Storage.get(
+        local,
+        () -> {
+          try (RandomAccessFile in = new RandomAccessFile(local.toFile(), "r")) {
+            byte[] bytes = new byte[length];
+            in.seek(from);
+            in.readFully(bytes);
+            return bytes;
+          }
+        });
   }
 
   /** Gives the work each part's start and length, and returns how many there were. */
   private static int inParts(long size, int each, BiConsumer<Long, Integer> work) {
-    List<Long> starts = LongStream.iterate(0, from -> from < size, from -> from + each).boxed().toList();
-    Parallel.each(starts, from -> {
-      IN_MEMORY.acquireUninterruptibly();
-      try {
-        work.accept(from, (int) Math.min(each, size - from));
-      } finally {
-        IN_MEMORY.release();
-      }
-    });
+    List<Long> starts =
+        LongStream.iterate(0, from -> from < size, from -> from + each).boxed().toList();
+    Parallel.each(
+        starts,
+        from -> {
+          IN_MEMORY.acquireUninterruptibly();
+          try {
+            work.accept(from, (int) Math.min(each, size - from));
+          } finally {
+            IN_MEMORY.release();
+          }
+        });
     return starts.size();
   }
 }

@@ -1,4 +1,6 @@
-/** Object stores as file systems: retries, conditional writes, leases, and local copies for DuckDB. */
+/**
+ * Object stores as file systems: retries, conditional writes, leases, and local copies for DuckDB.
+ */
 @NullMarked
 package dev.lockstep.lake.stores;
 

@@ -47,8 +47,12 @@ final class ChunkFiles {
 
   private List<Path> files() {
     // As listed, so that an object which another run wrote again is not read from an old copy.
-Map<Path, Path> listed = Storage.list(folder).stream().collect(toMap(file -> file, file -> file));
-return LongStream.range(0, count).mapToObj(this::file).map(file -> listed.getOrDefault(file, file)).toList();
+    Map<Path, Path> listed =
+        Storage.list(folder).stream().collect(toMap(file -> file, file -> file));
+    return LongStream.range(0, count)
+        .mapToObj(this::file)
+        .map(file -> listed.getOrDefault(file, file))
+        .toList();
   }
 
   private Path file(long chunk) {
@@ -80,10 +84,16 @@ return LongStream.range(0, count).mapToObj(this::file).map(file -> listed.getOrD
 
   long add(List<Column> into, Reading reading) {
     Path file = Storage.withFolder(file(count));
-    long rows = Storage.produce(file, local -> engine.consume(into, reading,
-            query ->
-                "COPY (%s) TO %s (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '24MB', DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false)"
-                    .formatted(query, engine.dialect().literal(local.toString()))));
+    long rows =
+        Storage.produce(
+            file,
+            local ->
+                engine.consume(
+                    into,
+                    reading,
+                    query ->
+                        "COPY (%s) TO %s (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '24MB', DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false)"
+                            .formatted(query, engine.dialect().literal(local.toString()))));
     count++;
     return rows;
   }
@@ -113,11 +123,12 @@ return LongStream.range(0, count).mapToObj(this::file).map(file -> listed.getOrD
   /** Deletes the files that are not among the chunks, and returns how many. */
   long sweep() {
     Set<Path> kept = LongStream.range(0, count).mapToObj(this::file).collect(toSet());
-List<Path> all = Storage.list(folder);
-long deleted = all.stream().filter(file -> !kept.contains(file)).mapToLong(Storage::deleteTree).sum();
-if (count == 0 && (deleted > 0 || Storage.isLocal(folder))) {
-  Storage.delete(folder);
-}
-return deleted;
+    List<Path> all = Storage.list(folder);
+    long deleted =
+        all.stream().filter(file -> !kept.contains(file)).mapToLong(Storage::deleteTree).sum();
+    if (count == 0 && (deleted > 0 || Storage.isLocal(folder))) {
+      Storage.delete(folder);
+    }
+    return deleted;
   }
 }

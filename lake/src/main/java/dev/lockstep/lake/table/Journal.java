@@ -36,13 +36,16 @@ final class Journal implements Leftovers {
               ThreadLocalRandom.current().nextLong())
           .toString();
   private final Path file;
-  private final Log log; private boolean sent;
+  private final Log log;
+  private boolean sent;
   private int files;
 
   /** A journal for the commit that replaces the record of this id. */
   Journal(SideFolder side, String previous) {
     this.file = side.resolve(PREFIX + id);
-    this.log = Storage.log(file, new Json().put("previous", previous).put("journal", file.toString()) + "\n");
+    this.log =
+        Storage.log(
+            file, new Json().put("previous", previous).put("journal", file.toString()) + "\n");
   }
 
   @Override
@@ -68,21 +71,21 @@ final class Journal implements Leftovers {
   }
 
   /**
- * From here on the commit may land, even after this process has died. A run that takes the lock
- * later than it is confirmed here finds that out, and leaves the files alone.
- */
-synchronized void sending() {
-  log.append(SENT);
-  Storage.force(file);
-  Storage.confirmLock(file);
-  sent = true;
-}
+   * From here on the commit may land, even after this process has died. A run that takes the lock
+   * later than it is confirmed here finds that out, and leaves the files alone.
+   */
+  synchronized void sending() {
+    log.append(SENT);
+    Storage.force(file);
+    Storage.confirmLock(file);
+    sent = true;
+  }
 
-/** Whether this is the commit that made a record, or the one before it. */
-synchronized boolean hasLanded(Supplier<StateRecord> current) {
-  StateRecord record = sent ? current.get() : StateRecord.NONE;
-  return id.equals(record.id()) || id.equals(record.previous());
-}
+  /** Whether this is the commit that made a record, or the one before it. */
+  synchronized boolean hasLanded(Supplier<StateRecord> current) {
+    StateRecord record = sent ? current.get() : StateRecord.NONE;
+    return id.equals(record.id()) || id.equals(record.previous());
+  }
 
   /** Whether a data file is named as Lockstep names its own. */
   static boolean isOwnFile(Path file) {
@@ -95,14 +98,16 @@ synchronized boolean hasLanded(Supplier<StateRecord> current) {
   }
 
   /** Whether the run that committed this record died before it had tidied up. */
-static boolean isOpen(SideFolder side, StateRecord record) {
-  return !record.id().isEmpty() && Files.exists(side.resolve(PREFIX + record.id()));
-}
+  static boolean isOpen(SideFolder side, StateRecord record) {
+    return !record.id().isEmpty() && Files.exists(side.resolve(PREFIX + record.id()));
+  }
 
-/** The ids of the commits that have not been settled. */
-static Set<String> openIds(SideFolder side) {
-  return journals(side).stream().map(journal -> Storage.name(journal).substring(PREFIX.length())).collect(toSet());
-}
+  /** The ids of the commits that have not been settled. */
+  static Set<String> openIds(SideFolder side) {
+    return journals(side).stream()
+        .map(journal -> Storage.name(journal).substring(PREFIX.length()))
+        .collect(toSet());
+  }
 
   private static List<Path> journals(SideFolder side) {
     return Storage.list(side.path()).stream()
@@ -116,20 +121,28 @@ static Set<String> openIds(SideFolder side) {
    *
    * @param inUse the table's data files, as a second line of defence
    */
-  static long settle(SideFolder side, StateRecord current, Supplier<Set<Path>> inUse, Locations locations) {
-  long deleted = 0;
-  for (Path journal : journals(side)) {
-    Log log = Storage.log(journal, "");
-    List<String> lines = new ArrayList<>();
-    if (!Storage.name(journal).equals(PREFIX + current.id())) {
-      log.parts().forEachRemaining(part -> Storage.read(part).orElse("").lines().filter(line -> line.endsWith("}")).forEach(lines::add));
-    }
-    // One that was copied here with a backup names the files of the live table.
+  static long settle(
+      SideFolder side, StateRecord current, Supplier<Set<Path>> inUse, Locations locations) {
+    long deleted = 0;
+    for (Path journal : journals(side)) {
+      Log log = Storage.log(journal, "");
+      List<String> lines = new ArrayList<>();
+      if (!Storage.name(journal).equals(PREFIX + current.id())) {
+        log.parts()
+            .forEachRemaining(
+                part ->
+                    Storage.read(part)
+                        .orElse("")
+                        .lines()
+                        .filter(line -> line.endsWith("}"))
+                        .forEach(lines::add));
+      }
+      // One that was copied here with a backup names the files of the live table.
       boolean isOwn =
           !lines.isEmpty() && Json.parse(lines.get(0)).text("journal").equals(journal.toString());
       if (isOwn) {
-  // Its files may lie outside the table's folders, where no delete confirms the lock.
-  Storage.confirmLock(journal);
+        // Its files may lie outside the table's folders, where no delete confirms the lock.
+        Storage.confirmLock(journal);
         String replaced = Json.parse(lines.get(0)).text("previous");
         boolean sent = lines.contains(SENT);
         if (sent && replaced.equals(current.id())) {
@@ -147,7 +160,8 @@ static Set<String> openIds(SideFolder side) {
               files.stream()
                   .filter(
                       leftover ->
-                          deleteWithEmptyFolders(leftover, Storage.parent(Storage.parent(side.path()))))
+                          deleteWithEmptyFolders(
+                              leftover, Storage.parent(Storage.parent(side.path()))))
                   .count();
         }
       }
@@ -159,7 +173,8 @@ static Set<String> openIds(SideFolder side) {
   private static boolean deleteWithEmptyFolders(Path leftover, Path warehouse) {
     boolean existed = Files.exists(leftover) && Storage.delete(leftover);
     Path folder = Storage.parent(leftover);
-    while (Storage.isLocal(folder) && folder.startsWith(warehouse)
+    while (Storage.isLocal(folder)
+        && folder.startsWith(warehouse)
         && !folder.equals(warehouse)
         && Files.isDirectory(folder)
         && folder.toFile().delete()) {

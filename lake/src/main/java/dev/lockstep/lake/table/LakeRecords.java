@@ -28,18 +28,23 @@ final class LakeRecords implements TableRecords {
   private final Revision revision;
   private final Path copy;
   private final RunLog<SyncResult> log;
-  private final Locations locations; private final Optional<String> copied; private final StateRecord record;
+  private final Locations locations;
+  private final Optional<String> copied;
+  private final StateRecord record;
   private final TombstoneFile tombstones;
   private final ChunkFiles chunks;
   private @Nullable Map<String, SourceFile> ledger;
   private boolean forgotten;
   private UniqueKey unique;
 
-  LakeRecords(DuckDbEngine engine, Revision revision, Locations locations) { this.revision = revision; this.locations = locations;
+  LakeRecords(DuckDbEngine engine, Revision revision, Locations locations) {
+    this.revision = revision;
+    this.locations = locations;
     this.copy = revision.side().resolve(COPY);
     this.log = RunLog.ofRuns(revision.side());
     this.copied = revision.stored().id().isEmpty() ? Storage.read(copy) : Optional.empty();
-this.record = copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).orElse(revision.stored());
+    this.record =
+        copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).orElse(revision.stored());
     this.tombstones = new TombstoneFile(engine, revision, record.content().tombstones());
     this.unique =
         record.id().isEmpty() || revision.base().isRolledBack()
@@ -143,7 +148,9 @@ this.record = copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).o
             && (forced || revision.isChanged() || !content.equals(revision.stored().content()));
     if (commits) {
       revision.commit(next);
-    } else if (!revision.exists()) { replaceCopy(next); }
+    } else if (!revision.exists()) {
+      replaceCopy(next);
+    }
     return () -> {
       if (commits) {
         finish(next);
@@ -159,20 +166,20 @@ this.record = copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).o
   }
 
   private void replaceCopy(StateRecord next) {
-  Storage.confirmLock(copy);
-  if (!Storage.replaceIf(copy, copied, next.toJson())) {
-    throw Draft.overtaken();
+    Storage.confirmLock(copy);
+    if (!Storage.replaceIf(copy, copied, next.toJson())) {
+      throw Draft.overtaken();
+    }
   }
-}
 
-/** Fails the commit of a chunk that the lock's last holder may still be sending. */
-void fenceChunks() {
-  if (revision.stored().id().isEmpty() && !revision.exists()) {
-    replaceCopy(new StateRecord(revision.journal().id(), "", record.content(), record.run()));
+  /** Fails the commit of a chunk that the lock's last holder may still be sending. */
+  void fenceChunks() {
+    if (revision.stored().id().isEmpty() && !revision.exists()) {
+      replaceCopy(new StateRecord(revision.journal().id(), "", record.content(), record.run()));
+    }
   }
-}
 
-/** Does what follows a commit. It is done again if a kill left the commit's journal open. */
+  /** Does what follows a commit. It is done again if a kill left the commit's journal open. */
   void finish(StateRecord committed) {
     if (committed.run() != null) {
       log.add(committed.run());
@@ -197,13 +204,21 @@ void fenceChunks() {
   }
 
   private void sweepStateFiles(StateRecord committed) {
-  StateRecord.Content content = committed.content();
-  List<Path> unused = Storage.list(revision.stateFolder()).stream().filter(file -> {
-    String name = Storage.name(file);
-    return name.matches("(ledger|deleted)" + revision.owner() + ".*") && !name.equals(content.ledger()) && !name.equals(content.tombstones());
-  }).toList();
-  Set<String> open = unused.isEmpty() ? Set.of() : Journal.openIds(revision.side());
-  // Those of a commit that may yet land are its journal's to delete.
-  unused.stream().filter(file -> open.stream().noneMatch(Storage.name(file)::contains)).forEach(Storage::delete);
-}
+    StateRecord.Content content = committed.content();
+    List<Path> unused =
+        Storage.list(revision.stateFolder()).stream()
+            .filter(
+                file -> {
+                  String name = Storage.name(file);
+                  return name.matches("(ledger|deleted)" + revision.owner() + ".*")
+                      && !name.equals(content.ledger())
+                      && !name.equals(content.tombstones());
+                })
+            .toList();
+    Set<String> open = unused.isEmpty() ? Set.of() : Journal.openIds(revision.side());
+    // Those of a commit that may yet land are its journal's to delete.
+    unused.stream()
+        .filter(file -> open.stream().noneMatch(Storage.name(file)::contains))
+        .forEach(Storage::delete);
+  }
 }

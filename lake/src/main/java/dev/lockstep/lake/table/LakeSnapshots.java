@@ -29,7 +29,11 @@ record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snaps
   public Optional<SourceTable> read(String id) {
     return timeline
         .at(id)
-        .filter(version -> !Parallel.overFiles(version.files().stream().map(TableFile::path).toList(), Files::exists).contains(false))
+        .filter(
+            version ->
+                !Parallel.overFiles(
+                        version.files().stream().map(TableFile::path).toList(), Files::exists)
+                    .contains(false))
         .map(version -> scan.table(version, folder));
   }
 }

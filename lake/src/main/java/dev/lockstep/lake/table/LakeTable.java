@@ -63,7 +63,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     this.name = name;
     this.folder = warehouse.folder(name);
     this.scan = new Scan(engine);
-    this.lock = Storage.lock(SideFolder.of(folder).resolve("lock"), List.of(folder, SideFolder.of(folder).path()));
+    this.lock =
+        Storage.lock(
+            SideFolder.of(folder).resolve("lock"), List.of(folder, SideFolder.of(folder).path()));
   }
 
   Revision revision() {
@@ -94,11 +96,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     boolean takenOver = lock.take();
     long deleted = warehouse.recover(name);
     forgetRevision();
-if (takenOver) {
-  records().fenceChunks();
-  forgetRevision();
-}
-StateRecord stored = revision().stored();
+    if (takenOver) {
+      records().fenceChunks();
+      forgetRevision();
+    }
+    StateRecord stored = revision().stored();
     if (Journal.isOpen(revision().side(), stored)) {
       records().finish(stored);
     }
@@ -231,18 +233,18 @@ StateRecord stored = revision().stored();
 
   private Checkpoint commit(Supplier<Checkpoint> work, boolean forced) {
     Checkpoint checkpoint = null;
-Runnable tidy;
-try {
-  checkpoint = work.get();
-  tidy = records().save(checkpoint, order(), forced);
-} catch (RuntimeException e) {
-  if (!hasLandedAfter(e) || checkpoint == null) {
-    throw e;
-  }
-  tidy = () -> {};
-} finally {
-  forgetRevision();
-}
+    Runnable tidy;
+    try {
+      checkpoint = work.get();
+      tidy = records().save(checkpoint, order(), forced);
+    } catch (RuntimeException e) {
+      if (!hasLandedAfter(e) || checkpoint == null) {
+        throw e;
+      }
+      tidy = () -> {};
+    } finally {
+      forgetRevision();
+    }
     try {
       tidy.run();
     } catch (LockstepException e) {
@@ -253,21 +255,21 @@ try {
   }
 
   /**
- * Tidies up after a commit that failed, and says whether it landed all the same, as one does whose
- * reply was lost. If that cannot be found out, the next run does.
- */
-private boolean hasLandedAfter(RuntimeException failure) {
-  try {
-    Journal journal = revision().journal();
-    lockAndTidy();
-    return journal.hasLanded(() -> revision().stored());
-  } catch (RuntimeException leftForTheNextRun) {
-    failure.addSuppressed(leftForTheNextRun);
-    return false;
+   * Tidies up after a commit that failed, and says whether it landed all the same, as one does
+   * whose reply was lost. If that cannot be found out, the next run does.
+   */
+  private boolean hasLandedAfter(RuntimeException failure) {
+    try {
+      Journal journal = revision().journal();
+      lockAndTidy();
+      return journal.hasLanded(() -> revision().stored());
+    } catch (RuntimeException leftForTheNextRun) {
+      failure.addSuppressed(leftForTheNextRun);
+      return false;
+    }
   }
-}
 
-@Override
+  @Override
   public boolean changesSchemaWithRows() {
     return true;
   }

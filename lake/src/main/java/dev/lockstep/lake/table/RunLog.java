@@ -40,16 +40,18 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
   }
 
   void add(T entry) {
-  Storage.log(file, "").append(write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString());
-}
+    Storage.log(file, "")
+        .append(write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString());
+  }
 
   /** Newest first. A run that was logged twice counts as it was logged last. */
   List<T> newest(int limit, @Nullable T committed) {
     Map<String, Json> entries = new LinkedHashMap<>();
-    for (Iterator<Path> parts = Storage.log(file, "").parts(); entries.size() < limit && parts.hasNext(); ) {
-  last(parts.next(), limit).forEach(entries::putIfAbsent);
-}
-Optional.ofNullable(committed)
+    for (Iterator<Path> parts = Storage.log(file, "").parts();
+        entries.size() < limit && parts.hasNext(); ) {
+      last(parts.next(), limit).forEach(entries::putIfAbsent);
+    }
+    Optional.ofNullable(committed)
         .map(write)
         .map(entry -> Json.parse(entry.toString()))
         .ifPresent(entry -> entries.putIfAbsent(entry.text("run_id"), entry));
@@ -63,24 +65,31 @@ Optional.ofNullable(committed)
   }
 
   /** The last entries of one part, by run. */
-private static Map<String, Json> last(Path part, int limit) {
-  Map<String, Json> entries = new LinkedHashMap<>();
-  return Storage.get(part, () -> {
-    try (BufferedReader lines = new BufferedReader(new InputStreamReader(Files.newInputStream(part), UTF_8))) {
-      lines.lines().flatMap(line -> parse(line).stream()).forEach(entry -> {
-        entries.put(entry.text("run_id"), entry);
-        if (entries.size() > limit) {
-          entries.remove(entries.keySet().iterator().next());
-        }
-      });
-    } catch (NoSuchFileException ignored) {
-      // Nothing has been logged yet.
-    }
-    return entries;
-  });
-}
+  private static Map<String, Json> last(Path part, int limit) {
+    Map<String, Json> entries = new LinkedHashMap<>();
+    return Storage.get(
+        part,
+        () -> {
+          try (BufferedReader lines =
+              new BufferedReader(new InputStreamReader(Files.newInputStream(part), UTF_8))) {
+            lines
+                .lines()
+                .flatMap(line -> parse(line).stream())
+                .forEach(
+                    entry -> {
+                      entries.put(entry.text("run_id"), entry);
+                      if (entries.size() > limit) {
+                        entries.remove(entries.keySet().iterator().next());
+                      }
+                    });
+          } catch (NoSuchFileException ignored) {
+            // Nothing has been logged yet.
+          }
+          return entries;
+        });
+  }
 
-/** Empty for a line that a kill cut short. */
+  /** Empty for a line that a kill cut short. */
   private static Optional<Json> parse(String line) {
     try {
       Json json = Json.parse(line);

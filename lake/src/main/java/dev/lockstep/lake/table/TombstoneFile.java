@@ -59,8 +59,13 @@ final class TombstoneFile {
       rows += " UNION ALL SELECT * FROM " + before + " AS buried WHERE NOT " + outdated;
     }
     String query = rows;
-file = revision.newStateFile("deleted", ".pq");
-Storage.produce(file, local -> engine.execute("COPY (%s) TO %s (FORMAT parquet)".formatted(query, engine.dialect().literal(local.toString()))));
+    file = revision.newStateFile("deleted", ".pq");
+    Storage.produce(
+        file,
+        local ->
+            engine.execute(
+                "COPY (%s) TO %s (FORMAT parquet)"
+                    .formatted(query, engine.dialect().literal(local.toString()))));
     Storage.force(Storage.parent(file));
   }
 

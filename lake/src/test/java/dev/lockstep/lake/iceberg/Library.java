@@ -26,7 +26,11 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 /** Writes to a lake's table with iceberg-core, where PyIceberg cannot. */
 record Library(Lake lake) {
   void change(Consumer<Table> work) {
-    try (JdbcCatalog catalog = new JdbcCatalog(unused -> new StorageIo(location -> Path.of(location.replaceFirst("^file://", ""))), null, true)) {
+    try (JdbcCatalog catalog =
+        new JdbcCatalog(
+            unused -> new StorageIo(location -> Path.of(location.replaceFirst("^file://", ""))),
+            null,
+            true)) {
       catalog.initialize(
           "default",
           Map.of(

@@ -25,7 +25,8 @@ final class ChunkRows implements Rows {
   private final LongConsumer progress;
   private final ColumnType[] types;
   private final String query;
-  private final FetchedFiles.Hold files; private final PreparedStatement statement;
+  private final FetchedFiles.Hold files;
+  private final PreparedStatement statement;
   private final DuckDBChunkedResult result;
   private final DuckDBReadableVector[] vectors;
   private long rowsBefore;
@@ -41,13 +42,13 @@ final class ChunkRows implements Rows {
     this.query =
         reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
     this.files = engine.holdFor(query);
-try {
-  this.statement = connection.prepareStatement(query);
-  this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
-} catch (SQLException e) {
-  files.close();
-  throw withItsCause(e, engine, query);
-}
+    try {
+      this.statement = connection.prepareStatement(query);
+      this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
+    } catch (SQLException e) {
+      files.close();
+      throw withItsCause(e, engine, query);
+    }
   }
 
   /** The value in a type that the driver's vectors give up cheaply and exactly. */
@@ -162,7 +163,8 @@ try {
   public void close() {
     engine.call(
         () -> {
-          try (files; statement) {
+          try (files;
+              statement) {
             result.close();
           }
           return this;

@@ -30,7 +30,8 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final DuckDBConnection root;
   private final DuckDbMemory memory;
   private final String feed;
-  private final TextFunctions functions; private volatile FetchedFiles files = FetchedFiles.NONE;
+  private final TextFunctions functions;
+  private volatile FetchedFiles files = FetchedFiles.NONE;
 
   private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
       throws SQLException {
@@ -137,11 +138,15 @@ final class DuckDbDatabase implements Connectors.Shared {
     return functions;
   }
 
-  FetchedFiles files() { return files; }
+  FetchedFiles files() {
+    return files;
+  }
 
-void fetchWith(FetchedFiles other) { files = other; }
+  void fetchWith(FetchedFiles other) {
+    files = other;
+  }
 
-/** The name of this instance's {@link RowFeed} function. */
+  /** The name of this instance's {@link RowFeed} function. */
   String feed() {
     return feed;
   }

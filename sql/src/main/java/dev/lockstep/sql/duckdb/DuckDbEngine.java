@@ -90,25 +90,33 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /** Has every session of the database bring these files when a statement names them. */
-public void fetchWith(FetchedFiles files) { database.fetchWith(files); }
-
-FetchedFiles.Hold holdFor(String statement) { return database.files().holdFor(statement); }
-
-/** Later statements read a view's files without naming them. */
-@Override
-public long execute(String sql) {
-  if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
-    onClose(holdFor(sql)::close);
+  public void fetchWith(FetchedFiles files) {
+    database.fetchWith(files);
   }
-  try (FetchedFiles.Hold unused = holdFor(sql)) { return super.execute(sql); }
-}
 
-@Override
-public List<Row> query(String sql) {
-  try (FetchedFiles.Hold unused = holdFor(sql)) { return super.query(sql); }
-}
+  FetchedFiles.Hold holdFor(String statement) {
+    return database.files().holdFor(statement);
+  }
 
-/** The columns of anything that can follow FROM. */
+  /** Later statements read a view's files without naming them. */
+  @Override
+  public long execute(String sql) {
+    if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
+      onClose(holdFor(sql)::close);
+    }
+    try (FetchedFiles.Hold unused = holdFor(sql)) {
+      return super.execute(sql);
+    }
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    try (FetchedFiles.Hold unused = holdFor(sql)) {
+      return super.query(sql);
+    }
+  }
+
+  /** The columns of anything that can follow FROM. */
   public List<Column> describe(String relation) {
     return query("DESCRIBE SELECT * FROM " + relation + " AS source").stream()
         .map(row -> new Column(row.text(0), DuckDbDialect.INSTANCE.parse(row.text(1))))
@@ -147,7 +155,8 @@ public List<Row> query(String sql) {
           failure);
     }
     LockstepException worded = DuckDbFailures.translate(database, failure);
-return new LockstepException(worded.kind(), database.files().withOrigins(worded.getMessage()), failure);
+    return new LockstepException(
+        worded.kind(), database.files().withOrigins(worded.getMessage()), failure);
   }
 
   @Override

@@ -1,6 +1,9 @@
 package dev.lockstep.sql.duckdb;
 
-/** Local files that exist only while a statement needs them, as copies of remote ones do. Thread-safe. */
+/**
+ * Local files that exist only while a statement needs them, as copies of remote ones do.
+ * Thread-safe.
+ */
 public interface FetchedFiles {
   /** Keeps files in place until it is closed. */
   interface Hold extends AutoCloseable {

@@ -18,10 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 public interface FewerTypesContract extends EqualityContract, CursorContract, DatabaseContract {
   private Pipeline from(TestDatabase rich, String table) {
-    return toDestination()
-        .from(rich.url())
-        .tables(table)
-        .option("strategy", "merge");
+    return toDestination().from(rich.url()).tables(table).option("strategy", "merge");
   }
 
   @Test

@@ -155,8 +155,7 @@ interface PlanContract extends Scenario {
     assertThat(text)
         .contains("# 3 rows.", "strategy: replace")
         .doesNotContainPattern("//\\w+:[^$]");
-    Pipeline pipeline =
-        load(file).from(source().url()).option("destination", destination().url());
+    Pipeline pipeline = load(file).from(source().url()).option("destination", destination().url());
     assertThat(pipeline.sync().ok()).isTrue();
     assertThat(pipeline.check().tables())
         .map(TableCheck::verdict)

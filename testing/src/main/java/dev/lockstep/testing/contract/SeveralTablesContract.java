@@ -27,8 +27,7 @@ interface SeveralTablesContract extends Scenario {
   private Pipeline givenFile(String tables) throws IOException {
     String endpoints =
         "source: '%s'\ndestination: '%s'\ntables:\n".formatted(source().url(), destination().url());
-    return load(
-        Files.writeString(folder().resolve("lockstep.yaml"), endpoints + tables.indent(2)));
+    return load(Files.writeString(folder().resolve("lockstep.yaml"), endpoints + tables.indent(2)));
   }
 
   @Test
