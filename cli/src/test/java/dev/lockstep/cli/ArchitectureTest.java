@@ -20,6 +20,7 @@ final class ArchitectureTest {
   private static final String API = "dev.lockstep";
   private static final String SQL = "dev.lockstep.sql..";
   private static final String LAKE = "dev.lockstep.lake..";
+  private static final String CLOUD = "dev.lockstep.cloud..";
   private static final String CLI = "dev.lockstep.cli..";
 
   private static final JavaClasses PRODUCT =
@@ -32,10 +33,10 @@ final class ArchitectureTest {
   void coreKnowsNoOtherModule() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(SQL, LAKE, CLI)
+        .resideOutsideOfPackages(SQL, LAKE, CLOUD, CLI)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(SQL, LAKE, CLI)
+        .resideInAnyPackage(SQL, LAKE, CLOUD, CLI)
         .check(PRODUCT);
   }
 
@@ -44,7 +45,7 @@ final class ArchitectureTest {
   void coreDoesNotUseJdbc() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(SQL, LAKE, CLI, "dev.lockstep.given")
+        .resideOutsideOfPackages(SQL, LAKE, CLOUD, CLI, "dev.lockstep.given")
         .and()
         .doNotHaveFullyQualifiedName("dev.lockstep.Lockstep$Table")
         .should()
@@ -62,6 +63,8 @@ final class ArchitectureTest {
     "com.microsoft.sqlserver.., dev.lockstep.sql.sqlserver",
     "org.apache.iceberg.., dev.lockstep.lake.iceberg",
     "io.delta.., dev.lockstep.lake.delta",
+    "software.amazon.., dev.lockstep.cloud.s3",
+    "com.azure.., dev.lockstep.cloud.azure",
     "picocli.., dev.lockstep.cli"
   })
   void libraryIsUsedOnlyInItsOwnPackage(String library, String owner) {
@@ -81,7 +84,7 @@ final class ArchitectureTest {
         .resideInAPackage(SQL)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(LAKE, CLI)
+        .resideInAnyPackage(LAKE, CLOUD, CLI)
         .check(PRODUCT);
   }
 
@@ -92,7 +95,7 @@ final class ArchitectureTest {
         .resideInAPackage(LAKE)
         .should()
         .dependOnClassesThat(
-            JavaClass.Predicates.resideInAnyPackage(SQL, CLI)
+            JavaClass.Predicates.resideInAnyPackage(SQL, CLOUD, CLI)
                 .and(JavaClass.Predicates.resideOutsideOfPackage("dev.lockstep.sql.duckdb")))
         .check(PRODUCT);
   }
@@ -104,7 +107,7 @@ final class ArchitectureTest {
         .resideInAPackage(CLI)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(SQL, LAKE, "dev.lockstep.connector..")
+        .resideInAnyPackage(SQL, LAKE, CLOUD, "dev.lockstep.connector..")
         .check(PRODUCT);
   }
 

@@ -125,7 +125,8 @@ final class StoreInboxTest {
 
   @Test
   void emptiedInboxIsNoMistakeButAWrongPrefixIs() {
-    try (Remote remote = new Remote("s3", "delta", folder)) {
+    // Azurite, like S3 and unlike SeaweedFS, keeps no trace of an emptied folder.
+    try (Remote remote = new Remote("azure", "delta", folder)) {
       Pipeline all =
           remote
               .fromFiles("in", "*")
