@@ -10,8 +10,16 @@ import java.util.jar.JarFile;
 
 /** Loads the classes that runs use, so that the build can archive them for a quick start. */
 public final class Rehearsal {
-  /** What no embedded run reaches: the PostgreSQL connector, its driver, and their sockets. */
-  private static final List<String> PACKAGES = List.of("dev/lockstep/", "org/postgresql/");
+  /**
+   * What no embedded run reaches: the PostgreSQL connector, its driver and their sockets, and the
+   * patching of large files.
+   */
+  private static final List<String> PACKAGES =
+      List.of(
+          "dev/lockstep/",
+          "org/postgresql/",
+          "org/apache/parquet/format/",
+          "shaded/parquet/org/apache/thrift/");
 
   private Rehearsal() {}
 

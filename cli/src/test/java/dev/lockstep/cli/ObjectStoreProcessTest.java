@@ -23,8 +23,8 @@ final class ObjectStoreProcessTest extends Launched {
   void runThatIsKilledAtItsCommitIsTakenOverAtOnceAndLeavesNothing(
       String store, String format, String commit) throws Exception {
     Path scratch = folder.resolve("scratch");
-    try (ObjectFolder objects = ObjectServer.of(store).newFolder();
-        ObjectProxy proxy = objects.server().proxy();
+    ObjectFolder objects = ObjectServer.of(store).newFolder();
+    try (ObjectProxy proxy = objects.server().proxy();
         TestDatabase tables = TestDatabase.inStore(format, objects, folder)) {
       proxy.environment().forEach(shell::export);
       pipelineFile("t.csv", tables.url(), "{t: {key: id}}\nstorage: {scratch_folder: scratch}");
@@ -67,7 +67,7 @@ final class ObjectStoreProcessTest extends Launched {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"iceberg", "delta", "parquet"})
+  @ValueSource(strings = {"iceberg", "delta"})
   void runOnLocalDiskLoadsNoLibraryOfAStoreOrACluster(String format) throws Exception {
     Files.writeString(folder.resolve("t.csv"), "id\n1\n");
     pipelineFile("t.csv", format + ":lake", "{t: {key: id}}");

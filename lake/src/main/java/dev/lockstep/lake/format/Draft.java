@@ -73,7 +73,10 @@ public interface Draft {
   /** SQL over the table's columns for the texts that name a row's partition. */
   List<String> partitionValues();
 
-  /** Where to write another data file; refuses a partition that the format cannot name. */
+  /**
+   * Where to write another data file; refuses a partition that the format cannot name. On local
+   * disk, one that is deleted again is no part of the commit.
+   */
   Path newFile(Partition partition);
 
   /** Where to write files that the state refers to. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,32 +22,49 @@ public record FileWriter(DuckDbEngine engine, String codec) {
    * @param fields the query's columns, which get their stored names and ids
    */
   public long write(Path file, List<Field> fields, String query, long groupRows) {
+    return Storage.produce(file, local -> copy(local, fields, query, groupRows));
+  }
+
+  /**
+   * Writes so many rows as one row group, to a local file that is replaced and need not reach the
+   * disk.
+   */
+  public ColumnChunks oneGroup(Path file, List<Field> fields, String query, long rows) {
+    Storage.delete(file);
+    copy(file, fields, query, 2 * Math.max(rows, USUAL_GROUP_ROWS));
+    ColumnChunks written = ColumnChunks.of(file);
+    if (!written.groupRows().equals(rows == 0 ? List.of() : List.of(rows))) {
+      throw Errors.failed(
+          "A row group came out as %s rows where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          written.groupRows(), rows);
+    }
+    return written;
+  }
+
+  private long copy(Path local, List<Field> fields, String query, long groupRows) {
     Dialect dialect = engine.dialect();
     String ids =
         fields.get(0).storage().id() == Field.Storage.NO_ID
             ? ""
             : ", FIELD_IDS {" + ids(fields) + "}";
     // Bloom filters and large dictionaries slow a write, and key order does their work.
-    return Storage.produce(
-        file,
-        local ->
-            engine.execute(
-                """
+    return engine.execute(
+        """
         COPY (SELECT %s FROM (%s) AS written) TO %s (
           FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE %s, PRESERVE_ORDER true,
           WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 2048%s)"""
-                    .formatted(
-                        Sql.list(
-                            fields,
-                            field ->
-                                new Projection(dialect).renamed(field, dialect.quote(field.name()))
-                                    + " AS "
-                                    + dialect.quote(field.storedName())),
-                        query,
-                        dialect.literal(local.toString()),
-                        dialect.literal(codec),
-                        groupRows,
-                        ids)));
+            .formatted(
+                Sql.list(
+                    fields,
+                    field ->
+                        new Projection(dialect).renamed(field, dialect.quote(field.name()))
+                            + " AS "
+                            + dialect.quote(field.storedName())),
+                query,
+                dialect.literal(local.toString()),
+                dialect.literal(codec),
+                groupRows,
+                ids));
   }
 
   private String ids(List<Field> fields) {

@@ -102,7 +102,7 @@ public record FileMerge(
             sizes,
             folds);
 
-    List<NewFile> added = write(fates, leaving, arriving, sizes, result.arrivingCount());
+    List<NewFile> added = write(fates, leaving, left, arriving, sizes, result.arrivingCount());
     List<FileChanges.Thinned> thinned =
         fates.thinned().stream()
             .map(
@@ -121,7 +121,12 @@ public record FileMerge(
   }
 
   private List<NewFile> write(
-      Fates fates, String leaving, String arriving, FileSizes sizes, long arrivingCount) {
+      Fates fates,
+      String leaving,
+      Map<Integer, Long> left,
+      String arriving,
+      FileSizes sizes,
+      long arrivingCount) {
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
     List<TableFile> removed = fates.removed();
     // Reads their footers and deletes at one go.
@@ -129,12 +134,14 @@ public record FileMerge(
     List<String> placed = new ArrayList<>();
     for (TableFile file : fates.rewritten()) {
       String own = arriving + " WHERE " + isIn(file) + " AND " + staysIn(file);
-      out.writeInPlaceOf(
-          file,
-          remaining(List.of(file), leaving)
-              + " UNION ALL "
-              + withCarried("(SELECT * FROM " + own + ")"),
-          file.rows());
+      String returning = "(SELECT * FROM " + own + ")";
+      out.writeInPlace(
+          new Patch(
+              file,
+              scan.rows(reading, List.of(file)),
+              returning,
+              left.getOrDefault(scan.number(file), 0L)),
+          remaining(List.of(file), leaving) + " UNION ALL " + withCarried(returning));
       placed.add(own);
     }
     out.flush();

@@ -32,6 +32,11 @@ import java.util.stream.Stream;
 final class SortedFiles {
   private static final String PART = "_lockstep_part";
 
+  /** Writes a file, and returns how many rows it has. */
+  private interface FileJob {
+    long write(FileWriter writer, Path path);
+  }
+
   private record Written(Path path, Partition partition, AtomicLong rows) {}
 
   private final DuckDbEngine engine;
@@ -58,14 +63,27 @@ final class SortedFiles {
   }
 
   /**
-   * Has the next {@link #flush} write a query's rows, which all belong where this file's do, to one
-   * file.
+   * Has the next {@link #flush} write one file in place of a stored one.
+   *
+   * @param rows a query for all its rows, in case the patch cannot be used
    */
-  void writeInPlaceOf(TableFile file, String rows, long count) {
+  void writeInPlace(Patch patch, String rows) {
+    TableFile file = patch.file();
+    FileJob whole =
+        whole(
+            "SELECT * FROM (" + rows + ")" + orderBy(order),
+            FileSizes.groupRows(file.rows(), FileSizes.rowBytes(file)));
+    if (!patch.fits(engine, shape)) {
+      write(file.partition(), whole);
+      return;
+    }
+    Path spare = draft.newFile(file.partition());
     write(
         file.partition(),
-        "SELECT * FROM (" + rows + ")" + orderBy(order),
-        FileSizes.groupRows(count, FileSizes.rowBytes(file)));
+        (writer, path) ->
+            patch
+                .write(writer, shape.written(), path, spare)
+                .orElseGet(() -> whole.write(writer, path)));
   }
 
   /**
@@ -109,9 +127,10 @@ final class SortedFiles {
       for (long from = group.number(0); from < end; from += each) {
         write(
             partition,
-            "SELECT %s FROM %s WHERE rowid >= %s AND rowid < %s"
-                .formatted(String.join(", ", named), sorted, from, Math.min(end, from + each)),
-            FileSizes.groupRows(each, rowBytes));
+            whole(
+                "SELECT %s FROM %s WHERE rowid >= %s AND rowid < %s"
+                    .formatted(String.join(", ", named), sorted, from, Math.min(end, from + each)),
+                FileSizes.groupRows(each, rowBytes)));
       }
     }
     flush();
@@ -146,15 +165,15 @@ final class SortedFiles {
     return columns.isEmpty() ? "" : " ORDER BY " + String.join(", ", columns);
   }
 
-  private void write(Partition partition, String query, long groupRows) {
+  private FileJob whole(String query, long groupRows) {
+    return (writer, path) -> writer.write(path, shape.written(), query, groupRows);
+  }
+
+  private void write(Partition partition, FileJob job) {
     Written file = new Written(draft.newFile(partition), partition, new AtomicLong());
     String codec = draft.codec();
     written.add(file);
-    waiting.add(
-        session ->
-            file.rows.set(
-                new FileWriter(session, codec)
-                    .write(file.path, shape.written(), query, groupRows)));
+    waiting.add(session -> file.rows.set(job.write(new FileWriter(session, codec), file.path)));
   }
 
   void flush() {

@@ -1,0 +1,162 @@
+package dev.lockstep.lake.format;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+
+/**
+ * A local Parquet file as the bytes of each column in each row group, which another file can take
+ * over undecoded. Immutable.
+ */
+public final class ColumnChunks {
+  private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
+  private final Path path;
+  private final FileMetaData footer;
+
+  private ColumnChunks(Path path, FileMetaData footer) {
+    this.path = path;
+    this.footer = footer;
+  }
+
+  /** For a file that DuckDB has written or read. */
+  public static ColumnChunks of(Path path) {
+    return Storage.get(
+        path,
+        () -> {
+          try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            long end = file.length() - Integer.BYTES - MAGIC.length;
+            file.seek(end);
+            int length = Integer.reverseBytes(file.readInt());
+            file.seek(end - length);
+            return new ColumnChunks(
+                path,
+                Util.readFileMetaData(
+                    new BufferedInputStream(Channels.newInputStream(file.getChannel()))));
+          }
+        });
+  }
+
+  /** How many rows each group has. */
+  public List<Long> groupRows() {
+    return footer.getRow_groups().stream().map(RowGroup::getNum_rows).toList();
+  }
+
+  /**
+   * Whether one writer made both files with one schema, so that a chunk of either means the same in
+   * the other.
+   */
+  public boolean isWrittenLike(ColumnChunks other) {
+    return footer.getSchema().equals(other.footer.getSchema())
+        && Objects.equals(footer.getCreated_by(), other.footer.getCreated_by())
+        && Objects.equals(footer.getKey_value_metadata(), other.footer.getKey_value_metadata());
+  }
+
+  /**
+   * Writes a copy of the file in which some chunks are replaced.
+   *
+   * @param replacements by the number of a group, a file whose only group has the same rows in some
+   *     of the columns; it is not used once the next is asked for
+   */
+  public void copyTo(Path target, IntFunction<Optional<ColumnChunks>> replacements) {
+    Storage.run(
+        target,
+        () -> {
+          try (FileChannel out =
+              FileChannel.open(target, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            OutputStream stream = Channels.newOutputStream(out);
+            stream.write(MAGIC);
+            List<RowGroup> groups = new ArrayList<>();
+            for (RowGroup group : footer.getRow_groups()) {
+              groups.add(copy(group, replacements.apply(groups.size()), out));
+            }
+            ByteArrayOutputStream ending = new ByteArrayOutputStream();
+            Util.writeFileMetaData(footer.deepCopy().setRow_groups(groups), ending);
+            new DataOutputStream(ending).writeInt(Integer.reverseBytes(ending.size()));
+            ending.write(MAGIC);
+            ending.writeTo(stream);
+          }
+        });
+  }
+
+  private RowGroup copy(RowGroup group, Optional<ColumnChunks> replacement, FileChannel out)
+      throws IOException {
+    Map<List<String>, ColumnMetaData> fresh = new HashMap<>();
+    replacement.ifPresent(
+        file ->
+            file.footer
+                .getRow_groups()
+                .get(0)
+                .getColumns()
+                .forEach(
+                    chunk ->
+                        fresh.put(chunk.getMeta_data().getPath_in_schema(), chunk.getMeta_data())));
+    long start = out.position();
+    long uncompressed = 0;
+    List<ColumnChunk> chunks = new ArrayList<>();
+    for (ColumnChunk chunk : group.getColumns()) {
+      ColumnMetaData other = fresh.remove(chunk.getMeta_data().getPath_in_schema());
+      ColumnMetaData moved =
+          other == null
+              ? move(chunk.getMeta_data(), out)
+              : replacement.orElseThrow().move(other, out);
+      uncompressed += moved.getTotal_uncompressed_size();
+      chunks.add(new ColumnChunk(0).setMeta_data(moved));
+    }
+    if (!fresh.isEmpty()) {
+      throw new IllegalStateException(path + " has no place for " + fresh.keySet());
+    }
+    return new RowGroup(chunks, uncompressed, group.getNum_rows())
+        .setFile_offset(start)
+        .setTotal_compressed_size(out.position() - start);
+  }
+
+  /**
+   * Appends a chunk's pages, and describes them in their new place. A Bloom filter stays behind.
+   */
+  private ColumnMetaData move(ColumnMetaData chunk, FileChannel out) throws IOException {
+    boolean hasDictionary = chunk.isSetDictionary_page_offset();
+    long from = hasDictionary ? chunk.getDictionary_page_offset() : chunk.getData_page_offset();
+    long end = from + chunk.getTotal_compressed_size();
+    long shift = out.position() - from;
+    try (FileChannel in = FileChannel.open(path)) {
+      while (from < end) {
+        long bytes = in.transferTo(from, end - from, out);
+        if (bytes == 0) {
+          throw Errors.failed("%s ends within a column. Restore the file.", path);
+        }
+        from += bytes;
+      }
+    }
+    ColumnMetaData moved =
+        chunk.deepCopy().setData_page_offset(chunk.getData_page_offset() + shift);
+    moved.unsetBloom_filter_offset();
+    moved.unsetBloom_filter_length();
+    return hasDictionary
+        ? moved.setDictionary_page_offset(chunk.getDictionary_page_offset() + shift)
+        : moved;
+  }
+}
