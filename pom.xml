@@ -283,6 +283,18 @@
 
   <profiles>
     <profile>
+      <!-- In every build but the launcher's, which must not download Spark. -->
+      <id>spark</id>
+      <activation>
+        <property>
+          <name>!lockstep.lib</name>
+        </property>
+      </activation>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Spotless and Error Prone on all code, NullAway on main code. Off with -Dquick. -->
       <id>checks</id>
       <activation>

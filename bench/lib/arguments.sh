@@ -10,7 +10,7 @@ Times Lockstep beside its baselines and prints a Markdown table.
   --rows N      size of the table (default $DEFAULT_ROWS, the size that the targets are set for)
   --repeats N   timed runs of each side (default 3, and more for a sub-second case)
 
-Cases (default: all):
+Cases (default: all but Spark's):
 $(case_names | sed 's/^/  /')
 
 LOCKSTEP names the executable to time (default: ./lockstep). All data goes under TMPDIR.
@@ -60,5 +60,5 @@ parse_arguments() {
     esac
     shift
   done
-  ((${#CASES[@]} > 0)) || mapfile -t CASES < <(case_names)
+  ((${#CASES[@]} > 0)) || mapfile -t CASES < <(usual_case_names)
 }

@@ -14,12 +14,19 @@ case_names() {
   done
 }
 
+usual_case_names() {
+  local name
+  for name in $(case_names); do
+    grep -qx on_request "$(case_file "$name")" || echo "$name"
+  done
+}
+
 case_file() {
   printf '%s' "$BENCH"/cases/[0-9][0-9]-"$1".sh
 }
 
 # describe WORK BASELINE TARGET [REPEATS]: the target is the greatest ratio that meets it, as a
-# number or a fraction.
+# number or a fraction, or "none" for a case that only informs.
 describe() {
   CASE_WORK=$1
   CASE_BASELINE=$2
@@ -29,6 +36,11 @@ describe() {
 
 needs_server() {
   CASE_NEEDS_SERVER=true
+}
+
+# Keeps a case out of a run that names none.
+on_request() {
+  :
 }
 
 # reports_writes [LIMIT]: the limit is like "5 MB", or like "25%" of the starting table's bytes.

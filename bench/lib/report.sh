@@ -27,6 +27,10 @@ report_case() {
       ratio = $6 / $1
       greatest = split(target, parts, "/") == 2 ? parts[1] / parts[2] : target + 0
       printf "| %.2f (%.2f to %.2f) | %.2f (%.2f to %.2f) ", $1, $2, $3, $6, $7, $8
+      if (target == "none") {
+        printf "| %.2f | | %.0f | ", ratio, $9
+        next
+      }
       printf "| %.2f | ≤ %s: %s ", ratio, target, verdict(ratio <= greatest)
       printf "| %.0f | < %d: %s ", $9, memory, verdict($9 < memory + 0)
     }' <<<"$baseline $lockstep"

@@ -13,10 +13,15 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    System.exit(run(arguments));
+  }
+
+  /** Runs a command line, and returns its exit code. */
+  public static int run(String... arguments) {
     // Results are UTF-8 whatever the locale, which cron does not set.
     PrintWriter out = writer(FileDescriptor.out);
     PrintWriter err = writer(FileDescriptor.err);
-    System.exit(new Cli(out, err).run(arguments));
+    return new Cli(out, err).run(arguments);
   }
 
   private static PrintWriter writer(FileDescriptor descriptor) {

@@ -24,6 +24,8 @@ public final class Connectors implements AutoCloseable {
     void release();
   }
 
+  private static volatile @Nullable Cluster cluster;
+
   private final List<Connector> connectors = new ArrayList<>();
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Map<String, Shared> shared = new LinkedHashMap<>();
@@ -36,6 +38,11 @@ public final class Connectors implements AutoCloseable {
     this.storage = storage;
     this.memory = memory;
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
+  }
+
+  /** Gives this process's destinations to a cluster from now on; null takes them back. */
+  public static void handOver(@Nullable Cluster to) {
+    cluster = to;
   }
 
   /** The run's memory budget in bytes, or 0 if the user set none. */
@@ -95,7 +102,11 @@ public final class Connectors implements AutoCloseable {
   }
 
   public Destination destination(Endpoint endpoint) {
-    return writable(endpoint).openDestination(endpoint, this);
+    Connector connector = writable(endpoint);
+    Cluster given = cluster;
+    return given == null
+        ? connector.openDestination(endpoint, this)
+        : given.open(endpoint, connector, this);
   }
 
   /** The run's one resource of this name, opened on first use. */

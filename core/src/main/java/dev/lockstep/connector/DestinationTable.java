@@ -2,6 +2,7 @@ package dev.lockstep.connector;
 
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Tombstones;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
@@ -21,6 +22,9 @@ public interface DestinationTable {
 
   /** A text that is equal for two names of one table. */
   String place();
+
+  /** Learns which of a pipeline's tables it is, and refuses options that it cannot honour. */
+  default void admit(TableSpec spec) {}
 
   /** Becomes the table's only writer until the destination closes, or throws as locked. */
   void lock();

@@ -58,6 +58,11 @@ public interface Engine extends RowReader {
     return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
   }
 
+  /** Whether it reads a source's {@link Part parts} on several machines. */
+  default boolean isDistributed() {
+    return false;
+  }
+
   /** Whether a scan can pass over a row that another session edits meanwhile. */
   default boolean mayMissRows() {
     return false;

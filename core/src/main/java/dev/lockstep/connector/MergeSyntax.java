@@ -18,6 +18,11 @@ public interface MergeSyntax {
     return value + " DESC NULLS LAST";
   }
 
+  /** What ends a window that numbers its rows in no particular order. */
+  default String inAnyOrder() {
+    return "";
+  }
+
   /** How a DELETE starts whose condition knows the table by an alias. */
   default String deleteFrom(String table, String alias) {
     return "DELETE FROM " + table + " AS " + alias;

@@ -19,7 +19,18 @@ public record Reading(
     String query,
     List<Column> columns,
     LongConsumer progress,
-    Screening screening) {
+    Screening screening,
+    Division division) {
+
+  public Reading(
+      RowReader engine,
+      String query,
+      List<Column> columns,
+      LongConsumer progress,
+      Screening screening) {
+    this(engine, query, columns, progress, screening, Division.NONE);
+  }
+
   public Reading(RowReader engine, String query, List<Column> columns, LongConsumer progress) {
     this(engine, query, columns, progress, Screening.NONE);
   }

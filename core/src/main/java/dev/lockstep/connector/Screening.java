@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.pipeline.OnBadValue;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -10,6 +11,6 @@ import java.util.List;
  * @param key the positions of the columns that tell the row
  * @param version the position of the version, or -1
  */
-public record Screening(OnBadValue policy, List<Integer> key, int version) {
+public record Screening(OnBadValue policy, List<Integer> key, int version) implements Serializable {
   public static final Screening NONE = new Screening(OnBadValue.FAIL, List.of(), -1);
 }

@@ -3,6 +3,7 @@ package dev.lockstep.connector;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * A source's table, query or set of files.
@@ -20,13 +21,25 @@ public record SourceTable(String relation, TableSchema schema, List<String> note
    * @param hasMore whether new files are left for another batch
    * @param isCheap whether reading it again costs no more than reading a copy
    * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
+   * @param parts gives relations that together have its rows; none if it is not cut by files
    */
   public record Origin(
       List<Path> paths,
       List<SourceFile> entries,
       boolean hasMore,
       boolean isCheap,
-      Runnable confirm) {
+      Runnable confirm,
+      Supplier<List<Part>> parts) {
+
+    public Origin(
+        List<Path> paths,
+        List<SourceFile> entries,
+        boolean hasMore,
+        boolean isCheap,
+        Runnable confirm) {
+      this(paths, entries, hasMore, isCheap, confirm, List::of);
+    }
+
     public static final Origin NONE = new Origin(List.of(), List.of(), false, false, () -> {});
   }
 

@@ -64,7 +64,10 @@ public final class DltTable {
             columns,
             column ->
                 (column.name().equals(ID)
-                        ? dialect.concat(List.of(run, dialect.asText("row_number() OVER ()")))
+                        ? dialect.concat(
+                            List.of(
+                                run,
+                                dialect.asText("row_number() OVER (" + dialect.inAnyOrder() + ")")))
                         : dialect.asText(time))
                     + " AS "
                     + dialect.quote(column));

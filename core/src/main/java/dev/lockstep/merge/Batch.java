@@ -68,7 +68,9 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
             WHERE _lockstep_copy = 1"""
                 .formatted(
                     Sql.list(rules.columns(), engine.dialect()::quote) + marker,
-                    equality.partition("source", rules.columns()) + marker,
+                    equality.partition("source", rules.columns())
+                        + marker
+                        + engine.dialect().inAnyOrder(),
                     equality.partition("source", rules.key()),
                     engine.dialect().descending(equality.ordered("source", version)),
                     staged));

@@ -1,11 +1,12 @@
 package dev.lockstep.pipeline;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
 /** How object stores are reached. Immutable, and no record, whose text would show the secrets. */
-public final class StorageSettings {
+public final class StorageSettings implements Serializable {
   public static final StorageSettings NONE = new StorageSettings(Map.of());
 
   private final Map<StorageOption, String> values;

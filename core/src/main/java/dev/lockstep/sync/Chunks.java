@@ -3,18 +3,22 @@ package dev.lockstep.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.pipeline.ChunkSize;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +32,29 @@ final class Chunks {
   /** Without an index every chunk costs a scan of the source. */
   private static final long MOST_SCANS = 8;
 
-  private final Window window;
+  private final SourceQuery query;
+  private final long expected;
+  private final @Nullable CursorValue newest;
   private final Dialect dialect;
   private final @Nullable Cursor cursor;
   private final @Nullable Column column;
   private final ChunkSize size;
 
   private Chunks(Window window, @Nullable Cursor cursor, @Nullable Column column, ChunkSize size) {
-    this.window = window;
-    this.dialect = window.query().engine().dialect();
+    this(window.query(), window.expectedRows(), window.newest(), cursor, column, size);
+  }
+
+  private Chunks(
+      SourceQuery query,
+      long expected,
+      @Nullable CursorValue newest,
+      @Nullable Cursor cursor,
+      @Nullable Column column,
+      ChunkSize size) {
+    this.query = query;
+    this.expected = expected;
+    this.newest = newest;
+    this.dialect = query.engine().dialect();
     this.cursor = cursor;
     this.column = column;
     this.size = size;
@@ -75,6 +93,53 @@ final class Chunks {
     return byKey ? new Chunks(window, null, key, size) : new Chunks(window, cursor, null, size);
   }
 
+  /**
+   * Conditions that cut a read into ranges for sessions that share no snapshot; none if no index
+   * allows that. In ranges of the key, each key is read at one moment, and so exactly once. Only a
+   * keyless append is cut by its cursor, as an edited row is a new one to it anyway.
+   *
+   * @param size gives the rows of a range for those of the whole read
+   */
+  static List<String> sideBySide(SourceQuery query, LongUnaryOperator size) {
+    Plan plan = query.plan();
+    TableSchema schema = plan.source().schema();
+    Column key = keyColumn(plan);
+    Cursor cursor =
+        plan.key().isEmpty() && plan.rules().strategy() == Strategy.APPEND ? plan.cursor() : null;
+    if (key == null
+        ? cursor == null || !cursor.isIndexed(schema)
+        : !schema.indexed().contains(key.name())) {
+      return List.of();
+    }
+    Engine engine = query.engine();
+    Dialect dialect = engine.dialect();
+    long rows =
+        query.narrowing().isEmpty() && schema.estimatedRows() > USUAL_ROWS
+            ? schema.estimatedRows()
+            : engine.count(query.select(dialect.count("*")));
+    long each = size.applyAsLong(rows);
+    if (rows <= each) {
+      return List.of();
+    }
+    CursorValue newest =
+        cursor == null
+            ? null
+            : cursor.value(
+                engine
+                    .query(query.select(dialect.asText("max(" + cursor.expression() + ")")))
+                    .get(0)
+                    .textOrNull(0));
+    Chunks chunks = new Chunks(query, rows, newest, cursor, key, new ChunkSize.RowCount(each));
+    List<String> ranges = new ArrayList<>();
+    String start = null;
+    do {
+      String end = chunks.after(start);
+      ranges.add(chunks.between(start, end));
+      start = end;
+    } while (start != null);
+    return ranges;
+  }
+
   private static @Nullable Column keyColumn(Plan plan) {
     if (plan.key().isEmpty()) {
       return null;
@@ -109,7 +174,7 @@ final class Chunks {
             new CursorValue.Moment(
                 moment.kind(), period.after(moment.time().toLocalDate()).atStartOfDay());
       }
-      CursorValue newest = window.newest();
+
       found =
           value == null || newest == null || value.compareTo(newest) > 0 ? null : value.toString();
     }
@@ -118,14 +183,14 @@ final class Chunks {
 
   /** Counting a million index entries takes time that dense integer keys make needless. */
   private @Nullable String skip(@Nullable String start, long rows) {
-    long expected = window.expectedRows();
+
     if (column == null
         || !column.type().kind().isInteger()
         || expected <= USUAL_ROWS
-        || !window.query().plan().source().schema().indexed().contains(column.name())) {
+        || !query.plan().source().schema().indexed().contains(column.name())) {
       return count(start, rows);
     }
-    SourceQuery query = window.query();
+
     Row ends =
         query
             .engine()
@@ -141,7 +206,7 @@ final class Chunks {
 
   private @Nullable String count(@Nullable String start, long rows) {
     String from = start == null ? axis() + " IS NOT NULL" : axis() + " > " + literal(start);
-    SourceQuery query = window.query();
+
     return query
         .engine()
         .boundary(query.select(axis() + " AS boundary", from), start == null ? rows : rows - 1);
@@ -149,7 +214,7 @@ final class Chunks {
 
   private @Nullable String first(@Nullable String start) {
     String from = start == null ? IsoTime.format(CursorValue.Moment.EARLIEST) : start;
-    SourceQuery query = window.query();
+
     String least = dialect.asText("min(" + axis() + ")");
     return query
         .engine()

@@ -35,6 +35,21 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
     if (!allowsRepeats()) {
       findings.add(keyUnique());
     }
+    guard(expectedRows, findings);
+  }
+
+  /**
+   * The same for rows that are about to be read. Of files, a cluster checks the key sooner itself.
+   */
+  void guardRead(long expectedRows) {
+    if (job.engine().isDistributed() && job.spec().source().isFiles()) {
+      guard(expectedRows, new ArrayList<>());
+    } else {
+      guard(expectedRows);
+    }
+  }
+
+  private void guard(long expectedRows, List<Finding> findings) {
     for (Finding finding : findings) {
       if (finding.level() == Finding.Level.ERROR) {
         throw Errors.refused("%s", finding.message());

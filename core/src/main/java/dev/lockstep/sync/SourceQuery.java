@@ -3,7 +3,9 @@ package dev.lockstep.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Division;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Part;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Screening;
 import dev.lockstep.merge.KeyCheck;
@@ -21,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -180,14 +184,45 @@ public record SourceQuery(
     for (int i = 0; i < list.size(); i++) {
       list.set(i, list.get(i) + " AS " + Reading.alias(i));
     }
+    String values = String.join(", ", list);
     return new Reading(
         engine,
-        select(String.join(", ", list), conditions),
+        select(values, conditions),
         columns,
         progress,
         new Screening(
             plan.rules().options().onBadValue(),
             plan.key().stream().map(plan.columns()::indexOf).toList(),
-            version == null ? -1 : plan.rules().columns().indexOf(version)));
+            version == null ? -1 : plan.rules().columns().indexOf(version)),
+        size -> narrowed(conditions).parts(values, size));
+  }
+
+  private SourceQuery narrowed(String... conditions) {
+    List<String> all = new ArrayList<>(narrowing);
+    Stream.of(conditions)
+        .filter(condition -> !condition.equals(Sql.all(List.of())))
+        .forEach(all::add);
+    return new SourceQuery(engine, plan, relation, lower, all, note);
+  }
+
+  /** As {@link Division#queries}. */
+  private List<Part> parts(String values, LongUnaryOperator size) {
+    List<Part> files = plan.source().origin().parts().get();
+    if (files.isEmpty()) {
+      return Chunks.sideBySide(this, size).stream()
+          .map(range -> new Part(select(values, range), List.of()))
+          .toList();
+    } else if (narrowing.stream().anyMatch(condition -> condition.contains(relation))) {
+      // Each part would have to look at all files.
+      return List.of();
+    }
+    return files.stream()
+        .map(
+            part ->
+                new Part(
+                    new SourceQuery(engine, plan, part.sql(), lower, narrowing, note)
+                        .select(values),
+                    part.objects()))
+        .toList();
   }
 }

@@ -98,6 +98,7 @@ public final class TableRun {
     try (Destination destination = connectors.destination(spec.destination())) {
       DestinationTable table = destination.table(spec.destinationTable());
       connectors.claim(table, spec.name());
+      table.admit(spec);
       if (writes) {
         table.lock();
         heldLock = true;

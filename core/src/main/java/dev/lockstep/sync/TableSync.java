@@ -59,7 +59,7 @@ final class TableSync {
     Window window = intent.window();
     try {
       if (!intent.continues()) {
-        new Preflight(job, standing, window.query()).guard(window.expectedRows());
+        new Preflight(job, standing, window.query()).guardRead(window.expectedRows());
       } else if (standing.state().strategy() == null && !standing.changesOnly()) {
         // The cursor was given, and nothing has vouched for the key of the rows before it.
         new Preflight(job, standing, window.query().whole()).guard(window.expectedRows());

@@ -62,6 +62,22 @@ public final class UserSql {
     return token.isBlank() || token.equals(";") || token.startsWith("--") || token.startsWith("/*");
   }
 
+  /** Rewrites each quoted text and name, quotes included; a doubled quote ends no text. */
+  public static String respell(String sql, UnaryOperator<String> quoted) {
+    List<String> joined = new ArrayList<>();
+    for (String token : tokens(sql)) {
+      int last = joined.size() - 1;
+      if (token.startsWith("'") && last >= 0 && joined.get(last).startsWith("'")) {
+        joined.set(last, joined.get(last) + token);
+      } else {
+        joined.add(token);
+      }
+    }
+    return joined.stream()
+        .map(token -> token.startsWith("'") || token.startsWith("\"") ? quoted.apply(token) : token)
+        .collect(joining());
+  }
+
   /** Rewrites each name that stands in double quotes; the function gets it without them. */
   public static String requote(String sql, UnaryOperator<String> quote) {
     return tokens(sql).stream()

@@ -1,10 +1,11 @@
 package dev.lockstep.types;
 
+import java.io.Serializable;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** A named, typed column. */
-public record Column(String name, ColumnType type, Set<Trait> traits) {
+public record Column(String name, ColumnType type, Set<Trait> traits) implements Serializable {
   /** What a catalog says of a column beyond its type. */
   public enum Trait {
     /** The engine computes it, so it cannot be written. */

@@ -1,5 +1,6 @@
 package dev.lockstep.types;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,8 @@ public record ColumnType(
     String engine,
     String spelling,
     @Nullable Kind element,
-    @Nullable String casting) {
+    @Nullable String casting)
+    implements Serializable {
   /** No SQL holds this character. */
   public static final String VALUE = "\0";
 

@@ -44,7 +44,7 @@ record CommitFile(
     return text.toString();
   }
 
-  private static String line(String kind, Object action) {
+  static String line(String kind, Object action) {
     return "{\"" + kind + "\":" + action + "}\n";
   }
 

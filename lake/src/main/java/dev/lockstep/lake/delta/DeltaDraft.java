@@ -11,10 +11,12 @@ import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +41,7 @@ final class DeltaDraft implements Draft {
   private final StateFiles states;
   private @Nullable Definition redefined;
   private boolean outdatesFiles;
+  private @Nullable Adopted adopted;
   private long committed;
   private @Nullable Path current;
 
@@ -50,7 +53,26 @@ final class DeltaDraft implements Draft {
     this.states = new StateFiles(kernel.log().table());
   }
 
-  private Definition definition() {
+  /** Another engine's write, and the log of the clone that it was made in. */
+  private record Adopted(List<Json> adds, List<TableFile> removed, Path cloneLog) {}
+
+  void adopt(List<Json> adds, List<TableFile> removed, Path cloneLog) {
+    adopted = new Adopted(adds, removed, cloneLog);
+  }
+
+  DeltaLog log() {
+    return kernel.log();
+  }
+
+  Leftovers leftovers() {
+    return leftovers;
+  }
+
+  List<TableFile> storedFiles() {
+    return base == null ? List.of() : base.files();
+  }
+
+  Definition definition() {
     return redefined == null ? requireNonNull(base).definition() : redefined;
   }
 
@@ -135,16 +157,23 @@ final class DeltaDraft implements Draft {
   }
 
   @Override
+  public void admitPartition(Field column, String value) {
+    boolean isMoment = column.plainType().matches("DATE|TIMESTAMP.*");
+    if (value.isEmpty() || (isMoment && IsoTime.parse(value).isEmpty())) {
+      throw Errors.refused(
+          "The partition column \"%s\" holds \"%s\", which Delta's readers would take for NULL or not understand. Mend the value in the source or in a query.",
+          column.name(), value);
+    }
+  }
+
+  @Override
   public Path newFile(Partition partition) {
     Shape shape = shape();
     List<Field> columns = shape.partitionBy().stream().map(shape::field).toList();
     for (int i = 0; i < columns.size(); i++) {
       String value = partition.values().get(i);
-      boolean isMoment = columns.get(i).plainType().matches("DATE|TIMESTAMP.*");
-      if (value != null && (value.isEmpty() || (isMoment && IsoTime.parse(value).isEmpty()))) {
-        throw Errors.refused(
-            "The partition column \"%s\" holds \"%s\", which Delta's readers would take for NULL or not understand. Mend the value in the source or in a query.",
-            columns.get(i).name(), value);
+      if (value != null) {
+        admitPartition(columns.get(i), value);
       }
     }
     // The log holds the values; the folders are only for people.
@@ -164,7 +193,7 @@ final class DeltaDraft implements Draft {
   /** Without a change to the table, the state of its last transaction is replaced in place. */
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
-    if (base != null && changes.isEmpty() && redefined == null) {
+    if (base != null && changes.isEmpty() && redefined == null && adopted == null) {
       if (!Storage.replaceIf(
           states.of(base.transaction()), base.state(), StateFiles.stamped(state, base.number()))) {
         throw Draft.overtaken();
@@ -178,10 +207,19 @@ final class DeltaDraft implements Draft {
             ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
     Path stateFile = leftovers.expect(states.of(transaction));
     Storage.replace(stateFile, StateFiles.stamped(state, version));
-    String actions =
-        new CommitFile(kernel.log(), base, definition(), changes).text(transaction, runId);
+    FileChanges own = changes;
+    if (adopted != null) {
+      Storage.deleteTree(adopted.cloneLog);
+      own = new FileChanges(FileChanges.Purpose.MERGE, List.of(), adopted.removed, List.of());
+    }
+    StringBuilder actions =
+        new StringBuilder(
+            new CommitFile(kernel.log(), base, definition(), own).text(transaction, runId));
+    if (adopted != null) {
+      adopted.adds.forEach(add -> actions.append(CommitFile.line("add", add)));
+    }
     boolean follows = base == null ? !kernel.log().exists() : base.isInLog();
-    if (!follows || !Storage.createIfAbsent(kernel.log().commit(version), actions)) {
+    if (!follows || !Storage.createIfAbsent(kernel.log().commit(version), actions.toString())) {
       throw Draft.overtaken();
     }
     committed = version;

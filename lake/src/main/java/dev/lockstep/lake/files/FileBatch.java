@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import dev.lockstep.connector.Part;
 import java.util.List;
 
 /** Files of one format, of which some or all become one relation. Not thread-safe. */
@@ -9,6 +10,11 @@ interface FileBatch {
 
   /** The relation of some of the files; empty if they have no columns. */
   String relation(List<DataFile> batch);
+
+  /** The same rows in parts; none if only this session can read them. */
+  default List<Part> parts(List<DataFile> batch) {
+    return List.of();
+  }
 
   /** Warnings about how they are read, once the relation is made. */
   List<String> notes();

@@ -40,7 +40,8 @@ public final class FileConnector implements Connector {
           locations,
           engine,
           new ScratchFiles(),
-          closing);
+          closing,
+          destinationEngine != null && destinationEngine.isDistributed());
     } catch (RuntimeException e) {
       closing.run();
       throw e;

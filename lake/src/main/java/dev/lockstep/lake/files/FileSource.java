@@ -4,6 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.Part;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
@@ -30,9 +31,16 @@ import java.util.stream.Collectors;
  * Files as a source. Not thread-safe.
  *
  * @param closing releases the engine, unless it is the destination's
+ * @param inParts whether other machines will read the Parquet files, so that this one need not
+ *     fetch them all
  */
 record FileSource(
-    FileTree tree, Locations locations, DuckDbEngine engine, ScratchFiles scratch, Runnable closing)
+    FileTree tree,
+    Locations locations,
+    DuckDbEngine engine,
+    ScratchFiles scratch,
+    Runnable closing,
+    boolean inParts)
     implements Source {
   @Override
   public List<String> tables() {
@@ -120,16 +128,18 @@ record FileSource(
     if (relation.isEmpty()) {
       return withoutColumns(notes, entries, hasMore);
     }
+    List<Part> parts = inParts ? reader.parts(batch) : List.of();
     return new SourceTable(
         relation,
-        TableSchema.of(engine.describe(relation)),
+        TableSchema.of(engine.describe(parts.isEmpty() ? relation : parts.get(0).sql())),
         notes,
         new SourceTable.Origin(
             batch.stream().map(DataFile::path).toList(),
             entries,
             hasMore || !postponed.isEmpty(),
             format == DataFile.Format.PARQUET,
-            () -> confirm(stamps)));
+            () -> confirm(stamps),
+            () -> parts));
   }
 
   /**
@@ -137,7 +147,8 @@ record FileSource(
    * room for.
    */
   private List<DataFile> fetched(List<DataFile> files, LoadedFiles loaded) {
-    if (Storage.isLocal(tree.root())) {
+    if (Storage.isLocal(tree.root())
+        || (inParts && files.stream().allMatch(file -> file.format() == DataFile.Format.PARQUET))) {
       return files;
     }
     long room =

@@ -4,22 +4,32 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Part;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
 import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Parquet files as one relation, each column in a type that holds every file's values exactly. */
 final class ParquetFiles implements FileBatch {
+  private static final long PART_BYTES = 128 << 20;
+
   private final DuckDbEngine engine;
 
   private final Map<Path, Footer> footers;
@@ -51,22 +61,79 @@ final class ParquetFiles implements FileBatch {
 
   @Override
   public String relation(List<DataFile> batch) {
-    Map<Footer, List<DataFile>> layouts =
-        batch.stream().collect(groupingBy(this::footer, LinkedHashMap::new, Collectors.toList()));
-    List<Field> fields = List.of();
-    for (List<DataFile> alike : layouts.values()) {
-      Footer footer = footer(alike.get(0));
-      footer.refuseUnreadable(alike.get(0).path());
-      fields = FieldUnion.of(fields, footer.fields(), alike.get(0).path());
-    }
+    Collection<List<DataFile>> layouts = grouped(batch, this::footer);
+    List<Field> fields = fields(layouts);
     StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
-    for (List<DataFile> alike : layouts.values()) {
-      union.add(read(columns(batch.get(0)), fields, alike));
+    for (List<DataFile> alike : layouts) {
+      union.add(
+          read(
+              columns(batch.get(0)),
+              fields,
+              alike,
+              name -> PartitionFolders.value(name, alike.get(0), engine.dialect())));
     }
     return union.toString();
   }
 
-  private String read(List<String> columns, List<Field> fields, List<DataFile> alike) {
+  private static Collection<List<DataFile>> grouped(
+      List<DataFile> files, Function<DataFile, Object> group) {
+    return files.stream()
+        .collect(groupingBy(group, LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
+  private List<Field> fields(Collection<List<DataFile>> layouts) {
+    List<Field> fields = List.of();
+    for (List<DataFile> alike : layouts) {
+      Footer footer = footer(alike.get(0));
+      footer.refuseUnreadable(alike.get(0).path());
+      fields = FieldUnion.of(fields, footer.fields(), alike.get(0).path());
+    }
+    return fields;
+  }
+
+  /** A part's files are of one folder, so that its values do not depend on where copies lie. */
+  @Override
+  public List<Part> parts(List<DataFile> batch) {
+    List<Field> fields = fields(grouped(batch, this::footer));
+    List<Part> parts = new ArrayList<>();
+    for (List<DataFile> alike :
+        grouped(batch, file -> List.of(footer(file), Storage.parent(file.path())))) {
+      int first = 0;
+      long bytes = 0;
+      for (int end = 1; end <= alike.size(); end++) {
+        bytes += Storage.size(alike.get(end - 1).path());
+        if (bytes >= PART_BYTES || end == alike.size()) {
+          parts.add(part(columns(batch.get(0)), fields, alike.subList(first, end)));
+          first = end;
+          bytes = 0;
+        }
+      }
+    }
+    return parts;
+  }
+
+  private Part part(List<String> columns, List<Field> fields, List<DataFile> files) {
+    Dialect dialect = engine.dialect();
+    String query =
+        read(
+            columns,
+            fields,
+            files,
+            name ->
+                dialect.asText(
+                    Optional.ofNullable(PartitionFolders.text(name, files.get(0)))
+                        .map(dialect::literal)
+                        .orElse("NULL")));
+    return new Part(
+        "(" + query + ")", FileLists.remote(files.stream().map(DataFile::path).toList(), dialect));
+  }
+
+  private String read(
+      List<String> columns,
+      List<Field> fields,
+      List<DataFile> alike,
+      UnaryOperator<String> folderValue) {
     Dialect dialect = engine.dialect();
     List<Field> held = footer(alike.get(0)).fields();
     String list =
@@ -82,7 +149,7 @@ final class ParquetFiles implements FileBatch {
                                         stored,
                                         dialect.quote(stored.name()),
                                         Projection.Matching.BY_NAME))
-                        .orElseGet(() -> PartitionFolders.value(name, alike.get(0), dialect))
+                        .orElseGet(() -> folderValue.apply(name))
                     + " AS "
                     + dialect.quote(name));
     return "SELECT %s FROM read_parquet(%s, %s)"

@@ -73,6 +73,9 @@ public interface Draft {
   /** SQL over the table's columns for the texts that name a row's partition. */
   List<String> partitionValues();
 
+  /** Refuses a partition column's text that the format cannot keep. */
+  default void admitPartition(Field column, String value) {}
+
   /**
    * Where to write another data file; refuses a partition that the format cannot name. On local
    * disk, one that is deleted again is no part of the commit.

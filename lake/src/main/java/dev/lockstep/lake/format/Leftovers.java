@@ -12,4 +12,9 @@ public interface Leftovers {
 
   /** A name that no other data file has. */
   String newFileName();
+
+  /** The same for a folder that another engine fills. Expected, it goes with all in it. */
+  default String newFolderName() {
+    return newFileName().replaceFirst("[.].*", "");
+  }
 }

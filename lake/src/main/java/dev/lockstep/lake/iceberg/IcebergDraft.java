@@ -22,8 +22,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
@@ -52,6 +54,7 @@ final class IcebergDraft implements Draft {
   private final Map<Path, String> locations = new HashMap<>();
   private @Nullable Transaction transaction;
   private boolean outdatesFiles;
+  private @Nullable Consumer<RowDelta> adopted;
 
   /** A draft for a table that exists, or with null for one to create. */
   IcebergDraft(
@@ -68,7 +71,26 @@ final class IcebergDraft implements Draft {
     return requireNonNull(transaction);
   }
 
-  private Table table() {
+  /** Takes another engine's write as the commit's snapshot. */
+  void adopt(Consumer<RowDelta> files) {
+    adopted = files;
+  }
+
+  Leftovers leftovers() {
+    return leftovers;
+  }
+
+  Path path(String location) {
+    return warehouse.io().path(location);
+  }
+
+  List<IcebergFile> outdatedFiles() {
+    return base == null || !outdatesFiles
+        ? List.of()
+        : base.files().stream().map(IcebergFile.class::cast).toList();
+  }
+
+  Table table() {
     return transaction().table();
   }
 
@@ -234,7 +256,9 @@ final class IcebergDraft implements Draft {
       IcebergFailures.run(
           place,
           () -> {
-            if (!changes.isEmpty()) {
+            if (adopted != null) {
+              SnapshotChanges.adopt(transaction(), adopted, runId);
+            } else if (!changes.isEmpty()) {
               DeleteFiles deletes =
                   new DeleteFiles(table(), warehouse.io(), warehouse.engine(), codec(), leftovers);
               new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);

@@ -8,6 +8,7 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.TableFile;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -31,6 +32,17 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
         .forEach(file -> ((IcebergFile) file).promotePartition(spec(file.partition())));
     SnapshotUpdate<?> update =
         changes.purpose() == FileChanges.Purpose.COMPACTION ? compaction(changes) : merge(changes);
+    commit(update, runId);
+  }
+
+  /** The same for files that another engine has written. */
+  static void adopt(Transaction transaction, Consumer<RowDelta> files, @Nullable String runId) {
+    RowDelta delta = newDelta(transaction);
+    files.accept(delta);
+    commit(delta, runId);
+  }
+
+  private static void commit(SnapshotUpdate<?> update, @Nullable String runId) {
     if (runId != null) {
       update.set(IcebergTimeline.RUN_ID, runId);
     }
@@ -45,11 +57,16 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
     return requireNonNull(table().specs().get(partition.spec()));
   }
 
-  private RowDelta merge(FileChanges changes) {
+  private static RowDelta newDelta(Transaction transaction) {
     RowDelta delta = transaction.newRowDelta().validateDeletedFiles();
-    if (table().currentSnapshot() != null) {
-      delta.validateFromSnapshot(table().currentSnapshot().snapshotId());
+    if (transaction.table().currentSnapshot() != null) {
+      delta.validateFromSnapshot(transaction.table().currentSnapshot().snapshotId());
     }
+    return delta;
+  }
+
+  private RowDelta merge(FileChanges changes) {
+    RowDelta delta = newDelta(transaction);
     changes.added().forEach(file -> delta.addRows(dataFile(file)));
     for (TableFile file : changes.removed()) {
       delta.removeRows(((IcebergFile) file).entry());

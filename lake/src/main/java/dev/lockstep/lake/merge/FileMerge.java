@@ -34,7 +34,7 @@ public record FileMerge(
 
   /** Writes a new table's rows. */
   public FileChanges fill(String rows, long count) {
-    new RequiredFields(engine(), draft.shape(), order).check(rows);
+    new RequiredFields(engine(), draft.shape().fields(), order).check(rows);
     SortedFiles out = new SortedFiles(scan, draft, order, FileSizes.of(files, count));
     out.writeAll(withCarried(rows));
     return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
@@ -54,6 +54,15 @@ public record FileMerge(
         FileChanges.Purpose.COMPACTION, out.finish(rows(pooled) - deleted), pooled, List.of());
   }
 
+  /** Refuses changes that the table does not allow. */
+  public static void admit(Draft draft, ResultingRows result) {
+    draft.requireMergeable();
+    Optional<String> ban = draft.ban();
+    if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
+      throw Errors.refused("This run has to change stored rows, but %s", ban.get());
+    }
+  }
+
   public FileChanges apply(Changes changes) {
     if (!changes.writesRows() && !draft.outdatesFiles()) {
       return FileChanges.NONE;
@@ -63,11 +72,7 @@ public record FileMerge(
             engine().dialect(),
             changes,
             column -> reading.field(column.name()).storage().fallback());
-    draft.requireMergeable();
-    Optional<String> ban = draft.ban();
-    if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
-      throw Errors.refused("This run has to change stored rows, but %s", ban.get());
-    }
+    admit(draft, result);
     String leaving =
         engine()
             .scratch(
@@ -82,7 +87,7 @@ public record FileMerge(
                 "_lockstep_arriving",
                 "SELECT * FROM (%s) AS arriving(%s) ORDER BY 1"
                     .formatted(result.arriving(() -> scan.rows(reading, touched)), ADDRESS));
-    new RequiredFields(engine(), draft.shape(), order).check(arriving);
+    new RequiredFields(engine(), draft.shape().fields(), order).check(arriving);
 
     FileSizes sizes = FileSizes.of(files, result.arrivingCount() - result.leavingCount());
     Map<Integer, Long> returning = countByFile(arriving);
@@ -91,7 +96,8 @@ public record FileMerge(
     ToLongFunction<TableFile> live = file -> file.rows() - gone.getOrDefault(scan.number(file), 0L);
     // A table that is only appended to stays so, for the sake of readers that follow its commits.
     boolean folds =
-        ban.isEmpty() && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
+        draft.ban().isEmpty()
+            && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
     Fates fates =
         Fates.of(
             files,

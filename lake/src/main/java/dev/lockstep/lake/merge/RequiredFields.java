@@ -3,10 +3,9 @@ package dev.lockstep.lake.merge;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.lake.format.Field;
-import dev.lockstep.lake.format.Shape;
-import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -16,11 +15,11 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Refuses a NULL where a table allows none. Its files would take it, and readers would misread. */
-record RequiredFields(DuckDbEngine engine, Shape shape, List<String> key) {
-  void check(String rows) {
+public record RequiredFields(Engine engine, List<Field> fields, List<String> key) {
+  public void check(String rows) {
     Dialect dialect = engine.dialect();
     List<String> cases = new ArrayList<>();
-    for (Field field : shape.fields()) {
+    for (Field field : fields) {
       lacks(field, dialect.quote(field.name()))
           .ifPresent(
               condition ->

@@ -45,7 +45,7 @@ final class ChunkFiles {
     return count;
   }
 
-  private List<Path> files() {
+  List<Path> files() {
     // As listed, so that an object which another run wrote again is not read from an old copy.
     Map<Path, Path> listed =
         Storage.list(folder).stream().collect(toMap(file -> file, file -> file));
@@ -60,7 +60,7 @@ final class ChunkFiles {
   }
 
   boolean exist() {
-    return count > 0 && files().stream().allMatch(Files::exists);
+    return count > 0 && files().stream().allMatch(Files::isRegularFile);
   }
 
   String relation() {
@@ -80,6 +80,11 @@ final class ChunkFiles {
   void drop() {
     prefix = null;
     count = 0;
+  }
+
+  /** Counts in a chunk that another engine is about to write. */
+  Path reserve() {
+    return file(count++);
   }
 
   long add(List<Column> into, Reading reading) {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -155,7 +156,8 @@ final class Journal implements Leftovers {
                 .map(locations::resolve)
                 .toList();
         if (!sent
-            || (replaced.equals(current.previous()) && Collections.disjoint(inUse.get(), files))) {
+            || (replaced.equals(current.previous())
+                && Collections.disjoint(withFolders(inUse.get()), files))) {
           deleted +=
               files.stream()
                   .filter(
@@ -170,8 +172,22 @@ final class Journal implements Leftovers {
     return deleted;
   }
 
+  /** Another engine's files are known by the folder that they were given. */
+  private static Set<Path> withFolders(Set<Path> files) {
+    Set<Path> all = new HashSet<>();
+    for (Path file : files) {
+      Path path = file;
+      while (path != null && all.add(path)) {
+        path = path.getParent();
+      }
+    }
+    return all;
+  }
+
   private static boolean deleteWithEmptyFolders(Path leftover, Path warehouse) {
-    boolean existed = Files.exists(leftover) && Storage.delete(leftover);
+    boolean existed =
+        Files.exists(leftover)
+            && (isOwnFile(leftover) ? Storage.deleteTree(leftover) > 0 : Storage.delete(leftover));
     Path folder = Storage.parent(leftover);
     while (Storage.isLocal(folder)
         && folder.startsWith(warehouse)

@@ -217,7 +217,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return terms.toString().replace(" ", "").toLowerCase(Locale.ROOT);
   }
 
-  private List<String> order() {
+  DuckDbEngine engine() {
+    return engine;
+  }
+
+  List<String> order() {
     if (!arrangement.order().isEmpty()) {
       return arrangement.order();
     }
@@ -314,13 +318,17 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       file.forEachSingleLeaf(
           (leaf, stats) -> {
             if (stats.hasInfinity()) {
-              warnings.accept(
-                  "The column \"%s\" holds infinity, which Parquet stores as the furthest time; readers other than DuckDB take it for that."
-                      .formatted(leaf.path().get(0).name()));
+              warnOfInfinity(leaf.path().get(0).name());
             }
           });
     }
     return changes;
+  }
+
+  void warnOfInfinity(String column) {
+    warnings.accept(
+        "The column \"%s\" holds infinity, which Parquet stores as the furthest time; readers other than DuckDB take it for that."
+            .formatted(column));
   }
 
   @Override

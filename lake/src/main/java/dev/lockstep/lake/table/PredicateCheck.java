@@ -14,8 +14,8 @@ import dev.lockstep.text.Sql;
  * Does the work of a database's unique index, which alone tells that incremental_predicates hid a
  * key.
  */
-record PredicateCheck(Engine engine) {
-  void refuseRepeatedKeys(Changes changes) {
+public record PredicateCheck(Engine engine) {
+  public void refuseRepeatedKeys(Changes changes) {
     MergeRules rules = changes.rules();
     if (!rules.options().has(Option.INCREMENTAL_PREDICATES)
         || !rules.hasUniqueKey()

@@ -3,11 +3,13 @@ package dev.lockstep.lake.table;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.SideFolder;
@@ -44,6 +46,7 @@ final class Revision {
   private @Nullable List<TableFile> files;
   private FileChanges changes = FileChanges.NONE;
   private boolean redefined;
+  private boolean adopted;
 
   Revision(Scan scan, TableVersion base, Path folder) {
     this.scan = scan;
@@ -101,7 +104,7 @@ final class Revision {
   }
 
   boolean isChanged() {
-    return redefined || !changes.isEmpty();
+    return redefined || adopted || !changes.isEmpty();
   }
 
   /** The shape under which {@link #files} are read. */
@@ -116,7 +119,7 @@ final class Revision {
     return files;
   }
 
-  private Draft draft() {
+  Draft draft() {
     if (draft == null) {
       draft = base.draft(journal);
     }
@@ -171,6 +174,28 @@ final class Revision {
     files = after;
     shape = draft().shape();
     return changes;
+  }
+
+  /** The same for files that another engine has written, and that are only named from here on. */
+  void adopt(AdoptedFiles written) {
+    List<TableFile> after = new ArrayList<>(files());
+    after.removeIf(file -> written.removed().contains(file.path()));
+    written
+        .added()
+        .forEach(
+            (path, bytes) ->
+                after.add(
+                    new NewFile(
+                        path,
+                        0,
+                        bytes,
+                        new Partition(0, List.of()),
+                        shape(),
+                        List.of(),
+                        scan.engine().dialect())));
+    files = after;
+    shape = draft().shape();
+    adopted = true;
   }
 
   void commit(StateRecord record) {

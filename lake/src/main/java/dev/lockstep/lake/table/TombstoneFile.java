@@ -1,5 +1,6 @@
 package dev.lockstep.lake.table;
 
+import dev.lockstep.connector.Engine;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Action;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,17 +34,31 @@ final class TombstoneFile {
   }
 
   Optional<String> relation() {
+    return file().map(path -> FileLists.parquet(List.of(path), engine.dialect()));
+  }
+
+  Optional<Path> file() {
     if (file != null && !Files.exists(file)) {
       throw Errors.refused(
           "%s, which remembers deleted keys, is missing. Restore it, or run \"lockstep state reset\" for this table.",
           file);
     }
-    return Optional.ofNullable(file)
-        .map(path -> FileLists.parquet(List.of(path), engine.dialect()));
+    return Optional.ofNullable(file);
   }
 
   /** Remembers the keys that markers deleted, and forgets those that came back. */
   void update(Changes changes) {
+    update(
+        engine,
+        changes,
+        (query, local) ->
+            engine.execute(
+                "COPY (%s) TO %s (FORMAT parquet)"
+                    .formatted(query, engine.dialect().literal(local.toString()))));
+  }
+
+  /** The same in any engine, whose writer puts a query's rows into a local file. */
+  void update(Engine engine, Changes changes, BiConsumer<String, Path> writer) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
@@ -62,10 +78,10 @@ final class TombstoneFile {
     file = revision.newStateFile("deleted", ".pq");
     Storage.produce(
         file,
-        local ->
-            engine.execute(
-                "COPY (%s) TO %s (FORMAT parquet)"
-                    .formatted(query, engine.dialect().literal(local.toString()))));
+        local -> {
+          writer.accept(query, local);
+          return 0;
+        });
     Storage.force(Storage.parent(file));
   }
 

@@ -1,0 +1,78 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.lake.format.AdoptedFiles;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+
+/** Lets another engine write the files of a draft, on a copy of the table's metadata. */
+public final class IcebergHandover {
+  private final IcebergDraft draft;
+
+  public IcebergHandover(Draft draft) {
+    this.draft = (IcebergDraft) draft;
+  }
+
+  public static TableMetadata metadata(TableVersion version) {
+    return metadata(((IcebergVersion) version).table());
+  }
+
+  /** As the draft has changed it so far. */
+  public TableMetadata metadata() {
+    return metadata(draft.table());
+  }
+
+  private static TableMetadata metadata(Table table) {
+    return ((HasTableOperations) table).operations().current();
+  }
+
+  /** The location of a folder for the new files, which goes if the commit never lands. */
+  public String newFolder() {
+    String location =
+        draft.table().locationProvider().newDataLocation(draft.leftovers().newFolderName());
+    draft.leftovers().expect(draft.path(location));
+    return location;
+  }
+
+  /** Makes a snapshot of the copy the draft's. If that outdates the stored files, they all go. */
+  public AdoptedFiles adopt(org.apache.iceberg.SnapshotChanges written) {
+    List<DataFile> added = listed(written.addedDataFiles());
+    List<DataFile> removed = listed(written.removedDataFiles());
+    List<org.apache.iceberg.DeleteFile> deletes = listed(written.addedDeleteFiles());
+    List<org.apache.iceberg.DeleteFile> obsolete = listed(written.removedDeleteFiles());
+    for (IcebergFile file : draft.outdatedFiles()) {
+      file.promotePartition(requireNonNull(draft.table().specs().get(file.partition().spec())));
+      removed.add(file.entry());
+      obsolete.addAll(file.deleteFiles());
+    }
+    deletes.forEach(file -> Storage.force(draft.path(file.location())));
+    draft.adopt(
+        delta -> {
+          added.forEach(delta::addRows);
+          removed.forEach(delta::removeRows);
+          deletes.forEach(delta::addDeletes);
+          obsolete.forEach(delta::removeDeletes);
+        });
+    return new AdoptedFiles(
+            added.stream()
+                .collect(toMap(file -> draft.path(file.location()), DataFile::fileSizeInBytes)),
+            removed.stream().map(file -> draft.path(file.location())).collect(toSet()))
+        .forced();
+  }
+
+  private static <T> List<T> listed(Iterable<T> files) {
+    List<T> all = new ArrayList<>();
+    files.forEach(all::add);
+    return all;
+  }
+}

@@ -1,0 +1,77 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Row;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.merge.RequiredFields;
+import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** Looks at the rows that are about to be written, for values that the table would not keep. */
+record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns) {
+  void check(String rows) {
+    Dialect dialect = engine.dialect();
+    Shape shape = table.draft().shape();
+    // Spark itself refuses a NULL within a list, a map or a struct.
+    List<Field> outer =
+        shape.fields().stream()
+            .map(field -> Field.plain(field.name(), field.plainType()).required(field.required()))
+            .toList();
+    new RequiredFields(engine, outer, table.order()).check(rows);
+    for (Column column : columns) {
+      if (shape.omitted().contains(column.name())) {
+        for (Row row :
+            engine.query(
+                "SELECT %s FROM (SELECT DISTINCT %s AS value FROM %s AS arriving) WHERE value IS NOT NULL"
+                    .formatted(dialect.asText("value"), dialect.quote(column), rows))) {
+          admitPartition(shape.field(column.name()), row.text(0));
+        }
+      }
+    }
+    warnOfInfinity(rows);
+  }
+
+  private void admitPartition(Field column, String value) {
+    table.draft().admitPartition(column, value);
+    if (value.equals(PathText.NULL)) {
+      throw Errors.refused(
+          "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run lockstep for this table.",
+          column.name(), value);
+    }
+  }
+
+  private void warnOfInfinity(String rows) {
+    Dialect dialect = engine.dialect();
+    List<Column> moments =
+        columns.stream().filter(column -> column.type().kind().isMoment()).toList();
+    if (moments.isEmpty()) {
+      return;
+    }
+    Row found =
+        engine
+            .query(
+                "SELECT %s FROM %s AS arriving"
+                    .formatted(
+                        Sql.list(
+                            moments,
+                            column ->
+                                dialect.concat(
+                                    Sql.each(
+                                        List.of("min", "max"),
+                                        end ->
+                                            dialect.asText(
+                                                end + "(" + dialect.quote(column) + ")")))),
+                        rows))
+            .get(0);
+    for (int i = 0; i < moments.size(); i++) {
+      if (String.valueOf(found.textOrNull(i)).contains("infinity")) {
+        table.warnOfInfinity(moments.get(i).name());
+      }
+    }
+  }
+}

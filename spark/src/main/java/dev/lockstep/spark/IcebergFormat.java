@@ -1,0 +1,163 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.lake.format.AdoptedFiles;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.iceberg.IcebergHandover;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** Iceberg tables, as copies of their metadata that commit to the scratch folder. */
+final class IcebergFormat implements Format {
+  private final SparkEngine engine;
+
+  IcebergFormat(SparkEngine engine) {
+    this.engine = engine;
+    engine
+        .spark()
+        .conf()
+        .set("spark.sql.catalog." + IcebergCopies.NAME, IcebergCopies.class.getName());
+    // A write to an audit branch would leave the main one as it was.
+    List.of("spark.wap.id", "spark.wap.branch").forEach(engine.spark().conf()::unset);
+  }
+
+  @Override
+  public Dataset<Row> rows(TableVersion version) {
+    return rows(serve(table(IcebergHandover.metadata(version))));
+  }
+
+  private Dataset<Row> rows(String name) {
+    Dataset<Row> table = engine.spark().table(name);
+    return Format.addressed(
+        table,
+        table.metadataColumn(MetadataColumns.FILE_PATH.name()),
+        table.metadataColumn(MetadataColumns.ROW_POSITION.name()));
+  }
+
+  private Table table(TableMetadata metadata) {
+    String folder = engine.folder().next();
+    return new BaseTable(
+        new PrivateOperations(metadata, folder, new HadoopFileIO(engine.folder().hadoop())),
+        folder);
+  }
+
+  private String serve(Table table) {
+    return ((IcebergCopies)
+            engine.spark().sessionState().catalogManager().catalog(IcebergCopies.NAME))
+        .add(table);
+  }
+
+  @Override
+  public Copy copy(Draft draft) {
+    IcebergHandover handover = new IcebergHandover(draft);
+    TableMetadata.Builder metadata =
+        TableMetadata.buildFrom(handover.metadata())
+            .setProperties(
+                Map.of(
+                    TableProperties.WRITE_DATA_LOCATION, handover.newFolder(),
+                    TableProperties.OBJECT_STORE_ENABLED, "false",
+                    TableProperties.DEFAULT_FILE_FORMAT, "parquet",
+                    TableProperties.DELETE_DEFAULT_FILE_FORMAT, "parquet",
+                    TableProperties.DELETE_GRANULARITY, "file",
+                    TableProperties.MANIFEST_MERGE_ENABLED, "false",
+                    TableProperties.MERGE_MODE,
+                        draft.removal() == Draft.Removal.MARK ? "merge-on-read" : "copy-on-write"))
+            .removeProperties(
+                Set.of(
+                    TableProperties.WRITE_LOCATION_PROVIDER_IMPL,
+                    TableProperties.SPARK_WRITE_ACCEPT_ANY_SCHEMA));
+    if (draft.outdatesFiles()) {
+      metadata.removeRef(SnapshotRef.MAIN_BRANCH);
+    }
+    Table table = table(metadata.build());
+    String name = serve(table);
+    return new Copy() {
+      @Override
+      public String name() {
+        return name;
+      }
+
+      @Override
+      public boolean sorts() {
+        return table.sortOrder().isSorted();
+      }
+
+      @Override
+      public Dataset<Row> rows() {
+        return IcebergFormat.this.rows(name);
+      }
+
+      @Override
+      public AdoptedFiles handOver() {
+        return handover.adopt(SnapshotChanges.builderFor(table).build());
+      }
+    };
+  }
+
+  /** Commits that no catalog hears of. */
+  private static final class PrivateOperations implements TableOperations {
+    private final String folder;
+    private final FileIO io;
+    private volatile TableMetadata current;
+
+    PrivateOperations(TableMetadata metadata, String folder, FileIO io) {
+      this.folder = folder;
+      this.io = io;
+      this.current = metadata.metadataFileLocation() == null ? saved(metadata) : metadata;
+    }
+
+    /** Executors read from the file what their copy of the table lacks. */
+    private TableMetadata saved(TableMetadata metadata) {
+      String file = metadataFileLocation(UUID.randomUUID() + ".metadata.json");
+      TableMetadataParser.write(metadata, io.newOutputFile(file));
+      return TableMetadataParser.read(io, file);
+    }
+
+    @Override
+    public TableMetadata current() {
+      return current;
+    }
+
+    @Override
+    public TableMetadata refresh() {
+      return current;
+    }
+
+    @Override
+    public void commit(TableMetadata base, TableMetadata next) {
+      current = saved(next);
+    }
+
+    @Override
+    public FileIO io() {
+      return io;
+    }
+
+    @Override
+    public String metadataFileLocation(String name) {
+      return folder + "/" + name;
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+      return LocationProviders.locationsFor(current.location(), current.properties());
+    }
+  }
+}

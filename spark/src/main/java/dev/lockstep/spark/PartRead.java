@@ -1,0 +1,87 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Part;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Screening;
+import dev.lockstep.connector.Source;
+import dev.lockstep.lake.storage.FileLists;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.StorageSettings;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.api.java.function.Function;
+
+/**
+ * Reads one part on an executor, through Lockstep's own connector. Credentials travel inside the
+ * task, which no log or page of Spark's shows.
+ */
+final class PartRead implements Function<Part, PartFile.Written> {
+  /** Of DuckDB, which lies outside the executor's heap, for each task. */
+  private static final long MEMORY = 256L << 20;
+
+  private final String scheme;
+  private final String location;
+  private final String folder;
+  private final StorageSettings storage;
+  private final List<Column> columns;
+  private final Screening screening;
+  private final PartFile file;
+
+  PartRead(Endpoint source, StorageSettings storage, Reading reading, PartFile file) {
+    this.storage = storage;
+    this.scheme = source.scheme();
+    this.location = source.location();
+    this.folder = source.folder().toAbsolutePath().toString();
+    this.columns = List.copyOf(reading.columns());
+    this.screening = reading.screening();
+    this.file = file;
+  }
+
+  @Override
+  public PartFile.Written call(Part part) {
+    Endpoint endpoint = new Endpoint(scheme, location, Path.of(folder));
+    try (Connectors run = new Connectors(MEMORY, storage);
+        DuckDbEngine embedded = DuckDbEngine.inMemory(run)) {
+      if (endpoint.isFiles()) {
+        try (Locations locations = new Locations(run, embedded)) {
+          return write(embedded, embedded, withOwnCopies(part, locations, embedded.dialect()));
+        }
+      }
+      try (Source source = run.source(endpoint, null)) {
+        return write(embedded, source.engine(), part.sql());
+      }
+    } catch (LockstepException e) {
+      throw withoutCause(e);
+    }
+  }
+
+  private PartFile.Written write(DuckDbEngine embedded, Engine source, String query) {
+    return file.write(embedded, new Reading(source, query, columns, rows -> {}, screening));
+  }
+
+  private static String withOwnCopies(Part part, Locations locations, Dialect dialect) {
+    String query = part.sql();
+    for (Part.Remote object : part.objects()) {
+      Path path = Storage.pinned(locations.resolve(object.url()));
+      if (!Storage.stamp(path).equals(object.stamp())) {
+        throw Errors.passing("%s was replaced or deleted while it was being read.", path);
+      }
+      query = query.replace(object.literal(), FileLists.literal(path, dialect));
+    }
+    return query;
+  }
+
+  /** Spark logs a task's failure with its causes, and a driver's own words may hold a password. */
+  private static LockstepException withoutCause(LockstepException failure) {
+    return new LockstepException(failure.kind(), failure.getMessage(), null);
+  }
+}

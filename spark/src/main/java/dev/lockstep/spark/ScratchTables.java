@@ -1,0 +1,145 @@
+package dev.lockstep.spark;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.lockstep.connector.Reading;
+import dev.lockstep.text.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A session's scratch tables, as views of files that never change. Spark cannot edit a view, so the
+ * few statements by which the merge rules do are turned into queries. Not thread-safe.
+ */
+final class ScratchTables {
+  private static final Pattern INSERT =
+      Pattern.compile("(?s)INSERT INTO (\\w+) (?:\\(((?:\"[^\"]*+\"|[^\")])*+)\\) )?(SELECT\\s.*)");
+  private static final Pattern DELETE =
+      Pattern.compile("(?s)DELETE FROM (\\w+)( AS \\w+)? WHERE (.*)");
+  private static final Pattern UPDATE =
+      Pattern.compile("(?s)UPDATE (\\w+)( AS \\w+)? SET (\\w+) = (\\S+) WHERE (.*)");
+
+  private final SparkEngine engine;
+  private final Map<String, Dataset<Row>> tables = new HashMap<>();
+
+  ScratchTables(SparkEngine engine) {
+    this.engine = engine;
+  }
+
+  String put(String name, Dataset<Row> rows) {
+    tables.put(name, rows);
+    rows.createOrReplaceTempView(name);
+    return name;
+  }
+
+  private Dataset<Row> get(String name) {
+    return requireNonNull(tables.get(name), name);
+  }
+
+  /** Adds rows that are files already; the columns that they lack are NULL. */
+  void append(String name, Dataset<Row> rows) {
+    put(name, engine.call(() -> get(name).unionByName(rows, true)));
+  }
+
+  /** The same rows, computed once. Files name their columns by position, so any name will do. */
+  Dataset<Row> written(Dataset<Row> rows) {
+    String folder = engine.folder().next();
+    List<String> names = List.of(rows.columns());
+    write(engine, rows, folder);
+    return read(
+        List.of(folder),
+        names,
+        Stream.of(rows.schema().fields()).map(StructField::dataType).toList());
+  }
+
+  static void write(SparkEngine engine, Dataset<Row> rows, String folder) {
+    String[] positions =
+        IntStream.range(0, rows.columns().length).mapToObj(Reading::alias).toArray(String[]::new);
+    engine.call(
+        () -> {
+          rows.toDF(positions).write().parquet(folder);
+          return folder;
+        });
+  }
+
+  Dataset<Row> read(List<String> paths, List<String> names, List<DataType> types) {
+    StructType schema =
+        DataTypes.createStructType(
+            IntStream.range(0, types.size())
+                .mapToObj(i -> DataTypes.createStructField(Reading.alias(i), types.get(i), true))
+                .toList());
+    return engine.call(
+        () ->
+            (paths.isEmpty()
+                    ? engine.spark().createDataFrame(List.<Row>of(), schema)
+                    : reader(engine).schema(schema).parquet(paths.toArray(new String[0])))
+                .toDF(names.toArray(new String[0])));
+  }
+
+  /** A reader to which a bracket or a star in a path is no pattern. */
+  static org.apache.spark.sql.DataFrameReader reader(SparkEngine engine) {
+    return engine.spark().read().option("__globPaths__", false);
+  }
+
+  void change(String statement) {
+    Matcher insert = INSERT.matcher(statement);
+    Matcher delete = DELETE.matcher(statement);
+    Matcher update = UPDATE.matcher(statement);
+    if (insert.matches()) {
+      String table = insert.group(1);
+      String columns =
+          requireNonNullElseGet(insert.group(2), () -> list(table, engine.dialect()::quote));
+      append(
+          table,
+          written(
+              engine.sql(
+                  "SELECT * FROM (%s) AS inserted(%s)".formatted(insert.group(3), columns))));
+    } else if (delete.matches()) {
+      rewrite(delete, "*", " WHERE (" + delete.group(3) + ") IS NOT TRUE");
+    } else if (update.matches()) {
+      String changed =
+          "CASE WHEN %1$s THEN %2$s ELSE %3$s END AS %3$s"
+              .formatted(update.group(5), update.group(4), update.group(3));
+      rewrite(
+          update,
+          list(
+              update.group(1),
+              column -> column.equals(update.group(3)) ? changed : engine.dialect().quote(column)),
+          "");
+    } else {
+      throw new IllegalArgumentException("Not a change to a scratch table: " + statement);
+    }
+  }
+
+  private String list(String table, Function<String, String> item) {
+    return Sql.list(List.of(get(table).columns()), item);
+  }
+
+  private void rewrite(Matcher statement, String list, String filter) {
+    String table = statement.group(1);
+    put(
+        table,
+        written(
+            engine.sql(
+                "SELECT "
+                    + list
+                    + " FROM "
+                    + table
+                    + requireNonNullElse(statement.group(2), "")
+                    + filter)));
+  }
+}

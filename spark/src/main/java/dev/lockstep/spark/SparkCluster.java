@@ -1,0 +1,115 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Cluster;
+import dev.lockstep.connector.Connector;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+
+/** Opens Iceberg and Delta destinations, each with a Spark session of its own. Thread-safe. */
+record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
+  /** Tables spell their locations with s3://, which plain Hadoop knows only as s3a://. */
+  private static final String S3 = "fs.s3.impl";
+
+  /** What results depend on, whatever the cluster's defaults. */
+  private static final Map<String, String> EXACT =
+      Map.ofEntries(
+          Map.entry("spark.sql.ansi.enabled", "true"),
+          Map.entry("spark.sql.ansi.enforceReservedKeywords", "false"),
+          Map.entry("spark.sql.storeAssignmentPolicy", "ANSI"),
+          Map.entry("spark.sql.caseSensitive", "false"),
+          Map.entry("spark.sql.session.timeZone", "UTC"),
+          Map.entry("spark.sql.timestampType", "TIMESTAMP_LTZ"),
+          Map.entry("spark.sql.variable.substitute", "false"),
+          Map.entry("spark.sql.parser.escapedStringLiterals", "false"),
+          Map.entry("spark.sql.parser.quotedRegexColumnNames", "false"),
+          Map.entry("spark.sql.datetime.java8API.enabled", "true"),
+          Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
+          Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
+          Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
+          Map.entry("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED"),
+          Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
+          Map.entry("spark.sql.parquet.int96RebaseModeInRead", "CORRECTED"),
+          Map.entry(
+              "spark.sql.catalog." + FunctionsCatalog.NAME, FunctionsCatalog.class.getName()));
+
+  @Override
+  public Destination open(Endpoint endpoint, Connector connector, Connectors run) {
+    Function<SparkEngine, Format> format =
+        switch (endpoint.scheme()) {
+          case "iceberg" -> {
+            require(
+                "org.apache.iceberg.spark.source.SparkTable",
+                "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0");
+            yield engine -> new IcebergFormat(engine);
+          }
+          case "delta" -> {
+            require("org.apache.spark.sql.delta.DeltaLog", "io.delta:delta-spark_4.1_2.13:4.4.1");
+            yield engine -> new DeltaFormat(engine);
+          }
+          default ->
+              throw Errors.refused(
+                  "Spark writes only iceberg: and delta: tables, and destination is %s. Run lockstep for this table, and leave it out here with --exclude.",
+                  endpoint);
+        };
+    SparkSession session = spark.get().newSession();
+    EXACT.forEach((name, value) -> session.conf().set(name, value));
+    if (session.sessionState().newHadoopConf().get(S3) == null) {
+      session.conf().set(S3, "org.apache.hadoop.fs.s3a.S3AFileSystem");
+    }
+    Destination embedded = connector.openDestination(endpoint, run);
+    try {
+      SparkEngine engine =
+          new SparkEngine(session, (DuckDbEngine) embedded.engine(), run.storage());
+      return new SparkDestination(embedded, engine, format.apply(engine));
+    } catch (RuntimeException e) {
+      embedded.close();
+      throw e;
+    }
+  }
+
+  private static void require(String name, String library) {
+    if (!hasClass(name)) {
+      throw Errors.refused(
+          "Spark lacks this table format. Give spark-submit --packages %s.", library);
+    }
+  }
+
+  static boolean hasClass(String name) {
+    return SparkCluster.class.getClassLoader().getResource(name.replace('.', '/') + ".class")
+        != null;
+  }
+
+  private record SparkDestination(Destination embedded, @Override SparkEngine engine, Format format)
+      implements Destination {
+    @Override
+    public List<String> syncedTables() {
+      return embedded.syncedTables();
+    }
+
+    @Override
+    public DestinationTable table(String name) {
+      SharedTable shared = new SharedTable(embedded.table(name));
+      engine.folder().serve(shared);
+      return new SparkTable(engine, format, shared);
+    }
+
+    /** The lock goes last, so that the next run finds no scratch files being deleted. */
+    @Override
+    public void close() {
+      try (embedded) {
+        format.close();
+        engine.folder().delete();
+      }
+    }
+  }
+}

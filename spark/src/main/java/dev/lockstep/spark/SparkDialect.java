@@ -1,0 +1,149 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * Spark's spellings. Its types are the embedded engine's under their own names, so that both make
+ * the same tables and say the same of them; only their casts differ. Names and texts are quoted as
+ * standard SQL, which {@link SparkEngine} respells.
+ */
+record SparkDialect(Dialect embedded) implements Dialect {
+  private static final String VALUE = ColumnType.VALUE;
+
+  /** Java would also take 1d, 1f and hexadecimal. */
+  private static final String FLOAT_PATTERN =
+      "(?i)\\s*[+-]?([0-9.]+(e[+-]?[0-9]+)?|nan|inf|infinity)\\s*";
+
+  @Override
+  public String name() {
+    return "spark";
+  }
+
+  @Override
+  public ColumnType type(Kind kind, int precision, int scale) {
+    return adopted(embedded.type(kind, precision, scale));
+  }
+
+  @Override
+  public ColumnType landing(ColumnType source) {
+    return adopted(embedded.landing(inEmbedded(source)));
+  }
+
+  /** One of the embedded engine's types as this one's. */
+  ColumnType adopted(ColumnType type) {
+    return new ColumnType(
+        type.kind(),
+        type.precision(),
+        type.scale(),
+        name(),
+        type.spelling(),
+        type.element(),
+        casting(type));
+  }
+
+  List<Column> adopted(List<Column> columns) {
+    return columns.stream().map(column -> column.withType(adopted(column.type()))).toList();
+  }
+
+  /** The other way round; a type of a third engine stays as it is. */
+  ColumnType inEmbedded(ColumnType type) {
+    return type.engine().equals(name())
+        ? new ColumnType(
+            type.kind(),
+            type.precision(),
+            type.scale(),
+            embedded.name(),
+            type.spelling(),
+            type.element())
+        : type;
+  }
+
+  private String casting(ColumnType type) {
+    String spark = SparkTypes.of(type).sql();
+    return switch (type.kind()) {
+      case TEXT -> FunctionsCatalog.TEXT + "(" + VALUE + ")";
+      // Spark takes the text 1.0 for a decimal, but not for an integer.
+      case SMALLINT, INTEGER, BIGINT ->
+          "TRY_CAST(TRY_CAST(" + VALUE + " AS DECIMAL(38, 0)) AS " + spark + ")";
+      case UUID ->
+          "nullif(regexp_replace(regexp_extract(lower(replace("
+              + VALUE
+              + ", '-', '')), '\\A[{]?([0-9a-f]{32})[}]?\\z', 1), '^(.{8})(.{4})(.{4})(.{4})', '$1-$2-$3-$4-'), '')";
+      // A cast pairs a struct's fields by position, whereas coalesce refuses other names.
+      case NESTED -> "TRY_CAST(coalesce(%1$s, CAST(NULL AS %2$s)) AS %2$s)".formatted(VALUE, spark);
+      default -> "TRY_CAST(" + VALUE + " AS " + spark + ")";
+    };
+  }
+
+  @Override
+  public boolean castsToNull() {
+    return true;
+  }
+
+  @Override
+  public String asText(String expression, ColumnType type) {
+    return type.kind() == Kind.TEXT ? expression : asText(expression);
+  }
+
+  @Override
+  public String fromText(String text, ColumnType type) {
+    Kind kind = type.kind();
+    String spelled = "%s(%s, %s)".formatted(FunctionsCatalog.VALUE, text, type.cast("NULL"));
+    if (kind.isMoment()) {
+      return "CASE WHEN %1$s LIKE '%%(BC)%%' OR %1$s LIKE '%%infinity' THEN %2$s ELSE %3$s END"
+          .formatted(text, spelled, type.cast(text));
+    } else if (kind.isFloat()) {
+      return "CASE WHEN %s THEN %s END".formatted(matches(text, FLOAT_PATTERN), type.cast(text));
+    }
+    return kind == Kind.TEXT ? text : kind == Kind.BYTES ? spelled : type.cast(text);
+  }
+
+  @Override
+  public String foldedName(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** No column that Lockstep reads has a collation, and Spark's own order is that of the bytes. */
+  @Override
+  public String bytewise(String text) {
+    return text;
+  }
+
+  @Override
+  public String matches(String text, String pattern) {
+    return "regexp_like(" + text + ", " + literal("\\A(?:" + pattern + ")\\z") + ")";
+  }
+
+  @Override
+  public String without(String text, String pattern) {
+    return "regexp_replace(" + text + ", " + pattern + ", '')";
+  }
+
+  @Override
+  public String trimmed(String text, String character) {
+    return "btrim(" + text + ", " + character + ")";
+  }
+
+  @Override
+  public String trimmedAtEnd(String text, String character) {
+    return "trim(TRAILING " + character + " FROM " + text + ")";
+  }
+
+  @Override
+  public String inAnyOrder() {
+    return " ORDER BY 1";
+  }
+
+  @Override
+  public String cursorOrder(String column, ColumnType type) {
+    return type.kind() == Kind.TEXT
+        ? type(Kind.TIMESTAMP).cast(type(Kind.TIMESTAMPTZ).cast(column))
+        : column;
+  }
+}

@@ -1,0 +1,149 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.Rows;
+import dev.lockstep.pipeline.StorageSettings;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.UserSql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Spark session. Its scratch tables are files, so no retry reads a source again. Not
+ * thread-safe.
+ */
+final class SparkEngine implements Engine {
+  private final SparkSession spark;
+  private final SparkDialect dialect;
+  private final SparkFailures failures = new SparkFailures();
+  private final ScratchFolder folder;
+  private final ScratchTables tables;
+  private final SourceReads reads;
+  private int views;
+
+  SparkEngine(SparkSession spark, DuckDbEngine embedded, StorageSettings storage) {
+    Settings settings = Settings.of(spark);
+    this.spark = spark;
+    this.dialect = new SparkDialect(embedded.dialect());
+    this.folder = new ScratchFolder(spark, settings.scratch());
+    this.tables = new ScratchTables(this);
+    this.reads = new SourceReads(this, embedded, settings, storage);
+  }
+
+  SparkSession spark() {
+    return spark;
+  }
+
+  ScratchFolder folder() {
+    return folder;
+  }
+
+  SourceReads reads() {
+    return reads;
+  }
+
+  /** Learns the table's source, and its options, so that a failure can name one. */
+  void admit(TableSpec spec) {
+    failures.blame(spec.options());
+    reads.from(spec.source());
+  }
+
+  @Override
+  public SparkDialect dialect() {
+    return dialect;
+  }
+
+  @Override
+  public boolean isDistributed() {
+    return true;
+  }
+
+  /** Every use of Spark that can fail goes through here. */
+  <T> T call(Callable<T> work) {
+    return failures.guard("", work);
+  }
+
+  /** Spark quotes names with backticks, and takes a backslash in a text for an escape. */
+  Dataset<org.apache.spark.sql.Row> sql(String standard) {
+    String own =
+        UserSql.respell(
+            standard,
+            quoted -> {
+              String inner = quoted.substring(1, quoted.length() - 1);
+              return quoted.startsWith("'")
+                  ? "'" + inner.replace("\\", "\\\\").replace("''", "\\'") + "'"
+                  : "`" + inner.replace("\"\"", "\"").replace("`", "``") + "`";
+            });
+    return failures.guard(standard, () -> spark.sql(own));
+  }
+
+  /** Gives rows a name that can follow FROM. */
+  String view(Dataset<?> rows) {
+    String name = "_lockstep_view" + ++views;
+    rows.createOrReplaceTempView(name);
+    return name;
+  }
+
+  /** Runs an INSERT, an UPDATE or a DELETE on a scratch table. It counts no rows. */
+  @Override
+  public long execute(String sql) {
+    tables.change(sql);
+    return 0;
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    Dataset<org.apache.spark.sql.Row> result = sql(sql);
+    List<Row> rows = new ArrayList<>();
+    for (org.apache.spark.sql.Row row : failures.guard(sql, result::collectAsList)) {
+      List<@Nullable String> values = new ArrayList<>();
+      for (int column = 0; column < row.size(); column++) {
+        values.add(Objects.toString(row.get(column), null));
+      }
+      rows.add(new Row(values));
+    }
+    return rows;
+  }
+
+  @Override
+  public String scratch(String name, List<Column> columns) {
+    return tables.put(name, files(List.of(), columns));
+  }
+
+  @Override
+  public String scratch(String name, String query) {
+    return tables.put(name, tables.written(sql(query)));
+  }
+
+  @Override
+  public long load(String table, List<Column> into, Reading reading) {
+    SourceReads.Loaded loaded = reads.write(folder.next(), into, reading);
+    tables.append(table, files(loaded.files(), into));
+    return loaded.rows();
+  }
+
+  /** The rows of Parquet files whose columns are named by position. */
+  Dataset<org.apache.spark.sql.Row> files(List<String> paths, List<Column> columns) {
+    return tables.read(
+        paths,
+        Columns.names(columns),
+        columns.stream().map(column -> SparkTypes.of(column.type())).toList());
+  }
+
+  @Override
+  public Rows read(Reading reading, List<ColumnType> as) {
+    throw Errors.refused("Spark hands no rows to another engine. Run this command with lockstep.");
+  }
+}

@@ -1,0 +1,84 @@
+package dev.lockstep.spark;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.text.UserSql;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.spark.SparkThrowable;
+
+/** Words Spark's failures for users, and sorts them into their kinds. Not thread-safe. */
+final class SparkFailures {
+  /** The options whose SQL the destination's engine runs. */
+  private static final List<Option> CONDITIONS =
+      List.of(Option.UPDATE_WHEN, Option.INCREMENTAL_PREDICATES, Option.SCOPE);
+
+  private static final int LONGEST_REASON = 400;
+
+  private Options options = PipelineSpec.EMPTY.overrides();
+
+  void blame(Options given) {
+    options = given;
+  }
+
+  /** Runs work; Scala throws checked exceptions without declaring them. */
+  <T> T guard(String sql, Callable<T> work) {
+    try {
+      return work.call();
+    } catch (Exception e) {
+      throw translate(sql, e);
+    }
+  }
+
+  private LockstepException translate(String sql, Exception failure) {
+    Throwable cause = failure;
+    while (!(cause instanceof LockstepException) && !isRefusal(cause) && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    if (cause instanceof LockstepException own) {
+      return own;
+    }
+    String line =
+        requireNonNullElse(cause.getMessage(), cause.toString())
+            .strip()
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replaceFirst("[.]?( SQLSTATE: .*)?$", "");
+    String reason = line.length() > LONGEST_REASON ? line.substring(0, LONGEST_REASON) + "…" : line;
+    if (!isRefusal(cause)) {
+      return new LockstepException(
+          LockstepException.Kind.FAILED,
+          "Spark failed: %s. The table holds its last commit; Spark's log has more."
+              .formatted(reason),
+          failure);
+    }
+    List<String> suspects =
+        CONDITIONS.stream()
+            .filter(
+                option -> options.list(option).stream().anyMatch(condition -> isIn(sql, condition)))
+            .map(Option::toString)
+            .toList();
+    return new LockstepException(
+        LockstepException.Kind.REFUSED,
+        suspects.isEmpty()
+            ? "Spark refuses this table: %s. Run lockstep for it.".formatted(reason)
+            : "Spark cannot honour %s: %s. Write it in SQL that both Spark and DuckDB know, or run lockstep for this table."
+                .formatted(String.join(" or ", suspects), reason),
+        cause);
+  }
+
+  /** SQL's classes of bad data, broken constraints, bad statements and missing features. */
+  private static boolean isRefusal(Throwable failure) {
+    return failure instanceof SparkThrowable spark
+        && String.valueOf(spark.getSqlState()).matches("(22|23|42|0A)...");
+  }
+
+  private static boolean isIn(String sql, String condition) {
+    return sql.contains(UserSql.enclose(UserSql.replace(condition, "DBT_INTERNAL_DEST", "target")));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.cli.Main;
+import dev.lockstep.connector.Connectors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** The entry point for {@code spark-submit}: the command line, with Spark as its engine. */
+public final class SparkMain {
+  /** The commands that compare rows. The others only look after a table, as they do anywhere. */
+  private static final List<String> ON_SPARK = List.of("sync", "check", "plan", "repair");
+
+  private static final String DELTA = "io.delta.sql.DeltaSparkSessionExtension";
+  private static final String EXTENSIONS = "spark.sql.extensions";
+  private static final String REDACTION = "spark.redaction.regex";
+
+  private static @Nullable SparkSession session;
+
+  private SparkMain() {}
+
+  public static void main(String[] arguments) {
+    List<String> words = withCommand(List.of(arguments));
+    if (words.stream().anyMatch(ON_SPARK::contains)) {
+      Connectors.handOver(new SparkCluster(SparkMain::session));
+    }
+    int code = Main.run(words.toArray(new String[0]));
+    stop();
+    // YARN takes any exit for a failure, even with 0.
+    if (code != 0) {
+      System.exit(code);
+    }
+  }
+
+  /** A line that starts with a file or a flag is a sync. */
+  static List<String> withCommand(List<String> words) {
+    String first =
+        words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
+    boolean named =
+        ON_SPARK.contains(first)
+            || (first.matches("[a-z]+|--help|-h|--version|-V")
+                && !Files.isRegularFile(Path.of(first)));
+    return named ? words : Stream.concat(Stream.of("sync"), words.stream()).toList();
+  }
+
+  /** Starts Spark only once a table needs it, so that wrong usage is told at once. */
+  private static synchronized SparkSession session() {
+    if (session == null) {
+      session = SparkSession.builder().config(configured(new SparkConf())).getOrCreate();
+    }
+    return session;
+  }
+
+  /** Adds the settings that cannot change once Spark runs. */
+  static SparkConf configured(SparkConf conf) {
+    String extensions = conf.get(EXTENSIONS, "");
+    if (SparkCluster.hasClass(DELTA) && !extensions.contains(DELTA)) {
+      conf.set(EXTENSIONS, extensions.isBlank() ? DELTA : extensions + "," + DELTA);
+    }
+    // The UI and the event log show the command line, where a URL may hold a password.
+    String usual = "(?i)secret|password|token|access[.]?key";
+    return conf.set(REDACTION, conf.get(REDACTION, usual) + "|sun[.]java[.]command");
+  }
+
+  private static synchronized void stop() {
+    if (session != null) {
+      session.stop();
+    }
+  }
+}

@@ -1,0 +1,190 @@
+package dev.lockstep.spark;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.merge.FileMerge;
+import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.ResultingRows;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Writes the files of one commit, with Spark's own MERGE or INSERT on a copy of the table. Both
+ * ways return the table's rows as they will be.
+ *
+ * @param stored a relation of the rows that the table has
+ */
+record SparkMerge(
+    SparkEngine engine, Format format, SharedTable table, List<Column> columns, String stored) {
+  private static final String LEAVES = "_lockstep_leaves";
+
+  Dataset<Row> fill(String rows, long count) {
+    new ArrivingRows(engine, table, columns).check(rows);
+    return write(count, copy -> insert(copy, rows));
+  }
+
+  Dataset<Row> apply(Changes changes) {
+    ResultingRows result = new ResultingRows(engine.dialect(), changes, this::fallback);
+    FileMerge.admit(table.draft(), result);
+    String query = result.arriving(changes.target()::relation);
+    boolean leaves = result.leavingCount() > 0;
+    String arriving = leaves ? engine.scratch("_lockstep_arriving", query) : "(" + query + ")";
+    new ArrivingRows(engine, table, columns).check(arriving);
+    long due =
+        engine.count("SELECT count(*) FROM " + stored)
+            - result.leavingCount()
+            + result.arrivingCount();
+    String isLeaving =
+        "EXISTS (SELECT 1 FROM (%s) AS source WHERE %s)"
+            .formatted(result.leaving(), changes.target().isAddressed());
+    if (table.draft().outdatesFiles()) {
+      return write(
+          due,
+          copy ->
+              insert(
+                  copy,
+                  "(SELECT %1$s FROM %2$s AS target WHERE NOT %3$s UNION ALL SELECT %1$s FROM %4$s)"
+                      .formatted(names(), stored, isLeaving, arriving)));
+    }
+    return write(
+        due,
+        copy -> {
+          if (leaves) {
+            merge(copy, changes, isLeaving, arriving);
+          } else {
+            insert(copy, arriving);
+          }
+        });
+  }
+
+  private String fallback(Column column) {
+    return table
+        .fallback(column.name())
+        .map(text -> engine.dialect().fromText(engine.dialect().literal(text), column.type()))
+        .orElse("NULL");
+  }
+
+  private String names() {
+    return Sql.list(columns, engine.dialect()::quote);
+  }
+
+  private Dataset<Row> write(long due, Consumer<Format.Copy> work) {
+    Format.Copy copy = engine.call(() -> format.copy(table.draft()));
+    work.accept(copy);
+    Dataset<Row> rows = engine.call(copy::rows);
+    long found = engine.call(rows::count);
+    if (found != due) {
+      throw Errors.failed(
+          "Spark's write left %s where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          Words.count(found, "row"), Words.number(due));
+    }
+    table.adopt(engine.call(copy::handOver));
+    return rows;
+  }
+
+  /** Sorted, so that later runs can rule files out by their statistics. */
+  private void insert(Format.Copy copy, String rows) {
+    String order =
+        Sql.list(
+            Stream.concat(table.draft().shape().partitionBy().stream(), table.order().stream())
+                .distinct()
+                .flatMap(name -> Columns.find(columns, name).stream())
+                .filter(column -> column.type().kind() != Kind.NESTED)
+                .toList(),
+            engine.dialect()::quote);
+    engine.sql(
+        "INSERT INTO %s SELECT %s FROM %s AS arriving%s"
+            .formatted(
+                copy.name(),
+                names(),
+                rows,
+                order.isEmpty() || copy.sorts() ? "" : " ORDER BY " + order));
+  }
+
+  /**
+   * MERGE finds rows by their values, not by their addresses. So it deletes all that share the key
+   * of a leaving row, or without a key its values, and those of them that are to stay arrive again.
+   */
+  private void merge(Format.Copy copy, Changes changes, String isLeaving, String arriving) {
+    Dialect dialect = engine.dialect();
+    List<Column> key =
+        changes.rules().key().stream().map(part -> Columns.get(columns, part.name())).toList();
+    List<Column> match =
+        (key.isEmpty() ? columns : key)
+            .stream().filter(column -> !column.type().kind().hasLooseEquality()).toList();
+    String leaving =
+        changes.relation()
+            + " AS target WHERE "
+            + Action.isAny(Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT);
+    boolean alone =
+        changes.keyIsUnique()
+            && match.equals(key)
+            && !engine.exists(
+                "(SELECT * FROM " + leaving + ")", new KeyCheck(engine, key).anyNull());
+    String doomed =
+        engine.scratch(
+            "_lockstep_doomed",
+            "SELECT DISTINCT true AS %s%s FROM %s"
+                .formatted(
+                    LEAVES,
+                    match.stream().map(column -> ", " + dialect.quote(column)).collect(joining()),
+                    alone
+                        ? leaving
+                        : changes.target().relation() + " AS target WHERE " + isLeaving));
+    String range = KeyRange.of(engine, doomed, key.isEmpty() ? List.of() : match);
+    String same =
+        Sql.all(
+            Sql.each(
+                match,
+                column ->
+                    (column.type().kind() == Kind.UUID ? "lower(%s) <=> %s" : "%s <=> %s")
+                        .formatted(dialect.of("target", column), dialect.of("source", column))));
+    List<String> rows = new ArrayList<>();
+    rows.add(
+        "SELECT %s, %s FROM %s"
+            .formatted(
+                LEAVES,
+                Sql.list(
+                    columns,
+                    column -> (match.contains(column) ? "" : "NULL AS ") + dialect.quote(column)),
+                doomed));
+    rows.add("SELECT false, %s FROM %s".formatted(names(), arriving));
+    if (!alone) {
+      rows.add(
+          "SELECT * FROM "
+              + engine.scratch(
+                  "_lockstep_staying",
+                  """
+          SELECT false AS %s, %s FROM %s AS target
+          WHERE %s AND EXISTS (SELECT 1 FROM %s AS source WHERE %s) AND NOT %s"""
+                      .formatted(LEAVES, names(), stored, range, doomed, same, isLeaving)));
+    }
+    engine.sql(
+        """
+        MERGE INTO %1$s AS target USING (%2$s) AS source ON source.%3$s AND %4$s AND %5$s
+        WHEN MATCHED THEN DELETE
+        WHEN NOT MATCHED AND NOT source.%3$s THEN INSERT (%6$s) VALUES (%7$s)"""
+            .formatted(
+                copy.name(),
+                String.join(" UNION ALL ", rows),
+                LEAVES,
+                same,
+                range,
+                names(),
+                Sql.list(columns, column -> dialect.of("source", column))));
+  }
+}

@@ -1,0 +1,245 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.TableRecords;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.table.PredicateCheck;
+import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.ForeignWrites;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg or Delta table whose rows Spark reads and writes. Its lock, schema, state and commit
+ * stay the embedded engine's. Not thread-safe.
+ */
+final class SparkTable implements DestinationTable {
+  private final SparkEngine engine;
+  private final Format format;
+  private final SharedTable shared;
+  private final DestinationTable embedded;
+  private @Nullable TableVersion viewed;
+  private @Nullable Dataset<Row> stored;
+
+  SparkTable(SparkEngine engine, Format format, SharedTable shared) {
+    this.engine = engine;
+    this.format = format;
+    this.shared = shared;
+    this.embedded = shared.table();
+  }
+
+  @Override
+  public void admit(TableSpec spec) {
+    engine.admit(spec);
+  }
+
+  @Override
+  public void lock() {
+    embedded.lock();
+    engine.folder().locked();
+  }
+
+  @Override
+  public Optional<TableSchema> schema() {
+    return embedded
+        .schema()
+        .map(
+            schema -> {
+              SparkTypes.require(schema.columns());
+              return new TableSchema(
+                  engine.dialect().adopted(schema.columns()),
+                  schema.primaryKey(),
+                  schema.uniqueKeys(),
+                  schema.indexed(),
+                  schema.estimatedRows());
+            });
+  }
+
+  /** The stored rows in the columns that the table has by now, which their files may not yet. */
+  @Override
+  public String relation() {
+    SparkDialect dialect = engine.dialect();
+    List<Column> columns = schema().orElseThrow().columns();
+    Dataset<Row> rows = stored();
+    if (rows == null) {
+      Stream<Column> address =
+          rowAddress().stream().map(name -> new Column(name, dialect.type(Kind.BIGINT)));
+      return engine.view(
+          engine.files(List.of(), Stream.concat(address, columns.stream()).toList()));
+    }
+    Set<String> held = Set.of(rows.columns());
+    return "(SELECT %s, %s FROM %s)"
+        .formatted(
+            String.join(", ", rowAddress()),
+            Sql.list(
+                columns,
+                column ->
+                    asItIsNow(
+                            held.contains(column.name()) ? dialect.quote(column) : "NULL",
+                            column.type())
+                        + " AS "
+                        + dialect.quote(column)),
+            engine.view(rows));
+  }
+
+  /** Iceberg would skip files by UUID bounds, which writers order in different ways. */
+  private static String asItIsNow(String value, ColumnType type) {
+    return type.kind() == Kind.UUID
+        ? "lower(" + value + ")"
+        : "CAST(" + value + " AS " + SparkTypes.of(type).sql() + ")";
+  }
+
+  /** Null if there is no file. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Dataset<Row> stored() {
+    TableVersion base = shared.base();
+    if (base != viewed) {
+      stored =
+          base.exists() && !base.files().isEmpty() ? engine.call(() -> format.rows(base)) : null;
+      viewed = base;
+    }
+    return stored;
+  }
+
+  @Override
+  public String rowsLike(String others, List<Column> columns) {
+    return stored() == null
+        ? relation()
+        : "(SELECT * FROM %s AS target WHERE %s)"
+            .formatted(relation(), KeyRange.of(engine, others, columns));
+  }
+
+  private static List<String> rowAddress() {
+    return List.of(Scan.FILE, Scan.POSITION);
+  }
+
+  @Override
+  public List<String> rowAddress(TableSchema schema, List<String> key) {
+    return rowAddress();
+  }
+
+  @Override
+  public Optional<String> tombstones() {
+    return new SparkTombstones(engine, shared).relation();
+  }
+
+  @Override
+  public HiddenTable hidden() {
+    return new SparkChunks(engine, shared, this);
+  }
+
+  @Override
+  public void create(List<Column> columns) {
+    SparkTypes.require(columns);
+    embedded.create(columns);
+  }
+
+  @Override
+  public void addColumn(Column column) {
+    SparkTypes.require(List.of(column));
+    embedded.addColumn(column);
+  }
+
+  @Override
+  public void apply(Changes changes) {
+    new PredicateCheck(engine).refuseRepeatedKeys(changes);
+    if (changes.writesRows() || shared.draft().outdatesFiles()) {
+      stored = merge().apply(changes);
+    }
+    shared.proveUnique(changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of());
+    new SparkTombstones(engine, shared).update(changes);
+  }
+
+  /** Creates the table with these rows, in which the key, if there is one, is unique. */
+  void fill(List<Column> columns, String rows, long count, List<String> key) {
+    create(columns);
+    if (count > 0) {
+      stored = merge().fill(rows, count);
+    }
+    shared.proveUnique(key);
+  }
+
+  private SparkMerge merge() {
+    return new SparkMerge(engine, format, shared, schema().orElseThrow().columns(), relation());
+  }
+
+  @Override
+  public String place() {
+    return embedded.place();
+  }
+
+  @Override
+  public String incarnation() {
+    return embedded.incarnation();
+  }
+
+  @Override
+  public boolean holds(Path path) {
+    return embedded.holds(path);
+  }
+
+  @Override
+  public TableRecords records() {
+    return embedded.records();
+  }
+
+  @Override
+  public Optional<ForeignWrites> foreignWrites() {
+    return embedded.foreignWrites();
+  }
+
+  @Override
+  public void arrange(Arrangement wanted, Consumer<String> warnings) {
+    embedded.arrange(wanted, warnings);
+  }
+
+  @Override
+  public Checkpoint commit(Supplier<Checkpoint> work) {
+    return embedded.commit(work);
+  }
+
+  @Override
+  public boolean changesSchemaWithRows() {
+    return embedded.changesSchemaWithRows();
+  }
+
+  @Override
+  public void addPrimaryKey(List<String> key) {
+    embedded.addPrimaryKey(key);
+  }
+
+  @Override
+  public void widenColumn(Column column) {
+    embedded.widenColumn(column);
+  }
+
+  @Override
+  public void dropColumn(Column column) {
+    embedded.dropColumn(column);
+  }
+
+  @Override
+  public void forgetTombstones() {
+    embedded.forgetTombstones();
+  }
+}

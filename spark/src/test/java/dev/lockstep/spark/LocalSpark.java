@@ -1,0 +1,65 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.connector.Connectors;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Makes Spark the engine during each test. It runs within the test JVM, until that exits. */
+final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
+  /** Keeps Spark on loopback, and spares it work that pays only for large tables. */
+  static final Map<String, String> SMALL =
+      Map.ofEntries(
+          Map.entry("spark.driver.host", "127.0.0.1"),
+          Map.entry("spark.driver.bindAddress", "127.0.0.1"),
+          Map.entry("spark.ui.enabled", "false"),
+          Map.entry("spark.master.rest.enabled", "false"),
+          Map.entry("spark.locality.wait", "0"),
+          Map.entry("spark.sql.shuffle.partitions", "1"),
+          Map.entry("spark.sql.adaptive.enabled", "false"),
+          Map.entry("spark.sql.autoBroadcastJoinThreshold", "-1"),
+          Map.entry("spark.sql.codegen.wholeStage", "false"),
+          Map.entry("spark.sql.codegen.factoryMode", "NO_CODEGEN"),
+          Map.entry("spark.sql.artifact.isolation.enabled", "false"),
+          Map.entry("spark.databricks.delta.snapshotPartitions", "1"));
+
+  private static SparkSession session;
+
+  private static synchronized SparkSession session() {
+    if (session == null) {
+      SparkConf conf =
+          new SparkConf()
+              .setMaster("local[2,2]")
+              .setAppName("tests")
+              .set("spark.lockstep.minRowsPerTask", "100")
+              .set("spark.lockstep.connections", "3");
+      SMALL.forEach(conf::set);
+      session = SparkSession.builder().config(SparkMain.configured(conf)).getOrCreate();
+    }
+    return session;
+  }
+
+  /** Does a step with the embedded engine. */
+  static <T> T embedded(Supplier<T> step) {
+    Connectors.handOver(null);
+    try {
+      return step.get();
+    } finally {
+      Connectors.handOver(new SparkCluster(LocalSpark::session));
+    }
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext test) {
+    Connectors.handOver(new SparkCluster(LocalSpark::session));
+  }
+
+  @Override
+  public void afterEach(ExtensionContext test) {
+    Connectors.handOver(null);
+  }
+}
