@@ -22,6 +22,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Parts of Delta Kernel that Lockstep needs are internal, and may change in any release. -->
     <delta.version>4.4.1</delta.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- DuckDB 1.5 clients cannot open a file that 2.0 writes by default. -->
     <duckdb.version>1.5.6.0</duckdb.version>
@@ -123,7 +124,13 @@
       <dependency>
         <groupId>org.apache.iceberg</groupId>
         <artifactId>iceberg-core</artifactId>
-        <version>1.12.0</version>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-core</artifactId>
+        <version>${iceberg.version}</version>
+        <classifier>tests</classifier>
       </dependency>
       <dependency>
         <groupId>org.apache.parquet</groupId>
@@ -139,6 +146,11 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>${duckdb.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty.ee10</groupId>
+        <artifactId>jetty-ee10-servlet</artifactId>
+        <version>12.1.13</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>

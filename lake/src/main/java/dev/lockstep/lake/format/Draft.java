@@ -87,7 +87,8 @@ public interface Draft {
 
   /**
    * Commits the definition, the files and the state, all or nothing. If only the state changes, it
-   * makes no new snapshot. Fails as transient if the table is no longer the version that was read.
+   * makes no new snapshot, or one without changes. Fails as transient if the table is no longer the
+   * version that was read.
    */
   void commit(FileChanges changes, String state, @Nullable String runId);
 

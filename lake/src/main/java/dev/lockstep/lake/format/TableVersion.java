@@ -15,6 +15,11 @@ public interface TableVersion {
   /** As {@link DestinationTable#incarnation}. */
   String incarnation();
 
+  /** The folder that the table names as its own, which need not be its {@link Warehouse#folder}. */
+  default Optional<Path> location() {
+    return Optional.empty();
+  }
+
   /** What Lockstep's last commit was given to store. */
   Optional<String> state();
 

@@ -10,13 +10,21 @@ public interface Warehouse extends AutoCloseable {
   /** The folder in which new tables get theirs. */
   Path root();
 
+  /** How a message names it. */
+  default String place() {
+    return root().toString();
+  }
+
   /** Gives the paths of its files. */
   Locations locations();
 
   /** The names of the tables, in order. */
   List<String> tables();
 
-  /** The table's folder, without links, whether or not the table exists. */
+  /**
+   * The table's folder, without links, whether or not the table exists. Its side folder is beside
+   * this, even if its files are at another {@link TableVersion#location}.
+   */
   default Path folder(String table) {
     return Storage.real(root().resolve(table));
   }

@@ -4,39 +4,70 @@ import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * What {@code iceberg:DIR?catalog=NAME&uri=URI&namespace=NS&format_version=N} says.
  *
- * @param database where the catalog's own tables are
  * @param formatVersion that of the tables that Lockstep creates
  */
-record CatalogAddress(
-    Endpoint warehouse, String name, Endpoint database, String namespace, String formatVersion) {
-  /** Only these names end a value, so that the uri may have parameters of its own. */
-  private static final String PARAMETER = "[?&](?=(catalog|uri|namespace|format_version)=)";
+record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, String formatVersion) {
+  private static final List<String> NAMES =
+      List.of("catalog", "uri", "namespace", "format_version");
+
+  /** Only these names end a value, so that a database's uri may have parameters of its own. */
+  private static final String SQL_PARAMETER = "[?&](?=(" + String.join("|", NAMES) + ")=)";
+
+  private static final String REST_PARAMETER = "[?&](?=[\\w.-]+=)";
+
+  /** Where the catalog is. */
+  sealed interface Catalog permits SqlAddress, RestAddress {
+    /** Tells a namespace of this catalog from all others, and holds no secret. */
+    String place(String namespace);
+  }
 
   static CatalogAddress parse(Endpoint endpoint) {
-    String[] parts = endpoint.location().split(PARAMETER, -1);
+    boolean isRest = endpoint.location().matches("(?s).*[?&]uri=https?(:|%3[Aa]).*");
+    String[] parts = endpoint.location().split(isRest ? REST_PARAMETER : SQL_PARAMETER, -1);
     Map<String, String> given = new HashMap<>();
     for (String part : parts) {
       if (!part.startsWith("uri=") && part.matches("(?s).*[?&]\\w+=.*")) {
         throw Errors.usage(
-            "%s has an unknown parameter. Choose from: catalog, uri, namespace, format_version.",
-            endpoint);
+            "%s has an unknown parameter. Choose from: %s.", endpoint, String.join(", ", NAMES));
       }
     }
-    Stream.of(parts)
-        .skip(1)
-        .map(part -> part.split("=", 2))
-        .forEach(pair -> given.put(pair[0], pair[1]));
+    for (String part : List.of(parts).subList(1, parts.length)) {
+      String[] pair = part.split("=", 2);
+      if (isRest) {
+        requireRestParameter(pair[0], given.keySet());
+      }
+      given.put(pair[0], pair[1]);
+    }
     Endpoint warehouse = new Endpoint(endpoint.scheme(), parts[0], endpoint.folder());
     String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().toString());
+    Optional<String> uri =
+        Optional.ofNullable(given.get("uri"))
+            .map(text -> text.contains(":") ? text : PathText.unescape(text));
+    Map<String, String> settings = new HashMap<>(given);
+    NAMES.forEach(settings::remove);
+    Catalog catalog =
+        isRest
+            ? RestAddress.parse(uri.orElseThrow(), settings)
+            : new SqlAddress(
+                PathText.unescape(given.getOrDefault("catalog", "default")),
+                uri.map(text -> Endpoint.parse(text, endpoint.folder()))
+                    .orElseGet(
+                        () ->
+                            new Endpoint(
+                                "sqlite",
+                                folder.replaceFirst("/?$", "/catalog.db"),
+                                endpoint.folder())));
     String namespace = PathText.unescape(given.getOrDefault("namespace", "default"));
     String formatVersion = given.getOrDefault("format_version", "2");
     if (!namespace.matches("[^./\\\\]+(\\.[^./\\\\]+)*") || !formatVersion.matches("[23]")) {
@@ -44,41 +75,23 @@ record CatalogAddress(
           "%s cannot be used. A namespace is names with dots between them, and format_version is 2 or 3.",
           endpoint);
     }
-    String uri = given.get("uri");
-    Endpoint database =
-        uri == null
-            ? new Endpoint("sqlite", folder.replaceFirst("/?$", "/catalog.db"), endpoint.folder())
-            : Endpoint.parse(uri.contains(":") ? uri : PathText.unescape(uri), endpoint.folder());
-    if (!List.of("sqlite", "postgresql", "postgres").contains(database.scheme())) {
-      throw Errors.usage(
-          "The catalog %s is not a SQL catalog. Write uri=sqlite:///PATH or uri=postgresql://user@host/database.",
-          database);
-    }
-    return new CatalogAddress(
-        warehouse,
-        PathText.unescape(given.getOrDefault("catalog", "default")),
-        database,
-        namespace,
-        formatVersion);
+    return new CatalogAddress(warehouse, catalog, namespace, formatVersion);
   }
 
-  /** The location of the catalog's file, if it is SQLite's. */
-  Optional<String> file() {
-    return Optional.of(database)
-        .filter(sqlite -> sqlite.scheme().equals("sqlite"))
-        .map(file -> Locations.url(file).orElseGet(() -> file.realPath().toString()));
+  /** Repeats nothing of the endpoint: under a misspelt name, a secret would not be hidden. */
+  private static void requireRestParameter(String name, Set<String> earlier) {
+    List<String> known = Stream.concat(NAMES.stream(), RestAddress.NAMES.stream()).toList();
+    if (!known.contains(name) && !name.matches("header\\..+")) {
+      throw Errors.usage(
+          "The Iceberg URL has an unknown parameter; within a value, write ? as %%3F and & as %%26. %s",
+          Words.suggest(name, known));
+    } else if (earlier.contains(name)) {
+      throw Errors.usage("The Iceberg URL gives %s twice. Remove one.", name);
+    }
   }
 
   /** Holds no secret. */
   String place() {
-    String where =
-        file()
-            .orElseGet(
-                () ->
-                    database
-                        .location()
-                        .replaceFirst("(?s)^//(.*@)?", "")
-                        .replaceFirst("(?s)\\?.*", ""));
-    return where + " " + name + "." + namespace;
+    return catalog.place(namespace);
   }
 }

@@ -123,13 +123,12 @@ final class IcebergDraft implements Draft {
                       "truncate(128)");
                 }
               }
-              return warehouse
-                  .build(name, schema)
-                  .withPartitionSpec(
-                      PartitionTerms.parse(arrangement.partitionBy(), fields, schema))
-                  .withSortOrder(order.build())
-                  .withProperties(properties)
-                  .createTransaction();
+              return warehouse.create(
+                  name,
+                  schema,
+                  PartitionTerms.parse(arrangement.partitionBy(), fields, schema),
+                  order.build(),
+                  properties);
             });
   }
 
@@ -262,6 +261,9 @@ final class IcebergDraft implements Draft {
               DeleteFiles deletes =
                   new DeleteFiles(table(), warehouse.io(), warehouse.engine(), codec(), leftovers);
               new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);
+            }
+            if (base != null && warehouse.isRest()) {
+              StateSnapshot.ensure(transaction(), base.table());
             }
             transaction()
                 .updateProperties()

@@ -45,7 +45,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
           new Snapshots.Entry(
               Long.toString(snapshot.snapshotId()),
               Instant.ofEpochMilli(snapshot.timestampMillis()),
-              requireNonNullElse(snapshot.operation(), ""),
+              StateSnapshot.is(snapshot) ? "state" : requireNonNullElse(snapshot.operation(), ""),
               snapshot.summary() == null ? null : snapshot.summary().get(RUN_ID)));
     }
     Collections.reverse(entries);

@@ -10,6 +10,7 @@ import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -84,6 +85,11 @@ final class IcebergVersion implements TableVersion {
 
   static String incarnation(Table table) {
     return String.valueOf(((HasTableOperations) table).operations().current().uuid());
+  }
+
+  @Override
+  public Optional<Path> location() {
+    return Optional.of(warehouse.location(table));
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.lake.format.AbsentTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
@@ -10,46 +9,40 @@ import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.text.Errors;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.jdbc.JdbcCatalog;
-import org.jspecify.annotations.Nullable;
 
-/** One namespace of a SQL catalog. Not thread-safe. */
+/** The tables in one namespace of a catalog. Not thread-safe. */
 final class IcebergWarehouse implements Warehouse {
   private final CatalogAddress address;
-  private final Connectors run;
   private final DuckDbEngine engine;
-  private final Namespace namespace;
   private final Locations locations;
-  private final Path folder;
-  private final Optional<Path> file;
   private final StorageIo io;
+  private final IcebergCatalog catalog;
   private final Map<String, Table> loaded = new HashMap<>();
-  private @Nullable JdbcCatalog catalog;
 
   IcebergWarehouse(CatalogAddress address, Connectors run, DuckDbEngine engine) {
     this.address = address;
-    this.run = run;
     this.engine = engine;
     this.locations = new Locations(run, engine);
-    this.folder = locations.of(address.warehouse(), Endpoint::realPath);
-    this.file = address.file().map(locations::resolve);
     this.io = new StorageIo(locations::resolve);
-    this.namespace = Namespace.of(address.namespace().split("\\."));
+    Path folder = locations.of(address.warehouse(), Endpoint::realPath);
+    Namespace namespace = Namespace.of(address.namespace().split("\\."));
+    this.catalog =
+        address.catalog() instanceof RestAddress rest
+            ? new RestCatalog(RestSession.of(rest, run), namespace, folder, io)
+            : new SqlCatalog((SqlAddress) address.catalog(), namespace, folder, run, io);
   }
 
   DuckDbEngine engine() {
@@ -60,9 +53,18 @@ final class IcebergWarehouse implements Warehouse {
     return io;
   }
 
+  boolean isRest() {
+    return address.catalog() instanceof RestAddress;
+  }
+
   @Override
   public Path root() {
-    return folder.resolve(address.namespace());
+    return catalog.root();
+  }
+
+  @Override
+  public String place() {
+    return isRest() ? address.place() : Warehouse.super.place();
   }
 
   @Override
@@ -70,51 +72,10 @@ final class IcebergWarehouse implements Warehouse {
     return locations;
   }
 
-  private boolean hasCatalog() {
-    return catalog != null || file.map(Files::exists).orElse(true);
-  }
-
-  /** Creates the catalog if need be. */
-  private JdbcCatalog catalog() {
-    if (catalog == null) {
-      Optional<Path> object = file.filter(path -> !Storage.isLocal(path));
-      JdbcAddress database =
-          file.map(
-                  path ->
-                      new JdbcAddress(
-                          object.isPresent()
-                              ? CatalogObject.URL
-                              : "jdbc:sqlite:" + Storage.withFolder(path).toUri(),
-                          Map.of("busy_timeout", "10000")))
-              .orElseGet(() -> run.jdbcAddress(address.database()));
-      Map<String, String> properties = new HashMap<>();
-      database
-          .properties()
-          .forEach((name, value) -> properties.put(JdbcCatalog.PROPERTY_PREFIX + name, value));
-      properties.put(CatalogProperties.URI, database.url());
-      properties.put(CatalogProperties.WAREHOUSE_LOCATION, folder.toString());
-      JdbcCatalog opened =
-          new JdbcCatalog(
-              unused -> io,
-              object.isPresent() ? unused -> new CatalogObject(object.get()) : null,
-              true);
-      opened.initialize(address.name(), properties);
-      catalog = opened;
-    }
-    return catalog;
-  }
-
   @Override
   public List<String> tables() {
     return IcebergFailures.guard(
-        address.place(),
-        () ->
-            hasCatalog() && catalog().namespaceExists(namespace)
-                ? catalog().listTables(namespace).stream()
-                    .map(TableIdentifier::name)
-                    .sorted()
-                    .toList()
-                : List.of());
+        address.place(), () -> catalog.tables().stream().sorted().toList());
   }
 
   private Optional<Table> find(String name) {
@@ -123,11 +84,7 @@ final class IcebergWarehouse implements Warehouse {
         () -> {
           Table known = loaded.remove(name);
           try {
-            if (known != null && isRefreshed(known)) {
-              loaded.put(name, known);
-            } else if (hasCatalog()) {
-              loaded.put(name, catalog().loadTable(TableIdentifier.of(namespace, name)));
-            }
+            loaded.put(name, known != null && isRefreshed(known) ? known : catalog.load(name));
           } catch (NoSuchTableException absent) {
             return Optional.empty();
           }
@@ -149,28 +106,24 @@ final class IcebergWarehouse implements Warehouse {
     return "the table " + address.namespace() + "." + name;
   }
 
+  /**
+   * A REST catalog names a table's location only as it creates the table, which is after the lock
+   * and the chunks of a first load need a place.
+   */
   @Override
   public Path folder(String name) {
-    return find(name)
-        .map(table -> Storage.real(io.path(table.location())))
-        .orElseGet(() -> Warehouse.super.folder(name));
+    return isRest()
+        ? Warehouse.super.folder(name)
+        : find(name).map(this::location).orElseGet(() -> Warehouse.super.folder(name));
   }
 
-  /** Iceberg's paths are absolute, so the tables of a copied warehouse are the original's. */
+  Path location(Table table) {
+    return Storage.real(io.path(table.location()));
+  }
+
   @Override
   public void requireOwn(String name) {
-    Path table = folder(name);
-    Optional<Path> own =
-        file.filter(path -> !table.startsWith(Storage.parent(path)) && !table.startsWith(folder));
-    for (Path above = table.getParent();
-        own.isPresent() && above != null;
-        above = above.getParent()) {
-      if (Files.exists(above.resolve(Storage.name(own.get())))) {
-        throw Errors.refused(
-            "The table's files are in %s, which has a catalog of its own. If %s is a copy of that, writing to it would damage the original, since Iceberg's paths are absolute. Sync into a new warehouse instead.",
-            above, Storage.parent(own.get()));
-      }
-    }
+    catalog.requireOwn(folder(name));
   }
 
   @Override
@@ -194,20 +147,22 @@ final class IcebergWarehouse implements Warehouse {
     }
   }
 
-  /** The location is spelled as PyIceberg spells it, with nothing escaped. */
-  Catalog.TableBuilder build(String name, Schema schema) {
-    return catalog()
-        .buildTable(TableIdentifier.of(namespace, name), schema)
-        .withLocation((Storage.isLocal(folder) ? "file://" : "") + folder(name))
-        .withProperty(TableProperties.FORMAT_VERSION, address.formatVersion());
+  /** As {@link IcebergCatalog#create}, in the endpoint's format version. */
+  Transaction create(
+      String name,
+      Schema schema,
+      PartitionSpec spec,
+      SortOrder order,
+      Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(properties);
+    all.put(TableProperties.FORMAT_VERSION, address.formatVersion());
+    return catalog.create(name, schema, spec, order, all);
   }
 
   @Override
   public void close() {
     try (locations) {
-      if (catalog != null) {
-        catalog.close();
-      }
+      catalog.close();
     }
   }
 }

@@ -105,7 +105,11 @@ public final class Scan {
         schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
         version.notes(),
         new SourceTable.Origin(
-            List.of(folder), List.of(), false, true, () -> confirm(files, stamps)));
+            List.of(version.location().orElse(folder)),
+            List.of(),
+            false,
+            true,
+            () -> confirm(files, stamps)));
   }
 
   /** A plain folder's writer may give new rows the name of an old file. */

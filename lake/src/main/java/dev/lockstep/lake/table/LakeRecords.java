@@ -211,6 +211,7 @@ final class LakeRecords implements TableRecords {
                 file -> {
                   String name = Storage.name(file);
                   return name.matches("(ledger|deleted)" + revision.owner() + ".*")
+                      && isOlder(name, committed)
                       && !name.equals(content.ledger())
                       && !name.equals(content.tombstones());
                 })
@@ -220,5 +221,14 @@ final class LakeRecords implements TableRecords {
     unused.stream()
         .filter(file -> open.stream().noneMatch(Storage.name(file)::contains))
         .forEach(Storage::delete);
+  }
+
+  /**
+   * Ids start with their time. A run with another side folder may have committed since this one.
+   */
+  private boolean isOlder(String stateFile, StateRecord committed) {
+    String owner = revision.owner();
+    return stateFile.substring(stateFile.indexOf(owner) + owner.length()).compareTo(committed.id())
+        < 0;
   }
 }

@@ -38,7 +38,7 @@ record LakeSource(
             () ->
                 Errors.refused(
                     "The source has no table \"%s\" in %s. %s",
-                    name, warehouse.root(), Words.suggest(name, tables)));
+                    name, warehouse.place(), Words.suggest(name, tables)));
   }
 
   private static Optional<String> find(String name, List<String> tables) {

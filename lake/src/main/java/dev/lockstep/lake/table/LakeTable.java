@@ -126,7 +126,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public boolean holds(Path path) {
-    return Storage.real(path).startsWith(folder);
+    return Storage.real(path).startsWith(revision().base().location().orElse(folder));
   }
 
   @Override
@@ -178,7 +178,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
                 .takeWhile(entry -> entry.runId() == null)
                 .filter(
                     entry ->
-                        !entry.operation().matches("replace|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES"))
+                        !entry
+                            .operation()
+                            .matches("replace|state|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES"))
                 .count()
             : revision().base().newerFiles().stream()
                 .filter(file -> !Journal.isOwnFile(file))

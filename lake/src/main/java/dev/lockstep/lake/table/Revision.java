@@ -79,7 +79,7 @@ final class Revision {
 
   /** Where the files are that the stored record names. */
   Path stateFolder() {
-    return folder.resolve(TableVersion.OWN_FOLDER);
+    return base.location().orElse(folder).resolve(TableVersion.OWN_FOLDER);
   }
 
   /** Where to write a file that the next record names. */

@@ -144,20 +144,23 @@ public final class Lake {
   }
 
   public List<String> rowsAsOf(String snapshot) {
-    List<String> rows = new ArrayList<>();
-    pipeline()
-        .showAsOf(
-            snapshot,
-            100,
-            new RowReceiver() {
-              @Override
-              public void columns(String table, List<String> names, List<Content> contents) {}
+    return rowsAsOf(pipeline(), snapshot);
+  }
 
-              @Override
-              public void row(List<String> values) {
-                rows.add(String.join("|", values));
-              }
-            });
+  public List<String> rowsAsOf(Pipeline table, String snapshot) {
+    List<String> rows = new ArrayList<>();
+    table.showAsOf(
+        snapshot,
+        100,
+        new RowReceiver() {
+          @Override
+          public void columns(String table, List<String> names, List<Content> contents) {}
+
+          @Override
+          public void row(List<String> values) {
+            rows.add(String.join("|", values));
+          }
+        });
     return rows;
   }
 

@@ -1,0 +1,160 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.Transactions;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.GetNamespaceResponse;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * One namespace of a REST catalog. The library's own client is not used, since it lets the server
+ * name classes to load and ask for reports, and takes no further requirements for a commit.
+ *
+ * @param folder the endpoint's, which holds no table
+ */
+record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO io)
+    implements IcebergCatalog {
+  /** Several catalogs may be given the same folder. */
+  @Override
+  public Path root() {
+    return folder
+        .resolve("rest-" + Digest.of(session.address().toString()))
+        .resolve(namespace.toString());
+  }
+
+  @Override
+  public List<String> tables() {
+    List<String> names = new ArrayList<>();
+    try {
+      String page = "";
+      do {
+        ListTablesResponse reply =
+            session.get(
+                session.paths().tables(namespace),
+                Map.of("pageToken", page),
+                ListTablesResponse.class);
+        reply.identifiers().forEach(table -> names.add(table.name()));
+        page = requireNonNullElse(reply.nextPageToken(), "");
+      } while (!page.isEmpty());
+    } catch (RestRefusal e) {
+      if (!e.meansAbsent() || !names.isEmpty()) {
+        throw e.worded(
+            session.subject(),
+            "list the namespace " + namespace,
+            "Check uri, warehouse and namespace.");
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public Table load(String name) {
+    return new BaseTable(
+        RestOperations.load(session, TableIdentifier.of(namespace, name), io), name);
+  }
+
+  /** The catalog chooses the table's location; most would refuse one of another's choice. */
+  @Override
+  public Transaction create(
+      String name,
+      Schema schema,
+      PartitionSpec spec,
+      SortOrder order,
+      Map<String, String> properties) {
+    createIfAbsent(namespace);
+    Map<String, String> all =
+        new HashMap<>(
+            PropertyUtil.propertiesWithPrefix(
+                session.config(), CatalogProperties.TABLE_DEFAULT_PREFIX));
+    all.putAll(properties);
+    all.putAll(
+        PropertyUtil.propertiesWithPrefix(
+            session.config(), CatalogProperties.TABLE_OVERRIDE_PREFIX));
+    CreateTableRequest request =
+        CreateTableRequest.builder()
+            .stageCreate()
+            .withName(name)
+            .withSchema(schema)
+            .withPartitionSpec(spec)
+            .withWriteOrder(order)
+            .setProperties(all)
+            .build();
+    TableIdentifier table = TableIdentifier.of(namespace, name);
+    try {
+      TableMetadata staged =
+          session
+              .post(session.paths().tables(namespace), request, LoadTableResponse.class)
+              .tableMetadata();
+      return Transactions.createTableTransaction(
+          name, RestOperations.create(session, table, io, staged), staged);
+    } catch (RestRefusal e) {
+      throw e.meansConflict()
+          ? Errors.explain(Draft.overtaken(), "The catalog said: " + e.said() + ".")
+          : e.worded(
+              session.subject(),
+              "stage the new table " + table,
+              "Create the table with another tool, and sync into that.");
+    }
+  }
+
+  private void createIfAbsent(Namespace wanted) {
+    if (wanted.isEmpty() || !isAbsent(wanted)) {
+      return;
+    }
+    createIfAbsent(Namespace.of(Arrays.copyOf(wanted.levels(), wanted.length() - 1)));
+    try {
+      session.post(
+          session.paths().namespaces(),
+          CreateNamespaceRequest.builder().withNamespace(wanted).build(),
+          CreateNamespaceResponse.class);
+    } catch (RestRefusal e) {
+      if (!e.meansConflict()) {
+        throw e.worded(
+            session.subject(),
+            "create the namespace " + wanted,
+            "Create it with another tool, or set namespace.");
+      }
+    }
+  }
+
+  /** One may have the right to create tables in a namespace, and none to look at it. */
+  private boolean isAbsent(Namespace wanted) {
+    try {
+      session.get(session.paths().namespace(wanted), Map.of(), GetNamespaceResponse.class);
+      return false;
+    } catch (RestRefusal e) {
+      if (!e.meansAbsent() && !e.meansForbidden()) {
+        throw e.worded(
+            session.subject(),
+            "load the namespace " + wanted,
+            "Check uri, warehouse and namespace.");
+      }
+      return e.meansAbsent();
+    }
+  }
+}

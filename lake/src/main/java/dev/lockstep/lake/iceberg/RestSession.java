@@ -1,0 +1,134 @@
+package dev.lockstep.lake.iceberg;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.text.Digest;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.rest.RESTRequest;
+import org.apache.iceberg.rest.RESTResponse;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's signed-in requests to one REST catalog. A request that the catalog refuses throws {@link
+ * RestRefusal}. Thread-safe.
+ */
+final class RestSession implements Connectors.Shared {
+  private final RestAddress address;
+  private final RestTransport transport;
+  private final RestTokens tokens;
+  private @Nullable Map<String, String> config;
+
+  private RestSession(RestAddress address) {
+    this.address = address;
+    this.transport = new RestTransport(address);
+    this.tokens = new RestTokens(address, transport);
+  }
+
+  /** Connects at the first request. */
+  static RestSession of(RestAddress address, Connectors run) {
+    return run.shared(
+        "iceberg " + address.uri() + " " + Digest.of(address.settings().toString()),
+        RestSession.class,
+        () -> new RestSession(address));
+  }
+
+  RestAddress address() {
+    return address;
+  }
+
+  /** How a message about the catalog starts. */
+  String subject() {
+    return "The catalog " + address.uri();
+  }
+
+  /** The address's settings, between the catalog's defaults and its overrides. */
+  synchronized Map<String, String> config() {
+    if (config == null) {
+      Map<String, String> query =
+          address
+              .setting(RestAddress.WAREHOUSE)
+              .map(name -> Map.of(RestAddress.WAREHOUSE, name))
+              .orElse(Map.of());
+      try {
+        config =
+            get(address.settings(), ResourcePaths.config(), query, ConfigResponse.class)
+                .merge(address.settings());
+      } catch (RestRefusal e) {
+        throw e.worded(
+            subject(),
+            "give its configuration",
+            "Check warehouse, and that uri is the catalog's address without /v1.");
+      }
+    }
+    return config;
+  }
+
+  ResourcePaths paths() {
+    return ResourcePaths.forCatalogProperties(config());
+  }
+
+  <T extends RESTResponse> T get(String path, Map<String, String> query, Class<T> type) {
+    return get(config(), path, query, type);
+  }
+
+  private <T extends RESTResponse> T get(
+      Map<String, String> settings, String path, Map<String, String> query, Class<T> type) {
+    return signedIn(
+        settings,
+        headers ->
+            transport.send(
+                subject(),
+                (client, refusals) ->
+                    client.get(url(settings, path), query, type, headers, refusals)));
+  }
+
+  <T extends RESTResponse> T post(String path, RESTRequest body, Class<T> type) {
+    Map<String, String> settings = config();
+    return signedIn(
+        settings,
+        headers ->
+            transport.send(
+                subject(),
+                (client, refusals) ->
+                    client.post(url(settings, path), body, type, headers, refusals)));
+  }
+
+  /** A catalog may name another address for itself; behind a proxy, by mistake, one without TLS. */
+  private String url(Map<String, String> settings, String path) {
+    String named = settings.getOrDefault(CatalogProperties.URI, address.uri());
+    boolean isSafe =
+        named.startsWith("https://")
+            || (named.startsWith("http://") && address.uri().startsWith("http://"));
+    return RESTUtil.stripTrailingSlash(isSafe ? named : address.uri()) + "/" + path;
+  }
+
+  /** A request that was refused for its token had no effect, so even a commit may be sent again. */
+  private <T> T signedIn(
+      Map<String, String> settings, Function<Map<String, String>, @Nullable T> request) {
+    for (boolean first = true; ; first = false) {
+      Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      headers.putAll(RESTUtil.configHeaders(settings));
+      Optional<String> token = tokens.current();
+      token.ifPresent(bearer -> headers.put("Authorization", "Bearer " + bearer));
+      try {
+        return Optional.ofNullable(request.apply(headers))
+            .orElseThrow(() -> RestTransport.unintelligible(subject()));
+      } catch (RestRefusal e) {
+        if (!first || !e.meansSignedOut() || token.filter(tokens::discard).isEmpty()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  @Override
+  public void release() {
+    transport.close();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.lake.iceberg;
+
+import dev.lockstep.text.Errors;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.rest.responses.OAuthTokenResponse;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bearer token for a REST catalog: the given one, or one got for OAuth2 client credentials when
+ * it is needed. The library renews on a timer and by token exchange, which many servers lack, and
+ * never after a refusal. Thread-safe.
+ */
+final class RestTokens {
+  private final RestAddress address;
+  private final RestTransport transport;
+  private @Nullable String token;
+  private Instant staleAt = Instant.MAX;
+
+  RestTokens(RestAddress address, RestTransport transport) {
+    this.address = address;
+    this.transport = transport;
+    this.token = address.setting(RestAddress.TOKEN).orElse(null);
+  }
+
+  /** Empty if the address has neither a token nor a credential. */
+  synchronized Optional<String> current() {
+    if (token == null || !Instant.now().isBefore(staleAt)) {
+      address.setting(RestAddress.CREDENTIAL).ifPresent(this::fetch);
+    }
+    return Optional.ofNullable(token);
+  }
+
+  /** Gives up a token that the catalog refused, and says whether another can be had. */
+  synchronized boolean discard(String refused) {
+    boolean renewable = address.setting(RestAddress.CREDENTIAL).isPresent();
+    if (renewable && refused.equals(token)) {
+      token = null;
+    }
+    return renewable;
+  }
+
+  private void fetch(String credential) {
+    Map<String, String> form =
+        new HashMap<>(Map.of("grant_type", "client_credentials", "scope", "catalog"));
+    RestAddress.TOKEN_FIELDS.forEach(
+        name -> address.setting(name).ifPresent(value -> form.put(name, value)));
+    int colon = credential.indexOf(':');
+    form.put("client_secret", credential.substring(colon + 1));
+    if (colon >= 0) {
+      form.put("client_id", credential.substring(0, colon));
+    }
+    String url =
+        address
+            .setting(RestAddress.TOKEN_SERVER)
+            .orElse(address.uri() + "/" + ResourcePaths.tokens());
+    String server = "The token server " + url.replaceFirst("\\?.*", "");
+    Instant asked = Instant.now();
+    OAuthTokenResponse reply;
+    try {
+      reply =
+          transport.send(
+              server,
+              (client, refusals) ->
+                  client.postForm(
+                      url,
+                      form,
+                      OAuthTokenResponse.class,
+                      RESTUtil.configHeaders(address.settings()),
+                      refusals));
+    } catch (RestRefusal e) {
+      String remedy = "Check credential, which is ID:SECRET, and scope and oauth2-server-uri.";
+      throw e.meansSignedOut()
+          ? Errors.failed("%s did not accept the credential (%s). %s", server, e.said(), remedy)
+          : e.worded(server, "issue a token", remedy);
+    }
+    if (reply == null) {
+      throw RestTransport.unintelligible(server);
+    }
+    transport.hide(reply.token());
+    token = reply.token();
+    // A tenth of its life is left for the request that carries it.
+    staleAt =
+        reply.expiresInSeconds() == null
+            ? Instant.MAX
+            : asked.plusMillis(reply.expiresInSeconds() * 900L);
+  }
+}
