@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.Python;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class RestCatalogInStoreTest {
   @TempDir Path folder;
   private final InMemoryCatalog catalog = new InMemoryCatalog();
-  private final Server server = new Server(new InetSocketAddress("127.0.0.1", 0));
+  private final Server server =
+      new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
 
   private String start(String warehouse) throws Exception {
     catalog.initialize("default", Map.of("warehouse", warehouse));

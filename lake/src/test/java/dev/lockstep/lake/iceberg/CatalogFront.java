@@ -138,6 +138,15 @@ final class CatalogFront extends HttpServlet {
     }
   }
 
+  private Reply answer(Call call) {
+    for (Rule rule : List.copyOf(rules)) {
+      if (rule.applies().test(call) && (rule.lasts() || rules.remove(rule))) {
+        return rule.answer().apply(call);
+      }
+    }
+    return pass(call);
+  }
+
   private Reply issue(Map<String, String> form) {
     if (!"client_credentials".equals(form.get("grant_type"))
         || !"loader".equals(form.get("client_id"))
@@ -193,12 +202,7 @@ final class CatalogFront extends HttpServlet {
             headers,
             new String(request.getInputStream().readAllBytes(), UTF_8));
     calls.add(call);
-    Reply reply =
-        rules.stream()
-            .filter(rule -> rule.applies().test(call) && (rule.lasts() || rules.remove(rule)))
-            .findFirst()
-            .map(rule -> rule.answer().apply(call))
-            .orElseGet(() -> pass(call));
+    Reply reply = answer(call);
     if (reply.equals(Reply.LOST)) {
       ServletContextRequest.getServletContextRequest(request)
           .getConnectionMetaData()

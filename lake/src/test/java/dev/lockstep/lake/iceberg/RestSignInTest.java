@@ -186,7 +186,8 @@ final class RestSignInTest extends RestLake {
     assertFails(url() + "&rest.client.max-retries=1", passing, server.uri(), "502");
     assertThat(front.calls()).hasSize(2);
 
-    try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent =
+        new ServerSocket(0, 5, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
       assertFails(
           "iceberg:own?uri=http://127.0.0.1:"
               + silent.getLocalPort()
