@@ -2,18 +2,28 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.sync.WarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The entry point of {@code lockstep}. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.exit(run(arguments));
+    List<String> words = new ArrayList<>(List.of(arguments));
+    words.add(PipelineFlags.USUAL_FILE);
+    int code;
+    WarmUp warmUp = new WarmUp(words);
+    try (warmUp) {
+      code = run(arguments);
+    }
+    System.exit(code);
   }
 
   /** Runs a command line, and returns its exit code. */

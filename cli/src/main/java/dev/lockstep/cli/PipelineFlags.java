@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** The file and the flags that together describe a pipeline. */
 final class PipelineFlags {
-  private static final String USUAL_FILE = "lockstep.yaml";
+  static final String USUAL_FILE = "lockstep.yaml";
 
   private PipelineFlags() {}
 

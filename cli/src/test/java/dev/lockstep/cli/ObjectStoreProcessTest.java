@@ -35,7 +35,8 @@ final class ObjectStoreProcessTest extends Launched {
 
       Fault.Hold committing =
           proxy.hold(request -> request.isWrite() && request.key().endsWith(commit));
-      try (Shell.Started unused = shell.start("sync")) {
+      Shell.Started killed = shell.start("sync");
+      try (killed) {
         committing.awaitRequest();
       }
       committing.drop();

@@ -94,7 +94,7 @@ final class TableFormatCommandsTest {
     "iceberg:lake?catalogue=x, parameter",
     "iceberg:lake?uri=mysql://me:hunter2@host/db, not a SQL catalog",
     "iceberg:lake?namespace=../up, namespace",
-    "delta:s3://bucket/lake, local disk",
+    "delta:gs://bucket/lake, s3://bucket/prefix",
     "parquet:lake?schema=raw, no parameters"
   })
   void urlThatCannotBeServedIsWrongUsage(String url, String word) {

@@ -29,6 +29,9 @@ public interface Connector {
    */
   Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine);
 
+  /** Loads ahead of time what opening an endpoint would. */
+  default void loadDriver() {}
+
   /** How JDBC reaches the endpoint; called only for a database server. */
   default JdbcAddress jdbcAddress(Endpoint endpoint) {
     throw new UnsupportedOperationException(endpoint.scheme());

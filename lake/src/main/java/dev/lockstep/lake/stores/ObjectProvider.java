@@ -96,9 +96,9 @@ final class ObjectProvider extends FileSystemProvider {
       public void close() throws IOException {
         if (!closed) {
           closed = true;
-          SmallObject.absent(path)
-              .replace(toByteArray())
-              .orElseThrow(() -> new FileAlreadyExistsException(path.toString()));
+          if (SmallObject.absent(path).replace(toByteArray()).isEmpty()) {
+            throw new FileAlreadyExistsException(path.toString());
+          }
         }
       }
     };

@@ -125,7 +125,8 @@ final class Scratch implements FetchedFiles {
    * known.
    */
   void write(Copy copy, Consumer<Path> writer) {
-    try (Hold unused = pin(List.of(copy))) {
+    Hold pinned = pin(List.of(copy));
+    try (pinned) {
       copy.fill(writer);
       account(Map.of(copy, Storage.get(copy.file, () -> Files.size(copy.file))));
     }

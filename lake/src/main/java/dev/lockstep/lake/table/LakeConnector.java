@@ -51,4 +51,9 @@ public abstract class LakeConnector implements Connector {
         DuckDbEngine.inMemory(run, type -> ParquetTypes.storable(type, this::storable));
     return new LakeDestination(engine, open(endpoint, run, engine));
   }
+
+  @Override
+  public final void loadDriver() {
+    DuckDbEngine.loadDriver();
+  }
 }

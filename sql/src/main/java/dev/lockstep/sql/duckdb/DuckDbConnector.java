@@ -102,4 +102,9 @@ public final class DuckDbConnector implements Connector {
     }
     return file;
   }
+
+  @Override
+  public void loadDriver() {
+    DuckDbEngine.loadDriver();
+  }
 }

@@ -43,6 +43,15 @@ final class DuckDbDatabase implements Connectors.Shared {
     this.functions = new TextFunctions(root);
   }
 
+  static void loadDriver() {
+    try {
+      Class.forName("org.duckdb.DuckDBNative");
+      Class.forName(DuckDBDriver.class.getName());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   static DuckDbDatabase inMemory(long budget) {
     try {
       return configure(
@@ -101,6 +110,11 @@ final class DuckDbDatabase implements Connectors.Shared {
       engine.execute("SET GLOBAL enable_geoparquet_conversion = false");
       // Keeping order would make one thread store all the rows that are fed in.
       engine.execute("SET preserve_insertion_order = false");
+
+      // A large commit then goes straight to the file, instead of to the log first.
+      if (access == Access.WRITE) {
+        engine.execute("SET checkpoint_threshold = '2MB'");
+      }
 
       // Spills go beside a file that is written, never beside a source or into the working folder.
       if (access == Access.READ) {

@@ -36,6 +36,11 @@ public final class DuckDbEngine extends JdbcEngine {
     this.database = database;
   }
 
+  /** Loads the native library, and the classes that every session needs. */
+  public static void loadDriver() {
+    DuckDbDatabase.loadDriver();
+  }
+
   /** A session of the run's own empty database, for reading files. */
   public static DuckDbEngine inMemory(Connectors run) {
     return run.shared("duckdb", DuckDbDatabase.class, () -> DuckDbDatabase.inMemory(run.memory()))
@@ -104,14 +109,16 @@ public final class DuckDbEngine extends JdbcEngine {
     if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
       onClose(holdFor(sql)::close);
     }
-    try (FetchedFiles.Hold unused = holdFor(sql)) {
+    FetchedFiles.Hold files = holdFor(sql);
+    try (files) {
       return super.execute(sql);
     }
   }
 
   @Override
   public List<Row> query(String sql) {
-    try (FetchedFiles.Hold unused = holdFor(sql)) {
+    FetchedFiles.Hold files = holdFor(sql);
+    try (files) {
       return super.query(sql);
     }
   }

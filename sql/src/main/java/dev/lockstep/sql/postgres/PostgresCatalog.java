@@ -189,10 +189,18 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     engine.execute(addPrimaryKeySql(table, key));
   }
 
+  /** Autovacuum would compete with the load, and then hold up its publishing. */
+  @Override
+  public void createHidden(String table, List<Column> columns) {
+    WritableCatalog.super.createHidden(table, columns);
+    engine.execute("ALTER TABLE " + relation(table) + " SET (autovacuum_enabled = false)");
+  }
+
   /** Renamed first, so that the key's index is named after the table. */
   @Override
   public void publish(String hidden, String table, List<String> key) {
     rename(hidden, table);
+    engine.execute("ALTER TABLE " + relation(table) + " RESET (autovacuum_enabled)");
     if (!key.isEmpty()) {
       addPrimaryKey(table, key);
     }

@@ -3,10 +3,13 @@ package dev.lockstep.sql.postgres;
 import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
+import java.io.IOException;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +26,17 @@ final class PostgresConnections {
   private static final int CATALOG_SECONDS = 60;
 
   private PostgresConnections() {}
+
+  /** A connection also needs a calendar, whose locale data is slow to load, and sockets. */
+  static void loadDriver() {
+    Driver.parseURL("jdbc:postgresql:", null);
+    new GregorianCalendar().clear();
+    try (Socket socket = new Socket()) {
+      socket.setTcpNoDelay(true);
+    } catch (IOException ignored) {
+      // Connecting will tell.
+    }
+  }
 
   static Connection open(PostgresAddress address) throws SQLException {
     Properties properties = new Properties();

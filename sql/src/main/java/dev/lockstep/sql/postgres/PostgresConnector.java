@@ -45,4 +45,9 @@ public final class PostgresConnector implements Connector {
     PostgresAddress address = PostgresAddress.parse(endpoint);
     return new JdbcDestination(PostgresCatalog.of(PostgresEngine.forWriting(address), address));
   }
+
+  @Override
+  public void loadDriver() {
+    PostgresConnections.loadDriver();
+  }
 }

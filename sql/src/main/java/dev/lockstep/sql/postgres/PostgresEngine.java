@@ -35,11 +35,13 @@ final class PostgresEngine extends JdbcEngine {
 
   /**
    * The merge runs each statement once, so compiling it never pays; and at the default price of a
-   * random page, a 1% change would read the whole table. The keepalives free a lost client's lock.
+   * random page, a 1% change would read the whole table. Of a scratch table the planner needs
+   * little but its size. The keepalives free a lost client's lock.
    */
   private static final String WRITING =
       """
-      SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB'; SET temp_buffers = '64MB';
+      SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
+      SET default_statistics_target = 10;
       SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;""";
 
   private final PostgresAddress address;

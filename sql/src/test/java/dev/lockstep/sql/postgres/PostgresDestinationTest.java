@@ -11,6 +11,7 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Outcome;
+import dev.lockstep.testing.contract.Steps;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -42,6 +43,18 @@ final class PostgresDestinationTest extends TwoPostgresDatabases {
     assertRows("select id from paid", "42");
     assertRows("select has_table_privilege('pg_monitor', 'orders', 'select')", "true");
     assertRows("select tablename from pg_indexes where indexname = 'orders_by_status'", "orders");
+  }
+
+  @Test
+  void autovacuumLeavesAFirstLoadAloneUntilItIsPublished() {
+    Pipeline orders = givenOrders().option("chunk", "1");
+    String options =
+        "select reloptions from pg_class where relname ~ '^(orders|_lockstep_load_.*)$'";
+
+    sync(Steps.afterChunk(1, orders, () -> assertRows(options, "{autovacuum_enabled=false}")))
+        .counted(inserted(3));
+
+    assertRows(options, "NULL");
   }
 
   @Test
