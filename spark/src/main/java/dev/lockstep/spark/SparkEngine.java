@@ -72,8 +72,13 @@ final class SparkEngine implements Engine {
 
   /** Every use of Spark that can fail goes through here. */
   <T> T call(Callable<T> work) {
-    return failures.guard("", work);
-  }
+    return call("", work); }
+
+/** Spark looks its settings and catalogs up in the thread's session, whichever is asked. */
+private <T> T call(String sql, Callable<T> work) {
+SparkSession.setActiveSession(spark);
+return failures.guard(sql, work);
+}
 
   /** Spark quotes names with backticks, and takes a backslash in a text for an escape. */
   Dataset<org.apache.spark.sql.Row> sql(String standard) {
@@ -86,7 +91,7 @@ final class SparkEngine implements Engine {
                   ? "'" + inner.replace("\\", "\\\\").replace("''", "\\'") + "'"
                   : "`" + inner.replace("\"\"", "\"").replace("`", "``") + "`";
             });
-    return failures.guard(standard, () -> spark.sql(own));
+    return call(standard, () -> spark.sql(own));
   }
 
   /** Gives rows a name that can follow FROM. */
@@ -107,7 +112,7 @@ final class SparkEngine implements Engine {
   public List<Row> query(String sql) {
     Dataset<org.apache.spark.sql.Row> result = sql(sql);
     List<Row> rows = new ArrayList<>();
-    for (org.apache.spark.sql.Row row : failures.guard(sql, result::collectAsList)) {
+    for (org.apache.spark.sql.Row row : call(sql, result::collectAsList)) {
       List<@Nullable String> values = new ArrayList<>();
       for (int column = 0; column < row.size(); column++) {
         values.add(Objects.toString(row.get(column), null));

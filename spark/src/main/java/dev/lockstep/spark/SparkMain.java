@@ -4,7 +4,9 @@ import dev.lockstep.cli.Main;
 import dev.lockstep.connector.Connectors;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Driver;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
@@ -25,7 +27,9 @@ public final class SparkMain {
 
   public static void main(String[] arguments) {
     List<String> words = withCommand(List.of(arguments));
-    if (words.stream().anyMatch(ON_SPARK::contains)) {
+    // An Iceberg catalog asks DriverManager, which may have looked for drivers before this jar came.
+ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
+if (ON_SPARK.contains(first(words))) {
       Connectors.handOver(new SparkCluster(SparkMain::session));
     }
     int code = Main.run(words.toArray(new String[0]));
@@ -38,8 +42,7 @@ public final class SparkMain {
 
   /** A line that starts with a file or a flag is a sync. */
   static List<String> withCommand(List<String> words) {
-    String first =
-        words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
+    String first = first(words);
     boolean named =
         ON_SPARK.contains(first)
             || (first.matches("[a-z]+|--help|-h|--version|-V")
@@ -47,7 +50,11 @@ public final class SparkMain {
     return named ? words : Stream.concat(Stream.of("sync"), words.stream()).toList();
   }
 
-  /** Starts Spark only once a table needs it, so that wrong usage is told at once. */
+  private static String first(List<String> words) {
+return words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
+}
+
+/** Starts Spark only once a table needs it, so that wrong usage is told at once. */
   private static synchronized SparkSession session() {
     if (session == null) {
       session = SparkSession.builder().config(configured(new SparkConf())).getOrCreate();

@@ -7,6 +7,7 @@ import dev.lockstep.text.IsoTime;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -78,7 +79,7 @@ final class ValueText {
       return floating(
           NumberOutput.toString(number, true), digits -> digits.doubleValue() == number);
     } else if (value instanceof Float number) {
-      return floating(NumberOutput.toString(number, true), digits -> digits.floatValue() == number);
+      return isTie(number) ? of(number.doubleValue(), DataTypes.DoubleType) : floating(NumberOutput.toString(number, true), digits -> digits.floatValue() == number);
     } else if (value instanceof byte[] bytes) {
       return joinedBytes(bytes);
     } else if (type.equals(DataTypes.DateType)) {
@@ -126,7 +127,26 @@ final class ValueText {
         Locale.ROOT, "%se%+03d", number.scaleByPowerOfTen(-exponent).toPlainString(), exponent);
   }
 
-  private static String joinedBytes(byte[] bytes) {
+  /** Whether two shortest forms are as near to a float, or the shortest is as near to the next float. DuckDB spells such a one as a double. */
+private static boolean isTie(float number) {
+float size = Math.abs(number);
+if (size == 0 || !Float.isFinite(size)) { return false; }
+BigDecimal exact = new BigDecimal(size);
+BigDecimal roomBelow = new BigDecimal((size - Math.nextDown(size)) / 2.0);
+BigDecimal roomAbove = new BigDecimal(Math.ulp(size) / 2.0);
+for (int digits = 1; ; digits++) {
+BigDecimal below = exact.subtract(exact.round(new MathContext(digits, RoundingMode.DOWN)));
+BigDecimal above = exact.round(new MathContext(digits, RoundingMode.UP)).subtract(exact);
+int low = below.compareTo(roomBelow);
+int high = above.compareTo(roomAbove);
+if (low <= 0 || high <= 0) {
+int nearer = high > 0 ? -1 : low > 0 ? 1 : below.compareTo(above);
+return nearer == 0 ? below.signum() != 0 : (nearer < 0 ? low : high) == 0;
+}
+}
+}
+
+private static String joinedBytes(byte[] bytes) {
     StringBuilder text = new StringBuilder();
     for (byte one : bytes) {
       if (one >= ' ' && one <= '~' && "\\'\"".indexOf(one) < 0) {

@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.text.Json;
@@ -12,13 +13,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Stream;
 
 /** A Spark installation made of Maven's jars, which runs the built jar in executor processes. */
 final class SparkHome {
   private static final Path TARGET =
       Path.of(System.getProperty("lockstep.root"), "spark", "target");
   private static final String QUICK =
-      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:-UsePerfData";
+      "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:-UsePerfData -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
   /** What a run printed. */
   record Ended(int code, String out, String err) {
@@ -34,10 +39,10 @@ final class SparkHome {
   SparkHome(Path home) throws IOException {
     this.home = home;
     Path jars = Files.createDirectories(home.resolve("jars"));
-    for (String jar :
-        Files.readString(TARGET.resolve("spark-jars.txt")).strip().split(File.pathSeparator)) {
-      Files.createSymbolicLink(jars.resolve(Path.of(jar).getFileName()), Path.of(jar));
-    }
+    Manifest manifest = new Manifest();
+manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, Stream.of(Files.readString(TARGET.resolve("spark-jars.txt")).strip().split(File.pathSeparator)).map(jar -> Path.of(jar).toUri().toString()).collect(joining(" ")));
+new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).close();
     Files.createFile(home.resolve("RELEASE"));
     Files.createDirectory(events());
   }

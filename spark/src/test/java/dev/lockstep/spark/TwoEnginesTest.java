@@ -1,8 +1,18 @@
 package dev.lockstep.spark;
 
+import static dev.lockstep.testing.contract.Checked.describe;
+import static dev.lockstep.testing.contract.Checked.pending;
+import static dev.lockstep.testing.contract.Checked.missing;
+import static dev.lockstep.testing.contract.Checked.stale;
+import static dev.lockstep.testing.contract.Checked.orphans;
+import static dev.lockstep.testing.contract.Checked.check;
+import static dev.lockstep.testing.contract.Outcome.deleted;
+import static dev.lockstep.testing.contract.Outcome.skipped;
+import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static dev.lockstep.testing.contract.Outcome.updated;
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.spark.LocalSpark.embedded;
-import static dev.lockstep.testing.contract.Checked.*;
-import static dev.lockstep.testing.contract.Outcome.*;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
@@ -117,7 +127,7 @@ final class TwoEnginesTest {
       assertThat(lake.rows("from t"))
           .containsExactlyInAnyOrder(
               "a/b %|1|NULL", "a/b %|1|NULL", "NULL|2|NULL", "c|5000000000|new");
-      assertThat(replace.snapshots(9)).hasSize(3);
+      assertThat(embedded(() -> replace.snapshots(9))).hasSize(3);
     }
   }
 

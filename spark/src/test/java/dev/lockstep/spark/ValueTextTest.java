@@ -35,10 +35,11 @@ final class ValueTextTest {
         IntStream.range(0, values.size())
             .mapToObj(i -> "(" + i + ", " + inDuckDb.apply(values.get(i)) + ")")
             .collect(joining(", "));
-    assertThat(values.stream().map(value -> ValueText.of(value, type)).toList())
-        .isEqualTo(
-            TestDatabase.duckdb(folder)
-                .rows("select v from (values " + rows + ") t(i, v) order by i"));
+    List<String> expected = TestDatabase.duckdb(folder).rows("select v from (values " + rows + ") t(i, v) order by i");
+assertThat(expected).hasSameSizeAs(values);
+for (int i = 0; i < values.size(); i++) {
+assertThat(ValueText.of(values.get(i), type)).isEqualTo(expected.get(i));
+}
   }
 
   @Test
@@ -67,7 +68,7 @@ final class ValueTextTest {
     random.doubles(3000).map(part -> Math.round(part * 1e9) / 100.0).forEach(doubles::add);
     assertSpelledAlike(doubles, DataTypes.DoubleType, value -> "'" + value + "'::double");
     assertSpelledAlike(
-        doubles.stream().map(Double::floatValue).toList(),
+        Stream.concat(doubles.stream().map(Double::floatValue), random.ints(5000).mapToObj(Float::intBitsToFloat).filter(Float::isFinite)).toList(),
         DataTypes.FloatType,
         value -> "'" + ((Float) value).doubleValue() + "'::float");
   }

@@ -10,6 +10,8 @@ import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -44,9 +46,9 @@ public final class DeltaHandover {
       Definition definition, List<TableFile> files, Function<Path, String> uri) {
     Map<String, String> properties = new HashMap<>(definition.metadata().getConfiguration());
     properties.keySet().removeIf(name -> !name.matches(CLONED_PROPERTIES));
-    StringBuilder text =
-        new StringBuilder(
-            CommitFile.line("protocol", JsonUtils.rowToJson(definition.protocol().toRow())));
+    // Spark tells a row's position only where deletion vectors are readable. It writes none unasked.
+Protocol protocol = definition.protocol().merge(new Protocol(3, 7).withFeature(TableFeatures.DELETION_VECTORS_RW_FEATURE));
+StringBuilder text = new StringBuilder(CommitFile.line("protocol", JsonUtils.rowToJson(protocol.toRow())));
     text.append(
         CommitFile.line(
             "metaData",

@@ -59,15 +59,13 @@ final class SqlCatalog implements IcebergCatalog {
                           Map.of("busy_timeout", "10000")))
               .orElseGet(() -> run.jdbcAddress(address.database()));
       Map<String, String> properties = new HashMap<>();
-      database
-          .properties()
-          .forEach((name, value) -> properties.put(JdbcCatalog.PROPERTY_PREFIX + name, value));
+      
       properties.put(CatalogProperties.URI, database.url());
       properties.put(CatalogProperties.WAREHOUSE_LOCATION, folder.toString());
       JdbcCatalog opened =
           new JdbcCatalog(
               unused -> io,
-              object.isPresent() ? unused -> new CatalogObject(object.get()) : null,
+              unused -> object.isPresent() ? new CatalogObject(object.get()) : new CatalogDatabase(database),
               true);
       opened.initialize(address.name(), properties);
       catalog = opened;

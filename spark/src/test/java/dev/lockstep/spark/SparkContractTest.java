@@ -1,0 +1,48 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.ColumnDefaultContract;
+import dev.lockstep.testing.contract.LiveSourceContract;
+import dev.lockstep.testing.contract.RequiredColumnContract;
+import dev.lockstep.testing.contract.SyncContract;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+
+/** The contract with Spark as the engine. Each test runs in the format that its name picks, unless {@code lockstep.format} names one. All tests take too long for every build, so most run only with {@code -Dlockstep.spark=all}. */
+@ExtendWith(LocalSpark.class)
+final class SparkContractTest extends SyncContract implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
+private static final List<String> FORMATS = List.of("iceberg", "delta");
+private static final Set<String> IN_EVERY_BUILD = Set.of();
+
+@RegisterExtension static final ExecutionCondition SELECTION = test -> System.getProperty("lockstep.spark", "").equals("all") || test.getTestMethod().map(method -> IN_EVERY_BUILD.contains(method.getName())).orElse(true)
+ ? ConditionEvaluationResult.enabled("selected") : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
+
+private String format;
+
+@RegisterExtension final BeforeEachCallback choosing = this::choose;
+
+@RegisterExtension
+final TestExecutionExceptionHandler naming = (test, failure) -> {
+ failure.addSuppressed(new AssertionError("This ran with -Dlockstep.format=" + format));
+ throw failure; };
+
+private void choose(ExtensionContext test) {
+Method method = test.getRequiredTestMethod();
+String wanted = System.getProperty("lockstep.format", "");
+if (method.getDeclaringClass() == ColumnDefaultContract.class) { format = "iceberg"; }
+else { format = FORMATS.contains(wanted) ? wanted : FORMATS.get((method.getName() + test.getDisplayName().length()).hashCode() & 1); }
+}
+
+@Override protected TestDatabase newSource(Path folder) { return TestDatabase.postgres(); }
+
+@Override protected TestDatabase newDestination(Path folder) { return TestDatabase.of(format, folder); }
+}
