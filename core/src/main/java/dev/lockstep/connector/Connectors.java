@@ -40,7 +40,7 @@ public final class Connectors implements AutoCloseable {
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
   }
 
-  /** Gives this process's destinations to a cluster from now on; null takes them back. */
+  /** Gives this process's comparisons to a cluster from now on; null takes them back. */
   public static void handOver(@Nullable Cluster to) {
     cluster = to;
   }
@@ -102,12 +102,14 @@ public final class Connectors implements AutoCloseable {
   }
 
   public Destination destination(Endpoint endpoint) {
-    Connector connector = writable(endpoint);
-    Cluster given = cluster;
-    return given == null
-        ? connector.openDestination(endpoint, this)
-        : given.open(endpoint, connector, this);
-  }
+return writable(endpoint).openDestination(endpoint, this);
+}
+
+/** The same for comparing rows with a source, which a cluster does if there is one. */
+public Destination destinationToCompare(Endpoint endpoint) {
+Cluster given = cluster;
+return given == null ? destination(endpoint) : given.open(endpoint, writable(endpoint), this);
+}
 
   /** The run's one resource of this name, opened on first use. */
   public synchronized <T extends Shared> T shared(String name, Class<T> type, Supplier<T> open) {

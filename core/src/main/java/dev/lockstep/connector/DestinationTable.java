@@ -23,7 +23,7 @@ public interface DestinationTable {
   /** A text that is equal for two names of one table. */
   String place();
 
-  /** Learns which of a pipeline's tables it is, and refuses options that it cannot honour. */
+  /** Learns which of a pipeline's tables it is, before anything else is asked of it. */
   default void admit(TableSpec spec) {}
 
   /** Becomes the table's only writer until the destination closes, or throws as locked. */

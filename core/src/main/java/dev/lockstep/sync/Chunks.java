@@ -174,7 +174,6 @@ final class Chunks {
             new CursorValue.Moment(
                 moment.kind(), period.after(moment.time().toLocalDate()).atStartOfDay());
       }
-
       found =
           value == null || newest == null || value.compareTo(newest) > 0 ? null : value.toString();
     }
@@ -183,14 +182,12 @@ final class Chunks {
 
   /** Counting a million index entries takes time that dense integer keys make needless. */
   private @Nullable String skip(@Nullable String start, long rows) {
-
     if (column == null
         || !column.type().kind().isInteger()
         || expected <= USUAL_ROWS
         || !query.plan().source().schema().indexed().contains(column.name())) {
       return count(start, rows);
     }
-
     Row ends =
         query
             .engine()
@@ -206,7 +203,6 @@ final class Chunks {
 
   private @Nullable String count(@Nullable String start, long rows) {
     String from = start == null ? axis() + " IS NOT NULL" : axis() + " > " + literal(start);
-
     return query
         .engine()
         .boundary(query.select(axis() + " AS boundary", from), start == null ? rows : rows - 1);
@@ -214,7 +210,6 @@ final class Chunks {
 
   private @Nullable String first(@Nullable String start) {
     String from = start == null ? IsoTime.format(CursorValue.Moment.EARLIEST) : start;
-
     String least = dialect.asText("min(" + axis() + ")");
     return query
         .engine()

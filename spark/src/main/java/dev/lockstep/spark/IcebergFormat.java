@@ -7,6 +7,9 @@ import dev.lockstep.lake.iceberg.IcebergHandover;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.Objects;
+import dev.lockstep.text.Errors;
+import org.apache.iceberg.Snapshot;
 import java.util.UUID;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
@@ -88,6 +91,7 @@ final class IcebergFormat implements Format {
     }
     Table table = table(metadata.build());
     String name = serve(table);
+Snapshot before = table.currentSnapshot();
     return new Copy() {
       @Override
       public String name() {
@@ -106,7 +110,11 @@ final class IcebergFormat implements Format {
 
       @Override
       public AdoptedFiles handOver() {
-        return handover.adopt(SnapshotChanges.builderFor(table).build());
+        Snapshot written = table.currentSnapshot();
+if (written == null || !Objects.equals(written.parentId(), before == null ? null : before.snapshotId())) {
+throw Errors.failed("Spark's write was not one snapshot, so nothing was committed. Run it without other Spark extensions.");
+}
+return handover.adopt(SnapshotChanges.builderFor(table).build());
       }
     };
   }

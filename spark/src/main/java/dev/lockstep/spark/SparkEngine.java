@@ -149,6 +149,6 @@ return failures.guard(sql, work);
 
   @Override
   public Rows read(Reading reading, List<ColumnType> as) {
-    throw Errors.refused("Spark hands no rows to another engine. Run this command with lockstep.");
+    throw Errors.refused("Spark hands no rows to another engine. Run lockstep for this table.");
   }
 }

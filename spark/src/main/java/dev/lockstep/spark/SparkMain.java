@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The entry point for {@code spark-submit}: the command line, with Spark as its engine. */
 public final class SparkMain {
-  /** The commands that compare rows. The others only look after a table, as they do anywhere. */
-  private static final List<String> ON_SPARK = List.of("sync", "check", "plan", "repair");
+  
 
   private static final String DELTA = "io.delta.sql.DeltaSparkSessionExtension";
   private static final String EXTENSIONS = "spark.sql.extensions";
@@ -29,9 +28,7 @@ public final class SparkMain {
     List<String> words = withCommand(List.of(arguments));
     // An Iceberg catalog asks DriverManager, which may have looked for drivers before this jar came.
 ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
-if (ON_SPARK.contains(first(words))) {
-      Connectors.handOver(new SparkCluster(SparkMain::session));
-    }
+Connectors.handOver(new SparkCluster(SparkMain::session));
     int code = Main.run(words.toArray(new String[0]));
     stop();
     // YARN takes any exit for a failure, even with 0.
@@ -40,19 +37,14 @@ if (ON_SPARK.contains(first(words))) {
     }
   }
 
-  /** A line that starts with a file or a flag is a sync. */
+  /** A line that starts with a path or a flag is a sync; a bare word is a command. */
   static List<String> withCommand(List<String> words) {
-    String first = first(words);
-    boolean named =
-        ON_SPARK.contains(first)
-            || (first.matches("[a-z]+|--help|-h|--version|-V")
-                && !Files.isRegularFile(Path.of(first)));
+    String first = words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
+boolean named = first.matches("[a-z]+|--help|-h|--version|-V");
     return named ? words : Stream.concat(Stream.of("sync"), words.stream()).toList();
   }
 
-  private static String first(List<String> words) {
-return words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
-}
+  
 
 /** Starts Spark only once a table needs it, so that wrong usage is told at once. */
   private static synchronized SparkSession session() {

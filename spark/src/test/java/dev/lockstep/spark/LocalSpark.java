@@ -11,13 +11,10 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Makes Spark the engine during each test. It runs within the test JVM, until that exits. */
 final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
-  /** Keeps Spark on loopback, and spares it work that pays only for large tables. */
-  static final Map<String, String> SMALL =
-      Map.ofEntries(
-          Map.entry("spark.driver.host", "127.0.0.1"),
-          Map.entry("spark.driver.bindAddress", "127.0.0.1"),
-          Map.entry("spark.ui.enabled", "false"),
-          Map.entry("spark.master.rest.enabled", "false"),
+  static final Map<String, String> ON_LOOPBACK = Map.of("spark.driver.host", "127.0.0.1", "spark.driver.bindAddress", "127.0.0.1", "spark.ui.enabled", "false", "spark.master.rest.enabled", "false");
+
+/** Spares Spark work that pays only for large tables. */
+static final Map<String, String> SMALL = Map.ofEntries(
           Map.entry("spark.locality.wait", "0"),
           Map.entry("spark.sql.shuffle.partitions", "1"),
           Map.entry("spark.sql.adaptive.enabled", "false"),
@@ -27,7 +24,10 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
           Map.entry("spark.sql.artifact.isolation.enabled", "false"),
           Map.entry("spark.databricks.delta.snapshotPartitions", "1"));
 
-  private static SparkSession session;
+  /** Whether the tests run that take too long for every build. */
+static boolean runsAll() { return System.getProperty("lockstep.spark", "").equals("all"); }
+
+private static SparkSession session;
 
   private static synchronized SparkSession session() {
     if (session == null) {
@@ -37,7 +37,8 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
               .setAppName("tests")
               .set("spark.lockstep.minRowsPerTask", "100")
               .set("spark.lockstep.connections", "3");
-      SMALL.forEach(conf::set);
+      ON_LOOPBACK.forEach(conf::set);
+SMALL.forEach(conf::set);
       session = SparkSession.builder().config(SparkMain.configured(conf)).getOrCreate();
     }
     return session;

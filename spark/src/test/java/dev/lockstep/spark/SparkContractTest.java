@@ -23,7 +23,7 @@ final class SparkContractTest extends SyncContract implements ColumnDefaultContr
 private static final List<String> FORMATS = List.of("iceberg", "delta");
 private static final Set<String> IN_EVERY_BUILD = Set.of();
 
-@RegisterExtension static final ExecutionCondition SELECTION = test -> System.getProperty("lockstep.spark", "").equals("all") || test.getTestMethod().map(method -> IN_EVERY_BUILD.contains(method.getName())).orElse(true)
+@RegisterExtension static final ExecutionCondition SELECTION = test -> LocalSpark.runsAll() || test.getTestMethod().map(method -> IN_EVERY_BUILD.contains(method.getName())).orElse(true)
  ? ConditionEvaluationResult.enabled("selected") : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
 
 private String format;

@@ -57,7 +57,7 @@ new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).cl
   }
 
   /** Runs what {@code bin/spark-submit} does, with two executors. */
-  Ended submit(Map<String, String> environment, String... arguments)
+  Ended submit(Map<String, String> tuning, String... arguments)
       throws IOException, InterruptedException {
     List<String> command =
         new ArrayList<>(
@@ -73,7 +73,8 @@ new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).cl
             "org.apache.spark.deploy.SparkSubmit",
             "--master",
             "local-cluster[2,1,768]"));
-    Map<String, String> settings = new HashMap<>(LocalSpark.SMALL);
+    Map<String, String> settings = new HashMap<>(tuning);
+settings.putAll(LocalSpark.ON_LOOPBACK);
     settings.putAll(
         Map.of(
             "spark.executor.memory", "768m",
@@ -97,7 +98,7 @@ new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).cl
             .directory(home.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().putAll(environment);
+    
     builder
         .environment()
         .putAll(

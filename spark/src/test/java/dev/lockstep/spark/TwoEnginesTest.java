@@ -27,6 +27,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,7 +129,7 @@ final class TwoEnginesTest {
       assertThat(lake.rows("from t"))
           .containsExactlyInAnyOrder(
               "a/b %|1|NULL", "a/b %|1|NULL", "NULL|2|NULL", "c|5000000000|new");
-      assertThat(embedded(() -> replace.snapshots(9))).hasSize(3);
+      assertThat(replace.snapshots(9)).hasSize(3);
     }
   }
 
@@ -157,7 +159,27 @@ final class TwoEnginesTest {
     }
   }
 
-  @Test
+  /** Each engine must read the other's partition values, and add to the other's deletes. */
+@ParameterizedTest
+@CsvSource(delimiter = '|', value = {"iceberg | ?format_version=3 | day(seen), zoned", "delta | '' | seen, zoned"})
+@EnabledIfSystemProperty(named = "lockstep.spark", matches = "all")
+void partitionsAndDeletesAreShared(String format, String parameters, String partitions) {
+TestDatabase source = TestDatabase.duckdb(folder);
+try (TestDatabase lake = TestDatabase.of(format, folder)) {
+Pipeline merge = Pipeline.to(lake.url() + parameters).from(source.url()).tables("t").option("key", "id").option("partition_by", partitions);
+source.execute("create table t as select i as id, 0 as n, timestamp '2026-03-08 02:30:00.000001' + to_days((i % 2)::int) as seen, timestamptz '1969-12-31 23:59:59.5+00' as zoned from range(40) t(i)");
+sync(merge).counted(inserted(40));
+source.execute("update t set n = 1 where id = 1");
+embedded(() -> sync(merge)).counted(updated(1), unchanged(39)).didNotWarn();
+source.execute("update t set n = 2 where id in (2, 3)");
+sync(merge).counted(updated(2), unchanged(38)).didNotWarn();
+source.execute("update t set n = 3 where id in (3, 5)");
+embedded(() -> sync(merge)).counted(updated(2), unchanged(38)).didNotWarn();
+String rows = "select id, n, epoch_us(seen), epoch_us(zoned) from t order by id";
+assertThat(lake.rows(rows)).isEqualTo(source.rows(rows));
+} }
+
+@Test
   void checkFindsWhatTheEmbeddedEngineFinds() {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase lake = TestDatabase.iceberg(folder)) {
