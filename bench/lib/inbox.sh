@@ -4,9 +4,14 @@
 # start_from_inbox URL CHANGE [STRATEGY]: Lockstep loads the table from a first file, which then
 # gives way to a second: the rows that the workload CHANGE touches, or under `replace` all rows.
 start_from_inbox() {
-  INBOX_DESTINATION=$1
   INBOX_STRATEGY=${3:-merge}
   create_files "$2"
+  load_first_file "$1"
+}
+
+# load_first_file URL: one timed first load, after which the second file waits in the inbox.
+load_first_file() {
+  INBOX_DESTINATION=$1
   empty_tables
   deliver first.parquet
   sync_inbox

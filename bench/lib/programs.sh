@@ -47,6 +47,12 @@ sync_to() {
     --table movements --cursor updated_at --json
 }
 
+# One timed check of the workload, which is to find orphans.
+check_destination() {
+  EXPECTED_EXIT=3 timed "$LOCKSTEP" check --from "$(database_url source)" --to "$(database_url destination)" \
+    --table movements --cursor updated_at --json
+}
+
 # duckdb_query FILE SQL: prints the last statement's result as psql does in `sql`. With an empty
 # FILE, the database is in memory.
 duckdb_query() {

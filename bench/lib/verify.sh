@@ -80,11 +80,19 @@ expect_delta_equal() {
   expect_parquet_equal "${files[@]}"
 }
 
-# expect_counts INSERTED UPDATED: what the last sync reported. DuckDB parses the JSON.
+# expect_counts INSERTED UPDATED [DELETED]: what the last sync reported. DuckDB parses the JSON.
 expect_counts() {
   local reported
   reported=$(duckdb_query "" "
     SELECT status, inserted, updated, deleted, skipped, rejected
     FROM (SELECT unnest(tables, max_depth := 2) FROM read_json('stdout'))")
-  expect "Lockstep's status|inserted|updated|deleted|skipped|rejected" "ok|$1|$2|0|0|0" "$reported"
+  expect "Lockstep's status|inserted|updated|deleted|skipped|rejected" "ok|$1|$2|${3:-0}|0|0" "$reported"
+}
+
+# expect_orphans ROWS: the last check found so many in the destination, and no difference but the orphans.
+expect_orphans() {
+  expect "Lockstep's verdict|source|destination|orphans|other differences" \
+    "FAIL|$(($1 - ORPHANS))|$1|$ORPHANS|0" "$(duckdb_query "" "
+      SELECT verdict, source_rows, destination_rows, orphans, missing + stale + duplicates + pending
+      FROM (SELECT unnest(tables, max_depth := 2) FROM read_json('stdout'))")"
 }

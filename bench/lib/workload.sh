@@ -7,6 +7,7 @@ DEFAULT_ROWS=4400000
 # shellcheck disable=SC2034 # Read by arguments.sh.
 FEWEST_ROWS=400
 CHANGED="updated_at >= '2026-06-01'"
+ORPHANS=59
 
 # workload_sql FILE: prints its statements for the size that was asked for.
 workload_sql() {
@@ -24,6 +25,13 @@ create_workload() {
   run_workload original movements.sql
   sql original <<<"ALTER TABLE movements ADD PRIMARY KEY (id); CREATE INDEX ON movements (updated_at);"
   vacuum_database original
+}
+
+# The orphans are scattered, so that each spoils a checksum of its own.
+delete_from_source() {
+  sql source <<<"DELETE FROM movements WHERE id IN (SELECT n * ($ROWS / 60) FROM generate_series(1, $ORPHANS) AS n)"
+  vacuum_database source
+  vacuum_database destination
 }
 
 restore_source() {
