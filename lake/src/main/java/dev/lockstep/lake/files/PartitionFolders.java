@@ -4,6 +4,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.storage.Storage;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +30,20 @@ final class PartitionFolders {
         .toList();
   }
 
-  /** A column's text, for files of the same source as this one. Writers have two names for NULL. */
+  /**
+   * A column's text, for files of the same source as this one. Writers have two names for NULL, and
+   * escape a letter of a text that is spelled so.
+   */
   static String value(String column, DataFile file, Dialect dialect) {
     String path = Storage.readable(file.path()).toString();
     int base = path.codePointCount(0, path.length() - file.name().length());
     return """
-        nullif(nullif(url_decode(split_part(split_part(substr(%s, %s), %s, 2), '/', 1)),
-          '__HIVE_DEFAULT_PARTITION__'), 'NULL')"""
-        .formatted(FILE, base, dialect.literal("/" + column + "="));
+        url_decode(nullif(nullif(regexp_extract(substr(%s, %s), %s, 1), %s), 'NULL'))"""
+        .formatted(
+            FILE,
+            base,
+            dialect.literal("(?i)/" + Pattern.quote(column) + "=([^/]*)"),
+            dialect.literal(PathText.NULL));
   }
 
   /** The same text, for one file; null if it is NULL or the file has no such folder. */

@@ -222,4 +222,22 @@ final class CsvLayoutTest extends DuckDbInbox {
     assertThat(sync(table("t").option(option, value)).failed(option).result().error())
         .doesNotContain("no file or folder");
   }
+
+  @Test
+  void partitionFoldersGiveTheSameTextsToFilesThatNeedACopy() throws IOException {
+    for (String name : List.of("plain", "spelled")) {
+      String rows = name.equals("plain") ? "id,day\n%s,2026-01-31\n" : "id,day\n%s,31/01/2026\n";
+      write(name + "/Shop=%4EULL/a.csv", rows.formatted(1));
+      write(name + "/shop=NULL/a.csv", rows.formatted(2));
+      write(name + "/shop=a%20b+c/a.csv", rows.formatted(3));
+
+      sync(table(name)).counted(inserted(3));
+
+      assertRows(
+          "select id, day, coalesce(\"Shop\", 'absent') from " + name,
+          "1|2026-01-31|NULL",
+          "2|2026-01-31|absent",
+          "3|2026-01-31|a b+c");
+    }
+  }
 }

@@ -82,6 +82,33 @@ final class ParquetSourceTest extends Inbox {
   }
 
   @Test
+  void partitionFolderWithAnEscapedNameOfNullIsText() throws IOException, SQLException {
+    writeParquet("t/shop=%4EULL/part.parquet", "select 1 id");
+    writeParquet("t/shop=%5F_HIVE_DEFAULT_PARTITION__/part.parquet", "select 2 id");
+    writeParquet("t/shop=NULL/part.parquet", "select 3 id");
+    writeParquet("t/shop=__HIVE_DEFAULT_PARTITION__/part.parquet", "select 4 id");
+
+    sync(table("t")).counted(inserted(4));
+
+    assertRows(
+        "select id, coalesce(shop, 'absent') from t",
+        "1|NULL",
+        "2|__HIVE_DEFAULT_PARTITION__",
+        "3|absent",
+        "4|absent");
+  }
+
+  @Test
+  void partitionFoldersAreMatchedWithoutRegardToCase() throws IOException, SQLException {
+    writeParquet("t/Shop(s)=North/part.parquet", "select 1 id");
+    writeParquet("t/shop(s)=South/part.parquet", "select 2 id");
+
+    sync(table("t")).counted(inserted(2));
+
+    assertRows("select * from t", "1|North", "2|South");
+  }
+
+  @Test
   void partitionFolderThatStartsWithAnUnderscoreIsRead() throws IOException, SQLException {
     writeParquet("t/_day=1/part.parquet", "select 1 id");
 
