@@ -82,8 +82,13 @@ final class TypelessFiles implements FileBatch {
   }
 
   private TextTypes survey(PlainCopy copy, List<String> names) {
-    return new TextTypes(
-        engine, copy.write(scratch, engine.dialect()), names, names.size(), guidance, false);
+    return types(
+        new TextSurvey(
+            engine, copy.write(scratch, engine.dialect()), names, names.size(), guidance, false));
+  }
+
+  private TextTypes types(TextSurvey survey) {
+    return new TextTypes(survey, guidance, engine.dialect());
   }
 
   /** The files as DuckDB reads them by itself, if they need no copy. */
@@ -98,14 +103,15 @@ final class TypelessFiles implements FileBatch {
       return CsvFiles.of(files)
           .map(
               csv ->
-                  new TextTypes(
+                  new TextSurvey(
                       engine,
                       csv.texts(names, engine.dialect()),
                       names,
                       own,
                       guidance,
                       doubtsPoints))
-          .filter(types -> types.arePlain(files.size()));
+          .filter(survey -> survey.arePlain(files.size()))
+          .map(this::types);
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
@@ -116,7 +122,7 @@ final class TypelessFiles implements FileBatch {
   }
 
   private String typed(TextTypes types, Map<String, Kind> fixed) {
-    typeNotes.addAll(types.notes(fixed, guidance::uses));
+    typeNotes.addAll(types.notes(fixed));
     return types.relation(fixed);
   }
 

@@ -1,0 +1,54 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.lake.files.TextSurvey.Findings;
+import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Words the warning for a column whose inferred type may not be what was meant. */
+final class TypeDoubts {
+  private static final Pattern QUANTITY =
+      Pattern.compile(
+          "-?\\p{Sc} ?-?[0-9][0-9.,]*|-?[0-9][0-9.,]*\\h?[\\p{Sc}%]|-?[0-9]+[.,][0-9]+\\h?\\p{L}{1,3}");
+
+  private static final Pattern DATE_NAME =
+      Pattern.compile("(?is)(.*[_ ])?(date|fecha|datum)([_ ].*)?|.*[_ ](on|at)");
+  private static final Pattern SERIAL = Pattern.compile("[345][0-9]{4}([.][0-9]+)?");
+
+  private TypeDoubts() {}
+
+  static Optional<String> about(Findings column, Kind kind) {
+    return doubt(column, kind)
+        .map(
+            doubt ->
+                "The column \"%s\" is read as %s"
+                    .formatted(column.name(), doubt.formatted(Words.value(column.oddest()))));
+  }
+
+  /** The end of a sentence, with a place for the column's oddest value. */
+  private static Optional<String> doubt(Findings column, Kind kind) {
+    String oddest = requireNonNullElse(column.oddest(), "");
+    if (kind.isNumber()
+        && DATE_NAME.matcher(column.name()).matches()
+        && SERIAL.matcher(oddest).matches()) {
+      return Optional.of(
+          "numbers, though %s may be a spreadsheet's count of days. If so, format the cells as dates.");
+    } else if (kind != Kind.TEXT) {
+      return Optional.empty();
+    }
+    boolean few =
+        column.odd() > 0 && 2 * column.odd() < column.values() && !oddest.matches("0[0-9]+");
+    if (few || QUANTITY.matcher(oddest).matches()) {
+      return Optional.of(
+          "text, because \"%s\" is no plain number or date. If it should not be, mend such values, or set types and on_bad_value.");
+    }
+    return column.has(Look.TEXT)
+        ? Optional.empty()
+        : Optional.of(
+            "text, though it has values such as \"%s\": the file stores them as text, or no one type holds them all. If it should not be, set types.");
+  }
+}
