@@ -95,10 +95,9 @@ final class DeltaDraft implements Draft {
                 folder,
                 () -> {
                   try (Stream<Path> files = Files.walk(Storage.surveyed(folder))) {
-                    return files
-                        .map(Storage::name)
-                        .anyMatch(
-                            name -> name.endsWith(".parquet") && !name.startsWith("lockstep-"));
+                    return files.anyMatch(
+                        file ->
+                            Storage.name(file).endsWith(".parquet") && !Leftovers.isOwnFile(file));
                   }
                 }));
   }

@@ -95,7 +95,7 @@ record DeleteFiles(
     OutputFileFactory names =
         OutputFileFactory.builderFor(table, 0, 0)
             .format(FileFormat.PUFFIN)
-            .operationId("lockstep-" + leftovers.id())
+            .operationId(Leftovers.FILE_PREFIX + leftovers.id())
             .build();
     BaseDVFileWriter writer = new BaseDVFileWriter(names, earlier -> null);
     try (writer) {

@@ -26,7 +26,6 @@ import java.util.function.Supplier;
  */
 final class Journal implements Leftovers {
   private static final String PREFIX = "journal-";
-  private static final String FILE_PREFIX = "lockstep-";
 
   /** The line that comes just before the commit is sent. */
   private static final String SENT = "{}";
@@ -86,11 +85,6 @@ final class Journal implements Leftovers {
   synchronized boolean hasLanded(Supplier<StateRecord> current) {
     StateRecord record = sent ? current.get() : StateRecord.NONE;
     return id.equals(record.id()) || id.equals(record.previous());
-  }
-
-  /** Whether a data file is named as Lockstep names its own. */
-  static boolean isOwnFile(Path file) {
-    return Storage.name(file).startsWith(FILE_PREFIX);
   }
 
   /** Whether some commit's fate is not known yet. */
@@ -187,7 +181,9 @@ final class Journal implements Leftovers {
   private static boolean deleteWithEmptyFolders(Path leftover, Path warehouse) {
     boolean existed =
         Files.exists(leftover)
-            && (isOwnFile(leftover) ? Storage.deleteTree(leftover) > 0 : Storage.delete(leftover));
+            && (Leftovers.isOwnFile(leftover)
+                ? Storage.deleteTree(leftover) > 0
+                : Storage.delete(leftover));
     Path folder = Storage.parent(leftover);
     while (Storage.isLocal(folder)
         && folder.startsWith(warehouse)

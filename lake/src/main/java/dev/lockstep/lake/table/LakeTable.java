@@ -44,7 +44,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of files as a destination. Changes gather in a {@link Revision} until they commit. */
 final class LakeTable implements DestinationTable, AutoCloseable {
-  private static final int RECENT_SNAPSHOTS = 100;
 
   private final DuckDbEngine engine;
   private final Warehouse warehouse;
@@ -168,26 +167,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return new HiddenChunks(engine, this);
   }
 
-  /** Commits that only move rows between files are no writes. */
   @Override
   public Optional<ForeignWrites> foreignWrites() {
-    Optional<Snapshots> snapshots = snapshots();
-    long count =
-        snapshots.isPresent()
-            ? snapshots.get().list(RECENT_SNAPSHOTS).stream()
-                .takeWhile(entry -> entry.runId() == null)
-                .filter(
-                    entry ->
-                        !entry
-                            .operation()
-                            .matches("replace|state|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES"))
-                .count()
-            : revision().base().newerFiles().stream()
-                .filter(file -> !Journal.isOwnFile(file))
-                .count();
-    return count == 0
-        ? Optional.empty()
-        : Optional.of(new ForeignWrites(count, snapshots.isPresent() ? "commit" : "file"));
+    return OtherWriters.in(revision().base());
   }
 
   @Override
