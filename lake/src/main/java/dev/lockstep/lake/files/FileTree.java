@@ -2,7 +2,9 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.TableFormats;
+import dev.lockstep.lake.storage.FolderDepth;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.pipeline.Glob;
@@ -24,7 +26,6 @@ import java.util.stream.Stream;
  * @param root a folder of tables; or one file, or a glob, which is the table whatever its name
  */
 record FileTree(Path root) {
-  private static final int DEEPEST = 32;
 
   boolean isOneFile() {
     return Files.isRegularFile(root);
@@ -62,7 +63,7 @@ record FileTree(Path root) {
     } else if (isEmptied()) {
       return List.of();
     } else if (!Files.exists(root)) {
-      throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
+      throw missingRoot();
     }
     Set<String> names = new TreeSet<>();
     for (DataFile entry : isOneFile() ? List.of(oneFile()) : children(root, "")) {
@@ -80,7 +81,7 @@ record FileTree(Path root) {
     if (isEmptied()) {
       return isGlob() ? Optional.of(List.of()) : Optional.empty();
     } else if (!Files.isDirectory(base())) {
-      throw Errors.refused("There is no file or folder %s. Check the source's path.", root);
+      throw missingRoot();
     }
     if (!Files.isDirectory(root) && !isGlob()) {
       return isOneFile() ? Optional.of(List.of(oneFile())) : Optional.empty();
@@ -127,7 +128,7 @@ record FileTree(Path root) {
     if (pattern.isEmpty()) {
       return;
     }
-    refuseDepth(folder, depth);
+    FolderDepth.check(folder, depth);
     String part = pattern.get(0);
     List<String> rest = pattern.subList(1, pattern.size());
     boolean anyLevels = part.equals("**") && !rest.isEmpty();
@@ -155,16 +156,13 @@ record FileTree(Path root) {
       files.add(entry);
       return;
     }
-    refuseDepth(entry.path(), depth);
+    FolderDepth.check(entry.path(), depth);
     children(Storage.surveyed(entry.path()), entry.name() + "/")
         .forEach(child -> collect(child, depth + 1, files));
   }
 
-  private static void refuseDepth(Path folder, int depth) {
-    if (depth > DEEPEST) {
-      throw Errors.refused(
-          "%s is more than %d folders deep. Look for a link that loops.", folder, DEEPEST);
-    }
+  private LockstepException missingRoot() {
+    return Errors.refused("There is no file or folder %s. Check the source's path.", root);
   }
 
   /** Hidden files, the markers that Spark leaves, and Excel's lock files. */

@@ -50,7 +50,7 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
       given.put(pair[0], pair[1]);
     }
     Endpoint warehouse = new Endpoint(endpoint.scheme(), parts[0], endpoint.folder());
-    String folder = Locations.url(warehouse).orElseGet(() -> warehouse.realPath().toString());
+    String folder = Locations.place(warehouse);
     Optional<String> uri =
         Optional.ofNullable(given.get("uri"))
             .map(text -> text.contains(":") ? text : PathText.unescape(text));

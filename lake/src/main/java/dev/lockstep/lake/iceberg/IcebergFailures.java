@@ -23,7 +23,7 @@ final class IcebergFailures {
       return work.get();
     } catch (UncheckedSQLException | CommitStateUnknownException e) {
       String cause = requireNonNullElse(e.getCause(), e).getMessage();
-      throw failure(
+      throw new LockstepException(
           LockstepException.Kind.TRANSIENT,
           "The catalog of %s failed: %s. Check that it can be reached and written."
               .formatted(place, cause),
@@ -34,7 +34,7 @@ final class IcebergFailures {
       if (e.getCause() instanceof LockstepException own) {
         throw own;
       }
-      throw failure(
+      throw new LockstepException(
           LockstepException.Kind.REFUSED,
           "%s lacks a file (%s). Restore it, or drop the table from its catalog. If the warehouse was moved, move it back: Iceberg's paths are absolute."
               .formatted(place, e.getMessage()),
@@ -42,7 +42,7 @@ final class IcebergFailures {
     } catch (UncheckedIOException e) {
       throw Storage.failure(place, requireNonNull(e.getCause()));
     } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
-      throw failure(
+      throw new LockstepException(
           LockstepException.Kind.REFUSED,
           "Iceberg refuses %s: %s.".formatted(place, e.getMessage()),
           e);
@@ -56,10 +56,5 @@ final class IcebergFailures {
           work.run();
           return place;
         });
-  }
-
-  private static LockstepException failure(
-      LockstepException.Kind kind, String message, Throwable cause) {
-    return new LockstepException(kind, message, cause);
   }
 }

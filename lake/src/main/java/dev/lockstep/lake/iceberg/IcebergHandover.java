@@ -11,6 +11,7 @@ import dev.lockstep.lake.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -48,8 +49,8 @@ public final class IcebergHandover {
   public AdoptedFiles adopt(org.apache.iceberg.SnapshotChanges written) {
     List<DataFile> added = listed(written.addedDataFiles());
     List<DataFile> removed = listed(written.removedDataFiles());
-    List<org.apache.iceberg.DeleteFile> deletes = listed(written.addedDeleteFiles());
-    List<org.apache.iceberg.DeleteFile> obsolete = listed(written.removedDeleteFiles());
+    List<DeleteFile> deletes = listed(written.addedDeleteFiles());
+    List<DeleteFile> obsolete = listed(written.removedDeleteFiles());
     for (IcebergFile file : draft.outdatedFiles()) {
       file.promotePartition(requireNonNull(draft.table().specs().get(file.partition().spec())));
       removed.add(file.entry());

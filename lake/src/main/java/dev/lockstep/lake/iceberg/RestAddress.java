@@ -35,6 +35,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   private static final String PREFIX = "prefix";
   private static final String PROXY_HOST = "rest.client.proxy.hostname";
   private static final String PROXY_PORT = "rest.client.proxy.port";
+  private static final String PORT = "[1-5]?\\d{1,4}|6[0-5]\\d{3}";
   private static final String FROM_ENVIRONMENT = "env:";
   private static final List<String> NUMBERS =
       List.of(CONNECTION_TIMEOUT, SOCKET_TIMEOUT, RETRIES, PROXY_PORT);
@@ -60,7 +61,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
     for (String name : NUMBERS) {
       if (!settings
           .getOrDefault(name, "1")
-          .matches(name.equals(PROXY_PORT) ? "[1-5]?\\d{1,4}|6[0-5]\\d{3}" : "[1-9]\\d{0,8}")) {
+          .matches(name.equals(PROXY_PORT) ? PORT : "[1-9]\\d{0,8}")) {
         throw Errors.usage(
             "The catalog's %s is out of range. Write a whole number above zero.", name);
       }
@@ -101,9 +102,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
       URI parsed = new URI(url);
       usable =
           url.matches("https?://[^/@?#]+(/[^?#]*)?")
-              && parsed
-                  .getRawAuthority()
-                  .matches("(\\[.*]|[^:]+)(:([1-5]?\\d{1,4}|6[0-5]\\d{3}))?");
+              && parsed.getRawAuthority().matches("(\\[.*]|[^:]+)(:(" + PORT + "))?");
     } catch (URISyntaxException e) {
       usable = false;
     }

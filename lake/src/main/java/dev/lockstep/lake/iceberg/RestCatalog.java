@@ -2,9 +2,7 @@ package dev.lockstep.lake.iceberg;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.text.Digest;
-import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -114,7 +112,7 @@ record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO
           name, RestOperations.create(session, table, io, staged), staged);
     } catch (RestRefusal e) {
       throw e.meansConflict()
-          ? Errors.explain(Draft.overtaken(), "The catalog said: " + e.said() + ".")
+          ? e.overtaken()
           : e.worded(
               session.subject(),
               "stage the new table " + table,

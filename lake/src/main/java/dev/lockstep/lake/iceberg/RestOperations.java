@@ -3,7 +3,6 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,7 +163,7 @@ final class RestOperations implements TableOperations {
               .tableMetadata();
     } catch (RestRefusal e) {
       throw e.meansConflict() || e.meansAbsent()
-          ? Errors.explain(Draft.overtaken(), "The catalog said: " + e.said() + ".")
+          ? e.overtaken()
           : e.worded(
               session.subject(), "commit to the table " + table, "Check the table in the catalog.");
     }

@@ -3,6 +3,7 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.lake.format.Draft;
 import dev.lockstep.text.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,11 @@ final class RestRefusal extends RuntimeException {
   /** The protocol has 419 for a token that has expired. */
   boolean meansSignedOut() {
     return status == 401 || status == 419;
+  }
+
+  /** The failure of a commit that the catalog found to have lost a race. */
+  LockstepException overtaken() {
+    return Errors.explain(Draft.overtaken(), "The catalog said: " + said() + ".");
   }
 
   private boolean mayPass() {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -92,7 +93,7 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
     return rewrite;
   }
 
-  private org.apache.iceberg.DataFile dataFile(NewFile file) {
+  private DataFile dataFile(NewFile file) {
     PartitionSpec spec = spec(file.partition());
     return DataFiles.builder(spec)
         .withPath(requireNonNull(locations.get(file.path())))

@@ -24,7 +24,7 @@ record SqlAddress(String name, Endpoint database) implements CatalogAddress.Cata
   Optional<String> file() {
     return Optional.of(database)
         .filter(sqlite -> sqlite.scheme().equals("sqlite"))
-        .map(file -> Locations.url(file).orElseGet(() -> file.realPath().toString()));
+        .map(Locations::place);
   }
 
   @Override

@@ -72,7 +72,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   private Optional<String> state() {
-    return Storage.read(stateFolder(true).resolve(Listing.STATE));
+    return Storage.read(Listing.stateFile(table));
   }
 
   /**
@@ -113,7 +113,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
         return whole.get();
       }
     }
-    throw Errors.passing("%s kept changing while it was being listed.", table);
+    throw keptChanging();
   }
 
   /**
@@ -155,7 +155,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             change.definition());
     Storage.createIfAbsent(change.leftovers().expect(waiting.resolve(PLAN)), plan.toJson());
     if (!Storage.replaceIf(
-        stateFolder(true).resolve(Listing.STATE),
+        Listing.stateFile(table),
         change.read().state(),
         Json.parse(change.state()).put(SWAP, change.id()).toString())) {
       throw Draft.overtaken();

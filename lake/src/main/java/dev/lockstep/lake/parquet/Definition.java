@@ -18,7 +18,7 @@ import java.util.Map;
  * @param columns the order of all columns
  */
 record Definition(List<String> key, Map<String, String> partitionTypes, List<String> columns) {
-  static final Definition NONE = new Definition(List.of(), Map.of(), List.of());
+  private static final Definition NONE = new Definition(List.of(), Map.of(), List.of());
 
   static Definition of(Shape shape) {
     Map<String, String> types = new LinkedHashMap<>();
@@ -26,7 +26,11 @@ record Definition(List<String> key, Map<String, String> partitionTypes, List<Str
     return new Definition(shape.key(), types, Sql.each(shape.fields(), Field::name));
   }
 
-  static Definition fromJson(String text, Path folder) {
+  static Definition of(Listing listing) {
+    return listing.definition().map(text -> fromJson(text, listing.folder())).orElse(NONE);
+  }
+
+  private static Definition fromJson(String text, Path folder) {
     return TableState.unlessDamaged(
         () -> {
           Json json = Json.parse(text);

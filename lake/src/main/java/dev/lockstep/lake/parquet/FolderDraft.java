@@ -161,12 +161,7 @@ final class FolderDraft implements Draft {
   }
 
   private Set<String> declared() {
-    return listing
-        .definition()
-        .map(text -> Definition.fromJson(text, listing.folder()))
-        .orElse(Definition.NONE)
-        .partitionTypes()
-        .keySet();
+    return Definition.of(listing).partitionTypes().keySet();
   }
 
   private static String plainly(String value) {

@@ -1,7 +1,9 @@
 package dev.lockstep.lake.parquet;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +51,11 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
 
   /** Lists the table's last commit, even while another process swaps it. */
   Listing list();
+
+  /** The failure after the last of the {@link #LISTINGS}. */
+  default LockstepException keptChanging() {
+    return Errors.passing("%s kept changing while it was being listed.", table());
+  }
 
   /** Fails as transient unless the folder is still as it was read. */
   void commit(Change change);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.FolderDepth;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
@@ -35,7 +36,6 @@ record Listing(
     Optional<String> definition) {
   static final String STATE = "state.json";
   static final String DEFINITION = "table.json";
-  private static final int DEEPEST = 32;
 
   /**
    * A file.
@@ -63,6 +63,10 @@ record Listing(
     return listing;
   }
 
+  static Path stateFile(Path folder) {
+    return folder.resolve(TableVersion.OWN_FOLDER).resolve(STATE);
+  }
+
   private static Optional<String> own(Path surveyed, String name) {
     return Storage.hasAny(surveyed, TableVersion.OWN_FOLDER::equals)
         ? Storage.read(surveyed.resolve(TableVersion.OWN_FOLDER).resolve(name))
@@ -79,10 +83,7 @@ record Listing(
   }
 
   private void walk(Path current, boolean hidden, int depth) {
-    if (depth > DEEPEST) {
-      throw Errors.refused(
-          "%s is more than %d folders deep. Look for a link that loops.", current, DEEPEST);
-    }
+    FolderDepth.check(current, depth);
     for (Path path : TableFormats.plainEntries(current, Storage.list(current))) {
       String name = Storage.name(path);
       boolean unseen = hidden || PathText.isHidden(name);
@@ -139,7 +140,8 @@ record Listing(
         folder,
         () -> {
           try (Stream<Path> links =
-              Files.find(folder, DEEPEST, (path, attributes) -> attributes.isSymbolicLink())) {
+              Files.find(
+                  folder, FolderDepth.MOST, (path, attributes) -> attributes.isSymbolicLink())) {
             return links.findFirst();
           }
         });

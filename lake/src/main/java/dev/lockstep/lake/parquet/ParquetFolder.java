@@ -75,11 +75,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Shape readShape() {
-    Definition definition =
-        listing
-            .definition()
-            .map(text -> Definition.fromJson(text, listing.folder()))
-            .orElse(Definition.NONE);
+    Definition definition = Definition.of(listing);
     return FolderColumns.shape(files.get(), footers.get(), definition);
   }
 
@@ -108,7 +104,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public List<Path> newerFiles() {
-    Path state = listing.folder().resolve(OWN_FOLDER).resolve(Listing.STATE);
+    Path state = Listing.stateFile(listing.folder());
     return listing.others().stream()
         .filter(entry -> entry.path().equals(state))
         .flatMap(
@@ -121,7 +117,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public String stateRemedy() {
-    return "Delete " + listing.folder().resolve(OWN_FOLDER).resolve(Listing.STATE);
+    return "Delete " + Listing.stateFile(listing.folder());
   }
 
   @Override

@@ -35,7 +35,7 @@ record ParquetWarehouse(@Override Path root, @Override Locations locations, Duck
 
   @Override
   public boolean hasState(String table) {
-    return Files.exists(folder(table).resolve(TableVersion.OWN_FOLDER).resolve(Listing.STATE));
+    return Files.exists(Listing.stateFile(folder(table)));
   }
 
   @Override

@@ -6,7 +6,6 @@ import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.LocalDisk;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,13 +58,10 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
       Listing listing = Listing.of(folder);
       if (folder.equals(isHalfway() ? next() : table)
           && identity(folder).equals(before)
-          && listing
-              .state()
-              .equals(
-                  Storage.read(folder.resolve(TableVersion.OWN_FOLDER).resolve(Listing.STATE)))) {
+          && listing.state().equals(Storage.read(Listing.stateFile(folder)))) {
         return listing;
       } else if (attempt == LISTINGS) {
-        throw Errors.passing("%s kept changing while it was being listed.", table);
+        throw keptChanging();
       }
     }
   }

@@ -96,7 +96,7 @@ final class Copies {
     return copy.file();
   }
 
-  /** The size of an object that has been copied or written. */
+  /** Empty unless the object has been written here, or its version has been settled. */
   Optional<Entry> entry(ObjectPath path) {
     return Optional.ofNullable(objects.get(path)).map(known -> known.entry);
   }

@@ -48,6 +48,11 @@ public final class Locations implements AutoCloseable {
     return Optional.of(located.toString());
   }
 
+  /** That URL, or else the endpoint's local path without links. */
+  public static String place(Endpoint endpoint) {
+    return url(endpoint).orElseGet(() -> endpoint.realPath().toString());
+  }
+
   /** An endpoint's folder or file; a local one as {@code local} gives it. */
   public Path of(Endpoint endpoint, Function<Endpoint, Path> local) {
     return url(endpoint).map(this::resolve).orElseGet(() -> local.apply(endpoint));

@@ -26,7 +26,7 @@ public abstract class LakeConnector implements Connector {
     if (endpoint.location().matches(".*\\?\\w+=.*")) {
       throw Errors.usage("%s takes no parameters. Write %s:DIR.", endpoint, endpoint.scheme());
     }
-    return Locations.url(endpoint).orElseGet(() -> endpoint.realPath().toString());
+    return Locations.place(endpoint);
   }
 
   @Override
