@@ -59,10 +59,10 @@ final class JsonRows implements RowReceiver {
     for (int i = 0; i < values.size(); i++) {
       String value = values.get(i);
       // Numbers go out as the destination spelled them, digit for digit; NaN has to be a string.
-      boolean bare =
+      // SQLite lets a column of booleans hold any text.
+boolean bare =
           value != null
-              && (contents.get(i) == Content.BOOLEAN
-                  || (contents.get(i) == Content.NUMBER && NUMBER.matcher(value).matches()));
+              && ((contents.get(i) == Content.BOOLEAN && (value.equals("true") || value.equals("false"))) || (contents.get(i) == Content.NUMBER && NUMBER.matcher(value).matches()));
       object.add(Json.write(names.get(i)) + ":" + (bare ? value : Json.write(value)));
     }
     output.out().print(object);
