@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A parsed PostgreSQL URL. Its text form has no password.
@@ -61,8 +62,7 @@ record PostgresAddress(
     UnaryOperator<String> canonical = name -> name.replaceFirst("^localhost:", "127.0.0.1:");
     return canonical.apply(server).equals(canonical.apply(other.server))
         && database.equals(other.database)
-        && Objects.equals(properties.get("user"), other.properties.get("user"))
-        && Objects.equals(properties.get("options"), other.properties.get("options"));
+        && Stream.of("user", "options", "currentSchema").allMatch(name -> Objects.equals(properties.get(name), other.properties.get(name)));
   }
 
   @Override
