@@ -60,9 +60,11 @@ final class JsonRows implements RowReceiver {
       String value = values.get(i);
       // Numbers go out as the destination spelled them, digit for digit; NaN has to be a string.
       // SQLite lets a column of booleans hold any text.
-boolean bare =
+      boolean bare =
           value != null
-              && ((contents.get(i) == Content.BOOLEAN && (value.equals("true") || value.equals("false"))) || (contents.get(i) == Content.NUMBER && NUMBER.matcher(value).matches()));
+              && ((contents.get(i) == Content.BOOLEAN
+                      && (value.equals("true") || value.equals("false")))
+                  || (contents.get(i) == Content.NUMBER && NUMBER.matcher(value).matches()));
       object.add(Json.write(names.get(i)) + ":" + (bare ? value : Json.write(value)));
     }
     output.out().print(object);

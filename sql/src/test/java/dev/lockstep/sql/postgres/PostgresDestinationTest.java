@@ -328,11 +328,19 @@ final class PostgresDestinationTest extends TwoPostgresDatabases {
     sync(pipeline("t").option("cursor", "at")).counted(inserted(2)).warned("NULL");
   }
 
-@Test void sourceInTheSameDatabaseKeepsItsOwnCurrentSchema() {
-destination().execute("create schema shop", "create table shop.notes as select 'wanted' as note", "create table public.notes as select 'other' as note");
+  @Test
+  void sourceInTheSameDatabaseKeepsItsOwnCurrentSchema() {
+    destination()
+        .execute(
+            "create schema shop",
+            "create table shop.notes as select 'wanted' as note",
+            "create table public.notes as select 'other' as note");
 
-sync(Pipeline.to(destination().url() + "?schema=copy").from(destination().url() + "?currentSchema=shop").tables("notes")).counted(inserted(1));
+    sync(Pipeline.to(destination().url() + "?schema=copy")
+            .from(destination().url() + "?currentSchema=shop")
+            .tables("notes"))
+        .counted(inserted(1));
 
-assertRows("select note from copy.notes", "wanted");
-}
+    assertRows("select note from copy.notes", "wanted");
+  }
 }
