@@ -131,7 +131,7 @@ class JdbcTable implements DestinationTable {
   }
 
   void drop(String table) {
-    engine.execute("DROP TABLE IF EXISTS " + catalog.relation(table));
+    catalog.dropIfExists(table);
   }
 
   @Override
@@ -155,9 +155,7 @@ class JdbcTable implements DestinationTable {
   @Override
   public void addColumn(Column column) {
     alter(
-        () ->
-            engine.execute(
-                "ALTER TABLE " + relation() + " ADD COLUMN " + engine.definition(column)),
+        () -> catalog.addColumn(storedName(), column),
         column,
         "add it yourself, or leave it out with exclude_columns");
   }

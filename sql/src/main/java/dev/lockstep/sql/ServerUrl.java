@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts of {@code //user:password@host:port/database?name=value}, decoded; empty where absent.
@@ -42,12 +43,7 @@ public record ServerUrl(
       return Optional.empty();
     }
     Map<String, String> parameters = new LinkedHashMap<>();
-    for (String parameter : requireNonNullElse(url.group("parameters"), "").split("&")) {
-      String[] pair = parameter.split("=", 2);
-      if (!parameter.isEmpty()) {
-        parameters.put(pair[0], pair.length > 1 ? decode(pair[1]) : "");
-      }
-    }
+    readParameters(url.group("parameters"), parameters);
     UnaryOperator<String> part = name -> decode(requireNonNullElse(url.group(name), ""));
     return Optional.of(
         new ServerUrl(
@@ -64,13 +60,21 @@ public record ServerUrl(
     return written.isEmpty() ? requireNonNullElse(System.getenv(variable), usual) : written;
   }
 
-  /** Text that is not valid percent-encoding is taken as it is. */
-  private static String decode(String text) {
-    try {
-      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-    } catch (IllegalArgumentException e) {
-      return text;
+  /** Adds the decoded pairs of {@code name=value&name=value} to a map, in their order. */
+  public static void readParameters(@Nullable String text, Map<String, String> into) {
+    for (String parameter : requireNonNullElse(text, "").split("&")) {
+      String[] pair = parameter.split("=", 2);
+      if (!parameter.isEmpty()) {
+        into.put(pair[0], pair.length > 1 ? decode(pair[1]) : "");
+      }
     }
+  }
+
+  /** A plus is a plus, and text that is not valid percent-encoding is taken as it is. */
+  public static String decode(String text) {
+    return text.matches("(?s).*%(?!\\p{XDigit}{2}).*")
+        ? text
+        : URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
   }
 
   @Override

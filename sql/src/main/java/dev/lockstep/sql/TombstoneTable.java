@@ -48,8 +48,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
       return;
     }
     for (Column column : Columns.without(needed, Columns.names(found.get().schema().columns()))) {
-      engine.execute(
-          "ALTER TABLE " + catalog.relation(name) + " ADD COLUMN " + engine.definition(column));
+      catalog.addColumn(name, column);
     }
   }
 
@@ -85,6 +84,6 @@ record TombstoneTable(WritableCatalog catalog, String name) {
   }
 
   void drop() {
-    catalog.engine().execute("DROP TABLE IF EXISTS " + catalog.relation(name));
+    catalog.dropIfExists(name);
   }
 }

@@ -148,6 +148,15 @@ public interface WritableCatalog extends Catalog {
     return Optional.empty();
   }
 
+  default void addColumn(String table, Column column) {
+    engine()
+        .execute("ALTER TABLE " + relation(table) + " ADD COLUMN " + engine().definition(column));
+  }
+
+  default void dropIfExists(String table) {
+    engine().execute("DROP TABLE IF EXISTS " + relation(table));
+  }
+
   /** Gives a column a type that holds all its values. */
   default void widen(String table, Column column) {
     engine()
@@ -156,7 +165,6 @@ public interface WritableCatalog extends Catalog {
                 .formatted(relation(table), engine().dialect().quote(column), column.type()));
   }
 
-  /** Gives a table that Lockstep has just made and filled its key. */
   /**
    * Whether it may put the present into a time that an update leaves out, and the present or a
    * serial number in place of a NULL.
@@ -165,6 +173,7 @@ public interface WritableCatalog extends Catalog {
     return false;
   }
 
+  /** Gives a table that Lockstep has just made and filled its key. */
   void addPrimaryKey(String table, List<String> key);
 
   /** Gives a table another name and a primary key, unless the key is empty. */

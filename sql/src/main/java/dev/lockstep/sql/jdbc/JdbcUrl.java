@@ -2,7 +2,7 @@ package dev.lockstep.sql.jdbc;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Endpoint;
-import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.Meaning;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
@@ -37,17 +37,20 @@ record JdbcUrl(String text) {
     String state = String.valueOf(failure.getSQLState());
     SQLException cause = new SQLException(said, state, failure.getErrorCode());
     cause.setStackTrace(failure.getStackTrace());
-    boolean rejected = state.startsWith("28") || state.equals("08004");
-    boolean lost = state.startsWith("08") || failure instanceof SQLRecoverableException;
-    if (!rejected && (lost || state.startsWith("40") || failure instanceof SQLTransientException)) {
-      String nextStep = lost ? "Check the connection: that the server is up and reachable." : "";
-      return Failures.of(LockstepException.Kind.TRANSIENT, this, said, nextStep, cause);
+    return meaning(failure, state).failure(this, said, cause);
+  }
+
+  private static Meaning meaning(SQLException failure, String state) {
+    if (state.startsWith("28") || state.equals("08004")) {
+      return Meaning.BAD_LOGIN;
     }
-    String nextStep =
-        rejected
-            ? "Check the user and the password."
-            : state.startsWith("42") ? Failures.CHECK_SQL : "";
-    return Failures.of(LockstepException.Kind.FAILED, this, said, nextStep, cause);
+    if (state.startsWith("08") || failure instanceof SQLRecoverableException) {
+      return Meaning.LOST;
+    }
+    if (state.startsWith("40") || failure instanceof SQLTransientException) {
+      return new Meaning(LockstepException.Kind.TRANSIENT, "");
+    }
+    return state.startsWith("42") ? Meaning.BAD_SQL : Meaning.UNKNOWN;
   }
 
   /** Only the driver's name, since no rule finds a secret in every driver's URL. */

@@ -11,7 +11,6 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 
 /**
  * The types and spellings of one server.
@@ -31,6 +30,11 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
   /** By code point, and with trailing spaces; those named {@code utf8mb4_bin} ignore them. */
   String collation() {
     return mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
+  }
+
+  /** The options of every table that Lockstep makes, but for scratch tables. */
+  String tableOptions() {
+    return "ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = " + collation();
   }
 
   MySqlTypes types() {

@@ -161,12 +161,12 @@ final class MySqlEngine extends JdbcEngine {
   /** The comment is the table's incarnation, which outlasts a rename and a rebuild. */
   void createTable(String table, List<Column> columns, String more) {
     execute(
-        "CREATE TABLE %s (%s%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = %s COMMENT = '%s%s'"
+        "CREATE TABLE %s (%s%s) %s COMMENT = '%s%s'"
             .formatted(
                 table,
                 definitions(columns),
                 more,
-                dialect().collation(),
+                dialect().tableOptions(),
                 MySqlTypes.MARK,
                 UUID.randomUUID()));
   }

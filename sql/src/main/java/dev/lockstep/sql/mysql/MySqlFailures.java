@@ -1,12 +1,11 @@
 package dev.lockstep.sql.mysql;
 
 import static dev.lockstep.LockstepException.Kind.FAILED;
-import static dev.lockstep.LockstepException.Kind.LOCKED;
 import static dev.lockstep.LockstepException.Kind.REFUSED;
-import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.Meaning;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
@@ -22,32 +21,24 @@ final class MySqlFailures {
   static final Set<Integer> NOT_COMPUTED =
       Set.of(1260, 1264, 1265, 1292, 1300, 1301, 1366, 1411, 1441, 1916, 1918, 1977, 3854);
 
-  private record Meaning(LockstepException.Kind kind, String nextStep) {}
-
   private MySqlFailures() {}
 
   static LockstepException translate(MySqlAddress address, SQLException failure) {
-    Meaning meaning = meaning(failure);
     String words = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
-    return Failures.of(meaning.kind, address, words, meaning.nextStep, failure);
+    return meaning(failure).failure(address, words, failure);
   }
 
   private static Meaning meaning(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
-    Meaning lost =
-        new Meaning(TRANSIENT, "Check the connection: that the server is up and reachable.");
     return switch (failure.getErrorCode()) {
-      case 1053, 1927 -> lost;
-      case 1213 -> new Meaning(TRANSIENT, "Another program is writing the same rows.");
-      case 1040, 1203, 1226 ->
-          new Meaning(TRANSIENT, "Run fewer --threads, or allow more connections.");
-      case 1205 -> new Meaning(LOCKED, "Another session blocks the table; run again later.");
-      case 1045, 1698 -> new Meaning(FAILED, "Check the user and the password.");
-      case 1049 -> new Meaning(FAILED, "Create the database, or correct its name in the URL.");
-      case 1044, 1142, 1143, 1227 ->
-          new Meaning(FAILED, "Grant that privilege to the user in the URL.");
-      case 1021, 1114 ->
-          new Meaning(FAILED, "Free some disk space; the next run finishes the job.");
+      case 1053, 1927 -> Meaning.LOST;
+      case 1213 -> Meaning.CONFLICT;
+      case 1040, 1203, 1226 -> Meaning.CROWDED;
+      case 1205 -> Meaning.BLOCKED;
+      case 1045, 1698 -> Meaning.BAD_LOGIN;
+      case 1049 -> Meaning.NO_DATABASE;
+      case 1044, 1142, 1143, 1227 -> Meaning.NO_PRIVILEGE;
+      case 1021, 1114 -> Meaning.DISK_FULL;
       case 1153 -> new Meaning(FAILED, "Raise the server's max_allowed_packet.");
       case 1170 ->
           new Meaning(
@@ -58,13 +49,13 @@ final class MySqlFailures {
       case 1173, 3750 ->
           new Meaning(
               FAILED, "Lockstep's scratch tables have none: turn that setting off for its user.");
-      case 1052, 1054, 1060, 1064, 1146, 1305 -> new Meaning(FAILED, Failures.CHECK_SQL);
-      case 1265, 1364, 1644, 3819 -> new Meaning(REFUSED, Failures.CHECK_DATA);
+      case 1052, 1054, 1060, 1064, 1146, 1305 -> Meaning.BAD_SQL;
+      case 1265, 1364, 1644, 3819 -> Meaning.BAD_DATA;
       default -> {
         if (state.startsWith("22") || state.startsWith("23")) {
-          yield new Meaning(REFUSED, Failures.CHECK_DATA);
+          yield Meaning.BAD_DATA;
         }
-        yield state.startsWith("08") ? lost : new Meaning(FAILED, "");
+        yield state.startsWith("08") ? Meaning.LOST : Meaning.UNKNOWN;
       }
     };
   }

@@ -76,10 +76,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         "information_schema.schemata", "schema_name = " + dialect.literal(schema()))) {
       engine.execute("CREATE DATABASE IF NOT EXISTS " + dialect.quote(schema()));
     }
-    statements.forEach(
-        sql ->
-            engine.execute(
-                sql + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = " + dialect.collation()));
+    statements.forEach(sql -> engine.execute(sql + " " + dialect.tableOptions()));
   }
 
   @Override

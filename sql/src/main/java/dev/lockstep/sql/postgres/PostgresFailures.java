@@ -1,13 +1,9 @@
 package dev.lockstep.sql.postgres;
 
-import static dev.lockstep.LockstepException.Kind.FAILED;
-import static dev.lockstep.LockstepException.Kind.LOCKED;
-import static dev.lockstep.LockstepException.Kind.REFUSED;
-import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.Meaning;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -19,8 +15,6 @@ final class PostgresFailures {
   /** The driver's code for a login that it cannot even try, as when it has no password. */
   private static final String REJECTED = "08004";
 
-  private record Meaning(LockstepException.Kind kind, String nextStep) {}
-
   private PostgresFailures() {}
 
   static boolean isConnectionLost(SQLException failure) {
@@ -29,29 +23,27 @@ final class PostgresFailures {
   }
 
   static LockstepException translate(PostgresAddress address, SQLException failure) {
-    Meaning meaning = meaning(failure);
-    return Failures.of(meaning.kind, address, words(failure), meaning.nextStep, failure);
+    return meaning(failure).failure(address, words(failure), failure);
   }
 
   private static Meaning meaning(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     if (isConnectionLost(failure)) {
-      return new Meaning(TRANSIENT, "Check the connection: that the server is up and reachable.");
+      return Meaning.LOST;
     }
     return switch (state) {
-      case "40001", "40P01" -> new Meaning(TRANSIENT, "Another program is writing the same rows.");
-      case "53300" -> new Meaning(TRANSIENT, "Run fewer --threads, or allow more connections.");
-      case "55P03" -> new Meaning(LOCKED, "Another session blocks the table; run again later.");
-      case "28P01", "28000", REJECTED -> new Meaning(FAILED, "Check the user and the password.");
-      case "3D000" -> new Meaning(FAILED, "Create the database, or correct its name in the URL.");
-      case "42501" -> new Meaning(FAILED, "Grant that privilege to the user in the URL.");
-      case "53100" -> new Meaning(FAILED, "Free some disk space; the next run finishes the job.");
-      case "42601", "42703", "42P01", "42883", "42702", "42804" ->
-          new Meaning(FAILED, Failures.CHECK_SQL);
+      case "40001", "40P01" -> Meaning.CONFLICT;
+      case "53300" -> Meaning.CROWDED;
+      case "55P03" -> Meaning.BLOCKED;
+      case "28P01", "28000", REJECTED -> Meaning.BAD_LOGIN;
+      case "3D000" -> Meaning.NO_DATABASE;
+      case "42501" -> Meaning.NO_PRIVILEGE;
+      case "53100" -> Meaning.DISK_FULL;
+      case "42601", "42703", "42P01", "42883", "42702", "42804" -> Meaning.BAD_SQL;
       default ->
           state.startsWith("22") || state.startsWith("23") || state.equals("P0001")
-              ? new Meaning(REFUSED, Failures.CHECK_DATA)
-              : new Meaning(FAILED, "");
+              ? Meaning.BAD_DATA
+              : Meaning.UNKNOWN;
     };
   }
 

@@ -75,7 +75,7 @@ record Retyping(SqliteEngine engine, String table, String statement) {
         Stream.of(
                 name,
                 DIALECT.quote(name),
-                "`" + name.replace("`", "``") + "`",
+                SqliteDialect.inBackticks(name),
                 "[" + name + "]",
                 DIALECT.literal(name))
             .map(Pattern::quote)

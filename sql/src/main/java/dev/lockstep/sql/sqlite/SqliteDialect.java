@@ -99,6 +99,10 @@ final class SqliteDialect implements Dialect {
     return type.kind().isFloat() ? NUMBERS : StoredText.calendar(type.kind(), "SQLite");
   }
 
+  static String inBackticks(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
   /** SQLite ignores the case of ASCII letters in names. */
   @Override
   public String foldedName(String name) {

@@ -6,7 +6,6 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.sql.StoredText;
 import dev.lockstep.text.Sql;
@@ -28,7 +27,6 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteErrorCode;
 
 /** One SQLite session. Not thread-safe. */
 final class SqliteEngine extends JdbcEngine {
@@ -64,7 +62,7 @@ final class SqliteEngine extends JdbcEngine {
       SqliteFunctions.defineIn(connection);
       return new SqliteEngine(file, connection);
     } catch (SQLException e) {
-      throw translate(file, e);
+      throw SqliteFailures.translate(file, e);
     }
   }
 
@@ -99,7 +97,7 @@ final class SqliteEngine extends JdbcEngine {
         }
       }
     } catch (SQLException e) {
-      if ((e.getErrorCode() & 0xff) == SQLiteErrorCode.SQLITE_BUSY.code) {
+      if (SqliteFailures.isBusy(e)) {
         return false;
       }
       throw translate(e);
@@ -108,7 +106,7 @@ final class SqliteEngine extends JdbcEngine {
 
   /** SQLite takes a misspelt name in double quotes for a string, but not one in backticks. */
   static String strict(String sql) {
-    return UserSql.requote(sql, name -> "`" + name.replace("`", "``") + "`");
+    return UserSql.requote(sql, SqliteDialect::inBackticks);
   }
 
   @Override
@@ -177,30 +175,7 @@ final class SqliteEngine extends JdbcEngine {
 
   @Override
   public LockstepException translate(SQLException failure) {
-    return translate(file, failure);
-  }
-
-  private static LockstepException translate(Path file, SQLException failure) {
-    String words =
-        String.valueOf(failure.getMessage()).replaceFirst("^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
-    int code = failure.getErrorCode() & 0xff;
-    if (code == SQLiteErrorCode.SQLITE_BUSY.code) {
-      return Failures.of(
-          LockstepException.Kind.LOCKED,
-          file,
-          words,
-          "Run again when its writer is done.",
-          failure);
-    }
-    if (code == SQLiteErrorCode.SQLITE_CONSTRAINT.code
-        || code == SQLiteErrorCode.SQLITE_MISMATCH.code) {
-      return Failures.of(LockstepException.Kind.REFUSED, file, words, Failures.CHECK_DATA, failure);
-    }
-    String nextStep =
-        code == SQLiteErrorCode.SQLITE_ERROR.code
-            ? Failures.CHECK_SQL
-            : "Check the file, its folder and the free space.";
-    return Failures.of(LockstepException.Kind.FAILED, file, words, nextStep, failure);
+    return SqliteFailures.translate(file, failure);
   }
 
   @Override

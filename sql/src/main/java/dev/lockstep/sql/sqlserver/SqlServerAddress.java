@@ -1,13 +1,11 @@
 package dev.lockstep.sql.sqlserver;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ServerUrl;
 import dev.lockstep.text.Errors;
-import java.net.URL;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,12 +52,9 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
     } else if (url.usePattern(URL).matches()) {
       for (String part : List.of("user", "password", "database")) {
         Optional.ofNullable(url.group(part))
-            .ifPresent(value -> parameters.put(part, decode(value)));
+            .ifPresent(value -> parameters.put(part, ServerUrl.decode(value)));
       }
-      for (String parameter : requireNonNullElse(url.group("parameters"), "").split("&")) {
-        String[] pair = parameter.split("=", 2);
-        parameters.put(pair[0], pair.length > 1 ? decode(pair[1]) : "");
-      }
+      ServerUrl.readParameters(url.group("parameters"), parameters);
     } else {
       throw malformed("is not understood");
     }
@@ -103,13 +98,6 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
       throw Errors.usage(
           "The parameter %s of a SQL Server URL is %s.", name, String.join(" or ", values));
     }
-  }
-
-  /** A plus is a plus, and so is a percent sign that encodes nothing. */
-  private static String decode(String text) {
-    return text.matches("(?s).*%(?!\\p{XDigit}{2}).*")
-        ? text
-        : URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
   }
 
   /** Empty for the user's default schema. */

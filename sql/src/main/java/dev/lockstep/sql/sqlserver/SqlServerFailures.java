@@ -6,22 +6,19 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.sql.Failures;
+import dev.lockstep.sql.Meaning;
 import java.sql.SQLException;
 
 /** Sorts SQL Server's failures by their number, since its words follow the login's language. */
 final class SqlServerFailures {
-  private record Meaning(LockstepException.Kind kind, String nextStep) {}
-
   private static final Meaning LOST =
       new Meaning(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
 
   private SqlServerFailures() {}
 
   static LockstepException translate(SqlServerAddress address, SQLException failure) {
-    Meaning meaning = meaning(failure);
     String words = String.valueOf(failure.getMessage()).replaceAll(" ?ClientConnectionId:\\S*", "");
-    return Failures.of(meaning.kind, address, words, meaning.nextStep, failure);
+    return meaning(failure).failure(address, words, failure);
   }
 
   private static Meaning meaning(SQLException failure) {
@@ -58,8 +55,7 @@ final class SqlServerFailures {
           new Meaning(
               FAILED,
               "Dates in text are read as year, month, day. If a view writes them otherwise, add dateFormat=dmy or mdy to the URL.");
-      case 102, 105, 156, 195, 207, 208, 209, 245, 4104, 4121, 4145, 8114 ->
-          new Meaning(FAILED, Failures.CHECK_SQL);
+      case 102, 105, 156, 195, 207, 208, 209, 245, 4104, 4121, 4145, 8114 -> Meaning.BAD_SQL;
       default -> ofDriver(failure);
     };
   }
@@ -75,6 +71,6 @@ final class SqlServerFailures {
             FAILED, "Check that the server has TLS 1.2; older ones need an update for it.");
       }
     }
-    return String.valueOf(failure.getSQLState()).startsWith("08") ? LOST : new Meaning(FAILED, "");
+    return String.valueOf(failure.getSQLState()).startsWith("08") ? LOST : Meaning.UNKNOWN;
   }
 }

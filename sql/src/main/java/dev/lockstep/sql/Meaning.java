@@ -1,0 +1,35 @@
+package dev.lockstep.sql;
+
+import static dev.lockstep.LockstepException.Kind.FAILED;
+import static dev.lockstep.LockstepException.Kind.LOCKED;
+import static dev.lockstep.LockstepException.Kind.REFUSED;
+import static dev.lockstep.LockstepException.Kind.TRANSIENT;
+
+import dev.lockstep.LockstepException;
+
+/** The kind of a server's failure and the next step; the constants are those that servers share. */
+public record Meaning(LockstepException.Kind kind, String nextStep) {
+  public static final Meaning LOST =
+      new Meaning(TRANSIENT, "Check the connection: that the server is up and reachable.");
+  public static final Meaning CONFLICT =
+      new Meaning(TRANSIENT, "Another program is writing the same rows.");
+  public static final Meaning CROWDED =
+      new Meaning(TRANSIENT, "Run fewer --threads, or allow more connections.");
+  public static final Meaning BLOCKED =
+      new Meaning(LOCKED, "Another session blocks the table; run again later.");
+  public static final Meaning BAD_LOGIN = new Meaning(FAILED, "Check the user and the password.");
+  public static final Meaning NO_DATABASE =
+      new Meaning(FAILED, "Create the database, or correct its name in the URL.");
+  public static final Meaning NO_PRIVILEGE =
+      new Meaning(FAILED, "Grant that privilege to the user in the URL.");
+  public static final Meaning DISK_FULL =
+      new Meaning(FAILED, "Free some disk space; the next run finishes the job.");
+  public static final Meaning BAD_SQL = new Meaning(FAILED, Failures.CHECK_SQL);
+  public static final Meaning BAD_DATA = new Meaning(REFUSED, Failures.CHECK_DATA);
+  public static final Meaning UNKNOWN = new Meaning(FAILED, "");
+
+  /** Worded as by {@link Failures#of}. */
+  public LockstepException failure(Object place, String said, Throwable cause) {
+    return Failures.of(kind, place, said, nextStep, cause);
+  }
+}

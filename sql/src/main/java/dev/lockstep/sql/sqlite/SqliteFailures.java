@@ -1,0 +1,41 @@
+package dev.lockstep.sql.sqlite;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Meaning;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import org.sqlite.SQLiteErrorCode;
+
+/** Sorts SQLite's failures by their result code, and adds the next step. */
+final class SqliteFailures {
+  private SqliteFailures() {}
+
+  static boolean isBusy(SQLException failure) {
+    return is(failure, SQLiteErrorCode.SQLITE_BUSY);
+  }
+
+  static LockstepException translate(Path file, SQLException failure) {
+    String words =
+        String.valueOf(failure.getMessage()).replaceFirst("^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
+    return meaning(failure).failure(file, words, failure);
+  }
+
+  private static Meaning meaning(SQLException failure) {
+    if (isBusy(failure)) {
+      return new Meaning(LockstepException.Kind.LOCKED, "Run again when its writer is done.");
+    }
+    if (is(failure, SQLiteErrorCode.SQLITE_CONSTRAINT)
+        || is(failure, SQLiteErrorCode.SQLITE_MISMATCH)) {
+      return Meaning.BAD_DATA;
+    }
+    return is(failure, SQLiteErrorCode.SQLITE_ERROR)
+        ? Meaning.BAD_SQL
+        : new Meaning(
+            LockstepException.Kind.FAILED, "Check the file, its folder and the free space.");
+  }
+
+  /** An extended code has its primary one in the lowest byte. */
+  private static boolean is(SQLException failure, SQLiteErrorCode primary) {
+    return (failure.getErrorCode() & 0xff) == primary.code;
+  }
+}
