@@ -1,10 +1,6 @@
 package dev.lockstep.cloud;
 
 import dev.lockstep.lake.stores.ObjectStore;
-import dev.lockstep.pipeline.StorageOption;
-import dev.lockstep.text.Errors;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -23,31 +19,13 @@ public final class Requests {
 
   private Requests() {}
 
-  /** The first of some variables that is set. */
-  public static Optional<String> variable(Map<String, String> environment, String... names) {
-    return Stream.of(names)
-        .map(environment::get)
-        .filter(value -> value != null && !value.isBlank())
-        .map(String::strip)
+  /** A value of an object's metadata, whose names a store may give back in another case. */
+  public static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
+    return Stream.ofNullable(metadata)
+        .flatMap(all -> all.entrySet().stream())
+        .filter(pair -> pair.getKey().equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
         .findFirst();
-  }
-
-  /** Refuses an endpoint without showing it, since it may hold a secret by mistake. */
-  public static URI endpoint(String url, StorageOption option) {
-    try {
-      URI uri = new URI(url.replaceFirst("/+$", ""));
-      if (url.matches("(?i)https?://.+")
-          && uri.getHost() != null
-          && uri.getRawUserInfo() == null
-          && uri.getRawQuery() == null) {
-        return uri;
-      }
-    } catch (URISyntaxException ignored) {
-      // Refused below.
-    }
-    throw Errors.usage(
-        "The endpoint in %s, or in its variable, is not understood. Write it like https://host:port, with no user or parameters.",
-        option);
   }
 
   /** The store refuses a body that does not have this digest. */

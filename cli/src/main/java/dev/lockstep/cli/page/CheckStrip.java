@@ -16,19 +16,7 @@ final class CheckStrip {
     }
     Slots slots = new Slots(checks.size());
     String title = "Verdicts of the last " + checks.size() + " checks";
-    html.element("h3", title).open("div", "class", "plot");
-    html.open(
-        "svg",
-        "class",
-        "chart",
-        "width",
-        "100%",
-        "height",
-        HEIGHT + 20,
-        "role",
-        "img",
-        "aria-label",
-        title);
+    Slots.openChart(html, title, HEIGHT + 20);
     html.empty("line", "x2", "100%", "y1", HEIGHT + 0.5, "y2", HEIGHT + 0.5);
     for (int age = 0; age < checks.size(); age++) {
       TableCheck check = checks.get(age);

@@ -71,19 +71,7 @@ final class RunChart {
   private void draw(List<SyncResult> runs) {
     String title =
         "Rows changed in the last " + (runs.size() == 1 ? "run" : Words.count(runs.size(), "run"));
-    html.element("h3", title).open("div", "class", "plot");
-    html.open(
-        "svg",
-        "class",
-        "chart",
-        "width",
-        "100%",
-        "height",
-        BASE + 20,
-        "role",
-        "img",
-        "aria-label",
-        title);
+    Slots.openChart(html, title, BASE + 20);
     for (int half = 0; half <= 2; half++) {
       int y = BASE - half * (BASE - TOP) / 2;
       html.empty("line", "x2", "100%", "y1", y + 0.5, "y2", y + 0.5)

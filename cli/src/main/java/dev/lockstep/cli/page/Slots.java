@@ -26,6 +26,23 @@ record Slots(int count) {
     return percent(bar());
   }
 
+  /** Writes a chart's heading, and leaves its plot and the SVG in that open. */
+  static void openChart(Html html, String title, int height) {
+    html.element("h3", title).open("div", "class", "plot");
+    html.open(
+        "svg",
+        "class",
+        "chart",
+        "width",
+        "100%",
+        "height",
+        height,
+        "role",
+        "img",
+        "aria-label",
+        title);
+  }
+
   /** Covers a slot, and says what is in it to a pointer that rests there. */
   void tip(Html html, int age, int height, String text) {
     String left = percent(middle(age) - 50.0 / count);

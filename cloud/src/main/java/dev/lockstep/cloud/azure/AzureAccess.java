@@ -11,11 +11,13 @@ import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.common.StorageSharedKeyCredential;
 import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
+import dev.lockstep.cloud.AccessSettings;
 import dev.lockstep.cloud.Requests;
 import dev.lockstep.lake.stores.BucketUrl;
 import dev.lockstep.pipeline.StorageOption;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.text.Errors;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -63,17 +65,11 @@ final class AzureAccess {
           .build();
 
   private final BucketUrl container;
-  private final StorageSettings settings;
-  private final Map<String, String> environment;
+  private final AccessSettings settings;
 
-  AzureAccess(BucketUrl container, StorageSettings settings, Map<String, String> environment) {
+  AzureAccess(BucketUrl container, StorageSettings block, Map<String, String> environment) {
     this.container = container;
-    this.settings = settings;
-    this.environment = environment;
-  }
-
-  private Optional<String> get(StorageOption option, String... variables) {
-    return settings.get(option).or(() -> Requests.variable(environment, variables));
+    this.settings = new AccessSettings(block, environment);
   }
 
   /** Any in the block comes before all in the environment. Empty leaves it to the SDK's search. */
@@ -84,7 +80,7 @@ final class AzureAccess {
         .or(
             () ->
                 Stream.of(Method.values())
-                    .filter(method -> Requests.variable(environment, method.variables).isPresent())
+                    .filter(method -> settings.variable(method.variables).isPresent())
                     .findFirst());
   }
 
@@ -97,12 +93,15 @@ final class AzureAccess {
                     RetryPolicyType.FIXED, 1, (Duration) null, null, null, null));
     Optional<Method> method = method();
     Optional<String> endpoint =
-        get(StorageOption.AZURE_ENDPOINT, "AZURE_STORAGE_SERVICE_ENDPOINT")
-            .map(url -> Requests.endpoint(url, StorageOption.AZURE_ENDPOINT).toString());
+        settings
+            .endpoint(StorageOption.AZURE_ENDPOINT, "AZURE_STORAGE_SERVICE_ENDPOINT")
+            .map(URI::toString);
     try {
       if (method.isPresent()) {
         signIn(
-            client, method.get(), get(method.get().option, method.get().variables).orElseThrow());
+            client,
+            method.get(),
+            settings.get(method.get().option, method.get().variables).orElseThrow());
       } else {
         client.credential(new DefaultAzureCredentialBuilder().httpClient(HTTP).build());
       }
@@ -138,8 +137,8 @@ final class AzureAccess {
   }
 
   private TokenCredential servicePrincipal(String secret) {
-    Optional<String> tenant = get(StorageOption.AZURE_TENANT_ID, "AZURE_TENANT_ID");
-    Optional<String> id = get(StorageOption.AZURE_CLIENT_ID, "AZURE_CLIENT_ID");
+    Optional<String> tenant = settings.get(StorageOption.AZURE_TENANT_ID, "AZURE_TENANT_ID");
+    Optional<String> id = settings.get(StorageOption.AZURE_CLIENT_ID, "AZURE_CLIENT_ID");
     if (tenant.isEmpty() || id.isEmpty()) {
       throw Errors.usage(
           "A service principal needs azure.tenant_id and azure.client_id beside its secret, or AZURE_TENANT_ID and AZURE_CLIENT_ID.");

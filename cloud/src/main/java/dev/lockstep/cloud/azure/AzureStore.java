@@ -32,11 +32,8 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.locks.Condition;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,16 +48,8 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
     return container.getBlobClient(key).getBlockBlobClient();
   }
 
-  private static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
-    return Stream.ofNullable(metadata)
-        .flatMap(all -> all.entrySet().stream())
-        .filter(pair -> pair.getKey().equalsIgnoreCase(name))
-        .map(Map.Entry::getValue)
-        .findFirst();
-  }
-
   private static boolean isFolder(@Nullable Map<String, String> metadata) {
-    return noted(metadata, "hdi_isfolder").filter("true"::equalsIgnoreCase).isPresent();
+    return Requests.noted(metadata, "hdi_isfolder").filter("true"::equalsIgnoreCase).isPresent();
   }
 
   @Override
@@ -75,7 +64,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
             found.getBlobSize(),
             found.getLastModified().toInstant(),
             Requests.version(found.getETag())),
-        noted(found.getMetadata(), MARK).orElse(null));
+        Requests.noted(found.getMetadata(), MARK).orElse(null));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.lockstep.cloud.s3;
 
+import dev.lockstep.cloud.AccessSettings;
 import dev.lockstep.cloud.Requests;
 import dev.lockstep.pipeline.StorageOption;
 import dev.lockstep.pipeline.StorageSettings;
@@ -25,21 +26,14 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** Where S3 is and who signs in: as the storage block says, else as the SDK's variables do. */
 final class S3Access {
-  private final StorageSettings settings;
-  private final Map<String, String> environment;
+  private final AccessSettings settings;
 
-  S3Access(StorageSettings settings, Map<String, String> environment) {
-    this.settings = settings;
-    this.environment = environment;
-  }
-
-  private Optional<String> get(StorageOption option, String... variables) {
-    return settings.get(option).or(() -> Requests.variable(environment, variables));
+  S3Access(StorageSettings block, Map<String, String> environment) {
+    this.settings = new AccessSettings(block, environment);
   }
 
   Optional<URI> endpoint() {
-    return get(StorageOption.S3_ENDPOINT, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
-        .map(url -> Requests.endpoint(url, StorageOption.S3_ENDPOINT));
+    return settings.endpoint(StorageOption.S3_ENDPOINT, "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL");
   }
 
   /**
@@ -55,9 +49,9 @@ final class S3Access {
         .or(
             () ->
                 keys(
-                    Requests.variable(environment, "AWS_ACCESS_KEY_ID"),
-                    Requests.variable(environment, "AWS_SECRET_ACCESS_KEY"),
-                    Requests.variable(environment, "AWS_SESSION_TOKEN"),
+                    settings.variable("AWS_ACCESS_KEY_ID"),
+                    settings.variable("AWS_SECRET_ACCESS_KEY"),
+                    settings.variable("AWS_SESSION_TOKEN"),
                     "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))
         .orElseGet(() -> DefaultCredentialsProvider.builder().build());
   }
@@ -78,7 +72,8 @@ final class S3Access {
 
   /** S3 redirects to a bucket's own region, so no metadata service is asked. */
   Region region() {
-    return get(StorageOption.S3_REGION, "AWS_REGION", "AWS_DEFAULT_REGION")
+    return settings
+        .get(StorageOption.S3_REGION, "AWS_REGION", "AWS_DEFAULT_REGION")
         .map(Region::of)
         .orElseGet(
             () -> {

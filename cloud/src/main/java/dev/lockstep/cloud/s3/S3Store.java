@@ -10,7 +10,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Condition;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +36,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
         S3Failures.guard(() -> client.headObject(request -> request.bucket(bucket).key(key)));
     return new Head(
         new Entry(key, found.contentLength(), found.lastModified(), Requests.version(found.eTag())),
-        found.metadata().entrySet().stream()
-            .filter(pair -> pair.getKey().equalsIgnoreCase(MARK))
-            .map(Map.Entry::getValue)
-            .findFirst()
-            .orElse(null));
+        Requests.noted(found.metadata(), MARK).orElse(null));
   }
 
   /** Keys come encoded, since XML cannot hold every sign; the SDK decodes them. */
