@@ -20,7 +20,8 @@ final class JsonRowsTest {
 
       assertThat(shown.list("rows"))
           .map(row -> row.get("paid"))
-          .containsExactly(true, false, "yes", "true,\"id\":9");
+          .containsExactly("true", "false", "yes", "true,\"id\":9");
+      assertThat(shown.out()).contains("\"paid\":true}", "\"paid\":false}");
     }
   }
 }
