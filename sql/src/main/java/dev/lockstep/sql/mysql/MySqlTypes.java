@@ -9,7 +9,6 @@ import dev.lockstep.types.Kind;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,6 @@ import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.UUID;
 
 /** Writes another engine's rows in binary COPY format. Not thread-safe. */
 final class CopyEncoder {

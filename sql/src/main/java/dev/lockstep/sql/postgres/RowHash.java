@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.UUID;
 
 /**
  * A 64-bit hash of some values, at half the cost of hashing their binary form. Each value is hashed

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import java.net.URL;
 import java.sql.Connection;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
