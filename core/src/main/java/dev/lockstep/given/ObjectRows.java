@@ -146,7 +146,7 @@ public final class ObjectRows implements GivenRows {
       @Override
       public boolean hasNext() {
         if (again.hasNext() != left > 0) {
-          throw Errors.refused("The rows were not the same the second time through. Give a List.");
+          throw changedMeanwhile();
         }
         return left > 0;
       }
@@ -155,10 +155,17 @@ public final class ObjectRows implements GivenRows {
       public List<@Nullable Object> next() {
         left--;
         Map<?, ?> values = values(again.next());
+        if (!values.keySet().equals(seen.keySet())) {
+          throw changedMeanwhile();
+        }
         List<@Nullable Object> row = new ArrayList<>();
         seen.keySet().forEach(name -> row.add(values.get(name)));
         return row;
       }
     };
+  }
+
+  private static LockstepException changedMeanwhile() {
+    return Errors.refused("The rows were not the same the second time through. Give a List.");
   }
 }
