@@ -5,6 +5,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -55,9 +56,7 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
         (rules.key().isEmpty() || row.values().contains(null)
                 ? ""
                 : "At " + keys.describe(row) + ": ")
-            + (fault.length() > LONGEST_EXAMPLE
-                ? fault.substring(0, LONGEST_EXAMPLE) + "…"
-                : fault);
+            + Words.shorten(fault, LONGEST_EXAMPLE);
     return rules.options().onBadValue() == OnBadValue.QUARANTINE
         ? new Rejects(faulty, count, 0, example)
         : new Rejects("", 0, count, example);

@@ -1,5 +1,7 @@
 package dev.lockstep.report;
 
+import dev.lockstep.text.Words;
+
 /** Makes users' text inert in a chat message, whichever markup the tool reads. */
 final class ChatText {
   private static final int LONGEST = 200;
@@ -14,7 +16,7 @@ final class ChatText {
   static String quote(String text) {
     String line = text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Z}]+", " ").strip();
     String inert =
-        EventJson.shorten(line, LONGEST)
+        Words.shorten(line, LONGEST)
             .replace('`', '\'')
             .replace('<', '‹')
             .replace('>', '›')

@@ -9,6 +9,7 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
 import java.util.List;
 import java.util.Map;
 
@@ -58,24 +59,17 @@ final class EventJson {
 
   private static void shortenTexts(Json json, int length) {
     for (String name : List.of("table", "cursor", "error")) {
-      json.scalar(name).ifPresent(text -> json.put(name, shorten(text, length)));
+      json.scalar(name).ifPresent(text -> json.put(name, Words.shorten(text, length)));
     }
     json.put(
         "warnings",
         json.texts("warnings").stream()
             .limit(MOST_WARNINGS)
-            .map(text -> shorten(text, length))
+            .map(text -> Words.shorten(text, length))
             .toList());
     if (json.has("stale_columns")) {
       json.put("stale_columns", Map.of());
     }
-  }
-
-  /** The first characters of a text, with an ellipsis if there were more. */
-  static String shorten(String text, int length) {
-    return text.codePointCount(0, text.length()) <= length
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, length)) + "…";
   }
 
   static int bytes(Json json) {

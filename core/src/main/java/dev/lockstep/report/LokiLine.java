@@ -3,6 +3,7 @@ package dev.lockstep.report;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +16,7 @@ record LokiLine(String job, String table, Json event) {
   private static final int LONGEST_TABLE = 500;
 
   LokiLine {
-    table = EventJson.shorten(table, LONGEST_TABLE);
+    table = Words.shorten(table, LONGEST_TABLE);
   }
 
   /** Runs come first, since a check's counts are taken after its heal. */

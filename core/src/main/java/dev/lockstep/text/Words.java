@@ -30,10 +30,14 @@ public final class Words {
 
   /** A value from the user's data, short enough for a message. */
   public static String value(@Nullable String value) {
-    if (value == null) {
-      return "NULL";
-    }
-    return value.length() <= LONGEST_VALUE ? value : value.substring(0, LONGEST_VALUE) + "…";
+    return value == null ? "NULL" : shorten(value, LONGEST_VALUE);
+  }
+
+  /** The first characters of a text, with an ellipsis if there were more. None is cut in half. */
+  public static String shorten(String text, int length) {
+    return text.codePointCount(0, text.length()) <= length
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, length)) + "…";
   }
 
   /** A sentence that offers the nearest of the known names, or lists them if none is near. */

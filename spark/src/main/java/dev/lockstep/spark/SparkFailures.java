@@ -6,7 +6,9 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.text.Secrets;
 import dev.lockstep.text.UserSql;
+import dev.lockstep.text.Words;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.spark.SparkThrowable;
@@ -49,7 +51,7 @@ final class SparkFailures {
             .findFirst()
             .orElse("")
             .replaceFirst("[.]?( SQLSTATE: .*)?$", "");
-    String reason = line.length() > LONGEST_REASON ? line.substring(0, LONGEST_REASON) + "…" : line;
+    String reason = Words.shorten(Secrets.mask(line), LONGEST_REASON);
     if (!isRefusal(cause)) {
       return new LockstepException(
           LockstepException.Kind.FAILED,

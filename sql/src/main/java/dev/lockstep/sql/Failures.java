@@ -2,6 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Secrets;
+import dev.lockstep.text.Words;
 
 /** The wording that the drivers' failures share. */
 public final class Failures {
@@ -17,10 +18,8 @@ public final class Failures {
   /** "Place: the engine's words. The next step." */
   public static LockstepException of(
       LockstepException.Kind kind, Object place, String said, String nextStep, Throwable cause) {
-    String words = said.strip().replaceAll("\\s+", " ");
-    if (words.length() > LONGEST) {
-      words = words.substring(0, LONGEST) + "…";
-    }
+    // A URL that is cut before its at sign would no longer show where its password is.
+    String words = Words.shorten(Secrets.mask(said.strip().replaceAll("\\s+", " ")), LONGEST);
     String ending = words.endsWith(".") || words.endsWith("?") ? " " : ". ";
     return new LockstepException(
         kind, (Secrets.mask(place.toString()) + ": " + words + ending + nextStep).strip(), cause);

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import dev.lockstep.text.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,7 @@ final class RestRefusal extends RuntimeException {
 
   /** The type is null if the reply is not one of Iceberg's or OAuth2's errors. */
   RestRefusal(int status, @Nullable String type, String said) {
-    super(said.length() > LONGEST_MESSAGE ? said.substring(0, LONGEST_MESSAGE) + "…" : said);
+    super(Words.shorten(Secrets.mask(said), LONGEST_MESSAGE));
     this.status = status;
     this.type = type;
   }
