@@ -17,8 +17,10 @@ sealed interface Buckets {
 
   /** True for the rows of some buckets. */
   default String within(List<Typed> values, SortedSet<Long> buckets) {
-    return "%s IN (VALUES %s)"
-        .formatted(of(values), Sql.list(List.copyOf(buckets), bucket -> "(" + bucket + ")"));
+    return buckets.isEmpty()
+        ? "1 = 0"
+        : "%s IN (VALUES %s)"
+            .formatted(of(values), Sql.list(List.copyOf(buckets), bucket -> "(" + bucket + ")"));
   }
 
   /** For any key. Fetching a bucket costs a scan. */

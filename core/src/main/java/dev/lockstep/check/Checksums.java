@@ -13,7 +13,6 @@ import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.Typed;
 import java.util.ArrayList;
@@ -81,16 +80,10 @@ final class Checksums {
     long unequal =
         differing.stream().map(inSource::get).filter(Objects::nonNull).mapToLong(Sum::rows).sum();
     Stage stage =
-        Stage.of(
-            job,
-            plan,
-            Sifted.STAGE,
-            query,
-            unequal,
-            differing.isEmpty() ? "1 = 0" : buckets.within(sourceParts, differing));
+        Stage.of(job, plan, Stage.NAME, query, unequal, buckets.within(sourceParts, differing));
     return new Sifted(
         stage,
-        List.of(differing.isEmpty() ? "1 = 0" : buckets.within(storedParts, differing)),
+        List.of(buckets.within(storedParts, differing)),
         inSource.values().stream().mapToLong(Sum::rows).sum() - unequal,
         storedRows);
   }
@@ -149,7 +142,7 @@ final class Checksums {
             .sql(Option.DELETE_WHEN)
             .map(marks -> "(" + marks + " IS NOT TRUE)")
             .orElse("1 = 1");
-    if (rules.hasMarkers() && !plan.source().schema().provesUnique(Columns.names(plan.key()))) {
+    if (rules.hasMarkers() && !plan.sourceProvesKey()) {
       // A marker may outdate another source row of its key, so it has to make the bucket differ.
       sourceValues.add(new Typed(live, dialect.type(Kind.BOOLEAN)));
       storedValues.add(new Typed("true", dialect.type(Kind.BOOLEAN)));

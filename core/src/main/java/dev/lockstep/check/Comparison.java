@@ -21,7 +21,6 @@ import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
 import dev.lockstep.text.Words;
-import dev.lockstep.types.Columns;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +74,7 @@ final class Comparison {
     if (!rules.changesOnly()
         || rules.version() != null
         || rules.key().isEmpty()
-        || plan.source().schema().provesUnique(Columns.names(plan.key()))) {
+        || plan.sourceProvesKey()) {
       return false;
     }
     Engine source = job.source().engine();

@@ -48,9 +48,13 @@ record NextSync(Plan plan, boolean excuses, @Nullable CursorValue start) {
       change.admit();
       return true;
     } catch (LockstepException e) {
-      job.report().warn("No sync can run, so nothing is pending. " + e.getMessage());
+      warnOfRefusal(job, e);
       return false;
     }
+  }
+
+  static void warnOfRefusal(Job job, LockstepException refusal) {
+    job.report().warn("No sync can run, so nothing is pending. " + refusal.getMessage());
   }
 
   /** True for the source rows that it reads. */
@@ -68,8 +72,7 @@ record NextSync(Plan plan, boolean excuses, @Nullable CursorValue start) {
     MergeRules rules = plan.rules();
     if (!excuses
         || start != null
-        || !rules.strategy().deletesAbsentRows()
-        || rules.changesOnly()
+        || !rules.deletesAbsentRows()
         || found.shrinkage("1 = 1").isPresent()) {
       return List.of();
     }

@@ -2,6 +2,7 @@ package dev.lockstep.check;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.SourceQuery;
@@ -17,7 +18,6 @@ import java.util.List;
  * @param storedRows how many stored rows were looked at
  */
 record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows) {
-  static final String STAGE = "_lockstep_stage";
 
   /**
    * Moves as few rows as the two engines allow. A destination that is embedded has its rows at
@@ -29,14 +29,13 @@ record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows
       Job job, Connectors connectors, SourceQuery query, Target target, String stored) {
     Dialect dialect = job.engine().dialect();
     boolean isServer = dialect.hash(List.of()).isPresent();
+    boolean oneKind = dialect.name().equals(query.engine().dialect().name());
+    MergeRules rules = query.plan().rules();
+    boolean onlyDestinationKnowsBadValues = !oneKind && rules.screens();
     if (!isServer
         || query.plan().stored() == null
-        || (query.plan().rules().changesOnly() && job.spec().source().isFiles())) {
-      return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
-    }
-    boolean oneKind = dialect.name().equals(query.engine().dialect().name());
-    if (!oneKind && query.plan().rules().screens()) {
-      // Only the destination can tell which values are bad.
+        || (rules.changesOnly() && job.spec().source().isFiles())
+        || onlyDestinationKnowsBadValues) {
       return whole(job, query, job.engine().count("SELECT count(*) FROM " + stored + " AS target"));
     }
     return oneKind
@@ -50,6 +49,6 @@ record Sifted(Stage stage, List<String> covered, long equalRows, long storedRows
     long expected =
         query.narrowing().isEmpty() ? query.plan().source().schema().estimatedRows() : 0;
     return new Sifted(
-        Stage.of(job, query.plan(), STAGE, query, expected), List.of(), 0, storedRows);
+        Stage.of(job, query.plan(), Stage.NAME, query, expected), List.of(), 0, storedRows);
   }
 }

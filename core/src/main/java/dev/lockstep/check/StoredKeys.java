@@ -8,6 +8,7 @@ import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Stage;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -49,7 +50,7 @@ final class StoredKeys {
     if (!rules.hasUniqueKey()) {
       return Optional.empty();
     }
-    Batch nothing = new Batch(engine.scratch(Sifted.STAGE, rules.columns()), 0, 0);
+    Batch nothing = new Batch(engine.scratch(Stage.NAME, rules.columns()), 0, 0);
     return Optional.of(
         new DifferenceSearch(
                 engine, rules, job.target(job.table().relation(), schema, rules), "_lockstep_look")

@@ -78,7 +78,7 @@ final class StreamedSides {
   }
 
   private Sifted sifted(Side source, String left, String covered, Side table) {
-    String stage = job.engine().scratch(Sifted.STAGE, plan.staged());
+    String stage = job.engine().scratch(Stage.NAME, plan.staged());
     long rows =
         job.engine()
             .load(

@@ -112,7 +112,6 @@ final class TableChecker {
   }
 
   private void examine(Job job) {
-
     Examination found = Examination.of(job, run.connectors(), window, purpose);
     if (purpose == Examination.Purpose.HEAL && found.hasOrphansToHeal() && heal(job, found)) {
       startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
@@ -148,11 +147,7 @@ final class TableChecker {
 
   /** Only a table's loss tells that the rows of changes which are no longer to be had are gone. */
   private boolean isBroken(Job job, Standing standing) {
-    standing
-        .takeover(job)
-        .ifPresent(
-            refusal ->
-                report.warn("No sync can run, so nothing is pending. " + refusal.getMessage()));
+    standing.takeover(job).ifPresent(refusal -> NextSync.warnOfRefusal(job, refusal));
     if (standing.lost()) {
       report.warn("The destination table %s since the last run.".formatted(standing.loss()));
     } else if (standing.schema() == null) {

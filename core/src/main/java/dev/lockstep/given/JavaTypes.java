@@ -3,6 +3,7 @@ package dev.lockstep.given;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.lang.invoke.MethodType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -43,7 +44,7 @@ final class JavaTypes {
 
   /** Refuses a class that no column type stands for. */
   static Kind kind(Class<?> type, String column) {
-    Class<?> boxed = java.lang.invoke.MethodType.methodType(type).wrap().returnType();
+    Class<?> boxed = MethodType.methodType(type).wrap().returnType();
     Kind kind = Enum.class.isAssignableFrom(boxed) ? Kind.TEXT : KINDS.get(boxed);
     if (kind == null) {
       throw Errors.refused(

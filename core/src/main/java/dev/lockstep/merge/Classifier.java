@@ -7,7 +7,6 @@ import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,19 +33,15 @@ public record Classifier(
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
     Map<Action, Long> actions = Changes.tally(engine, relation);
-    long inserted = Changes.sum(actions, Action.INSERT);
-    long updated = Changes.sum(actions, Action.UPDATE, Action.FILL);
+    Counts written = Counts.writtenBy(actions);
     long skipped =
         byKey
             ? Changes.sum(actions, Action.SKIP, Action.TIE, Action.KEEP, Action.DELETE, Action.BURY)
             : batch.markers(engine, rules);
+    long unchanged = batch.rows() - written.inserted() - written.updated() - skipped;
     Counts counts =
-        new Counts(
-                inserted,
-                updated,
-                batch.rows() - inserted - updated - skipped,
-                skipped + batch.outdated(),
-                Changes.sum(actions, Action.DELETE, Action.ABSENT))
+        written
+            .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
             .plus(batch.rejects());
     if (deletesAbsentRows()) {
       ShrinkGuard.objection(rules.options(), actions, byKey, () -> target.count(engine, rules))
@@ -61,19 +56,16 @@ public record Classifier(
   private boolean provesKeyOfWholeTable() {
     boolean searchedAll =
         !coverage.isIncrement() && !rules.options().has(Option.INCREMENTAL_PREDICATES);
-    return !rules.keepsHistory()
-        && (searchedAll || target.schema().provesUnique(Columns.names(rules.key())));
+    return !rules.keepsHistory() && (searchedAll || target.provesUnique(rules.key()));
   }
 
   private boolean deletesAbsentRows() {
-    return coverage == Coverage.COMPLETE
-        && rules.strategy().deletesAbsentRows()
-        && !rules.changesOnly();
+    return coverage == Coverage.COMPLETE && rules.deletesAbsentRows();
   }
 
   /** Refuses a key that names several stored rows, unless replace is there to remove the extras. */
   private boolean storedKeysAreUnique(Batch batch) {
-    if (target.schema().provesUnique(Columns.names(rules.key()))) {
+    if (target.provesUnique(rules.key())) {
       return true;
     }
     Dialect dialect = engine.dialect();
@@ -137,13 +129,7 @@ public record Classifier(
               .formatted(dialect.quote(window), batch.relation()));
     }
     MultisetComparison comparison =
-        new MultisetComparison(
-            dialect,
-            rules,
-            batch,
-            target,
-            target.rows(dialect, rules, conditions),
-            appends ? rules.owed() : List.of());
+        new MultisetComparison(dialect, rules, batch, target, conditions);
     return engine.scratch(CHANGES, comparison.changedRows(appends ? "NULL" : Action.ABSENT.code()));
   }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.merge;
 
+import java.util.Map;
+
 /**
  * What became of incoming rows, and how many rows left the table.
  *
@@ -21,6 +23,16 @@ public record Counts(
 
   public static Counts inserts(long rows) {
     return new Counts(rows, 0, 0, 0, 0);
+  }
+
+  /** The rows that so many of each action insert, update and delete. */
+  static Counts writtenBy(Map<Action, Long> actions) {
+    return new Counts(
+        Changes.sum(actions, Action.INSERT),
+        Changes.sum(actions, Action.UPDATE, Action.FILL),
+        0,
+        0,
+        Changes.sum(actions, Action.DELETE, Action.ABSENT));
   }
 
   public long read() {

@@ -2,7 +2,6 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -90,8 +89,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
     Dialect dialect = engine.dialect();
     KeyCheck keys = new KeyCheck(engine, rules.key());
     String stored = target.rows(dialect, rules, List.of("NOT " + keys.anyNull()));
-    if (target.schema().provesUnique(Columns.names(rules.key()))
-        || keys.repeats(stored).isEmpty()) {
+    if (target.provesUnique(rules.key()) || keys.repeats(stored).isEmpty()) {
       return Optional.empty();
     }
     Equality equality = new Equality(dialect);
@@ -152,13 +150,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
           List.of(KeySet.of(engine, "_lockstep_groups", rules.key(), both).holds("target"));
     }
     MultisetComparison comparison =
-        new MultisetComparison(
-            dialect,
-            rules,
-            batch,
-            target,
-            target.rows(dialect, rules, conditions),
-            rules.strategy() == Strategy.APPEND ? rules.owed() : List.of());
+        new MultisetComparison(dialect, rules, batch, target, conditions);
     String table =
         engine.scratch(
             name,

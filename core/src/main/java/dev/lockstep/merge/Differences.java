@@ -4,7 +4,6 @@ import dev.lockstep.Difference;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Columns;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -123,15 +122,7 @@ public record Differences(
         "UPDATE %s SET %s = %s WHERE %s"
             .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));
     Map<Action, Long> actions = Changes.tally(engine, relation);
-    Counts counts =
-        new Counts(
-            Changes.sum(actions, Action.INSERT),
-            Changes.sum(actions, Action.UPDATE, Action.FILL),
-            0,
-            0,
-            Changes.sum(actions, Action.DELETE, Action.ABSENT));
-    boolean staysUnique =
-        plain.hasUniqueKey() && stored.schema().provesUnique(Columns.names(plain.key()));
-    return new Changes(relation, plain, stored, actions, counts, staysUnique);
+    boolean staysUnique = plain.hasUniqueKey() && stored.provesUnique(plain.key());
+    return new Changes(relation, plain, stored, actions, Counts.writtenBy(actions), staysUnique);
   }
 }

@@ -11,10 +11,6 @@ import java.util.Set;
  * by the merge rules; those that are not may be equal all the same.
  */
 public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
-  /** A value of either column. */
-  public String of(String value) {
-    return type().cast(value);
-  }
 
   public ColumnType type() {
     if (one.sameAs(other) && !one.engine().isEmpty()) {
@@ -33,10 +29,10 @@ public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
     return dialect.type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT);
   }
 
-  /** The same, in a form that is equal in GROUP BY only for the same value. */
+  /** A value of either column, in a form that is equal in GROUP BY only for the same value. */
   public String exact(String value) {
     return one.kind().hasLooseEquality() || other.kind().hasLooseEquality()
         ? dialect.asText(value)
-        : of(value);
+        : type().cast(value);
   }
 }

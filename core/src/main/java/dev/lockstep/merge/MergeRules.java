@@ -63,6 +63,11 @@ public record MergeRules(
     return !key.isEmpty() && !options.isOn(Option.REPLACE_GROUPS);
   }
 
+  /** Whether a row goes when a complete read lacks it. Absence from changes proves nothing. */
+  public boolean deletesAbsentRows() {
+    return strategy.deletesAbsentRows() && !changesOnly;
+  }
+
   /** Whether a sync deletes all but one stored row of a key, rather than refuse. */
   public boolean removesExtraRows() {
     return strategy == Strategy.REPLACE && version == null && !options.has(Option.SCOPE);

@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -10,16 +11,10 @@ import java.util.List;
  * Classifies rows that no key identifies. Equal rows are numbered on each side, and the n-th
  * incoming copy pairs with the n-th stored one; what is left over is new, or absent.
  *
- * @param stored the stored rows to compare with, with their addresses
- * @param ignored columns that old rows lack yet, and that paired rows receive
+ * @param conditions on {@code target}, true for the stored rows to compare with
  */
 record MultisetComparison(
-    Dialect dialect,
-    MergeRules rules,
-    Batch batch,
-    Target target,
-    String stored,
-    List<Column> ignored) {
+    Dialect dialect, MergeRules rules, Batch batch, Target target, List<String> conditions) {
 
   /**
    * Every row without a pair, and every pair that is owed a backfill.
@@ -29,6 +24,8 @@ record MultisetComparison(
   String changedRows(String unpaired) {
     List<String> address = target.addressColumns();
     String columns = Sql.list(rules.columns(), dialect::quote);
+    // An append's old rows lack these columns yet, and receive them once they are paired.
+    List<Column> ignored = rules.strategy() == Strategy.APPEND ? rules.owed() : List.of();
     List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
     String same =
         compared.isEmpty() ? "" : new Equality(dialect).partition("both_sides", compared) + ", ";
@@ -63,7 +60,7 @@ record MultisetComparison(
             String.join(", ", address),
             String.join(", ", address),
             Sql.list(rules.columns(), this::storedValue),
-            stored,
+            target.rows(dialect, rules, conditions),
             Sql.list(address, part -> "NULL"),
             columns,
             batch.relation(),

@@ -161,6 +161,11 @@ public record Target(
         twinsShareAddress);
   }
 
+  /** Whether a constraint keeps the stored rows unique in these columns. */
+  boolean provesUnique(List<Column> key) {
+    return schema.provesUnique(Columns.names(key));
+  }
+
   public Target withoutTombstones() {
     return new Target(relation, schema, address, null, twinsShareAddress);
   }

@@ -217,8 +217,7 @@ final class Preview {
     SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
     addSchema(change);
     change.admit();
-    statements.add(
-        "-- In the destination, once those rows are loaded in bulk into _lockstep_stage");
+    statements.add("-- In the destination, once those rows are loaded in bulk into " + Stage.NAME);
     Changes changes = landing.foresee(new Watched(job.engine(), statements), stage, fitting);
     statements.addAll(job.table().statements(changes));
     return changes.counts();

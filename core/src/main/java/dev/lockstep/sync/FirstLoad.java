@@ -12,7 +12,6 @@ import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
-import dev.lockstep.types.Columns;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -153,7 +152,7 @@ final class FirstLoad {
         || new KeyCheck(job.engine(), rules.key()).repeats(hidden.relation()).isEmpty()) {
       return load;
     }
-    if (!plan.source().schema().provesUnique(Columns.names(plan.key()))) {
+    if (!plan.sourceProvesKey()) {
       KeyCheck inSource = new KeyCheck(job.source().engine(), plan.key());
       String rows = "(" + window.query().select("*") + ")";
       if (rules.version() == null) {

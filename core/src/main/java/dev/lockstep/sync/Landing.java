@@ -231,8 +231,7 @@ public record Landing(
     if (changes.count(Action.KEEP) > 0) {
       job.report()
           .warn(
-              "Skipped %s with a stored key but other values: append never updates. Use merge if"
-                  .concat(" edits should arrive.")
+              "Skipped %s with a stored key but other values: append never updates. Use merge if edits should arrive."
                   .formatted(Words.count(changes.count(Action.KEEP), "row")));
     }
     if (changes.count(Action.TIE) > 0) {

@@ -73,6 +73,11 @@ public record Plan(
     return Fitting.of(engine, rules, stage, staged, scope(engine.dialect()).staged());
   }
 
+  /** Whether a constraint of the source keeps the key unique. */
+  public boolean sourceProvesKey() {
+    return source.schema().provesUnique(Columns.names(key));
+  }
+
   /** The source's column that goes to one of the rules' columns. */
   public Column sourceOf(Column storedColumn) {
     return columns.get(Columns.names(rules.columns()).indexOf(storedColumn.name()));

@@ -95,7 +95,7 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
   private Finding keyUnique() {
     if (plan().key().isEmpty()) {
       return ok(KEY_UNIQUE, "There is no key, so rows compare as a whole.");
-    } else if (plan().source().schema().provesUnique(Columns.names(plan().key()))) {
+    } else if (plan().sourceProvesKey()) {
       return ok(KEY_UNIQUE, "A constraint keeps the key (%s) unique.".formatted(keys().names()));
     }
     Optional<KeyCheck.Fault> repeats = keys().repeatedRows(rows("NOT " + keys().anyNull()));

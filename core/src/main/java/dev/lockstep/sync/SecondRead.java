@@ -18,7 +18,7 @@ record SecondRead(Job job, Window window) {
   Stage complete(Stage stage, Supplier<Stage> again) {
     Plan plan = window.query().plan();
     MergeRules rules = plan.rules();
-    if (!rules.strategy().deletesAbsentRows() || rules.changesOnly() || plan.stored() == null) {
+    if (!rules.deletesAbsentRows() || plan.stored() == null) {
       return stage;
     }
     boolean unsteady = window.isComplete() && window.query().engine().mayMissRows();

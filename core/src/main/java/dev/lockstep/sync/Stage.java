@@ -8,13 +8,15 @@ import java.util.stream.Stream;
 
 /** The rows that a run has read, where the destination's engine can compare them. */
 public record Stage(String relation, long rows) {
+  /** The scratch table of a run's first read. */
+  public static final String NAME = "_lockstep_stage";
+
   /** From this many rows on, a copy would spill to disk and be slower to read than its original. */
   private static final long LARGE = 500_000;
 
   /** Reads what a sync is to merge. */
   public static Stage of(Job job, Plan plan, Window window) {
-    Supplier<Stage> read =
-        () -> of(job, plan, "_lockstep_stage", window.query(), window.expectedRows());
+    Supplier<Stage> read = () -> of(job, plan, NAME, window.query(), window.expectedRows());
     Stage stage = read.get();
     window.warnIfNothingRead(stage.rows);
     return new SecondRead(job, window).complete(stage, read);

@@ -125,8 +125,7 @@ public final class Window {
     }
     job.report()
         .warn(
-            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If"
-                .concat(" the source was restored from a copy, run with --full-refresh.")
+            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If the source was restored from a copy, run with --full-refresh."
                 .formatted(newest, saved));
     return newest;
   }

@@ -25,7 +25,7 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
     ZONED
   }
 
-  // The patterns below mean the same to Java, PostgreSQL and DuckDB.
+  // The patterns below mean the same to Java and to every engine that runs the merge rules.
   public static final String DATE_PATTERN = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 
   /** A time of day that microseconds hold exactly; an engine would shift a leap second. */

@@ -39,7 +39,7 @@ public final class Columns {
     return alike.isEmpty() ? Optional.empty() : Optional.of(alike.get(0));
   }
 
-  /** The column with exactly this name, which the caller knows to be there. */
+  /** Like {@link #find}, for a column that the caller knows to be there. */
   public static Column get(List<Column> columns, String name) {
     return find(columns, name).orElseThrow();
   }
