@@ -13,6 +13,7 @@ import dev.lockstep.sync.PipelineRun;
 import dev.lockstep.sync.Records;
 import dev.lockstep.sync.RunOutcome;
 import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.StateEdits;
 import dev.lockstep.sync.SyncTask;
 import dev.lockstep.sync.Task;
 import java.nio.file.Path;
@@ -204,7 +205,7 @@ public final class Pipeline {
 
   /** Moves the saved cursor of the one selected table. */
   public TableStatus setCursor(String value) {
-    return new Records(spec, settings).setCursor(value);
+    return new StateEdits(spec, settings).setCursor(value);
   }
 
   /**
@@ -212,7 +213,7 @@ public final class Pipeline {
    * compares everything. Its rows stay.
    */
   public TableStatus resetState() {
-    return new Records(spec, settings).reset();
+    return new StateEdits(spec, settings).reset();
   }
 
   /**
@@ -220,7 +221,7 @@ public final class Pipeline {
    * sync goes on where it stopped. If one is refused, none changes.
    */
   public List<TableStatus> importDlt(String pipelineName) {
-    return new Records(spec, settings).importDlt(pipelineName);
+    return new StateEdits(spec, settings).importDlt(pipelineName);
   }
 
   /** Streams up to {@code limit} destination rows of the one selected table, in key order. */

@@ -102,14 +102,14 @@ public final class Connectors implements AutoCloseable {
   }
 
   public Destination destination(Endpoint endpoint) {
-return writable(endpoint).openDestination(endpoint, this);
-}
+    return writable(endpoint).openDestination(endpoint, this);
+  }
 
-/** The same for comparing rows with a source, which a cluster does if there is one. */
-public Destination destinationToCompare(Endpoint endpoint) {
-Cluster given = cluster;
-return given == null ? destination(endpoint) : given.open(endpoint, writable(endpoint), this);
-}
+  /** The same for comparing rows with a source, which a cluster does if there is one. */
+  public Destination destinationToCompare(Endpoint endpoint) {
+    Cluster given = cluster;
+    return given == null ? destination(endpoint) : given.open(endpoint, writable(endpoint), this);
+  }
 
   /** The run's one resource of this name, opened on first use. */
   public synchronized <T extends Shared> T shared(String name, Class<T> type, Supplier<T> open) {

@@ -57,6 +57,13 @@ public final class JdbcKinds {
     return switch (kind) {
       case TEXT, JSON, UUID, OTHER -> result.getString(column);
       case BYTES -> result.getBytes(column);
+      case BOOLEAN -> {
+        // MySQL's drivers call tinyint(1) a boolean, and 2 true.
+        String text = result.getString(column);
+        yield text != null && text.matches("-?\\d+") && !text.matches("[01]")
+            ? text
+            : result.getObject(column);
+      }
       case DATE -> result.getObject(column, LocalDate.class);
       case TIME -> result.getObject(column, LocalTime.class);
       case TIMESTAMP -> result.getObject(column, LocalDateTime.class);

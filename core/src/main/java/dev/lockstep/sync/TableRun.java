@@ -95,7 +95,8 @@ public final class TableRun {
   private void once(Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
     heldLock = false;
     report.progress("starting", 0, 0);
-    try (Destination destination = connectors.destinationToCompare(spec.destination())) { DestinationTable table = destination.table(spec.destinationTable());
+    try (Destination destination = connectors.destinationToCompare(spec.destination())) {
+      DestinationTable table = destination.table(spec.destinationTable());
       connectors.claim(table, spec.name());
       table.admit(spec);
       if (writes) {

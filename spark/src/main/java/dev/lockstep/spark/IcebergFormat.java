@@ -4,16 +4,16 @@ import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.iceberg.IcebergHandover;
+import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.Objects;
-import dev.lockstep.text.Errors;
-import org.apache.iceberg.Snapshot;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
@@ -91,7 +91,7 @@ final class IcebergFormat implements Format {
     }
     Table table = table(metadata.build());
     String name = serve(table);
-Snapshot before = table.currentSnapshot();
+    Snapshot before = table.currentSnapshot();
     return new Copy() {
       @Override
       public String name() {
@@ -111,10 +111,12 @@ Snapshot before = table.currentSnapshot();
       @Override
       public AdoptedFiles handOver() {
         Snapshot written = table.currentSnapshot();
-if (written == null || !Objects.equals(written.parentId(), before == null ? null : before.snapshotId())) {
-throw Errors.failed("Spark's write was not one snapshot, so nothing was committed. Run it without other Spark extensions.");
-}
-return handover.adopt(SnapshotChanges.builderFor(table).build());
+        if (written == null
+            || !Objects.equals(written.parentId(), before == null ? null : before.snapshotId())) {
+          throw Errors.failed(
+              "Spark's write was not one snapshot, so nothing was committed. Run it without other Spark extensions.");
+        }
+        return handover.adopt(SnapshotChanges.builderFor(table).build());
       }
     };
   }

@@ -62,9 +62,13 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
                   endpoint);
         };
     SparkSession session = spark.get().newSession();
-    EXACT.forEach((name, value) -> {
-// Spark warns of setting some, even to their defaults.
-if (!session.conf().getOption(name).contains(value)) { session.conf().set(name, value); } });
+    EXACT.forEach(
+        (name, value) -> {
+          // Spark warns of setting some, even to their defaults.
+          if (!session.conf().getOption(name).contains(value)) {
+            session.conf().set(name, value);
+          }
+        });
     if (session.sessionState().newHadoopConf().get(S3) == null) {
       session.conf().set(S3, "org.apache.hadoop.fs.s3a.S3AFileSystem");
     }

@@ -72,13 +72,14 @@ final class SparkEngine implements Engine {
 
   /** Every use of Spark that can fail goes through here. */
   <T> T call(Callable<T> work) {
-    return call("", work); }
+    return call("", work);
+  }
 
-/** Spark looks its settings and catalogs up in the thread's session, whichever is asked. */
-private <T> T call(String sql, Callable<T> work) {
-SparkSession.setActiveSession(spark);
-return failures.guard(sql, work);
-}
+  /** Spark looks its settings and catalogs up in the thread's session, whichever is asked. */
+  private <T> T call(String sql, Callable<T> work) {
+    SparkSession.setActiveSession(spark);
+    return failures.guard(sql, work);
+  }
 
   /** Spark quotes names with backticks, and takes a backslash in a text for an escape. */
   Dataset<org.apache.spark.sql.Row> sql(String standard) {

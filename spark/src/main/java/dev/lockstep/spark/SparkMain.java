@@ -2,8 +2,6 @@ package dev.lockstep.spark;
 
 import dev.lockstep.cli.Main;
 import dev.lockstep.connector.Connectors;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Driver;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -14,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The entry point for {@code spark-submit}: the command line, with Spark as its engine. */
 public final class SparkMain {
-  
 
   private static final String DELTA = "io.delta.sql.DeltaSparkSessionExtension";
   private static final String EXTENSIONS = "spark.sql.extensions";
@@ -26,9 +23,10 @@ public final class SparkMain {
 
   public static void main(String[] arguments) {
     List<String> words = withCommand(List.of(arguments));
-    // An Iceberg catalog asks DriverManager, which may have looked for drivers before this jar came.
-ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
-Connectors.handOver(new SparkCluster(SparkMain::session));
+    // An Iceberg catalog asks DriverManager, which may have looked for drivers before this jar
+    // came.
+    ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
+    Connectors.handOver(new SparkCluster(SparkMain::session));
     int code = Main.run(words.toArray(new String[0]));
     stop();
     // YARN takes any exit for a failure, even with 0.
@@ -39,14 +37,13 @@ Connectors.handOver(new SparkCluster(SparkMain::session));
 
   /** A line that starts with a path or a flag is a sync; a bare word is a command. */
   static List<String> withCommand(List<String> words) {
-    String first = words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
-boolean named = first.matches("[a-z]+|--help|-h|--version|-V");
+    String first =
+        words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
+    boolean named = first.matches("[a-z]+|--help|-h|--version|-V");
     return named ? words : Stream.concat(Stream.of("sync"), words.stream()).toList();
   }
 
-  
-
-/** Starts Spark only once a table needs it, so that wrong usage is told at once. */
+  /** Starts Spark only once a table needs it, so that wrong usage is told at once. */
   private static synchronized SparkSession session() {
     if (session == null) {
       session = SparkSession.builder().config(configured(new SparkConf())).getOrCreate();

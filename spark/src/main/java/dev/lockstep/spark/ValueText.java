@@ -79,7 +79,9 @@ final class ValueText {
       return floating(
           NumberOutput.toString(number, true), digits -> digits.doubleValue() == number);
     } else if (value instanceof Float number) {
-      return isTie(number) ? of(number.doubleValue(), DataTypes.DoubleType) : floating(NumberOutput.toString(number, true), digits -> digits.floatValue() == number);
+      return isTie(number)
+          ? of(number.doubleValue(), DataTypes.DoubleType)
+          : floating(NumberOutput.toString(number, true), digits -> digits.floatValue() == number);
     } else if (value instanceof byte[] bytes) {
       return joinedBytes(bytes);
     } else if (type.equals(DataTypes.DateType)) {
@@ -127,26 +129,31 @@ final class ValueText {
         Locale.ROOT, "%se%+03d", number.scaleByPowerOfTen(-exponent).toPlainString(), exponent);
   }
 
-  /** Whether two shortest forms are as near to a float, or the shortest is as near to the next float. DuckDB spells such a one as a double. */
-private static boolean isTie(float number) {
-float size = Math.abs(number);
-if (size == 0 || !Float.isFinite(size)) { return false; }
-BigDecimal exact = new BigDecimal(size);
-BigDecimal roomBelow = new BigDecimal((size - Math.nextDown(size)) / 2.0);
-BigDecimal roomAbove = new BigDecimal(Math.ulp(size) / 2.0);
-for (int digits = 1; ; digits++) {
-BigDecimal below = exact.subtract(exact.round(new MathContext(digits, RoundingMode.DOWN)));
-BigDecimal above = exact.round(new MathContext(digits, RoundingMode.UP)).subtract(exact);
-int low = below.compareTo(roomBelow);
-int high = above.compareTo(roomAbove);
-if (low <= 0 || high <= 0) {
-int nearer = high > 0 ? -1 : low > 0 ? 1 : below.compareTo(above);
-return nearer == 0 ? below.signum() != 0 : (nearer < 0 ? low : high) == 0;
-}
-}
-}
+  /**
+   * Whether two shortest forms are as near to a float, or the shortest is as near to the next
+   * float. DuckDB spells such a one as a double.
+   */
+  private static boolean isTie(float number) {
+    float size = Math.abs(number);
+    if (size == 0 || !Float.isFinite(size)) {
+      return false;
+    }
+    BigDecimal exact = new BigDecimal(size);
+    BigDecimal roomBelow = new BigDecimal((size - Math.nextDown(size)) / 2.0);
+    BigDecimal roomAbove = new BigDecimal(Math.ulp(size) / 2.0);
+    for (int digits = 1; ; digits++) {
+      BigDecimal below = exact.subtract(exact.round(new MathContext(digits, RoundingMode.DOWN)));
+      BigDecimal above = exact.round(new MathContext(digits, RoundingMode.UP)).subtract(exact);
+      int low = below.compareTo(roomBelow);
+      int high = above.compareTo(roomAbove);
+      if (low <= 0 || high <= 0) {
+        int nearer = high > 0 ? -1 : low > 0 ? 1 : below.compareTo(above);
+        return nearer == 0 ? below.signum() != 0 : (nearer < 0 ? low : high) == 0;
+      }
+    }
+  }
 
-private static String joinedBytes(byte[] bytes) {
+  private static String joinedBytes(byte[] bytes) {
     StringBuilder text = new StringBuilder();
     for (byte one : bytes) {
       if (one >= ' ' && one <= '~' && "\\'\"".indexOf(one) < 0) {

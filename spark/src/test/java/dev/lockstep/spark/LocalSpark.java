@@ -11,10 +11,20 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Makes Spark the engine during each test. It runs within the test JVM, until that exits. */
 final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
-  static final Map<String, String> ON_LOOPBACK = Map.of("spark.driver.host", "127.0.0.1", "spark.driver.bindAddress", "127.0.0.1", "spark.ui.enabled", "false", "spark.master.rest.enabled", "false");
+  static final Map<String, String> ON_LOOPBACK =
+      Map.of(
+          "spark.driver.host",
+          "127.0.0.1",
+          "spark.driver.bindAddress",
+          "127.0.0.1",
+          "spark.ui.enabled",
+          "false",
+          "spark.master.rest.enabled",
+          "false");
 
-/** Spares Spark work that pays only for large tables. */
-static final Map<String, String> SMALL = Map.ofEntries(
+  /** Spares Spark work that pays only for large tables. */
+  static final Map<String, String> SMALL =
+      Map.ofEntries(
           Map.entry("spark.locality.wait", "0"),
           Map.entry("spark.sql.shuffle.partitions", "1"),
           Map.entry("spark.sql.adaptive.enabled", "false"),
@@ -25,9 +35,11 @@ static final Map<String, String> SMALL = Map.ofEntries(
           Map.entry("spark.databricks.delta.snapshotPartitions", "1"));
 
   /** Whether the tests run that take too long for every build. */
-static boolean runsAll() { return System.getProperty("lockstep.spark", "").equals("all"); }
+  static boolean runsAll() {
+    return System.getProperty("lockstep.spark", "").equals("all");
+  }
 
-private static SparkSession session;
+  private static SparkSession session;
 
   private static synchronized SparkSession session() {
     if (session == null) {
@@ -38,7 +50,7 @@ private static SparkSession session;
               .set("spark.lockstep.minRowsPerTask", "100")
               .set("spark.lockstep.connections", "3");
       ON_LOOPBACK.forEach(conf::set);
-SMALL.forEach(conf::set);
+      SMALL.forEach(conf::set);
       session = SparkSession.builder().config(SparkMain.configured(conf)).getOrCreate();
     }
     return session;

@@ -17,32 +17,58 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
-/** The contract with Spark as the engine. Each test runs in the format that its name picks, unless {@code lockstep.format} names one. All tests take too long for every build, so most run only with {@code -Dlockstep.spark=all}. */
+/**
+ * The contract with Spark as the engine. Each test runs in the format that its name picks, unless
+ * {@code lockstep.format} names one. All tests take too long for every build, so most run only with
+ * {@code -Dlockstep.spark=all}.
+ */
 @ExtendWith(LocalSpark.class)
-final class SparkContractTest extends SyncContract implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
-private static final List<String> FORMATS = List.of("iceberg", "delta");
-private static final Set<String> IN_EVERY_BUILD = Set.of();
+final class SparkContractTest extends SyncContract
+    implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
+  private static final List<String> FORMATS = List.of("iceberg", "delta");
+  private static final Set<String> IN_EVERY_BUILD = Set.of();
 
-@RegisterExtension static final ExecutionCondition SELECTION = test -> LocalSpark.runsAll() || test.getTestMethod().map(method -> IN_EVERY_BUILD.contains(method.getName())).orElse(true)
- ? ConditionEvaluationResult.enabled("selected") : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
+  @RegisterExtension
+  static final ExecutionCondition SELECTION =
+      test ->
+          LocalSpark.runsAll()
+                  || test.getTestMethod()
+                      .map(method -> IN_EVERY_BUILD.contains(method.getName()))
+                      .orElse(true)
+              ? ConditionEvaluationResult.enabled("selected")
+              : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
 
-private String format;
+  private String format;
 
-@RegisterExtension final BeforeEachCallback choosing = this::choose;
+  @RegisterExtension final BeforeEachCallback choosing = this::choose;
 
-@RegisterExtension
-final TestExecutionExceptionHandler naming = (test, failure) -> {
- failure.addSuppressed(new AssertionError("This ran with -Dlockstep.format=" + format));
- throw failure; };
+  @RegisterExtension
+  final TestExecutionExceptionHandler naming =
+      (test, failure) -> {
+        failure.addSuppressed(new AssertionError("This ran with -Dlockstep.format=" + format));
+        throw failure;
+      };
 
-private void choose(ExtensionContext test) {
-Method method = test.getRequiredTestMethod();
-String wanted = System.getProperty("lockstep.format", "");
-if (method.getDeclaringClass() == ColumnDefaultContract.class) { format = "iceberg"; }
-else { format = FORMATS.contains(wanted) ? wanted : FORMATS.get((method.getName() + test.getDisplayName().length()).hashCode() & 1); }
-}
+  private void choose(ExtensionContext test) {
+    Method method = test.getRequiredTestMethod();
+    String wanted = System.getProperty("lockstep.format", "");
+    if (method.getDeclaringClass() == ColumnDefaultContract.class) {
+      format = "iceberg";
+    } else {
+      format =
+          FORMATS.contains(wanted)
+              ? wanted
+              : FORMATS.get((method.getName() + test.getDisplayName().length()).hashCode() & 1);
+    }
+  }
 
-@Override protected TestDatabase newSource(Path folder) { return TestDatabase.postgres(); }
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
 
-@Override protected TestDatabase newDestination(Path folder) { return TestDatabase.of(format, folder); }
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.of(format, folder);
+  }
 }

@@ -40,9 +40,18 @@ final class SparkHome {
     this.home = home;
     Path jars = Files.createDirectories(home.resolve("jars"));
     Manifest manifest = new Manifest();
-manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, Stream.of(Files.readString(TARGET.resolve("spark-jars.txt")).strip().split(File.pathSeparator)).map(jar -> Path.of(jar).toUri().toString()).collect(joining(" ")));
-new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).close();
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    manifest
+        .getMainAttributes()
+        .put(
+            Attributes.Name.CLASS_PATH,
+            Stream.of(
+                    Files.readString(TARGET.resolve("spark-jars.txt"))
+                        .strip()
+                        .split(File.pathSeparator))
+                .map(jar -> Path.of(jar).toUri().toString())
+                .collect(joining(" ")));
+    new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).close();
     Files.createFile(home.resolve("RELEASE"));
     Files.createDirectory(events());
   }
@@ -74,7 +83,7 @@ new JarOutputStream(Files.newOutputStream(jars.resolve("all.jar")), manifest).cl
             "--master",
             "local-cluster[2,1,768]"));
     Map<String, String> settings = new HashMap<>(tuning);
-settings.putAll(LocalSpark.ON_LOOPBACK);
+    settings.putAll(LocalSpark.ON_LOOPBACK);
     settings.putAll(
         Map.of(
             "spark.executor.memory", "768m",
@@ -98,7 +107,7 @@ settings.putAll(LocalSpark.ON_LOOPBACK);
             .directory(home.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    
+
     builder
         .environment()
         .putAll(

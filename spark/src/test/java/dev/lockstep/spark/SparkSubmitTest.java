@@ -75,24 +75,43 @@ final class SparkSubmitTest {
           .containsExactly("1 10 11 []", "1 10 11 []");
       assertEqual.run();
 
-      assertThat(Pipeline.load(file).check().tables()).map(table -> table.verdict() + " " + table.destinationRows()).containsExactly("PASS 1002", "PASS 1002");
-} }
+      assertThat(Pipeline.load(file).check().tables())
+          .map(table -> table.verdict() + " " + table.destinationRows())
+          .containsExactly("PASS 1002", "PASS 1002");
+    }
+  }
 
-/** With Spark's own defaults, and so with generated code and adaptive plans. */
-@Test
-@EnabledIfSystemProperty(named = "lockstep.spark", matches = "all")
-void executorsReadAnInboxAndCheckIt() throws Exception {
-try (TestDatabase lake = TestDatabase.delta(folder)) {
-SparkHome spark = new SparkHome(folder.resolve("spark"));
-Path inbox = Files.createDirectories(folder.resolve("inbox"));
-TestDatabase.duckdb(folder).execute("copy (select i as id, 'r' || i % 3 as region, i / 8 as share, [i, null] as parts from range(900) t(i)) to '" + inbox.resolve("t") + "' (format parquet, partition_by region)");
-Path file = Files.writeString(folder.resolve("pipeline.yaml"), "{source: '%s', destination: '%s', tables: {t: {key: id}}}".formatted(inbox, lake.url()));
+  /** With Spark's own defaults, and so with generated code and adaptive plans. */
+  @Test
+  @EnabledIfSystemProperty(named = "lockstep.spark", matches = "all")
+  void executorsReadAnInboxAndCheckIt() throws Exception {
+    try (TestDatabase lake = TestDatabase.delta(folder)) {
+      SparkHome spark = new SparkHome(folder.resolve("spark"));
+      Path inbox = Files.createDirectories(folder.resolve("inbox"));
+      TestDatabase.duckdb(folder)
+          .execute(
+              "copy (select i as id, 'r' || i % 3 as region, i / 8 as share, [i, null] as parts from range(900) t(i)) to '"
+                  + inbox.resolve("t")
+                  + "' (format parquet, partition_by region)");
+      Path file =
+          Files.writeString(
+              folder.resolve("pipeline.yaml"),
+              "{source: '%s', destination: '%s', tables: {t: {key: id}}}"
+                  .formatted(inbox, lake.url()));
 
-assertThat(spark.submit(Map.of(), file.toString(), "--json").tables(0)).map(SparkSubmitTest::counts).containsExactly("900 0 0 []");
-assertThat(lake.rows("select count(distinct id), sum(share), count(*) filter (region = 'r' || id % 3 and parts[1] = id) from t")).containsExactly("900|50568.75|900");
-assertThat(texts(spark.events())).contains("SourceReads.java");
-assertThat(spark.submit(Map.of(), "check", file.toString(), "--json").tables(0)).map(table -> table.text("verdict") + " " + table.number("destination_rows")).containsExactly("PASS 900");
-} }
+      assertThat(spark.submit(Map.of(), file.toString(), "--json").tables(0))
+          .map(SparkSubmitTest::counts)
+          .containsExactly("900 0 0 []");
+      assertThat(
+              lake.rows(
+                  "select count(distinct id), sum(share), count(*) filter (region = 'r' || id % 3 and parts[1] = id) from t"))
+          .containsExactly("900|50568.75|900");
+      assertThat(texts(spark.events())).contains("SourceReads.java");
+      assertThat(spark.submit(Map.of(), "check", file.toString(), "--json").tables(0))
+          .map(table -> table.text("verdict") + " " + table.number("destination_rows"))
+          .containsExactly("PASS 900");
+    }
+  }
 
   /** Adds a row, and edits ten that lie all over the table. */
   private static void change(TestDatabase source, int id, String day) {

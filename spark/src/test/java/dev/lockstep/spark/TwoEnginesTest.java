@@ -1,18 +1,18 @@
 package dev.lockstep.spark;
 
-import static dev.lockstep.testing.contract.Checked.describe;
-import static dev.lockstep.testing.contract.Checked.pending;
-import static dev.lockstep.testing.contract.Checked.missing;
-import static dev.lockstep.testing.contract.Checked.stale;
-import static dev.lockstep.testing.contract.Checked.orphans;
+import static dev.lockstep.spark.LocalSpark.embedded;
 import static dev.lockstep.testing.contract.Checked.check;
+import static dev.lockstep.testing.contract.Checked.describe;
+import static dev.lockstep.testing.contract.Checked.missing;
+import static dev.lockstep.testing.contract.Checked.orphans;
+import static dev.lockstep.testing.contract.Checked.pending;
+import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.deleted;
+import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.skipped;
+import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static dev.lockstep.testing.contract.Outcome.inserted;
-import static dev.lockstep.testing.contract.Outcome.sync;
-import static dev.lockstep.spark.LocalSpark.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
@@ -28,10 +28,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Spark and the embedded engine, taking turns at one table. */
@@ -160,26 +160,35 @@ final class TwoEnginesTest {
   }
 
   /** Each engine must read the other's partition values, and add to the other's deletes. */
-@ParameterizedTest
-@CsvSource(delimiter = '|', value = {"iceberg | ?format_version=3 | day(seen), zoned", "delta | '' | seen, zoned"})
-@EnabledIfSystemProperty(named = "lockstep.spark", matches = "all")
-void partitionsAndDeletesAreShared(String format, String parameters, String partitions) {
-TestDatabase source = TestDatabase.duckdb(folder);
-try (TestDatabase lake = TestDatabase.of(format, folder)) {
-Pipeline merge = Pipeline.to(lake.url() + parameters).from(source.url()).tables("t").option("key", "id").option("partition_by", partitions);
-source.execute("create table t as select i as id, 0 as n, timestamp '2026-03-08 02:30:00.000001' + to_days((i % 2)::int) as seen, timestamptz '1969-12-31 23:59:59.5+00' as zoned from range(40) t(i)");
-sync(merge).counted(inserted(40));
-source.execute("update t set n = 1 where id = 1");
-embedded(() -> sync(merge)).counted(updated(1), unchanged(39)).didNotWarn();
-source.execute("update t set n = 2 where id in (2, 3)");
-sync(merge).counted(updated(2), unchanged(38)).didNotWarn();
-source.execute("update t set n = 3 where id in (3, 5)");
-embedded(() -> sync(merge)).counted(updated(2), unchanged(38)).didNotWarn();
-String rows = "select id, n, epoch_us(seen), epoch_us(zoned) from t order by id";
-assertThat(lake.rows(rows)).isEqualTo(source.rows(rows));
-} }
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"iceberg | ?format_version=3 | day(seen), zoned", "delta | '' | seen, zoned"})
+  @EnabledIfSystemProperty(named = "lockstep.spark", matches = "all")
+  void partitionsAndDeletesAreShared(String format, String parameters, String partitions) {
+    TestDatabase source = TestDatabase.duckdb(folder);
+    try (TestDatabase lake = TestDatabase.of(format, folder)) {
+      Pipeline merge =
+          Pipeline.to(lake.url() + parameters)
+              .from(source.url())
+              .tables("t")
+              .option("key", "id")
+              .option("partition_by", partitions);
+      source.execute(
+          "create table t as select i as id, 0 as n, timestamp '2026-03-08 02:30:00.000001' + to_days((i % 2)::int) as seen, timestamptz '1969-12-31 23:59:59.5+00' as zoned from range(40) t(i)");
+      sync(merge).counted(inserted(40));
+      source.execute("update t set n = 1 where id = 1");
+      embedded(() -> sync(merge)).counted(updated(1), unchanged(39)).didNotWarn();
+      source.execute("update t set n = 2 where id in (2, 3)");
+      sync(merge).counted(updated(2), unchanged(38)).didNotWarn();
+      source.execute("update t set n = 3 where id in (3, 5)");
+      embedded(() -> sync(merge)).counted(updated(2), unchanged(38)).didNotWarn();
+      String rows = "select id, n, epoch_us(seen), epoch_us(zoned) from t order by id";
+      assertThat(lake.rows(rows)).isEqualTo(source.rows(rows));
+    }
+  }
 
-@Test
+  @Test
   void checkFindsWhatTheEmbeddedEngineFinds() {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase lake = TestDatabase.iceberg(folder)) {

@@ -35,11 +35,12 @@ final class ValueTextTest {
         IntStream.range(0, values.size())
             .mapToObj(i -> "(" + i + ", " + inDuckDb.apply(values.get(i)) + ")")
             .collect(joining(", "));
-    List<String> expected = TestDatabase.duckdb(folder).rows("select v from (values " + rows + ") t(i, v) order by i");
-assertThat(expected).hasSameSizeAs(values);
-for (int i = 0; i < values.size(); i++) {
-assertThat(ValueText.of(values.get(i), type)).isEqualTo(expected.get(i));
-}
+    List<String> expected =
+        TestDatabase.duckdb(folder).rows("select v from (values " + rows + ") t(i, v) order by i");
+    assertThat(expected).hasSameSizeAs(values);
+    for (int i = 0; i < values.size(); i++) {
+      assertThat(ValueText.of(values.get(i), type)).isEqualTo(expected.get(i));
+    }
   }
 
   @Test
@@ -68,7 +69,10 @@ assertThat(ValueText.of(values.get(i), type)).isEqualTo(expected.get(i));
     random.doubles(3000).map(part -> Math.round(part * 1e9) / 100.0).forEach(doubles::add);
     assertSpelledAlike(doubles, DataTypes.DoubleType, value -> "'" + value + "'::double");
     assertSpelledAlike(
-        Stream.concat(doubles.stream().map(Double::floatValue), random.ints(5000).mapToObj(Float::intBitsToFloat).filter(Float::isFinite)).toList(),
+        Stream.concat(
+                doubles.stream().map(Double::floatValue),
+                random.ints(5000).mapToObj(Float::intBitsToFloat).filter(Float::isFinite))
+            .toList(),
         DataTypes.FloatType,
         value -> "'" + ((Float) value).doubleValue() + "'::float");
   }

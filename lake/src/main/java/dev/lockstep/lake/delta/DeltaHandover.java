@@ -46,9 +46,14 @@ public final class DeltaHandover {
       Definition definition, List<TableFile> files, Function<Path, String> uri) {
     Map<String, String> properties = new HashMap<>(definition.metadata().getConfiguration());
     properties.keySet().removeIf(name -> !name.matches(CLONED_PROPERTIES));
-    // Spark tells a row's position only where deletion vectors are readable. It writes none unasked.
-Protocol protocol = definition.protocol().merge(new Protocol(3, 7).withFeature(TableFeatures.DELETION_VECTORS_RW_FEATURE));
-StringBuilder text = new StringBuilder(CommitFile.line("protocol", JsonUtils.rowToJson(protocol.toRow())));
+    // Spark tells a row's position only where deletion vectors are readable. It writes none
+    // unasked.
+    Protocol protocol =
+        definition
+            .protocol()
+            .merge(new Protocol(3, 7).withFeature(TableFeatures.DELETION_VECTORS_RW_FEATURE));
+    StringBuilder text =
+        new StringBuilder(CommitFile.line("protocol", JsonUtils.rowToJson(protocol.toRow())));
     text.append(
         CommitFile.line(
             "metaData",

@@ -51,7 +51,8 @@ final class PartitionFolders {
     List<String> folders = List.of(file.name().split("/"));
     for (String folder : folders.subList(0, folders.size() - 1)) {
       if (folder.regionMatches(true, 0, column + "=", 0, column.length() + 1)) {
-        return PathText.value(folder.substring(column.length() + 1));
+        String text = folder.substring(column.length() + 1);
+        return text.equals(PathText.NULL) || text.equals("NULL") ? null : PathText.unescape(text);
       }
     }
     return null;

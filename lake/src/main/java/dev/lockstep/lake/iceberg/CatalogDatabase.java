@@ -11,14 +11,21 @@ import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 /** Connects to a SQL catalog. Under Spark, the library's own class loader may see no driver. */
 final class CatalogDatabase extends JdbcClientPool {
-private final JdbcAddress address;
+  private final JdbcAddress address;
 
-CatalogDatabase(JdbcAddress address) { super(address.url(), Map.of()); this.address = address; }
+  CatalogDatabase(JdbcAddress address) {
+    super(address.url(), Map.of());
+    this.address = address;
+  }
 
-@Override protected Connection newClient() {
-Properties properties = new Properties();
-properties.putAll(address.properties());
-try { return DriverManager.getConnection(address.url(), properties); }
-catch (SQLException e) { throw new UncheckedSQLException(e, "Failed to connect: %s", address.url()); }
-}
+  @Override
+  protected Connection newClient() {
+    Properties properties = new Properties();
+    properties.putAll(address.properties());
+    try {
+      return DriverManager.getConnection(address.url(), properties);
+    } catch (SQLException e) {
+      throw new UncheckedSQLException(e, "Failed to connect: %s", address.url());
+    }
+  }
 }

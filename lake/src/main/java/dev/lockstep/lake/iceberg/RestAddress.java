@@ -35,7 +35,8 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   private static final String PREFIX = "prefix";
   private static final String PROXY_HOST = "rest.client.proxy.hostname";
   private static final String PROXY_PORT = "rest.client.proxy.port";
-  private static final String PORT = "[1-5]?\\d{1,4}|6[0-5]\\d{3}";
+  private static final String PORT =
+      "[1-5]?\\d{1,4}|6[0-4]\\d{3}|65[0-4]\\d\\d|655[0-2]\\d|6553[0-5]";
   private static final String FROM_ENVIRONMENT = "env:";
   private static final List<String> NUMBERS =
       List.of(CONNECTION_TIMEOUT, SOCKET_TIMEOUT, RETRIES, PROXY_PORT);

@@ -7,8 +7,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.PartitionSpec;
@@ -50,6 +52,7 @@ record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO
     List<String> names = new ArrayList<>();
     try {
       String page = "";
+      Set<String> pages = new HashSet<>();
       do {
         ListTablesResponse reply =
             session.get(
@@ -58,6 +61,9 @@ record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO
                 ListTablesResponse.class);
         reply.identifiers().forEach(table -> names.add(table.name()));
         page = requireNonNullElse(reply.nextPageToken(), "");
+        if (!pages.add(page)) {
+          throw RestTransport.unintelligible(session.subject());
+        }
       } while (!page.isEmpty());
     } catch (RestRefusal e) {
       if (!e.meansAbsent() || !names.isEmpty()) {

@@ -59,13 +59,16 @@ final class SqlCatalog implements IcebergCatalog {
                           Map.of("busy_timeout", "10000")))
               .orElseGet(() -> run.jdbcAddress(address.database()));
       Map<String, String> properties = new HashMap<>();
-      
+
       properties.put(CatalogProperties.URI, database.url());
       properties.put(CatalogProperties.WAREHOUSE_LOCATION, folder.toString());
       JdbcCatalog opened =
           new JdbcCatalog(
               unused -> io,
-              unused -> object.isPresent() ? new CatalogObject(object.get()) : new CatalogDatabase(database),
+              unused ->
+                  object.isPresent()
+                      ? new CatalogObject(object.get())
+                      : new CatalogDatabase(database),
               true);
       opened.initialize(address.name(), properties);
       catalog = opened;

@@ -32,6 +32,8 @@ final class SideBySide {
               () -> {
                 try (DuckDbEngine session = engine.sibling()) {
                   all.work(session);
+                } catch (RuntimeException e) {
+                  all.failure.compareAndSet(null, e);
                 }
               },
               task -> new Thread(task, "lockstep-writer").start()));

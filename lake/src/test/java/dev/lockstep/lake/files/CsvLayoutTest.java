@@ -230,14 +230,16 @@ final class CsvLayoutTest extends DuckDbInbox {
       write(name + "/Shop=%4EULL/a.csv", rows.formatted(1));
       write(name + "/shop=NULL/a.csv", rows.formatted(2));
       write(name + "/shop=a%20b+c/a.csv", rows.formatted(3));
+      write(name + "/shop=null/a.csv", rows.formatted(4));
 
-      sync(table(name)).counted(inserted(3));
+      sync(table(name)).counted(inserted(4));
 
       assertRows(
           "select id, day, coalesce(\"Shop\", 'absent') from " + name,
           "1|2026-01-31|NULL",
           "2|2026-01-31|absent",
-          "3|2026-01-31|a b+c");
+          "3|2026-01-31|a b+c",
+          "4|2026-01-31|null");
     }
   }
 }

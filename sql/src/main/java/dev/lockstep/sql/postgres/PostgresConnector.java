@@ -22,7 +22,13 @@ public final class PostgresConnector implements Connector {
   public String place(Endpoint endpoint) {
     PostgresAddress address = PostgresAddress.parse(endpoint);
     PostgresConnections.refuseUnknown(address);
-    return address.server() + "/" + address.database() + "/" + address.schema();
+    return address.server()
+        + "/"
+        + address.database()
+        + "/"
+        + (address.schema().isEmpty()
+            ? address.properties().getOrDefault("currentSchema", "")
+            : address.schema());
   }
 
   @Override

@@ -130,7 +130,10 @@ final class SqliteRows implements Rows {
   @Override
   public double asDouble(int column) {
     if (values[column] instanceof Number number
-        && (number instanceof Double || (long) number.doubleValue() == number.longValue())) {
+        && (number instanceof Double
+            || new BigDecimal(number.doubleValue())
+                    .compareTo(BigDecimal.valueOf(number.longValue()))
+                == 0)) {
       return number.doubleValue();
     }
     throw misfit(column);

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lockstep.Lockstep;
 import dev.lockstep.Pipeline;
 import dev.lockstep.connector.BadValue;
 import dev.lockstep.testing.CuttingProxy;
@@ -18,6 +19,9 @@ import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
@@ -258,5 +262,31 @@ final class MySqlSourceTest extends TwoDatabases {
     Outcome.assertWrongUsage(() -> pipeline("t").from(url + "?sslmode=trust").sync(), "sslMode");
     Outcome.assertWrongUsage(
         () -> pipeline("t").from(url.substring(0, url.lastIndexOf('/'))).sync(), "database");
+  }
+
+  @Test
+  void upsertOfAResultRefusesATwoThatTheDriverCallsTrue() throws SQLException {
+    source()
+        .execute(
+            "create table flags (id int, flag tinyint(1))",
+            "insert into flags values (1, 1), (2, 2)");
+
+    try (Connection connection = source().connect();
+        Statement statement = connection.createStatement();
+        Lockstep lockstep = Lockstep.to(destination().url())) {
+      lockstep
+          .table("flags")
+          .key("id")
+          .upsert(statement.executeQuery("select * from flags where id = 1"));
+      assertThatThrownBy(
+              () ->
+                  lockstep
+                      .table("flags")
+                      .key("id")
+                      .upsert(statement.executeQuery("select * from flags")))
+          .hasMessageContaining("\"flag\"");
+    }
+
+    assertRows("select * from flags", "1|true");
   }
 }
