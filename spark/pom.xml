@@ -38,7 +38,7 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-      <version>1.12.0</version>
+      <version>${iceberg.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -76,6 +76,10 @@
         </exclusion>
         <exclusion>
           <groupId>org.apache.iceberg</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.parquet</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>

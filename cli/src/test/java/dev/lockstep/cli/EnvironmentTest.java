@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.lockstep.testing.TestDatabase;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,6 +84,13 @@ final class EnvironmentTest extends Launched {
 
     assertThat(shell.lockstep("show", "--to", "duckdb:w.duckdb", "--csv").exited(0).out())
         .isEqualTo("AñoFiscal,city\n2026,Kraków\n");
+  }
+
+  @Test
+  void launcherDoesNotBuildSpark() {
+    Path root = Path.of(System.getProperty("lockstep.root"));
+    assertThat(root.resolve("cli/target/launcher")).isDirectory();
+    assertThat(root.resolve("spark/target/launcher")).doesNotExist();
   }
 
   private TestDatabase database(String kind) {

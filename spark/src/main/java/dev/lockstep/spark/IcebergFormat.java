@@ -24,6 +24,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.spark.SparkTableProperties;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -85,7 +86,7 @@ final class IcebergFormat implements Format {
             .removeProperties(
                 Set.of(
                     TableProperties.WRITE_LOCATION_PROVIDER_IMPL,
-                    TableProperties.SPARK_WRITE_ACCEPT_ANY_SCHEMA));
+                    SparkTableProperties.WRITE_ACCEPT_ANY_SCHEMA));
     if (draft.outdatesFiles()) {
       metadata.removeRef(SnapshotRef.MAIN_BRANCH);
     }

@@ -26,7 +26,11 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 final class SparkContractTest extends SyncContract
     implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
   private static final List<String> FORMATS = List.of("iceberg", "delta");
-  private static final Set<String> IN_EVERY_BUILD = Set.of();
+  private static final Set<String> IN_EVERY_BUILD =
+      Set.of(
+          "changedRowClosesWhereItsNextVersionOpens",
+          "batchWithANullForARequiredColumnArrivesWholeOnceMended",
+          "runInterruptedBeforeItsCommitLeavesRowsCursorAndLockAsTheyWere");
 
   @RegisterExtension
   static final ExecutionCondition SELECTION =

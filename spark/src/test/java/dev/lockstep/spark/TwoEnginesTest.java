@@ -23,6 +23,8 @@ import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.TypeSample;
 import dev.lockstep.testing.contract.Steps;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -173,7 +175,7 @@ final class TwoEnginesTest {
               .from(source.url())
               .tables("t")
               .option("key", "id")
-              .option("partition_by", partitions);
+              .option("partition_by", partitions.split(", "));
       source.execute(
           "create table t as select i as id, 0 as n, timestamp '2026-03-08 02:30:00.000001' + to_days((i % 2)::int) as seen, timestamptz '1969-12-31 23:59:59.5+00' as zoned from range(40) t(i)");
       sync(merge).counted(inserted(40));
@@ -210,12 +212,17 @@ final class TwoEnginesTest {
   }
 
   @Test
-  void whatSparkCannotHonourIsRefusedByName() {
+  void whatSparkCannotHonourIsRefusedByName() throws IOException {
     TestDatabase source = TestDatabase.duckdb(folder);
-    try (TestDatabase lake = TestDatabase.iceberg(folder)) {
+    try (TestDatabase lake = TestDatabase.iceberg(folder);
+        ServerSocket unasked = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       source.execute("create table t as select 1 as id, 'a' as note, time '10:00' as opens");
       sync(pipeline(source, TestDatabase.parquet(folder)))
           .failed("only iceberg: and delta:", "parquet:");
+      sync(Pipeline.to(lake.url() + "?uri=http://127.0.0.1:" + unasked.getLocalPort())
+              .from(source.url())
+              .tables("t"))
+          .failed("REST catalog", "uri");
       sync(pipeline(source, lake)).failed("\"opens\"", "TIME", "exclude_columns");
 
       Pipeline merge =

@@ -55,7 +55,7 @@ final class ValueTextTest {
                 1e16,
                 1e-4,
                 1e-5,
-                2e23,
+                Double.parseDouble("2e23"),
                 100.0,
                 Double.MIN_VALUE,
                 Double.MAX_VALUE,

@@ -48,10 +48,16 @@ public final class DeltaHandover {
     properties.keySet().removeIf(name -> !name.matches(CLONED_PROPERTIES));
     // Spark tells a row's position only where deletion vectors are readable. It writes none
     // unasked.
+    // It also wants invariants listed for NOT NULL, which delta-rs leaves out.
     Protocol protocol =
         definition
             .protocol()
-            .merge(new Protocol(3, 7).withFeature(TableFeatures.DELETION_VECTORS_RW_FEATURE));
+            .merge(
+                new Protocol(3, 7)
+                    .withFeatures(
+                        List.of(
+                            TableFeatures.DELETION_VECTORS_RW_FEATURE,
+                            TableFeatures.INVARIANTS_W_FEATURE)));
     StringBuilder text =
         new StringBuilder(CommitFile.line("protocol", JsonUtils.rowToJson(protocol.toRow())));
     text.append(

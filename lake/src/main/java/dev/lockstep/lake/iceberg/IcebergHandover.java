@@ -8,6 +8,7 @@ import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.pipeline.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
@@ -22,6 +23,10 @@ public final class IcebergHandover {
 
   public IcebergHandover(Draft draft) {
     this.draft = (IcebergDraft) draft;
+  }
+
+  public static boolean isInRestCatalog(Endpoint endpoint) {
+    return CatalogAddress.parse(endpoint).catalog() instanceof RestAddress;
   }
 
   public static TableMetadata metadata(TableVersion version) {
