@@ -78,6 +78,15 @@ final class ArchitectureTest {
   }
 
   @Test
+  void sparkStaysInItsOwnModule() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.spark..", "dev.lockstep.spark..")
+        .check(PRODUCT);
+  }
+
+  @Test
   void sqlKnowsNeitherLakeNorCli() {
     noClasses()
         .that()
