@@ -7,8 +7,10 @@ import java.util.regex.Pattern;
 
 /** Sizes such as 512m and 2g. */
 public final class ByteSize {
-  private static final Pattern SIZE =
-      Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgt])i?b?");
+  /** Without flags, which the JSON Schema cannot have. */
+  static final String SPELLING = "(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgtKMGT])[iI]?[bB]?";
+
+  private static final Pattern SIZE = Pattern.compile(SPELLING);
 
   private ByteSize() {}
 

@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 
 /** How far behind the saved cursor a run starts: a span of time, or a number. */
 public sealed interface Lookback {
+  String AMOUNT = "\\d{1,30}(\\.\\d{1,30})?";
+  String SPAN = "(\\d{1,9}) ?([smhdw])";
+
   /** For a date or time cursor. */
   record Span(Duration duration) implements Lookback {}
 
@@ -16,7 +19,7 @@ public sealed interface Lookback {
   record Amount(BigDecimal amount) implements Lookback {}
 
   static Lookback parse(String text) {
-    if (text.matches("\\d{1,30}(\\.\\d{1,30})?")) {
+    if (text.matches(AMOUNT)) {
       return new Amount(new BigDecimal(text));
     }
     return new Span(
@@ -40,7 +43,7 @@ public sealed interface Lookback {
   }
 
   private static Optional<Duration> duration(String text) {
-    Matcher span = Pattern.compile("(\\d{1,9}) ?([smhdw])").matcher(text);
+    Matcher span = Pattern.compile(SPAN).matcher(text);
     if (!span.matches()) {
       return Optional.empty();
     }

@@ -129,6 +129,9 @@ public enum Option {
     }
   }
 
+  static final List<String> ON = List.of("true", "yes", "on");
+  static final List<String> OFF = List.of("false", "no", "off");
+
   private final Form form;
   private final String description;
 
@@ -191,12 +194,7 @@ public enum Option {
         case DISTANCE -> Lookback.parse(value);
         case CHUNK -> ChunkSize.parse(value);
         case FLAG -> isOn(value);
-        case CHOICE ->
-            choose(
-                value,
-                this == NAMING
-                    ? Naming.values()
-                    : this == ON_BAD_VALUE ? OnBadValue.values() : OnSchemaChange.values());
+        case CHOICE -> position(value);
         case TYPES -> DeclaredType.parse(value);
         case COUNT -> count(value);
         case AGE -> Lookback.age(value, this);
@@ -211,14 +209,30 @@ public enum Option {
     }
   }
 
-  <T extends Enum<?>> T choose(String value, T[] choices) {
-    List<String> names =
-        Arrays.stream(choices).map(choice -> choice.name().toLowerCase(Locale.ROOT)).toList();
-    int chosen = names.indexOf(value.toLowerCase(Locale.ROOT));
+  /** The words that it takes, in the order of their enum; none if its value is no choice. */
+  public List<String> choices() {
+    return switch (this) {
+      case STRATEGY -> spellings(Strategy.values());
+      case NAMING -> spellings(Naming.values());
+      case ON_BAD_VALUE -> spellings(OnBadValue.values());
+      case ON_SCHEMA_CHANGE -> spellings(OnSchemaChange.values());
+      default -> List.of();
+    };
+  }
+
+  private static List<String> spellings(Enum<?>[] choices) {
+    return Arrays.stream(choices)
+        .map(choice -> choice.toString().toLowerCase(Locale.ROOT))
+        .toList();
+  }
+
+  /** Which of its {@link #choices} a value is. */
+  int position(String value) {
+    int chosen = choices().indexOf(value.toLowerCase(Locale.ROOT));
     if (chosen < 0) {
-      throw Errors.usage("%s cannot be \"%s\". %s", this, value, Words.suggest(value, names));
+      throw Errors.usage("%s cannot be \"%s\". %s", this, value, Words.suggest(value, choices()));
     }
-    return choices[chosen];
+    return chosen;
   }
 
   long count(String value) {
@@ -229,11 +243,11 @@ public enum Option {
   }
 
   boolean isOn(String value) {
-    return switch (value.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> true;
-      case "false", "no", "off" -> false;
-      default -> throw Errors.usage("%s is true or false, not \"%s\".", this, value);
-    };
+    String word = value.toLowerCase(Locale.ROOT);
+    if (!ON.contains(word) && !OFF.contains(word)) {
+      throw Errors.usage("%s is true or false, not \"%s\".", this, value);
+    }
+    return ON.contains(word);
   }
 
   /** The name as a pipeline file spells it. */

@@ -92,7 +92,7 @@ public final class Options {
 
   /** The first is the default. */
   private <T extends Enum<?>> T choice(Option option, T[] choices) {
-    return has(option) ? option.choose(list(option).get(0), choices) : choices[0];
+    return choices[has(option) ? option.position(list(option).get(0)) : 0];
   }
 
   public List<DeclaredType> types() {

@@ -20,7 +20,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** Reads a pipeline file into a {@link PipelineSpec}. */
 public final class PipelineFile {
-  private static final List<String> SECTIONS =
+  static final List<String> SECTIONS =
       List.of("source", "destination", "defaults", "tables", "storage", "loki", "webhook");
 
   private final YamlFile yaml;

@@ -16,9 +16,10 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
 /** Reads a pipeline file's {@code loki} and {@code webhook}. No message quotes a value. */
 final class ReceiverSections {
-  private static final List<String> LOKI_KEYS = List.of("url", "labels", "tenant", "authorization");
+  static final List<String> LOKI_KEYS = List.of("url", "labels", "tenant", "authorization");
   private static final String PUSH_PATH = "/loki/api/v1/push";
-  private static final List<String> OWN_LABELS = List.of("job", "table");
+  static final List<String> OWN_LABELS = List.of("job", "table");
+  static final String LABEL_NAME = "[a-zA-Z_]\\w*";
 
   // Loki's default limits.
   private static final int MOST_LABELS = 15;
@@ -126,7 +127,7 @@ final class ReceiverSections {
 
   private static void checkName(Field label) {
     String name = label.name();
-    if (!name.matches("[a-zA-Z_]\\w*") || name.length() > LONGEST_LABEL_NAME) {
+    if (!name.matches(LABEL_NAME) || name.length() > LONGEST_LABEL_NAME) {
       throw Errors.usage(
           "%sThe label name%s is not valid. Use up to %s letters, digits and \"_\", and do not"
               + " start with a digit.",

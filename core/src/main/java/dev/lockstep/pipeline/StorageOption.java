@@ -8,22 +8,32 @@ import java.util.Locale;
 
 /** What a pipeline file's {@code storage} block can say. */
 public enum StorageOption {
-  S3_ENDPOINT,
-  S3_REGION,
-  S3_ACCESS_KEY_ID,
-  S3_SECRET_ACCESS_KEY,
-  S3_SESSION_TOKEN,
-  S3_PROFILE,
-  S3_PATH_STYLE,
-  AZURE_ENDPOINT,
-  AZURE_ACCOUNT_KEY,
-  AZURE_SAS_TOKEN,
-  AZURE_CONNECTION_STRING,
-  AZURE_TENANT_ID,
-  AZURE_CLIENT_ID,
-  AZURE_CLIENT_SECRET,
-  SCRATCH_FOLDER,
-  SCRATCH_LIMIT;
+  S3_ENDPOINT("The URL of a store other than Amazon's."),
+  S3_REGION("The bucket's region."),
+  S3_ACCESS_KEY_ID("An access key's id."),
+  S3_SECRET_ACCESS_KEY("That key's secret."),
+  S3_SESSION_TOKEN("The token of a temporary key."),
+  S3_PROFILE("A profile in AWS's configuration files."),
+  S3_PATH_STYLE("Put the bucket in the path, not in the host. Default: true with an endpoint."),
+  AZURE_ENDPOINT("The URL of the Blob service. Default: the account's."),
+  AZURE_ACCOUNT_KEY("The account's key."),
+  AZURE_SAS_TOKEN("A shared access signature."),
+  AZURE_CONNECTION_STRING("The account's connection string."),
+  AZURE_TENANT_ID("A service principal's tenant."),
+  AZURE_CLIENT_ID("A service principal's id, or without a secret a managed identity's."),
+  AZURE_CLIENT_SECRET("A service principal's secret."),
+  SCRATCH_FOLDER("Where local copies of objects go. Default: the temporary folder."),
+  SCRATCH_LIMIT("The most room for those copies, such as 20g. Default: half of the free space.");
+
+  private final String description;
+
+  StorageOption(String description) {
+    this.description = description;
+  }
+
+  String description() {
+    return description;
+  }
 
   /** Only a plain word is shown: without a space after its colon, a name takes in its value. */
   static StorageOption parse(String name) {

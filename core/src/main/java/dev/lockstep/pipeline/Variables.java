@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces {@code ${NAME}} and {@code ${NAME:-default}}; a doubled dollar sign keeps one as is. */
 final class Variables {
+  static final String NAME = "[A-Za-z_]\\w*";
+
   private static final Pattern REFERENCE =
-      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*)(?::-([^}]*))?})?");
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:(" + NAME + ")(?::-([^}]*))?})?");
 
   private Variables() {}
 
