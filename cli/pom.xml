@@ -101,6 +101,18 @@
                   </artifactItems>
                 </configuration>
               </execution>
+              <execution>
+                <!-- The archive's notices come from the POMs beside these jars. -->
+                <id>origins</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${lockstep.lib}/origins/${project.artifactId}.txt</outputFile>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

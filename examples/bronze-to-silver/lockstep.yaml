@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/pipeline.schema.json
 source: ${LAKE}/bronze/incremental
 destination: delta:${LAKE}/silver
 storage:

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the launcher and its build share. Every process started here delays every run.
+# What the checkout's launcher and the archive's share. Every process started here delays every run.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 if ! command -v "$java" >/dev/null; then
@@ -15,13 +15,14 @@ esac
 
 # The heap starts small and grows only if rows are large. The optimising compiler waits twenty times
 # longer than usual, as it pays only in loops over rows. A class archive that does not fit this JVM
-# is passed over in silence, and the JVM's own messages stay out of stdout.
+# is passed over in silence, and the JVM's own messages stay out of stdout. From Java 24 the last two
+# spare warnings about libraries; Java 17 would refuse the second if it were given as a flag.
 java_options=(
   -XX:+UseSerialGC -Xms32m -Xmn16m -XX:-UsePerfData
   -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
   -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000
   -Xshare:auto -Xlog:disable -XX:+DisplayVMOutputToStderr
-  --enable-native-access=ALL-UNNAMED
+  --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
 )
 
 # is_stale ROOT: whether the build is missing, or older than a source or a folder of sources.
@@ -31,19 +32,45 @@ is_stale() {
     [ -n "$(find "$1"/pom.xml "$1"/*/pom.xml "$1"/{core,sql,lake,cloud,cli}/src/main -newer "$stamp" -print -quit)" ]
 }
 
-# run_lockstep BUILD ARGUMENT...: becomes the JVM.
+# prepare_start BUILD DUCKDB_JAR: gives the jars in BUILD/lib a quick start. The usual DuckDB jar
+# would unpack its native library on every start; the slim one finds it beside it. Without the class
+# archive Lockstep works all the same, so that step may fail.
+prepare_start() {
+  "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.cli.NativeLibrary "$2" "$1/lib" || return
+  "$java" "${java_options[@]}" "-XX:ArchiveClassesAtExit=$1/classes.jsa" -cp "$1/lib/*" \
+    dev.lockstep.cli.Rehearsal "$1/rehearsal" >"$1/log" 2>&1 || {
+    cat "$1/log"
+    rm -f "$1/classes.jsa"
+  }
+  rm -rf "$1/rehearsal" "$1/log"
+}
+
+# run_lockstep BUILD LIB ARGUMENT...: becomes the JVM, with the jars and the class archive of BUILD.
+# LIB has the folders of jars that few runs open. Both are real paths, as the archive names its jars.
 run_lockstep() {
-  local build=$1 columns=0 size own_options
-  shift
+  local build=$1 lib=$2 class_path="$1/lib/*" columns=0 size own_options
+  shift 2
   if [ -t 2 ] && [ "${TERM:-dumb}" != dumb ]; then
     size=$(stty size <&2 2>/dev/null) || size=
     columns=${size##* }
     [ "${columns:-0}" -gt 0 ] || columns=80
   fi
   read -r -a own_options <<<"${LOCKSTEP_JAVA_OPTS:-}"
-  # By its real path: a rebuild moves the link, and the archive names its jars.
-  build=$(cd -P "$build" && pwd)
-  exec "$java" "${java_options[@]}" "-XX:SharedArchiveFile=$build/classes.jsa" \
-    "-Dlockstep.columns=$columns" "-Dlockstep.cloud=$build/lib/cloud" ${own_options[@]+"${own_options[@]}"} \
-    -cp "$build/lib/*" dev.lockstep.cli.Main "$@"
+  if [ -e "$build/classes.jsa" ]; then
+    java_options+=("-XX:SharedArchiveFile=$build/classes.jsa")
+  else
+    class_path+=":$lib/duckdb/*"
+  fi
+  exec "$java" "${java_options[@]}" "-Dlockstep.columns=$columns" "-Dlockstep.cloud=$lib/cloud" \
+    ${own_options[@]+"${own_options[@]}"} -cp "$class_path" dev.lockstep.cli.Main "$@"
+}
+
+# refuse_colon FOLDER
+refuse_colon() {
+  case $1 in
+    *:*)
+      echo "error: Java cannot load from a path with a colon. Move $1." >&2
+      exit 1
+      ;;
+  esac
 }

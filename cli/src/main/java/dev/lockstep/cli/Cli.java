@@ -20,11 +20,16 @@ import picocli.CommandLine.ParseResult;
 final class Cli {
   private final PrintWriter out;
   private final PrintWriter err;
-  private final Map<String, Command> commands = new LinkedHashMap<>();
+  private final Map<String, Command> commands = commands();
 
   Cli(PrintWriter out, PrintWriter err) {
     this.out = out;
     this.err = err;
+  }
+
+  /** By name, in the order of the help. */
+  static Map<String, Command> commands() {
+    Map<String, Command> commands = new LinkedHashMap<>();
     commands.put("init", new InitCommand());
     commands.put("plan", new PlanCommand());
     commands.put("sync", new SyncCommand());
@@ -38,6 +43,16 @@ final class Cli {
     commands.put("state import-dlt", new ImportDltCommand());
     commands.put("maintain", new MaintainCommand());
     commands.put("demo", new DemoCommand());
+    return commands;
+  }
+
+  /** Adds a command's own flags, and those of every command. */
+  static void declare(Command command, CommandSpec spec) {
+    command.declare(spec);
+    Flags.toggle(spec, "--json", "Print the result as one JSON document, also on failure.");
+    Flags.toggle(spec, "--debug", "Print stack traces.");
+    spec.addOption(
+        OptionSpec.builder("-h", "--help").usageHelp(true).description("Print this.").build());
   }
 
   int run(String... arguments) {
@@ -98,11 +113,7 @@ final class Cli {
 
   private int run(String name, Command command, List<String> arguments, Output output) {
     CommandSpec spec = CommandSpec.create().name("lockstep " + name);
-    command.declare(spec);
-    Flags.toggle(spec, "--json", "Print the result as one JSON document, also on failure.");
-    Flags.toggle(spec, "--debug", "Print stack traces.");
-    spec.addOption(
-        OptionSpec.builder("-h", "--help").usageHelp(true).description("Print this.").build());
+    declare(command, spec);
     spec.parser().expandAtFiles(false).overwrittenOptionsAllowed(true);
     CommandLine parser = new CommandLine(spec);
     try {

@@ -63,7 +63,7 @@ final class PipelineFlags {
     declare(spec, Set.of(Option.DESTINATION, Option.DESTINATION_TABLE));
   }
 
-  private static String[] names(Option option) {
+  static String[] names(Option option) {
     String name = "--" + option.toString().replace('_', '-');
     return switch (option) {
       case SOURCE -> new String[] {"--from", name};

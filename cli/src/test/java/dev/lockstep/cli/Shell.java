@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 
 /** Starts the checkout's {@code lockstep} launcher in a folder, as a user's shell would. */
 final class Shell {
+  static final Path CHECKOUT = Path.of(System.getProperty("lockstep.root"));
+
   /** Only ends a hang. The first start may have to build. */
   private static final int PATIENCE_MINUTES = 10;
 
@@ -53,11 +55,27 @@ final class Shell {
     }
   }
 
-  /** The arguments go through a script in UTF-8, since this JVM's own locale may garble them. */
+  /** Runs any program. */
+  Ended run(String... command) throws IOException, InterruptedException {
+    try (Started started = spawn(Stream.of(command))) {
+      return started.await();
+    }
+  }
+
+  /** Runs lines of shell, up to the first that fails. */
+  Ended script(String lines) throws IOException, InterruptedException {
+    return run("/bin/sh", "-ec", lines);
+  }
+
   Started start(String... arguments) throws IOException {
-    String launcher = Path.of(System.getProperty("lockstep.root"), "lockstep").toString();
+    return spawn(
+        Stream.concat(Stream.of(CHECKOUT.resolve("lockstep").toString()), Stream.of(arguments)));
+  }
+
+  /** The words go through a script in UTF-8, since this JVM's own locale may garble them. */
+  Started spawn(Stream<String> words) throws IOException {
     String command =
-        Stream.concat(Stream.of(launcher), Stream.of(arguments))
+        words
             .map(word -> "'" + word.replace("'", "'\\''") + "'")
             .collect(joining(" ", "exec ", "\n"));
     Path files = Files.createTempDirectory(folder, "command");
