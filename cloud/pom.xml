@@ -145,6 +145,12 @@
       <artifactId>jetty-ee10-servlet</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Named here, so that a user's project gets it in the version of the rest of Jackson. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

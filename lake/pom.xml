@@ -61,7 +61,24 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Named here, or Delta Kernel's much older version would be chosen over Iceberg's. -->
+    <!-- The next five are named here, or Delta Kernel's much older versions would be chosen over
+         Iceberg's. The parent's managed versions do not reach a project that depends on this one. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
