@@ -4,7 +4,7 @@
 
   <groupId>dev.lockstep</groupId>
   <artifactId>lockstep-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Keeps a table equal to its source and moves only what changed.</description>
 
