@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the endpoints of some URL schemes. Every run loads every connector's class, so that class
- * must not touch its driver until it is asked to open something. Thread-safe.
+ * must not touch its driver until it is asked to load it, or to open something. Thread-safe.
  */
 public interface Connector {
   /** The schemes it serves, the usual one first. */
