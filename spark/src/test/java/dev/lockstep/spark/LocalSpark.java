@@ -68,7 +68,9 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext test) {
-    Connectors.handOver(new SparkCluster(LocalSpark::session));
+    // Started here, so that the first test's time limit does not include that.
+    SparkSession spark = session();
+    Connectors.handOver(new SparkCluster(() -> spark));
   }
 
   @Override
