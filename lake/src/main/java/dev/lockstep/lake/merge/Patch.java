@@ -116,7 +116,7 @@ record Patch(TableFile file, String stored, String arriving, long leaving) {
         switch (field.plainType()) {
           case "" -> "true";
           case "FLOAT", "DOUBLE" ->
-              "CAST(stored.%1$s AS VARCHAR) IS DISTINCT FROM CAST(arriving.%1$s AS VARCHAR)";
+              "stored.%1$s IS DISTINCT FROM arriving.%1$s OR signbit(stored.%1$s) <> signbit(arriving.%1$s)";
           default -> "stored.%1$s IS DISTINCT FROM arriving.%1$s";
         };
     return form.formatted(dialect.quote(field.name()));

@@ -77,6 +77,23 @@ class PatchTest {
     assertThat(lake.parquetOnDisk()).hasSize(1);
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void doublesThatDuckDbPrintsAlikeAreToldApart(Format format) {
+    Lake lake = new Lake(format, dir);
+    Pipeline merge =
+        lake.given("select id, if(id = 5, pow(2, 81), weight) weight from (" + ROWS + ")");
+    sync(merge).counted(inserted(32_000));
+    lake.source().execute("update t set weight = pow(2, 82) where id = 5");
+
+    sync(merge).counted(updated(1), unchanged(31_999));
+
+    sync(merge).counted(unchanged(32_000));
+    lake.source().execute("update t set weight = pow(2, 807) where id = 5");
+    sync(merge).counted(updated(1), unchanged(31_999));
+    sync(merge).counted(unchanged(32_000));
+  }
+
   @Test
   void fileOfAnotherWriterIsWrittenWhole() {
     Lake lake = new Lake(Format.PARQUET, dir);

@@ -61,11 +61,17 @@ final class ChunkRows implements Rows {
           .formatted(value);
     }
     if (as.element() != null) {
-      return "CAST(to_json(CAST(" + value + " AS VARCHAR[])) AS VARCHAR)";
+      ColumnType element = from.element();
+      String texts =
+          element != null && element.kind() == Kind.DOUBLE
+              ? "list_transform(%s, lambda item: %s)"
+                  .formatted(value, DuckDbDialect.INSTANCE.asText("item", element))
+              : "CAST(" + value + " AS VARCHAR[])";
+      return "CAST(to_json(" + texts + ") AS VARCHAR)";
     }
     boolean toJson = from.kind() == Kind.NESTED && as.kind() == Kind.JSON;
     return switch (Carrier.of(as)) {
-      case TEXT -> "CAST(" + (toJson ? "to_json(" + value + ")" : value) + " AS VARCHAR)";
+      case TEXT -> DuckDbDialect.INSTANCE.asText(toJson ? "to_json(" + value + ")" : value, from);
       case BYTES -> "to_base64(" + value + ")";
       case DOUBLE -> "CAST(" + value + " AS DOUBLE)";
       case LONG ->

@@ -105,6 +105,16 @@ final class DuckDbDialect implements Dialect {
     };
   }
 
+  /** DuckDB misprints the doubles 2^81, 2^91 and 2^807, two of them as twice their value. */
+  @Override
+  public String asText(String expression, ColumnType type) {
+    String text = asText(expression);
+    return type.kind() == Kind.DOUBLE
+        ? "CASE WHEN TRY_CAST(%1$s AS DOUBLE) = %2$s THEN %1$s ELSE printf('%%.17g', %2$s) END"
+            .formatted(text, type.cast(expression))
+        : text;
+  }
+
   /** DuckDB ignores the case of ASCII letters in names, even quoted ones. */
   @Override
   public String foldedName(String name) {

@@ -66,6 +66,19 @@ final class DuckDbSourceTest extends TwoDatabases {
   }
 
   @Test
+  void doublesThatDuckDbMisprintsArriveInListsAndAsText() {
+    Pipeline table = given("1 id, [pow(2, 81), -pow(2, 91), pow(2, 807)] list, pow(2, 81) word");
+    destination.execute("create table t (id integer, list float8[], word text)");
+
+    sync(table).counted(inserted(1));
+
+    assertRows(
+        "select id from t where list[1] = pow(2, 81) and list[2] = -pow(2, 91) and list[3] = pow(2, 807) and word::float8 = list[1]",
+        "1");
+    sync(table).counted(unchanged(1));
+  }
+
+  @Test
   void structKeepsItsValues() {
     Pipeline table = given("{'id': 9007199254740993, 'tags': ['NULL', null]} v");
 
