@@ -65,7 +65,7 @@ public enum Option {
       Form.AGE,
       "check fails if changes are pending and the last successful sync is older. Default: 26h."),
   SOURCE(Form.URL, "The database or files to read."),
-  DESTINATION(Form.URL, "The database to write."),
+  DESTINATION(Form.URL, "The database or warehouse to write."),
   SOURCE_TABLE(Form.NAME, "Another source table, or a file glob."),
   DESTINATION_TABLE(Form.NAME, "Another destination name, which may use {table}."),
   QUERY(Form.SQL, "A query as the source; :cursor in it is the lower bound, NULL at first."),
