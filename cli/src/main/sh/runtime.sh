@@ -37,6 +37,7 @@ is_stale() {
 # archive Lockstep works all the same, so that step may fail.
 prepare_start() {
   "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.cli.NativeLibrary "$2" "$1/lib" || return
+  "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.sql.sqlite.SqliteLibrary "$1/lib" || return
   "$java" "${java_options[@]}" "-XX:ArchiveClassesAtExit=$1/classes.jsa" -cp "$1/lib/*" \
     dev.lockstep.cli.Rehearsal "$1/rehearsal" >"$1/log" 2>&1 || {
     cat "$1/log"
@@ -62,7 +63,7 @@ run_lockstep() {
     class_path+=":$lib/duckdb/*"
   fi
   exec "$java" "${java_options[@]}" "-Dlockstep.columns=$columns" "-Dlockstep.cloud=$lib/cloud" \
-    ${own_options[@]+"${own_options[@]}"} -cp "$class_path" dev.lockstep.cli.Main "$@"
+    "-Dorg.sqlite.lib.path=$build/lib" ${own_options[@]+"${own_options[@]}"} -cp "$class_path" dev.lockstep.cli.Main "$@"
 }
 
 # refuse_colon FOLDER

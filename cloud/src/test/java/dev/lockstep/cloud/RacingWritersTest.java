@@ -132,7 +132,7 @@ final class RacingWritersTest {
   void leaseOfARunThatDiedElsewhereIsTakenOnceItStandsStill() {
     try (Remote remote = new Remote("s3", "delta", folder)) {
       remote.givenChange();
-      remote.objects.put(remote.lock(), "lockstep-objects-1 elsewhere 7");
+      remote.objects.put(remote.lock(), "lockstep-scratch-1 elsewhere 7");
 
       sync(remote.direct()).counted(inserted(1), updated(1), unchanged(2)).didNotWarn();
       remote.assertTidy();

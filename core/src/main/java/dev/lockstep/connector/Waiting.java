@@ -36,7 +36,7 @@ public final class Waiting {
 
   public static void pause(Duration duration) {
     try {
-      Thread.sleep(duration.toMillis());
+      FailurePoints.pause(duration);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw Errors.failed("The run was interrupted. The next one finishes the job.");

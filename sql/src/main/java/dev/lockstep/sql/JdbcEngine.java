@@ -2,6 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Sql;
@@ -29,7 +30,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   protected final Connection connection;
 
   protected JdbcEngine(Connection connection) {
-    this.connection = connection;
+    this.connection = FailurePoints.watched(connection, getClass());
   }
 
   /** Words a driver's failure for users, and sorts it into its kind. */
@@ -51,6 +52,18 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
       return work.call();
     } catch (SQLException e) {
       throw translate(e);
+    }
+  }
+
+  /**
+   * Makes this new session's owner, and closes the session if that fails: it would keep its locks.
+   */
+  public <T> T handOver(Supplier<T> owner) {
+    try {
+      return owner.get();
+    } catch (RuntimeException e) {
+      close();
+      throw e;
     }
   }
 

@@ -5,6 +5,8 @@ import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
@@ -57,14 +59,24 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     }
   }
 
-  /** A second orders.csv on one day becomes orders-2.csv. */
+  /**
+   * Another orders.csv on one day becomes orders-2.csv. An equal one may be the copy of a run that
+   * died.
+   */
   private static void move(Path file, Path wanted) {
     String name = wanted.getFileName().toString();
     int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
     Path target = wanted;
-    for (int copy = 2; !Storage.copyIfAbsent(file, target); copy++) {
+    for (int copy = 2; !Storage.copyIfAbsent(file, target) && !isCopy(file, target); copy++) {
       target = wanted.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot));
     }
     Storage.deleteIfUnchanged(file);
+  }
+
+  private static boolean isCopy(Path file, Path other) {
+    return Files.isRegularFile(other, LinkOption.NOFOLLOW_LINKS)
+        && Storage.size(file) == Storage.size(other)
+        && Storage.get(other, () -> Files.mismatch(Storage.fetched(file), Storage.fetched(other)))
+            < 0;
   }
 }

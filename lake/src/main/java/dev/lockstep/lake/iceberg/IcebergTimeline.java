@@ -7,23 +7,18 @@ import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.storage.Storage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -89,37 +84,22 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
     return IcebergFailures.guard(
         place,
         () -> {
-          AtomicLong deleted = new AtomicLong();
           ExpireSnapshots expiry =
               live.expireSnapshots()
                   .expireOlderThan(olderThan)
-                  .deleteWith(
-                      location ->
-                          deleted.addAndGet(
-                              isOwn(location) && Storage.delete(io.path(location)) ? 1 : 0));
+                  .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE);
+          ExpiredFiles files = new ExpiredFiles(live, io);
+          long leftovers = files.delete();
           List<Snapshot> expired = expiry.apply();
-          // Given ids, the library deletes every file that no kept snapshot reaches. Otherwise a
-          // replaced file would stay until the snapshot that replaced it had expired as well.
-          expired.forEach(snapshot -> expiry.expireSnapshotId(snapshot.snapshotId()));
           if (!expired.isEmpty()) {
+            files.expect(expired);
             try {
               expiry.commit();
             } catch (CommitFailedException e) {
               throw Draft.overtaken();
             }
           }
-          return new Upkeep(0, 0, expired.size(), deleted.get());
+          return new Upkeep(0, 0, expired.size(), leftovers + files.delete());
         });
-  }
-
-  /** A file that was added to the table from elsewhere is still its owner's. */
-  private boolean isOwn(String location) {
-    Map<String, String> properties = live.properties();
-    return Stream.of(
-            live.location(),
-            properties.get(TableProperties.WRITE_DATA_LOCATION),
-            properties.get(TableProperties.WRITE_METADATA_LOCATION))
-        .filter(Objects::nonNull)
-        .anyMatch(folder -> io.path(location).normalize().startsWith(io.path(folder).normalize()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.storage;
 
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.text.Digest;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -38,7 +39,23 @@ public final class LocalDisk implements Medium {
     } catch (FileAlreadyExistsException | NoSuchFileException e) {
       throw e;
     } catch (IOException | UnsupportedOperationException noLinksHere) {
-      INSTANCE.force(Files.copy(file, name, StandardCopyOption.COPY_ATTRIBUTES));
+      copyWhole(file, name);
+    }
+  }
+
+  /** A kill or a full disk must not leave half of the file under its name. */
+  private static void copyWhole(Path file, Path name) throws IOException {
+    Path draft = name.resolveSibling("." + Digest.of(Storage.name(name)) + DRAFT);
+    try {
+      INSTANCE.force(
+          Files.copy(
+              file,
+              draft,
+              StandardCopyOption.COPY_ATTRIBUTES,
+              StandardCopyOption.REPLACE_EXISTING));
+      Files.move(draft, name);
+    } finally {
+      Files.deleteIfExists(draft);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,7 +45,7 @@ public final class Storage {
 
   public static <T> T get(Path path, Call<T> work) {
     try {
-      return work.call();
+      return FailurePoints.watched(work, path).call();
     } catch (IOException e) {
       throw failure(path, e);
     } catch (UncheckedIOException e) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.text.Errors;
@@ -82,19 +83,19 @@ final class Lease implements TableLock {
 
   /** Says whether another run had it. */
   private synchronized boolean claim() {
-    long start = System.nanoTime();
+    long start = FailurePoints.nanoTime();
     long changed = start;
     boolean alive = false;
     for (SmallObject seen = SmallObject.absent(file); ; ) {
       Optional<String> other = seen.text();
       if (other.isEmpty()
           || scratch.hasEnded(other.get().split(" ", 2)[0])
-          || System.nanoTime() - changed > SILENCE.toNanos()) {
+          || FailurePoints.nanoTime() - changed > SILENCE.toNanos()) {
         written = seen.replace(content()).orElse(null);
         if (written != null) {
           return other.isPresent();
         }
-      } else if (alive && System.nanoTime() - start > DestinationTable.LOCK_WAIT.toNanos()) {
+      } else if (alive && FailurePoints.nanoTime() - start > DestinationTable.LOCK_WAIT.toNanos()) {
         throw Waiting.tableIsLocked();
       } else {
         Waiting.pause(POLL);
@@ -102,8 +103,8 @@ final class Lease implements TableLock {
       SmallObject now = SmallObject.read(file);
       if (!now.version().equals(seen.version())) {
         alive |= other.isPresent();
-        changed = System.nanoTime();
-      } else if (other.isEmpty() && System.nanoTime() - start > SILENCE.toNanos()) {
+        changed = FailurePoints.nanoTime();
+      } else if (other.isEmpty() && FailurePoints.nanoTime() - start > SILENCE.toNanos()) {
         throw Errors.passing(
             "The store refuses to create %s, and says that it does not exist.", file);
       }

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.stores;
 
+import dev.lockstep.connector.ScratchFolder;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.storage.Storage;
@@ -83,18 +84,16 @@ final class Scratch implements FetchedFiles {
 
   Scratch(StorageSettings settings) {
     Path parent =
-        Path.of(
-                settings
-                    .get(StorageOption.SCRATCH_FOLDER)
-                    .orElse(System.getProperty("java.io.tmpdir")))
-            .toAbsolutePath();
-    this.folder = Storage.get(parent, () -> new ScratchFolder(parent));
+        settings
+            .get(StorageOption.SCRATCH_FOLDER)
+            .map(text -> Path.of(text).toAbsolutePath())
+            .orElseGet(ScratchFolder::usualParent);
+    this.folder = Storage.get(parent, () -> ScratchFolder.in(parent));
     this.limit =
         settings
             .get(StorageOption.SCRATCH_LIMIT)
             .map(text -> ByteSize.parse(text, ""))
-            .orElseGet(
-                () -> Storage.get(parent, () -> Files.getFileStore(parent).getUsableSpace() / 2));
+            .orElseGet(() -> parent.toFile().getUsableSpace() / 2);
     this.named = Pattern.compile(folder.name() + "[/\\\\](\\d+)[/\\\\]");
   }
 

@@ -37,7 +37,7 @@ public abstract class LakeConnector implements Connector {
       return new LakeSource(open(endpoint, run, shared), identity, shared, () -> {});
     }
     DuckDbEngine own = DuckDbEngine.inMemory(run);
-    return new LakeSource(open(endpoint, run, own), identity, own, own::close);
+    return own.handOver(() -> new LakeSource(open(endpoint, run, own), identity, own, own::close));
   }
 
   @Override
@@ -49,7 +49,7 @@ public abstract class LakeConnector implements Connector {
   public final Destination openDestination(Endpoint endpoint, Connectors run) {
     DuckDbEngine engine =
         DuckDbEngine.inMemory(run, type -> ParquetTypes.storable(type, this::storable));
-    return new LakeDestination(engine, open(endpoint, run, engine));
+    return engine.handOver(() -> new LakeDestination(engine, open(endpoint, run, engine)));
   }
 
   @Override

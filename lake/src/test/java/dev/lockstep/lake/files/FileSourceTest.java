@@ -12,26 +12,36 @@ import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.sync.TableGuidance;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a source of files does between being opened and closed. */
 final class FileSourceTest {
-  private static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
+  private static final String TEMPORARY = System.getProperty("java.io.tmpdir");
 
   @TempDir Path inbox;
+  @TempDir Path temporary;
   private final Connectors run = new Connectors(0, StorageSettings.NONE);
+
+  /** Other JVMs' tests share the usual one. */
+  @BeforeEach
+  void useOwnTemporarySpace() {
+    System.setProperty("java.io.tmpdir", temporary.toString());
+  }
 
   @AfterEach
   void close() {
     run.close();
+    System.setProperty("java.io.tmpdir", TEMPORARY);
   }
 
   private Source open() {
@@ -43,11 +53,16 @@ final class FileSourceTest {
         name, new TableGuidance(PipelineSpec.EMPTY.defaults(), List.of()), Optional.empty());
   }
 
-  private static List<Path> copies() throws IOException {
-    String own = "lockstep-rows-" + ProcessHandle.current().pid() + "-";
-    try (Stream<Path> files = Files.list(TEMPORARY)) {
-      return files.filter(file -> file.getFileName().toString().startsWith(own)).toList();
+  private List<Path> copies() throws IOException {
+    List<Path> copies = new ArrayList<>();
+    try (DirectoryStream<Path> folders = Files.newDirectoryStream(temporary, Files::isDirectory)) {
+      for (Path folder : folders) {
+        try (Stream<Path> files = Files.list(folder)) {
+          files.forEach(copies::add);
+        }
+      }
     }
+    return copies;
   }
 
   @Test
@@ -89,9 +104,11 @@ final class FileSourceTest {
   }
 
   @Test
-  void oldCopyOfAKilledRunIsSweptAway() throws IOException {
-    Path left = Files.createTempFile("lockstep-rows-2000000000-", ".csv");
-    Files.setLastModifiedTime(left, FileTime.fromMillis(0));
+  void copyOfAKilledRunIsSweptAway() throws IOException {
+    Path left =
+        Files.createFile(
+            Files.createDirectory(temporary.resolve("lockstep-scratch-1")).resolve("rows-0.csv"));
+    Files.createFile(temporary.resolve("lockstep-scratch-1.lock"));
     Files.writeString(inbox.resolve("t.jsonl"), "{\"id\": 1}");
 
     try (Source source = open()) {

@@ -40,7 +40,7 @@ public final class DuckDbConnector implements Connector {
       throw Errors.refused("There is no DuckDB file %s. Check the source's path.", file);
     }
     DuckDbEngine own = connect(file, run);
-    return new JdbcSource(catalog(own, endpoint).searchedFirst(), own::close);
+    return own.handOver(() -> new JdbcSource(catalog(own, endpoint).searchedFirst(), own::close));
   }
 
   @Override

@@ -31,6 +31,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final DuckDbMemory memory;
   private final String feed;
   private final TextFunctions functions;
+  private final Spills spills = new Spills();
   private volatile FetchedFiles files = FetchedFiles.NONE;
 
   private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
@@ -118,9 +119,10 @@ final class DuckDbDatabase implements Connectors.Shared {
 
       // Spills go beside a file that is written, never beside a source or into the working folder.
       if (access == Access.READ) {
-        String name = "lockstep-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
-        Path folder = Path.of(System.getProperty("java.io.tmpdir"), name);
+        Path folder = database.spills.inTemporarySpace();
         engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
+      } else if (database.file != null) {
+        Spills.deleteAbandoned(database.file);
       }
     } catch (LockstepException e) {
       database.release();
@@ -132,9 +134,12 @@ final class DuckDbDatabase implements Connectors.Shared {
   /** A new session. */
   DuckDbEngine connect() {
     try {
-      DuckDbEngine engine = new DuckDbEngine(this, root.duplicate()).inUtc();
-      memory.apply(engine);
-      return engine;
+      DuckDbEngine engine = new DuckDbEngine(this, root.duplicate());
+      return engine.handOver(
+          () -> {
+            memory.apply(engine.inUtc());
+            return engine;
+          });
     } catch (SQLException e) {
       throw DuckDbFailures.translate(this, e);
     }
@@ -167,7 +172,8 @@ final class DuckDbDatabase implements Connectors.Shared {
 
   @Override
   public void release() {
-    try (root) {
+    try (spills;
+        root) {
       if (created && file != null && isEmpty()) {
         // A run that was refused leaves nothing behind. The lock is still held here.
         Files.deleteIfExists(file);

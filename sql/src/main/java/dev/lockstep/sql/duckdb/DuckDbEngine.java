@@ -57,7 +57,7 @@ public final class DuckDbEngine extends JdbcEngine {
     DuckDbEngine engine = inMemory(run);
     engine.dialect = new DuckDbDialect(type -> engine.type(storable.apply(type.spelling())));
     engine.sharedScratch = "_lockstep_scratch_" + SESSIONS.incrementAndGet();
-    engine.execute("CREATE SCHEMA " + engine.sharedScratch);
+    engine.handOver(() -> engine.execute("CREATE SCHEMA " + engine.sharedScratch));
     return engine;
   }
 

@@ -23,6 +23,10 @@ final class DuckDbFailures {
       Pattern.compile(
           "No magic bytes|too small to be a Parquet file|TProtocolException|Footer length error|(?i)decompression fail");
 
+  private static final Pattern UNWRITABLE =
+      Pattern.compile(
+          "Could not (write|truncate|fsync) file|No space left on device|Disk quota exceeded|failed to offload data block");
+
   private DuckDbFailures() {}
 
   static boolean isFileInUse(SQLException failure) {
@@ -49,6 +53,15 @@ final class DuckDbFailures {
       String nextStep =
           "Every line needs the header's fields, closed quotes and the same line ending.";
       return Failures.of(REFUSED, fileOf(failure, database), words, nextStep, failure);
+    }
+    // At a commit these too come as a transaction's error, and no row is to blame.
+    if (UNWRITABLE.matcher(words).find()) {
+      return Failures.of(
+          FAILED,
+          database,
+          words,
+          "Free some disk space, or check the disk; the next run finishes the job.",
+          failure);
     }
     if (isOutOfMemory(failure)) {
       return Failures.of(

@@ -1,6 +1,5 @@
 package dev.lockstep.sql.jdbc;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
@@ -25,11 +24,6 @@ public final class JdbcConnector implements Connector {
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     StandardEngine engine = StandardEngine.open(JdbcUrl.of(endpoint), run);
-    try {
-      return new JdbcSource(StandardCatalog.of(engine), engine::close);
-    } catch (LockstepException e) {
-      engine.close();
-      throw e;
-    }
+    return engine.handOver(() -> new JdbcSource(StandardCatalog.of(engine), engine::close));
   }
 }

@@ -121,7 +121,8 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     try {
       cluster = engine.texts("SELECT system_identifier FROM pg_control_system()").get(0);
     } catch (LockstepException e) {
-      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+      // After a failure that passes, such as a cancelled statement, the source would seem another.
+      if (!PostgresFailures.isUnavailable(e)) {
         throw e;
       }
       cluster = engine.address().server();

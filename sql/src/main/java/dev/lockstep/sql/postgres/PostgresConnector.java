@@ -49,7 +49,8 @@ public final class PostgresConnector implements Connector {
   @Override
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     PostgresAddress address = PostgresAddress.parse(endpoint);
-    return new JdbcDestination(PostgresCatalog.of(PostgresEngine.forWriting(address), address));
+    PostgresEngine engine = PostgresEngine.forWriting(address);
+    return engine.handOver(() -> new JdbcDestination(PostgresCatalog.of(engine, address)));
   }
 
   @Override

@@ -22,6 +22,12 @@ final class PostgresFailures {
     return (state.startsWith("08") && !state.equals(REJECTED)) || state.startsWith("57P0");
   }
 
+  /** Whether the server lacks what a statement names, or the user the right to it. */
+  static boolean isUnavailable(LockstepException failure) {
+    return failure.getCause() instanceof SQLException cause
+        && String.valueOf(cause.getSQLState()).matches("(42|0A).*");
+  }
+
   static LockstepException translate(PostgresAddress address, SQLException failure) {
     return meaning(failure).failure(address, words(failure), failure);
   }

@@ -1,6 +1,5 @@
 package dev.lockstep.sql.sqlserver;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
@@ -16,12 +15,7 @@ final class SqlServerSource extends JdbcSource {
 
   static Source open(SqlServerAddress address, Connectors run) {
     SqlServerEngine engine = SqlServerEngine.open(address, run);
-    try {
-      return new SqlServerSource(SqlServerCatalog.of(engine, address));
-    } catch (LockstepException e) {
-      engine.close();
-      throw e;
-    }
+    return engine.handOver(() -> new SqlServerSource(SqlServerCatalog.of(engine, address)));
   }
 
   /** In the server's zone, which is that of GETDATE. */

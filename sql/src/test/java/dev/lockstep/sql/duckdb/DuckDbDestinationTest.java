@@ -2,13 +2,17 @@ package dev.lockstep.sql.duckdb;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -57,5 +61,39 @@ final class DuckDbDestinationTest extends TwoDatabases {
     sync(hungry).counted(inserted(1)).warned("more memory");
 
     assertRows("select n from t", "20000000");
+  }
+
+  @Test
+  void spillsOfAKilledProcessGoButNoneOfThisOnes() throws IOException {
+    Pipeline orders = givenOrders();
+    Path spills =
+        Files.createDirectory(Path.of(destination().url().replace("duckdb:", "") + ".tmp"));
+    Path killed =
+        Files.setLastModifiedTime(
+            Files.createFile(spills.resolve("duckdb_temp_storage_DEFAULT-0.tmp")),
+            FileTime.fromMillis(0));
+    Path live = Files.createFile(spills.resolve("duckdb_temp_storage_DEFAULT-1.tmp"));
+
+    Outcome.sync(orders).succeeded();
+
+    assertThat(killed).doesNotExist();
+    assertThat(live).exists();
+  }
+
+  @Test
+  void sourceIsKnownByItsAddressOnlyIfItsNumberIsWithheld() {
+    Pipeline orders = givenOrders();
+    String failing =
+        "create or replace function pg_catalog.pg_control_system(out system_identifier bigint) language plpgsql as 'begin raise %s; end'";
+    source()
+        .execute(
+            "alter function pg_control_system rename to former",
+            failing.formatted("query_canceled"));
+    Outcome.sync(orders).failed("query_canceled");
+
+    source().execute(failing.formatted("insufficient_privilege"));
+    Outcome.sync(orders).succeeded();
+
+    assertThat(destination().states().get(0).text()).contains("in cluster 127.0.0.1");
   }
 }

@@ -1,0 +1,111 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Json;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+
+/**
+ * Deletes the files that only expired snapshots need. They are listed beside the table before the
+ * expiry commits, since afterwards nothing names them, and a run that died would leave them for
+ * good.
+ */
+record ExpiredFiles(Table table, StorageIo io) {
+  private Path list() {
+    // A renamed table shares its folder with its successor.
+    return SideFolder.of(Storage.real(io.path(table.location())))
+        .resolve("expiring-" + Digest.of(IcebergVersion.incarnation(table)));
+  }
+
+  /** Lists what snapshots need that are about to expire. */
+  void expect(List<Snapshot> expiring) {
+    Set<String> files = neededBy(expiring);
+    Storage.replace(list(), Json.write(List.copyOf(files)));
+  }
+
+  /** Deletes the listed files that no snapshot needs now, and returns how many. */
+  long delete() {
+    Optional<String> listed = Storage.read(list());
+    if (listed.isEmpty()) {
+      return 0;
+    }
+    table.refresh();
+    Set<Path> needed = neededBy(table.snapshots()).stream().map(this::path).collect(toSet());
+    long deleted =
+        Json.parseTexts(listed.get()).stream()
+            .filter(Objects::nonNull)
+            .map(this::path)
+            .filter(file -> !needed.contains(file) && isOwn(file))
+            .filter(Storage::delete)
+            .count();
+    Storage.delete(list());
+    return deleted;
+  }
+
+  private Path path(String location) {
+    return io.path(location).normalize();
+  }
+
+  private Set<String> neededBy(Iterable<Snapshot> snapshots) {
+    Set<String> files = new HashSet<>();
+    Set<Long> ids = new HashSet<>();
+    for (Snapshot snapshot : snapshots) {
+      ids.add(snapshot.snapshotId());
+      Optional.ofNullable(snapshot.manifestListLocation()).ifPresent(files::add);
+      for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+        if (files.add(manifest.path())) {
+          addContent(manifest, files);
+        }
+      }
+    }
+    table.statisticsFiles().stream()
+        .filter(file -> ids.contains(file.snapshotId()))
+        .forEach(file -> files.add(file.path()));
+    table.partitionStatisticsFiles().stream()
+        .filter(file -> ids.contains(file.snapshotId()))
+        .forEach(file -> files.add(file.path()));
+    return files;
+  }
+
+  private void addContent(ManifestFile manifest, Set<String> files) {
+    Storage.run(
+        path(manifest.path()),
+        () -> {
+          try (ManifestReader<? extends ContentFile<?>> entries =
+              manifest.content() == ManifestContent.DATA
+                  ? ManifestFiles.read(manifest, table.io(), table.specs())
+                  : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+            entries.select(List.of("file_path")).forEach(file -> files.add(file.location()));
+          }
+        });
+  }
+
+  /** A file that was added to the table from elsewhere is still its owner's. */
+  private boolean isOwn(Path file) {
+    Map<String, String> properties = table.properties();
+    return Stream.of(
+            table.location(),
+            properties.get(TableProperties.WRITE_DATA_LOCATION),
+            properties.get(TableProperties.WRITE_METADATA_LOCATION))
+        .filter(Objects::nonNull)
+        .anyMatch(folder -> file.startsWith(path(folder)));
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lockstep.sql.duckdb;
+
+import dev.lockstep.connector.ScratchFolder;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Where one DuckDB instance puts what does not fit in memory. */
+final class Spills implements AutoCloseable {
+  private @Nullable ScratchFolder folder;
+
+  /**
+   * Gives a folder in the temporary space; where that cannot be written, a run works until it
+   * spills.
+   */
+  synchronized Path inTemporarySpace() {
+    try {
+      folder = ScratchFolder.in(ScratchFolder.usualParent());
+      return folder.path().resolve("spills");
+    } catch (IOException e) {
+      return ScratchFolder.usualParent().resolve("lockstep-spills-" + System.nanoTime());
+    }
+  }
+
+  /**
+   * Deletes what a killed process spilled beside a database file, which DuckDB never does. The
+   * caller holds the file's lock, so only this process can be using the folder.
+   */
+  static void deleteAbandoned(Path database) {
+    Path folder = Path.of(database + ".tmp");
+    if (!Files.isDirectory(folder)) {
+      return;
+    }
+    Instant started = Instant.ofEpochMilli(ManagementFactory.getRuntimeMXBean().getStartTime());
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "duckdb_temp_*")) {
+      boolean older = isOlder(folder, started);
+      for (Path file : files) {
+        if (isOlder(file, started)) {
+          Files.delete(file);
+        }
+      }
+      if (older) {
+        Files.delete(folder);
+      }
+    } catch (IOException ignored) {
+      // It holds other files too, or a later run tries again.
+    }
+  }
+
+  private static boolean isOlder(Path file, Instant than) throws IOException {
+    return Files.getLastModifiedTime(file).toInstant().isBefore(than);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (folder != null) {
+      folder.close();
+    }
+  }
+}
