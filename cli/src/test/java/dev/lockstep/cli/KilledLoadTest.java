@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.lockstep.testing.TestDatabase;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -15,9 +17,9 @@ final class KilledLoadTest extends Launched {
   private static final int KILLED = 128 + 9;
 
   @ParameterizedTest
-  @ValueSource(strings = {"postgresql", "duckdb", "iceberg", "delta", "parquet"})
+  @ValueSource(strings = {"postgresql", "duckdb", "sqlite", "iceberg", "delta", "parquet"})
   @Timeout(180)
-  void nextRunFinishesTheLoad(String to) throws Exception {
+  void nextRunFinishesTheLoad(String to, @TempDir Path temporary) throws Exception {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase destination = TestDatabase.of(to, folder)) {
       createMovementsThatWaitAtRow3500(source);
@@ -25,6 +27,8 @@ final class KilledLoadTest extends Launched {
           source.url(),
           destination.url(),
           "{movements: {key: id, cursor: modified_at, chunk: 1000}}");
+
+      shell.export("LOCKSTEP_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
 
       killWhileWaiting(source);
 
@@ -40,6 +44,7 @@ final class KilledLoadTest extends Launched {
       assertThat(destination.rows(all)).hasSize(5000).isEqualTo(source.rows(all));
       assertThat(destination.primaryKey("movements")).containsExactly("id");
       assertThat(destination.tables()).noneMatch(table -> table.startsWith("_lockstep_load"));
+      assertThat(temporary).isEmptyDirectory();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.testing;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -68,6 +69,11 @@ public final class MariaDbDatabase extends TestDatabase {
 
   public int port() {
     return server.port();
+  }
+
+  /** Kills the whole server, and starts it again. */
+  public void crashServer() throws IOException {
+    server.crash();
   }
 
   public CuttingProxy proxy() {

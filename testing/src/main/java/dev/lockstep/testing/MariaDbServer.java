@@ -56,6 +56,7 @@ final class MariaDbServer {
   private final int port;
   private final String password = UUID.randomUUID().toString();
   private @Nullable Process process;
+  private List<String> serving = List.of();
 
   private MariaDbServer(Path binaries) throws IOException {
     this.binaries = binaries;
@@ -128,16 +129,22 @@ final class MariaDbServer {
                 "--basedir=" + binaries.getParent(),
                 "--skip-test-db")
             : command(asOwner, server, options, "--initialize-insecure"));
+    serving = command(asOwner, server, options, "--port=" + port, "--socket=socket");
+    serve("--init-file=" + folder.resolve("users.sql"));
+  }
+
+  /** Is {@code kill -9}, and a new start. */
+  synchronized void crash() throws IOException {
+    if (process != null) {
+      process.destroyForcibly().onExit().join();
+    }
+    serve();
+  }
+
+  private void serve(String... more) throws IOException {
     Path log = folder.resolve("log");
     process =
-        new ProcessBuilder(
-                command(
-                    asOwner,
-                    server,
-                    options,
-                    "--port=" + port,
-                    "--socket=socket",
-                    "--init-file=" + folder.resolve("users.sql")))
+        new ProcessBuilder(Stream.concat(serving.stream(), Stream.of(more)).toList())
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())

@@ -76,6 +76,11 @@ public final class PostgresServer {
     return password;
   }
 
+  /** Ends all of its processes at once, as a crash would, and starts it again. */
+  public synchronized void crash() throws IOException {
+    runAsOwner("pg_ctl", "restart", "--pgdata=data", "--log=log", "--mode=immediate", "--wait");
+  }
+
   synchronized void createDatabase(String name) throws SQLException {
     // From version 15 the default strategy passes each page of the template through the log.
     boolean hasStrategies = administrator().getMetaData().getDatabaseMajorVersion() >= 15;

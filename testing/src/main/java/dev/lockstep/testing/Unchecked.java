@@ -4,14 +4,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** For I/O whose failure can only fail the test. */
-final class Unchecked {
-  interface Operation<T> {
+public final class Unchecked {
+  public interface Operation<T> {
     T run() throws IOException;
   }
 
   private Unchecked() {}
 
-  static <T> T unchecked(Operation<T> operation) {
+  public static <T> T unchecked(Operation<T> operation) {
     try {
       return operation.run();
     } catch (IOException e) {

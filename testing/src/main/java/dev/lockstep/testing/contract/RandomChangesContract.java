@@ -21,7 +21,7 @@ interface RandomChangesContract extends Scenario {
         .execute("create table items (id integer, amount integer, note varchar(9), stamp integer)");
     Pipeline items = itemsPipeline(setup);
     RandomTable table = new RandomTable(setup, Long.getLong("lockstep.seed", 42));
-    ReferenceModel model = new ReferenceModel(setup);
+    ReferenceModel model = new ReferenceModel(setup, 0);
     String query = "select id, amount, note, stamp from items";
 
     for (int round = 0; round < 6; round++) {

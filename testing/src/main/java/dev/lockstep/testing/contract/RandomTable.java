@@ -41,9 +41,10 @@ final class RandomTable {
   private Row randomRow(@Nullable Integer stamp) {
     return new Row(
         random.nextInt(20),
-        orNull(random.nextInt(2)),
+        orNull((long) random.nextInt(2)),
         orNull(random.nextBoolean() ? "" : "a"),
-        stamp);
+        stamp,
+        null);
   }
 
   private void put(Row row) {

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * The strategies' rules once more, row by row and in memory, to hold the engines against. Not
  * thread-safe.
  */
-final class ReferenceModel {
+public final class ReferenceModel {
   /** A strategy with or without a key and a cursor. */
-  enum Setup {
+  public enum Setup {
     MERGE("merge", true, true),
     DELETE_INSERT("delete+insert", true, true),
     REPLACE("replace", true, false),
@@ -27,9 +27,9 @@ final class ReferenceModel {
     KEYLESS_APPEND("append", false, true),
     SCD2("scd2", true, false);
 
-    final String strategy;
-    final boolean keyed;
-    final boolean incremental;
+    public final String strategy;
+    public final boolean keyed;
+    public final boolean incremental;
 
     Setup(String strategy, boolean keyed, boolean incremental) {
       this.strategy = strategy;
@@ -38,44 +38,150 @@ final class ReferenceModel {
     }
   }
 
-  /** A row, whose {@code stamp} is the cursor. */
-  record Row(int id, @Nullable Integer amount, @Nullable String note, @Nullable Integer stamp) {
-    String literal() {
-      return "(%s, %s, %s, %s)"
-          .formatted(id, amount, note == null ? null : "'" + note + "'", stamp);
+  /**
+   * A row.
+   *
+   * @param stamp the cursor
+   * @param extra a column that a source may gain; null while it has none
+   */
+  public record Row(
+      int id,
+      @Nullable Long amount,
+      @Nullable String note,
+      @Nullable Integer stamp,
+      @Nullable Integer extra) {
+    public Row withExtra(@Nullable Integer value) {
+      return new Row(id, amount, note, stamp, value);
+    }
+
+    /** As after VALUES. */
+    public String literal() {
+      return "(%s, %s, %s, %s%s)"
+          .formatted(
+              id,
+              amount,
+              note == null ? null : "'" + note + "'",
+              stamp,
+              extra == null ? "" : ", " + extra);
     }
 
     /** As {@link TestDatabase#rows} spells it. */
-    String text() {
-      return "%s|%s|%s|%s".formatted(id, amount, note, stamp).replace("null", "NULL");
+    public String text() {
+      return "%s|%s|%s|%s%s"
+          .formatted(id, amount, note, stamp, extra == null ? "" : "|" + extra)
+          .replace("null", "NULL");
     }
   }
 
+  /** What a check must count. */
+  public record Found(long orphans, long missing, long stale, long pending) {}
+
   private final Setup setup;
+  private final int lookback;
   private final List<Row> current = new ArrayList<>();
   private final List<Row> superseded = new ArrayList<>();
-  private int cursor = Integer.MIN_VALUE;
+  private @Nullable Integer cursor;
+  private boolean startsOver;
+  private boolean owesExtra;
 
-  ReferenceModel(Setup setup) {
+  public ReferenceModel(Setup setup, int lookback) {
     this.setup = setup;
+    this.lookback = lookback;
+  }
+
+  public ReferenceModel copy() {
+    ReferenceModel copy = new ReferenceModel(setup, lookback);
+    copy.current.addAll(current);
+    copy.superseded.addAll(superseded);
+    copy.cursor = cursor;
+    copy.startsOver = startsOver;
+    copy.owesExtra = owesExtra;
+    return copy;
+  }
+
+  public void sourceWidenedColumn() {
+    startsOver = true;
+  }
+
+  public void sourceGainedExtra() {
+    startsOver = true;
+    owesExtra = true;
+  }
+
+  public void sourceLostExtra() {
+    startsOver = true;
+    current.replaceAll(row -> row.withExtra(null));
   }
 
   /** Applies one run over these source rows, and returns the counts that it must report. */
-  Outcome.Count[] sync(List<Row> source) {
+  public Outcome.Count[] sync(List<Row> source) {
+    // Under scd2 a new value is a new version, even in a new column.
+    if (owesExtra && setup != Setup.SCD2) {
+      fill(source);
+    }
+    Outcome.Count[] counts =
+        merge(source.stream().filter(this::isRead).toList(), !setup.incremental);
+    if (setup.incremental) {
+      cursor =
+          source.stream()
+              .map(Row::stamp)
+              .filter(Objects::nonNull)
+              .max(Integer::compare)
+              .orElse(cursor);
+    }
+    startsOver = false;
+    owesExtra = false;
+    return counts;
+  }
+
+  public void repair(List<Row> source) {
+    merge(source, true);
+  }
+
+  /** Without a key or a cursor, an orphan may be the old self of an edited row, and stays. */
+  public void heal(List<Row> source) {
+    if (setup.keyed || setup.incremental) {
+      List<Row> unmatched = new ArrayList<>(current);
+      source.forEach(row -> takeMatch(unmatched, row));
+      unmatched.forEach(this::supersede);
+    }
+  }
+
+  public Found check(List<Row> source) {
+    int missing = 0;
+    int stale = 0;
+    int pending = 0;
+    List<Row> unmatched = new ArrayList<>(current);
+    for (Row row : source) {
+      Row match = takeMatch(unmatched, row);
+      if (match != null && (match.equals(row) || setup == Setup.APPEND)) {
+        continue;
+      }
+      if (isRead(row)) {
+        pending++;
+      } else if (match == null) {
+        missing++;
+      } else {
+        stale++;
+      }
+    }
+    return setup.incremental
+        ? new Found(unmatched.size(), missing, stale, pending)
+        : new Found(0, missing, stale, pending + unmatched.size());
+  }
+
+  private Outcome.Count[] merge(List<Row> read, boolean deletesAbsent) {
     int inserted = 0;
     int updated = 0;
     int unchanged = 0;
     int skipped = 0;
     List<Row> unmatched = new ArrayList<>(current);
-    for (Row row : read(source)) {
-      Row match = unmatched.stream().filter(old -> matches(old, row)).findFirst().orElse(null);
+    for (Row row : read) {
+      Row match = takeMatch(unmatched, row);
       if (match == null) {
         current.add(row);
         inserted++;
-        continue;
-      }
-      unmatched.remove(match);
-      if (match.equals(row)) {
+      } else if (match.equals(row)) {
         unchanged++;
       } else if (setup == Setup.APPEND) {
         skipped++;
@@ -85,7 +191,7 @@ final class ReferenceModel {
         updated++;
       }
     }
-    List<Row> absent = setup.incremental ? List.of() : unmatched;
+    List<Row> absent = deletesAbsent ? unmatched : List.of();
     absent.forEach(this::supersede);
     return new Outcome.Count[] {
       inserted(inserted),
@@ -94,6 +200,17 @@ final class ReferenceModel {
       skipped(skipped),
       deleted(absent.size())
     };
+  }
+
+  /** Gives the new column to the stored rows that the source still has. */
+  private void fill(List<Row> source) {
+    List<Row> unfilled = new ArrayList<>(current);
+    for (Row row : source) {
+      Row match = takeMatch(unfilled, row.withExtra(null));
+      if (match != null) {
+        current.set(current.indexOf(match), match.withExtra(row.extra()));
+      }
+    }
   }
 
   /** In how many keys two tables differ, or without a key in how many rows. */
@@ -109,34 +226,38 @@ final class ReferenceModel {
     return setup.keyed ? odd.stream().map(Row::id).distinct().count() : odd.size();
   }
 
-  String[] currentRows() {
+  public @Nullable Integer cursor() {
+    return cursor;
+  }
+
+  public String[] currentRows() {
     return current.stream().map(Row::text).toArray(String[]::new);
   }
 
-  /** The rows that were updated or deleted, which {@code scd2} keeps. */
-  String[] supersededRows() {
+  /**
+   * The rows that were updated or deleted, which {@code scd2} keeps; without their extra column.
+   */
+  public String[] supersededRows() {
     return superseded.stream().map(Row::text).toArray(String[]::new);
   }
 
-  private List<Row> read(List<Row> source) {
-    if (!setup.incremental) {
-      return source;
-    }
-    int from = cursor;
-    cursor =
-        source.stream()
-            .mapToInt(row -> Objects.requireNonNullElse(row.stamp(), from))
-            .max()
-            .orElse(from);
-    return source.stream().filter(row -> row.stamp() == null || row.stamp() >= from).toList();
+  /** Whether the next sync reads a row. */
+  private boolean isRead(Row row) {
+    return startsOver || cursor == null || row.stamp() == null || row.stamp() >= cursor - lookback;
   }
 
-  private boolean matches(Row old, Row row) {
-    return setup.keyed ? old.id() == row.id() : old.equals(row);
+  private @Nullable Row takeMatch(List<Row> stored, Row row) {
+    Row match =
+        stored.stream()
+            .filter(old -> setup.keyed ? old.id() == row.id() : old.equals(row))
+            .findFirst()
+            .orElse(null);
+    stored.remove(match);
+    return match;
   }
 
   private void supersede(Row row) {
     current.remove(row);
-    superseded.add(row);
+    superseded.add(row.withExtra(null));
   }
 }

@@ -1,0 +1,98 @@
+package dev.lockstep.testing.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.ReferenceModel.Setup;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.SplittableRandom;
+import org.opentest4j.TestAbortedException;
+
+/**
+ * Takes tables in one destination through random changes and failures. {@code docs/faults.md} has
+ * the system properties. It changes how every run in this JVM behaves, so nothing may run beside
+ * it.
+ */
+public final class Simulation {
+  private static final int STORIES = Setup.values().length + InboxStory.Content.values().length;
+
+  private final String destination;
+  private final long seed = Long.getLong("lockstep.seed", 42);
+  private final int every = Integer.getInteger("lockstep.every", 37);
+  private final Tally tally = new Tally();
+  private final List<String> log = new ArrayList<>();
+
+  private Simulation(String destination) {
+    this.destination = destination;
+  }
+
+  /**
+   * Fails with the seed, and with all that happened to the table.
+   *
+   * @param destination a scheme, or a format and a store such as {@code delta-s3}
+   * @param firstStory where to start among the strategies and sources, which come in turn
+   * @param tables how many, unless a system property says otherwise
+   */
+  public static void run(String destination, int firstStory, int tables, Path folder) {
+    int asked = Integer.getInteger("lockstep.tables", tables);
+    int count =
+        destination.contains("-") ? Integer.getInteger("lockstep.storeTables", asked) : asked;
+    if (destination.matches(System.getProperty("lockstep.to", ".*"))) {
+      new Simulation(destination).run(firstStory, count, folder);
+    }
+  }
+
+  private void run(int firstStory, int tables, Path folder) {
+    int first = Integer.getInteger("lockstep.first", 0);
+    for (int table = first; table < tables; table++) {
+      Random random =
+          new Random(new SplittableRandom(Objects.hash(seed, destination, table)).nextLong());
+      log.clear();
+      try (Site site = new Site(destination, folder.resolve("table" + table));
+          Story story = story((firstStory + table) % STORIES, site, random, folder)) {
+        new Life(
+                site,
+                story,
+                random,
+                new Aim(random, every, (seed + table) * Life.ROUNDS),
+                tally,
+                log)
+            .live();
+      } catch (TestAbortedException noServer) {
+        throw noServer;
+      } catch (AssertionError | RuntimeException | SQLException e) {
+        throw new AssertionError(
+            """
+            Seed %s failed. Replay it with
+              testing/faults/simulate -Dlockstep.seed=%s -Dlockstep.to=%s -Dlockstep.every=%s -Dlockstep.first=%s -Dlockstep.tables=%s
+            %s
+            %s"""
+                .formatted(
+                    seed, seed, destination, every, table, table + 1, String.join("\n", log), e),
+            e);
+      }
+    }
+    System.out.printf(
+        "simulated %s, seed %s: %s tables, %s%n", destination, seed, tables - first, tally);
+    if (tables - first > 2) {
+      assertThat(tally.lostCommitReplies())
+          .as("commits that were recognised and struck")
+          .isPositive();
+    }
+  }
+
+  private Story story(int number, Site site, Random random, Path folder) {
+    if (number >= Setup.values().length) {
+      return new InboxStory(
+          site, InboxStory.Content.values()[number - Setup.values().length], random);
+    }
+    String own = site.isFormat() ? "duckdb" : site.scheme();
+    String source = List.of("postgresql", "sqlite", own).get(random.nextInt(3));
+    return new TableStory(site, TestDatabase.of(source, folder), Setup.values()[number], random);
+  }
+}
