@@ -68,7 +68,9 @@ final class RealFailuresTest extends Launched {
   static List<Arguments> cases() {
     int rounds = Integer.getInteger("lockstep.rounds", 0);
     List<Arguments> cases = new ArrayList<>();
+    int turn = 0;
     for (Trouble trouble : Trouble.values()) {
+      turn++;
       if (rounds == 0) {
         cases.add(Arguments.of(trouble, trouble.quick, trouble.quickPhase, 0));
       }
@@ -79,7 +81,7 @@ final class RealFailuresTest extends Launched {
               Arguments.of(
                   trouble,
                   destinations[i],
-                  Phase.values()[Math.floorMod(SEED + trouble.ordinal() + i + round, 2)],
+                  (SEED + turn + i + round) % 2 == 0 ? Phase.FIRST_LOAD : Phase.INCREMENT,
                   round));
         }
       }

@@ -12,7 +12,7 @@ enum SmallDisk {
    * afterwards.
    */
   MOUNTED(
-      List.of("unshare", "--map-root-user", "--mount"),
+      "unshare --map-root-user --mount /bin/sh",
       """
       disk=$1 room=$2; shift 2
       mv "$disk" "$disk.kept" && mkdir "$disk"
@@ -27,17 +27,17 @@ enum SmallDisk {
 
   /** No file may be larger than the room. */
   LIMITED(
-      List.of(),
+      "/bin/sh",
       """
       ulimit -f $(($2 * 2)); shift 2
       exec "$@"
       """);
 
-  private final List<String> wrapper;
+  private final String interpreter;
   private final String script;
 
-  SmallDisk(List<String> wrapper, String script) {
-    this.wrapper = wrapper;
+  SmallDisk(String interpreter, String script) {
+    this.interpreter = interpreter;
     this.script = script;
   }
 
@@ -54,9 +54,11 @@ enum SmallDisk {
   private Ended run(Shell shell, Path disk, int kilobytes, String... command)
       throws IOException, InterruptedException {
     List<String> inShell =
-        List.of("/bin/sh", "-ec", script, "sh", disk.toString(), Integer.toString(kilobytes));
+        List.of("-ec", script, "sh", disk.toString(), Integer.toString(kilobytes));
     try (Shell.Started started =
-        shell.spawn(Stream.of(wrapper, inShell, List.of(command)).flatMap(List::stream))) {
+        shell.spawn(
+            Stream.of(List.of(interpreter.split(" ")), inShell, List.of(command))
+                .flatMap(List::stream))) {
       return started.await();
     }
   }

@@ -53,6 +53,7 @@ final class ChunkRows implements Rows {
 
   /** The value in a type that the driver's vectors give up cheaply and exactly. */
   private static String exported(String value, ColumnType from, ColumnType as) {
+    DuckDbDialect dialect = DuckDbDialect.INSTANCE;
     if (as.kind() == Kind.INTERVAL) {
       return """
           (year(%1$s) * 12 + month(%1$s)) || ' months ' || day(%1$s) || ' days '
@@ -61,17 +62,16 @@ final class ChunkRows implements Rows {
           .formatted(value);
     }
     if (as.element() != null) {
-      ColumnType element = from.element();
       String texts =
-          element != null && element.kind() == Kind.DOUBLE
+          from.element() == Kind.DOUBLE
               ? "list_transform(%s, lambda item: %s)"
-                  .formatted(value, DuckDbDialect.INSTANCE.asText("item", element))
+                  .formatted(value, dialect.asText("item", dialect.type(Kind.DOUBLE)))
               : "CAST(" + value + " AS VARCHAR[])";
       return "CAST(to_json(" + texts + ") AS VARCHAR)";
     }
     boolean toJson = from.kind() == Kind.NESTED && as.kind() == Kind.JSON;
     return switch (Carrier.of(as)) {
-      case TEXT -> DuckDbDialect.INSTANCE.asText(toJson ? "to_json(" + value + ")" : value, from);
+      case TEXT -> dialect.asText(toJson ? "to_json(" + value + ")" : value, from);
       case BYTES -> "to_base64(" + value + ")";
       case DOUBLE -> "CAST(" + value + " AS DOUBLE)";
       case LONG ->

@@ -68,7 +68,7 @@ final class DuckDbSourceTest extends TwoDatabases {
   @Test
   void doublesThatDuckDbMisprintsArriveInListsAndAsText() {
     Pipeline table = given("1 id, [pow(2, 81), -pow(2, 91), pow(2, 807)] list, pow(2, 81) word");
-    destination.execute("create table t (id integer, list float8[], word text)");
+    destination().execute("create table t (id integer, list float8[], word text)");
 
     sync(table).counted(inserted(1));
 

@@ -2,6 +2,8 @@ package dev.lockstep.testing.simulation;
 
 import dev.lockstep.testing.ObjectFolder;
 import dev.lockstep.testing.Unchecked;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,12 +33,14 @@ interface Shelf {
 
     @Override
     public List<String> list() {
-      try (Stream<Path> paths = Unchecked.unchecked(() -> Files.walk(folder))) {
+      try (Stream<Path> paths = Files.walk(folder)) {
         return paths
             .filter(Files::isRegularFile)
             .map(file -> folder.relativize(file).toString())
             .sorted()
             .toList();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
     }
   }

@@ -19,7 +19,9 @@ import org.opentest4j.TestAbortedException;
  * it.
  */
 public final class Simulation {
-  private static final int STORIES = Setup.values().length + InboxStory.Content.values().length;
+  private static final List<Setup> SETUPS = List.of(Setup.values());
+  private static final List<InboxStory.Content> INBOXES = List.of(InboxStory.Content.values());
+  private static final int STORIES = SETUPS.size() + INBOXES.size();
 
   private final String destination;
   private final long seed = Long.getLong("lockstep.seed", 42);
@@ -87,12 +89,11 @@ public final class Simulation {
   }
 
   private Story story(int number, Site site, Random random, Path folder) {
-    if (number >= Setup.values().length) {
-      return new InboxStory(
-          site, InboxStory.Content.values()[number - Setup.values().length], random);
+    if (number >= SETUPS.size()) {
+      return new InboxStory(site, INBOXES.get(number - SETUPS.size()), random);
     }
     String own = site.isFormat() ? "duckdb" : site.scheme();
     String source = List.of("postgresql", "sqlite", own).get(random.nextInt(3));
-    return new TableStory(site, TestDatabase.of(source, folder), Setup.values()[number], random);
+    return new TableStory(site, TestDatabase.of(source, folder), SETUPS.get(number), random);
   }
 }
