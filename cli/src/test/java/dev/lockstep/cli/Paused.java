@@ -44,7 +44,7 @@ final class Paused implements AutoCloseable {
       connector.stopListening(settings);
     }
     ClassPrepareRequest loaded = machine.eventRequestManager().createClassPrepareRequest();
-    loaded.addClassFilter("dev.lockstep.lake.storage.Storage");
+    loaded.addClassFilter("dev.lockstep.lake.storage.LocalDisk");
     loaded.enable();
   }
 

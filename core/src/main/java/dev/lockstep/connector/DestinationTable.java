@@ -61,6 +61,11 @@ public interface DestinationTable {
     return relation();
   }
 
+  /** Whether the table, which must exist, holds a row. */
+  default boolean hasRows(Engine engine) {
+    return engine.exists(someRows(), "1 = 1");
+  }
+
   /**
    * The columns that together address a row within one commit. Where there are none, it is one
    * expression over {@code target} in parentheses: a digest, which identical rows share.

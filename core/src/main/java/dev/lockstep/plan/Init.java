@@ -89,7 +89,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           DestinationTable stored = destination.table(table.name());
           if (stored.schema().isPresent()
               && stored.records().state().map(TableState::strategy).isEmpty()
-              && destination.engine().exists(stored.someRows(), "1 = 1")) {
+              && stored.hasRows(destination.engine())) {
             names.add(table.name());
           }
         } catch (LockstepException e) {

@@ -54,7 +54,7 @@ public record Standing(
         changesOnly,
         changesOnly && files,
         schema,
-        schema != null && marks.isFilled(),
+        schema != null && job.table().hasRows(job.engine()),
         loss);
   }
 

@@ -62,15 +62,11 @@ public record TableMarks(Engine engine, DestinationTable table) {
       return Optional.of("was rolled back");
     } else if (mark.filled() && !holds(mark.witness(), schema.columns())) {
       return Optional.of(
-          isFilled() ? "was rolled back or edited by another program" : "was emptied");
+          table.hasRows(engine) ? "was rolled back or edited by another program" : "was emptied");
     } else if (!mark.incarnation().equals(table.incarnation())) {
       return Optional.of("was recreated");
     }
     return Optional.empty();
-  }
-
-  boolean isFilled() {
-    return engine.exists(table.someRows(), "1 = 1");
   }
 
   /** Marks the table by a row that the changes wrote; failing that, by any row. */

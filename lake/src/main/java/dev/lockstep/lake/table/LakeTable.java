@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.Upkeep;
@@ -13,6 +14,7 @@ import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.format.Warehouse;
@@ -137,11 +139,21 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public String someRows() {
-    return revision().files().stream()
-        .filter(file -> file.rows() > 0 && file.deletes().isEmpty())
-        .findFirst()
+    return fileWithLiveRows()
         .map(file -> scan.rows(revision().shape(), List.of(file)))
         .orElseGet(this::relation);
+  }
+
+  /** Asks the metadata first, since a query would fetch a whole file from a store. */
+  @Override
+  public boolean hasRows(Engine engine) {
+    return fileWithLiveRows().isPresent() || DestinationTable.super.hasRows(engine);
+  }
+
+  private Optional<TableFile> fileWithLiveRows() {
+    return revision().files().stream()
+        .filter(file -> file.rows() > 0 && file.deletes().isEmpty())
+        .findFirst();
   }
 
   @Override
