@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -19,6 +20,7 @@ final class KilledLoadTest extends Launched {
   @ParameterizedTest
   @ValueSource(strings = {"postgresql", "duckdb", "sqlite", "iceberg", "delta", "parquet"})
   @Timeout(180)
+  @InFullRun(exceptCases = {1, 2, 6})
   void nextRunFinishesTheLoad(String to, @TempDir Path temporary) throws Exception {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase destination = TestDatabase.of(to, folder)) {

@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.testing.Fault;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.ObjectFolder;
 import dev.lockstep.testing.ObjectProxy;
 import dev.lockstep.testing.ObjectServer;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class ObjectStoreProcessTest extends Launched {
   @ParameterizedTest
   @CsvSource({"s3, iceberg, catalog.db", "azure, delta, 00001.json"})
+  @InFullRun(exceptCases = 2)
   void runThatIsKilledAtItsCommitIsTakenOverAtOnceAndLeavesNothing(
       String store, String format, String commit) throws Exception {
     Path scratch = folder.resolve("scratch");

@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.InFullRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +122,7 @@ final class PackageTest {
   }
 
   @Test
+  @InFullRun
   void demoRunsWithNoWritableCache() throws Exception {
     assertQuiet(
         shell().export("XDG_CACHE_HOME", home.toString()).run(lockstep("demo", "no cache")),

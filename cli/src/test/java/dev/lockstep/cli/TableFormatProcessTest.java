@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -81,6 +82,7 @@ final class TableFormatProcessTest extends Launched {
 
   @ParameterizedTest
   @ValueSource(strings = {"iceberg", "delta", "parquet"})
+  @InFullRun(exceptCases = 1)
   void twoProcessesThatInsertOneKeyLeaveOneRow(String format) throws Exception {
     givenOrders(format);
     deliver("other/orders/3.csv", "4,west,new\n");
@@ -143,6 +145,7 @@ final class TableFormatProcessTest extends Launched {
 
   @ParameterizedTest
   @ValueSource(strings = {"iceberg", "delta", "parquet"})
+  @InFullRun(exceptCases = 2)
   void killAtAnyStepLeavesACommitAndTheNextRunNoStrayFile(String format) throws Exception {
     givenOrders(format);
     AtomicInteger steps = new AtomicInteger();

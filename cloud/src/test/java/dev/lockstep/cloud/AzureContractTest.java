@@ -1,5 +1,8 @@
 package dev.lockstep.cloud;
 
+import dev.lockstep.testing.contract.Share;
+
+@Share(part = 6, of = 6)
 final class AzureContractTest extends StoreContract {
   AzureContractTest() {
     super("azure", 0);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.TableCheck;
 import dev.lockstep.testing.Fault;
+import dev.lockstep.testing.InFullRun;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +27,7 @@ final class BrokenConnectionTest {
   @TempDir Path folder;
 
   @InEveryStore
+  @InFullRun(exceptCases = {2, 4, 6})
   void lostRepliesChangeNothing(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();

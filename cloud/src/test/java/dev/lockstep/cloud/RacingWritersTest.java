@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.testing.Fault;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.Steps;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ final class RacingWritersTest {
   @TempDir Path folder;
 
   @InEveryStore
+  @InFullRun(exceptCases = {2, 3, 4})
   void commitThatLostTheRaceIsWorkedOutAgain(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
@@ -46,6 +48,7 @@ final class RacingWritersTest {
    * The second run cannot know whether the first one's commit will land, so it must keep its files.
    */
   @InEveryStore
+  @InFullRun(exceptCases = {1, 5, 6})
   void commitThatLandsAfterTheLockWasLostKeepsItsFiles(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();

@@ -1,5 +1,8 @@
 package dev.lockstep.cloud;
 
+import dev.lockstep.testing.contract.Share;
+
+@Share(part = 5, of = 6)
 final class S3ContractTest extends StoreContract {
   S3ContractTest() {
     super("s3", 1);

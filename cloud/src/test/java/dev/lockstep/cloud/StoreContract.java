@@ -1,5 +1,6 @@
 package dev.lockstep.cloud;
 
+import dev.lockstep.testing.FullRun;
 import dev.lockstep.testing.ObjectServer;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ColumnDefaultContract;
@@ -9,8 +10,6 @@ import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,8 +53,7 @@ abstract class StoreContract extends SyncContract
     Class<?> part = test.getRequiredTestMethod().getDeclaringClass();
     List<String> formats = FEWER_FORMATS.getOrDefault(part, FORMATS);
     // The invocations of a parameterized test take the formats in turn.
-    Matcher number = Pattern.compile("#(\\d+)]$").matcher(test.getUniqueId());
-    int invocation = number.find() ? Integer.parseInt(number.group(1)) : 0;
+    int invocation = FullRun.caseNumber(test).orElse(0);
     int turn = test.getRequiredTestMethod().getName().hashCode() % 6 + invocation + shift;
     String wanted = System.getProperty("lockstep.format", "");
     if (!wanted.isEmpty() && !FORMATS.contains(wanted)) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.Fault;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.ObjectRequest;
 import dev.lockstep.testing.contract.Outcome;
 import java.io.IOException;
@@ -48,6 +49,7 @@ final class StoreInboxTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"s3", "azure"})
+  @InFullRun(exceptCases = 1)
   void fileOnTheSecondPageOfAListingIsLoaded(String store) {
     try (Remote remote = new Remote(store, "delta", folder)) {
       IntStream.range(0, 1000).parallel().forEach(i -> remote.objects.put("in/t/_" + i, "x"));

@@ -2,9 +2,11 @@ package dev.lockstep.lake;
 
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.LiveSourceContract;
+import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
+@Share(part = 1, of = 6)
 final class DeltaToParquetContractTest extends SyncContract implements LiveSourceContract {
   @Override
   protected TestDatabase newSource(Path folder) {

@@ -3,9 +3,11 @@ package dev.lockstep.lake;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.LiveSourceContract;
 import dev.lockstep.testing.contract.RequiredColumnContract;
+import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
+@Share(part = 2, of = 6)
 final class IcebergToDeltaContractTest extends SyncContract
     implements LiveSourceContract, RequiredColumnContract {
   @Override

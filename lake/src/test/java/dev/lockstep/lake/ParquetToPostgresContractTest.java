@@ -4,9 +4,11 @@ import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ColumnDefaultContract;
 import dev.lockstep.testing.contract.LiveSourceContract;
 import dev.lockstep.testing.contract.RequiredColumnContract;
+import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
+@Share(part = 3, of = 6)
 final class ParquetToPostgresContractTest extends SyncContract
     implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
   @Override

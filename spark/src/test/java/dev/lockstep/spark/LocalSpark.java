@@ -34,7 +34,7 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
           Map.entry("spark.sql.artifact.isolation.enabled", "false"),
           Map.entry("spark.databricks.delta.snapshotPartitions", "1"));
 
-  /** Whether the tests run that take too long for every build. */
+  /** Whether the tests run that take too long even for a full run. */
   static boolean runsAll() {
     return System.getProperty("lockstep.spark", "").equals("all");
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.testing.FullRun;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ColumnDefaultContract;
 import dev.lockstep.testing.contract.LiveSourceContract;
@@ -19,14 +20,14 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /**
  * The contract with Spark as the engine. Each test runs in the format that its name picks, unless
- * {@code lockstep.format} names one. All tests take too long for every build, so most run only with
- * {@code -Dlockstep.spark=all}.
+ * {@code lockstep.format} names one. Three are part of a {@link FullRun}; the others take too long
+ * even for that, and need {@code -Dlockstep.spark=all}.
  */
 @ExtendWith(LocalSpark.class)
 final class SparkContractTest extends SyncContract
     implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
   private static final List<String> FORMATS = List.of("iceberg", "delta");
-  private static final Set<String> IN_EVERY_BUILD =
+  private static final Set<String> IN_A_FULL_RUN =
       Set.of(
           "changedRowClosesWhereItsNextVersionOpens",
           "batchWithANullForARequiredColumnArrivesWholeOnceMended",
@@ -36,9 +37,10 @@ final class SparkContractTest extends SyncContract
   static final ExecutionCondition SELECTION =
       test ->
           LocalSpark.runsAll()
-                  || test.getTestMethod()
-                      .map(method -> IN_EVERY_BUILD.contains(method.getName()))
-                      .orElse(true)
+                  || (FullRun.isOn()
+                      && test.getTestMethod()
+                          .map(method -> IN_A_FULL_RUN.contains(method.getName()))
+                          .orElse(true))
               ? ConditionEvaluationResult.enabled("selected")
               : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
 

@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.CuttingProxy;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
@@ -50,6 +51,7 @@ final class TwoEnginesTest {
    */
   @ParameterizedTest
   @ValueSource(strings = {"iceberg", "delta"})
+  @InFullRun
   void everyTypeKeepsItsValuesWhicheverEngineWrites(String format) {
     List<TypeSample> samples =
         TypeSample.ALL.stream()
@@ -81,6 +83,7 @@ final class TwoEnginesTest {
   }
 
   @Test
+  @InFullRun
   void ledgerAndDeletedKeysAreShared() throws IOException {
     Path inbox = Files.createDirectories(folder.resolve("in [box]/t"));
     try (TestDatabase lake = TestDatabase.iceberg(folder)) {
@@ -113,6 +116,7 @@ final class TwoEnginesTest {
   }
 
   @Test
+  @InFullRun
   void twinsWideningAndNewColumnsLandInOneCommit() {
     TestDatabase source = TestDatabase.duckdb(folder);
     try (TestDatabase lake = TestDatabase.delta(folder)) {
@@ -136,6 +140,7 @@ final class TwoEnginesTest {
   }
 
   @Test
+  @InFullRun
   void partThatIsCutOffIsReadAgainAndAnotherWritersCommitIsNotOverlaid() {
     try (PostgresDatabase source = TestDatabase.postgres();
         CuttingProxy proxy = CuttingProxy.before(PostgresServer.shared());

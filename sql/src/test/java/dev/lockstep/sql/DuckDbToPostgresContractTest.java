@@ -2,9 +2,11 @@ package dev.lockstep.sql;
 
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.DatabaseContract;
+import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
+@Share(part = 2, of = 4)
 final class DuckDbToPostgresContractTest extends SyncContract implements DatabaseContract {
   @Override
   protected TestDatabase newSource(Path folder) {

@@ -2,9 +2,11 @@ package dev.lockstep.sql;
 
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.FewerTypesContract;
+import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import java.nio.file.Path;
 
+@Share(part = 3, of = 4)
 final class DuckDbToSqliteContractTest extends SyncContract implements FewerTypesContract {
   @Override
   protected TestDatabase newSource(Path folder) {

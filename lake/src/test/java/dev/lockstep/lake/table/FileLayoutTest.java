@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Lockstep;
 import dev.lockstep.Pipeline;
 import dev.lockstep.lake.table.Lake.Format;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.contract.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,6 +99,7 @@ class FileLayoutTest {
 
   @ParameterizedTest
   @EnumSource
+  @InFullRun(exceptCases = 1)
   void manySmallSyncsLeaveFewFiles(Format format) {
     Lake lake = new Lake(format, dir);
     int syncs = 26;

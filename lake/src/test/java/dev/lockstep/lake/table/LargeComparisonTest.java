@@ -8,6 +8,7 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.InFullRun;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ class LargeComparisonTest {
       delimiter = ';',
       value = {"i; i", "'k' || lpad(i::text, 7, '0'); i", "i; hash(i)"},
       quoteCharacter = '"')
+  @InFullRun(exceptCases = 3)
   void everyChangeIsFoundWhateverTheKeyAndTheOrder(String key, String order, @TempDir Path folder) {
     Lake lake = new Lake(Lake.Format.PARQUET, folder);
     sync(lake.given("select %s as id, 0 as n from range(1500000) r(i)".formatted(key))

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.table.Lake.Format;
+import dev.lockstep.testing.InFullRun;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -114,6 +115,7 @@ class PatchTest {
 
   @ParameterizedTest
   @EnumSource
+  @InFullRun(exceptCases = 2)
   void patchesDeletesAndNewColumnsInTurnKeepEveryValueInItsRow(Format format) {
     Lake lake = new Lake(format, dir);
     Pipeline replace = lake.given(ROWS).option("strategy", "replace");
