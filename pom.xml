@@ -35,8 +35,8 @@
     <duckdb.version>1.5.6.0</duckdb.version>
     <!-- The launcher builds elsewhere, so that its unchecked classes never pass for checked ones. -->
     <lockstep.output>target</lockstep.output>
-    <!-- Twice the cores of a small machine, so that a test that waits leaves no core idle. -->
-    <lockstep.forks>4</lockstep.forks>
+    <!-- One more than a small machine's cores, so that a test that waits leaves no core idle. -->
+    <lockstep.forks>3</lockstep.forks>
     <!-- The contract tests, which are the longest, lie in a module's top package and start first. -->
     <lockstep.order>alphabetical</lockstep.order>
     <!-- Where tests make their temporary folders. -->

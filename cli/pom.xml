@@ -12,7 +12,6 @@
   <description>The command line.</description>
 
   <properties>
-    <lockstep.forks>3</lockstep.forks>
     <!-- TableFormatProcessTest, the longest, starts first. -->
     <lockstep.order>reversealphabetical</lockstep.order>
   </properties>

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class ObjectStoreProcessTest extends Launched {
   @ParameterizedTest
   @CsvSource({"s3, iceberg, catalog.db", "azure, delta, 00001.json"})
-  @InFullRun(exceptCases = 2)
+  @InFullRun
   void runThatIsKilledAtItsCommitIsTakenOverAtOnceAndLeavesNothing(
       String store, String format, String commit) throws Exception {
     Path scratch = folder.resolve("scratch");

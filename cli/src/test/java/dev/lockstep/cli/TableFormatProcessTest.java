@@ -145,7 +145,7 @@ final class TableFormatProcessTest extends Launched {
 
   @ParameterizedTest
   @ValueSource(strings = {"iceberg", "delta", "parquet"})
-  @InFullRun(exceptCases = 2)
+  @InFullRun
   void killAtAnyStepLeavesACommitAndTheNextRunNoStrayFile(String format) throws Exception {
     givenOrders(format);
     AtomicInteger steps = new AtomicInteger();

@@ -48,6 +48,7 @@ final class BrokenConnectionTest {
   /** No attempt is answered, so only the table itself can tell. */
   @ParameterizedTest
   @CsvSource({"s3, iceberg", "azure, delta", "s3, parquet"})
+  @InFullRun(exceptCases = 2)
   void commitThatIsNeverAnsweredIsFoundToHaveLanded(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
@@ -87,6 +88,7 @@ final class BrokenConnectionTest {
 
   @ParameterizedTest
   @CsvSource({"s3, iceberg", "azure, delta"})
+  @InFullRun(exceptCases = 1)
   void uploadThatIsAlwaysCutLeavesTheLastCommit(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();

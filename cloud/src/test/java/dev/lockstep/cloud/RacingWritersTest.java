@@ -48,7 +48,7 @@ final class RacingWritersTest {
    * The second run cannot know whether the first one's commit will land, so it must keep its files.
    */
   @InEveryStore
-  @InFullRun(exceptCases = {1, 5, 6})
+  @InFullRun(exceptCases = {1, 6})
   void commitThatLandsAfterTheLockWasLostKeepsItsFiles(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();

@@ -6,6 +6,7 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.Python;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -52,6 +53,7 @@ final class RestCatalogInStoreTest {
 
   @ParameterizedTest
   @CsvSource({"s3, false", "azure, true"})
+  @InFullRun(exceptCases = 2)
   void tableIsKeptWhereTheCatalogPlacesIt(String store, boolean locksInStore) throws Exception {
     try (Remote remote = new Remote(store, "iceberg", folder)) {
       String uri = start(remote.objects.url() + "/theirs");

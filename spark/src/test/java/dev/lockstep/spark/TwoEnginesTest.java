@@ -196,6 +196,7 @@ final class TwoEnginesTest {
   }
 
   @Test
+  @InFullRun
   void checkFindsWhatTheEmbeddedEngineFinds() {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase lake = TestDatabase.iceberg(folder)) {
@@ -217,6 +218,7 @@ final class TwoEnginesTest {
   }
 
   @Test
+  @InFullRun
   void whatSparkCannotHonourIsRefusedByName() throws IOException {
     TestDatabase source = TestDatabase.duckdb(folder);
     try (TestDatabase lake = TestDatabase.iceberg(folder);

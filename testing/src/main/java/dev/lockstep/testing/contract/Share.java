@@ -14,9 +14,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.params.ParameterizedTest;
 
 /**
- * Deals the cases of {@link SyncContract} out among several classes, so that a build runs each case
- * in one of them. A {@link FullRun} runs all cases in all. The contracts that a class adds always
- * run whole.
+ * Deals a contract's cases out among several classes, each of which runs one part in every build. A
+ * {@link FullRun} runs all cases in all.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
@@ -37,7 +36,7 @@ public @interface Share {
     private static boolean takes(ExtensionContext test, Method method) {
       OptionalInt number = FullRun.caseNumber(test);
       boolean holdsCases = number.isEmpty() && method.isAnnotationPresent(ParameterizedTest.class);
-      if (holdsCases || !method.getDeclaringClass().isAssignableFrom(SyncContract.class)) {
+      if (holdsCases) {
         return true;
       }
       Share share = test.getRequiredTestClass().getAnnotation(Share.class);
