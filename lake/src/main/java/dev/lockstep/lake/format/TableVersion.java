@@ -20,6 +20,13 @@ public interface TableVersion {
     return Optional.empty();
   }
 
+  /**
+   * The folder whose {@link #OWN_FOLDER} holds the files that the state names, if not the usual.
+   */
+  default Optional<Path> stateLocation() {
+    return location();
+  }
+
   /** What Lockstep's last commit was given to store. */
   Optional<String> state();
 

@@ -97,6 +97,12 @@ final class ParquetFolder implements TableVersion {
     return "";
   }
 
+  /** In the middle of a swap, that is not the table's folder. */
+  @Override
+  public Optional<Path> stateLocation() {
+    return Optional.of(listing.folder());
+  }
+
   @Override
   public Optional<String> state() {
     return exists() ? listing.state() : Optional.empty();

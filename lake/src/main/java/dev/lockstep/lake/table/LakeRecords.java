@@ -90,7 +90,10 @@ final class LakeRecords implements TableRecords {
     if (ledger == null) {
       String name = record.content().ledger();
       ledger =
-          name == null ? Map.of() : new LedgerFile(revision.stateFolder().resolve(name)).read();
+          name == null
+              ? Map.of()
+              : new LedgerFile(revision.stateFolder().resolve(name))
+                  .read(revision::requireStillCurrent);
     }
     return ledger;
   }

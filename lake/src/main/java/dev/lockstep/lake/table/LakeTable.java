@@ -71,7 +71,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   Revision revision() {
     if (revision == null) {
-      revision = new Revision(scan, warehouse.load(name), folder);
+      revision = new Revision(scan, () -> warehouse.load(name), folder);
     }
     return revision;
   }

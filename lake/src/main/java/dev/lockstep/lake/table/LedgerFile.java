@@ -10,16 +10,21 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** A ledger of loaded files, as a line of JSON for each. */
 record LedgerFile(Path path) {
-  Map<String, SourceFile> read() {
+  /** Before a missing file counts as damage, {@code explain} may throw a better reason. */
+  Map<String, SourceFile> read(Runnable explain) {
+    Optional<String> text = Storage.read(path);
+    if (text.isEmpty()) {
+      explain.run();
+    }
     String remedy = "Run \"lockstep state reset\" for this table";
     return TableState.unlessDamaged(
         () -> {
           Map<String, SourceFile> files = new HashMap<>();
-          Storage.read(path)
-              .orElseThrow(() -> new IllegalArgumentException(path + " is missing"))
+          text.orElseThrow(() -> new IllegalArgumentException(path + " is missing"))
               .lines()
               .map(Json::parse)
               .forEach(

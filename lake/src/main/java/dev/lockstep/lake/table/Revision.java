@@ -20,6 +20,7 @@ import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Revision {
   private final Scan scan;
+  private final Supplier<TableVersion> newest;
   private final TableVersion base;
   private final Path folder;
   private final SideFolder side;
@@ -48,9 +51,10 @@ final class Revision {
   private boolean redefined;
   private boolean adopted;
 
-  Revision(Scan scan, TableVersion base, Path folder) {
+  Revision(Scan scan, Supplier<TableVersion> newest, Path folder) {
     this.scan = scan;
-    this.base = base;
+    this.newest = newest;
+    this.base = newest.get();
     this.folder = folder;
     this.side = SideFolder.of(folder);
     this.stored =
@@ -79,7 +83,15 @@ final class Revision {
 
   /** Where the files are that the stored record names. */
   Path stateFolder() {
-    return base.location().orElse(folder).resolve(TableVersion.OWN_FOLDER);
+    return base.stateLocation().orElse(folder).resolve(TableVersion.OWN_FOLDER);
+  }
+
+  /** A run without the lock may find a state file gone with a later commit, which is no damage. */
+  void requireStillCurrent() {
+    TableVersion now = newest.get();
+    if (!now.state().equals(base.state()) || !now.stateLocation().equals(base.stateLocation())) {
+      throw Errors.passing("Another run committed to %s while it was being read.", folder);
+    }
   }
 
   /** Where to write a file that the next record names. */

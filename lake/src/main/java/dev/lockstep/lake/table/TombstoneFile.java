@@ -39,6 +39,7 @@ final class TombstoneFile {
 
   Optional<Path> file() {
     if (file != null && !Files.exists(file)) {
+      revision.requireStillCurrent();
       throw Errors.refused(
           "%s, which remembers deleted keys, is missing. Restore it, or run \"lockstep state reset\" for this table.",
           file);
