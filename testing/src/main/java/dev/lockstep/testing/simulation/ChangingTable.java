@@ -77,10 +77,12 @@ final class ChangingTable implements AutoCloseable {
   /** Only such changes as every strategy but scd2 takes over without a trace of the rows before. */
   void changeRowsVisibly() {
     clock++;
-    put(unusedId++, clock);
-    if (setup.keyed && setup != Setup.APPEND) {
+    for (int edit = 0; edit < 3 && setup.keyed && setup != Setup.APPEND; edit++) {
       put(rows.get(random.nextInt(rows.size())).id(), clock);
     }
+    // The lookback would make up for a resumed load that saves too late a cursor.
+    clock += LOOKBACK + 1;
+    put(unusedId++, clock);
     store();
   }
 

@@ -67,6 +67,7 @@ final class Life {
 
   /**
    * Half of the time the next run is left alone; else it meets this one's leftovers, and fails too.
+   * A first load always resumes on a changed source.
    */
   private void round() throws SQLException {
     log.add("source: " + story.change());
@@ -80,7 +81,7 @@ final class Life {
         aim.next(
             kind(command),
             !loaded ? 1 + random.nextInt(FIRST_LOAD_COMMITS) : story.needsSync() ? 2 : 1);
-    boolean recovers = random.nextBoolean();
+    boolean recovers = random.nextBoolean() && loaded;
     boolean checks = random.nextBoolean();
     run(command, strike);
     // A commit that was sent keeps its journal until a later one proves that it never landed.
