@@ -2,10 +2,8 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.Pipeline;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.TestDatabase;
-import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.simulation.Site;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +30,6 @@ final class Load implements AutoCloseable {
   final Path disk;
 
   private final Path temporary;
-  private final Path file;
   private final boolean keyed;
 
   /** Empty while there is no table. */
@@ -47,15 +44,14 @@ final class Load implements AutoCloseable {
     this.shell =
         new Shell(folder).likeCron().export("LOCKSTEP_JAVA_OPTS", "-Djava.io.tmpdir=" + temporary);
     site.environment().forEach(shell::export);
-    this.file =
-        Files.writeString(
-            folder.resolve("lockstep.yaml"),
-            "source: %s\ndestination: %s\ntables: {items: {%s, cursor: stamp, chunk: %s}}\n"
-                .formatted(
-                    source.url(),
-                    site.database().url(),
-                    keyed ? "key: id" : "strategy: append",
-                    ROWS / 4));
+    Files.writeString(
+        folder.resolve("lockstep.yaml"),
+        "source: %s\ndestination: %s\ntables: {items: {%s, cursor: stamp, chunk: %s}}\n"
+            .formatted(
+                source.url(),
+                site.database().url(),
+                keyed ? "key: id" : "strategy: append",
+                ROWS / 4));
     source.execute(
         "create sequence ids",
         "create sequence stamps",
@@ -66,8 +62,8 @@ final class Load implements AutoCloseable {
   }
 
   /** Completes the first load, so that the next run is an increment. */
-  void loadAndChange() {
-    Outcome.sync(site.database().reachedBy(Pipeline.load(file))).succeeded();
+  void loadAndChange() throws IOException, InterruptedException {
+    shell.lockstep("sync").exited(0);
     committed = site.database().rows(DIGEST);
     source.execute(changes(ROWS / 4));
   }
