@@ -208,7 +208,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
                   default -> "12";
                 });
     String total = "SELECT sum(" + String.join(" + ", bytes) + ") FROM " + relation(table);
-    engine.database().memory().reserve(engine, engine.count(total));
+    engine.prepareForIndex(engine.count(total));
     engine.execute(addPrimaryKeySql(table, key));
   }
 

@@ -112,9 +112,8 @@ final class DuckDbDatabase implements Connectors.Shared {
       // Keeping order would make one thread store all the rows that are fed in.
       engine.execute("SET preserve_insertion_order = false");
 
-      // A large commit then goes straight to the file, instead of to the log first.
       if (access == Access.WRITE) {
-        engine.execute("SET checkpoint_threshold = '2MB'");
+        WriteAheadLog.bypassForLargeCommits(engine);
       }
 
       // Spills go beside a file that is written, never beside a source or into the working folder.

@@ -30,6 +30,7 @@ public final class DuckDbEngine extends JdbcEngine {
   private Dialect dialect = DuckDbDialect.INSTANCE;
   private @Nullable String sharedScratch;
   private @Nullable String catalog;
+  private boolean bypassesLog;
 
   DuckDbEngine(DuckDbDatabase database, Connection connection) {
     super(connection);
@@ -88,6 +89,17 @@ public final class DuckDbEngine extends JdbcEngine {
       catalog = texts("SELECT current_database()").get(0);
     }
     return catalog;
+  }
+
+  /** Makes room for building and committing an index of this size. */
+  void prepareForIndex(long bytes) {
+    database.memory().reserve(this, bytes);
+
+    // DuckDB leaves a new index out of a commit's size, and copies it in memory to log it.
+    if (bytes >= WriteAheadLog.LARGE) {
+      bypassesLog = true;
+      WriteAheadLog.bypassForAllCommits(this);
+    }
   }
 
   void onClose(Runnable release) {
@@ -223,8 +235,11 @@ public final class DuckDbEngine extends JdbcEngine {
       if (sharedScratch != null) {
         execute("DROP SCHEMA " + sharedScratch + " CASCADE");
       }
+      if (bypassesLog) {
+        WriteAheadLog.bypassForLargeCommits(this);
+      }
     } catch (LockstepException ignored) {
-      // It goes with the database, when the run ends.
+      // Both go with the database, when the run ends.
     }
     super.close();
     releases.forEach(Runnable::run);

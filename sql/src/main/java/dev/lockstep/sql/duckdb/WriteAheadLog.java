@@ -1,0 +1,22 @@
+package dev.lockstep.sql.duckdb;
+
+import dev.lockstep.connector.Engine;
+
+/** Decides which commits go straight to a DuckDB file, instead of to its log first. */
+final class WriteAheadLog {
+  /** The bytes from which a commit counts as large. */
+  static final long LARGE = 2_000_000;
+
+  private WriteAheadLog() {}
+
+  static void bypassForLargeCommits(Engine engine) {
+    engine.execute("SET checkpoint_threshold = '" + LARGE + "B'");
+    engine.execute("RESET auto_checkpoint_skip_wal_threshold");
+  }
+
+  /** DuckDB still uses the log for a commit while another session is writing. */
+  static void bypassForAllCommits(Engine engine) {
+    engine.execute("SET checkpoint_threshold = '1B'");
+    engine.execute("SET auto_checkpoint_skip_wal_threshold = 0");
+  }
+}
