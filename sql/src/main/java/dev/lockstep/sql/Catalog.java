@@ -19,8 +19,8 @@ public interface Catalog {
   /** The schema's name, for messages. */
   String schema();
 
-  /** The same database's other schema. */
-  Catalog inSchema(String other);
+  /** The same database's other schema, or nothing if it can have none of that name. */
+  Optional<Catalog> inSchema(String other);
 
   /** The ordinary tables, without views and partitions, in order. */
   List<String> tables();

@@ -66,7 +66,9 @@ public class JdbcSource implements Source {
     int dot = name.indexOf('.');
     return dot <= 0
         ? Optional.empty()
-        : catalog.inSchema(name.substring(0, dot)).find(name.substring(dot + 1));
+        : catalog
+            .inSchema(name.substring(0, dot))
+            .flatMap(other -> other.find(name.substring(dot + 1)));
   }
 
   @Override

@@ -33,8 +33,8 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   }
 
   @Override
-  public Catalog inSchema(String other) {
-    return new DuckDbCatalog(engine, other);
+  public Optional<Catalog> inSchema(String other) {
+    return Optional.of(new DuckDbCatalog(engine, other));
   }
 
   @Override

@@ -54,11 +54,12 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
   }
 
   @Override
-  public Catalog inSchema(String other) {
+  public Optional<Catalog> inSchema(String other) {
     List<String> alike = new ArrayList<>();
     each(() -> metadata().getSchemas(), row -> alike.add(row.getString("TABLE_SCHEM")));
     alike.removeIf(schema -> !other.equalsIgnoreCase(schema));
-    return new StandardCatalog(engine, catalog, alike.size() == 1 ? alike.get(0) : other);
+    return Optional.of(
+        new StandardCatalog(engine, catalog, alike.size() == 1 ? alike.get(0) : other));
   }
 
   @Override

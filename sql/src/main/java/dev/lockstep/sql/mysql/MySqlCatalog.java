@@ -57,8 +57,8 @@ class MySqlCatalog implements Catalog {
   }
 
   @Override
-  public Catalog inSchema(String other) {
-    return new MySqlCatalog(engine, other);
+  public Optional<Catalog> inSchema(String other) {
+    return Optional.of(new MySqlCatalog(engine, other));
   }
 
   @Override

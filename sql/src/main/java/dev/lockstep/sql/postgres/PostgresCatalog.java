@@ -24,8 +24,8 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
-  public Catalog inSchema(String other) {
-    return new PostgresCatalog(engine, other);
+  public Optional<Catalog> inSchema(String other) {
+    return Optional.of(new PostgresCatalog(engine, other));
   }
 
   @Override

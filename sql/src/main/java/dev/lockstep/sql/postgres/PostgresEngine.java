@@ -49,10 +49,10 @@ final class PostgresEngine extends JdbcEngine {
   private String usualSchema = "public";
   private String usualPath = "";
 
-  private PostgresEngine(PostgresAddress address, Connection connection) {
+  private PostgresEngine(PostgresAddress address, Connection connection, int stallSeconds) {
     super(connection);
     this.address = address;
-    this.watch = StallWatch.start(address, connection);
+    this.watch = StallWatch.start(address, connection, stallSeconds);
   }
 
   static PostgresEngine forReading(PostgresAddress address) {
@@ -71,9 +71,10 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   private static PostgresEngine open(PostgresAddress address, String settings) {
+    int stallSeconds = StallWatch.seconds(address);
     PostgresEngine engine;
     try {
-      engine = new PostgresEngine(address, PostgresConnections.open(address));
+      engine = new PostgresEngine(address, PostgresConnections.open(address), stallSeconds);
     } catch (SQLException e) {
       throw PostgresFailures.translate(address, e);
     }

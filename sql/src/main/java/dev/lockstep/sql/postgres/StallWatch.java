@@ -34,10 +34,13 @@ final class StallWatch extends TimerTask {
     this.watched = watched;
   }
 
-  static StallWatch start(PostgresAddress address, Connection connection) {
+  /** How long a silence may last, or 0 for no watch. */
+  static int seconds(PostgresAddress address) {
+    return PostgresConnections.seconds(address, PostgresConnections.STALL_TIMEOUT, USUAL_SECONDS);
+  }
+
+  static StallWatch start(PostgresAddress address, Connection connection, int seconds) {
     StallWatch watch = new StallWatch(address, connection);
-    int seconds =
-        PostgresConnections.seconds(address, PostgresConnections.STALL_TIMEOUT, USUAL_SECONDS);
     if (seconds > 0) {
       TIMER.schedule(watch, seconds * 1000L, seconds * 1000L);
     }

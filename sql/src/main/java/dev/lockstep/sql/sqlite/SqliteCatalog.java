@@ -39,8 +39,8 @@ class SqliteCatalog implements Catalog {
 
   /** A file has one schema. */
   @Override
-  public Catalog inSchema(String other) {
-    return this;
+  public Optional<Catalog> inSchema(String other) {
+    return other.equalsIgnoreCase("main") ? Optional.of(this) : Optional.empty();
   }
 
   @Override

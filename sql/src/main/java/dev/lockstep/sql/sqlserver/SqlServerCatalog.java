@@ -65,8 +65,8 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
   }
 
   @Override
-  public Catalog inSchema(String other) {
-    return new SqlServerCatalog(engine, database, collation, other);
+  public Optional<Catalog> inSchema(String other) {
+    return Optional.of(new SqlServerCatalog(engine, database, collation, other));
   }
 
   private String objects() {

@@ -36,6 +36,13 @@ final class StallWatchTest extends TwoPostgresDatabases {
   }
 
   @Test
+  void timeoutThatIsNoNumberIsRefusedBeforeConnecting() {
+    Pipeline absent = pipeline("t").from(source().url() + "_absent?stallTimeout=soon");
+
+    sync(absent).failed("stallTimeout is a whole number of seconds");
+  }
+
+  @Test
   void queryThatWorksLongerThanTheWatchWaitsIsNotCut() {
     Pipeline slow =
         pipeline("slow")

@@ -54,6 +54,14 @@ final class SqliteSourceTest extends TwoDatabases {
   }
 
   @Test
+  void onlySchemaIsMain() {
+    source().execute("create table t as select 7 as id");
+
+    sync(pipeline("t").option("source_table", "sales.t")).failed("no table \"sales.t\"");
+    sync(pipeline("t").option("source_table", "main.t")).counted(inserted(1));
+  }
+
+  @Test
   void decimalWithMoreDigitsThanDeclaredIsNotRounded() {
     sync(given("numeric(10,2)", "(1, 1.005), (2, 2.5)")).warned("\"v\"");
 
