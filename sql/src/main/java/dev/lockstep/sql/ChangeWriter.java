@@ -89,6 +89,7 @@ final class ChangeWriter {
       refuseNulls(rules.columns(), INSERT);
       refuseNulls(rules.updated(), UPDATE);
     }
+    catalog.prepareToChange(name, changes.target().schema());
     boolean byDigest = changes.target().twinsShareAddress() && !steps.get(0).inserts;
     expect(byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
   }

@@ -7,6 +7,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,6 +135,9 @@ public interface WritableCatalog extends Catalog {
   default String insertClause() {
     return "";
   }
+
+  /** Called before rows of this table are inserted, updated or deleted. */
+  default void prepareToChange(String table, TableSchema stored) {}
 
   /** Whether deleting and inserting a whole row is faster than updating it, and as harmless. */
   default boolean prefersRewriting(String table) {

@@ -3,7 +3,6 @@ package dev.lockstep.sql.duckdb;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.WritableCatalog;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
@@ -195,20 +194,14 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   }
 
   @Override
+  public void prepareToChange(String table, TableSchema stored) {
+    long bytes = new IndexMemory(engine, relation(table)).toChange(stored);
+    engine.database().memory().reserve(engine, bytes);
+  }
+
+  @Override
   public void addPrimaryKey(String table, List<String> key) {
-    // An index cannot spill while it is built. These bytes for each key part are as measured.
-    List<Column> columns = describe(relation(table));
-    List<String> bytes =
-        Sql.each(
-            key,
-            part ->
-                switch (Columns.get(columns, part).type().kind()) {
-                  case TEXT -> "16 + 3 * strlen(" + engine.dialect().quote(part) + ")";
-                  case UUID -> "64";
-                  default -> "12";
-                });
-    String total = "SELECT sum(" + String.join(" + ", bytes) + ") FROM " + relation(table);
-    engine.prepareForIndex(engine.count(total));
+    engine.prepareForIndex(new IndexMemory(engine, relation(table)).toBuild(key));
     engine.execute(addPrimaryKeySql(table, key));
   }
 

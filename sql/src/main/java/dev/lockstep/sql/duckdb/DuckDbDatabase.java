@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -25,23 +27,32 @@ final class DuckDbDatabase implements Connectors.Shared {
     WRITE
   }
 
+  /** What lasts from opening the database to closing it. */
+  private record Instance(DuckDBConnection root, String feed, TextFunctions functions) {
+    static Instance of(Connection root) throws SQLException {
+      return new Instance(
+          root.unwrap(DuckDBConnection.class), RowFeed.register(root), new TextFunctions(root));
+    }
+  }
+
   private final @Nullable Path file;
+  private final Access access;
   private final boolean created;
-  private final DuckDBConnection root;
   private final DuckDbMemory memory;
-  private final String feed;
-  private final TextFunctions functions;
   private final Spills spills = new Spills();
   private volatile FetchedFiles files = FetchedFiles.NONE;
+  private final Set<DuckDbEngine> sessions = ConcurrentHashMap.newKeySet();
+  private volatile Instance instance;
+  private volatile boolean spoiled;
 
-  private DuckDbDatabase(@Nullable Path file, boolean created, Connection root, long budget)
+  private DuckDbDatabase(
+      @Nullable Path file, Access access, boolean created, Connection root, long budget)
       throws SQLException {
     this.file = file;
+    this.access = access;
     this.created = created;
-    this.root = root.unwrap(DuckDBConnection.class);
     this.memory = new DuckDbMemory(budget);
-    this.feed = RowFeed.register(root);
-    this.functions = new TextFunctions(root);
+    this.instance = Instance.of(root);
   }
 
   static void loadDriver() {
@@ -55,8 +66,8 @@ final class DuckDbDatabase implements Connectors.Shared {
 
   static DuckDbDatabase inMemory(long budget) {
     try {
-      return configure(
-          new DuckDbDatabase(null, false, connect("", Access.WRITE), budget), Access.READ);
+      return new DuckDbDatabase(null, Access.READ, false, connect("", Access.WRITE), budget)
+          .configured();
     } catch (SQLException e) {
       throw DuckDbFailures.translate("DuckDB", e);
     }
@@ -81,8 +92,8 @@ final class DuckDbDatabase implements Connectors.Shared {
       if (isNew) {
         Files.createDirectories(requireNonNull(file.getParent()));
       }
-      return configure(
-          new DuckDbDatabase(file, isNew, connect(file.toString(), access), budget), access);
+      return new DuckDbDatabase(file, access, isNew, connect(file.toString(), access), budget)
+          .configured();
     } catch (IOException e) {
       throw Errors.failed("Cannot create the folder of %s (%s). Check the path.", file, e);
     } catch (SQLException e) {
@@ -104,8 +115,18 @@ final class DuckDbDatabase implements Connectors.Shared {
     return new DuckDBDriver().connect("jdbc:duckdb:" + path, properties);
   }
 
-  private static DuckDbDatabase configure(DuckDbDatabase database, Access access) {
-    try (DuckDbEngine engine = database.connect()) {
+  private DuckDbDatabase configured() {
+    try {
+      configure();
+      return this;
+    } catch (LockstepException e) {
+      release();
+      throw e;
+    }
+  }
+
+  private void configure() {
+    try (DuckDbEngine engine = newSession()) {
       engine.execute("SET autoinstall_known_extensions = false");
       // A geometry stays the bytes that its file holds.
       engine.execute("SET GLOBAL enable_geoparquet_conversion = false");
@@ -118,22 +139,49 @@ final class DuckDbDatabase implements Connectors.Shared {
 
       // Spills go beside a file that is written, never beside a source or into the working folder.
       if (access == Access.READ) {
-        Path folder = database.spills.inTemporarySpace();
+        Path folder = spills.inTemporarySpace();
         engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
-      } else if (database.file != null) {
-        Spills.deleteAbandoned(database.file);
+      } else if (file != null) {
+        Spills.deleteAbandoned(file);
       }
-    } catch (LockstepException e) {
-      database.release();
-      throw e;
     }
-    return database;
+  }
+
+  /**
+   * After memory ran out, says whether later sessions get more. A written file is opened anew once
+   * no session is open: a DELETE that ran out leaves marks in the instance, though not in the file,
+   * with which every later DELETE conflicts.
+   */
+  boolean makesRoomToRetry() {
+    spoiled = access == Access.WRITE;
+    return memory.grow();
   }
 
   /** A new session. */
-  DuckDbEngine connect() {
+  synchronized DuckDbEngine connect() {
+    if (spoiled && sessions.isEmpty()) {
+      reopen();
+    }
+    return newSession();
+  }
+
+  private void reopen() {
     try {
-      DuckDbEngine engine = new DuckDbEngine(this, root.duplicate());
+      instance.root().close();
+      instance = Instance.of(connect(requireNonNull(file).toString(), access));
+    } catch (SQLException e) {
+      throw DuckDbFailures.translate(this, e);
+    }
+    memory.forgetApplied();
+    configure();
+    spoiled = false;
+  }
+
+  private DuckDbEngine newSession() {
+    try {
+      DuckDbEngine engine = new DuckDbEngine(this, instance.root().duplicate());
+      sessions.add(engine);
+      engine.onClose(() -> sessions.remove(engine));
       return engine.handOver(
           () -> {
             memory.apply(engine.inUtc());
@@ -153,7 +201,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   }
 
   TextFunctions functions() {
-    return functions;
+    return instance.functions();
   }
 
   FetchedFiles files() {
@@ -166,11 +214,12 @@ final class DuckDbDatabase implements Connectors.Shared {
 
   /** The name of this instance's {@link RowFeed} function. */
   String feed() {
-    return feed;
+    return instance.feed();
   }
 
   @Override
   public void release() {
+    DuckDBConnection root = instance.root();
     try (spills;
         root) {
       if (created && file != null && isEmpty()) {
@@ -183,7 +232,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   }
 
   private boolean isEmpty() {
-    try (DuckDbEngine engine = connect()) {
+    try (DuckDbEngine engine = newSession()) {
       return !engine.exists("duckdb_tables()", "NOT temporary");
     }
   }

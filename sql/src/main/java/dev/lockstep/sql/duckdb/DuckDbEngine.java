@@ -165,7 +165,7 @@ public final class DuckDbEngine extends JdbcEngine {
 
   @Override
   public LockstepException translate(SQLException failure) {
-    if (DuckDbFailures.isOutOfMemory(failure) && database.memory().grow()) {
+    if (DuckDbFailures.isOutOfMemory(failure) && database.makesRoomToRetry()) {
       return Failures.of(
           LockstepException.Kind.TRANSIENT,
           database,

@@ -39,6 +39,11 @@ final class DuckDbMemory {
     }
   }
 
+  /** For an instance that was opened anew. */
+  synchronized void forgetApplied() {
+    applied = 0;
+  }
+
   /** Doubles the limit for sessions to come, unless the user set the budget; says if it did. */
   synchronized boolean grow() {
     limit *= chosenByUser ? 1 : 2;
