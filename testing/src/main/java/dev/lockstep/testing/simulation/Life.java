@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Life {
   static final int ROUNDS = 8;
+  private static final int SPARE_ROUNDS = 100;
   private static final int FIRST_LOAD_COMMITS = 4;
 
   private final Site site;
@@ -28,6 +29,7 @@ final class Life {
   private final boolean partitioned;
   private final Pipeline pipeline;
   private boolean loaded;
+  private boolean lostCommitReply;
   private volatile @Nullable LockstepException lastFailure;
 
   Life(Site site, Story story, Random random, Aim aim, Tally tally, List<String> log) {
@@ -56,6 +58,12 @@ final class Life {
     for (int round = 0; round < ROUNDS; round++) {
       round();
     }
+    // Whatever the seed, each table must meet a commit whose reply is lost. If none can be
+    // arranged, the simulation no longer recognises this destination's commits.
+    for (int round = 0; round < SPARE_ROUNDS && !lostCommitReply; round++) {
+      round();
+    }
+    assertThat(lostCommitReply).as("a commit was recognised and lost its reply").isTrue();
     run(Command.SYNC, Strike.NONE);
     check();
     if (site.isFormat()) {
@@ -114,6 +122,7 @@ final class Life {
     site.watchRequests(new Calls(Strike.NONE));
     log.add("  " + (ending.succeeded() ? "succeeded" : brief(String.valueOf(ending.error()))));
     tally.ran(calls);
+    lostCommitReply |= calls.lostCommitReply();
     if (calls.struck().isEmpty()) {
       aim.learn(kind(command), calls);
     }

@@ -1,7 +1,5 @@
 package dev.lockstep.testing.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ReferenceModel.Setup;
 import java.nio.file.Path;
@@ -81,11 +79,6 @@ public final class Simulation {
     }
     System.out.printf(
         "simulated %s, seed %s: %s tables, %s%n", destination, seed, tables - first, tally);
-    if (tables - first > 2) {
-      assertThat(tally.lostCommitReplies())
-          .as("commits that were recognised and struck")
-          .isPositive();
-    }
   }
 
   private Story story(int number, Site site, Random random, Path folder) {

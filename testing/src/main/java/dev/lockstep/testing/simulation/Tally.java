@@ -21,10 +21,6 @@ final class Tally {
     checks++;
   }
 
-  int lostCommitReplies() {
-    return lostCommitReplies;
-  }
-
   @Override
   public String toString() {
     return "%s runs, %s with a failure, %s deaths, %s lost commit replies, %s checks"
