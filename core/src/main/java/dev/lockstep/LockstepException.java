@@ -1,5 +1,6 @@
 package dev.lockstep;
 
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Secrets;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +21,16 @@ public final class LockstepException extends RuntimeException {
   }
 
   private final Kind kind;
+  private final String redactedMessage;
 
   public LockstepException(Kind kind, String message, @Nullable Throwable cause) {
-    super(Secrets.mask(message), cause);
+    this(kind, Message.of(message).map(Secrets::mask), cause);
+  }
+
+  private LockstepException(Kind kind, Message message, @Nullable Throwable cause) {
+    super(message.full(), cause);
     this.kind = kind;
+    this.redactedMessage = message.redacted();
   }
 
   public Kind kind() {
@@ -33,5 +40,10 @@ public final class LockstepException extends RuntimeException {
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());
+  }
+
+  /** The message without any value of a row but its key, for a log that others may read. */
+  public String getRedactedMessage() {
+    return redactedMessage;
   }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
 import dev.lockstep.cli.page.StatusPage;
 import dev.lockstep.cli.page.TableView;
+import dev.lockstep.state.CheckRecord;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -52,7 +53,9 @@ record PageFlag(@Nullable Path file, Output output) {
             output.note("warning: The page has no past runs: " + e.getMessage());
             past = new Past(List.of(), List.of(), List.of());
           }
-          return past.views(checks.stream().map(TableCheck::table).toList(), checks);
+          return past.views(
+              checks.stream().map(TableCheck::table).toList(),
+              checks.stream().map(CheckRecord::redact).toList());
         });
   }
 

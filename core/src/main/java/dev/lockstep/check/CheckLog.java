@@ -10,6 +10,7 @@ import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.RunSettings;
+import dev.lockstep.text.Message;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -53,7 +54,7 @@ final class CheckLog {
                   .listener()
                   .warning(
                       own.get(0).check.table(),
-                      "The check is not in the history: " + e.getMessage());
+                      "The check is not in the history: " + Message.of(e).full());
             }
           });
     }

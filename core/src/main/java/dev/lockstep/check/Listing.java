@@ -9,8 +9,11 @@ import dev.lockstep.merge.Differences;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.Tally;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
@@ -28,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class Listing {
   private static final String PENDING = Differences.PENDING;
   private static final String LASTING = "NOT " + PENDING;
+  private static final String ROW_DIGEST = "row_digest";
 
   private final Differences differences;
   private final Engine engine;
@@ -112,16 +116,34 @@ final class Listing {
         // Without a key a row is told by all its values, which may be of any length.
         parts.put(
             key.get(i).name(),
-            value == null || differences.rules().hasUniqueKey() ? value : Words.value(value));
+            value == null || differences.rules().hasUniqueKey() ? value : Words.key(value));
       }
       List<String> columns =
           IntStream.range(0, flags.size())
               .filter(i -> row.number(key.size() + i) > 0)
               .mapToObj(i -> flags.get(i).name())
               .toList();
-      samples.add(new DifferenceRecord(kind, pending, Collections.unmodifiableMap(parts), columns));
+      samples.add(
+          new DifferenceRecord(
+              kind,
+              pending,
+              Collections.unmodifiableMap(parts),
+              columns,
+              Collections.unmodifiableMap(redact(parts, row))));
     }
     return samples;
+  }
+
+  /** Without a unique key the parts are a whole row: reports get its group's key and a digest. */
+  private Map<String, @Nullable String> redact(Map<String, @Nullable String> parts, Row row) {
+    MergeRules rules = differences.rules();
+    if (rules.hasUniqueKey() || rules.options().isOn(Option.REPORT_ROWS)) {
+      return parts;
+    }
+    Map<String, @Nullable String> redacted = new LinkedHashMap<>(parts);
+    redacted.keySet().retainAll(Columns.names(rules.key()));
+    redacted.put(ROW_DIGEST, Digest.of(Json.write(row.values().subList(0, key.size()))));
+    return redacted;
   }
 
   private Map<String, Long> staleColumns() {

@@ -13,6 +13,7 @@ import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.Window;
+import dev.lockstep.text.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,7 @@ record NextSync(Plan plan, boolean excuses, @Nullable CursorValue start) {
   }
 
   static void warnOfRefusal(Job job, LockstepException refusal) {
-    job.report().warn("No sync can run, so nothing is pending. " + refusal.getMessage());
+    job.report().warn("No sync can run, so nothing is pending. " + Message.of(refusal));
   }
 
   /** True for the source rows that it reads. */

@@ -87,7 +87,7 @@ final class ScreenedRows implements Rows {
     StringJoiner key = new StringJoiner(" ", ", at ", "").setEmptyValue("");
     screening
         .key()
-        .forEach(part -> key.add(columns.get(part).name() + "=" + Words.value(text(part))));
+        .forEach(part -> key.add(columns.get(part).name() + "=" + Words.key(text(part))));
     return Errors.refused(
         "The column \"%s\" holds \"%s\", %s%s. %s",
         columns.get(column).name(),

@@ -2,6 +2,7 @@ package dev.lockstep.given;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -90,6 +91,8 @@ public final class ResultSetRows implements GivenRows {
 
   private static LockstepException unreadable(SQLException cause) {
     return new LockstepException(
-        LockstepException.Kind.FAILED, "Cannot read the ResultSet: " + cause.getMessage(), cause);
+        LockstepException.Kind.FAILED,
+        "Cannot read the ResultSet: " + Message.sensitive(String.valueOf(cause.getMessage())),
+        cause);
   }
 }

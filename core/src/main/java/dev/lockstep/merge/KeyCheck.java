@@ -182,7 +182,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
   String describe(Row row) {
     StringJoiner parts = new StringJoiner(" ");
     for (int i = 0; i < key.size(); i++) {
-      parts.add(key.get(i).name() + "=" + Words.value(row.textOrNull(i)));
+      parts.add(key.get(i).name() + "=" + Words.key(row.textOrNull(i)));
     }
     return parts.toString();
   }

@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -42,7 +43,14 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
               .findFirst()
               .orElse("");
       return culprit(type)
-          .or(() -> Optional.of("a value of the source's " + staged.type() + " (" + reason + ")"));
+          .or(
+              () ->
+                  Optional.of(
+                      "a value of the source's "
+                          + staged.type()
+                          + " ("
+                          + Message.sensitive(reason)
+                          + ")"));
     }
   }
 

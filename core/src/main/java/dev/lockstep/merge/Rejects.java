@@ -4,9 +4,12 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +23,7 @@ import java.util.stream.Stream;
 public record Rejects(String rejectedRows, long rejected, long nulled, String example) {
   public static final Rejects NONE = new Rejects("", 0, 0, "");
   private static final int LONGEST_EXAMPLE = 300;
+  private static final Pattern FAULT_START = Pattern.compile("(?s)(The column \".*?\" holds) \"");
 
   /** True for a row that has a fault that counts. A marker needs only its key and its version. */
   static String condition(Dialect dialect, MergeRules rules) {
@@ -56,10 +60,16 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
         (rules.key().isEmpty() || row.values().contains(null)
                 ? ""
                 : "At " + keys.describe(row) + ": ")
-            + Words.shorten(fault, LONGEST_EXAMPLE);
+            + new Message(Words.shorten(fault, LONGEST_EXAMPLE), redact(fault));
     return rules.options().onBadValue() == OnBadValue.QUARANTINE
         ? new Rejects(faulty, count, 0, example)
         : new Rejects("", 0, count, example);
+  }
+
+  /** A fault is one text that the engine has put together, so only its start is free of values. */
+  private static String redact(String fault) {
+    Matcher start = FAULT_START.matcher(fault);
+    return start.lookingAt() ? start.group(1) + " a bad value." : "A row has a bad value.";
   }
 
   /**

@@ -64,6 +64,9 @@ public enum Option {
   MAX_LAG(
       Form.AGE,
       "check fails if changes are pending and the last successful sync is older. Default: 26h."),
+  REPORT_ROWS(
+      Form.FLAG,
+      "Put the values of differing rows that have no unique key into logs, alerts, pages and the history, in place of a digest."),
   SOURCE(Form.URL, "The database or files to read."),
   DESTINATION(Form.URL, "The database or warehouse to write."),
   SOURCE_TABLE(Form.NAME, "Another source table, or a file glob."),

@@ -8,6 +8,8 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.pipeline.HttpTarget;
+import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Words;
 import java.time.Duration;
@@ -32,6 +34,7 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
     List<Failure> failures =
         run.tables().stream()
             .filter(table -> table.status() == SyncResult.Status.FAILED)
+            .map(RunRecord::redact)
             .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
             .toList();
     boolean repair = run.tables().stream().anyMatch(t -> t.event() == SyncResult.Event.REPAIR);
@@ -42,6 +45,7 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
     List<Failure> failures =
         check.tables().stream()
             .filter(table -> table.verdict() == Verdict.FAIL || table.verdict() == Verdict.ERROR)
+            .map(CheckRecord::redact)
             .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
             .toList();
     return ifAny(new Alert("check", check.runId(), check.tables().size(), failures));

@@ -23,11 +23,16 @@ final class EventJson {
   private EventJson() {}
 
   static Json of(SyncResult run, int mostBytes) {
-    return fit(RunRecord.toJson(run), "deleted_keys", RunRecord.deletedKeys(run), mostBytes);
+    return fit(
+        RunRecord.toJson(run),
+        "deleted_keys",
+        RunRecord.deletedKeys(RunRecord.redact(run)),
+        mostBytes);
   }
 
   static Json of(TableCheck check, int mostBytes) {
-    return fit(CheckRecord.toJson(check), "samples", check.samples(), mostBytes);
+    return fit(
+        CheckRecord.toJson(check), "samples", CheckRecord.redact(check).samples(), mostBytes);
   }
 
   private static Json fit(Json json, String field, List<Difference> keys, int mostBytes) {

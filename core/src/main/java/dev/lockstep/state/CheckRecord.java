@@ -4,11 +4,13 @@ import dev.lockstep.Difference;
 import dev.lockstep.TableCheck;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
+import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One table's check, as it is reported and as the history stores it. */
@@ -24,13 +26,45 @@ public record CheckRecord(
     @Override long unloadedFiles,
     @Override @Nullable Instant lastSync,
     @Override double seconds,
-    @Override List<String> warnings,
-    @Override @Nullable String error,
+    List<Message> warningMessages,
+    @Nullable Message errorMessage,
     @Override boolean locked)
     implements TableCheck {
 
   /** How the stored form of a check starts, and that of no run. */
   public static final String START = "{\"event\":\"check\"";
+
+  public CheckRecord(
+      String table,
+      String runId,
+      Instant startedAt,
+      Verdict verdict,
+      long sourceRows,
+      long destinationRows,
+      Tally tally,
+      long healed,
+      long unloadedFiles,
+      @Nullable Instant lastSync,
+      double seconds,
+      List<String> warnings,
+      @Nullable String error,
+      boolean locked) {
+    this(
+        table,
+        runId,
+        startedAt,
+        verdict,
+        sourceRows,
+        destinationRows,
+        tally,
+        healed,
+        unloadedFiles,
+        lastSync,
+        seconds,
+        warnings.stream().map(Message::of).toList(),
+        error == null ? null : Message.of(error),
+        locked);
+  }
 
   @Override
   public long orphans() {
@@ -67,6 +101,36 @@ public record CheckRecord(
     return tally.staleColumns();
   }
 
+  @Override
+  public List<String> warnings() {
+    return warningMessages.stream().map(Message::full).toList();
+  }
+
+  @Override
+  public @Nullable String error() {
+    return errorMessage == null ? null : errorMessage.full();
+  }
+
+  /** A check as it may be sent or stored: with no value of a row but its key. */
+  public static TableCheck redact(TableCheck result) {
+    CheckRecord check = (CheckRecord) result;
+    return new CheckRecord(
+        check.table,
+        check.runId,
+        check.startedAt,
+        check.verdict,
+        check.sourceRows,
+        check.destinationRows,
+        check.tally.redact(),
+        check.healed,
+        check.unloadedFiles,
+        check.lastSync,
+        check.seconds,
+        check.warningMessages.stream().map(Message::redact).toList(),
+        check.errorMessage == null ? null : check.errorMessage.redact(),
+        check.locked);
+  }
+
   /** Adds a check's fields to an object, as {@code check --json} prints them. */
   public static Json describe(TableCheck check, Json json) {
     Instant lastSync = check.lastSync();
@@ -89,10 +153,10 @@ public record CheckRecord(
         .put("error", check.error());
   }
 
-  /** A check with the id and start of its run: the stored form. */
+  /** A redacted check with the id and start of its run: the stored form. */
   public static Json toJson(TableCheck check) {
     return describe(
-        check,
+        redact(check),
         new Json()
             .put("event", "check")
             .put("run_id", check.runId())
@@ -124,8 +188,8 @@ public record CheckRecord(
         json.number("unloaded_files"),
         lastSync == null ? null : Instant.parse(lastSync),
         json.decimal("seconds").doubleValue(),
-        json.texts("warnings"),
-        json.textOrNull("error"),
+        json.texts("warnings").stream().map(Message::of).toList(),
+        Optional.ofNullable(json.textOrNull("error")).map(Message::of).orElse(null),
         false);
   }
 }

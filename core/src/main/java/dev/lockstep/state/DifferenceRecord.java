@@ -13,13 +13,32 @@ import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A difference, as it is reported and as the history stores it. */
+/**
+ * A difference, as it is reported and as the history stores it.
+ *
+ * @param redactedKey what stands for the row in all that is sent or stored; it differs from {@code
+ *     key} where that holds a whole row
+ */
 public record DifferenceRecord(
     @Override Kind kind,
     @Override boolean pending,
     @Override Map<String, @Nullable String> key,
-    @Override List<String> columns)
+    @Override List<String> columns,
+    Map<String, @Nullable String> redactedKey)
     implements Difference {
+  /** A difference whose key may be shown anywhere. */
+  public DifferenceRecord(
+      Kind kind, boolean pending, Map<String, @Nullable String> key, List<String> columns) {
+    this(kind, pending, key, columns, key);
+  }
+
+  static List<Difference> redact(List<Difference> differences) {
+    return differences.stream()
+        .map(DifferenceRecord.class::cast)
+        .<Difference>map(
+            row -> new DifferenceRecord(row.kind, row.pending, row.redactedKey, row.columns))
+        .toList();
+  }
 
   /** The name of the count that a difference is in. */
   public static String group(Difference difference) {
@@ -37,7 +56,7 @@ public record DifferenceRecord(
   /** "id=42", for people. */
   public static String describeKey(Difference difference) {
     StringJoiner parts = new StringJoiner(" ");
-    difference.key().forEach((name, value) -> parts.add(name + "=" + Words.value(value)));
+    difference.key().forEach((name, value) -> parts.add(name + "=" + Words.key(value)));
     return parts.toString();
   }
 

@@ -8,10 +8,12 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
+import dev.lockstep.text.Message;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One table's run, as it is reported and as the history stores it. */
@@ -26,8 +28,8 @@ public record RunRecord(
     @Override List<Difference> differences,
     @Override @Nullable String cursor,
     @Override double seconds,
-    @Override List<String> warnings,
-    @Override @Nullable String error)
+    List<Message> warningMessages,
+    @Nullable Message errorMessage)
     implements SyncResult {
 
   @Override
@@ -70,6 +72,34 @@ public record RunRecord(
     return counts.deleted();
   }
 
+  @Override
+  public List<String> warnings() {
+    return warningMessages.stream().map(Message::full).toList();
+  }
+
+  @Override
+  public @Nullable String error() {
+    return errorMessage == null ? null : errorMessage.full();
+  }
+
+  /** A result as it may be sent or stored: with no value of a row but its key. */
+  public static SyncResult redact(SyncResult result) {
+    RunRecord run = (RunRecord) result;
+    return new RunRecord(
+        run.event,
+        run.table,
+        run.runId,
+        run.startedAt,
+        run.status,
+        run.strategy,
+        run.counts,
+        DifferenceRecord.redact(run.differences),
+        run.cursor,
+        run.seconds,
+        run.warningMessages.stream().map(Message::redact).toList(),
+        run.errorMessage == null ? null : run.errorMessage.redact());
+  }
+
   /** Adds a result's fields to an object, as {@code sync --json} prints them. */
   public static Json describe(SyncResult result, Json json) {
     return json.put("table", result.table())
@@ -94,10 +124,11 @@ public record RunRecord(
   }
 
   /**
-   * A result with the event, id and start of its run, and the keys that it deleted: the stored
-   * form.
+   * A redacted result with the event, id and start of its run, and the keys that it deleted: the
+   * stored form.
    */
-  public static Json toJson(SyncResult result) {
+  public static Json toJson(SyncResult full) {
+    SyncResult result = redact(full);
     Json json =
         describe(
             result,
@@ -144,7 +175,7 @@ public record RunRecord(
         DifferenceRecord.fromJson(json.object("deleted_keys").orElseGet(Json::new)),
         json.textOrNull("cursor"),
         json.decimal("seconds").doubleValue(),
-        json.texts("warnings"),
-        json.textOrNull("error"));
+        json.texts("warnings").stream().map(Message::of).toList(),
+        Optional.ofNullable(json.textOrNull("error")).map(Message::of).orElse(null));
   }
 }

@@ -36,4 +36,15 @@ public record Tally(
         Stream.concat(samples.stream(), other.samples.stream()).toList(),
         Collections.unmodifiableMap(columns));
   }
+
+  Tally redact() {
+    return new Tally(
+        orphans,
+        missing,
+        stale,
+        duplicates,
+        pending,
+        DifferenceRecord.redact(samples),
+        staleColumns);
+  }
 }

@@ -8,6 +8,7 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
@@ -23,7 +24,7 @@ public final class Report {
   private final SyncListener listener;
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
   private final long startNanos = System.nanoTime();
-  private final Set<String> warnings = new LinkedHashSet<>();
+  private final Set<Message> warnings = new LinkedHashSet<>();
   private @Nullable Strategy strategy;
   private @Nullable String cursor;
   private Counts committed = Counts.NONE;
@@ -45,9 +46,11 @@ public final class Report {
     return report;
   }
 
-  public void warn(String message) {
+  /** Takes a text with the marks of a {@link Message}. */
+  public void warn(String text) {
+    Message message = Message.of(text);
     if (warnings.add(message)) {
-      listener.warning(table, message);
+      listener.warning(table, message.full());
     }
   }
 
@@ -95,7 +98,8 @@ public final class Report {
         cause.kind() == LockstepException.Kind.LOCKED
             ? SyncResult.Status.LOCKED
             : SyncResult.Status.FAILED;
-    return result(status, committed, differences, cursor, table + ": " + cause.getMessage());
+    return result(
+        status, committed, differences, cursor, Message.of(table + ": " + Message.of(cause)));
   }
 
   public SyncResult succeeded() {
@@ -125,7 +129,7 @@ public final class Report {
       Counts counts,
       List<Difference> mended,
       @Nullable String saved,
-      @Nullable String error) {
+      @Nullable Message error) {
     return new RunRecord(
         event,
         table,

@@ -3,6 +3,7 @@ package dev.lockstep.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,7 +14,7 @@ final class Retry {
   private static final int RETRIES = 3;
 
   /** Failures that outlasted one table's retries, which the other tables need not wait for. */
-  private final Set<String> lasting = ConcurrentHashMap.newKeySet();
+  private final Set<Message> lasting = ConcurrentHashMap.newKeySet();
 
   void run(Runnable work, Consumer<String> warnings) {
     for (int retry = 0; ; retry++) {
@@ -21,14 +22,14 @@ final class Retry {
         work.run();
         return;
       } catch (LockstepException e) {
-        if (e.kind() != LockstepException.Kind.TRANSIENT || lasting.contains(e.getMessage())) {
+        if (e.kind() != LockstepException.Kind.TRANSIENT || lasting.contains(Message.of(e))) {
           throw e;
         }
         if (retry == RETRIES) {
-          lasting.add(e.getMessage());
+          lasting.add(Message.of(e));
           throw Errors.explain(e, "Gave up after " + (RETRIES + 1) + " attempts.");
         }
-        warnings.accept("Trying again: " + e.getMessage());
+        warnings.accept("Trying again: " + Message.of(e));
         Waiting.pause(Duration.ofSeconds(1L << retry));
       }
     }

@@ -46,8 +46,11 @@ public record TableMarks(Engine engine, DestinationTable table) {
 
     String label(Column column) {
       Kind kind = column.type().kind();
+      // With no key, cursor or version, only plain numbers and times keep the search quick.
       boolean plain =
-          finding.contains(column) ? !kind.hasLooseEquality() : kind.isInteger() || kind.isMoment();
+          finding.isEmpty()
+              ? kind.isInteger() || kind.isMoment()
+              : finding.contains(column) && !kind.hasLooseEquality();
       return plain ? column.name() : DIGEST + column.name();
     }
   }

@@ -8,6 +8,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Message;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -86,7 +87,9 @@ public final class TableRun {
       failure =
           new LockstepException(
               LockstepException.Kind.FAILED,
-              "Unexpected failure: " + e + ". The table holds its last commit; --debug shows more.",
+              "Unexpected failure: "
+                  + new Message(e.toString(), e.getClass().getName())
+                  + ". The table holds its last commit; --debug shows more.",
               e);
     }
     return failure();

@@ -11,6 +11,7 @@ import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -70,7 +71,7 @@ public final class Upserts implements AutoCloseable {
     Optional<LockstepException> failure = run.failure();
     if (failure.isPresent()) {
       throw new LockstepException(
-          failure.get().kind(), String.valueOf(result.error()), failure.get());
+          failure.get().kind(), result.table() + ": " + Message.of(failure.get()), failure.get());
     }
     return result;
   }

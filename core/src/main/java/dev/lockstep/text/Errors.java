@@ -35,6 +35,6 @@ public final class Errors {
 
   /** The same failure, with a sentence added. */
   public static LockstepException explain(LockstepException cause, String sentence) {
-    return new LockstepException(cause.kind(), cause.getMessage() + " " + sentence, cause);
+    return new LockstepException(cause.kind(), Message.of(cause) + " " + sentence, cause);
   }
 }

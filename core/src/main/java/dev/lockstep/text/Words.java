@@ -28,9 +28,14 @@ public final class Words {
     return digits.toString();
   }
 
-  /** A value from the user's data, short enough for a message. */
+  /** A value from the user's data, short enough for a {@link Message}, and marked as sensitive. */
   public static String value(@Nullable String value) {
-    return value == null ? "NULL" : shorten(value, LONGEST_VALUE);
+    return value == null ? "NULL" : Message.sensitive(key(value));
+  }
+
+  /** A part of a row's key, short enough for a {@link Message}. Both of its forms show it. */
+  public static String key(@Nullable String part) {
+    return part == null ? "NULL" : Message.inert(shorten(part, LONGEST_VALUE));
   }
 
   /** The first characters of a text, with an ellipsis if there were more. None is cut in half. */

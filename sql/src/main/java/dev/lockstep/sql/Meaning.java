@@ -6,6 +6,7 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.text.Message;
 
 /** The kind of a server's failure and the next step; the constants are those that servers share. */
 public record Meaning(LockstepException.Kind kind, String nextStep) {
@@ -29,7 +30,7 @@ public record Meaning(LockstepException.Kind kind, String nextStep) {
   public static final Meaning UNKNOWN = new Meaning(FAILED, "");
 
   /** Worded as by {@link Failures#of}. */
-  public LockstepException failure(Object place, String said, Throwable cause) {
+  public LockstepException failure(Object place, Message said, Throwable cause) {
     return Failures.of(kind, place, said, nextStep, cause);
   }
 }

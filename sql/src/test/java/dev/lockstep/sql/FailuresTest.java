@@ -11,7 +11,13 @@ class FailuresTest {
   void aPasswordIsHiddenWhereverTheEnginesWordsAreCut() {
     for (int padding = 550; padding < 600; padding++) {
       String said = "x".repeat(padding) + " postgresql://app:QQQQQQQQ@db/erp refused";
-      assertThat(Failures.of(LockstepException.Kind.FAILED, "db", said, "", new SQLException()))
+      assertThat(
+              Failures.of(
+                  LockstepException.Kind.FAILED,
+                  "db",
+                  Failures.harmless(said),
+                  "",
+                  new SQLException()))
           .hasMessageStartingWith("db: xxx")
           .hasMessageNotContaining("Q");
     }

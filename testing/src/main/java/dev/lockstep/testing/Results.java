@@ -11,9 +11,11 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Tally;
+import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Made-up results, for the tests of what reports them. */
@@ -54,7 +56,7 @@ public final class Results {
         null,
         0.5,
         List.of(),
-        error);
+        error == null ? null : Message.of(error));
   }
 
   public static TableCheck check(String table, Verdict verdict, Tally tally, String... warnings) {
@@ -70,7 +72,7 @@ public final class Results {
         0,
         START.minusSeconds(3600),
         0.5,
-        List.of(warnings),
+        Stream.of(warnings).map(Message::of).toList(),
         null,
         false);
   }
@@ -89,7 +91,7 @@ public final class Results {
         null,
         0.5,
         List.of(),
-        error,
+        Message.of(error),
         false);
   }
 

@@ -13,6 +13,7 @@ import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Tally;
 import dev.lockstep.testing.Results;
+import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class Views {
             null,
             1,
             List.of(),
-            text,
+            Message.of(text),
             false);
     SyncResult failed =
         new RunRecord(
@@ -75,8 +76,8 @@ final class Views {
             List.of(),
             text,
             1,
-            List.of(text),
-            text);
+            List.of(Message.of(text)),
+            Message.of(text));
     return new TableView(
         text,
         new Standing(text, text, text, 0, failed, null, null),

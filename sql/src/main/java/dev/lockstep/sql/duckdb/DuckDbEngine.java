@@ -10,6 +10,7 @@ import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.sql.Connection;
@@ -169,13 +170,13 @@ public final class DuckDbEngine extends JdbcEngine {
       return Failures.of(
           LockstepException.Kind.TRANSIENT,
           database,
-          "DuckDB needs more memory for work that it cannot spill",
+          Failures.harmless("DuckDB needs more memory for work that it cannot spill"),
           "The default budget doubles with each attempt; --memory sets a fixed one.",
           failure);
     }
     LockstepException worded = DuckDbFailures.translate(database, failure);
     return new LockstepException(
-        worded.kind(), database.files().withOrigins(worded.getMessage()), failure);
+        worded.kind(), Message.of(worded).map(database.files()::withOrigins).toString(), failure);
   }
 
   @Override

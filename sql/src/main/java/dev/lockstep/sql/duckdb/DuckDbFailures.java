@@ -6,6 +6,7 @@ import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
+import dev.lockstep.text.Message;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +27,18 @@ final class DuckDbFailures {
   private static final Pattern UNWRITABLE =
       Pattern.compile(
           "Could not (write|truncate|fsync) file|No space left on device|Disk quota exceeded|failed to offload data block");
+
+  /** The starts of errors that speak only of SQL, names, files or memory. */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "(Binder|Parser|Catalog|Dependency|IO|Out of Memory|Permission) Error: "
+              + "|Constraint Error: (CHECK|NOT NULL) constraint failed"
+              + "|Invalid Input Error: (No magic bytes|File '|Footer length error)"
+              + "|TransactionContext Error: Failed to commit: (Could not|failed to|could not)");
+
+  /** What comes before any value in the other errors. */
+  private static final Pattern SORT =
+      Pattern.compile("[A-Za-z ]{1,30} Error(: CSV Error on Line: \\d+|: Duplicate key)?");
 
   private DuckDbFailures() {}
 
@@ -49,44 +62,52 @@ final class DuckDbFailures {
   static LockstepException translate(Object database, SQLException failure) {
     String words = NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
     String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
+    Message said = redact(words);
     if (words.contains("CSV Error") || words.contains("CSV Parser")) {
       String nextStep =
           "Every line needs the header's fields, closed quotes and the same line ending.";
-      return Failures.of(REFUSED, fileOf(failure, database), words, nextStep, failure);
+      return Failures.of(REFUSED, fileOf(failure, database), said, nextStep, failure);
     }
     // At a commit these too come as a transaction's error, and no row is to blame.
     if (UNWRITABLE.matcher(words).find()) {
       return Failures.of(
           FAILED,
           database,
-          words,
+          said,
           "Free some disk space, or check the disk; the next run finishes the job.",
           failure);
     }
     if (isOutOfMemory(failure)) {
       return Failures.of(
-          FAILED, database, words, "Run again with more, as in --memory 2g.", failure);
+          FAILED, database, said, "Run again with more, as in --memory 2g.", failure);
     }
     if (words.contains("No files found that match")
         || words.contains("No such file or directory")) {
       return Failures.of(
-          TRANSIENT, database, words, "Another program may have replaced or deleted it.", failure);
+          TRANSIENT, database, said, "Another program may have replaced or deleted it.", failure);
     }
     if (DAMAGED_FILE.matcher(words).find()) {
-      return Failures.of(
-          FAILED, database, words, "A Parquet file is damaged; restore it.", failure);
+      return Failures.of(FAILED, database, said, "A Parquet file is damaged; restore it.", failure);
     }
     if (words.contains("onflict on")) {
-      return Failures.of(TRANSIENT, database, words, "Another writer changed those rows.", failure);
+      return Failures.of(TRANSIENT, database, said, "Another writer changed those rows.", failure);
     }
     return switch (sort) {
       case "Conversion", "Constraint", "Out of Range", "Invalid Input", "TransactionContext" ->
-          Failures.of(REFUSED, database, words, Failures.CHECK_DATA, failure);
+          Failures.of(REFUSED, database, said, Failures.CHECK_DATA, failure);
       case "Binder", "Parser", "Catalog" ->
-          Failures.of(FAILED, database, words, Failures.CHECK_SQL, failure);
-      case "IO" -> Failures.of(FAILED, database, words, "Check the file and its disk.", failure);
-      default -> Failures.of(FAILED, database, words, "", failure);
+          Failures.of(FAILED, database, said, Failures.CHECK_SQL, failure);
+      case "IO" -> Failures.of(FAILED, database, said, "Check the file and its disk.", failure);
+      default -> Failures.of(FAILED, database, said, "", failure);
     };
+  }
+
+  private static Message redact(String words) {
+    if (HARMLESS.matcher(words).lookingAt()) {
+      return Failures.harmless(words);
+    }
+    Matcher sort = SORT.matcher(words);
+    return Failures.withheld(words, sort.lookingAt() ? "\"" + sort.group() + "\"" : "of DuckDB");
   }
 
   private static Object fileOf(SQLException failure, Object database) {

@@ -2,6 +2,7 @@ package dev.lockstep.sql.jdbc;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
@@ -37,7 +38,10 @@ record JdbcUrl(String text) {
     String state = String.valueOf(failure.getSQLState());
     SQLException cause = new SQLException(said, state, failure.getErrorCode());
     cause.setStackTrace(failure.getStackTrace());
-    return meaning(failure, state).failure(this, said, cause);
+    // The standard's classes for connections, logins, and names or rights in a statement.
+    boolean harmless = state.matches("(08|28|42).*");
+    return meaning(failure, state)
+        .failure(this, harmless ? Failures.harmless(said) : Failures.withheld(said, state), cause);
   }
 
   private static Meaning meaning(SQLException failure, String state) {

@@ -6,11 +6,14 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.text.Message;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Sorts the server's failures and warnings by their numbers, and adds the next step. */
 final class MySqlFailures {
@@ -21,11 +24,34 @@ final class MySqlFailures {
   static final Set<Integer> NOT_COMPUTED =
       Set.of(1260, 1264, 1265, 1292, 1300, 1301, 1366, 1411, 1441, 1916, 1918, 1977, 3854);
 
+  /** The errors whose text holds names and settings, but no value of a row. */
+  private static final Set<Integer> NAMES_ONLY =
+      Set.of(
+          1021, 1040, 1044, 1048, 1049, 1052, 1054, 1060, 1114, 1142, 1143, 1146, 1153, 1170, 1173,
+          1203, 1205, 1213, 1226, 1227, 1264, 1265, 1273, 1290, 1305, 1364, 1406, 1451, 1452, 1665,
+          1698, 1927, 3750, 3819, 4025);
+
+  /** The index or the column that an error names after the value that it quotes. */
+  private static final Pattern SUBJECT =
+      Pattern.compile(
+          "(?s)(?:Duplicate entry|Incorrect \\w+ value:) '.*' (for key '[^']*'|for column \\S+)(?: at row \\d+)?");
+
   private MySqlFailures() {}
 
   static LockstepException translate(MySqlAddress address, SQLException failure) {
     String words = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
-    return meaning(failure).failure(address, words, failure);
+    return meaning(failure).failure(address, redact(words, failure), failure);
+  }
+
+  private static Message redact(String words, SQLException failure) {
+    int number = failure.getErrorCode();
+    String state = String.valueOf(failure.getSQLState());
+    // A trigger's SIGNAL may choose any number, but its state is 45000 by convention.
+    if (!state.startsWith("45") && (NAMES_ONLY.contains(number) || state.matches("(08|28).*"))) {
+      return Failures.harmless(words);
+    }
+    Matcher subject = SUBJECT.matcher(words);
+    return Failures.withheld(words, number + (subject.matches() ? " " + subject.group(1) : ""));
   }
 
   private static Meaning meaning(SQLException failure) {
@@ -71,7 +97,12 @@ final class MySqlFailures {
         warning = warning.getNextWarning()) {
       if (numbers.test(warning.getErrorCode())) {
         throw Failures.of(
-            REFUSED, address, "A value would change: " + warning.getMessage(), nextStep, warning);
+            REFUSED,
+            address,
+            redact(String.valueOf(warning.getMessage()), warning)
+                .map(words -> "A value would change: " + words),
+            nextStep,
+            warning);
       }
     }
   }

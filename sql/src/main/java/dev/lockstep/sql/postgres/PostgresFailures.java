@@ -3,10 +3,14 @@ package dev.lockstep.sql.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.text.Message;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -14,6 +18,10 @@ import org.postgresql.util.ServerErrorMessage;
 final class PostgresFailures {
   /** The driver's code for a login that it cannot even try, as when it has no password. */
   private static final String REJECTED = "08004";
+
+  /** The codes of errors about connections, transactions, names, rights and resources. */
+  private static final Pattern HARMLESS =
+      Pattern.compile("(08|0A|25|28|2B|3D|3F|40|42|53|55|57|58)...");
 
   private PostgresFailures() {}
 
@@ -53,17 +61,40 @@ final class PostgresFailures {
     };
   }
 
-  private static String words(SQLException failure) {
-    ServerErrorMessage server =
-        failure instanceof PSQLException own ? own.getServerErrorMessage() : null;
+  private static Message words(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    boolean harmless = HARMLESS.matcher(state).matches();
+    ServerErrorMessage server = serverMessage(failure);
     if (server == null) {
       Throwable cause = failure.getCause();
-      String reason = cause == null ? "" : " (" + cause.getClass().getSimpleName() + ")";
-      return failure.getMessage() + reason;
+      String words =
+          failure.getMessage()
+              + (cause == null ? "" : " (" + cause.getClass().getSimpleName() + ")");
+      return harmless ? Failures.harmless(words) : Failures.withheld(words, state);
     }
-    return Stream.of(server.getMessage(), server.getDetail(), server.getHint())
-        .filter(Objects::nonNull)
-        .map(part -> part.endsWith(".") ? part : part + ".")
-        .collect(joining(" "));
+    String words =
+        Stream.of(server.getMessage(), server.getDetail(), server.getHint())
+            .filter(Objects::nonNull)
+            .map(part -> part.endsWith(".") ? part : part + ".")
+            .collect(joining(" "));
+    // A function or a trigger may raise any text under any code. Only its errors have a context.
+    if (server.getWhere() != null) {
+      return Failures.withheld(words, state + subject(server));
+    } else if (state.startsWith("23")) {
+      // The message names the constraint, and leaves the values to the detail.
+      return new Message(words, String.valueOf(server.getMessage()));
+    }
+    return harmless ? Failures.harmless(words) : Failures.withheld(words, state);
+  }
+
+  private static String subject(ServerErrorMessage server) {
+    if (server.getConstraint() != null) {
+      return " of the constraint \"" + server.getConstraint() + "\"";
+    }
+    return server.getColumn() == null ? "" : " of the column \"" + server.getColumn() + "\"";
+  }
+
+  static @Nullable ServerErrorMessage serverMessage(@Nullable Throwable failure) {
+    return failure instanceof PSQLException own ? own.getServerErrorMessage() : null;
   }
 }

@@ -1,10 +1,13 @@
 package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.text.Message;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** Sorts SQLite's failures by their result code, and adds the next step. */
 final class SqliteFailures {
@@ -17,7 +20,21 @@ final class SqliteFailures {
   static LockstepException translate(Path file, SQLException failure) {
     String words =
         String.valueOf(failure.getMessage()).replaceFirst("^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
-    return meaning(failure).failure(file, words, failure);
+    return meaning(failure).failure(file, redact(words, failure), failure);
+  }
+
+  /** SQLite's own errors give only names. A trigger's or a function's may quote a value. */
+  private static Message redact(String words, SQLException failure) {
+    boolean raised =
+        failure instanceof SQLiteException own
+            && own.getResultCode() == SQLiteErrorCode.SQLITE_CONSTRAINT_TRIGGER;
+    if (raised) {
+      return Failures.withheld(words, "from a trigger");
+    }
+    boolean general = failure.getErrorCode() == 0 || is(failure, SQLiteErrorCode.SQLITE_ERROR);
+    return general && !words.matches("(?s)(no such |ambiguous column name|near \").*")
+        ? Failures.withheld(words, SQLiteErrorCode.SQLITE_ERROR.name())
+        : Failures.harmless(words);
   }
 
   private static Meaning meaning(SQLException failure) {

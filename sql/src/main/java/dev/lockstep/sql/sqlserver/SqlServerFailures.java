@@ -6,11 +6,13 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
 import java.sql.SQLException;
 
 /** Sorts SQL Server's failures by their number, since its words follow the login's language. */
 final class SqlServerFailures {
+  private static final int CONVERSION_FAILED = 245;
   private static final Meaning LOST =
       new Meaning(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
 
@@ -18,7 +20,12 @@ final class SqlServerFailures {
 
   static LockstepException translate(SqlServerAddress address, SQLException failure) {
     String words = String.valueOf(failure.getMessage()).replaceAll(" ?ClientConnectionId:\\S*", "");
-    return meaning(failure).failure(address, words, failure);
+    Meaning meaning = meaning(failure);
+    int number = failure.getErrorCode();
+    // Of the errors that are known here, only a failed conversion quotes a value.
+    boolean harmless = !meaning.equals(Meaning.UNKNOWN) && number != CONVERSION_FAILED;
+    return meaning.failure(
+        address, harmless ? Failures.harmless(words) : Failures.withheld(words, number), failure);
   }
 
   private static Meaning meaning(SQLException failure) {
@@ -55,7 +62,8 @@ final class SqlServerFailures {
           new Meaning(
               FAILED,
               "Dates in text are read as year, month, day. If a view writes them otherwise, add dateFormat=dmy or mdy to the URL.");
-      case 102, 105, 156, 195, 207, 208, 209, 245, 4104, 4121, 4145, 8114 -> Meaning.BAD_SQL;
+      case 102, 105, 156, 195, 207, 208, 209, CONVERSION_FAILED, 4104, 4121, 4145, 8114 ->
+          Meaning.BAD_SQL;
       default -> ofDriver(failure);
     };
   }
