@@ -1,6 +1,7 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.testing.FullRun;
+import dev.lockstep.testing.Rotation;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ColumnDefaultContract;
 import dev.lockstep.testing.contract.LiveSourceContract;
@@ -20,13 +21,14 @@ import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /**
  * The contract with Spark as the engine. Each test runs in the format that its name picks, unless
- * {@code lockstep.format} names one. Three are part of a {@link FullRun}; the others take too long
- * even for that, and need {@code -Dlockstep.spark=all}.
+ * {@code lockstep.format} names one. Three are part of every {@link FullRun}; the others take too
+ * long even for that, and run in their turn or with {@code -Dlockstep.spark=all}.
  */
 @ExtendWith(LocalSpark.class)
 final class SparkContractTest extends SyncContract
     implements ColumnDefaultContract, LiveSourceContract, RequiredColumnContract {
   private static final List<String> FORMATS = List.of("iceberg", "delta");
+  private static final Rotation ROTATION = new Rotation(120, 0);
   private static final Set<String> IN_A_FULL_RUN =
       Set.of(
           "changedRowClosesWhereItsNextVersionOpens",
@@ -42,7 +44,7 @@ final class SparkContractTest extends SyncContract
                           .map(method -> IN_A_FULL_RUN.contains(method.getName()))
                           .orElse(true))
               ? ConditionEvaluationResult.enabled("selected")
-              : ConditionEvaluationResult.disabled("runs with -Dlockstep.spark=all");
+              : ROTATION.byTurn(test);
 
   private String format;
 

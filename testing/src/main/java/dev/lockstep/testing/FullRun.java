@@ -8,19 +8,13 @@ import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Leaves the slowest tests to a run with {@code -Dlockstep.all}. */
+/** The run with {@code -Dlockstep.all}, which skips no test for its turn in a {@link Rotation}. */
 public final class FullRun implements ExecutionCondition {
   private static final Pattern CASE = Pattern.compile("#(\\d+)]$");
+  private static final Rotation SLOW_TESTS = new Rotation(6, 0);
 
   public static boolean isOn() {
     return Boolean.getBoolean("lockstep.all");
-  }
-
-  /** Runs a test if every build needs it, or else in a full run. */
-  public static ConditionEvaluationResult unless(boolean inEveryBuild) {
-    return inEveryBuild || isOn()
-        ? ConditionEvaluationResult.enabled("selected")
-        : ConditionEvaluationResult.disabled("runs with -Dlockstep.all");
   }
 
   /** Which case of a parameterized test this is, counted from 1. */
@@ -33,6 +27,8 @@ public final class FullRun implements ExecutionCondition {
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext test) {
     int[] kept = test.getRequiredTestMethod().getAnnotation(InFullRun.class).exceptCases();
     OptionalInt number = caseNumber(test);
-    return unless(IntStream.of(kept).anyMatch(each -> number.orElse(each) == each));
+    return IntStream.of(kept).anyMatch(each -> number.orElse(each) == each)
+        ? ConditionEvaluationResult.enabled("in every build")
+        : SLOW_TESTS.evaluate(test);
   }
 }

@@ -128,6 +128,7 @@ interface BadValueContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void markerDeletesWhateverItsOtherValues() {
     Pipeline stock =
         givenStock("(1, '1.25', 1), (2, '2.25', 1)")

@@ -77,6 +77,7 @@ interface CombinedOptionsContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void markerFindsItsRowOutsideThePredicates() {
     Pipeline orders =
         givenOrders()

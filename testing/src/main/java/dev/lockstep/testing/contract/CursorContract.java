@@ -164,6 +164,7 @@ interface CursorContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void emptyIncrementDeletesNothing() {
     Pipeline orders = givenSyncedOrders();
     source().execute("delete from orders");

@@ -10,6 +10,7 @@ import dev.lockstep.Pipeline;
 import org.junit.jupiter.api.Test;
 
 /** What counts as a change, and that values and names arrive as they are. */
+@EveryBuild
 interface EqualityContract extends Scenario {
   @Test
   default void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A run that fails, or meets another, changes nothing. */
 interface FailureContract extends Scenario {
   @Test
+  @EveryBuild
   default void missingSourceTableIsNamedAndDeletesNothing() {
     Pipeline orders = givenOrders().option("allow_shrink", "true");
     sync(orders).counted(inserted(3));
@@ -37,6 +38,7 @@ interface FailureContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void readThatFailsHalfwayChangesNothing() {
     source()
         .execute(

@@ -23,6 +23,7 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
 
   @Test
   @Override
+  @EveryBuild
   default void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
     TestDatabase rich = TestDatabase.duckdb(folder());
     rich.execute(
@@ -57,6 +58,7 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
 
   @Test
   @Override
+  @EveryBuild
   default void intervalThatOnlyLooksEqualIsUpdatedInPlace() {
     TestDatabase rich = TestDatabase.duckdb(folder());
     rich.execute(
@@ -75,6 +77,7 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
 
   @Test
   @Override
+  @EveryBuild
   default void intervalsAndJsonCompareByText() {
     TestDatabase rich = TestDatabase.duckdb(folder());
     rich.execute(

@@ -41,6 +41,7 @@ interface HealContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void healBringsATableOf2053RowsToItsSources2022() {
     Pipeline movements = givenSyncedMovements(2053);
     source().execute("delete from movements where id % 66 = 1 and id < 2000");
@@ -60,6 +61,7 @@ interface HealContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void moreOrphansThanTheCapAreAllKept() {
     Pipeline movements = givenSyncedMovements(1100);
     source().execute("delete from movements where id <= 501");
@@ -76,6 +78,7 @@ interface HealContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void sourceThatIsEmptyForNowEmptiesNoTable() {
     Pipeline orders = givenSyncedOrders();
     source().execute("delete from orders");
@@ -85,6 +88,7 @@ interface HealContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void rowWhoseCursorLeftTheWindowIsKept() {
     source()
         .execute(
@@ -160,6 +164,7 @@ interface HealContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void anotherSourceIsComparedButDeletesNothing() {
     Pipeline orders = givenSyncedOrders();
     TestDatabase other = anotherSource();

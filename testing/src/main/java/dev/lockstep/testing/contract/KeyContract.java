@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keys are exact tuples, and one that does not identify a row is refused. */
+@EveryBuild
 interface KeyContract extends Scenario {
   @ParameterizedTest
   @ValueSource(strings = {"merge", "delete+insert"})

@@ -61,6 +61,7 @@ public interface LiveSourceContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void rowThatComesBackBeforeTheLastLookIsNotHealedAway() {
     Pipeline orders = givenSyncedOrders();
     source().execute("delete from orders where id in (41, 42)");

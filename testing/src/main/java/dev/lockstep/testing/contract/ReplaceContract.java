@@ -12,6 +12,7 @@ import dev.lockstep.Pipeline;
 import org.junit.jupiter.api.Test;
 
 /** {@code replace}, {@code replace_groups}, and the guards against losing rows by absence. */
+@EveryBuild
 interface ReplaceContract extends Scenario {
   private Pipeline givenSyncedMovements(int rows) {
     Pipeline movements = givenMovements(rows).option("strategy", "replace");

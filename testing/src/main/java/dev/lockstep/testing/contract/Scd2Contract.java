@@ -63,6 +63,7 @@ interface Scd2Contract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void absentRowIsClosedOnceAndReopensAsANewVersion() {
     Pipeline orders = givenOrderHistory();
     addOrder(44, "2025-05-20 09:00:00");
@@ -79,6 +80,7 @@ interface Scd2Contract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void withACursorOnlyAFullRefreshClosesAbsentRows() {
     Pipeline orders = givenOrderHistory().option("cursor", "modified_at");
     sync(orders).counted(inserted(3));
@@ -93,6 +95,7 @@ interface Scd2Contract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void deleteMarkerClosesTheCurrentVersion() {
     Pipeline orders = givenOrderHistory().option("delete_when", "status = 'void'");
     sync(orders).counted(inserted(3));
@@ -104,6 +107,7 @@ interface Scd2Contract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void emptySourceClosesNoVersionWithoutAllowShrink() {
     Pipeline orders = givenOrderHistory();
     sync(orders).counted(inserted(3));

@@ -45,6 +45,7 @@ interface SelectionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void rowThatLeavesWhereIsDeletedByReplace() {
     Pipeline orders = givenOrders().option("where", "status <> 'shipped'");
     sync(orders).counted(inserted(2));
@@ -84,6 +85,7 @@ interface SelectionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void replaceDeletesOnlyWithinItsScope() {
     Pipeline orders = givenOrders();
     sync(orders).counted(inserted(3));
@@ -106,6 +108,7 @@ interface SelectionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void keylessReplaceSwapsOnlyItsScope() {
     source()
         .execute(

@@ -44,6 +44,7 @@ interface StrategyContract extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {"merge", "delete+insert", "append"})
+  @EveryBuild
   default void rowMissingFromTheSourceStaysWithAWarning(String strategy) {
     Pipeline orders = givenOrders().option("strategy", strategy);
     sync(orders).counted(inserted(3));

@@ -107,6 +107,7 @@ interface VersionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void absenceFromChangesNeitherDeletesNorWarns() {
     Pipeline feed = givenFeed("(41, 'paid', 1, 'U')").option("changes", "true");
     sync(feed).counted(inserted(1));
@@ -121,6 +122,7 @@ interface VersionContract extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {"merge", "delete+insert"})
+  @EveryBuild
   default void markerDeletesItsRowAndIsNeverLoaded(String strategy) {
     Pipeline feed =
         givenFeed("(41, 'paid', 1, null), (42, 'new', 1, 'U'), (43, 'new', 1, 'D')")
@@ -137,6 +139,7 @@ interface VersionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void markerOlderThanTheRowDeletesNothing() {
     Pipeline feed = givenSyncedFeedWithMarkers();
     refill("feed", "(42, null, 3, 'D')");
@@ -148,6 +151,7 @@ interface VersionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void newestOfAMarkerAndARowInOneBatchDecides() {
     Pipeline feed = givenSyncedFeedWithMarkers();
     refill(
@@ -159,6 +163,7 @@ interface VersionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void deletedKeyComesBackOnlyWithANewerVersion() {
     Pipeline feed = givenSyncedFeedWithMarkers();
     refill("feed", "(42, null, 5, 'D'), (43, null, 5, 'D')");
@@ -175,6 +180,7 @@ interface VersionContract extends Scenario {
   }
 
   @Test
+  @EveryBuild
   default void markersMayEmptyATableWithoutAllowShrink() {
     Pipeline feed = givenSyncedFeedWithMarkers();
     refill("feed", "(41, null, 9, 'D'), (42, null, 9, 'D')");

@@ -1,0 +1,14 @@
+package dev.lockstep.testing.contract;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * A contract, or one of its tests, about equality, keys or deletes. A fault there loses rows, so it
+ * runs on every destination in every build, whatever the {@link Share}.
+ */
+@Target({ElementType.TYPE, ElementType.METHOD})
+@Retention(RetentionPolicy.RUNTIME)
+@interface EveryBuild {}
