@@ -88,18 +88,15 @@ public final class Outcome {
     return result;
   }
 
-  /** The table is OK, and its counts add up to the rows read. */
+  /** The table is OK, and no count exceeds the rows that were staged. */
   public Outcome succeeded() {
     assertThat(result.status()).as("status, with error %s", result.error()).isEqualTo(Status.OK);
     assertThat(result.error()).isNull();
-    assertThat(result.read())
-        .as("rows read, against the sum of the counts")
-        .isEqualTo(
-            result.inserted()
-                + result.updated()
-                + result.unchanged()
-                + result.skipped()
-                + result.rejected());
+    // Unchanged rows are what is left of the staged ones, so a row counted twice shows here.
+    assertThat(result.unchanged()).as("unchanged rows").isNotNegative();
+    assertThat(result.nulled())
+        .as("rows with a value set to NULL, among those that were not rejected")
+        .isBetween(0L, result.read() - result.rejected());
     return this;
   }
 
