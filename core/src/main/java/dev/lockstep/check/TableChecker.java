@@ -5,17 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
-import dev.lockstep.pipeline.Option;
-import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.Tally;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Report;
-import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.TableRun;
-import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,10 +19,8 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks one table, heals it if asked, and gives the verdict. Not thread-safe. */
+/** Checks one table, heals it if asked, and reports the {@link Judgement}. Not thread-safe. */
 final class TableChecker {
-  private static final Duration USUAL_MOST_LAG = Duration.ofHours(26);
-
   private final TableRun run;
   private final Report report;
   private final @Nullable Duration window;
@@ -37,7 +30,7 @@ final class TableChecker {
   private Instant startedAt;
   private @Nullable Examination last;
   private @Nullable Instant lastSync;
-  private boolean fails;
+  private @Nullable Judgement judgement;
   private boolean hasHistory;
 
   TableChecker(TableRun run, @Nullable Duration window, Examination.Purpose purpose) {
@@ -89,15 +82,12 @@ final class TableChecker {
     }
     Examination found = requireNonNull(last);
     SyncResult so = report.peek(null);
-    boolean waits = found.tally().pending() > 0 || !found.unloadedFiles().isEmpty();
-    TableCheck.Verdict verdict =
-        fails ? TableCheck.Verdict.FAIL : waits ? TableCheck.Verdict.WARN : TableCheck.Verdict.PASS;
     return report.checked(
         new CheckRecord(
             so.table(),
             so.runId(),
             startedAt,
-            verdict,
+            requireNonNull(judgement).verdict(),
             found.sourceRows(),
             found.storedRows(),
             found.tally(),
@@ -119,9 +109,8 @@ final class TableChecker {
     }
     last = found;
     lastSync = job.table().records().lastSync().orElse(null);
-    boolean broken = isBroken(job, found.intent().standing());
-    boolean late = isLate(found);
-    fails = broken || late || found.tally().lasting() > 0;
+    found.intent().standing().takeover(job).ifPresent(cause -> NextSync.warnOfRefusal(job, cause));
+    judgement = Judgement.of(job, found);
   }
 
   /** Says whether it was done. A refusal is the heal's failure, not the check's. */
@@ -143,45 +132,5 @@ final class TableChecker {
       report.warn("Not healed: " + e.getMessage());
       return false;
     }
-  }
-
-  /** Only a table's loss tells that the rows of changes which are no longer to be had are gone. */
-  private boolean isBroken(Job job, Standing standing) {
-    standing.takeover(job).ifPresent(refusal -> NextSync.warnOfRefusal(job, refusal));
-    if (standing.lost()) {
-      report.warn("The destination table %s since the last run.".formatted(standing.loss()));
-    } else if (standing.schema() == null) {
-      report.warn("The destination has no such table. Run sync.");
-    }
-    return standing.schema() == null
-        || (standing.changesOnly() && standing.lost() && !standing.filled());
-  }
-
-  private boolean isLate(Examination found) {
-    List<Path> files = found.unloadedFiles();
-    if (!files.isEmpty()) {
-      report.warn(
-          "No sync has loaded %s%s yet, such as %s."
-              .formatted(
-                  found.intent().source().origin().hasMore() ? "more than " : "",
-                  Words.count(files.size(), "file"),
-                  files.get(0)));
-    }
-    Options options = run.spec().options();
-    Duration most = options.age(Option.MAX_LAG).orElse(USUAL_MOST_LAG);
-    if ((found.tally().pending() == 0 && files.isEmpty())
-        || (lastSync != null && lastSync.plus(most).isAfter(Instant.now()))) {
-      return false;
-    }
-    report.warn(
-        "Changes are pending, and %s max_lag (%s). Run sync, or see in history why it fails."
-            .formatted(
-                lastSync == null
-                    ? "the history has no successful sync within"
-                    : "the last successful sync, at "
-                        + IsoTime.format(lastSync.truncatedTo(ChronoUnit.SECONDS))
-                        + ", is older than",
-                options.text(Option.MAX_LAG).orElse(USUAL_MOST_LAG.toHours() + "h")));
-    return true;
   }
 }

@@ -1,0 +1,21 @@
+package dev.lockstep.check;
+
+import com.google.errorprone.annotations.FormatMethod;
+
+/**
+ * A reason why a check cannot pass, beyond the rows that it counted. {@link Objections} finds them.
+ *
+ * @param fails whether the verdict is FAIL rather than WARN
+ * @param message tells the user the cause and the next step
+ */
+record Objection(boolean fails, String message) {
+  @FormatMethod
+  static Objection warning(String format, Object... values) {
+    return new Objection(false, format.formatted(values));
+  }
+
+  @FormatMethod
+  static Objection failure(String format, Object... values) {
+    return new Objection(true, format.formatted(values));
+  }
+}
