@@ -2,6 +2,9 @@ package dev.lockstep.connector;
 
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a source that has no types of its own is told about the table that it feeds. */
@@ -18,8 +21,35 @@ public interface Guidance {
   /** Whether a source column is copied, or named by an option that decides about rows. */
   boolean uses(String sourceColumn);
 
-  /** Whether {@code key} names a source column. */
+  /** Whether a source column is a part of the key. */
   boolean isKey(String sourceColumn);
+
+  /** Whether {@code version} names a source column. */
+  boolean isVersion(String sourceColumn);
+
+  /** Whether {@code types} names a source column. */
+  boolean isDeclared(String sourceColumn);
+
+  /** Whether the destination has a source column, or an option names it. */
+  boolean knows(String sourceColumn);
+
+  /** The destination's columns that earlier runs wrote, and that none of these go to. */
+  List<String> writtenBesides(List<String> sourceColumns);
+
+  /** Whether the source holds only changes to the table. */
+  boolean changesOnly();
+
+  /** Whether this read replaces all the rows that earlier runs wrote. */
+  boolean replacesRows();
+
+  /** What earlier runs gave as {@link SourceTable#inferred}. */
+  Map<String, List<String>> inferred();
+
+  /** Whether the destination holds a value other than NULL for a source column. It may scan. */
+  boolean hasValues(String sourceColumn);
+
+  /** Whether a kind holds all the destination's values of a source column exactly. It may scan. */
+  boolean valuesFit(String sourceColumn, Kind kind);
 
   /** The precision to give a decimal whose values have so many digits, and a fraction. */
   int precisionFor(int digits);

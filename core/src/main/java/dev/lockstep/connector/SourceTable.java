@@ -3,6 +3,7 @@ package dev.lockstep.connector;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -11,8 +12,19 @@ import java.util.function.Supplier;
  * @param relation what to put after FROM
  * @param schema has no columns when every file has been loaded before
  * @param notes warnings about how it is read
+ * @param inferred what is newly known of files without types, to be kept in the table's state; it
+ *     replaces what {@link Guidance#inferred} gave for the same columns
  */
-public record SourceTable(String relation, TableSchema schema, List<String> notes, Origin origin) {
+public record SourceTable(
+    String relation,
+    TableSchema schema,
+    List<String> notes,
+    Origin origin,
+    Map<String, List<String>> inferred) {
+  public SourceTable(String relation, TableSchema schema, List<String> notes, Origin origin) {
+    this(relation, schema, notes, origin, Map.of());
+  }
+
   /**
    * The files behind a relation.
    *

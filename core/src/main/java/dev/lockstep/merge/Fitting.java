@@ -45,6 +45,9 @@ public record Fitting(
       Misfits misfits = new Misfits(engine, rules.key(), stage, staged.get(fitted.size()));
       Optional<String> misfit = misfits.example(stored.type());
       Column column = stored;
+      if (stored.is(Column.Trait.RETYPED)) {
+        widened.add(stored);
+      }
       Optional<ColumnType> wide =
           misfit.isPresent() && mayWiden(rules, stored)
               ? Widening.of(dialect, stored, incoming(rules, misfits, stored))
@@ -77,6 +80,11 @@ public record Fitting(
       rejects = Rejects.among(engine, over, rows);
     }
     return new Fitting(rows, !kept.isEmpty(), over, widened, rejects);
+  }
+
+  /** Whether a type holds every value in a relation's column exactly. */
+  public static boolean holdsAll(Engine engine, String relation, Column column, ColumnType type) {
+    return new Misfits(engine, List.of(), relation, column).example(type).isEmpty();
   }
 
   /** One stray word makes text of a file's column, which must not keep its other values out. */

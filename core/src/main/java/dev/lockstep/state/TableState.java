@@ -5,6 +5,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param mark how to recognise the table again
  * @param rows how many rows Lockstep left in the table; null if unknown
  * @param load an unfinished first load
+ * @param inferred by column, what was inferred from the table's files, in the file source's words
  */
 public record TableState(
     @Nullable Strategy strategy,
@@ -31,10 +33,11 @@ public record TableState(
     @Nullable String cursor,
     @Nullable Mark mark,
     @Nullable Long rows,
-    @Nullable Load load) {
+    @Nullable Load load,
+    Map<String, List<String>> inferred) {
   public static final int FORMAT_VERSION = 1;
   public static final TableState NONE =
-      new TableState(null, null, Map.of(), List.of(), List.of(), null, null, null, null);
+      new TableState(null, null, Map.of(), List.of(), List.of(), null, null, null, null, Map.of());
 
   /**
    * The table as a run left it.
@@ -68,34 +71,45 @@ public record TableState(
   }
 
   public TableState withLoad(@Nullable Load other) {
-    return new TableState(strategy, source, definition, columns, former, cursor, mark, rows, other);
+    return new TableState(
+        strategy, source, definition, columns, former, cursor, mark, rows, other, inferred);
   }
 
   public TableState withColumns(List<String> other) {
-    return new TableState(strategy, source, definition, other, former, cursor, mark, rows, load);
+    return new TableState(
+        strategy, source, definition, other, former, cursor, mark, rows, load, inferred);
   }
 
   public TableState withoutFormer(List<String> dropped) {
     List<String> left = former.stream().filter(column -> !dropped.contains(column)).toList();
-    return new TableState(strategy, source, definition, columns, left, cursor, mark, rows, load);
+    return new TableState(
+        strategy, source, definition, columns, left, cursor, mark, rows, load, inferred);
   }
 
   public TableState withMark(Mark other) {
-    return new TableState(strategy, source, definition, columns, former, cursor, other, rows, load);
+    return new TableState(
+        strategy, source, definition, columns, former, cursor, other, rows, load, inferred);
   }
 
   public TableState withRows(long other) {
-    return new TableState(strategy, source, definition, columns, former, cursor, mark, other, load);
+    return new TableState(
+        strategy, source, definition, columns, former, cursor, mark, other, load, inferred);
   }
 
   public TableState withCursor(String other, Mark otherMark) {
     return new TableState(
-        strategy, source, definition, columns, former, other, otherMark, null, null);
+        strategy, source, definition, columns, former, other, otherMark, null, null, inferred);
+  }
+
+  public TableState withInferred(Map<String, List<String>> other) {
+    return new TableState(
+        strategy, source, definition, columns, former, cursor, mark, rows, load, other);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
   public TableState reset() {
-    return new TableState(strategy, null, Map.of(), columns, former, null, null, null, null);
+    return new TableState(
+        strategy, null, Map.of(), columns, former, null, null, null, null, inferred);
   }
 
   public Json toJson() {
@@ -129,6 +143,9 @@ public record TableState(
               .put("next", load.next)
               .put("rows", load.rows));
     }
+    if (!inferred.isEmpty()) {
+      json.put("inferred", inferred);
+    }
     return json;
   }
 
@@ -154,7 +171,8 @@ public record TableState(
         json.textOrNull("cursor"),
         json.object("mark").map(TableState::mark).orElse(null),
         json.has("rows") ? json.number("rows") : null,
-        json.object("load").map(TableState::load).orElse(null));
+        json.object("load").map(TableState::load).orElse(null),
+        json.object("inferred").map(TableState::inferred).orElse(Map.of()));
   }
 
   /** Reads stored JSON, or refuses it as damaged. */
@@ -180,6 +198,12 @@ public record TableState(
 
   private static Mark mark(Json json) {
     return new Mark(json.text("incarnation"), json.flag("filled"), json.textMap("witness"));
+  }
+
+  private static Map<String, List<String>> inferred(Json json) {
+    Map<String, List<String>> inferred = new TreeMap<>();
+    json.names().forEach(column -> inferred.put(column, json.texts(column)));
+    return inferred;
   }
 
   private static Load load(Json json) {

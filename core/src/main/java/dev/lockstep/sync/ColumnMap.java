@@ -84,6 +84,9 @@ final class ColumnMap {
             && !column.type().engine().isEmpty();
     Column landing = new Column(name, same ? column.type() : dialect.landing(column.type()));
     Column target = match.orElse(landing);
+    if (column.is(Column.Trait.RETYPED) && !target.type().sameAs(landing.type())) {
+      target = target.withType(landing.type()).with(Column.Trait.RETYPED);
+    }
     Optional<DeclaredType> declared = names.declared(column.name());
     if (declared.isPresent()) {
       ColumnType type =

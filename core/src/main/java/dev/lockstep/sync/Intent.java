@@ -72,11 +72,7 @@ public final class Intent {
         options.has(Option.QUERY)
             ? query()
             : job.source()
-                .table(
-                    job.spec().sourceTable(),
-                    new TableGuidance(
-                        options, standing.storedColumns(), job.engine().dialect()::keepsAsText),
-                    loaded);
+                .table(job.spec().sourceTable(), new TableGuidance(job, standing), loaded);
     table.notes().forEach(job.report()::warn);
     return table;
   }

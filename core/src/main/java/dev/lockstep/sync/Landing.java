@@ -211,7 +211,8 @@ public record Landing(
             leavesProgressAlone() ? before.cursor() : cursor,
             mark,
             rows,
-            null);
+            null,
+            TableGuidance.inferredAfter(standing, plan.source().inferred()));
     return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
   }
 

@@ -13,8 +13,10 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -78,7 +80,11 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
           if (table.changesSchemaWithRows()) {
             dropped().forEach(table::dropColumn);
           }
-          TableState state = standing.state().withColumns(filledBefore());
+          TableState state =
+              standing
+                  .state()
+                  .withColumns(filledBefore())
+                  .withInferred(TableGuidance.inferredAfter(standing, inferredOfNewColumns()));
           // A wider type may spell the witness's values differently.
           boolean respelled = !widened.isEmpty() && standing.isRecognised();
           return Checkpoint.of(
@@ -95,6 +101,15 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
         column ->
             job.report()
                 .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
+  }
+
+  /**
+   * A column that is added stays, even if the merge is refused, and so must what is known of it.
+   */
+  private Map<String, List<String>> inferredOfNewColumns() {
+    Map<String, List<String>> inferred = new HashMap<>(plan.source().inferred());
+    inferred.keySet().removeIf(name -> Columns.find(plan.missing(), name).isEmpty());
+    return inferred;
   }
 
   /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */

@@ -1,25 +1,58 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Guidance;
+import dev.lockstep.merge.Fitting;
 import dev.lockstep.pipeline.DeclaredType;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A table's options and its destination's columns, as a source's guidance. */
-public record TableGuidance(Options options, List<Column> stored, Predicate<ColumnType> keptAsText)
-    implements Guidance {
+/** A table's options and its destination, as a source's guidance. */
+public final class TableGuidance implements Guidance {
+  private final Options options;
+  private final List<Column> stored;
+  private final @Nullable Job job;
+  private final @Nullable Standing standing;
 
   /** For a destination that is not known. */
   public TableGuidance(Options options, List<Column> stored) {
-    this(options, stored, type -> false);
+    this.options = options;
+    this.stored = stored;
+    this.job = null;
+    this.standing = null;
+  }
+
+  TableGuidance(Job job, Standing standing) {
+    this.options = standing.options();
+    this.stored = standing.storedColumns();
+    this.job = job;
+    this.standing = standing;
+  }
+
+  /** What the state keeps after a read. What was inferred for a table that is gone is void. */
+  static Map<String, List<String>> inferredAfter(
+      Standing standing, Map<String, List<String>> read) {
+    Map<String, List<String>> all =
+        new TreeMap<>(standing.schema() == null ? Map.of() : standing.state().inferred());
+    all.putAll(read);
+    return all;
+  }
+
+  @Override
+  public Options options() {
+    return options;
   }
 
   @Override
@@ -29,11 +62,17 @@ public record TableGuidance(Options options, List<Column> stored, Predicate<Colu
 
   @Override
   public Optional<ColumnType> type(String sourceColumn) {
-    ColumnNames names = new ColumnNames(options, stored);
-    return names
-        .stored(sourceColumn, name -> name)
+    return stored(sourceColumn)
         .map(Column::type)
-        .or(() -> names.declared(sourceColumn).map(DeclaredType::portable));
+        .or(() -> declared(sourceColumn).map(DeclaredType::portable));
+  }
+
+  private Optional<Column> stored(String sourceColumn) {
+    return new ColumnNames(options, stored).stored(sourceColumn, name -> name);
+  }
+
+  private Optional<DeclaredType> declared(String sourceColumn) {
+    return new ColumnNames(options, stored).declared(sourceColumn);
   }
 
   @Override
@@ -51,7 +90,73 @@ public record TableGuidance(Options options, List<Column> stored, Predicate<Colu
 
   @Override
   public boolean isKey(String column) {
-    return names(Option.KEY, column);
+    TableSchema schema = standing == null ? null : standing.schema();
+    if (options.has(Option.KEY) || schema == null) {
+      return names(Option.KEY, column);
+    }
+    return stored(column).filter(found -> schema.primaryKey().contains(found.name())).isPresent();
+  }
+
+  @Override
+  public boolean isVersion(String column) {
+    return names(Option.VERSION, column);
+  }
+
+  @Override
+  public boolean isDeclared(String column) {
+    return declared(column).isPresent();
+  }
+
+  @Override
+  public boolean knows(String column) {
+    return type(column).isPresent()
+        || Stream.of(Option.KEY, Option.CURSOR, Option.VERSION, Option.COLUMNS)
+            .anyMatch(option -> names(option, column));
+  }
+
+  @Override
+  public List<String> writtenBesides(List<String> sourceColumns) {
+    List<Column> fed = sourceColumns.stream().flatMap(column -> stored(column).stream()).toList();
+    return Columns.names(Columns.without(stored, Columns.names(fed))).stream()
+        .filter(name -> standing != null && standing.state().wrote(name))
+        .toList();
+  }
+
+  @Override
+  public boolean changesOnly() {
+    return standing != null && standing.changesOnly();
+  }
+
+  @Override
+  public boolean replacesRows() {
+    return standing != null
+        && standing.strategy() == Strategy.REPLACE
+        && !options.has(Option.SCOPE);
+  }
+
+  @Override
+  public Map<String, List<String>> inferred() {
+    return standing == null ? Map.of() : inferredAfter(standing, Map.of());
+  }
+
+  @Override
+  public boolean hasValues(String column) {
+    Column found = stored(column).orElse(null);
+    return job != null
+        && found != null
+        && job.engine()
+            .exists(
+                job.table().relation() + " AS target",
+                job.engine().dialect().of("target", found) + " IS NOT NULL");
+  }
+
+  @Override
+  public boolean valuesFit(String column, Kind kind) {
+    Column found = stored(column).orElse(null);
+    return job == null
+        || found == null
+        || Fitting.holdsAll(
+            job.engine(), job.table().relation(), found, job.engine().dialect().type(kind));
   }
 
   private boolean names(Option option, String column) {
@@ -63,7 +168,10 @@ public record TableGuidance(Options options, List<Column> stored, Predicate<Colu
   public int precisionFor(int digits) {
     int usual = ColumnType.inferredPrecision(digits);
     return digits <= ColumnType.DOUBLE_DIGITS
-            && keptAsText.test(new ColumnType(Kind.DECIMAL, usual, 1, "", "decimal"))
+            && job != null
+            && job.engine()
+                .dialect()
+                .keepsAsText(new ColumnType(Kind.DECIMAL, usual, 1, "", "decimal"))
         ? ColumnType.DOUBLE_DIGITS
         : usual;
   }

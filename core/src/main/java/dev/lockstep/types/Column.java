@@ -16,6 +16,10 @@ public record Column(String name, ColumnType type, Set<Trait> traits) implements
     DOMAIN,
     /** Its type is the one that {@code types} gives it. */
     DECLARED,
+    /**
+     * Its type replaces the one that was guessed from earlier files, and holds the stored values.
+     */
+    RETYPED,
     /** A constraint keeps it from being NULL. */
     NOT_NULL
   }

@@ -42,10 +42,18 @@ final class StateFormatTest {
             "2026-05-19T14:00:00",
             new TableState.Mark("16384", true, Map.of("id", "42")),
             null,
-            new TableState.Load("b2", null, "1001", 5_000_000_000L));
+            new TableState.Load("b2", null, "1001", 5_000_000_000L),
+            Map.of());
 
     assertThat(TableState.fromJson(1, STATE, REMEDY)).isEqualTo(state);
     assertThat(state.toJson()).hasToString(STATE);
+  }
+
+  @Test
+  void whatWasInferredFromFilesIsStoredAndOutlivesAReset() {
+    TableState state = TableState.NONE.withInferred(Map.of("price", List.of("guessed")));
+
+    assertThat(TableState.fromJson(1, state.reset().toJson().toString(), REMEDY)).isEqualTo(state);
   }
 
   @Test
