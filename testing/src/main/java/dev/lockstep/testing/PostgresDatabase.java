@@ -9,14 +9,23 @@ public final class PostgresDatabase extends TestDatabase {
   private final PostgresServer server;
   private final String name;
 
-  PostgresDatabase(PostgresServer server, String name) {
+  private PostgresDatabase(PostgresServer server, String name) {
     this.server = server;
     this.name = name;
+  }
+
+  static PostgresDatabase create(PostgresServer server, String name) {
     try {
       server.createDatabase(name);
+      return new PostgresDatabase(server, name);
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot create " + name, e);
     }
+  }
+
+  /** This database as a backup or a standby of its server has it. */
+  public PostgresDatabase on(PostgresServer copy) {
+    return new PostgresDatabase(copy, name);
   }
 
   @Override
@@ -25,11 +34,15 @@ public final class PostgresDatabase extends TestDatabase {
   }
 
   public String urlWithPassword(String password) {
-    return endpoint(password, server.port());
+    return urlAs(PostgresServer.USER, password);
+  }
+
+  public String urlAs(String user, String password) {
+    return endpoint(user, password, server.port());
   }
 
   public String urlThrough(CuttingProxy proxy) {
-    return endpoint(server.password(), proxy.port());
+    return endpoint(PostgresServer.USER, server.password(), proxy.port());
   }
 
   @Override
@@ -54,8 +67,7 @@ public final class PostgresDatabase extends TestDatabase {
         : result.getString(column);
   }
 
-  private String endpoint(String password, int port) {
-    return "postgresql://%s:%s@%s:%s/%s"
-        .formatted(PostgresServer.USER, password, PostgresServer.HOST, port, name);
+  private String endpoint(String user, String password, int port) {
+    return "postgresql://%s:%s@%s:%s/%s".formatted(user, password, PostgresServer.HOST, port, name);
   }
 }

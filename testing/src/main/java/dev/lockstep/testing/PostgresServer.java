@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The test JVM's PostgreSQL server: on loopback, in a temporary folder, from first use until the
- * JVM exits. Thread-safe.
+ * JVM exits. A test may start other servers. Thread-safe.
  */
 public final class PostgresServer {
   static final String HOST = "127.0.0.1";
@@ -40,31 +40,44 @@ public final class PostgresServer {
   private final Path binaries;
   private final Path folder;
   private final int port;
-  private final String password = UUID.randomUUID().toString();
+  private final String password;
   private final List<String> asOwner;
   private @Nullable Connection administrator;
 
-  private PostgresServer(Path binaries) throws IOException {
+  private PostgresServer(Path binaries, String password) throws IOException {
     this.binaries = binaries;
+    this.password = password;
     this.folder = Files.createTempDirectory("lockstep-postgres");
     this.port = Command.freePort();
     this.asOwner = Command.handOverIfRoot(folder);
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndRemove));
   }
 
   /** The running server. If none can be had, skips the calling test, or fails it under CI=true. */
   public static synchronized PostgresServer shared() {
     if (running == null) {
-      try {
-        PostgresServer server =
-            new PostgresServer(Installer.binaries(BINARIES_VARIABLE, "postgres", "initdb"));
-        Runtime.getRuntime().addShutdownHook(new Thread(server::stopAndRemove));
-        server.start();
-        running = server;
-      } catch (IOException e) {
-        throw new UncheckedIOException("The test PostgreSQL server did not start", e);
-      }
+      running = startAnother();
     }
     return running;
+  }
+
+  /**
+   * Starts a new, empty server, for a test that needs settings or backups of its own.
+   *
+   * @param settings more lines for its {@code postgresql.conf}
+   */
+  public static PostgresServer startAnother(String... settings) {
+    try {
+      PostgresServer server =
+          new PostgresServer(
+              Installer.binaries(BINARIES_VARIABLE, "postgres", "initdb"),
+              UUID.randomUUID().toString());
+      server.initialize();
+      server.start(settings);
+      return server;
+    } catch (IOException e) {
+      throw new UncheckedIOException("The test PostgreSQL server did not start", e);
+    }
   }
 
   public int port() {
@@ -79,6 +92,34 @@ public final class PostgresServer {
   /** Ends all of its processes at once, as a crash would, and starts it again. */
   public synchronized void crash() throws IOException {
     runAsOwner("pg_ctl", "restart", "--pgdata=data", "--log=log", "--mode=immediate", "--wait");
+  }
+
+  /** Starts a server from a copy of this one's disk, as after a restore. It accepts writes. */
+  public PostgresServer startBackup() throws IOException {
+    PostgresServer copy = backUp();
+    copy.start();
+    return copy;
+  }
+
+  /** Starts a read-only standby that stays as this server is now, as if its replay were paused. */
+  public PostgresServer startPausedStandby() throws IOException {
+    PostgresServer copy = backUp();
+    Files.createFile(copy.folder.resolve("data/standby.signal"));
+    copy.start();
+    return copy;
+  }
+
+  /** No statement may be running on this server, although transactions may be open. */
+  private synchronized PostgresServer backUp() throws IOException {
+    try {
+      administer("checkpoint");
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
+    PostgresServer copy = new PostgresServer(binaries, password);
+    Command.run(copy.folder, List.of("cp", "-a", folder.resolve("data").toString(), "data"));
+    Files.delete(copy.folder.resolve("data/postmaster.pid"));
+    return copy;
   }
 
   synchronized void createDatabase(String name) throws SQLException {
@@ -112,7 +153,7 @@ public final class PostgresServer {
         password);
   }
 
-  private void start() throws IOException {
+  private void initialize() throws IOException {
     Path passwordFile = Files.writeString(folder.resolve("password"), Scram.secret(password));
     Files.setOwner(passwordFile, Files.getOwner(folder));
     runAsOwner(
@@ -124,9 +165,12 @@ public final class PostgresServer {
         "--encoding=UTF8",
         "--no-locale",
         "--no-sync");
+  }
+
+  private void start(String... settings) throws IOException {
     Files.writeString(
         folder.resolve("data/postgresql.conf"),
-        SETTINGS.formatted(HOST, port),
+        SETTINGS.formatted(HOST, port) + String.join("\n", settings) + "\n",
         StandardOpenOption.APPEND);
     try {
       runAsOwner("pg_ctl", "start", "--pgdata=data", "--log=log", "--wait");
@@ -136,7 +180,8 @@ public final class PostgresServer {
     }
   }
 
-  private void stopAndRemove() {
+  /** Ends a server other than the shared one, before the JVM does. */
+  public void stopAndRemove() {
     try {
       if (Files.exists(folder.resolve("data/postmaster.pid"))) {
         runAsOwner("pg_ctl", "stop", "--pgdata=data", "--mode=immediate", "--wait");

@@ -23,7 +23,11 @@ public abstract class TestDatabase implements AutoCloseable {
 
   /** A database on the {@link PostgresServer#shared shared server}. */
   public static PostgresDatabase postgres() {
-    return new PostgresDatabase(PostgresServer.shared(), nextName());
+    return postgres(PostgresServer.shared());
+  }
+
+  public static PostgresDatabase postgres(PostgresServer server) {
+    return PostgresDatabase.create(server, nextName());
   }
 
   /** A database on the shared MariaDB server. */

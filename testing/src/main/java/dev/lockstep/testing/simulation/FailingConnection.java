@@ -2,6 +2,7 @@ package dev.lockstep.testing.simulation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.testing.Proxies;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -24,14 +25,14 @@ record FailingConnection(Connection real, Object engine, Calls calls) {
   private static final int MYSQL_DISK_FULL = 1021;
 
   Connection standIn() {
-    return Saboteur.standIn(
+    return Proxies.standIn(
         Connection.class,
         (proxy, method, arguments) -> {
           if (method.getName().equals("unwrap")) {
             // PostgreSQL's COPY starts here.
             return attempt("COPY", real, method, arguments);
           }
-          Object result = Saboteur.invoke(real, method, arguments);
+          Object result = Proxies.invoke(real, method, arguments);
           if (method.getName().equals("prepareStatement")
               && result instanceof PreparedStatement prepared) {
             return statement(
@@ -42,11 +43,11 @@ record FailingConnection(Connection real, Object engine, Calls calls) {
   }
 
   private <T extends Statement> T statement(Class<T> type, T statement, String prepared) {
-    return Saboteur.standIn(
+    return Proxies.standIn(
         type,
         (proxy, method, arguments) -> {
           if (!method.getName().matches("execute.*|unwrap")) {
-            return Saboteur.invoke(statement, method, arguments);
+            return Proxies.invoke(statement, method, arguments);
           }
           String sql = arguments != null && arguments[0] instanceof String given ? given : prepared;
           Object result = attempt(sql, statement, method, arguments);
@@ -56,12 +57,12 @@ record FailingConnection(Connection real, Object engine, Calls calls) {
 
   private ResultSet rows(ResultSet rows, String sql) {
     AtomicInteger read = new AtomicInteger();
-    return Saboteur.standIn(
+    return Proxies.standIn(
         ResultSet.class,
         (proxy, method, arguments) ->
             method.getName().equals("next") && read.incrementAndGet() == FAILING_ROW
                 ? attempt("a row of " + sql, rows, method, arguments)
-                : Saboteur.invoke(rows, method, arguments));
+                : Proxies.invoke(rows, method, arguments));
   }
 
   private @Nullable Object attempt(
@@ -71,9 +72,9 @@ record FailingConnection(Connection real, Object engine, Calls calls) {
             engine.toString().replaceFirst(".*\\.", "") + ": " + sql,
             COMMIT.matcher(sql).matches());
     if (fate == Calls.Fate.PASSES) {
-      return Saboteur.invoke(target, method, arguments);
+      return Proxies.invoke(target, method, arguments);
     } else if (fate == Calls.Fate.LOSES_REPLY) {
-      Saboteur.invoke(target, method, arguments);
+      Proxies.invoke(target, method, arguments);
     }
     throw failure(fate);
   }

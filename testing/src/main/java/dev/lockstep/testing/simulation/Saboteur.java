@@ -1,14 +1,13 @@
 package dev.lockstep.testing.simulation;
 
+import static dev.lockstep.testing.Proxies.invoke;
+import static dev.lockstep.testing.Proxies.standIn;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.FailurePoints;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -60,20 +59,6 @@ final class Saboteur implements FailurePoints.Interference, AutoCloseable {
               (proxy, method, arguments) -> onFile(file, real, method));
     }
     return real;
-  }
-
-  static <T> T standIn(Class<T> type, InvocationHandler handler) {
-    return type.cast(
-        Proxy.newProxyInstance(Saboteur.class.getClassLoader(), new Class<?>[] {type}, handler));
-  }
-
-  static @Nullable Object invoke(Object real, Method method, Object @Nullable [] arguments)
-      throws Throwable {
-    try {
-      return method.invoke(real, arguments);
-    } catch (InvocationTargetException e) {
-      throw requireNonNull(e.getCause());
-    }
   }
 
   private @Nullable Object onFile(Path file, Object work, Method method) throws Throwable {
