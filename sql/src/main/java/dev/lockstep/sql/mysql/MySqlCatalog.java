@@ -28,6 +28,11 @@ class MySqlCatalog implements Catalog {
       return name.equals("PRIMARY");
     }
 
+    /** Whether it is the invisible key that Lockstep adds, which is no part of a table's schema. */
+    boolean numbersRows() {
+      return columns().equals(List.of(PrimaryKey.LOADED));
+    }
+
     /** Empty if a part is no column. */
     List<String> columns() {
       return parts.contains(null)
@@ -99,7 +104,10 @@ class MySqlCatalog implements Catalog {
   }
 
   private Entry entry(String table, boolean isTable, long rows) {
-    List<Row> described = engine.query("SHOW FULL COLUMNS FROM " + relation(table));
+    List<Row> described =
+        engine.query("SHOW FULL COLUMNS FROM " + relation(table)).stream()
+            .filter(row -> !row.text(0).equals(PrimaryKey.LOADED))
+            .toList();
     List<Column> columns =
         new ArrayList<>(
             described.stream().map(row -> MySqlColumns.ofTable(row, dialect.types())).toList());
@@ -124,7 +132,10 @@ class MySqlCatalog implements Catalog {
                   ? MySqlColumns.asJson(column)
                   : column);
     }
-    List<Index> indexes = isTable ? indexes(table) : List.of();
+    List<Index> indexes =
+        isTable
+            ? indexes(table).stream().filter(index -> !index.numbersRows()).toList()
+            : List.of();
     TableSchema tableSchema =
         new TableSchema(
             columns,

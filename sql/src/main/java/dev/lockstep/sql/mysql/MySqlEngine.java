@@ -16,6 +16,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -155,24 +156,39 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public void createTable(String table, List<Column> columns) {
-    createTable(table, columns, "");
+    createTable(table, columns, session.requiresPrimaryKeys());
   }
 
-  /** The comment is the table's incarnation, which outlasts a rename and a rebuild. */
-  void createTable(String table, List<Column> columns, String more) {
+  /**
+   * The comment is the table's incarnation, which outlasts a rename and a rebuild.
+   *
+   * @param numbered whether it gets the {@link PrimaryKey#LOADED invisible key}
+   */
+  void createTable(String table, List<Column> columns, boolean numbered) {
     execute(
-        "CREATE TABLE %s (%s%s) %s COMMENT = '%s%s'"
+        "CREATE TABLE %s%s %s COMMENT = '%s%s'"
             .formatted(
                 table,
-                definitions(columns),
-                more,
+                elements(numbered, definitions(columns)),
                 dialect().tableOptions(),
                 MySqlTypes.MARK,
                 UUID.randomUUID()));
   }
 
-  private String definitions(List<Column> columns) {
-    return Sql.list(RowWidth.fit(columns, dialect().type(Kind.TEXT)), this::definition);
+  private List<String> definitions(List<Column> columns) {
+    return Sql.each(RowWidth.fit(columns, dialect().type(Kind.TEXT)), this::definition);
+  }
+
+  /** The columns and indexes of a CREATE TABLE in parentheses; nothing if there are none. */
+  private static String elements(boolean numbered, List<String> others) {
+    StringJoiner all = new StringJoiner(", ", " (", ")").setEmptyValue("");
+    others.forEach(all::add);
+    return (numbered ? all.add(PrimaryKey.LOADED_DEFINITION) : all).toString();
+  }
+
+  /** MariaDB's scratch tables are not InnoDB's, so its demand for a key does not reach them. */
+  private String scratchElements(List<String> others) {
+    return elements(session.requiresPrimaryKeys() && !dialect().mariadb(), others);
   }
 
   @Override
@@ -183,24 +199,25 @@ final class MySqlEngine extends JdbcEngine {
   @Override
   public String scratch(String name, List<Column> columns) {
     String table = dropScratch(name);
-    execute("CREATE TEMPORARY TABLE " + table + " (" + definitions(columns) + ")");
+    execute("CREATE TEMPORARY TABLE " + table + scratchElements(definitions(columns)));
     return table;
   }
 
   @Override
   public String scratch(String name, String query) {
-    return select(name, "", query);
+    return select(name, List.of(), query);
   }
 
   @Override
   public String scratch(String name, String query, String indexed) {
-    return select(name, " (INDEX (" + indexed + "))", query);
+    return select(name, List.of("INDEX (" + indexed + ")"), query);
   }
 
   /** The query means what it would as a SELECT: a cast that fails gives NULL, and no error. */
-  private String select(String name, String index, String query) {
+  private String select(String name, List<String> indexes, String query) {
     String table = dropScratch(name);
-    String sql = "CREATE TEMPORARY TABLE " + table + index + " AS " + runnable(query);
+    String sql =
+        "CREATE TEMPORARY TABLE " + table + scratchElements(indexes) + " AS " + runnable(query);
     execute("SET " + session.lenient());
     try {
       store(sql, InputStream.nullInputStream(), MySqlFailures.NOT_STORED::contains);

@@ -17,6 +17,7 @@ import org.mariadb.jdbc.Driver;
  * @param zone the offset that the server's other sessions have by default
  * @param foldsTableNames whether the server ignores the case of the names of tables
  * @param takesLocalData whether it allows LOAD DATA LOCAL
+ * @param requiresPrimaryKeys whether it refuses a new table without one, or adds one of its own
  * @param modes the session's {@code sql_mode}, but for its strictness
  */
 record MySqlSession(
@@ -25,6 +26,7 @@ record MySqlSession(
     ZoneOffset zone,
     boolean foldsTableNames,
     boolean takesLocalData,
+    boolean requiresPrimaryKeys,
     String modes) {
   enum Role {
     READING,
@@ -58,6 +60,15 @@ record MySqlSession(
       sql_big_selects = 1, sql_safe_updates = 0, max_sort_length = 4096, sort_buffer_size = 33554432, \
       lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, \
       net_read_timeout = 28800, net_write_timeout = 28800, wait_timeout = 28800""";
+
+  /** A copy is one long statement, and may wait inside a transaction for the other end. */
+  private static final String SETTINGS_MARIADB =
+      """
+      max_error_count = 1024, max_statement_time = 0, idle_transaction_timeout = 0, \
+      idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0""";
+
+  /** MySQL keeps 1,024 warnings, and lets only administrators ask for more. */
+  private static final String SETTINGS_MYSQL = "max_execution_time = 0";
 
   private static final String WRITING =
       """
@@ -105,11 +116,10 @@ record MySqlSession(
           "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
               + (role == Role.READING ? ", READ ONLY" : ""));
       statement.execute(
-          "SET SESSION %s%s, %s, %s"
+          "SET SESSION %s, %s, %s, %s"
               .formatted(
                   SETTINGS,
-                  // MySQL keeps 1,024 warnings, and lets only administrators ask for more.
-                  mariadb ? ", max_error_count = 1024" : "",
+                  mariadb ? SETTINGS_MARIADB : SETTINGS_MYSQL,
                   session.strict(),
                   role == Role.READING
                       ? "sql_notes = 0"
@@ -130,11 +140,13 @@ record MySqlSession(
         statement.executeQuery(
             """
             SELECT @@max_allowed_packet, %s, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW()),
-              @@lower_case_table_names, @@local_infile + 0, @@sql_mode LIMIT 1"""
+              @@lower_case_table_names, @@local_infile + 0, @@sql_mode, %s LIMIT 1"""
                 .formatted(
+                    mariadb ? "CONCAT_WS(' ', @@hostname, @@port, @@server_id)" : "@@server_uuid",
+                    // Only MySQL 8.0.30 and later know the setting in the comment, and run it.
                     mariadb
-                        ? "CONCAT_WS(' ', @@hostname, @@port, @@server_id)"
-                        : "@@server_uuid"))) {
+                        ? "@@innodb_force_primary_key + 0"
+                        : "@@sql_require_primary_key + 0 /*!80030 + @@sql_generate_invisible_primary_key */"))) {
       row.next();
       String own =
           role == Role.READING
@@ -147,6 +159,7 @@ record MySqlSession(
           ZoneOffset.ofTotalSeconds(row.getInt(3)),
           row.getInt(4) != 0,
           row.getInt(5) != 0,
+          row.getInt(7) != 0,
           modes);
     }
   }

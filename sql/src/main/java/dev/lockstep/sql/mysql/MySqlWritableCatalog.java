@@ -91,10 +91,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   @Override
   public void createHidden(String table, List<Column> columns) {
-    engine.createTable(
-        relation(table),
-        columns,
-        ", " + PrimaryKey.LOADED + " bigint NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY");
+    engine.createTable(relation(table), columns, true);
   }
 
   /** The server's own numbers and dates for a table change when it is altered or optimised. */
@@ -211,7 +208,9 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   @Override
   public void addPrimaryKey(String table, List<String> key) {
     engine.allowDdl();
-    new PrimaryKey(engine, relation(table), find(table).orElseThrow().schema()).become(key);
+    boolean numbered = indexes(table).stream().anyMatch(Index::numbersRows);
+    new PrimaryKey(engine, relation(table), find(table).orElseThrow().schema(), numbered)
+        .become(key);
   }
 
   @Override

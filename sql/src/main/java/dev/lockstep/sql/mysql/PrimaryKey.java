@@ -13,23 +13,34 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Gives a table that Lockstep made its primary key, whose texts and bytes need a length. */
-record PrimaryKey(MySqlEngine engine, String table, TableSchema schema) {
-  /** The invisible key of a hidden table, which numbers its rows as they arrive. */
+/**
+ * Gives a table that Lockstep made its primary key, whose texts and bytes need a length.
+ *
+ * @param numbered whether the table has the key {@link #LOADED} now
+ */
+record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean numbered) {
+  /**
+   * An invisible key that numbers rows as they arrive. Hidden tables have it, and so does every
+   * table without a key of its own on a server that requires one.
+   */
   static final String LOADED = "_lockstep_loaded";
+
+  static final String LOADED_DEFINITION =
+      LOADED + " bigint NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
 
   static final int MOST_BYTES = 3072;
 
   /** No number or time takes more, nor a UUID. */
   private static final int FIXED_BYTES = 36 * MySqlTypes.BYTES_PER_CHARACTER;
 
-  /** One statement, which a killed run has either done or not. An empty key leaves it with none. */
+  /** One statement, which a killed run has either done or not. The key may be empty. */
   void become(List<String> key) {
-    if (schema.primaryKey().equals(key)) {
+    boolean dropsNumbers = numbered && !(key.isEmpty() && engine.session().requiresPrimaryKeys());
+    if (!dropsNumbers && schema.primaryKey().equals(key)) {
       return;
     }
     List<String> changes = new ArrayList<>();
-    if (schema.primaryKey().equals(List.of(LOADED))) {
+    if (dropsNumbers) {
       changes.addAll(List.of("DROP PRIMARY KEY", "DROP COLUMN " + LOADED));
     }
     changes.addAll(
