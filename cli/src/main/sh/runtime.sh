@@ -25,6 +25,24 @@ java_options=(
   --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow
 )
 
+# hide_secrets SCRIPT ARGUMENT...: every user can read a process's arguments, but not its environment.
+# So if a URL may hold a password, this starts the script again with that argument in a variable.
+# HiddenArguments puts it back.
+hide_secrets() {
+  local script=$1 argument shown=() hidden=
+  shift
+  for argument; do
+    case $argument in
+      *://*[@?\;\&]* | *jdbc:*)
+        export "LOCKSTEP_ARGUMENT_${#shown[@]}=$argument"
+        argument='***' hidden=yes
+        ;;
+    esac
+    shown+=("$argument")
+  done
+  [ -z "$hidden" ] || exec "$BASH" "$script" "${shown[@]}"
+}
+
 # is_stale ROOT: whether the build is missing, or older than a source or a folder of sources.
 is_stale() {
   local stamp=$1/.build/current/stamp

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Prints rows as CSV: NULL is an empty field, and the empty string is two quotes. */
 final class CsvRows implements RowReceiver {
   private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\h]*[=+\\-@＝＋－＠]");
-  private static final Pattern NEGATIVE =
-      Pattern.compile("(?i)-([0-9.]+(e[-+]?[0-9]+)?|inf(inity)?)");
+  private static final Pattern NEGATIVE = Pattern.compile("(?i)-[0-9]*\\.?[0-9]+(e[-+]?[0-9]+)?");
+  private static final Pattern MINUS_INFINITY = Pattern.compile("(?i)-inf(inity)?");
   private static final Pattern SPECIAL = Pattern.compile("[\",;\\t\\r\\n]");
 
   private final PrintWriter out;
@@ -34,12 +34,18 @@ final class CsvRows implements RowReceiver {
     StringJoiner line = new StringJoiner(",", "", "\n");
     for (int i = 0; i < values.size(); i++) {
       String value = values.get(i);
-      // SQLite lets a column of numbers hold any text.
-      boolean number =
-          value != null && contents.get(i) == Content.NUMBER && NEGATIVE.matcher(value).matches();
-      line.add(value == null ? "" : number ? value : text(value));
+      line.add(value == null ? "" : isNegativeNumber(value, contents.get(i)) ? value : text(value));
     }
     out.print(line);
+  }
+
+  /**
+   * No spreadsheet runs a plain number, so it needs no guard, whatever its column: one that is too
+   * wide for the destination's decimals is stored as text.
+   */
+  private static boolean isNegativeNumber(String value, Content content) {
+    return NEGATIVE.matcher(value).matches()
+        || (content == Content.NUMBER && MINUS_INFINITY.matcher(value).matches());
   }
 
   /** A spreadsheet would run a cell that starts like a formula. */

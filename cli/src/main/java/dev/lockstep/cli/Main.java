@@ -16,7 +16,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    List<String> words = new ArrayList<>(List.of(arguments));
+    List<String> words =
+        new ArrayList<>(List.of(HiddenArguments.restore(arguments, System.getenv())));
     words.add(PipelineFlags.USUAL_FILE);
     int code;
     WarmUp warmUp = new WarmUp(words);
@@ -31,7 +32,11 @@ public final class Main {
     // Results are UTF-8 whatever the locale, which cron does not set.
     PrintWriter out = writer(FileDescriptor.out);
     PrintWriter err = writer(FileDescriptor.err);
-    return new Cli(out, err).run(arguments);
+    if (HiddenArguments.showSecret(arguments)) {
+      err.println(HiddenArguments.WARNING);
+      err.flush();
+    }
+    return new Cli(out, err).run(HiddenArguments.restore(arguments, System.getenv()));
   }
 
   private static PrintWriter writer(FileDescriptor descriptor) {

@@ -24,4 +24,16 @@ final class CsvRowsTest {
     String safe = formula.charAt(0) < ' ' ? "\"'" + formula + "\"" : "'" + formula;
     assertThat(printed).hasToString(safe + ",a,b\n" + safe + "," + safe + ",-1.5e-07\n");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-5.5", "-5", "-.5", "-1E+40"})
+  void aPlainNumberInATextColumnIsPrintedAsItIs(String number) {
+    StringWriter printed = new StringWriter();
+    CsvRows rows = new CsvRows(new PrintWriter(printed));
+
+    rows.columns("t", List.of("n"), List.of(Content.TEXT));
+    rows.row(List.of(number));
+
+    assertThat(printed).hasToString("n\n" + number + "\n");
+  }
 }

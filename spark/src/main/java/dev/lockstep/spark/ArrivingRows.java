@@ -9,6 +9,7 @@ import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.lake.table.SharedTable;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import java.util.List;
 
@@ -41,7 +42,7 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
     if (value.equals(PathText.NULL)) {
       throw Errors.refused(
           "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run lockstep for this table.",
-          column.name(), value);
+          column.name(), Words.value(value));
     }
   }
 

@@ -15,6 +15,7 @@ import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,6 +83,6 @@ final class PartRead implements Function<Part, PartFile.Written> {
 
   /** Spark logs a task's failure with its causes, and a driver's own words may hold a password. */
   private static LockstepException withoutCause(LockstepException failure) {
-    return new LockstepException(failure.kind(), failure.getMessage(), null);
+    return new LockstepException(failure.kind(), Message.of(failure).toString(), null);
   }
 }

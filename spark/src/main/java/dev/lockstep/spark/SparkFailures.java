@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Secrets;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.text.Words;
@@ -51,7 +52,7 @@ final class SparkFailures {
             .findFirst()
             .orElse("")
             .replaceFirst("[.]?( SQLSTATE: .*)?$", "");
-    String reason = Words.shorten(Secrets.mask(line), LONGEST_REASON);
+    String reason = Message.sensitive(Words.shorten(Secrets.mask(line), LONGEST_REASON));
     if (!isRefusal(cause)) {
       return new LockstepException(
           LockstepException.Kind.FAILED,

@@ -16,6 +16,7 @@ import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -149,13 +150,26 @@ final class ChangeWriter {
   private List<Long> run(List<String> statements) {
     try {
       return catalog.engine().write(statements);
-    } catch (LockstepException e) {
+    } catch (LockstepException failure) {
+      LockstepException e = withKey(failure);
       if (e.kind() == LockstepException.Kind.REFUSED
           && rules.options().has(Option.INCREMENTAL_PREDICATES)) {
         throw Errors.explain(e, Target.OUTSIDE_PREDICATES);
       }
       throw e;
     }
+  }
+
+  /** Reports withhold the row that an engine quotes, so its key is named on its own. */
+  private LockstepException withKey(LockstepException failure) {
+    Map<String, String> row =
+        catalog.refusedRow(failure, name, changes.target().schema().columns());
+    List<String> key = Columns.names(rules.key());
+    if (key.isEmpty() || !row.keySet().containsAll(key)) {
+      return failure;
+    }
+    List<String> parts = Sql.each(key, part -> part + "=" + Words.key(row.get(part)));
+    return Errors.explain(failure, "The row's key is " + String.join(" ", parts) + ".");
   }
 
   private boolean rewritesRows() {

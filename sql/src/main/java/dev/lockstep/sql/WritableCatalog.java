@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
@@ -138,6 +139,15 @@ public interface WritableCatalog extends Catalog {
 
   /** Called before rows of this table are inserted, updated or deleted. */
   default void prepareToChange(String table, TableSchema stored) {}
+
+  /**
+   * What a failed write shows of the row that broke a constraint: a text for each of the table's
+   * columns that it shows for certain. Asks the server nothing, since the transaction has failed.
+   */
+  default Map<String, String> refusedRow(
+      LockstepException failure, String table, List<Column> columns) {
+    return Map.of();
+  }
 
   /** Whether deleting and inserting a whole row is faster than updating it, and as harmless. */
   default boolean prefersRewriting(String table) {

@@ -18,6 +18,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -161,7 +162,7 @@ final class DeltaDraft implements Draft {
     if (value.isEmpty() || (isMoment && IsoTime.parse(value).isEmpty())) {
       throw Errors.refused(
           "The partition column \"%s\" holds \"%s\", which Delta's readers would take for NULL or not understand. Mend the value in the source or in a query.",
-          column.name(), value);
+          column.name(), Words.value(value));
     }
   }
 

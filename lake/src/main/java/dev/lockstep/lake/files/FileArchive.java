@@ -5,6 +5,7 @@ import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
           throw new LockstepException(
               LockstepException.Kind.FAILED,
               "The rows are committed, but %s could not be moved to the archive; the next run moves it without loading it again. %s"
-                  .formatted(file.path(), e.getMessage()),
+                  .formatted(file.path(), Message.of(e)),
               e);
         }
       }

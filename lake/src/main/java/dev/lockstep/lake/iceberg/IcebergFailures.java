@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Message;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -44,7 +45,8 @@ final class IcebergFailures {
     } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
       throw new LockstepException(
           LockstepException.Kind.REFUSED,
-          "Iceberg refuses %s: %s.".formatted(place, e.getMessage()),
+          "Iceberg refuses %s: %s."
+              .formatted(place, Message.sensitive(String.valueOf(e.getMessage()))),
           e);
     }
   }

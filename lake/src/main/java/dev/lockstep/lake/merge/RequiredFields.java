@@ -37,7 +37,7 @@ public record RequiredFields(Engine engine, List<Field> fields, List<String> key
                 .formatted(column, at, rows))) {
       String where =
           IntStream.range(0, key.size())
-              .mapToObj(i -> key.get(i) + "=" + Words.value(row.textOrNull(i + 1)))
+              .mapToObj(i -> key.get(i) + "=" + Words.key(row.textOrNull(i + 1)))
               .collect(joining(" "));
       throw Errors.refused(
           "The destination requires a value in \"%s\", and a row has NULL there%s. Mend that row in the source, or make the column optional, and run again.",

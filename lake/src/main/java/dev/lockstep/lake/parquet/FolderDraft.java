@@ -20,6 +20,7 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -154,7 +155,7 @@ final class FolderDraft implements Draft {
         if (known != null && !known.equals(value) && plainly(known).equals(plainly(value))) {
           throw Errors.refused(
               "The folders spell a value of \"%s\" as \"%s\", and the source as \"%s\", so its rows would not be recognised. Spell it as they do in a query, or load into a new folder.",
-              column, known, value);
+              column, Words.value(known), Words.value(value));
         }
       }
     }

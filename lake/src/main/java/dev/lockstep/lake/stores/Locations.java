@@ -7,6 +7,7 @@ import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ public final class Locations implements AutoCloseable {
     } catch (LockstepException e) {
       throw new LockstepException(
           e.kind() == LockstepException.Kind.USAGE ? LockstepException.Kind.REFUSED : e.kind(),
-          e.getMessage(),
+          Message.of(e).toString(),
           e);
     }
   }

@@ -28,6 +28,7 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
@@ -249,7 +250,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       tidy.run();
     } catch (LockstepException e) {
       warnings.accept(
-          "The commit succeeded, but logging it or tidying up did not: " + e.getMessage());
+          "The commit succeeded, but logging it or tidying up did not: " + Message.of(e));
     }
     return checkpoint;
   }

@@ -44,6 +44,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final Set<DuckDbEngine> sessions = ConcurrentHashMap.newKeySet();
   private volatile Instance instance;
   private volatile boolean spoiled;
+  private volatile @Nullable SideFiles sideFiles;
 
   private DuckDbDatabase(
       @Nullable Path file, Access access, boolean created, Connection root, long budget)
@@ -143,6 +144,7 @@ final class DuckDbDatabase implements Connectors.Shared {
         engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
       } else if (file != null) {
         Spills.deleteAbandoned(file);
+        sideFiles = SideFiles.ofPrivate(file);
       }
     }
   }
@@ -192,6 +194,14 @@ final class DuckDbDatabase implements Connectors.Shared {
     }
   }
 
+  /** Call this before each statement that may write. */
+  void protectLog() {
+    SideFiles beside = sideFiles;
+    if (beside != null) {
+      beside.createLog();
+    }
+  }
+
   boolean isIn(Path other) {
     return other.equals(file);
   }
@@ -220,11 +230,15 @@ final class DuckDbDatabase implements Connectors.Shared {
   @Override
   public void release() {
     DuckDBConnection root = instance.root();
+    SideFiles beside = sideFiles;
     try (spills;
         root) {
       if (created && file != null && isEmpty()) {
         // A run that was refused leaves nothing behind. The lock is still held here.
         Files.deleteIfExists(file);
+      }
+      if (beside != null) {
+        beside.deleteUnused();
       }
     } catch (SQLException | IOException | LockstepException ignored) {
       // Every commit is in the write-ahead log, which the next open replays.

@@ -122,6 +122,7 @@ public final class DuckDbEngine extends JdbcEngine {
     if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
       onClose(holdFor(sql)::close);
     }
+    database.protectLog();
     FetchedFiles.Hold files = holdFor(sql);
     try (files) {
       return super.execute(sql);

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one DuckDB instance puts what does not fit in memory. */
 final class Spills implements AutoCloseable {
+  /** The names of the files in a spill folder, as a glob. */
+  static final String FILES = "duckdb_temp_*";
+
   private @Nullable ScratchFolder folder;
 
   /**
@@ -36,7 +39,7 @@ final class Spills implements AutoCloseable {
       return;
     }
     Instant started = Instant.ofEpochMilli(ManagementFactory.getRuntimeMXBean().getStartTime());
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "duckdb_temp_*")) {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, FILES)) {
       boolean older = isOlder(folder, started);
       for (Path file : files) {
         if (isOlder(file, started)) {

@@ -206,4 +206,10 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
       addPrimaryKey(table, key);
     }
   }
+
+  @Override
+  public Map<String, String> refusedRow(
+      LockstepException failure, String table, List<Column> columns) {
+    return FailingRow.values(failure, table, columns);
+  }
 }

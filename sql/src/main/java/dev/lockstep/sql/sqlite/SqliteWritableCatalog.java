@@ -6,6 +6,7 @@ import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -90,7 +91,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
                         .formatted(name, column.type().cast(name), relation(table)))) {
           throw Errors.refused(
               "The destination's column \"%s\" holds \"%s\", which Lockstep spells \"%s\" and so would not find. Respell its values, or set another destination_table.",
-              column.name(), row.text(0), row.text(1));
+              column.name(), Words.value(row.text(0)), Words.value(row.text(1)));
         }
       }
     }

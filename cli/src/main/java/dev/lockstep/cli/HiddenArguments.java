@@ -1,0 +1,35 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.text.Secrets;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The arguments that the launcher has moved into the environment, out of the process list. */
+final class HiddenArguments {
+  static final String WARNING =
+      "warning: A URL on the command line holds a secret, which other users can see with ps. Use PGPASSWORD, MYSQL_PWD, or a pipeline file with ${VARIABLE}.";
+
+  private static final String PLACEHOLDER = "***";
+  private static final String VARIABLE = "LOCKSTEP_ARGUMENT_";
+
+  private HiddenArguments() {}
+
+  /** The arguments as they were typed. */
+  static String[] restore(String[] arguments, Map<String, String> environment) {
+    return IntStream.range(0, arguments.length)
+        .mapToObj(
+            i ->
+                arguments[i].equals(PLACEHOLDER)
+                    ? environment.getOrDefault(VARIABLE + i, PLACEHOLDER)
+                    : arguments[i])
+        .toArray(String[]::new);
+  }
+
+  /** Whether a secret is still in the process list, as it is under spark-submit. */
+  static boolean showSecret(String[] arguments) {
+    return Stream.of(arguments)
+        .filter(argument -> argument.contains("://") || argument.contains("jdbc:"))
+        .anyMatch(url -> !Secrets.find(url).isEmpty());
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lockstep.sql.duckdb;
+
+import static java.nio.file.attribute.PosixFilePermission.GROUP_EXECUTE;
+import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
+import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the write-ahead log and the spill folder of a private database file as private as the file.
+ * DuckDB creates them under the process's umask, which Java cannot change, but it uses the ones
+ * that exist. So they are created here first. Thread-safe.
+ */
+final class SideFiles {
+  private static final Set<PosixFilePermission> OWNER_ONLY =
+      PosixFilePermissions.fromString("rwx------");
+
+  private final Path log;
+  private final Path spills;
+  private final PosixFileAttributes database;
+
+  private SideFiles(Path file, PosixFileAttributes database) {
+    this.log = Path.of(file + ".wal");
+    this.spills = Path.of(file + ".tmp");
+    this.database = database;
+  }
+
+  /** Null if everyone may read the file anyway. The caller holds the file's lock. */
+  static @Nullable SideFiles ofPrivate(Path file) {
+    PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    try {
+      if (view == null || view.readAttributes().permissions().contains(OTHERS_READ)) {
+        return null;
+      }
+      SideFiles files = new SideFiles(file, view.readAttributes());
+      files.protectSpills();
+      files.matchLog();
+      return files;
+    } catch (IOException e) {
+      throw unprotected(file, e);
+    }
+  }
+
+  private void protectSpills() throws IOException {
+    if (Files.isDirectory(spills)) {
+      Files.setPosixFilePermissions(spills, OWNER_ONLY);
+    } else {
+      Files.createDirectory(spills, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
+    }
+  }
+
+  /** DuckDB deletes the log at each checkpoint, so this must precede every statement. */
+  synchronized void createLog() {
+    try {
+      try {
+        Files.createFile(
+            log,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      } catch (FileAlreadyExistsException ignored) {
+        // It is ours from an earlier statement, or DuckDB has just made it for another session.
+      }
+      matchLog();
+    } catch (IOException e) {
+      throw unprotected(log, e);
+    }
+  }
+
+  /** The group's rights carry over only to a log of the same group. */
+  private void matchLog() throws IOException {
+    try {
+      PosixFileAttributes found = Files.readAttributes(log, PosixFileAttributes.class);
+      Set<PosixFilePermission> wanted = new HashSet<>(database.permissions());
+      if (!found.group().equals(database.group())) {
+        wanted.removeAll(Set.of(GROUP_READ, GROUP_WRITE, GROUP_EXECUTE));
+      }
+      if (!found.permissions().equals(wanted)) {
+        Files.setPosixFilePermissions(log, wanted);
+      }
+    } catch (NoSuchFileException ignored) {
+      // A checkpoint has deleted it.
+    }
+  }
+
+  private static LockstepException unprotected(Path file, IOException cause) {
+    return Errors.failed(
+        "Cannot keep the files beside %s as private as the database (%s). Check the rights on their folder.",
+        file, cause);
+  }
+
+  /** DuckDB deletes only what it has used or made. The caller still holds the file's lock. */
+  synchronized void deleteUnused() throws IOException {
+    if (Files.exists(log) && Files.size(log) == 0) {
+      Files.delete(log);
+    }
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(spills, Spills.FILES)) {
+      for (Path file : files) {
+        Files.deleteIfExists(file);
+      }
+    }
+    Files.delete(spills);
+  }
+}
