@@ -2,6 +2,7 @@ package dev.lockstep.connector;
 
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -21,6 +22,27 @@ public interface Source extends AutoCloseable {
   /** The present, in the zone that the source's zoneless times are taken to be in. */
   default OffsetDateTime now() {
     return OffsetDateTime.now(ZoneOffset.UTC);
+  }
+
+  /**
+   * The ids of the other sessions' transactions that are open now, and so may yet commit rows with
+   * an earlier time. Empty if the source cannot show them all.
+   */
+  default Optional<List<String>> openTransactions() {
+    return Optional.empty();
+  }
+
+  /** How far a table's history has got, for {@link #lagBehind}. Empty if the source cannot tell. */
+  default Optional<Json> position(String table) {
+    return Optional.empty();
+  }
+
+  /**
+   * What the source is, such as "a standby that has not caught up", if it lacks changes that it had
+   * at an earlier {@link #position}.
+   */
+  default Optional<String> lagBehind(String table, Json position) {
+    return Optional.empty();
   }
 
   /**

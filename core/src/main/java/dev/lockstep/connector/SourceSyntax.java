@@ -4,6 +4,7 @@ import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The spellings in which the queries that a source is sent differ between engines. The defaults are
@@ -33,6 +34,16 @@ public interface SourceSyntax {
   /** False for NaN and infinity, which sort above every number. */
   default String isFinite(String number) {
     return number + " < 1e300";
+  }
+
+  /** What is left of a 64-bit integer after a division; empty if the spelling is not known. */
+  default Optional<String> remainder(String dividend, long divisor) {
+    return Optional.empty();
+  }
+
+  /** A cursor's date or time as microseconds since 1970; empty if the spelling is not known. */
+  default Optional<String> epochMicros(String time) {
+    return Optional.empty();
   }
 
   /** Whether a date can be 0000-00-00, which stands for none and sorts before all. */

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.postgres;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.sql.JdbcEngine;
 import java.sql.SQLException;
 import java.util.function.LongConsumer;
@@ -11,14 +12,20 @@ final class CopyReader implements AutoCloseable {
   private final PostgresEngine engine;
   private final CopyOut copy;
   private final LongConsumer progress;
+  private final Runnable unlock;
   private long messages;
 
   CopyReader(PostgresEngine engine, String query, LongConsumer progress) {
     this.engine = engine;
     this.progress = progress;
-    this.copy =
-        engine.call(
-            () -> engine.copies().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)"));
+    this.unlock = engine.lock(query);
+    try {
+      this.copy =
+          engine.call(
+              () -> engine.copies().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)"));
+    } catch (LockstepException e) {
+      throw PostgresEngine.after(unlock, e);
+    }
   }
 
   /** The next message, or null once the server has confirmed that there are no more. */
@@ -41,6 +48,8 @@ final class CopyReader implements AutoCloseable {
   public void close() {
     if (copy.isActive()) {
       engine.watch().cut();
+    } else {
+      unlock.run();
     }
   }
 }

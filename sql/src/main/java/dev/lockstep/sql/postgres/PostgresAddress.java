@@ -62,7 +62,7 @@ record PostgresAddress(
     UnaryOperator<String> canonical = name -> name.replaceFirst("^localhost:", "127.0.0.1:");
     return canonical.apply(server).equals(canonical.apply(other.server))
         && database.equals(other.database)
-        && Stream.of("user", "options", "currentSchema")
+        && Stream.of("user", "options", "currentSchema", PostgresConnections.ALLOW_ROW_SECURITY)
             .allMatch(name -> Objects.equals(properties.get(name), other.properties.get(name)));
   }
 

@@ -22,6 +22,12 @@ final class PostgresConnections {
   /** Lockstep's own URL parameter: seconds of silence after which the server is looked in on. */
   static final String STALL_TIMEOUT = "stallTimeout";
 
+  /** Lockstep's own URL parameter: whether the rows that policies show count as the whole table. */
+  static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
+
+  private static final List<String> OWN_PARAMETERS =
+      List.of("schema", STALL_TIMEOUT, ALLOW_ROW_SECURITY);
+
   private static final int CONNECT_SECONDS = 10;
   private static final int CATALOG_SECONDS = 60;
 
@@ -81,11 +87,19 @@ final class PostgresConnections {
     return value == null ? usual : Integer.parseInt(value);
   }
 
+  static boolean acceptsRowSecurity(PostgresAddress address) {
+    String value = address.properties().getOrDefault(ALLOW_ROW_SECURITY, "false");
+    if (!value.matches("true|false")) {
+      throw Errors.usage("%s: the parameter %s is true or false.", address, ALLOW_ROW_SECURITY);
+    }
+    return Boolean.parseBoolean(value);
+  }
+
   /** The driver would ignore a misspelt parameter, and "shema" would mean the wrong tables. */
   static void refuseUnknown(PostgresAddress address) {
     for (String name : address.properties().keySet()) {
-      if (PGProperty.forName(name) == null && !name.equals(STALL_TIMEOUT)) {
-        List<String> known = new ArrayList<>(List.of("schema", STALL_TIMEOUT));
+      if (PGProperty.forName(name) == null && !OWN_PARAMETERS.contains(name)) {
+        List<String> known = new ArrayList<>(OWN_PARAMETERS);
         Arrays.stream(PGProperty.values()).map(PGProperty::getName).forEach(known::add);
         throw Errors.usage(
             "%s: unknown parameter \"%s\". %s", address, name, Words.suggest(name, known));

@@ -133,10 +133,25 @@ final class PostgresDialect implements Dialect {
     if (type.kind() != Kind.TEXT) {
       return column;
     }
-    return "(CASE WHEN %s THEN CAST(%s AS timestamptz) AT TIME ZONE 'UTC' END)"
+    // A text without an offset must not depend on the session's zone.
+    String date = "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
+    return """
+        (CASE WHEN %1$s THEN CAST(%3$s AS timestamp)
+          WHEN %2$s THEN CAST(%3$s AS timestamptz) AT TIME ZONE 'UTC' END)"""
         .formatted(
-            matches(column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T].*)?"),
+            matches(column, date + "([ T][0-9:.]*)?"),
+            matches(column, date + "[ T].*"),
             asText(column));
+  }
+
+  @Override
+  public Optional<String> remainder(String dividend, long divisor) {
+    return Optional.of("(" + dividend + " % " + divisor + ")");
+  }
+
+  @Override
+  public Optional<String> epochMicros(String time) {
+    return Optional.of("CAST(date_part('epoch', " + time + ") * 1000000 AS bigint)");
   }
 
   @Override

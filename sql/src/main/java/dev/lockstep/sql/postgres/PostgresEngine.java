@@ -1,7 +1,5 @@
 package dev.lockstep.sql.postgres;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
@@ -9,6 +7,7 @@ import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -17,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
@@ -24,53 +24,39 @@ import org.postgresql.copy.CopyManager;
 
 /** One PostgreSQL session. Not thread-safe. */
 final class PostgresEngine extends JdbcEngine {
-  /** Fixes every setting that changes how values are spelled or compared. */
-  private static final String SESSION =
-      """
-      SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET extra_float_digits = 3;
-      SET bytea_output = hex; SET standard_conforming_strings = on; SET lock_timeout = '60s';
-      SET client_min_messages = error;""";
-
-  private static final String READING = "SET default_transaction_read_only = on;";
-
-  /**
-   * The merge runs each statement once, so compiling it never pays; and at the default price of a
-   * random page, a 1% change would read the whole table. Of a scratch table the planner needs
-   * little but its size. The keepalives free a lost client's lock.
-   */
-  private static final String WRITING =
-      """
-      SET jit = off; SET random_page_cost = 1.1; SET work_mem = '64MB';
-      SET default_statistics_target = 10;
-      SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;""";
-
   private final PostgresAddress address;
   private final StallWatch watch;
-  private String usualSchema = "public";
-  private String usualPath = "";
+  private final PostgresSession session;
+  private boolean readsSource;
 
-  private PostgresEngine(PostgresAddress address, Connection connection, int stallSeconds) {
-    super(connection);
+  private PostgresEngine(PostgresAddress address, Connection opened, int stallSeconds) {
+    super(opened);
     this.address = address;
-    this.watch = StallWatch.start(address, connection, stallSeconds);
+    this.watch = StallWatch.start(address, opened, stallSeconds);
+    this.session = new PostgresSession(connection, watch::backend);
   }
 
   static PostgresEngine forReading(PostgresAddress address) {
-    return open(address, READING);
+    PostgresEngine engine = open(address, PostgresSession.Role.READING);
+    return engine.handOver(
+        () -> {
+          engine.readFrom(address.schema());
+          return engine;
+        });
   }
 
   static PostgresEngine forWriting(PostgresAddress address) {
-    PostgresEngine engine = open(address, WRITING);
+    PostgresEngine engine = open(address, PostgresSession.Role.WRITING);
     try {
       // Lets the server notice a killed client in mid-statement, and free its lock.
-      engine.execute("SET client_connection_check_interval = '1s'");
+      engine.set("client_connection_check_interval", "1s");
     } catch (LockstepException ignored) {
       // It is new in version 14, and not on every platform.
     }
     return engine;
   }
 
-  private static PostgresEngine open(PostgresAddress address, String settings) {
+  private static PostgresEngine open(PostgresAddress address, PostgresSession.Role role) {
     int stallSeconds = StallWatch.seconds(address);
     PostgresEngine engine;
     try {
@@ -78,20 +64,11 @@ final class PostgresEngine extends JdbcEngine {
     } catch (SQLException e) {
       throw PostgresFailures.translate(address, e);
     }
-    try {
-      engine.execute(SESSION + settings);
-      Row session =
-          engine
-              .query("SELECT pg_backend_pid(), current_schema(), current_setting('search_path')")
-              .get(0);
-      engine.watch.backend(session.number(0));
-      engine.usualSchema = requireNonNullElse(session.textOrNull(1), engine.usualSchema);
-      engine.usualPath = session.text(2);
-      return engine;
-    } catch (LockstepException e) {
-      engine.close();
-      throw e;
-    }
+    return engine.handOver(
+        () -> {
+          engine.run(() -> engine.session.start(address, role));
+          return engine;
+        });
   }
 
   PostgresAddress address() {
@@ -100,13 +77,72 @@ final class PostgresEngine extends JdbcEngine {
 
   /** The schema of a URL that names none. */
   String usualSchema() {
-    return usualSchema;
+    return session.schema();
   }
 
-  /** Makes the names in a user's SQL mean this schema's tables first. */
-  void searchFirst(String schema) {
-    String path = dialect().quote(schema) + (usualPath.isBlank() ? "" : ", " + usualPath);
-    query("SELECT set_config('search_path', " + dialect().literal(path) + ", false)");
+  /** Makes this a source's session. Names in a user's SQL then mean a schema's tables first. */
+  void readFrom(String schema) {
+    readsSource = true;
+    if (!schema.isEmpty()) {
+      String path = session.searchPath();
+      set("search_path", dialect().quote(schema) + (path.isBlank() ? "" : ", " + path));
+    }
+  }
+
+  /** Changes a setting for all later statements. */
+  void set(String name, String value) {
+    run(() -> session.set(name, value));
+  }
+
+  /**
+   * Locks the tables that a query reads, and returns what releases them.
+   *
+   * <p>COPY and CREATE TABLE AS take their snapshot before their locks. If they have to wait for a
+   * TRUNCATE or for an ALTER TABLE that rewrites the rows, that snapshot then shows the table as
+   * empty. Planning the query first takes the locks, through views and partitions too.
+   */
+  Runnable lock(String query) {
+    if (isInTransaction()) {
+      return () -> {};
+    }
+    Runnable release = () -> run(session::end);
+    try {
+      run(session::begin);
+      execute("EXPLAIN (COSTS off) " + query);
+      return release;
+    } catch (LockstepException e) {
+      throw after(release, e);
+    }
+  }
+
+  /** Does some work under the {@link #lock} of a query. */
+  <T> T locking(String query, Supplier<T> work) {
+    return releasing(lock(query), work);
+  }
+
+  private static <T> T releasing(Runnable release, Supplier<T> work) {
+    T result;
+    try {
+      result = work.get();
+    } catch (LockstepException e) {
+      throw after(release, e);
+    }
+    release.run();
+    return result;
+  }
+
+  /** Releases after a failure, which a second failure must not hide. */
+  static LockstepException after(Runnable release, LockstepException failure) {
+    try {
+      release.run();
+    } catch (LockstepException e) {
+      failure.addSuppressed(e);
+    }
+    return failure;
+  }
+
+  private boolean isInTransaction() {
+    return super.call(session::isInTransaction);
   }
 
   PGConnection driver() throws SQLException {
@@ -133,6 +169,30 @@ final class PostgresEngine extends JdbcEngine {
 
   @Override
   public <T> T call(Call<T> work) {
+    if (!session.isPooled() || isInTransaction()) {
+      return watched(work);
+    }
+    return releasing(
+        () -> run(session::end),
+        () -> {
+          run(session::begin);
+          return watched(work);
+        });
+  }
+
+  private interface Step {
+    void run() throws SQLException;
+  }
+
+  private void run(Step step) {
+    watched(
+        () -> {
+          step.run();
+          return step;
+        });
+  }
+
+  private <T> T watched(Call<T> work) {
     watch.toggle();
     try {
       return super.call(work);
@@ -166,6 +226,35 @@ final class PostgresEngine extends JdbcEngine {
   @Override
   protected String scratchSchema() {
     return "pg_temp";
+  }
+
+  @Override
+  public String scratch(String name, String query) {
+    return readsSource
+        ? locking(query, () -> super.scratch(name, query))
+        : super.scratch(name, query);
+  }
+
+  @Override
+  public long load(String table, List<Column> into, Reading reading) {
+    long rows = super.load(table, into, reading);
+    if (equals(reading.engine()) && isInTransaction()) {
+      refuseRewrittenTables();
+    }
+    return rows;
+  }
+
+  /**
+   * A commit's snapshot is older than its locks, and shows a table that was rewritten in between as
+   * empty. Such a table has another file now than the snapshot's catalog says.
+   */
+  private void refuseRewrittenTables() {
+    if (exists(
+        "pg_locks LEFT JOIN pg_class ON pg_class.oid = relation",
+        "pid = pg_backend_pid() AND relfilenode IS DISTINCT FROM 0"
+            + " AND pg_relation_filenode(relation) <> coalesce(relfilenode, 0)")) {
+      throw Errors.passing("The source table was truncated or rewritten as the read began.");
+    }
   }
 
   /** Autovacuum cannot see temporary tables, so they have no statistics until asked. */

@@ -23,6 +23,14 @@ final class PostgresFailures {
   private static final Pattern HARMLESS =
       Pattern.compile("(08|0A|25|28|2B|3D|3F|40|42|53|55|57|58)...");
 
+  private static final Meaning HIDDEN_ROWS =
+      new Meaning(
+          LockstepException.Kind.REFUSED,
+          "Row security may hide rows from this user, and they would look deleted. Use a role with"
+              + " BYPASSRLS. If the rows that this user sees are all that you want, add "
+              + PostgresConnections.ALLOW_ROW_SECURITY
+              + "=true to the URL.");
+
   private PostgresFailures() {}
 
   static boolean isConnectionLost(SQLException failure) {
@@ -51,7 +59,7 @@ final class PostgresFailures {
       case "55P03" -> Meaning.BLOCKED;
       case "28P01", "28000", REJECTED -> Meaning.BAD_LOGIN;
       case "3D000" -> Meaning.NO_DATABASE;
-      case "42501" -> Meaning.NO_PRIVILEGE;
+      case "42501" -> isRowSecurity(failure) ? HIDDEN_ROWS : Meaning.NO_PRIVILEGE;
       case "53100" -> Meaning.DISK_FULL;
       case "42601", "42703", "42P01", "42883", "42702", "42804" -> Meaning.BAD_SQL;
       default ->
@@ -59,6 +67,12 @@ final class PostgresFailures {
               ? Meaning.BAD_DATA
               : Meaning.UNKNOWN;
     };
+  }
+
+  /** Known by the server's function that raises it, since the message may be in any language. */
+  private static boolean isRowSecurity(SQLException failure) {
+    ServerErrorMessage server = serverMessage(failure);
+    return server != null && "check_enable_rls".equals(server.getRoutine());
   }
 
   private static Message words(SQLException failure) {

@@ -4,61 +4,139 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceTable;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Json;
+import dev.lockstep.types.TableSchema;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A PostgreSQL schema as a source. */
+/** A PostgreSQL schema as a source. Not thread-safe. */
 final class PostgresSource extends JdbcSource {
-  private PostgresSource(PostgresCatalog catalog, Runnable closing) {
-    super(catalog, closing);
+  /**
+   * A standby, a foreign table and a subscription get their rows from another server's
+   * transactions. A prepared transaction has lost the id that it had while it was open.
+   */
+  private static final String OPEN_TRANSACTIONS =
+      """
+      SELECT virtualxid FROM pg_locks JOIN pg_stat_activity USING (pid)
+      WHERE locktype = 'virtualxid' AND granted AND pid <> pg_backend_pid()
+        AND datname = current_database() AND usesysid IS NOT NULL
+      UNION ALL
+      SELECT NULL WHERE pg_is_in_recovery()
+        OR EXISTS (SELECT FROM pg_foreign_table) OR EXISTS (SELECT FROM pg_subscription_rel)
+        OR EXISTS (SELECT FROM pg_prepared_xacts WHERE database = current_database())""";
+
+  private static final Set<String> UTC = Set.of("UTC", "Etc/UTC", "GMT", "Etc/GMT");
+
+  private final PostgresAddress address;
+  private PostgresEngine reader;
+  private boolean ownsReader;
+  private @Nullable String zone;
+
+  private PostgresSource(PostgresEngine engine, PostgresAddress address, boolean ownsEngine) {
+    super(PostgresCatalog.of(engine, address), () -> {});
+    this.address = address;
+    this.reader = engine;
+    this.ownsReader = ownsEngine;
   }
 
   static Source open(PostgresAddress address, @Nullable Engine destinationEngine) {
     if (destinationEngine instanceof PostgresEngine shared
         && shared.address().sharesSessionWith(address)) {
-      return open(shared, address, () -> {});
+      shared.readFrom(address.schema());
+      return new PostgresSource(shared, address, false);
     }
-    PostgresEngine own = PostgresEngine.forReading(address);
-    return open(own, address, own::close);
+    return new PostgresSource(PostgresEngine.forReading(address), address, true);
   }
 
-  private static Source open(PostgresEngine engine, PostgresAddress address, Runnable closing) {
-    try {
-      if (!address.schema().isEmpty()) {
-        engine.searchFirst(address.schema());
+  @Override
+  public Engine engine() {
+    return reader;
+  }
+
+  /** A view gives the rows that its owner sees only in the zone that the owner's sessions have. */
+  @Override
+  protected SourceTable typed(String relation, TableSchema declared) {
+    if (!UTC.contains(zone()) && readsView(relation)) {
+      if (!ownsReader) {
+        // The destination's session stays in UTC, since the state holds times as it spells them.
+        reader = PostgresEngine.forReading(address);
+        ownsReader = true;
       }
-      return new PostgresSource(PostgresCatalog.of(engine, address), closing);
-    } catch (LockstepException e) {
-      closing.run();
-      throw e;
+      reader.set("TimeZone", zone());
     }
+    return super.typed(relation, declared);
   }
 
-  /**
-   * In the zone that the database's other sessions have by default. The driver overrides the
-   * session's own, but {@code initdb} gives {@code log_timezone} the same value as the server's.
-   */
+  private boolean readsView(String relation) {
+    return reader.locking(
+        "SELECT FROM " + relation + " AS source",
+        () ->
+            reader.exists(
+                "pg_locks JOIN pg_class ON pg_class.oid = relation",
+                "pid = pg_backend_pid() AND relkind = 'v'"
+                    + " AND relnamespace <> 'pg_catalog'::regnamespace"));
+  }
+
+  private String zone() {
+    if (zone == null) {
+      zone = DefaultZone.of(reader);
+    }
+    return zone;
+  }
+
   @Override
   public OffsetDateTime now() {
     Row row =
-        engine()
+        reader
             .query(
-                """
-                SELECT now() AT TIME ZONE 'UTC', now() AT TIME ZONE coalesce(
-                  (SELECT split_part(setting, '=', 2)
-                   FROM pg_db_role_setting, unnest(setconfig) AS setting
-                   WHERE setting ILIKE 'timezone=%' AND setrole = 0
-                     AND setdatabase = (SELECT oid FROM pg_database WHERE datname = current_database())),
-                  current_setting('log_timezone'))""")
+                "SELECT now() AT TIME ZONE 'UTC', now() AT TIME ZONE "
+                    + reader.dialect().literal(zone()))
             .get(0);
     LocalDateTime utc = IsoTime.parse(row.text(0)).orElseThrow().local();
     LocalDateTime local = IsoTime.parse(row.text(1)).orElseThrow().local();
     return local.atOffset(
         ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
+  }
+
+  /** Any role can see these ids, though not when the transactions began. */
+  @Override
+  public Optional<List<String>> openTransactions() {
+    try {
+      List<Row> open = reader.query(OPEN_TRANSACTIONS);
+      return open.stream().anyMatch(row -> row.textOrNull(0) == null)
+          ? Optional.empty()
+          : Optional.of(open.stream().map(row -> row.text(0)).toList());
+    } catch (LockstepException e) {
+      if (!PostgresFailures.isUnavailable(e)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Optional<Json> position(String table) {
+    return Optional.of(LogPosition.of(reader).toJson());
+  }
+
+  @Override
+  public Optional<String> lagBehind(String table, Json position) {
+    return LogPosition.of(reader).lagBehind(LogPosition.fromJson(position));
+  }
+
+  @Override
+  public void close() {
+    if (ownsReader) {
+      reader.close();
+    }
   }
 }

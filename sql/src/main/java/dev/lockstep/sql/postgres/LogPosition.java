@@ -1,0 +1,97 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Row;
+import dev.lockstep.text.Json;
+import java.util.Optional;
+
+/**
+ * How far a server has got in its history. Standbys and restored backups have the same identity as
+ * the server that they came from, and only this tells that they lack some of its commits.
+ *
+ * @param transactions how many transaction ids have been used up
+ * @param wal the bytes of write-ahead log that are flushed or replayed; 0 if the server hides that
+ * @param timeline 0 on a standby, where it is not known exactly
+ * @param recoveredTo where the log ended when this server left recovery; 0 if it started cleanly
+ * @param started when the server started, in milliseconds since 1970
+ * @param seen when it had this position
+ */
+record LogPosition(
+    long transactions, long wal, long timeline, long recoveredTo, long started, long seen) {
+  private static final String TRANSACTIONS = "SELECT txid_snapshot_xmax(txid_current_snapshot())";
+
+  private static final String ALL =
+      TRANSACTIONS
+          + """
+          , CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()
+              ELSE pg_current_wal_flush_lsn() END - '0/0',
+            CASE WHEN pg_is_in_recovery() THEN '0'
+              ELSE left(pg_walfile_name(pg_current_wal_flush_lsn()), 8) END,
+            pg_last_wal_replay_lsn() - '0/0',
+            (date_part('epoch', pg_postmaster_start_time()) * 1000)::bigint,
+            (date_part('epoch', clock_timestamp()) * 1000)::bigint""";
+
+  static LogPosition of(PostgresEngine engine) {
+    try {
+      Row row = engine.query(ALL).get(0);
+      return new LogPosition(
+          row.number(0),
+          row.number(1),
+          Long.parseLong(row.text(2), 16),
+          row.number(3),
+          row.number(4),
+          row.number(5));
+    } catch (LockstepException e) {
+      // Some hosted services have a storage of their own in place of the log.
+      if (!PostgresFailures.isUnavailable(e)) {
+        throw e;
+      }
+      return new LogPosition(engine.count(TRANSACTIONS), 0, 0, 0, 0, 0);
+    }
+  }
+
+  static LogPosition fromJson(Json json) {
+    return new LogPosition(
+        json.number("transactions"),
+        json.number("wal"),
+        json.number("timeline"),
+        0,
+        json.number("started"),
+        json.number("seen"));
+  }
+
+  Json toJson() {
+    return new Json()
+        .put("transactions", transactions)
+        .put("wal", wal)
+        .put("timeline", timeline)
+        .put("started", started)
+        .put("seen", seen);
+  }
+
+  /** What this server is, if it lacks commits that it, or another of its cluster, had earlier. */
+  Optional<String> lagBehind(LogPosition earlier) {
+    boolean behind = transactions < earlier.transactions || (wal > 0 && wal < earlier.wal);
+    if (!isPrimary()) {
+      return behind ? Optional.of("a standby that has not caught up") : Optional.empty();
+    }
+    return behind || hasBranchedOff(earlier)
+        ? Optional.of("a server that was restored, copied or promoted without the latest commits")
+        : Optional.empty();
+  }
+
+  private boolean isPrimary() {
+    return timeline > 0;
+  }
+
+  /** A copy that takes writes soon has a longer log than its original had, with other commits. */
+  private boolean hasBranchedOff(LogPosition earlier) {
+    boolean recoveredSince =
+        started > earlier.seen || (earlier.isPrimary() && timeline > earlier.timeline);
+    if (recoveredSince) {
+      return timeline < earlier.timeline || (recoveredTo > 0 && recoveredTo < earlier.wal);
+    }
+    // It was running already. If it is not the primary that was seen, there were two at once.
+    return earlier.isPrimary() && started != earlier.started;
+  }
+}
