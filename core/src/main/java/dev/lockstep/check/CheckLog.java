@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
+import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
@@ -45,8 +46,8 @@ final class CheckLog {
             try (Destination destination = connectors.destination(endpoint)) {
               own.forEach(
                   entry ->
-                      destination
-                          .table(entry.table.destinationTable())
+                      DltDataset.of(destination, connectors)
+                          .open(entry.table)
                           .records()
                           .logCheck(entry.check));
             } catch (LockstepException e) {

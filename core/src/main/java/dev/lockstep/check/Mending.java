@@ -6,7 +6,6 @@ import dev.lockstep.Difference;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.dlt.DltTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Counts;
@@ -170,7 +169,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
 
   private SyncResult commit(Supplier<Checkpoint> work) {
     job.report().progress("mending", 0, 0);
-    RunRecord run = requireNonNull(job.table().commit(work).run());
+    RunRecord run = requireNonNull(job.commit(work).run());
     job.report().committed(run);
     return run;
   }
@@ -190,7 +189,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   private Checkpoint apply(Differences found, Counts untouched, boolean complete) {
     List<Difference> listed = list(found);
     Changes changes = changes(found);
-    job.table().apply(DltTable.withBookkeeping(job.engine(), changes));
+    job.apply(intent.standing(), changes);
     TableState state = intent.standing().state();
     TableState.Mark mark = state.mark();
     if (mark != null) {

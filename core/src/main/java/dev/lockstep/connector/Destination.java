@@ -7,6 +7,11 @@ public interface Destination extends AutoCloseable {
   /** The engine that runs the merge rules, closest to this destination's data. */
   Engine engine();
 
+  /** Whether its tables are its engine's own, so that one commit can write several of them. */
+  default boolean isDatabase() {
+    return false;
+  }
+
   /** The tables for which it holds state. */
   List<String> syncedTables();
 

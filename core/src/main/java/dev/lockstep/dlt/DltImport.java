@@ -45,19 +45,19 @@ public final class DltImport {
   public Optional<String> cursor(TableSpec table, Destination destination) {
     Set<String> names =
         Stream.of(table.name(), table.sourceTable(), table.destinationTable())
-            .map(DltTable::spelling)
+            .map(DltNames::snakeCase)
             .collect(toSet());
     List<DltState.Cursor> own =
         state(table, destination).cursors().stream()
-            .filter(cursor -> names.contains(DltTable.spelling(cursor.resource())))
+            .filter(cursor -> names.contains(DltNames.snakeCase(cursor.resource())))
             .toList();
     DestinationTable stored = destination.table(table.destinationTable());
     if (own.isEmpty()) {
       return without(table, "dlt has no cursor for it");
     } else if (stored.schema().isEmpty()) {
       throw Errors.refused(
-          "%s: The destination has no table \"%s\". dlt calls it \"%s\": set naming to snake_case, or destination_table.",
-          table.name(), table.destinationTable(), DltTable.spelling(own.get(0).resource()));
+          "%s: The destination has no table \"%s\", the name that destination_table and naming give. Set destination_table to the table that dlt loaded, which it calls \"%s\" by default.",
+          table.name(), table.destinationTable(), DltNames.snakeCase(own.get(0).resource()));
     } else if (stored.records().state().filter(state -> state.strategy() != null).isPresent()) {
       listener.warning(table.name(), "Lockstep has synced it already, so its own cursor stays.");
       return Optional.empty();
@@ -65,12 +65,12 @@ public final class DltImport {
     if (!destination.engine().exists(stored.someRows() + " AS target", "1 = 1")) {
       return without(table, "the table is empty");
     }
-    List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltTable::spelling);
+    List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltNames::snakeCase);
     List<DltState.Cursor> matching =
         own.stream()
             .filter(
                 cursor ->
-                    wanted.isEmpty() || wanted.get(0).equals(DltTable.spelling(cursor.column())))
+                    wanted.isEmpty() || wanted.get(0).equals(DltNames.snakeCase(cursor.column())))
             .toList();
     if (matching.size() != 1) {
       throw Errors.refused(

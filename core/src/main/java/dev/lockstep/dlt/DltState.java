@@ -1,6 +1,7 @@
 package dev.lockstep.dlt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.lockstep.dlt.DltLoad.LOADS;
+import static dev.lockstep.dlt.StoredJson.children;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
@@ -11,25 +12,13 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Base64;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The cursors in a dlt pipeline's newest finished state. */
 record DltState(List<Cursor> cursors) {
   private static final String STATES = "_dlt_pipeline_state";
-  private static final String LOADS = "_dlt_loads";
-  private static final int MOST_BYTES = 64 << 20;
-
-  /** The characters that lead a decimal, a time and a date. */
-  private static final String TYPE_MARKS = "^[\uF026-\uF028]";
 
   /**
    * One resource's progress.
@@ -65,26 +54,11 @@ record DltState(List<Cursor> cursors) {
                   row -> row.text(0))));
     }
     try {
-      return parse(Json.parse(unpacked(requireNonNullElse(newest.get(0).textOrNull(0), ""))));
-    } catch (IOException | IllegalArgumentException | ClassCastException e) {
+      return parse(StoredJson.parse(requireNonNullElse(newest.get(0).textOrNull(0), "")));
+    } catch (IllegalArgumentException | ClassCastException e) {
       throw Errors.refused(
           "dlt's state of \"%s\" cannot be read (%s). Give each table its cursor with \"lockstep state set\".",
-          pipeline, e.getClass().getSimpleName());
-    }
-  }
-
-  private static String unpacked(String state) throws IOException {
-    if (state.stripLeading().startsWith("{")) {
-      return state;
-    }
-    try (InputStream in =
-        new InflaterInputStream(new ByteArrayInputStream(Base64.getMimeDecoder().decode(state)))) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
-        throw Errors.refused(
-            "dlt's state is over 64 MB, the limit. Give each table its cursor with \"lockstep state set\".");
-      }
-      return new String(bytes, UTF_8);
+          pipeline, String.valueOf(e.getMessage()));
     }
   }
 
@@ -96,27 +70,15 @@ record DltState(List<Cursor> cursors) {
               (resource, own) ->
                   children(own, "incremental")
                       .forEach(
-                          (column, progress) -> {
-                            String value =
-                                progress.has("last_value")
-                                    ? progress.scalar("last_value").orElse("not a single value")
-                                    : null;
-                            cursors.add(
-                                new Cursor(
-                                    resource,
-                                    column,
-                                    value == null ? null : value.replaceFirst(TYPE_MARKS, "")));
-                          }));
+                          (column, progress) ->
+                              cursors.add(new Cursor(resource, column, lastValue(progress)))));
     }
     return new DltState(cursors);
   }
 
-  private static Map<String, Json> children(Json parent, String name) {
-    Json section = parent.object(name).orElseGet(Json::new);
-    Map<String, Json> children = new LinkedHashMap<>();
-    section
-        .names()
-        .forEach(child -> section.object(child).ifPresent(value -> children.put(child, value)));
-    return children;
+  private static @Nullable String lastValue(Json progress) {
+    return progress.has("last_value")
+        ? StoredJson.value(progress, "last_value").orElse("not a single value")
+        : null;
   }
 }

@@ -1,74 +1,115 @@
 package dev.lockstep.dlt;
 
+import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
-import dev.lockstep.merge.MergeRules;
-import dev.lockstep.pipeline.Naming;
+import dev.lockstep.merge.Validity;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
-import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** What dlt puts into a table: its spelling of names, and two columns that no row may lack. */
+/** A table that dlt has loaded: how it spells its columns, and those that dlt adds to each row. */
 public final class DltTable {
   private static final String ID = "_dlt_id";
   private static final String LOAD_ID = "_dlt_load_id";
 
-  private DltTable() {}
+  private final Destination destination;
+  private final DltNames names;
+  private final DltSchema.@Nullable Table hints;
+  private final List<Column> columns;
 
-  public static boolean isOne(List<Column> stored) {
-    return stored.stream().anyMatch(DltTable::isBookkeeping);
+  /** The hints are null for a table that is known only by its columns. */
+  DltTable(
+      Destination destination,
+      DltNames names,
+      DltSchema.@Nullable Table hints,
+      List<Column> columns) {
+    this.destination = destination;
+    this.names = names;
+    this.hints = hints;
+    this.columns = columns;
   }
 
-  private static boolean isBookkeeping(Column column) {
-    return (column.name().equals(ID) || column.name().equals(LOAD_ID))
-        && column.type().kind() == Kind.TEXT;
+  /** Whether only dlt would give a table this column. */
+  static boolean isMark(Column column) {
+    return isText(column, ID)
+        || isText(column, LOAD_ID)
+        || column.name().equals(DltSchema.USUAL_VALIDITY.to());
   }
 
-  /** The name that dlt's default convention gives; it has no letters but ASCII's. */
-  public static String spelling(String name) {
-    String plain =
-        name.strip()
-            .replaceAll("[+*]", "x")
-            .replace('-', '_')
-            .replace('@', 'a')
-            .replace('|', 'l')
-            .replaceAll("\\W+", "_");
-    String words = Naming.parted(plain).replaceFirst("^(?=\\d)", "_");
-    return words.replaceAll("_(?=_*$)", "x").replaceAll("_+", "_");
+  private static boolean isText(Column column, String name) {
+    return column.name().equals(name) && column.type().kind() == Kind.TEXT;
   }
 
-  /** The same changes, in which a new row also has an id of its own and the time of the run. */
-  public static Changes withBookkeeping(Engine engine, Changes changes) {
-    MergeRules rules = changes.rules();
-    List<Column> columns =
-        Columns.without(changes.target().schema().columns(), Columns.names(rules.columns()))
-            .stream()
-            .filter(DltTable::isBookkeeping)
+  /** The column that dlt fills from a source's column. */
+  public Optional<Column> columnFor(String source) {
+    return names.spellings(source).stream()
+        .flatMap(name -> columns.stream().filter(column -> column.name().equals(name)))
+        .findFirst();
+  }
+
+  /** The columns in which dlt's scd2 strategy keeps each version's period, if it loaded this. */
+  public Optional<Validity> validity() {
+    Validity validity =
+        Optional.ofNullable(hints)
+            .flatMap(DltSchema.Table::validity)
+            .orElse(DltSchema.USUAL_VALIDITY);
+    return Columns.names(columns).containsAll(validity.names())
+        ? Optional.of(validity)
+        : Optional.empty();
+  }
+
+  /** Writes changes as one of dlt's loads. It must be called inside the table's commit. */
+  public void load(Changes changes, Consumer<Changes> write) {
+    if (!changes.writesRows()) {
+      write.accept(changes);
+      return;
+    }
+    DltLoad load = DltLoad.next(destination);
+    write.accept(withOwnColumns(destination.engine(), changes, load.id()));
+    load.record(hints);
+  }
+
+  /** The changes as {@link #load} would write them, for a plan to show. */
+  public Changes foresee(Engine engine, Changes changes) {
+    return withOwnColumns(engine, changes, DltLoad.next(destination).id());
+  }
+
+  /**
+   * Gives each new row an id and a row version of its own, and each new or changed row the load's
+   * id. A column that the source has too is copied instead.
+   */
+  private Changes withOwnColumns(Engine engine, Changes changes, String loadId) {
+    List<String> rowVersion = hints == null ? List.of() : hints.columnsWith("x-row-version");
+    List<Column> own =
+        Columns.without(columns, Columns.names(changes.rules().columns())).stream()
+            .filter(
+                column ->
+                    isText(column, ID)
+                        || isText(column, LOAD_ID)
+                        || rowVersion.contains(column.name()))
+            .map(column -> column.name().equals(LOAD_ID) ? column.with(Column.Trait.STAMP) : column)
             .toList();
-    if (columns.isEmpty() || changes.count(Action.INSERT, Action.UPDATE) == 0) {
+    if (own.isEmpty() || changes.count(Action.INSERT, Action.UPDATE, Action.FILL) == 0) {
       return changes;
     }
     Dialect dialect = engine.dialect();
-    String run = dialect.literal(Digest.of(UUID.randomUUID().toString()));
-    String time =
-        dialect.literal(BigDecimal.valueOf(System.currentTimeMillis(), 3).toPlainString());
     String values =
         Sql.list(
-            columns,
+            own,
             column ->
-                (column.name().equals(ID)
-                        ? dialect.concat(
-                            List.of(
-                                run,
-                                dialect.asText("row_number() OVER (" + dialect.inAnyOrder() + ")")))
-                        : dialect.asText(time))
+                (column.is(Column.Trait.STAMP)
+                        ? dialect.asText(dialect.literal(loadId))
+                        : uniqueValue(dialect, column))
                     + " AS "
                     + dialect.quote(column));
     String relation =
@@ -77,10 +118,20 @@ public final class DltTable {
             "SELECT source.*, " + values + " FROM " + changes.relation() + " AS source");
     return new Changes(
         relation,
-        rules.alsoInserting(columns),
+        changes.rules().alsoInserting(own),
         changes.target(),
         changes.actions(),
         changes.counts(),
         changes.keyIsUnique());
+  }
+
+  /** A random start and the row's number. Lockstep compares values, so it need not be a hash. */
+  private static String uniqueValue(Dialect dialect, Column column) {
+    UUID random = UUID.randomUUID();
+    String number = "row_number() OVER (" + dialect.inAnyOrder() + ")";
+    return column.type().kind().isNumber()
+        ? (random.getMostSignificantBits() >>> 2) + " + " + number
+        : dialect.concat(
+            List.of(dialect.literal(Digest.of(random.toString())), dialect.asText(number)));
   }
 }

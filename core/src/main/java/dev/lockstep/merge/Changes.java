@@ -2,7 +2,10 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -59,7 +62,8 @@ public record Changes(
 
   /** Whether an update sets every column but the key's. */
   public boolean updatesWholeRows() {
-    return rules.key().size() + rules.updated().size() == target.schema().columns().size();
+    List<Column> values = Columns.without(target.schema().columns(), Columns.names(rules.key()));
+    return Columns.names(rules.updated()).containsAll(Columns.names(values));
   }
 
   /** Whether applying them changes the table. */

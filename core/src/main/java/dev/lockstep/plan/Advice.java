@@ -2,6 +2,7 @@ package dev.lockstep.plan;
 
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Standing;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,11 +46,17 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
     return new Advice(Strategy.MERGE, key.columns(), cursor.columns(), reason);
   }
 
+  /** For a table that holds versions of its rows, or is meant to. */
+  static Advice ofHistory(List<String> key) {
+    return new Advice(
+        Strategy.SCD2, key, List.of(), List.of("Only scd2 keeps each row's history."));
+  }
+
   /** For a table whose options ask for a result that neither a plain merge nor replace gives. */
-  static Optional<Advice> settled(Standing standing) {
+  static Optional<Advice> settled(Job job, Standing standing) {
     String reason;
-    if (standing.strategy() == Strategy.SCD2) {
-      reason = "Only scd2 keeps each row's history.";
+    if (standing.strategy() == Strategy.SCD2 || standing.holdsHistory(job)) {
+      return Optional.of(ofHistory(List.of()));
     } else if (standing.strategy() == Strategy.APPEND) {
       reason = "Only append never changes a stored row.";
     } else if (standing.changesOnly()) {

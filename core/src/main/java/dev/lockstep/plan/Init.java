@@ -6,6 +6,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
@@ -17,10 +18,11 @@ import dev.lockstep.sync.RunSettings;
 import dev.lockstep.sync.SourceTables;
 import dev.lockstep.sync.TableGuidance;
 import dev.lockstep.text.Errors;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code init} command: inspects a source's tables, and drafts a pipeline file for them. */
 public record Init(PipelineSpec spec, RunSettings settings) {
@@ -30,6 +32,13 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           "init makes a pipeline file, so it takes a source and a destination, not a file.");
     }
     spec = spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
+  }
+
+  /** What a destination table holds that replace would destroy. */
+  private enum Content {
+    HISTORY,
+    /** A file that spells out replace would pass the guard that keeps such rows. */
+    ROWS_OF_OTHERS
   }
 
   public String draft() {
@@ -45,11 +54,11 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           new PipelineDraft(
               anchored(first, Option.SOURCE, connectors),
               anchored(first, Option.DESTINATION, connectors));
-      Set<String> taken = filledByOthers(connectors, tables);
+      Map<String, Content> contents = contents(connectors, tables);
       int added = 0;
       try (Source source = connectors.source(first.source(), null)) {
         for (TableSpec table : tables) {
-          added += add(draft, source, table, taken) ? 1 : 0;
+          added += add(draft, source, table, contents.get(table.name())) ? 1 : 0;
         }
       }
       if (added == 0) {
@@ -80,17 +89,21 @@ public record Init(PipelineSpec spec, RunSettings settings) {
         + (parts.length > 1 ? parts[1] : "");
   }
 
-  /** A file that spells out replace would pass the guard that keeps such tables. */
-  private Set<String> filledByOthers(Connectors connectors, List<TableSpec> tables) {
-    Set<String> names = new HashSet<>();
+  private Map<String, Content> contents(Connectors connectors, List<TableSpec> tables) {
+    Map<String, Content> contents = new HashMap<>();
     try (Destination destination = connectors.destination(tables.get(0).destination())) {
+      DltDataset dlt = DltDataset.of(destination, connectors);
       for (TableSpec table : tables) {
         try {
-          DestinationTable stored = destination.table(table.name());
-          if (stored.schema().isPresent()
-              && stored.records().state().map(TableState::strategy).isEmpty()
-              && stored.hasRows(destination.engine())) {
-            names.add(table.name());
+          DestinationTable stored = dlt.open(table);
+          if (stored.schema().isEmpty()) {
+            continue;
+          }
+          Strategy last = stored.records().state().orElse(TableState.NONE).strategy();
+          if (last == Strategy.SCD2 || dlt.keepsHistory(table)) {
+            contents.put(table.name(), Content.HISTORY);
+          } else if (last == null && stored.hasRows(destination.engine())) {
+            contents.put(table.name(), Content.ROWS_OF_OTHERS);
           }
         } catch (LockstepException e) {
           settings.listener().warning(table.name(), e.getMessage());
@@ -104,10 +117,28 @@ public record Init(PipelineSpec spec, RunSettings settings) {
               "It was not looked at, so the file may replace tables that are there: "
                   + e.getMessage());
     }
-    return names;
+    return contents;
   }
 
-  private boolean add(PipelineDraft draft, Source source, TableSpec spec, Set<String> taken) {
+  private static Advice advice(Inspection inspection) {
+    Inspection.Size size = inspection.size();
+    return Advice.of(
+        size,
+        Advice.isSmall(size) ? inspection.declaredKey() : inspection.key(),
+        inspection::cursor);
+  }
+
+  private static Advice continuedHistory(Inspection inspection) {
+    Choice key = inspection.key();
+    if (!key.isFound()) {
+      throw Errors.refused(
+          "The destination's table holds scd2 history, and no key was found to continue it by. Add it with strategy: scd2 and a key.");
+    }
+    return Advice.ofHistory(key.columns());
+  }
+
+  private boolean add(
+      PipelineDraft draft, Source source, TableSpec spec, @Nullable Content content) {
     String name = spec.name();
     settings.listener().progress(name, "inspecting", 0, 0);
     try {
@@ -118,13 +149,9 @@ public record Init(PipelineSpec spec, RunSettings settings) {
       }
       Inspection inspection =
           new Inspection(source.engine(), name, table.relation(), table.schema());
-      Inspection.Size size = inspection.size();
       Advice advice =
-          Advice.of(
-              size,
-              Advice.isSmall(size) ? inspection.declaredKey() : inspection.key(),
-              inspection::cursor);
-      if (advice.strategy() == Strategy.REPLACE && taken.contains(name)) {
+          content == Content.HISTORY ? continuedHistory(inspection) : advice(inspection);
+      if (advice.strategy() == Strategy.REPLACE && content == Content.ROWS_OF_OTHERS) {
         throw Errors.refused(
             "The destination has such a table, with rows that Lockstep did not write. If they are to be replaced, add it with strategy: replace.");
       }

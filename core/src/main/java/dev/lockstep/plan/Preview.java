@@ -66,7 +66,7 @@ final class Preview {
     findings.clear();
     statements.clear();
     Standing standing = Standing.of(job);
-    advice = Advice.settled(standing).orElse(null);
+    advice = Advice.settled(job, standing).orElse(null);
     Intent intent = aboutSchema(() -> new Intent(job, standing, Extent.SINCE_LAST_RUN));
     Optional<Plan> plan = intent.plan();
     if (plan.isPresent()) {

@@ -34,13 +34,15 @@ final class ColumnMap {
   private final List<Column> missing = new ArrayList<>();
 
   /** Refuses names that the destination could not tell apart. */
-  ColumnMap(Job job, Options options, List<Column> source, List<Column> existing) {
+  ColumnMap(Job job, Standing standing, List<Column> source) {
+    Options options = standing.options();
     this.dialect = job.engine().dialect();
     this.notes = new ColumnNotes(job.report());
-    this.names = new ColumnNames(options, existing);
+    this.names = standing.names(job);
     this.source = source;
     named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
-    boolean ignoresNew = options.onSchemaChange() == OnSchemaChange.IGNORE && !existing.isEmpty();
+    boolean ignoresNew =
+        options.onSchemaChange() == OnSchemaChange.IGNORE && !names.stored().isEmpty();
     Map<String, String> taken = new HashMap<>();
     for (Column column :
         Columns.without(
@@ -129,6 +131,18 @@ final class ColumnMap {
 
   List<Column> named(Option option, List<String> wanted) {
     return Columns.named(source, names.inSource(source, wanted), option);
+  }
+
+  /** The stored columns that are not written, each with the column of dlt's that it repeats. */
+  Map<String, String> twins() {
+    Map<String, String> twins = new LinkedHashMap<>();
+    stored.forEach(
+        (name, written) ->
+            names
+                .twin(name, dialect::storedName)
+                .filter(twin -> !feeds(twin.name()))
+                .ifPresent(twin -> twins.put(twin.name(), written.name())));
+    return twins;
   }
 
   /** Whether the source has a column that goes, or could go, to this one. */

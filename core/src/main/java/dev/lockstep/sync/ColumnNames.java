@@ -14,8 +14,9 @@ import java.util.function.UnaryOperator;
  * How a table's column names go from the source to the destination, and to its options.
  *
  * @param stored the destination's columns; none if it has no such table
+ * @param dlt the table as dlt loaded it, if it did
  */
-record ColumnNames(Options options, List<Column> stored) {
+record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt) {
   /** The name of a column that is created for a source's. */
   String created(String source) {
     return options.naming().apply(source);
@@ -27,13 +28,21 @@ record ColumnNames(Options options, List<Column> stored) {
    * @param cut shortens a name as the destination would
    */
   Optional<Column> stored(String source, UnaryOperator<String> cut) {
+    return dlts(source).or(() -> own(source, cut));
+  }
+
+  /** A column under Lockstep's own spelling that repeats one of dlt's, and is not written. */
+  Optional<Column> twin(String source, UnaryOperator<String> cut) {
+    return dlts(source).flatMap(dlts -> own(source, cut).filter(own -> !own.equals(dlts)));
+  }
+
+  private Optional<Column> dlts(String source) {
+    return dlt.flatMap(table -> table.columnFor(source));
+  }
+
+  private Optional<Column> own(String source, UnaryOperator<String> cut) {
     return Columns.find(stored, cut.apply(created(source)))
-        .or(() -> Columns.find(stored, cut.apply(source)))
-        .or(
-            () ->
-                DltTable.isOne(stored)
-                    ? Columns.find(stored, DltTable.spelling(source))
-                    : Optional.empty());
+        .or(() -> Columns.find(stored, cut.apply(source)));
   }
 
   /** The source's spelling of names from an option, which may be the destination's. */
@@ -52,7 +61,7 @@ record ColumnNames(Options options, List<Column> stored) {
   boolean isCalled(String source, String name) {
     return source.equalsIgnoreCase(name)
         || created(source).equalsIgnoreCase(name)
-        || (DltTable.isOne(stored) && DltTable.spelling(source).equals(name));
+        || dlts(source).filter(column -> column.name().equals(name)).isPresent();
   }
 
   /** What {@code types} says of a source's column. */

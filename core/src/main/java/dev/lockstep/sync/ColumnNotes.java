@@ -39,6 +39,12 @@ record ColumnNotes(Report report) {
     }
   }
 
+  void twin(String twin, String dlts) {
+    report.warn(
+        "The column \"%s\" is no longer written, because it repeats dlt's column \"%s\". Make its readers use that one, and drop it."
+            .formatted(twin, dlts));
+  }
+
   void keptAsText(Column created) {
     report.warn(
         "The column \"%s\" is %s: exact, but text to your SQL. Cast it before you compare or sort by it, or give it fewer digits with types."

@@ -4,6 +4,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.PipelineSpec;
@@ -42,16 +43,16 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
 
   <T> T open(TableSpec table, BiFunction<TableSpec, Destination, T> work) {
     try (Destination destination = connectors.destination(table.destination())) {
-      return work.apply(table, destination);
+      return work.apply(DltDataset.of(destination, connectors).locate(table), destination);
     }
   }
 
   <T> T visit(TableSpec table, Visit<T> work) {
     return open(
         table,
-        (same, destination) ->
+        (located, destination) ->
             work.visit(
-                table.name(), destination.engine(), destination.table(table.destinationTable())));
+                table.name(), destination.engine(), destination.table(located.destinationTable())));
   }
 
   <T> List<T> visitEach(Visit<T> work) {
@@ -60,13 +61,15 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
 
   /** A wildcard stands for the tables that have been synced under it. */
   List<TableSpec> selected() {
-    return TableSelection.select(
-        spec,
-        wildcard ->
-            open(wildcard, (same, destination) -> destination.syncedTables()).stream()
-                .filter(stored -> !isNamed(stored, wildcard.destination()))
-                .flatMap(stored -> wildcard.nameOf(stored).stream())
-                .toList());
+    return TableSelection.select(spec, wildcard -> open(wildcard, this::syncedUnder));
+  }
+
+  private List<String> syncedUnder(TableSpec wildcard, Destination destination) {
+    DltDataset dlt = DltDataset.of(destination, connectors);
+    return destination.syncedTables().stream()
+        .filter(stored -> !isNamed(stored, wildcard.destination()))
+        .flatMap(stored -> dlt.nameOf(wildcard, stored).stream())
+        .toList();
   }
 
   /** Whether an entry that is no wildcard writes the table, perhaps under another name. */

@@ -1,21 +1,30 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.dlt.DltDataset;
+import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One table with both its ends open, and its lock held if it is to be written. */
 public record Job(
-    TableSpec spec, Source source, Destination destination, DestinationTable table, Report report) {
+    TableSpec spec,
+    Source source,
+    Destination destination,
+    DestinationTable table,
+    DltDataset dlt,
+    Report report) {
   /** The destination's. */
   public Engine engine() {
     return destination.engine();
@@ -23,7 +32,19 @@ public record Job(
 
   /** The same table, for work that is an event of its own. */
   public Job reportingTo(Report other) {
-    return new Job(spec, source, destination, table, other);
+    return new Job(spec, source, destination, table, dlt, other);
+  }
+
+  /** Commits work that may change rows, as {@link DestinationTable#commit} does. */
+  public Checkpoint commit(Supplier<Checkpoint> work) {
+    return dlt.inTurn(() -> table.commit(work));
+  }
+
+  /** Writes classified rows inside {@link #commit}; in a table of dlt's, as one of its loads. */
+  public void apply(Standing standing, Changes changes) {
+    standing
+        .dlt(this)
+        .ifPresentOrElse(dlts -> dlts.load(changes, table::apply), () -> table.apply(changes));
   }
 
   /** The stored rows of a table that exists, as a commit addresses them. */

@@ -6,7 +6,6 @@ import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.dlt.DltTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.Changes;
@@ -55,7 +54,7 @@ public record Landing(
   }
 
   private TableState commit(Supplier<Checkpoint> work) {
-    Checkpoint committed = job.table().commit(work);
+    Checkpoint committed = job.commit(work);
     job.report().committed(requireNonNull(committed.run()));
     return committed.state();
   }
@@ -90,10 +89,11 @@ public record Landing(
             batch,
             fitting.rules(),
             forgetsTombstones() ? target.withoutTombstones() : target);
-    return schema == null
-        ? changes
-        : DltTable.withBookkeeping(
-            engine, changes.to(job.target(job.table().relation(), schema, fitting.rules())));
+    if (schema == null) {
+      return changes;
+    }
+    Changes addressed = changes.to(job.target(job.table().relation(), schema, fitting.rules()));
+    return standing.dlt(job).map(dlts -> dlts.foresee(engine, addressed)).orElse(addressed);
   }
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
@@ -126,7 +126,7 @@ public record Landing(
     Changes changes =
         classify(job.engine(), batch, rules, job.target(storedRows(batch, rules), schema, rules));
     Long rows = rowsBefore();
-    table.apply(DltTable.withBookkeeping(job.engine(), changes));
+    job.apply(standing, changes);
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }

@@ -12,6 +12,7 @@ import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ final class Planner {
     this.options = standing.options();
     this.source = source;
     this.sourceColumns = source.schema().columns();
-    this.map = new ColumnMap(job, options, sourceColumns, standing.storedColumns());
+    this.map = new ColumnMap(job, standing, sourceColumns);
   }
 
   Plan plan() {
@@ -51,7 +52,11 @@ final class Planner {
             owed(Columns.without(columns, Columns.names(storedKey)), missing),
             version(key, updated));
 
-    List<Column> unwritten = Columns.without(standing.storedColumns(), Columns.names(columns));
+    Map<String, String> twins = map.twins();
+    twins.forEach(new ColumnNotes(job.report())::twin);
+    List<Column> unwritten =
+        Columns.without(
+            Columns.without(standing.storedColumns(), Columns.names(columns)), twins.keySet());
     List<Column> lost =
         unwritten.stream()
             .filter(column -> standing.state().wrote(column.name()) && !map.feeds(column.name()))

@@ -2,7 +2,8 @@ package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
-import dev.lockstep.merge.MergeRules;
+import dev.lockstep.dlt.DltTable;
+import dev.lockstep.merge.Validity;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
@@ -36,7 +37,12 @@ public record Standing(
   /** Reads the destination. */
   public static Standing of(Job job) {
     TableState state = job.table().records().state().orElse(TableState.NONE);
-    Strategy strategy = job.spec().strategy(state.strategy());
+    Strategy strategy =
+        job.spec()
+            .strategy(
+                state.strategy() == null && job.dlt().keepsHistory(job.spec())
+                    ? Strategy.SCD2
+                    : state.strategy());
     job.report().starting(strategy, state.cursor());
     Options options = job.spec().options().usedBy(strategy, job.report()::warn);
     boolean files = job.spec().source().isFiles();
@@ -89,6 +95,33 @@ public record Standing(
     return schema == null ? List.of() : schema.columns();
   }
 
+  /** The table as dlt loaded it, if it did. */
+  public Optional<DltTable> dlt(Job job) {
+    return job.dlt().table(job.spec().destinationTable(), storedColumns(), state);
+  }
+
+  /** The destination's name for a column that an option names, or else the name as it is. */
+  public String storedName(Job job, String name) {
+    return names(job).stored(name, whole -> whole).map(Column::name).orElse(name);
+  }
+
+  ColumnNames names(Job job) {
+    return new ColumnNames(options, storedColumns(), dlt(job));
+  }
+
+  /** The columns in which scd2 keeps, or would keep, each version's period. */
+  public Validity validity(Job job) {
+    return dlt(job).flatMap(DltTable::validity).orElse(Validity.DEFAULT);
+  }
+
+  /** Whether the table has versions of rows, which any strategy but scd2 would destroy. */
+  public boolean holdsHistory(Job job) {
+    return dlt(job).flatMap(DltTable::validity).isPresent()
+        || (filled
+            && state.strategy() == Strategy.SCD2
+            && Columns.find(storedColumns(), Validity.DEFAULT.to()).isPresent());
+  }
+
   /** Refuses a sync that could destroy what is not its own, and says why one starts over. */
   public void admit(Job job) {
     takeover(job)
@@ -126,13 +159,10 @@ public record Standing(
               "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
               state.source(), source));
     }
-    if (filled
-        && state.strategy() == Strategy.SCD2
-        && strategy != Strategy.SCD2
-        && Columns.find(storedColumns(), MergeRules.VALID_TO).isPresent()) {
+    if (strategy != Strategy.SCD2 && holdsHistory(job)) {
       return Optional.of(
           Errors.refused(
-              "The table holds scd2 history, which %s would destroy. Keep scd2, or set another destination_table.",
+              "The table holds scd2 history, which %s would destroy. Set strategy to scd2, or set another destination_table.",
               strategy));
     }
     return Optional.empty();

@@ -22,21 +22,21 @@ import org.jspecify.annotations.Nullable;
 /** A table's options and its destination, as a source's guidance. */
 public final class TableGuidance implements Guidance {
   private final Options options;
-  private final List<Column> stored;
+  private final ColumnNames names;
   private final @Nullable Job job;
   private final @Nullable Standing standing;
 
   /** For a destination that is not known. */
   public TableGuidance(Options options, List<Column> stored) {
     this.options = options;
-    this.stored = stored;
+    this.names = new ColumnNames(options, stored, Optional.empty());
     this.job = null;
     this.standing = null;
   }
 
   TableGuidance(Job job, Standing standing) {
     this.options = standing.options();
-    this.stored = standing.storedColumns();
+    this.names = standing.names(job);
     this.job = job;
     this.standing = standing;
   }
@@ -57,7 +57,7 @@ public final class TableGuidance implements Guidance {
 
   @Override
   public boolean tableExists() {
-    return !stored.isEmpty();
+    return !names.stored().isEmpty();
   }
 
   @Override
@@ -68,11 +68,11 @@ public final class TableGuidance implements Guidance {
   }
 
   private Optional<Column> stored(String sourceColumn) {
-    return new ColumnNames(options, stored).stored(sourceColumn, name -> name);
+    return names.stored(sourceColumn, name -> name);
   }
 
   private Optional<DeclaredType> declared(String sourceColumn) {
-    return new ColumnNames(options, stored).declared(sourceColumn);
+    return names.declared(sourceColumn);
   }
 
   @Override
@@ -117,7 +117,7 @@ public final class TableGuidance implements Guidance {
   @Override
   public List<String> writtenBesides(List<String> sourceColumns) {
     List<Column> fed = sourceColumns.stream().flatMap(column -> stored(column).stream()).toList();
-    return Columns.names(Columns.without(stored, Columns.names(fed))).stream()
+    return Columns.names(Columns.without(names.stored(), Columns.names(fed))).stream()
         .filter(name -> standing != null && standing.state().wrote(name))
         .toList();
   }
@@ -160,8 +160,7 @@ public final class TableGuidance implements Guidance {
   }
 
   private boolean names(Option option, String column) {
-    return options.list(option).stream()
-        .anyMatch(name -> new ColumnNames(options, stored).isCalled(column, name));
+    return options.list(option).stream().anyMatch(name -> names.isCalled(column, name));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Message;
 import java.util.Optional;
@@ -99,7 +100,9 @@ public final class TableRun {
     heldLock = false;
     report.progress("starting", 0, 0);
     try (Destination destination = connectors.destinationToCompare(spec.destination())) {
-      DestinationTable table = destination.table(spec.destinationTable());
+      DltDataset dlt = DltDataset.of(destination, connectors);
+      TableSpec located = dlt.locate(spec, report::warn);
+      DestinationTable table = destination.table(located.destinationTable());
       connectors.claim(table, spec.name());
       table.admit(spec);
       if (writes) {
@@ -108,7 +111,7 @@ public final class TableRun {
       }
       beforeSource.accept(table);
       try (Source source = openSource.apply(destination.engine())) {
-        work.accept(new Job(spec, source, destination, table, report));
+        work.accept(new Job(located, source, destination, table, dlt, report));
       }
     }
   }
@@ -117,7 +120,7 @@ public final class TableRun {
     SyncResult result = report.failed(cause);
     if (heldLock) {
       try (Destination destination = connectors.destination(spec.destination())) {
-        destination.table(spec.destinationTable()).records().logFailure(result);
+        DltDataset.of(destination, connectors).open(spec).records().logFailure(result);
       } catch (LockstepException unlogged) {
         cause.addSuppressed(unlogged);
       }

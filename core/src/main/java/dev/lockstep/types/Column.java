@@ -20,6 +20,16 @@ public record Column(String name, ColumnType type, Set<Trait> traits) implements
      * Its type replaces the one that was guessed from earlier files, and holds the stored values.
      */
     RETYPED,
+    /** It is staged as {@code SourceSyntax.printed} gives it. */
+    PRINTED,
+    /** It holds a {@code char(n)}, whose trailing spaces do not tell two rows apart. */
+    PADDED,
+    /** It holds UUIDs as text, in either letter case. */
+    CASELESS,
+    /** It holds JSON that another program has rewritten, so it compares by value, not by text. */
+    PARSED,
+    /** It names the commit that last wrote a row, so every insert and update sets it. */
+    STAMP,
     /** A constraint keeps it from being NULL. */
     NOT_NULL
   }

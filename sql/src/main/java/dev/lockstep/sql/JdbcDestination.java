@@ -22,6 +22,11 @@ public final class JdbcDestination implements Destination {
   }
 
   @Override
+  public boolean isDatabase() {
+    return true;
+  }
+
+  @Override
   public List<String> syncedTables() {
     return stateTables.syncedTables();
   }

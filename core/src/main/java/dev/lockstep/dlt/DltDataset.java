@@ -1,0 +1,126 @@
+package dev.lockstep.dlt;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.pipeline.Glob;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.state.TableState;
+import dev.lockstep.types.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The tables that dlt has loaded into an open destination; usually there are none. */
+public final class DltDataset {
+  /** A run reads a destination's schema once, for all its tables. */
+  private record Cached(DltSchema schema) implements Connectors.Shared {
+    @Override
+    public void release() {}
+  }
+
+  private final Destination destination;
+  private final DltSchema schema;
+
+  private DltDataset(Destination destination, DltSchema schema) {
+    this.destination = destination;
+    this.schema = schema;
+  }
+
+  public static DltDataset of(Destination destination, Connectors run) {
+    if (!destination.isDatabase()) {
+      return new DltDataset(destination, DltSchema.NONE);
+    }
+    String place = destination.table(DltSchema.VERSIONS).place();
+    Cached cached =
+        run.shared("dlt " + place, Cached.class, () -> new Cached(DltSchema.read(destination)));
+    return new DltDataset(destination, cached.schema);
+  }
+
+  /** The same table, with dlt's name for it as its {@code destination_table} unless it has one. */
+  public TableSpec locate(TableSpec table) {
+    return locate(table, warning -> {});
+  }
+
+  /** The same, with a warning if a second table under Lockstep's own name is used instead. */
+  public TableSpec locate(TableSpec table, Consumer<String> warnings) {
+    if (table.options().has(Option.DESTINATION_TABLE) || Glob.isPattern(table.name())) {
+      return table;
+    }
+    String own = table.destinationTable();
+    String dlts = schema.tableFor(table.name(), names()).map(DltSchema.Table::name).orElse(own);
+    if (dlts.equals(own)) {
+      return table;
+    } else if (isSecondTable(own, dlts)) {
+      warnings.accept(
+          "dlt's table for this source is \"%2$s\", but \"%1$s\" exists too and is the one that Lockstep uses. To continue dlt's table, drop \"%1$s\" or set destination_table to %2$s. To keep \"%1$s\", set destination_table to that."
+              .formatted(own, dlts));
+      return table;
+    }
+    return table.overriding(Option.DESTINATION_TABLE.toString(), List.of(dlts));
+  }
+
+  /** A table that dlt fills from another source, such as "orders" for "Orders", is no second. */
+  private boolean isSecondTable(String own, String dlts) {
+    if (schema.table(own).isPresent()
+        || !destination.engine().dialect().storedName(own).equals(own)) {
+      return false;
+    }
+    DestinationTable table = destination.table(own);
+    return !table.place().equals(destination.table(dlts).place()) && table.schema().isPresent();
+  }
+
+  /** The stored table that a pipeline's table goes to. */
+  public DestinationTable open(TableSpec table) {
+    return destination.table(locate(table).destinationTable());
+  }
+
+  /** Like {@link TableSpec#nameOf}, but dlt's table goes by the name of its source. */
+  public Optional<String> nameOf(TableSpec wildcard, String storedName) {
+    return schema
+        .table(storedName)
+        .flatMap(DltSchema.Table::resource)
+        .filter(name -> locate(wildcard.named(name)).destinationTable().equals(storedName))
+        .or(() -> wildcard.nameOf(storedName));
+  }
+
+  /** Whether dlt's scd2 strategy loaded the stored table that a pipeline's table goes to. */
+  public boolean keepsHistory(TableSpec table) {
+    return schema
+        .table(locate(table).destinationTable())
+        .flatMap(DltSchema.Table::validity)
+        .isPresent();
+  }
+
+  /**
+   * A stored table, if it is dlt's: the schema lists it, or it has dlt's columns and Lockstep did
+   * not copy them from a source.
+   */
+  public Optional<DltTable> table(String storedName, List<Column> columns, TableState state) {
+    DltSchema.Table hints = schema.table(storedName).orElse(null);
+    boolean marked =
+        columns.stream().anyMatch(column -> DltTable.isMark(column) && !state.wrote(column.name()));
+    return hints != null || marked
+        ? Optional.of(new DltTable(destination, names(), hints, columns))
+        : Optional.empty();
+  }
+
+  private DltNames names() {
+    return new DltNames(destination.engine().dialect()::storedName);
+  }
+
+  /**
+   * Runs a commit. Those of a dataset run one at a time, so that they end in the order of their
+   * load ids.
+   */
+  public <T> T inTurn(Supplier<T> commit) {
+    if (schema.tables().isEmpty()) {
+      return commit.get();
+    }
+    synchronized (schema) {
+      return commit.get();
+    }
+  }
+}

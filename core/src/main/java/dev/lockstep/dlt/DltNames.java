@@ -1,0 +1,70 @@
+package dev.lockstep.dlt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.pipeline.Naming;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * The names that dlt's default convention, {@code snake_case}, gives to tables and columns.
+ *
+ * @param cut shortens a name as the destination would, which reveals its length limit
+ */
+public record DltNames(UnaryOperator<String> cut) {
+  private static final String SEPARATOR = "__";
+  private static final int TAG_BYTES = 4;
+
+  /**
+   * The names that dlt may have stored for a source's name. It spells the parts between double
+   * underscores one by one; its older schemas spell the name as a whole.
+   */
+  public List<String> spellings(String name) {
+    String byParts =
+        Stream.of(name.split(SEPARATOR, -1))
+            .filter(part -> !part.isBlank())
+            .map(this::whole)
+            .collect(joining(SEPARATOR));
+    return List.of(shortened(byParts, name), whole(name));
+  }
+
+  private String whole(String name) {
+    return shortened(snakeCase(name), name.strip());
+  }
+
+  /** The spelling before any shortening. It has no letters but ASCII's. */
+  static String snakeCase(String name) {
+    String plain =
+        name.strip()
+            .replaceAll("[+*]", "x")
+            .replace('-', '_')
+            .replace('@', 'a')
+            .replace('|', 'l')
+            .replaceAll("\\W+", "_");
+    String words = Naming.parted(plain).replaceFirst("^(?=\\d)", "_");
+    return words.replaceAll("_(?=_*$)", "x").replaceAll("_+", "_");
+  }
+
+  /** A name that is too long keeps both its ends, with a hash of the original between them. */
+  private String shortened(String spelled, String original) {
+    int limit = cut.apply(spelled).length();
+    if (limit == spelled.length()) {
+      return spelled;
+    }
+    String tag =
+        Base64.getEncoder()
+            .withoutPadding()
+            .encodeToString(Shake128.digest(original.getBytes(UTF_8), TAG_BYTES))
+            .replace('/', 'a')
+            .replace('+', 'b')
+            .toLowerCase(Locale.ROOT);
+    int kept = limit - tag.length();
+    return spelled.substring(0, kept - kept / 2)
+        + tag
+        + spelled.substring(spelled.length() - kept / 2);
+  }
+}

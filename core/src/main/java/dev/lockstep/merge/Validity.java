@@ -1,0 +1,35 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two columns in which an scd2 table keeps the period of each version.
+ *
+ * @param farEnd the far time that ends a current version; null if its end is NULL
+ */
+public record Validity(String from, String to, @Nullable CursorValue farEnd) {
+  /** That of the tables that Lockstep creates. */
+  public static final Validity DEFAULT = new Validity("valid_from", "valid_to", null);
+
+  public List<String> names() {
+    return List.of(from, to);
+  }
+
+  /** True for the current versions of a table with these columns. */
+  String isCurrent(Dialect dialect, List<Column> columns) {
+    String end = dialect.quote(Columns.get(columns, to));
+    return farEnd == null
+        ? end + " IS NULL"
+        : "(%1$s IS NULL OR %1$s >= %2$s)".formatted(end, currentEnd(dialect));
+  }
+
+  /** The end that a new version gets, as SQL. */
+  public String currentEnd(Dialect dialect) {
+    return farEnd == null ? "NULL" : dialect.cursorLiteral(farEnd);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.lockstep.sql;
+
+import static dev.lockstep.testing.contract.Checked.check;
+import static dev.lockstep.testing.contract.Checked.heal;
+import static dev.lockstep.testing.contract.Checked.missing;
+import static dev.lockstep.testing.contract.Checked.stale;
+import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.repair;
+import static dev.lockstep.testing.contract.Outcome.sync;
+import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.Pipeline;
+import dev.lockstep.TableStatus;
+import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.TwoDatabases;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Syncs into the tables of a dlt dataset: their names, their loads and their history. */
+@ParameterizedClass
+@ValueSource(strings = {"postgresql", "duckdb"})
+final class DltTablesTest extends TwoDatabases implements DltScenario {
+  @Parameter String to;
+
+  @Override
+  protected TestDatabase newSource(Path folder) {
+    return TestDatabase.postgres();
+  }
+
+  @Override
+  protected TestDatabase newDestination(Path folder) {
+    return TestDatabase.of(to, folder);
+  }
+
+  /** As dlt's pyarrow backend loads it: with none of dlt's own columns. */
+  private Pipeline givenArticles() {
+    source()
+        .execute(
+            "create table \"Artículo\" (\"Id\" integer primary key, \"Mínimo\" integer)",
+            "insert into \"Artículo\" values (1, 10), (2, 20)");
+    destination()
+        .execute(
+            "create table art_culo (id bigint not null, m_nimo bigint)",
+            "insert into art_culo values (1, 10), (2, 20)");
+    return pipeline("Artículo").option("strategy", "merge");
+  }
+
+  @Test
+  void tableAndColumnsAreFoundUnderDltsNames() {
+    Pipeline articles = givenArticles();
+    givenDltSchema("'art_culo': {'resource': 'Artículo'}");
+    check(articles).passed();
+    source()
+        .execute(
+            "update \"Artículo\" set \"Mínimo\" = 11 where \"Id\" = 1",
+            "insert into \"Artículo\" values (3, 30)");
+
+    check(articles).failed(stale(1), missing(1));
+    sync(articles.option("on_schema_change", "ignore"))
+        .counted(inserted(1), updated(1), unchanged(1));
+    check(articles.option("naming", "snake_case")).passed();
+
+    assertRows("select * from art_culo", "1|11", "2|20", "3|30");
+    assertTables("art_culo", "_dlt_version", "_dlt_loads");
+    assertThat(statusOf(articles).lastCheck()).isNotNull();
+    assertThat(toDestination().status()).map(TableStatus::table).containsExactly("Artículo");
+  }
+
+  @Test
+  void twinColumnIsLeftAloneAndDltsColumnCatchesUp() {
+    Pipeline articles = givenArticles().option("destination_table", "art_culo");
+    source().execute("insert into \"Artículo\" values (3, 30)");
+    sync(articles).warned("Added the column");
+    givenDltSchema("'art_culo': {'resource': 'Artículo'}");
+
+    sync(articles.option("on_schema_change", "sync_all_columns"))
+        .counted(updated(1), unchanged(2))
+        .warned("\"Mínimo\" is no longer written", "\"m_nimo\"");
+
+    assertRows("select * from art_culo", "1|10|10", "2|20|20", "3|30|30");
+  }
+
+  @Test
+  void secondTableGoesOnWithAWarningUntilItIsDropped() {
+    Pipeline articles = givenArticles();
+    sync(articles).counted(inserted(2));
+    givenDltSchema("'art_culo': {'resource': 'Artículo'}");
+    source().execute("insert into \"Artículo\" values (3, 30)");
+
+    sync(articles).counted(inserted(1), unchanged(2)).warned("art_culo", "drop \"Artículo\"");
+    assertRows("select count(*) from art_culo", "2");
+    destination().execute("drop table \"Artículo\"");
+
+    sync(articles).counted(inserted(1), unchanged(2));
+    assertRows("select count(*) from art_culo", "3");
+  }
+
+  @Test
+  void rowsDoNotCommitWithoutTheirLoad() {
+    Pipeline articles = givenArticles();
+    givenDltSchema("'art_culo': {'resource': 'Artículo'}");
+    destination()
+        .execute(
+            "drop table _dlt_loads", "create table _dlt_loads (load_id text, other text not null)");
+    source().execute("insert into \"Artículo\" values (3, 30)");
+
+    sync(articles).failed("_dlt_loads");
+
+    assertRows("select count(*) from art_culo", "2");
+  }
+
+  /** Client 1 has moved and client 2 has gone, so the table has two closed rows. */
+  private Pipeline givenHistory(String rowVersion, String type, String currentEnd) {
+    source()
+        .execute(
+            "create table clients (id integer primary key, city text)",
+            "insert into clients values (1, 'Oaxaca'), (3, 'León'), (4, 'Colima')");
+    String end = currentEnd.equals("null") ? "null" : "'" + currentEnd + " 00:00:00+00'";
+    destination()
+        .execute(
+            "create table clients (id bigint not null, city text, since timestamptz, until timestamptz, %s %s not null)"
+                .formatted(rowVersion, type),
+            """
+            insert into clients values (1, 'Puebla', '2025-01-01', '2025-02-01', '1'),
+              (2, 'Toluca', '2025-01-01', '2025-02-01', '2'), (1, 'Oaxaca', '2025-02-01', %1$s, '3'),
+              (3, 'León', '2025-01-01', %1$s, '4'), (4, 'Colima', '2025-01-01', %1$s, '5')"""
+                .formatted(end));
+    givenDltSchema(
+        """
+        'clients': {'resource': 'clients', 'columns': {'since': {'x-valid-from': true},
+          'until': {'x-valid-to': true, 'x-active-record-timestamp': %s},
+          '%s': {'x-row-version': true}}}"""
+            .formatted(currentEnd.equals("null") ? "null" : "'" + currentEnd + "'", rowVersion));
+    return pipeline("clients");
+  }
+
+  @Test
+  void noOtherStrategyMayWriteHistoryOrIsAdvised() {
+    Pipeline clients = givenHistory("_dlt_id", "text", "null");
+    Pipeline replacing = clients.option("strategy", "replace");
+
+    sync(replacing).failed("scd2 history");
+    repair(replacing).failed("scd2 history");
+    heal(clients.option("strategy", "merge")).warned("Not healed", "scd2 history");
+
+    assertRows("select count(*) from clients", "5");
+    assertThat(replacing.plan().tables().get(0).advisedStrategy()).isEqualTo("scd2");
+    assertThat(clients.init()).contains("strategy: scd2", "key: [id]").doesNotContain("replace");
+  }
+
+  @Test
+  void copyOfADatasetIsNotTakenForDlts() {
+    source()
+        .execute(
+            "create table clients (id integer, _dlt_valid_from timestamptz, _dlt_valid_to timestamptz, _dlt_id text)",
+            "insert into clients values (1, '2025-01-01', null, 'a')",
+            "create table _dlt_loads (load_id text, status bigint)",
+            "create table _dlt_version as select now() as inserted_at, 'erp' as schema_name, 'new' as version_hash, '{\"tables\": {\"clients\": {}}}' as schema");
+    pipeline("*").sync();
+    source().execute("insert into clients values (2, '2025-01-01', null, 'b')");
+
+    sync(pipeline("clients")).counted(inserted(1), unchanged(1)).usedStrategy("replace");
+
+    assertRows("select count(*) from _dlt_loads", "0");
+  }
+}
