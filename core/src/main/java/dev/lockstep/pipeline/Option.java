@@ -91,13 +91,24 @@ public enum Option {
       "The partition columns of a new Parquet, Iceberg or Delta table. Iceberg also takes transforms, such as day(created_at) or bucket(16, id)."),
   DELIMITER(
       Form.CHARACTER, "The character between a text file's fields, or tab. Default: detected."),
-  ENCODING(Form.VALUE, "A text file's encoding, such as windows-1252. Default: detected."),
+  QUOTE(
+      Form.CHARACTER,
+      "The character that quotes a text file's fields, or none. Default: the double quote."),
+  ESCAPE(
+      Form.CHARACTER,
+      "The character that escapes a quote or a delimiter in a text file. Default: none; quotes are doubled."),
+  ENCODING(Form.VALUE, "A text file's encoding, such as windows-1252. Default: UTF-8."),
   DECIMAL_MARK(Form.CHARACTER, "The point or the comma in a file's numbers. Default: detected."),
   DATE_FORMAT(Form.VALUE, "How a file spells dates, such as dd/MM/yyyy. Default: detected."),
-  HEADER_ROW(Form.COUNT, "The row of a file that names its columns, from 1. Default: detected."),
+  HEADER_ROW(
+      Form.COUNT,
+      "The row of a file that names its columns, from 1; 0 if none does. Default: detected."),
   SHEET(
       Form.NAME,
       "The sheet of a workbook to read. Default: the only visible one that holds a table."),
+  ABSENT_FIELDS(
+      Form.CHOICE,
+      "What a JSON change record means by leaving a field out: keep the stored value, or clear it. Default: refused where it would erase a value."),
   ARCHIVE(Form.FOLDER, "The folder that loaded files move to, under yyyyMMdd/.", REPLACE);
 
   /** What an option's value looks like. */
@@ -217,6 +228,7 @@ public enum Option {
     return switch (this) {
       case STRATEGY -> spellings(Strategy.values());
       case NAMING -> spellings(Naming.values());
+      case ABSENT_FIELDS -> spellings(AbsentFields.values());
       case ON_BAD_VALUE -> spellings(OnBadValue.values());
       case ON_SCHEMA_CHANGE -> spellings(OnSchemaChange.values());
       default -> List.of();

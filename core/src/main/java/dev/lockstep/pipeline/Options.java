@@ -90,6 +90,12 @@ public final class Options {
     return choice(Option.ON_BAD_VALUE, OnBadValue.values());
   }
 
+  /** Empty if it is not set, since neither choice is a safe default. */
+  public Optional<AbsentFields> absentFields() {
+    return text(Option.ABSENT_FIELDS)
+        .map(value -> choice(Option.ABSENT_FIELDS, AbsentFields.values()));
+  }
+
   /** The first is the default. */
   private <T extends Enum<?>> T choice(Option option, T[] choices) {
     return choices[has(option) ? option.position(list(option).get(0)) : 0];

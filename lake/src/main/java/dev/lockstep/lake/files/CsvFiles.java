@@ -22,23 +22,34 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
 
   private static final int TAIL = 1 << 14;
 
-  record Layout(char delimiter, List<String> names, boolean gzipped) {}
+  record Layout(
+      char delimiter, List<String> names, boolean headed, boolean doubtsQuotes, boolean gzipped) {}
 
-  /** Empty unless each file is UTF-8 with a full header on its first line, and no totals below. */
+  /**
+   * Empty unless each file is UTF-8 with standard quotes, a full header on its first line or none,
+   * and no totals below.
+   */
   static Optional<CsvFiles> of(List<RowFile> files) {
     Map<Layout, List<DataFile>> layouts = new LinkedHashMap<>();
     for (RowFile file : files) {
       if (!(file instanceof GridFile table && table.grid() instanceof CsvGrid csv)
           || !csv.text().charset().equals(UTF_8)
           || csv.padded()
-          || table.header().line() != 1
-          || table.header().width() != file.names().size()
+          || !csv.quoting().isStandard()
+          || csv.announced()
+          || table.header().line() > 1
+          || file.requiredNames().size() != table.header().width()
           || Totals.mayEnd(csv.text().tail(TAIL))) {
         return Optional.empty();
       }
       layouts
           .computeIfAbsent(
-              new Layout(csv.delimiter(), file.names(), file.file().isGzipped()),
+              new Layout(
+                  csv.delimiter(),
+                  file.names(),
+                  table.header().line() == 1,
+                  csv.quoting().isInDoubt(csv.delimiter()),
+                  file.file().isGzipped()),
               first -> new ArrayList<>())
           .add(file.file());
     }
@@ -51,7 +62,7 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
     layouts.forEach(
         (layout, some) ->
             texts.add(
-                "SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, compression = '%s', header = true, %s, %s)"
+                "SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, compression = '%s', header = %s, %s, %s)"
                     .formatted(
                         Sql.list(
                             names,
@@ -63,9 +74,28 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
                         Sql.list(layout.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
                         dialect.literal(String.valueOf(layout.delimiter())),
                         layout.gzipped() ? "gzip" : "none",
+                        layout.headed(),
                         STRICTLY,
                         PartitionFolders.OPTIONS)));
     return texts.toString();
+  }
+
+  /** True for a row whose quoted field may have swallowed other rows, which a copy looks into. */
+  String irregular(List<String> names, Dialect dialect) {
+    List<String> conditions = new ArrayList<>();
+    layouts.keySet().stream()
+        .filter(Layout::doubtsQuotes)
+        .map(layout -> dialect.literal(String.valueOf(layout.delimiter())))
+        .distinct()
+        .forEach(
+            delimiter ->
+                conditions.addAll(
+                    Sql.each(
+                        names,
+                        name ->
+                            "(contains(%1$s, %2$s) AND regexp_matches(%1$s, '[\\r\\n]'))"
+                                .formatted(dialect.quote(name), delimiter))));
+    return Sql.any(conditions);
   }
 
   private static String value(String name, Layout layout, DataFile file, Dialect dialect) {

@@ -1,12 +1,14 @@
 package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.text.Errors;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param padded whether spaces follow the delimiters, and so belong to no value
  * @param announced whether the first line is Excel's {@code sep=;}
  */
-record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced) implements Grid {
+record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, boolean announced)
+    implements Grid {
   private static final int ANNOUNCEMENT = 16;
 
   /** Takes the delimiter from the option, from the first line's word, or from the first rows. */
@@ -31,10 +34,10 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
     Character said = announcement(text);
     Character given = settings.delimiter() != null ? settings.delimiter() : said;
     boolean announced = said != null;
-    char delimiter = given != null ? given : Delimiters.detect(text, settings.headerRow());
-    CsvGrid bare = new CsvGrid(text, delimiter, false, announced);
-    return Delimiters.isPadded(bare, settings.headerRow())
-        ? new CsvGrid(text, delimiter, true, announced)
+    char delimiter = given != null ? given : Delimiters.detect(text, settings);
+    CsvGrid bare = new CsvGrid(text, delimiter, settings.quoting(), false, announced);
+    return Delimiters.isPadded(bare, settings)
+        ? new CsvGrid(text, delimiter, settings.quoting(), true, announced)
         : bare;
   }
 
@@ -52,9 +55,8 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
   @Override
   public Pass open() {
     CSVFormat format =
-        CSVFormat.RFC4180
-            .builder()
-            .setDelimiter(delimiter)
+        quoting
+            .format(delimiter)
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .setIgnoreSurroundingSpaces(padded)
             .get();
@@ -64,7 +66,7 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
       if (announced) {
         in.readLine();
       }
-      return new Records(CSVParser.parse(in, format), fence);
+      return new Records(CSVParser.parse(quoting.prepared(in), format), fence);
     } catch (IOException e) {
       throw text.file().unreadable(e);
     }
@@ -84,6 +86,11 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
   @Override
   public boolean impliesDecimalPoint() {
     return delimiter == ',';
+  }
+
+  @Override
+  public String layout() {
+    return String.valueOf(delimiter);
   }
 
   private final class Records implements Pass {
@@ -108,12 +115,17 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
       } catch (UncheckedIOException e) {
         if (e.getCause() instanceof CSVException) {
           throw Errors.refused(
-              "%s: a quote is not closed, or text follows a closing one. Double each quote inside a quoted field, and check delimiter.",
+              "%s: a quote is not closed, or text follows a closing one. If a backslash escapes the file's quotes, set escape to \\; if its quotes are plain characters, set quote to none. Otherwise mend the line, or check delimiter.",
               place(line));
         }
         throw text.file().unreadable(requireNonNull(e.getCause()));
       }
       @Nullable String[] values = records.next().values();
+      if (quoting.isInDoubt(delimiter) && mayBeSeveralRows(values)) {
+        throw Errors.refused(
+            "%s: a quoted field goes on over the next lines, which may as well be rows of their own. If the file's quotes are plain characters, set quote to none; otherwise set it to \".",
+            place(line));
+      }
       // Spreadsheets pad rows with empty fields, which cost nothing once they are cut.
       int width = values.length;
       while (width > FileLimits.COLUMNS && values[width - 1] == null) {
@@ -131,6 +143,21 @@ record CsvGrid(TextFile text, char delimiter, boolean padded, boolean announced)
         throw FileLimits.longRow(place(line));
       }
       return new Line(line, cells);
+    }
+
+    /** Whether a record has several lines, each with as many fields as the whole record. */
+    private boolean mayBeSeveralRows(@Nullable String[] values) {
+      if (Arrays.stream(values)
+          .noneMatch(value -> value != null && value.indexOf(delimiter) >= 0)) {
+        return false;
+      }
+      return Arrays.stream(values)
+          .map(value -> value == null ? "" : value)
+          .collect(joining(String.valueOf(delimiter)))
+          .lines()
+          .filter(text -> !text.isEmpty())
+          .allMatch(
+              text -> text.chars().filter(next -> next == delimiter).count() == values.length - 1);
     }
 
     @Override

@@ -20,10 +20,12 @@ final class Delimiters {
   private Delimiters() {}
 
   /** Refuses a file that two delimiters fit equally well. A file of one column has the comma. */
-  static char detect(TextFile text, long headerRow) {
+  static char detect(TextFile text, FileSettings settings) {
     List<Fit> fits =
         USUAL.stream()
-            .map(delimiter -> fit(new CsvGrid(text, delimiter, true, false), headerRow))
+            .map(
+                delimiter ->
+                    fit(new CsvGrid(text, delimiter, settings.quoting(), true, false), settings))
             .sorted(BETTER.reversed())
             .toList();
     Fit best = fits.get(0);
@@ -41,16 +43,16 @@ final class Delimiters {
     return best.delimiter();
   }
 
-  private static Fit fit(CsvGrid grid, long headerRow) {
+  private static Fit fit(CsvGrid grid, FileSettings settings) {
     List<Integer> widths =
-        sample(grid, headerRow).stream().map(line -> line.cells().size()).toList();
+        sample(grid, settings).stream().map(line -> line.cells().size()).toList();
     Fit best = new Fit(grid.delimiter(), 0, 0);
     for (int fields : widths) {
       Fit fit = new Fit(grid.delimiter(), Collections.frequency(widths, fields), fields);
       // A few values of a single column may hold a delimiter too.
       boolean shapesFile =
           fields == widths.get(0)
-              || (headerRow == 0
+              || (settings.findsHeader()
                   && fit.rows() > 1
                   && 2 * fit.rows() > widths.size() - widths.indexOf(fields));
       if (fields > 1 && shapesFile && BETTER.compare(fit, best) > 0) {
@@ -64,10 +66,11 @@ final class Delimiters {
    * Whether a space follows every delimiter of the header: the first row that is not far narrower
    * than one below.
    */
-  static boolean isPadded(CsvGrid grid, long headerRow) {
+  static boolean isPadded(CsvGrid grid, FileSettings settings) {
     List<Cell> fullest = List.of();
-    for (Line line : sample(grid, headerRow)) {
-      if (fullest.size() < 2 || (headerRow == 0 && line.values().size() >= 2 * fullest.size())) {
+    for (Line line : sample(grid, settings)) {
+      if (fullest.size() < 2
+          || (settings.findsHeader() && line.values().size() >= 2 * fullest.size())) {
         fullest = line.values();
       }
     }
@@ -75,10 +78,10 @@ final class Delimiters {
         && fullest.stream().skip(1).allMatch(cell -> cell.text().startsWith(" "));
   }
 
-  private static List<Line> sample(CsvGrid grid, long headerRow) {
+  private static List<Line> sample(CsvGrid grid, FileSettings settings) {
     List<Line> rows = new ArrayList<>();
     try {
-      grid.sample(headerRow, rows::add);
+      grid.sample(settings.firstRow(), rows::add);
     } catch (LockstepException wrongDelimiter) {
       // If it is the right one after all, reading the file gives this refusal again.
     }

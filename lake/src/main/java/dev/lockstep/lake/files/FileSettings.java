@@ -7,26 +7,38 @@ import java.nio.charset.Charset;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The options that say how to read a file. What is null or 0 is to be detected. */
+/**
+ * The options that say how to read a file. What is null is not set.
+ *
+ * @param headerRow 0 if the files have no header
+ */
 record FileSettings(
     @Nullable Character delimiter,
+    Quoting quoting,
     @Nullable Charset encoding,
     @Nullable Convention decimalMark,
     @Nullable DatePattern dateFormat,
-    long headerRow,
+    @Nullable Long headerRow,
     @Nullable String sheet) {
   /** Refuses a value that no file could be read with. */
   static FileSettings of(Options options) {
-    if (options.count(Option.HEADER_ROW).orElse(1L) == 0) {
-      throw Errors.usage("header_row counts from 1. A file needs a row that names its columns.");
-    }
     return new FileSettings(
         options.text(Option.DELIMITER).map(FileSettings::delimiter).orElse(null),
+        Quoting.of(options),
         options.text(Option.ENCODING).map(FileSettings::encoding).orElse(null),
         options.text(Option.DECIMAL_MARK).map(FileSettings::decimalMark).orElse(null),
         options.text(Option.DATE_FORMAT).map(DatePattern::of).orElse(null),
-        options.count(Option.HEADER_ROW).orElse(0L),
+        options.count(Option.HEADER_ROW).orElse(null),
         options.text(Option.SHEET).orElse(null));
+  }
+
+  boolean findsHeader() {
+    return headerRow == null;
+  }
+
+  /** The line from which the table is sought; 0 for the file's start. */
+  long firstRow() {
+    return headerRow == null ? 0 : headerRow;
   }
 
   private static char delimiter(String value) {
@@ -40,10 +52,15 @@ record FileSettings(
     return value.charAt(0);
   }
 
-  private static Charset encoding(String value) {
+  /** To Java, cp932 and its like are IBM's charsets. Users mean those of Windows. */
+  static Charset encoding(String value) {
     try {
       return Charset.forName(
-          value.strip().replaceFirst("(?i)-sig$", "").replaceFirst("(?i)^latin-1$", "latin1"));
+          value
+              .strip()
+              .replaceFirst("(?i)-sig$", "")
+              .replaceFirst("(?i)^latin-1$", "latin1")
+              .replaceFirst("(?i)^(?:cp-?)?(874|932|936|949|950)$", "ms$1"));
     } catch (IllegalArgumentException unknown) {
       throw Errors.usage(
           "encoding \"%s\" is not known. Use a name such as UTF-8, UTF-16LE or windows-1252.",

@@ -21,8 +21,13 @@ interface Grid {
 
   /** Gives the first rows that are not empty, from a line on. */
   default void sample(long from, Consumer<Line> rows) {
+    sample(from, SAMPLE, rows);
+  }
+
+  /** The same, up to a number of rows. */
+  default void sample(long from, long most, Consumer<Line> rows) {
     try (Pass pass = open()) {
-      int left = SAMPLE;
+      long left = most;
       for (Line line = pass.next(); line != null && left > 0; line = pass.next()) {
         if (line.number() >= from && !line.isEmpty()) {
           rows.accept(line);
@@ -40,4 +45,7 @@ interface Grid {
 
   /** As {@link RowFile#impliesDecimalPoint}. */
   boolean impliesDecimalPoint();
+
+  /** As {@link RowFile#layout}. */
+  String layout();
 }

@@ -3,12 +3,14 @@ package dev.lockstep.lake.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The table in a grid: the rows below its header that are not empty. */
@@ -17,14 +19,60 @@ final class GridFile implements RowFile {
   private final Grid grid;
   private final Header header;
   private final FileNotes notes;
+  private final List<String> names;
+  private final List<String> headed;
   private final BitSet named = new BitSet();
+  private @Nullable Boolean endsInTotals;
 
-  GridFile(DataFile file, Grid grid, FileSettings settings, FileNotes notes) {
+  GridFile(DataFile file, Grid grid, FileSettings settings, Guidance guidance, FileNotes notes) {
     this.file = file;
     this.grid = grid;
-    this.header = Header.find(file, grid, settings.headerRow(), notes);
     this.notes = notes;
-    header.positions().forEach(named::set);
+    Header found = HeaderSearch.find(file, grid, settings, guidance, notes);
+    this.header = found.naming(unnamedColumns(found, grid, guidance));
+    this.names = List.copyOf(header.names().values());
+    this.headed =
+        found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
+    header.names().keySet().forEach(named::set);
+    if (found.line() > 0 && names.size() > headed.size()) {
+      List<String> made =
+          names.stream().filter(name -> !headed.contains(name) && !guidance.knows(name)).toList();
+      if (!made.isEmpty()) {
+        notes.add(
+            "unnamed",
+            file,
+            "%s has values under no name, which go to %s."
+                .formatted(file.path(), String.join(", ", made)));
+      }
+    }
+    if (!settings.quoting().stated()
+        && grid.isDelimited()
+        && headed.stream().allMatch(name -> name.matches("'.*'"))
+        && !headed.isEmpty()) {
+      throw Errors.refused(
+          "%s has its names in single quotes. If these quote its fields, set quote to '; otherwise set it to \".",
+          place(header.line()));
+    }
+  }
+
+  /**
+   * The positions that count as columns though the header may not name them: those that hold a
+   * value, and those that the table has from an earlier file. Only a header with a gap costs a pass
+   * over all rows.
+   */
+  private static BitSet unnamedColumns(Header header, Grid grid, Guidance guidance) {
+    BitSet positions = new BitSet();
+    boolean hasGap =
+        header.names().size() < header.width() || (header.line() == 0 && !grid.isDelimited());
+    grid.sample(
+        header.line() + 1,
+        hasGap ? Long.MAX_VALUE : Grid.SAMPLE,
+        line -> line.filled().forEach(positions::set));
+    List<String> written = guidance.writtenBesides(List.copyOf(header.names().values()));
+    IntStream.range(0, written.isEmpty() ? 0 : FileLimits.COLUMNS)
+        .filter(position -> written.contains(Header.numbered(position)))
+        .forEach(positions::set);
+    return grid.isDelimited() ? positions.get(0, header.width()) : positions;
   }
 
   Grid grid() {
@@ -42,7 +90,17 @@ final class GridFile implements RowFile {
 
   @Override
   public List<String> names() {
-    return header.names();
+    return names;
+  }
+
+  @Override
+  public List<String> requiredNames() {
+    return headed;
+  }
+
+  @Override
+  public String layout() {
+    return grid.layout();
   }
 
   @Override
@@ -57,7 +115,28 @@ final class GridFile implements RowFile {
 
   @Override
   public void read(Consumer<Line> rows) {
-    Totals totals = new Totals();
+    Line last = readAllButLast(line -> rows.accept(named(line)));
+    if (last != null && !isTotals(last)) {
+      rows.accept(named(last));
+    }
+  }
+
+  private boolean isTotals(Line last) {
+    if (!Totals.resembles(last)) {
+      return false;
+    } else if (endsInTotals == null) {
+      endsInTotals = Totals.sumsUp(last, this::readAllButLast);
+      String outcome =
+          endsInTotals
+              ? "is a totals row, and is passed over: %s."
+              : "is loaded as data, since it holds no sum of the rows above: %s.";
+      notes.add(outcome, file, place(last.number()) + " " + outcome.formatted(last.excerpt()));
+    }
+    return endsInTotals;
+  }
+
+  /** Returns the last row, or null if there is none. */
+  private @Nullable Line readAllButLast(Consumer<Line> rows) {
     Line last = null;
     long emptyRow = 0;
     try (Grid.Pass pass = grid.open()) {
@@ -77,15 +156,12 @@ final class GridFile implements RowFile {
           emptyRow = 0;
         }
         if (last != null) {
-          rows.accept(named(last));
-          totals.see(last);
+          rows.accept(last);
         }
         last = line;
       }
     }
-    if (last != null && !totals.passesOver(last, this, notes)) {
-      rows.accept(named(last));
-    }
+    return last;
   }
 
   /** In a single column, two quotes are a value. */
@@ -111,16 +187,16 @@ final class GridFile implements RowFile {
       return line;
     }
     List<@Nullable Cell> cells = new ArrayList<>();
-    header.positions().forEach(column -> cells.add(line.at(column)));
+    named.stream().forEach(column -> cells.add(line.at(column)));
     return new Line(line.number(), cells);
   }
 
   private LockstepException ragged(Line line) {
     return Errors.refused(
-        "%s has %s, and the header on line %d has %d: %s. Mend the line; or, if the file is misread, set delimiter or header_row.",
+        "%s has %s, and %s has %d: %s. Mend the line; or, if the file is misread, set quote, escape, delimiter or header_row.",
         place(line.number()),
         Words.count(line.cells().size(), "field"),
-        header.line(),
+        header.line() == 0 ? "the first row" : "the header on line " + header.line(),
         header.width(),
         line.excerpt());
   }

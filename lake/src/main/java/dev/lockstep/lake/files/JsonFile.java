@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.lockstep.connector.Guidance;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;
@@ -17,8 +18,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +33,6 @@ final class JsonFile implements RowFile {
               StreamReadConstraints.builder().maxNumberLength(FileLimits.ROW_BYTES).build())
           .build();
 
-  /** The usual names of the array in an object that wraps the rows. */
-  private static final Set<String> WRAPPERS = Set.of("data", "rows", "records", "results", "value");
-
   private final TextFile text;
   private final List<String> names = new ArrayList<>();
   private final Map<String, Integer> positions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -47,12 +43,11 @@ final class JsonFile implements RowFile {
   }
 
   /** Reads the whole file, since any row may bring a new column. */
-  JsonFile(TextFile text, FileNotes notes) {
+  JsonFile(TextFile text, Guidance guidance, FileNotes notes) {
     this.text = text;
     this.wrapper =
-        text.file().isJsonLines()
-            ? null
-            : parse((parser, fence) -> wrapper(parser, fence, notes)).orElse(null);
+        parse((parser, fence) -> JsonShape.wrapper(file(), parser, fence, guidance, notes))
+            .orElse(null);
     read(row -> {});
     if (names.isEmpty()) {
       notes.add("no rows", file(), file().path() + " is empty: it has no object with a field.");
@@ -74,6 +69,11 @@ final class JsonFile implements RowFile {
     return true;
   }
 
+  @Override
+  public String layout() {
+    return "json";
+  }
+
   private <T> T parse(Work<T> work) {
     RowFence fence = new RowFence(TextFile.ROW_FENCE, this::place);
     try (JsonParser parser = FACTORY.createParser(text.open(fence::around))) {
@@ -91,60 +91,6 @@ final class JsonFile implements RowFile {
     } catch (IOException e) {
       throw file().unreadable(e);
     }
-  }
-
-  /** The field that holds the rows, if the file is one object that wraps them. */
-  private Optional<String> wrapper(JsonParser parser, RowFence fence, FileNotes notes)
-      throws IOException {
-    JsonToken first = parser.nextToken();
-    if (first == null) {
-      throw Errors.refused("%s is empty, which is not JSON. Export it again.", file().path());
-    } else if (first != JsonToken.START_OBJECT) {
-      return Optional.empty();
-    }
-    List<String> others = new ArrayList<>();
-    List<String> lists = new ArrayList<>();
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      boolean objects = parser.nextToken() == JsonToken.START_ARRAY;
-      if (objects) {
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-          fence.startRow(parser.currentTokenLocation().getLineNr());
-          objects &= parser.isExpectedStartObjectToken();
-          parser.skipChildren();
-        }
-      }
-      parser.skipChildren();
-      (objects ? lists : others).add(name);
-      FileLimits.checkColumns(file(), lists.size() + others.size());
-    }
-    if (lists.isEmpty() || parser.nextToken() != null) {
-      return Optional.empty();
-    }
-    String table = file().table().substring(file().table().lastIndexOf('/') + 1);
-    List<String> likely =
-        lists.size() + others.size() == 1
-            ? List.copyOf(lists)
-            : lists.stream()
-                .filter(name -> WRAPPERS.contains(name) || name.equalsIgnoreCase(table))
-                .toList();
-    if (likely.size() != 1) {
-      notes.add(
-          "one object",
-          file(),
-          "%s is one object, and is read as one row. If its rows are in \"%s\", export that array alone."
-              .formatted(file().path(), lists.get(0)));
-      return Optional.empty();
-    }
-    others.addAll(lists);
-    others.remove(likely.get(0));
-    if (!others.isEmpty()) {
-      notes.add(
-          "wrapper",
-          file(),
-          "%s: the rows are taken from \"%s\", and the fields beside it are passed over: %s. As a .jsonl file it would be one row."
-              .formatted(file().path(), likely.get(0), Words.value(String.join(", ", others))));
-    }
-    return Optional.of(likely.get(0));
   }
 
   @Override

@@ -10,6 +10,11 @@ interface RowFile {
   /** Its columns, distinct without regard to case. */
   List<String> names();
 
+  /** Those that the batch's other files must have too. Any other is NULL where a file lacks it. */
+  default List<String> requiredNames() {
+    return names();
+  }
+
   /** Gives each row, with its cells in the order of the names. */
   void read(Consumer<Line> rows);
 
@@ -20,4 +25,7 @@ interface RowFile {
 
   /** Whether the format rules out that a point in 1.234 parts thousands. */
   boolean impliesDecimalPoint();
+
+  /** Its format or its delimiter. Files that differ in it may come from different programs. */
+  String layout();
 }

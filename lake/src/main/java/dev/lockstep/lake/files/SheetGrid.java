@@ -78,6 +78,11 @@ record SheetGrid(DataFile file, Workbook.Sheet sheet, FileNotes notes) implement
   }
 
   @Override
+  public String layout() {
+    return "xlsx";
+  }
+
+  @Override
   public boolean impliesDecimalPoint() {
     return false;
   }

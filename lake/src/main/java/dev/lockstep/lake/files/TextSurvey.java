@@ -102,6 +102,7 @@ final class TextSurvey {
       String texts,
       List<String> names,
       int own,
+      String irregular,
       Guidance guidance,
       boolean doubtsPoints) {
     this.dialect = engine.dialect();
@@ -112,7 +113,8 @@ final class TextSurvey {
         Sql.list(names.subList(0, own), name -> "nullif(" + dialect.quote(name) + ", '')");
     StringJoiner places = new StringJoiner(", ").add(String.valueOf(EMPTY_ROW));
     StringJoiner values =
-        new StringJoiner(", ").add("CASE WHEN coalesce(" + present + ") IS NULL THEN '0' END");
+        new StringJoiner(", ")
+            .add("CASE WHEN coalesce(" + present + ") IS NULL OR " + irregular + " THEN '0' END");
     for (int i = 0; i < names.size(); i++) {
       if (bounds.get(i).map(kind -> isInferred(kind) || kind.isFloat()).orElse(true)) {
         places.add(String.valueOf(i));

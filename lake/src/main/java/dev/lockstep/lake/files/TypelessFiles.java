@@ -37,20 +37,26 @@ final class TypelessFiles implements FileBatch {
         file,
         first ->
             switch (file.format()) {
-              case JSON -> new JsonFile(TextFile.of(file, settings, notes), notes);
-              case XLSX -> new GridFile(file, SheetGrid.of(file, settings, notes), settings, notes);
+              case JSON -> new JsonFile(TextFile.of(file, settings), guidance, notes);
+              case XLSX ->
+                  new GridFile(
+                      file, SheetGrid.of(file, settings, notes), settings, guidance, notes);
               default ->
                   new GridFile(
                       file,
-                      CsvGrid.of(TextFile.of(file, settings, notes), settings),
+                      CsvGrid.of(TextFile.of(file, settings), settings),
                       settings,
+                      guidance,
                       notes);
             });
   }
 
   @Override
   public List<String> columns(DataFile file) {
-    List<String> own = open(file).names();
+    return withFolders(file, open(file).requiredNames());
+  }
+
+  private static List<String> withFolders(DataFile file, List<String> own) {
     return own.isEmpty()
         ? own
         : Stream.concat(own.stream(), PartitionFolders.columns(file, own).stream()).toList();
@@ -61,7 +67,7 @@ final class TypelessFiles implements FileBatch {
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     List<String> names = new ArrayList<>();
     for (DataFile file : batch) {
-      columns(file).stream().filter(seen::add).forEach(names::add);
+      withFolders(file, open(file).names()).stream().filter(seen::add).forEach(names::add);
       FileLimits.checkColumns(file, names.size());
     }
     if (names.isEmpty()) {
@@ -84,7 +90,13 @@ final class TypelessFiles implements FileBatch {
   private TextTypes survey(PlainCopy copy, List<String> names) {
     return types(
         new TextSurvey(
-            engine, copy.write(scratch, engine.dialect()), names, names.size(), guidance, false));
+            engine,
+            copy.write(scratch, engine.dialect()),
+            names,
+            names.size(),
+            "false",
+            guidance,
+            false));
   }
 
   private TextTypes types(TextSurvey survey) {
@@ -108,6 +120,7 @@ final class TypelessFiles implements FileBatch {
                       csv.texts(names, engine.dialect()),
                       names,
                       own,
+                      csv.irregular(names.subList(0, own), engine.dialect()),
                       guidance,
                       doubtsPoints))
           .filter(survey -> survey.arePlain(files.size()))

@@ -64,7 +64,8 @@ final class JsonSourceTest extends DuckDbInbox {
     write("u.json", "{\"id\": 7, \"lines\": [{\"id\": 1}]}");
 
     sync(table("t")).warnedOnly("t.json", "\"data\"", "page, next");
-    sync(table("u")).warnedOnly("u.json", "one row", "\"lines\"");
+    sync(table("u")).failed("u.json", "one row", "\"lines\"", "key");
+    sync(table("u").option("key", "id")).didNotWarn();
 
     assertRows("from t", "1");
     assertRows("select id, lines::varchar from u", "7|[{\"id\":1}]");

@@ -1,0 +1,217 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the header among a grid's first rows. Names that the table or its options know settle the
+ * matter. Without them the rows' shapes do, and a file that leaves a doubt is refused.
+ *
+ * @param rows the first rows that are not empty
+ */
+record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
+  /** Values that nobody uses as a column's name: codes, times, flags and mail addresses. */
+  private static final Pattern VALUE =
+      Pattern.compile("\\P{L}*[0-9]\\P{L}*|(?i:true|false)|[^\\s@]+@[^\\s@]+[.]\\p{L}+");
+
+  /** What people type into a column of numbers or dates where they have no value. */
+  private static final Pattern NO_VALUE =
+      Pattern.compile("(?i)#?n[/.]?a[.]?|nan|nat|null|\\\\N|none|nil|unknown|missing|tbd");
+
+  private static final int LONGEST_NAME = 200;
+
+  /** Warns of the title that it passes over. */
+  static Header find(
+      DataFile file, Grid grid, FileSettings settings, Guidance guidance, FileNotes notes) {
+    List<Line> rows = new ArrayList<>();
+    grid.sample(settings.firstRow(), rows::add);
+    if (settings.firstRow() > 0
+        && (rows.isEmpty() || rows.get(0).number() != settings.firstRow())) {
+      throw Errors.refused(
+          "%s is empty, and header_row says that it names the columns. Correct header_row.",
+          grid.place(settings.firstRow()));
+    } else if (rows.isEmpty()) {
+      throw Errors.refused(
+          "%s is empty. It needs at least one row to tell its columns by.", file.path());
+    } else if (!settings.findsHeader()) {
+      return settings.firstRow() == 0
+          ? Header.absent(rows.get(0).cells().size())
+          : Header.of(rows.get(0));
+    }
+    int titles = new HeaderSearch(grid, rows, guidance).position();
+    if (titles > 0) {
+      notes.add(
+          "titles " + titles,
+          file,
+          "%s is taken for the header, and the %s above it for a title, starting with \"%s\". Set header_row to confirm or change that."
+              .formatted(
+                  grid.place(rows.get(titles).number()),
+                  Words.count(titles, "row"),
+                  rows.get(0).excerpt()));
+    }
+    return Header.of(rows.get(titles));
+  }
+
+  private int position() {
+    int at = Math.max(belowNarrowTitle(), belowWideTitle());
+    for (int other = 0; other < rows.size(); other++) {
+      int known = known(other);
+      if (known > known(at)
+          && (2 * known > rows.get(other).filled().size() || namesFigures(other))) {
+        at = other;
+      }
+    }
+    refuseData(at);
+    if (known(at) == 0) {
+      refuseRival(at);
+    }
+    return at;
+  }
+
+  /** How many of a row's cells are names that the table or its options know. */
+  private int known(int row) {
+    return (int) rows.get(row).values().stream().map(Header::name).filter(guidance::knows).count();
+  }
+
+  /**
+   * The first of the fullest rows, if it holds only names and is plainly set off from what is above
+   * it; otherwise 0.
+   */
+  private int belowNarrowTitle() {
+    List<Integer> counts = rows.stream().map(line -> line.filled().size()).toList();
+    int at = counts.indexOf(Collections.max(counts));
+    Line header = rows.get(at);
+    if (at == 0 || hasFigure(header)) {
+      return 0;
+    }
+    int fullestAbove = Collections.max(counts.subList(0, at));
+    List<Line> below = below(at);
+    boolean gap = header.number() > rows.get(at - 1).number() + 1;
+    boolean figuresBelow = below.stream().anyMatch(HeaderSearch::hasFigure);
+    boolean padded = !grid.isDelimited() || rows.get(0).cells().size() == header.cells().size();
+    boolean plain =
+        fullestAbove == 1
+            ? gap || figuresBelow || (padded && counts.get(at) > 2)
+            : figuresBelow && (gap || 2 * fullestAbove <= counts.get(at));
+    boolean ragged =
+        grid.isDelimited() && !below.isEmpty() && below.get(0).cells().size() < counts.get(at);
+    return plain && !ragged ? at : 0;
+  }
+
+  /** The first row that is as wide as the last, if it names columns of figures; otherwise 0. */
+  private int belowWideTitle() {
+    List<Integer> widths = rows.stream().map(line -> line.cells().size()).toList();
+    int width = widths.get(widths.size() - 1);
+    int at = widths.indexOf(width);
+    boolean even = Collections.frequency(widths, width) == widths.size() - at;
+    return grid.isDelimited() && even && width > 1 && namesFigures(at) ? at : 0;
+  }
+
+  /** Whether a row holds only words, one of which tops a column of numbers or dates. */
+  private boolean namesFigures(int row) {
+    return !hasFigure(rows.get(row))
+        && rows.get(row).filled().stream().anyMatch(column -> topsFigures(row, column));
+  }
+
+  private boolean topsFigures(int row, int column) {
+    String word = requireNonNull(rows.get(row).at(column)).bare();
+    List<Cell> below = column(below(row), column);
+    return word.chars().anyMatch(Character::isLetter)
+        && word.chars().noneMatch(Character::isDigit)
+        && !NO_VALUE.matcher(word).matches()
+        && !below.isEmpty()
+        && below.stream().allMatch(Cell::isFigure)
+        && column(rows.subList(0, row), column).stream().noneMatch(Cell::isFigure);
+  }
+
+  /** Refuses a row that may be the first row of data. */
+  private void refuseData(int at) {
+    Line row = rows.get(at);
+    Cell first = row.values().get(0);
+    boolean doubtful =
+        known(at) > 0
+            ? first.isFigure() && !guidance.knows(Header.name(first))
+            : guidance.tableExists()
+                || row.filled().stream().anyMatch(column -> isValue(at, column));
+    if (doubtful) {
+      throw Errors.refused(
+          "%s %s: %s. If the file has no header, set header_row to 0; if these are the names, set it to %d.",
+          grid.place(row.number()),
+          known(at) == 0 && guidance.tableExists()
+              ? "names none of the table's columns"
+              : "looks like data, not like a header",
+          row.excerpt(),
+          row.number());
+    }
+  }
+
+  /** Whether a cell is a value by its own look, or because it is numbered like all those below. */
+  private boolean isValue(int row, int column) {
+    Cell cell = requireNonNull(rows.get(row).at(column));
+    List<Cell> below = column(below(row), column);
+    return cell.isFigure()
+        || (cell.bare().length() < LONGEST_NAME && VALUE.matcher(cell.bare()).matches())
+        || (cell.bare().chars().anyMatch(Character::isDigit)
+            && !below.isEmpty()
+            && below.stream().map(HeaderSearch::shape).allMatch(shape(cell)::equals));
+  }
+
+  private static String shape(Cell cell) {
+    return cell.bare().replaceAll("[0-9]+", "0");
+  }
+
+  /** Refuses a row that may be a title, because a row below it would do as the header too. */
+  private void refuseRival(int at) {
+    List<Integer> named = rows.get(at).filled();
+    for (int other = at + 1; other < rows.size(); other++) {
+      Line rival = rows.get(other);
+      List<Integer> filled = rival.filled();
+      boolean overhangs =
+          other == at + 1
+              && !hasFigure(rival)
+              && filled.get(filled.size() - 1) > named.get(named.size() - 1)
+              && (!grid.isDelimited() || rival.cells().size() == rows.get(at).cells().size());
+      if (overhangs || (filled.size() >= named.size() && isConvincing(other, other - at))) {
+        throw Errors.refused(
+            "%s may be the header or a title: %s. Set header_row to %d if it is the header, or to %d if that row is: %s.",
+            grid.place(rows.get(at).number()),
+            rows.get(at).excerpt(),
+            rows.get(at).number(),
+            rival.number(),
+            rival.excerpt());
+      }
+    }
+  }
+
+  /** One number under a few rows of words proves little, unless the whole row is numbers. */
+  private boolean isConvincing(int row, int rowsAbove) {
+    List<Line> below = below(row);
+    return namesFigures(row)
+        && (below.size() >= Math.max(2, rowsAbove)
+            || below.get(0).values().stream().allMatch(Cell::isFigure));
+  }
+
+  private List<Line> below(int row) {
+    return rows.subList(row + 1, rows.size());
+  }
+
+  private static List<Cell> column(List<Line> lines, int column) {
+    return lines.stream()
+        .filter(line -> line.has(column))
+        .map(line -> line.at(column))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private static boolean hasFigure(Line line) {
+    return line.values().stream().anyMatch(Cell::isFigure);
+  }
+}

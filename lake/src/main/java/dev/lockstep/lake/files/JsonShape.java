@@ -1,0 +1,114 @@
+package dev.lockstep.lake.files;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Tells where the rows are in a JSON file that is one single object. Not thread-safe. */
+final class JsonShape {
+  /** The usual names of the array in an object that wraps the rows. */
+  private static final Set<String> WRAPPERS = Set.of("data", "rows", "records", "results", "value");
+
+  private final DataFile file;
+  private final List<String> fields = new ArrayList<>();
+
+  /** The fields that are arrays of objects. */
+  private final List<String> lists = new ArrayList<>();
+
+  private boolean hasScalar;
+
+  /** Whether each field is an object that starts with "0", as pandas writes a column. */
+  private boolean allNumbered = true;
+
+  private JsonShape(DataFile file) {
+    this.file = file;
+  }
+
+  /**
+   * The field that holds the rows, if an object wraps them. Refuses a shape that leaves a doubt.
+   */
+  static Optional<String> wrapper(
+      DataFile file, JsonParser parser, RowFence fence, Guidance guidance, FileNotes notes)
+      throws IOException {
+    JsonToken first = parser.nextToken();
+    if (first == null && !file.isJsonLines()) {
+      throw Errors.refused("%s is empty, which is not JSON. Export it again.", file.path());
+    } else if (first != JsonToken.START_OBJECT) {
+      return Optional.empty();
+    }
+    JsonShape shape = new JsonShape(file);
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      if (!shape.readField(name, parser, fence)) {
+        return Optional.empty();
+      }
+    }
+    return parser.nextToken() != null || shape.fields.isEmpty()
+        ? Optional.empty()
+        : shape.wrapper(guidance, notes);
+  }
+
+  /** Returns false as soon as it is plain that the object is a row of JSON Lines. */
+  private boolean readField(String name, JsonParser parser, RowFence fence) throws IOException {
+    fields.add(name);
+    FileLimits.checkColumns(file, fields.size());
+    JsonToken start = parser.nextToken();
+    hasScalar |= start.isScalarValue();
+    String member = start == JsonToken.START_OBJECT ? parser.nextFieldName() : null;
+    allNumbered &= "0".equals(member);
+    if (file.isJsonLines() && !allNumbered) {
+      return false;
+    }
+    for (; member != null; member = parser.nextFieldName()) {
+      fence.startRow(parser.currentTokenLocation().getLineNr());
+      parser.nextToken();
+      parser.skipChildren();
+    }
+    boolean objects = start == JsonToken.START_ARRAY;
+    while (start == JsonToken.START_ARRAY && parser.nextToken() != JsonToken.END_ARRAY) {
+      fence.startRow(parser.currentTokenLocation().getLineNr());
+      objects &= parser.isExpectedStartObjectToken();
+      parser.skipChildren();
+    }
+    if (objects) {
+      lists.add(name);
+    }
+    return true;
+  }
+
+  private Optional<String> wrapper(Guidance guidance, FileNotes notes) {
+    String table = file.table().substring(file.table().lastIndexOf('/') + 1);
+    List<String> likely =
+        lists.stream()
+            .filter(
+                name ->
+                    fields.size() == 1 || WRAPPERS.contains(name) || name.equalsIgnoreCase(table))
+            .toList();
+    if (likely.size() == 1) {
+      fields.remove(likely.get(0));
+      if (!fields.isEmpty()) {
+        notes.add(
+            "wrapper",
+            file,
+            "%s: the rows are taken from \"%s\", and the fields beside it are passed over: %s. As a .jsonl file it would be one row."
+                .formatted(file.path(), likely.get(0), Words.value(String.join(", ", fields))));
+      }
+      return Optional.of(likely.get(0));
+    } else if (!hasScalar) {
+      throw Errors.refused(
+          "%s is one object whose fields may be whole columns or rows. Export an array with an object for each row, as pandas does with orient=\"records\".%s",
+          file.path(), allNumbered ? "" : " If it is one row, give it the ending .jsonl.");
+    } else if (!lists.isEmpty() && fields.stream().noneMatch(guidance::knows)) {
+      throw Errors.refused(
+          "%s is one object, which may be one row or may hold its rows in \"%s\". If it is one row, set key or give it the ending .jsonl; otherwise export that array alone.",
+          file.path(), Words.value(lists.get(0)));
+    }
+    return Optional.empty();
+  }
+}
