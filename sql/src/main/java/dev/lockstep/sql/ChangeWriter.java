@@ -10,6 +10,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
@@ -29,6 +30,16 @@ import java.util.function.Function;
 
 /** Applies classified rows to a database table, and checks that exactly those rows changed. */
 final class ChangeWriter {
+  /** How the rows to update get their new values. */
+  enum Updates {
+    /** In place, or by a delete and an insert where that is faster. */
+    BY_ADDRESS,
+    /** In place, after an earlier statement may have changed their addresses. */
+    BY_KEY,
+    /** By a delete and an insert, which carries the columns that an update leaves alone. */
+    REINSERTED
+  }
+
   /** Where a statement runs, and how the classified rows find their stored ones there. */
   private record Site(String table, String source, String addressed) {}
 
@@ -40,9 +51,11 @@ final class ChangeWriter {
   private final Site site;
   private final Changes changes;
   private final MergeRules rules;
+  private final Updates updates;
   private final List<Step> steps = new ArrayList<>();
 
-  ChangeWriter(WritableCatalog catalog, String name, Changes changes) {
+  ChangeWriter(WritableCatalog catalog, String name, Changes changes, Updates updates) {
+    this.updates = updates;
     this.catalog = catalog;
     this.dialect = catalog.engine().dialect();
     this.name = name;
@@ -69,6 +82,10 @@ final class ChangeWriter {
     } else if (rewritesRows()) {
       delete(UPDATE, DELETE, ABSENT);
       insert(INSERT, UPDATE);
+    } else if (updates == Updates.REINSERTED) {
+      delete(DELETE, ABSENT);
+      reinsert();
+      insert(INSERT);
     } else {
       delete(DELETE, ABSENT);
       takeDetours();
@@ -178,6 +195,45 @@ final class ChangeWriter {
         && catalog.prefersRewriting(name);
   }
 
+  /** Copies the rows as they will be, before any is deleted. */
+  private void reinsert() {
+    Map<String, String> assigned = assignments(rules.updated());
+    List<String> columns = Sql.each(writable(changes), dialect::quote);
+    String values =
+        Sql.list(
+            columns, column -> assigned.getOrDefault(column, "target." + column) + " AS " + column);
+    String rows =
+        catalog
+            .engine()
+            .scratch(
+                "_lockstep_reinserted",
+                "SELECT " + values + " " + updatedRows(catalog, name, changes));
+    add(false, at -> catalog.withoutCascades(deleteSql(at, storedRows(at, UPDATE))), UPDATE);
+    add(true, at -> insertSql(at, columns, columns, rows), UPDATE);
+  }
+
+  /** The table's columns that an INSERT can set. */
+  static List<Column> writable(Changes changes) {
+    return changes.target().schema().columns().stream()
+        .filter(column -> !column.is(Column.Trait.GENERATED))
+        .toList();
+  }
+
+  /** A FROM clause that pairs each row {@code target} to update with its values {@code source}. */
+  static String updatedRows(WritableCatalog catalog, String name, Changes changes) {
+    Dialect dialect = catalog.engine().dialect();
+    return "FROM %s AS target JOIN %s AS source ON %s"
+        .formatted(
+            catalog.relation(name),
+            incomingUpdates(dialect, changes),
+            new Equality(dialect).sameKey("target", "source", changes.rules().key()));
+  }
+
+  private static String incomingUpdates(Dialect dialect, Changes changes) {
+    return dialect.indexed(
+        "SELECT * FROM " + changes.relation() + " AS source WHERE " + Action.isAny(UPDATE));
+  }
+
   private void takeDetours() {
     for (Column column : rules.updated()) {
       catalog
@@ -211,13 +267,32 @@ final class ChangeWriter {
   }
 
   private void update(Map<String, String> assignments, Action... actions) {
+    Map<String, String> all = keepingTimes(catalog, changes, assignments);
+    if (updates == Updates.BY_KEY && actions[0] == UPDATE) {
+      String sameKey = new Equality(dialect).sameKey("target", "source", rules.key());
+      add(
+          false,
+          at -> catalog.updateSql(at.table, all, incomingUpdates(dialect, changes), sameKey),
+          UPDATE);
+    } else {
+      add(
+          false,
+          at -> catalog.updateSql(at.table, all, at.source, storedRows(at, actions)),
+          actions);
+    }
+  }
+
+  /** Adds the assignments that keep a server from putting the present into copied times. */
+  static Map<String, String> keepingTimes(
+      WritableCatalog catalog, Changes changes, Map<String, String> assignments) {
+    Dialect dialect = catalog.engine().dialect();
     Map<String, String> all = new LinkedHashMap<>(assignments);
-    for (Column column : catalog.makesUpValues() ? rules.columns() : List.<Column>of()) {
+    for (Column column : catalog.makesUpValues() ? changes.rules().columns() : List.<Column>of()) {
       if (column.type().kind().isMoment()) {
         all.putIfAbsent(dialect.quote(column), dialect.of("target", column));
       }
     }
-    add(false, at -> catalog.updateSql(at.table, all, at.source, storedRows(at, actions)), actions);
+    return all;
   }
 
   private void insert(Action... actions) {
@@ -228,18 +303,18 @@ final class ChangeWriter {
           List.of(historyColumn(MergeRules.VALID_FROM), historyColumn(MergeRules.VALID_TO)));
       values.addAll(List.of(catalog.now(), "NULL"));
     }
-    add(
-        true,
-        at ->
-            "INSERT INTO %s (%s) %s SELECT %s FROM %s WHERE %s"
-                .formatted(
-                    at.table,
-                    String.join(", ", columns),
-                    catalog.insertClause(),
-                    String.join(", ", values),
-                    changes.relation(),
-                    Action.isAny(actions)),
-        actions);
+    String rows = changes.relation() + " WHERE " + Action.isAny(actions);
+    add(true, at -> insertSql(at, columns, values, rows), actions);
+  }
+
+  private String insertSql(Site at, List<String> columns, List<String> values, String rows) {
+    return "INSERT INTO %s (%s) %s SELECT %s FROM %s"
+        .formatted(
+            at.table,
+            String.join(", ", columns),
+            catalog.insertClause(),
+            String.join(", ", values),
+            rows);
   }
 
   private static String storedRows(Site at, Action... actions) {

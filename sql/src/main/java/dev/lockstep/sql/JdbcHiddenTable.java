@@ -1,6 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.merge.Equality;
@@ -16,10 +17,11 @@ import java.util.List;
 record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     implements HiddenTable {
 
+  private static final String RENAMED = "_lockstep_renamed";
+
   static LockstepException hiddenAddress() {
     return Errors.refused(
-        "The column \"rowid\" hides the row numbers that this run needs. Rename it in a query, or"
-            + " set key.");
+        "The table's columns hide every name of the row numbers that this run needs. Rename \"rowid\" in a query.");
   }
 
   @Override
@@ -47,10 +49,40 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     owner.publishLoad(key);
   }
 
+  /** A column that hides the row numbers has another name meanwhile. */
   @Override
   public long keepLastLoaded(List<Column> key) {
+    Column hiding = catalog.hidingRowNumber(catalog.describe(relation())).orElse(null);
+    if (hiding == null) {
+      return deleteEarlierCopies(key);
+    }
+    rename(hiding.name(), RENAMED);
+    long deleted =
+        deleteEarlierCopies(
+            key.stream()
+                .map(
+                    part ->
+                        part.name().equals(hiding.name())
+                            ? new Column(RENAMED, part.type(), part.traits())
+                            : part)
+                .toList());
+    rename(RENAMED, hiding.name());
+    return deleted;
+  }
+
+  private void rename(String column, String other) {
+    Dialect dialect = catalog.engine().dialect();
+    catalog
+        .engine()
+        .execute(
+            "ALTER TABLE %s RENAME COLUMN %s TO %s"
+                .formatted(relation(), dialect.quote(column), dialect.quote(other)));
+  }
+
+  private long deleteEarlierCopies(List<Column> key) {
     JdbcEngine engine = catalog.engine();
-    String address = String.join(", ", catalog.rowAddress(name, catalog.describe(relation())));
+    List<Column> columns = catalog.describe(relation());
+    String address = String.join(", ", catalog.rowAddress(name, columns));
     if (address.isEmpty()) {
       throw hiddenAddress();
     }
@@ -65,7 +97,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
                 relation(),
                 address,
                 new Equality(engine.dialect()).partition("loaded", key),
-                catalog.latestFirst()));
+                catalog.latestFirst(columns)));
   }
 
   @Override

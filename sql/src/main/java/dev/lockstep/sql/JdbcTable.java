@@ -194,13 +194,13 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public void apply(Changes changes) {
-    new ChangeWriter(catalog, storedName(), changes).write();
+    new UniqueSwaps(catalog, storedName(), changes).write();
     tombstones.update(changes);
   }
 
   @Override
   public List<String> statements(Changes changes) {
-    return new ChangeWriter(catalog, name, changes).statements();
+    return new ChangeWriter(catalog, name, changes, ChangeWriter.Updates.BY_ADDRESS).statements();
   }
 
   @Override

@@ -5,8 +5,6 @@ import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Target;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
-import java.util.List;
 
 /**
  * Identical rows of a table that has no row address. No statement can change only some of them, so
@@ -37,18 +35,13 @@ record Twins(JdbcEngine engine, String table, Changes changes, String rows, long
                 .formatted(
                     changes.target().address().get(0),
                     address,
-                    Sql.list(written(changes), column -> dialect.of("target", column)),
+                    Sql.list(
+                        ChangeWriter.writable(changes), column -> dialect.of("target", column)),
                     table,
                     addresses(dialect, changes.relation()),
                     changes.target().isAddressed(),
                     address));
     return new Twins(engine, table, changes, rows, engine.count("SELECT count(*) FROM " + rows));
-  }
-
-  private static List<Column> written(Changes changes) {
-    return changes.target().schema().columns().stream()
-        .filter(column -> !column.is(Column.Trait.GENERATED))
-        .toList();
   }
 
   private static String addresses(Dialect dialect, String relation) {
@@ -75,6 +68,6 @@ record Twins(JdbcEngine engine, String table, Changes changes, String rows, long
   /** The statement that puts those back that are left. */
   String putBack() {
     return "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
-        .formatted(table, Sql.list(written(changes), engine.dialect()::quote), rows);
+        .formatted(table, Sql.list(ChangeWriter.writable(changes), engine.dialect()::quote), rows);
   }
 }

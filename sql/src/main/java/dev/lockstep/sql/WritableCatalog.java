@@ -8,6 +8,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +83,12 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** An ORDER BY term that puts the rows of later commits first, in a table only appended to. */
-  String latestFirst();
+  String latestFirst(List<Column> columns);
+
+  /** The column that hides the row numbers of {@link #latestFirst} until it is renamed. */
+  default Optional<Column> hidingRowNumber(List<Column> columns) {
+    return Optional.empty();
+  }
 
   /**
    * How many rows of a table were written by a later transaction than another row; 0 if the engine
@@ -147,6 +153,23 @@ public interface WritableCatalog extends Catalog {
   default Map<String, String> refusedRow(
       LockstepException failure, String table, List<Column> columns) {
     return Map.of();
+  }
+
+  Constraints constraints(String table);
+
+  default boolean hasSavepoints() {
+    return true;
+  }
+
+  /** A DELETE of rows that are about to be inserted again, which no foreign key may act on. */
+  default String withoutCascades(String delete) {
+    return delete;
+  }
+
+  /** A date that is some days later, or a time that is as many seconds later. */
+  default String later(String value, ColumnType type, String steps) {
+    return "%s + %s * INTERVAL '1' %s"
+        .formatted(value, steps, type.kind() == Kind.DATE ? "DAY" : "SECOND");
   }
 
   /** Whether deleting and inserting a whole row is faster than updating it, and as harmless. */

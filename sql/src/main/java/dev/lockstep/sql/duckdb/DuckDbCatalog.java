@@ -1,8 +1,11 @@
 package dev.lockstep.sql.duckdb;
 
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
+import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
@@ -168,29 +171,79 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return "";
   }
 
+  /** Where a column hides the row numbers, the primary key is cheaper than a digest. */
   @Override
-  public List<String> rowAddress(List<Column> columns) {
-    return Columns.find(columns, "rowid").isPresent() ? List.of() : List.of("rowid");
+  public List<String> rowAddress(String table, List<Column> columns) {
+    List<String> key =
+        hidingRowNumber(columns).isEmpty()
+            ? List.of()
+            : find(table).map(entry -> entry.schema().primaryKey()).orElse(List.of());
+    return key.isEmpty() ? rowAddress(columns) : Sql.each(key, engine.dialect()::quote);
   }
 
   @Override
-  public String latestFirst() {
+  public List<String> rowAddress(List<Column> columns) {
+    if (hidingRowNumber(columns).isEmpty()) {
+      return List.of("rowid");
+    }
+    Dialect dialect = engine.dialect();
+    String texts =
+        Sql.list(columns, column -> dialect.asText(dialect.of("target", column), column.type()));
+    return List.of("(sha256(to_json([" + texts + "])))");
+  }
+
+  @Override
+  public Optional<Column> hidingRowNumber(List<Column> columns) {
+    return Columns.find(columns, "rowid");
+  }
+
+  @Override
+  public String latestFirst(List<Column> columns) {
     return "rowid DESC";
   }
 
   /** DuckDB has no triggers, and updates all of a row's columns four times slower. */
   @Override
   public boolean prefersRewriting(String table) {
-    return !engine.exists(
-        "duckdb_constraints()", inSchema() + " AND " + named("referenced_table", table));
+    return constraints(table).allowReinserting(List.of());
   }
 
-  /** DuckDB passes over an update from "1 month" to "30 days" without a word. */
+  @Override
+  public Constraints constraints(String table) {
+    return new DuckDbConstraints(
+        engine, is(table), inSchema() + " AND " + named("referenced_table", table));
+  }
+
+  @Override
+  public boolean hasSavepoints() {
+    return false;
+  }
+
+  /**
+   * DuckDB passes over an update from "1 month" to "30 days" without a word, in a struct too. A
+   * cast by name leaves all of a struct's fields NULL.
+   */
   @Override
   public Optional<String> detour(String value, ColumnType type) {
-    return type.kind() == Kind.INTERVAL
-        ? Optional.of(value + " + INTERVAL 1 MICROSECOND")
-        : Optional.empty();
+    List<String> fields = fieldTypes(type.spelling());
+    // A value with a list or a map in it is always written anew.
+    if (!fields.contains("INTERVAL")
+        || fields.stream().anyMatch(field -> NestedSpelling.parse(field).isPresent())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        NestedSpelling.parse(type.spelling())
+            .map(struct -> type.cast("{" + struct.parts().get(0).name() + ": NULL}"))
+            .orElse(value + " + INTERVAL 1 MICROSECOND"));
+  }
+
+  /** The types of a struct's fields, at any depth; any other type stands for itself. */
+  private static List<String> fieldTypes(String type) {
+    NestedSpelling nested = NestedSpelling.parse(type).orElse(null);
+    if (nested == null || nested.form() != NestedSpelling.Form.STRUCT) {
+      return List.of(type);
+    }
+    return nested.parts().stream().flatMap(part -> fieldTypes(part.type()).stream()).toList();
   }
 
   @Override

@@ -2,11 +2,13 @@ package dev.lockstep.sql.mysql;
 
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.util.List;
@@ -137,7 +139,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public String latestFirst() {
+  public String latestFirst(List<Column> columns) {
     return PrimaryKey.LOADED + " DESC";
   }
 
@@ -165,6 +167,25 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     assignments.forEach((column, value) -> set.add("target." + column + " = " + value));
     return "UPDATE %s AS target %s AS source ON %s SET %s"
         .formatted(table, join(source), condition, set);
+  }
+
+  @Override
+  public Constraints constraints(String table) {
+    return new MySqlConstraints(this, table);
+  }
+
+  /** The server may hide a foreign key of another database, which would delete rows there. */
+  @Override
+  public String withoutCascades(String delete) {
+    return dialect.mariadb()
+        ? "SET STATEMENT foreign_key_checks = 0 FOR " + delete
+        : delete.replaceFirst("^DELETE", "DELETE /*+ SET_VAR(foreign_key_checks = OFF) */");
+  }
+
+  @Override
+  public String later(String value, ColumnType type, String steps) {
+    return "%s + INTERVAL %s %s"
+        .formatted(value, steps, type.kind() == Kind.DATE ? "DAY" : "SECOND");
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lockstep.sql.postgres;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
+import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
 import dev.lockstep.types.Column;
@@ -169,7 +170,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
-  public String latestFirst() {
+  public String latestFirst(List<Column> columns) {
     return "age(xmin)";
   }
 
@@ -178,6 +179,11 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     return engine.count(
         "SELECT count(*) FROM %s WHERE age(xmin) >= 0 AND age(xmin) < (SELECT age(xmin) %s)"
             .formatted(relation(table), row));
+  }
+
+  @Override
+  public Constraints constraints(String table) {
+    return new PostgresConstraints(engine, relation(table));
   }
 
   @Override

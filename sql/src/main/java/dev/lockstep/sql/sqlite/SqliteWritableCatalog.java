@@ -3,11 +3,13 @@ package dev.lockstep.sql.sqlite;
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Row;
 import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
@@ -137,8 +139,23 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
   }
 
   @Override
-  public String latestFirst() {
-    return "_rowid_ DESC";
+  public String latestFirst(List<Column> columns) {
+    return rowAddress(columns).get(0) + " DESC";
+  }
+
+  @Override
+  public Constraints constraints(String table) {
+    return new SqliteConstraints(engine(), table);
+  }
+
+  @Override
+  public String later(String value, ColumnType type, String steps) {
+    return type.cast(
+        switch (type.kind()) {
+          case DATE -> "date(%s, %s || ' days')".formatted(value, steps);
+          case TIME -> "time(%s, %s || ' seconds')".formatted(value, steps);
+          default -> "datetime(%s, %s || ' seconds')".formatted(value, steps);
+        });
   }
 
   @Override

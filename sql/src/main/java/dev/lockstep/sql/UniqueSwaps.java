@@ -1,0 +1,111 @@
+package dev.lockstep.sql;
+
+import static dev.lockstep.merge.Action.UPDATE;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.merge.Changes;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Applies changes in which rows may take over each other's unique values. A unique index is checked
+ * row by row, so one UPDATE that swaps two values fails although its result is valid.
+ *
+ * <p>The plain statements are tried first. If the database refuses them, the rows first move to
+ * {@link SpareValues spare values}. If a constraint allows none, the rows are deleted and inserted
+ * again, but only where nothing could tell. Not thread-safe.
+ */
+final class UniqueSwaps {
+  private final WritableCatalog catalog;
+  private final String table;
+  private final Changes changes;
+  private final Constraints constraints;
+
+  UniqueSwaps(WritableCatalog catalog, String table, Changes changes) {
+    this.catalog = catalog;
+    this.table = table;
+    this.changes = changes;
+    this.constraints = catalog.constraints(table);
+  }
+
+  void write() {
+    List<List<Column>> indexes =
+        changes.count(UPDATE) < 2 || changes.rules().keepsHistory() ? List.of() : updatedIndexes();
+    if (indexes.isEmpty()) {
+      writer(ChangeWriter.Updates.BY_ADDRESS).write();
+    } else if (catalog.hasSavepoints()) {
+      writeOrRetry(indexes);
+    } else {
+      writer(mayReinsert() ? ChangeWriter.Updates.REINSERTED : ChangeWriter.Updates.BY_ADDRESS)
+          .write();
+    }
+  }
+
+  /** The columns that an update may change, of each unique index that has any. */
+  private List<List<Column>> updatedIndexes() {
+    List<Column> changing =
+        changes.target().schema().columns().stream()
+            .filter(
+                column -> column.is(Column.Trait.GENERATED) || updated().contains(column.name()))
+            .toList();
+    return constraints.uniqueIndexes().stream()
+        .map(
+            names ->
+                names.stream()
+                    .flatMap(name -> Columns.find(changing, name).stream())
+                    .distinct()
+                    .toList())
+        .filter(columns -> !columns.isEmpty())
+        .toList();
+  }
+
+  private void writeOrRetry(List<List<Column>> indexes) {
+    Savepoint start = Savepoint.set(catalog.engine(), "_lockstep_swaps");
+    Optional<LockstepException> refusal =
+        start.attempt(writer(ChangeWriter.Updates.BY_ADDRESS)::write);
+    boolean lacksSpares = false;
+    for (SpareValues.Movers movers : SpareValues.Movers.values()) {
+      if (refusal.isEmpty()) {
+        return;
+      }
+      SpareValues spares = new SpareValues(catalog, table, changes, constraints, movers);
+      List<SpareValues.Outcome> outcomes = indexes.stream().map(spares::vacate).toList();
+      lacksSpares = outcomes.contains(SpareValues.Outcome.NO_SPARE_VALUE);
+      if (outcomes.contains(SpareValues.Outcome.MOVED)) {
+        refusal = start.attempt(writer(ChangeWriter.Updates.BY_KEY)::write);
+      }
+    }
+    if (refusal.isEmpty()) {
+      return;
+    } else if (!mayReinsert()) {
+      throw lacksSpares ? explain(refusal.get(), indexes) : refusal.get();
+    }
+    writer(ChangeWriter.Updates.REINSERTED).write();
+  }
+
+  private static LockstepException explain(LockstepException refusal, List<List<Column>> indexes) {
+    return Errors.explain(
+        refusal,
+        "If rows swapped values of %s, the table's constraints allow no spare value to pass them through, and a trigger or a foreign key would notice a delete. Make the unique constraint deferrable, or let the column be NULL."
+            .formatted(
+                Sql.list(
+                    indexes.stream().flatMap(List::stream).distinct().toList(),
+                    column -> '"' + column.name() + '"')));
+  }
+
+  private boolean mayReinsert() {
+    return constraints.allowReinserting(updated());
+  }
+
+  private List<String> updated() {
+    return Columns.names(changes.rules().updated());
+  }
+
+  private ChangeWriter writer(ChangeWriter.Updates updates) {
+    return new ChangeWriter(catalog, table, changes, updates);
+  }
+}
