@@ -57,12 +57,7 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
 
   /** Throws {@link Undelivered} unless the answer is 2xx. */
   void send(HttpTarget webhook, Duration patience) {
-    Json body =
-        new Json()
-            .put("text", text())
-            .put("event", event)
-            .put("run_id", runId)
-            .put("tables", failures.stream().map(Failure::json).toList());
+    Json body = AlertFormat.of(webhook.uri()).body(this);
     try {
       int status = new Delivery(webhook, patience).post(body.toString());
       if (status / 100 != 2) {
@@ -73,14 +68,35 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
     }
   }
 
-  private String text() {
+  Json toJson() {
+    return new Json()
+        .put("text", text())
+        .put("event", event)
+        .put("run_id", runId)
+        .put("tables", failures.stream().map(Failure::json).toList());
+  }
+
+  String text() {
+    return text(MOST_LINES);
+  }
+
+  /** Lists fewer tables where the usual text would be too long. */
+  String textWithin(int characters) {
+    int lines = MOST_LINES;
+    while (lines > 0 && text(lines).length() > characters) {
+      lines--;
+    }
+    return text(lines);
+  }
+
+  private String text(int lines) {
     StringJoiner text = new StringJoiner("\n");
     text.add(
         "Lockstep %s failed for %s of %s."
             .formatted(event, Words.number(failures.size()), Words.count(tables, "table")));
-    failures.stream().limit(MOST_LINES).forEach(failure -> text.add("• " + failure.line()));
-    if (failures.size() > MOST_LINES) {
-      text.add("… and " + Words.number(failures.size() - MOST_LINES) + " more.");
+    failures.stream().limit(lines).forEach(failure -> text.add("• " + failure.line()));
+    if (failures.size() > lines) {
+      text.add("… and " + Words.number(failures.size() - lines) + " more.");
     }
     return text.toString();
   }

@@ -109,8 +109,8 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
     return !"false".equals(parameters.get(SNAPSHOT));
   }
 
-  String dateFormat() {
-    return parameters.getOrDefault(DATE_FORMAT, "ymd");
+  Optional<String> dateFormat() {
+    return Optional.ofNullable(parameters.get(DATE_FORMAT));
   }
 
   @Override

@@ -12,8 +12,10 @@ import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A schema of a SQL Server database. Its views in {@code sys} need no right beyond SELECT on the
@@ -80,6 +82,19 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
         "SELECT o.name FROM "
             + objects()
             + " AND o.type = 'U' AND o.is_ms_shipped = 0 ORDER BY o.name");
+  }
+
+  /**
+   * Whether SQL may read a view, a function, a synonym or another database. It goes by names alone.
+   */
+  boolean readsThroughViews(String sql) {
+    Set<String> words = TransactSql.words(sql);
+    return TransactSql.reachesElsewhere(sql)
+        || engine
+            .texts(
+                "SELECT o.name FROM sys.objects AS o WHERE o.type IN ('V', 'SN', 'IF', 'TF', 'FN', 'FS', 'FT')")
+            .stream()
+            .anyMatch(name -> words.contains(name.toLowerCase(Locale.ROOT)));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lockstep.sql.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.lockstep.sql.OldestVersion;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.sql.Connection;
@@ -17,6 +18,9 @@ import java.util.stream.Stream;
 /** Opens connections with Microsoft's driver. */
 final class SqlServerConnections {
   private static final String URL = "jdbc:sqlserver://";
+  private static final OldestVersion OLDEST = new OldestVersion("SQL Server 2012", 11, 0, 0);
+  private static final String SOCKET_TIMEOUT = "socketTimeout";
+  private static final String SCHEME = "authenticationScheme";
   private static final int LAST_PORT = 65_535;
 
   private static final List<String> OWN =
@@ -44,7 +48,8 @@ final class SqlServerConnections {
   private SqlServerConnections() {}
 
   static Connection open(SqlServerAddress address) throws SQLException {
-    return requireNonNull(new SQLServerDriver().connect(URL, properties(address)));
+    Connection connection = requireNonNull(new SQLServerDriver().connect(URL, properties(address)));
+    return OLDEST.require(connection, address);
   }
 
   /** Refuses a parameter that the driver would ignore: "shema" would mean the wrong tables. */
@@ -77,8 +82,38 @@ final class SqlServerConnections {
                     "%s: unknown parameter \"%s\". %s", address, name, Words.suggest(name, names));
               }
             });
+    properties.computeIfPresent(
+        SOCKET_TIMEOUT, (name, seconds) -> milliseconds(address, seconds.toString()));
+    completeDomainLogin(properties);
     properties.putAll(FIXED);
     return properties;
+  }
+
+  /** The URL counts seconds, as for the other databases; the driver counts milliseconds. */
+  private static String milliseconds(SqlServerAddress address, String seconds) {
+    if (!seconds.matches("\\d{1,6}")) {
+      throw Errors.usage(
+          "%s: the parameter %s is a whole number of seconds.", address, SOCKET_TIMEOUT);
+    }
+    return seconds + "000";
+  }
+
+  /**
+   * The driver ignores an authenticationScheme unless integratedSecurity is on, and wants the
+   * domain apart from the user. Only a domain login can have a backslash in its name.
+   */
+  private static void completeDomainLogin(Properties properties) {
+    String[] login = properties.getProperty("user", "").split("\\\\", 2);
+    if (login.length == 2 && !properties.containsKey("authentication")) {
+      properties.putIfAbsent(SCHEME, "NTLM");
+      if (properties.getProperty(SCHEME).equalsIgnoreCase("NTLM")) {
+        properties.putIfAbsent("domain", login[0]);
+        properties.put("user", login[1]);
+      }
+    }
+    if (properties.getProperty(SCHEME, "").matches("(?i)NTLM|JavaKerberos")) {
+      properties.putIfAbsent("integratedSecurity", "true");
+    }
   }
 
   private static Map<String, DriverPropertyInfo> known(SqlServerAddress address) {

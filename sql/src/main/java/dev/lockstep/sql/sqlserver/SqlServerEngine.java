@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class SqlServerEngine extends ReadOnlyEngine {
   private final SqlServerAddress address;
   private boolean readsSnapshots;
+  private boolean readsThroughViews;
+  private boolean skipsLocks;
+  private boolean datesAreSettled;
 
   private SqlServerEngine(SqlServerAddress address, Connection connection, Connectors run) {
     super(connection, run);
@@ -53,15 +56,45 @@ final class SqlServerEngine extends ReadOnlyEngine {
     OFF
   }
 
-  /**
-   * In a deadlock this session gives way. Under a Spanish login, a datetime of '2026-03-01' would
-   * be the third of January.
-   */
+  /** In a deadlock this session gives way. */
   void prepare(Snapshots snapshots) {
     readsSnapshots = snapshots == Snapshots.ALLOWED && address.wantsSnapshots();
     execute(
-        "SET DEADLOCK_PRIORITY LOW; SET DATEFORMAT %s; SET TRANSACTION ISOLATION LEVEL %s"
-            .formatted(address.dateFormat(), readsSnapshots ? "SNAPSHOT" : "READ COMMITTED"));
+        "SET DEADLOCK_PRIORITY LOW; SET TRANSACTION ISOLATION LEVEL "
+            + (readsSnapshots ? "SNAPSHOT" : "READ COMMITTED"));
+    address.dateFormat().ifPresent(this::setDateFormat);
+  }
+
+  private void setDateFormat(String order) {
+    execute("SET DATEFORMAT " + order);
+    datesAreSettled = true;
+  }
+
+  /**
+   * Only the table's options can hold dates, so they are read year first. Under a Spanish login, a
+   * datetime of '2026-03-01' would be the third of January.
+   */
+  void willReadOnlyTables() {
+    if (!datesAreSettled) {
+      setDateFormat("ymd");
+    }
+  }
+
+  /**
+   * A view, a function or a synonym runs SQL that the login need not be allowed to see. It may have
+   * NOLOCK, which overrides a snapshot, or dates in the login's order, which therefore stays.
+   */
+  void willReadThroughViews() {
+    readsThroughViews = true;
+  }
+
+  private void refuseMisreadDate(String date) {
+    datesAreSettled = true;
+    if (count("SELECT MONTH(CAST('2026-03-01' AS datetime))") != 3) {
+      throw Errors.refused(
+          "This login's language reads the day of %s before its month, and a view or function that is read may rely on that. Write the date as '2026-03-01T00:00:00', or add dateFormat=ymd or dmy to the URL.",
+          date);
+    }
   }
 
   @Override
@@ -76,7 +109,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
 
   @Override
   public boolean mayMissRows() {
-    return !readsSnapshots;
+    return !readsSnapshots || readsThroughViews || skipsLocks;
   }
 
   OffsetDateTime now() {
@@ -123,6 +156,10 @@ final class SqlServerEngine extends ReadOnlyEngine {
 
   @Override
   protected String sent(String sql) {
+    skipsLocks |= TransactSql.readsUncommittedRows(sql);
+    if (readsThroughViews && !datesAreSettled) {
+      TransactSql.languageDependentDate(sql).ifPresent(this::refuseMisreadDate);
+    }
     return TransactSql.withLeadingWith(sql);
   }
 

@@ -8,13 +8,21 @@ import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.sql.TlsFailures;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** Sorts SQL Server's failures by their number, since its words follow the login's language. */
 final class SqlServerFailures {
   private static final int CONVERSION_FAILED = 245;
   private static final Meaning LOST =
       new Meaning(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
+
+  /** Windows without TLS 1.2 just closes the connection, as a server that is stopping does. */
+  private static final Meaning HANDSHAKE_ENDED =
+      new Meaning(
+          TRANSIENT,
+          "Check that the server is up and has TLS 1.2, which Lockstep needs; before SQL Server 2016 that takes an update.");
 
   private SqlServerFailures() {}
 
@@ -61,7 +69,7 @@ final class SqlServerFailures {
       case 241, 242 ->
           new Meaning(
               FAILED,
-              "Dates in text are read as year, month, day. If a view writes them otherwise, add dateFormat=dmy or mdy to the URL.");
+              "If a date in text has another order than the session reads, add dateFormat=ymd, dmy or mdy to the URL.");
       case 102, 105, 156, 195, 207, 208, 209, CONVERSION_FAILED, 4104, 4121, 4145, 8114 ->
           Meaning.BAD_SQL;
       default -> ofDriver(failure);
@@ -69,15 +77,14 @@ final class SqlServerFailures {
   }
 
   private static Meaning ofDriver(SQLException failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof java.security.cert.CertificateException) {
-        return new Meaning(
-            FAILED,
-            "Java does not trust the server's certificate. Name a trustStore in the URL, or on a network that you trust add trustServerCertificate=true.");
-      } else if (cause instanceof javax.net.ssl.SSLHandshakeException) {
-        return new Meaning(
-            FAILED, "Check that the server has TLS 1.2; older ones need an update for it.");
-      }
+    Optional<Meaning> tls =
+        TlsFailures.meaning(
+            failure,
+            "Name a trustStore in the URL; or, on a network that you trust, add trustServerCertificate=true.");
+    if (tls.isPresent()) {
+      return tls.get();
+    } else if (String.valueOf(failure.getMessage()).contains("(SSL)")) {
+      return HANDSHAKE_ENDED;
     }
     return String.valueOf(failure.getSQLState()).startsWith("08") ? LOST : Meaning.UNKNOWN;
   }

@@ -1,16 +1,26 @@
 package dev.lockstep.sql.sqlserver;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;
 import java.time.OffsetDateTime;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A SQL Server schema as a source. Not thread-safe. */
 final class SqlServerSource extends JdbcSource {
+  private final SqlServerCatalog catalog;
+
   private SqlServerSource(SqlServerCatalog catalog) {
     super(catalog, catalog.engine()::close);
+    this.catalog = catalog;
   }
 
   static Source open(SqlServerAddress address, Connectors run) {
@@ -21,7 +31,26 @@ final class SqlServerSource extends JdbcSource {
   /** In the server's zone, which is that of GETDATE. */
   @Override
   public OffsetDateTime now() {
-    return ((SqlServerEngine) engine()).now();
+    return catalog.engine().now();
+  }
+
+  @Override
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
+    SourceTable table = super.table(name, guidance, ledger);
+    String conditions =
+        Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
+            .flatMap(option -> guidance.options().sql(option).stream())
+            .collect(joining("\n"));
+    prepareFor(table.relation() + "\n" + conditions);
+    return table;
+  }
+
+  private void prepareFor(String sql) {
+    if (catalog.readsThroughViews(sql)) {
+      catalog.engine().willReadThroughViews();
+    } else {
+      catalog.engine().willReadOnlyTables();
+    }
   }
 
   @Override
@@ -30,6 +59,7 @@ final class SqlServerSource extends JdbcSource {
       throw Errors.refused(
           "The query has NOLOCK, READUNCOMMITTED or READPAST, which skip rows or read ones that are never committed. Remove the hint; with ALLOW_SNAPSHOT_ISOLATION on, reading blocks no writer.");
     }
+    prepareFor(query);
     return super.query(query);
   }
 }

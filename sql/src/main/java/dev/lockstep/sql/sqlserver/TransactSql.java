@@ -1,9 +1,14 @@
 package dev.lockstep.sql.sqlserver;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,6 +23,10 @@ final class TransactSql {
 
   private static final Pattern COMMENT_MARK = Pattern.compile("/\\*|\\*/");
   private static final Pattern DIRTY_HINT = Pattern.compile("(?i)NOLOCK|READUNCOMMITTED|READPAST");
+
+  private static final Set<String> ELSEWHERE = Set.of("openquery", "openrowset");
+  private static final Pattern YEAR_FIRST =
+      Pattern.compile("'\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?( [^']*)?'");
 
   /** A token that is neither space nor comment. */
   private record Token(String text, int start, int end) {
@@ -56,6 +65,45 @@ final class TransactSql {
 
   static boolean readsUncommittedRows(String sql) {
     return tokens(sql).stream().anyMatch(token -> DIRTY_HINT.matcher(token.text).matches());
+  }
+
+  /** The names in a statement, without their quotes, and its keywords, in lower case. */
+  static Set<String> words(String sql) {
+    return tokens(sql).stream()
+        .map(
+            token ->
+                token
+                    .text
+                    .replaceFirst("(?s)^[\\[\"](.*).$", "$1")
+                    .replace("]]", "]")
+                    .toLowerCase(Locale.ROOT))
+        .collect(toSet());
+  }
+
+  /** Whether a statement may read another database or server, whose objects the catalog lacks. */
+  static boolean reachesElsewhere(String sql) {
+    String shape = tokens(sql).stream().map(token -> token.is(".") ? "." : "x").collect(joining());
+    return shape.matches(".*\\.x?\\..*") || words(sql).stream().anyMatch(ELSEWHERE::contains);
+  }
+
+  /**
+   * A literal such as '2026-03-01', which as a datetime follows the login's language. A CAST to one
+   * of the newer types does not. Lockstep's own texts, which start with N, are no dates.
+   */
+  static Optional<String> languageDependentDate(String sql) {
+    List<Token> tokens = tokens(sql);
+    for (int at = 1; at < tokens.size(); at++) {
+      boolean castsSafely =
+          at + 2 < tokens.size()
+              && tokens.get(at + 1).is("AS")
+              && tokens.get(at + 2).text.matches("(?i)date|datetime2|datetimeoffset");
+      if (YEAR_FIRST.matcher(tokens.get(at).text).matches()
+          && !tokens.get(at - 1).is("N")
+          && !castsSafely) {
+        return Optional.of(tokens.get(at).text);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Moves the WITH clause of an embedded query to the statement's start, its only place. */

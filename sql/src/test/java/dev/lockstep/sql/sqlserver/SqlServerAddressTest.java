@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.pipeline.Endpoint;
 import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.sql.SQLException;
 import java.util.Properties;
+import javax.net.ssl.SSLHandshakeException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,6 +66,45 @@ final class SqlServerAddressTest {
         .containsEntry("loginTimeout", "3")
         .containsEntry("responseBuffering", "adaptive")
         .containsEntry("sendTimeAsDatetime", "false");
+  }
+
+  @Test
+  void socketTimeoutIsInSeconds() {
+    assertThat(properties("sqlserver://host/erp?sockettimeout=60"))
+        .containsEntry("socketTimeout", "60000");
+    assertWrongUsage(() -> properties("sqlserver://host/erp?socketTimeout=1m"), "seconds");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sqlserver://ana:p@host/erp?authenticationScheme=NTLM&domain=CORP",
+        "sqlserver://CORP\\ana:p@host/erp",
+        "sqlserver://CORP%5Cana:p@host/erp?authenticationScheme=NTLM"
+      })
+  void domainLoginGetsAllThatTheDriverNeeds(String url) {
+    assertThat(properties(url))
+        .containsEntry("authenticationScheme", "NTLM")
+        .containsEntry("integratedSecurity", "true")
+        .containsEntry("domain", "CORP")
+        .containsEntry("user", "ana");
+  }
+
+  /** The causes are nested as the driver nests them. */
+  @Test
+  void failedHandshakeNamesItsOwnRemedy() {
+    SqlServerAddress address = parse("sqlserver://host/erp");
+    Throwable untrusted =
+        new SSLHandshakeException("PKIX path building failed")
+            .initCause(new CertificateException());
+    Throwable old =
+        new SSLHandshakeException("The server selected protocol version TLS10 is not accepted");
+
+    assertThat(SqlServerFailures.translate(address, new SQLException("No.", "08S01", untrusted)))
+        .hasMessageContaining("trustServerCertificate=true")
+        .hasMessageNotContaining("TLS 1.2");
+    assertThat(SqlServerFailures.translate(address, new SQLException("No.", "08S01", old)))
+        .hasMessageContaining("needs TLS 1.2");
   }
 
   @Test

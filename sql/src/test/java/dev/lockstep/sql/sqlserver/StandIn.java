@@ -55,6 +55,9 @@ final class StandIn implements AutoCloseable {
   private final Queue<Mishap> mishaps = new ConcurrentLinkedQueue<>();
   private final AtomicInteger cancellations = new AtomicInteger();
 
+  private volatile int version = 16;
+  private volatile boolean readsDayFirst;
+
   StandIn() throws IOException, SQLException {
     start(
         () -> {
@@ -88,6 +91,15 @@ final class StandIn implements AutoCloseable {
   /** Each of the next reads of a table's rows meets one of these. */
   void expect(Mishap... next) {
     mishaps.addAll(List.of(next));
+  }
+
+  void claimVersion(int major) {
+    version = major;
+  }
+
+  /** As a Spanish login does, in the one statement by which Lockstep asks. */
+  void readDayFirst() {
+    readsDayFirst = true;
   }
 
   /** What Lockstep has sent. */
@@ -152,7 +164,7 @@ final class StandIn implements AutoCloseable {
         .toString();
   }
 
-  private static void login(ByteBuffer login, TdsMessage out) throws IOException {
+  private void login(ByteBuffer login, TdsMessage out) throws IOException {
     for (int i = 0; i < 2 * login.getShort(46); i++) {
       int scrambled = (login.get(login.getShort(44) + i) & 0xFF) ^ 0xA5;
       login.put(login.getShort(44) + i, (byte) (scrambled << 4 | scrambled >> 4));
@@ -162,7 +174,7 @@ final class StandIn implements AutoCloseable {
       return;
     }
     out.octets(0xE3).number(8, 2).octets(7, 5).bytes(TdsMessage.COLLATION).octets(0);
-    out.octets(0xAD).number(10, 2).octets(1, 0x74, 0, 0, 4, 0, 16, 0, 0, 0);
+    out.octets(0xAD).number(10, 2).octets(1, 0x74, 0, 0, 4, 0, version, 0, 0, 0);
     out.octets(0xE3)
         .number(11, 2)
         .octets(4)
@@ -182,7 +194,8 @@ final class StandIn implements AutoCloseable {
           Grammar.check(sql);
         }
       }
-      if (database.execute(statement, sql)) {
+      boolean asksMonth = sql.equals("SELECT MONTH(CAST('2026-03-01' AS datetime))");
+      if (database.execute(statement, asksMonth ? "SELECT " + (readsDayFirst ? 1 : 3) : sql)) {
         send(
             statement.getResultSet(),
             sql.endsWith(" AS reading") ? mishaps.poll() : null,

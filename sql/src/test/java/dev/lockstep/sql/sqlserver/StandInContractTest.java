@@ -13,6 +13,8 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The contract on the {@link StandIn}, and the mishaps that only it can stage. */
 final class StandInContractTest extends SqlServerContract {
@@ -69,7 +71,8 @@ final class StandInContractTest extends SqlServerContract {
     Pipeline orders = givenOrders();
     sync(orders).counted(inserted(3));
     assertThat(server.statements())
-        .anyMatch(sql -> sql.endsWith("ymd; SET TRANSACTION ISOLATION LEVEL READ COMMITTED"));
+        .contains("SET DATEFORMAT ymd")
+        .anyMatch(sql -> sql.endsWith("ISOLATION LEVEL READ COMMITTED"));
     execute(
         "ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON",
         "delete from orders where id = 41");
@@ -78,6 +81,48 @@ final class StandInContractTest extends SqlServerContract {
 
     assertThat(server.statements()).anyMatch(sql -> sql.endsWith("ISOLATION LEVEL SNAPSHOT"));
     assertThat(reads()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"source_table, recent", "query, select * from [Recent]"})
+  void viewMayHaveNolockSoItGetsASecondLookUnderSnapshotsToo(String option, String value) {
+    Pipeline orders =
+        givenOrders().option("strategy", "replace").option("key", "id").option(option, value);
+    execute(
+        "ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON",
+        "create view recent as select * from orders");
+    sync(orders).counted(inserted(3));
+
+    server.expect(StandIn.MISSED_ROW);
+
+    sync(orders).counted(unchanged(3));
+  }
+
+  @Test
+  void viewKeepsTheLoginsDateFormatAndADateThatItWouldMisreadIsRefused() {
+    execute(
+        "create table t (id int, born date)",
+        "insert into t values (1, '2026-03-02')",
+        "create view v as select * from t");
+    Pipeline dated = pipeline("v").option("where", "born >= '2026-03-01'");
+    sync(dated).counted(inserted(1));
+
+    server.readDayFirst();
+
+    sync(dated).failed("'2026-03-01'", "dateFormat");
+    sync(dated.option("where", "born >= CAST('2026-03-01' AS date)")).counted(unchanged(1));
+    assertThat(server.statements()).noneMatch(sql -> sql.contains("DATEFORMAT"));
+    sync(dated.from(url() + "&dateFormat=ymd")).counted(unchanged(1));
+    assertThat(server.statements()).contains("SET DATEFORMAT ymd");
+  }
+
+  @Test
+  void serverBefore2012IsRefusedBeforeAnyQuery() {
+    server.claimVersion(10);
+
+    sync(pipeline("orders")).failed("version 10.", "SQL Server 2012 or later");
+
+    assertThat(server.statements()).noneMatch(sql -> sql.contains("SELECT"));
   }
 
   @Test
