@@ -219,10 +219,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return false;
   }
 
-  /**
-   * DuckDB passes over an update from "1 month" to "30 days" without a word, in a struct too. A
-   * cast by name leaves all of a struct's fields NULL.
-   */
+  /** DuckDB passes over an update from "1 month" to "30 days" without a word, in a struct too. */
   @Override
   public Optional<String> detour(String value, ColumnType type) {
     List<String> fields = fieldTypes(type.spelling());
@@ -231,10 +228,21 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
         || fields.stream().anyMatch(field -> NestedSpelling.parse(field).isPresent())) {
       return Optional.empty();
     }
-    return Optional.of(
-        NestedSpelling.parse(type.spelling())
-            .map(struct -> type.cast("{" + struct.parts().get(0).name() + ": NULL}"))
-            .orElse(value + " + INTERVAL 1 MICROSECOND"));
+    return Optional.of(withOtherIntervals(value, type.spelling()));
+  }
+
+  private static String withOtherIntervals(String value, String type) {
+    return NestedSpelling.parse(type)
+        .map(
+            struct ->
+                Sql.list(
+                    struct.parts(),
+                    field ->
+                        field.name()
+                            + ": "
+                            + withOtherIntervals("(" + value + ")." + field.name(), field.type())))
+        .map(fields -> "{" + fields + "}")
+        .orElse(type.equals("INTERVAL") ? value + " + INTERVAL 1 MICROSECOND" : value);
   }
 
   /** The types of a struct's fields, at any depth; any other type stands for itself. */
