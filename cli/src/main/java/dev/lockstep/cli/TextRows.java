@@ -24,7 +24,7 @@ final class TextRows implements RowReceiver {
 
   @Override
   public void row(List<@Nullable String> values) {
-    table.add(values.stream().map(Words::value).toList());
+    table.add(values.stream().map(Words::key).toList());
     count++;
   }
 
