@@ -11,6 +11,7 @@ import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.TableLocator;
 import dev.lockstep.text.Message;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class CheckLog {
             try (Destination destination = connectors.destination(endpoint)) {
               own.forEach(
                   entry ->
-                      DltDataset.of(destination, connectors)
+                      new TableLocator(destination, DltDataset.of(destination, connectors))
                           .open(entry.table)
                           .records()
                           .logCheck(entry.check));

@@ -56,6 +56,23 @@ public record TableSpec(String name, Options options) {
     return destinationTemplate().replace(PLACEHOLDER, options.naming().apply(name));
   }
 
+  /**
+   * This table under the name that follows its schema's, if its name may be {@code schema.table}
+   * and decides the destination's.
+   */
+  public Optional<TableSpec> withoutSchema() {
+    int dot = name.indexOf('.');
+    boolean qualified =
+        dot > 0
+            && !name.substring(dot + 1).isBlank()
+            && !Glob.isPattern(name)
+            && sourceTable().equals(name)
+            && destinationTemplate().contains(PLACEHOLDER)
+            && !options.has(Option.QUERY)
+            && options.endpoint(Option.SOURCE).filter(Endpoint::isFiles).isEmpty();
+    return qualified ? Optional.of(named(name.substring(dot + 1))) : Optional.empty();
+  }
+
   /** The pipeline's name for a destination table, if this entry could have written it. */
   public Optional<String> nameOf(String destinationTable) {
     String[] around = destinationTemplate().split(Pattern.quote(PLACEHOLDER), -1);

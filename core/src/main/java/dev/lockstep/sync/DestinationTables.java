@@ -16,6 +16,7 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** The tables of a pipeline as their destinations know them, for commands that read no source. */
 record DestinationTables(PipelineSpec spec, Connectors connectors) {
@@ -43,7 +44,9 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
 
   <T> T open(TableSpec table, BiFunction<TableSpec, Destination, T> work) {
     try (Destination destination = connectors.destination(table.destination())) {
-      return work.apply(DltDataset.of(destination, connectors).locate(table), destination);
+      return work.apply(
+          new TableLocator(destination, DltDataset.of(destination, connectors)).locate(table),
+          destination);
     }
   }
 
@@ -78,7 +81,8 @@ record DestinationTables(PipelineSpec spec, Connectors connectors) {
         .anyMatch(
             entry ->
                 !Glob.isPattern(entry.name())
-                    && entry.destinationTable().equals(stored)
+                    && Stream.concat(Stream.of(entry), entry.withoutSchema().stream())
+                        .anyMatch(named -> named.destinationTable().equals(stored))
                     && entry.destination().equals(destination));
   }
 

@@ -8,6 +8,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.dlt.DltDataset;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Message;
 import java.util.Optional;
@@ -26,7 +27,7 @@ public final class TableRun {
   private final Connectors connectors;
   private final Report report;
   private final Retry retry;
-  private boolean heldLock;
+  private @Nullable String lockedTable;
   private @Nullable LockstepException failure;
 
   /** A run that opens its source, given the destination's engine, with {@code openSource}. */
@@ -97,17 +98,19 @@ public final class TableRun {
   }
 
   private void once(Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
-    heldLock = false;
+    lockedTable = null;
     report.progress("starting", 0, 0);
     try (Destination destination = connectors.destinationToCompare(spec.destination())) {
       DltDataset dlt = DltDataset.of(destination, connectors);
-      TableSpec located = dlt.locate(spec, report::warn);
+      TableSpec located =
+          new TableLocator(destination, dlt)
+              .locate(spec, () -> namesSchema(destination), report::warn);
       DestinationTable table = destination.table(located.destinationTable());
       connectors.claim(table, spec.name());
       table.admit(spec);
       if (writes) {
         table.lock();
-        heldLock = true;
+        lockedTable = located.destinationTable();
       }
       beforeSource.accept(table);
       try (Source source = openSource.apply(destination.engine())) {
@@ -116,11 +119,21 @@ public final class TableRun {
     }
   }
 
+  /** A table may also have a dot in its own name, and rows from a program have no schema. */
+  private boolean namesSchema(Destination destination) {
+    if (!spec.options().has(Option.SOURCE)) {
+      return false;
+    }
+    try (Source source = openSource.apply(destination.engine())) {
+      return source.tables().stream().noneMatch(spec.name()::equalsIgnoreCase);
+    }
+  }
+
   private SyncResult fail(LockstepException cause) {
     SyncResult result = report.failed(cause);
-    if (heldLock) {
+    if (lockedTable != null) {
       try (Destination destination = connectors.destination(spec.destination())) {
-        DltDataset.of(destination, connectors).open(spec).records().logFailure(result);
+        destination.table(lockedTable).records().logFailure(result);
       } catch (LockstepException unlogged) {
         cause.addSuppressed(unlogged);
       }
