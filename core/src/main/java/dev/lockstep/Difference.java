@@ -12,7 +12,7 @@ public interface Difference {
     ORPHAN,
     /** The source has it, and the destination does not. */
     MISSING,
-    /** The merge rules would update it. */
+    /** Both have it, with different values. */
     STALE,
     /** A second destination row with one key. */
     DUPLICATE
@@ -22,6 +22,9 @@ public interface Difference {
 
   /** Whether the next sync will mend it. */
   boolean pending();
+
+  /** Whether the table's strategy or options leave it as it is, in a sync and in a repair. */
+  boolean skipped();
 
   /** The key's parts as the destination spells them; without a unique key, every column. */
   Map<String, @Nullable String> key();

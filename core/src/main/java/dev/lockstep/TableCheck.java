@@ -7,14 +7,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How one table compared with its source. Each difference is in exactly one of the counts from
- * {@link #orphans} to {@link #pending}. Immutable; only Lockstep implements it.
+ * {@link #orphans} to {@link #skipped}. Immutable; only Lockstep implements it.
  */
 public interface TableCheck {
   /** How a table's check ended. */
   enum Verdict {
-    /** The two are equal. */
+    /** They were compared, and are equal. */
     PASS,
-    /** They differ only in what the next sync will bring. */
+    /**
+     * They differ only in rows that are pending or skipped, or something could not be compared. The
+     * warnings say which.
+     */
     WARN,
     /** They differ otherwise, or changes have waited for longer than {@code max_lag}. */
     FAIL,
@@ -47,6 +50,15 @@ public interface TableCheck {
 
   /** Differences that the next sync will bring. */
   long pending();
+
+  /** Rows that differ, and that the table's strategy or options keep from being written. */
+  long skipped();
+
+  /** Stored rows that were not compared, such as those outside a window or a scope. */
+  long uncomparedRows();
+
+  /** Columns that are not copied, or that the source no longer has. */
+  List<String> uncomparedColumns();
 
   /** Orphans that were deleted before these counts were taken. */
   long healed();

@@ -16,7 +16,7 @@ final class CheckCommand implements Command {
   public List<String> description() {
     return List.of(
         "Compare each table with its source, value by value.",
-        "The verdict is PASS (equal), WARN (only what the next sync brings), FAIL (exit code 3) or ERROR.");
+        "The verdict is PASS (equal), WARN (rows are pending or skipped, or something was not compared), FAIL (exit code 3) or ERROR.");
   }
 
   @Override

@@ -24,8 +24,8 @@ final class CheckTables {
     for (TableCheck check : result.tables()) {
       printDifferences(
           check.table(),
-          check.samples().stream().filter(sample -> !sample.pending()).toList(),
-          out);
+          check.samples().stream().filter(sample -> !sample.pending()).toList(), out);
+      printUncompared(check, out);
       if (!check.staleColumns().isEmpty()) {
         StringJoiner columns = new StringJoiner(", ", "  Stale in: ", ".");
         check
@@ -36,9 +36,20 @@ final class CheckTables {
     }
     if (result.tables().stream()
         .flatMap(check -> check.samples().stream())
-        .anyMatch(sample -> !sample.pending())) {
+        .anyMatch(sample -> !sample.pending() && !sample.skipped())) {
       out.println(
           "\nThese are samples. \"lockstep repair --dry-run\" lists them all, and \"lockstep repair\" mends them.");
+    }
+  }
+
+  private static void printUncompared(TableCheck check, PrintWriter out) {
+    List<String> parts = new ArrayList<>();
+    if (check.uncomparedRows() > 0) {
+      parts.add(Words.count(check.uncomparedRows(), "stored row"));
+    }
+    check.uncomparedColumns().forEach(name -> parts.add("column " + name));
+    if (!parts.isEmpty()) {
+      out.println(Output.printable("Not compared in %s: %s.".formatted(check.table(), String.join(", ", parts))));
     }
   }
 
@@ -61,7 +72,7 @@ final class CheckTables {
         row ->
             table.add(
                 List.of(
-                    "  " + row.kind().name().toLowerCase(Locale.ROOT),
+                    "  " + (row.skipped() ? "skipped" : row.kind().name().toLowerCase(Locale.ROOT)),
                     DifferenceRecord.describeKey(row),
                     String.join(", ", row.columns()))));
     out.println();
@@ -78,8 +89,7 @@ final class CheckTables {
             "missing",
             "stale",
             "duplicates",
-            "pending",
-            "healed",
+            "pending", "skipped", "healed",
             "seconds");
   }
 
@@ -92,7 +102,7 @@ final class CheckTables {
             check.missing(),
             check.stale(),
             check.duplicates(),
-            check.pending())
+            check.pending(), check.skipped())
         .forEach(count -> cells.add(check.error() == null ? Words.number(count) : "-"));
     cells.addAll(List.of(Words.number(check.healed()), ResultTables.seconds(check.seconds())));
     return cells;

@@ -1,4 +1,5 @@
 package dev.lockstep.cli;
+import dev.lockstep.TableCheck;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -137,6 +138,19 @@ final class ArchitectureTest {
         .isNotEmpty()
         .filteredOn(type -> !type.getPackageName().matches("|java\\..*|dev\\.lockstep"))
         .isEmpty();
+  }
+
+  /** The others that name PASS only read a verdict. */
+  @Test
+  void onlyAJudgementGivesPass() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(API, CLI)
+        .and()
+        .doNotHaveFullyQualifiedName("dev.lockstep.check.Judgement")
+        .should()
+        .accessField(TableCheck.Verdict.class, "PASS")
+        .check(PRODUCT);
   }
 
   @Test

@@ -60,6 +60,11 @@ public final class CheckTask implements Task<TableCheck> {
   }
 
   @Override
+  public boolean includesDroppedTables() {
+    return true;
+  }
+
+  @Override
   public TableCheck run(TableRun table) {
     boolean mayHeal = writes(table.spec());
     TableChecker checker =

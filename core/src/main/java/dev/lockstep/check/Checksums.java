@@ -133,9 +133,9 @@ final class Checksums {
   /** The source's sums, then the table's. */
   private List<Map<Long, Sum>> sums(String sourceBucket, String storedBucket) {
     List<Typed> sourceValues =
-        new ArrayList<>(rules.compared().stream().map(this::sourceValue).toList());
+        new ArrayList<>(rules.stored().stream().map(this::sourceValue).toList());
     List<Typed> storedValues =
-        new ArrayList<>(rules.compared().stream().map(this::storedValue).toList());
+        new ArrayList<>(rules.stored().stream().map(this::storedValue).toList());
     String live =
         rules
             .options()

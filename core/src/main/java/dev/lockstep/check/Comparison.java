@@ -1,4 +1,7 @@
 package dev.lockstep.check;
+import dev.lockstep.sync.CursorQuery;
+import dev.lockstep.sync.UncopiedColumns;
+import dev.lockstep.pipeline.Option;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
@@ -52,13 +55,10 @@ final class Comparison {
     this.connectors = connectors;
     this.intent = intent;
     this.plan = intent.plan().orElseThrow().forChecking(job.engine().dialect());
-    this.next = NextSync.of(job, intent);
+    CursorQuery.refuseIfIncomplete(job.source().engine(), plan);
+this.next = NextSync.of(job, intent);
     this.onlyNewRows = intent.standing().usesLedger() || oldChangesConflict();
-    if (onlyNewRows && !intent.standing().usesLedger()) {
-      job.report()
-          .warn(
-              "Only the rows that the next sync reads are compared: keys repeat among the changes, and no version says which is right.");
-    }
+    
     Limits asked = Limits.of(job, plan, window);
     this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
     this.query = query(plan);
@@ -97,6 +97,28 @@ final class Comparison {
   /** Whether the user's window or scope leaves rows out. */
   boolean isLimited() {
     return limits.chosen();
+  }
+
+  /** What a first look covered. Call it before any other look. */
+  Compared compared(Look look) {
+    boolean filtered =
+        !limits.source().isEmpty()
+            || limits.chosen()
+            || Stream.of(Option.WHERE, Option.QUERY).anyMatch(plan.rules().options()::has);
+    long leftOut =
+        limits.stored().isEmpty()
+            ? 0
+            : job.foreseenTarget(plan, plan.rules(), List.of()).count(job.engine(), plan.rules())
+                - look.storedRows();
+    return new Compared(
+        onlyNewRows
+            ? Compared.Basis.NEW_CHANGES
+            : filtered ? Compared.Basis.FILTERED_SOURCE : Compared.Basis.WHOLE_SOURCE,
+        look.sourceRows() + look.rejected().lasting(),
+        look.storedRows(),
+        Math.max(0, leftOut),
+        UncopiedColumns.of(plan, intent.standing()),
+        lastRejects);
   }
 
   Look first() {

@@ -1,4 +1,8 @@
 package dev.lockstep.check;
+import dev.lockstep.merge.Action;
+import dev.lockstep.sync.UncopiedColumns;
+import dev.lockstep.merge.Rejects;
+import dev.lockstep.Difference;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,20 +26,22 @@ import org.jspecify.annotations.Nullable;
  * One whole check of a table, from the first look to the counts.
  *
  * @param confirmed what the second look found, if there was one
+ * @param awaitingHeal how many of the pending rows wait for a heal rather than for a sync
  */
 record Examination(
     Intent intent,
     @Nullable Comparison comparison,
     @Nullable Differences confirmed,
-    long sourceRows,
-    long storedRows,
-    Tally tally) {
+    Compared compared,
+    Tally tally,
+    long awaitingHeal) {
   private static final int SAMPLES = 10;
 
   /** What the differences are wanted for. */
   enum Purpose {
-    REPORT,
-    HEAL
+    REPORT, HEAL,
+ /** The report that follows a heal. */
+ AFTER_HEAL
   }
 
   static Intent intent(Job job) {
@@ -52,35 +58,41 @@ record Examination(
               .flatMap(known -> StoredKeys.duplicates(job, intent.standing(), known))
               .map(found -> Listing.of(found, SAMPLES))
               .orElse(Tally.NONE);
-      return new Examination(
-          intent, null, null, 0, schema == null ? 0 : ForeignWrites.countRows(job), tally);
+      long stored = schema == null ? 0 : ForeignWrites.countRows(job);
+      Compared compared =
+          new Compared(Compared.Basis.NEW_CHANGES, 0, stored, 0, UncopiedColumns.NONE, Rejects.NONE);
+      return new Examination(intent, null, null, compared, tally, 0);
     }
     Comparison comparison = new Comparison(job, connectors, intent, window);
     Look look = comparison.first();
+    Compared compared = comparison.compared(look);
     Differences first = look.differences();
-    long sourceRows = look.sourceRows() + look.rejected().lasting();
     String doubted =
         Sql.any(
             List.of(
                 "NOT " + Differences.PENDING,
                 purpose == Purpose.HEAL ? Mending.healable(first) : "1 = 0"));
-    if (comparison.seesOnlyNewRows() || !intent.standing().filled() || first.count(doubted) == 0) {
-      return new Examination(
-          intent,
-          comparison,
-          null,
-          sourceRows,
-          look.storedRows(),
-          Listing.of(first, SAMPLES).plus(look.rejected()));
+    boolean looksAgain =
+        !comparison.seesOnlyNewRows() && intent.standing().filled() && first.count(doubted) > 0;
+    Differences second = looksAgain ? comparison.again(first, doubted).get() : null;
+    long awaitingHeal = second != null && purpose == Purpose.AFTER_HEAL ? excuseOrphans(second) : 0;
+Tally tally = second == null ? Tally.NONE : Listing.withSkipped(second, SAMPLES);
+    tally = tally.plus(Listing.withSkipped(first, SAMPLES)).plus(look.rejected());
+    return new Examination(intent, comparison, second, compared, tally, awaitingHeal);
+  }
+
+  /**
+   * Right after a heal, an orphan is a row that the source has deleted since. It is pending, unless
+   * there are so many that the next heal would refuse. Returns how many became pending.
+   */
+  private static long excuseOrphans(Differences confirmed) {
+    if (confirmed.shrinkage("1 = 1").isPresent()) {
+      return 0;
     }
-    Differences second = comparison.again(first, doubted).get();
-    return new Examination(
-        intent,
-        comparison,
-        second,
-        sourceRows,
-        look.storedRows(),
-        Listing.of(second, SAMPLES).plus(Listing.of(first, SAMPLES)).plus(look.rejected()));
+    long orphans = confirmed.count(confirmed.are(Difference.Kind.ORPHAN) + " AND NOT " + Differences.PENDING);
+    confirmed.excuse(Action.ABSENT);
+    confirmed.excuse(Action.DELETE);
+    return orphans;
   }
 
   boolean hasOrphansToHeal() {

@@ -33,6 +33,9 @@ final class Listing {
   private static final String LASTING = "NOT " + PENDING;
   private static final String ROW_DIGEST = "row_digest";
 
+  /** What will become of a difference. */
+  private enum Outlook { LASTING, PENDING, SKIPPED }
+
   private final Differences differences;
   private final Engine engine;
   private final Dialect dialect;
@@ -47,7 +50,7 @@ final class Listing {
     MergeRules rules = differences.rules();
     this.key = rules.identifying();
     this.values =
-        rules.hasUniqueKey() ? Columns.without(rules.compared(), Columns.names(key)) : rules.owed();
+        rules.hasUniqueKey() ? Columns.without(rules.stored(), Columns.names(key)) : rules.owed();
   }
 
   /**
@@ -55,6 +58,22 @@ final class Listing {
    */
   static Tally of(Differences differences, int limit) {
     return new Listing(differences).tally(limit);
+  }
+
+  /** Like {@link #of}, with the rows that the rules leave alone as well. */
+  static Tally withSkipped(Differences differences, int limit) {
+    Listing listing = new Listing(differences);
+    return listing.tally(limit).plus(listing.skipped(limit));
+  }
+
+  private Tally skipped(int limit) {
+    long rows = differences.count(Differences.SKIPPED);
+    List<Difference> samples = new ArrayList<>();
+    if (rows > 0) {
+      samples.addAll(samples(Difference.Kind.STALE, Outlook.SKIPPED, limit));
+      samples.addAll(samples(Difference.Kind.MISSING, Outlook.SKIPPED, limit));
+    }
+    return new Tally(0, 0, 0, 0, 0, rows, List.copyOf(samples), Map.of());
   }
 
   private Tally tally(int limit) {
@@ -74,7 +93,7 @@ final class Listing {
       boolean isPending = i >= kinds.size();
       pending += isPending ? counts.number(i) : 0;
       if (counts.number(i) > 0) {
-        samples.addAll(samples(kinds.get(i % kinds.size()), isPending, limit));
+        samples.addAll(samples(kinds.get(i % kinds.size()), isPending ? Outlook.PENDING : Outlook.LASTING, limit));
       }
     }
     ToLongFunction<Difference.Kind> lasting = kind -> counts.number(kinds.indexOf(kind));
@@ -93,19 +112,26 @@ final class Listing {
     return "count(CASE WHEN %s AND %s THEN 1 END)".formatted(differences.are(kind), condition);
   }
 
-  private List<Difference> samples(Difference.Kind kind, boolean pending, int limit) {
+  private String are(Difference.Kind kind, Outlook outlook) {
+    return switch (outlook) {
+      case LASTING -> differences.are(kind) + " AND " + LASTING;
+      case PENDING -> differences.are(kind) + " AND " + PENDING;
+      case SKIPPED -> "%s AND %s IS %s".formatted(Differences.SKIPPED, Target.addressColumn(0), kind == Difference.Kind.MISSING ? "NULL" : "NOT NULL");
+    };
+  }
+
+  private List<Difference> samples(Difference.Kind kind, Outlook outlook, int limit) {
     List<Column> flags = kind == Difference.Kind.STALE ? values : List.of();
     List<String> list =
         Sql.each(key, part -> dialect.asText(dialect.of("source", part), part.type()));
     flags.forEach(column -> list.add(flag(column)));
     List<Row> rows =
         engine.query(
-            "SELECT %s FROM %s AS source WHERE %s AND %s ORDER BY %s LIMIT %s"
+            "SELECT %s FROM %s AS source WHERE %s ORDER BY %s LIMIT %s"
                 .formatted(
                     String.join(", ", list),
                     flags.isEmpty() ? differences.relation() : flagged(),
-                    differences.are(kind),
-                    pending ? PENDING : LASTING,
+                    are(kind, outlook),
                     new Equality(dialect).exact("source", key),
                     limit));
     List<Difference> samples = new ArrayList<>();
@@ -125,9 +151,7 @@ final class Listing {
               .toList();
       samples.add(
           new DifferenceRecord(
-              kind,
-              pending,
-              Collections.unmodifiableMap(parts),
+              kind, outlook == Outlook.PENDING, outlook == Outlook.SKIPPED, Collections.unmodifiableMap(parts),
               columns,
               Collections.unmodifiableMap(redact(parts, row))));
     }
@@ -155,8 +179,7 @@ final class Listing {
                   "SELECT %s FROM %s WHERE %s"
                       .formatted(
                           Sql.list(values, column -> "sum(" + flag(column) + ")"),
-                          flagged(),
-                          LASTING))
+                          flagged(), are(Difference.Kind.STALE, Outlook.LASTING)))
               .get(0);
       IntStream.range(0, values.size())
           .filter(i -> sums.number(i) > 0)
@@ -169,7 +192,7 @@ final class Listing {
     return "_lockstep_differs" + values.indexOf(column);
   }
 
-  /** The stale rows' keys, with a 1 for each column that differs. */
+  /** The stale and skipped rows' keys, with a 1 for each column that differs. */
   private String flagged() {
     if (flagged == null) {
       Equality equality = new Equality(dialect);
@@ -178,12 +201,11 @@ final class Listing {
           engine.scratch(
               "_lockstep_stale",
               """
-          SELECT %s, %s, %s, %s
-          FROM (SELECT * FROM %s WHERE %s) AS source LEFT JOIN %s AS target ON %s"""
+          SELECT %s, %s, source.%s, %s, %s
+          FROM (SELECT * FROM %s WHERE %s OR %s) AS source LEFT JOIN %s AS target ON %s"""
                   .formatted(
                       Action.COLUMN,
-                      MergeRules.PENDING,
-                      Sql.list(key, part -> dialect.of("source", part)),
+                      MergeRules.PENDING, Target.addressColumn(0), Sql.list(key, part -> dialect.of("source", part)),
                       Sql.list(
                           values,
                           column ->
@@ -192,8 +214,7 @@ final class Listing {
                                       equality.differ("source", "target", List.of(column)),
                                       flag(column))),
                       differences.relation(),
-                      differences.are(Difference.Kind.STALE),
-                      target.byAddress(dialect, differences.rules(), List.of(), values),
+                      differences.are(Difference.Kind.STALE), Differences.SKIPPED, target.byAddress(dialect, differences.rules(), List.of(), values),
                       target.sameAddress()));
     }
     return flagged;

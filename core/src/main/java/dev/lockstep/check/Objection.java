@@ -1,7 +1,5 @@
 package dev.lockstep.check;
 
-import com.google.errorprone.annotations.FormatMethod;
-
 /**
  * A reason why a check cannot pass, beyond the rows that it counted. {@link Objections} finds them.
  *
@@ -9,12 +7,12 @@ import com.google.errorprone.annotations.FormatMethod;
  * @param message tells the user the cause and the next step
  */
 record Objection(boolean fails, String message) {
-  @FormatMethod
+  @SuppressWarnings("AnnotateFormatMethod")
   static Objection warning(String format, Object... values) {
     return new Objection(false, format.formatted(values));
   }
 
-  @FormatMethod
+  @SuppressWarnings("AnnotateFormatMethod")
   static Objection failure(String format, Object... values) {
     return new Objection(true, format.formatted(values));
   }

@@ -1,4 +1,10 @@
 package dev.lockstep.check;
+import java.util.ArrayList;
+import dev.lockstep.text.Sql;
+import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.merge.Rejects;
+import dev.lockstep.Difference;
 
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -19,7 +25,7 @@ record Objections(Job job, Examination found) {
   private static final Duration DEFAULT_MAX_LAG = Duration.ofHours(26);
 
   List<Objection> all() {
-    return Stream.of(lostTable(), unloadedFiles(), lateSync()).flatMap(Optional::stream).toList();
+    return Stream.of(lostTable(), nothingCompared(), skippedRows(), nulledValues(), frozenColumns(), ignoredColumns(), unloadedFiles(), lateSync()).flatMap(Optional::stream).toList();
   }
 
   private Standing standing() {
@@ -42,6 +48,83 @@ record Objections(Job job, Examination found) {
     return Optional.empty();
   }
 
+  private Optional<Objection> nothingCompared() {
+    Compared compared = found.compared();
+    return switch (compared.basis()) {
+      case WHOLE_SOURCE -> Optional.empty();
+      case FILTERED_SOURCE ->
+          warnIf(
+              compared.sourceRows() + compared.storedRows() == 0,
+              "Nothing was compared: no row on either side is within the query, where, initial_value, scope or window. Check those conditions.");
+      case NEW_CHANGES ->
+          warnIf(
+              !standing().usesLedger(),
+              "Only the rows that the next sync reads were compared: keys repeat among the changes, and no version says which is right. Set version.");
+    };
+  }
+
+  /** A source of changes keeps old versions and repeats keys, so there such rows are no fault. */
+  private Optional<Objection> skippedRows() {
+    long rows = found.tally().skipped();
+    if (rows == 0 || standing().changesOnly()) {
+      return Optional.empty();
+    }
+    List<String> causes = new ArrayList<>();
+    if (standing().strategy() == Strategy.APPEND) {
+      causes.add("strategy append");
+    }
+    Stream.of(
+            Option.VERSION,
+            Option.UPDATE_WHEN,
+            Option.MERGE_UPDATE_COLUMNS,
+            Option.MERGE_EXCLUDE_COLUMNS)
+        .filter(standing().options()::has)
+        .forEach(option -> causes.add(option.toString()));
+    String example =
+        found.tally().samples().stream()
+            .filter(Difference::skipped)
+            .findFirst()
+            .map(DifferenceRecord::describeKey)
+            .orElseThrow();
+    return Optional.of(
+        Objection.warning(
+            "The table differs from its source in %s, such as %s, that sync and repair skip because of %s. To take the source's values, run repair once without that setting.",
+            Words.count(rows, "row"), example, String.join(" or ", causes)));
+  }
+
+  private Optional<Objection> nulledValues() {
+    Rejects rejects = found.compared().rejects();
+    return warnIf(
+        rejects.nulled() > 0,
+        "The table has NULL in place of a bad value in %s. %s"
+            .formatted(Words.count(rejects.nulled(), "row"), rejects.example()));
+  }
+
+  private Optional<Objection> frozenColumns() {
+    List<String> columns = found.compared().columnsLeftOut().frozen();
+    return warnIf(
+        !columns.isEmpty(),
+        "The source no longer has %s, so the stored values were not compared. Drop each from the destination, or name it in exclude_columns."
+            .formatted(describe(columns)));
+  }
+
+  private Optional<Objection> ignoredColumns() {
+    List<String> columns = found.compared().columnsLeftOut().ignored();
+    return warnIf(
+        !columns.isEmpty(),
+        "Sync does not copy %s of the source, so those values were not compared. If that is meant, name each in exclude_columns."
+            .formatted(describe(columns)));
+  }
+
+  private static String describe(List<String> columns) {
+    return (columns.size() == 1 ? "the column " : "the columns ")
+        + Sql.list(columns, name -> '"' + name + '"');
+  }
+
+  private static Optional<Objection> warnIf(boolean condition, String message) {
+    return condition ? Optional.of(new Objection(false, message)) : Optional.empty();
+  }
+
   private Optional<Objection> unloadedFiles() {
     List<Path> files = found.unloadedFiles();
     return files.stream()
@@ -56,7 +139,7 @@ record Objections(Job job, Examination found) {
   }
 
   private Optional<Objection> lateSync() {
-    if (found.tally().pending() == 0 && found.unloadedFiles().isEmpty()) {
+    if (found.tally().pending() <= found.awaitingHeal() && found.unloadedFiles().isEmpty()) {
       return Optional.empty();
     }
     Options options = job.spec().options();

@@ -39,7 +39,7 @@ final class StreamedSides {
     this.stored = stored;
     this.plan = query.plan();
     this.rules = plan.rules();
-    this.compared = rules.compared();
+    this.compared = rules.stored();
   }
 
   /** A copy of one side, its columns named as a reading's. */

@@ -1,4 +1,6 @@
 package dev.lockstep.check;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.Uncompared;
 
 import static java.util.Objects.requireNonNull;
 
@@ -43,7 +45,7 @@ final class TableChecker {
 
   /** The result of a table that could not be compared. */
   static TableCheck error(Report report, LockstepException cause, long healed) {
-    SyncResult run = report.peek(cause);
+    RunRecord run = report.peek(cause);
     return report.checked(
         new CheckRecord(
             run.table(),
@@ -52,13 +54,12 @@ final class TableChecker {
             TableCheck.Verdict.ERROR,
             0,
             0,
-            Tally.NONE,
+            Tally.NONE, Uncompared.NONE,
             healed,
             0,
             null,
             run.seconds(),
-            run.warnings(),
-            run.error(),
+            run.warningMessages(), run.errorMessage(),
             run.status() == SyncResult.Status.LOCKED),
         cause);
   }
@@ -81,21 +82,19 @@ final class TableChecker {
       return error(report, failure.get(), healed);
     }
     Examination found = requireNonNull(last);
-    SyncResult so = report.peek(null);
+    RunRecord so = report.peek(null);
     return report.checked(
         new CheckRecord(
             so.table(),
             so.runId(),
             startedAt,
             requireNonNull(judgement).verdict(),
-            found.sourceRows(),
-            found.storedRows(),
-            found.tally(),
+            found.compared().sourceRows(), found.compared().storedRows(), found.tally(), found.compared().uncompared(),
             healed,
             found.unloadedFiles().size(),
             lastSync,
             so.seconds(),
-            so.warnings(),
+            so.warningMessages(),
             null,
             false),
         null);
@@ -105,7 +104,7 @@ final class TableChecker {
     Examination found = Examination.of(job, run.connectors(), window, purpose);
     if (purpose == Examination.Purpose.HEAL && found.hasOrphansToHeal() && heal(job, found)) {
       startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
-      found = Examination.of(job, run.connectors(), window, Examination.Purpose.REPORT);
+      found = Examination.of(job, run.connectors(), window, Examination.Purpose.AFTER_HEAL);
     }
     last = found;
     lastSync = job.table().records().lastSync().orElse(null);

@@ -13,7 +13,10 @@ public enum Action {
   SKIP,
   /** Differs from the stored row of the same version, in a source of changes. */
   TIE,
-  /** Differs from the stored row, which {@code append} never changes. */
+  /**
+   * Differs from the stored row, which {@code append} never changes. A check also gives it to a row
+   * that differs only in columns that an update does not set.
+   */
   KEEP,
   /** A marker for a stored row. */
   DELETE,

@@ -36,14 +36,20 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
           target.rows(engine.dialect(), rules, nameless),
           rules.identifying());
     }
-    String markers =
-        rules.hasMarkers() && rules.hasUniqueKey()
-            ? " AND NOT " + marked(batch).holds("source")
-            : "";
-    String leftAlone = Action.isAny(Action.SKIP, Action.TIE, Action.KEEP, Action.BURY);
+    String marker =
+        rules.hasMarkers() && rules.hasUniqueKey() ? marked(batch).holds("source") : "(1 = 0)";
+    // A marker agrees with a table that lacks its row.
+    engine.execute(
+        "%s WHERE %s IS NULL AND %s"
+            .formatted(
+                engine.dialect().deleteFrom(table, "source"), Target.addressColumn(0), marker));
     long skipped =
-        engine.count("SELECT count(*) FROM " + table + " AS source WHERE " + leftAlone + markers);
-    engine.execute("DELETE FROM " + table + " WHERE " + leftAlone);
+        engine.count(
+            "SELECT count(*) FROM %s AS source WHERE %s AND NOT %s"
+                .formatted(table, Differences.SKIPPED, marker));
+    engine.execute(
+        "UPDATE %s SET %s = false WHERE %s"
+            .formatted(table, MergeRules.PENDING, Differences.SKIPPED));
     return new Differences(engine, table, rules, target, skipped);
   }
 

@@ -19,6 +19,9 @@ public record Differences(
   /** True for a difference that the next sync will mend. */
   public static final String PENDING = "(" + MergeRules.PENDING + " IS TRUE)";
 
+  /** True for a difference that the rules leave alone. It is of no {@link #are kind}. */
+  public static final String SKIPPED = Action.isAny(Action.SKIP, Action.TIE, Action.KEEP);
+
   /** The actions that mend a kind of difference. A source of changes has no orphans. */
   public String are(Difference.Kind kind) {
     String leaves = Action.isAny(Action.ABSENT, Action.DELETE);
@@ -117,7 +120,7 @@ public record Differences(
    *
    * @param stored the table as a commit addresses it
    */
-  public Changes mend(MergeRules plain, Target stored) {
+  public Changes mend(MergeRules plain, Target stored) { keep("NOT " + SKIPPED);
     engine.execute(
         "UPDATE %s SET %s = %s WHERE %s"
             .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));

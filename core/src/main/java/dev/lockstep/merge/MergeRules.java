@@ -83,15 +83,11 @@ public record MergeRules(
     return hasUniqueKey() ? key : stored();
   }
 
-  /** The columns in which a stored row can differ from the source's. */
-  public List<Column> compared() {
+  /** The columns that a check compares although no update sets them. A sync has none. */
+  List<Column> comparedOnly() {
+    boolean checking = stored().size() < columns.size();
     return stored().stream()
-        .filter(
-            column ->
-                !hasUniqueKey()
-                    || key.contains(column)
-                    || updated.contains(column)
-                    || owed.contains(column))
+        .filter(column -> checking && !key.contains(column) && !updated.contains(column))
         .toList();
   }
 

@@ -21,8 +21,7 @@ public record CheckRecord(
     @Override Verdict verdict,
     @Override long sourceRows,
     @Override long destinationRows,
-    Tally tally,
-    @Override long healed,
+    Tally tally, Uncompared uncompared, @Override long healed,
     @Override long unloadedFiles,
     @Override @Nullable Instant lastSync,
     @Override double seconds,
@@ -33,38 +32,6 @@ public record CheckRecord(
 
   /** How the stored form of a check starts, and that of no run. */
   public static final String START = "{\"event\":\"check\"";
-
-  public CheckRecord(
-      String table,
-      String runId,
-      Instant startedAt,
-      Verdict verdict,
-      long sourceRows,
-      long destinationRows,
-      Tally tally,
-      long healed,
-      long unloadedFiles,
-      @Nullable Instant lastSync,
-      double seconds,
-      List<String> warnings,
-      @Nullable String error,
-      boolean locked) {
-    this(
-        table,
-        runId,
-        startedAt,
-        verdict,
-        sourceRows,
-        destinationRows,
-        tally,
-        healed,
-        unloadedFiles,
-        lastSync,
-        seconds,
-        warnings.stream().map(Message::of).toList(),
-        error == null ? null : Message.of(error),
-        locked);
-  }
 
   @Override
   public long orphans() {
@@ -88,8 +55,13 @@ public record CheckRecord(
 
   @Override
   public long pending() {
-    return tally.pending();
-  }
+    return tally.pending(); }
+
+@Override public long skipped() { return tally.skipped(); }
+
+@Override public long uncomparedRows() { return uncompared.rows(); }
+
+@Override public List<String> uncomparedColumns() { return uncompared.columns(); }
 
   @Override
   public List<Difference> samples() {
@@ -121,7 +93,7 @@ public record CheckRecord(
         check.verdict,
         check.sourceRows,
         check.destinationRows,
-        check.tally.redact(),
+        check.tally.redact(), check.uncompared,
         check.healed,
         check.unloadedFiles,
         check.lastSync,
@@ -142,7 +114,7 @@ public record CheckRecord(
         .put("missing", check.missing())
         .put("stale", check.stale())
         .put("duplicates", check.duplicates())
-        .put("pending", check.pending())
+        .put("pending", check.pending()).put("skipped", check.skipped()).put("uncompared_rows", check.uncomparedRows()).put("uncompared_columns", check.uncomparedColumns())
         .put("healed", check.healed())
         .put("unloaded_files", check.unloadedFiles())
         .put("samples", DifferenceRecord.toJson(check.samples()))
@@ -181,9 +153,9 @@ public record CheckRecord(
             json.number("missing"),
             json.number("stale"),
             json.number("duplicates"),
-            json.number("pending"),
+            json.number("pending"), json.has("skipped") ? json.number("skipped") : 0,
             DifferenceRecord.fromJson(json.object("samples").orElseGet(Json::new)),
-            Collections.unmodifiableMap(staleColumns)),
+            Collections.unmodifiableMap(staleColumns)), json.has("uncompared_rows") ? new Uncompared(json.number("uncompared_rows"), json.texts("uncompared_columns")) : Uncompared.NONE,
         json.number("healed"),
         json.number("unloaded_files"),
         lastSync == null ? null : Instant.parse(lastSync),

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record DifferenceRecord(
     @Override Kind kind,
-    @Override boolean pending,
+    @Override boolean pending, @Override boolean skipped,
     @Override Map<String, @Nullable String> key,
     @Override List<String> columns,
     Map<String, @Nullable String> redactedKey)
@@ -29,22 +29,21 @@ public record DifferenceRecord(
   /** A difference whose key may be shown anywhere. */
   public DifferenceRecord(
       Kind kind, boolean pending, Map<String, @Nullable String> key, List<String> columns) {
-    this(kind, pending, key, columns, key);
+    this(kind, pending, false, key, columns, key);
   }
 
   static List<Difference> redact(List<Difference> differences) {
     return differences.stream()
         .map(DifferenceRecord.class::cast)
         .<Difference>map(
-            row -> new DifferenceRecord(row.kind, row.pending, row.redactedKey, row.columns))
+            row -> new DifferenceRecord(row.kind, row.pending, row.skipped, row.redactedKey, row.columns, row.redactedKey))
         .toList();
   }
 
   /** The name of the count that a difference is in. */
   public static String group(Difference difference) {
     if (difference.pending()) {
-      return "pending";
-    }
+      return "pending"; } else if (difference.skipped()) { return "skipped"; }
     return switch (difference.kind()) {
       case ORPHAN -> "orphans";
       case MISSING -> "missing";
@@ -85,9 +84,7 @@ public record DifferenceRecord(
         differences.add(
             new DifferenceRecord(
                 Kind.valueOf(json.text("kind").toUpperCase(Locale.ROOT)),
-                group.equals("pending"),
-                Collections.unmodifiableMap(key),
-                json.texts("columns")));
+                group.equals("pending"), group.equals("skipped"), Collections.unmodifiableMap(key), json.texts("columns"), key));
       }
     }
     return List.copyOf(differences);

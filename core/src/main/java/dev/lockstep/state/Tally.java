@@ -14,12 +14,16 @@ public record Tally(
     long missing,
     long stale,
     long duplicates,
-    long pending,
-    List<Difference> samples,
+    long pending, long skipped, List<Difference> samples,
     Map<String, Long> staleColumns) {
   public static final Tally NONE = new Tally(0, 0, 0, 0, 0, List.of(), Map.of());
 
-  /** The differences that no sync will mend. */
+  /** A tally with no skipped rows. */
+  public Tally(long orphans, long missing, long stale, long duplicates, long pending, List<Difference> samples, Map<String, Long> staleColumns) {
+    this(orphans, missing, stale, duplicates, pending, 0, samples, staleColumns);
+  }
+
+  /** The differences that need a repair. */
   public long lasting() {
     return orphans + missing + stale + duplicates;
   }
@@ -32,7 +36,7 @@ public record Tally(
         missing + other.missing,
         stale + other.stale,
         duplicates + other.duplicates,
-        pending + other.pending,
+        pending + other.pending, skipped + other.skipped,
         Stream.concat(samples.stream(), other.samples.stream()).toList(),
         Collections.unmodifiableMap(columns));
   }
@@ -43,8 +47,7 @@ public record Tally(
         missing,
         stale,
         duplicates,
-        pending,
-        DifferenceRecord.redact(samples),
+        pending, skipped, DifferenceRecord.redact(samples),
         staleColumns);
   }
 }

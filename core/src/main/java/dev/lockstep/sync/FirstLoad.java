@@ -77,7 +77,6 @@ final class FirstLoad {
       while (load.next() != null) {
         load = loadChunk(load, chunks.after(load.next()));
       }
-      window.warnIfNothingRead(load.rows());
       finish(load, landing);
       boolean aged = plan.cursor() == null || !Objects.equals(load.cursor(), window.nextCursor());
       return resumed != null && aged ? TableSync.Outcome.BEHIND : TableSync.Outcome.CURRENT;

@@ -81,7 +81,7 @@ public final class Intent {
     if (SourceQuery.boundsItself(options) && !job.spec().options().has(Option.CURSOR)) {
       throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
     }
-    return job.source().query(SourceQuery.bind(options, "NULL"));
+    return CursorQuery.whole(job, options);
   }
 
   private @Nullable Plan resolve(SourceTable table) {
@@ -176,8 +176,11 @@ public final class Intent {
             : ledger != null || extent == Extent.EVERYTHING
                 ? Window.Reach.EVERYTHING
                 : Window.Reach.SINCE_CURSOR;
-    return Window.of(
-        job, plan().orElseThrow(), continues ? standing.state().cursor() : null, reach);
+    Window window = Window.of(job, plan().orElseThrow(), continues ? standing.state().cursor() : null, reach);
+    if (window.isComplete()) {
+      CursorQuery.refuseIfIncomplete(job.source().engine(), plan().orElseThrow());
+    }
+    return window;
   }
 
   /** How the window's rows will go into the table. */

@@ -32,6 +32,9 @@ public final class PipelineRun<R> {
   /** The results of wildcards that could not be expanded. */
   private final Map<String, R> unlisted = new LinkedHashMap<>();
 
+  /** The synced tables that a wildcard's source no longer has. */
+  private List<TableSpec> dropped = List.of();
+
   private final RunSettings settings;
   private final Task<R> task;
   private final Connectors connectors;
@@ -61,7 +64,11 @@ public final class PipelineRun<R> {
     spec.declared().stream()
         .filter(task::writes)
         .forEach(table -> connectors.willWrite(table.destination()));
-    List<TableSpec> tables = TableSelection.select(spec, wildcard -> candidates(sources, wildcard));
+    List<TableSpec> tables = new ArrayList<>(TableSelection.select(spec, wildcard -> candidates(sources, wildcard)));
+    if (task.includesDroppedTables()) {
+      findDropped(spec, tables);
+      tables.addAll(dropped);
+    }
     if (tables.isEmpty() && unlisted.isEmpty()) {
       throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
     }
@@ -81,6 +88,17 @@ public final class PipelineRun<R> {
       unlisted.put(wildcard.name(), task.failed(report, e));
     }
     return names;
+  }
+
+  /** If the tables cannot be listed, the wildcards fail under their own names. */
+  private void findDropped(PipelineSpec spec, List<TableSpec> listed) {
+    try {
+      dropped = new DroppedTables(spec, connectors).besides(listed);
+    } catch (LockstepException e) {
+      spec.declared().stream()
+          .filter(entry -> Glob.isPattern(entry.name()))
+          .forEach(entry -> unlisted.computeIfAbsent(entry.name(), name -> task.failed(report(entry), e)));
+    }
   }
 
   private Report report(TableSpec table) {
@@ -110,6 +128,9 @@ public final class PipelineRun<R> {
 
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
     Report report = report(table);
+    if (dropped.contains(table)) {
+      report.warn("The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");
+    }
     Map<String, R> awaited = new LinkedHashMap<>();
     before.forEach((name, run) -> awaited.put(name, run.join()));
     unlisted.forEach(

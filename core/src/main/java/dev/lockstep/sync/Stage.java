@@ -17,9 +17,8 @@ public record Stage(String relation, long rows) {
   /** Reads what a sync is to merge. */
   public static Stage of(Job job, Plan plan, Window window) {
     Supplier<Stage> read = () -> of(job, plan, NAME, window.query(), window.expectedRows());
-    Stage stage = read.get();
-    window.warnIfNothingRead(stage.rows);
-    return new SecondRead(job, window).complete(stage, read);
+    
+    return new SecondRead(job, window).complete(read.get(), read);
   }
 
   /** Reads the rows of a query that meet the conditions; {@code expected} is 0 if unknown. */

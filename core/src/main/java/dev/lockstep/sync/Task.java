@@ -19,6 +19,11 @@ public interface Task<R> {
     return table.options().has(Option.SCOPE) ? SyncResult.Event.RELOAD : SyncResult.Event.SYNC;
   }
 
+  /** Whether a wildcard also stands for the synced tables that its source no longer has. */
+  default boolean includesDroppedTables() {
+    return false;
+  }
+
   R run(TableRun table);
 
   /** The result of a table that could not be started. */

@@ -157,13 +157,4 @@ public final class Window {
         ? survey.rows()
         : plan.source().schema().estimatedRows();
   }
-
-  void warnIfNothingRead(long rows) {
-    if (rows == 0 && isComplete() && SourceQuery.boundsItself(plan.rules().options())) {
-      job.report()
-          .warn(
-              "The query gave no row. :cursor is NULL on a complete read, so write its filter as"
-                  + " (:cursor IS NULL OR column >= :cursor).");
-    }
-  }
 }

@@ -1,4 +1,5 @@
 package dev.lockstep.testing;
+import dev.lockstep.state.Uncompared;
 
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
@@ -67,8 +68,7 @@ public final class Results {
         verdict,
         1000,
         1000 + tally.orphans() - tally.missing(),
-        tally,
-        0,
+        tally, Uncompared.NONE, 0,
         0,
         START.minusSeconds(3600),
         0.5,
@@ -85,8 +85,7 @@ public final class Results {
         Verdict.ERROR,
         0,
         0,
-        Tally.NONE,
-        0,
+        Tally.NONE, Uncompared.NONE, 0,
         0,
         null,
         0.5,

@@ -3,10 +3,10 @@ package dev.lockstep.cli.page;
 import dev.lockstep.TableCheck;
 import java.util.Locale;
 
-/** A verdict, or the lack of one, as the page shows it. The worst comes first. */
+/** A verdict, the lack of one, or a failed sync, as the page shows it. The worst comes first. */
 enum Grade {
   FAIL(Mark.CROSS),
-  ERROR(Mark.SQUARE),
+  ERROR(Mark.SQUARE), SYNC_FAILED(Mark.CROSS),
   WARN(Mark.TRIANGLE),
   NONE(Mark.DASH),
   PASS(Mark.TICK);
@@ -31,12 +31,12 @@ enum Grade {
   }
 
   String label() {
-    return this == NONE ? "Unchecked" : name();
+    return this == NONE ? "Unchecked" : name().replace('_', ' ');
   }
 
   /** The style sheet's class for its colours. */
   String tone() {
-    return name().toLowerCase(Locale.ROOT);
+    return (this == SYNC_FAILED ? FAIL : this).name().toLowerCase(Locale.ROOT);
   }
 
   void badge(Html html) {

@@ -18,7 +18,7 @@ final class Summary {
   static String headline(List<TableView> tables) {
     long troubled =
         tables.stream()
-            .filter(t -> t.grade() == Grade.FAIL || t.grade() == Grade.ERROR || t.syncFailed())
+            .filter(t -> t.grade().compareTo(Grade.SYNC_FAILED) <= 0)
             .count();
     long unchecked = count(tables, Grade.NONE);
     String of = " of " + Words.count(tables.size(), "table");
@@ -31,7 +31,7 @@ final class Summary {
     }
     long waiting = count(tables, Grade.WARN);
     return waiting > 0
-        ? Words.number(waiting) + of + " waiting for the next sync"
+        ? Words.number(waiting) + of + " with a warning"
         : Words.number(tables.size()) + of + " passed the last check";
   }
 

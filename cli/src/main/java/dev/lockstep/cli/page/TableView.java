@@ -40,8 +40,10 @@ public record TableView(
     return checks().stream().findFirst();
   }
 
+  /** The worse of the last check's verdict and the last sync's outcome. */
   Grade grade() {
-    return lastCheck().map(Grade::of).orElse(Grade.NONE);
+    Grade checked = lastCheck().map(Grade::of).orElse(Grade.NONE);
+    return syncFailed() && checked.compareTo(Grade.SYNC_FAILED) > 0 ? Grade.SYNC_FAILED : checked;
   }
 
   /** The last sync, successful or not; a heal or a repair is none. */
@@ -68,17 +70,6 @@ public record TableView(
     return status != null
         ? Optional.ofNullable(status.cursor())
         : lastRun().map(SyncResult::cursor);
-  }
-
-  /** Lower is worse. A failed sync outranks a WARN, whatever an earlier check found. */
-  int rank() {
-    return switch (grade()) {
-      case FAIL -> 0;
-      case ERROR -> 1;
-      case WARN -> syncFailed() ? 2 : 3;
-      case NONE -> syncFailed() ? 2 : 4;
-      case PASS -> syncFailed() ? 2 : 5;
-    };
   }
 
   static boolean mends(SyncResult run) {

@@ -98,7 +98,7 @@ final class DocumentTest {
         .doesNotHaveDuplicates()
         .isEqualTo(page.texts("//section/@id").stream().map(id -> "#" + id).toList());
     assertThat(page.texts("//section/header/span"))
-        .containsExactly("FAIL", "ERROR", "PASS", "WARN", "Unchecked", "PASS");
+        .containsExactly("FAIL", "ERROR", "SYNC FAILED", "WARN", "Unchecked", "PASS");
   }
 
   @Test

@@ -1,4 +1,5 @@
 package dev.lockstep.cli.page;
+import dev.lockstep.state.Uncompared;
 
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
@@ -57,6 +58,7 @@ final class Views {
             0,
             0,
             Tally.NONE,
+            Uncompared.NONE,
             0,
             0,
             null,

@@ -48,7 +48,9 @@ public record Checked(TableCheck result) {
     return new Count("pending", rows);
   }
 
-  public static Count healed(long rows) {
+  
+
+ public static Count healed(long rows) {
     return new Count("healed", rows);
   }
 
@@ -79,6 +81,13 @@ public record Checked(TableCheck result) {
     return this;
   }
 
+  /** So many stored rows, and exactly these columns, were not compared. */
+  public Checked leftOut(long rows, String... columns) {
+    assertThat(result.uncomparedRows()).as("rows not compared").isEqualTo(rows);
+    assertThat(result.uncomparedColumns()).containsExactly(columns);
+    return this;
+  }
+
   /** The samples are exactly these, as {@link #describe} words them. */
   public Checked sampled(String... expected) {
     assertThat(describe(result.samples())).containsExactlyInAnyOrder(expected);
@@ -97,7 +106,7 @@ public record Checked(TableCheck result) {
     return differences.stream()
         .map(
             row ->
-                (row.pending() ? "pending " : "")
+                (row.pending() ? "pending " : row.skipped() ? "skipped " : "")
                     + row.kind().name().toLowerCase(Locale.ROOT)
                     + " "
                     + DifferenceRecord.describeKey(row)
@@ -113,7 +122,7 @@ public record Checked(TableCheck result) {
                 missing(result.missing()),
                 stale(result.stale()),
                 duplicates(result.duplicates()),
-                pending(result.pending()),
+                pending(result.pending()), Outcome.skipped(result.skipped()),
                 healed(result.healed())))
         .as("counts, with %s %s", describe(result.samples()), result.warnings())
         .isEqualTo(Outcome.aboveZero(expected));

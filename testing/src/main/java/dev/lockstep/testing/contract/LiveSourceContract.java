@@ -71,4 +71,17 @@ public interface LiveSourceContract extends Scenario {
 
     assertOrders("41|paid", "43|shipped");
   }
+
+  @Test
+  default void rowDeletedSinceTheHealIsPending() {
+    Pipeline orders = givenSyncedOrders().option("max_lag", "0s");
+    source().execute("delete from orders where id = 41");
+    Runnable delete = () -> source().execute("delete from orders where id = 42");
+
+    Checked.heal(Steps.beforeMending(orders, delete))
+        .waits(Checked.pending(1), Checked.healed(1))
+        .sampled("pending orphan id=42");
+
+    Checked.check(orders).failed(Checked.orphans(1));
+  }
 }

@@ -28,7 +28,6 @@ public abstract class SyncContract extends TwoDatabases
         QueryContract,
         SeveralTablesContract,
         CombinedOptionsContract,
-        CheckContract,
-        HealContract,
+        CheckContract, VerdictContract, HealContract,
         PlanContract,
         RandomChangesContract {}

@@ -1,0 +1,37 @@
+package dev.lockstep.check;
+
+import dev.lockstep.merge.Rejects;
+import dev.lockstep.state.Uncompared;
+import dev.lockstep.sync.UncopiedColumns;
+
+/**
+ * What a check compared, and what it did not. Every way of reading a source has to state this
+ * before there can be a {@link Judgement}.
+ *
+ * @param sourceRows the rows read that belong in the table
+ * @param storedRows the stored rows that were looked at
+ * @param storedRowsLeftOut those that were not, as they lie outside a window or a scope
+ * @param rejects the source rows that had a bad value
+ */
+record Compared(
+    Basis basis,
+    long sourceRows,
+    long storedRows,
+    long storedRowsLeftOut,
+    UncopiedColumns columnsLeftOut,
+    Rejects rejects) {
+
+  /** What the stored rows were compared with. */
+  enum Basis {
+    /** Every row of a source table. If both tables are empty, that proves them equal. */
+    WHOLE_SOURCE,
+    /** The source rows that a condition lets through, which may be none by mistake. */
+    FILTERED_SOURCE,
+    /** The changes that no sync has loaded yet. They say nothing about the other stored rows. */
+    NEW_CHANGES
+  }
+
+  Uncompared uncompared() {
+    return new Uncompared(storedRowsLeftOut, columnsLeftOut.all());
+  }
+}
