@@ -24,7 +24,8 @@ final class CheckTables {
     for (TableCheck check : result.tables()) {
       printDifferences(
           check.table(),
-          check.samples().stream().filter(sample -> !sample.pending()).toList(), out);
+          check.samples().stream().filter(sample -> !sample.pending()).toList(),
+          out);
       printUncompared(check, out);
       if (!check.staleColumns().isEmpty()) {
         StringJoiner columns = new StringJoiner(", ", "  Stale in: ", ".");
@@ -49,7 +50,9 @@ final class CheckTables {
     }
     check.uncomparedColumns().forEach(name -> parts.add("column " + name));
     if (!parts.isEmpty()) {
-      out.println(Output.printable("Not compared in %s: %s.".formatted(check.table(), String.join(", ", parts))));
+      out.println(
+          Output.printable(
+              "Not compared in %s: %s.".formatted(check.table(), String.join(", ", parts))));
     }
   }
 
@@ -89,7 +92,9 @@ final class CheckTables {
             "missing",
             "stale",
             "duplicates",
-            "pending", "skipped", "healed",
+            "pending",
+            "skipped",
+            "healed",
             "seconds");
   }
 
@@ -102,7 +107,8 @@ final class CheckTables {
             check.missing(),
             check.stale(),
             check.duplicates(),
-            check.pending(), check.skipped())
+            check.pending(),
+            check.skipped())
         .forEach(count -> cells.add(check.error() == null ? Words.number(count) : "-"));
     cells.addAll(List.of(Words.number(check.healed()), ResultTables.seconds(check.seconds())));
     return cells;

@@ -1,7 +1,4 @@
 package dev.lockstep.check;
-import dev.lockstep.sync.CursorQuery;
-import dev.lockstep.sync.UncopiedColumns;
-import dev.lockstep.pipeline.Option;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
@@ -16,13 +13,16 @@ import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Rejects;
 import dev.lockstep.merge.Target;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.Tally;
+import dev.lockstep.sync.CursorQuery;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.KeyLookup;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
+import dev.lockstep.sync.UncopiedColumns;
 import dev.lockstep.text.Words;
 import java.time.Duration;
 import java.util.List;
@@ -56,9 +56,9 @@ final class Comparison {
     this.intent = intent;
     this.plan = intent.plan().orElseThrow().forChecking(job.engine().dialect());
     CursorQuery.refuseIfIncomplete(job.source().engine(), plan);
-this.next = NextSync.of(job, intent);
+    this.next = NextSync.of(job, intent);
     this.onlyNewRows = intent.standing().usesLedger() || oldChangesConflict();
-    
+
     Limits asked = Limits.of(job, plan, window);
     this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
     this.query = query(plan);
@@ -117,7 +117,7 @@ this.next = NextSync.of(job, intent);
         look.sourceRows() + look.rejected().lasting(),
         look.storedRows(),
         Math.max(0, leftOut),
-        UncopiedColumns.of(plan, intent.standing()),
+        UncopiedColumns.of(job, plan, intent.standing()),
         lastRejects);
   }
 

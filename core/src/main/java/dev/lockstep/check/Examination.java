@@ -1,19 +1,19 @@
 package dev.lockstep.check;
-import dev.lockstep.merge.Action;
-import dev.lockstep.sync.UncopiedColumns;
-import dev.lockstep.merge.Rejects;
-import dev.lockstep.Difference;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.Difference;
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.Rejects;
 import dev.lockstep.state.Tally;
 import dev.lockstep.sync.Extent;
 import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Standing;
+import dev.lockstep.sync.UncopiedColumns;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
@@ -39,9 +39,10 @@ record Examination(
 
   /** What the differences are wanted for. */
   enum Purpose {
-    REPORT, HEAL,
- /** The report that follows a heal. */
- AFTER_HEAL
+    REPORT,
+    HEAL,
+    /** The report that follows a heal. */
+    AFTER_HEAL
   }
 
   static Intent intent(Job job) {
@@ -60,7 +61,8 @@ record Examination(
               .orElse(Tally.NONE);
       long stored = schema == null ? 0 : ForeignWrites.countRows(job);
       Compared compared =
-          new Compared(Compared.Basis.NEW_CHANGES, 0, stored, 0, UncopiedColumns.NONE, Rejects.NONE);
+          new Compared(
+              Compared.Basis.NEW_CHANGES, 0, stored, 0, UncopiedColumns.NONE, Rejects.NONE);
       return new Examination(intent, null, null, compared, tally, 0);
     }
     Comparison comparison = new Comparison(job, connectors, intent, window);
@@ -76,7 +78,7 @@ record Examination(
         !comparison.seesOnlyNewRows() && intent.standing().filled() && first.count(doubted) > 0;
     Differences second = looksAgain ? comparison.again(first, doubted).get() : null;
     long awaitingHeal = second != null && purpose == Purpose.AFTER_HEAL ? excuseOrphans(second) : 0;
-Tally tally = second == null ? Tally.NONE : Listing.withSkipped(second, SAMPLES);
+    Tally tally = second == null ? Tally.NONE : Listing.withSkipped(second, SAMPLES);
     tally = tally.plus(Listing.withSkipped(first, SAMPLES)).plus(look.rejected());
     return new Examination(intent, comparison, second, compared, tally, awaitingHeal);
   }
@@ -89,7 +91,8 @@ Tally tally = second == null ? Tally.NONE : Listing.withSkipped(second, SAMPLES)
     if (confirmed.shrinkage("1 = 1").isPresent()) {
       return 0;
     }
-    long orphans = confirmed.count(confirmed.are(Difference.Kind.ORPHAN) + " AND NOT " + Differences.PENDING);
+    long orphans =
+        confirmed.count(confirmed.are(Difference.Kind.ORPHAN) + " AND NOT " + Differences.PENDING);
     confirmed.excuse(Action.ABSENT);
     confirmed.excuse(Action.DELETE);
     return orphans;

@@ -34,7 +34,11 @@ final class Listing {
   private static final String ROW_DIGEST = "row_digest";
 
   /** What will become of a difference. */
-  private enum Outlook { LASTING, PENDING, SKIPPED }
+  private enum Outlook {
+    LASTING,
+    PENDING,
+    SKIPPED
+  }
 
   private final Differences differences;
   private final Engine engine;
@@ -93,7 +97,9 @@ final class Listing {
       boolean isPending = i >= kinds.size();
       pending += isPending ? counts.number(i) : 0;
       if (counts.number(i) > 0) {
-        samples.addAll(samples(kinds.get(i % kinds.size()), isPending ? Outlook.PENDING : Outlook.LASTING, limit));
+        samples.addAll(
+            samples(
+                kinds.get(i % kinds.size()), isPending ? Outlook.PENDING : Outlook.LASTING, limit));
       }
     }
     ToLongFunction<Difference.Kind> lasting = kind -> counts.number(kinds.indexOf(kind));
@@ -116,7 +122,12 @@ final class Listing {
     return switch (outlook) {
       case LASTING -> differences.are(kind) + " AND " + LASTING;
       case PENDING -> differences.are(kind) + " AND " + PENDING;
-      case SKIPPED -> "%s AND %s IS %s".formatted(Differences.SKIPPED, Target.addressColumn(0), kind == Difference.Kind.MISSING ? "NULL" : "NOT NULL");
+      case SKIPPED ->
+          "%s AND %s IS %s"
+              .formatted(
+                  Differences.SKIPPED,
+                  Target.addressColumn(0),
+                  kind == Difference.Kind.MISSING ? "NULL" : "NOT NULL");
     };
   }
 
@@ -151,7 +162,10 @@ final class Listing {
               .toList();
       samples.add(
           new DifferenceRecord(
-              kind, outlook == Outlook.PENDING, outlook == Outlook.SKIPPED, Collections.unmodifiableMap(parts),
+              kind,
+              outlook == Outlook.PENDING,
+              outlook == Outlook.SKIPPED,
+              Collections.unmodifiableMap(parts),
               columns,
               Collections.unmodifiableMap(redact(parts, row))));
     }
@@ -179,7 +193,8 @@ final class Listing {
                   "SELECT %s FROM %s WHERE %s"
                       .formatted(
                           Sql.list(values, column -> "sum(" + flag(column) + ")"),
-                          flagged(), are(Difference.Kind.STALE, Outlook.LASTING)))
+                          flagged(),
+                          are(Difference.Kind.STALE, Outlook.LASTING)))
               .get(0);
       IntStream.range(0, values.size())
           .filter(i -> sums.number(i) > 0)
@@ -205,7 +220,9 @@ final class Listing {
           FROM (SELECT * FROM %s WHERE %s OR %s) AS source LEFT JOIN %s AS target ON %s"""
                   .formatted(
                       Action.COLUMN,
-                      MergeRules.PENDING, Target.addressColumn(0), Sql.list(key, part -> dialect.of("source", part)),
+                      MergeRules.PENDING,
+                      Target.addressColumn(0),
+                      Sql.list(key, part -> dialect.of("source", part)),
                       Sql.list(
                           values,
                           column ->
@@ -214,7 +231,9 @@ final class Listing {
                                       equality.differ("source", "target", List.of(column)),
                                       flag(column))),
                       differences.relation(),
-                      differences.are(Difference.Kind.STALE), Differences.SKIPPED, target.byAddress(dialect, differences.rules(), List.of(), values),
+                      differences.are(Difference.Kind.STALE),
+                      Differences.SKIPPED,
+                      target.byAddress(dialect, differences.rules(), List.of(), values),
                       target.sameAddress()));
     }
     return flagged;

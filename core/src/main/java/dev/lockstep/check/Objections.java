@@ -1,21 +1,21 @@
 package dev.lockstep.check;
-import java.util.ArrayList;
-import dev.lockstep.text.Sql;
-import dev.lockstep.state.DifferenceRecord;
-import dev.lockstep.pipeline.Strategy;
-import dev.lockstep.merge.Rejects;
-import dev.lockstep.Difference;
 
+import dev.lockstep.Difference;
+import dev.lockstep.merge.Rejects;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,7 +25,17 @@ record Objections(Job job, Examination found) {
   private static final Duration DEFAULT_MAX_LAG = Duration.ofHours(26);
 
   List<Objection> all() {
-    return Stream.of(lostTable(), nothingCompared(), skippedRows(), nulledValues(), frozenColumns(), ignoredColumns(), unloadedFiles(), lateSync()).flatMap(Optional::stream).toList();
+    return Stream.of(
+            lostTable(),
+            nothingCompared(),
+            skippedRows(),
+            nulledValues(),
+            frozenColumns(),
+            ignoredColumns(),
+            unloadedFiles(),
+            lateSync())
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private Standing standing() {
@@ -88,7 +98,7 @@ record Objections(Job job, Examination found) {
             .orElseThrow();
     return Optional.of(
         Objection.warning(
-            "The table differs from its source in %s, such as %s, that sync and repair skip because of %s. To take the source's values, run repair once without that setting.",
+            "The table differs from its source in %s, such as %s, that sync and repair skip because of %s. To take the source's values, run sync once without that setting.",
             Words.count(rows, "row"), example, String.join(" or ", causes)));
   }
 

@@ -1,6 +1,4 @@
 package dev.lockstep.check;
-import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.Uncompared;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +6,9 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Tally;
+import dev.lockstep.state.Uncompared;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Report;
 import dev.lockstep.sync.TableRun;
@@ -54,12 +54,14 @@ final class TableChecker {
             TableCheck.Verdict.ERROR,
             0,
             0,
-            Tally.NONE, Uncompared.NONE,
+            Tally.NONE,
+            Uncompared.NONE,
             healed,
             0,
             null,
             run.seconds(),
-            run.warningMessages(), run.errorMessage(),
+            run.warningMessages(),
+            run.errorMessage(),
             run.status() == SyncResult.Status.LOCKED),
         cause);
   }
@@ -89,7 +91,10 @@ final class TableChecker {
             so.runId(),
             startedAt,
             requireNonNull(judgement).verdict(),
-            found.compared().sourceRows(), found.compared().storedRows(), found.tally(), found.compared().uncompared(),
+            found.compared().sourceRows(),
+            found.compared().storedRows(),
+            found.tally(),
+            found.compared().uncompared(),
             healed,
             found.unloadedFiles().size(),
             lastSync,

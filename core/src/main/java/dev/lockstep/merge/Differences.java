@@ -120,7 +120,8 @@ public record Differences(
    *
    * @param stored the table as a commit addresses it
    */
-  public Changes mend(MergeRules plain, Target stored) { keep("NOT " + SKIPPED);
+  public Changes mend(MergeRules plain, Target stored) {
+    keep("NOT " + SKIPPED);
     engine.execute(
         "UPDATE %s SET %s = %s WHERE %s"
             .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));

@@ -135,7 +135,13 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
       when(cases, marker, Action.DELETE.code());
     }
     String kept = new Equality(dialect).differ("source", "target", rules.comparedOnly());
-    when(cases, "NOT " + differs, unlessOwed(rules.comparedOnly().isEmpty() ? "NULL" : "CASE WHEN %s THEN %s END".formatted(kept, Action.KEEP.code())));
+    when(
+        cases,
+        "NOT " + differs,
+        unlessOwed(
+            rules.comparedOnly().isEmpty()
+                ? "NULL"
+                : "CASE WHEN %s THEN %s END".formatted(kept, Action.KEEP.code())));
     if (rules.strategy() == Strategy.APPEND) {
       return cases + " ELSE " + unlessOwed(Action.KEEP.code()) + " END";
     }

@@ -21,7 +21,9 @@ public record CheckRecord(
     @Override Verdict verdict,
     @Override long sourceRows,
     @Override long destinationRows,
-    Tally tally, Uncompared uncompared, @Override long healed,
+    Tally tally,
+    Uncompared uncompared,
+    @Override long healed,
     @Override long unloadedFiles,
     @Override @Nullable Instant lastSync,
     @Override double seconds,
@@ -55,13 +57,23 @@ public record CheckRecord(
 
   @Override
   public long pending() {
-    return tally.pending(); }
+    return tally.pending();
+  }
 
-@Override public long skipped() { return tally.skipped(); }
+  @Override
+  public long skipped() {
+    return tally.skipped();
+  }
 
-@Override public long uncomparedRows() { return uncompared.rows(); }
+  @Override
+  public long uncomparedRows() {
+    return uncompared.rows();
+  }
 
-@Override public List<String> uncomparedColumns() { return uncompared.columns(); }
+  @Override
+  public List<String> uncomparedColumns() {
+    return uncompared.columns();
+  }
 
   @Override
   public List<Difference> samples() {
@@ -93,7 +105,8 @@ public record CheckRecord(
         check.verdict,
         check.sourceRows,
         check.destinationRows,
-        check.tally.redact(), check.uncompared,
+        check.tally.redact(),
+        check.uncompared,
         check.healed,
         check.unloadedFiles,
         check.lastSync,
@@ -114,7 +127,10 @@ public record CheckRecord(
         .put("missing", check.missing())
         .put("stale", check.stale())
         .put("duplicates", check.duplicates())
-        .put("pending", check.pending()).put("skipped", check.skipped()).put("uncompared_rows", check.uncomparedRows()).put("uncompared_columns", check.uncomparedColumns())
+        .put("pending", check.pending())
+        .put("skipped", check.skipped())
+        .put("uncompared_rows", check.uncomparedRows())
+        .put("uncompared_columns", check.uncomparedColumns())
         .put("healed", check.healed())
         .put("unloaded_files", check.unloadedFiles())
         .put("samples", DifferenceRecord.toJson(check.samples()))
@@ -153,9 +169,13 @@ public record CheckRecord(
             json.number("missing"),
             json.number("stale"),
             json.number("duplicates"),
-            json.number("pending"), json.has("skipped") ? json.number("skipped") : 0,
+            json.number("pending"),
+            json.has("skipped") ? json.number("skipped") : 0,
             DifferenceRecord.fromJson(json.object("samples").orElseGet(Json::new)),
-            Collections.unmodifiableMap(staleColumns)), json.has("uncompared_rows") ? new Uncompared(json.number("uncompared_rows"), json.texts("uncompared_columns")) : Uncompared.NONE,
+            Collections.unmodifiableMap(staleColumns)),
+        json.has("uncompared_rows")
+            ? new Uncompared(json.number("uncompared_rows"), json.texts("uncompared_columns"))
+            : Uncompared.NONE,
         json.number("healed"),
         json.number("unloaded_files"),
         lastSync == null ? null : Instant.parse(lastSync),

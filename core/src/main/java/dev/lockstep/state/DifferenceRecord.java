@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record DifferenceRecord(
     @Override Kind kind,
-    @Override boolean pending, @Override boolean skipped,
+    @Override boolean pending,
+    @Override boolean skipped,
     @Override Map<String, @Nullable String> key,
     @Override List<String> columns,
     Map<String, @Nullable String> redactedKey)
@@ -36,14 +37,24 @@ public record DifferenceRecord(
     return differences.stream()
         .map(DifferenceRecord.class::cast)
         .<Difference>map(
-            row -> new DifferenceRecord(row.kind, row.pending, row.skipped, row.redactedKey, row.columns, row.redactedKey))
+            row ->
+                new DifferenceRecord(
+                    row.kind,
+                    row.pending,
+                    row.skipped,
+                    row.redactedKey,
+                    row.columns,
+                    row.redactedKey))
         .toList();
   }
 
   /** The name of the count that a difference is in. */
   public static String group(Difference difference) {
     if (difference.pending()) {
-      return "pending"; } else if (difference.skipped()) { return "skipped"; }
+      return "pending";
+    } else if (difference.skipped()) {
+      return "skipped";
+    }
     return switch (difference.kind()) {
       case ORPHAN -> "orphans";
       case MISSING -> "missing";
@@ -84,7 +95,11 @@ public record DifferenceRecord(
         differences.add(
             new DifferenceRecord(
                 Kind.valueOf(json.text("kind").toUpperCase(Locale.ROOT)),
-                group.equals("pending"), group.equals("skipped"), Collections.unmodifiableMap(key), json.texts("columns"), key));
+                group.equals("pending"),
+                group.equals("skipped"),
+                Collections.unmodifiableMap(key),
+                json.texts("columns"),
+                key));
       }
     }
     return List.copyOf(differences);

@@ -14,12 +14,21 @@ public record Tally(
     long missing,
     long stale,
     long duplicates,
-    long pending, long skipped, List<Difference> samples,
+    long pending,
+    long skipped,
+    List<Difference> samples,
     Map<String, Long> staleColumns) {
   public static final Tally NONE = new Tally(0, 0, 0, 0, 0, List.of(), Map.of());
 
   /** A tally with no skipped rows. */
-  public Tally(long orphans, long missing, long stale, long duplicates, long pending, List<Difference> samples, Map<String, Long> staleColumns) {
+  public Tally(
+      long orphans,
+      long missing,
+      long stale,
+      long duplicates,
+      long pending,
+      List<Difference> samples,
+      Map<String, Long> staleColumns) {
     this(orphans, missing, stale, duplicates, pending, 0, samples, staleColumns);
   }
 
@@ -36,7 +45,8 @@ public record Tally(
         missing + other.missing,
         stale + other.stale,
         duplicates + other.duplicates,
-        pending + other.pending, skipped + other.skipped,
+        pending + other.pending,
+        skipped + other.skipped,
         Stream.concat(samples.stream(), other.samples.stream()).toList(),
         Collections.unmodifiableMap(columns));
   }
@@ -47,7 +57,9 @@ public record Tally(
         missing,
         stale,
         duplicates,
-        pending, skipped, DifferenceRecord.redact(samples),
+        pending,
+        skipped,
+        DifferenceRecord.redact(samples),
         staleColumns);
   }
 }

@@ -47,7 +47,7 @@ final class ColumnMap {
     for (Column column :
         Columns.without(
             options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source,
-            Columns.names(named(Option.EXCLUDE_COLUMNS)))) {
+            Columns.names(excluded()))) {
       Optional<Column> match = names.stored(column.name(), dialect::storedName);
       if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
         job.report()
@@ -66,6 +66,19 @@ final class ColumnMap {
       throw Errors.refused(
           "No column is left to copy. Check columns, exclude_columns and on_schema_change.");
     }
+  }
+
+  /** A stored column that the source no longer has may be named too. */
+  private List<Column> excluded() {
+    List<String> wanted = names.inSource(source, names.options().list(Option.EXCLUDE_COLUMNS));
+    return named(
+        Option.EXCLUDE_COLUMNS,
+        wanted.stream()
+            .filter(
+                name ->
+                    Columns.find(source, name).isPresent()
+                        || names.stored(name, dialect::storedName).isEmpty())
+            .toList());
   }
 
   private static void refuseName(Column column, String name, @Nullable String other) {

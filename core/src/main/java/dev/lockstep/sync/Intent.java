@@ -176,7 +176,8 @@ public final class Intent {
             : ledger != null || extent == Extent.EVERYTHING
                 ? Window.Reach.EVERYTHING
                 : Window.Reach.SINCE_CURSOR;
-    Window window = Window.of(job, plan().orElseThrow(), continues ? standing.state().cursor() : null, reach);
+    Window window =
+        Window.of(job, plan().orElseThrow(), continues ? standing.state().cursor() : null, reach);
     if (window.isComplete()) {
       CursorQuery.refuseIfIncomplete(job.source().engine(), plan().orElseThrow());
     }

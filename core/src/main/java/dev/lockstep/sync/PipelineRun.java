@@ -64,7 +64,8 @@ public final class PipelineRun<R> {
     spec.declared().stream()
         .filter(task::writes)
         .forEach(table -> connectors.willWrite(table.destination()));
-    List<TableSpec> tables = new ArrayList<>(TableSelection.select(spec, wildcard -> candidates(sources, wildcard)));
+    List<TableSpec> tables =
+        new ArrayList<>(TableSelection.select(spec, wildcard -> candidates(sources, wildcard)));
     if (task.includesDroppedTables()) {
       findDropped(spec, tables);
       tables.addAll(dropped);
@@ -97,7 +98,9 @@ public final class PipelineRun<R> {
     } catch (LockstepException e) {
       spec.declared().stream()
           .filter(entry -> Glob.isPattern(entry.name()))
-          .forEach(entry -> unlisted.computeIfAbsent(entry.name(), name -> task.failed(report(entry), e)));
+          .forEach(
+              entry ->
+                  unlisted.computeIfAbsent(entry.name(), name -> task.failed(report(entry), e)));
     }
   }
 
@@ -129,7 +132,8 @@ public final class PipelineRun<R> {
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
     Report report = report(table);
     if (dropped.contains(table)) {
-      report.warn("The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");
+      report.warn(
+          "The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");
     }
     Map<String, R> awaited = new LinkedHashMap<>();
     before.forEach((name, run) -> awaited.put(name, run.join()));

@@ -17,7 +17,7 @@ public record Stage(String relation, long rows) {
   /** Reads what a sync is to merge. */
   public static Stage of(Job job, Plan plan, Window window) {
     Supplier<Stage> read = () -> of(job, plan, NAME, window.query(), window.expectedRows());
-    
+
     return new SecondRead(job, window).complete(read.get(), read);
   }
 

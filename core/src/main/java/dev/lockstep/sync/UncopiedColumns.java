@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 public record UncopiedColumns(List<String> excluded, List<String> ignored, List<String> frozen) {
   public static final UncopiedColumns NONE = new UncopiedColumns(List.of(), List.of(), List.of());
 
-  public static UncopiedColumns of(Plan plan, Standing standing) {
+  public static UncopiedColumns of(Job job, Plan plan, Standing standing) {
     List<String> inSource =
         Columns.names(
             Columns.without(plan.source().schema().columns(), Columns.names(plan.columns())));
     // Change files need not repeat every column, so one that the new files lack is not gone.
     List<String> gone = standing.usesLedger() ? List.of() : Columns.names(plan.lost());
     Options options = standing.options();
-    ColumnNames names = new ColumnNames(options, standing.storedColumns());
+    ColumnNames names = standing.names(job);
     Predicate<String> isExcluded =
         column ->
             lists(names, Option.EXCLUDE_COLUMNS, column)

@@ -18,7 +18,6 @@ public final class Window {
     SCOPE
   }
 
-  private final Job job;
   private final Plan plan;
   private final SourceQuery query;
   private final CursorSurvey survey;
@@ -26,13 +25,11 @@ public final class Window {
   private final @Nullable CursorValue next;
 
   private Window(
-      Job job,
       Plan plan,
       SourceQuery query,
       CursorSurvey survey,
       @Nullable CursorValue lower,
       @Nullable CursorValue next) {
-    this.job = job;
     this.plan = plan;
     this.query = query;
     this.survey = survey;
@@ -55,13 +52,11 @@ public final class Window {
       FineKeys.refuseLookalikes(SourceQuery.of(engine, plan, null));
     }
     if (cursor == null) {
-      return new Window(
-          job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
+      return new Window(plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, null);
     }
     CursorValue saved = saved(cursor, savedText);
     if (reach == Reach.SCOPE) {
-      return new Window(
-          job, plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, saved);
+      return new Window(plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, saved);
     }
     Options options = plan.rules().options();
     Lookback lookback = cursor.lookback(options);
@@ -86,7 +81,7 @@ public final class Window {
     } else if (next == null && saved != null) {
       next = behind(job, plan, cursor, saved);
     }
-    return new Window(job, plan, query, survey, lower, next);
+    return new Window(plan, query, survey, lower, next);
   }
 
   /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */

@@ -75,7 +75,7 @@ final class BadValueInTransitTest extends TwoDatabases {
         samples.option("on_bad_value", "set_null").option("destination_table", "nulled");
     sync(nulling).counted(inserted(3), nulled(1)).warned(said);
     assertRows("select id from nulled where measure is null", "2");
-    Checked.check(nulling).passed();
+    Checked.check(nulling).waits().warned("NULL in place of a bad value", "id=2");
 
     if (from.equals("postgresql")) {
       sync(samples.option("types", "measure=text").option("destination_table", "texts"))

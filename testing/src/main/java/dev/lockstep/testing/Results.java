@@ -1,5 +1,4 @@
 package dev.lockstep.testing;
-import dev.lockstep.state.Uncompared;
 
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
@@ -12,6 +11,7 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Tally;
+import dev.lockstep.state.Uncompared;
 import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.util.List;
@@ -68,7 +68,9 @@ public final class Results {
         verdict,
         1000,
         1000 + tally.orphans() - tally.missing(),
-        tally, Uncompared.NONE, 0,
+        tally,
+        Uncompared.NONE,
+        0,
         0,
         START.minusSeconds(3600),
         0.5,
@@ -85,7 +87,9 @@ public final class Results {
         Verdict.ERROR,
         0,
         0,
-        Tally.NONE, Uncompared.NONE, 0,
+        Tally.NONE,
+        Uncompared.NONE,
+        0,
         0,
         null,
         0.5,

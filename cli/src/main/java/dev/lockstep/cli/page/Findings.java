@@ -27,7 +27,7 @@ record Findings(Html html) {
     count("Duplicates", check.duplicates(), Grade.FAIL.tone());
     count("Pending", check.pending(), Grade.WARN.tone());
     count("Skipped", check.skipped(), Grade.WARN.tone());
-count("Healed", check.healed(), "heal");
+    count("Healed", check.healed(), "heal");
     html.close();
     if (check.unloadedFiles() > 0) {
       String files = Words.count(check.unloadedFiles(), "file");
@@ -37,7 +37,8 @@ count("Healed", check.healed(), "heal");
       html.element("p", "Not compared: " + Words.count(check.uncomparedRows(), "stored row") + ".");
     }
     if (!check.uncomparedColumns().isEmpty()) {
-      html.element("h3", "Columns not compared").element("p", String.join(", ", check.uncomparedColumns()));
+      html.element("h3", "Columns not compared")
+          .element("p", String.join(", ", check.uncomparedColumns()));
     }
     staleColumns(check.staleColumns());
     samples(check.samples());
@@ -73,7 +74,10 @@ count("Healed", check.healed(), "heal");
     for (Difference sample : samples) {
       if (shown.merge(DifferenceRecord.group(sample), 1, Integer::sum) <= MOST_SAMPLES_OF_A_KIND) {
         html.open("tr")
-            .element("td", Wording.lower(sample.kind()) + (sample.pending() ? ", pending" : sample.skipped() ? ", skipped" : ""));
+            .element(
+                "td",
+                Wording.lower(sample.kind())
+                    + (sample.pending() ? ", pending" : sample.skipped() ? ", skipped" : ""));
         html.open("td").element("code", DifferenceRecord.describeKey(sample)).close();
         (columns ? html.element("td", String.join(", ", sample.columns())) : html).close();
       }

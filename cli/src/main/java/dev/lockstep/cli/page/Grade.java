@@ -6,7 +6,8 @@ import java.util.Locale;
 /** A verdict, the lack of one, or a failed sync, as the page shows it. The worst comes first. */
 enum Grade {
   FAIL(Mark.CROSS),
-  ERROR(Mark.SQUARE), SYNC_FAILED(Mark.CROSS),
+  ERROR(Mark.SQUARE),
+  SYNC_FAILED(Mark.CROSS),
   WARN(Mark.TRIANGLE),
   NONE(Mark.DASH),
   PASS(Mark.TICK);

@@ -17,9 +17,7 @@ final class Summary {
 
   static String headline(List<TableView> tables) {
     long troubled =
-        tables.stream()
-            .filter(t -> t.grade().compareTo(Grade.SYNC_FAILED) <= 0)
-            .count();
+        tables.stream().filter(t -> t.grade().compareTo(Grade.SYNC_FAILED) <= 0).count();
     long unchecked = count(tables, Grade.NONE);
     String of = " of " + Words.count(tables.size(), "table");
     if (tables.isEmpty()) {

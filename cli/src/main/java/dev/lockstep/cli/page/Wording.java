@@ -64,7 +64,8 @@ final class Wording {
     add(parts, check.missing(), "missing");
     add(parts, check.stale(), "stale");
     add(parts, check.duplicates(), check.duplicates() == 1 ? "duplicate" : "duplicates");
-    add(parts, check.pending(), "pending"); add(parts, check.skipped(), "skipped");
+    add(parts, check.pending(), "pending");
+    add(parts, check.skipped(), "skipped");
     add(parts, check.unloadedFiles(), check.unloadedFiles() == 1 ? "new file" : "new files");
     return parts + (check.healed() > 0 ? "; " + Words.number(check.healed()) + " healed" : "");
   }

@@ -114,7 +114,7 @@ final class DocumentTest {
                 check("t", Verdict.FAIL, tally, "Late."), FAILED, heal("t", List.of(orphan("9")))));
 
     assertThat(page.texts("//dl[@class='counts']//dd"))
-        .containsExactly("1,000", "2,198", "1,200", "2", "3", "4", "5", "0");
+        .containsExactly("1,000", "2,198", "1,200", "2", "3", "4", "5", "0", "0");
     assertThat(page.texts("//table[@class='samples']//td"))
         .containsExactly("orphan", "id=42", "", "stale", "id=7", "price");
     assertThat(page.texts("//section/p"))

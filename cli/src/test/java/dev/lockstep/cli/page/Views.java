@@ -1,5 +1,4 @@
 package dev.lockstep.cli.page;
-import dev.lockstep.state.Uncompared;
 
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
@@ -13,6 +12,7 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Tally;
+import dev.lockstep.state.Uncompared;
 import dev.lockstep.testing.Results;
 import dev.lockstep.text.Message;
 import java.time.Instant;

@@ -43,7 +43,9 @@ interface BadValueContract extends Scenario {
         .warned("units", "1.125", "id=2");
 
     assertRows("select id, units from stock", "1|1.25", "2|NULL");
-    check(stock.option("on_bad_value", "set_null")).waits().warned("NULL in place of a bad value", "id=2");
+    check(stock.option("on_bad_value", "set_null"))
+        .waits()
+        .warned("NULL in place of a bad value", "id=2");
     refill("stock", "(1, 'x', 1), (2, '2.25', 2)");
     repair(stock.option("on_bad_value", "set_null")).counted(updated(2), nulled(1)).warned("id=1");
   }

@@ -111,12 +111,21 @@ interface CheckContract extends Scenario {
         .waits(skipped(3))
         .compared(3, 3)
         .leftOut(0, "customer_id", "modified_at")
-        .sampled("skipped stale id=41 [status, created_at]", "skipped stale id=42 [created_at]", "skipped stale id=44 [created_at]")
+        .sampled(
+            "skipped stale id=41 [status, created_at]",
+            "skipped stale id=42 [created_at]",
+            "skipped stale id=44 [created_at]")
         .warned("update_when", "merge_exclude_columns");
-    source().execute("update orders set customer_id = 7002 where id = 42",
+    source()
+        .execute(
+            "update orders set customer_id = 7002 where id = 42",
             "update orders set status = 'paid' where id = 44");
     check(orders)
-        .failed(orphans(1), pending(1), skipped(1)).sampled("orphan id=42", "pending stale id=44 [status, created_at]", "skipped stale id=41 [status, created_at]");
+        .failed(orphans(1), pending(1), skipped(1))
+        .sampled(
+            "orphan id=42",
+            "pending stale id=44 [status, created_at]",
+            "skipped stale id=41 [status, created_at]");
   }
 
   @Test
@@ -135,14 +144,23 @@ interface CheckContract extends Scenario {
     sync(events).succeeded();
     check(events).passed().compared(3, 3);
 
-    source().execute("delete from events where revision in (2, 4)"); check(events).waits(skipped(2)).sampled("skipped stale id=1 [revision, amount]", "skipped missing id=2");
+    source().execute("delete from events where revision in (2, 4)");
+    check(events)
+        .waits(skipped(2))
+        .sampled("skipped stale id=1 [revision, amount]", "skipped missing id=2");
 
     source()
         .execute("insert into events values (3, 6, 'D', 30), (1, 7, 'U', 12), (4, 10, 'D', 40)");
     check(events)
-        .failed(orphans(1), stale(1), pending(1), skipped(1)).sampled("skipped missing id=2", "orphan id=3", "stale id=1 [revision, amount]", "pending orphan id=4");
+        .failed(orphans(1), stale(1), pending(1), skipped(1))
+        .sampled(
+            "skipped missing id=2",
+            "orphan id=3",
+            "stale id=1 [revision, amount]",
+            "pending orphan id=4");
     repair(events).counted(updated(1), unchanged(0), skipped(6), deleted(2));
-    assertRows("select * from events", "1|7|12"); check(events).waits(skipped(1));
+    assertRows("select * from events", "1|7|12");
+    check(events).waits(skipped(1));
   }
 
   @Test

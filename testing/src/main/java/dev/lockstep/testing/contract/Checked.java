@@ -48,9 +48,7 @@ public record Checked(TableCheck result) {
     return new Count("pending", rows);
   }
 
-  
-
- public static Count healed(long rows) {
+  public static Count healed(long rows) {
     return new Count("healed", rows);
   }
 
@@ -122,7 +120,8 @@ public record Checked(TableCheck result) {
                 missing(result.missing()),
                 stale(result.stale()),
                 duplicates(result.duplicates()),
-                pending(result.pending()), Outcome.skipped(result.skipped()),
+                pending(result.pending()),
+                Outcome.skipped(result.skipped()),
                 healed(result.healed())))
         .as("counts, with %s %s", describe(result.samples()), result.warnings())
         .isEqualTo(Outcome.aboveZero(expected));

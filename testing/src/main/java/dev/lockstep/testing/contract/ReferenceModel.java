@@ -74,7 +74,7 @@ public final class ReferenceModel {
   }
 
   /** What a check must count. */
-  public record Found(long orphans, long missing, long stale, long pending) {}
+  public record Found(long orphans, long missing, long stale, long pending, long skipped) {}
 
   private final Setup setup;
   private final int lookback;
@@ -151,13 +151,16 @@ public final class ReferenceModel {
     int missing = 0;
     int stale = 0;
     int pending = 0;
+    int skipped = 0;
     List<Row> unmatched = new ArrayList<>(current);
     for (Row row : source) {
       Row match = takeMatch(unmatched, row);
-      if (match != null && (match.equals(row) || setup == Setup.APPEND)) {
+      if (row.equals(match)) {
         continue;
       }
-      if (isRead(row)) {
+      if (match != null && setup == Setup.APPEND) {
+        skipped++;
+      } else if (isRead(row)) {
         pending++;
       } else if (match == null) {
         missing++;
@@ -166,8 +169,8 @@ public final class ReferenceModel {
       }
     }
     return setup.incremental
-        ? new Found(unmatched.size(), missing, stale, pending)
-        : new Found(0, missing, stale, pending + unmatched.size());
+        ? new Found(unmatched.size(), missing, stale, pending, skipped)
+        : new Found(0, missing, stale, pending + unmatched.size(), skipped);
   }
 
   private Outcome.Count[] merge(List<Row> read, boolean deletesAbsent) {

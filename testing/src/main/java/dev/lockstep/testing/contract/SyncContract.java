@@ -28,6 +28,8 @@ public abstract class SyncContract extends TwoDatabases
         QueryContract,
         SeveralTablesContract,
         CombinedOptionsContract,
-        CheckContract, VerdictContract, HealContract,
+        CheckContract,
+        VerdictContract,
+        HealContract,
         PlanContract,
         RandomChangesContract {}

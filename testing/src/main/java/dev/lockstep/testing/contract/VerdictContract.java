@@ -1,9 +1,9 @@
 package dev.lockstep.testing.contract;
 
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.repair;
+import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,11 +25,12 @@ interface VerdictContract extends Scenario {
         .sampled("skipped stale id=42 [status]")
         .warned("id=42", "append");
     assertThat(statusOf(orders).lastCheck())
-        .satisfies(last -> new Checked(last).waits(skipped(1)).sampled("skipped stale id=42 [status]"));
+        .satisfies(
+            last -> new Checked(last).waits(skipped(1)).sampled("skipped stale id=42 [status]"));
     assertThat(repair(orders).succeeded().result().differences()).isEmpty();
     assertOrders("41|paid", "42|pending", "43|shipped");
 
-    repair(orders.option("strategy", "merge")).succeeded();
+    sync(orders.option("strategy", "merge")).succeeded();
     check(orders).passed();
   }
 
@@ -40,7 +41,10 @@ interface VerdictContract extends Scenario {
             "create table items (id integer primary key, n integer, v varchar(9))",
             "insert into items values (1, 5, 'a'), (2, 5, 'gone'), (3, 5, 'c'), (4, 5, 'gone')");
     Pipeline items =
-        pipeline("items").option("key", "id").option("version", "n").option("delete_when", "v = 'gone'");
+        pipeline("items")
+            .option("key", "id")
+            .option("version", "n")
+            .option("delete_when", "v = 'gone'");
     sync(items).succeeded();
     refill("items", "(1, 4, 'b'), (2, 4, 'back'), (3, 4, 'gone'), (4, 4, 'gone')");
 

@@ -198,7 +198,8 @@ final class TableStory implements Story {
   @Override
   public void verify(TableCheck check) {
     ReferenceModel.Found found =
-        new ReferenceModel.Found(check.orphans(), check.missing(), check.stale(), check.pending());
+        new ReferenceModel.Found(
+            check.orphans(), check.missing(), check.stale(), check.pending(), check.skipped());
     assertThat(found)
         .as("the check's counts")
         .isIn(possible.stream().map(model -> model.check(source.rows())).toList());
@@ -208,7 +209,9 @@ final class TableStory implements Story {
         .isEqualTo(
             found.orphans() + found.missing() + found.stale() > 0
                 ? TableCheck.Verdict.FAIL
-                : found.pending() > 0 ? TableCheck.Verdict.WARN : TableCheck.Verdict.PASS);
+                : found.pending() + found.skipped() > 0
+                    ? TableCheck.Verdict.WARN
+                    : TableCheck.Verdict.PASS);
   }
 
   @Override
