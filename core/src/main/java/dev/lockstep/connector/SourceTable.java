@@ -4,6 +4,7 @@ import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -34,6 +35,8 @@ public record SourceTable(
    * @param isCheap whether reading it again costs no more than reading a copy
    * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
    * @param parts gives relations that together have its rows; none if it is not cut by files
+   * @param verify throws if a file is damaged that has a row which meets an SQL condition; it
+   *     spares a read by cursor the checksums of all the other files
    */
   public record Origin(
       List<Path> paths,
@@ -41,7 +44,8 @@ public record SourceTable(
       boolean hasMore,
       boolean isCheap,
       Runnable confirm,
-      Supplier<List<Part>> parts) {
+      Supplier<List<Part>> parts,
+      Consumer<String> verify) {
 
     public Origin(
         List<Path> paths,
@@ -49,7 +53,7 @@ public record SourceTable(
         boolean hasMore,
         boolean isCheap,
         Runnable confirm) {
-      this(paths, entries, hasMore, isCheap, confirm, List::of);
+      this(paths, entries, hasMore, isCheap, confirm, List::of, condition -> {});
     }
 
     public static final Origin NONE = new Origin(List.of(), List.of(), false, false, () -> {});

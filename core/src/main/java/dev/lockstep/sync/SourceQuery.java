@@ -158,6 +158,13 @@ public record SourceQuery(
 
   /** The rows as the stage takes them. */
   public Reading reading(LongConsumer progress, String... conditions) {
+    plan.source()
+        .origin()
+        .verify()
+        .accept(
+            lower == null || boundsItself(plan.rules().options())
+                ? Sql.all(List.of())
+                : requireNonNull(plan.cursor()).fromOrNull(lower));
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>(plan.columns());
     Column version = plan.rules().version();

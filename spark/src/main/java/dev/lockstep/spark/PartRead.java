@@ -8,6 +8,7 @@ import dev.lockstep.connector.Part;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Screening;
 import dev.lockstep.connector.Source;
+import dev.lockstep.lake.format.PageChecksums;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.Locations;
@@ -76,6 +77,7 @@ final class PartRead implements Function<Part, PartFile.Written> {
       if (!Storage.stamp(path).equals(object.stamp())) {
         throw Errors.passing("%s was replaced or deleted while it was being read.", path);
       }
+      new PageChecksums().verify(path);
       query = query.replace(object.literal(), FileLists.literal(path, dialect));
     }
     return query;

@@ -1,11 +1,10 @@
 package dev.lockstep.lake.delta;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.format.Field;
-import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.format.ValueRead;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
@@ -31,11 +30,59 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads and writes checkpoints for Delta Kernel with DuckDB, passing their actions as JSON. */
-record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements ParquetHandler {
+final class CheckpointFiles implements ParquetHandler {
+  /** Marks a file that liquid clustering has arranged. */
+  static final String CLUSTERING_PROVIDER = "clusteringProvider";
+
+  private final KernelFiles files;
+  private final DuckDbEngine engine;
+  private final ParquetReads reads;
+  private final Set<Path> read = new LinkedHashSet<>();
+
+  CheckpointFiles(KernelFiles files, DuckDbEngine engine) {
+    this.files = files;
+    this.engine = engine;
+    this.reads = new ParquetReads(engine);
+  }
+
+  /**
+   * The data files of which a checkpoint that has been read says more than Kernel would write
+   * again.
+   */
+  Set<String> filesWithUnkeptFields() {
+    Set<String> paths = new HashSet<>();
+    for (Path file : read) {
+      List<String> parts =
+          Field.find(reads.footer(file).fields(), "add")
+              .map(add -> Sql.each(add.children(), Field::name))
+              .orElse(List.of());
+      List<String> unkept = new ArrayList<>();
+      if (parts.contains("stats_parsed")) {
+        unkept.add(
+            "add.stats_parsed IS NOT NULL"
+                + (parts.contains("stats") ? " AND add.stats IS NULL" : ""));
+      }
+      if (parts.contains(CLUSTERING_PROVIDER)) {
+        unkept.add("add." + CLUSTERING_PROVIDER + " IS NOT NULL");
+      }
+      if (!unkept.isEmpty()) {
+        paths.addAll(
+            engine.texts(
+                "SELECT add.path FROM %s WHERE %s"
+                    .formatted(
+                        FileLists.parquet(List.of(file), engine.dialect()), Sql.any(unkept))));
+      }
+    }
+    return paths;
+  }
+
   @Override
   public CloseableIterator<FileReadResult> readParquetFiles(
       CloseableIterator<FileStatus> checkpoints, StructType schema, Optional<Predicate> hint) {
@@ -47,7 +94,9 @@ record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements Parque
 
   private ColumnarBatch read(Path file, StructType schema) {
     Dialect dialect = engine.dialect();
-    List<Field> held = requireNonNull(Footer.read(engine, List.of(file)).get(file)).fields();
+    reads.verify(List.of(file));
+    List<Field> held = reads.footer(file).fields();
+    read.add(file);
     List<String> members = new ArrayList<>();
     List<String> present = new ArrayList<>();
     for (Field action : DeltaTypes.fields(schema)) {
@@ -58,7 +107,7 @@ record CheckpointFiles(KernelFiles files, DuckDbEngine engine) implements Parque
                 members.add(
                     dialect.literal(action.name())
                         + ": "
-                        + new Projection(dialect)
+                        + new Projection(new ValueRead(dialect, "filename", action.name(), true))
                             .of(action, stored, column, Projection.Matching.BY_NAME));
                 present.add(column + " IS NOT NULL");
               });

@@ -18,6 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 record CommitFile(
     DeltaLog log, @Nullable DeltaVersion base, Definition definition, FileChanges changes) {
+  static final String ENGINE = "Lockstep";
+
+  /**
+   * 9999-01-01. Under delta.setTransactionRetentionDuration, a checkpoint drops each transaction
+   * whose lastUpdated is too old or missing.
+   */
+  private static final long NEVER_EXPIRES = 253_370_764_800_000L;
+
   String text(long transaction, @Nullable String runId) {
     long now = System.currentTimeMillis();
     boolean dataChange = changes.purpose() == FileChanges.Purpose.MERGE;
@@ -28,9 +36,13 @@ record CommitFile(
     if (base == null || !definition.metadata().equals(base.definition().metadata())) {
       text.append(line("metaData", JsonUtils.rowToJson(definition.metadata().toRow())));
     }
-    // With no lastUpdated, no checkpoint ever drops it.
     text.append(
-        line("txn", new Json().put("appId", StateFiles.APP_ID).put("version", transaction)));
+        line(
+            "txn",
+            new Json()
+                .put("appId", StateFiles.APP_ID)
+                .put("version", transaction)
+                .put("lastUpdated", NEVER_EXPIRES)));
     for (TableFile file : changes.removed()) {
       text.append(
           line(
@@ -54,7 +66,7 @@ record CommitFile(
             .put("timestamp", now)
             .put("operation", operation())
             .put("operationParameters", Map.of())
-            .put("engineInfo", "Lockstep");
+            .put("engineInfo", ENGINE);
     if (base != null) {
       info.put("readVersion", base.number()).put("isBlindAppend", false);
       if (definition.isOn("delta.enableInCommitTimestamps")) {

@@ -63,12 +63,12 @@ record Definition(Metadata metadata, Protocol protocol) {
     return property("delta.columnMapping.mode").toLowerCase(Locale.ROOT);
   }
 
-  private boolean isMapped() {
+  boolean isMapped() {
     return mapping().matches("name|id");
   }
 
   Shape shape() {
-    List<Field> fields = DeltaTypes.fields(metadata.getSchema(), isMapped());
+    List<Field> fields = DeltaTypes.fields(DeltaTypes.schema(metadata), isMapped());
     List<String> partitionBy =
         VectorUtils.<String>toJavaList(metadata.getPartitionColumns()).stream()
             .map(name -> Field.find(fields, name).orElseThrow().name())
@@ -121,12 +121,19 @@ record Definition(Metadata metadata, Protocol protocol) {
     return new Definition(metadata.withNewSchema(schema), protocol);
   }
 
+  static boolean hasZonelessTimestamp(List<Field> fields) {
+    return Leaf.of(fields).stream().anyMatch(leaf -> leaf.field().plainType().equals("TIMESTAMP"));
+  }
+
+  /** Only Lockstep sets it. */
+  boolean hasKeyProperty() {
+    return !property(KEY).isEmpty();
+  }
+
   /** A timestamp without a zone needs reader version 3 and writer version 7. */
   private Definition withFeaturesOfTypes() {
-    boolean zoneless =
-        Leaf.of(shape().fields()).stream()
-            .anyMatch(leaf -> leaf.field().plainType().equals("TIMESTAMP"));
-    return zoneless && !protocol.supportsFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)
+    return hasZonelessTimestamp(shape().fields())
+            && !protocol.supportsFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)
         ? new Definition(
             metadata,
             protocol.merge(new Protocol(3, 7).withFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)))

@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -40,6 +41,7 @@ final class DeltaDraft implements Draft {
   private final @Nullable DeltaVersion base;
   private final Leftovers leftovers;
   private final StateFiles states;
+  private final List<String> notes = new ArrayList<>();
   private @Nullable Definition redefined;
   private boolean outdatesFiles;
   private @Nullable Adopted adopted;
@@ -85,7 +87,8 @@ final class DeltaDraft implements Draft {
           "%s holds Parquet files but no Delta log. Name it with parquet:, or set another destination_table.",
           folder);
     }
-    redefined = Definition.of(fields, arrangement);
+    Definition first = Definition.of(fields, arrangement);
+    fields.forEach(column -> redefine(first, column));
   }
 
   /** The files of a first commit that never landed do not count. */
@@ -110,13 +113,28 @@ final class DeltaDraft implements Draft {
 
   @Override
   public void add(Field column) {
-    redefined = definition().adding(column);
+    redefine(definition().adding(column), column);
+  }
+
+  private void redefine(Definition next, Field column) {
+    notes.addAll(
+        Compatibility.check(
+            base == null ? null : base.definition(),
+            next,
+            column,
+            () -> base == null || base.wasCreatedByLockstep()));
+    redefined = next;
+  }
+
+  @Override
+  public List<String> notes() {
+    return notes;
   }
 
   /** The feature that would spare the rewrite locks common readers out. */
   @Override
   public void widen(Field column) {
-    redefined = definition().widening(column);
+    redefine(definition().widening(column), column);
     outdatesFiles = true;
   }
 
@@ -193,7 +211,11 @@ final class DeltaDraft implements Draft {
   /** Without a change to the table, the state of its last transaction is replaced in place. */
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
-    if (base != null && changes.isEmpty() && redefined == null && adopted == null) {
+    if (base != null
+        && changes.isEmpty()
+        && redefined == null
+        && adopted == null
+        && !base.hasLostTransaction()) {
       if (!Storage.replaceIf(
           states.of(base.transaction()), base.state(), StateFiles.stamped(state, base.number()))) {
         throw Draft.overtaken();

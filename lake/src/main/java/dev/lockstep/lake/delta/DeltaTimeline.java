@@ -165,10 +165,9 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
         Math.min(
             keep,
             idAt(Instant.now().minus(LONGEST_WRITER), oldest).map(Long::parseLong).orElse(oldest));
-    if (first <= oldest) {
+    if (first <= oldest || !kernel.checkpoint(first)) {
       return 0;
     }
-    kernel.checkpoint(first);
     return kernel.log().versioned().stream()
         .filter(file -> DeltaLog.version(file) < first)
         .filter(Storage::delete)

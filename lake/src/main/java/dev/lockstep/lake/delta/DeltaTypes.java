@@ -2,7 +2,11 @@ package dev.lockstep.lake.delta;
 
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Words;
+import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.BooleanType;
@@ -24,6 +28,7 @@ import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class DeltaTypes {
   private static final String ID = "delta.columnMapping.id";
   private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
+  private static final String UNPARSED_TYPE = "lockstep.unparsedType";
+  private static final int LONGEST_TYPE = 200;
+
   private static final Map<DataType, String> PLAIN =
       Map.ofEntries(
           Map.entry(BooleanType.BOOLEAN, "BOOLEAN"),
@@ -49,6 +57,47 @@ final class DeltaTypes {
 
   private DeltaTypes() {}
 
+  /**
+   * A table's schema. A column whose type Kernel cannot parse becomes text with an {@link
+   * #unparsedType}.
+   */
+  static StructType schema(Metadata table) {
+    try {
+      return table.getSchema();
+    } catch (KernelException | IllegalArgumentException e) {
+      return new StructType(
+          Json.parse(table.getSchemaString()).objects("fields").stream()
+              .map(DeltaTypes::parseOrReplace)
+              .toList());
+    }
+  }
+
+  private static StructField parseOrReplace(Json column) {
+    try {
+      return parse(column);
+    } catch (KernelException | IllegalArgumentException e) {
+      String type =
+          column
+              .scalar("type")
+              .orElseGet(
+                  () ->
+                      Words.shorten(column.object("type").orElseThrow().toString(), LONGEST_TYPE));
+      column.object("metadata").orElseThrow().put(UNPARSED_TYPE, type);
+      return parse(column.put("type", "string"));
+    }
+  }
+
+  private static StructField parse(Json column) {
+    return DataTypeJsonSerDe.deserializeStructType(
+            new Json().put("type", "struct").put("fields", List.of(column)).toString())
+        .at(0);
+  }
+
+  /** The type that the log gives a column, if Kernel cannot parse it. */
+  static Optional<String> unparsedType(StructField column) {
+    return Optional.ofNullable(column.getMetadata().getString(UNPARSED_TYPE));
+  }
+
   /** The fields of files that name them as the schema does. */
   static List<Field> fields(StructType schema) {
     return fields(schema, false);
@@ -59,17 +108,22 @@ final class DeltaTypes {
     return schema.fields().stream()
         .map(
             column -> {
-              Field field =
-                  field(column.getName(), column.getDataType(), mapped)
-                      .required(!column.isNullable());
+              Field field = field(column, mapped).required(!column.isNullable());
               FieldMetadata metadata = column.getMetadata();
               return mapped
-                  ? field.stored(
-                      Field.Storage.of(
-                          metadata.getLong(ID).intValue(), metadata.getString(PHYSICAL_NAME)))
+                  ? field.storedAs(
+                      metadata.getLong(ID).intValue(), metadata.getString(PHYSICAL_NAME))
                   : field;
             })
         .toList();
+  }
+
+  /** Files lack a void column, so it reads as NULL. */
+  private static Field field(StructField column, boolean mapped) {
+    return unparsedType(column)
+        .filter(type -> !type.equals("void"))
+        .map(type -> Field.unreadable(column.getName(), "of the Delta type " + type))
+        .orElseGet(() -> field(column.getName(), column.getDataType(), mapped));
   }
 
   private static Field field(String name, DataType type, boolean mapped) {
@@ -92,12 +146,9 @@ final class DeltaTypes {
       return Field.plain(name, ParquetTypes.decimal(decimal.getPrecision(), decimal.getScale()));
     }
     String plain = PLAIN.get(type);
-    if (plain == null) {
-      throw Errors.refused(
-          "The column \"%s\" is of the Delta type %s, which Lockstep cannot read exactly. Use another tool for this table.",
-          name, type);
-    }
-    return Field.plain(name, plain);
+    return plain == null
+        ? Field.unreadable(name, "of the Delta type " + type)
+        : Field.plain(name, plain);
   }
 
   /** A new column; the counter has the last id of a table with column mapping, and is else null. */

@@ -30,6 +30,7 @@ final class DeltaVersion implements TableVersion {
   private final Kernel kernel;
   private final Snapshot snapshot;
   private final Definition definition;
+  private final Lazy<Long> logged = new Lazy<>(this::readLogged);
   private final Lazy<Long> transaction = new Lazy<>(this::readTransaction);
   private final Lazy<Shape> shape = new Lazy<>(this::readShape);
   private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
@@ -64,13 +65,33 @@ final class DeltaVersion implements TableVersion {
     return definition;
   }
 
-  /** As {@link Kernel#transaction}. */
+  /** The number of the state file that Lockstep's last commit named, or 0. */
   long transaction() {
     return transaction.get();
   }
 
-  private Long readTransaction() {
+  private Long readLogged() {
     return kernel.transaction(snapshot);
+  }
+
+  private Long readTransaction() {
+    return logged.get() == 0
+            && !definition.property("delta.setTransactionRetentionDuration").isEmpty()
+        ? new StateFiles(kernel.log().table()).lastCopied(incarnation())
+        : logged.get();
+  }
+
+  /**
+   * Whether another engine's checkpoint has dropped the transaction, so that it must be logged
+   * again.
+   */
+  boolean hasLostTransaction() {
+    return transaction() != logged.get();
+  }
+
+  boolean wasCreatedByLockstep() {
+    return definition.hasKeyProperty()
+        || CommitFile.ENGINE.equals(kernel.log().info(0).textOrNull("engineInfo"));
   }
 
   @Override
@@ -118,7 +139,7 @@ final class DeltaVersion implements TableVersion {
   }
 
   private Shape readShape() {
-    Shape read = definition.shape();
+    Shape read = kernel.guard(definition::shape);
     read.partitionBy().stream()
         .filter(column -> read.field(column).plainType().equals("BLOB"))
         .findFirst()

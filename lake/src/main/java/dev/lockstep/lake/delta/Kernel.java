@@ -7,7 +7,6 @@ import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.defaults.engine.DefaultExpressionHandler;
 import io.delta.kernel.defaults.engine.DefaultFileSystemClient;
-import io.delta.kernel.defaults.engine.DefaultJsonHandler;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.ExpressionHandler;
 import io.delta.kernel.engine.FileSystemClient;
@@ -15,15 +14,20 @@ import io.delta.kernel.engine.JsonHandler;
 import io.delta.kernel.engine.ParquetHandler;
 import io.delta.kernel.exceptions.CheckpointAlreadyExistsException;
 import io.delta.kernel.exceptions.KernelException;
-import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import io.delta.kernel.internal.lang.Lazy;
+import io.delta.kernel.internal.metrics.ScanMetrics;
+import io.delta.kernel.internal.replay.LogReplay;
 import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Delta Kernel at work on one table. */
@@ -31,18 +35,20 @@ final class Kernel {
   private final DeltaLog log;
   private final DuckDbEngine duckDb;
   private final KernelFiles files;
+  private final CheckpointFiles checkpoints;
   private final Engine engine;
 
   Kernel(DeltaLog log, DuckDbEngine duckDb) {
     this.log = log;
     this.duckDb = duckDb;
     this.files = new KernelFiles(log.table(), log.locations());
+    this.checkpoints = new CheckpointFiles(files, duckDb);
     this.engine =
         new LocalEngine(
             new DefaultExpressionHandler(),
-            new DefaultJsonHandler(files),
+            new JsonLogFiles(files),
             new DefaultFileSystemClient(files),
-            new CheckpointFiles(files, duckDb));
+            checkpoints);
   }
 
   private record LocalEngine(
@@ -61,7 +67,7 @@ final class Kernel {
   }
 
   /** Kernel names the features that it cannot read. */
-  private <T> T guard(Supplier<T> work) {
+  <T> T guard(Supplier<T> work) {
     try {
       return work.get();
     } catch (RuntimeException e) {
@@ -97,11 +103,21 @@ final class Kernel {
         () -> TableManager.loadSnapshot(KernelFiles.ROOT).atVersion(version).build(engine));
   }
 
+  /** Replays the log without a scan, which would fail on a column type that Kernel lacks. */
   List<AddFile> files(Snapshot snapshot) {
+    SnapshotImpl version = (SnapshotImpl) snapshot;
+    LogReplay replay =
+        new LogReplay(
+            engine,
+            version.getDataPath(),
+            version.getLazyLogSegment(),
+            new Lazy<>(Optional::empty));
     return guard(
         () ->
-            Utils.intoRows(snapshot.getScanBuilder().build().getScanFiles(engine, true))
-                .map(row -> new AddFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)))
+            Utils.intoRows(
+                    replay.getAddFilesAsColumnarBatches(
+                        engine, true, Optional.empty(), new ScanMetrics(), Optional.empty()))
+                .map(row -> new AddFile(row.getStruct(LogReplay.ADD_FILE_ORDINAL)))
                 .toInMemoryList());
   }
 
@@ -128,10 +144,14 @@ final class Kernel {
   }
 
   /**
-   * Of a snapshot that is asked for by number; for the latest, Kernel would also expire the log.
+   * Writes a checkpoint unless it would lose something, and says whether there is one now. The
+   * snapshot is asked for by number; for the latest, Kernel would also expire the log.
    */
-  void checkpoint(long version) {
+  boolean checkpoint(long version) {
     Snapshot snapshot = at(version);
+    if (checkpointWouldLose(snapshot)) {
+      return false;
+    }
     guard(
         () -> {
           try {
@@ -143,5 +163,26 @@ final class Kernel {
           }
           return version;
         });
+    return true;
+  }
+
+  /**
+   * Kernel writes neither statistics as a struct nor which files liquid clustering has arranged.
+   */
+  private boolean checkpointWouldLose(Snapshot snapshot) {
+    if ("false"
+        .equalsIgnoreCase(snapshot.getTableProperties().get("delta.checkpoint.writeStatsAsJson"))) {
+      return true;
+    }
+    List<AddFile> live = files(snapshot);
+    Set<String> unkept = checkpoints.filesWithUnkeptFields();
+    if (snapshot.getProtocol().getWriterFeatures().contains("clustering")) {
+      for (FileStatus commit : ((SnapshotImpl) snapshot).getLogSegment().getDeltas()) {
+        log.actions(DeltaLog.version(files.local(commit.getPath())), "add").stream()
+            .filter(add -> add.has(CheckpointFiles.CLUSTERING_PROVIDER))
+            .forEach(add -> unkept.add(add.text("path")));
+      }
+    }
+    return live.stream().map(AddFile::getPath).anyMatch(unkept::contains);
   }
 }

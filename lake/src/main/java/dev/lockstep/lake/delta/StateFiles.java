@@ -1,10 +1,13 @@
 package dev.lockstep.lake.delta;
 
+import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A table's state, in files that VACUUM passes over. A commit names one by the version of its
@@ -30,6 +33,38 @@ record StateFiles(Path table) {
     return Storage.list(folder()).stream()
         .filter(file -> Storage.name(file).matches("state-\\d+\\.json"))
         .toList();
+  }
+
+  /**
+   * Finds the last transaction without the log: its state has the same commit id as the copy beside
+   * the table, which is made only after a commit. Returns 0 if there is none.
+   */
+  long lastCopied(String incarnation) {
+    Path copy = SideFolder.of(table).stateCopy();
+    return TableState.unlessDamaged(
+        () -> {
+          Optional<String> id = Storage.read(copy).map(text -> Json.parse(text).text("id"));
+          for (Path file : id.isEmpty() ? List.<Path>of() : all()) {
+            if (Storage.read(file)
+                .map(Json::parse)
+                .filter(record -> describes(record, id.get(), incarnation))
+                .isPresent()) {
+              return Long.parseLong(Storage.name(file).replaceAll("\\D", ""));
+            }
+          }
+          return 0L;
+        },
+        "Delete " + copy);
+  }
+
+  private static boolean describes(Json record, String id, String incarnation) {
+    return id.equals(record.textOrNull("id"))
+        && record
+            .object("state")
+            .map(TableState::fromJson)
+            .map(TableState::mark)
+            .filter(mark -> mark.incarnation().equals(incarnation))
+            .isPresent();
   }
 
   /** Returns how many it deleted. */

@@ -67,11 +67,17 @@ record WriterFeatures(Definition definition) {
               throw refusal(
                   "the check constraint " + name.substring("delta.constraints.".length()));
             });
-    requireNoRule(definition.metadata().getSchema());
+    definition.shape().requireKnownTypes();
+    requireNoRule(DeltaTypes.schema(definition.metadata()));
   }
 
   private static void requireNoRule(StructType struct) {
     for (StructField column : struct.fields()) {
+      DeltaTypes.unparsedType(column)
+          .ifPresent(
+              type -> {
+                throw refusal("the column \"%s\" of the type %s".formatted(column.getName(), type));
+              });
       COLUMN_RULES.forEach(
           (entry, rule) -> {
             if (column.getMetadata().contains(entry)) {

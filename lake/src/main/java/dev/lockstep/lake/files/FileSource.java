@@ -100,7 +100,7 @@ record FileSource(
     DataFile.Format format = format(files);
     FileBatch reader =
         format == DataFile.Format.PARQUET
-            ? new ParquetFiles(engine, files)
+            ? new ParquetFiles(engine, files, inParts && !Storage.isLocal(tree.root()))
             : new TypelessFiles(engine, guidance, settings, scratch);
     List<DataFile> batch;
     String relation;
@@ -139,7 +139,8 @@ record FileSource(
             hasMore || !postponed.isEmpty(),
             format == DataFile.Format.PARQUET,
             () -> confirm(stamps),
-            () -> parts));
+            () -> parts,
+            condition -> {}));
   }
 
   /**

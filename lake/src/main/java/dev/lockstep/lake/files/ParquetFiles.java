@@ -1,6 +1,5 @@
 package dev.lockstep.lake.files;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.connector.Dialect;
@@ -8,7 +7,9 @@ import dev.lockstep.connector.Part;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
+import dev.lockstep.lake.format.ValueRead;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -32,17 +32,27 @@ final class ParquetFiles implements FileBatch {
 
   private final DuckDbEngine engine;
 
-  private final Map<Path, Footer> footers;
+  private final ParquetReads reads;
+  private final List<DataFile> files;
 
-  /** Refuses a file that is not whole. */
-  ParquetFiles(DuckDbEngine engine, List<DataFile> files) {
+  /**
+   * Refuses a file that is not whole, or damaged.
+   *
+   * @param readElsewhere whether other machines fetch the files, and verify their checksums
+   */
+  ParquetFiles(DuckDbEngine engine, List<DataFile> files, boolean readElsewhere) {
     this.engine = engine;
-
-    this.footers = Footer.readWhole(engine, files.stream().map(DataFile::path).toList());
+    this.reads = new ParquetReads(engine);
+    this.files = files;
+    List<Path> paths = files.stream().map(DataFile::path).toList();
+    reads.open(paths);
+    if (!readElsewhere) {
+      reads.verify(paths);
+    }
   }
 
   private Footer footer(DataFile file) {
-    return requireNonNull(footers.get(file.path()));
+    return reads.footer(file.path());
   }
 
   @Override
@@ -54,7 +64,7 @@ final class ParquetFiles implements FileBatch {
   @Override
   public List<String> notes() {
     return Sql.each(
-        Footer.roundedColumns(footers.values()),
+        Footer.roundedColumns(files.stream().map(this::footer).toList()),
         column ->
             "The column \"" + column + "\" has room for nanoseconds; it is read as microseconds.");
   }
@@ -85,9 +95,7 @@ final class ParquetFiles implements FileBatch {
   private List<Field> fields(Collection<List<DataFile>> layouts) {
     List<Field> fields = List.of();
     for (List<DataFile> alike : layouts) {
-      Footer footer = footer(alike.get(0));
-      footer.refuseUnreadable(alike.get(0).path());
-      fields = FieldUnion.of(fields, footer.fields(), alike.get(0).path());
+      fields = FieldUnion.of(fields, footer(alike.get(0)).fields(), alike.get(0).path());
     }
     return fields;
   }
@@ -135,20 +143,20 @@ final class ParquetFiles implements FileBatch {
       List<DataFile> alike,
       UnaryOperator<String> folderValue) {
     Dialect dialect = engine.dialect();
-    List<Field> held = footer(alike.get(0)).fields();
+    Footer footer = footer(alike.get(0));
     String list =
         Sql.list(
             columns,
             name ->
-                Field.find(held, name)
+                Field.find(footer.fields(), name)
                         .map(
                             stored ->
-                                new Projection(dialect)
-                                    .of(
-                                        FieldUnion.settled(Field.find(fields, name).orElseThrow()),
-                                        stored,
-                                        dialect.quote(stored.name()),
-                                        Projection.Matching.BY_NAME))
+                                footer.value(
+                                    FieldUnion.settled(Field.find(fields, name).orElseThrow()),
+                                    stored,
+                                    dialect.quote(stored.name()),
+                                    Projection.Matching.BY_NAME,
+                                    new ValueRead(dialect, PartitionFolders.FILE, name, true)))
                         .orElseGet(() -> folderValue.apply(name))
                     + " AS "
                     + dialect.quote(name));

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * in folders above the source too, and overwrite a column that the file has.
  */
 final class PartitionFolders {
-  private static final String FILE = "_lockstep_file";
+  /** The column that holds the name of a row's file. */
+  static final String FILE = "_lockstep_file";
 
   /** The options that a read needs for {@link #value}. */
   static final String OPTIONS = "hive_partitioning = false, filename = '" + FILE + "'";

@@ -4,12 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -25,14 +21,12 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
 
 /**
  * A local Parquet file as the bytes of each column in each row group, which another file can take
  * over undecoded. Immutable.
  */
 public final class ColumnChunks {
-  private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
   private final Path path;
   private final FileMetaData footer;
@@ -44,20 +38,14 @@ public final class ColumnChunks {
 
   /** For a file that DuckDB has written or read. */
   public static ColumnChunks of(Path path) {
-    return Storage.get(
-        path,
-        () -> {
-          try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-            long end = file.length() - Integer.BYTES - MAGIC.length;
-            file.seek(end);
-            int length = Integer.reverseBytes(file.readInt());
-            file.seek(end - length);
-            return new ColumnChunks(
-                path,
-                Util.readFileMetaData(
-                    new BufferedInputStream(Channels.newInputStream(file.getChannel()))));
-          }
-        });
+    return new ColumnChunks(path, ParquetMetadata.read(path, path));
+  }
+
+  /** Where a chunk's first page is. Some writers give a missing dictionary the offset 0. */
+  static long start(ColumnMetaData chunk) {
+    return chunk.getDictionary_page_offset() > 0
+        ? chunk.getDictionary_page_offset()
+        : chunk.getData_page_offset();
   }
 
   /** How many rows each group has. */
@@ -88,16 +76,12 @@ public final class ColumnChunks {
           try (FileChannel out =
               FileChannel.open(target, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             OutputStream stream = Channels.newOutputStream(out);
-            stream.write(MAGIC);
+            stream.write(ParquetMetadata.MAGIC.getBytes(US_ASCII));
             List<RowGroup> groups = new ArrayList<>();
             for (RowGroup group : footer.getRow_groups()) {
               groups.add(copy(group, replacements.apply(groups.size()), out));
             }
-            ByteArrayOutputStream ending = new ByteArrayOutputStream();
-            Util.writeFileMetaData(footer.deepCopy().setRow_groups(groups), ending);
-            new DataOutputStream(ending).writeInt(Integer.reverseBytes(ending.size()));
-            ending.write(MAGIC);
-            ending.writeTo(stream);
+            ParquetMetadata.write(footer.deepCopy().setRow_groups(groups), stream);
           }
         });
   }
@@ -139,7 +123,7 @@ public final class ColumnChunks {
    */
   private ColumnMetaData move(ColumnMetaData chunk, FileChannel out) throws IOException {
     boolean hasDictionary = chunk.isSetDictionary_page_offset();
-    long from = hasDictionary ? chunk.getDictionary_page_offset() : chunk.getData_page_offset();
+    long from = start(chunk);
     long end = from + chunk.getTotal_compressed_size();
     long shift = out.position() - from;
     try (FileChannel in = FileChannel.open(path)) {

@@ -40,6 +40,11 @@ public interface Draft {
   /** The table's shape once this is committed. */
   Shape shape();
 
+  /** Warnings about what has been drafted so far. */
+  default List<String> notes() {
+    return List.of();
+  }
+
   /** Whether the files that the table has could not be read under that shape. */
   boolean outdatesFiles();
 

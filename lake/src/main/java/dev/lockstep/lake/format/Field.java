@@ -36,11 +36,16 @@ public record Field(
    * @param fallback its value, as SQL, in new rows that lack it
    */
   public record Storage(
-      int id, String name, List<String> aliases, String initial, String fallback) {
+      int id,
+      String name,
+      List<String> aliases,
+      String initial,
+      String fallback,
+      Decoding decoding) {
     public static final int NO_ID = -1;
 
     public static Storage of(int id, String name) {
-      return new Storage(id, name, List.of(name), "NULL", "NULL");
+      return new Storage(id, name, List.of(name), "NULL", "NULL", Decoding.Rule.NONE);
     }
   }
 
@@ -50,6 +55,11 @@ public record Field(
 
   public static Field nested(String name, Form form, List<Field> children) {
     return new Field(name, form, "", children, false, Storage.of(Storage.NO_ID, name));
+  }
+
+  /** A column of a table format's type that has no exact counterpart, named as in "a variant". */
+  public static Field unreadable(String name, String type) {
+    return plain(name, "VARCHAR").decoded(Decoding.Unreadable.type(type));
   }
 
   public static Field of(Column column) {
@@ -66,6 +76,29 @@ public record Field(
 
   public Field required(boolean other) {
     return new Field(name, form, plainType, children, other, storage);
+  }
+
+  public Field decoded(Decoding decoding) {
+    return stored(
+        new Storage(
+            storage.id,
+            storage.name,
+            storage.aliases,
+            storage.initial,
+            storage.fallback,
+            decoding));
+  }
+
+  /** The same field under the id and the name that a table's metadata gives it in files. */
+  public Field storedAs(int id, String storedName) {
+    return stored(Storage.of(id, storedName)).decoded(storage.decoding);
+  }
+
+  /** Why the field, or a part of it, cannot be read; empty if it can. */
+  public Optional<Decoding.Unreadable> unreadable() {
+    return storage.decoding instanceof Decoding.Unreadable own
+        ? Optional.of(own)
+        : children.stream().flatMap(child -> child.unreadable().stream()).findFirst();
   }
 
   public Field stored(Storage other) {

@@ -80,7 +80,8 @@ public final class FieldUnion {
         file, name, other.type(), known.type());
   }
 
-  private static Optional<String> wider(String a, String b) {
+  /** The type that holds the values of both; empty if there is none. */
+  static Optional<String> wider(String a, String b) {
     if (a.equals(b)) {
       return Optional.of(a);
     } else if (a.startsWith("DECIMAL") && b.startsWith("DECIMAL")) {

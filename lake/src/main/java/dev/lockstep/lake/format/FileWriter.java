@@ -57,7 +57,7 @@ public record FileWriter(DuckDbEngine engine, String codec) {
                 Sql.list(
                     fields,
                     field ->
-                        new Projection(dialect).renamed(field, dialect.quote(field.name()))
+                        Projection.renamed(dialect, field, dialect.quote(field.name()))
                             + " AS "
                             + dialect.quote(field.storedName())),
                 query,
@@ -69,9 +69,14 @@ public record FileWriter(DuckDbEngine engine, String codec) {
 
   private String ids(List<Field> fields) {
     return fields.stream()
-        .filter(field -> field.storage().id() != Field.Storage.NO_ID || !field.children().isEmpty())
+        .filter(FileWriter::hasAnyId)
         .map(field -> engine.dialect().literal(field.storedName()) + ": " + id(field))
         .collect(joining(", "));
+  }
+
+  private static boolean hasAnyId(Field field) {
+    return field.storage().id() != Field.Storage.NO_ID
+        || field.children().stream().anyMatch(FileWriter::hasAnyId);
   }
 
   /** Delta gives no id to a list's element, or to a map's key and value. */

@@ -2,77 +2,132 @@ package dev.lockstep.lake.format;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
+import dev.lockstep.lake.format.WriterHabits.LeafHabits;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.sql.duckdb.FetchedFiles;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.ColumnType;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.SchemaElement;
 
 /**
  * What a Parquet file says of its columns.
  *
- * @param oddities by column, a type that DuckDB does not read or write as it is stored
+ * @param oddities by column, a type that DuckDB reads as microseconds
+ * @param falseBounds the columns whose statistics may rule out a value that the file holds
  */
-public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
-  /** A stored type that needs care. */
+public record Footer(
+    List<Field> fields,
+    Map<String, Oddity> oddities,
+    Set<String> falseBounds,
+    boolean mayHaveChecksums) {
+  /** A stored type with room for nanoseconds. */
   public enum Oddity {
-    /** Read as microseconds. */
     INT96,
-    /** Read as microseconds. */
-    ZONED_NANOSECONDS,
-    /** Read as a double. */
-    LONG_DECIMAL,
-    VARIANT
+    ZONED_NANOSECONDS
   }
 
-  /** The footers of these files, by path. */
+  /** The footers of these files, by path. Refuses the first that is not whole, by name. */
   public static Map<Path, Footer> read(DuckDbEngine engine, Collection<Path> files) {
+    Map<Path, WriterHabits> habits = fromMetadata(engine, files, Footer::habits);
     Map<Path, Footer> footers = new HashMap<>();
-    Map<List<Row>, Footer> known = new HashMap<>();
+    Map<List<Object>, Footer> known = new HashMap<>();
     rowsByFile(
             engine,
             files,
             "parquet_schema",
             "name, num_children, repetition_type, concat(type, ' ', converted_type, ' ', logical_type), field_id, duckdb_type, precision")
-        .forEach((file, rows) -> footers.put(file, known.computeIfAbsent(rows, Footer::parse)));
+        .forEach(
+            (file, rows) -> {
+              WriterHabits writer = requireNonNull(habits.get(file));
+              footers.put(
+                  file, known.computeIfAbsent(List.of(rows, writer), same -> parse(rows, writer)));
+            });
     return footers;
   }
 
-  /** Like {@link #read}, for files that may be half written; refuses the first such by name. */
-  public static Map<Path, Footer> readWhole(DuckDbEngine engine, List<Path> files) {
-    try {
-      return read(engine, files);
-    } catch (LockstepException e) {
-      // Any failure but DuckDB's own is the storage's.
-      if (e.kind() == LockstepException.Kind.TRANSIENT || !(e.getCause() instanceof SQLException)) {
-        throw e;
-      } else if (files.size() > 1) {
-        files.forEach(file -> readWhole(engine, List.of(file)));
-        throw e;
+  private static WriterHabits habits(Path file, FileMetaData metadata) {
+    List<SchemaElement> schema = metadata.getSchema();
+    for (int i = 1; i + 1 < schema.size(); i++) {
+      // DuckDB opens no file that has such a map.
+      if (schema.get(i).getConverted_type() == ConvertedType.MAP
+          && schema.get(i + 1).getNum_children() == 1) {
+        throw Errors.refused(
+            "%s: the column \"%s\" is a map with keys and no values, which Lockstep cannot read. Write it as a list.",
+            file, schema.get(i).getName());
       }
-      throw new LockstepException(
-          LockstepException.Kind.REFUSED,
-          "%s is not a whole Parquet file. If it is still being written, run again later; otherwise move it away."
-              .formatted(files.get(0)),
-          e);
     }
+    return WriterHabits.of(metadata);
+  }
+
+  /** What the writer of each file noted in its footer, in the files' order. */
+  public static Map<Path, Map<String, String>> notes(DuckDbEngine engine, Collection<Path> files) {
+    return fromMetadata(engine, files, (file, metadata) -> ParquetMetadata.notes(metadata));
+  }
+
+  private static <T> Map<Path, T> fromMetadata(
+      DuckDbEngine engine, Collection<Path> files, BiFunction<Path, FileMetaData, T> reader) {
+    List<Path> all = List.copyOf(files);
+    List<Path> local = Parallel.overFiles(all, Storage::footer);
+    Map<Path, T> found = new LinkedHashMap<>();
+    FetchedFiles.Hold fetched = engine.holdFor(FileLists.of(local, engine.dialect()));
+    try (fetched) {
+      for (int i = 0; i < all.size(); i++) {
+        found.put(
+            all.get(i), reader.apply(all.get(i), ParquetMetadata.read(local.get(i), all.get(i))));
+      }
+    }
+    return found;
+  }
+
+  /** Names for the columns by position, to put after a table alias. */
+  public String aliases() {
+    return IntStream.range(0, fields.size()).mapToObj(Reading::alias).collect(joining(", "));
+  }
+
+  /**
+   * SQL for one of the file's columns as a table's field.
+   *
+   * @param value SQL for the column as DuckDB reads it
+   */
+  public String value(
+      Field wanted, Field held, String value, Projection.Matching matching, ValueRead read) {
+    // DuckDB knows no bounds for the result of TRY, so it skips no row group by them.
+    return new Projection(read)
+        .of(
+            wanted,
+            held,
+            falseBounds.contains(held.name()) ? "TRY(" + value + ")" : value,
+            matching);
+  }
+
+  /** Whether a column's statistics describe its values as they are read. */
+  public boolean hasTrueBounds(Field column) {
+    return !falseBounds.contains(column.name())
+        && column.storage().decoding() == Decoding.Rule.NONE;
   }
 
   /** The columns that have one of these oddities in any of the files, by name. */
@@ -93,35 +148,12 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     return columnsWith(footers, Oddity.INT96, Oddity.ZONED_NANOSECONDS);
   }
 
-  /** Refuses what DuckDB would misread without a word. */
-  public void refuseUnreadable(Path file) {
-    for (String column : columnsWith(Oddity.LONG_DECIMAL)) {
-      throw Errors.refused(
-          "%s: the column \"%s\" is a decimal of more than 38 digits, which cannot be read exactly. Export it as text.",
-          file, column);
-    }
-    for (String column : columnsWith(Oddity.VARIANT)) {
-      throw Errors.refused(
-          "%s: the column \"%s\" is a variant, which cannot be read exactly. Export it as text.",
-          file, column);
-    }
-  }
-
   /** How many rows each of these files has. */
   public static Map<Path, Long> rows(DuckDbEngine engine, Collection<Path> files) {
     Map<Path, Long> counts = new HashMap<>();
     rowsByFile(engine, files, "parquet_file_metadata", "num_rows")
         .forEach((file, rows) -> counts.put(file, rows.get(0).number(0)));
     return counts;
-  }
-
-  /** Whether any of these files notes something under this key. */
-  public static boolean anyNotes(DuckDbEngine engine, Collection<Path> files, String key) {
-    return rowsByFile(engine, files, "parquet_kv_metadata", "CAST(key AS VARCHAR)")
-        .values()
-        .stream()
-        .flatMap(List::stream)
-        .anyMatch(row -> key.equals(row.textOrNull(0)));
   }
 
   /** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
@@ -136,7 +168,7 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     Map<String, Path> origins = new HashMap<>();
     IntStream.range(0, distinct.size())
         .forEach(i -> origins.put(footers.get(i).toString(), distinct.get(i)));
-    String order = function.matches("parquet_(file|kv)_metadata") ? "" : " ORDER BY column_id";
+    String order = function.equals("parquet_file_metadata") ? "" : " ORDER BY column_id";
     for (Row row :
         engine.query(
             "SELECT file_name, %s FROM %s(%s)%s"
@@ -148,28 +180,41 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
     return found;
   }
 
-  private static Footer parse(List<Row> rows) {
+  private static Footer parse(List<Row> rows, WriterHabits writer) {
     Iterator<Row> elements = rows.iterator();
+    Iterator<LeafHabits> leaves = writer.leaves().iterator();
     long count = elements.next().number(1);
     List<Field> fields = new ArrayList<>();
     Map<String, Oddity> oddities = new LinkedHashMap<>();
+    Set<String> falseBounds = new HashSet<>();
     while (fields.size() < count) {
-      Element element = Element.read(elements);
+      Element element = Element.read(elements, leaves);
       fields.add(element.field());
-      element.oddity().ifPresent(oddity -> oddities.put(element.name(), oddity));
+      element
+          .oddity()
+          .filter(oddity -> !writer.isSpark())
+          .ifPresent(oddity -> oddities.put(element.name(), oddity));
+      if (element.hasFalseBounds()) {
+        falseBounds.add(element.name());
+      }
     }
-    return new Footer(fields, oddities);
+    return new Footer(fields, oddities, falseBounds, !writer.isDuckDb());
   }
 
   /** A node of Parquet's schema, in which lists and maps have a repeated group as their middle. */
-  private record Element(Row row, List<Element> children) {
-    static Element read(Iterator<Row> rows) {
+  private record Element(Row row, List<Element> children, LeafHabits habits) {
+    static Element read(Iterator<Row> rows, Iterator<LeafHabits> leaves) {
       Row row = rows.next();
       List<Element> children = new ArrayList<>();
       while (children.size() < row.number(1)) {
-        children.add(read(rows));
+        children.add(read(rows, leaves));
       }
-      return new Element(row, children);
+      return new Element(
+          row, children, children.isEmpty() && leaves.hasNext() ? leaves.next() : LeafHabits.NONE);
+    }
+
+    boolean hasFalseBounds() {
+      return habits.hasFalseBounds() || children.stream().anyMatch(Element::hasFalseBounds);
     }
 
     String name() {
@@ -188,7 +233,9 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
 
     private Field value() {
       if (children.isEmpty()) {
-        return identified(Field.plain(name(), requireNonNullElse(row.textOrNull(5), "")));
+        return identified(plain());
+      } else if (says("VariantType")) {
+        return identified(Field.unreadable(name(), "a variant"));
       }
       Element middle = children.get(0);
       if (says(" LIST") || says("ListType")) {
@@ -208,14 +255,22 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
       return identified(Field.nested(name(), Field.Form.STRUCT, fields()));
     }
 
+    private Field plain() {
+      if (row.number(6) > ColumnType.COMMON_DIGITS) {
+        return Field.unreadable(name(), "a decimal of more than 38 digits");
+      }
+      boolean isInterval = habits.decoding() instanceof Decoding.Rule rule && rule.isInterval();
+      return Field.plain(
+              name(), isInterval ? "INTERVAL" : requireNonNullElse(row.textOrNull(5), ""))
+          .decoded(habits.decoding());
+    }
+
     private List<Field> fields() {
       return children.stream().map(Element::field).toList();
     }
 
     private Field identified(Field field) {
-      return row.textOrNull(4) == null
-          ? field
-          : field.stored(Field.Storage.of((int) row.number(4), name()));
+      return row.textOrNull(4) == null ? field : field.storedAs((int) row.number(4), name());
     }
 
     Optional<Oddity> oddity() {
@@ -223,10 +278,6 @@ public record Footer(List<Field> fields, Map<String, Oddity> oddities) {
         return Optional.of(Oddity.INT96);
       } else if (says("isAdjustedToUTC=1") && says("NanoSeconds")) {
         return Optional.of(Oddity.ZONED_NANOSECONDS);
-      } else if (row.number(6) > ColumnType.COMMON_DIGITS) {
-        return Optional.of(Oddity.LONG_DECIMAL);
-      } else if (says("VariantType")) {
-        return Optional.of(Oddity.VARIANT);
       }
       return children.stream()
           .flatMap(child -> child.oddity().stream())

@@ -1,7 +1,6 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import java.util.List;
 import java.util.StringJoiner;
@@ -10,7 +9,7 @@ import java.util.function.ToIntBiFunction;
 import java.util.stream.IntStream;
 
 /** SQL that turns a value as a file holds it into the value of a table's field, at any depth. */
-public record Projection(Dialect dialect) {
+public record Projection(ValueRead values) {
   /** Finds the position of a field among those of a file or of one of its structs; -1 if absent. */
   public interface Matching extends ToIntBiFunction<Field, List<Field>> {
     Matching BY_ID =
@@ -34,12 +33,13 @@ public record Projection(Dialect dialect) {
   }
 
   /** A table's value with the names that its files give the fields of its structs. */
-  String renamed(Field field, String value) {
-    return of(
-        field.asStored(),
-        field,
-        value,
-        (wanted, held) -> Sql.each(held, Field::storedName).indexOf(wanted.name()));
+  static String renamed(Dialect dialect, Field field, String value) {
+    return new Projection(new ValueRead(dialect, "''", field.name(), true))
+        .of(
+            field.asStored(),
+            field,
+            value,
+            (wanted, held) -> Sql.each(held, Field::storedName).indexOf(wanted.name()));
   }
 
   /** The value that a field has where a file lacks it. */
@@ -48,15 +48,21 @@ public record Projection(Dialect dialect) {
   }
 
   public String of(Field wanted, Field held, String value, Matching matching) {
-    if (held.plainType().equals(FieldUnion.NULL_TYPE)) {
+    if (wanted.storage().decoding() instanceof Decoding.Unreadable type) {
+      return absent(wanted, values.refusal(type.reason()));
+    } else if (held.plainType().equals(FieldUnion.NULL_TYPE)) {
       return absent(wanted, "NULL");
+    } else if (held.storage().decoding() instanceof Decoding.Unreadable stored) {
+      return absent(wanted, values.refusal(stored.reason()));
     } else if (wanted.form() != held.form()) {
-      throw Errors.refused(
-          "A data file holds \"%s\" as %s, where the table has %s. Rewrite the table with the tool that made it.",
-          wanted.name(), held.type(), wanted.type());
+      return absent(
+          wanted,
+          values.refusal(
+              "holds %s where the table has %s. Rewrite the table with the tool that made it."
+                  .formatted(held.type(), wanted.type())));
     }
     return switch (wanted.form()) {
-      case PLAIN -> plain(wanted, held, value);
+      case PLAIN -> values.of(wanted, held, value);
       case STRUCT -> struct(wanted, held, value, matching);
       case LIST -> {
         String item = item(wanted);
@@ -84,15 +90,6 @@ public record Projection(Dialect dialect) {
     return "_lockstep_item" + field.type().length();
   }
 
-  /** A cast between text and bytes would add or read escapes. */
-  private static String plain(Field wanted, Field held, String value) {
-    return switch (held.plainType() + " to " + wanted.plainType()) {
-      case "BLOB to VARCHAR" -> "decode(" + value + ")";
-      case "VARCHAR to BLOB" -> "encode(" + value + ")";
-      default -> held.plainType().equals(wanted.plainType()) ? value : absent(wanted, value);
-    };
-  }
-
   private String struct(Field wanted, Field held, String value, Matching matching) {
     boolean same =
         Sql.each(wanted.children(), Field::name).equals(Sql.each(held.children(), Field::name));
@@ -106,7 +103,7 @@ public record Projection(Dialect dialect) {
               ? absent(child, child.storage().initial())
               : of(child, held.children().get(at), part, matching);
       same &= at == i && member.equals(part);
-      members.add(dialect.literal(child.name()) + ": " + member);
+      members.add(values.dialect().literal(child.name()) + ": " + member);
     }
     return same ? value : "CASE WHEN %s IS NOT NULL THEN {%s} END".formatted(value, members);
   }

@@ -48,6 +48,18 @@ public record Shape(
         carried);
   }
 
+  /** Refuses a table with a column whose values could not be carried to a new file. */
+  public void requireKnownTypes() {
+    for (Field field : fields) {
+      field
+          .unreadable()
+          .ifPresent(
+              unknown -> {
+                throw unknown.inDestination("The table", field);
+              });
+    }
+  }
+
   /** The table's columns and the carried ones. */
   public List<Field> allFields() {
     return Stream.concat(fields.stream(), carried.stream()).toList();

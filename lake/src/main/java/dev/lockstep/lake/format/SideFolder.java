@@ -13,6 +13,11 @@ public record SideFolder(Path path) {
         Storage.parent(table).resolve(TableVersion.OWN_FOLDER).resolve(Storage.name(table)));
   }
 
+  /** The copy of the table's state that is made after each commit. */
+  public Path stateCopy() {
+    return path.resolve("state.json");
+  }
+
   public Path resolve(String name) {
     return path.resolve(name);
   }

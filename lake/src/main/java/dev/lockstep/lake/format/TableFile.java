@@ -21,6 +21,11 @@ public interface TableFile {
   /** Empty if they are not known. */
   Optional<Bounds> bounds(Field column);
 
+  /** Whether the table's readers follow a footer that says its dates are in the Julian calendar. */
+  default boolean allowsJulianDates() {
+    return true;
+  }
+
   default List<Deletes> deletes() {
     return List.of();
   }

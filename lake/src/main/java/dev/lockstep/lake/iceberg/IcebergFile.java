@@ -152,6 +152,11 @@ record IcebergFile(
   }
 
   @Override
+  public boolean allowsJulianDates() {
+    return false;
+  }
+
+  @Override
   public List<Deletes> deletes() {
     return deleteFiles.stream()
         .<Deletes>map(

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.pipeline.TableSpec;
@@ -46,7 +47,9 @@ final class IcebergShapes {
 
   private static Field lineage(Types.NestedField column) {
     return Field.plain(TableSpec.RESERVED_PREFIX + column.name(), "BIGINT")
-        .stored(new Field.Storage(column.fieldId(), column.name(), List.of(), "NULL", "NULL"));
+        .stored(
+            new Field.Storage(
+                column.fieldId(), column.name(), List.of(), "NULL", "NULL", Decoding.Rule.NONE));
   }
 
   /** Identifier fields are a set; the sort order gives theirs. */

@@ -3,7 +3,6 @@ package dev.lockstep.lake.iceberg;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -50,7 +49,7 @@ final class IcebergTypes {
                   .map(child -> field(child, mapping, dialect))
                   .toList());
     } else {
-      field = Field.plain(column.name(), plain(column));
+      field = plain(column);
     }
     MappedField mapped = mapping == null ? null : mapping.find(column.fieldId());
     return field
@@ -61,20 +60,18 @@ final class IcebergTypes {
                 column.name(),
                 mapped == null ? List.of() : List.copyOf(mapped.names()),
                 IcebergValues.sql(type, column.initialDefault(), dialect),
-                IcebergValues.sql(type, column.writeDefault(), dialect)));
+                IcebergValues.sql(type, column.writeDefault(), dialect),
+                field.storage().decoding()));
   }
 
-  private static String plain(Types.NestedField column) {
+  private static Field plain(Types.NestedField column) {
     if (column.type() instanceof Types.DecimalType decimal) {
-      return ParquetTypes.decimal(decimal.precision(), decimal.scale());
+      return Field.plain(column.name(), ParquetTypes.decimal(decimal.precision(), decimal.scale()));
     }
     String type = column.type() instanceof Types.FixedType ? "BLOB" : PLAIN.get(column.type());
-    if (type == null) {
-      throw Errors.refused(
-          "The column \"%s\" is of the Iceberg type %s, which Lockstep cannot read exactly. Use another tool for this table.",
-          column.name(), column.type());
-    }
-    return type;
+    return type == null
+        ? Field.unreadable(column.name(), "of the Iceberg type " + column.type())
+        : Field.plain(column.name(), type);
   }
 
   /** The ids are provisional: the library assigns its own. */

@@ -167,6 +167,7 @@ final class IcebergVersion implements TableVersion {
 
   @Override
   public void requireWritable() {
+    shape().requireKnownTypes();
     TypeUtil.indexById(schema.asStruct()).values().stream()
         .filter(column -> column.type().typeId() == Type.TypeID.FIXED)
         .findFirst()

@@ -34,6 +34,7 @@ final class ParquetFolder implements TableVersion {
   private final Lazy<Map<Path, Footer>> footers = new Lazy<>(this::readFooters);
   private final Lazy<List<FolderFile>> files = new Lazy<>(this::readFiles);
   private final Lazy<Map<Path, List<LeafStats>>> stats = new Lazy<>(this::readStats);
+  private final Lazy<Map<Path, Map<String, String>>> notes = new Lazy<>(this::readNotes);
   private final Lazy<Shape> shape = new Lazy<>(this::readShape);
 
   ParquetFolder(DuckDbEngine engine, FolderSwap swap, Listing listing) {
@@ -51,7 +52,11 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Map<Path, Footer> readFooters() {
-    return Footer.readWhole(engine, paths());
+    return Footer.read(engine, paths());
+  }
+
+  private Map<Path, Map<String, String>> readNotes() {
+    return Footer.notes(engine, paths());
   }
 
   private List<FolderFile> readFiles() {
@@ -80,10 +85,13 @@ final class ParquetFolder implements TableVersion {
   }
 
   Optional<Bounds> bounds(FolderFile file, Field column) {
-    return LeafStats.bounds(
-        requireNonNull(footers.get().get(file.path())).fields(),
-        requireNonNull(stats.get().get(file.path())),
-        column.name());
+    Footer footer = requireNonNull(footers.get().get(file.path()));
+    return Field.find(footer.fields(), column.name())
+        .filter(footer::hasTrueBounds)
+        .flatMap(
+            held ->
+                LeafStats.bounds(
+                    footer.fields(), requireNonNull(stats.get().get(file.path())), held.name()));
   }
 
   @Override
@@ -128,7 +136,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public Shape shape() {
-    footers.get().forEach((file, footer) -> footer.refuseUnreadable(file));
+
     return shape.get();
   }
 
@@ -191,7 +199,20 @@ final class ParquetFolder implements TableVersion {
             listing.folder().resolve(entry.name()));
       }
     }
-    if (Footer.anyNotes(engine, paths(), "geo")) {
+    footers
+        .get()
+        .forEach(
+            (file, footer) -> {
+              for (Field column : footer.fields()) {
+                column
+                    .unreadable()
+                    .ifPresent(
+                        stored -> {
+                          throw stored.inDestination(file, column);
+                        });
+              }
+            });
+    if (notes.get().values().stream().anyMatch(noted -> noted.containsKey("geo"))) {
       throw Errors.refused(
           "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
           listing.folder());

@@ -3,6 +3,8 @@ package dev.lockstep.lake.scan;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.lake.format.Deletes;
+import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
@@ -26,10 +28,12 @@ public final class DeletedRows {
   private final DuckDbEngine engine;
   private final Dialect dialect;
   private final Scan scan;
+  private final ParquetReads reads;
   private final Set<Integer> loaded = new HashSet<>();
   private @Nullable String table;
 
-  DeletedRows(DuckDbEngine engine, Scan scan) {
+  DeletedRows(DuckDbEngine engine, Scan scan, ParquetReads reads) {
+    this.reads = reads;
     this.engine = engine;
     this.dialect = engine.dialect();
     this.scan = scan;
@@ -88,6 +92,7 @@ public final class DeletedRows {
       }
     }
     if (!pairs.isEmpty()) {
+      reads.verify(lists.stream().filter(list -> !Leftovers.isOwnFile(list)).toList());
       engine.execute(
           """
           INSERT INTO %s SELECT number, pos

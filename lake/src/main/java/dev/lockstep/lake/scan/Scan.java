@@ -1,17 +1,16 @@
 package dev.lockstep.lake.scan;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.ValueRead;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -21,7 +20,6 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Makes relations of tables' files in one DuckDB session. Not thread-safe. */
 public final class Scan {
@@ -47,12 +44,13 @@ public final class Scan {
   private final DeletedRows deleted;
   private final IdentityHashMap<TableFile, Integer> numbers = new IdentityHashMap<>();
   private final List<TableFile> numbered = new ArrayList<>();
-  private final Map<Path, Footer> footers = new HashMap<>();
+  private final ParquetReads reads;
 
   public Scan(DuckDbEngine engine) {
     this.engine = engine;
     this.dialect = engine.dialect();
-    this.deleted = new DeletedRows(engine, this);
+    this.reads = new ParquetReads(engine);
+    this.deleted = new DeletedRows(engine, this, reads);
   }
 
   public DuckDbEngine engine() {
@@ -94,12 +92,20 @@ public final class Scan {
         columns, shape.key(), uniqueKey.isEmpty() ? List.of() : List.of(uniqueKey), Set.of(), rows);
   }
 
-  /** A table as users see it. */
-  public SourceTable table(TableVersion version, Path folder) {
+  /**
+   * A table as users see it.
+   *
+   * @param inPart whether a cursor may leave most files unread, so that their checksums are
+   *     verified only when {@link SourceTable.Origin#verify} asks
+   */
+  public SourceTable table(TableVersion version, Path folder, boolean inPart) {
     Shape shape = version.shape();
     List<TableFile> files = version.files();
     List<String> stamps = Sql.each(files, Scan::stamp);
-    String relation = "(SELECT %s FROM %s)".formatted(names(shape.fields()), rows(shape, files));
+    String relation =
+        "(SELECT %s FROM %s)"
+            .formatted(
+                names(shape.fields()), inPart ? unverifiedRows(shape, files) : rows(shape, files));
     return new SourceTable(
         relation,
         schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
@@ -109,7 +115,29 @@ public final class Scan {
             List.of(),
             false,
             true,
-            () -> confirm(files, stamps)));
+            () -> confirm(files, stamps),
+            List::of,
+            condition -> verify(shape, files, condition)));
+  }
+
+  /** Verifies the checksums of the files that have a row which meets a condition. */
+  private void verify(Shape shape, List<TableFile> files, String condition) {
+    List<TableFile> due = files.stream().filter(file -> reads.isUnverified(file.path())).toList();
+    if (!due.isEmpty() && !condition.equals(Sql.all(List.of()))) {
+      due =
+          engine
+              .query(
+                  "SELECT DISTINCT %s FROM %s AS source WHERE %s"
+                      .formatted(FILE, unverifiedRows(shape, due), condition))
+              .stream()
+              .map(row -> file((int) row.number(0)))
+              .toList();
+    }
+    reads.verify(paths(due));
+  }
+
+  private static List<Path> paths(List<TableFile> files) {
+    return files.stream().map(TableFile::path).toList();
   }
 
   /** A plain folder's writer may give new rows the name of an old file. */
@@ -132,8 +160,16 @@ public final class Scan {
     return Sql.list(fields, field -> dialect.quote(field.name()));
   }
 
-  /** The files' rows: {@link #FILE}, {@link #POSITION}, and then all the shape's fields. */
+  /**
+   * The files' rows: {@link #FILE}, {@link #POSITION}, and then all the shape's fields. Refuses a
+   * file that does not match its checksums.
+   */
   public String rows(Shape shape, List<TableFile> files) {
+    reads.verify(paths(files));
+    return unverifiedRows(shape, files);
+  }
+
+  private String unverifiedRows(Shape shape, List<TableFile> files) {
     if (files.isEmpty()) {
       return "(SELECT 0 AS %s, CAST(0 AS BIGINT) AS %s, %s LIMIT 0)"
           .formatted(
@@ -144,19 +180,13 @@ public final class Scan {
                   field ->
                       Projection.absent(field, "NULL") + " AS " + dialect.quote(field.name())));
     }
-    footers.putAll(
-        Footer.read(
-            engine,
-            files.stream()
-                .map(TableFile::path)
-                .filter(path -> !footers.containsKey(path))
-                .toList()));
+    reads.open(paths(files));
     deleted.load(files);
     Map<Group, List<TableFile>> groups = new LinkedHashMap<>();
     for (TableFile file : files) {
       groups
           .computeIfAbsent(
-              new Group(requireNonNull(footers.get(file.path())), !file.deletes().isEmpty()),
+              new Group(reads.footer(file.path()), !file.deletes().isEmpty()),
               group -> new ArrayList<>())
           .add(file);
     }
@@ -172,7 +202,7 @@ public final class Scan {
 
   /** A file's columns go by position, so that none can hide the reader's own row numbers. */
   private String read(Shape shape, Footer footer, List<TableFile> files) {
-    footer.refuseUnreadable(files.get(0).path());
+
     List<Field> held = footer.fields();
     Projection.Matching matching = matching(shape, held, files.get(0));
     StringJoiner list = new StringJoiner(", ");
@@ -183,7 +213,13 @@ public final class Scan {
         value = constant(field, files);
       } else {
 
-        value = new Projection(dialect).of(field, held.get(at), Reading.alias(at), matching);
+        value =
+            footer.value(
+                field,
+                held.get(at),
+                Reading.alias(at),
+                matching,
+                new ValueRead(dialect, "filename", field.name(), files.get(0).allowsJulianDates()));
         value =
             shape.carried().contains(field)
                 ? "coalesce(" + value + ", " + constant(field, files) + ")"
@@ -198,8 +234,8 @@ public final class Scan {
             Shape.POSITION,
             POSITION,
             list,
-            FileLists.parquet(files.stream().map(TableFile::path).toList(), dialect),
-            IntStream.range(0, held.size()).mapToObj(Reading::alias).collect(joining(", ")));
+            FileLists.parquet(paths(files), dialect),
+            footer.aliases());
   }
 
   private static Projection.Matching matching(Shape shape, List<Field> held, TableFile file) {

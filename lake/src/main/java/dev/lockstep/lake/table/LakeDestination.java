@@ -41,7 +41,7 @@ final class LakeDestination implements Destination {
         .filter(LakeDestination::isFolderName)
         .filter(
             name ->
-                Files.exists(SideFolder.of(warehouse.folder(name)).resolve(LakeRecords.COPY))
+                Files.exists(SideFolder.of(warehouse.folder(name)).stateCopy())
                     || warehouse.hasState(name))
         .toList();
   }

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * which stands in while there is no table, and tells when one has been dropped. Not thread-safe.
  */
 final class LakeRecords implements TableRecords {
-  static final String COPY = "state.json";
 
   private final Revision revision;
   private final Path copy;
@@ -40,7 +39,7 @@ final class LakeRecords implements TableRecords {
   LakeRecords(DuckDbEngine engine, Revision revision, Locations locations) {
     this.revision = revision;
     this.locations = locations;
-    this.copy = revision.side().resolve(COPY);
+    this.copy = revision.side().stateCopy();
     this.log = RunLog.ofRuns(revision.side());
     this.copied = revision.stored().id().isEmpty() ? Storage.read(copy) : Optional.empty();
     this.record =

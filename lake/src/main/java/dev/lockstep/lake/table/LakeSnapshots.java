@@ -34,6 +34,6 @@ record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snaps
                 !Parallel.overFiles(
                         version.files().stream().map(TableFile::path).toList(), Files::exists)
                     .contains(false))
-        .map(version -> scan.table(version, folder));
+        .map(version -> scan.table(version, folder, false));
   }
 }

@@ -5,9 +5,12 @@ import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.format.Decoding;
+import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -15,6 +18,7 @@ import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A warehouse as a source. Each table is read at one version. Not thread-safe.
@@ -33,7 +37,7 @@ record LakeSource(
   public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
     List<String> tables = tables();
     return find(name, tables)
-        .flatMap(this::read)
+        .flatMap(found -> read(found, guidance::uses, guidance.options().has(Option.CURSOR)))
         .orElseThrow(
             () ->
                 Errors.refused(
@@ -49,10 +53,21 @@ record LakeSource(
     return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
   }
 
-  private Optional<SourceTable> read(String name) {
-    return Optional.of(warehouse.load(name))
-        .filter(TableVersion::exists)
-        .map(version -> new Scan(engine).table(version, warehouse.folder(name)));
+  /**
+   * Refuses a used column of an unknown type at once. Any other is refused if a statement reads it.
+   */
+  private Optional<SourceTable> read(String name, Predicate<String> isUsed, boolean inPart) {
+    TableVersion version = warehouse.load(name);
+    if (!version.exists()) {
+      return Optional.empty();
+    }
+    for (Field column : version.shape().fields()) {
+      Optional<Decoding.Unreadable> unknown = column.unreadable();
+      if (unknown.isPresent() && isUsed.test(column.name())) {
+        throw unknown.get().inSource(column);
+      }
+    }
+    return Optional.of(new Scan(engine).table(version, warehouse.folder(name), inPart));
   }
 
   /** The tables that the query names become views; the others are never opened. */
@@ -66,7 +81,7 @@ record LakeSource(
             "SELECT DISTINCT unnest(json_extract_string(json_serialize_sql(%s), '$..table_name'))"
                 .formatted(dialect.literal("SELECT * FROM " + query)))) {
       find(named, tables)
-          .flatMap(this::read)
+          .flatMap(found -> read(found, column -> false, false))
           .ifPresent(
               table -> {
                 engine.execute(

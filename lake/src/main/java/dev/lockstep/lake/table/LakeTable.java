@@ -278,6 +278,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public void create(List<Column> columns) {
     revision().create(columns, arrangement);
+    warnOfDraft();
   }
 
   /** The key was declared with the table. */
@@ -287,11 +288,13 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public void addColumn(Column column) {
     revision().add(column);
+    warnOfDraft();
   }
 
   @Override
   public void widenColumn(Column column) {
     revision().widen(column);
+    warnOfDraft();
   }
 
   @Override
@@ -311,6 +314,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
     FileChanges changes = revision().write(order(), work);
     records().proveUnique(uniqueKey);
+    warnOfDraft();
     for (NewFile file : changes.added()) {
       file.forEachSingleLeaf(
           (leaf, stats) -> {
@@ -320,6 +324,10 @@ final class LakeTable implements DestinationTable, AutoCloseable {
           });
     }
     return changes;
+  }
+
+  private void warnOfDraft() {
+    revision().draft().notes().forEach(warnings);
   }
 
   void warnOfInfinity(String column) {

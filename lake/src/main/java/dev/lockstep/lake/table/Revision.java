@@ -260,6 +260,11 @@ final class Revision {
     }
 
     @Override
+    public boolean allowsJulianDates() {
+      return change.file().allowsJulianDates();
+    }
+
+    @Override
     public List<Deletes> deletes() {
       return List.of(new Deletes.Selected(change.positions()));
     }

@@ -53,9 +53,14 @@ class DeltaLogTest {
     Pipeline merge = lake.givenItems("(3, 'x'), (4, null)").option("cursor", "id");
     sync(merge).counted(inserted(1), updated(1)).didNotWarn();
 
-    assertThat(lake.folder().resolve("_delta_log/00000000000000000003.checkpoint.parquet"))
-        .exists();
-    lake.python(DROP_OLD_COMMITS + "os.remove(f'{folder}/_delta_log/{1:020}.checkpoint.parquet')");
+    Path checkpoint = lake.folder().resolve("_delta_log/00000000000000000003.checkpoint.parquet");
+    if (statsAsJson.equals("true")) {
+      assertThat(checkpoint).exists();
+      lake.python(
+          DROP_OLD_COMMITS + "os.remove(f'{folder}/_delta_log/{1:020}.checkpoint.parquet')");
+    } else {
+      assertThat(checkpoint).doesNotExist();
+    }
     lake.assertRows("1|a b", "2|None", "3|x", "4|None");
     assertThat(lake.python("print(table().transaction_version('stream'))")).containsExactly("7");
     sync(merge).counted(unchanged(1)).didNotWarn();

@@ -74,11 +74,12 @@ class DeltaMergeTest {
         append(pa.table({"id": [3], "s": [{"a": 3, "b": "x"}], "n": [7]}), schema_mode="merge")
         """);
 
-    sync(lake.given("select 2 as id, 8 as n, timestamp '2026-01-01' as ts")).counted(updated(1));
+    sync(lake.given("select 2 as id, 8 as n, timestamptz '2026-01-01 00:00:00+00' as ts"))
+        .counted(updated(1));
 
     lake.assertRows(
         "1|{'a': 1, 'b': None}|None|None",
-        "2|None|8|2026-01-01 00:00:00",
+        "2|None|8|2026-01-01 00:00:00+00:00",
         "3|{'a': 3, 'b': 'x'}|7|None");
   }
 

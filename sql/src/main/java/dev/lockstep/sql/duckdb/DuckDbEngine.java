@@ -17,7 +17,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,7 @@ public final class DuckDbEngine extends JdbcEngine {
 
   private final DuckDbDatabase database;
   private final List<Runnable> releases = new ArrayList<>();
+  private final List<Consumer<DuckDbEngine>> diagnoses = new CopyOnWriteArrayList<>();
   private Dialect dialect = DuckDbDialect.INSTANCE;
   private @Nullable String sharedScratch;
   private @Nullable String catalog;
@@ -65,7 +68,9 @@ public final class DuckDbEngine extends JdbcEngine {
 
   /** Another session of the same database. Unlike the rest, this may be called from any thread. */
   public DuckDbEngine sibling() {
-    return database.connect();
+    DuckDbEngine sibling = database.connect();
+    sibling.diagnoses.addAll(diagnoses);
+    return sibling;
   }
 
   /** How many threads the memory budget allows. */
@@ -112,7 +117,8 @@ public final class DuckDbEngine extends JdbcEngine {
     database.fetchWith(files);
   }
 
-  FetchedFiles.Hold holdFor(String statement) {
+  /** Brings the fetched files that a statement names, and keeps them until the hold is closed. */
+  public FetchedFiles.Hold holdFor(String statement) {
     return database.files().holdFor(statement);
   }
 
@@ -165,8 +171,37 @@ public final class DuckDbEngine extends JdbcEngine {
     return dialect;
   }
 
+  /**
+   * SQL that stops its statement with a refusal.
+   *
+   * @param message SQL for the whole message, which must hold no value of a row
+   */
+  public static String refusal(String message) {
+    return "error('" + DuckDbFailures.REFUSAL_MARK + "' || " + message + ")";
+  }
+
+  /** Whether a failure may come from decoding a file. DuckDB seldom says which file. */
+  public static boolean mayBeOfFile(SQLException failure) {
+    return DuckDbFailures.mayBeOfFile(failure);
+  }
+
+  /** After such a failure, gives a fresh session to a search that throws a better one if it can. */
+  public void diagnoseWith(Consumer<DuckDbEngine> search) {
+    diagnoses.add(search);
+  }
+
   @Override
   public LockstepException translate(SQLException failure) {
+    if (!diagnoses.isEmpty() && mayBeOfFile(failure)) {
+      try (DuckDbEngine session = database.connect()) {
+        diagnoses.forEach(search -> search.accept(session));
+      } catch (LockstepException found) {
+        // Any other kind is the search's own failure.
+        if (found.kind() == LockstepException.Kind.REFUSED) {
+          return found;
+        }
+      }
+    }
     if (DuckDbFailures.isOutOfMemory(failure) && database.makesRoomToRetry()) {
       return Failures.of(
           LockstepException.Kind.TRANSIENT,

@@ -40,6 +40,16 @@ final class DuckDbFailures {
   private static final Pattern SORT =
       Pattern.compile("[A-Za-z ]{1,30} Error(: CSV Error on Line: \\d+|: Duplicate key)?");
 
+  /** What {@link DuckDbEngine#refusal} puts before its message. */
+  static final String REFUSAL_MARK = "Lockstep refuses: ";
+
+  private static final String OWN_REFUSAL = "Invalid Input Error: " + REFUSAL_MARK;
+
+  private static final Pattern NOT_OF_A_FILE =
+      Pattern.compile(
+          "^(Binder|Parser|Catalog|Dependency|Constraint|Conversion|TransactionContext|INTERRUPT|FATAL) Error: |^"
+              + OWN_REFUSAL);
+
   private DuckDbFailures() {}
 
   static boolean isFileInUse(SQLException failure) {
@@ -59,8 +69,29 @@ final class DuckDbFailures {
         .anyMatch(words::contains);
   }
 
+  /** Whether it may come from decoding a file, which DuckDB reports in many ways. */
+  static boolean mayBeOfFile(SQLException failure) {
+    String words = words(failure);
+    return !NOT_OF_A_FILE.matcher(words).find()
+        && !UNWRITABLE.matcher(words).find()
+        && !isOutOfMemory(failure)
+        && !isFileMissing(words);
+  }
+
+  private static boolean isFileMissing(String words) {
+    return words.contains("No files found that match")
+        || words.contains("No such file or directory");
+  }
+
+  private static String words(SQLException failure) {
+    return NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
+  }
+
   static LockstepException translate(Object database, SQLException failure) {
-    String words = NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
+    String words = words(failure);
+    if (words.startsWith(OWN_REFUSAL)) {
+      return new LockstepException(REFUSED, words.substring(OWN_REFUSAL.length()), failure);
+    }
     String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
     Message said = redact(words);
     if (words.contains("CSV Error") || words.contains("CSV Parser")) {
@@ -81,8 +112,7 @@ final class DuckDbFailures {
       return Failures.of(
           FAILED, database, said, "Run again with more, as in --memory 2g.", failure);
     }
-    if (words.contains("No files found that match")
-        || words.contains("No such file or directory")) {
+    if (isFileMissing(words)) {
       return Failures.of(
           TRANSIENT, database, said, "Another program may have replaced or deleted it.", failure);
     }
