@@ -20,6 +20,11 @@ public interface Engine extends RowReader {
     return "UTF8";
   }
 
+  /** A table or a query with its text read in an encoding, if the database has none of its own. */
+  default SourceTable decode(SourceTable table, String encoding) {
+    return table;
+  }
+
   /** Runs a statement and returns how many rows it changed. */
   long execute(String sql);
 

@@ -40,7 +40,8 @@ final class ScreenedRows implements Rows {
   public boolean next() {
     boolean more = rows.next();
     if (more && faultColumn >= 0) {
-      faults = "";
+      // The source's own SQL may have set values aside already.
+      faults = rows.isNull(faultColumn) ? "" : new String(rows.asBytes(faultColumn), UTF_8);
       for (int column = 0; column < faultColumn; column++) {
         screen(column);
       }

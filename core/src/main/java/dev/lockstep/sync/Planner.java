@@ -29,8 +29,12 @@ final class Planner {
     this.job = job;
     this.standing = standing;
     this.options = standing.options();
-    this.source = source;
-    this.sourceColumns = source.schema().columns();
+    this.source =
+        options
+            .text(Option.ENCODING)
+            .map(encoding -> job.source().engine().decode(source, encoding))
+            .orElse(source);
+    this.sourceColumns = this.source.schema().columns();
     this.map = new ColumnMap(job, standing, sourceColumns);
   }
 

@@ -5,6 +5,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
+import dev.lockstep.connector.SourceTable;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
@@ -162,9 +163,27 @@ final class PostgresEngine extends JdbcEngine {
     return PostgresDialect.INSTANCE;
   }
 
+  /** Only UTF-8 ever leaves a SQL_ASCII database, and it is stored there as it is. */
   @Override
   public String textEncoding() {
-    return texts("SHOW server_encoding").get(0);
+    return isSqlAscii() ? super.textEncoding() : serverEncoding();
+  }
+
+  @Override
+  public SourceTable decode(SourceTable table, String encoding) {
+    return isSqlAscii() ? new SqlAscii(this).decode(table, encoding) : table;
+  }
+
+  private boolean isSqlAscii() {
+    return serverEncoding().equals(SqlAscii.NAME);
+  }
+
+  private String serverEncoding() {
+    return super.call(() -> String.valueOf(driver().getParameterStatus("server_encoding")));
+  }
+
+  private Reading screened(Reading reading) {
+    return isSqlAscii() ? new SqlAscii(this).screen(reading) : reading;
   }
 
   @Override
@@ -296,13 +315,13 @@ final class PostgresEngine extends JdbcEngine {
 
   @Override
   public Rows read(Reading reading, List<ColumnType> as) {
-    return new CopyRows(this, reading, as);
+    return new CopyRows(this, screened(reading), as);
   }
 
   @Override
   protected long loadForeign(String table, List<Column> into, Reading reading) {
     if (reading.engine() instanceof PostgresEngine source) {
-      return passThrough(source, table, into, reading);
+      return passThrough(source, table, into, source.screened(reading));
     }
     try (Rows rows = reading.rows(types(into), dialect());
         CopyWriter writer = new CopyWriter(this, table)) {
