@@ -25,7 +25,7 @@ public final class CuttingProxy implements AutoCloseable {
 
   private static final Fault NONE = new Fault(Effect.CUT_ALWAYS, Long.MAX_VALUE);
 
-  private final int serverPort;
+  private volatile int serverPort;
   private final Listener listener = new Listener();
   private final AtomicReference<Fault> fault = new AtomicReference<>(NONE);
   private final AtomicInteger faults = new AtomicInteger();
@@ -45,6 +45,11 @@ public final class CuttingProxy implements AutoCloseable {
 
   public int port() {
     return listener.port();
+  }
+
+  /** Sends new connections to another server, as a load balancer does. */
+  public void balanceTo(PostgresServer other) {
+    serverPort = other.port();
   }
 
   /** Closes the first connection that passes the limit, and no other. */

@@ -6,6 +6,7 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.sql.TlsFailures;
 import dev.lockstep.text.Message;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -35,6 +36,11 @@ final class MySqlFailures {
   private static final Pattern SUBJECT =
       Pattern.compile(
           "(?s)(?:Duplicate entry|Incorrect \\w+ value:) '.*' (for key '[^']*'|for column \\S+)(?: at row \\d+)?");
+
+  private static final Meaning NO_SAFE_LOGIN =
+      new Meaning(
+          FAILED,
+          "This user signs in by caching_sha2_password, which needs TLS or the server's RSA key. Either turn TLS on (and drop sslMode=disable), or add serverRsaPublicKeyFile=FILE to the URL; on a network that you trust, allowPublicKeyRetrieval=true fetches that key.");
 
   private MySqlFailures() {}
 
@@ -81,7 +87,11 @@ final class MySqlFailures {
         if (state.startsWith("22") || state.startsWith("23")) {
           yield Meaning.BAD_DATA;
         }
-        yield state.startsWith("08") ? Meaning.LOST : Meaning.UNKNOWN;
+        if (String.valueOf(failure.getMessage()).contains("RSA public key is not available")) {
+          yield NO_SAFE_LOGIN;
+        }
+        yield TlsFailures.meaning(failure, "Name it with serverSslCert in the URL.")
+            .orElse(state.startsWith("08") ? Meaning.LOST : Meaning.UNKNOWN);
       }
     };
   }

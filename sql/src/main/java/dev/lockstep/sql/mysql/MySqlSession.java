@@ -1,5 +1,6 @@
 package dev.lockstep.sql.mysql;
 
+import dev.lockstep.sql.OldestVersion;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -32,6 +33,9 @@ record MySqlSession(
     READING,
     WRITING
   }
+
+  private static final OldestVersion OLDEST_MYSQL = new OldestVersion("MySQL 8.0.23", 8, 0, 23);
+  private static final OldestVersion OLDEST_MARIADB = new OldestVersion("MariaDB 10.5", 10, 5, 0);
 
   private static final Map<String, String> DRIVER =
       Map.of(
@@ -93,7 +97,7 @@ record MySqlSession(
     properties.put("allowLocalInfile", Boolean.toString(role == Role.WRITING));
     String url = "jdbc:mariadb://" + address.server() + "/";
     try {
-      return new Driver().connect(url, properties);
+      return supported(new Driver().connect(url, properties), address);
     } catch (SQLException e) {
       boolean asked =
           Stream.of("sslMode", "serverSslCert", "keyStore")
@@ -102,13 +106,22 @@ record MySqlSession(
         throw e;
       }
       properties.put("sslMode", "disable");
-      return new Driver().connect(url, properties);
+      return supported(new Driver().connect(url, properties), address);
     }
+  }
+
+  private static Connection supported(Connection connection, MySqlAddress address)
+      throws SQLException {
+    return (isMariaDb(connection) ? OLDEST_MARIADB : OLDEST_MYSQL).require(connection, address);
+  }
+
+  private static boolean isMariaDb(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseProductName().equals("MariaDB");
   }
 
   /** Fixes every setting that changes how values are spelled, compared or stored. */
   static MySqlSession start(Connection connection, Role role) throws SQLException {
-    boolean mariadb = connection.getMetaData().getDatabaseProductName().equals("MariaDB");
+    boolean mariadb = isMariaDb(connection);
     try (Statement statement = connection.createStatement()) {
       MySqlSession session = describe(statement, mariadb, role);
       // At REPEATABLE READ, copying rows to a scratch table would lock them all.

@@ -89,7 +89,7 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
                 .formatted(dialect.asText(name, column.type()), table, name, length))) {
       throw Errors.refused(
           "The key column \"%s\" holds \"%s\", which is longer than the %s %s that MySQL's primary key has room for. Choose a shorter key, or make the table yourself, without one.",
-          column.name(), Words.value(row.text(0)), length, binary ? "bytes" : "characters");
+          column.name(), Words.key(row.text(0)), length, binary ? "bytes" : "characters");
     }
     return column.withType(
         dialect.types().parse((binary ? "varbinary(" : "varchar(") + length + ")"));

@@ -8,8 +8,10 @@ import dev.lockstep.sql.ServerUrl;
 import dev.lockstep.text.Errors;
 import java.net.URLEncoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -23,11 +25,11 @@ import java.util.stream.Stream;
 record PostgresAddress(
     String server, String database, String schema, Map<String, String> properties) {
 
-  /** Where libpq's name for a parameter differs from the driver's. */
-  private static final Map<String, String> DRIVER_NAMES =
-      Map.of("connect_timeout", "connectTimeout", "application_name", "ApplicationName");
-
   static PostgresAddress parse(Endpoint endpoint) {
+    return parse(endpoint, System.getenv());
+  }
+
+  static PostgresAddress parse(Endpoint endpoint, Map<String, String> environment) {
     ServerUrl url =
         ServerUrl.parse(endpoint)
             .orElseThrow(
@@ -35,22 +37,53 @@ record PostgresAddress(
                     Errors.usage(
                         "A PostgreSQL URL is not understood. Write it as"
                             + " postgresql://user:password@host:port/database?schema=name."));
-    Map<String, String> properties = new HashMap<>();
-    properties.put("user", ServerUrl.or(url.user(), "PGUSER", System.getProperty("user.name")));
-    String password = ServerUrl.or(url.password(), "PGPASSWORD", "");
-    if (!password.isEmpty()) {
-      properties.put("password", password);
-    }
-    url.parameters()
-        .forEach((name, value) -> properties.put(DRIVER_NAMES.getOrDefault(name, name), value));
-    String schema = requireNonNullElse(properties.remove("schema"), "");
+    Map<String, String> written =
+        new HashMap<>(
+            Map.of(
+                "user",
+                url.user(),
+                "password",
+                url.password(),
+                "host",
+                url.host(),
+                "port",
+                url.port(),
+                "dbname",
+                url.database()));
+    written.values().removeIf(String::isEmpty);
+    written.putAll(url.parameters());
+    Map<String, String> properties = LibpqSettings.complete(written, environment);
+    properties.putIfAbsent("user", System.getProperty("user.name"));
+    String server =
+        server(
+            requireNonNullElse(properties.remove("host"), "localhost"),
+            requireNonNullElse(properties.remove("port"), "5432"));
+    String database = requireNonNullElse(properties.remove("dbname"), properties.get("user"));
     return new PostgresAddress(
-        ServerUrl.or(url.host(), "PGHOST", "localhost")
-            + ":"
-            + ServerUrl.or(url.port(), "PGPORT", "5432"),
-        ServerUrl.or(url.database(), "PGDATABASE", properties.getOrDefault("user", "")),
-        schema,
-        properties);
+        server, database, requireNonNullElse(properties.remove("schema"), ""), properties);
+  }
+
+  /** As in libpq, both may be lists, and one port serves all the hosts. */
+  private static String server(String hosts, String ports) {
+    List<String> names = List.of(hosts.split(",", -1));
+    List<String> numbers = List.of(ports.split(",", -1));
+    if (numbers.size() != 1 && numbers.size() != names.size()) {
+      throw Errors.usage(
+          "PostgreSQL's hosts (%s) and ports (%s) do not pair up. Give one port, or one for each host.",
+          hosts, ports);
+    }
+    StringJoiner servers = new StringJoiner(",");
+    for (int i = 0; i < names.size(); i++) {
+      String name = names.get(i);
+      if (name.startsWith("/") || name.startsWith("@")) {
+        throw Errors.usage(
+            "The PostgreSQL host %s is a Unix socket, and Lockstep connects by TCP. Name a host in the URL, such as localhost.",
+            name);
+      }
+      boolean bareIpv6 = name.contains(":") && !name.startsWith("[");
+      servers.add((bareIpv6 ? "[" + name + "]" : name) + ":" + numbers.get(i % numbers.size()));
+    }
+    return servers.toString();
   }
 
   String jdbcUrl() {

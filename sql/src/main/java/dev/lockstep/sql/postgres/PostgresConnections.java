@@ -1,6 +1,7 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.connector.JdbcAddress;
+import dev.lockstep.sql.OldestVersion;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;
@@ -28,6 +29,7 @@ final class PostgresConnections {
   private static final List<String> OWN_PARAMETERS =
       List.of("schema", STALL_TIMEOUT, ALLOW_ROW_SECURITY);
 
+  private static final OldestVersion OLDEST = new OldestVersion("PostgreSQL 12", 12, 0, 0);
   private static final int CONNECT_SECONDS = 10;
   private static final int CATALOG_SECONDS = 60;
 
@@ -62,7 +64,7 @@ final class PostgresConnections {
       throw Errors.usage("%s is not a valid address. Check its host and port.", address);
     }
     connection.setNetworkTimeout(Runnable::run, silence * 1000);
-    return connection;
+    return OLDEST.require(connection, address);
   }
 
   /** For short statements only, so that silence is a failure. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.Meaning;
+import dev.lockstep.sql.TlsFailures;
 import dev.lockstep.text.Message;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -31,6 +32,11 @@ final class PostgresFailures {
               + PostgresConnections.ALLOW_ROW_SECURITY
               + "=true to the URL.");
 
+  private static final Meaning NO_TLS =
+      new Meaning(
+          LockstepException.Kind.FAILED,
+          "sslmode or PGSSLMODE demands TLS. Turn it on in the server, or lower that setting.");
+
   private PostgresFailures() {}
 
   static boolean isConnectionLost(SQLException failure) {
@@ -51,7 +57,11 @@ final class PostgresFailures {
   private static Meaning meaning(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     if (isConnectionLost(failure)) {
-      return Meaning.LOST;
+      return TlsFailures.meaning(
+              failure, "Name its authority's certificate with sslrootcert or PGSSLROOTCERT.")
+          .orElse(Meaning.LOST);
+    } else if (state.equals(REJECTED) && String.valueOf(failure.getMessage()).contains("SSL")) {
+      return NO_TLS;
     }
     return switch (state) {
       case "40001", "40P01" -> Meaning.CONFLICT;

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -64,38 +64,40 @@ final class PostgresSession {
           "transaction_timeout", 17);
 
   private final Connection connection;
-  private final LongConsumer backends;
+  private final Consumer<StallWatch.Backend> backends;
   private final Map<String, String> settings = new LinkedHashMap<>(EXACT);
   private boolean pooled;
   private String schema = "public";
   private String searchPath = "";
 
   /**
-   * @param backends told the id of the server process that serves the connection from now on
+   * @param backends told of the server process that serves the connection from now on
    */
-  PostgresSession(Connection connection, LongConsumer backends) {
+  PostgresSession(Connection connection, Consumer<StallWatch.Backend> backends) {
     this.connection = connection;
     this.backends = backends;
   }
 
   /** Makes the settings. Refuses a writer behind a pooler in transaction mode. */
   void start(PostgresAddress address, Role role) throws SQLException {
-    long backend;
+    StallWatch.Backend backend;
     boolean losesCommits;
     try (Statement statement = connection.createStatement();
         ResultSet row =
             statement.executeQuery(
-                "SELECT pg_backend_pid(), current_schema(), current_setting('search_path'),"
-                    + " current_setting('synchronous_commit') = 'off'")) {
+                "SELECT current_schema(), current_setting('search_path'),"
+                    + " current_setting('synchronous_commit') = 'off', "
+                    + StallWatch.Backend.COLUMNS)) {
       row.next();
-      backend = row.getLong(1);
-      schema = requireNonNullElse(row.getString(2), schema);
-      searchPath = row.getString(3);
-      losesCommits = row.getBoolean(4);
+
+      schema = requireNonNullElse(row.getString(1), schema);
+      searchPath = row.getString(2);
+      losesCommits = row.getBoolean(3);
+      backend = StallWatch.Backend.read(row, 4);
     }
     backends.accept(backend);
     // A pooler greets its clients with a process id of its own making.
-    boolean hasPooler = backend != driver().getBackendPID();
+    boolean hasPooler = backend.processId() != driver().getBackendPID();
     if (role == Role.READING) {
       pooled = hasPooler;
       settings.put("default_transaction_read_only", "on");
@@ -168,11 +170,12 @@ final class PostgresSession {
       statement.execute(
           "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; "
               + setConfig(settings)
-              + ", pg_backend_pid()");
+              + ", "
+              + StallWatch.Backend.COLUMNS);
       statement.getMoreResults();
       try (ResultSet row = statement.getResultSet()) {
         row.next();
-        backends.accept(row.getLong(settings.size() + 1));
+        backends.accept(StallWatch.Backend.read(row, settings.size() + 1));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.postgres;
 
+import dev.lockstep.LockstepException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -7,6 +8,7 @@ import java.sql.Statement;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends a wait that no answer will end. A fixed timeout would also end an index build that is merely
@@ -25,13 +27,41 @@ final class StallWatch extends TimerTask {
   /** Goes up at the start and at the end of each wait, so it is odd during one. */
   private final AtomicLong waits = new AtomicLong();
 
-  private volatile long backend;
+  private volatile @Nullable Backend backend;
   private long lastSeen;
   private int strikes;
 
   private StallWatch(PostgresAddress address, Connection watched) {
     this.address = address;
     this.watched = watched;
+  }
+
+  /**
+   * The server process that serves a session.
+   *
+   * @param server the address and the port that its server knows itself by
+   * @param started when its server was started, in microseconds since 1970
+   * @param seen when this was read, by the same clock
+   */
+  record Backend(long processId, String server, long started, long seen) {
+    /** The select list that {@link #read} takes. */
+    static final String COLUMNS =
+        "pg_backend_pid(), concat(inet_server_addr(), ':', inet_server_port()), CAST(extract(epoch FROM pg_postmaster_start_time()) * 1e6 AS bigint), CAST(extract(epoch FROM now()) * 1e6 AS bigint)";
+
+    static Backend read(ResultSet row, int firstColumn) throws SQLException {
+      return new Backend(
+          row.getLong(firstColumn),
+          row.getString(firstColumn + 1),
+          row.getLong(firstColumn + 2),
+          row.getLong(firstColumn + 3));
+    }
+
+    /**
+     * Whether the probe reached this backend's server, or the one that has restarted in its place.
+     */
+    boolean isKnownTo(Backend probe) {
+      return server.equals(probe.server) && (started == probe.started || probe.started > seen);
+    }
   }
 
   /** How long a silence may last, or 0 for no watch. */
@@ -47,8 +77,8 @@ final class StallWatch extends TimerTask {
     return watch;
   }
 
-  void backend(long processId) {
-    backend = processId;
+  void backend(Backend serving) {
+    backend = serving;
   }
 
   /** Marks the start or the end of a wait. */
@@ -61,26 +91,30 @@ final class StallWatch extends TimerTask {
     long now = waits.get();
     boolean silent = now % 2 == 1 && now == lastSeen;
     lastSeen = now;
-    strikes = silent && !isWorking() ? strikes + 1 : 0;
+    strikes = silent && !mayBeWorking() ? strikes + 1 : 0;
     if (strikes >= 2 && waits.get() == now) {
       cut();
     }
   }
 
-  private boolean isWorking() {
+  private boolean mayBeWorking() {
+    Backend serving = backend;
     try (Connection probe = PostgresConnections.open(address);
         Statement statement = probe.createStatement()) {
       probe.setNetworkTimeout(Runnable::run, USUAL_SECONDS * 1000);
-      try (ResultSet session =
+      try (ResultSet row =
           statement.executeQuery(
-              "SELECT 1 FROM pg_stat_activity WHERE wait_event_type IS DISTINCT FROM 'Client'"
-                  + " AND pid = "
-                  + backend)) {
-        return session.next();
+              "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE wait_event_type IS DISTINCT FROM 'Client' AND pid = %s), %s"
+                  .formatted(serving == null ? 0 : serving.processId(), Backend.COLUMNS))) {
+        row.next();
+        // Behind a load balancer the probe may reach another server, which cannot tell.
+        return row.getBoolean(1) || (serving != null && !serving.isKnownTo(Backend.read(row, 2)));
       }
     } catch (SQLException e) {
       // A server that turns the probe away, say for want of slots, is at least there.
       return !PostgresFailures.isConnectionLost(e);
+    } catch (LockstepException anotherServerIsTooOld) {
+      return true;
     }
   }
 

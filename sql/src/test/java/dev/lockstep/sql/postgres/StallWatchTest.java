@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
+import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A server that no longer answers, against one that is merely slow. */
@@ -32,6 +36,27 @@ final class StallWatchTest extends TwoPostgresDatabases {
 
       assertThat(proxy.faults()).isEqualTo(1);
       assertEqualToSource("movements");
+    }
+  }
+
+  @Test
+  void probeThatALoadBalancerSendsToAnotherServerCutsNothing() throws IOException {
+    PostgresServer other = PostgresServer.shared().startBackup();
+    try (CuttingProxy balancer = CuttingProxy.before(PostgresServer.shared());
+        PostgresEngine engine =
+            PostgresEngine.forReading(
+                PostgresAddress.parse(
+                    Endpoint.parse(
+                        ((PostgresDatabase) source()).urlThrough(balancer) + "?stallTimeout=0",
+                        Path.of("."))))) {
+      balancer.balanceTo(other);
+      engine.watch().toggle();
+      IntStream.range(0, 4).forEach(look -> engine.watch().run());
+      engine.watch().toggle();
+
+      assertThat(engine.count("SELECT 7")).isEqualTo(7);
+    } finally {
+      other.stopAndRemove();
     }
   }
 
