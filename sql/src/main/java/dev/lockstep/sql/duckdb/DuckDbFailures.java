@@ -32,13 +32,14 @@ final class DuckDbFailures {
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(Binder|Parser|Catalog|Dependency|IO|Out of Memory|Permission) Error: "
-              + "|Constraint Error: (CHECK|NOT NULL) constraint failed"
+              + "|Constraint Error: NOT NULL constraint failed"
               + "|Invalid Input Error: (No magic bytes|File '|Footer length error)"
               + "|TransactionContext Error: Failed to commit: (Could not|failed to|could not)");
 
   /** What comes before any value in the other errors. */
   private static final Pattern SORT =
-      Pattern.compile("[A-Za-z ]{1,30} Error(: CSV Error on Line: \\d+|: Duplicate key)?");
+      Pattern.compile(
+          "[A-Za-z ]{1,30} Error(: (CSV Error on Line: \\d+|Duplicate key|CHECK constraint failed on table \\S+))?");
 
   /** What {@link DuckDbEngine#refusal} puts before its message. */
   static final String REFUSAL_MARK = "Lockstep refuses: ";
@@ -137,7 +138,9 @@ final class DuckDbFailures {
       return Failures.harmless(words);
     }
     Matcher sort = SORT.matcher(words);
-    return Failures.withheld(words, sort.lookingAt() ? "\"" + sort.group() + "\"" : "of DuckDB");
+    return sort.lookingAt()
+        ? new Message(words, sort.group() + " (the rest is withheld)")
+        : Failures.withheld(words, "from DuckDB");
   }
 
   private static Object fileOf(SQLException failure, Object database) {
