@@ -20,7 +20,7 @@ final class KilledLoadTest extends Launched {
   @ParameterizedTest
   @ValueSource(strings = {"postgresql", "duckdb", "sqlite", "iceberg", "delta", "parquet"})
   @Timeout(180)
-  @InFullRun(exceptCases = {1, 6})
+  @InFullRun
   void nextRunFinishesTheLoad(String to, @TempDir Path temporary) throws Exception {
     try (TestDatabase source = TestDatabase.postgres();
         TestDatabase destination = TestDatabase.of(to, folder)) {

@@ -82,7 +82,7 @@ final class TableFormatProcessTest extends Launched {
 
   @ParameterizedTest
   @ValueSource(strings = {"iceberg", "delta", "parquet"})
-  @InFullRun(exceptCases = 1)
+  @InFullRun
   void twoProcessesThatInsertOneKeyLeaveOneRow(String format) throws Exception {
     givenOrders(format);
     deliver("other/orders/3.csv", "4,west,new\n");

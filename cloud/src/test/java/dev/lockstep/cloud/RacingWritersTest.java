@@ -26,7 +26,7 @@ final class RacingWritersTest {
   @TempDir Path folder;
 
   @InEveryStore
-  @InFullRun(exceptCases = {2, 3, 4})
+  @InFullRun
   void commitThatLostTheRaceIsWorkedOutAgain(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();
@@ -48,7 +48,7 @@ final class RacingWritersTest {
    * The second run cannot know whether the first one's commit will land, so it must keep its files.
    */
   @InEveryStore
-  @InFullRun(exceptCases = {1, 6})
+  @InFullRun
   void commitThatLandsAfterTheLockWasLostKeepsItsFiles(String store, String format) {
     try (Remote remote = new Remote(store, format, folder)) {
       remote.givenChange();

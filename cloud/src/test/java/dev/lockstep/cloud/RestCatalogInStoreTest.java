@@ -53,7 +53,7 @@ final class RestCatalogInStoreTest {
 
   @ParameterizedTest
   @CsvSource({"s3, false", "azure, true"})
-  @InFullRun(exceptCases = 2)
+  @InFullRun
   void tableIsKeptWhereTheCatalogPlacesIt(String store, boolean locksInStore) throws Exception {
     try (Remote remote = new Remote(store, "iceberg", folder)) {
       String uri = start(remote.objects.url() + "/theirs");

@@ -49,7 +49,7 @@ final class StoreInboxTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"s3", "azure"})
-  @InFullRun(exceptCases = 1)
+  @InFullRun
   void fileOnTheSecondPageOfAListingIsLoaded(String store) {
     try (Remote remote = new Remote(store, "delta", folder)) {
       IntStream.range(0, 1000).parallel().forEach(i -> remote.objects.put("in/t/_" + i, "x"));

@@ -26,7 +26,7 @@ final class ObjectServerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"s3", "azure"})
-  @InFullRun(exceptCases = 2)
+  @InFullRun
   void keepsObjectsFromAllButItsCredentials(String store) throws Exception {
     ObjectServer server = ObjectServer.of(store);
     try (ObjectFolder folder = server.newBucket();

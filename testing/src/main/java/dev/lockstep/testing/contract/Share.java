@@ -24,12 +24,17 @@ public @interface Share {
 
   int of();
 
+  /**
+   * Whether the {@link EveryBuild} tests rotate too, as other classes run them on these formats.
+   */
+  boolean rotatesAll() default false;
+
   /** Decides whether a test runs on this commit. */
   final class Dealer implements ExecutionCondition {
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext test) {
       Share share = test.getRequiredTestClass().getAnnotation(Share.class);
-      return test.getTestMethod().filter(Dealer::isInEveryBuild).isPresent()
+      return !share.rotatesAll() && test.getTestMethod().filter(Dealer::isInEveryBuild).isPresent()
           ? ConditionEvaluationResult.enabled("in every build")
           : new Rotation(share.of(), share.part() - 1).evaluate(test);
     }
