@@ -19,6 +19,7 @@ import dev.lockstep.sync.CursorQuery;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.KeyLookup;
+import dev.lockstep.sync.PatchPlan;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
@@ -215,7 +216,13 @@ final class Comparison {
     job.report().progress("comparing", stage.rows(), stage.rows());
     job.engine().analyze(stage.relation(), plan.rules().key());
     Fitting fitting =
-        Fitting.of(job.engine(), plan.rules(), stage.relation(), plan.staged(), limits.staged());
+        PatchPlan.completed(
+            job,
+            job.engine(),
+            plan,
+            Fitting.of(
+                job.engine(), plan.rules(), stage.relation(), plan.staged(), limits.staged()),
+            intent.keepsTombstones());
     lastRejects = fitting.rejects();
     return new Read(fitting, fitting.batch(job.engine(), stage.rows()));
   }

@@ -33,6 +33,9 @@ public interface Guidance {
   /** Whether the destination has a source column, or an option names it. */
   boolean knows(String sourceColumn);
 
+  /** Whether an earlier run wrote a source column to the destination. */
+  boolean wasWritten(String sourceColumn);
+
   /** The destination's columns that earlier runs wrote, and that none of these go to. */
   List<String> writtenBesides(List<String> sourceColumns);
 
@@ -45,7 +48,7 @@ public interface Guidance {
   /** What earlier runs gave as {@link SourceTable#inferred}. */
   Map<String, List<String>> inferred();
 
-  /** Whether the destination holds a value other than NULL for a source column. It may scan. */
+  /** Whether a text column holds a value. Outside the key, an empty string is none. It may scan. */
   boolean hasValues(String sourceColumn);
 
   /** Whether a kind holds all the destination's values of a source column exactly. It may scan. */

@@ -10,6 +10,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +69,9 @@ public record Fitting(
       }
       fitted.add(column);
       values.add(value + " AS " + dialect.quote(column));
+    }
+    if (Columns.find(staged, Patches.ABSENT).isPresent()) {
+      values.add(Patches.ABSENT);
     }
     MergeRules over = rules.over(fitted);
     String rows = rows(engine, rules, stage, values, faults);

@@ -33,6 +33,33 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   private String classified(String slice, String differs, String wanted) {
+    return """
+        SELECT * FROM (
+          SELECT %s AS %s, %s, %s
+          FROM %s
+          WHERE %s) AS classified
+        WHERE %s IS NOT NULL"""
+        .formatted(
+            action(differs),
+            Action.COLUMN,
+            Sql.list(target.addressColumns(), column -> "target." + column),
+            Sql.list(rules.columns(), column -> dialect.of("source", column)),
+            joined(slice),
+            wanted,
+            Action.COLUMN);
+  }
+
+  /** True for a {@link #joined} row that no stored version, tombstone or condition keeps out. */
+  String applies() {
+    return "%s IN (%s)"
+        .formatted(
+            action("(1 = 1)"),
+            Sql.list(
+                List.of(Action.INSERT, Action.UPDATE, Action.DELETE, Action.BURY), Action::code));
+  }
+
+  /** What follows FROM: the incoming rows of a slice, each with its stored row and tombstone. */
+  String joined(String slice) {
     Column version = rules.version();
     String tombstones = target.tombstones();
     String buried = "";
@@ -48,24 +75,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
               .formatted(
                   lookup.relation(List.of(rules.key().get(0), version)), lookup.finds("source"));
     }
-    return """
-        SELECT * FROM (
-          SELECT %s AS %s, %s, %s
-          FROM %s AS source
-          LEFT JOIN %s
-          %s
-          WHERE %s) AS classified
-        WHERE %s IS NOT NULL"""
-        .formatted(
-            action(differs),
-            Action.COLUMN,
-            Sql.list(target.addressColumns(), column -> "target." + column),
-            Sql.list(rules.columns(), column -> dialect.of("source", column)),
-            "(SELECT * FROM " + batch.relation() + " AS source WHERE " + slice + ")",
-            storedRowsByKey(slice),
-            buried,
-            wanted,
-            Action.COLUMN);
+    return "(SELECT * FROM %s AS source WHERE %s) AS source\n  LEFT JOIN %s\n  %s"
+        .formatted(batch.relation(), slice, storedRowsByKey(slice), buried);
   }
 
   /**

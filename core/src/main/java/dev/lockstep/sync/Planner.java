@@ -2,6 +2,7 @@ package dev.lockstep.sync;
 
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Patches;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
@@ -68,6 +69,9 @@ final class Planner {
     List<Column> staged = new ArrayList<>(map.staged());
     if (rules.hasMarkers()) {
       staged.add(new Column(MergeRules.MARKER, job.engine().dialect().type(Kind.BOOLEAN)));
+    }
+    if (PatchPlan.isNeeded(rules, map.copied(), standing.filled())) {
+      staged.add(new Column(Patches.ABSENT, job.engine().dialect().type(Kind.TEXT)));
     }
     if (rules.screens()) {
       staged.add(new Column(MergeRules.FAULT, job.engine().dialect().type(Kind.TEXT)));

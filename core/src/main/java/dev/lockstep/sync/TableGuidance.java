@@ -115,6 +115,13 @@ public final class TableGuidance implements Guidance {
   }
 
   @Override
+  public boolean wasWritten(String column) {
+    return stored(column)
+        .filter(found -> standing != null && standing.state().wrote(found.name()))
+        .isPresent();
+  }
+
+  @Override
   public List<String> writtenBesides(List<String> sourceColumns) {
     List<Column> fed = sourceColumns.stream().flatMap(column -> stored(column).stream()).toList();
     return Columns.names(Columns.without(names.stored(), Columns.names(fed))).stream()
@@ -147,7 +154,8 @@ public final class TableGuidance implements Guidance {
         && job.engine()
             .exists(
                 job.table().relation() + " AS target",
-                job.engine().dialect().of("target", found) + " IS NOT NULL");
+                job.engine().dialect().of("target", found)
+                    + (isKey(column) ? " IS NOT NULL" : " <> ''"));
   }
 
   @Override

@@ -30,6 +30,8 @@ public record Column(String name, ColumnType type, Set<Trait> traits) implements
     PARSED,
     /** It names the commit that last wrote a row, so every insert and update sets it. */
     STAMP,
+    /** Some change records leave it out, which need not mean NULL. */
+    SOMETIMES_ABSENT,
     /** A constraint keeps it from being NULL. */
     NOT_NULL
   }

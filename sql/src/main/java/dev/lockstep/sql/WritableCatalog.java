@@ -196,10 +196,17 @@ public interface WritableCatalog extends Catalog {
 
   /** Gives a column a type that holds all its values. */
   default void widen(String table, Column column) {
+    Dialect dialect = engine().dialect();
+    String name = dialect.quote(column);
+    // A retyped column may hold empty strings, or decimals that only their text converts exactly.
+    String using =
+        column.is(Column.Trait.RETYPED)
+            ? " USING " + column.type().cast("nullif(" + dialect.asText(name) + ", '')")
+            : "";
     engine()
         .execute(
-            "ALTER TABLE %s ALTER COLUMN %s TYPE %s"
-                .formatted(relation(table), engine().dialect().quote(column), column.type()));
+            "ALTER TABLE %s ALTER COLUMN %s TYPE %s%s"
+                .formatted(relation(table), name, column.type(), using));
   }
 
   /**

@@ -1,9 +1,28 @@
 package dev.lockstep.lake.files;
 
-/** A way to read numbers or dates that other countries read differently. */
+/** A way to read numbers or dates that other countries read differently. States store the names. */
 enum Convention {
-  POINT,
-  COMMA,
-  DAY_FIRST,
-  MONTH_FIRST
+  POINT("a decimal point"),
+  COMMA("a decimal comma"),
+  DAY_FIRST("the day first"),
+  MONTH_FIRST("the month first");
+
+  private final String description;
+
+  Convention(String description) {
+    this.description = description;
+  }
+
+  String description() {
+    return description;
+  }
+
+  Convention opposite() {
+    return switch (this) {
+      case POINT -> COMMA;
+      case COMMA -> POINT;
+      case DAY_FIRST -> MONTH_FIRST;
+      case MONTH_FIRST -> DAY_FIRST;
+    };
+  }
 }

@@ -56,13 +56,13 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
     return Optional.of(new CsvFiles(layouts));
   }
 
-  /** The files as one relation of text columns. */
+  /** The files as one relation of text columns, with each row's file beside them. */
   String texts(List<String> names, Dialect dialect) {
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach(
         (layout, some) ->
             texts.add(
-                "SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, compression = '%s', header = %s, %s, %s)"
+                "SELECT %s, %s FROM read_csv(%s, columns = {%s}, delim = %s, compression = '%s', header = %s, %s, %s)"
                     .formatted(
                         Sql.list(
                             names,
@@ -70,6 +70,7 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
                                 value(name, layout, some.get(0), dialect)
                                     + " AS "
                                     + dialect.quote(name)),
+                        PartitionFolders.FILE,
                         DataFile.list(some, dialect),
                         Sql.list(layout.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
                         dialect.literal(String.valueOf(layout.delimiter())),
@@ -80,9 +81,12 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
     return texts.toString();
   }
 
-  /** True for a row whose quoted field may have swallowed other rows, which a copy looks into. */
+  /** True for an empty row, and for one whose quoted field may have swallowed other rows. */
   String irregular(List<String> names, Dialect dialect) {
     List<String> conditions = new ArrayList<>();
+    conditions.add(
+        "coalesce(%s) IS NULL"
+            .formatted(Sql.list(names, name -> "nullif(" + dialect.quote(name) + ", '')")));
     layouts.keySet().stream()
         .filter(Layout::doubtsQuotes)
         .map(layout -> dialect.literal(String.valueOf(layout.delimiter())))

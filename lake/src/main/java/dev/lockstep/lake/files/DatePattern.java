@@ -19,8 +19,18 @@ import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The value of date_format. Thread-safe. */
-record DatePattern(DateTimeFormatter formatter) {
+/**
+ * The value of date_format. Thread-safe.
+ *
+ * @param order null unless the pattern starts with the day's or the month's number
+ */
+record DatePattern(DateTimeFormatter formatter, @Nullable Convention order) {
+  /** As in POSIX, 69 to 99 are years of the 1900s, and 00 to 68 of the 2000s. */
+  private static final int FIRST_SHORT_YEAR = 1969;
+
+  /** A year of two digits, with an even number of quotes after it and so outside any. */
+  private static final String SHORT_YEAR = "(?<![yu])(?:yy|uu)(?![yu])(?=[^']*(?:'[^']*'[^']*)*$)";
+
   private static final ZonedDateTime TRIAL =
       ZonedDateTime.of(2026, 11, 25, 15, 0, 0, 0, ZoneOffset.UTC);
 
@@ -31,12 +41,13 @@ record DatePattern(DateTimeFormatter formatter) {
     try {
       DatePattern made =
           new DatePattern(
-              new DateTimeFormatterBuilder()
-                  .parseCaseInsensitive()
-                  .appendPattern(lenient)
+              builder(lenient)
                   .parseDefaulting(ChronoField.ERA, IsoEra.CE.getValue())
                   .toFormatter(Locale.ENGLISH)
-                  .withResolverStyle(ResolverStyle.STRICT));
+                  .withResolverStyle(ResolverStyle.STRICT),
+              lenient.matches("d\\WM\\W.*")
+                  ? Convention.DAY_FIRST
+                  : lenient.matches("M\\Wd\\W.*") ? Convention.MONTH_FIRST : null);
       String letters = pattern.replaceAll("'[^']*'", "");
       String expected = letters.matches("(?s).*[HhKkms].*") ? "2026-11-25T15:00:00" : "2026-11-25";
       String read = made.read(made.formatter.format(TRIAL));
@@ -49,6 +60,17 @@ record DatePattern(DateTimeFormatter formatter) {
     throw Errors.usage(
         "date_format \"%s\" does not spell a whole date. Write dd for the day, MM or MMM for the month and yyyy for the year, as in dd/MM/yyyy; a time is HH:mm:ss.",
         pattern);
+  }
+
+  private static DateTimeFormatterBuilder builder(String pattern) {
+    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    String[] parts = pattern.split(SHORT_YEAR, 2);
+    builder.appendPattern(parts[0]);
+    return parts.length == 1
+        ? builder
+        : builder
+            .appendValueReduced(ChronoField.YEAR_OF_ERA, 2, 2, FIRST_SHORT_YEAR)
+            .appendPattern(parts[1]);
   }
 
   /** The text in ISO spelling; null if it does not follow the pattern. */

@@ -8,7 +8,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,26 +20,17 @@ import org.jspecify.annotations.Nullable;
  * @param format null unless date_format is set
  */
 record Dates(@Nullable DatePattern format) implements Notation {
-  private static final List<String> MONTHS =
-      List.of(
-          "january enero",
-          "february febrero",
-          "march marzo",
-          "april abril",
-          "may mayo",
-          "june junio",
-          "july julio",
-          "august agosto",
-          "september septiembre",
-          "october octubre",
-          "november noviembre",
-          "december diciembre");
-
-  private static final String NAME = "([A-Za-z]{3,10})[.]?";
-  private static final String YEAR_FIRST = "([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})";
+  private static final String NAME = "([\\p{L}\\p{M}]{3,15})[.]?";
+  private static final String ORDINAL = "(?:st|nd|rd|th|er)?";
+  private static final String YEAR_FIRST = "([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?";
   private static final String YEAR_LAST = "([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})";
-  private static final String DAY_NAME = "([0-9]{1,2})[-/ ]" + NAME + "[-/ ]([0-9]{4})";
-  private static final String NAME_DAY = NAME + " ([0-9]{1,2}),? ([0-9]{4})";
+  private static final String DAY_NAME =
+      "([0-9]{1,2})"
+          + ORDINAL
+          + "(?:[-/. ]|[.] | de )"
+          + NAME
+          + "(?:[-/ ]|, | de )([0-9]{4})(?: г[.])?";
+  private static final String NAME_DAY = NAME + " ([0-9]{1,2})" + ORDINAL + ",? ([0-9]{4})";
   private static final String SHORT_YEAR = "[0-9]{1,2}(?:/[0-9]{1,2}/|-[A-Za-z]{3}-)[0-9]{2}";
   private static final String CLOCK =
       "([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,6})0*)?)?"
@@ -112,9 +103,9 @@ record Dates(@Nullable DatePattern format) implements Notation {
     if (parts.matches()) {
       return iso(parts, 1, number(parts, 2), 3);
     } else if (parts.usePattern(DMY).matches()) {
-      return iso(parts, 3, month(parts.group(2)), 1);
+      return iso(parts, 3, MonthNames.number(parts.group(2)), 1);
     } else if (parts.usePattern(MDY).matches()) {
-      return iso(parts, 3, month(parts.group(1)), 2);
+      return iso(parts, 3, MonthNames.number(parts.group(1)), 2);
     } else if (format == null && parts.usePattern(XXY).matches()) {
       return convention == Convention.DAY_FIRST
           ? iso(parts, 3, number(parts, 2), 1)
@@ -124,20 +115,9 @@ record Dates(@Nullable DatePattern format) implements Notation {
   }
 
   private static @Nullable String iso(Matcher parts, int yearGroup, int month, int dayGroup) {
-    return month < 1 || month > MONTHS.size()
+    return month < 1 || month > 12
         ? null
         : LocalDate.of(number(parts, yearGroup), month, number(parts, dayGroup)).toString();
-  }
-
-  /** An English or Spanish name, or the start of one; 0 for any other word. */
-  private static int month(String name) {
-    String start = " " + name.toLowerCase(Locale.ROOT);
-    for (int month = 0; month < MONTHS.size(); month++) {
-      if ((" " + MONTHS.get(month)).contains(start)) {
-        return month + 1;
-      }
-    }
-    return 0;
   }
 
   private static String clock(Matcher time) {
@@ -166,9 +146,14 @@ record Dates(@Nullable DatePattern format) implements Notation {
     return YMD.matcher(cell.text()).lookingAt();
   }
 
-  /** No country writes the month first with points. */
   @Override
-  public boolean isCustomary(Cell cell, RowFile file) {
+  public Optional<Convention> given() {
+    return Optional.ofNullable(format).map(DatePattern::order);
+  }
+
+  /** Hardly anyone writes the month first with points. */
+  @Override
+  public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
     return cell.bare().lastIndexOf('.', 2) > 0;
   }
 
@@ -184,6 +169,6 @@ record Dates(@Nullable DatePattern format) implements Notation {
       return "dd/MM/yyyy or MM/dd/yyyy".replace("/", mark);
     }
     return (mark.equals("-") ? "dd-MMM-yy" : "dd/MM/yy or MM/dd/yy")
-        + ", which reads years as 2000 to 2099";
+        + ", which reads years as 1969 to 2068";
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;
@@ -20,7 +21,7 @@ final class Evidence {
   private final Notation notation;
   private final List<Convention> conventions;
   private final RowFile file;
-  private final String column;
+  private final ColumnFacts column;
 
   /** For a convention, a value that has no reading under the other. */
   private final Map<Convention, Sample> proofs = new EnumMap<>(Convention.class);
@@ -29,7 +30,7 @@ final class Evidence {
   private @Nullable Sample unexplained;
   private boolean customary = true;
 
-  Evidence(Notation notation, RowFile file, String column) {
+  Evidence(Notation notation, RowFile file, ColumnFacts column) {
     this.notation = notation;
     this.conventions = notation.conventions();
     this.file = file;
@@ -39,7 +40,6 @@ final class Evidence {
   /** Takes in a value, and says whether it is of the notation at all. */
   boolean see(Cell cell, long line) {
     String first = notation.plain(cell, conventions.get(0));
-
     String second =
         conventions.size() == 1 || (first != null && notation.hasOneReading(cell))
             ? first
@@ -53,7 +53,7 @@ final class Evidence {
     } else if (first == null || second == null) {
       proofs.putIfAbsent(conventions.get(first == null ? 1 : 0), new Sample(cell, line));
     } else if (!first.equals(second) && customary) {
-      customary = notation.isCustomary(cell, file);
+      customary = notation.isCustomary(cell, file, column);
       doubtful = doubtful == null || !customary ? new Sample(cell, line) : doubtful;
     }
     return true;
@@ -64,12 +64,8 @@ final class Evidence {
     return proofs.isEmpty() && doubtful == null && unexplained == null;
   }
 
-  /**
-   * The convention to read the column by. Refuses a column that nothing decides.
-   *
-   * @param neighbours the evidence of the file's columns of the same notation
-   */
-  Convention decide(Stream<Evidence> neighbours, FileNotes notes) {
+  /** Adds what the file proves to the facts. Refuses a file that contradicts itself or them. */
+  void record(TableFacts table) {
     if (unexplained != null) {
       throw refusal(unexplained, "has a year without its century");
     } else if (proofs.size() > 1) {
@@ -77,24 +73,77 @@ final class Evidence {
       throw refusal(
           requireNonNull(proofs.get(conventions.get(1))),
           "is spelled unlike \"" + Words.value(other.cell().text()) + "\" in the same column");
-    } else if (proofs.size() == 1) {
+    }
+    proofs.forEach(
+        (convention, sample) -> {
+          if (column.show(convention, file.layout())) {
+            table
+                .contradictedBy(convention, column, file.layout())
+                .ifPresent(
+                    misread -> {
+                      throw Errors.refused(
+                          "%s has %s, but an earlier file's values in the column \"%s\" had two readings and were read with %s. Set %s to %s, whichever is right for all the table's files.",
+                          describe(sample),
+                          convention.description(),
+                          misread.name(),
+                          convention.opposite().description(),
+                          notation.option(),
+                          notation.choices(sample.cell()));
+                    });
+          }
+        });
+  }
+
+  /**
+   * The convention to read the column by, once all files are recorded. Refuses a column that
+   * nothing decides.
+   *
+   * @param neighbours the evidence of the file's columns of the same notation
+   */
+  Convention decide(Stream<Evidence> neighbours, TableFacts table, FileNotes notes) {
+    if (proofs.size() == 1) {
       Map.Entry<Convention, Sample> proof = proofs.entrySet().iterator().next();
       return noted(proof.getKey(), proof.getValue(), notes);
     } else if (doubtful == null) {
       return conventions.get(0);
     }
-    Set<Convention> shown = new HashSet<>(customary ? conventions.subList(0, 1) : List.of());
-    neighbours.forEach(other -> shown.addAll(other.proofs.keySet()));
-    if (shown.size() != 1) {
+    Set<Convention> likely = likely(neighbours, table);
+    if (likely.size() != 1) {
       Cell cell = doubtful.cell();
       throw refusal(
           doubtful,
-          "is ambiguous: it may be %s or %s, and nothing in the file decides it"
+          "is ambiguous: it may be %s or %s, and the table's files do not decide it"
               .formatted(
-                  notation.plain(cell, conventions.get(0)),
-                  notation.plain(cell, conventions.get(1))));
+                  Words.value(notation.plain(cell, conventions.get(0))),
+                  Words.value(notation.plain(cell, conventions.get(1)))));
     }
-    return noted(shown.iterator().next(), doubtful, notes);
+    Convention convention = likely.iterator().next();
+    column.assume(convention, file.layout());
+    return noted(convention, doubtful, notes);
+  }
+
+  /**
+   * The conventions that something speaks for, taking the nearest witnesses first: this column in
+   * other files, the file's other columns, and then custom and the whole table. A file of another
+   * layout may come from another program, so it can raise a doubt but never settle one.
+   */
+  private Set<Convention> likely(Stream<Evidence> neighbours, TableFacts table) {
+    Set<Convention> inFile =
+        neighbours.flatMap(other -> other.proofs.keySet().stream()).collect(toSet());
+    Set<Convention> likely = new HashSet<>(conventions);
+    likely.removeIf(convention -> !column.follows(convention, file.layout()));
+    if (!likely.isEmpty()) {
+      likely.removeIf(convention -> !inFile.isEmpty() && !inFile.contains(convention));
+      return likely;
+    }
+    if (customary) {
+      likely.add(conventions.get(0));
+    }
+    likely.addAll(inFile.isEmpty() ? table.followed(conventions, file.layout()) : inFile);
+    if (inFile.isEmpty() && !likely.isEmpty()) {
+      likely.addAll(table.followed(conventions, null));
+    }
+    return likely;
   }
 
   private Convention noted(Convention convention, Sample sample, FileNotes notes) {
@@ -105,7 +154,9 @@ final class Evidence {
           file.file(),
           "%s is read as %s, and the values like it in the same way. Set %s to confirm or change that."
               .formatted(
-                  describe(sample), notation.plain(sample.cell(), convention), notation.option()));
+                  describe(sample),
+                  Words.value(notation.plain(sample.cell(), convention)),
+                  notation.option()));
     }
     return convention;
   }
@@ -118,6 +169,6 @@ final class Evidence {
 
   private String describe(Sample sample) {
     return "%s: \"%s\" in the column \"%s\""
-        .formatted(file.place(sample.line()), Words.value(sample.cell().text()), column);
+        .formatted(file.place(sample.line()), Words.value(sample.cell().text()), column.name());
   }
 }

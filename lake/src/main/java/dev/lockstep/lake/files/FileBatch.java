@@ -1,7 +1,9 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Part;
+import dev.lockstep.types.Column;
 import java.util.List;
+import java.util.Map;
 
 /** Files of one format, of which some or all become one relation. Not thread-safe. */
 interface FileBatch {
@@ -14,6 +16,16 @@ interface FileBatch {
   /** The same rows in parts; none if only this session can read them. */
   default List<Part> parts(List<DataFile> batch) {
     return List.of();
+  }
+
+  /** The source's columns, given those that the engine finds in the relation. */
+  default List<Column> withTraits(List<Column> described) {
+    return described;
+  }
+
+  /** What the table is to remember of these files, once the relation is made. */
+  default Map<String, List<String>> inferred() {
+    return Map.of();
   }
 
   /** Warnings about how they are read, once the relation is made. */

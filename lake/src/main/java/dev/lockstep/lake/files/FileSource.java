@@ -131,7 +131,8 @@ record FileSource(
     List<Part> parts = inParts ? reader.parts(batch) : List.of();
     return new SourceTable(
         relation,
-        TableSchema.of(engine.describe(parts.isEmpty() ? relation : parts.get(0).sql())),
+        TableSchema.of(
+            reader.withTraits(engine.describe(parts.isEmpty() ? relation : parts.get(0).sql()))),
         notes,
         new SourceTable.Origin(
             batch.stream().map(DataFile::path).toList(),
@@ -140,7 +141,8 @@ record FileSource(
             format == DataFile.Format.PARQUET,
             () -> confirm(stamps),
             () -> parts,
-            condition -> {}));
+            condition -> {}),
+        reader.inferred());
   }
 
   /**

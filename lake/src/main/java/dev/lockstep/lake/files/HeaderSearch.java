@@ -62,15 +62,17 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
 
   private int position() {
     int at = Math.max(belowNarrowTitle(), belowWideTitle());
-    for (int other = 0; other < rows.size(); other++) {
+    int mostKnown = known(at);
+    for (int other = 0; other < rows.size() && mostKnown < rows.get(at).filled().size(); other++) {
       int known = known(other);
-      if (known > known(at)
+      if (known > mostKnown
           && (2 * known > rows.get(other).filled().size() || namesFigures(other))) {
         at = other;
+        mostKnown = known;
       }
     }
-    refuseData(at);
-    if (known(at) == 0) {
+    refuseData(at, mostKnown > 0);
+    if (mostKnown == 0) {
       refuseRival(at);
     }
     return at;
@@ -133,11 +135,11 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
   }
 
   /** Refuses a row that may be the first row of data. */
-  private void refuseData(int at) {
+  private void refuseData(int at, boolean hasKnownName) {
     Line row = rows.get(at);
     Cell first = row.values().get(0);
     boolean doubtful =
-        known(at) > 0
+        hasKnownName
             ? first.isFigure() && !guidance.knows(Header.name(first))
             : guidance.tableExists()
                 || row.filled().stream().anyMatch(column -> isValue(at, column));
@@ -145,7 +147,7 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
       throw Errors.refused(
           "%s %s: %s. If the file has no header, set header_row to 0; if these are the names, set it to %d.",
           grid.place(row.number()),
-          known(at) == 0 && guidance.tableExists()
+          !hasKnownName && guidance.tableExists()
               ? "names none of the table's columns"
               : "looks like data, not like a header",
           row.excerpt(),

@@ -148,7 +148,7 @@ final class JsonFile implements RowFile {
       }
       cells.set(column, cell(parser, line));
     }
-    return new Line(line, cells);
+    return new Line(line, cells, given);
   }
 
   private int position(String field, long line) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,18 @@ import org.jspecify.annotations.Nullable;
  * A row of a file.
  *
  * @param number the line or row where it starts, from 1
+ * @param given the columns that it mentions, if only as null; null if the format leaves none out
  */
-record Line(long number, List<@Nullable Cell> cells) {
+record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
+  Line(long number, List<@Nullable Cell> cells) {
+    this(number, cells, null);
+  }
+
+  /** Whether the row leaves a column out; null stands for one that its whole file lacks. */
+  boolean lacks(@Nullable Integer column) {
+    return given != null && (column == null || !given.get(column));
+  }
+
   @Nullable Cell at(int column) {
     return column < cells.size() ? cells.get(column) : null;
   }

@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.pipeline.Option;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The spellings of numbers, or those of dates. */
@@ -12,6 +13,9 @@ interface Notation {
   /** The two that a file may follow, or the one that is left when the option is set. */
   List<Convention> conventions();
 
+  /** The convention that the option states, if it does. */
+  Optional<Convention> given();
+
   /** The value with a decimal point or in ISO spelling; null if it is none under the convention. */
   @Nullable String plain(Cell cell, Convention convention);
 
@@ -19,7 +23,7 @@ interface Notation {
   boolean hasOneReading(Cell cell);
 
   /** Whether a value with two readings has the first one, unless the file shows otherwise. */
-  boolean isCustomary(Cell cell, RowFile file);
+  boolean isCustomary(Cell cell, RowFile file, ColumnFacts column);
 
   /** Whether it is a value that nothing but the option can explain. */
   default boolean needsOption(Cell cell) {

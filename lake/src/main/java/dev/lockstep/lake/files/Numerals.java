@@ -4,6 +4,8 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,21 @@ record Numerals(@Nullable Convention mark) implements Notation {
   private static final Pattern CODE = Pattern.compile(CODES);
   private static final int LONGEST_CODE = 100;
 
-  /** Every spelling. */
-  static final String ANY = WITH_POINT + "|" + WITH_COMMA;
+  /** Some countries put letters before the dollar's sign, as in R$ and US$. */
+  private static final String SIGN = "(?:[A-Z]{1,2}[$]|\\p{Sc})";
+
+  private static final String GAP = "[ \u00A0\u202F]?";
+
+  /** A currency's sign before a number or after it, within any minus or brackets. */
+  private static final Pattern CURRENCY =
+      Pattern.compile("^[-+−(]?(" + SIGN + GAP + ")|(" + GAP + SIGN + ")[-)]?$");
+
+  /** Every spelling, and a few that are none. */
+  static final String ANY =
+      "(?:[-+−(]?%1$s%2$s)?(?:%3$s|%4$s)[)]?|[(]?(?:%3$s|%4$s)%2$s%1$s[-)]?"
+          .formatted(SIGN, GAP, WITH_POINT, WITH_COMMA);
+
+  private static final Pattern EXPONENT = Pattern.compile("[0-9][eE][-+]?[0-9]");
 
   private static Pattern spelled(char mark, char group) {
     String whole =
@@ -41,7 +56,32 @@ record Numerals(@Nullable Convention mark) implements Notation {
   }
 
   static boolean resembles(String text) {
-    return WITH_POINT.matcher(text).matches() || WITH_COMMA.matcher(text).matches();
+    String number = withoutCurrency(text);
+    return WITH_POINT.matcher(number).matches() || WITH_COMMA.matcher(number).matches();
+  }
+
+  /** The currency sign that a number is written with; empty if it has none. */
+  static String currency(String text) {
+    // Spares most values the pattern.
+    if (text.chars().noneMatch(letter -> Character.getType(letter) == Character.CURRENCY_SYMBOL)) {
+      return "";
+    }
+    Matcher sign = CURRENCY.matcher(text);
+    return sign.find()
+        ? new Cell(sign.group(sign.group(1) == null ? 2 : 1), Cell.Sort.STRING).bare()
+        : "";
+  }
+
+  private static String withoutCurrency(String text) {
+    String sign = currency(text);
+    return sign.isEmpty() ? text : text.replaceFirst(GAP + Pattern.quote(sign) + GAP, "");
+  }
+
+  /** A spreadsheet shows a long id as 4.00638E+12, and saves it so, without its last digits. */
+  static boolean hasExponent(Cell cell) {
+    return cell.sort() != Cell.Sort.NUMBER
+        && !isWhole(cell.text())
+        && EXPONENT.matcher(cell.text()).find();
   }
 
   static boolean isCode(Cell cell) {
@@ -74,10 +114,10 @@ record Numerals(@Nullable Convention mark) implements Notation {
 
   @Override
   public @Nullable String plain(Cell cell, Convention convention) {
-    String text = cell.bare();
-    if (isWhole(text)) {
-      return text;
+    if (isWhole(cell.bare())) {
+      return cell.bare();
     }
+    String text = withoutCurrency(cell.bare());
     boolean point = convention == Convention.POINT || cell.sort() == Cell.Sort.NUMBER;
     if (!(point ? WITH_POINT : WITH_COMMA).matcher(text).matches()) {
       return null;
@@ -104,7 +144,9 @@ record Numerals(@Nullable Convention mark) implements Notation {
       return number;
     }
     BigDecimal value = new BigDecimal(number).stripTrailingZeros();
-    return Math.abs(value.scale()) > ColumnType.COMMON_DIGITS ? number : value.toPlainString();
+    return Math.abs(value.scale()) > ColumnType.COMMON_DIGITS
+        ? value.toString()
+        : value.toPlainString();
   }
 
   @Override
@@ -112,9 +154,19 @@ record Numerals(@Nullable Convention mark) implements Notation {
     return cell.sort() == Cell.Sort.NUMBER;
   }
 
+  /** Prices have no third place, so $1,234 is whole dollars and 1.234 € is in doubt. */
   @Override
-  public boolean isCustomary(Cell cell, RowFile file) {
-    return file.impliesDecimalPoint() && cell.text().indexOf(',') < 0;
+  public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
+    String sign = currency(cell.bare());
+    boolean comma = cell.text().indexOf(',') >= 0;
+    return sign.isEmpty()
+        ? !comma && file.impliesDecimalPoint() && column.admitsCustomaryPoint()
+        : comma && sign.matches("[$£¥₹]|US[$]");
+  }
+
+  @Override
+  public Optional<Convention> given() {
+    return Optional.ofNullable(mark);
   }
 
   @Override

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.merge.Patches;
 import dev.lockstep.text.Errors;
-import dev.lockstep.types.ColumnType;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -22,12 +22,13 @@ import java.nio.charset.CharsetEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,42 +41,69 @@ final class PlainCopy {
   private final List<ColumnSpelling> columns = new ArrayList<>();
   private final CharsetEncoder encoder = UTF_8.newEncoder();
 
-  /** Refuses a value that has two readings. */
+  /** The columns that some row leaves out, if that matters. */
+  private final BitSet absent = new BitSet();
+
+  /** Where a file's rows have a column's value: at a position, or else in a folder's name. */
+  private record Place(@Nullable Integer position, @Nullable Cell constant, boolean inFolder) {
+    @Nullable Cell in(Line line) {
+      return position == null ? constant : line.at(position);
+    }
+
+    boolean isAbsentFrom(Line line) {
+      return !inFolder && line.lacks(position);
+    }
+  }
+
+  /**
+   * Refuses a value that has two readings.
+   *
+   * @param patches whether a field that a row leaves out must be told from a null
+   */
   PlainCopy(
       List<RowFile> files,
-      List<String> names,
-      Guidance guidance,
+      TableFacts facts,
+      boolean patches,
       FileSettings settings,
       FileNotes notes) {
     this.files = files;
-    for (String name : names) {
-      columns.add(
-          new ColumnSpelling(
-              name, guidance.type(name).map(ColumnType::kind).orElse(null), settings));
-    }
+    facts.columns().forEach(column -> columns.add(new ColumnSpelling(column, settings)));
     for (RowFile file : files) {
-      List<Function<Line, @Nullable Cell>> cells = cells(file);
+      List<Place> places = places(file);
       file.read(
           line -> {
             for (int i = 0; i < columns.size(); i++) {
-              Cell cell = cells.get(i).apply(line);
+              Cell cell = places.get(i).in(line);
               if (cell != null) {
                 columns.get(i).see(file, cell, line.number());
+              } else if (patches && places.get(i).isAbsentFrom(line)) {
+                absent.set(i);
               }
             }
           });
       columns.forEach(column -> column.endOf(file));
     }
+    eachColumnOfEachFile((column, file) -> column.record(file, facts, notes));
+    eachColumnOfEachFile((column, file) -> column.decide(file, columns, facts, notes));
+  }
+
+  /** A doubt about a column that nothing uses stops nothing. */
+  private void eachColumnOfEachFile(BiConsumer<ColumnSpelling, RowFile> step) {
     for (ColumnSpelling column : columns) {
       try {
-        files.forEach(file -> column.decide(file, columns, notes));
+        files.forEach(file -> step.accept(column, file));
       } catch (LockstepException ambiguous) {
-        if (guidance.uses(column.name())) {
+        if (column.facts().isUsed()) {
           throw ambiguous;
         }
         column.keepAsWritten();
       }
     }
+  }
+
+  /** The columns that {@link Patches#ABSENT} has a flag for. */
+  List<String> sometimesAbsent() {
+    return absent.stream().mapToObj(i -> columns.get(i).name()).toList();
   }
 
   /** Leaves these columns as written, and says whether a copy would now be different. */
@@ -87,18 +115,21 @@ final class PlainCopy {
     return changed;
   }
 
-  /** For each column, how to find its cell in a row of the file. */
-  private List<Function<Line, @Nullable Cell>> cells(RowFile file) {
+  private List<Place> places(RowFile file) {
     Map<String, Integer> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     file.names().forEach(name -> own.put(name, own.size()));
-    List<Function<Line, @Nullable Cell>> cells = new ArrayList<>();
+    List<String> folders = PartitionFolders.columns(file.file(), file.names());
+    List<Place> places = new ArrayList<>();
     for (ColumnSpelling column : columns) {
-      Integer position = own.get(column.name());
-      String folder = position == null ? PartitionFolders.text(column.name(), file.file()) : null;
-      Cell constant = folder == null ? null : new Cell(folder, Cell.Sort.UNTYPED);
-      cells.add(line -> position == null ? constant : line.at(position));
+      boolean inFolder = folders.stream().anyMatch(column.name()::equalsIgnoreCase);
+      String text = inFolder ? PartitionFolders.text(column.name(), file.file()) : null;
+      places.add(
+          new Place(
+              own.get(column.name()),
+              text == null ? null : new Cell(text, Cell.Sort.UNTYPED),
+              inFolder));
     }
-    return cells;
+    return places;
   }
 
   /** The columns whose kind is not to be inferred from the copy's text. */
@@ -108,18 +139,26 @@ final class PlainCopy {
     return kinds;
   }
 
-  /** Writes the copy, which has no header, and returns it as a relation of text columns. */
+  /**
+   * Writes the copy, which has no header, and returns it as a relation of text columns, beside each
+   * row's file and absent fields.
+   */
   String write(ScratchFiles scratch, Dialect dialect) {
     try {
       Path copy = scratch.create();
       try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy), 1 << 16)) {
-        files.forEach(file -> write(file, out));
+        for (int i = 0; i < files.size(); i++) {
+          write(files.get(i), i + 1, out);
+        }
       }
-      // The first field keeps a row of NULLs from being an empty line.
       return """
-          (SELECT %s FROM read_csv(%s, columns = {'mark': 'VARCHAR', %s}, delim = ',', new_line = '\\n',
+          (SELECT [%s][file] AS %s, absent AS %s, %s
+          FROM read_csv(%s, columns = {'file': 'INTEGER', 'absent': 'VARCHAR', %s}, delim = ',', new_line = '\\n',
             header = false, hive_partitioning = false, %s))"""
           .formatted(
+              Sql.list(files, file -> dialect.literal(file.file().path().toString())),
+              PartitionFolders.FILE,
+              Patches.ABSENT,
               IntStream.range(0, columns.size())
                   .mapToObj(i -> "c" + i + " AS " + dialect.quote(columns.get(i).name()))
                   .collect(joining(", ")),
@@ -135,18 +174,21 @@ final class PlainCopy {
     }
   }
 
-  private void write(RowFile file, OutputStream out) {
-    List<Function<Line, @Nullable Cell>> cells = cells(file);
-    List<Function<Cell, @Nullable String>> spellers =
+  private void write(RowFile file, int number, OutputStream out) {
+    List<Place> places = places(file);
+    List<ColumnSpelling.Speller> spellers =
         columns.stream().map(column -> column.speller(file)).toList();
     StringBuilder row = new StringBuilder();
     file.read(
         line -> {
           row.setLength(0);
-          row.append('r');
-          for (int i = 0; i < cells.size(); i++) {
-            Cell cell = cells.get(i).apply(line);
-            String value = cell == null ? null : spellers.get(i).apply(cell);
+          row.append(number).append(',');
+          for (int i = absent.nextSetBit(0); i >= 0; i = absent.nextSetBit(i + 1)) {
+            row.append(places.get(i).isAbsentFrom(line) ? '1' : '0');
+          }
+          for (int i = 0; i < places.size(); i++) {
+            Cell cell = places.get(i).in(line);
+            String value = cell == null ? null : spellers.get(i).spell(cell, line.number());
             row.append(',');
             if (value != null) {
               row.append('"').append(value.replace("\"", "\"\"")).append('"');

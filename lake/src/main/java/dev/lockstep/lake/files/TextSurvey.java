@@ -1,19 +1,19 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.Row;
+import dev.lockstep.merge.Fitting;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** What the values in each column of a relation of text look like. */
@@ -39,99 +39,126 @@ final class TextSurvey {
     }
   }
 
-  private static final int NOT_PLAIN = Look.SPELLED.bit() | Look.TEXT.bit();
-
-  /** The place of an extra cell that only an empty row has. */
-  private static final int EMPTY_ROW = -1;
+  /** The place of an extra cell that only an irregular row has. */
+  private static final int IRREGULAR = -1;
 
   /** One expression for all cells: with one for each column, planning takes quadratic time. */
   private static final String FIGURES =
       """
-      SELECT place, bit_or(look), max(point - 1 - starts_with(value, '-')::INTEGER), max(strlen(value) - point),
-        count(*), count_if(look = %s), count_if(look = %s), arg_max(value, look)
-      FROM (SELECT place, value, strpos(value || '.', '.') AS point, %s AS look FROM (%s) WHERE value <> '')
+      SELECT place, bit_or(look), max(point - 1 - starts_with(value, '-')::INTEGER), max(places),
+        count(*), count_if(look = %s), count_if(look = %s), arg_max(value, look),
+        max(CASE WHEN ends_with(value, '0') THEN places ELSE 0 END)
+          > min(CASE WHEN value = '0' THEN 99 ELSE places END)
+      FROM (
+        SELECT place, value, point, places, %s AS look
+        FROM (
+          SELECT place, value, strpos(value || '.', '.') AS point, greatest(strlen(value) - point, 0) AS places
+          FROM (%s) WHERE value <> ''))
       GROUP BY place""";
+
+  /** Numbers of one column and file that differ only in the zeros at their end. 0 and 0.00 may. */
+  private static final String SPELLINGS =
+      """
+      SELECT DISTINCT ON (place) place, file, min(value), max(value)
+      FROM (SELECT %s AS file, %s)
+      WHERE ltrim(value, '-0.') <> ''
+      GROUP BY place, file, CASE WHEN contains(value, '.') THEN rtrim(rtrim(value, '0'), '.') ELSE value END
+      HAVING min(value) <> max(value)""";
 
   private static final String SPACES = "[\\s\u00A0\u202F]*";
 
-  /** A column's looks, its most digits before and after the point, and its oddest values. */
+  /**
+   * A column's looks, its most digits before and after the point, and its oddest values.
+   *
+   * @param unevenlyPadded whether a fraction ends in a zero though another number has fewer places
+   */
   record Findings(
-      String name,
-      @Nullable Kind bound,
+      ColumnFacts facts,
       long looks,
       int whole,
       int scale,
       long values,
       long odd,
-      @Nullable String oddest) {
+      @Nullable String oddest,
+      boolean unevenlyPadded) {
     /** A column without values has no figures. */
-    private static Findings of(String name, @Nullable Kind bound, @Nullable Row figures) {
+    private static Findings of(ColumnFacts facts, @Nullable Row figures) {
       if (figures == null) {
-        return new Findings(name, bound, 0, 0, 0, 0, 0, null);
+        return new Findings(facts, 0, 0, 0, 0, 0, null, false);
       }
       long words = figures.number(5);
       return new Findings(
-          name,
-          bound,
+          facts,
           figures.number(1),
           (int) figures.number(2),
-          (int) Math.max(0, figures.number(3)),
+          (int) figures.number(3),
           figures.number(4),
           words > 0 ? words : figures.number(6),
-          figures.text(7));
+          figures.text(7),
+          figures.flag(8));
+    }
+
+    String name() {
+      return facts.name();
     }
 
     boolean has(Look look) {
       return (looks & look.bit()) != 0;
     }
+
+    boolean hasOnly(Look... allowed) {
+      return (looks & ~Arrays.stream(allowed).mapToInt(Look::bit).sum()) == 0;
+    }
   }
 
+  /** One number that a file writes in two ways. */
+  record Spellings(Findings column, String file, String one, String other) {}
+
+  private final DuckDbEngine engine;
   private final Dialect dialect;
   private final String texts;
   private final List<Findings> columns = new ArrayList<>();
-  private final boolean hasEmptyRow;
+  private final boolean hasIrregularRow;
 
   /**
    * Reads every row once.
    *
-   * @param own how many of the names, from the first, are the files' own and not their folders'
-   * @param doubtsPoints whether the point in 1.234 may part thousands
+   * @param texts has these columns, and {@link PartitionFolders#FILE}
+   * @param irregular a condition on a row
    */
-  TextSurvey(
-      DuckDbEngine engine,
-      String texts,
-      List<String> names,
-      int own,
-      String irregular,
-      Guidance guidance,
-      boolean doubtsPoints) {
+  TextSurvey(DuckDbEngine engine, String texts, List<ColumnFacts> all, String irregular) {
+    this.engine = engine;
     this.dialect = engine.dialect();
     this.texts = texts;
-    List<Optional<Kind>> bounds =
-        names.stream().map(name -> guidance.type(name).map(ColumnType::kind)).toList();
-    String present =
-        Sql.list(names.subList(0, own), name -> "nullif(" + dialect.quote(name) + ", '')");
-    StringJoiner places = new StringJoiner(", ").add(String.valueOf(EMPTY_ROW));
-    StringJoiner values =
-        new StringJoiner(", ")
-            .add("CASE WHEN coalesce(" + present + ") IS NULL OR " + irregular + " THEN '0' END");
-    for (int i = 0; i < names.size(); i++) {
-      if (bounds.get(i).map(kind -> isInferred(kind) || kind.isFloat()).orElse(true)) {
-        places.add(String.valueOf(i));
-        values.add(dialect.quote(names.get(i)));
+    Map<Integer, String> values = new LinkedHashMap<>();
+    values.put(IRREGULAR, "CASE WHEN " + irregular + " THEN '0' END");
+    for (int i = 0; i < all.size(); i++) {
+      Kind bound = all.get(i).bound();
+      if (bound == null
+          || isInferred(bound)
+          || bound.isFloat()
+          || all.get(i).isUndeclaredVersion()) {
+        values.put(i, dialect.quote(all.get(i).name()));
       }
     }
-    String cells =
-        "SELECT unnest([%s]) AS place, unnest([%s]) AS value FROM %s"
-            .formatted(places, values, texts);
     String query =
-        FIGURES.formatted(Look.TEXT.bit(), Look.SPELLED.bit(), look("value", doubtsPoints), cells);
+        FIGURES.formatted(
+            Look.TEXT.bit(), Look.SPELLED.bit(), look("value"), "SELECT " + cells(values));
     Map<Integer, Row> rows = new HashMap<>();
     engine.query(query).forEach(row -> rows.put((int) row.number(0), row));
-    for (int i = 0; i < names.size(); i++) {
-      columns.add(Findings.of(names.get(i), bounds.get(i).orElse(null), rows.get(i)));
+    for (int i = 0; i < all.size(); i++) {
+      columns.add(Findings.of(all.get(i), rows.get(i)));
     }
-    this.hasEmptyRow = rows.containsKey(EMPTY_ROW);
+    this.hasIrregularRow = rows.containsKey(IRREGULAR);
+  }
+
+  /** What follows SELECT, to give a row for each cell. */
+  private String cells(Map<Integer, String> values) {
+    return "unnest([%s]) AS place, unnest([%s]) AS value FROM %s"
+        .formatted(
+            Sql.list(List.copyOf(values.keySet()), String::valueOf),
+            String.join(", ", values.values()),
+            texts);
   }
 
   String texts() {
@@ -142,23 +169,49 @@ final class TextSurvey {
     return columns;
   }
 
+  boolean hasIrregularRow() {
+    return hasIrregularRow;
+  }
+
+  /** An example for each of these columns of numbers that has one. It may read the rows again. */
+  List<Spellings> twoSpellings(List<Findings> numbers) {
+    Map<Integer, String> values = new LinkedHashMap<>();
+    numbers.stream()
+        .filter(Findings::unevenlyPadded)
+        .forEach(column -> values.put(columns.indexOf(column), dialect.quote(column.name())));
+    if (values.isEmpty()) {
+      return List.of();
+    }
+    return engine.query(SPELLINGS.formatted(PartitionFolders.FILE, cells(values))).stream()
+        .map(
+            row ->
+                new Spellings(
+                    columns.get((int) row.number(0)), row.text(1), row.text(2), row.text(3)))
+        .toList();
+  }
+
+  /** Whether a kind holds every value of a column exactly. It reads the rows again. */
+  boolean fit(Findings column, Kind kind) {
+    String values =
+        "(SELECT nullif(%s, '') AS value FROM %s)".formatted(dialect.quote(column.name()), texts);
+    return Fitting.holdsAll(
+        engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(kind));
+  }
+
   /** The destination's own parser takes the text for the other kinds. */
   static boolean isInferred(Kind kind) {
     return kind.isExactNumber() || kind.isMoment() || kind == Kind.BOOLEAN;
   }
 
-  private String look(String value, boolean doubtsPoints) {
+  private String look(String value) {
     StringBuilder look = new StringBuilder("CASE");
     String number =
-        doubtsPoints
-            ? "CASE WHEN NOT contains(%s, '.') THEN %s WHEN %s THEN %s ELSE %s END"
-                .formatted(
-                    value,
-                    Look.NUMBER.bit(),
-                    dialect.matches(value, Numerals.DOUBTFUL),
-                    Look.DOUBTFUL.bit(),
-                    Look.FRACTION.bit())
-            : String.valueOf(Look.NUMBER.bit());
+        "CASE WHEN places = 0 THEN %s WHEN places = 3 AND %s THEN %s ELSE %s END"
+            .formatted(
+                Look.NUMBER.bit(),
+                dialect.matches(value, Numerals.DOUBTFUL),
+                Look.DOUBTFUL.bit(),
+                Look.FRACTION.bit());
     look.append(" WHEN " + dialect.matches(value, Numerals.PLAIN) + " THEN " + number);
     String any = SPACES + "(?:" + Numerals.ANY + "|" + Dates.ANY + "|(?i:true|false))?" + SPACES;
     look.append(" WHEN NOT " + dialect.matches(value, any) + " THEN " + Look.TEXT.bit());
@@ -182,20 +235,5 @@ final class TextSurvey {
   private String moment(String value, Look look, String pattern) {
     return " WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s"
         .formatted(dialect.matches(value, pattern), value, look, look.bit());
-  }
-
-  /** Whether a {@link PlainCopy} of this many files would give the same rows, and say nothing. */
-  boolean arePlain(int files) {
-    return !hasEmptyRow && columns.stream().allMatch(column -> isPlain(column, files));
-  }
-
-  private static boolean isPlain(Findings column, int files) {
-    Kind bound = column.bound();
-    if (bound == null ? column.has(Look.TEXT) : !isInferred(bound) && !bound.isFloat()) {
-      return true;
-    }
-    boolean settled = !column.has(Look.DOUBTFUL) || (files == 1 && column.has(Look.FRACTION));
-    return settled
-        && (column.looks() & (bound == Kind.BOOLEAN ? Look.SPELLED.bit() : NOT_PLAIN)) == 0;
   }
 }

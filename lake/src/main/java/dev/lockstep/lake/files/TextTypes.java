@@ -1,99 +1,213 @@
 package dev.lockstep.lake.files;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a text column a type when every value in every row is plainly of it. Anything in doubt
  * stays text, as written.
  */
-record TextTypes(TextSurvey survey, Guidance guidance, Dialect dialect) {
-  private static final int NUMBERS = Look.NUMBER.bit() | Look.FRACTION.bit() | Look.DOUBTFUL.bit();
+final class TextTypes {
+  private final TextSurvey survey;
+  private final Guidance guidance;
+  private final Dialect dialect;
+  private final Map<String, ColumnType> types = new HashMap<>();
+  private final Set<String> retyped = new HashSet<>();
 
   /**
-   * The relation with typed columns. The kind that a column is bound for comes first.
+   * Refuses values that contradict an earlier guess, where no wider type holds both.
    *
    * @param fixed the kinds that the files themselves give some columns
+   * @param untyped whether the format leaves open if 1.10 is a number or a code, as CSV does
    */
-  String relation(Map<String, Kind> fixed) {
-    return "(SELECT "
-        + Sql.list(
-            survey.columns(),
-            column ->
-                value(column, fixed.get(column.name())) + " AS " + dialect.quote(column.name()))
-        + " FROM "
-        + survey.texts()
-        + ")";
-  }
-
-  private String value(Findings column, @Nullable Kind fixed) {
-    String value = dialect.quote(column.name());
-    ColumnType type = fixed == null ? type(column) : dialect.type(fixed);
-    Kind kind = requireNonNullElse(column.bound(), type.kind());
-    String present = "nullif(" + value + ", '')";
-    return kind == Kind.TEXT
-        ? value
-        : TextSurvey.isInferred(kind) || fixed == Kind.JSON ? type.cast(present) : present;
+  TextTypes(
+      TextSurvey survey,
+      Guidance guidance,
+      Dialect dialect,
+      Map<String, Kind> fixed,
+      boolean untyped) {
+    this.survey = survey;
+    this.guidance = guidance;
+    this.dialect = dialect;
+    for (Findings column : survey.columns()) {
+      Kind given = fixed.get(column.name());
+      types.put(column.name(), given == null ? infer(column) : dialect.type(given));
+    }
+    if (untyped) {
+      survey
+          .twoSpellings(survey.columns().stream().filter(this::mayBeCodes).toList())
+          .forEach(this::keepAsCodes);
+    }
   }
 
   private ColumnType type(Findings column) {
-    long looks = column.looks();
-    if (looks != 0 && (looks & ~NUMBERS) == 0) {
-      if (column.scale() > 0 && column.bound() == null && guidance.isKey(column.name())) {
-        // As numbers, the codes 4300.1 and 4300.10 would be one key.
-        return dialect.type(Kind.TEXT);
-      }
-      int digits = column.whole() + column.scale();
-      return column.scale() == 0 && digits <= ColumnType.LONG_DIGITS
-          ? dialect.type(Kind.BIGINT)
-          : dialect.type(
-              Kind.DECIMAL,
-              column.scale() > 0
-                  ? guidance.precisionFor(digits)
-                  : ColumnType.inferredPrecision(digits),
-              column.scale());
-    }
-    if (looks == (Look.DATE.bit() | Look.TIMESTAMP.bit())) {
+    return requireNonNull(types.get(column.name()));
+  }
+
+  private ColumnType infer(Findings column) {
+    if (column.looks() == 0) {
+      return dialect.type(Kind.TEXT);
+    } else if (needsDouble(column)) {
+      return dialect.type(Kind.DOUBLE);
+    } else if (column.hasOnly(Look.NUMBER, Look.FRACTION, Look.DOUBTFUL)) {
+      return number(column);
+    } else if (column.facts().isGuessed(Kind::isNumber)) {
+      // The destination would store true as 1, but refuses the word.
+      return dialect.type(Kind.TEXT);
+    } else if (column.looks() == (Look.DATE.bit() | Look.TIMESTAMP.bit())) {
       return dialect.type(Kind.TIMESTAMP);
     }
     return dialect.type(
         Stream.of(Look.DATE, Look.TIMESTAMP, Look.TIMESTAMPTZ, Look.BOOLEAN)
-            .filter(look -> looks == look.bit())
+            .filter(column::hasOnly)
             .map(look -> Kind.valueOf(look.name()))
             .findFirst()
             .orElse(Kind.TEXT));
   }
 
+  private ColumnType number(Findings column) {
+    if (column.scale() > 0 && column.facts().bound() == null && column.facts().isKey()) {
+      // As numbers, the codes 4300.1 and 4300.10 would be one key.
+      return dialect.type(Kind.TEXT);
+    }
+    int digits = column.whole() + column.scale();
+    return column.scale() == 0 && digits <= ColumnType.LONG_DIGITS
+        ? dialect.type(Kind.BIGINT)
+        : dialect.type(
+            Kind.DECIMAL,
+            column.scale() > 0
+                ? guidance.precisionFor(digits)
+                : ColumnType.inferredPrecision(digits),
+            column.scale());
+  }
+
+  /** Whether no decimal holds the numbers of all files so far, and a double holds each exactly. */
+  private boolean needsDouble(Findings column) {
+    ColumnFacts facts = column.facts();
+    Kind bound = facts.bound();
+    boolean open =
+        bound == null
+            || (bound.isExactNumber() && facts.isGuessed(Kind::isNumber) && facts.mayRetype());
+    if (!open
+        || facts.isKey()
+        || !column.hasOnly(Look.NUMBER, Look.FRACTION, Look.DOUBTFUL, Look.SPELLED)) {
+      return false;
+    }
+    // A number keeps its exponent only if no decimal holds it.
+    int scale = Math.max(column.scale(), facts.scale());
+    boolean overflows =
+        column.has(Look.SPELLED)
+            || (facts.wholeDigits(column.whole()) + scale > ColumnType.COMMON_DIGITS && scale > 0);
+    return overflows
+        && survey.fit(column, Kind.DOUBLE)
+        && (bound == null || guidance.valuesFit(column.name(), Kind.DOUBLE));
+  }
+
+  private boolean mayBeCodes(Findings column) {
+    ColumnFacts facts = column.facts();
+    return type(column).kind() == Kind.DECIMAL
+        && (facts.bound() == null || facts.isGuessed(Kind::isNumber))
+        && facts.currency().isEmpty()
+        && facts.isUsed();
+  }
+
+  /** One program does not write a number in two ways, so 1.1 and 1.10 are two codes. */
+  private void keepAsCodes(TextSurvey.Spellings two) {
+    if (two.column().facts().bound() != null) {
+      throw Errors.refused(
+          "%s has both \"%s\" and \"%s\" in the column \"%s\", so they may be codes, but earlier files made it a column of numbers. %s",
+          two.file(),
+          Words.value(two.one()),
+          Words.value(two.other()),
+          two.column().name(),
+          ColumnSpelling.CONFIRM_GUESS);
+    }
+    types.put(two.column().name(), dialect.type(Kind.TEXT));
+  }
+
   /** The columns without a given type that no type but text holds. */
   Set<String> newTextColumns() {
     return survey.columns().stream()
-        .filter(column -> column.bound() == null && type(column).kind() == Kind.TEXT)
+        .filter(column -> column.facts().bound() == null && type(column).kind() == Kind.TEXT)
         .map(Findings::name)
         .collect(Collectors.toSet());
   }
 
+  /** Records the types in the columns' facts, once they are final. Refuses one that is unsafe. */
+  void settle() {
+    for (Findings column : survey.columns()) {
+      ColumnFacts facts = column.facts();
+      Kind kind = type(column).kind();
+      if (requireNonNullElse(facts.bound(), kind) == Kind.TEXT && facts.isUndeclaredVersion()) {
+        TypeDoubts.refuseAsVersion(column);
+      }
+      if (facts.awaitsType() && kind != Kind.TEXT && guidance.hasValues(column.name())) {
+        throw Errors.refused(
+            "The column \"%s\" has values for the first time, and needs the type %s, but something else has put text into it. Set types to keep it as text, or alter it yourself.",
+            column.name(), type(column));
+      } else if (facts.awaitsType()
+          ? kind != Kind.TEXT
+          : facts.bound() != null && kind == Kind.DOUBLE) {
+        retyped.add(column.name());
+      }
+      facts.found(column.values() == 0 ? null : kind);
+    }
+  }
+
+  /** The columns whose type is to replace the destination's. */
+  Set<String> retyped() {
+    return retyped;
+  }
+
+  /**
+   * The relation with typed columns. The kind that a column is bound for comes first.
+   *
+   * @param others more columns of the surveyed relation, to be passed on as they are
+   */
+  String relation(List<String> others) {
+    List<String> list =
+        Sql.each(survey.columns(), column -> value(column) + " AS " + dialect.quote(column.name()));
+    list.addAll(others);
+    return "(SELECT " + String.join(", ", list) + " FROM " + survey.texts() + ")";
+  }
+
+  private String value(Findings column) {
+    String value = dialect.quote(column.name());
+    ColumnType type = type(column);
+    Kind kind = requireNonNullElse(column.facts().bound(), type.kind());
+    String present = "nullif(" + value + ", '')";
+    if (kind == Kind.TEXT) {
+      return value;
+    }
+    return TextSurvey.isInferred(kind) || type.kind() == Kind.JSON || type.kind() == Kind.DOUBLE
+        ? type.cast(present)
+        : present;
+  }
+
   /** Warnings about the wanted new columns whose type may not be what was meant. */
-  List<String> notes(Map<String, Kind> fixed) {
+  List<String> notes() {
     return survey.columns().stream()
         .filter(
-            column -> column.bound() == null && column.values() > 0 && guidance.uses(column.name()))
-        .flatMap(
             column ->
-                TypeDoubts.about(column, fixed.getOrDefault(column.name(), type(column).kind()))
-                    .stream())
+                column.facts().bound() == null && column.values() > 0 && column.facts().isUsed())
+        .flatMap(column -> TypeDoubts.about(column, type(column).kind()).stream())
         .toList();
   }
 }

@@ -1,10 +1,11 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.merge.Patches;
+import dev.lockstep.pipeline.AbsentFields;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.types.Kind;
+import dev.lockstep.types.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** CSV files, JSON files or workbooks as one relation, with types inferred from their values. */
@@ -23,6 +25,9 @@ final class TypelessFiles implements FileBatch {
   private final FileNotes notes = new FileNotes();
   private final List<String> typeNotes = new ArrayList<>();
   private final Map<DataFile, RowFile> opened = new HashMap<>();
+  private Set<String> retyped = Set.of();
+  private List<String> sometimesAbsent = List.of();
+  private Map<String, List<String>> inferred = Map.of();
 
   TypelessFiles(
       DuckDbEngine engine, Guidance guidance, FileSettings settings, ScratchFiles scratch) {
@@ -74,69 +79,56 @@ final class TypelessFiles implements FileBatch {
       return "";
     }
     List<RowFile> files = batch.stream().map(this::open).toList();
-    Optional<TextTypes> direct = inPlace(files, names);
-    if (direct.isPresent()) {
-      return typed(direct.get(), Map.of());
-    }
-    PlainCopy copy = new PlainCopy(files, names, guidance, settings, notes);
-    TextTypes types = survey(copy, names);
+    TableFacts facts = new TableFacts(guidance, names);
+    TextTypes types =
+        new InPlaceReading(files, facts, settings)
+            .survey(engine)
+            .map(survey -> new TextTypes(survey, guidance, engine.dialect(), Map.of(), true))
+            .orElseGet(() -> copied(files, facts, false));
+    types.settle();
+    typeNotes.addAll(types.notes());
+    retyped = types.retyped();
+    inferred = facts.toStore();
+    return types.relation(sometimesAbsent.isEmpty() ? List.of() : List.of(Patches.ABSENT));
+  }
+
+  private TextTypes copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {
+    boolean patches =
+        changeRecords && !guidance.options().absentFields().equals(Optional.of(AbsentFields.CLEAR));
+    PlainCopy copy = new PlainCopy(files, facts, patches, settings, notes);
+    sometimesAbsent = copy.sometimesAbsent();
+    Supplier<TextTypes> typing =
+        () ->
+            new TextTypes(
+                new TextSurvey(
+                    engine, copy.write(scratch, engine.dialect()), facts.columns(), "false"),
+                guidance,
+                engine.dialect(),
+                copy.fixedKinds(),
+                files.get(0) instanceof GridFile table && table.grid().isDelimited());
+    TextTypes types = typing.get();
     // A column that no type holds must be spelled as later runs will spell it, knowing it as text.
-    if (copy.keepAsWritten(types.newTextColumns())) {
-      types = survey(copy, names);
-    }
-    return typed(types, copy.fixedKinds());
+    return copy.keepAsWritten(types.newTextColumns()) ? typing.get() : types;
   }
 
-  private TextTypes survey(PlainCopy copy, List<String> names) {
-    return types(
-        new TextSurvey(
-            engine,
-            copy.write(scratch, engine.dialect()),
-            names,
-            names.size(),
-            "false",
-            guidance,
-            false));
+  @Override
+  public List<Column> withTraits(List<Column> described) {
+    List<Column> columns =
+        new ArrayList<>(
+            described.subList(0, described.size() - (sometimesAbsent.isEmpty() ? 0 : 1)));
+    columns.replaceAll(
+        column -> retyped.contains(column.name()) ? column.with(Column.Trait.RETYPED) : column);
+    columns.replaceAll(
+        column ->
+            sometimesAbsent.contains(column.name())
+                ? column.with(Column.Trait.SOMETIMES_ABSENT)
+                : column);
+    return columns;
   }
 
-  private TextTypes types(TextSurvey survey) {
-    return new TextTypes(survey, guidance, engine.dialect());
-  }
-
-  /** The files as DuckDB reads them by itself, if they need no copy. */
-  private Optional<TextTypes> inPlace(List<RowFile> files, List<String> names) {
-    if (settings.dateFormat() != null || settings.decimalMark() == Convention.COMMA) {
-      return Optional.empty();
-    }
-    boolean doubtsPoints =
-        settings.decimalMark() == null && !files.stream().allMatch(RowFile::impliesDecimalPoint);
-    int own = files.get(0).names().size();
-    try {
-      return CsvFiles.of(files)
-          .map(
-              csv ->
-                  new TextSurvey(
-                      engine,
-                      csv.texts(names, engine.dialect()),
-                      names,
-                      own,
-                      csv.irregular(names.subList(0, own), engine.dialect()),
-                      guidance,
-                      doubtsPoints))
-          .filter(survey -> survey.arePlain(files.size()))
-          .map(this::types);
-    } catch (LockstepException e) {
-      if (e.kind() != LockstepException.Kind.REFUSED) {
-        throw e;
-      }
-      // The copy takes what DuckDB does not, such as mixed line ends, or names the line at fault.
-      return Optional.empty();
-    }
-  }
-
-  private String typed(TextTypes types, Map<String, Kind> fixed) {
-    typeNotes.addAll(types.notes(fixed));
-    return types.relation(fixed);
+  @Override
+  public Map<String, List<String>> inferred() {
+    return inferred;
   }
 
   @Override

@@ -106,7 +106,20 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
           "decode(" + value + ")");
     } else if (from.equals("VARCHAR") && to.equals("BLOB")) {
       return "encode(" + value + ")";
+    } else if (from.startsWith("DECIMAL") && to.equals("DOUBLE")) {
+      // DuckDB's direct cast is not always the nearest double.
+      String nearest = "CAST(CAST(" + value + " AS VARCHAR) AS DOUBLE)";
+      return refusedIf(
+          "TRY_CAST(CAST(%s AS VARCHAR) AS %s) IS DISTINCT FROM %s".formatted(nearest, from, value),
+          misfit,
+          nearest);
     }
+    // A column that was text for want of values may hold empty strings.
+    return cast(wanted, from, from.equals("VARCHAR") ? "nullif(" + value + ", '')" : value, misfit);
+  }
+
+  private String cast(Field wanted, String from, String value, String misfit) {
+    String to = wanted.plainType();
     String cast = Projection.absent(wanted, value);
     return holdsAll(to, from)
         ? cast

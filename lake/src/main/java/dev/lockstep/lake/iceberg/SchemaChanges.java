@@ -3,13 +3,21 @@ package dev.lockstep.lake.iceberg;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.text.Errors;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SortDirection;
+import org.apache.iceberg.SortField;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.expressions.Term;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -36,11 +44,46 @@ record SchemaChanges(Transaction transaction) {
       transaction.updateSchema().updateColumn(old.name(), wide).commit();
       return true;
     }
-    if (isReferredTo(old.fieldId())) {
+    if (schema.identifierFieldIds().contains(old.fieldId())
+        && isEmpty()
+        && !partitions(old.fieldId())) {
+      replaceInKey(old, wide);
+    } else if (isReferredTo(old.fieldId())) {
       throw Errors.refused(
           "The source needs the column \"%s\" to be %s, and Iceberg cannot make that of %s in a column that identifies, sorts or partitions the table. Load into a new table.",
           old.name(), wide, old.type());
+    } else {
+      replace(old, wide);
     }
+    return false;
+  }
+
+  private boolean isEmpty() {
+    Snapshot current = transaction.table().currentSnapshot();
+    return current == null || "0".equals(current.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
+  }
+
+  /** The key and the sort order know a column by its id, so they are set again for the new one. */
+  private void replaceInKey(Types.NestedField old, Type wide) {
+    Schema schema = transaction.table().schema();
+    SortOrder order = transaction.table().sortOrder();
+    transaction.replaceSortOrder().commit();
+    transaction.updateSchema().setIdentifierFields(List.of()).commit();
+    replace(old, wide);
+    transaction.updateSchema().setIdentifierFields(schema.identifierFieldNames()).commit();
+    ReplaceSortOrder again = transaction.replaceSortOrder();
+    for (SortField field : order.fields()) {
+      Term term = Expressions.transform(schema.findColumnName(field.sourceId()), field.transform());
+      again =
+          field.direction() == SortDirection.ASC
+              ? again.asc(term, field.nullOrder())
+              : again.desc(term, field.nullOrder());
+    }
+    again.commit();
+  }
+
+  private void replace(Types.NestedField old, Type wide) {
+    Schema schema = transaction.table().schema();
     transaction.updateSchema().deleteColumn(old.name()).commit();
     UpdateSchema update = transaction.updateSchema().allowIncompatibleChanges();
     update =
@@ -55,7 +98,6 @@ record SchemaChanges(Transaction transaction) {
             ? update.moveFirst(old.name())
             : update.moveAfter(old.name(), schema.columns().get(position - 1).name()))
         .commit();
-    return false;
   }
 
   void drop(String column) {
@@ -70,10 +112,15 @@ record SchemaChanges(Transaction transaction) {
     return Expressions.lit(IcebergValues.bound(wide, text).orElseThrow());
   }
 
+  private boolean partitions(int id) {
+    return transaction.table().specs().values().stream()
+        .anyMatch(spec -> !spec.getFieldsBySourceId(id).isEmpty());
+  }
+
   private boolean isReferredTo(int id) {
     Table table = transaction.table();
     return table.schema().identifierFieldIds().contains(id)
-        || table.specs().values().stream().anyMatch(spec -> !spec.getFieldsBySourceId(id).isEmpty())
+        || partitions(id)
         || table.sortOrder().fields().stream().anyMatch(field -> field.sourceId() == id);
   }
 }

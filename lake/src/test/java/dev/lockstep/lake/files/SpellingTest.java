@@ -116,14 +116,12 @@ final class SpellingTest extends DuckDbInbox {
   }
 
   @Test
-  void noFileIsReadByTheEvidenceOfAnother() throws IOException {
+  void filesOfOneBatchDecideForEachOtherUnlessTheyDisagree() throws IOException {
     Pipeline table = table("t").option("key", "id");
-    write("t/1.csv", "id;day;n\n1;25/03/2026;0.5\n");
-    write("t/2.csv", "id;day;n\n2;2026-03-26;1.234\n");
-    sync(table).failed("2.csv", "1.234", "decimal_mark");
-
-    write("t/2.csv", "id;day;n\n2;03/26/2026;1\n");
+    write("t/1.csv", "id;day;n\n1;25/03/2026;1.234\n");
+    write("t/2.csv", "id;day;n\n2;03/26/2026;0,5\n");
     sync(table).counted(inserted(2)).warned("1.csv", "2026-03-25").warned("2.csv", "2026-03-26");
+    assertRows("select n from t", "1234.0", "0.5");
 
     write("t/3.csv", "id;day;n\n3;03/04/2026;1\n");
     sync(table).failed("3.csv", "03/04/2026", "date_format");
@@ -167,7 +165,7 @@ final class SpellingTest extends DuckDbInbox {
     assertThat(
             sync(table("t"))
                 .warned("\"amount\"", "\"n/a\"")
-                .warned("\"price\"", "text")
+                .warned("\"price\"", "without their sign $")
                 .warned("\"ship_date\"", "count of days")
                 .result()
                 .warnings())

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One schema of a DuckDB database. */
@@ -258,6 +259,30 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   public void prepareToChange(String table, TableSchema stored) {
     long bytes = new IndexMemory(engine, relation(table)).toChange(stored);
     engine.database().memory().reserve(engine, bytes);
+  }
+
+  /**
+   * DuckDB cannot change the type of a key, so an empty table is made again from its definition.
+   */
+  @Override
+  public void widen(String table, Column column) {
+    boolean inKey = find(table).orElseThrow().schema().primaryKey().contains(column.name());
+    if (!inKey || !column.is(Column.Trait.RETYPED) || engine.exists(relation(table), "true")) {
+      WritableCatalog.super.widen(table, column);
+      return;
+    }
+    String definition = engine.texts("SELECT sql FROM duckdb_tables() WHERE " + is(table)).get(0);
+    List<String> indexes = engine.texts("SELECT sql FROM duckdb_indexes() WHERE " + is(table));
+    String name =
+        Pattern.quote(column.name()) + "|" + Pattern.quote(engine.dialect().quote(column));
+    engine.execute("DROP TABLE " + relation(table));
+    engine.execute(
+        "CREATE TABLE "
+            + relation(table)
+            + definition
+                .replaceFirst("^(?:\"[^\"]*\"|[^(\"])+", "")
+                .replaceFirst("((?:^[(]|, )(?:" + name + ")) VARCHAR", "$1 " + column.type()));
+    indexes.forEach(engine::execute);
   }
 
   @Override

@@ -223,6 +223,12 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
             .replaceAll(
                 "(?i)(DEFAULT|ON UPDATE) current_timestamp(\\(\\d?\\))?",
                 "$1 current_timestamp(" + column.type().precision() + ")");
+    if (column.is(Column.Trait.RETYPED) && declared.matches(".*(char|text).*")) {
+      // It was text for want of values, and holds at most empty strings.
+      engine.execute(
+          "UPDATE %1$s SET %2$s = NULL WHERE %2$s = ''".formatted(relation(table), name));
+      rest = rest.replaceAll(" (CHARACTER SET|COLLATE) \\w+", "");
+    }
     engine.execute("ALTER TABLE %s MODIFY %s %s%s".formatted(relation(table), name, type, rest));
   }
 

@@ -2,11 +2,13 @@ package dev.lockstep.sql.sqlite;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -27,7 +29,14 @@ record Retyping(SqliteEngine engine, String table, String statement) {
     ColumnType old = SqliteTypes.stored(column.name(), declared).type();
     boolean staysNumeric =
         old.spelling().startsWith("NUMERIC") && column.type().spelling().startsWith("NUMERIC");
-    if (!staysNumeric && isIndexed(column)) {
+    if (column.is(Column.Trait.RETYPED) && old.kind() == Kind.TEXT) {
+      // It was text for want of values, and holds at most empty strings.
+      if (!engine.exists(relation, "1 = 1")) {
+        recreate(column, declared);
+        return;
+      }
+      engine.execute("UPDATE %1$s SET %2$s = NULL WHERE %2$s = ''".formatted(relation, name));
+    } else if (!staysNumeric && isIndexed(column)) {
       throw Errors.refused(
           "SQLite cannot change how it stores \"%s\", which a key or an index may hold.",
           column.name());
@@ -47,6 +56,18 @@ record Retyping(SqliteEngine engine, String table, String statement) {
       engine.execute(
           "UPDATE %s SET %s = %s WHERE %s IS NOT NULL".formatted(relation, name, cast, name));
     }
+  }
+
+  /** For an empty table. An integer key is stored in another way, so an edit would not do. */
+  private void recreate(Column column, String declared) {
+    String edited = edited(column, declared);
+    List<String> dependents =
+        engine.texts(
+            "SELECT sql FROM sqlite_schema WHERE type IN ('index', 'trigger') AND sql IS NOT NULL AND tbl_name = %s COLLATE NOCASE"
+                .formatted(DIALECT.literal(table)));
+    engine.execute("DROP TABLE " + DIALECT.quote(table));
+    engine.execute(edited);
+    dependents.forEach(engine::execute);
   }
 
   private String declared(Column column) {
@@ -69,7 +90,8 @@ record Retyping(SqliteEngine engine, String table, String statement) {
             "list.partial OR part.cid = -2 OR part.name = " + name);
   }
 
-  private void declare(Column column, String declared) {
+  /** The table's statement with the column's new type. */
+  private String edited(Column column, String declared) {
     String name = column.name();
     String spellings =
         Stream.of(
@@ -96,24 +118,32 @@ record Retyping(SqliteEngine engine, String table, String statement) {
             .matcher(statement)
             .results()
             .toList();
-    if (found.size() == 1) {
-      String edited =
-          statement.substring(0, found.get(0).start(1))
-              + column.type()
-              + statement.substring(found.get(0).end(1));
-      long version = engine.count("PRAGMA schema_version");
-      engine.execute("PRAGMA writable_schema = ON");
-      try {
-        engine.execute(
-            "UPDATE sqlite_schema SET sql = %s WHERE type = 'table' AND name = %s COLLATE NOCASE"
-                .formatted(DIALECT.literal(edited), DIALECT.literal(table)));
-        engine.execute("PRAGMA schema_version = " + (version + 1));
-      } finally {
-        engine.execute("PRAGMA writable_schema = RESET");
-      }
+    if (found.size() != 1) {
+      throw notUnderstood(column);
+    }
+    return statement.substring(0, found.get(0).start(1))
+        + column.type()
+        + statement.substring(found.get(0).end(1));
+  }
+
+  private void declare(Column column, String declared) {
+    String edited = edited(column, declared);
+    long version = engine.count("PRAGMA schema_version");
+    engine.execute("PRAGMA writable_schema = ON");
+    try {
+      engine.execute(
+          "UPDATE sqlite_schema SET sql = %s WHERE type = 'table' AND name = %s COLLATE NOCASE"
+              .formatted(DIALECT.literal(edited), DIALECT.literal(table)));
+      engine.execute("PRAGMA schema_version = " + (version + 1));
+    } finally {
+      engine.execute("PRAGMA writable_schema = RESET");
     }
     if (!declared(column).equals(column.type().spelling())) {
-      throw Errors.refused("The definition of the column \"%s\" is not understood.", name);
+      throw notUnderstood(column);
     }
+  }
+
+  private static LockstepException notUnderstood(Column column) {
+    return Errors.refused("The definition of the column \"%s\" is not understood.", column.name());
   }
 }

@@ -1,0 +1,237 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one column: from the options, the destination and all files so far. What the
+ * files showed is a set of short phrases, which the table's state keeps. Those are a stored format,
+ * with the names of {@link Kind} and {@link Convention} in them. Not thread-safe.
+ */
+final class ColumnFacts {
+  /** Followed by the kind that the column's values suggested. */
+  private static final String GUESSED = "guessed ";
+
+  /** The column was created as text only because no file had a value for it yet. */
+  private static final String UNTYPED = "no values";
+
+  /** Its first files were loaded by a release that recorded nothing of them. */
+  private static final String UNRECORDED = "unrecorded";
+
+  /** Followed by the most digits that a number had before its point. */
+  private static final String DIGITS = "digits ";
+
+  private static final String CURRENCY = "currency ";
+
+  /** As in "shown COMMA in ;": a value in a file of that layout had no other reading. */
+  private static final String SHOWN = "shown ";
+
+  /** A file's values had two readings, and were given this one. */
+  private static final String ASSUMED = "assumed ";
+
+  /** 1.234 needs this many places as a fraction. */
+  private static final int DOUBTFUL_PLACES = 3;
+
+  private final String name;
+  private final Guidance guidance;
+  private final Set<String> phrases;
+  private final @Nullable ColumnType bound;
+  private final boolean key;
+  private final boolean declared;
+  private final @Nullable Kind guess;
+
+  ColumnFacts(String name, Guidance guidance, Collection<String> stored) {
+    this.name = name;
+    this.guidance = guidance;
+    this.phrases = new TreeSet<>(stored);
+    this.key = guidance.isKey(name);
+    this.declared = guidance.isDeclared(name);
+    ColumnType type = guidance.type(name).orElse(null);
+    boolean open =
+        phrases.contains(UNTYPED) && type != null && type.kind() == Kind.TEXT && mayRetype();
+    this.bound = open ? null : type;
+    this.guess = bound == null || declared ? null : guess(bound);
+    if (guidance.replacesRows()) {
+      phrases.removeIf(phrase -> phrase.startsWith(ASSUMED));
+    }
+  }
+
+  /** What stands for the phrases of a column that an earlier release wrote. */
+  static List<String> unrecorded() {
+    return List.of(UNRECORDED);
+  }
+
+  /** A numeric key of unknown origin counts as a guess, since misreading it overwrites a row. */
+  private @Nullable Kind guess(ColumnType type) {
+    if (key && phrases.contains(UNRECORDED) && type.kind().isNumber()) {
+      return type.kind();
+    }
+    return Arrays.stream(Kind.values())
+        .filter(kind -> phrases.contains(GUESSED + kind.name()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  List<String> phrases() {
+    return List.copyOf(phrases);
+  }
+
+  String name() {
+    return name;
+  }
+
+  boolean isKey() {
+    return key;
+  }
+
+  /** Whether it is the version, and {@code types} does not vouch for its type. */
+  boolean isUndeclaredVersion() {
+    return !declared && guidance.isVersion(name);
+  }
+
+  /** Whether it is copied, or decides about rows. */
+  boolean isUsed() {
+    return guidance.uses(name);
+  }
+
+  /** Whether the destination sets a value that does not fit aside, rather than refuse it. */
+  boolean screensBadValues() {
+    return guidance.options().onBadValue() != OnBadValue.FAIL;
+  }
+
+  /** The kind that its values must fit; null if they are to decide it. */
+  @Nullable Kind bound() {
+    return bound == null ? null : bound.kind();
+  }
+
+  /** The places that its bound type has after the point. */
+  int scale() {
+    return bound == null ? 0 : bound.scale();
+  }
+
+  /** Whether its bound type was only guessed from earlier files, as a kind that passes a test. */
+  boolean isGuessed(Predicate<Kind> test) {
+    return guess != null && test.test(guess);
+  }
+
+  /** Whether it is a key that was guessed to be whole numbers. */
+  boolean isGuessedWholeKey() {
+    return key && scale() == 0 && isGuessed(Kind::isNumber);
+  }
+
+  /** Whether the destination has it, as text that only stands in for a type. */
+  boolean awaitsType() {
+    return bound == null && guidance.type(name).isPresent();
+  }
+
+  /** Whether the options let its stored type be replaced. */
+  boolean mayRetype() {
+    OnSchemaChange change = guidance.options().onSchemaChange();
+    return !declared
+        && change != OnSchemaChange.FAIL
+        && change != OnSchemaChange.IGNORE
+        && guidance.options().list(Option.PARTITION_BY).stream()
+            .flatMap(term -> Arrays.stream(term.split(" *[(,)] *")))
+            .noneMatch(name::equalsIgnoreCase);
+  }
+
+  /** Records the kind that this batch's values have; null if there are none. */
+  void found(@Nullable Kind kind) {
+    if (kind != null) {
+      phrases.remove(UNTYPED);
+    }
+    if (bound == null) {
+      phrases.removeIf(phrase -> phrase.startsWith(GUESSED));
+      phrases.add(kind == null ? UNTYPED : GUESSED + kind.name());
+    }
+  }
+
+  /** Takes in this batch's most digits before the point, and returns the most of all batches. */
+  int wholeDigits(int found) {
+    int most = Math.max(found, after(DIGITS).map(Integer::parseInt).orElse(0));
+    phrases.removeIf(phrase -> phrase.startsWith(DIGITS));
+    phrases.add(DIGITS + most);
+    return most;
+  }
+
+  Optional<String> currency() {
+    return after(CURRENCY);
+  }
+
+  void currency(String sign) {
+    phrases.add(CURRENCY + sign);
+  }
+
+  private Optional<String> after(String start) {
+    return phrases.stream()
+        .filter(phrase -> phrase.startsWith(start))
+        .map(phrase -> phrase.substring(start.length()))
+        .findFirst();
+  }
+
+  /** Records that a value had only this reading, and says whether that is news. */
+  boolean show(Convention convention, String layout) {
+    return phrases.add(SHOWN + in(convention, layout));
+  }
+
+  void assume(Convention convention, String layout) {
+    if (isUsed()) {
+      phrases.add(ASSUMED + in(convention, layout));
+    }
+  }
+
+  /** Records what an option says, which overrules all that files have shown. */
+  void settle(Convention convention, String layout) {
+    phrases.removeIf(phrase -> phrase.contains(" " + in(convention.opposite(), "")));
+    show(convention, layout);
+  }
+
+  /** Whether a file followed a convention, or was taken to; null stands for any layout. */
+  boolean follows(Convention convention, @Nullable String layout) {
+    String tail = in(convention, layout == null ? "" : layout);
+    return phrases.stream()
+        .anyMatch(phrase -> layout == null ? phrase.contains(tail) : phrase.endsWith(tail));
+  }
+
+  /**
+   * Whether stored values may have been misread, now that a convention has been shown. A guess that
+   * this column's own values bore out yields only to its own values in a file of the same layout.
+   */
+  boolean isContradictedBy(Convention shown, ColumnFacts column, String layout) {
+    String start = ASSUMED + in(shown.opposite(), "");
+    return phrases.stream()
+        .filter(phrase -> phrase.startsWith(start))
+        .map(phrase -> phrase.substring(start.length()))
+        .anyMatch(
+            assumedIn ->
+                !phrases.contains(SHOWN + in(shown.opposite(), assumedIn))
+                    || (column.name.equals(name) && assumedIn.equals(layout)));
+  }
+
+  private static String in(Convention convention, String layout) {
+    return convention.name() + " in " + layout;
+  }
+
+  /**
+   * Whether 1.234 may be taken for a fraction because that is customary. Where nothing is recorded
+   * of the first files, only a column that already has three places speaks for it.
+   */
+  boolean admitsCustomaryPoint() {
+    return !phrases.contains(UNRECORDED)
+        || bound == null
+        || bound.kind().isFloat()
+        || bound.scale() >= DOUBTFUL_PLACES;
+  }
+}

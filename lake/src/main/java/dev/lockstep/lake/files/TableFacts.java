@@ -1,0 +1,67 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Guidance;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of all the columns of a table's files, as one batch adds to it. Not thread-safe.
+ */
+final class TableFacts {
+  private final List<ColumnFacts> columns = new ArrayList<>();
+
+  /** Also those that only earlier files had, by the name under which the state keeps them. */
+  private final Map<String, ColumnFacts> all = new LinkedHashMap<>();
+
+  TableFacts(Guidance guidance, List<String> names) {
+    Map<String, List<String>> stored = guidance.inferred();
+    for (String name : names) {
+      String key = guidance.options().naming().apply(name).toLowerCase(Locale.ROOT);
+      List<String> phrases =
+          stored.getOrDefault(
+              key, guidance.wasWritten(name) ? ColumnFacts.unrecorded() : List.of());
+      ColumnFacts column = new ColumnFacts(name, guidance, phrases);
+      columns.add(column);
+      all.put(key, column);
+    }
+    stored.forEach(
+        (key, phrases) ->
+            all.computeIfAbsent(key, name -> new ColumnFacts(name, guidance, phrases)));
+  }
+
+  /** The batch's columns, in order. */
+  List<ColumnFacts> columns() {
+    return columns;
+  }
+
+  /** Those of some conventions that any column follows; null stands for any layout. */
+  Set<Convention> followed(List<Convention> conventions, @Nullable String layout) {
+    return conventions.stream()
+        .filter(
+            convention ->
+                all.values().stream().anyMatch(column -> column.follows(convention, layout)))
+        .collect(Collectors.toSet());
+  }
+
+  /** A column whose stored values may have been misread, now that another shows a convention. */
+  Optional<ColumnFacts> contradictedBy(Convention shown, ColumnFacts column, String layout) {
+    return all.values().stream()
+        .filter(other -> other.isContradictedBy(shown, column, layout))
+        .findFirst();
+  }
+
+  /** As the table's state keeps them. */
+  Map<String, List<String>> toStore() {
+    Map<String, List<String>> phrases = new TreeMap<>();
+    all.forEach((key, column) -> phrases.put(key, column.phrases()));
+    return phrases;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.lake.files;
+
+import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What each destination does for a later file: it replaces a guessed type, or applies a patch. */
+@ParameterizedClass
+@ValueSource(strings = {"duckdb", "postgresql", "sqlite", "mariadb", "iceberg", "delta", "parquet"})
+final class GuessedTypesTest extends InboxFolder {
+  @Test
+  void columnWithoutValuesHasNoTypeYet() throws IOException {
+    Deliveries.run(
+            this,
+            "key=id version=day",
+            "id,day,n then id,day,n¶9,31/01/2026,\"\"¶10,31/01/2026,\"\" then id,day,n¶9,13/02/2026,10")
+        .counted(updated(1));
+
+    assertThat(destination.rows("select id, day, n + 1 from t order by id"))
+        .containsExactly("9|2026-02-13|11", "10|2026-01-31|NULL");
+    assertThat(destination.primaryKey("t")).containsExactly("id");
+  }
+
+  @Test
+  void numbersThatNoDecimalHoldsBecomeDoubles() throws IOException {
+    Deliveries.run(this, "key=id", "id,n¶1,12.50¶2,5.551115123125783e-17 then id,n¶3,1234567.50")
+        .succeeded();
+
+    assertThat(destination.rows("select n from t order by id"))
+        .map(Double::valueOf)
+        .containsExactly(12.5, 5.551115123125783e-17, 1234567.5);
+  }
+}
