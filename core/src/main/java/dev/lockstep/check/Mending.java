@@ -20,6 +20,7 @@ import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Plan;
 import dev.lockstep.sync.Quarantine;
+import dev.lockstep.sync.SourcePosition;
 import dev.lockstep.sync.TableMarks;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -52,12 +53,13 @@ record Mending(Job job, Intent intent, Comparison comparison) {
     String orphans = healable(confirmed);
     admit(confirmed, orphans);
     Supplier<Differences> lastLook = comparison.again(confirmed, orphans);
+    SourcePosition position = SourcePosition.of(job);
     return commit(
             () -> {
               Differences found = lastLook.get();
               found.keep(orphans);
               admit(found, "1 = 1");
-              return apply(found, Counts.NONE, false);
+              return apply(found, Counts.NONE, false, position);
             })
         .deleted();
   }
@@ -66,11 +68,12 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   void repair(Look look) {
     new Quarantine(job).keep(comparison.lastRejects(), plan().rules());
     Supplier<Differences> lastLook = comparison.again(look.differences(), "1 = 1");
+    SourcePosition position = SourcePosition.of(job);
     commit(
         () -> {
           Differences found = repairable(lastLook.get());
           admit(found, "1 = 1");
-          return apply(found, untouched(look, found), !comparison.isLimited());
+          return apply(found, untouched(look, found), !comparison.isLimited(), position);
         });
   }
 
@@ -142,9 +145,12 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   }
 
   private Optional<LockstepException> refusal(Differences found, String condition) {
-    Optional<LockstepException> takeover = intent.standing().takeover(job);
-    if (takeover.isPresent()) {
-      return takeover;
+    Optional<LockstepException> noEvidence =
+        intent
+            .secondLookGuard()
+            .refusal(found.count(Action.isAny(Action.ABSENT, Action.DELETE) + " AND " + condition));
+    if (noEvidence.isPresent()) {
+      return noEvidence;
     }
     if (!found.rules().stored().equals(plan().rules().columns()) || !intent.keepsTombstones()) {
       return Optional.of(
@@ -186,14 +192,19 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   }
 
   /** The cursor and the ledger stay, so the next sync goes on as it would have. */
-  private Checkpoint apply(Differences found, Counts untouched, boolean complete) {
+  private Checkpoint apply(
+      Differences found, Counts untouched, boolean complete, SourcePosition position) {
     List<Difference> listed = list(found);
     Changes changes = changes(found);
-    job.apply(intent.standing(), changes);
+    job.apply(intent.secondLookGuard(), changes);
     TableState state = intent.standing().state();
     TableState.Mark mark = state.mark();
     if (mark != null) {
-      state = state.withMark(mark(mark, changes, complete)).withRows(ForeignWrites.countRows(job));
+      state =
+          state
+              .withMark(mark(mark, changes, complete))
+              .withRows(ForeignWrites.countRows(job))
+              .withLastRead(position.after(state.lastRead(), changes.writesRows()));
     }
     return new Checkpoint(
         state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed));

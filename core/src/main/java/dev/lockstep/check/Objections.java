@@ -26,6 +26,7 @@ record Objections(Job job, Examination found) {
 
   List<Objection> all() {
     return Stream.of(
+            olderSource(),
             lostTable(),
             nothingCompared(),
             skippedRows(),
@@ -40,6 +41,16 @@ record Objections(Job job, Examination found) {
 
   private Standing standing() {
     return found.intent().standing();
+  }
+
+  /** Being equal to a lagging replica or a backup says nothing of the source as it is now. */
+  private Optional<Objection> olderSource() {
+    return Optional.ofNullable(standing().sourceLag())
+        .map(
+            lag ->
+                Objection.failure(
+                    "The table was compared with %s, which proves nothing. Check it against the current server.",
+                    lag));
   }
 
   /** Old changes may be gone from their source, so no comparison would miss their rows. */

@@ -38,7 +38,7 @@ public interface SourceSyntax {
 
   /** What is left of a 64-bit integer after a division; empty if the spelling is not known. */
   default Optional<String> remainder(String dividend, long divisor) {
-    return Optional.empty();
+    return Optional.of("(" + dividend + " % " + divisor + ")");
   }
 
   /** A cursor's date or time as microseconds since 1970; empty if the spelling is not known. */

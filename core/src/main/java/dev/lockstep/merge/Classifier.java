@@ -30,6 +30,10 @@ public record Classifier(
   private static final String CHANGES = "_lockstep_changes";
 
   public Changes classify(Batch batch) {
+    if (predicatesMayHideAKey(batch)) {
+      return new Classifier(engine, rules.searchingEverywhere(), target, coverage, window, scope)
+          .classify(batch);
+    }
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
     Map<Action, Long> actions = Changes.tally(engine, relation);
@@ -51,6 +55,17 @@ public record Classifier(
               });
     }
     return new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
+  }
+
+  /** A key that {@code incremental_predicates} do not find may be new, or stored outside them. */
+  private boolean predicatesMayHideAKey(Batch batch) {
+    if (!rules.options().has(Option.INCREMENTAL_PREDICATES) || !rules.hasUniqueKey()) {
+      return false;
+    }
+    String searched = target.searched(engine.dialect(), rules, List.of());
+    return engine.exists(
+        batch.relation() + " AS source",
+        "NOT " + new KeySet(engine, searched, rules.key()).holds("source"));
   }
 
   private boolean provesKeyOfWholeTable() {
@@ -90,13 +105,7 @@ public record Classifier(
   }
 
   private String compareByKey(Batch batch) {
-    // No index could tell that a marker had missed its row.
-    KeyedSearch search =
-        new KeyedSearch(
-            engine,
-            batch.markers(engine, rules) > 0 ? rules.searchingEverywhere() : rules,
-            target,
-            CHANGES);
+    KeyedSearch search = new KeyedSearch(engine, rules, target, CHANGES);
     String table = search.run(batch, coverage);
     if (deletesAbsentRows()) {
       search.addAbsentRows(batch, table, answeredFor(batch));
@@ -130,6 +139,8 @@ public record Classifier(
     }
     MultisetComparison comparison =
         new MultisetComparison(dialect, rules, batch, target, conditions);
-    return engine.scratch(CHANGES, comparison.changedRows(appends ? "NULL" : Action.ABSENT.code()));
+    boolean keepsRows = appends || batch.rejects().leaveReadIncomplete(rules);
+    return engine.scratch(
+        CHANGES, comparison.changedRows(keepsRows ? "NULL" : Action.ABSENT.code()));
   }
 }

@@ -161,7 +161,10 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
         engine.scratch(
             name,
             comparison.changedRows(
-                rules.changesOnly() && rules.key().isEmpty() ? "NULL" : Action.ABSENT.code()));
+                (rules.changesOnly() && rules.key().isEmpty())
+                        || batch.rejects().leaveReadIncomplete(rules)
+                    ? "NULL"
+                    : Action.ABSENT.code()));
     if (!rules.key().isEmpty()) {
       // A sync replaces the whole of a group of which it reads one row.
       String read =

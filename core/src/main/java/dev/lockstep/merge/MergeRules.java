@@ -140,6 +140,12 @@ public record MergeRules(
     return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version);
   }
 
+  /** The same rules for reading some of the columns, the key's among them, and no marker. */
+  public MergeRules only(List<Column> some) {
+    Options plain = options.without(Option.DELETE_WHEN);
+    return new MergeRules(strategy, plain, changesOnly, some, key, List.of(), List.of(), null);
+  }
+
   /** The same rules over columns of which some have been widened. */
   public MergeRules over(List<Column> widened) {
     UnaryOperator<List<Column>> retyped =

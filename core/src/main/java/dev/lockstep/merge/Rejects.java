@@ -72,6 +72,11 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
     return start.lookingAt() ? start.group(1) + " a bad value." : "A row has a bad value.";
   }
 
+  /** Whether any stored row could be one that was rejected, as there is no key to tell which. */
+  public boolean leaveReadIncomplete(MergeRules rules) {
+    return rejected > 0 && rules.key().isEmpty();
+  }
+
   /**
    * Conditions on {@code target} that spare the stored rows of rejected keys: the source has those.
    */

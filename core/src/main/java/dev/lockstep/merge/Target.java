@@ -46,10 +46,6 @@ public record Target(
     return address.startsWith("(");
   }
 
-  /** The next step when an insert meets its own key. */
-  public static final String OUTSIDE_PREDICATES =
-      "If the key exists outside incremental_predicates, widen or remove them.";
-
   private static final String DERIVED_ADDRESS = "_lockstep_at";
 
   /** The column of the classified relation that holds a part of the stored row's address. */

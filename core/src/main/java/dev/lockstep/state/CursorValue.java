@@ -6,6 +6,7 @@ import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -17,6 +18,9 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
 
   /** The value that far back; refuses a lookback of the wrong sort. */
   CursorValue minus(Lookback lookback);
+
+  /** About so many parts of the way to a later value of the same kind. */
+  CursorValue towards(CursorValue later, int part, int parts);
 
   /** The value without any digits below a microsecond. */
   default CursorValue inMicroseconds() {
@@ -38,6 +42,16 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
         return new Numeric(value.subtract(back.amount()));
       }
       throw Errors.refused("The cursor is a number, so lookback must be one, without a unit.");
+    }
+
+    @Override
+    public CursorValue towards(CursorValue later, int part, int parts) {
+      BigDecimal step =
+          ((Numeric) later)
+              .value
+              .subtract(value)
+              .divide(BigDecimal.valueOf(parts), 0, RoundingMode.DOWN);
+      return new Numeric(value.add(step.multiply(BigDecimal.valueOf(part))));
     }
 
     @Override
@@ -70,6 +84,12 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
         return this;
       }
       throw Errors.refused("The cursor is a time, so lookback needs a unit, as in 90m or 3d.");
+    }
+
+    @Override
+    public CursorValue towards(CursorValue later, int part, int parts) {
+      long step = ChronoUnit.MINUTES.between(time, ((Moment) later).time) / parts;
+      return new Moment(kind, time.plusMinutes(step * part));
     }
 
     @Override

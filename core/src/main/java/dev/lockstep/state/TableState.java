@@ -34,10 +34,22 @@ public record TableState(
     @Nullable Mark mark,
     @Nullable Long rows,
     @Nullable Load load,
-    Map<String, List<String>> inferred) {
+    Map<String, List<String>> inferred,
+    LastRead lastRead) {
   public static final int FORMAT_VERSION = 1;
   public static final TableState NONE =
-      new TableState(null, null, Map.of(), List.of(), List.of(), null, null, null, null, Map.of());
+      new TableState(
+          null,
+          null,
+          Map.of(),
+          List.of(),
+          List.of(),
+          null,
+          null,
+          null,
+          null,
+          Map.of(),
+          LastRead.NONE);
 
   /**
    * The table as a run left it.
@@ -61,9 +73,19 @@ public record TableState(
    *
    * @param plan a digest of all that must be the same to go on with it
    * @param cursor the cursor to save at its end, taken before its first chunk
+   * @param counts those to save with that cursor
    * @param next where its next chunk starts; null once every chunk is in
    */
-  public record Load(String plan, @Nullable String cursor, @Nullable String next, long rows) {}
+  public record Load(
+      String plan,
+      @Nullable String cursor,
+      @Nullable CursorCounts counts,
+      @Nullable String next,
+      long rows) {
+    public Load at(@Nullable String otherNext, long otherRows) {
+      return new Load(plan, cursor, counts, otherNext, otherRows);
+    }
+  }
 
   /** Whether a column of the table is one that came from the source, rather than the user's own. */
   public boolean wrote(String column) {
@@ -72,44 +94,99 @@ public record TableState(
 
   public TableState withLoad(@Nullable Load other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, mark, rows, other, inferred);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        mark,
+        rows,
+        other,
+        inferred,
+        lastRead);
   }
 
   public TableState withColumns(List<String> other) {
     return new TableState(
-        strategy, source, definition, other, former, cursor, mark, rows, load, inferred);
+        strategy, source, definition, other, former, cursor, mark, rows, load, inferred, lastRead);
   }
 
   public TableState withoutFormer(List<String> dropped) {
     List<String> left = former.stream().filter(column -> !dropped.contains(column)).toList();
     return new TableState(
-        strategy, source, definition, columns, left, cursor, mark, rows, load, inferred);
+        strategy, source, definition, columns, left, cursor, mark, rows, load, inferred, lastRead);
   }
 
   public TableState withMark(Mark other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, other, rows, load, inferred);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        other,
+        rows,
+        load,
+        inferred,
+        lastRead);
   }
 
   public TableState withRows(long other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, mark, other, load, inferred);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        mark,
+        other,
+        load,
+        inferred,
+        lastRead);
   }
 
   public TableState withCursor(String other, Mark otherMark) {
     return new TableState(
-        strategy, source, definition, columns, former, other, otherMark, null, null, inferred);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        other,
+        otherMark,
+        null,
+        null,
+        inferred,
+        lastRead.withCounts(null));
   }
 
   public TableState withInferred(Map<String, List<String>> other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, mark, rows, load, other);
+        strategy, source, definition, columns, former, cursor, mark, rows, load, other, lastRead);
+  }
+
+  public TableState withLastRead(LastRead other) {
+    return new TableState(
+        strategy, source, definition, columns, former, cursor, mark, rows, load, inferred, other);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
   public TableState reset() {
     return new TableState(
-        strategy, null, Map.of(), columns, former, null, null, null, null, inferred);
+        strategy,
+        null,
+        Map.of(),
+        columns,
+        former,
+        null,
+        null,
+        null,
+        null,
+        inferred,
+        lastRead.withPosition(null).withCounts(null));
   }
 
   public Json toJson() {
@@ -135,17 +212,18 @@ public record TableState(
       json.put("rows", rows);
     }
     if (load != null) {
-      json.put(
-          "load",
+      Json fields =
           new Json()
               .put("plan", load.plan)
               .put("cursor", load.cursor)
               .put("next", load.next)
-              .put("rows", load.rows));
+              .put("rows", load.rows);
+      json.put("load", load.counts == null ? fields : fields.put("counts", load.counts.toJson()));
     }
     if (!inferred.isEmpty()) {
       json.put("inferred", inferred);
     }
+    lastRead.addTo(json);
     return json;
   }
 
@@ -172,7 +250,8 @@ public record TableState(
         json.object("mark").map(TableState::mark).orElse(null),
         json.has("rows") ? json.number("rows") : null,
         json.object("load").map(TableState::load).orElse(null),
-        json.object("inferred").map(TableState::inferred).orElse(Map.of()));
+        json.object("inferred").map(TableState::inferred).orElse(Map.of()),
+        LastRead.fromJson(json));
   }
 
   /** Reads stored JSON, or refuses it as damaged. */
@@ -208,6 +287,10 @@ public record TableState(
 
   private static Load load(Json json) {
     return new Load(
-        json.text("plan"), json.textOrNull("cursor"), json.textOrNull("next"), json.number("rows"));
+        json.text("plan"),
+        json.textOrNull("cursor"),
+        json.object("counts").map(CursorCounts::fromJson).orElse(null),
+        json.textOrNull("next"),
+        json.number("rows"));
   }
 }

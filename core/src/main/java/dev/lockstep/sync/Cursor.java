@@ -77,6 +77,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
                 column -> column.is(Column.Trait.NOT_NULL) && column.type().kind() != Kind.TEXT);
   }
 
+  boolean isInteger() {
+    return columns.stream().allMatch(column -> column.type().kind().isInteger());
+  }
+
   boolean mayBeZero() {
     return dialect.hasZeroDates() && kind != Kind.DECIMAL;
   }

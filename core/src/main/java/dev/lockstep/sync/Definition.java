@@ -9,6 +9,7 @@ import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,17 @@ public record Definition(Map<String, String> digests) {
           Option.DATE_FORMAT,
           Option.HEADER_ROW,
           Option.SHEET);
+  private static final List<Option> NOT_OF_ROWS =
+      List.of(
+          Option.COLUMNS,
+          Option.EXCLUDE_COLUMNS,
+          Option.CURSOR,
+          Option.VERSION,
+          Option.STRATEGY,
+          Option.MERGE_UPDATE_COLUMNS,
+          Option.MERGE_EXCLUDE_COLUMNS,
+          Option.UPDATE_WHEN);
+
   private static final String TOMBSTONES = "tombstones";
   private static final String SOURCE_COLUMNS = "the source's columns";
 
@@ -94,6 +106,28 @@ public record Definition(Map<String, String> digests) {
     parts.remove(TOMBSTONES);
     parts.removeIf(part -> Objects.equals(saved.get(part), digests.get(part)));
     return List.copyOf(parts);
+  }
+
+  /**
+   * The changed parts that decide which rows a read has, rather than their values or how changes
+   * are found.
+   */
+  List<String> changesOfRowsSince(Map<String, String> saved) {
+    List<String> changed = new ArrayList<>(changesSince(saved));
+    if (!changed.remove(SOURCE_COLUMNS)) {
+      // That digest covers the key, so the option only spells out the one that was used.
+      changed.remove(Option.KEY.toString());
+    }
+    NOT_OF_ROWS.forEach(option -> changed.remove(option.toString()));
+    return changed;
+  }
+
+  /** Whether a saved definition is that of a source table with another name. */
+  static boolean isOfAnotherTable(TableSpec spec, Map<String, String> saved) {
+    String table = saved.get(Option.SOURCE_TABLE.toString());
+    return table != null
+        && !spec.options().has(Option.QUERY)
+        && !table.equals(Digest.of(spec.sourceTable()));
   }
 
   /** What to store, with the columns that remembered deletes are in terms of. */

@@ -12,7 +12,6 @@ import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +77,7 @@ final class FirstLoad {
         load = loadChunk(load, chunks.after(load.next()));
       }
       finish(load, landing);
-      boolean aged = plan.cursor() == null || !Objects.equals(load.cursor(), window.nextCursor());
+      boolean aged = plan.cursor() == null || !nextRead(load).equals(window.nextRead());
       return resumed != null && aged ? TableSync.Outcome.BEHIND : TableSync.Outcome.CURRENT;
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.REFUSED) {
@@ -106,9 +105,11 @@ final class FirstLoad {
                   }
                   long rows = hidden.load(plan.staged(), reading);
                   plan.source().origin().confirm().run();
-                  String cursor = before == null ? window.nextCursor() : before.cursor();
+                  NextRead next = before == null ? window.nextRead() : nextRead(before);
                   return Checkpoint.of(
-                      state.withLoad(new TableState.Load(fingerprint, cursor, end, loaded + rows)));
+                      state.withLoad(
+                          new TableState.Load(
+                              fingerprint, next.cursor(), next.counts(), end, loaded + rows)));
                 });
     TableState.Load load = requireNonNull(committed.state().load());
     job.report().hidden(load.rows() - loaded);
@@ -116,10 +117,14 @@ final class FirstLoad {
     return load;
   }
 
+  private static NextRead nextRead(TableState.Load load) {
+    return new NextRead(load.cursor(), load.counts());
+  }
+
   private void finish(TableState.Load load, Landing landing) {
     TableState.Load settled = settle(load);
     if (!isPublishedAsItIs()) {
-      landing.merge(hidden.relation(), settled.rows(), settled.cursor());
+      landing.merge(hidden.relation(), settled.rows(), nextRead(settled));
       return;
     }
     KeyCheck keys = new KeyCheck(job.engine(), plan.rules().key());
@@ -127,7 +132,7 @@ final class FirstLoad {
       keys.refuseNulls(hidden.relation());
     }
     try {
-      landing.publish(settled.rows(), settled.cursor());
+      landing.publish(settled.rows(), nextRead(settled));
     } catch (LockstepException e) {
       // Building the primary key is the check; only its failure is worth a search for examples.
       if (e.kind() == LockstepException.Kind.REFUSED && plan.rules().hasUniqueKey()) {
@@ -165,8 +170,7 @@ final class FirstLoad {
             .commit(
                 () -> {
                   long left = load.rows() - hidden.keepLastLoaded(rules.key());
-                  return Checkpoint.of(
-                      state.withLoad(new TableState.Load(fingerprint, load.cursor(), null, left)));
+                  return Checkpoint.of(state.withLoad(load.at(null, left)));
                 });
     return requireNonNull(committed.state().load());
   }

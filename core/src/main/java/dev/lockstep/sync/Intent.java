@@ -7,6 +7,7 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Optional;
@@ -149,6 +150,11 @@ public final class Intent {
     return definition.keepsTombstones(plan().orElseThrow().rules(), standing.state().definition());
   }
 
+  /** What decides whether a heal or a repair may write the rows that it has looked up. */
+  public DeleteGuard secondLookGuard() {
+    return new DeleteGuard(job, standing, definition, DeleteGuard.Read.SECOND_LOOK);
+  }
+
   /** Whether a ledger proves that none of the rows to read has been loaded. */
   public boolean readsOnlyUnseenRows() {
     return ledger != null && ledger.coverage(plan().orElseThrow()) == Coverage.UNSEEN;
@@ -176,8 +182,10 @@ public final class Intent {
             : ledger != null || extent == Extent.EVERYTHING
                 ? Window.Reach.EVERYTHING
                 : Window.Reach.SINCE_CURSOR;
-    Window window =
-        Window.of(job, plan().orElseThrow(), continues ? standing.state().cursor() : null, reach);
+    TableState state = standing.state();
+    NextRead last =
+        continues ? new NextRead(state.cursor(), state.lastRead().counts()) : NextRead.NONE;
+    Window window = Window.of(job, plan().orElseThrow(), last, reach);
     if (window.isComplete()) {
       CursorQuery.refuseIfIncomplete(job.source().engine(), plan().orElseThrow());
     }

@@ -41,8 +41,10 @@ public record Job(
   }
 
   /** Writes classified rows inside {@link #commit}; in a table of dlt's, as one of its loads. */
-  public void apply(Standing standing, Changes changes) {
-    standing
+  public void apply(DeleteGuard guard, Changes changes) {
+    guard.admit(changes);
+    guard
+        .standing()
         .dlt(this)
         .ifPresentOrElse(dlts -> dlts.load(changes, table::apply), () -> table.apply(changes));
   }

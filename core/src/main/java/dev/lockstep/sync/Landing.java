@@ -16,6 +16,7 @@ import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.LastRead;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
@@ -41,15 +42,16 @@ public record Landing(
     boolean startsOver) {
 
   /** Makes the hidden table the table. */
-  void publish(long rows, @Nullable String cursor) {
+  void publish(long rows, NextRead next) {
     job.report().progress("indexing", rows, rows);
     // Chunks that an earlier run loaded were read, and are counted, by that run.
     Counts counts = Counts.inserts(Math.min(rows, job.report().hiddenRows()));
+    LastRead read = SourcePosition.of(job).after(lastRead(next), true);
     commit(
         () -> {
           forgetVoidRecords();
           job.table().hidden().publish(plan.rules().primaryKey());
-          return checkpoint(counts, cursor, marks().anyRow(plan.witness(plan.rules())), rows);
+          return checkpoint(counts, next, read, marks().anyRow(plan.witness(plan.rules())), rows);
         });
   }
 
@@ -60,14 +62,15 @@ public record Landing(
   }
 
   /** Compares staged rows with the table and applies the difference. */
-  void merge(String stage, long rows, @Nullable String cursor) {
+  void merge(String stage, long rows, NextRead next) {
+    SourcePosition position = SourcePosition.of(job);
     job.report().progress("merging", rows, rows);
     Engine engine = job.engine();
     Fitting fitting = plan.fit(engine, stage);
     Batch batch = fitting.batch(engine, rows);
     schemaChange(fitting).before(job, fitting.rules());
     new Quarantine(job).keep(fitting.rejects(), fitting.rules());
-    schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, cursor)));
+    schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, next, position)));
   }
 
   /**
@@ -112,7 +115,7 @@ public record Landing(
     return changes;
   }
 
-  private Checkpoint apply(Fitting fitting, Batch batch, @Nullable String cursor) {
+  private Checkpoint apply(Fitting fitting, Batch batch, NextRead next, SourcePosition position) {
     DestinationTable table = job.table();
     MergeRules rules = fitting.rules();
     forgetVoidRecords();
@@ -126,7 +129,9 @@ public record Landing(
     Changes changes =
         classify(job.engine(), batch, rules, job.target(storedRows(batch, rules), schema, rules));
     Long rows = rowsBefore();
-    job.apply(standing, changes);
+    DeleteGuard.Read read =
+        coverage == Coverage.COMPLETE ? DeleteGuard.Read.WHOLE : DeleteGuard.Read.PART;
+    job.apply(new DeleteGuard(job, standing, definition, read), changes);
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }
@@ -137,7 +142,11 @@ public record Landing(
       mark = marks().after(changes, plan.witness(rules));
     }
     return checkpoint(
-        changes.counts(), cursor, mark, rows == null ? null : rows + changes.growth());
+        changes.counts(),
+        next,
+        position.after(lastRead(next), changes.writesRows()),
+        mark,
+        rows == null ? null : rows + changes.growth());
   }
 
   /** An increment trusts the state; a run that has compared everything can afford to count. */
@@ -194,26 +203,39 @@ public record Landing(
   }
 
   private Checkpoint checkpoint(
-      Counts counts, @Nullable String cursor, TableState.Mark mark, @Nullable Long rows) {
+      Counts counts, NextRead next, LastRead read, TableState.Mark mark, @Nullable Long rows) {
     MergeRules rules = plan.rules();
     TableState before = standing.state();
     SchemaChange change = new SchemaChange(plan, standing, List.of());
     boolean scoped = rules.options().has(Option.SCOPE);
     TableState state =
         new TableState(
-            scoped && !isFirstOfItsKind() ? before.strategy() : rules.strategy(),
+            leavesStrategyAlone() ? before.strategy() : rules.strategy(),
             job.source().identity(),
             leavesProgressAlone()
                 ? before.definition()
                 : definition.toSave(rules, before.definition()),
             scoped ? change.filledBefore() : Columns.names(rules.columns()),
             change.former(job.table()),
-            leavesProgressAlone() ? before.cursor() : cursor,
+            leavesProgressAlone() ? before.cursor() : next.cursor(),
             mark,
             rows,
             null,
-            TableGuidance.inferredAfter(standing, plan.source().inferred()));
+            TableGuidance.inferredAfter(standing, plan.source().inferred()),
+            read);
     return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
+  }
+
+  private LastRead lastRead(NextRead next) {
+    LastRead before = standing.state().lastRead();
+    return new LastRead(
+        leavesStrategyAlone() ? before.strategyChosen() : SavedStrategy.isChosen(standing),
+        before.position(),
+        leavesProgressAlone() ? before.counts() : next.counts());
+  }
+
+  private boolean leavesStrategyAlone() {
+    return plan.rules().options().has(Option.SCOPE) && !isFirstOfItsKind();
   }
 
   /** Whether a scoped run makes a table that later runs must take the same way. */
@@ -240,6 +262,13 @@ public record Landing(
           .warn(
               "Skipped %s with other values than the stored row of the same version."
                   .formatted(Words.count(changes.count(Action.TIE), "row")));
+    }
+    if (rules.deletesAbsentRows()
+        && standing.filled()
+        && batch.rejects().leaveReadIncomplete(rules)) {
+      job.report()
+          .warn(
+              "No row was deleted: without a key, any stored row could be one that was rejected. Mend the bad values, or set key.");
     }
     boolean seesOrphans =
         coverage == Coverage.COMPLETE

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,34 @@ public record Plan(
   public Plan from(SourceTable other) {
     return new Plan(
         other, columns, key, cursor, staged, stored, missing, lost, storedCursor, rules);
+  }
+
+  /** The source's columns that are the key or the cursor. */
+  List<Column> keyAndCursor() {
+    List<Column> ofCursor = cursor == null ? List.of() : cursor.columns();
+    return Stream.concat(key.stream(), ofCursor.stream()).distinct().toList();
+  }
+
+  /** A plan that reads only some of the source's columns, the key's among them, and no marker. */
+  Plan only(List<Column> some) {
+    List<Column> landing = new ArrayList<>();
+    List<Column> fitted = new ArrayList<>();
+    for (Column column : some) {
+      landing.add(staged.get(columns.indexOf(column)));
+      fitted.add(rules.columns().get(columns.indexOf(column)));
+    }
+    Columns.find(staged, MergeRules.FAULT).ifPresent(landing::add);
+    return new Plan(
+        source,
+        some,
+        key,
+        cursor,
+        landing,
+        stored,
+        missing,
+        lost,
+        storedCursor,
+        rules.only(fitted));
   }
 
   public Scope scope(Dialect destination) {

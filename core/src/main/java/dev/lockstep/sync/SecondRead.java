@@ -5,6 +5,7 @@ import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -25,7 +26,7 @@ record SecondRead(Job job, Window window) {
     if (rules.hasUniqueKey()) {
       return unsteady || rules.options().has(Option.SCOPE) ? withRowsFoundByKey(stage) : stage;
     }
-    return !unsteady || isAllCounted(stage) ? stage : warnedIfUnsteady(again.get());
+    return !unsteady || isAllCounted(stage) ? stage : refusedIfUnsteady(again.get());
   }
 
   private Stage withRowsFoundByKey(Stage stage) {
@@ -53,11 +54,10 @@ record SecondRead(Job job, Window window) {
     return source.count(window.query().select(source.dialect().count("*"))) == stage.rows();
   }
 
-  private Stage warnedIfUnsteady(Stage stage) {
+  private Stage refusedIfUnsteady(Stage stage) {
     if (!isAllCounted(stage)) {
-      job.report()
-          .warn(
-              "The source changed during two reads, and gives no snapshot: a row that was edited meanwhile may be absent until the next run. Set key, so that absent rows are looked up.");
+      throw Errors.passing(
+          "The source changed during two reads and gives no snapshot, so a row that was edited meanwhile would look deleted. Set key, so that absent rows are looked up.");
     }
     return stage;
   }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param usesLedger whether the source is files that each load once
  * @param schema null if the table does not exist
  * @param loss what has made it another table than its state describes, such as "was emptied"
+ * @param sourceLag what the source is, if it is older than the reads that wrote the table
  */
 public record Standing(
     TableState state,
@@ -32,7 +33,8 @@ public record Standing(
     boolean usesLedger,
     @Nullable TableSchema schema,
     boolean filled,
-    @Nullable String loss) {
+    @Nullable String loss,
+    @Nullable String sourceLag) {
 
   /** Reads the destination. */
   public static Standing of(Job job) {
@@ -42,7 +44,7 @@ public record Standing(
             .strategy(
                 state.strategy() == null && job.dlt().keepsHistory(job.spec())
                     ? Strategy.SCD2
-                    : state.strategy());
+                    : SavedStrategy.of(job.spec(), state));
     job.report().starting(strategy, state.cursor());
     Options options = job.spec().options().usedBy(strategy, job.report()::warn);
     boolean files = job.spec().source().isFiles();
@@ -53,6 +55,7 @@ public record Standing(
     TableSchema schema = job.table().schema().orElse(null);
     TableMarks marks = new TableMarks(job.engine(), job.table());
     String loss = marks.loss(state.mark(), schema).orElse(null);
+    boolean filled = schema != null && job.table().hasRows(job.engine());
     return new Standing(
         state,
         strategy,
@@ -60,8 +63,9 @@ public record Standing(
         changesOnly,
         changesOnly && files,
         schema,
-        schema != null && job.table().hasRows(job.engine()),
-        loss);
+        filled,
+        loss,
+        filled ? SourcePosition.lag(job, state).orElse(null) : null);
   }
 
   /** As it stands for a run that no scope limits. */
@@ -74,7 +78,8 @@ public record Standing(
         usesLedger,
         schema,
         filled,
-        loss);
+        loss,
+        sourceLag);
   }
 
   public boolean lost() {
@@ -152,12 +157,9 @@ public record Standing(
 
   /** Why nothing may write the table from this source or by this strategy, if that is so. */
   public Optional<LockstepException> takeover(Job job) {
-    String source = job.source().identity();
-    if (schema != null && state.source() != null && !state.source().equals(source)) {
-      return Optional.of(
-          Errors.refused(
-              "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
-              state.source(), source));
+    Optional<LockstepException> wrongSource = DeleteGuard.wrongSource(job, this);
+    if (wrongSource.isPresent()) {
+      return wrongSource;
     }
     if (strategy != Strategy.SCD2 && holdsHistory(job)) {
       return Optional.of(

@@ -87,7 +87,7 @@ final class TableSync {
       }
     }
     Stage stage = Stage.of(job, plan, window);
-    landing.merge(stage.relation(), stage.rows(), window.nextCursor());
+    landing.merge(stage.relation(), stage.rows(), window.nextRead());
     return Outcome.CURRENT;
   }
 }

@@ -4,7 +4,10 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.pipeline.Lookback;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.CursorCounts;
 import dev.lockstep.state.CursorValue;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a run reads, and the cursor that it saves once they are committed. */
@@ -21,28 +24,29 @@ public final class Window {
   private final Plan plan;
   private final SourceQuery query;
   private final CursorSurvey survey;
-  private final @Nullable CursorValue lower;
   private final @Nullable CursorValue next;
+  private final @Nullable CursorCounts counts;
 
   private Window(
       Plan plan,
       SourceQuery query,
       CursorSurvey survey,
-      @Nullable CursorValue lower,
-      @Nullable CursorValue next) {
+      @Nullable CursorValue next,
+      @Nullable CursorCounts counts) {
     this.plan = plan;
     this.query = query;
     this.survey = survey;
-    this.lower = lower;
     this.next = next;
+    this.counts = counts;
   }
 
   /**
    * Looks at the source's cursor, before any row is read.
    *
-   * @param savedText the saved cursor, if it is still good
+   * @param last what the last run saved, as far as it is still good
    */
-  static Window of(Job job, Plan plan, @Nullable String savedText, Reach reach) {
+  static Window of(Job job, Plan plan, NextRead last, Reach reach) {
+    String savedText = last.cursor();
     Engine engine = job.source().engine();
     Cursor cursor = plan.cursor();
     if (reach == Reach.SCOPE) {
@@ -56,7 +60,8 @@ public final class Window {
     }
     CursorValue saved = saved(cursor, savedText);
     if (reach == Reach.SCOPE) {
-      return new Window(plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, null, saved);
+      return new Window(
+          plan, SourceQuery.of(engine, plan, null), CursorSurvey.NONE, saved, last.counts());
     }
     Options options = plan.rules().options();
     Lookback lookback = cursor.lookback(options);
@@ -66,7 +71,9 @@ public final class Window {
       query.refuseKeysRepeatedBeyond();
     }
     FineKeys.refuseLookalikes(query);
-    if (options.has(Option.QUERY) && engine.equals(job.engine())) {
+    boolean readsNow = options.has(Option.QUERY) && engine.equals(job.engine());
+    List<String> open = readsNow ? job.source().openTransactions().orElse(List.of()) : List.of();
+    if (readsNow) {
       query = query.materialized();
     }
     CursorSurvey survey = CursorSurvey.take(job.source(), query, cursor);
@@ -81,7 +88,20 @@ public final class Window {
     } else if (next == null && saved != null) {
       next = behind(job, plan, cursor, saved);
     }
-    return new Window(plan, query, survey, lower, next);
+    CursorValue nextStart = next == null ? null : start(plan, next.toString());
+    // A ledger, not the cursor, says which of its files are new.
+    if (nextStart == null || (plan.rules().changesOnly() && job.spec().source().isFiles())) {
+      return new Window(plan, query, survey, next, null);
+    }
+    CursorCounts counted = reach == Reach.SINCE_CURSOR ? last.counts() : null;
+    LateLimit limit = LateLimit.of(job.source(), cursor, open, lower, nextStart, counted);
+    LateRows late = LateRows.find(job, query, nextStart, limit, counted);
+    if (!Objects.equals(late.start(), lower)) {
+      query = SourceQuery.of(engine, plan, late.start());
+      query.refuseKeysRepeatedBeyond();
+      FineKeys.refuseLookalikes(query);
+    }
+    return new Window(plan, query, survey, next, late.counts());
   }
 
   /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */
@@ -125,7 +145,7 @@ public final class Window {
     return newest;
   }
 
-  private static @Nullable CursorValue later(@Nullable CursorValue a, @Nullable CursorValue b) {
+  static @Nullable CursorValue later(@Nullable CursorValue a, @Nullable CursorValue b) {
     return a == null || (b != null && b.compareTo(a) > 0) ? b : a;
   }
 
@@ -142,8 +162,12 @@ public final class Window {
     return next == null ? null : next.toString();
   }
 
+  NextRead nextRead() {
+    return new NextRead(nextCursor(), counts);
+  }
+
   boolean isComplete() {
-    return lower == null;
+    return query.isUnbounded();
   }
 
   /** 0 if unknown. */

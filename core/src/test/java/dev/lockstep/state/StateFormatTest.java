@@ -42,8 +42,9 @@ final class StateFormatTest {
             "2026-05-19T14:00:00",
             new TableState.Mark("16384", true, Map.of("id", "42")),
             null,
-            new TableState.Load("b2", null, "1001", 5_000_000_000L),
-            Map.of());
+            new TableState.Load("b2", null, null, "1001", 5_000_000_000L),
+            Map.of(),
+            LastRead.NONE);
 
     assertThat(TableState.fromJson(1, STATE, REMEDY)).isEqualTo(state);
     assertThat(state.toJson()).hasToString(STATE);

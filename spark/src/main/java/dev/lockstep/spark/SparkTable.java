@@ -7,7 +7,6 @@ import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.table.PredicateCheck;
 import dev.lockstep.lake.table.SharedTable;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.pipeline.TableSpec;
@@ -162,7 +161,6 @@ final class SparkTable implements DestinationTable {
 
   @Override
   public void apply(Changes changes) {
-    new PredicateCheck(engine).refuseRepeatedKeys(changes);
     if (changes.writesRows() || shared.draft().outdatesFiles()) {
       stored = merge().apply(changes);
     }

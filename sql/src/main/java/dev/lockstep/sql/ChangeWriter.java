@@ -13,8 +13,6 @@ import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
-import dev.lockstep.merge.Target;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -168,12 +166,7 @@ final class ChangeWriter {
     try {
       return catalog.engine().write(statements);
     } catch (LockstepException failure) {
-      LockstepException e = withKey(failure);
-      if (e.kind() == LockstepException.Kind.REFUSED
-          && rules.options().has(Option.INCREMENTAL_PREDICATES)) {
-        throw Errors.explain(e, Target.OUTSIDE_PREDICATES);
-      }
-      throw e;
+      throw withKey(failure);
     }
   }
 

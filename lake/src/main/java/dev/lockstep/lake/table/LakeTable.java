@@ -304,7 +304,6 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void apply(Changes changes) {
-    new PredicateCheck(engine).refuseRepeatedKeys(changes);
     List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();
     write(unique, merge -> merge.apply(changes));
     records().tombstones().update(changes);

@@ -4,6 +4,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -141,5 +142,10 @@ final class DuckDbDialect implements Dialect {
     return type.kind() == Kind.TEXT
         ? "CAST(TRY_CAST(" + column + " AS TIMESTAMPTZ) AS TIMESTAMP)"
         : column;
+  }
+
+  @Override
+  public Optional<String> epochMicros(String time) {
+    return Optional.of("epoch_us(" + time + ")");
   }
 }

@@ -76,6 +76,12 @@ final class StandardDialect extends ReadOnlyDialect {
     return column;
   }
 
+  /** Some databases have MOD, and others only the operator. */
+  @Override
+  public Optional<String> remainder(String dividend, long divisor) {
+    return Optional.empty();
+  }
+
   @Override
   public String cursorLiteral(CursorValue value) {
     if (!(value instanceof CursorValue.Moment moment)) {

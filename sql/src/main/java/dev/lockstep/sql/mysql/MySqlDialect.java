@@ -11,6 +11,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * The types and spellings of one server.
@@ -176,6 +177,11 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
       case REAL -> "(" + column + " * 1e0)";
       default -> column;
     };
+  }
+
+  @Override
+  public Optional<String> epochMicros(String time) {
+    return Optional.of("TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + time + ")");
   }
 
   @Override

@@ -145,11 +145,6 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Optional<String> remainder(String dividend, long divisor) {
-    return Optional.of("(" + dividend + " % " + divisor + ")");
-  }
-
-  @Override
   public Optional<String> epochMicros(String time) {
     return Optional.of("CAST(date_part('epoch', " + time + ") * 1000000 AS bigint)");
   }

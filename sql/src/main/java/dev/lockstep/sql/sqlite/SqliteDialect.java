@@ -11,6 +11,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,6 +169,13 @@ final class SqliteDialect implements Dialect {
       return "CAST(" + column + " AS NUMERIC)";
     }
     return type.kind().isNumber() ? column : SqliteFunctions.TIME + "(" + column + ")";
+  }
+
+  @Override
+  public Optional<String> epochMicros(String time) {
+    return Optional.of(
+        "(unixepoch(substr(%1$s, 1, 19)) * 1000000 + CAST(substr(substr(%1$s, 21) || '000000', 1, 6) AS INTEGER))"
+            .formatted(time));
   }
 
   @Override

@@ -112,6 +112,16 @@ final class SqlServerDialect extends ReadOnlyDialect {
   }
 
   @Override
+  public Optional<String> epochMicros(String time) {
+    // DATEDIFF gives 32 bits, and DATEDIFF_BIG is new in SQL Server 2016.
+    return Optional.of(
+        """
+        ((CAST(DATEDIFF(day, CAST('1970-01-01' AS date), %1$s) AS bigint) * 86400
+          + DATEDIFF(second, CAST(%1$s AS date), %1$s)) * 1000000 + DATEPART(microsecond, %1$s))"""
+            .formatted("CAST(" + time + " AS datetime2(7))"));
+  }
+
+  @Override
   public String cursorLiteral(CursorValue value) {
     return cursorOrder(value, List.of());
   }

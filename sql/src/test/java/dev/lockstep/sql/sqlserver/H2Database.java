@@ -43,6 +43,8 @@ public final class H2Database implements AutoCloseable {
           "dbo.utc($1)",
           "SWITCHOFFSET\\(([\\w.]+), '\\+00:00'\\)",
           "dbo.utc($1)",
+          "DATEPART\\(microsecond,",
+          "EXTRACT(microsecond FROM",
           "^CREATE TYPE (\\w+) FROM",
           "CREATE DOMAIN $1 AS",
           "\\bcount_big\\(",

@@ -37,17 +37,19 @@ interface CursorContract extends Scenario {
   }
 
   @Test
-  default void lateRowArrivesWithinLookbackOrByFullRefresh() {
-    Pipeline orders = givenSyncedOrders();
-    addOrder(44, "2025-05-19 13:00:00");
-    addOrder(45, "2025-05-19 12:59:59.999999");
-    addOrder(46, "2025-05-19 12:29:59");
+  default void lookbackIsReadAgainAndABackdatedRowNeedsAFullRefresh() {
+    Pipeline orders = givenOrders().option("cursor", "modified_at");
+    addOrder(44, "2025-05-19 12:59:59.999999");
+    addOrder(45, "2025-05-19 12:29:59");
+    sync(orders).counted(inserted(5));
+    addOrder(46, "2025-05-19 13:00:00");
+    addOrder(47, "2025-01-01 00:00:00");
 
     sync(orders).counted(inserted(1), unchanged(1));
-    sync(orders.option("lookback", "90m")).counted(inserted(1), unchanged(2));
-    assertRows("select max(id) from orders", "45");
+    sync(orders.option("lookback", "90m")).counted(unchanged(3));
+    assertRows("select max(id) from orders", "46");
 
-    fullRefresh(orders).counted(inserted(1), unchanged(5)).savedCursor("2025-05-19T14:00:00");
+    fullRefresh(orders).counted(inserted(1), unchanged(6)).savedCursor("2025-05-19T14:00:00");
     assertEqualToSource("orders");
   }
 

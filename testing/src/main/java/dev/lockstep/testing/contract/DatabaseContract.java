@@ -91,7 +91,7 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
   }
 
   @Test
-  default void keyOutsideIncrementalPredicatesIsADuplicateWhereNoIndexCanTell() {
+  default void keyOutsideIncrementalPredicatesIsUpdatedWhereNoIndexCanTell() {
     destination()
         .execute("create table orders (id integer, status varchar(20), modified_at timestamp)");
     Pipeline orders =
@@ -101,10 +101,8 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
             .option("incremental_predicates", "target.id >= 42");
     sync(orders).counted(inserted(3));
     changeOrder(41, "refunded", "2025-05-20 08:00:00");
-    sync(orders).counted(inserted(1), unchanged(1));
 
-    Checked.heal(orders).failed(Checked.duplicates(1)).sampled("duplicate id=41");
-    Outcome.repair(orders).counted(unchanged(3), deleted(1));
+    sync(orders).counted(updated(1), unchanged(1));
 
     assertOrders("41|refunded", "42|pending", "43|shipped");
   }

@@ -17,6 +17,8 @@ public abstract class SyncContract extends TwoDatabases
         KeyContract,
         EqualityContract,
         CursorContract,
+        LateRowsContract,
+        DeleteGuardContract,
         FirstLoadContract,
         FailureContract,
         UserTableContract,

@@ -121,13 +121,13 @@ interface UpdateOptionsContract extends Scenario {
   }
 
   @Test
-  default void keyOutsideIncrementalPredicatesFailsWhereTheKeyIsUnique() {
+  default void keyOutsideIncrementalPredicatesIsUpdated() {
     Pipeline orders = givenSyncedOrders().option("incremental_predicates", "target.id >= 42");
     changeOrder(41, "refunded", "2025-05-20 08:00:00");
     changeOrder(42, "paid", "2025-05-20 08:00:00");
 
-    sync(orders).failed("incremental_predicates");
+    sync(orders).counted(updated(2), unchanged(1));
 
-    assertOrders("41|paid", "42|pending", "43|shipped");
+    assertEqualToSource("orders");
   }
 }
