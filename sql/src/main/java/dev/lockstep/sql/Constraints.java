@@ -11,6 +11,11 @@ public interface Constraints {
    */
   List<List<String>> uniqueIndexes();
 
+  /** The columns of foreign keys to the table itself, if those are checked after each row. */
+  default List<String> selfReferencesCheckedByRow() {
+    return List.of();
+  }
+
   /** The columns that foreign keys refer to. */
   Set<String> referencedColumns();
 

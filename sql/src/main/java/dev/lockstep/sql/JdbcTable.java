@@ -194,7 +194,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public void apply(Changes changes) {
-    new UniqueSwaps(catalog, storedName(), changes).write();
+    new SelfReferences(catalog, storedName(), changes).write();
     tombstones.update(changes);
   }
 

@@ -59,6 +59,25 @@ final class MySqlDestinationTest extends TwoDatabases {
     assertRows("select id, year(v), n from t", "7|2020|2");
   }
 
+  @Test
+  void rowsThatReferToEachOtherLoadInAnyOrder() {
+    inSource(
+        "create table t (id int primary key, boss int)",
+        "insert into t values (1, 2), (2, 3), (3, null), (4, 5), (5, 4)");
+    mysql()
+        .executeOwn("create table t (id int primary key, boss int, foreign key (boss) references t (id))");
+    Pipeline table = pipeline("t").option("strategy", "replace");
+    sync(table).counted(inserted(5));
+    refill("t", "(1, 6), (3, null), (6, 3)");
+
+    sync(table).counted(inserted(1), updated(1), unchanged(1), deleted(3));
+
+    assertEqualToSource("t");
+    inSource("insert into t values (7, 8), (8, 99)");
+    sync(table).failed("foreign key");
+    assertRows("select * from t", "1|6", "3|NULL", "6|3");
+  }
+
   private void inSource(String... sql) {
     ((MariaDbDatabase) source()).executeOwn(sql);
   }
