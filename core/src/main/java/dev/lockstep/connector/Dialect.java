@@ -9,6 +9,7 @@ import dev.lockstep.types.Kind;
 import dev.lockstep.types.Typed;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** How one engine spells SQL. The defaults are standard SQL. Immutable. */
 public interface Dialect extends SourceSyntax, MergeSyntax {
@@ -43,6 +44,16 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return false;
   }
 
+  /**
+   * A list, struct or map type that has the parts of two others; the stored one if there is none.
+   *
+   * @param widerPart gives the type for a part that both have
+   */
+  default ColumnType widerNested(
+      ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
+    return stored;
+  }
+
   /** The carried values that a type of this engine cannot hold. */
   default ValueLimit limit(ColumnType type) {
     return ValueLimit.NONE;
@@ -51,6 +62,11 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
   /** The name that the engine would give a column or table; shorter, if it cuts long names. */
   default String storedName(String name) {
     return name;
+  }
+
+  /** The name that a column gets: shorter if need be, and never that of a system column. */
+  default String columnName(String name) {
+    return storedName(name);
   }
 
   /** A form in which two names are equal if the engine cannot tell them apart. */

@@ -89,6 +89,11 @@ public interface MergeSyntax {
     return false;
   }
 
+  /** Whether a cast between nested types converts each part, and matches fields by name. */
+  default boolean castsNestedByName() {
+    return false;
+  }
+
   /** Whether a column of this type takes a value of any other, with no conversion but its cast. */
   default boolean holdsAnything(ColumnType type) {
     return false;

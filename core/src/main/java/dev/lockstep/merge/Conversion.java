@@ -22,7 +22,8 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     if ((source.isExactNumber() && target.isExactNumber())
         || (source.isFloat() && target.isFloat())
         || (source.isMoment() && target.isMoment())
-        || (source == Kind.BYTES && target == Kind.BYTES)) {
+        || (source == Kind.BYTES && target == Kind.BYTES)
+        || (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName())) {
       return to.cast(value);
     }
     // Through text, which engines print and parse exactly; their direct casts between floats and
@@ -74,7 +75,7 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     }
     String back = new Conversion(dialect, to, from).apply(converted);
     return from.kind().hasLooseEquality()
-        ? dialect.differs(dialect.asText(back), dialect.asText(value))
+        ? dialect.differs(dialect.asText(back, from), dialect.asText(value, from))
         : dialect.differs(back, value);
   }
 

@@ -20,7 +20,7 @@ public record Equality(Dialect dialect) {
 
   private String exactValue(String value, Column column) {
     return column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
-        ? dialect.bytewise(dialect.asText(value))
+        ? dialect.bytewise(dialect.asText(value, column.type()))
         : value;
   }
 

@@ -24,11 +24,21 @@ record MultisetComparison(
   String changedRows(String unpaired) {
     List<String> address = target.addressColumns();
     String columns = Sql.list(rules.columns(), dialect::quote);
+    String rows =
+        """
+        (SELECT 0 AS _lockstep_side, %s, %s FROM %s AS target
+        UNION ALL
+        SELECT 1, %s, %s FROM %s AS source WHERE %s)"""
+            .formatted(
+                String.join(", ", address),
+                Sql.list(rules.columns(), this::storedValue),
+                target.rows(dialect, rules, conditions),
+                Sql.list(address, part -> "NULL"),
+                columns,
+                batch.relation(),
+                rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1");
     // An append's old rows lack these columns yet, and receive them once they are paired.
     List<Column> ignored = rules.strategy() == Strategy.APPEND ? rules.owed() : List.of();
-    List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
-    String same =
-        compared.isEmpty() ? "" : new Equality(dialect).partition("both_sides", compared) + ", ";
     return """
         SELECT * FROM (
           SELECT
@@ -37,16 +47,7 @@ record MultisetComparison(
                 CASE WHEN _lockstep_side = 0 THEN %s ELSE %s END
               WHEN _lockstep_side = 1 AND %s THEN %s
             END AS %s, %s, %s
-          FROM (
-            SELECT both_sides.*,
-              row_number() OVER (PARTITION BY %s_lockstep_side ORDER BY %s) AS _lockstep_copy
-            FROM (
-              SELECT 0 AS _lockstep_side, %s, %s FROM %s AS target
-              UNION ALL
-              SELECT 1, %s, %s FROM %s AS source WHERE %s) AS both_sides) AS both_sides
-          WINDOW pair AS (
-            PARTITION BY %s_lockstep_copy ORDER BY _lockstep_side
-            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) AS classified
+          %s) AS classified
         WHERE %s IS NOT NULL"""
         .formatted(
             unpaired,
@@ -56,17 +57,45 @@ record MultisetComparison(
             Action.COLUMN,
             Sql.list(address, part -> "first_value(" + part + ") OVER pair AS " + part),
             columns,
-            same,
-            String.join(", ", address),
-            String.join(", ", address),
-            Sql.list(rules.columns(), this::storedValue),
-            target.rows(dialect, rules, conditions),
-            Sql.list(address, part -> "NULL"),
-            columns,
-            batch.relation(),
-            rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1",
-            same,
+            pairs(ignored.isEmpty() ? rows : withoutEqualPairs(rows), ignored),
             Action.COLUMN);
+  }
+
+  /** A row that an earlier run has filled must keep its own partner. */
+  private String withoutEqualPairs(String rows) {
+    String columns =
+        "_lockstep_side, %s, %s"
+            .formatted(
+                String.join(", ", target.addressColumns()),
+                Sql.list(rules.columns(), dialect::quote));
+    return """
+        (SELECT %1$s FROM (SELECT %1$s, count(*) OVER pair AS _lockstep_sides %2$s) AS counted
+        WHERE _lockstep_sides = 1)"""
+        .formatted(columns, pairs(rows, List.of()));
+  }
+
+  /**
+   * A query from FROM on, whose window {@code pair} holds the rows that are paired when some
+   * columns are ignored. Copies are numbered in the order of those, so that like meets like.
+   */
+  private String pairs(String rows, List<Column> ignored) {
+    Equality equality = new Equality(dialect);
+    List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
+    String same = compared.isEmpty() ? "" : equality.partition("both_sides", compared) + ", ";
+    List<String> order =
+        Sql.each(
+            ignored,
+            column -> dialect.descending(equality.partition("both_sides", List.of(column))));
+    order.addAll(target.addressColumns());
+    return """
+        FROM (
+            SELECT both_sides.*,
+              row_number() OVER (PARTITION BY %1$s_lockstep_side ORDER BY %2$s) AS _lockstep_copy
+            FROM %3$s AS both_sides) AS both_sides
+          WINDOW pair AS (
+            PARTITION BY %1$s_lockstep_copy ORDER BY _lockstep_side
+            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"""
+        .formatted(same, String.join(", ", order), rows);
   }
 
   /** In a form that a union with incoming values leaves as it is. */

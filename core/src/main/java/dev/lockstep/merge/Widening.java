@@ -22,6 +22,14 @@ final class Widening {
     if (was.isExactNumber() && now.isExactNumber()) {
       return Optional.of(number(dialect, stored, incoming)).filter(wide -> !wide.sameAs(stored));
     }
+    if (was == Kind.NESTED && now == Kind.NESTED) {
+      return Optional.of(
+              dialect.widerNested(
+                  stored,
+                  incoming,
+                  (part, other) -> of(dialect, column.withType(part), other).orElse(part)))
+          .filter(wide -> !wide.sameAs(stored));
+    }
     boolean longer =
         was == Kind.TEXT
             ? stored.precision() > 0

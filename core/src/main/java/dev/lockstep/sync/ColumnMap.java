@@ -48,7 +48,7 @@ final class ColumnMap {
         Columns.without(
             options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source,
             Columns.names(excluded()))) {
-      Optional<Column> match = names.stored(column.name(), dialect::storedName);
+      Optional<Column> match = names.stored(column.name(), dialect::columnName);
       if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
         job.report()
             .warn(
@@ -57,7 +57,7 @@ final class ColumnMap {
                     + "\" itself, so it is not copied.");
       } else if (match.isPresent() || !ignoresNew) {
         String name =
-            match.map(Column::name).orElse(dialect.storedName(names.created(column.name())));
+            match.map(Column::name).orElse(dialect.columnName(names.created(column.name())));
         refuseName(column, name, taken.put(dialect.foldedName(name), column.name()));
         add(column, name, match);
       }
@@ -77,7 +77,7 @@ final class ColumnMap {
             .filter(
                 name ->
                     Columns.find(source, name).isPresent()
-                        || names.stored(name, dialect::storedName).isEmpty())
+                        || names.stored(name, dialect::columnName).isEmpty())
             .toList());
   }
 
@@ -152,7 +152,7 @@ final class ColumnMap {
     stored.forEach(
         (name, written) ->
             names
-                .twin(name, dialect::storedName)
+                .twin(name, dialect::columnName)
                 .filter(twin -> !feeds(twin.name()))
                 .ifPresent(twin -> twins.put(twin.name(), written.name())));
     return twins;
@@ -164,7 +164,7 @@ final class ColumnMap {
         .anyMatch(
             column ->
                 names
-                    .stored(column.name(), dialect::storedName)
+                    .stored(column.name(), dialect::columnName)
                     .filter(match -> match.name().equals(storedName))
                     .isPresent());
   }

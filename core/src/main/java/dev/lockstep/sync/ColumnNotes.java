@@ -9,8 +9,13 @@ record ColumnNotes(Report report) {
   void created(Column source, String wanted, Column created) {
     if (!created.name().equals(wanted)) {
       report.warn(
-          "The column \"%s\" is named \"%s\" in the destination, which takes no longer name."
-              .formatted(source.name(), created.name()));
+          "The column \"%s\" is named \"%s\" in the destination, which %s."
+              .formatted(
+                  source.name(),
+                  created.name(),
+                  wanted.startsWith(created.name())
+                      ? "takes no longer name"
+                      : "has a system column of that name"));
     }
     if (created.type().kind() == Kind.TEXT
         && source.type().kind() != Kind.TEXT

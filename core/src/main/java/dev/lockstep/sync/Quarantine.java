@@ -65,7 +65,8 @@ public record Quarantine(Job job) {
                                 + " AS "
                                 + dialect.quote(column)),
                     rejects.rejectedRows()));
-    DestinationTable table = open(columns);
+    DestinationTable table = job.destination().table(name());
+    List<Column> added = open(table, columns);
     table.commit(
         () -> {
           if (table.schema().isEmpty()) {
@@ -82,7 +83,7 @@ public record Quarantine(Job job) {
                   stored,
                   List.of(),
                   stored,
-                  List.of(),
+                  added.stream().map(column -> Columns.get(stored, column.name())).toList(),
                   null);
           Target target =
               new Target(table.relation(), schema, table.rowAddress(schema, List.of()), null);
@@ -93,9 +94,8 @@ public record Quarantine(Job job) {
         });
   }
 
-  /** Locks the table, and gives it the columns that it lacks. */
-  private DestinationTable open(List<Column> columns) {
-    DestinationTable table = job.destination().table(name());
+  /** Locks the table, gives it the columns that it lacks, and returns those. */
+  private List<Column> open(DestinationTable table, List<Column> columns) {
     table.lock();
     List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
     if (!stored.isEmpty() && Columns.find(stored, REASON).isEmpty()) {
@@ -115,7 +115,7 @@ public record Quarantine(Job job) {
             return Checkpoint.of(TableState.NONE);
           });
     }
-    return table;
+    return missing;
   }
 
   private String name() {

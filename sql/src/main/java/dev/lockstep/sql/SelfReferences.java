@@ -60,7 +60,8 @@ record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
     String detached = engine.scratch("_lockstep_detached", "SELECT * FROM " + changes.relation());
     engine.execute(
         "UPDATE %s SET %s"
-            .formatted(detached, Sql.list(references, column -> dialect.quote(column) + " = NULL")));
+            .formatted(
+                detached, Sql.list(references, column -> dialect.quote(column) + " = NULL")));
     new UniqueSwaps(
             catalog,
             table,

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A table's metadata and protocol, and the changes that Lockstep makes to them. */
 record Definition(Metadata metadata, Protocol protocol) {
@@ -90,9 +91,17 @@ record Definition(Metadata metadata, Protocol protocol) {
   }
 
   Definition adding(Field column) {
-    AtomicLong ids = isMapped() ? new AtomicLong(Long.parseLong(property(LAST_ID))) : null;
-    Metadata wider =
-        metadata.withNewSchema(metadata.getSchema().add(DeltaTypes.column(column, ids)));
+    AtomicLong ids = lastId();
+    return with(metadata.getSchema().add(DeltaTypes.column(column, ids)), ids);
+  }
+
+  /** Null for a table without column mapping. */
+  private @Nullable AtomicLong lastId() {
+    return isMapped() ? new AtomicLong(Long.parseLong(property(LAST_ID))) : null;
+  }
+
+  private Definition with(StructType schema, @Nullable AtomicLong ids) {
+    Metadata wider = metadata.withNewSchema(schema);
     return new Definition(
             ids == null ? wider : wider.withMergedConfiguration(Map.of(LAST_ID, ids.toString())),
             protocol)
@@ -100,16 +109,17 @@ record Definition(Metadata metadata, Protocol protocol) {
   }
 
   Definition widening(Field column) {
+    AtomicLong ids = lastId();
     StructType schema =
         new StructType(
             metadata.getSchema().fields().stream()
                 .map(
                     old ->
                         old.getName().equals(column.name())
-                            ? old.withDataType(DeltaTypes.type(column, null))
+                            ? old.withDataType(DeltaTypes.widened(old.getDataType(), column, ids))
                             : old)
                 .toList());
-    return new Definition(metadata.withNewSchema(schema), protocol).withFeaturesOfTypes();
+    return with(schema, ids);
   }
 
   Definition without(String column) {

@@ -163,6 +163,33 @@ final class DeltaTypes {
     return new StructField(field.name(), type(field, ids), !field.required(), metadata);
   }
 
+  /** The type of a wider field, whose old parts keep their ids, comments and nullability. */
+  static DataType widened(DataType old, Field wide, @Nullable AtomicLong ids) {
+    List<Field> parts = wide.children();
+    if (old instanceof StructType struct) {
+      StructType wider = new StructType();
+      for (int i = 0; i < parts.size(); i++) {
+        wider =
+            wider.add(
+                i < struct.length()
+                    ? struct
+                        .at(i)
+                        .withDataType(widened(struct.at(i).getDataType(), parts.get(i), ids))
+                    : column(parts.get(i), ids));
+      }
+      return wider;
+    } else if (old instanceof ArrayType array) {
+      return new ArrayType(
+          widened(array.getElementType(), parts.get(0), ids), array.containsNull());
+    } else if (old instanceof MapType map) {
+      return new MapType(
+          widened(map.getKeyType(), parts.get(0), ids),
+          widened(map.getValueType(), parts.get(1), ids),
+          map.isValueContainsNull());
+    }
+    return type(wide, ids);
+  }
+
   static DataType type(Field field, @Nullable AtomicLong ids) {
     List<Field> children = field.children();
     return switch (field.form()) {

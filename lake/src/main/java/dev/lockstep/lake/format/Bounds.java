@@ -2,6 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.sql.duckdb.Misprints;
 import dev.lockstep.text.IsoTime;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
@@ -12,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Texts of two values between which all of a file's values of one column lie. */
 public record Bounds(String low, String high) {
-  /** What DuckDB prints for the doubles 2^81, 2^91 and 2^807, which are not their values. */
-  private static final List<String> MISPRINTS =
-      List.of("4.835703278458517e+24", "4.951760157141521e+27", "A.070116948172427e+242");
-
   /** Empty unless both texts are finite values of a type whose order is known here. */
   static Optional<Bounds> of(String type, @Nullable String low, @Nullable String high) {
     return low != null && high != null && isOrdered(type, low) && isOrdered(type, high)
@@ -35,7 +32,7 @@ public record Bounds(String low, String high) {
       return IsoTime.parse(text).isPresent();
     } else if (isNumber(type)) {
       return Character.isDigit(text.charAt(text.length() - 1))
-          && MISPRINTS.stream().noneMatch(text::endsWith);
+          && Misprints.TEXTS.stream().noneMatch(text::endsWith);
     }
     // DuckDB prints a bound that was cut within a character as escaped bytes.
     return List.of("VARCHAR", "UUID", "TIME", "BOOLEAN").contains(type)

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.types.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -114,6 +115,15 @@ public record Field(
         children.stream().map(child -> child.retyped(type)).toList(),
         required,
         storage);
+  }
+
+  /** The same field with the types of a wider one, and with the parts that only that has. */
+  public Field widenedTo(Field wide) {
+    List<Field> parts = new ArrayList<>(wide.children);
+    for (int i = 0; i < children.size(); i++) {
+      parts.set(i, children.get(i).widenedTo(parts.get(i)));
+    }
+    return new Field(name, form, wide.plainType, List.copyOf(parts), required, storage);
   }
 
   /** The same field under the names that new files give it and its parts. */

@@ -157,7 +157,7 @@ final class Revision {
 
   /** The stored files go on holding the column as they did, even if new ones will not. */
   void widen(Column column) {
-    Field wide = shape().field(column.name()).retyped(narrow -> column.type().spelling());
+    Field wide = shape().field(column.name()).widenedTo(Field.of(column));
     draft().widen(wide);
     shape = shape().with(wide);
     redefined = true;

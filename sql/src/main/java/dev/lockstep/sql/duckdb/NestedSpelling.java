@@ -2,11 +2,16 @@ package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The outermost level of a nested type, as DuckDB spells it. A fixed array counts as a list. */
 public record NestedSpelling(Form form, List<Part> parts) {
@@ -48,6 +53,29 @@ public record NestedSpelling(Form form, List<Part> parts) {
               Form.STRUCT, arguments(type).stream().map(NestedSpelling::field).toList()));
     }
     return Optional.empty();
+  }
+
+  /**
+   * A type with the parts of both: a struct gains the fields that only the other has, at its end.
+   *
+   * @param plain gives the type for two parts that are not nested
+   */
+  static String union(String one, String other, BinaryOperator<String> plain) {
+    NestedSpelling own = parse(one).orElse(null);
+    NestedSpelling others = parse(other).orElse(null);
+    if (own == null && others == null) {
+      return plain.apply(one, other);
+    } else if (own == null || others == null || own.form != others.form || one.equals(other)) {
+      return one;
+    }
+    Map<String, Part> parts = new LinkedHashMap<>();
+    for (Part part : Stream.concat(own.parts.stream(), others.parts.stream()).toList()) {
+      parts.merge(
+          Words.lowerAscii(part.unquotedName()),
+          part,
+          (first, second) -> new Part(first.name, union(first.type, second.type, plain)));
+    }
+    return new NestedSpelling(own.form, List.copyOf(parts.values())).toString();
   }
 
   private static Part field(String text) {

@@ -65,7 +65,8 @@ final class MySqlDestinationTest extends TwoDatabases {
         "create table t (id int primary key, boss int)",
         "insert into t values (1, 2), (2, 3), (3, null), (4, 5), (5, 4)");
     mysql()
-        .executeOwn("create table t (id int primary key, boss int, foreign key (boss) references t (id))");
+        .executeOwn(
+            "create table t (id int primary key, boss int, foreign key (boss) references t (id))");
     Pipeline table = pipeline("t").option("strategy", "replace");
     sync(table).counted(inserted(5));
     refill("t", "(1, 6), (3, null), (6, 3)");
