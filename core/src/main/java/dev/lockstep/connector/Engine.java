@@ -87,6 +87,14 @@ public interface Engine extends RowReader {
     return "((" + condition.apply(value) + ") IS TRUE)";
   }
 
+  /**
+   * A condition that is true where a value belongs to the type in this engine, but not in the
+   * storage that the engine writes. Empty if the type has no such values.
+   */
+  default Optional<String> isUnstorable(String value, ColumnType type) {
+    return Optional.empty();
+  }
+
   /** Makes an empty table that only this session sees, in place of any by that name. */
   String scratch(String name, List<Column> columns);
 

@@ -25,13 +25,21 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
     return new Conversion(engine.dialect(), staged.type(), type);
   }
 
+  private String doesNotFit(String value, ColumnType type) {
+    String changes = to(type).changes(value);
+    return engine
+        .isUnstorable(to(type).apply(value), type)
+        .map(unstorable -> "(" + changes + ") OR " + unstorable)
+        .orElse(changes);
+  }
+
   /** Describes one such value, if there is any. */
   Optional<String> example(ColumnType type) {
-    if (staged.type().sameAs(type)) {
+    if (staged.type().sameAs(type) && engine.isUnstorable(value(), type).isEmpty()) {
       return Optional.empty();
     }
     try {
-      return first(value() + " IS NOT NULL AND (" + to(type).changes(value()) + ")");
+      return first(value() + " IS NOT NULL AND (" + doesNotFit(value(), type) + ")");
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
@@ -70,7 +78,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
     return "("
         + value()
         + " IS NOT NULL AND "
-        + engine.holdsOrFails(to(type)::changes, value(), staged.type())
+        + engine.holdsOrFails(value -> doesNotFit(value, type), value(), staged.type())
         + ")";
   }
 

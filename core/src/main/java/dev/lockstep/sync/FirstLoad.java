@@ -6,12 +6,14 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Reading;
+import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,6 +129,8 @@ final class FirstLoad {
       landing.merge(hidden.relation(), settled.rows(), nextRead(settled));
       return;
     }
+    // The types are the table's own, so this refuses only what its storage cannot hold.
+    Fitting.of(job.engine(), plan.rules(), hidden.relation(), plan.staged(), List.of());
     KeyCheck keys = new KeyCheck(job.engine(), plan.rules().key());
     if (!plan.key().isEmpty() && !plan.rules().hasUniqueKey()) {
       keys.refuseNulls(hidden.relation());

@@ -31,11 +31,11 @@ final class RandomValuesTest {
               .tables("samples")
               .option("key", "id")
               .option("destination_table", "returned");
-      TypeSample.fill(server, "samples", TypeSample.ALL, ROWS, 0, value -> value);
+      TypeSample.fill(server, "samples", TypeSample.ALL, ROWS, 0, RandomValuesTest::withinADay);
       server.execute("create table returned (like samples)");
       sync(out).counted(inserted(ROWS));
       sync(out).counted(unchanged(ROWS));
-      TypeSample.fill(server, "samples", TypeSample.ALL, ROWS, 1, value -> value);
+      TypeSample.fill(server, "samples", TypeSample.ALL, ROWS, 1, RandomValuesTest::withinADay);
       sync(out).counted(updated(ROWS));
 
       sync(back).counted(inserted(ROWS));
@@ -43,5 +43,10 @@ final class RandomValuesTest {
       assertThat(server.rows("select * from returned order by id"))
           .isEqualTo(server.rows("select * from samples order by id"));
     }
+  }
+
+  /** {@link EndOfDayTest} has the refusal of this value. */
+  private static String withinADay(String value) {
+    return value.replace("24:00:00", "23:00:00");
   }
 }

@@ -13,19 +13,25 @@ import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One DuckDB session. Not thread-safe. */
 public final class DuckDbEngine extends JdbcEngine {
+  /** The type TIME, alone or inside a list, a struct or a map. */
+  private static final Pattern HAS_TIME = Pattern.compile("\\bTIME(?=$|[\\[,)])");
+
   private static final AtomicLong SESSIONS = new AtomicLong();
 
   private final DuckDbDatabase database;
@@ -230,6 +236,20 @@ public final class DuckDbEngine extends JdbcEngine {
   @Override
   public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
     return "coalesce(TRY((" + condition.apply(value) + ") IS TRUE), true)";
+  }
+
+  /**
+   * A time of Parquet or Iceberg lies within a day. Arrow reads 24:00:00 as midnight, in silence.
+   */
+  @Override
+  public Optional<String> isUnstorable(String value, ColumnType type) {
+    if (sharedScratch == null || !HAS_TIME.matcher(type.spelling()).find()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        type.kind() == Kind.TIME
+            ? "(" + value + " = TIME '24:00:00')"
+            : "contains(" + dialect.asText(value) + ", '24:00:00')");
   }
 
   @Override
