@@ -113,7 +113,7 @@ final class Checksums {
   }
 
   private Typed sourceValue(Column column) {
-    return joint(column, dialect.quote(plan.sourceOf(column)));
+    return joint(column, plan.sourceValue(column, dialect).sql());
   }
 
   private Typed storedValue(Column column) {
@@ -122,7 +122,8 @@ final class Checksums {
 
   /** Text that the servers store differently is hashed as they would send it, like any odd type. */
   private Typed joint(Column column, String value) {
-    ColumnType type = new JointForm(dialect, plan.sourceOf(column).type(), column.type()).type();
+    ColumnType type =
+        new JointForm(dialect, plan.sourceValue(column, dialect).type(), column.type()).type();
     return new Typed(
         type.cast(value),
         type.kind() == Kind.TEXT && !sameEncoding

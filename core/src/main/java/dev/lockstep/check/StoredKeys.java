@@ -27,14 +27,7 @@ final class StoredKeys {
     List<String> names = options.has(Option.KEY) ? options.list(Option.KEY) : schema.primaryKey();
     List<Column> key =
         Columns.named(
-            schema.columns(),
-            Sql.each(
-                names,
-                name ->
-                    Columns.find(schema.columns(), name).isPresent()
-                        ? name
-                        : options.naming().apply(name)),
-            Option.KEY);
+            schema.columns(), Sql.each(names, name -> standing.storedName(job, name)), Option.KEY);
     Engine engine = job.engine();
     MergeRules rules =
         new MergeRules(
@@ -45,7 +38,8 @@ final class StoredKeys {
                 key,
                 List.of(),
                 List.of(),
-                null)
+                null,
+                standing.validity(job))
             .forChecking(engine.dialect());
     if (!rules.hasUniqueKey()) {
       return Optional.empty();

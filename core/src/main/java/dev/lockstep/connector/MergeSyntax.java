@@ -2,6 +2,7 @@ package dev.lockstep.connector;
 
 import dev.lockstep.types.ColumnType;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The spellings in which the merge rules differ between engines. The defaults are PostgreSQL's and
@@ -59,6 +60,14 @@ public interface MergeSyntax {
   /** A form of a value that is equal for all the ways in which the engine may store it. */
   default String canonical(String value, ColumnType type) {
     return value;
+  }
+
+  /**
+   * A form of a JSON value that is equal for other spellings of it, such as 1.50 for 1.5. Empty if
+   * the engine has none, and so compares the text.
+   */
+  default Optional<String> parsedJson(String json) {
+    return Optional.empty();
   }
 
   /** A form of an exact value that is equal only for equal ones, and fits any sort or index. */

@@ -31,6 +31,14 @@ public interface SourceSyntax {
     return "(" + String.join(", ", columns) + ") IN (" + query + ")";
   }
 
+  /**
+   * A value as a client gets it that parses the engine's text into another kind. Empty where that
+   * is the same as a cast to the kind.
+   */
+  default Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
+    return Optional.empty();
+  }
+
   /** False for NaN and infinity, which sort above every number. */
   default String isFinite(String number) {
     return number + " < 1e300";

@@ -7,6 +7,7 @@ import dev.lockstep.pipeline.Naming;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -16,6 +17,8 @@ import java.util.stream.Stream;
  * @param cut shortens a name as the destination would, which reveals its length limit
  */
 public record DltNames(UnaryOperator<String> cut) {
+  static final String SNAKE_CASE = "snake_case";
+
   private static final String SEPARATOR = "__";
   private static final int TAG_BYTES = 4;
 
@@ -47,6 +50,22 @@ public record DltNames(UnaryOperator<String> cut) {
             .replaceAll("\\W+", "_");
     String words = Naming.parted(plain).replaceFirst("^(?=\\d)", "_");
     return words.replaceAll("_(?=_*$)", "x").replaceAll("_+", "_");
+  }
+
+  /**
+   * The stored name for a source's under any other convention. Those of dlt's own only change the
+   * case, and replace what is neither a digit nor an ASCII letter.
+   */
+  static Optional<String> resembling(String name, List<String> stored) {
+    List<String> alike =
+        stored.stream().filter(other -> essence(other).equals(essence(name))).toList();
+    return alike.size() == 1 && !essence(name).isEmpty()
+        ? Optional.of(alike.get(0))
+        : Optional.empty();
+  }
+
+  private static String essence(String name) {
+    return name.replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
   }
 
   /** A name that is too long keeps both its ends, with a hash of the original between them. */

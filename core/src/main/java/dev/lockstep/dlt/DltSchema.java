@@ -33,9 +33,10 @@ record DltSchema(Map<String, Table> tables) {
    * One table that dlt loads.
    *
    * @param schemaName with {@code versionHash}, what {@code _dlt_loads} records of a load
+   * @param naming the convention that spelled its names, such as {@code snake_case}
    * @param hints the table's entry in the schema, with fields such as {@code write_disposition}
    */
-  record Table(String name, String schemaName, String versionHash, Json hints) {
+  record Table(String name, String schemaName, String versionHash, String naming, Json hints) {
     /** The source table's own name. A child table has none. */
     Optional<String> resource() {
       return hints.scalar("resource");
@@ -91,10 +92,17 @@ record DltSchema(Map<String, Table> tables) {
     Map<String, Table> tables = new LinkedHashMap<>();
     for (Row version : newest(destination, versions.relation())) {
       try {
-        StoredJson.children(StoredJson.parse(text(version, 2)), "tables")
+        Json schema = StoredJson.parse(text(version, 2));
+        String naming =
+            schema
+                .object("normalizers")
+                .flatMap(all -> all.scalar("names"))
+                .orElse(DltNames.SNAKE_CASE);
+        StoredJson.children(schema, "tables")
             .forEach(
                 (name, hints) ->
-                    tables.put(name, new Table(name, text(version, 0), text(version, 1), hints)));
+                    tables.put(
+                        name, new Table(name, text(version, 0), text(version, 1), naming, hints)));
       } catch (IllegalArgumentException | ClassCastException e) {
         throw Errors.refused(
             "dlt's schema \"%s\" cannot be read (%s), so its tables cannot be recognised. Restore its newest row in %s, or delete that row.",

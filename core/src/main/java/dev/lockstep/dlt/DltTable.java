@@ -52,6 +52,11 @@ public final class DltTable {
 
   /** The column that dlt fills from a source's column. */
   public Optional<Column> columnFor(String source) {
+    // A convention may be named by its whole Python module.
+    if (hints != null && !hints.naming().endsWith(DltNames.SNAKE_CASE)) {
+      return DltNames.resembling(source, List.copyOf(hints.columns().keySet()))
+          .flatMap(name -> Columns.find(columns, name));
+    }
     return names.spellings(source).stream()
         .flatMap(name -> columns.stream().filter(column -> column.name().equals(name)))
         .findFirst();
@@ -118,7 +123,7 @@ public final class DltTable {
             "SELECT source.*, " + values + " FROM " + changes.relation() + " AS source");
     return new Changes(
         relation,
-        changes.rules().alsoInserting(own),
+        changes.rules().alsoWriting(own),
         changes.target(),
         changes.actions(),
         changes.counts(),

@@ -7,6 +7,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The one meaning of equal: typed and exact, never by a collation. NULL equals NULL in values, and
@@ -19,9 +20,19 @@ public record Equality(Dialect dialect) {
   }
 
   private String exactValue(String value, Column column) {
-    return column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
-        ? dialect.bytewise(dialect.asText(value, column.type()))
-        : value;
+    return spelled(
+        column.is(Column.Trait.PADDED) ? dialect.trimmedAtEnd(value, "' '") : value, column);
+  }
+
+  /** Like {@link #exactValue}, but padding counts: a row that lacks it is found, and is stale. */
+  private String spelled(String value, Column column) {
+    Optional<String> parsed =
+        column.is(Column.Trait.PARSED) ? dialect.parsedJson(value) : Optional.empty();
+    String text = column.is(Column.Trait.CASELESS) ? "lower(" + value + ")" : value;
+    return parsed.orElse(
+        column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
+            ? dialect.bytewise(dialect.asText(text))
+            : text);
   }
 
   public String exact(String alias, List<Column> columns) {
@@ -72,7 +83,7 @@ public record Equality(Dialect dialect) {
             columns,
             column ->
                 dialect.differs(
-                    dialect.canonical(exact(left, column), column.type()),
-                    dialect.canonical(exact(right, column), column.type()))));
+                    dialect.canonical(spelled(dialect.of(left, column), column), column.type()),
+                    dialect.canonical(spelled(dialect.of(right, column), column), column.type()))));
   }
 }

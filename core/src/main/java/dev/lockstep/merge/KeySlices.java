@@ -27,7 +27,8 @@ record KeySlices(Engine engine, Column column) {
     if (block == 0
         || batch.rows() < block * BLOCKS_PER_SLICE * LEAST_SLICES
         || !kind.sortsPlainly()
-        || column.is(Column.Trait.COLLATED)) {
+        || column.is(Column.Trait.COLLATED)
+        || column.is(Column.Trait.CASELESS)) {
       return List.of("1 = 1");
     }
     String incoming = engine.scratch("_lockstep_incoming_blocks", blocks(batch.relation()));

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns every column that is written, the key's too
  * @param updated the columns that an update sets, and the only ones that count as a change
  * @param owed new columns, which old rows have yet to receive
+ * @param validity the columns of each version's period, under scd2
  */
 public record MergeRules(
     Strategy strategy,
@@ -29,7 +30,8 @@ public record MergeRules(
     List<Column> key,
     List<Column> updated,
     List<Column> owed,
-    @Nullable Column version) {
+    @Nullable Column version,
+    Validity validity) {
   /** The staged column that says whether {@code delete_when} holds for a row. */
   public static final String MARKER = "_lockstep_delete";
 
@@ -42,8 +44,18 @@ public record MergeRules(
    */
   public static final String FAULT = "_lockstep_fault";
 
-  public static final String VALID_FROM = "valid_from";
-  public static final String VALID_TO = "valid_to";
+  /** Rules with the {@link Validity#DEFAULT usual} columns of history. */
+  public MergeRules(
+      Strategy strategy,
+      Options options,
+      boolean changesOnly,
+      List<Column> columns,
+      List<Column> key,
+      List<Column> updated,
+      List<Column> owed,
+      @Nullable Column version) {
+    this(strategy, options, changesOnly, columns, key, updated, owed, version, Validity.DEFAULT);
+  }
 
   public boolean hasMarkers() {
     return options.has(Option.DELETE_WHEN);
@@ -96,7 +108,8 @@ public record MergeRules(
     List<Column> all =
         Stream.concat(columns.stream(), Stream.of(new Column(PENDING, dialect.type(Kind.BOOLEAN))))
             .toList();
-    return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version)
+    return new MergeRules(
+            strategy, options, changesOnly, all, key, updated, owed, version, validity)
         .searchingEverywhere();
   }
 
@@ -113,7 +126,7 @@ public record MergeRules(
   public List<String> primaryKey() {
     List<String> names = hasUniqueKey() ? Columns.names(key) : new ArrayList<>();
     if (keepsHistory()) {
-      names.add(VALID_FROM);
+      names.add(validity.from());
     }
     return names;
   }
@@ -122,8 +135,8 @@ public record MergeRules(
   public List<Column> tableColumns(Dialect dialect) {
     List<Column> all = new ArrayList<>(stored());
     if (keepsHistory()) {
-      all.add(new Column(VALID_FROM, dialect.type(Kind.TIMESTAMPTZ)));
-      all.add(new Column(VALID_TO, dialect.type(Kind.TIMESTAMPTZ)));
+      all.add(new Column(validity.from(), dialect.type(Kind.TIMESTAMPTZ)));
+      all.add(new Column(validity.to(), dialect.type(Kind.TIMESTAMPTZ)));
     }
     return all;
   }
@@ -131,19 +144,31 @@ public record MergeRules(
   /** The same rules without {@code incremental_predicates}. */
   public MergeRules searchingEverywhere() {
     Options wide = options.without(Option.INCREMENTAL_PREDICATES);
-    return new MergeRules(strategy, wide, changesOnly, columns, key, updated, owed, version);
+    return new MergeRules(
+        strategy, wide, changesOnly, columns, key, updated, owed, version, validity);
   }
 
-  /** The same rules, by which a new row also gets these columns. */
-  public MergeRules alsoInserting(List<Column> more) {
+  /** The same rules, by which a new row also gets these columns, and a changed one their stamps. */
+  public MergeRules alsoWriting(List<Column> more) {
     List<Column> all = Stream.concat(columns.stream(), more.stream()).toList();
-    return new MergeRules(strategy, options, changesOnly, all, key, updated, owed, version);
+    List<Column> set = Stream.concat(updated.stream(), stamps(more).stream()).toList();
+    return new MergeRules(strategy, options, changesOnly, all, key, set, owed, version, validity);
+  }
+
+  /** The columns that are set whenever a row's values change, even by a backfill. */
+  public List<Column> stamps() {
+    return stamps(columns);
+  }
+
+  private static List<Column> stamps(List<Column> some) {
+    return some.stream().filter(column -> column.is(Column.Trait.STAMP)).toList();
   }
 
   /** The same rules for reading some of the columns, the key's among them, and no marker. */
   public MergeRules only(List<Column> some) {
     Options plain = options.without(Option.DELETE_WHEN);
-    return new MergeRules(strategy, plain, changesOnly, some, key, List.of(), List.of(), null);
+    return new MergeRules(
+        strategy, plain, changesOnly, some, key, List.of(), List.of(), null, validity);
   }
 
   /** The same rules over columns of which some have been widened. */
@@ -158,6 +183,7 @@ public record MergeRules(
         retyped.apply(key),
         retyped.apply(updated),
         retyped.apply(owed),
-        version == null ? null : Columns.get(widened, version.name()));
+        version == null ? null : Columns.get(widened, version.name()),
+        validity);
   }
 }

@@ -85,23 +85,23 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
   private String inserted(Column column) {
     if (has(changes.rules().columns(), column)) {
       return dialect.of("source", column);
-    } else if (isHistory(column, MergeRules.VALID_TO)) {
-      return column.type().cast("NULL");
+    } else if (isHistory(column, validity().to())) {
+      return column.type().cast(validity().currentEnd(dialect));
     }
     return column
         .type()
-        .cast(isHistory(column, MergeRules.VALID_FROM) ? now() : defaults.apply(column));
+        .cast(isHistory(column, validity().from()) ? now() : defaults.apply(column));
   }
 
   private String edited(Column column) {
     MergeRules rules = changes.rules();
     String stored = dialect.of("target", column);
     String incoming = dialect.of("source", column);
-    String filled =
-        has(rules.owed(), column) ? "coalesce(" + stored + ", " + incoming + ")" : stored;
+    String kept = has(rules.stamps(), column) ? incoming : stored;
+    String filled = has(rules.owed(), column) ? "coalesce(" + stored + ", " + incoming + ")" : kept;
     String otherwise;
     if (rules.keepsHistory()) {
-      otherwise = isHistory(column, MergeRules.VALID_TO) ? column.type().cast(now()) : stored;
+      otherwise = isHistory(column, validity().to()) ? column.type().cast(now()) : stored;
     } else {
       otherwise = has(rules.updated(), column) ? incoming : filled;
     }
@@ -114,6 +114,10 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
   /** The same throughout one statement, so that a version ends when the next begins. */
   private static String now() {
     return "now()";
+  }
+
+  private Validity validity() {
+    return changes.rules().validity();
   }
 
   private boolean isHistory(Column column, String name) {

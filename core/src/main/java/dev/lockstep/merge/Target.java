@@ -198,7 +198,7 @@ public record Target(
   public String rows(Dialect dialect, MergeRules rules, List<String> conditions) {
     List<String> all = new ArrayList<>(conditions);
     if (rules.keepsHistory()) {
-      all.add(dialect.quote(Columns.get(schema.columns(), MergeRules.VALID_TO)) + " IS NULL");
+      all.add(rules.validity().isCurrent(dialect, schema.columns()));
     }
     StringBuilder list = new StringBuilder();
     for (int part = 0; part < address.size(); part++) {

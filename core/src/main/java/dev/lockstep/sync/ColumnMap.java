@@ -27,6 +27,7 @@ final class ColumnMap {
   private final Dialect dialect;
   private final ColumnNotes notes;
   private final ColumnNames names;
+  private final DltValues dltValues;
   private final List<Column> source;
   private final Map<String, Column> staged = new LinkedHashMap<>();
   private final Map<String, Column> stored = new LinkedHashMap<>();
@@ -39,6 +40,7 @@ final class ColumnMap {
     this.dialect = job.engine().dialect();
     this.notes = new ColumnNotes(job.report());
     this.names = standing.names(job);
+    this.dltValues = new DltValues(job.source().engine().dialect(), dialect);
     this.source = source;
     named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
     boolean ignoresNew =
@@ -118,6 +120,10 @@ final class ColumnMap {
           && mayNotTravel(column.type().kind())) {
         landing = new Column(name, type).with(Column.Trait.DECLARED);
       }
+    }
+    if (names.dlt().isPresent()) {
+      landing = dltValues.staged(column, landing, target);
+      target = dltValues.compared(column, target);
     }
     copied.add(column);
     staged.put(column.name(), landing);

@@ -11,6 +11,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import dev.lockstep.types.Typed;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -110,6 +111,21 @@ public record Plan(
   /** The source's column that goes to one of the rules' columns. */
   public Column sourceOf(Column storedColumn) {
     return columns.get(Columns.names(rules.columns()).indexOf(storedColumn.name()));
+  }
+
+  /** The value to read for one of the rules' columns, in the source's SQL. */
+  public Typed sourceValue(Column storedColumn, Dialect dialect) {
+    Column column = sourceOf(storedColumn);
+    Column landing = staged.get(columns.indexOf(column));
+    String value = dialect.quote(column);
+    if (landing.is(Column.Trait.PRINTED)) {
+      Kind kind = storedColumn.type().kind();
+      return new Typed(
+          dialect.printed(value, column.type(), kind).orElseThrow(), dialect.type(kind));
+    }
+    return landing.is(Column.Trait.DECLARED)
+        ? new Typed(dialect.asText(value), dialect.type(Kind.TEXT))
+        : new Typed(value, column.type());
   }
 
   /** The columns whose values in one row tell that the table is as a run left it. */

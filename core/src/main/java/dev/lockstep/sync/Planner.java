@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a table's options against the columns of its two ends, and refuses what cannot work. */
@@ -53,9 +54,10 @@ final class Planner {
             standing.changesOnly(),
             columns,
             storedKey,
-            updated,
+            withPaddedKey(updated, storedKey),
             owed(Columns.without(columns, Columns.names(storedKey)), missing),
-            version(key, updated));
+            version(key, updated),
+            standing.validity(job));
 
     Map<String, String> twins = map.twins();
     twins.forEach(new ColumnNotes(job.report())::twin);
@@ -162,7 +164,7 @@ final class Planner {
       if (column.isPresent()) {
         key.add(column.get());
       } else if (standing.strategy() != Strategy.SCD2
-          || !name.equalsIgnoreCase(MergeRules.VALID_FROM)) {
+          || !name.equalsIgnoreCase(standing.validity(job).from())) {
         return List.of();
       }
     }
@@ -193,6 +195,13 @@ final class Planner {
             .toList();
     List<Column> never = map.named(Option.MERGE_EXCLUDE_COLUMNS, excluded);
     return Columns.without(values, Columns.names(map.stored(never)));
+  }
+
+  /** A key that is stored without its padding still finds its row, and the update pads it. */
+  private static List<Column> withPaddedKey(List<Column> updated, List<Column> key) {
+    return Stream.concat(
+            updated.stream(), key.stream().filter(part -> part.is(Column.Trait.PADDED)))
+        .toList();
   }
 
   private List<Column> owed(List<Column> values, List<Column> missing) {
@@ -232,7 +241,7 @@ final class Planner {
     if (standing.strategy() != Strategy.SCD2) {
       return;
     }
-    for (String name : List.of(MergeRules.VALID_FROM, MergeRules.VALID_TO)) {
+    for (String name : standing.validity(job).names()) {
       if (Columns.find(map.staged(), name).isPresent()) {
         throw Errors.refused(
             "scd2 adds the column \"%s\", which the source has too. Rename it in a query, or leave"

@@ -19,6 +19,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import dev.lockstep.types.Typed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -166,14 +167,13 @@ public record SourceQuery(
                 ? Sql.all(List.of())
                 : requireNonNull(plan.cursor()).fromOrNull(lower));
     Dialect dialect = engine.dialect();
-    List<Column> columns = new ArrayList<>(plan.columns());
+    List<Column> columns = new ArrayList<>();
     Column version = plan.rules().version();
-    List<String> list = Sql.each(columns, dialect::quote);
-    for (int i = 0; i < columns.size(); i++) {
-      if (plan.staged().get(i).is(Column.Trait.DECLARED)) {
-        columns.set(i, columns.get(i).withType(dialect.type(Kind.TEXT)));
-        list.set(i, dialect.asText(list.get(i)));
-      }
+    List<String> list = new ArrayList<>();
+    for (Column stored : plan.rules().stored()) {
+      Typed value = plan.sourceValue(stored, dialect);
+      columns.add(plan.sourceOf(stored).withType(value.type()));
+      list.add(value.sql());
     }
     if (note != null) {
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));

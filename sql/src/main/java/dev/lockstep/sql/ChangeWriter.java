@@ -75,7 +75,7 @@ final class ChangeWriter {
   /** Rows leave before others arrive, so that a unique value can pass from one to another. */
   private void compose() {
     if (rules.keepsHistory()) {
-      update(Map.of(historyColumn(MergeRules.VALID_TO), catalog.now()), UPDATE, DELETE, ABSENT);
+      update(Map.of(historyColumn(rules.validity().to()), catalog.now()), UPDATE, DELETE, ABSENT);
       insert(INSERT, UPDATE);
     } else if (rewritesRows()) {
       delete(UPDATE, DELETE, ABSENT);
@@ -90,7 +90,7 @@ final class ChangeWriter {
       update(assignments(rules.updated()), UPDATE);
       insert(INSERT);
     }
-    update(assignments(List.of()), FILL);
+    update(assignments(rules.stamps()), FILL);
     if (changes.target().twinsShareAddress()) {
       // A new row could have the address of one that is yet to be filled.
       steps.sort(Comparator.comparing(Step::inserts));
@@ -293,8 +293,8 @@ final class ChangeWriter {
     List<String> values = new ArrayList<>(columns);
     if (rules.keepsHistory()) {
       columns.addAll(
-          List.of(historyColumn(MergeRules.VALID_FROM), historyColumn(MergeRules.VALID_TO)));
-      values.addAll(List.of(catalog.now(), "NULL"));
+          List.of(historyColumn(rules.validity().from()), historyColumn(rules.validity().to())));
+      values.addAll(List.of(catalog.now(), rules.validity().currentEnd(dialect)));
     }
     String rows = changes.relation() + " WHERE " + Action.isAny(actions);
     add(true, at -> insertSql(at, columns, values, rows), actions);

@@ -2,7 +2,9 @@ package dev.lockstep.sql;
 
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Checked.heal;
+import static dev.lockstep.testing.contract.Checked.healed;
 import static dev.lockstep.testing.contract.Checked.missing;
+import static dev.lockstep.testing.contract.Checked.pending;
 import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.repair;
@@ -72,6 +74,22 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
   }
 
   @Test
+  void columnsAreFoundUnderAnotherNamingConvention() {
+    Pipeline articles = givenArticles();
+    source().execute("alter table \"Artículo\" add \"AñoFiscal\" integer default 2026");
+    destination().execute("alter table art_culo add a_ofiscal bigint");
+    givenDltSchema(
+        "'art_culo': {'resource': 'Artículo', 'columns': {'m_nimo': {}, 'a_ofiscal': {}}}");
+    destination()
+        .execute(
+            "update _dlt_version set \"schema\" = '{\"normalizers\": {\"names\": \"sql_ci_v1\"}, ' || substr(\"schema\", 2)");
+
+    sync(articles).counted(updated(2));
+
+    assertRows("select * from art_culo", "1|10|2026", "2|20|2026");
+  }
+
+  @Test
   void twinColumnIsLeftAloneAndDltsColumnCatchesUp() {
     Pipeline articles = givenArticles().option("destination_table", "art_culo");
     source().execute("insert into \"Artículo\" values (3, 30)");
@@ -98,6 +116,46 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
 
     sync(articles).counted(inserted(1), unchanged(2));
     assertRows("select count(*) from art_culo", "3");
+  }
+
+  @Test
+  void everyCommitThatChangesRowsIsALoadAboveAllEarlierOnes() {
+    source()
+        .execute(
+            "create table moves (id integer primary key, note text)",
+            "insert into moves values (1, 'a'), (2, 'b')");
+    destination()
+        .execute(
+            "create table moves (id bigint not null, note text, _dlt_load_id text not null, _dlt_id text not null unique)",
+            "insert into moves values (1, 'a', '%1$s', 'x'), (2, 'b', '%1$s', 'y')"
+                .formatted(LOAD));
+    givenDltSchema("'moves': {'resource': 'moves'}");
+    destination()
+        .execute("insert into _dlt_loads values ('9000000000.0000005', 'crm', 0, now(), 'crm')");
+    Pipeline moves = pipeline("moves").option("strategy", "merge");
+    String stamps = "select id, _dlt_load_id from moves";
+
+    sync(moves).counted(unchanged(2));
+    source()
+        .execute("update moves set note = 'c' where id = 2", "insert into moves values (3, 'd')");
+    moves.plan();
+    sync(moves).counted(inserted(1), updated(1), unchanged(1));
+    assertRows(stamps, "1|" + LOAD, "2|9000000000.000002", "3|9000000000.000002");
+
+    source().execute("update moves set note = 'e' where id = 3");
+    repair(moves).counted(updated(1), unchanged(2));
+    source().execute("delete from moves where id = 3", "alter table moves add size integer");
+    source().execute("update moves set size = 7 where id = 1");
+    sync(moves.option("strategy", "append")).counted(updated(1), unchanged(1));
+    assertRows(stamps, "1|9000000000.000004", "2|9000000000.000002", "3|9000000000.000003");
+
+    assertRows("select _dlt_id from moves where id < 3", "x", "y");
+    assertRows(
+        "select load_id, status, schema_version_hash from _dlt_loads where schema_name = 'erp'",
+        LOAD + "|0|new",
+        "9000000000.000002|0|new",
+        "9000000000.000003|0|new",
+        "9000000000.000004|0|new");
   }
 
   @Test
@@ -137,6 +195,41 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
           '%s': {'x-row-version': true}}}"""
             .formatted(currentEnd.equals("null") ? "null" : "'" + currentEnd + "'", rowVersion));
     return pipeline("clients");
+  }
+
+  private void assertHistoryGoesOn(Pipeline clients, String isCurrent) {
+    check(clients).passed();
+    sync(clients).counted(unchanged(3)).usedStrategy("scd2");
+    source()
+        .execute(
+            "update clients set city = 'Mérida' where id = 1",
+            "delete from clients where id = 3",
+            "insert into clients values (2, 'Toluca')");
+
+    heal(clients).waits(healed(1), pending(2));
+    sync(clients).counted(inserted(1), updated(1), unchanged(1));
+
+    check(clients).passed();
+    assertRows(
+        "select id, city from clients where " + isCurrent, "1|Mérida", "2|Toluca", "4|Colima");
+    assertRows("select count(*) from clients", "7");
+    assertRows(
+        "select a.city, b.city from clients a join clients b on a.id = b.id and a.until = b.since",
+        "Puebla|Oaxaca",
+        "Oaxaca|Mérida");
+  }
+
+  @Test
+  void historyGoesOnWhereCurrentRowsHaveNoEnd() {
+    assertHistoryGoesOn(givenHistory("_dlt_id", "text", "null"), "until is null");
+    assertRows("select count(distinct _dlt_id) from clients", "7");
+  }
+
+  @Test
+  void historyGoesOnWhereCurrentRowsEndAtAFarDate() {
+    assertHistoryGoesOn(
+        givenHistory("row_hash", "bigint", "9999-12-31"), "until = '9999-12-31 00:00:00+00'");
+    assertRows("select count(distinct row_hash) from clients", "7");
   }
 
   @Test

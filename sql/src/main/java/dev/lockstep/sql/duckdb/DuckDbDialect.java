@@ -116,6 +116,28 @@ final class DuckDbDialect implements Dialect {
         : text;
   }
 
+  @Override
+  public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
+    return parsedAs == Kind.JSON && type.kind() == Kind.NESTED
+        ? Optional.of("to_json(" + value + ")")
+        : Optional.empty();
+  }
+
+  /**
+   * {@code json} drops spaces and needless escapes, and prints each fraction as a double. So the
+   * ".0" of a whole number is removed, and the digits of numbers too long for a double are added.
+   */
+  @Override
+  public Optional<String> parsedJson(String json) {
+    String text = asText(json);
+    return Optional.of(
+        "(regexp_replace(%s, %s, '\\1', 'g') || replace(%s, '.', ''))"
+            .formatted(
+                asText("json(" + json + ")"),
+                literal("(\"(?:[^\"\\\\]|\\\\.)*\")|\\.0\\b"),
+                asText("regexp_extract_all(" + text + ", '[1-9](?:[.]?[0-9]){14,}[.]?[1-9]')")));
+  }
+
   /** DuckDB ignores the case of ASCII letters in names, even quoted ones. */
   @Override
   public String foldedName(String name) {

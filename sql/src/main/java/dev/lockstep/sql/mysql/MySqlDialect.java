@@ -119,6 +119,13 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
   }
 
   @Override
+  public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
+    return parsedAs == Kind.DOUBLE && type.kind() == Kind.REAL
+        ? Optional.of(type(Kind.DOUBLE).cast(asText(value, type)))
+        : Optional.empty();
+  }
+
+  @Override
   public String fromText(String text, ColumnType type) {
     return switch (type.kind()) {
       case BOOLEAN ->

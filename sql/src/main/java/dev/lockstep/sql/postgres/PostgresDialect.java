@@ -113,6 +113,32 @@ final class PostgresDialect implements Dialect {
     return cut;
   }
 
+  /**
+   * A cast drops the padding of {@code character(n)}, and makes 0.10000000149 of the real 0.1. JSON
+   * writers put decimals in quotes, to keep their digits.
+   */
+  @Override
+  public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
+    Kind kind = type.kind();
+    if (parsedAs == Kind.TEXT && type.spelling().matches("bpchar|character\\(\\d+\\)")) {
+      return Optional.of("textin(bpcharout(" + value + "))");
+    } else if (parsedAs == Kind.DOUBLE && kind == Kind.REAL) {
+      return Optional.of(type(Kind.DOUBLE).cast(asText(value)));
+    } else if (parsedAs == Kind.JSON && (kind == Kind.NESTED || kind == Kind.OTHER)) {
+      String items =
+          type.spelling().matches("numeric(\\(.*\\))?\\[]")
+              ? "CAST(" + value + " AS text[])"
+              : value;
+      return Optional.of(type(Kind.JSON).cast("to_jsonb(" + items + ")"));
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> parsedJson(String json) {
+    return Optional.of("CAST(" + json + " AS jsonb)");
+  }
+
   @Override
   public Optional<String> hash(List<Typed> values) {
     return Optional.of(RowHash.of(values));
