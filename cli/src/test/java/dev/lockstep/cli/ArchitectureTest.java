@@ -3,13 +3,18 @@ package dev.lockstep.cli;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.lockstep.TableCheck;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Quarantine;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -150,6 +155,21 @@ final class ArchitectureTest {
         .doNotHaveFullyQualifiedName("dev.lockstep.check.Judgement")
         .should()
         .accessField(TableCheck.Verdict.class, "PASS")
+        .check(PRODUCT);
+  }
+
+  /** {@link Job#apply} asks the guard whether the read may delete. A quarantine is no copy. */
+  @Test
+  void rowsAreOnlyWrittenPastTheDeleteGuard() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(Job.class, Quarantine.class)
+        .should()
+        .accessTargetWhere(
+            JavaAccess.Predicates.target(HasName.Predicates.name("apply"))
+                .and(
+                    JavaAccess.Predicates.targetOwner(
+                        JavaClass.Predicates.equivalentTo(DestinationTable.class))))
         .check(PRODUCT);
   }
 

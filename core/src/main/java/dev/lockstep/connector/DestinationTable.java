@@ -29,6 +29,9 @@ public interface DestinationTable {
   /** Becomes the table's only writer until the destination closes, or throws as locked. */
   void lock();
 
+  /** Returns once no crash can take back what has been committed. Most commits see to that. */
+  default void awaitDurable() {}
+
   /** Empty if the table does not exist. */
   Optional<TableSchema> schema();
 

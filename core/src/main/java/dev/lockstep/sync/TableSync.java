@@ -42,9 +42,10 @@ final class TableSync {
     Optional<Archive> archive = standing.archive(job);
     Outcome outcome = sync(new Intent(job, standing, extent));
     // By the committed ledger, so that files which a killed run loaded but left are moved too.
-    archive
-        .filter(folder -> outcome == Outcome.CURRENT)
-        .ifPresent(folder -> folder.take(job.table().records().files()));
+    if (archive.isPresent() && outcome == Outcome.CURRENT) {
+      job.table().awaitDurable();
+      archive.get().take(job.table().records().files());
+    }
     return outcome;
   }
 

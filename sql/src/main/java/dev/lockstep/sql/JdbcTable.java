@@ -8,6 +8,8 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
@@ -52,6 +54,18 @@ class JdbcTable implements DestinationTable {
   @Override
   public String place() {
     return catalog.place(name);
+  }
+
+  @Override
+  public void admit(TableSpec spec) {
+    if (spec.options().endpoint(Option.ARCHIVE).isPresent()) {
+      catalog.admitArchive(name);
+    }
+  }
+
+  @Override
+  public void awaitDurable() {
+    catalog.awaitDurable();
   }
 
   @Override

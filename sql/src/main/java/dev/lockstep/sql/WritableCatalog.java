@@ -38,6 +38,12 @@ public interface WritableCatalog extends Catalog {
   /** Refuses a table that exists, if a run could not write it safely. */
   default void admit(String table, Arrangement wanted) {}
 
+  /** Refuses a table whose rows a crash would lose, if their files are to be archived. */
+  default void admitArchive(String table) {}
+
+  /** As {@link DestinationTable#awaitDurable}. */
+  default void awaitDurable() {}
+
   /** As {@link DestinationTable#place}. */
   String place(String table);
 

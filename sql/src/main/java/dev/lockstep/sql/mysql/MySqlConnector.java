@@ -7,9 +7,6 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.JdbcDestination;
-import dev.lockstep.sql.JdbcSource;
-import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +30,7 @@ public final class MySqlConnector implements Connector {
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     MySqlAddress address = MySqlAddress.parse(endpoint);
-    MySqlEngine engine = MySqlEngine.open(address, MySqlSession.Role.READING);
-    return new JdbcSource(new MySqlCatalog(engine, address.schema()), engine::close) {
-      @Override
-      public OffsetDateTime now() {
-        Instant now =
-            Instant.ofEpochMilli(engine.count("SELECT CEIL(UNIX_TIMESTAMP(NOW(6)) * 1000)"));
-        return now.atOffset(engine.session().zone());
-      }
-    };
+    return new MySqlSource(MySqlEngine.open(address, MySqlSession.Role.READING), address.schema());
   }
 
   @Override

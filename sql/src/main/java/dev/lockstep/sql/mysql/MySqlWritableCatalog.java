@@ -1,7 +1,10 @@
 package dev.lockstep.sql.mysql;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.connector.Waiting;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
@@ -11,6 +14,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,6 +59,28 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
       throw Errors.refused(
           "The destination table is stored by %s, which cannot roll back, so a failed run would leave it half written. Run ALTER TABLE %s ENGINE = InnoDB.",
           storage.get(), relation(table));
+    }
+  }
+
+  /** A session cannot choose to flush its commits. Flushing the log needs the RELOAD privilege. */
+  @Override
+  public void awaitDurable() {
+    Row flushing =
+        engine
+            .query("SELECT @@innodb_flush_log_at_trx_commit, @@innodb_flush_log_at_timeout")
+            .get(0);
+    if (flushing.number(0) != 0 && flushing.number(0) != 2) {
+      return;
+    }
+    try {
+      engine.execute("FLUSH NO_WRITE_TO_BINLOG ENGINE LOGS");
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+        throw e;
+      }
+      Waiting.pause(Duration.ofSeconds(flushing.number(1) + 1));
+      // Fails if the server went down before it had flushed by itself.
+      engine.query("SELECT 1");
     }
   }
 

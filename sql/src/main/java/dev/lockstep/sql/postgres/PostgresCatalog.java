@@ -6,6 +6,7 @@ import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
@@ -129,6 +130,15 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
       cluster = engine.address().server();
     }
     return "postgresql " + engine.address().database() + "." + schema + " in cluster " + cluster;
+  }
+
+  @Override
+  public void admitArchive(String table) {
+    if (about(table, "relpersistence = 'u'").stream().anyMatch(row -> row.flag(0))) {
+      throw Errors.refused(
+          "The destination table is unlogged, so a crash would empty it after its files were archived. Run ALTER TABLE %s SET LOGGED, or remove archive.",
+          relation(table));
+    }
   }
 
   @Override

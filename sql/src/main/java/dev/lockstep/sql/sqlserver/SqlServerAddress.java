@@ -24,6 +24,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
   static final String SCHEMA = "schema";
   static final String SNAPSHOT = "snapshot";
   static final String DATE_FORMAT = "dateFormat";
+  static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
 
   private static final String SERVER =
       "(?<host>\\[[\\w:.%]+]|[\\w.-]*(?:(?:\\\\|%5[cC])[\\w$#]+)?)(?:[:,](?<port>\\d{1,5}))?";
@@ -66,6 +67,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
     // SQLAlchemy's URLs name an ODBC driver.
     List.of("", "driver").forEach(parameters::remove);
     requireOneOf(parameters, SNAPSHOT, "true", "false");
+    requireOneOf(parameters, ALLOW_ROW_SECURITY, "true", "false");
     requireOneOf(parameters, DATE_FORMAT, "ymd", "dmy", "mdy");
     String host = url.group("host").replaceFirst("%5[cC]", "\\\\");
     return new SqlServerAddress(
@@ -107,6 +109,10 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
 
   boolean wantsSnapshots() {
     return !"false".equals(parameters.get(SNAPSHOT));
+  }
+
+  boolean acceptsRowSecurity() {
+    return "true".equals(parameters.get(ALLOW_ROW_SECURITY));
   }
 
   Optional<String> dateFormat() {

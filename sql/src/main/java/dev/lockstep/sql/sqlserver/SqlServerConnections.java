@@ -24,7 +24,11 @@ final class SqlServerConnections {
   private static final int LAST_PORT = 65_535;
 
   private static final List<String> OWN =
-      List.of(SqlServerAddress.SCHEMA, SqlServerAddress.SNAPSHOT, SqlServerAddress.DATE_FORMAT);
+      List.of(
+          SqlServerAddress.SCHEMA,
+          SqlServerAddress.SNAPSHOT,
+          SqlServerAddress.DATE_FORMAT,
+          SqlServerAddress.ALLOW_ROW_SECURITY);
 
   /**
    * What the URL may change. A run that failed is tried again as a whole, so the driver does not.

@@ -17,15 +17,18 @@ import java.util.stream.Stream;
 /** A SQL Server schema as a source. Not thread-safe. */
 final class SqlServerSource extends JdbcSource {
   private final SqlServerCatalog catalog;
+  private final SqlServerAddress address;
 
-  private SqlServerSource(SqlServerCatalog catalog) {
+  private SqlServerSource(SqlServerCatalog catalog, SqlServerAddress address) {
     super(catalog, catalog.engine()::close);
     this.catalog = catalog;
+    this.address = address;
   }
 
   static Source open(SqlServerAddress address, Connectors run) {
     SqlServerEngine engine = SqlServerEngine.open(address, run);
-    return engine.handOver(() -> new SqlServerSource(SqlServerCatalog.of(engine, address)));
+    return engine.handOver(
+        () -> new SqlServerSource(SqlServerCatalog.of(engine, address), address));
   }
 
   /** In the server's zone, which is that of GETDATE. */
@@ -46,6 +49,9 @@ final class SqlServerSource extends JdbcSource {
   }
 
   private void prepareFor(String sql) {
+    if (!address.acceptsRowSecurity()) {
+      RowSecurity.refuseFilteredTables(catalog.engine(), sql);
+    }
     if (catalog.readsThroughViews(sql)) {
       catalog.engine().willReadThroughViews();
     } else {

@@ -45,6 +45,8 @@ public final class H2Database implements AutoCloseable {
           "dbo.utc($1)",
           "DATEPART\\(microsecond,",
           "EXTRACT(microsecond FROM",
+          "OBJECT_ID\\('sys\\.\\w+'\\)",
+          "-1",
           "^CREATE TYPE (\\w+) FROM",
           "CREATE DOMAIN $1 AS",
           "\\bcount_big\\(",
@@ -82,6 +84,8 @@ public final class H2Database implements AutoCloseable {
         'Latin1_General_CI_AS' AS collation_name, CAST(NULL AS UUID) AS group_database_id;
       CREATE VIEW sys.schemas AS SELECT schema_name AS name, schema_name AS schema_id FROM INFORMATION_SCHEMA.SCHEMATA;
       CREATE TABLE sys.objects (object_id bigint, schema_id varchar, name varchar, type varchar, is_ms_shipped bit);
+      CREATE TABLE sys.security_policies (object_id bigint, is_enabled bit);
+      CREATE TABLE sys.security_predicates (object_id bigint, target_object_id bigint, predicate_type int);
       CREATE TABLE sys.partitions (object_id bigint, index_id int, "rows" bigint);
       CREATE TABLE sys.columns (object_id bigint, column_id int, name varchar, is_nullable bit, collation_name varchar);
       CREATE TABLE sys.index_columns (object_id bigint, index_id bigint, column_id int, key_ordinal int);

@@ -63,7 +63,21 @@ final class StandInContractTest extends SqlServerContract {
     server.expect(StandIn.MISSED_ROW);
     sync(pipeline("notes")).counted(unchanged(3)).didNotWarn();
     server.expect(StandIn.MISSED_ROW, StandIn.MISSED_ROW);
-    sync(pipeline("notes")).counted(unchanged(2), deleted(1)).warned("no snapshot", "Set key");
+    sync(pipeline("notes")).counted(unchanged(3)).warned("no snapshot", "Set key");
+  }
+
+  @Test
+  void tableThatASecurityPolicyFiltersIsRefusedUnlessThatIsAccepted() {
+    Pipeline orders = givenOrders();
+    sync(orders).counted(inserted(3));
+    execute(
+        "insert into sys.security_policies values (7, 1)",
+        "insert into sys.security_predicates select 7, object_id, 0 from sys.objects where name = 'orders'");
+
+    sync(orders).failed("row security", "orders", "allowRowSecurity");
+
+    sync(orders.from(url() + (url().contains("?") ? "&" : "?") + "allowRowSecurity=true"))
+        .counted(unchanged(3));
   }
 
   @Test
