@@ -174,9 +174,9 @@ final class BrokenConnectionTest {
 
       sync(remote.pipeline()).failed("AccessDenied");
 
-      assertThat(remote.objects.folder("t").list())
+      assertThat(remote.tables.rows("select v from t"))
           .as("what a plain reader sees")
-          .noneMatch(key -> key.endsWith(".parquet"));
+          .containsExactly("old", "old", "old");
       assertThat(remote.direct().check().tables().get(0).verdict())
           .isEqualTo(TableCheck.Verdict.PASS);
       sync(remote.direct()).counted(unchanged(4));

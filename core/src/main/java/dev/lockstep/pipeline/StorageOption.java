@@ -22,6 +22,8 @@ public enum StorageOption {
   AZURE_TENANT_ID("A service principal's tenant."),
   AZURE_CLIENT_ID("A service principal's id, or without a secret a managed identity's."),
   AZURE_CLIENT_SECRET("A service principal's secret."),
+  ALLOWED_STORES(
+      "Other stores that a table's metadata may name, as in s3://a, s3://b; file: is the local disk."),
   SCRATCH_FOLDER("Where local copies of objects go. Default: the temporary folder."),
   SCRATCH_LIMIT("The most room for those copies, such as 20g. Default: half of the free space.");
 

@@ -73,7 +73,7 @@ final class PartRead implements Function<Part, PartFile.Written> {
   private static String withOwnCopies(Part part, Locations locations, Dialect dialect) {
     String query = part.sql();
     for (Part.Remote object : part.objects()) {
-      Path path = Storage.pinned(locations.resolve(object.url()));
+      Path path = Storage.pinned(locations.named(object.url()));
       if (!Storage.stamp(path).equals(object.stamp())) {
         throw Errors.passing("%s was replaced or deleted while it was being read.", path);
       }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A Delta table at one version. */
 final class DeltaVersion implements TableVersion {
@@ -160,6 +161,8 @@ final class DeltaVersion implements TableVersion {
   private List<TableFile> readFiles() {
     List<DeltaFile> listed = new ArrayList<>();
     for (AddFile entry : kernel.files(snapshot)) {
+      // Refuses a store that is not allowed before Spark can go there.
+      paths(entry);
       Json stats = DeltaStats.parse(entry.getStatsJson());
       listed.add(
           new DeltaFile(
@@ -191,11 +194,15 @@ final class DeltaVersion implements TableVersion {
   /** The data files and the deletion vectors, whether or not they can be read. */
   Set<Path> paths() {
     Set<Path> paths = new HashSet<>();
-    for (AddFile entry : kernel.files(snapshot)) {
-      paths.add(kernel.log().resolve(entry.getPath()));
-      entry.getDeletionVector().flatMap(kernel::file).ifPresent(paths::add);
-    }
+    kernel.files(snapshot).forEach(entry -> paths.addAll(paths(entry)));
     return paths;
+  }
+
+  private List<Path> paths(AddFile entry) {
+    return Stream.concat(
+            Stream.of(kernel.log().resolve(entry.getPath())),
+            entry.getDeletionVector().flatMap(kernel::file).stream())
+        .toList();
   }
 
   @Override

@@ -66,7 +66,8 @@ record FileTree(Path root) {
       throw missingRoot();
     }
     Set<String> names = new TreeSet<>();
-    for (DataFile entry : isOneFile() ? List.of(oneFile()) : children(root, "")) {
+    for (DataFile entry :
+        isOneFile() ? List.of(oneFile()) : children(new TableFormats(), root, "")) {
       if (Files.isDirectory(entry.path())) {
         names.add(entry.name());
       } else if (entry.format() != DataFile.Format.UNKNOWN) {
@@ -88,9 +89,10 @@ record FileTree(Path root) {
     }
     List<String> pattern = pattern(table);
     List<DataFile> entries = new ArrayList<>();
-    match(base(), "", pattern, 1, entries);
+    TableFormats formats = new TableFormats();
+    match(formats, base(), "", pattern, 1, entries);
     List<DataFile> files = new ArrayList<>();
-    entries.forEach(entry -> collect(entry, 1, files));
+    entries.forEach(entry -> collect(formats, entry, 1, files));
     boolean absent = entries.isEmpty() && pattern.stream().noneMatch(Glob::isPattern);
     return absent ? Optional.empty() : Optional.of(files.stream().distinct().toList());
   }
@@ -124,7 +126,12 @@ record FileTree(Path root) {
   }
 
   private static void match(
-      Path folder, String prefix, List<String> pattern, int depth, List<DataFile> found) {
+      TableFormats formats,
+      Path folder,
+      String prefix,
+      List<String> pattern,
+      int depth,
+      List<DataFile> found) {
     if (pattern.isEmpty()) {
       return;
     }
@@ -133,14 +140,20 @@ record FileTree(Path root) {
     List<String> rest = pattern.subList(1, pattern.size());
     boolean anyLevels = part.equals("**") && !rest.isEmpty();
     if (anyLevels) {
-      match(folder, prefix, rest, depth, found);
+      match(formats, folder, prefix, rest, depth, found);
     }
-    for (DataFile entry : children(folder, prefix)) {
+    for (DataFile entry : children(formats, folder, prefix)) {
       boolean isFolder = Files.isDirectory(entry.path());
       boolean named = Glob.matches(part, entry.path().getFileName().toString());
       if (!rest.isEmpty()) {
         if (named && isFolder) {
-          match(entry.path(), entry.name() + "/", anyLevels ? pattern : rest, depth + 1, found);
+          match(
+              formats,
+              entry.path(),
+              entry.name() + "/",
+              anyLevels ? pattern : rest,
+              depth + 1,
+              found);
         }
       } else if (named
           || (!isFolder
@@ -151,14 +164,15 @@ record FileTree(Path root) {
     }
   }
 
-  private static void collect(DataFile entry, int depth, List<DataFile> files) {
+  private static void collect(
+      TableFormats formats, DataFile entry, int depth, List<DataFile> files) {
     if (!Files.isDirectory(entry.path())) {
       files.add(entry);
       return;
     }
     FolderDepth.check(entry.path(), depth);
-    children(Storage.surveyed(entry.path()), entry.name() + "/")
-        .forEach(child -> collect(child, depth + 1, files));
+    children(formats, Storage.surveyed(entry.path()), entry.name() + "/")
+        .forEach(child -> collect(formats, child, depth + 1, files));
   }
 
   private LockstepException missingRoot() {
@@ -170,9 +184,9 @@ record FileTree(Path root) {
     return PathText.isHidden(name) || name.startsWith("~$");
   }
 
-  private static List<DataFile> children(Path folder, String prefix) {
+  private static List<DataFile> children(TableFormats formats, Path folder, String prefix) {
     try (Stream<Path> paths = Files.list(folder)) {
-      return TableFormats.plainEntries(folder, paths.toList()).stream()
+      return formats.plainEntries(folder, paths.toList()).stream()
           .filter(path -> !isHidden(path.getFileName().toString()))
           .sorted()
           .map(path -> new DataFile(path, prefix + path.getFileName()))

@@ -5,6 +5,7 @@ import dev.lockstep.connector.Arrangement;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ public interface Draft {
   /** The table's shape once this is committed. */
   Shape shape();
 
+  /**
+   * Is told which stored files the commit removes, and refuses if their rows cannot be rewritten.
+   */
+  default void willRemove(List<TableFile> files) {}
+
   /** Warnings about what has been drafted so far. */
   default List<String> notes() {
     return List.of();
@@ -70,6 +76,11 @@ public interface Draft {
     return "snappy";
   }
 
+  /** The key-value metadata for the footers of new files. */
+  default Map<String, String> footerNotes() {
+    return Map.of();
+  }
+
   /** The {@link Partition#spec} of new rows. */
   default int spec() {
     return 0;
@@ -86,6 +97,11 @@ public interface Draft {
    * disk, one that is deleted again is no part of the commit.
    */
   Path newFile(Partition partition);
+
+  /** The same for a file that takes the place of a stored one, and gets no row of any other. */
+  default Path newFileInPlaceOf(TableFile stored) {
+    return newFile(stored.partition());
+  }
 
   /** Where to write files that the state refers to. */
   Path stateFolder();

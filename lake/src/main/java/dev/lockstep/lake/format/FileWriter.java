@@ -9,12 +9,21 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** Writes a query's rows to a Parquet file. */
-public record FileWriter(DuckDbEngine engine, String codec) {
+/**
+ * Writes a query's rows to a Parquet file.
+ *
+ * @param notes the key-value metadata for its footer
+ */
+public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> notes) {
   /** DuckDB's own size for a row group. */
   public static final long USUAL_GROUP_ROWS = 122_880;
+
+  public FileWriter(DuckDbEngine engine, String codec) {
+    this(engine, codec, Map.of());
+  }
 
   /**
    * Writes in the query's order, and returns how many rows that was.
@@ -47,6 +56,14 @@ public record FileWriter(DuckDbEngine engine, String codec) {
         fields.get(0).storage().id() == Field.Storage.NO_ID
             ? ""
             : ", FIELD_IDS {" + ids(fields) + "}";
+    String noted =
+        notes.isEmpty()
+            ? ""
+            : notes.entrySet().stream()
+                .map(
+                    note ->
+                        dialect.literal(note.getKey()) + ": " + dialect.literal(note.getValue()))
+                .collect(joining(", ", ", KV_METADATA {", "}"));
     // Bloom filters and large dictionaries slow a write, and key order does their work.
     return engine.execute(
         """
@@ -64,7 +81,7 @@ public record FileWriter(DuckDbEngine engine, String codec) {
                 dialect.literal(local.toString()),
                 dialect.literal(codec),
                 groupRows,
-                ids));
+                ids + noted));
   }
 
   private String ids(List<Field> fields) {

@@ -44,6 +44,11 @@ public record Footer(
     Map<String, Oddity> oddities,
     Set<String> falseBounds,
     boolean mayHaveChecksums) {
+  /** The notes in which Arrow and Spark keep their own description of the columns. */
+  public static final String ARROW_SCHEMA = ArrowSchema.NOTE;
+
+  public static final String SPARK_SCHEMA = SparkNotes.SCHEMA;
+
   /** A stored type with room for nanoseconds. */
   public enum Oddity {
     INT96,

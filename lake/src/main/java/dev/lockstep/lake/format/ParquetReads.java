@@ -40,6 +40,12 @@ public final class ParquetReads {
         Footer.read(engine, files.stream().filter(file -> !footers.containsKey(file)).toList()));
   }
 
+  /** Call this when the file may have been overwritten. */
+  public void forget(Path file) {
+    footers.remove(file);
+    verified.remove(file);
+  }
+
   /** Of a file that has been opened. */
   public Footer footer(Path file) {
     return requireNonNull(footers.get(file));

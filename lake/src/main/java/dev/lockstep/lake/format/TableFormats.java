@@ -4,30 +4,73 @@ import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
-/** Recognises the folders whose Parquet files are not simply a table's rows. */
+/**
+ * Recognises the folders whose files are not simply a table's rows. One instance serves one walk
+ * down a tree of folders. Not thread-safe.
+ */
 public final class TableFormats {
-  private TableFormats() {}
+  private final List<SparkStream> streams = new ArrayList<>();
+  private boolean hasLookedAbove;
 
-  /** A folder's entries, unless it is a Delta or an Iceberg table. */
-  public static List<Path> plainEntries(Path folder, List<Path> entries) {
-    boolean isIceberg =
-        subfolder(entries, "metadata")
-            .filter(metadata -> Storage.hasAny(metadata, name -> name.endsWith(".metadata.json")))
-            .isPresent();
-    if (isIceberg || subfolder(entries, "_delta_log").isPresent()) {
-      throw Errors.refused(
-          "%s is %s table, whose files hold old rows too. Name it with a URL that starts with %s.",
-          folder, isIceberg ? "an Iceberg" : "a Delta", isIceberg ? "iceberg:" : "delta:");
+  /**
+   * A folder's entries, without the files that a Spark stream has not committed. Refuses a folder
+   * that is, or is part of, a table with a format of its own.
+   */
+  public List<Path> plainEntries(Path folder, List<Path> entries) {
+    if (!hasLookedAbove) {
+      hasLookedAbove = true;
+      lookAbove(folder);
     }
-    return entries;
+    recognise(folder, name -> entries.stream().filter(entry -> entry.endsWith(name)).findFirst());
+    return entries.stream().filter(this::isCommitted).toList();
   }
 
-  private static Optional<Path> subfolder(List<Path> entries, String name) {
-    return entries.stream()
-        .filter(entry -> entry.endsWith(name) && Files.isDirectory(entry))
-        .findFirst();
+  /** In a store, the user may have no right to anything above the prefix. */
+  private void lookAbove(Path folder) {
+    Path above = folder.getParent();
+    if (above != null && Storage.isLocal(folder) && Storage.name(folder).matches("data|.+=.*")) {
+      recognise(above, name -> Optional.of(above.resolve(name)));
+      lookAbove(above);
+    }
+  }
+
+  private void recognise(Path folder, Function<String, Optional<Path>> entry) {
+    Function<String, Optional<Path>> subfolder =
+        entry.andThen(found -> found.filter(Files::isDirectory));
+    if (subfolder.apply(".hoodie").isPresent()) {
+      refuse(folder, "a Hudi", "Lockstep cannot read Hudi; export the table with Spark.");
+    } else if (subfolder.apply("_delta_log").isPresent()) {
+      refuse(folder, "a Delta", "Name it with a URL that starts with delta:.");
+    } else if (holds(subfolder.apply("metadata"), ".*\\.metadata\\.json(\\.gz)?")) {
+      refuse(folder, "an Iceberg", "Name it with a URL that starts with iceberg:.");
+    } else if (holds(subfolder.apply("snapshot"), "snapshot-\\d+")) {
+      refuse(
+          folder, "a Paimon", "Lockstep cannot read Paimon; export the table with Flink or Spark.");
+    }
+    subfolder.apply(SparkStream.LOG).ifPresent(log -> streams.add(SparkStream.read(folder, log)));
+  }
+
+  private static boolean holds(Optional<Path> folder, String pattern) {
+    return folder.isPresent() && Storage.hasAny(folder.get(), name -> name.matches(pattern));
+  }
+
+  private static void refuse(Path folder, String format, String nextStep) {
+    throw Errors.refused(
+        "%s is %s table, whose files hold old rows too. %s", folder, format, nextStep);
+  }
+
+  private boolean isCommitted(Path entry) {
+    return streams.stream().noneMatch(stream -> stream.leavesOut(entry))
+        || Files.isDirectory(entry);
+  }
+
+  /** The log of the Spark stream that this walk has met, if any. */
+  public Optional<Path> streamLog() {
+    return streams.stream().map(stream -> stream.folder().resolve(SparkStream.LOG)).findFirst();
   }
 }

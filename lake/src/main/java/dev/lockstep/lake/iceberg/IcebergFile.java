@@ -42,10 +42,12 @@ record IcebergFile(
     StorageIo io,
     Dialect dialect)
     implements TableFile {
-  /** Refuses what would be misread. */
+  /** Refuses what would be misread, and a store that is not allowed, before Spark can go there. */
   IcebergFile {
     requireReadable(entry);
+    io.path(entry.location());
     for (DeleteFile deletes : deleteFiles) {
+      io.path(deletes.location());
       if (deletes.content() == FileContent.EQUALITY_DELETES) {
         throw Errors.refused(
             "The table has equality deletes (%s), which Lockstep cannot apply. Compact it first, as Spark's rewrite_data_files does.",

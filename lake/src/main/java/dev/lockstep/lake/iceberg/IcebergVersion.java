@@ -14,7 +14,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
@@ -168,6 +170,11 @@ final class IcebergVersion implements TableVersion {
   @Override
   public void requireWritable() {
     shape().requireKnownTypes();
+    // Refuses a store that is not allowed before any file is written.
+    Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
+        .map(table.properties()::get)
+        .filter(Objects::nonNull)
+        .forEach(warehouse.io()::path);
     TypeUtil.indexById(schema.asStruct()).values().stream()
         .filter(column -> column.type().typeId() == Type.TypeID.FIXED)
         .findFirst()

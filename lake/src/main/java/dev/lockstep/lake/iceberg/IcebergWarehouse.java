@@ -13,7 +13,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -39,6 +41,11 @@ final class IcebergWarehouse implements Warehouse {
     this.io = new StorageIo(locations::resolve);
     Path folder = locations.of(address.warehouse(), Endpoint::realPath);
     Namespace namespace = Namespace.of(address.namespace().split("\\."));
+    if (address.catalog() instanceof SqlAddress sql) {
+      sql.file().ifPresent(locations::named);
+    } else {
+      locations.trustJournals();
+    }
     this.catalog =
         address.catalog() instanceof RestAddress rest
             ? new RestCatalog(RestSession.of(rest, run), namespace, folder, io)
@@ -88,8 +95,25 @@ final class IcebergWarehouse implements Warehouse {
           } catch (NoSuchTableException absent) {
             return Optional.empty();
           }
-          return Optional.ofNullable(loaded.get(name));
+          Optional<Table> found = Optional.ofNullable(loaded.get(name));
+          found.ifPresent(this::allowChosenStores);
+          return found;
         });
+  }
+
+  /**
+   * A REST catalog chooses where a table's files are. A SQL catalog is only a list that any writer
+   * edits.
+   */
+  private void allowChosenStores(Table table) {
+    if (isRest()) {
+      Stream.of(
+              table.location(),
+              table.properties().get(TableProperties.WRITE_DATA_LOCATION),
+              table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
+          .filter(Objects::nonNull)
+          .forEach(locations::named);
+    }
   }
 
   /** Spares parsing the same metadata again; false if another table has taken the name. */
@@ -156,7 +180,9 @@ final class IcebergWarehouse implements Warehouse {
       Map<String, String> properties) {
     Map<String, String> all = new HashMap<>(properties);
     all.put(TableProperties.FORMAT_VERSION, address.formatVersion());
-    return catalog.create(name, schema, spec, order, all);
+    Transaction created = catalog.create(name, schema, spec, order, all);
+    allowChosenStores(created.table());
+    return created;
   }
 
   @Override

@@ -43,13 +43,20 @@ final class StorageIo implements FileIO {
 
   @Override
   public InputFile newInputFile(String location) {
-    return new Input(location, path(location), -1);
+    return newInputFile(location, -1);
   }
 
   @Override
   public InputFile newInputFile(String location, long length) {
+    Path file;
+    try {
+      file = path(location);
+    } catch (LockstepException e) {
+      // The library tries again after any other failure.
+      throw new NotFoundException(e, "%s", location);
+    }
     // Some writers have recorded wrong lengths, and a local file's own costs nothing.
-    return new Input(location, path(location), Storage.isLocal(path(location)) ? -1 : length);
+    return new Input(location, file, Storage.isLocal(file) ? -1 : length);
   }
 
   @Override

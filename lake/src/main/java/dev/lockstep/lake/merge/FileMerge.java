@@ -36,7 +36,7 @@ public record FileMerge(
   public FileChanges fill(String rows, long count) {
     new RequiredFields(engine(), draft.shape().fields(), order).check(rows);
     SortedFiles out = new SortedFiles(scan, draft, order, FileSizes.of(files, count));
-    out.writeAll(withCarried(rows));
+    out.writeAll(withCarried(rows), List.of());
     return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
   }
 
@@ -49,7 +49,8 @@ public record FileMerge(
     }
     long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(pooled) + ")");
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
-    out.writeAll(scan.rows(reading, pooled));
+    draft.willRemove(pooled);
+    out.writeAll(scan.rows(reading, pooled), pooled);
     return new FileChanges(
         FileChanges.Purpose.COMPACTION, out.finish(rows(pooled) - deleted), pooled, List.of());
   }
@@ -135,6 +136,7 @@ public record FileMerge(
       long arrivingCount) {
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
     List<TableFile> removed = fates.removed();
+    draft.willRemove(removed);
     // Reads their footers and deletes at one go.
     scan.rows(reading, removed);
     List<String> placed = new ArrayList<>();
@@ -152,7 +154,8 @@ public record FileMerge(
     }
     out.flush();
     placed.forEach(own -> engine().execute("DELETE FROM " + own));
-    out.writeAll(remaining(fates.pooled(), leaving) + " UNION ALL " + withCarried(arriving));
+    out.writeAll(
+        remaining(fates.pooled(), leaving) + " UNION ALL " + withCarried(arriving), removed);
     long dropped =
         engine()
             .count(

@@ -6,8 +6,8 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.NestedValues;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ public record RequiredFields(Engine engine, List<Field> fields, List<String> key
     Dialect dialect = engine.dialect();
     List<String> cases = new ArrayList<>();
     for (Field field : fields) {
-      lacks(field, dialect.quote(field.name()))
+      NestedValues.any(field, dialect.quote(field.name()), RequiredFields::lacks)
           .ifPresent(
               condition ->
                   cases.add("WHEN " + condition + " THEN " + dialect.literal(field.name())));
@@ -45,34 +45,7 @@ public record RequiredFields(Engine engine, List<Field> fields, List<String> key
     }
   }
 
-  /** True where the value, or a part of it, is NULL against the rule; empty if there is no rule. */
   private static Optional<String> lacks(Field field, String value) {
-    List<String> inner = new ArrayList<>();
-    for (int i = 0; i < field.children().size(); i++) {
-      Field child = field.children().get(i);
-      if (field.form() == Field.Form.STRUCT) {
-        lacks(child, "struct_extract_at(" + value + ", " + (i + 1) + ")").ifPresent(inner::add);
-      } else {
-        String items =
-            field.form() == Field.Form.LIST
-                ? value
-                : (i == 0 ? "map_keys(" : "map_values(") + value + ")";
-        String item = "_lockstep_item" + value.length();
-        lacks(child, item)
-            .ifPresent(
-                condition ->
-                    inner.add(
-                        "len(list_filter(%s, lambda %s: %s)) > 0"
-                            .formatted(items, item, condition)));
-      }
-    }
-    List<String> all = new ArrayList<>();
-    if (field.required()) {
-      all.add(value + " IS NULL");
-    }
-    if (!inner.isEmpty()) {
-      all.add("(" + value + " IS NOT NULL AND " + Sql.any(inner) + ")");
-    }
-    return all.isEmpty() ? Optional.empty() : Optional.of(Sql.any(all));
+    return field.required() ? Optional.of(value + " IS NULL") : Optional.empty();
   }
 }

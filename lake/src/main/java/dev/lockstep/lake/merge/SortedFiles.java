@@ -74,11 +74,12 @@ final class SortedFiles {
             "SELECT * FROM (" + rows + ")" + orderBy(order),
             FileSizes.groupRows(file.rows(), FileSizes.rowBytes(file)));
     if (!patch.fits(engine, shape)) {
-      write(file.partition(), whole);
+      write(draft.newFileInPlaceOf(file), file.partition(), whole);
       return;
     }
     Path spare = draft.newFile(file.partition());
     write(
+        draft.newFileInPlaceOf(file),
         file.partition(),
         (writer, path) ->
             patch
@@ -89,8 +90,11 @@ final class SortedFiles {
   /**
    * Sorts a query's rows once and cuts them into files. DuckDB's own partitioned write keeps no
    * order, and buffers rows for every partition.
+   *
+   * @param replaced all the stored files that the commit removes
    */
-  void writeAll(String rows) {
+  void writeAll(String rows, List<TableFile> replaced) {
+    boolean replacesOne = replaced.size() == 1 && written.isEmpty();
     List<String> values = draft.partitionValues();
     List<String> parts = IntStream.range(0, values.size()).mapToObj(i -> PART + i).toList();
     // By position, so that no column can hide the scratch table's row numbers.
@@ -125,7 +129,10 @@ final class SortedFiles {
       long rowBytes = Math.max(1, group.number(2));
       long each = FileSizes.evenPart(group.number(1), sizes.fileRows(rowBytes));
       for (long from = group.number(0); from < end; from += each) {
+        boolean takesItsPlace =
+            replacesOne && from == group.number(0) && replaced.get(0).partition().equals(partition);
         write(
+            takesItsPlace ? draft.newFileInPlaceOf(replaced.get(0)) : draft.newFile(partition),
             partition,
             whole(
                 "SELECT %s FROM %s WHERE rowid >= %s AND rowid < %s"
@@ -169,11 +176,13 @@ final class SortedFiles {
     return (writer, path) -> writer.write(path, shape.written(), query, groupRows);
   }
 
-  private void write(Partition partition, FileJob job) {
-    Written file = new Written(draft.newFile(partition), partition, new AtomicLong());
+  private void write(Path path, Partition partition, FileJob job) {
+    Written file = new Written(path, partition, new AtomicLong());
     String codec = draft.codec();
+    Map<String, String> notes = draft.footerNotes();
     written.add(file);
-    waiting.add(session -> file.rows.set(job.write(new FileWriter(session, codec), file.path)));
+    waiting.add(
+        session -> file.rows.set(job.write(new FileWriter(session, codec, notes), file.path)));
   }
 
   void flush() {

@@ -1,5 +1,9 @@
 package dev.lockstep.lake.parquet;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.SideFolder;
@@ -15,17 +19,22 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
  * Changes a folder in a store, which cannot rename one. The new files and a plan wait beside the
  * table, and the commit is a conditional write of the state, which names them. Then the old files
- * are deleted and the new ones copied in, in that order, so that no listing has two versions of a
- * row. Anyone can take those steps again until the plan is deleted.
+ * are deleted or overwritten, and the other new ones copied in, in that order, so that no listing
+ * has two versions of a row. Anyone can take those steps again until the plan is deleted.
  */
 record CopyingSwap(@Override Path table) implements FolderSwap {
+  static final String WARNING =
+      "A Parquet folder in an object store changes one file at a time, so a program that reads it during this run may fail or miss rows. Iceberg and Delta tables change in one step.";
+
   private static final String SWAP = "swap";
+  private static final String OVERWRITTEN = "overwritten";
   private static final String PLAN = "_plan.json";
 
   /**
@@ -131,7 +140,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
                 List.copyOf(data.values()),
                 listing.others(),
                 listing.state(),
-                Optional.of(plan.definition())))
+                Optional.of(plan.definition()),
+                listing.streamLog()))
         .filter(all -> data.keySet().containsAll(plan.added()));
   }
 
@@ -153,14 +163,42 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             Sql.each(change.added(), file -> waiting.relativize(file).toString()),
             removed,
             change.definition());
+    List<String> overwritten =
+        plan.added().stream()
+            .filter(removed::containsKey)
+            .map(name -> nameAndSize(name, Storage.size(waiting.resolve(name))))
+            .toList();
     Storage.createIfAbsent(change.leftovers().expect(waiting.resolve(PLAN)), plan.toJson());
     if (!Storage.replaceIf(
         Listing.stateFile(table),
         change.read().state(),
-        Json.parse(change.state()).put(SWAP, change.id()).toString())) {
+        Json.parse(change.state())
+            .put(SWAP, change.id())
+            .put(OVERWRITTEN, overwritten)
+            .toString())) {
       throw Draft.overtaken();
     }
     carryOut(now, waiting, plan);
+  }
+
+  /**
+   * Whether the last commit wrote this file over an old one, which makes it newer than the state.
+   */
+  static boolean overwrote(Listing listing, Listing.Entry file) {
+    return listing
+        .state()
+        .map(Json::parse)
+        .filter(state -> state.has(OVERWRITTEN))
+        .filter(
+            state ->
+                state
+                    .texts(OVERWRITTEN)
+                    .contains(nameAndSize(file.name().toString(), file.bytes())))
+        .isPresent();
+  }
+
+  private static String nameAndSize(String name, long bytes) {
+    return name + " " + bytes;
   }
 
   @Override
@@ -183,14 +221,23 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
                     Errors.refused(
                         "A committed change of %s lacks some of its files in %s. Restore them; or delete that folder, and run with --full-refresh.",
                         table, waiting));
-    Parallel.each(
+    Set<String> added = Set.copyOf(plan.added());
+    Map<Boolean, List<Listing.Entry>> old =
         Stream.concat(listing.data().stream(), listing.others().stream())
             .filter(plan::removes)
-            .toList(),
-        entry -> Storage.deleteIfUnchanged(entry.path()));
+            .collect(partitioningBy(entry -> added.contains(entry.name().toString())));
+    List<Listing.Entry> overwritten = requireNonNull(old.get(true));
+    Parallel.each(requireNonNull(old.get(false)), entry -> Storage.deleteIfUnchanged(entry.path()));
     Storage.confirmLock(table);
     Parallel.each(
-        result.data().stream().filter(entry -> entry.path().startsWith(waiting)).toList(),
+        overwritten,
+        entry -> Locations.overwriteIfUnchanged(waiting.resolve(entry.name()), entry.path()));
+    Set<Path> done = overwritten.stream().map(Listing.Entry::name).collect(toSet());
+    Parallel.each(
+        result.data().stream()
+            .filter(entry -> entry.path().startsWith(waiting))
+            .filter(entry -> !done.contains(entry.name()))
+            .toList(),
         entry -> Locations.copyInStore(entry.path(), table.resolve(entry.name())));
     if (!listing.definition().equals(Optional.of(plan.definition()))) {
       Storage.replace(stateFolder(true).resolve(Listing.DEFINITION), plan.definition());

@@ -7,6 +7,7 @@ import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.FileWriter;
+import dev.lockstep.lake.format.Int96Digits;
 import dev.lockstep.lake.format.Lazy;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Partition;
@@ -42,6 +43,8 @@ final class FolderDraft implements Draft {
   private final Leftovers leftovers;
   private final Lazy<Map<Partition, Path>> folders = new Lazy<>(this::existingFolders);
   private final List<Path> added = new ArrayList<>();
+  private final Lazy<Map<String, String>> footerNotes = new Lazy<>(this::readFooterNotes);
+  private final List<String> notes = new ArrayList<>();
   private @Nullable Shape redefined;
 
   FolderDraft(
@@ -99,6 +102,35 @@ final class FolderDraft implements Draft {
   }
 
   @Override
+  public Map<String, String> footerNotes() {
+    return footerNotes.get();
+  }
+
+  private Map<String, String> readFooterNotes() {
+    return base.carriedNotes().forFields(shape().written());
+  }
+
+  @Override
+  public void willRemove(List<TableFile> files) {
+    files.stream()
+        .filter(base::hasInt96)
+        .forEach(file -> Int96Digits.requireNone(engine, file.path()));
+    if (outdatesFiles() && base.carriedNotes().losesTimeZones(shape().written())) {
+      notes.add(
+          "The columns of %s change, so its files no longer carry the schema that Arrow or Spark noted. Timestamps keep their values, but lose the name of their zone, and Spark's INT96 become timestamp_ntz."
+              .formatted(swap.table()));
+    }
+    if (!files.isEmpty() && !Storage.isLocal(swap.table())) {
+      notes.add(CopyingSwap.WARNING);
+    }
+  }
+
+  @Override
+  public List<String> notes() {
+    return notes;
+  }
+
+  @Override
   public boolean keepsPast() {
     return false;
   }
@@ -135,8 +167,19 @@ final class FolderDraft implements Draft {
       }
       folder = swap.next(leftovers.id()).resolve(folders);
     }
-    Path file = swap.expect(folder.resolve(leftovers.newFileName()), leftovers);
-    added.add(file);
+    return expect(folder.resolve(leftovers.newFileName()));
+  }
+
+  /** In a store it gets the old file's name, so that readers find either the one or the other. */
+  @Override
+  public Path newFileInPlaceOf(TableFile stored) {
+    return Storage.isLocal(swap.table())
+        ? newFile(stored.partition())
+        : expect(swap.next(leftovers.id()).resolve(((FolderFile) stored).entry().name()));
+  }
+
+  private Path expect(Path file) {
+    added.add(swap.expect(file, leftovers));
     return file;
   }
 
@@ -212,7 +255,7 @@ final class FolderDraft implements Draft {
   /** Without a file the table would have no columns, and a reader's glob would fail. */
   private void writeEmptyFile() {
     Partition nowhere = new Partition(0, Collections.nCopies(shape().partitionBy().size(), null));
-    new FileWriter(engine, codec())
+    new FileWriter(engine, codec(), footerNotes())
         .write(
             newFile(nowhere),
             shape().written(),

@@ -27,13 +27,15 @@ import java.util.stream.Stream;
  *
  * @param data the files of rows, in order of name
  * @param others the files that a commit carries over as they are
+ * @param streamLog the log of the Spark stream that writes the folder, if one does
  */
 record Listing(
     Path folder,
     List<Entry> data,
     List<Entry> others,
     Optional<String> state,
-    Optional<String> definition) {
+    Optional<String> definition,
+    Optional<Path> streamLog) {
   static final String STATE = "state.json";
   static final String DEFINITION = "table.json";
 
@@ -52,15 +54,14 @@ record Listing(
           "%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
     }
     Path surveyed = Storage.surveyed(folder);
-    Listing listing =
+    Optional<String> state = own(surveyed, STATE);
+    Optional<String> definition = own(surveyed, DEFINITION);
+    Listing found =
         new Listing(
-            folder,
-            new ArrayList<>(),
-            new ArrayList<>(),
-            own(surveyed, STATE),
-            own(surveyed, DEFINITION));
-    listing.walk(surveyed, false, 0);
-    return listing;
+            folder, new ArrayList<>(), new ArrayList<>(), state, definition, Optional.empty());
+    TableFormats formats = new TableFormats();
+    found.walk(formats, surveyed, false, 0);
+    return new Listing(folder, found.data, found.others, state, definition, formats.streamLog());
   }
 
   static Path stateFile(Path folder) {
@@ -82,14 +83,14 @@ record Listing(
                 other.path().resolveSibling(file.substring(1, file.length() - ".crc".length()))));
   }
 
-  private void walk(Path current, boolean hidden, int depth) {
+  private void walk(TableFormats formats, Path current, boolean hidden, int depth) {
     FolderDepth.check(current, depth);
-    for (Path path : TableFormats.plainEntries(current, Storage.list(current))) {
+    for (Path path : formats.plainEntries(current, Storage.list(current))) {
       String name = Storage.name(path);
       boolean unseen = hidden || PathText.isHidden(name);
       BasicFileAttributes attributes = attributes(path);
       if (attributes.isDirectory()) {
-        walk(path, unseen, depth + 1);
+        walk(formats, path, unseen, depth + 1);
       } else {
         boolean isData =
             !unseen
@@ -129,6 +130,15 @@ record Listing(
                 return Arrays.equals(in.readNBytes(4), "PAR1".getBytes(UTF_8));
               }
             });
+  }
+
+  /** Refuses a folder whose readers go by a list of files that Lockstep cannot keep. */
+  void requireNoStream() {
+    if (streamLog.isPresent()) {
+      throw Errors.refused(
+          "%s is the output of a Spark stream, and Spark reads only the files that %s lists. Load into a new folder.",
+          folder, streamLog.get());
+    }
   }
 
   /** A link in the folder, which a swap could not carry over as it is. */

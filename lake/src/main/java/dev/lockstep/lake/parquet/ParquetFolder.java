@@ -59,6 +59,16 @@ final class ParquetFolder implements TableVersion {
     return Footer.notes(engine, paths());
   }
 
+  CarriedNotes carriedNotes() {
+    return new CarriedNotes(notes.get(), footers.get());
+  }
+
+  boolean hasInt96(TableFile file) {
+    return !requireNonNull(footers.get().get(file.path()))
+        .columnsWith(Footer.Oddity.INT96)
+        .isEmpty();
+  }
+
   private List<FolderFile> readFiles() {
     Map<Path, Long> rows = Footer.rows(engine, footers.get().keySet());
     return listing.data().stream()
@@ -125,6 +135,7 @@ final class ParquetFolder implements TableVersion {
             commit ->
                 listing.data().stream()
                     .filter(entry -> entry.modified().compareTo(commit.modified()) > 0))
+        .filter(entry -> !CopyingSwap.overwrote(listing, entry))
         .map(entry -> listing.folder().resolve(entry.name()))
         .toList();
   }
@@ -171,11 +182,12 @@ final class ParquetFolder implements TableVersion {
                 + listing.folder()
                 + " hold \""
                 + column
-                + "\" with room for nanoseconds; it is read, and written again, as microseconds.");
+                + "\" with room for nanoseconds; it is read as microseconds.");
   }
 
   @Override
   public void requireWritable() {
+    listing.requireNoStream();
     listing
         .hiddenParquet()
         .ifPresent(
@@ -236,6 +248,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public Draft draft(Leftovers leftovers) {
+    listing.requireNoStream();
     return new FolderDraft(engine, this, swap, listing, leftovers);
   }
 }

@@ -66,6 +66,8 @@ public final class Scan {
     return numbers.computeIfAbsent(
         file,
         unseen -> {
+          // A commit may have given it the name of an earlier file.
+          reads.forget(unseen.path());
           numbered.add(unseen);
           return numbered.size() - 1;
         });
@@ -165,6 +167,7 @@ public final class Scan {
    * file that does not match its checksums.
    */
   public String rows(Shape shape, List<TableFile> files) {
+    files.forEach(this::number);
     reads.verify(paths(files));
     return unverifiedRows(shape, files);
   }
@@ -180,6 +183,7 @@ public final class Scan {
                   field ->
                       Projection.absent(field, "NULL") + " AS " + dialect.quote(field.name())));
     }
+    files.forEach(this::number);
     reads.open(paths(files));
     deleted.load(files);
     Map<Group, List<TableFile>> groups = new LinkedHashMap<>();

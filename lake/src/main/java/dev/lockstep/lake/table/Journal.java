@@ -147,7 +147,7 @@ final class Journal implements Leftovers {
             lines.stream()
                 .map(line -> Json.parse(line).textOrNull("file"))
                 .filter(Objects::nonNull)
-                .map(locations::resolve)
+                .map(locations::leftover)
                 .toList();
         if (!sent
             || (replaced.equals(current.previous())

@@ -110,6 +110,45 @@ class AdoptionTest {
         "1|1500-01-01 00:00:00.000001", "2|9999-12-31 00:00:00", "3|2026-01-01 00:00:00");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"times", "pa.ListArray.from_arrays([0, 1, 2], times)"})
+  void int96DigitsThatARewriteWouldCutAreRefused(String column) {
+    lake.python(
+        """
+        times = pa.array([1_000_001_100, 0], pa.timestamp("ns"))
+        write("a.parquet", pa.table({"id": [1, 2], "v": [0, 0], "ts": %s}), use_deprecated_int96_timestamps=True)
+        """
+            .formatted(column));
+    lake.assertRefused(lake.given("select 2 as id, 1 as v"), "a.parquet", "\"ts\"", "microsecond");
+    sync(lake.given("select 3 as id, 1 as v")).counted(inserted(1));
+  }
+
+  @Test
+  void whatArrowAndPandasNotedSurvivesARewrite() {
+    lake.python(
+        """
+        rows = pa.table({"id": [1, 2], "v": [0, 0], "ts": pa.array([0, 0], pa.timestamp("us", "Asia/Tokyo"))})
+        write("a.parquet", rows.replace_schema_metadata({"pandas": '{"index_columns": ["id"]}', "owner": "it's ours"}))
+        """);
+    String noted =
+        "[file] = files(); print(pq.read_schema(file).field('ts').type.tz, *map(pq.read_schema(file).metadata.get, (b'pandas', b'owner')))";
+    String notes = " b'{\"index_columns\": [\"id\"]}' b\"it's ours\"";
+
+    sync(lake.given("select 2 as id, 1 as v")).counted(updated(1));
+    sync(lake.given("select 1 as id, 1 as v")).counted(updated(1));
+    assertThat(lake.python(noted)).containsExactly("Asia/Tokyo" + notes);
+
+    sync(lake.given("select 1 as id, 1 as v, 5 as n")).warned("the name of their zone");
+    assertThat(lake.python(noted)).containsExactly("UTC" + notes);
+  }
+
+  @Test
+  void aDurationIsNotRewrittenAsANumber() {
+    lake.python(
+        "write('a.parquet', pa.table({'id': [1], 'wait': pa.array([90], pa.duration('s'))}))");
+    lake.assertRefused(lake.given("select 2 as id"), "\"wait\"", "INTERVAL");
+  }
+
   @Test
   void arrowsOwnTypesSurviveARewrite() {
     lake.python(

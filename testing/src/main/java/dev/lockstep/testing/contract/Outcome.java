@@ -8,6 +8,7 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncResult;
 import dev.lockstep.SyncResult.Status;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -137,13 +138,26 @@ public final class Outcome {
 
   /** The table succeeded with one warning, which has all these words. */
   public Outcome warnedOnly(String... words) {
-    assertThat(result.warnings()).as("warnings").hasSize(1);
+    assertThat(warningsOfThisRun()).as("warnings").hasSize(1);
     return warned(words);
   }
 
   public Outcome didNotWarn() {
-    assertThat(succeeded().result.warnings()).as("warnings").isEmpty();
+    assertThat(succeeded().warningsOfThisRun()).as("warnings").isEmpty();
     return this;
+  }
+
+  /**
+   * Every run that replaces a file of a Parquet folder in a store gives one more, which the stores'
+   * own tests assert.
+   */
+  private List<String> warningsOfThisRun() {
+    return result.warnings().stream()
+        .filter(
+            warning ->
+                !warning.startsWith(
+                    "A Parquet folder in an object store changes one file at a time"))
+        .toList();
   }
 
   /** The table failed with an error that has all these words. */
