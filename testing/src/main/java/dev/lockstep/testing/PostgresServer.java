@@ -122,6 +122,15 @@ public final class PostgresServer {
     return copy;
   }
 
+  /** Creates a role without privileges, which signs in with the same {@link #password}. */
+  public synchronized void createRole(String name) {
+    try {
+      administer("create role %s login password '%s'".formatted(name, Scram.secret(password)));
+    } catch (SQLException e) {
+      throw new IllegalStateException("Cannot create the role " + name, e);
+    }
+  }
+
   synchronized void createDatabase(String name) throws SQLException {
     // From version 15 the default strategy passes each page of the template through the log.
     boolean hasStrategies = administrator().getMetaData().getDatabaseMajorVersion() >= 15;
