@@ -89,6 +89,11 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   }
 
   @Override
+  public long sequence() {
+    return latest.number();
+  }
+
+  @Override
   public Optional<String> idAt(Instant time) {
     return idAt(time, oldest());
   }

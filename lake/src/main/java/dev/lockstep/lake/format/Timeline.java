@@ -14,6 +14,9 @@ public interface Timeline {
   /** As {@link Snapshots#idAt}. */
   Optional<String> idAt(Instant time);
 
+  /** A number that never falls from one of the table's commits to the next, not even a rollback. */
+  long sequence();
+
   /** Empty if the version is not kept. */
   Optional<TableVersion> at(String id);
 

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -48,6 +49,12 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
         .sorted(Comparator.comparing(Snapshots.Entry::committedAt).reversed())
         .limit(limit)
         .toList();
+  }
+
+  /** Always 0 in format version 1. */
+  @Override
+  public long sequence() {
+    return ((HasTableOperations) latest.table()).operations().current().lastSequenceNumber();
   }
 
   @Override

@@ -13,8 +13,10 @@ import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Json;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -68,6 +70,30 @@ record LakeSource(
       }
     }
     return Optional.of(new Scan(engine).table(version, warehouse.folder(name), inPart));
+  }
+
+  @Override
+  public Optional<Json> position(String table) {
+    Optional<TableVersion> current =
+        find(table, tables()).map(warehouse::load).filter(TableVersion::exists);
+    return current.flatMap(
+        version ->
+            version
+                .timeline()
+                .map(
+                    timeline ->
+                        new Json()
+                            .put("id", version.incarnation())
+                            .put("sequence", BigDecimal.valueOf(timeline.sequence()))));
+  }
+
+  /** A table that was made anew has a history of its own, and is not behind the old one's. */
+  @Override
+  public Optional<String> lagBehind(String table, Json position) {
+    return position(table)
+        .filter(now -> now.text("id").equals(position.text("id")))
+        .filter(now -> now.number("sequence") < position.number("sequence"))
+        .map(now -> "a table whose files were restored from a backup");
   }
 
   /** The tables that the query names become views; the others are never opened. */
