@@ -22,9 +22,11 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     if ((source.isExactNumber() && target.isExactNumber())
         || (source.isFloat() && target.isFloat())
         || (source.isMoment() && target.isMoment())
-        || (source == Kind.BYTES && target == Kind.BYTES)
-        || (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName())) {
+        || (source == Kind.BYTES && target == Kind.BYTES)) {
       return to.cast(value);
+    } else if (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName()) {
+      // A cast needs a field in common, so a struct first gains those that it lacks.
+      return to.cast(dialect.widerNested(from, to, (own, other) -> own).cast(value));
     }
     // Through text, which engines print and parse exactly; their direct casts between floats and
     // decimals keep only 15 digits.

@@ -31,7 +31,7 @@ public record Equality(Dialect dialect) {
     String text = column.is(Column.Trait.CASELESS) ? "lower(" + value + ")" : value;
     return parsed.orElse(
         column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
-            ? dialect.bytewise(dialect.asText(text))
+            ? dialect.bytewise(dialect.asText(text, column.type()))
             : text);
   }
 

@@ -32,7 +32,7 @@ public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
   /** A value of either column, in a form that is equal in GROUP BY only for the same value. */
   public String exact(String value) {
     return one.kind().hasLooseEquality() || other.kind().hasLooseEquality()
-        ? dialect.asText(value)
+        ? dialect.asText(value, one.kind().hasLooseEquality() ? one : other)
         : type().cast(value);
   }
 }

@@ -31,11 +31,7 @@ final class Planner {
     this.job = job;
     this.standing = standing;
     this.options = standing.options();
-    this.source =
-        options
-            .text(Option.ENCODING)
-            .map(encoding -> job.source().engine().decode(source, encoding))
-            .orElse(source);
+    this.source = SourceQuery.decode(job.source().engine(), options, source);
     this.sourceColumns = this.source.schema().columns();
     this.map = new ColumnMap(job, standing, sourceColumns);
   }

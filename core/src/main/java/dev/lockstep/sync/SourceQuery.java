@@ -8,6 +8,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Part;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Screening;
+import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
@@ -52,7 +53,8 @@ public record SourceQuery(
     String whole = plan.source().relation();
     String narrowed = whole;
     if (lower != null && boundsItself(options)) {
-      narrowed = bind(options, requireNonNull(plan.cursor()).bound(lower));
+      String bound = bind(options, requireNonNull(plan.cursor()).bound(lower));
+      narrowed = decode(engine, options, SourceTable.of(bound, plan.source().schema())).relation();
     } else if (lower != null) {
       narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
     }
@@ -79,6 +81,11 @@ public record SourceQuery(
 
   static boolean boundsItself(Options options) {
     return options.text(Option.QUERY).filter(sql -> UserSql.uses(sql, PLACEHOLDER)).isPresent();
+  }
+
+  /** The table with its text in the {@code encoding} that the options name, if they do. */
+  static SourceTable decode(Engine engine, Options options, SourceTable table) {
+    return options.text(Option.ENCODING).map(name -> engine.decode(table, name)).orElse(table);
   }
 
   /** The table's query with a value in place of the placeholder. */

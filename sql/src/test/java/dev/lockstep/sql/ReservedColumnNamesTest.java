@@ -13,6 +13,7 @@ import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Steps;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +22,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class ReservedColumnNamesTest {
   private static Pipeline pipeline(TestDatabase source, TestDatabase destination) {
     return Pipeline.to(destination.url()).from(source.url()).tables("t");
+  }
+
+  @Test
+  void namesOfPostgresSystemColumnsGetAnUnderscore(@TempDir Path folder) {
+    try (TestDatabase destination = TestDatabase.postgres()) {
+      TestDatabase source = TestDatabase.duckdb(folder);
+      source.execute("create table t as select 1 as xmin, 2 as xmax, 3 as ctid, 4 as \"Cmin\"");
+      Pipeline table = pipeline(source, destination).option("key", "xmin").option("cursor", "xmax");
+
+      sync(table).counted(inserted(1)).warned("\"xmin\"", "\"xmin_\"", "system column");
+
+      assertThat(destination.columns("t")).containsExactly("xmin_", "xmax_", "ctid_", "Cmin");
+      source.execute("update t set ctid = 5");
+      sync(table.option("scope", "xmax = 2")).counted(updated(1));
+      destination.execute("insert into t (xmin_) values (9)");
+      repair(table).counted(unchanged(1), deleted(1));
+      Checked.check(table).passed();
+    }
   }
 
   @ParameterizedTest

@@ -3,8 +3,10 @@ package dev.lockstep.lake.iceberg;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.text.Errors;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -39,9 +41,12 @@ record SchemaChanges(Transaction transaction) {
   boolean widen(Field column) {
     Schema schema = transaction.table().schema();
     Types.NestedField old = schema.findField(column.storage().id());
-    Type.PrimitiveType wide = IcebergTypes.type(column, new AtomicInteger()).asPrimitiveType();
-    if (TypeUtil.isPromotionAllowed(old.type(), wide)) {
-      transaction.updateSchema().updateColumn(old.name(), wide).commit();
+    Type wide = IcebergTypes.type(column, new AtomicInteger());
+    List<Consumer<UpdateSchema>> steps = new ArrayList<>();
+    if (evolve(schema, old, wide, steps)) {
+      UpdateSchema update = transaction.updateSchema();
+      steps.forEach(step -> step.accept(update));
+      update.commit();
       return true;
     }
     if (schema.identifierFieldIds().contains(old.fieldId())
@@ -98,6 +103,37 @@ record SchemaChanges(Transaction transaction) {
             ? update.moveFirst(old.name())
             : update.moveAfter(old.name(), schema.columns().get(position - 1).name()))
         .commit();
+  }
+
+  /**
+   * Collects the promotions and new fields that make a type of a field, at any depth.
+   *
+   * @return whether Iceberg allows all of them
+   */
+  private static boolean evolve(
+      Schema schema, Types.NestedField old, Type wide, List<Consumer<UpdateSchema>> steps) {
+    String path = schema.findColumnName(old.fieldId());
+    if (wide.isPrimitiveType()) {
+      if (!old.type().equals(wide)) {
+        steps.add(update -> update.updateColumn(path, wide.asPrimitiveType()));
+      }
+      return TypeUtil.isPromotionAllowed(old.type(), wide.asPrimitiveType());
+    }
+    List<Types.NestedField> parts = old.type().asNestedType().fields();
+    List<Types.NestedField> wideParts = wide.asNestedType().fields();
+    for (int i = 0; i < wideParts.size(); i++) {
+      Types.NestedField part = wideParts.get(i);
+      int before = steps.size();
+      if (i >= parts.size()) {
+        steps.add(update -> update.addColumn(path, part.name(), part.type()));
+      } else if (!evolve(schema, parts.get(i), part.type(), steps)) {
+        return false;
+      } else if (wide.isMapType() && i == 0 && steps.size() > before) {
+        // Iceberg never changes a map's key.
+        return false;
+      }
+    }
+    return true;
   }
 
   void drop(String column) {

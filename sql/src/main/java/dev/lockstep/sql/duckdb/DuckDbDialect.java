@@ -1,10 +1,12 @@
 package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -106,10 +108,33 @@ final class DuckDbDialect implements Dialect {
     };
   }
 
-  /** DuckDB misprints the doubles 2^81, 2^91 and 2^807, two of them as twice their value. */
+  @Override
+  public ColumnType widerNested(
+      ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
+    return parse(
+        NestedSpelling.union(
+            stored.spelling(),
+            incoming.spelling(),
+            (part, other) -> widerPart.apply(parse(part), parse(other)).spelling()));
+  }
+
+  @Override
+  public boolean castsNestedByName() {
+    return true;
+  }
+
+  /** A nested value that may hold a {@link Misprints misprinted} double is given as JSON. */
   @Override
   public String asText(String expression, ColumnType type) {
     String text = asText(expression);
+    if (type.kind() == Kind.NESTED && type.spelling().contains("DOUBLE")) {
+      return "CASE WHEN %s THEN %s ELSE %s END"
+          .formatted(
+              Sql.any(
+                  Sql.each(Misprints.TEXTS, wrong -> "contains(" + text + ", '" + wrong + "')")),
+              asText("to_json(" + expression + ")"),
+              text);
+    }
     return type.kind() == Kind.DOUBLE
         ? "CASE WHEN TRY_CAST(%1$s AS DOUBLE) = %2$s THEN %1$s ELSE printf('%%.17g', %2$s) END"
             .formatted(text, type.cast(expression))

@@ -10,6 +10,8 @@ import dev.lockstep.types.Typed;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 
 /** PostgreSQL's types and spellings. */
 final class PostgresDialect implements Dialect {
@@ -17,6 +19,8 @@ final class PostgresDialect implements Dialect {
 
   private static final int LONGEST_NAME = 63;
   private static final int MOST_DIGITS = 1000;
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
   /** A type modifier counts the four bytes of a value's length. */
   private static final int HEADER = 4;
@@ -137,6 +141,19 @@ final class PostgresDialect implements Dialect {
   @Override
   public Optional<String> parsedJson(String json) {
     return Optional.of("CAST(" + json + " AS jsonb)");
+  }
+
+  @Override
+  public String columnName(String name) {
+    return SYSTEM_COLUMNS.contains(name) ? name + "_" : storedName(name);
+  }
+
+  @Override
+  public ColumnType widerNested(
+      ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
+    Kind was = stored.element();
+    Kind now = incoming.element();
+    return was == null || now == null ? stored : widerPart.apply(type(was), type(now)).list();
   }
 
   @Override

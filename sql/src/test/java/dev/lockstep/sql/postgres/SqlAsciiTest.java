@@ -53,6 +53,7 @@ final class SqlAsciiTest {
               .option("key", "id")
               .option("cursor", "n");
       sync(query).counted(inserted(2));
+      sync(query).counted(unchanged(2));
     }
   }
 
