@@ -101,6 +101,12 @@ public interface Engine extends RowReader {
   /** Makes a table that only this session sees from a query, in place of any by that name. */
   String scratch(String name, String query);
 
+  /**
+   * Waits until no other transaction has taken this name, and keeps it until this one ends. An
+   * engine that has no such lock does nothing.
+   */
+  default void lockUntilCommit(String name) {}
+
   /** Gathers what the planner needs to know about a scratch table. */
   default void analyze(String table, List<Column> columns) {}
 

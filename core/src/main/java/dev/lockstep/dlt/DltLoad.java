@@ -1,5 +1,6 @@
 package dev.lockstep.dlt;
 
+import static dev.lockstep.types.ColumnType.MICROSECONDS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
@@ -36,8 +37,15 @@ record DltLoad(
     Engine engine, String id, Instant time, @Nullable String loads, List<Column> columns) {
   static final String LOADS = "_dlt_loads";
 
-  private static final int MICROSECONDS = 6;
+  /** Waits for a load that another process has begun, so that ids rise in the order of commits. */
+  static DltLoad begin(Destination destination) {
+    if (destination.isDatabase()) {
+      destination.engine().lockUntilCommit(destination.table(LOADS).relation());
+    }
+    return next(destination);
+  }
 
+  /** The load as it would be if it began now. */
   static DltLoad next(Destination destination) {
     Engine engine = destination.engine();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);

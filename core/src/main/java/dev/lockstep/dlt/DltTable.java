@@ -79,7 +79,7 @@ public final class DltTable {
       write.accept(changes);
       return;
     }
-    DltLoad load = DltLoad.next(destination);
+    DltLoad load = DltLoad.begin(destination);
     write.accept(withOwnColumns(destination.engine(), changes, load.id()));
     load.record(hints);
   }

@@ -12,12 +12,21 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableStatus;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -156,6 +165,43 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
         "9000000000.000002|0|new",
         "9000000000.000003|0|new",
         "9000000000.000004|0|new");
+  }
+
+  @Test
+  void loadWaitsForAnotherRunsLoadToCommit() throws SQLException {
+    assumeTrue(to.equals("postgresql"), "only one process can write a DuckDB file");
+    Pipeline articles = givenArticles();
+    source()
+        .execute("insert into \"Artículo\" values (3, 30)", "create table moves as select 1 as id");
+    destination().execute("create table moves (id bigint)");
+    givenDltSchema("'art_culo': {'resource': 'Artículo'}, 'moves': {'resource': 'moves'}");
+    ExecutorService runs = Executors.newFixedThreadPool(2);
+
+    try (Connection blocker = destination().connect();
+        Statement statement = blocker.createStatement()) {
+      blocker.setAutoCommit(false);
+      statement.execute("lock table art_culo in share mode");
+      CompletableFuture<Outcome> first = CompletableFuture.supplyAsync(() -> sync(articles), runs);
+      awaitWaiters(1, first);
+      CompletableFuture<Outcome> second =
+          CompletableFuture.supplyAsync(() -> sync(pipeline("moves")), runs);
+      awaitWaiters(2, second);
+
+      assertRows("select load_id from _dlt_loads", LOAD);
+      blocker.commit();
+      first.join().counted(inserted(1), unchanged(2));
+      second.join().counted(inserted(1));
+    } finally {
+      runs.shutdown();
+    }
+  }
+
+  private void awaitWaiters(int sessions, CompletableFuture<Outcome> run) {
+    String waiting =
+        "select pid from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    while (!run.isDone() && destination().rows(waiting).size() < sessions) {
+      LockSupport.parkNanos(10_000_000);
+    }
   }
 
   @Test

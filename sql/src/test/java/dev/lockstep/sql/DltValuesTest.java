@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.util.Map;
@@ -85,6 +86,42 @@ final class DltValuesTest extends TwoDatabases implements DltScenario {
     repair(vouchers).counted(updated(1), deleted(1), unchanged(3));
 
     assertRows("select kind || '.' from vouchers", "A     .", "B     .", "C     .", "FILLED.");
+  }
+
+  @Test
+  void mySqlsFloatsAreReadAsItPrintsThemUnlessThatLosesDigits() {
+    try (TestDatabase mariadb = TestDatabase.mariadb()) {
+      mariadb.execute(
+          "create table parts (code char(4) primary key, weight float)",
+          "insert into parts values ('a', 0.1), ('b', 12345.678)");
+      destination()
+          .execute(
+              "create table parts (code varchar not null, weight double precision)",
+              "insert into parts values ('a', 0.1), ('b', 12345.7)");
+      givenDltSchema("'parts': {'resource': 'parts'}");
+      Pipeline parts = pipeline("parts").from(mariadb.url());
+
+      check(parts).failed(stale(1));
+      repair(parts).counted(updated(1), unchanged(1));
+
+      check(parts).passed();
+      assertRows("select * from parts", "a|0.1", "b|12345.677734375");
+    }
+  }
+
+  @Test
+  void numberWithMoreDecimalsThanDltKeptIsNeverRounded() {
+    givenMeasures();
+    source().execute("update measures set amount = 7.0000000001 where mood = 'sad'");
+
+    Outcome outcome = sync(pipeline("measures").option("key", "id"));
+
+    if (to.equals("postgresql")) {
+      outcome.counted(updated(1), unchanged(2));
+      assertRows("select amount from measures where mood = 'sad'", "7.0000000001");
+    } else {
+      outcome.failed("amount", "cannot hold");
+    }
   }
 
   private void givenMeasures() {

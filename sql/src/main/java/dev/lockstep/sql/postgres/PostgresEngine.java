@@ -276,6 +276,11 @@ final class PostgresEngine extends JdbcEngine {
     }
   }
 
+  @Override
+  public void lockUntilCommit(String name) {
+    query("SELECT pg_advisory_xact_lock(hashtext(" + dialect().literal(name) + "))");
+  }
+
   /** Autovacuum cannot see temporary tables, so they have no statistics until asked. */
   @Override
   public void analyze(String table, List<Column> columns) {
