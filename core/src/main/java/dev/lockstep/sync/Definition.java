@@ -40,6 +40,8 @@ public record Definition(Map<String, String> digests) {
           Option.UPDATE_WHEN);
   private static final List<Option> OF_FILES =
       List.of(
+          Option.QUOTE,
+          Option.ESCAPE,
           Option.ENCODING,
           Option.DECIMAL_MARK,
           Option.DATE_FORMAT,

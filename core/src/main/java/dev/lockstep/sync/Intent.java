@@ -9,12 +9,17 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a sync is about to read and why, worked out before any row is read or written. */
 public final class Intent {
+  private static final int NAMED_FILES = 3;
+
   private final Job job;
   private final Extent extent;
   private final Standing standing;
@@ -214,8 +219,28 @@ public final class Intent {
     return continues ? Coverage.OVERLAPPING : Coverage.UNVOUCHED;
   }
 
-  /** Adds the way out to a refusal that old files may have caused. */
+  /** Adds the files to a refusal of their rows, and the way out if old files may have caused it. */
   public LockstepException explain(LockstepException failure) {
-    return ledger == null ? failure : ledger.explain(failure, source);
+    LockstepException located = namingFiles(failure);
+    return ledger == null ? located : ledger.explain(located, source);
+  }
+
+  /** The merge knows a row by its key, but the user has to mend it in a file. */
+  private LockstepException namingFiles(LockstepException failure) {
+    List<Path> files = source.origin().paths();
+    if (failure.kind() != LockstepException.Kind.REFUSED
+        || !job.spec().source().isFiles()
+        || files.isEmpty()) {
+      return failure;
+    }
+    int named = Math.min(files.size(), NAMED_FILES);
+    return Errors.explain(
+        failure,
+        "The rows come from %s%s."
+            .formatted(
+                Sql.list(files.subList(0, named), Path::toString),
+                named == files.size()
+                    ? ""
+                    : " and " + Words.count(files.size() - named, "more file")));
   }
 }

@@ -39,6 +39,7 @@ final class ColumnSpelling {
   private static final Pattern LIKE_BOOLEAN =
       Pattern.compile("(?i)[tfyn]|yes|no|on|off|[-+]?[0-9.]+");
 
+  private static final Pattern ZERO_FRACTION = Pattern.compile("[.]0+$");
   private static final Pattern ZONED = Pattern.compile(":[0-9.]+(Z|[-+][0-9:]+)$");
 
   private final ColumnFacts facts;
@@ -280,6 +281,10 @@ final class ColumnSpelling {
             ? isCode(cell)
             : facts.isKey() && Numerals.hasExponent(cell);
     String plain = code ? null : numerals.plain(cell, convention);
+    if (plain != null && facts.isKey() && cell.sort() == Cell.Sort.NUMBER) {
+      // Where the format has numbers, 1.0 is the key 1.
+      plain = ZERO_FRACTION.matcher(plain).replaceFirst("");
+    }
     if (plain != null && facts.isGuessedWholeKey() && plain.contains(".")) {
       throw contradiction(file, cell, line, "may be a code", "whole numbers");
     }

@@ -8,7 +8,9 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,21 +36,29 @@ final class GridFile implements RowFile {
     this.headed =
         found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
     header.names().keySet().forEach(named::set);
-    if (found.line() > 0 && names.size() > headed.size()) {
-      List<String> made =
-          names.stream().filter(name -> !headed.contains(name) && !guidance.knows(name)).toList();
-      if (!made.isEmpty()) {
-        notes.add(
-            "unnamed",
-            file,
-            "%s has values under no name, which go to %s."
-                .formatted(file.path(), String.join(", ", made)));
-      }
+    if (found.line() > 0) {
+      noteUnnamed(guidance);
     }
-    if (!settings.quoting().stated()
-        && grid.isDelimited()
-        && headed.stream().allMatch(name -> name.matches("'.*'"))
-        && !headed.isEmpty()) {
+    if (grid.isDelimited() && !settings.quoting().stated()) {
+      refuseSingleQuotes();
+    }
+  }
+
+  private void noteUnnamed(Guidance guidance) {
+    Set<String> made = new LinkedHashSet<>(names);
+    headed.forEach(made::remove);
+    made.removeIf(guidance::knows);
+    if (!made.isEmpty()) {
+      notes.add(
+          "unnamed",
+          file,
+          "%s has values under no name, which go to %s."
+              .formatted(file.path(), String.join(", ", made)));
+    }
+  }
+
+  private void refuseSingleQuotes() {
+    if (headed.stream().allMatch(name -> name.matches("'.*'"))) {
       throw Errors.refused(
           "%s has its names in single quotes. If these quote its fields, set quote to '; otherwise set it to \".",
           place(header.line()));

@@ -75,6 +75,7 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
     if (mostKnown == 0) {
       refuseRival(at);
     }
+    refuseUnits(at);
     return at;
   }
 
@@ -125,12 +126,10 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
 
   private boolean topsFigures(int row, int column) {
     String word = requireNonNull(rows.get(row).at(column)).bare();
-    List<Cell> below = column(below(row), column);
     return word.chars().anyMatch(Character::isLetter)
         && word.chars().noneMatch(Character::isDigit)
         && !NO_VALUE.matcher(word).matches()
-        && !below.isEmpty()
-        && below.stream().allMatch(Cell::isFigure)
+        && areFigures(column(below(row), column))
         && column(rows.subList(0, row), column).stream().noneMatch(Cell::isFigure);
   }
 
@@ -191,6 +190,28 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
             rival.excerpt());
       }
     }
+  }
+
+  /** Refuses a row such as ",kg,m" below the header, which as data would make its columns text. */
+  private void refuseUnits(int at) {
+    if (rows.size() < at + 4) {
+      return;
+    }
+    Line row = rows.get(at + 1);
+    List<Line> below = below(at + 1);
+    if (!row.has(0)
+        && below.stream().allMatch(line -> line.has(0))
+        && row.values().stream()
+            .noneMatch(cell -> cell.isFigure() || NO_VALUE.matcher(cell.bare()).matches())
+        && row.filled().stream().allMatch(column -> areFigures(column(below, column)))) {
+      throw Errors.refused(
+          "%s may be units or a second row of names: %s. Remove the row; or, if it is data, set header_row to %d.",
+          grid.place(row.number()), row.excerpt(), rows.get(at).number());
+    }
+  }
+
+  private static boolean areFigures(List<Cell> cells) {
+    return !cells.isEmpty() && cells.stream().allMatch(Cell::isFigure);
   }
 
   /** One number under a few rows of words proves little, unless the whole row is numbers. */

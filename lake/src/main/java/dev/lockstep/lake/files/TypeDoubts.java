@@ -17,7 +17,7 @@ final class TypeDoubts {
       Pattern.compile("-?[0-9][0-9.,]*\\h?%|-?[0-9]+[.,][0-9]+\\h?\\p{L}{1,3}");
 
   private static final Pattern DATE_NAME =
-      Pattern.compile("(?is)(.*[_ ])?(date|fecha|datum)([_ ].*)?|.*[_ ](on|at)");
+      Pattern.compile("(?is)(.*[_ ])?(date|day|fecha|datum)([_ ].*)?|.*[_ ](on|at)");
   private static final Pattern SERIAL = Pattern.compile("[345][0-9]{4}([.][0-9]+)?");
 
   private static final Pattern ISO_DATE = Pattern.compile(IsoTime.DATE_PATTERN);

@@ -31,6 +31,7 @@ final class LaterValuesTest extends DuckDbInbox {
       key=id ⇒ id,v¶1,$1¶2,€2 ⇒ $1 & €2
       key=id ⇒ id,v¶1,1.1¶2,1.10 ⇒ 1.1 & 1.10
       key=id ⇒ id,v¶1,0¶2,0.00¶3,1.5¶4,2.50 ⇒ 0.00 & 0.00 & 1.50 & 2.50
+      key=id ⇒ {"id":1.0,"v":"a"} then {"id":1,"v":"b"} then {"id":1.00,"v":"c"} ⇒ c
       key=v ⇒ id,v¶1,4.00638E+12 ⇒ 4.00638E+12
       key=id types=id=bigint ⇒ id,v¶1,a then id,v¶+1,b ⇒ b
       date_format=dd/MM/yy ⇒ id,v¶1,31/12/99¶2,1/1/69¶3,31/12/68 ⇒ 1999-12-31 & 1969-01-01 & 2068-12-31
@@ -53,6 +54,7 @@ final class LaterValuesTest extends DuckDbInbox {
       id,v¶12,a then id,v¶12.0,b ⇒ 12.0
       id,v¶1,a then id,v¶4.00638E+12,b ⇒ 4.00638E+12
       id,v¶1,2.5 then id,v¶2,1.1¶3,1.10 ⇒ 1.10
+      id,v¶1,2.5 then id,v¶2,n/a ⇒ id=2
       id,v¶1,true then id,v¶2,1 ⇒ neither true nor false
       id,v¶1,2026-01-01 10:00 then id,v¶2,2026-01-01T10:00:00+02:00 ⇒ has a time zone
       id,v¶1,1.50 then id,v¶2,$2.00 then id,v¶3,€3.00 ⇒ another currency

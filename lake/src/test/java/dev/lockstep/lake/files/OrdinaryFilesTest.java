@@ -51,6 +51,7 @@ final class OrdinaryFilesTest extends DuckDbInbox {
       name,city¶Ann,Rome then Bo,Oslo¶Cy,Bern ⇒ 2.csv, line 1 & header_row to 0
       Stock, May¶id,n¶1,5¶2,6 ⇒ 1.csv, line 1 & header_row
       Stock,May,¶name,city,note¶a,b,c ⇒ 1.csv, line 1 & header_row
+      id,weight¶,kg¶1,5¶2,6 ⇒ 1.csv, line 2 & units & header_row
       id⇥v¶1⇥"¶2⇥b¶3⇥" ⇒ 1.csv, line 2 & quote to none
       id,v¶1,"say \\"hi\\" now" ⇒ 1.csv, line 2 & escape
       id,v¶1,'a,b' ⇒ 1.csv, line 2 & quote
