@@ -27,7 +27,7 @@ record Compared(
     WHOLE_SOURCE,
     /** The source rows that a condition lets through, which may be none by mistake. */
     FILTERED_SOURCE,
-    /** The changes that no sync has loaded yet. They say nothing about the other stored rows. */
+    /** The changes that no sync has loaded yet. The stored rows answer to an {@link Integrity}. */
     NEW_CHANGES
   }
 

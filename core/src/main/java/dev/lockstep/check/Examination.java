@@ -19,6 +19,7 @@ import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ record Examination(
     @Nullable Comparison comparison,
     @Nullable Differences confirmed,
     Compared compared,
+    Integrity integrity,
     Tally tally,
     long awaitingHeal) {
   private static final int SAMPLES = 10;
@@ -46,12 +48,16 @@ record Examination(
   }
 
   static Intent intent(Job job) {
-    return new Intent(job, Standing.of(job).unscoped(), Extent.SINCE_LAST_RUN);
+    Standing standing = Standing.of(job).unscoped();
+    // The checksum says more of a damaged table than reading the files in the inbox again would.
+    boolean hasChecksum =
+        standing.usesLedger() && standing.schema() != null && standing.state().checksum() != null;
+    return new Intent(job, hasChecksum ? standing.withoutLoss() : standing, Extent.SINCE_LAST_RUN);
   }
 
   static Examination of(
-      Job job, Connectors connectors, @Nullable Duration window, Purpose purpose) {
-    Intent intent = intent(job);
+      Job job, Intent intent, Connectors connectors, @Nullable Duration window, Purpose purpose) {
+    Integrity integrity = Integrity.of(job, intent.standing());
     if (intent.plan().isEmpty()) {
       TableSchema schema = intent.standing().schema();
       Tally tally =
@@ -62,8 +68,13 @@ record Examination(
       long stored = schema == null ? 0 : ForeignWrites.countRows(job);
       Compared compared =
           new Compared(
-              Compared.Basis.NEW_CHANGES, 0, stored, 0, UncopiedColumns.NONE, Rejects.NONE);
-      return new Examination(intent, null, null, compared, tally, 0);
+              Compared.Basis.NEW_CHANGES,
+              integrity.writtenRows(),
+              stored,
+              0,
+              UncopiedColumns.NONE,
+              Rejects.NONE);
+      return new Examination(intent, null, null, compared, integrity, tally, 0);
     }
     Comparison comparison = new Comparison(job, connectors, intent, window);
     Look look = comparison.first();
@@ -80,7 +91,7 @@ record Examination(
     long awaitingHeal = second != null && purpose == Purpose.AFTER_HEAL ? excuseOrphans(second) : 0;
     Tally tally = second == null ? Tally.NONE : Listing.withSkipped(second, SAMPLES);
     tally = tally.plus(Listing.withSkipped(first, SAMPLES)).plus(look.rejected());
-    return new Examination(intent, comparison, second, compared, tally, awaitingHeal);
+    return new Examination(intent, comparison, second, compared, integrity, tally, awaitingHeal);
   }
 
   /**
@@ -103,8 +114,32 @@ record Examination(
   }
 
   /** Deletes the orphans as an event of its own, and returns how many. */
-  long heal(Job healing) {
-    return new Mending(healing, intent, requireNonNull(comparison)).heal(requireNonNull(confirmed));
+  long heal(Job healing, StateUpdate update) {
+    return new Mending(healing, intent, requireNonNull(comparison), update)
+        .heal(requireNonNull(confirmed));
+  }
+
+  /** Whether every row on both sides was compared, and none differs. */
+  boolean showsEqualTables() {
+    return compared.basis() != Compared.Basis.NEW_CHANGES
+        && compared.storedRowsLeftOut() == 0
+        && compared.sourceRows() == compared.storedRows()
+        && tally.lasting() + tally.pending() + tally.skipped() == 0;
+  }
+
+  /** This check of an inbox, with what a comparison with all its loaded files found. */
+  Examination withReplay(Examination replay, Integrity.Status status) {
+    Tally pending =
+        new Tally(
+            0,
+            0,
+            0,
+            0,
+            tally.pending(),
+            tally.samples().stream().filter(Difference::pending).toList(),
+            Map.of());
+    return new Examination(
+        intent, null, null, replay.compared, integrity.with(status), replay.tally.plus(pending), 0);
   }
 
   /** The files that a ledger does not know yet. */

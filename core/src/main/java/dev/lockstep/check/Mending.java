@@ -32,7 +32,7 @@ import java.util.function.Supplier;
  * Applies differences to a table, under its lock. They are looked up once more first, and compared
  * inside the commit, so that only what the source has just confirmed is deleted.
  */
-record Mending(Job job, Intent intent, Comparison comparison) {
+record Mending(Job job, Intent intent, Comparison comparison, StateUpdate update) {
   private static final long USUAL_MOST_DELETES = 500;
 
   /** How many keys of each kind a result lists, and the history keeps. */
@@ -125,13 +125,14 @@ record Mending(Job job, Intent intent, Comparison comparison) {
   }
 
   /** A repair changes rows, never the table. */
-  void refuseUnfitTable() {
-    if (plan().stored() == null) {
+  static void refuseUnfitTable(Intent intent) {
+    Plan plan = intent.plan().orElseThrow();
+    if (plan.stored() == null) {
       throw Errors.refused("The destination has no such table. Run sync, which creates it.");
-    } else if (!plan().missing().isEmpty()) {
+    } else if (!plan.missing().isEmpty()) {
       throw Errors.refused(
           "The destination lacks the column \"%s\". Run sync, which adds it, and then repair.",
-          plan().missing().get(0).name());
+          plan.missing().get(0).name());
     }
   }
 
@@ -196,6 +197,12 @@ record Mending(Job job, Intent intent, Comparison comparison) {
       Differences found, Counts untouched, boolean complete, SourcePosition position) {
     List<Difference> listed = list(found);
     Changes changes = changes(found);
+    TableState state = update.around(changes, () -> write(changes, complete, position));
+    return new Checkpoint(
+        state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed));
+  }
+
+  private TableState write(Changes changes, boolean complete, SourcePosition position) {
     job.apply(intent.secondLookGuard(), changes);
     TableState state = intent.standing().state();
     TableState.Mark mark = state.mark();
@@ -206,8 +213,7 @@ record Mending(Job job, Intent intent, Comparison comparison) {
               .withRows(ForeignWrites.countRows(job))
               .withLastRead(position.after(state.lastRead(), changes.writesRows()));
     }
-    return new Checkpoint(
-        state, List.of(), job.report().ifMended(changes.counts().plus(untouched), listed));
+    return state;
   }
 
   /** Mending a part of a damaged table must not make it pass for a whole one. */

@@ -2,11 +2,13 @@ package dev.lockstep.check;
 
 import dev.lockstep.Difference;
 import dev.lockstep.merge.Rejects;
+import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.sync.Job;
+import dev.lockstep.sync.Quarantine;
 import dev.lockstep.sync.Standing;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
@@ -22,12 +24,18 @@ import java.util.stream.Stream;
 
 /** Every reason why a table may not pass although no row was found to differ: one method each. */
 record Objections(Job job, Examination found) {
+  /** The last resort for a table whose checksum cannot be matched again. */
+  static final String ACCEPT =
+      "To accept the table as it is, run \"lockstep state reset\" for it, and then sync.";
+
   private static final Duration DEFAULT_MAX_LAG = Duration.ofHours(26);
 
   List<Objection> all() {
     return Stream.of(
             olderSource(),
             lostTable(),
+            storedRows(),
+            quarantinedRows(),
             nothingCompared(),
             skippedRows(),
             nulledValues(),
@@ -67,6 +75,38 @@ record Objections(Job job, Examination found) {
     }
     job.report().warn(message);
     return Optional.empty();
+  }
+
+  /** A source of changes need not have every stored row, so those answer to the checksum. */
+  private Optional<Objection> storedRows() {
+    Integrity integrity = found.integrity();
+    return switch (integrity.status()) {
+      case NOT_NEEDED, INTACT -> Optional.empty();
+      case CHANGED ->
+          Optional.of(
+              Objection.failure(
+                  "The table no longer holds what Lockstep wrote: rows were edited, deleted, added or rolled back. It has %s, and Lockstep left %s. Run repair.",
+                  Words.count(integrity.storedRows(), "row"),
+                  Words.number(integrity.writtenRows())));
+      case UNVERIFIED, NO_CHECKSUM ->
+          warnIf(
+              !found.showsEqualTables(),
+              "Not all stored rows could be compared: the source holds only changes, and they were written without a checksum. Run repair, which compares them with the changes that are left. "
+                  + ACCEPT);
+    };
+  }
+
+  /** Other sources are read again, and their rejected rows then count as missing or stale. */
+  private Optional<Objection> quarantinedRows() {
+    if (!standing().usesLedger() || standing().options().onBadValue() != OnBadValue.QUARANTINE) {
+      return Optional.empty();
+    }
+    Quarantine quarantine = new Quarantine(job);
+    long rows = quarantine.count();
+    return warnIf(
+        rows > 0,
+        "The table may lack %s that \"%s\" keeps for a bad value. Load corrected rows, and then delete those from there."
+            .formatted(Words.count(rows, "row"), quarantine.name()));
   }
 
   private Optional<Objection> nothingCompared() {

@@ -4,10 +4,13 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.sync.ChecksumUpdate;
+import dev.lockstep.sync.Extent;
 import dev.lockstep.sync.Intent;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Report;
 import dev.lockstep.sync.RunSettings;
+import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.TableRun;
 import dev.lockstep.sync.Task;
 import java.time.Duration;
@@ -47,7 +50,12 @@ public final class RepairTask implements Task<SyncResult> {
   }
 
   private void repair(Job job, Connectors connectors) {
-    Intent intent = Examination.intent(job);
+    Standing standing = Standing.of(job).unscoped();
+    if (standing.usesLedger()) {
+      InboxRepair.run(job, standing, connectors, writes);
+      return;
+    }
+    Intent intent = new Intent(job, standing, Extent.SINCE_LAST_RUN);
     Comparison comparison =
         intent.plan().isEmpty() ? null : new Comparison(job, connectors, intent, window);
     if (comparison == null || comparison.seesOnlyNewRows()) {
@@ -56,12 +64,22 @@ public final class RepairTask implements Task<SyncResult> {
               "Nothing was compared: the source holds only changes, and sync loads the new ones.");
       return;
     }
-    Mending mending = new Mending(job, intent, comparison);
-    mending.refuseUnfitTable();
+    Mending.refuseUnfitTable(intent);
+    Look look = comparison.first();
+    StateUpdate update =
+        standing.changesOnly() && standing.wasSynced()
+            ? new ChangesRepair(
+                job,
+                intent.plan().orElseThrow(),
+                ChecksumUpdate.savedOrUnverified(job, standing),
+                look.sourceRows(),
+                !comparison.isLimited() && look.differences().skipped() == 0)
+            : StateUpdate.NONE;
+    Mending mending = new Mending(job, intent, comparison, update);
     if (writes) {
-      mending.repair(comparison.first());
+      mending.repair(look);
     } else {
-      mending.rehearse(comparison.first());
+      mending.rehearse(look);
     }
   }
 

@@ -34,6 +34,7 @@ final class TableChecker {
   private @Nullable Instant lastSync;
   private @Nullable Judgement judgement;
   private boolean hasHistory;
+  private boolean hasHealed;
 
   TableChecker(TableRun run, @Nullable Duration window, Examination.Purpose purpose) {
     this.run = run;
@@ -106,10 +107,11 @@ final class TableChecker {
   }
 
   private void examine(Job job) {
-    Examination found = Examination.of(job, run.connectors(), window, purpose);
-    if (purpose == Examination.Purpose.HEAL && found.hasOrphansToHeal() && heal(job, found)) {
+    hasHealed = false;
+    Examination found = examine(job, purpose);
+    if (hasHealed) {
       startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
-      found = Examination.of(job, run.connectors(), window, Examination.Purpose.AFTER_HEAL);
+      found = examine(job, Examination.Purpose.AFTER_HEAL);
     }
     last = found;
     lastSync = job.table().records().lastSync().orElse(null);
@@ -117,15 +119,29 @@ final class TableChecker {
     judgement = Judgement.of(job, found);
   }
 
-  /** Says whether it was done. A refusal is the heal's failure, not the check's. */
-  private boolean heal(Job job, Examination found) {
+  private Examination examine(Job job, Examination.Purpose aim) {
+    Examination found = Examination.of(job, Examination.intent(job), run.connectors(), window, aim);
+    boolean mayHeal = aim == Examination.Purpose.HEAL;
+    if (InboxCheck.appliesTo(found)) {
+      return new InboxCheck(job, run.connectors(), found, mayHeal ? this::heal : null).run();
+    } else if (mayHeal) {
+      heal(job, found, StateUpdate.NONE);
+    }
+    return found;
+  }
+
+  /** Deletes the orphans, if there are any. A refusal is the heal's failure, not the check's. */
+  private void heal(Job job, Examination found, StateUpdate update) {
+    if (!found.hasOrphansToHeal()) {
+      return;
+    }
     Report own = report.begin(SyncResult.Event.HEAL);
     try {
-      long deleted = found.heal(job.reportingTo(own));
+      long deleted = found.heal(job.reportingTo(own), update);
       heals.add(own.peek(null));
       report.warn(
           "Healed: deleted %s. history lists the keys.".formatted(Words.count(deleted, "orphan")));
-      return true;
+      hasHealed = true;
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
@@ -134,7 +150,6 @@ final class TableChecker {
       heals.add(refused);
       job.table().records().logFailure(refused);
       report.warn("Not healed: " + e.getMessage());
-      return false;
     }
   }
 }

@@ -35,6 +35,11 @@ public final class LoadedFiles {
     return byName.isEmpty();
   }
 
+  /** Whether it lists a file below a folder, which is named as the files are. */
+  public boolean hasFilesIn(String folder) {
+    return byName.keySet().stream().anyMatch(name -> name.startsWith(folder + "/"));
+  }
+
   public Optional<SourceFile> named(String name) {
     return Optional.ofNullable(byName.get(name));
   }

@@ -57,6 +57,14 @@ public interface MergeSyntax {
     return "md5(" + text + ")";
   }
 
+  /**
+   * An aggregate that sums a hash of a text, exactly or modulo 2^64. States hold it, so an engine's
+   * may never change. The default is DuckDB's: the digest's first 60 bits.
+   */
+  default String sumOfHashes(String text) {
+    return "sum(CAST('0x' || substr(" + digest(text) + ", 1, 15) AS BIGINT))";
+  }
+
   /** A form of a value that is equal for all the ways in which the engine may store it. */
   default String canonical(String value, ColumnType type) {
     return value;

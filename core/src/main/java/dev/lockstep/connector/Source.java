@@ -6,6 +6,7 @@ import dev.lockstep.text.Json;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** An open source, which is only ever read. Not thread-safe. */
@@ -56,6 +57,14 @@ public interface Source extends AutoCloseable {
   default Archive archive(String table, Endpoint folder) {
     throw Errors.refused(
         "archive moves files, and the source is a database. Remove it, or set it to null.");
+  }
+
+  /**
+   * The files that a table was loaded from and that can still be found, in the order of loading.
+   */
+  default List<KeptFile> keptFiles(
+      String table, Optional<Endpoint> archive, Map<String, SourceFile> ledger) {
+    return List.of();
   }
 
   /** Finds the columns of a query in parentheses. */

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param rows how many rows Lockstep left in the table; null if unknown
  * @param load an unfinished first load
  * @param inferred by column, what was inferred from the table's files, in the file source's words
+ * @param checksum null unless the table is fed by changes, and this release has synced it
  */
 public record TableState(
     @Nullable Strategy strategy,
@@ -35,7 +36,8 @@ public record TableState(
     @Nullable Long rows,
     @Nullable Load load,
     Map<String, List<String>> inferred,
-    LastRead lastRead) {
+    LastRead lastRead,
+    @Nullable Checksum checksum) {
   public static final int FORMAT_VERSION = 1;
   public static final TableState NONE =
       new TableState(
@@ -49,7 +51,8 @@ public record TableState(
           null,
           null,
           Map.of(),
-          LastRead.NONE);
+          LastRead.NONE,
+          null);
 
   /**
    * The table as a run left it.
@@ -104,18 +107,41 @@ public record TableState(
         rows,
         other,
         inferred,
-        lastRead);
+        lastRead,
+        checksum);
   }
 
   public TableState withColumns(List<String> other) {
     return new TableState(
-        strategy, source, definition, other, former, cursor, mark, rows, load, inferred, lastRead);
+        strategy,
+        source,
+        definition,
+        other,
+        former,
+        cursor,
+        mark,
+        rows,
+        load,
+        inferred,
+        lastRead,
+        checksum);
   }
 
   public TableState withoutFormer(List<String> dropped) {
     List<String> left = former.stream().filter(column -> !dropped.contains(column)).toList();
     return new TableState(
-        strategy, source, definition, columns, left, cursor, mark, rows, load, inferred, lastRead);
+        strategy,
+        source,
+        definition,
+        columns,
+        left,
+        cursor,
+        mark,
+        rows,
+        load,
+        inferred,
+        lastRead,
+        checksum);
   }
 
   public TableState withMark(Mark other) {
@@ -130,7 +156,8 @@ public record TableState(
         rows,
         load,
         inferred,
-        lastRead);
+        lastRead,
+        checksum);
   }
 
   public TableState withRows(long other) {
@@ -145,7 +172,8 @@ public record TableState(
         other,
         load,
         inferred,
-        lastRead);
+        lastRead,
+        checksum);
   }
 
   public TableState withCursor(String other, Mark otherMark) {
@@ -160,17 +188,56 @@ public record TableState(
         null,
         null,
         inferred,
-        lastRead.withCounts(null));
+        lastRead.withCounts(null),
+        checksum);
   }
 
   public TableState withInferred(Map<String, List<String>> other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, mark, rows, load, other, lastRead);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        mark,
+        rows,
+        load,
+        other,
+        lastRead,
+        checksum);
   }
 
   public TableState withLastRead(LastRead other) {
     return new TableState(
-        strategy, source, definition, columns, former, cursor, mark, rows, load, inferred, other);
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        mark,
+        rows,
+        load,
+        inferred,
+        other,
+        checksum);
+  }
+
+  public TableState withChecksum(@Nullable Checksum other) {
+    return new TableState(
+        strategy,
+        source,
+        definition,
+        columns,
+        former,
+        cursor,
+        mark,
+        rows,
+        load,
+        inferred,
+        lastRead,
+        other);
   }
 
   /** Keeps only what describes the table's own shape, not its source. */
@@ -186,7 +253,8 @@ public record TableState(
         null,
         null,
         inferred,
-        lastRead.withPosition(null).withCounts(null));
+        lastRead.withPosition(null).withCounts(null),
+        null);
   }
 
   public Json toJson() {
@@ -224,6 +292,9 @@ public record TableState(
       json.put("inferred", inferred);
     }
     lastRead.addTo(json);
+    if (checksum != null) {
+      json.put("checksum", checksum.toJson());
+    }
     return json;
   }
 
@@ -251,7 +322,8 @@ public record TableState(
         json.has("rows") ? json.number("rows") : null,
         json.object("load").map(TableState::load).orElse(null),
         json.object("inferred").map(TableState::inferred).orElse(Map.of()),
-        LastRead.fromJson(json));
+        LastRead.fromJson(json),
+        json.object("checksum").map(Checksum::fromJson).orElse(null));
   }
 
   /** Reads stored JSON, or refuses it as damaged. */

@@ -47,11 +47,14 @@ public record Landing(
     // Chunks that an earlier run loaded were read, and are counted, by that run.
     Counts counts = Counts.inserts(Math.min(rows, job.report().hiddenRows()));
     LastRead read = SourcePosition.of(job).after(lastRead(next), true);
+    ChecksumUpdate checksum = new ChecksumUpdate(job, standing, files);
     commit(
         () -> {
           forgetVoidRecords();
-          job.table().hidden().publish(plan.rules().primaryKey());
-          return checkpoint(counts, next, read, marks().anyRow(plan.witness(plan.rules())), rows);
+          checksum.rewrite(
+              plan.rules(), () -> job.table().hidden().publish(plan.rules().primaryKey()));
+          return checkpoint(
+              counts, next, read, marks().anyRow(plan.witness(plan.rules())), rows, checksum);
         });
   }
 
@@ -68,9 +71,10 @@ public record Landing(
     Engine engine = job.engine();
     Fitting fitting = plan.fit(engine, stage);
     Batch batch = fitting.batch(engine, rows);
-    schemaChange(fitting).before(job, fitting.rules());
+    ChecksumUpdate checksum = new ChecksumUpdate(job, standing, files);
+    schemaChange(fitting).before(job, fitting.rules(), checksum);
     new Quarantine(job).keep(fitting.rejects(), fitting.rules());
-    schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, next, position)));
+    schemaChange(fitting).after(job, commit(() -> apply(fitting, batch, next, position, checksum)));
   }
 
   /**
@@ -115,7 +119,12 @@ public record Landing(
     return changes;
   }
 
-  private Checkpoint apply(Fitting fitting, Batch batch, NextRead next, SourcePosition position) {
+  private Checkpoint apply(
+      Fitting fitting,
+      Batch batch,
+      NextRead next,
+      SourcePosition position,
+      ChecksumUpdate checksum) {
     DestinationTable table = job.table();
     MergeRules rules = fitting.rules();
     forgetVoidRecords();
@@ -131,7 +140,8 @@ public record Landing(
     Long rows = rowsBefore();
     DeleteGuard.Read read =
         coverage == Coverage.COMPLETE ? DeleteGuard.Read.WHOLE : DeleteGuard.Read.PART;
-    job.apply(new DeleteGuard(job, standing, definition, read), changes);
+    DeleteGuard guard = new DeleteGuard(job, standing, definition, read);
+    checksum.merge(plan, coverage, changes, () -> job.apply(guard, changes));
     if (plan.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }
@@ -146,7 +156,8 @@ public record Landing(
         next,
         position.after(lastRead(next), changes.writesRows()),
         mark,
-        rows == null ? null : rows + changes.growth());
+        rows == null ? null : rows + changes.growth(),
+        checksum);
   }
 
   /** An increment trusts the state; a run that has compared everything can afford to count. */
@@ -203,7 +214,12 @@ public record Landing(
   }
 
   private Checkpoint checkpoint(
-      Counts counts, NextRead next, LastRead read, TableState.Mark mark, @Nullable Long rows) {
+      Counts counts,
+      NextRead next,
+      LastRead read,
+      TableState.Mark mark,
+      @Nullable Long rows,
+      ChecksumUpdate checksum) {
     MergeRules rules = plan.rules();
     TableState before = standing.state();
     SchemaChange change = new SchemaChange(plan, standing, List.of());
@@ -222,7 +238,8 @@ public record Landing(
             rows,
             null,
             TableGuidance.inferredAfter(standing, plan.source().inferred()),
-            read);
+            read,
+            checksum.result());
     return new Checkpoint(state, files, job.report().ifCommitted(counts, state.cursor()));
   }
 

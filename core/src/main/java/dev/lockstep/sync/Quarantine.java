@@ -118,7 +118,15 @@ public record Quarantine(Job job) {
     return missing;
   }
 
-  private String name() {
+  /** How many rows it keeps. */
+  public long count() {
+    DestinationTable table = job.destination().table(name());
+    return table.schema().isEmpty()
+        ? 0
+        : job.engine().count("SELECT count(*) FROM " + table.relation() + " AS target");
+  }
+
+  public String name() {
     String table = job.spec().destinationTable();
     String name = table + "_quarantine";
     // A name that the engine would cut could become another table's, or this very one's.

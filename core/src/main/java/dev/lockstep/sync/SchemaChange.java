@@ -67,7 +67,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   }
 
   /** Its checkpoint records which columns old rows are still owed. */
-  void before(Job job, MergeRules fitted) {
+  void before(Job job, MergeRules fitted, ChecksumUpdate checksum) {
     admit();
     if (isEmpty()) {
       return;
@@ -76,7 +76,9 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
     table.changeSchema(
         () -> {
           plan.missing().forEach(table::addColumn);
-          widened.forEach(table::widenColumn);
+          if (!widened.isEmpty()) {
+            checksum.widen(() -> widened.forEach(table::widenColumn));
+          }
           if (table.changesSchemaWithRows()) {
             dropped().forEach(table::dropColumn);
           }
@@ -84,6 +86,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
               standing
                   .state()
                   .withColumns(filledBefore())
+                  .withChecksum(checksum.afterSchemaChange())
                   .withInferred(TableGuidance.inferredAfter(standing, inferredOfNewColumns()));
           // A wider type may spell the witness's values differently.
           boolean respelled = !widened.isEmpty() && standing.isRecognised();

@@ -1,5 +1,7 @@
 package dev.lockstep.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.dlt.DltTable;
@@ -9,6 +11,7 @@ import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
@@ -82,6 +85,18 @@ public record Standing(
         sourceLag);
   }
 
+  /** As it would stand if it were still the table that its state describes. */
+  public Standing withoutLoss() {
+    return new Standing(
+        state, strategy, options, changesOnly, usesLedger, schema, filled, null, sourceLag);
+  }
+
+  /** As it would stand if no sync had written it, and a database were its source. */
+  Standing unsynced(Options other, boolean ofChanges) {
+    return new Standing(
+        TableState.NONE, strategy, other, ofChanges, false, schema, filled, null, null);
+  }
+
   public boolean lost() {
     return loss != null;
   }
@@ -108,6 +123,13 @@ public record Standing(
   /** The destination's name for a column that an option names, or else the name as it is. */
   public String storedName(Job job, String name) {
     return names(job).stored(name, whole -> whole).map(Column::name).orElse(name);
+  }
+
+  /** The key as the table, which must exist, names it. Without the option, its primary key. */
+  List<String> storedKey(Job job) {
+    return options.has(Option.KEY)
+        ? Sql.each(options.list(Option.KEY), name -> storedName(job, name))
+        : requireNonNull(schema).primaryKey().stream().filter(state::wrote).toList();
   }
 
   ColumnNames names(Job job) {

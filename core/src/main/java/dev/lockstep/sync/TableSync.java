@@ -53,7 +53,10 @@ final class TableSync {
     SourceTable.Origin origin = intent.source().origin();
     if (intent.plan().isEmpty()) {
       RunRecord run = job.report().ifCommitted(Counts.NONE, standing.state().cursor());
-      job.table().commit(() -> new Checkpoint(standing.state(), origin.entries(), run));
+      ChecksumUpdate checksum = new ChecksumUpdate(job, standing, origin.entries());
+      checksum.noChange();
+      TableState state = standing.state().withChecksum(checksum.result());
+      job.table().commit(() -> new Checkpoint(state, origin.entries(), run));
       return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
     }
     intent.arrange();

@@ -44,7 +44,8 @@ final class StateFormatTest {
             null,
             new TableState.Load("b2", null, null, "1001", 5_000_000_000L),
             Map.of(),
-            LastRead.NONE);
+            LastRead.NONE,
+            null);
 
     assertThat(TableState.fromJson(1, STATE, REMEDY)).isEqualTo(state);
     assertThat(state.toJson()).hasToString(STATE);

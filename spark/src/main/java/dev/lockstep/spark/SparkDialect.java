@@ -136,6 +136,11 @@ record SparkDialect(Dialect embedded) implements Dialect {
   }
 
   @Override
+  public String sumOfHashes(String text) {
+    return "sum(CAST(conv(substr(" + digest(text) + ", 1, 15), 16, 10) AS DECIMAL(38, 0)))";
+  }
+
+  @Override
   public String inAnyOrder() {
     return " ORDER BY 1";
   }

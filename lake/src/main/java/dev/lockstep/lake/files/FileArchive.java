@@ -11,6 +11,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +34,36 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     return folder.resolve(DateTimeFormatter.BASIC_ISO_DATE.format(day));
   }
 
+  /** An archive's folders, oldest first. */
+  static List<Path> days(Path archive) {
+    return Storage.list(archive).stream()
+        .filter(path -> Storage.name(path).matches("\\d{8}"))
+        .sorted()
+        .toList();
+  }
+
+  /** The files that came under an archived file's name later on the same day. */
+  static List<DataFile> namesakes(DataFile first) {
+    List<DataFile> later = new ArrayList<>();
+    String folder = first.name().substring(0, first.name().lastIndexOf('/') + 1);
+    for (int copy = 2; Files.isRegularFile(numbered(first.path(), copy)); copy++) {
+      Path path = numbered(first.path(), copy);
+      later.add(new DataFile(path, folder + Storage.name(path)));
+    }
+    return later;
+  }
+
+  private static Path numbered(Path file, int copy) {
+    String name = Storage.name(file);
+    int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
+    return dot < 0
+        ? file.resolveSibling(name + "-" + copy)
+        : file.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot));
+  }
+
   @Override
   public List<String> tables() {
-    return Storage.list(folder).stream()
-        .filter(path -> Storage.name(path).matches("\\d{8}"))
+    return days(folder).stream()
         .max(Comparator.naturalOrder())
         .map(last -> new FileTree(last).tables())
         .orElse(List.of());
@@ -65,11 +92,9 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
    * died.
    */
   private static void move(Path file, Path wanted) {
-    String name = wanted.getFileName().toString();
-    int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
     Path target = wanted;
     for (int copy = 2; !Storage.copyIfAbsent(file, target) && !isCopy(file, target); copy++) {
-      target = wanted.resolveSibling(name.substring(0, dot) + "-" + copy + name.substring(dot));
+      target = numbered(wanted, copy);
     }
     Storage.deleteIfUnchanged(file);
   }

@@ -3,6 +3,7 @@ package dev.lockstep.lake.files;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.KeptFile;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Part;
 import dev.lockstep.connector.Source;
@@ -12,6 +13,7 @@ import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -59,8 +61,14 @@ record FileSource(
     LoadedFiles loaded =
         ledger.orElseGet(() -> new LoadedFiles(Map.of(), LoadedFiles.Unlike.REFUSE));
     Optional<List<DataFile>> found = tree.files(name);
-    // An inbox that has been emptied into its archive is no mistake.
-    if (found.isEmpty() && (ledger.isEmpty() || !guidance.tableExists())) {
+    if (found.isEmpty()) {
+      tree.refuseMissingRoot(guidance.options().has(Option.ARCHIVE));
+    }
+    // Loaded files may have been archived or deleted, but that leaves their folder on a disk.
+    if (found.isEmpty()
+        && (ledger.isEmpty()
+            || !guidance.tableExists()
+            || (Storage.isLocal(tree.root()) && loaded.hasFilesIn(name)))) {
       throw Errors.refused(
           "%s has no file or folder for the table \"%s\". %s",
           tree.root(), name, Words.suggest(name, tables()));
@@ -217,6 +225,21 @@ record FileSource(
   public Archive archive(String table, Endpoint folder) {
     return new FileArchive(
         tree, table, locations.of(folder, Endpoint::path), LocalDate.now(ZoneOffset.UTC));
+  }
+
+  @Override
+  public List<KeptFile> keptFiles(
+      String table, Optional<Endpoint> archive, Map<String, SourceFile> ledger) {
+    KeptFiles kept =
+        new KeptFiles(
+            tree,
+            table,
+            folder ->
+                new FileSource(new FileTree(folder), locations, engine, scratch, () -> {}, false));
+    List<KeptFile> files = new ArrayList<>();
+    archive.ifPresent(folder -> files.addAll(kept.archived(locations.of(folder, Endpoint::path))));
+    files.addAll(kept.inPlace(ledger));
+    return files;
   }
 
   @Override

@@ -46,7 +46,7 @@ record FileTree(Path root) {
   }
 
   /** The folder that file names are relative to. */
-  private Path base() {
+  Path base() {
     if (Files.isDirectory(root)) {
       return root;
     }
@@ -119,6 +119,22 @@ record FileTree(Path root) {
   private List<String> pattern(String table) {
     String path = isGlob() ? base().relativize(root).toString() : table;
     return Arrays.stream(path.split("/")).filter(part -> !part.isEmpty()).toList();
+  }
+
+  /** The name by which another tree finds a table's files, if they lie in it as they do here. */
+  String patternOf(String table) {
+    return Files.isDirectory(root) || isGlob()
+        ? String.join("/", pattern(table))
+        : Storage.name(root);
+  }
+
+  /** Refuses a root that is gone from a disk, unless it is one file that may have been archived. */
+  void refuseMissingRoot(boolean archives) {
+    boolean mayBeArchived =
+        archives && (oneFile().format() != DataFile.Format.UNKNOWN || oneFile().isTxt());
+    if (Storage.isLocal(root) && !Files.exists(root) && !mayBeArchived) {
+      throw missingRoot();
+    }
   }
 
   private DataFile oneFile() {

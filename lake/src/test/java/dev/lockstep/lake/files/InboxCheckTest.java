@@ -29,7 +29,7 @@ final class InboxCheckTest extends Inbox {
     sync(orders).counted(inserted(2));
 
     heal(orders).passed();
-    repair(orders).counted().warned("only changes");
+    repair(orders).counted();
 
     assertRows("select id from orders", "41", "42");
   }

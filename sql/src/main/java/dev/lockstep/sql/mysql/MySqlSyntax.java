@@ -48,6 +48,11 @@ interface MySqlSyntax extends MergeSyntax {
   }
 
   @Override
+  default String sumOfHashes(String text) {
+    return "sum(CAST(CONV(LEFT(" + digest(text) + ", 15), 16, 10) AS UNSIGNED))";
+  }
+
+  @Override
   default String digest(String text) {
     return "LEFT(SHA2(" + text + ", 256), 32)";
   }

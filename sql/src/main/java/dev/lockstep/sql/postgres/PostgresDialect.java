@@ -162,6 +162,11 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public String sumOfHashes(String text) {
+    return "sum(CAST(CAST('x' || substr(" + digest(text) + ", 1, 15) AS bit(60)) AS bigint))";
+  }
+
+  @Override
   public String bytewise(String text) {
     return "(" + asText(text) + " COLLATE \"C\")";
   }

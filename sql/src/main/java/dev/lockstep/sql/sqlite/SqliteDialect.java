@@ -204,6 +204,11 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
+  public String sumOfHashes(String text) {
+    return SqliteFunctions.SUM_OF_HASHES + "(" + text + ")";
+  }
+
+  @Override
   public String digest(String text) {
     return SqliteFunctions.DIGEST + "(" + text + ")";
   }

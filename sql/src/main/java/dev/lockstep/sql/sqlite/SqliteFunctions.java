@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -35,6 +36,9 @@ final class SqliteFunctions {
   static final String MATCHES = "lockstep_matches";
   static final String WITHOUT = "lockstep_without";
   static final String DIGEST = "lockstep_digest";
+
+  /** Sums the digests of texts modulo 2^64, where the engine's own sum would fail on overflow. */
+  static final String SUM_OF_HASHES = "lockstep_sum_of_hashes";
 
   /** Takes longs, doubles, strings and byte arrays, and gives one of them or null. */
   private interface Body {
@@ -80,6 +84,7 @@ final class SqliteFunctions {
     define(connection, MATCHES, 2, given -> matcher.apply(given).matches() ? 1L : 0L);
     define(connection, WITHOUT, 2, given -> matcher.apply(given).replaceAll(""));
     define(connection, DIGEST, 1, given -> Digest.of(text(given, 0)));
+    org.sqlite.Function.create(connection, SUM_OF_HASHES, new HashSum(), 1, 0);
     define(
         connection,
         "lpad",
@@ -112,6 +117,21 @@ final class SqliteFunctions {
       throws SQLException {
     org.sqlite.Function.create(
         connection, name, new Defined(body), arity, org.sqlite.Function.FLAG_DETERMINISTIC);
+  }
+
+  /** The driver clones it for each query. */
+  private static final class HashSum extends org.sqlite.Function.Aggregate {
+    private long sum;
+
+    @Override
+    protected void xStep() throws SQLException {
+      sum += HexFormat.fromHexDigitsToLong(Digest.of(requireNonNullElse(value_text(0), "")));
+    }
+
+    @Override
+    protected void xFinal() throws SQLException {
+      result(sum);
+    }
   }
 
   private static final class Defined extends org.sqlite.Function {

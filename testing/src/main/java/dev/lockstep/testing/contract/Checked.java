@@ -99,6 +99,11 @@ public record Checked(TableCheck result) {
     return this;
   }
 
+  public Checked didNotWarn() {
+    assertThat(result.warnings()).as("warnings").isEmpty();
+    return this;
+  }
+
   /** Each like "pending stale id=42 [status]". */
   public static List<String> describe(List<Difference> differences) {
     return differences.stream()

@@ -102,6 +102,23 @@ interface VerdictContract extends Scenario {
   }
 
   @Test
+  default void editOfARowThatASourceOfChangesNoLongerHasFails() {
+    Pipeline orders = givenOrders().option("cursor", "modified_at").option("changes", "true");
+    sync(orders).counted(inserted(3));
+    source().execute("delete from orders where id = 41");
+    changeOrder(43, "paid", "2025-05-20 08:00:00");
+    sync(orders).succeeded();
+    check(orders).passed();
+
+    destination().execute("update orders set status = 'x' where id in (41, 42)");
+    repair(orders).succeeded().warned("still differs");
+    check(orders).failed().warned("no longer holds");
+
+    destination().execute("update orders set status = 'paid' where id = 41");
+    check(orders).passed();
+  }
+
+  @Test
   default void wildcardListsASyncedTableThatTheSourceDropped() {
     givenMovements(2);
     givenOrders();

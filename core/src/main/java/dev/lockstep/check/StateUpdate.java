@@ -1,0 +1,18 @@
+package dev.lockstep.check;
+
+import dev.lockstep.merge.Changes;
+import dev.lockstep.state.TableState;
+import java.util.function.Supplier;
+
+/** Has the last word on the state that a heal or a repair commits. It may throw to roll back. */
+interface StateUpdate {
+  /** For a table that keeps no checksum. */
+  StateUpdate NONE = (changes, write) -> write.get();
+
+  /**
+   * Runs inside the commit.
+   *
+   * @param write applies the changes, and gives the state that usually follows
+   */
+  TableState around(Changes changes, Supplier<TableState> write);
+}

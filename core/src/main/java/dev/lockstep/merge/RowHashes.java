@@ -1,0 +1,104 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.state.Checksum;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Counts a destination's rows and sums their hashes, for a {@link Checksum}.
+ *
+ * <p>A row is hashed as the text {@code 0=41|1=paid|3=9.50}: each value that is not NULL, after its
+ * column's position. A new column therefore changes no hash until it is filled. States hold these
+ * sums, so the text may never change.
+ *
+ * @param columns the names of the columns to hash; one that the rows lack counts as NULL
+ */
+public record RowHashes(Engine engine, DestinationTable table, List<String> columns) {
+  /** PostgreSQL and SQLite limit how many arguments a function takes. */
+  private static final int MOST_ARGUMENTS = 64;
+
+  /** Of every row. The table must exist. */
+  public Checksum.Sum ofTable() {
+    return ofStored(table.relation() + " AS target", table.schema().orElseThrow());
+  }
+
+  /** Of the stored rows that have the key of a row that some changes write. */
+  public Checksum.Sum ofKeysIn(Changes changes) {
+    List<Column> key = changes.rules().key();
+    TableSchema schema = changes.target().schema();
+    String written =
+        "(SELECT %s FROM %s AS source WHERE %s)"
+            .formatted(
+                Sql.list(key, engine.dialect()::quote),
+                changes.relation(),
+                Action.isAny(
+                    Action.INSERT, Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT));
+    String stored = table.rowsLike(written, key) + " AS target";
+    // Without hash joins, only a join from the few keys to the table makes use of its index.
+    boolean joins =
+        !engine.dialect().joinsByHash()
+            && changes.rules().hasUniqueKey()
+            && Columns.names(key).stream().anyMatch(schema.indexed()::contains);
+    return ofStored(
+        joins
+            ? "%s AS source JOIN %s ON %s"
+                .formatted(
+                    written,
+                    stored,
+                    new Equality(engine.dialect()).sameKey("target", "source", key))
+            : stored + " WHERE " + new KeySet(engine, written, key).holds("target"),
+        schema);
+  }
+
+  /** Of the rows that some changes insert, as the table will hold them. */
+  public Checksum.Sum ofInserts(Changes changes) {
+    return sum(
+        changes.relation() + " AS source WHERE " + Action.isAny(Action.INSERT),
+        changes.rules().columns(),
+        column -> column.type().cast(engine.dialect().of("source", column)));
+  }
+
+  private Checksum.Sum ofStored(String from, TableSchema schema) {
+    return sum(from, schema.columns(), column -> engine.dialect().of("target", column));
+  }
+
+  private Checksum.Sum sum(String from, List<Column> present, Function<Column, String> value) {
+    Dialect dialect = engine.dialect();
+    List<String> texts = new ArrayList<>();
+    for (int position = 0; position < columns.size(); position++) {
+      String label = dialect.literal(position + "=");
+      Columns.find(present, columns.get(position))
+          .map(column -> dialect.asText(value.apply(column), column.type()))
+          .ifPresent(text -> texts.add(dialect.concat(List.of(label, "(" + text + ")"))));
+    }
+    Row row =
+        engine
+            .query(
+                "SELECT count(*), %s FROM %s".formatted(dialect.sumOfHashes(joined(texts)), from))
+            .get(0);
+    long rows = row.number(0);
+    return new Checksum.Sum(rows, rows == 0 ? 0 : new BigDecimal(row.text(1)).longValue());
+  }
+
+  private static String joined(List<String> texts) {
+    if (texts.size() <= MOST_ARGUMENTS) {
+      return texts.isEmpty() ? "''" : "concat_ws('|', " + String.join(", ", texts) + ")";
+    }
+    List<String> groups = new ArrayList<>();
+    for (int start = 0; start < texts.size(); start += MOST_ARGUMENTS) {
+      List<String> group = texts.subList(start, Math.min(texts.size(), start + MOST_ARGUMENTS));
+      groups.add("nullif(" + joined(group) + ", '')");
+    }
+    return joined(groups);
+  }
+}

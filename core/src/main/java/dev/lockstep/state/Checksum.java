@@ -1,0 +1,68 @@
+package dev.lockstep.state;
+
+import dev.lockstep.text.Json;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Lockstep has left in a table that is fed by changes. No source holds all of such a table, so
+ * a check compares it with this.
+ *
+ * @param columns those that the hashes cover, in the order in which they were first written
+ * @param files the sum of a hash of each file that was loaded, and of the options it was loaded
+ *     with; null if the table has rows from anywhere else
+ * @param verified false if it was taken from rows that an earlier release wrote, which may have
+ *     been edited by then
+ * @param ownTable whether Lockstep created the table, so that no column has a default
+ */
+public record Checksum(
+    List<String> columns, Sum sum, @Nullable Long files, boolean verified, boolean ownTable) {
+
+  /** A count of rows, and the sum of their hashes modulo 2^64. */
+  public record Sum(long rows, long hashes) {
+    public static final Sum ZERO = new Sum(0, 0);
+
+    public Sum plus(Sum other) {
+      return new Sum(rows + other.rows, hashes + other.hashes);
+    }
+
+    public Sum minus(Sum other) {
+      return new Sum(rows - other.rows, hashes - other.hashes);
+    }
+  }
+
+  public Checksum with(List<String> otherColumns, Sum otherSum) {
+    return new Checksum(otherColumns, otherSum, files, verified, ownTable);
+  }
+
+  public Checksum withFiles(@Nullable Long other) {
+    return new Checksum(columns, sum, other, verified, ownTable);
+  }
+
+  /** The checksum of a table that has just been found equal to its source. */
+  public Checksum renewed(Sum actual) {
+    return new Checksum(columns, actual, files, true, ownTable);
+  }
+
+  /** The sums are in hexadecimal, since many JSON readers would round a 64-bit number. */
+  Json toJson() {
+    return new Json()
+        .put("columns", columns)
+        .put("rows", sum.rows)
+        .put("hashes", HexFormat.of().toHexDigits(sum.hashes))
+        .put("files", files == null ? null : HexFormat.of().toHexDigits(files))
+        .put("verified", verified)
+        .put("own_table", ownTable);
+  }
+
+  static Checksum fromJson(Json json) {
+    String files = json.textOrNull("files");
+    return new Checksum(
+        json.texts("columns"),
+        new Sum(json.number("rows"), HexFormat.fromHexDigitsToLong(json.text("hashes"))),
+        files == null ? null : HexFormat.fromHexDigitsToLong(files),
+        json.flag("verified"),
+        json.flag("own_table"));
+  }
+}
