@@ -97,7 +97,9 @@ public enum Option {
   ESCAPE(
       Form.CHARACTER,
       "The character that escapes a quote or a delimiter in a text file. Default: none; quotes are doubled."),
-  ENCODING(Form.VALUE, "A text file's encoding, such as windows-1252. Default: UTF-8."),
+  ENCODING(
+      Form.VALUE,
+      "The encoding of a text file or a SQL_ASCII database, such as windows-1252. Default: UTF-8."),
   DECIMAL_MARK(Form.CHARACTER, "The point or the comma in a file's numbers. Default: detected."),
   DATE_FORMAT(Form.VALUE, "How a file spells dates, such as dd/MM/yyyy. Default: detected."),
   HEADER_ROW(

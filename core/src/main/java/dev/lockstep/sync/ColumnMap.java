@@ -136,6 +136,7 @@ final class ColumnMap {
       }
     }
     notes.times(column, landing.type(), target.type());
+    notes.fields(dialect, landing.type(), target);
   }
 
   /** Kinds with values that only their source can spell, such as NaN or the date 0000-00-00. */

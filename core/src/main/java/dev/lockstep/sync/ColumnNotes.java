@@ -1,8 +1,10 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Dialect;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.function.BinaryOperator;
 
 /** Warns of the ways in which a column will not be quite its source's. */
 record ColumnNotes(Report report) {
@@ -48,6 +50,18 @@ record ColumnNotes(Report report) {
     report.warn(
         "The column \"%s\" is no longer written, because it repeats dlt's column \"%s\". Make its readers use that one, and drop it."
             .formatted(twin, dlts));
+  }
+
+  void fields(Dialect dialect, ColumnType landing, Column stored) {
+    BinaryOperator<ColumnType> own = (part, other) -> part;
+    if (landing.kind() == Kind.NESTED
+        && !dialect
+            .widerNested(landing, stored.type(), own)
+            .sameAs(dialect.widerNested(landing, landing, own))) {
+      report.warn(
+          "The column \"%s\" has struct fields that the source lacks. They are NULL in every row that is written."
+              .formatted(stored.name()));
+    }
   }
 
   void keptAsText(Column created) {

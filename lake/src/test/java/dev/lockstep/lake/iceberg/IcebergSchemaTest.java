@@ -113,7 +113,9 @@ class IcebergSchemaTest {
   void aSourceStructWithOtherFieldsLosesNone() {
     sync(lake.given("select 1 as id, {'a': 1, 'b': 2} as s")).counted(inserted(1));
 
-    lake.assertRefused(lake.given("select 2 as id, {'a': 1, 'b': 2, 'c': 3} as s"), "\"s\"");
+    sync(lake.given("select 2 as id, {'a': 1, 'b': 2, 'c': 3} as s")).counted(inserted(1));
+
+    lake.assertRows("1|{'a': 1, 'b': 2, 'c': None}", "2|{'a': 1, 'b': 2, 'c': 3}");
   }
 
   @Test

@@ -78,9 +78,6 @@ final class MySqlFailures {
               "A primary key holds " + PrimaryKey.MOST_BYTES + " bytes, four to a character.");
       case 1273 -> new Meaning(FAILED, "Lockstep needs MySQL 8.0.23 or MariaDB 10.5, or later.");
       case 1665 -> new Meaning(FAILED, "Set the server's binlog_format to ROW or MIXED.");
-      case 1173, 3750 ->
-          new Meaning(
-              FAILED, "Lockstep's scratch tables have none: turn that setting off for its user.");
       case 1052, 1054, 1060, 1064, 1146, 1305 -> Meaning.BAD_SQL;
       case 1265, 1364, 1644, 3819 -> Meaning.BAD_DATA;
       default -> {

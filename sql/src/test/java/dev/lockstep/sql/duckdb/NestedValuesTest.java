@@ -74,6 +74,14 @@ final class NestedValuesTest extends TwoDatabases {
   }
 
   @Test
+  void onlyAFieldThatTheSourceLosesIsWarnedOf() {
+    sync(given("{'a': [1::bigint], 'b': 2}")).didNotWarn();
+
+    sync(given("{'b': 2, 'a': [1]}")).counted(unchanged(1)).didNotWarn();
+    sync(given("{'b': 2}")).counted(updated(1)).warnedOnly("\"v\"", "fields that the source lacks");
+  }
+
+  @Test
   void postgresArrayWidens() {
     try (TestDatabase postgres = TestDatabase.postgres()) {
       Pipeline table =
