@@ -39,6 +39,12 @@ public interface Guidance {
   /** The destination's columns that earlier runs wrote, and that none of these go to. */
   List<String> writtenBesides(List<String> sourceColumns);
 
+  /**
+   * The columns that change records could have besides these: those that earlier runs wrote and
+   * that are still copied, apart from the key, the version and the cursor.
+   */
+  List<String> optionalBesides(List<String> sourceColumns);
+
   /** Whether the source holds only changes to the table. */
   boolean changesOnly();
 

@@ -70,7 +70,8 @@ public record Fitting(
       fitted.add(column);
       values.add(value + " AS " + dialect.quote(column));
     }
-    if (Columns.find(staged, Patches.ABSENT).isPresent()) {
+    boolean patches = Columns.find(staged, Patches.ABSENT).isPresent();
+    if (patches) {
       values.add(Patches.ABSENT);
     }
     MergeRules over = rules.over(fitted);
@@ -79,7 +80,8 @@ public record Fitting(
       rows = "(SELECT * FROM " + rows + " AS source WHERE " + Sql.all(kept) + ")";
     }
     Rejects rejects = rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE;
-    if (rejects.rejected() > 0 && FaultSpread.applies(over)) {
+    // An older patch counts as much as the newest, so each keeps its own fault.
+    if (rejects.rejected() > 0 && !patches && FaultSpread.applies(over)) {
       rows = new FaultSpread(engine, over).over(rows);
       rejects = Rejects.among(engine, over, rows);
     }

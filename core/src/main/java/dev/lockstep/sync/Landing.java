@@ -69,7 +69,7 @@ public record Landing(
     SourcePosition position = SourcePosition.of(job);
     job.report().progress("merging", rows, rows);
     Engine engine = job.engine();
-    Fitting fitting = plan.fit(engine, stage);
+    Fitting fitting = wholeRows(engine, plan.fit(engine, stage));
     Batch batch = fitting.batch(engine, rows);
     ChecksumUpdate checksum = new ChecksumUpdate(job, standing, files);
     schemaChange(fitting).before(job, fitting.rules(), checksum);
@@ -84,7 +84,7 @@ public record Landing(
    */
   public Changes foresee(Engine engine, Stage stage, Fitting fitting) {
     job.report().progress("comparing", stage.rows(), stage.rows());
-    Batch batch = fitting.batch(engine, stage.rows());
+    Batch batch = wholeRows(engine, fitting).batch(engine, stage.rows());
     TableSchema schema = plan.stored();
     Target target =
         schema == null || changesSchema(fitting)
@@ -101,6 +101,10 @@ public record Landing(
     }
     Changes addressed = changes.to(job.target(job.table().relation(), schema, fitting.rules()));
     return standing.dlt(job).map(dlts -> dlts.foresee(engine, addressed)).orElse(addressed);
+  }
+
+  private Fitting wholeRows(Engine engine, Fitting fitting) {
+    return PatchPlan.completed(job, engine, plan, fitting, !forgetsTombstones());
   }
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {

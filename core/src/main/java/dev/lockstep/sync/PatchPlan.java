@@ -8,7 +8,6 @@ import dev.lockstep.merge.Target;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 
@@ -52,7 +51,7 @@ public final class PatchPlan {
    */
   public static Fitting completed(
       Job job, Engine engine, Plan plan, Fitting fitting, boolean keepsTombstones) {
-    if (Columns.find(plan.staged(), Patches.ABSENT).isEmpty()) {
+    if (!plan.hasPatches()) {
       return fitting;
     }
     MergeRules rules = fitting.rules();

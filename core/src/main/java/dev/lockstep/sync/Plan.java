@@ -6,6 +6,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Fitting;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Patches;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -101,6 +102,11 @@ public record Plan(
   public Fitting fit(Engine engine, String stage) {
     engine.analyze(stage, rules.key());
     return Fitting.of(engine, rules, stage, staged, scope(engine.dialect()).staged());
+  }
+
+  /** Whether each staged row says which fields its change record left out. */
+  boolean hasPatches() {
+    return Columns.find(staged, Patches.ABSENT).isPresent();
   }
 
   /** Whether a constraint of the source keeps the key unique. */

@@ -11,6 +11,7 @@ import dev.lockstep.connector.Screening;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.Patches;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
@@ -190,6 +191,10 @@ public record SourceQuery(
     if (marks.isPresent()) {
       columns.add(new Column(MergeRules.MARKER, dialect.type(Kind.BOOLEAN)));
       list.add(dialect.truth(marks.get()));
+    }
+    if (plan.hasPatches()) {
+      columns.add(new Column(Patches.ABSENT, dialect.type(Kind.TEXT)));
+      list.add(Patches.ABSENT);
     }
     if (plan.rules().screens()) {
       columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));

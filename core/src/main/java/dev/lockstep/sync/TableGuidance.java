@@ -130,6 +130,33 @@ public final class TableGuidance implements Guidance {
   }
 
   @Override
+  public List<String> optionalBesides(List<String> sourceColumns) {
+    return writtenBesides(sourceColumns).stream()
+        .map(this::asOptionsName)
+        .filter(name -> uses(name) && !isKey(name) && !isVersion(name))
+        .filter(name -> !names(Option.CURSOR, name))
+        .toList();
+  }
+
+  /** A stored column's name in the source, as far as an option gives that away. */
+  private String asOptionsName(String storedName) {
+    return Stream.concat(
+            Stream.of(
+                    Option.KEY,
+                    Option.VERSION,
+                    Option.CURSOR,
+                    Option.COLUMNS,
+                    Option.EXCLUDE_COLUMNS,
+                    Option.MERGE_UPDATE_COLUMNS,
+                    Option.MERGE_EXCLUDE_COLUMNS)
+                .flatMap(option -> options.list(option).stream()),
+            options.types().stream().map(DeclaredType::column))
+        .filter(name -> stored(name).map(Column::name).equals(Optional.of(storedName)))
+        .findFirst()
+        .orElse(storedName);
+  }
+
+  @Override
   public boolean changesOnly() {
     return standing != null && standing.changesOnly();
   }

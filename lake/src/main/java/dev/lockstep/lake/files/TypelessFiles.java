@@ -79,12 +79,17 @@ final class TypelessFiles implements FileBatch {
       return "";
     }
     List<RowFile> files = batch.stream().map(this::open).toList();
+    boolean changeRecords = guidance.changesOnly() && files.get(0) instanceof JsonFile;
+    if (changeRecords) {
+      // A field that all records leave out must mean what it does when only some of them do.
+      names.addAll(guidance.optionalBesides(names));
+    }
     TableFacts facts = new TableFacts(guidance, names);
     TextTypes types =
         new InPlaceReading(files, facts, settings)
             .survey(engine)
             .map(survey -> new TextTypes(survey, guidance, engine.dialect(), Map.of(), true))
-            .orElseGet(() -> copied(files, facts, false));
+            .orElseGet(() -> copied(files, facts, changeRecords));
     types.settle();
     typeNotes.addAll(types.notes());
     retyped = types.retyped();

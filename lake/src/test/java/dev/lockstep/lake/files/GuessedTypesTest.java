@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,5 +34,20 @@ final class GuessedTypesTest extends InboxFolder {
     assertThat(destination.rows("select n from t order by id"))
         .map(Double::valueOf)
         .containsExactly(12.5, 5.551115123125783e-17, 1234567.5);
+  }
+
+  @Test
+  void patchesKeepTheFieldsThatTheyLeaveOut() throws IOException {
+    Deliveries.run(
+            this,
+            "key=id version=v absent_fields=keep",
+            String.join(
+                    " then ",
+                    "{'id':1,'v':1,'a':'x','n':1.5,'day':'2026-01-31'}¶{'id':2,'v':1,'a':'y','n':2.5}",
+                    "{'id':1,'v':3,'a':'z'}¶{'id':1,'v':2,'n':1.25}¶{'id':2,'v':2,'n':null}")
+                .replace('\'', '"'))
+        .counted(updated(2), skipped(1));
+
+    assertRows("select id, a, n, day from t", "1|z|1.25|2026-01-31", "2|y|NULL|NULL");
   }
 }
