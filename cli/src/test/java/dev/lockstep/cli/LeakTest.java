@@ -196,6 +196,7 @@ final class LeakTest {
           """
           csv   | id,v\\n1,2 | id,v\\n1,2\\n2,s3cr3t,extra
           csv   | id,v\\n1,2 | id,v\\n1,2\\n2,s3cr3t
+          jsonl | {"id": 1} | {"id": s3cr3t}
           jsonl | {"id": 1} | {"id": 1}\\n"s3cr3t"
           """)
   void cellThatAFileReaderQuotesIsWithheld(String ending, String good, String bad)

@@ -81,7 +81,7 @@ final class Comparison {
     Engine source = job.source().engine();
     return !rules.hasUniqueKey()
         || new KeyCheck(source, plan.key())
-            .repeats("(" + SourceQuery.of(source, plan, null).select("*") + ")")
+            .repeats(SourceQuery.of(source, plan, null).rows())
             .isPresent();
   }
 

@@ -54,6 +54,11 @@ public interface SourceSyntax {
     return Optional.empty();
   }
 
+  /** A column's value with any instant in UTC, for a session whose text of it has no offset. */
+  default String inUtc(String value, ColumnType type) {
+    return value;
+  }
+
   /** Whether a date can be 0000-00-00, which stands for none and sorts before all. */
   default boolean hasZeroDates() {
     return false;

@@ -128,15 +128,16 @@ final class Preview {
   private Advice advise(Job job, Plan plan, SourceQuery rows) {
     TableSchema schema = plan.source().schema();
     long estimate = plan.rules().options().has(Option.WHERE) ? 0 : schema.estimatedRows();
+    List<String> read = Columns.names(rows.columnsRead());
     Inspection inspection =
         new Inspection(
             rows.engine(),
             job.spec().sourceTable(),
-            "(" + rows.select("*") + ")",
+            rows.rows(),
             new TableSchema(
-                schema.columns(),
-                schema.primaryKey(),
-                schema.uniqueKeys(),
+                rows.columnsRead(),
+                read.containsAll(schema.primaryKey()) ? schema.primaryKey() : List.of(),
+                schema.uniqueKeys().stream().filter(read::containsAll).toList(),
                 schema.indexed(),
                 estimate));
     Inspection.Size size = inspection.size();

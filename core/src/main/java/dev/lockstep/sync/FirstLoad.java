@@ -162,7 +162,7 @@ final class FirstLoad {
     }
     if (!plan.sourceProvesKey()) {
       KeyCheck inSource = new KeyCheck(job.source().engine(), plan.key());
-      String rows = "(" + window.query().select("*") + ")";
+      String rows = window.query().rows();
       if (rules.version() == null) {
         inSource.refuseRepeats(rows);
       } else if (inSource.repeats(rows).isPresent()) {

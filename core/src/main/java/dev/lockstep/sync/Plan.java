@@ -130,7 +130,7 @@ public record Plan(
           dialect.printed(value, column.type(), kind).orElseThrow(), dialect.type(kind));
     }
     return landing.is(Column.Trait.DECLARED)
-        ? new Typed(dialect.asText(value), dialect.type(Kind.TEXT))
+        ? new Typed(dialect.asText(dialect.inUtc(value, column.type())), dialect.type(Kind.TEXT))
         : new Typed(value, column.type());
   }
 

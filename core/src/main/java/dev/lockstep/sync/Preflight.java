@@ -85,7 +85,7 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
   }
 
   private String rows(String... conditions) {
-    return "(" + query.select("*", conditions) + ")";
+    return query.rows(conditions);
   }
 
   private boolean allowsRepeats() {

@@ -23,8 +23,10 @@ import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import dev.lockstep.types.Typed;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
@@ -150,6 +152,22 @@ public record SourceQuery(
   SourceQuery materialized() {
     return new SourceQuery(
         engine, plan, engine.scratch("_lockstep_query", select("*")), lower, List.of(), note);
+  }
+
+  /** The source's columns that a run reads. The user may lack the right to read the others. */
+  public List<Column> columnsRead() {
+    Set<String> names = new HashSet<>(Columns.names(plan.columns()));
+    if (plan.cursor() != null) {
+      names.addAll(Columns.names(plan.cursor().columns()));
+    }
+    return plan.source().schema().columns().stream()
+        .filter(column -> names.contains(column.name()))
+        .toList();
+  }
+
+  /** The rows to read that also meet these conditions, as something to put after FROM. */
+  public String rows(String... conditions) {
+    return "(" + select(Sql.list(columnsRead(), engine.dialect()::quote), conditions) + ")";
   }
 
   /** A query over the rows to read that also meet these conditions. */

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Words;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -84,9 +85,10 @@ final class JsonFile implements RowFile {
         throw Errors.refused(
             "%s is not valid JSON: %s. Mend it, or export it again.",
             place(parser.currentLocation().getLineNr()),
-            e.getOriginalMessage()
-                .replaceFirst(
-                    "(?s)(: (enable|maybe) | \\((start marker|for \\w+ starting)).*", ""));
+            Message.sensitive(
+                e.getOriginalMessage()
+                    .replaceFirst(
+                        "(?s)(: (enable|maybe) | \\((start marker|for \\w+ starting)).*", "")));
       }
     } catch (IOException e) {
       throw file().unreadable(e);

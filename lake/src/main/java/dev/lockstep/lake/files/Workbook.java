@@ -2,6 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Message;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +58,9 @@ final class Workbook implements AutoCloseable {
     return new LockstepException(
         LockstepException.Kind.REFUSED,
         "%s cannot be read as an xlsx workbook (%s). It may be half-written, protected by a password, or in the older xls format. Save it again as xlsx."
-            .formatted(file.path(), String.valueOf(cause.getMessage()).replace('\n', ' ')),
+            .formatted(
+                file.path(),
+                Message.sensitive(String.valueOf(cause.getMessage()).replace('\n', ' '))),
         cause);
   }
 

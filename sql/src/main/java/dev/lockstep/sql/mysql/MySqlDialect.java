@@ -17,8 +17,10 @@ import java.util.Optional;
  * The types and spellings of one server.
  *
  * @param largestValue its {@code max_allowed_packet}, beyond which functions give NULL
+ * @param inServerZone whether the session shows a TIMESTAMP in the server's zone, not in UTC
  */
-record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySqlSyntax {
+record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
+    implements Dialect, MySqlSyntax {
   private static final int LONGEST_NAME = 64;
   private static final String NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)? *";
   private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
@@ -95,6 +97,23 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
   @Override
   public String asText(String expression) {
     return "CAST(" + expression + " AS CHAR)";
+  }
+
+  @Override
+  public String canonical(String value, ColumnType type) {
+    return MySqlSyntax.super.canonical(inUtc(value, type), type);
+  }
+
+  /**
+   * UNIX_TIMESTAMP takes a column's stored instant, so it is exact in the hour that the clocks
+   * repeat. A zero date stays what it is.
+   */
+  @Override
+  public String inUtc(String value, ColumnType type) {
+    return inServerZone && type.kind() == Kind.TIMESTAMPTZ
+        ? "IF(UNIX_TIMESTAMP(%1$s) = 0, CAST(%1$s AS DATETIME(6)), TIMESTAMP '1970-01-01 00:00:00' + INTERVAL ROUND(UNIX_TIMESTAMP(%1$s) * 1000000) MICROSECOND)"
+            .formatted(value)
+        : value;
   }
 
   /** The server prints six digits of a FLOAT, and bytes as they are. */
@@ -182,8 +201,21 @@ record MySqlDialect(boolean mariadb, long largestValue) implements Dialect, MySq
                   column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T][0-9].*)?"),
               inUtc(asText(column)));
       case REAL -> "(" + column + " * 1e0)";
-      default -> column;
+      default -> inUtc(column, type);
     };
+  }
+
+  /**
+   * A user's query compares this with a TIMESTAMP as the session shows it. If the clocks are about
+   * to go back, later rows show an earlier time, so the bound takes the lower of the two offsets.
+   */
+  @Override
+  public String cursorLiteral(CursorValue value, List<ColumnType> types) {
+    String utc = cursorLiteral(value);
+    return inServerZone && types.stream().anyMatch(type -> type.kind() == Kind.TIMESTAMPTZ)
+        ? "LEAST(CONVERT_TZ(%1$s, '+00:00', @@time_zone), CONVERT_TZ(%1$s + INTERVAL 3 HOUR, '+00:00', @@time_zone) - INTERVAL 3 HOUR)"
+            .formatted(utc)
+        : utc;
   }
 
   @Override

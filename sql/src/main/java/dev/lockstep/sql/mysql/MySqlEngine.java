@@ -33,6 +33,7 @@ final class MySqlEngine extends JdbcEngine {
 
   private final MySqlAddress address;
   private final MySqlSession session;
+  private MySqlDialect dialect;
   private boolean inTransaction;
   private boolean hasWritten;
 
@@ -40,6 +41,7 @@ final class MySqlEngine extends JdbcEngine {
     super(connection);
     this.address = address;
     this.session = session;
+    this.dialect = session.dialect();
   }
 
   static MySqlEngine open(MySqlAddress address, MySqlSession.Role role) {
@@ -66,7 +68,13 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public MySqlDialect dialect() {
-    return session.dialect();
+    return dialect;
+  }
+
+  /** Gives this session the zone that other clients have. Its dialect then converts to UTC. */
+  void useServerZone() {
+    execute("SET time_zone = @@global.time_zone");
+    dialect = new MySqlDialect(dialect.mariadb(), dialect.largestValue(), true);
   }
 
   @Override

@@ -167,7 +167,7 @@ record MySqlSession(
               : "NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION";
       String modes = QUOTES + "," + own + (row.getString(6).contains(PIPES) ? "," + PIPES : "");
       return new MySqlSession(
-          new MySqlDialect(mariadb, row.getLong(1)),
+          new MySqlDialect(mariadb, row.getLong(1), false),
           row.getString(2),
           ZoneOffset.ofTotalSeconds(row.getInt(3)),
           row.getInt(4) != 0,

@@ -145,7 +145,10 @@ final class MySqlSourceTest extends TwoDatabases {
 
     sync(table).counted(inserted(1), Outcome.unchanged(2), Outcome.nulled(2));
 
-    Checked.heal(table.window(Duration.ofDays(30))).passed().compared(4, 4);
+    Checked.heal(table.window(Duration.ofDays(30)))
+        .waits()
+        .compared(4, 4)
+        .warned("NULL in place of a bad value in 2 rows");
     assertRows("select id from t", "1", "2", "3", "4");
   }
 
