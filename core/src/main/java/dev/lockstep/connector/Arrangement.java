@@ -3,11 +3,11 @@ package dev.lockstep.connector;
 import java.util.List;
 
 /**
- * How a run wants rows laid out, in the destination's column names.
+ * The layout that a run wants for a table's rows, in the destination's column names.
  *
- * @param key the primary key of a table that the run creates
+ * @param key the primary key, if the run creates the table
  * @param order the columns by which later runs will look for rows
- * @param partitionBy as the option spells it
+ * @param partitionBy the entries of the {@code partition_by} option, as the user wrote them
  */
 public record Arrangement(List<String> key, List<String> order, List<String> partitionBy) {
   public static final Arrangement NONE = new Arrangement(List.of(), List.of(), List.of());

@@ -1,13 +1,14 @@
 package dev.lockstep.connector;
 
 /**
- * A value that cannot make the journey between two engines. An accessor of {@link Rows} throws it
- * and stays usable; {@link ScreenedRows} adds the column and the key, or sets the value aside.
+ * Signals a value that cannot be copied from one engine to another. An accessor of {@link Rows}
+ * throws it and stays usable. {@link ScreenedRows} catches it, and either fails with the column and
+ * key or replaces the value with NULL.
  */
 public final class BadValue extends RuntimeException {
   private final String value;
 
-  /** The reason goes on from the value, as in "which is no date". */
+  /** The reason is a clause that follows the value in a message, as in "which is no date". */
   public BadValue(String value, String reason) {
     super(reason, null, false, false);
     this.value = value;

@@ -13,7 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** Spells a carried value for people. */
+/** Formats a value of {@link Rows} for an error message. */
 final class CarriedText {
   private static final long MICROS_PER_SECOND = 1_000_000;
 

@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What commits together with a table's rows.
+ * The state that is committed in the same transaction as a table's rows.
  *
- * @param files entries to add to the ledger, or to replace in it
- * @param run the entry for the history, in place of any with its id
+ * @param files entries to add to, or replace in, the list of loaded files
+ * @param run the entry for the run history; it replaces any entry with the same id
  */
 public record Checkpoint(TableState state, List<SourceFile> files, @Nullable RunRecord run) {
   public static Checkpoint of(TableState state) {

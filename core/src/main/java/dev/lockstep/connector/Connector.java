@@ -7,37 +7,41 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens the endpoints of some URL schemes. Every run loads every connector's class, so that class
- * must not touch its driver until it is asked to load it, or to open something. Thread-safe.
+ * Opens the sources and destinations of some URL schemes. Every run loads the class of every
+ * connector, so that class must not load its driver before {@link #loadDriver} or a method that
+ * opens something is called. Thread-safe.
  */
 public interface Connector {
-  /** The schemes it serves, the usual one first. */
+  /** Returns the URL schemes that this connector handles, the preferred one first. */
   List<String> schemes();
 
   /**
-   * Refuses a malformed endpoint, without connecting.
+   * Validates an endpoint without connecting, and throws if it is malformed.
    *
-   * @return a text that is equal for two endpoints that name the same place
+   * @return a text that is equal for two endpoints that name the same location
    */
   String place(Endpoint endpoint);
 
   /**
    * Opens a source.
    *
-   * @param destinationEngine the engine that will merge the rows; a source that this engine can
-   *     read by itself uses it, so that the rows never leave it
+   * @param destinationEngine the engine that will merge the rows. If that engine can read the
+   *     source directly, the source should use it, so that the rows need not pass through Java.
    */
   Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine);
 
-  /** Loads ahead of time what opening an endpoint would. */
+  /** Loads the driver in advance, so that opening an endpoint later is faster. */
   default void loadDriver() {}
 
-  /** How JDBC reaches the endpoint; called only for a database server. */
+  /** Returns the JDBC URL and properties of the endpoint. Called only for a database server. */
   default JdbcAddress jdbcAddress(Endpoint endpoint) {
     throw new UnsupportedOperationException(endpoint.scheme());
   }
 
-  /** Does work in a session of its engine that belongs to no database; empty if it has none. */
+  /**
+   * Runs the work in a temporary session of this connector's embedded engine, with no user database
+   * open. Returns empty if the connector has no such engine.
+   */
   default <T> Optional<T> inEmbeddedEngine(Connectors run, Function<Engine, T> work) {
     return Optional.empty();
   }

@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The connectors of one run, and what its tables share. Thread-safe. */
+/** The connectors of one run, and the resources that its tables share. Thread-safe. */
 public final class Connectors implements AutoCloseable {
   /** Something that stays open until the run ends, such as an embedded database. */
   public interface Shared {
@@ -40,7 +40,10 @@ public final class Connectors implements AutoCloseable {
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
   }
 
-  /** Gives this process's comparisons to a cluster from now on; null takes them back. */
+  /**
+   * Makes all later comparisons in this JVM run on a cluster. Null switches back to the
+   * destinations' own engines.
+   */
   public static void handOver(@Nullable Cluster to) {
     cluster = to;
   }
@@ -54,7 +57,10 @@ public final class Connectors implements AutoCloseable {
     return storage;
   }
 
-  /** Refuses an endpoint that no connector understands, and says which place it names. */
+  /**
+   * Returns a text that identifies the endpoint's location. Throws if no connector accepts the
+   * endpoint.
+   */
   public String place(Endpoint endpoint) {
     Connector connector = connector(endpoint);
     return connector.schemes().get(0) + ":" + connector.place(endpoint);
@@ -65,7 +71,7 @@ public final class Connectors implements AutoCloseable {
     writable(endpoint).place(endpoint);
   }
 
-  /** Does work in a session of an embedded engine, which spills to disk. */
+  /** Runs the work in a session of an embedded engine, which can spill to disk. */
   public <T> T inEmbeddedEngine(Function<Engine, T> work) {
     return connectors.stream()
         .flatMap(connector -> connector.inEmbeddedEngine(this, work).stream())
@@ -73,18 +79,23 @@ public final class Connectors implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** Notes that the run writes to this endpoint. Files that it does not are opened read-only. */
+  /**
+   * Records that the run writes to this endpoint. All other database files are opened read-only.
+   */
   public void willWrite(Endpoint endpoint) {
     writable(endpoint);
     written.add(place(endpoint));
   }
 
-  /** Whether the run writes to any place that starts like this. */
+  /** True if the run writes to a location that starts with this text. */
   public boolean writesUnder(String place) {
     return written.stream().anyMatch(other -> other.startsWith(place));
   }
 
-  /** Refuses a destination table that another of the run's tables writes under another spelling. */
+  /**
+   * Records which of the run's tables writes a destination table. Throws if another one already
+   * does, perhaps under a different spelling of the name.
+   */
   public void claim(DestinationTable table, String writer) {
     String other = writers.putIfAbsent(table.place(), writer);
     if (other != null && !other.equals(writer)) {
@@ -105,13 +116,16 @@ public final class Connectors implements AutoCloseable {
     return writable(endpoint).openDestination(endpoint, this);
   }
 
-  /** The same for comparing rows with a source, which a cluster does if there is one. */
+  /**
+   * Opens a destination for comparing rows with a source. The cluster runs the comparison, if one
+   * is set.
+   */
   public Destination destinationToCompare(Endpoint endpoint) {
     Cluster given = cluster;
     return given == null ? destination(endpoint) : given.open(endpoint, writable(endpoint), this);
   }
 
-  /** The run's one resource of this name, opened on first use. */
+  /** Returns the shared resource with this name, and opens it on first use. */
   public synchronized <T extends Shared> T shared(String name, Class<T> type, Supplier<T> open) {
     Shared resource = shared.get(name);
     if (resource == null) {

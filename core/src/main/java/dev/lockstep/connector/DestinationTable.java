@@ -20,46 +20,58 @@ public interface DestinationTable {
   /** How long a run waits for another's lock. */
   Duration LOCK_WAIT = Duration.ofSeconds(5);
 
-  /** A text that is equal for two names of one table. */
+  /** Returns a text that is equal for two names of the same table. */
   String place();
 
-  /** Learns which of a pipeline's tables it is, before anything else is asked of it. */
+  /**
+   * Receives the table's pipeline settings, and may throw if it cannot support them. Called before
+   * any other method.
+   */
   default void admit(TableSpec spec) {}
 
-  /** Becomes the table's only writer until the destination closes, or throws as locked. */
+  /**
+   * Takes the table's write lock and holds it until the destination closes. Must throw a LOCKED
+   * error if another run holds the lock.
+   */
   void lock();
 
-  /** Returns once no crash can take back what has been committed. Most commits see to that. */
+  /**
+   * Waits until everything committed would survive a crash. Override it only if a commit does not
+   * already ensure that.
+   */
   default void awaitDurable() {}
 
   /** Empty if the table does not exist. */
   Optional<TableSchema> schema();
 
-  /** A text that changes when the table is recreated; empty if none can tell. */
+  /**
+   * Returns an id that changes when the table is dropped and recreated, or an empty string if the
+   * destination has no such id.
+   */
   String incarnation();
 
-  /** What to put after FROM to read the table. */
+  /** Returns the SQL to put after FROM to read the table. */
   String relation();
 
-  /** Whether a relation of some engine is this very table. */
+  /** True if a relation in the given engine is this same table. */
   default boolean is(String relation, Engine engine) {
     return false;
   }
 
-  /** Whether a file or a folder lies among the table's own. */
+  /** True if a file or folder is inside this table's storage location. */
   default boolean holds(Path path) {
     return false;
   }
 
   /**
-   * Like {@link #relation}, but it may leave out rows that differ in these columns from every row
-   * of another relation.
+   * Like {@link #relation}, but as an optimization it may leave out the rows that match no row of
+   * {@code others} in these columns.
    */
   default String rowsLike(String others, List<Column> columns) {
     return relation();
   }
 
-  /** Like {@link #relation}, but it may leave out all rows save one. */
+  /** Like {@link #relation}, but it need only return one row if the table has any. */
   default String someRows() {
     return relation();
   }
@@ -70,14 +82,18 @@ public interface DestinationTable {
   }
 
   /**
-   * The columns that together address a row within one commit. Where there are none, it is one
-   * expression over {@code target} in parentheses: a digest, which identical rows share.
+   * Returns the columns that together locate a row within one commit, such as a row id. If there
+   * are none, return one parenthesized expression over {@code target} that is a digest of the row.
+   * Identical rows then share an address.
    *
-   * @param key the columns to fall back on, if the engine's own row address is not to be had
+   * @param key the columns to use if the engine has no usable row id
    */
   List<String> rowAddress(TableSchema schema, List<String> key);
 
-  /** The remembered versions of deleted keys, laid out as {@link Tombstones} says. */
+  /**
+   * Returns the relation that holds the versions of deleted keys, if there is one. {@link
+   * Tombstones} defines its layout.
+   */
   Optional<String> tombstones();
 
   TableRecords records();
@@ -87,7 +103,10 @@ public interface DestinationTable {
   /** What other programs have written, counted in a unit such as "row". */
   record ForeignWrites(long count, String unit) {}
 
-  /** Writes since Lockstep's last commit that were not its own, as far as the engine can tell. */
+  /**
+   * Returns the writes that other programs made since Lockstep's last commit, as far as the engine
+   * can tell.
+   */
   default Optional<ForeignWrites> foreignWrites() {
     return Optional.empty();
   }
@@ -97,26 +116,34 @@ public interface DestinationTable {
     return Optional.empty();
   }
 
-  /** Announces a run's writes before its source is read; refuses a table that cannot take them. */
+  /**
+   * Receives the layout that a run wants, before the source is read. Must throw if the table cannot
+   * be written that way.
+   */
   default void arrange(Arrangement wanted, Consumer<String> warnings) {
     if (!wanted.partitionBy().isEmpty()) {
       warnings.accept("partition_by is ignored: only Parquet, Iceberg and Delta tables use it.");
     }
   }
 
-  /** Takes the lock and tidies the table's files, if it has any, without changing its rows. */
+  /**
+   * Takes the lock, then compacts and cleans up the table's files, if it has any. Must not change
+   * the rows.
+   */
   default Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
     return Upkeep.NONE;
   }
 
   /**
-   * Runs the work, then commits its changes and the checkpoint that it returns, all or nothing. If
-   * another writer got in its way the failure is transient, and the caller starts again.
+   * Runs the work, then atomically commits its changes and the checkpoint that it returns. A
+   * conflict with another writer must be thrown as a transient error, so that the caller starts
+   * again.
    */
   Checkpoint commit(Supplier<Checkpoint> work);
 
   /**
-   * Runs work that adds, widens and drops columns, which commits by itself or with the next commit.
+   * Runs work that adds, widens or drops columns. It is committed at once, or with the next commit
+   * if {@link #changesSchemaWithRows} is true.
    */
   default void changeSchema(Supplier<Checkpoint> work) {
     if (changesSchemaWithRows()) {
@@ -126,7 +153,7 @@ public interface DestinationTable {
     }
   }
 
-  /** Whether a schema change waits for the rows, so that they land as one commit. */
+  /** True if a schema change is held back and committed together with the rows. */
   default boolean changesSchemaWithRows() {
     return false;
   }
@@ -138,16 +165,23 @@ public interface DestinationTable {
 
   void addColumn(Column column);
 
-  /** Refuses by name if a view or an index is in the way. */
+  /**
+   * Changes a column to a wider type. If a view or an index prevents that, the error must name it.
+   */
   void widenColumn(Column column);
 
-  /** Refuses by name if something depends on the column. */
+  /** Drops a column. If something depends on the column, the error must name it. */
   void dropColumn(Column column);
 
-  /** Writes classified rows. Fails unless exactly those rows were written. */
+  /**
+   * Writes classified rows. Must throw if the number of rows written is not exactly the number
+   * expected.
+   */
   void apply(Changes changes);
 
-  /** The statements that {@link #apply} would run; none if it writes files. */
+  /**
+   * Returns the SQL statements that {@link #apply} would run, or an empty list if it writes files.
+   */
   default List<String> statements(Changes changes) {
     return List.of();
   }

@@ -11,19 +11,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 
-/** How one engine spells SQL. The defaults are standard SQL. Immutable. */
+/** The SQL syntax and types of one engine. The defaults are standard SQL. Immutable. */
 public interface Dialect extends SourceSyntax, MergeSyntax {
   String name();
 
-  /** This engine's type of a kind, or its text type if it has none that holds every value. */
+  /** Returns this engine's type for a kind, or its text type if no other type holds every value. */
   ColumnType type(Kind kind, int precision, int scale);
 
-  /** The kind's roomiest ordinary type. */
+  /** Returns the widest commonly used type of a kind. */
   default ColumnType type(Kind kind) {
     return type(kind, ColumnType.usualPrecision(kind), 0);
   }
 
-  /** The type in which this engine receives a source's column, and creates it. */
+  /**
+   * Returns the type in which this engine stages a source column, and with which it creates the
+   * destination column.
+   */
   default ColumnType landing(ColumnType source) {
     if (source.engine().equals(name())) {
       return source;
@@ -37,44 +40,51 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
   }
 
   /**
-   * Whether it would store a decimal of this size as text, which users' SQL does not compare as a
-   * number.
+   * True if this engine would store a decimal of this size as text, which users' SQL would not
+   * compare as a number.
    */
   default boolean keepsAsText(ColumnType decimal) {
     return false;
   }
 
   /**
-   * A list, struct or map type that has the parts of two others; the stored one if there is none.
+   * Returns a list, struct or map type that has the fields of both types, or the stored type if
+   * there is no such type.
    *
-   * @param widerPart gives the type for a part that both have
+   * @param widerPart gives the type for a field or element that both have
    */
   default ColumnType widerNested(
       ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
     return stored;
   }
 
-  /** The carried values that a type of this engine cannot hold. */
+  /** Returns the check for values that this engine's type cannot hold. */
   default ValueLimit limit(ColumnType type) {
     return ValueLimit.NONE;
   }
 
-  /** The name that the engine would give a column or table; shorter, if it cuts long names. */
+  /**
+   * Returns the name that the engine would give a column or table. It is shorter if the engine
+   * truncates long names.
+   */
   default String storedName(String name) {
     return name;
   }
 
-  /** The name that a column gets: shorter if need be, and never that of a system column. */
+  /**
+   * Returns the name for a destination column: truncated if necessary, and never the name of a
+   * system column.
+   */
   default String columnName(String name) {
     return storedName(name);
   }
 
-  /** A form in which two names are equal if the engine cannot tell them apart. */
+  /** Normalizes a name, so that names which the engine treats as the same are equal. */
   default String foldedName(String name) {
     return name;
   }
 
-  /** The one way in which a name enters SQL. */
+  /** Quotes an identifier. Every name must enter SQL through this method. */
   default String quote(String name) {
     return '"' + withoutNul(name).replace("\"", "\"\"") + '"';
   }
@@ -88,7 +98,10 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return alias + "." + quote(column);
   }
 
-  /** The one way in which a value enters SQL. COPY and DDL take no parameters. */
+  /**
+   * Quotes a string literal. Every value must enter SQL through this method, because COPY and DDL
+   * take no parameters.
+   */
   @Override
   default String literal(String text) {
     return "'" + withoutNul(text).replace("'", "''") + "'";
@@ -107,30 +120,36 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return type(Kind.TEXT).cast(expression);
   }
 
-  /** The text of a value whose type is known, from which {@link #fromText} gives it back. */
+  /** Converts a value of a known type to text, in such a way that {@link #fromText} restores it. */
   default String asText(String expression, ColumnType type) {
     return asText(expression);
   }
 
-  /** The value of a type that a text spells. */
+  /** Converts a text expression to a type. */
   default String fromText(String text, ColumnType type) {
     return type.cast(text);
   }
 
-  /** The rows of a block that a scan skips by its least and greatest value; 0 if none does. */
+  /**
+   * Returns the number of rows in a storage block that a scan can skip by its minimum and maximum,
+   * or 0 if the engine does not skip blocks.
+   */
   default long blockRows() {
     return 0;
   }
 
   /**
-   * A 64-bit hash in which every byte of the values counts, and which the engine can sum exactly;
-   * empty if the engine is not a server.
+   * Returns SQL for a 64-bit hash that depends on every byte of the values, and that the engine can
+   * sum exactly. Empty if the engine is not a server.
    */
   default Optional<String> hash(List<Typed> values) {
     return Optional.empty();
   }
 
-  /** True for at least the rows whose value is one of these literals. */
+  /**
+   * Returns a condition that is true for every row whose value is one of these literals. It may
+   * also be true for other rows.
+   */
   default String among(Column column, List<String> literals) {
     return quote(column) + " IN (" + String.join(", ", literals) + ")";
   }
@@ -138,19 +157,22 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
   /** A text expression that compares and sorts by code point, whatever its collation. */
   String bytewise(String text);
 
-  /** True if all of the text matches a regular expression. */
+  /** Returns a condition that is true if the whole text matches a regular expression. */
   String matches(String text, String pattern);
 
-  /** A cursor column as something that sorts by time or number; NULL for text that is no time. */
+  /**
+   * Returns an expression that sorts a cursor column by time or number. It must be NULL for text
+   * that is not a time.
+   */
   String cursorOrder(String column, ColumnType type);
 
-  /** A value in the form of {@link #cursorOrder}. */
+  /** Returns a literal to compare with the expression from {@link #cursorOrder}. */
   @Override
   default String cursorOrder(CursorValue value) {
     return cursorLiteral(value);
   }
 
-  /** A value to compare with a cursor column as it is stored. */
+  /** Returns a literal to compare directly with a cursor column. */
   @Override
   default String cursorLiteral(CursorValue value) {
     return value.kind() == Kind.DECIMAL

@@ -3,14 +3,16 @@ package dev.lockstep.connector;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 
-/** Cuts a {@link Reading} into parts that separate sessions of its source can read. */
+/** Divides a {@link Reading} into splits that separate sessions can read from the source. */
 public interface Division {
   Division NONE = size -> List.of();
 
   /**
-   * Queries that together give the reading's rows; none if it must be read whole.
+   * Returns queries that together return all the rows, or an empty list if the read cannot be
+   * split.
    *
-   * @param size gives the rows of a part for those of the whole; files are cut as they lie
+   * @param size computes the rows per split from the total number of rows; a file source is split
+   *     by its files instead
    */
   List<Part> queries(LongUnaryOperator size);
 }

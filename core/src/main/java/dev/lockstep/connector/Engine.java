@@ -15,12 +15,18 @@ import org.jspecify.annotations.Nullable;
 public interface Engine extends RowReader {
   Dialect dialect();
 
-  /** How it stores text, on which a {@link Dialect#hash} of a text depends. */
+  /**
+   * Returns the encoding in which the engine stores text. The {@link Dialect#hash} of a text
+   * depends on it.
+   */
   default String textEncoding() {
     return "UTF8";
   }
 
-  /** A table or a query with its text read in an encoding, if the database has none of its own. */
+  /**
+   * Returns the table or query with its text decoded from an encoding, for a database that does not
+   * declare its own.
+   */
   default SourceTable decode(SourceTable table, String encoding) {
     return table;
   }
@@ -31,7 +37,7 @@ public interface Engine extends RowReader {
   /** Runs a query whose result is small. */
   List<Row> query(String sql);
 
-  /** The number that a query's only row starts with. */
+  /** Runs a query that returns one row, and returns its first column as a number. */
   default long count(String sql) {
     return query(sql).get(0).number(0);
   }
@@ -46,14 +52,14 @@ public interface Engine extends RowReader {
     return query(sql + " LIMIT " + rows);
   }
 
-  /** The values of some queries, each of one row and one column. */
+  /** Runs several queries that each return one value, and returns the values as one row. */
   default Row scalars(List<String> queries) {
     return query("SELECT (" + String.join("), (", queries) + ")").get(0);
   }
 
   /**
-   * The value that follows so many others in the order of a query's only column, which is named
-   * {@code boundary}; null if there is none.
+   * Sorts a query by its only column, which must be named {@code boundary}, skips some rows, and
+   * returns the next value. Returns null if there is none.
    */
   default @Nullable String boundary(String sql, long skipped) {
     List<Row> rows =
@@ -63,57 +69,68 @@ public interface Engine extends RowReader {
     return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
   }
 
-  /** Whether it reads a source's {@link Part parts} on several machines. */
+  /** True if this engine reads a source's {@link Part splits} on several machines. */
   default boolean isDistributed() {
     return false;
   }
 
-  /** Whether a scan can pass over a row that another session edits meanwhile. */
+  /** True if a scan can miss a row that another session changes during the scan. */
   default boolean mayMissRows() {
     return false;
   }
 
-  /** The least value of a cursor that a transaction may yet commit, if the engine knows it. */
+  /**
+   * Returns the lowest cursor value that an open transaction may still commit, if the engine knows
+   * it.
+   */
   default Optional<CursorValue> firstUncommitted(List<Column> cursor) {
     return Optional.empty();
   }
 
   /**
-   * A condition that is never NULL, and is true also where evaluating it would fail for a value.
+   * Wraps a condition so that it is never NULL, and is true instead of failing for a value that
+   * causes an error.
    *
-   * @param condition gives the condition for any spelling of the value
+   * @param condition builds the condition from an SQL expression for the value
    */
   default String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
     return "((" + condition.apply(value) + ") IS TRUE)";
   }
 
   /**
-   * A condition that is true where a value belongs to the type in this engine, but not in the
-   * storage that the engine writes. Empty if the type has no such values.
+   * Returns a condition that is true for a value that the type allows in this engine, but not in
+   * the storage format that the engine writes. Empty if the type has no such values.
    */
   default Optional<String> isUnstorable(String value, ColumnType type) {
     return Optional.empty();
   }
 
-  /** Makes an empty table that only this session sees, in place of any by that name. */
+  /**
+   * Creates an empty table that only this session sees, replacing any of that name. Returns the SQL
+   * that refers to it.
+   */
   String scratch(String name, List<Column> columns);
 
-  /** Makes a table that only this session sees from a query, in place of any by that name. */
+  /**
+   * Creates a table from a query, visible only to this session and replacing any of that name.
+   * Returns the SQL that refers to it.
+   */
   String scratch(String name, String query);
 
   /**
-   * Waits until no other transaction has taken this name, and keeps it until this one ends. An
-   * engine that has no such lock does nothing.
+   * Takes a named lock, waiting for it if necessary, and holds it until the transaction ends. An
+   * engine that has no such locks does nothing.
    */
   default void lockUntilCommit(String name) {}
 
-  /** Gathers what the planner needs to know about a scratch table. */
+  /** Gathers the query planner's statistics for a scratch table. */
   default void analyze(String table, List<Column> columns) {}
 
   /**
-   * Appends rows to a table by the fastest exact path that the two engines share.
+   * Appends rows to a table, by the fastest lossless method that both engines support.
    *
-   * @param into the table's columns, each of the {@link Dialect#landing} type of the reading's
+   * @param into the table's columns; each has the {@link Dialect#landing} type of the column that
+   *     is read
    * @return the number of rows
    */
   long load(String table, List<Column> into, Reading reading);

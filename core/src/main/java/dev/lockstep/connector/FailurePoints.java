@@ -4,13 +4,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a run meets databases, files and the clock. Only the fault simulation comes between.
- * Thread-safe.
+ * Hooks around a run's use of databases, files and the clock, at which the fault simulation injects
+ * failures. They do nothing in production. Thread-safe.
  */
 public final class FailurePoints {
-  /** What comes between. */
+  /** The hooks that the fault simulation implements. */
   public interface Interference {
-    /** A stand-in with the same interfaces. */
+    /** Returns a proxy with the same interfaces as the real object. */
     <T> T watched(T real, Object place);
 
     void pause(Duration duration) throws InterruptedException;
@@ -27,13 +27,19 @@ public final class FailurePoints {
     installed = interference;
   }
 
-  /** What to use for an engine's JDBC connection, or for a piece of work on a file. */
+  /**
+   * Returns the object to use in place of a JDBC connection or a file operation. Outside the
+   * simulation it is the real one.
+   */
   public static <T> T watched(T real, Object place) {
     Interference interference = installed;
     return interference == null ? real : interference.watched(real, place);
   }
 
-  /** As {@link System#nanoTime}, for a wait that {@link Waiting#pause} fills. */
+  /**
+   * Like {@link System#nanoTime}, but simulated along with {@link Waiting#pause}. Use it to time a
+   * wait made of such pauses.
+   */
   public static long nanoTime() {
     Interference interference = installed;
     return interference == null ? System.nanoTime() : interference.nanoTime();

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a source that has no types of its own is told about the table that it feeds. */
+/**
+ * Information about the destination table that helps a source without types, such as CSV files, to
+ * choose its columns and types.
+ */
 public interface Guidance {
   /** The table's options. */
   Options options();
@@ -15,7 +18,10 @@ public interface Guidance {
   /** Whether the destination has the table already. */
   boolean tableExists();
 
-  /** The type that a source column is bound for, if {@code types} or the destination gives one. */
+  /**
+   * Returns the type that a source column will be written as, if {@code types} or the destination
+   * gives one.
+   */
   Optional<ColumnType> type(String sourceColumn);
 
   /** Whether a source column is copied, or named by an option that decides about rows. */
@@ -36,12 +42,16 @@ public interface Guidance {
   /** Whether an earlier run wrote a source column to the destination. */
   boolean wasWritten(String sourceColumn);
 
-  /** The destination's columns that earlier runs wrote, and that none of these go to. */
+  /**
+   * Returns the destination columns that earlier runs wrote and that none of these source columns
+   * maps to.
+   */
   List<String> writtenBesides(List<String> sourceColumns);
 
   /**
-   * The columns that change records could have besides these: those that earlier runs wrote and
-   * that are still copied, apart from the key, the version and the cursor.
+   * Returns the columns that partial change records may have left out: those that are not in this
+   * list, that earlier runs wrote, and that are still copied. The key, the version and the cursor
+   * are never included.
    */
   List<String> optionalBesides(List<String> sourceColumns);
 
@@ -51,15 +61,23 @@ public interface Guidance {
   /** Whether this read replaces all the rows that earlier runs wrote. */
   boolean replacesRows();
 
-  /** What earlier runs gave as {@link SourceTable#inferred}. */
+  /** Returns what earlier runs saved from {@link SourceTable#inferred}. */
   Map<String, List<String>> inferred();
 
-  /** Whether a text column holds a value. Outside the key, an empty string is none. It may scan. */
+  /**
+   * True if the destination's text column holds any value. An empty string counts only in a key
+   * column. This may scan the table.
+   */
   boolean hasValues(String sourceColumn);
 
-  /** Whether a kind holds all the destination's values of a source column exactly. It may scan. */
+  /**
+   * True if a kind can hold exactly every value that the destination has for a source column. This
+   * may scan the table.
+   */
   boolean valuesFit(String sourceColumn, Kind kind);
 
-  /** The precision to give a decimal whose values have so many digits, and a fraction. */
+  /**
+   * Returns the precision for a decimal column whose values have a fraction and this many digits.
+   */
   int precisionFor(int digits);
 }

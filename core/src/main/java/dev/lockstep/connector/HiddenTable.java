@@ -3,29 +3,32 @@ package dev.lockstep.connector;
 import dev.lockstep.types.Column;
 import java.util.List;
 
-/** Where a first load gathers its chunks, out of readers' sight. It outlives the process. */
+/**
+ * The table in which a first load collects its chunks. Readers of the destination table do not see
+ * it, and it survives a crash, so that the load can resume.
+ */
 public interface HiddenTable {
-  /** What to put after FROM to read it. */
+  /** Returns the SQL to put after FROM to read the table. */
   String relation();
 
   boolean exists();
 
-  /** Makes it empty with these columns, in place of any that is there. */
+  /** Creates the table, empty and with these columns, replacing any existing one. */
   void create(List<Column> columns);
 
   /** Appends rows, as {@link Engine#load} does. */
   long load(List<Column> into, Reading reading);
 
-  /** Makes it the destination table, with a primary key unless the key is empty. */
+  /** Turns this table into the destination table, with a primary key unless the key is empty. */
   void publish(List<String> key);
 
   /**
-   * Of the rows that share a key, keeps those of the latest chunk.
+   * Removes the rows whose key was loaded again in a later chunk.
    *
    * @return how many rows it deleted
    */
   long keepLastLoaded(List<Column> key);
 
-  /** Does nothing if there is none. */
+  /** Drops the table if it exists. */
   void drop();
 }

@@ -4,7 +4,7 @@ import dev.lockstep.text.Secrets;
 import java.util.Map;
 
 /**
- * How a library that makes its own connections reaches a database.
+ * The JDBC URL and properties for a library that opens its own connections.
  *
  * @param properties may hold a password
  */

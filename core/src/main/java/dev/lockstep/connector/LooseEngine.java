@@ -3,10 +3,11 @@ package dev.lockstep.connector;
 import java.util.function.Function;
 
 /**
- * A source's engine whose {@code =} and GROUP BY may call different values equal, as by ignoring
- * case. It only narrows a search for keys; an embedded engine has the last word. Not thread-safe.
+ * A source engine whose {@code =} and GROUP BY may treat different values as equal, for example by
+ * ignoring case. Its comparisons only find candidate keys, which an embedded engine then compares
+ * exactly. Not thread-safe.
  */
 public interface LooseEngine extends Engine {
-  /** Does work in a session of an engine that compares exactly, and spills to disk. */
+  /** Runs the work in a session of an engine that compares exactly and can spill to disk. */
   <T> T inEmbeddedEngine(Function<Engine, T> work);
 }

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The spellings in which the merge rules differ between engines. The defaults are PostgreSQL's and
- * DuckDB's. Patterns and characters arrive as literals. Immutable.
+ * The SQL syntax that the merge rules need and that differs between engines. The defaults suit
+ * PostgreSQL and DuckDB. Patterns and characters are passed as SQL literals. Immutable.
  */
 public interface MergeSyntax {
-  /** True for two different values, where NULL equals NULL. */
+  /** Returns a condition that is true if two values differ, where NULL equals NULL. */
   default String differs(String left, String right) {
     return left + " IS DISTINCT FROM " + right;
   }
@@ -19,12 +19,15 @@ public interface MergeSyntax {
     return value + " DESC NULLS LAST";
   }
 
-  /** What ends a window that numbers its rows in no particular order. */
+  /**
+   * Returns the end of a window definition for row_number() when the order does not matter. Some
+   * engines require an ORDER BY there.
+   */
   default String inAnyOrder() {
     return "";
   }
 
-  /** How a DELETE starts whose condition knows the table by an alias. */
+  /** Returns the start of a DELETE statement that gives the table an alias. */
   default String deleteFrom(String table, String alias) {
     return "DELETE FROM " + table + " AS " + alias;
   }
@@ -33,17 +36,20 @@ public interface MergeSyntax {
     return String.join(" || ", texts);
   }
 
-  /** A text up to the first of a character; all of it, if it has none. */
+  /**
+   * Returns SQL for the text before the first occurrence of a character, or the whole text if there
+   * is none.
+   */
   default String before(String text, String character) {
     return "split_part(" + text + ", " + character + ", 1)";
   }
 
-  /** A text without any match of a regular expression. */
+  /** Returns SQL that removes every match of a regular expression from a text. */
   default String without(String text, String pattern) {
     return "regexp_replace(" + text + ", " + pattern + ", '', 'g')";
   }
 
-  /** A text without the runs of a character at both its ends. */
+  /** Returns SQL that trims a character from both ends of a text. */
   default String trimmed(String text, String character) {
     return "trim(" + text + ", " + character + ")";
   }
@@ -52,38 +58,48 @@ public interface MergeSyntax {
     return "rtrim(" + text + ", " + character + ")";
   }
 
-  /** A digest of a text, in hexadecimal. States hold it, so an engine's may never change. */
+  /**
+   * Returns SQL for a hexadecimal digest of a text. The result is saved in table state, so it must
+   * never change for an engine.
+   */
   default String digest(String text) {
     return "md5(" + text + ")";
   }
 
   /**
-   * An aggregate that sums a hash of a text, exactly or modulo 2^64. States hold it, so an engine's
-   * may never change. The default is DuckDB's: the digest's first 60 bits.
+   * Returns an aggregate that sums a hash of a text, exactly or modulo 2^64. The result is saved in
+   * table state, so it must never change for an engine. The default, which suits DuckDB, sums the
+   * first 60 bits of the digest.
    */
   default String sumOfHashes(String text) {
     return "sum(CAST('0x' || substr(" + digest(text) + ", 1, 15) AS BIGINT))";
   }
 
-  /** A form of a value that is equal for all the ways in which the engine may store it. */
+  /**
+   * Normalizes a value that the engine can store in several ways, so that all of them compare as
+   * equal.
+   */
   default String canonical(String value, ColumnType type) {
     return value;
   }
 
   /**
-   * A form of a JSON value that is equal for other spellings of it, such as 1.50 for 1.5. Empty if
-   * the engine has none, and so compares the text.
+   * Normalizes a JSON value, so that different spellings such as 1.50 and 1.5 compare as equal.
+   * Empty if the engine cannot, in which case the text is compared.
    */
   default Optional<String> parsedJson(String json) {
     return Optional.empty();
   }
 
-  /** A form of an exact value that is equal only for equal ones, and fits any sort or index. */
+  /**
+   * Returns a form of a value that is short enough for any sort or index, and that is equal only
+   * for equal values.
+   */
   default String brief(String exact, ColumnType type) {
     return canonical(exact, type);
   }
 
-  /** A form of a value that is not text, which sorts as its kind does. */
+  /** Returns an expression that sorts a non-text value in the natural order of its kind. */
   default String sortable(String value, ColumnType type) {
     return value;
   }
@@ -94,14 +110,14 @@ public interface MergeSyntax {
   }
 
   /**
-   * A query as a relation. An engine that does not {@link #joinsByHash join by hash} runs it once,
-   * and indexes the columns by which it is joined.
+   * Wraps a query as a relation. An engine that does not {@link #joinsByHash join by hash} must run
+   * it only once and index the join columns.
    */
   default String indexed(String query) {
     return "(" + query + ")";
   }
 
-  /** Whether a cast gives NULL, and no error, for a value that its type cannot hold. */
+  /** True if a cast returns NULL instead of failing for a value that its type cannot hold. */
   default boolean castsToNull() {
     return false;
   }
@@ -111,7 +127,7 @@ public interface MergeSyntax {
     return false;
   }
 
-  /** Whether a column of this type takes a value of any other, with no conversion but its cast. */
+  /** True if a column of this type accepts a value of any other type through a plain cast. */
   default boolean holdsAnything(ColumnType type) {
     return false;
   }

@@ -4,17 +4,17 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * Some of a source's rows, which another session can read, on another machine too.
+ * A split: some of a source's rows, which another session can read, even on another machine.
  *
- * @param sql a relation or a query of them
- * @param objects the files in a store that the SQL knows by the names of local copies
+ * @param sql a relation or a query for the rows
+ * @param objects the files in an object store that the SQL refers to by the paths of local copies
  */
 public record Part(String sql, List<Remote> objects) implements Serializable {
   /**
-   * A file in a store.
+   * A file in an object store.
    *
-   * @param literal its copy, as the SQL spells it
-   * @param stamp tells the version that is to be read
+   * @param literal the path of the local copy, as it appears in the SQL
+   * @param stamp identifies the version of the file to read
    */
   public record Remote(String literal, String url, String stamp) implements Serializable {}
 }

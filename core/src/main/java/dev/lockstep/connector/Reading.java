@@ -8,11 +8,11 @@ import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /**
- * Rows yet to be read.
+ * A request to read rows from a source.
  *
- * @param query a SELECT whose columns are named as {@link #alias} says
- * @param columns those columns as the source knows them
- * @param progress told now and then how many rows have been read so far
+ * @param query a SELECT whose columns are named by {@link #alias}
+ * @param columns those columns, with the source's names and types
+ * @param progress called from time to time with the number of rows read so far
  */
 public record Reading(
     RowReader engine,
@@ -35,7 +35,10 @@ public record Reading(
     this(engine, query, columns, progress, Screening.NONE);
   }
 
-  /** Streams the rows into another engine, as the types that they land as there. */
+  /**
+   * Streams the rows for another engine, converted to the given types, and checks each value
+   * against that engine's limits.
+   */
   public Rows rows(List<ColumnType> as, Dialect destination) {
     return new ScreenedRows(engine.read(this, as), this, as, destination);
   }
@@ -44,7 +47,7 @@ public record Reading(
     return "c" + column;
   }
 
-  /** The query with the names and the types of other columns. */
+  /** Returns the query with its columns cast and renamed to match other columns. */
   public String as(List<Column> others, Dialect dialect) {
     return project(
         i -> others.get(i).type().cast(alias(i)) + " AS " + dialect.quote(others.get(i)));

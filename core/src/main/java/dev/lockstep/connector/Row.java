@@ -15,7 +15,7 @@ public record Row(List<@Nullable String> values) {
     return requireNonNull(values.get(column));
   }
 
-  /** NULL, the sum of nothing, is 0. */
+  /** Returns a column as a number. NULL, such as the sum of no rows, is returned as 0. */
   public long number(int column) {
     String text = values.get(column);
     return text == null ? 0 : Long.parseLong(text);

@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Where the rows of a {@link Reading} come from. */
 public interface RowReader {
-  /** Streams a reading of its own, each column converted to the type that it will land as. */
+  /**
+   * Runs a read request of this reader and streams its rows, with each column converted to the
+   * given type.
+   */
   Rows read(Reading reading, List<ColumnType> as);
 }

@@ -4,11 +4,15 @@ import dev.lockstep.types.ColumnType;
 import java.util.UUID;
 
 /**
- * Rows on their way from one engine to another. Each column is read by the {@link Carrier} of the
- * type that it lands as. A read that fails throws; it never just ends. Not thread-safe.
+ * A stream of rows from one engine to another. Each column must be read with the accessor for the
+ * {@link Carrier} of its target type. A failed read must throw, and never look like the end of the
+ * rows. Not thread-safe.
  */
 public interface Rows extends AutoCloseable {
-  /** Stand for a date's or a timestamp's {@code infinity} and {@code -infinity}. */
+  /**
+   * This constant and the next represent {@code infinity} and {@code -infinity} in dates and
+   * timestamps.
+   */
   long INFINITY = Long.MAX_VALUE;
 
   long MINUS_INFINITY = Long.MIN_VALUE;

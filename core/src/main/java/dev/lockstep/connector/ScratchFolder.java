@@ -19,15 +19,17 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
- * A folder for temporary files, which only its user can read. The lock of a file beside it dies
- * with the process, and whoever next makes such a folder there deletes both. Thread-safe.
+ * A folder for temporary files that only the current user can read. The process holds a lock on a
+ * file next to the folder. If the process dies, the next one to create a scratch folder there finds
+ * the file unlocked and deletes both. Thread-safe.
  */
 public final class ScratchFolder implements AutoCloseable {
   private static final String PREFIX = "lockstep-scratch-";
   private static final String LOCK = ".lock";
 
   /**
-   * A process loses its lock when it closes any channel to the file, so it leaves its own alone.
+   * The folders that this process has open. Cleanup must not open their lock files, because closing
+   * any channel to a file releases the process's lock on it.
    */
   private static final Set<String> OPEN = ConcurrentHashMap.newKeySet();
 
@@ -46,7 +48,10 @@ public final class ScratchFolder implements AutoCloseable {
     return Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
   }
 
-  /** The name is no secret, and a secure generator is slow to start. */
+  /**
+   * Creates a folder with a random name. The name need not be secret, so this avoids a secure
+   * random generator, which is slow to start.
+   */
   public static ScratchFolder in(Path parent) throws IOException {
     if (!Files.isDirectory(parent)) {
       Files.createDirectories(parent);
@@ -76,16 +81,20 @@ public final class ScratchFolder implements AutoCloseable {
     return folder.resolveSibling(folder.getFileName() + LOCK);
   }
 
-  /** False if another run took the lock's file for abandoned before it was locked. */
+  /**
+   * Locks the lock file and creates the folder. Returns false if another run took the file for
+   * abandoned before it was locked.
+   */
   private boolean claim() throws IOException {
     try {
       if (lock.tryLock() == null || !Files.exists(lockOf(path))) {
         return false;
       }
     } catch (IOException noLocksHere) {
-      // Then no other run can lock it either, and so none deletes it.
+      // This file system has no locks. No other run can lock the file either, so none will delete
+      // the folder.
     }
-    // First, as a killed run's files may be what fills the disk.
+    // Clean up first, because the files of a killed run may be what fills the disk.
     sweep();
     if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       Files.createDirectory(
@@ -145,7 +154,7 @@ public final class ScratchFolder implements AutoCloseable {
     }
   }
 
-  /** The lock goes last, so that a folder which is half deleted is found again. */
+  /** Deletes the lock file last, so that a later run finds a half-deleted folder again. */
   private void delete(Path folder) throws IOException {
     if (isOwn(folder)) {
       try (Stream<Path> files = Files.walk(folder)) {

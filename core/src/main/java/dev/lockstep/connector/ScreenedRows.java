@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Rows whose bad values are refused by column and key, or set aside. Not thread-safe. */
+/**
+ * Checks each value that is read. Depending on {@code on_bad_value}, a bad one either fails the run
+ * with its column and key, or becomes NULL. Not thread-safe.
+ */
 final class ScreenedRows implements Rows {
   private final Rows rows;
   private final List<Column> columns;
@@ -20,7 +23,9 @@ final class ScreenedRows implements Rows {
   private final Screening screening;
   private final ValueLimit[] limits;
 
-  /** The column that says what was set aside; -1 if nothing may be. */
+  /**
+   * The index of the column that describes a row's bad values, or -1 if a bad value fails the run.
+   */
   private final int faultColumn;
 
   private final boolean[] setAside;
@@ -40,7 +45,7 @@ final class ScreenedRows implements Rows {
   public boolean next() {
     boolean more = rows.next();
     if (more && faultColumn >= 0) {
-      // The source's own SQL may have set values aside already.
+      // The source query may already have replaced bad values and described them here.
       faults = rows.isNull(faultColumn) ? "" : new String(rows.asBytes(faultColumn), UTF_8);
       for (int column = 0; column < faultColumn; column++) {
         screen(column);

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The versions that a table keeps of itself. */
+/** The past versions of a table, for a format that keeps them. */
 public interface Snapshots {
   /** One version. */
   record Entry(String id, Instant committedAt, String operation, @Nullable String runId) {}

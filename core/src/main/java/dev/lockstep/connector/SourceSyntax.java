@@ -7,59 +7,76 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The spellings in which the queries that a source is sent differ between engines. The defaults are
- * PostgreSQL's and DuckDB's. Immutable.
+ * The SQL syntax that queries on a source need and that differs between engines. The defaults suit
+ * PostgreSQL and DuckDB. Immutable.
  */
 public interface SourceSyntax {
-  /** A relation under an alias, as it stands after FROM. */
+  /** Returns a relation with an alias, for a FROM clause. */
   default String named(String relation, String alias) {
     return relation + " AS " + alias;
   }
 
-  /** A select item that says whether a condition in parentheses holds; it is never NULL. */
+  /**
+   * Returns a select item that tells whether a parenthesized condition is true. It must never be
+   * NULL.
+   */
   default String truth(String condition) {
     return "(" + condition + " IS TRUE)";
   }
 
-  /** The aggregate that counts {@code *} or an expression, beyond 32 bits. */
+  /**
+   * Returns the aggregate that counts {@code *} or an expression. It must not overflow at 32 bits.
+   */
   default String count(String counted) {
     return "count(" + counted + ")";
   }
 
-  /** True for at least the rows of {@code source} whose quoted columns are a row of the query. */
+  /**
+   * Returns a condition that is true for every row of {@code source} whose quoted columns match a
+   * row of the query. It may also be true for other rows.
+   */
   default String isRowOf(List<String> columns, String query) {
     return "(" + String.join(", ", columns) + ") IN (" + query + ")";
   }
 
   /**
-   * A value as a client gets it that parses the engine's text into another kind. Empty where that
-   * is the same as a cast to the kind.
+   * Returns SQL for the value that a client gets when it parses the engine's text output as another
+   * kind. Empty if that is the same as a cast to the kind.
    */
   default Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
     return Optional.empty();
   }
 
-  /** False for NaN and infinity, which sort above every number. */
+  /** Returns a condition that is false for NaN and infinity, which sort above every number. */
   default String isFinite(String number) {
     return number + " < 1e300";
   }
 
-  /** What is left of a 64-bit integer after a division; empty if the spelling is not known. */
+  /**
+   * Returns SQL for the remainder of dividing a 64-bit integer, or empty if the engine's syntax is
+   * not known.
+   */
   default Optional<String> remainder(String dividend, long divisor) {
     return Optional.of("(" + dividend + " % " + divisor + ")");
   }
 
-  /** A cursor's date or time as microseconds since 1970; empty if the spelling is not known. */
+  /**
+   * Returns SQL for a cursor's date or time as microseconds since 1970, or empty if the engine's
+   * syntax is not known.
+   */
   default Optional<String> epochMicros(String time) {
     return Optional.empty();
   }
 
-  /** A column's value with any instant in UTC, for a session whose text of it has no offset. */
+  /**
+   * Converts an instant to UTC, for an engine that prints it without an offset. Other values are
+   * returned unchanged.
+   */
   default String inUtc(String value, ColumnType type) {
     return value;
   }
 
-  /** Whether a date can be 0000-00-00, which stands for none and sorts before all. */
+  /** True if a date can be 0000-00-00, which means "no date" and sorts before all others. */
   default boolean hasZeroDates() {
     return false;
   }
@@ -69,22 +86,25 @@ public interface SourceSyntax {
     return type.kind().isNumber() || type.kind().isMoment() || type.kind() == Kind.TEXT;
   }
 
-  /** Whether the engine raises a column of this type whenever its row changes. */
+  /** True if the engine increases a column of this type whenever its row changes. */
   default boolean isRowVersion(ColumnType type) {
     return false;
   }
 
-  /** A value to compare with the first that is not NULL of cursor columns of these types. */
+  /**
+   * Like {@link #cursorOrder(CursorValue)}, for a cursor that is the first non-NULL value among
+   * columns of these types.
+   */
   default String cursorOrder(CursorValue value, List<ColumnType> types) {
     return cursorOrder(value);
   }
 
-  /** The same, for columns as they are stored. */
+  /** Returns a literal to compare directly with cursor columns of these types. */
   default String cursorLiteral(CursorValue value, List<ColumnType> types) {
     return cursorLiteral(value);
   }
 
-  /** A value to compare with a key column, from the engine's own text of it. */
+  /** Returns a literal to compare with a key column, given the engine's own text for the value. */
   default String keyLiteral(String text, ColumnType type) {
     return type.cast(literal(text));
   }

@@ -8,13 +8,13 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * A source's table, query or set of files.
+ * A table, query or set of files in a source.
  *
- * @param relation what to put after FROM
+ * @param relation the SQL to put after FROM
  * @param schema has no columns when every file has been loaded before
  * @param notes warnings about how it is read
- * @param inferred what is newly known of files without types, to be kept in the table's state; it
- *     replaces what {@link Guidance#inferred} gave for the same columns
+ * @param inferred what this read learned about the columns of files without types. It is saved in
+ *     the table's state, and replaces what {@link Guidance#inferred} returned for the same columns.
  */
 public record SourceTable(
     String relation,
@@ -27,16 +27,18 @@ public record SourceTable(
   }
 
   /**
-   * The files behind a relation.
+   * The files that a relation reads.
    *
-   * @param paths the files or the folder that it reads
-   * @param entries the files whose ledger entries are new or changed
-   * @param hasMore whether new files are left for another batch
-   * @param isCheap whether reading it again costs no more than reading a copy
-   * @param confirm throws if what has been read cannot be trusted, as when a file changed meanwhile
-   * @param parts gives relations that together have its rows; none if it is not cut by files
-   * @param verify throws if a file is damaged that has a row which meets an SQL condition; it
-   *     spares a read by cursor the checksums of all the other files
+   * @param paths the files, or their folder
+   * @param entries the new or changed entries for the list of loaded files
+   * @param hasMore true if new files are left for another batch
+   * @param isCheap true if reading the files again costs no more than reading a staged copy
+   * @param confirm throws if the rows read cannot be trusted, as when a file changed during the
+   *     read
+   * @param parts gives splits that together have all the rows; empty if the read is not split by
+   *     file
+   * @param verify throws if a file that has a row meeting an SQL condition is damaged. A read by
+   *     cursor thus need not verify the checksums of all the other files.
    */
   public record Origin(
       List<Path> paths,

@@ -9,15 +9,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** What a destination remembers about one table. Reading creates nothing. */
+/**
+ * Stores one table's state, loaded files and history in the destination. Reading must not create
+ * anything there.
+ */
 public interface TableRecords {
-  /** Refuses state of a newer format. */
+  /** Returns the saved state, if any. Must throw if it has a newer format. */
   Optional<TableState> state();
 
-  /** The ledger of loaded files, by name. */
+  /** Returns the list of loaded files, by name. */
   Map<String, SourceFile> files();
 
-  /** Newest first. */
+  /** Returns the latest runs, newest first. */
   List<SyncResult> runs(int limit);
 
   /** The newest run that meets a condition. */
@@ -38,15 +41,18 @@ public interface TableRecords {
         .map(SyncResult::startedAt);
   }
 
-  /** Newest first. */
+  /** Returns the latest runs, newest first. */
   List<TableCheck> checks(int limit);
 
-  /** Logs a check, if the table has state. It needs no lock. */
+  /** Adds a check to the history, if the table has state. Must work without the table's lock. */
   void logCheck(TableCheck check);
 
-  /** Empties the ledger; part of a commit. */
+  /** Empties the list of loaded files. Called inside a commit. */
   void forgetFiles();
 
-  /** Logs a failed run by itself, if the destination has a log already. */
+  /**
+   * Adds a failed run to the history, outside any commit. Does nothing if the destination has no
+   * history yet.
+   */
   void logFailure(SyncResult run);
 }

@@ -3,8 +3,9 @@ package dev.lockstep.connector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of a {@link Rows.Carrier} that an engine's type cannot hold. Each method gives the
- * reason, as {@link BadValue} words it, or null for a value that fits. Immutable.
+ * Detects the values of a {@link Rows.Carrier} that an engine's type cannot hold. Each method
+ * returns null for a value that fits, and otherwise the reason in the form that {@link BadValue}
+ * takes. Immutable.
  */
 public interface ValueLimit {
   ValueLimit NONE = new ValueLimit() {};

@@ -5,7 +5,7 @@ import dev.lockstep.text.Errors;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** Bounded waits. */
+/** Pauses, and waits for locks with a time limit. */
 public final class Waiting {
   private static final Duration POLL = Duration.ofMillis(100);
 
@@ -23,7 +23,7 @@ public final class Waiting {
     return true;
   }
 
-  /** Takes a table's lock, or throws as locked. */
+  /** Takes a table's lock, or throws a LOCKED error when the time limit has passed. */
   public static void forTable(BooleanSupplier take) {
     if (!forLock(take)) {
       throw tableIsLocked();

@@ -3,39 +3,54 @@ package dev.lockstep.merge;
 import dev.lockstep.text.Sql;
 import java.util.List;
 
-/** What the rules decide for a row that is not simply unchanged. */
+/** What the merge rules decide to do with a row. An unchanged row has no action. */
 public enum Action {
   INSERT,
   UPDATE,
-  /** Stays as it is, but for the columns that are owed a backfill. */
+  /** The row is not updated, except that its newly added columns are backfilled. */
   FILL,
-  /** Lost to a newer version, or failed {@code update_when}. */
+  /**
+   * The incoming row is ignored, because a newer version is stored or {@code update_when} is not
+   * true.
+   */
   SKIP,
-  /** Differs from the stored row of the same version, in a source of changes. */
+  /**
+   * The incoming change is ignored: it has the same version as the stored row, but other values or
+   * a delete marker. Only a source of changes gets this action.
+   */
   TIE,
   /**
-   * Differs from the stored row, which {@code append} never changes. A check also gives it to a row
-   * that differs only in columns that an update does not set.
+   * The incoming row differs, but {@code append} never changes a stored row. A check also gives
+   * this action to a row that differs only in columns that an update does not set.
    */
   KEEP,
-  /** A marker for a stored row. */
+  /**
+   * The incoming row is a delete marker ({@code delete_when} is true), so the stored row is
+   * deleted.
+   */
   DELETE,
-  /** A marker for a key that is not stored; only its version is remembered. */
+  /**
+   * The incoming row is a delete marker for a key that is not stored. Its version, if any, is saved
+   * as a tombstone, so that an older change cannot insert the row later.
+   */
   BURY,
-  /** A stored row that a complete read of its scope lacks. */
+  /** The stored row is deleted, because a complete read of the source did not return it. */
   ABSENT,
-  /** A stored row whose key another has too. Only a check gives it; it is mended as absent. */
+  /**
+   * The stored row repeats the key of another stored row. Only a check gives this action, and a
+   * repair deletes the row as {@link #ABSENT}.
+   */
   EXTRA;
 
   /** The column of the classified relation that holds the action. */
   public static final String COLUMN = "_lockstep_action";
 
-  /** How SQL spells this action. */
+  /** Returns this action as an SQL literal. */
   String code() {
     return "'" + name() + "'";
   }
 
-  /** True for classified rows that have one of these actions. */
+  /** Returns an SQL condition that is true for classified rows with one of these actions. */
   public static String isAny(Action... actions) {
     return COLUMN + " IN (" + Sql.list(List.of(actions), Action::code) + ")";
   }

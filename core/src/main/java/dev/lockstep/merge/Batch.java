@@ -7,10 +7,11 @@ import dev.lockstep.types.Column;
 import java.util.Optional;
 
 /**
- * Incoming rows that are fit to compare: no NULL key, and one row to a key where keys are unique.
+ * Incoming rows that are ready to compare: no key is NULL, and a unique key occurs only once.
  *
  * @param relation the rows, in the destination's types
- * @param outdated how many rows lost to another of the same batch, and are not among them
+ * @param outdated how many rows were left out because the batch has a newer version or an exact
+ *     copy of them
  */
 public record Batch(String relation, long rows, long outdated, Rejects rejects) {
   public Batch(String relation, long rows, long outdated) {
@@ -43,14 +44,17 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
     return new Batch(staged, rows, 0);
   }
 
-  /** How many of the rows mark a delete. */
+  /** Counts the rows that are delete markers. */
   public long markers(Engine engine, MergeRules rules) {
     return rules.hasMarkers()
         ? engine.count("SELECT count(*) FROM " + relation + " AS source WHERE " + MergeRules.MARKER)
         : 0;
   }
 
-  /** Each key's rows of its newest version, with exact copies counted once. */
+  /**
+   * Creates a scratch table with the newest version of each key. Exact copies of a row become one
+   * row.
+   */
   private static String newest(Engine engine, MergeRules rules, Column version, String staged) {
     Equality equality = new Equality(engine.dialect());
     String marker = rules.hasMarkers() ? ", " + MergeRules.MARKER : "";

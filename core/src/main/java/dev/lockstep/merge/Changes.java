@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Classified rows, ready to apply.
+ * Rows that have been given an {@link Action} and are ready to apply.
  *
  * @param relation has {@link Action#COLUMN}, the address of the stored row, and the incoming values
  * @param actions how many rows have each action
- * @param counts the same, as users are told
- * @param keyIsUnique whether no two rows of the whole table are known to share the key, NULL aside
+ * @param counts the same numbers, grouped as they are reported to users
+ * @param keyIsUnique true if the key is known to be unique in the whole table, apart from NULL keys
  */
 public record Changes(
     String relation,
@@ -40,14 +40,14 @@ public record Changes(
     return actions;
   }
 
-  /** By how many rows applying them makes the table longer. */
+  /** Returns the net number of rows that these changes add to the table. */
   public long growth() {
     return rules.keepsHistory()
         ? count(Action.INSERT, Action.UPDATE)
         : counts.inserted() - counts.deleted();
   }
 
-  /** The same changes, to rows that are addressed in another way. */
+  /** Returns the same changes for a target that addresses its rows in another way. */
   public Changes to(Target other) {
     return new Changes(relation, rules, other, actions, counts, keyIsUnique);
   }
@@ -60,13 +60,13 @@ public record Changes(
     return sum;
   }
 
-  /** Whether an update sets every column but the key's. */
+  /** True if an update sets every column that is not part of the key. */
   public boolean updatesWholeRows() {
     List<Column> values = Columns.without(target.schema().columns(), Columns.names(rules.key()));
     return Columns.names(rules.updated()).containsAll(Columns.names(values));
   }
 
-  /** Whether applying them changes the table. */
+  /** True if applying these changes inserts, updates or deletes any row. */
   public boolean writesRows() {
     return counts.inserted() + counts.updated() + counts.deleted() > 0;
   }

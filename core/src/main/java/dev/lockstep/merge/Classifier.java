@@ -15,10 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what becomes of each incoming row, and refuses outcomes that a table's rules forbid.
+ * Gives each incoming row an {@link Action}, and throws if the result would break the table's
+ * rules.
  *
- * @param window a stored column that narrows a keyless comparison to recent rows, if there is one
- * @param scope conditions on the stored rows that a complete read answers for
+ * @param window the cursor column, if it can limit a comparison without a key to recent stored rows
+ * @param scope conditions that select the stored rows which a complete read covers
  */
 public record Classifier(
     Engine engine,
@@ -57,7 +58,10 @@ public record Classifier(
     return new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
   }
 
-  /** A key that {@code incremental_predicates} do not find may be new, or stored outside them. */
+  /**
+   * True if some incoming key is not found within {@code incremental_predicates}. It may be new or
+   * stored outside the predicates, so the whole table must be searched.
+   */
   private boolean predicatesMayHideAKey(Batch batch) {
     if (!rules.options().has(Option.INCREMENTAL_PREDICATES) || !rules.hasUniqueKey()) {
       return false;
@@ -78,7 +82,10 @@ public record Classifier(
     return coverage == Coverage.COMPLETE && rules.deletesAbsentRows();
   }
 
-  /** Refuses a key that names several stored rows, unless replace is there to remove the extras. */
+  /**
+   * True if no key occurs twice among the stored rows that matter to the batch. A duplicate key is
+   * an error, unless the {@code replace} strategy will remove the extra rows.
+   */
   private boolean storedKeysAreUnique(Batch batch) {
     if (target.provesUnique(rules.key())) {
       return true;
@@ -114,8 +121,8 @@ public record Classifier(
   }
 
   /**
-   * Conditions on {@code target}, true for the stored rows that are absent unless the batch has
-   * them.
+   * Returns conditions on {@code target} that select the stored rows which count as deleted from
+   * the source if the batch does not have them.
    */
   private List<String> answeredFor(Batch batch) {
     return Stream.concat(scope.stream(), batch.rejects().sparing(engine, rules).stream()).toList();
@@ -132,7 +139,8 @@ public record Classifier(
     } else if (coverage == Coverage.UNSEEN) {
       conditions.add("1 = 0");
     } else if (window != null) {
-      // A stored row that equals an incoming one has its cursor, so older rows cannot matter.
+      // A stored row that equals an incoming row has the same cursor value, so rows older than the
+      // whole batch need no comparison.
       conditions.add(
           "(target.%1$s IS NULL OR target.%1$s >= (SELECT min(%1$s) FROM %2$s AS source))"
               .formatted(dialect.quote(window), batch.relation()));

@@ -6,7 +6,10 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.UUID;
 
-/** Turns values of one type into another inside an engine, and tells when that changes one. */
+/**
+ * Builds the SQL that converts values from one type to another, and the SQL that detects a lossy
+ * conversion.
+ */
 record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
   String apply(String value) {
     Kind source = from.kind();
@@ -25,11 +28,12 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
         || (source == Kind.BYTES && target == Kind.BYTES)) {
       return to.cast(value);
     } else if (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName()) {
-      // A cast needs a field in common, so a struct first gains those that it lacks.
+      // A cast between structs needs a field in common, so first add the fields that the value
+      // lacks.
       return to.cast(dialect.widerNested(from, to, (own, other) -> own).cast(value));
     }
-    // Through text, which engines print and parse exactly; their direct casts between floats and
-    // decimals keep only 15 digits.
+    // Convert through text, which engines print and parse exactly. Their direct casts between
+    // floats and decimals keep only 15 digits.
     String text = dialect.asText(value, from);
     return target.isExactNumber()
         ? to.cast(dialect.type(Kind.DECIMAL).cast(text))
@@ -37,8 +41,9 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
   }
 
   /**
-   * True where a value that is not NULL does not survive. For some such values the engine throws
-   * instead, unless it {@link Dialect#castsToNull casts to NULL}.
+   * Returns a condition that is true if the conversion would change or lose a non-NULL value. For
+   * some such values the engine throws instead, unless it {@link Dialect#castsToNull casts to
+   * NULL}.
    */
   String changes(String value) {
     if (dialect.holdsAnything(to)) {
@@ -81,7 +86,7 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
         : dialect.differs(back, value);
   }
 
-  /** Kinds whose parser takes all that a text means, or throws. */
+  /** True for the kinds whose parser either keeps the full meaning of a text or throws. */
   private static boolean isParsedWhole(Kind kind) {
     return switch (kind) {
       case BOOLEAN, UUID, JSON -> true;
@@ -89,7 +94,10 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     };
   }
 
-  /** Engines would guess at other spellings, and drop a time or a zone that has no place. */
+  /**
+   * Only ISO 8601 text is accepted. Engines would guess at other formats, and silently drop a time
+   * or a zone that the target type cannot hold.
+   */
   private static String isoPattern(Kind kind) {
     return switch (kind) {
       case DATE -> IsoTime.DATE_PATTERN;
@@ -103,7 +111,10 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
     return dialect.trimmed(dialect.without(text, "'[eE].*|[^0-9]'"), "'0'");
   }
 
-  /** A number's text without the zeros that end its fraction. Those of 007 make it a code. */
+  /**
+   * Removes the trailing zeros of a number's fraction. Leading zeros stay, because a text such as
+   * 007 is a code and must not become the number 7.
+   */
   private String digits(String number) {
     String text = "trim(" + number + ")";
     return "CASE WHEN %1$s LIKE '%%.%%' THEN %2$s ELSE %1$s END"

@@ -3,9 +3,10 @@ package dev.lockstep.merge;
 import java.util.Map;
 
 /**
- * What became of incoming rows, and how many rows left the table.
+ * How many incoming rows had each outcome, and how many stored rows were deleted.
  *
- * @param nulled rows of the other counts in which a bad value became NULL
+ * @param nulled the rows in which a bad value was replaced by NULL; they are also in the other
+ *     counts
  */
 public record Counts(
     long inserted,
@@ -25,7 +26,7 @@ public record Counts(
     return new Counts(rows, 0, 0, 0, 0);
   }
 
-  /** The rows that so many of each action insert, update and delete. */
+  /** Turns the number of rows for each action into counts of inserts, updates and deletes. */
   static Counts writtenBy(Map<Action, Long> actions) {
     return new Counts(
         Changes.sum(actions, Action.INSERT),

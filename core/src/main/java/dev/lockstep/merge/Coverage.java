@@ -1,17 +1,26 @@
 package dev.lockstep.merge;
 
-/** How incoming rows relate to the whole table, which decides what their absence can prove. */
+/**
+ * How much of the source a read covers. This decides whether a stored row that the read did not
+ * return may be deleted.
+ */
 public enum Coverage {
   /** Every source row in scope. */
   COMPLETE,
-  /** Every source row from some point on, with no earlier run to vouch for the table. */
+  /**
+   * Every source row from some cursor value on, for a table that no earlier run is known to have
+   * synced.
+   */
   UNVOUCHED,
   /** Recent changes, some of which may have been seen before. */
   OVERLAPPING,
-  /** Rows that a ledger proves were never loaded. */
+  /** Rows from files that were never loaded, according to the list of loaded files. */
   UNSEEN;
 
-  /** Whether earlier runs vouch for the stored rows that no incoming row is like. */
+  /**
+   * True if this run reads only changes. Stored rows that match no incoming row were synced earlier
+   * and need no comparison.
+   */
   public boolean isIncrement() {
     return this == OVERLAPPING || this == UNSEEN;
   }

@@ -10,18 +10,19 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Compares source rows with a table by the merge rules, like {@link Classifier}, but refuses
- * nothing: a repeated stored key is one more difference.
+ * Compares source rows with a table for a check. It follows the same merge rules as {@link
+ * Classifier}, but reports a duplicate stored key as a difference instead of throwing.
  *
- * @param rules their columns include {@link MergeRules#PENDING}
- * @param name of the scratch table that receives the differences
+ * @param rules the rules, whose columns include {@link MergeRules#PENDING}
+ * @param name the name of the scratch table that receives the differences
  */
 public record DifferenceSearch(Engine engine, MergeRules rules, Target target, String name) {
   /**
-   * Which stored rows to answer for, as conditions on {@code target}.
+   * The stored rows that a search includes, as conditions on {@code target}.
    *
-   * @param examined those that count if their key is repeated or NULL
-   * @param covered those of them of which the batch has every source row
+   * @param examined the rows that are reported if their key is duplicated or NULL
+   * @param covered those of the examined rows for which the batch holds every source row, so that a
+   *     row missing from the batch is missing from the source
    */
   public record Reach(List<String> examined, List<String> covered) {}
 
@@ -38,7 +39,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
     }
     String marker =
         rules.hasMarkers() && rules.hasUniqueKey() ? marked(batch).holds("source") : "(1 = 0)";
-    // A marker agrees with a table that lacks its row.
+    // A delete marker for a row that is not stored is not a difference.
     engine.execute(
         "%s WHERE %s IS NULL AND %s"
             .formatted(
@@ -88,8 +89,9 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
   }
 
   /**
-   * All but one stored row of each repeated key. The one is equal to the source's, or else the
-   * newest. If the source lacks the key, its rows are all orphans instead.
+   * Finds the duplicates: all but one stored row of each repeated key. The row that stays is one
+   * that equals the source row, or else the newest. If the source does not have the key, all its
+   * rows are reported as orphans instead.
    */
   private Optional<String> extraRows(Batch batch, Reach reach) {
     Dialect dialect = engine.dialect();
@@ -141,7 +143,10 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
     return Optional.of(extras);
   }
 
-  /** The rows of a key that is not unique are compared as a whole, wherever they lie. */
+  /**
+   * Compares rows that have no unique key. With a group key, all stored rows of a group are
+   * compared, even those outside the covered range.
+   */
   private String asMultisets(Batch batch, Reach reach) {
     Dialect dialect = engine.dialect();
     List<String> conditions = reach.covered;
@@ -166,7 +171,8 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
                     ? "NULL"
                     : Action.ABSENT.code()));
     if (!rules.key().isEmpty()) {
-      // A sync replaces the whole of a group of which it reads one row.
+      // If the next sync reads one row of a group, it replaces the whole group, so all the group's
+      // differences are pending.
       String read =
           "(SELECT * FROM %s AS source WHERE %s)".formatted(batch.relation(), MergeRules.PENDING);
       engine.execute(

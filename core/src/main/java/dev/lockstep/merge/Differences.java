@@ -9,20 +9,27 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The rows in which a table differs from its source, in a scratch table laid out like that of
- * {@link Changes}.
+ * The rows in which a table differs from its source, in a scratch table with the same layout as
+ * that of {@link Changes}.
  *
- * @param skipped source rows, markers aside, that differ but that the rules leave alone
+ * @param skipped how many source rows differ but are left alone by the rules, not counting delete
+ *     markers
  */
 public record Differences(
     Engine engine, String relation, MergeRules rules, Target target, long skipped) {
-  /** True for a difference that the next sync will mend. */
+  /** An SQL condition that is true for a difference that the next sync will fix. */
   public static final String PENDING = "(" + MergeRules.PENDING + " IS TRUE)";
 
-  /** True for a difference that the rules leave alone. It is of no {@link #are kind}. */
+  /**
+   * An SQL condition that is true for a difference that the rules leave alone. Such a row belongs
+   * to no {@link #are kind} of difference.
+   */
   public static final String SKIPPED = Action.isAny(Action.SKIP, Action.TIE, Action.KEEP);
 
-  /** The actions that mend a kind of difference. A source of changes has no orphans. */
+  /**
+   * Returns an SQL condition that selects one kind of difference. A source of changes has no
+   * orphans: a row that it should have deleted counts as stale.
+   */
   public String are(Difference.Kind kind) {
     String leaves = Action.isAny(Action.ABSENT, Action.DELETE);
     String updates = Action.isAny(Action.UPDATE, Action.FILL);
@@ -38,20 +45,25 @@ public record Differences(
     return engine.count("SELECT count(*) FROM " + relation + " WHERE " + condition);
   }
 
-  /** Notes that the next sync mends the rows that have this action. */
+  /**
+   * Marks the rows that have this action as pending, which means that the next sync will fix them.
+   */
   public void excuse(Action action) {
     engine.execute(
         "UPDATE %s SET %s = true WHERE %s"
             .formatted(relation, MergeRules.PENDING, Action.isAny(action)));
   }
 
-  /** Leaves none of them to the next sync. */
+  /** Marks every difference as not pending, so that each one needs a repair. */
   public void blame() {
     engine.execute(
         "UPDATE %s SET %s = false WHERE %s".formatted(relation, MergeRules.PENDING, PENDING));
   }
 
-  /** Forgets what a look at these keys finds again: their rows, and all that no key picks out. */
+  /**
+   * Removes the differences that comparing these keys again would find a second time: the rows with
+   * these keys, all duplicates, and all rows with a NULL key.
+   */
   public void forget(KeySet keys) {
     engine.execute(
         engine.dialect().deleteFrom(relation, "source") + " WHERE " + keys.holds("source"));
@@ -61,7 +73,7 @@ public record Differences(
                 List.of(Action.isAny(Action.EXTRA), new KeyCheck(engine, rules.key()).anyNull())));
   }
 
-  /** Forgets the differences that do not meet a condition. */
+  /** Removes the differences that do not meet a condition. */
   public void keep(String condition) {
     engine.execute("DELETE FROM " + relation + " WHERE NOT (" + condition + ")");
   }
@@ -76,8 +88,8 @@ public record Differences(
   }
 
   /**
-   * Forgets the absent rows that an earlier look did not find too, among those that meet a
-   * condition.
+   * Removes the absent rows that an earlier comparison does not confirm. Only those of the earlier
+   * differences that meet the condition count as confirmation.
    */
   public void keepAbsentRowsOf(Differences earlier, String condition) {
     String absent = Action.isAny(Action.ABSENT);
@@ -93,7 +105,10 @@ public record Differences(
                 target.sameAddress()));
   }
 
-  /** A query for the shared addresses at which no more rows are absent than in another query. */
+  /**
+   * Returns a query for the addresses at which no more rows are absent now than in the earlier
+   * comparison. Identical rows share an address, so they must be counted.
+   */
   private String noMoreThan(String before) {
     return "SELECT * FROM "
         + engine.scratch(
@@ -106,7 +121,7 @@ public record Differences(
                 .formatted(Target.addressColumn(0), relation, Action.isAny(Action.ABSENT), before));
   }
 
-  /** Why the absent rows may not be deleted, if there are too many of them. */
+  /** Returns an error message if deleting the absent rows would remove too much of the table. */
   public Optional<String> shrinkage(String condition) {
     return ShrinkGuard.objection(
         rules.options(),
@@ -116,9 +131,9 @@ public record Differences(
   }
 
   /**
-   * Turns them into changes that mend them.
+   * Turns these differences into the changes that repair them.
    *
-   * @param stored the table as a commit addresses it
+   * @param stored the table, with the row addresses that a commit uses
    */
   public Changes mend(MergeRules plain, Target stored) {
     keep("NOT " + SKIPPED);

@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The one meaning of equal: typed and exact, never by a collation. NULL equals NULL in values, and
- * the engines that have NaN hold it equal to itself.
+ * Defines when two values are equal: by their type and exactly, never by a collation. Outside keys
+ * NULL equals NULL, and NaN equals NaN in the engines that have it.
  */
 public record Equality(Dialect dialect) {
-  /** A form of the column that is equal, in GROUP BY too, only for the same value. */
+  /**
+   * Returns an expression for the column that is equal only for the same value, also in GROUP BY.
+   */
   public String exact(String alias, Column column) {
     return exactValue(dialect.of(alias, column), column);
   }
@@ -24,7 +26,10 @@ public record Equality(Dialect dialect) {
         column.is(Column.Trait.PADDED) ? dialect.trimmedAtEnd(value, "' '") : value, column);
   }
 
-  /** Like {@link #exactValue}, but padding counts: a row that lacks it is found, and is stale. */
+  /**
+   * Like {@link #exactValue}, but trailing spaces count. A row that differs only in its padding is
+   * still matched by its key, and is then seen as changed.
+   */
   private String spelled(String value, Column column) {
     Optional<String> parsed =
         column.is(Column.Trait.PARSED) ? dialect.parsedJson(value) : Optional.empty();
@@ -39,7 +44,7 @@ public record Equality(Dialect dialect) {
     return Sql.list(columns, column -> exact(alias, column));
   }
 
-  /** What follows PARTITION BY to put rows together that are equal in these columns. */
+  /** Returns a PARTITION BY list that groups the rows which are equal in these columns. */
   public String partition(String alias, List<Column> columns) {
     return Sql.list(columns, column -> brief(dialect.of(alias, column), column));
   }
@@ -49,8 +54,9 @@ public record Equality(Dialect dialect) {
   }
 
   /**
-   * A form of a version column that sorts the same way in every locale. Text that is not a time
-   * sorts by its length up to any point first, so that 9 comes before 10.
+   * Returns an expression that sorts a version column the same way in every locale. Text that is
+   * not a date or time sorts first by its length before any decimal point, so that 9 comes before
+   * 10.
    */
   String ordered(String alias, Column column) {
     String value = dialect.of(alias, column);
@@ -69,7 +75,7 @@ public record Equality(Dialect dialect) {
     List<String> conditions = new ArrayList<>();
     for (Column column : key) {
       if (column.is(Column.Trait.COLLATED) || column.type().kind() == Kind.OTHER) {
-        // The loose comparison finds candidates through the column's index.
+        // The plain comparison is less exact, but lets the engine use the column's index.
         conditions.add(dialect.of(left, column) + " = " + dialect.of(right, column));
       }
       conditions.add(exact(left, column) + " = " + exact(right, column));

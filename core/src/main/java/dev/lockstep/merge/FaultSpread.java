@@ -8,8 +8,9 @@ import dev.lockstep.types.Column;
 import java.util.List;
 
 /**
- * Under quarantine, settles the rows that share a key with a faulty one. A group is held back
- * whole. Of several versions only the newest counts, as it would if all were good.
+ * Under quarantine, decides which rows are rejected along with a bad row that has the same key.
+ * With {@code replace_groups} the whole group is rejected. With {@code version} only the newest
+ * version decides, as it would if all the rows were good.
  */
 record FaultSpread(Engine engine, MergeRules rules) {
   static boolean applies(MergeRules rules) {
@@ -18,7 +19,10 @@ record FaultSpread(Engine engine, MergeRules rules) {
         && (rules.version() != null || !rules.hasUniqueKey());
   }
 
-  /** A relation like the given one, with each row's fault settled. */
+  /**
+   * Returns a copy of the rows in which {@link MergeRules#FAULT} is set for exactly the rejected
+   * ones.
+   */
   String over(String rows) {
     Dialect dialect = engine.dialect();
     Equality equality = new Equality(dialect);
@@ -30,7 +34,7 @@ record FaultSpread(Engine engine, MergeRules rules) {
             ? "1"
             : "rank() OVER (%s ORDER BY %s)"
                 .formatted(key, dialect.descending(equality.ordered("source", version)));
-    // A version that was itself bad may have been the newest.
+    // A row whose version was the bad value has a NULL version now, but may have been the newest.
     String decides =
         version == null
             ? "1 = 1"

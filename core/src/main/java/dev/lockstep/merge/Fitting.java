@@ -18,22 +18,23 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Staged rows in the types of the destination's columns, proven to have lost nothing on the way but
- * what {@code on_bad_value} allows.
+ * Staged rows converted to the types of the destination's columns. The conversion is checked to
+ * lose nothing, except the values that {@code on_bad_value} allows it to drop.
  *
- * @param everyRow the converted rows, the rejected ones too
- * @param filtered whether some staged rows may not be among them
- * @param rules the rules over the columns as they will be
- * @param widened the columns that must be widened first, because a value needs it
+ * @param everyRow the converted rows, including the rejected ones
+ * @param filtered true if a filter may have left out some staged rows
+ * @param rules the merge rules, with the column types after widening
+ * @param widened the destination columns that must be widened before the rows are written
  */
 public record Fitting(
     String everyRow, boolean filtered, MergeRules rules, List<Column> widened, Rejects rejects) {
   /**
-   * Refuses a value that no widening makes room for, unless it may be set aside. Runs outside a
-   * transaction, since an engine may throw on such a value.
+   * Converts the staged rows. Throws if a value does not fit even a widened column, unless {@code
+   * on_bad_value} allows that. Call it outside a transaction, because the engine may fail a
+   * statement on such a value.
    *
-   * @param staged the stage's columns, in the order of the rules' columns
-   * @param kept conditions on the converted rows; the others count as never read
+   * @param staged the columns of the staging table, in the order of the rules' columns
+   * @param kept conditions on the converted rows; rows that fail them count as never read
    */
   public static Fitting of(
       Engine engine, MergeRules rules, String stage, List<Column> staged, List<String> kept) {
@@ -80,7 +81,8 @@ public record Fitting(
       rows = "(SELECT * FROM " + rows + " AS source WHERE " + Sql.all(kept) + ")";
     }
     Rejects rejects = rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE;
-    // An older patch counts as much as the newest, so each keeps its own fault.
+    // With partial change records, an older record supplies values just as the newest does, so each
+    // record is rejected or kept by itself.
     if (rejects.rejected() > 0 && !patches && FaultSpread.applies(over)) {
       rows = new FaultSpread(engine, over).over(rows);
       rejects = Rejects.among(engine, over, rows);
@@ -93,7 +95,10 @@ public record Fitting(
     return new Misfits(engine, List.of(), relation, column).example(type).isEmpty();
   }
 
-  /** One stray word makes text of a file's column, which must not keep its other values out. */
+  /**
+   * Returns the type to widen a column towards. One stray word makes a file's whole column text, so
+   * for files the type comes from the values that look like the stored type.
+   */
   private static ColumnType incoming(MergeRules rules, Misfits misfits, Column stored) {
     boolean files = rules.options().endpoint(Option.SOURCE).filter(Endpoint::isFiles).isPresent();
     ColumnType staged = misfits.staged().type();
@@ -152,9 +157,9 @@ public record Fitting(
   }
 
   /**
-   * The rows that go on to be compared.
+   * Returns the rows to compare with the table, without the rejected ones.
    *
-   * @param rows how many were staged
+   * @param rows how many rows were staged
    */
   public Batch batch(Engine engine, long rows) {
     String relation = everyRow;

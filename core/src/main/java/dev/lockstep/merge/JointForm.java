@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Puts the values of two columns into one type, without loss. Values that are equal in it are equal
- * by the merge rules; those that are not may be equal all the same.
+ * A common type in which the values of two columns can be compared without loss. Values that are
+ * equal in this type are equal by the merge rules, but values that differ in it may still be equal
+ * by those rules.
  */
 public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
 
@@ -29,7 +30,10 @@ public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
     return dialect.type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT);
   }
 
-  /** A value of either column, in a form that is equal in GROUP BY only for the same value. */
+  /**
+   * Converts a value of either column to a form that GROUP BY treats as equal only for the same
+   * value.
+   */
   public String exact(String value) {
     return one.kind().hasLooseEquality() || other.kind().hasLooseEquality()
         ? dialect.asText(value, one.kind().hasLooseEquality() ? one : other)

@@ -14,19 +14,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 
-/** Looks for keys that are NULL or repeated, and words the refusal with examples. */
+/** Looks for keys that are NULL or repeated, and builds error messages with examples. */
 public record KeyCheck(Engine engine, List<Column> key) {
   private static final int EXAMPLES = 5;
 
-  /** Rows that a key cannot identify, and the words for it. */
+  /** The number of rows that the key cannot identify, and a message that describes them. */
   public record Fault(long rows, String message) {}
 
-  /** Refuses incoming rows of which a key part is NULL. */
+  /** Throws if a key column is NULL in any incoming row. */
   public void refuseNulls(String relation) {
     nullRows(relation).ifPresent(KeyCheck::refuse);
   }
 
-  /** Refuses incoming rows that share a key. */
+  /** Throws if two incoming rows have the same key. */
   public void refuseRepeats(String relation) {
     repeatedRows(relation).ifPresent(KeyCheck::refuse);
   }
@@ -35,12 +35,12 @@ public record KeyCheck(Engine engine, List<Column> key) {
     throw Errors.refused("%s", fault.message);
   }
 
-  /** True where a part of the key is NULL. */
+  /** Returns an SQL condition that is true if any key column is NULL. */
   public String anyNull() {
     return Sql.any(Sql.each(key, column -> engine.dialect().quote(column) + " IS NULL"));
   }
 
-  /** The source rows of which a key part is NULL, if there are any. */
+  /** Reports the source rows in which a key column is NULL, if there are any. */
   public Optional<Fault> nullRows(String relation) {
     if (engine instanceof LooseEngine) {
       // Such an engine may lack window functions.
@@ -69,7 +69,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
                 describe(example)));
   }
 
-  /** The source rows beyond the first of each key, if there are any. */
+  /** Reports the source rows that repeat an earlier row's key, if there are any. */
   public Optional<Fault> repeatedRows(String relation) {
     return findRepeats(relation)
         .map(
@@ -80,17 +80,23 @@ public record KeyCheck(Engine engine, List<Column> key) {
                         .formatted(names(), Words.count(repeats.rows, "repeat"), repeats.message)));
   }
 
-  /** Says which keys stand more than once in a relation, if any do. */
+  /** Describes the keys that occur more than once in a relation, if there are any. */
   public Optional<String> repeats(String relation) {
     return findRepeats(relation).map(Fault::message);
   }
 
-  /** Says which of a {@link LooseEngine}'s keys are equal once their times are cut, if any are. */
+  /**
+   * Describes the keys of a {@link LooseEngine} that become equal when their times are cut to the
+   * precision of the destination, if there are any.
+   */
   public Optional<String> repeatsOnceLanded(String relation) {
     return findRepeatsInCopy((LooseEngine) engine, relation).map(Fault::message);
   }
 
-  /** Keys that a loose engine tells apart are distinct; whether others are, only a copy shows. */
+  /**
+   * True if the source's own GROUP BY finds a repeated key. If it finds none, the keys are
+   * distinct. If it does, only an exact comparison of a copy can confirm that.
+   */
   private boolean hasAlikeKeys(String relation) {
     Dialect dialect = engine.dialect();
     String groups =
@@ -159,7 +165,10 @@ public record KeyCheck(Engine engine, List<Column> key) {
                                     + ")")));
   }
 
-  /** If some row meets a condition, ", at id=42" for one; without a key, an empty text. */
+  /**
+   * Finds a row that meets a condition, and returns a phrase such as ", at id=42" for a message.
+   * The phrase is an empty string if there is no key.
+   */
   public Optional<String> firstWhere(String relation, String condition) {
     return engine
         .first(
@@ -171,14 +180,14 @@ public record KeyCheck(Engine engine, List<Column> key) {
         .map(row -> key.isEmpty() ? "" : ", at " + describe(row));
   }
 
-  /** A select list of the key's parts, for {@link #describe}. */
+  /** Returns a select list of the key columns as text, for {@link #describe}. */
   String texts() {
     return Sql.list(
         key,
         column -> engine.dialect().asText(engine.dialect().of("source", column), column.type()));
   }
 
-  /** "id=42", from a row that starts with the key's parts. */
+  /** Formats a key as in "id=42", from a row that starts with the key's values. */
   String describe(Row row) {
     StringJoiner parts = new StringJoiner(" ");
     for (int i = 0; i < key.size(); i++) {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * Some keys, in the destination's engine and types.
+ * A set of keys, held in the destination's engine and types.
  *
  * @param relation has at least the key's columns, and may hold a key more than once
  */
@@ -30,12 +30,12 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
     return !engine.exists(relation + " AS wanted", "1 = 1");
   }
 
-  /** True where the aliased row has one of the keys. */
+  /** Returns an SQL condition that is true if the row with this alias has one of the keys. */
   public String holds(String alias) {
     return new Lookup(engine.dialect(), relation, "wanted", key).exists(alias);
   }
 
-  /** The distinct values of one part, as text. */
+  /** Returns the distinct values of one key column, as text. */
   public List<String> values(Column part, int limit) {
     Dialect dialect = engine.dialect();
     return Sql.each(
@@ -68,7 +68,10 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
         .formatted(Sql.list(staged, dialect::quote), converted, stage, renamed.holds("source"));
   }
 
-  /** NULL for a value that the type cannot hold, and so no stored key has. */
+  /**
+   * Converts a staged key column. A value that the type cannot hold becomes NULL, because no stored
+   * key can match it.
+   */
   private String fitted(Column staged, ColumnType type, String stage) {
     Misfits misfits = new Misfits(engine, List.of(), stage, staged);
     return misfits.example(type).isEmpty()

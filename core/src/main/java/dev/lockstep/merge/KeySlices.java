@@ -10,17 +10,24 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Cuts a large comparison into ranges of the key, each of which joins in memory. That pays only if
- * both sides lie roughly in key order, so that the engine can skip the blocks outside a range.
+ * Splits a large comparison into key ranges that are small enough to join in memory. This is faster
+ * only if both sides are stored roughly in key order, so that the engine can skip the blocks
+ * outside a range.
  */
 record KeySlices(Engine engine, Column column) {
   private static final int BLOCKS_PER_SLICE = 4;
   private static final int LEAST_SLICES = 3;
 
-  /** How often the slices may read the average block before one join that spills is quicker. */
+  /**
+   * If the slices would read the average block more often than this, one join that spills to disk
+   * is faster.
+   */
   private static final double MOST_READS = 2.5;
 
-  /** Conditions on the key's first column, one of which holds for each row. */
+  /**
+   * Returns one condition on the key's first column for each slice. Each row meets exactly one of
+   * them.
+   */
   List<String> of(Batch batch, String stored) {
     long block = engine.dialect().blockRows();
     Kind kind = column.type().kind();

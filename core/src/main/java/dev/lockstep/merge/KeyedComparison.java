@@ -13,8 +13,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   private static final String IS_NEW = "target." + Target.addressColumn(0) + " IS NULL";
 
   /**
-   * Every incoming row of a slice of the key that is not simply unchanged, with its action and its
-   * stored row.
+   * Returns a query for the incoming rows of a key range that are not unchanged, each with its
+   * action and the address of its stored row.
    */
   String changedRows(String slice) {
     return classified(
@@ -22,8 +22,9 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   /**
-   * The same for the incoming rows that are new or differ in some of these columns, which spares
-   * reading the stored rows' others. None of them is unchanged, so each gets an action.
+   * Like {@link #changedRows}, but only for the incoming rows that are new or differ in one of
+   * these columns. They are known to have changed, so the other stored columns need not be
+   * compared.
    */
   String rowsChangedIn(List<Column> telling) {
     return classified(
@@ -49,7 +50,10 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             Action.COLUMN);
   }
 
-  /** True for a {@link #joined} row that no stored version, tombstone or condition keeps out. */
+  /**
+   * Returns a condition that is true for a {@link #joined} row unless a stored version, a tombstone
+   * or a condition keeps it from being applied.
+   */
   String applies() {
     return "%s IN (%s)"
         .formatted(
@@ -58,7 +62,10 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
                 List.of(Action.INSERT, Action.UPDATE, Action.DELETE, Action.BURY), Action::code));
   }
 
-  /** What follows FROM: the incoming rows of a slice, each with its stored row and tombstone. */
+  /**
+   * Returns a FROM clause that joins the incoming rows of a key range to their stored rows and
+   * tombstones.
+   */
   String joined(String slice) {
     Column version = rules.version();
     String tombstones = target.tombstones();
@@ -80,8 +87,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   /**
-   * What follows JOIN. Where an index is needed and the table may lack it, the rows sought are
-   * copied.
+   * Returns the right side of the join, with its ON condition. If the engine needs an index to join
+   * and the table may have none, the matching stored rows are copied and indexed first.
    */
   private String storedRowsByKey(String slice) {
     boolean indexed =
@@ -104,7 +111,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   }
 
   /**
-   * The addresses and keys of the stored rows that meet the conditions, and that the batch lacks.
+   * Returns a query for the addresses and keys of the stored rows that meet the conditions and are
+   * not in the batch.
    */
   String absentRows(List<String> conditions) {
     return """
@@ -118,7 +126,10 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             new Lookup(dialect, batch.relation(), "source", rules.key()).exists("target"));
   }
 
-  /** The rules in order of precedence; NULL for a row that is unchanged. */
+  /**
+   * Returns a CASE expression that applies the rules in order of precedence. It is NULL for an
+   * unchanged row.
+   */
   private String action(String differs) {
     String marker = "source." + MergeRules.MARKER;
     Column version = rules.version();
@@ -171,7 +182,10 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
     cases.append("\n    WHEN ").append(condition).append(" THEN ").append(result);
   }
 
-  /** A row that may not be updated still receives the columns that it is owed. */
+  /**
+   * Replaces an action with FILL if the row needs a backfill. A row that may not be updated still
+   * gets values for its new columns.
+   */
   private String unlessOwed(String action) {
     List<String> lacks =
         Sql.each(

@@ -5,7 +5,10 @@ import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;
 
-/** Runs a {@link KeyedComparison} into a scratch table, in the way that reads least. */
+/**
+ * Runs a {@link KeyedComparison} into a scratch table, choosing the queries that read the least
+ * data.
+ */
 record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) {
   /** Classifies a batch, and returns the table. */
   String run(Batch batch, Coverage coverage) {
@@ -23,7 +26,10 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
     return new KeyedComparison(engine.dialect(), rules, batch, target);
   }
 
-  /** In an increment, most rows show that they changed in a time or a version. */
+  /**
+   * Compares the time and version columns first, and all columns only for the remaining rows. In an
+   * incremental read, most changed rows differ in one of those columns.
+   */
   private String byTimesFirst(Batch batch, List<Column> times) {
     String table = engine.scratch(name, comparison(batch).rowsChangedIn(times));
     Batch rest = without(batch, table);
@@ -42,7 +48,9 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
     return table;
   }
 
-  /** Adds the stored rows that meet the conditions, and that the batch lacks. */
+  /**
+   * Adds the stored rows that meet the conditions and are not in the batch, with the action ABSENT.
+   */
   void addAbsentRows(Batch batch, String classified, List<String> conditions) {
     if (!conditions.isEmpty() || !matchesEveryStoredRow(batch, classified)) {
       engine.execute(
@@ -68,7 +76,10 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
     return new Batch(rest, engine.count("SELECT count(*) FROM " + rest), 0);
   }
 
-  /** Keys are unique on both sides, so counting tells, at less cost than a second join. */
+  /**
+   * Keys are unique on both sides, so comparing counts gives the answer and is cheaper than a
+   * second join.
+   */
   private boolean matchesEveryStoredRow(Batch batch, String classified) {
     long unmatched =
         engine.count(

@@ -7,18 +7,18 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Rows that a join finds by their key. An engine that joins only through indexes gets a copy with
- * one, since it would otherwise read all of them for every row of the other side.
+ * Rows that a join looks up by key. For an engine without hash joins they are copied and indexed,
+ * because it would otherwise scan all of them for every row of the other side.
  *
- * @param alias the name by which the join knows them
+ * @param alias the alias of these rows in the join
  */
 record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
-  /** The rows as they stand after FROM, with at least these columns. */
+  /** Returns the rows as a relation for a FROM clause, with at least these columns. */
   String relation(List<Column> columns) {
     return with(Sql.each(columns, dialect::quote));
   }
 
-  /** The same, with all their columns. */
+  /** Like {@link #relation}, with all columns. */
   String whole() {
     return with(List.of(alias + ".*"));
   }
@@ -37,14 +37,14 @@ record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
         "SELECT %s FROM %s AS %s".formatted(String.join(", ", list), rows, alias));
   }
 
-  /** True where one of them has the key of another aliased row. */
+  /** Returns a join condition that matches these rows by key to the rows with another alias. */
   String finds(String other) {
     return dialect.joinsByHash()
         ? new Equality(dialect).sameKey(other, alias, key)
         : findsInCopy(column -> dialect.of(other, column));
   }
 
-  /** The same for any values, in an engine that does not join by hash. */
+  /** Like {@link #finds}, but matches any expressions. Only for an engine without hash joins. */
   String findsInCopy(Function<Column, String> value) {
     Equality equality = new Equality(dialect);
     return Sql.all(
@@ -54,7 +54,10 @@ record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
                 alias + "." + part(column) + " = " + equality.brief(value.apply(column), column)));
   }
 
-  /** True where there is one with the key of another aliased row. */
+  /**
+   * Returns an EXISTS condition that is true if one of these rows has the key of the row with
+   * another alias.
+   */
   String exists(String other) {
     return "EXISTS (SELECT 1 FROM %s AS %s WHERE %s)"
         .formatted(relation(List.of()), alias, finds(other));

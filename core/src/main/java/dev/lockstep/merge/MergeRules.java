@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's rules, in the destination's names and types.
+ * The rules for merging rows into a table, in the destination's column names and types.
  *
- * @param columns every column that is written, the key's too
- * @param updated the columns that an update sets, and the only ones that count as a change
- * @param owed new columns, which old rows have yet to receive
- * @param validity the columns of each version's period, under scd2
+ * @param columns every column that is written, including the key
+ * @param updated the columns that an update sets; only a difference in these counts as a change
+ * @param owed newly added columns that must still be backfilled in the existing rows
+ * @param validity the columns that hold each version's period, under scd2
  */
 public record MergeRules(
     Strategy strategy,
@@ -35,16 +35,19 @@ public record MergeRules(
   /** The staged column that says whether {@code delete_when} holds for a row. */
   public static final String MARKER = "_lockstep_delete";
 
-  /** The column in which a check notes whether the next sync reads a row. No table has it. */
+  /**
+   * The column in which a check records whether the next sync will read a row. It is never stored
+   * in the destination table.
+   */
   public static final String PENDING = "_lockstep_pending";
 
   /**
-   * The last staged column, if rows are {@link #screens screened}: what was wrong with one, or
-   * NULL.
+   * The last staged column when bad values are {@link #screens tolerated}. It describes the row's
+   * bad values, and is NULL for a good row.
    */
   public static final String FAULT = "_lockstep_fault";
 
-  /** Rules with the {@link Validity#DEFAULT usual} columns of history. */
+  /** Creates rules with the {@link Validity#DEFAULT default} scd2 columns. */
   public MergeRules(
       Strategy strategy,
       Options options,
@@ -61,7 +64,7 @@ public record MergeRules(
     return options.has(Option.DELETE_WHEN);
   }
 
-  /** Whether a bad value is set aside rather than refused. */
+  /** True if a bad value is quarantined or replaced by NULL instead of failing the run. */
   public boolean screens() {
     return options.onBadValue() != OnBadValue.FAIL;
   }
@@ -75,12 +78,15 @@ public record MergeRules(
     return !key.isEmpty() && !options.isOn(Option.REPLACE_GROUPS);
   }
 
-  /** Whether a row goes when a complete read lacks it. Absence from changes proves nothing. */
+  /**
+   * True if a stored row is deleted when a complete read does not return it. This is never so for a
+   * source of changes, which leaves out the rows that did not change.
+   */
   public boolean deletesAbsentRows() {
     return strategy.deletesAbsentRows() && !changesOnly;
   }
 
-  /** Whether a sync deletes all but one stored row of a key, rather than refuse. */
+  /** True if a sync deletes the duplicates of a stored key instead of failing. */
   public boolean removesExtraRows() {
     return strategy == Strategy.REPLACE && version == null && !options.has(Option.SCOPE);
   }
@@ -103,7 +109,10 @@ public record MergeRules(
         .toList();
   }
 
-  /** The rules of a check, whose rows carry {@link #PENDING}, and which searches everywhere. */
+  /**
+   * Returns the rules for a check: they add the {@link #PENDING} column and ignore {@code
+   * incremental_predicates}.
+   */
   public MergeRules forChecking(Dialect dialect) {
     List<Column> all =
         Stream.concat(columns.stream(), Stream.of(new Column(PENDING, dialect.type(Kind.BOOLEAN))))
@@ -113,7 +122,7 @@ public record MergeRules(
         .searchingEverywhere();
   }
 
-  /** Whether an empty table would receive exactly the incoming rows, as they are. */
+  /** True if loading an empty table would write exactly the incoming rows, unchanged. */
   public boolean takesRowsAsTheyAre() {
     return version == null
         && !hasMarkers()
@@ -148,7 +157,10 @@ public record MergeRules(
         strategy, wide, changesOnly, columns, key, updated, owed, version, validity);
   }
 
-  /** The same rules, by which a new row also gets these columns, and a changed one their stamps. */
+  /**
+   * Returns these rules with more columns. An insert writes all of them, and an update sets those
+   * that have the STAMP trait.
+   */
   public MergeRules alsoWriting(List<Column> more) {
     List<Column> all = Stream.concat(columns.stream(), more.stream()).toList();
     List<Column> set = Stream.concat(updated.stream(), stamps(more).stream()).toList();
@@ -164,14 +176,17 @@ public record MergeRules(
     return some.stream().filter(column -> column.is(Column.Trait.STAMP)).toList();
   }
 
-  /** The same rules for reading some of the columns, the key's among them, and no marker. */
+  /**
+   * Returns rules for reading only some columns, which must include the key. Delete markers are not
+   * read.
+   */
   public MergeRules only(List<Column> some) {
     Options plain = options.without(Option.DELETE_WHEN);
     return new MergeRules(
         strategy, plain, changesOnly, some, key, List.of(), List.of(), null, validity);
   }
 
-  /** The same rules over columns of which some have been widened. */
+  /** Returns these rules with new types for the columns, after some of them were widened. */
   public MergeRules over(List<Column> widened) {
     UnaryOperator<List<Column>> retyped =
         some -> some.stream().map(column -> Columns.get(widened, column.name())).toList();

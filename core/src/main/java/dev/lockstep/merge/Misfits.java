@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 
-/** Finds the staged values of one column that a type would change or refuse. */
+/** Finds the staged values of one column that a type cannot hold exactly. */
 record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
   private String value() {
     return engine.dialect().of("source", staged);
@@ -33,7 +33,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
         .orElse(changes);
   }
 
-  /** Describes one such value, if there is any. */
+  /** Describes one value that the type cannot hold, if there is any. */
   Optional<String> example(ColumnType type) {
     if (staged.type().sameAs(type) && engine.isUnstorable(value(), type).isEmpty()) {
       return Optional.empty();
@@ -44,7 +44,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
       }
-      // The engine refused a value without saying whose.
+      // The engine rejected a value without saying which row it is in.
       String reason =
           String.valueOf(requireNonNullElse(e.getCause(), e).getMessage())
               .lines()
@@ -73,7 +73,10 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
     }
   }
 
-  /** True for such a value; it never throws. */
+  /**
+   * Returns an SQL condition that is true for a value that the type cannot hold. Evaluating it
+   * never fails.
+   */
   String condition(ColumnType type) {
     return "("
         + value()
@@ -82,7 +85,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
         + ")";
   }
 
-  /** Whether some value needs a wider type, and fits it. */
+  /** True if some value does not fit the narrow type but does fit the wide one. */
   boolean gainsBy(ColumnType narrow, ColumnType wide) {
     return engine.exists(stage + " AS source", condition(narrow) + " AND NOT " + condition(wide));
   }
@@ -107,7 +110,10 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
                         key.isEmpty() ? "" : ", at " + keys.describe(row)));
   }
 
-  /** Of a text column, the type of the values that are plainly numbers, or plainly times. */
+  /**
+   * For a text column, returns the type that holds those of its values that are plain numbers, or
+   * plain timestamps.
+   */
   Optional<ColumnType> typeOfThoseLike(Kind kind) {
     Dialect dialect = engine.dialect();
     if (kind.isExactNumber()) {
@@ -123,7 +129,9 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
         : Optional.empty();
   }
 
-  /** The greatest number of digits for which some value matches. */
+  /**
+   * Finds by binary search the greatest number of digits for which some value matches the pattern.
+   */
   private int most(IntFunction<String> atLeast) {
     int found = 0;
     for (int step = Integer.highestOneBit(ColumnType.COMMON_DIGITS); step > 0; step /= 2) {
@@ -136,12 +144,12 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
     return engine.exists(stage + " AS source", engine.dialect().matches(value(), pattern));
   }
 
-  /** The value in the type, which must hold it. */
+  /** Returns SQL that converts the value to the type. The value must fit. */
   String converted(ColumnType type) {
     return to(type).apply(value());
   }
 
-  /** The words for such a value, as SQL. */
+  /** Returns an SQL expression for the sentence that describes a bad value. */
   String fault(ColumnType type) {
     Dialect dialect = engine.dialect();
     return dialect.concat(

@@ -8,18 +8,19 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /**
- * Classifies rows that no key identifies. Equal rows are numbered on each side, and the n-th
- * incoming copy pairs with the n-th stored one; what is left over is new, or absent.
+ * Classifies rows that have no unique key. Equal rows are numbered on each side, and the n-th
+ * incoming copy is paired with the n-th stored copy. An unpaired incoming row is new, and an
+ * unpaired stored row is absent.
  *
- * @param conditions on {@code target}, true for the stored rows to compare with
+ * @param conditions conditions on {@code target} that select the stored rows to compare with
  */
 record MultisetComparison(
     Dialect dialect, MergeRules rules, Batch batch, Target target, List<String> conditions) {
 
   /**
-   * Every row without a pair, and every pair that is owed a backfill.
+   * Returns a query for every unpaired row, and for every pair that needs a backfill.
    *
-   * @param unpaired what a stored row without a pair is, as SQL; NULL leaves it alone
+   * @param unpaired the action for an unpaired stored row, as SQL; NULL leaves the row alone
    */
   String changedRows(String unpaired) {
     List<String> address = target.addressColumns();
@@ -37,7 +38,8 @@ record MultisetComparison(
                 columns,
                 batch.relation(),
                 rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1");
-    // An append's old rows lack these columns yet, and receive them once they are paired.
+    // Under append, old rows have no values in the new columns yet. Pair the rows without those
+    // columns, and then backfill them.
     List<Column> ignored = rules.strategy() == Strategy.APPEND ? rules.owed() : List.of();
     return """
         SELECT * FROM (
@@ -61,7 +63,10 @@ record MultisetComparison(
             Action.COLUMN);
   }
 
-  /** A row that an earlier run has filled must keep its own partner. */
+  /**
+   * Removes the pairs that are equal in all columns, so that a row which an earlier run has
+   * backfilled is not paired with another incoming row.
+   */
   private String withoutEqualPairs(String rows) {
     String columns =
         "_lockstep_side, %s, %s"
@@ -75,8 +80,9 @@ record MultisetComparison(
   }
 
   /**
-   * A query from FROM on, whose window {@code pair} holds the rows that are paired when some
-   * columns are ignored. Copies are numbered in the order of those, so that like meets like.
+   * Returns the FROM and WINDOW clauses of a query. Its window {@code pair} holds the rows that are
+   * paired when some columns are ignored. Copies are numbered in the order of the ignored columns,
+   * so that the most similar rows are paired.
    */
   private String pairs(String rows, List<Column> ignored) {
     Equality equality = new Equality(dialect);
@@ -98,7 +104,7 @@ record MultisetComparison(
         .formatted(same, String.join(", ", order), rows);
   }
 
-  /** In a form that a union with incoming values leaves as it is. */
+  /** Selects a stored column in a form that a UNION with the incoming values does not alter. */
   private String storedValue(Column column) {
     String name = dialect.quote(column);
     String value =

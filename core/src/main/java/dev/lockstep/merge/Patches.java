@@ -10,16 +10,19 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Change records that leave fields out. Each such field gets the value that it had before: that of
- * an older record of the same key in the batch, or else the stored one. The records can then be
- * merged as whole rows. Unless {@code absent_fields} says that this is meant, it is refused
- * wherever it gives another result than NULL would.
+ * Completes partial change records, so that they can be merged as whole rows. A field that a record
+ * leaves out gets its previous value, from an older record of the same key in the batch or else
+ * from the stored row. If {@code absent_fields} is not set, the run fails wherever that value is
+ * not NULL, because the record could mean either.
  *
- * @param flagged the stored name of the column that each flag of {@link #ABSENT} stands for; an
- *     empty name if an update would not set it
+ * @param flagged for each flag of {@link #ABSENT}, the destination's name of its column; an empty
+ *     name if an update would not set the column
  */
 public record Patches(Engine engine, Fitting fitting, List<String> flagged) {
-  /** A staged column, if there are such records: a 1 for each field left out, else a 0. */
+  /**
+   * A staged column that exists if some records are partial. It has one character for each field: 1
+   * if the record leaves the field out, and 0 otherwise.
+   */
   public static final String ABSENT = "_lockstep_absent";
 
   /** 1 for a record that would change the table if it came alone. */
@@ -144,7 +147,7 @@ public record Patches(Engine engine, Fitting fitting, List<String> flagged) {
     return flagged.contains(column.name());
   }
 
-  /** A select list of the fitted rows' columns, each with the given value. */
+  /** Returns a select list of the converted rows' columns, each with the given value. */
   private String list(Function<Column, String> value) {
     MergeRules rules = fitting.rules();
     List<String> list =

@@ -13,19 +13,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The staged rows that had a bad value, which is now NULL.
+ * The staged rows that had a bad value, which has been replaced by NULL.
  *
- * @param rejectedRows a relation of those that are kept out of the table, with {@link
+ * @param rejectedRows a relation of the rows that are kept out of the table, with {@link
  *     MergeRules#FAULT}
- * @param nulled how many go into it all the same
- * @param example a sentence on one of them
+ * @param nulled how many rows are written anyway, with the NULL
+ * @param example a sentence that describes one of the rows
  */
 public record Rejects(String rejectedRows, long rejected, long nulled, String example) {
   public static final Rejects NONE = new Rejects("", 0, 0, "");
   private static final int LONGEST_EXAMPLE = 300;
   private static final Pattern FAULT_START = Pattern.compile("(?s)(The column \".*?\" holds) \"");
 
-  /** True for a row that has a fault that counts. A marker needs only its key and its version. */
+  /**
+   * Returns an SQL condition that is true for a row with a bad value. A delete marker needs only
+   * its key and version, so its other values are ignored.
+   */
   static String condition(Dialect dialect, MergeRules rules) {
     String faulty = MergeRules.FAULT + " IS NOT NULL";
     if (!rules.hasMarkers()) {
@@ -66,19 +69,26 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
         : new Rejects("", 0, count, example);
   }
 
-  /** A fault is one text that the engine has put together, so only its start is free of values. */
+  /**
+   * The engine builds the description as one text that contains row values, so only its first words
+   * are safe to store or send.
+   */
   private static String redact(String fault) {
     Matcher start = FAULT_START.matcher(fault);
     return start.lookingAt() ? start.group(1) + " a bad value." : "A row has a bad value.";
   }
 
-  /** Whether any stored row could be one that was rejected, as there is no key to tell which. */
+  /**
+   * True if rows were rejected and there is no key. Any stored row could then be one of them, so
+   * none may be deleted as absent.
+   */
   public boolean leaveReadIncomplete(MergeRules rules) {
     return rejected > 0 && rules.key().isEmpty();
   }
 
   /**
-   * Conditions on {@code target} that spare the stored rows of rejected keys: the source has those.
+   * Returns conditions on {@code target} that exclude the stored rows of rejected keys. The source
+   * still has those rows, so they must not be deleted as absent.
    */
   public List<String> sparing(Engine engine, MergeRules rules) {
     return rejected == 0 || rules.key().isEmpty()

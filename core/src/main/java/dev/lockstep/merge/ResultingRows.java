@@ -9,17 +9,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Classified changes as whole rows, for a destination that cannot update in place: the stored rows
- * that leave, and the rows that arrive in their stead.
+ * Expresses classified changes as whole rows to remove and whole rows to add, for a destination
+ * that cannot update in place.
  *
- * @param defaults the value, as SQL, that an inserted row gets in a column that the source lacks
+ * @param defaults gives the SQL value that an inserted row gets in a column that the source does
+ *     not have
  */
 public record ResultingRows(Dialect dialect, Changes changes, Function<Column, String> defaults) {
   private static final Action[] LEAVING = {
     Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT
   };
 
-  /** A query for the addresses of the stored rows that leave. */
+  /** Returns a query for the addresses of the stored rows to remove. */
   public String leaving() {
     return "SELECT %s FROM %s WHERE %s"
         .formatted(address(""), changes.relation(), Action.isAny(LEAVING));
@@ -34,10 +35,10 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
   }
 
   /**
-   * A query for the rows that arrive: the address of the row that each replaces, if any, and then
-   * all the table's columns.
+   * Returns a query for the rows to add. Each has the address of the row that it replaces, if any,
+   * and then all the table's columns.
    *
-   * @param stored gives a relation like the target's, with at least the rows that leave
+   * @param stored gives a relation like the target's, with at least the rows to remove
    */
   public String arriving(Supplier<String> stored) {
     Target target = changes.target();
@@ -66,7 +67,7 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
     return Sql.list(changes.target().addressColumns(), column -> prefix + column);
   }
 
-  /** The actions whose row takes nothing from the stored one. */
+  /** The actions for which the new row needs no value from the stored row. */
   private Action[] whole() {
     return changes.rules().keepsHistory() || changes.updatesWholeRows()
         ? new Action[] {Action.INSERT, Action.UPDATE}
@@ -111,7 +112,9 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
             .formatted(Action.isAny(Action.FILL), filled, otherwise);
   }
 
-  /** The same throughout one statement, so that a version ends when the next begins. */
+  /**
+   * The time is constant within one statement, so a version ends exactly when the next one begins.
+   */
   private static String now() {
     return "now()";
   }

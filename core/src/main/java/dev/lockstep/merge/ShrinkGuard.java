@@ -7,16 +7,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** Keeps absence from the source from emptying a table, or from deleting most of it. */
+/**
+ * Stops a run that would delete all or most of a table's rows because the source did not return
+ * them.
+ */
 final class ShrinkGuard {
   private static final int SMALL_TABLE = 20;
 
   private ShrinkGuard() {}
 
   /**
-   * Why classified rows may not be applied, if they may not.
+   * Returns an error message if the changes would delete too many rows.
    *
-   * @param byKey false if an edited row looks like one delete and one insert
+   * @param byKey false if there is no unique key, so that an edited row looks like one delete and
+   *     one insert
    */
   static Optional<String> objection(
       Options options, Map<Action, Long> actions, boolean byKey, LongSupplier stored) {

@@ -21,11 +21,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored rows that incoming ones are compared with.
+ * The stored rows that incoming rows are compared with.
  *
- * @param address expressions over the relation that together address a row
- * @param tombstones the remembered versions of deleted keys, if there are any
- * @param twinsShareAddress whether the address is a digest of the row, which identical rows share
+ * @param address expressions over the relation that together locate a row, such as a row id
+ * @param tombstones the relation that holds the versions of deleted keys, if there is one
+ * @param twinsShareAddress true if the address is a digest of the row, so that identical rows have
+ *     the same address
  */
 public record Target(
     String relation,
@@ -53,7 +54,7 @@ public record Target(
     return "_lockstep_row" + part;
   }
 
-  /** A table that has yet to be created. */
+  /** Returns a target with no rows, for a table that does not exist yet. */
   public static Target empty(Dialect dialect, List<Column> columns) {
     String nothing =
         "(SELECT 0 AS %s0, %s WHERE 1 = 0)"
@@ -69,7 +70,7 @@ public record Target(
         null);
   }
 
-  /** The rows as they will read once these columns have been added or widened. */
+  /** Returns the rows as they will be once these columns have been added or widened. */
   public Target with(Dialect dialect, List<Column> changed) {
     Map<String, Column> columns = new LinkedHashMap<>();
     schema.columns().forEach(column -> columns.put(column.name(), column));
@@ -93,7 +94,7 @@ public record Target(
             "1 = 1");
   }
 
-  /** The rows but for those whose addresses a relation has. */
+  /** Returns this target without the rows whose addresses are in a relation. */
   Target without(Dialect dialect, String addresses) {
     if (twinsShareAddress) {
       return withoutSomeTwins(dialect, addresses);
@@ -110,7 +111,10 @@ public record Target(
                 isAddressed()));
   }
 
-  /** Of identical rows, as many go as the relation has their address. */
+  /**
+   * Identical rows share an address, so this removes one of them for each time the relation lists
+   * that address.
+   */
   private Target withoutSomeTwins(Dialect dialect, String addresses) {
     String left =
         """
@@ -130,7 +134,10 @@ public record Target(
     return new Target(left, schema, List.of(DERIVED_ADDRESS + 0), tombstones, true);
   }
 
-  /** An engine's own row address does not outlast a subquery, so it gets a name. */
+  /**
+   * Wraps the relation in a subquery. An engine's row id is not visible outside a subquery, so it
+   * is selected under an alias.
+   */
   private Target derived(List<Column> columns, Function<Column, String> value, String condition) {
     List<String> names =
         IntStream.range(0, address.size()).mapToObj(part -> DERIVED_ADDRESS + part).toList();
@@ -145,7 +152,7 @@ public record Target(
             columns,
             schema.primaryKey(),
             schema.uniqueKeys(),
-            // No index serves a column that is cast.
+            // An index cannot be used for a column that is cast.
             schema.indexed().stream()
                 .filter(
                     Columns.names(columns.stream().filter(schema.columns()::contains).toList())
@@ -166,7 +173,10 @@ public record Target(
     return new Target(relation, schema, address, null, twinsShareAddress);
   }
 
-  /** True where {@code source} and {@code target} both hold the address of one stored row. */
+  /**
+   * Returns a condition that is true if the address columns of {@code source} and {@code target}
+   * are equal.
+   */
   public String sameAddress() {
     return Sql.all(Sql.each(addressColumns(), part -> "target." + part + " = source." + part));
   }
@@ -181,7 +191,10 @@ public record Target(
         "SELECT count(*) FROM " + rows(engine.dialect(), rules, List.of()) + " AS target");
   }
 
-  /** True where {@code target} is the stored row that the classified row {@code source} names. */
+  /**
+   * Returns a condition that is true if {@code target} is the stored row whose address the
+   * classified row {@code source} holds.
+   */
   public String isAddressed() {
     return Sql.all(
         IntStream.range(0, address.size())
@@ -207,7 +220,10 @@ public record Target(
     return "(SELECT %starget.* FROM %s AS target WHERE %s)".formatted(list, relation, Sql.all(all));
   }
 
-  /** Like {@link #rows}, for a join by address: one row to each, with at least these columns. */
+  /**
+   * Like {@link #rows}, for a join by address. It has one row for each address, with at least these
+   * columns.
+   */
   public String byAddress(
       Dialect dialect, MergeRules rules, List<String> conditions, List<Column> columns) {
     String rows = rows(dialect, rules, conditions);
@@ -220,7 +236,7 @@ public record Target(
         "SELECT DISTINCT " + String.join(", ", list) + " FROM " + rows + " AS target");
   }
 
-  /** The rows that {@code incremental_predicates} and the conditions leave to search. */
+  /** Like {@link #rows}, but also applies {@code incremental_predicates}. */
   String searched(Dialect dialect, MergeRules rules, List<String> conditions) {
     List<String> all = new ArrayList<>(conditions);
     for (String predicate : rules.options().list(Option.INCREMENTAL_PREDICATES)) {

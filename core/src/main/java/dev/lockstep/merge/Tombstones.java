@@ -12,8 +12,9 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 
 /**
- * The layout of the table that remembers deleted keys' versions. It has a text column for each key
- * part and one for the version, cast when used, so that widening a column never touches it.
+ * The layout of the tombstone table, which remembers the version at which each key was deleted. It
+ * has a text column for each key column and one for the version. They are cast when used, so
+ * widening a column of the main table never changes this one.
  */
 public final class Tombstones {
   public static final String VERSION = "version";
@@ -24,14 +25,17 @@ public final class Tombstones {
     return "key_" + (part + 1);
   }
 
-  /** Whether applying the changes may alter what is remembered. */
+  /** True if applying the changes may add or remove tombstones. */
   public static boolean areTouchedBy(Changes changes) {
     long returning = changes.target().tombstones() == null ? 0 : changes.count(Action.INSERT);
     return changes.rules().version() != null
         && changes.count(Action.DELETE, Action.BURY) + returning > 0;
   }
 
-  /** The classified rows, as {@link #isOutdated} needs them. */
+  /**
+   * Returns the classified rows as the relation that {@link #isOutdated} refers to as {@code
+   * source}.
+   */
   public static String outdating(Dialect dialect, Changes changes) {
     return lookup(dialect, changes)
         .relation(List.of(new Column(Action.COLUMN, dialect.type(Kind.TEXT))));
@@ -41,7 +45,10 @@ public final class Tombstones {
     return new Lookup(dialect, changes.relation(), "source", changes.rules().key());
   }
 
-  /** True where the classified row {@code source} outdates the tombstone {@code buried}. */
+  /**
+   * Returns a condition that is true if the classified row {@code source} makes the tombstone
+   * {@code buried} obsolete.
+   */
   public static String isOutdated(Dialect dialect, Changes changes) {
     List<Column> key = changes.rules().key();
     Function<Column, String> buried =

@@ -10,17 +10,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The two columns in which an scd2 table keeps the period of each version.
  *
- * @param farEnd the far time that ends a current version; null if its end is NULL
+ * @param farEnd the far-future time that marks a current version; null if current versions end in
+ *     NULL
  */
 public record Validity(String from, String to, @Nullable CursorValue farEnd) {
-  /** That of the tables that Lockstep creates. */
+  /** The columns of the scd2 tables that Lockstep creates. */
   public static final Validity DEFAULT = new Validity("valid_from", "valid_to", null);
 
   public List<String> names() {
     return List.of(from, to);
   }
 
-  /** True for the current versions of a table with these columns. */
+  /** Returns an SQL condition that selects the current versions in a table with these columns. */
   String isCurrent(Dialect dialect, List<Column> columns) {
     String end = dialect.quote(Columns.get(columns, to));
     return farEnd == null

@@ -11,7 +11,10 @@ final class Widening {
 
   private Widening() {}
 
-  /** Empty if the two are not of one family, or the column's type cannot safely change. */
+  /**
+   * Returns the wider type. Empty if the types are unrelated, or if the column's type cannot be
+   * changed safely.
+   */
   static Optional<ColumnType> of(Dialect dialect, Column column, ColumnType incoming) {
     ColumnType stored = column.type();
     Kind was = stored.kind();
@@ -49,7 +52,8 @@ final class Widening {
     }
     int scale = Math.max(stored.scale(), incoming.scale());
     ColumnType wide = decimal(dialect, stored, incoming);
-    // The engine's widest decimal never rounds them, and fails loudly if one is too large.
+    // If no decimal holds both types, use the widest one. It keeps the scale, so it never rounds,
+    // and a value that is too large causes an error.
     return wide.kind() == Kind.DECIMAL
         ? wide
         : dialect.type(Kind.DECIMAL, ColumnType.COMMON_DIGITS, scale);

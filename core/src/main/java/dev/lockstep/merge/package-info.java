@@ -1,5 +1,6 @@
 /**
- * The merge rules, once, as set-based SQL over staged rows. Nothing here writes to a user's table.
+ * The merge rules, written once for all destinations as set-based SQL over staged rows. Nothing
+ * here writes to a user's table.
  */
 @NullMarked
 package dev.lockstep.merge;

@@ -32,7 +32,7 @@ public record CheckRecord(
     @Override boolean locked)
     implements TableCheck {
 
-  /** How the stored form of a check starts, and that of no run. */
+  /** The prefix of a check's stored JSON. It tells checks from runs in the history. */
   public static final String START = "{\"event\":\"check\"";
 
   @Override
@@ -95,7 +95,7 @@ public record CheckRecord(
     return errorMessage == null ? null : errorMessage.full();
   }
 
-  /** A check as it may be sent or stored: with no value of a row but its key. */
+  /** Returns a copy that is safe to send or store, because it has no row values other than keys. */
   public static TableCheck redact(TableCheck result) {
     CheckRecord check = (CheckRecord) result;
     return new CheckRecord(
@@ -141,7 +141,9 @@ public record CheckRecord(
         .put("error", check.error());
   }
 
-  /** A redacted check with the id and start of its run: the stored form. */
+  /**
+   * Returns the JSON that the history stores: the redacted check, with its run id and start time.
+   */
   public static Json toJson(TableCheck check) {
     return describe(
         redact(check),

@@ -6,19 +6,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the source held below the start of the next read, by ranges of the cursor. The next run
- * counts again, and so notices a row that has appeared there. Values are as {@link CursorValue}
- * spells them.
+ * Row counts and checksums of the source for the cursor ranges that the next run will not read
+ * again. That run counts them again, and so notices a row that was committed late. Cursor values
+ * are in the text form of {@link CursorValue}.
  *
- * @param ranges in order; each ends where the next one starts
+ * @param ranges the ranges in order; each ends where the next one starts
  * @param end where the last range ends
- * @param open the transactions that could yet add such a row, if the source shows them
+ * @param open the transactions that could still commit such a row, if the source can list them
  */
 public record CursorCounts(List<Range> ranges, String end, @Nullable OpenTransactions open) {
   /**
-   * The rows from one value of the cursor on.
+   * The rows from one cursor value up to the start of the next range.
    *
-   * @param start null for the beginning
+   * @param start null if the range has no lower bound
    * @param checksum the sum of a hash of each row's cursor and key
    */
   public record Range(@Nullable String start, long rows, BigDecimal checksum) {}
@@ -26,8 +26,8 @@ public record CursorCounts(List<Range> ranges, String end, @Nullable OpenTransac
   /**
    * Transactions that were open during a read.
    *
-   * @param least the least cursor value that they can commit; null if that is not known
-   * @param leastOfLater the same for the transactions that began after them
+   * @param least the lowest cursor value that they can commit; null if that is not known
+   * @param leastOfLater the lowest cursor value that transactions which began after them can commit
    */
   public record OpenTransactions(List<String> ids, @Nullable String least, String leastOfLater) {}
 

@@ -16,10 +16,13 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
   /** DECIMAL for every number, else DATE, TIMESTAMP or TIMESTAMPTZ. */
   Kind kind();
 
-  /** The value that far back; refuses a lookback of the wrong sort. */
+  /** Subtracts a lookback. Throws if a duration is given for a number, or a number for a time. */
   CursorValue minus(Lookback lookback);
 
-  /** About so many parts of the way to a later value of the same kind. */
+  /**
+   * Returns the value about {@code part / parts} of the way from this one to a later one of the
+   * same kind.
+   */
   CursorValue towards(CursorValue later, int part, int parts);
 
   /** The value without any digits below a microsecond. */
@@ -65,9 +68,11 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
     }
   }
 
-  /** A date's or a time's; one with a zone is held in UTC. */
+  /** A date or timestamp cursor's value. A timestamp with a zone is held in UTC. */
   record Moment(Kind kind, LocalDateTime time) implements CursorValue {
-    /** No cursor is saved or sought before this, as engines spell earlier years differently. */
+    /**
+     * Earlier values are raised to this one, because engines write the years before 1 differently.
+     */
     public static final LocalDateTime EARLIEST = LocalDateTime.of(1, 1, 1, 0, 0);
 
     public Moment {
@@ -108,7 +113,7 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
   /** Reads text as a value of a kind; empty if it is not one. */
   static Optional<CursorValue> parse(String text, Kind kind) {
     if (kind == Kind.DECIMAL && text.matches("0[xX]\\p{XDigit}{1,16}")) {
-      // As SQL Server shows a rowversion.
+      // SQL Server shows a rowversion in hexadecimal.
       return Optional.of(new Numeric(new BigDecimal(new BigInteger(text.substring(2), 16))));
     }
     if (kind == Kind.DECIMAL) {
@@ -134,7 +139,10 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
     return parse(text, kind);
   }
 
-  /** Reads a user's text as a value of a kind, or refuses it under the name of its option. */
+  /**
+   * Parses a value that the user gave, and throws an error that names the option if it is not of
+   * this kind.
+   */
   static CursorValue require(String text, Kind kind, String what) {
     return parse(text.strip(), kind)
         .orElseThrow(

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A difference, as it is reported and as the history stores it.
  *
- * @param redactedKey what stands for the row in all that is sent or stored; it differs from {@code
- *     key} where that holds a whole row
+ * @param redactedKey identifies the row in everything that is sent or stored. It differs from
+ *     {@code key} when that holds all the values of a row.
  */
 public record DifferenceRecord(
     @Override Kind kind,
@@ -48,7 +48,7 @@ public record DifferenceRecord(
         .toList();
   }
 
-  /** The name of the count that a difference is in. */
+  /** Returns the name of the count that includes this difference, such as "orphans". */
   public static String group(Difference difference) {
     if (difference.pending()) {
       return "pending";
@@ -63,14 +63,14 @@ public record DifferenceRecord(
     };
   }
 
-  /** "id=42", for people. */
+  /** Formats the key for a message, as in "id=42". */
   public static String describeKey(Difference difference) {
     StringJoiner parts = new StringJoiner(" ");
     difference.key().forEach((name, value) -> parts.add(name + "=" + Words.key(value)));
     return parts.toString();
   }
 
-  /** A list for each count that has any. */
+  /** Groups the differences by {@link #group}, as JSON. */
   public static Map<String, List<Json>> toJson(List<Difference> differences) {
     Map<String, List<Json>> groups = new LinkedHashMap<>();
     for (Difference difference : differences) {

@@ -4,12 +4,12 @@ import dev.lockstep.text.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the next run must know of the reads before it, besides their cursor and definition.
+ * What the next run needs to know about earlier reads, besides the cursor and the definition.
  *
- * @param strategyChosen whether a user named the saved strategy, which otherwise was a default
- * @param position as JSON, how far the source's history had got when rows were last written from
- *     it; null if that is not known
- * @param counts of the source's rows below the saved cursor; null if none were taken
+ * @param strategyChosen true if the user set the saved strategy, and false if it was a default
+ * @param position as JSON, the source's position in its own history when rows were last written
+ *     from it; null if that is not known
+ * @param counts the counts of the source's rows below the saved cursor; null if none were taken
  */
 public record LastRead(
     boolean strategyChosen, @Nullable String position, @Nullable CursorCounts counts) {
@@ -23,7 +23,7 @@ public record LastRead(
     return new LastRead(strategyChosen, position, other);
   }
 
-  /** Adds its fields to a state's. */
+  /** Adds these fields to the JSON of a table's state. */
   void addTo(Json state) {
     if (strategyChosen) {
       state.put("strategy_chosen", true);

@@ -82,7 +82,7 @@ public record RunRecord(
     return errorMessage == null ? null : errorMessage.full();
   }
 
-  /** A result as it may be sent or stored: with no value of a row but its key. */
+  /** Returns a copy that is safe to send or store, because it has no row values other than keys. */
   public static SyncResult redact(SyncResult result) {
     RunRecord run = (RunRecord) result;
     return new RunRecord(
@@ -124,8 +124,8 @@ public record RunRecord(
   }
 
   /**
-   * A redacted result with the event, id and start of its run, and the keys that it deleted: the
-   * stored form.
+   * Returns the JSON that the history stores: the redacted result, with its event, run id, start
+   * time and deleted keys.
    */
   public static Json toJson(SyncResult full) {
     SyncResult result = redact(full);
@@ -140,7 +140,7 @@ public record RunRecord(
     return deleted.isEmpty() ? json : json.put("deleted_keys", DifferenceRecord.toJson(deleted));
   }
 
-  /** The differences that a repair or a heal mended by deleting a row. */
+  /** Returns the differences that a repair or a heal fixed by deleting a row. */
   public static List<Difference> deletedKeys(SyncResult result) {
     return result.differences().stream()
         .filter(
@@ -148,7 +148,7 @@ public record RunRecord(
         .toList();
   }
 
-  /** Reads an entry of the history, a run's or a check's; refuses a newer format. */
+  /** Parses a run or a check from the history. Throws if it has a newer format. */
   public static Json parse(long formatVersion, String text) {
     TableState.checkFormat(formatVersion);
     return Json.parse(text);

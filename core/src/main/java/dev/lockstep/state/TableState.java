@@ -10,20 +10,21 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a table stands. It commits with the rows that it describes.
+ * The saved state of a table. It is committed together with the rows that it describes.
  *
- * @param strategy that of the last successful run; null if Lockstep never wrote the table
+ * @param strategy the strategy of the last successful run; null if Lockstep never wrote the table
  * @param source the identity of the source database
- * @param definition a digest of each thing that decides which rows belong in the table
- * @param columns the columns that are filled for old rows; any other is owed a backfill. Empty if
- *     unknown.
- * @param former the columns that Lockstep wrote once, and that the table still has
- * @param cursor as {@link CursorValue} spells it
- * @param mark how to recognise the table again
+ * @param definition a digest of each setting that decides which rows belong in the table
+ * @param columns the columns that are filled in the existing rows; any other column needs a
+ *     backfill. Empty if unknown.
+ * @param former the columns that Lockstep used to write, and that the table still has
+ * @param cursor the saved cursor, in the text form of {@link CursorValue}
+ * @param mark the fingerprint that shows whether the table was recreated or rolled back
  * @param rows how many rows Lockstep left in the table; null if unknown
- * @param load an unfinished first load
- * @param inferred by column, what was inferred from the table's files, in the file source's words
- * @param checksum null unless the table is fed by changes, and this release has synced it
+ * @param load the progress of an unfinished first load
+ * @param inferred by column, what was inferred from the table's files; only the file source
+ *     interprets it
+ * @param checksum null unless the source holds only changes and this release has synced the table
  */
 public record TableState(
     @Nullable Strategy strategy,
@@ -55,29 +56,32 @@ public record TableState(
           null);
 
   /**
-   * The table as a run left it.
+   * A fingerprint of the table as a run left it.
    *
-   * @param witness some values, by column, of a row that the last change wrote
+   * @param incarnation the table's id, which changes when it is recreated
+   * @param filled true if the table had rows
+   * @param witness a sample row: some values, by column, of a row that the last change wrote
    */
   public record Mark(String incarnation, boolean filled, Map<String, String> witness) {
     /**
-     * The incarnation of a mark whose table is known to have been put back to an earlier version.
+     * The table id that is saved when the table is known to have been rolled back to an earlier
+     * version.
      */
     public static final String ROLLED_BACK = "rolled back";
 
-    /** A mark that no table answers to. */
+    /** Returns a fingerprint that matches no table. */
     public static Mark lost(String incarnation) {
       return new Mark(incarnation, false, Map.of());
     }
   }
 
   /**
-   * A first load in progress.
+   * The progress of a first load.
    *
-   * @param plan a digest of all that must be the same to go on with it
-   * @param cursor the cursor to save at its end, taken before its first chunk
-   * @param counts those to save with that cursor
-   * @param next where its next chunk starts; null once every chunk is in
+   * @param plan a digest of everything that must be unchanged for the load to resume
+   * @param cursor the cursor to save when the load ends, taken before its first chunk
+   * @param counts the counts to save with that cursor
+   * @param next where the next chunk starts; null once every chunk is loaded
    */
   public record Load(
       String plan,
@@ -90,7 +94,7 @@ public record TableState(
     }
   }
 
-  /** Whether a column of the table is one that came from the source, rather than the user's own. */
+  /** True if Lockstep wrote this column from the source, and false if the user added it. */
   public boolean wrote(String column) {
     return columns.contains(column) || former.contains(column);
   }
@@ -240,7 +244,10 @@ public record TableState(
         other);
   }
 
-  /** Keeps only what describes the table's own shape, not its source. */
+  /**
+   * Returns a state that keeps the strategy and what is known of the columns, and forgets the
+   * source and all progress.
+   */
   public TableState reset() {
     return new TableState(
         strategy,
@@ -299,9 +306,9 @@ public record TableState(
   }
 
   /**
-   * Refuses a newer format, and damaged state.
+   * Parses stored state. Throws if it is damaged or has a newer format.
    *
-   * @param remedy how a user discards this state
+   * @param remedy tells the user how to discard this state
    */
   public static TableState fromJson(long formatVersion, String text, String remedy) {
     checkFormat(formatVersion);
@@ -326,7 +333,7 @@ public record TableState(
         json.object("checksum").map(Checksum::fromJson).orElse(null));
   }
 
-  /** Reads stored JSON, or refuses it as damaged. */
+  /** Runs a parser of stored JSON, and reports its failure as damaged state. */
   public static <T> T unlessDamaged(Supplier<T> read, String remedy) {
     try {
       return read.get();
@@ -337,7 +344,7 @@ public record TableState(
     }
   }
 
-  /** Refuses a newer format. */
+  /** Throws if the format is newer than this release can read. */
   public static void checkFormat(long formatVersion) {
     if (formatVersion > FORMAT_VERSION) {
       throw Errors.refused(

@@ -32,7 +32,7 @@ public record Tally(
     this(orphans, missing, stale, duplicates, pending, 0, samples, staleColumns);
   }
 
-  /** The differences that need a repair. */
+  /** Counts the differences that need a repair, which excludes the pending and skipped ones. */
   public long lasting() {
     return orphans + missing + stale + duplicates;
   }

@@ -1,4 +1,4 @@
-/** What a destination stores about a table, and its stored form. */
+/** The state and history that a destination stores for a table, and their JSON form. */
 @NullMarked
 package dev.lockstep.state;
 
