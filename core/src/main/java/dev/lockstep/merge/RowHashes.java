@@ -36,36 +36,47 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
   public Checksum.Sum ofKeysIn(Changes changes) {
     List<Column> key = changes.rules().key();
     TableSchema schema = changes.target().schema();
-    String written =
-        "(SELECT %s FROM %s AS source WHERE %s)"
-            .formatted(
-                Sql.list(key, engine.dialect()::quote),
-                changes.relation(),
-                Action.isAny(
-                    Action.INSERT, Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT));
+    String written = writtenKeys(changes);
     String stored = table.rowsLike(written, key) + " AS target";
-    // Without hash joins, only a join from the few keys to the table makes use of its index.
-    boolean joins =
-        !engine.dialect().joinsByHash()
-            && changes.rules().hasUniqueKey()
-            && Columns.names(key).stream().anyMatch(schema.indexed()::contains);
-    return ofStored(
-        joins
-            ? "%s AS source JOIN %s ON %s"
-                .formatted(
-                    written,
-                    stored,
-                    new Equality(engine.dialect()).sameKey("target", "source", key))
-            : stored + " WHERE " + new KeySet(engine, written, key).holds("target"),
-        schema);
+    if (!engine.dialect().joinsByHash()
+        && Columns.names(key).stream().noneMatch(schema.indexed()::contains)) {
+      return ofStored(
+          stored + " WHERE " + new KeySet(engine, written, key).holds("target"), schema);
+    }
+    // For EXISTS, DuckDB would copy the whole table first, and SQLite would not use its index.
+    String sameKey = new Equality(engine.dialect()).sameKey("target", "source", key);
+    return ofStored("%s AS source JOIN %s ON %s".formatted(written, stored, sameKey), schema);
   }
 
-  /** Of the rows that some changes insert, as the table will hold them. */
-  public Checksum.Sum ofInserts(Changes changes) {
+  /** A relation that has each written key once. */
+  private String writtenKeys(Changes changes) {
+    Dialect dialect = engine.dialect();
+    List<Column> key = changes.rules().key();
+    String names = Sql.list(key, dialect::quote);
+    String rows =
+        withActions(
+            changes, Action.INSERT, Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT);
+    if (changes.rules().hasUniqueKey() && changes.count(Action.ABSENT) == 0) {
+      return "(SELECT %s FROM %s)".formatted(names, rows);
+    }
+    return """
+        (SELECT %1$s FROM (
+          SELECT %1$s, row_number() OVER (PARTITION BY %2$s%3$s) AS _lockstep_copy FROM %4$s) AS source
+        WHERE _lockstep_copy = 1)"""
+        .formatted(
+            names, new Equality(dialect).partition("source", key), dialect.inAnyOrder(), rows);
+  }
+
+  /** Of the rows that some changes insert or update, if the table takes exactly their values. */
+  public Checksum.Sum ofNewValues(Changes changes) {
     return sum(
-        changes.relation() + " AS source WHERE " + Action.isAny(Action.INSERT),
+        withActions(changes, Action.INSERT, Action.UPDATE),
         changes.rules().columns(),
         column -> column.type().cast(engine.dialect().of("source", column)));
+  }
+
+  private static String withActions(Changes changes, Action... actions) {
+    return changes.relation() + " AS source WHERE " + Action.isAny(actions);
   }
 
   private Checksum.Sum ofStored(String from, TableSchema schema) {

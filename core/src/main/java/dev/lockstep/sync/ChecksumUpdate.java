@@ -13,7 +13,10 @@ import dev.lockstep.merge.RowHashes;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.Checksum;
 import dev.lockstep.state.Checksum.Sum;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -63,8 +66,8 @@ public final class ChecksumUpdate {
   }
 
   /** Follows a widening of columns, after which their values may be spelled differently. */
-  void widen(Runnable alter) {
-    if (checksum == null) {
+  void widen(List<Column> widened, Runnable alter) {
+    if (checksum == null || widened.stream().allMatch(this::keepsSpelling)) {
       alter.run();
       return;
     }
@@ -73,6 +76,18 @@ public final class ChecksumUpdate {
     alter.run();
     checksum =
         checksum.with(checksum.columns(), checksum.sum().minus(before).plus(hashes.ofTable()));
+  }
+
+  private boolean keepsSpelling(Column widened) {
+    ColumnType before =
+        Columns.find(standing.storedColumns(), widened.name()).orElse(widened).type();
+    ColumnType after = widened.type();
+    return (before.kind().isInteger() && after.kind().isInteger())
+        || (before.kind() == Kind.DECIMAL
+            && after.kind() == Kind.DECIMAL
+            && after.precision() > 0
+            && before.precision() > 0
+            && before.scale() == after.scale());
   }
 
   /** Follows a merge, inside its commit. */
@@ -88,13 +103,13 @@ public final class ChecksumUpdate {
     List<String> known =
         Stream.concat(saved.columns().stream(), Columns.names(plan.missing()).stream()).toList();
     RowHashes hashes = hashes(columns);
-    if (!known.containsAll(columns) || (rules.key().isEmpty() && !onlyInserts(saved, changes))) {
+    if (!known.containsAll(columns) || (rules.key().isEmpty() && !knowsNewRows(saved, changes))) {
       rewrite(rules, apply);
     } else if (!changes.writesRows()) {
       apply.run();
       checksum = saved.with(columns, saved.sum());
     } else if (rules.key().isEmpty()) {
-      checksum = saved.with(columns, saved.sum().plus(hashes.ofInserts(changes)));
+      checksum = saved.with(columns, saved.sum().plus(hashes.ofNewValues(changes)));
       apply.run();
     } else {
       boolean allKeysNew =
@@ -103,15 +118,27 @@ public final class ChecksumUpdate {
               && changes.counts().updated() + changes.counts().deleted() == 0;
       Sum before = allKeysNew ? Sum.ZERO : hashes.ofKeysIn(changes);
       apply.run();
-      checksum = saved.with(columns, saved.sum().minus(before).plus(hashes.ofKeysIn(changes)));
+      // Without an index, reading the rows back would be another scan of the table.
+      boolean computes =
+          job.engine().dialect().blockRows() > 0
+              && knowsNewRows(saved, changes)
+              && rules.hasUniqueKey();
+      Sum after = computes ? hashes.ofNewValues(changes) : hashes.ofKeysIn(changes);
+      checksum = saved.with(columns, saved.sum().minus(before).plus(after));
     }
   }
 
-  /** Whether the changes are new rows whose stored values are all known beforehand. */
-  private static boolean onlyInserts(Checksum saved, Changes changes) {
-    return changes.count(Action.FILL, Action.ABSENT) == 0
-        && (saved.ownTable()
-            || Columns.names(changes.rules().columns()).containsAll(saved.columns()));
+  /** Whether the changes hold every hashed value of the rows that they leave in the table. */
+  private static boolean knowsNewRows(Checksum saved, Changes changes) {
+    MergeRules rules = changes.rules();
+    List<String> set =
+        Columns.names(Stream.concat(rules.key().stream(), rules.updated().stream()).toList());
+    boolean updatesAll =
+        set.containsAll(saved.columns()) && set.containsAll(Columns.names(rules.columns()));
+    return !rules.keepsHistory()
+        && changes.count(Action.FILL, Action.ABSENT) == 0
+        && (changes.count(Action.UPDATE) == 0 || updatesAll)
+        && (saved.ownTable() || Columns.names(rules.columns()).containsAll(saved.columns()));
   }
 
   /** Follows any write by hashing the whole table before and after it. */

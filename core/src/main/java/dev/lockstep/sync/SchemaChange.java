@@ -76,9 +76,7 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
     table.changeSchema(
         () -> {
           plan.missing().forEach(table::addColumn);
-          if (!widened.isEmpty()) {
-            checksum.widen(() -> widened.forEach(table::widenColumn));
-          }
+          checksum.widen(widened, () -> widened.forEach(table::widenColumn));
           if (table.changesSchemaWithRows()) {
             dropped().forEach(table::dropColumn);
           }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each engine spells and sums the hashes of an inbox table's rows in its own way. */
 @ParameterizedClass
-@ValueSource(strings = {"postgresql", "duckdb", "sqlite", "mariadb", "delta"})
+@ValueSource(strings = {"postgresql", "duckdb", "sqlite", "mariadb", "delta", "iceberg", "parquet"})
 final class InboxChecksumTest extends InboxFolder {
   @Test
   void checksumFollowsEverySyncAndRepairMendsWhatOthersChanged() throws IOException {
