@@ -10,6 +10,7 @@ public interface Catalog {
   /**
    * A table or view that exists.
    *
+   * @param relation its quoted name, for use after FROM
    * @param isTable false for a view, or anything else that cannot be a destination
    */
   record Entry(String relation, TableSchema schema, boolean isTable) {}
@@ -19,21 +20,24 @@ public interface Catalog {
   /** The schema's name, for messages. */
   String schema();
 
-  /** The same database's other schema, or nothing if it can have none of that name. */
+  /** Returns another schema of the same database, or empty if no schema can have that name. */
   Optional<Catalog> inSchema(String other);
 
-  /** The ordinary tables, without views and partitions, in order. */
+  /** Returns the sorted names of the ordinary tables, without views and partitions. */
   List<String> tables();
 
-  /** How SQL names a table of this schema, whether or not it exists. */
+  /** Returns the quoted, qualified name of a table in this schema, whether or not it exists. */
   String relation(String table);
 
-  /** Looks a name up as the engine would a quoted one. */
+  /** Finds a table or view, matching the name as the database matches a quoted identifier. */
   Optional<Entry> find(String table);
 
-  /** The columns of a query in parentheses. */
+  /** Returns the result columns of a query, which must be enclosed in parentheses. */
   List<Column> describe(String query);
 
-  /** Tells this database and schema from others. */
+  /**
+   * Returns a text that identifies this database and schema. It is saved with a table's state, so
+   * it must be the same in every run.
+   */
   String identity();
 }

@@ -26,19 +26,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Applies classified rows to a database table, and checks that exactly those rows changed. */
+/**
+ * Runs the DELETE, UPDATE and INSERT statements for a set of {@link Changes}, and checks that each
+ * statement changed the expected number of rows.
+ */
 final class ChangeWriter {
   /** How the rows to update get their new values. */
   enum Updates {
-    /** In place, or by a delete and an insert where that is faster. */
+    /**
+     * Finds the rows by their row address, such as {@code ctid}. Deletes and reinserts them if that
+     * is faster than an UPDATE.
+     */
     BY_ADDRESS,
-    /** In place, after an earlier statement may have changed their addresses. */
+    /** Finds the rows by key, because an earlier UPDATE may have changed their row addresses. */
     BY_KEY,
-    /** By a delete and an insert, which carries the columns that an update leaves alone. */
+    /** Deletes and reinserts the rows, keeping the values of the columns that are not updated. */
     REINSERTED
   }
 
-  /** Where a statement runs, and how the classified rows find their stored ones there. */
+  /**
+   * The relations that a statement works on.
+   *
+   * @param table the table to change
+   * @param source the changes to apply
+   * @param addressed the condition that joins a change to its stored row
+   */
   private record Site(String table, String source, String addressed) {}
 
   private record Step(long rows, boolean inserts, Function<Site, String> sql) {}
@@ -72,7 +84,10 @@ final class ChangeWriter {
     return Sql.each(steps, step -> step.sql.apply(at));
   }
 
-  /** Rows leave before others arrive, so that a unique value can pass from one to another. */
+  /**
+   * Plans the statements. Deletes come before updates and inserts, so that another row can take
+   * over a deleted row's unique value.
+   */
   private void compose() {
     if (rules.keepsHistory()) {
       update(Map.of(historyColumn(rules.validity().to()), catalog.now()), UPDATE, DELETE, ABSENT);
@@ -92,7 +107,8 @@ final class ChangeWriter {
     }
     update(assignments(rules.stamps()), FILL);
     if (changes.target().twinsShareAddress()) {
-      // A new row could have the address of one that is yet to be filled.
+      // The row address is a hash of the row here, so a new row could have the same address as one
+      // that is still to be backfilled. Insert last.
       steps.sort(Comparator.comparing(Step::inserts));
     }
   }
@@ -170,7 +186,10 @@ final class ChangeWriter {
     }
   }
 
-  /** Reports withhold the row that an engine quotes, so its key is named on its own. */
+  /**
+   * Adds the rejected row's key to a failure. Reports redact the row that the database quotes in
+   * its error, so the key has to be named separately.
+   */
   private LockstepException withKey(LockstepException failure) {
     Map<String, String> row =
         catalog.refusedRow(failure, name, changes.target().schema().columns());
@@ -188,7 +207,7 @@ final class ChangeWriter {
         && catalog.prefersRewriting(name);
   }
 
-  /** Copies the rows as they will be, before any is deleted. */
+  /** Copies the updated rows to a temporary table before any is deleted, then reinserts them. */
   private void reinsert() {
     Map<String, String> assigned = assignments(rules.updated());
     List<String> columns = Sql.each(writable(changes), dialect::quote);
@@ -235,7 +254,10 @@ final class ChangeWriter {
     }
   }
 
-  /** Sets these columns, and fills the other owed ones where they are empty. */
+  /**
+   * Returns assignments that set the given columns from the source, and that also backfill newly
+   * added columns where they are NULL.
+   */
   private Map<String, String> assignments(List<Column> columns) {
     Map<String, String> all = new LinkedHashMap<>();
     columns.forEach(column -> all.put(dialect.quote(column), dialect.of("source", column)));
@@ -275,7 +297,10 @@ final class ChangeWriter {
     }
   }
 
-  /** Adds the assignments that keep a server from putting the present into copied times. */
+  /**
+   * Adds {@code column = column} for each synced date or timestamp that is not assigned yet. This
+   * stops MySQL's {@code ON UPDATE CURRENT_TIMESTAMP} from overwriting the source's value.
+   */
   static Map<String, String> keepingTimes(
       WritableCatalog catalog, Changes changes, Map<String, String> assignments) {
     Dialect dialect = catalog.engine().dialect();

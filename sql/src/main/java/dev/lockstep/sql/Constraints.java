@@ -3,20 +3,22 @@ package dev.lockstep.sql;
 import java.util.List;
 import java.util.Set;
 
-/** What a database knows of a table's unique indexes and of what depends on its rows. */
+/**
+ * Describes a table's unique indexes, and the foreign keys and triggers that depend on its rows.
+ */
 public interface Constraints {
   /**
-   * For each unique index that is checked row by row, the names of the columns that it reads, in
-   * the index's order. The words of an expression or a predicate may be among them.
+   * Returns the column names of each unique index that is checked after every row, in index order.
+   * For an expression index or a partial index, the list may also contain other words of its SQL.
    */
   List<List<String>> uniqueIndexes();
 
-  /** The columns of foreign keys to the table itself, if those are checked after each row. */
+  /** Returns the columns of self-referencing foreign keys that are checked after every row. */
   default List<String> selfReferencesCheckedByRow() {
     return List.of();
   }
 
-  /** The columns that foreign keys refer to. */
+  /** Returns the columns of this table that foreign keys refer to. */
   Set<String> referencedColumns();
 
   /**

@@ -5,7 +5,7 @@ import dev.lockstep.text.Message;
 import dev.lockstep.text.Secrets;
 import dev.lockstep.text.Words;
 
-/** The wording that the drivers' failures share. */
+/** Builds the messages for JDBC failures, in the same form for every database. */
 public final class Failures {
   public static final String CHECK_DATA =
       "Mend that row in the source, or the destination's constraint, and run again.";
@@ -17,10 +17,10 @@ public final class Failures {
   private Failures() {}
 
   /**
-   * "Place: the engine's words. The next step."
+   * Builds a failure that reads "Place: the database's message. The next step."
    *
-   * @param said an engine quotes values in many of its errors, and a trigger may say anything, so
-   *     the redacted form must hold only words that are known to be free of them
+   * @param said the database's message. Many errors quote row values, and a trigger can raise any
+   *     text, so its redacted form must contain only text that is known to be free of values.
    */
   public static LockstepException of(
       LockstepException.Kind kind, Object place, Message said, String nextStep, Throwable cause) {
@@ -32,17 +32,18 @@ public final class Failures {
   }
 
   private static String sentence(String said) {
-    // A URL that is cut before its at sign would no longer show where its password is.
+    // Mask before shortening: the password of a URL that is cut off before its "@" would not be
+    // recognized.
     String words = Words.shorten(Secrets.mask(said.strip().replaceAll("\\s+", " ")), LONGEST);
     return words.endsWith(".") || words.endsWith("?") ? words : words + ".";
   }
 
-  /** Words that are known to quote no value of a row. */
+  /** Wraps a database message that is known to quote no row values, and so needs no redaction. */
   public static Message harmless(String said) {
     return new Message(said, said);
   }
 
-  /** Words that may quote a value. Their redacted form gives the error's code in their place. */
+  /** Wraps a database message that may quote row values. Its redacted form gives only the code. */
   public static Message withheld(String said, Object code) {
     return new Message(said, "Error " + code + ", whose text is withheld");
   }

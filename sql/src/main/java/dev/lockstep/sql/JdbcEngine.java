@@ -17,9 +17,12 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An engine behind one JDBC connection, which it owns. Not thread-safe. */
+/**
+ * Base class for an engine that runs its SQL on one JDBC connection, which it owns and closes. Not
+ * thread-safe.
+ */
 public abstract class JdbcEngine implements Engine, AutoCloseable {
-  /** How many rows pass between two reports of progress. */
+  /** The number of rows between two progress reports. */
   public static final int PROGRESS_ROWS = 1 << 14;
 
   /** Work that talks to the driver. */
@@ -33,20 +36,20 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     this.connection = FailurePoints.watched(connection, getClass());
   }
 
-  /** Words a driver's failure for users, and sorts it into its kind. */
+  /** Converts a driver's exception into a failure of the right kind, with a message for users. */
   public abstract LockstepException translate(SQLException failure);
 
-  /** The schema of this session's own tables. */
+  /** Returns the schema that holds this session's temporary tables. */
   protected abstract String scratchSchema();
 
-  /** Appends another engine's rows to a table. */
+  /** Appends rows that are read from another engine to a table, and returns their number. */
   protected abstract long loadForeign(String table, List<Column> into, Reading reading);
 
   protected String begin() {
     return "BEGIN";
   }
 
-  /** Every call of the driver goes through here. */
+  /** Runs driver code and translates its exceptions. All driver calls must go through here. */
   public <T> T call(Call<T> work) {
     try {
       return work.call();
@@ -56,7 +59,8 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   }
 
   /**
-   * Makes this new session's owner, and closes the session if that fails: it would keep its locks.
+   * Builds the object that will own this newly opened engine. If that fails, closes the engine,
+   * because its session would otherwise keep its locks.
    */
   public <T> T handOver(Supplier<T> owner) {
     try {
@@ -136,7 +140,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     return "(" + Sql.list(columns, this::definition) + ")";
   }
 
-  /** A column as CREATE TABLE and ADD COLUMN spell it. */
+  /** Returns a column's definition for CREATE TABLE and ADD COLUMN. */
   public String definition(Column column) {
     return dialect().quote(column) + " " + column.type();
   }
@@ -151,7 +155,9 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     return createScratch(name, "AS " + query);
   }
 
-  /** The same, with an index on a column if the engine's joins need one. */
+  /**
+   * Creates a temporary table from a query, and indexes one column if this engine's joins need it.
+   */
   public String scratch(String name, String query, String indexed) {
     return scratch(name, query);
   }
@@ -163,7 +169,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     return table;
   }
 
-  /** How a statement starts that makes a table in the {@link #scratchSchema}. */
+  /** Returns the start of the statement that creates a table in the {@link #scratchSchema}. */
   protected String createScratch(String name) {
     return "CREATE TEMPORARY TABLE " + name;
   }
@@ -176,7 +182,6 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     return execute("INSERT INTO " + table + " " + reading.as(into, dialect()));
   }
 
-  /** The types that a reading lands as. */
   public static List<ColumnType> types(List<Column> columns) {
     return columns.stream().map(Column::type).toList();
   }
@@ -186,7 +191,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     try {
       connection.close();
     } catch (SQLException ignored) {
-      // Nothing is pending: a commit has been confirmed, and anything else is rolled back.
+      // Nothing can be lost: every commit was confirmed, and the server rolls back the rest.
     }
   }
 }

@@ -10,9 +10,9 @@ import dev.lockstep.types.Column;
 import java.util.List;
 
 /**
- * A first load's table, beside the one that it becomes.
+ * The staging table that a first load fills, and that is then renamed to the destination table.
  *
- * @param owner the table that it becomes
+ * @param owner the destination table
  */
 record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     implements HiddenTable {
@@ -49,7 +49,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     owner.publishLoad(key);
   }
 
-  /** A column that hides the row numbers has another name meanwhile. */
+  /** If a user column shadows the engine's row id, it is renamed while duplicates are deleted. */
   @Override
   public long keepLastLoaded(List<Column> key) {
     Column hiding = catalog.hidingRowNumber(catalog.describe(relation())).orElse(null);

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** One table's rows in the {@link StateTables}. */
+/** Reads and writes one table's state, run history and loaded files in the {@link StateTables}. */
 final class JdbcRecords implements TableRecords {
   private static final int FILES_PER_STATEMENT = 1000;
 
@@ -93,7 +93,7 @@ final class JdbcRecords implements TableRecords {
     return tables.exist() ? engine.query("SELECT " + list + own(table) + ending) : List.of();
   }
 
-  /** The end of a query, from FROM on, for the row that every commit writes. */
+  /** Returns the FROM and WHERE clauses that select the state row, which every commit rewrites. */
   String stateRow() {
     return own(StateTables.STATE);
   }
@@ -107,7 +107,10 @@ final class JdbcRecords implements TableRecords {
     forgetsFiles = true;
   }
 
-  /** Runs a commit's work, and writes all that it changes of the records after any DDL of it. */
+  /**
+   * Runs a commit's work and then saves its checkpoint. Nothing is written until the work is done,
+   * because DDL in the work would commit it too early in MySQL.
+   */
   Checkpoint saving(Supplier<Checkpoint> work) {
     forgetsFiles = false;
     Checkpoint checkpoint = work.get();
@@ -120,7 +123,8 @@ final class JdbcRecords implements TableRecords {
 
   @Override
   public void logFailure(SyncResult run) {
-    // Reading the state first keeps this release from writing into a newer one's log.
+    // Reading the state fails if a newer release wrote it, which keeps this release from writing to
+    // that release's history.
     if (tables.exist()) {
       state();
       log(run);

@@ -18,7 +18,10 @@ public class JdbcSource implements Source {
   private final Runnable closing;
   private @Nullable String identity;
 
-  /** A source whose engine is released by {@code closing}, unless it is the destination's. */
+  /**
+   * Creates a source that runs {@code closing} when it is closed. That should close the engine,
+   * unless the engine is shared with the destination.
+   */
   public JdbcSource(Catalog catalog, Runnable closing) {
     this.catalog = catalog;
     this.closing = closing;
@@ -76,7 +79,10 @@ public class JdbcSource implements Source {
     return typed(query, TableSchema.of(catalog.describe(query)));
   }
 
-  /** The relation with the types that its values have; in most databases, those it declares. */
+  /**
+   * Returns the source table for a relation. Subclasses override this if the values can have other
+   * types than the declared ones, or if reading the relation needs preparation.
+   */
   protected SourceTable typed(String relation, TableSchema declared) {
     return SourceTable.of(relation, declared);
   }

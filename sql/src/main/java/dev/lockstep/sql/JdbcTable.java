@@ -26,7 +26,7 @@ class JdbcTable implements DestinationTable {
   final WritableCatalog catalog;
   final String name;
 
-  /** The name of the first load's table. */
+  /** The name of the staging table that a first load fills. */
   final String load;
 
   final TombstoneTable tombstones;
@@ -46,7 +46,7 @@ class JdbcTable implements DestinationTable {
     this.tombstones = new TombstoneTable(catalog, "_lockstep_deleted_" + digest);
   }
 
-  /** The name that the table has at this moment. */
+  /** Returns the table's current name. A subclass may use a temporary name during a commit. */
   String storedName() {
     return name;
   }

@@ -8,7 +8,10 @@ import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Message;
 
-/** The kind of a server's failure and the next step; the constants are those that servers share. */
+/**
+ * Classifies a database error: its kind, and what the user should do next. The constants cover the
+ * errors that all servers have in common.
+ */
 public record Meaning(LockstepException.Kind kind, String nextStep) {
   public static final Meaning LOST =
       new Meaning(TRANSIENT, "Check the connection: that the server is up and reachable.");
@@ -29,7 +32,7 @@ public record Meaning(LockstepException.Kind kind, String nextStep) {
   public static final Meaning BAD_DATA = new Meaning(REFUSED, Failures.CHECK_DATA);
   public static final Meaning UNKNOWN = new Meaning(FAILED, "");
 
-  /** Worded as by {@link Failures#of}. */
+  /** Builds the failure with {@link Failures#of}. */
   public LockstepException failure(Object place, Message said, Throwable cause) {
     return Failures.of(kind, place, said, nextStep, cause);
   }

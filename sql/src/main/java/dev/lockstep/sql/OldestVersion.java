@@ -7,16 +7,16 @@ import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /**
- * The oldest server that understands Lockstep's SQL.
+ * The oldest server version that supports Lockstep's SQL.
  *
- * @param name as users know it, such as "SQL Server 2012"
+ * @param name the version as users know it, such as "SQL Server 2012"
  */
 public record OldestVersion(String name, int major, int minor, int patch) {
   private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
   /**
-   * Returns the connection, or closes it and refuses an older server. Drivers learn the version as
-   * they log in, so nothing is sent.
+   * Returns the connection if the server is new enough, and otherwise closes it and throws. This
+   * sends no query, because drivers learn the version at login.
    */
   public Connection require(Connection connection, Object address) throws SQLException {
     String version = connection.getMetaData().getDatabaseProductVersion();

@@ -4,8 +4,11 @@ import dev.lockstep.LockstepException;
 import java.util.Optional;
 
 /**
- * A point in the open transaction that refused work is rolled back to. It is never released: in
- * PostgreSQL, the rows would then seem to have been written after the state that describes them.
+ * A savepoint in the open transaction, for trying statements that a constraint may reject.
+ *
+ * <p>It is never released. In PostgreSQL, rows written under a savepoint have a later transaction
+ * id than the outer transaction. If the state row were written after a release, they would look
+ * like another program's later writes.
  */
 record Savepoint(JdbcEngine engine, String name) {
   static Savepoint set(JdbcEngine engine, String name) {
@@ -13,7 +16,10 @@ record Savepoint(JdbcEngine engine, String name) {
     return new Savepoint(engine, name);
   }
 
-  /** Runs the work, and returns why it was refused and rolled back, if it was. */
+  /**
+   * Runs the work. If the database rejects its data, rolls back to the savepoint and returns the
+   * failure. Any other failure is thrown.
+   */
   Optional<LockstepException> attempt(Runnable work) {
     try {
       work.run();

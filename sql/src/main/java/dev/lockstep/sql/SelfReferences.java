@@ -18,9 +18,10 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Applies changes to a table whose rows refer to each other, such as employees to their managers,
- * in a database that checks a foreign key row by row. If the plain statements are refused, the rows
- * are written without their references, which are set once every row is there.
+ * Applies changes to a table with a self-referencing foreign key, such as employees and their
+ * managers, in a database that checks foreign keys after every row. If the ordinary statements
+ * fail, the rows are written with NULL references, and a second UPDATE sets the references once all
+ * rows exist.
  */
 record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
   void write() {
@@ -33,7 +34,7 @@ record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
     }
   }
 
-  /** The referring columns that may be NULL for a while, and that an update would set. */
+  /** Returns the self-referencing columns that are nullable and that an update sets. */
   private List<Column> references() {
     MergeRules rules = changes.rules();
     if (changes.count(INSERT, UPDATE, DELETE, ABSENT) < 2

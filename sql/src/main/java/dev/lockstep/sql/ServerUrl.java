@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of {@code //user:password@host:port/database?name=value}, decoded; empty where absent.
- * Its text form has no password.
+ * The percent-decoded parts of {@code //user:password@host:port/database?name=value}. A missing
+ * part is an empty string. {@link #toString} leaves out the password.
  */
 public record ServerUrl(
     String user,
@@ -25,8 +25,8 @@ public record ServerUrl(
     String database,
     Map<String, String> parameters) {
   /**
-   * A password from a variable is seldom percent-encoded, so it runs to the last at sign that a
-   * host follows.
+   * A password that comes from an environment variable is seldom percent-encoded and may contain
+   * "@". It therefore extends to the last "@" that is followed by a host.
    */
   private static final Pattern URL =
       Pattern.compile(
@@ -35,7 +35,7 @@ public record ServerUrl(
               + "(?:/(?<database>[^?@]*))?(?:\\?(?<parameters>.*))?",
           Pattern.DOTALL);
 
-  /** Empty if the endpoint has another form. */
+  /** Returns empty if the endpoint is not a URL of this form. */
   public static Optional<ServerUrl> parse(Endpoint endpoint) {
     Matcher url = URL.matcher(endpoint.location());
     if (!url.matches()) {
@@ -54,7 +54,7 @@ public record ServerUrl(
             parameters));
   }
 
-  /** A part as it was written, else an environment variable's value, else the usual one. */
+  /** Returns a part of the URL, or if it is empty the environment variable, or else the default. */
   public static String or(String written, String variable, String usual) {
     return written.isEmpty() ? requireNonNullElse(System.getenv(variable), usual) : written;
   }
@@ -69,7 +69,10 @@ public record ServerUrl(
     }
   }
 
-  /** A plus is a plus, and text that is not valid percent-encoding is taken as it is. */
+  /**
+   * Percent-decodes text. A plus sign is not turned into a space, and text that is not valid
+   * percent-encoding is returned unchanged.
+   */
   public static String decode(String text) {
     return text.matches("(?s).*%(?!\\p{XDigit}{2}).*")
         ? text

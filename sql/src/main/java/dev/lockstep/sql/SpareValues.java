@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Frees unique values for other rows, by moving the rows that hold them to values that nobody
- * needs. Only rows that are about to be updated move, so no spare value is ever committed.
+ * Frees unique values for other rows, by giving the rows that hold them temporary placeholder
+ * values. Only rows that are about to be updated get one, so no placeholder is ever committed.
  */
 record SpareValues(
     WritableCatalog catalog,
@@ -24,11 +24,13 @@ record SpareValues(
     Changes changes,
     Constraints constraints,
     Movers movers) {
-  /** Which rows move, from the fewest to the most. */
+  /** Which rows get a placeholder. The constants are tried in order, fewest rows first. */
   enum Movers {
-    /** Those whose stored values another row is getting. */
+    /** Only rows whose stored value is another row's new value. */
     IN_THE_WAY,
-    /** All whose values change. An index on an expression can call different values equal. */
+    /**
+     * All rows whose value changes, since an expression index can treat different values as equal.
+     */
     ALL
   }
 
@@ -44,8 +46,9 @@ record SpareValues(
   private static final String SPARE = "_lockstep_spare";
 
   /**
-   * Tries spare values until the table's constraints accept one. Of several columns the last goes
-   * first, as it usually tells the rows of a group apart.
+   * Tries placeholders in the columns of one unique index until the table's constraints accept one.
+   * It starts with the last column, which is usually the one that distinguishes the rows of a
+   * group.
    */
   Outcome vacate(List<Column> index) {
     List<Column> columns =
@@ -69,7 +72,10 @@ record SpareValues(
     return Outcome.NO_SPARE_VALUE;
   }
 
-  /** A query from FROM on, over the stored rows {@code target} and their new values. */
+  /**
+   * Returns FROM and WHERE clauses for the rows that need a placeholder, with the stored row as
+   * {@code target} and its new values as {@code source}.
+   */
   private String movingRows(List<Column> columns) {
     List<String> conditions = new ArrayList<>();
     conditions.add(new Equality(dialect()).differ("source", "target", columns));
@@ -106,7 +112,10 @@ record SpareValues(
                     new Equality(dialect()).sameKey("target", "source", key))));
   }
 
-  /** NULL comes last, and never if a foreign key could pass it on to other rows for good. */
+  /**
+   * Returns SQL expressions to try as placeholders. NULL comes last. It is left out if a foreign
+   * key refers to the column, because a cascade would set other rows to NULL permanently.
+   */
   private List<String> candidates(Column column) {
     List<String> all = new ArrayList<>(distinctValues(column));
     if (!column.is(Column.Trait.NOT_NULL)
@@ -128,7 +137,7 @@ record SpareValues(
     String number = dialect().asText(NUMBER);
     String twelveDigits = dialect().asText("100000000000 + " + NUMBER);
     return switch (kind) {
-      // With the old text at its end, the second passes a check such as LIKE '%@%'.
+      // The second candidate ends in the old text, so it passes a CHECK such as LIKE '%@%'.
       case TEXT ->
           List.of(
               text("~", number),
@@ -137,7 +146,7 @@ record SpareValues(
       case UUID ->
           List.of(dialect().fromText(text("00000000-0000-4000-8000-", twelveDigits), type));
       case BYTES -> List.of(dialect().fromText(text("\\x", twelveDigits), type));
-      // A flag is part of an index such as (customer) WHERE is_default.
+      // A boolean can be the predicate of a partial index, such as (customer) WHERE is_default.
       case BOOLEAN -> List.of("false", "true");
       default -> List.of();
     };
@@ -147,7 +156,7 @@ record SpareValues(
     return "(" + dialect().concat(List.of(dialect().literal(start), rest)) + ")";
   }
 
-  /** The greatest or the least of the stored and the incoming values. */
+  /** Returns a subquery for the max or min of a column over both the stored and incoming rows. */
   private String extreme(String aggregate, Column column) {
     return "(SELECT %1$s(%2$s) FROM (SELECT %1$s(%2$s) AS %2$s FROM %3$s UNION ALL SELECT %1$s(%2$s) FROM %4$s) AS both_sides)"
         .formatted(aggregate, dialect().quote(column), catalog.relation(table), changes.relation());

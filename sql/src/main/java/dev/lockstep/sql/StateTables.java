@@ -4,13 +4,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The three tables in which a schema keeps state, history and the ledger of files. */
+/**
+ * The three tables that Lockstep keeps in each destination schema: the state of each synced table,
+ * the run history, and the list of loaded files.
+ */
 final class StateTables {
   static final String STATE = "_lockstep_state";
   static final String RUNS = "_lockstep_runs";
   static final String FILES = "_lockstep_files";
 
-  // Together they fill a key of MySQL's, which alone needs lengths.
+  // Only MySQL needs lengths for key columns. Together these nearly fill its longest index key.
   private static final int TABLE_NAME_LENGTH = 64;
   private static final int FILE_NAME_LENGTH = 700;
 
@@ -26,7 +29,7 @@ final class StateTables {
     return exist;
   }
 
-  /** Creates them if need be, in a transaction of their own. */
+  /** Creates the tables if they are missing, in a separate transaction. */
   void ensure() {
     if (exist()) {
       return;

@@ -14,22 +14,23 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of a database in which DDL commits by itself. A commit therefore runs its DDL before its
- * first write, or after its end.
+ * A destination table in a database where DDL commits the open transaction, such as MySQL. To keep
+ * a commit atomic, its DDL runs either before its first write or after COMMIT.
  *
- * <p>A new table is filled under a hidden name, the state commits with that table's incarnation,
- * and a rename follows. If the process dies before the rename, the next holder of the lock finds
- * the incarnation and makes up for it. Not thread-safe.
+ * <p>A new table is filled under a temporary name. The state is committed with that table's id, and
+ * then the table is renamed. If the process dies before the rename, the next run that takes the
+ * lock finds the table with that id and renames it. Not thread-safe.
  */
 final class StepwiseTable extends JdbcTable {
   /**
-   * The hidden name of a table that a merge creates. The first load's may hold that merge's rows.
+   * The temporary name of a table that a merge creates. It differs from the first load's staging
+   * table, which may hold the input of that merge.
    */
   private final String draft;
 
   private @Nullable String unpublished;
 
-  /** The hidden table that this commit has made, which a rollback would leave behind. */
+  /** The temporary table that this commit created. A rollback does not drop it. */
   private @Nullable String made;
 
   private boolean dropsLoad;
@@ -68,7 +69,7 @@ final class StepwiseTable extends JdbcTable {
         .isPresent();
   }
 
-  /** Even a DROP that finds nothing needs the privilege, and is sent to replicas. */
+  /** Checks first, because even DROP TABLE IF EXISTS needs the privilege and is replicated. */
   @Override
   void drop(String table) {
     if (catalog.exists(table)) {
@@ -95,7 +96,10 @@ final class StepwiseTable extends JdbcTable {
     }
   }
 
-  /** A failure here, unlike one of the commit itself, is sure to have left the state as it was. */
+  /**
+   * Runs the work before COMMIT, and drops the table that it created if it fails. That is safe only
+   * here: after a failed COMMIT, the state may already refer to the table.
+   */
   private Checkpoint prepare(Supplier<Checkpoint> work) {
     try {
       Checkpoint checkpoint = work.get();
@@ -139,7 +143,10 @@ final class StepwiseTable extends JdbcTable {
     dropsLoad = true;
   }
 
-  /** The ALTER commits the state first. One that lists no columns would owe no backfill. */
+  /**
+   * MySQL commits on ALTER. If the state lists no columns, save the current ones first, so that
+   * after a crash the next run sees that the new column still needs a backfill.
+   */
   @Override
   public void addColumn(Column column) {
     TableState state = records().state().orElse(TableState.NONE);

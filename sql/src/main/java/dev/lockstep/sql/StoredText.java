@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Spells carried values for the databases that take them as text: MySQL and SQLite. */
+/** Formats {@link Rows} values as text, for the databases that load them so: MySQL and SQLite. */
 public final class StoredText {
   public static final long MICROS_PER_SECOND = 1_000_000;
   public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
@@ -22,7 +22,10 @@ public final class StoredText {
 
   private StoredText() {}
 
-  /** The dates and timestamps that {@link #of} cannot spell; no value of another kind. */
+  /**
+   * Returns a limit that rejects dates and timestamps outside the years 1 to 9999, which {@link
+   * #of} cannot format. Other kinds have no limit.
+   */
   public static ValueLimit calendar(Kind kind, String engine) {
     long unitsPerDay = kind == Kind.DATE ? 1 : MICROS_PER_DAY;
     String reason = "which is outside the years 1 to 9999 that " + engine + " holds";
@@ -37,7 +40,10 @@ public final class StoredText {
         };
   }
 
-  /** A value of {@link Rows.Carrier#LONG}. A time has no zone, and no zeros after its fraction. */
+  /**
+   * Formats a value of {@link Rows.Carrier#LONG}. Times have no zone, and their fractions have no
+   * trailing zeros.
+   */
   public static String of(long value, ColumnType type) {
     return switch (type.kind()) {
       case DECIMAL -> BigDecimal.valueOf(value, type.scale()).toPlainString();
@@ -73,15 +79,15 @@ public final class StoredText {
     return (number < 10 ? "0" : "") + number;
   }
 
-  /** A plain list that is stored as this type of JSON. */
+  /** Returns the type of a list of scalars that is stored in a column of the given JSON type. */
   public static ColumnType listIn(ColumnType json, Kind element) {
     return new ColumnType(
         Kind.NESTED, 0, 0, json.engine(), json.spelling(), element, json.casting());
   }
 
   /**
-   * A value of {@link Rows.Carrier#TEXT}. The numbers and booleans of a list lose their quotes; NaN
-   * and infinity, which JSON lacks, keep them.
+   * Formats a value of {@link Rows.Carrier#TEXT}. Only lists change: their numbers and booleans are
+   * unquoted, except for NaN and infinity, which JSON can hold only as strings.
    */
   public static byte[] of(byte[] value, ColumnType type) {
     Kind element = type.element();

@@ -11,11 +11,11 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /**
- * Recognises the TLS failures that no second attempt cures. Drivers report them as lost
- * connections.
+ * Recognizes TLS failures that a retry cannot fix. Drivers report them as lost connections, which
+ * would be retried.
  */
 public final class TlsFailures {
-  /** Java's words for a version or a cipher that one side refuses; they are not translated. */
+  /** Java's messages for a rejected protocol version or cipher. They are never localized. */
   private static final Pattern TOO_OLD =
       Pattern.compile(
           "protocol[ _]version|handshake_failure|No appropriate protocol|Unsupported protocol");
@@ -23,9 +23,9 @@ public final class TlsFailures {
   private TlsFailures() {}
 
   /**
-   * Empty for any other failure.
+   * Classifies a certificate or protocol failure, and returns empty for any other.
    *
-   * @param trusting how this kind of URL makes Java trust a certificate
+   * @param trusting advice on how to trust a certificate with this kind of URL
    */
   public static Optional<Meaning> meaning(Throwable failure, String trusting) {
     List<Throwable> causes =

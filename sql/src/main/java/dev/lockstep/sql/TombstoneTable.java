@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Keeps the versions of a table's deleted keys, laid out as {@link Tombstones} says. */
+/**
+ * Stores the version at which each key was deleted, so that an older change cannot bring the row
+ * back. {@link Tombstones} defines the columns.
+ */
 record TombstoneTable(WritableCatalog catalog, String name) {
   Optional<String> relation() {
     return catalog.exists(name) ? Optional.of(catalog.relation(name)) : Optional.empty();
@@ -30,8 +33,8 @@ record TombstoneTable(WritableCatalog catalog, String name) {
   }
 
   /**
-   * Where DDL commits by itself, gives the table the columns that the changes need. It is emptied
-   * rather than dropped there, and so may have been made for another key.
+   * Creates the table or adds missing columns, for databases where DDL is not transactional. There
+   * the table is emptied instead of dropped, so it may date from a key with fewer columns.
    */
   void makeRoom(Changes changes) {
     if (!Tombstones.areTouchedBy(changes)) {
@@ -52,7 +55,9 @@ record TombstoneTable(WritableCatalog catalog, String name) {
     }
   }
 
-  /** Remembers the keys that markers deleted, and forgets those that came back. */
+  /**
+   * Records the keys that delete markers removed, and forgets the keys that were inserted again.
+   */
   void update(Changes changes) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;

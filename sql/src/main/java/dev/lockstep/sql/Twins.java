@@ -7,19 +7,19 @@ import dev.lockstep.merge.Target;
 import dev.lockstep.text.Sql;
 
 /**
- * Identical rows of a table that has no row address. No statement can change only some of them, so
- * they leave the table, change in a scratch table where they are numbered, and come back.
+ * Fully identical rows in a table that has no key or row id. SQL cannot change only some of them.
+ * So they are moved to a temporary table, where they are numbered and changed, and then moved back.
  *
- * @param rows the scratch table
- * @param count how many rows it had at first
+ * @param rows the temporary table
+ * @param count how many rows were copied to it
  */
 record Twins(JdbcEngine engine, String table, Changes changes, String rows, long count) {
-  /** True where the classified row {@code source} names the twin {@code target}. */
+  /** The condition that joins a change {@code source} to its numbered duplicate {@code target}. */
   static final String IS_ADDRESSED =
       "target.%1$s = source.%1$s AND target._lockstep_twin = source._lockstep_twin"
           .formatted(Target.addressColumn(0));
 
-  /** Copies the rows that the changes address, if others are identical to them. */
+  /** Copies the stored rows that are about to change and have duplicates to a temporary table. */
   static Twins find(JdbcEngine engine, String table, Changes changes) {
     Dialect dialect = engine.dialect();
     String address = Target.addressColumn(0);
@@ -48,12 +48,15 @@ record Twins(JdbcEngine engine, String table, Changes changes, String rows, long
     return dialect.indexed("SELECT DISTINCT " + Target.addressColumn(0) + " FROM " + relation);
   }
 
-  /** The twins' addresses, each once. */
+  /** Returns a relation with the distinct row addresses (hashes) of the duplicates. */
   String addresses() {
     return addresses(engine.dialect(), rows);
   }
 
-  /** The classified rows that address a stored one, indexed, and numbered as the twins are. */
+  /**
+   * Copies the changes to stored rows into an indexed temporary table, and numbers those with the
+   * same address in the same way as the duplicates.
+   */
   String numberedChanges() {
     return engine.scratch(
         "_lockstep_numbered",
@@ -65,7 +68,7 @@ record Twins(JdbcEngine engine, String table, Changes changes, String rows, long
         Target.addressColumn(0));
   }
 
-  /** The statement that puts those back that are left. */
+  /** Returns the INSERT that moves the remaining duplicates back into the table. */
   String putBack() {
     return "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
         .formatted(table, Sql.list(ChangeWriter.writable(changes), engine.dialect()::quote), rows);

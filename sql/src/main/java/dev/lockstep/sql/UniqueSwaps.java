@@ -15,9 +15,9 @@ import java.util.Optional;
  * Applies changes in which rows may take over each other's unique values. A unique index is checked
  * row by row, so one UPDATE that swaps two values fails although its result is valid.
  *
- * <p>The plain statements are tried first. If the database refuses them, the rows first move to
- * {@link SpareValues spare values}. If a constraint allows none, the rows are deleted and inserted
- * again, but only where nothing could tell. Not thread-safe.
+ * <p>The ordinary statements are tried first. If the database rejects them, the rows first get
+ * {@link SpareValues placeholder values}. If the constraints allow no placeholder, the rows are
+ * deleted and reinserted, but only if no trigger or foreign key would act on that. Not thread-safe.
  */
 final class UniqueSwaps {
   private final WritableCatalog catalog;
@@ -45,7 +45,7 @@ final class UniqueSwaps {
     }
   }
 
-  /** The columns that an update may change, of each unique index that has any. */
+  /** Returns, for each unique index that the update affects, the columns that may change. */
   private List<List<Column>> updatedIndexes() {
     List<Column> changing =
         changes.target().schema().columns().stream()

@@ -14,107 +14,134 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a database adds to its {@link Catalog} to be a destination. Not thread-safe. */
+/**
+ * The operations that a database must support, beyond a {@link Catalog}, to be a destination. Not
+ * thread-safe.
+ */
 public interface WritableCatalog extends Catalog {
   boolean exists(String table);
 
-  /** A form in which two names are equal if they mean one table. */
+  /** Normalizes a table name, so that two names for the same table are equal. */
   default String foldedName(String table) {
     return engine().dialect().foldedName(table);
   }
 
-  /** As {@link DestinationTable#is}. */
+  /** Implements {@link DestinationTable#is}. */
   default boolean is(String table, String relation, Engine reader) {
     Dialect dialect = engine().dialect();
     return reader.equals(engine())
         && dialect.foldedName(relation).equals(dialect.foldedName(relation(table)));
   }
 
-  /** False if DDL commits by itself, and with it what was written before. */
+  /** Returns false if a DDL statement commits the open transaction, as in MySQL. */
   default boolean rollsBackDdl() {
     return true;
   }
 
-  /** Refuses a table that exists, if a run could not write it safely. */
+  /** Throws if the table exists and a run could not write to it safely. */
   default void admit(String table, Arrangement wanted) {}
 
-  /** Refuses a table whose rows a crash would lose, if their files are to be archived. */
+  /**
+   * Throws if a crash could lose the table's committed rows. Called when {@code archive} is set,
+   * because the source files are moved away after the commit.
+   */
   default void admitArchive(String table) {}
 
-  /** As {@link DestinationTable#awaitDurable}. */
+  /** Implements {@link DestinationTable#awaitDurable}. */
   default void awaitDurable() {}
 
-  /** As {@link DestinationTable#place}. */
+  /** Implements {@link DestinationTable#place}. */
   String place(String table);
 
-  /** Takes a lock that lasts until the session ends, if it is free. */
+  /**
+   * Tries to take the table's writer lock, which must last until the session ends. Returns false if
+   * another session holds it.
+   */
   boolean tryLock(String table);
 
-  /** Creates the schema if it is missing, then runs DDL that other writers may be running too. */
+  /**
+   * Creates the schema if it is missing, then runs the DDL statements. Must tolerate other writers
+   * that run the same statements at the same time.
+   */
   void createShared(List<String> statements);
 
-  /** The type of a state table's text, which is part of its key if it has a length. */
+  /**
+   * Returns the SQL type of a text column in the state tables.
+   *
+   * @param length the maximum length of a key column, or 0 for a column outside the key
+   */
   default String stateText(int length) {
     return "text";
   }
 
-  /** The type of a state table's times. */
+  /** Returns the SQL type of a timestamp column in the state tables. */
   default String stateTime() {
     return "timestamptz";
   }
 
-  /** Makes a table, which gets this key now or else through {@link #addPrimaryKey}. */
+  /**
+   * Creates a table. An implementation may add the primary key here, or wait for {@link
+   * #addPrimaryKey}, which is called after the table is filled.
+   */
   default void create(String table, List<Column> columns, List<String> key) {
     engine().createTable(relation(table), columns);
   }
 
   /**
-   * Makes a table that is only appended to, whose rows have an address and {@link #latestFirst}.
+   * Creates an append-only staging table. It must support {@link #rowAddress} and {@link
+   * #latestFirst}.
    */
   default void createHidden(String table, List<Column> columns) {
     engine().createTable(relation(table), columns);
   }
 
-  /** As {@link DestinationTable#incarnation}. */
+  /** Implements {@link DestinationTable#incarnation}. */
   String incarnation(String table);
 
-  /** The columns by which the engine addresses a row of this table; empty if they are hidden. */
+  /**
+   * Returns the pseudo-columns that locate a row, such as {@code ctid} or {@code rowid}. Returns an
+   * empty list if the table's own columns shadow them.
+   */
   List<String> rowAddress(List<Column> columns);
 
   /**
-   * The same, in an engine where it depends on the table; as {@link DestinationTable#rowAddress}.
+   * Implements {@link DestinationTable#rowAddress}. Override this if the row address depends on the
+   * table and not only on its columns.
    */
   default List<String> rowAddress(String table, List<Column> columns) {
     return rowAddress(columns);
   }
 
-  /** An ORDER BY term that puts the rows of later commits first, in a table only appended to. */
+  /** Returns an ORDER BY term that sorts an append-only table's latest commits first. */
   String latestFirst(List<Column> columns);
 
-  /** The column that hides the row numbers of {@link #latestFirst} until it is renamed. */
+  /**
+   * Returns the user column, if any, that shadows the row id which {@link #latestFirst} needs. The
+   * caller renames it temporarily.
+   */
   default Optional<Column> hidingRowNumber(List<Column> columns) {
     return Optional.empty();
   }
 
   /**
-   * How many rows of a table were written by a later transaction than another row; 0 if the engine
-   * cannot tell.
+   * Counts the rows of a table that were written by a later transaction than a given row. Returns 0
+   * if the database cannot tell.
    *
-   * @param row the end of a query for that row, from FROM on
+   * @param row the FROM and WHERE clauses that select the given row
    */
   default long rowsWrittenAfter(String table, String row) {
     return 0;
   }
 
-  /** The time of the current transaction. */
+  /** Returns an SQL expression for the time of the current transaction. */
   default String now() {
     return "now()";
   }
 
   /**
-   * Deletes the rows for which a row {@code source} of another relation meets a condition.
+   * Returns a DELETE of the rows that join to a row of {@code source} on the condition.
    *
-   * @param address the columns that tell the table's rows apart
+   * @param address the columns that uniquely identify a row of the table
    */
   default String deleteSql(
       String table, String alias, List<String> address, String source, String condition) {
@@ -123,8 +150,10 @@ public interface WritableCatalog extends Catalog {
   }
 
   /**
-   * Sets quoted columns of each row {@code target} for which a row {@code source} meets a
-   * condition.
+   * Returns an UPDATE of the rows, aliased {@code target}, that join to a row of {@code source} on
+   * the condition.
+   *
+   * @param assignments SQL expressions by quoted column name
    */
   default String updateSql(
       String table, Map<String, String> assignments, String source, String condition) {
@@ -137,14 +166,14 @@ public interface WritableCatalog extends Catalog {
             condition);
   }
 
-  /** What ends an INSERT that sets these values in the rows whose key is there already. */
+  /** Returns the clause that turns an INSERT into an upsert of these value columns. */
   default String overwriting(List<String> key, List<String> values) {
     return "ON CONFLICT (%s) DO UPDATE SET %s"
         .formatted(
             String.join(", ", key), Sql.list(values, column -> column + " = excluded." + column));
   }
 
-  /** What an INSERT says between its columns and its query. */
+  /** Returns any keywords that an INSERT needs between its column list and its SELECT. */
   default String insertClause() {
     return "";
   }
@@ -153,8 +182,9 @@ public interface WritableCatalog extends Catalog {
   default void prepareToChange(String table, TableSchema stored) {}
 
   /**
-   * What a failed write shows of the row that broke a constraint: a text for each of the table's
-   * columns that it shows for certain. Asks the server nothing, since the transaction has failed.
+   * Extracts the row that violated a constraint from a failure, as text by column name. Leave out
+   * any column whose value is uncertain. Must not query the server, because the transaction has
+   * failed.
    */
   default Map<String, String> refusedRow(
       LockstepException failure, String table, List<Column> columns) {
@@ -167,25 +197,30 @@ public interface WritableCatalog extends Catalog {
     return true;
   }
 
-  /** A DELETE of rows that are about to be inserted again, which no foreign key may act on. */
+  /** Adapts a DELETE of rows that will be reinserted, so that no foreign key action fires. */
   default String withoutCascades(String delete) {
     return delete;
   }
 
-  /** A date that is some days later, or a time that is as many seconds later. */
+  /**
+   * Returns SQL that adds {@code steps} days to a date, or as many seconds to a time or timestamp.
+   */
   default String later(String value, ColumnType type, String steps) {
     return "%s + %s * INTERVAL '1' %s"
         .formatted(value, steps, type.kind() == Kind.DATE ? "DAY" : "SECOND");
   }
 
-  /** Whether deleting and inserting a whole row is faster than updating it, and as harmless. */
+  /**
+   * Returns true if deleting and reinserting whole rows is faster than updating them, and has no
+   * other effects.
+   */
   default boolean prefersRewriting(String table) {
     return false;
   }
 
   /**
-   * A value to pass through on the way to a new one, if the engine's UPDATE would leave an old
-   * value that its loose {@code =} calls the same.
+   * Returns a value to assign before the real one, if this database skips an update when its {@code
+   * =} treats the old and new values as equal although they differ.
    */
   default Optional<String> detour(String value, ColumnType type) {
     return Optional.empty();
@@ -200,11 +235,12 @@ public interface WritableCatalog extends Catalog {
     engine().execute("DROP TABLE IF EXISTS " + relation(table));
   }
 
-  /** Gives a column a type that holds all its values. */
+  /** Changes a column to a wider type, which can hold all of its current values. */
   default void widen(String table, Column column) {
     Dialect dialect = engine().dialect();
     String name = dialect.quote(column);
-    // A retyped column may hold empty strings, or decimals that only their text converts exactly.
+    // A column whose type was inferred from files may hold empty strings, or numbers that convert
+    // to a decimal exactly only through their text.
     String using =
         column.is(Column.Trait.RETYPED)
             ? " USING " + column.type().cast("nullif(" + dialect.asText(name) + ", '')")
@@ -216,17 +252,17 @@ public interface WritableCatalog extends Catalog {
   }
 
   /**
-   * Whether it may put the present into a time that an update leaves out, and the present or a
-   * serial number in place of a NULL.
+   * Returns true if the database can write values of its own, as MySQL does: the current time in a
+   * timestamp that an UPDATE omits, and the current time or a serial number in place of a NULL.
    */
   default boolean makesUpValues() {
     return false;
   }
 
-  /** Gives a table that Lockstep has just made and filled its key. */
+  /** Adds the primary key to a table that Lockstep has just created and filled. */
   void addPrimaryKey(String table, List<String> key);
 
-  /** Gives a table another name and a primary key, unless the key is empty. */
+  /** Renames a staging table to its final name, and adds the primary key unless it is empty. */
   void publish(String hidden, String table, List<String> key);
 
   default void rename(String table, String name) {

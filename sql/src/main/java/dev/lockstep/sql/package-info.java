@@ -1,5 +1,6 @@
 /**
- * What the SQL databases share as sources and destinations; each has a package of its own below.
+ * The JDBC source and destination code that all SQL databases share. Each database has a
+ * subpackage.
  */
 @NullMarked
 package dev.lockstep.sql;

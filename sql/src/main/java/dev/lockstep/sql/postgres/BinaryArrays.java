@@ -14,15 +14,16 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
 /**
- * PostgreSQL's binary form of an array, for plain lists: the number of dimensions, a flag, the
- * elements' type, each dimension's length and first index, then each element behind its length.
+ * Reads and writes one-dimensional arrays in PostgreSQL's binary format. An array consists of the
+ * number of dimensions, a has-NULL flag, the element type, each dimension's length and lower bound,
+ * and then each element with a length prefix.
  */
 final class BinaryArrays {
   private static final int HEADER_BYTES = 20;
 
   private BinaryArrays() {}
 
-  /** Reads an array of text; refuses one that a list cannot stand for. */
+  /** Reads a text array. Rejects one with several dimensions or a lower bound other than 1. */
   static List<@Nullable String> read(ByteBuffer row, int start) {
     List<@Nullable String> items = new ArrayList<>();
     int dimensions = row.getInt(start);

@@ -7,12 +7,12 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
-/** PostgreSQL's binary forms of numbers and times, both ways. */
+/** Reads and writes numbers, times and UUIDs in PostgreSQL's binary COPY format. */
 final class BinaryValues {
   /** The signature, the flags and the length of the header's extension. */
   static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
 
-  /** PostgreSQL counts from 2000. */
+  /** PostgreSQL's epoch, 2000-01-01, in days since 1970. */
   private static final int EPOCH_DAYS = 10_957;
 
   private static final long EPOCH_MICROS = EPOCH_DAYS * 86_400_000_000L;
@@ -46,7 +46,10 @@ final class BinaryValues {
     return Math.toIntExact(days - EPOCH_DAYS);
   }
 
-  /** Throws {@link ArithmeticException} for the last 30 of PostgreSQL's 294,276 years. */
+  /**
+   * Converts to microseconds since 1970. Throws {@link ArithmeticException} for the last 30 of
+   * PostgreSQL's 294,276 years, which then overflow a long.
+   */
   static long readTimestamp(long micros) {
     return isInfinite(micros) ? micros : Math.addExact(micros, EPOCH_MICROS);
   }
@@ -59,7 +62,10 @@ final class BinaryValues {
     return value == Rows.INFINITY || value == Rows.MINUS_INFINITY;
   }
 
-  /** A numeric of at most 18 digits and this scale; throws {@link ArithmeticException} for NaN. */
+  /**
+   * Reads a numeric of at most 18 digits as an unscaled long. Throws {@link ArithmeticException}
+   * for NaN.
+   */
   static long readUnscaled(ByteBuffer row, int at, int scale) {
     int digits = row.getShort(at);
     int weight = row.getShort(at + 2);

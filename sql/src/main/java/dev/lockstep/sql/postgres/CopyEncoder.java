@@ -12,7 +12,7 @@ import java.util.List;
 
 /** Writes another engine's rows in binary COPY format. Not thread-safe. */
 final class CopyEncoder {
-  /** A length and the longest fixed-size value. */
+  /** The bytes needed for a length prefix and the longest fixed-size value. */
   private static final int SMALL_FIELD = 12;
 
   private final Column[] columns;

@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
-/** A query's result in binary COPY format, one message to a row. Not thread-safe. */
+/** Streams a query's result in binary COPY format. Each message holds one row. Not thread-safe. */
 final class CopyReader implements AutoCloseable {
   private final PostgresEngine engine;
   private final CopyOut copy;
@@ -43,7 +43,7 @@ final class CopyReader implements AutoCloseable {
     }
   }
 
-  /** A read that is given up takes its connection with it; draining it could take hours. */
+  /** Aborts the connection if the read is unfinished, because draining it could take hours. */
   @Override
   public void close() {
     if (copy.isActive()) {

@@ -30,7 +30,10 @@ final class CopyRows implements Rows {
     this.reader = new CopyReader(engine, reading.project(this::exported), reading.progress());
   }
 
-  /** What travels as text is printed by the server, unless its binary form already is that text. */
+  /**
+   * Returns the SELECT expression for a column. The server casts values that {@link Rows} passes as
+   * text, unless their binary format is already that text.
+   */
   private String exported(int column) {
     PostgresDialect dialect = PostgresDialect.INSTANCE;
     ColumnType plain = dialect.landing(columns.get(column).type());

@@ -18,7 +18,7 @@ final class CopyWriter implements AutoCloseable {
         engine.call(() -> engine.copies().copyIn("COPY " + table + " FROM STDIN (FORMAT binary)"));
   }
 
-  /** The buffer, with room for this many bytes: a few, as for a number. */
+  /** Returns the buffer, after flushing it if it has less room than this. For small values only. */
   ByteBuffer room(int bytes) {
     if (buffer.remaining() < bytes) {
       flush();
@@ -42,7 +42,7 @@ final class CopyWriter implements AutoCloseable {
         });
   }
 
-  /** Returns how many rows the server took. */
+  /** Ends the COPY, and returns how many rows the server loaded. */
   long finish() {
     flush();
     return engine.call(copy::endCopy);

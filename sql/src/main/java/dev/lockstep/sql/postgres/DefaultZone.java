@@ -3,11 +3,11 @@ package dev.lockstep.sql.postgres;
 import dev.lockstep.connector.Row;
 
 /**
- * Finds the time zone that psql would have in a database. A session cannot simply ask, because the
- * driver names a zone as it connects, and the server then forgets the default.
+ * Finds the time zone that a psql session would have. SHOW TimeZone cannot tell, because the JDBC
+ * driver sets a zone when it connects, which overrides the server's default.
  */
 final class DefaultZone {
-  /** The most specific of the settings by ALTER ROLE and ALTER DATABASE. */
+  /** Selects the most specific zone set by ALTER ROLE or ALTER DATABASE, and the fallbacks. */
   private static final String CHOICES =
       """
       SELECT (
@@ -26,8 +26,8 @@ final class DefaultZone {
   private DefaultZone() {}
 
   /**
-   * Only an administrator may read the configuration files. For other roles {@code log_timezone}
-   * stands in, since {@code initdb} gives both settings one value.
+   * Only an administrator may read the configuration files. Other roles fall back on {@code
+   * log_timezone}, because {@code initdb} gives both settings the same value.
    */
   static String of(PostgresEngine engine) {
     Row row = engine.query(CHOICES).get(0);

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Reads the detail "Failing row contains (1, a, b)." of a broken CHECK or NOT NULL constraint. */
+/** Parses the error detail "Failing row contains (1, a, b)." of a CHECK or NOT NULL violation. */
 final class FailingRow {
   private static final Set<String> STATES = Set.of("23502", "23514");
   private static final String SEPARATOR = ", ";
@@ -18,8 +18,8 @@ final class FailingRow {
   private FailingRow() {}
 
   /**
-   * The server does not quote the values. If a text holds the separator, only the numbers, times
-   * and the like at either end of the row can be told apart.
+   * Returns the values by column name. The server does not quote them, so if a text contains ", ",
+   * only the numbers, times and similar values at either end of the row can be identified.
    */
   static Map<String, String> values(LockstepException failure, String table, List<Column> columns) {
     List<String> parts = parts(PostgresFailures.serverMessage(failure.getCause()), table);
@@ -40,7 +40,8 @@ final class FailingRow {
     if (error == null || !STATES.contains(error.getSQLState())) {
       return List.of();
     }
-    // An error about another table is one about a partition, unless it comes from a trigger.
+    // An error that names another table is about a partition of this one, unless it comes from a
+    // trigger.
     boolean ownRow = error.getWhere() == null || table.equals(error.getTable());
     String detail = String.valueOf(error.getDetail());
     int start = detail.indexOf('(') + 1;

@@ -13,7 +13,7 @@ import org.postgresql.jdbcurlresolver.PgServiceConfParser;
 
 /**
  * Completes a URL's settings as psql does: first from a service file, then from the environment.
- * The driver itself reads only PGPASSFILE, so without this PGSSLMODE would protect nothing.
+ * The driver itself reads only PGPASSFILE, so without this class PGSSLMODE would be ignored.
  */
 final class LibpqSettings {
   /** The environment variables, with libpq's names for their settings. */
@@ -51,7 +51,7 @@ final class LibpqSettings {
           entry("gssencmode", "gssEncMode"),
           entry("krbsrvname", "kerberosServerName"));
 
-  /** libpq's kinds of server, as the driver spells them. */
+  /** Maps libpq's {@code target_session_attrs} to the driver's {@code targetServerType}. */
   private static final Map<String, String> SERVER_TYPES =
       Map.of(
           "read-write",
@@ -63,7 +63,10 @@ final class LibpqSettings {
           "prefer-standby",
           "preferSecondary");
 
-  /** Demands that the driver cannot meet, each with the values that demand nothing more of it. */
+  /**
+   * Security variables that the driver cannot enforce, each with a pattern for the values that are
+   * safe to ignore.
+   */
   private static final Map<String, String> UNSUPPORTED =
       Map.of(
           "PGSSLCRL", "",
@@ -119,7 +122,10 @@ final class LibpqSettings {
     settings.putIfAbsent(DRIVER_NAMES.getOrDefault(name, name), value);
   }
 
-  /** The driver's parser names the host, the port and the database after their variables. */
+  /**
+   * Reads a service definition. The driver's parser returns the host, port and database under the
+   * names of their environment variables.
+   */
   private static Properties service(String name) {
     Properties service = PgServiceConfParser.getServiceProperties(name);
     if (service == null) {
@@ -153,7 +159,10 @@ final class LibpqSettings {
         });
   }
 
-  /** The driver knows one name for a server, to connect to and to check the certificate against. */
+  /**
+   * Uses {@code hostaddr} as the host. Unlike libpq, the driver cannot connect to one address and
+   * verify the certificate against another name.
+   */
   private static void adaptHostAddress(Map<String, String> settings) {
     String address = settings.remove("hostaddr");
     if (address == null) {

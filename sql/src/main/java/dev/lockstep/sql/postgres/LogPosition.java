@@ -6,15 +6,15 @@ import dev.lockstep.text.Json;
 import java.util.Optional;
 
 /**
- * How far a server has got in its history. Standbys and restored backups have the same identity as
- * the server that they came from, and only this tells that they lack some of its commits.
+ * A server's position in its write-ahead log (WAL). A standby or a restored backup has the same
+ * system identifier as the original server, so only the position shows that it lacks some commits.
  *
- * @param transactions how many transaction ids have been used up
- * @param wal the bytes of write-ahead log that are flushed or replayed; 0 if the server hides that
- * @param timeline 0 on a standby, where it is not known exactly
- * @param recoveredTo where the log ended when this server left recovery; 0 if it started cleanly
+ * @param transactions how many transaction ids have been assigned
+ * @param wal the bytes of WAL that are flushed or replayed; 0 if the server does not expose that
+ * @param timeline the timeline id; 0 on a standby, where it is not known exactly
+ * @param recoveredTo where the WAL ended when this server left recovery; 0 if it started cleanly
  * @param started when the server started, in milliseconds since 1970
- * @param seen when it had this position
+ * @param seen when this position was read, in the same unit
  */
 record LogPosition(
     long transactions, long wal, long timeline, long recoveredTo, long started, long seen) {
@@ -42,7 +42,7 @@ record LogPosition(
           row.number(4),
           row.number(5));
     } catch (LockstepException e) {
-      // Some hosted services have a storage of their own in place of the log.
+      // Some hosted services use their own storage layer and lack the WAL functions.
       if (!PostgresFailures.isUnavailable(e)) {
         throw e;
       }
@@ -69,7 +69,7 @@ record LogPosition(
         .put("seen", seen);
   }
 
-  /** What this server is, if it lacks commits that it, or another of its cluster, had earlier. */
+  /** Describes this server for a message, if it lacks commits that an earlier position included. */
   Optional<String> lagBehind(LogPosition earlier) {
     boolean behind = transactions < earlier.transactions || (wal > 0 && wal < earlier.wal);
     if (!isPrimary()) {
@@ -84,14 +84,18 @@ record LogPosition(
     return timeline > 0;
   }
 
-  /** A copy that takes writes soon has a longer log than its original had, with other commits. */
+  /**
+   * Detects a copy that has diverged from the original. Comparing WAL lengths is not enough,
+   * because a copy that accepts writes soon has a longer WAL, with different commits.
+   */
   private boolean hasBranchedOff(LogPosition earlier) {
     boolean recoveredSince =
         started > earlier.seen || (earlier.isPrimary() && timeline > earlier.timeline);
     if (recoveredSince) {
       return timeline < earlier.timeline || (recoveredTo > 0 && recoveredTo < earlier.wal);
     }
-    // It was running already. If it is not the primary that was seen, there were two at once.
+    // This server was already running at the earlier position. If it is not the primary that was
+    // seen then, two primaries were running at once.
     return earlier.isPrimary() && started != earlier.started;
   }
 }

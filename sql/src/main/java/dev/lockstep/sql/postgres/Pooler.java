@@ -8,12 +8,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /**
- * Finds out whether a pooler, such as PgBouncer, lends a connection its server session for good or
- * for one transaction at a time. A writer needs it for good: the table's lock and the scratch
- * tables belong to the session, and would pass to other clients.
+ * Detects a connection pooler, such as PgBouncer, in transaction mode. A writer cannot use one: its
+ * advisory lock and temporary tables belong to the server session, which such a pooler hands to
+ * other clients between transactions.
  */
 final class Pooler {
-  /** Other clients can get in between, so one trial may show nothing. */
+  /** Other clients affect which session a query gets, so a single trial can miss the sharing. */
   private static final int TRIALS = 5;
 
   private static final int PATIENCE_MILLISECONDS = 2_000;

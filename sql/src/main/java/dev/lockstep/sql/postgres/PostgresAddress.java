@@ -16,11 +16,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A parsed PostgreSQL URL. Its text form has no password.
+ * A parsed PostgreSQL URL. {@link #toString} leaves out the password.
  *
  * @param server host and port
  * @param schema empty for the user's current schema
- * @param properties for the driver, the user and password among them
+ * @param properties the driver's properties, including the user and password
  */
 record PostgresAddress(
     String server, String database, String schema, Map<String, String> properties) {
@@ -63,7 +63,9 @@ record PostgresAddress(
         server, database, requireNonNullElse(properties.remove("schema"), ""), properties);
   }
 
-  /** As in libpq, both may be lists, and one port serves all the hosts. */
+  /**
+   * Pairs hosts with ports. As in libpq, both may be lists, and a single port applies to all hosts.
+   */
   private static String server(String hosts, String ports) {
     List<String> names = List.of(hosts.split(",", -1));
     List<String> numbers = List.of(ports.split(",", -1));

@@ -81,7 +81,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
       if (part.flag(2)) {
         primaryKey.add(column);
       }
-      // An index of a table with inheriting children says nothing of their rows.
+      // A unique index does not cover the rows of tables that inherit from this one.
       if (part.flag(3) && !about.flag(3)) {
         unique.computeIfAbsent(part.text(0), index -> new ArrayList<>()).add(column);
       }
@@ -116,14 +116,18 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     return new PostgresColumns(engine).ofQuery(query);
   }
 
-  /** The cluster's own number, which a replica shares and a new host name does not change. */
+  /**
+   * Uses the cluster's system identifier, which is the same on a replica and after a change of host
+   * name.
+   */
   @Override
   public String identity() {
     String cluster;
     try {
       cluster = engine.texts("SELECT system_identifier FROM pg_control_system()").get(0);
     } catch (LockstepException e) {
-      // After a failure that passes, such as a cancelled statement, the source would seem another.
+      // Use the host name only if the function is unavailable. Doing so after a transient failure,
+      // such as a cancelled statement, would make this look like a different source.
       if (!PostgresFailures.isUnavailable(e)) {
         throw e;
       }
@@ -206,14 +210,14 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     engine.execute(addPrimaryKeySql(table, key));
   }
 
-  /** Autovacuum would compete with the load, and then hold up its publishing. */
+  /** Turns autovacuum off, because it would compete with the load and then block the rename. */
   @Override
   public void createHidden(String table, List<Column> columns) {
     WritableCatalog.super.createHidden(table, columns);
     engine.execute("ALTER TABLE " + relation(table) + " SET (autovacuum_enabled = false)");
   }
 
-  /** Renamed first, so that the key's index is named after the table. */
+  /** Renames the table first, so that the primary key's index is named after the final table. */
   @Override
   public void publish(String hidden, String table, List<String> key) {
     rename(hidden, table);

@@ -73,7 +73,10 @@ record PostgresColumns(PostgresEngine engine) {
     return found;
   }
 
-  /** The reg* types hold one database's object ids, which mean nothing in another. */
+  /**
+   * Looks up the declared types in {@code pg_type}. The reg* types count as not portable, because
+   * they hold object ids that mean nothing in another database.
+   */
   private List<Column> resolve(String declared) {
     List<Row> rows =
         engine.query(

@@ -20,10 +20,16 @@ import org.postgresql.PGProperty;
 
 /** Opens connections, within a time limit. */
 final class PostgresConnections {
-  /** Lockstep's own URL parameter: seconds of silence after which the server is looked in on. */
+  /**
+   * Lockstep's own URL parameter: the seconds without a reply after which {@link StallWatch} checks
+   * the server.
+   */
   static final String STALL_TIMEOUT = "stallTimeout";
 
-  /** Lockstep's own URL parameter: whether the rows that policies show count as the whole table. */
+  /**
+   * Lockstep's own URL parameter: if true, the rows that row security lets this user see are
+   * treated as the whole table.
+   */
   static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
 
   private static final List<String> OWN_PARAMETERS =
@@ -35,14 +41,17 @@ final class PostgresConnections {
 
   private PostgresConnections() {}
 
-  /** A connection also needs a calendar, whose locale data is slow to load, and sockets. */
+  /**
+   * Loads the driver's classes ahead of the first connection, together with the socket classes and
+   * the calendar's locale data, which is slow to load.
+   */
   static void loadDriver() {
     Driver.parseURL("jdbc:postgresql:", null);
     new GregorianCalendar().clear();
     try (Socket socket = new Socket()) {
       socket.setTcpNoDelay(true);
     } catch (IOException ignored) {
-      // Connecting will tell.
+      // This is only a warm-up. The real connection will report any problem.
     }
   }
 
@@ -67,7 +76,10 @@ final class PostgresConnections {
     return OLDEST.require(connection, address);
   }
 
-  /** For short statements only, so that silence is a failure. */
+  /**
+   * Returns the address for a library that opens its own connections, such as Iceberg's JDBC
+   * catalog. It runs only short statements, so a socket timeout is safe.
+   */
   static JdbcAddress forLibrary(PostgresAddress address) {
     refuseUnknown(address);
     Map<String, String> properties =
@@ -97,7 +109,10 @@ final class PostgresConnections {
     return Boolean.parseBoolean(value);
   }
 
-  /** The driver would ignore a misspelt parameter, and "shema" would mean the wrong tables. */
+  /**
+   * Rejects unknown URL parameters. The driver would ignore them, so a typo such as "shema" would
+   * silently select the wrong tables.
+   */
   static void refuseUnknown(PostgresAddress address) {
     for (String name : address.properties().keySet()) {
       if (PGProperty.forName(name) == null && !OWN_PARAMETERS.contains(name)) {

@@ -11,7 +11,7 @@ import dev.lockstep.sql.JdbcDestination;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code postgresql://user:password@host:port/database?schema=name}. */
+/** The connector for {@code postgresql://user:password@host:port/database?schema=name}. */
 public final class PostgresConnector implements Connector {
   @Override
   public List<String> schemes() {

@@ -43,7 +43,10 @@ record PostgresConstraints(PostgresEngine engine, String relation) implements Co
             JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)"""));
   }
 
-  /** A foreign key with no action is checked when the one statement that writes has ended. */
+  /**
+   * A NO ACTION foreign key does not prevent this. It is checked at the end of the statement, and
+   * the delete and the insert run as one statement.
+   */
   @Override
   public boolean allowReinserting(List<String> updated) {
     return texts(

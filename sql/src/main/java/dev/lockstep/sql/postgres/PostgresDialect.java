@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 
-/** PostgreSQL's types and spellings. */
+/** PostgreSQL's types and SQL syntax. */
 final class PostgresDialect implements Dialect {
   static final PostgresDialect INSTANCE = new PostgresDialect();
 
@@ -22,7 +22,7 @@ final class PostgresDialect implements Dialect {
   private static final Set<String> SYSTEM_COLUMNS =
       Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
-  /** A type modifier counts the four bytes of a value's length. */
+  /** A type modifier includes the four bytes of a value's length header. */
   private static final int HEADER = 4;
 
   private PostgresDialect() {}
@@ -32,7 +32,7 @@ final class PostgresDialect implements Dialect {
     return "postgresql";
   }
 
-  /** Spelled as {@code format_type} spells them, so that equal types have equal spellings. */
+  /** Uses the names that {@code format_type} returns, so that equal types have equal names. */
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
     if (kind == Kind.DECIMAL && (precision == 0 || precision > MOST_DIGITS)) {
@@ -53,10 +53,10 @@ final class PostgresDialect implements Dialect {
   }
 
   /**
-   * A catalog's type.
+   * Converts a type from the system catalog.
    *
    * @param name its {@code pg_type.typname}
-   * @param portable whether every PostgreSQL database has it, with one binary form
+   * @param portable whether every PostgreSQL database has this type, with the same binary format
    */
   ColumnType parse(String name, String spelling, int modifier, boolean portable) {
     if (name.equals("citext") || name.equals("money")) {
@@ -118,8 +118,9 @@ final class PostgresDialect implements Dialect {
   }
 
   /**
-   * A cast drops the padding of {@code character(n)}, and makes 0.10000000149 of the real 0.1. JSON
-   * writers put decimals in quotes, to keep their digits.
+   * Handles the types for which a plain cast differs from an export: it drops the padding of {@code
+   * character(n)}, and turns the real 0.1 into 0.10000000149. Arrays of decimals become JSON
+   * strings, because JSON writers quote decimals to keep their digits.
    */
   @Override
   public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {

@@ -49,10 +49,10 @@ final class PostgresEngine extends JdbcEngine {
   static PostgresEngine forWriting(PostgresAddress address) {
     PostgresEngine engine = open(address, PostgresSession.Role.WRITING);
     try {
-      // Lets the server notice a killed client in mid-statement, and free its lock.
+      // Lets the server notice a killed client during a statement, and release its lock.
       engine.set("client_connection_check_interval", "1s");
     } catch (LockstepException ignored) {
-      // It is new in version 14, and not on every platform.
+      // The setting needs version 14, and is not supported on every platform.
     }
     return engine;
   }
@@ -76,12 +76,15 @@ final class PostgresEngine extends JdbcEngine {
     return address;
   }
 
-  /** The schema of a URL that names none. */
+  /** Returns the schema to use if the URL names none. */
   String usualSchema() {
     return session.schema();
   }
 
-  /** Makes this a source's session. Names in a user's SQL then mean a schema's tables first. */
+  /**
+   * Marks this session as reading a source, and puts the source's schema first on the search path,
+   * so that unqualified names in the user's SQL resolve there.
+   */
   void readFrom(String schema) {
     readsSource = true;
     if (!schema.isEmpty()) {
@@ -96,11 +99,11 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   /**
-   * Locks the tables that a query reads, and returns what releases them.
+   * Locks the tables that a query reads, and returns an action that releases the locks.
    *
    * <p>COPY and CREATE TABLE AS take their snapshot before their locks. If they have to wait for a
    * TRUNCATE or for an ALTER TABLE that rewrites the rows, that snapshot then shows the table as
-   * empty. Planning the query first takes the locks, through views and partitions too.
+   * empty. Running EXPLAIN first takes the locks, on the tables behind views and on partitions too.
    */
   Runnable lock(String query) {
     if (isInTransaction()) {
@@ -132,7 +135,7 @@ final class PostgresEngine extends JdbcEngine {
     return result;
   }
 
-  /** Releases after a failure, which a second failure must not hide. */
+  /** Releases locks after a failure, and returns that failure even if the release fails too. */
   static LockstepException after(Runnable release, LockstepException failure) {
     try {
       release.run();
@@ -163,7 +166,9 @@ final class PostgresEngine extends JdbcEngine {
     return PostgresDialect.INSTANCE;
   }
 
-  /** Only UTF-8 ever leaves a SQL_ASCII database, and it is stored there as it is. */
+  /**
+   * Treats a SQL_ASCII database as UTF-8: it sends only valid UTF-8, and stores UTF-8 unchanged.
+   */
   @Override
   public String textEncoding() {
     return isSqlAscii() ? super.textEncoding() : serverEncoding();
@@ -223,7 +228,7 @@ final class PostgresEngine extends JdbcEngine {
   @Override
   public LockstepException translate(SQLException failure) {
     if (PostgresFailures.isConnectionLost(failure)) {
-      // After a broken COPY the driver would make the next statement wait for it without end.
+      // After a broken COPY, the driver would block the next statement forever.
       watch.cut();
     }
     return PostgresFailures.translate(address, failure);
@@ -236,7 +241,10 @@ final class PostgresEngine extends JdbcEngine {
     return statement;
   }
 
-  /** One snapshot keeps row addresses valid; a concurrent change of those rows fails the commit. */
+  /**
+   * REPEATABLE READ keeps row addresses valid for the whole transaction. If another session changes
+   * the same rows, the transaction fails.
+   */
   @Override
   protected String begin() {
     return "BEGIN ISOLATION LEVEL REPEATABLE READ; SET CONSTRAINTS ALL DEFERRED";
@@ -264,8 +272,9 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   /**
-   * A commit's snapshot is older than its locks, and shows a table that was rewritten in between as
-   * empty. Such a table has another file now than the snapshot's catalog says.
+   * Fails if a source table was truncated or rewritten after this transaction took its snapshot but
+   * before it got its lock, because the table then looks empty. Such a table's current file differs
+   * from the one that {@code pg_class} shows in the snapshot.
    */
   private void refuseRewrittenTables() {
     if (exists(
@@ -281,7 +290,7 @@ final class PostgresEngine extends JdbcEngine {
     query("SELECT pg_advisory_xact_lock(hashtext(" + dialect().literal(name) + "))");
   }
 
-  /** Autovacuum cannot see temporary tables, so they have no statistics until asked. */
+  /** Autovacuum cannot see temporary tables, so they have no statistics without an ANALYZE. */
   @Override
   public void analyze(String table, List<Column> columns) {
     if (!columns.isEmpty()) {
@@ -289,7 +298,10 @@ final class PostgresEngine extends JdbcEngine {
     }
   }
 
-  /** As one statement, so that foreign keys among the table's own rows are checked at its end. */
+  /**
+   * Combines the statements into one, so that self-referencing foreign keys are checked only after
+   * all rows are written.
+   */
   @Override
   public List<Long> write(List<String> statements) {
     if (statements.size() == 1) {
@@ -305,7 +317,7 @@ final class PostgresEngine extends JdbcEngine {
     return IntStream.range(0, statements.size()).mapToObj(row::number).toList();
   }
 
-  /** Before version 16, only a function can catch a cast's failure. */
+  /** Uses a temporary function, because before version 16 nothing else can catch a failed cast. */
   @Override
   public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
     String body =
@@ -336,8 +348,9 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   /**
-   * Binary COPY checks next to nothing: it would round a numeric, or take a bigint's bytes for a
-   * float's. So the source casts each column to exactly the type and modifier that receives it.
+   * Pipes binary COPY data from one PostgreSQL session to another. Binary COPY checks almost
+   * nothing: it would round a numeric, or read a bigint's bytes as a float. So the source casts
+   * each column to the exact type and modifier of the destination column.
    */
   private long passThrough(
       PostgresEngine source, String table, List<Column> into, Reading reading) {

@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Sorts PostgreSQL's failures by their SQLSTATE, and adds the next step. */
+/** Classifies PostgreSQL errors by SQLSTATE, and adds what the user should do next. */
 final class PostgresFailures {
-  /** The driver's code for a login that it cannot even try, as when it has no password. */
+  /** The driver's SQLSTATE for a login that it cannot attempt, for example without a password. */
   private static final String REJECTED = "08004";
 
-  /** The codes of errors about connections, transactions, names, rights and resources. */
+  /**
+   * The SQLSTATE classes whose messages quote no row values: errors about connections,
+   * transactions, names, privileges and resources.
+   */
   private static final Pattern HARMLESS =
       Pattern.compile("(08|0A|25|28|2B|3D|3F|40|42|53|55|57|58)...");
 
@@ -44,7 +47,9 @@ final class PostgresFailures {
     return (state.startsWith("08") && !state.equals(REJECTED)) || state.startsWith("57P0");
   }
 
-  /** Whether the server lacks what a statement names, or the user the right to it. */
+  /**
+   * Returns true if a statement failed because an object or feature is missing or not permitted.
+   */
   static boolean isUnavailable(LockstepException failure) {
     return failure.getCause() instanceof SQLException cause
         && String.valueOf(cause.getSQLState()).matches("(42|0A).*");
@@ -79,7 +84,7 @@ final class PostgresFailures {
     };
   }
 
-  /** Known by the server's function that raises it, since the message may be in any language. */
+  /** Checks which server routine raised the error, because the message may be in any language. */
   private static boolean isRowSecurity(SQLException failure) {
     ServerErrorMessage server = serverMessage(failure);
     return server != null && "check_enable_rls".equals(server.getRoutine());
@@ -101,11 +106,12 @@ final class PostgresFailures {
             .filter(Objects::nonNull)
             .map(part -> part.endsWith(".") ? part : part + ".")
             .collect(joining(" "));
-    // A function or a trigger may raise any text under any code. Only its errors have a context.
+    // A function or trigger can raise any text with any code, so redact errors that have a context
+    // (the "Where" field), as theirs do.
     if (server.getWhere() != null) {
       return Failures.withheld(words, state + subject(server));
     } else if (state.startsWith("23")) {
-      // The message names the constraint, and leaves the values to the detail.
+      // The main message names only the constraint. The row's values are in the detail.
       return new Message(words, String.valueOf(server.getMessage()));
     }
     return harmless ? Failures.harmless(words) : Failures.withheld(words, state);

@@ -9,7 +9,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import org.jspecify.annotations.Nullable;
 
-/** The carried values that PostgreSQL cannot hold. */
+/** Detects values from other engines that PostgreSQL cannot store. */
 final class PostgresLimits {
   private static final String NUL = "with a NUL character, which PostgreSQL's text cannot hold";
 

@@ -15,9 +15,9 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /**
- * A connection's settings. They are normally made once. Behind a pooler, other clients share the
- * server's session, so a reader makes them anew in each transaction and leaves none behind. Not
- * thread-safe.
+ * Manages a connection's session settings. They are normally set once. Behind a pooler, other
+ * clients share the server session, so a reader sets them locally in each transaction and leaves
+ * none behind. Not thread-safe.
  */
 final class PostgresSession {
   enum Role {
@@ -25,7 +25,7 @@ final class PostgresSession {
     WRITING
   }
 
-  /** Every setting that changes how values are spelled, or which rows a statement sees. */
+  /** Fixed values for the settings that affect how values are printed or which rows are visible. */
   private static final Map<String, String> EXACT =
       Map.of(
           "TimeZone", "UTC",
@@ -35,13 +35,14 @@ final class PostgresSession {
           "standard_conforming_strings", "on",
           "lock_timeout", "60s",
           "client_min_messages", "error",
-          // At a stricter level a statement takes its snapshot before its locks.
+          // At a stricter isolation level, a statement takes its snapshot before its locks.
           "default_transaction_isolation", "read committed");
 
   /**
-   * The merge runs each statement once, so compiling it never pays; and at the default price of a
-   * random page, a 1% change would read the whole table. Of a scratch table the planner needs
-   * little but its size. The keepalives free a lost client's lock.
+   * Tuning for writers. JIT never pays off, because a merge runs each statement once. At the
+   * default {@code random_page_cost}, changing 1% of the rows would scan the whole table. The
+   * planner needs little more than the size of a temporary table, so small samples are enough.
+   * Keepalives release the lock of a client that has disappeared.
    */
   private static final Map<String, String> FOR_WRITING =
       Map.of(
@@ -53,8 +54,9 @@ final class PostgresSession {
           "tcp_keepalives_interval", "10");
 
   /**
-   * A role's time limits suit an application's queries, not a copy of a table, during which either
-   * end waits long for the other. Each is listed with the first server version that has it.
+   * The timeouts to turn off, each with the first server version that has it. A role's timeouts are
+   * meant for an application's queries. Copying a table takes longer, and either side may wait a
+   * long time for the other.
    */
   private static final Map<String, Integer> TIME_LIMITS =
       Map.of(
@@ -71,14 +73,17 @@ final class PostgresSession {
   private String searchPath = "";
 
   /**
-   * @param backends told of the server process that serves the connection from now on
+   * Creates the settings for a connection.
+   *
+   * @param backends called with the server process that serves the connection, whenever that may
+   *     have changed
    */
   PostgresSession(Connection connection, Consumer<StallWatch.Backend> backends) {
     this.connection = connection;
     this.backends = backends;
   }
 
-  /** Makes the settings. Refuses a writer behind a pooler in transaction mode. */
+  /** Applies the settings. Throws if a writer is connected through a pooler in transaction mode. */
   void start(PostgresAddress address, Role role) throws SQLException {
     StallWatch.Backend backend;
     boolean losesCommits;
@@ -96,7 +101,7 @@ final class PostgresSession {
       backend = StallWatch.Backend.read(row, 4);
     }
     backends.accept(backend);
-    // A pooler greets its clients with a process id of its own making.
+    // A pooler reports a made-up process id at login, which differs from the server's.
     boolean hasPooler = backend.processId() != driver().getBackendPID();
     if (role == Role.READING) {
       pooled = hasPooler;
@@ -107,7 +112,7 @@ final class PostgresSession {
       }
       settings.putAll(FOR_WRITING);
       if (losesCommits) {
-        // A file is archived once its commit returns, so a crash must not take that commit back.
+        // Source files are archived once COMMIT returns, so the commit must survive a crash.
         settings.put("synchronous_commit", "local");
       }
     }
@@ -121,7 +126,7 @@ final class PostgresSession {
     }
   }
 
-  /** A limit that the URL's own {@code options} set is meant for Lockstep, and stays. */
+  /** Turns the timeouts off, except those that the user set in the URL's {@code options}. */
   private void liftTimeLimits(PostgresAddress address) throws SQLException {
     String asked = address.properties().getOrDefault("options", "").toLowerCase(Locale.ROOT);
     int version = connection.getMetaData().getDatabaseMajorVersion();
@@ -133,7 +138,7 @@ final class PostgresSession {
         });
   }
 
-  /** The schema of a URL that names none. */
+  /** Returns the schema to use if the URL names none. */
   String schema() {
     return schema;
   }
@@ -143,7 +148,7 @@ final class PostgresSession {
     return searchPath;
   }
 
-  /** Whether a statement has the settings only between {@link #begin} and {@link #end}. */
+  /** Returns true if the settings apply only between {@link #begin} and {@link #end}. */
   boolean isPooled() {
     return pooled;
   }
@@ -187,7 +192,10 @@ final class PostgresSession {
     }
   }
 
-  /** An E-string means the same under any {@code standard_conforming_strings}. */
+  /**
+   * Returns a SELECT that applies settings. It uses E-strings, which mean the same whatever {@code
+   * standard_conforming_strings} is.
+   */
   private String setConfig(Map<String, String> values) {
     StringJoiner calls = new StringJoiner(", ", "SELECT ", "");
     values.forEach(

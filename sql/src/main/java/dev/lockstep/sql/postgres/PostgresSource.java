@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** A PostgreSQL schema as a source. Not thread-safe. */
 final class PostgresSource extends JdbcSource {
   /**
-   * A standby, a foreign table and a subscription get their rows from another server's
-   * transactions. A prepared transaction has lost the id that it had while it was open.
+   * Lists the open transactions, plus a NULL if the list cannot be trusted. That is the case with a
+   * standby, a foreign table or a subscription, whose rows come from another server's transactions,
+   * and with a prepared transaction, which no longer has its virtual id.
    */
   private static final String OPEN_TRANSACTIONS =
       """
@@ -62,12 +63,16 @@ final class PostgresSource extends JdbcSource {
     return reader;
   }
 
-  /** A view gives the rows that its owner sees only in the zone that the owner's sessions have. */
+  /**
+   * Switches to the database's default time zone before reading a view. A view's rows can depend on
+   * the zone, and should be the same as those that its owner sees.
+   */
   @Override
   protected SourceTable typed(String relation, TableSchema declared) {
     if (!UTC.contains(zone()) && readsView(relation)) {
       if (!ownsReader) {
-        // The destination's session stays in UTC, since the state holds times as it spells them.
+        // Open a separate session. The destination's must stay in UTC, because the saved state
+        // contains timestamps as that session prints them.
         reader = PostgresEngine.forReading(address);
         ownsReader = true;
       }
@@ -107,7 +112,9 @@ final class PostgresSource extends JdbcSource {
         ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
   }
 
-  /** Any role can see these ids, though not when the transactions began. */
+  /**
+   * Uses virtual transaction ids. Any role can see those, but not the transactions' start times.
+   */
   @Override
   public Optional<List<String>> openTransactions() {
     try {

@@ -7,9 +7,10 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 
 /**
- * A 64-bit hash of some values, at half the cost of hashing their binary form. Each value is hashed
- * with a seed of its own, and the mix of those is hashed again, so that a sum over rows notices
- * values that changed places. The server's own functions serve only where every bit counts in them.
+ * Builds SQL for a 64-bit hash of a row, at half the cost of hashing its binary form. Each value is
+ * hashed with its own seed, and the XOR of those hashes is hashed again, so that a sum over all
+ * rows changes when values swap places. A type's built-in hash function is used only if it depends
+ * on every bit of the value.
  */
 final class RowHash {
   private RowHash() {}
@@ -36,10 +37,11 @@ final class RowHash {
     String format =
         switch (value.type().kind()) {
           case BOOLEAN, SMALLINT, INTEGER -> "hashint4extended(CAST(%1$s AS integer), %2$s)";
-          // As a value it would be folded to 32 bits, so that 1 hashed like 2^32. A seed is not.
+          // Pass a bigint as the seed. As a value it would be folded to 32 bits, and 1 would
+          // collide with 2^32.
           case BIGINT -> "hashint4extended(%3$s, %1$s)";
-          // This hash ignores the sign, barely minds a factor of 10,000, and takes infinity for
-          // NaN.
+          // hash_numeric ignores the sign, barely changes with a factor of 10,000, and hashes
+          // infinity like NaN.
           case DECIMAL ->
               value.type().precision() == 0
                   ? ""

@@ -21,8 +21,8 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
- * Text in a database whose encoding is SQL_ASCII. Such a database stores any bytes, and fails a
- * whole read when it has to send some that are not UTF-8.
+ * Reads text from a database whose encoding is SQL_ASCII. Such a database stores any bytes, and a
+ * query fails as a whole if its result contains bytes that are not valid UTF-8.
  */
 record SqlAscii(PostgresEngine engine) {
   static final String NAME = "SQL_ASCII";
@@ -30,7 +30,7 @@ record SqlAscii(PostgresEngine engine) {
   private static final Dialect DIALECT = PostgresDialect.INSTANCE;
   private static final String REASON = "which is not UTF-8";
 
-  /** The byte sequences of RFC 3629. In this encoding, a pattern's characters are bytes. */
+  /** Matches valid UTF-8 (RFC 3629). In SQL_ASCII, each character of a pattern is one byte. */
   private static final String UTF_8 =
       """
       ([\\x01-\\x7F]|[\\xC2-\\xDF]@|(\\xE0[\\xA0-\\xBF]|[\\xE1-\\xEC\\xEE\\xEF]@|\\xED[\\x80-\\x9F])@\
@@ -104,7 +104,10 @@ record SqlAscii(PostgresEngine engine) {
                 || type.spelling().matches("xml|ts(vector|query)|jsonb?\\[]")));
   }
 
-  /** A length counts bytes here, and UTF-8 may need more. An enum has no member in UTF-8. */
+  /**
+   * Returns a column's type after conversion. Length limits are dropped, because they count bytes
+   * here and UTF-8 may need more. An enum becomes text, because a converted label is not a member.
+   */
   private static ColumnType decodedType(ColumnType type) {
     if (type.element() == Kind.TEXT) {
       return DIALECT.type(Kind.TEXT).list();
@@ -114,7 +117,7 @@ record SqlAscii(PostgresEngine engine) {
         : type;
   }
 
-  /** The same rows, in which a text that is not UTF-8 is a bad value. */
+  /** Applies {@code on_bad_value} to the texts of a read that are not valid UTF-8. */
   Reading screen(Reading reading) {
     Screening screening = reading.screening();
     boolean fails = screening.policy() == OnBadValue.FAIL;
@@ -165,7 +168,7 @@ record SqlAscii(PostgresEngine engine) {
     return faults.toString();
   }
 
-  /** Looks for a bad value ahead of the read, whose failure would name no row. */
+  /** Throws if a column has invalid text. The read itself would fail without naming the row. */
   private void refuse(Reading reading, List<Integer> columns, String nextStep) {
     if (columns.isEmpty()) {
       return;
@@ -206,7 +209,7 @@ record SqlAscii(PostgresEngine engine) {
     return "(NOT " + DIALECT.matches(Reading.alias(column), UTF_8) + ")";
   }
 
-  /** The value's text. A bad one has octal escapes for its bytes beyond ASCII. */
+  /** Returns SQL that prints a value for a message, with octal escapes if it is not valid UTF-8. */
   private static String shown(int column) {
     String text = DIALECT.asText(Reading.alias(column));
     return "CASE WHEN %s THEN encode(%s, 'escape') ELSE %s END"

@@ -11,11 +11,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a wait that no answer will end. A fixed timeout would also end an index build that is merely
- * long, so after a silence this asks the server, on a second connection, whether the session is
- * working. Twice in a row without a yes, and it cuts the connection, which fails the wait.
+ * Aborts a connection that is waiting for a reply which will never come. A fixed timeout would also
+ * abort slow work, such as an index build. So after a period of silence, this opens a second
+ * connection and asks the server whether the session is still working. If two checks in a row
+ * cannot confirm that, it aborts the connection, and the waiting call fails.
  *
- * <p>One thread reports its waits; a timer thread watches them.
+ * <p>The connection's thread reports its waits, and a timer thread watches them.
  */
 final class StallWatch extends TimerTask {
   private static final int USUAL_SECONDS = 15;
@@ -39,8 +40,8 @@ final class StallWatch extends TimerTask {
   /**
    * The server process that serves a session.
    *
-   * @param server the address and the port that its server knows itself by
-   * @param started when its server was started, in microseconds since 1970
+   * @param server the server's address and port, as the server itself reports them
+   * @param started when the server started, in microseconds since 1970
    * @param seen when this was read, by the same clock
    */
   record Backend(long processId, String server, long started, long seen) {
@@ -64,7 +65,7 @@ final class StallWatch extends TimerTask {
     }
   }
 
-  /** How long a silence may last, or 0 for no watch. */
+  /** Returns how many seconds of silence trigger a check, or 0 if checks are turned off. */
   static int seconds(PostgresAddress address) {
     return PostgresConnections.seconds(address, PostgresConnections.STALL_TIMEOUT, USUAL_SECONDS);
   }
@@ -111,7 +112,7 @@ final class StallWatch extends TimerTask {
         return row.getBoolean(1) || (serving != null && !serving.isKnownTo(Backend.read(row, 2)));
       }
     } catch (SQLException e) {
-      // A server that turns the probe away, say for want of slots, is at least there.
+      // A server that rejects the probe, for example with too many connections, is still alive.
       return !PostgresFailures.isConnectionLost(e);
     } catch (LockstepException anotherServerIsTooOld) {
       return true;
