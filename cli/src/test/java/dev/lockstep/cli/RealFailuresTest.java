@@ -230,7 +230,7 @@ final class RealFailuresTest extends Launched {
     if (ended.code() != 0) {
       assertThat(ended.exited(1).err())
           .containsPattern("(?i)disk|space|room")
-          .doesNotContain("Unexpected", "\tat ", "Mend that row");
+          .doesNotContain("Unexpected", "\tat ", "Fix that row");
     }
     load.assertOldOrNew();
     load.assertNextRunFinishes();

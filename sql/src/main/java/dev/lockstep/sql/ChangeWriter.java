@@ -172,8 +172,7 @@ final class ChangeWriter {
   private static void expect(List<Long> written, List<Long> expected) {
     if (!written.equals(expected)) {
       throw Errors.refused(
-          "The destination changed %s rows where %s were due, so all was rolled back. Look for a"
-              + " trigger, rule or row security policy on the table that skips rows.",
+          "The destination changed %s rows but should have changed %s (one count for each statement), so the transaction was rolled back. Check the table for a trigger, rule or row security policy that skips rows.",
           written, expected);
     }
   }

@@ -8,7 +8,7 @@ import dev.lockstep.text.Words;
 /** Builds the messages for JDBC failures, in the same form for every database. */
 public final class Failures {
   public static final String CHECK_DATA =
-      "Mend that row in the source, or the destination's constraint, and run again.";
+      "Fix that row in the source, or change the destination's constraint, and run again.";
   public static final String CHECK_SQL =
       "Check the SQL in the table's options: query, where, scope and the conditions.";
 

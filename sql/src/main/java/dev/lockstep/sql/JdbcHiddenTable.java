@@ -21,7 +21,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
 
   static LockstepException hiddenAddress() {
     return Errors.refused(
-        "The table's columns hide every name of the row numbers that this run needs. Rename \"rowid\" in a query.");
+        "This run needs the database's row ids, but the table has columns with the same names. Rename \"rowid\" in a query.");
   }
 
   @Override

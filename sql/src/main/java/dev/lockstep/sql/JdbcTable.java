@@ -78,7 +78,7 @@ class JdbcTable implements DestinationTable {
     Optional<Catalog.Entry> entry = catalog.find(storedName());
     if (entry.isPresent() && !entry.get().isTable()) {
       throw Errors.refused(
-          "The destination's \"%s\" is a view or the like, not a table. Set another"
+          "The destination's \"%s\" is a view or a similar object, not a table. Set another"
               + " destination_table.",
           name);
     }
@@ -179,7 +179,7 @@ class JdbcTable implements DestinationTable {
     alter(
         () -> catalog.widen(name, column),
         column,
-        "drop the view or index that is in the way, and run again. If it is a primary key that the engine cannot change, make the table anew with that type");
+        "drop the view or index that depends on it, and run again. If it is a primary key that the engine cannot change, recreate the table with that type");
   }
 
   @Override
@@ -190,7 +190,7 @@ class JdbcTable implements DestinationTable {
     } catch (LockstepException e) {
       throw Errors.explain(
           e,
-          "The source has lost the column \"%s\": drop the view or index that is in the way, or change on_schema_change."
+          "The source no longer has the column \"%s\": drop the view or index that depends on it, or change on_schema_change."
               .formatted(column.name()));
     }
   }

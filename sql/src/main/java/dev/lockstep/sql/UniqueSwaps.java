@@ -90,7 +90,7 @@ final class UniqueSwaps {
   private static LockstepException explain(LockstepException refusal, List<List<Column>> indexes) {
     return Errors.explain(
         refusal,
-        "If rows swapped values of %s, the table's constraints allow no spare value to pass them through, and a trigger or a foreign key would notice a delete. Make the unique constraint deferrable, or let the column be NULL."
+        "If rows swapped values of %s, the swap cannot be applied: the table's constraints allow no temporary value, and deleting and reinserting the rows would fire a trigger or a foreign key action. Make the unique constraint deferrable, or let the column be NULL."
             .formatted(
                 Sql.list(
                     indexes.stream().flatMap(List::stream).distinct().toList(),

@@ -180,7 +180,7 @@ final class UniqueSwapsTest {
     assertRows("select * from t", "1|2|own", "2|1|own");
     addTriggers();
     refill("(1, 1), (2, 2)");
-    sync(table).failed("\"seat\"", "no spare value");
+    sync(table).failed("\"seat\"", "no temporary value");
     assertRows("select * from t", "1|2|own", "2|1|own");
     assertRows("select * from log");
   }

@@ -32,7 +32,8 @@ final class BinaryArrays {
     }
     if (dimensions > 1 || row.getInt(start + 16) != 1) {
       throw new BadValue(
-          "an array", "with several dimensions or not counted from 1, which a list cannot be");
+          "an array",
+          "with several dimensions or a first index other than 1, which cannot be stored as a list");
     }
     int at = start + HEADER_BYTES;
     for (int left = row.getInt(start + 12); left > 0; left--) {

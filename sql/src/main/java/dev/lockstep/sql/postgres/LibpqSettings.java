@@ -171,7 +171,7 @@ final class LibpqSettings {
     if ("verify-full".equals(settings.get("sslmode"))
         && !address.equals(settings.getOrDefault("host", address))) {
       throw Errors.usage(
-          "With sslmode=verify-full, the JDBC driver cannot connect to hostaddr (PGHOSTADDR) and verify another host name. Unset it.");
+          "With sslmode=verify-full, the JDBC driver cannot connect to hostaddr (PGHOSTADDR) and verify another host name. Unset hostaddr.");
     }
     settings.put("host", address);
   }

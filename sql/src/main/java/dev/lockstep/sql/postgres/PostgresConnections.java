@@ -96,7 +96,8 @@ final class PostgresConnections {
   static int seconds(PostgresAddress address, String parameter, int usual) {
     String value = address.properties().get(parameter);
     if (value != null && !value.matches("\\d{1,6}")) {
-      throw Errors.usage("%s: the parameter %s is a whole number of seconds.", address, parameter);
+      throw Errors.usage(
+          "%s: the parameter %s must be a whole number of seconds.", address, parameter);
     }
     return value == null ? usual : Integer.parseInt(value);
   }
@@ -104,7 +105,8 @@ final class PostgresConnections {
   static boolean acceptsRowSecurity(PostgresAddress address) {
     String value = address.properties().getOrDefault(ALLOW_ROW_SECURITY, "false");
     if (!value.matches("true|false")) {
-      throw Errors.usage("%s: the parameter %s is true or false.", address, ALLOW_ROW_SECURITY);
+      throw Errors.usage(
+          "%s: the parameter %s must be true or false.", address, ALLOW_ROW_SECURITY);
     }
     return Boolean.parseBoolean(value);
   }

@@ -38,7 +38,7 @@ final class PostgresFailures {
   private static final Meaning NO_TLS =
       new Meaning(
           LockstepException.Kind.FAILED,
-          "sslmode or PGSSLMODE demands TLS. Turn it on in the server, or lower that setting.");
+          "sslmode or PGSSLMODE requires TLS. Turn it on in the server, or relax that setting.");
 
   private PostgresFailures() {}
 
@@ -63,7 +63,7 @@ final class PostgresFailures {
     String state = String.valueOf(failure.getSQLState());
     if (isConnectionLost(failure)) {
       return TlsFailures.meaning(
-              failure, "Name its authority's certificate with sslrootcert or PGSSLROOTCERT.")
+              failure, "Set the CA certificate with sslrootcert or PGSSLROOTCERT.")
           .orElse(Meaning.LOST);
     } else if (state.equals(REJECTED) && String.valueOf(failure.getMessage()).contains("SSL")) {
       return NO_TLS;

@@ -66,7 +66,7 @@ final class PostgresLimits {
                 || value == Rows.INFINITY
                 || value == Rows.MINUS_INFINITY
             ? null
-            : "which is outside PostgreSQL's calendar";
+            : "which is outside PostgreSQL's range of dates";
       }
     };
   }

@@ -195,7 +195,7 @@ record SqlAscii(PostgresEngine engine) {
                 + Words.key(row.textOrNull(columns.size() + part)));
       }
       throw Errors.refused(
-          "The column \"%s\" holds \"%s\", %s%s. The database's encoding is %s: if its text is in another, name that with encoding (--encoding latin1). %s",
+          "The column \"%s\" holds \"%s\", %s%s. The database's encoding is %s: if its text is in another encoding, set the encoding option (--encoding latin1). %s",
           reading.columns().get(columns.get(bad)).name(),
           Words.value(row.text(bad)),
           REASON,

@@ -25,10 +25,10 @@ final class LibpqSettingsTest {
   /** The test server is a primary without TLS, and asks for a password. */
   @ParameterizedTest
   @CsvSource({
-    "PGSSLMODE, require, demands TLS",
-    "PGSSLMODE, verify-full, demands TLS",
-    "PGREQUIRESSL, 1, demands TLS",
-    "PGSSLROOTCERT, system, demands TLS",
+    "PGSSLMODE, require, requires TLS",
+    "PGSSLMODE, verify-full, requires TLS",
+    "PGREQUIRESSL, 1, requires TLS",
+    "PGSSLROOTCERT, system, requires TLS",
     "PGCHANNELBINDING, require, inding",
     "PGREQUIREAUTH, gss, uthentication",
     "PGTARGETSESSIONATTRS, standby, targetServerType",

@@ -64,7 +64,7 @@ final class StallWatchTest extends TwoPostgresDatabases {
   void timeoutThatIsNoNumberIsRefusedBeforeConnecting() {
     Pipeline absent = pipeline("t").from(source().url() + "_absent?stallTimeout=soon");
 
-    sync(absent).failed("stallTimeout is a whole number of seconds");
+    sync(absent).failed("stallTimeout must be a whole number of seconds");
   }
 
   @Test
