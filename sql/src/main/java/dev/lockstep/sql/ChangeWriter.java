@@ -51,14 +51,14 @@ final class ChangeWriter {
    * @param source the changes to apply
    * @param addressed the condition that joins a change to its stored row
    */
-  private record Site(String table, String source, String addressed) {}
+  private record Relations(String table, String source, String addressed) {}
 
-  private record Step(long rows, boolean inserts, Function<Site, String> sql) {}
+  private record Step(long rows, boolean inserts, Function<Relations, String> sql) {}
 
   private final WritableCatalog catalog;
   private final Dialect dialect;
   private final String name;
-  private final Site site;
+  private final Relations relations;
   private final Changes changes;
   private final MergeRules rules;
   private final Updates updates;
@@ -71,24 +71,24 @@ final class ChangeWriter {
     this.name = name;
     this.changes = changes;
     this.rules = changes.rules();
-    this.site =
-        new Site(catalog.relation(name), changes.relation(), changes.target().isAddressed());
-    compose();
+    this.relations =
+        new Relations(catalog.relation(name), changes.relation(), changes.target().isAddressed());
+    planStatements();
   }
 
   List<String> statements() {
-    return statements(site);
+    return statements(relations);
   }
 
-  private List<String> statements(Site at) {
-    return Sql.each(steps, step -> step.sql.apply(at));
+  private List<String> statements(Relations tables) {
+    return Sql.each(steps, step -> step.sql.apply(tables));
   }
 
   /**
    * Plans the statements. Deletes come before updates and inserts, so that another row can take
    * over a deleted row's unique value.
    */
-  private void compose() {
+  private void planStatements() {
     if (rules.keepsHistory()) {
       update(Map.of(historyColumn(rules.validity().to()), catalog.now()), UPDATE, DELETE, ABSENT);
       insert(INSERT, UPDATE);
@@ -101,7 +101,7 @@ final class ChangeWriter {
       insert(INSERT);
     } else {
       delete(DELETE, ABSENT);
-      takeDetours();
+      assignIntermediateValues();
       update(assignments(rules.updated()), UPDATE);
       insert(INSERT);
     }
@@ -117,13 +117,14 @@ final class ChangeWriter {
     if (steps.isEmpty()) {
       return;
     }
-    if (catalog.makesUpValues()) {
+    if (catalog.generatesValues()) {
       refuseNulls(rules.columns(), INSERT);
       refuseNulls(rules.updated(), UPDATE);
     }
     catalog.prepareToChange(name, changes.target().schema());
     boolean byDigest = changes.target().twinsShareAddress() && !steps.get(0).inserts;
-    expect(byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
+    checkRowCounts(
+        byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
   }
 
   private void refuseNulls(List<Column> columns, Action action) {
@@ -147,29 +148,32 @@ final class ChangeWriter {
   }
 
   private List<Long> runByDigest() {
-    Twins twins = Twins.find(catalog.engine(), site.table, changes);
-    Site stored = new Site(site.table, twins.numberedChanges(), site.addressed);
-    if (twins.count() == 0) {
+    DuplicateRows duplicates = DuplicateRows.find(catalog.engine(), relations.table, changes);
+    Relations stored =
+        new Relations(relations.table, duplicates.numberedChanges(), relations.addressed);
+    if (duplicates.count() == 0) {
       return run(statements(stored));
     }
-    Site aside = new Site(twins.rows(), stored.source, Twins.IS_ADDRESSED);
-    expect(
+    Relations setAside =
+        new Relations(duplicates.rows(), stored.source, DuplicateRows.IS_ADDRESSED);
+    checkRowCounts(
         run(
             List.of(
                 deleteSql(
-                    new Site(site.table, twins.addresses(), site.addressed), site.addressed))),
-        List.of(twins.count()));
+                    new Relations(relations.table, duplicates.addresses(), relations.addressed),
+                    relations.addressed))),
+        List.of(duplicates.count()));
     List<Long> written = new ArrayList<>();
     for (Step step : steps) {
       List<Long> parts =
-          run(Sql.each(step.inserts ? List.of(stored) : List.of(stored, aside), step.sql));
+          run(Sql.each(step.inserts ? List.of(stored) : List.of(stored, setAside), step.sql));
       written.add(parts.stream().mapToLong(Long::longValue).sum());
     }
-    run(List.of(twins.putBack()));
+    run(List.of(duplicates.putBack()));
     return written;
   }
 
-  private static void expect(List<Long> written, List<Long> expected) {
+  private static void checkRowCounts(List<Long> written, List<Long> expected) {
     if (!written.equals(expected)) {
       throw Errors.refused(
           "The destination changed %s rows but should have changed %s (one count for each statement), so the transaction was rolled back. Check the table for a trigger, rule or row security policy that skips rows.",
@@ -191,7 +195,7 @@ final class ChangeWriter {
    */
   private LockstepException withKey(LockstepException failure) {
     Map<String, String> row =
-        catalog.refusedRow(failure, name, changes.target().schema().columns());
+        catalog.rejectedRow(failure, name, changes.target().schema().columns());
     List<String> key = Columns.names(rules.key());
     if (key.isEmpty() || !row.keySet().containsAll(key)) {
       return failure;
@@ -219,8 +223,11 @@ final class ChangeWriter {
             .scratch(
                 "_lockstep_reinserted",
                 "SELECT " + values + " " + updatedRows(catalog, name, changes));
-    add(false, at -> catalog.withoutCascades(deleteSql(at, storedRows(at, UPDATE))), UPDATE);
-    add(true, at -> insertSql(at, columns, columns, rows), UPDATE);
+    add(
+        false,
+        tables -> catalog.withoutForeignKeyActions(deleteSql(tables, storedRows(tables, UPDATE))),
+        UPDATE);
+    add(true, tables -> insertSql(tables, columns, columns, rows), UPDATE);
   }
 
   /** The table's columns that an INSERT can set. */
@@ -245,10 +252,10 @@ final class ChangeWriter {
         "SELECT * FROM " + changes.relation() + " AS source WHERE " + Action.isAny(UPDATE));
   }
 
-  private void takeDetours() {
+  private void assignIntermediateValues() {
     for (Column column : rules.updated()) {
       catalog
-          .detour(dialect.of("source", column), column.type())
+          .intermediateValue(dialect.of("source", column), column.type())
           .ifPresent(value -> update(Map.of(dialect.quote(column), value), UPDATE));
     }
   }
@@ -273,25 +280,28 @@ final class ChangeWriter {
   }
 
   private void delete(Action... actions) {
-    add(false, at -> deleteSql(at, storedRows(at, actions)), actions);
+    add(false, tables -> deleteSql(tables, storedRows(tables, actions)), actions);
   }
 
-  private String deleteSql(Site at, String condition) {
-    return catalog.deleteSql(at.table, "target", changes.target().address(), at.source, condition);
+  private String deleteSql(Relations tables, String condition) {
+    return catalog.deleteSql(
+        tables.table, "target", changes.target().address(), tables.source, condition);
   }
 
   private void update(Map<String, String> assignments, Action... actions) {
-    Map<String, String> all = keepingTimes(catalog, changes, assignments);
+    Map<String, String> all = preservingTimestamps(catalog, changes, assignments);
     if (updates == Updates.BY_KEY && actions[0] == UPDATE) {
       String sameKey = new Equality(dialect).sameKey("target", "source", rules.key());
       add(
           false,
-          at -> catalog.updateSql(at.table, all, incomingUpdates(dialect, changes), sameKey),
+          tables ->
+              catalog.updateSql(tables.table, all, incomingUpdates(dialect, changes), sameKey),
           UPDATE);
     } else {
       add(
           false,
-          at -> catalog.updateSql(at.table, all, at.source, storedRows(at, actions)),
+          tables ->
+              catalog.updateSql(tables.table, all, tables.source, storedRows(tables, actions)),
           actions);
     }
   }
@@ -300,11 +310,12 @@ final class ChangeWriter {
    * Adds {@code column = column} for each synced date or timestamp that is not assigned yet. This
    * stops MySQL's {@code ON UPDATE CURRENT_TIMESTAMP} from overwriting the source's value.
    */
-  static Map<String, String> keepingTimes(
+  static Map<String, String> preservingTimestamps(
       WritableCatalog catalog, Changes changes, Map<String, String> assignments) {
     Dialect dialect = catalog.engine().dialect();
     Map<String, String> all = new LinkedHashMap<>(assignments);
-    for (Column column : catalog.makesUpValues() ? changes.rules().columns() : List.<Column>of()) {
+    for (Column column :
+        catalog.generatesValues() ? changes.rules().columns() : List.<Column>of()) {
       if (column.type().kind().isMoment()) {
         all.putIfAbsent(dialect.quote(column), dialect.of("target", column));
       }
@@ -321,24 +332,25 @@ final class ChangeWriter {
       values.addAll(List.of(catalog.now(), rules.validity().currentEnd(dialect)));
     }
     String rows = changes.relation() + " WHERE " + Action.isAny(actions);
-    add(true, at -> insertSql(at, columns, values, rows), actions);
+    add(true, tables -> insertSql(tables, columns, values, rows), actions);
   }
 
-  private String insertSql(Site at, List<String> columns, List<String> values, String rows) {
+  private String insertSql(
+      Relations tables, List<String> columns, List<String> values, String rows) {
     return "INSERT INTO %s (%s) %s SELECT %s FROM %s"
         .formatted(
-            at.table,
+            tables.table,
             String.join(", ", columns),
             catalog.insertClause(),
             String.join(", ", values),
             rows);
   }
 
-  private static String storedRows(Site at, Action... actions) {
-    return Action.isAny(actions) + " AND " + at.addressed;
+  private static String storedRows(Relations tables, Action... actions) {
+    return Action.isAny(actions) + " AND " + tables.addressed;
   }
 
-  private void add(boolean inserts, Function<Site, String> sql, Action... actions) {
+  private void add(boolean inserts, Function<Relations, String> sql, Action... actions) {
     long rows = changes.count(actions);
     if (rows > 0) {
       steps.add(new Step(rows, inserts, sql));

@@ -38,9 +38,9 @@ public final class JdbcDestination implements Destination {
           "The table name \"%s\" is too long for the destination. Set a shorter destination_table.",
           name);
     }
-    return catalog.rollsBackDdl()
+    return catalog.hasTransactionalDdl()
         ? new JdbcTable(catalog, name, stateTables)
-        : new StepwiseTable(catalog, name, stateTables);
+        : new NonTransactionalDdlTable(catalog, name, stateTables);
   }
 
   @Override

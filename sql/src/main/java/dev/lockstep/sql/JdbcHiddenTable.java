@@ -19,7 +19,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
 
   private static final String RENAMED = "_lockstep_renamed";
 
-  static LockstepException hiddenAddress() {
+  static LockstepException rowIdIsShadowed() {
     return Errors.refused(
         "This run needs the database's row ids, but the table has columns with the same names. Rename \"rowid\" in a query.");
   }
@@ -52,7 +52,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
   /** If a user column shadows the engine's row id, it is renamed while duplicates are deleted. */
   @Override
   public long keepLastLoaded(List<Column> key) {
-    Column hiding = catalog.hidingRowNumber(catalog.describe(relation())).orElse(null);
+    Column hiding = catalog.columnShadowingRowId(catalog.describe(relation())).orElse(null);
     if (hiding == null) {
       return deleteEarlierCopies(key);
     }
@@ -84,7 +84,7 @@ record JdbcHiddenTable(WritableCatalog catalog, String name, JdbcTable owner)
     List<Column> columns = catalog.describe(relation());
     String address = String.join(", ", catalog.rowAddress(name, columns));
     if (address.isEmpty()) {
-      throw hiddenAddress();
+      throw rowIdIsShadowed();
     }
     return engine.execute(
         """

@@ -32,7 +32,7 @@ class JdbcTable implements DestinationTable {
   final TombstoneTable tombstones;
   private final JdbcEngine engine;
   private final StateTables stateTables;
-  private final JdbcRecords records;
+  private final JdbcStateStore records;
   private Arrangement arrangement = Arrangement.NONE;
 
   JdbcTable(WritableCatalog catalog, String name, StateTables stateTables) {
@@ -40,7 +40,7 @@ class JdbcTable implements DestinationTable {
     this.engine = catalog.engine();
     this.name = name;
     this.stateTables = stateTables;
-    this.records = new JdbcRecords(catalog, stateTables, name);
+    this.records = new JdbcStateStore(catalog, stateTables, name);
     String digest = Digest.of(catalog.foldedName(name));
     this.load = "_lockstep_load_" + digest;
     this.tombstones = new TombstoneTable(catalog, "_lockstep_deleted_" + digest);
@@ -111,7 +111,7 @@ class JdbcTable implements DestinationTable {
   public List<String> rowAddress(TableSchema schema, List<String> key) {
     List<String> own = catalog.rowAddress(storedName(), schema.columns());
     if (own.isEmpty() && key.isEmpty()) {
-      throw JdbcHiddenTable.hiddenAddress();
+      throw JdbcHiddenTable.rowIdIsShadowed();
     }
     return own.isEmpty() ? Sql.each(key, engine.dialect()::quote) : own;
   }
@@ -122,7 +122,7 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public JdbcRecords records() {
+  public JdbcStateStore records() {
     return records;
   }
 

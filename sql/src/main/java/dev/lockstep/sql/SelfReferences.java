@@ -94,7 +94,7 @@ record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
             List.of(
                 catalog.updateSql(
                     catalog.relation(table),
-                    ChangeWriter.keepingTimes(catalog, changes, assignments),
+                    ChangeWriter.preservingTimestamps(catalog, changes, assignments),
                     source,
                     condition)));
   }

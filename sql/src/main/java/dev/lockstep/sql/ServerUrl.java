@@ -55,8 +55,8 @@ public record ServerUrl(
   }
 
   /** Returns a part of the URL, or if it is empty the environment variable, or else the default. */
-  public static String or(String written, String variable, String usual) {
-    return written.isEmpty() ? requireNonNullElse(System.getenv(variable), usual) : written;
+  public static String or(String written, String variable, String defaultValue) {
+    return written.isEmpty() ? requireNonNullElse(System.getenv(variable), defaultValue) : written;
   }
 
   /** Adds the decoded pairs of {@code name=value&name=value} to a map, in their order. */

@@ -25,14 +25,15 @@ public final class TlsFailures {
   /**
    * Classifies a certificate or protocol failure, and returns empty for any other.
    *
-   * @param trusting advice on how to trust a certificate with this kind of URL
+   * @param trustAdvice advice on how to trust a certificate with this kind of URL
    */
-  public static Optional<Meaning> meaning(Throwable failure, String trusting) {
+  public static Optional<ErrorCategory> category(Throwable failure, String trustAdvice) {
     List<Throwable> causes =
         Stream.iterate(failure, Objects::nonNull, Throwable::getCause).toList();
     if (causes.stream().anyMatch(CertificateException.class::isInstance)) {
       return Optional.of(
-          new Meaning(FAILED, "Java does not trust the server's certificate. " + trusting));
+          new ErrorCategory(
+              FAILED, "Java does not trust the server's certificate. " + trustAdvice));
     }
     return causes.stream()
         .filter(
@@ -42,7 +43,7 @@ public final class TlsFailures {
         .findAny()
         .map(
             cause ->
-                new Meaning(
+                new ErrorCategory(
                     FAILED,
                     "Lockstep needs TLS 1.2 or later, with a current cipher. Update the server, or turn TLS 1.2 on there."));
   }

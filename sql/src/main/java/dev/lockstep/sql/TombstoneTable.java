@@ -36,7 +36,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
    * Creates the table or adds missing columns, for databases where DDL is not transactional. There
    * the table is emptied instead of dropped, so it may date from a key with fewer columns.
    */
-  void makeRoom(Changes changes) {
+  void ensureColumns(Changes changes) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
@@ -74,7 +74,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
               parts,
               Tombstones.outdating(dialect, changes),
               Tombstones.isOutdated(dialect, changes)));
-    } else if (catalog.rollsBackDdl()) {
+    } else if (catalog.hasTransactionalDdl()) {
       engine.execute(
           "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
               .formatted(

@@ -16,8 +16,9 @@ import java.util.Optional;
  * row by row, so one UPDATE that swaps two values fails although its result is valid.
  *
  * <p>The ordinary statements are tried first. If the database rejects them, the rows first get
- * {@link SpareValues placeholder values}. If the constraints allow no placeholder, the rows are
- * deleted and reinserted, but only if no trigger or foreign key would act on that. Not thread-safe.
+ * {@link PlaceholderValues placeholder values}. If the constraints allow no placeholder, the rows
+ * are deleted and reinserted, but only if no trigger or foreign key would act on that. Not
+ * thread-safe.
  */
 final class UniqueSwaps {
   private final WritableCatalog catalog;
@@ -67,22 +68,24 @@ final class UniqueSwaps {
     Savepoint start = Savepoint.set(catalog.engine(), "_lockstep_swaps");
     Optional<LockstepException> refusal =
         start.attempt(writer(ChangeWriter.Updates.BY_ADDRESS)::write);
-    boolean lacksSpares = false;
-    for (SpareValues.Movers movers : SpareValues.Movers.values()) {
+    boolean lacksPlaceholders = false;
+    for (PlaceholderValues.Selection selection : PlaceholderValues.Selection.values()) {
       if (refusal.isEmpty()) {
         return;
       }
-      SpareValues spares = new SpareValues(catalog, table, changes, constraints, movers);
-      List<SpareValues.Outcome> outcomes = indexes.stream().map(spares::vacate).toList();
-      lacksSpares = outcomes.contains(SpareValues.Outcome.NO_SPARE_VALUE);
-      if (outcomes.contains(SpareValues.Outcome.MOVED)) {
+      PlaceholderValues placeholders =
+          new PlaceholderValues(catalog, table, changes, constraints, selection);
+      List<PlaceholderValues.Outcome> outcomes =
+          indexes.stream().map(placeholders::freeValues).toList();
+      lacksPlaceholders = outcomes.contains(PlaceholderValues.Outcome.NO_PLACEHOLDER);
+      if (outcomes.contains(PlaceholderValues.Outcome.MOVED)) {
         refusal = start.attempt(writer(ChangeWriter.Updates.BY_KEY)::write);
       }
     }
     if (refusal.isEmpty()) {
       return;
     } else if (!mayReinsert()) {
-      throw lacksSpares ? explain(refusal.get(), indexes) : refusal.get();
+      throw lacksPlaceholders ? explain(refusal.get(), indexes) : refusal.get();
     }
     writer(ChangeWriter.Updates.REINSERTED).write();
   }

@@ -34,7 +34,7 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Returns false if a DDL statement commits the open transaction, as in MySQL. */
-  default boolean rollsBackDdl() {
+  default boolean hasTransactionalDdl() {
     return true;
   }
 
@@ -70,12 +70,12 @@ public interface WritableCatalog extends Catalog {
    *
    * @param length the maximum length of a key column, or 0 for a column outside the key
    */
-  default String stateText(int length) {
+  default String stateTextType(int length) {
     return "text";
   }
 
   /** Returns the SQL type of a timestamp column in the state tables. */
-  default String stateTime() {
+  default String stateTimestampType() {
     return "timestamptz";
   }
 
@@ -119,7 +119,7 @@ public interface WritableCatalog extends Catalog {
    * Returns the user column, if any, that shadows the row id which {@link #latestFirst} needs. The
    * caller renames it temporarily.
    */
-  default Optional<Column> hidingRowNumber(List<Column> columns) {
+  default Optional<Column> columnShadowingRowId(List<Column> columns) {
     return Optional.empty();
   }
 
@@ -167,7 +167,7 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Returns the clause that turns an INSERT into an upsert of these value columns. */
-  default String overwriting(List<String> key, List<String> values) {
+  default String upsertClause(List<String> key, List<String> values) {
     return "ON CONFLICT (%s) DO UPDATE SET %s"
         .formatted(
             String.join(", ", key), Sql.list(values, column -> column + " = excluded." + column));
@@ -186,7 +186,7 @@ public interface WritableCatalog extends Catalog {
    * any column whose value is uncertain. Must not query the server, because the transaction has
    * failed.
    */
-  default Map<String, String> refusedRow(
+  default Map<String, String> rejectedRow(
       LockstepException failure, String table, List<Column> columns) {
     return Map.of();
   }
@@ -198,14 +198,14 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Adapts a DELETE of rows that will be reinserted, so that no foreign key action fires. */
-  default String withoutCascades(String delete) {
+  default String withoutForeignKeyActions(String delete) {
     return delete;
   }
 
   /**
    * Returns SQL that adds {@code steps} days to a date, or as many seconds to a time or timestamp.
    */
-  default String later(String value, ColumnType type, String steps) {
+  default String plusDaysOrSeconds(String value, ColumnType type, String steps) {
     return "%s + %s * INTERVAL '1' %s"
         .formatted(value, steps, type.kind() == Kind.DATE ? "DAY" : "SECOND");
   }
@@ -222,7 +222,7 @@ public interface WritableCatalog extends Catalog {
    * Returns a value to assign before the real one, if this database skips an update when its {@code
    * =} treats the old and new values as equal although they differ.
    */
-  default Optional<String> detour(String value, ColumnType type) {
+  default Optional<String> intermediateValue(String value, ColumnType type) {
     return Optional.empty();
   }
 
@@ -255,7 +255,7 @@ public interface WritableCatalog extends Catalog {
    * Returns true if the database can write values of its own, as MySQL does: the current time in a
    * timestamp that an UPDATE omits, and the current time or a serial number in place of a NULL.
    */
-  default boolean makesUpValues() {
+  default boolean generatesValues() {
     return false;
   }
 

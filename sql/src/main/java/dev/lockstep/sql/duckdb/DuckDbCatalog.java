@@ -176,7 +176,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   @Override
   public List<String> rowAddress(String table, List<Column> columns) {
     List<String> key =
-        hidingRowNumber(columns).isEmpty()
+        columnShadowingRowId(columns).isEmpty()
             ? List.of()
             : find(table).map(entry -> entry.schema().primaryKey()).orElse(List.of());
     return key.isEmpty() ? rowAddress(columns) : Sql.each(key, engine.dialect()::quote);
@@ -184,7 +184,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
 
   @Override
   public List<String> rowAddress(List<Column> columns) {
-    if (hidingRowNumber(columns).isEmpty()) {
+    if (columnShadowingRowId(columns).isEmpty()) {
       return List.of("rowid");
     }
     Dialect dialect = engine.dialect();
@@ -194,7 +194,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   }
 
   @Override
-  public Optional<Column> hidingRowNumber(List<Column> columns) {
+  public Optional<Column> columnShadowingRowId(List<Column> columns) {
     return Columns.find(columns, "rowid");
   }
 
@@ -222,7 +222,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
 
   /** DuckDB passes over an update from "1 month" to "30 days" without a word, in a struct too. */
   @Override
-  public Optional<String> detour(String value, ColumnType type) {
+  public Optional<String> intermediateValue(String value, ColumnType type) {
     List<String> fields = fieldTypes(type.spelling());
     // A value with a list or a map in it is always written anew.
     if (!fields.contains("INTERVAL")

@@ -2,8 +2,8 @@ package dev.lockstep.sql.jdbc;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
-import dev.lockstep.sql.Meaning;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
@@ -44,17 +44,17 @@ record JdbcUrl(String text) {
         .failure(this, harmless ? Failures.harmless(said) : Failures.withheld(said, state), cause);
   }
 
-  private static Meaning meaning(SQLException failure, String state) {
+  private static ErrorCategory meaning(SQLException failure, String state) {
     if (state.startsWith("28") || state.equals("08004")) {
-      return Meaning.BAD_LOGIN;
+      return ErrorCategory.BAD_LOGIN;
     }
     if (state.startsWith("08") || failure instanceof SQLRecoverableException) {
-      return Meaning.LOST;
+      return ErrorCategory.CONNECTION_LOST;
     }
     if (state.startsWith("40") || failure instanceof SQLTransientException) {
-      return new Meaning(LockstepException.Kind.TRANSIENT, "");
+      return new ErrorCategory(LockstepException.Kind.TRANSIENT, "");
     }
-    return state.startsWith("42") ? Meaning.BAD_SQL : Meaning.UNKNOWN;
+    return state.startsWith("42") ? ErrorCategory.BAD_SQL : ErrorCategory.UNKNOWN;
   }
 
   /** Only the driver's name, since no rule finds a secret in every driver's URL. */

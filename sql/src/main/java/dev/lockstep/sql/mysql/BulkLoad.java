@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.connector.Rows.Carrier;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -147,10 +147,10 @@ final class BulkLoad {
   private byte[] text(int column) {
     ColumnType type = columns.get(column).type();
     return switch (carriers[column]) {
-      case LONG -> StoredText.of(rows.asLong(column), type).getBytes(UTF_8);
+      case LONG -> TextValues.of(rows.asLong(column), type).getBytes(UTF_8);
       case DOUBLE -> Double.toString(rows.asDouble(column)).getBytes(UTF_8);
       case BYTES -> HexFormat.of().formatHex(rows.asBytes(column)).getBytes(UTF_8);
-      case TEXT -> StoredText.of(rows.asBytes(column), type);
+      case TEXT -> TextValues.of(rows.asBytes(column), type);
     };
   }
 

@@ -4,7 +4,7 @@ import static dev.lockstep.sql.mysql.Casts.when;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.ValueLimit;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -53,7 +53,7 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
   @Override
   public ColumnType landing(ColumnType source) {
     if (source.element() != null) {
-      return StoredText.listIn(type(Kind.JSON), source.element());
+      return TextValues.listIn(type(Kind.JSON), source.element());
     }
     return switch (source.kind()) {
       case TEXT -> type(Kind.TEXT, source.precision(), 0);

@@ -4,8 +4,8 @@ import static dev.lockstep.LockstepException.Kind.FAILED;
 import static dev.lockstep.LockstepException.Kind.REFUSED;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
-import dev.lockstep.sql.Meaning;
 import dev.lockstep.sql.TlsFailures;
 import dev.lockstep.text.Message;
 import java.sql.SQLException;
@@ -37,8 +37,8 @@ final class MySqlFailures {
       Pattern.compile(
           "(?s)(?:Duplicate entry|Incorrect \\w+ value:) '.*' (for key '[^']*'|for column \\S+)(?: at row \\d+)?");
 
-  private static final Meaning NO_SAFE_LOGIN =
-      new Meaning(
+  private static final ErrorCategory NO_SAFE_LOGIN =
+      new ErrorCategory(
           FAILED,
           "This user signs in by caching_sha2_password, which needs TLS or the server's RSA key. Either turn TLS on (and drop sslMode=disable), or add serverRsaPublicKeyFile=FILE to the URL; on a network that you trust, allowPublicKeyRetrieval=true fetches that key.");
 
@@ -46,7 +46,7 @@ final class MySqlFailures {
 
   static LockstepException translate(MySqlAddress address, SQLException failure) {
     String words = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
-    return meaning(failure).failure(address, redact(words, failure), failure);
+    return category(failure).failure(address, redact(words, failure), failure);
   }
 
   private static Message redact(String words, SQLException failure) {
@@ -60,35 +60,36 @@ final class MySqlFailures {
     return Failures.withheld(words, number + (subject.matches() ? " " + subject.group(1) : ""));
   }
 
-  private static Meaning meaning(SQLException failure) {
+  private static ErrorCategory category(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     return switch (failure.getErrorCode()) {
-      case 1053, 1927 -> Meaning.LOST;
-      case 1213 -> Meaning.CONFLICT;
-      case 1040, 1203, 1226 -> Meaning.CROWDED;
-      case 1205 -> Meaning.BLOCKED;
-      case 1045, 1698 -> Meaning.BAD_LOGIN;
-      case 1049 -> Meaning.NO_DATABASE;
-      case 1044, 1142, 1143, 1227 -> Meaning.NO_PRIVILEGE;
-      case 1021, 1114 -> Meaning.DISK_FULL;
-      case 1153 -> new Meaning(FAILED, "Raise the server's max_allowed_packet.");
+      case 1053, 1927 -> ErrorCategory.CONNECTION_LOST;
+      case 1213 -> ErrorCategory.CONFLICT;
+      case 1040, 1203, 1226 -> ErrorCategory.TOO_MANY_CONNECTIONS;
+      case 1205 -> ErrorCategory.BLOCKED;
+      case 1045, 1698 -> ErrorCategory.BAD_LOGIN;
+      case 1049 -> ErrorCategory.NO_DATABASE;
+      case 1044, 1142, 1143, 1227 -> ErrorCategory.NO_PRIVILEGE;
+      case 1021, 1114 -> ErrorCategory.DISK_FULL;
+      case 1153 -> new ErrorCategory(FAILED, "Raise the server's max_allowed_packet.");
       case 1170 ->
-          new Meaning(
+          new ErrorCategory(
               FAILED,
               "A primary key holds " + PrimaryKey.MOST_BYTES + " bytes, four to a character.");
-      case 1273 -> new Meaning(FAILED, "Lockstep needs MySQL 8.0.23 or MariaDB 10.5, or later.");
-      case 1665 -> new Meaning(FAILED, "Set the server's binlog_format to ROW or MIXED.");
-      case 1052, 1054, 1060, 1064, 1146, 1305 -> Meaning.BAD_SQL;
-      case 1265, 1364, 1644, 3819 -> Meaning.BAD_DATA;
+      case 1273 ->
+          new ErrorCategory(FAILED, "Lockstep needs MySQL 8.0.23 or MariaDB 10.5, or later.");
+      case 1665 -> new ErrorCategory(FAILED, "Set the server's binlog_format to ROW or MIXED.");
+      case 1052, 1054, 1060, 1064, 1146, 1305 -> ErrorCategory.BAD_SQL;
+      case 1265, 1364, 1644, 3819 -> ErrorCategory.BAD_DATA;
       default -> {
         if (state.startsWith("22") || state.startsWith("23")) {
-          yield Meaning.BAD_DATA;
+          yield ErrorCategory.BAD_DATA;
         }
         if (String.valueOf(failure.getMessage()).contains("RSA public key is not available")) {
           yield NO_SAFE_LOGIN;
         }
-        yield TlsFailures.meaning(failure, "Name it with serverSslCert in the URL.")
-            .orElse(state.startsWith("08") ? Meaning.LOST : Meaning.UNKNOWN);
+        yield TlsFailures.category(failure, "Name it with serverSslCert in the URL.")
+            .orElse(state.startsWith("08") ? ErrorCategory.CONNECTION_LOST : ErrorCategory.UNKNOWN);
       }
     };
   }

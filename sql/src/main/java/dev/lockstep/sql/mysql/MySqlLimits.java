@@ -3,7 +3,7 @@ package dev.lockstep.sql.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.ValueLimit;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ final class MySqlLimits {
     }
     return MySqlSyntax.isLong(type)
         ? string(type, largestValue)
-        : StoredText.calendar(type.kind(), "MySQL");
+        : TextValues.calendar(type.kind(), "MySQL");
   }
 
   private static ValueLimit string(ColumnType type, long largestValue) {

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.mysql;
 
-import dev.lockstep.sql.OldestVersion;
+import dev.lockstep.sql.MinimumVersion;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -34,8 +34,8 @@ record MySqlSession(
     WRITING
   }
 
-  private static final OldestVersion OLDEST_MYSQL = new OldestVersion("MySQL 8.0.23", 8, 0, 23);
-  private static final OldestVersion OLDEST_MARIADB = new OldestVersion("MariaDB 10.5", 10, 5, 0);
+  private static final MinimumVersion OLDEST_MYSQL = new MinimumVersion("MySQL 8.0.23", 8, 0, 23);
+  private static final MinimumVersion OLDEST_MARIADB = new MinimumVersion("MariaDB 10.5", 10, 5, 0);
 
   private static final Map<String, String> DRIVER =
       Map.of(

@@ -44,7 +44,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public boolean rollsBackDdl() {
+  public boolean hasTransactionalDdl() {
     return false;
   }
 
@@ -108,12 +108,12 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public String stateText(int length) {
+  public String stateTextType(int length) {
     return dialect.type(Kind.TEXT, length, 0).spelling();
   }
 
   @Override
-  public String stateTime() {
+  public String stateTimestampType() {
     return dialect.type(Kind.TIMESTAMPTZ).spelling();
   }
 
@@ -202,20 +202,20 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   /** The server may hide a foreign key of another database, which would delete rows there. */
   @Override
-  public String withoutCascades(String delete) {
+  public String withoutForeignKeyActions(String delete) {
     return dialect.mariadb()
         ? "SET STATEMENT foreign_key_checks = 0 FOR " + delete
         : delete.replaceFirst("^DELETE", "DELETE /*+ SET_VAR(foreign_key_checks = OFF) */");
   }
 
   @Override
-  public String later(String value, ColumnType type, String steps) {
+  public String plusDaysOrSeconds(String value, ColumnType type, String steps) {
     return "%s + INTERVAL %s %s"
         .formatted(value, steps, type.kind() == Kind.DATE ? "DAY" : "SECOND");
   }
 
   @Override
-  public String overwriting(List<String> key, List<String> values) {
+  public String upsertClause(List<String> key, List<String> values) {
     return "ON DUPLICATE KEY UPDATE "
         + Sql.list(values, column -> column + " = VALUES(" + column + ")");
   }
@@ -278,7 +278,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public boolean makesUpValues() {
+  public boolean generatesValues() {
     return true;
   }
 }

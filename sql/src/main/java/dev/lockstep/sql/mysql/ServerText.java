@@ -3,7 +3,7 @@ package dev.lockstep.sql.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.BadValue;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import java.time.LocalDate;
 import java.time.Month;
@@ -50,13 +50,13 @@ final class ServerText {
   }
 
   static long timestamp(byte[] text) {
-    return day(text) * StoredText.MICROS_PER_DAY + micros(text, DATE_LENGTH + 1);
+    return day(text) * TextValues.MICROS_PER_DAY + micros(text, DATE_LENGTH + 1);
   }
 
   /** Its TIME is a duration too, of up to 838 hours either way, which only its own can hold. */
   static long time(byte[] text, ColumnType type) {
     long micros = text[0] == '-' ? -micros(text, 1) : micros(text, 0);
-    if ((micros < 0 || micros > StoredText.MICROS_PER_DAY)
+    if ((micros < 0 || micros > TextValues.MICROS_PER_DAY)
         && !type.engine().equals(MySqlTypes.ENGINE)) {
       throw bad(text, "which is no time of day");
     }

@@ -24,7 +24,7 @@ final class CopyReader implements AutoCloseable {
           engine.call(
               () -> engine.copies().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)"));
     } catch (LockstepException e) {
-      throw PostgresEngine.after(unlock, e);
+      throw PostgresEngine.releaseAfter(unlock, e);
     }
   }
 
@@ -47,7 +47,7 @@ final class CopyReader implements AutoCloseable {
   @Override
   public void close() {
     if (copy.isActive()) {
-      engine.watch().cut();
+      engine.watch().abort();
     } else {
       unlock.run();
     }

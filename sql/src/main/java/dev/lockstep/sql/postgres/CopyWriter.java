@@ -58,7 +58,7 @@ final class CopyWriter implements AutoCloseable {
               return copy;
             });
       } catch (LockstepException e) {
-        engine.watch().cut();
+        engine.watch().abort();
       }
     }
   }

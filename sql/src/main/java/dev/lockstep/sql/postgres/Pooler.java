@@ -16,7 +16,7 @@ final class Pooler {
   /** Other clients affect which session a query gets, so a single trial can miss the sharing. */
   private static final int TRIALS = 5;
 
-  private static final int PATIENCE_MILLISECONDS = 2_000;
+  private static final int TIMEOUT_MILLISECONDS = 2_000;
 
   private Pooler() {}
 
@@ -36,7 +36,7 @@ final class Pooler {
       throws SQLException {
     long first = backend(connection);
     try (Connection second = PostgresConnections.open(address)) {
-      second.setNetworkTimeout(Runnable::run, PATIENCE_MILLISECONDS);
+      second.setNetworkTimeout(Runnable::run, TIMEOUT_MILLISECONDS);
       for (int trial = 0; trial < TRIALS; trial++) {
         if (backend(second) == first || backend(connection) != first) {
           return true;

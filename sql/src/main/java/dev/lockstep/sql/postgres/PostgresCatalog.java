@@ -22,7 +22,7 @@ import java.util.Set;
 record PostgresCatalog(PostgresEngine engine, String schema) implements WritableCatalog {
   static PostgresCatalog of(PostgresEngine engine, PostgresAddress address) {
     return new PostgresCatalog(
-        engine, address.schema().isEmpty() ? engine.usualSchema() : address.schema());
+        engine, address.schema().isEmpty() ? engine.defaultSchema() : address.schema());
   }
 
   @Override
@@ -48,7 +48,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     return engine.dialect().literal(text);
   }
 
-  private List<Row> about(String table, String list) {
+  private List<Row> selectFromPgClass(String table, String list) {
     return engine.query(
         "SELECT "
             + list
@@ -59,13 +59,13 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
 
   @Override
   public boolean exists(String table) {
-    return !about(table, "1").isEmpty();
+    return !selectFromPgClass(table, "1").isEmpty();
   }
 
   @Override
   public Optional<Entry> find(String table) {
     List<Row> found =
-        about(
+        selectFromPgClass(
             table,
             "oid, relkind IN ('r', 'p'), greatest(reltuples, 0)::bigint,"
                 + " relkind = 'r' AND relhassubclass");
@@ -138,7 +138,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
 
   @Override
   public void admitArchive(String table) {
-    if (about(table, "relpersistence = 'u'").stream().anyMatch(row -> row.flag(0))) {
+    if (selectFromPgClass(table, "relpersistence = 'u'").stream().anyMatch(row -> row.flag(0))) {
       throw Errors.refused(
           "The destination table is unlogged, so a crash would empty it after its files were archived. Run ALTER TABLE %s SET LOGGED, or remove archive.",
           relation(table));
@@ -175,7 +175,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
 
   @Override
   public String incarnation(String table) {
-    return about(table, "oid").get(0).text(0);
+    return selectFromPgClass(table, "oid").get(0).text(0);
   }
 
   @Override
@@ -228,7 +228,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
-  public Map<String, String> refusedRow(
+  public Map<String, String> rejectedRow(
       LockstepException failure, String table, List<Column> columns) {
     return FailingRow.values(failure, table, columns);
   }

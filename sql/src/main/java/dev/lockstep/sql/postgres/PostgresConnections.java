@@ -1,7 +1,7 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.connector.JdbcAddress;
-import dev.lockstep.sql.OldestVersion;
+import dev.lockstep.sql.MinimumVersion;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;
@@ -35,7 +35,8 @@ final class PostgresConnections {
   private static final List<String> OWN_PARAMETERS =
       List.of("schema", STALL_TIMEOUT, ALLOW_ROW_SECURITY);
 
-  private static final OldestVersion OLDEST = new OldestVersion("PostgreSQL 12", 12, 0, 0);
+  private static final MinimumVersion MINIMUM_VERSION =
+      new MinimumVersion("PostgreSQL 12", 12, 0, 0);
   private static final int CONNECT_SECONDS = 10;
   private static final int CATALOG_SECONDS = 60;
 
@@ -73,7 +74,7 @@ final class PostgresConnections {
       throw Errors.usage("%s is not a valid address. Check its host and port.", address);
     }
     connection.setNetworkTimeout(Runnable::run, silence * 1000);
-    return OLDEST.require(connection, address);
+    return MINIMUM_VERSION.require(connection, address);
   }
 
   /**
@@ -93,13 +94,13 @@ final class PostgresConnections {
     return new JdbcAddress(address.jdbcUrl(), properties);
   }
 
-  static int seconds(PostgresAddress address, String parameter, int usual) {
+  static int seconds(PostgresAddress address, String parameter, int defaultValue) {
     String value = address.properties().get(parameter);
     if (value != null && !value.matches("\\d{1,6}")) {
       throw Errors.usage(
           "%s: the parameter %s must be a whole number of seconds.", address, parameter);
     }
-    return value == null ? usual : Integer.parseInt(value);
+    return value == null ? defaultValue : Integer.parseInt(value);
   }
 
   static boolean acceptsRowSecurity(PostgresAddress address) {

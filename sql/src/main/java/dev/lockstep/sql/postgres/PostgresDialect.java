@@ -17,8 +17,8 @@ import java.util.function.BinaryOperator;
 final class PostgresDialect implements Dialect {
   static final PostgresDialect INSTANCE = new PostgresDialect();
 
-  private static final int LONGEST_NAME = 63;
-  private static final int MOST_DIGITS = 1000;
+  private static final int MAX_NAME_BYTES = 63;
+  private static final int MAX_PRECISION = 1000;
   private static final Set<String> SYSTEM_COLUMNS =
       Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
@@ -35,7 +35,7 @@ final class PostgresDialect implements Dialect {
   /** Uses the names that {@code format_type} returns, so that equal types have equal names. */
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
-    if (kind == Kind.DECIMAL && (precision == 0 || precision > MOST_DIGITS)) {
+    if (kind == Kind.DECIMAL && (precision == 0 || precision > MAX_PRECISION)) {
       return new ColumnType(kind, 0, 0, name(), "numeric");
     }
     String spelling =
@@ -110,8 +110,8 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String storedName(String name) {
-    String cut = name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME + 1) : name;
-    while (cut.getBytes(UTF_8).length > LONGEST_NAME) {
+    String cut = name.length() > MAX_NAME_BYTES ? name.substring(0, MAX_NAME_BYTES + 1) : name;
+    while (cut.getBytes(UTF_8).length > MAX_NAME_BYTES) {
       cut = cut.substring(0, cut.offsetByCodePoints(cut.length(), -1));
     }
     return cut;

@@ -77,7 +77,7 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   /** Returns the schema to use if the URL names none. */
-  String usualSchema() {
+  String defaultSchema() {
     return session.schema();
   }
 
@@ -115,7 +115,7 @@ final class PostgresEngine extends JdbcEngine {
       execute("EXPLAIN (COSTS off) " + query);
       return release;
     } catch (LockstepException e) {
-      throw after(release, e);
+      throw releaseAfter(release, e);
     }
   }
 
@@ -129,14 +129,14 @@ final class PostgresEngine extends JdbcEngine {
     try {
       result = work.get();
     } catch (LockstepException e) {
-      throw after(release, e);
+      throw releaseAfter(release, e);
     }
     release.run();
     return result;
   }
 
   /** Releases locks after a failure, and returns that failure even if the release fails too. */
-  static LockstepException after(Runnable release, LockstepException failure) {
+  static LockstepException releaseAfter(Runnable release, LockstepException failure) {
     try {
       release.run();
     } catch (LockstepException e) {
@@ -229,7 +229,7 @@ final class PostgresEngine extends JdbcEngine {
   public LockstepException translate(SQLException failure) {
     if (PostgresFailures.isConnectionLost(failure)) {
       // After a broken COPY, the driver would block the next statement forever.
-      watch.cut();
+      watch.abort();
     }
     return PostgresFailures.translate(address, failure);
   }

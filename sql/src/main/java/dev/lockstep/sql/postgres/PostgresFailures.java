@@ -3,8 +3,8 @@ package dev.lockstep.sql.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
-import dev.lockstep.sql.Meaning;
 import dev.lockstep.sql.TlsFailures;
 import dev.lockstep.text.Message;
 import java.sql.SQLException;
@@ -27,16 +27,16 @@ final class PostgresFailures {
   private static final Pattern HARMLESS =
       Pattern.compile("(08|0A|25|28|2B|3D|3F|40|42|53|55|57|58)...");
 
-  private static final Meaning HIDDEN_ROWS =
-      new Meaning(
+  private static final ErrorCategory HIDDEN_ROWS =
+      new ErrorCategory(
           LockstepException.Kind.REFUSED,
           "Row security may hide rows from this user, and they would look deleted. Use a role with"
               + " BYPASSRLS. If the rows that this user sees are all that you want, add "
               + PostgresConnections.ALLOW_ROW_SECURITY
               + "=true to the URL.");
 
-  private static final Meaning NO_TLS =
-      new Meaning(
+  private static final ErrorCategory NO_TLS =
+      new ErrorCategory(
           LockstepException.Kind.FAILED,
           "sslmode or PGSSLMODE requires TLS. Turn it on in the server, or relax that setting.");
 
@@ -56,31 +56,31 @@ final class PostgresFailures {
   }
 
   static LockstepException translate(PostgresAddress address, SQLException failure) {
-    return meaning(failure).failure(address, words(failure), failure);
+    return category(failure).failure(address, words(failure), failure);
   }
 
-  private static Meaning meaning(SQLException failure) {
+  private static ErrorCategory category(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     if (isConnectionLost(failure)) {
-      return TlsFailures.meaning(
+      return TlsFailures.category(
               failure, "Set the CA certificate with sslrootcert or PGSSLROOTCERT.")
-          .orElse(Meaning.LOST);
+          .orElse(ErrorCategory.CONNECTION_LOST);
     } else if (state.equals(REJECTED) && String.valueOf(failure.getMessage()).contains("SSL")) {
       return NO_TLS;
     }
     return switch (state) {
-      case "40001", "40P01" -> Meaning.CONFLICT;
-      case "53300" -> Meaning.CROWDED;
-      case "55P03" -> Meaning.BLOCKED;
-      case "28P01", "28000", REJECTED -> Meaning.BAD_LOGIN;
-      case "3D000" -> Meaning.NO_DATABASE;
-      case "42501" -> isRowSecurity(failure) ? HIDDEN_ROWS : Meaning.NO_PRIVILEGE;
-      case "53100" -> Meaning.DISK_FULL;
-      case "42601", "42703", "42P01", "42883", "42702", "42804" -> Meaning.BAD_SQL;
+      case "40001", "40P01" -> ErrorCategory.CONFLICT;
+      case "53300" -> ErrorCategory.TOO_MANY_CONNECTIONS;
+      case "55P03" -> ErrorCategory.BLOCKED;
+      case "28P01", "28000", REJECTED -> ErrorCategory.BAD_LOGIN;
+      case "3D000" -> ErrorCategory.NO_DATABASE;
+      case "42501" -> isRowSecurity(failure) ? HIDDEN_ROWS : ErrorCategory.NO_PRIVILEGE;
+      case "53100" -> ErrorCategory.DISK_FULL;
+      case "42601", "42703", "42P01", "42883", "42702", "42804" -> ErrorCategory.BAD_SQL;
       default ->
           state.startsWith("22") || state.startsWith("23") || state.equals("P0001")
-              ? Meaning.BAD_DATA
-              : Meaning.UNKNOWN;
+              ? ErrorCategory.BAD_DATA
+              : ErrorCategory.UNKNOWN;
     };
   }
 

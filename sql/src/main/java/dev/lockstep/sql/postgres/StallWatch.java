@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The connection's thread reports its waits, and a timer thread watches them.
  */
 final class StallWatch extends TimerTask {
-  private static final int USUAL_SECONDS = 15;
+  private static final int DEFAULT_SECONDS = 15;
   private static final Timer TIMER = new Timer("lockstep-stall-watch", true);
 
   private final PostgresAddress address;
@@ -30,7 +30,7 @@ final class StallWatch extends TimerTask {
 
   private volatile @Nullable Backend backend;
   private long lastSeen;
-  private int strikes;
+  private int failedChecks;
 
   private StallWatch(PostgresAddress address, Connection watched) {
     this.address = address;
@@ -67,7 +67,7 @@ final class StallWatch extends TimerTask {
 
   /** Returns how many seconds of silence trigger a check, or 0 if checks are turned off. */
   static int seconds(PostgresAddress address) {
-    return PostgresConnections.seconds(address, PostgresConnections.STALL_TIMEOUT, USUAL_SECONDS);
+    return PostgresConnections.seconds(address, PostgresConnections.STALL_TIMEOUT, DEFAULT_SECONDS);
   }
 
   static StallWatch start(PostgresAddress address, Connection connection, int seconds) {
@@ -92,9 +92,9 @@ final class StallWatch extends TimerTask {
     long now = waits.get();
     boolean silent = now % 2 == 1 && now == lastSeen;
     lastSeen = now;
-    strikes = silent && !mayBeWorking() ? strikes + 1 : 0;
-    if (strikes >= 2 && waits.get() == now) {
-      cut();
+    failedChecks = silent && !mayBeWorking() ? failedChecks + 1 : 0;
+    if (failedChecks >= 2 && waits.get() == now) {
+      abort();
     }
   }
 
@@ -102,7 +102,7 @@ final class StallWatch extends TimerTask {
     Backend serving = backend;
     try (Connection probe = PostgresConnections.open(address);
         Statement statement = probe.createStatement()) {
-      probe.setNetworkTimeout(Runnable::run, USUAL_SECONDS * 1000);
+      probe.setNetworkTimeout(Runnable::run, DEFAULT_SECONDS * 1000);
       try (ResultSet row =
           statement.executeQuery(
               "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE wait_event_type IS DISTINCT FROM 'Client' AND pid = %s), %s"
@@ -120,7 +120,7 @@ final class StallWatch extends TimerTask {
   }
 
   /** Closes the socket at once, whatever another thread is doing with it. */
-  void cut() {
+  void abort() {
     try {
       watched.abort(Runnable::run);
     } catch (SQLException ignored) {

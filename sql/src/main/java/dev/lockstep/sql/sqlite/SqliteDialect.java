@@ -2,7 +2,7 @@ package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.ValueLimit;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
@@ -92,12 +92,12 @@ final class SqliteDialect implements Dialect {
   public ColumnType landing(ColumnType source) {
     return source.element() == null
         ? Dialect.super.landing(source)
-        : StoredText.listIn(type(Kind.JSON), source.element());
+        : TextValues.listIn(type(Kind.JSON), source.element());
   }
 
   @Override
   public ValueLimit limit(ColumnType type) {
-    return type.kind().isFloat() ? NUMBERS : StoredText.calendar(type.kind(), "SQLite");
+    return type.kind().isFloat() ? NUMBERS : TextValues.calendar(type.kind(), "SQLite");
   }
 
   static String inBackticks(String name) {

@@ -7,7 +7,7 @@ import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
@@ -142,7 +142,7 @@ final class SqliteEngine extends JdbcEngine {
   /** The time of the current transaction, as a literal. */
   String now() {
     long micros = ChronoUnit.MICROS.between(Instant.EPOCH, began);
-    return dialect().literal(StoredText.of(micros, dialect().type(Kind.TIMESTAMPTZ)) + Storage.UTC);
+    return dialect().literal(TextValues.of(micros, dialect().type(Kind.TIMESTAMPTZ)) + Storage.UTC);
   }
 
   Path file() {

@@ -1,8 +1,8 @@
 package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
-import dev.lockstep.sql.Meaning;
 import dev.lockstep.text.Message;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ final class SqliteFailures {
   static LockstepException translate(Path file, SQLException failure) {
     String words =
         String.valueOf(failure.getMessage()).replaceFirst("^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
-    return meaning(failure).failure(file, redact(words, failure), failure);
+    return category(failure).failure(file, redact(words, failure), failure);
   }
 
   /** SQLite's own errors give only names. A trigger's or a function's may quote a value. */
@@ -37,17 +37,17 @@ final class SqliteFailures {
         : Failures.harmless(words);
   }
 
-  private static Meaning meaning(SQLException failure) {
+  private static ErrorCategory category(SQLException failure) {
     if (isBusy(failure)) {
-      return new Meaning(LockstepException.Kind.LOCKED, "Run again when its writer is done.");
+      return new ErrorCategory(LockstepException.Kind.LOCKED, "Run again when its writer is done.");
     }
     if (is(failure, SQLiteErrorCode.SQLITE_CONSTRAINT)
         || is(failure, SQLiteErrorCode.SQLITE_MISMATCH)) {
-      return Meaning.BAD_DATA;
+      return ErrorCategory.BAD_DATA;
     }
     return is(failure, SQLiteErrorCode.SQLITE_ERROR)
-        ? Meaning.BAD_SQL
-        : new Meaning(
+        ? ErrorCategory.BAD_SQL
+        : new ErrorCategory(
             LockstepException.Kind.FAILED, "Check the file, its folder and the free space.");
   }
 

@@ -3,7 +3,7 @@ package dev.lockstep.sql.sqlite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.connector.Rows;
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
@@ -48,8 +48,8 @@ final class SqliteLoad {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> rows.asLong(column);
       case REAL, DOUBLE -> rows.asDouble(column);
       case BYTES -> rows.asBytes(column);
-      case DATE, TIME, TIMESTAMP -> StoredText.of(rows.asLong(column), type);
-      case TIMESTAMPTZ -> StoredText.of(rows.asLong(column), type) + Storage.UTC;
+      case DATE, TIME, TIMESTAMP -> TextValues.of(rows.asLong(column), type);
+      case TIMESTAMPTZ -> TextValues.of(rows.asLong(column), type) + Storage.UTC;
       case DECIMAL -> {
         BigDecimal number =
             type.isShortDecimal()
@@ -59,7 +59,7 @@ final class SqliteLoad {
             ? number.setScale(type.scale()).toPlainString()
             : Storage.asNumber(number);
       }
-      default -> new String(StoredText.of(rows.asBytes(column), type), UTF_8);
+      default -> new String(TextValues.of(rows.asBytes(column), type), UTF_8);
     };
   }
 }

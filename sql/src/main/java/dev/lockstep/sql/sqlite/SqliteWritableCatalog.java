@@ -149,7 +149,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
   }
 
   @Override
-  public String later(String value, ColumnType type, String steps) {
+  public String plusDaysOrSeconds(String value, ColumnType type, String steps) {
     return type.cast(
         switch (type.kind()) {
           case DATE -> "date(%s, %s || ' days')".formatted(value, steps);

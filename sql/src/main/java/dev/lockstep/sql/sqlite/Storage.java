@@ -1,6 +1,6 @@
 package dev.lockstep.sql.sqlite;
 
-import dev.lockstep.sql.StoredText;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -79,7 +79,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
               : null;
       case DATE, TIMESTAMP, TIMESTAMPTZ ->
           IsoTime.parse(text).filter(IsoTime::fitsMicroseconds).map(this::moment).orElse(null);
-      case TIME -> microsOfDay(text).map(micros -> StoredText.of(micros, spelled(""))).orElse(null);
+      case TIME -> microsOfDay(text).map(micros -> TextValues.of(micros, spelled(""))).orElse(null);
       case UUID -> UUID.matcher(text).matches() ? text.toLowerCase(Locale.ROOT) : null;
       default -> becomesNumber ? null : numeric ? asAffinityWould(value) : value;
     };
@@ -176,7 +176,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
       return Optional.empty();
     }
     return text.matches("24:00(:00([.]0+)?)?")
-        ? Optional.of(StoredText.MICROS_PER_DAY)
+        ? Optional.of(TextValues.MICROS_PER_DAY)
         : IsoTime.parse("1970-01-01 " + text)
             .map(time -> time.local().toLocalTime().toNanoOfDay() / 1000);
   }

@@ -3,7 +3,7 @@ package dev.lockstep.sql.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
-import dev.lockstep.sql.OldestVersion;
+import dev.lockstep.sql.MinimumVersion;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.sql.Connection;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Opens connections with Microsoft's driver. */
 final class SqlServerConnections {
   private static final String URL = "jdbc:sqlserver://";
-  private static final OldestVersion OLDEST = new OldestVersion("SQL Server 2012", 11, 0, 0);
+  private static final MinimumVersion OLDEST = new MinimumVersion("SQL Server 2012", 11, 0, 0);
   private static final String SOCKET_TIMEOUT = "socketTimeout";
   private static final String SCHEME = "authenticationScheme";
   private static final int LAST_PORT = 65_535;

@@ -6,8 +6,8 @@ import static dev.lockstep.LockstepException.Kind.REFUSED;
 import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
-import dev.lockstep.sql.Meaning;
 import dev.lockstep.sql.TlsFailures;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -15,12 +15,12 @@ import java.util.Optional;
 /** Sorts SQL Server's failures by their number, since its words follow the login's language. */
 final class SqlServerFailures {
   private static final int CONVERSION_FAILED = 245;
-  private static final Meaning LOST =
-      new Meaning(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
+  private static final ErrorCategory CONNECTION_LOST =
+      new ErrorCategory(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
 
   /** Windows without TLS 1.2 just closes the connection, as a server that is stopping does. */
-  private static final Meaning HANDSHAKE_ENDED =
-      new Meaning(
+  private static final ErrorCategory HANDSHAKE_ENDED =
+      new ErrorCategory(
           TRANSIENT,
           "Check that the server is up and has TLS 1.2, which Lockstep needs; before SQL Server 2016 that takes an update.");
 
@@ -28,57 +28,60 @@ final class SqlServerFailures {
 
   static LockstepException translate(SqlServerAddress address, SQLException failure) {
     String words = String.valueOf(failure.getMessage()).replaceAll(" ?ClientConnectionId:\\S*", "");
-    Meaning meaning = meaning(failure);
+    ErrorCategory category = category(failure);
     int number = failure.getErrorCode();
     // Of the errors that are known here, only a failed conversion quotes a value.
-    boolean harmless = !meaning.equals(Meaning.UNKNOWN) && number != CONVERSION_FAILED;
-    return meaning.failure(
+    boolean harmless = !category.equals(ErrorCategory.UNKNOWN) && number != CONVERSION_FAILED;
+    return category.failure(
         address, harmless ? Failures.harmless(words) : Failures.withheld(words, number), failure);
   }
 
-  private static Meaning meaning(SQLException failure) {
+  private static ErrorCategory category(SQLException failure) {
     return switch (failure.getErrorCode()) {
       case 1205, 601 ->
-          new Meaning(
+          new ErrorCategory(
               TRANSIENT,
               "Another program is writing the same rows; with ALLOW_SNAPSHOT_ISOLATION on, reading is not in its way.");
-      case 539, 3961 -> new Meaning(TRANSIENT, "The table's definition changed during the read.");
+      case 539, 3961 ->
+          new ErrorCategory(TRANSIENT, "The table's definition changed during the read.");
       // A killed session, a shutdown or a failover, and Azure's moves and limits.
-      case 596, 6005, 976, 983, 4221, 10928, 10929, 40197, 40501, 40613, 49918 -> LOST;
+      case 596, 6005, 976, 983, 4221, 10928, 10929, 40197, 40501, 40613, 49918 -> CONNECTION_LOST;
       case 1222 ->
-          new Meaning(
+          new ErrorCategory(
               LOCKED,
               "Another session blocks the table; run again later, or turn ALLOW_SNAPSHOT_ISOLATION on.");
       case 18452, 18456, 18486, 18487, 18488 ->
-          new Meaning(FAILED, "Check the user, the password and the database's name.");
+          new ErrorCategory(FAILED, "Check the user, the password and the database's name.");
       case 4060, 916 ->
-          new Meaning(
+          new ErrorCategory(
               FAILED, "Correct the database's name in the URL, or give the login a user there.");
       case 229, 230, 262, 297, 300 ->
-          new Meaning(
+          new ErrorCategory(
               FAILED,
               "Grant SELECT to the user in the URL, or name the columns it may read in a query.");
       case 3952, 41332 ->
-          new Meaning(
+          new ErrorCategory(
               FAILED, "That table or database gives no snapshots. Add snapshot=false to the URL.");
-      case 1033 -> new Meaning(REFUSED, "Remove ORDER BY from the query: a table has no order.");
+      case 1033 ->
+          new ErrorCategory(REFUSED, "Remove ORDER BY from the query: a table has no order.");
       case 8155, 8156 ->
-          new Meaning(REFUSED, "Give each column of the query a name of its own, with AS.");
+          new ErrorCategory(REFUSED, "Give each column of the query a name of its own, with AS.");
       case 305, 306, 402, 421, 6210 ->
-          new Meaning(REFUSED, "SQL Server cannot compare that type. Cast the column in a query.");
+          new ErrorCategory(
+              REFUSED, "SQL Server cannot compare that type. Cast the column in a query.");
       case 241, 242 ->
-          new Meaning(
+          new ErrorCategory(
               FAILED,
               "If a date in text has another order than the session reads, add dateFormat=ymd, dmy or mdy to the URL.");
       case 102, 105, 156, 195, 207, 208, 209, CONVERSION_FAILED, 4104, 4121, 4145, 8114 ->
-          Meaning.BAD_SQL;
+          ErrorCategory.BAD_SQL;
       default -> ofDriver(failure);
     };
   }
 
-  private static Meaning ofDriver(SQLException failure) {
-    Optional<Meaning> tls =
-        TlsFailures.meaning(
+  private static ErrorCategory ofDriver(SQLException failure) {
+    Optional<ErrorCategory> tls =
+        TlsFailures.category(
             failure,
             "Name a trustStore in the URL; or, on a network that you trust, add trustServerCertificate=true.");
     if (tls.isPresent()) {
@@ -86,6 +89,8 @@ final class SqlServerFailures {
     } else if (String.valueOf(failure.getMessage()).contains("(SSL)")) {
       return HANDSHAKE_ENDED;
     }
-    return String.valueOf(failure.getSQLState()).startsWith("08") ? LOST : Meaning.UNKNOWN;
+    return String.valueOf(failure.getSQLState()).startsWith("08")
+        ? CONNECTION_LOST
+        : ErrorCategory.UNKNOWN;
   }
 }

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  *
  * @param name the version as users know it, such as "SQL Server 2012"
  */
-public record OldestVersion(String name, int major, int minor, int patch) {
+public record MinimumVersion(String name, int major, int minor, int patch) {
   private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
   /**

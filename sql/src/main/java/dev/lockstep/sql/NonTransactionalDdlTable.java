@@ -21,24 +21,24 @@ import org.jspecify.annotations.Nullable;
  * then the table is renamed. If the process dies before the rename, the next run that takes the
  * lock finds the table with that id and renames it. Not thread-safe.
  */
-final class StepwiseTable extends JdbcTable {
+final class NonTransactionalDdlTable extends JdbcTable {
   /**
    * The temporary name of a table that a merge creates. It differs from the first load's staging
    * table, which may hold the input of that merge.
    */
-  private final String draft;
+  private final String pendingName;
 
   private @Nullable String unpublished;
 
   /** The temporary table that this commit created. A rollback does not drop it. */
-  private @Nullable String made;
+  private @Nullable String createdTable;
 
   private boolean dropsLoad;
   private boolean forgetsTombstones;
 
-  StepwiseTable(WritableCatalog catalog, String name, StateTables stateTables) {
+  NonTransactionalDdlTable(WritableCatalog catalog, String name, StateTables stateTables) {
     super(catalog, name, stateTables);
-    this.draft = load + "_new";
+    this.pendingName = load + "_new";
   }
 
   @Override
@@ -52,15 +52,15 @@ final class StepwiseTable extends JdbcTable {
     if (catalog.exists(name)) {
       return;
     }
-    for (String hidden : List.of(load, draft)) {
-      if (catalog.exists(hidden) && isMarked(hidden)) {
+    for (String hidden : List.of(load, pendingName)) {
+      if (catalog.exists(hidden) && isNamedByState(hidden)) {
         catalog.rename(hidden, name);
       }
     }
-    drop(draft);
+    drop(pendingName);
   }
 
-  private boolean isMarked(String hidden) {
+  private boolean isNamedByState(String hidden) {
     String incarnation = catalog.incarnation(hidden);
     return records()
         .state()
@@ -89,7 +89,7 @@ final class StepwiseTable extends JdbcTable {
       }
       return committed;
     } finally {
-      made = null;
+      createdTable = null;
       unpublished = null;
       dropsLoad = false;
       forgetsTombstones = false;
@@ -106,10 +106,10 @@ final class StepwiseTable extends JdbcTable {
       emptyTombstones();
       return checkpoint;
     } catch (RuntimeException e) {
-      if (made != null) {
+      if (createdTable != null) {
         try {
           catalog.engine().execute("ROLLBACK");
-          drop(made);
+          drop(createdTable);
         } catch (LockstepException left) {
           e.addSuppressed(left);
         }
@@ -120,15 +120,15 @@ final class StepwiseTable extends JdbcTable {
 
   @Override
   public void create(List<Column> columns) {
-    unpublished = draft;
-    made = draft;
-    drop(draft);
+    unpublished = pendingName;
+    createdTable = pendingName;
+    drop(pendingName);
     super.create(columns);
   }
 
   @Override
   void createLoad(List<Column> columns) {
-    made = load;
+    createdTable = load;
     super.createLoad(columns);
   }
 
@@ -171,7 +171,7 @@ final class StepwiseTable extends JdbcTable {
 
   @Override
   public void apply(Changes changes) {
-    tombstones.makeRoom(changes);
+    tombstones.ensureColumns(changes);
     emptyTombstones();
     super.apply(changes);
   }

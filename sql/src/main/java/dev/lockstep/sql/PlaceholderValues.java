@@ -18,16 +18,16 @@ import java.util.Map;
  * Frees unique values for other rows, by giving the rows that hold them temporary placeholder
  * values. Only rows that are about to be updated get one, so no placeholder is ever committed.
  */
-record SpareValues(
+record PlaceholderValues(
     WritableCatalog catalog,
     String table,
     Changes changes,
     Constraints constraints,
-    Movers movers) {
+    Selection selection) {
   /** Which rows get a placeholder. The constants are tried in order, fewest rows first. */
-  enum Movers {
+  enum Selection {
     /** Only rows whose stored value is another row's new value. */
-    IN_THE_WAY,
+    CONFLICTING,
     /**
      * All rows whose value changes, since an expression index can treat different values as equal.
      */
@@ -37,24 +37,24 @@ record SpareValues(
   enum Outcome {
     NOTHING_TO_MOVE,
     MOVED,
-    NO_SPARE_VALUE
+    NO_PLACEHOLDER
   }
 
   /** Numbers the moving rows from 1. */
   private static final String NUMBER = "row_number() OVER ()";
 
-  private static final String SPARE = "_lockstep_spare";
+  private static final String PLACEHOLDER = "_lockstep_spare";
 
   /**
    * Tries placeholders in the columns of one unique index until the table's constraints accept one.
    * It starts with the last column, which is usually the one that distinguishes the rows of a
    * group.
    */
-  Outcome vacate(List<Column> index) {
+  Outcome freeValues(List<Column> index) {
     List<Column> columns =
         index.stream().filter(column -> !column.is(Column.Trait.GENERATED)).toList();
     if (columns.isEmpty()) {
-      return Outcome.NO_SPARE_VALUE;
+      return Outcome.NO_PLACEHOLDER;
     }
     String rows = movingRows(columns);
     if (catalog.engine().count("SELECT count(*) " + rows) == 0) {
@@ -63,13 +63,13 @@ record SpareValues(
     Savepoint start = Savepoint.set(catalog.engine(), "_lockstep_spares");
     for (int i = columns.size() - 1; i >= 0; i--) {
       Column column = columns.get(i);
-      for (String spare : candidates(column)) {
-        if (start.attempt(() -> move(rows, column, spare)).isEmpty()) {
+      for (String placeholder : candidates(column)) {
+        if (start.attempt(() -> move(rows, column, placeholder)).isEmpty()) {
           return Outcome.MOVED;
         }
       }
     }
-    return Outcome.NO_SPARE_VALUE;
+    return Outcome.NO_PLACEHOLDER;
   }
 
   /**
@@ -79,7 +79,7 @@ record SpareValues(
   private String movingRows(List<Column> columns) {
     List<String> conditions = new ArrayList<>();
     conditions.add(new Equality(dialect()).differ("source", "target", columns));
-    if (movers == Movers.IN_THE_WAY
+    if (selection == Selection.CONFLICTING
         && columns.stream().noneMatch(column -> column.type().kind().hasLooseEquality())) {
       conditions.add(
           "(%s) IN (SELECT %s FROM %s AS taker WHERE %s)"
@@ -92,22 +92,25 @@ record SpareValues(
     return ChangeWriter.updatedRows(catalog, table, changes) + " WHERE " + Sql.all(conditions);
   }
 
-  private void move(String rows, Column column, String spare) {
+  private void move(String rows, Column column, String placeholder) {
     List<Column> key = changes.rules().key();
     String moving =
         dialect()
             .indexed(
                 "SELECT %s, %s AS %s %s"
                     .formatted(
-                        Sql.list(key, part -> dialect().of("source", part)), spare, SPARE, rows));
+                        Sql.list(key, part -> dialect().of("source", part)),
+                        placeholder,
+                        PLACEHOLDER,
+                        rows));
     catalog
         .engine()
         .write(
             List.of(
                 catalog.updateSql(
                     catalog.relation(table),
-                    ChangeWriter.keepingTimes(
-                        catalog, changes, Map.of(dialect().quote(column), "source." + SPARE)),
+                    ChangeWriter.preservingTimestamps(
+                        catalog, changes, Map.of(dialect().quote(column), "source." + PLACEHOLDER)),
                     moving,
                     new Equality(dialect()).sameKey("target", "source", key))));
   }
@@ -132,7 +135,7 @@ record SpareValues(
       return List.of(
           extreme("max", column) + " + " + NUMBER, extreme("min", column) + " - " + NUMBER);
     } else if (kind.isMoment() || kind == Kind.TIME) {
-      return List.of(catalog.later(extreme("max", column), type, NUMBER));
+      return List.of(catalog.plusDaysOrSeconds(extreme("max", column), type, NUMBER));
     }
     String number = dialect().asText(NUMBER);
     String twelveDigits = dialect().asText("100000000000 + " + NUMBER);

@@ -13,14 +13,14 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Formats {@link Rows} values as text, for the databases that load them so: MySQL and SQLite. */
-public final class StoredText {
+public final class TextValues {
   public static final long MICROS_PER_SECOND = 1_000_000;
   public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
-  private StoredText() {}
+  private TextValues() {}
 
   /**
    * Returns a limit that rejects dates and timestamps outside the years 1 to 9999, which {@link

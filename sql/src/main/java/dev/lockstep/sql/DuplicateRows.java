@@ -13,14 +13,14 @@ import dev.lockstep.text.Sql;
  * @param rows the temporary table
  * @param count how many rows were copied to it
  */
-record Twins(JdbcEngine engine, String table, Changes changes, String rows, long count) {
+record DuplicateRows(JdbcEngine engine, String table, Changes changes, String rows, long count) {
   /** The condition that joins a change {@code source} to its numbered duplicate {@code target}. */
   static final String IS_ADDRESSED =
       "target.%1$s = source.%1$s AND target._lockstep_twin = source._lockstep_twin"
           .formatted(Target.addressColumn(0));
 
   /** Copies the stored rows that are about to change and have duplicates to a temporary table. */
-  static Twins find(JdbcEngine engine, String table, Changes changes) {
+  static DuplicateRows find(JdbcEngine engine, String table, Changes changes) {
     Dialect dialect = engine.dialect();
     String address = Target.addressColumn(0);
     String rows =
@@ -41,7 +41,8 @@ record Twins(JdbcEngine engine, String table, Changes changes, String rows, long
                     addresses(dialect, changes.relation()),
                     changes.target().isAddressed(),
                     address));
-    return new Twins(engine, table, changes, rows, engine.count("SELECT count(*) FROM " + rows));
+    return new DuplicateRows(
+        engine, table, changes, rows, engine.count("SELECT count(*) FROM " + rows));
   }
 
   private static String addresses(Dialect dialect, String relation) {

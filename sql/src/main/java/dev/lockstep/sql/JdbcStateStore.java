@@ -26,7 +26,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Reads and writes one table's state, run history and loaded files in the {@link StateTables}. */
-final class JdbcRecords implements TableRecords {
+final class JdbcStateStore implements TableRecords {
   private static final int FILES_PER_STATEMENT = 1000;
 
   private final WritableCatalog catalog;
@@ -36,7 +36,7 @@ final class JdbcRecords implements TableRecords {
   private final String name;
   private boolean forgetsFiles;
 
-  JdbcRecords(WritableCatalog catalog, StateTables tables, String table) {
+  JdbcStateStore(WritableCatalog catalog, StateTables tables, String table) {
     this.catalog = catalog;
     this.tables = tables;
     this.engine = catalog.engine();
@@ -185,6 +185,6 @@ final class JdbcRecords implements TableRecords {
                 String.join(", ", key),
                 String.join(", ", values),
                 rows,
-                catalog.overwriting(key, values)));
+                catalog.upsertClause(key, values)));
   }
 }
