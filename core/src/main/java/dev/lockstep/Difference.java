@@ -20,13 +20,15 @@ public interface Difference {
 
   Kind kind();
 
-  /** Whether the next sync will mend it. */
+  /** Whether the next sync will fix this difference. */
   boolean pending();
 
-  /** Whether the table's strategy or options leave it as it is, in a sync and in a repair. */
+  /**
+   * Whether the table's strategy or options keep both a sync and a repair from changing this row.
+   */
   boolean skipped();
 
-  /** The key's parts as the destination spells them; without a unique key, every column. */
+  /** The key's values as the destination prints them. Without a unique key, it has every column. */
   Map<String, @Nullable String> key();
 
   /** The columns in which a stale row differs. */

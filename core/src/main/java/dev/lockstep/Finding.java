@@ -1,6 +1,9 @@
 package dev.lockstep;
 
-/** One result of the pre-flight. Immutable; only Lockstep implements it. */
+/**
+ * One result of the checks that run before a sync writes anything. Immutable; only Lockstep
+ * implements it.
+ */
 public interface Finding {
   /** What was looked at. Later releases may add checks. */
   enum Check {
@@ -23,7 +26,10 @@ public interface Finding {
 
   Level level();
 
-  /** The rows or columns that it is about; for a key, the rows beyond the first of each. */
+  /**
+   * How many rows or columns the finding is about. For a key that is not unique, it counts the rows
+   * after the first of each key.
+   */
   long count();
 
   String message();

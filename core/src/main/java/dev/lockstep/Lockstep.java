@@ -27,12 +27,18 @@ public final class Lockstep implements AutoCloseable {
     this.upserts = upserts;
   }
 
-  /** Refuses a URL that is not a destination's. It does not connect yet. */
+  /**
+   * Creates an instance for a destination URL, without connecting yet. Throws if the URL cannot be
+   * a destination.
+   */
   public static Lockstep to(String destination) {
     return to(destination, Map.of());
   }
 
-  /** The same, with settings for object stores, as {@link Pipeline#storage} takes them. */
+  /**
+   * Like {@link #to(String)}, with settings for object stores as {@link Pipeline#storage} takes
+   * them.
+   */
   public static Lockstep to(String destination, Map<String, String> storage) {
     StorageSettings settings = StorageSettings.NONE;
     for (Map.Entry<String, String> setting : storage.entrySet()) {
@@ -41,7 +47,7 @@ public final class Lockstep implements AutoCloseable {
     return new Lockstep(new Upserts(destination, settings));
   }
 
-  /** A table, which the first upsert creates if need be. */
+  /** Returns a table by name. The first upsert creates it if it does not exist. */
   public Table table(String name) {
     return new Table(upserts, upserts.table(name));
   }
@@ -72,17 +78,21 @@ public final class Lockstep implements AutoCloseable {
     }
 
     /**
-     * Inserts new rows and updates those that differ, in one commit. Absence deletes nothing.
+     * Inserts new rows and updates those that differ, in one commit. Stored rows that are not among
+     * them are kept.
      *
-     * @param rows records of one class, or maps with the same names; they are gone through twice,
-     *     first to find the columns' types
+     * @param rows records of one class, or maps with the same keys. They are iterated twice, first
+     *     to find the columns' types.
      * @throws LockstepException if the rows were not written
      */
     public SyncResult upsert(Iterable<?> rows) {
       return upserts.upsert(spec, ObjectRows.of(rows));
     }
 
-    /** The same for the remaining rows of a result, which is streamed and left open. */
+    /**
+     * Like {@link #upsert(Iterable)}, for the remaining rows of a result set, which is streamed and
+     * left open.
+     */
     public SyncResult upsert(ResultSet rows) {
       return upserts.upsert(spec, ResultSetRows.of(rows));
     }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Anything that Lockstep refuses or cannot do. The message gives the cause and the next step. */
 public final class LockstepException extends RuntimeException {
-  /** What sort of trouble it is. Later releases may add kinds. */
+  /** The category of the failure. Later releases may add kinds. */
   public enum Kind {
     /** The pipeline file or an option is wrong; nothing ran. */
     USAGE,
@@ -14,7 +14,7 @@ public final class LockstepException extends RuntimeException {
     REFUSED,
     /** An engine or the file system failed. */
     FAILED,
-    /** A connection failed, or a transaction lost a race: trying again may work. */
+    /** A connection failed, or a transaction conflicted with another. Trying again may work. */
     TRANSIENT,
     /** Another process holds the table's lock or the database file. */
     LOCKED
@@ -42,7 +42,7 @@ public final class LockstepException extends RuntimeException {
     return String.valueOf(super.getMessage());
   }
 
-  /** The message without any value of a row but its key, for a log that others may read. */
+  /** The message without row values other than keys, for a log that others may read. */
   public String getRedactedMessage() {
     return redactedMessage;
   }

@@ -12,12 +12,12 @@ public interface MaintenanceResult {
   /** The data files whose rows were moved into new ones. */
   long compactedFiles();
 
-  /** The data files that took their place. */
+  /** The new data files that replaced the compacted ones. */
   long writtenFiles();
 
   long expiredSnapshots();
 
-  /** The files that expired snapshots and killed runs had left on the disk. */
+  /** The deleted files, which expired snapshots and killed runs had left behind. */
   long deletedFiles();
 
   List<String> warnings();

@@ -67,20 +67,20 @@ public final class Pipeline {
   }
 
   /**
-   * Sets a table option for every table, over what the file says.
+   * Sets a table option for every table, overriding the pipeline file.
    *
-   * @param name the option as a pipeline file spells it, such as {@code merge_exclude_columns}
-   * @param values its value, or the items of its list; none unsets it
+   * @param name the option's name in a pipeline file, such as {@code merge_exclude_columns}
+   * @param values its value, or the items of its list; giving none unsets it
    */
   public Pipeline option(String name, String... values) {
     return new Pipeline(spec.overriding(name, List.of(values)), settings);
   }
 
   /**
-   * Sets how object stores are reached, over what the file's {@code storage} block says.
+   * Sets how object stores are reached, overriding the file's {@code storage} block.
    *
    * @param name such as {@code s3.endpoint} or {@code scratch_limit}
-   * @param value an empty one unsets it
+   * @param value the new value; an empty one unsets it
    */
   public Pipeline storage(String name, String value) {
     return new Pipeline(spec.withStorage(spec.storage().with(name, value)), settings);
@@ -97,8 +97,8 @@ public final class Pipeline {
   }
 
   /**
-   * Limits checks and repairs to the rows whose cursor is this recent, in tables whose cursor is a
-   * time.
+   * Limits checks and repairs to the rows whose cursor is no older than this. It applies only to
+   * tables whose cursor is a time.
    */
   public Pipeline window(Duration age) {
     return new Pipeline(spec, settings.withWindow(age));
@@ -124,7 +124,10 @@ public final class Pipeline {
     return result;
   }
 
-  /** What {@link #sync} would do, with the pre-flight's findings. Writes nothing. */
+  /**
+   * Reports what {@link #sync} would do, and the findings of the checks that precede it. Writes
+   * nothing.
+   */
   public PlanResult plan() {
     return RunOutcome.ofPlans(PipelineRun.run(spec, settings, new PlanTask()));
   }
@@ -135,8 +138,9 @@ public final class Pipeline {
   }
 
   /**
-   * Like {@link #check}, but first deletes the confirmed orphans of tables that say {@code heal:
-   * true}. Without a pipeline file, every table does unless it says otherwise.
+   * Like {@link #check}, but first deletes the confirmed orphans (rows that the source no longer
+   * has) from tables that set {@code heal: true}. Without a pipeline file, {@code heal} is true by
+   * default.
    */
   public CheckResult heal() {
     return check(CheckTask.healing(spec, settings));
@@ -148,7 +152,10 @@ public final class Pipeline {
     return result;
   }
 
-  /** Mends all that {@link #check} finds, in one commit for each table. The cursor stays. */
+  /**
+   * Fixes the differences that {@link #check} finds, in one commit for each table. The saved cursor
+   * does not change.
+   */
   public RunResult repair() {
     return run(RepairTask.applying(settings));
   }
@@ -182,7 +189,8 @@ public final class Pipeline {
   }
 
   /**
-   * The kept versions of Iceberg and Delta tables, newest first, at most {@code limit} for each.
+   * The retained versions of Iceberg and Delta tables, newest first, at most {@code limit} for each
+   * table.
    */
   public List<TableSnapshot> snapshots(int limit) {
     return new Records(spec, settings).snapshots(limit);
@@ -197,7 +205,8 @@ public final class Pipeline {
   }
 
   /**
-   * Like {@link #maintain()}, and expires the snapshots that ceased to be current that long ago.
+   * Like {@link #maintain()}, and also expires the snapshots that stopped being current more than
+   * {@code retain} ago.
    */
   public List<MaintenanceResult> maintain(Duration retain) {
     return new Maintenance(spec, settings).run(Optional.of(retain));
@@ -217,8 +226,8 @@ public final class Pipeline {
   }
 
   /**
-   * Gives the selected tables the cursors of a dlt pipeline that loaded them, so that their next
-   * sync goes on where it stopped. If one is refused, none changes.
+   * Copies the cursors of the dlt pipeline that loaded the selected tables, so that their next sync
+   * continues where dlt stopped. If one table's cursor cannot be imported, no table changes.
    */
   public List<TableStatus> importDlt(String pipelineName) {
     return new StateEdits(spec, settings).importDlt(pipelineName);

@@ -15,6 +15,6 @@ public interface RowReceiver {
   /** Called once, before any row. */
   void columns(String table, List<String> names, List<Content> contents);
 
-  /** One row, each value as the destination spells it. */
+  /** Called for each row, with each value as the destination prints it. */
   void row(List<@Nullable String> values);
 }

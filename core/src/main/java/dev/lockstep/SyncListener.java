@@ -1,6 +1,8 @@
 package dev.lockstep;
 
-/** Hears of a run as it goes. Tables that run at once call it from several threads. */
+/**
+ * Receives a run's progress and results. Tables that run in parallel call it from several threads.
+ */
 public interface SyncListener {
   /**
    * A table began a step or read more rows.
@@ -13,7 +15,7 @@ public interface SyncListener {
 
   default void warning(String table, String message) {}
 
-  /** A table failed for good; its result follows. */
+  /** A table failed and will not be retried. Its result follows. */
   default void failure(String table, LockstepException cause) {}
 
   default void finished(SyncResult result) {}

@@ -16,7 +16,7 @@ public interface SyncResult {
     LOCKED
   }
 
-  /** What a run was for. Later releases may add events. */
+  /** The purpose of a run. Later releases may add events. */
   enum Event {
     SYNC,
     /** A sync that {@code scope} limited. */
@@ -36,7 +36,7 @@ public interface SyncResult {
 
   Status status();
 
-  /** The strategy as a pipeline file spells it; null if the run ended before one was chosen. */
+  /** The strategy's name in a pipeline file; null if the run ended before one was chosen. */
   @Nullable String strategy();
 
   long read();
@@ -47,13 +47,16 @@ public interface SyncResult {
 
   long unchanged();
 
-  /** Incoming rows that lost to another version, failed {@code update_when} or marked a delete. */
+  /**
+   * Incoming rows that were not written, because another version took precedence, {@code
+   * update_when} was not true, or they were delete markers.
+   */
   long skipped();
 
   /** Incoming rows that went to the quarantine for a bad value. */
   long rejected();
 
-  /** Incoming rows, among the other counts, in which a bad value was set to NULL. */
+  /** Incoming rows in which a bad value was set to NULL. They are also in the other counts. */
   long nulled();
 
   long deleted();
@@ -62,8 +65,8 @@ public interface SyncResult {
   @Nullable String cursor();
 
   /**
-   * The rows that a repair or a heal mended, up to 10,000 of each kind. The history keeps only
-   * those that were deleted.
+   * The rows that a repair or a heal fixed, up to 10,000 of each kind. The history keeps only those
+   * that were deleted.
    */
   List<Difference> differences();
 

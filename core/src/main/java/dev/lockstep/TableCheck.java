@@ -12,16 +12,18 @@ import org.jspecify.annotations.Nullable;
 public interface TableCheck {
   /** How a table's check ended. */
   enum Verdict {
-    /** They were compared, and are equal. */
+    /** The table and its source were compared, and are equal. */
     PASS,
     /**
      * They differ only in rows that are pending or skipped, or something could not be compared. The
      * warnings say which.
      */
     WARN,
-    /** They differ otherwise, or changes have waited for longer than {@code max_lag}. */
+    /**
+     * Some differences need a repair, or changes have been pending for longer than {@code max_lag}.
+     */
     FAIL,
-    /** They could not be compared. */
+    /** The table and its source could not be compared. */
     ERROR
   }
 
@@ -34,10 +36,10 @@ public interface TableCheck {
 
   Verdict verdict();
 
-  /** The source's rows that belong in the table, as far as they were compared. */
+  /** How many of the source's rows belong in the table and were compared. */
   long sourceRows();
 
-  /** The destination's rows, as far as they were compared; under scd2, the current ones. */
+  /** How many of the destination's rows were compared. Under scd2, only current versions count. */
   long destinationRows();
 
   long orphans();
@@ -48,7 +50,7 @@ public interface TableCheck {
 
   long duplicates();
 
-  /** Differences that the next sync will bring. */
+  /** Differences that the next sync will fix. */
   long pending();
 
   /** Rows that differ, and that the table's strategy or options keep from being written. */
@@ -77,7 +79,10 @@ public interface TableCheck {
 
   double seconds();
 
-  /** What the counts do not say, such as a passed {@code max_lag} or a refused heal. */
+  /**
+   * Anything that the counts do not show, such as an exceeded {@code max_lag} or a heal that was
+   * refused.
+   */
   List<String> warnings();
 
   /** Why the verdict is ERROR; otherwise null. */

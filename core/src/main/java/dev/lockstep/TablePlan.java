@@ -13,7 +13,7 @@ public interface TablePlan {
   /** The strategy that suits the table; null if the plan failed before it could tell. */
   @Nullable String advisedStrategy();
 
-  /** Why it suits. */
+  /** Why the advised strategy suits the table. */
   @Nullable String reason();
 
   /** The statements that read, classify and write the rows. */

@@ -13,7 +13,7 @@ public interface TableSnapshot {
 
   Instant committedAt();
 
-  /** What its writer called the change. */
+  /** The name that the writer gave to the operation, such as "append". */
   String operation();
 
   /** The run that committed it; null if no sync did. */

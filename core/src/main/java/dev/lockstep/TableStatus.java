@@ -3,7 +3,9 @@ package dev.lockstep;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Where a table stands, by its destination's records. Immutable; only Lockstep implements it. */
+/**
+ * A table's sync status, from the state in its destination. Immutable; only Lockstep implements it.
+ */
 public interface TableStatus {
   String table();
 

@@ -41,7 +41,7 @@ public interface TableRecords {
         .map(SyncResult::startedAt);
   }
 
-  /** Returns the latest runs, newest first. */
+  /** Returns the latest checks, newest first. */
   List<TableCheck> checks(int limit);
 
   /** Adds a check to the history, if the table has state. Must work without the table's lock. */

@@ -39,12 +39,18 @@ public final class DltDataset {
     return new DltDataset(destination, cached.schema);
   }
 
-  /** The same table, with dlt's name for it as its {@code destination_table} unless it has one. */
+  /**
+   * Returns the table with {@code destination_table} set to dlt's name for it, unless that option
+   * is already set.
+   */
   public TableSpec locate(TableSpec table) {
     return locate(table, warning -> {});
   }
 
-  /** The same, with a warning if a second table under Lockstep's own name is used instead. */
+  /**
+   * Like {@link #locate(TableSpec)}. If a table under Lockstep's own name exists as well, it uses
+   * that one and warns.
+   */
   public TableSpec locate(TableSpec table, Consumer<String> warnings) {
     if (table.options().has(Option.DESTINATION_TABLE) || Glob.isPattern(table.name())) {
       return table;
@@ -62,7 +68,10 @@ public final class DltDataset {
     return table.overriding(Option.DESTINATION_TABLE.toString(), List.of(dlts));
   }
 
-  /** A table that dlt fills from another source, such as "orders" for "Orders", is no second. */
+  /**
+   * True if a separate table exists under Lockstep's name. One that dlt fills from another source
+   * does not count, such as "orders" when the source is "Orders".
+   */
   private boolean isSecondTable(String own, String dlts) {
     if (schema.table(own).isPresent()
         || !destination.engine().dialect().storedName(own).equals(own)) {
@@ -77,7 +86,9 @@ public final class DltDataset {
     return destination.table(locate(table).destinationTable());
   }
 
-  /** Like {@link TableSpec#nameOf}, but dlt's table goes by the name of its source. */
+  /**
+   * Like {@link TableSpec#nameOf}, but a table that dlt loaded gets the name of its dlt resource.
+   */
   public Optional<String> nameOf(TableSpec wildcard, String storedName) {
     return schema
         .table(storedName)
@@ -112,8 +123,8 @@ public final class DltDataset {
   }
 
   /**
-   * Runs a commit. Those of a dataset run one at a time, so that they end in the order of their
-   * load ids.
+   * Runs a commit. Commits to one dlt dataset run one at a time, so that they finish in the order
+   * of their load ids.
    */
   public <T> T inTurn(Supplier<T> commit) {
     if (schema.tables().isEmpty()) {

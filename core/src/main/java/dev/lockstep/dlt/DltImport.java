@@ -41,7 +41,10 @@ public final class DltImport {
         .toList();
   }
 
-  /** Empty, with a warning, if the table's next sync has to compare everything. */
+  /**
+   * Returns dlt's cursor value for a table. Returns empty, with a warning, if there is none to
+   * import.
+   */
   public Optional<String> cursor(TableSpec table, Destination destination) {
     Set<String> names =
         Stream.of(table.name(), table.sourceTable(), table.destinationTable())

@@ -26,12 +26,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One commit, as a load of dlt's. Downstream models take the rows whose load id is in {@code
- * _dlt_loads} with status 0, so that row commits together with them.
+ * Records one commit as a dlt load. Downstream models read the rows whose load id is in {@code
+ * _dlt_loads} with status 0, so that entry is committed together with the rows.
  *
- * @param id Unix seconds with a fraction, above the ids of all earlier loads
+ * @param id Unix seconds with a fraction, greater than the ids of all earlier loads
  * @param loads the relation of {@code _dlt_loads}; null if the destination has none
- * @param columns its columns
+ * @param columns the columns of {@code _dlt_loads}
  */
 record DltLoad(
     Engine engine, String id, Instant time, @Nullable String loads, List<Column> columns) {
@@ -64,7 +64,10 @@ record DltLoad(
         schema.get().columns());
   }
 
-  /** The machine that made the latest id may have had a clock that was ahead of this one's. */
+  /**
+   * Returns an id just above the latest one, whose machine may have had a clock that was ahead of
+   * this one's.
+   */
   private static BigDecimal afterLatest(Engine engine, String loads) {
     Dialect dialect = engine.dialect();
     String latest =

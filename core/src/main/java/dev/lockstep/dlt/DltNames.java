@@ -23,8 +23,8 @@ public record DltNames(UnaryOperator<String> cut) {
   private static final int TAG_BYTES = 4;
 
   /**
-   * The names that dlt may have stored for a source's name. It spells the parts between double
-   * underscores one by one; its older schemas spell the name as a whole.
+   * Returns the names that dlt may have stored for a source name. dlt normalizes each part between
+   * double underscores separately, but its older schemas normalize the name as a whole.
    */
   public List<String> spellings(String name) {
     String byParts =
@@ -39,7 +39,7 @@ public record DltNames(UnaryOperator<String> cut) {
     return shortened(snakeCase(name), name.strip());
   }
 
-  /** The spelling before any shortening. It has no letters but ASCII's. */
+  /** Normalizes a name as dlt does, before any shortening. The result has only ASCII characters. */
   static String snakeCase(String name) {
     String plain =
         name.strip()
@@ -53,8 +53,9 @@ public record DltNames(UnaryOperator<String> cut) {
   }
 
   /**
-   * The stored name for a source's under any other convention. Those of dlt's own only change the
-   * case, and replace what is neither a digit nor an ASCII letter.
+   * Finds the stored name for a source name under any other naming convention. dlt's built-in
+   * conventions only change the case, and replace characters that are neither digits nor ASCII
+   * letters.
    */
   static Optional<String> resembling(String name, List<String> stored) {
     List<String> alike =

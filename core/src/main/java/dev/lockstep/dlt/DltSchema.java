@@ -69,7 +69,9 @@ record DltSchema(Map<String, Table> tables) {
       return Optional.of(new Validity(from.get(0), to.get(0), farEnd));
     }
 
-    /** dlt takes a date for its midnight, and a time without a zone for UTC. */
+    /**
+     * Parses a time as dlt does: a date means its midnight, and a time without a zone is in UTC.
+     */
     private CursorValue time(String text) {
       IsoTime time =
           IsoTime.parse(text)
@@ -82,7 +84,7 @@ record DltSchema(Map<String, Table> tables) {
     }
   }
 
-  /** Has no tables unless dlt itself has written the destination. */
+  /** Reads the schema. It has no tables unless dlt itself has written to the destination. */
   static DltSchema read(Destination destination) {
     DestinationTable versions = destination.table(VERSIONS);
     // If Lockstep has synced dlt's own tables here, this is a copy of a dataset and not dlt's.
@@ -113,7 +115,10 @@ record DltSchema(Map<String, Table> tables) {
     return new DltSchema(tables);
   }
 
-  /** The newest comes last, so it decides for a table that several schemas describe. */
+  /**
+   * Returns the newest version of each schema, oldest first, so that the latest wins for a table
+   * that several schemas describe.
+   */
   private static List<Row> newest(Destination destination, String versions) {
     try {
       return destination

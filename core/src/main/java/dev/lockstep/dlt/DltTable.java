@@ -17,7 +17,10 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A table that dlt has loaded: how it spells its columns, and those that dlt adds to each row. */
+/**
+ * A table that dlt has loaded. It knows dlt's names for the columns, and fills the columns that dlt
+ * adds to each row.
+ */
 public final class DltTable {
   private static final String ID = "_dlt_id";
   private static final String LOAD_ID = "_dlt_load_id";
@@ -130,7 +133,10 @@ public final class DltTable {
         changes.keyIsUnique());
   }
 
-  /** A random start and the row's number. Lockstep compares values, so it need not be a hash. */
+  /**
+   * Returns SQL for a unique value: a random prefix or offset, and the row's number. dlt uses a
+   * hash of the row here, but Lockstep compares the values themselves and needs none.
+   */
   private static String uniqueValue(Dialect dialect, Column column) {
     UUID random = UUID.randomUUID();
     String number = "row_number() OVER (" + dialect.inAnyOrder() + ")";

@@ -16,13 +16,13 @@ import java.util.zip.InflaterInputStream;
 final class StoredJson {
   private static final int MOST_BYTES = 64 << 20;
 
-  /** The characters that lead a decimal, a time and a date. */
+  /** dlt prefixes a decimal, a timestamp or a date with one of these private-use characters. */
   private static final String TYPE_MARKS = "^[\uF026-\uF028]";
 
   private StoredJson() {}
 
   /**
-   * Parses a document that is plain, or in zlib and base64.
+   * Parses a document that is plain JSON, or compressed with zlib and encoded in base64.
    *
    * @throws IllegalArgumentException if it is damaged or too large; the message says which
    */

@@ -7,9 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows as Java values, with the types that hold them. */
 public interface GivenRows {
-  /** Empty if there are no rows to tell the columns by. */
+  /** Returns the columns, or an empty list if there are no rows to infer them from. */
   List<Column> columns();
 
-  /** Each row's values in the columns' order. Throws if the rows cannot be gone through again. */
+  /**
+   * Returns each row's values, in the order of the columns. Throws if the rows cannot be read
+   * again.
+   */
   Iterator<List<@Nullable Object>> open();
 }

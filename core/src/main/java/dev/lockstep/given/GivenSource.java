@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Given rows as a source. They are put in a scratch table of the destination's engine, where the
- * conditions among a table's options can see them.
+ * A source for rows that a Java program holds. They are loaded into a scratch table in the
+ * destination's engine, so that SQL conditions in the table's options can be evaluated on them.
  */
 public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<String> warnings)
     implements Source {

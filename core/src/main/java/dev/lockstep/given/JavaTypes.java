@@ -42,7 +42,7 @@ final class JavaTypes {
 
   private JavaTypes() {}
 
-  /** Refuses a class that no column type stands for. */
+  /** Returns the column kind for a Java class, or throws if there is none. */
   static Kind kind(Class<?> type, String column) {
     Class<?> boxed = MethodType.methodType(type).wrap().returnType();
     Kind kind = Enum.class.isAssignableFrom(boxed) ? Kind.TEXT : KINDS.get(boxed);

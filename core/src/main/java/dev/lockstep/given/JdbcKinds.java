@@ -20,7 +20,10 @@ public final class JdbcKinds {
 
   private JdbcKinds() {}
 
-  /** {@link Kind#OTHER} where JDBC promises no exact Java value. */
+  /**
+   * Returns a column's kind, or {@link Kind#OTHER} if JDBC does not promise an exact Java value for
+   * it.
+   */
   public static Kind of(ResultSetMetaData metadata, int column) throws SQLException {
     String name = String.valueOf(metadata.getColumnTypeName(column)).toLowerCase(Locale.ROOT);
     if (name.equals("uuid") || name.equals("uniqueidentifier")) {
@@ -51,14 +54,18 @@ public final class JdbcKinds {
     };
   }
 
-  /** Times are java.time's: those of java.sql shift with the zone and the calendar. */
+  /**
+   * Reads a column's value. Dates and times use java.time, because the java.sql classes shift
+   * values with the zone and the calendar.
+   */
   public static @Nullable Object fetch(ResultSet result, int column, Kind kind)
       throws SQLException {
     return switch (kind) {
       case TEXT, JSON, UUID, OTHER -> result.getString(column);
       case BYTES -> result.getBytes(column);
       case BOOLEAN -> {
-        // MySQL's drivers call tinyint(1) a boolean, and 2 true.
+        // MySQL's drivers report tinyint(1) as a boolean and would return 2 as true, so such a
+        // number is kept as text.
         String text = result.getString(column);
         yield text != null && text.matches("-?\\d+") && !text.matches("[01]")
             ? text

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Records or maps as rows. */
 public final class ObjectRows implements GivenRows {
-  /** What a column's values have shown of its type. */
+  /** Infers a column's type from the values seen so far. */
   private static final class Seen {
     private @Nullable Kind kind;
     private int wholeDigits;
@@ -52,7 +52,7 @@ public final class ObjectRows implements GivenRows {
       }
     }
 
-    /** A column of nothing but NULLs is text, which fits any column that exists. */
+    /** A column that holds only NULLs gets the type text, which then fits any existing column. */
     ColumnType type() {
       return kind == Kind.DECIMAL
           ? JavaTypes.decimal(wholeDigits, scale)
@@ -69,7 +69,10 @@ public final class ObjectRows implements GivenRows {
     this.objects = objects;
   }
 
-  /** Goes through the rows once, and refuses any that do not make one table. */
+  /**
+   * Iterates over the rows once to infer the columns. Throws if the rows differ in their columns or
+   * types.
+   */
   public static GivenRows of(Iterable<?> objects) {
     ObjectRows rows = new ObjectRows(objects);
     objects.forEach(rows::survey);

@@ -76,7 +76,7 @@ public final class ResultSetRows implements GivenRows {
     return Stream.generate(this::next).takeWhile(row -> !row.isEmpty()).iterator();
   }
 
-  /** Empty at the end. */
+  /** Returns the next row, or an empty list at the end. */
   private List<@Nullable Object> next() {
     List<@Nullable Object> row = new ArrayList<>();
     try {

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Java values on their way to an engine. Each fits its column exactly, or is refused. */
+/** Streams Java values to an engine. Throws for a value that does not fit its column exactly. */
 final class ValueRows implements Rows {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
@@ -35,7 +35,7 @@ final class ValueRows implements Rows {
   private final Consumer<String> warnings;
   private List<@Nullable Object> row = List.of();
 
-  /** The columns have the types that they land as. */
+  /** The columns must already have the destination engine's types. */
   ValueRows(
       Iterator<List<@Nullable Object>> rows, List<Column> columns, Consumer<String> warnings) {
     this.rows = rows;

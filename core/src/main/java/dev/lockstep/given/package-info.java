@@ -1,4 +1,4 @@
-/** Rows that a Java program gives, as a source. */
+/** A source for the rows that a Java program holds in memory or in a JDBC result set. */
 @NullMarked
 package dev.lockstep.given;
 

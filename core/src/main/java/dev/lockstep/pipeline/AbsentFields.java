@@ -4,6 +4,6 @@ package dev.lockstep.pipeline;
 public enum AbsentFields {
   /** The record is a patch, and the column keeps its value. */
   KEEP,
-  /** The writer leaves out what is NULL. */
+  /** The program that wrote the record omits NULL fields, so the column becomes NULL. */
   CLEAR
 }

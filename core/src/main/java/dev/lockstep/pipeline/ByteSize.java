@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Sizes such as 512m and 2g. */
 public final class ByteSize {
-  /** Without flags, which the JSON Schema cannot have. */
+  /** The pattern of a size. It uses no regex flags, because the JSON Schema reuses it. */
   static final String SPELLING = "(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgtKMGT])[iI]?[bB]?";
 
   private static final Pattern SIZE = Pattern.compile(SPELLING);
@@ -23,7 +23,7 @@ public final class ByteSize {
     return (long) (Double.parseDouble(size.group(1)) * (1L << (10 * power)));
   }
 
-  /** Rounded up. */
+  /** Formats a size, rounded up. */
   public static String text(long bytes) {
     int power = bytes > 10L << 30 ? 3 : bytes > 10L << 20 ? 2 : 1;
     return -Math.floorDiv(-bytes, 1L << (10 * power)) + "kmg".substring(power - 1, power);

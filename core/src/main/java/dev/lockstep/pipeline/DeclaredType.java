@@ -93,7 +93,7 @@ public record DeclaredType(String column, Kind kind, int precision, int scale) {
     };
   }
 
-  /** As a type of no engine. */
+  /** Returns this type as a {@link ColumnType} that belongs to no engine. */
   public ColumnType portable() {
     String name = kind.name().toLowerCase(Locale.ROOT);
     return new ColumnType(

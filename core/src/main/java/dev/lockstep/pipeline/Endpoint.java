@@ -11,11 +11,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A source's or destination's URL, split at its scheme.
+ * The URL of a source or destination, split at its scheme.
  *
  * @param scheme in lower case; {@link #FILES} for a plain path
- * @param location all after the scheme's colon, which may hold a password
- * @param folder where a relative path starts
+ * @param location everything after the scheme's colon, which may hold a password
+ * @param folder the folder against which a relative path is resolved
  */
 public record Endpoint(String scheme, String location, Path folder) {
   public static final String FILES = "file";
@@ -23,11 +23,14 @@ public record Endpoint(String scheme, String location, Path folder) {
   /** The schemes of files in object stores, with the other spellings that Hadoop has for them. */
   public static final List<String> STORES = List.of("s3", "abfss", "s3a", "abfs", "wasbs", "wasb");
 
-  /** Two characters or more, so that a drive letter is not taken for one. */
+  /** A scheme has at least two characters, so that a Windows drive letter is not taken for one. */
   private static final Pattern SCHEME =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9]+)(?:\\+\\w+)?:(.*)", Pattern.DOTALL);
 
-  /** The JDBC URLs of databases that have a connector of their own, which knows their quirks. */
+  /**
+   * Matches the "jdbc:" prefix for databases that have their own connector. It is removed, so that
+   * they use that connector and not the generic one.
+   */
   private static final Pattern OWN_JDBC =
       Pattern.compile(
           "(?i)^jdbc:(?=(?:postgresql|mysql|mariadb|sqlserver)://|(?:duckdb|sqlite):(?!file:)[^?;]+$)");
@@ -64,14 +67,17 @@ public record Endpoint(String scheme, String location, Path folder) {
     }
   }
 
-  /** The path without links, so that one file has one name even before it exists. */
+  /**
+   * Returns the path with symbolic links resolved, so that a file has only one name, even before it
+   * exists.
+   */
   public Path realPath() {
     Path path = path();
     for (Path known = path; known != null; known = known.getParent()) {
       try {
         return known.toRealPath().resolve(known.relativize(path));
       } catch (IOException ignored) {
-        // It is not there yet; its folder may be.
+        // The path does not exist yet, so try its parent.
       }
     }
     return path;
@@ -86,7 +92,10 @@ public record Endpoint(String scheme, String location, Path folder) {
     return STORES.contains(scheme);
   }
 
-  /** The URL without its password; of a JDBC URL, whose form is its driver's, only the start. */
+  /**
+   * Returns the URL with its password masked. Only the start of a JDBC URL is shown, because each
+   * driver has its own way to write a password.
+   */
   @Override
   public String toString() {
     if (scheme.equals("jdbc")) {

@@ -10,7 +10,10 @@ public final class Glob {
     return text.indexOf('*') >= 0 || text.indexOf('?') >= 0;
   }
 
-  /** Takes time in proportion to the two lengths' product at worst, whatever the pattern. */
+  /**
+   * Matches a name against a pattern. For any pattern, the worst-case time is the product of the
+   * two lengths.
+   */
   public static boolean matches(String pattern, String name) {
     int inPattern = 0;
     int inName = 0;

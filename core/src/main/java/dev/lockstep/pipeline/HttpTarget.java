@@ -16,16 +16,16 @@ public record HttpTarget(URI uri, Map<String, String> headers) {
   private static final int HIGHEST_PORT = 65_535;
 
   /**
-   * Moves a user and password from the URL into a Basic header.
+   * Parses a URL, and moves any user and password into a Basic authorization header.
    *
-   * @param subject the start of a message about the URL
+   * @param subject the words that start an error message about the URL
    */
   static HttpTarget parse(String url, String subject) {
     URI uri;
     try {
       uri = new URI(url.strip()).parseServerAuthority();
     } catch (URISyntaxException e) {
-      // Its message quotes the URL; its reason does not.
+      // Use the reason only. The exception's message quotes the URL, which may hold a secret.
       throw Errors.usage(
           "%s is not a valid URL (%s). Percent-encode spaces and a password's punctuation, and use"
               + " a host name without \"_\".",

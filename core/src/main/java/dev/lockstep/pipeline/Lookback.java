@@ -15,7 +15,7 @@ public sealed interface Lookback {
   /** For a date or time cursor. */
   record Span(Duration duration) implements Lookback {}
 
-  /** For a numeric cursor; zero suits any. */
+  /** For a numeric cursor. Zero is also valid for a date or time cursor. */
   record Amount(BigDecimal amount) implements Lookback {}
 
   static Lookback parse(String text) {
@@ -31,7 +31,10 @@ public sealed interface Lookback {
                         text)));
   }
 
-  /** Reads the span of time that an option or a flag gives, or refuses it under that name. */
+  /**
+   * Parses a duration such as 12h. The error for a bad one uses the given name of the option or
+   * flag.
+   */
   static Duration age(String text, Object name) {
     return text.equals("0")
         ? Duration.ZERO

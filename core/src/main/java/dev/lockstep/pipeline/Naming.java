@@ -4,7 +4,10 @@ import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** How the destination spells the source's names. Stored tables depend on every detail. */
+/**
+ * How source names are converted to destination names. Existing tables depend on these rules, so
+ * they must not change.
+ */
 public enum Naming {
   KEEP,
   SNAKE_CASE;
@@ -25,7 +28,9 @@ public enum Naming {
     return words.isEmpty() ? name : (name.startsWith("_") ? "_" : "") + words.replace(' ', '_');
   }
 
-  /** In lower case, with an underscore wherever a capital started a word. */
+  /**
+   * Returns the name in lower case, with an underscore wherever a capital letter started a word.
+   */
   public static String parted(String name) {
     return BETWEEN_WORDS.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
   }

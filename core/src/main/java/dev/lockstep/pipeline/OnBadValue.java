@@ -4,10 +4,10 @@ package dev.lockstep.pipeline;
 public enum OnBadValue {
   FAIL,
   SET_NULL,
-  /** Its row goes to a table of its own. */
+  /** The row is written to a separate quarantine table instead. */
   QUARANTINE;
 
-  /** The way out of a refusal. */
+  /** The advice that ends an error message about a bad value. */
   public static final String NEXT_STEP =
       "Mend the value, give the column a type that holds it, or set on_bad_value.";
 

@@ -182,21 +182,21 @@ public enum Option {
     return !notFor.contains(strategy);
   }
 
-  /** Whether it only narrows a read, so that ignoring it can lose nothing. */
+  /** True if the option only reduces what is read, so that ignoring it cannot lose data. */
   boolean onlyNarrowsReads() {
     return this == CURSOR || this == LOOKBACK || this == INITIAL_VALUE;
   }
 
-  /** A value written as one text, as the list that it means. */
+  /** Splits a value at its commas if this option takes a list of names. */
   public List<String> items(String text) {
-    // The comma of bucket(16, id) parts nothing.
+    // Do not split at a comma inside parentheses, as in bucket(16, id).
     String comma = form == Form.PARTITIONS || form == Form.TYPES ? ",(?![^(]*\\))" : ",";
     return form.isNameList()
         ? Arrays.stream(text.split(comma, -1)).map(String::strip).toList()
         : List.of(text);
   }
 
-  /** Refuses values of the wrong form. */
+  /** Throws if a value does not have the form that this option takes. */
   void check(List<String> values) {
     if (values.size() > 1 && !form.isList()) {
       throw Errors.usage("%s takes one value, not a list.", this);
@@ -225,7 +225,10 @@ public enum Option {
     }
   }
 
-  /** The words that it takes, in the order of their enum; none if its value is no choice. */
+  /**
+   * Returns the allowed values in the order of their enum, or an empty list if this option is not a
+   * choice.
+   */
   public List<String> choices() {
     return switch (this) {
       case STRATEGY -> spellings(Strategy.values());
@@ -243,7 +246,7 @@ public enum Option {
         .toList();
   }
 
-  /** Which of its {@link #choices} a value is. */
+  /** Returns the index of a value in {@link #choices}, or throws if it is not one of them. */
   int position(String value) {
     int chosen = choices().indexOf(value.toLowerCase(Locale.ROOT));
     if (chosen < 0) {

@@ -96,7 +96,7 @@ public final class Options {
         .map(value -> choice(Option.ABSENT_FIELDS, AbsentFields.values()));
   }
 
-  /** The first is the default. */
+  /** Returns the chosen constant, or the first one if the option is not set. */
   private <T extends Enum<?>> T choice(Option option, T[] choices) {
     return choices[has(option) ? option.position(list(option).get(0)) : 0];
   }
@@ -121,8 +121,9 @@ public final class Options {
   }
 
   /**
-   * The options that a strategy uses. A default that it has no use for is dropped; an option of the
-   * table's own is refused, unless ignoring it can lose nothing.
+   * Returns the options that apply to a strategy. One that does not apply is dropped if it came
+   * from {@code defaults}. If it was set for this table it is an error, or only a warning if
+   * ignoring it cannot lose data.
    */
   public Options usedBy(Strategy strategy, Consumer<String> warnings) {
     Map<Option, Setting> used = new EnumMap<>(Option.class);

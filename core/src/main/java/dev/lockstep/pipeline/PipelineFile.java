@@ -145,7 +145,10 @@ public final class PipelineFile {
     return text.isEmpty() ? List.of() : option.items(text);
   }
 
-  /** Within braces, YAML parts decimal(18,2) at its comma, and takes "2)" for a name. */
+  /**
+   * Reads the {@code types} mapping. Inside braces, YAML splits decimal(18,2) at its comma and
+   * takes "2)" for another key, so this joins the two again.
+   */
   private List<String> types(MappingNode mapping) {
     List<String> entries = new ArrayList<>();
     for (NodeTuple entry : mapping.getValue()) {

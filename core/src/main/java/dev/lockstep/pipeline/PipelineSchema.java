@@ -131,14 +131,15 @@ public final class PipelineSchema {
         });
   }
 
-  /** A single value stands for a list of one, and the reverse. */
+  /** The schema of one option. A single value and a list of one value are interchangeable. */
   private static Json option(Option option) {
     Json value = value(option);
     List<Json> forms = new ArrayList<>();
     forms.add(value);
     forms.add(option.form().isList() ? listOf(value) : listOf(value).put("maxItems", 1));
     if (option.form() == Option.Form.TYPES) {
-      // Within braces, YAML parts decimal(18,2) at its comma, and leaves "2)" without a value.
+      // Inside braces, YAML splits decimal(18,2) at its comma and leaves "2)" as a key without a
+      // value.
       forms.add(type("object").put("additionalProperties", type("string", "null")));
     }
     return optional(option.description(), forms);
@@ -198,7 +199,9 @@ public final class PipelineSchema {
     return new Json().put("description", description).put("anyOf", List.of(forms));
   }
 
-  /** A schema's patterns take no flags. */
+  /**
+   * Builds a case-insensitive pattern letter by letter, because JSON Schema patterns take no flags.
+   */
   private static Json inAnyCase(List<String> words) {
     return matching(
         Pattern.compile("[a-z+]")

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
-/** Reads a pipeline file's {@code loki} and {@code webhook}. No message quotes a value. */
+/**
+ * Reads a pipeline file's {@code loki} and {@code webhook} sections. Error messages never quote a
+ * value, since any may be a secret.
+ */
 final class ReceiverSections {
   static final List<String> LOKI_KEYS = List.of("url", "labels", "tenant", "authorization");
   private static final String PUSH_PATH = "/loki/api/v1/push";
@@ -155,7 +158,10 @@ final class ReceiverSections {
     }
   }
 
-  /** Only a plain word is shown: without a space after its colon, a name takes in its value. */
+  /**
+   * Quotes a key for a message only if it is a plain word. If the space after its colon is missing,
+   * YAML makes the value, which may be a secret, part of the key.
+   */
   private static String quoted(Field field) {
     return field.name().matches("[\\w.-]{1,30}") ? " \"" + field.name() + "\"" : "";
   }

@@ -3,7 +3,7 @@ package dev.lockstep.pipeline;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Who is told of a pipeline's results; null where the file names nobody. */
+/** Where a pipeline's results are sent. Each is null if the file does not configure it. */
 public record Receivers(@Nullable Loki loki, @Nullable HttpTarget webhook) {
   public static final Receivers NONE = new Receivers(null, null);
 

@@ -8,8 +8,8 @@ import java.util.List;
  * One option's value, and where it was set.
  *
  * @param values empty if the option was unset with {@code null}
- * @param origin the start of a message about it, such as "lockstep.yaml, line 7: "
- * @param folder where its relative paths start
+ * @param origin the prefix for a message about it, such as "lockstep.yaml, line 7: "
+ * @param folder the folder against which its relative paths are resolved
  */
 record Setting(List<String> values, Level level, String origin, Path folder) {
   /** Later levels win. */

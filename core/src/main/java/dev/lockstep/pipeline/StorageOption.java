@@ -6,7 +6,7 @@ import dev.lockstep.text.Words;
 import java.util.List;
 import java.util.Locale;
 
-/** What a pipeline file's {@code storage} block can say. */
+/** The settings of a pipeline file's {@code storage} block. */
 public enum StorageOption {
   S3_ENDPOINT("The URL of a store other than Amazon's."),
   S3_REGION("The bucket's region."),
@@ -37,7 +37,11 @@ public enum StorageOption {
     return description;
   }
 
-  /** Only a plain word is shown: without a space after its colon, a name takes in its value. */
+  /**
+   * Finds a setting by name. The error quotes an unknown name only if it is a plain word: if the
+   * space after its colon is missing, YAML makes the value, which may be a secret, part of the
+   * name.
+   */
   static StorageOption parse(String name) {
     for (StorageOption option : values()) {
       if (option.toString().equals(name)) {

@@ -5,7 +5,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** How object stores are reached. Immutable, and no record, whose text would show the secrets. */
+/**
+ * The settings for reaching object stores. Immutable. It is not a record, because a record's {@code
+ * toString} would show the secrets.
+ */
 public final class StorageSettings implements Serializable {
   public static final StorageSettings NONE = new StorageSettings(Map.of());
 
@@ -15,7 +18,7 @@ public final class StorageSettings implements Serializable {
     this.values = values;
   }
 
-  /** The same with one more setting, or without it if the value is empty. */
+  /** Returns a copy with this setting, or without it if the value is empty. */
   public StorageSettings with(String name, String value) {
     StorageOption option = StorageOption.parse(name);
     Map<StorageOption, String> changed = new HashMap<>(values);

@@ -33,7 +33,7 @@ public enum Strategy {
     return this != REPLACE && this != APPEND;
   }
 
-  /** Whether a row goes when a complete read lacks it. */
+  /** True if a stored row is deleted when a complete read does not return it. */
   public boolean deletesAbsentRows() {
     return this == REPLACE || this == SCD2;
   }

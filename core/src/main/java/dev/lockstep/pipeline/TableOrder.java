@@ -12,7 +12,7 @@ public final class TableOrder {
   private final List<TableSpec> tables;
   private final Map<String, TableSpec> sorted = new LinkedHashMap<>();
 
-  /** Refuses a cycle. */
+  /** Sorts the tables. Throws if their {@code after} options form a cycle. */
   public TableOrder(List<TableSpec> tables) {
     this.tables = tables;
     tables.forEach(table -> visit(table, new ArrayList<>()));
@@ -37,7 +37,10 @@ public final class TableOrder {
     return List.copyOf(sorted.values());
   }
 
-  /** The tables of this run that one waits for. A table that is not selected is not waited for. */
+  /**
+   * Returns the tables that must finish before this one. Tables that are not part of this run are
+   * ignored.
+   */
   public List<TableSpec> before(TableSpec table) {
     List<String> after = table.options().list(Option.AFTER);
     return tables.stream()

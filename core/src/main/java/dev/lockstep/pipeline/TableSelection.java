@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Works out which tables a command means, from wildcards, selections and exclusions. */
+/** Works out which tables a command acts on, from wildcards, selections and exclusions. */
 public final class TableSelection {
   private TableSelection() {}
 

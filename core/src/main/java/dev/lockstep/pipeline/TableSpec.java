@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One table of a pipeline, or one wildcard, with all the options that reach it. */
+/** One table or wildcard of a pipeline, with all its options, including defaults and overrides. */
 public record TableSpec(String name, Options options) {
   /** Tables and columns of Lockstep's own start with this. */
   public static final String RESERVED_PREFIX = "_lockstep_";
@@ -26,7 +26,7 @@ public record TableSpec(String name, Options options) {
     return new TableSpec(other, options);
   }
 
-  /** The same table with an option set over whatever it had. */
+  /** Returns a copy in which an option has a new value. */
   public TableSpec overriding(String option, List<String> values) {
     return new TableSpec(
         name, options.overriddenBy(PipelineSpec.EMPTY.overriding(option, values).overrides()));
@@ -39,7 +39,7 @@ public record TableSpec(String name, Options options) {
             () -> Errors.usage("Table \"%s\" has no destination. Set destination, or --to.", name));
   }
 
-  /** A query with no source runs on the destination's own database. */
+  /** Returns the source. A query that has none runs on the destination's database. */
   public Endpoint source() {
     Optional<Endpoint> source = options.endpoint(Option.SOURCE);
     if (source.isEmpty() && !options.has(Option.QUERY)) {
@@ -57,8 +57,8 @@ public record TableSpec(String name, Options options) {
   }
 
   /**
-   * This table under the name that follows its schema's, if its name may be {@code schema.table}
-   * and decides the destination's.
+   * Returns this table without the schema part of its name. Empty unless the name may be {@code
+   * schema.table} and the destination table is named after it.
    */
   public Optional<TableSpec> withoutSchema() {
     int dot = name.indexOf('.');
@@ -87,7 +87,8 @@ public record TableSpec(String name, Options options) {
   }
 
   /**
-   * Gives a stored name the start and the end that this wildcard has, where naming changed those.
+   * Undoes {@code naming} for the fixed start and end of this wildcard, so that the stored name
+   * matches the wildcard again.
    */
   private String respelled(String stored) {
     String[] fixed = name.split("[*?]", -1);
@@ -118,7 +119,7 @@ public record TableSpec(String name, Options options) {
     return options.strategy().orElse(requireNonNullElse(last, first));
   }
 
-  /** Refuses what can be seen to be wrong without connecting. */
+  /** Throws for the mistakes in the options that can be found without connecting. */
   public void check() {
     Optional<Strategy> strategy = options.strategy();
     if (strategy.isPresent()) {

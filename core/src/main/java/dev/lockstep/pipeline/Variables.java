@@ -6,7 +6,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Replaces {@code ${NAME}} and {@code ${NAME:-default}}; a doubled dollar sign keeps one as is. */
+/**
+ * Replaces {@code ${NAME}} and {@code ${NAME:-default}} with environment variables. Doubling the
+ * dollar sign escapes a reference.
+ */
 final class Variables {
   static final String NAME = "[A-Za-z_]\\w*";
 

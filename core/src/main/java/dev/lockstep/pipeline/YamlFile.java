@@ -33,7 +33,7 @@ final class YamlFile {
   private static final int MOST_ALIASES = 10_000;
   private static final int MOST_EXPANDED = 10 * MOST_BYTES;
 
-  /** A name in a mapping, the start of a message about it, and its value. */
+  /** An entry of a mapping: its name, the file and line as a prefix for messages, and its value. */
   record Field(String name, String origin, Node value) {}
 
   private final Path file;
@@ -82,7 +82,10 @@ final class YamlFile {
     }
   }
 
-  /** Refuses a document that its aliases would blow up, or that holds itself. */
+  /**
+   * Throws if the document would be too large with its aliases expanded, which also catches an
+   * alias that contains itself.
+   */
   private Node bounded(Node root) {
     Deque<Node> open = new ArrayDeque<>(List.of(root));
     for (long size = 0; !open.isEmpty(); ) {

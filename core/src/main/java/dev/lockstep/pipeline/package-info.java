@@ -1,4 +1,4 @@
-/** The pipeline model: options, endpoints, the pipeline file, and which tables a command means. */
+/** The pipeline model: options, endpoints, the pipeline file, and table selection. */
 @NullMarked
 package dev.lockstep.pipeline;
 

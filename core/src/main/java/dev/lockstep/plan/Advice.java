@@ -11,10 +11,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The strategy that suits a table.
+ * The recommended strategy for a table.
  *
- * @param key for merge, always; for replace, if one is declared
- * @param reason the evidence, then the conclusion, a sentence each
+ * @param key always set for merge; set for replace only if the source declares one
+ * @param reason sentences that give the evidence and then the conclusion
  */
 record Advice(Strategy strategy, List<String> key, List<String> cursor, List<String> reason) {
   /** Comparing this many rows takes a second or two. */
@@ -24,7 +24,7 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
     return size.rows() <= SMALL;
   }
 
-  /** The cursor is looked for only if it could decide. */
+  /** Chooses a strategy. It searches for a cursor only if the result could change the choice. */
   static Advice of(Inspection.Size size, Choice key, Supplier<Choice> findCursor) {
     List<String> reason = new ArrayList<>(List.of(size + ".", key.evidence()));
     if (isSmall(size)) {
@@ -52,7 +52,10 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
         Strategy.SCD2, key, List.of(), List.of("Only scd2 keeps each row's history."));
   }
 
-  /** For a table whose options ask for a result that neither a plain merge nor replace gives. */
+  /**
+   * Returns the table's own strategy if its options ask for a result that neither a plain merge nor
+   * replace would give.
+   */
   static Optional<Advice> settled(Job job, Standing standing) {
     String reason;
     if (standing.strategy() == Strategy.SCD2 || standing.holdsHistory(job)) {

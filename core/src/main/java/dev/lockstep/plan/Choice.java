@@ -3,10 +3,10 @@ package dev.lockstep.plan;
 import java.util.List;
 
 /**
- * Columns that were found fit for a job.
+ * The columns that were chosen as a key or a cursor.
  *
- * @param columns empty if none were
- * @param evidence a sentence that says how that is known
+ * @param columns empty if no suitable columns were found
+ * @param evidence a sentence that gives the reason
  */
 record Choice(List<String> columns, String evidence) {
   static Choice none(String evidence) {

@@ -37,7 +37,10 @@ public record Init(PipelineSpec spec, RunSettings settings) {
   /** What a destination table holds that replace would destroy. */
   private enum Content {
     HISTORY,
-    /** A file that spells out replace would pass the guard that keeps such rows. */
+    /**
+     * Rows that Lockstep did not write. A pipeline file that sets replace explicitly would bypass
+     * the guard that protects them.
+     */
     ROWS_OF_OTHERS
   }
 
@@ -69,8 +72,8 @@ public record Init(PipelineSpec spec, RunSettings settings) {
   }
 
   /**
-   * A relative path in a file starts at that file's folder, and where it will be saved is not
-   * known.
+   * Returns the endpoint's URL with any relative path made absolute. A relative path in a pipeline
+   * file is resolved against the file's folder, and where the file will be saved is not known.
    */
   private static String anchored(TableSpec table, Option option, Connectors connectors) {
     String url = table.options().text(option).orElseThrow();
@@ -155,7 +158,8 @@ public record Init(PipelineSpec spec, RunSettings settings) {
         throw Errors.refused(
             "The destination has such a table, with rows that Lockstep did not write. If they are to be replaced, add it with strategy: replace.");
       }
-      // A sync would take a primary key that does not hold for the key; a query has none.
+      // If the primary key does not identify the rows, read the table through a query, so that a
+      // sync does not use it as the key.
       boolean misleads = advice.key().isEmpty() && !table.schema().primaryKey().isEmpty();
       draft.add(
           name,

@@ -22,10 +22,16 @@ import java.util.regex.Pattern;
  * @param relation what to put after FROM
  */
 record Inspection(Engine engine, String table, String relation, TableSchema schema) {
-  /** A statistic this large decides the strategy, however far it is off. */
+  /**
+   * An estimate of this many rows is trusted without counting, because the table is large even if
+   * the estimate is far off.
+   */
   private static final long SURELY_LARGE = 2_000_000;
 
-  /** Every run reads the rows whose cursor is NULL, so there may be one in this many. */
+  /**
+   * Every run reads the rows whose cursor is NULL, so at most one row in this many may have a NULL
+   * cursor.
+   */
   private static final int ROWS_PER_NULL = 10;
 
   private static final Pattern CHANGED =
@@ -65,7 +71,10 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
     return firstThatHolds(candidates, "It has no primary key or unique index.");
   }
 
-  /** Failing a declared key, a column that is named like one and proves to be one. */
+  /**
+   * Returns the declared key. If there is none, looks for a column that is named like an id and is
+   * unique and never NULL.
+   */
   Choice key() {
     Choice declared = declaredKey();
     if (declared.isFound()) {
@@ -125,8 +134,8 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
   }
 
   /**
-   * A row version, or else a time that is named like one of change. One of creation alone would
-   * miss every edit.
+   * Looks for a cursor: a row version column, or else a time column with a name like updated_at. A
+   * creation time alone would miss every update.
    */
   Choice cursor() {
     for (Column column : schema.columns()) {
@@ -142,7 +151,8 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
           alone.isFound() || created.isEmpty() || created.contains(changed)
               ? alone
               : cursor(List.of(changed, created.get(0)));
-      // A column that is NULL in every row is not kept up, and no fallback makes up for that.
+      // A column that is NULL in every row is not being maintained, so falling back on the creation
+      // time does not make it usable.
       if (choice.isFound()
           && (alone.isFound()
               || engine.exists(source(), engine.dialect().quote(changed) + " IS NOT NULL"))) {
@@ -155,7 +165,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
     return refused;
   }
 
-  /** These columns, if they have a value in nearly every row. */
+  /** Accepts these columns as the cursor if they have a value in nearly every row. */
   Choice cursor(List<Column> columns) {
     Cursor cursor = Cursor.of(engine.dialect(), columns);
     Cursor.Population population =
@@ -173,7 +183,10 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
                 cursor.name(), state, lacksIndex ? "; index it, or each run scans the table" : ""));
   }
 
-  /** The finest first, then those that are indexed. */
+  /**
+   * Returns the possible time columns whose names match: timestamps, then dates, then text, and
+   * indexed ones first within each group.
+   */
   private List<Column> times(Pattern name) {
     return schema.columns().stream()
         .filter(

@@ -16,7 +16,7 @@ final class PipelineDraft {
 
   private final StringBuilder text = new StringBuilder();
 
-  /** Starts with the two ends. Each password becomes a variable. */
+  /** Starts the file with its source and destination. Each password is replaced by a variable. */
   PipelineDraft(String source, String destination) {
     comment(
         "",
@@ -52,14 +52,14 @@ final class PipelineDraft {
     text.append('\n');
   }
 
-  /** Keeps a table from running, and says why. */
+  /** Adds a comment that says why a table is left out. */
   void leaveOut(String table, String why) {
     comment("  ", "Left out: " + table + ". " + why);
     text.append('\n');
   }
 
   private static List<String> entry(String table, Advice advice, Optional<String> query) {
-    // As a name under tables, it would be a wildcard.
+    // A name with * or ? would be read as a wildcard in the pipeline file.
     String name = table.replaceAll("[*?]", "_");
     List<String> lines =
         new ArrayList<>(List.of(scalar(name) + ":", "  strategy: " + advice.strategy()));

@@ -39,7 +39,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A sync stopped before its first write, and what it had found by then. Not thread-safe. */
+/**
+ * A dry run of a sync: it stops before the first write, and collects the findings, counts and SQL.
+ * Not thread-safe.
+ */
 final class Preview {
   private record Result(
       @Override SyncResult result,
@@ -96,7 +99,7 @@ final class Preview {
     findings.put(finding.check(), finding);
   }
 
-  /** A refusal is then a finding too. */
+  /** Runs the work, and also records a REFUSED error from it as a schema finding. */
   private <T> T aboutSchema(Supplier<T> work) {
     try {
       return work.get();
@@ -108,7 +111,10 @@ final class Preview {
     }
   }
 
-  /** A source of changes may repeat a key from one batch to the next. */
+  /**
+   * Runs the pre-flight checks. For a source of changes it looks only at the next batch, because a
+   * key may repeat from one batch to the next.
+   */
   private void preflight(Job job, Intent intent, Plan plan) {
     job.report().progress("inspecting", 0, 0);
     Standing standing = intent.standing();

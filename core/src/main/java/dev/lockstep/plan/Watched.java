@@ -10,7 +10,7 @@ import dev.lockstep.types.ColumnType;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** An engine that remembers the statements by which it makes and changes tables. */
+/** Wraps an engine and records the statements that create and change tables, for a plan to show. */
 record Watched(Engine engine, List<String> statements) implements Engine {
   @Override
   public Dialect dialect() {

@@ -1,4 +1,7 @@
-/** Looks before anything is written: what a sync would do, and how a table had best be synced. */
+/**
+ * The plan and init commands, which write nothing: what a sync would do, and which strategy suits a
+ * table.
+ */
 @NullMarked
 package dev.lockstep.plan;
 

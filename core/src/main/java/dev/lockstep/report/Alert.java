@@ -18,10 +18,10 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * What the webhook hears of a command in which tables failed.
+ * The webhook alert for a command in which some tables failed.
  *
  * @param event "sync", "repair" or "check"
- * @param tables how many the command had, failed or not
+ * @param tables how many tables the command had, failed or not
  */
 record Alert(String event, String runId, int tables, List<Failure> failures) {
   private static final int MOST_LINES = 10;

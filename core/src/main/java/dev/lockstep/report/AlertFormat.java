@@ -7,14 +7,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The body that a receiver accepts. A service is known by the path of its webhook URL, which stays
- * the same in every region and behind a proxy.
+ * The request body that each webhook service accepts. A service is recognized by the path of its
+ * URL, which stays the same in every region and behind a proxy.
  */
 enum AlertFormat {
   DISCORD("/api(/v\\d+)?/webhooks/\\d+/[\\w-]+/?"),
   GOOGLE_CHAT("/v1/spaces/[^/]+/messages"),
   TEAMS_CONNECTOR("/webhookb2/.+"),
-  /** Any Logic App or Power Automate flow has such a path, so the data stays in its body. */
+  /**
+   * Any Logic App or Power Automate flow has such a path, not only those for Teams, so the body
+   * keeps the plain JSON fields too.
+   */
   TEAMS_WORKFLOW(".*/workflows/[^/]+/triggers/manual/paths/invoke/?"),
   /** Slack, Mattermost, and programs. */
   PLAIN(".*");
@@ -40,7 +43,7 @@ enum AlertFormat {
           new Json()
               .put("content", alert.textWithin(DISCORD_CHARACTERS))
               .put("allowed_mentions", new Json().put("parse", List.of()));
-      // It refuses a field that it does not know.
+      // Google Chat rejects a body with a field that it does not know.
       case GOOGLE_CHAT -> new Json().put("text", alert.text());
       case TEAMS_CONNECTOR -> withCard(new Json(), alert.text());
       case TEAMS_WORKFLOW -> withCard(alert.toJson(), alert.text());

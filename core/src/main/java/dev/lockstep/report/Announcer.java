@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Sends a command's results to the pipeline's receivers, the webhook first. Trouble with one is a
- * warning under the name "loki" or "webhook", never an exception. Without a receiver no HTTP class
- * is loaded. Thread-safe.
+ * Sends a command's results to the pipeline's webhook and then to Loki. A failure to send is a
+ * warning under the name "webhook" or "loki", never an exception. If neither is configured, no HTTP
+ * class is loaded. Thread-safe.
  */
 public final class Announcer {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -35,7 +35,10 @@ public final class Announcer {
     this.patience = patience;
   }
 
-  /** A line for each table, and an alert if any failed. A locked table has not failed. */
+  /**
+   * Logs a line for each table, and sends an alert if any failed. A locked table does not count as
+   * failed.
+   */
   public void announce(RunResult run) {
     if (receivers.any()) {
       alert(() -> Alert.of(run));
@@ -71,7 +74,7 @@ public final class Announcer {
     } catch (Undelivered e) {
       listener.warning(receiver, e.getMessage());
     } catch (RuntimeException e) {
-      // A library's message may quote the URL or a header.
+      // Leave out the exception's message, which may quote the URL or a header.
       listener.warning(receiver, "The report could not be sent (" + e.getClass().getName() + ").");
     }
   }

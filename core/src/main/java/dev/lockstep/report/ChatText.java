@@ -2,7 +2,10 @@ package dev.lockstep.report;
 
 import dev.lockstep.text.Words;
 
-/** Makes users' text inert in a chat message, whichever markup the tool reads. */
+/**
+ * Escapes users' text for a chat message, so that no chat tool reads it as markup, a mention or a
+ * link.
+ */
 final class ChatText {
   private static final int LONGEST = 200;
   private static final String ZERO_WIDTH_SPACE = Character.toString(0x200B);
@@ -10,8 +13,9 @@ final class ChatText {
   private ChatText() {}
 
   /**
-   * One short line in a code span. Some tools find mentions and addresses even there, so their
-   * signs become look-alikes, and an invisible space follows a dot or a colon inside a word.
+   * Returns the text as one short line in a code span. Some tools find mentions and links even
+   * there, so their special characters are replaced by look-alikes, and a zero-width space follows
+   * a dot or a colon inside a word.
    */
   static String quote(String text) {
     String line = text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Z}]+", " ").strip();

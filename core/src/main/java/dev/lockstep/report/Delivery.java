@@ -20,14 +20,17 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Posts JSON to one receiver. All posts share one deadline, which runs from construction. Nothing
- * that the receiver or the client says is passed on but the status, since either may quote a
+ * Posts JSON to one receiver. All posts share one deadline, which starts at construction. Errors
+ * report the HTTP status but never text from the receiver or the client, since either may quote a
  * secret.
  */
 final class Delivery {
   private static final int MOST_ATTEMPTS = 4;
 
-  /** Java 17 cannot close a client, so there is only one. HTTP/2 would add an Upgrade header. */
+  /**
+   * The JVM's only client, because Java 17 cannot close one. It uses HTTP/1.1, since HTTP/2 would
+   * add an Upgrade header.
+   */
   private static @Nullable HttpClient shared;
 
   private final HttpTarget target;
@@ -53,9 +56,9 @@ final class Delivery {
   }
 
   /**
-   * The last answer's status, after retries of 429 and 5xx.
+   * Posts the JSON, retries on 429 and 5xx, and returns the status of the last response.
    *
-   * @throws Undelivered if there was no answer
+   * @throws Undelivered if there was no response
    */
   int post(String json) {
     HttpRequest.Builder request =
@@ -81,7 +84,7 @@ final class Delivery {
     }
   }
 
-  /** Sentences on a status that does not confirm. */
+  /** Describes an unsuccessful HTTP status, with advice. */
   static String explain(int status) {
     String answer = "The answer was HTTP " + status + ".";
     if (status == 401 || status == 403) {
@@ -98,7 +101,10 @@ final class Delivery {
     return status == 429 || status / 100 == 5;
   }
 
-  /** Ends at the answer's headers; its body, which may never end, is not read. */
+  /**
+   * Sends a request and waits only for the response's headers. The body is not read, because it may
+   * never end.
+   */
   private HttpResponse<?> exchange(HttpRequest request) throws InterruptedException {
     Future<HttpResponse<InputStream>> pending =
         client.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream());

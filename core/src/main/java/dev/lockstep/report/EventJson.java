@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A result's stored form, within a number of bytes. One that had to be cut has {@code truncated}
- * and {@code omitted_keys}; its counts are always whole.
+ * Builds a result's JSON within a size limit. If it had to be cut, it has the fields {@code
+ * truncated} and {@code omitted_keys}. The counts are never cut.
  */
 final class EventJson {
   private static final int MOST_WARNINGS = 10;
@@ -41,7 +41,8 @@ final class EventJson {
     }
     json.put("truncated", true);
     if (bytes(keep(0, json, field, keys)) > mostBytes) {
-      // Thirteen texts of six bytes a character then take 78% of the room at most.
+      // There are at most thirteen texts, and an escaped character takes six bytes, so they then
+      // use at most 78% of the limit.
       shortenTexts(json, mostBytes / 100);
     }
     int fitting = 0;

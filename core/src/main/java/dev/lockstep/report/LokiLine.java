@@ -9,10 +9,13 @@ import java.util.List;
 
 /** One table's event, and the labels that Lockstep gives it. */
 record LokiLine(String job, String table, Json event) {
-  /** Loki's default limit is "256KB"; this is the smaller of its two readings. */
+  /**
+   * Loki's default limit is "256KB", which could mean 256,000 or 262,144 bytes. This is the
+   * smaller.
+   */
   private static final int MOST_BYTES = 256_000;
 
-  /** At four bytes a character, within the 2,048 bytes of a label's value. */
+  /** Even at four bytes a character, this fits Loki's limit of 2,048 bytes for a label's value. */
   private static final int LONGEST_TABLE = 500;
 
   LokiLine {

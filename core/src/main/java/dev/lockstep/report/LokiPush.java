@@ -14,7 +14,7 @@ record LokiPush(Receivers.Loki loki, Duration patience) {
   private static final int STORED = 204;
   private static final int BLOCKED = 260;
 
-  /** Loki refuses for good a push that is larger than its burst size, a few megabytes. */
+  /** Loki always rejects a push that is larger than its burst size, which is a few megabytes. */
   private static final int MOST_BYTES = 1_000_000;
 
   /** Stops at the first push that is not confirmed, with {@link Undelivered}. */
@@ -36,7 +36,10 @@ record LokiPush(Receivers.Loki loki, Duration patience) {
     }
   }
 
-  /** Lines bear the time of sending, a nanosecond apart: Loki may refuse one that is hours old. */
+  /**
+   * Groups the lines into requests. Their timestamps are the time of sending, a nanosecond apart,
+   * because Loki may reject a line that is hours old.
+   */
   private List<List<Json>> pushes(List<LokiLine> lines) {
     long time = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
     List<List<Json>> pushes = new ArrayList<>();

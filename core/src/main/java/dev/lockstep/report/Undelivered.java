@@ -1,6 +1,9 @@
 package dev.lockstep.report;
 
-/** A receiver did not confirm. It has no cause, and its message is free of secrets. */
+/**
+ * A receiver did not confirm a request. To keep secrets out, this exception has no cause, and its
+ * message quotes nothing.
+ */
 final class Undelivered extends RuntimeException {
   Undelivered(String message) {
     super(message);

@@ -1,4 +1,4 @@
-/** Tells Loki and a webhook of results. */
+/** Sends results to Loki and alerts to a webhook. */
 @NullMarked
 package dev.lockstep.report;
 

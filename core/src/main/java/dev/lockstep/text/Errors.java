@@ -24,7 +24,7 @@ public final class Errors {
     return of(LockstepException.Kind.FAILED, format, parts);
   }
 
-  /** A failure that a fresh attempt may not meet. */
+  /** Creates a transient failure, for which a retry may succeed. */
   public static LockstepException passing(String format, Object... parts) {
     return of(LockstepException.Kind.TRANSIENT, format, parts);
   }

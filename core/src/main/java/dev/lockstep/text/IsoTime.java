@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param local the time as written; midnight if only a date was
  */
 public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
-  /** How much was written. */
+  /** Whether the text had only a date, also a time, or also an offset. */
   public enum Form {
     DATE,
     ZONELESS,
@@ -28,7 +28,10 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
   // The patterns below mean the same to Java and to every engine that runs the merge rules.
   public static final String DATE_PATTERN = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 
-  /** A time of day that microseconds hold exactly; an engine would shift a leap second. */
+  /**
+   * Matches a time of day that fits in microseconds. Leap seconds are excluded, because an engine
+   * would shift them.
+   */
   public static final String TIME_PATTERN = "[0-9]{2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?";
 
   public static final String TIMESTAMP_PATTERN = DATE_PATTERN + "([ T]" + TIME_PATTERN + ")?";
@@ -83,7 +86,10 @@ public record IsoTime(LocalDateTime local, Form form, ZoneOffset offset) {
     return local.equals(local.truncatedTo(ChronoUnit.MICROS));
   }
 
-  /** Seconds always, and a fraction only as far as it has digits. Such texts sort by time. */
+  /**
+   * Formats a time with its seconds, and with a fraction that has no trailing zeros. Such texts
+   * sort in time order.
+   */
   public static String format(LocalDateTime time) {
     String whole = time.withNano(0) + (time.getSecond() == 0 ? ":00" : "");
     if (time.getNano() == 0) {

@@ -8,12 +8,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * An error or a warning in its two forms. The person who runs a command sees the full one. Loki,
- * alerts, pages and the history get the redacted one, which has no value of a row but its key.
+ * An error or a warning in two forms. The person who runs a command sees the full form. Loki,
+ * alerts, pages and the history get the redacted form, which has no row values other than keys.
  *
- * <p>Messages are composed as ordinary strings. {@link #sensitive} and {@link #toString} put marks
- * around the parts in which the two forms differ, and {@link #of(String)} separates them again.
- * {@link LockstepException} and a run's report do that to every text that they are given.
+ * <p>Messages are built as ordinary strings. {@link #sensitive} and {@link #toString} put marker
+ * characters around the parts in which the two forms differ, and {@link #of(String)} separates the
+ * forms again. {@link LockstepException} and a run's report do that to every text that they are
+ * given.
  */
 public record Message(String full, String redacted) {
   private static final String WITHHELD = "(withheld)";
@@ -51,7 +52,7 @@ public record Message(String full, String redacted) {
             part -> Matcher.quoteReplacement(requireNonNullElse(part.group(group), WITHHELD)));
   }
 
-  /** Text from a row, in which nothing can be taken for a mark. */
+  /** Replaces any marker characters in a text, so that row data cannot be mistaken for markers. */
   static String inert(String text) {
     return text.replace(START, REPLACEMENT).replace(MIDDLE, REPLACEMENT).replace(END, REPLACEMENT);
   }

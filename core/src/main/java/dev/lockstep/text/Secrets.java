@@ -7,8 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Hides passwords in text that is about to be shown or stored. In each pattern, the first group
- * leads to a secret and the second is the secret.
+ * Hides passwords in text that is about to be shown or stored. In each pattern, the first group is
+ * the text before a secret and the second is the secret.
  */
 public final class Secrets {
   private static final String NAME =
@@ -17,9 +17,10 @@ public final class Secrets {
   private static final String ENCLOSED = "(?:\\{(?:[^}]++|}})*+}|'(?:[^']++|'')*+'|\"[^\"]*+\")?+";
 
   /**
-   * A password may hold anything, so it runs to the last at sign before another URL. A port, as in
-   * "host:5432/erp: no such address a@b", "host:1433;user=a@b" or "host:8181&credential=a@b:c", is
-   * not the start of one. A path keeps only one slash.
+   * Matches the password in "user:password@host". A password may hold any character, so the match
+   * runs to the last at sign before another URL. A port does not start a password, as in
+   * "host:5432/erp: no such address a@b", "host:1433;user=a@b" or "host:8181&credential=a@b:c". One
+   * slash after the scheme is enough, because a URL that was turned into a path keeps only one.
    */
   private static final Pattern USER_INFO =
       Pattern.compile(
@@ -28,14 +29,20 @@ public final class Secrets {
   private static final Pattern ORACLE =
       Pattern.compile("(?i)(jdbc:oracle:\\w+:[^/@\\s]+/)(\"[^\"]*+\"|\\S{1,2000})(?=@)");
 
-  /** Any HTTP header may be a key. */
+  /**
+   * Matches secret URL parameters. Every "header." parameter counts, because any HTTP header may
+   * carry an API key.
+   */
   private static final Pattern PARAMETER =
       parameter("[?&;](?:" + NAME + "|header\\.[\\w.-]+)=", "[^;\\s]");
 
-  /** Db2, Teradata and MySQL lead and part their lists with other marks. */
+  /**
+   * The JDBC URLs of Db2, Teradata and MySQL use other characters before and between their
+   * parameters.
+   */
   private static final Pattern JDBC_PARAMETER = parameter("[;:,(/] ?" + NAME + " ?= ?", "[^;\\s]");
 
-  /** Where the text is a URL and no more, a space ends nothing. */
+  /** Matches a text that is only a URL. A password in it may contain spaces. */
   private static final Pattern URL =
       Pattern.compile("(?is)(jdbc:[\\w.-]+:\\S|(sqlserver|mssql)://[^/\\s]*;).*");
 

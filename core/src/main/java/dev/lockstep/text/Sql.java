@@ -21,12 +21,12 @@ public final class Sql {
     return fragments;
   }
 
-  /** True when every condition is, and so when there is none. */
+  /** Joins conditions with AND. An empty list gives a true condition. */
   public static String all(List<String> conditions) {
     return conditions.isEmpty() ? "1 = 1" : "(" + String.join(" AND ", conditions) + ")";
   }
 
-  /** True when any condition is, and so never when there is none. */
+  /** Joins conditions with OR. An empty list gives a false condition. */
   public static String any(List<String> conditions) {
     return conditions.isEmpty() ? "1 = 0" : "(" + String.join(" OR ", conditions) + ")";
   }

@@ -10,7 +10,10 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** SQL that a user wrote, looked at only as far as embedding it safely needs. */
+/**
+ * Tokenizes SQL that a user wrote, just enough to embed it safely in other SQL. It does not parse
+ * it.
+ */
 public final class UserSql {
   /** Comments, quoted text and names, casts, words, then any other character. */
   private static final Pattern TOKEN =
@@ -29,7 +32,10 @@ public final class UserSql {
     return tokens;
   }
 
-  /** Why the text cannot stand inside parentheses as one query or condition, if it cannot. */
+  /**
+   * Returns the reason why the text cannot be put in parentheses as one query or condition, if
+   * there is one.
+   */
   public static Optional<String> problem(String sql) {
     int depth = 0;
     for (String token : withoutEnding(tokens(sql))) {
@@ -62,7 +68,10 @@ public final class UserSql {
     return token.isBlank() || token.equals(";") || token.startsWith("--") || token.startsWith("/*");
   }
 
-  /** Rewrites each quoted text and name, quotes included; a doubled quote ends no text. */
+  /**
+   * Rewrites each string literal and quoted name. The function gets it with its quotes, including
+   * any doubled quotes inside it.
+   */
   public static String respell(String sql, UnaryOperator<String> quoted) {
     List<String> joined = new ArrayList<>();
     for (String token : tokens(sql)) {
@@ -102,8 +111,8 @@ public final class UserSql {
   }
 
   /**
-   * Replaces the names for which there is another. A bare word that would only change case may be a
-   * keyword, and stays.
+   * Replaces each name for which the function returns another. An unquoted word that would only
+   * change case is left alone, because it may be a keyword.
    */
   public static String rename(
       String sql, Function<String, Optional<String>> other, UnaryOperator<String> quote) {

@@ -33,12 +33,15 @@ public final class Words {
     return value == null ? "NULL" : Message.sensitive(key(value));
   }
 
-  /** A part of a row's key, short enough for a {@link Message}. Both of its forms show it. */
+  /** Shortens one value of a row's key for a {@link Message}. Keys are not redacted. */
   public static String key(@Nullable String part) {
     return part == null ? "NULL" : Message.inert(shorten(part, LONGEST_VALUE));
   }
 
-  /** The first characters of a text, with an ellipsis if there were more. None is cut in half. */
+  /**
+   * Returns the first characters of a text, with an ellipsis if there were more. It never splits a
+   * surrogate pair.
+   */
   public static String shorten(String text, int length) {
     return text.codePointCount(0, text.length()) <= length
         ? text

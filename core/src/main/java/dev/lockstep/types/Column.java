@@ -6,18 +6,19 @@ import java.util.Set;
 
 /** A named, typed column. */
 public record Column(String name, ColumnType type, Set<Trait> traits) implements Serializable {
-  /** What a catalog says of a column beyond its type. */
+  /** What is known about a column besides its type. */
   public enum Trait {
     /** The engine computes it, so it cannot be written. */
     GENERATED,
-    /** Its {@code =} may follow a collation that calls different texts equal. */
+    /** Its {@code =} may follow a collation that treats different texts as equal. */
     COLLATED,
-    /** Its type is a domain, whose rules a change of type would drop. */
+    /** Its type is an SQL domain, whose constraints would be lost if the type changed. */
     DOMAIN,
     /** Its type is the one that {@code types} gives it. */
     DECLARED,
     /**
-     * Its type replaces the one that was guessed from earlier files, and holds the stored values.
+     * Its type replaces the one that was inferred from earlier files, and can hold the stored
+     * values.
      */
     RETYPED,
     /** It is staged as {@code SourceSyntax.printed} gives it. */
@@ -28,7 +29,7 @@ public record Column(String name, ColumnType type, Set<Trait> traits) implements
     CASELESS,
     /** It holds JSON that another program has rewritten, so it compares by value, not by text. */
     PARSED,
-    /** It names the commit that last wrote a row, so every insert and update sets it. */
+    /** It identifies the commit that last wrote a row, so every insert and update sets it. */
     STAMP,
     /** Some change records leave it out, which need not mean NULL. */
     SOMETIMES_ABSENT,

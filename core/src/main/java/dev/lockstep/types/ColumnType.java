@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param scale a decimal's digits after the point
  * @param engine the name of the dialect that {@code spelling} belongs to; empty for a type that
  *     other databases of the same engine may lack, such as an enum
- * @param spelling the type as it stands in a CAST
+ * @param spelling the type's name as written in a CAST
  * @param element the kind of a plain list's elements; null for every other type
- * @param casting how a value becomes one of this type, with {@link #VALUE} in its place; null if a
- *     CAST to the spelling does it
+ * @param casting an SQL template that converts a value to this type, with {@link #VALUE} in place
+ *     of the value; null if a plain CAST does that
  */
 public record ColumnType(
     Kind kind,
@@ -25,16 +25,16 @@ public record ColumnType(
     @Nullable Kind element,
     @Nullable String casting)
     implements Serializable {
-  /** No SQL holds this character. */
+  /** The placeholder for the value in a cast template. It is NUL, which SQL text never contains. */
   public static final String VALUE = "\0";
 
-  /** The fractional digits that times keep between engines. */
+  /** The fractional digits that a time keeps when it is copied between engines. */
   public static final int MICROSECONDS = 6;
 
   /** The digits that a {@code long} always holds. */
   public static final int LONG_DIGITS = 18;
 
-  /** The digits of a decimal that a {@code double} always gives back. */
+  /** The most decimal digits that always survive a round trip through a {@code double}. */
   public static final int DOUBLE_DIGITS = 15;
 
   /** The digits of the widest decimal that every engine has. */
@@ -49,7 +49,10 @@ public record ColumnType(
     this(kind, precision, scale, engine, spelling, element, null);
   }
 
-  /** A list of this type: a plain one, if every engine spells its elements alike. */
+  /**
+   * Returns the type of a list of this type. It is a plain list if every engine prints such
+   * elements the same way.
+   */
   public ColumnType list() {
     boolean plain =
         kind.isInteger()
@@ -65,7 +68,7 @@ public record ColumnType(
     return digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, COMMON_DIGITS);
   }
 
-  /** The precision of a kind's ordinary type: microseconds for a time, and else no limit. */
+  /** The default precision of a kind: microseconds for a time, and otherwise no limit. */
   public static int usualPrecision(Kind kind) {
     return kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ
         ? MICROSECONDS

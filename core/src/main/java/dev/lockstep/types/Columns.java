@@ -21,7 +21,10 @@ public final class Columns {
     return names;
   }
 
-  /** Refuses a name that matches several columns, none of them exactly. */
+  /**
+   * Finds a column by name. Throws if several columns match when case is ignored and none matches
+   * exactly.
+   */
   public static Optional<Column> find(List<Column> columns, String name) {
     List<Column> alike = new ArrayList<>();
     for (Column column : columns) {

@@ -20,9 +20,12 @@ public enum Kind {
   INTERVAL,
   UUID,
   JSON,
-  /** Lists, structs and maps. Another engine receives a plain list as one, and the rest as JSON. */
+  /**
+   * Lists, structs and maps. Another engine receives a plain list as a list, and everything else as
+   * JSON.
+   */
   NESTED,
-  /** A type of one engine's own, which another engine receives as its text. */
+  /** A type that is specific to one engine. Another engine receives it as text. */
   OTHER;
 
   public boolean isInteger() {
@@ -46,12 +49,15 @@ public enum Kind {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMPTZ;
   }
 
-  /** Whether its values have one order, in which no NaN stands apart. */
+  /**
+   * True if ordinary comparisons give its values a total order. Floats do not qualify, because of
+   * NaN.
+   */
   public boolean sortsPlainly() {
     return isExactNumber() || isMoment() || this == TEXT || this == UUID;
   }
 
-  /** Whether the engines' {@code =} is missing for it, or calls different values equal. */
+  /** True if engines either have no {@code =} for this kind, or treat different values as equal. */
   public boolean hasLooseEquality() {
     return this == INTERVAL || this == JSON || this == NESTED || this == OTHER;
   }

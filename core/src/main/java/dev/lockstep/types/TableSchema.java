@@ -17,7 +17,7 @@ public record TableSchema(
     Set<String> indexed,
     long estimatedRows) {
 
-  /** A query's or a file's: columns and nothing else. */
+  /** Returns the schema of a query or a file, which has columns but no keys or indexes. */
   public static TableSchema of(List<Column> columns) {
     return new TableSchema(columns, List.of(), List.of(), Set.of(), 0);
   }
