@@ -110,7 +110,7 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
   private static String withoutNul(String text) {
     if (text.indexOf('\0') >= 0) {
       throw Errors.refused(
-          "\"%s\" holds a NUL character, which SQL cannot. Remove it.",
+          "\"%s\" holds a NUL character, which SQL text cannot contain. Remove it.",
           Words.value(text.replace("\0", "\\0")));
     }
     return text;

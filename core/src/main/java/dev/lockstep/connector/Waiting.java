@@ -39,7 +39,7 @@ public final class Waiting {
       FailurePoints.pause(duration);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw Errors.failed("The run was interrupted. The next one finishes the job.");
+      throw Errors.failed("The run was interrupted. Run again to finish the job.");
     }
   }
 }

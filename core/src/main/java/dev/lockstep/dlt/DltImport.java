@@ -77,7 +77,8 @@ public final class DltImport {
             .toList();
     if (matching.size() != 1) {
       throw Errors.refused(
-          "%s: dlt followed %s, and a cursor is good only for its own column. Set cursor to %s, or leave the table out with --exclude.",
+          "%s: dlt followed %s, and a saved cursor is valid only for the column it came"
+              + " from. Set cursor to %s, or leave the table out with --exclude.",
           table.name(),
           Sql.list(own, cursor -> "\"" + cursor.column() + "\""),
           own.size() == 1 ? "that" : "one of them");

@@ -78,7 +78,9 @@ record DltSchema(Map<String, Table> tables) {
               .orElseThrow(
                   () ->
                       Errors.refused(
-                          "dlt ends the current rows of \"%s\" at \"%s\", which is no time in ISO form. Correct x-active-record-timestamp in %s.",
+                          "dlt ends the current rows of \"%s\" at \"%s\", which is not a"
+                              + " time in ISO 8601 format. Correct x-active-record-timestamp in"
+                              + " %s.",
                           name, text, VERSIONS));
       return new CursorValue.Moment(Kind.TIMESTAMPTZ, time.utc());
     }

@@ -47,7 +47,9 @@ public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<Stri
 
   @Override
   public SourceTable query(String query) {
-    throw Errors.usage("An upsert's source is its rows, so it takes no query.");
+    throw Errors.usage(
+        "An upsert reads the rows that are passed to it, so it takes no query. Remove"
+            + " that option.");
   }
 
   @Override

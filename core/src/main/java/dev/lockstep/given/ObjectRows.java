@@ -169,6 +169,8 @@ public final class ObjectRows implements GivenRows {
   }
 
   private static LockstepException changedMeanwhile() {
-    return Errors.refused("The rows were not the same the second time through. Give a List.");
+    return Errors.refused(
+        "The rows were not the same the second time they were iterated. Pass a List that"
+            + " does not change during the upsert.");
   }
 }

@@ -87,8 +87,7 @@ final class ValueRows implements Rows {
     int nanos = time.get(ChronoField.NANO_OF_SECOND);
     if (nanos % 1000 != 0) {
       warnings.accept(
-          "The column \"%s\" is cut to microseconds, the finest that the destination holds."
-              .formatted(columns.get(column).name()));
+          "The column \"%s\" is cut to microseconds, the highest precision that the destination holds.".formatted(columns.get(column).name()));
     }
     return Math.addExact(Math.multiplyExact(seconds, MICROS_PER_SECOND), nanos / 1000);
   }
@@ -131,7 +130,7 @@ final class ValueRows implements Rows {
 
   private LockstepException misfit(int column) {
     return Errors.refused(
-        "The column \"%s\" holds \"%s\", which %s cannot hold exactly. Mend the value.",
+        "The column \"%s\" holds \"%s\", which %s cannot hold exactly. Correct the value.",
         columns.get(column).name(),
         Words.value(String.valueOf(row.get(column))),
         columns.get(column).type());

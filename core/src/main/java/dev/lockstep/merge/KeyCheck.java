@@ -76,8 +76,9 @@ public record KeyCheck(Engine engine, List<Column> key) {
             repeats ->
                 new Fault(
                     repeats.rows,
-                    "The key (%s) is not unique in the source, with %s: %s. Choose a key that identifies one row; or set version, so that the newest row wins; or replace_groups with delete+insert."
-                        .formatted(names(), Words.count(repeats.rows, "repeat"), repeats.message)));
+                    "The key (%s) is not unique in the source, with %s: %s. Choose a key that identifies one row. To keep the newest row of each key, set version. To keep all its rows, use replace_groups with delete+insert."
+                            .formatted(
+                                names(), Words.count(repeats.rows, "repeat"), repeats.message)));
   }
 
   /** Describes the keys that occur more than once in a relation, if there are any. */

@@ -133,7 +133,9 @@ public record Patches(Engine engine, Fitting fitting, List<String> flagged) {
           new KeyCheck(engine, fitting.rules().key()).firstWhere(rows, erases.apply(column));
       if (where.isPresent()) {
         throw Errors.refused(
-            "A record leaves out the field \"%s\", which has a value so far%s. If records hold only the fields that changed, set absent_fields to keep; if they leave out what is null, set it to clear.",
+            "A record leaves out the field \"%s\", which has a value so far%s. If records"
+                + " hold only the fields that changed, set absent_fields to keep. If records"
+                + " leave out the fields that are null, set it to clear.",
             column.name(), where.get());
       }
     }

@@ -35,8 +35,7 @@ final class ShrinkGuard {
         rows + inserted == Changes.sum(actions, Action.ABSENT, Action.DELETE, Action.EXTRA);
     return empties || (rows > SMALL_TABLE && lost * 2 > rows)
         ? Optional.of(
-            "The source lacks %s of the destination's %s, so none were deleted. If the source is right, run again with allow_shrink (--allow-shrink)."
-                .formatted(Words.number(lost), Words.count(rows, "row")))
+            "The source lacks %s of the destination's %s. That may be a mistake, so none were deleted. If the source is right, run again with allow_shrink (--allow-shrink).".formatted(Words.number(lost), Words.count(rows, "row")))
         : Optional.empty();
   }
 }

@@ -38,7 +38,8 @@ public record DeclaredType(String column, Kind kind, int precision, int scale) {
     int equals = entry.lastIndexOf('=');
     if (equals <= 0) {
       throw Errors.usage(
-          "types gives columns their types, as in {amount: \"decimal(18,2)\"} or --types amount=text; \"%s\" does not.",
+          "types gives columns their types, as in {amount: \"decimal(18,2)\"} or --types"
+              + " amount=text, but \"%s\" is not in that form.",
           entry);
     }
     String column = entry.substring(0, equals).strip();

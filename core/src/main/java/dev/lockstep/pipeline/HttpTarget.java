@@ -40,7 +40,8 @@ public record HttpTarget(URI uri, Map<String, String> headers) {
       throw Errors.usage("%s needs a port from 1 to %d.", subject, HIGHEST_PORT);
     }
     if (uri.getRawFragment() != null) {
-      throw Errors.usage("%s holds a #, after which nothing is sent. Write it as %%23.", subject);
+      throw Errors.usage(
+          "%s holds a #, and nothing after a # is sent to the server. Write it as %%23.", subject);
     }
     HttpTarget target = new HttpTarget(uri, Map.of()).at(uri.getRawPath());
     String user = uri.getUserInfo();

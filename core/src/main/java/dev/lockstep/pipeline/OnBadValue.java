@@ -9,8 +9,9 @@ public enum OnBadValue {
 
   /** The advice that ends an error message about a bad value. */
   public static final String NEXT_STEP =
-      "Mend the value, give the column a type that holds it, or set on_bad_value.";
+      "Correct the value, give the column a type that holds it, or set on_bad_value.";
 
   public static final String NOT_FOR_KEYS =
-      "A key or a version cannot be set to NULL: mend the value, or set on_bad_value to quarantine.";
+      "A key or a version cannot be set to NULL: correct the value, or set on_bad_value"
+          + " to quarantine.";
 }

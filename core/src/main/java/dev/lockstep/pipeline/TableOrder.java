@@ -54,7 +54,7 @@ public final class TableOrder {
     }
     if (path.contains(table.name())) {
       throw Errors.usage(
-          "%safter goes in a circle: %s after %s. Remove one of them.",
+          "%safter goes in a circle: %s after %s. Remove one of these after settings.",
           table.options().origin(Option.AFTER), String.join(" after ", path), table.name());
     }
     path.add(table.name());

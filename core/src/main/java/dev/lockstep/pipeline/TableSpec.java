@@ -134,7 +134,8 @@ public record TableSpec(String name, Options options) {
     }
     if (destinationTable().toLowerCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
       throw Errors.usage(
-          "Names that start with %s are Lockstep's own. Set destination_table for \"%s\".",
+          "Names that start with %s are reserved for Lockstep's own tables. Set"
+              + " destination_table for \"%s\".",
           RESERVED_PREFIX, name);
     }
   }

@@ -28,7 +28,9 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
   static Advice of(Inspection.Size size, Choice key, Supplier<Choice> findCursor) {
     List<String> reason = new ArrayList<>(List.of(size + ".", key.evidence()));
     if (isSmall(size)) {
-      reason.add("It is small enough to compare whole on every run, which brings deletes too.");
+      reason.add(
+          "It is small enough to compare in full on every run, which also detects deleted"
+              + " rows.");
       return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
     } else if (!key.isFound()) {
       reason.add(
@@ -42,7 +44,8 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
       return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
     }
     reason.add(
-        "It is large, so only changes are read. A cursor sees no delete: check finds those, and heal removes them.");
+        "It is large, so only changes are read. A cursor cannot detect deleted rows:"
+            + " check finds those, and heal removes them.");
     return new Advice(Strategy.MERGE, key.columns(), cursor.columns(), reason);
   }
 
@@ -63,7 +66,9 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
     } else if (standing.strategy() == Strategy.APPEND) {
       reason = "Only append never changes a stored row.";
     } else if (standing.changesOnly()) {
-      reason = "The source holds only changes, so absence must not delete.";
+      reason =
+          "The source holds only changes, so a row that is missing from it must not be"
+              + " deleted.";
     } else {
       Optional<Option> special =
           Stream.of(

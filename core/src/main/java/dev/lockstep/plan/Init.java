@@ -117,7 +117,8 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           .listener()
           .warning(
               "destination",
-              "It was not looked at, so the file may replace tables that are there: "
+              "The destination could not be inspected, so the generated file may replace"
+                  + " tables that are there: "
                   + e.getMessage());
     }
     return contents;
@@ -135,7 +136,9 @@ public record Init(PipelineSpec spec, RunSettings settings) {
     Choice key = inspection.key();
     if (!key.isFound()) {
       throw Errors.refused(
-          "The destination's table holds scd2 history, and no key was found to continue it by. Add it with strategy: scd2 and a key.");
+          "The destination's table holds scd2 history, but no key was found to continue"
+              + " that history. Add the table to the file yourself, with strategy: scd2 and a"
+              + " key.");
     }
     return Advice.ofHistory(key.columns());
   }
@@ -148,7 +151,9 @@ public record Init(PipelineSpec spec, RunSettings settings) {
       SourceTable table =
           source.table(name, new TableGuidance(spec.options(), List.of()), Optional.empty());
       if (table.schema().columns().isEmpty()) {
-        throw Errors.refused("It has no file to tell its columns by.");
+        throw Errors.refused(
+            "Found no file for this table, so its columns are unknown. Check the source"
+                + " path.");
       }
       Inspection inspection =
           new Inspection(source.engine(), name, table.relation(), table.schema());
@@ -156,7 +161,9 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           content == Content.HISTORY ? continuedHistory(inspection) : advice(inspection);
       if (advice.strategy() == Strategy.REPLACE && content == Content.ROWS_OF_OTHERS) {
         throw Errors.refused(
-            "The destination has such a table, with rows that Lockstep did not write. If they are to be replaced, add it with strategy: replace.");
+            "The destination already has this table, with rows that Lockstep did not"
+                + " write. To replace them, add the table to the file yourself, with strategy:"
+                + " replace.");
       }
       // If the primary key does not identify the rows, read the table through a query, so that a
       // sync does not use it as the key.

@@ -144,7 +144,10 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
       }
     }
     List<Column> created = times(CREATED);
-    Choice refused = Choice.none("No time column is named like one that moves when a row changes.");
+    Choice refused =
+        Choice.none(
+            "No time column has a name like updated_at, which would suggest that it changes"
+                + " with the row.");
     for (Column changed : times(CHANGED)) {
       Choice alone = cursor(List.of(changed));
       Choice choice =

@@ -234,15 +234,20 @@ final class Preview {
     if (intent.standing().state().load() != null) {
       job.report()
           .warn(
-              "A first load is unfinished. These counts are of all of it; the sync counts what is left.");
+              "A first load is unfinished. These counts cover the whole load, but the"
+                  + " sync will count only the remaining rows.");
     }
     if (intent.source().origin().hasMore()) {
-      job.report().warn("These counts are of the first batch; files with other columns follow it.");
+      job.report()
+          .warn(
+              "These counts cover only the first batch of files. Files with other columns"
+                  + " will be loaded in later batches.");
     }
     if (intent.standing().options().has(Option.AFTER)) {
       job.report()
           .warn(
-              "These counts are from what the tables named in after hold now, before their sync.");
+              "These counts use the current rows of the tables named in after, which may"
+                  + " change when those tables are synced.");
     }
   }
 }

@@ -44,7 +44,8 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
       if (lookback instanceof Lookback.Amount back) {
         return new Numeric(value.subtract(back.amount()));
       }
-      throw Errors.refused("The cursor is a number, so lookback must be one, without a unit.");
+      throw Errors.refused(
+          "The cursor is a number, so lookback must be a number too, without a unit.");
     }
 
     @Override
