@@ -202,7 +202,7 @@ final class ReceiverTroubleTest extends Announcing {
     assertThat(java.waitFor()).isZero();
     assertThat(loaded)
         .contains(Announcer.class.getName())
-        .doesNotContain("net.http", "javax.net.ssl", Delivery.class.getName());
+        .doesNotContain("net.http", "javax.net.ssl", JsonPoster.class.getName());
   }
 
   static final class Quiet {

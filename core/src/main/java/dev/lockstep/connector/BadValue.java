@@ -2,8 +2,8 @@ package dev.lockstep.connector;
 
 /**
  * Signals a value that cannot be copied from one engine to another. An accessor of {@link Rows}
- * throws it and stays usable. {@link ScreenedRows} catches it, and either fails with the column and
- * key or replaces the value with NULL.
+ * throws it and stays usable. {@link ValidatedRows} catches it, and either fails with the column
+ * and key or replaces the value with NULL.
  */
 public final class BadValue extends RuntimeException {
   private final String value;

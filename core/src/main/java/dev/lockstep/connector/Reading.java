@@ -40,7 +40,7 @@ public record Reading(
    * against that engine's limits.
    */
   public Rows rows(List<ColumnType> as, Dialect destination) {
-    return new ScreenedRows(engine.read(this, as), this, as, destination);
+    return new ValidatedRows(engine.read(this, as), this, as, destination);
   }
 
   public static String alias(int column) {

@@ -95,7 +95,7 @@ public final class ScratchFolder implements AutoCloseable {
       // the folder.
     }
     // Clean up first, because the files of a killed run may be what fills the disk.
-    sweep();
+    deleteAbandonedFolders();
     if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
       Files.createDirectory(
           path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -115,11 +115,11 @@ public final class ScratchFolder implements AutoCloseable {
 
   /** Whether a folder of this name was here, and its process has died. */
   public boolean hasEnded(String name) {
-    sweep();
+    deleteAbandonedFolders();
     return ABANDONED.contains(name);
   }
 
-  private void sweep() {
+  private void deleteAbandonedFolders() {
     synchronized (OPEN) {
       for (String file :
           requireNonNullElse(path.resolveSibling("").toFile().list(), new String[0])) {
@@ -132,7 +132,7 @@ public final class ScratchFolder implements AutoCloseable {
 
   private void deleteIfAbandoned(String name) {
     Path other = path.resolveSibling(name);
-    if (OPEN.contains(name) || !isOwn(lockOf(other))) {
+    if (OPEN.contains(name) || !isOwnedByThisUser(lockOf(other))) {
       return;
     }
     try (FileChannel channel =
@@ -146,7 +146,7 @@ public final class ScratchFolder implements AutoCloseable {
     }
   }
 
-  private boolean isOwn(Path file) {
+  private boolean isOwnedByThisUser(Path file) {
     try {
       return Files.getOwner(file, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(lockOf(path)));
     } catch (IOException absent) {
@@ -156,7 +156,7 @@ public final class ScratchFolder implements AutoCloseable {
 
   /** Deletes the lock file last, so that a later run finds a half-deleted folder again. */
   private void delete(Path folder) throws IOException {
-    if (isOwn(folder)) {
+    if (isOwnedByThisUser(folder)) {
       try (Stream<Path> files = Files.walk(folder)) {
         for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
           Files.deleteIfExists(file);

@@ -56,29 +56,29 @@ public final class DltDataset {
       return table;
     }
     String own = table.destinationTable();
-    String dlts = schema.tableFor(table.name(), names()).map(DltSchema.Table::name).orElse(own);
-    if (dlts.equals(own)) {
+    String dltName = schema.tableFor(table.name(), names()).map(DltSchema.Table::name).orElse(own);
+    if (dltName.equals(own)) {
       return table;
-    } else if (isSecondTable(own, dlts)) {
+    } else if (isSecondTable(own, dltName)) {
       warnings.accept(
           "dlt's table for this source is \"%2$s\", but \"%1$s\" exists too and is the one that Lockstep uses. To continue dlt's table, drop \"%1$s\" or set destination_table to %2$s. To keep \"%1$s\", set destination_table to that."
-              .formatted(own, dlts));
+              .formatted(own, dltName));
       return table;
     }
-    return table.overriding(Option.DESTINATION_TABLE.toString(), List.of(dlts));
+    return table.overriding(Option.DESTINATION_TABLE.toString(), List.of(dltName));
   }
 
   /**
    * True if a separate table exists under Lockstep's name. One that dlt fills from another source
    * does not count, such as "orders" when the source is "Orders".
    */
-  private boolean isSecondTable(String own, String dlts) {
+  private boolean isSecondTable(String own, String dltName) {
     if (schema.table(own).isPresent()
         || !destination.engine().dialect().storedName(own).equals(own)) {
       return false;
     }
     DestinationTable table = destination.table(own);
-    return !table.place().equals(destination.table(dlts).place()) && table.schema().isPresent();
+    return !table.place().equals(destination.table(dltName).place()) && table.schema().isPresent();
   }
 
   /** The stored table that a pipeline's table goes to. */
@@ -112,7 +112,8 @@ public final class DltDataset {
   public Optional<DltTable> table(String storedName, List<Column> columns, TableState state) {
     DltSchema.Table hints = schema.table(storedName).orElse(null);
     boolean marked =
-        columns.stream().anyMatch(column -> DltTable.isMark(column) && !state.wrote(column.name()));
+        columns.stream()
+            .anyMatch(column -> DltTable.isDltColumn(column) && !state.wrote(column.name()));
     return hints != null || marked
         ? Optional.of(new DltTable(destination, names(), hints, columns))
         : Optional.empty();

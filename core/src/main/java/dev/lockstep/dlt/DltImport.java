@@ -56,7 +56,7 @@ public final class DltImport {
             .toList();
     DestinationTable stored = destination.table(table.destinationTable());
     if (own.isEmpty()) {
-      return without(table, "dlt has no cursor for it");
+      return warnNoCursor(table, "dlt has no cursor for it");
     } else if (stored.schema().isEmpty()) {
       throw Errors.refused(
           "%s: The destination has no table \"%s\", the name that destination_table and naming give. Set destination_table to the table that dlt loaded, which it calls \"%s\" by default.",
@@ -66,7 +66,7 @@ public final class DltImport {
       return Optional.empty();
     }
     if (!destination.engine().exists(stored.someRows() + " AS target", "1 = 1")) {
-      return without(table, "the table is empty");
+      return warnNoCursor(table, "the table is empty");
     }
     List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltNames::snakeCase);
     List<DltState.Cursor> matching =
@@ -85,7 +85,7 @@ public final class DltImport {
     }
     DltState.Cursor cursor = matching.get(0);
     if (cursor.value() == null) {
-      return without(table, "dlt's cursor has no value yet");
+      return warnNoCursor(table, "dlt's cursor has no value yet");
     } else if (wanted.isEmpty()) {
       listener.warning(
           table.name(),
@@ -94,7 +94,7 @@ public final class DltImport {
     return Optional.of(cursor.value());
   }
 
-  private Optional<String> without(TableSpec table, String reason) {
+  private Optional<String> warnNoCursor(TableSpec table, String reason) {
     listener.warning(table.name(), "Its first sync compares every row: " + reason + ".");
     return Optional.empty();
   }

@@ -57,15 +57,17 @@ public record DltNames(UnaryOperator<String> cut) {
    * conventions only change the case, and replace characters that are neither digits nor ASCII
    * letters.
    */
-  static Optional<String> resembling(String name, List<String> stored) {
+  static Optional<String> findSimilar(String name, List<String> stored) {
     List<String> alike =
-        stored.stream().filter(other -> essence(other).equals(essence(name))).toList();
-    return alike.size() == 1 && !essence(name).isEmpty()
+        stored.stream()
+            .filter(other -> lettersAndDigits(other).equals(lettersAndDigits(name)))
+            .toList();
+    return alike.size() == 1 && !lettersAndDigits(name).isEmpty()
         ? Optional.of(alike.get(0))
         : Optional.empty();
   }
 
-  private static String essence(String name) {
+  private static String lettersAndDigits(String name) {
     return name.replaceAll("[^A-Za-z0-9]", "").toLowerCase(Locale.ROOT);
   }
 

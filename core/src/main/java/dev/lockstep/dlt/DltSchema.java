@@ -27,7 +27,7 @@ import java.util.Optional;
 record DltSchema(Map<String, Table> tables) {
   static final String VERSIONS = "_dlt_version";
   static final DltSchema NONE = new DltSchema(Map.of());
-  static final Validity USUAL_VALIDITY = new Validity("_dlt_valid_from", "_dlt_valid_to", null);
+  static final Validity DEFAULT_VALIDITY = new Validity("_dlt_valid_from", "_dlt_valid_to", null);
 
   /**
    * One table that dlt loads.
@@ -44,7 +44,7 @@ record DltSchema(Map<String, Table> tables) {
 
     /** Each column's hints, such as {@code data_type}, by its name in the destination. */
     Map<String, Json> columns() {
-      return StoredJson.children(hints, "columns");
+      return DltJson.children(hints, "columns");
     }
 
     /** The columns that have a flag set, such as {@code primary_key} or {@code incremental}. */
@@ -63,7 +63,7 @@ record DltSchema(Map<String, Table> tables) {
         return Optional.empty();
       }
       CursorValue farEnd =
-          StoredJson.value(requireNonNull(columns().get(to.get(0))), "x-active-record-timestamp")
+          DltJson.value(requireNonNull(columns().get(to.get(0))), "x-active-record-timestamp")
               .map(this::time)
               .orElse(null);
       return Optional.of(new Validity(from.get(0), to.get(0), farEnd));
@@ -96,13 +96,13 @@ record DltSchema(Map<String, Table> tables) {
     Map<String, Table> tables = new LinkedHashMap<>();
     for (Row version : newest(destination, versions.relation())) {
       try {
-        Json schema = StoredJson.parse(text(version, 2));
+        Json schema = DltJson.parse(text(version, 2));
         String naming =
             schema
                 .object("normalizers")
                 .flatMap(all -> all.scalar("names"))
                 .orElse(DltNames.SNAKE_CASE);
-        StoredJson.children(schema, "tables")
+        DltJson.children(schema, "tables")
             .forEach(
                 (name, hints) ->
                     tables.put(

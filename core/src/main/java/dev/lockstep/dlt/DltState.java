@@ -1,7 +1,7 @@
 package dev.lockstep.dlt;
 
+import static dev.lockstep.dlt.DltJson.children;
 import static dev.lockstep.dlt.DltLoad.LOADS;
-import static dev.lockstep.dlt.StoredJson.children;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
@@ -54,7 +54,7 @@ record DltState(List<Cursor> cursors) {
                   row -> row.text(0))));
     }
     try {
-      return parse(StoredJson.parse(requireNonNullElse(newest.get(0).textOrNull(0), "")));
+      return parse(DltJson.parse(requireNonNullElse(newest.get(0).textOrNull(0), "")));
     } catch (IllegalArgumentException | ClassCastException e) {
       throw Errors.refused(
           "dlt's state of \"%s\" cannot be read (%s). Give each table its cursor with \"lockstep state set\".",
@@ -78,7 +78,7 @@ record DltState(List<Cursor> cursors) {
 
   private static @Nullable String lastValue(Json progress) {
     return progress.has("last_value")
-        ? StoredJson.value(progress, "last_value").orElse("not a single value")
+        ? DltJson.value(progress, "last_value").orElse("not a single value")
         : null;
   }
 }

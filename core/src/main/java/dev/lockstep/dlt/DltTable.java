@@ -43,10 +43,10 @@ public final class DltTable {
   }
 
   /** Whether only dlt would give a table this column. */
-  static boolean isMark(Column column) {
+  static boolean isDltColumn(Column column) {
     return isText(column, ID)
         || isText(column, LOAD_ID)
-        || column.name().equals(DltSchema.USUAL_VALIDITY.to());
+        || column.name().equals(DltSchema.DEFAULT_VALIDITY.to());
   }
 
   private static boolean isText(Column column, String name) {
@@ -57,7 +57,7 @@ public final class DltTable {
   public Optional<Column> columnFor(String source) {
     // A convention may be named by its whole Python module.
     if (hints != null && !hints.naming().endsWith(DltNames.SNAKE_CASE)) {
-      return DltNames.resembling(source, List.copyOf(hints.columns().keySet()))
+      return DltNames.findSimilar(source, List.copyOf(hints.columns().keySet()))
           .flatMap(name -> Columns.find(columns, name));
     }
     return names.spellings(source).stream()
@@ -70,7 +70,7 @@ public final class DltTable {
     Validity validity =
         Optional.ofNullable(hints)
             .flatMap(DltSchema.Table::validity)
-            .orElse(DltSchema.USUAL_VALIDITY);
+            .orElse(DltSchema.DEFAULT_VALIDITY);
     return Columns.names(columns).containsAll(validity.names())
         ? Optional.of(validity)
         : Optional.empty();
@@ -83,20 +83,20 @@ public final class DltTable {
       return;
     }
     DltLoad load = DltLoad.begin(destination);
-    write.accept(withOwnColumns(destination.engine(), changes, load.id()));
+    write.accept(withDltColumns(destination.engine(), changes, load.id()));
     load.record(hints);
   }
 
   /** The changes as {@link #load} would write them, for a plan to show. */
   public Changes foresee(Engine engine, Changes changes) {
-    return withOwnColumns(engine, changes, DltLoad.next(destination).id());
+    return withDltColumns(engine, changes, DltLoad.next(destination).id());
   }
 
   /**
    * Gives each new row an id and a row version of its own, and each new or changed row the load's
    * id. A column that the source has too is copied instead.
    */
-  private Changes withOwnColumns(Engine engine, Changes changes, String loadId) {
+  private Changes withDltColumns(Engine engine, Changes changes, String loadId) {
     List<String> rowVersion = hints == null ? List.of() : hints.columnsWith("x-row-version");
     List<Column> own =
         Columns.without(columns, Columns.names(changes.rules().columns())).stream()

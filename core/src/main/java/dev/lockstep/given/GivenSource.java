@@ -40,7 +40,7 @@ public record GivenSource(GivenRows rows, @Override Engine engine, Consumer<Stri
       return SourceTable.of("", TableSchema.of(landed));
     }
     String table = engine.scratch("_lockstep_given", landed);
-    RowReader reader = (reading, as) -> new ValueRows(rows.open(), landed, warnings);
+    RowReader reader = (reading, as) -> new JavaValueRows(rows.open(), landed, warnings);
     engine.load(table, landed, new Reading(reader, "", landed, read -> {}));
     return SourceTable.of(table, TableSchema.of(landed));
   }

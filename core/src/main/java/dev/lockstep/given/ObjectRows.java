@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Records or maps as rows. */
 public final class ObjectRows implements GivenRows {
   /** Infers a column's type from the values seen so far. */
-  private static final class Seen {
+  private static final class InferredType {
     private @Nullable Kind kind;
     private int wholeDigits;
     private int scale;
@@ -61,7 +61,7 @@ public final class ObjectRows implements GivenRows {
   }
 
   private final Iterable<?> objects;
-  private final Map<String, Seen> seen = new LinkedHashMap<>();
+  private final Map<String, InferredType> seen = new LinkedHashMap<>();
   private final Map<Class<?>, List<Method>> accessors = new HashMap<>();
   private long count;
 
@@ -75,14 +75,14 @@ public final class ObjectRows implements GivenRows {
    */
   public static GivenRows of(Iterable<?> objects) {
     ObjectRows rows = new ObjectRows(objects);
-    objects.forEach(rows::survey);
+    objects.forEach(rows::inferTypes);
     return rows;
   }
 
-  private void survey(@Nullable Object object) {
+  private void inferTypes(@Nullable Object object) {
     Map<?, ?> values = values(object);
     if (count++ == 0) {
-      values.keySet().forEach(name -> seen.put(String.valueOf(name), new Seen()));
+      values.keySet().forEach(name -> seen.put(String.valueOf(name), new InferredType()));
       for (Method accessor : accessors.getOrDefault(requireNonNull(object).getClass(), List.of())) {
         String name = accessor.getName();
         requireNonNull(seen.get(name)).add(JavaTypes.kind(accessor.getReturnType(), name), name);
@@ -149,7 +149,7 @@ public final class ObjectRows implements GivenRows {
       @Override
       public boolean hasNext() {
         if (again.hasNext() != left > 0) {
-          throw changedMeanwhile();
+          throw rowsChangedError();
         }
         return left > 0;
       }
@@ -159,7 +159,7 @@ public final class ObjectRows implements GivenRows {
         left--;
         Map<?, ?> values = values(again.next());
         if (!values.keySet().equals(seen.keySet())) {
-          throw changedMeanwhile();
+          throw rowsChangedError();
         }
         List<@Nullable Object> row = new ArrayList<>();
         seen.keySet().forEach(name -> row.add(values.get(name)));
@@ -168,7 +168,7 @@ public final class ObjectRows implements GivenRows {
     };
   }
 
-  private static LockstepException changedMeanwhile() {
+  private static LockstepException rowsChangedError() {
     return Errors.refused(
         "The rows were not the same the second time they were iterated. Pass a List that"
             + " does not change during the upsert.");

@@ -49,10 +49,10 @@ public record Classifier(
             .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
             .plus(batch.rejects());
     if (deletesAbsentRows()) {
-      ShrinkGuard.objection(rules.options(), actions, byKey, () -> target.count(engine, rules))
+      ShrinkGuard.violation(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(
-              objection -> {
-                throw Errors.refused("%s", objection);
+              violation -> {
+                throw Errors.refused("%s", violation);
               });
     }
     return new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
@@ -115,7 +115,7 @@ public record Classifier(
     KeyedSearch search = new KeyedSearch(engine, rules, target, CHANGES);
     String table = search.run(batch, coverage);
     if (deletesAbsentRows()) {
-      search.addAbsentRows(batch, table, answeredFor(batch));
+      search.addAbsentRows(batch, table, coveredRowConditions(batch));
     }
     return table;
   }
@@ -124,7 +124,7 @@ public record Classifier(
    * Returns conditions on {@code target} that select the stored rows which count as deleted from
    * the source if the batch does not have them.
    */
-  private List<String> answeredFor(Batch batch) {
+  private List<String> coveredRowConditions(Batch batch) {
     return Stream.concat(scope.stream(), batch.rejects().sparing(engine, rules).stream()).toList();
   }
 
@@ -135,7 +135,7 @@ public record Classifier(
     if (rules.options().isOn(Option.REPLACE_GROUPS)) {
       conditions.add(hasIncomingKey(batch));
     } else if (!appends) {
-      conditions.addAll(answeredFor(batch));
+      conditions.addAll(coveredRowConditions(batch));
     } else if (coverage == Coverage.UNSEEN) {
       conditions.add("1 = 0");
     } else if (window != null) {

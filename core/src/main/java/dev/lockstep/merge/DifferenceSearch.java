@@ -29,12 +29,12 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
   public Differences run(Batch batch, Reach reach) {
     String table = rules.hasUniqueKey() ? byKey(batch, reach) : asMultisets(batch, reach);
     if (!rules.key().isEmpty() && !rules.changesOnly() && !Columns.areNeverNull(rules.key())) {
-      List<String> nameless = new ArrayList<>(reach.examined);
-      nameless.add(new KeyCheck(engine, rules.key()).anyNull());
+      List<String> nullKeyConditions = new ArrayList<>(reach.examined);
+      nullKeyConditions.add(new KeyCheck(engine, rules.key()).anyNull());
       add(
           table,
           Action.ABSENT,
-          target.rows(engine.dialect(), rules, nameless),
+          target.rows(engine.dialect(), rules, nullKeyConditions),
           rules.identifying());
     }
     String marker =
@@ -107,7 +107,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
     KeySet examined =
         KeySet.of(
             engine, "_lockstep_examined", rules.key(), target.rows(dialect, rules, reach.examined));
-    Lookup incoming = new Lookup(dialect, batch.relation(), "source", rules.key());
+    KeyedRelation incoming = new KeyedRelation(dialect, batch.relation(), "source", rules.key());
     String extras =
         engine.scratch(
             name + "_extra",
@@ -130,7 +130,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
                     address,
                     stored,
                     incoming.relation(rules.columns()),
-                    incoming.finds("target"),
+                    incoming.matchesKeyOf("target"),
                     examined.holds("target")));
     if (!rules.changesOnly()) {
       engine.execute(

@@ -101,7 +101,7 @@ public record Differences(
             .formatted(
                 dialect.deleteFrom(relation, "source"),
                 absent,
-                dialect.indexed(target.twinsShareAddress() ? noMoreThan(before) : before),
+                dialect.indexed(target.twinsShareAddress() ? confirmedAddresses(before) : before),
                 target.sameAddress()));
   }
 
@@ -109,7 +109,7 @@ public record Differences(
    * Returns a query for the addresses at which no more rows are absent now than in the earlier
    * comparison. Identical rows share an address, so they must be counted.
    */
-  private String noMoreThan(String before) {
+  private String confirmedAddresses(String before) {
     return "SELECT * FROM "
         + engine.scratch(
             "_lockstep_confirmed",
@@ -123,7 +123,7 @@ public record Differences(
 
   /** Returns an error message if deleting the absent rows would remove too much of the table. */
   public Optional<String> shrinkage(String condition) {
-    return ShrinkGuard.objection(
+    return ShrinkGuard.violation(
         rules.options(),
         Changes.tally(engine, "(SELECT * FROM " + relation + " WHERE " + condition + ")"),
         rules.hasUniqueKey(),

@@ -22,7 +22,7 @@ public record Equality(Dialect dialect) {
   }
 
   private String exactValue(String value, Column column) {
-    return spelled(
+    return exactWithPadding(
         column.is(Column.Trait.PADDED) ? dialect.trimmedAtEnd(value, "' '") : value, column);
   }
 
@@ -30,7 +30,7 @@ public record Equality(Dialect dialect) {
    * Like {@link #exactValue}, but trailing spaces count. A row that differs only in its padding is
    * still matched by its key, and is then seen as changed.
    */
-  private String spelled(String value, Column column) {
+  private String exactWithPadding(String value, Column column) {
     Optional<String> parsed =
         column.is(Column.Trait.PARSED) ? dialect.parsedJson(value) : Optional.empty();
     String text = column.is(Column.Trait.CASELESS) ? "lower(" + value + ")" : value;
@@ -89,7 +89,9 @@ public record Equality(Dialect dialect) {
             columns,
             column ->
                 dialect.differs(
-                    dialect.canonical(spelled(dialect.of(left, column), column), column.type()),
-                    dialect.canonical(spelled(dialect.of(right, column), column), column.type()))));
+                    dialect.canonical(
+                        exactWithPadding(dialect.of(left, column), column), column.type()),
+                    dialect.canonical(
+                        exactWithPadding(dialect.of(right, column), column), column.type()))));
   }
 }

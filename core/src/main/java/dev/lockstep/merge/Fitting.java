@@ -39,43 +39,45 @@ public record Fitting(
   public static Fitting of(
       Engine engine, MergeRules rules, String stage, List<Column> staged, List<String> kept) {
     Dialect dialect = engine.dialect();
-    List<Column> fitted = new ArrayList<>();
+    List<Column> convertedColumns = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
     List<String> values = new ArrayList<>();
     List<String> faults = new ArrayList<>();
     for (Column stored : rules.columns()) {
-      Misfits misfits = new Misfits(engine, rules.key(), stage, staged.get(fitted.size()));
-      Optional<String> misfit = misfits.example(stored.type());
+      BadValueFinder badValues =
+          new BadValueFinder(engine, rules.key(), stage, staged.get(convertedColumns.size()));
+      Optional<String> badValue = badValues.example(stored.type());
       Column column = stored;
       if (stored.is(Column.Trait.RETYPED)) {
         widened.add(stored);
       }
       Optional<ColumnType> wide =
-          misfit.isPresent() && mayWiden(rules, stored)
-              ? Widening.of(dialect, stored, incoming(rules, misfits, stored))
+          badValue.isPresent() && mayWiden(rules, stored)
+              ? TypeWidening.of(dialect, stored, incomingType(rules, badValues, stored))
               : Optional.empty();
       if (wide.isPresent()) {
-        misfit = misfits.example(wide.get());
-        if (misfit.isEmpty() || (rules.screens() && misfits.gainsBy(stored.type(), wide.get()))) {
+        badValue = badValues.example(wide.get());
+        if (badValue.isEmpty()
+            || (rules.screens() && badValues.needsWiderType(stored.type(), wide.get()))) {
           column = stored.withType(wide.get());
           widened.add(column);
         }
       }
-      String value = misfits.converted(column.type());
-      if (misfit.isPresent()) {
-        admit(rules, stored, misfit.get());
-        String bad = misfits.condition(column.type());
+      String value = badValues.converted(column.type());
+      if (badValue.isPresent()) {
+        requireBadValuesAllowed(rules, stored, badValue.get());
+        String bad = badValues.condition(column.type());
         value = "CASE WHEN " + bad + " THEN NULL ELSE " + value + " END";
-        faults.add("CASE WHEN " + bad + " THEN " + misfits.fault(column.type()) + " ELSE '' END");
+        faults.add("CASE WHEN " + bad + " THEN " + badValues.fault(column.type()) + " ELSE '' END");
       }
-      fitted.add(column);
+      convertedColumns.add(column);
       values.add(value + " AS " + dialect.quote(column));
     }
     boolean patches = Columns.find(staged, Patches.ABSENT).isPresent();
     if (patches) {
       values.add(Patches.ABSENT);
     }
-    MergeRules over = rules.over(fitted);
+    MergeRules over = rules.over(convertedColumns);
     String rows = rows(engine, rules, stage, values, faults);
     if (!kept.isEmpty()) {
       rows = "(SELECT * FROM " + rows + " AS source WHERE " + Sql.all(kept) + ")";
@@ -83,8 +85,8 @@ public record Fitting(
     Rejects rejects = rules.screens() ? Rejects.among(engine, over, rows) : Rejects.NONE;
     // With partial change records, an older record supplies values just as the newest does, so each
     // record is rejected or kept by itself.
-    if (rejects.rejected() > 0 && !patches && FaultSpread.applies(over)) {
-      rows = new FaultSpread(engine, over).over(rows);
+    if (rejects.rejected() > 0 && !patches && RejectedKeys.applies(over)) {
+      rows = new RejectedKeys(engine, over).over(rows);
       rejects = Rejects.among(engine, over, rows);
     }
     return new Fitting(rows, !kept.isEmpty(), over, widened, rejects);
@@ -92,18 +94,19 @@ public record Fitting(
 
   /** Whether a type holds every value in a relation's column exactly. */
   public static boolean holdsAll(Engine engine, String relation, Column column, ColumnType type) {
-    return new Misfits(engine, List.of(), relation, column).example(type).isEmpty();
+    return new BadValueFinder(engine, List.of(), relation, column).example(type).isEmpty();
   }
 
   /**
    * Returns the type to widen a column towards. One stray word makes a file's whole column text, so
    * for files the type comes from the values that look like the stored type.
    */
-  private static ColumnType incoming(MergeRules rules, Misfits misfits, Column stored) {
+  private static ColumnType incomingType(
+      MergeRules rules, BadValueFinder badValues, Column stored) {
     boolean files = rules.options().endpoint(Option.SOURCE).filter(Endpoint::isFiles).isPresent();
-    ColumnType staged = misfits.staged().type();
+    ColumnType staged = badValues.staged().type();
     return files && staged.kind() == Kind.TEXT
-        ? misfits.typeOfThoseLike(stored.type().kind()).orElse(staged)
+        ? badValues.typeOfMatchingValues(stored.type().kind()).orElse(staged)
         : staged;
   }
 
@@ -112,7 +115,7 @@ public record Fitting(
         && rules.options().onSchemaChange() != OnSchemaChange.IGNORE;
   }
 
-  private static void admit(MergeRules rules, Column column, String misfit) {
+  private static void requireBadValuesAllowed(MergeRules rules, Column column, String badValue) {
     boolean nullsKey =
         rules.options().onBadValue() == OnBadValue.SET_NULL
             && (rules.key().contains(column) || column.equals(rules.version()));
@@ -121,7 +124,7 @@ public record Fitting(
           "The destination's column \"%s\" (%s) cannot hold %s. %s",
           column.name(),
           column.type(),
-          misfit,
+          badValue,
           nullsKey ? OnBadValue.NOT_FOR_KEYS : OnBadValue.NEXT_STEP);
     }
   }

@@ -25,7 +25,7 @@ public record JointForm(Dialect dialect, ColumnType one, ColumnType other) {
       return dialect.type(Kind.BIGINT);
     }
     if (one.kind().isExactNumber() && other.kind().isExactNumber()) {
-      return Widening.decimal(dialect, one, other);
+      return TypeWidening.decimal(dialect, one, other);
     }
     return dialect.type(one.kind().isFloat() && other.kind().isFloat() ? Kind.DOUBLE : Kind.TEXT);
   }

@@ -77,8 +77,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
                 new Fault(
                     repeats.rows,
                     "The key (%s) is not unique in the source, with %s: %s. Choose a key that identifies one row. To keep the newest row of each key, set version. To keep all its rows, use replace_groups with delete+insert."
-                            .formatted(
-                                names(), Words.count(repeats.rows, "repeat"), repeats.message)));
+                        .formatted(names(), Words.count(repeats.rows, "repeat"), repeats.message)));
   }
 
   /** Describes the keys that occur more than once in a relation, if there are any. */
@@ -98,7 +97,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
    * True if the source's own GROUP BY finds a repeated key. If it finds none, the keys are
    * distinct. If it does, only an exact comparison of a copy can confirm that.
    */
-  private boolean hasAlikeKeys(String relation) {
+  private boolean hasLooselyEqualKeys(String relation) {
     Dialect dialect = engine.dialect();
     String groups =
         "SELECT 1 FROM %s GROUP BY %s HAVING %s > 1"
@@ -133,7 +132,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
 
   private Optional<Fault> findRepeats(String relation) {
     if (engine instanceof LooseEngine loose) {
-      return hasAlikeKeys(relation) ? findRepeatsInCopy(loose, relation) : Optional.empty();
+      return hasLooselyEqualKeys(relation) ? findRepeatsInCopy(loose, relation) : Optional.empty();
     }
     Equality equality = new Equality(engine.dialect());
     String exact = equality.exact("source", key);

@@ -32,7 +32,7 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
 
   /** Returns an SQL condition that is true if the row with this alias has one of the keys. */
   public String holds(String alias) {
-    return new Lookup(engine.dialect(), relation, "wanted", key).exists(alias);
+    return new KeyedRelation(engine.dialect(), relation, "wanted", key).exists(alias);
   }
 
   /** Returns the distinct values of one key column, as text. */
@@ -73,13 +73,13 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
    * key can match it.
    */
   private String fitted(Column staged, ColumnType type, String stage) {
-    Misfits misfits = new Misfits(engine, List.of(), stage, staged);
-    return misfits.example(type).isEmpty()
-        ? misfits.converted(type)
+    BadValueFinder badValues = new BadValueFinder(engine, List.of(), stage, staged);
+    return badValues.example(type).isEmpty()
+        ? badValues.converted(type)
         : "CASE WHEN "
-            + misfits.condition(type)
+            + badValues.condition(type)
             + " THEN NULL ELSE "
-            + misfits.converted(type)
+            + badValues.converted(type)
             + " END";
   }
 }

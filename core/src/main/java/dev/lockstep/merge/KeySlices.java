@@ -16,13 +16,13 @@ import java.util.List;
  */
 record KeySlices(Engine engine, Column column) {
   private static final int BLOCKS_PER_SLICE = 4;
-  private static final int LEAST_SLICES = 3;
+  private static final int MIN_SLICES = 3;
 
   /**
    * If the slices would read the average block more often than this, one join that spills to disk
    * is faster.
    */
-  private static final double MOST_READS = 2.5;
+  private static final double MAX_READS_PER_BLOCK = 2.5;
 
   /**
    * Returns one condition on the key's first column for each slice. Each row meets exactly one of
@@ -32,7 +32,7 @@ record KeySlices(Engine engine, Column column) {
     long block = engine.dialect().blockRows();
     Kind kind = column.type().kind();
     if (block == 0
-        || batch.rows() < block * BLOCKS_PER_SLICE * LEAST_SLICES
+        || batch.rows() < block * BLOCKS_PER_SLICE * MIN_SLICES
         || !kind.sortsPlainly()
         || column.is(Column.Trait.COLLATED)
         || column.is(Column.Trait.CASELESS)) {
@@ -77,7 +77,7 @@ record KeySlices(Engine engine, Column column) {
         FROM %s AS blocks"""
                     .formatted(slices, blocks))
             .get(0);
-    return reads.number(1) <= reads.number(0) * MOST_READS;
+    return reads.number(1) <= reads.number(0) * MAX_READS_PER_BLOCK;
   }
 
   private List<String> between(List<String> starts) {

@@ -26,11 +26,11 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
    * these columns. They are known to have changed, so the other stored columns need not be
    * compared.
    */
-  String rowsChangedIn(List<Column> telling) {
+  String rowsDifferingIn(List<Column> indicatorColumns) {
     return classified(
         "1 = 1",
         "(1 = 1)",
-        IS_NEW + " OR " + new Equality(dialect).differ("source", "target", telling));
+        IS_NEW + " OR " + new Equality(dialect).differ("source", "target", indicatorColumns));
   }
 
   private String classified(String slice, String differs, String wanted) {
@@ -69,21 +69,22 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   String joined(String slice) {
     Column version = rules.version();
     String tombstones = target.tombstones();
-    String buried = "";
+    String tombstone = "";
     if (version != null && tombstones != null) {
-      Lookup lookup =
-          new Lookup(
+      KeyedRelation lookup =
+          new KeyedRelation(
               dialect,
               Tombstones.typed(tombstones, dialect, rules.key(), version),
               "buried",
               rules.key());
-      buried =
+      tombstone =
           "LEFT JOIN %s AS buried ON %s"
               .formatted(
-                  lookup.relation(List.of(rules.key().get(0), version)), lookup.finds("source"));
+                  lookup.relation(List.of(rules.key().get(0), version)),
+                  lookup.matchesKeyOf("source"));
     }
     return "(SELECT * FROM %s AS source WHERE %s) AS source\n  LEFT JOIN %s\n  %s"
-        .formatted(batch.relation(), slice, storedRowsByKey(slice), buried);
+        .formatted(batch.relation(), slice, storedRowsByKey(slice), tombstone);
   }
 
   /**
@@ -100,14 +101,15 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
               target.searched(dialect, rules, List.of(slice)),
               new Equality(dialect).sameKey("target", "source", rules.key()));
     }
-    String sought = new Lookup(dialect, batch.relation(), "source", rules.key()).exists("target");
-    Lookup stored =
-        new Lookup(
+    String sought =
+        new KeyedRelation(dialect, batch.relation(), "source", rules.key()).exists("target");
+    KeyedRelation stored =
+        new KeyedRelation(
             dialect,
             target.searched(dialect, rules, List.of(slice, sought)),
             "target",
             rules.key());
-    return stored.whole() + " AS target ON " + stored.finds("source");
+    return stored.whole() + " AS target ON " + stored.matchesKeyOf("source");
   }
 
   /**
@@ -123,7 +125,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
             String.join(", ", target.addressColumns()),
             Sql.list(rules.key(), dialect::quote),
             target.rows(dialect, rules, conditions),
-            new Lookup(dialect, batch.relation(), "source", rules.key()).exists("target"));
+            new KeyedRelation(dialect, batch.relation(), "source", rules.key()).exists("target"));
   }
 
   /**
@@ -137,11 +139,11 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
 
     StringBuilder cases = new StringBuilder("CASE");
     if (version != null && target.tombstones() != null) {
-      String buried = dialect.of("buried", rules.key().get(0)) + " IS NOT NULL";
+      String tombstone = dialect.of("buried", rules.key().get(0)) + " IS NOT NULL";
       String loses =
           older("buried", version)
               + (rules.changesOnly() ? " OR " + sameVersion("buried", version) : "");
-      when(cases, IS_NEW + " AND " + buried + " AND (" + loses + ")", Action.SKIP.code());
+      when(cases, IS_NEW + " AND " + tombstone + " AND (" + loses + ")", Action.SKIP.code());
     }
     if (rules.hasMarkers()) {
       when(cases, IS_NEW + " AND " + marker, Action.BURY.code());
@@ -160,21 +162,22 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
     when(
         cases,
         "NOT " + differs,
-        unlessOwed(
+        unlessBackfillNeeded(
             rules.comparedOnly().isEmpty()
                 ? "NULL"
                 : "CASE WHEN %s THEN %s END".formatted(kept, Action.KEEP.code())));
     if (rules.strategy() == Strategy.APPEND) {
-      return cases + " ELSE " + unlessOwed(Action.KEEP.code()) + " END";
+      return cases + " ELSE " + unlessBackfillNeeded(Action.KEEP.code()) + " END";
     }
     if (tie != null) {
-      when(cases, tie, unlessOwed(Action.TIE.code()));
+      when(cases, tie, unlessBackfillNeeded(Action.TIE.code()));
     }
     rules
         .options()
         .sql(Option.UPDATE_WHEN)
         .ifPresent(
-            condition -> when(cases, condition + " IS NOT TRUE", unlessOwed(Action.SKIP.code())));
+            condition ->
+                when(cases, condition + " IS NOT TRUE", unlessBackfillNeeded(Action.SKIP.code())));
     return cases + " ELSE " + Action.UPDATE.code() + " END";
   }
 
@@ -186,7 +189,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
    * Replaces an action with FILL if the row needs a backfill. A row that may not be updated still
    * gets values for its new columns.
    */
-  private String unlessOwed(String action) {
+  private String unlessBackfillNeeded(String action) {
     List<String> lacks =
         Sql.each(
             rules.owed(),

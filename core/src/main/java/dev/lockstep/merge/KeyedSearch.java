@@ -18,7 +18,7 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
             .toList();
     boolean columnar = engine.dialect().blockRows() > 0;
     return columnar && coverage.isIncrement() && !times.isEmpty()
-        ? byTimesFirst(batch, times)
+        ? compareTimeColumnsFirst(batch, times)
         : inSlices(batch);
   }
 
@@ -30,8 +30,8 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
    * Compares the time and version columns first, and all columns only for the remaining rows. In an
    * incremental read, most changed rows differ in one of those columns.
    */
-  private String byTimesFirst(Batch batch, List<Column> times) {
-    String table = engine.scratch(name, comparison(batch).rowsChangedIn(times));
+  private String compareTimeColumnsFirst(Batch batch, List<Column> times) {
+    String table = engine.scratch(name, comparison(batch).rowsDifferingIn(times));
     Batch rest = without(batch, table);
     if (rest.rows() > 0) {
       engine.execute("INSERT INTO " + table + " " + comparison(rest).changedRows("1 = 1"));

@@ -20,9 +20,9 @@ record MultisetComparison(
   /**
    * Returns a query for every unpaired row, and for every pair that needs a backfill.
    *
-   * @param unpaired the action for an unpaired stored row, as SQL; NULL leaves the row alone
+   * @param unpairedAction the action for an unpaired stored row, as SQL; NULL leaves the row alone
    */
-  String changedRows(String unpaired) {
+  String changedRows(String unpairedAction) {
     List<String> address = target.addressColumns();
     String columns = Sql.list(rules.columns(), dialect::quote);
     String rows =
@@ -52,7 +52,7 @@ record MultisetComparison(
           %s) AS classified
         WHERE %s IS NOT NULL"""
         .formatted(
-            unpaired,
+            unpairedAction,
             Action.INSERT.code(),
             Sql.any(Sql.each(ignored, column -> dialect.quote(column) + " IS NOT NULL")),
             Action.FILL.code(),

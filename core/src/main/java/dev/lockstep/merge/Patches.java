@@ -43,7 +43,7 @@ public record Patches(Engine engine, Fitting fitting, List<String> flagged) {
       applied += " AND " + AGE + " = 1";
     }
     if (rules.options().absentFields().isEmpty()) {
-      refuseErasures(rows, applied + " AND NOT " + marker());
+      rejectAmbiguousOmissions(rows, applied + " AND NOT " + marker());
     }
     return new Fitting(
         "(SELECT %s FROM %s AS source)"
@@ -120,7 +120,7 @@ public record Patches(Engine engine, Fitting fitting, List<String> flagged) {
             rows);
   }
 
-  private void refuseErasures(String rows, String applied) {
+  private void rejectAmbiguousOmissions(String rows, String applied) {
     Function<Column, String> erases =
         column ->
             "(%s AND %s AND %s IS NOT NULL)"

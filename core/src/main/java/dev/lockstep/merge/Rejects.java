@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 public record Rejects(String rejectedRows, long rejected, long nulled, String example) {
   public static final Rejects NONE = new Rejects("", 0, 0, "");
-  private static final int LONGEST_EXAMPLE = 300;
+  private static final int MAX_EXAMPLE_LENGTH = 300;
   private static final Pattern FAULT_START = Pattern.compile("(?s)(The column \".*?\" holds) \"");
 
   /**
@@ -63,7 +63,7 @@ public record Rejects(String rejectedRows, long rejected, long nulled, String ex
         (rules.key().isEmpty() || row.values().contains(null)
                 ? ""
                 : "At " + keys.describe(row) + ": ")
-            + new Message(Words.shorten(fault, LONGEST_EXAMPLE), redact(fault));
+            + new Message(Words.shorten(fault, MAX_EXAMPLE_LENGTH), redact(fault));
     return rules.options().onBadValue() == OnBadValue.QUARANTINE
         ? new Rejects(faulty, count, 0, example)
         : new Rejects("", 0, count, example);

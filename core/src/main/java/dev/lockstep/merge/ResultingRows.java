@@ -16,18 +16,18 @@ import java.util.function.Supplier;
  *     not have
  */
 public record ResultingRows(Dialect dialect, Changes changes, Function<Column, String> defaults) {
-  private static final Action[] LEAVING = {
+  private static final Action[] REMOVING_ACTIONS = {
     Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT
   };
 
   /** Returns a query for the addresses of the stored rows to remove. */
   public String leaving() {
     return "SELECT %s FROM %s WHERE %s"
-        .formatted(address(""), changes.relation(), Action.isAny(LEAVING));
+        .formatted(address(""), changes.relation(), Action.isAny(REMOVING_ACTIONS));
   }
 
   public long leavingCount() {
-    return changes.count(LEAVING);
+    return changes.count(REMOVING_ACTIONS);
   }
 
   public long arrivingCount() {
@@ -76,7 +76,7 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
 
   private Action[] edited() {
     if (changes.rules().keepsHistory()) {
-      return LEAVING;
+      return REMOVING_ACTIONS;
     }
     return changes.updatesWholeRows()
         ? new Action[] {Action.FILL}

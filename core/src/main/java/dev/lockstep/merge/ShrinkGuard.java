@@ -22,7 +22,7 @@ final class ShrinkGuard {
    * @param byKey false if there is no unique key, so that an edited row looks like one delete and
    *     one insert
    */
-  static Optional<String> objection(
+  static Optional<String> violation(
       Options options, Map<Action, Long> actions, boolean byKey, LongSupplier stored) {
     long absent = Changes.sum(actions, Action.ABSENT);
     if (absent == 0 || options.isOn(Option.ALLOW_SHRINK)) {
@@ -35,7 +35,8 @@ final class ShrinkGuard {
         rows + inserted == Changes.sum(actions, Action.ABSENT, Action.DELETE, Action.EXTRA);
     return empties || (rows > SMALL_TABLE && lost * 2 > rows)
         ? Optional.of(
-            "The source lacks %s of the destination's %s. That may be a mistake, so none were deleted. If the source is right, run again with allow_shrink (--allow-shrink).".formatted(Words.number(lost), Words.count(rows, "row")))
+            "The source lacks %s of the destination's %s. That may be a mistake, so none were deleted. If the source is right, run again with allow_shrink (--allow-shrink)."
+                .formatted(Words.number(lost), Words.count(rows, "row")))
         : Optional.empty();
   }
 }

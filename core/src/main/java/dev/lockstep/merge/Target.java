@@ -97,7 +97,7 @@ public record Target(
   /** Returns this target without the rows whose addresses are in a relation. */
   Target without(Dialect dialect, String addresses) {
     if (twinsShareAddress) {
-      return withoutSomeTwins(dialect, addresses);
+      return withoutSomeDuplicates(dialect, addresses);
     }
     return derived(
         schema.columns(),
@@ -115,7 +115,7 @@ public record Target(
    * Identical rows share an address, so this removes one of them for each time the relation lists
    * that address.
    */
-  private Target withoutSomeTwins(Dialect dialect, String addresses) {
+  private Target withoutSomeDuplicates(Dialect dialect, String addresses) {
     String left =
         """
         (SELECT target.* FROM (

@@ -41,8 +41,8 @@ public final class Tombstones {
         .relation(List.of(new Column(Action.COLUMN, dialect.type(Kind.TEXT))));
   }
 
-  private static Lookup lookup(Dialect dialect, Changes changes) {
-    return new Lookup(dialect, changes.relation(), "source", changes.rules().key());
+  private static KeyedRelation lookup(Dialect dialect, Changes changes) {
+    return new KeyedRelation(dialect, changes.relation(), "source", changes.rules().key());
   }
 
   /**
@@ -51,18 +51,18 @@ public final class Tombstones {
    */
   public static String isOutdated(Dialect dialect, Changes changes) {
     List<Column> key = changes.rules().key();
-    Function<Column, String> buried =
+    Function<Column, String> tombstoneKey =
         part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
     List<String> conditions = new ArrayList<>();
     if (dialect.joinsByHash()) {
       for (Column part : key) {
         conditions.add(
-            text(dialect, buried.apply(part), part)
+            text(dialect, tombstoneKey.apply(part), part)
                 + " = "
                 + text(dialect, dialect.of("source", part), part));
       }
     } else {
-      conditions.add(lookup(dialect, changes).findsInCopy(buried));
+      conditions.add(lookup(dialect, changes).matchesInIndexedCopy(tombstoneKey));
     }
     conditions.add(Action.isAny(Action.INSERT, Action.DELETE, Action.BURY));
     return Sql.all(conditions);

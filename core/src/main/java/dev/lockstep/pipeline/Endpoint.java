@@ -31,12 +31,13 @@ public record Endpoint(String scheme, String location, Path folder) {
    * Matches the "jdbc:" prefix for databases that have their own connector. It is removed, so that
    * they use that connector and not the generic one.
    */
-  private static final Pattern OWN_JDBC =
+  private static final Pattern JDBC_PREFIX_OF_NATIVE_CONNECTOR =
       Pattern.compile(
           "(?i)^jdbc:(?=(?:postgresql|mysql|mariadb|sqlserver)://|(?:duckdb|sqlite):(?!file:)[^?;]+$)");
 
   public static Endpoint parse(String url, Path folder) {
-    Matcher parts = SCHEME.matcher(OWN_JDBC.matcher(url.strip()).replaceFirst(""));
+    Matcher parts =
+        SCHEME.matcher(JDBC_PREFIX_OF_NATIVE_CONNECTOR.matcher(url.strip()).replaceFirst(""));
     if (parts.matches()) {
       return new Endpoint(parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), folder);
     }

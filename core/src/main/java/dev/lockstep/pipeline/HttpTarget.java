@@ -13,7 +13,7 @@ import java.util.Map;
 public record HttpTarget(URI uri, Map<String, String> headers) {
   static final String AUTHORIZATION = "Authorization";
 
-  private static final int HIGHEST_PORT = 65_535;
+  private static final int MAX_PORT = 65_535;
 
   /**
    * Parses a URL, and moves any user and password into a Basic authorization header.
@@ -36,8 +36,8 @@ public record HttpTarget(URI uri, Map<String, String> headers) {
         || uri.getHost() == null) {
       throw Errors.usage("%s must start with http:// or https:// and a host.", subject);
     }
-    if (uri.getPort() == 0 || uri.getPort() > HIGHEST_PORT) {
-      throw Errors.usage("%s needs a port from 1 to %d.", subject, HIGHEST_PORT);
+    if (uri.getPort() == 0 || uri.getPort() > MAX_PORT) {
+      throw Errors.usage("%s needs a port from 1 to %d.", subject, MAX_PORT);
     }
     if (uri.getRawFragment() != null) {
       throw Errors.usage(

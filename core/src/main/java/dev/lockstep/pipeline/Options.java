@@ -157,8 +157,8 @@ public final class Options {
 
   /** Refuses options that contradict each other under any strategy. */
   Options consistent() {
-    notBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
-    notBoth(Option.QUERY, Option.SOURCE_TABLE);
+    rejectBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
+    rejectBoth(Option.QUERY, Option.SOURCE_TABLE);
     Set<String> typed = new HashSet<>();
     for (DeclaredType type : types()) {
       if (!typed.add(type.column())) {
@@ -167,8 +167,8 @@ public final class Options {
       }
     }
     if (isOn(Option.REPLACE_GROUPS)) {
-      notBoth(Option.REPLACE_GROUPS, Option.VERSION);
-      notBoth(Option.REPLACE_GROUPS, Option.UPDATE_WHEN);
+      rejectBoth(Option.REPLACE_GROUPS, Option.VERSION);
+      rejectBoth(Option.REPLACE_GROUPS, Option.UPDATE_WHEN);
     }
     if (has(Option.INITIAL_VALUE)
         && !has(Option.CURSOR)
@@ -180,7 +180,7 @@ public final class Options {
     return this;
   }
 
-  private void notBoth(Option one, Option other) {
+  private void rejectBoth(Option one, Option other) {
     if (has(one) && has(other)) {
       throw Errors.usage(
           "%s%s and %s cannot both be set. Remove one, or set it to null.",

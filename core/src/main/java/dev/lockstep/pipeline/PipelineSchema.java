@@ -100,7 +100,7 @@ public final class PipelineSchema {
               .put(
                   "propertyNames",
                   matching(ReceiverSections.LABEL_NAME)
-                      .put("not", new Json().put("enum", ReceiverSections.OWN_LABELS)))
+                      .put("not", new Json().put("enum", ReceiverSections.RESERVED_LABELS)))
               .put("additionalProperties", anyOf(List.of(reference("text"), reference("unset"))));
       default -> throw new IllegalStateException("The schema lacks Loki's key " + key);
     };
@@ -126,7 +126,7 @@ public final class PipelineSchema {
         switch (option) {
           case S3_PATH_STYLE ->
               List.of(type("boolean"), inAnyCase(List.of("true", "false")), reference("variable"));
-          case SCRATCH_LIMIT -> List.of(matching(ByteSize.SPELLING), reference("variable"));
+          case SCRATCH_LIMIT -> List.of(matching(ByteSize.SIZE_PATTERN), reference("variable"));
           default -> List.of(reference("text"));
         });
   }

@@ -21,13 +21,13 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 final class ReceiverSections {
   static final List<String> LOKI_KEYS = List.of("url", "labels", "tenant", "authorization");
   private static final String PUSH_PATH = "/loki/api/v1/push";
-  static final List<String> OWN_LABELS = List.of("job", "table");
+  static final List<String> RESERVED_LABELS = List.of("job", "table");
   static final String LABEL_NAME = "[a-zA-Z_]\\w*";
 
   // Loki's default limits.
-  private static final int MOST_LABELS = 15;
-  private static final int LONGEST_LABEL_NAME = 1024;
-  private static final int LONGEST_LABEL_VALUE = 2048;
+  private static final int MAX_LABELS = 15;
+  private static final int MAX_LABEL_NAME_LENGTH = 1024;
+  private static final int MAX_LABEL_VALUE_BYTES = 2048;
 
   private final YamlFile yaml;
   private final Map<String, String> environment;
@@ -110,33 +110,33 @@ final class ReceiverSections {
     for (Field label : yaml.fields(owner.value(), "labels")) {
       checkName(label);
       String value = text(label);
-      if (value.getBytes(UTF_8).length > LONGEST_LABEL_VALUE) {
+      if (value.getBytes(UTF_8).length > MAX_LABEL_VALUE_BYTES) {
         throw Errors.usage(
             "%sThe value of the label%s is over Loki's limit of %s.",
-            label.origin(), quoted(label), Words.count(LONGEST_LABEL_VALUE, "byte"));
+            label.origin(), quoted(label), Words.count(MAX_LABEL_VALUE_BYTES, "byte"));
       }
       if (!value.isEmpty()) {
         labels.put(label.name(), value);
       }
     }
-    int room = MOST_LABELS - OWN_LABELS.size();
+    int room = MAX_LABELS - RESERVED_LABELS.size();
     if (labels.size() > room) {
       throw Errors.usage(
           "%sThere are %d labels. Keep at most %d: Loki takes %d, and Lockstep adds job and table.",
-          owner.origin(), labels.size(), room, MOST_LABELS);
+          owner.origin(), labels.size(), room, MAX_LABELS);
     }
     return Collections.unmodifiableMap(labels);
   }
 
   private static void checkName(Field label) {
     String name = label.name();
-    if (!name.matches(LABEL_NAME) || name.length() > LONGEST_LABEL_NAME) {
+    if (!name.matches(LABEL_NAME) || name.length() > MAX_LABEL_NAME_LENGTH) {
       throw Errors.usage(
           "%sThe label name%s is not valid. Use up to %s letters, digits and \"_\", and do not"
               + " start with a digit.",
-          label.origin(), quoted(label), Words.number(LONGEST_LABEL_NAME));
+          label.origin(), quoted(label), Words.number(MAX_LABEL_NAME_LENGTH));
     }
-    if (OWN_LABELS.contains(name) || name.startsWith("__")) {
+    if (RESERVED_LABELS.contains(name) || name.startsWith("__")) {
       throw Errors.usage(
           "%sThe label name%s is reserved: Lockstep sets job and table, and names that start with"
               + " \"__\" are Loki's. Choose another.",

@@ -83,14 +83,14 @@ public record TableSpec(String name, Options options) {
       return Optional.empty();
     }
     int end = destinationTable.length() - around[1].length();
-    return Optional.of(respelled(destinationTable.substring(around[0].length(), end)));
+    return Optional.of(undoNaming(destinationTable.substring(around[0].length(), end)));
   }
 
   /**
    * Undoes {@code naming} for the fixed start and end of this wildcard, so that the stored name
    * matches the wildcard again.
    */
-  private String respelled(String stored) {
+  private String undoNaming(String stored) {
     String[] fixed = name.split("[*?]", -1);
     Naming naming = options.naming();
     String start = naming.apply(fixed[0]);

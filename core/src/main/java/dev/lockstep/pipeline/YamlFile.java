@@ -29,9 +29,9 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** A YAML file as nodes, which keep their lines and their values' exact spelling. */
 final class YamlFile {
-  private static final int MOST_BYTES = 3 << 20;
-  private static final int MOST_ALIASES = 10_000;
-  private static final int MOST_EXPANDED = 10 * MOST_BYTES;
+  private static final int MAX_BYTES = 3 << 20;
+  private static final int MAX_ALIASES = 10_000;
+  private static final int MAX_EXPANDED_BYTES = 10 * MAX_BYTES;
 
   /** An entry of a mapping: its name, the file and line as a prefix for messages, and its value. */
   record Field(String name, String origin, Node value) {}
@@ -47,16 +47,16 @@ final class YamlFile {
     LoadSettings settings =
         LoadSettings.builder()
             .setSchema(new CoreSchema())
-            .setMaxAliasesForCollections(MOST_ALIASES)
+            .setMaxAliasesForCollections(MAX_ALIASES)
             .build();
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw Errors.usage("%s is over 3 MB, the limit for a pipeline file. Split it.", file);
       }
       return new Compose(settings)
           .composeInputStream(new ByteArrayInputStream(bytes))
-          .map(root -> fields(bounded(root), "The pipeline file"))
+          .map(root -> fields(checkExpandedSize(root), "The pipeline file"))
           .orElse(List.of());
     } catch (NoSuchFileException e) {
       throw Errors.usage(
@@ -73,7 +73,7 @@ final class YamlFile {
       if (String.valueOf(e.getMessage()).contains("aliases")) {
         throw Errors.usage(
             "%s has over %s aliases, the limit. Put what tables share under defaults.",
-            file, Words.number(MOST_ALIASES));
+            file, Words.number(MAX_ALIASES));
       }
       throw Errors.usage(
           "%s is not valid YAML (%s). Save it as UTF-8.", file, String.valueOf(e.getMessage()));
@@ -86,7 +86,7 @@ final class YamlFile {
    * Throws if the document would be too large with its aliases expanded, which also catches an
    * alias that contains itself.
    */
-  private Node bounded(Node root) {
+  private Node checkExpandedSize(Node root) {
     Deque<Node> open = new ArrayDeque<>(List.of(root));
     for (long size = 0; !open.isEmpty(); ) {
       Node node = open.pop();
@@ -102,7 +102,7 @@ final class YamlFile {
           size += 8;
         }
       }
-      if (size > MOST_EXPANDED) {
+      if (size > MAX_EXPANDED_BYTES) {
         throw Errors.usage(
             "%s is over 30 MB with its aliases written out, the limit. Put what tables share under defaults.",
             file);

@@ -41,7 +41,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
      * Rows that Lockstep did not write. A pipeline file that sets replace explicitly would bypass
      * the guard that protects them.
      */
-    ROWS_OF_OTHERS
+    FOREIGN_ROWS
   }
 
   public String draft() {
@@ -55,8 +55,8 @@ public record Init(PipelineSpec spec, RunSettings settings) {
       TableSpec first = tables.get(0);
       PipelineDraft draft =
           new PipelineDraft(
-              anchored(first, Option.SOURCE, connectors),
-              anchored(first, Option.DESTINATION, connectors));
+              absoluteUrl(first, Option.SOURCE, connectors),
+              absoluteUrl(first, Option.DESTINATION, connectors));
       Map<String, Content> contents = contents(connectors, tables);
       int added = 0;
       try (Source source = connectors.source(first.source(), null)) {
@@ -75,7 +75,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
    * Returns the endpoint's URL with any relative path made absolute. A relative path in a pipeline
    * file is resolved against the file's folder, and where the file will be saved is not known.
    */
-  private static String anchored(TableSpec table, Option option, Connectors connectors) {
+  private static String absoluteUrl(TableSpec table, Option option, Connectors connectors) {
     String url = table.options().text(option).orElseThrow();
     Endpoint endpoint = table.options().endpoint(option).orElseThrow();
     if (connectors
@@ -106,7 +106,7 @@ public record Init(PipelineSpec spec, RunSettings settings) {
           if (last == Strategy.SCD2 || dlt.keepsHistory(table)) {
             contents.put(table.name(), Content.HISTORY);
           } else if (last == null && stored.hasRows(destination.engine())) {
-            contents.put(table.name(), Content.ROWS_OF_OTHERS);
+            contents.put(table.name(), Content.FOREIGN_ROWS);
           }
         } catch (LockstepException e) {
           settings.listener().warning(table.name(), e.getMessage());
@@ -124,23 +124,23 @@ public record Init(PipelineSpec spec, RunSettings settings) {
     return contents;
   }
 
-  private static Advice advice(Inspection inspection) {
-    Inspection.Size size = inspection.size();
-    return Advice.of(
+  private static StrategyAdvice advice(TableInspector inspector) {
+    TableInspector.Size size = inspector.size();
+    return StrategyAdvice.of(
         size,
-        Advice.isSmall(size) ? inspection.declaredKey() : inspection.key(),
-        inspection::cursor);
+        StrategyAdvice.isSmall(size) ? inspector.declaredKey() : inspector.key(),
+        inspector::cursor);
   }
 
-  private static Advice continuedHistory(Inspection inspection) {
-    Choice key = inspection.key();
+  private static StrategyAdvice continuedHistory(TableInspector inspector) {
+    ColumnChoice key = inspector.key();
     if (!key.isFound()) {
       throw Errors.refused(
           "The destination's table holds scd2 history, but no key was found to continue"
               + " that history. Add the table to the file yourself, with strategy: scd2 and a"
               + " key.");
     }
-    return Advice.ofHistory(key.columns());
+    return StrategyAdvice.ofHistory(key.columns());
   }
 
   private boolean add(
@@ -155,11 +155,11 @@ public record Init(PipelineSpec spec, RunSettings settings) {
             "Found no file for this table, so its columns are unknown. Check the source"
                 + " path.");
       }
-      Inspection inspection =
-          new Inspection(source.engine(), name, table.relation(), table.schema());
-      Advice advice =
-          content == Content.HISTORY ? continuedHistory(inspection) : advice(inspection);
-      if (advice.strategy() == Strategy.REPLACE && content == Content.ROWS_OF_OTHERS) {
+      TableInspector inspector =
+          new TableInspector(source.engine(), name, table.relation(), table.schema());
+      StrategyAdvice advice =
+          content == Content.HISTORY ? continuedHistory(inspector) : advice(inspector);
+      if (advice.strategy() == Strategy.REPLACE && content == Content.FOREIGN_ROWS) {
         throw Errors.refused(
             "The destination already has this table, with rows that Lockstep did not"
                 + " write. To replace them, add the table to the file yourself, with strategy:"
@@ -167,11 +167,12 @@ public record Init(PipelineSpec spec, RunSettings settings) {
       }
       // If the primary key does not identify the rows, read the table through a query, so that a
       // sync does not use it as the key.
-      boolean misleads = advice.key().isEmpty() && !table.schema().primaryKey().isEmpty();
+      boolean hasUnusablePrimaryKey =
+          advice.key().isEmpty() && !table.schema().primaryKey().isEmpty();
       draft.add(
           name,
           advice,
-          misleads
+          hasUnusablePrimaryKey
               ? Optional.of("SELECT * FROM " + source.engine().dialect().quote(name))
               : Optional.empty());
       return true;

@@ -46,7 +46,7 @@ final class PipelineDraft {
     text.append(name).append(": ").append(Json.write(shown)).append('\n');
   }
 
-  void add(String table, Advice advice, Optional<String> query) {
+  void add(String table, StrategyAdvice advice, Optional<String> query) {
     comment("  ", String.join(" ", advice.reason()));
     entry(table, advice, query).forEach(line -> text.append("  ").append(line).append('\n'));
     text.append('\n');
@@ -58,7 +58,7 @@ final class PipelineDraft {
     text.append('\n');
   }
 
-  private static List<String> entry(String table, Advice advice, Optional<String> query) {
+  private static List<String> entry(String table, StrategyAdvice advice, Optional<String> query) {
     // A name with * or ? would be read as a wildcard in the pipeline file.
     String name = table.replaceAll("[*?]", "_");
     List<String> lines =

@@ -16,12 +16,12 @@ public final class PlanTask implements Task<TablePlan> {
 
   @Override
   public TablePlan run(TableRun table) {
-    Preview preview = new Preview();
+    SyncPreview preview = new SyncPreview();
     return preview.with(table.run(preview::make));
   }
 
   @Override
   public TablePlan failed(Report report, LockstepException cause) {
-    return new Preview().with(report.failed(cause));
+    return new SyncPreview().with(report.failed(cause));
   }
 }

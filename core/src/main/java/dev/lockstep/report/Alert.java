@@ -24,8 +24,8 @@ import java.util.StringJoiner;
  * @param tables how many tables the command had, failed or not
  */
 record Alert(String event, String runId, int tables, List<Failure> failures) {
-  private static final int MOST_LINES = 10;
-  private static final int MOST_BYTES_A_TABLE = 16_000;
+  private static final int MAX_LINES = 10;
+  private static final int MAX_BYTES_PER_TABLE = 16_000;
 
   /** One table, as a line of the summary and as data. */
   record Failure(String line, Json json) {}
@@ -35,7 +35,7 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
         run.tables().stream()
             .filter(table -> table.status() == SyncResult.Status.FAILED)
             .map(RunRecord::redact)
-            .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
+            .map(table -> new Failure(line(table), EventJson.of(table, MAX_BYTES_PER_TABLE)))
             .toList();
     boolean repair = run.tables().stream().anyMatch(t -> t.event() == SyncResult.Event.REPAIR);
     return ifAny(new Alert(repair ? "repair" : "sync", run.runId(), run.tables().size(), failures));
@@ -46,7 +46,7 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
         check.tables().stream()
             .filter(table -> table.verdict() == Verdict.FAIL || table.verdict() == Verdict.ERROR)
             .map(CheckRecord::redact)
-            .map(table -> new Failure(line(table), EventJson.of(table, MOST_BYTES_A_TABLE)))
+            .map(table -> new Failure(line(table), EventJson.of(table, MAX_BYTES_PER_TABLE)))
             .toList();
     return ifAny(new Alert("check", check.runId(), check.tables().size(), failures));
   }
@@ -55,16 +55,16 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
     return alert.failures.isEmpty() ? Optional.empty() : Optional.of(alert);
   }
 
-  /** Throws {@link Undelivered} unless the answer is 2xx. */
-  void send(HttpTarget webhook, Duration patience) {
+  /** Throws {@link DeliveryException} unless the answer is 2xx. */
+  void send(HttpTarget webhook, Duration timeout) {
     Json body = AlertFormat.of(webhook.uri()).body(this);
     try {
-      int status = new Delivery(webhook, patience).post(body.toString());
+      int status = new JsonPoster(webhook, timeout).post(body.toString());
       if (status / 100 != 2) {
-        throw new Undelivered(Delivery.explain(status));
+        throw new DeliveryException(JsonPoster.explain(status));
       }
-    } catch (Undelivered e) {
-      throw new Undelivered("The webhook did not confirm the alert. " + e.getMessage());
+    } catch (DeliveryException e) {
+      throw new DeliveryException("The webhook did not confirm the alert. " + e.getMessage());
     }
   }
 
@@ -77,12 +77,12 @@ record Alert(String event, String runId, int tables, List<Failure> failures) {
   }
 
   String text() {
-    return text(MOST_LINES);
+    return text(MAX_LINES);
   }
 
   /** Lists fewer tables where the usual text would be too long. */
   String textWithin(int characters) {
-    int lines = MOST_LINES;
+    int lines = MAX_LINES;
     while (lines > 0 && text(lines).length() > characters) {
       lines--;
     }

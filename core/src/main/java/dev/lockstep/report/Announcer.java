@@ -18,21 +18,21 @@ import java.util.function.Supplier;
  * class is loaded. Thread-safe.
  */
 public final class Announcer {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private final Receivers receivers;
   private final SyncListener listener;
-  private final Duration patience;
+  private final Duration timeout;
 
   public Announcer(PipelineSpec spec, SyncListener listener) {
-    this(spec, listener, PATIENCE);
+    this(spec, listener, TIMEOUT);
   }
 
-  /** Waits no longer than {@code patience} for each receiver, retries included. */
-  Announcer(PipelineSpec spec, SyncListener listener, Duration patience) {
+  /** Waits no longer than {@code timeout} for each receiver, retries included. */
+  Announcer(PipelineSpec spec, SyncListener listener, Duration timeout) {
     this.receivers = spec.receivers();
     this.listener = listener;
-    this.patience = patience;
+    this.timeout = timeout;
   }
 
   /**
@@ -57,21 +57,21 @@ public final class Announcer {
   private void alert(Supplier<Optional<Alert>> alert) {
     HttpTarget webhook = receivers.webhook();
     if (webhook != null) {
-      attempt("webhook", () -> alert.get().ifPresent(found -> found.send(webhook, patience)));
+      attempt("webhook", () -> alert.get().ifPresent(found -> found.send(webhook, timeout)));
     }
   }
 
   private void log(Supplier<List<LokiLine>> lines) {
     Receivers.Loki loki = receivers.loki();
     if (loki != null) {
-      attempt("loki", () -> new LokiPush(loki, patience).send(lines.get()));
+      attempt("loki", () -> new LokiPush(loki, timeout).send(lines.get()));
     }
   }
 
   private void attempt(String receiver, Runnable sending) {
     try {
       sending.run();
-    } catch (Undelivered e) {
+    } catch (DeliveryException e) {
       listener.warning(receiver, e.getMessage());
     } catch (RuntimeException e) {
       // Leave out the exception's message, which may quote the URL or a header.

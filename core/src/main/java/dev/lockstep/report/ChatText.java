@@ -7,7 +7,7 @@ import dev.lockstep.text.Words;
  * link.
  */
 final class ChatText {
-  private static final int LONGEST = 200;
+  private static final int MAX_LENGTH = 200;
   private static final String ZERO_WIDTH_SPACE = Character.toString(0x200B);
 
   private ChatText() {}
@@ -19,8 +19,8 @@ final class ChatText {
    */
   static String quote(String text) {
     String line = text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Z}]+", " ").strip();
-    String inert =
-        Words.shorten(line, LONGEST)
+    String escaped =
+        Words.shorten(line, MAX_LENGTH)
             .replace('`', '\'')
             .replace('<', '‹')
             .replace('>', '›')
@@ -28,6 +28,6 @@ final class ChatText {
             .replace('[', '［')
             .replace(']', '］')
             .replaceAll("[.:#&](?=\\S)", "$0" + ZERO_WIDTH_SPACE);
-    return "`" + (inert.isEmpty() ? " " : inert) + "`";
+    return "`" + (escaped.isEmpty() ? " " : escaped) + "`";
   }
 }

@@ -18,38 +18,37 @@ import java.util.Map;
  * truncated} and {@code omitted_keys}. The counts are never cut.
  */
 final class EventJson {
-  private static final int MOST_WARNINGS = 10;
+  private static final int MAX_WARNINGS = 10;
 
   private EventJson() {}
 
-  static Json of(SyncResult run, int mostBytes) {
+  static Json of(SyncResult run, int maxBytes) {
     return fit(
         RunRecord.toJson(run),
         "deleted_keys",
         RunRecord.deletedKeys(RunRecord.redact(run)),
-        mostBytes);
+        maxBytes);
   }
 
-  static Json of(TableCheck check, int mostBytes) {
-    return fit(
-        CheckRecord.toJson(check), "samples", CheckRecord.redact(check).samples(), mostBytes);
+  static Json of(TableCheck check, int maxBytes) {
+    return fit(CheckRecord.toJson(check), "samples", CheckRecord.redact(check).samples(), maxBytes);
   }
 
-  private static Json fit(Json json, String field, List<Difference> keys, int mostBytes) {
-    if (bytes(json) <= mostBytes) {
+  private static Json fit(Json json, String field, List<Difference> keys, int maxBytes) {
+    if (bytes(json) <= maxBytes) {
       return json;
     }
     json.put("truncated", true);
-    if (bytes(keep(0, json, field, keys)) > mostBytes) {
+    if (bytes(keep(0, json, field, keys)) > maxBytes) {
       // There are at most thirteen texts, and an escaped character takes six bytes, so they then
       // use at most 78% of the limit.
-      shortenTexts(json, mostBytes / 100);
+      shortenTexts(json, maxBytes / 100);
     }
     int fitting = 0;
     int tooMany = keys.size() + 1;
     while (tooMany - fitting > 1) {
       int middle = (fitting + tooMany) / 2;
-      if (bytes(keep(middle, json, field, keys)) <= mostBytes) {
+      if (bytes(keep(middle, json, field, keys)) <= maxBytes) {
         fitting = middle;
       } else {
         tooMany = middle;
@@ -70,7 +69,7 @@ final class EventJson {
     json.put(
         "warnings",
         json.texts("warnings").stream()
-            .limit(MOST_WARNINGS)
+            .limit(MAX_WARNINGS)
             .map(text -> Words.shorten(text, length))
             .toList());
     if (json.has("stale_columns")) {

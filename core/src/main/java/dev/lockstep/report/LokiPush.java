@@ -10,28 +10,28 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Speaks Loki's push protocol. A retry repeats the same timestamps and lines. */
-record LokiPush(Receivers.Loki loki, Duration patience) {
+record LokiPush(Receivers.Loki loki, Duration timeout) {
   private static final int STORED = 204;
   private static final int BLOCKED = 260;
 
   /** Loki always rejects a push that is larger than its burst size, which is a few megabytes. */
-  private static final int MOST_BYTES = 1_000_000;
+  private static final int MAX_BYTES = 1_000_000;
 
-  /** Stops at the first push that is not confirmed, with {@link Undelivered}. */
+  /** Stops at the first push that is not confirmed, with {@link DeliveryException}. */
   void send(List<LokiLine> lines) {
     List<List<Json>> pushes = pushes(lines);
-    Delivery delivery = new Delivery(loki.push(), patience);
+    JsonPoster poster = new JsonPoster(loki.push(), timeout);
     int unconfirmed = lines.size();
     try {
       for (List<Json> streams : pushes) {
-        int status = delivery.post(new Json().put("streams", streams).toString());
+        int status = poster.post(new Json().put("streams", streams).toString());
         if (status != STORED) {
-          throw new Undelivered(explain(status));
+          throw new DeliveryException(explain(status));
         }
         unconfirmed -= streams.size();
       }
-    } catch (Undelivered e) {
-      throw new Undelivered(
+    } catch (DeliveryException e) {
+      throw new DeliveryException(
           "Loki did not confirm " + Words.count(unconfirmed, "event") + ". " + e.getMessage());
     }
   }
@@ -49,7 +49,7 @@ record LokiPush(Receivers.Loki loki, Duration patience) {
       int bytes = EventJson.bytes(stream);
       if (bytes > room) {
         pushes.add(new ArrayList<>());
-        room = MOST_BYTES;
+        room = MAX_BYTES;
       }
       pushes.get(pushes.size() - 1).add(stream);
       room -= bytes;
@@ -66,14 +66,14 @@ record LokiPush(Receivers.Loki loki, Duration patience) {
   }
 
   private static String explain(int status) {
-    String answer = Delivery.explain(status);
+    String response = JsonPoster.explain(status);
     if (status == BLOCKED) {
-      return answer + " Ingestion is blocked for this tenant; ask Loki's operator.";
+      return response + " Ingestion is blocked for this tenant; ask Loki's operator.";
     } else if (status / 100 == 2) {
-      return answer + " Loki confirms with 204, so check that the URL is Loki's.";
+      return response + " Loki confirms with 204, so check that the URL is Loki's.";
     } else if (status == 401) {
-      return answer + " A Loki with several tenants also needs \"tenant\".";
+      return response + " A Loki with several tenants also needs \"tenant\".";
     }
-    return status == 400 ? answer + " Check Loki's limits on labels and lines." : answer;
+    return status == 400 ? response + " Check Loki's limits on labels and lines." : response;
   }
 }

@@ -53,7 +53,7 @@ public record Message(String full, String redacted) {
   }
 
   /** Replaces any marker characters in a text, so that row data cannot be mistaken for markers. */
-  static String inert(String text) {
+  static String withoutMarkers(String text) {
     return text.replace(START, REPLACEMENT).replace(MIDDLE, REPLACEMENT).replace(END, REPLACEMENT);
   }
 
@@ -71,7 +71,7 @@ public record Message(String full, String redacted) {
   @Override
   public String toString() {
     return full.equals(redacted)
-        ? inert(full)
-        : START + inert(full) + MIDDLE + inert(redacted) + END;
+        ? withoutMarkers(full)
+        : START + withoutMarkers(full) + MIDDLE + withoutMarkers(redacted) + END;
   }
 }

@@ -56,7 +56,7 @@ public final class Secrets {
         "(?i)(" + name + ")(" + ENCLOSED + "(?:(?!&[\\w.-]+=)" + character + ")*+)");
   }
 
-  private static List<Pattern> spellings(String text) {
+  private static List<Pattern> patternsFor(String text) {
     if (URL.matcher(text).matches()) {
       return List.of(URL_PARAMETER, ORACLE, USER_INFO);
     }
@@ -72,8 +72,8 @@ public final class Secrets {
   /** Puts another text in place of each password. */
   public static String replace(String text, String other) {
     String hidden = text;
-    for (Pattern spelling : spellings(text)) {
-      hidden = spelling.matcher(hidden).replaceAll("$1" + Matcher.quoteReplacement(other));
+    for (Pattern pattern : patternsFor(text)) {
+      hidden = pattern.matcher(hidden).replaceAll("$1" + Matcher.quoteReplacement(other));
     }
     return hidden;
   }
@@ -81,8 +81,8 @@ public final class Secrets {
   /** The passwords in a text, without any quotes or braces around them. */
   public static List<String> find(String text) {
     List<String> secrets = new ArrayList<>();
-    for (Pattern spelling : spellings(text)) {
-      spelling
+    for (Pattern pattern : patternsFor(text)) {
+      pattern
           .matcher(text)
           .results()
           .map(found -> found.group(2).replaceFirst("(?s)^[{'\"](.*)[}'\"]$", "$1"))

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Wording for messages: counts, shortened values and suggestions for a misspelt name. */
 public final class Words {
-  private static final int LONGEST_VALUE = 60;
-  private static final int MOST_NAMES = 20;
+  private static final int MAX_VALUE_LENGTH = 60;
+  private static final int MAX_LISTED_NAMES = 20;
 
   private Words() {}
 
@@ -35,7 +35,7 @@ public final class Words {
 
   /** Shortens one value of a row's key for a {@link Message}. Keys are not redacted. */
   public static String key(@Nullable String part) {
-    return part == null ? "NULL" : Message.inert(shorten(part, LONGEST_VALUE));
+    return part == null ? "NULL" : Message.withoutMarkers(shorten(part, MAX_VALUE_LENGTH));
   }
 
   /**
@@ -65,8 +65,8 @@ public final class Words {
     if (known.isEmpty()) {
       return "There are none.";
     }
-    String names = known.stream().limit(MOST_NAMES).collect(joining(", "));
-    return "Choose from: " + names + (known.size() > MOST_NAMES ? ", …" : ".");
+    String names = known.stream().limit(MAX_LISTED_NAMES).collect(joining(", "));
+    return "Choose from: " + names + (known.size() > MAX_LISTED_NAMES ? ", …" : ".");
   }
 
   private static int distance(String a, String b) {

@@ -4,8 +4,8 @@ package dev.lockstep.report;
  * A receiver did not confirm a request. To keep secrets out, this exception has no cause, and its
  * message quotes nothing.
  */
-final class Undelivered extends RuntimeException {
-  Undelivered(String message) {
+final class DeliveryException extends RuntimeException {
+  DeliveryException(String message) {
     super(message);
   }
 

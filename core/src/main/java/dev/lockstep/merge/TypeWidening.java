@@ -7,9 +7,9 @@ import dev.lockstep.types.Kind;
 import java.util.Optional;
 
 /** Finds a type that holds all the values of a stored column and of an incoming one. */
-final class Widening {
+final class TypeWidening {
 
-  private Widening() {}
+  private TypeWidening() {}
 
   /**
    * Returns the wider type. Empty if the types are unrelated, or if the column's type cannot be

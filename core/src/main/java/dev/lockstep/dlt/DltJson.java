@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.zip.InflaterInputStream;
 
 /** Reads the JSON documents that dlt keeps in its own tables. */
-final class StoredJson {
-  private static final int MOST_BYTES = 64 << 20;
+final class DltJson {
+  private static final int MAX_BYTES = 64 << 20;
 
   /** dlt prefixes a decimal, a timestamp or a date with one of these private-use characters. */
-  private static final String TYPE_MARKS = "^[\uF026-\uF028]";
+  private static final String TYPE_PREFIXES = "^[\uF026-\uF028]";
 
-  private StoredJson() {}
+  private DltJson() {}
 
   /**
    * Parses a document that is plain JSON, or compressed with zlib and encoded in base64.
@@ -32,8 +32,8 @@ final class StoredJson {
     }
     try (InputStream in =
         new InflaterInputStream(new ByteArrayInputStream(Base64.getMimeDecoder().decode(stored)))) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw new IllegalArgumentException("it is over the limit of 64 MB");
       }
       return Json.parse(new String(bytes, UTF_8));
@@ -44,7 +44,7 @@ final class StoredJson {
 
   /** The text of a number, a time or a string; empty for any other field. */
   static Optional<String> value(Json parent, String name) {
-    return parent.scalar(name).map(text -> text.replaceFirst(TYPE_MARKS, ""));
+    return parent.scalar(name).map(text -> text.replaceFirst(TYPE_PREFIXES, ""));
   }
 
   /** The objects in one section of a document, by name; none if the section is missing. */

@@ -16,13 +16,13 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 
 /** Finds the staged values of one column that a type cannot hold exactly. */
-record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
+record BadValueFinder(Engine engine, List<Column> key, String stage, Column staged) {
   private String value() {
     return engine.dialect().of("source", staged);
   }
 
-  private Conversion to(ColumnType type) {
-    return new Conversion(engine.dialect(), staged.type(), type);
+  private TypeConversion to(ColumnType type) {
+    return new TypeConversion(engine.dialect(), staged.type(), type);
   }
 
   private String doesNotFit(String value, ColumnType type) {
@@ -50,7 +50,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
               .lines()
               .findFirst()
               .orElse("");
-      return culprit(type)
+      return findBadValue(type)
           .or(
               () ->
                   Optional.of(
@@ -62,7 +62,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
     }
   }
 
-  private Optional<String> culprit(ColumnType type) {
+  private Optional<String> findBadValue(ColumnType type) {
     try {
       return first(condition(type));
     } catch (LockstepException e) {
@@ -86,7 +86,7 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
   }
 
   /** True if some value does not fit the narrow type but does fit the wide one. */
-  boolean gainsBy(ColumnType narrow, ColumnType wide) {
+  boolean needsWiderType(ColumnType narrow, ColumnType wide) {
     return engine.exists(stage + " AS source", condition(narrow) + " AND NOT " + condition(wide));
   }
 
@@ -114,17 +114,18 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
    * For a text column, returns the type that holds those of its values that are plain numbers, or
    * plain timestamps.
    */
-  Optional<ColumnType> typeOfThoseLike(Kind kind) {
+  Optional<ColumnType> typeOfMatchingValues(Kind kind) {
     Dialect dialect = engine.dialect();
     if (kind.isExactNumber()) {
-      int scale = most(digits -> "-?(0|[1-9][0-9]*)[.][0-9]{" + digits + ",}");
-      int whole = most(digits -> "-?[1-9][0-9]{" + (digits - 1) + ",}([.][0-9]+)?");
+      int scale = maxDigits(digits -> "-?(0|[1-9][0-9]*)[.][0-9]{" + digits + ",}");
+      int whole = maxDigits(digits -> "-?[1-9][0-9]{" + (digits - 1) + ",}([.][0-9]+)?");
       return Optional.of(
           scale == 0 && whole <= ColumnType.LONG_DIGITS
               ? dialect.type(Kind.BIGINT)
               : dialect.type(Kind.DECIMAL, ColumnType.inferredPrecision(whole + scale), scale));
     }
-    return kind == Kind.DATE && anyLike(IsoTime.DATE_PATTERN + "[ T]" + IsoTime.TIME_PATTERN)
+    return kind == Kind.DATE
+            && anyValueMatches(IsoTime.DATE_PATTERN + "[ T]" + IsoTime.TIME_PATTERN)
         ? Optional.of(dialect.type(Kind.TIMESTAMP))
         : Optional.empty();
   }
@@ -132,15 +133,15 @@ record Misfits(Engine engine, List<Column> key, String stage, Column staged) {
   /**
    * Finds by binary search the greatest number of digits for which some value matches the pattern.
    */
-  private int most(IntFunction<String> atLeast) {
+  private int maxDigits(IntFunction<String> atLeast) {
     int found = 0;
     for (int step = Integer.highestOneBit(ColumnType.COMMON_DIGITS); step > 0; step /= 2) {
-      found += anyLike(atLeast.apply(found + step)) ? step : 0;
+      found += anyValueMatches(atLeast.apply(found + step)) ? step : 0;
     }
     return found;
   }
 
-  private boolean anyLike(String pattern) {
+  private boolean anyValueMatches(String pattern) {
     return engine.exists(stage + " AS source", engine.dialect().matches(value(), pattern));
   }
 

@@ -21,12 +21,12 @@ import java.util.regex.Pattern;
  *
  * @param relation what to put after FROM
  */
-record Inspection(Engine engine, String table, String relation, TableSchema schema) {
+record TableInspector(Engine engine, String table, String relation, TableSchema schema) {
   /**
    * An estimate of this many rows is trusted without counting, because the table is large even if
    * the estimate is far off.
    */
-  private static final long SURELY_LARGE = 2_000_000;
+  private static final long TRUSTED_ESTIMATE_ROWS = 2_000_000;
 
   /**
    * Every run reads the rows whose cursor is NULL, so at most one row in this many may have a NULL
@@ -50,7 +50,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
   }
 
   Size size() {
-    return schema.estimatedRows() >= SURELY_LARGE
+    return schema.estimatedRows() >= TRUSTED_ESTIMATE_ROWS
         ? new Size(schema.estimatedRows(), true)
         : new Size(
             engine.count("SELECT " + engine.dialect().count("*") + " FROM " + source()), false);
@@ -61,22 +61,22 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
   }
 
   /** The primary key, or else a unique index, that identifies every row. */
-  Choice declaredKey() {
+  ColumnChoice declaredKey() {
     List<List<String>> candidates = new ArrayList<>(schema.uniqueKeys());
     candidates.sort(
         Comparator.<List<String>>comparingInt(List::size).thenComparing(List::toString));
     if (!schema.primaryKey().isEmpty()) {
       candidates.add(0, schema.primaryKey());
     }
-    return firstThatHolds(candidates, "It has no primary key or unique index.");
+    return firstValidKey(candidates, "It has no primary key or unique index.");
   }
 
   /**
    * Returns the declared key. If there is none, looks for a column that is named like an id and is
    * unique and never NULL.
    */
-  Choice key() {
-    Choice declared = declaredKey();
+  ColumnChoice key() {
+    ColumnChoice declared = declaredKey();
     if (declared.isFound()) {
       return declared;
     }
@@ -93,10 +93,10 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
                 })
             .map(List::of)
             .toList();
-    return firstThatHolds(named, declared.evidence());
+    return firstValidKey(named, declared.evidence());
   }
 
-  private Choice firstThatHolds(List<List<String>> candidates, String otherwise) {
+  private ColumnChoice firstValidKey(List<List<String>> candidates, String otherwise) {
     List<String> faults = new ArrayList<>();
     for (List<String> names : candidates) {
       List<Column> key = Columns.named(schema.columns(), names, Option.KEY);
@@ -108,11 +108,12 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
                 : schema.provesUnique(names)
                     ? "has a unique index, and is never NULL"
                     : "was found unique and never NULL";
-        return new Choice(names, "The key (%s) %s.".formatted(String.join(", ", names), proof));
+        return new ColumnChoice(
+            names, "The key (%s) %s.".formatted(String.join(", ", names), proof));
       }
       faults.add("(%s) is no key: %s.".formatted(String.join(", ", names), fault.get()));
     }
-    return Choice.none(faults.isEmpty() ? otherwise : faults.get(0));
+    return ColumnChoice.none(faults.isEmpty() ? otherwise : faults.get(0));
   }
 
   private Optional<String> fault(List<Column> key) {
@@ -137,20 +138,20 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
    * Looks for a cursor: a row version column, or else a time column with a name like updated_at. A
    * creation time alone would miss every update.
    */
-  Choice cursor() {
+  ColumnChoice cursor() {
     for (Column column : schema.columns()) {
       if (engine.dialect().isRowVersion(column.type())) {
         return cursor(List.of(column));
       }
     }
     List<Column> created = times(CREATED);
-    Choice refused =
-        Choice.none(
+    ColumnChoice refused =
+        ColumnChoice.none(
             "No time column has a name like updated_at, which would suggest that it changes"
                 + " with the row.");
     for (Column changed : times(CHANGED)) {
-      Choice alone = cursor(List.of(changed));
-      Choice choice =
+      ColumnChoice alone = cursor(List.of(changed));
+      ColumnChoice choice =
           alone.isFound() || created.isEmpty() || created.contains(changed)
               ? alone
               : cursor(List.of(changed, created.get(0)));
@@ -161,7 +162,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
               || engine.exists(source(), engine.dialect().quote(changed) + " IS NOT NULL"))) {
         return alone.isFound()
             ? alone
-            : new Choice(choice.columns(), alone.evidence() + " " + choice.evidence());
+            : new ColumnChoice(choice.columns(), alone.evidence() + " " + choice.evidence());
       }
       refused = alone;
     }
@@ -169,7 +170,7 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
   }
 
   /** Accepts these columns as the cursor if they have a value in nearly every row. */
-  Choice cursor(List<Column> columns) {
+  ColumnChoice cursor(List<Column> columns) {
     Cursor cursor = Cursor.of(engine.dialect(), columns);
     Cursor.Population population =
         cursor.isNeverNull() ? new Cursor.Population(1, 0) : cursor.population(engine, relation);
@@ -177,9 +178,9 @@ record Inspection(Engine engine, String table, String relation, TableSchema sche
     boolean lacksIndex =
         engine.dialect().blockRows() == 0 && !schema.indexed().containsAll(Columns.names(columns));
     if (population.nulls() * ROWS_PER_NULL > population.rows()) {
-      return Choice.none("The cursor (%s) %s.".formatted(cursor.name(), state));
+      return ColumnChoice.none("The cursor (%s) %s.".formatted(cursor.name(), state));
     }
-    return new Choice(
+    return new ColumnChoice(
         Columns.names(columns),
         "The cursor (%s) %s%s."
             .formatted(

@@ -12,7 +12,7 @@ import java.util.List;
  * With {@code replace_groups} the whole group is rejected. With {@code version} only the newest
  * version decides, as it would if all the rows were good.
  */
-record FaultSpread(Engine engine, MergeRules rules) {
+record RejectedKeys(Engine engine, MergeRules rules) {
   static boolean applies(MergeRules rules) {
     return rules.options().onBadValue() == OnBadValue.QUARANTINE
         && !rules.key().isEmpty()
@@ -44,15 +44,15 @@ record FaultSpread(Engine engine, MergeRules rules) {
             version == null
                 ? "Another row of its group was rejected."
                 : "The newest version of its key was rejected.");
-    String held =
+    String isRejected =
         "max(CASE WHEN %s AND %s THEN 1 ELSE 0 END) OVER (%s) = 1".formatted(faulty, decides, key);
     List<String> list = Sql.each(rules.columns(), dialect::quote);
     if (rules.hasMarkers()) {
-      list.add("(" + MergeRules.MARKER + " AND NOT " + held + ") AS " + MergeRules.MARKER);
+      list.add("(" + MergeRules.MARKER + " AND NOT " + isRejected + ") AS " + MergeRules.MARKER);
     }
     list.add(
         "CASE WHEN %s THEN coalesce(%2$s, %3$s) END AS %2$s"
-            .formatted(held, MergeRules.FAULT, reason));
+            .formatted(isRejected, MergeRules.FAULT, reason));
     return engine.scratch(
         "_lockstep_settled",
         "SELECT %s FROM (SELECT source.*, %s AS _lockstep_rank FROM %s AS source) AS source"

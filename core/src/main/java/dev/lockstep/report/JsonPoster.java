@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * report the HTTP status but never text from the receiver or the client, since either may quote a
  * secret.
  */
-final class Delivery {
-  private static final int MOST_ATTEMPTS = 4;
+final class JsonPoster {
+  private static final int MAX_ATTEMPTS = 4;
 
   /**
    * The JVM's only client, because Java 17 cannot close one. It uses HTTP/1.1, since HTTP/2 would
@@ -34,14 +34,14 @@ final class Delivery {
   private static @Nullable HttpClient shared;
 
   private final HttpTarget target;
-  private final Duration patience;
+  private final Duration timeout;
   private final HttpClient client = client();
   private final long deadline;
 
-  Delivery(HttpTarget target, Duration patience) {
+  JsonPoster(HttpTarget target, Duration timeout) {
     this.target = target;
-    this.patience = patience;
-    this.deadline = System.nanoTime() + patience.toNanos();
+    this.timeout = timeout;
+    this.deadline = System.nanoTime() + timeout.toNanos();
   }
 
   private static synchronized HttpClient client() {
@@ -58,7 +58,7 @@ final class Delivery {
   /**
    * Posts the JSON, retries on 429 and 5xx, and returns the status of the last response.
    *
-   * @throws Undelivered if there was no response
+   * @throws DeliveryException if there was no response
    */
   int post(String json) {
     HttpRequest.Builder request =
@@ -68,36 +68,36 @@ final class Delivery {
             .POST(HttpRequest.BodyPublishers.ofString(json));
     target.headers().forEach(request::header);
     try {
-      long backoff = patience.toNanos() / 20;
+      long backoff = timeout.toNanos() / 20;
       for (int attempt = 1; ; attempt++, backoff *= 2) {
-        HttpResponse<?> answer = exchange(request.build());
-        int status = answer.statusCode();
-        long pause = Math.max(backoff, retryAfter(answer));
-        if (!isPassing(status) || attempt == MOST_ATTEMPTS || pause >= nanosLeft()) {
+        HttpResponse<?> response = exchange(request.build());
+        int status = response.statusCode();
+        long pause = Math.max(backoff, retryAfter(response));
+        if (!isRetryable(status) || attempt == MAX_ATTEMPTS || pause >= nanosLeft()) {
           return status;
         }
         NANOSECONDS.sleep(pause);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new Undelivered("The wait was interrupted.");
+      throw new DeliveryException("The wait was interrupted.");
     }
   }
 
   /** Describes an unsuccessful HTTP status, with advice. */
   static String explain(int status) {
-    String answer = "The answer was HTTP " + status + ".";
+    String response = "The answer was HTTP " + status + ".";
     if (status == 401 || status == 403) {
-      return answer + " Check the credentials.";
+      return response + " Check the credentials.";
     } else if (status == 404 || status == 405) {
-      return answer + " Check the URL.";
+      return response + " Check the URL.";
     } else if (status / 100 == 3) {
-      return answer + " Redirects are not followed; give the final URL.";
+      return response + " Redirects are not followed; give the final URL.";
     }
-    return answer + (isPassing(status) ? " The server is busy or failing." : "");
+    return response + (isRetryable(status) ? " The server is busy or failing." : "");
   }
 
-  private static boolean isPassing(int status) {
+  private static boolean isRetryable(int status) {
     return status == 429 || status / 100 == 5;
   }
 
@@ -109,14 +109,14 @@ final class Delivery {
     Future<HttpResponse<InputStream>> pending =
         client.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream());
     try {
-      HttpResponse<InputStream> answer = pending.get(nanosLeft(), NANOSECONDS);
-      answer.body().close();
-      return answer;
+      HttpResponse<InputStream> response = pending.get(nanosLeft(), NANOSECONDS);
+      response.body().close();
+      return response;
     } catch (TimeoutException e) {
-      BigDecimal seconds = BigDecimal.valueOf(patience.toMillis(), 3).stripTrailingZeros();
-      throw new Undelivered("There was no answer within " + seconds.toPlainString() + " s.");
+      BigDecimal seconds = BigDecimal.valueOf(timeout.toMillis(), 3).stripTrailingZeros();
+      throw new DeliveryException("There was no answer within " + seconds.toPlainString() + " s.");
     } catch (ExecutionException | IOException e) {
-      throw new Undelivered(reason(e));
+      throw new DeliveryException(reason(e));
     } finally {
       pending.cancel(true);
     }
@@ -126,8 +126,8 @@ final class Delivery {
     return deadline - System.nanoTime();
   }
 
-  private static long retryAfter(HttpResponse<?> answer) {
-    String seconds = answer.headers().firstValue("Retry-After").orElse("");
+  private static long retryAfter(HttpResponse<?> response) {
+    String seconds = response.headers().firstValue("Retry-After").orElse("");
     return seconds.matches("\\d{1,9}") ? SECONDS.toNanos(Long.parseLong(seconds)) : 0;
   }
 

@@ -10,7 +10,7 @@ import java.util.UUID;
  * Builds the SQL that converts values from one type to another, and the SQL that detects a lossy
  * conversion.
  */
-record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
+record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
   String apply(String value) {
     Kind source = from.kind();
     Kind target = to.kind();
@@ -76,18 +76,18 @@ record Conversion(Dialect dialect, ColumnType from, ColumnType to) {
                 dialect.matches(value, isoPattern(target)),
                 dialect.fromText(value, dialect.type(target)),
                 converted);
-      } else if (isParsedWhole(target)) {
+      } else if (isParsedLosslessly(target)) {
         return converted + " IS NULL";
       }
     }
-    String back = new Conversion(dialect, to, from).apply(converted);
+    String back = new TypeConversion(dialect, to, from).apply(converted);
     return from.kind().hasLooseEquality()
         ? dialect.differs(dialect.asText(back, from), dialect.asText(value, from))
         : dialect.differs(back, value);
   }
 
   /** True for the kinds whose parser either keeps the full meaning of a text or throws. */
-  private static boolean isParsedWhole(Kind kind) {
+  private static boolean isParsedLosslessly(Kind kind) {
     return switch (kind) {
       case BOOLEAN, UUID, JSON -> true;
       default -> false;

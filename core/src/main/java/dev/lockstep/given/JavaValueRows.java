@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Streams Java values to an engine. Throws for a value that does not fit its column exactly. */
-final class ValueRows implements Rows {
+final class JavaValueRows implements Rows {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
   private final Iterator<List<@Nullable Object>> rows;
@@ -36,7 +36,7 @@ final class ValueRows implements Rows {
   private List<@Nullable Object> row = List.of();
 
   /** The columns must already have the destination engine's types. */
-  ValueRows(
+  JavaValueRows(
       Iterator<List<@Nullable Object>> rows, List<Column> columns, Consumer<String> warnings) {
     this.rows = rows;
     this.columns = columns;
@@ -79,7 +79,7 @@ final class ValueRows implements Rows {
         default -> JavaTypes.asDecimal(value).movePointRight(type.scale()).longValueExact();
       };
     } catch (ArithmeticException | ClassCastException | NumberFormatException e) {
-      throw misfit(column);
+      throw badValueError(column);
     }
   }
 
@@ -87,7 +87,8 @@ final class ValueRows implements Rows {
     int nanos = time.get(ChronoField.NANO_OF_SECOND);
     if (nanos % 1000 != 0) {
       warnings.accept(
-          "The column \"%s\" is cut to microseconds, the highest precision that the destination holds.".formatted(columns.get(column).name()));
+          "The column \"%s\" is cut to microseconds, the highest precision that the destination holds."
+              .formatted(columns.get(column).name()));
     }
     return Math.addExact(Math.multiplyExact(seconds, MICROS_PER_SECOND), nanos / 1000);
   }
@@ -98,7 +99,7 @@ final class ValueRows implements Rows {
     if ((row.get(column) instanceof Double && !narrow) || row.get(column) instanceof Float) {
       return ((Number) requireNonNull(row.get(column))).doubleValue();
     }
-    throw misfit(column);
+    throw badValueError(column);
   }
 
   @Override
@@ -124,11 +125,11 @@ final class ValueRows implements Rows {
       encoded.get(bytes);
       return bytes;
     } catch (ArithmeticException | NumberFormatException | CharacterCodingException e) {
-      throw misfit(column);
+      throw badValueError(column);
     }
   }
 
-  private LockstepException misfit(int column) {
+  private LockstepException badValueError(int column) {
     return Errors.refused(
         "The column \"%s\" holds \"%s\", which %s cannot hold exactly. Correct the value.",
         columns.get(column).name(),

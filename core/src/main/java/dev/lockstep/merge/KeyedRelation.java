@@ -12,7 +12,7 @@ import java.util.function.Function;
  *
  * @param alias the alias of these rows in the join
  */
-record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
+record KeyedRelation(Dialect dialect, String rows, String alias, List<Column> key) {
   /** Returns the rows as a relation for a FROM clause, with at least these columns. */
   String relation(List<Column> columns) {
     return with(Sql.each(columns, dialect::quote));
@@ -38,14 +38,16 @@ record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
   }
 
   /** Returns a join condition that matches these rows by key to the rows with another alias. */
-  String finds(String other) {
+  String matchesKeyOf(String other) {
     return dialect.joinsByHash()
         ? new Equality(dialect).sameKey(other, alias, key)
-        : findsInCopy(column -> dialect.of(other, column));
+        : matchesInIndexedCopy(column -> dialect.of(other, column));
   }
 
-  /** Like {@link #finds}, but matches any expressions. Only for an engine without hash joins. */
-  String findsInCopy(Function<Column, String> value) {
+  /**
+   * Like {@link #matchesKeyOf}, but matches any expressions. Only for an engine without hash joins.
+   */
+  String matchesInIndexedCopy(Function<Column, String> value) {
     Equality equality = new Equality(dialect);
     return Sql.all(
         Sql.each(
@@ -60,7 +62,7 @@ record Lookup(Dialect dialect, String rows, String alias, List<Column> key) {
    */
   String exists(String other) {
     return "EXISTS (SELECT 1 FROM %s AS %s WHERE %s)"
-        .formatted(relation(List.of()), alias, finds(other));
+        .formatted(relation(List.of()), alias, matchesKeyOf(other));
   }
 
   private String part(Column column) {

@@ -14,10 +14,10 @@ import java.util.HexFormat;
 import java.util.Locale;
 
 /** Formats a value of {@link Rows} for an error message. */
-final class CarriedText {
+final class ValueFormatter {
   private static final long MICROS_PER_SECOND = 1_000_000;
 
-  private CarriedText() {}
+  private ValueFormatter() {}
 
   static String of(Rows rows, int column, ColumnType type) {
     return switch (Rows.Carrier.of(type)) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Checks each value that is read. Depending on {@code on_bad_value}, a bad one either fails the run
  * with its column and key, or becomes NULL. Not thread-safe.
  */
-final class ScreenedRows implements Rows {
+final class ValidatedRows implements Rows {
   private final Rows rows;
   private final List<Column> columns;
   private final List<ColumnType> types;
@@ -28,17 +28,17 @@ final class ScreenedRows implements Rows {
    */
   private final int faultColumn;
 
-  private final boolean[] setAside;
+  private final boolean[] isNulled;
   private String faults = "";
 
-  ScreenedRows(Rows rows, Reading reading, List<ColumnType> types, Dialect destination) {
+  ValidatedRows(Rows rows, Reading reading, List<ColumnType> types, Dialect destination) {
     this.rows = rows;
     this.columns = reading.columns();
     this.types = types;
     this.screening = reading.screening();
     this.limits = types.stream().map(destination::limit).toArray(ValueLimit[]::new);
     this.faultColumn = screening.policy() == OnBadValue.FAIL ? -1 : types.size() - 1;
-    this.setAside = new boolean[types.size()];
+    this.isNulled = new boolean[types.size()];
   }
 
   @Override
@@ -55,10 +55,10 @@ final class ScreenedRows implements Rows {
   }
 
   private void screen(int column) {
-    setAside[column] = false;
+    isNulled[column] = false;
     try {
       if (!rows.isNull(column)) {
-        admit(
+        throwIfBad(
             column,
             switch (Carrier.of(types.get(column))) {
               case LONG -> limits[column].objection(rows.asLong(column));
@@ -69,9 +69,9 @@ final class ScreenedRows implements Rows {
     } catch (BadValue bad) {
       if (screening.policy() == OnBadValue.SET_NULL
           && (screening.key().contains(column) || screening.version() == column)) {
-        throw refusal(column, bad);
+        throw badValueError(column, bad);
       }
-      setAside[column] = true;
+      isNulled[column] = true;
       faults +=
           "The column \""
               + columns.get(column).name()
@@ -83,13 +83,13 @@ final class ScreenedRows implements Rows {
     }
   }
 
-  private void admit(int column, @Nullable String objection) {
+  private void throwIfBad(int column, @Nullable String objection) {
     if (objection != null) {
-      throw new BadValue(CarriedText.of(rows, column, types.get(column)), objection);
+      throw new BadValue(ValueFormatter.of(rows, column, types.get(column)), objection);
     }
   }
 
-  private LockstepException refusal(int column, BadValue bad) {
+  private LockstepException badValueError(int column, BadValue bad) {
     StringJoiner key = new StringJoiner(" ", ", at ", "").setEmptyValue("");
     screening
         .key()
@@ -107,7 +107,7 @@ final class ScreenedRows implements Rows {
     try {
       return rows.isNull(column)
           ? null
-          : CarriedText.of(rows, column, types.get(column)).replace("\0", "\\0");
+          : ValueFormatter.of(rows, column, types.get(column)).replace("\0", "\\0");
     } catch (BadValue bad) {
       return bad.value();
     }
@@ -115,17 +115,17 @@ final class ScreenedRows implements Rows {
 
   @Override
   public boolean isNull(int column) {
-    return column == faultColumn ? faults.isEmpty() : setAside[column] || rows.isNull(column);
+    return column == faultColumn ? faults.isEmpty() : isNulled[column] || rows.isNull(column);
   }
 
   @Override
   public long asLong(int column) {
     try {
       long value = rows.asLong(column);
-      admit(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].objection(value));
       return value;
     } catch (BadValue bad) {
-      throw refusal(column, bad);
+      throw badValueError(column, bad);
     }
   }
 
@@ -133,10 +133,10 @@ final class ScreenedRows implements Rows {
   public double asDouble(int column) {
     try {
       double value = rows.asDouble(column);
-      admit(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].objection(value));
       return value;
     } catch (BadValue bad) {
-      throw refusal(column, bad);
+      throw badValueError(column, bad);
     }
   }
 
@@ -147,10 +147,10 @@ final class ScreenedRows implements Rows {
     }
     try {
       byte[] value = rows.asBytes(column);
-      admit(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].objection(value));
       return value;
     } catch (BadValue bad) {
-      throw refusal(column, bad);
+      throw badValueError(column, bad);
     }
   }
 

@@ -16,42 +16,44 @@ import java.util.stream.Stream;
  * @param key always set for merge; set for replace only if the source declares one
  * @param reason sentences that give the evidence and then the conclusion
  */
-record Advice(Strategy strategy, List<String> key, List<String> cursor, List<String> reason) {
+record StrategyAdvice(
+    Strategy strategy, List<String> key, List<String> cursor, List<String> reason) {
   /** Comparing this many rows takes a second or two. */
-  private static final long SMALL = 300_000;
+  private static final long MAX_SMALL_TABLE_ROWS = 300_000;
 
-  static boolean isSmall(Inspection.Size size) {
-    return size.rows() <= SMALL;
+  static boolean isSmall(TableInspector.Size size) {
+    return size.rows() <= MAX_SMALL_TABLE_ROWS;
   }
 
   /** Chooses a strategy. It searches for a cursor only if the result could change the choice. */
-  static Advice of(Inspection.Size size, Choice key, Supplier<Choice> findCursor) {
+  static StrategyAdvice of(
+      TableInspector.Size size, ColumnChoice key, Supplier<ColumnChoice> findCursor) {
     List<String> reason = new ArrayList<>(List.of(size + ".", key.evidence()));
     if (isSmall(size)) {
       reason.add(
           "It is small enough to compare in full on every run, which also detects deleted"
               + " rows.");
-      return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
+      return new StrategyAdvice(Strategy.REPLACE, key.columns(), List.of(), reason);
     } else if (!key.isFound()) {
       reason.add(
           "Without a key, a changed row cannot be found again, so every run compares all rows.");
-      return new Advice(Strategy.REPLACE, List.of(), List.of(), reason);
+      return new StrategyAdvice(Strategy.REPLACE, List.of(), List.of(), reason);
     }
-    Choice cursor = findCursor.get();
+    ColumnChoice cursor = findCursor.get();
     reason.add(cursor.evidence());
     if (!cursor.isFound()) {
       reason.add("Without a usable cursor, every run has to compare all rows.");
-      return new Advice(Strategy.REPLACE, key.columns(), List.of(), reason);
+      return new StrategyAdvice(Strategy.REPLACE, key.columns(), List.of(), reason);
     }
     reason.add(
         "It is large, so only changes are read. A cursor cannot detect deleted rows:"
             + " check finds those, and heal removes them.");
-    return new Advice(Strategy.MERGE, key.columns(), cursor.columns(), reason);
+    return new StrategyAdvice(Strategy.MERGE, key.columns(), cursor.columns(), reason);
   }
 
   /** For a table that holds versions of its rows, or is meant to. */
-  static Advice ofHistory(List<String> key) {
-    return new Advice(
+  static StrategyAdvice ofHistory(List<String> key) {
+    return new StrategyAdvice(
         Strategy.SCD2, key, List.of(), List.of("Only scd2 keeps each row's history."));
   }
 
@@ -59,7 +61,7 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
    * Returns the table's own strategy if its options ask for a result that neither a plain merge nor
    * replace would give.
    */
-  static Optional<Advice> settled(Job job, Standing standing) {
+  static Optional<StrategyAdvice> requiredByOptions(Job job, Standing standing) {
     String reason;
     if (standing.strategy() == Strategy.SCD2 || standing.holdsHistory(job)) {
       return Optional.of(ofHistory(List.of()));
@@ -87,6 +89,7 @@ record Advice(Strategy strategy, List<String> key, List<String> cursor, List<Str
       }
       reason = "The table uses " + special.get() + ", which replace does not have.";
     }
-    return Optional.of(new Advice(standing.strategy(), List.of(), List.of(), List.of(reason)));
+    return Optional.of(
+        new StrategyAdvice(standing.strategy(), List.of(), List.of(), List.of(reason)));
   }
 }

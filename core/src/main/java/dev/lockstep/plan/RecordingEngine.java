@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Wraps an engine and records the statements that create and change tables, for a plan to show. */
-record Watched(Engine engine, List<String> statements) implements Engine {
+record RecordingEngine(Engine engine, List<String> statements) implements Engine {
   @Override
   public Dialect dialect() {
     return engine.dialect();

@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * A dry run of a sync: it stops before the first write, and collects the findings, counts and SQL.
  * Not thread-safe.
  */
-final class Preview {
+final class SyncPreview {
   private record Result(
       @Override SyncResult result,
       @Override List<Finding> findings,
@@ -54,7 +54,7 @@ final class Preview {
 
   private final Map<Finding.Check, Finding> findings = new EnumMap<>(Finding.Check.class);
   private final List<String> statements = new ArrayList<>();
-  private @Nullable Advice advice;
+  private @Nullable StrategyAdvice advice;
 
   TablePlan with(SyncResult result) {
     return new Result(
@@ -69,8 +69,8 @@ final class Preview {
     findings.clear();
     statements.clear();
     Standing standing = Standing.of(job);
-    advice = Advice.settled(job, standing).orElse(null);
-    Intent intent = aboutSchema(() -> new Intent(job, standing, Extent.SINCE_LAST_RUN));
+    advice = StrategyAdvice.requiredByOptions(job, standing).orElse(null);
+    Intent intent = recordingSchemaErrors(() -> new Intent(job, standing, Extent.SINCE_LAST_RUN));
     Optional<Plan> plan = intent.plan();
     if (plan.isPresent()) {
       preflight(job, intent, plan.get());
@@ -91,7 +91,7 @@ final class Preview {
           .committed(
               job.report()
                   .ifCommitted(count(job, intent.landing(window), window), window.nextCursor()));
-      warnOfWhatItCannotKnow(job, intent);
+      warnOfInexactCounts(job, intent);
     }
   }
 
@@ -100,7 +100,7 @@ final class Preview {
   }
 
   /** Runs the work, and also records a REFUSED error from it as a schema finding. */
-  private <T> T aboutSchema(Supplier<T> work) {
+  private <T> T recordingSchemaErrors(Supplier<T> work) {
     try {
       return work.get();
     } catch (LockstepException e) {
@@ -131,12 +131,12 @@ final class Preview {
     }
   }
 
-  private Advice advise(Job job, Plan plan, SourceQuery rows) {
+  private StrategyAdvice advise(Job job, Plan plan, SourceQuery rows) {
     TableSchema schema = plan.source().schema();
     long estimate = plan.rules().options().has(Option.WHERE) ? 0 : schema.estimatedRows();
     List<String> read = Columns.names(rows.columnsRead());
-    Inspection inspection =
-        new Inspection(
+    TableInspector inspector =
+        new TableInspector(
             rows.engine(),
             job.spec().sourceTable(),
             rows.rows(),
@@ -146,7 +146,7 @@ final class Preview {
                 schema.uniqueKeys().stream().filter(read::containsAll).toList(),
                 schema.indexed(),
                 estimate));
-    Inspection.Size size = inspection.size();
+    TableInspector.Size size = inspector.size();
     List<String> names = Columns.names(plan.key());
     boolean holds =
         findings.values().stream()
@@ -154,22 +154,20 @@ final class Preview {
                 finding ->
                     finding.level() == Finding.Level.ERROR
                         && finding.check() != Finding.Check.SCHEMA);
-    Choice key;
+    ColumnChoice key;
     if (names.isEmpty()) {
-      key = Advice.isSmall(size) ? inspection.declaredKey() : inspection.key();
+      key = StrategyAdvice.isSmall(size) ? inspector.declaredKey() : inspector.key();
     } else {
       key =
-          new Choice(
+          new ColumnChoice(
               holds ? names : List.of(),
               "The key (%s) %s."
                   .formatted(
                       String.join(", ", names), holds ? "is sound" : "does not identify a row"));
     }
     Cursor cursor = plan.cursor();
-    return Advice.of(
-        size,
-        key,
-        () -> cursor == null ? inspection.cursor() : inspection.cursor(cursor.columns()));
+    return StrategyAdvice.of(
+        size, key, () -> cursor == null ? inspector.cursor() : inspector.cursor(cursor.columns()));
   }
 
   private void addSchema(SchemaChange change) {
@@ -220,17 +218,18 @@ final class Preview {
     }
     Stage stage = Stage.of(job, plan, window);
 
-    Fitting fitting = aboutSchema(() -> plan.fit(job.engine(), stage.relation()));
+    Fitting fitting = recordingSchemaErrors(() -> plan.fit(job.engine(), stage.relation()));
     SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
     addSchema(change);
     change.admit();
     statements.add("-- In the destination, once those rows are loaded in bulk into " + Stage.NAME);
-    Changes changes = landing.foresee(new Watched(job.engine(), statements), stage, fitting);
+    Changes changes =
+        landing.foresee(new RecordingEngine(job.engine(), statements), stage, fitting);
     statements.addAll(job.table().statements(changes));
     return changes.counts();
   }
 
-  private static void warnOfWhatItCannotKnow(Job job, Intent intent) {
+  private static void warnOfInexactCounts(Job job, Intent intent) {
     if (intent.standing().state().load() != null) {
       job.report()
           .warn(

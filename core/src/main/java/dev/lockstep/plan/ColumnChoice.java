@@ -8,9 +8,9 @@ import java.util.List;
  * @param columns empty if no suitable columns were found
  * @param evidence a sentence that gives the reason
  */
-record Choice(List<String> columns, String evidence) {
-  static Choice none(String evidence) {
-    return new Choice(List.of(), evidence);
+record ColumnChoice(List<String> columns, String evidence) {
+  static ColumnChoice none(String evidence) {
+    return new ColumnChoice(List.of(), evidence);
   }
 
   boolean isFound() {
