@@ -9,7 +9,7 @@ class WordsTest {
   void aLongValueIsCutBetweenCharacters() {
     String face = Character.toString(0x1F600);
     String fits = "x".repeat(59) + face;
-    assertThat(Words.value(fits)).isEqualTo(fits);
-    assertThat(Words.value(fits + "y")).isEqualTo(fits + "…");
+    assertThat(Message.of(Words.value(fits)).full()).isEqualTo(fits);
+    assertThat(Message.of(Words.value(fits + "y")).full()).isEqualTo(fits + "…");
   }
 }
