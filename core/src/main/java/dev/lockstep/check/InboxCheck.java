@@ -53,7 +53,9 @@ record InboxCheck(Job job, Connectors connectors, Examination found, @Nullable H
   private Examination compare(Replay replay) {
     FileHistory history = replay.history();
     boolean changed = found.integrity().status() == Integrity.Status.CHANGED;
-    if (changed ? !history.isComplete() : !history.gone().isEmpty() || history.files().isEmpty()) {
+    if (changed
+        ? !history.isComplete()
+        : !history.gone().isEmpty() || history.batches().isEmpty()) {
       return found;
     }
     long unused = replay.load();

@@ -55,7 +55,7 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
         connectors,
         replay -> {
           FileHistory history = replay.history();
-          if (history.files().isEmpty() && !history.isComplete()) {
+          if (history.batches().isEmpty() && !history.isComplete()) {
             throw incomplete(history);
           }
           long rows = replay.load();
@@ -105,7 +105,7 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
    */
   private boolean agreesWithEarlierRelease(Changes changes) {
     boolean orderMatters =
-        history.files().size() > 1
+        history.batches().size() > 1
             && plan.rules().hasUniqueKey()
             && !standing.options().has(Option.VERSION);
     return history.gone().isEmpty()
@@ -126,7 +126,10 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
     TableMarks marks = new TableMarks(job.engine(), job.table());
     return standing
         .state()
-        .withMark(marks.after(changes, plan.witness(plan.rules())))
+        .withMark(
+            marks
+                .after(changes, plan.witness(plan.rules()).of(standing))
+                .following(standing.state()))
         .withRows(ForeignWrites.countRows(job))
         .withChecksum(checksum);
   }

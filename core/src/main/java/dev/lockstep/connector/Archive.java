@@ -2,7 +2,6 @@ package dev.lockstep.connector;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** Where a table's files go once their rows are committed. */
 public interface Archive {
@@ -12,5 +11,5 @@ public interface Archive {
   List<String> tables();
 
   /** Moves every file that is exactly as the ledger knows it. No file is ever overwritten. */
-  void take(Map<String, SourceFile> ledger);
+  void take(List<SourceFile> ledger);
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The state that is committed in the same transaction as a table's rows.
  *
- * @param files entries to add to, or replace in, the list of loaded files
+ * @param files the whole list of loaded files; empty if it stays as it is
  * @param run the entry for the run history; it replaces any entry with the same id
  */
 public record Checkpoint(TableState state, List<SourceFile> files, @Nullable RunRecord run) {

@@ -1,53 +1,43 @@
 package dev.lockstep.connector;
 
-import static java.util.stream.Collectors.toSet;
-
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 
-/** A ledger of loaded files, as a source consults it. Immutable. */
-public final class LoadedFiles {
-  /** What a source does with new files that do not all have the same columns. */
-  public enum Unlike {
-    REFUSE,
-    /** Reads those that are like the first, and leaves the others for the next batch. */
-    POSTPONE
+/**
+ * A ledger of loaded files, as a source consults it. Immutable.
+ *
+ * @param entries with the states that this run has given their rows
+ * @param reading the reading options that are set now
+ * @param mayPostpone whether files may be left for a next batch, which only a saved ledger leads to
+ */
+public record LoadedFiles(
+    List<SourceFile> entries,
+    Precedence precedence,
+    Map<String, String> reading,
+    boolean mayPostpone) {
+
+  /** What decides between the rows that several batches have for one key. */
+  public enum Precedence {
+    /** There is no key, so all rows count. */
+    KEYLESS,
+    /** The version, whatever the order. */
+    VERSION,
+    FIRST_BATCH,
+    LAST_BATCH,
+    /** No single row does, as with patches or a filter: each batch needs a merge of its own. */
+    EACH_IN_TURN;
+
+    public boolean dependsOnOrder() {
+      return this != KEYLESS && this != VERSION;
+    }
   }
 
-  private final Map<String, SourceFile> byName;
-  private final Set<List<String>> contents;
-  private final Unlike unlike;
-
-  public LoadedFiles(Map<String, SourceFile> byName, Unlike unlike) {
-    this.byName = byName;
-    this.contents =
-        byName.values().stream().map(file -> List.of(file.stamp(), file.digest())).collect(toSet());
-    this.unlike = unlike;
-  }
-
-  public Unlike unlike() {
-    return unlike;
-  }
-
-  public boolean isEmpty() {
-    return byName.isEmpty();
+  public boolean isKeyless() {
+    return precedence == Precedence.KEYLESS;
   }
 
   /** Whether it lists a file below a folder, which is named as the files are. */
   public boolean hasFilesIn(String folder) {
-    return byName.keySet().stream().anyMatch(name -> name.startsWith(folder + "/"));
-  }
-
-  public Optional<SourceFile> named(String name) {
-    return Optional.ofNullable(byName.get(name));
-  }
-
-  /** Whether it has this content under this name, or this very file under another. */
-  public boolean has(SourceFile file) {
-    return named(file.name())
-        .map(namesake -> namesake.digest().equals(file.digest()))
-        .orElseGet(() -> contents.contains(List.of(file.stamp(), file.digest())));
+    return entries.stream().anyMatch(file -> file.name().startsWith(folder + "/"));
   }
 }

@@ -6,7 +6,6 @@ import dev.lockstep.text.Json;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** An open source, which is only ever read. Not thread-safe. */
@@ -59,11 +58,9 @@ public interface Source extends AutoCloseable {
         "archive moves files, and the source is a database. Remove it, or set it to null.");
   }
 
-  /**
-   * The files that a table was loaded from and that can still be found, in the order of loading.
-   */
-  default List<KeptFile> keptFiles(
-      String table, Optional<Endpoint> archive, Map<String, SourceFile> ledger) {
+  /** The batches that a table was loaded from and that can still be found, in their order. */
+  default List<KeptBatch> keptBatches(
+      String table, Optional<Endpoint> archive, List<SourceFile> ledger) {
     return List.of();
   }
 

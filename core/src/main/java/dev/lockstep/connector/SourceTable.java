@@ -30,7 +30,7 @@ public record SourceTable(
    * The files that a relation reads.
    *
    * @param paths the files, or their folder
-   * @param entries the new or changed entries for the list of loaded files
+   * @param delivery how the files relate to those that were loaded before
    * @param hasMore true if new files are left for another batch
    * @param isCheap true if reading the files again costs no more than reading a staged copy
    * @param confirm throws if the rows read cannot be trusted, as when a file changed during the
@@ -42,7 +42,7 @@ public record SourceTable(
    */
   public record Origin(
       List<Path> paths,
-      List<SourceFile> entries,
+      Delivery delivery,
       boolean hasMore,
       boolean isCheap,
       Runnable confirm,
@@ -50,15 +50,11 @@ public record SourceTable(
       Consumer<String> verify) {
 
     public Origin(
-        List<Path> paths,
-        List<SourceFile> entries,
-        boolean hasMore,
-        boolean isCheap,
-        Runnable confirm) {
-      this(paths, entries, hasMore, isCheap, confirm, List::of, condition -> {});
+        List<Path> paths, Delivery delivery, boolean hasMore, boolean isCheap, Runnable confirm) {
+      this(paths, delivery, hasMore, isCheap, confirm, List::of, condition -> {});
     }
 
-    public static final Origin NONE = new Origin(List.of(), List.of(), false, false, () -> {});
+    public static final Origin NONE = new Origin(List.of(), Delivery.NONE, false, false, () -> {});
   }
 
   public static SourceTable of(String relation, TableSchema schema) {

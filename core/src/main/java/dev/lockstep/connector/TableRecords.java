@@ -5,7 +5,6 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.state.TableState;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -17,8 +16,8 @@ public interface TableRecords {
   /** Returns the saved state, if any. Must throw if it has a newer format. */
   Optional<TableState> state();
 
-  /** Returns the list of loaded files, by name. */
-  Map<String, SourceFile> files();
+  /** Returns the entries of the loaded files, in no order. */
+  List<SourceFile> files();
 
   /** Returns the latest runs, newest first. */
   List<SyncResult> runs(int limit);

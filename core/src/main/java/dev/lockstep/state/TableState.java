@@ -3,10 +3,12 @@ package dev.lockstep.state;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,8 +63,46 @@ public record TableState(
    * @param incarnation the table's id, which changes when it is recreated
    * @param filled true if the table had rows
    * @param witness a sample row: some values, by column, of a row that the last change wrote
+   * @param others more such rows, if the table is fed by an inbox
+   * @param earlier the {@link Checksum.Sum#hashes} that the table had before, newest first
    */
-  public record Mark(String incarnation, boolean filled, Map<String, String> witness) {
+  public record Mark(
+      String incarnation,
+      boolean filled,
+      Map<String, String> witness,
+      List<Map<String, String>> others,
+      List<Long> earlier) {
+    private static final int MOST_EARLIER = 24;
+
+    public Mark(String incarnation, boolean filled, Map<String, String> witness) {
+      this(incarnation, filled, witness, List.of(), List.of());
+    }
+
+    /** The same mark, for a table that had another state before this change. */
+    public Mark following(TableState before) {
+      if (before.checksum() == null || before.mark() == null) {
+        return this;
+      }
+      List<Long> sums =
+          Stream.concat(
+                  Stream.of(before.checksum().sum().hashes()), before.mark().earlier().stream())
+              .limit(MOST_EARLIER)
+              .toList();
+      return new Mark(incarnation, filled, witness, others, sums);
+    }
+
+    private Json toJson() {
+      Json json =
+          new Json().put("incarnation", incarnation).put("filled", filled).put("witness", witness);
+      if (!others.isEmpty()) {
+        json.put("others", others.stream().map(row -> new Json().put("witness", row)).toList());
+      }
+      if (!earlier.isEmpty()) {
+        json.put("earlier", earlier.stream().map(HexFormat.of()::toHexDigits).toList());
+      }
+      return json;
+    }
+
     /**
      * The table id that is saved when the table is known to have been rolled back to an earlier
      * version.
@@ -276,12 +316,7 @@ public record TableState(
       json.put("former", former);
     }
     if (mark != null) {
-      json.put(
-          "mark",
-          new Json()
-              .put("incarnation", mark.incarnation)
-              .put("filled", mark.filled)
-              .put("witness", mark.witness));
+      json.put("mark", mark.toJson());
     }
     if (rows != null) {
       json.put("rows", rows);
@@ -355,7 +390,16 @@ public record TableState(
   }
 
   private static Mark mark(Json json) {
-    return new Mark(json.text("incarnation"), json.flag("filled"), json.textMap("witness"));
+    return new Mark(
+        json.text("incarnation"),
+        json.flag("filled"),
+        json.textMap("witness"),
+        json.has("others")
+            ? json.objects("others").stream().map(row -> row.textMap("witness")).toList()
+            : List.of(),
+        json.has("earlier")
+            ? json.texts("earlier").stream().map(HexFormat::fromHexDigitsToLong).toList()
+            : List.of());
   }
 
   private static Map<String, List<String>> inferred(Json json) {

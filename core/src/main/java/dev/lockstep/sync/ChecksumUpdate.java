@@ -1,9 +1,7 @@
 package dev.lockstep.sync;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
@@ -13,12 +11,12 @@ import dev.lockstep.merge.RowHashes;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.Checksum;
 import dev.lockstep.state.Checksum.Sum;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,32 +31,33 @@ public final class ChecksumUpdate {
   private final Standing standing;
   private @Nullable Checksum checksum;
 
-  /** The digests of the files that load for the first time. */
-  private List<String> added = List.of();
+  /** The ledger before and after the sync, as far as the checksum has counted it. */
+  private List<SourceFile> filesBefore = List.of();
+
+  private List<SourceFile> filesAfter = List.of();
 
   /** Starts from the saved checksum. Only a table that is fed by changes keeps one. */
   ChecksumUpdate(Job job, Standing standing, List<SourceFile> files) {
     this.job = job;
     this.standing = standing;
     this.checksum = standing.changesOnly() ? standing.state().checksum() : null;
-    if (standing.usesLedger()) {
-      Map<String, SourceFile> ledger = job.table().records().files();
-      if (!standing.filled() && reloadsAll(ledger, files)) {
+    if (standing.usesLedger() && !files.isEmpty()) {
+      filesAfter = files;
+      if (!standing.filled() && reloadsAll(files)) {
         checksum = new Checksum(List.of(), Sum.ZERO, 0L, true, isOwnTable());
-        ledger = Map.of();
+      } else {
+        filesBefore = job.table().records().files();
       }
-      LoadedFiles known = new LoadedFiles(ledger, LoadedFiles.Unlike.REFUSE);
-      added = files.stream().filter(file -> !known.has(file)).map(SourceFile::digest).toList();
     }
   }
 
   /** Whether an empty table is about to get every file that it ever had. */
-  private boolean reloadsAll(Map<String, SourceFile> ledger, List<SourceFile> files) {
+  private boolean reloadsAll(List<SourceFile> files) {
     if (!standing.lost()) {
       return checksum == null;
     }
     return !standing.options().has(Option.ARCHIVE)
-        && files.stream().map(SourceFile::name).collect(toSet()).containsAll(ledger.keySet());
+        && files.stream().allMatch(file -> file.status() == SourceFile.Status.PRESENT);
   }
 
   private boolean isOwnTable() {
@@ -93,6 +92,12 @@ public final class ChecksumUpdate {
   /** Follows a merge, inside its commit. */
   void merge(Plan plan, Coverage coverage, Changes changes, Runnable apply) {
     MergeRules rules = changes.rules();
+    if (checksum != null && standing.usesLedger() && coverage == Coverage.COMPLETE) {
+      // The table becomes what all its files make, whatever it held.
+      checksum =
+          checksum.with(checksum.columns(), hashes(checksum.columns()).ofTable()).withFiles(0L);
+      filesBefore = List.of();
+    }
     Checksum saved = checksum;
     boolean reloads = !coverage.isIncrement() && (standing.usesLedger() || standing.lost());
     if (saved == null || !standing.filled() || reloads) {
@@ -222,6 +227,11 @@ public final class ChecksumUpdate {
     }
     // The ledger does not list the files of a scoped run.
     boolean listed = standing.usesLedger() && !standing.options().has(Option.SCOPE);
-    return checksum.withFiles(listed ? checksum.files() + FileHashes.sum(standing, added) : null);
+    return checksum.withFiles(
+        listed ? checksum.files() - sumOf(filesBefore) + sumOf(filesAfter) : null);
+  }
+
+  private long sumOf(List<SourceFile> files) {
+    return FileHashes.sum(standing, Sql.each(files, SourceFile::digest));
   }
 }

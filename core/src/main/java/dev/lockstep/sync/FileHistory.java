@@ -1,54 +1,65 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.connector.KeptFile;
+import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.Checksum;
-import dev.lockstep.text.Sql;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The files that an inbox table was loaded from, as far as they can still be found.
  *
- * @param files in the order of their loading
- * @param gone the names of those that the ledger lists, and whose content is nowhere now
+ * @param batches in the order of their loading
+ * @param gone the names of the files that the ledger lists, and whose content is nowhere now
  * @param isComplete whether loading them again is sure to give every row that belongs in the table
  * @param hash the {@link Checksum#files} of a table that was loaded from just these
  */
-public record FileHistory(List<KeptFile> files, List<String> gone, boolean isComplete, long hash) {
+public record FileHistory(
+    List<KeptBatch> batches, List<String> gone, boolean isComplete, long hash) {
   static FileHistory of(Job job, Standing standing, Source source) {
-    Map<String, SourceFile> ledger = job.table().records().files();
-    List<KeptFile> all =
-        source.keptFiles(
+    List<SourceFile> ledger = job.table().records().files();
+    List<KeptBatch> all =
+        source.keptBatches(
             job.spec().sourceTable(), standing.options().endpoint(Option.ARCHIVE), ledger);
     Set<String> found = new HashSet<>();
-    List<KeptFile> distinct = all.stream().filter(file -> found.add(file.digest())).toList();
+    List<KeptBatch> distinct =
+        all.stream().filter(batch -> found.addAll(batch.digests()) || batch.isListed()).toList();
     List<String> gone =
-        ledger.values().stream()
+        ledger.stream()
             .filter(file -> !found.contains(file.digest()))
             .map(SourceFile::name)
+            .distinct()
             .sorted()
             .toList();
-    // A second copy of a file may have been loaded too, or passed over. The checksum tells which.
-    boolean hasAll = isSaved(standing, all);
-    boolean hasDistinct = !hasAll && isSaved(standing, distinct);
-    // A group that two files of one sync shared would now be replaced by the second file's part.
-    boolean splitsGroups = standing.options().isOn(Option.REPLACE_GROUPS) && all.size() > 1;
-    List<KeptFile> files = hasDistinct ? distinct : all;
+    // A file that the ledger does not list may have been loaded, or not. The checksum tells which.
+    Optional<List<KeptBatch>> proven =
+        Stream.of(all.stream().filter(KeptBatch::isListed).toList(), all, distinct)
+            .filter(batches -> isSaved(standing, batches))
+            .findFirst();
+    List<KeptBatch> batches = proven.orElse(all);
+    // A group that two unlisted files of one sync shared would now be replaced by the second's
+    // part.
+    boolean splitsGroups =
+        standing.options().isOn(Option.REPLACE_GROUPS)
+            && batches.stream().filter(batch -> !batch.isListed()).count() > 1;
+    // The checksum does not say which options each file was read with.
+    boolean misread = ledger.stream().anyMatch(file -> file.has(SourceFile.State.MISREAD));
     return new FileHistory(
-        files, gone, (hasAll || hasDistinct) && !splitsGroups, hash(standing, files));
+        batches, gone, proven.isPresent() && !splitsGroups && !misread, hash(standing, batches));
   }
 
-  private static boolean isSaved(Standing standing, List<KeptFile> files) {
+  private static boolean isSaved(Standing standing, List<KeptBatch> batches) {
     Checksum checksum = standing.state().checksum();
-    return checksum != null && Long.valueOf(hash(standing, files)).equals(checksum.files());
+    return checksum != null && Long.valueOf(hash(standing, batches)).equals(checksum.files());
   }
 
-  private static long hash(Standing standing, List<KeptFile> files) {
-    return FileHashes.sum(standing, Sql.each(files, KeptFile::digest));
+  private static long hash(Standing standing, List<KeptBatch> batches) {
+    return FileHashes.sum(
+        standing, batches.stream().flatMap(batch -> batch.digests().stream()).toList());
   }
 }

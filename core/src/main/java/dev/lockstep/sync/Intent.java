@@ -47,10 +47,11 @@ public final class Intent {
       this.definition = declared;
       this.continues = continues(declared);
       rereads = !continues || scoped || extent == Extent.EVERYTHING;
-      this.ledger = new Ledger(job, standing, rereads, unlikeFiles());
+      this.ledger = new Ledger(job, standing, rereads);
       this.source = sourceTable(Optional.of(ledger.loaded()));
       ledger.warn(source);
       resolved = resolve(source);
+      rereads |= !source.origin().delivery().earlier().isEmpty();
     } else {
       this.ledger = null;
       this.source = sourceTable(Optional.empty());
@@ -62,15 +63,6 @@ public final class Intent {
           extent == Extent.EVERYTHING || (options.has(Option.CURSOR) && (!continues || scoped));
     }
     this.plan = resolved != null && rereads ? resolved.searchingEverywhere() : resolved;
-  }
-
-  /**
-   * Only a version makes the order of batches immaterial, and only the ledger leads to the next.
-   */
-  private LoadedFiles.Unlike unlikeFiles() {
-    return options.has(Option.VERSION) && !scoped && extent == Extent.SINCE_LAST_RUN
-        ? LoadedFiles.Unlike.POSTPONE
-        : LoadedFiles.Unlike.REFUSE;
   }
 
   private SourceTable sourceTable(Optional<LoadedFiles> loaded) {
@@ -175,6 +167,7 @@ public final class Intent {
           "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
           extent == Extent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
     }
+    new Redelivery(job, standing, known).admitColumns();
     new SchemaChange(known, standing, List.of()).admit();
     job.table().arrange(known.arrangement(), job.report()::warn);
   }
@@ -200,15 +193,20 @@ public final class Intent {
   /** How the window's rows will go into the table. */
   public Landing landing(Window window) {
     Plan known = plan().orElseThrow();
-    List<SourceFile> files = ledger == null || scoped ? List.of() : source.origin().entries();
+    Coverage coverage = ledger == null ? coverage(window) : ledger.coverage(known);
     return new Landing(
         job,
         known,
         standing,
         definition,
-        ledger == null ? coverage(window) : ledger.coverage(known),
-        files,
-        !continues);
+        new Redelivery(job, standing, known).isWholeTable() ? Coverage.COMPLETE : coverage,
+        nextLedger(),
+        !continues && ledger == null);
+  }
+
+  /** The ledger to commit; empty if it stays as it is. */
+  List<SourceFile> nextLedger() {
+    return scoped ? List.of() : source.origin().delivery().ledger();
   }
 
   private Coverage coverage(Window window) {

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Puts rows that have been read into the table, in one commit with the state that describes them.
  *
- * @param files the ledger's new entries
- * @param startsOver whether earlier progress is void, so that the ledger is emptied first
+ * @param files the whole ledger; empty if it stays as it is
+ * @param forgetsFiles whether the ledger is void, since the source no longer keeps one
  */
 public record Landing(
     Job job,
@@ -39,7 +39,7 @@ public record Landing(
     Definition definition,
     Coverage coverage,
     List<SourceFile> files,
-    boolean startsOver) {
+    boolean forgetsFiles) {
 
   /** Makes the hidden table the table. */
   void publish(long rows, NextRead next) {
@@ -54,7 +54,12 @@ public record Landing(
           checksum.rewrite(
               plan.rules(), () -> job.table().hidden().publish(plan.rules().primaryKey()));
           return checkpoint(
-              counts, next, read, marks().anyRow(plan.witness(plan.rules())), rows, checksum);
+              counts,
+              next,
+              read,
+              marks().anyRow(plan.witness(plan.rules()).of(standing)),
+              rows,
+              checksum);
         });
   }
 
@@ -108,16 +113,18 @@ public record Landing(
   }
 
   private Changes classify(Engine engine, Batch batch, MergeRules rules, Target target) {
+    Redelivery redelivery = new Redelivery(job, standing, plan);
     Changes changes =
         new Classifier(
                 engine,
-                rules,
+                redelivery.rules(rules, coverage == Coverage.COMPLETE),
                 target,
                 coverage,
                 plan.window(),
                 plan.scope(engine.dialect()).stored())
             .classify(batch);
     plan.source().origin().confirm().run();
+    redelivery.admit(changes, coverage == Coverage.COMPLETE);
     new Quarantine(job).warn(batch.rejects());
     warnOfRowsLeftAlone(batch, changes);
     return changes;
@@ -153,7 +160,7 @@ public record Landing(
 
     TableState.Mark mark = standing.state().mark();
     if (mark == null || standing.lost() || changes.writesRows() || changesSchema(fitting)) {
-      mark = marks().after(changes, plan.witness(rules));
+      mark = marks().after(changes, plan.witness(rules).of(standing)).following(standing.state());
     }
     return checkpoint(
         changes.counts(),
@@ -203,7 +210,7 @@ public record Landing(
   }
 
   private void forgetVoidRecords() {
-    if (startsOver && !leavesProgressAlone()) {
+    if (forgetsFiles && !leavesProgressAlone()) {
       job.table().records().forgetFiles();
     }
     if (forgetsTombstones()) {

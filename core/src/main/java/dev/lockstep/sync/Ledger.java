@@ -1,83 +1,160 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.LoadedFiles.Precedence;
 import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.State;
+import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.AbsentFields;
+import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** What a run knows of a source of files that each load once. */
+/** What a run knows of a source of files that each load once, and which it must read again. */
 final class Ledger {
+  private static final List<Option> READING =
+      List.of(
+          Option.DELIMITER,
+          Option.QUOTE,
+          Option.ESCAPE,
+          Option.ENCODING,
+          Option.DECIMAL_MARK,
+          Option.DATE_FORMAT,
+          Option.HEADER_ROW,
+          Option.SHEET);
+
+  /** With these, what a key's row becomes can depend on more than one of its records. */
+  private static final List<Option> OF_EACH_RECORD =
+      List.of(
+          Option.WHERE,
+          Option.INITIAL_VALUE,
+          Option.UPDATE_WHEN,
+          Option.MERGE_UPDATE_COLUMNS,
+          Option.MERGE_EXCLUDE_COLUMNS);
+
   private final Job job;
   private final Standing standing;
-  private final LoadedFiles known;
-  private final LoadedFiles loaded;
+  private final Options options;
+  private final List<SourceFile> stored;
+  private final Map<String, String> reading = new TreeMap<>();
   private final boolean startsOver;
 
-  /** A run that starts over reads every file that is there, whatever the ledger knows. */
-  Ledger(Job job, Standing standing, boolean startsOver, LoadedFiles.Unlike unlike) {
+  /** A run that starts over reads every file that is there, in the ledger's order. */
+  Ledger(Job job, Standing standing, boolean startsOver) {
     this.job = job;
     this.standing = standing;
-    this.known = new LoadedFiles(job.table().records().files(), unlike);
-    this.loaded = startsOver ? new LoadedFiles(Map.of(), unlike) : known;
+    this.options = standing.options();
+    this.stored = job.table().records().files();
     this.startsOver = startsOver;
+    READING.forEach(
+        option -> options.text(option).ifPresent(value -> reading.put(option.toString(), value)));
   }
 
-  /** The files to leave out. */
   LoadedFiles loaded() {
-    return loaded;
+    boolean emptied = startsOver && !standing.filled();
+    List<SourceFile> entries =
+        stored.stream()
+            .filter(file -> !emptied || file.status() != Status.REPLACED)
+            .map(this::withTodaysReading)
+            .map(file -> startsOver ? file.withStates(this::startingOver) : file)
+            .toList();
+    return new LoadedFiles(entries, precedence(), reading, !options.has(Option.SCOPE));
+  }
+
+  private State startingOver(State state) {
+    if (!standing.filled()) {
+      return State.PENDING;
+    }
+    return state == State.LOADED ? State.STALE : state;
+  }
+
+  private SourceFile withTodaysReading(SourceFile file) {
+    return wasMisread(file)
+        ? file.withReading(readingFor(file))
+            .withStates(state -> state == State.PENDING ? state : State.MISREAD)
+        : file;
+  }
+
+  private boolean wasMisread(SourceFile file) {
+    return file.reading() != null
+        && file.status() != Status.REPLACED
+        && !file.reading().equals(readingFor(file));
+  }
+
+  /** A file that loaded without an encoding is valid UTF-8, so one set later is for other files. */
+  private Map<String, String> readingFor(SourceFile file) {
+    Map<String, String> own = new TreeMap<>(reading);
+    if (file.reading() != null && !file.reading().containsKey(Option.ENCODING.toString())) {
+      own.remove(Option.ENCODING.toString());
+    }
+    return own;
+  }
+
+  private Precedence precedence() {
+    boolean appends = standing.strategy() == Strategy.APPEND;
+    if (options.has(Option.VERSION)) {
+      return Precedence.VERSION;
+    } else if (appends
+        && !options.has(Option.KEY)
+        && (standing.schema() == null || standing.storedKey(job).isEmpty())) {
+      return Precedence.KEYLESS;
+    } else if (OF_EACH_RECORD.stream().anyMatch(options::has)
+        || options.onBadValue() == OnBadValue.QUARANTINE
+        || options.absentFields().equals(Optional.of(AbsentFields.KEEP))
+        || (appends && options.has(Option.DELETE_WHEN))) {
+      return Precedence.EACH_IN_TURN;
+    }
+    return appends ? Precedence.FIRST_BATCH : Precedence.LAST_BATCH;
   }
 
   /** Whether the rows that are read may be in the table already. */
   Coverage coverage(Plan plan) {
-    List<SourceFile> files = plan.source().origin().entries();
-    if (loaded().isEmpty()) {
-      // What was loaded before has left the inbox, so an equal row is a second one.
-      boolean allNew =
-          (!known.isEmpty() || (archives() && standing.state().strategy() != null))
-              && files.stream().noneMatch(known::has);
-      return allNew && plan.key().isEmpty() ? Coverage.UNSEEN : Coverage.UNVOUCHED;
-    }
-    for (SourceFile file : files) {
-      boolean rewritten = known.named(file.name()).isPresent() && !known.has(file) && !archives();
-      if (rewritten && plan.key().isEmpty()) {
-        // It may have grown; with a cursor, its old rows are recognised.
-        if (plan.cursor() != null) {
-          return Coverage.OVERLAPPING;
-        }
-        job.report()
-            .warn(
-                file.name()
-                    + " was rewritten, so all its rows are appended. For a file that grows, set key or"
-                    + " changes: false.");
+    boolean keyless = plan.key().isEmpty();
+    return switch (plan.source().origin().delivery().kind()) {
+      case REWRITTEN -> startsOver ? Coverage.UNVOUCHED : Coverage.OVERLAPPING;
+      case AGAIN, CORRECTED -> startsOver || keyless ? Coverage.UNVOUCHED : Coverage.OVERLAPPING;
+      case NEW -> {
+        // What was loaded before has left the inbox, so an equal row is a second one.
+        boolean wasFed = !stored.isEmpty() || (archives() && standing.state().strategy() != null);
+        yield (keyless ? wasFed : !stored.isEmpty() && !startsOver)
+            ? Coverage.UNSEEN
+            : Coverage.UNVOUCHED;
       }
-    }
-    return Coverage.UNSEEN;
+    };
   }
 
-  /** Says what a user with an archive would not expect. */
+  /** Says which rows stay as they are, although their files would have been read again. */
   void warn(SourceTable source) {
-    if (!archives()) {
-      return;
-    }
-    if (startsOver && !known.isEmpty()) {
+    if (startsOver && archives() && !stored.isEmpty()) {
       job.report().warn("Archived files are not read again. To reload them, copy them back.");
-    }
-    for (SourceFile file : source.origin().entries()) {
-      if (loaded.has(file)) {
-        job.report()
-            .warn(file.name() + " came again with the same content; it is archived, not loaded.");
-      }
+    } else if (stored.stream().anyMatch(this::wasMisread)) {
+      Stream<SourceFile> next = source.origin().delivery().ledger().stream();
+      next.filter(file -> file.has(State.MISREAD) && file.status() != Status.PRESENT)
+          .findFirst()
+          .ifPresent(
+              file ->
+                  job.report()
+                      .warn(
+                          "Files such as %s were loaded with other reading options, and have left the inbox. If those options were wrong, copy the files back."
+                              .formatted(file.name())));
     }
   }
 
   /** Adds the way out to a refusal that old files may have caused. */
   LockstepException explain(LockstepException failure, SourceTable source) {
-    boolean rereads = startsOver && source.origin().entries().stream().anyMatch(known::has);
+    Delivery delivery = source.origin().delivery();
+    boolean rereads = delivery.kind() != Delivery.Kind.REWRITTEN && !delivery.earlier().isEmpty();
     return rereads && failure.kind() == LockstepException.Kind.REFUSED
         ? Errors.explain(
             failure,
@@ -86,6 +163,6 @@ final class Ledger {
   }
 
   private boolean archives() {
-    return standing.options().has(Option.ARCHIVE);
+    return options.has(Option.ARCHIVE);
   }
 }

@@ -144,7 +144,7 @@ public record Plan(
     List<Column> finding = names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
     // With neither a cursor nor a version, only the values tell a row from its older self.
     boolean dated = !storedCursor.isEmpty() || fitted.version() != null;
-    return new TableMarks.Witness(finding, dated ? List.of() : fitted.updated());
+    return new TableMarks.Witness(finding, dated ? List.of() : fitted.updated(), 1);
   }
 
   /** How the destination should lay the rows out. */

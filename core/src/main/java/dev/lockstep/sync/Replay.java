@@ -7,7 +7,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.KeptFile;
+import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.ScratchFolder;
 import dev.lockstep.connector.Source;
 import dev.lockstep.dlt.DltDataset;
@@ -30,8 +30,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Loads an inbox table's files again, one by one, into a temporary DuckDB table. That table is a
- * whole source, with which the real one can be compared and repaired like any other. Not
+ * Loads an inbox table's files again, batch by batch, into a temporary DuckDB table. That table is
+ * a whole source, with which the real one can be compared and repaired like any other. Not
  * thread-safe.
  */
 public final class Replay {
@@ -132,14 +132,13 @@ public final class Replay {
         new Report(
             SyncResult.Event.SYNC, TABLE, PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
     int done = 0;
-    for (KeptFile file : history.files()) {
-      job.report().progress("replaying", done++, history.files().size());
-      TableSpec spec = set(loading, Option.SOURCE_TABLE, file.name());
+    for (KeptBatch batch : history.batches()) {
+      job.report().progress("replaying", done++, history.batches().size());
       try {
         TableSync.run(
-            new Job(spec, file.folder(), scratch, table, dlt, silent), Extent.SINCE_LAST_RUN);
+            new Job(loading, batch.rows(), scratch, table, dlt, silent), Extent.SINCE_LAST_RUN);
       } catch (LockstepException e) {
-        throw Errors.explain(e, "This happened when %s was read again.".formatted(file.name()));
+        throw Errors.explain(e, "This happened when %s was read again.".formatted(batch.name()));
       }
     }
     return scratch.engine().count("SELECT count(*) FROM " + table.relation());

@@ -90,7 +90,8 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
           boolean respelled = !widened.isEmpty() && standing.isRecognised();
           return Checkpoint.of(
               respelled
-                  ? state.withMark(new TableMarks(job.engine(), table).anyRow(plan.witness(fitted)))
+                  ? state.withMark(
+                      new TableMarks(job.engine(), table).anyRow(plan.witness(fitted).of(standing)))
                   : state);
         });
     plan.missing()

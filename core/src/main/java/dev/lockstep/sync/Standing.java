@@ -57,7 +57,9 @@ public record Standing(
             : files && !strategy.deletesAbsentRows();
     TableSchema schema = job.table().schema().orElse(null);
     TableMarks marks = new TableMarks(job.engine(), job.table());
-    String loss = marks.loss(state.mark(), schema).orElse(null);
+    String loss =
+        (changesOnly && files ? marks.lossOfInbox(state, schema) : marks.loss(state.mark(), schema))
+            .orElse(null);
     boolean filled = schema != null && job.table().hasRows(job.engine());
     return new Standing(
         state,

@@ -1,5 +1,7 @@
 package dev.lockstep.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
@@ -7,7 +9,9 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.RowHashes;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.state.Checksum;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -20,12 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises a table as the one that its state describes. A table restored from an older copy lacks
  * the witness: one row as the last change wrote it.
+ *
+ * <p>A false alarm only makes a database be read again. Files that are read again could undo hand
+ * edits or add rows twice, so for an inbox it takes more to prove a rollback.
  */
 public record TableMarks(Engine engine, DestinationTable table) {
   /** Leads the name of a column whose value the state holds as a digest only. */
@@ -36,9 +44,16 @@ public record TableMarks(Engine engine, DestinationTable table) {
    *
    * @param finding those that an index may find it by
    * @param values others that must not have changed
+   * @param rows how many witnesses to describe
    */
-  public record Witness(List<Column> finding, List<Column> values) {
-    static final Witness NONE = new Witness(List.of(), List.of());
+  public record Witness(List<Column> finding, List<Column> values, int rows) {
+    static final Witness NONE = new Witness(List.of(), List.of(), 1);
+    private static final int OF_AN_INBOX = 4;
+
+    /** As many as a table needs. */
+    public Witness of(Standing standing) {
+      return standing.usesLedger() ? new Witness(finding, values, OF_AN_INBOX) : this;
+    }
 
     List<Column> columns() {
       return Stream.concat(finding.stream(), values.stream()).toList();
@@ -57,13 +72,41 @@ public record TableMarks(Engine engine, DestinationTable table) {
 
   /** What has happened to the table since it was marked, if anything has. */
   public Optional<String> loss(TableState.@Nullable Mark mark, @Nullable TableSchema schema) {
+    return loss(mark, schema, () -> true);
+  }
+
+  /** The same for a table that is fed by an inbox. */
+  Optional<String> lossOfInbox(TableState state, @Nullable TableSchema schema) {
+    return loss(state.mark(), schema, () -> wasRolledBack(state, requireNonNull(schema).columns()));
+  }
+
+  /** Tells a rollback from an edit of the first witness. It reads the whole table. */
+  private boolean wasRolledBack(TableState state, List<Column> columns) {
+    TableState.Mark mark = requireNonNull(state.mark());
+    Checksum checksum = state.checksum();
+    Checksum.Sum now =
+        new RowHashes(engine, table, checksum == null ? List.of() : checksum.columns()).ofTable();
+    if (now.rows() == 0 || !Columns.names(columns).containsAll(state.columns())) {
+      return true;
+    } else if (checksum != null && now.equals(checksum.sum())) {
+      return false;
+    }
+    return mark.earlier().contains(now.hashes())
+        || ((state.rows() == null || now.rows() < state.rows())
+            && mark.others().stream().noneMatch(witness -> holds(witness, columns)));
+  }
+
+  private Optional<String> loss(
+      TableState.@Nullable Mark mark, @Nullable TableSchema schema, BooleanSupplier confirmed) {
     if (mark == null) {
       return Optional.empty();
     } else if (schema == null) {
       return Optional.of("was dropped");
     } else if (mark.incarnation().equals(TableState.Mark.ROLLED_BACK)) {
       return Optional.of("was rolled back");
-    } else if (mark.filled() && !holds(mark.witness(), schema.columns())) {
+    } else if (mark.filled()
+        && !holds(mark.witness(), schema.columns())
+        && confirmed.getAsBoolean()) {
       return Optional.of(
           table.hasRows(engine) ? "was rolled back or edited by another program" : "was emptied");
     } else if (!mark.incarnation().equals(table.incarnation())) {
@@ -75,37 +118,43 @@ public record TableMarks(Engine engine, DestinationTable table) {
   /** Marks the table by a row that the changes wrote; failing that, by any row. */
   public TableState.Mark after(Changes changes, Witness witness) {
     String written = Action.isAny(Action.INSERT, Action.UPDATE);
-    return describe(changes.relation() + " WHERE " + written, witness)
-        .filter(values -> holds(values, witness.columns()))
-        .map(values -> new TableState.Mark(table.incarnation(), true, values))
-        .orElseGet(() -> anyRow(witness));
+    List<Map<String, String>> rows = describe(changes.relation() + " WHERE " + written, witness);
+    return !rows.isEmpty() && holds(rows.get(0), witness.columns()) ? mark(rows) : anyRow(witness);
   }
 
   public TableState.Mark anyRow(Witness witness) {
-    Optional<Map<String, String>> values = describe(table.someRows(), witness);
-    return new TableState.Mark(table.incarnation(), values.isPresent(), values.orElse(Map.of()));
+    return mark(describe(table.someRows(), witness));
   }
 
-  private Optional<Map<String, String>> describe(String rows, Witness witness) {
+  private TableState.Mark mark(List<Map<String, String>> rows) {
+    return rows.isEmpty()
+        ? new TableState.Mark(table.incarnation(), false, Map.of())
+        : new TableState.Mark(
+            table.incarnation(), true, rows.get(0), rows.subList(1, rows.size()), List.of());
+  }
+
+  private List<Map<String, String>> describe(String rows, Witness witness) {
     List<Column> columns = witness.columns();
     List<String> list =
         Sql.each(
             columns,
             column -> witness.label(column).startsWith(DIGEST) ? digest(column) : text(column));
     list.add("1");
-    List<Row> found =
-        engine.query("SELECT " + String.join(", ", list) + " FROM " + rows + " LIMIT 1");
-    if (found.isEmpty()) {
-      return Optional.empty();
-    }
+    String query =
+        "SELECT %s FROM %s LIMIT %s".formatted(String.join(", ", list), rows, witness.rows());
+    return engine.query(query).stream().map(row -> values(row, witness)).toList();
+  }
+
+  private static Map<String, String> values(Row row, Witness witness) {
+    List<Column> columns = witness.columns();
     Map<String, String> values = new LinkedHashMap<>();
     for (int i = 0; i < columns.size(); i++) {
-      String value = found.get(0).textOrNull(i);
+      String value = row.textOrNull(i);
       if (value != null && value.indexOf('\0') < 0) {
         values.put(witness.label(columns.get(i)), value);
       }
     }
-    return Optional.of(values);
+    return values;
   }
 
   private String text(Column column) {

@@ -53,10 +53,10 @@ final class TableSync {
     SourceTable.Origin origin = intent.source().origin();
     if (intent.plan().isEmpty()) {
       RunRecord run = job.report().ifCommitted(Counts.NONE, standing.state().cursor());
-      ChecksumUpdate checksum = new ChecksumUpdate(job, standing, origin.entries());
+      ChecksumUpdate checksum = new ChecksumUpdate(job, standing, intent.nextLedger());
       checksum.noChange();
       TableState state = standing.state().withChecksum(checksum.result());
-      job.table().commit(() -> new Checkpoint(state, origin.entries(), run));
+      job.table().commit(() -> new Checkpoint(state, intent.nextLedger(), run));
       return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
     }
     intent.arrange();

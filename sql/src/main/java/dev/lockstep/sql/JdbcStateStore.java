@@ -7,6 +7,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.Stored;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.CursorValue;
@@ -18,10 +19,13 @@ import dev.lockstep.types.Kind;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -55,10 +59,17 @@ final class JdbcStateStore implements TableRecords {
   }
 
   @Override
-  public Map<String, SourceFile> files() {
-    Map<String, SourceFile> files = new HashMap<>();
-    for (Row row : select("name, stamp, digest", StateTables.FILES, "")) {
-      files.put(row.text(0), new SourceFile(row.text(0), row.text(1), row.text(2)));
+  public List<SourceFile> files() {
+    Set<Stored> stored = storedFiles();
+    return TableState.unlessDamaged(
+        () -> stored.stream().map(SourceFile::fromStored).toList(),
+        "Run \"lockstep state reset\" for this table");
+  }
+
+  private Set<Stored> storedFiles() {
+    Set<Stored> files = new LinkedHashSet<>();
+    for (Row row : select("name, stamp, digest", StateTables.FILES, " ORDER BY name")) {
+      files.add(new Stored(row.text(0), row.text(1), row.text(2)));
     }
     return files;
   }
@@ -138,22 +149,47 @@ final class JdbcStateStore implements TableRecords {
         List.of("table_name"),
         List.of("format_version", "state"),
         row(Integer.toString(TableState.FORMAT_VERSION), state));
-    List<SourceFile> files = checkpoint.files();
-    for (int from = 0; from < files.size(); from += FILES_PER_STATEMENT) {
+    if (!checkpoint.files().isEmpty()) {
+      saveFiles(checkpoint.files());
+    }
+    if (checkpoint.run() != null) {
+      log(checkpoint.run());
+    }
+  }
+
+  /** Writes only the entries that differ from the stored ones. */
+  private void saveFiles(List<SourceFile> ledger) {
+    Map<String, Stored> next = new HashMap<>();
+    ledger.stream().map(SourceFile::toStored).forEach(file -> next.put(file.name(), file));
+    Set<Stored> before = storedFiles();
+    List<String> ended =
+        before.stream().map(Stored::name).filter(file -> !next.containsKey(file)).toList();
+    for (List<String> some : inStatements(ended)) {
+      engine.execute(
+          "DELETE%s AND name IN (%s)"
+              .formatted(own(StateTables.FILES), Sql.list(some, dialect::literal)));
+    }
+    List<Stored> changed = next.values().stream().filter(file -> !before.contains(file)).toList();
+    for (List<Stored> some : inStatements(changed)) {
       upsert(
           StateTables.FILES,
           List.of("table_name", "name"),
           List.of("stamp", "digest"),
           Sql.list(
-              files.subList(from, Math.min(files.size(), from + FILES_PER_STATEMENT)),
+              some,
               file ->
                   row(
                       Sql.list(
                           List.of(file.name(), file.stamp(), file.digest()), dialect::literal))));
     }
-    if (checkpoint.run() != null) {
-      log(checkpoint.run());
+  }
+
+  private static <T> List<List<T>> inStatements(List<T> all) {
+    List<List<T>> parts = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += FILES_PER_STATEMENT) {
+      parts.add(all.subList(from, Math.min(all.size(), from + FILES_PER_STATEMENT)));
     }
+    return parts;
   }
 
   private void log(SyncResult run) {

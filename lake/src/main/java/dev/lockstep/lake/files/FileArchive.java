@@ -13,8 +13,11 @@ import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Moves loaded files to {@code folder/yyyyMMdd/}, keeping their paths below the source's folder.
@@ -53,6 +56,27 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     return later;
   }
 
+  /** Whether an archive has a file of an entry's name with its content. */
+  static boolean has(Path archive, SourceFile entry) {
+    List<Path> days = days(archive);
+    for (int i = days.size() - 1; i >= 0; i--) {
+      DataFile first = new DataFile(days.get(i).resolve(entry.name()), entry.name());
+      if (Files.isRegularFile(first.path())
+          && Stream.concat(Stream.of(first), namesakes(first).stream())
+              .filter(file -> Storage.size(file.path()) == Stamps.size(entry.stamp()))
+              .anyMatch(file -> file.digest().equals(entry.digest()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the archive can have given a name to a file that had another. */
+  static boolean mayBeCopy(String name, String original) {
+    return name.equals(original)
+        || name.replaceFirst("(?i)-\\d+(?=([.]\\w+([.]gz)?)?$)", "").equals(original);
+  }
+
   private static Path numbered(Path file, int copy) {
     String name = Storage.name(file);
     int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
@@ -70,10 +94,19 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
   }
 
   @Override
-  public void take(Map<String, SourceFile> ledger) {
-    for (DataFile file : tree.files(table).orElse(List.of())) {
-      SourceFile loaded = ledger.get(file.name());
-      if (loaded != null && loaded.stamp().equals(file.stamp())) {
+  public void take(List<SourceFile> ledger) {
+    Map<String, String> stamps = new HashMap<>();
+    ledger.stream()
+        .filter(entry -> entry.status() == SourceFile.Status.PRESENT && entry.isLoaded())
+        .forEach(entry -> stamps.put(entry.name(), entry.stamp()));
+    List<DataFile> loaded =
+        tree.files(table).orElse(List.of()).stream()
+            .filter(file -> stamps.containsKey(file.name()))
+            .toList();
+    // What a writer adds to a file that has been moved would be lost.
+    Set<DataFile> open = UnfinishedFiles.openForWriting(loaded);
+    for (DataFile file : loaded) {
+      if (!open.contains(file) && Storage.stamp(file.path()).equals(stamps.get(file.name()))) {
         try {
           move(file.path(), dayFolder(folder, day).resolve(file.name()));
         } catch (LockstepException e) {

@@ -10,8 +10,12 @@ interface FileBatch {
   /** A file's columns, with those of its partition folders. */
   List<String> columns(DataFile file);
 
-  /** The relation of some of the files; empty if they have no columns. */
-  String relation(List<DataFile> batch);
+  /**
+   * The relation of some of the files; empty if they have no columns.
+   *
+   * @param namesFiles whether to add {@link PartitionFolders#FILE} as its last column
+   */
+  String relation(List<DataFile> batch, boolean namesFiles);
 
   /** The same rows in parts; none if only this session can read them. */
   default List<Part> parts(List<DataFile> batch) {

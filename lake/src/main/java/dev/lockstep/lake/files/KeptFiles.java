@@ -1,7 +1,9 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.KeptFile;
-import dev.lockstep.connector.Source;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Files;
@@ -10,45 +12,97 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 
-/**
- * Finds the files that a table was loaded from.
- *
- * @param sourceAt gives a source for the files below a folder
- */
-record KeptFiles(FileTree inbox, String table, Function<Path, Source> sourceAt) {
-  /** Those in an archive, in the order in which they came there. */
-  List<KeptFile> archived(Path archive) {
-    List<KeptFile> kept = new ArrayList<>();
-    Source source = sourceAt.apply(archive);
-    for (Path day : FileArchive.days(archive)) {
+/** Finds the files that a table was loaded from, and puts them into their batches. Used once. */
+final class KeptFiles {
+  private final FileSource source;
+  private final List<SourceFile> ledger;
+
+  /** The digest of each file that may have been loaded, in the order in which they came. */
+  private final Map<DataFile, String> digests = new LinkedHashMap<>();
+
+  KeptFiles(FileSource source, String table, Optional<Path> archive, List<SourceFile> ledger) {
+    this.source = source;
+    this.ledger = ledger;
+    for (Path day : archive.map(FileArchive::days).orElse(List.of())) {
       Set<DataFile> files = new LinkedHashSet<>();
-      for (DataFile file : new FileTree(day).files(inbox.patternOf(table)).orElse(List.of())) {
+      for (DataFile file :
+          new FileTree(day).files(source.tree().patternOf(table)).orElse(List.of())) {
         files.add(file);
         files.addAll(FileArchive.namesakes(file));
       }
-      for (DataFile file : byArrival(List.copyOf(files))) {
-        kept.add(new KeptFile(source, Storage.name(day) + "/" + file.name(), file.digest()));
+      byArrival(List.copyOf(files)).forEach(file -> digests.put(file, file.digest()));
+    }
+    Set<String> loaded = ledger.stream().map(SourceFile::digest).collect(toSet());
+    for (DataFile file : byArrival(source.tree().files(table).orElse(List.of()))) {
+      String digest = file.digest();
+      if (loaded.contains(digest)) {
+        digests.put(file, digest);
       }
     }
-    return kept;
   }
 
-  /** Those in the inbox whose content the ledger lists, in the order in which they came there. */
-  List<KeptFile> inPlace(Map<String, SourceFile> ledger) {
-    Set<String> loaded =
-        ledger.values().stream().map(SourceFile::digest).collect(Collectors.toSet());
-    Source source = sourceAt.apply(inbox.base());
-    return byArrival(inbox.files(table).orElse(List.of())).stream()
-        .map(file -> new KeptFile(source, file.name(), file.digest()))
-        .filter(file -> loaded.contains(file.digest()))
-        .toList();
+  /** Files whose order the ledger does not know come first, each as a batch of its own. */
+  List<KeptBatch> batches() {
+    List<Slice> slices = listedSlices();
+    Set<String> listed = slices.stream().map(slice -> slice.entry().digest()).collect(toSet());
+    List<KeptBatch> batches = new ArrayList<>();
+    digests.forEach(
+        (file, digest) -> {
+          if (!listed.contains(digest)) {
+            SourceFile entry =
+                SourceFile.fromStored(new SourceFile.Stored(file.name(), "", digest));
+            batches.add(batch(Slice.of(file, entry), false));
+          }
+        });
+    Map<Long, List<Slice>> byBatch = new TreeMap<>();
+    for (Slice slice : slices) {
+      if (slice.batch() == SourceFile.UNORDERED) {
+        batches.add(batch(List.of(slice), true));
+      } else {
+        byBatch.computeIfAbsent(slice.batch(), batch -> new ArrayList<>()).add(slice);
+      }
+    }
+    byBatch.values().forEach(together -> batches.add(batch(together, true)));
+    return batches;
+  }
+
+  private List<Slice> listedSlices() {
+    Map<String, List<DataFile>> byDigest =
+        digests.keySet().stream().collect(groupingBy(digests::get));
+    Set<DataFile> taken = new HashSet<>();
+    List<Slice> slices = new ArrayList<>();
+    for (SourceFile entry : ledger.stream().sorted(SourceFile.BY_BATCH).toList()) {
+      // Equal deliveries of one day share a file in the archive.
+      byDigest.getOrDefault(entry.digest(), List.of()).stream()
+          .filter(file -> entry.batch() != SourceFile.UNORDERED)
+          .filter(file -> PartitionFolders.haveSameValues(file.name(), entry.name()))
+          .min(Comparator.comparing(taken::contains))
+          .ifPresent(
+              file -> {
+                taken.add(file);
+                slices.addAll(Slice.of(file, entry));
+              });
+    }
+    return slices;
+  }
+
+  private KeptBatch batch(List<Slice> slices, boolean isListed) {
+    return new KeptBatch(
+        new SliceSource(source, slices),
+        slices.get(0).file().name(),
+        Slice.files(slices.stream().filter(slice -> slice.position() == 0).toList()).stream()
+            .map(digests::get)
+            .toList(),
+        isListed);
   }
 
   /** A move keeps a file's modification time, but not its ctime. */

@@ -70,7 +70,7 @@ final class ParquetFiles implements FileBatch {
   }
 
   @Override
-  public String relation(List<DataFile> batch) {
+  public String relation(List<DataFile> batch, boolean namesFiles) {
     Collection<List<DataFile>> layouts = grouped(batch, this::footer);
     List<Field> fields = fields(layouts);
     StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
@@ -80,6 +80,7 @@ final class ParquetFiles implements FileBatch {
               columns(batch.get(0)),
               fields,
               alike,
+              namesFiles,
               name -> PartitionFolders.value(name, alike.get(0), engine.dialect())));
     }
     return union.toString();
@@ -128,6 +129,7 @@ final class ParquetFiles implements FileBatch {
             columns,
             fields,
             files,
+            false,
             name ->
                 dialect.asText(
                     Optional.ofNullable(PartitionFolders.text(name, files.get(0)))
@@ -141,6 +143,7 @@ final class ParquetFiles implements FileBatch {
       List<String> columns,
       List<Field> fields,
       List<DataFile> alike,
+      boolean namesFiles,
       UnaryOperator<String> folderValue) {
     Dialect dialect = engine.dialect();
     Footer footer = footer(alike.get(0));
@@ -161,6 +164,9 @@ final class ParquetFiles implements FileBatch {
                     + " AS "
                     + dialect.quote(name));
     return "SELECT %s FROM read_parquet(%s, %s)"
-        .formatted(list, DataFile.list(alike, dialect), PartitionFolders.OPTIONS);
+        .formatted(
+            namesFiles ? list + ", " + PartitionFolders.FILE : list,
+            DataFile.list(alike, dialect),
+            PartitionFolders.OPTIONS);
   }
 }

@@ -22,9 +22,7 @@ final class PartitionFolders {
 
   /** The columns of the file's folders, but for those that it has itself. */
   static List<String> columns(DataFile file, List<String> own) {
-    List<String> folders = List.of(file.name().split("/"));
-    return folders.subList(0, folders.size() - 1).stream()
-        .filter(folder -> folder.indexOf('=') > 0)
+    return valueFolders(file.name()).stream()
         .map(folder -> folder.substring(0, folder.indexOf('=')))
         .filter(name -> own.stream().noneMatch(name::equalsIgnoreCase))
         .distinct()
@@ -57,5 +55,17 @@ final class PartitionFolders {
       }
     }
     return null;
+  }
+
+  /** Whether the folders of two files' names give their rows the same values. */
+  static boolean haveSameValues(String one, String other) {
+    return valueFolders(one).equals(valueFolders(other));
+  }
+
+  private static List<String> valueFolders(String name) {
+    List<String> folders = List.of(name.split("/"));
+    return folders.subList(0, folders.size() - 1).stream()
+        .filter(folder -> folder.indexOf('=') > 0)
+        .toList();
   }
 }

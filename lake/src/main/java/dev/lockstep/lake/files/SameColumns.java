@@ -33,7 +33,7 @@ record SameColumns(Function<DataFile, List<String>> columns) {
     return files;
   }
 
-  private Set<String> names(DataFile file) {
+  Set<String> names(DataFile file) {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     names.addAll(columns.apply(file));
     return names;

@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -21,6 +23,7 @@ final class TypelessFiles implements FileBatch {
   private final DuckDbEngine engine;
   private final Guidance guidance;
   private final FileSettings settings;
+  private final Function<DataFile, FileSettings> decoding;
   private final ScratchFiles scratch;
   private final FileNotes notes = new FileNotes();
   private final List<String> typeNotes = new ArrayList<>();
@@ -29,11 +32,17 @@ final class TypelessFiles implements FileBatch {
   private List<String> sometimesAbsent = List.of();
   private Map<String, List<String>> inferred = Map.of();
 
+  /** The settings that {@code decoding} gives for a file decide its encoding. */
   TypelessFiles(
-      DuckDbEngine engine, Guidance guidance, FileSettings settings, ScratchFiles scratch) {
+      DuckDbEngine engine,
+      Guidance guidance,
+      FileSettings settings,
+      Function<DataFile, FileSettings> decoding,
+      ScratchFiles scratch) {
     this.engine = engine;
     this.guidance = guidance;
     this.settings = settings;
+    this.decoding = decoding;
     this.scratch = scratch;
   }
 
@@ -42,14 +51,14 @@ final class TypelessFiles implements FileBatch {
         file,
         first ->
             switch (file.format()) {
-              case JSON -> new JsonFile(TextFile.of(file, settings), guidance, notes);
+              case JSON -> new JsonFile(TextFile.of(file, decoding.apply(file)), guidance, notes);
               case XLSX ->
                   new GridFile(
                       file, SheetGrid.of(file, settings, notes), settings, guidance, notes);
               default ->
                   new GridFile(
                       file,
-                      CsvGrid.of(TextFile.of(file, settings), settings),
+                      CsvGrid.of(TextFile.of(file, decoding.apply(file)), settings),
                       settings,
                       guidance,
                       notes);
@@ -68,7 +77,7 @@ final class TypelessFiles implements FileBatch {
   }
 
   @Override
-  public String relation(List<DataFile> batch) {
+  public String relation(List<DataFile> batch, boolean namesFiles) {
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     List<String> names = new ArrayList<>();
     for (DataFile file : batch) {
@@ -94,7 +103,22 @@ final class TypelessFiles implements FileBatch {
     typeNotes.addAll(types.notes());
     retyped = types.retyped();
     inferred = facts.toStore();
-    return types.relation(sometimesAbsent.isEmpty() ? List.of() : List.of(Patches.ABSENT));
+    List<String> others = new ArrayList<>();
+    if (!sometimesAbsent.isEmpty()) {
+      others.add(Patches.ABSENT);
+    }
+    if (namesFiles) {
+      others.add(PartitionFolders.FILE);
+    }
+    return types.relation(others);
+  }
+
+  long countRows(DataFile file) {
+    LongAdder rows = new LongAdder();
+    if (!open(file).names().isEmpty()) {
+      open(file).read(line -> rows.increment());
+    }
+    return rows.sum();
   }
 
   private TextTypes copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.scan;
 
+import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.SourceTable;
@@ -114,7 +115,7 @@ public final class Scan {
         version.notes(),
         new SourceTable.Origin(
             List.of(version.location().orElse(folder)),
-            List.of(),
+            Delivery.NONE,
             false,
             true,
             () -> confirm(files, stamps),

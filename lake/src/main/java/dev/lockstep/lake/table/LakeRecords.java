@@ -11,11 +11,10 @@ import dev.lockstep.lake.stores.Locations;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +31,7 @@ final class LakeRecords implements TableRecords {
   private final StateRecord record;
   private final TombstoneFile tombstones;
   private final ChunkFiles chunks;
-  private @Nullable Map<String, SourceFile> ledger;
+  private @Nullable List<SourceFile> ledger;
   private boolean forgotten;
   private UniqueKey unique;
 
@@ -85,12 +84,12 @@ final class LakeRecords implements TableRecords {
   }
 
   @Override
-  public Map<String, SourceFile> files() {
+  public List<SourceFile> files() {
     if (ledger == null) {
       String name = record.content().ledger();
       ledger =
           name == null
-              ? Map.of()
+              ? List.of()
               : new LedgerFile(revision.stateFolder().resolve(name))
                   .read(revision::requireStillCurrent);
     }
@@ -116,7 +115,7 @@ final class LakeRecords implements TableRecords {
 
   @Override
   public void forgetFiles() {
-    ledger = Map.of();
+    ledger = List.of();
     forgotten = true;
   }
 
@@ -195,13 +194,12 @@ final class LakeRecords implements TableRecords {
     if (entries.isEmpty() || !revision.exists()) {
       return forgotten ? null : record.content().ledger();
     }
-    Map<String, SourceFile> all = new TreeMap<>(files());
-    entries.forEach(entry -> all.put(entry.name(), entry));
-    if (!forgotten && all.equals(files())) {
+    Set<SourceFile> all = new HashSet<>(entries);
+    if (!forgotten && all.equals(new HashSet<>(files()))) {
       return record.content().ledger();
     }
     Path file = revision.newStateFile("ledger", ".jsonl");
-    new LedgerFile(file).write(all.values());
+    new LedgerFile(file).write(all);
     return Storage.name(file);
   }
 

@@ -146,7 +146,7 @@ class ArchiveTest {
     destination.execute("delete from orders where id = 1");
     write("in/orders/b.csv", "2,new");
 
-    sync(events).counted(inserted(1)).warned("Archived files");
+    sync(events).counted(inserted(1)).didNotWarn();
     events.resetState();
     write("in/orders/c.csv", "2,new");
     sync(events).counted(inserted(1));

@@ -160,7 +160,7 @@ final class InboxProofTest extends InboxFolder {
     check(t).passed().didNotWarn();
     destination.execute("update t set v = 'x' where v = 'c'");
 
-    check(t).failed();
+    check(t).failed(missing(1), orphans(1));
     repair(t).succeeded();
 
     assertRows("select * from t", "1|b", "1|e", "2|c", "2|d");

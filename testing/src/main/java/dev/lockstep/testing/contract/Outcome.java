@@ -24,6 +24,11 @@ public final class Outcome {
   /** One of a result's counts. */
   public record Count(String name, long rows) {}
 
+  static {
+    // Tests write a file and sync at once, and none of them is to wait for it to be left alone.
+    System.setProperty("lockstep.quietMillis", "0");
+  }
+
   private final SyncResult result;
 
   private Outcome(SyncResult result) {

@@ -1,0 +1,277 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Delivery;
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.Part;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Makes a source table of some of one table's files.
+ *
+ * @param inParts whether other machines will read the Parquet files
+ */
+record FileReading(
+    Locations locations,
+    DuckDbEngine engine,
+    ScratchFiles scratch,
+    Guidance guidance,
+    FileSettings settings,
+    boolean inParts) {
+
+  /** Reads files that are the whole table, of which none can be left out. */
+  SourceTable whole(List<DataFile> files) {
+    Map<DataFile, String> stamps = stamps(files);
+    Set<DataFile> unfinished = UnfinishedFiles.among(stamps);
+    if (!unfinished.isEmpty()) {
+      throw UnfinishedFiles.failure(unfinished.iterator().next());
+    } else if (files.isEmpty()) {
+      return withoutColumns(List.of(), List.of(), false, Delivery.NONE);
+    }
+    fetch(files, false);
+    return confirmed(
+        stamps,
+        () -> {
+          FileBatch reader = open(files, Set.of());
+          String rows = reader.relation(sameColumns(reader, files.get(0)).all(files), false);
+          return rows.isEmpty()
+              ? withoutColumns(reader.notes(), List.of(), false, Delivery.NONE)
+              : table(reader, stamps, rows, true, reader.notes(), false, Delivery.NONE);
+        });
+  }
+
+  /** Reads the rows of one batch that was loaded before. */
+  SourceTable slices(List<Slice> slices) {
+    List<DataFile> fetched = fetch(Slice.files(slices), false);
+    FileBatch reader = open(slices);
+    SameColumns same = sameColumns(reader, fetched.get(0));
+    List<DataFile> files = fetched.stream().filter(file -> !isEmpty(reader, file)).toList();
+    String rows = files.isEmpty() ? "" : reader.relation(same.all(files), true);
+    // With a ledger, the table takes the rows of the next batch for new ones.
+    Delivery delivery = Delivery.ofNewRows(List.of(slices.get(0).entry()));
+    RowSelection selection = new RowSelection(slices, LoadedFiles.Precedence.KEYLESS);
+    return rows.isEmpty()
+        ? withoutColumns(List.of(), List.of(), false, delivery)
+        : table(reader, stamps(files), select(selection, rows), false, List.of(), false, delivery);
+  }
+
+  static Map<DataFile, String> stamps(List<DataFile> files) {
+    Map<DataFile, String> stamps = new LinkedHashMap<>();
+    files.forEach(file -> stamps.put(file, file.stamp()));
+    return stamps;
+  }
+
+  /**
+   * Fetches objects side by side, and returns their files.
+   *
+   * @param someSuffice whether to stop where scratch space has no more room
+   */
+  List<DataFile> fetch(List<DataFile> files, boolean someSuffice) {
+    if (files.stream().allMatch(file -> Storage.isLocal(file.path()) || isReadElsewhere(file))) {
+      return files;
+    }
+    long room = someSuffice ? locations.batchBytes() : Long.MAX_VALUE;
+    List<DataFile> taken = new ArrayList<>();
+    for (DataFile file : files) {
+      room -= Storage.size(file.path());
+      if (room < 0 && !taken.isEmpty()) {
+        break;
+      } else if (file.name().contains("=")
+          && !Storage.readable(file.path()).endsWith(file.name())) {
+        throw Errors.refused(
+            "The name of %s is too long or too odd for a local copy, so its folders' values cannot be read. Rename it.",
+            file.path());
+      }
+      taken.add(file);
+    }
+    locations.fetch(taken.stream().map(DataFile::path).toList());
+    return taken;
+  }
+
+  private boolean isReadElsewhere(DataFile file) {
+    return inParts && file.format() == DataFile.Format.PARQUET && !Storage.isLocal(file.path());
+  }
+
+  /** Refuses files that are not all of one format that can be read. */
+  FileBatch open(List<Slice> slices) {
+    return open(
+        Slice.files(slices),
+        slices.stream()
+            .filter(slice -> isUtf8(slice.entry()))
+            .map(Slice::file)
+            .collect(Collectors.toSet()));
+  }
+
+  /** Whether a file was loaded with no encoding set. One that is set later is for other files. */
+  private static boolean isUtf8(SourceFile entry) {
+    return entry.reading() != null && !entry.reading().containsKey(Option.ENCODING.toString());
+  }
+
+  private FileBatch open(List<DataFile> files, Set<DataFile> utf8) {
+    DataFile first = files.get(0);
+    for (DataFile file : files) {
+      if (file.format() == DataFile.Format.UNREADABLE
+          || (file.format() == DataFile.Format.UNKNOWN && !file.isTxt())) {
+        throw Errors.refused(
+            "%s cannot be read: only .parquet, .xlsx, .csv, .tsv, .json, .jsonl and .ndjson files can, and the last five as .gz. Convert it, or move it away.",
+            file.path());
+      } else if (file.format() != first.format()) {
+        throw Errors.refused(
+            "%s and %s are one table in two formats. Choose one with source_table, as in"
+                + " \"*.parquet\".",
+            first.name(), file.name());
+      }
+    }
+    return first.format() == DataFile.Format.PARQUET
+        ? new ParquetFiles(engine, files, isReadElsewhere(first))
+        : typeless(utf8);
+  }
+
+  private TypelessFiles typeless(Set<DataFile> utf8) {
+    FileSettings unset = FileSettings.of(guidance.options().without(Option.ENCODING));
+    return new TypelessFiles(
+        engine, guidance, settings, file -> utf8.contains(file) ? unset : settings, scratch);
+  }
+
+  /** Any JSON object may leave out any field, so JSON files cannot differ. */
+  static SameColumns sameColumns(FileBatch reader, DataFile first) {
+    return new SameColumns(
+        first.format() == DataFile.Format.JSON ? file -> List.of() : reader::columns);
+  }
+
+  /** Whether a file has not even a header, so that it says nothing of the table's columns. */
+  static boolean isEmpty(FileBatch reader, DataFile file) {
+    return file.format() != DataFile.Format.JSON && reader.columns(file).isEmpty();
+  }
+
+  /** Whether a group is replaced by its rows in a batch, so that a file must be read whole. */
+  boolean replacesGroups() {
+    return guidance.options().isOn(Option.REPLACE_GROUPS);
+  }
+
+  /** How many rows a grown file had when it was loaded. */
+  long loadedRows(Growth growth) {
+    if (Stamps.size(growth.before().stamp()) == 0) {
+      return 0;
+    }
+    DataFile earlier = growth.earlierContent(scratch);
+    return typeless(isUtf8(growth.before()) ? Set.of(earlier) : Set.of()).countRows(earlier);
+  }
+
+  /** Whether only its number of rows will tell later that a file of this format has grown. */
+  boolean mustCountRows(DataFile file) {
+    boolean mayBeArray = file.format() == DataFile.Format.JSON && !file.isJsonLines();
+    return (mayBeArray || !Growth.isPossible(file)) && !isReadElsewhere(file);
+  }
+
+  /** Counts the rows of a relation that has {@link PartitionFolders#FILE}. */
+  Map<DataFile, Long> rowsByFile(String rows, List<DataFile> files) {
+    Map<String, Long> byName = new HashMap<>();
+    engine
+        .query(
+            "SELECT %1$s, count(*) FROM %2$s GROUP BY %1$s".formatted(PartitionFolders.FILE, rows))
+        .forEach(row -> byName.put(row.text(0), row.number(1)));
+    Map<DataFile, Long> counts = new HashMap<>();
+    for (DataFile file : files) {
+      counts.put(
+          file,
+          RowSelection.spellings(file).stream()
+              .mapToLong(name -> byName.getOrDefault(name, 0L))
+              .sum());
+    }
+    return counts;
+  }
+
+  /** The selected rows of a relation that has {@link PartitionFolders#FILE}. */
+  String select(RowSelection selection, String rows) {
+    List<String> key =
+        Columns.names(engine.describe(rows)).stream().filter(guidance::isKey).toList();
+    return selection.from(rows, key, engine.dialect());
+  }
+
+  /**
+   * Describes a relation over some files.
+   *
+   * @param hasAllRows whether it has every row of those files
+   */
+  SourceTable table(
+      FileBatch reader,
+      Map<DataFile, String> stamps,
+      String relation,
+      boolean hasAllRows,
+      List<String> notes,
+      boolean hasMore,
+      Delivery delivery) {
+    List<DataFile> files = List.copyOf(stamps.keySet());
+    List<Part> parts = inParts && hasAllRows ? reader.parts(files) : List.of();
+    return new SourceTable(
+        relation,
+        TableSchema.of(
+            reader.withTraits(engine.describe(parts.isEmpty() ? relation : parts.get(0).sql()))),
+        notes,
+        new SourceTable.Origin(
+            files.stream().map(DataFile::path).toList(),
+            delivery,
+            hasMore,
+            hasAllRows && files.get(0).format() == DataFile.Format.PARQUET,
+            () -> confirm(stamps),
+            () -> parts,
+            condition -> {}),
+        reader.inferred());
+  }
+
+  /** A table with nothing to read now, though some files may have been left for a later run. */
+  static SourceTable withoutColumns(
+      List<String> notes, List<DataFile> left, boolean hasMore, Delivery delivery) {
+    return new SourceTable(
+        "",
+        TableSchema.of(List.of()),
+        notes,
+        new SourceTable.Origin(
+            left.stream().map(DataFile::path).toList(), delivery, hasMore, false, () -> {}));
+  }
+
+  /** Does work on files, and fails if one of them has changed meanwhile. */
+  static <T> T confirmed(Map<DataFile, String> stamps, Supplier<T> work) {
+    T result;
+    try {
+      result = work.get();
+    } catch (LockstepException e) {
+      // A file that is still being written looks damaged.
+      confirm(stamps);
+      throw e;
+    }
+    confirm(stamps);
+    return result;
+  }
+
+  private static void confirm(Map<DataFile, String> stamps) {
+    stamps.forEach(
+        (file, stamp) -> {
+          if (!file.stamp().equals(stamp)) {
+            throw Errors.passing(
+                "%s changed while it was being read. Write files under another name, and rename"
+                    + " them when they are complete.",
+                file.path());
+          }
+        });
+  }
+}

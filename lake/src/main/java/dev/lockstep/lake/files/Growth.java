@@ -1,0 +1,89 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.lake.storage.ScratchFiles;
+import dev.lockstep.text.Digest;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A text file that starts with all the bytes of a file that was loaded. */
+record Growth(DataFile file, SourceFile before) {
+  /** Whether rows can be added to a file of this format without changing its first bytes. */
+  static boolean isPossible(DataFile file) {
+    return !file.isGzipped()
+        && (file.format() == DataFile.Format.CSV
+            || file.format() == DataFile.Format.JSON
+            || file.isTxt());
+  }
+
+  /** Finds the longest of some loaded files that a file starts with. It reads the file once. */
+  static Optional<Growth> of(DataFile file, String stamp, Collection<SourceFile> loaded) {
+    List<SourceFile> shorter =
+        loaded.stream().filter(entry -> size(entry) < Stamps.size(stamp)).toList();
+    if (shorter.isEmpty() || !isPossible(file)) {
+      return Optional.empty();
+    }
+    try {
+      Map<Long, String> digests =
+          Digest.ofStarts(file.local(), shorter.stream().map(Growth::size).toList());
+      return shorter.stream()
+          .filter(entry -> entry.digest().equals(digests.get(size(entry))))
+          .max(Comparator.comparingLong(Growth::size))
+          .map(entry -> new Growth(file, entry));
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  private static long size(SourceFile entry) {
+    return Stamps.size(entry.stamp());
+  }
+
+  /** Whether the new bytes go on with the last line that was loaded, so that its row was cut. */
+  boolean continuesLine() {
+    try (RandomAccessFile content = new RandomAccessFile(file.local().toFile(), "r")) {
+      return size(before) > 0
+          && !isLineEnd(content, size(before) - 1, -1)
+          && !isLineEnd(content, size(before), 1);
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  /** In UTF-16, a zero byte stands on one side of a line end. */
+  private static boolean isLineEnd(RandomAccessFile content, long position, int direction)
+      throws IOException {
+    content.seek(position);
+    int found = content.read();
+    if (found == 0) {
+      content.seek(Math.max(0, position + direction));
+      found = content.read();
+    }
+    return found == '\n' || found == '\r';
+  }
+
+  /** A temporary copy of the file as it was when it was loaded. */
+  DataFile earlierContent(ScratchFiles scratch) {
+    try {
+      Path copy = scratch.create();
+      try (FileChannel in = FileChannel.open(file.local());
+          FileChannel out = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+        long copied = 1;
+        while (copied > 0) {
+          copied = in.transferTo(out.position(), size(before) - out.position(), out);
+        }
+      }
+      return new DataFile(copy, file.name());
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.connector.Delivery;
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.LoadedFiles.Precedence;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.Load;
+import dev.lockstep.connector.SourceFile.State;
+import dev.lockstep.connector.SourceFile.Status;
+import dev.lockstep.lake.files.FileMatcher.Kind;
+import dev.lockstep.lake.files.FileMatcher.Match;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/** The rows of an inbox that wait to be read, in the order of their batches. Not thread-safe. */
+final class InboxQueue {
+  private final LoadedFiles ledger;
+  private final Map<DataFile, Match> matches = new LinkedHashMap<>();
+  private final Map<DataFile, SourceFile> entries = new LinkedHashMap<>();
+  private final List<Slice> waiting = new ArrayList<>();
+
+  /** The files whose entries are to be saved: those that had one, and those that are read. */
+  private final Set<DataFile> listed = new HashSet<>();
+
+  /**
+   * Queues the new rows, after any old ones that must be read again.
+   *
+   * @param loadedRows counts the rows that a grown file had when it was loaded
+   */
+  InboxQueue(LoadedFiles ledger, List<Match> all, ToLongFunction<Growth> loadedRows) {
+    this.ledger = ledger;
+    long batch = ledger.entries().stream().mapToLong(SourceFile::batch).max().orElse(0) + 1;
+    // Files that are sent again keep their order among themselves.
+    Set<Long> resent = new TreeSet<>();
+    all.stream()
+        .filter(match -> match.kind() == Kind.RESENT)
+        .forEach(match -> match.before().loads().forEach(load -> resent.add(load.batch())));
+    Map<Long, Long> renumbered = new HashMap<>();
+    for (long old : resent) {
+      renumbered.put(old, batch++);
+    }
+    for (Match match : all) {
+      matches.put(match.file(), match);
+      entries.put(
+          match.file(),
+          switch (match.kind()) {
+            case LOADED -> found(match);
+            case GROWN -> grown(match, batch, loadedRows);
+            case RESENT -> resent(match, renumbered);
+            case REWRITTEN, NEW -> fresh(match, List.of(new Load(batch, 0, State.PENDING)));
+          });
+      if (match.kind() == Kind.LOADED || match.kind() == Kind.GROWN) {
+        listed.add(match.file());
+      }
+    }
+    spreadRereading();
+    entries.forEach((file, entry) -> waiting.addAll(Slice.of(file, entry)));
+    waiting.removeIf(slice -> slice.state() == State.LOADED);
+    waiting.sort(Comparator.comparingLong(Slice::batch));
+  }
+
+  private SourceFile found(Match match) {
+    return match
+        .before()
+        .foundAs(match.file().name(), match.stamp(), match.digest())
+        .withReading(requireNonNullElse(match.before().reading(), ledger.reading()));
+  }
+
+  private SourceFile fresh(Match match, List<Load> loads) {
+    return new SourceFile(
+        match.file().name(),
+        match.stamp(),
+        match.digest(),
+        Status.PRESENT,
+        loads,
+        null,
+        ledger.reading());
+  }
+
+  private SourceFile grown(Match match, long batch, ToLongFunction<Growth> loadedRows) {
+    SourceFile entry = found(match).withRows(null);
+    Growth growth = new Growth(match.file(), match.before());
+    if (growth.continuesLine()) {
+      entry = entry.withStates(state -> state == State.PENDING ? state : State.MISREAD);
+    }
+    List<Load> loads = new ArrayList<>(entry.loads());
+    loads.add(new Load(batch, loadedRows.applyAsLong(growth), State.PENDING));
+    return entry.withLoads(loads);
+  }
+
+  private SourceFile resent(Match match, Map<Long, Long> renumbered) {
+    return found(match)
+        .withLoads(
+            match.before().loads().stream()
+                .map(
+                    load ->
+                        new Load(
+                            requireNonNull(renumbered.get(load.batch())),
+                            load.firstRow(),
+                            load.state() == State.MISREAD ? State.MISREAD : State.PENDING))
+                .toList());
+  }
+
+  /**
+   * Rows that are read again could undo later ones, so those are read again too. Without a key, a
+   * row can only be told from its equals by comparing all. A correction also takes in all it can.
+   */
+  private void spreadRereading() {
+    List<Load> due =
+        entries.values().stream()
+            .flatMap(entry -> entry.loads().stream())
+            .filter(load -> load.state() != State.LOADED)
+            .toList();
+    long from = due.stream().mapToLong(Load::batch).min().orElse(Long.MAX_VALUE);
+    boolean all =
+        matches.values().stream()
+                .anyMatch(
+                    match -> match.kind() == Kind.GROWN && entry(match.file()).has(State.MISREAD))
+            || (ledger.isKeyless() && due.stream().anyMatch(load -> load.state() != State.PENDING));
+    if (all || ledger.precedence().dependsOnOrder()) {
+      entries.replaceAll(
+          (file, entry) ->
+              entry.withLoads(
+                  entry.loads().stream()
+                      .map(
+                          load ->
+                              load.state() == State.LOADED && (all || load.batch() > from)
+                                  ? load.with(State.STALE)
+                                  : load)
+                      .toList()));
+    }
+  }
+
+  private SourceFile entry(DataFile file) {
+    return requireNonNull(entries.get(file));
+  }
+
+  private Match match(DataFile file) {
+    return requireNonNull(matches.get(file));
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  boolean readsAgain() {
+    return waiting.stream().anyMatch(Slice::isAgain);
+  }
+
+  /** The slices that may be read together next, if their files are alike. */
+  List<Slice> candidates() {
+    if (!ledger.mayPostpone()) {
+      return List.copyOf(waiting);
+    } else if (readsAgain()) {
+      // Old rows are judged by how they differ from the table, so new ones must not be among them.
+      long last =
+          waiting.stream().filter(Slice::isAgain).mapToLong(Slice::batch).max().orElseThrow();
+      return waiting.stream()
+          .filter(
+              slice ->
+                  slice.isAgain() || (ledger.precedence().dependsOnOrder() && slice.batch() < last))
+          .toList();
+    }
+    return waiting.stream()
+        .filter(this::isKeylessRewrite)
+        .findFirst()
+        .map(List::of)
+        .orElse(List.copyOf(waiting));
+  }
+
+  /** The first batch of some slices, and those after it as far as their files have its layout. */
+  List<Slice> leadingBatches(List<Slice> slices, Function<DataFile, Object> layout) {
+    if (!ledger.mayPostpone() || (ledger.isKeyless() && slices.get(0).isAgain())) {
+      return slices;
+    }
+    long first = slices.get(0).batch();
+    Object expected = layout.apply(slices.get(0).file());
+    long firstUnlike =
+        slices.stream()
+            .filter(
+                slice ->
+                    ledger.precedence() == Precedence.EACH_IN_TURN
+                        || !layout.apply(slice.file()).equals(expected))
+            .mapToLong(Slice::batch)
+            .findFirst()
+            .orElse(Long.MAX_VALUE);
+    return slices.stream()
+        .filter(slice -> slice.batch() == first || slice.batch() < firstUnlike)
+        .toList();
+  }
+
+  private boolean isKeylessRewrite(Slice slice) {
+    return ledger.isKeyless() && match(slice.file()).kind() == Kind.REWRITTEN;
+  }
+
+  Delivery.Kind kindOf(List<Slice> slices) {
+    if (ledger.mayPostpone() && slices.stream().anyMatch(slice -> slice.state() == State.MISREAD)) {
+      return Delivery.Kind.CORRECTED;
+    } else if (slices.stream().anyMatch(Slice::isAgain)) {
+      return Delivery.Kind.AGAIN;
+    }
+    return slices.stream().anyMatch(this::isKeylessRewrite)
+        ? Delivery.Kind.REWRITTEN
+        : Delivery.Kind.NEW;
+  }
+
+  /** The entries that the files of some slices had before this run. */
+  List<SourceFile> earlierEntries(List<Slice> slices) {
+    List<Slice> known =
+        slices.stream().filter(slice -> slice.isAgain() || isKeylessRewrite(slice)).toList();
+    return Slice.files(known).stream().map(file -> match(file).before()).toList();
+  }
+
+  /**
+   * Takes some slices off the queue as read.
+   *
+   * @param rows the number of rows of those files for which it is to be recorded
+   */
+  void read(List<Slice> slices, Map<DataFile, Long> rows) {
+    waiting.removeAll(new HashSet<>(slices));
+    Map<DataFile, List<Load>> loads = new HashMap<>();
+    for (Slice slice : slices) {
+      List<Load> own =
+          loads.computeIfAbsent(slice.file(), file -> new ArrayList<>(entry(file).loads()));
+      own.set(slice.position(), own.get(slice.position()).with(State.LOADED));
+    }
+    loads.forEach(
+        (file, own) -> {
+          SourceFile entry = entry(file).withLoads(own).withRows(rows.get(file));
+          // Where the order is immaterial, a file that grows all day needs no list of its parts.
+          boolean joins = entry.isLoaded() && !ledger.precedence().dependsOnOrder();
+          entries.put(
+              file,
+              joins ? entry.withLoads(List.of(new Load(entry.batch(), 0, State.LOADED))) : entry);
+          listed.add(file);
+        });
+  }
+
+  /** The entries of the files in the inbox, as far as those have been loaded. */
+  List<SourceFile> currentEntries() {
+    return entries.keySet().stream().filter(listed::contains).map(this::entry).toList();
+  }
+
+  /** The old entries that none of the {@link #currentEntries} continues. */
+  List<SourceFile> otherEntries() {
+    Set<SourceFile> continued = new HashSet<>();
+    for (DataFile file : listed) {
+      Match match = match(file);
+      if (match.kind() == Kind.LOADED
+          || match.kind() == Kind.GROWN
+          || (match.kind() == Kind.RESENT && !match.before().isLoaded())) {
+        continued.add(match.before());
+      }
+    }
+    return ledger.entries().stream().filter(entry -> !continued.contains(entry)).toList();
+  }
+}

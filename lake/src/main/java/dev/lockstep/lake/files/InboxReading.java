@@ -1,0 +1,197 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Delivery;
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.LoadedFiles.Precedence;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.State;
+import dev.lockstep.connector.SourceFile.Status;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.lake.files.FileMatcher.Match;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the next batch of an inbox, and works out the ledger to commit with it. Used once. */
+final class InboxReading {
+  private final FileReading reading;
+  private final LoadedFiles ledger;
+  private final boolean archives;
+  private final Map<DataFile, String> stamps;
+  private final List<String> notes = new ArrayList<>();
+  private final InboxQueue queue;
+  private final List<DataFile> unfinished;
+
+  /** Whether some files were not looked at, which may be any entry's under a new name. */
+  private final boolean hasUnexamined;
+
+  private final boolean outOfRoom;
+
+  /** What this run has read, including files without rows. */
+  private final List<Slice> done = new ArrayList<>();
+
+  /**
+   * Sorts the files into loaded and new ones.
+   *
+   * @param inArchive whether the archive has an entry's content; null if there is no archive
+   */
+  InboxReading(
+      FileReading reading,
+      List<DataFile> files,
+      LoadedFiles ledger,
+      @Nullable Predicate<SourceFile> inArchive) {
+    this.reading = reading;
+    this.ledger = ledger;
+    this.archives = inArchive != null;
+    this.stamps = FileReading.stamps(files);
+    FileMatcher matcher = new FileMatcher(ledger, stamps, inArchive);
+    List<DataFile> changed = matcher.changed();
+    Set<DataFile> busy = UnfinishedFiles.among(stampsOf(changed));
+    this.unfinished = changed.stream().filter(busy::contains).toList();
+    List<DataFile> finished = changed.stream().filter(file -> !busy.contains(file)).toList();
+    List<DataFile> fetched = reading.fetch(finished, takesAnyFiles());
+    this.outOfRoom = fetched.size() < finished.size();
+    this.hasUnexamined = fetched.size() < changed.size();
+    List<Match> matches = matcher.match(fetched, !reading.replacesGroups());
+    notes.addAll(matcher.notes());
+    this.queue =
+        FileReading.confirmed(
+            stampsOf(fetched), () -> new InboxQueue(ledger, matches, reading::loadedRows));
+    unfinished.forEach(this::leave);
+  }
+
+  private Map<DataFile, String> stampsOf(List<DataFile> files) {
+    Map<DataFile, String> some = new LinkedHashMap<>();
+    files.forEach(file -> some.put(file, stamps.getOrDefault(file, "")));
+    return some;
+  }
+
+  /** Whether any of the waiting files can be left for later, whichever batch they are of. */
+  private boolean takesAnyFiles() {
+    return ledger.mayPostpone() && ledger.precedence() == Precedence.VERSION;
+  }
+
+  /** A loaded file cannot wait while the others are read again, or it would lose its turn. */
+  private void leave(DataFile file) {
+    if (queue.readsAgain()
+        && ledger.entries().stream()
+            .anyMatch(
+                entry -> entry.status() == Status.PRESENT && entry.name().equals(file.name()))) {
+      throw UnfinishedFiles.failure(file);
+    }
+    notes.add(file.name() + " is still being written, so it is left for the next run.");
+  }
+
+  SourceTable read() {
+    while (!queue.isEmpty()) {
+      List<Slice> candidates = queue.leadingBatches(queue.candidates(), DataFile::format);
+      List<Slice> ready =
+          Slice.inFiles(candidates, reading.fetch(Slice.files(candidates), takesAnyFiles()));
+      SourceTable table = FileReading.confirmed(stampsOf(Slice.files(ready)), () -> read(ready));
+      if (!table.relation().isEmpty()) {
+        return table;
+      }
+    }
+    return FileReading.withoutColumns(
+        notes, unfinished, outOfRoom, Delivery.ofNewRows(nextLedger()));
+  }
+
+  private SourceTable read(List<Slice> ready) {
+    FileBatch reader = reading.open(ready);
+    List<Slice> empty =
+        ready.stream().filter(slice -> FileReading.isEmpty(reader, slice.file())).toList();
+    if (!empty.isEmpty()) {
+      notes.addAll(reader.notes());
+      queue.read(empty, Map.of());
+      done.addAll(empty);
+      return FileReading.withoutColumns(notes, List.of(), false, Delivery.NONE);
+    }
+    SameColumns same = FileReading.sameColumns(reader, ready.get(0).file());
+    List<Slice> slices =
+        takesAnyFiles()
+            ? Slice.inFiles(ready, same.likeFirst(Slice.files(ready)))
+            : queue.leadingBatches(ready, same::names);
+    List<DataFile> files = same.all(Slice.files(slices));
+    RowSelection selection = new RowSelection(slices, ledger.precedence());
+    boolean countsRows = ledger.isKeyless() && !archives && reading.mustCountRows(files.get(0));
+    boolean plain = selection.takesAll() && !countsRows;
+    String rows = reader.relation(files, !plain);
+    notes.addAll(reader.notes());
+    done.addAll(slices);
+    queue.read(slices, countsRows && !rows.isEmpty() ? reading.rowsByFile(rows, files) : Map.of());
+    if (rows.isEmpty()) {
+      return FileReading.withoutColumns(notes, List.of(), false, Delivery.NONE);
+    }
+    return reading.table(
+        reader,
+        stampsOf(files),
+        plain ? rows : reading.select(selection, rows),
+        selection.takesAll(),
+        notes,
+        outOfRoom || !queue.isEmpty(),
+        new Delivery(
+            queue.kindOf(slices),
+            queue.earlierEntries(queue.kindOf(slices) == Delivery.Kind.CORRECTED ? done : slices),
+            laterFile(slices),
+            nextLedger()));
+  }
+
+  private @Nullable String laterFile(List<Slice> slices) {
+    return queue.otherEntries().stream()
+        .filter(entry -> ledger.precedence().dependsOnOrder())
+        .filter(entry -> entry.batch() > slices.get(0).batch())
+        .map(SourceFile::name)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The ledger with all that has been read so far. */
+  private List<SourceFile> nextLedger() {
+    List<SourceFile> next = new ArrayList<>(queue.currentEntries());
+    Set<String> taken = next.stream().map(SourceFile::name).collect(toSet());
+    Set<String> inInbox = stamps.keySet().stream().map(DataFile::name).collect(toSet());
+    // That files have gone to the archive can wait for the next commit, which spares one.
+    if (archives
+        && ledger.entries().stream().allMatch(entry -> entry.isLoaded() || !entry.isOpen())
+        && new HashSet<>(ledger.entries()).containsAll(next)) {
+      return ledger.entries();
+    }
+    Set<String> replaced = new HashSet<>();
+    for (SourceFile entry :
+        queue.otherEntries().stream().sorted(SourceFile.BY_BATCH.reversed()).toList()) {
+      Status status = status(entry, taken, inInbox);
+      // The last replaced entry of a name is enough to show that some content is gone.
+      if (status != Status.REPLACED || replaced.add(entry.name())) {
+        next.add(
+            entry
+                .with(status)
+                .withReading(requireNonNullElse(entry.reading(), ledger.reading()))
+                // A repair may have restored its rows by the time that it comes back.
+                .withStates(state -> state == State.PENDING ? State.STALE : state));
+      }
+    }
+    return next;
+  }
+
+  /** What has become of a file whose entry no file in the inbox continues. */
+  private Status status(SourceFile entry, Set<String> taken, Set<String> inInbox) {
+    if (!entry.isOpen()) {
+      return entry.status();
+    } else if (taken.contains(entry.name())) {
+      return archives && entry.status() == Status.PRESENT ? Status.ARCHIVED : Status.REPLACED;
+    } else if (entry.status() == Status.MISSING
+        || inInbox.contains(entry.name())
+        || (!archives && hasUnexamined)) {
+      return entry.status();
+    }
+    return archives ? Status.ARCHIVED : Status.MISSING;
+  }
+}

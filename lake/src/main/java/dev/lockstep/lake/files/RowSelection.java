@@ -1,0 +1,109 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.LoadedFiles.Precedence;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Picks the rows of some slices from their files. Of a key that is in several batches it keeps the
+ * row that loading them in order would leave, so that one commit can stand for them all.
+ */
+record RowSelection(List<Slice> slices, Precedence precedence) {
+  private static final long NO_BATCH = -1;
+
+  /** Whether every row of the files is wanted. */
+  boolean takesAll() {
+    return !cutsFiles() && !ranksBatches();
+  }
+
+  private boolean cutsFiles() {
+    return slices.stream().anyMatch(slice -> !slice.isWholeFile());
+  }
+
+  private boolean ranksBatches() {
+    return (precedence == Precedence.FIRST_BATCH || precedence == Precedence.LAST_BATCH)
+        && slices.stream().map(Slice::batch).distinct().count() > 1;
+  }
+
+  /** The values that {@link PartitionFolders#FILE} can have for a file, depending on its reader. */
+  static List<String> spellings(DataFile file) {
+    return Stream.of(file.path(), Storage.readable(file.path()))
+        .map(Object::toString)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * The wanted rows, without the column that names their file.
+   *
+   * @param rows all rows of the files, with {@link PartitionFolders#FILE}
+   * @param key the names of the key's columns
+   */
+  String from(String rows, List<String> key, Dialect dialect) {
+    if (takesAll()) {
+      return "(SELECT * EXCLUDE (%s) FROM %s)".formatted(PartitionFolders.FILE, rows);
+    }
+    String winner =
+        ranksBatches() && !key.isEmpty()
+            ? "QUALIFY _lockstep_batch = %s(_lockstep_batch) OVER (PARTITION BY %s)"
+                .formatted(
+                    precedence == Precedence.FIRST_BATCH ? "min" : "max",
+                    Sql.list(key, name -> "numbered." + dialect.quote(name)))
+            : "";
+    return """
+        (SELECT numbered.* EXCLUDE (%1$s, _lockstep_row)
+        FROM %2$s AS numbered
+          %3$s JOIN (VALUES %4$s) AS starts(%1$s, _lockstep_row, _lockstep_batch)
+          ON numbered.%1$s = starts.%1$s AND numbered._lockstep_row >= starts._lockstep_row
+        WHERE _lockstep_batch <> %5$s %6$s)"""
+        .formatted(
+            PartitionFolders.FILE,
+            numbered(rows),
+            cutsFiles() ? "ASOF" : "",
+            starts(dialect),
+            NO_BATCH,
+            winner);
+  }
+
+  /** DuckDB computes row_number() OVER () on one thread, which reads each file from its start. */
+  private String numbered(String rows) {
+    if (!cutsFiles()) {
+      return "(SELECT *, 0 AS _lockstep_row FROM %s)".formatted(rows);
+    }
+    return """
+        (SELECT * REPLACE (row_number() OVER (PARTITION BY %s ORDER BY _lockstep_row) - 1 AS _lockstep_row)
+        FROM (SELECT *, row_number() OVER () AS _lockstep_row FROM %s))"""
+        .formatted(PartitionFolders.FILE, rows);
+  }
+
+  /** Each place in a file at which a batch, or a run of unwanted rows, starts. */
+  private String starts(Dialect dialect) {
+    Map<DataFile, Map<Long, Long>> batches = new HashMap<>();
+    for (Slice slice : slices) {
+      Map<Long, Long> byRow = batches.computeIfAbsent(slice.file(), file -> new TreeMap<>());
+      byRow.put(slice.firstRow(), slice.batch());
+      if (slice.endRow() != Slice.END) {
+        byRow.putIfAbsent(slice.endRow(), NO_BATCH);
+      }
+    }
+    StringJoiner values = new StringJoiner(", ");
+    for (DataFile file : Slice.files(slices)) {
+      for (String name : spellings(file)) {
+        batches
+            .getOrDefault(file, Map.of())
+            .forEach(
+                (row, batch) ->
+                    values.add(
+                        "(%s, %s::BIGINT, %s)".formatted(dialect.literal(name), row, batch)));
+      }
+    }
+    return values.toString();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceTable;
+import java.util.List;
+import java.util.Optional;
+
+/** One batch of an inbox as a source, to be loaded again. It consults no ledger. */
+record SliceSource(FileSource files, List<Slice> slices) implements Source {
+  @Override
+  public Engine engine() {
+    return files.engine();
+  }
+
+  @Override
+  public List<String> tables() {
+    return files.tables();
+  }
+
+  @Override
+  public String identity() {
+    return files.identity();
+  }
+
+  @Override
+  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
+    return files.reading(guidance).slices(slices);
+  }
+
+  @Override
+  public SourceTable query(String query) {
+    return files.query(query);
+  }
+
+  /** The inbox's own source has all that needs closing. */
+  @Override
+  public void close() {}
+}
