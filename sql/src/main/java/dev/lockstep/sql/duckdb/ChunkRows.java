@@ -19,7 +19,7 @@ import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBReadableVector;
 
-/** Rows out of DuckDB, read from the vectors of a streamed result. Not thread-safe. */
+/** Streams rows from DuckDB, reading each chunk's column vectors directly. Not thread-safe. */
 final class ChunkRows implements Rows {
   private final DuckDbEngine engine;
   private final LongConsumer progress;
@@ -51,7 +51,10 @@ final class ChunkRows implements Rows {
     }
   }
 
-  /** The value in a type that the driver's vectors give up cheaply and exactly. */
+  /**
+   * Returns SQL that converts a value to a type which the driver's vectors read cheaply and
+   * exactly.
+   */
   private static String exported(String value, ColumnType from, ColumnType as) {
     DuckDbDialect dialect = DuckDbDialect.INSTANCE;
     if (as.kind() == Kind.INTERVAL) {
@@ -110,8 +113,9 @@ final class ChunkRows implements Rows {
   }
 
   /**
-   * The driver ends a result that failed in mid-stream just as it ends a complete one, and keeps
-   * the method that tells them apart to itself. Unchecked, the missing rows would be deleted.
+   * Throws if the result ended because of an error. The driver ends a failed result just like a
+   * complete one, and the method that checks is not public. Without this check, the missing rows
+   * would be deleted from the destination.
    */
   private boolean confirmEnd() throws SQLException {
     try {
@@ -129,8 +133,8 @@ final class ChunkRows implements Rows {
   }
 
   /**
-   * When another of DuckDB's threads meets the error, a stream may report only that it was
-   * interrupted. The same query, not streamed, throws the error itself.
+   * Finds the real error behind "interrupted", which is all that a streamed result may report when
+   * another DuckDB thread failed. Running the query again without streaming throws that error.
    */
   private static SQLException withItsCause(
       SQLException failure, DuckDbEngine engine, String query) {

@@ -24,10 +24,10 @@ import java.util.stream.Stream;
 
 /** One schema of a DuckDB database. */
 record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCatalog {
-  /** The file's own lock keeps other processes out; this keeps out other runs in this one. */
+  /** The tables locked in this process. DuckDB's file lock keeps out only other processes. */
   private static final Set<String> LOCKED = ConcurrentHashMap.newKeySet();
 
-  /** Makes the names in a user's SQL mean this schema's tables, if it exists. */
+  /** Makes this the default schema, if it exists, so that names in the user's SQL resolve here. */
   DuckDbCatalog searchedFirst() {
     if (engine.exists("duckdb_schemas()", inSchema())) {
       engine.execute("USE " + qualifiedSchema());
@@ -46,7 +46,9 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
         "SELECT table_name FROM duckdb_tables() WHERE " + inSchema() + " ORDER BY 1");
   }
 
-  /** With the database's name, as a schema that is named like its file is ambiguous without. */
+  /**
+   * Includes the database name, because a schema with the same name as its file is ambiguous alone.
+   */
   private String qualifiedSchema() {
     return engine.dialect().quote(engine.catalog()) + "." + engine.dialect().quote(schema);
   }
@@ -60,7 +62,10 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return named("database_name", engine.catalog()) + " AND " + named("schema_name", schema);
   }
 
-  /** Compares as DuckDB compares names: without regard to the case of ASCII letters only. */
+  /**
+   * Returns a condition that compares names as DuckDB does, ignoring the case of ASCII letters
+   * only.
+   */
   private String named(String column, String name) {
     return "translate(%s, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') = %s"
         .formatted(column, engine.dialect().literal(engine.dialect().foldedName(name)));
@@ -115,7 +120,10 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return Optional.of(new Entry(relation(table), tableSchema, true));
   }
 
-  /** The catalog has these only in the table's SQL. If one column has a collation, any may. */
+  /**
+   * Finds collations and generated columns in the CREATE TABLE text, the only place that shows
+   * them. If any column has a collation, every text column is assumed to have one.
+   */
   private Column withTraits(Column column, String definition) {
     Set<Column.Trait> traits = EnumSet.noneOf(Column.Trait.class);
     if (column.type().kind() == Kind.TEXT && definition.contains("COLLATE")) {
@@ -166,13 +174,15 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     }
   }
 
-  /** DuckDB numbers its tables anew each time that it opens a file. */
+  /** DuckDB has no stable table id: it renumbers its tables each time it opens a file. */
   @Override
   public String incarnation(String table) {
     return "";
   }
 
-  /** Where a column hides the row numbers, the primary key is cheaper than a digest. */
+  /**
+   * If a column shadows {@code rowid}, prefers the primary key, which is cheaper than a row hash.
+   */
   @Override
   public List<String> rowAddress(String table, List<Column> columns) {
     List<String> key =
@@ -203,7 +213,9 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return "rowid DESC";
   }
 
-  /** DuckDB has no triggers, and updates all of a row's columns four times slower. */
+  /**
+   * Updating all of a row's columns takes four times as long, and DuckDB has no triggers to fire.
+   */
   @Override
   public boolean prefersRewriting(String table) {
     return constraints(table).allowReinserting(List.of());
@@ -220,11 +232,14 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     return false;
   }
 
-  /** DuckDB passes over an update from "1 month" to "30 days" without a word, in a struct too. */
+  /**
+   * DuckDB silently skips an update from "1 month" to "30 days", even inside a struct, because it
+   * treats them as equal.
+   */
   @Override
   public Optional<String> intermediateValue(String value, ColumnType type) {
     List<String> fields = fieldTypes(type.spelling());
-    // A value with a list or a map in it is always written anew.
+    // A value that contains a list or a map is always rewritten.
     if (!fields.contains("INTERVAL")
         || fields.stream().anyMatch(field -> NestedSpelling.parse(field).isPresent())) {
       return Optional.empty();
@@ -246,7 +261,9 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
         .orElse(type.equals("INTERVAL") ? value + " + INTERVAL 1 MICROSECOND" : value);
   }
 
-  /** The types of a struct's fields, at any depth; any other type stands for itself. */
+  /**
+   * Returns the types of a struct's fields at any depth, or the type itself if it is not a struct.
+   */
   private static List<String> fieldTypes(String type) {
     NestedSpelling nested = NestedSpelling.parse(type).orElse(null);
     if (nested == null || nested.form() != NestedSpelling.Form.STRUCT) {
@@ -262,7 +279,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   }
 
   /**
-   * DuckDB cannot change the type of a key, so an empty table is made again from its definition.
+   * DuckDB cannot change a key column's type, so an empty table is recreated from its definition.
    */
   @Override
   public void widen(String table, Column column) {
@@ -291,7 +308,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     engine.execute(addPrimaryKeySql(table, key));
   }
 
-  /** Renamed last: a key added after a rename is not checked until the commit. */
+  /** Adds the key first, because a key added after a rename is not checked until the commit. */
   @Override
   public void publish(String hidden, String table, List<String> key) {
     if (!key.isEmpty()) {

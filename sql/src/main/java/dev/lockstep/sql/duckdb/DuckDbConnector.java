@@ -16,7 +16,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** {@code duckdb:PATH}, with {@code ?schema=name} if not {@code main}. */
+/**
+ * The connector for {@code duckdb:PATH}. Add {@code ?schema=name} for a schema other than {@code
+ * main}.
+ */
 public final class DuckDbConnector implements Connector {
   private static final String SCHEMA = "?schema=";
 
@@ -58,7 +61,7 @@ public final class DuckDbConnector implements Connector {
   @Override
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     Path file = file(endpoint);
-    // Looking at a destination that is not there yet must not create it.
+    // A command that only reads must not create a missing file, so it gets an empty database.
     DuckDbEngine engine =
         Files.exists(file) || isWritten(file, run)
             ? connect(file, run)

@@ -8,8 +8,8 @@ import java.util.Set;
 /**
  * The constraints of a DuckDB table. DuckDB has no triggers.
  *
- * @param isOwn true for the catalog's rows about the table
- * @param refersToIt true for the foreign keys that refer to it
+ * @param isOwn an SQL condition that selects the catalog's rows about this table
+ * @param refersToIt an SQL condition that selects the foreign keys that refer to this table
  */
 record DuckDbConstraints(DuckDbEngine engine, String isOwn, String refersToIt)
     implements Constraints {

@@ -21,13 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** An open DuckDB instance, which all the tables of a run share. Thread-safe. */
 final class DuckDbDatabase implements Connectors.Shared {
-  /** A file that is only read stays open to other readers. */
+  /** How the file is opened. Other processes can still read a file that is opened for reading. */
   enum Access {
     READ,
     WRITE
   }
 
-  /** What lasts from opening the database to closing it. */
+  /**
+   * The objects that belong to one opening of the database, and are replaced when it is reopened.
+   */
   private record Instance(DuckDBConnection root, String feed, TextFunctions functions) {
     static Instance of(Connection root) throws SQLException {
       return new Instance(
@@ -74,7 +76,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     }
   }
 
-  /** Waits briefly for another process to let go of the file. */
+  /** Opens the file, and waits briefly if another process has it locked. */
   static DuckDbDatabase open(Path file, Access access, long budget) {
     AtomicReference<@Nullable DuckDbDatabase> opened = new AtomicReference<>();
     if (!Waiting.forLock(
@@ -106,8 +108,8 @@ final class DuckDbDatabase implements Connectors.Shared {
   }
 
   private static Connection connect(String path, Access access) throws SQLException {
-    // Settings given here would keep a host program from sharing the instance, so SET does the
-    // rest.
+    // Other settings are made later with SET. Passing them here would stop an application that
+    // embeds Lockstep from sharing the instance.
     Properties properties = new Properties();
     properties.put(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
     if (access == Access.READ) {
@@ -129,16 +131,17 @@ final class DuckDbDatabase implements Connectors.Shared {
   private void configure() {
     try (DuckDbEngine engine = newSession()) {
       engine.execute("SET autoinstall_known_extensions = false");
-      // A geometry stays the bytes that its file holds.
+      // Read geometries as the raw bytes that the file holds.
       engine.execute("SET GLOBAL enable_geoparquet_conversion = false");
-      // Keeping order would make one thread store all the rows that are fed in.
+      // Preserving order would make a single thread store all the rows from a RowFeed.
       engine.execute("SET preserve_insertion_order = false");
 
       if (access == Access.WRITE) {
         WriteAheadLog.bypassForLargeCommits(engine);
       }
 
-      // Spills go beside a file that is written, never beside a source or into the working folder.
+      // Spill beside a destination file, but never beside a source file or into the working
+      // directory.
       if (access == Access.READ) {
         Path folder = spills.inTemporarySpace();
         engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
@@ -150,16 +153,16 @@ final class DuckDbDatabase implements Connectors.Shared {
   }
 
   /**
-   * After memory ran out, says whether later sessions get more. A written file is opened anew once
-   * no session is open: a DELETE that ran out leaves marks in the instance, though not in the file,
-   * with which every later DELETE conflicts.
+   * Handles an out-of-memory error, and returns true if a retry will get more memory. A writable
+   * file is also reopened once all its sessions are closed: a DELETE that ran out of memory leaves
+   * state in the instance, though not in the file, that conflicts with every later DELETE.
    */
   boolean makesRoomToRetry() {
     spoiled = access == Access.WRITE;
     return memory.grow();
   }
 
-  /** A new session. */
+  /** Opens a new session. */
   synchronized DuckDbEngine connect() {
     if (spoiled && sessions.isEmpty()) {
       reopen();
@@ -234,7 +237,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     try (spills;
         root) {
       if (created && file != null && isEmpty()) {
-        // A run that was refused leaves nothing behind. The lock is still held here.
+        // Delete the empty file that a failed run created. The file lock is still held here.
         Files.deleteIfExists(file);
       }
       if (beside != null) {

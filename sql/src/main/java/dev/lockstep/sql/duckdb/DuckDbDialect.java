@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** DuckDB's types and spellings. */
+/** DuckDB's types and SQL syntax. */
 final class DuckDbDialect implements Dialect {
   static final DuckDbDialect INSTANCE = new DuckDbDialect(UnaryOperator.identity());
 
@@ -20,7 +20,7 @@ final class DuckDbDialect implements Dialect {
 
   private final UnaryOperator<ColumnType> storable;
 
-  /** A dialect whose columns land in the types that a function chooses among DuckDB's. */
+  /** Creates a dialect in which a function can replace the type that a column is stored as. */
   DuckDbDialect(UnaryOperator<ColumnType> storable) {
     this.storable = storable;
   }
@@ -52,7 +52,7 @@ final class DuckDbDialect implements Dialect {
         });
   }
 
-  /** A type as DESCRIBE spells it. */
+  /** Parses a type name as DESCRIBE prints it. */
   ColumnType parse(String spelling) {
     Matcher decimal = DECIMAL.matcher(spelling);
     if (decimal.matches()) {
@@ -60,7 +60,7 @@ final class DuckDbDialect implements Dialect {
       return new ColumnType(
           Kind.DECIMAL, precision, Integer.parseInt(decimal.group(2)), name(), spelling);
     }
-    // A nested type is as fine as the finest time in it.
+    // A nested type that contains a nanosecond time has nanosecond precision.
     if (kind(spelling) == Kind.NESTED && spelling.matches("(?s).*\\bTIME(STAMP)?_NS\\b.*")) {
       return new ColumnType(Kind.NESTED, 9, 0, name(), spelling);
     }
@@ -123,7 +123,10 @@ final class DuckDbDialect implements Dialect {
     return true;
   }
 
-  /** A nested value that may hold a {@link Misprints misprinted} double is given as JSON. */
+  /**
+   * Works around the doubles that DuckDB {@link Misprints prints wrongly}: they are printed with
+   * printf, or as JSON if they are in a nested value.
+   */
   @Override
   public String asText(String expression, ColumnType type) {
     String text = asText(expression);
@@ -149,8 +152,9 @@ final class DuckDbDialect implements Dialect {
   }
 
   /**
-   * {@code json} drops spaces and needless escapes, and prints each fraction as a double. So the
-   * ".0" of a whole number is removed, and the digits of numbers too long for a double are added.
+   * Normalizes JSON for comparison. DuckDB's {@code json} removes spaces and needless escapes, but
+   * prints every fraction as a double. So this also removes the ".0" of whole numbers, and appends
+   * the digits of numbers that are too long for a double.
    */
   @Override
   public Optional<String> parsedJson(String json) {

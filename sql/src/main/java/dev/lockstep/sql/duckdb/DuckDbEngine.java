@@ -52,17 +52,17 @@ public final class DuckDbEngine extends JdbcEngine {
     DuckDbDatabase.loadDriver();
   }
 
-  /** A session of the run's own empty database, for reading files. */
+  /** Opens a session on the run's empty in-memory database, which is used for reading files. */
   public static DuckDbEngine inMemory(Connectors run) {
     return run.shared("duckdb", DuckDbDatabase.class, () -> DuckDbDatabase.inMemory(run.memory()))
         .connect();
   }
 
   /**
-   * The same, for rows that are bound for files which lack some of DuckDB's types. Its scratch
-   * tables can be read by its {@link #sibling}s.
+   * Opens an in-memory session for rows that will be written to a file format that lacks some
+   * DuckDB types. Its {@link #sibling} sessions can read its scratch tables.
    *
-   * @param storable gives the spelling of the type that stands in for another
+   * @param storable maps a type name to the name of the type that is stored in its place
    */
   public static DuckDbEngine inMemory(Connectors run, UnaryOperator<String> storable) {
     DuckDbEngine engine = inMemory(run);
@@ -72,7 +72,7 @@ public final class DuckDbEngine extends JdbcEngine {
     return engine;
   }
 
-  /** Another session of the same database. Unlike the rest, this may be called from any thread. */
+  /** Opens another session on the same database. This method may be called from any thread. */
   public DuckDbEngine sibling() {
     DuckDbEngine sibling = database.connect();
     sibling.diagnoses.addAll(diagnoses);
@@ -84,7 +84,7 @@ public final class DuckDbEngine extends JdbcEngine {
     return database.memory().threads();
   }
 
-  /** The zone and the calendar would otherwise follow the machine's. */
+  /** Fixes the time zone and calendar, which otherwise follow the machine's settings. */
   DuckDbEngine inUtc() {
     execute("SET TimeZone = 'UTC'");
     execute("SET Calendar = 'gregorian'");
@@ -95,7 +95,7 @@ public final class DuckDbEngine extends JdbcEngine {
     return database;
   }
 
-  /** The name by which SQL knows the database. */
+  /** Returns the database's name in SQL. */
   String catalog() {
     if (catalog == null) {
       catalog = texts("SELECT current_database()").get(0);
@@ -103,11 +103,12 @@ public final class DuckDbEngine extends JdbcEngine {
     return catalog;
   }
 
-  /** Makes room for building and committing an index of this size. */
+  /** Reserves memory to build and commit an index of this size. */
   void prepareForIndex(long bytes) {
     database.memory().reserve(this, bytes);
 
-    // DuckDB leaves a new index out of a commit's size, and copies it in memory to log it.
+    // DuckDB does not count a new index in a commit's size, and would copy it in memory to write it
+    // to the log.
     if (bytes >= WriteAheadLog.LARGE) {
       bypassesLog = true;
       WriteAheadLog.bypassForAllCommits(this);
@@ -118,17 +119,20 @@ public final class DuckDbEngine extends JdbcEngine {
     releases.add(release);
   }
 
-  /** Has every session of the database bring these files when a statement names them. */
+  /** Makes every session of the database fetch these files when a statement refers to them. */
   public void fetchWith(FetchedFiles files) {
     database.fetchWith(files);
   }
 
-  /** Brings the fetched files that a statement names, and keeps them until the hold is closed. */
+  /** Fetches the files that a statement refers to, and keeps them until the hold is closed. */
   public FetchedFiles.Hold holdFor(String statement) {
     return database.files().holdFor(statement);
   }
 
-  /** Later statements read a view's files without naming them. */
+  /**
+   * Keeps a temporary view's files until the session closes, because later statements read them
+   * through the view without naming them.
+   */
   @Override
   public long execute(String sql) {
     if (sql.startsWith("CREATE OR REPLACE TEMPORARY VIEW ")) {
@@ -156,7 +160,10 @@ public final class DuckDbEngine extends JdbcEngine {
         .toList();
   }
 
-  /** The type of a spelling. DuckDB has its own way of quoting the names in a struct. */
+  /**
+   * Parses a type name. Struct types go through DuckDB, which normalizes how field names are
+   * quoted.
+   */
   public ColumnType type(String spelling) {
     return spelling.contains("STRUCT(")
         ? describe("(SELECT CAST(NULL AS " + spelling + "))").get(0).type()
@@ -164,9 +171,9 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /**
-   * Makes a thread-safe Java function callable from SQL, and returns its name there.
+   * Makes a thread-safe Java function callable from SQL, and returns its SQL name.
    *
-   * @param meaning the same for all functions that give the same results
+   * @param meaning a cache key, equal for all functions that give the same results
    */
   public String function(String meaning, Function<String, String> function) {
     return call(() -> database.functions().name(meaning, function));
@@ -178,20 +185,25 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /**
-   * SQL that stops its statement with a refusal.
+   * Returns an SQL expression that aborts its statement with a failure of kind REFUSED.
    *
-   * @param message SQL for the whole message, which must hold no value of a row
+   * @param message an SQL expression for the whole message, which must contain no row values
    */
   public static String refusal(String message) {
     return "error('" + DuckDbFailures.REFUSAL_MARK + "' || " + message + ")";
   }
 
-  /** Whether a failure may come from decoding a file. DuckDB seldom says which file. */
+  /**
+   * Returns true if a failure may have come from decoding a file. DuckDB seldom says which file.
+   */
   public static boolean mayBeOfFile(SQLException failure) {
     return DuckDbFailures.mayBeOfFile(failure);
   }
 
-  /** After such a failure, gives a fresh session to a search that throws a better one if it can. */
+  /**
+   * Registers a search to run in a new session after a {@link #mayBeOfFile file decoding failure}.
+   * If it finds the bad file, it should throw a REFUSED failure, which is reported instead.
+   */
   public void diagnoseWith(Consumer<DuckDbEngine> search) {
     diagnoses.add(search);
   }
@@ -202,7 +214,7 @@ public final class DuckDbEngine extends JdbcEngine {
       try (DuckDbEngine session = database.connect()) {
         diagnoses.forEach(search -> search.accept(session));
       } catch (LockstepException found) {
-        // Any other kind is the search's own failure.
+        // Any other kind means that the search itself failed.
         if (found.kind() == LockstepException.Kind.REFUSED) {
           return found;
         }
@@ -239,7 +251,8 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /**
-   * A time of Parquet or Iceberg lies within a day. Arrow reads 24:00:00 as midnight, in silence.
+   * Rejects 24:00:00, which Parquet and Iceberg times cannot be. Arrow silently reads it as
+   * midnight.
    */
   @Override
   public Optional<String> isUnstorable(String value, ColumnType type) {
@@ -263,9 +276,9 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   /**
-   * Runs a statement over a reading of any engine, and returns how many rows it wrote.
+   * Runs a statement over rows from any engine, and returns how many rows it wrote.
    *
-   * @param statement is given a query with the names and types of {@code into}
+   * @param statement builds the statement from a query with the names and types of {@code into}
    */
   public long consume(List<Column> into, Reading reading, UnaryOperator<String> statement) {
 
@@ -296,7 +309,7 @@ public final class DuckDbEngine extends JdbcEngine {
         WriteAheadLog.bypassForLargeCommits(this);
       }
     } catch (LockstepException ignored) {
-      // Both go with the database, when the run ends.
+      // The schema and the setting disappear anyway when the run closes the database.
     }
     super.close();
     releases.forEach(Runnable::run);

@@ -12,9 +12,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Sorts DuckDB's failures, which have no SQLSTATE, by their words. */
+/** Classifies DuckDB errors by their message text, because they have no SQLSTATE. */
 final class DuckDbFailures {
-  /** What the driver puts before the real error, and the statement or settings that follow it. */
+  /**
+   * Text to remove: the driver's prefix before the real error, and the SQL or settings after it.
+   */
   private static final Pattern NOISE =
       Pattern.compile(
           "(?s)^.*closed pending query result\\s*Error: |^Query failed: "
@@ -28,7 +30,7 @@ final class DuckDbFailures {
       Pattern.compile(
           "Could not (write|truncate|fsync) file|No space left on device|Disk quota exceeded|failed to offload data block");
 
-  /** The starts of errors that speak only of SQL, names, files or memory. */
+  /** Prefixes of errors that mention only SQL, names, files or memory, and no row values. */
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(Binder|Parser|Catalog|Dependency|IO|Out of Memory|Permission) Error: "
@@ -36,7 +38,7 @@ final class DuckDbFailures {
               + "|Invalid Input Error: (No magic bytes|File '|Footer length error)"
               + "|TransactionContext Error: Failed to commit: (Could not|failed to|could not)");
 
-  /** What comes before any value in the other errors. */
+  /** The prefix that is safe to show of any other error, up to its first possible row value. */
   private static final Pattern SORT =
       Pattern.compile(
           "[A-Za-z ]{1,30} Error(: (CSV Error on Line: \\d+|Duplicate key|CHECK constraint failed on table \\S+))?");
@@ -59,7 +61,9 @@ final class DuckDbFailures {
         || words.contains("with a different configuration than existing connections");
   }
 
-  /** At a commit it comes in the guise of a transaction's error. */
+  /**
+   * Looks anywhere in the message, because during a commit this is reported as a transaction error.
+   */
   static boolean isOutOfMemory(SQLException failure) {
     String words = String.valueOf(failure.getMessage());
     return Stream.of(
@@ -70,7 +74,10 @@ final class DuckDbFailures {
         .anyMatch(words::contains);
   }
 
-  /** Whether it may come from decoding a file, which DuckDB reports in many ways. */
+  /**
+   * Returns true unless the error clearly has another cause than decoding a file. DuckDB reports
+   * decoding errors in too many ways to list.
+   */
   static boolean mayBeOfFile(SQLException failure) {
     String words = words(failure);
     return !NOT_OF_A_FILE.matcher(words).find()
@@ -100,7 +107,8 @@ final class DuckDbFailures {
           "Every line needs the header's fields, closed quotes and the same line ending.";
       return Failures.of(REFUSED, fileOf(failure, database), said, nextStep, failure);
     }
-    // At a commit these too come as a transaction's error, and no row is to blame.
+    // Check these before the error type: during a commit they are reported as transaction errors,
+    // which would blame the data.
     if (UNWRITABLE.matcher(words).find()) {
       return Failures.of(
           FAILED,

@@ -2,12 +2,14 @@ package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.connector.Engine;
 
-/** Shares out a run's memory budget to one DuckDB instance. Thread-safe. */
+/**
+ * Derives one DuckDB instance's memory limit and thread count from the run's budget. Thread-safe.
+ */
 final class DuckDbMemory {
   private static final long MEGABYTE = 1L << 20;
   private static final long USUAL_BUDGET = 520 * MEGABYTE;
 
-  /** The JVM, DuckDB's code, and what DuckDB allocates outside its own limit. */
+  /** Memory that the JVM, DuckDB's code, and DuckDB's allocations outside its own limit need. */
   private static final long OVERHEAD = 270 * MEGABYTE;
 
   private static final long LEAST = 128 * MEGABYTE;
@@ -22,7 +24,7 @@ final class DuckDbMemory {
   DuckDbMemory(long budget) {
     this.chosenByUser = budget > 0;
     this.limit = Math.max(LEAST, (chosenByUser ? budget : USUAL_BUDGET) - OVERHEAD);
-    // Each thread needs memory of its own, so a small budget on a large machine uses few.
+    // Each thread needs its own memory, so a small budget limits the threads on a large machine.
     this.threads = Math.min(Runtime.getRuntime().availableProcessors(), limit / PER_THREAD);
   }
 
@@ -39,18 +41,18 @@ final class DuckDbMemory {
     }
   }
 
-  /** For an instance that was opened anew. */
+  /** Makes the next {@link #apply} set everything again, after the instance was reopened. */
   synchronized void forgetApplied() {
     applied = 0;
   }
 
-  /** Doubles the limit for sessions to come, unless the user set the budget; says if it did. */
+  /** Doubles the limit for later sessions and returns true, unless the user set the budget. */
   synchronized boolean grow() {
     limit *= chosenByUser ? 1 : 2;
     return !chosenByUser;
   }
 
-  /** Makes room for what DuckDB cannot spill, unless the user set the budget. */
+  /** Raises the limit for data that DuckDB cannot spill, unless the user set the budget. */
   synchronized void reserve(Engine engine, long bytes) {
     if (!chosenByUser && bytes > limit) {
       limit = bytes;

@@ -1,8 +1,8 @@
 package dev.lockstep.sql.duckdb;
 
 /**
- * Local files that exist only while a statement needs them, as copies of remote ones do.
- * Thread-safe.
+ * Local files that exist only while a statement needs them, such as downloads of remote files.
+ * Implementations must be thread-safe.
  */
 public interface FetchedFiles {
   /** Keeps files in place until it is closed. */
@@ -26,9 +26,9 @@ public interface FetchedFiles {
         }
       };
 
-  /** Brings those that a statement names. */
+  /** Fetches the files that a statement refers to, and keeps them until the hold is closed. */
   Hold holdFor(String statement);
 
-  /** A message with the names that users know the files by. */
+  /** Replaces the local paths in a message with the files' original locations. */
   String withOrigins(String message);
 }

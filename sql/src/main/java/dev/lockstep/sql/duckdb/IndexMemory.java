@@ -6,15 +6,18 @@ import dev.lockstep.types.TableSchema;
 import java.util.List;
 
 /**
- * Estimates the memory that a table's unique indexes take, since DuckDB cannot spill them. The
- * figures are as measured; scattered integers take more.
+ * Estimates the memory that a table's unique indexes need, since DuckDB cannot spill them. The
+ * factors come from measurements; widely scattered integer keys need more.
  */
 record IndexMemory(DuckDbEngine engine, String relation) {
   long toBuild(List<String> key) {
     return bytes(engine.describe(relation), key, engine.count("SELECT count(*) FROM " + relation));
   }
 
-  /** Scattered changes read every page of an index, and copy it to change it. */
+  /**
+   * Estimates the memory for changing rows. Scattered changes load every page of an index, and copy
+   * the pages that they change.
+   */
   long toChange(TableSchema schema) {
     long built =
         schema.uniqueKeys().stream()

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The outermost level of a nested type, as DuckDB spells it. A fixed array counts as a list. */
+/** The outermost level of a nested DuckDB type name. A fixed-size array is treated as a list. */
 public record NestedSpelling(Form form, List<Part> parts) {
   /** The kinds of nested type. */
   public enum Form {
@@ -25,7 +25,7 @@ public record NestedSpelling(Form form, List<Part> parts) {
   /**
    * A struct's field, a list's element, or a map's key or value.
    *
-   * @param name as it stands in SQL, with any quotes
+   * @param name as written in SQL, including any quotes
    */
   public record Part(String name, String type) {
     public String unquotedName() {
@@ -37,7 +37,7 @@ public record NestedSpelling(Form form, List<Part> parts) {
 
   private static final Pattern FIELD = Pattern.compile("(?s)(\"(?:[^\"]|\"\")*+\"|\\S+) (.+)");
 
-  /** Empty for a type that is not nested. */
+  /** Returns empty for a type that is not nested. */
   public static Optional<NestedSpelling> parse(String type) {
     if (type.endsWith("]")) {
       Part element = new Part("element", type.substring(0, type.lastIndexOf('[')));
@@ -56,9 +56,9 @@ public record NestedSpelling(Form form, List<Part> parts) {
   }
 
   /**
-   * A type with the parts of both: a struct gains the fields that only the other has, at its end.
+   * Merges two types. A struct keeps its fields, followed by those that only the other struct has.
    *
-   * @param plain gives the type for two parts that are not nested
+   * @param plain merges two types that are not nested
    */
   static String union(String one, String other, BinaryOperator<String> plain) {
     NestedSpelling own = parse(one).orElse(null);

@@ -31,10 +31,10 @@ import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds another engine's rows to DuckDB through a table function, twice as fast as its appender.
- * The function refuses blobs, UUIDs and times and is slow with decimals, so every value goes in as
- * a BIGINT, a DOUBLE or a VARCHAR, and SQL makes it what it is. DuckDB's threads take turns to read
- * rows, and store and compress them side by side.
+ * Feeds another engine's rows to DuckDB through a table function, which is twice as fast as the
+ * appender. Table functions do not accept blobs, UUIDs or times, and are slow with decimals. So
+ * every value is passed as a BIGINT, DOUBLE or VARCHAR, and SQL converts it to its real type.
+ * DuckDB's threads take turns reading rows, and store and compress them in parallel.
  */
 final class RowFeed {
   private static final int MOST_BYTES_PER_CHUNK = 4 << 20;
@@ -67,7 +67,7 @@ final class RowFeed {
     return name;
   }
 
-  /** Runs the statement that is made of a query for the rows. */
+  /** Runs a statement, which the function builds from a query that selects the rows. */
   long run(DuckDbEngine engine, UnaryOperator<String> statement) {
     StringJoiner values = new StringJoiner(", ");
     for (int column = 0; column < carriers.length; column++) {
@@ -80,7 +80,8 @@ final class RowFeed {
       return engine.execute(
           statement.apply("SELECT %s FROM %s(%s)".formatted(values, engine.database().feed(), id)));
     } catch (LockstepException e) {
-      // DuckDB passes on only the text of what the source threw, which would lose its kind.
+      // DuckDB keeps only the message of the source's exception. Rethrow the original, with its
+      // kind.
       if (failure instanceof Error error) {
         throw error;
       }
@@ -181,7 +182,7 @@ final class RowFeed {
     return carrier == Carrier.TEXT || carrier == Carrier.BYTES;
   }
 
-  /** Serves the feed whose id is its argument. */
+  /** The table function. Its argument is the id of the running feed to read from. */
   private static final class TableFunction
       implements DuckDBTableFunction<RowFeed, RowFeed, Object> {
     @Override

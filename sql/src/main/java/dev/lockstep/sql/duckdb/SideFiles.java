@@ -22,9 +22,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the write-ahead log and the spill folder of a private database file as private as the file.
- * DuckDB creates them under the process's umask, which Java cannot change, but it uses the ones
- * that exist. So they are created here first. Thread-safe.
+ * Gives the write-ahead log and the spill folder of a database file permissions that are as strict
+ * as the file's own. DuckDB would create them with the process's umask, which Java cannot change.
+ * It reuses them if they exist, so this class creates them first. Thread-safe.
  */
 final class SideFiles {
   private static final Set<PosixFilePermission> OWNER_ONLY =
@@ -40,7 +40,7 @@ final class SideFiles {
     this.database = database;
   }
 
-  /** Null if everyone may read the file anyway. The caller holds the file's lock. */
+  /** Returns null if the file is world-readable anyway. The caller must hold the file's lock. */
   static @Nullable SideFiles ofPrivate(Path file) {
     PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
     try {
@@ -64,7 +64,10 @@ final class SideFiles {
     }
   }
 
-  /** DuckDB deletes the log at each checkpoint, so this must precede every statement. */
+  /**
+   * Creates the log if it is missing. Call this before every statement that may write, because
+   * DuckDB deletes the log at each checkpoint.
+   */
   synchronized void createLog() {
     try {
       try {
@@ -72,7 +75,7 @@ final class SideFiles {
             log,
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       } catch (FileAlreadyExistsException ignored) {
-        // It is ours from an earlier statement, or DuckDB has just made it for another session.
+        // An earlier statement created it, or DuckDB just did for another session.
       }
       matchLog();
     } catch (IOException e) {
@@ -80,7 +83,10 @@ final class SideFiles {
     }
   }
 
-  /** The group's rights carry over only to a log of the same group. */
+  /**
+   * Copies the database's permissions to the log. Group permissions are dropped if the groups
+   * differ.
+   */
   private void matchLog() throws IOException {
     try {
       PosixFileAttributes found = Files.readAttributes(log, PosixFileAttributes.class);
@@ -102,7 +108,10 @@ final class SideFiles {
         file, cause);
   }
 
-  /** DuckDB deletes only what it has used or made. The caller still holds the file's lock. */
+  /**
+   * Deletes the log and the spill folder, because DuckDB deletes only those that it created or
+   * used. The caller must still hold the file's lock.
+   */
   synchronized void deleteUnused() throws IOException {
     if (Files.exists(log) && Files.size(log) == 0) {
       Files.delete(log);

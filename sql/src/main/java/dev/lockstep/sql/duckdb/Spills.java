@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Where one DuckDB instance puts what does not fit in memory. */
+/** The folder to which one DuckDB instance spills data that does not fit in memory. */
 final class Spills implements AutoCloseable {
   /** The names of the files in a spill folder, as a glob. */
   static final String FILES = "duckdb_temp_*";
@@ -17,8 +17,8 @@ final class Spills implements AutoCloseable {
   private @Nullable ScratchFolder folder;
 
   /**
-   * Gives a folder in the temporary space; where that cannot be written, a run works until it
-   * spills.
+   * Returns a folder in the temporary directory. If that is not writable, the run still works as
+   * long as it does not need to spill.
    */
   synchronized Path inTemporarySpace() {
     try {
@@ -30,8 +30,8 @@ final class Spills implements AutoCloseable {
   }
 
   /**
-   * Deletes what a killed process spilled beside a database file, which DuckDB never does. The
-   * caller holds the file's lock, so only this process can be using the folder.
+   * Deletes the spill files that a killed process left beside a database file, which DuckDB never
+   * does. The caller must hold the file's lock, so that no other process is using the folder.
    */
   static void deleteAbandoned(Path database) {
     Path folder = Path.of(database + ".tmp");
@@ -50,7 +50,7 @@ final class Spills implements AutoCloseable {
         Files.delete(folder);
       }
     } catch (IOException ignored) {
-      // It holds other files too, or a later run tries again.
+      // The folder holds other files too, or a later run will try again.
     }
   }
 

@@ -17,7 +17,10 @@ final class TextFunctions {
     this.root = root;
   }
 
-  /** The function's name in SQL. DuckDB cannot drop one, so each meaning is registered once. */
+  /**
+   * Registers the function if needed, and returns its SQL name. DuckDB cannot drop a function, so
+   * each one is registered only once.
+   */
   synchronized String name(String meaning, Function<String, String> function) throws SQLException {
     String name = names.get(meaning);
     if (name == null) {

@@ -2,9 +2,11 @@ package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.connector.Engine;
 
-/** Decides which commits go straight to a DuckDB file, instead of to its log first. */
+/**
+ * Controls which commits are written straight to the DuckDB file, bypassing the write-ahead log.
+ */
 final class WriteAheadLog {
-  /** The bytes from which a commit counts as large. */
+  /** The size in bytes from which a commit counts as large. */
   static final long LARGE = 2_000_000;
 
   private WriteAheadLog() {}

@@ -30,8 +30,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds the driver of a URL: in the jars that the user names, or else on the class path. A set of
- * jars is loaded once in a process, since drivers keep threads and native libraries. Thread-safe.
+ * Finds the JDBC driver for a URL, first in the user's jars and then on the class path. Each set of
+ * jars is loaded only once per process, because drivers hold threads and native libraries.
+ * Thread-safe.
  */
 final class Drivers {
   static final String VARIABLE = "LOCKSTEP_DRIVERS";
@@ -67,11 +68,11 @@ final class Drivers {
         jars.isEmpty() ? "no jar now" : Sql.list(jars, jar -> jar.getFileName().toString()));
   }
 
-  /** One driver after the other, so that those behind the right one are not loaded. */
+  /** Tries the drivers one at a time, so that those after the matching one are never loaded. */
   private static Optional<Connection> connect(JdbcUrl url, ClassLoader loader, Set<String> faults)
       throws SQLException {
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
-    // Some drivers look for their own parts there.
+    // Some drivers load their own classes and resources through the context class loader.
     Thread.currentThread().setContextClassLoader(loader);
     try {
       Iterator<Driver> drivers = ServiceLoader.load(Driver.class, loader).iterator();
@@ -121,7 +122,9 @@ final class Drivers {
     return jars;
   }
 
-  /** Apart from Lockstep's own libraries, of which a driver may need other versions. */
+  /**
+   * Isolates the jars from Lockstep's libraries, because a driver may need other versions of those.
+   */
   private static ClassLoader loader(List<Path> jars) {
     URL[] urls = new URL[jars.size()];
     for (int i = 0; i < urls.length; i++) {

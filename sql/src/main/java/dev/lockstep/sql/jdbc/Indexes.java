@@ -10,26 +10,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Gathers a table's indexes from their columns. Not thread-safe. */
+/**
+ * Collects a table's indexes, one column at a time, into a {@link TableSchema}. Not thread-safe.
+ */
 public final class Indexes {
   private final Map<String, List<String>> unique = new LinkedHashMap<>();
   private final Set<String> leading = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
 
-  /** Notes a column of an index over all rows; an index's columns come in their order. */
+  /** Adds a column of an index that is not partial. Add each index's columns in order. */
   public void add(String index, String column) {
     if (seen.add(index)) {
       leading.add(column);
     }
   }
 
-  /** The same for a unique index. */
+  /** Adds a column of a unique index, like {@link #add}. */
   public void addUnique(String index, String column) {
     add(index, column);
     unique.computeIfAbsent(index, name -> new ArrayList<>()).add(column);
   }
 
-  /** The table, without the keys that have a part which is none of its columns. */
+  /** Builds the schema. Keys with a part that is not one of the columns are left out. */
   public TableSchema of(List<Column> columns, List<String> primaryKey, long estimatedRows) {
     Set<String> names = Set.copyOf(Columns.names(columns));
     return new TableSchema(

@@ -9,7 +9,7 @@ import dev.lockstep.sql.JdbcSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Any {@code jdbc:} URL, as a source. */
+/** The source connector for any {@code jdbc:} URL. */
 public final class JdbcConnector implements Connector {
   @Override
   public List<String> schemes() {

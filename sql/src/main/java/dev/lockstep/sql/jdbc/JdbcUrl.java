@@ -12,7 +12,7 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
 import java.util.regex.Pattern;
 
-/** A {@code jdbc:} URL. Only {@link #text} has its secrets. */
+/** A {@code jdbc:} URL. {@link #text} may contain secrets, which the other methods leave out. */
 record JdbcUrl(String text) {
   private static final Pattern FORM = Pattern.compile("(?s)jdbc:([\\w.-]+):.*");
 
@@ -24,12 +24,15 @@ record JdbcUrl(String text) {
     return new JdbcUrl(text);
   }
 
-  /** Stays as it is when a password changes. */
+  /** Returns a hash of the URL that stays the same when its password changes. */
   String digest() {
     return Digest.of(Secrets.mask(text));
   }
 
-  /** A driver may repeat the URL or a password, so its failure is passed on only in its words. */
+  /**
+   * Converts a driver's failure. Its message may repeat the URL or a password, so the exception is
+   * replaced by a copy with those masked and without its causes.
+   */
   LockstepException translate(SQLException failure) {
     String said = String.valueOf(failure.getMessage()).replace(text, toString());
     for (String secret : Secrets.find(text)) {
@@ -38,7 +41,7 @@ record JdbcUrl(String text) {
     String state = String.valueOf(failure.getSQLState());
     SQLException cause = new SQLException(said, state, failure.getErrorCode());
     cause.setStackTrace(failure.getStackTrace());
-    // The standard's classes for connections, logins, and names or rights in a statement.
+    // These SQLSTATE classes quote no row values: connections, logins, and syntax or access errors.
     boolean harmless = state.matches("(08|28|42).*");
     return meaning(failure, state)
         .failure(this, harmless ? Failures.harmless(said) : Failures.withheld(said, state), cause);
@@ -57,7 +60,7 @@ record JdbcUrl(String text) {
     return state.startsWith("42") ? ErrorCategory.BAD_SQL : ErrorCategory.UNKNOWN;
   }
 
-  /** Only the driver's name, since no rule finds a secret in every driver's URL. */
+  /** Returns only the driver's name, because no rule can find the secrets in every driver's URL. */
   @Override
   public String toString() {
     return FORM.matcher(text).replaceFirst("jdbc:$1");

@@ -12,18 +12,22 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The spellings that nearly every database takes. Values never become text in such a database,
- * which might round or localise them: {@link ReadOnlyEngine#query} spells them.
+ * Base dialect for read-only sources, with SQL that nearly every database accepts. It never casts
+ * values to text in the database, which might round or localize them. {@link ReadOnlyEngine#query}
+ * formats them in Java instead.
  */
 public abstract class ReadOnlyDialect implements Dialect {
   private final int longestList;
 
-  /** A dialect whose IN takes so many values. */
+  /** Creates a dialect whose IN lists hold at most this many values. */
   protected ReadOnlyDialect(int longestList) {
     this.longestList = longestList;
   }
 
-  /** One of {@link #among}'s literals in a form that is sure to find its rows, if there is one. */
+  /**
+   * Converts a literal for {@link #among} to a form that is certain to match its rows. Return empty
+   * if there is none; the filter is then dropped.
+   */
   protected abstract Optional<String> sought(String literal, ColumnType type);
 
   @Override

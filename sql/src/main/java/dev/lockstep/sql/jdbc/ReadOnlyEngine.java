@@ -25,8 +25,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session that only reads, through plain JDBC results. Each value is fetched as a Java value of
- * its column's type. Not thread-safe.
+ * Base class for read-only sessions that use plain JDBC result sets. Each value is fetched as the
+ * Java type that matches its column. Not thread-safe.
  */
 public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   private final Connectors run;
@@ -39,20 +39,20 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   /** The type of a result's column, counted from 1. */
   protected abstract ColumnType type(ResultSetMetaData metadata, int column) throws SQLException;
 
-  /** Whether {@link #fetch} gives the type's values exactly. */
+  /** Returns true if {@link #fetch} reads this type's values exactly. */
   protected abstract boolean canRead(ColumnType type);
 
-  /** A statement as the driver gets it. */
+  /** Rewrites a statement just before it is sent to the driver. */
   protected String sent(String sql) {
     return sql;
   }
 
-  /** The query that gives a reading's rows. */
+  /** Returns the query that {@link #read} runs. Override this to convert columns on the server. */
   protected String rowsQuery(Reading reading) {
     return reading.query();
   }
 
-  /** Ends a statement whose result may not have been read to its end. */
+  /** Closes a statement. Its result may not have been read completely. */
   protected void end(Statement statement, Ending ending) throws SQLException {
     statement.close();
   }
@@ -63,13 +63,16 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
     EARLY
   }
 
-  /** A value of the current row. */
+  /** Fetches a value from the current row. */
   protected @Nullable Object fetch(ResultSet result, int column, ColumnType type)
       throws SQLException {
     return JdbcKinds.fetch(result, column, type.kind());
   }
 
-  /** A value of {@link #rowsQuery}, of a column that is declared with this type. */
+  /**
+   * Fetches a value from the result of {@link #rowsQuery}. The type is the column's declared one,
+   * before any conversion.
+   */
   protected @Nullable Object fetchRead(ResultSet result, int column, ColumnType type)
       throws SQLException {
     return fetch(result, column, type);
@@ -80,7 +83,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
     T on(ResultSet result) throws SQLException;
   }
 
-  /** Runs a query of which at most so many rows are wanted; 0 for all. */
+  /** Runs a query and passes its result to a callback. A row limit of 0 means no limit. */
   protected <T> T using(String sql, int mostRows, Use<T> use) {
     return call(
         () -> {
@@ -114,7 +117,8 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
     List<@Nullable String> values = new ArrayList<>();
     for (Column column : columns) {
       Object value = fetch(result, values.size() + 1, column.type());
-      // A float's shortest spelling may be more than the value that a cursor compares it with.
+      // Print a float as a double. Its own shortest text can be greater than its exact value, and a
+      // cursor saved from that text would skip the row.
       values.add(
           value == null
               ? null
@@ -163,7 +167,10 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
         });
   }
 
-  /** A column that is asked for as text is still of its own type, and is fetched as that. */
+  /**
+   * Restores the real types of columns that are requested as text. They are fetched with those
+   * types and formatted in Java.
+   */
   private Reading withOwnTypes(Reading reading) {
     ColumnType text = dialect().type(Kind.TEXT);
     List<Column> columns = new ArrayList<>(reading.columns());

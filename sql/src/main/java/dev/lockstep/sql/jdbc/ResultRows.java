@@ -12,7 +12,7 @@ import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Rows out of a JDBC result, one in memory at a time. Not thread-safe. */
+/** Streams rows from a JDBC result set, holding one at a time. Not thread-safe. */
 final class ResultRows implements Rows {
   private final ReadOnlyEngine engine;
   private final Statement statement;

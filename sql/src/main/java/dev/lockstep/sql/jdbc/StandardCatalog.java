@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A schema as {@link DatabaseMetaData} describes it.
  *
- * @param catalog null if the database has none
- * @param name of the schema; null if the database has none
+ * @param catalog null if the database has no catalogs
+ * @param name the schema's name; null if the database has no schemas
  */
 record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullable String name)
     implements Catalog {
 
-  /** The session's own schema. */
+  /** Returns the session's current schema. */
   static StandardCatalog of(StandardEngine engine) {
     Connection session = engine.session();
     return engine.call(
@@ -80,7 +80,10 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
     return (name == null ? "" : engine.dialect().quote(name) + ".") + engine.dialect().quote(table);
   }
 
-  /** Most databases fold names to one case, so any is taken that leaves no doubt. */
+  /**
+   * Prefers an exact match, and otherwise accepts a single match in another letter case, because
+   * most databases fold unquoted names.
+   */
   @Override
   public Optional<Entry> find(String table) {
     Set<String> alike = new HashSet<>();
@@ -96,7 +99,10 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
     return alike.size() == 1 ? Optional.of(entry(alike.iterator().next())) : Optional.empty();
   }
 
-  /** Drivers differ on escapes, so the pattern is loose and what it finds is compared. */
+  /**
+   * Returns a LIKE pattern that may match too much, because drivers differ on escapes. Callers
+   * compare the names that it finds.
+   */
   private static String pattern(String table) {
     return table.replaceAll("[\\\\\\[\\]]", "_");
   }
@@ -130,7 +136,9 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
         relation(table), indexes(table).of(columns, List.copyOf(key.values()), 0), false);
   }
 
-  /** Only an index proves a key: warehouses declare primary keys that they do not enforce. */
+  /**
+   * Reads unique keys only from indexes, because warehouses do not enforce declared primary keys.
+   */
   private Indexes indexes(String table) {
     Indexes indexes = new Indexes();
     each(
@@ -156,7 +164,10 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
     void row(ResultSet row) throws SQLException;
   }
 
-  /** A schema's name is a pattern too, in which an underscore stands for any character. */
+  /**
+   * Visits only this schema's rows. The driver treats the schema name as a LIKE pattern, in which
+   * an underscore matches any character.
+   */
   private void eachOwn(JdbcEngine.Call<ResultSet> listing, Visit visit) {
     each(
         listing,
@@ -175,7 +186,7 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
               visit.row(rows);
             }
           } catch (SQLFeatureNotSupportedException ignored) {
-            // The database has no such things.
+            // The driver does not support this metadata, so treat it as empty.
           }
           return this;
         });

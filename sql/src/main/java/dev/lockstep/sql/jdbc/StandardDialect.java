@@ -10,17 +10,20 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** An unknown database's spellings: SQL-92, with JDBC's escapes for dates and times. */
+/** The dialect for an unknown database: SQL-92, with JDBC escapes for dates and times. */
 final class StandardDialect extends ReadOnlyDialect {
   static final String NAME = "jdbc";
 
-  /** The spelling of every text that {@code =} can compare. */
+  /** The type name given to all text types that {@code =} can compare, unlike large objects. */
   static final String SHORT_TEXT = "VARCHAR";
 
-  /** Oracle's limit, the lowest known. */
+  /** The most values in an IN list. This is Oracle's limit, the lowest known. */
   private static final int LONGEST_LIST = 1000;
 
-  /** What no character set, and no rule on backslashes or on empty text, can change. */
+  /**
+   * Literals that mean the same in any character set, and under any rule for backslashes or empty
+   * strings.
+   */
   private static final Pattern PLAIN = Pattern.compile("'[\\w .,:/@#+-]{1,255}'");
 
   private static final DateTimeFormatter SPACED =
@@ -31,7 +34,10 @@ final class StandardDialect extends ReadOnlyDialect {
 
   private final String mark;
 
-  /** A dialect that puts names between two of this mark; blank if the database quotes none. */
+  /**
+   * Creates a dialect with this identifier quote, which is blank if the database cannot quote
+   * names.
+   */
   StandardDialect(String mark) {
     super(LONGEST_LIST);
     this.mark = mark.strip();
@@ -53,7 +59,7 @@ final class StandardDialect extends ReadOnlyDialect {
     return name;
   }
 
-  /** Oracle takes no AS here. */
+  /** Omits AS, which Oracle does not accept before a table alias. */
   @Override
   public String named(String relation, String alias) {
     return relation + " " + alias;
@@ -65,7 +71,7 @@ final class StandardDialect extends ReadOnlyDialect {
         .filter(text -> type.spelling().equals(SHORT_TEXT) && PLAIN.matcher(text).matches());
   }
 
-  /** No standard function reads text as a time, or tells NaN from a number. */
+  /** Excludes text and floats, because standard SQL can neither parse a time nor detect NaN. */
   @Override
   public boolean canBeCursor(ColumnType type) {
     return type.kind().isExactNumber() || type.kind().isMoment();
@@ -76,7 +82,7 @@ final class StandardDialect extends ReadOnlyDialect {
     return column;
   }
 
-  /** Some databases have MOD, and others only the operator. */
+  /** There is no portable syntax: some databases have MOD, and others only the % operator. */
   @Override
   public Optional<String> remainder(String dividend, long divisor) {
     return Optional.empty();

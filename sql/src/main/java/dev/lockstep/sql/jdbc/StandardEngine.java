@@ -23,7 +23,7 @@ import java.util.GregorianCalendar;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A session of a database of which only its JDBC driver is known. Not thread-safe. */
+/** A session on any database, using only standard JDBC calls. Not thread-safe. */
 final class StandardEngine extends ReadOnlyEngine {
   private static final int FETCHED_ROWS = 1000;
 
@@ -54,12 +54,15 @@ final class StandardEngine extends ReadOnlyEngine {
     }
   }
 
-  /** Many drivers stream a result only inside a transaction. */
+  /**
+   * Makes the session read-only, and turns auto-commit off, because many drivers stream a result
+   * only inside a transaction.
+   */
   private static void prepare(Connection connection) throws SQLException {
     try {
       connection.setReadOnly(true);
     } catch (SQLException ignored) {
-      // It is only a hint, which some drivers refuse; no statement writes.
+      // Read-only is only a hint, which some drivers reject. No statement writes anyway.
     }
     DatabaseMetaData metadata = connection.getMetaData();
     if (metadata.supportsTransactions()) {
@@ -101,7 +104,7 @@ final class StandardEngine extends ReadOnlyEngine {
     return statement;
   }
 
-  /** Each statement has a transaction of its own, so that a second look sees the present. */
+  /** Ends the transaction after each statement, so that the next read sees current data. */
   @Override
   protected void end(Statement statement, Ending ending) throws SQLException {
     statement.close();
@@ -119,7 +122,8 @@ final class StandardEngine extends ReadOnlyEngine {
     try {
       endTransaction();
     } catch (SQLException ignored) {
-      // Nothing was written. Derby and Db2 merely refuse to close inside a transaction.
+      // Nothing was written. The rollback is only needed because Derby and Db2 cannot close a
+      // connection inside a transaction.
     }
     super.close();
   }
@@ -136,7 +140,7 @@ final class StandardEngine extends ReadOnlyEngine {
     return new Row(values);
   }
 
-  /** No spelling of OFFSET is known to all, so the rows before it pass by. */
+  /** Skips the rows on the client, because no OFFSET syntax works in every database. */
   @Override
   public @Nullable String boundary(String sql, long skipped) {
     List<Row> found =
@@ -181,7 +185,10 @@ final class StandardEngine extends ReadOnlyEngine {
     return calendarTime(result, column, kind);
   }
 
-  /** A driver older than JDBC 4.2 fills a calendar, here one without zone or Julian years. */
+  /**
+   * Reads a time from a driver older than JDBC 4.2. The calendar is UTC and purely Gregorian, so
+   * that no zone or Julian date shifts the value.
+   */
   @SuppressWarnings("JavaUtilDate")
   private static @Nullable Object calendarTime(ResultSet result, int column, Kind kind)
       throws SQLException {

@@ -7,16 +7,19 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 
-/** The types that a driver's metadata describes. */
+/** Maps JDBC result metadata to column types. */
 final class StandardTypes {
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
-  /** Past this, a precision stands for "no limit". */
+  /** Drivers report a precision above this to mean "no limit". */
   private static final int MOST_DIGITS = 1000;
 
   private StandardTypes() {}
 
-  /** {@link Kind#OTHER} where JDBC promises no exact Java value. */
+  /**
+   * Returns a column's type, of kind {@link Kind#OTHER} if JDBC guarantees no exact Java value for
+   * it.
+   */
   static ColumnType of(ResultSetMetaData metadata, int column) throws SQLException {
     String name = String.valueOf(metadata.getColumnTypeName(column));
     int precision = metadata.getPrecision(column);
@@ -39,7 +42,8 @@ final class StandardTypes {
               : type(kind, 0, name);
       case TIME, TIMESTAMP, TIMESTAMPTZ ->
           type(kind, Math.max(scale, ColumnType.MICROSECONDS), name);
-      // An unknown order of texts is no ground to cut chunks on, and a large object has none.
+      // The empty engine name keeps a text key from being split into ranges: its sort order is
+      // unknown, and large objects have none.
       case TEXT ->
           new ColumnType(
               kind,

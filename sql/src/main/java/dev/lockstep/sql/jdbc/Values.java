@@ -20,7 +20,8 @@ import java.util.HexFormat;
 import java.util.Locale;
 
 /**
- * Turns a driver's Java values into what {@link Rows} carries, exactly or with a {@link BadValue}.
+ * Converts a driver's Java values for {@link Rows}, and throws {@link BadValue} if that is not
+ * exact.
  */
 final class Values {
   private static final long MICROS_PER_SECOND = 1_000_000;
@@ -28,7 +29,7 @@ final class Values {
 
   private Values() {}
 
-  /** One spelling for each value, whatever the locale or the zone. */
+  /** Formats a value, independently of the locale and time zone. */
   static String text(Object value) {
     if (value instanceof BadValue bad) {
       return bad.value();
@@ -46,7 +47,10 @@ final class Values {
     return value.toString();
   }
 
-  /** A time is cut to microseconds only if its declared type has had the run warn of that. */
+  /**
+   * Truncates a time to microseconds only if its declared type is finer, because the run has then
+   * already warned about that.
+   */
   static long asLong(Object value, ColumnType declared, ColumnType as) {
     try {
       return switch (as.kind()) {
@@ -142,7 +146,7 @@ final class Values {
     }
     String text;
     if (declared.kind() == Kind.DECIMAL && declared.precision() == 0) {
-      // Such a type keeps no scale, so a driver may give 1.50 for what was 1.5.
+      // This type has no fixed scale, so a driver may return 1.50 for 1.5.
       text = text(number(value).stripTrailingZeros());
     } else {
       text = text(as.kind() == Kind.DECIMAL ? decimal(value, as) : value);
@@ -150,7 +154,7 @@ final class Values {
     return utf8(declared.kind() == Kind.UUID ? text.toLowerCase(Locale.ROOT) : text);
   }
 
-  /** Java would write a question mark for half of a surrogate pair. */
+  /** Encodes text, and rejects an unpaired surrogate, which Java would silently encode as "?". */
   private static byte[] utf8(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (Character.isSurrogate(text.charAt(at))

@@ -1,4 +1,4 @@
-/** Any database as a source through its JDBC driver, and what such sources share. */
+/** The generic JDBC source, and the base classes that it shares with other read-only sources. */
 @NullMarked
 package dev.lockstep.sql.jdbc;
 

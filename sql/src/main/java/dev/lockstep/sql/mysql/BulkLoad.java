@@ -19,12 +19,15 @@ import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Appends rows to a table. A value that the server would change is refused. Not thread-safe. */
+/** Appends rows to a table, and fails if the server would alter a value. Not thread-safe. */
 final class BulkLoad {
   private static final int BATCH_BYTES = 1 << 19;
   private static final byte[] NULL = {'\\', 'N'};
 
-  /** These only speak of replication; LOAD DATA LOCAL makes every error a warning. */
+  /**
+   * The warnings to ignore, about replication and deprecation. Any other one fails the load,
+   * because LOAD DATA LOCAL turns every error into a warning.
+   */
   private static final Set<Integer> HARMLESS = Set.of(1592, 1681);
 
   private final MySqlEngine engine;
@@ -46,7 +49,7 @@ final class BulkLoad {
         columns.stream().map(column -> Carrier.of(column.type())).toArray(Carrier[]::new);
   }
 
-  /** By LOAD DATA LOCAL. The file is UTF-8, so bytes go in hexadecimal. */
+  /** Loads the rows with LOAD DATA LOCAL. The stream is UTF-8, so binary values are sent as hex. */
   long stream() {
     StringJoiner list = new StringJoiner(", ");
     StringJoiner decoded = new StringJoiner(", ", " SET ", "").setEmptyValue("");
@@ -70,7 +73,7 @@ final class BulkLoad {
     }
   }
 
-  /** By INSERT, for a server whose {@code local_infile} is off. */
+  /** Loads the rows with multi-row INSERTs, for a server whose {@code local_infile} is off. */
   long insert() {
     String start =
         "INSERT INTO %s (%s) VALUES ".formatted(table, Sql.list(columns, engine.dialect()::quote));
@@ -90,7 +93,7 @@ final class BulkLoad {
     return counted(size == 0 ? stored : stored + flush(start, size));
   }
 
-  /** Sends the rows before a position, without their last comma. */
+  /** Sends the buffered rows up to {@code end}, without the trailing comma. */
   private long flush(String start, int end) {
     long stored =
         store(start + new String(buffer, 0, end - 1, UTF_8), InputStream.nullInputStream());
@@ -154,7 +157,7 @@ final class BulkLoad {
     };
   }
 
-  /** A file and a literal have the same escapes. */
+  /** Escapes text. LOAD DATA and string literals use the same escapes. */
   private void putEscaped(byte[] text) {
     for (byte character : text) {
       switch (character) {
@@ -179,8 +182,9 @@ final class BulkLoad {
   }
 
   /**
-   * The rows as a file. If reading them fails the file ends after its last whole line, since an
-   * exception would leave the driver in mid-statement; the failure is thrown afterwards.
+   * The rows as an input stream for LOAD DATA. If reading the source fails, the stream ends after
+   * its last complete line and {@link #rethrow} throws later. Throwing here would leave the driver
+   * in the middle of a statement.
    */
   private final class Lines extends InputStream {
     private int position;

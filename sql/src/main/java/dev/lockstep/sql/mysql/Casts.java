@@ -10,8 +10,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * The {@link ColumnType#casting castings} that give NULL for what a column would not store as it
- * is.
+ * SQL templates for {@link ColumnType#casting}. Most give NULL for a value that a column of the
+ * type would clamp or otherwise alter.
  */
 final class Casts {
   private static final String WHOLE = "CAST(" + VALUE + " AS DECIMAL(65,0))";
@@ -22,7 +22,9 @@ final class Casts {
 
   static final String BYTES = roomy("CAST(" + VALUE + " AS BINARY)", "BINARY");
 
-  /** MySQL's own JSON keeps a number as 64 bits, and would round a longer one. */
+  /**
+   * Gives NULL for JSON with a long number, because MySQL's JSON type rounds numbers to 64 bits.
+   */
   static final String JSON =
       when(
           "REGEXP_REPLACE("
@@ -39,7 +41,8 @@ final class Casts {
   }
 
   /**
-   * A scratch table's column is as long as its expression's type, and must hold stored keys too.
+   * Widens an expression's declared length. A temporary table's column takes its length from the
+   * expression, and must also be able to hold keys from the destination table.
    */
   private static String roomy(String value, String type) {
     return "IF(TRUE, " + value + ", CAST(NULL AS " + type + "(65536)))";
@@ -51,7 +54,7 @@ final class Casts {
         "CAST(" + WHOLE + (greatest.bitLength() < Long.SIZE ? " AS SIGNED)" : " AS UNSIGNED)"));
   }
 
-  /** The widest decimal's last value is what a larger one is clamped to, so it cannot pass. */
+  /** At precision 65 the maximum itself is rejected, because larger values are clamped to it. */
   static String decimal(int precision, int scale, boolean unsigned) {
     String wide = "CAST(" + VALUE + " AS DECIMAL(65," + scale + "))";
     String last =
@@ -77,12 +80,14 @@ final class Casts {
     return when(time + " BETWEEN '1970-01-01 00:00:01' AND '2038-01-19 03:14:07.999999'", time);
   }
 
-  /** Text of any length; a character that the collation's character set lacks becomes "?". */
+  /**
+   * Casts to text of any length. A character that the collation's character set lacks becomes "?".
+   */
   static String text(String collation) {
     return collated(roomy(TEXT, "CHAR"), collation);
   }
 
-  /** CHAR forgets trailing spaces. */
+  /** Casts to CHAR or VARCHAR. A CHAR column drops trailing spaces, so its cast does too. */
   static String characters(String name, int length, String collation) {
     String cut = "CAST(" + VALUE + " AS CHAR(" + length + "))";
     return collated(name.equals("char") ? "RTRIM(" + cut + ")" : cut, collation);
@@ -98,7 +103,7 @@ final class Casts {
     return collation.replaceFirst("_.*", "");
   }
 
-  /** For a type whose name says how many bytes it holds. */
+  /** Adds the byte limit of a TEXT or BLOB type, which depends on its prefix, such as "tiny". */
   static String large(String name, String casting) {
     if (name.startsWith("long")) {
       return casting;
@@ -111,7 +116,10 @@ final class Casts {
     return when("LENGTH(" + casting + ") <= " + bytes, casting);
   }
 
-  /** An enum or a set would take another case of a member, or its number, for the member. */
+  /**
+   * Casts to an ENUM or SET by exact match. The server would also accept a member in another letter
+   * case, or its ordinal number.
+   */
   static String members(String name, String list) {
     List<String> members = MEMBER.matcher(list).results().map(MatchResult::group).toList();
     String fits =

@@ -12,14 +12,18 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A parsed MySQL URL. Its text form has no password.
+ * A parsed MySQL URL. {@link #toString} leaves out the password.
  *
  * @param server host and port
- * @param schema the database that holds the tables: the URL's own, unless a parameter names another
- * @param properties for the driver, the user and the password among them
+ * @param schema the database that holds the tables: the one in the URL's path, unless the {@code
+ *     schema} parameter names another
+ * @param properties the driver's properties, including the user and password
  */
 record MySqlAddress(String server, String database, String schema, Map<String, String> properties) {
-  /** The driver's other parameters change how values are read, or let a server ask for files. */
+  /**
+   * The parameters that a URL may have. The driver's others are not allowed, because they can
+   * change how values are read, or let a server request local files.
+   */
   private static final List<String> PARAMETERS =
       List.of(
           "schema",
@@ -45,7 +49,7 @@ record MySqlAddress(String server, String database, String schema, Map<String, S
     properties.put("user", url.user().isEmpty() ? System.getProperty("user.name") : url.user());
     properties.put("password", ServerUrl.or(url.password(), "MYSQL_PWD", ""));
     url.parameters().forEach((name, value) -> properties.put(name, checked(name, value)));
-    // SQLAlchemy's URLs name one, and text always travels as UTF-8.
+    // SQLAlchemy URLs often have a charset. Ignore it, because the connection always uses UTF-8.
     properties.remove("charset");
     String schema = requireNonNullElse(properties.remove("schema"), url.database());
     if (schema.isEmpty()) {
@@ -65,7 +69,10 @@ record MySqlAddress(String server, String database, String schema, Map<String, S
         "A MySQL URL %s. Write it as mysql://user:password@host:port/database.", how);
   }
 
-  /** Timeouts are in seconds, as for PostgreSQL; the driver counts milliseconds. */
+  /**
+   * Validates a parameter and returns the driver's value for it. Timeouts are written in seconds,
+   * as for PostgreSQL, but the driver expects milliseconds.
+   */
   private static String checked(String name, String value) {
     if (!PARAMETERS.contains(name)) {
       throw Errors.usage(

@@ -22,18 +22,21 @@ import org.jspecify.annotations.Nullable;
 class MySqlCatalog implements Catalog {
   private static final String IS_TABLE = "table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
 
-  /** The columns of an index, in order; null for a part that is an expression. */
+  /** An index. Its parts are column names in order, with null for an expression. */
   record Index(String name, boolean unique, boolean sorted, List<@Nullable String> parts) {
     boolean isPrimary() {
       return name.equals("PRIMARY");
     }
 
-    /** Whether it is the invisible key that Lockstep adds, which is no part of a table's schema. */
+    /**
+     * Returns true for the invisible key that Lockstep adds, which is not part of the table's
+     * schema.
+     */
     boolean numbersRows() {
       return columns().equals(List.of(PrimaryKey.LOADED));
     }
 
-    /** Empty if a part is no column. */
+    /** Returns the column names, or an empty list if any part is an expression. */
     List<String> columns() {
       return parts.contains(null)
           ? List.of()
@@ -86,7 +89,10 @@ class MySqlCatalog implements Catalog {
     return engine.session().foldsTableNames() ? table.toLowerCase(Locale.ROOT) : table;
   }
 
-  /** Some of what the catalog says of a table. Its own comparison of names may ignore case. */
+  /**
+   * Selects columns from a table's row in {@code information_schema.tables}. The name is compared
+   * again in Java, because that view may ignore case where the server does not.
+   */
   Optional<Row> about(String table, String list) {
     return engine
         .query(
@@ -157,7 +163,7 @@ class MySqlCatalog implements Catalog {
     return new Entry(relation, tableSchema, isTable);
   }
 
-  /** The primary key comes first. */
+  /** Returns the table's indexes, with the primary key first. */
   List<Index> indexes(String table) {
     Map<String, Index> indexes = new LinkedHashMap<>();
     for (Row part : engine.query("SHOW INDEX FROM " + relation(table))) {

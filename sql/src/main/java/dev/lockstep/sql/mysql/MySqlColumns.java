@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The columns of a table or of a result, with their types. */
+/** Builds typed columns from MySQL's table metadata and result metadata. */
 final class MySqlColumns {
   private MySqlColumns() {}
 
-  /** From a row of SHOW FULL COLUMNS. */
+  /** Builds a column from a row of SHOW FULL COLUMNS. */
   static Column ofTable(Row row, MySqlTypes types) {
     String collation = requireNonNullElse(row.textOrNull(2), "");
     Column column = new Column(row.text(0), types.parse(row.text(1), collation, row.text(8)));
@@ -32,7 +32,9 @@ final class MySqlColumns {
         : column;
   }
 
-  /** Whether {@code SELECT *} leaves the column of such a row out. */
+  /**
+   * Returns true if a row of SHOW FULL COLUMNS describes a column that {@code SELECT *} leaves out.
+   */
   static boolean isInvisible(Row row) {
     return extra(row).contains("INVISIBLE");
   }
@@ -41,7 +43,10 @@ final class MySqlColumns {
     return requireNonNullElse(row.textOrNull(6), "");
   }
 
-  /** MariaDB's JSON is text of this type with a constraint, which only a result tells of. */
+  /**
+   * In MariaDB, JSON is an alias for this text type with a CHECK constraint. Only result metadata
+   * shows whether such a column is JSON.
+   */
   static boolean mayBeJson(Column column) {
     return column.type().spelling().equals("longtext COLLATE utf8mb4_bin");
   }
@@ -51,7 +56,10 @@ final class MySqlColumns {
         new ColumnType(Kind.JSON, 0, 0, "", "json", null, column.type().casting()));
   }
 
-  /** A result says neither a text's collation nor, reliably, its length. */
+  /**
+   * Builds the columns of a result. Its metadata has no collations and no reliable lengths, so all
+   * text is treated as unlimited and of unknown collation.
+   */
   static List<Column> ofResult(ResultSetMetaData result, MySqlTypes types) throws SQLException {
     List<Column> columns = new ArrayList<>();
     for (int i = 1; i <= result.getColumnCount(); i++) {
@@ -79,7 +87,7 @@ final class MySqlColumns {
     return columns;
   }
 
-  /** An expression may claim more digits than a decimal can have. */
+  /** An expression can report a higher precision than DECIMAL's maximum of 65. */
   private static ColumnType decimal(int precision, int scale, MySqlTypes types) {
     return types.parse(
         "decimal(" + Math.min(65, Math.max(Math.max(1, precision), scale)) + "," + scale + ")");

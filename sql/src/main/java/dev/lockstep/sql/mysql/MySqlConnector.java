@@ -10,7 +10,7 @@ import dev.lockstep.sql.JdbcDestination;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code mysql://user:password@host:port/database}, for MariaDB too. */
+/** The connector for {@code mysql://user:password@host:port/database}, and for MariaDB. */
 public final class MySqlConnector implements Connector {
   @Override
   public List<String> schemes() {
@@ -24,8 +24,8 @@ public final class MySqlConnector implements Connector {
   }
 
   /**
-   * Always a session of its own. Within one, a zero date would fail a whole statement instead of
-   * being a bad value of a known key.
+   * Always opens a separate session, even on the destination's server. In an INSERT ... SELECT, a
+   * zero date would fail the whole statement instead of being reported as one row's bad value.
    */
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {

@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** The constraints of a MySQL or MariaDB table. */
 record MySqlConstraints(MySqlCatalog catalog, String table) implements Constraints {
-  /** The columns of SHOW INDEX. Only MySQL has an expression, in place of a column's name. */
+  /** Positions in the output of SHOW INDEX. Only MySQL has the expression column. */
   private static final int NOT_UNIQUE = 1;
 
   private static final int INDEX = 2;
@@ -52,7 +52,10 @@ record MySqlConstraints(MySqlCatalog catalog, String table) implements Constrain
                 + is("referenced_table_schema", "referenced_table_name")));
   }
 
-  /** Foreign keys to other columns do not act, as {@link MySqlWritableCatalog} turns them off. */
+  /**
+   * Foreign keys to columns that are not updated are no obstacle, because {@link
+   * MySqlWritableCatalog} turns foreign key checks off for the delete.
+   */
   @Override
   public boolean allowReinserting(List<String> updated) {
     MySqlEngine engine = catalog.engine;
@@ -66,7 +69,7 @@ record MySqlConstraints(MySqlCatalog catalog, String table) implements Constrain
         && catalog.about(table, "table_type").orElseThrow().text(0).equals("BASE TABLE");
   }
 
-  /** The server hides a table's triggers from a user who may not change them. */
+  /** The server hides a table's triggers from a user without the TRIGGER privilege. */
   private boolean seesTriggers() {
     String granted = "privilege_type = 'TRIGGER' AND REPLACE(grantee, '''', '') = CURRENT_USER()";
     return catalog.engine.exists("information_schema.user_privileges", granted)

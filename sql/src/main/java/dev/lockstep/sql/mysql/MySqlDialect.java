@@ -14,9 +14,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * The types and spellings of one server.
+ * The types and SQL syntax of one MySQL or MariaDB server.
  *
- * @param largestValue its {@code max_allowed_packet}, beyond which functions give NULL
+ * @param largestValue its {@code max_allowed_packet}; functions return NULL for larger results
  * @param inServerZone whether the session shows a TIMESTAMP in the server's zone, not in UTC
  */
 record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
@@ -30,12 +30,15 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
     return MySqlTypes.ENGINE;
   }
 
-  /** By code point, and with trailing spaces; those named {@code utf8mb4_bin} ignore them. */
+  /**
+   * Returns a collation that compares by code point and does not ignore trailing spaces, as {@code
+   * utf8mb4_bin} does.
+   */
   String collation() {
     return mariadb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
   }
 
-  /** The options of every table that Lockstep makes, but for scratch tables. */
+  /** Returns the options for every table that Lockstep creates, except temporary ones. */
   String tableOptions() {
     return "ENGINE = InnoDB ROW_FORMAT = DYNAMIC COLLATE = " + collation();
   }
@@ -49,7 +52,7 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
     return types().of(kind, precision, scale);
   }
 
-  /** Text keeps its length but never its collation, and JSON keeps its text. */
+  /** Text keeps its length limit but not its collation. JSON is stored as its original text. */
   @Override
   public ColumnType landing(ColumnType source) {
     if (source.element() != null) {
@@ -77,7 +80,7 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
     return true;
   }
 
-  /** Of columns. Whether the case of a table's name counts is up to the server. */
+  /** Folds a column name. Whether table names are case-sensitive depends on the server. */
   @Override
   public String foldedName(String name) {
     return name.toLowerCase(Locale.ROOT);
@@ -105,8 +108,8 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
   }
 
   /**
-   * UNIX_TIMESTAMP takes a column's stored instant, so it is exact in the hour that the clocks
-   * repeat. A zero date stays what it is.
+   * Uses UNIX_TIMESTAMP, which returns a column's stored instant, and so is exact even in the hour
+   * that repeats when daylight saving time ends. A zero date is left unchanged.
    */
   @Override
   public String inUtc(String value, ColumnType type) {
@@ -116,7 +119,7 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
         : value;
   }
 
-  /** The server prints six digits of a FLOAT, and bytes as they are. */
+  /** A plain cast is not enough: it prints only six digits of a FLOAT, and binary values raw. */
   @Override
   public String asText(String expression, ColumnType type) {
     String text = asText(canonical(expression, type));
@@ -160,7 +163,10 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
     };
   }
 
-  /** MariaDB's CAST drops an offset. It is read here as the number hhmmss. */
+  /**
+   * Converts an ISO 8601 text to UTC. MariaDB's CAST ignores an offset, so the offset is parsed
+   * separately, as the number hhmmss.
+   */
   private static String inUtc(String text) {
     return """
         (CAST(REGEXP_SUBSTR(%1$s, '^[0-9-]{10}([ T][0-9:.]+)?') AS DATETIME(6)) - INTERVAL TIME_TO_SEC(CAST(\
@@ -168,7 +174,10 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
         .formatted(text);
   }
 
-  /** A literal that the column's character set lacks would fail the statement. */
+  /**
+   * Compares in utf8mb4 if needed, because a literal with a character that the column's character
+   * set lacks would fail the statement.
+   */
   @Override
   public String among(Column column, List<String> literals) {
     String collation = MySqlTypes.collationOf(column.type());
@@ -206,8 +215,9 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
   }
 
   /**
-   * A user's query compares this with a TIMESTAMP as the session shows it. If the clocks are about
-   * to go back, later rows show an earlier time, so the bound takes the lower of the two offsets.
+   * Converts the bound to the session's zone, since the user's query compares it with a TIMESTAMP
+   * in that zone. Just before daylight saving time ends, later rows show an earlier local time, so
+   * the bound uses the lower of the two offsets.
    */
   @Override
   public String cursorLiteral(CursorValue value, List<ColumnType> types) {

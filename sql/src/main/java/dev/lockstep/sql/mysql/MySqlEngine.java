@@ -24,7 +24,9 @@ import java.util.regex.Pattern;
 
 /** One session of MySQL or MariaDB. Not thread-safe. */
 final class MySqlEngine extends JdbcEngine {
-  /** The time at which the current transaction began; NOW() is that of a statement. */
+  /**
+   * A variable with the start time of the current transaction. NOW() changes with each statement.
+   */
   static final String NOW = "@lockstep_now";
 
   private static final Pattern COMMITS_BY_ITSELF =
@@ -71,7 +73,7 @@ final class MySqlEngine extends JdbcEngine {
     return dialect;
   }
 
-  /** Gives this session the zone that other clients have. Its dialect then converts to UTC. */
+  /** Switches this session to the server's default time zone. The dialect then converts to UTC. */
   void useServerZone() {
     execute("SET time_zone = @@global.time_zone");
     dialect = new MySqlDialect(dialect.mariadb(), dialect.largestValue(), true);
@@ -87,7 +89,10 @@ final class MySqlEngine extends JdbcEngine {
     return statement(InputStream.nullInputStream());
   }
 
-  /** The driver opens a file that a server asks for only if the statement has no stream to send. */
+  /**
+   * Always sets an input stream. Without one, the driver would open any local file that the server
+   * asks for.
+   */
   private Statement statement(InputStream data) throws SQLException {
     Statement statement = super.statement();
     statement.setEscapeProcessing(false);
@@ -95,7 +100,10 @@ final class MySqlEngine extends JdbcEngine {
     return statement;
   }
 
-  /** Runs a statement that may only warn where it changes a value, and refuses those warnings. */
+  /**
+   * Runs a statement in which the server only warns when it alters a value, and fails on the
+   * warnings whose numbers match.
+   */
   long store(String sql, InputStream data, IntPredicate warnings) {
     return call(
         () -> {
@@ -140,7 +148,10 @@ final class MySqlEngine extends JdbcEngine {
     return super.write(statements);
   }
 
-  /** Lets DDL commit what has been written so far, because no reader can see that table. */
+  /**
+   * Allows DDL to commit the writes so far. Call this only if they went to a table that is not
+   * published yet.
+   */
   void allowDdl() {
     hasWritten = false;
   }
@@ -168,9 +179,9 @@ final class MySqlEngine extends JdbcEngine {
   }
 
   /**
-   * The comment is the table's incarnation, which outlasts a rename and a rebuild.
+   * Creates a table with a random id in its comment, which survives a rename and a rebuild.
    *
-   * @param numbered whether it gets the {@link PrimaryKey#LOADED invisible key}
+   * @param numbered whether to add the {@link PrimaryKey#LOADED invisible key}
    */
   void createTable(String table, List<Column> columns, boolean numbered) {
     execute(
@@ -187,14 +198,17 @@ final class MySqlEngine extends JdbcEngine {
     return Sql.each(RowWidth.fit(columns, dialect().type(Kind.TEXT)), this::definition);
   }
 
-  /** The columns and indexes of a CREATE TABLE in parentheses; nothing if there are none. */
+  /** Returns the parenthesized columns and indexes of a CREATE TABLE, or "" if there are none. */
   private static String elements(boolean numbered, List<String> others) {
     StringJoiner all = new StringJoiner(", ", " (", ")").setEmptyValue("");
     others.forEach(all::add);
     return (numbered ? all.add(PrimaryKey.LOADED_DEFINITION) : all).toString();
   }
 
-  /** MariaDB's scratch tables are not InnoDB's, so its demand for a key does not reach them. */
+  /**
+   * MariaDB's temporary tables use Aria, so {@code innodb_force_primary_key} does not apply to
+   * them.
+   */
   private String scratchElements(List<String> others) {
     return elements(session.requiresPrimaryKeys() && !dialect().mariadb(), others);
   }
@@ -221,7 +235,10 @@ final class MySqlEngine extends JdbcEngine {
     return select(name, List.of("INDEX (" + indexed + ")"), query);
   }
 
-  /** The query means what it would as a SELECT: a cast that fails gives NULL, and no error. */
+  /**
+   * Creates a temporary table from a query with strict mode off, so that a failed cast gives NULL,
+   * as it does in a plain SELECT, and not an error.
+   */
   private String select(String name, List<String> indexes, String query) {
     String table = dropScratch(name);
     String sql =
@@ -266,12 +283,15 @@ final class MySqlEngine extends JdbcEngine {
         });
   }
 
-  /** Ends the session in mid-result; the driver would read all the rest before it let go. */
+  /**
+   * Aborts the connection in the middle of a result. Closing it would first read all remaining
+   * rows.
+   */
   void abandon() {
     try {
       connection.abort(Runnable::run);
     } catch (SQLException ignored) {
-      // It has ended already.
+      // The connection is closed already.
     }
   }
 }

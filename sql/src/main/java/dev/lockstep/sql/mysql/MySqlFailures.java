@@ -16,23 +16,23 @@ import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Sorts the server's failures and warnings by their numbers, and adds the next step. */
+/** Classifies MySQL errors and warnings by number, and adds what the user should do next. */
 final class MySqlFailures {
-  /** The warnings of a value that was cut or emptied on its way into a column, or was too large. */
+  /** Warnings that a value was truncated, replaced or too large when it was stored in a column. */
   static final Set<Integer> NOT_STORED = Set.of(1048, 1265, 1301, 1406);
 
-  /** The warnings of a query that has put another value in place of one that it could not make. */
+  /** Warnings that a query could not compute a value and returned a substitute. */
   static final Set<Integer> NOT_COMPUTED =
       Set.of(1260, 1264, 1265, 1292, 1300, 1301, 1366, 1411, 1441, 1916, 1918, 1977, 3854);
 
-  /** The errors whose text holds names and settings, but no value of a row. */
+  /** Errors whose messages contain only names and settings, and no row values. */
   private static final Set<Integer> NAMES_ONLY =
       Set.of(
           1021, 1040, 1044, 1048, 1049, 1052, 1054, 1060, 1114, 1142, 1143, 1146, 1153, 1170, 1173,
           1203, 1205, 1213, 1226, 1227, 1264, 1265, 1273, 1290, 1305, 1364, 1406, 1451, 1452, 1665,
           1698, 1927, 3750, 3819, 4025);
 
-  /** The index or the column that an error names after the value that it quotes. */
+  /** Extracts the index or column name that follows the quoted value in an error message. */
   private static final Pattern SUBJECT =
       Pattern.compile(
           "(?s)(?:Duplicate entry|Incorrect \\w+ value:) '.*' (for key '[^']*'|for column \\S+)(?: at row \\d+)?");
@@ -94,9 +94,7 @@ final class MySqlFailures {
     };
   }
 
-  /**
-   * The server's first warning of the last statement that has one of these numbers, as a refusal.
-   */
+  /** Throws if the last statement raised a warning whose number matches. */
   static void refuseWarnings(
       MySqlAddress address, Statement statement, IntPredicate numbers, String nextStep)
       throws SQLException {

@@ -8,7 +8,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import org.jspecify.annotations.Nullable;
 
-/** The carried values that MySQL cannot hold. */
+/** Detects values from other engines that MySQL cannot store. */
 final class MySqlLimits {
   private static final ValueLimit FINITE =
       new ValueLimit() {

@@ -12,14 +12,15 @@ import java.util.stream.Stream;
 import org.mariadb.jdbc.Driver;
 
 /**
- * A session's settings, and what it learns of its server.
+ * A session's settings, and the facts about its server that are read at login.
  *
- * @param server tells the server from others
- * @param zone the offset that the server's other sessions have by default
- * @param foldsTableNames whether the server ignores the case of the names of tables
- * @param takesLocalData whether it allows LOAD DATA LOCAL
- * @param requiresPrimaryKeys whether it refuses a new table without one, or adds one of its own
- * @param modes the session's {@code sql_mode}, but for its strictness
+ * @param server a text that identifies the server
+ * @param zone the UTC offset of the server's default time zone
+ * @param foldsTableNames whether table names are case-insensitive
+ * @param takesLocalData whether the server allows LOAD DATA LOCAL
+ * @param requiresPrimaryKeys whether it rejects a new table without a primary key, or adds one
+ *     itself
+ * @param modes the session's {@code sql_mode}, without the strict flag
  */
 record MySqlSession(
     MySqlDialect dialect,
@@ -50,14 +51,17 @@ record MySqlSession(
           "connectionAttributes", "program_name:lockstep");
 
   /**
-   * A scope's quoted name must not be a text on one side. Whether {@code ||} joins texts stays as
-   * it is.
+   * Always on, so that a double-quoted name in {@code scope} is a column here as in other
+   * databases, and not a string. The server's choice for {@link #PIPES} is kept.
    */
   private static final String QUOTES = "ANSI_QUOTES";
 
   private static final String PIPES = "PIPES_AS_CONCAT";
 
-  /** Either end of a copy may have to wait long for the other. */
+  /**
+   * The network timeouts are long, because either side of a copy may wait a long time for the
+   * other.
+   */
   private static final String SETTINGS =
       """
       time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, \
@@ -65,13 +69,18 @@ record MySqlSession(
       lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, \
       net_read_timeout = 28800, net_write_timeout = 28800, wait_timeout = 28800""";
 
-  /** A copy is one long statement, and may wait inside a transaction for the other end. */
+  /**
+   * Turns timeouts off: a copy is one long statement, and may sit idle in a transaction while it
+   * waits for the other side.
+   */
   private static final String SETTINGS_MARIADB =
       """
       max_error_count = 1024, max_statement_time = 0, idle_transaction_timeout = 0, \
       idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0""";
 
-  /** MySQL keeps 1,024 warnings, and lets only administrators ask for more. */
+  /**
+   * Omits {@code max_error_count}: MySQL's default is 1,024, and only administrators may change it.
+   */
   private static final String SETTINGS_MYSQL = "max_execution_time = 0";
 
   private static final String WRITING =
@@ -80,13 +89,13 @@ record MySqlSession(
       tmp_table_size = 67108864, max_heap_table_size = 67108864, join_buffer_size = 33554432""";
 
   /**
-   * InnoDB would never give a scratch table's space back. Level 3 and up scans where an index would
-   * do.
+   * Temporary tables use Aria, because InnoDB would never release their disk space. A {@code
+   * join_cache_level} of 3 or more would scan tables where an index lookup is enough.
    */
   private static final String WRITING_MARIADB =
       "join_cache_level = 2, default_tmp_storage_engine = Aria";
 
-  /** With TLS if the server offers it, unless the URL says otherwise. */
+  /** Connects with TLS if the server offers it, unless the URL says otherwise. */
   static Connection connect(MySqlAddress address, Role role) throws SQLException {
     Properties properties = new Properties();
     properties.putAll(DRIVER);
@@ -119,12 +128,12 @@ record MySqlSession(
     return connection.getMetaData().getDatabaseProductName().equals("MariaDB");
   }
 
-  /** Fixes every setting that changes how values are spelled, compared or stored. */
+  /** Sets every session variable that affects how values are printed, compared or stored. */
   static MySqlSession start(Connection connection, Role role) throws SQLException {
     boolean mariadb = isMariaDb(connection);
     try (Statement statement = connection.createStatement()) {
       MySqlSession session = describe(statement, mariadb, role);
-      // At REPEATABLE READ, copying rows to a scratch table would lock them all.
+      // At REPEATABLE READ, copying rows to a temporary table would lock them all.
       statement.execute(
           "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
               + (role == Role.READING ? ", READ ONLY" : ""));
@@ -145,7 +154,8 @@ record MySqlSession(
   }
 
   /**
-   * MariaDB's own number for a server changes with its network card, as in a restarted container.
+   * Reads the server's settings. MariaDB is identified by host name, port and {@code server_id},
+   * because its own unique id changes with the network card, as in a restarted container.
    */
   private static MySqlSession describe(Statement statement, boolean mariadb, Role role)
       throws SQLException {
@@ -156,7 +166,7 @@ record MySqlSession(
               @@lower_case_table_names, @@local_infile + 0, @@sql_mode, %s LIMIT 1"""
                 .formatted(
                     mariadb ? "CONCAT_WS(' ', @@hostname, @@port, @@server_id)" : "@@server_uuid",
-                    // Only MySQL 8.0.30 and later know the setting in the comment, and run it.
+                    // Only MySQL 8.0.30 and later have the variable in the versioned comment.
                     mariadb
                         ? "@@innodb_force_primary_key + 0"
                         : "@@sql_require_primary_key + 0 /*!80030 + @@sql_generate_invisible_primary_key */"))) {
@@ -177,7 +187,9 @@ record MySqlSession(
     }
   }
 
-  /** The setting under which a statement that writes fails where a SELECT would warn. */
+  /**
+   * Returns the {@code sql_mode} assignment under which a write fails where a SELECT only warns.
+   */
   String strict() {
     return "sql_mode = 'STRICT_ALL_TABLES," + modes + "'";
   }

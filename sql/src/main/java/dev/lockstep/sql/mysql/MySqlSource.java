@@ -12,7 +12,9 @@ import java.util.regex.Pattern;
 
 /** A MySQL or MariaDB database as a source. Not thread-safe. */
 final class MySqlSource extends JdbcSource {
-  /** How much of InnoDB's log is on disk, by MariaDB's name and by that of MySQL from 8.0.30. */
+  /**
+   * Reads how far InnoDB's redo log is flushed, under its names in MariaDB and in MySQL 8.0.30+.
+   */
   private static final String FLUSHED_LOG =
       "SHOW GLOBAL STATUS WHERE Variable_name IN"
           + " ('Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')";
@@ -44,7 +46,10 @@ final class MySqlSource extends JdbcSource {
         .withOffsetSameInstant(engine.session().zone());
   }
 
-  /** A view gives the rows that its owner sees only in the zone that the owner's sessions have. */
+  /**
+   * Switches to the server's default time zone before reading a view. A view's rows can depend on
+   * the zone, and should be the same as those that its owner sees.
+   */
   @Override
   protected SourceTable typed(String relation, TableSchema declared) {
     if (engine.count(HAS_OFFSET) == 1 && namesView(relation)) {
@@ -53,7 +58,7 @@ final class MySqlSource extends JdbcSource {
     return super.typed(relation, declared);
   }
 
-  /** Goes by names, since EXPLAIN would need the right to see a view's definition. */
+  /** Looks for view names in the SQL text, because EXPLAIN would need the SHOW VIEW privilege. */
   private boolean namesView(String sql) {
     String own = engine.address().schema();
     return engine.query(VIEWS).stream()
@@ -69,7 +74,10 @@ final class MySqlSource extends JdbcSource {
         .find();
   }
 
-  /** A replica has an identity of its own, so only a restored server can be behind. */
+  /**
+   * Returns the redo log position. It only needs to detect a restored server, because a replica has
+   * a different identity.
+   */
   @Override
   public Optional<Json> position(String table) {
     return flushedLog().map(bytes -> new Json().put("log", bytes));

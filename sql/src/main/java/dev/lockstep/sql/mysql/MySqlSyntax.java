@@ -5,7 +5,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
 
-/** How MySQL and MariaDB spell the merge rules. */
+/** The SQL fragments that merges need, in the syntax of MySQL and MariaDB. */
 interface MySqlSyntax extends MergeSyntax {
   @Override
   default String differs(String left, String right) {
@@ -67,13 +67,16 @@ interface MySqlSyntax extends MergeSyntax {
         : value;
   }
 
-  /** A window takes values for equal that differ only after {@code max_sort_length} bytes. */
+  /**
+   * Hashes long values, because a window function compares only the first {@code max_sort_length}
+   * bytes.
+   */
   @Override
   default String brief(String exact, ColumnType type) {
     return isLong(type) ? sha256(canonical(exact, type)) : canonical(exact, type);
   }
 
-  /** Whether the type's values are strings of any length. */
+  /** Returns true for text, binary and similar types, whose values can be long. */
   static boolean isLong(ColumnType type) {
     return type.kind() == Kind.TEXT || type.kind() == Kind.BYTES || type.kind().hasLooseEquality();
   }
@@ -87,7 +90,7 @@ interface MySqlSyntax extends MergeSyntax {
     return false;
   }
 
-  /** A LIMIT keeps the optimiser from merging the query into the outer one. */
+  /** The LIMIT makes the optimizer materialize the subquery, which it can then index. */
   @Override
   default String indexed(String query) {
     return "(" + query + " LIMIT " + Long.MAX_VALUE + ")";

@@ -14,15 +14,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MySQL's types: the kind of each, and the cast to it. The server's own CAST would clamp a value to
- * the type's range, so these give NULL instead. A type that other types hold better has no engine.
+ * Maps MySQL's types to kinds and casts. The server's own CAST clamps a value to the type's range,
+ * so these casts give NULL instead. Types that should not be recreated in a destination, such as
+ * ENUM and YEAR, have an empty engine name, so a standard type is used for them.
  *
- * @param collation the one that compares by code point and counts trailing spaces
+ * @param collation the collation that compares by code point and does not ignore trailing spaces
  */
 record MySqlTypes(String collation) {
   static final String ENGINE = "mysql";
 
-  /** Leads a comment of Lockstep's on a table or a column. */
+  /** The prefix of the comments that Lockstep puts on tables and columns. */
   static final String MARK = "lockstep:";
 
   static final int BYTES_PER_CHARACTER = 4;
@@ -31,7 +32,10 @@ record MySqlTypes(String collation) {
   private static final int MOST_FRACTION_DIGITS = 30;
   private static final int LONGEST_VARCHAR = 4000;
 
-  /** The kinds that have no fit type, and so are another's with a comment. */
+  /**
+   * The kinds that have no suitable MySQL type. They use these types, with a column comment that
+   * names the kind.
+   */
   private static final Map<Kind, String> MARKED =
       Map.of(
           Kind.BOOLEAN,
@@ -89,7 +93,10 @@ record MySqlTypes(String collation) {
     return MARK + kind.name().toLowerCase(Locale.ROOT);
   }
 
-  /** A catalog's column, whose collation is empty unless it is text. */
+  /**
+   * Parses a table column's type from its declaration, collation (empty unless it is text) and
+   * comment.
+   */
   ColumnType parse(String declared, String collated, String comment) {
     boolean own = collated.isEmpty() || collated.equals(collation);
     return MARKED.keySet().stream()
@@ -182,7 +189,7 @@ record MySqlTypes(String collation) {
         casting);
   }
 
-  /** Of the narrowest kind that holds it. */
+  /** Returns an integer type with the narrowest kind that holds its range. */
   private static ColumnType integer(String name, int bits, boolean unsigned) {
     int needed = unsigned ? bits + 1 : bits;
     Kind kind =
@@ -212,18 +219,24 @@ record MySqlTypes(String collation) {
     return declared.equals(name) ? plain(kind, 0, name, casting) : odd(kind, 0, declared, casting);
   }
 
-  /** Whether the server sends its values as bytes, though they are numbers. */
+  /** Returns true for BIT, whose values are numbers but arrive as bytes. */
   static boolean isBits(ColumnType type) {
     return type.spelling().startsWith("bit(");
   }
 
-  /** The collation that a type names; empty for Lockstep's own, and for what is not text. */
+  /**
+   * Returns a type's explicit collation, or "" for Lockstep's default and for types other than
+   * text.
+   */
   static String collationOf(ColumnType type) {
     int at = type.engine().isEmpty() ? -1 : type.spelling().indexOf(" COLLATE ");
     return at < 0 ? "" : type.spelling().substring(at + " COLLATE ".length());
   }
 
-  /** What follows a new column's name. Older servers would make a timestamp stamp itself. */
+  /**
+   * Returns the type for a column definition. A TIMESTAMP is declared NULL, because older servers
+   * would otherwise add {@code ON UPDATE CURRENT_TIMESTAMP}.
+   */
   String declaration(ColumnType type) {
     if (type.spelling().matches("(var)?char.*|\\w*text.*") && collationOf(type).isEmpty()) {
       return type.spelling().replaceFirst("^\\S+", "$0 COLLATE " + collation);

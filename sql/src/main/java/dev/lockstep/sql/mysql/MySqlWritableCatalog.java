@@ -62,7 +62,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     }
   }
 
-  /** A session cannot choose to flush its commits. Flushing the log needs the RELOAD privilege. */
+  /**
+   * Flushes the redo log if the server does not flush at each commit, which a session cannot
+   * change. Without the RELOAD privilege, waits for the server's periodic flush instead.
+   */
   @Override
   public void awaitDurable() {
     Row flushing =
@@ -79,7 +82,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         throw e;
       }
       Waiting.pause(Duration.ofSeconds(flushing.number(1) + 1));
-      // Fails if the server went down before it had flushed by itself.
+      // This fails if the server crashed during the wait, possibly before it flushed.
       engine.query("SELECT 1");
     }
   }
@@ -122,7 +125,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     engine.createTable(relation(table), columns, true);
   }
 
-  /** The server's own numbers and dates for a table change when it is altered or optimised. */
+  /**
+   * Reads the id from the table's comment. The server's own table id and creation time change with
+   * ALTER and OPTIMIZE.
+   */
   @Override
   public String incarnation(String table) {
     return about(table, "table_comment")
@@ -131,7 +137,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         .orElse("");
   }
 
-  /** A unique index that is never NULL, if there is one. */
+  /** Uses a unique index on NOT NULL columns if there is one, and otherwise a hash of the row. */
   @Override
   public List<String> rowAddress(String table, List<Column> columns) {
     for (Index index : indexes(table)) {
@@ -145,7 +151,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     return rowAddress(columns);
   }
 
-  /** A digest of the row. No value's part of it has a comma or is empty. */
+  /**
+   * Returns a hash of the whole row. Its input is unambiguous, because no value's text contains a
+   * comma, and only NULL is empty.
+   */
   @Override
   public List<String> rowAddress(List<Column> columns) {
     StringJoiner row = new StringJoiner(", ", "CONCAT_WS(',', ", ")");
@@ -181,7 +190,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         .formatted(dialect.deleteFrom(table, alias), join(source), condition);
   }
 
-  /** A query is there to be indexed, and the optimiser may not see that it has to come second. */
+  /**
+   * Forces a subquery to come second in the join. It exists to be looked up through an index, and
+   * the optimizer may not choose that order.
+   */
   private static String join(String source) {
     return (source.startsWith("(") ? "STRAIGHT_JOIN " : "JOIN ") + source;
   }
@@ -200,7 +212,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     return new MySqlConstraints(this, table);
   }
 
-  /** The server may hide a foreign key of another database, which would delete rows there. */
+  /**
+   * Turns foreign key checks off for the statement. The user may be unable to see a foreign key in
+   * another database, whose cascade would delete rows there.
+   */
   @Override
   public String withoutForeignKeyActions(String delete) {
     return dialect.mariadb()
@@ -220,7 +235,10 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         + Sql.list(values, column -> column + " = VALUES(" + column + ")");
   }
 
-  /** MODIFY forgets all that it does not say again, such as NOT NULL and a default. */
+  /**
+   * Repeats the column's whole definition, because MODIFY drops every attribute that it does not
+   * mention, such as NOT NULL and the default.
+   */
   @Override
   public void widen(String table, Column column) {
     String name = dialect.quote(column);
@@ -239,7 +257,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     if (!line.find()) {
       throw Errors.refused("The definition of the column \"%s\" is not understood.", column.name());
     }
-    // Other sessions read a timestamp in their own zones, and must go on doing so.
+    // A TIMESTAMP stays one, so that other sessions still read it in their own time zones.
     String type =
         declared.startsWith("timestamp")
             ? "timestamp(" + column.type().precision() + ")"
@@ -250,7 +268,8 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
                 "(?i)(DEFAULT|ON UPDATE) current_timestamp(\\(\\d?\\))?",
                 "$1 current_timestamp(" + column.type().precision() + ")");
     if (column.is(Column.Trait.RETYPED) && declared.matches(".*(char|text).*")) {
-      // It was text for want of values, and holds at most empty strings.
+      // The column was inferred as text because it had no values, so it holds at most empty
+      // strings.
       engine.execute(
           "UPDATE %1$s SET %2$s = NULL WHERE %2$s = ''".formatted(relation(table), name));
       rest = rest.replaceAll(" (CHARACTER SET|COLLATE) \\w+", "");

@@ -14,14 +14,15 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Gives a table that Lockstep made its primary key, whose texts and bytes need a length.
+ * Adds the primary key to a table that Lockstep created. MySQL limits a key's size, so text and
+ * binary key columns may need a length.
  *
- * @param numbered whether the table has the key {@link #LOADED} now
+ * @param numbered whether the table currently has the key {@link #LOADED}
  */
 record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean numbered) {
   /**
-   * An invisible key that numbers rows as they arrive. Hidden tables have it, and so does every
-   * table without a key of its own on a server that requires one.
+   * An invisible auto-increment key that records the load order. Staging tables have it, and so do
+   * tables without a key on a server that requires one.
    */
   static final String LOADED = "_lockstep_loaded";
 
@@ -30,10 +31,13 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
 
   static final int MOST_BYTES = 3072;
 
-  /** No number or time takes more, nor a UUID. */
+  /** An upper bound for the size of a number, a time or a UUID. */
   private static final int FIXED_BYTES = 36 * MySqlTypes.BYTES_PER_CHARACTER;
 
-  /** One statement, which a killed run has either done or not. The key may be empty. */
+  /**
+   * Sets the primary key, which may be empty. It uses a single ALTER, so that a killed run has made
+   * either all of the changes or none.
+   */
   void become(List<String> key) {
     boolean dropsNumbers = numbered && !(key.isEmpty() && engine.session().requiresPrimaryKeys());
     if (!dropsNumbers && schema.primaryKey().equals(key)) {
@@ -51,7 +55,10 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
     engine.execute("ALTER TABLE " + table + " " + String.join(", ", changes));
   }
 
-  /** The short columns take what they need, and the long ones share the rest. */
+  /**
+   * Returns MODIFY clauses that make the key fit. Short columns keep their size, and long ones
+   * share the remaining bytes equally.
+   */
   private List<String> shortenings(List<Column> key) {
     List<Column> shortestFirst =
         key.stream().sorted(Comparator.comparingLong(PrimaryKey::bytes)).toList();
@@ -77,7 +84,10 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
     return type.kind() == Kind.BYTES ? length : length * MySqlTypes.BYTES_PER_CHARACTER;
   }
 
-  /** The ALTER would cut trailing spaces off without an error. */
+  /**
+   * Returns the column with a length limit, and throws if a value exceeds it. The ALTER itself
+   * would silently cut off trailing spaces.
+   */
   private Column shortened(Column column, long bytes) {
     MySqlDialect dialect = engine.dialect();
     boolean binary = column.type().kind() == Kind.BYTES;

@@ -8,19 +8,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Keeps a table of many {@code varchar} columns within the bytes that a row may declare. */
+/** Keeps a table with many {@code varchar} columns within MySQL's row size limits. */
 final class RowWidth {
-  /** Of 65,535, with room for the other columns and for a key that gets a length. */
+  /**
+   * The limit is 65,535. This leaves room for other columns, and for a text key that gets a length.
+   */
   private static final long MOST_BYTES = 48_000;
 
-  /** InnoDB keeps shorter values in the row's page, of which a row may fill 8,126 bytes. */
+  /** InnoDB stores values shorter than this in the row's page, where a row can use 8,126 bytes. */
   private static final long MOVABLE_BYTES = 256;
 
   private static final long MOST_BYTES_IN_PAGE = 5_000;
 
   private RowWidth() {}
 
-  /** The columns, of which the longest have the unlimited text type if they must. */
+  /** Changes the longest columns to the unlimited text type until the row fits. */
   static List<Column> fit(List<Column> columns, ColumnType text) {
     List<Column> longestFirst =
         columns.stream().sorted(Comparator.comparingLong(RowWidth::bytes).reversed()).toList();

@@ -6,16 +6,22 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** MySQL, unlike MariaDB, cannot open a temporary table twice in one statement. */
+/**
+ * Works around MySQL's rule that a statement cannot open a temporary table twice. MariaDB has no
+ * such rule.
+ */
 final class ScratchCopies {
-  /** Quoted text and names are matched only to be passed over. */
+  /**
+   * Matches temporary table names. It also matches strings and quoted names, in order to skip them.
+   */
   private static final String TOKENS =
       "%s\\.(?<table>_lockstep_\\w++)|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`";
 
   private ScratchCopies() {}
 
   /**
-   * The statement with a copy, which this makes, in place of each further use of a scratch table.
+   * Copies a temporary table for each reference after the first, and rewrites the statement to use
+   * the copies.
    */
   static String inPlaceOfRepeats(String sql, String schema, Consumer<String> execute) {
     Map<String, Integer> uses = new HashMap<>();

@@ -10,7 +10,8 @@ import java.time.Month;
 import java.time.Year;
 
 /**
- * Parses the server's text of a value into its {@link Rows.Carrier}, or throws {@link BadValue}.
+ * Parses the server's text form of a value into its {@link Rows.Carrier}, or throws {@link
+ * BadValue}.
  */
 final class ServerText {
   private static final int DATE_LENGTH = "2026-05-19".length();
@@ -38,7 +39,10 @@ final class ServerText {
     return text[0] == '-' ? -value : value;
   }
 
-  /** The server lets a day, a month or a year be 0, and in some modes any month have 31 days. */
+  /**
+   * Returns days since 1970. Rejects the invalid dates that the server allows: a zero day, month or
+   * year, and in some modes day 31 of any month.
+   */
   static long day(byte[] text) {
     int year = number(text, 0, 4);
     int month = number(text, 5, 7);
@@ -53,7 +57,10 @@ final class ServerText {
     return day(text) * TextValues.MICROS_PER_DAY + micros(text, DATE_LENGTH + 1);
   }
 
-  /** Its TIME is a duration too, of up to 838 hours either way, which only its own can hold. */
+  /**
+   * MySQL's TIME is also a duration, of up to 838 hours either way. A value outside one day is
+   * accepted only if the destination is MySQL too.
+   */
   static long time(byte[] text, ColumnType type) {
     long micros = text[0] == '-' ? -micros(text, 1) : micros(text, 0);
     if ((micros < 0 || micros > TextValues.MICROS_PER_DAY)
@@ -83,7 +90,7 @@ final class ServerText {
     return number;
   }
 
-  /** The server's UTF-8 admits halves of surrogate pairs. */
+  /** Rejects encoded surrogates, which the server accepts although they are not valid UTF-8. */
   static byte[] utf8(byte[] text) {
     for (int at = 0; at < text.length - 1; at++) {
       if (text[at] == (byte) 0xED && (text[at + 1] & 0xff) >= 0xA0) {

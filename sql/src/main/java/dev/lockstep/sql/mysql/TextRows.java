@@ -14,8 +14,8 @@ import java.util.Locale;
 import java.util.function.LongConsumer;
 
 /**
- * Rows out of MySQL, as the server streams them. Decimals and times are parsed from its text: the
- * driver would pass times through a zone, and make a zero date NULL. Not thread-safe.
+ * Streams rows from MySQL. Decimals and times are parsed from the server's text, because the driver
+ * would convert times through a zone, and turn a zero date into NULL. Not thread-safe.
  */
 final class TextRows implements Rows {
   private enum Form {
@@ -49,7 +49,7 @@ final class TextRows implements Rows {
     this.nulls = new boolean[types.length];
     this.numbers = new long[types.length];
     this.strings = new byte[types.length][];
-    // Rows may be of any size, and the socket buffers them anyway.
+    // Fetch one row at a time: rows can be of any size, and the socket buffers them anyway.
     statement.setFetchSize(1);
     this.result =
         statement.executeQuery(
@@ -64,7 +64,11 @@ final class TextRows implements Rows {
     return type.kind().isFloat() ? Form.DOUBLE : Form.BYTES;
   }
 
-  /** Only a double is printed with all its digits, and only a conversion warns of what it loses. */
+  /**
+   * Returns the SELECT expression for a column. Floats become doubles, which are printed with all
+   * their digits. Text in other character sets is converted explicitly, because only then does the
+   * server warn of lost characters.
+   */
   private String exported(String value, ColumnType from, ColumnType as) {
     MySqlDialect dialect = engine.dialect();
     String plain = dialect.canonical(value, from);

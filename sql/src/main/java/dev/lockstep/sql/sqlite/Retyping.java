@@ -15,13 +15,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Changes a column's type, for which SQLite has no statement. As its manual does for other changes,
- * this edits the statement that made the table, so that indexes, triggers and views stay.
+ * Changes a column's type, for which SQLite has no statement. It edits the stored CREATE TABLE
+ * text, as SQLite's manual describes for other changes, so that indexes, triggers and views are
+ * kept.
  */
 record Retyping(SqliteEngine engine, String table, String statement) {
   private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
 
-  /** Part of a transaction. */
+  /** Changes the column to its new type. Must be called inside a transaction. */
   void to(Column column) {
     String name = DIALECT.quote(column);
     String relation = DIALECT.quote(table);
@@ -30,7 +31,8 @@ record Retyping(SqliteEngine engine, String table, String statement) {
     boolean staysNumeric =
         old.spelling().startsWith("NUMERIC") && column.type().spelling().startsWith("NUMERIC");
     if (column.is(Column.Trait.RETYPED) && old.kind() == Kind.TEXT) {
-      // It was text for want of values, and holds at most empty strings.
+      // The column was inferred as text because it had no values, so it holds at most empty
+      // strings.
       if (!engine.exists(relation, "1 = 1")) {
         recreate(column, declared);
         return;
@@ -58,7 +60,10 @@ record Retyping(SqliteEngine engine, String table, String statement) {
     }
   }
 
-  /** For an empty table. An integer key is stored in another way, so an edit would not do. */
+  /**
+   * Drops and recreates an empty table. Editing its definition is not enough, because an INTEGER
+   * PRIMARY KEY is stored differently.
+   */
   private void recreate(Column column, String declared) {
     String edited = edited(column, declared);
     List<String> dependents =
@@ -90,7 +95,7 @@ record Retyping(SqliteEngine engine, String table, String statement) {
             "list.partial OR part.cid = -2 OR part.name = " + name);
   }
 
-  /** The table's statement with the column's new type. */
+  /** Returns the CREATE TABLE statement with the column's new type. */
   private String edited(Column column, String declared) {
     String name = column.name();
     String spellings =

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The tables of a SQLite file, with their declared types; {@link SqliteTypes} settles those. */
+/**
+ * The tables of a SQLite file, with their declared types. {@link SqliteTypes} checks those against
+ * the stored values.
+ */
 class SqliteCatalog implements Catalog {
   private final SqliteEngine engine;
 
@@ -37,7 +40,7 @@ class SqliteCatalog implements Catalog {
     return engine.file().toString();
   }
 
-  /** A file has one schema. */
+  /** A file has only the schema "main". */
   @Override
   public Optional<Catalog> inSchema(String other) {
     return other.equalsIgnoreCase("main") ? Optional.of(this) : Optional.empty();
@@ -76,7 +79,7 @@ class SqliteCatalog implements Catalog {
     for (Row row : rows) {
       Column plain = column(row.text(0), row.text(1));
       Column column = row.number(4) > 0 ? plain.with(Column.Trait.GENERATED) : plain;
-      // Of all primary keys, only the row's own number is never NULL.
+      // SQLite allows NULL in a primary key, unless the key is an INTEGER alias of the rowid.
       boolean isRowid =
           key.equals(List.of(column.name())) && row.text(1).equalsIgnoreCase("INTEGER");
       columns.add(isRowid || row.number(3) == 1 ? column.with(Column.Trait.NOT_NULL) : column);

@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** {@code sqlite:PATH}. */
+/** The connector for {@code sqlite:PATH}. */
 public final class SqliteConnector implements Connector {
-  /** A file has one writer at a time, so the tables of a run take turns at it. */
+  /** Makes the tables of a run write one after another, because a file allows only one writer. */
   private static final class Turn implements Connectors.Shared {
     private final ReentrantLock lock = new ReentrantLock();
 
@@ -37,7 +37,10 @@ public final class SqliteConnector implements Connector {
     return endpoint.realPath().toString();
   }
 
-  /** A second session that read the destination's own file would keep it from being written. */
+  /**
+   * Shares the destination's session if the file is the same, because a second reader would block
+   * its writes.
+   */
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     Path file = endpoint.realPath();
@@ -69,7 +72,7 @@ public final class SqliteConnector implements Connector {
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     Path file = endpoint.realPath();
     ReentrantLock turn = run.shared("sqlite:" + file, Turn.class, Turn::new).lock;
-    // Looking at a destination that is not there yet must not create it.
+    // A command that only reads must not create a missing file, so it gets an empty database.
     SqliteEngine engine =
         SqliteEngine.open(
             file,

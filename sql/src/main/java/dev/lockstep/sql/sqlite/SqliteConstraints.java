@@ -13,7 +13,8 @@ record SqliteConstraints(SqliteEngine engine, String table) implements Constrain
   }
 
   /**
-   * Only its statement tells of an index's expressions and predicate. A row number has no index.
+   * Also parses each CREATE INDEX text, the only place that shows expressions and predicates. The
+   * primary key is listed separately, because a rowid key has no index.
    */
   @Override
   public List<List<String>> uniqueIndexes() {
@@ -54,7 +55,9 @@ record SqliteConstraints(SqliteEngine engine, String table) implements Constrain
                 .formatted(name(), references())));
   }
 
-  /** A foreign key with no action is checked at the commit. */
+  /**
+   * A NO ACTION foreign key does not prevent this, because its check is deferred until the commit.
+   */
   @Override
   public boolean allowReinserting(List<String> updated) {
     return !engine.exists(

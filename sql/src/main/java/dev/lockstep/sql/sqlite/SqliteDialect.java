@@ -15,8 +15,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SQLite's spellings. A type's kind is what its values mean, and its spelling gives the column the
- * affinity that leaves them as they are.
+ * SQLite's types and SQL syntax. A type's kind says what its values mean. Its declared name is
+ * chosen to give the column an affinity that does not convert them.
  */
 final class SqliteDialect implements Dialect {
   static final SqliteDialect INSTANCE = new SqliteDialect();
@@ -61,13 +61,13 @@ final class SqliteDialect implements Dialect {
         : textDecimal(precision, scale);
   }
 
-  /** A decimal that is kept as an integer or as the nearest double. */
+  /** Returns a decimal type that is stored as an integer or as the nearest double. */
   static ColumnType numeric(int precision, int scale) {
     return new Storage(Kind.DECIMAL, precision, scale, true)
         .spelled(precision == 0 ? "NUMERIC" : "NUMERIC(" + precision + "," + scale + ")");
   }
 
-  /** A decimal that is kept as text, with all the digits of its scale. */
+  /** Returns a decimal type that is stored as text, padded with zeros to its scale. */
   static ColumnType textDecimal(int precision, int scale) {
     return new Storage(Kind.DECIMAL, precision, scale, false)
         .spelled("DECIMAL TEXT(" + precision + "," + scale + ")");
@@ -82,7 +82,10 @@ final class SqliteDialect implements Dialect {
     return type.spelling().startsWith("DECIMAL TEXT");
   }
 
-  /** Whether it is a time that another program may have written, in any of ISO 8601's spellings. */
+  /**
+   * Returns true for a date or time type that Lockstep did not declare. Its values may be in any
+   * ISO 8601 format.
+   */
   static boolean isForeignTime(ColumnType type) {
     return (type.kind().isMoment() || type.kind() == Kind.TIME)
         && !type.sameAs(INSTANCE.type(type.kind()));
@@ -110,7 +113,7 @@ final class SqliteDialect implements Dialect {
     return Words.lowerAscii(name);
   }
 
-  /** SQLite prints 17 digits of some doubles that 15 give back. */
+  /** Prints a double with 15 digits if those round-trip. SQLite's own cast sometimes prints 17. */
   @Override
   public String asText(String expression, ColumnType type) {
     String text = asText(expression);
@@ -145,7 +148,10 @@ final class SqliteDialect implements Dialect {
     return "(" + text + " COLLATE BINARY)";
   }
 
-  /** A column that is read as text may hold numbers, which no text is equal to. */
+  /**
+   * A column that is read as text may also hold numbers, which never equal a text literal, so those
+   * rows are always included.
+   */
   @Override
   public String among(Column column, List<String> literals) {
     if (isTextDecimal(column.type())) {
@@ -162,7 +168,9 @@ final class SqliteDialect implements Dialect {
     return SqliteFunctions.MATCHES + "(" + text + ", " + literal(pattern) + ")";
   }
 
-  /** Times are text in any of ISO 8601's spellings, which sort only once they are made alike. */
+  /**
+   * Times are stored as text in any ISO 8601 format, so they must be normalized before they sort.
+   */
   @Override
   public String cursorOrder(String column, ColumnType type) {
     if (isTextDecimal(type)) {
@@ -185,7 +193,10 @@ final class SqliteDialect implements Dialect {
         : cursorLiteral(value);
   }
 
-  /** With a space, which sorts before a T, so that it is a lower bound of both spellings. */
+  /**
+   * Separates date and time with a space, which sorts before "T", so that the literal is a lower
+   * bound for values in either format.
+   */
   @Override
   public String cursorLiteral(CursorValue value) {
     return value.kind() == Kind.DECIMAL
@@ -218,7 +229,10 @@ final class SqliteDialect implements Dialect {
     return isForeignTime(type) ? "coalesce(" + type.cast(value) + ", " + value + ")" : value;
   }
 
-  /** The plus takes away an affinity, which would keep an index on the other side from serving. */
+  /**
+   * The unary plus removes the column's affinity, which could prevent the use of an index on the
+   * other side of a comparison.
+   */
   @Override
   public String brief(String exact, ColumnType type) {
     return "+" + canonical(exact, type);

@@ -33,7 +33,7 @@ final class SqliteEngine extends JdbcEngine {
   enum Access {
     READ,
     WRITE,
-    /** An empty database in memory stands for a file that is not there. */
+    /** Uses an empty in-memory database in place of a file that does not exist. */
     NONE
   }
 
@@ -66,15 +66,16 @@ final class SqliteEngine extends JdbcEngine {
     }
   }
 
-  /** Waits for a lock, which the same thread gives back by closing this session. */
+  /** Acquires a lock that {@link #close} releases. Both must be called on the same thread. */
   void holdUntilClosed(Lock other) {
     other.lock();
     turn = other;
   }
 
   /**
-   * Becomes the only run that writes the file, if no other is. The lock is SQLite's own on an empty
-   * file beside it, since one on the file itself would end with each commit or keep readers out.
+   * Tries to become the only run that writes to the file. It takes an exclusive SQLite lock on an
+   * empty file beside it, because a lock on the database itself would end at each commit or block
+   * readers.
    */
   boolean tryLock() {
     if (lock != null) {
@@ -104,7 +105,10 @@ final class SqliteEngine extends JdbcEngine {
     }
   }
 
-  /** SQLite takes a misspelt name in double quotes for a string, but not one in backticks. */
+  /**
+   * Changes double-quoted names to backticks. SQLite treats a misspelled name in double quotes as a
+   * string, but reports an error for one in backticks.
+   */
   static String strict(String sql) {
     return UserSql.requote(sql, SqliteDialect::inBackticks);
   }
@@ -114,7 +118,7 @@ final class SqliteEngine extends JdbcEngine {
     return super.query(strict(sql));
   }
 
-  /** A statement that the schema keeps stays in standard quotes. */
+  /** DDL keeps its standard double quotes, because SQLite stores its text in the schema. */
   @Override
   public long execute(String sql) {
     return super.execute(
@@ -126,7 +130,9 @@ final class SqliteEngine extends JdbcEngine {
     return "BEGIN IMMEDIATE";
   }
 
-  /** The legacy setting keeps a view of a table that was dropped from failing a rename. */
+  /**
+   * Sets {@code legacy_alter_table}, so that a view on a dropped table does not make a rename fail.
+   */
   @Override
   public <T> T transaction(Supplier<T> work) {
     return super.transaction(
@@ -189,13 +195,17 @@ final class SqliteEngine extends JdbcEngine {
     return "temp";
   }
 
-  /** Its own rows too pass through Java, which gives each value the one spelling of its type. */
+  /**
+   * Passes even rows from this same database through Java, which normalizes each value's format.
+   */
   @Override
   public long load(String table, List<Column> into, Reading reading) {
     return loadForeign(table, into, reading);
   }
 
-  /** The savepoint spares each row a commit of its own. */
+  /**
+   * Loads inside a savepoint, so that outside a transaction the rows are not committed one by one.
+   */
   @Override
   protected long loadForeign(String table, List<Column> into, Reading reading) {
     String sql = "INSERT INTO " + table + " VALUES (" + Sql.list(into, column -> "?") + ")";
@@ -230,7 +240,7 @@ final class SqliteEngine extends JdbcEngine {
         lock.close();
       }
     } catch (SQLException ignored) {
-      // It has written nothing.
+      // The lock connection has written nothing, so nothing is lost.
     } finally {
       if (turn != null) {
         turn.unlock();

@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 
-/** Sorts SQLite's failures by their result code, and adds the next step. */
+/** Classifies SQLite errors by result code, and adds what the user should do next. */
 final class SqliteFailures {
   private SqliteFailures() {}
 
@@ -23,7 +23,9 @@ final class SqliteFailures {
     return category(failure).failure(file, redact(words, failure), failure);
   }
 
-  /** SQLite's own errors give only names. A trigger's or a function's may quote a value. */
+  /**
+   * SQLite's own errors contain only names. One raised by a trigger or function may quote a value.
+   */
   private static Message redact(String words, SQLException failure) {
     boolean raised =
         failure instanceof SQLiteException own
@@ -51,7 +53,7 @@ final class SqliteFailures {
             LockstepException.Kind.FAILED, "Check the file, its folder and the free space.");
   }
 
-  /** An extended code has its primary one in the lowest byte. */
+  /** The lowest byte of an extended result code is the primary code. */
   private static boolean is(SQLException failure, SQLiteErrorCode primary) {
     return (failure.getErrorCode() & 0xff) == primary.code;
   }

@@ -19,28 +19,37 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The functions that every session gains. Each gives NULL for NULL. */
+/**
+ * The SQL functions that Lockstep registers in every SQLite session. The scalar ones return NULL
+ * for a NULL argument.
+ */
 final class SqliteFunctions {
-  /** Gives an ISO 8601 text in UTC and in one spelling; NULL for anything else. */
+  /** Converts an ISO 8601 text to UTC in one fixed format. Returns NULL for anything else. */
   static final String TIME = "lockstep_time";
 
-  /** Gives the {@link IsoTime.Form} of such a text, if microseconds hold it exactly. */
+  /**
+   * Returns the {@link IsoTime.Form} of an ISO 8601 text, or "" if it is finer than microseconds.
+   */
   static final String FORM = "lockstep_time_form";
 
-  /** Takes a value and then a {@link Storage}'s parts. */
+  /** Applies {@link Storage#cast}. Its arguments are the value, then the record's components. */
   static final String CAST = "lockstep_cast";
 
-  /** Gives a text that sorts as a decimal of some precision does, whose scale is fixed. */
+  /**
+   * Turns a text decimal of a given precision and a fixed scale into text that sorts numerically.
+   */
   static final String RANK = "lockstep_rank";
 
   static final String MATCHES = "lockstep_matches";
   static final String WITHOUT = "lockstep_without";
   static final String DIGEST = "lockstep_digest";
 
-  /** Sums the digests of texts modulo 2^64, where the engine's own sum would fail on overflow. */
+  /** Sums the hashes of texts modulo 2^64. SQLite's own sum would fail on overflow. */
   static final String SUM_OF_HASHES = "lockstep_sum_of_hashes";
 
-  /** Takes longs, doubles, strings and byte arrays, and gives one of them or null. */
+  /**
+   * A function's code. Arguments are Long, Double, String or byte[]; the result may also be null.
+   */
   private interface Body {
     @Nullable Object apply(List<Object> arguments);
   }

@@ -7,13 +7,15 @@ import java.nio.file.Path;
 import org.sqlite.util.LibraryLoaderUtil;
 
 /**
- * Unpacks SQLite's native library for the launcher. The driver would do so in every run, and a
- * killed run's copy would stay for good.
+ * Unpacks SQLite's native library once, for the launcher. The driver would unpack it in every run,
+ * and a killed run would leave its copy behind.
  */
 public final class SqliteLibrary {
   private SqliteLibrary() {}
 
-  /** Takes a folder. Does nothing on a platform that the driver does not serve. */
+  /**
+   * Unpacks the library into the given folder. Does nothing on a platform that the driver lacks.
+   */
   public static void main(String[] arguments) throws IOException {
     String name = LibraryLoaderUtil.getNativeLibName();
     try (InputStream library =

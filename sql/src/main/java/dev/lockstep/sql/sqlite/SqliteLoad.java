@@ -10,11 +10,11 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Appends rows to a table, in batches that are bounded in bytes. */
+/** Appends rows to a table, in batches of a limited size in bytes. */
 final class SqliteLoad {
   private static final int BATCH_BYTES = 1 << 20;
 
-  /** What a bound value costs beyond its text or bytes. */
+  /** The estimated memory overhead of each bound value. */
   private static final int VALUE_BYTES = 32;
 
   private SqliteLoad() {}

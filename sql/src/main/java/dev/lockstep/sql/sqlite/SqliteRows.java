@@ -24,8 +24,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows out of SQLite. Each value is checked against its column's type once more, as the file may
- * have been written since the types were settled. Not thread-safe.
+ * Streams rows from SQLite. Each value is checked against its column's type again, because the file
+ * may have changed since {@link SqliteTypes} inferred the types. Not thread-safe.
  */
 final class SqliteRows implements Rows {
   private final SqliteEngine engine;
@@ -108,7 +108,9 @@ final class SqliteRows implements Rows {
         : ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), time.utc());
   }
 
-  /** SQLite keeps 1.98 as the nearest double, which is how it prints it again. */
+  /**
+   * Reads a decimal exactly. SQLite stores 1.98 as the nearest double, which prints as 1.98 again.
+   */
   private BigDecimal decimal(int column) {
     ColumnType type =
         types[column].precision() > 0 ? types[column] : reading.columns().get(column).type();

@@ -17,21 +17,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds types that hold a relation's values. SQLite lets any column hold anything, so a declared
- * type is only the first candidate; text is the last.
+ * Infers column types that fit a relation's values. SQLite lets any column hold anything, so the
+ * declared type is only the first candidate, and text is the last resort.
  */
 record SqliteTypes(SqliteEngine engine, String relation) {
   private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
   private static final Pattern DECIMAL =
       Pattern.compile("(?:NUM|DEC)\\w*\\s*\\(\\s*([1-9]\\d?)\\s*(?:,\\s*(\\d\\d?)\\s*)?\\)");
 
-  /** Lockstep's own declarations, which a query's metadata ends with a size. */
+  /** The type names that Lockstep declares. A query's metadata adds a size to them. */
   private static final Pattern OWN =
       Pattern.compile("(DECIMAL|TIME|TIMESTAMPTZ|UUID|JSON) TEXT(?:\\((\\d{1,4}),(\\d{1,4})\\))?");
 
   private static final long EXACT_IN_DOUBLE = 1L << 53;
 
-  /** A column of the type that its declaration suggests; of kind OTHER if it suggests none. */
+  /**
+   * Returns a column with the type that its declaration suggests, or of kind OTHER if there is
+   * none.
+   */
   static Column declared(String name, String declaration) {
     String words = declaration.toUpperCase(Locale.ROOT);
     Matcher own = OWN.matcher(words);
@@ -54,7 +57,10 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     return new Column(name, DIALECT.type(kind(words)));
   }
 
-  /** A destination's column. Unless Lockstep declared it, its affinity decides what it can hold. */
+  /**
+   * Returns a destination column. Unless Lockstep declared it, its affinity decides what it can
+   * hold.
+   */
   static Column stored(String name, String declaration) {
     String words = declaration.toUpperCase(Locale.ROOT);
     Column column = declared(name, declaration);
@@ -89,7 +95,10 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     return words.matches(".*(REAL|FLOA|DOUB).*") ? Kind.DOUBLE : Kind.OTHER;
   }
 
-  /** One scan if every declaration holds, as is usual; otherwise some for each column. */
+  /**
+   * Checks the declared types against the values, and replaces those that do not fit. This takes
+   * one scan in the usual case that all fit, and otherwise a few scans for each column.
+   */
   SourceTable settle(TableSchema declared) {
     List<Column> typed =
         declared.columns().stream().filter(c -> c.type().kind() != Kind.OTHER).toList();
@@ -118,10 +127,11 @@ record SqliteTypes(SqliteEngine engine, String relation) {
                 .formatted(column.name(), column.type(), settled.type()));
       }
     }
-    // Any column may be NOCASE, which the catalog does not say.
+    // Any text column may be COLLATE NOCASE, and the catalog does not say which.
     columns.replaceAll(
         column -> column.type().kind() == Kind.TEXT ? column.with(Column.Trait.COLLATED) : column);
-    // To an index, 1 and '1' are two keys, as are two spellings of a time; to a destination, one.
+    // Keep only the unique keys that stay unique after conversion. To a SQLite index, 1 and '1'
+    // differ, as do two formats of one time, but in a destination they are equal.
     List<List<String>> unique = declared.uniqueKeys().stream().filter(plain::containsAll).toList();
     TableSchema schema =
         new TableSchema(columns, declared.primaryKey(), unique, declared.indexed(), 0);

@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatalog {
   private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
 
-  /** A comment in the statement that made a table; no number of SQLite's outlasts a VACUUM. */
+  /**
+   * Matches the table id, a comment in the CREATE TABLE text. SQLite's own numbers change on
+   * VACUUM.
+   */
   private static final Pattern INCARNATION = Pattern.compile("/\\* (lockstep:[-0-9a-f]+) \\*/");
 
   SqliteWritableCatalog(SqliteEngine engine) {
@@ -55,7 +58,9 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
     return SqliteTypes.stored(name, declaration);
   }
 
-  /** No catalog says which column has which collation. */
+  /**
+   * If any column has a collation, marks all text columns, because the catalog does not say which.
+   */
   @Override
   public Optional<Entry> find(String table) {
     String statement = statement(table).toUpperCase(Locale.ROOT);
@@ -80,7 +85,10 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
             });
   }
 
-  /** Rows are found by a key as it is spelled, or an index could not serve. */
+  /**
+   * Rejects a key column with times in another format than Lockstep's. Keys are matched on their
+   * stored text, because converting them would prevent the use of an index.
+   */
   @Override
   public void admit(String table, Arrangement wanted) {
     for (Column column : find(table).map(entry -> entry.schema().columns()).orElse(List.of())) {
@@ -217,7 +225,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
       return;
     }
     List<Column> columns = find(hidden).orElseThrow().schema().columns();
-    // An INTEGER PRIMARY KEY would put a number of its own in place of NULL.
+    // An INTEGER PRIMARY KEY would silently replace NULL with a generated number.
     new KeyCheck(engine(), key.stream().map(name -> Columns.get(columns, name)).toList())
         .refuseNulls(relation(hidden));
     create(table, columns, key);

@@ -15,13 +15,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a column keeps the values of a kind, each in one way. SQLite's own CAST checks nothing.
+ * The one format in which a column stores the values of a kind, and a checked cast to it. SQLite's
+ * own CAST never fails.
  *
- * @param numeric whether the column's affinity turns text that looks like a number into one
+ * @param numeric whether the column's affinity converts text that looks like a number to a number
  */
 record Storage(Kind kind, int precision, int scale, boolean numeric) {
 
-  /** A plus sorts before a fraction's point; a Z would not. */
+  /**
+   * The suffix for UTC. "+" sorts before the "." of fractional seconds, and "Z" would sort after
+   * it.
+   */
   static final String UTC = "+00:00";
 
   private static final Pattern NUMBER =
@@ -31,7 +35,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
   private static final Pattern TIME = Pattern.compile(IsoTime.TIME_PATTERN);
   private static final Pattern HEX = Pattern.compile("\\\\x\\p{XDigit}*+");
 
-  /** No value of a double or a decimal needs more digits or a larger exponent. */
+  /** The longest numeric text to parse. No double or decimal needs more characters. */
   private static final int LONGEST_NUMBER = 2000;
 
   ColumnType spelled(String spelling) {
@@ -39,7 +43,8 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
         "%s(%s, '%s', %s, %s, %s)"
             .formatted(
                 SqliteFunctions.CAST, ColumnType.VALUE, kind, precision, scale, numeric ? 1 : 0);
-    // The CAST changes no value. It makes a user's condition mean what it does of a column.
+    // The CAST changes no value. It gives the expression the column's affinity, so that the user's
+    // conditions compare it as they would the column.
     String typed = kind == Kind.OTHER ? casting : "CAST(" + casting + " AS " + affinity() + ")";
     return new ColumnType(
         kind,
@@ -60,7 +65,10 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
     return kind == Kind.BYTES ? "BLOB" : "TEXT";
   }
 
-  /** A long, a double, a text or bytes as the column keeps it; null if it cannot, exactly. */
+  /**
+   * Converts a Long, Double, String or byte[] to the stored format. Returns null if the column
+   * cannot hold it exactly.
+   */
   @Nullable Object cast(Object value) {
     if (value instanceof byte[]) {
       return kind == Kind.BYTES || kind == Kind.OTHER ? value : null;
@@ -105,7 +113,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
     return kind == Kind.BIGINT || number == (kind == Kind.SMALLINT ? (short) number : (int) number);
   }
 
-  /** A double stands for the shortest decimal that gives it. */
+  /** Parses a number. A double is read as the shortest decimal that rounds to it. */
   private static Optional<BigDecimal> number(Object value) {
     if (value instanceof Double number && Double.isFinite(number)) {
       BigDecimal brief =
@@ -144,7 +152,10 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
         : null;
   }
 
-  /** An integer where one holds it, as SQLite would make it. */
+  /**
+   * Returns a Long if the decimal is a whole number that fits one, and otherwise a Double, as
+   * SQLite's NUMERIC affinity does.
+   */
   static Object asNumber(BigDecimal decimal) {
     return whole(decimal).map(Object.class::cast).orElseGet(decimal::doubleValue);
   }
@@ -170,7 +181,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
     return IsoTime.format(utc).replace('T', ' ') + (kind == Kind.TIMESTAMPTZ ? UTC : "");
   }
 
-  /** Up to 24:00:00. */
+  /** Parses a time of day, up to and including 24:00:00. */
   static Optional<Long> microsOfDay(String text) {
     if (!TIME.matcher(text).matches()) {
       return Optional.empty();

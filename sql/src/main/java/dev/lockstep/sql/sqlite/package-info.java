@@ -1,4 +1,4 @@
-/** SQLite as a source. */
+/** SQLite as a source and a destination. */
 @NullMarked
 package dev.lockstep.sql.sqlite;
 

@@ -18,7 +18,9 @@ final class RowSecurity {
 
   private RowSecurity() {}
 
-  /** Goes by the names in the SQL. Row security is new in SQL Server 2016. */
+  /**
+   * Looks for the filtered tables' names in the SQL text. Servers before 2016 have no row security.
+   */
   static void refuseFilteredTables(SqlServerEngine engine, String sql) {
     if (engine.count("SELECT OBJECT_ID('sys.security_predicates')") == 0) {
       return;

@@ -14,11 +14,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A parsed SQL Server URL. Its text form has no password.
+ * A parsed SQL Server URL. {@link #toString} leaves out the password.
  *
- * @param host may end in a backslash and an instance's name
+ * @param host may end in a backslash and an instance name
  * @param port empty for 1433, or for the port of the named instance
- * @param parameters by name in any case, the user and the password among them
+ * @param parameters with case-insensitive names, including the user and password
  */
 record SqlServerAddress(String host, String port, String database, Map<String, String> parameters) {
   static final String SCHEMA = "schema";
@@ -29,7 +29,9 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
   private static final String SERVER =
       "(?<host>\\[[\\w:.%]+]|[\\w.-]*(?:(?:\\\\|%5[cC])[\\w$#]+)?)(?:[:,](?<port>\\d{1,5}))?";
 
-  /** A password from a variable is seldom percent-encoded, so it may hold anything. */
+  /**
+   * A password from an environment variable is seldom percent-encoded, so any character is allowed.
+   */
   private static final Pattern URL =
       Pattern.compile(
           "//(?:(?<user>[^:/?;]*?)(?::(?<password>(?:(?!/[^/@]*\\?\\w+=).)*))?@)?"
@@ -37,7 +39,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
               + "(?:/(?<database>[^?@;]*))?(?:\\?(?<parameters>.*))?",
           Pattern.DOTALL);
 
-  /** The driver's own form, in which braces keep a value whole. */
+  /** The JDBC driver's own URL format, in which braces quote a value. */
   private static final Pattern DRIVER_URL =
       Pattern.compile("//" + SERVER + ";(?<parameters>\\s*[\\w ]+=.*)", Pattern.DOTALL);
 
@@ -64,7 +66,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
     if (database.isEmpty()) {
       throw malformed("names no database");
     }
-    // SQLAlchemy's URLs name an ODBC driver.
+    // SQLAlchemy URLs name an ODBC driver, which is ignored.
     List.of("", "driver").forEach(parameters::remove);
     requireOneOf(parameters, SNAPSHOT, "true", "false");
     requireOneOf(parameters, ALLOW_ROW_SECURITY, "true", "false");
@@ -102,7 +104,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
     }
   }
 
-  /** Empty for the user's default schema. */
+  /** Returns "" for the user's default schema. */
   String schema() {
     return parameters.getOrDefault(SCHEMA, "");
   }

@@ -18,18 +18,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A schema of a SQL Server database. Its views in {@code sys} need no right beyond SELECT on the
- * table.
+ * A schema of a SQL Server database. The {@code sys} views that it reads need no permission beyond
+ * SELECT on the table.
  *
- * @param database tells the database from others
- * @param collation the database's default
+ * @param database a text that identifies the database and its server
+ * @param collation the database's default collation
  */
 record SqlServerCatalog(SqlServerEngine engine, String database, String collation, String schema)
     implements Catalog {
 
   /**
-   * Looks at the database, and prepares the session by it. The replicas of an availability group
-   * are one database; a backup that is restored on another server is not.
+   * Reads the database's settings and prepares the session for them. The replicas of an
+   * availability group get the same identity, but a backup restored on another server does not.
    */
   static SqlServerCatalog of(SqlServerEngine engine, SqlServerAddress address) {
     Row database =
@@ -85,7 +85,8 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
   }
 
   /**
-   * Whether SQL may read a view, a function, a synonym or another database. It goes by names alone.
+   * Returns true if the SQL may read a view, function, synonym or another database, judging only by
+   * the names in it.
    */
   boolean readsThroughViews(String sql) {
     Set<String> words = TransactSql.words(sql);
@@ -102,7 +103,7 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
     return engine.dialect().quote(schema) + "." + engine.dialect().quote(table);
   }
 
-  /** Tables, views and synonyms. Only a table's constraints prove anything. */
+  /** Finds a table, view or synonym. Only a table has keys and NOT NULL constraints to rely on. */
   @Override
   public Optional<Entry> find(String table) {
     return engine
@@ -125,7 +126,7 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
   private TableSchema table(long id, String relation) {
     Indexes indexes = new Indexes();
     List<String> primaryKey = new ArrayList<>();
-    // Row stores only, and none that is disabled or leaves rows out.
+    // Use only rowstore indexes that are enabled and not filtered.
     for (Row part :
         engine.query(
             """

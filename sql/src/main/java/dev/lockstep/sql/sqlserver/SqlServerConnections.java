@@ -31,7 +31,8 @@ final class SqlServerConnections {
           SqlServerAddress.ALLOW_ROW_SECURITY);
 
   /**
-   * What the URL may change. A run that failed is tried again as a whole, so the driver does not.
+   * Defaults that the URL may override. The driver does not retry, because Lockstep retries the
+   * whole run.
    */
   private static final Map<String, String> USUAL =
       Map.of(
@@ -44,7 +45,7 @@ final class SqlServerConnections {
           "connectRetryCount",
           "0");
 
-  /** What exact and streamed reads depend on. */
+  /** Settings that the URL cannot override, because exact and streamed reads depend on them. */
   private static final Map<String, String> FIXED =
       Map.of(
           "sendTimeAsDatetime", "false", "responseBuffering", "adaptive", "selectMethod", "direct");
@@ -56,7 +57,10 @@ final class SqlServerConnections {
     return OLDEST.require(connection, address);
   }
 
-  /** Refuses a parameter that the driver would ignore: "shema" would mean the wrong tables. */
+  /**
+   * Builds the driver's properties, and rejects unknown parameters. The driver would ignore them,
+   * so a typo such as "shema" would silently select the wrong tables.
+   */
   static Properties properties(SqlServerAddress address) {
     Map<String, DriverPropertyInfo> known = known(address);
     Properties properties = new Properties();
@@ -93,7 +97,7 @@ final class SqlServerConnections {
     return properties;
   }
 
-  /** The URL counts seconds, as for the other databases; the driver counts milliseconds. */
+  /** The URL gives seconds, as for the other databases, but the driver expects milliseconds. */
   private static String milliseconds(SqlServerAddress address, String seconds) {
     if (!seconds.matches("\\d{1,6}")) {
       throw Errors.usage(
@@ -103,8 +107,9 @@ final class SqlServerConnections {
   }
 
   /**
-   * The driver ignores an authenticationScheme unless integratedSecurity is on, and wants the
-   * domain apart from the user. Only a domain login can have a backslash in its name.
+   * Sets up a login of the form DOMAIN\name; only a domain login can contain a backslash. The
+   * driver needs the domain as a separate property, and ignores authenticationScheme unless
+   * integratedSecurity is on.
    */
   private static void completeDomainLogin(Properties properties) {
     String[] login = properties.getProperty("user", "").split("\\\\", 2);
@@ -136,7 +141,7 @@ final class SqlServerConnections {
     return property.choices != null && List.of(property.choices).contains("true");
   }
 
-  /** ODBC's URLs say yes and no. */
+  /** Accepts "yes" and "no", which ODBC connection strings use. */
   private static String flag(String value) {
     return value.equalsIgnoreCase("yes") ? "true" : value.equalsIgnoreCase("no") ? "false" : value;
   }

@@ -8,7 +8,7 @@ import dev.lockstep.pipeline.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code sqlserver://user:password@host:port/database?schema=name}, as a source. */
+/** The source connector for {@code sqlserver://user:password@host:port/database?schema=name}. */
 public final class SqlServerConnector implements Connector {
   @Override
   public List<String> schemes() {

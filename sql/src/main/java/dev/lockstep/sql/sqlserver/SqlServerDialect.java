@@ -17,23 +17,28 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Transact-SQL's spellings. */
+/** SQL Server's SQL syntax (Transact-SQL). */
 final class SqlServerDialect extends ReadOnlyDialect {
   static final SqlServerDialect INSTANCE = new SqlServerDialect();
 
-  /** Lists of many thousands exhaust the query processor. */
+  /** The most values in an IN list. Many thousands would exhaust the query processor. */
   private static final int LONGEST_LIST = 2000;
 
-  /** A backslash before a line's end continues the line, and both are dropped. */
+  /**
+   * In a string literal, the server drops a backslash together with a line break that follows it.
+   */
   private static final Pattern CONTINUATION = Pattern.compile("\\\\(?=[\r\n])");
 
-  /** A type of time, with its range and the digits that its literals take. */
+  /** A date and time type, with its range and the format of its literals' fractional seconds. */
   private record Clock(String type, LocalDateTime least, LocalDateTime greatest, String fraction) {
     static Clock of(String type, String least, String greatest, String fraction) {
       return new Clock(type, LocalDateTime.parse(least), LocalDateTime.parse(greatest), fraction);
     }
 
-    /** With a T, the one spelling that no language or DATEFORMAT reads otherwise. */
+    /**
+     * Formats a literal, clamped to the range. The ISO format with "T" is the only one that does
+     * not depend on the language or DATEFORMAT.
+     */
     String literal(LocalDateTime time) {
       LocalDateTime held = time.isBefore(least) ? least : time.isAfter(greatest) ? greatest : time;
       return "CAST('%s' AS %s)"
@@ -86,7 +91,10 @@ final class SqlServerDialect extends ReadOnlyDialect {
     return isRowVersion(column.type()) ? "1 = 1" : super.among(column, literals);
   }
 
-  /** A Unicode literal would have the server convert every row of a varchar, and skip its index. */
+  /**
+   * Casts the literal to a varchar column's type. With a Unicode literal, the server would convert
+   * every row and not use the index.
+   */
   @Override
   protected Optional<String> sought(String literal, ColumnType type) {
     if (SqlServerTypes.isNarrow(type)) {
@@ -100,7 +108,10 @@ final class SqlServerDialect extends ReadOnlyDialect {
     return super.canBeCursor(type) && !type.spelling().equals("xml");
   }
 
-  /** Text is a time only if it starts as ISO 8601 does; the server would take '' for 1900. */
+  /**
+   * Treats text as a time only if it starts with an ISO 8601 date. The server would read '' as
+   * 1900.
+   */
   @Override
   public String cursorOrder(String column, ColumnType type) {
     if (type.kind() != Kind.TEXT) {
@@ -113,7 +124,7 @@ final class SqlServerDialect extends ReadOnlyDialect {
 
   @Override
   public Optional<String> epochMicros(String time) {
-    // DATEDIFF gives 32 bits, and DATEDIFF_BIG is new in SQL Server 2016.
+    // DATEDIFF returns only 32 bits, and DATEDIFF_BIG needs SQL Server 2016.
     return Optional.of(
         """
         ((CAST(DATEDIFF(day, CAST('1970-01-01' AS date), %1$s) AS bigint) * 86400
@@ -126,7 +137,10 @@ final class SqlServerDialect extends ReadOnlyDialect {
     return cursorOrder(value, List.of());
   }
 
-  /** With a space, which sorts before a T, text is a lower bound of both spellings. */
+  /**
+   * For text columns, separates date and time with a space. That sorts before "T", so the literal
+   * is a lower bound for values in either format.
+   */
   @Override
   public String cursorLiteral(CursorValue value, List<ColumnType> types) {
     return types.stream().allMatch(type -> type.kind() == Kind.TEXT)
@@ -135,8 +149,9 @@ final class SqlServerDialect extends ReadOnlyDialect {
   }
 
   /**
-   * In the columns' own type. A datetime counts 1/300 s, so the one that reads as .007 is less than
-   * a datetime2 of .007. Its CAST rounds to a neighbour, and so passes over no value.
+   * Builds the literal in the columns' own type. A datetime counts in 1/300 s, so one that prints
+   * as .007 is less than a datetime2 of .007. Casting the literal to datetime rounds it to an
+   * adjacent value, so no row is skipped.
    */
   @Override
   public String cursorOrder(CursorValue value, List<ColumnType> types) {

@@ -29,7 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A SQL Server session, which only reads. Each statement is a transaction. Not thread-safe. */
+/** A read-only SQL Server session. Each statement is its own transaction. Not thread-safe. */
 final class SqlServerEngine extends ReadOnlyEngine {
   private final SqlServerAddress address;
   private boolean readsSnapshots;
@@ -50,13 +50,15 @@ final class SqlServerEngine extends ReadOnlyEngine {
     }
   }
 
-  /** Whether the database keeps row versions for readers. */
+  /** Whether the database allows snapshot isolation. */
   enum Snapshots {
     ALLOWED,
     OFF
   }
 
-  /** In a deadlock this session gives way. */
+  /**
+   * Sets the isolation level and date format, and makes this session the victim of any deadlock.
+   */
   void prepare(Snapshots snapshots) {
     readsSnapshots = snapshots == Snapshots.ALLOWED && address.wantsSnapshots();
     execute(
@@ -71,8 +73,8 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   /**
-   * Only the table's options can hold dates, so they are read year first. Under a Spanish login, a
-   * datetime of '2026-03-01' would be the third of January.
+   * Reads dates year first, which is safe because only the table's options can then contain date
+   * literals. Under a Spanish login, the datetime '2026-03-01' would otherwise be 3 January.
    */
   void willReadOnlyTables() {
     if (!datesAreSettled) {
@@ -81,8 +83,9 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   /**
-   * A view, a function or a synonym runs SQL that the login need not be allowed to see. It may have
-   * NOLOCK, which overrides a snapshot, or dates in the login's order, which therefore stays.
+   * Notes that a view, function or synonym will be read, whose SQL the login may be unable to see.
+   * That SQL may use NOLOCK, which overrides snapshot isolation. It may also rely on the login's
+   * date format, which is therefore left unchanged.
    */
   void willReadThroughViews() {
     readsThroughViews = true;
@@ -169,7 +172,9 @@ final class SqlServerEngine extends ReadOnlyEngine {
     return reading.project(i -> SqlServerTypes.sent("reading." + Reading.alias(i), types.get(i)));
   }
 
-  /** Closing alone would read the rest of the result. */
+  /**
+   * Cancels an unfinished statement first, because closing it would read the rest of the result.
+   */
   @Override
   protected void end(Statement statement, Ending ending) throws SQLException {
     try (statement) {
@@ -186,13 +191,16 @@ final class SqlServerEngine extends ReadOnlyEngine {
             metadata.getColumnTypeName(column),
             metadata.getPrecision(column),
             metadata.getScale(column));
-    // A CLR type of the user's own comes as its bytes.
+    // A user-defined CLR type is read as its bytes.
     return !SqlServerTypes.canRead(type) && metadata.getColumnType(column) == Types.VARBINARY
         ? new ColumnType(Kind.BYTES, 0, 0, "", type.spelling())
         : type;
   }
 
-  /** Before SQL Server 2016, CONVERT takes style 3 for 0, and cuts a variant's float. */
+  /**
+   * Tests the server before reading a sql_variant. Before SQL Server 2016, CONVERT treats style 3
+   * as style 0, which drops digits of a float.
+   */
   @Override
   protected boolean canRead(ColumnType type) {
     if (type.spelling().equals(SqlServerTypes.VARIANT)) {
@@ -227,7 +235,10 @@ final class SqlServerEngine extends ReadOnlyEngine {
         : value;
   }
 
-  /** The driver puts U+FFFD in place of half a surrogate pair, as LEFT leaves of an emoji. */
+  /**
+   * Compares with the raw bytes, because the driver replaces an unpaired surrogate with U+FFFD.
+   * LEFT can leave one when it cuts an emoji in half.
+   */
   private static boolean isUnicode(ResultSet result, int column, String text) throws SQLException {
     return Arrays.equals(result.getBytes(column), text.getBytes(StandardCharsets.UTF_16LE));
   }

@@ -12,13 +12,16 @@ import dev.lockstep.sql.TlsFailures;
 import java.sql.SQLException;
 import java.util.Optional;
 
-/** Sorts SQL Server's failures by their number, since its words follow the login's language. */
+/** Classifies SQL Server errors by number, because their messages are in the login's language. */
 final class SqlServerFailures {
   private static final int CONVERSION_FAILED = 245;
   private static final ErrorCategory CONNECTION_LOST =
       new ErrorCategory(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
 
-  /** Windows without TLS 1.2 just closes the connection, as a server that is stopping does. */
+  /**
+   * Windows without TLS 1.2 just closes the connection, exactly like a server that is shutting
+   * down.
+   */
   private static final ErrorCategory HANDSHAKE_ENDED =
       new ErrorCategory(
           TRANSIENT,
@@ -30,7 +33,7 @@ final class SqlServerFailures {
     String words = String.valueOf(failure.getMessage()).replaceAll(" ?ClientConnectionId:\\S*", "");
     ErrorCategory category = category(failure);
     int number = failure.getErrorCode();
-    // Of the errors that are known here, only a failed conversion quotes a value.
+    // Of the errors that this class recognizes, only a failed conversion quotes a row value.
     boolean harmless = !category.equals(ErrorCategory.UNKNOWN) && number != CONVERSION_FAILED;
     return category.failure(
         address, harmless ? Failures.harmless(words) : Failures.withheld(words, number), failure);
@@ -44,7 +47,7 @@ final class SqlServerFailures {
               "Another program is writing the same rows; with ALLOW_SNAPSHOT_ISOLATION on, reading is not in its way.");
       case 539, 3961 ->
           new ErrorCategory(TRANSIENT, "The table's definition changed during the read.");
-      // A killed session, a shutdown or a failover, and Azure's moves and limits.
+      // A killed session, a shutdown, a failover, and Azure's reconfigurations and resource limits.
       case 596, 6005, 976, 983, 4221, 10928, 10929, 40197, 40501, 40613, 49918 -> CONNECTION_LOST;
       case 1222 ->
           new ErrorCategory(

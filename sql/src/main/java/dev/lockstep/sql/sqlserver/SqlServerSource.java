@@ -31,7 +31,7 @@ final class SqlServerSource extends JdbcSource {
         () -> new SqlServerSource(SqlServerCatalog.of(engine, address), address));
   }
 
-  /** In the server's zone, which is that of GETDATE. */
+  /** Returns the time in the server's zone, which GETDATE also uses. */
   @Override
   public OffsetDateTime now() {
     return catalog.engine().now();

@@ -4,13 +4,13 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.Set;
 
-/** SQL Server's types: the kind of each, and how its values leave the server whole. */
+/** Maps SQL Server's types to kinds, and to SQL that reads their values without loss. */
 final class SqlServerTypes {
   static final String ENGINE = "sqlserver";
   static final String ROWVERSION = "rowversion";
   static final String VARIANT = "sql_variant";
 
-  /** Style 3 has the 17 digits that tell every two floats apart. */
+  /** Style 3 prints 17 digits, enough to distinguish any two floats. */
   static final String FLOAT_TEXT = "CONVERT(nvarchar(40), CAST(%s AS float), 3)";
 
   private static final int LONGEST_UNICODE = 4000;
@@ -20,7 +20,9 @@ final class SqlServerTypes {
 
   private SqlServerTypes() {}
 
-  /** A type by the name that the driver gives, which for an alias type is that of its base. */
+  /**
+   * Returns the type for a driver's type name. For an alias type, the driver gives the base type.
+   */
   static ColumnType of(String name, int precision, int scale) {
     return switch (name) {
       case "bit" -> type(Kind.BOOLEAN, 0, name);
@@ -57,18 +59,21 @@ final class SqlServerTypes {
     return new ColumnType(kind, precision, 0, ENGINE, spelling);
   }
 
-  /** The spelling without its length or precision. */
+  /** Returns the type's name without its length or precision. */
   static String base(ColumnType type) {
     int parenthesis = type.spelling().indexOf('(');
     return parenthesis < 0 ? type.spelling() : type.spelling().substring(0, parenthesis);
   }
 
-  /** Whether it is text in a collation's code page. */
+  /** Returns true for char and varchar, which store text in their collation's code page. */
   static boolean isNarrow(ColumnType type) {
     return base(type).equals("char") || base(type).equals("varchar");
   }
 
-  /** The type of a text whose code page may not be the one that CAST would convert a literal to. */
+  /**
+   * Marks a char or varchar type whose code page may differ from the database's default, which is
+   * the one that CAST converts a literal to.
+   */
   static ColumnType inUnknownCodePage(ColumnType type) {
     return isNarrow(type)
         ? new ColumnType(type.kind(), type.precision(), 0, "", type.spelling())
@@ -79,14 +84,14 @@ final class SqlServerTypes {
     return type.kind() != Kind.OTHER || SPELLED.contains(type.spelling());
   }
 
-  /** A column as it is sent to the driver. */
+  /** Returns the SELECT expression that reads a column without loss. */
   static String sent(String column, ColumnType type) {
     return switch (base(type)) {
-      // The driver has no character for five bytes of Windows-1252; the server has.
+      // Convert on the server, because the driver cannot decode five bytes of Windows-1252.
       case "char", "varchar" -> unicode(column, type.precision());
       case "text", "ntext", "xml", "json" -> unicode(column, 0);
-      // The driver takes a datetimeoffset through the Julian calendar, and fails on or shifts old
-      // ones.
+      // The driver reads a datetimeoffset through the Julian calendar, which shifts or rejects old
+      // dates.
       case "datetimeoffset" -> inUtc(column);
       case "hierarchyid" -> unicode(column, LONGEST_UNICODE);
       case "geography", "geometry" ->
@@ -96,7 +101,7 @@ final class SqlServerTypes {
     };
   }
 
-  /** A datetimeoffset as a datetime2. */
+  /** Converts a datetimeoffset to a datetime2 in UTC. */
   static String inUtc(String value) {
     return "CAST(SWITCHOFFSET(" + value + ", '+00:00') AS datetime2(7))";
   }
@@ -107,7 +112,10 @@ final class SqlServerTypes {
             value, length > 0 && length <= LONGEST_UNICODE ? Integer.toString(length) : "max");
   }
 
-  /** A plain CAST would keep a float's first six digits, two of money's decimals and no seconds. */
+  /**
+   * Prints a sql_variant according to its base type. A plain CAST would keep only six digits of a
+   * float and two decimals of money, and drop the seconds of a datetime.
+   */
   private static String variant(String column) {
     return """
         CASE WHEN %2$s IN (N'float', N'real') THEN %3$s \

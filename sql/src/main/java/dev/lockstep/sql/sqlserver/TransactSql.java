@@ -13,9 +13,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What has to be known of a user's Transact-SQL to embed it. */
+/** Scans the user's Transact-SQL for what Lockstep needs to know to embed it in its own queries. */
 final class TransactSql {
-  /** A line comment, text, a name in brackets or quotes, a word, a comment's marks, any other. */
+  /**
+   * Matches a line comment, a string, a quoted name, a word, a comment's start, or one character.
+   */
   private static final Pattern TOKEN =
       Pattern.compile(
           "--[^\\n]*+|'[^']*+'|\\[(?:[^]]++|]])*+]|\"[^\"]*+\"|[\\p{L}\\w@#$]++|/\\*|.",
@@ -51,7 +53,7 @@ final class TransactSql {
     return tokens;
   }
 
-  /** Comments nest. */
+  /** Returns the position after a block comment. Transact-SQL's comments can nest. */
   private static int afterComment(String sql, int inside) {
     Matcher mark = COMMENT_MARK.matcher(sql).region(inside, sql.length());
     for (int depth = 1; mark.find(); ) {
@@ -67,7 +69,7 @@ final class TransactSql {
     return tokens(sql).stream().anyMatch(token -> DIRTY_HINT.matcher(token.text).matches());
   }
 
-  /** The names in a statement, without their quotes, and its keywords, in lower case. */
+  /** Returns the statement's tokens in lower case, with names unquoted. */
   static Set<String> words(String sql) {
     return tokens(sql).stream()
         .map(
@@ -80,15 +82,19 @@ final class TransactSql {
         .collect(toSet());
   }
 
-  /** Whether a statement may read another database or server, whose objects the catalog lacks. */
+  /**
+   * Returns true if a statement may read another database or server, through a three-part name,
+   * OPENQUERY or OPENROWSET. This database's catalog does not list those objects.
+   */
   static boolean reachesElsewhere(String sql) {
     String shape = tokens(sql).stream().map(token -> token.is(".") ? "." : "x").collect(joining());
     return shape.matches(".*\\.x?\\..*") || words(sql).stream().anyMatch(ELSEWHERE::contains);
   }
 
   /**
-   * A literal such as '2026-03-01', which as a datetime follows the login's language. A CAST to one
-   * of the newer types does not. Lockstep's own texts, which start with N, are no dates.
+   * Finds a literal such as '2026-03-01', whose meaning as a datetime depends on the login's
+   * language. It skips literals that are cast to a newer date type, which are unambiguous, and
+   * N'...' literals, which Lockstep itself writes and which are not dates.
    */
   static Optional<String> languageDependentDate(String sql) {
     List<Token> tokens = tokens(sql);
@@ -106,7 +112,9 @@ final class TransactSql {
     return Optional.empty();
   }
 
-  /** Moves the WITH clause of an embedded query to the statement's start, its only place. */
+  /**
+   * Moves a subquery's WITH clause to the start of the statement, the only place that allows one.
+   */
   static String withLeadingWith(String sql) {
     List<Token> tokens = tokens(sql);
     StringBuilder rest = new StringBuilder();
@@ -130,7 +138,7 @@ final class TransactSql {
         : clauses.iterator().next() + "\n" + rest + sql.substring(copied);
   }
 
-  /** The clause ends at a parenthesis that neither AS nor a comma follows. */
+  /** Finds the last token of a WITH clause: a closing parenthesis not followed by AS or a comma. */
   private static int lastOfClause(List<Token> tokens, int with) {
     int depth = 0;
     for (int at = with; at + 1 < tokens.size(); at++) {
