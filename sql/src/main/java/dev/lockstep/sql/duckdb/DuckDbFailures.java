@@ -104,7 +104,7 @@ final class DuckDbFailures {
     Message said = redact(words);
     if (words.contains("CSV Error") || words.contains("CSV Parser")) {
       String nextStep =
-          "Every line needs the header's fields, closed quotes and the same line ending.";
+          "Check that every line has as many fields as the header, closes its quotes, and has the same line ending.";
       return Failures.of(REFUSED, fileOf(failure, database), said, nextStep, failure);
     }
     // Check these before the error type: during a commit they are reported as transaction errors,
@@ -119,7 +119,7 @@ final class DuckDbFailures {
     }
     if (isOutOfMemory(failure)) {
       return Failures.of(
-          FAILED, database, said, "Run again with more, as in --memory 2g.", failure);
+          FAILED, database, said, "Run again with more memory, as in --memory 2g.", failure);
     }
     if (isFileMissing(words)) {
       return Failures.of(

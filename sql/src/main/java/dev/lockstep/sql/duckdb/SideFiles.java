@@ -104,7 +104,7 @@ final class SideFiles {
 
   private static LockstepException unprotected(Path file, IOException cause) {
     return Errors.failed(
-        "Cannot keep the files beside %s as private as the database (%s). Check the rights on their folder.",
+        "Cannot give the log and spill files beside %s the database's permissions (%s). Check the permissions of their folder.",
         file, cause);
   }
 

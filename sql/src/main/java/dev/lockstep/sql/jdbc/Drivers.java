@@ -61,11 +61,11 @@ final class Drivers {
       }
     }
     throw Errors.refused(
-        "No JDBC driver takes the %s URL. %sSet %s to the driver's jar, or to a folder with it and the jars that it needs; it names %s.",
+        "No JDBC driver takes the %s URL. %sSet %s to the driver's jar, or to a folder with it and the jars that it needs. It currently names %s.",
         url,
         String.join("", faults),
         VARIABLE,
-        jars.isEmpty() ? "no jar now" : Sql.list(jars, jar -> jar.getFileName().toString()));
+        jars.isEmpty() ? "no jar" : Sql.list(jars, jar -> jar.getFileName().toString()));
   }
 
   /** Tries the drivers one at a time, so that those after the matching one are never loaded. */
@@ -116,7 +116,7 @@ final class Drivers {
         files.filter(file -> file.toString().endsWith(".jar")).sorted().forEach(jars::add);
       } catch (IOException e) {
         throw Errors.refused(
-            "%s names %s, which is no jar or folder that can be read. Correct it.", VARIABLE, path);
+            "%s names %s, which is not a readable jar or folder. Correct it.", VARIABLE, path);
       }
     }
     return jars;

@@ -19,7 +19,8 @@ record JdbcUrl(String text) {
   static JdbcUrl of(Endpoint endpoint) {
     String text = "jdbc:" + endpoint.location();
     if (!FORM.matcher(text).matches()) {
-      throw Errors.usage("A JDBC URL is not understood. Write it as its driver does: jdbc:NAME:…");
+      throw Errors.usage(
+          "A JDBC URL is not understood. Write it in its driver's format: jdbc:NAME:…");
     }
     return new JdbcUrl(text);
   }

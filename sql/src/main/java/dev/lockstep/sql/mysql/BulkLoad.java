@@ -84,7 +84,7 @@ final class BulkLoad {
       putTuple();
       if (size - rowStart > largest) {
         throw Errors.refused(
-            "Row %s is larger, as SQL, than the server's max_allowed_packet. Raise that, or turn local_infile on.",
+            "Row %s is larger, as an INSERT, than the server's max_allowed_packet. Raise that setting, or turn local_infile on.",
             Words.number(sent));
       } else if (rowStart > 0 && size > Math.min(largest, BATCH_BYTES)) {
         stored += flush(start, rowStart);

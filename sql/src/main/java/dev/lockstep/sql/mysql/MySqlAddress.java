@@ -80,11 +80,12 @@ record MySqlAddress(String server, String database, String schema, Map<String, S
           name, Words.suggest(name, PARAMETERS));
     } else if (name.equals("sslMode") && !SSL_MODES.contains(value)) {
       throw Errors.usage(
-          "The parameter sslMode of a MySQL URL is one of %s.", String.join(", ", SSL_MODES));
+          "The parameter sslMode of a MySQL URL must be one of %s.", String.join(", ", SSL_MODES));
     } else if (!name.endsWith("Timeout")) {
       return value;
     } else if (!value.matches("\\d{1,6}")) {
-      throw Errors.usage("The parameter %s of a MySQL URL is a whole number of seconds.", name);
+      throw Errors.usage(
+          "The parameter %s of a MySQL URL must be a whole number of seconds.", name);
     }
     return value + "000";
   }

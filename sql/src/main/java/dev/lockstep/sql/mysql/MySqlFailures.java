@@ -75,7 +75,9 @@ final class MySqlFailures {
       case 1170 ->
           new ErrorCategory(
               FAILED,
-              "A primary key holds " + PrimaryKey.MOST_BYTES + " bytes, four to a character.");
+              "Choose a shorter key: a primary key holds at most "
+                  + PrimaryKey.MOST_BYTES
+                  + " bytes, and each character counts as four.");
       case 1273 ->
           new ErrorCategory(FAILED, "Lockstep needs MySQL 8.0.23 or MariaDB 10.5, or later.");
       case 1665 -> new ErrorCategory(FAILED, "Set the server's binlog_format to ROW or MIXED.");
@@ -88,7 +90,7 @@ final class MySqlFailures {
         if (String.valueOf(failure.getMessage()).contains("RSA public key is not available")) {
           yield NO_SAFE_LOGIN;
         }
-        yield TlsFailures.category(failure, "Name it with serverSslCert in the URL.")
+        yield TlsFailures.category(failure, "Add serverSslCert=FILE to the URL.")
             .orElse(state.startsWith("08") ? ErrorCategory.CONNECTION_LOST : ErrorCategory.UNKNOWN);
       }
     };

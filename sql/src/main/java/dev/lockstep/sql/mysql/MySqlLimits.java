@@ -14,7 +14,7 @@ final class MySqlLimits {
       new ValueLimit() {
         @Override
         public @Nullable String objection(double value) {
-          return Double.isFinite(value) ? null : "which MySQL's numbers cannot be";
+          return Double.isFinite(value) ? null : "which MySQL cannot store as a number";
         }
       };
 

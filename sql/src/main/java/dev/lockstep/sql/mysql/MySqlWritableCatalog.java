@@ -255,7 +255,8 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
                     .formatted(Pattern.quote(ansiName), Pattern.quote(declared)))
             .matcher(engine.query("SHOW CREATE TABLE " + relation(table)).get(0).text(1));
     if (!line.find()) {
-      throw Errors.refused("The definition of the column \"%s\" is not understood.", column.name());
+      throw Errors.refused(
+          "Cannot parse the definition of the column \"%s\" to change its type.", column.name());
     }
     // A TIMESTAMP stays one, so that other sessions still read it in their own time zones.
     String type =

@@ -98,7 +98,7 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
             "SELECT %s FROM %s WHERE CHAR_LENGTH(%s) > %s LIMIT 1"
                 .formatted(dialect.asText(name, column.type()), table, name, length))) {
       throw Errors.refused(
-          "The key column \"%s\" holds \"%s\", which is longer than the %s %s that MySQL's primary key has room for. Choose a shorter key, or make the table yourself, without one.",
+          "The key column \"%s\" holds \"%s\", which is longer than the %s %s that MySQL's primary key has room for. Choose a shorter key, or create the table yourself without a primary key.",
           column.name(), Words.key(row.text(0)), length, binary ? "bytes" : "characters");
     }
     return column.withType(

@@ -48,7 +48,7 @@ final class ServerText {
     int month = number(text, 5, 7);
     int day = number(text, 8, 10);
     if (year == 0 || month == 0 || day == 0 || day > Month.of(month).length(Year.isLeap(year))) {
-      throw bad(text, "which is no date");
+      throw bad(text, "which is not a valid date");
     }
     return LocalDate.of(year, month, day).toEpochDay();
   }
@@ -65,7 +65,7 @@ final class ServerText {
     long micros = text[0] == '-' ? -micros(text, 1) : micros(text, 0);
     if ((micros < 0 || micros > TextValues.MICROS_PER_DAY)
         && !type.engine().equals(MySqlTypes.ENGINE)) {
-      throw bad(text, "which is no time of day");
+      throw bad(text, "which is not a time of day");
     }
     return micros;
   }

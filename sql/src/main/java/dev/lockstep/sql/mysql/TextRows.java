@@ -95,7 +95,7 @@ final class TextRows implements Rows {
             engine.address(),
             statement,
             MySqlFailures.NOT_COMPUTED::contains,
-            "Mend the value, or the SQL that converts it.");
+            "Fix the value, or the SQL that converts it.");
         return false;
       }
       for (int column = 0; column < forms.length; column++) {
@@ -137,7 +137,7 @@ final class TextRows implements Rows {
     if (!fits) {
       throw new BadValue(
           Long.toString(numbers[column]),
-          "which is no " + types[column].kind().name().toLowerCase(Locale.ROOT));
+          "which is not a valid " + types[column].kind().name().toLowerCase(Locale.ROOT));
     }
     return numbers[column];
   }

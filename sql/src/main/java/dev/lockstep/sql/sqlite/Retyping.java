@@ -40,7 +40,7 @@ record Retyping(SqliteEngine engine, String table, String statement) {
       engine.execute("UPDATE %1$s SET %2$s = NULL WHERE %2$s = ''".formatted(relation, name));
     } else if (!staysNumeric && isIndexed(column)) {
       throw Errors.refused(
-          "SQLite cannot change how it stores \"%s\", which a key or an index may hold.",
+          "SQLite cannot change how it stores \"%s\", because a key or an index may depend on it.",
           column.name());
     }
     String cast = column.type().cast(name);
@@ -49,7 +49,7 @@ record Retyping(SqliteEngine engine, String table, String statement) {
             "SELECT %1$s FROM %2$s WHERE %1$s IS NOT NULL AND %3$s IS NULL LIMIT 1"
                 .formatted(name, relation, cast))) {
       throw Errors.refused(
-          "The destination's \"%s\" holds \"%s\", which the wider type cannot.",
+          "The destination's \"%s\" holds \"%s\", which the wider type cannot store.",
           column.name(), Words.value(row.text(0)));
     }
 
@@ -149,6 +149,7 @@ record Retyping(SqliteEngine engine, String table, String statement) {
   }
 
   private static LockstepException notUnderstood(Column column) {
-    return Errors.refused("The definition of the column \"%s\" is not understood.", column.name());
+    return Errors.refused(
+        "Cannot parse the definition of the column \"%s\" to change its type.", column.name());
   }
 }

@@ -41,7 +41,9 @@ final class SqliteFailures {
 
   private static ErrorCategory category(SQLException failure) {
     if (isBusy(failure)) {
-      return new ErrorCategory(LockstepException.Kind.LOCKED, "Run again when its writer is done.");
+      return new ErrorCategory(
+          LockstepException.Kind.LOCKED,
+          "Run again when the program that is using it has finished.");
     }
     if (is(failure, SQLiteErrorCode.SQLITE_CONSTRAINT)
         || is(failure, SQLiteErrorCode.SQLITE_MISMATCH)) {

@@ -100,7 +100,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
                     "SELECT %1$s, %2$s FROM %3$s WHERE %1$s <> %2$s LIMIT 1"
                         .formatted(name, column.type().cast(name), relation(table)))) {
           throw Errors.refused(
-              "The destination's column \"%s\" holds \"%s\", which Lockstep spells \"%s\" and so would not find. Respell its values, or set another destination_table.",
+              "The destination's column \"%s\" holds \"%s\", but Lockstep writes that key as \"%s\" and would not find the row. Convert the column's values to that format, or set another destination_table.",
               column.name(), Words.value(row.text(0)), Words.value(row.text(1)));
         }
       }

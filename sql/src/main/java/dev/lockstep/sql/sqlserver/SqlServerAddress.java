@@ -100,7 +100,7 @@ record SqlServerAddress(String host, String port, String database, Map<String, S
   private static void requireOneOf(Map<String, String> parameters, String name, String... values) {
     if (parameters.containsKey(name) && !List.of(values).contains(parameters.get(name))) {
       throw Errors.usage(
-          "The parameter %s of a SQL Server URL is %s.", name, String.join(" or ", values));
+          "The parameter %s of a SQL Server URL must be %s.", name, String.join(" or ", values));
     }
   }
 

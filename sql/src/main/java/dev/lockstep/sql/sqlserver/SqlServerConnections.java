@@ -101,7 +101,7 @@ final class SqlServerConnections {
   private static String milliseconds(SqlServerAddress address, String seconds) {
     if (!seconds.matches("\\d{1,6}")) {
       throw Errors.usage(
-          "%s: the parameter %s is a whole number of seconds.", address, SOCKET_TIMEOUT);
+          "%s: the parameter %s must be a whole number of seconds.", address, SOCKET_TIMEOUT);
     }
     return seconds + "000";
   }

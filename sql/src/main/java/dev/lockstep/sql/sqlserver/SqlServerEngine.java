@@ -131,7 +131,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
       return Optional.empty();
     } else if (cursor.size() > 1) {
       throw Errors.refused(
-          "The cursor (%s) has a rowversion, which compares with nothing else. Name that column alone.",
+          "The cursor (%s) has a rowversion, which cannot be compared with other columns. Use that column alone as the cursor.",
           String.join(", ", Columns.names(cursor)));
     }
     return Optional.of(

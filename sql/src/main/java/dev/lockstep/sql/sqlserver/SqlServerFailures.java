@@ -16,7 +16,8 @@ import java.util.Optional;
 final class SqlServerFailures {
   private static final int CONVERSION_FAILED = 245;
   private static final ErrorCategory CONNECTION_LOST =
-      new ErrorCategory(TRANSIENT, "Check the connection: that the server is up and takes TCP/IP.");
+      new ErrorCategory(
+          TRANSIENT, "Check the connection: that the server is up and accepts TCP/IP.");
 
   /**
    * Windows without TLS 1.2 just closes the connection, exactly like a server that is shutting
@@ -25,7 +26,7 @@ final class SqlServerFailures {
   private static final ErrorCategory HANDSHAKE_ENDED =
       new ErrorCategory(
           TRANSIENT,
-          "Check that the server is up and has TLS 1.2, which Lockstep needs; before SQL Server 2016 that takes an update.");
+          "Check that the server is up and has TLS 1.2, which Lockstep needs; versions before SQL Server 2016 need an update for it.");
 
   private SqlServerFailures() {}
 
@@ -44,7 +45,7 @@ final class SqlServerFailures {
       case 1205, 601 ->
           new ErrorCategory(
               TRANSIENT,
-              "Another program is writing the same rows; with ALLOW_SNAPSHOT_ISOLATION on, reading is not in its way.");
+              "Another program is writing the same rows. Turn ALLOW_SNAPSHOT_ISOLATION on, so that reads do not conflict with it.");
       case 539, 3961 ->
           new ErrorCategory(TRANSIENT, "The table's definition changed during the read.");
       // A killed session, a shutdown, a failover, and Azure's reconfigurations and resource limits.
@@ -64,7 +65,8 @@ final class SqlServerFailures {
               "Grant SELECT to the user in the URL, or name the columns it may read in a query.");
       case 3952, 41332 ->
           new ErrorCategory(
-              FAILED, "That table or database gives no snapshots. Add snapshot=false to the URL.");
+              FAILED,
+              "That table or database does not support snapshot isolation. Add snapshot=false to the URL.");
       case 1033 ->
           new ErrorCategory(REFUSED, "Remove ORDER BY from the query: a table has no order.");
       case 8155, 8156 ->
@@ -75,7 +77,7 @@ final class SqlServerFailures {
       case 241, 242 ->
           new ErrorCategory(
               FAILED,
-              "If a date in text has another order than the session reads, add dateFormat=ymd, dmy or mdy to the URL.");
+              "If the session reads the day and month of a date in the wrong order, add dateFormat=ymd, dmy or mdy to the URL.");
       case 102, 105, 156, 195, 207, 208, 209, CONVERSION_FAILED, 4104, 4121, 4145, 8114 ->
           ErrorCategory.BAD_SQL;
       default -> ofDriver(failure);
@@ -86,7 +88,7 @@ final class SqlServerFailures {
     Optional<ErrorCategory> tls =
         TlsFailures.category(
             failure,
-            "Name a trustStore in the URL; or, on a network that you trust, add trustServerCertificate=true.");
+            "Set trustStore in the URL; or, on a network that you trust, add trustServerCertificate=true.");
     if (tls.isPresent()) {
       return tls.get();
     } else if (String.valueOf(failure.getMessage()).contains("(SSL)")) {

@@ -131,7 +131,7 @@ final class TransactSql {
     }
     if (clauses.size() > 1) {
       throw Errors.refused(
-          "SQL Server takes one WITH clause in a statement, and this table's options need several. Use :cursor only after the clause, or write its parts as subqueries.");
+          "SQL Server allows one WITH clause in a statement, and this table's options need several. Use :cursor only after the clause, or write its parts as subqueries.");
     }
     return clauses.isEmpty()
         ? sql
@@ -151,6 +151,7 @@ final class TransactSql {
         return at;
       }
     }
-    throw Errors.refused("The query's WITH clause is followed by no SELECT. Complete it.");
+    throw Errors.refused(
+        "The query's WITH clause is not followed by a SELECT. Complete the query.");
   }
 }

@@ -78,7 +78,7 @@ final class DriversTest extends ReadSource {
     assertThat(error).doesNotContain("hush");
 
     System.setProperty(Drivers.PROPERTY, folder.resolve("absent.jar").toString());
-    sync(pipeline("t")).failed("absent.jar", "no jar or folder");
+    sync(pipeline("t")).failed("absent.jar", "not a readable jar or folder");
   }
 
   @Test
