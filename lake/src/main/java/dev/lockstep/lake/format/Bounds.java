@@ -2,7 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.sql.duckdb.Misprints;
+import dev.lockstep.sql.duckdb.MisprintedDoubles;
 import dev.lockstep.text.IsoTime;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
@@ -32,7 +32,7 @@ public record Bounds(String low, String high) {
       return IsoTime.parse(text).isPresent();
     } else if (isNumber(type)) {
       return Character.isDigit(text.charAt(text.length() - 1))
-          && Misprints.TEXTS.stream().noneMatch(text::endsWith);
+          && MisprintedDoubles.TEXTS.stream().noneMatch(text::endsWith);
     }
     // DuckDB prints a bound that was cut within a character as escaped bytes.
     return List.of("VARCHAR", "UUID", "TIME", "BOOLEAN").contains(type)

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.sql.duckdb.NestedSpelling;
+import dev.lockstep.sql.duckdb.NestedTypeName;
 import dev.lockstep.text.Sql;
 import java.util.List;
 
@@ -25,7 +25,7 @@ final class TypeSpelling {
 
   /** An array of fixed length becomes a list. */
   static Field parse(String name, String type) {
-    return NestedSpelling.parse(type)
+    return NestedTypeName.parse(type)
         .map(
             nested ->
                 Field.nested(

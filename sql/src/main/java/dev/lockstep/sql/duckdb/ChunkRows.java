@@ -47,7 +47,7 @@ final class ChunkRows implements Rows {
       this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
     } catch (SQLException e) {
       files.close();
-      throw withItsCause(e, engine, query);
+      throw findRealCause(e, engine, query);
     }
   }
 
@@ -125,7 +125,7 @@ final class ChunkRows implements Rows {
       return false;
     } catch (InvocationTargetException e) {
       throw e.getCause() instanceof SQLException failure
-          ? withItsCause(failure, engine, query)
+          ? findRealCause(failure, engine, query)
           : new SQLException(e);
     } catch (ReflectiveOperationException e) {
       throw new SQLException("This DuckDB driver cannot confirm that a read was complete", e);
@@ -136,7 +136,7 @@ final class ChunkRows implements Rows {
    * Finds the real error behind "interrupted", which is all that a streamed result may report when
    * another DuckDB thread failed. Running the query again without streaming throws that error.
    */
-  private static SQLException withItsCause(
+  private static SQLException findRealCause(
       SQLException failure, DuckDbEngine engine, String query) {
     if (String.valueOf(failure.getMessage()).contains("INTERRUPT Error")) {
       engine.query("SELECT max(hash(again)) FROM (" + query + ") AS again");

@@ -28,7 +28,7 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   private static final Set<String> LOCKED = ConcurrentHashMap.newKeySet();
 
   /** Makes this the default schema, if it exists, so that names in the user's SQL resolve here. */
-  DuckDbCatalog searchedFirst() {
+  DuckDbCatalog useAsDefaultSchema() {
     if (engine.exists("duckdb_schemas()", inSchema())) {
       engine.execute("USE " + qualifiedSchema());
     }
@@ -241,14 +241,14 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     List<String> fields = fieldTypes(type.spelling());
     // A value that contains a list or a map is always rewritten.
     if (!fields.contains("INTERVAL")
-        || fields.stream().anyMatch(field -> NestedSpelling.parse(field).isPresent())) {
+        || fields.stream().anyMatch(field -> NestedTypeName.parse(field).isPresent())) {
       return Optional.empty();
     }
     return Optional.of(withOtherIntervals(value, type.spelling()));
   }
 
   private static String withOtherIntervals(String value, String type) {
-    return NestedSpelling.parse(type)
+    return NestedTypeName.parse(type)
         .map(
             struct ->
                 Sql.list(
@@ -265,8 +265,8 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
    * Returns the types of a struct's fields at any depth, or the type itself if it is not a struct.
    */
   private static List<String> fieldTypes(String type) {
-    NestedSpelling nested = NestedSpelling.parse(type).orElse(null);
-    if (nested == null || nested.form() != NestedSpelling.Form.STRUCT) {
+    NestedTypeName nested = NestedTypeName.parse(type).orElse(null);
+    if (nested == null || nested.form() != NestedTypeName.Form.STRUCT) {
       return List.of(type);
     }
     return nested.parts().stream().flatMap(part -> fieldTypes(part.type()).stream()).toList();

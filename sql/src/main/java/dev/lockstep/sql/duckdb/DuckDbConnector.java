@@ -37,13 +37,14 @@ public final class DuckDbConnector implements Connector {
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     Path file = file(endpoint);
     if (destinationEngine instanceof DuckDbEngine shared && shared.database().isIn(file)) {
-      return new JdbcSource(catalog(shared, endpoint).searchedFirst(), () -> {});
+      return new JdbcSource(catalog(shared, endpoint).useAsDefaultSchema(), () -> {});
     }
     if (!Files.exists(file)) {
       throw Errors.refused("There is no DuckDB file %s. Check the source's path.", file);
     }
     DuckDbEngine own = connect(file, run);
-    return own.handOver(() -> new JdbcSource(catalog(own, endpoint).searchedFirst(), own::close));
+    return own.handOver(
+        () -> new JdbcSource(catalog(own, endpoint).useAsDefaultSchema(), own::close));
   }
 
   @Override

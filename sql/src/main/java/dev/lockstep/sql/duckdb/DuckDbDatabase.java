@@ -41,12 +41,12 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final Access access;
   private final boolean created;
   private final DuckDbMemory memory;
-  private final Spills spills = new Spills();
+  private final SpillFolder spills = new SpillFolder();
   private volatile FetchedFiles files = FetchedFiles.NONE;
   private final Set<DuckDbEngine> sessions = ConcurrentHashMap.newKeySet();
   private volatile Instance instance;
-  private volatile boolean spoiled;
-  private volatile @Nullable SideFiles sideFiles;
+  private volatile boolean needsReopen;
+  private volatile @Nullable SideFilePermissions sideFiles;
 
   private DuckDbDatabase(
       @Nullable Path file, Access access, boolean created, Connection root, long budget)
@@ -146,8 +146,8 @@ final class DuckDbDatabase implements Connectors.Shared {
         Path folder = spills.inTemporarySpace();
         engine.execute("SET temp_directory = " + engine.dialect().literal(folder.toString()));
       } else if (file != null) {
-        Spills.deleteAbandoned(file);
-        sideFiles = SideFiles.ofPrivate(file);
+        SpillFolder.deleteAbandoned(file);
+        sideFiles = SideFilePermissions.ofPrivate(file);
       }
     }
   }
@@ -157,14 +157,14 @@ final class DuckDbDatabase implements Connectors.Shared {
    * file is also reopened once all its sessions are closed: a DELETE that ran out of memory leaves
    * state in the instance, though not in the file, that conflicts with every later DELETE.
    */
-  boolean makesRoomToRetry() {
-    spoiled = access == Access.WRITE;
+  boolean growMemoryForRetry() {
+    needsReopen = access == Access.WRITE;
     return memory.grow();
   }
 
   /** Opens a new session. */
   synchronized DuckDbEngine connect() {
-    if (spoiled && sessions.isEmpty()) {
+    if (needsReopen && sessions.isEmpty()) {
       reopen();
     }
     return newSession();
@@ -179,7 +179,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     }
     memory.forgetApplied();
     configure();
-    spoiled = false;
+    needsReopen = false;
   }
 
   private DuckDbEngine newSession() {
@@ -199,9 +199,9 @@ final class DuckDbDatabase implements Connectors.Shared {
 
   /** Call this before each statement that may write. */
   void protectLog() {
-    SideFiles beside = sideFiles;
-    if (beside != null) {
-      beside.createLog();
+    SideFilePermissions permissions = sideFiles;
+    if (permissions != null) {
+      permissions.createLog();
     }
   }
 
@@ -233,15 +233,15 @@ final class DuckDbDatabase implements Connectors.Shared {
   @Override
   public void release() {
     DuckDBConnection root = instance.root();
-    SideFiles beside = sideFiles;
+    SideFilePermissions permissions = sideFiles;
     try (spills;
         root) {
       if (created && file != null && isEmpty()) {
         // Delete the empty file that a failed run created. The file lock is still held here.
         Files.deleteIfExists(file);
       }
-      if (beside != null) {
-        beside.deleteUnused();
+      if (permissions != null) {
+        permissions.deleteUnused();
       }
     } catch (SQLException | IOException | LockstepException ignored) {
       // Every commit is in the write-ahead log, which the next open replays.

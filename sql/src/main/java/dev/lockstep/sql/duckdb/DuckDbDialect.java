@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 final class DuckDbDialect implements Dialect {
   static final DuckDbDialect INSTANCE = new DuckDbDialect(UnaryOperator.identity());
 
-  private static final int MOST_DIGITS = 38;
+  private static final int MAX_PRECISION = 38;
   private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
 
   private final UnaryOperator<ColumnType> storable;
@@ -40,7 +40,7 @@ final class DuckDbDialect implements Dialect {
     return parse(
         switch (kind) {
           case DECIMAL ->
-              precision == 0 || precision > MOST_DIGITS
+              precision == 0 || precision > MAX_PRECISION
                   ? "VARCHAR"
                   : "DECIMAL(" + precision + "," + scale + ")";
           case REAL -> "FLOAT";
@@ -112,7 +112,7 @@ final class DuckDbDialect implements Dialect {
   public ColumnType widerNested(
       ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
     return parse(
-        NestedSpelling.union(
+        NestedTypeName.union(
             stored.spelling(),
             incoming.spelling(),
             (part, other) -> widerPart.apply(parse(part), parse(other)).spelling()));
@@ -124,8 +124,8 @@ final class DuckDbDialect implements Dialect {
   }
 
   /**
-   * Works around the doubles that DuckDB {@link Misprints prints wrongly}: they are printed with
-   * printf, or as JSON if they are in a nested value.
+   * Works around the doubles that DuckDB {@link MisprintedDoubles prints wrongly}: they are printed
+   * with printf, or as JSON if they are in a nested value.
    */
   @Override
   public String asText(String expression, ColumnType type) {
@@ -134,7 +134,8 @@ final class DuckDbDialect implements Dialect {
       return "CASE WHEN %s THEN %s ELSE %s END"
           .formatted(
               Sql.any(
-                  Sql.each(Misprints.TEXTS, wrong -> "contains(" + text + ", '" + wrong + "')")),
+                  Sql.each(
+                      MisprintedDoubles.TEXTS, wrong -> "contains(" + text + ", '" + wrong + "')")),
               asText("to_json(" + expression + ")"),
               text);
     }

@@ -173,10 +173,10 @@ public final class DuckDbEngine extends JdbcEngine {
   /**
    * Makes a thread-safe Java function callable from SQL, and returns its SQL name.
    *
-   * @param meaning a cache key, equal for all functions that give the same results
+   * @param cacheKey a cache key, equal for all functions that give the same results
    */
-  public String function(String meaning, Function<String, String> function) {
-    return call(() -> database.functions().name(meaning, function));
+  public String function(String cacheKey, Function<String, String> function) {
+    return call(() -> database.functions().name(cacheKey, function));
   }
 
   @Override
@@ -220,7 +220,7 @@ public final class DuckDbEngine extends JdbcEngine {
         }
       }
     }
-    if (DuckDbFailures.isOutOfMemory(failure) && database.makesRoomToRetry()) {
+    if (DuckDbFailures.isOutOfMemory(failure) && database.growMemoryForRetry()) {
       return Failures.of(
           LockstepException.Kind.TRANSIENT,
           database,

@@ -39,7 +39,7 @@ final class DuckDbFailures {
               + "|TransactionContext Error: Failed to commit: (Could not|failed to|could not)");
 
   /** The prefix that is safe to show of any other error, up to its first possible row value. */
-  private static final Pattern SORT =
+  private static final Pattern ERROR_TYPE =
       Pattern.compile(
           "[A-Za-z ]{1,30} Error(: (CSV Error on Line: \\d+|Duplicate key|CHECK constraint failed on table \\S+))?");
 
@@ -48,7 +48,7 @@ final class DuckDbFailures {
 
   private static final String OWN_REFUSAL = "Invalid Input Error: " + REFUSAL_MARK;
 
-  private static final Pattern NOT_OF_A_FILE =
+  private static final Pattern NOT_A_FILE_ERROR =
       Pattern.compile(
           "^(Binder|Parser|Catalog|Dependency|Constraint|Conversion|TransactionContext|INTERRUPT|FATAL) Error: |^"
               + OWN_REFUSAL);
@@ -56,22 +56,22 @@ final class DuckDbFailures {
   private DuckDbFailures() {}
 
   static boolean isFileInUse(SQLException failure) {
-    String words = String.valueOf(failure.getMessage());
-    return words.contains("Could not set lock on file")
-        || words.contains("with a different configuration than existing connections");
+    String text = String.valueOf(failure.getMessage());
+    return text.contains("Could not set lock on file")
+        || text.contains("with a different configuration than existing connections");
   }
 
   /**
    * Looks anywhere in the message, because during a commit this is reported as a transaction error.
    */
   static boolean isOutOfMemory(SQLException failure) {
-    String words = String.valueOf(failure.getMessage());
+    String text = String.valueOf(failure.getMessage());
     return Stream.of(
             "Out of Memory Error",
             "failed to pin block",
             "could not allocate block",
             "failed to allocate data")
-        .anyMatch(words::contains);
+        .anyMatch(text::contains);
   }
 
   /**
@@ -79,76 +79,81 @@ final class DuckDbFailures {
    * decoding errors in too many ways to list.
    */
   static boolean mayBeOfFile(SQLException failure) {
-    String words = words(failure);
-    return !NOT_OF_A_FILE.matcher(words).find()
-        && !UNWRITABLE.matcher(words).find()
+    String text = text(failure);
+    return !NOT_A_FILE_ERROR.matcher(text).find()
+        && !UNWRITABLE.matcher(text).find()
         && !isOutOfMemory(failure)
-        && !isFileMissing(words);
+        && !isFileMissing(text);
   }
 
-  private static boolean isFileMissing(String words) {
-    return words.contains("No files found that match")
-        || words.contains("No such file or directory");
+  private static boolean isFileMissing(String text) {
+    return text.contains("No files found that match") || text.contains("No such file or directory");
   }
 
-  private static String words(SQLException failure) {
+  private static String text(SQLException failure) {
     return NOISE.matcher(String.valueOf(failure.getMessage())).replaceAll("");
   }
 
   static LockstepException translate(Object database, SQLException failure) {
-    String words = words(failure);
-    if (words.startsWith(OWN_REFUSAL)) {
-      return new LockstepException(REFUSED, words.substring(OWN_REFUSAL.length()), failure);
+    String text = text(failure);
+    if (text.startsWith(OWN_REFUSAL)) {
+      return new LockstepException(REFUSED, text.substring(OWN_REFUSAL.length()), failure);
     }
-    String sort = words.contains(" Error") ? words.substring(0, words.indexOf(" Error")) : "";
-    Message said = redact(words);
-    if (words.contains("CSV Error") || words.contains("CSV Parser")) {
+    String errorType = text.contains(" Error") ? text.substring(0, text.indexOf(" Error")) : "";
+    Message message = redact(text);
+    if (text.contains("CSV Error") || text.contains("CSV Parser")) {
       String nextStep =
           "Check that every line has as many fields as the header, closes its quotes, and has the same line ending.";
-      return Failures.of(REFUSED, fileOf(failure, database), said, nextStep, failure);
+      return Failures.of(REFUSED, fileOf(failure, database), message, nextStep, failure);
     }
     // Check these before the error type: during a commit they are reported as transaction errors,
     // which would blame the data.
-    if (UNWRITABLE.matcher(words).find()) {
+    if (UNWRITABLE.matcher(text).find()) {
       return Failures.of(
           FAILED,
           database,
-          said,
+          message,
           "Free some disk space, or check the disk; the next run finishes the job.",
           failure);
     }
     if (isOutOfMemory(failure)) {
       return Failures.of(
-          FAILED, database, said, "Run again with more memory, as in --memory 2g.", failure);
+          FAILED, database, message, "Run again with more memory, as in --memory 2g.", failure);
     }
-    if (isFileMissing(words)) {
+    if (isFileMissing(text)) {
       return Failures.of(
-          TRANSIENT, database, said, "Another program may have replaced or deleted it.", failure);
+          TRANSIENT,
+          database,
+          message,
+          "Another program may have replaced or deleted it.",
+          failure);
     }
-    if (DAMAGED_FILE.matcher(words).find()) {
-      return Failures.of(FAILED, database, said, "A Parquet file is damaged; restore it.", failure);
+    if (DAMAGED_FILE.matcher(text).find()) {
+      return Failures.of(
+          FAILED, database, message, "A Parquet file is damaged; restore it.", failure);
     }
-    if (words.contains("onflict on")) {
-      return Failures.of(TRANSIENT, database, said, "Another writer changed those rows.", failure);
+    if (text.contains("onflict on")) {
+      return Failures.of(
+          TRANSIENT, database, message, "Another writer changed those rows.", failure);
     }
-    return switch (sort) {
+    return switch (errorType) {
       case "Conversion", "Constraint", "Out of Range", "Invalid Input", "TransactionContext" ->
-          Failures.of(REFUSED, database, said, Failures.CHECK_DATA, failure);
+          Failures.of(REFUSED, database, message, Failures.CHECK_DATA, failure);
       case "Binder", "Parser", "Catalog" ->
-          Failures.of(FAILED, database, said, Failures.CHECK_SQL, failure);
-      case "IO" -> Failures.of(FAILED, database, said, "Check the file and its disk.", failure);
-      default -> Failures.of(FAILED, database, said, "", failure);
+          Failures.of(FAILED, database, message, Failures.CHECK_SQL, failure);
+      case "IO" -> Failures.of(FAILED, database, message, "Check the file and its disk.", failure);
+      default -> Failures.of(FAILED, database, message, "", failure);
     };
   }
 
-  private static Message redact(String words) {
-    if (HARMLESS.matcher(words).lookingAt()) {
-      return Failures.harmless(words);
+  private static Message redact(String text) {
+    if (HARMLESS.matcher(text).lookingAt()) {
+      return Failures.harmless(text);
     }
-    Matcher sort = SORT.matcher(words);
-    return sort.lookingAt()
-        ? new Message(words, sort.group() + " (the rest is withheld)")
-        : Failures.withheld(words, "from DuckDB");
+    Matcher errorType = ERROR_TYPE.matcher(text);
+    return errorType.lookingAt()
+        ? new Message(text, errorType.group() + " (the rest is withheld)")
+        : Failures.withheld(text, "from DuckDB");
   }
 
   private static Object fileOf(SQLException failure, Object database) {

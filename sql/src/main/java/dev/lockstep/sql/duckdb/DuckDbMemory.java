@@ -7,12 +7,12 @@ import dev.lockstep.connector.Engine;
  */
 final class DuckDbMemory {
   private static final long MEGABYTE = 1L << 20;
-  private static final long USUAL_BUDGET = 520 * MEGABYTE;
+  private static final long DEFAULT_BUDGET = 520 * MEGABYTE;
 
   /** Memory that the JVM, DuckDB's code, and DuckDB's allocations outside its own limit need. */
   private static final long OVERHEAD = 270 * MEGABYTE;
 
-  private static final long LEAST = 128 * MEGABYTE;
+  private static final long MINIMUM_LIMIT = 128 * MEGABYTE;
   private static final long PER_THREAD = 125 * MEGABYTE;
 
   private final boolean chosenByUser;
@@ -23,7 +23,7 @@ final class DuckDbMemory {
   /** A budget of 0 means that the user set none. */
   DuckDbMemory(long budget) {
     this.chosenByUser = budget > 0;
-    this.limit = Math.max(LEAST, (chosenByUser ? budget : USUAL_BUDGET) - OVERHEAD);
+    this.limit = Math.max(MINIMUM_LIMIT, (chosenByUser ? budget : DEFAULT_BUDGET) - OVERHEAD);
     // Each thread needs its own memory, so a small budget limits the threads on a large machine.
     this.threads = Math.min(Runtime.getRuntime().availableProcessors(), limit / PER_THREAD);
   }

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * DuckDB's threads take turns reading rows, and store and compress them in parallel.
  */
 final class RowFeed {
-  private static final int MOST_BYTES_PER_CHUNK = 4 << 20;
+  private static final int MAX_BYTES_PER_CHUNK = 4 << 20;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final AtomicLong IDS = new AtomicLong();
   private static final Map<Long, RowFeed> RUNNING = new ConcurrentHashMap<>();
@@ -144,7 +144,7 @@ final class RowFeed {
       int capacity, DuckDBWritableVector[] vectors, byte[][][] texts) {
     int size = 0;
     try {
-      for (long bytes = 0; size < capacity && bytes < MOST_BYTES_PER_CHUNK && !ended; ) {
+      for (long bytes = 0; size < capacity && bytes < MAX_BYTES_PER_CHUNK && !ended; ) {
         ended = !rows.next();
         if (!ended) {
           bytes += copyRow(size++, vectors, texts);

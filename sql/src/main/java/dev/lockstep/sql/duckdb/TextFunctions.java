@@ -21,8 +21,8 @@ final class TextFunctions {
    * Registers the function if needed, and returns its SQL name. DuckDB cannot drop a function, so
    * each one is registered only once.
    */
-  synchronized String name(String meaning, Function<String, String> function) throws SQLException {
-    String name = names.get(meaning);
+  synchronized String name(String cacheKey, Function<String, String> function) throws SQLException {
+    String name = names.get(cacheKey);
     if (name == null) {
       name = "lockstep_function_" + names.size();
       try (DuckDBScalarFunctionBuilder builder = DuckDBFunctions.scalarFunction()) {
@@ -34,7 +34,7 @@ final class TextFunctions {
             .withFunction(function)
             .register(root);
       }
-      names.put(meaning, name);
+      names.put(cacheKey, name);
     }
     return name;
   }

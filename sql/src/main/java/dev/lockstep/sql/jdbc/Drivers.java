@@ -71,7 +71,7 @@ final class Drivers {
   /** Tries the drivers one at a time, so that those after the matching one are never loaded. */
   private static Optional<Connection> connect(JdbcUrl url, ClassLoader loader, Set<String> faults)
       throws SQLException {
-    ClassLoader usual = Thread.currentThread().getContextClassLoader();
+    ClassLoader previous = Thread.currentThread().getContextClassLoader();
     // Some drivers load their own classes and resources through the context class loader.
     Thread.currentThread().setContextClassLoader(loader);
     try {
@@ -97,7 +97,7 @@ final class Drivers {
     } catch (RuntimeException e) {
       throw new SQLException(e.toString(), e);
     } finally {
-      Thread.currentThread().setContextClassLoader(usual);
+      Thread.currentThread().setContextClassLoader(previous);
     }
   }
 

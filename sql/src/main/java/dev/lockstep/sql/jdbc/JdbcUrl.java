@@ -35,20 +35,21 @@ record JdbcUrl(String text) {
    * replaced by a copy with those masked and without its causes.
    */
   LockstepException translate(SQLException failure) {
-    String said = String.valueOf(failure.getMessage()).replace(text, toString());
+    String message = String.valueOf(failure.getMessage()).replace(text, toString());
     for (String secret : Secrets.find(text)) {
-      said = said.replace(secret, "***");
+      message = message.replace(secret, "***");
     }
     String state = String.valueOf(failure.getSQLState());
-    SQLException cause = new SQLException(said, state, failure.getErrorCode());
+    SQLException cause = new SQLException(message, state, failure.getErrorCode());
     cause.setStackTrace(failure.getStackTrace());
     // These SQLSTATE classes quote no row values: connections, logins, and syntax or access errors.
     boolean harmless = state.matches("(08|28|42).*");
-    return meaning(failure, state)
-        .failure(this, harmless ? Failures.harmless(said) : Failures.withheld(said, state), cause);
+    return category(failure, state)
+        .failure(
+            this, harmless ? Failures.harmless(message) : Failures.withheld(message, state), cause);
   }
 
-  private static ErrorCategory meaning(SQLException failure, String state) {
+  private static ErrorCategory category(SQLException failure, String state) {
     if (state.startsWith("28") || state.equals("08004")) {
       return ErrorCategory.BAD_LOGIN;
     }

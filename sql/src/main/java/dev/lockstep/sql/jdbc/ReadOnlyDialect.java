@@ -17,18 +17,18 @@ import java.util.Optional;
  * formats them in Java instead.
  */
 public abstract class ReadOnlyDialect implements Dialect {
-  private final int longestList;
+  private final int maxInList;
 
   /** Creates a dialect whose IN lists hold at most this many values. */
-  protected ReadOnlyDialect(int longestList) {
-    this.longestList = longestList;
+  protected ReadOnlyDialect(int maxInList) {
+    this.maxInList = maxInList;
   }
 
   /**
    * Converts a literal for {@link #among} to a form that is certain to match its rows. Return empty
    * if there is none; the filter is then dropped.
    */
-  protected abstract Optional<String> sought(String literal, ColumnType type);
+  protected abstract Optional<String> lookupLiteral(String literal, ColumnType type);
 
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
@@ -66,14 +66,16 @@ public abstract class ReadOnlyDialect implements Dialect {
   public String among(Column column, List<String> literals) {
     if (column.type().kind().isExactNumber()) {
       List<BigInteger> numbers = literals.stream().map(BigInteger::new).toList();
-      return literals.size() <= longestList
+      return literals.size() <= maxInList
           ? Dialect.super.among(column, literals)
           : "%s BETWEEN %s AND %s"
               .formatted(quote(column), Collections.min(numbers), Collections.max(numbers));
     }
     List<String> sought =
-        literals.stream().flatMap(literal -> sought(literal, column.type()).stream()).toList();
-    return sought.size() < literals.size() || sought.size() > longestList
+        literals.stream()
+            .flatMap(literal -> lookupLiteral(literal, column.type()).stream())
+            .toList();
+    return sought.size() < literals.size() || sought.size() > maxInList
         ? "1 = 1"
         : Dialect.super.among(column, sought);
   }

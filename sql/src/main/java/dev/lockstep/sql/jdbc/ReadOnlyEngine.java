@@ -43,7 +43,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   protected abstract boolean canRead(ColumnType type);
 
   /** Rewrites a statement just before it is sent to the driver. */
-  protected String sent(String sql) {
+  protected String rewrite(String sql) {
     return sql;
   }
 
@@ -84,15 +84,15 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   }
 
   /** Runs a query and passes its result to a callback. A row limit of 0 means no limit. */
-  protected <T> T using(String sql, int mostRows, Use<T> use) {
+  protected <T> T withResult(String sql, int maxRows, Use<T> use) {
     return call(
         () -> {
           Statement statement = statement();
           try {
-            if (mostRows > 0) {
-              statement.setMaxRows(mostRows);
+            if (maxRows > 0) {
+              statement.setMaxRows(maxRows);
             }
-            return use.on(statement.executeQuery(sent(sql)));
+            return use.on(statement.executeQuery(rewrite(sql)));
           } finally {
             end(statement, Ending.COMPLETE);
           }
@@ -101,7 +101,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
 
   @Override
   public List<Row> query(String sql) {
-    return using(sql, 0, this::rows);
+    return withResult(sql, 0, this::rows);
   }
 
   protected List<Row> rows(ResultSet result) throws SQLException {
@@ -122,14 +122,15 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
       values.add(
           value == null
               ? null
-              : Values.text(value instanceof Float single ? (Object) single.doubleValue() : value));
+              : JdbcValues.text(
+                  value instanceof Float single ? (Object) single.doubleValue() : value));
     }
     return new Row(values);
   }
 
   /** The columns of a table, or of a query in parentheses. */
   public List<Column> describe(String relation) {
-    return using(
+    return withResult(
         "SELECT * FROM " + dialect().named(relation, "source") + " WHERE 1 = 0",
         0,
         result -> columns(result.getMetaData()));
@@ -154,7 +155,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
             column.name(), column.type());
       }
     }
-    String sql = sent(rowsQuery(reading));
+    String sql = rewrite(rowsQuery(reading));
     return call(
         () -> {
           Statement statement = statement();

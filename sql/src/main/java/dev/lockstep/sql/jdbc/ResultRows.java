@@ -69,17 +69,17 @@ final class ResultRows implements Rows {
 
   @Override
   public long asLong(int column) {
-    return Values.asLong(value(column), declared[column], landing[column]);
+    return JdbcValues.asLong(value(column), declared[column], landing[column]);
   }
 
   @Override
   public double asDouble(int column) {
-    return Values.asDouble(value(column), landing[column]);
+    return JdbcValues.asDouble(value(column), landing[column]);
   }
 
   @Override
   public byte[] asBytes(int column) {
-    return Values.asBytes(value(column), declared[column], landing[column]);
+    return JdbcValues.asBytes(value(column), declared[column], landing[column]);
   }
 
   @Override

@@ -139,8 +139,8 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
   /**
    * Reads unique keys only from indexes, because warehouses do not enforce declared primary keys.
    */
-  private Indexes indexes(String table) {
-    Indexes indexes = new Indexes();
+  private IndexCollector indexes(String table) {
+    IndexCollector indexes = new IndexCollector();
     each(
         () -> metadata().getIndexInfo(catalog, name, table, false, true),
         row -> {

@@ -18,7 +18,7 @@ final class StandardDialect extends ReadOnlyDialect {
   static final String SHORT_TEXT = "VARCHAR";
 
   /** The most values in an IN list. This is Oracle's limit, the lowest known. */
-  private static final int LONGEST_LIST = 1000;
+  private static final int MAX_IN_LIST = 1000;
 
   /**
    * Literals that mean the same in any character set, and under any rule for backslashes or empty
@@ -32,15 +32,15 @@ final class StandardDialect extends ReadOnlyDialect {
           .appendFraction(ChronoField.MICRO_OF_SECOND, 0, ColumnType.MICROSECONDS, true)
           .toFormatter(Locale.ROOT);
 
-  private final String mark;
+  private final String quoteMark;
 
   /**
    * Creates a dialect with this identifier quote, which is blank if the database cannot quote
    * names.
    */
-  StandardDialect(String mark) {
-    super(LONGEST_LIST);
-    this.mark = mark.strip();
+  StandardDialect(String quoteMark) {
+    super(MAX_IN_LIST);
+    this.quoteMark = quoteMark.strip();
   }
 
   @Override
@@ -50,8 +50,8 @@ final class StandardDialect extends ReadOnlyDialect {
 
   @Override
   public String quote(String name) {
-    if (!mark.isEmpty()) {
-      return mark + name.replace(mark, mark + mark) + mark;
+    if (!quoteMark.isEmpty()) {
+      return quoteMark + name.replace(quoteMark, quoteMark + quoteMark) + quoteMark;
     } else if (!name.matches("\\p{L}[\\p{L}\\w]*")) {
       throw Errors.refused(
           "The driver cannot quote names, and \"%s\" needs it. Rename it in a view.", name);
@@ -66,7 +66,7 @@ final class StandardDialect extends ReadOnlyDialect {
   }
 
   @Override
-  protected Optional<String> sought(String literal, ColumnType type) {
+  protected Optional<String> lookupLiteral(String literal, ColumnType type) {
     return Optional.of(literal)
         .filter(text -> type.spelling().equals(SHORT_TEXT) && PLAIN.matcher(text).matches());
   }

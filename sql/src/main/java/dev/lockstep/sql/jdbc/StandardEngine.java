@@ -130,7 +130,7 @@ final class StandardEngine extends ReadOnlyEngine {
 
   @Override
   public List<Row> first(String sql, int rows) {
-    return using(sql, rows, this::rows);
+    return withResult(sql, rows, this::rows);
   }
 
   @Override
@@ -144,7 +144,7 @@ final class StandardEngine extends ReadOnlyEngine {
   @Override
   public @Nullable String boundary(String sql, long skipped) {
     List<Row> found =
-        using(
+        withResult(
             sql + " ORDER BY 1",
             skipped < Integer.MAX_VALUE ? (int) skipped + 1 : 0,
             result -> {

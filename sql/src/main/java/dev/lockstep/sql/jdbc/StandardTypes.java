@@ -12,7 +12,7 @@ final class StandardTypes {
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
   /** Drivers report a precision above this to mean "no limit". */
-  private static final int MOST_DIGITS = 1000;
+  private static final int MAX_PRECISION = 1000;
 
   private StandardTypes() {}
 
@@ -34,7 +34,7 @@ final class StandardTypes {
     return switch (kind) {
       case DECIMAL ->
           precision > 0
-                  && precision <= MOST_DIGITS
+                  && precision <= MAX_PRECISION
                   && scale >= 0
                   && scale <= precision
                   && !name.equalsIgnoreCase("decfloat")

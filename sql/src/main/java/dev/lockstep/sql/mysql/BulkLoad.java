@@ -28,7 +28,7 @@ final class BulkLoad {
    * The warnings to ignore, about replication and deprecation. Any other one fails the load,
    * because LOAD DATA LOCAL turns every error into a warning.
    */
-  private static final Set<Integer> HARMLESS = Set.of(1592, 1681);
+  private static final Set<Integer> IGNORED_WARNINGS = Set.of(1592, 1681);
 
   private final MySqlEngine engine;
   private final String table;
@@ -63,7 +63,7 @@ final class BulkLoad {
     }
     Lines lines = new Lines();
     try {
-      return counted(
+      return checkCount(
           store(
               "LOAD DATA LOCAL INFILE 'rows' INTO TABLE %s CHARACTER SET utf8mb4 (%s)%s"
                   .formatted(table, list, decoded),
@@ -77,7 +77,7 @@ final class BulkLoad {
   long insert() {
     String start =
         "INSERT INTO %s (%s) VALUES ".formatted(table, Sql.list(columns, engine.dialect()::quote));
-    long largest = engine.dialect().largestValue() - start.getBytes(UTF_8).length - 16;
+    long largest = engine.dialect().maxAllowedPacket() - start.getBytes(UTF_8).length - 16;
     long stored = 0;
     while (rows.next()) {
       int rowStart = size;
@@ -90,7 +90,7 @@ final class BulkLoad {
         stored += flush(start, rowStart);
       }
     }
-    return counted(size == 0 ? stored : stored + flush(start, size));
+    return checkCount(size == 0 ? stored : stored + flush(start, size));
   }
 
   /** Sends the buffered rows up to {@code end}, without the trailing comma. */
@@ -103,10 +103,10 @@ final class BulkLoad {
   }
 
   private long store(String sql, InputStream data) {
-    return engine.store(sql, data, warning -> !HARMLESS.contains(warning));
+    return engine.store(sql, data, warning -> !IGNORED_WARNINGS.contains(warning));
   }
 
-  private long counted(long stored) {
+  private long checkCount(long stored) {
     if (stored != sent) {
       throw Errors.failed(
           "The server stored %s of the %s that it was sent. Run again.",

@@ -14,13 +14,15 @@ import java.util.regex.Pattern;
  * type would clamp or otherwise alter.
  */
 final class Casts {
-  private static final String WHOLE = "CAST(" + VALUE + " AS DECIMAL(65,0))";
+  private static final String AS_INTEGER = "CAST(" + VALUE + " AS DECIMAL(65,0))";
   private static final String TEXT = "CAST(" + VALUE + " AS CHAR)";
 
   static final String YEAR =
-      when(WHOLE + " BETWEEN 1901 AND 2155 OR " + WHOLE + " = 0", "CAST(" + WHOLE + " AS SIGNED)");
+      when(
+          AS_INTEGER + " BETWEEN 1901 AND 2155 OR " + AS_INTEGER + " = 0",
+          "CAST(" + AS_INTEGER + " AS SIGNED)");
 
-  static final String BYTES = roomy("CAST(" + VALUE + " AS BINARY)", "BINARY");
+  static final String BYTES = widened("CAST(" + VALUE + " AS BINARY)", "BINARY");
 
   /**
    * Gives NULL for JSON with a long number, because MySQL's JSON type rounds numbers to 64 bits.
@@ -44,14 +46,16 @@ final class Casts {
    * Widens an expression's declared length. A temporary table's column takes its length from the
    * expression, and must also be able to hold keys from the destination table.
    */
-  private static String roomy(String value, String type) {
+  private static String widened(String value, String type) {
     return "IF(TRUE, " + value + ", CAST(NULL AS " + type + "(65536)))";
   }
 
   static String integer(BigInteger least, BigInteger greatest) {
     return when(
-        WHOLE + " BETWEEN " + least + " AND " + greatest,
-        "CAST(" + WHOLE + (greatest.bitLength() < Long.SIZE ? " AS SIGNED)" : " AS UNSIGNED)"));
+        AS_INTEGER + " BETWEEN " + least + " AND " + greatest,
+        "CAST("
+            + AS_INTEGER
+            + (greatest.bitLength() < Long.SIZE ? " AS SIGNED)" : " AS UNSIGNED)"));
   }
 
   /** At precision 65 the maximum itself is rejected, because larger values are clamped to it. */
@@ -69,7 +73,7 @@ final class Casts {
         "CAST(" + VALUE + " AS DECIMAL(" + Math.min(precision, 65) + "," + scale + "))");
   }
 
-  static String single(String value) {
+  static String toFloat(String value) {
     return when(
         "ABS(CAST(" + value + " AS DOUBLE)) <= " + (double) Float.MAX_VALUE,
         "CAST(" + value + " AS FLOAT)");
@@ -84,7 +88,7 @@ final class Casts {
    * Casts to text of any length. A character that the collation's character set lacks becomes "?".
    */
   static String text(String collation) {
-    return collated(roomy(TEXT, "CHAR"), collation);
+    return collated(widened(TEXT, "CHAR"), collation);
   }
 
   /** Casts to CHAR or VARCHAR. A CHAR column drops trailing spaces, so its cast does too. */
@@ -104,7 +108,7 @@ final class Casts {
   }
 
   /** Adds the byte limit of a TEXT or BLOB type, which depends on its prefix, such as "tiny". */
-  static String large(String name, String casting) {
+  static String withByteLimit(String name, String casting) {
     if (name.startsWith("long")) {
       return casting;
     }

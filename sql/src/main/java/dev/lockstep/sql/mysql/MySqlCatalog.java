@@ -32,8 +32,8 @@ class MySqlCatalog implements Catalog {
      * Returns true for the invisible key that Lockstep adds, which is not part of the table's
      * schema.
      */
-    boolean numbersRows() {
-      return columns().equals(List.of(PrimaryKey.LOADED));
+    boolean isLoadOrderKey() {
+      return columns().equals(List.of(PrimaryKey.LOAD_ORDER));
     }
 
     /** Returns the column names, or an empty list if any part is an expression. */
@@ -93,7 +93,7 @@ class MySqlCatalog implements Catalog {
    * Selects columns from a table's row in {@code information_schema.tables}. The name is compared
    * again in Java, because that view may ignore case where the server does not.
    */
-  Optional<Row> about(String table, String list) {
+  Optional<Row> tableInfo(String table, String list) {
     return engine
         .query(
             "SELECT %s, table_name %s AND table_name = %s"
@@ -105,14 +105,14 @@ class MySqlCatalog implements Catalog {
 
   @Override
   public Optional<Entry> find(String table) {
-    return about(table, IS_TABLE + ", table_rows")
+    return tableInfo(table, IS_TABLE + ", table_rows")
         .map(about -> entry(table, about.number(0) == 1, about.number(1)));
   }
 
   private Entry entry(String table, boolean isTable, long rows) {
     List<Row> described =
         engine.query("SHOW FULL COLUMNS FROM " + relation(table)).stream()
-            .filter(row -> !row.text(0).equals(PrimaryKey.LOADED))
+            .filter(row -> !row.text(0).equals(PrimaryKey.LOAD_ORDER))
             .toList();
     List<Column> columns =
         new ArrayList<>(
@@ -140,7 +140,7 @@ class MySqlCatalog implements Catalog {
     }
     List<Index> indexes =
         isTable
-            ? indexes(table).stream().filter(index -> !index.numbersRows()).toList()
+            ? indexes(table).stream().filter(index -> !index.isLoadOrderKey()).toList()
             : List.of();
     TableSchema tableSchema =
         new TableSchema(

@@ -66,7 +66,7 @@ record MySqlConstraints(MySqlCatalog catalog, String table) implements Constrain
         && !engine.exists(
             "information_schema.columns",
             is("table_schema", "table_name") + " AND LOWER(extra) LIKE '%on update%'")
-        && catalog.about(table, "table_type").orElseThrow().text(0).equals("BASE TABLE");
+        && catalog.tableInfo(table, "table_type").orElseThrow().text(0).equals("BASE TABLE");
   }
 
   /** The server hides a table's triggers from a user without the TRIGGER privilege. */

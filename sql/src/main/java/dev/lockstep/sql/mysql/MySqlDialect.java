@@ -16,12 +16,12 @@ import java.util.Optional;
 /**
  * The types and SQL syntax of one MySQL or MariaDB server.
  *
- * @param largestValue its {@code max_allowed_packet}; functions return NULL for larger results
+ * @param maxAllowedPacket its {@code max_allowed_packet}; functions return NULL for larger results
  * @param inServerZone whether the session shows a TIMESTAMP in the server's zone, not in UTC
  */
-record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
+record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone)
     implements Dialect, MySqlSyntax {
-  private static final int LONGEST_NAME = 64;
+  private static final int MAX_NAME_LENGTH = 64;
   private static final String NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)? *";
   private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 
@@ -67,12 +67,14 @@ record MySqlDialect(boolean mariadb, long largestValue, boolean inServerZone)
 
   @Override
   public ValueLimit limit(ColumnType type) {
-    return MySqlLimits.of(type, largestValue);
+    return MySqlLimits.of(type, maxAllowedPacket);
   }
 
   @Override
   public String storedName(String name) {
-    return name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME).stripTrailing() : name;
+    return name.length() > MAX_NAME_LENGTH
+        ? name.substring(0, MAX_NAME_LENGTH).stripTrailing()
+        : name;
   }
 
   @Override

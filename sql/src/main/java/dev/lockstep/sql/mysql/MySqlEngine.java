@@ -29,7 +29,7 @@ final class MySqlEngine extends JdbcEngine {
    */
   static final String NOW = "@lockstep_now";
 
-  private static final Pattern COMMITS_BY_ITSELF =
+  private static final Pattern IMPLICIT_COMMIT =
       Pattern.compile(
           "\\s*(?:CREATE|ALTER|DROP|RENAME|TRUNCATE)\\s++(?!TEMPORARY)", Pattern.CASE_INSENSITIVE);
 
@@ -76,7 +76,7 @@ final class MySqlEngine extends JdbcEngine {
   /** Switches this session to the server's default time zone. The dialect then converts to UTC. */
   void useServerZone() {
     execute("SET time_zone = @@global.time_zone");
-    dialect = new MySqlDialect(dialect.mariadb(), dialect.largestValue(), true);
+    dialect = new MySqlDialect(dialect.mariadb(), dialect.maxAllowedPacket(), true);
   }
 
   @Override
@@ -117,14 +117,14 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public List<Row> query(String sql) {
-    return super.query(runnable(sql));
+    return super.query(withTempTableCopies(sql));
   }
 
   @Override
   public long execute(String sql) {
     hasWritten &= !sql.equals("ROLLBACK");
-    if (!inTransaction || !COMMITS_BY_ITSELF.matcher(sql).lookingAt()) {
-      return super.execute(runnable(sql));
+    if (!inTransaction || !IMPLICIT_COMMIT.matcher(sql).lookingAt()) {
+      return super.execute(withTempTableCopies(sql));
     }
     if (hasWritten) {
       throw new IllegalStateException("This would commit rows without their state: " + sql);
@@ -136,10 +136,10 @@ final class MySqlEngine extends JdbcEngine {
     }
   }
 
-  private String runnable(String sql) {
+  private String withTempTableCopies(String sql) {
     return dialect().mariadb()
         ? sql
-        : ScratchCopies.inPlaceOfRepeats(sql, scratchSchema(), super::execute);
+        : TempTableCopies.replaceRepeatedUses(sql, scratchSchema(), super::execute);
   }
 
   @Override
@@ -181,7 +181,7 @@ final class MySqlEngine extends JdbcEngine {
   /**
    * Creates a table with a random id in its comment, which survives a rename and a rebuild.
    *
-   * @param numbered whether to add the {@link PrimaryKey#LOADED invisible key}
+   * @param numbered whether to add the {@link PrimaryKey#LOAD_ORDER invisible key}
    */
   void createTable(String table, List<Column> columns, boolean numbered) {
     execute(
@@ -190,7 +190,7 @@ final class MySqlEngine extends JdbcEngine {
                 table,
                 elements(numbered, definitions(columns)),
                 dialect().tableOptions(),
-                MySqlTypes.MARK,
+                MySqlTypes.COMMENT_PREFIX,
                 UUID.randomUUID()));
   }
 
@@ -202,7 +202,7 @@ final class MySqlEngine extends JdbcEngine {
   private static String elements(boolean numbered, List<String> others) {
     StringJoiner all = new StringJoiner(", ", " (", ")").setEmptyValue("");
     others.forEach(all::add);
-    return (numbered ? all.add(PrimaryKey.LOADED_DEFINITION) : all).toString();
+    return (numbered ? all.add(PrimaryKey.LOAD_ORDER_DEFINITION) : all).toString();
   }
 
   /**
@@ -242,7 +242,11 @@ final class MySqlEngine extends JdbcEngine {
   private String select(String name, List<String> indexes, String query) {
     String table = dropScratch(name);
     String sql =
-        "CREATE TEMPORARY TABLE " + table + scratchElements(indexes) + " AS " + runnable(query);
+        "CREATE TEMPORARY TABLE "
+            + table
+            + scratchElements(indexes)
+            + " AS "
+            + withTempTableCopies(query);
     execute("SET " + session.lenient());
     try {
       store(sql, InputStream.nullInputStream(), MySqlFailures.NOT_STORED::contains);
@@ -260,14 +264,14 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public Rows read(Reading reading, List<ColumnType> as) {
-    return call(() -> new TextRows(this, statement(), reading, as));
+    return call(() -> new MySqlRows(this, statement(), reading, as));
   }
 
   @Override
   protected long loadForeign(String table, List<Column> into, Reading reading) {
     try (Rows rows = reading.rows(types(into), dialect())) {
       BulkLoad load = new BulkLoad(this, table, into, rows);
-      return session.takesLocalData() ? load.stream() : load.insert();
+      return session.allowsLocalInfile() ? load.stream() : load.insert();
     }
   }
 
@@ -287,7 +291,7 @@ final class MySqlEngine extends JdbcEngine {
    * Aborts the connection in the middle of a result. Closing it would first read all remaining
    * rows.
    */
-  void abandon() {
+  void abort() {
     try {
       connection.abort(Runnable::run);
     } catch (SQLException ignored) {

@@ -45,19 +45,19 @@ final class MySqlFailures {
   private MySqlFailures() {}
 
   static LockstepException translate(MySqlAddress address, SQLException failure) {
-    String words = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
-    return category(failure).failure(address, redact(words, failure), failure);
+    String message = String.valueOf(failure.getMessage()).replaceFirst("^\\(conn=-?\\d+\\) ", "");
+    return category(failure).failure(address, redact(message, failure), failure);
   }
 
-  private static Message redact(String words, SQLException failure) {
+  private static Message redact(String message, SQLException failure) {
     int number = failure.getErrorCode();
     String state = String.valueOf(failure.getSQLState());
     // A trigger's SIGNAL may choose any number, but its state is 45000 by convention.
     if (!state.startsWith("45") && (NAMES_ONLY.contains(number) || state.matches("(08|28).*"))) {
-      return Failures.harmless(words);
+      return Failures.harmless(message);
     }
-    Matcher subject = SUBJECT.matcher(words);
-    return Failures.withheld(words, number + (subject.matches() ? " " + subject.group(1) : ""));
+    Matcher subject = SUBJECT.matcher(message);
+    return Failures.withheld(message, number + (subject.matches() ? " " + subject.group(1) : ""));
   }
 
   private static ErrorCategory category(SQLException failure) {
@@ -76,7 +76,7 @@ final class MySqlFailures {
           new ErrorCategory(
               FAILED,
               "Choose a shorter key: a primary key holds at most "
-                  + PrimaryKey.MOST_BYTES
+                  + PrimaryKey.MAX_BYTES
                   + " bytes, and each character counts as four.");
       case 1273 ->
           new ErrorCategory(FAILED, "Lockstep needs MySQL 8.0.23 or MariaDB 10.5, or later.");
@@ -108,7 +108,7 @@ final class MySqlFailures {
             REFUSED,
             address,
             redact(String.valueOf(warning.getMessage()), warning)
-                .map(words -> "A value would change: " + words),
+                .map(message -> "A value would change: " + message),
             nextStep,
             warning);
       }

@@ -20,21 +20,21 @@ final class MySqlLimits {
 
   private MySqlLimits() {}
 
-  static ValueLimit of(ColumnType type, long largestValue) {
+  static ValueLimit of(ColumnType type, long maxAllowedPacket) {
     if (type.kind().isFloat()) {
       return FINITE;
     }
     return MySqlSyntax.isLong(type)
-        ? string(type, largestValue)
+        ? string(type, maxAllowedPacket)
         : TextValues.calendar(type.kind(), "MySQL");
   }
 
-  private static ValueLimit string(ColumnType type, long largestValue) {
+  private static ValueLimit string(ColumnType type, long maxAllowedPacket) {
     int length = type.kind() == Kind.TEXT ? type.precision() : 0;
     return new ValueLimit() {
       @Override
       public @Nullable String objection(byte[] value) {
-        if (value.length > largestValue) {
+        if (value.length > maxAllowedPacket) {
           return "which is larger than the server's max_allowed_packet";
         }
         boolean tooLong =

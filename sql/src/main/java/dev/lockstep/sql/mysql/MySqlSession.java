@@ -17,7 +17,7 @@ import org.mariadb.jdbc.Driver;
  * @param server a text that identifies the server
  * @param zone the UTC offset of the server's default time zone
  * @param foldsTableNames whether table names are case-insensitive
- * @param takesLocalData whether the server allows LOAD DATA LOCAL
+ * @param allowsLocalInfile whether the server allows LOAD DATA LOCAL
  * @param requiresPrimaryKeys whether it rejects a new table without a primary key, or adds one
  *     itself
  * @param modes the session's {@code sql_mode}, without the strict flag
@@ -27,7 +27,7 @@ record MySqlSession(
     String server,
     ZoneOffset zone,
     boolean foldsTableNames,
-    boolean takesLocalData,
+    boolean allowsLocalInfile,
     boolean requiresPrimaryKeys,
     String modes) {
   enum Role {
@@ -35,8 +35,9 @@ record MySqlSession(
     WRITING
   }
 
-  private static final MinimumVersion OLDEST_MYSQL = new MinimumVersion("MySQL 8.0.23", 8, 0, 23);
-  private static final MinimumVersion OLDEST_MARIADB = new MinimumVersion("MariaDB 10.5", 10, 5, 0);
+  private static final MinimumVersion MINIMUM_MYSQL = new MinimumVersion("MySQL 8.0.23", 8, 0, 23);
+  private static final MinimumVersion MINIMUM_MARIADB =
+      new MinimumVersion("MariaDB 10.5", 10, 5, 0);
 
   private static final Map<String, String> DRIVER =
       Map.of(
@@ -121,7 +122,7 @@ record MySqlSession(
 
   private static Connection supported(Connection connection, MySqlAddress address)
       throws SQLException {
-    return (isMariaDb(connection) ? OLDEST_MARIADB : OLDEST_MYSQL).require(connection, address);
+    return (isMariaDb(connection) ? MINIMUM_MARIADB : MINIMUM_MYSQL).require(connection, address);
   }
 
   private static boolean isMariaDb(Connection connection) throws SQLException {

@@ -24,19 +24,19 @@ record MySqlTypes(String collation) {
   static final String ENGINE = "mysql";
 
   /** The prefix of the comments that Lockstep puts on tables and columns. */
-  static final String MARK = "lockstep:";
+  static final String COMMENT_PREFIX = "lockstep:";
 
   static final int BYTES_PER_CHARACTER = 4;
 
-  private static final int MOST_DIGITS = 65;
-  private static final int MOST_FRACTION_DIGITS = 30;
-  private static final int LONGEST_VARCHAR = 4000;
+  private static final int MAX_PRECISION = 65;
+  private static final int MAX_SCALE = 30;
+  private static final int MAX_VARCHAR_LENGTH = 4000;
 
   /**
    * The kinds that have no suitable MySQL type. They use these types, with a column comment that
    * names the kind.
    */
-  private static final Map<Kind, String> MARKED =
+  private static final Map<Kind, String> EMULATED_TYPES =
       Map.of(
           Kind.BOOLEAN,
           "tinyint(1)",
@@ -52,16 +52,16 @@ record MySqlTypes(String collation) {
 
   /** The type that Lockstep creates for a kind. */
   ColumnType of(Kind kind, int precision, int scale) {
-    boolean fits = precision > 0 && precision <= MOST_DIGITS && scale <= MOST_FRACTION_DIGITS;
+    boolean fits = precision > 0 && precision <= MAX_PRECISION && scale <= MAX_SCALE;
     return switch (kind) {
-      case BOOLEAN, TIMESTAMPTZ, UUID, JSON -> marked(kind);
+      case BOOLEAN, TIMESTAMPTZ, UUID, JSON -> emulated(kind);
       case SMALLINT, BIGINT, DOUBLE, DATE -> parse(kind.name().toLowerCase(Locale.ROOT));
       case INTEGER -> parse("int");
       case DECIMAL -> parse(fits ? "decimal(" + precision + "," + scale + ")" : "longtext");
       case REAL -> parse("float");
       case TEXT ->
           parse(
-              precision > 0 && precision <= LONGEST_VARCHAR
+              precision > 0 && precision <= MAX_VARCHAR_LENGTH
                   ? "varchar(" + precision + ")"
                   : "longtext");
       case BYTES -> parse("longblob");
@@ -71,8 +71,8 @@ record MySqlTypes(String collation) {
     };
   }
 
-  private ColumnType marked(Kind kind) {
-    ColumnType plain = parse(requireNonNull(MARKED.get(kind)));
+  private ColumnType emulated(Kind kind) {
+    ColumnType plain = parse(requireNonNull(EMULATED_TYPES.get(kind)));
     String casting =
         switch (kind) {
           case BOOLEAN -> Casts.integer(BigInteger.ZERO, BigInteger.ONE);
@@ -90,7 +90,7 @@ record MySqlTypes(String collation) {
   }
 
   private static String comment(Kind kind) {
-    return MARK + kind.name().toLowerCase(Locale.ROOT);
+    return COMMENT_PREFIX + kind.name().toLowerCase(Locale.ROOT);
   }
 
   /**
@@ -99,10 +99,12 @@ record MySqlTypes(String collation) {
    */
   ColumnType parse(String declared, String collated, String comment) {
     boolean own = collated.isEmpty() || collated.equals(collation);
-    return MARKED.keySet().stream()
-        .filter(kind -> own && comment.equals(comment(kind)) && declared.equals(MARKED.get(kind)))
+    return EMULATED_TYPES.keySet().stream()
+        .filter(
+            kind ->
+                own && comment.equals(comment(kind)) && declared.equals(EMULATED_TYPES.get(kind)))
         .findFirst()
-        .map(this::marked)
+        .map(this::emulated)
         .orElseGet(() -> parse(declared, own ? "" : collated));
   }
 
@@ -113,7 +115,7 @@ record MySqlTypes(String collation) {
   private static ColumnType parse(String declared, String collated) {
     Matcher parts = DECLARED.matcher(declared);
     if (!parts.matches()) {
-      return odd(Kind.OTHER, 0, declared, Casts.text(""));
+      return nonPortable(Kind.OTHER, 0, declared, Casts.text(""));
     }
     String name = parts.group(1);
     int size = Integer.parseInt(requireNonNullElse(parts.group(2), "0"));
@@ -127,7 +129,7 @@ record MySqlTypes(String collation) {
       case "int", "integer" -> integer("int", 32, unsigned);
       case "bigint" -> integer(name, 64, unsigned);
       case "bit" -> bits(size);
-      case "year" -> odd(Kind.SMALLINT, 0, name, Casts.YEAR);
+      case "year" -> nonPortable(Kind.SMALLINT, 0, name, Casts.YEAR);
       case "decimal" ->
           new ColumnType(
               Kind.DECIMAL,
@@ -146,16 +148,17 @@ record MySqlTypes(String collation) {
       case "char", "varchar" ->
           text(size, name + "(" + size + ")", collated, Casts.characters(name, size, collated));
       case "tinytext", "text", "mediumtext", "longtext" ->
-          text(0, name, collated, Casts.large(name, Casts.text(collated)));
-      case "enum", "set" -> odd(Kind.TEXT, 0, declared, Casts.members(name, parts.group(4)));
+          text(0, name, collated, Casts.withByteLimit(name, Casts.text(collated)));
+      case "enum", "set" ->
+          nonPortable(Kind.TEXT, 0, declared, Casts.members(name, parts.group(4)));
       case "binary" -> plain(Kind.BYTES, size, sized, null);
       case "varbinary" ->
           plain(Kind.BYTES, size, name + "(" + size + ")", Casts.atMost(size, Casts.BYTES));
       case "tinyblob", "blob", "mediumblob", "longblob" ->
-          plain(Kind.BYTES, 0, name, Casts.large(name, Casts.BYTES));
+          plain(Kind.BYTES, 0, name, Casts.withByteLimit(name, Casts.BYTES));
       case "json" -> plain(Kind.JSON, 0, name, Casts.JSON);
-      case "uuid" -> odd(Kind.UUID, 0, name, null);
-      case "inet4", "inet6" -> odd(Kind.OTHER, 0, name, null);
+      case "uuid" -> nonPortable(Kind.UUID, 0, name, null);
+      case "inet4", "inet6" -> nonPortable(Kind.OTHER, 0, name, null);
       case "geometry",
           "point",
           "linestring",
@@ -166,8 +169,8 @@ record MySqlTypes(String collation) {
           "geometrycollection",
           "geomcollection",
           "vector" ->
-          odd(Kind.BYTES, 0, name, Casts.BYTES);
-      default -> odd(Kind.OTHER, 0, declared, Casts.text(""));
+          nonPortable(Kind.BYTES, 0, name, Casts.BYTES);
+      default -> nonPortable(Kind.OTHER, 0, declared, Casts.text(""));
     };
   }
 
@@ -176,7 +179,7 @@ record MySqlTypes(String collation) {
     return new ColumnType(kind, precision, 0, ENGINE, spelling, null, casting);
   }
 
-  private static ColumnType odd(
+  private static ColumnType nonPortable(
       Kind kind, int precision, String spelling, @Nullable String casting) {
     return new ColumnType(kind, precision, 0, "", spelling, null, casting);
   }
@@ -206,7 +209,7 @@ record MySqlTypes(String collation) {
 
   private static ColumnType bits(int bits) {
     ColumnType number = integer("", bits, true);
-    return odd(
+    return nonPortable(
         bits == 1 ? Kind.BOOLEAN : number.kind(),
         number.precision(),
         "bit(" + bits + ")",
@@ -215,8 +218,10 @@ record MySqlTypes(String collation) {
 
   private static ColumnType floating(String name, String declared, String rounded) {
     Kind kind = name.equals("float") ? Kind.REAL : Kind.DOUBLE;
-    String casting = kind == Kind.REAL ? Casts.single(rounded) : "CAST(" + rounded + " AS DOUBLE)";
-    return declared.equals(name) ? plain(kind, 0, name, casting) : odd(kind, 0, declared, casting);
+    String casting = kind == Kind.REAL ? Casts.toFloat(rounded) : "CAST(" + rounded + " AS DOUBLE)";
+    return declared.equals(name)
+        ? plain(kind, 0, name, casting)
+        : nonPortable(kind, 0, declared, casting);
   }
 
   /** Returns true for BIT, whose values are numbers but arrive as bytes. */

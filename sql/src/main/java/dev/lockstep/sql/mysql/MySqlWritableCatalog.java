@@ -30,7 +30,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   @Override
   public boolean exists(String table) {
-    return about(table, "1").isPresent();
+    return tableInfo(table, "1").isPresent();
   }
 
   @Override
@@ -50,7 +50,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   @Override
   public void admit(String table, Arrangement wanted) {
-    Optional<String> storage = about(table, "engine").map(row -> row.textOrNull(0));
+    Optional<String> storage = tableInfo(table, "engine").map(row -> row.textOrNull(0));
     if (storage.isPresent()
         && !storage.get().equals("InnoDB")
         && !engine.exists(
@@ -96,7 +96,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   public boolean tryLock(String table) {
     return engine.count(
             "SELECT GET_LOCK('%s%s', 0)"
-                .formatted(MySqlTypes.MARK, Digest.of(foldedName(relation(table)))))
+                .formatted(MySqlTypes.COMMENT_PREFIX, Digest.of(foldedName(relation(table)))))
         == 1;
   }
 
@@ -131,9 +131,9 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
    */
   @Override
   public String incarnation(String table) {
-    return about(table, "table_comment")
+    return tableInfo(table, "table_comment")
         .map(row -> row.text(0))
-        .filter(comment -> comment.startsWith(MySqlTypes.MARK))
+        .filter(comment -> comment.startsWith(MySqlTypes.COMMENT_PREFIX))
         .orElse("");
   }
 
@@ -175,7 +175,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   @Override
   public String latestFirst(List<Column> columns) {
-    return PrimaryKey.LOADED + " DESC";
+    return PrimaryKey.LOAD_ORDER + " DESC";
   }
 
   @Override
@@ -281,9 +281,9 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   @Override
   public void addPrimaryKey(String table, List<String> key) {
     engine.allowDdl();
-    boolean numbered = indexes(table).stream().anyMatch(Index::numbersRows);
+    boolean numbered = indexes(table).stream().anyMatch(Index::isLoadOrderKey);
     new PrimaryKey(engine, relation(table), find(table).orElseThrow().schema(), numbered)
-        .become(key);
+        .changeTo(key);
   }
 
   @Override

@@ -17,19 +17,19 @@ import java.util.List;
  * Adds the primary key to a table that Lockstep created. MySQL limits a key's size, so text and
  * binary key columns may need a length.
  *
- * @param numbered whether the table currently has the key {@link #LOADED}
+ * @param numbered whether the table currently has the key {@link #LOAD_ORDER}
  */
 record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean numbered) {
   /**
    * An invisible auto-increment key that records the load order. Staging tables have it, and so do
    * tables without a key on a server that requires one.
    */
-  static final String LOADED = "_lockstep_loaded";
+  static final String LOAD_ORDER = "_lockstep_loaded";
 
-  static final String LOADED_DEFINITION =
-      LOADED + " bigint NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
+  static final String LOAD_ORDER_DEFINITION =
+      LOAD_ORDER + " bigint NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
 
-  static final int MOST_BYTES = 3072;
+  static final int MAX_BYTES = 3072;
 
   /** An upper bound for the size of a number, a time or a UUID. */
   private static final int FIXED_BYTES = 36 * MySqlTypes.BYTES_PER_CHARACTER;
@@ -38,14 +38,14 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
    * Sets the primary key, which may be empty. It uses a single ALTER, so that a killed run has made
    * either all of the changes or none.
    */
-  void become(List<String> key) {
+  void changeTo(List<String> key) {
     boolean dropsNumbers = numbered && !(key.isEmpty() && engine.session().requiresPrimaryKeys());
     if (!dropsNumbers && schema.primaryKey().equals(key)) {
       return;
     }
     List<String> changes = new ArrayList<>();
     if (dropsNumbers) {
-      changes.addAll(List.of("DROP PRIMARY KEY", "DROP COLUMN " + LOADED));
+      changes.addAll(List.of("DROP PRIMARY KEY", "DROP COLUMN " + LOAD_ORDER));
     }
     changes.addAll(
         shortenings(key.stream().map(name -> Columns.get(schema.columns(), name)).toList()));
@@ -63,7 +63,7 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
     List<Column> shortestFirst =
         key.stream().sorted(Comparator.comparingLong(PrimaryKey::bytes)).toList();
     List<String> changes = new ArrayList<>();
-    long left = MOST_BYTES;
+    long left = MAX_BYTES;
     for (int i = 0; i < key.size(); i++) {
       Column column = shortestFirst.get(i);
       long share = Math.min(bytes(column), left / (key.size() - i));

@@ -13,12 +13,12 @@ final class RowWidth {
   /**
    * The limit is 65,535. This leaves room for other columns, and for a text key that gets a length.
    */
-  private static final long MOST_BYTES = 48_000;
+  private static final long MAX_BYTES = 48_000;
 
   /** InnoDB stores values shorter than this in the row's page, where a row can use 8,126 bytes. */
   private static final long MOVABLE_BYTES = 256;
 
-  private static final long MOST_BYTES_IN_PAGE = 5_000;
+  private static final long MAX_BYTES_IN_PAGE = 5_000;
 
   private RowWidth() {}
 
@@ -33,7 +33,7 @@ final class RowWidth {
     for (Column column : longestFirst) {
       long bytes = bytes(column);
       boolean stays = bytes < MOVABLE_BYTES;
-      if (all > MOST_BYTES || (stays && inPage > MOST_BYTES_IN_PAGE)) {
+      if (all > MAX_BYTES || (stays && inPage > MAX_BYTES_IN_PAGE)) {
         moved.add(column);
         all -= bytes;
         inPage -= stays ? bytes : 0;

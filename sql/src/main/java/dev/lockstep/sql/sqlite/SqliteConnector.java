@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The connector for {@code sqlite:PATH}. */
 public final class SqliteConnector implements Connector {
   /** Makes the tables of a run write one after another, because a file allows only one writer. */
-  private static final class Turn implements Connectors.Shared {
+  private static final class WriterLock implements Connectors.Shared {
     private final ReentrantLock lock = new ReentrantLock();
 
     @Override
@@ -58,7 +58,7 @@ public final class SqliteConnector implements Connector {
     return new JdbcSource(new SqliteCatalog(engine), closing) {
       @Override
       protected SourceTable typed(String relation, TableSchema declared) {
-        return new SqliteTypes(engine, relation).settle(declared);
+        return new SqliteTypes(engine, relation).inferTypes(declared);
       }
     };
   }
@@ -71,7 +71,7 @@ public final class SqliteConnector implements Connector {
   @Override
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     Path file = endpoint.realPath();
-    ReentrantLock turn = run.shared("sqlite:" + file, Turn.class, Turn::new).lock;
+    ReentrantLock writerLock = run.shared("sqlite:" + file, WriterLock.class, WriterLock::new).lock;
     // A command that only reads must not create a missing file, so it gets an empty database.
     SqliteEngine engine =
         SqliteEngine.open(
@@ -79,7 +79,7 @@ public final class SqliteConnector implements Connector {
             Files.exists(file) || run.writesUnder("sqlite:" + file)
                 ? SqliteEngine.Access.WRITE
                 : SqliteEngine.Access.NONE);
-    engine.holdUntilClosed(turn);
+    engine.holdUntilClosed(writerLock);
     return new JdbcDestination(new SqliteWritableCatalog(engine));
   }
 }

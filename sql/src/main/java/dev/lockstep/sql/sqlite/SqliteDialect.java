@@ -22,7 +22,7 @@ final class SqliteDialect implements Dialect {
   static final SqliteDialect INSTANCE = new SqliteDialect();
   static final String NAME = "sqlite";
 
-  private static final int MOST_DIGITS = 1000;
+  private static final int MAX_PRECISION = 1000;
   private static final ValueLimit NUMBERS =
       new ValueLimit() {
         @Override
@@ -42,18 +42,18 @@ final class SqliteDialect implements Dialect {
   public ColumnType type(Kind kind, int precision, int scale) {
     int usual = ColumnType.usualPrecision(kind);
     return switch (kind) {
-      case BOOLEAN -> new Storage(kind, 0, 0, true).spelled("BOOLEAN");
-      case SMALLINT, INTEGER, BIGINT -> new Storage(kind, 0, 0, true).spelled("INTEGER");
+      case BOOLEAN -> new StorageFormat(kind, 0, 0, true).declaredAs("BOOLEAN");
+      case SMALLINT, INTEGER, BIGINT -> new StorageFormat(kind, 0, 0, true).declaredAs("INTEGER");
       case DECIMAL -> decimal(precision, scale);
-      case REAL, DOUBLE -> new Storage(kind, 0, 0, true).spelled("REAL");
-      case BYTES -> new Storage(kind, 0, 0, false).spelled("BLOB");
-      case TEXT, INTERVAL, NESTED -> new Storage(Kind.TEXT, 0, 0, false).spelled("TEXT");
-      default -> new Storage(kind, usual, 0, false).spelled(kind + " TEXT");
+      case REAL, DOUBLE -> new StorageFormat(kind, 0, 0, true).declaredAs("REAL");
+      case BYTES -> new StorageFormat(kind, 0, 0, false).declaredAs("BLOB");
+      case TEXT, INTERVAL, NESTED -> new StorageFormat(Kind.TEXT, 0, 0, false).declaredAs("TEXT");
+      default -> new StorageFormat(kind, usual, 0, false).declaredAs(kind + " TEXT");
     };
   }
 
   private ColumnType decimal(int precision, int scale) {
-    if (precision == 0 || precision > MOST_DIGITS) {
+    if (precision == 0 || precision > MAX_PRECISION) {
       return type(Kind.TEXT);
     }
     return precision <= (scale == 0 ? ColumnType.LONG_DIGITS : ColumnType.DOUBLE_DIGITS)
@@ -63,14 +63,14 @@ final class SqliteDialect implements Dialect {
 
   /** Returns a decimal type that is stored as an integer or as the nearest double. */
   static ColumnType numeric(int precision, int scale) {
-    return new Storage(Kind.DECIMAL, precision, scale, true)
-        .spelled(precision == 0 ? "NUMERIC" : "NUMERIC(" + precision + "," + scale + ")");
+    return new StorageFormat(Kind.DECIMAL, precision, scale, true)
+        .declaredAs(precision == 0 ? "NUMERIC" : "NUMERIC(" + precision + "," + scale + ")");
   }
 
   /** Returns a decimal type that is stored as text, padded with zeros to its scale. */
   static ColumnType textDecimal(int precision, int scale) {
-    return new Storage(Kind.DECIMAL, precision, scale, false)
-        .spelled("DECIMAL TEXT(" + precision + "," + scale + ")");
+    return new StorageFormat(Kind.DECIMAL, precision, scale, false)
+        .declaredAs("DECIMAL TEXT(" + precision + "," + scale + ")");
   }
 
   @Override

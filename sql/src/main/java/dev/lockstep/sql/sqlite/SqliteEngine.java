@@ -40,7 +40,7 @@ final class SqliteEngine extends JdbcEngine {
   private static final int CACHE_KIB = 64 << 10;
 
   private final Path file;
-  private @Nullable Lock turn;
+  private @Nullable Lock writerLock;
   private @Nullable Connection lock;
   private Instant began = Instant.now();
 
@@ -69,7 +69,7 @@ final class SqliteEngine extends JdbcEngine {
   /** Acquires a lock that {@link #close} releases. Both must be called on the same thread. */
   void holdUntilClosed(Lock other) {
     other.lock();
-    turn = other;
+    writerLock = other;
   }
 
   /**
@@ -148,7 +148,8 @@ final class SqliteEngine extends JdbcEngine {
   /** The time of the current transaction, as a literal. */
   String now() {
     long micros = ChronoUnit.MICROS.between(Instant.EPOCH, began);
-    return dialect().literal(TextValues.of(micros, dialect().type(Kind.TIMESTAMPTZ)) + Storage.UTC);
+    return dialect()
+        .literal(TextValues.of(micros, dialect().type(Kind.TIMESTAMPTZ)) + StorageFormat.UTC);
   }
 
   Path file() {
@@ -242,9 +243,9 @@ final class SqliteEngine extends JdbcEngine {
     } catch (SQLException ignored) {
       // The lock connection has written nothing, so nothing is lost.
     } finally {
-      if (turn != null) {
-        turn.unlock();
-        turn = null;
+      if (writerLock != null) {
+        writerLock.unlock();
+        writerLock = null;
       }
     }
   }

@@ -32,7 +32,9 @@ final class SqliteFunctions {
    */
   static final String FORM = "lockstep_time_form";
 
-  /** Applies {@link Storage#cast}. Its arguments are the value, then the record's components. */
+  /**
+   * Applies {@link StorageFormat#cast}. Its arguments are the value, then the record's components.
+   */
   static final String CAST = "lockstep_cast";
 
   /**
@@ -59,48 +61,47 @@ final class SqliteFunctions {
   static void defineIn(Connection connection) throws SQLException {
     Map<Object, Pattern> patterns = new HashMap<>();
     Function<List<Object>, Matcher> matcher =
-        given ->
+        args ->
             patterns
                 .computeIfAbsent(
-                    given.get(1), text -> Pattern.compile(text.toString(), Pattern.DOTALL))
-                .matcher(text(given, 0));
+                    args.get(1), text -> Pattern.compile(text.toString(), Pattern.DOTALL))
+                .matcher(text(args, 0));
     define(
         connection,
         TIME,
         1,
-        given ->
-            IsoTime.parse(text(given, 0)).map(time -> IsoTime.format(time.utc())).orElse(null));
+        args -> IsoTime.parse(text(args, 0)).map(time -> IsoTime.format(time.utc())).orElse(null));
     define(
         connection,
         FORM,
         1,
-        given ->
-            IsoTime.parse(text(given, 0))
+        args ->
+            IsoTime.parse(text(args, 0))
                 .map(time -> time.fitsMicroseconds() ? time.form().name() : "")
                 .orElse(null));
     define(
         connection,
         CAST,
         5,
-        given ->
-            new Storage(
-                    Kind.valueOf(text(given, 1)),
-                    number(given, 2),
-                    number(given, 3),
-                    number(given, 4) == 1)
-                .cast(given.get(0)));
-    define(connection, RANK, 2, given -> rank(text(given, 0), number(given, 1)));
-    define(connection, MATCHES, 2, given -> matcher.apply(given).matches() ? 1L : 0L);
-    define(connection, WITHOUT, 2, given -> matcher.apply(given).replaceAll(""));
-    define(connection, DIGEST, 1, given -> Digest.of(text(given, 0)));
+        args ->
+            new StorageFormat(
+                    Kind.valueOf(text(args, 1)),
+                    number(args, 2),
+                    number(args, 3),
+                    number(args, 4) == 1)
+                .cast(args.get(0)));
+    define(connection, RANK, 2, args -> rank(text(args, 0), number(args, 1)));
+    define(connection, MATCHES, 2, args -> matcher.apply(args).matches() ? 1L : 0L);
+    define(connection, WITHOUT, 2, args -> matcher.apply(args).replaceAll(""));
+    define(connection, DIGEST, 1, args -> Digest.of(text(args, 0)));
     org.sqlite.Function.create(connection, SUM_OF_HASHES, new HashSum(), 1, 0);
     define(
         connection,
         "lpad",
         3,
-        given ->
-            text(given, 2).repeat(Math.max(0, number(given, 1) - text(given, 0).length()))
-                + text(given, 0));
+        args ->
+            text(args, 2).repeat(Math.max(0, number(args, 1) - text(args, 0).length()))
+                + text(args, 0));
   }
 
   private static @Nullable String rank(String decimal, int precision) {
@@ -112,14 +113,14 @@ final class SqliteFunctions {
         : null;
   }
 
-  private static String text(List<Object> given, int index) {
-    return given.get(index) instanceof byte[] bytes
+  private static String text(List<Object> args, int index) {
+    return args.get(index) instanceof byte[] bytes
         ? new String(bytes, UTF_8)
-        : given.get(index).toString();
+        : args.get(index).toString();
   }
 
-  private static int number(List<Object> given, int index) {
-    return ((Number) given.get(index)).intValue();
+  private static int number(List<Object> args, int index) {
+    return ((Number) args.get(index)).intValue();
   }
 
   private static void define(Connection connection, String name, int arity, Body body)

@@ -49,7 +49,7 @@ final class SqliteLoad {
       case REAL, DOUBLE -> rows.asDouble(column);
       case BYTES -> rows.asBytes(column);
       case DATE, TIME, TIMESTAMP -> TextValues.of(rows.asLong(column), type);
-      case TIMESTAMPTZ -> TextValues.of(rows.asLong(column), type) + Storage.UTC;
+      case TIMESTAMPTZ -> TextValues.of(rows.asLong(column), type) + StorageFormat.UTC;
       case DECIMAL -> {
         BigDecimal number =
             type.isShortDecimal()
@@ -57,7 +57,7 @@ final class SqliteLoad {
                 : new BigDecimal(new String(rows.asBytes(column), UTF_8));
         yield SqliteDialect.isTextDecimal(type)
             ? number.setScale(type.scale()).toPlainString()
-            : Storage.asNumber(number);
+            : StorageFormat.asNumber(number);
       }
       default -> new String(TextValues.of(rows.asBytes(column), type), UTF_8);
     };

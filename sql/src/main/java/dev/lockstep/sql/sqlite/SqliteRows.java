@@ -82,10 +82,10 @@ final class SqliteRows implements Rows {
       return decimal(column).unscaledValue().longValueExact();
     }
     if (kind == Kind.TIME) {
-      return Storage.microsOfDay(String.valueOf(value)).orElseThrow(() -> misfit(column));
+      return StorageFormat.microsOfDay(String.valueOf(value)).orElseThrow(() -> badValue(column));
     }
     if (kind.isMoment() && value instanceof String text) {
-      return moment(column, IsoTime.parse(text).orElseThrow(() -> misfit(column)));
+      return moment(column, IsoTime.parse(text).orElseThrow(() -> badValue(column)));
     }
     if (!kind.isMoment() && (value instanceof Integer || value instanceof Long)) {
       long number = ((Number) value).longValue();
@@ -93,7 +93,7 @@ final class SqliteRows implements Rows {
         return number;
       }
     }
-    throw misfit(column);
+    throw badValue(column);
   }
 
   private long moment(int column, IsoTime time) {
@@ -101,7 +101,7 @@ final class SqliteRows implements Rows {
     if ((kind == Kind.DATE && time.form() != IsoTime.Form.DATE)
         || (kind == Kind.TIMESTAMPTZ) != (time.form() == IsoTime.Form.ZONED)
         || !time.fitsMicroseconds()) {
-      throw misfit(column);
+      throw badValue(column);
     }
     return kind == Kind.DATE
         ? time.local().toLocalDate().toEpochDay()
@@ -115,7 +115,7 @@ final class SqliteRows implements Rows {
     ColumnType type =
         types[column].precision() > 0 ? types[column] : reading.columns().get(column).type();
     if (values[column] instanceof String text
-        && new Storage(Kind.DECIMAL, type.precision(), type.scale(), false).cast(text)
+        && new StorageFormat(Kind.DECIMAL, type.precision(), type.scale(), false).cast(text)
             instanceof String exact) {
       return new BigDecimal(exact);
     }
@@ -126,7 +126,7 @@ final class SqliteRows implements Rows {
         return exact;
       }
     }
-    throw misfit(column);
+    throw badValue(column);
   }
 
   @Override
@@ -138,7 +138,7 @@ final class SqliteRows implements Rows {
                 == 0)) {
       return number.doubleValue();
     }
-    throw misfit(column);
+    throw badValue(column);
   }
 
   @Override
@@ -148,7 +148,7 @@ final class SqliteRows implements Rows {
     if (kind == Kind.DECIMAL) {
       return decimal(column).toPlainString().getBytes(UTF_8);
     } else if ((kind == Kind.BYTES) != (value instanceof byte[])) {
-      throw misfit(column);
+      throw badValue(column);
     } else if (value instanceof byte[] bytes) {
       return bytes;
     }
@@ -168,7 +168,7 @@ final class SqliteRows implements Rows {
     }
   }
 
-  private BadValue misfit(int column) {
+  private BadValue badValue(int column) {
     Column source = reading.columns().get(column);
     String value = values[column] instanceof byte[] ? "a blob" : String.valueOf(values[column]);
     return new BadValue(value, "among values of the type " + source.type());

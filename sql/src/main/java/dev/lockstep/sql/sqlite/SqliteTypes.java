@@ -75,7 +75,8 @@ record SqliteTypes(SqliteEngine engine, String relation) {
       kind = Kind.valueOf(words);
     }
     return column.withType(
-        new Storage(kind, ColumnType.usualPrecision(kind), 0, !words.isEmpty()).spelled(words));
+        new StorageFormat(kind, ColumnType.usualPrecision(kind), 0, !words.isEmpty())
+            .declaredAs(words));
   }
 
   private static Kind kind(String words) {
@@ -99,20 +100,20 @@ record SqliteTypes(SqliteEngine engine, String relation) {
    * Checks the declared types against the values, and replaces those that do not fit. This takes
    * one scan in the usual case that all fit, and otherwise a few scans for each column.
    */
-  SourceTable settle(TableSchema declared) {
+  SourceTable inferTypes(TableSchema declared) {
     List<Column> typed =
         declared.columns().stream().filter(c -> c.type().kind() != Kind.OTHER).toList();
     boolean allHold =
         !has(
             "CASE WHEN 0 THEN 0 "
-                + String.join(" ", Sql.each(typed, c -> "WHEN " + misfits(c) + " THEN 1"))
+                + String.join(" ", Sql.each(typed, c -> "WHEN " + doesNotFit(c) + " THEN 1"))
                 + " END");
     List<Column> columns = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     Set<String> plain = new HashSet<>();
     for (Column column : declared.columns()) {
       boolean undeclared = column.type().kind() == Kind.OTHER;
-      if (!undeclared && (allHold || !has(misfits(column)))) {
+      if (!undeclared && (allHold || !has(doesNotFit(column)))) {
         columns.add(column);
         if (column.type().kind() != Kind.TIMESTAMP && column.type().kind() != Kind.TIMESTAMPTZ) {
           plain.add(column.name());
@@ -148,7 +149,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     }
     return candidates.stream()
         .map(kind -> column.withType(DIALECT.type(kind)))
-        .filter(candidate -> !has(misfits(candidate)))
+        .filter(candidate -> !has(doesNotFit(candidate)))
         .findFirst()
         .orElse(column.withType(DIALECT.type(Kind.TEXT)));
   }
@@ -157,13 +158,13 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     return engine.exists(relation + " AS source", condition);
   }
 
-  private static String misfits(Column column) {
+  private static String doesNotFit(Column column) {
     String value = DIALECT.quote(column);
     ColumnType type = column.type();
     String form = SqliteFunctions.FORM + "(%1$s)";
     String asItIs = "typeof(%1$s) = 'text' AND %1$s = " + type.cast("%1$s");
     if (SqliteDialect.isTextDecimal(type)) {
-      return misfits(value, asItIs);
+      return doesNotFit(value, asItIs);
     }
     String fits =
         switch (type.kind()) {
@@ -190,10 +191,10 @@ record SqliteTypes(SqliteEngine engine, String relation) {
           case JSON -> "typeof(%1$s) = 'text' AND json_valid(%1$s)";
           default -> "typeof(%1$s) <> 'blob'";
         };
-    return misfits(value, fits);
+    return doesNotFit(value, fits);
   }
 
-  private static String misfits(String value, String fits) {
+  private static String doesNotFit(String value, String fits) {
     return ("(%1$s IS NOT NULL AND (" + fits + ") IS NOT TRUE)").formatted(value);
   }
 }

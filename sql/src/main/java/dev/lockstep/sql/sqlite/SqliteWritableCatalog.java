@@ -29,13 +29,13 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
    * Matches the table id, a comment in the CREATE TABLE text. SQLite's own numbers change on
    * VACUUM.
    */
-  private static final Pattern INCARNATION = Pattern.compile("/\\* (lockstep:[-0-9a-f]+) \\*/");
+  private static final Pattern TABLE_ID = Pattern.compile("/\\* (lockstep:[-0-9a-f]+) \\*/");
 
   SqliteWritableCatalog(SqliteEngine engine) {
     super(engine);
   }
 
-  private Optional<Row> about(String table) {
+  private Optional<Row> schemaRow(String table) {
     return engine()
         .query(
             "SELECT type, sql FROM main.sqlite_schema WHERE type IN ('table', 'view') AND name = %s COLLATE NOCASE"
@@ -45,12 +45,12 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
   }
 
   private String statement(String table) {
-    return about(table).map(row -> row.text(1)).orElse("");
+    return schemaRow(table).map(row -> row.text(1)).orElse("");
   }
 
   @Override
   public boolean exists(String table) {
-    return about(table).isPresent();
+    return schemaRow(table).isPresent();
   }
 
   @Override
@@ -124,7 +124,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
 
   @Override
   public String incarnation(String table) {
-    Matcher comment = INCARNATION.matcher(statement(table));
+    Matcher comment = TABLE_ID.matcher(statement(table));
     return comment.find() ? comment.group(1) : "";
   }
 
@@ -186,7 +186,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
 
   @Override
   public void widen(String table, Column column) {
-    new Retyping(engine(), table, statement(table)).to(column);
+    new ColumnTypeChange(engine(), table, statement(table)).to(column);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
-import dev.lockstep.sql.jdbc.Indexes;
+import dev.lockstep.sql.jdbc.IndexCollector;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
@@ -90,7 +90,7 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
    */
   boolean readsThroughViews(String sql) {
     Set<String> words = TransactSql.words(sql);
-    return TransactSql.reachesElsewhere(sql)
+    return TransactSql.readsOtherDatabases(sql)
         || engine
             .texts(
                 "SELECT o.name FROM sys.objects AS o WHERE o.type IN ('V', 'SN', 'IF', 'TF', 'FN', 'FS', 'FT')")
@@ -124,7 +124,7 @@ record SqlServerCatalog(SqlServerEngine engine, String database, String collatio
   }
 
   private TableSchema table(long id, String relation) {
-    Indexes indexes = new Indexes();
+    IndexCollector indexes = new IndexCollector();
     List<String> primaryKey = new ArrayList<>();
     // Use only rowstore indexes that are enabled and not filtered.
     for (Row part :

@@ -18,10 +18,11 @@ import java.util.stream.Stream;
 /** Opens connections with Microsoft's driver. */
 final class SqlServerConnections {
   private static final String URL = "jdbc:sqlserver://";
-  private static final MinimumVersion OLDEST = new MinimumVersion("SQL Server 2012", 11, 0, 0);
+  private static final MinimumVersion MINIMUM_VERSION =
+      new MinimumVersion("SQL Server 2012", 11, 0, 0);
   private static final String SOCKET_TIMEOUT = "socketTimeout";
   private static final String SCHEME = "authenticationScheme";
-  private static final int LAST_PORT = 65_535;
+  private static final int MAX_PORT = 65_535;
 
   private static final List<String> OWN =
       List.of(
@@ -34,7 +35,7 @@ final class SqlServerConnections {
    * Defaults that the URL may override. The driver does not retry, because Lockstep retries the
    * whole run.
    */
-  private static final Map<String, String> USUAL =
+  private static final Map<String, String> DEFAULTS =
       Map.of(
           "applicationName",
           "lockstep",
@@ -54,7 +55,7 @@ final class SqlServerConnections {
 
   static Connection open(SqlServerAddress address) throws SQLException {
     Connection connection = requireNonNull(new SQLServerDriver().connect(URL, properties(address)));
-    return OLDEST.require(connection, address);
+    return MINIMUM_VERSION.require(connection, address);
   }
 
   /**
@@ -64,14 +65,14 @@ final class SqlServerConnections {
   static Properties properties(SqlServerAddress address) {
     Map<String, DriverPropertyInfo> known = known(address);
     Properties properties = new Properties();
-    properties.putAll(USUAL);
+    properties.putAll(DEFAULTS);
     String[] server = address.host().split("\\\\", 2);
     properties.put("serverName", server[0].replaceAll("[\\[\\]]", ""));
     if (server.length > 1) {
       properties.put("instanceName", server[1]);
     }
     if (!address.port().isEmpty()) {
-      if (Integer.parseInt(address.port()) > LAST_PORT) {
+      if (Integer.parseInt(address.port()) > MAX_PORT) {
         throw Errors.usage("%s is not a valid address. Check its port.", address);
       }
       properties.put("portNumber", address.port());

@@ -22,7 +22,7 @@ final class SqlServerDialect extends ReadOnlyDialect {
   static final SqlServerDialect INSTANCE = new SqlServerDialect();
 
   /** The most values in an IN list. Many thousands would exhaust the query processor. */
-  private static final int LONGEST_LIST = 2000;
+  private static final int MAX_IN_LIST = 2000;
 
   /**
    * In a string literal, the server drops a backslash together with a line break that follows it.
@@ -30,9 +30,11 @@ final class SqlServerDialect extends ReadOnlyDialect {
   private static final Pattern CONTINUATION = Pattern.compile("\\\\(?=[\r\n])");
 
   /** A date and time type, with its range and the format of its literals' fractional seconds. */
-  private record Clock(String type, LocalDateTime least, LocalDateTime greatest, String fraction) {
-    static Clock of(String type, String least, String greatest, String fraction) {
-      return new Clock(type, LocalDateTime.parse(least), LocalDateTime.parse(greatest), fraction);
+  private record TimeType(
+      String type, LocalDateTime least, LocalDateTime greatest, String fraction) {
+    static TimeType of(String type, String least, String greatest, String fraction) {
+      return new TimeType(
+          type, LocalDateTime.parse(least), LocalDateTime.parse(greatest), fraction);
     }
 
     /**
@@ -49,17 +51,17 @@ final class SqlServerDialect extends ReadOnlyDialect {
     }
   }
 
-  private static final Clock SMALL =
-      Clock.of("smalldatetime", "1900-01-01T00:00", "2079-06-06T23:59", "");
-  private static final Clock LEGACY =
-      Clock.of("datetime", "1753-01-01T00:00", "9999-12-31T23:59:59.997", ".SSS");
-  private static final Clock FINE =
-      Clock.of("datetime2(7)", "0001-01-01T00:00", "9999-12-31T23:59:59.9999999", ".SSSSSSS");
-  private static final Clock ZONED =
-      new Clock("datetimeoffset(7)", FINE.least, FINE.greatest, ".SSSSSSS'+00:00'");
+  private static final TimeType SMALLDATETIME =
+      TimeType.of("smalldatetime", "1900-01-01T00:00", "2079-06-06T23:59", "");
+  private static final TimeType DATETIME =
+      TimeType.of("datetime", "1753-01-01T00:00", "9999-12-31T23:59:59.997", ".SSS");
+  private static final TimeType DATETIME2 =
+      TimeType.of("datetime2(7)", "0001-01-01T00:00", "9999-12-31T23:59:59.9999999", ".SSSSSSS");
+  private static final TimeType DATETIMEOFFSET =
+      new TimeType("datetimeoffset(7)", DATETIME2.least, DATETIME2.greatest, ".SSSSSSS'+00:00'");
 
   private SqlServerDialect() {
-    super(LONGEST_LIST);
+    super(MAX_IN_LIST);
   }
 
   @Override
@@ -96,7 +98,7 @@ final class SqlServerDialect extends ReadOnlyDialect {
    * every row and not use the index.
    */
   @Override
-  protected Optional<String> sought(String literal, ColumnType type) {
+  protected Optional<String> lookupLiteral(String literal, ColumnType type) {
     if (SqlServerTypes.isNarrow(type)) {
       return Optional.of(type.engine().isEmpty() ? literal : type.cast(literal));
     }
@@ -165,11 +167,11 @@ final class SqlServerDialect extends ReadOnlyDialect {
             .map(SqlServerTypes::base)
             .filter(base -> !base.equals("date"))
             .collect(toSet());
-    Clock clock = moment.kind() == Kind.TIMESTAMPTZ ? ZONED : FINE;
-    if (!bases.isEmpty() && Set.of(SMALL.type, LEGACY.type).containsAll(bases)) {
-      clock = bases.contains(LEGACY.type) ? LEGACY : SMALL;
+    TimeType timeType = moment.kind() == Kind.TIMESTAMPTZ ? DATETIMEOFFSET : DATETIME2;
+    if (!bases.isEmpty() && Set.of(SMALLDATETIME.type, DATETIME.type).containsAll(bases)) {
+      timeType = bases.contains(DATETIME.type) ? DATETIME : SMALLDATETIME;
     }
-    return clock.literal(moment.time());
+    return timeType.literal(moment.time());
   }
 
   private String number(BigDecimal number, List<ColumnType> types) {

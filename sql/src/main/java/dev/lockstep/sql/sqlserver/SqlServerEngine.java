@@ -35,7 +35,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
   private boolean readsSnapshots;
   private boolean readsThroughViews;
   private boolean skipsLocks;
-  private boolean datesAreSettled;
+  private boolean dateFormatIsDecided;
 
   private SqlServerEngine(SqlServerAddress address, Connection connection, Connectors run) {
     super(connection, run);
@@ -69,7 +69,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
 
   private void setDateFormat(String order) {
     execute("SET DATEFORMAT " + order);
-    datesAreSettled = true;
+    dateFormatIsDecided = true;
   }
 
   /**
@@ -77,7 +77,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
    * literals. Under a Spanish login, the datetime '2026-03-01' would otherwise be 3 January.
    */
   void willReadOnlyTables() {
-    if (!datesAreSettled) {
+    if (!dateFormatIsDecided) {
       setDateFormat("ymd");
     }
   }
@@ -92,7 +92,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   private void refuseMisreadDate(String date) {
-    datesAreSettled = true;
+    dateFormatIsDecided = true;
     if (count("SELECT MONTH(CAST('2026-03-01' AS datetime))") != 3) {
       throw Errors.refused(
           "This login's language reads the day of %s before its month, and a view or function that is read may rely on that. Write the date as '2026-03-01T00:00:00', or add dateFormat=ymd or dmy to the URL.",
@@ -116,7 +116,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   OffsetDateTime now() {
-    return using(
+    return withResult(
         "SELECT SYSDATETIMEOFFSET()",
         0,
         result -> {
@@ -158,9 +158,9 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   @Override
-  protected String sent(String sql) {
+  protected String rewrite(String sql) {
     skipsLocks |= TransactSql.readsUncommittedRows(sql);
-    if (readsThroughViews && !datesAreSettled) {
+    if (readsThroughViews && !dateFormatIsDecided) {
       TransactSql.languageDependentDate(sql).ifPresent(this::refuseMisreadDate);
     }
     return TransactSql.withLeadingWith(sql);
@@ -169,7 +169,8 @@ final class SqlServerEngine extends ReadOnlyEngine {
   @Override
   protected String rowsQuery(Reading reading) {
     List<ColumnType> types = types(reading.columns());
-    return reading.project(i -> SqlServerTypes.sent("reading." + Reading.alias(i), types.get(i)));
+    return reading.project(
+        i -> SqlServerTypes.selectExpression("reading." + Reading.alias(i), types.get(i)));
   }
 
   /**

@@ -13,9 +13,9 @@ final class SqlServerTypes {
   /** Style 3 prints 17 digits, enough to distinguish any two floats. */
   static final String FLOAT_TEXT = "CONVERT(nvarchar(40), CAST(%s AS float), 3)";
 
-  private static final int LONGEST_UNICODE = 4000;
-  private static final int LONGEST_TEXT = 8000;
-  private static final Set<String> SPELLED =
+  private static final int MAX_NVARCHAR_LENGTH = 4000;
+  private static final int MAX_VARCHAR_LENGTH = 8000;
+  private static final Set<String> READ_AS_TEXT =
       Set.of("xml", "hierarchyid", "geography", "geometry", VARIANT);
 
   private SqlServerTypes() {}
@@ -38,7 +38,7 @@ final class SqlServerTypes {
       case "real" -> type(Kind.REAL, 0, name);
       case "float" -> type(Kind.DOUBLE, 0, name);
       case "char", "varchar", "nchar", "nvarchar" ->
-          precision > 0 && precision <= LONGEST_TEXT
+          precision > 0 && precision <= MAX_VARCHAR_LENGTH
               ? type(Kind.TEXT, precision, name + "(" + precision + ")")
               : type(Kind.TEXT, 0, name + "(max)");
       case "text", "ntext", "xml" -> new ColumnType(Kind.TEXT, 0, 0, "", name);
@@ -81,11 +81,11 @@ final class SqlServerTypes {
   }
 
   static boolean canRead(ColumnType type) {
-    return type.kind() != Kind.OTHER || SPELLED.contains(type.spelling());
+    return type.kind() != Kind.OTHER || READ_AS_TEXT.contains(type.spelling());
   }
 
   /** Returns the SELECT expression that reads a column without loss. */
-  static String sent(String column, ColumnType type) {
+  static String selectExpression(String column, ColumnType type) {
     return switch (base(type)) {
       // Convert on the server, because the driver cannot decode five bytes of Windows-1252.
       case "char", "varchar" -> unicode(column, type.precision());
@@ -93,7 +93,7 @@ final class SqlServerTypes {
       // The driver reads a datetimeoffset through the Julian calendar, which shifts or rejects old
       // dates.
       case "datetimeoffset" -> inUtc(column);
-      case "hierarchyid" -> unicode(column, LONGEST_UNICODE);
+      case "hierarchyid" -> unicode(column, MAX_NVARCHAR_LENGTH);
       case "geography", "geometry" ->
           "N'SRID=' + %s + N';' + %s.AsTextZM()".formatted(unicode(column + ".STSrid", 11), column);
       case VARIANT -> variant(column);
@@ -109,7 +109,7 @@ final class SqlServerTypes {
   private static String unicode(String value, int length) {
     return "CAST(%s AS nvarchar(%s))"
         .formatted(
-            value, length > 0 && length <= LONGEST_UNICODE ? Integer.toString(length) : "max");
+            value, length > 0 && length <= MAX_NVARCHAR_LENGTH ? Integer.toString(length) : "max");
   }
 
   /**

@@ -86,7 +86,7 @@ final class TransactSql {
    * Returns true if a statement may read another database or server, through a three-part name,
    * OPENQUERY or OPENROWSET. This database's catalog does not list those objects.
    */
-  static boolean reachesElsewhere(String sql) {
+  static boolean readsOtherDatabases(String sql) {
     String shape = tokens(sql).stream().map(token -> token.is(".") ? "." : "x").collect(joining());
     return shape.matches(".*\\.x?\\..*") || words(sql).stream().anyMatch(ELSEWHERE::contains);
   }

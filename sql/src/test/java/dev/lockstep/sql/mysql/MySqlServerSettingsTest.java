@@ -68,7 +68,7 @@ final class MySqlServerSettingsTest extends TwoDatabases {
 
       Checked.check(copy).passed();
       assertThat(destination().primaryKey(setting)).startsWith("id");
-      assertThat(destination().columns(setting)).doesNotContain(PrimaryKey.LOADED, "my_row_id");
+      assertThat(destination().columns(setting)).doesNotContain(PrimaryKey.LOAD_ORDER, "my_row_id");
       setGlobal(setting, "off");
     }
   }

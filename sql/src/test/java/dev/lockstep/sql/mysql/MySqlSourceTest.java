@@ -156,8 +156,8 @@ final class MySqlSourceTest extends TwoDatabases {
   void halfOfASurrogatePairIsABadValue() {
     byte[] hangul = "\ud7a3".getBytes(UTF_8);
 
-    assertThat(ServerText.utf8(hangul)).isEqualTo(hangul);
-    assertThatThrownBy(() -> ServerText.utf8(HexFormat.of().parseHex("eda080")))
+    assertThat(MySqlTextParser.utf8(hangul)).isEqualTo(hangul);
+    assertThatThrownBy(() -> MySqlTextParser.utf8(HexFormat.of().parseHex("eda080")))
         .isInstanceOf(BadValue.class);
   }
 

@@ -10,7 +10,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The folder to which one DuckDB instance spills data that does not fit in memory. */
-final class Spills implements AutoCloseable {
+final class SpillFolder implements AutoCloseable {
   /** The names of the files in a spill folder, as a glob. */
   static final String FILES = "duckdb_temp_*";
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param numeric whether the column's affinity converts text that looks like a number to a number
  */
-record Storage(Kind kind, int precision, int scale, boolean numeric) {
+record StorageFormat(Kind kind, int precision, int scale, boolean numeric) {
 
   /**
    * The suffix for UTC. "+" sorts before the "." of fractional seconds, and "Z" would sort after
@@ -36,9 +36,9 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
   private static final Pattern HEX = Pattern.compile("\\\\x\\p{XDigit}*+");
 
   /** The longest numeric text to parse. No double or decimal needs more characters. */
-  private static final int LONGEST_NUMBER = 2000;
+  private static final int MAX_NUMBER_LENGTH = 2000;
 
-  ColumnType spelled(String spelling) {
+  ColumnType declaredAs(String spelling) {
     String casting =
         "%s(%s, '%s', %s, %s, %s)"
             .formatted(
@@ -76,9 +76,9 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
     String text = value.toString();
     boolean becomesNumber = numeric && value instanceof String && NUMBER.matcher(text).matches();
     return switch (kind) {
-      case BOOLEAN -> truth(text);
+      case BOOLEAN -> parseBoolean(text);
       case SMALLINT, INTEGER, BIGINT ->
-          number(value).flatMap(Storage::whole).filter(this::isInRange).orElse(null);
+          number(value).flatMap(StorageFormat::whole).filter(this::isInRange).orElse(null);
       case DECIMAL -> number(value).map(this::decimal).orElse(null);
       case REAL, DOUBLE -> floating(value);
       case BYTES ->
@@ -87,7 +87,8 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
               : null;
       case DATE, TIMESTAMP, TIMESTAMPTZ ->
           IsoTime.parse(text).filter(IsoTime::fitsMicroseconds).map(this::moment).orElse(null);
-      case TIME -> microsOfDay(text).map(micros -> TextValues.of(micros, spelled(""))).orElse(null);
+      case TIME ->
+          microsOfDay(text).map(micros -> TextValues.of(micros, declaredAs(""))).orElse(null);
       case UUID -> UUID.matcher(text).matches() ? text.toLowerCase(Locale.ROOT) : null;
       default -> becomesNumber ? null : numeric ? asAffinityWould(value) : value;
     };
@@ -101,7 +102,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
         : value;
   }
 
-  private static @Nullable Long truth(String text) {
+  private static @Nullable Long parseBoolean(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "t", "1" -> 1L;
       case "false", "f", "0" -> 0L;
@@ -124,7 +125,7 @@ record Storage(Kind kind, int precision, int scale, boolean numeric) {
     }
     String text = value.toString().strip();
     boolean modest =
-        text.length() <= LONGEST_NUMBER
+        text.length() <= MAX_NUMBER_LENGTH
             && NUMBER.matcher(text).matches()
             && !text.matches(".*[eE][+-]?\\d{4,}");
     return modest ? Optional.of(new BigDecimal(text)) : Optional.empty();

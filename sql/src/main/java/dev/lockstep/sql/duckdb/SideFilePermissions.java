@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * as the file's own. DuckDB would create them with the process's umask, which Java cannot change.
  * It reuses them if they exist, so this class creates them first. Thread-safe.
  */
-final class SideFiles {
+final class SideFilePermissions {
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
 
@@ -34,20 +34,20 @@ final class SideFiles {
   private final Path spills;
   private final PosixFileAttributes database;
 
-  private SideFiles(Path file, PosixFileAttributes database) {
+  private SideFilePermissions(Path file, PosixFileAttributes database) {
     this.log = Path.of(file + ".wal");
     this.spills = Path.of(file + ".tmp");
     this.database = database;
   }
 
   /** Returns null if the file is world-readable anyway. The caller must hold the file's lock. */
-  static @Nullable SideFiles ofPrivate(Path file) {
+  static @Nullable SideFilePermissions ofPrivate(Path file) {
     PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
     try {
       if (view == null || view.readAttributes().permissions().contains(OTHERS_READ)) {
         return null;
       }
-      SideFiles files = new SideFiles(file, view.readAttributes());
+      SideFilePermissions files = new SideFilePermissions(file, view.readAttributes());
       files.protectSpills();
       files.matchLog();
       return files;
@@ -116,7 +116,7 @@ final class SideFiles {
     if (Files.exists(log) && Files.size(log) == 0) {
       Files.delete(log);
     }
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(spills, Spills.FILES)) {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(spills, SpillFolder.FILES)) {
       for (Path file : files) {
         Files.deleteIfExists(file);
       }

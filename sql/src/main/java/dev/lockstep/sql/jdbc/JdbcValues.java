@@ -23,11 +23,11 @@ import java.util.Locale;
  * Converts a driver's Java values for {@link Rows}, and throws {@link BadValue} if that is not
  * exact.
  */
-final class Values {
+final class JdbcValues {
   private static final long MICROS_PER_SECOND = 1_000_000;
   private static final int NANOS_PER_MICRO = 1_000;
 
-  private Values() {}
+  private JdbcValues() {}
 
   /** Formats a value, independently of the locale and time zone. */
   static String text(Object value) {
@@ -62,7 +62,7 @@ final class Values {
         default -> time(value, declared, as.kind());
       };
     } catch (ArithmeticException e) {
-      throw misfit(value);
+      throw badValue(value);
     }
   }
 
@@ -75,7 +75,7 @@ final class Values {
 
   private static long within(Object value, long number, long least, long greatest) {
     if (number < least || number > greatest) {
-      throw misfit(value);
+      throw badValue(value);
     }
     return number;
   }
@@ -86,7 +86,7 @@ final class Values {
     } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
       return new BigDecimal(number.toString());
     }
-    throw misfit(value);
+    throw badValue(value);
   }
 
   private static BigDecimal decimal(Object value, ColumnType as) {
@@ -96,7 +96,7 @@ final class Values {
     }
     BigDecimal scaled = number.setScale(as.scale(), RoundingMode.DOWN);
     if (scaled.compareTo(number) != 0 || scaled.precision() > as.precision()) {
-      throw misfit(value);
+      throw badValue(value);
     }
     return scaled;
   }
@@ -113,11 +113,11 @@ final class Values {
     } else if (as == Kind.TIMESTAMPTZ && value instanceof OffsetDateTime time) {
       seconds = time.toEpochSecond();
     } else {
-      throw misfit(value);
+      throw badValue(value);
     }
     long nanos = ((TemporalAccessor) value).getLong(ChronoField.NANO_OF_SECOND);
     if (nanos % NANOS_PER_MICRO != 0 && declared.precision() <= ColumnType.MICROSECONDS) {
-      throw misfit(value);
+      throw badValue(value);
     }
     return Math.addExact(Math.multiplyExact(seconds, MICROS_PER_SECOND), nanos / NANOS_PER_MICRO);
   }
@@ -132,7 +132,7 @@ final class Values {
             || (Double.isFinite(number)
                 && BigDecimal.valueOf(number).compareTo(number(value)) == 0);
     if (!exact || (as.kind() == Kind.REAL && (float) number != number && !Double.isNaN(number))) {
-      throw misfit(value);
+      throw badValue(value);
     }
     return number;
   }
@@ -142,7 +142,7 @@ final class Values {
       if (value instanceof byte[] bytes) {
         return bytes;
       }
-      throw misfit(value);
+      throw badValue(value);
     }
     String text;
     if (declared.kind() == Kind.DECIMAL && declared.precision() == 0) {
@@ -165,7 +165,7 @@ final class Values {
     return text.getBytes(UTF_8);
   }
 
-  private static BadValue misfit(Object value) {
+  private static BadValue badValue(Object value) {
     return new BadValue(text(value), "which the column's declared type does not hold");
   }
 }

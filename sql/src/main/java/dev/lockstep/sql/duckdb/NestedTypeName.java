@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The outermost level of a nested DuckDB type name. A fixed-size array is treated as a list. */
-public record NestedSpelling(Form form, List<Part> parts) {
+public record NestedTypeName(Form form, List<Part> parts) {
   /** The kinds of nested type. */
   public enum Form {
     LIST,
@@ -38,19 +38,19 @@ public record NestedSpelling(Form form, List<Part> parts) {
   private static final Pattern FIELD = Pattern.compile("(?s)(\"(?:[^\"]|\"\")*+\"|\\S+) (.+)");
 
   /** Returns empty for a type that is not nested. */
-  public static Optional<NestedSpelling> parse(String type) {
+  public static Optional<NestedTypeName> parse(String type) {
     if (type.endsWith("]")) {
       Part element = new Part("element", type.substring(0, type.lastIndexOf('[')));
-      return Optional.of(new NestedSpelling(Form.LIST, List.of(element)));
+      return Optional.of(new NestedTypeName(Form.LIST, List.of(element)));
     } else if (type.startsWith("MAP(")) {
       List<String> types = arguments(type);
       return Optional.of(
-          new NestedSpelling(
+          new NestedTypeName(
               Form.MAP, List.of(new Part("key", types.get(0)), new Part("value", types.get(1)))));
     } else if (type.startsWith("STRUCT(")) {
       return Optional.of(
-          new NestedSpelling(
-              Form.STRUCT, arguments(type).stream().map(NestedSpelling::field).toList()));
+          new NestedTypeName(
+              Form.STRUCT, arguments(type).stream().map(NestedTypeName::field).toList()));
     }
     return Optional.empty();
   }
@@ -61,8 +61,8 @@ public record NestedSpelling(Form form, List<Part> parts) {
    * @param plain merges two types that are not nested
    */
   static String union(String one, String other, BinaryOperator<String> plain) {
-    NestedSpelling own = parse(one).orElse(null);
-    NestedSpelling others = parse(other).orElse(null);
+    NestedTypeName own = parse(one).orElse(null);
+    NestedTypeName others = parse(other).orElse(null);
     if (own == null && others == null) {
       return plain.apply(one, other);
     } else if (own == null || others == null || own.form != others.form || one.equals(other)) {
@@ -75,7 +75,7 @@ public record NestedSpelling(Form form, List<Part> parts) {
           part,
           (first, second) -> new Part(first.name, union(first.type, second.type, plain)));
     }
-    return new NestedSpelling(own.form, List.copyOf(parts.values())).toString();
+    return new NestedTypeName(own.form, List.copyOf(parts.values())).toString();
   }
 
   private static Part field(String text) {

@@ -17,7 +17,7 @@ import java.util.function.LongConsumer;
  * Streams rows from MySQL. Decimals and times are parsed from the server's text, because the driver
  * would convert times through a zone, and turn a zero date into NULL. Not thread-safe.
  */
-final class TextRows implements Rows {
+final class MySqlRows implements Rows {
   private enum Form {
     INTEGER,
     DOUBLE,
@@ -39,13 +39,13 @@ final class TextRows implements Rows {
   private long rows;
   private boolean ended;
 
-  TextRows(MySqlEngine engine, Statement statement, Reading reading, List<ColumnType> as)
+  MySqlRows(MySqlEngine engine, Statement statement, Reading reading, List<ColumnType> as)
       throws SQLException {
     this.engine = engine;
     this.statement = statement;
     this.progress = reading.progress();
     this.types = as.toArray(new ColumnType[0]);
-    this.forms = as.stream().map(TextRows::form).toArray(Form[]::new);
+    this.forms = as.stream().map(MySqlRows::form).toArray(Form[]::new);
     this.nulls = new boolean[types.length];
     this.numbers = new long[types.length];
     this.strings = new byte[types.length][];
@@ -125,10 +125,10 @@ final class TextRows implements Rows {
       case BOOLEAN -> fitting(number == 0 || number == 1, column);
       case SMALLINT -> fitting(number == (short) number, column);
       case INTEGER -> fitting(number == (int) number, column);
-      case DECIMAL -> ServerText.unscaled(strings[column], type);
-      case DATE -> ServerText.day(strings[column]);
-      case TIME -> ServerText.time(strings[column], type);
-      case TIMESTAMP, TIMESTAMPTZ -> ServerText.timestamp(strings[column]);
+      case DECIMAL -> MySqlTextParser.unscaled(strings[column], type);
+      case DATE -> MySqlTextParser.day(strings[column]);
+      case TIME -> MySqlTextParser.time(strings[column], type);
+      case TIMESTAMP, TIMESTAMPTZ -> MySqlTextParser.timestamp(strings[column]);
       default -> number;
     };
   }
@@ -149,13 +149,15 @@ final class TextRows implements Rows {
 
   @Override
   public byte[] asBytes(int column) {
-    return types[column].kind() == Kind.BYTES ? strings[column] : ServerText.utf8(strings[column]);
+    return types[column].kind() == Kind.BYTES
+        ? strings[column]
+        : MySqlTextParser.utf8(strings[column]);
   }
 
   @Override
   public void close() {
     if (!ended) {
-      engine.abandon();
+      engine.abort();
       return;
     }
     engine.call(

@@ -13,10 +13,10 @@ import java.time.Year;
  * Parses the server's text form of a value into its {@link Rows.Carrier}, or throws {@link
  * BadValue}.
  */
-final class ServerText {
+final class MySqlTextParser {
   private static final int DATE_LENGTH = "2026-05-19".length();
 
-  private ServerText() {}
+  private MySqlTextParser() {}
 
   static long unscaled(byte[] text, ColumnType type) {
     long value = 0;

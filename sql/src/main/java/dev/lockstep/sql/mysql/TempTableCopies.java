@@ -10,20 +10,20 @@ import java.util.regex.Pattern;
  * Works around MySQL's rule that a statement cannot open a temporary table twice. MariaDB has no
  * such rule.
  */
-final class ScratchCopies {
+final class TempTableCopies {
   /**
    * Matches temporary table names. It also matches strings and quoted names, in order to skip them.
    */
   private static final String TOKENS =
       "%s\\.(?<table>_lockstep_\\w++)|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`";
 
-  private ScratchCopies() {}
+  private TempTableCopies() {}
 
   /**
    * Copies a temporary table for each reference after the first, and rewrites the statement to use
    * the copies.
    */
-  static String inPlaceOfRepeats(String sql, String schema, Consumer<String> execute) {
+  static String replaceRepeatedUses(String sql, String schema, Consumer<String> execute) {
     Map<String, Integer> uses = new HashMap<>();
     StringBuilder rewritten = new StringBuilder();
     Matcher token =

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * text, as SQLite's manual describes for other changes, so that indexes, triggers and views are
  * kept.
  */
-record Retyping(SqliteEngine engine, String table, String statement) {
+record ColumnTypeChange(SqliteEngine engine, String table, String statement) {
   private static final SqliteDialect DIALECT = SqliteDialect.INSTANCE;
 
   /** Changes the column to its new type. Must be called inside a transaction. */
@@ -79,19 +79,19 @@ record Retyping(SqliteEngine engine, String table, String statement) {
     return engine
         .texts(
             "SELECT type FROM %s WHERE name = %s"
-                .formatted(about("table_xinfo"), DIALECT.literal(column.name())))
+                .formatted(pragma("table_xinfo"), DIALECT.literal(column.name())))
         .get(0);
   }
 
-  private String about(String what) {
+  private String pragma(String what) {
     return "pragma_" + what + "(" + DIALECT.literal(table) + ")";
   }
 
   private boolean isIndexed(Column column) {
     String name = DIALECT.literal(column.name());
-    return engine.exists(about("table_xinfo"), "pk > 0 AND name = " + name)
+    return engine.exists(pragma("table_xinfo"), "pk > 0 AND name = " + name)
         || engine.exists(
-            about("index_list") + " AS list, pragma_index_info(list.name) AS part",
+            pragma("index_list") + " AS list, pragma_index_info(list.name) AS part",
             "list.partial OR part.cid = -2 OR part.name = " + name);
   }
 

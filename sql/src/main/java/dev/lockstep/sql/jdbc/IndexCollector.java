@@ -13,7 +13,7 @@ import java.util.Set;
 /**
  * Collects a table's indexes, one column at a time, into a {@link TableSchema}. Not thread-safe.
  */
-public final class Indexes {
+public final class IndexCollector {
   private final Map<String, List<String>> unique = new LinkedHashMap<>();
   private final Set<String> leading = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
