@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
     postgresql | duckdb     | integer[]      | '{1}'        | '{{1},{2}}'        | dimensions
     duckdb     | postgresql | varchar        | 'a'          | concat('a', chr(0), 'b') | a\\0b
     duckdb     | postgresql | varchar[]      | ['a']        | [chr(0)]           | NUL
-    duckdb     | postgresql | date           | '2020-01-01' | '9000-01-01 (BC)'  | calendar
+    duckdb     | postgresql | date           | '2020-01-01' | '9000-01-01 (BC)'  | range of dates
     """)
 final class BadValueInTransitTest extends TwoDatabases {
   @Parameter(0)
