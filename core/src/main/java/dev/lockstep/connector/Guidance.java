@@ -3,6 +3,7 @@ package dev.lockstep.connector;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,9 @@ public interface Guidance {
 
   /** Whether {@code version} names a source column. */
   boolean isVersion(String sourceColumn);
+
+  /** Whether {@code cursor} names a source column. */
+  boolean isCursor(String sourceColumn);
 
   /** Whether {@code types} names a source column. */
   boolean isDeclared(String sourceColumn);
@@ -69,6 +73,9 @@ public interface Guidance {
    * column. This may scan the table.
    */
   boolean hasValues(String sourceColumn);
+
+  /** Whether a column of numbers holds one of these. It may scan. */
+  boolean hasNumber(String sourceColumn, List<BigDecimal> numbers);
 
   /**
    * True if a kind can hold exactly every value that the destination has for a source column. This

@@ -1,5 +1,7 @@
 package dev.lockstep.sync;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.merge.Fitting;
 import dev.lockstep.pipeline.DeclaredType;
@@ -12,6 +14,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,7 +84,7 @@ public final class TableGuidance implements Guidance {
         !names(Option.EXCLUDE_COLUMNS, column)
             && (!options.has(Option.COLUMNS) || names(Option.COLUMNS, column));
     return copied
-        || names(Option.CURSOR, column)
+        || isCursor(column)
         || Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
             .flatMap(option -> options.sql(option).stream())
             .flatMap(sql -> UserSql.names(sql).stream())
@@ -100,6 +103,11 @@ public final class TableGuidance implements Guidance {
   @Override
   public boolean isVersion(String column) {
     return names(Option.VERSION, column);
+  }
+
+  @Override
+  public boolean isCursor(String column) {
+    return names(Option.CURSOR, column);
   }
 
   @Override
@@ -133,8 +141,7 @@ public final class TableGuidance implements Guidance {
   public List<String> optionalBesides(List<String> sourceColumns) {
     return writtenBesides(sourceColumns).stream()
         .map(this::asOptionsName)
-        .filter(name -> uses(name) && !isKey(name) && !isVersion(name))
-        .filter(name -> !names(Option.CURSOR, name))
+        .filter(name -> uses(name) && !isKey(name) && !isVersion(name) && !isCursor(name))
         .toList();
   }
 
@@ -175,14 +182,25 @@ public final class TableGuidance implements Guidance {
 
   @Override
   public boolean hasValues(String column) {
+    return hasRow(column, isKey(column) ? "IS NOT NULL" : "<> ''");
+  }
+
+  @Override
+  public boolean hasNumber(String column, List<BigDecimal> numbers) {
+    return hasRow(
+        column,
+        numbers.stream().map(BigDecimal::toPlainString).collect(joining(", ", "IN (", ")")));
+  }
+
+  /** Whether a stored value passes a test, which is the rest of a condition. */
+  private boolean hasRow(String column, String test) {
     Column found = stored(column).orElse(null);
     return job != null
         && found != null
         && job.engine()
             .exists(
                 job.table().relation() + " AS target",
-                job.engine().dialect().of("target", found)
-                    + (isKey(column) ? " IS NOT NULL" : " <> ''"));
+                job.engine().dialect().of("target", found) + " " + test);
   }
 
   @Override

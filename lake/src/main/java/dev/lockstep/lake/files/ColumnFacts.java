@@ -33,6 +33,13 @@ final class ColumnFacts {
   /** Followed by the most digits that a number had before its point. */
   private static final String DIGITS = "digits ";
 
+  /** Followed by the most digits that a number in CSV had after its point. */
+  private static final String PLACES = "places ";
+
+  // The two parts of a KeyFormat, each followed by its text, if there is any.
+  private static final String KEY_SEPARATOR = "key separator ";
+  private static final String KEY_ENDING = "key ending ";
+
   private static final String CURRENCY = "currency ";
 
   /** As in "shown COMMA in ;": a value in a file of that layout had no other reading. */
@@ -73,9 +80,16 @@ final class ColumnFacts {
     return List.of(UNRECORDED);
   }
 
-  /** A numeric key of unknown origin counts as a guess, since misreading it overwrites a row. */
+  /**
+   * Numbers of unknown origin count as a guess if they have a type that a guess gives, or are a
+   * key, since misreading that overwrites a row.
+   */
   private @Nullable Kind guess(ColumnType type) {
-    if (key && phrases.contains(UNRECORDED) && type.kind().isNumber()) {
+    boolean likely =
+        type.kind() == Kind.BIGINT
+            || (type.kind() == Kind.DECIMAL && type.precision() == ColumnType.COMMON_DIGITS)
+            || (key && type.kind().isNumber());
+    if (likely && phrases.contains(UNRECORDED)) {
       return type.kind();
     }
     return Arrays.stream(Kind.values())
@@ -160,10 +174,42 @@ final class ColumnFacts {
 
   /** Takes in this batch's most digits before the point, and returns the most of all batches. */
   int wholeDigits(int found) {
-    int most = Math.max(found, after(DIGITS).map(Integer::parseInt).orElse(0));
-    phrases.removeIf(phrase -> phrase.startsWith(DIGITS));
-    phrases.add(DIGITS + most);
+    return most(DIGITS, found);
+  }
+
+  /** The most digits after the point that the numbers of earlier files had. */
+  int places() {
+    return after(PLACES).map(Integer::parseInt).orElse(scale());
+  }
+
+  void places(int found) {
+    most(PLACES, Math.max(found, places()));
+  }
+
+  private int most(String start, int found) {
+    int most = Math.max(found, after(start).map(Integer::parseInt).orElse(0));
+    replace(start, String.valueOf(most));
     return most;
+  }
+
+  private void replace(String start, String value) {
+    phrases.removeIf(phrase -> phrase.startsWith(start));
+    if (!value.isEmpty()) {
+      phrases.add(start + value);
+    }
+  }
+
+  String keySeparator() {
+    return after(KEY_SEPARATOR).orElse("");
+  }
+
+  String keyEnding() {
+    return after(KEY_ENDING).orElse("");
+  }
+
+  void keyFormat(String separator, String ending) {
+    replace(KEY_SEPARATOR, separator);
+    replace(KEY_ENDING, ending);
   }
 
   Optional<String> currency() {
@@ -229,9 +275,14 @@ final class ColumnFacts {
    * of the first files, only a column that already has three places speaks for it.
    */
   boolean admitsCustomaryPoint() {
-    return !phrases.contains(UNRECORDED)
-        || bound == null
+    return bound == null
+        || isRecorded()
         || bound.kind().isFloat()
         || bound.scale() >= DOUBTFUL_PLACES;
+  }
+
+  /** Whether the facts cover all the files that its stored values came from. */
+  boolean isRecorded() {
+    return !phrases.contains(UNRECORDED);
   }
 }

@@ -2,10 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.LockstepException;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
-import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,21 +27,12 @@ final class ColumnSpelling {
     TEXT
   }
 
-  /** The next step when a file contradicts the type that earlier files suggested. */
-  static final String CONFIRM_GUESS =
-      "If that type is right, confirm it with types. Otherwise alter the column to text, or load into a new table with types.";
-
-  /** The other words that destinations would take for a boolean. */
-  private static final Pattern LIKE_BOOLEAN =
-      Pattern.compile("(?i)[tfyn]|yes|no|on|off|[-+]?[0-9.]+");
-
-  private static final Pattern ZERO_FRACTION = Pattern.compile("[.]0+$");
-  private static final Pattern ZONED = Pattern.compile(":[0-9.]+(Z|[-+][0-9:]+)$");
-
   private final ColumnFacts facts;
   private final @Nullable Kind bound;
   private final Numerals numerals;
   private final Dates dates;
+  private final NumberColumn numbers;
+  private final Contradictions contradictions;
   private final Map<RowFile, Evidence> ofNumbers = new HashMap<>();
   private final Map<RowFile, Evidence> ofDates = new HashMap<>();
   private final Map<RowFile, Convention> conventions = new HashMap<>();
@@ -57,15 +44,14 @@ final class ColumnSpelling {
   private boolean nested;
   private boolean strings;
   private boolean asWritten;
-  private String currency;
-  private @Nullable RowFile firstWithCurrency;
 
   ColumnSpelling(ColumnFacts facts, FileSettings settings) {
     this.facts = facts;
     this.bound = facts.bound();
-    this.currency = facts.currency().orElse("");
     this.numerals = new Numerals(settings.decimalMark());
     this.dates = new Dates(settings.dateFormat());
+    this.numbers = new NumberColumn(facts, numerals);
+    this.contradictions = new Contradictions(facts);
     this.allNumbers = bound == null || bound.isNumber();
     this.allDates = bound == null || bound.isMoment();
     this.allBooleans = bound == null || bound == Kind.BOOLEAN;
@@ -92,76 +78,19 @@ final class ColumnSpelling {
         cell.sort() == Cell.Sort.STRING && (file instanceof JsonFile || !cell.text().contains(","));
     if (allNumbers) {
       boolean fits = evidence(ofNumbers, numerals, file).see(cell, line);
-      allNumbers = (fits && isNumber(file, cell, line)) || bound != null;
+      allNumbers = numbers.admits(file, cell, line, fits) || bound != null;
     }
     if (allDates) {
       boolean fits = evidence(ofDates, dates, file).see(cell, line);
       allDates = fits || bound != null;
-      if (fits && facts.isGuessed(Kind::isMoment)) {
-        refuseOtherZoning(file, cell, line);
+      if (fits) {
+        contradictions.refuseOtherZoning(dates, file, cell, line);
       }
     }
-    if (facts.isGuessed(kind -> kind == Kind.BOOLEAN)
-        && LIKE_BOOLEAN.matcher(cell.bare()).matches()) {
-      throw contradiction(file, cell, line, "is neither true nor false", "booleans");
-    }
+    contradictions.refuseOtherBoolean(file, cell, line);
     if (allBooleans && bound == null) {
       allBooleans = cell.bare().equalsIgnoreCase("true") || cell.bare().equalsIgnoreCase("false");
     }
-  }
-
-  /** Whether a value that looks like a number is one. Refuses one that the column would misread. */
-  private boolean isNumber(RowFile file, Cell cell, long line) {
-    if (isCode(cell)) {
-      if (facts.isGuessed(Kind::isNumber) && !facts.screensBadValues()) {
-        throw contradiction(file, cell, line, "may be a code", "numbers");
-      }
-      return false;
-    }
-    String sign = Numerals.currency(cell.bare());
-    if (sign.isEmpty() || sign.equals(currency)) {
-      return true;
-    } else if (currency.isEmpty()) {
-      currency = sign;
-      firstWithCurrency = file;
-      return true;
-    } else if (bound != null && facts.isUsed()) {
-      throw Errors.refused(
-          "%s: \"%s\" in the column \"%s\" is in another currency than the column's other values (%s), and a number would lose that. Export the currency as a column of its own, or load into a new table with the type text.",
-          file.place(line), Words.value(cell.text()), name(), currency);
-    }
-    return false;
-  }
-
-  /** In a key, no two spellings may become one number. */
-  private boolean isCode(Cell cell) {
-    return Numerals.isCode(cell)
-        || (facts.isKey()
-            && (Numerals.hasExponent(cell)
-                || cell.bare().equals("-0")
-                || !Numerals.currency(cell.bare()).isEmpty()));
-  }
-
-  /** Times with and without a zone are text in one file, and would be shifted in two. */
-  private void refuseOtherZoning(RowFile file, Cell cell, long line) {
-    String plain = dates.plain(cell, Convention.DAY_FIRST);
-    plain = plain == null ? dates.plain(cell, Convention.MONTH_FIRST) : plain;
-    boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
-    if (plain != null && ZONED.matcher(plain).find() != zoned) {
-      throw contradiction(
-          file,
-          cell,
-          line,
-          zoned ? "has no time zone" : "has a time zone",
-          zoned ? "times with a zone" : "times without one");
-    }
-  }
-
-  private LockstepException contradiction(
-      RowFile file, Cell cell, long line, String cause, String guess) {
-    return Errors.refused(
-        "%s: \"%s\" in the column \"%s\" %s, but earlier files made it a column of %s. %s",
-        file.place(line), Words.value(cell.text()), name(), cause, guess, CONFIRM_GUESS);
   }
 
   private Evidence evidence(Map<RowFile, Evidence> known, Notation notation, RowFile file) {
@@ -208,13 +137,8 @@ final class ColumnSpelling {
     if (content() == Content.NUMBERS || content() == Content.DATES) {
       notation().given().ifPresent(convention -> facts.settle(convention, file.layout()));
     }
-    if (file.equals(firstWithCurrency) && content() == Content.NUMBERS && facts.isUsed()) {
-      facts.currency(currency);
-      notes.add(
-          "currency " + name(),
-          file.file(),
-          "%s: the column \"%s\" is read as numbers, without their sign %s."
-              .formatted(file.file().path(), name(), currency));
+    if (content() == Content.NUMBERS) {
+      numbers.record(file, notes);
     }
   }
 
@@ -260,7 +184,8 @@ final class ColumnSpelling {
       case BOOLEANS ->
           (cell, line) -> bound == null ? cell.bare().toLowerCase(Locale.ROOT) : cell.bare();
       case NUMBERS ->
-          (cell, line) -> cell.bare().isEmpty() ? null : number(file, cell, line, convention);
+          (cell, line) ->
+              cell.bare().isEmpty() ? null : numbers.plain(file, cell, line, convention);
       case DATES ->
           (cell, line) ->
               cell.bare().isEmpty()
@@ -272,22 +197,5 @@ final class ColumnSpelling {
   /** Spells a value that starts on a line. */
   interface Speller {
     @Nullable String spell(Cell cell, long line);
-  }
-
-  /** A code stays as written, so that the destination takes it for a bad value. */
-  private String number(RowFile file, Cell cell, long line, Convention convention) {
-    boolean code =
-        facts.isGuessed(Kind::isNumber)
-            ? isCode(cell)
-            : facts.isKey() && Numerals.hasExponent(cell);
-    String plain = code ? null : numerals.plain(cell, convention);
-    if (plain != null && facts.isKey() && cell.sort() == Cell.Sort.NUMBER) {
-      // Where the format has numbers, 1.0 is the key 1.
-      plain = ZERO_FRACTION.matcher(plain).replaceFirst("");
-    }
-    if (plain != null && facts.isGuessedWholeKey() && plain.contains(".")) {
-      throw contradiction(file, cell, line, "may be a code", "whole numbers");
-    }
-    return requireNonNullElse(plain, cell.text());
   }
 }

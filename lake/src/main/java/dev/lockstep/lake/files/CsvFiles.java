@@ -81,12 +81,16 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
     return texts.toString();
   }
 
-  /** True for an empty row, and for one whose quoted field may have swallowed other rows. */
+  /**
+   * True for an empty row, for one that may repeat the header, and for one whose quoted field may
+   * have swallowed other rows.
+   */
   String irregular(List<String> names, Dialect dialect) {
     List<String> conditions = new ArrayList<>();
     conditions.add(
         "coalesce(%s) IS NULL"
             .formatted(Sql.list(names, name -> "nullif(" + dialect.quote(name) + ", '')")));
+    conditions.add(dialect.quote(names.get(0)) + " = " + dialect.literal(names.get(0)));
     layouts.keySet().stream()
         .filter(Layout::doubtsQuotes)
         .map(layout -> dialect.literal(String.valueOf(layout.delimiter())))

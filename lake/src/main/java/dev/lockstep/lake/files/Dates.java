@@ -151,10 +151,15 @@ record Dates(@Nullable DatePattern format) implements Notation {
     return Optional.ofNullable(format).map(DatePattern::order);
   }
 
-  /** Hardly anyone writes the month first with points. */
+  /** Hardly anyone writes the month first with points, but a table of unknown files may. */
   @Override
   public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
-    return cell.bare().lastIndexOf('.', 2) > 0;
+    return column.isRecorded() && !style(cell).isEmpty();
+  }
+
+  @Override
+  public String style(Cell cell) {
+    return cell.bare().lastIndexOf('.', 2) > 0 ? "." : "";
   }
 
   @Override

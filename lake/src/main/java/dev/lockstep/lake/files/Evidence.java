@@ -76,9 +76,9 @@ final class Evidence {
     }
     proofs.forEach(
         (convention, sample) -> {
-          if (column.show(convention, file.layout())) {
+          if (column.show(convention, layout(sample))) {
             table
-                .contradictedBy(convention, column, file.layout())
+                .contradictedBy(convention, column, layout(sample))
                 .ifPresent(
                     misread -> {
                       throw Errors.refused(
@@ -107,7 +107,7 @@ final class Evidence {
     } else if (doubtful == null) {
       return conventions.get(0);
     }
-    Set<Convention> likely = likely(neighbours, table);
+    Set<Convention> likely = likely(neighbours, table, layout(doubtful));
     if (likely.size() != 1) {
       Cell cell = doubtful.cell();
       throw refusal(
@@ -118,7 +118,7 @@ final class Evidence {
                   Words.value(notation.plain(cell, conventions.get(1)))));
     }
     Convention convention = likely.iterator().next();
-    column.assume(convention, file.layout());
+    column.assume(convention, layout(doubtful));
     return noted(convention, doubtful, notes);
   }
 
@@ -127,11 +127,11 @@ final class Evidence {
    * other files, the file's other columns, and then custom and the whole table. A file of another
    * layout may come from another program, so it can raise a doubt but never settle one.
    */
-  private Set<Convention> likely(Stream<Evidence> neighbours, TableFacts table) {
+  private Set<Convention> likely(Stream<Evidence> neighbours, TableFacts table, String layout) {
     Set<Convention> inFile =
         neighbours.flatMap(other -> other.proofs.keySet().stream()).collect(toSet());
     Set<Convention> likely = new HashSet<>(conventions);
-    likely.removeIf(convention -> !column.follows(convention, file.layout()));
+    likely.removeIf(convention -> !column.follows(convention, layout));
     if (!likely.isEmpty()) {
       likely.removeIf(convention -> !inFile.isEmpty() && !inFile.contains(convention));
       return likely;
@@ -139,11 +139,15 @@ final class Evidence {
     if (customary) {
       likely.add(conventions.get(0));
     }
-    likely.addAll(inFile.isEmpty() ? table.followed(conventions, file.layout()) : inFile);
+    likely.addAll(inFile.isEmpty() ? table.followed(conventions, layout) : inFile);
     if (inFile.isEmpty() && !likely.isEmpty()) {
       likely.addAll(table.followed(conventions, null));
     }
     return likely;
+  }
+
+  private String layout(Sample sample) {
+    return file.layout() + notation.style(sample.cell());
   }
 
   private Convention noted(Convention convention, Sample sample, FileNotes notes) {

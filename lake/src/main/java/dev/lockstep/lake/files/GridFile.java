@@ -24,13 +24,14 @@ final class GridFile implements RowFile {
   private final List<String> names;
   private final List<String> headed;
   private final BitSet named = new BitSet();
-  private @Nullable Boolean endsInTotals;
+  private Totals.@Nullable Verdict ending;
 
   GridFile(DataFile file, Grid grid, FileSettings settings, Guidance guidance, FileNotes notes) {
     this.file = file;
     this.grid = grid;
     this.notes = notes;
-    Header found = HeaderSearch.find(file, grid, settings, guidance, notes);
+    Header found =
+        HeaderSearch.find(file, grid, settings, guidance, notes).spelledAsStored(guidance);
     this.header = found.naming(unnamedColumns(found, grid, guidance));
     this.names = List.copyOf(header.names().values());
     this.headed =
@@ -134,15 +135,20 @@ final class GridFile implements RowFile {
   private boolean isTotals(Line last) {
     if (!Totals.resembles(last)) {
       return false;
-    } else if (endsInTotals == null) {
-      endsInTotals = Totals.sumsUp(last, this::readAllButLast);
+    } else if (ending == null) {
+      ending = Totals.of(last, this::readAllButLast);
+      if (ending == Totals.Verdict.TOTALS_WITH_SUBTOTALS) {
+        throw Errors.refused(
+            "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
+            place(last.number()), last.excerpt());
+      }
       String outcome =
-          endsInTotals
+          ending == Totals.Verdict.TOTALS
               ? "is a totals row, and is passed over: %s."
               : "is loaded as data, since it holds no sum of the rows above: %s.";
       notes.add(outcome, file, place(last.number()) + " " + outcome.formatted(last.excerpt()));
     }
-    return endsInTotals;
+    return ending == Totals.Verdict.TOTALS;
   }
 
   /** Returns the last row, or null if there is none. */
@@ -152,6 +158,12 @@ final class GridFile implements RowFile {
     try (Grid.Pass pass = grid.open()) {
       for (Line line = pass.next(); line != null; line = pass.next()) {
         if (line.number() <= header.line()) {
+          continue;
+        } else if (header.isRepeatedBy(line)) {
+          notes.add(
+              "repeated header",
+              file,
+              place(line.number()) + " repeats the header, and is passed over.");
           continue;
         } else if (isEmpty(line)) {
           emptyRow =

@@ -2,13 +2,17 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.connector.Guidance;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * The names of a grid's columns.
@@ -18,6 +22,8 @@ import java.util.TreeSet;
  * @param width the number of cells in that row
  */
 record Header(long line, SortedMap<Integer, String> names, int width) {
+  private static final Pattern WORD_BREAK = Pattern.compile("(?<=\\p{L})[-_ ]+(?=[\\p{L}\\p{N}])");
+
   /** A name that comes again gets a number: x, x_2, x_3. */
   static Header of(Line row) {
     Set<String> taken = caseless(row.values().stream().map(Header::name).toList());
@@ -44,6 +50,44 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
     positions.stream()
         .forEach(position -> all.computeIfAbsent(position, at -> unused(numbered(at), taken)));
     return new Header(line, all, width);
+  }
+
+  /**
+   * The same header with the table's spelling of each name that differs from it only in spaces,
+   * hyphens and underscores. Otherwise a new column would take the values, and the old go stale.
+   */
+  Header spelledAsStored(Guidance guidance) {
+    List<String> unfed = new ArrayList<>(guidance.writtenBesides(List.copyOf(names.values())));
+    SortedMap<Integer, String> all = new TreeMap<>(names);
+    all.replaceAll(
+        (position, name) -> {
+          List<String> alike =
+              unfed.stream().filter(other -> joined(other).equalsIgnoreCase(joined(name))).toList();
+          if (alike.size() != 1 || guidance.knows(name)) {
+            return name;
+          }
+          unfed.remove(alike.get(0));
+          return alike.get(0);
+        });
+    return new Header(line, all, width);
+  }
+
+  /** Whether a row is the header again, as in files that were joined or printed by page. */
+  boolean isRepeatedBy(Line row) {
+    if (line == 0 || names.size() < 2) {
+      return false;
+    }
+    for (Map.Entry<Integer, String> name : names.entrySet()) {
+      Cell cell = row.at(name.getKey());
+      if (cell == null || !cell.bare().equals(name.getValue())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static String joined(String name) {
+    return WORD_BREAK.matcher(name).replaceAll("");
   }
 
   /** What a column without a name is called. Positions count from 0, and names from 1. */

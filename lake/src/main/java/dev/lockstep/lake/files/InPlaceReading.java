@@ -69,9 +69,13 @@ record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settin
     } else if (facts.isGuessed(kind -> kind == Kind.BOOLEAN)) {
       return column.hasOnly(Look.BOOLEAN);
     }
-    return facts.isGuessedWholeKey()
-        ? column.hasOnly(Look.NUMBER)
-        : !(facts.isGuessed(Kind::isMoment) && column.has(Look.TIMESTAMPTZ));
+    if (facts.isGuessedWholeKey()) {
+      return column.hasOnly(Look.NUMBER) && (facts.keySeparator() + facts.keyEnding()).isEmpty();
+    } else if (facts.isKey() && facts.bound() == null) {
+      // Keys that all end in .0 are whole numbers.
+      return !column.has(Look.FRACTION);
+    }
+    return !(facts.isGuessed(Kind::isMoment) && column.has(Look.TIMESTAMPTZ));
   }
 
   /** Whether each point in the column's numbers is beyond doubt a decimal point. */

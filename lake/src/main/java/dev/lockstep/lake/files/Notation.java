@@ -25,6 +25,11 @@ interface Notation {
   /** Whether a value with two readings has the first one, unless the file shows otherwise. */
   boolean isCustomary(Cell cell, RowFile file, ColumnFacts column);
 
+  /** A trait of a value. Values that differ in it may come from different programs. */
+  default String style(Cell cell) {
+    return "";
+  }
+
   /** Whether it is a value that nothing but the option can explain. */
   default boolean needsOption(Cell cell) {
     return false;

@@ -3,6 +3,7 @@ package dev.lockstep.lake.files;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -21,9 +22,19 @@ record Numerals(@Nullable Convention mark) implements Notation {
   /** The plain numbers whose point could part thousands. */
   static final String DOUBTFUL = "-?[1-9][0-9]{0,2}[.][0-9]{3}";
 
-  /** Phone numbers, lot numbers, addresses and footnotes: numbers only in a column of numbers. */
+  /**
+   * Phone numbers, lot numbers, addresses, footnotes, and what Excel leaves of a long id: numbers
+   * only in a column that is known to hold numbers.
+   */
   static final String CODES =
-      "[+][0-9 ]+|[0-9]+[eE][0-9]+|[0-9]+( [0-9]{3})+|[0-9]+([.][12][0-9]{2}){3}|[0-9]+-|[(][0-9]+[)]";
+      "[+][0-9 ]+|[0-9]+[eE][0-9]+|[0-9]+( [0-9]{3})+|[0-9]+([.][12][0-9]{2}){3}|[0-9]+-|[(][0-9]+[)]"
+          + "|[1-9]([.,][0-9]{1,5})?E[+][12][0-9]";
+
+  /** India parts pairs of digits above the thousands, as in 1,23,456. */
+  private static final String LAKHS = "[1-9][0-9]?(?:,[0-9]{2}){1,12},[0-9]{3}";
+
+  /** A number as East Asian keyboards type it. */
+  private static final Pattern FULL_WIDTH = Pattern.compile("[-－]?[０-９][０-９．，.,]*");
 
   private static final Pattern WITH_POINT = spelled('.', ',');
   private static final Pattern WITH_COMMA = spelled(',', '.');
@@ -41,14 +52,18 @@ record Numerals(@Nullable Convention mark) implements Notation {
 
   /** Every spelling, and a few that are none. */
   static final String ANY =
-      "(?:[-+−(]?%1$s%2$s)?(?:%3$s|%4$s)[)]?|[(]?(?:%3$s|%4$s)%2$s%1$s[-)]?"
-          .formatted(SIGN, GAP, WITH_POINT, WITH_COMMA);
+      "(?:[-+−(]?%1$s%2$s)?(?:%3$s|%4$s)[)]?|[(]?(?:%3$s|%4$s)%2$s%1$s[-)]?|%5$s"
+          .formatted(SIGN, GAP, WITH_POINT, WITH_COMMA, FULL_WIDTH);
 
   private static final Pattern EXPONENT = Pattern.compile("[0-9][eE][-+]?[0-9]");
 
   private static Pattern spelled(char mark, char group) {
     String whole =
-        "(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:[" + group + " '’\u00A0\u202F][0-9]{3}){1,12})";
+        "(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:["
+            + group
+            + " '’\u00A0\u202F][0-9]{3}){1,12}"
+            + (group == ',' ? "|" + LAKHS : "")
+            + ")";
     String fraction = "[" + mark + "][0-9]+";
     String digits = "(?:" + whole + "(?:" + fraction + ")?|" + fraction + ")";
     return Pattern.compile(
@@ -56,7 +71,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
   }
 
   static boolean resembles(String text) {
-    String number = withoutCurrency(text);
+    String number = withoutCurrency(narrow(text));
     return WITH_POINT.matcher(number).matches() || WITH_COMMA.matcher(number).matches();
   }
 
@@ -70,6 +85,14 @@ record Numerals(@Nullable Convention mark) implements Notation {
     return sign.find()
         ? new Cell(sign.group(sign.group(1) == null ? 2 : 1), Cell.Sort.STRING).bare()
         : "";
+  }
+
+  private static String narrow(String text) {
+    return !text.isEmpty()
+            && text.charAt(text.length() - 1) >= '０'
+            && FULL_WIDTH.matcher(text).matches()
+        ? Normalizer.normalize(text, Normalizer.Form.NFKC)
+        : text;
   }
 
   private static String withoutCurrency(String text) {
@@ -93,7 +116,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
   }
 
   /** Spares the commonest values the patterns. */
-  private static boolean isWhole(String text) {
+  static boolean isWhole(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (text.charAt(at) < (at == 0 ? '1' : '0') || text.charAt(at) > '9') {
         return false;
@@ -117,7 +140,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
     if (isWhole(cell.bare())) {
       return cell.bare();
     }
-    String text = withoutCurrency(cell.bare());
+    String text = withoutCurrency(narrow(cell.bare()));
     boolean point = convention == Convention.POINT || cell.sort() == Cell.Sort.NUMBER;
     if (!(point ? WITH_POINT : WITH_COMMA).matcher(text).matches()) {
       return null;

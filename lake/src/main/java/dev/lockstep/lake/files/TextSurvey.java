@@ -47,8 +47,8 @@ final class TextSurvey {
       """
       SELECT place, bit_or(look), max(point - 1 - starts_with(value, '-')::INTEGER), max(places),
         count(*), count_if(look = %s), count_if(look = %s), arg_max(value, look),
-        max(CASE WHEN ends_with(value, '0') THEN places ELSE 0 END)
-          > min(CASE WHEN value = '0' THEN 99 ELSE places END)
+        max(CASE WHEN ends_with(value, '0') THEN places ELSE 0 END),
+        min(CASE WHEN value = '0' THEN 99 ELSE places END)
       FROM (
         SELECT place, value, point, places, %s AS look
         FROM (
@@ -56,21 +56,16 @@ final class TextSurvey {
           FROM (%s) WHERE value <> ''))
       GROUP BY place""";
 
-  /** Numbers of one column and file that differ only in the zeros at their end. 0 and 0.00 may. */
-  private static final String SPELLINGS =
-      """
-      SELECT DISTINCT ON (place) place, file, min(value), max(value)
-      FROM (SELECT %s AS file, %s)
-      WHERE ltrim(value, '-0.') <> ''
-      GROUP BY place, file, CASE WHEN contains(value, '.') THEN rtrim(rtrim(value, '0'), '.') ELSE value END
-      HAVING min(value) <> max(value)""";
+  private static final String EXAMPLES =
+      "SELECT min(file), value FROM (%%s) WHERE %s AND NOT %s GROUP BY value ORDER BY value LIMIT 50";
 
   private static final String SPACES = "[\\s\u00A0\u202F]*";
 
   /**
    * A column's looks, its most digits before and after the point, and its oddest values.
    *
-   * @param unevenlyPadded whether a fraction ends in a zero though another number has fewer places
+   * @param paddedPlaces the most places of a fraction that ends in a zero
+   * @param unevenlyPadded whether another number has fewer places than that
    */
   record Findings(
       ColumnFacts facts,
@@ -80,11 +75,12 @@ final class TextSurvey {
       long values,
       long odd,
       @Nullable String oddest,
+      int paddedPlaces,
       boolean unevenlyPadded) {
     /** A column without values has no figures. */
     private static Findings of(ColumnFacts facts, @Nullable Row figures) {
       if (figures == null) {
-        return new Findings(facts, 0, 0, 0, 0, 0, null, false);
+        return new Findings(facts, 0, 0, 0, 0, 0, null, 0, false);
       }
       long words = figures.number(5);
       return new Findings(
@@ -95,7 +91,8 @@ final class TextSurvey {
           figures.number(4),
           words > 0 ? words : figures.number(6),
           figures.text(7),
-          figures.flag(8));
+          (int) figures.number(8),
+          figures.number(8) > figures.number(9));
     }
 
     String name() {
@@ -111,8 +108,8 @@ final class TextSurvey {
     }
   }
 
-  /** One number that a file writes in two ways. */
-  record Spellings(Findings column, String file, String one, String other) {}
+  /** A value, and a file that has it. */
+  record Example(String file, String value) {}
 
   private final DuckDbEngine engine;
   private final Dialect dialect;
@@ -173,20 +170,26 @@ final class TextSurvey {
     return hasIrregularRow;
   }
 
-  /** An example for each of these columns of numbers that has one. It may read the rows again. */
-  List<Spellings> twoSpellings(List<Findings> numbers) {
+  /**
+   * Reads the rows again, unless there is no column.
+   *
+   * @param query has a place for a relation of these columns' cells: file, place and value
+   */
+  List<Row> query(String query, List<Findings> some) {
     Map<Integer, String> values = new LinkedHashMap<>();
-    numbers.stream()
-        .filter(Findings::unevenlyPadded)
-        .forEach(column -> values.put(columns.indexOf(column), dialect.quote(column.name())));
-    if (values.isEmpty()) {
-      return List.of();
-    }
-    return engine.query(SPELLINGS.formatted(PartitionFolders.FILE, cells(values))).stream()
-        .map(
-            row ->
-                new Spellings(
-                    columns.get((int) row.number(0)), row.text(1), row.text(2), row.text(3)))
+    some.forEach(column -> values.put(columns.indexOf(column), dialect.quote(column.name())));
+    return values.isEmpty()
+        ? List.of()
+        : engine.query(
+            query.formatted("SELECT " + PartitionFolders.FILE + " AS file, " + cells(values)));
+  }
+
+  /** Some values of a column that match one pattern and not the other. It reads the rows again. */
+  List<Example> examples(Findings column, String wanted, String unwanted) {
+    String query =
+        EXAMPLES.formatted(dialect.matches("value", wanted), dialect.matches("value", unwanted));
+    return query(query, List.of(column)).stream()
+        .map(row -> new Example(row.text(0), row.text(1)))
         .toList();
   }
 

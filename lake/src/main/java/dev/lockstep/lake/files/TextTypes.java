@@ -9,7 +9,6 @@ import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
-import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.HashMap;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a text column a type when every value in every row is plainly of it. Anything in doubt
@@ -51,9 +51,12 @@ final class TextTypes {
       types.put(column.name(), given == null ? infer(column) : dialect.type(given));
     }
     if (untyped) {
-      survey
-          .twoSpellings(survey.columns().stream().filter(this::mayBeCodes).toList())
-          .forEach(this::keepAsCodes);
+      new TwoSpellings(survey, guidance)
+          .codes(
+              survey.columns().stream()
+                  .filter(column -> column.values() > 0 && type(column).kind() == Kind.DECIMAL)
+                  .toList())
+          .forEach(column -> types.put(column.name(), dialect.type(Kind.TEXT)));
     }
   }
 
@@ -63,7 +66,7 @@ final class TextTypes {
 
   private ColumnType infer(Findings column) {
     if (column.looks() == 0) {
-      return dialect.type(Kind.TEXT);
+      return withoutValues(column.facts().bound());
     } else if (needsDouble(column)) {
       return dialect.type(Kind.DOUBLE);
     } else if (column.hasOnly(Look.NUMBER, Look.FRACTION, Look.DOUBTFUL)) {
@@ -80,6 +83,14 @@ final class TextTypes {
             .map(look -> Kind.valueOf(look.name()))
             .findFirst()
             .orElse(Kind.TEXT));
+  }
+
+  /** A cursor or a condition needs the column to be of its usual family even then. */
+  private ColumnType withoutValues(@Nullable Kind bound) {
+    if (bound == null || !TextSurvey.isInferred(bound)) {
+      return dialect.type(Kind.TEXT);
+    }
+    return dialect.type(bound.isNumber() ? Kind.BIGINT : bound);
   }
 
   private ColumnType number(Findings column) {
@@ -120,28 +131,6 @@ final class TextTypes {
         && (bound == null || guidance.valuesFit(column.name(), Kind.DOUBLE));
   }
 
-  private boolean mayBeCodes(Findings column) {
-    ColumnFacts facts = column.facts();
-    return type(column).kind() == Kind.DECIMAL
-        && (facts.bound() == null || facts.isGuessed(Kind::isNumber))
-        && facts.currency().isEmpty()
-        && facts.isUsed();
-  }
-
-  /** One program does not write a number in two ways, so 1.1 and 1.10 are two codes. */
-  private void keepAsCodes(TextSurvey.Spellings two) {
-    if (two.column().facts().bound() != null) {
-      throw Errors.refused(
-          "%s has both \"%s\" and \"%s\" in the column \"%s\", so they may be codes, but earlier files made it a column of numbers. %s",
-          two.file(),
-          Words.value(two.one()),
-          Words.value(two.other()),
-          two.column().name(),
-          ColumnSpelling.CONFIRM_GUESS);
-    }
-    types.put(two.column().name(), dialect.type(Kind.TEXT));
-  }
-
   /** The columns without a given type that no type but text holds. */
   Set<String> newTextColumns() {
     return survey.columns().stream()
@@ -155,9 +144,7 @@ final class TextTypes {
     for (Findings column : survey.columns()) {
       ColumnFacts facts = column.facts();
       Kind kind = type(column).kind();
-      if (requireNonNullElse(facts.bound(), kind) == Kind.TEXT && facts.isUndeclaredVersion()) {
-        TypeDoubts.refuseAsVersion(column);
-      }
+      new OrderingColumns(survey, guidance).check(column, kind);
       if (facts.awaitsType() && kind != Kind.TEXT && guidance.hasValues(column.name())) {
         throw Errors.refused(
             "The column \"%s\" has values for the first time, and needs the type %s, but something else has put text into it. Set types to keep it as text, or alter it yourself.",

@@ -4,16 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a last row that sums up the others. */
 final class Totals {
   private static final String LABEL =
-      "(?iu)(grand |sub)?(totals?|totale?s?|total general|sum|suma|summe|gesamt|totaal):?";
+      "(?iu)(grand |sub-?)?(totals?|totale?s?|total g[eé]n[eé]ral|total geral|sum|summ?a|som|somme"
+          + "|(gesamt|zwischen|end)?summe|gesamt(ergebnis)?|insgesamt|totaal|totalt|razem|celkem|toplam"
+          + "|yhteensä|итого|всего|合計|合计|総計|总计|小計|小计|합계)( ?[(][^()]*[)])?:?";
   private static final Pattern WHOLE_LABEL = Pattern.compile(LABEL);
   private static final Pattern LINE_START =
       Pattern.compile("[^\\p{L}\\p{N}]*" + LABEL + "([^\\p{L}\\p{N}]|$)");
@@ -30,37 +32,62 @@ final class Totals {
         .isPresent();
   }
 
-  /** Whether a row is a word such as Total, followed by figures. */
+  /** What a last row turns out to be. */
+  enum Verdict {
+    DATA,
+    TOTALS,
+    /** It sums up the rows only if those that resemble it are left out, as subtotals. */
+    TOTALS_WITH_SUBTOTALS
+  }
+
+  /** Whether a row is a word such as Total, followed by a figure or more. */
   static boolean resembles(Line row) {
     List<Cell> values = row.values();
     return values.size() > 1
         && WHOLE_LABEL.matcher(values.get(0).bare()).matches()
-        && values.stream().skip(1).allMatch(Cell::isFigure);
+        && values.stream().anyMatch(Cell::isFigure);
   }
 
   /**
-   * Whether such a row is a totals row. Total may be a name, so its label must stand in a column of
-   * numbers or dates, or one of its numbers must be the sum of its column.
+   * Judges such a row. Total may be a name, so one of its numbers must be the sum of its column, or
+   * its label must be its only word and stand in a column of numbers or dates.
    *
    * @param above reads the rows above it
    */
-  static boolean sumsUp(Line last, Consumer<Consumer<Line>> above) {
-    List<Integer> filled = last.filled();
-    List<Sum> sums = new ArrayList<>();
-    for (int column : filled.subList(1, filled.size())) {
-      sums.add(new Sum(column, Convention.POINT));
-      sums.add(new Sum(column, Convention.COMMA));
-    }
+  static Verdict of(Line last, Consumer<Consumer<Line>> above) {
+    int label = last.filled().get(0);
+    List<Sum> ofAll = sums(last);
+    List<Sum> ofDetails = sums(last);
     long[] figuresAndWords = new long[2];
     above.accept(
         row -> {
-          sums.forEach(sum -> sum.add(row));
-          if (row.has(filled.get(0))) {
-            figuresAndWords[requireNonNull(row.at(filled.get(0))).isFigure() ? 0 : 1]++;
+          ofAll.forEach(sum -> sum.add(row));
+          if (!resembles(row)) {
+            ofDetails.forEach(sum -> sum.add(row));
+          }
+          if (row.has(label)) {
+            figuresAndWords[requireNonNull(row.at(label)).isFigure() ? 0 : 1]++;
           }
         });
-    return (figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
-        || sums.stream().anyMatch(sum -> sum.isIn(last));
+    boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isFigure);
+    // Beside other words, a number that equals the only one above it proves too little.
+    boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
+    if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
+        || (provable && ofAll.stream().anyMatch(sum -> sum.isIn(last)))) {
+      return Verdict.TOTALS;
+    }
+    return provable && ofDetails.stream().anyMatch(sum -> sum.isIn(last))
+        ? Verdict.TOTALS_WITH_SUBTOTALS
+        : Verdict.DATA;
+  }
+
+  private static List<Sum> sums(Line last) {
+    return last.filled().stream()
+        .skip(1)
+        .flatMap(
+            column ->
+                Stream.of(new Sum(column, Convention.POINT), new Sum(column, Convention.COMMA)))
+        .toList();
   }
 
   /** The sum of a column's numbers, as one decimal mark reads them. */

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
-import dev.lockstep.text.Errors;
-import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import java.util.Optional;
@@ -20,8 +18,6 @@ final class TypeDoubts {
       Pattern.compile("(?is)(.*[_ ])?(date|day|fecha|datum)([_ ].*)?|.*[_ ](on|at)");
   private static final Pattern SERIAL = Pattern.compile("[345][0-9]{4}([.][0-9]+)?");
 
-  private static final Pattern ISO_DATE = Pattern.compile(IsoTime.DATE_PATTERN);
-
   private TypeDoubts() {}
 
   static Optional<String> about(Findings column, Kind kind) {
@@ -30,17 +26,6 @@ final class TypeDoubts {
             doubt ->
                 "The column \"%s\" is read as %s"
                     .formatted(column.name(), doubt.formatted(Words.value(column.oddest()))));
-  }
-
-  /** Refuses a text column whose dates would sort in the wrong order as versions. */
-  static void refuseAsVersion(Findings column) {
-    String oddest = requireNonNullElse(column.oddest(), "");
-    boolean mostly = !column.has(Look.TEXT) || 2 * column.odd() < column.values();
-    if (column.has(Look.SPELLED) && mostly && !ISO_DATE.matcher(oddest).lookingAt()) {
-      throw Errors.refused(
-          "The version column \"%s\" is text, with values such as \"%s\". Such dates do not sort rightly as text, so an older row could win. Mend any value that is no date, and alter the column if the table has it as text; or, if the order of text is right, give it the type text with types.",
-          column.name(), Words.value(oddest));
-    }
   }
 
   /** The end of a sentence, with a place for the column's oddest value. */

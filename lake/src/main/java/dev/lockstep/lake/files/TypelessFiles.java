@@ -5,6 +5,7 @@ import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.merge.Patches;
 import dev.lockstep.pipeline.AbsentFields;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,6 +83,7 @@ final class TypelessFiles implements FileBatch {
     List<String> names = new ArrayList<>();
     for (DataFile file : batch) {
       withFolders(file, open(file).names()).stream().filter(seen::add).forEach(names::add);
+      refuseReserved(file, seen);
       FileLimits.checkColumns(file, names.size());
     }
     if (names.isEmpty()) {
@@ -119,6 +121,16 @@ final class TypelessFiles implements FileBatch {
       open(file).read(line -> rows.increment());
     }
     return rows.sum();
+  }
+
+  private static void refuseReserved(DataFile file, Set<String> names) {
+    for (String reserved : List.of(PartitionFolders.FILE, Patches.ABSENT)) {
+      if (names.contains(reserved)) {
+        throw Errors.refused(
+            "%s has a column \"%s\", a name that Lockstep needs itself. Rename it.",
+            file.path(), reserved);
+      }
+    }
   }
 
   private TextTypes copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {

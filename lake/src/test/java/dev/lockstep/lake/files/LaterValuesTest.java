@@ -32,6 +32,15 @@ final class LaterValuesTest extends DuckDbInbox {
       key=id ⇒ id,v¶1,1.1¶2,1.10 ⇒ 1.1 & 1.10
       key=id ⇒ id,v¶1,0¶2,0.00¶3,1.5¶4,2.50 ⇒ 0.00 & 0.00 & 1.50 & 2.50
       key=id ⇒ {"id":1.0,"v":"a"} then {"id":1,"v":"b"} then {"id":1.00,"v":"c"} ⇒ c
+      key=id ⇒ id,v¶1,4006381333931¶2,4.00638E+12 ⇒ 4006381333931 & 4.00638E+12
+      key=v ⇒ id,v¶1,7.0¶2,1001.0 then id,v¶3,8.0 ⇒ 7 & 1001 & 8
+      key=v ⇒ id,v¶1,7¶2,1'001 then id,v¶3,8¶4,2'000 ⇒ 7 & 1001 & 8 & 2000
+      key=v ⇒ id,v¶1,1000¶2,1'000 ⇒ 1000 & 1'000
+      key=v ⇒ id,v¶1,1.0¶2,1.5 ⇒ 1.0 & 1.5
+      key=id ⇒ id,v¶1,1.1 then id,v¶2,1.20 ⇒ 1.1 & 1.2
+      key=id ⇒ id,v¶1,"1,23,456.5"¶2,１２．５ ⇒ 123456.5 & 12.5
+      key=id cursor=v where=v>1 ⇒ id,v¶1,5 then id,v then id,v¶2,6 ⇒ 5 & 6
+      key=id ⇒ id,v¶1,2026-01-01 then id,v then id,v¶2, ⇒ 2026-01-01 & NULL
       key=v ⇒ id,v¶1,4.00638E+12 ⇒ 4.00638E+12
       key=id types=id=bigint ⇒ id,v¶1,a then id,v¶+1,b ⇒ b
       date_format=dd/MM/yy ⇒ id,v¶1,31/12/99¶2,1/1/69¶3,31/12/68 ⇒ 1999-12-31 & 1969-01-01 & 2068-12-31
@@ -54,6 +63,14 @@ final class LaterValuesTest extends DuckDbInbox {
       id,v¶12,a then id,v¶12.0,b ⇒ 12.0
       id,v¶1,a then id,v¶4.00638E+12,b ⇒ 4.00638E+12
       id,v¶1,2.5 then id,v¶2,1.1¶3,1.10 ⇒ 1.10
+      id,v¶1000,a then id,v¶1'000,b ⇒ 1'000
+      id,v¶-5,a then id,v¶−5,b ⇒ −5
+      id,v¶5,a then id,v¶5.,b ⇒ 5.
+      id,v¶12.0,a then id,v¶12,b ⇒ written differently
+      id,v¶5,a then id,v¶12345678901234567890123,b ⇒ primary key
+      id,v¶1,12 then id,v¶2,4.00638E+12 ⇒ 4.00638E+12
+      id,v¶1,1.1¶2,1.9 then id,v¶3,1.10¶4,1.11 ⇒ 1.10
+      id,v¶1,04/25/2026 then id,v¶2,03.04.2026 ⇒ date_format
       id,v¶1,2.5 then id,v¶2,n/a ⇒ id=2
       id,v¶1,true then id,v¶2,1 ⇒ neither true nor false
       id,v¶1,2026-01-01 10:00 then id,v¶2,2026-01-01T10:00:00+02:00 ⇒ has a time zone
@@ -89,6 +106,22 @@ final class LaterValuesTest extends DuckDbInbox {
     Deliveries.run(this, "key=id version=seen", "id,seen¶1,31/01/2026").failed("\"seen\"", "sort");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " ⇒ ",
+      textBlock =
+          """
+      version=v ⇒ id,v¶1,31.01.26 ⇒ 31.01.26
+      version=v ⇒ id,v¶1,1.9.0 ⇒ 1.9.0
+      version=v ⇒ id,v¶1,1.9 then id,v¶1,1.10 ⇒ 1.10
+      version=v ⇒ id,v¶1,2026-01-01T10:00:00.123456789+02:00 ⇒ +02:00
+      cursor=v ⇒ id,v¶1,5 then id,v¶2,6¶3,soon ⇒ soon
+      """)
+  void valueThatWouldSortWronglyIsRefused(String option, String files, String value)
+      throws IOException {
+    Deliveries.run(this, "key=id " + option, files).failed(".csv", "\"v\"", value);
+  }
+
   @Test
   void textThatSomethingElseWroteIsNotRetyped() throws IOException {
     Deliveries.run(this, "key=id", "id,v¶1,").succeeded();
@@ -104,9 +137,7 @@ final class LaterValuesTest extends DuckDbInbox {
   /** The first release recorded nothing of a table's files. */
   @Test
   void tableWithoutRecordedConventionsGoesOnSafely() throws IOException {
-    Deliveries.run(this, "key=id", "id,v¶12000,\"1.234,50\"").succeeded();
-    destination.execute(
-        "update _lockstep_state set state = json_merge_patch(state, '{\"inferred\": null}')");
+    loadWithoutRecord("id,v¶12000,\"1.234,50\"");
 
     write("t/2.csv", "id,v\n12E3,1\n");
     sync(Deliveries.table(this, "key=id")).failed("2.csv", "12E3");
@@ -114,5 +145,23 @@ final class LaterValuesTest extends DuckDbInbox {
     sync(Deliveries.table(this, "key=id")).failed("2.csv", "decimal_mark");
     write("t/2.csv", "id,v\n2,\"2,5\"\n");
     sync(Deliveries.table(this, "key=id")).counted(inserted(1));
+  }
+
+  @Test
+  void tableWithoutRecordedConventionsTrustsNoCustomAndMayWiden() throws IOException {
+    loadWithoutRecord("id,day,v¶1,04.25.2026,5.551115123125783e-17");
+
+    write("t/2.csv", "id,day,v\n2,03.04.2026,1234567.5\n");
+    sync(Deliveries.table(this, "key=id")).failed("2.csv", "date_format");
+    write("t/2.csv", "id,day,v\n2,2026-03-04,1234567.5\n");
+    sync(Deliveries.table(this, "key=id")).counted(inserted(1));
+
+    assertThat(destination.rows(VALUES)).containsExactly("5.551115123125783e-17", "1234567.5");
+  }
+
+  private void loadWithoutRecord(String file) throws IOException {
+    Deliveries.run(this, "key=id", file).succeeded();
+    destination.execute(
+        "update _lockstep_state set state = json_merge_patch(state, '{\"inferred\": null}')");
   }
 }

@@ -31,6 +31,11 @@ final class OrdinaryFilesTest extends DuckDbInbox {
       quote=' ⇒ id,v¶1,'a,b'¶2,"c ⇒ id v ⇒ 1|a,b & 2|"c
       quote=none ⇒ id⇥v¶1⇥"¶2⇥¶3⇥" ⇒ id v ⇒ 1|" & 2|NULL & 3|"
       - ⇒ name,n¶Ann,1¶Bo,2¶Total,3 ⇒ name n ⇒ Ann|1 & Bo|2
+      - ⇒ name,n¶Ann,1¶Bo,2¶Total,7 ⇒ name n ⇒ Ann|1 & Bo|2 & Total|7
+      - ⇒ name,n,c¶Ann,1,EUR¶Bo,2,EUR¶Итого (2),3,EUR ⇒ name n c ⇒ Ann|1|EUR & Bo|2|EUR
+      - ⇒ name,n,c¶Shell,1,UK¶Total,1,FR ⇒ name n c ⇒ Shell|1|UK & Total|1|FR
+      - ⇒ id,n¶1,5¶id,n¶2,6 ⇒ id n ⇒ 1|5 & 2|6
+      key=id ⇒ id,unit_price¶1,5 then id,Unit Price¶1,6 ⇒ id unit_price ⇒ 1|6
       - ⇒ name;n¶Ann;1.000,5¶Bo;2¶Summe;1.002,50 ⇒ name n ⇒ Ann|1000.5 & Bo|2.0
       """)
   void loads(String options, String files, String columns, String rows) throws IOException {
@@ -51,6 +56,8 @@ final class OrdinaryFilesTest extends DuckDbInbox {
       name,city¶Ann,Rome then Bo,Oslo¶Cy,Bern ⇒ 2.csv, line 1 & header_row to 0
       Stock, May¶id,n¶1,5¶2,6 ⇒ 1.csv, line 1 & header_row
       Stock,May,¶name,city,note¶a,b,c ⇒ 1.csv, line 1 & header_row
+      name,n¶Ann,1¶Bo,2¶Subtotal,3¶Cy,4¶Total,7 ⇒ 1.csv, line 6 & subtotals
+      id,_lockstep_file¶1,a ⇒ 1.csv & _lockstep_file & Rename
       id,weight¶,kg¶1,5¶2,6 ⇒ 1.csv, line 2 & units & header_row
       id⇥v¶1⇥"¶2⇥b¶3⇥" ⇒ 1.csv, line 2 & quote to none
       id,v¶1,"say \\"hi\\" now" ⇒ 1.csv, line 2 & escape

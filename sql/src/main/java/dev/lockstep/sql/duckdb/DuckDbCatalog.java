@@ -5,6 +5,7 @@ import dev.lockstep.connector.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -284,9 +285,11 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   @Override
   public void widen(String table, Column column) {
     boolean inKey = find(table).orElseThrow().schema().primaryKey().contains(column.name());
-    if (!inKey || !column.is(Column.Trait.RETYPED) || engine.exists(relation(table), "true")) {
+    if (!inKey) {
       WritableCatalog.super.widen(table, column);
       return;
+    } else if (!column.is(Column.Trait.RETYPED) || engine.exists(relation(table), "true")) {
+      throw Errors.refused("DuckDB cannot change the type of a primary key.");
     }
     String definition = engine.texts("SELECT sql FROM duckdb_tables() WHERE " + is(table)).get(0);
     List<String> indexes = engine.texts("SELECT sql FROM duckdb_indexes() WHERE " + is(table));

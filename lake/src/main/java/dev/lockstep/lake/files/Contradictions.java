@@ -1,0 +1,54 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.util.regex.Pattern;
+
+/**
+ * Refuses values that a column's guessed type would take, though they would have led to another
+ * guess if they had come first.
+ */
+record Contradictions(ColumnFacts facts) {
+  /** The next step when a file contradicts the type that earlier files suggested. */
+  static final String CONFIRM_GUESS =
+      "If that type is right, confirm it with types. Otherwise alter the column to text, or load into a new table with types.";
+
+  /** The other words that destinations would take for a boolean. */
+  private static final Pattern LIKE_BOOLEAN =
+      Pattern.compile("(?i)[tfyn]|yes|no|on|off|[-+]?[0-9.]+");
+
+  private static final Pattern ZONED = Pattern.compile(":[0-9.]+(Z|[-+][0-9:]+)$");
+
+  void refuseOtherBoolean(RowFile file, Cell cell, long line) {
+    if (facts.isGuessed(kind -> kind == Kind.BOOLEAN)
+        && LIKE_BOOLEAN.matcher(cell.bare()).matches()) {
+      throw refusal(file, cell, line, "is neither true nor false", "booleans");
+    }
+  }
+
+  /** Times with and without a zone are text in one file, and would be shifted in two. */
+  void refuseOtherZoning(Dates dates, RowFile file, Cell cell, long line) {
+    if (!facts.isGuessed(Kind::isMoment)) {
+      return;
+    }
+    String plain = dates.plain(cell, Convention.DAY_FIRST);
+    plain = plain == null ? dates.plain(cell, Convention.MONTH_FIRST) : plain;
+    boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
+    if (plain != null && ZONED.matcher(plain).find() != zoned) {
+      throw refusal(
+          file,
+          cell,
+          line,
+          zoned ? "has no time zone" : "has a time zone",
+          zoned ? "times with a zone" : "times without one");
+    }
+  }
+
+  LockstepException refusal(RowFile file, Cell cell, long line, String cause, String guess) {
+    return Errors.refused(
+        "%s: \"%s\" in the column \"%s\" %s, but earlier files made it a column of %s. %s",
+        file.place(line), Words.value(cell.text()), facts.name(), cause, guess, CONFIRM_GUESS);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a column's numbers from values that only look like them: codes, amounts in a second
+ * currency, and keys in a second format. Not thread-safe.
+ */
+final class NumberColumn {
+  private static final Pattern ZERO_FRACTION = Pattern.compile("[.]0+$");
+
+  /** What a destination reads as a number, so that it would not set it aside as a bad value. */
+  private static final Pattern CASTABLE = Pattern.compile("-?(0|[1-9][0-9]*)([.][0-9]*)?");
+
+  private final ColumnFacts facts;
+  private final Numerals numerals;
+  private final boolean guessed;
+
+  /** Null unless the column is a key that is, or may be, guessed to be whole numbers. */
+  private final @Nullable KeyFormat keyFormat;
+
+  private String currency;
+  private @Nullable RowFile firstWithCurrency;
+
+  NumberColumn(ColumnFacts facts, Numerals numerals) {
+    this.facts = facts;
+    this.numerals = numerals;
+    this.guessed = facts.isGuessed(Kind::isNumber);
+    this.currency = facts.currency().orElse("");
+    boolean wholeKey = facts.isGuessedWholeKey() || (facts.isKey() && facts.bound() == null);
+    this.keyFormat = wholeKey ? new KeyFormat(facts) : null;
+  }
+
+  /**
+   * Whether a value is a number. Refuses one that the stored column would misread.
+   *
+   * @param resembles whether it is spelled as one
+   */
+  boolean admits(RowFile file, Cell cell, long line, boolean resembles) {
+    if (!resembles && (keyFormat == null || !CASTABLE.matcher(cell.bare()).matches())) {
+      return false;
+    } else if (!isCode(cell)) {
+      return admitsCurrency(file, cell, line);
+    } else if (guessed && (!facts.screensBadValues() || CASTABLE.matcher(cell.bare()).matches())) {
+      String guess = keyFormat == null ? "numbers" : "whole numbers that are written differently";
+      throw new Contradictions(facts).refusal(file, cell, line, "may be a code", guess);
+    }
+    return false;
+  }
+
+  /** In a key, no two spellings may become one number. */
+  private boolean isCode(Cell cell) {
+    if (cell.sort() == Cell.Sort.NUMBER) {
+      return false;
+    } else if (keyFormat != null) {
+      return Numerals.isCode(cell) || !keyFormat.admits(cell.bare());
+    }
+    return Numerals.isCode(cell) || (facts.isKey() && Numerals.hasExponent(cell));
+  }
+
+  private boolean admitsCurrency(RowFile file, Cell cell, long line) {
+    String sign = Numerals.currency(cell.bare());
+    if (sign.isEmpty() || sign.equals(currency)) {
+      return true;
+    } else if (currency.isEmpty()) {
+      currency = sign;
+      firstWithCurrency = file;
+      return true;
+    } else if (facts.bound() != null && facts.isUsed()) {
+      throw Errors.refused(
+          "%s: \"%s\" in the column \"%s\" is in another currency than the column's other values (%s), and a number would lose that. Export the currency as a column of its own, or load into a new table with the type text.",
+          file.place(line), Words.value(cell.text()), facts.name(), currency);
+    }
+    return false;
+  }
+
+  /** Adds what a file shows to the facts, once all the column's values have proved numbers. */
+  void record(RowFile file, FileNotes notes) {
+    if (keyFormat != null) {
+      keyFormat.record(facts);
+    }
+    if (file.equals(firstWithCurrency) && facts.isUsed()) {
+      facts.currency(currency);
+      notes.add(
+          "currency " + facts.name(),
+          file.file(),
+          "%s: the column \"%s\" is read as numbers, without their sign %s."
+              .formatted(file.file().path(), facts.name(), currency));
+    }
+  }
+
+  /** A code stays as written, so that the destination takes it for a bad value. */
+  String plain(RowFile file, Cell cell, long line, Convention convention) {
+    boolean code = guessed ? isCode(cell) : facts.isKey() && Numerals.hasExponent(cell);
+    String plain = code ? null : numerals.plain(cell, convention);
+    if (plain != null && facts.isKey() && plain.indexOf('.') >= 0) {
+      // Where the format has numbers, or every key ends so, 1.0 is the key 1.
+      if (cell.sort() == Cell.Sort.NUMBER || (keyFormat != null && keyFormat.hasEnding())) {
+        plain = ZERO_FRACTION.matcher(plain).replaceFirst("");
+      }
+      if (facts.isGuessedWholeKey() && plain.contains(".")) {
+        throw new Contradictions(facts).refusal(file, cell, line, "may be a code", "whole numbers");
+      }
+    }
+    return requireNonNullElse(plain, cell.text());
+  }
+}

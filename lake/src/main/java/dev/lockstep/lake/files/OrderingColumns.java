@@ -1,0 +1,65 @@
+package dev.lockstep.lake.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.lake.files.TextSurvey.Findings;
+import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.util.List;
+
+/** Refuses text in a version or a cursor where its order is not that of the values it spells. */
+record OrderingColumns(TextSurvey survey, Guidance guidance) {
+  /** Dates that do not start with the year, releases such as 1.10.2, and times outside UTC. */
+  private static final String MISORDERED =
+      String.join(
+          "|",
+          "\\s*[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{1,4}([ ,T].*)?",
+          IsoTime.DATE_PATTERN + "[ T][0-9:.]+ ?[-+][0-9:]*[1-9][0-9:]*");
+
+  private static final String ISO_START = "(?s)" + IsoTime.DATE_PATTERN + ".*";
+
+  /** Checks a column whose values in this batch are of a kind. */
+  void check(Findings column, Kind kind) {
+    ColumnFacts facts = column.facts();
+    Kind stored = requireNonNullElse(facts.bound(), kind);
+    if (stored == Kind.TEXT && facts.isUndeclaredVersion()) {
+      refuseTextVersion(column);
+    } else if (kind == Kind.TEXT
+        && (stored.isNumber() || stored.isMoment())
+        && column.has(Look.TEXT)
+        && guidance.isCursor(column.name())) {
+      refuseTextCursor(column, stored);
+    }
+  }
+
+  private void refuseTextVersion(Findings column) {
+    boolean mostlySpelled =
+        column.has(Look.SPELLED) && (!column.has(Look.TEXT) || 2 * column.odd() < column.values());
+    List<TextSurvey.Example> misordered = survey.examples(column, MISORDERED, "");
+    if (misordered.isEmpty() && mostlySpelled) {
+      misordered = survey.examples(column, Dates.ANY, ISO_START);
+    }
+    if (!misordered.isEmpty()) {
+      throw Errors.refused(
+          "The version column \"%s\" is text, and %s has values such as \"%s\". These do not sort rightly as text, so an older row could win. If they are dates, set date_format or mend those that are none, and alter the column if the table has it as text. If the order of text is right, give it the type text with types.",
+          column.name(), misordered.get(0).file(), Words.value(misordered.get(0).value()));
+    }
+  }
+
+  private void refuseTextCursor(Findings column, Kind stored) {
+    String readable = stored.isNumber() ? Numerals.PLAIN : ISO_START;
+    List<TextSurvey.Example> odd = survey.examples(column, "(?s).+", readable);
+    if (!odd.isEmpty()) {
+      throw Errors.refused(
+          "%s has \"%s\" in the column \"%s\", which is the cursor and holds %s. Mend the value.",
+          odd.get(0).file(),
+          Words.value(odd.get(0).value()),
+          column.name(),
+          stored.isNumber() ? "numbers" : "times");
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Guidance;
+import dev.lockstep.lake.files.TextSurvey.Findings;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One program does not write a number in two ways, so 1.1 and 1.10 in CSV are two codes. */
+record TwoSpellings(TextSurvey survey, Guidance guidance) {
+  /** Numbers of one column and file that differ only in the zeros at their end. 0 and 0.00 may. */
+  private static final String IN_ONE_FILE =
+      """
+      SELECT DISTINCT ON (place) place, file, min(value), max(value)
+      FROM (%s)
+      WHERE ltrim(value, '-0.') <> ''
+      GROUP BY place, file, CASE WHEN contains(value, '.') THEN rtrim(rtrim(value, '0'), '.') ELSE value END
+      HAVING min(value) <> max(value)""";
+
+  /**
+   * The new columns that hold codes, among some that look like decimals. Refuses codes in a column
+   * that earlier files made one of numbers.
+   */
+  List<Findings> codes(List<Findings> decimals) {
+    List<Findings> suspects =
+        decimals.stream().filter(column -> mayBeCodes(column.facts())).toList();
+    List<Findings> codes = new ArrayList<>();
+    survey
+        .query(IN_ONE_FILE, suspects.stream().filter(Findings::unevenlyPadded).toList())
+        .forEach(
+            row -> {
+              Findings column = survey.columns().get((int) row.number(0));
+              if (column.facts().bound() != null) {
+                throw refusal(column, row.text(1), row.text(2), "\"%s\"", row.text(3));
+              }
+              codes.add(column);
+            });
+    suspects.forEach(this::refuseRespelling);
+    return codes;
+  }
+
+  private static boolean mayBeCodes(ColumnFacts facts) {
+    return (facts.bound() == null || facts.isGuessed(Kind::isNumber))
+        && facts.currency().isEmpty()
+        && facts.isUsed();
+  }
+
+  /**
+   * Refuses a 1.10 with more places than any earlier file had, if the table holds 1.1. A version is
+   * refused in any case, since it would lose to 1.9.
+   */
+  private void refuseRespelling(Findings column) {
+    ColumnFacts facts = column.facts();
+    int before = facts.places();
+    facts.places(column.scale());
+    if (before == 0 || column.paddedPlaces() <= before || guidance.replacesRows()) {
+      return;
+    }
+    List<TextSurvey.Example> padded =
+        survey.examples(column, "-?[0-9]+[.][0-9]{%s}0+".formatted(before), ".*[.]0+");
+    if (padded.isEmpty() || !(facts.isUndeclaredVersion() || isStored(column, padded))) {
+      return;
+    }
+    for (TextSurvey.Example example : padded) {
+      if (facts.isUndeclaredVersion() || isStored(column, List.of(example))) {
+        String shorter = example.value().replaceFirst("0+$", "");
+        throw refusal(
+            column, example.file(), example.value(), "earlier files would write \"%s\"", shorter);
+      }
+    }
+  }
+
+  private boolean isStored(Findings column, List<TextSurvey.Example> examples) {
+    return guidance.hasNumber(
+        column.name(), examples.stream().map(found -> new BigDecimal(found.value())).toList());
+  }
+
+  private static LockstepException refusal(
+      Findings column, String file, String value, String besides, String other) {
+    return Errors.refused(
+        "%s has \"%s\" in the column \"%s\", and %s. These may be two codes, but earlier files made it a column of numbers. %s",
+        file,
+        Words.value(value),
+        column.name(),
+        besides.formatted(Words.value(other)),
+        Contradictions.CONFIRM_GUESS);
+  }
+}
