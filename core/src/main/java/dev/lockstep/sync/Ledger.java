@@ -127,7 +127,8 @@ final class Ledger {
       case NEW -> {
         // What was loaded before has left the inbox, so an equal row is a second one.
         boolean wasFed = !stored.isEmpty() || (archives() && standing.state().strategy() != null);
-        yield (keyless ? wasFed : !stored.isEmpty() && !startsOver)
+        boolean declaredNew = options.has(Option.CHANGES) && !standing.wasSynced();
+        yield (keyless ? wasFed || declaredNew : !stored.isEmpty() && !startsOver)
             ? Coverage.UNSEEN
             : Coverage.UNVOUCHED;
       }

@@ -80,7 +80,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   /** Refuses changes that would add a loaded row again, or undo a later file. */
   void admit(Changes changes, boolean wholeTable) {
     switch (delivery().kind()) {
-      case NEW -> {}
+      case NEW -> admitFirst(changes);
       case REWRITTEN -> admitRewritten(changes);
       case AGAIN -> {
         refuseUndoing(changes);
@@ -101,6 +101,18 @@ record Redelivery(Job job, Standing standing, Plan plan) {
     List<SourceFile> files = delivery().earlier();
     return files.get(0).name()
         + (files.size() > 1 ? " (with " + Words.count(files.size() - 1, "more file") + ")" : "");
+  }
+
+  /**
+   * In another program's table, an equal row may be a second event or the same one loaded twice.
+   */
+  private void admitFirst(Changes changes) {
+    long known = changes.counts().unchanged() + changes.counts().updated();
+    if (standing.usesLedger() && plan.key().isEmpty() && !standing.wasSynced() && known > 0) {
+      throw Errors.refused(
+          "Another program has written to the table, which already has %s equal to those of the files. Without a key, Lockstep cannot tell whether they are the same rows, so nothing was loaded. If the files are new, run once with --changes true. If that program loaded them, move them away, or run once with --changes false.",
+          Words.count(known, "row"));
+    }
   }
 
   /** The file must have only new rows, or all its old ones. A cursor tells old from new itself. */

@@ -9,10 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.lake.table.Lake.Format;
 import dev.lockstep.testing.contract.Steps;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class OtherWritersTest {
@@ -116,5 +120,29 @@ class OtherWritersTest {
     // Expiry takes the files of past snapshots, and leaves any that no snapshot ever named.
     lake.compactAndExpire();
     assertThat(lake.parquetOnDisk()).containsExactlyInAnyOrderElementsOf(lake.files());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DELTA, true, 2", "PARQUET, false, 1"})
+  void aFirstKeylessAppendAsksWhetherEqualRowsAreNew(Format format, String areNew, int copies)
+      throws IOException {
+    Lake lake = new Lake(format, dir);
+    lake.python("append(pa.table({'event': ['click']}))");
+    Path inbox = Files.createDirectories(dir.resolve("inbox/t"));
+    Files.writeString(inbox.resolve("a.jsonl"), "{\"event\": \"click\"}");
+    Supplier<Pipeline> append =
+        () ->
+            Pipeline.to(lake.url())
+                .from(inbox.getParent().toString())
+                .tables("t")
+                .option("strategy", "append");
+
+    lake.assertRefused(append.get(), "a.jsonl", "--changes true", "--changes false");
+    sync(append.get().option("changes", areNew)).succeeded();
+    sync(append.get()).succeeded();
+    assertThat(lake.python("show(read())")).hasSize(copies);
+
+    Files.writeString(inbox.resolve("b.jsonl"), "{\"event\":\"click\"}");
+    sync(append.get()).counted(inserted(1));
   }
 }
