@@ -69,6 +69,11 @@ public final class Json {
     return Optional.ofNullable((Json) fields.get(name));
   }
 
+  /** An object; empty for anything else. For what other programs may fill as they like. */
+  public Optional<Json> objectIfAny(String name) {
+    return fields.get(name) instanceof Json object ? Optional.of(object) : Optional.empty();
+  }
+
   /** The fields' names, in order. */
   public List<String> names() {
     return List.copyOf(fields.keySet());

@@ -72,7 +72,7 @@ record Definition(Metadata metadata, Protocol protocol) {
     List<Field> fields = DeltaTypes.fields(DeltaTypes.schema(metadata), isMapped());
     List<String> partitionBy =
         VectorUtils.<String>toJavaList(metadata.getPartitionColumns()).stream()
-            .map(name -> Field.find(fields, name).orElseThrow().name())
+            .map(name -> partitionColumn(fields, name))
             .toList();
     List<String> key =
         property(KEY).isEmpty()
@@ -88,6 +88,15 @@ record Definition(Metadata metadata, Protocol protocol) {
         Set.copyOf(partitionBy),
         mapping().equals("id"),
         List.of());
+  }
+
+  private static String partitionColumn(List<Field> fields, String name) {
+    return Field.find(fields, name)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "its schema lacks the partition column \"" + name + "\""))
+        .name();
   }
 
   Definition adding(Field column) {

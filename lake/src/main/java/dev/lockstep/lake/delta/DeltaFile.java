@@ -6,6 +6,7 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.storage.PathText;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import io.delta.kernel.internal.actions.AddFile;
@@ -54,7 +55,7 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
         .map(text -> IsoTime.parse(text).map(time -> spelling.format(time.utc())).orElse(text));
   }
 
-  /** An empty text is NULL. */
+  /** An empty text is NULL. So is Hive's name for NULL, where it cannot be a value. */
   private Optional<String> value(Field column) {
     if (!shape.omitted().contains(column.name())) {
       return Optional.empty();
@@ -64,7 +65,8 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
         .filter(column.storedName()::equalsIgnoreCase)
         .findFirst()
         .map(values::get)
-        .filter(text -> !text.isEmpty());
+        .filter(text -> !text.isEmpty())
+        .filter(text -> column.plainType().equals("VARCHAR") || !text.equals(PathText.NULL));
   }
 
   @Override
@@ -82,7 +84,7 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
   @Override
   public List<Deletes> deletes() {
     return entry.getDeletionVector().stream()
-        .<Deletes>map(vector -> new Deletes.Vector(() -> kernel.positions(vector)))
+        .<Deletes>map(vector -> new Deletes.Vector(() -> kernel.positions(vector, path())))
         .toList();
   }
 }

@@ -12,9 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The files in a table's {@code _delta_log}. */
 record DeltaLog(Path table, Locations locations) {
+  private static final Pattern VERSIONED = Pattern.compile("0\\d{19}\\..");
+
   Path folder() {
     return table.resolve("_delta_log");
   }
@@ -30,7 +33,7 @@ record DeltaLog(Path table, Locations locations) {
   }
 
   private static boolean isVersioned(String name) {
-    return name.length() > 21 && name.charAt(20) == '.' && name.startsWith("0");
+    return VERSIONED.matcher(name).lookingAt();
   }
 
   static long version(Path versioned) {
@@ -46,7 +49,7 @@ record DeltaLog(Path table, Locations locations) {
     return actions(version, kind, Long.MAX_VALUE);
   }
 
-  /** What a commit says of itself; empty if it says nothing. */
+  /** What a commit says of itself, which may be any JSON; empty if it says nothing. */
   Json info(long version) {
     return actions(version, "commitInfo", 1).stream().findFirst().orElseGet(Json::new);
   }
@@ -62,13 +65,21 @@ record DeltaLog(Path table, Locations locations) {
             return reader
                 .lines()
                 .filter(line -> line.contains('"' + kind + '"'))
-                .flatMap(line -> Json.parse(line).object(kind).stream())
+                .flatMap(line -> parse(line, file).objectIfAny(kind).stream())
                 .limit(most)
                 .toList();
           } catch (NoSuchFileException e) {
             return List.of();
           }
         });
+  }
+
+  private static Json parse(String line, Path commit) {
+    try {
+      return Json.parse(line);
+    } catch (IllegalArgumentException e) {
+      throw JsonLogFiles.damaged(commit, "a line is not valid JSON", e);
+    }
   }
 
   /** The file that an action's path, a URI, names. */

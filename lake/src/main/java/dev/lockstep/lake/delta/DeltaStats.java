@@ -129,6 +129,15 @@ final class DeltaStats {
     }
   }
 
+  /** How many rows the file has; -1 if the statistics do not say. */
+  static long rows(Json stats) {
+    return stats
+        .scalar("numRecords")
+        .filter(count -> count.matches("\\d{1,18}"))
+        .map(Long::parseLong)
+        .orElse(-1L);
+  }
+
   /** Writers cut texts to a prefix, and times to milliseconds, so an upper bound is loose. */
   static Optional<Bounds> bounds(Json stats, Field column) {
     String type = column.plainType();
@@ -157,8 +166,8 @@ final class DeltaStats {
 
   private static Optional<String> text(Json stats, String side, Field column) {
     return stats
-        .object(side)
-        .or(() -> stats.object(INCOMPLETE + side))
+        .objectIfAny(side)
+        .or(() -> stats.objectIfAny(INCOMPLETE + side))
         .flatMap(values -> values.scalar(column.storedName()));
   }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.lake.delta;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.TableVersion;
@@ -66,14 +64,15 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     Json info = kernel.log().info(version);
     long time =
         Stream.of("inCommitTimestamp", "timestamp")
-            .filter(info::has)
+            .flatMap(name -> info.scalar(name).stream())
+            .filter(millis -> millis.matches("\\d{1,18}"))
             .findFirst()
-            .map(info::number)
+            .map(Long::parseLong)
             .orElseGet(() -> modified(kernel.log().commit(version)));
     return new Snapshots.Entry(
         Long.toString(version),
         Instant.ofEpochMilli(time),
-        requireNonNullElse(info.textOrNull("operation"), ""),
+        info.scalar("operation").orElse(""),
         info.textOrNull(RUN_ID));
   }
 

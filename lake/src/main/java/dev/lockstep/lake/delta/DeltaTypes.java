@@ -110,6 +110,11 @@ final class DeltaTypes {
             column -> {
               Field field = field(column, mapped).required(!column.isNullable());
               FieldMetadata metadata = column.getMetadata();
+              if (mapped && !(metadata.contains(ID) && metadata.contains(PHYSICAL_NAME))) {
+                throw new IllegalArgumentException(
+                    "it has column mapping, but \"%s\" has no id or physical name"
+                        .formatted(column.getName()));
+              }
               return mapped
                   ? field.storedAs(
                       metadata.getLong(ID).intValue(), metadata.getString(PHYSICAL_NAME))
@@ -128,7 +133,7 @@ final class DeltaTypes {
 
   private static Field field(String name, DataType type, boolean mapped) {
     if (type instanceof StructType struct) {
-      return Field.nested(name, Field.Form.STRUCT, fields(struct, mapped));
+      return Field.struct(name, fields(struct, mapped));
     } else if (type instanceof ArrayType array) {
       return Field.nested(
           name,

@@ -3,7 +3,7 @@ package dev.lockstep.lake.delta;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.lake.format.Draft;
-import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Footers;
 import dev.lockstep.lake.format.Lazy;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Shape;
@@ -92,7 +92,7 @@ final class DeltaVersion implements TableVersion {
 
   boolean wasCreatedByLockstep() {
     return definition.hasKeyProperty()
-        || CommitFile.ENGINE.equals(kernel.log().info(0).textOrNull("engineInfo"));
+        || CommitFile.ENGINE.equals(kernel.log().info(0).scalar("engineInfo").orElse(""));
   }
 
   @Override
@@ -131,7 +131,8 @@ final class DeltaVersion implements TableVersion {
     return described > number()
         || LongStream.rangeClosed(described + 1, number())
             .anyMatch(
-                version -> "RESTORE".equals(kernel.log().info(version).textOrNull("operation")));
+                version ->
+                    "RESTORE".equals(kernel.log().info(version).scalar("operation").orElse("")));
   }
 
   @Override
@@ -164,16 +165,10 @@ final class DeltaVersion implements TableVersion {
       // Refuses a store that is not allowed before Spark can go there.
       paths(entry);
       Json stats = DeltaStats.parse(entry.getStatsJson());
-      listed.add(
-          new DeltaFile(
-              kernel,
-              entry,
-              shape(),
-              stats,
-              stats.has("numRecords") ? stats.number("numRecords") : -1));
+      listed.add(new DeltaFile(kernel, entry, shape(), stats, DeltaStats.rows(stats)));
     }
     Map<Path, Long> counted =
-        Footer.rows(
+        Footers.rows(
             kernel.duckDb(),
             listed.stream().filter(file -> file.rows() < 0).map(DeltaFile::path).toList());
     return listed.stream()
@@ -207,6 +202,8 @@ final class DeltaVersion implements TableVersion {
 
   @Override
   public void requireWritable() {
+    // Words the failure of a schema that cannot be read.
+    shape();
     new WriterFeatures(definition).require();
   }
 

@@ -63,7 +63,7 @@ record JsonLogFiles(KernelFiles files) implements JsonHandler {
     }
   }
 
-  private static LockstepException damaged(Path file, String reason, Exception cause) {
+  static LockstepException damaged(Path file, String reason, Exception cause) {
     return new LockstepException(
         LockstepException.Kind.REFUSED,
         "The Delta log file %s is damaged: %s. If it is still being written, run again later; otherwise restore it."

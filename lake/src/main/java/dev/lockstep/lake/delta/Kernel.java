@@ -130,16 +130,25 @@ final class Kernel {
     return guard(() -> snapshot.getTimestamp(engine));
   }
 
-  long[] positions(DeletionVectorDescriptor vector) {
-    return guard(
-        () ->
-            DeletionVectorUtils.loadNewDvAndBitmap(engine, KernelFiles.ROOT, vector)._2.toArray());
+  /** The rows that a deletion vector takes from a data file. */
+  long[] positions(DeletionVectorDescriptor vector, Path dataFile) {
+    try {
+      return DeletionVectorUtils.loadNewDvAndBitmap(engine, KernelFiles.ROOT, vector)._2.toArray();
+    } catch (LockstepException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new LockstepException(
+          LockstepException.Kind.REFUSED,
+          "The deletion vector of %s, in %s, is missing or damaged. Restore it, or restore an earlier version of the table."
+              .formatted(dataFile, file(vector).orElse(log.folder())),
+          e);
+    }
   }
 
   /** Empty if the vector is in the log itself. */
   Optional<Path> file(DeletionVectorDescriptor vector) {
     return vector.isOnDisk()
-        ? Optional.of(files.local(vector.getAbsolutePath(KernelFiles.ROOT)))
+        ? Optional.of(guard(() -> files.local(vector.getAbsolutePath(KernelFiles.ROOT))))
         : Optional.empty();
   }
 

@@ -118,7 +118,12 @@ record KernelFiles(Path table, Locations locations) implements FileIO {
           throws IOException {
         String text = String.join("\n", lines.toInMemoryList()) + "\n";
         if (overwrite) {
-          Storage.replace(local(path), text);
+          // Hadoop, and so Spark, would refuse the new file for the old one's checksum.
+          Path file = local(path);
+          if (Storage.isLocal(file)) {
+            Storage.delete(file.resolveSibling("." + Storage.name(file) + ".crc"));
+          }
+          Storage.replace(file, text);
         } else if (!Storage.createIfAbsent(local(path), text)) {
           throw new FileAlreadyExistsException(path);
         }

@@ -13,6 +13,7 @@ import dev.lockstep.lake.format.ValueRead;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +59,11 @@ final class ParquetFiles implements FileBatch {
   @Override
   public List<String> columns(DataFile file) {
     List<String> own = Sql.each(footer(file).fields(), Field::name);
+    if (own.contains("")) {
+      throw Errors.refused(
+          "%s: column %s has no name. Write the file again with one.",
+          file.path(), own.indexOf("") + 1);
+    }
     return Stream.concat(own.stream(), PartitionFolders.columns(file, own).stream()).toList();
   }
 

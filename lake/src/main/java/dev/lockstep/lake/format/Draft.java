@@ -54,6 +54,11 @@ public interface Draft {
   /** Whether the files that the table has could not be read under that shape. */
   boolean outdatesFiles();
 
+  /** Whether a new file can lie beside the stored ones. If not, any write rewrites them all. */
+  default boolean matchesStoredFiles() {
+    return !outdatesFiles();
+  }
+
   default Removal removal() {
     return Removal.REWRITE;
   }

@@ -58,6 +58,16 @@ public record Field(
     return new Field(name, form, "", children, false, Storage.of(Storage.NO_ID, name));
   }
 
+  /** A struct of a file or a table. DuckDB has no type for one that lacks fields or their names. */
+  public static Field struct(String name, List<Field> children) {
+    if (children.isEmpty()) {
+      return unreadable(name, "a struct without fields");
+    }
+    return children.stream().anyMatch(child -> child.name.isEmpty())
+        ? unreadable(name, "a struct with a field that has no name")
+        : nested(name, Form.STRUCT, children);
+  }
+
   /** A column of a table format's type that has no exact counterpart, named as in "a variant". */
   public static Field unreadable(String name, String type) {
     return plain(name, "VARCHAR").decoded(Decoding.Unreadable.type(type));

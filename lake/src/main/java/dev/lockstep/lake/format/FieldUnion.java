@@ -34,7 +34,7 @@ public final class FieldUnion {
       Field other = others.get(i);
       if (Field.find(others.subList(0, i), other.name()).isPresent()) {
         throw Errors.refused(
-            "%s has two columns named \"%s\", but for their case. Rename one.", file, other.name());
+            "%s has two columns named \"%s\", ignoring case. Rename one.", file, other.name());
       }
       Optional<Field> same = Field.find(all, other.name());
       if (same.isPresent()) {

@@ -37,7 +37,7 @@ public final class Int96Digits {
   public static void requireNone(DuckDbEngine engine, Path file) {
     try (ScratchFiles scratch = new ScratchFiles()) {
       Path copy = Storage.get(file, () -> withPlainBytes(file, scratch.create()));
-      Footer footer = requireNonNull(Footer.read(engine, List.of(copy)).get(copy));
+      Footer footer = requireNonNull(Footers.read(engine, List.of(copy)).get(copy));
       String rows =
           "%s AS file(%s)"
               .formatted(FileLists.parquet(List.of(copy), engine.dialect()), footer.aliases());

@@ -25,7 +25,7 @@ public record LeafStats(
   /** Each file's statistics, in the order of the leaves of its fields. */
   public static Map<Path, List<LeafStats>> read(DuckDbEngine engine, Map<Path, List<Field>> files) {
     Map<Path, List<Row>> chunks =
-        Footer.rowsByFile(
+        Footers.rowsByFile(
             engine,
             files.keySet(),
             "parquet_metadata",

@@ -37,7 +37,7 @@ public final class ParquetReads {
   /** Reads the footers that are not known yet, at one go. */
   public void open(Collection<Path> files) {
     footers.putAll(
-        Footer.read(engine, files.stream().filter(file -> !footers.containsKey(file)).toList()));
+        Footers.read(engine, files.stream().filter(file -> !footers.containsKey(file)).toList()));
   }
 
   /** Call this when the file may have been overwritten. */
@@ -84,7 +84,7 @@ public final class ParquetReads {
           for (int column : columns) {
             if (!decodes(session, file, List.of(column))) {
               throw Errors.refused(
-                  "%s: the column \"%s\" is damaged, or holds text that is not UTF-8. Restore the file, or have it written again.",
+                  "%s: the column \"%s\" is damaged, or holds a value that its type does not allow, such as text that is not UTF-8, invalid JSON or a timestamp out of range. Restore the file, or have it written again.",
                   file, footer.fields().get(column).name());
             }
           }
@@ -97,7 +97,9 @@ public final class ParquetReads {
       session.query(
           "SELECT count(*), %s FROM %s AS file(%s)"
               .formatted(
-                  Sql.list(columns, column -> "max(hash(" + Reading.alias(column) + "))"),
+                  Sql.list(
+                      columns,
+                      column -> "max(hash(CAST(" + Reading.alias(column) + " AS VARCHAR)))"),
                   FileLists.parquet(List.of(file), session.dialect()),
                   footer(file).aliases()));
       return true;

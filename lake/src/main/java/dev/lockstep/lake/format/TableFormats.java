@@ -8,12 +8,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /**
  * Recognises the folders whose files are not simply a table's rows. One instance serves one walk
  * down a tree of folders. Not thread-safe.
  */
 public final class TableFormats {
+  private static final String HUDI_STEP = "Lockstep cannot read Hudi; export the table with Spark.";
+
+  /** The folders of a compaction and of a range of transactions. */
+  private static final Pattern HIVE_TRANSACTION =
+      Pattern.compile("(base_0\\d{6}|(delete_)?delta_0\\d{6}_0\\d{6}(_\\d{4})?)(_v\\d+)?");
+
+  private static final Pattern DUCKLAKE_FILE =
+      Pattern.compile("ducklake-[0-9a-f-]{36}(-delete)?\\.parquet");
+
   private final List<SparkStream> streams = new ArrayList<>();
   private boolean hasLookedAbove;
 
@@ -27,6 +37,8 @@ public final class TableFormats {
       lookAbove(folder);
     }
     recognise(folder, name -> entries.stream().filter(entry -> entry.endsWith(name)).findFirst());
+    entries.forEach(entry -> recogniseByName(folder, Storage.name(entry)));
+    DatabricksMarkers.requireNoHiddenFile(entries);
     return entries.stream().filter(this::isCommitted).toList();
   }
 
@@ -43,7 +55,7 @@ public final class TableFormats {
     Function<String, Optional<Path>> subfolder =
         entry.andThen(found -> found.filter(Files::isDirectory));
     if (subfolder.apply(".hoodie").isPresent()) {
-      refuse(folder, "a Hudi", "Lockstep cannot read Hudi; export the table with Spark.");
+      refuse(folder, "a Hudi", HUDI_STEP);
     } else if (subfolder.apply("_delta_log").isPresent()) {
       refuse(folder, "a Delta", "Name it with a URL that starts with delta:.");
     } else if (holds(subfolder.apply("metadata"), ".*\\.metadata\\.json(\\.gz)?")) {
@@ -53,6 +65,17 @@ public final class TableFormats {
           folder, "a Paimon", "Lockstep cannot read Paimon; export the table with Flink or Spark.");
     }
     subfolder.apply(SparkStream.LOG).ifPresent(log -> streams.add(SparkStream.read(folder, log)));
+  }
+
+  /** These show in every partition, also where nothing above it can be seen. */
+  private static void recogniseByName(Path folder, String name) {
+    if (name.startsWith(".hoodie_partition_metadata")) {
+      refuse(folder, "part of a Hudi", HUDI_STEP);
+    } else if (HIVE_TRANSACTION.matcher(name).matches()) {
+      refuse(folder, "a transactional Hive", "Export the table with Hive.");
+    } else if (name.startsWith("ducklake-") && DUCKLAKE_FILE.matcher(name).matches()) {
+      refuse(folder, "a DuckLake", "Export the table with DuckDB.");
+    }
   }
 
   private static boolean holds(Optional<Path> folder, String pattern) {

@@ -8,7 +8,10 @@ import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Message;
 import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -41,14 +44,34 @@ final class IcebergFailures {
               .formatted(place, e.getMessage()),
           e);
     } catch (UncheckedIOException e) {
-      throw Storage.failure(place, requireNonNull(e.getCause()));
+      throw isOfAvro(e) ? damaged(place, e) : Storage.failure(place, requireNonNull(e.getCause()));
     } catch (ValidationException | IllegalArgumentException | UnsupportedOperationException e) {
       throw new LockstepException(
           LockstepException.Kind.REFUSED,
-          "Iceberg refuses %s: %s."
+          "Iceberg refuses %s: %s. Check the table's schema and properties with the tool that wrote it."
               .formatted(place, Message.sensitive(String.valueOf(e.getMessage()))),
           e);
+    } catch (RuntimeException e) {
+      throw isOfAvro(e) ? damaged(place, e) : e;
     }
+  }
+
+  /** Avro is not on the compiler's class path, and a broken block fails as it is unpacked. */
+  private static boolean isOfAvro(RuntimeException failure) {
+    return !(failure instanceof LockstepException)
+        && Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .anyMatch(
+                cause ->
+                    cause instanceof ZipException
+                        || cause.getClass().getName().startsWith("org.apache.avro."));
+  }
+
+  private static LockstepException damaged(Object place, RuntimeException failure) {
+    return new LockstepException(
+        LockstepException.Kind.REFUSED,
+        "A manifest of %s is damaged. Restore the .avro files in its metadata folder, or roll it back to an earlier snapshot."
+            .formatted(place),
+        failure);
   }
 
   static void run(Object place, Runnable work) {

@@ -5,6 +5,7 @@ import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.pipeline.TableSpec;
+import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +28,7 @@ final class IcebergShapes {
 
   static Shape of(Table table, Schema schema, Dialect dialect) {
     String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    NameMapping mapping = json == null ? null : NameMappingParser.fromJson(json);
+    NameMapping mapping = json == null ? null : nameMapping(json);
     List<Field> carried =
         TableUtil.formatVersion(table) < ROW_LINEAGE
             ? List.of()
@@ -66,5 +67,14 @@ final class IcebergShapes {
             .toList();
     // A part of the key that lies within a struct cannot be named, and the rest is no key.
     return key.size() == ids.size() ? key : List.of();
+  }
+
+  private static NameMapping nameMapping(String json) {
+    try {
+      return NameMappingParser.fromJson(json);
+    } catch (UncheckedIOException e) {
+      throw new IllegalArgumentException(
+          "its property " + TableProperties.DEFAULT_NAME_MAPPING + " is not valid JSON", e);
+    }
   }
 }

@@ -37,17 +37,15 @@ final class IcebergTypes {
     Type type = column.type();
     Field field;
     if (type.isNestedType()) {
-      Field.Form form =
-          type.isStructType()
-              ? Field.Form.STRUCT
-              : type.isListType() ? Field.Form.LIST : Field.Form.MAP;
+      List<Field> children =
+          type.asNestedType().fields().stream()
+              .map(child -> field(child, mapping, dialect))
+              .toList();
       field =
-          Field.nested(
-              column.name(),
-              form,
-              type.asNestedType().fields().stream()
-                  .map(child -> field(child, mapping, dialect))
-                  .toList());
+          type.isStructType()
+              ? Field.struct(column.name(), children)
+              : Field.nested(
+                  column.name(), type.isListType() ? Field.Form.LIST : Field.Form.MAP, children);
     } else {
       field = plain(column);
     }

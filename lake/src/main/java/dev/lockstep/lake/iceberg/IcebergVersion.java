@@ -170,6 +170,9 @@ final class IcebergVersion implements TableVersion {
   @Override
   public void requireWritable() {
     shape().requireKnownTypes();
+    // The library refuses some of the properties that say where new files go.
+    IcebergFailures.run(
+        warehouse.describe(name), () -> table.locationProvider().newDataLocation(""));
     // Refuses a store that is not allowed before any file is written.
     Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
         .map(table.properties()::get)

@@ -2,6 +2,7 @@ package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,8 +14,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -25,6 +29,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 /** The library's access to files, in place of Hadoop's. A file is durable once it is closed. */
 final class StorageIo implements FileIO {
   private final transient Function<String, Path> locations;
+  private final transient Set<String> openedMetadata = ConcurrentHashMap.newKeySet();
   private transient volatile UnaryOperator<Path> expect = Storage::withFolder;
 
   StorageIo(Function<String, Path> locations) {
@@ -56,7 +61,32 @@ final class StorageIo implements FileIO {
       throw new NotFoundException(e, "%s", location);
     }
     // Some writers have recorded wrong lengths, and a local file's own costs nothing.
-    return new Input(location, file, Storage.isLocal(file) ? -1 : length);
+    Input input = new Input(location, file, Storage.isLocal(file) ? -1 : length);
+    if (location.contains(".metadata.json") && !openedMetadata.add(location)) {
+      requireReadable(input);
+    }
+    return input;
+  }
+
+  /**
+   * If the library cannot parse a metadata file, it opens the file again for a minute and a half.
+   * This ends that at the second attempt.
+   */
+  private static void requireReadable(Input metadata) {
+    try {
+      TableMetadataParser.read(metadata);
+    } catch (NotFoundException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      boolean isJson = !(e.getCause() instanceof IOException);
+      throw new NotFoundException(
+          Errors.refused(
+              "The Iceberg metadata file %s cannot be read: %s. Restore it, or use another tool for this table.",
+              metadata.file(),
+              isJson ? String.valueOf(e.getMessage()) : "it is cut short or damaged"),
+          "%s",
+          metadata.location());
+    }
   }
 
   @Override
@@ -107,7 +137,18 @@ final class StorageIo implements FileIO {
 
     @Override
     public SeekableInputStream newStream() {
-      return new Stream(found(() -> Files.newByteChannel(file)));
+      return new Stream(found(this::open));
+    }
+
+    private SeekableByteChannel open() throws IOException {
+      SeekableByteChannel channel = Files.newByteChannel(file);
+      if (location.endsWith(".avro") && !AvroEnding.isWhole(channel)) {
+        channel.close();
+        throw Errors.refused(
+            "The Iceberg manifest %s is cut short or damaged. Restore it, or roll the table back to an earlier snapshot.",
+            file);
+      }
+      return channel;
     }
 
     @Override

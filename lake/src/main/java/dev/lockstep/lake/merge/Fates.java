@@ -48,7 +48,7 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
       boolean folds) {
     Fates fates = new Fates(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     Set<TableFile> pooled = Collections.newSetFromMap(new IdentityHashMap<>());
-    pooled.addAll(draft.outdatesFiles() ? files : folds ? crowded(files) : List.of());
+    pooled.addAll(!draft.matchesStoredFiles() ? files : folds ? crowded(files) : List.of());
     for (TableFile file : touched) {
       long left = live.applyAsLong(file);
       if (pooled.contains(file)) {

@@ -43,10 +43,11 @@ public record FileMerge(
   /** Writes the same rows to better files. */
   public FileChanges compact() {
     FileSizes sizes = FileSizes.of(files, 0);
-    List<TableFile> pooled = Fates.compacting(files, sizes).pooled();
-    if (pooled.isEmpty()) {
+    List<TableFile> misfits = Fates.compacting(files, sizes).pooled();
+    if (misfits.isEmpty()) {
       return FileChanges.NONE;
     }
+    List<TableFile> pooled = draft.matchesStoredFiles() ? misfits : files;
     long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(pooled) + ")");
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
     draft.willRemove(pooled);

@@ -23,7 +23,8 @@ import java.util.Set;
 final class FolderColumns {
   private FolderColumns() {}
 
-  static Shape shape(List<FolderFile> files, Map<Path, Footer> footers, Definition definition) {
+  /** The columns that hold the values of all the files. */
+  static List<Field> union(List<FolderFile> files, Map<Path, Footer> footers) {
     List<Field> fields = new ArrayList<>();
     Set<Footer> seen = new HashSet<>();
     for (FolderFile file : files) {
@@ -32,6 +33,11 @@ final class FolderColumns {
         fields = FieldUnion.of(fields, footer.fields(), file.path());
       }
     }
+    return fields;
+  }
+
+  static Shape shape(List<FolderFile> files, Map<Path, Footer> footers, Definition definition) {
+    List<Field> fields = union(files, footers);
     List<String> partitionBy = new ArrayList<>();
     Set<String> omitted = new HashSet<>();
     for (String column : partitionColumns(files)) {

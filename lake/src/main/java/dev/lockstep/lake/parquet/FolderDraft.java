@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's next set of files. Not thread-safe. */
 final class FolderDraft implements Draft {
+  private static final String RESPELLED =
+      "The column \"%s\" keeps its values, but has a wider Parquet type in the rewritten files: microseconds for milliseconds, binary for fixed-length bytes, float for float16, or text for nothing but NULL.";
+
   private final DuckDbEngine engine;
   private final ParquetFolder base;
   private final FolderSwap swap;
@@ -101,6 +104,12 @@ final class FolderDraft implements Draft {
     return redefined != null && base.exists();
   }
 
+  /** Arrow cannot read a folder whose first file has its null type where another has text. */
+  @Override
+  public boolean matchesStoredFiles() {
+    return !outdatesFiles() && !base.hasUntypedColumn();
+  }
+
   @Override
   public Map<String, String> footerNotes() {
     return footerNotes.get();
@@ -115,6 +124,12 @@ final class FolderDraft implements Draft {
     files.stream()
         .filter(base::hasInt96)
         .forEach(file -> Int96Digits.requireNone(engine, file.path()));
+    files.stream()
+        .flatMap(file -> base.respelled(file).stream())
+        .distinct()
+        .sorted()
+        .map(RESPELLED::formatted)
+        .forEach(notes::add);
     if (outdatesFiles() && base.carriedNotes().losesTimeZones(shape().written())) {
       notes.add(
           "The columns of %s change, so its files no longer carry the schema that Arrow or Spark noted. Timestamps keep their values, but lose the name of their zone, and Spark's INT96 become timestamp_ntz."

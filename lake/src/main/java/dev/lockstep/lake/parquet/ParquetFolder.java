@@ -6,24 +6,24 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Footers;
 import dev.lockstep.lake.format.Lazy;
-import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.LeafStats;
 import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A folder of Parquet files as a table. It exists if it has one such file. */
@@ -52,15 +52,26 @@ final class ParquetFolder implements TableVersion {
   }
 
   private Map<Path, Footer> readFooters() {
-    return Footer.read(engine, paths());
+    return Footers.read(engine, paths());
   }
 
   private Map<Path, Map<String, String>> readNotes() {
-    return Footer.notes(engine, paths());
+    return Footers.notes(engine, paths());
   }
 
   CarriedNotes carriedNotes() {
     return new CarriedNotes(notes.get(), footers.get());
+  }
+
+  /** The columns of a file that get another Parquet type when it is rewritten. */
+  Set<String> respelled(TableFile file) {
+    return requireNonNull(footers.get().get(file.path())).respelled();
+  }
+
+  /** Whether no file gives a type to some column, or to a part of one. */
+  boolean hasUntypedColumn() {
+    return FolderColumns.union(files.get(), footers.get()).stream()
+        .anyMatch(field -> !FieldUnion.settled(field).equals(field));
   }
 
   boolean hasInt96(TableFile file) {
@@ -70,7 +81,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   private List<FolderFile> readFiles() {
-    Map<Path, Long> rows = Footer.rows(engine, footers.get().keySet());
+    Map<Path, Long> rows = Footers.rows(engine, footers.get().keySet());
     return listing.data().stream()
         .map(
             entry ->
@@ -147,7 +158,6 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public Shape shape() {
-
     return shape.get();
   }
 
@@ -187,63 +197,9 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public void requireWritable() {
-    listing.requireNoStream();
-    listing
-        .hiddenParquet()
-        .ifPresent(
-            file -> {
-              throw Errors.refused(
-                  "%s is hidden from some readers and counts as rows for others. If a job is writing there, run again later; otherwise move it away.",
-                  file);
-            });
-    listing
-        .link()
-        .ifPresent(
-            link -> {
-              throw Errors.refused(
-                  "%s is a symbolic link, which a swap of the folder would not keep. Put what it names in its place.",
-                  link);
-            });
-    for (Listing.Entry entry : listing.data()) {
-      if (FolderFile.folders(entry.name()).size() < entry.name().getNameCount() - 1) {
-        throw Errors.refused(
-            "%s lies in a subfolder that is not named like column=value, and what its name means would be lost in a rewrite. Rename the subfolders so, move their files up, or load into a new folder.",
-            listing.folder().resolve(entry.name()));
-      }
-    }
-    footers
-        .get()
-        .forEach(
-            (file, footer) -> {
-              for (Field column : footer.fields()) {
-                column
-                    .unreadable()
-                    .ifPresent(
-                        stored -> {
-                          throw stored.inDestination(file, column);
-                        });
-              }
-            });
-    if (notes.get().values().stream().anyMatch(noted -> noted.containsKey("geo"))) {
-      throw Errors.refused(
-          "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
-          listing.folder());
-    }
-    Footer.columnsWith(footers.get().values(), Footer.Oddity.ZONED_NANOSECONDS)
-        .forEach(
-            column -> {
-              throw Errors.refused(
-                  "The column \"%s\" holds nanoseconds with a time zone, which rewriting a file would cut. Convert the folder to microseconds, or load into a new one.",
-                  column);
-            });
-    for (Leaf leaf : Leaf.of(shape().fields())) {
-      String type = leaf.field().plainType();
-      if (!type.equals("VARCHAR") && ParquetTypes.storable(type).equals("VARCHAR")) {
-        throw Errors.refused(
-            "The column \"%s\" holds the type %s, which Lockstep cannot write exactly. Store it as text, or load into a new folder.",
-            leaf.path().get(0).name(), type);
-      }
-    }
+    FolderLimits.requirePlainLayout(listing);
+    FolderLimits.requireWritableFiles(listing.folder(), footers.get(), notes.get());
+    FolderLimits.requireWritableTypes(shape());
   }
 
   @Override

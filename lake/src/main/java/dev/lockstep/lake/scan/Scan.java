@@ -2,7 +2,6 @@ package dev.lockstep.lake.scan;
 
 import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;
@@ -11,8 +10,6 @@ import dev.lockstep.lake.format.Projection;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.format.ValueRead;
-import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -27,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.Function;
 
 /** Makes relations of tables' files in one DuckDB session. Not thread-safe. */
 public final class Scan {
@@ -46,11 +42,13 @@ public final class Scan {
   private final IdentityHashMap<TableFile, Integer> numbers = new IdentityHashMap<>();
   private final List<TableFile> numbered = new ArrayList<>();
   private final ParquetReads reads;
+  private final PartitionValues partitions;
 
   public Scan(DuckDbEngine engine) {
     this.engine = engine;
     this.dialect = engine.dialect();
     this.reads = new ParquetReads(engine);
+    this.partitions = new PartitionValues(engine);
     this.deleted = new DeletedRows(engine, this, reads);
   }
 
@@ -186,6 +184,7 @@ public final class Scan {
     }
     files.forEach(this::number);
     reads.open(paths(files));
+    partitions.requireFit(shape, files);
     deleted.load(files);
     Map<Group, List<TableFile>> groups = new LinkedHashMap<>();
     for (TableFile file : files) {
@@ -197,74 +196,10 @@ public final class Scan {
     }
     StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
     groups.forEach(
-        (group, some) ->
-            union.add(
-                group.hasDeletes
-                    ? deleted.from(read(shape, group.footer, some), some)
-                    : read(shape, group.footer, some)));
+        (group, some) -> {
+          String rows = new FileGroup(shape, group.footer, some).query(dialect, this::number);
+          union.add(group.hasDeletes ? deleted.from(rows, some) : rows);
+        });
     return union.toString();
-  }
-
-  /** A file's columns go by position, so that none can hide the reader's own row numbers. */
-  private String read(Shape shape, Footer footer, List<TableFile> files) {
-
-    List<Field> held = footer.fields();
-    Projection.Matching matching = matching(shape, held, files.get(0));
-    StringJoiner list = new StringJoiner(", ");
-    for (Field field : shape.allFields()) {
-      int at = shape.omitted().contains(field.name()) ? -1 : matching.applyAsInt(field, held);
-      String value;
-      if (at < 0) {
-        value = constant(field, files);
-      } else {
-
-        value =
-            footer.value(
-                field,
-                held.get(at),
-                Reading.alias(at),
-                matching,
-                new ValueRead(dialect, "filename", field.name(), files.get(0).allowsJulianDates()));
-        value =
-            shape.carried().contains(field)
-                ? "coalesce(" + value + ", " + constant(field, files) + ")"
-                : value;
-      }
-      list.add(value + " AS " + dialect.quote(field.name()));
-    }
-    return "SELECT %s AS %s, %s AS %s, %s FROM %s AS file(%s)"
-        .formatted(
-            byFile(files, file -> Integer.toString(number(file))),
-            FILE,
-            Shape.POSITION,
-            POSITION,
-            list,
-            FileLists.parquet(paths(files), dialect),
-            footer.aliases());
-  }
-
-  private static Projection.Matching matching(Shape shape, List<Field> held, TableFile file) {
-    if (shape.matchesIds()
-        && held.stream().anyMatch(field -> field.storage().id() != Field.Storage.NO_ID)) {
-      return Projection.Matching.BY_ID;
-    } else if (shape.fields().stream().allMatch(field -> field.storage().aliases().isEmpty())) {
-      throw Errors.refused(
-          "The data file %s has no field ids, and the table has no name mapping, so its columns cannot be told apart. Rewrite it with the tool that added it.",
-          file.path());
-    }
-    return Projection.Matching.BY_NAME;
-  }
-
-  private static String constant(Field field, List<TableFile> files) {
-    return byFile(
-        files,
-        file -> Projection.absent(field, file.constant(field).orElse(field.storage().initial())));
-  }
-
-  private static String byFile(List<TableFile> files, Function<TableFile, String> value) {
-    List<String> values = Sql.each(files, value);
-    return values.stream().distinct().count() == 1
-        ? values.get(0)
-        : "[" + String.join(", ", values) + "][CAST(file_index AS BIGINT) + 1]";
   }
 }

@@ -177,4 +177,78 @@ class OtherEnginesTest {
     lake.python(append.formatted("'{\"add\": {\"pa'"));
     lake.assertUnreadable("00000000000000000000.json", "damaged");
   }
+
+  private void givenPartition(String type, String value) {
+    lake.python(
+        """
+        commit(protocol(), metadata(struct(column("id", "long"), column("p", "%s")), ["p"]),
+               add("a.parquet", pa.table({"id": [1]}), partitionValues={"p": "%s"}))
+        """
+            .formatted(type, value));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"integer, abc", "integer, 1.5", "'decimal(5,1)', 1.25", "date, 2026-13-01"})
+  void aPartitionValueOfAnotherTypeIsRefused(String type, String value) {
+    givenPartition(type, value);
+    lake.assertUnreadable("a.parquet", "partition column \"p\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "date, __HIVE_DEFAULT_PARTITION__, NULL",
+    "'decimal(9,8)', 1E-8, 0.00000001",
+    "float, 0.100000001, 0.1"
+  })
+  void otherSpellingsOfPartitionValuesAreRead(String type, String value, String expected) {
+    givenPartition(type, value);
+    lake.assertReadAs("1|" + expected);
+  }
+
+  @Test
+  void statisticsAndCommitInformationMayBeAnyJson() {
+    lake.python(
+        """
+        odd = json.dumps({"numRecords": "many", "minValues": 3, "maxValues": []})
+        commit(protocol(), metadata(), {"commitInfo": [1]}, add("a.parquet", items((1, "a")), stats=odd))
+        commit({"commitInfo": {"timestamp": "today", "operation": {}}}, add("b.parquet", items((2, "b"))))
+        """);
+    sync(lake.givenItems("(1, 'A')").option("changes", "true")).counted(updated(1));
+    lake.compactAndExpire();
+    lake.assertReadAs("1|A", "2|b");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          metadata(partition_by=['day'])                      | partition column "day"
+          metadata(**{'delta.columnMapping.mode': 'name'})    | "id" has no id
+          metadata(struct(column('s', struct())))             | "s" is a struct without fields
+          metadata(), add('b', items(), deletionVector=lost)  | gone.bin, is missing
+          metadata(), add('b', items(), path='_delta_log/00000000000000000000.json') | not a whole Parquet file
+          """)
+  void aFaultInTheLogIsNamed(String actions, String words) {
+    lake.python(
+        """
+        lost = {"storageType": "p", "pathOrInlineDv": f"file:{folder}/gone.bin", "sizeInBytes": 9, "cardinality": 1}
+        commit(protocol(reader=["deletionVectors", "columnMapping"]), %s)
+        """
+            .formatted(actions));
+    lake.assertUnreadable(words);
+  }
+
+  @Test
+  void hadoopsChecksumOfTheOldCheckpointPointerIsDeleted() {
+    lake.python(
+        """
+        append(items((1, "a")), configuration={"delta.checkpointInterval": "1"})
+        table().create_checkpoint()
+        open(f"{folder}/_delta_log/._last_checkpoint.crc", "w").close()
+        """);
+    sync(lake.givenItems("(2, 'b')")).counted(inserted(1));
+    assertThat(lake.folder().resolve("_delta_log/._last_checkpoint.crc")).doesNotExist();
+  }
 }

@@ -8,6 +8,7 @@ import dev.lockstep.lake.table.Lake.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.types.Types;
@@ -95,12 +96,54 @@ class IcebergRefusalTest {
 
   @Test
   void aMissingManifestListIsNamed() throws IOException {
-    Files.delete(
-        lake.onDisk().stream()
-            .filter(path -> path.getFileName().toString().startsWith("snap-"))
-            .findFirst()
-            .orElseThrow());
+    Files.delete(fileNamed("snap-"));
 
     lake.assertRefused(merge, "lacks a file", "snap-");
+  }
+
+  /** Avro would take a file whose last block is cut for one without that block. */
+  @ParameterizedTest
+  @ValueSource(strings = {"snap-", "-m0.avro", "/00001-"})
+  void metadataThatIsCutShortIsNotAnEmptyTable(String name) throws IOException {
+    Path file = fileNamed(name);
+    byte[] bytes = Files.readAllBytes(file);
+    Files.write(file, Arrays.copyOf(bytes, bytes.length - 30));
+
+    assertNeitherReadNorWritten(file.toString(), "cut short");
+  }
+
+  @Test
+  void aDamagedManifestIsNoRawError() throws IOException {
+    Path file = fileNamed("-m0.avro");
+    byte[] bytes = Files.readAllBytes(file);
+    Arrays.fill(bytes, bytes.length - 40, bytes.length - 20, (byte) -1);
+    Files.write(file, bytes);
+
+    lake.assertUnreadable("A manifest of the table default.t is damaged");
+  }
+
+  @Test
+  void aNewerFormatVersionIsNamed() throws IOException {
+    Path file = fileNamed("/00001-");
+    Files.writeString(
+        file, Files.readString(file).replace("\"format-version\":2", "\"format-version\":9"));
+
+    lake.assertUnreadable(file.toString(), "version 9");
+  }
+
+  @Test
+  void aLocationProviderOfAnotherEngineIsNamed() {
+    library.change(
+        table ->
+            table.updateProperties().set("write.location-provider.impl", "acme.Paths").commit());
+
+    lake.assertRefused(merge, "Iceberg refuses", "acme.Paths");
+  }
+
+  private Path fileNamed(String part) {
+    return lake.onDisk().stream()
+        .filter(path -> path.toString().contains(part))
+        .findFirst()
+        .orElseThrow();
   }
 }

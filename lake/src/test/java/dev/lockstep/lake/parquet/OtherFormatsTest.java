@@ -66,12 +66,18 @@ class OtherFormatsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({".hoodie/hoodie.properties, Hudi", "snapshot/snapshot-1, Paimon"})
+  @CsvSource({
+    ".hoodie/hoodie.properties, Hudi",
+    "p=1/.hoodie_partition_metadata, Hudi",
+    "snapshot/snapshot-1, Paimon",
+    "p=1/delta_0000002_0000002_0000/000000_0, transactional Hive",
+    "p=1/ducklake-01971a2b-3c4d-7e5f-8a6b-7c8d9e0f1a2b-delete.parquet, DuckLake"
+  })
   void aTableOfAnUnknownFormatIsRefused(String marker, String format) {
     lake.python(
         """
         write("p=1/a.parquet", items((1, "a")))
-        os.makedirs(os.path.dirname(f"{folder}/%1$s"))
+        os.makedirs(os.path.dirname(f"{folder}/%1$s"), exist_ok=True)
         open(f"{folder}/%1$s", "w").close()
         """
             .formatted(marker));
@@ -80,5 +86,23 @@ class OtherFormatsTest {
     TestDatabase copy = TestDatabase.duckdb(dir);
     sync(fromInbox(copy, lake.root())).failed(format);
     sync(fromInbox(copy, lake.folder().resolve("p=1/*.parquet"))).failed(format);
+  }
+
+  @Test
+  void filesThatDatabricksHidesAreRefusedUntilTheyAreVacuumed() {
+    lake.python(
+        """
+        for job in (1, 2, 3):
+            write(f"part-0-tid-{job}-c000.parquet", items((job, "a")))
+            open(f"{folder}/_started_{job}", "w").close()
+        for job, removed in {1: [], 2: ["part-0-tid-1-c000.parquet"]}.items():
+            with open(f"{folder}/_committed_{job}", "w") as marker:
+                json.dump({"added": [f"part-0-tid-{job}-c000.parquet"], "removed": removed}, marker)
+        """);
+    lake.assertUnreadable("tid-1-", "replaced", "VACUUM");
+    lake.python("os.remove(f'{folder}/part-0-tid-1-c000.parquet')");
+    sync(fromInbox(TestDatabase.duckdb(dir), lake.root())).failed("tid-3-", "not committed");
+    lake.python("os.remove(f'{folder}/part-0-tid-3-c000.parquet')");
+    lake.assertReadAs("2|a");
   }
 }

@@ -341,4 +341,31 @@ class ForeignFilesTest {
     sync(read()).counted(inserted(1));
     assertThat(copy.rows("from t")).containsExactly("1|00:01:30|1 year 2 months");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {'x': pa.array([2**62], pa.timestamp('ms'))} | "x" is damaged
+          {'x': [{'': 1}]}                             | "x" is a struct with a field that has no name
+          {'id': [1], '': [2]}                         | column 2 has no name
+          {}                                           | has no columns
+          """)
+  void whatDuckDbCannotRepresentIsRefusedByName(String columns, String words) {
+    given(Place.INBOX, "rows = pa.table(" + columns + ")", "");
+    sync(read()).failed("a.parquet", words);
+  }
+
+  @Test
+  void arrowStillReadsAFolderWhoseColumnOfNullsGotAType() {
+    given(Place.PARQUET, "rows = pa.table({'id': [1], 'v': [0], 'note': pa.nulls(1)})", "");
+    lake.python("write('b.parquet', pa.table({'id': [2], 'v': [0], 'note': pa.nulls(1)}))");
+    sync(lake.given("select 2 as id, 0 as v")).counted(unchanged(1));
+    assertThat(file()).exists();
+
+    sync(lake.given("select 2 as id, 1 as v")).counted(updated(1)).warned("\"note\"", "wider");
+    lake.assertRows("1|0|None", "2|1|None");
+  }
 }

@@ -53,6 +53,11 @@ final class DuckDbFailures {
           "^(Binder|Parser|Catalog|Dependency|Constraint|Conversion|TransactionContext|INTERRUPT|FATAL) Error: |^"
               + OWN_REFUSAL);
 
+  /** The conversions that the Parquet reader makes by itself. */
+  private static final Pattern TIMESTAMP_OUT_OF_RANGE =
+      Pattern.compile(
+          "^Conversion Error: (Could not convert Timestamp\\(MS\\)|Date out of range in timestamp)");
+
   private DuckDbFailures() {}
 
   static boolean isFileInUse(SQLException failure) {
@@ -80,7 +85,7 @@ final class DuckDbFailures {
    */
   static boolean mayBeOfFile(SQLException failure) {
     String text = text(failure);
-    return !NOT_A_FILE_ERROR.matcher(text).find()
+    return (!NOT_A_FILE_ERROR.matcher(text).find() || TIMESTAMP_OUT_OF_RANGE.matcher(text).find())
         && !UNWRITABLE.matcher(text).find()
         && !isOutOfMemory(failure)
         && !isFileMissing(text);

@@ -1,0 +1,68 @@
+package dev.lockstep.lake.iceberg;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Arrays;
+
+/**
+ * Tells whether a manifest or a manifest list is whole. Avro's reader takes a last block that is
+ * cut short for the end of the file, so that the table would silently lack the files named there.
+ */
+final class AvroEnding {
+  private static final byte[] MAGIC = {'O', 'b', 'j', 1};
+  private static final int MARKER_BYTES = 16;
+
+  private AvroEnding() {}
+
+  /** The header and every block end with the same marker. Leaves the channel at its start. */
+  static boolean isWhole(SeekableByteChannel file) throws IOException {
+    try {
+      DataInputStream header = from(file, 0);
+      if (!Arrays.equals(header.readNBytes(MAGIC.length), MAGIC)) {
+        return false;
+      }
+      skipMetadata(header);
+      byte[] marker = header.readNBytes(MARKER_BYTES);
+      return marker.length == MARKER_BYTES
+          && Arrays.equals(marker, from(file, file.size() - MARKER_BYTES).readNBytes(MARKER_BYTES));
+    } catch (EOFException e) {
+      return false;
+    } finally {
+      file.position(0);
+    }
+  }
+
+  private static DataInputStream from(SeekableByteChannel file, long position) throws IOException {
+    return new DataInputStream(
+        new BufferedInputStream(Channels.newInputStream(file.position(position))));
+  }
+
+  /** A map comes in blocks of pairs. A negative count is followed by the block's size. */
+  private static void skipMetadata(DataInputStream in) throws IOException {
+    for (long pairs = number(in); pairs != 0; pairs = number(in)) {
+      if (pairs < 0) {
+        in.skipNBytes(number(in));
+      }
+      for (long text = 0; text < 2 * pairs; text++) {
+        in.skipNBytes(number(in));
+      }
+    }
+  }
+
+  /** Seven bits a byte, with the sign in the lowest bit. */
+  private static long number(DataInputStream in) throws IOException {
+    long bits = 0;
+    int shift = 0;
+    int next;
+    do {
+      next = in.readUnsignedByte();
+      bits |= (long) (next & 0x7F) << shift;
+      shift += 7;
+    } while (next > 0x7F);
+    return (bits >>> 1) ^ -(bits & 1);
+  }
+}

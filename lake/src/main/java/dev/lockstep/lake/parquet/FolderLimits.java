@@ -1,0 +1,80 @@
+package dev.lockstep.lake.parquet;
+
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.Leaf;
+import dev.lockstep.lake.format.ParquetTypes;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Refuses to write to a folder that would lose something when its files are rewritten. */
+final class FolderLimits {
+  private FolderLimits() {}
+
+  static void requirePlainLayout(Listing listing) {
+    listing.requireNoStream();
+    listing
+        .hiddenParquet()
+        .ifPresent(
+            file -> {
+              throw Errors.refused(
+                  "%s is hidden from some readers and counts as rows for others. If a job is writing there, run again later; otherwise move it away.",
+                  file);
+            });
+    listing
+        .link()
+        .ifPresent(
+            link -> {
+              throw Errors.refused(
+                  "%s is a symbolic link, which a swap of the folder would not keep. Put what it names in its place.",
+                  link);
+            });
+    for (Listing.Entry entry : listing.data()) {
+      if (FolderFile.folders(entry.name()).size() < entry.name().getNameCount() - 1) {
+        throw Errors.refused(
+            "%s lies in a subfolder that is not named like column=value, and what its name means would be lost in a rewrite. Rename the subfolders so, move their files up, or load into a new folder.",
+            listing.folder().resolve(entry.name()));
+      }
+    }
+  }
+
+  static void requireWritableFiles(
+      Path folder, Map<Path, Footer> footers, Map<Path, Map<String, String>> notes) {
+    footers.forEach(
+        (file, footer) -> {
+          for (Field column : footer.fields()) {
+            column
+                .unreadable()
+                .ifPresent(
+                    stored -> {
+                      throw stored.inDestination(file, column);
+                    });
+          }
+        });
+    if (notes.values().stream().anyMatch(noted -> noted.containsKey("geo"))) {
+      throw Errors.refused(
+          "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
+          folder);
+    }
+    Footer.columnsWith(footers.values(), Footer.Oddity.ZONED_NANOSECONDS)
+        .forEach(
+            column -> {
+              throw Errors.refused(
+                  "The column \"%s\" holds nanoseconds with a time zone, which rewriting a file would cut. Convert the folder to microseconds, or load into a new one.",
+                  column);
+            });
+  }
+
+  static void requireWritableTypes(Shape shape) {
+    for (Leaf leaf : Leaf.of(shape.fields())) {
+      String type = leaf.field().plainType();
+      if (!type.equals("VARCHAR") && ParquetTypes.storable(type).equals("VARCHAR")) {
+        throw Errors.refused(
+            "The column \"%s\" holds the type %s, which Lockstep cannot write exactly. Store it as text, or load into a new folder.",
+            leaf.path().get(0).name(), type);
+      }
+    }
+  }
+}
