@@ -1,5 +1,6 @@
 package dev.lockstep.cloud;
 
+import static dev.lockstep.testing.contract.Outcome.updated;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -122,6 +123,36 @@ final class StoreInboxTest {
               .option("source_table", "t/a.csv"))
           .counted(inserted(1));
       sync(remote.fromFiles("in", "t").option("strategy", "append")).counted(inserted(1));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3", "azure"})
+  void objectsThatAreMovedGrownOrSentAgainKeepTheirOrder(String store) {
+    try (Remote remote = new Remote(store, "delta", folder)) {
+      Pipeline pipeline = remote.fromFiles("in", "t").option("key", "id");
+      remote.objects.put("in/t/a.csv", "id,v\n1,old\n");
+      sync(pipeline).counted(inserted(1));
+      remote.objects.put("in/t/b.csv", "id,v\n1,new\n");
+      sync(pipeline).counted(updated(1));
+
+      remote.objects.put("in/t/old/a.csv", "id,v\n1,old\n");
+      remote.objects.delete("in/t/a.csv");
+      sync(pipeline).counted();
+      remote.objects.put("in/t/old/a.csv", "id,v\n1,old\n2,b\n");
+      sync(pipeline).counted(inserted(1));
+      remote.source.execute("drop table t");
+      Pipeline archiving = pipeline.option("archive", remote.objects.url() + "/done");
+      sync(archiving).counted(inserted(2));
+      assertThat(remote.source.rows("select * from t order by 1")).containsExactly("1|new", "2|b");
+
+      remote.objects.put("in/t/c.csv", "id,v\n1,newest\n");
+      sync(archiving).counted(updated(1));
+      remote.objects.put("in/t/b.csv", "id,v\n1,new\n");
+      sync(archiving).counted(updated(1));
+      remote.source.execute("update t set v = 'edited'");
+      Outcome.repair(archiving).counted(updated(2));
+      assertThat(remote.source.rows("select * from t order by 1")).containsExactly("1|new", "2|b");
     }
   }
 

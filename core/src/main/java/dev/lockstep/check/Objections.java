@@ -1,5 +1,6 @@
 package dev.lockstep.check;
 
+import dev.lockstep.connector.SourceFile;
 import dev.lockstep.Difference;
 import dev.lockstep.merge.Rejects;
 import dev.lockstep.pipeline.OnBadValue;
@@ -42,6 +43,7 @@ record Objections(Job job, Examination found) {
             frozenColumns(),
             ignoredColumns(),
             unloadedFiles(),
+            misreadFiles(),
             lateSync())
         .flatMap(Optional::stream)
         .toList();
@@ -197,6 +199,18 @@ record Objections(Job job, Examination found) {
                     found.intent().source().origin().hasMore() ? "more than " : "",
                     Words.count(files.size(), "file"),
                     first));
+  }
+
+  /** Once a file has been loaded with the new options, they count as meant for later files only. */
+  private Optional<Objection> misreadFiles() {
+    return found.intent().source().origin().delivery().ledger().stream()
+        .max(SourceFile.BY_BATCH)
+        .filter(last -> last.has(SourceFile.State.MISREAD))
+        .map(
+            last ->
+                Objection.warning(
+                    "The last file, %s, was loaded with other reading options. If those were wrong, copy the files back into the inbox, and sync.",
+                    last.name()));
   }
 
   private Optional<Objection> lateSync() {

@@ -206,7 +206,8 @@ public final class Intent {
 
   /** The ledger to commit; empty if it stays as it is. */
   List<SourceFile> nextLedger() {
-    return scoped ? List.of() : source.origin().delivery().ledger();
+    List<SourceFile> files = source.origin().delivery().ledger();
+    return ledger == null || scoped || (plan == null && ledger.isStored(files)) ? List.of() : files;
   }
 
   private Coverage coverage(Window window) {

@@ -1,5 +1,6 @@
 package dev.lockstep.sync;
 
+import java.util.HashSet;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.LoadedFiles;
@@ -116,6 +117,11 @@ final class Ledger {
       return Precedence.EACH_IN_TURN;
     }
     return appends ? Precedence.FIRST_BATCH : Precedence.LAST_BATCH;
+  }
+
+  /** Whether a ledger is the stored one, so that it need not be written. */
+  boolean isStored(List<SourceFile> files) {
+    return new HashSet<>(stored).equals(new HashSet<>(files));
   }
 
   /** Whether the rows that are read may be in the table already. */

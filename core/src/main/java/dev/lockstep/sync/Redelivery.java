@@ -72,7 +72,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   void admitColumns() {
     if (corrects() && plan.missing().size() >= plan.columns().size()) {
       throw Errors.refused(
-          "With today's reading options, %s would have none of the table's columns. If the options are right for these files, drop the table: the next sync loads them again in their order.",
+          "With today's reading options, %s would have none of the table's columns. If the options are right for these files, delete the table's rows: the next sync loads them again in their order.",
           names());
     }
   }
@@ -90,7 +90,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
         refuseUndoing(changes);
         if (!wholeTable && changes.count(Action.INSERT, Action.SKIP) > 0) {
           throw Errors.refused(
-              "%s was loaded with other reading options, or before its last line was complete, and %s of it cannot be matched with the stored ones. Nothing was changed. Put all of the table's files into the inbox. If they are there, drop the table: the next sync loads them again in their order.",
+              "%s was loaded with other reading options, or before its last line was complete, and %s of it cannot be matched with the stored ones. Nothing was changed. Put all of the table's files into the inbox. If they are there, delete the table's rows: the next sync loads them again in their order.",
               names(), Words.count(changes.count(Action.INSERT, Action.SKIP), "row"));
         }
       }

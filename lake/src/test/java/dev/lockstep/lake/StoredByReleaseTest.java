@@ -146,7 +146,9 @@ final class StoredByReleaseTest {
     tables.deliver("clicks", "2.csv", "page,seconds\ncart,7\n");
     sync(clicks).counted(inserted(1)).didNotWarn();
     sync(clicks).counted().didNotWarn();
-    assertRows("select page, seconds from clicks", "home|3", "home|3", "cart|7");
+    tables.deliver("clicks", "1.csv", "page,seconds\nhome,3\nhome,3\nhelp,1\n");
+    sync(clicks).counted(inserted(1)).didNotWarn();
+    assertRows("select page, seconds from clicks", "home|3", "home|3", "cart|7", "help|1");
   }
 
   private void change(String sql) {

@@ -56,19 +56,30 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     return later;
   }
 
-  /** Whether an archive has a file of an entry's name with its content. */
-  static boolean has(Path archive, SourceFile entry) {
+  /**
+   * Whether an archive has a file of an entry's name with its content.
+   *
+   * @param inInbox a link to this file does not count: a run died before it could finish the move
+   */
+  static boolean has(Path archive, SourceFile entry, DataFile inInbox) {
     List<Path> days = days(archive);
     for (int i = days.size() - 1; i >= 0; i--) {
       DataFile first = new DataFile(days.get(i).resolve(entry.name()), entry.name());
       if (Files.isRegularFile(first.path())
           && Stream.concat(Stream.of(first), namesakes(first).stream())
               .filter(file -> Storage.size(file.path()) == Stamps.size(entry.stamp()))
+              .filter(file -> !isLink(file.path(), inInbox.path()))
               .anyMatch(file -> file.digest().equals(entry.digest()))) {
         return true;
       }
     }
     return false;
+  }
+
+  private static boolean isLink(Path one, Path other) {
+    return Storage.isLocal(one)
+        && Storage.isLocal(other)
+        && Storage.get(one, () -> Files.isSameFile(one, other));
   }
 
   /** Whether the archive can have given a name to a file that had another. */

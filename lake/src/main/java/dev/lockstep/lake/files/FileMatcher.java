@@ -6,19 +6,21 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Status;
-import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.files.FileMatch.Kind;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,53 +29,40 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 final class FileMatcher {
-  /** What a file is to the ledger. */
-  enum Kind {
-    /** It has its entry's content. */
-    LOADED,
-    /** It has more rows after its entry's content. */
-    GROWN,
-    /** It has taken the name of its entry's file. */
-    REWRITTEN,
-    /** It has the name and content of a file that was archived, and loads like a new one. */
-    RESENT,
-    NEW
-  }
-
-  /** A file as it is now, and its entry unless it is new. */
-  record Match(Kind kind, DataFile file, String stamp, String digest, @Nullable SourceFile entry) {
-    SourceFile before() {
-      return requireNonNull(entry);
-    }
-  }
+  /** How many vanished files a new one is compared with, to see if it is one of them, grown. */
+  private static final int MOST_CANDIDATES = 64;
 
   private final LoadedFiles ledger;
-  private final @Nullable Predicate<SourceFile> inArchive;
+  private final @Nullable BiPredicate<DataFile, SourceFile> inArchive;
   private final Map<DataFile, String> stamps;
-  private final Map<String, List<SourceFile>> byName;
+  private final List<SourceFile> newestFirst;
+  private final Map<String, SourceFile> openByName = new HashMap<>();
   private final Map<String, List<SourceFile>> byDigest;
-  private final Set<SourceFile> unpaired;
+  private final Set<SourceFile> paired = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<String> listedNames = new HashSet<>();
-  private final Map<DataFile, Match> matches = new HashMap<>();
-  private final Map<DataFile, String> undecided = new LinkedHashMap<>();
+  private final Map<DataFile, FileMatch> matches = new HashMap<>();
+  private final Map<DataFile, FileContent> undecided = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   /**
    * Pairs the files that have not changed, without reading any.
    *
    * @param stamps every file in the inbox, in order
-   * @param inArchive whether the archive has an entry's content; null if there is no archive
+   * @param inArchive whether an entry's file is in the archive, so that another file cannot be it;
+   *     null if there is no archive
    */
   FileMatcher(
-      LoadedFiles ledger, Map<DataFile, String> stamps, @Nullable Predicate<SourceFile> inArchive) {
+      LoadedFiles ledger,
+      Map<DataFile, String> stamps,
+      @Nullable BiPredicate<DataFile, SourceFile> inArchive) {
     this.ledger = ledger;
     this.inArchive = inArchive;
     this.stamps = stamps;
-    List<SourceFile> entries =
-        ledger.entries().stream().sorted(SourceFile.BY_BATCH.reversed()).toList();
-    this.byName = entries.stream().collect(groupingBy(SourceFile::name));
-    this.byDigest = entries.stream().collect(groupingBy(SourceFile::digest));
-    this.unpaired = new LinkedHashSet<>(entries);
+    this.newestFirst = ledger.entries().stream().sorted(SourceFile.BY_BATCH.reversed()).toList();
+    this.byDigest = newestFirst.stream().collect(groupingBy(SourceFile::digest));
+    newestFirst.stream()
+        .filter(SourceFile::isOpen)
+        .forEach(entry -> openByName.put(entry.name(), entry));
     stamps.forEach(
         (file, stamp) -> {
           listedNames.add(file.name());
@@ -93,19 +82,29 @@ final class FileMatcher {
    *
    * @param findsGrowth false if a grown file is to count as rewritten
    */
-  List<Match> match(List<DataFile> files, boolean findsGrowth) {
-    files.forEach(file -> undecided.put(file, file.digest()));
-    pairByContent((file, entry) -> hasName(file, entry) && isUnwritten(file, entry));
-    pairByContent(this::isUnwritten);
-    pairByContent((file, entry) -> hasName(file, entry) && !wasArchived(entry));
-    pairByContent(this::isMovedCopy);
-    dropLinks();
-    if (findsGrowth) {
-      List.copyOf(undecided.keySet()).forEach(this::pairIfGrownInPlace);
-      List<SourceFile> vanished = unpaired.stream().filter(this::mayHaveMoved).toList();
-      List.copyOf(undecided.keySet()).forEach(file -> pairIfGrownAndMoved(file, vanished));
+  List<FileMatch> match(List<DataFile> files, boolean findsGrowth) {
+    List<SourceFile> vanished =
+        newestFirst.stream()
+            .filter(entry -> mayHaveMoved(entry) && isOpen(entry))
+            .limit(MOST_CANDIDATES)
+            .toList();
+    for (DataFile file : files) {
+      List<SourceFile> candidates =
+          Stream.concat(namesake(file).stream(), vanished.stream()).toList();
+      undecided.put(file, FileContent.of(file, stamp(file), findsGrowth ? candidates : List.of()));
     }
-    new LinkedHashMap<>(undecided).forEach(this::pairAsNew);
+    pairByName(this::isUnwritten);
+    pairByContent(this::isUnwritten);
+    pairByName((file, entry) -> !wasArchived(file, entry));
+    pairByContent((file, entry) -> mayHaveMoved(entry) && hasSameFolderValues(file, entry));
+    dropCopies();
+    pairGrown((file, entry) -> hasName(file, entry) && !wasArchived(file, entry));
+    pairGrown(
+        (file, entry) ->
+            !hasName(file, entry)
+                && hasSameFolderValues(file, entry)
+                && !new Growth(file, entry).continuesLine());
+    new LinkedHashMap<>(undecided).forEach((file, content) -> pairAsNew(file, content.digest()));
     return stamps.keySet().stream().filter(matches::containsKey).map(matches::get).toList();
   }
 
@@ -114,9 +113,11 @@ final class FileMatcher {
   }
 
   private void pair(Kind kind, DataFile file, String digest, @Nullable SourceFile entry) {
-    matches.put(file, new Match(kind, file, stamp(file), digest, entry));
+    matches.put(file, new FileMatch(kind, file, stamp(file), digest, entry));
     undecided.remove(file);
-    unpaired.remove(entry);
+    if (entry != null) {
+      paired.add(entry);
+    }
   }
 
   private String stamp(DataFile file) {
@@ -124,52 +125,69 @@ final class FileMatcher {
   }
 
   private boolean isOpen(SourceFile entry) {
-    return entry.isOpen() && unpaired.contains(entry);
+    return entry.isOpen() && !paired.contains(entry);
   }
 
   private Optional<SourceFile> namesake(DataFile file) {
-    return byName.getOrDefault(file.name(), List.of()).stream().filter(this::isOpen).findFirst();
+    return Optional.ofNullable(openByName.get(file.name())).filter(this::isOpen);
   }
 
-  private List<SourceFile> withContent(String digest) {
-    return byDigest.getOrDefault(digest, List.of());
+  private Stream<SourceFile> withContent(String digest) {
+    return byDigest.getOrDefault(digest, List.of()).stream();
+  }
+
+  private void pairByName(BiPredicate<DataFile, SourceFile> isItsEntry) {
+    new LinkedHashMap<>(undecided)
+        .forEach(
+            (file, content) ->
+                namesake(file)
+                    .filter(entry -> entry.digest().equals(content.digest()))
+                    .filter(entry -> isItsEntry.test(file, entry))
+                    .ifPresent(entry -> pair(Kind.LOADED, file, entry.digest(), entry)));
   }
 
   private void pairByContent(BiPredicate<DataFile, SourceFile> isItsEntry) {
     new LinkedHashMap<>(undecided)
         .forEach(
-            (file, digest) ->
-                withContent(digest).stream()
+            (file, content) ->
+                withContent(content.digest())
                     .filter(entry -> isOpen(entry) && isItsEntry.test(file, entry))
-                    .findFirst()
-                    .ifPresent(entry -> pairLoaded(file, entry)));
+                    .min(Comparator.comparing(entry -> !sameLastPart(file, entry)))
+                    .ifPresent(entry -> pairMoved(file, entry)));
   }
 
-  private void pairLoaded(DataFile file, SourceFile entry) {
-    if (!hasName(file, entry) && !Stamps.sameWrite(stamp(file), entry.stamp())) {
+  private void pairMoved(DataFile file, SourceFile entry) {
+    if (!Stamps.sameWrite(stamp(file), entry.stamp()) && !sameLastPart(file, entry)) {
       notes.add(
-          "%s has the content of %s, which has gone. It counts as renamed, and is not loaded again."
+          "%s has the content of %s, which has gone. It counts as renamed, and is not loaded again. If each delivery is new, set archive."
               .formatted(file.name(), entry.name()));
     }
     pair(Kind.LOADED, file, entry.digest(), entry);
   }
 
-  /** Whether the file has stayed, and the source's folder is another one on its path. */
-  private static boolean isRespelled(DataFile file, SourceFile entry) {
-    return file.name().endsWith("/" + entry.name()) || entry.name().endsWith("/" + file.name());
-  }
-
-  private static boolean hasName(DataFile file, SourceFile entry) {
-    return entry.name().equals(file.name());
+  private void pairGrown(BiPredicate<DataFile, SourceFile> isItsEntry) {
+    new LinkedHashMap<>(undecided)
+        .forEach(
+            (file, content) ->
+                content.startsWith().stream()
+                    .filter(entry -> isOpen(entry) && isItsEntry.test(file, entry))
+                    .findFirst()
+                    .ifPresent(
+                        entry -> {
+                          if (!hasName(file, entry)) {
+                            notes.add(
+                                "%s starts with the content of %s, which has gone. Only the rows after that are loaded."
+                                    .formatted(file.name(), entry.name()));
+                          }
+                          pair(Kind.GROWN, file, content.digest(), entry);
+                        }));
   }
 
   /** Whether it is the entry's own file, at most renamed or moved. */
   private boolean isUnwritten(DataFile file, SourceFile entry) {
-    if (!Stamps.sameWrite(stamp(file), entry.stamp())
-        || (entry.reading() == null && wasArchived(entry))) {
+    if (!Stamps.sameWrite(stamp(file), entry.stamp()) || wasArchived(file, entry)) {
       return false;
-    } else if (hasSameFolderValues(file, entry)
-        || (stamp(file).equals(entry.stamp()) && isRespelled(file, entry))) {
+    } else if (hasSameFolderValues(file, entry) || isRespelled(file, entry)) {
       return true;
     } else if (ledger.isKeyless() && inArchive == null && !listedNames.contains(entry.name())) {
       throw Errors.refused(
@@ -179,17 +197,10 @@ final class FileMatcher {
     return false;
   }
 
-  /**
-   * Whether a file was moved by copying it, as every object in a store is. Where all rows count, an
-   * equal file on a disk is more likely a second one, unless its name or a rotation says otherwise.
-   */
-  private boolean isMovedCopy(DataFile file, SourceFile entry) {
-    return mayHaveMoved(entry)
-        && hasSameFolderValues(file, entry)
-        && (!ledger.isKeyless()
-            || !Storage.isLocal(file.path())
-            || listedNames.contains(entry.name())
-            || lastPart(file.name()).equals(lastPart(entry.name())));
+  /** Whether the file has stayed, and the source's folder is another one on its path. */
+  private boolean isRespelled(DataFile file, SourceFile entry) {
+    return stamp(file).equals(entry.stamp())
+        && (file.name().endsWith("/" + entry.name()) || entry.name().endsWith("/" + file.name()));
   }
 
   /** Release 0.1.0 did not record whether a file had gone, so it may have done so long ago. */
@@ -197,60 +208,54 @@ final class FileMatcher {
     return inArchive == null && entry.status() == Status.PRESENT && entry.reading() != null;
   }
 
-  private boolean wasArchived(SourceFile entry) {
-    return inArchive != null && inArchive.test(entry);
+  private boolean wasArchived(DataFile file, SourceFile entry) {
+    return inArchive != null && inArchive.test(file, entry);
+  }
+
+  private static boolean hasName(DataFile file, SourceFile entry) {
+    return entry.name().equals(file.name());
   }
 
   private static boolean hasSameFolderValues(DataFile file, SourceFile entry) {
     return PartitionFolders.haveSameValues(file.name(), entry.name());
   }
 
+  private static boolean sameLastPart(DataFile file, SourceFile entry) {
+    return lastPart(file.name()).equals(lastPart(entry.name()));
+  }
+
   private static String lastPart(String name) {
     return name.substring(name.lastIndexOf('/') + 1);
   }
 
-  /** A link such as latest.csv is a second name of a loaded file, and gets no entry. */
-  private void dropLinks() {
-    Set<List<String>> loaded = new HashSet<>();
-    matches.values().forEach(match -> loaded.add(List.of(match.stamp(), match.digest())));
+  /**
+   * A link such as latest.csv is a second name of a loaded file, and gets no entry. Nor does a copy
+   * that has kept the modification time, unless there is no key and so its rows may be second ones.
+   */
+  private void dropCopies() {
+    boolean copies = !ledger.isKeyless() && inArchive == null;
+    Map<String, List<FileMatch>> loaded =
+        matches.values().stream().collect(groupingBy(FileMatch::digest));
+    BiPredicate<DataFile, FileMatch> isCopy =
+        (file, original) ->
+            stamp(file).equals(original.stamp())
+                || (copies
+                    && Stamps.sameWrite(stamp(file), original.stamp())
+                    && hasSameFolderValues(file, original.before()));
     undecided
         .entrySet()
-        .removeIf(file -> loaded.contains(List.of(stamp(file.getKey()), file.getValue())));
-  }
-
-  private void pairIfGrownInPlace(DataFile file) {
-    Growth.of(file, stamp(file), namesake(file).stream().toList())
-        .filter(growth -> !wasArchived(growth.before()))
-        .ifPresent(this::pairGrown);
-  }
-
-  private void pairIfGrownAndMoved(DataFile file, List<SourceFile> vanished) {
-    List<SourceFile> candidates =
-        vanished.stream()
-            .filter(entry -> isOpen(entry) && hasSameFolderValues(file, entry))
-            .toList();
-    Growth.of(file, stamp(file), candidates)
-        .filter(growth -> !growth.continuesLine())
-        .ifPresent(
-            growth -> {
-              notes.add(
-                  "%s starts with the content of %s, which has gone. Only the rows after that are loaded."
-                      .formatted(file.name(), growth.before().name()));
-              pairGrown(growth);
-            });
-  }
-
-  private void pairGrown(Growth growth) {
-    DataFile file = growth.file();
-    pair(Kind.GROWN, file, requireNonNull(undecided.get(file)), growth.before());
+        .removeIf(
+            file ->
+                loaded.getOrDefault(file.getValue().digest(), List.of()).stream()
+                    .anyMatch(original -> isCopy.test(file.getKey(), original)));
   }
 
   private void pairAsNew(DataFile file, String digest) {
     Optional<SourceFile> replaced = namesake(file).filter(entry -> inArchive == null);
     Optional<SourceFile> sentBefore =
-        withContent(digest).stream()
-            .filter(entry -> unpaired.contains(entry) && isResent(file, entry))
-            .max((one, other) -> Boolean.compare(hasName(file, one), hasName(file, other)));
+        withContent(digest)
+            .filter(entry -> !paired.contains(entry) && isResent(file, entry))
+            .min(Comparator.comparing(entry -> !hasName(file, entry)));
     if (replaced.isPresent()) {
       pair(Kind.REWRITTEN, file, digest, replaced.get());
     } else if (sentBefore.isEmpty()) {

@@ -36,6 +36,7 @@ record FileReading(
     Guidance guidance,
     FileSettings settings,
     boolean inParts) {
+  private static final long MOST_HEADER_BYTES = 1 << 16;
 
   /** Reads files that are the whole table, of which none can be left out. */
   SourceTable whole(List<DataFile> files) {
@@ -120,9 +121,12 @@ record FileReading(
             .collect(Collectors.toSet()));
   }
 
-  /** Whether a file was loaded with no encoding set. One that is set later is for other files. */
+  /**
+   * Whether a file was loaded with no encoding set, so that one set later is for other files.
+   * Release 0.1.0 guessed encodings, so nothing is known of its files.
+   */
   private static boolean isUtf8(SourceFile entry) {
-    return entry.reading() != null && !entry.reading().containsKey(Option.ENCODING.toString());
+    return entry.reading() != null && entry.loads().get(0).batch() != SourceFile.UNORDERED && !entry.reading().containsKey(Option.ENCODING.toString());
   }
 
   private FileBatch open(List<DataFile> files, Set<DataFile> utf8) {
@@ -174,6 +178,13 @@ record FileReading(
     }
     DataFile earlier = growth.earlierContent(scratch);
     return typeless(isUtf8(growth.before()) ? Set.of(earlier) : Set.of()).countRows(earlier);
+  }
+
+  /** Whether a text file has at most a header. */
+  boolean isEmptied(FileMatch match) {
+    return Growth.isPossible(match.file())
+        && Stamps.size(match.stamp()) <= MOST_HEADER_BYTES
+        && typeless(Set.of()).countRows(match.file()) == 0;
   }
 
   /** Whether only its number of rows will tell later that a file of this format has grown. */

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import java.util.function.BiPredicate;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.KeptBatch;
@@ -77,12 +78,12 @@ record FileSource(
         files.add(file);
       }
     }
-    Predicate<SourceFile> inArchive =
+    BiPredicate<DataFile, SourceFile> inArchive =
         guidance
             .options()
             .endpoint(Option.ARCHIVE)
-            .<Predicate<SourceFile>>map(
-                folder -> entry -> FileArchive.has(locations.of(folder, Endpoint::path), entry))
+            .<BiPredicate<DataFile, SourceFile>>map(
+                folder -> (file, entry) -> FileArchive.has(locations.of(folder, Endpoint::path), entry, file))
             .orElse(null);
     SourceTable table =
         ledger.isEmpty()

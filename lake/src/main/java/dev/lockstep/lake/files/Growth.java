@@ -24,25 +24,6 @@ record Growth(DataFile file, SourceFile before) {
             || file.isTxt());
   }
 
-  /** Finds the longest of some loaded files that a file starts with. It reads the file once. */
-  static Optional<Growth> of(DataFile file, String stamp, Collection<SourceFile> loaded) {
-    List<SourceFile> shorter =
-        loaded.stream().filter(entry -> size(entry) < Stamps.size(stamp)).toList();
-    if (shorter.isEmpty() || !isPossible(file)) {
-      return Optional.empty();
-    }
-    try {
-      Map<Long, String> digests =
-          Digest.ofStarts(file.local(), shorter.stream().map(Growth::size).toList());
-      return shorter.stream()
-          .filter(entry -> entry.digest().equals(digests.get(size(entry))))
-          .max(Comparator.comparingLong(Growth::size))
-          .map(entry -> new Growth(file, entry));
-    } catch (IOException e) {
-      throw file.unreadable(e);
-    }
-  }
-
   private static long size(SourceFile entry) {
     return Stamps.size(entry.stamp());
   }

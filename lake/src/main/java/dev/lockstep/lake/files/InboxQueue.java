@@ -10,8 +10,8 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Load;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
-import dev.lockstep.lake.files.FileMatcher.Kind;
-import dev.lockstep.lake.files.FileMatcher.Match;
+import dev.lockstep.lake.files.FileMatch.Kind;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,9 +27,10 @@ import java.util.function.ToLongFunction;
 /** The rows of an inbox that wait to be read, in the order of their batches. Not thread-safe. */
 final class InboxQueue {
   private final LoadedFiles ledger;
-  private final Map<DataFile, Match> matches = new LinkedHashMap<>();
+  private final Map<DataFile, FileMatch> matches = new LinkedHashMap<>();
   private final Map<DataFile, SourceFile> entries = new LinkedHashMap<>();
   private final List<Slice> waiting = new ArrayList<>();
+  private final long newBatch;
 
   /** The files whose entries are to be saved: those that had one, and those that are read. */
   private final Set<DataFile> listed = new HashSet<>();
@@ -39,7 +40,7 @@ final class InboxQueue {
    *
    * @param loadedRows counts the rows that a grown file had when it was loaded
    */
-  InboxQueue(LoadedFiles ledger, List<Match> all, ToLongFunction<Growth> loadedRows) {
+  InboxQueue(LoadedFiles ledger, List<FileMatch> all, ToLongFunction<Growth> loadedRows) {
     this.ledger = ledger;
     long batch = ledger.entries().stream().mapToLong(SourceFile::batch).max().orElse(0) + 1;
     // Files that are sent again keep their order among themselves.
@@ -51,17 +52,18 @@ final class InboxQueue {
     for (long old : resent) {
       renumbered.put(old, batch++);
     }
-    for (Match match : all) {
+    this.newBatch = batch;
+    for (FileMatch match : all) {
       matches.put(match.file(), match);
       entries.put(
           match.file(),
           switch (match.kind()) {
             case LOADED -> found(match);
-            case GROWN -> grown(match, batch, loadedRows);
+            case GROWN -> grown(match, loadedRows);
             case RESENT -> resent(match, renumbered);
-            case REWRITTEN, NEW -> fresh(match, List.of(new Load(batch, 0, State.PENDING)));
+            case REWRITTEN, NEW -> fresh(match, List.of(new Load(newBatch, 0, State.PENDING)));
           });
-      if (match.kind() == Kind.LOADED || match.kind() == Kind.GROWN) {
+      if (match.keepsEntry()) {
         listed.add(match.file());
       }
     }
@@ -71,14 +73,14 @@ final class InboxQueue {
     waiting.sort(Comparator.comparingLong(Slice::batch));
   }
 
-  private SourceFile found(Match match) {
+  private SourceFile found(FileMatch match) {
     return match
         .before()
         .foundAs(match.file().name(), match.stamp(), match.digest())
         .withReading(requireNonNullElse(match.before().reading(), ledger.reading()));
   }
 
-  private SourceFile fresh(Match match, List<Load> loads) {
+  private SourceFile fresh(FileMatch match, List<Load> loads) {
     return new SourceFile(
         match.file().name(),
         match.stamp(),
@@ -89,18 +91,18 @@ final class InboxQueue {
         ledger.reading());
   }
 
-  private SourceFile grown(Match match, long batch, ToLongFunction<Growth> loadedRows) {
+  private SourceFile grown(FileMatch match, ToLongFunction<Growth> loadedRows) {
     SourceFile entry = found(match).withRows(null);
     Growth growth = new Growth(match.file(), match.before());
     if (growth.continuesLine()) {
       entry = entry.withStates(state -> state == State.PENDING ? state : State.MISREAD);
     }
     List<Load> loads = new ArrayList<>(entry.loads());
-    loads.add(new Load(batch, loadedRows.applyAsLong(growth), State.PENDING));
+    loads.add(new Load(newBatch, loadedRows.applyAsLong(growth), State.PENDING));
     return entry.withLoads(loads);
   }
 
-  private SourceFile resent(Match match, Map<Long, Long> renumbered) {
+  private SourceFile resent(FileMatch match, Map<Long, Long> renumbered) {
     return found(match)
         .withLoads(
             match.before().loads().stream()
@@ -147,12 +149,16 @@ final class InboxQueue {
     return requireNonNull(entries.get(file));
   }
 
-  private Match match(DataFile file) {
+  private FileMatch match(DataFile file) {
     return requireNonNull(matches.get(file));
   }
 
   boolean isEmpty() {
     return waiting.isEmpty();
+  }
+
+  boolean hasRowsOf(DataFile file) {
+    return waiting.stream().anyMatch(slice -> slice.file().equals(file));
   }
 
   boolean readsAgain() {
@@ -202,7 +208,11 @@ final class InboxQueue {
   }
 
   private boolean isKeylessRewrite(Slice slice) {
-    return ledger.isKeyless() && match(slice.file()).kind() == Kind.REWRITTEN;
+    FileMatch match = match(slice.file());
+    return ledger.isKeyless()
+        && match.kind() == Kind.REWRITTEN
+        && match.before().loads().get(0).state() != State.PENDING
+        && !Long.valueOf(0).equals(match.before().rows());
   }
 
   Delivery.Kind kindOf(List<Slice> slices) {
@@ -240,10 +250,11 @@ final class InboxQueue {
         (file, own) -> {
           SourceFile entry = entry(file).withLoads(own).withRows(rows.get(file));
           // Where the order is immaterial, a file that grows all day needs no list of its parts.
-          boolean joins = entry.isLoaded() && !ledger.precedence().dependsOnOrder();
+          boolean joins =
+              own.size() > 1 && entry.isLoaded() && !ledger.precedence().dependsOnOrder();
           entries.put(
               file,
-              joins ? entry.withLoads(List.of(new Load(entry.batch(), 0, State.LOADED))) : entry);
+              joins ? entry.withLoads(List.of(new Load(newBatch, 0, State.LOADED))) : entry);
           listed.add(file);
         });
   }
@@ -257,9 +268,8 @@ final class InboxQueue {
   List<SourceFile> otherEntries() {
     Set<SourceFile> continued = new HashSet<>();
     for (DataFile file : listed) {
-      Match match = match(file);
-      if (match.kind() == Kind.LOADED
-          || match.kind() == Kind.GROWN
+      FileMatch match = match(file);
+      if (match.keepsEntry()
           || (match.kind() == Kind.RESENT && !match.before().isLoaded())) {
         continued.add(match.before());
       }

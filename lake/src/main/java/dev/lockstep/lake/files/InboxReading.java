@@ -1,5 +1,8 @@
 package dev.lockstep.lake.files;
 
+import java.nio.file.Files;
+import java.util.stream.Stream;
+import java.util.function.BiPredicate;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,7 +13,7 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.lake.files.FileMatcher.Match;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,8 +34,6 @@ final class InboxReading {
   private final List<DataFile> unfinished;
 
   /** Whether some files were not looked at, which may be any entry's under a new name. */
-  private final boolean hasUnexamined;
-
   private final boolean outOfRoom;
 
   /** What this run has read, including files without rows. */
@@ -41,13 +42,13 @@ final class InboxReading {
   /**
    * Sorts the files into loaded and new ones.
    *
-   * @param inArchive whether the archive has an entry's content; null if there is no archive
+   * @param inArchive as {@link FileMatcher} takes it
    */
   InboxReading(
       FileReading reading,
       List<DataFile> files,
       LoadedFiles ledger,
-      @Nullable Predicate<SourceFile> inArchive) {
+      @Nullable BiPredicate<DataFile, SourceFile> inArchive) {
     this.reading = reading;
     this.ledger = ledger;
     this.archives = inArchive != null;
@@ -59,13 +60,28 @@ final class InboxReading {
     List<DataFile> finished = changed.stream().filter(file -> !busy.contains(file)).toList();
     List<DataFile> fetched = reading.fetch(finished, takesAnyFiles());
     this.outOfRoom = fetched.size() < finished.size();
-    this.hasUnexamined = fetched.size() < changed.size();
-    List<Match> matches = matcher.match(fetched, !reading.replacesGroups());
+    // A log that is rotated while it is open must take its entry along.
+    List<DataFile> examined =
+        Stream.concat(
+                fetched.stream(),
+                unfinished.stream().filter(file -> !archives && Files.exists(file.path())))
+            .toList();
+    List<FileMatch> matches = matcher.match(examined, !reading.replacesGroups());
     notes.addAll(matcher.notes());
     this.queue =
         FileReading.confirmed(
-            stampsOf(fetched), () -> new InboxQueue(ledger, matches, reading::loadedRows));
+            stampsOf(fetched),
+            () -> new InboxQueue(ledger, finishedParts(matches, busy), reading::loadedRows));
     unfinished.forEach(this::leave);
+  }
+
+  /** A file that was emptied keeps its entry, since its old content may be about to come back. */
+  private List<FileMatch> finishedParts(List<FileMatch> matches, Set<DataFile> busy) {
+    return matches.stream()
+        .filter(match -> match.keepsEntry() || !busy.contains(match.file()))
+        .filter(match -> match.kind() != FileMatch.Kind.REWRITTEN || !reading.isEmptied(match))
+        .map(match -> busy.contains(match.file()) ? match.withoutGrowth() : match)
+        .toList();
   }
 
   private Map<DataFile, String> stampsOf(List<DataFile> files) {
@@ -81,10 +97,9 @@ final class InboxReading {
 
   /** A loaded file cannot wait while the others are read again, or it would lose its turn. */
   private void leave(DataFile file) {
-    if (queue.readsAgain()
-        && ledger.entries().stream()
+    if (queue.hasRowsOf(file) || (queue.readsAgain() && ledger.entries().stream()
             .anyMatch(
-                entry -> entry.status() == Status.PRESENT && entry.name().equals(file.name()))) {
+                entry -> entry.status() == Status.PRESENT && entry.name().equals(file.name())))) {
       throw UnfinishedFiles.failure(file);
     }
     notes.add(file.name() + " is still being written, so it is left for the next run.");
@@ -126,6 +141,7 @@ final class InboxReading {
     String rows = reader.relation(files, !plain);
     notes.addAll(reader.notes());
     done.addAll(slices);
+    Delivery.Kind kind = queue.kindOf(slices);
     queue.read(slices, countsRows && !rows.isEmpty() ? reading.rowsByFile(rows, files) : Map.of());
     if (rows.isEmpty()) {
       return FileReading.withoutColumns(notes, List.of(), false, Delivery.NONE);
@@ -138,8 +154,8 @@ final class InboxReading {
         notes,
         outOfRoom || !queue.isEmpty(),
         new Delivery(
-            queue.kindOf(slices),
-            queue.earlierEntries(queue.kindOf(slices) == Delivery.Kind.CORRECTED ? done : slices),
+            kind,
+            queue.earlierEntries(kind == Delivery.Kind.CORRECTED ? done : slices),
             laterFile(slices),
             nextLedger()));
   }
@@ -189,7 +205,7 @@ final class InboxReading {
       return archives && entry.status() == Status.PRESENT ? Status.ARCHIVED : Status.REPLACED;
     } else if (entry.status() == Status.MISSING
         || inInbox.contains(entry.name())
-        || (!archives && hasUnexamined)) {
+        || (!archives && outOfRoom)) {
       return entry.status();
     }
     return archives ? Status.ARCHIVED : Status.MISSING;

@@ -88,7 +88,9 @@ record RowSelection(List<Slice> slices, Precedence precedence) {
     Map<DataFile, Map<Long, Long>> batches = new HashMap<>();
     for (Slice slice : slices) {
       Map<Long, Long> byRow = batches.computeIfAbsent(slice.file(), file -> new TreeMap<>());
-      byRow.put(slice.firstRow(), slice.batch());
+      if (slice.firstRow() < slice.endRow()) {
+        byRow.put(slice.firstRow(), slice.batch());
+      }
       if (slice.endRow() != Slice.END) {
         byRow.putIfAbsent(slice.endRow(), NO_BATCH);
       }

@@ -25,7 +25,7 @@ final class UnfinishedFiles {
   /** How long a file must have been left alone, unless the system property says otherwise. */
   private static final long QUIET_MILLIS = 800;
 
-  private static final String QUIET_PROPERTY = "lockstep.quietMillis";
+  static final String QUIET_PROPERTY = "lockstep.quietMillis";
   private static final Path PROCESSES = Path.of("/proc");
 
   private UnfinishedFiles() {}

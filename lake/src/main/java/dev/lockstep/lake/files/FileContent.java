@@ -1,0 +1,40 @@
+package dev.lockstep.lake.files;
+
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.text.Digest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one pass over a file's bytes tells about it.
+ *
+ * @param startsWith the loaded files whose bytes it starts with and goes on from, longest first
+ */
+record FileContent(String digest, List<SourceFile> startsWith) {
+  /** Reads as many bytes as the stamp says. A file that has shrunk since gets an empty digest. */
+  static FileContent of(DataFile file, String stamp, List<SourceFile> candidates) {
+    long size = Stamps.size(stamp);
+    List<SourceFile> shorter =
+        candidates.stream().filter(entry -> Growth.isPossible(file) && size(entry) < size).toList();
+    List<Long> lengths = new ArrayList<>(List.of(size));
+    shorter.forEach(entry -> lengths.add(size(entry)));
+    try {
+      Map<Long, String> digests = Digest.ofStarts(file.local(), lengths);
+      return new FileContent(
+          digests.getOrDefault(size, ""),
+          shorter.stream()
+              .filter(entry -> entry.digest().equals(digests.get(size(entry))))
+              .sorted(Comparator.comparingLong(FileContent::size).reversed())
+              .toList());
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  private static long size(SourceFile entry) {
+    return Stamps.size(entry.stamp());
+  }
+}
