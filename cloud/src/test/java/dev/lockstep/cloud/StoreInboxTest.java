@@ -1,8 +1,8 @@
 package dev.lockstep.cloud;
 
-import static dev.lockstep.testing.contract.Outcome.updated;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
+import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;

@@ -1,7 +1,7 @@
 package dev.lockstep.check;
 
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.Difference;
+import dev.lockstep.connector.SourceFile;
 import dev.lockstep.merge.Rejects;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;

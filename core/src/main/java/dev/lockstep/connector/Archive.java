@@ -10,6 +10,9 @@ public interface Archive {
   /** The tables whose files it took last. */
   List<String> tables();
 
-  /** Moves every file that is exactly as the ledger knows it. No file is ever overwritten. */
-  void take(List<SourceFile> ledger);
+  /**
+   * Moves every file that is exactly as the ledger knows it, and returns their entries. No file is
+   * ever overwritten.
+   */
+  List<SourceFile> take(List<SourceFile> ledger);
 }

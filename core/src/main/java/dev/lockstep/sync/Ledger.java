@@ -1,6 +1,5 @@
 package dev.lockstep.sync;
 
-import java.util.HashSet;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.LoadedFiles;
@@ -16,6 +15,7 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Errors;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,12 +3,17 @@ package dev.lockstep.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Carries out one table's {@link Intent}, by a first load or by a merge. */
 final class TableSync {
@@ -44,9 +49,27 @@ final class TableSync {
     // By the committed ledger, so that files which a killed run loaded but left are moved too.
     if (archive.isPresent() && outcome == Outcome.CURRENT) {
       job.table().awaitDurable();
-      archive.get().take(job.table().records().files());
+      moveFiles(archive.get());
     }
     return outcome;
+  }
+
+  /**
+   * The ledger usually learns of the move with the next commit. That is too late for a file that a
+   * later one has followed: if it were moved back before then, it would not load again.
+   */
+  private void moveFiles(Archive archive) {
+    List<SourceFile> ledger = job.table().records().files();
+    Set<SourceFile> moved = new HashSet<>(archive.take(ledger));
+    long last = ledger.stream().mapToLong(SourceFile::batch).max().orElse(0);
+    if (moved.stream().anyMatch(file -> file.batch() < last)) {
+      List<SourceFile> next =
+          ledger.stream()
+              .map(file -> moved.contains(file) ? file.with(Status.ARCHIVED) : file)
+              .toList();
+      TableState state = job.table().records().state().orElseThrow();
+      job.table().commit(() -> new Checkpoint(state, next, null));
+    }
   }
 
   private Outcome sync(Intent intent) {

@@ -1,5 +1,7 @@
 package dev.lockstep.lake.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.SourceFile;
@@ -105,19 +107,21 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
   }
 
   @Override
-  public void take(List<SourceFile> ledger) {
-    Map<String, String> stamps = new HashMap<>();
+  public List<SourceFile> take(List<SourceFile> ledger) {
+    Map<String, SourceFile> entries = new HashMap<>();
     ledger.stream()
         .filter(entry -> entry.status() == SourceFile.Status.PRESENT && entry.isLoaded())
-        .forEach(entry -> stamps.put(entry.name(), entry.stamp()));
+        .forEach(entry -> entries.put(entry.name(), entry));
     List<DataFile> loaded =
         tree.files(table).orElse(List.of()).stream()
-            .filter(file -> stamps.containsKey(file.name()))
+            .filter(file -> entries.containsKey(file.name()))
             .toList();
     // What a writer adds to a file that has been moved would be lost.
     Set<DataFile> open = UnfinishedFiles.openForWriting(loaded);
+    List<SourceFile> moved = new ArrayList<>();
     for (DataFile file : loaded) {
-      if (!open.contains(file) && Storage.stamp(file.path()).equals(stamps.get(file.name()))) {
+      SourceFile entry = requireNonNull(entries.get(file.name()));
+      if (!open.contains(file) && Storage.stamp(file.path()).equals(entry.stamp())) {
         try {
           move(file.path(), dayFolder(folder, day).resolve(file.name()));
         } catch (LockstepException e) {
@@ -127,8 +131,10 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
                   .formatted(file.path(), Message.of(e)),
               e);
         }
+        moved.add(entry);
       }
     }
+    return moved;
   }
 
   /**

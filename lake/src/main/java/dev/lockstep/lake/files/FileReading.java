@@ -61,11 +61,9 @@ record FileReading(
 
   /** Reads the rows of one batch that was loaded before. */
   SourceTable slices(List<Slice> slices) {
-    List<DataFile> fetched = fetch(Slice.files(slices), false);
+    List<DataFile> files = fetch(Slice.files(slices), false);
     FileBatch reader = open(slices);
-    SameColumns same = sameColumns(reader, fetched.get(0));
-    List<DataFile> files = fetched.stream().filter(file -> !isEmpty(reader, file)).toList();
-    String rows = files.isEmpty() ? "" : reader.relation(same.all(files), true);
+    String rows = reader.relation(sameColumns(reader, files.get(0)).all(files), true);
     // With a ledger, the table takes the rows of the next batch for new ones.
     Delivery delivery = Delivery.ofNewRows(List.of(slices.get(0).entry()));
     RowSelection selection = new RowSelection(slices, LoadedFiles.Precedence.KEYLESS);
@@ -126,7 +124,9 @@ record FileReading(
    * Release 0.1.0 guessed encodings, so nothing is known of its files.
    */
   private static boolean isUtf8(SourceFile entry) {
-    return entry.reading() != null && entry.loads().get(0).batch() != SourceFile.UNORDERED && !entry.reading().containsKey(Option.ENCODING.toString());
+    return entry.reading() != null
+        && entry.loads().get(0).batch() != SourceFile.UNORDERED
+        && !entry.reading().containsKey(Option.ENCODING.toString());
   }
 
   private FileBatch open(List<DataFile> files, Set<DataFile> utf8) {
@@ -161,11 +161,6 @@ record FileReading(
         first.format() == DataFile.Format.JSON ? file -> List.of() : reader::columns);
   }
 
-  /** Whether a file has not even a header, so that it says nothing of the table's columns. */
-  static boolean isEmpty(FileBatch reader, DataFile file) {
-    return file.format() != DataFile.Format.JSON && reader.columns(file).isEmpty();
-  }
-
   /** Whether a group is replaced by its rows in a batch, so that a file must be read whole. */
   boolean replacesGroups() {
     return guidance.options().isOn(Option.REPLACE_GROUPS);
@@ -184,7 +179,7 @@ record FileReading(
   boolean isEmptied(FileMatch match) {
     return Growth.isPossible(match.file())
         && Stamps.size(match.stamp()) <= MOST_HEADER_BYTES
-        && typeless(Set.of()).countRows(match.file()) == 0;
+        && (Stamps.size(match.stamp()) == 0 || typeless(Set.of()).countRows(match.file()) == 0);
   }
 
   /** Whether only its number of rows will tell later that a file of this format has grown. */

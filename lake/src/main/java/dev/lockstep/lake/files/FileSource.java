@@ -1,6 +1,5 @@
 package dev.lockstep.lake.files;
 
-import java.util.function.BiPredicate;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.KeptBatch;
@@ -22,7 +21,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 
 /**
  * Files as a source. Not thread-safe.
@@ -83,7 +82,9 @@ record FileSource(
             .options()
             .endpoint(Option.ARCHIVE)
             .<BiPredicate<DataFile, SourceFile>>map(
-                folder -> (file, entry) -> FileArchive.has(locations.of(folder, Endpoint::path), entry, file))
+                folder ->
+                    (file, entry) ->
+                        FileArchive.has(locations.of(folder, Endpoint::path), entry, file))
             .orElse(null);
     SourceTable table =
         ledger.isEmpty()

@@ -123,18 +123,22 @@ record FileTree(Path root) {
 
   /** The name by which another tree finds a table's files, if they lie in it as they do here. */
   String patternOf(String table) {
-    return Files.isDirectory(root) || isGlob()
+    return Files.isDirectory(root) || isGlob() || !isNamedAsFile()
         ? String.join("/", pattern(table))
         : Storage.name(root);
   }
 
   /** Refuses a root that is gone from a disk, unless it is one file that may have been archived. */
   void refuseMissingRoot(boolean archives) {
-    boolean mayBeArchived =
-        archives && (oneFile().format() != DataFile.Format.UNKNOWN || oneFile().isTxt());
+    boolean mayBeArchived = archives && isNamedAsFile();
     if (Storage.isLocal(root) && !Files.exists(root) && !mayBeArchived) {
       throw missingRoot();
     }
+  }
+
+  /** Only its name tells whether a root that is gone was a file or a folder. */
+  private boolean isNamedAsFile() {
+    return oneFile().format() != DataFile.Format.UNKNOWN || oneFile().isTxt();
   }
 
   private DataFile oneFile() {

@@ -2,17 +2,11 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.lake.storage.ScratchFiles;
-import dev.lockstep.text.Digest;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** A text file that starts with all the bytes of a file that was loaded. */
 record Growth(DataFile file, SourceFile before) {

@@ -11,7 +11,6 @@ import dev.lockstep.connector.SourceFile.Load;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.lake.files.FileMatch.Kind;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -253,8 +252,7 @@ final class InboxQueue {
           boolean joins =
               own.size() > 1 && entry.isLoaded() && !ledger.precedence().dependsOnOrder();
           entries.put(
-              file,
-              joins ? entry.withLoads(List.of(new Load(newBatch, 0, State.LOADED))) : entry);
+              file, joins ? entry.withLoads(List.of(new Load(newBatch, 0, State.LOADED))) : entry);
           listed.add(file);
         });
   }
@@ -269,8 +267,7 @@ final class InboxQueue {
     Set<SourceFile> continued = new HashSet<>();
     for (DataFile file : listed) {
       FileMatch match = match(file);
-      if (match.keepsEntry()
-          || (match.kind() == Kind.RESENT && !match.before().isLoaded())) {
+      if (match.keepsEntry() || (match.kind() == Kind.RESENT && !match.before().isLoaded())) {
         continued.add(match.before());
       }
     }

@@ -1,8 +1,5 @@
 package dev.lockstep.lake.files;
 
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.function.BiPredicate;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -13,14 +10,15 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
-
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the next batch of an inbox, and works out the ledger to commit with it. Used once. */
@@ -97,9 +95,12 @@ final class InboxReading {
 
   /** A loaded file cannot wait while the others are read again, or it would lose its turn. */
   private void leave(DataFile file) {
-    if (queue.hasRowsOf(file) || (queue.readsAgain() && ledger.entries().stream()
-            .anyMatch(
-                entry -> entry.status() == Status.PRESENT && entry.name().equals(file.name())))) {
+    if (queue.hasRowsOf(file)
+        || (queue.readsAgain()
+            && ledger.entries().stream()
+                .anyMatch(
+                    entry ->
+                        entry.status() == Status.PRESENT && entry.name().equals(file.name())))) {
       throw UnfinishedFiles.failure(file);
     }
     notes.add(file.name() + " is still being written, so it is left for the next run.");
@@ -121,14 +122,6 @@ final class InboxReading {
 
   private SourceTable read(List<Slice> ready) {
     FileBatch reader = reading.open(ready);
-    List<Slice> empty =
-        ready.stream().filter(slice -> FileReading.isEmpty(reader, slice.file())).toList();
-    if (!empty.isEmpty()) {
-      notes.addAll(reader.notes());
-      queue.read(empty, Map.of());
-      done.addAll(empty);
-      return FileReading.withoutColumns(notes, List.of(), false, Delivery.NONE);
-    }
     SameColumns same = FileReading.sameColumns(reader, ready.get(0).file());
     List<Slice> slices =
         takesAnyFiles()

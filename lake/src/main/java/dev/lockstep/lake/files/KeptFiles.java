@@ -111,8 +111,14 @@ final class KeptFiles {
     for (DataFile file : files) {
       Path path = file.path();
       boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
-      String attribute = unix ? "unix:ctime" : "lastModifiedTime";
-      times.put(file, (FileTime) Storage.get(path, () -> Files.getAttribute(path, attribute)));
+      times.put(
+          file,
+          Storage.get(
+              path,
+              () ->
+                  unix
+                      ? (FileTime) Files.getAttribute(path, "unix:ctime")
+                      : Files.getLastModifiedTime(path)));
     }
     return files.stream().sorted(Comparator.comparing(times::get)).toList();
   }

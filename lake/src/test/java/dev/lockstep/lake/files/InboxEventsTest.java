@@ -1,34 +1,23 @@
 package dev.lockstep.lake.files;
 
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.FileTime;
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Outcome.deleted;
 import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.TableCheck;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -169,6 +158,14 @@ final class InboxEventsTest extends ChangingInbox {
   }
 
   @Test
+  void workbookWithoutAHeaderLoads() throws IOException {
+    Xlsx book = new Xlsx();
+    write("t/a.xlsx", book.sheet("S", book.texts("x", "y")).bytes());
+
+    sync(keyless().option("header_row", "0")).counted(inserted(1));
+  }
+
+  @Test
   void touchedCopiedOrRestoredInboxLoadsNothing() throws IOException, SQLException {
     Path first = save("a.csv", "1,old");
     sync(keyed()).counted(inserted(1));
@@ -196,7 +193,6 @@ final class InboxEventsTest extends ChangingInbox {
     save("a.csv");
     sync(keyless()).counted();
     write("t/a.csv", "");
-    write("t/touched.csv", "");
     save("b.csv", "3,c");
     sync(keyless()).counted(inserted(1));
     save("a.csv", "1,a", "2,b");

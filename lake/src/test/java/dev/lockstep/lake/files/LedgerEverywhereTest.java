@@ -1,34 +1,17 @@
 package dev.lockstep.lake.files;
 
-import org.junit.jupiter.params.ParameterizedClass;
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Outcome.deleted;
-import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
-import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.sync;
-import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.TableCheck;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each destination stores the whole ledger, and tells a hand edit from a loss of rows. */
