@@ -1,9 +1,11 @@
 # shellcheck shell=bash disable=SC2154 # runtime.sh sets java and java_options.
-# The user's cache of quick starts. An entry serves one installation and one JDK. It has a copy of the
-# jars, since Java 17 archives no class from a path with a space, and what prepare_start adds to them.
-# Its list of files is written last, and from then on it never changes.
+# A per-user cache that makes Lockstep start faster. Each entry belongs to one installation and one
+# JDK. It holds what prepare_start creates, and a copy of the jars, because Java 17 cannot archive
+# classes from a path with a space. An entry's list of files is written last, and after that the
+# entry never changes.
 
-# choose_build HOME: sets build to an entry, made now if need be, or else to HOME itself.
+# choose_build HOME: sets build to a cache entry, creating one if necessary. If the cache cannot be
+# used, sets it to HOME.
 choose_build() {
   local home=$1 cache java_file identity checksum complaint
   java_file=$(command -v "$java")
@@ -22,14 +24,14 @@ choose_build() {
     exit 1
   fi
   if [ -n "$cache" ]; then
-    # Java ends by itself on Ctrl-C, after which bash would go on.
+    # On Ctrl-C, Java exits normally, and without this trap bash would carry on.
     trap 'exit 130' INT
     (make_entry) 3>&2 </dev/null >/dev/null 2>&1 || true
   fi
   find_entry || build=$home
 }
 
-# Code is loaded from an entry, so only the user's own count.
+# Sets build to a usable entry. Code is loaded from it, so the current user must own it.
 find_entry() {
   [ -n "$cache" ] && [ -O "$cache" ] || return
   for build in "$cache"/??????; do
@@ -49,7 +51,7 @@ is_whole() {
   done <"$1/files"
 }
 
-# A jar or the JDK may have been replaced, also by an older one.
+# Checks that no jar and no JDK was replaced. Times must be equal, since a replacement may be older.
 is_current() {
   local made_for jar own=("$home"/lib/*.jar) copies=("$1"/lib/*.jar)
   IFS= read -r made_for <"$1/identity" && [ "$made_for" = "$identity" ] || return
@@ -63,11 +65,12 @@ same_time() {
   ! [ "$1" -nt "$2" ] && ! [ "$1" -ot "$2" ]
 }
 
-# Runs in a subshell, whose descriptor 3 is the user's stderr. Any failure leaves no entry.
+# Creates an entry, or nothing if any step fails. Runs in a subshell whose descriptor 3 is the
+# user's stderr.
 make_entry() {
   umask 077
   mkdir -p "$cache" && [ -O "$cache" ] || return
-  # Of several first runs one prepares, and the others go on without waiting.
+  # If several first runs start together, one creates the entry and the others do not wait for it.
   if command -v flock; then
     exec 9>"$cache/lock" && flock -n 9 || return
     find_entry && return
@@ -89,7 +92,7 @@ make_entry() {
   mv files.new files && trap - EXIT
 }
 
-# Entries that no run has used for a week, also those of a preparation that was killed.
+# Deletes entries that no run has used for a week, including incomplete ones left by a killed run.
 remove_unused() {
   local old
   for old in "$cache"/??????; do

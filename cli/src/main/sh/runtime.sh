@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What the checkout's launcher and the archive's share. Every process started here delays every run.
+# Shared by the launchers of the checkout and of the distribution archive. Start as few processes
+# here as possible, because each one delays every run.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 if ! command -v "$java" >/dev/null; then
@@ -13,10 +14,11 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-}}} in
   *) case $OSTYPE in darwin*) ;; *) export LC_ALL=C.UTF-8 ;; esac ;;
 esac
 
-# The heap starts small and grows only if rows are large. The optimising compiler waits twenty times
-# longer than usual, as it pays only in loops over rows. A class archive that does not fit this JVM
-# is passed over in silence, and the JVM's own messages stay out of stdout. From Java 24 the last two
-# spare warnings about libraries; Java 17 would refuse the second if it were given as a flag.
+# The heap starts small and grows only if rows are large. The optimising compiler's thresholds are
+# twenty times the defaults, because it pays off only in loops over rows. A class data sharing (CDS)
+# archive that does not match this JVM is silently ignored, and the JVM's own messages stay out of
+# stdout. The last two options suppress warnings about libraries on Java 24 and later. The last is a
+# system property because Java 17 rejects the equivalent flag.
 java_options=(
   -XX:+UseSerialGC -Xms32m -Xmn16m -XX:-UsePerfData
   -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
@@ -50,9 +52,10 @@ is_stale() {
     [ -n "$(find "$1"/pom.xml "$1"/*/pom.xml "$1"/{core,sql,lake,cloud,cli}/src/main -newer "$stamp" -print -quit)" ]
 }
 
-# prepare_start BUILD DUCKDB_JAR: gives the jars in BUILD/lib a quick start. The usual DuckDB jar
-# would unpack its native library on every start; the slim one finds it beside it. Without the class
-# archive Lockstep works all the same, so that step may fail.
+# prepare_start BUILD DUCKDB_JAR: extracts the native libraries and creates the CDS archive for the
+# jars in BUILD/lib. The full DuckDB jar would extract its library on every start, whereas the
+# "nolib" jar loads it from its own folder. Lockstep also works without the CDS archive, so that
+# step may fail.
 prepare_start() {
   "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.cli.NativeLibrary "$2" "$1/lib" || return
   "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.sql.sqlite.SqliteLibrary "$1/lib" || return
@@ -64,8 +67,9 @@ prepare_start() {
   rm -rf "$1/rehearsal" "$1/log"
 }
 
-# run_lockstep BUILD LIB ARGUMENT...: becomes the JVM, with the jars and the class archive of BUILD.
-# LIB has the folders of jars that few runs open. Both are real paths, as the archive names its jars.
+# run_lockstep BUILD LIB ARGUMENT...: replaces this shell with the JVM, using the jars and the CDS
+# archive in BUILD. LIB holds the folders of jars that few runs need. Neither path may contain
+# symbolic links, because the CDS archive records the paths of its jars.
 run_lockstep() {
   local build=$1 lib=$2 class_path="$1/lib/*" columns=0 size own_options
   shift 2

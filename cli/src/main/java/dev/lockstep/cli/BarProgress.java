@@ -11,8 +11,9 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Progress for a terminal: one bar for the tables that are running, with rows, rate and time left.
- * It appears with the first rows, so a quick run never loads the library.
+ * Shows progress in a terminal, as one bar for all running tables with rows, rate and time left.
+ * The bar appears when the first rows are read, so a run that reads none never loads the progress
+ * bar library.
  */
 final class BarProgress implements Progress {
   private static final String CLEAR_LINE = "\r\033[K";

@@ -12,11 +12,13 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.LongStream;
 
-/** Checks and differences as tables for people. */
+/** Formats check results and differences as text tables. */
 final class CheckTables {
   private CheckTables() {}
 
-  /** The verdicts, then some of the differences that no sync will mend. */
+  /**
+   * Prints the verdicts, followed by samples of the differences that the next sync will not fix.
+   */
   static void print(CheckResult result, PrintWriter out) {
     TextTable table = withCounts(new TextTable());
     result.tables().forEach(check -> table.add(cells(check)));

@@ -16,7 +16,9 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
-/** Parses a command line, runs its command, and turns every failure into a message and a code. */
+/**
+ * Parses a command line, runs its command, and turns every failure into a message and an exit code.
+ */
 final class Cli {
   private final PrintWriter out;
   private final PrintWriter err;
@@ -27,7 +29,7 @@ final class Cli {
     this.err = err;
   }
 
-  /** By name, in the order of the help. */
+  /** Returns the commands by name, in the order in which the help lists them. */
   static Map<String, Command> commands() {
     Map<String, Command> commands = new LinkedHashMap<>();
     commands.put("init", new InitCommand());
@@ -46,7 +48,7 @@ final class Cli {
     return commands;
   }
 
-  /** Adds a command's own flags, and those of every command. */
+  /** Adds the command's own flags, and the flags that every command has. */
   static void declare(Command command, CommandSpec spec) {
     command.declare(spec);
     Flags.toggle(spec, "--json", "Print the result as one JSON document, also on failure.");
@@ -69,11 +71,13 @@ final class Cli {
       code = ExitCode.FAILED;
     }
     err.flush();
-    // A full disk must not pass for a complete result.
+    // If the result could not be written, for example to a full disk, do not report success.
     return out.checkError() && code == ExitCode.DONE ? ExitCode.FAILED : code;
   }
 
-  /** Only the command that is named is given to the parser, which keeps the start quick. */
+  /**
+   * Finds and runs the command. The parser is set up for that command only, to keep startup fast.
+   */
   private int dispatch(List<String> words, Output output) {
     List<String> rest = new ArrayList<>(words);
     rest.removeAll(List.of("--json", "--debug"));

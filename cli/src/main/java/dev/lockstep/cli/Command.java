@@ -3,15 +3,15 @@ package dev.lockstep.cli;
 import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** One subcommand. */
+/** A subcommand of {@code lockstep}, such as {@code sync}. */
 interface Command {
-  /** Its help: a line for the list of commands, then any further paragraphs. */
+  /** Returns the help text: one line for the list of commands, then any further paragraphs. */
   List<String> description();
 
-  /** Command lines to copy, without the program's name. */
+  /** Returns example command lines for the help, without the program's name. */
   List<String> examples();
 
-  /** Adds its flags and parameters. */
+  /** Adds the command's flags and parameters to the spec. */
   default void declare(CommandSpec spec) {
     PipelineFlags.declareForDestination(spec);
   }

@@ -24,7 +24,7 @@ public final class Completion {
     System.out.print(AutoComplete.bash("lockstep", new CommandLine(root)));
   }
 
-  /** The command that the words lead to, which is added if it is new. */
+  /** Returns the subcommand that the words name, and adds it if it does not exist yet. */
   private static CommandSpec group(CommandSpec root, String[] words) {
     CommandSpec spec = root;
     for (String word : words) {

@@ -40,15 +40,16 @@ final class CsvRows implements RowReceiver {
   }
 
   /**
-   * No spreadsheet runs a plain number, so it needs no guard, whatever its column: one that is too
-   * wide for the destination's decimals is stored as text.
+   * A spreadsheet does not run a plain negative number as a formula, so it needs no leading quote.
+   * The column's type does not matter, because a number that is too wide for the destination's
+   * decimals is stored as text.
    */
   private static boolean isNegativeNumber(String value, Content content) {
     return NEGATIVE.matcher(value).matches()
         || (content == Content.NUMBER && MINUS_INFINITY.matcher(value).matches());
   }
 
-  /** A spreadsheet would run a cell that starts like a formula. */
+  /** Puts a single quote before a value that a spreadsheet would otherwise run as a formula. */
   private static String text(String value) {
     return quoted(FORMULA.matcher(value).lookingAt() ? "'" + value : value);
   }

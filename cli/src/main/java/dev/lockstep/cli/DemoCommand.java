@@ -143,7 +143,7 @@ final class DemoCommand implements Command {
     return run;
   }
 
-  /** An earlier tour's folder may hold the user's edits, so it is never reused. */
+  /** Picks an unused folder name, because an earlier demo's folder may hold the user's edits. */
   private static Path freeFolder() {
     Path folder = Path.of(USUAL_FOLDER);
     for (int number = 2; Files.exists(folder); number++) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** The demo's SQLite database and pipeline file. */
 record DemoShop(Path folder) {
-  /** Refuses a folder that holds anything. */
+  /** Creates the database and the pipeline file. Fails if the folder is not empty. */
   static DemoShop create(Path folder) {
     DemoShop shop = new DemoShop(folder);
     try {

@@ -54,7 +54,7 @@ final class ExitCode {
             .toList());
   }
 
-  /** The code that wins among several. */
+  /** Returns the code with the highest priority. */
   static int first(List<Integer> codes) {
     return Stream.of(USAGE, FAILED, DIFFERS, LOCKED)
         .filter(codes::contains)

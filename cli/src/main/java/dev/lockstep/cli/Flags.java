@@ -7,7 +7,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
-/** Declares flags in code: picocli's annotations would cost every start their reflection. */
+/**
+ * Declares and reads flags with picocli's programmatic API. Its annotations need reflection, which
+ * would slow down every start.
+ */
 final class Flags {
   private Flags() {}
 
@@ -45,13 +48,13 @@ final class Flags {
     return Boolean.TRUE.equals(spec.findOption(name).getValue());
   }
 
-  /** Empty if the flag was not given, or the command has no such flag. */
+  /** Returns all values of a flag; empty if it was not given or the command has no such flag. */
   static List<String> values(CommandSpec spec, String name) {
     OptionSpec option = spec.findOption(name);
     return option == null ? List.of() : option.originalStringValues();
   }
 
-  /** The last value given. */
+  /** Returns the last value that was given for a flag. */
   static Optional<String> value(CommandSpec spec, String name) {
     List<String> values = values(spec, name);
     return values.isEmpty() ? Optional.empty() : Optional.of(values.get(values.size() - 1));

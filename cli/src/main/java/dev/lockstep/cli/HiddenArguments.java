@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The arguments that the launcher has moved into the environment, out of the process list. */
+/**
+ * Restores the arguments that the launcher moved into environment variables, so that passwords in
+ * URLs do not show in the process list.
+ */
 final class HiddenArguments {
   static final String WARNING =
       "warning: A URL on the command line holds a secret, which other users can see with ps. Use PGPASSWORD, MYSQL_PWD, or a pipeline file with ${VARIABLE}.";
@@ -15,7 +18,7 @@ final class HiddenArguments {
 
   private HiddenArguments() {}
 
-  /** The arguments as they were typed. */
+  /** Returns the arguments as the user typed them. */
   static String[] restore(String[] arguments, Map<String, String> environment) {
     return IntStream.range(0, arguments.length)
         .mapToObj(
@@ -26,7 +29,7 @@ final class HiddenArguments {
         .toArray(String[]::new);
   }
 
-  /** Whether a secret is still in the process list, as it is under spark-submit. */
+  /** True if a secret is still visible in the process list, as happens under spark-submit. */
   static boolean showSecret(String[] arguments) {
     return Stream.of(arguments)
         .filter(argument -> argument.contains("://") || argument.contains("jdbc:"))

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Streams rows as one JSON document, which stays whole if the read fails halfway. */
+/** Streams rows as one JSON document, which is still valid JSON if the read fails halfway. */
 final class JsonRows implements RowReceiver {
   private static final Pattern NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
@@ -23,7 +23,7 @@ final class JsonRows implements RowReceiver {
     this.output = output;
   }
 
-  /** Returns the exit code. */
+  /** Prints the rows that {@code show} supplies, and returns the exit code. */
   int print(Consumer<RowReceiver> show) {
     try {
       show.accept(this);
@@ -58,8 +58,8 @@ final class JsonRows implements RowReceiver {
     StringJoiner object = new StringJoiner(",", separator + "{", "}");
     for (int i = 0; i < values.size(); i++) {
       String value = values.get(i);
-      // Numbers go out as the destination spelled them, digit for digit; NaN has to be a string.
-      // SQLite lets a column of booleans hold any text.
+      // Print numbers with exactly the digits that the destination returned. Values that are not
+      // valid JSON become strings: NaN, or arbitrary text in a SQLite boolean column.
       boolean bare =
           value != null
               && ((contents.get(i) == Content.BOOLEAN

@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/** Progress for a log: a plain line for a table every ten seconds, so a quick run has none. */
+/** Shows progress in a log, as one line per table every ten seconds. A short run prints none. */
 final class LineProgress implements Progress {
   private static final long EVERY_NANOS = Duration.ofSeconds(10).toNanos();
 

@@ -29,7 +29,7 @@ public final class Main {
 
   /** Runs a command line, and returns its exit code. */
   public static int run(String... arguments) {
-    // Results are UTF-8 whatever the locale, which cron does not set.
+    // Always write UTF-8, because under cron no locale is set.
     PrintWriter out = writer(FileDescriptor.out);
     PrintWriter err = writer(FileDescriptor.err);
     if (HiddenArguments.showSecret(arguments)) {

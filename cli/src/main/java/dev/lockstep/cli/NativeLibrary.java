@@ -7,11 +7,14 @@ import java.util.Locale;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** Unpacks DuckDB's native library for this JVM's platform, so that no run has to. */
+/** Extracts DuckDB's native library for this platform once, so that each run need not do it. */
 public final class NativeLibrary {
   private NativeLibrary() {}
 
-  /** Takes DuckDB's jar and a folder. Does nothing on a platform that the jar does not serve. */
+  /**
+   * The arguments are DuckDB's jar and the target folder. Does nothing if the jar has no library
+   * for this platform.
+   */
   public static void main(String[] arguments) throws IOException {
     String name = fileName(System.getProperty("os.name"), System.getProperty("os.arch"));
     try (ZipFile jar = new ZipFile(arguments[0])) {

@@ -8,13 +8,13 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * Where a command writes: results to {@code out}, all else to {@code err}.
+ * A command's output streams. Results go to {@code out}, and everything else to {@code err}.
  *
- * @param json whether results are one JSON document
- * @param debug whether failures come with their stack traces
+ * @param json whether to print the result as one JSON document
+ * @param debug whether to print stack traces of failures
  */
 record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
-  /** Text from a database, with the control characters that could drive a terminal spelled out. */
+  /** Escapes control characters, so that text from a database cannot control the terminal. */
   static String printable(String text) {
     StringBuilder shown = new StringBuilder();
     for (int i = 0; i < text.length(); i++) {
@@ -44,7 +44,7 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
     }
   }
 
-  /** Reports what ended a whole command. */
+  /** Reports a failure that ended the whole command, not just one table. */
   void fail(String message, Throwable cause) {
     note("error: " + message);
     trace(cause);

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** {@code --html FILE}: gathers what the page shows, and writes it. */
+/** The {@code --html FILE} flag. Collects the data for the status page and writes it. */
 record PageFlag(@Nullable Path file, Output output) {
   private static final String NAME = "--html";
   private static final int MOST_RUNS = 30;
@@ -27,14 +27,14 @@ record PageFlag(@Nullable Path file, Output output) {
     Flags.valued(spec, "FILE", "Also write a page of verdicts, lag and past runs.", NAME);
   }
 
-  /** Refuses a file that cannot be written, before any work is done. */
+  /** Reads the flag, and fails before any work is done if the file cannot be written. */
   static PageFlag of(CommandSpec spec, Output output) {
     Optional<Path> file = Flags.value(spec, NAME).map(Path::of);
     file.ifPresent(StatusPage::requireWritable);
     return new PageFlag(file.orElse(null), output);
   }
 
-  /** Returns the exit code. */
+  /** Writes the page for {@code status}, and returns the exit code. */
   int writeStatus(Pipeline pipeline, List<TableStatus> tables) {
     return write(
         () ->
@@ -42,7 +42,11 @@ record PageFlag(@Nullable Path file, Output output) {
                 .views(tables.stream().map(TableStatus::table).toList(), List.of()));
   }
 
-  /** Returns the exit code. A destination that is down must not leave yesterday's PASS on show. */
+  /**
+   * Writes the page for {@code check}, and returns the exit code. The page is written even if the
+   * history cannot be read, so that an old PASS is not left on display while the destination is
+   * down.
+   */
   int writeChecks(Pipeline pipeline, List<TableCheck> checks) {
     return write(
         () -> {

@@ -12,14 +12,14 @@ import java.util.Set;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The file and the flags that together describe a pipeline. */
+/** Builds a pipeline from the pipeline file and the flags that override it. */
 final class PipelineFlags {
   static final String USUAL_FILE = "lockstep.yaml";
 
   private PipelineFlags() {}
 
   /**
-   * Declares them all, so that one set of flags serves every command.
+   * Declares every pipeline flag, so that users can pass the same flags to every command.
    *
    * @param shown the table options that the command's help lists
    */
@@ -58,7 +58,10 @@ final class PipelineFlags {
         .exclude(Flags.values(spec, "--exclude").toArray(new String[0]));
   }
 
-  /** For a command that reads no source. */
+  /**
+   * Declares the flags for a command that reads no source. Its help lists only the destination's
+   * options.
+   */
   static void declareForDestination(CommandSpec spec) {
     declare(spec, Set.of(Option.DESTINATION, Option.DESTINATION_TABLE));
   }
@@ -73,7 +76,8 @@ final class PipelineFlags {
   }
 
   /**
-   * With --to and no FILE, the flags are the whole pipeline, if they are enough for the command.
+   * Builds the pipeline. With --to and no FILE, the flags alone define it, unless the command needs
+   * a source, the flags give none, and the default pipeline file exists.
    */
   static Pipeline pipeline(CommandSpec spec) {
     Optional<String> file = Flags.parameter(spec);
@@ -88,7 +92,8 @@ final class PipelineFlags {
             ? Pipeline.to(destination.get())
             : Pipeline.load(Path.of(file.orElse(USUAL_FILE)));
     for (Option option : Option.values()) {
-      // As a flag, heal asks for healing; which tables allow it is for the file to say.
+      // The --heal flag asks check to heal. It does not override the file's heal option, which says
+      // which tables may be healed.
       pipeline = option == Option.HEAL ? pipeline : override(pipeline, option, spec);
     }
     pipeline = selecting(pipeline, spec).threads(Flags.number(spec, "--threads").orElse(1));

@@ -1,13 +1,13 @@
 package dev.lockstep.cli;
 
-/** Shows how far the running tables have come. Thread-safe. */
+/** Displays the progress of the running tables. Implementations must be thread-safe. */
 interface Progress {
-  /** As {@link dev.lockstep.SyncListener#progress}. */
+  /** Takes the same arguments as {@link dev.lockstep.SyncListener#progress}. */
   void update(String table, String step, long rows, long expectedRows);
 
   void finish(String table);
 
-  /** Lets something else print whole lines. */
+  /** Runs code that prints whole lines, so that they do not mix with the progress display. */
   void interrupt(Runnable printing);
 
   void close();

@@ -8,11 +8,14 @@ import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
-/** Loads the classes that runs use, so that the build can archive them for a quick start. */
+/**
+ * A training run for class data sharing (CDS). It loads the classes that real runs use, so that the
+ * JVM can archive them for a faster start.
+ */
 public final class Rehearsal {
   /**
-   * What no embedded run reaches: the PostgreSQL connector, its driver and their sockets, and the
-   * patching of large files.
+   * Packages to load in full, because the training syncs do not reach all of their code, such as
+   * the PostgreSQL connector and driver, and the patching of large Parquet files.
    */
   private static final List<String> PACKAGES =
       List.of(
@@ -23,7 +26,7 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
-  /** Takes a folder to work in. */
+  /** The argument is a folder to work in. */
   public static void main(String[] arguments) throws IOException {
     Path folder = Path.of(arguments[0]);
     String file = folder.resolve("lockstep.yaml").toString();
@@ -39,7 +42,9 @@ public final class Rehearsal {
     }
   }
 
-  /** Delta is synced until it has written a checkpoint and read it. */
+  /**
+   * Syncs to each table format. Delta gets more syncs, so that it writes and reads a checkpoint.
+   */
   private static void rehearseTableFormats(Path folder, Cli cli) {
     String parquet = folder.resolve("parquet").toString();
     for (int day = 0; day < 12; day++) {
@@ -75,7 +80,7 @@ public final class Rehearsal {
       try {
         Class.forName(name, false, Rehearsal.class.getClassLoader());
       } catch (ClassNotFoundException | LinkageError ignored) {
-        // It needs an optional library, so no run loads it either.
+        // The class needs an optional library that is absent, so no real run loads it either.
       }
     }
   }

@@ -5,14 +5,14 @@ import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 
-/** Puts a run's warnings, errors and progress on stderr. Thread-safe. */
+/** Prints a run's warnings, errors and progress to stderr. Thread-safe. */
 final class Reporter implements SyncListener, AutoCloseable {
   private final Output output;
   private final Progress progress;
 
   Reporter(Output output) {
     this.output = output;
-    // Java cannot tell whether stderr is a terminal, so the launcher says how wide it is, if so.
+    // Java cannot tell whether stderr is a terminal. If it is, the launcher passes its width.
     int columns = Integer.getInteger("lockstep.columns", 0);
     this.progress =
         columns > 0

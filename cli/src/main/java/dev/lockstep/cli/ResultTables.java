@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Runs and statuses as tables for people. */
+/** Formats sync results, statuses, snapshots and maintenance results as text tables. */
 final class ResultTables {
   private static final String NOTHING = "-";
 
@@ -43,7 +43,7 @@ final class ResultTables {
     return table;
   }
 
-  /** Times keep their milliseconds, so that one given to --as-of finds its own snapshot. */
+  /** Prints times with milliseconds, so that a time copied to --as-of selects the same snapshot. */
   static TextTable ofSnapshots(List<TableSnapshot> snapshots) {
     TextTable table =
         new TextTable().left("committed (UTC)", "table", "snapshot", "operation", "run");
@@ -147,7 +147,7 @@ final class ResultTables {
     return BigDecimal.valueOf(Math.round(seconds * 100), 2).toString();
   }
 
-  /** A time, to the second. */
+  /** Formats a time in UTC, truncated to seconds. */
   static String second(Instant time) {
     return time(time.truncatedTo(ChronoUnit.SECONDS));
   }

@@ -6,7 +6,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers rows into a table for people. */
+/** Collects rows and prints them as a text table. */
 final class TextRows implements RowReceiver {
   private final TextTable table = new TextTable();
   private int count;

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Aligned columns under a header. */
+/** A plain-text table with a header and aligned columns. */
 final class TextTable {
   private final List<String> header = new ArrayList<>();
   private final List<Boolean> rightAligned = new ArrayList<>();

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What says where a store is and who signs in: the storage block, and the environment. */
+/**
+ * Looks up a store's endpoint and credentials in the storage block and in environment variables.
+ */
 public final class AccessSettings {
   private final StorageSettings block;
   private final Map<String, String> environment;
@@ -19,12 +21,14 @@ public final class AccessSettings {
     this.environment = environment;
   }
 
-  /** As the block says, else as the first of these variables that is set. */
+  /**
+   * Returns the option from the storage block, or else the first of these variables that is set.
+   */
   public Optional<String> get(StorageOption option, String... variables) {
     return block.get(option).or(() -> variable(variables));
   }
 
-  /** The first of some variables that is set. */
+  /** Returns the value of the first of these variables that is set and not blank. */
   public Optional<String> variable(String... names) {
     return Stream.of(names)
         .map(environment::get)
@@ -33,7 +37,10 @@ public final class AccessSettings {
         .findFirst();
   }
 
-  /** Refuses an endpoint without showing it, since it may hold a secret by mistake. */
+  /**
+   * Returns the endpoint. The error for an invalid one does not quote it, since it may hold a
+   * secret.
+   */
   public Optional<URI> endpoint(StorageOption option, String... variables) {
     return get(option, variables).map(url -> parseEndpoint(url, option));
   }
@@ -48,7 +55,7 @@ public final class AccessSettings {
         return uri;
       }
     } catch (URISyntaxException ignored) {
-      // Refused below.
+      // Reported below.
     }
     throw Errors.usage(
         "The endpoint in %s, or in its variable, is not understood. Write it like https://host:port, with no user or parameters.",

@@ -10,16 +10,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What every request to a store has in common. */
+/** Timeouts and HTTP details that the S3 and Azure clients share. */
 public final class Requests {
   public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  /** How long a connection may be silent. */
+  /** How long a connection may go without receiving data. */
   public static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
 
   private Requests() {}
 
-  /** A value of an object's metadata, whose names a store may give back in another case. */
+  /**
+   * Looks up a value in an object's metadata, ignoring case, since stores may change the case of
+   * names.
+   */
   public static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
     return Stream.ofNullable(metadata)
         .flatMap(all -> all.entrySet().stream())
@@ -28,7 +31,9 @@ public final class Requests {
         .findFirst();
   }
 
-  /** The store refuses a body that does not have this digest. */
+  /**
+   * Computes the Content-MD5 of a request body, with which the store rejects a corrupted upload.
+   */
   public static byte[] md5(byte[] body) {
     try {
       return MessageDigest.getInstance("MD5").digest(body);
@@ -45,15 +50,18 @@ public final class Requests {
     return version == null ? null : '"' + version + '"';
   }
 
-  /** The size of a whole object, by the {@code Content-Range} of a reply that has some of it. */
+  /**
+   * Returns the size of the whole object, from the {@code Content-Range} header of a partial
+   * response.
+   */
   public static long size(@Nullable String range, long length) {
     return range == null ? length : Long.parseLong(range.substring(range.lastIndexOf('/') + 1));
   }
 
-  /** Stores answer a range of an empty object with this status. */
+  /** The HTTP status that stores return for a range request on an empty object. */
   public static final int NO_SUCH_RANGE = 416;
 
-  /** What is read of an object that has no bytes in a range. */
+  /** Returns an empty result, for a range that lies beyond the end of the object. */
   public static ObjectStore.Range nothingOf(ObjectStore.Head object) {
     return new ObjectStore.Range(object.entry(), ByteBuffer.allocate(0));
   }

@@ -1,4 +1,4 @@
-/** What the object stores' services share. */
+/** Code that the object store clients share. */
 @NullMarked
 package dev.lockstep.cloud;
 

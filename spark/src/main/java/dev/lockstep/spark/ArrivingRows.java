@@ -13,12 +13,14 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import java.util.List;
 
-/** Looks at the rows that are about to be written, for values that the table would not keep. */
+/**
+ * Checks the rows that are about to be written for values that the table cannot store faithfully.
+ */
 record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns) {
   void check(String rows) {
     Dialect dialect = engine.dialect();
     Shape shape = table.draft().shape();
-    // Spark itself refuses a NULL within a list, a map or a struct.
+    // Only top-level fields are checked. Spark itself rejects a NULL in a required nested field.
     List<Field> outer =
         shape.fields().stream()
             .map(field -> Field.plain(field.name(), field.plainType()).required(field.required()))

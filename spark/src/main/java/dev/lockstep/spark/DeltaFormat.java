@@ -15,14 +15,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.delta.DeltaLog;
 
-/** Delta tables, as shallow clones of one version. */
+/** Gives Spark access to a Delta table through a shallow clone of one version. */
 final class DeltaFormat implements Format {
   private static final Map<String, String> SETTINGS =
       Map.of(
           "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-          // Common readers refuse or misread deletion vectors.
+          // Common readers reject or misread deletion vectors.
           "spark.databricks.delta.merge.deletionVectors.persistent", "false",
-          // The source is files that never change.
+          // The MERGE source consists of immutable files, so it need not be materialized.
           "spark.databricks.delta.merge.materializeSource", "none",
           "spark.databricks.delta.autoCompact.enabled", "false",
           "spark.databricks.delta.schema.autoMerge.enabled", "false",
@@ -62,7 +62,7 @@ final class DeltaFormat implements Format {
         });
   }
 
-  /** The clone lies within the table's folder, so that its new files need not move. */
+  /** The clone is created inside the table's folder, so that its new files need not be moved. */
   @Override
   public Copy copy(Draft draft) {
     DeltaHandover handover = new DeltaHandover(draft);
@@ -91,7 +91,9 @@ final class DeltaFormat implements Format {
     };
   }
 
-  /** Delta would keep each clone's list of files in the executors' memory. */
+  /**
+   * Invalidates Delta's cache, which would keep each clone's file list in the executors' memory.
+   */
   @Override
   public void close() {
     clones.forEach(

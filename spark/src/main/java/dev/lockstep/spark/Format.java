@@ -8,35 +8,43 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Serves a format's tables to Spark. Spark never commits to a table itself: it changes a private
- * copy of the metadata, and Lockstep's own commit takes over the files, with the state and on
- * condition that the table is still the version that was read. Not thread-safe.
+ * Gives Spark access to the tables of one format. Spark never commits to the real table. It writes
+ * to a private copy of the metadata, and Lockstep then commits the new files together with its
+ * state, provided that the table is still at the version that was read. Not thread-safe.
  */
 interface Format {
-  /** A version's rows: the two parts of their address, and then their columns. */
+  /**
+   * Returns the rows of a version, with the file id and row position before the table's columns.
+   */
   Dataset<Row> rows(TableVersion version);
 
-  /** The table as a draft defines it, with the stored files unless the draft outdates them. */
+  /**
+   * Returns a private copy of the table with the pending commit's schema. It includes the stored
+   * files, unless the commit requires all of them to be rewritten.
+   */
   Copy copy(Draft draft);
 
   default void close() {}
 
-  /** A private copy, which takes one write. */
+  /** A private copy of a table, which accepts a single write. */
   interface Copy {
-    /** What SQL calls it. */
+    /** Returns the name to use for the copy in SQL. */
     String name();
 
-    /** Whether it puts new rows in order by itself. */
+    /** True if the copy sorts new rows itself, so that an INSERT needs no ORDER BY. */
     boolean sorts();
 
-    /** As {@link Format#rows}, as they are now. */
+    /** Returns the copy's current rows, in the same form as {@link Format#rows}. */
     Dataset<Row> rows();
 
-    /** Hands the write to the draft. */
+    /** Adds the files that Spark wrote and removed to the pending commit. */
     AdoptedFiles handOver();
   }
 
-  /** Leads a table's columns by an address. A file's number moves faster than its path. */
+  /**
+   * Puts the row address, a file id and a row position, before a table's columns. The id is a hash
+   * of the path, which is cheaper to shuffle than the path itself.
+   */
   static Dataset<Row> addressed(
       Dataset<Row> table, org.apache.spark.sql.Column file, org.apache.spark.sql.Column position) {
     return table.select(

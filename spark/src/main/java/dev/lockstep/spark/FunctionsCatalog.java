@@ -15,15 +15,16 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@link ValueText} callable from SQL. Unlike a UDF, a catalog's function knows its types.
+ * Makes {@link ValueText} callable from SQL. Unlike a UDF, a catalog function is told the types of
+ * its arguments.
  */
 public final class FunctionsCatalog implements FunctionCatalog {
   static final String NAME = "_lockstep_functions";
 
-  /** Gives the text of its argument. */
+  /** The SQL function that formats its argument as text. */
   static final String TEXT = NAME + ".text";
 
-  /** Gives the value that its first argument spells, in the type of its second. */
+  /** The SQL function that parses its first argument into the type of its second. */
   static final String VALUE = NAME + ".value";
 
   @Override

@@ -3,11 +3,11 @@ package dev.lockstep.spark;
 import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Path;
 
-/** Lockstep's paths as Hadoop spells them. */
+/** Converts Lockstep's paths to Hadoop's notation. */
 final class HadoopPaths {
   private HadoopPaths() {}
 
-  /** With a scheme, since the cluster's default file system need not be the local one. */
+  /** Always includes a scheme, since the cluster's default file system may not be the local one. */
   static String of(Path path) {
     return Storage.isLocal(path) ? "file:" + path : path.toString();
   }

@@ -13,13 +13,16 @@ import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** One session's catalog of Iceberg tables, with the functions that partition them. Thread-safe. */
+/**
+ * A Spark catalog of one session's private Iceberg table copies. It also provides Iceberg's
+ * partition transforms as functions. Thread-safe.
+ */
 public final class IcebergCopies implements TableCatalog, FunctionCatalog {
   static final String NAME = "_lockstep_iceberg";
 
   private final Map<String, org.apache.iceberg.Table> tables = new ConcurrentHashMap<>();
 
-  /** Returns what SQL calls the table. */
+  /** Registers a table, and returns the name to use for it in SQL. */
   synchronized String add(org.apache.iceberg.Table table) {
     String name = "copy" + tables.size();
     tables.put(name, table);

@@ -28,7 +28,7 @@ import org.apache.iceberg.spark.SparkTableProperties;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Iceberg tables, as copies of their metadata that commit to the scratch folder. */
+/** Gives Spark access to an Iceberg table through a copy of its metadata in the scratch folder. */
 final class IcebergFormat implements Format {
   private final SparkEngine engine;
 
@@ -38,7 +38,7 @@ final class IcebergFormat implements Format {
         .spark()
         .conf()
         .set("spark.sql.catalog." + IcebergCopies.NAME, IcebergCopies.class.getName());
-    // A write to an audit branch would leave the main one as it was.
+    // With write-audit-publish settings, the write would not reach the main branch.
     List.of("spark.wap.id", "spark.wap.branch").forEach(engine.spark().conf()::unset);
   }
 
@@ -122,7 +122,7 @@ final class IcebergFormat implements Format {
     };
   }
 
-  /** Commits that no catalog hears of. */
+  /** Table operations whose commits go to the scratch folder, and never to a catalog. */
   private static final class PrivateOperations implements TableOperations {
     private final String folder;
     private final FileIO io;
@@ -134,7 +134,10 @@ final class IcebergFormat implements Format {
       this.current = metadata.metadataFileLocation() == null ? saved(metadata) : metadata;
     }
 
-    /** Executors read from the file what their copy of the table lacks. */
+    /**
+     * Saves the metadata to a file, because executors read from it what their serialized copy of
+     * the table lacks.
+     */
     private TableMetadata saved(TableMetadata metadata) {
       String file = metadataFileLocation(UUID.randomUUID() + ".metadata.json");
       TableMetadataParser.write(metadata, io.newOutputFile(file));

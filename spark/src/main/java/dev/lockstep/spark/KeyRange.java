@@ -9,13 +9,13 @@ import dev.lockstep.types.Kind;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Bounds a scan by the least and the greatest value of a column, by which formats skip files. */
+/** Builds min/max predicates, which let Iceberg and Delta skip files in a scan. */
 final class KeyRange {
   private KeyRange() {}
 
   /**
-   * A condition on {@code target}, true at least for the rows that equal one of a relation's in the
-   * columns.
+   * Returns a condition on {@code target} that is true for every row that equals some row of the
+   * relation in the given columns. It may be true for other rows too.
    */
   static String of(SparkEngine engine, String relation, List<Column> columns) {
     // Iceberg and Spark sort UUIDs differently.
@@ -62,7 +62,10 @@ final class KeyRange {
     return Sql.all(conditions);
   }
 
-  /** Writers disagree on the order of other characters, and on the statistics of remote times. */
+  /**
+   * True if the bounds are safe to filter by. Writers disagree on the order of non-ASCII
+   * characters, and on the statistics of infinite and BC times.
+   */
   private static boolean isPlain(String text, ColumnType type) {
     return text.matches(type.kind().isMoment() ? "[-0-9 :.+]*" : "[ -~]*");
   }

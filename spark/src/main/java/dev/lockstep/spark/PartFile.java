@@ -18,10 +18,10 @@ import java.util.stream.IntStream;
 import org.apache.spark.util.SerializableConfiguration;
 
 /**
- * Writes a reading to a new Parquet file. The embedded engine does that, so every value lands just
- * as it does without Spark.
+ * Writes the result of a read to a new Parquet file. DuckDB does the writing, so every value is
+ * converted exactly as it is without Spark.
  *
- * @param types the embedded engine's types of the columns
+ * @param types the DuckDB types of the columns
  */
 record PartFile(String folder, List<ColumnType> types, SerializableConfiguration hadoop)
     implements Serializable {

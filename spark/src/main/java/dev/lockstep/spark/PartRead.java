@@ -23,11 +23,11 @@ import java.util.List;
 import org.apache.spark.api.java.function.Function;
 
 /**
- * Reads one part on an executor, through Lockstep's own connector. Credentials travel inside the
- * task, which no log or page of Spark's shows.
+ * Reads one split on an executor, with Lockstep's own connector. Credentials are serialized inside
+ * the task, which Spark shows in neither its logs nor its UI.
  */
 final class PartRead implements Function<Part, PartFile.Written> {
-  /** Of DuckDB, which lies outside the executor's heap, for each task. */
+  /** DuckDB's memory limit for each task. This memory is outside the executor's heap. */
   private static final long MEMORY = 256L << 20;
 
   private final String scheme;
@@ -83,7 +83,10 @@ final class PartRead implements Function<Part, PartFile.Written> {
     return query;
   }
 
-  /** Spark logs a task's failure with its causes, and a driver's own words may hold a password. */
+  /**
+   * Drops the cause, because Spark logs all causes of a task's failure, and a driver's message may
+   * contain a password.
+   */
   private static LockstepException withoutCause(LockstepException failure) {
     return new LockstepException(failure.kind(), Message.of(failure).toString(), null);
   }

@@ -17,9 +17,15 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Where one session keeps its files, in storage that all executors reach. Not thread-safe. */
+/**
+ * The folder for one session's temporary files, in storage that all executors can reach. Not
+ * thread-safe.
+ */
 final class ScratchFolder {
-  /** A run without the lock may still be at work, but not for so long. */
+  /**
+   * A run that holds no lock may still be using its folder, which is therefore deleted only at this
+   * age.
+   */
   private static final Duration LONGEST_READER = Duration.ofDays(7);
 
   private static final String WRITER = "writer";
@@ -41,7 +47,10 @@ final class ScratchFolder {
     return spark.sessionState().newHadoopConf();
   }
 
-  /** The first table is the session's own; a second is its quarantine. */
+  /**
+   * Chooses the folder from the first table that the session opens. A later table is that table's
+   * quarantine, and shares the folder.
+   */
   void serve(SharedTable table) {
     if (parent == null) {
       parent =
@@ -51,7 +60,7 @@ final class ScratchFolder {
     }
   }
 
-  /** Deletes what killed runs have left, now that no other holds the table's lock. */
+  /** Deletes the folders of killed runs. Call it once this run holds the table's lock. */
   void locked() {
     if (role.equals(WRITER)) {
       return;
@@ -71,7 +80,7 @@ final class ScratchFolder {
         });
   }
 
-  /** A folder that does not exist yet. */
+  /** Returns the path of a new subfolder, without creating it. */
   String next() {
     if (own == null) {
       onDisk(
@@ -93,7 +102,10 @@ final class ScratchFolder {
     return own + "/" + ++folders;
   }
 
-  /** Leaves no folder behind, so that looking at a destination does not create it. */
+  /**
+   * Also deletes the empty parent folders that it created, so that a read-only command does not
+   * create the destination.
+   */
   void delete() {
     if (own != null) {
       try {

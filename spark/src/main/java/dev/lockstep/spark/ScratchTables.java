@@ -22,8 +22,9 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A session's scratch tables, as views of files that never change. Spark cannot edit a view, so the
- * few statements by which the merge rules do are turned into queries. Not thread-safe.
+ * A session's scratch tables, stored as views of immutable files. Spark cannot modify a view, so
+ * the few INSERT, UPDATE and DELETE statements that the merge uses are rewritten as queries. Not
+ * thread-safe.
  */
 final class ScratchTables {
   private static final Pattern INSERT =
@@ -50,12 +51,15 @@ final class ScratchTables {
     return requireNonNull(tables.get(name), name);
   }
 
-  /** Adds rows that are files already; the columns that they lack are NULL. */
+  /** Appends rows that are already stored in files. Columns that they lack are NULL. */
   void append(String name, Dataset<Row> rows) {
     put(name, engine.call(() -> get(name).unionByName(rows, true)));
   }
 
-  /** The same rows, computed once. Files name their columns by position, so any name will do. */
+  /**
+   * Materializes the rows, so that they are computed only once. The files name their columns by
+   * position, so any column name works.
+   */
   Dataset<Row> written(Dataset<Row> rows) {
     String folder = engine.folder().next();
     List<String> names = List.of(rows.columns());
@@ -90,7 +94,7 @@ final class ScratchTables {
                 .toDF(names.toArray(new String[0])));
   }
 
-  /** A reader to which a bracket or a star in a path is no pattern. */
+  /** Returns a reader that does not treat brackets or stars in a path as a glob. */
   static org.apache.spark.sql.DataFrameReader reader(SparkEngine engine) {
     return engine.spark().read().option("__globPaths__", false);
   }

@@ -6,14 +6,15 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Lockstep's entries in Spark's configuration.
  *
- * @param scratch a folder that the driver and all executors reach; empty for one beside the table
- * @param connections how many sessions read a source database at once
- * @param leastRows the fewest rows that are worth a session of their own
+ * @param scratch a folder that the driver and all executors can reach; if empty, a folder beside
+ *     the table is used
+ * @param connections how many connections read a source database at once
+ * @param leastRows the smallest number of rows that justifies a separate task
  */
 record Settings(String scratch, int connections, int leastRows) {
   private static final String PREFIX = "spark.lockstep.";
 
-  /** Bounds what a task holds on its disk, and repeats if it fails. */
+  /** Limits how much a task keeps on its disk, and how much work is repeated if it fails. */
   private static final long MOST_ROWS = 5_000_000;
 
   static Settings of(SparkSession spark) {
@@ -31,7 +32,7 @@ record Settings(String scratch, int connections, int leastRows) {
     return Integer.parseInt(text);
   }
 
-  /** How many of a read's rows one task gets. */
+  /** Returns how many rows each task should read, given the total. */
   long rowsPerTask(long rows) {
     return Math.max(leastRows, Math.min(MOST_ROWS, rows / connections + 1));
   }

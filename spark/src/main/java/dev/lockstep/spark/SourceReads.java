@@ -17,15 +17,17 @@ import org.apache.spark.util.SerializableConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a source's rows into Parquet files, on the executors if the read can be cut into parts.
- * Each attempt at a part writes a file of its own, and only the one that Spark accepts is ever
- * read, so a retry neither loses nor doubles a row. Not thread-safe.
+ * Copies a source's rows into Parquet files, on the executors if the read can be split. Each task
+ * attempt writes its own file, and only the file of the attempt that Spark accepts is read, so a
+ * retry neither loses nor duplicates rows. Not thread-safe.
  */
 final class SourceReads {
-  /** Such a file takes one reader, on the machine that has it. */
+  /** These databases are local files, so only the driver can read them. */
   private static final Set<String> LOCAL = Set.of("duckdb", "sqlite");
 
-  /** Files whose columns are named by position. */
+  /**
+   * The Parquet files that were written, whose columns are named by position, and their row count.
+   */
   record Loaded(List<String> files, long rows) {}
 
   private final SparkEngine engine;

@@ -20,8 +20,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * A first load's chunks. Each is a folder of files with a list of those that count, since a task
- * that was tried twice leaves two.
+ * The chunks of a first load. Each chunk is a folder of Parquet files with a list of the valid
+ * ones, because a retried task leaves an extra file.
  */
 record SparkChunks(SparkEngine engine, SharedTable shared, SparkTable table)
     implements HiddenTable {

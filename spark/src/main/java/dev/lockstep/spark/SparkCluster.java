@@ -18,10 +18,10 @@ import org.apache.spark.sql.SparkSession;
 
 /** Opens Iceberg and Delta destinations, each with a Spark session of its own. Thread-safe. */
 record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
-  /** Tables spell their locations with s3://, which plain Hadoop knows only as s3a://. */
+  /** Table metadata uses s3:// locations, but by default Hadoop only knows s3a://. */
   private static final String S3 = "fs.s3.impl";
 
-  /** What results depend on, whatever the cluster's defaults. */
+  /** Settings that affect results. They override the cluster's defaults. */
   private static final Map<String, String> EXACT =
       Map.ofEntries(
           Map.entry("spark.sql.ansi.enabled", "true"),
@@ -69,7 +69,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
     SparkSession session = spark.get().newSession();
     EXACT.forEach(
         (name, value) -> {
-          // Spark warns of setting some, even to their defaults.
+          // Spark logs a warning when some of these are set, even to their default values.
           if (!session.conf().getOption(name).contains(value)) {
             session.conf().set(name, value);
           }
@@ -114,7 +114,10 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
       return new SparkTable(engine, format, shared);
     }
 
-    /** The lock goes last, so that the next run finds no scratch files being deleted. */
+    /**
+     * Releases the lock last, so that the next run does not start while scratch files are being
+     * deleted.
+     */
     @Override
     public void close() {
       try (embedded) {

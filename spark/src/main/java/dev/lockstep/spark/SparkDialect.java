@@ -9,14 +9,14 @@ import java.util.Locale;
 import java.util.UUID;
 
 /**
- * Spark's spellings. Its types are the embedded engine's under their own names, so that both make
- * the same tables and say the same of them; only their casts differ. Names and texts are quoted as
- * standard SQL, which {@link SparkEngine} respells.
+ * Spark's SQL dialect. It uses DuckDB's types and type names, so that both engines create the same
+ * tables and describe them the same way. Only the casts differ. Identifiers and strings are quoted
+ * as in standard SQL, and {@link SparkEngine} converts the quoting.
  */
 record SparkDialect(Dialect embedded) implements Dialect {
   private static final String VALUE = ColumnType.VALUE;
 
-  /** Java would also take 1d, 1f and hexadecimal. */
+  /** Restricts the cast, which uses Java's parser and would also accept 1d, 1f and hexadecimal. */
   private static final String FLOAT_PATTERN =
       "(?i)\\s*[+-]?([0-9.]+(e[+-]?[0-9]+)?|nan|inf|infinity)\\s*";
 
@@ -35,7 +35,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
     return adopted(embedded.landing(inEmbedded(source)));
   }
 
-  /** One of the embedded engine's types as this one's. */
+  /** Converts a DuckDB type to the same type in this dialect. */
   ColumnType adopted(ColumnType type) {
     return new ColumnType(
         type.kind(),
@@ -51,7 +51,10 @@ record SparkDialect(Dialect embedded) implements Dialect {
     return columns.stream().map(column -> column.withType(adopted(column.type()))).toList();
   }
 
-  /** The other way round; a type of a third engine stays as it is. */
+  /**
+   * Converts a type of this dialect back to DuckDB's. Types of other engines are returned
+   * unchanged.
+   */
   ColumnType inEmbedded(ColumnType type) {
     return type.engine().equals(name())
         ? new ColumnType(
@@ -68,14 +71,15 @@ record SparkDialect(Dialect embedded) implements Dialect {
     String spark = SparkTypes.of(type).sql();
     return switch (type.kind()) {
       case TEXT -> FunctionsCatalog.TEXT + "(" + VALUE + ")";
-      // Spark takes the text 1.0 for a decimal, but not for an integer.
+      // Spark can cast the text 1.0 to a decimal, but not directly to an integer.
       case SMALLINT, INTEGER, BIGINT ->
           "TRY_CAST(TRY_CAST(" + VALUE + " AS DECIMAL(38, 0)) AS " + spark + ")";
       case UUID ->
           "nullif(regexp_replace(regexp_extract(lower(replace("
               + VALUE
               + ", '-', '')), '\\A[{]?([0-9a-f]{32})[}]?\\z', 1), '^(.{8})(.{4})(.{4})(.{4})', '$1-$2-$3-$4-'), '')";
-      // A cast pairs a struct's fields by position, whereas coalesce refuses other names.
+      // A cast matches struct fields by position. The coalesce makes Spark reject different field
+      // names.
       case NESTED -> "TRY_CAST(coalesce(%1$s, CAST(NULL AS %2$s)) AS %2$s)".formatted(VALUE, spark);
       default -> "TRY_CAST(" + VALUE + " AS " + spark + ")";
     };
@@ -109,7 +113,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  /** No column that Lockstep reads has a collation, and Spark's own order is that of the bytes. */
+  /** Spark compares text by its bytes, and no column that Lockstep reads has a collation. */
   @Override
   public String bytewise(String text) {
     return text;

@@ -21,8 +21,8 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Spark session. Its scratch tables are files, so no retry reads a source again. Not
- * thread-safe.
+ * Runs SQL in one Spark session. Scratch tables are stored as files, so a retried task never reads
+ * the source again. Not thread-safe.
  */
 final class SparkEngine implements Engine {
   private final SparkSession spark;
@@ -54,7 +54,7 @@ final class SparkEngine implements Engine {
     return reads;
   }
 
-  /** Learns the table's source, and its options, so that a failure can name one. */
+  /** Remembers the table's source, and its options so that an error can name the one at fault. */
   void admit(TableSpec spec) {
     failures.blame(spec.options());
     reads.from(spec.source());
@@ -70,18 +70,26 @@ final class SparkEngine implements Engine {
     return true;
   }
 
-  /** Every use of Spark that can fail goes through here. */
+  /**
+   * Runs a Spark call and translates its exceptions. Every call that can fail must go through here.
+   */
   <T> T call(Callable<T> work) {
     return call("", work);
   }
 
-  /** Spark looks its settings and catalogs up in the thread's session, whichever is asked. */
+  /**
+   * Makes this session the active one, because Spark looks up settings and catalogs in the thread's
+   * active session, whichever session is called.
+   */
   private <T> T call(String sql, Callable<T> work) {
     SparkSession.setActiveSession(spark);
     return failures.guard(sql, work);
   }
 
-  /** Spark quotes names with backticks, and takes a backslash in a text for an escape. */
+  /**
+   * Runs standard SQL after converting its quoting. Spark quotes identifiers with backticks, and
+   * treats a backslash in a string as an escape.
+   */
   Dataset<org.apache.spark.sql.Row> sql(String standard) {
     String own =
         UserSql.respell(
@@ -95,14 +103,16 @@ final class SparkEngine implements Engine {
     return call(standard, () -> spark.sql(own));
   }
 
-  /** Gives rows a name that can follow FROM. */
+  /** Registers the rows as a temporary view, and returns its name. */
   String view(Dataset<?> rows) {
     String name = "_lockstep_view" + ++views;
     rows.createOrReplaceTempView(name);
     return name;
   }
 
-  /** Runs an INSERT, an UPDATE or a DELETE on a scratch table. It counts no rows. */
+  /**
+   * Runs an INSERT, UPDATE or DELETE on a scratch table. Always returns 0 instead of a row count.
+   */
   @Override
   public long execute(String sql) {
     tables.change(sql);
@@ -140,7 +150,7 @@ final class SparkEngine implements Engine {
     return loaded.rows();
   }
 
-  /** The rows of Parquet files whose columns are named by position. */
+  /** Reads Parquet files whose columns are named by position. */
   Dataset<org.apache.spark.sql.Row> files(List<String> paths, List<Column> columns) {
     return tables.read(
         paths,

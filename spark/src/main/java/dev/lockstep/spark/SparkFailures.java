@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.spark.SparkThrowable;
 
-/** Words Spark's failures for users, and sorts them into their kinds. Not thread-safe. */
+/** Translates Spark's exceptions into Lockstep's error kinds and messages. Not thread-safe. */
 final class SparkFailures {
-  /** The options whose SQL the destination's engine runs. */
+  /** The options that contain user SQL which runs in the destination's engine. */
   private static final List<Option> CONDITIONS =
       List.of(Option.UPDATE_WHEN, Option.INCREMENTAL_PREDICATES, Option.SCOPE);
 
@@ -28,7 +28,10 @@ final class SparkFailures {
     options = given;
   }
 
-  /** Runs work; Scala throws checked exceptions without declaring them. */
+  /**
+   * Runs the work. Catches Exception, because Scala throws checked exceptions without declaring
+   * them.
+   */
   <T> T guard(String sql, Callable<T> work) {
     try {
       return work.call();
@@ -75,7 +78,10 @@ final class SparkFailures {
         cause);
   }
 
-  /** SQL's classes of bad data, broken constraints, bad statements and missing features. */
+  /**
+   * True for the SQLSTATE classes of bad data, constraint violations, invalid statements and
+   * unsupported features.
+   */
   private static boolean isRefusal(Throwable failure) {
     return failure instanceof SparkThrowable spark
         && String.valueOf(spark.getSqlState()).matches("(22|23|42|0A)...");

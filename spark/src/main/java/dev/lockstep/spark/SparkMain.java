@@ -23,19 +23,19 @@ public final class SparkMain {
 
   public static void main(String[] arguments) {
     List<String> words = withCommand(List.of(arguments));
-    // An Iceberg catalog asks DriverManager, which may have looked for drivers before this jar
-    // came.
+    // Register the JDBC drivers. Iceberg's JDBC catalog uses DriverManager, which may have scanned
+    // for drivers before this jar was on the class path.
     ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
     Connectors.handOver(new SparkCluster(SparkMain::session));
     int code = Main.run(words.toArray(new String[0]));
     stop();
-    // YARN takes any exit for a failure, even with 0.
+    // YARN treats any call to System.exit as a failure, even with status 0.
     if (code != 0) {
       System.exit(code);
     }
   }
 
-  /** A line that starts with a path or a flag is a sync; a bare word is a command. */
+  /** Adds the command "sync" if the arguments start with a path or a flag instead of a command. */
   static List<String> withCommand(List<String> words) {
     String first =
         words.stream().filter(word -> !word.matches("--json|--debug")).findFirst().orElse("");
@@ -43,7 +43,7 @@ public final class SparkMain {
     return named ? words : Stream.concat(Stream.of("sync"), words.stream()).toList();
   }
 
-  /** Starts Spark only once a table needs it, so that wrong usage is told at once. */
+  /** Starts Spark only when a table needs it, so that usage errors are reported immediately. */
   private static synchronized SparkSession session() {
     if (session == null) {
       session = SparkSession.builder().config(configured(new SparkConf())).getOrCreate();
@@ -57,7 +57,7 @@ public final class SparkMain {
     if (SparkCluster.hasClass(DELTA) && !extensions.contains(DELTA)) {
       conf.set(EXTENSIONS, extensions.isBlank() ? DELTA : extensions + "," + DELTA);
     }
-    // The UI and the event log show the command line, where a URL may hold a password.
+    // Redact the command line in the UI and the event log, since a URL in it may hold a password.
     String usual = "(?i)secret|password|token|access[.]?key";
     return conf.set(REDACTION, conf.get(REDACTION, usual) + "|sun[.]java[.]command");
   }

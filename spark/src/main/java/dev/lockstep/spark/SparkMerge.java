@@ -23,10 +23,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Writes the files of one commit, with Spark's own MERGE or INSERT on a copy of the table. Both
- * ways return the table's rows as they will be.
+ * Writes the files of one commit by running Spark's MERGE or INSERT on a copy of the table. Both
+ * {@code fill} and {@code apply} return the rows that the table will have after the commit.
  *
- * @param stored a relation of the rows that the table has
+ * @param stored a relation of the table's current rows
  */
 record SparkMerge(
     SparkEngine engine, Format format, SharedTable table, List<Column> columns, String stored) {
@@ -96,7 +96,7 @@ record SparkMerge(
     return rows;
   }
 
-  /** Sorted, so that later runs can rule files out by their statistics. */
+  /** Inserts the rows in sorted order, so that later runs can skip files by their statistics. */
   private void insert(Format.Copy copy, String rows) {
     String order =
         Sql.list(
@@ -116,8 +116,9 @@ record SparkMerge(
   }
 
   /**
-   * MERGE finds rows by their values, not by their addresses. So it deletes all that share the key
-   * of a leaving row, or without a key its values, and those of them that are to stay arrive again.
+   * MERGE matches rows by value, not by row address. So it deletes every row that has the same key
+   * as a removed row, or the same values if there is no key. Any such row that should stay is
+   * inserted again.
    */
   private void merge(Format.Copy copy, Changes changes, String isLeaving, String arriving) {
     Dialect dialect = engine.dialect();

@@ -29,8 +29,8 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An Iceberg or Delta table whose rows Spark reads and writes. Its lock, schema, state and commit
- * stay the embedded engine's. Not thread-safe.
+ * An Iceberg or Delta table whose rows Spark reads and writes. Locking, schema changes, state and
+ * commits are delegated to the DuckDB-based table. Not thread-safe.
  */
 final class SparkTable implements DestinationTable {
   private final SparkEngine engine;
@@ -74,7 +74,7 @@ final class SparkTable implements DestinationTable {
             });
   }
 
-  /** The stored rows in the columns that the table has by now, which their files may not yet. */
+  /** Returns the stored rows in the table's current schema, which their files may not have yet. */
   @Override
   public String relation() {
     SparkDialect dialect = engine.dialect();
@@ -101,14 +101,17 @@ final class SparkTable implements DestinationTable {
             engine.view(rows));
   }
 
-  /** Iceberg would skip files by UUID bounds, which writers order in different ways. */
+  /**
+   * Converts a value to the column's current type. UUIDs are wrapped in a function so that Iceberg
+   * does not skip files by UUID bounds, which writers order in different ways.
+   */
   private static String asItIsNow(String value, ColumnType type) {
     return type.kind() == Kind.UUID
         ? "lower(" + value + ")"
         : "CAST(" + value + " AS " + SparkTypes.of(type).sql() + ")";
   }
 
-  /** Null if there is no file. */
+  /** Returns the stored rows, or null if the table has no data files. */
   @SuppressWarnings("ReferenceEquality")
   private @Nullable Dataset<Row> stored() {
     TableVersion base = shared.base();
@@ -168,7 +171,10 @@ final class SparkTable implements DestinationTable {
     new SparkTombstones(engine, shared).update(changes);
   }
 
-  /** Creates the table with these rows, in which the key, if there is one, is unique. */
+  /**
+   * Creates the table with these rows. The caller must have checked that the key, if any, is
+   * unique.
+   */
   void fill(List<Column> columns, String rows, long count, List<String> key) {
     create(columns);
     if (count > 0) {

@@ -12,7 +12,10 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 
-/** The remembered versions of deleted keys, in the one file that the embedded engine reads too. */
+/**
+ * Reads and writes the versions of deleted keys, in the same single file that runs without Spark
+ * use.
+ */
 record SparkTombstones(SparkEngine engine, SharedTable table) {
   Optional<String> relation() {
     return table

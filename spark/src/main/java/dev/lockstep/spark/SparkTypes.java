@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
-/** The Spark types that hold the embedded engine's. A UUID is its text, in lower case. */
+/** Maps DuckDB types to Spark types. A UUID is stored as lower-case text. */
 final class SparkTypes {
   private static final Map<String, DataType> PLAIN =
       Map.ofEntries(
@@ -32,7 +32,7 @@ final class SparkTypes {
 
   private SparkTypes() {}
 
-  /** Text for a type that {@link #require} refuses. */
+  /** Returns the string type for any type that {@link #require} rejects. */
   static DataType of(ColumnType type) {
     return of(Field.of(new Column("", type)));
   }
@@ -59,7 +59,7 @@ final class SparkTypes {
     return Optional.ofNullable(PLAIN.get(type));
   }
 
-  /** Refuses by name a column whose type Spark lacks. */
+  /** Fails, naming the column, if a column has a type that Spark does not support. */
   static void require(List<Column> columns) {
     for (Column column : columns) {
       for (Leaf leaf : Leaf.of(List.of(Field.of(column)))) {

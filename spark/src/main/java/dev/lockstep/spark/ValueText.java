@@ -34,8 +34,8 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells Spark's values as the embedded engine spells its own. States hold such texts and their
- * digests, and text columns receive them, so the two engines must agree to the letter.
+ * Formats Spark values as text exactly as DuckDB does. Saved state contains such text and its
+ * digests, and text columns receive it, so the two engines must agree on every character.
  */
 final class ValueText {
   private static final Pattern NEEDS_QUOTES =
@@ -47,7 +47,7 @@ final class ValueText {
 
   private ValueText() {}
 
-  /** The text of a value in Spark's internal form. */
+  /** Formats a value that is in Spark's internal representation. */
   static String of(Object value, DataType type) {
     if (type instanceof ArrayType list) {
       ArrayData items = (ArrayData) value;
@@ -113,7 +113,10 @@ final class ValueText {
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 
-  /** Java's shortest form has two digits even where one would give the value back. */
+  /**
+   * Formats a float as DuckDB does. Java's shortest form has at least two digits, even where one
+   * digit would parse back to the same value.
+   */
   private static String floating(String shortest, Predicate<BigDecimal> isExact) {
     if (shortest.matches("NaN|-?Infinity|-?0\\.0")) {
       return shortest.toLowerCase(Locale.ROOT).replace("infinity", "inf");
@@ -130,8 +133,8 @@ final class ValueText {
   }
 
   /**
-   * Whether two shortest forms are as near to a float, or the shortest is as near to the next
-   * float. DuckDB spells such a one as a double.
+   * True if two shortest decimal forms are equally close to the float, or if the shortest is
+   * equally close to a neighbouring float. DuckDB formats such a float as a double.
    */
   private static boolean isTie(float number) {
     float size = Math.abs(number);
@@ -188,7 +191,10 @@ final class ValueText {
     return date(time.toLocalDate()) + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + zone;
   }
 
-  /** Reads the texts that Spark's casts do not: bytes, infinity and years before 1. Else null. */
+  /**
+   * Parses what Spark's casts cannot: bytes, infinity and BC dates. Returns null for any other
+   * text.
+   */
   static @Nullable Object parse(String text, DataType type) {
     if (type.equals(DataTypes.BinaryType)) {
       return parseBytes(text);
@@ -199,7 +205,7 @@ final class ValueText {
       return isDate ? (Object) (sign * Integer.MAX_VALUE) : (Object) (sign * Long.MAX_VALUE);
     }
     Matcher old = BEFORE_CHRIST.matcher(text);
-    // The year 2000 has every day that any has.
+    // Parse with the leap year 2000, in which every month and day is valid.
     Optional<IsoTime> time =
         old.matches() ? IsoTime.parse("2000" + old.group(2) + old.group(3)) : Optional.empty();
     if (time.isEmpty()) {

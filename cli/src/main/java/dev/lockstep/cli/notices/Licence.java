@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The licences under which a library may be bundled, the least demanding first. */
+/** The licences under which a library may be bundled, from the least to the most restrictive. */
 enum Licence {
   MIT_0("MIT-0", "mit-0"),
   APACHE("Apache-2.0", "apache[- ](software )?(license,? )?(version )?2(\\.0)?"),
@@ -21,7 +21,7 @@ enum Licence {
     this.spellings = spellings;
   }
 
-  /** A POM that names several licences leaves the choice to its user. */
+  /** Picks the least restrictive licence, since a POM that lists several lets the user choose. */
   static Optional<Licence> among(List<String> names) {
     return Stream.of(values())
         .filter(
@@ -38,7 +38,7 @@ enum Licence {
     return this == LGPL;
   }
 
-  /** Its SPDX identifier. */
+  /** Returns the SPDX identifier. */
   @Override
   public String toString() {
     return identifier;

@@ -26,8 +26,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /**
- * Gathers the notices of the jars that really are in an archive, and refuses one whose terms are
- * not met.
+ * Writes THIRD-PARTY.txt for the jars in the distribution archive, and fails if the licence terms
+ * of any jar are not met.
  */
 public final class Notices {
   private static final String FILE = "THIRD-PARTY.txt";
@@ -49,7 +49,7 @@ public final class Notices {
   private final Map<String, Set<String>> jarsByNotice = new LinkedHashMap<>();
 
   /**
-   * Starts on an archive's folder.
+   * Prepares to read the jars in the archive's folder, {@code home}.
    *
    * @param origins the jars in the local Maven repository that the bundled ones were copied from
    */
@@ -62,7 +62,7 @@ public final class Notices {
     }
   }
 
-  /** Takes the archive's folder, the folder of licence texts, and files that hold class paths. */
+  /** The arguments are the archive's folder, the folder of licence texts, and class path files. */
   public static void main(String[] arguments) throws IOException {
     List<Path> origins = new ArrayList<>();
     for (String file : List.of(arguments).subList(2, arguments.length)) {
@@ -140,7 +140,7 @@ public final class Notices {
             notice -> jarsByNotice.computeIfAbsent(notice, unused -> new TreeSet<>()).add(name));
   }
 
-  /** The folder that holds a jar's POM. DuckDB's slim jar has that of the usual one. */
+  /** Returns the folder that holds a jar's POM. DuckDB's "nolib" jar shares the full jar's POM. */
   private Path origin(String name) {
     return origins.stream()
         .filter(origin -> origin.endsWith(name.replace("-nolib.jar", ".jar")))

@@ -18,7 +18,7 @@ import org.w3c.dom.Document;
 import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
 
-/** The POM in a version's folder of a local Maven repository. */
+/** Reads the POM in an artifact version's folder of a local Maven repository. */
 final class Pom {
   private final Path folder;
   private final Document document;
@@ -49,7 +49,7 @@ final class Pom {
     return texts("scm/url").stream().findFirst();
   }
 
-  /** Its own, or else those that it inherits. */
+  /** Returns the licences that the POM declares, or else those that it inherits from its parent. */
   List<String> licences() {
     List<String> own = texts("licenses/license/name");
     if (!own.isEmpty() || texts("parent").isEmpty()) {

@@ -3,13 +3,13 @@ package dev.lockstep.cli.page;
 import dev.lockstep.TableCheck;
 import java.util.List;
 
-/** Past verdicts as a row of marks. */
+/** Draws the verdicts of past checks as a row of icons. */
 final class CheckStrip {
   private static final int HEIGHT = 20;
 
   private CheckStrip() {}
 
-  /** Takes the checks newest first. A single one is not drawn, since the badge shows it. */
+  /** The checks must be newest first. A single check is not drawn, since the badge shows it. */
   static void write(Html html, List<TableCheck> checks) {
     if (checks.size() < 2) {
       return;

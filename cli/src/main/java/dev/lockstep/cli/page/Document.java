@@ -13,7 +13,7 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 
-/** The whole page. Its policy allows its own style sheet, by hash, and nothing else. */
+/** Renders the whole page. Its Content Security Policy allows only its own style sheet, by hash. */
 final class Document {
   private Document() {}
 
@@ -52,7 +52,7 @@ final class Document {
         .close();
   }
 
-  /** A browser drops carriage returns before it takes the hash. */
+  /** Removes carriage returns, because a browser does so before it computes the hash. */
   private static String styleSheet() {
     try (InputStream in = requireNonNull(Document.class.getResourceAsStream("page.css"))) {
       return new String(in.readAllBytes(), UTF_8).replace("\r", "");

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a check counted, and the keys that it found or that a heal deleted. */
+/** Renders a check's counts and sample keys, and the keys that a heal or a repair deleted. */
 record Findings(Html html) {
   private static final int MOST_SAMPLES_OF_A_KIND = 10;
   private static final int MOST_DELETED_KEYS = 50;

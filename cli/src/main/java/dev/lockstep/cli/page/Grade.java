@@ -3,7 +3,7 @@ package dev.lockstep.cli.page;
 import dev.lockstep.TableCheck;
 import java.util.Locale;
 
-/** A verdict, the lack of one, or a failed sync, as the page shows it. The worst comes first. */
+/** A table's status on the page: a verdict, a failed sync, or not checked. Declared worst first. */
 enum Grade {
   FAIL(Mark.CROSS),
   ERROR(Mark.SQUARE),
@@ -35,7 +35,7 @@ enum Grade {
     return this == NONE ? "Unchecked" : name().replace('_', ' ');
   }
 
-  /** The style sheet's class for its colours. */
+  /** Returns the CSS class that gives the status its colours. */
   String tone() {
     return (this == SYNC_FAILED ? FAIL : this).name().toLowerCase(Locale.ROOT);
   }

@@ -4,8 +4,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Writes HTML and inline SVG. Every text and every attribute's value is escaped here, and nowhere
- * else; tags and attributes' names must be constants. Not thread-safe.
+ * Writes HTML and inline SVG. This is the only place that escapes text and attribute values. Tag
+ * and attribute names are not escaped, so they must be constants. Not thread-safe.
  */
 final class Html {
   private static final int LONGEST_TEXT = 4000;
@@ -24,7 +24,7 @@ final class Html {
     return this;
   }
 
-  /** An element without content: a void one of HTML, or any of SVG. */
+  /** Writes an element without content: an HTML void element, or any SVG element. */
   Html empty(String tag, Object... attributes) {
     return start(tag, attributes, "/>");
   }
@@ -33,13 +33,16 @@ final class Html {
     return open(tag, attributes).text(text).close();
   }
 
-  /** The page's own style sheet, which is not escaped. */
+  /** Writes the page's own style sheet, without escaping it. */
   Html style(String css) {
     out.append("<style>").append(css).append("</style>");
     return this;
   }
 
-  /** Cuts a very long text, and spells out characters that would hide or reorder what is shown. */
+  /**
+   * Writes escaped text. Truncates very long text, and shows as escape codes the characters that
+   * could hide or reorder what is displayed.
+   */
   Html text(String text) {
     text.codePoints().limit(LONGEST_TEXT).forEach(this::escape);
     if (text.codePointCount(0, text.length()) > LONGEST_TEXT) {
@@ -76,7 +79,9 @@ final class Html {
     }
   }
 
-  /** Controls, half a surrogate pair, and the marks that set the direction of text. */
+  /**
+   * True for control characters, unpaired surrogates, and characters that set the text direction.
+   */
   private static boolean isUnprintable(int character) {
     return Character.isISOControl(character)
         || Character.getType(character) == Character.SURROGATE

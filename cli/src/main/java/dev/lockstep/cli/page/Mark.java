@@ -1,6 +1,6 @@
 package dev.lockstep.cli.page;
 
-/** A small sign. Each has its own shape, so that none is told by colour alone. */
+/** A small SVG icon. Each has its own shape, so that colour is not needed to tell them apart. */
 enum Mark {
   TICK("open pass", "M-4 0l3 3 5-6"),
   TRIANGLE("warn", "M0-5l5.5 9.5h-11z"),
@@ -17,13 +17,13 @@ enum Mark {
     this.path = path;
   }
 
-  /** In a line of text, beside the word that it stands for. */
+  /** Draws the icon in a line of text, beside its label. */
   void inline(Html html) {
     draw(
         html.open("svg", "width", 12, "height", 12, "viewBox", "-6 -6 12 12", "aria-hidden", true));
   }
 
-  /** In a chart, centred on a point. */
+  /** Draws the icon in a chart, centred on a point. */
   void at(Html html, String x, int y) {
     draw(html.open("svg", "x", x, "y", y));
   }

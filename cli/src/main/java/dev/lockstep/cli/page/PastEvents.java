@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The charts' data as a folded table, for screen readers and for screens without a pointer. */
+/** Renders the charts' data as a collapsed table, for screen readers and touch screens. */
 final class PastEvents {
   private record Row(Instant time, String event, String outcome, @Nullable String error) {}
 

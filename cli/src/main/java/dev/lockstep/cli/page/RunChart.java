@@ -22,7 +22,10 @@ final class RunChart {
     this.scale = scale(runs);
   }
 
-  /** Once for a page. An SVG that is not displayed would lend no pattern, so this has no size. */
+  /**
+   * Must be called once per page. The SVG has zero size instead of being hidden, because patterns
+   * in a hidden SVG cannot be used.
+   */
   static void definePatterns(Html html) {
     html.open("svg", "class", "patterns", "width", 0, "height", 0, "aria-hidden", true)
         .open(
@@ -42,14 +45,17 @@ final class RunChart {
         .close();
   }
 
-  /** Takes the runs newest first. */
+  /** The runs must be newest first. */
   static void write(Html html, List<SyncResult> runs) {
     if (!runs.isEmpty()) {
       new RunChart(html, runs).draw(runs);
     }
   }
 
-  /** The axis's top. One run far above the rest, such as a first load, is drawn broken. */
+  /**
+   * Returns the top of the y axis. One run far above the rest, such as a first load, does not count
+   * and is drawn as a broken bar.
+   */
   private static long scale(List<SyncResult> runs) {
     long[] totals = runs.stream().mapToLong(RunChart::total).filter(n -> n > 0).sorted().toArray();
     int last = totals.length - 1;

@@ -3,8 +3,8 @@ package dev.lockstep.cli.page;
 import java.time.Instant;
 
 /**
- * A chart's width in equal parts, the newest on the right. Positions are percentages and heights
- * are pixels, so a chart stretches to any screen and its text does not.
+ * Divides a chart's width into equal slots, with the newest on the right. Horizontal positions are
+ * percentages and heights are pixels, so a chart fits any screen without stretching its text.
  */
 record Slots(int count) {
   private static final double WIDEST_BAR = 4;
@@ -26,7 +26,7 @@ record Slots(int count) {
     return percent(bar());
   }
 
-  /** Writes a chart's heading, and leaves its plot and the SVG in that open. */
+  /** Writes a chart's heading, and opens a div and an SVG element that the caller must close. */
   static void openChart(Html html, String title, int height) {
     html.element("h3", title).open("div", "class", "plot");
     html.open(
@@ -43,7 +43,7 @@ record Slots(int count) {
         title);
   }
 
-  /** Covers a slot, and says what is in it to a pointer that rests there. */
+  /** Adds a tooltip that covers one slot. */
   void tip(Html html, int age, int height, String text) {
     String left = percent(middle(age) - 50.0 / count);
     html.open(

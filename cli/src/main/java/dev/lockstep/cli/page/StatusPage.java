@@ -15,7 +15,7 @@ import java.util.UUID;
 public final class StatusPage {
   private StatusPage() {}
 
-  /** Throws a usage error if {@link #write} is sure to fail. Changes nothing. */
+  /** Throws a usage error if {@link #write} is certain to fail. Changes nothing. */
   public static void requireWritable(Path file) {
     Path folder = file.toAbsolutePath().getParent();
     if (folder == null || Files.isDirectory(file)) {
@@ -30,8 +30,8 @@ public final class StatusPage {
   }
 
   /**
-   * Replaces the file in one step, so that a reader sees the old page or the new one. A link to a
-   * file is followed, and the file keeps its permissions.
+   * Replaces the file atomically, so that a reader sees either the old page or the new one. A
+   * symbolic link is followed, and the file keeps its permissions.
    */
   public static void write(Path file, List<TableView> tables, Instant now) {
     String page = Document.render(tables, now);
@@ -49,7 +49,7 @@ public final class StatusPage {
     }
   }
 
-  /** The draft is not made by createTempFile, whose files a web server may not read. */
+  /** Avoids Files.createTempFile, because a web server may lack permission to read its files. */
   private static void replace(Path file, String page) throws IOException {
     Path draft = file.resolveSibling(".lockstep-" + UUID.randomUUID() + ".tmp");
     try {

@@ -10,7 +10,7 @@ final class Summary {
 
   private Summary() {}
 
-  /** By position, so that no name gets into a link. */
+  /** Anchors use the table's position, so that no table name ends up in a link. */
   static String anchor(int position) {
     return "table-" + (position + 1);
   }

@@ -7,7 +7,7 @@ import dev.lockstep.text.Words;
 import java.time.Instant;
 import java.util.Optional;
 
-/** One table's part of the page. */
+/** Renders the section of the page for one table. */
 record TableSection(Html html, TableView view, Instant now) {
   void write(String anchor) {
     html.open("section", "class", "card", "id", anchor).open("header").element("h2", view.table());
@@ -66,7 +66,7 @@ record TableSection(Html html, TableView view, Instant now) {
     html.element("span", detail, "class", "soft").close().close();
   }
 
-  /** Whether a heal or a repair belongs to the last check, or came after it. */
+  /** True if a heal or a repair was part of the last check, or started after it. */
   private boolean isCurrent(SyncResult run) {
     return view.lastCheck()
         .map(

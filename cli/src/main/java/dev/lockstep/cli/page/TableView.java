@@ -11,11 +11,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the page knows of one table.
+ * The data that the page shows for one table.
  *
- * @param check this command's; without one the page shows the last on record
+ * @param check the check that this command just ran; if null, the page shows the last recorded one
  * @param runs newest first
- * @param pastChecks newest first, with or without {@code check}
+ * @param pastChecks newest first; may or may not include {@code check}
  */
 public record TableView(
     String table,
@@ -46,7 +46,7 @@ public record TableView(
     return syncFailed() && checked.compareTo(Grade.SYNC_FAILED) > 0 ? Grade.SYNC_FAILED : checked;
   }
 
-  /** The last sync, successful or not; a heal or a repair is none. */
+  /** Returns the last sync, whether or not it succeeded. Heals and repairs do not count. */
   Optional<SyncResult> lastRun() {
     return Optional.ofNullable(status)
         .map(TableStatus::lastRun)

@@ -12,7 +12,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.StringJoiner;
 
-/** Times, spans and counts as the page spells them, the same in every locale. */
+/** Formats times, durations and counts for the page, the same way in every locale. */
 final class Wording {
   static final String NOTHING = "–";
 
@@ -26,7 +26,10 @@ final class Wording {
     return TIME.format(time);
   }
 
-  /** "3 h 5 min". A time ahead of now, from another host's clock, counts as now. */
+  /**
+   * Formats a duration such as "3 h 5 min". A future time, from another host's clock, counts as
+   * now.
+   */
   static String since(Instant time, Instant now) {
     Duration span = Duration.between(time, now);
     if (span.toMinutes() < 1) {
@@ -43,7 +46,7 @@ final class Wording {
     return amount == 0 ? "" : " " + amount + " " + unit;
   }
 
-  /** "4.4M": three digits at most. */
+  /** Formats a number with at most three digits, such as "4.4M". */
   static String brief(long number) {
     BigDecimal rounded = new BigDecimal(number, new MathContext(3));
     int thousands = Math.min(UNITS.length(), (rounded.precision() - rounded.scale() - 1) / 3);

@@ -26,16 +26,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an account is and who signs in: as the storage block says, else as Azure's variables do.
+ * Builds the Azure client. Settings come from the storage block, or else from the Azure environment
+ * variables.
  */
 final class AzureAccess {
-  /** The ways to sign in, in the order in which they are looked for. */
+  /** The authentication methods, in order of precedence. */
   enum Method {
     CONNECTION_STRING(StorageOption.AZURE_CONNECTION_STRING, "AZURE_STORAGE_CONNECTION_STRING"),
     KEY(StorageOption.AZURE_ACCOUNT_KEY, "AZURE_STORAGE_KEY", "AZURE_STORAGE_ACCOUNT_KEY"),
     SAS(StorageOption.AZURE_SAS_TOKEN, "AZURE_STORAGE_SAS_TOKEN"),
     SERVICE_PRINCIPAL(StorageOption.AZURE_CLIENT_SECRET, "AZURE_CLIENT_SECRET"),
-    /** The SDK's search takes AZURE_CLIENT_ID for this, or for a workload identity. */
+    /**
+     * Has no variable, because the SDK's default chain itself reads AZURE_CLIENT_ID for a managed
+     * or workload identity.
+     */
     MANAGED_IDENTITY(StorageOption.AZURE_CLIENT_ID);
 
     private final StorageOption option;
@@ -49,11 +53,11 @@ final class AzureAccess {
     }
   }
 
-  /** A table's metadata can name any host, and a token must go to none but Microsoft's. */
+  /** A table's metadata can name any host, and a token must only be sent to Microsoft's hosts. */
   private static final String KNOWN_HOSTS =
       "[^.]+\\.dfs\\.(core\\.(windows\\.net|chinacloudapi\\.cn|usgovcloudapi\\.net)|fabric\\.microsoft\\.com)";
 
-  /** One for all runs, since its threads cannot be stopped. */
+  /** Shared by all runs, since its threads cannot be stopped. */
   private static final HttpClient HTTP =
       new JdkHttpClientBuilder(
               java.net.http.HttpClient.newBuilder()
@@ -72,7 +76,10 @@ final class AzureAccess {
     this.settings = new AccessSettings(block, environment);
   }
 
-  /** Any in the block comes before all in the environment. Empty leaves it to the SDK's search. */
+  /**
+   * Chooses the method. Any method in the storage block takes precedence over the environment.
+   * Empty means that the SDK's default credentials chain is used.
+   */
   Optional<Method> method() {
     return Stream.of(Method.values())
         .filter(method -> settings.get(method.option).isPresent())
@@ -112,7 +119,7 @@ final class AzureAccess {
       requireAccount(built.getAccountName());
       return built;
     } catch (IllegalArgumentException e) {
-      // The library's words may quote the secret.
+      // The SDK's message is left out, because it may quote the secret.
       throw Errors.usage(
           "Azure's sign-in for %s cannot be used as it is. Check %s; an identity also needs an https endpoint.",
           container,
@@ -160,8 +167,8 @@ final class AzureAccess {
   }
 
   /**
-   * A connection string or an endpoint for another account would lead to a container of the same
-   * name.
+   * Fails if the connection string or endpoint is for another account, where a different container
+   * may have the same name.
    */
   private void requireAccount(@Nullable String reached) {
     if (reached != null && !reached.equalsIgnoreCase(container.account()) && !reached.isEmpty()) {

@@ -7,8 +7,8 @@ import dev.lockstep.lake.stores.StoreFailure;
 import java.util.function.Supplier;
 
 /**
- * Sorts the SDK's failures. The service's own words may quote a signature, so only its code is
- * shown.
+ * Classifies the SDK's exceptions. Only the error code is shown, because the service's message may
+ * quote a request signature.
  */
 final class AzureFailures {
   private AzureFailures() {}
@@ -23,7 +23,8 @@ final class AzureFailures {
     } catch (StoreFailure | LockstepException e) {
       throw e;
     } catch (RuntimeException e) {
-      // A broken connection comes in many guises, from the JDK, Reactor and the XML parser.
+      // A broken connection surfaces as many exception types, from the JDK, Reactor and the XML
+      // parser.
       throw e instanceof ClientAuthenticationException
               || e.getClass().getName().contains(".msal4j.")
           ? new StoreFailure(
@@ -38,8 +39,8 @@ final class AzureFailures {
       case "ContainerNotFound", "FilesystemNotFound" -> StoreFailure.Kind.NO_BUCKET;
       case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" ->
           StoreFailure.Kind.UNMET;
-      // Another upload of the same name has discarded this one's blocks, or it was completed
-      // before.
+      // Another upload to the same name discarded this upload's blocks, or this one was already
+      // completed.
       case "InvalidBlockList" -> StoreFailure.Kind.MISSING;
       case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.UNSURE;
       default -> StoreFailure.Kind.of(status);

@@ -37,8 +37,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A container. A Data Lake's directories appear here as empty blobs that their metadata marks, as
- * do the folders that Hadoop makes in a plain account.
+ * An Azure container. Data Lake directories appear in the Blob API as empty blobs with a marker in
+ * their metadata, as do the folders that Hadoop creates in a plain storage account.
  */
 record AzureStore(BlobContainerClient container) implements ObjectStore {
   private static final Duration COPY_POLL = Duration.ofMillis(250);
@@ -153,11 +153,14 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
             .getETag());
   }
 
-  /** The service drops blocks that are never committed after a week. */
+  /** Uploads need no abort, because Azure drops uncommitted blocks after a week. */
   @Override
   public Upload upload(String key, Condition condition) {
     return new Upload() {
-      /** All are as long, and none is another upload's. */
+      /**
+       * Returns a block id. All ids of a blob must have the same length, and differ from other
+       * uploads' ids.
+       */
       private String block(int part) {
         return Base64.getEncoder()
             .encodeToString(
@@ -198,7 +201,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
   @Override
   public void abortUploads(String prefix, Predicate<String> keys) {}
 
-  /** Within one account, the request's own credentials serve for the source too. */
+  /** Within one account, the request's credentials also authorize reading the source. */
   @Override
   public void copy(String from, String to) {
     CopyStatusType status =
@@ -226,7 +229,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
                     Context.NONE));
   }
 
-  /** A directory that is not empty refuses. */
+  /** Azure rejects the request if the directory is not empty. */
   @Override
   public void deleteFolder(String key) {
     if (isFolder(AzureFailures.guard(() -> blob(key).getProperties()).getMetadata())) {

@@ -24,7 +24,10 @@ import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
-/** Where S3 is and who signs in: as the storage block says, else as the SDK's variables do. */
+/**
+ * Builds the S3 client. Settings come from the storage block, or else from the AWS environment
+ * variables.
+ */
 final class S3Access {
   private final AccessSettings settings;
 
@@ -37,7 +40,8 @@ final class S3Access {
   }
 
   /**
-   * Parts of one key are never taken from two places. Only if nothing is given does the SDK search.
+   * The key id, secret and token always come from the same place. The SDK's default credentials
+   * chain is used only if none are configured.
    */
   AwsCredentialsProvider credentials() {
     return keys(
@@ -70,7 +74,10 @@ final class S3Access {
                 : AwsBasicCredentials.create(id.get(), secret.get())));
   }
 
-  /** S3 redirects to a bucket's own region, so no metadata service is asked. */
+  /**
+   * Never asks the instance metadata service for the region, since S3 redirects to the bucket's
+   * region.
+   */
   Region region() {
     return settings
         .get(StorageOption.S3_REGION, "AWS_REGION", "AWS_DEFAULT_REGION")
@@ -87,7 +94,10 @@ final class S3Access {
             });
   }
 
-  /** Many stores reject the SDK's own checksums and chunks; each body carries an MD5 instead. */
+  /**
+   * Turns off the SDK's checksums and chunked encoding, which many stores reject. Each body carries
+   * an MD5 instead.
+   */
   S3Client client() {
     Optional<URI> endpoint = endpoint();
     S3ClientBuilder client =

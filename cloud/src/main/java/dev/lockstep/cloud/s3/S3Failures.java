@@ -12,7 +12,8 @@ import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /**
- * Sorts the SDK's failures. A service's own words may quote a signature, so only its code is shown.
+ * Classifies the SDK's exceptions. Only the error code is shown, because the service's message may
+ * quote a request signature.
  */
 final class S3Failures {
   private S3Failures() {}
@@ -28,7 +29,7 @@ final class S3Failures {
       throw new StoreFailure(
           kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
     } catch (SdkException | IllegalStateException e) {
-      // The client's own failures with no cause in the network are those of signing in.
+      // A client-side failure that was not caused by the network is a credentials problem.
       throw e instanceof RetryableException || isOfNetwork(e)
           ? StoreFailure.unanswered(e)
           : new StoreFailure(
@@ -46,7 +47,10 @@ final class S3Failures {
             || isOfNetwork(failure.getCause()));
   }
 
-  /** A copy and the end of an upload can fail after their status has said that all is well. */
+  /**
+   * Looks at the error code first, because a copy or the completion of a multipart upload can fail
+   * after returning HTTP 200.
+   */
   private static StoreFailure.Kind kind(int status, String code) {
     return switch (code) {
       case "NoSuchBucket" -> StoreFailure.Kind.NO_BUCKET;

@@ -26,7 +26,7 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A bucket. Its folders' markers are keys that end in a slash. */
+/** An S3 bucket. A key that ends in a slash is a folder marker. */
 record S3Store(S3Client client, String bucket) implements ObjectStore {
   private static final int NOT_IMPLEMENTED = 501;
 
@@ -39,7 +39,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
         Requests.noted(found.metadata(), MARK).orElse(null));
   }
 
-  /** Keys come encoded, since XML cannot hold every sign; the SDK decodes them. */
+  /** Asks for URL-encoded keys, since XML cannot hold every character. The SDK decodes them. */
   @Override
   public Page list(String prefix, Depth depth, int most, @Nullable String start) {
     ListObjectsV2Response page =
@@ -132,7 +132,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
     return Base64.getEncoder().encodeToString(Requests.md5(bytes));
   }
 
-  /** The usual way would copy the bytes. */
+  /** Avoids RequestBody.fromBytes, which would copy the bytes. */
   private static RequestBody body(byte[] bytes) {
     return RequestBody.fromContentProvider(
         () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
@@ -220,7 +220,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
         .forEach(upload -> abort(upload.key(), upload.uploadId()));
   }
 
-  /** Up to 5 GB, far more than a data file of Lockstep's. */
+  /** A single request copies up to 5 GB, far more than any data file that Lockstep writes. */
   @Override
   public void copy(String from, String to) {
     S3Failures.guard(

@@ -18,25 +18,25 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What becomes of the stored files in one commit. Any other file stays as it is.
+ * Decides which stored files a commit changes, and how. All other files stay as they are.
  *
- * @param thinned stay, with more rows marked as deleted
- * @param rewritten are each written again in their place, with their updated rows
- * @param pooled have their remaining rows sorted together with the new ones
+ * @param thinned files that stay, with more rows marked as deleted
+ * @param rewritten files that are each replaced by one new file with the updated rows
+ * @param pooled files whose remaining rows are sorted into new files together with the new rows
  */
 record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile> pooled) {
-  /** How many tiny files a partition gathers before a commit folds them into one. */
+  /** How many tiny files a partition may have before a commit compacts them. */
   private static final int FOLD_AT = 16;
 
-  /** Bounds what one commit spends on files that other writers left. */
+  /** Limits how many tiny files one commit compacts, in case other writers left very many. */
   private static final int MOST_FOLDED = 256;
 
   /**
-   * Decides for a merge.
+   * Plans a merge.
    *
    * @param touched the files that lose rows
    * @param live how many rows a touched file keeps
-   * @param folds whether tiny files may be rewritten although none of their rows changed
+   * @param folds whether tiny files may be compacted although none of their rows changed
    */
   static Fates of(
       List<TableFile> files,
@@ -66,7 +66,7 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
     return fates;
   }
 
-  /** The tiny files of partitions that have many, and those without rows. */
+  /** Returns the empty files, and the tiny files of partitions that have many of them. */
   private static List<TableFile> crowded(List<TableFile> files) {
     return byPartition(files, FileSizes::isTiny).stream()
         .flatMap(tiny -> tiny.stream().filter(file -> tiny.size() >= FOLD_AT || file.rows() == 0))
@@ -75,8 +75,8 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
   }
 
   /**
-   * Decides for a compaction: files with deleted rows, and those of a wrong size that can get a
-   * better one.
+   * Plans a compaction. It rewrites files with deleted rows, and badly sized files that can be
+   * merged or split.
    */
   static Fates compacting(List<TableFile> files, FileSizes sizes) {
     List<TableFile> pooled =

@@ -23,9 +23,9 @@ import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
 /**
- * Writes the files of one commit.
+ * Writes the data files of one commit.
  *
- * @param reading the shape under which the stored files are read
+ * @param reading the schema with which the stored files are read
  * @param order the columns by which new files are sorted
  */
 public record FileMerge(
@@ -40,7 +40,7 @@ public record FileMerge(
     return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
   }
 
-  /** Writes the same rows to better files. */
+  /** Rewrites the files that need compaction, without changing any row. */
   public FileChanges compact() {
     FileSizes sizes = FileSizes.of(files, 0);
     List<TableFile> misfits = Fates.compacting(files, sizes).pooled();
@@ -56,7 +56,7 @@ public record FileMerge(
         FileChanges.Purpose.COMPACTION, out.finish(rows(pooled) - deleted), pooled, List.of());
   }
 
-  /** Refuses changes that the table does not allow. */
+  /** Fails if the table does not allow these changes, for example because it is append-only. */
   public static void admit(Draft draft, ResultingRows result) {
     draft.requireMergeable();
     Optional<String> ban = draft.ban();
@@ -96,7 +96,8 @@ public record FileMerge(
     Map<Integer, Long> gone =
         countByFile("(" + scan.deleted().of(touched) + " UNION ALL SELECT * FROM " + leaving + ")");
     ToLongFunction<TableFile> live = file -> file.rows() - gone.getOrDefault(scan.number(file), 0L);
-    // A table that is only appended to stays so, for the sake of readers that follow its commits.
+    // Do not compact an append table that keeps snapshots, because streaming readers expect its
+    // commits only to add files.
     boolean folds =
         draft.ban().isEmpty()
             && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
@@ -138,7 +139,7 @@ public record FileMerge(
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
     List<TableFile> removed = fates.removed();
     draft.willRemove(removed);
-    // Reads their footers and deletes at one go.
+    // Load the footers and deletes of all these files in one batch.
     scan.rows(reading, removed);
     List<String> placed = new ArrayList<>();
     for (TableFile file : fates.rewritten()) {
@@ -178,7 +179,10 @@ public record FileMerge(
     return "SELECT * FROM " + addresses + " WHERE " + scan.isInAny(some);
   }
 
-  /** A row that is new or changed has nothing to carry. */
+  /**
+   * Selects the rows with NULL in the hidden fields that only unchanged rows carry over from their
+   * old file.
+   */
   private String withCarried(String rows) {
     String carried =
         reading.carried().stream()
@@ -196,7 +200,7 @@ public record FileMerge(
     return scan.isInAny(List.of(file));
   }
 
-  /** True for a row that belongs in the file's partition. */
+  /** Returns a SQL condition that is true for a row that belongs in the file's partition. */
   private String staysIn(TableFile file) {
     if (file.partition().spec() != draft.spec()) {
       return "false";

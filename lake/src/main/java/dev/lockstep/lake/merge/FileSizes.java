@@ -5,29 +5,29 @@ import dev.lockstep.lake.format.TableFile;
 import java.util.List;
 
 /**
- * How large a table's files should be: small enough that a recent change touches a small part of
- * the table, and large enough that there are few.
+ * Chooses file sizes: small enough that a recent change rewrites only a small part of the table,
+ * and large enough that there are few files.
  *
- * @param tableRows about how many rows the table has
+ * @param tableRows the approximate number of rows in the table
  */
 record FileSizes(long tableRows) {
   private static final long FILES_PER_TABLE = 16;
 
-  /** Before compression. */
+  /** The largest file size, before compression. */
   private static final long MOST_FILE_BYTES = 256L << 20;
 
   private static final long MOST_GROUP_BYTES = 24L << 20;
   private static final long TINY_ROWS = 30_000;
   private static final long TINY_BYTES = 8L << 20;
 
-  /** What Parquet's compression is taken to save. */
+  /** The assumed compression ratio of Parquet. */
   private static final long COMPRESSION = 3;
 
   static FileSizes of(List<TableFile> files, long arriving) {
     return new FileSizes(files.stream().mapToLong(TableFile::rows).sum() + arriving);
   }
 
-  /** The size of a stored file's rows in memory. */
+  /** Estimates the uncompressed size of one row of a stored file. */
   static long rowBytes(TableFile file) {
     return 1 + COMPRESSION * file.bytes() / Math.max(1, file.rows());
   }
@@ -40,25 +40,34 @@ record FileSizes(long tableRows) {
             Math.max(FileWriter.USUAL_GROUP_ROWS, tableRows / FILES_PER_TABLE)));
   }
 
-  /** Row groups of equal size, which DuckDB buffers whole and writes side by side. */
+  /**
+   * Returns the rows per row group. Groups are of equal size, because DuckDB buffers each in full
+   * and writes them in parallel.
+   */
   static long groupRows(long rows, long rowBytes) {
     long most =
         Math.max(1, Math.min(FileWriter.USUAL_GROUP_ROWS * 3 / 2, MOST_GROUP_BYTES / rowBytes));
     return evenPart(rows, most);
   }
 
-  /** The size of the fewest equal parts that are no larger than the most. */
+  /**
+   * Splits the rows into as few equal parts of at most {@code most} rows as possible, and returns
+   * the part size.
+   */
   static long evenPart(long rows, long most) {
     long parts = Math.max(1, (rows + most - 1) / most);
     return Math.max(1, (rows + parts - 1) / parts);
   }
 
-  /** Whether opening it costs more than reading it. */
+  /** True if the file is so small that opening it costs more than reading it. */
   static boolean isTiny(TableFile file) {
     return file.rows() < TINY_ROWS && file.bytes() < TINY_BYTES;
   }
 
-  /** Whether it is too far from the right size to be kept once it has to be rewritten. */
+  /**
+   * True if a file that must be rewritten is so far from the target size that it should be merged
+   * or split.
+   */
   boolean isMisfit(TableFile file, long liveRows) {
     long right = fileRows(rowBytes(file));
     return liveRows * 4 < right || liveRows > right * 4;

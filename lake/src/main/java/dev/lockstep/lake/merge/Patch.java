@@ -19,19 +19,21 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
 /**
- * Updates a file's rows in their places. Only the columns that change in a row group are encoded
- * again; the bytes of all others are copied.
+ * Rewrites a Parquet file with its updated rows at their old positions. Only the columns that
+ * change in a row group are encoded again. The other column chunks are copied byte for byte.
  *
  * @param stored a relation of the file's rows, with their positions
- * @param arriving a relation of the rows that arrive in the file, each with the position of one
- *     that leaves
- * @param leaving how many of the file's rows leave
+ * @param arriving a relation of the new rows, each with the position of the row that it replaces
+ * @param leaving how many of the file's rows are removed or replaced
  */
 record Patch(TableFile file, String stored, String arriving, long leaving) {
   /** A row group, and the fields in which some of its rows change. */
   private record Group(long from, long rows, List<Field> changed) {}
 
-  /** Whether the file is on local disk, and each row that leaves comes back once. */
+  /**
+   * True if the file can be patched: it is local, has no deletes or hidden fields to carry over,
+   * and each removed row is replaced by exactly one new row.
+   */
   boolean fits(DuckDbEngine engine, Shape shape) {
     if (!Storage.isLocal(file.path()) || !file.deletes().isEmpty() || !shape.carried().isEmpty()) {
       return false;
@@ -46,10 +48,10 @@ record Patch(TableFile file, String stored, String arriving, long leaving) {
   }
 
   /**
-   * Returns how many rows the new file has; empty if the stored one is not as this writer would
-   * make it, and nothing was written.
+   * Writes the patched file and returns its row count. Returns empty, and writes nothing, if the
+   * stored file is not laid out as this writer would write it.
    *
-   * @param spare a path for intermediate files, which is free again afterwards
+   * @param spare a path for intermediate files, which is deleted afterwards
    */
   OptionalLong write(FileWriter writer, List<Field> fields, Path target, Path spare) {
     try {
@@ -108,8 +110,8 @@ record Patch(TableFile file, String stored, String arriving, long leaving) {
   }
 
   /**
-   * Stricter than a merge's equality: an updated row takes -0.0 for 0.0 too, as when it is written
-   * whole.
+   * Stricter than the merge's equality: 0.0 and -0.0 differ, so that the result is the same as when
+   * the whole file is rewritten.
    */
   private static String differs(Dialect dialect, Field field) {
     String form =

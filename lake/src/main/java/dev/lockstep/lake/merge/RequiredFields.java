@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Refuses a NULL where a table allows none. Its files would take it, and readers would misread. */
+/**
+ * Rejects a NULL in a required field. The Parquet writer would accept it, and readers would misread
+ * the file.
+ */
 public record RequiredFields(Engine engine, List<Field> fields, List<String> key) {
   public void check(String rows) {
     Dialect dialect = engine.dialect();

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs jobs in several sessions at once. One statement leaves cores idle at its start and end, and
- * while its file goes to the disk.
+ * Runs jobs in several DuckDB sessions at once. A single statement leaves cores idle at its start
+ * and end, and while its file is flushed to disk.
  */
 final class SideBySide {
   private final Queue<Consumer<DuckDbEngine>> jobs;
@@ -22,7 +22,10 @@ final class SideBySide {
     this.jobs = new ConcurrentLinkedQueue<>(jobs);
   }
 
-  /** Returns, or throws the first failure, only when no job is running any more. */
+  /**
+   * Runs the jobs and waits until all have stopped. Then throws the first failure, if there was
+   * one.
+   */
   static void run(DuckDbEngine engine, List<Consumer<DuckDbEngine>> jobs) {
     SideBySide all = new SideBySide(jobs);
     List<CompletableFuture<Void>> others = new ArrayList<>();

@@ -28,7 +28,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Writes rows to new data files of a draft, by partition and in order. Not thread-safe. */
+/**
+ * Writes rows to the new data files of a pending commit, partitioned and sorted. Not thread-safe.
+ */
 final class SortedFiles {
   private static final String PART = "_lockstep_part";
 
@@ -63,7 +65,7 @@ final class SortedFiles {
   }
 
   /**
-   * Has the next {@link #flush} write one file in place of a stored one.
+   * Queues a file that replaces a stored file. The next {@link #flush} writes it.
    *
    * @param rows a query for all its rows, in case the patch cannot be used
    */
@@ -88,8 +90,8 @@ final class SortedFiles {
   }
 
   /**
-   * Sorts a query's rows once and cuts them into files. DuckDB's own partitioned write keeps no
-   * order, and buffers rows for every partition.
+   * Sorts a query's rows once and splits them into files. DuckDB's own partitioned write does not
+   * preserve order, and buffers rows for every partition.
    *
    * @param replaced all the stored files that the commit removes
    */
@@ -97,7 +99,7 @@ final class SortedFiles {
     boolean replacesOne = replaced.size() == 1 && written.isEmpty();
     List<String> values = draft.partitionValues();
     List<String> parts = IntStream.range(0, values.size()).mapToObj(i -> PART + i).toList();
-    // By position, so that no column can hide the scratch table's row numbers.
+    // Alias the columns by position, so that none can shadow the scratch table's rowid.
     List<Field> fields = shape.written();
     List<String> list = new ArrayList<>();
     List<String> named = new ArrayList<>();
@@ -160,7 +162,7 @@ final class SortedFiles {
     return sum(lengths);
   }
 
-  /** In halves, since DuckDB limits the depth of an expression. */
+  /** Builds the sum as a balanced tree, since DuckDB limits the depth of an expression. */
   private static String sum(List<String> terms) {
     int half = terms.size() / 2;
     return half == 0
@@ -190,7 +192,10 @@ final class SortedFiles {
     waiting.clear();
   }
 
-  /** The files with their statistics. Fails unless they hold exactly the rows that were due. */
+  /**
+   * Returns the written files with their statistics. Fails unless they hold exactly the expected
+   * number of rows.
+   */
   List<NewFile> finish(long due) {
     long rows = written.stream().mapToLong(file -> file.rows.get()).sum();
     if (rows != due) {

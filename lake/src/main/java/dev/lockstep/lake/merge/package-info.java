@@ -1,5 +1,6 @@
 /**
- * The file merge that all formats share: classified rows in, new files and deleted positions out.
+ * The merge that all table formats share. It turns classified rows into new data files and position
+ * deletes.
  */
 @NullMarked
 package dev.lockstep.lake.merge;

@@ -21,7 +21,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The deleted rows of the files that one scan reads, in a scratch table. Not thread-safe. */
+/**
+ * Keeps the positions of deleted rows in a scratch table, for the files that one scan reads. Not
+ * thread-safe.
+ */
 public final class DeletedRows {
   private static final AtomicLong TABLES = new AtomicLong();
 
@@ -39,13 +42,15 @@ public final class DeletedRows {
     this.scan = scan;
   }
 
-  /** A query for the addresses of these files' deleted rows, each once. */
+  /**
+   * Returns a query for the distinct addresses (file and position) of these files' deleted rows.
+   */
   public String of(List<TableFile> files) {
     load(files);
     return "SELECT DISTINCT * FROM " + among(files);
   }
 
-  /** A query of rows with addresses, less those that are deleted. */
+  /** Filters the deleted rows out of a query whose rows have a file number and a position. */
   String from(String rows, List<TableFile> files) {
     return "SELECT * FROM (%s) AS stored ANTI JOIN %s AS deleted USING (%s, %s)"
         .formatted(rows, among(files), Scan.FILE, Scan.POSITION);

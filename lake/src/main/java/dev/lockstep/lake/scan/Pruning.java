@@ -15,11 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Rules out the files whose statistics show that they hold none of the wanted values. */
+/** Skips the data files whose min/max statistics show that they hold none of the wanted values. */
 public record Pruning(DuckDbEngine engine, Shape shape) {
   private static final int MOST_COLUMNS = 4;
 
-  /** The files that may have a row equal, in these columns, to one of a relation's. */
+  /**
+   * Returns the files that may hold a row that equals some row of {@code others} in these columns.
+   */
   public List<TableFile> filesLike(List<TableFile> files, String others, List<Column> columns) {
     List<TableFile> left = files;
     for (Column column :
@@ -32,7 +34,10 @@ public record Pruning(DuckDbEngine engine, Shape shape) {
     return left;
   }
 
-  /** Looks for the least value at or above each file's lower bound. A NULL could be in any file. */
+  /**
+   * Finds the smallest wanted value at or above each file's lower bound, and skips the file if
+   * there is none up to its upper bound. If NULL is wanted, no file is skipped.
+   */
   private List<TableFile> filesLike(List<TableFile> files, String others, Column column) {
     Dialect dialect = engine.dialect();
     Field field = shape.field(column.name());

@@ -25,15 +25,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Makes relations of tables' files in one DuckDB session. Not thread-safe. */
+/** Builds SQL relations over tables' data files, in one DuckDB session. Not thread-safe. */
 public final class Scan {
   /** The column that holds the {@link #number} of a row's file. */
   public static final String FILE = "_lockstep_file";
 
-  /** The column that holds the number of a row within its file. */
+  /** The column that holds a row's position within its file. */
   public static final String POSITION = "_lockstep_position";
 
-  /** Files that one call of the reader can serve. */
+  /** The key for grouping files that one read_parquet call can read together. */
   private record Group(Footer footer, boolean hasDeletes) {}
 
   private final DuckDbEngine engine;
@@ -60,12 +60,12 @@ public final class Scan {
     return deleted;
   }
 
-  /** Tells a file from the others that this scan has seen. */
+  /** Returns a number that identifies the file within this scan. */
   public int number(TableFile file) {
     return numbers.computeIfAbsent(
         file,
         unseen -> {
-          // A commit may have given it the name of an earlier file.
+          // A commit may have reused the path of an earlier file, so drop what is cached for it.
           reads.forget(unseen.path());
           numbered.add(unseen);
           return numbered.size() - 1;
@@ -76,14 +76,16 @@ public final class Scan {
     return numbered.get(number);
   }
 
-  /** True for the addresses of rows in these files. */
+  /** Returns a SQL condition that is true for the rows of these files. */
   public String isInAny(List<TableFile> files) {
     return files.isEmpty()
         ? "false"
         : FILE + " IN (" + Sql.list(files, file -> Integer.toString(number(file))) + ")";
   }
 
-  /** The unique key is one that has been proven, if any has. */
+  /**
+   * Builds the table's schema. {@code uniqueKey} is a key that was verified to be unique, or empty.
+   */
   public TableSchema schema(Shape shape, List<String> uniqueKey, long rows) {
     List<Column> columns =
         shape.fields().stream()
@@ -94,10 +96,10 @@ public final class Scan {
   }
 
   /**
-   * A table as users see it.
+   * Returns a table version as a source table, without the row address columns.
    *
-   * @param inPart whether a cursor may leave most files unread, so that their checksums are
-   *     verified only when {@link SourceTable.Origin#verify} asks
+   * @param inPart true if a cursor may leave most files unread. Page checksums are then verified
+   *     only when {@link SourceTable.Origin#verify} is called.
    */
   public SourceTable table(TableVersion version, Path folder, boolean inPart) {
     Shape shape = version.shape();
@@ -141,7 +143,9 @@ public final class Scan {
     return files.stream().map(TableFile::path).toList();
   }
 
-  /** A plain folder's writer may give new rows the name of an old file. */
+  /**
+   * Fails if a file changed during the read. In a plain folder, a writer may reuse a file's name.
+   */
   private static void confirm(List<TableFile> files, List<String> stamps) {
     for (int i = 0; i < files.size(); i++) {
       if (!stamp(files.get(i)).equals(stamps.get(i))) {
@@ -150,7 +154,7 @@ public final class Scan {
     }
   }
 
-  /** An object is read at one version, or not at all. */
+  /** Objects need no stamp, because reading one fails if its version changes. */
   private static String stamp(TableFile file) {
     return Storage.isLocal(file.path())
         ? file.path().toFile().length() + " " + file.path().toFile().lastModified()
@@ -162,8 +166,8 @@ public final class Scan {
   }
 
   /**
-   * The files' rows: {@link #FILE}, {@link #POSITION}, and then all the shape's fields. Refuses a
-   * file that does not match its checksums.
+   * Returns a relation of the files' rows, with {@link #FILE}, {@link #POSITION} and then all
+   * fields of the schema. Fails if a file does not match its checksums.
    */
   public String rows(Shape shape, List<TableFile> files) {
     files.forEach(this::number);

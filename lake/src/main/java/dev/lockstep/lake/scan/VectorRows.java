@@ -5,7 +5,9 @@ import dev.lockstep.lake.format.Deletes;
 import java.util.Iterator;
 import java.util.Map;
 
-/** Deletion vectors as rows of a file's number and a position, one vector in memory at a time. */
+/**
+ * Reads deletion vectors as rows of file number and position, with one vector in memory at a time.
+ */
 final class VectorRows implements Rows {
   private final Iterator<Map.Entry<Integer, Deletes.Vector>> vectors;
   private int file;

@@ -1,4 +1,4 @@
-/** Reads a table's files as one relation, whatever their schemas, without their deleted rows. */
+/** Reads a table's data files as one relation, across schema changes and without deleted rows. */
 @NullMarked
 package dev.lockstep.lake.scan;
 

@@ -8,23 +8,24 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 
-/** Names files for DuckDB's readers. */
+/** Builds the file list arguments for DuckDB's reader functions. */
 public final class FileLists {
   private FileLists() {}
 
   /**
-   * A list of exactly these files. DuckDB takes every path as a glob, so those signs are fenced.
+   * Returns a SQL list of exactly these files. DuckDB treats every path as a glob, so glob
+   * characters are escaped.
    */
   public static String of(Collection<Path> files, Dialect dialect) {
     return files.stream().map(file -> literal(file, dialect)).collect(joining(", ", "[", "]"));
   }
 
-  /** One file of such a list. */
+  /** Returns the SQL literal for one file of such a list. */
   public static String literal(Path file, Dialect dialect) {
     return dialect.literal(Storage.readable(file).toString().replaceAll("[*?\\[]", "[$0]"));
   }
 
-  /** What another process needs to find those of the files that lie in a store. */
+  /** Describes the files that are in an object store, so that another process can fetch them. */
   public static List<Part.Remote> remote(Collection<Path> files, Dialect dialect) {
     return files.stream()
         .filter(file -> !Storage.isLocal(file))
@@ -32,7 +33,7 @@ public final class FileLists {
         .toList();
   }
 
-  /** A read of Parquet files that adds no column of its own. */
+  /** Returns a read_parquet call that adds no Hive partition columns. */
   public static String parquet(Collection<Path> files, Dialect dialect) {
     return "read_parquet(" + of(files, dialect) + ", hive_partitioning = false)";
   }

@@ -3,7 +3,7 @@ package dev.lockstep.lake.storage;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 
-/** Bounds a walk of folders that follows links. */
+/** Limits the depth of a folder walk that follows symbolic links, in case they form a loop. */
 public final class FolderDepth {
   public static final int MOST = 32;
 

@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
- * Local files, changed in ways that survive a power cut. The table's lock keeps other runs away.
+ * Storage on local disk, with writes that survive a power failure. It relies on the table's lock to
+ * exclude other runs.
  */
 public final class LocalDisk implements Medium {
   static final LocalDisk INSTANCE = new LocalDisk();
@@ -26,13 +27,16 @@ public final class LocalDisk implements Medium {
 
   private LocalDisk() {}
 
-  /** Moves a file or a folder in one step. */
+  /** Moves a file or a folder atomically. */
   public static void rename(Path from, Path to) {
     Storage.run(to, () -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
     INSTANCE.force(Storage.parent(to));
   }
 
-  /** Gives a file a second name, or a copy where there are no links; fails if the name is taken. */
+  /**
+   * Creates a hard link to a file, or a copy where links are not supported. Fails if the name
+   * exists.
+   */
   public static void link(Path file, Path name) throws IOException {
     try {
       Files.createLink(name, file.toRealPath());
@@ -43,7 +47,10 @@ public final class LocalDisk implements Medium {
     }
   }
 
-  /** A kill or a full disk must not leave half of the file under its name. */
+  /**
+   * Copies through a temporary file, so that a crash or a full disk leaves no partial file under
+   * the name.
+   */
   private static void copyWhole(Path file, Path name) throws IOException {
     Path draft = name.resolveSibling("." + Digest.of(Storage.name(name)) + DRAFT);
     try {
@@ -85,7 +92,9 @@ public final class LocalDisk implements Medium {
     return folder;
   }
 
-  /** The change time is in it where there is one, as a copy can keep size and modification time. */
+  /**
+   * Includes ctime where available, because a copied file can keep its size and modification time.
+   */
   @Override
   public String stamp(Path file) {
     boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
@@ -138,7 +147,7 @@ public final class LocalDisk implements Medium {
   public boolean publish(Path file, Consumer<Path> writer) {
     Path draft = draft(file, writer);
     try {
-      // A rename would replace a file that appeared a moment ago; making a link never does.
+      // Use a hard link, which fails if the file exists. A rename would silently replace it.
       return ifAbsent(file, () -> Files.createLink(file, draft));
     } finally {
       Storage.delete(draft);
@@ -187,7 +196,7 @@ public final class LocalDisk implements Medium {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     } catch (IOException e) {
-      // Some file systems cannot force a folder.
+      // Some file systems cannot fsync a folder.
       if (!Files.isDirectory(path)) {
         throw Storage.failure(path, e);
       }

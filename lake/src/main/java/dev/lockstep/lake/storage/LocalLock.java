@@ -9,9 +9,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The operating system's lock on a file beside the table, which dies with its process. */
+/** An operating system lock on a file beside the table. It is released when the process ends. */
 final class LocalLock implements TableLock {
-  /** A process shares its locks, and loses them when it closes any channel to the file. */
+  /**
+   * The files that this JVM has locked. A file lock belongs to the whole process, and closing any
+   * channel to the file releases it, so a locked file must not be opened again.
+   */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private final Path file;
@@ -66,7 +69,7 @@ final class LocalLock implements TableLock {
         channel.close();
       }
     } catch (IOException ignored) {
-      // Nothing was written to it, and the lock goes with the descriptor.
+      // Nothing was written to the file, and the lock is released with the descriptor.
     } finally {
       channel = null;
       HELD.remove(file);

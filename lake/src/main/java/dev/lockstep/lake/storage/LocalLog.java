@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A log in one local file, which may lose its last lines in a power cut. */
 record LocalLog(Path file, String header) implements Log {
-  /** Starts on a line of its own, in case a kill cut the last one short. */
+  /** Starts a new line first if a killed run left the last line incomplete. */
   @Override
   public void append(String line) {
     String lead = !Files.exists(file) ? header : endsMidLine() ? "\n" : "";

@@ -7,7 +7,8 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
- * What local disk and an object store each do in their own way. {@link Storage} has the contracts.
+ * The operations that differ between local disk and an object store. Each must behave as the {@link
+ * Storage} method of the same name describes.
  */
 public interface Medium {
   Path withFolder(Path file);

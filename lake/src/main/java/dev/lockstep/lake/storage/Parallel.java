@@ -11,13 +11,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Overlaps the waits of requests to a store. */
+/** Runs object store requests in parallel, to hide their latency. */
 public final class Parallel {
   public static final int REQUESTS = 8;
 
   private Parallel() {}
 
-  /** Does the work for each file, in turn if they are local. */
+  /** Applies the work to each file: sequentially if all are local, and otherwise in parallel. */
   public static <R> List<R> overFiles(List<Path> files, Function<Path, R> work) {
     return files.stream().allMatch(Storage::isLocal)
         ? files.stream().map(work).toList()
@@ -25,8 +25,8 @@ public final class Parallel {
   }
 
   /**
-   * Returns the results in order, or throws the first failure, only when no work is running any
-   * more.
+   * Applies the work in parallel. Waits until all of it has stopped, and then returns the results
+   * in order or throws the first failure.
    */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
     if (items.size() < 2) {

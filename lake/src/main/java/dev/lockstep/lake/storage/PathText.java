@@ -8,12 +8,15 @@ import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Any text as a part of a path, with percent signs for what a path cannot hold. */
+/** Percent-encodes and decodes text, such as partition values, for use in paths. */
 public final class PathText {
-  /** Hive's name for the folder of NULL. */
+  /** The value that Hive uses for NULL in a partition folder's name. */
   public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
-  /** Spark decodes percent signs byte by byte, so other scripts stay as they are where they can. */
+  /**
+   * Spark decodes percent escapes byte by byte, which garbles UTF-8. So non-ASCII characters are
+   * left unescaped if paths can hold them.
+   */
   private static final boolean PATHS_ARE_UTF8 =
       "UTF-8".equalsIgnoreCase(System.getProperty("sun.jnu.encoding"));
 
@@ -21,40 +24,41 @@ public final class PathText {
 
   private PathText() {}
 
-  /** A folder such as {@code region=a%20b}. */
+  /** Returns a partition folder's name, such as {@code region=a%20b}. */
   public static String partition(String column, @Nullable String value) {
     IntPredicate kept = code -> isPlain(code) || (PATHS_ARE_UTF8 && code > 0xA0);
     String text = value == null ? NULL : escape(value, kept);
     if (value != null && meansNull(text)) {
       text = escape(text.substring(0, 1), code -> false) + text.substring(1);
     }
-    // DuckDB decodes a value, but not a name.
+    // DuckDB decodes the value but not the column name, so spaces in the name are not escaped.
     return escape(column, kept.or(code -> code == ' ')) + "=" + text;
   }
 
-  /** Whether common file systems take each name in a path. */
+  /** True if every name in the path is short enough for common file systems. */
   public static boolean fits(String path) {
     return Stream.of(path.split("/")).allMatch(name -> name.getBytes(UTF_8).length <= LONGEST_NAME);
   }
 
   /**
-   * Whether readers pass over a file or a folder of this name; a partition's folder they do not.
+   * True if readers skip a file or folder with this name. A partition folder may start with an
+   * underscore.
    */
   public static boolean isHidden(String name) {
     return name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
   }
 
-  /** The value that follows a partition folder's equals sign. */
+  /** Decodes the text after the equals sign in a partition folder's name. */
   public static @Nullable String value(String text) {
     return meansNull(text) ? null : unescape(text);
   }
 
-  /** DuckDB writes and reads the second spelling. */
+  /** Hive uses {@link #NULL} for a NULL partition value, and DuckDB uses "NULL". */
   private static boolean meansNull(String text) {
     return text.equals(NULL) || text.equalsIgnoreCase("NULL");
   }
 
-  /** A relative path as a URI. */
+  /** Encodes a relative path as a URI. */
   public static String uri(String path) {
     return escape(path, code -> isPlain(code) || code == '/' || code == '=');
   }
@@ -78,13 +82,16 @@ public final class PathText {
     return escaped.toString();
   }
 
-  /** A plus sign stays one, and so does a percent sign that no two digits follow. */
+  /**
+   * Decodes percent escapes. Leaves plus signs alone, and percent signs that two hex digits do not
+   * follow.
+   */
   public static String unescape(String text) {
     return URLDecoder.decode(
         text.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 
-  /** Whether an object's key can be a path below a local folder, just as it is. */
+  /** True if an object's key can be used unchanged as a path below a local folder. */
   public static boolean isPlainPath(String key) {
     return fits(key)
         && !key.matches("(?s)(.*/)?\\.{0,2}(/.*)?|.*[\\\\\\x00].*")

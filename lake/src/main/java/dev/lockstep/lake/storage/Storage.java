@@ -21,14 +21,14 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Operations on files, local or in an object store, whose failures name the file. */
+/** File operations that work on local disk and in object stores, with errors that name the file. */
 public final class Storage {
-  /** Work on a file. */
+  /** A file operation that returns a result. */
   public interface Call<T> {
     T call() throws IOException;
   }
 
-  /** Work on a file with no result. */
+  /** A file operation with no result. */
   public interface Action {
     void run() throws IOException;
   }
@@ -86,27 +86,36 @@ public final class Storage {
     return String.valueOf(path.getFileName());
   }
 
-  /** Makes a file's folder if need be, and returns the file. */
+  /** Creates the file's parent folder if necessary, and returns the file. */
   public static Path withFolder(Path file) {
     return of(file).withFolder(file);
   }
 
-  /** The path without links, as far as it exists. */
+  /** Resolves symbolic links in the part of the path that exists. */
   public static Path real(Path path) {
     return of(path).real(path);
   }
 
-  /** The same path. In a store it goes on answering as it does now, as one from a listing does. */
+  /**
+   * Returns the same path. In an object store, it caches the object's current metadata and version,
+   * like a path from a listing.
+   */
   public static Path pinned(Path path) {
     return of(path).pinned(path);
   }
 
-  /** The same folder, for a walk of all that is below it. A store lists that at one go. */
+  /**
+   * Returns the same folder, prepared for a recursive walk. An object store lists the whole subtree
+   * at once.
+   */
   public static Path surveyed(Path folder) {
     return of(folder).surveyed(folder);
   }
 
-  /** A text that changes when a file does; empty if there is no such file. Ledgers store it. */
+  /**
+   * Returns a text that changes whenever the file does, or an empty string if the file is missing.
+   * It is saved in the list of loaded files, so its format must not change.
+   */
   public static String stamp(Path file) {
     return of(file).stamp(file);
   }
@@ -115,7 +124,7 @@ public final class Storage {
     return of(file).size(file);
   }
 
-  /** Empty if there is no such file. */
+  /** Reads a file as text. Returns empty if there is no such file. */
   public static Optional<String> read(Path file) {
     return get(
         file,
@@ -128,12 +137,12 @@ public final class Storage {
         });
   }
 
-  /** A folder's entries in order of name; none if it is not there. */
+  /** Lists a folder's entries, sorted by name. A missing folder has none. */
   public static List<Path> list(Path folder) {
     return inFolder(folder, entries -> entries.sorted().toList());
   }
 
-  /** Lists no further than to the first entry that has such a name. */
+  /** True if an entry has a matching name. Stops listing at the first match. */
   public static boolean hasAny(Path folder, Predicate<String> name) {
     return inFolder(folder, entries -> entries.map(Storage::name).anyMatch(name));
   }
@@ -150,59 +159,78 @@ public final class Storage {
         });
   }
 
-  /** Gives a file this content in one step. Other links to the old file keep the old content. */
+  /**
+   * Replaces a file's content atomically. Other hard links to the old file keep the old content.
+   */
   public static void replace(Path file, String text) {
     of(file).replace(file, text);
   }
 
-  /** The same, unless another run has changed it since it was read; says whether it did. */
+  /**
+   * Like {@link #replace}, but returns false and writes nothing if the content is no longer the
+   * expected one. Local disk relies on the table's lock instead, and always writes.
+   */
   public static boolean replaceIf(Path file, Optional<String> expected, String text) {
     return of(file).replaceIf(file, expected, text);
   }
 
-  /** Makes a file appear whole, unless its name is taken; says whether it did. */
+  /** Creates a file atomically. Returns false if it already exists. */
   public static boolean createIfAbsent(Path file, String text) {
     return of(file).createIfAbsent(file, text);
   }
 
-  /** The same for what a writer puts in the local file that it is given. */
+  /**
+   * Like {@link #createIfAbsent}, with the content that the writer puts in the local file it is
+   * given.
+   */
   public static boolean publish(Path file, Consumer<Path> writer) {
     return of(file).publish(file, writer);
   }
 
-  /** The same for a copy of a file, wherever that is. */
+  /**
+   * Like {@link #createIfAbsent}, with the content of another file, which may be in other storage.
+   */
   public static boolean copyIfAbsent(Path from, Path to) {
     return of(to).copyIfAbsent(from, to);
   }
 
   /**
-   * Makes a file that nothing names yet by way of a local one, and returns what its writer does.
+   * Creates a file that nothing refers to yet, so the write need not be atomic. The writer is given
+   * a local path, and its result is returned.
    */
   public static long produce(Path file, ToLongFunction<Path> writer) {
     return of(file).produce(file, writer);
   }
 
-  /** Deletes what a killed run was preparing in a folder, and returns how many files that was. */
+  /**
+   * Deletes the temporary file that a killed run left in a folder, and returns the number of files
+   * deleted.
+   */
   public static long discardDraft(Path folder) {
     return of(folder).discardDraft(folder);
   }
 
-  /** Waits until a file's content, or a folder's list of names, is on the disk. */
+  /** Flushes a file's content or a folder's entries to disk (fsync). */
   public static void force(Path path) {
     of(path).force(path);
   }
 
-  /** Says whether the file was there. */
+  /** Deletes a file, and returns whether it existed. */
   public static boolean delete(Path file) {
     return get(file, () -> Files.deleteIfExists(file));
   }
 
-  /** Deletes a file that a listing gave. In a store, one that was written again since stays. */
+  /**
+   * Deletes a file that came from a listing. In an object store, it is kept if it has been
+   * rewritten since.
+   */
   public static void deleteIfUnchanged(Path listed) {
     of(listed).deleteIfUnchanged(listed);
   }
 
-  /** Deletes a folder with all in it, following no link, and returns how many files that was. */
+  /**
+   * Deletes a folder recursively without following links, and returns the number of files deleted.
+   */
   public static long deleteTree(Path path) {
     if (!Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       return delete(path) ? 1 : 0;
@@ -212,29 +240,34 @@ public final class Storage {
     return files;
   }
 
-  /** A log, each of whose parts starts with a header: whole lines, or nothing. */
+  /**
+   * Opens a log. Each of its files starts with the header, which must be empty or end in a newline.
+   */
   public static Log log(Path file, String header) {
     return of(file).log(file, header);
   }
 
-  /** The lock of the table whose files are in these folders. It is not taken yet. */
+  /** Returns the lock for the table whose files are in these folders, without acquiring it. */
   public static TableLock lock(Path file, List<Path> folders) {
     return of(file).lock(file, folders);
   }
 
-  /**
-   * Fails as transient if this run had the lock of the table that a path is in, and has lost it.
-   */
+  /** Throws a retryable error if this run has lost the lock of the table that contains the path. */
   public static void confirmLock(Path path) {
     of(path).confirmLock(path);
   }
 
-  /** The name under which a statement finds a file. An object is fetched when one runs. */
+  /**
+   * Returns the local path by which SQL can refer to a file. An object is downloaded when the
+   * statement runs.
+   */
   public static Path readable(Path file) {
     return of(file).readable(file);
   }
 
-  /** A local file with the same content, to be opened at once. */
+  /**
+   * Returns a local file with the same content. Open it immediately, before the cache can evict it.
+   */
   public static Path fetched(Path file) {
     return of(file).fetched(file);
   }

@@ -1,11 +1,12 @@
 package dev.lockstep.lake.storage;
 
-/** Makes a run a table's only writer. Not thread-safe. */
+/** A lock that makes a run the only writer of a table. Not thread-safe. */
 public interface TableLock extends AutoCloseable {
   /**
-   * Takes it unless this run has it, or throws as locked.
+   * Acquires the lock unless this run already holds it. Throws a LOCKED error if another run holds
+   * it.
    *
-   * @return whether it was taken from a run that fell silent, and so may still be writing
+   * @return true if it was taken over from a run that stopped responding, and may still be writing
    */
   boolean take();
 

@@ -1,4 +1,7 @@
-/** Files on local disk: writing them durably, and naming them in SQL and in folders. */
+/**
+ * Durable file operations on local disk and in object stores, and file names for SQL and
+ * partitions.
+ */
 @NullMarked
 package dev.lockstep.lake.storage;
 

@@ -20,7 +20,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A store's requests with bounded retries, and with failures worded for users. Thread-safe. */
+/**
+ * Sends requests to an object store, with a limited number of retries and readable errors.
+ * Thread-safe.
+ */
 final class Bucket {
   static final int PAGE = 1000;
 
@@ -40,14 +43,15 @@ final class Bucket {
     return url;
   }
 
-  /** Waits longer after each attempt, and by chance, so that racers fall out of step. */
+  /** Sleeps with exponential backoff and jitter, so that competing writers stop colliding. */
   static void backOff(int attempt) {
     int most = FIRST_PAUSE_MILLIS << Math.min(attempt, ATTEMPTS);
     Waiting.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(most / 4, most)));
   }
 
   /**
-   * Sends a request that may be repeated; empty if its object is missing or its condition unmet.
+   * Sends a request that is safe to retry. Returns empty if the object is missing or a precondition
+   * fails.
    */
   <T> Optional<T> send(String verb, String key, Function<ObjectStore, T> request) {
     for (int attempt = 1; ; attempt++) {
@@ -64,7 +68,7 @@ final class Bucket {
     }
   }
 
-  /** The same for a request with no result; says whether it was carried out. */
+  /** Like {@link #send}, for a request with no result. Returns whether it was carried out. */
   boolean run(String verb, String key, Consumer<ObjectStore> request) {
     return send(
             verb,
@@ -100,7 +104,7 @@ final class Bucket {
     return send("read", key, to -> to.head(key));
   }
 
-  /** Each page is fetched when it is reached. A page may be empty although more follow. */
+  /** Lists a prefix, fetching later pages lazily. A page may be empty even though more follow. */
   Stream<Page> pages(String prefix, Depth depth, int most) {
     Function<@Nullable String, Page> page =
         start ->
@@ -118,7 +122,9 @@ final class Bucket {
         .map(Optional::orElseThrow);
   }
 
-  /** Empty if there is no such object, or no longer that version of it. */
+  /**
+   * Reads a byte range. Returns empty if the object is missing or no longer has the given version.
+   */
   Optional<Range> get(String key, long from, int length, @Nullable String version) {
     return send(
         "read",
@@ -137,9 +143,10 @@ final class Bucket {
   }
 
   /**
-   * Writes an object that has this version, or with null one that does not exist.
+   * Writes an object only if it still has the given version, or does not exist if the version is
+   * null.
    *
-   * @return its new version; empty if another writer came first
+   * @return the new version; empty if another writer came first
    */
   Optional<String> put(String key, byte[] bytes, @Nullable String version) {
     Condition condition = condition(version);
@@ -153,8 +160,10 @@ final class Bucket {
   }
 
   /**
-   * A write whose reply was lost fails its own condition when it is repeated, so the object's mark
-   * decides. If another's mark has replaced a version, this write may have come between.
+   * Sends a conditional write. If its response is lost, the retry fails its own precondition, so
+   * the write id in the object's metadata tells whether it succeeded. If another writer's id is
+   * found after a retry, this write may have succeeded and been overwritten, so the outcome is
+   * unknown and a retryable error is thrown.
    */
   Optional<String> write(String key, Condition condition, Function<ObjectStore, String> request) {
     AtomicInteger attempts = new AtomicInteger();
@@ -179,8 +188,8 @@ final class Bucket {
   }
 
   /**
-   * Refuses a store that would let two writers both commit, by trying it on an object of this
-   * run's.
+   * Fails if the store ignores conditional writes, since two writers could then both commit. Tests
+   * this with writes that should be rejected, on an object that this run owns.
    */
   void requireConditions(String key, byte[] content) {
     for (String version : provenConditional ? List.<String>of() : List.of("", "0".repeat(32))) {

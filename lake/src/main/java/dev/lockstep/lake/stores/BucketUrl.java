@@ -9,10 +9,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bucket or a container, in the one spelling that all of its URLs share.
+ * A bucket or container, normalized so that all URLs for it compare equal.
  *
  * @param scheme {@code s3} or {@code abfss}
- * @param host an Azure account's, such as {@code acme.dfs.core.windows.net}; empty for S3
+ * @param host the Azure account's host, such as {@code acme.dfs.core.windows.net}; empty for S3
  */
 public record BucketUrl(String scheme, String name, String host) {
   private static final Pattern S3 = Pattern.compile("(?is)s3[an]?://([\\w.-]+)(/.*)?");
@@ -20,7 +20,7 @@ public record BucketUrl(String scheme, String name, String host) {
       Pattern.compile(
           "(?is)(?:abfs|wasb)s?://([\\w$-]+)@([a-z0-9-]+)(?:\\.(?:dfs|blob)(\\.[a-z0-9.-]+))?(/.*)?");
 
-  /** A bucket and a key in it, which is taken as written but for the slashes at its ends. */
+  /** A bucket and a key in it. The key is kept as written, except for the slashes at its ends. */
   record Located(BucketUrl bucket, String key) {
     @Override
     public String toString() {

@@ -22,15 +22,17 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects that one source or destination reads through local copies. Each is read at one
- * version: that of the listing which its path came from, or else the first that was seen.
+ * The local copies of the objects that one source or destination reads. Each object is read at a
+ * single version: the one in the listing that its path came from, or else the first one seen.
  * Thread-safe.
  */
 final class Copies {
-  /** Holds most footers, and a small file whole. */
+  /**
+   * How many bytes to fetch at first. This covers most Parquet footers, and all of a small file.
+   */
   private static final int TAIL = 64 << 10;
 
-  /** A Parquet file ends with its footer's length and with these bytes, and starts with them. */
+  /** A Parquet file starts with these bytes, and ends with its footer's length followed by them. */
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
 
   private static final int ENDING = Integer.BYTES + MAGIC.length;
@@ -96,12 +98,17 @@ final class Copies {
     return copy.file();
   }
 
-  /** Empty unless the object has been written here, or its version has been settled. */
+  /**
+   * Returns the object's size and version, if it was written here or its version is already known.
+   */
   Optional<Entry> entry(ObjectPath path) {
     return Optional.ofNullable(objects.get(path)).map(known -> known.entry);
   }
 
-  /** A file with no rows between its start and its footer serves DuckDB's functions on metadata. */
+  /**
+   * Returns a local file with at least the Parquet footer, which is enough for DuckDB's metadata
+   * functions.
+   */
   Path footer(ObjectPath path) {
     Copied object = of(path);
     synchronized (object) {
@@ -124,7 +131,9 @@ final class Copies {
     }
   }
 
-  /** One request tells an object's size and, if it is small, all the rest. */
+  /**
+   * Finds an object's size and version with one request, which also fetches all of a small object.
+   */
   private void learn(Copied object) {
     if (object.entry == null) {
       Range start =
@@ -142,7 +151,10 @@ final class Copies {
     }
   }
 
-  /** That of a damaged file comes as it is, for DuckDB to refuse. */
+  /**
+   * Returns the magic bytes followed by the footer. The end of a corrupt file is returned as it is,
+   * so that DuckDB reports the error.
+   */
   private static byte[] tail(Copied object) {
     long size = object.entry().bytes();
     ByteBuffer end =
@@ -159,7 +171,10 @@ final class Copies {
     return ByteBuffer.allocate(MAGIC.length + end.remaining()).put(MAGIC).put(end).array();
   }
 
-  /** Uploads what a writer makes, and keeps it as the copy; says whether the name was free. */
+  /**
+   * Uploads the file that the writer creates, and keeps it as the local copy. Returns false if the
+   * object already exists.
+   */
   boolean create(ObjectPath path, Consumer<Path> writer) {
     Copied object = new Copied(path);
     scratch.write(
@@ -185,7 +200,7 @@ final class Copies {
     return true;
   }
 
-  /** For an object that has been deleted. */
+  /** Drops the local copy of an object that has been deleted. */
   void forget(ObjectPath path) {
     Copied object = objects.remove(path);
     if (object != null) {

@@ -9,7 +9,10 @@ import java.nio.file.attribute.UserPrincipalLookupService;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.Set;
 
-/** What {@link FileSystem} asks of a store, which has no watchers, owners or mounts. */
+/**
+ * The parts of {@link FileSystem} that are trivial or unsupported for an object store, which has no
+ * watchers, owners or mounts.
+ */
 abstract class FlatFileSystem extends FileSystem {
   @Override
   public FileSystemProvider provider() {

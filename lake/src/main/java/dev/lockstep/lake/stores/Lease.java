@@ -20,12 +20,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's lock in a store: an object that its holder keeps rewriting. Another run takes it once
- * it has stood still for a while by that run's own clock, or at once if it knows the holder to be
- * dead.
+ * A table's lock in an object store: an object that the holder rewrites as a heartbeat. Another run
+ * takes the lock over when, by its own clock, the object has not changed for a while, or
+ * immediately if it knows that the holder is dead.
  *
- * <p>A holder that was only paused loses it unawares. Commits are therefore conditional, and a run
- * {@link #confirm}s it between deciding to delete a file and doing so.
+ * <p>A holder that was only paused can lose the lock without noticing. Commits are therefore
+ * conditional, and a run calls {@link #confirm} between deciding to delete a file and deleting it.
  */
 final class Lease implements TableLock {
   private static final Duration BEAT = Duration.ofSeconds(3);
@@ -40,10 +40,16 @@ final class Lease implements TableLock {
   private @Nullable ScheduledExecutorService beats;
   private long count;
 
-  /** Null while it is unknown whether the last beat landed. */
+  /**
+   * The lock object as last written, or null while it is unknown whether the last heartbeat
+   * succeeded.
+   */
   private @Nullable SmallObject written;
 
-  /** A lease that is among {@code taken} from when it is taken until it is closed. */
+  /**
+   * The lease adds itself to {@code taken} when it is acquired, and removes itself when it is
+   * closed.
+   */
   Lease(ObjectPath file, List<Path> folders, Scratch scratch, Set<Lease> taken) {
     this.file = file;
     this.folders = folders;
@@ -81,7 +87,9 @@ final class Lease implements TableLock {
     return takenOver;
   }
 
-  /** Says whether another run had it. */
+  /**
+   * Acquires the lock, waiting if necessary. Returns true if it was taken over from another run.
+   */
   private synchronized boolean claim() {
     long start = FailurePoints.nanoTime();
     long changed = start;
@@ -129,11 +137,11 @@ final class Lease implements TableLock {
         written = last.replace(content()).orElse(null);
       }
     } catch (LockstepException ignored) {
-      // The next beat tries again, and the run finds out before it commits.
+      // The next heartbeat tries again. If the lock is lost, the run finds out before it commits.
     }
   }
 
-  /** Fails as transient unless no other run has had the lease since this one took it. */
+  /** Throws a retryable error if another run has taken the lock since this run acquired it. */
   void confirm() {
     if (!isOwn(SmallObject.read(file))) {
       throw Errors.passing(
@@ -142,7 +150,7 @@ final class Lease implements TableLock {
     }
   }
 
-  /** Other programs' uploads are left alone. */
+  /** Aborts Lockstep's unfinished multipart uploads. Other programs' uploads are left alone. */
   private void abortUploads(Path folder) {
     if (folder instanceof ObjectPath prefix) {
       try {
@@ -156,7 +164,7 @@ final class Lease implements TableLock {
                         prefix.prefix(),
                         key -> key.matches("(?s)(.*/)?(_lockstep/.*|lockstep-[^/]*)")));
       } catch (LockstepException ignored) {
-        // That needs rights of its own, and a lifecycle rule does the same.
+        // Aborting needs extra permissions, and a bucket lifecycle rule can do the same cleanup.
       }
     }
   }
@@ -182,7 +190,7 @@ final class Lease implements TableLock {
             .run("delete", file.key(), to -> to.delete(file.key(), last.version().orElseThrow()));
       }
     } catch (LockstepException ignored) {
-      // It falls silent, and the next run takes it.
+      // The heartbeat has stopped, so the next run takes the lock over.
     }
   }
 }

@@ -20,11 +20,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Makes paths of locations, local or in a store, for one source or destination. Closing it deletes
- * the copies of its objects. Thread-safe.
+ * Turns local paths and object store URLs into {@link Path}s for one source or destination. Closing
+ * it deletes the local copies of its objects. Thread-safe.
  */
 public final class Locations implements AutoCloseable {
-  /** How allowed_stores spells the local disk. */
+  /** The entry in allowed_stores that stands for the local disk. */
   private static final String LOCAL = "file:";
 
   private final Connectors run;
@@ -33,7 +33,7 @@ public final class Locations implements AutoCloseable {
   private volatile boolean trustsJournals;
   private final Map<BucketUrl, ObjectFileSystem> buckets = new ConcurrentHashMap<>();
 
-  /** For files that this engine will read. */
+  /** {@code engine} is the engine that will read the files. */
   public Locations(Connectors run, DuckDbEngine engine) {
     this.run = run;
     this.engine = engine;
@@ -50,7 +50,10 @@ public final class Locations implements AutoCloseable {
                                     : BucketUrl.parse(store).bucket().toString())));
   }
 
-  /** The URL in a store that an endpoint names: its own, or that after its format's name. */
+  /**
+   * Returns the endpoint's object store URL, with or without a format prefix such as {@code
+   * iceberg:} before it. Empty for a local path.
+   */
   public static Optional<String> url(Endpoint endpoint) {
     String url =
         endpoint.isInStore() ? endpoint.scheme() + ":" + endpoint.location() : endpoint.location();
@@ -69,12 +72,14 @@ public final class Locations implements AutoCloseable {
     return Optional.of(located.toString());
   }
 
-  /** That URL, or else the endpoint's local path without links. */
+  /**
+   * Returns the endpoint's object store URL, or else its local path with symbolic links resolved.
+   */
   public static String place(Endpoint endpoint) {
     return url(endpoint).orElseGet(() -> endpoint.realPath().toString());
   }
 
-  /** An endpoint's folder or file; a local one as {@code local} gives it. */
+  /** Returns the endpoint's folder or file. A local endpoint is resolved by {@code local}. */
   public Path of(Endpoint endpoint, Function<Endpoint, Path> local) {
     Optional<String> url = url(endpoint);
     if (url.isEmpty()) {
@@ -83,28 +88,32 @@ public final class Locations implements AutoCloseable {
     return url.map(this::named).orElseGet(() -> local.apply(endpoint));
   }
 
-  /** A location that the user or a REST catalog chose. Metadata may name its store from now on. */
+  /**
+   * Resolves a location that the user or a REST catalog chose, and from now on allows table
+   * metadata to refer to its store.
+   */
   public Path named(String location) {
     allowed.add(store(location));
     return resolve(location);
   }
 
   /**
-   * Lets journals name any store. A REST catalog may have chosen one for a table that a killed run
-   * never created.
+   * Allows journals to refer to any store. A REST catalog may have chosen the store for a table
+   * that a killed run never finished creating.
    */
   public void trustJournals() {
     trustsJournals = true;
   }
 
-  /** A file that a killed run's journal names. */
+  /** Resolves a file that is listed in a killed run's journal. */
   public Path leftover(String location) {
     return trustsJournals ? named(location) : resolve(location);
   }
 
   /**
-   * The file that a table's metadata names by a path or a URL, taken as written. Refuses one in a
-   * store that the user did not name, which would get requests signed with the user's keys.
+   * Resolves a path or URL from a table's metadata, exactly as written. Fails if it is in a store
+   * that the user did not configure, since that store would receive requests signed with the user's
+   * credentials.
    */
   public Path resolve(String location) {
     String store = store(location);
@@ -130,7 +139,10 @@ public final class Locations implements AutoCloseable {
         : LOCAL;
   }
 
-  /** What a table's metadata says is no wrong usage. */
+  /**
+   * A bad location in a table's metadata is not the user's mistake, so it is not reported as a
+   * usage error.
+   */
   private static <T> T refusedIfWrong(Supplier<T> work) {
     try {
       return work.get();
@@ -148,17 +160,23 @@ public final class Locations implements AutoCloseable {
     return new ObjectFileSystem(stores.bucket(url), stores.scratch());
   }
 
-  /** How many bytes of objects one batch should take, to leave room for the table's own. */
+  /**
+   * Returns how many bytes of objects one batch may fetch, leaving scratch space for the table's
+   * own files.
+   */
   public long batchBytes() {
     return Stores.of(run).scratch().limit() / 4;
   }
 
-  /** Fetches objects side by side, or fails before any if they do not fit together. */
+  /**
+   * Downloads objects in parallel. Fails before downloading any if they exceed the scratch limit
+   * together.
+   */
   public void fetch(List<Path> objects) {
     Stores.of(run).scratch().holdFor(FileLists.of(objects, engine.dialect())).close();
   }
 
-  /** Copies an object to another key of its bucket without fetching it. */
+  /** Copies an object to another key in the same bucket, without downloading it. */
   public static void copyInStore(Path from, Path to) {
     ObjectPath source = (ObjectPath) from;
     ObjectPath target = (ObjectPath) to;
@@ -169,7 +187,10 @@ public final class Locations implements AutoCloseable {
     }
   }
 
-  /** The same onto an object that a listing gave, unless it has been written again since. */
+  /**
+   * Like {@link #copyInStore}, but does nothing if the target has been rewritten since it was
+   * listed.
+   */
   public static void overwriteIfUnchanged(Path from, Path listed) {
     ObjectPath target = (ObjectPath) listed;
     String version = target.listed().orElseThrow().version();

@@ -7,7 +7,10 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 
-/** Reads one version of an object, in ranges that grow as the reading goes on. Not thread-safe. */
+/**
+ * Reads one version of an object, with range requests that grow as reading continues. Not
+ * thread-safe.
+ */
 final class ObjectChannel implements SeekableByteChannel {
   private static final int FIRST_RANGE = 256 << 10;
 

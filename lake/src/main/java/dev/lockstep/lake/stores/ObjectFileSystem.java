@@ -21,7 +21,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A bucket as one source or destination uses it. Thread-safe. */
+/** A bucket as a file system, for one source or destination. Thread-safe. */
 final class ObjectFileSystem extends FlatFileSystem implements Medium {
   private final Bucket bucket;
   private final Scratch scratch;
@@ -38,7 +38,7 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
     return bucket;
   }
 
-  /** Always a relative one. */
+  /** Always returns a relative path. */
   @Override
   public Path getPath(String first, String... more) {
     return ObjectPath.relative(
@@ -69,7 +69,8 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   }
 
   /**
-   * S3 gives equal contents one version, so only the key tells two deliveries of a second apart.
+   * Includes the key, because S3 gives identical contents the same ETag. Two identical files that
+   * arrive within one second differ in nothing else.
    */
   @Override
   public String stamp(Path file) {
@@ -90,7 +91,8 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   }
 
   /**
-   * The lease is confirmed after the read, so that a run which has lost it undoes no later write.
+   * Confirms the lease after reading the object, so that a run that has lost the lock cannot
+   * overwrite a later run's write.
    */
   @Override
   public void replace(Path file, String text) {
@@ -136,7 +138,7 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
         && Transfers.upload(Storage.fetched(from), target).isPresent();
   }
 
-  /** Looks first, since some stores ignore the condition of a delete. */
+  /** Checks the version first, since some stores ignore the precondition on a delete. */
   @Override
   public void deleteIfUnchanged(Path listed) {
     ObjectPath object = (ObjectPath) listed;
@@ -148,7 +150,10 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
         .ifPresent(version -> delete(object, version));
   }
 
-  /** Whatever was found to be waste before the lease is confirmed is no later run's. */
+  /**
+   * Confirms the lease first. A file that was found unused while this run still held the lock
+   * cannot belong to a later run.
+   */
   void delete(ObjectPath object, @Nullable String version) {
     confirmLock(object);
     bucket.run("delete", object.key(), to -> to.delete(object.key(), version));

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log whose newest lines are in one object, which each line rewrites. When that is full, it is
- * copied to a folder beside it. Not thread-safe.
+ * A log in an object store. The newest lines are in one object, which is rewritten for each new
+ * line. When that object is full, its content moves to a folder beside it. Not thread-safe.
  */
 final class ObjectLog implements Log {
   private static final int FULL = 64 << 10;
@@ -43,8 +43,8 @@ final class ObjectLog implements Log {
                   String text = seen.text().orElse(header);
                   if (text.length() > FULL) {
                     List<Path> parts = Storage.list(older());
-                    // A second writer that finds it full makes a second copy, and the lines count
-                    // once.
+                    // Two writers may both save a copy of the full object. Readers ignore the
+                    // duplicate lines.
                     Storage.createIfAbsent(
                         older()
                             .resolve(
@@ -57,7 +57,7 @@ final class ObjectLog implements Log {
                 });
   }
 
-  /** The folder is listed only if it is read that far. */
+  /** Lists the folder of older parts only if the caller reads that far. */
   @Override
   public Iterator<Path> parts() {
     Supplier<Stream<Path>> rest =

@@ -18,16 +18,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object's key, or a prefix as a folder. Its text is its URL. One that came from a listing goes
- * on answering as that listing did, which spares requests and names one version. Immutable.
+ * The path of an object, or of a prefix treated as a folder. {@code toString} returns its URL. A
+ * path that came from a listing keeps the listing's metadata, which saves requests and pins one
+ * version of the object. Immutable.
  */
 final class ObjectPath implements Path {
-  /** What a listing said of a path. */
+  /** The metadata that a listing returned for a path. */
   sealed interface Seen {
     /** An object. */
     record Stored(Entry entry) implements Seen {}
 
-    /** A prefix, with all that is in it if that was listed too. */
+    /** A prefix, with its children if they were listed too. */
     record Folder(@Nullable List<Path> children) implements Seen {}
   }
 
@@ -71,7 +72,7 @@ final class ObjectPath implements Path {
     return key;
   }
 
-  /** What the keys below it start with. */
+  /** Returns the prefix that all keys below this path share. */
   String prefix() {
     return key.isEmpty() ? "" : key + "/";
   }
@@ -165,7 +166,7 @@ final class ObjectPath implements Path {
     return below.isEmpty() ? this : new ObjectPath(files, absolute, prefix() + below, null);
   }
 
-  /** Only of a path below this one. */
+  /** Supports only a path that is this path or lies below it. */
   @Override
   public Path relativize(Path other) {
     if (!other.startsWith(this)) {
@@ -196,7 +197,7 @@ final class ObjectPath implements Path {
     throw ObjectProvider.unused();
   }
 
-  /** In the order of bytes, as stores and local folders list. */
+  /** Compares by UTF-8 bytes, the order in which stores and local folders are listed. */
   @Override
   public int compareTo(Path other) {
     return Arrays.compareUnsigned(toString().getBytes(UTF_8), other.toString().getBytes(UTF_8));

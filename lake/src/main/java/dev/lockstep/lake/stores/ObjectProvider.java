@@ -30,8 +30,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets {@link Files} read, list, create and delete objects. A store's failures are unchecked, since
- * {@link Files#exists} and its like take a checked one for an absent file.
+ * Lets {@link Files} read, list, create and delete objects. Store failures are thrown as unchecked
+ * exceptions, because methods such as {@link Files#exists} treat an IOException as a missing file.
  */
 final class ObjectProvider extends FileSystemProvider {
   static final ObjectProvider INSTANCE = new ObjectProvider();
@@ -86,7 +86,7 @@ final class ObjectProvider extends FileSystemProvider {
     return new ObjectChannel((ObjectPath) path);
   }
 
-  /** For a new object that fits in memory, which appears when the stream is closed. */
+  /** Buffers a new object in memory, and uploads it when the stream is closed. */
   @Override
   public OutputStream newOutputStream(Path path, OpenOption... options) {
     return new ByteArrayOutputStream() {

@@ -9,38 +9,40 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One bucket or container. Each method sends one request, once, and fails with a {@link
- * StoreFailure}. A version is an ETag without its quotes. Thread-safe.
+ * A client for one bucket or container. Each method sends one request without retrying, and throws
+ * {@link StoreFailure} if it fails. A version is an ETag without its quotes. Implementations must
+ * be thread-safe.
  */
 public interface ObjectStore extends AutoCloseable {
-  /** The name of the metadata in which an object keeps the mark of the write that made it. */
+  /** The metadata key under which an object stores the unique id of the write that created it. */
   String MARK = "lockstepwrite";
 
   /**
-   * Opens the stores of one service. Found by {@link ServiceLoader}; its class loads no library.
+   * Opens the stores of one cloud service. Implementations are found by {@link ServiceLoader}, and
+   * must not load their SDK until {@link #open} is called.
    */
   interface Service {
-    /** As {@link BucketUrl#scheme}. */
+    /** Returns the URL scheme that the service handles, as in {@link BucketUrl#scheme}. */
     String scheme();
 
-    /** Sends nothing yet. */
+    /** Creates a client, without sending any request. */
     ObjectStore open(BucketUrl bucket, StorageSettings settings);
   }
 
-  /** An object. */
+  /** An object's metadata. */
   record Entry(String key, long bytes, Instant modified, String version) {}
 
-  /** An object, with the mark of its write if that was Lockstep's. */
+  /** An object's metadata, with the id of the write that created it if Lockstep wrote it. */
   record Head(Entry entry, @Nullable String mark) {}
 
-  /** Some of an object's bytes. */
+  /** A byte range of an object. */
   record Range(Entry entry, ByteBuffer bytes) {}
 
   /**
-   * A part of a listing.
+   * One page of a listing.
    *
-   * @param folders keys that end in a slash: common prefixes, and the markers of folders
-   * @param next where the next page starts; null on the last
+   * @param folders keys that end in a slash: common prefixes and folder markers
+   * @param next the continuation token; null on the last page
    */
   record Page(List<Entry> objects, List<String> folders, @Nullable String next) {}
 
@@ -51,49 +53,54 @@ public interface ObjectStore extends AutoCloseable {
   }
 
   /**
-   * What must hold for a write to happen.
+   * The precondition of a write.
    *
-   * @param version the object's present one; null if there must be no such object
-   * @param mark tells this write from every other
+   * @param version the version that the object must have; null if it must not exist
+   * @param mark a unique id for this write
    */
   record Condition(@Nullable String version, String mark) {}
 
-  /** An object that is sent in parts, and appears only once it is completed. */
+  /** A multipart upload. The object appears only when the upload is completed. */
   interface Upload {
-    /** Parts count from 0, and may come in any order, or again. */
+    /**
+     * Uploads one part. Parts are numbered from 0, may arrive in any order, and may be sent again.
+     */
     void put(int part, byte[] bytes);
 
-    /** Returns the object's version. */
+    /** Completes the upload, and returns the object's version. */
     String complete(int parts);
 
     void abort();
   }
 
-  /** Fails as missing for the marker of a folder too. */
+  /** Returns an object's metadata. Must report a folder marker as missing. */
   Head head(String key);
 
   Page list(String prefix, Depth depth, int most, @Nullable String start);
 
-  /** Up to so many bytes, of one version if that is given; none of an empty object. */
+  /**
+   * Reads up to {@code length} bytes, from the given version if it is not null. Returns no bytes
+   * for an empty object.
+   */
   Range get(String key, long from, int length, @Nullable String version);
 
-  /** Returns the object's version. */
+  /** Writes an object if the condition holds, and returns its new version. */
   String put(String key, byte[] bytes, Condition condition);
 
   Upload upload(String key, Condition condition);
 
-  /** Aborts the unfinished uploads of some keys, if the service does not do so by itself. */
+  /**
+   * Aborts the unfinished uploads of the matching keys, unless the service cleans them up itself.
+   */
   void abortUploads(String prefix, Predicate<String> keys);
 
-  /**
-   * Copies within the service, and returns when the copy is whole. It may take several requests.
-   */
+  /** Makes a server-side copy, and returns when it is complete. This may take several requests. */
   void copy(String from, String to);
 
-  /** Deletes an object, or only one version of it if that is given. */
+  /** Deletes an object. If a version is given, the object must still have that version. */
   void delete(String key, @Nullable String version);
 
-  /** Removes an empty folder, where the service has real ones. */
+  /** Deletes an empty folder, if the service has real folders. */
   void deleteFolder(String key);
 
   @Override

@@ -14,12 +14,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads a store's flat keys as folders. A folder exists while something is in it, or marks it. */
+/**
+ * Presents a store's flat keys as folders. A folder exists if it contains an object or has a
+ * marker.
+ */
 final class Prefixes {
   private Prefixes() {}
 
   /**
-   * What is at a path; empty if nothing is. An empty object that has others below it is a marker.
+   * Returns the object or folder at a path, if any. An empty object with other keys below it counts
+   * as a folder marker.
    */
   static Optional<Seen> find(ObjectPath path) {
     if (path.seen().isPresent()) {
@@ -36,7 +40,7 @@ final class Prefixes {
     return isFolder ? Optional.of(new Seen.Folder(null)) : entry.map(Seen.Stored::new);
   }
 
-  /** Pages are fetched as the stream is read. */
+  /** Lists a folder's children, fetching pages as the stream is consumed. */
   static Stream<Path> children(ObjectPath folder) {
     if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
       return known.children().stream();
@@ -61,7 +65,7 @@ final class Prefixes {
             });
   }
 
-  /** The same folder with all below it known, from one listing. */
+  /** Returns the same folder with its whole subtree cached, from one recursive listing. */
   static ObjectPath surveyed(ObjectPath folder) {
     if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
       return folder;

@@ -26,12 +26,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The local copies of objects that a run's statements read. They stay within a limit: those that no
- * statement holds go, the least recently used first, and come again when one names them.
- * Thread-safe.
+ * A disk cache of the objects that a run's SQL statements read. To stay within its size limit, it
+ * evicts the least recently used copies that no statement is using, and downloads them again when a
+ * statement refers to them. Thread-safe.
  */
 final class Scratch implements FetchedFiles {
-  /** A local file that can be made again. */
+  /** A local copy of an object, which can be evicted and downloaded again. */
   static final class Copy {
     private final String number;
     private final Path folder;
@@ -77,7 +77,7 @@ final class Scratch implements FetchedFiles {
   private final Map<String, Copy> copies = new ConcurrentHashMap<>();
   private final AtomicLong numbers = new AtomicLong();
 
-  /** Those that take up space, the least recently used first. */
+  /** The copies that take up disk space, least recently used first. */
   private final Set<Copy> stored = new LinkedHashSet<>();
 
   private long used;
@@ -101,17 +101,20 @@ final class Scratch implements FetchedFiles {
     return limit;
   }
 
-  /** Tells this run from all others. */
+  /** Returns a name that is unique to this run. */
   String name() {
     return folder.name();
   }
 
-  /** Whether the run of that name is known to have died. */
+  /** True if the run with this name is known to have died. */
   boolean hasEnded(String name) {
     return folder.hasEnded(name);
   }
 
-  /** Names a copy without making it. All names are as long up to the object's key. */
+  /**
+   * Reserves a local path for a copy, without downloading it. All such paths have the same length
+   * up to the object's key.
+   */
   Copy copy(ObjectPath object, LongSupplier size, Consumer<Path> filler) {
     String number = String.format(Locale.ROOT, "%010d", numbers.incrementAndGet());
     Copy copy = new Copy(number, folder.path().resolve(number), object, size, filler);
@@ -120,8 +123,8 @@ final class Scratch implements FetchedFiles {
   }
 
   /**
-   * Has a copy made in another way than by its filler. It may pass the limit until its size is
-   * known.
+   * Creates a copy with the given writer instead of downloading it. The cache may exceed its limit
+   * until the copy's size is known.
    */
   void write(Copy copy, Consumer<Path> writer) {
     Hold pinned = pin(List.of(copy));
@@ -131,7 +134,10 @@ final class Scratch implements FetchedFiles {
     }
   }
 
-  /** A statement may also name the file that it is to write, which is no copy yet. */
+  /**
+   * Downloads and pins the copies that a statement refers to, except for a file that the statement
+   * itself is about to write.
+   */
   @Override
   public Hold holdFor(String statement) {
     return hold(named(statement).filter(copy -> !Thread.holdsLock(copy)).toList());
@@ -146,7 +152,10 @@ final class Scratch implements FetchedFiles {
         .distinct();
   }
 
-  /** Makes the copies that are not there, or fails before fetching any if they cannot fit. */
+  /**
+   * Pins the copies and downloads the missing ones. Fails before downloading any if they cannot all
+   * fit.
+   */
   Hold hold(List<Copy> wanted) {
     Hold hold = pin(wanted);
     try {
@@ -186,7 +195,9 @@ final class Scratch implements FetchedFiles {
     }
   }
 
-  /** Counts held copies in, makes room for them, and returns the space that is then in use. */
+  /**
+   * Adds the sizes of pinned copies, evicts others to make room, and returns the space now in use.
+   */
   private synchronized long account(Map<Copy, Long> sizes) {
     sizes.forEach(
         (copy, size) -> {
@@ -211,7 +222,7 @@ final class Scratch implements FetchedFiles {
     Storage.deleteTree(copy.folder);
   }
 
-  /** Deletes a copy that nothing will name again. */
+  /** Deletes a copy that no statement will refer to again. */
   synchronized void forget(Copy copy) {
     copies.remove(copy.number);
     evict(copy);

@@ -10,8 +10,8 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the service of a scheme. The launcher keeps the services' libraries in a folder of their
- * own, off the class path, so that a run on local disk never opens them.
+ * Finds the object store service for a URL scheme. The launcher keeps the cloud SDKs in a separate
+ * folder, off the class path, so that a run on local disk never opens them.
  */
 final class Services {
   private static final String FOLDER_PROPERTY = "lockstep.cloud";
@@ -20,7 +20,7 @@ final class Services {
 
   private Services() {}
 
-  /** The libraries look for their own parts through the thread's class loader. */
+  /** Sets the thread's context class loader, which the SDKs use to find their own components. */
   static ObjectStore open(BucketUrl bucket, StorageSettings settings) {
     Thread thread = Thread.currentThread();
     ClassLoader usual = thread.getContextClassLoader();

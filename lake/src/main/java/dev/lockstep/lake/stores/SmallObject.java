@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An object that is read and replaced whole, as it was at one moment. Immutable. */
+/** An immutable snapshot of an object that is always read and replaced as a whole. */
 public final class SmallObject {
   private static final int MOST_RACES = 30;
 
@@ -25,7 +25,7 @@ public final class SmallObject {
     this.version = version;
   }
 
-  /** For one that is expected not to exist. */
+  /** Returns the snapshot of an object that is assumed not to exist, without sending a request. */
   static SmallObject absent(Path path) {
     return new SmallObject((ObjectPath) path, new byte[0], null);
   }
@@ -44,7 +44,7 @@ public final class SmallObject {
     return new SmallObject(object, all.array(), entry.version());
   }
 
-  /** None if it does not exist. */
+  /** Returns the content, which is empty if the object does not exist. */
   public byte[] bytes() {
     return bytes.clone();
   }
@@ -57,14 +57,19 @@ public final class SmallObject {
     return version().map(exists -> new String(bytes, UTF_8));
   }
 
-  /** Empty if it has changed since this moment. */
+  /**
+   * Replaces the content. Returns empty if the object has changed since this snapshot was taken.
+   */
   Optional<SmallObject> replace(byte[] content) {
     return path.bucket()
         .put(path.key(), content, version)
         .map(next -> new SmallObject(path, content, next));
   }
 
-  /** Applies a change, and applies it again to what another writer made of the object meanwhile. */
+  /**
+   * Applies a change with compare-and-swap. If another writer comes first, reads the object again
+   * and retries.
+   */
   public SmallObject update(Function<SmallObject, byte[]> change) {
     SmallObject seen = this;
     for (int race = 0; race < MOST_RACES; race++) {

@@ -2,22 +2,22 @@ package dev.lockstep.lake.stores;
 
 import dev.lockstep.text.Secrets;
 
-/** Why a request to a store did not succeed. Its message holds no secret. */
+/** A failed request to an object store. Its message contains no secret. */
 public final class StoreFailure extends RuntimeException {
-  /** What follows from it. */
+  /** The kind of failure, which decides how the caller reacts. */
   public enum Kind {
     /** There is no such object. */
     MISSING,
-    /** The request's condition did not hold. */
+    /** The request's precondition failed. */
     UNMET,
-    /** It may or may not have been carried out, and may work another time. */
+    /** The request may or may not have been carried out, and a retry may succeed. */
     UNSURE,
-    /** The credentials are wrong or absent, or do not allow it. */
+    /** The credentials are wrong or missing, or do not allow the request. */
     DENIED,
     NO_BUCKET,
     REFUSED;
 
-    /** What an HTTP status means, where the service's own code says no more. */
+    /** Classifies an HTTP status, for cases where the service's error code adds nothing. */
     public static Kind of(int status) {
       return switch (status) {
         case 401, 403 -> DENIED;
@@ -36,7 +36,7 @@ public final class StoreFailure extends RuntimeException {
     this.kind = kind;
   }
 
-  /** A request that got no whole answer. */
+  /** Creates the failure for a request that got no complete response. */
   public static StoreFailure unanswered(Throwable failure) {
     Throwable cause = failure;
     while (cause.getCause() != null) {

@@ -5,7 +5,7 @@ import dev.lockstep.pipeline.StorageSettings;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A run's clients and its scratch space, which all its tables share. Thread-safe. */
+/** The object store clients and the disk cache that all tables of a run share. Thread-safe. */
 final class Stores implements Connectors.Shared {
   private final StorageSettings settings;
   private final Scratch scratch;

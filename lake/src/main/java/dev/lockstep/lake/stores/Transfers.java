@@ -19,18 +19,18 @@ import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
-/** Moves objects of any size in parts, each of which is retried by itself. */
+/** Uploads and downloads objects of any size in parts, retrying each part separately. */
 final class Transfers {
   static final int PART = 8 << 20;
 
   private static final int MOST_PARTS = 10_000;
 
-  /** Bounds the parts in memory, whatever the number of files and tables at work. */
+  /** Limits how many parts are in memory at once, across all files and tables. */
   private static final Semaphore IN_MEMORY = new Semaphore(Parallel.REQUESTS);
 
   private Transfers() {}
 
-  /** Bytes of the version that an entry describes. */
+  /** Reads a byte range from the version of the object that the entry describes. */
   static ByteBuffer read(ObjectPath file, Entry entry, long from, int length) {
     return file.bucket()
         .get(file.key(), from, length, entry.version())
@@ -61,7 +61,7 @@ final class Transfers {
         });
   }
 
-  /** Returns the new object's version; empty if its name is taken. */
+  /** Uploads a new object and returns its version, or empty if the object already exists. */
   static Optional<String> upload(Path local, ObjectPath file) {
     Bucket bucket = file.bucket();
     String key = file.key();
@@ -105,7 +105,8 @@ final class Transfers {
     try {
       upload.abort();
     } catch (StoreFailure ignored) {
-      // Its parts are no object, and the run that takes over the table's lock aborts it.
+      // The parts are not visible as an object. A run that takes over the table's lock aborts the
+      // upload.
     }
   }
 
@@ -122,7 +123,9 @@ final class Transfers {
         });
   }
 
-  /** Gives the work each part's start and length, and returns how many there were. */
+  /**
+   * Calls the work with each part's offset and length in parallel, and returns the number of parts.
+   */
   private static int inParts(long size, int each, BiConsumer<Long, Integer> work) {
     List<Long> starts =
         LongStream.iterate(0, from -> from < size, from -> from + each).boxed().toList();

@@ -46,7 +46,8 @@ final class ChunkFiles {
   }
 
   List<Path> files() {
-    // As listed, so that an object which another run wrote again is not read from an old copy.
+    // Use the paths from the listing, which carry the object's version, so that a chunk that
+    // another run rewrote is not read from a stale local copy.
     Map<Path, Path> listed =
         Storage.list(folder).stream().collect(toMap(file -> file, file -> file));
     return LongStream.range(0, count)
@@ -71,7 +72,10 @@ final class ChunkFiles {
     return engine.count("SELECT count(*) FROM " + relation());
   }
 
-  /** The committed chunks stay until a commit has ceased to name them. */
+  /**
+   * Starts a new set of chunks. The committed chunks stay on disk until a commit no longer refers
+   * to them.
+   */
   void start() {
     prefix = nextPrefix;
     count = 0;
@@ -82,7 +86,7 @@ final class ChunkFiles {
     count = 0;
   }
 
-  /** Counts in a chunk that another engine is about to write. */
+  /** Reserves the path for a chunk that another engine is about to write. */
   Path reserve() {
     return file(count++);
   }
@@ -103,7 +107,7 @@ final class ChunkFiles {
     return rows;
   }
 
-  /** As {@link HiddenTable#keepLastLoaded}. */
+  /** Implements {@link HiddenTable#keepLastLoaded}. */
   long keepLastLoaded(List<Column> key) {
     List<Column> columns = engine.describe(relation());
     List<Column> numbered =
@@ -125,7 +129,7 @@ final class ChunkFiles {
     return before - add(columns, new Reading(engine, query, columns, rows -> {}));
   }
 
-  /** Deletes the files that are not among the chunks, and returns how many. */
+  /** Deletes the files in the folder that are not current chunks, and returns how many. */
   long sweep() {
     Set<Path> kept = LongStream.range(0, count).mapToObj(this::file).collect(toSet());
     List<Path> all = Storage.list(folder);

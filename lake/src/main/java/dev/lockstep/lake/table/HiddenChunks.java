@@ -8,7 +8,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.List;
 
-/** A first load's chunks, which become the table's data files once they are sorted. */
+/** Stages a first load in chunk files, which are sorted into the table's data files at the end. */
 record HiddenChunks(DuckDbEngine engine, LakeTable table) implements HiddenTable {
   private ChunkFiles chunks() {
     return table.records().chunks();

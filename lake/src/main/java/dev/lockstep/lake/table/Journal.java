@@ -21,13 +21,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /**
- * Lists the files of one commit before they are made, so that whoever next holds the table's lock
- * can delete them if it never landed. No other file is ever taken for a leftover. Thread-safe.
+ * Records the files of one commit before they are created, so that the next holder of the table's
+ * lock can delete them if the commit never succeeded. Cleanup deletes only files that a journal
+ * lists. Thread-safe.
  */
 final class Journal implements Leftovers {
   private static final String PREFIX = "journal-";
 
-  /** The line that comes just before the commit is sent. */
+  /** The line that is appended just before the commit is sent. */
   private static final String SENT = "{}";
 
   private final String id =
@@ -40,7 +41,10 @@ final class Journal implements Leftovers {
   private boolean sent;
   private int files;
 
-  /** A journal for the commit that replaces the record of this id. */
+  /**
+   * Creates the journal of a commit that will replace the state record with the id {@code
+   * previous}.
+   */
   Journal(SideFolder side, String previous) {
     this.file = side.resolve(PREFIX + id);
     this.log =
@@ -71,8 +75,9 @@ final class Journal implements Leftovers {
   }
 
   /**
-   * From here on the commit may land, even after this process has died. A run that takes the lock
-   * later than it is confirmed here finds that out, and leaves the files alone.
+   * Records that the commit is about to be sent. From now on it may succeed, even after this
+   * process has died. The lock is confirmed after the record is written, so any run that takes the
+   * lock later sees the record and leaves the files alone.
    */
   synchronized void sending() {
     log.append(SENT);
@@ -81,23 +86,23 @@ final class Journal implements Leftovers {
     sent = true;
   }
 
-  /** Whether this is the commit that made a record, or the one before it. */
+  /** True if this commit wrote the current state record or the one before it. */
   synchronized boolean hasLanded(Supplier<StateRecord> current) {
     StateRecord record = sent ? current.get() : StateRecord.NONE;
     return id.equals(record.id()) || id.equals(record.previous());
   }
 
-  /** Whether some commit's fate is not known yet. */
+  /** True if a journal remains, which means that some commit's outcome has not been resolved. */
   static boolean areOpen(SideFolder side) {
     return !journals(side).isEmpty();
   }
 
-  /** Whether the run that committed this record died before it had tidied up. */
+  /** True if the run that committed this record died before it cleaned up. */
   static boolean isOpen(SideFolder side, StateRecord record) {
     return !record.id().isEmpty() && Files.exists(side.resolve(PREFIX + record.id()));
   }
 
-  /** The ids of the commits that have not been settled. */
+  /** Returns the ids of the commits whose journals remain. */
   static Set<String> openIds(SideFolder side) {
     return journals(side).stream()
         .map(journal -> Storage.name(journal).substring(PREFIX.length()))
@@ -111,10 +116,11 @@ final class Journal implements Leftovers {
   }
 
   /**
-   * Deletes the files of commits that cannot have landed, and returns how many. A commit that was
-   * sent may still be on its way to a catalog, until another has taken its place.
+   * Deletes the files of commits that can no longer succeed, and returns how many. A commit that
+   * was sent may still reach the catalog, until another commit has replaced its base.
    *
-   * @param inUse the table's data files, as a second line of defence
+   * @param inUse the table's current data files; as a safeguard, nothing of a sent commit is
+   *     deleted if it lists one of them
    */
   static long settle(
       SideFolder side, StateRecord current, Supplier<Set<Path>> inUse, Locations locations) {
@@ -132,11 +138,13 @@ final class Journal implements Leftovers {
                         .filter(line -> line.endsWith("}"))
                         .forEach(lines::add));
       }
-      // One that was copied here with a backup names the files of the live table.
+      // Ignore a journal that was copied here with a backup, since it lists the original table's
+      // files.
       boolean isOwn =
           !lines.isEmpty() && Json.parse(lines.get(0)).text("journal").equals(journal.toString());
       if (isOwn) {
-        // Its files may lie outside the table's folders, where no delete confirms the lock.
+        // Confirm the lock here, because deleting a file outside the table's folders does not
+        // confirm it.
         Storage.confirmLock(journal);
         String replaced = Json.parse(lines.get(0)).text("previous");
         boolean sent = lines.contains(SENT);
@@ -166,7 +174,10 @@ final class Journal implements Leftovers {
     return deleted;
   }
 
-  /** Another engine's files are known by the folder that they were given. */
+  /**
+   * Adds the files' parent folders, because for another engine's output a journal lists only the
+   * folder.
+   */
   private static Set<Path> withFolders(Set<Path> files) {
     Set<Path> all = new HashSet<>();
     for (Path file : files) {

@@ -13,12 +13,15 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The connector of a table format. Its subclasses touch no library until they open a warehouse. */
+/**
+ * The base class for the connectors of table formats. Subclasses must not load their format's
+ * library until they open a catalog.
+ */
 public abstract class LakeConnector implements Connector {
-  /** Opens the endpoint's tables, and creates nothing. */
+  /** Opens the endpoint's catalog of tables, without creating anything. */
   protected abstract Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine);
 
-  /** The plain DuckDB type in which the format holds another. */
+  /** Returns the DuckDB type that the format uses to store the given primitive type. */
   protected abstract String storable(String type);
 
   @Override

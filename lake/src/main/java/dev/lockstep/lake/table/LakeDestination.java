@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A warehouse as a destination. Not thread-safe. */
+/** A catalog of Iceberg, Delta or Parquet tables as a destination. Not thread-safe. */
 final class LakeDestination implements Destination {
   private final DuckDbEngine engine;
   private final Warehouse warehouse;
@@ -31,7 +31,10 @@ final class LakeDestination implements Destination {
     return engine;
   }
 
-  /** A table whose first load is unfinished has only its side folder. */
+  /**
+   * Also looks in Lockstep's own folder, because a table whose first load is unfinished exists only
+   * there.
+   */
   @Override
   public List<String> syncedTables() {
     Set<String> names = new TreeSet<>(warehouse.tables());

@@ -18,8 +18,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's state as one commit reads and changes it. It is in the table; beside it is a copy,
- * which stands in while there is no table, and tells when one has been dropped. Not thread-safe.
+ * A table's state, as one commit reads and changes it. The state is stored in the table itself. A
+ * copy beside the table is used while the table does not exist, and reveals when it has been
+ * dropped. Not thread-safe.
  */
 final class LakeRecords implements TableRecords {
 
@@ -59,7 +60,7 @@ final class LakeRecords implements TableRecords {
     return chunks;
   }
 
-  /** Columns that are known to identify a row of the revision; none if none are. */
+  /** Returns the columns that are known to be unique in the current files, or an empty list. */
   List<String> uniqueKey() {
     return unique.in(revision.files());
   }
@@ -127,10 +128,10 @@ final class LakeRecords implements TableRecords {
   }
 
   /**
-   * Commits the revision with a checkpoint, unless nothing at all has changed.
+   * Commits the pending changes with a checkpoint, unless nothing has changed.
    *
-   * @param forced whether to commit even then
-   * @return what is left to do, none of which the commit depends on
+   * @param forced whether to commit even if nothing has changed
+   * @return the logging and cleanup to run afterwards, on which the commit does not depend
    */
   Runnable save(Checkpoint checkpoint, List<String> order, boolean forced) {
     StateRecord.Content content =
@@ -173,14 +174,20 @@ final class LakeRecords implements TableRecords {
     }
   }
 
-  /** Fails the commit of a chunk that the lock's last holder may still be sending. */
+  /**
+   * Rewrites the state copy, so that a chunk commit that the lock's previous holder may still be
+   * sending fails.
+   */
   void fenceChunks() {
     if (revision.stored().id().isEmpty() && !revision.exists()) {
       replaceCopy(new StateRecord(revision.journal().id(), "", record.content(), record.run()));
     }
   }
 
-  /** Does what follows a commit. It is done again if a kill left the commit's journal open. */
+  /**
+   * Logs the run, updates the state copy and deletes old state files. The next run repeats this if
+   * a crash left the commit's journal behind.
+   */
   void finish(StateRecord committed) {
     if (committed.run() != null) {
       log.add(committed.run());
@@ -217,14 +224,15 @@ final class LakeRecords implements TableRecords {
                 })
             .toList();
     Set<String> open = unused.isEmpty() ? Set.of() : Journal.openIds(revision.side());
-    // Those of a commit that may yet land are its journal's to delete.
+    // Keep the files of commits that may still succeed. Journal cleanup deletes them if they fail.
     unused.stream()
         .filter(file -> open.stream().noneMatch(Storage.name(file)::contains))
         .forEach(Storage::delete);
   }
 
   /**
-   * Ids start with their time. A run with another side folder may have committed since this one.
+   * Commit ids start with a timestamp, so they sort by age. Newer files must stay, because a run
+   * that uses another side folder may have committed since this one.
    */
   private boolean isOlder(String stateFile, StateRecord committed) {
     String owner = revision.owner();

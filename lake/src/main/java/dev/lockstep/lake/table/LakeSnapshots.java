@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** A format's past versions, with their rows. */
+/** Lists a table's snapshots, and reads their rows. */
 record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snapshots {
   @Override
   public List<Entry> list(int limit) {
@@ -24,7 +24,10 @@ record LakeSnapshots(Timeline timeline, Scan scan, Path folder) implements Snaps
     return timeline.idAt(time);
   }
 
-  /** A Delta log may still list a version whose files are gone. */
+  /**
+   * Returns empty if data files are missing, since a Delta log may still list a version that was
+   * vacuumed.
+   */
   @Override
   public Optional<SourceTable> read(String id) {
     return timeline

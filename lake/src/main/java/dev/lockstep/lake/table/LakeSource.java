@@ -23,9 +23,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * A warehouse as a source. Each table is read at one version. Not thread-safe.
+ * A catalog of Iceberg, Delta or Parquet tables as a source. Each table is read at one version. Not
+ * thread-safe.
  *
- * @param closing releases the engine, unless it is the destination's
+ * @param closing closes the engine, unless it belongs to the destination
  */
 record LakeSource(
     Warehouse warehouse, @Override String identity, @Override DuckDbEngine engine, Runnable closing)
@@ -56,7 +57,8 @@ record LakeSource(
   }
 
   /**
-   * Refuses a used column of an unknown type at once. Any other is refused if a statement reads it.
+   * Fails immediately if a column in use has an unsupported type. Other such columns fail only if a
+   * statement reads them.
    */
   private Optional<SourceTable> read(String name, Predicate<String> isUsed, boolean inPart) {
     TableVersion version = warehouse.load(name);
@@ -87,7 +89,10 @@ record LakeSource(
                             .put("sequence", BigDecimal.valueOf(timeline.sequence()))));
   }
 
-  /** A table that was made anew has a history of its own, and is not behind the old one's. */
+  /**
+   * Compares sequence numbers only within one table id, since a recreated table starts a new
+   * history.
+   */
   @Override
   public Optional<String> lagBehind(String table, Json position) {
     return position(table)
@@ -96,7 +101,7 @@ record LakeSource(
         .map(now -> "a table whose files were restored from a backup");
   }
 
-  /** The tables that the query names become views; the others are never opened. */
+  /** Creates a view for each table that the query refers to. Other tables are not opened. */
   @Override
   public SourceTable query(String query) {
     Dialect dialect = engine.dialect();

@@ -45,7 +45,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A table of files as a destination. Changes gather in a {@link Revision} until they commit. */
+/**
+ * An Iceberg, Delta or Parquet table as a destination. Changes collect in a {@link Revision} until
+ * they are committed.
+ */
 final class LakeTable implements DestinationTable, AutoCloseable {
 
   private final DuckDbEngine engine;
@@ -92,7 +95,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     lockAndTidy();
   }
 
-  /** Returns how many files of killed runs it deleted. */
+  /** Takes the lock and cleans up after killed runs. Returns the number of files deleted. */
   private long lockAndTidy() {
     warehouse.requireOwn(name);
     boolean takenOver = lock.take();
@@ -145,7 +148,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
         .orElseGet(this::relation);
   }
 
-  /** Asks the metadata first, since a query would fetch a whole file from a store. */
+  /** Checks the metadata first, since a query would download a whole file from an object store. */
   @Override
   public boolean hasRows(Engine engine) {
     return fileWithLiveRows().isPresent() || DestinationTable.super.hasRows(engine);
@@ -256,8 +259,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   /**
-   * Tidies up after a commit that failed, and says whether it landed all the same, as one does
-   * whose reply was lost. If that cannot be found out, the next run does.
+   * Cleans up after a commit that threw, and returns true if it succeeded anyway, as happens when
+   * only the response is lost. If the outcome cannot be determined, the next run resolves it.
    */
   private boolean hasLandedAfter(RuntimeException failure) {
     try {
@@ -281,7 +284,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     warnOfDraft();
   }
 
-  /** The key was declared with the table. */
+  /** Does nothing, because the key was declared when the table was created. */
   @Override
   public void addPrimaryKey(List<String> key) {}
 
@@ -309,7 +312,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     records().tombstones().update(changes);
   }
 
-  /** Writes the commit's files, after which the given key, if there is one, is unique. */
+  /** Writes the commit's data files, and records that the given key, if any, is now unique. */
   FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
     FileChanges changes = revision().write(order(), work);
     records().proveUnique(uniqueKey);
@@ -352,7 +355,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     arrange(Arrangement.NONE, warnings);
     TableState state = records().state().orElse(TableState.NONE);
     AtomicReference<FileChanges> compacted = new AtomicReference<>(FileChanges.NONE);
-    // Only a later commit proves that one which was sent will never land.
+    // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
+    // longer succeed.
     commit(
         () -> {
           compacted.set(write(records().uniqueKey(), FileMerge::compact));

@@ -13,9 +13,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** A ledger of loaded files, as a line of JSON for each. */
+/** Stores the list of loaded source files, with one line of JSON per file. */
 record LedgerFile(Path path) {
-  /** Before a missing file counts as damage, {@code explain} may throw a better reason. */
+  /**
+   * Reads the list. If the file is missing, first calls {@code explain}, which may throw a more
+   * accurate error than "damaged state".
+   */
   List<SourceFile> read(Runnable explain) {
     Optional<String> text = Storage.read(path);
     if (text.isEmpty()) {

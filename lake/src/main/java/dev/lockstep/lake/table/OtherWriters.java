@@ -6,16 +6,16 @@ import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import java.util.Optional;
 
-/** Counts what others have written to a table since Lockstep's last commit. */
+/** Counts other programs' writes to a table since Lockstep's last commit. */
 final class OtherWriters {
   private static final int RECENT_SNAPSHOTS = 100;
 
-  /** The operations that change no row. */
+  /** Matches the snapshot operations that change no rows. */
   private static final String NO_WRITE = "replace|state|OPTIMIZE|VACUUM.*|SET TBLPROPERTIES";
 
   private OtherWriters() {}
 
-  /** In commits, or in files where the format keeps no past; empty if there are none. */
+  /** Counts commits, or files if the format has no snapshots. Returns empty if there are none. */
   static Optional<ForeignWrites> in(TableVersion version) {
     Optional<Timeline> timeline = version.timeline();
     long count =

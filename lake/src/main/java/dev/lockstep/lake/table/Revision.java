@@ -34,7 +34,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table from the version that was read to the one that its next commit makes. Not thread-safe.
+ * A table version that was read, with the changes that its next commit will apply. Not thread-safe.
  */
 final class Revision {
   private final Scan scan;
@@ -76,17 +76,20 @@ final class Revision {
     return journal;
   }
 
-  /** The record in the table itself. */
+  /** Returns the state record that is stored in the table itself. */
   StateRecord stored() {
     return stored;
   }
 
-  /** Where the files are that the stored record names. */
+  /** Returns the folder of the state files that the stored record refers to. */
   Path stateFolder() {
     return base.stateLocation().orElse(folder).resolve(TableVersion.OWN_FOLDER);
   }
 
-  /** A run without the lock may find a state file gone with a later commit, which is no damage. */
+  /**
+   * Throws a retryable error if the table has a newer commit. A run without the lock may find that
+   * such a commit deleted a state file, which does not mean that the state is damaged.
+   */
   void requireStillCurrent() {
     TableVersion now = newest.get();
     if (!now.state().equals(base.state()) || !now.stateLocation().equals(base.stateLocation())) {
@@ -94,14 +97,17 @@ final class Revision {
     }
   }
 
-  /** Where to write a file that the next record names. */
+  /**
+   * Returns the path for a state file that the next record will refer to, and adds it to the
+   * journal.
+   */
   Path newStateFile(String kind, String extension) {
     return journal.expect(draft().stateFolder().resolve(kind + owner() + journal.id() + extension));
   }
 
   /**
-   * What the names of this table's state files have in them. A renamed Iceberg table shares its
-   * folder with its successor.
+   * Returns the part of a state file's name that identifies this table. A renamed Iceberg table
+   * shares its folder with a new table of the old name.
    */
   String owner() {
     return "-" + Digest.of(incarnation()) + "-";
@@ -119,7 +125,7 @@ final class Revision {
     return redefined || adopted || !changes.isEmpty();
   }
 
-  /** The shape under which {@link #files} are read. */
+  /** Returns the schema with which {@link #files} are read. */
   Shape shape() {
     return shape == null ? base.shape() : shape;
   }
@@ -155,7 +161,10 @@ final class Revision {
     redefined = true;
   }
 
-  /** The stored files go on holding the column as they did, even if new ones will not. */
+  /**
+   * Widens a column. The stored files are still read with their old encoding, even if new files
+   * will use another.
+   */
   void widen(Column column) {
     Field wide = shape().field(column.name()).widenedTo(Field.of(column));
     draft().widen(wide);
@@ -172,7 +181,9 @@ final class Revision {
     redefined = true;
   }
 
-  /** Writes the commit's files, after which the table reads as it will. */
+  /**
+   * Writes the commit's data files. Afterwards, reads see the table as it will be after the commit.
+   */
   FileChanges write(List<String> order, Function<FileMerge, FileChanges> work) {
     changes = work.apply(new FileMerge(scan, draft(), shape(), files(), order));
     Set<TableFile> replaced = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -188,7 +199,9 @@ final class Revision {
     return changes;
   }
 
-  /** The same for files that another engine has written, and that are only named from here on. */
+  /**
+   * Like {@link #write}, for files that another engine wrote. Only their paths and sizes are known.
+   */
   void adopt(AdoptedFiles written) {
     List<TableFile> after = new ArrayList<>(files());
     after.removeIf(file -> written.removed().contains(file.path()));
@@ -215,12 +228,12 @@ final class Revision {
     draft().commit(changes, record.toJson(), record.run() == null ? null : record.run().runId());
   }
 
-  /** As {@link Draft#tidy}. */
+  /** See {@link Draft#tidy}. */
   void tidy() {
     draft().tidy();
   }
 
-  /** Deletes what commits that never landed have left, and returns how many files that was. */
+  /** Deletes the files of failed commits, and returns how many. */
   long settle(StateRecord current, Locations locations) {
     long drafts = Storage.discardDraft(side.path()) + Storage.discardDraft(stateFolder());
     return drafts

@@ -26,9 +26,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's past runs or checks, a line of JSON for each. It is only appended to.
+ * An append-only log of a table's runs or checks, with one line of JSON per entry.
  *
- * @param read makes an entry of a line's object
+ * @param read converts a line's JSON object to an entry
  */
 record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
   static RunLog<SyncResult> ofRuns(SideFolder side) {
@@ -44,7 +44,7 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
         .append(write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString());
   }
 
-  /** Newest first. A run that was logged twice counts as it was logged last. */
+  /** Returns the latest entries, newest first. If a run was logged twice, its last entry counts. */
   List<T> newest(int limit, @Nullable T committed) {
     Map<String, Json> entries = new LinkedHashMap<>();
     for (Iterator<Path> parts = Storage.log(file, "").parts();
@@ -64,7 +64,7 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
         .toList();
   }
 
-  /** The last entries of one part, by run. */
+  /** Returns the last entries of one log file, by run id. */
   private static Map<String, Json> last(Path part, int limit) {
     Map<String, Json> entries = new LinkedHashMap<>();
     return Storage.get(
@@ -89,7 +89,7 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
         });
   }
 
-  /** Empty for a line that a kill cut short. */
+  /** Returns empty for a line that a killed run left incomplete. */
   private static Optional<Json> parse(String line) {
     try {
       Json json = Json.parse(line);

@@ -14,13 +14,13 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /**
- * A table whose rows another engine reads and writes. The lock, the schema, the state and the
- * commit stay the table's own. Not thread-safe.
+ * Lets another engine, such as Spark, read and write a table's rows. Lockstep's own table still
+ * handles the lock, the schema, the state and the commit. Not thread-safe.
  */
 public final class SharedTable {
   private final LakeTable table;
 
-  /** Shares a table of a {@link LakeConnector}'s destination. */
+  /** The table must come from a {@link LakeConnector}'s destination. */
   public SharedTable(DestinationTable table) {
     this.table = (LakeTable) table;
   }
@@ -33,7 +33,7 @@ public final class SharedTable {
     return table.revision().side().path();
   }
 
-  /** The version that was read; another object after each commit. */
+  /** Returns the version that was read. It is a different object after each commit. */
   public TableVersion base() {
     return table.revision().base();
   }
@@ -47,12 +47,12 @@ public final class SharedTable {
     return table.order();
   }
 
-  /** The embedded engine's type of a spelling. */
+  /** Returns the DuckDB type with this SQL name. */
   public ColumnType type(String spelling) {
     return table.engine().type(spelling);
   }
 
-  /** The text of a column's value in new rows that lack it; empty for NULL. */
+  /** Returns, as text, the default value for new rows that lack the column. Empty means NULL. */
   public Optional<String> fallback(String column) {
     Field field = table.revision().shape().field(column);
     String value = field.storage().fallback();
@@ -66,12 +66,15 @@ public final class SharedTable {
                 .textOrNull(0));
   }
 
-  /** Notes a write that the draft has taken over. */
+  /** Records files that another engine wrote, and that the pending commit already includes. */
   public void adopt(AdoptedFiles files) {
     table.revision().adopt(files);
   }
 
-  /** Notes the key that is unique once this commit has landed; none if it is empty. */
+  /**
+   * Records that the key is unique after this commit. An empty list means that no key is known to
+   * be.
+   */
   public void proveUnique(List<String> key) {
     table.records().proveUnique(key);
   }
@@ -86,15 +89,16 @@ public final class SharedTable {
   }
 
   /**
-   * Has a writer put a query's rows into a local Parquet file, if the changes alter the deleted
-   * keys.
+   * Updates the tombstones if the changes affect them. The writer must write a query's rows to a
+   * local Parquet file.
    */
   public void updateTombstones(Engine engine, Changes changes, BiConsumer<String, Path> writer) {
     table.records().tombstones().update(engine, changes, writer);
   }
 
   /**
-   * Where a first load's chunks are. The embedded engine's are files, and another's are folders.
+   * Returns the paths of a first load's chunks. DuckDB's chunks are files, and another engine's are
+   * folders.
    */
   public List<Path> chunks() {
     return table.records().chunks().files();
@@ -104,7 +108,7 @@ public final class SharedTable {
     table.records().chunks().start();
   }
 
-  /** Counts one more chunk in, and returns where it belongs. */
+  /** Adds a chunk, and returns the path to write it to. */
   public Path addChunk() {
     return table.records().chunks().reserve();
   }

@@ -8,12 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What commits with a table's rows. The parts that grow are in files of their own, written first
- * and never changed, which this names.
+ * The state that is committed together with a table's rows. The parts that can grow large are in
+ * separate immutable files, which are written first and referred to by name.
  *
- * @param id the commit's; empty for a table that has no state
- * @param previous the id of the record that it replaced
- * @param run the run that committed it, in case that died before it reached the log
+ * @param id the commit's id; empty for a table that has no state
+ * @param previous the id of the record that this one replaced
+ * @param run the run that committed the record, in case it died before writing the run log
  */
 record StateRecord(String id, String previous, Content content, @Nullable SyncResult run) {
   static final StateRecord NONE =
@@ -24,12 +24,12 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
           null);
 
   /**
-   * What the record says of the table.
+   * The part of the record that describes the table.
    *
-   * @param order the columns by which its files are sorted
-   * @param ledger the name of the file that lists the loaded files
+   * @param order the columns by which the data files are sorted
+   * @param ledger the name of the file that lists the loaded source files
    * @param tombstones the name of the file of deleted keys
-   * @param load what the names of an unfinished first load's chunks start with
+   * @param load the file name prefix of an unfinished first load's chunks
    */
   record Content(
       TableState state,
@@ -39,7 +39,10 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
       @Nullable String tombstones,
       @Nullable String load,
       long chunks) {
-    /** For a table that is not the one whose files these were. */
+    /**
+     * Returns the content for the copy beside the table. That copy is used only if the table was
+     * dropped or lost its state, so it leaves out whatever depends on the table's files.
+     */
     Content detached() {
       return new Content(
           state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
@@ -69,7 +72,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
         .toString();
   }
 
-  /** Refuses a newer format, and damaged state. */
+  /** Parses a record. Fails if it has a newer format version or is damaged. */
   static StateRecord fromJson(String text, String remedy) {
     return TableState.unlessDamaged(
         () -> {

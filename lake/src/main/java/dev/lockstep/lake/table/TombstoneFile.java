@@ -16,7 +16,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The versions of a table's deleted keys, in a Parquet file that a glob for *.parquet passes over.
+ * Stores the versions of a table's deleted keys in a Parquet file. Its extension is .pq, so that a
+ * glob for *.parquet does not match it.
  */
 final class TombstoneFile {
   private final DuckDbEngine engine;
@@ -47,7 +48,7 @@ final class TombstoneFile {
     return Optional.ofNullable(file);
   }
 
-  /** Remembers the keys that markers deleted, and forgets those that came back. */
+  /** Adds the keys that delete markers removed, and drops the keys that were inserted again. */
   void update(Changes changes) {
     update(
         engine,
@@ -58,7 +59,10 @@ final class TombstoneFile {
                     .formatted(query, engine.dialect().literal(local.toString()))));
   }
 
-  /** The same in any engine, whose writer puts a query's rows into a local file. */
+  /**
+   * Like {@link #update(Changes)}, in any engine. The writer must write a query's rows to a local
+   * file.
+   */
   void update(Engine engine, Changes changes, BiConsumer<String, Path> writer) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;

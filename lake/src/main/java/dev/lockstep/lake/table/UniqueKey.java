@@ -8,10 +8,10 @@ import dev.lockstep.text.Digest;
 import java.util.List;
 
 /**
- * Columns that were proven to identify a row, which spares later runs the proof for as long as no
- * other writer adds a file.
+ * Columns that were verified to be unique. Later runs skip that check until another writer changes
+ * the table's files.
  *
- * @param files a digest of the data files that the table had
+ * @param files a digest of the table's data files at that time
  */
 record UniqueKey(List<String> columns, String files) {
   static final UniqueKey NONE = new UniqueKey(List.of(), "");
@@ -28,7 +28,10 @@ record UniqueKey(List<String> columns, String files) {
             .collect(joining("/")));
   }
 
-  /** The columns, or none if the table has other files now. */
+  /**
+   * Returns the columns, or an empty list if the table's files have changed since they were
+   * verified.
+   */
   List<String> in(List<TableFile> now) {
     return columns.isEmpty() || !files.equals(digest(now)) ? List.of() : columns;
   }
