@@ -205,7 +205,9 @@ record Objections(Job job, Examination found) {
   private Optional<Objection> misreadFiles() {
     return found.intent().source().origin().delivery().ledger().stream()
         .max(SourceFile.BY_BATCH)
-        .filter(last -> last.has(SourceFile.State.MISREAD))
+        .filter(
+            last ->
+                last.has(SourceFile.State.MISREAD) && last.status() != SourceFile.Status.PRESENT)
         .map(
             last ->
                 Objection.warning(

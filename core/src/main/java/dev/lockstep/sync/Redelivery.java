@@ -72,7 +72,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   void admitColumns() {
     if (corrects() && plan.missing().size() >= plan.columns().size()) {
       throw Errors.refused(
-          "With today's reading options, %s would have none of the table's columns. If the options are right for these files, delete the table's rows: the next sync loads them again in their order.",
+          "With today's reading options, %s would have none of the table's columns. If the options are right for these files, drop the table: the next sync loads them again in their order.",
           names());
     }
   }
