@@ -44,7 +44,7 @@ class_path() {
 # sync_to URL: one timed sync of the workload, with default settings.
 sync_to() {
   timed "$LOCKSTEP" sync --from "$(database_url source)" --to "$1" \
-    --table movements --cursor updated_at --json
+    --table movements --cursor "${CASE_CURSOR:-updated_at}" --json
 }
 
 # One timed check of the workload, which is to find orphans.
