@@ -11,13 +11,21 @@ import java.util.Optional;
  *
  * @param transactions how many transaction ids have been assigned
  * @param wal the bytes of WAL that are flushed or replayed; 0 if the server does not expose that
+ * @param commitsEnd a log position that no visible commit lies beyond. Under {@code
+ *     synchronous_commit = off} a commit is visible before it is flushed, so this can exceed wal
  * @param timeline the timeline id; 0 on a standby, where it is not known exactly
  * @param recoveredTo where the WAL ended when this server left recovery; 0 if it started cleanly
  * @param started when the server started, in milliseconds since 1970
  * @param seen when this position was read, in the same unit
  */
 record LogPosition(
-    long transactions, long wal, long timeline, long recoveredTo, long started, long seen) {
+    long transactions,
+    long wal,
+    long commitsEnd,
+    long timeline,
+    long recoveredTo,
+    long started,
+    long seen) {
   private static final String TRANSACTIONS = "SELECT txid_snapshot_xmax(txid_current_snapshot())";
 
   private static final String ALL =
@@ -29,7 +37,9 @@ record LogPosition(
               ELSE left(pg_walfile_name(pg_current_wal_flush_lsn()), 8) END,
             pg_last_wal_replay_lsn() - '0/0',
             (date_part('epoch', pg_postmaster_start_time()) * 1000)::bigint,
-            (date_part('epoch', clock_timestamp()) * 1000)::bigint""";
+            (date_part('epoch', clock_timestamp()) * 1000)::bigint,
+            CASE WHEN NOT pg_is_in_recovery() AND current_setting('synchronous_commit') = 'off'
+              THEN pg_current_wal_insert_lsn() - '0/0' END""";
 
   static LogPosition of(PostgresEngine engine) {
     try {
@@ -37,6 +47,7 @@ record LogPosition(
       return new LogPosition(
           row.number(0),
           row.number(1),
+          Math.max(row.number(1), row.number(6)),
           Long.parseLong(row.text(2), 16),
           row.number(3),
           row.number(4),
@@ -46,7 +57,7 @@ record LogPosition(
       if (!PostgresFailures.isUnavailable(e)) {
         throw e;
       }
-      return new LogPosition(engine.count(TRANSACTIONS), 0, 0, 0, 0, 0);
+      return new LogPosition(engine.count(TRANSACTIONS), 0, 0, 0, 0, 0, 0);
     }
   }
 
@@ -54,6 +65,7 @@ record LogPosition(
     return new LogPosition(
         json.number("transactions"),
         json.number("wal"),
+        json.number("commits_end"),
         json.number("timeline"),
         0,
         json.number("started"),
@@ -64,6 +76,7 @@ record LogPosition(
     return new Json()
         .put("transactions", transactions)
         .put("wal", wal)
+        .put("commits_end", commitsEnd)
         .put("timeline", timeline)
         .put("started", started)
         .put("seen", seen);
@@ -92,7 +105,10 @@ record LogPosition(
     boolean recoveredSince =
         started > earlier.seen || (earlier.isPrimary() && timeline > earlier.timeline);
     if (recoveredSince) {
-      return timeline < earlier.timeline || (recoveredTo > 0 && recoveredTo < earlier.wal);
+      // After a crash, the server's own unflushed commits are gone for good, and that is no
+      // restore.
+      long needed = timeline > earlier.timeline ? earlier.commitsEnd : earlier.wal;
+      return timeline < earlier.timeline || (recoveredTo > 0 && recoveredTo < needed);
     }
     // This server was already running at the earlier position. If it is not the primary that was
     // seen then, two primaries were running at once.

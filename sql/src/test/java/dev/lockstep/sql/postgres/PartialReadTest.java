@@ -175,6 +175,25 @@ final class PartialReadTest extends TwoPostgresDatabases {
     }
   }
 
+  @Test
+  void promotedBackupIsRefusedThoughTheCommitsThatItLacksWereNeverFlushed() throws IOException {
+    PostgresServer server = PostgresServer.startAnother("wal_writer_delay = '10s'");
+    PostgresDatabase erp = TestDatabase.postgres(server);
+    erp.execute("create table t (id int primary key, v text)", TEN);
+    PostgresServer restored = server.startPausedStandby();
+    try {
+      erp.execute("insert into t values (11, 'new')");
+      sync(from(erp)).counted(inserted(11));
+      erp.on(restored).execute("select pg_promote()", "create table a ()", "create table b ()");
+
+      sync(from(erp.on(restored))).failed("older", "state reset");
+      assertRows("select count(*) from t", "11");
+    } finally {
+      restored.stopAndRemove();
+      server.stopAndRemove();
+    }
+  }
+
   private Pipeline from(TestDatabase database) {
     return toDestination().from(database.url()).tables("t");
   }
