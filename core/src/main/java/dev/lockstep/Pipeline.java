@@ -31,6 +31,10 @@ import java.util.Optional;
  *
  * <p>Immutable and thread-safe: each setter returns a changed copy. Connections are open only while
  * a command runs. Wrong usage throws {@link LockstepException} before anything runs.
+ *
+ * <p>To cancel a sync, plan, check or repair, interrupt the thread that runs it. The command
+ * returns once its tables have stopped, with each unfinished one as failed and the interrupt still
+ * set.
  */
 public final class Pipeline {
   private final PipelineSpec spec;

@@ -30,6 +30,7 @@ public final class Connectors implements AutoCloseable {
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Map<String, Shared> shared = new LinkedHashMap<>();
   private final Map<String, String> writers = new ConcurrentHashMap<>();
+  private final ConnectionPool connections = new ConnectionPool();
   private final long memory;
 
   private final StorageSettings storage;
@@ -51,6 +52,10 @@ public final class Connectors implements AutoCloseable {
   /** The run's memory budget in bytes, or 0 if the user set none. */
   public long memory() {
     return memory;
+  }
+
+  public ConnectionPool connections() {
+    return connections;
   }
 
   public StorageSettings storage() {
@@ -164,6 +169,7 @@ public final class Connectors implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    connections.close();
     shared.values().forEach(Shared::release);
     shared.clear();
   }

@@ -134,4 +134,10 @@ public interface Engine extends RowReader {
    * @return the number of rows
    */
   long load(String table, List<Column> into, Reading reading);
+
+  /**
+   * Makes the statement that is running now fail, if the engine can. Unlike every other method,
+   * this is called from another thread.
+   */
+  default void cancel() {}
 }

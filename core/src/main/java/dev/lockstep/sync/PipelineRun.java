@@ -38,16 +38,24 @@ public final class PipelineRun<R> {
   private final RunSettings settings;
   private final Task<R> task;
   private final Connectors connectors;
+  private final Cancellation cancellation;
 
-  private PipelineRun(RunSettings settings, Task<R> task, Connectors connectors) {
+  private PipelineRun(
+      RunSettings settings, Task<R> task, Connectors connectors, Cancellation cancellation) {
+    this.cancellation = cancellation;
     this.settings = settings;
     this.task = task;
     this.connectors = connectors;
   }
 
   public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, Task<R> task) {
+    Cancellation cancellation = new Cancellation();
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
-      return new PipelineRun<>(settings, task, connectors).run(spec);
+      return new PipelineRun<>(settings, task, connectors, cancellation).run(spec);
+    } finally {
+      if (cancellation.isCancelled()) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -105,7 +113,7 @@ public final class PipelineRun<R> {
   }
 
   private Report report(TableSpec table) {
-    return new Report(task.event(table), table.name(), runId, settings.listener());
+    return new Report(task.event(table), table.name(), runId, settings.listener(), cancellation);
   }
 
   private List<R> run(List<TableSpec> tables) {
@@ -123,6 +131,8 @@ public final class PipelineRun<R> {
             CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))
                 .thenApplyAsync(ignored -> run(table, before), pool));
       }
+      cancellation.await(
+          CompletableFuture.allOf(runs.values().toArray(new CompletableFuture<?>[0])));
       return tables.stream().map(runOf).map(CompletableFuture::join).toList();
     } finally {
       pool.shutdownNow();

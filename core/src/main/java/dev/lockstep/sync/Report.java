@@ -22,6 +22,7 @@ public final class Report {
   private final String table;
   private final String runId;
   private final SyncListener listener;
+  private final Cancellation cancellation;
   private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
   private final long startNanos = System.nanoTime();
   private final Set<Message> warnings = new LinkedHashSet<>();
@@ -32,6 +33,16 @@ public final class Report {
   private long hiddenRows;
 
   Report(SyncResult.Event event, String table, String runId, SyncListener listener) {
+    this(event, table, runId, listener, new Cancellation());
+  }
+
+  Report(
+      SyncResult.Event event,
+      String table,
+      String runId,
+      SyncListener listener,
+      Cancellation cancellation) {
+    this.cancellation = cancellation;
     this.event = event;
     this.table = table;
     this.runId = runId;
@@ -40,7 +51,7 @@ public final class Report {
 
   /** A report that starts now, of another event in the same run and table. */
   public Report begin(SyncResult.Event other) {
-    Report report = new Report(other, table, runId, listener);
+    Report report = new Report(other, table, runId, listener, cancellation);
     report.strategy = strategy;
     report.cursor = cursor;
     return report;
@@ -54,7 +65,13 @@ public final class Report {
     }
   }
 
+  Cancellation cancellation() {
+    return cancellation;
+  }
+
+  /** Tells the listener how far a step has got. This is where a cancelled run stops. */
   public void progress(String step, long rows, long expectedRows) {
+    cancellation.throwIfCancelled();
     listener.progress(table, step, rows, expectedRows);
   }
 

@@ -100,22 +100,34 @@ public final class TableRun {
   private void once(Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
     lockedTable = null;
     report.progress("starting", 0, 0);
+    Cancellation cancellation = report.cancellation();
     try (Destination destination = connectors.destinationToCompare(spec.destination())) {
-      DltDataset dlt = DltDataset.of(destination, connectors);
-      TableSpec located =
-          new TableLocator(destination, dlt)
-              .locate(spec, () -> namesSchema(destination), report::warn);
-      DestinationTable table = destination.table(located.destinationTable());
-      connectors.claim(table, spec.name());
-      table.admit(spec);
-      if (writes) {
-        table.lock();
-        lockedTable = located.destinationTable();
-      }
-      beforeSource.accept(table);
-      try (Source source = openSource.apply(destination.engine())) {
-        work.accept(new Job(located, source, destination, table, dlt, report));
-      }
+      cancellation.during(
+          destination.engine()::cancel, () -> runIn(destination, beforeSource, work));
+    } catch (LockstepException e) {
+      // Drivers report a cancelled statement as a timeout or a lost connection, which would be
+      // retried.
+      throw cancellation.isCancelled() ? Cancellation.failure() : e;
+    }
+  }
+
+  private void runIn(
+      Destination destination, Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
+    DltDataset dlt = DltDataset.of(destination, connectors);
+    TableSpec located =
+        new TableLocator(destination, dlt)
+            .locate(spec, () -> namesSchema(destination), report::warn);
+    DestinationTable table = destination.table(located.destinationTable());
+    connectors.claim(table, spec.name());
+    table.admit(spec);
+    if (writes) {
+      table.lock();
+      lockedTable = located.destinationTable();
+    }
+    beforeSource.accept(table);
+    try (Source source = openSource.apply(destination.engine())) {
+      Job job = new Job(located, source, destination, table, dlt, report);
+      report.cancellation().during(() -> source.engine().cancel(), () -> work.accept(job));
     }
   }
 

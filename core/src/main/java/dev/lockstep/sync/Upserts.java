@@ -68,6 +68,8 @@ public final class Upserts implements AutoCloseable {
             report,
             new Retry());
     SyncResult result = task.run(run);
+    // A program may keep this object for days, or never close it.
+    connectors.connections().close();
     Optional<LockstepException> failure = run.failure();
     if (failure.isPresent()) {
       throw new LockstepException(

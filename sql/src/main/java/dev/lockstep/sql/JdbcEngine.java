@@ -1,6 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.connector.Reading;
@@ -31,8 +32,13 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   }
 
   protected final Connection connection;
+  private final Connection unwatched;
+  private volatile @Nullable Statement lastStatement;
+  private boolean released;
+  private volatile boolean reusable = true;
 
   protected JdbcEngine(Connection connection) {
+    this.unwatched = connection;
     this.connection = FailurePoints.watched(connection, getClass());
   }
 
@@ -66,13 +72,20 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
     try {
       return owner.get();
     } catch (RuntimeException e) {
+      preventReuse();
       close();
       throw e;
     }
   }
 
   protected Statement statement() throws SQLException {
-    return connection.createStatement();
+    return cancellable(connection.createStatement());
+  }
+
+  /** Makes this the statement that {@link #cancel} stops. */
+  public <T extends Statement> T cancellable(T statement) {
+    lastStatement = statement;
+    return statement;
   }
 
   @Override
@@ -187,7 +200,60 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   }
 
   @Override
+  public final void cancel() {
+    // The request may reach the server late, and must not stop another table's statement.
+    preventReuse();
+    try {
+      cancelStatement();
+    } catch (SQLException ignored) {
+      // The statement or its connection has ended already.
+    }
+  }
+
+  /** Asks the server to stop the running statement. Called from another thread. */
+  protected void cancelStatement() throws SQLException {
+    Statement statement = lastStatement;
+    if (statement != null) {
+      statement.cancel();
+    }
+  }
+
+  /** After a failure the next attempt needs a new connection, which may reach another server. */
+  protected final void preventReuse() {
+    reusable = false;
+  }
+
+  /**
+   * Gives the connection back to a pool, or closes it if it has met a failure.
+   *
+   * @param reset releases the session's locks and temporary tables
+   */
+  protected final void release(ConnectionPool pool, Object key, Runnable reset) {
+    if (!released) {
+      released = true;
+      if (reusable && succeeds(reset)) {
+        pool.giveBack(key, unwatched);
+      } else {
+        disconnect();
+      }
+    }
+  }
+
+  private static boolean succeeds(Runnable reset) {
+    try {
+      reset.run();
+      return true;
+    } catch (LockstepException e) {
+      return false;
+    }
+  }
+
+  @Override
   public void close() {
+    disconnect();
+  }
+
+  private void disconnect() {
     try {
       connection.close();
     } catch (SQLException ignored) {

@@ -43,7 +43,7 @@ final class ChunkRows implements Rows {
         reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
     this.files = engine.holdFor(query);
     try {
-      this.statement = connection.prepareStatement(query);
+      this.statement = engine.cancellable(connection.prepareStatement(query));
       this.result = statement.unwrap(DuckDBPreparedStatement.class).query();
     } catch (SQLException e) {
       files.close();

@@ -99,7 +99,7 @@ final class StandardEngine extends ReadOnlyEngine {
 
   @Override
   protected Statement statement() throws SQLException {
-    Statement statement = connection.createStatement();
+    Statement statement = super.statement();
     statement.setFetchSize(FETCHED_ROWS);
     return statement;
   }

@@ -30,7 +30,8 @@ public final class MySqlConnector implements Connector {
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     MySqlAddress address = MySqlAddress.parse(endpoint);
-    return new MySqlSource(MySqlEngine.open(address, MySqlSession.Role.READING), address.schema());
+    return new MySqlSource(
+        MySqlEngine.open(address, run.connections(), MySqlSession.Role.READING), address.schema());
   }
 
   @Override
@@ -43,6 +44,7 @@ public final class MySqlConnector implements Connector {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return new JdbcDestination(
         new MySqlWritableCatalog(
-            MySqlEngine.open(address, MySqlSession.Role.WRITING), address.schema()));
+            MySqlEngine.open(address, run.connections(), MySqlSession.Role.WRITING),
+            address.schema()));
   }
 }

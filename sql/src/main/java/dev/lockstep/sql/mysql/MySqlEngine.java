@@ -1,6 +1,7 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
@@ -15,7 +16,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.IntPredicate;
@@ -35,22 +39,35 @@ final class MySqlEngine extends JdbcEngine {
 
   private final MySqlAddress address;
   private final MySqlSession session;
+  private final ConnectionPool pool;
+  private final Object poolKey;
+  private final Set<String> scratchTables = new HashSet<>();
   private MySqlDialect dialect;
   private boolean inTransaction;
   private boolean hasWritten;
 
-  private MySqlEngine(MySqlAddress address, Connection connection, MySqlSession session) {
+  private MySqlEngine(
+      MySqlAddress address,
+      ConnectionPool pool,
+      Object poolKey,
+      Connection connection,
+      MySqlSession session) {
     super(connection);
     this.address = address;
     this.session = session;
+    this.pool = pool;
+    this.poolKey = poolKey;
     this.dialect = session.dialect();
   }
 
-  static MySqlEngine open(MySqlAddress address, MySqlSession.Role role) {
+  static MySqlEngine open(MySqlAddress address, ConnectionPool pool, MySqlSession.Role role) {
+    Object poolKey = List.of(address, role);
     try {
-      Connection connection = MySqlSession.connect(address, role);
+      Optional<Connection> idle = pool.take(poolKey);
+      Connection connection = idle.isPresent() ? idle.get() : MySqlSession.connect(address, role);
       try {
-        return new MySqlEngine(address, connection, MySqlSession.start(connection, role));
+        return new MySqlEngine(
+            address, pool, poolKey, connection, MySqlSession.start(connection, role));
       } catch (SQLException e) {
         connection.close();
         throw e;
@@ -81,6 +98,7 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public LockstepException translate(SQLException failure) {
+    preventReuse();
     return MySqlFailures.translate(address, failure);
   }
 
@@ -139,7 +157,8 @@ final class MySqlEngine extends JdbcEngine {
   private String withTempTableCopies(String sql) {
     return dialect().mariadb()
         ? sql
-        : TempTableCopies.replaceRepeatedUses(sql, scratchSchema(), super::execute);
+        : TempTableCopies.replaceRepeatedUses(
+            sql, scratchSchema(), super::execute, scratchTables::add);
   }
 
   @Override
@@ -259,6 +278,7 @@ final class MySqlEngine extends JdbcEngine {
   private String dropScratch(String name) {
     String table = scratchSchema() + "." + name;
     execute("DROP TEMPORARY TABLE IF EXISTS " + table);
+    scratchTables.add(table);
     return table;
   }
 
@@ -297,5 +317,19 @@ final class MySqlEngine extends JdbcEngine {
     } catch (SQLException ignored) {
       // The connection is closed already.
     }
+  }
+
+  @Override
+  public void close() {
+    release(pool, poolKey, this::reset);
+  }
+
+  private void reset() {
+    super.execute("ROLLBACK");
+    if (!scratchTables.isEmpty()) {
+      super.execute("DROP TEMPORARY TABLE IF EXISTS " + String.join(", ", scratchTables));
+    }
+    super.execute("DO RELEASE_ALL_LOCKS()");
+    super.execute(MySqlSession.RESTORE_ZONE);
   }
 }

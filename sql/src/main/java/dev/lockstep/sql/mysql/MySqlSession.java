@@ -35,6 +35,9 @@ record MySqlSession(
     WRITING
   }
 
+  /** The next engine on the connection must find the zone that the server gave the session. */
+  static final String RESTORE_ZONE = "SET time_zone = @lockstep_zone";
+
   private static final MinimumVersion MINIMUM_MYSQL = new MinimumVersion("MySQL 8.0.23", 8, 0, 23);
   private static final MinimumVersion MINIMUM_MARIADB =
       new MinimumVersion("MariaDB 10.5", 10, 5, 0);
@@ -134,6 +137,7 @@ record MySqlSession(
     boolean mariadb = isMariaDb(connection);
     try (Statement statement = connection.createStatement()) {
       MySqlSession session = describe(statement, mariadb, role);
+      statement.execute("SET @lockstep_zone = @@time_zone");
       // At REPEATABLE READ, copying rows to a temporary table would lock them all.
       statement.execute(
           "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"

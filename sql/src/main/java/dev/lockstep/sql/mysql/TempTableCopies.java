@@ -23,7 +23,8 @@ final class TempTableCopies {
    * Copies a temporary table for each reference after the first, and rewrites the statement to use
    * the copies.
    */
-  static String replaceRepeatedUses(String sql, String schema, Consumer<String> execute) {
+  static String replaceRepeatedUses(
+      String sql, String schema, Consumer<String> execute, Consumer<String> copies) {
     Map<String, Integer> uses = new HashMap<>();
     StringBuilder rewritten = new StringBuilder();
     Matcher token =
@@ -32,6 +33,7 @@ final class TempTableCopies {
       int use = token.group("table") == null ? 1 : uses.merge(token.group(), 1, Integer::sum);
       if (use > 1) {
         String copy = token.group() + "_use" + use;
+        copies.accept(copy);
         execute.accept("DROP TEMPORARY TABLE IF EXISTS " + copy);
         execute.accept("CREATE TEMPORARY TABLE " + copy + " LIKE " + token.group());
         execute.accept("INSERT INTO " + copy + " SELECT * FROM " + token.group());

@@ -33,7 +33,8 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
-    return PostgresSource.open(PostgresAddress.parse(endpoint), destinationEngine);
+    return PostgresSource.open(
+        PostgresAddress.parse(endpoint), run.connections(), destinationEngine);
   }
 
   @Override
@@ -49,7 +50,7 @@ public final class PostgresConnector implements Connector {
   @Override
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     PostgresAddress address = PostgresAddress.parse(endpoint);
-    PostgresEngine engine = PostgresEngine.forWriting(address);
+    PostgresEngine engine = PostgresEngine.forWriting(address, run.connections());
     return engine.handOver(() -> new JdbcDestination(PostgresCatalog.of(engine, address)));
   }
 

@@ -1,6 +1,7 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
@@ -16,6 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -26,19 +28,22 @@ import org.postgresql.copy.CopyManager;
 /** One PostgreSQL session. Not thread-safe. */
 final class PostgresEngine extends JdbcEngine {
   private final PostgresAddress address;
+  private final ConnectionPool pool;
   private final StallWatch watch;
   private final PostgresSession session;
   private boolean readsSource;
 
-  private PostgresEngine(PostgresAddress address, Connection opened, int stallSeconds) {
+  private PostgresEngine(
+      PostgresAddress address, ConnectionPool pool, Connection opened, int stallSeconds) {
     super(opened);
     this.address = address;
+    this.pool = pool;
     this.watch = StallWatch.start(address, opened, stallSeconds);
     this.session = new PostgresSession(connection, watch::backend);
   }
 
-  static PostgresEngine forReading(PostgresAddress address) {
-    PostgresEngine engine = open(address, PostgresSession.Role.READING);
+  static PostgresEngine forReading(PostgresAddress address, ConnectionPool pool) {
+    PostgresEngine engine = open(address, pool, PostgresSession.Role.READING);
     return engine.handOver(
         () -> {
           engine.readFrom(address.schema());
@@ -46,8 +51,8 @@ final class PostgresEngine extends JdbcEngine {
         });
   }
 
-  static PostgresEngine forWriting(PostgresAddress address) {
-    PostgresEngine engine = open(address, PostgresSession.Role.WRITING);
+  static PostgresEngine forWriting(PostgresAddress address, ConnectionPool pool) {
+    PostgresEngine engine = open(address, pool, PostgresSession.Role.WRITING);
     try {
       // Lets the server notice a killed client during a statement, and release its lock.
       engine.set("client_connection_check_interval", "1s");
@@ -57,11 +62,14 @@ final class PostgresEngine extends JdbcEngine {
     return engine;
   }
 
-  private static PostgresEngine open(PostgresAddress address, PostgresSession.Role role) {
+  private static PostgresEngine open(
+      PostgresAddress address, ConnectionPool pool, PostgresSession.Role role) {
     int stallSeconds = StallWatch.seconds(address);
     PostgresEngine engine;
     try {
-      engine = new PostgresEngine(address, PostgresConnections.open(address), stallSeconds);
+      Optional<Connection> idle = pool.take(poolKey(address));
+      Connection connection = idle.isPresent() ? idle.get() : PostgresConnections.open(address);
+      engine = new PostgresEngine(address, pool, connection, stallSeconds);
     } catch (SQLException e) {
       throw PostgresFailures.translate(address, e);
     }
@@ -70,6 +78,15 @@ final class PostgresEngine extends JdbcEngine {
           engine.run(() -> engine.session.start(address, role));
           return engine;
         });
+  }
+
+  /** The schema is not part of it, because each engine sets its own search path. */
+  private static Object poolKey(PostgresAddress address) {
+    return List.of(address.jdbcUrl(), address.properties());
+  }
+
+  ConnectionPool pool() {
+    return pool;
   }
 
   PostgresAddress address() {
@@ -227,6 +244,7 @@ final class PostgresEngine extends JdbcEngine {
 
   @Override
   public LockstepException translate(SQLException failure) {
+    preventReuse();
     if (PostgresFailures.isConnectionLost(failure)) {
       // After a broken COPY, the driver would block the next statement forever.
       watch.abort();
@@ -364,9 +382,19 @@ final class PostgresEngine extends JdbcEngine {
     }
   }
 
+  /** This reaches a COPY too, which has no JDBC statement. */
+  @Override
+  protected void cancelStatement() throws SQLException {
+    driver().cancelQuery();
+  }
+
   @Override
   public void close() {
+    if (session.isBehindPooler()) {
+      super.close();
+    } else {
+      release(pool, poolKey(address), () -> run(session::reset));
+    }
     watch.cancel();
-    super.close();
   }
 }

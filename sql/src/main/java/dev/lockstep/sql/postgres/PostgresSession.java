@@ -68,6 +68,7 @@ final class PostgresSession {
   private final Connection connection;
   private final Consumer<StallWatch.Backend> backends;
   private final Map<String, String> settings = new LinkedHashMap<>(EXACT);
+  private boolean hasPooler;
   private boolean pooled;
   private String schema = "public";
   private String searchPath = "";
@@ -102,7 +103,7 @@ final class PostgresSession {
     }
     backends.accept(backend);
     // A pooler reports a made-up process id at login, which differs from the server's.
-    boolean hasPooler = backend.processId() != driver().getBackendPID();
+    hasPooler = backend.processId() != driver().getBackendPID();
     if (role == Role.READING) {
       pooled = hasPooler;
       settings.put("default_transaction_read_only", "on");
@@ -159,6 +160,23 @@ final class PostgresSession {
     if (!pooled) {
       run(setConfig(Map.of(name, value)));
     }
+  }
+
+  boolean isBehindPooler() {
+    return hasPooler;
+  }
+
+  /**
+   * Makes the session as it was when it connected. DISCARD ALL would do that too, but it can also
+   * drop a role that the URL or the user's settings chose.
+   */
+  void reset() throws SQLException {
+    if (isInTransaction()) {
+      run("ROLLBACK");
+    }
+    // Dropping temporary tables need not wait for the disk.
+    run("SET LOCAL synchronous_commit = off; DISCARD TEMP; SELECT pg_advisory_unlock_all()");
+    run("RESET ALL");
   }
 
   boolean isInTransaction() throws SQLException {

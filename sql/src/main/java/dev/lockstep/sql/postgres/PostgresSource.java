@@ -1,6 +1,7 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Source;
@@ -38,7 +39,7 @@ final class PostgresSource extends JdbcSource {
   private static final Set<String> UTC = Set.of("UTC", "Etc/UTC", "GMT", "Etc/GMT");
 
   private final PostgresAddress address;
-  private PostgresEngine reader;
+  private volatile PostgresEngine reader;
   private boolean ownsReader;
   private @Nullable String zone;
 
@@ -49,13 +50,14 @@ final class PostgresSource extends JdbcSource {
     this.ownsReader = ownsEngine;
   }
 
-  static Source open(PostgresAddress address, @Nullable Engine destinationEngine) {
+  static Source open(
+      PostgresAddress address, ConnectionPool pool, @Nullable Engine destinationEngine) {
     if (destinationEngine instanceof PostgresEngine shared
         && shared.address().sharesSessionWith(address)) {
       shared.readFrom(address.schema());
       return new PostgresSource(shared, address, false);
     }
-    return new PostgresSource(PostgresEngine.forReading(address), address, true);
+    return new PostgresSource(PostgresEngine.forReading(address, pool), address, true);
   }
 
   @Override
@@ -73,7 +75,7 @@ final class PostgresSource extends JdbcSource {
       if (!ownsReader) {
         // Open a separate session. The destination's must stay in UTC, because the saved state
         // contains timestamps as that session prints them.
-        reader = PostgresEngine.forReading(address);
+        reader = PostgresEngine.forReading(address, reader.pool());
         ownsReader = true;
       }
       reader.set("TimeZone", zone());

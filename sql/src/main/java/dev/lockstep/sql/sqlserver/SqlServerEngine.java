@@ -152,7 +152,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
 
   @Override
   protected Statement statement() throws SQLException {
-    Statement statement = connection.createStatement();
+    Statement statement = super.statement();
     statement.setEscapeProcessing(false);
     return statement;
   }

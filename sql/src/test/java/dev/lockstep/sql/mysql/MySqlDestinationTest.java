@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.testing.MariaDbDatabase;
 import dev.lockstep.testing.TestDatabase;
@@ -345,7 +346,8 @@ final class MySqlDestinationTest extends TwoDatabases {
     mysql().executeOwn("create table t (n int)");
     MySqlAddress address = MySqlAddress.parse(Endpoint.parse(destination().url(), folder()));
 
-    try (MySqlEngine engine = MySqlEngine.open(address, MySqlSession.Role.WRITING)) {
+    try (ConnectionPool pool = new ConnectionPool();
+        MySqlEngine engine = MySqlEngine.open(address, pool, MySqlSession.Role.WRITING)) {
       engine.execute(
           "LOAD DATA LOCAL INFILE " + engine.dialect().literal(file.toString()) + " INTO TABLE t");
     }
@@ -358,7 +360,8 @@ final class MySqlDestinationTest extends TwoDatabases {
     mysql().executeOwn("create table t (n int)");
     MySqlAddress address = MySqlAddress.parse(Endpoint.parse(destination().url(), folder()));
 
-    try (MySqlEngine engine = MySqlEngine.open(address, MySqlSession.Role.WRITING)) {
+    try (ConnectionPool pool = new ConnectionPool();
+        MySqlEngine engine = MySqlEngine.open(address, pool, MySqlSession.Role.WRITING)) {
       Supplier<Long> work =
           () ->
               engine.write(List.of("INSERT INTO t VALUES (1)")).get(0)

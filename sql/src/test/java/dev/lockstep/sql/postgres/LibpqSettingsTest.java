@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
@@ -39,7 +40,9 @@ final class LibpqSettingsTest {
     try (TestDatabase database = TestDatabase.postgres()) {
       assertThatThrownBy(
               () ->
-                  PostgresEngine.forReading(parse(database.url(), Map.of(variable, value))).close())
+                  PostgresEngine.forReading(
+                          parse(database.url(), Map.of(variable, value)), new ConnectionPool())
+                      .close())
           .hasMessageContaining(said);
     }
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
+import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
@@ -43,12 +44,14 @@ final class StallWatchTest extends TwoPostgresDatabases {
   void probeThatALoadBalancerSendsToAnotherServerCutsNothing() throws IOException {
     PostgresServer other = PostgresServer.shared().startBackup();
     try (CuttingProxy balancer = CuttingProxy.before(PostgresServer.shared());
+        ConnectionPool pool = new ConnectionPool();
         PostgresEngine engine =
             PostgresEngine.forReading(
                 PostgresAddress.parse(
                     Endpoint.parse(
                         ((PostgresDatabase) source()).urlThrough(balancer) + "?stallTimeout=0",
-                        Path.of("."))))) {
+                        Path.of("."))),
+                pool)) {
       balancer.balanceTo(other);
       engine.watch().toggle();
       IntStream.range(0, 4).forEach(look -> engine.watch().run());

@@ -1,0 +1,77 @@
+package dev.lockstep.connector;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+
+/**
+ * Keeps idle database connections open, so that the next table of a run need not connect again.
+ *
+ * <p>This is not a pool library's job: a connection here carries locks, temporary tables and
+ * settings, and only its engine knows how to clear them before it gives the connection back.
+ * Thread-safe.
+ */
+public final class ConnectionPool implements AutoCloseable {
+  /** A pipeline may name hundreds of databases, and must not hold a connection to each. */
+  private static final int MAX_IDLE = 8;
+
+  private static final int VALIDATION_SECONDS = 5;
+
+  private record Idle(Object key, Connection connection) {}
+
+  private final Deque<Idle> idle = new ArrayDeque<>();
+
+  /** An idle connection that was given back under an equal key, if one still answers. */
+  public Optional<Connection> take(Object key) {
+    Optional<Connection> connection = remove(key);
+    if (connection.isPresent() && !answers(connection.get())) {
+      disconnect(connection.get());
+      return take(key);
+    }
+    return connection;
+  }
+
+  private synchronized Optional<Connection> remove(Object key) {
+    Optional<Idle> found = idle.stream().filter(entry -> entry.key.equals(key)).findFirst();
+    found.ifPresent(idle::remove);
+    return found.map(Idle::connection);
+  }
+
+  /**
+   * Takes back a connection that has no transaction, lock or temporary table.
+   *
+   * @param key all that the connection was opened with, such as its server, database and user
+   */
+  public synchronized void giveBack(Object key, Connection connection) {
+    idle.addFirst(new Idle(key, connection));
+    if (idle.size() > MAX_IDLE) {
+      disconnect(idle.removeLast().connection);
+    }
+  }
+
+  /** Closes the idle connections. The pool can still be used afterwards. */
+  @Override
+  public synchronized void close() {
+    while (!idle.isEmpty()) {
+      disconnect(idle.removeLast().connection);
+    }
+  }
+
+  private static boolean answers(Connection connection) {
+    try {
+      return connection.isValid(VALIDATION_SECONDS);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  private static void disconnect(Connection connection) {
+    try {
+      connection.close();
+    } catch (SQLException ignored) {
+      // An idle connection has nothing to lose.
+    }
+  }
+}
