@@ -34,17 +34,23 @@ record LateSearch(Job job, Plan plan, CursorValue start, RangeCounter.Result now
             .toList();
     if (plan.rules().changesOnly()) {
       // The destination has only each key's last change, and old changes are often purged.
-      return below.stream().filter(range -> !hasShrunk(range)).findFirst();
+      return below.stream().filter(range -> growth(range) >= 0).findFirst();
     } else if (below.isEmpty() || !destinationHasCursor()) {
       return below.stream().findFirst();
     }
     Plan keys = plan.only(plan.keyAndCursor());
     List<CursorRange> unexplained = withoutUpdates(keys, below);
-    return unexplained.isEmpty() ? Optional.empty() : firstNotStored(keys, unexplained);
+    Optional<CursorRange> late = firstNotStored(keys, unexplained);
+    if (late.isPresent() || !plan.key().isEmpty()) {
+      return late;
+    }
+    // Without a key, a stored row that the source has deleted can pass for a late row with the same
+    // cursor. Whole rows tell them apart, but they also differ after an edit, which is no late row.
+    return firstNotStored(plan, below.stream().filter(range -> growth(range) > 0).toList());
   }
 
-  private boolean hasShrunk(CursorRange range) {
-    return CursorRange.empty(range.start(), range.end()).plus(now.ranges()).rows() < range.rows();
+  private long growth(CursorRange range) {
+    return CursorRange.empty(range.start(), range.end()).plus(now.ranges()).rows() - range.rows();
   }
 
   private Cursor sourceCursor() {
@@ -97,6 +103,9 @@ record LateSearch(Job job, Plan plan, CursorValue start, RangeCounter.Result now
 
   /** From the least cursor at which the source has a row that the destination lacks. */
   private Optional<CursorRange> firstNotStored(Plan keys, List<CursorRange> ranges) {
+    if (ranges.isEmpty()) {
+      return Optional.empty();
+    }
     Engine engine = job.engine();
     Dialect dialect = engine.dialect();
     Fitting read =

@@ -64,6 +64,8 @@ interface CheckContract extends Scenario {
         "pending missing id=45",
         "pending stale id=42 [status, modified_at]");
     assertThat(found.result().staleColumns()).isEqualTo(Map.of("customer_id", 1L, "status", 1L));
+    // Some sources would take a row that is only an hour old for a late commit, and bring it.
+    source().execute("update orders set modified_at = '2025-01-01 00:00:00' where id = 44");
     sync(orders).succeeded();
     check(orders).failed(missing(1), stale(1));
   }

@@ -43,6 +43,23 @@ interface LateRowsContract extends Scenario {
   }
 
   @Test
+  default void lateRowWithoutAKeyIsNotTakenForADeletedOne() {
+    source()
+        .execute(
+            "create table t (v integer, batch integer)",
+            "insert into t values (1, 5), (2, 5), (3, 9)");
+    Pipeline t = pipeline("t").option("strategy", "append").option("cursor", "batch");
+    sync(t).counted(inserted(3));
+    source().execute("delete from t where v = 1");
+    sync(t).counted(unchanged(1));
+
+    source().execute("insert into t values (4, 5)");
+
+    sync(t).counted(inserted(1), unchanged(2));
+    assertRows("select v from t", "1", "2", "3", "4");
+  }
+
+  @Test
   default void lateRowArrivesThoughADeleteKeepsTheCount() {
     source()
         .execute(

@@ -28,7 +28,15 @@ interface RandomChangesContract extends Scenario {
       List<Row> rows = table.nextRound();
       refill("items", literals(rows));
 
-      sync(items).counted(model.sync(rows));
+      Outcome outcome = sync(items);
+
+      List<Integer> starts = model.allowedStarts(rows);
+      int start =
+          starts.stream()
+              .filter(from -> ReferenceModel.readFrom(from, rows).size() == outcome.result().read())
+              .findFirst()
+              .orElse(starts.get(0));
+      outcome.counted(model.sync(rows, start));
 
       if (setup == Setup.SCD2) {
         assertRows(query + " where valid_to is null", model.currentRows());

@@ -8,8 +8,11 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.testing.TestDatabase;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +83,7 @@ public final class ReferenceModel {
   private final int lookback;
   private final List<Row> current = new ArrayList<>();
   private final List<Row> superseded = new ArrayList<>();
+  private List<Row> lastSource = List.of();
   private @Nullable Integer cursor;
   private boolean startsOver;
   private boolean owesExtra;
@@ -93,6 +97,7 @@ public final class ReferenceModel {
     ReferenceModel copy = new ReferenceModel(setup, lookback);
     copy.current.addAll(current);
     copy.superseded.addAll(superseded);
+    copy.lastSource = lastSource;
     copy.cursor = cursor;
     copy.startsOver = startsOver;
     copy.owesExtra = owesExtra;
@@ -113,14 +118,62 @@ public final class ReferenceModel {
     current.replaceAll(row -> row.withExtra(null));
   }
 
-  /** Applies one run over these source rows, and returns the counts that it must report. */
-  public Outcome.Count[] sync(List<Row> source) {
+  /**
+   * The cursor values at which the next run may start to read, greatest first. It must reach back
+   * to the first row that appeared late. It may reach further, but only to a row that the
+   * destination lacks.
+   */
+  public List<Integer> allowedStarts(List<Row> source) {
+    if (startsOver || cursor == null) {
+      return List.of(Integer.MIN_VALUE);
+    }
+    TreeSet<Integer> starts = new TreeSet<>(Comparator.reverseOrder());
+    int required = cursor - lookback;
+    for (Row row : source) {
+      if (row.stamp() != null && copies(row, source) > copies(row, current)) {
+        starts.add(row.stamp());
+        required = isNew(row, source) ? Math.min(required, row.stamp()) : required;
+      }
+    }
+    starts.add(required);
+    return List.copyOf(starts.tailSet(required));
+  }
+
+  /** How often a row is among others: by its key and cursor, or without a key by all values. */
+  private long copies(Row row, List<Row> rows) {
+    return withStamp(row, rows)
+        .filter(other -> setup.keyed ? other.id() == row.id() : other.equals(row))
+        .count();
+  }
+
+  /** Without a key, only the number of rows at each cursor value tells of a new one. */
+  private boolean isNew(Row row, List<Row> source) {
+    return setup.keyed
+        ? copies(row, lastSource) == 0
+        : withStamp(row, source).count()
+            > Math.max(withStamp(row, lastSource).count(), withStamp(row, current).count());
+  }
+
+  private static Stream<Row> withStamp(Row row, List<Row> rows) {
+    return rows.stream().filter(other -> Objects.equals(other.stamp(), row.stamp()));
+  }
+
+  public static List<Row> readFrom(int start, List<Row> source) {
+    return source.stream().filter(row -> row.stamp() == null || row.stamp() >= start).toList();
+  }
+
+  /**
+   * Applies one run over these source rows, and returns the counts that it must report.
+   *
+   * @param start one of the {@link #allowedStarts}
+   */
+  public Outcome.Count[] sync(List<Row> source, int start) {
     // Under scd2 a new value is a new version, even in a new column.
     if (owesExtra && setup != Setup.SCD2) {
       fill(source);
     }
-    Outcome.Count[] counts =
-        merge(source.stream().filter(this::isRead).toList(), !setup.incremental);
+    Outcome.Count[] counts = merge(readFrom(start, source), !setup.incremental);
+    lastSource = source;
     if (setup.incremental) {
       cursor =
           source.stream()
@@ -244,7 +297,7 @@ public final class ReferenceModel {
     return superseded.stream().map(Row::text).toArray(String[]::new);
   }
 
-  /** Whether the next sync reads a row. */
+  /** Whether the saved cursor and the lookback make the next sync read a row. */
   private boolean isRead(Row row) {
     return startsOver || cursor == null || row.stamp() == null || row.stamp() >= cursor - lookback;
   }

@@ -139,7 +139,7 @@ final class TableStory implements Story {
         possible.isEmpty()
             ? List.of(new ReferenceModel(setup, ChangingTable.LOOKBACK))
             : possible) {
-      states.add(after(command, before));
+      states.addAll(after(command, before));
     }
     possible = states;
     if (ending.succeeded() || !site.isSwapping()) {
@@ -157,14 +157,23 @@ final class TableStory implements Story {
     }
   }
 
-  private ReferenceModel after(Command command, ReferenceModel before) {
+  /** The states that a command may leave. */
+  private List<ReferenceModel> after(Command command, ReferenceModel before) {
+    List<Row> rows = source.rows();
+    return switch (command) {
+      case SYNC ->
+          before.allowedStarts(rows).stream()
+              .map(start -> changed(before, model -> model.sync(rows, start)))
+              .toList();
+      case HEAL -> List.of(changed(before, model -> model.heal(rows)));
+      case REPAIR -> List.of(changed(before, model -> model.repair(rows)));
+      case MAINTAIN -> List.of(before.copy());
+    };
+  }
+
+  private static ReferenceModel changed(ReferenceModel before, Consumer<ReferenceModel> change) {
     ReferenceModel model = before.copy();
-    switch (command) {
-      case SYNC -> model.sync(source.rows());
-      case HEAL -> model.heal(source.rows());
-      case REPAIR -> model.repair(source.rows());
-      case MAINTAIN -> {}
-    }
+    change.accept(model);
     return model;
   }
 
@@ -204,12 +213,15 @@ final class TableStory implements Story {
         .as("the check's counts")
         .isIn(possible.stream().map(model -> model.check(source.rows())).toList());
     assertThat(check.duplicates()).as("duplicates").isZero();
+    // History keeps a column that the source has lost, and a check cannot compare it.
+    boolean keepsLostColumn = extra == Extra.LOST && setup == Setup.SCD2;
+    assertThat(check.uncomparedColumns()).isEqualTo(keepsLostColumn ? List.of("extra") : List.of());
     assertThat(check.verdict())
         .as("the verdict, with %s", check.warnings())
         .isEqualTo(
             found.orphans() + found.missing() + found.stale() > 0
                 ? TableCheck.Verdict.FAIL
-                : found.pending() + found.skipped() > 0
+                : found.pending() + found.skipped() > 0 || keepsLostColumn
                     ? TableCheck.Verdict.WARN
                     : TableCheck.Verdict.PASS);
   }
