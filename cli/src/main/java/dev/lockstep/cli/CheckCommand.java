@@ -33,7 +33,8 @@ final class CheckCommand implements Command {
     Flags.toggle(
         spec,
         "--heal",
-        "Delete confirmed orphans in tables that say heal: true, then check again. Without a file, every table does.");
+        "Delete orphans (rows that the source no longer has) from tables with heal: true,"
+            + " then check again. Without a pipeline file, this applies to every table.");
     declareWindow(spec);
     PageFlag.declare(spec);
     PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
@@ -43,7 +44,7 @@ final class CheckCommand implements Command {
     Flags.valued(
         spec,
         "AGE",
-        "Look only at rows whose time cursor is this recent, such as 30d.",
+        "Compare only rows whose date or timestamp cursor is within this age, such as 30d.",
         "--window");
   }
 

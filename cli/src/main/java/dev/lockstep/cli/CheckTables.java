@@ -41,7 +41,8 @@ final class CheckTables {
         .flatMap(check -> check.samples().stream())
         .anyMatch(sample -> !sample.pending() && !sample.skipped())) {
       out.println(
-          "\nThese are samples. \"lockstep repair --dry-run\" lists them all, and \"lockstep repair\" mends them.");
+          "\nThese are samples. \"lockstep repair --dry-run\" lists them all, and"
+              + " \"lockstep repair\" fixes them.");
     }
   }
 

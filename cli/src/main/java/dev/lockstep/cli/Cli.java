@@ -67,7 +67,7 @@ final class Cli {
       output.fail(e.getMessage(), e);
       code = ExitCode.of(e);
     } catch (RuntimeException e) {
-      output.fail("Unexpected failure: " + e + ". --debug shows more.", e);
+      output.fail("Unexpected failure: " + e + ". Run again with --debug for the stack trace.", e);
       code = ExitCode.FAILED;
     }
     err.flush();

@@ -25,7 +25,7 @@ final class DemoCommand implements Command {
   @Override
   public List<String> description() {
     return List.of(
-        "Take a tour on embedded databases, with no set-up.",
+        "Run a guided tour on embedded databases, with no setup.",
         "It loads a shop database, changes it, syncs, checks and heals, and leaves a pipeline file to play with.");
   }
 

@@ -16,7 +16,7 @@ final class HistoryCommand implements Command {
 
   @Override
   public List<String> description() {
-    return List.of("Print past runs and checks, the keys that heals deleted, and snapshots.");
+    return List.of("Print past runs, checks and snapshots, and the keys that --heal deleted.");
   }
 
   @Override
@@ -30,7 +30,7 @@ final class HistoryCommand implements Command {
     Flags.valued(
         spec,
         "N",
-        "The most runs, checks and snapshots for each table. Default: " + USUAL_LIMIT + ".",
+        "The maximum number of runs, checks and snapshots per table. Default: " + USUAL_LIMIT + ".",
         "--limit");
   }
 

@@ -11,7 +11,8 @@ final class ImportDltCommand implements Command {
   public List<String> description() {
     return List.of(
         "Take over a dlt pipeline's tables and cursors, with no reload.",
-        "The next sync reads from dlt's cursor less the lookback. dlt's own state stays as it is.");
+        "The next sync starts at dlt's cursor minus the lookback. dlt's own state is not"
+            + " changed.");
   }
 
   @Override

@@ -14,7 +14,8 @@ final class InitCommand implements Command {
   public List<String> description() {
     return List.of(
         "Inspect a source, and print a pipeline file for it.",
-        "Each table gets the strategy that suits it, with the evidence in a comment. No password is printed.");
+        "It suggests a strategy for each table, and gives the reason in a comment."
+            + " Passwords are not printed.");
   }
 
   @Override

@@ -16,7 +16,8 @@ final class MaintainCommand implements Command {
   public List<String> description() {
     return List.of(
         "Compact the files of Iceberg, Delta and Parquet tables.",
-        "It also deletes what killed runs left. No row changes, and no snapshot expires without --retain.");
+        "It also deletes files left by killed runs. It changes no rows, and expires"
+            + " snapshots only with --retain.");
   }
 
   @Override
@@ -30,7 +31,8 @@ final class MaintainCommand implements Command {
     Flags.valued(
         spec,
         "AGE",
-        "Expire the snapshots that ceased to be current this long ago, such as 12h or 30d, and delete their files.",
+        "Expire the snapshots that were replaced longer ago than this, such as 12h or"
+            + " 30d, and delete their files.",
         "--retain");
   }
 

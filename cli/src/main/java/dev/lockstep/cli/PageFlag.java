@@ -24,7 +24,8 @@ record PageFlag(@Nullable Path file, Output output) {
   private static final int MOST_RUNS = 30;
 
   static void declare(CommandSpec spec) {
-    Flags.valued(spec, "FILE", "Also write a page of verdicts, lag and past runs.", NAME);
+    Flags.valued(
+        spec, "FILE", "Also write an HTML page with check results, lag and past runs.", NAME);
   }
 
   /** Reads the flag, and fails before any work is done if the file cannot be written. */

@@ -43,13 +43,17 @@ final class PipelineFlags {
     }
     Flags.valued(spec, "N", "How many tables run at once. Default: 1.", "--threads");
     Flags.valued(
-        spec, "SIZE", "The memory budget, such as 2g; past it, work spills to disk.", "--memory");
+        spec,
+        "SIZE",
+        "The memory limit, such as 2g. Work that needs more spills to disk.",
+        "--memory");
   }
 
   static void declareSelection(CommandSpec spec) {
-    Flags.valued(spec, "NAME", "A table to work on; repeatable, and globs are allowed.", "--table");
     Flags.valued(
-        spec, "NAME", "A table to leave out; repeatable, and globs are allowed.", "--exclude");
+        spec, "NAME", "A table to work on. Can be repeated, and can be a glob.", "--table");
+    Flags.valued(
+        spec, "NAME", "A table to leave out. Can be repeated, and can be a glob.", "--exclude");
   }
 
   static Pipeline selecting(Pipeline pipeline, CommandSpec spec) {

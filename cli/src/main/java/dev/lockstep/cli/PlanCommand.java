@@ -18,7 +18,8 @@ final class PlanCommand implements Command {
   public List<String> description() {
     return List.of(
         "Show what a sync would do, and whether it is safe. Writes nothing.",
-        "It prints the exact counts, what the pre-flight finds, and the strategy that suits each table.");
+        "It prints the exact row counts, the results of the pre-flight checks, and a"
+            + " suggested strategy for each table.");
   }
 
   @Override
@@ -28,7 +29,7 @@ final class PlanCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.toggle(spec, "--sql", "Print the statements too.");
+    Flags.toggle(spec, "--sql", "Also print the SQL statements.");
     PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
   }
 

@@ -15,8 +15,9 @@ final class RepairCommand implements Command {
   @Override
   public List<String> description() {
     return List.of(
-        "Mend all that check finds: orphans, missing and stale rows, and duplicates.",
-        "Every row is looked up again first. With more than max_deletes rows to delete, nothing changes.");
+        "Fix what check finds: orphans, missing and stale rows, and duplicates.",
+        "Each row is read from the source again first. If more than max_deletes rows"
+            + " would be deleted, nothing is changed.");
   }
 
   @Override

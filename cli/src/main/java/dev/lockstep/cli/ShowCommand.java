@@ -31,14 +31,17 @@ final class ShowCommand implements Command {
     Flags.valued(
         spec,
         "N",
-        "The most rows. Default: " + USUAL_LIMIT + "; all with --csv or --json.",
+        "The maximum number of rows. Default: " + USUAL_LIMIT + ", or all with --csv or --json.",
         "--limit");
     Flags.valued(
         spec,
         "WHEN",
-        "An Iceberg or Delta table's rows at a snapshot id, or at a time in UTC.",
+        "Show an Iceberg or Delta table as of a snapshot id, or a time in UTC.",
         "--as-of");
-    Flags.toggle(spec, "--csv", "Print CSV. A text that starts like a formula gets a leading '.");
+    Flags.toggle(
+        spec,
+        "--csv",
+        "Print CSV. Text that a spreadsheet would run as a formula gets a leading '.");
   }
 
   @Override

@@ -8,8 +8,9 @@ final class StateResetCommand implements Command {
   @Override
   public List<String> description() {
     return List.of(
-        "Forget one table's cursor, source and loaded files.",
-        "Its rows and its history stay. The next sync reads everything, and compares it with them.");
+        "Clear one table's saved cursor, source and list of loaded files.",
+        "The table's rows and history are kept. The next sync reads the whole source and"
+            + " compares it with them.");
   }
 
   @Override

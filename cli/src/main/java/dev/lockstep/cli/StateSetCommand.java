@@ -9,8 +9,9 @@ final class StateSetCommand implements Command {
   @Override
   public List<String> description() {
     return List.of(
-        "Move one table's saved cursor.",
-        "The next sync reads from this value less the lookback, and trusts the rows before it.");
+        "Set one table's saved cursor.",
+        "The next sync starts at this value minus the lookback, and assumes that earlier"
+            + " rows are up to date.");
   }
 
   @Override

@@ -15,7 +15,8 @@ final class SyncCommand implements Command {
   public List<String> description() {
     return List.of(
         "Bring the tables up to date.",
-        "Every table option is a flag too, and overrides the file; null unsets it.");
+        "Every table option is also a flag, which overrides the pipeline file. The value"
+            + " null unsets the option.");
   }
 
   @Override
@@ -31,7 +32,8 @@ final class SyncCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.toggle(spec, "--full-refresh", "Read everything again. No table is emptied first.");
+    Flags.toggle(
+        spec, "--full-refresh", "Read the whole source again. Tables are not emptied first.");
     PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
   }
 

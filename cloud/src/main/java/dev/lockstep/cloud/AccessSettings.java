@@ -58,7 +58,8 @@ public final class AccessSettings {
       // Reported below.
     }
     throw Errors.usage(
-        "The endpoint in %s, or in its variable, is not understood. Write it like https://host:port, with no user or parameters.",
+        "The endpoint in %s, or in its environment variable, is not a valid URL. Write it"
+            + " like https://host:port, with no user or parameters.",
         option);
   }
 }

@@ -43,7 +43,8 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
     table.draft().admitPartition(column, value);
     if (value.equals(PathText.NULL)) {
       throw Errors.refused(
-          "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run lockstep for this table.",
+          "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run"
+              + " lockstep without Spark for this table.",
           column.name(), Words.value(value));
     }
   }

@@ -115,7 +115,8 @@ final class IcebergFormat implements Format {
         if (written == null
             || !Objects.equals(written.parentId(), before == null ? null : before.snapshotId())) {
           throw Errors.failed(
-              "Spark's write was not one snapshot, so nothing was committed. Run it without other Spark extensions.");
+              "Spark's write did not produce exactly one snapshot, so nothing was"
+                  + " committed. Run again without other Spark extensions.");
         }
         return handover.adopt(SnapshotChanges.builderFor(table).build());
       }

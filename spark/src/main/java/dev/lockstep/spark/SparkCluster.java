@@ -53,7 +53,9 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
                 "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0");
             if (IcebergHandover.isInRestCatalog(endpoint)) {
               throw Errors.refused(
-                  "Spark does not work on tables of a REST catalog, and the destination's uri names one. Run lockstep for this table, or use a SQL catalog.");
+                  "Spark does not work on tables of a REST catalog, and the destination's"
+                      + " uri names one. Run lockstep without Spark for this table, or use a"
+                      + " SQL catalog.");
             }
             yield engine -> new IcebergFormat(engine);
           }
@@ -63,7 +65,9 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
           }
           default ->
               throw Errors.refused(
-                  "Spark writes only iceberg: and delta: tables, and destination is %s. Run lockstep for this table, and leave it out here with --exclude.",
+                  "Spark writes only iceberg: and delta: tables, and destination is %s."
+                      + " Run lockstep without Spark for this table, and leave it out here with"
+                      + " --exclude.",
                   endpoint);
         };
     SparkSession session = spark.get().newSession();
@@ -91,7 +95,9 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
   private static void require(String name, String library) {
     if (!hasClass(name)) {
       throw Errors.refused(
-          "Spark lacks this table format. Give spark-submit --packages %s.", library);
+          "The library for this table format is not on Spark's class path. Give"
+              + " spark-submit --packages %s.",
+          library);
     }
   }
 

@@ -160,6 +160,8 @@ final class SparkEngine implements Engine {
 
   @Override
   public Rows read(Reading reading, List<ColumnType> as) {
-    throw Errors.refused("Spark hands no rows to another engine. Run lockstep for this table.");
+    throw Errors.refused(
+        "This operation needs to read rows out of Spark, which is not supported. Run"
+            + " lockstep without Spark for this table.");
   }
 }

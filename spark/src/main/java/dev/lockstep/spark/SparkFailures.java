@@ -59,8 +59,8 @@ final class SparkFailures {
     if (!isRefusal(cause)) {
       return new LockstepException(
           LockstepException.Kind.FAILED,
-          "Spark failed: %s. The table holds its last commit; Spark's log has more."
-              .formatted(reason),
+          "Spark failed: %s. The table is as its last commit left it. See Spark's log for"
+              + " details.".formatted(reason),
           failure);
     }
     List<String> suspects =
@@ -72,9 +72,10 @@ final class SparkFailures {
     return new LockstepException(
         LockstepException.Kind.REFUSED,
         suspects.isEmpty()
-            ? "Spark refuses this table: %s. Run lockstep for it.".formatted(reason)
-            : "Spark cannot honour %s: %s. Write it in SQL that both Spark and DuckDB know, or run lockstep for this table."
-                .formatted(String.join(" or ", suspects), reason),
+            ? "Spark refuses this table: %s. Run lockstep without Spark for it.".formatted(reason)
+            : "Spark cannot honour %s: %s. Write it in SQL that both Spark and DuckDB"
+                + " accept, or run lockstep without Spark for this table."
+                    .formatted(String.join(" or ", suspects), reason),
         cause);
   }
 

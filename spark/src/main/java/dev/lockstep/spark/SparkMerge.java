@@ -89,7 +89,8 @@ record SparkMerge(
     long found = engine.call(rows::count);
     if (found != due) {
       throw Errors.failed(
-          "Spark's write left %s where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          "Spark's write left %s instead of the expected %s, so nothing was committed."
+              + " Check that the table's files match its metadata.",
           Words.count(found, "row"), Words.number(due));
     }
     table.adopt(engine.call(copy::handOver));

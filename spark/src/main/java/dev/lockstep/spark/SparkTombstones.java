@@ -38,7 +38,8 @@ record SparkTombstones(SparkEngine engine, SharedTable table) {
     FileStatus[] parts = files.listStatus(written, part -> part.getName().endsWith(".parquet"));
     if (parts.length != 1) {
       throw Errors.refused(
-          "Spark cut the deleted keys into %s. Unset spark.sql.files.maxRecordsPerFile.",
+          "Spark split the deleted keys into %s, but they must be in one. Unset"
+              + " spark.sql.files.maxRecordsPerFile.",
           Words.count(parts.length, "file"));
     }
     try (InputStream in = files.open(parts[0].getPath())) {

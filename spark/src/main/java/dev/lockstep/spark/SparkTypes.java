@@ -65,7 +65,10 @@ final class SparkTypes {
       for (Leaf leaf : Leaf.of(List.of(Field.of(column)))) {
         if (plain(leaf.field().plainType()).isEmpty()) {
           throw Errors.refused(
-              "The column \"%s\" is of type %s, which Spark cannot keep in this table. Run lockstep for it; or load a new table, with the column as text in types or left out by exclude_columns.",
+              "The column \"%s\" is of type %s, which Spark cannot keep in this table."
+                  + " Run lockstep without Spark for this table. Or load a new table, and"
+                  + " either make the column text with types or leave it out with"
+                  + " exclude_columns.",
               column.name(), column.type());
         }
       }

@@ -119,7 +119,8 @@ public final class Notices {
       libraries.append("  ").append(copyright).append('\n');
     } else if (licence.needsCopyrightLine() && legalFiles.isEmpty()) {
       throw Errors.refused(
-          "%s is under %s, but holds no copyright line. Add that of %s to copyrights.properties.",
+          "%s is under %s, but holds no copyright line. Add the copyright line of %s to"
+              + " copyrights.properties.",
           name, licence, pom.group());
     }
     if (licence.needsSource()) {

@@ -31,10 +31,10 @@ final class Document {
     html.close()
         .element(
             "footer",
-            "PASS: equal to the source. WARN: differs only in what the next sync will bring. FAIL:"
-                + " differs otherwise, or has waited longer than max_lag. ERROR: could not be"
-                + " compared. An orphan is a row that the source lacks; lag is the time since the"
-                + " last successful sync.");
+            "PASS: equal to the source. WARN: rows are pending or skipped, or something"
+                + " was not compared. FAIL: rows differ, or changes are pending and the lag"
+                + " exceeds max_lag. ERROR: the check could not run. An orphan is a row that"
+                + " the source does not have. Lag is the time since the last successful sync.");
     return html.close().close().toString();
   }
 

@@ -21,11 +21,13 @@ public final class StatusPage {
     if (folder == null || Files.isDirectory(file)) {
       throw Errors.usage("%s is a folder. Give --html a file, such as status.html.", file);
     } else if (Files.exists(file) && !Files.isRegularFile(file)) {
-      throw Errors.usage("%s is not a plain file. Give --html one, such as status.html.", file);
+      throw Errors.usage(
+          "%s is not a regular file. Give --html a file, such as status.html.", file);
     } else if (!Files.isDirectory(folder)) {
       throw Errors.usage("There is no folder %s for the page. Create it first.", folder);
     } else if (!Files.isSymbolicLink(file) && !Files.isWritable(folder)) {
-      throw Errors.usage("The folder %s is not writable. Give --html a file in another.", folder);
+      throw Errors.usage(
+          "The folder %s is not writable. Give --html a file in another folder.", folder);
     }
   }
 
@@ -41,7 +43,7 @@ public final class StatusPage {
       } else if (Files.isRegularFile(file)) {
         replace(file.toRealPath(), page);
       } else {
-        throw Errors.failed("Cannot write the page %s, which is not a plain file.", file);
+        throw Errors.failed("Cannot write the page %s, because it is not a regular file.", file);
       }
     } catch (IOException e) {
       throw Errors.failed(

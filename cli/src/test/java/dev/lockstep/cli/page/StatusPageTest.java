@@ -75,7 +75,7 @@ final class StatusPageTest {
 
     assertThrown(Kind.USAGE, () -> StatusPage.requireWritable(folder), "is a folder");
     assertThrown(Kind.USAGE, () -> StatusPage.requireWritable(lost), "There is no folder");
-    assertThrown(Kind.FAILED, () -> write(folder), "not a plain file");
+    assertThrown(Kind.FAILED, () -> write(folder), "not a regular file");
     assertThrown(Kind.FAILED, () -> write(lost), "Cannot write the page " + lost);
     assertThrown(
         Kind.FAILED, () -> write(folder.resolve("x".repeat(300))), "Cannot write the page");

@@ -121,9 +121,12 @@ final class AzureAccess {
     } catch (IllegalArgumentException e) {
       // The SDK's message is left out, because it may quote the secret.
       throw Errors.usage(
-          "Azure's sign-in for %s cannot be used as it is. Check %s; an identity also needs an https endpoint.",
+          "The Azure credentials for %s are not valid. Check %s. Signing in with an"
+              + " identity also needs an https endpoint.",
           container,
-          method.map(way -> way.option + " or its variable").orElse("the storage block"));
+          method
+              .map(way -> way.option + " or its environment variable")
+              .orElse("the storage block"));
     }
   }
 
@@ -173,7 +176,8 @@ final class AzureAccess {
   private void requireAccount(@Nullable String reached) {
     if (reached != null && !reached.equalsIgnoreCase(container.account()) && !reached.isEmpty()) {
       throw Errors.usage(
-          "%s is in the account \"%s\", but the endpoint or the connection string is for \"%s\". Make them agree.",
+          "%s is in the account \"%s\", but the endpoint or the connection string is for"
+              + " \"%s\". Use the same account in both.",
           container, container.account(), reached);
     }
   }

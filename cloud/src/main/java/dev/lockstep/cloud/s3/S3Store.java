@@ -71,7 +71,8 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
     }
     boolean goesOn = Boolean.TRUE.equals(page.isTruncated());
     if (page.isTruncated() == null || (goesOn && page.nextContinuationToken() == null)) {
-      throw new StoreFailure(StoreFailure.Kind.UNSURE, "the listing does not say where it ends");
+      throw new StoreFailure(
+          StoreFailure.Kind.UNSURE, "the listing does not say whether more pages follow");
     }
     return new Page(objects, folders, goesOn ? page.nextContinuationToken() : null);
   }

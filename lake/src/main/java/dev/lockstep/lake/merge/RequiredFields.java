@@ -43,7 +43,8 @@ public record RequiredFields(Engine engine, List<Field> fields, List<String> key
               .mapToObj(i -> key.get(i) + "=" + Words.key(row.textOrNull(i + 1)))
               .collect(joining(" "));
       throw Errors.refused(
-          "The destination requires a value in \"%s\", and a row has NULL there%s. Mend that row in the source, or make the column optional, and run again.",
+          "The destination requires a value in \"%s\", and a row has NULL there%s. Fix"
+              + " that row in the source, or make the column nullable, and run again.",
           row.text(0), key.isEmpty() ? "" : ", at " + where);
     }
   }

@@ -200,7 +200,8 @@ final class SortedFiles {
     long rows = written.stream().mapToLong(file -> file.rows.get()).sum();
     if (rows != due) {
       throw Errors.failed(
-          "The new files hold %s where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          "The new files hold %s instead of the expected %s, so nothing was committed."
+              + " Check that the table's files match its metadata.",
           Words.count(rows, "row"), Words.number(due));
     }
     Map<Path, List<Field>> fields = new HashMap<>();

@@ -90,7 +90,8 @@ final class Bucket {
             + switch (failure.kind()) {
               case UNSURE -> "Check the network and the store's endpoint.";
               case DENIED -> "Check the credentials, and that they allow this.";
-              case NO_BUCKET -> "Check the name of the bucket or container; Lockstep creates none.";
+              case NO_BUCKET ->
+                  "Check the name of the bucket or container. Lockstep does not create" + " it.";
               default -> "Check the name, the region and the store's endpoint.";
             },
         failure);
@@ -181,7 +182,8 @@ final class Bucket {
     Optional<Head> own = head(key).filter(found -> condition.mark().equals(found.mark()));
     if (own.isEmpty() && attempts.get() > 1) {
       throw Errors.passing(
-          "The reply to a write of %s/%s was lost, and another writer has written it too.",
+          "The reply to a write of %s/%s was lost, and another writer has written it too,"
+              + " so it is unknown whether the write succeeded.",
           url, key);
     }
     return own.map(found -> found.entry().version());
@@ -197,7 +199,8 @@ final class Bucket {
       if (send("write", key, to -> to.put(key, content, unmet)).isPresent()) {
         run("delete", key, to -> to.delete(key, null));
         throw Errors.refused(
-            "The store of %s ignores %s, so two writers could both commit. Use one that has conditional writes.",
+            "The store of %s ignores %s, so two writers could both commit. Use a store"
+                + " that supports conditional writes.",
             url, version.isEmpty() ? "If-None-Match" : "If-Match");
       }
     }

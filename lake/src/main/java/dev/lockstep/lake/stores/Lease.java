@@ -114,7 +114,9 @@ final class Lease implements TableLock {
         changed = FailurePoints.nanoTime();
       } else if (other.isEmpty() && FailurePoints.nanoTime() - start > SILENCE.toNanos()) {
         throw Errors.passing(
-            "The store refuses to create %s, and says that it does not exist.", file);
+            "Cannot take the table's lock: the store refuses to create %s, but also says"
+                + " that it does not exist.",
+            file);
       }
       seen = now;
     }

@@ -61,7 +61,8 @@ public final class Locations implements AutoCloseable {
       return Optional.empty();
     } else if (url.matches("(?s).*\\?\\w+=.*")) {
       throw Errors.usage(
-          "The URL %s has parameters. Put a SAS or an endpoint in the storage block.",
+          "The URL %s has parameters. Put a SAS token or an endpoint in the storage block"
+              + " instead.",
           url.replaceFirst("(?s)\\?.*", ""));
     }
     BucketUrl.Located located = BucketUrl.parse(url);
@@ -119,7 +120,9 @@ public final class Locations implements AutoCloseable {
     String store = store(location);
     if (!allowed.contains(store)) {
       throw Errors.refused(
-          "The table's metadata names %s, which is %s that this endpoint does not name. If you trust the table, allow it in the pipeline file with storage: {allowed_stores: \"%s\"}.",
+          "The table's metadata names %s, which is %s that the pipeline does not name for"
+              + " this table. If you trust the table, allow it in the pipeline file with"
+              + " storage: {allowed_stores: \"%s\"}.",
           location, store.equals(LOCAL) ? "on the local disk, a place" : "in a store", store);
     } else if (store.equals(LOCAL)) {
       return Path.of(withoutFileScheme(location)).toAbsolutePath();

@@ -102,7 +102,8 @@ final class Prefixes {
   private static ObjectPath child(ObjectPath folder, String key, Seen seen) {
     if (key.substring(folder.prefix().length()).matches("\\.{0,2}")) {
       throw Errors.refused(
-          "%s/%s has a part that is empty or only dots, which is no name of a file or a folder. Rename the objects there.",
+          "%s/%s has a part that is empty or only dots, which is not a valid file or"
+              + " folder name. Rename the objects there.",
           folder.bucket().url(), key);
     }
     return ObjectPath.of(folder.getFileSystem(), key).seenAs(seen);

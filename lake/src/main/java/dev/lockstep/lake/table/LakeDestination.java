@@ -53,7 +53,9 @@ final class LakeDestination implements Destination {
   public DestinationTable table(String name) {
     if (!isFolderName(name)) {
       throw Errors.refused(
-          "The table name \"%s\" cannot be a folder's: it may not start with a dot or with %s, nor hold a slash or a control character. Set destination_table.",
+          "The table name \"%s\" cannot be used as a folder name. It must not start with"
+              + " a dot or with %s, or contain a slash or a control character. Set"
+              + " destination_table.",
           name, TableVersion.OWN_FOLDER);
     }
     LakeTable table = new LakeTable(engine, warehouse, name);

@@ -334,8 +334,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   void warnOfInfinity(String column) {
     warnings.accept(
-        "The column \"%s\" holds infinity, which Parquet stores as the furthest time; readers other than DuckDB take it for that."
-            .formatted(column));
+        "The column \"%s\" holds infinity, which is stored in Parquet as the largest or"
+            + " smallest possible value. Readers other than DuckDB see that value instead of"
+            + " infinity.".formatted(column));
   }
 
   @Override
