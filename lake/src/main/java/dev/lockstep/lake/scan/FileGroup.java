@@ -16,9 +16,9 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
-/** Files with the same footer, which one call of the Parquet reader turns into a table's rows. */
+/** Data files with the same Parquet schema, which one read_parquet call can read together. */
 record FileGroup(Shape shape, Footer footer, List<TableFile> files) {
-  /** A file's columns go by position, so that none can hide the reader's own row numbers. */
+  /** Aliases the files' columns by position, so that none can shadow DuckDB's row number column. */
   String query(Dialect dialect, ToIntFunction<TableFile> number) {
     List<Field> held = footer.fields();
     Projection.Matching matching = matching(held);

@@ -13,13 +13,13 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Checks the values that a folder's name or a Delta log gives as text. A cast would round some, and
- * fail on others without naming the file. Not thread-safe.
+ * Validates the partition values that a folder's name or a Delta log gives as text. A plain cast
+ * would silently round some, and fail on others without naming the file. Not thread-safe.
  */
 final class PartitionValues {
   private final DuckDbEngine engine;
 
-  /** Pairs of a type and a value. */
+  /** The pairs of a type and a value that have already passed the check. */
   private final Set<List<String>> fitting = new HashSet<>();
 
   PartitionValues(DuckDbEngine engine) {
