@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * stays text, as written.
  */
 final class TextTypes {
+  /** The most places that a decimal has in every destination. MySQL sets this limit. */
+  private static final int COMMON_PLACES = 30;
+
   private final TextSurvey survey;
   private final Guidance guidance;
   private final Dialect dialect;
@@ -125,7 +128,8 @@ final class TextTypes {
     int scale = Math.max(column.scale(), facts.scale());
     boolean overflows =
         column.has(Look.SPELLED)
-            || (facts.wholeDigits(column.whole()) + scale > ColumnType.COMMON_DIGITS && scale > 0);
+            || (facts.wholeDigits(column.whole()) + scale > ColumnType.COMMON_DIGITS && scale > 0)
+            || scale > COMMON_PLACES;
     return overflows
         && survey.fit(column, Kind.DOUBLE)
         && (bound == null || guidance.valuesFit(column.name(), Kind.DOUBLE));

@@ -28,7 +28,8 @@ final class GuessedTypesTest extends InboxFolder {
 
   @Test
   void numbersThatNoDecimalHoldsBecomeDoubles() throws IOException {
-    Deliveries.run(this, "key=id", "id,n¶1,12.50¶2,5.551115123125783e-17 then id,n¶3,1234567.50")
+    Deliveries.run(
+            this, "key=id", "id,n¶1,12.50 then id,n¶2,5.551115123125783e-17 then id,n¶3,1234567.50")
         .succeeded();
 
     assertThat(destination.rows("select n from t order by id"))

@@ -149,14 +149,14 @@ final class LaterValuesTest extends DuckDbInbox {
 
   @Test
   void tableWithoutRecordedConventionsTrustsNoCustomAndMayWiden() throws IOException {
-    loadWithoutRecord("id,day,v¶1,04.25.2026,5.551115123125783e-17");
+    loadWithoutRecord("id,day,v¶1,04.25.2026,1.551115123125783e-15");
 
-    write("t/2.csv", "id,day,v\n2,03.04.2026,1234567.5\n");
+    write("t/2.csv", "id,day,v\n2,03.04.2026,123456789.5\n");
     sync(Deliveries.table(this, "key=id")).failed("2.csv", "date_format");
-    write("t/2.csv", "id,day,v\n2,2026-03-04,1234567.5\n");
+    write("t/2.csv", "id,day,v\n2,2026-03-04,123456789.5\n");
     sync(Deliveries.table(this, "key=id")).counted(inserted(1));
 
-    assertThat(destination.rows(VALUES)).containsExactly("5.551115123125783e-17", "1234567.5");
+    assertThat(destination.rows(VALUES)).containsExactly("1.551115123125783e-15", "123456789.5");
   }
 
   private void loadWithoutRecord(String file) throws IOException {

@@ -45,11 +45,15 @@ final class RandomDeliveriesTest extends DuckDbInbox {
 
   /** The JDK's formatters are the independent writer. */
   private record Writer(
-      String ending, String delimiter, DecimalFormat numbers, DateTimeFormatter dates) {
+      String ending,
+      String delimiter,
+      String keys,
+      DecimalFormat numbers,
+      DateTimeFormatter dates) {
     /** Null for a NULL. */
     String text(Row row, String column) {
       return switch (column) {
-        case "id" -> String.valueOf(row.id);
+        case "id" -> keys.formatted(row.id);
         case "amount" -> row.amount == null ? null : numbers.format(row.amount);
         case "day" -> row.day == null ? null : dates.format(row.day);
         default -> row.note;
@@ -76,15 +80,17 @@ final class RandomDeliveriesTest extends DuckDbInbox {
       String name = table + "/" + file + writer.ending;
       story.append(deliver(name, writer, rows.subList(from, to))).append("\n-- next file --\n");
       from = to;
-      SyncResult result =
-          from == rows.size() || random.nextBoolean()
-              ? sync(table(table).option("key", "id")).result()
-              : null;
-      if (result != null && result.status() != SyncResult.Status.OK) {
+      if (from < rows.size() && random.nextBoolean()) {
+        continue;
+      }
+      List<String> before = stored(table);
+      SyncResult result = sync(table(table).option("key", "id")).result();
+      if (result.status() != SyncResult.Status.OK) {
         assertThat(result.error())
             .as("%s", story)
             .contains(table + "/", "column")
             .containsPattern("decimal_mark|date_format");
+        assertThat(stored(table)).as("%s", story).isEqualTo(before);
         return false;
       }
     }
@@ -95,6 +101,12 @@ final class RandomDeliveriesTest extends DuckDbInbox {
         .as("%s", story)
         .containsExactlyInAnyOrderElementsOf(rows.stream().map(Row::clean).toList());
     return true;
+  }
+
+  private List<String> stored(String table) {
+    return destination.tables().contains(table)
+        ? destination.rows("select * from " + table + " order by id")
+        : List.of();
   }
 
   private Writer writer() {
@@ -108,6 +120,7 @@ final class RandomDeliveriesTest extends DuckDbInbox {
     return new Writer(
         ending,
         oneOf(List.of(",", ";", "\t", "|")),
+        oneOf(List.of("%s", "%s", "%s", "%s.0")),
         new DecimalFormat(numbers, DecimalFormatSymbols.getInstance(country)),
         DateTimeFormatter.ofPattern(
             dates, oneOf(List.of(Locale.US, Locale.GERMANY, Locale.FRANCE))));
@@ -150,6 +163,9 @@ final class RandomDeliveriesTest extends DuckDbInbox {
     }
     lines.add(String.join(writer.delimiter, columns));
     for (Row row : rows) {
+      if (random.nextInt(12) == 0) {
+        lines.add(oneOf(List.of("", String.join(writer.delimiter, columns))));
+      }
       lines.add(
           columns.stream()
               .map(column -> quoted(writer.text(row, column), writer))
