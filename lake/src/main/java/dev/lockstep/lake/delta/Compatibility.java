@@ -35,7 +35,9 @@ final class Compatibility {
       String change =
           "The column \"%s\" is a timestamp without a time zone, which raises the Delta protocol from %s to %s with the feature timestampNtz; older readers refuse such a table."
               .formatted(column.name(), versions(stored.protocol()), versions(next.protocol()));
-      if (!isOwn.getAsBoolean()) {
+      // Spark turns this property into the feature at once, but delta-rs only stores it.
+      boolean isAllowed = stored.property("delta.feature.timestampNtz").equals("supported");
+      if (!isAllowed && !isOwn.getAsBoolean()) {
         throw Errors.refused(
             "%s To allow it, set the table property delta.feature.timestampNtz to supported. Or give the column the type timestamptz with types, or leave it out with exclude_columns.",
             change);

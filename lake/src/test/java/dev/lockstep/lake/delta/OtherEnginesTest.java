@@ -128,6 +128,18 @@ class OtherEnginesTest {
   }
 
   @Test
+  void aTablePropertyAllowsRaisingTheProtocol() {
+    lake.python(
+        """
+        append(items((1, 'a')))
+        table().alter.set_table_properties({"delta.feature.timestampNtz": "supported"}, raise_if_not_exists=False)
+        """);
+    sync(lake.given("select 1 as id, 'a' as name, timestamp '2026-01-01' as seen"))
+        .warned("reader 3, writer 7");
+    lake.assertRows("1|a|2026-01-01 00:00:00");
+  }
+
+  @Test
   void listsOfListsMergeUnderColumnMapping() {
     lake.python(
         """
