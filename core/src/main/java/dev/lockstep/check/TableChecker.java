@@ -12,6 +12,7 @@ import dev.lockstep.state.Uncompared;
 import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Report;
 import dev.lockstep.sync.TableRun;
+import dev.lockstep.text.Message;
 import dev.lockstep.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -149,7 +150,7 @@ final class TableChecker {
       SyncResult refused = own.peek(e);
       heals.add(refused);
       job.table().records().logFailure(refused);
-      report.warn("Not healed: " + e.getMessage());
+      report.warn("Not healed: " + Message.of(e));
     }
   }
 }

@@ -22,6 +22,9 @@ public final class Connectors implements AutoCloseable {
   /** Something that stays open until the run ends, such as an embedded database. */
   public interface Shared {
     void release();
+
+    /** Lets go of what is cheap to get again, because no table may follow for a long time. */
+    default void releaseIdle() {}
   }
 
   private static volatile @Nullable Cluster cluster;
@@ -30,7 +33,6 @@ public final class Connectors implements AutoCloseable {
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Map<String, Shared> shared = new LinkedHashMap<>();
   private final Map<String, String> writers = new ConcurrentHashMap<>();
-  private final ConnectionPool connections = new ConnectionPool();
   private final long memory;
 
   private final StorageSettings storage;
@@ -52,10 +54,6 @@ public final class Connectors implements AutoCloseable {
   /** The run's memory budget in bytes, or 0 if the user set none. */
   public long memory() {
     return memory;
-  }
-
-  public ConnectionPool connections() {
-    return connections;
   }
 
   public StorageSettings storage() {
@@ -167,9 +165,12 @@ public final class Connectors implements AutoCloseable {
         endpoint.scheme(), Words.suggest(endpoint.scheme(), known));
   }
 
+  public synchronized void releaseIdle() {
+    shared.values().forEach(Shared::releaseIdle);
+  }
+
   @Override
   public synchronized void close() {
-    connections.close();
     shared.values().forEach(Shared::release);
     shared.clear();
   }

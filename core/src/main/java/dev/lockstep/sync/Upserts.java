@@ -69,7 +69,7 @@ public final class Upserts implements AutoCloseable {
             new Retry());
     SyncResult result = task.run(run);
     // A program may keep this object for days, or never close it.
-    connectors.connections().close();
+    connectors.releaseIdle();
     Optional<LockstepException> failure = run.failure();
     if (failure.isPresent()) {
       throw new LockstepException(

@@ -1,7 +1,6 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.connector.Reading;

@@ -6,6 +6,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcDestination;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,8 @@ public final class MySqlConnector implements Connector {
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return new MySqlSource(
-        MySqlEngine.open(address, run.connections(), MySqlSession.Role.READING), address.schema());
+        MySqlEngine.open(address, ConnectionPool.of(run), MySqlSession.Role.READING),
+        address.schema());
   }
 
   @Override
@@ -44,7 +46,7 @@ public final class MySqlConnector implements Connector {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return new JdbcDestination(
         new MySqlWritableCatalog(
-            MySqlEngine.open(address, run.connections(), MySqlSession.Role.WRITING),
+            MySqlEngine.open(address, ConnectionPool.of(run), MySqlSession.Role.WRITING),
             address.schema()));
   }
 }

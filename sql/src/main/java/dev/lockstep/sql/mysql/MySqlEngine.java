@@ -1,10 +1,10 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Sql;

@@ -7,6 +7,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcDestination;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ public final class PostgresConnector implements Connector {
   @Override
   public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
     return PostgresSource.open(
-        PostgresAddress.parse(endpoint), run.connections(), destinationEngine);
+        PostgresAddress.parse(endpoint), ConnectionPool.of(run), destinationEngine);
   }
 
   @Override
@@ -50,7 +51,7 @@ public final class PostgresConnector implements Connector {
   @Override
   public Destination openDestination(Endpoint endpoint, Connectors run) {
     PostgresAddress address = PostgresAddress.parse(endpoint);
-    PostgresEngine engine = PostgresEngine.forWriting(address, run.connections());
+    PostgresEngine engine = PostgresEngine.forWriting(address, ConnectionPool.of(run));
     return engine.handOver(() -> new JdbcDestination(PostgresCatalog.of(engine, address)));
   }
 

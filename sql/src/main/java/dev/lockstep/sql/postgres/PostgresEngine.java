@@ -1,12 +1,12 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Reading;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;

@@ -1,11 +1,11 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;

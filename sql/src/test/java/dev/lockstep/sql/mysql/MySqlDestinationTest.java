@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.testing.MariaDbDatabase;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Checked;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
-import dev.lockstep.connector.ConnectionPool;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;

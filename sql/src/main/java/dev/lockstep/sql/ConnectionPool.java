@@ -1,5 +1,6 @@
-package dev.lockstep.connector;
+package dev.lockstep.sql;
 
+import dev.lockstep.connector.Connectors;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -13,7 +14,7 @@ import java.util.Optional;
  * settings, and only its engine knows how to clear them before it gives the connection back.
  * Thread-safe.
  */
-public final class ConnectionPool implements AutoCloseable {
+public final class ConnectionPool implements Connectors.Shared, AutoCloseable {
   /** A pipeline may name hundreds of databases, and must not hold a connection to each. */
   private static final int MAX_IDLE = 8;
 
@@ -22,6 +23,11 @@ public final class ConnectionPool implements AutoCloseable {
   private record Idle(Object key, Connection connection) {}
 
   private final Deque<Idle> idle = new ArrayDeque<>();
+
+  /** The pool that the tables of a run share. */
+  public static ConnectionPool of(Connectors run) {
+    return run.shared("connection pool", ConnectionPool.class, ConnectionPool::new);
+  }
 
   /** An idle connection that was given back under an equal key, if one still answers. */
   public Optional<Connection> take(Object key) {
@@ -49,6 +55,16 @@ public final class ConnectionPool implements AutoCloseable {
     if (idle.size() > MAX_IDLE) {
       disconnect(idle.removeLast().connection);
     }
+  }
+
+  @Override
+  public void release() {
+    close();
+  }
+
+  @Override
+  public void releaseIdle() {
+    close();
   }
 
   /** Closes the idle connections. The pool can still be used afterwards. */
