@@ -1,5 +1,6 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.state.Checksum;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Checkpoint;
@@ -149,7 +150,7 @@ public final class Replay {
     Dialect dialect = scratch.engine().dialect();
     List<Column> columns =
         standing.storedColumns().stream()
-            .filter(column -> standing.state().wrote(column.name()))
+            .filter(column -> standing.state().wrote(column.name()) && !mayStandForNested(column))
             .map(column -> new Column(column.name(), landing(dialect, column.type())))
             .toList();
     table.commit(
@@ -160,6 +161,16 @@ public final class Replay {
                   .withColumns(Columns.names(columns))
                   .withInferred(standing.state().inferred()));
         });
+  }
+
+  /** SQLite and MySQL keep a file's lists and structs as JSON. The file adds such a column itself. */
+  private boolean mayStandForNested(Column column) {
+    Checksum checksum = standing.state().checksum();
+    return column.type().kind() == Kind.JSON
+        && checksum != null
+        && checksum.ownTable()
+        && standing.storedColumns().stream().anyMatch(other -> other.type().kind() != Kind.JSON)
+        && standing.options().onSchemaChange() != OnSchemaChange.IGNORE;
   }
 
   /** A decimal that DuckDB would keep as text starts as an integer, and widens as it must. */

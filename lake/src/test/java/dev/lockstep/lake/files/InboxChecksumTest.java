@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import java.sql.SQLException;
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Checked.missing;
 import static dev.lockstep.testing.contract.Checked.orphans;
@@ -53,6 +54,22 @@ final class InboxChecksumTest extends InboxFolder {
     write("t/2.csv", "n,at,ok\n2,2026-03-02T10:00:00Z,false\n2,2026-03-02T10:00:00Z,false\n");
     sync(t).counted(inserted(2));
 
+    check(t).passed().didNotWarn();
+  }
+
+  @Test
+  void listsOfParquetFilesAreHashedAndRepaired() throws IOException, SQLException {
+    Pipeline t = table("t").option("key", "id");
+    String rows = "select range as id, ['a', null, 'b%1$s'] as tags, 0.1::double * %1$s as x from range(%1$s)";
+    writeParquet("t/1.parquet", rows.formatted(2));
+    sync(t).counted(inserted(2));
+    writeParquet("t/2.parquet", rows.formatted(3));
+    sync(t).counted(inserted(1), updated(2));
+
+    destination.execute("delete from t where id = 1");
+
+    check(t).failed(missing(1));
+    repair(t).counted(inserted(1), unchanged(2));
     check(t).passed().didNotWarn();
   }
 }
