@@ -35,13 +35,14 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
   static void run(Job job, Standing standing, Connectors connectors, boolean writes) {
     standing
         .takeover(job)
+        .or(() -> ForgottenFiles.describe(job, standing).map(text -> Errors.refused("%s", text)))
         .ifPresent(
             refusal -> {
               throw refusal;
             });
     if (standing.schema() == null) {
       throw Errors.refused(
-          "The destination has no such table. Run sync, which creates it, with at least one file in the inbox. Then repair.");
+          "The destination has no such table. Run sync, which creates it. If its files have been archived, copy all of them back into the inbox first.");
     }
     Integrity integrity = Integrity.of(job, standing);
     if (integrity.status() == Integrity.Status.INTACT) {
@@ -56,7 +57,7 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
         replay -> {
           FileHistory history = replay.history();
           if (history.batches().isEmpty() && !history.isComplete()) {
-            throw incomplete(history);
+            throw incomplete(history, integrity.status() == Integrity.Status.CHANGED);
           }
           long rows = replay.load();
           // If the files make fewer rows than Lockstep wrote, the other rows are no orphans.
@@ -94,7 +95,7 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
     } else if (saved.verified() && actual.equals(saved.sum())) {
       return stateAfter(changes, saved);
     } else if (saved.verified() || isScoped || !agreesWithEarlierRelease(changes)) {
-      throw incomplete(history);
+      throw incomplete(history, saved.verified());
     }
     return stateAfter(changes, saved.renewed(actual).withFiles(history.hash()));
   }
@@ -134,9 +135,13 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
         .withChecksum(checksum);
   }
 
-  private static LockstepException incomplete(FileHistory history) {
+  private static LockstepException incomplete(FileHistory history, boolean hasChecksum) {
     List<String> gone = history.gone();
-    if (gone.isEmpty()) {
+    if (gone.isEmpty() && !hasChecksum) {
+      return Errors.refused(
+          "The table differs from the files in the inbox and its archive. It was written without a checksum, which could show whether those are all of its files and in their order, so nothing was repaired. Undo any edits and repair again, or load the files into a new table. %s",
+          Objections.ACCEPT);
+    } else if (gone.isEmpty()) {
       return Errors.refused(
           "The files in the inbox and its archive do not make the rows that Lockstep wrote, so nothing was repaired. A file may have been overwritten or loaded with other options, or the table has rows from elsewhere. Restore the files or the options. %s",
           Objections.ACCEPT);

@@ -36,6 +36,7 @@ record Objections(Job job, Examination found) {
             olderSource(),
             lostTable(),
             storedRows(),
+            forgottenFiles(),
             quarantinedRows(),
             nothingCompared(),
             skippedRows(),
@@ -96,6 +97,10 @@ record Objections(Job job, Examination found) {
               "Not all stored rows could be compared: the source holds only changes, and they were written without a checksum. Run repair, which compares them with the changes that are left. "
                   + ACCEPT);
     };
+  }
+
+  private Optional<Objection> forgottenFiles() {
+    return ForgottenFiles.describe(job, standing()).map(message -> new Objection(true, message));
   }
 
   /** Other sources are read again, and their rejected rows then count as missing or stale. */

@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 
 /** Where a table's files go once their rows are committed. */
@@ -15,4 +16,12 @@ public interface Archive {
    * ever overwritten.
    */
   List<SourceFile> take(List<SourceFile> ledger);
+
+  /**
+   * Returns the table's archived files whose content the ledger lacks, oldest first. Those that
+   * came before the ledger's first file belong to an earlier table, and are left out.
+   *
+   * @param before later files are left out too, since a running sync may have loaded them
+   */
+  List<Path> unlisted(List<SourceFile> ledger, Instant before);
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.state.Checksum;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Checkpoint;
@@ -17,6 +16,7 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.state.Checksum;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
@@ -163,7 +163,9 @@ public final class Replay {
         });
   }
 
-  /** SQLite and MySQL keep a file's lists and structs as JSON. The file adds such a column itself. */
+  /**
+   * SQLite and MySQL keep a file's lists and structs as JSON. The file adds such a column itself.
+   */
   private boolean mayStandForNested(Column column) {
     Checksum checksum = standing.state().checksum();
     return column.type().kind() == Kind.JSON

@@ -11,6 +11,7 @@ import dev.lockstep.text.Message;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -90,6 +91,11 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
         || name.replaceFirst("(?i)-\\d+(?=([.]\\w+([.]gz)?)?$)", "").equals(original);
   }
 
+  /** A name without the numbers at its end, which the archive may have added. */
+  static String withoutNumbers(String name) {
+    return name.replaceFirst("(?i)(-\\d+)+(?=([.]\\w+([.]gz)?)?$)", "");
+  }
+
   private static Path numbered(Path file, int copy) {
     String name = Storage.name(file);
     int dot = name.replaceFirst("(?i)(?<=[.]\\w{1,6})[.]gz$", "").lastIndexOf('.');
@@ -104,6 +110,11 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
         .max(Comparator.naturalOrder())
         .map(last -> new FileTree(last).tables())
         .orElse(List.of());
+  }
+
+  @Override
+  public List<Path> unlisted(List<SourceFile> ledger, Instant before) {
+    return ArchivedFiles.of(folder, tree, table).unlisted(ledger, before);
   }
 
   @Override

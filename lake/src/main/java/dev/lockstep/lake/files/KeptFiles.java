@@ -5,16 +5,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.storage.Storage;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,17 +27,13 @@ final class KeptFiles {
   KeptFiles(FileSource source, String table, Optional<Path> archive, List<SourceFile> ledger) {
     this.source = source;
     this.ledger = ledger;
-    for (Path day : archive.map(FileArchive::days).orElse(List.of())) {
-      Set<DataFile> files = new LinkedHashSet<>();
-      for (DataFile file :
-          new FileTree(day).files(source.tree().patternOf(table)).orElse(List.of())) {
-        files.add(file);
-        files.addAll(FileArchive.namesakes(file));
-      }
-      byArrival(List.copyOf(files)).forEach(file -> digests.put(file, file.digest()));
-    }
+    archive.ifPresent(
+        folder ->
+            ArchivedFiles.of(folder, source.tree(), table)
+                .files()
+                .forEach(file -> digests.put(file, file.digest())));
     Set<String> loaded = ledger.stream().map(SourceFile::digest).collect(toSet());
-    for (DataFile file : byArrival(source.tree().files(table).orElse(List.of()))) {
+    for (DataFile file : ArchivedFiles.byArrival(source.tree().files(table).orElse(List.of()))) {
       String digest = file.digest();
       if (loaded.contains(digest)) {
         digests.put(file, digest);
@@ -103,23 +94,5 @@ final class KeptFiles {
             .map(digests::get)
             .toList(),
         isListed);
-  }
-
-  /** A move keeps a file's modification time, but not its ctime. */
-  private static List<DataFile> byArrival(List<DataFile> files) {
-    Map<DataFile, FileTime> times = new HashMap<>();
-    for (DataFile file : files) {
-      Path path = file.path();
-      boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
-      times.put(
-          file,
-          Storage.get(
-              path,
-              () ->
-                  unix
-                      ? (FileTime) Files.getAttribute(path, "unix:ctime")
-                      : Files.getLastModifiedTime(path)));
-    }
-    return files.stream().sorted(Comparator.comparing(times::get)).toList();
   }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.lake.files;
 
-import java.sql.SQLException;
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Checked.missing;
 import static dev.lockstep.testing.contract.Checked.orphans;
@@ -14,6 +13,7 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.Pipeline;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,7 +60,8 @@ final class InboxChecksumTest extends InboxFolder {
   @Test
   void listsOfParquetFilesAreHashedAndRepaired() throws IOException, SQLException {
     Pipeline t = table("t").option("key", "id");
-    String rows = "select range as id, ['a', null, 'b%1$s'] as tags, 0.1::double * %1$s as x from range(%1$s)";
+    String rows =
+        "select range as id, ['a', null, 'b%1$s'] as tags, 0.1::double * %1$s as x from range(%1$s)";
     writeParquet("t/1.parquet", rows.formatted(2));
     sync(t).counted(inserted(2));
     writeParquet("t/2.parquet", rows.formatted(3));

@@ -59,6 +59,43 @@ final class InboxProofTest extends InboxFolder {
   }
 
   @Test
+  void destinationThatWasRestoredWithItsStateFailsUntilTheLaterFilesAreBack() throws IOException {
+    Pipeline t = archived();
+    Path database = Path.of(destination.url().substring("duckdb:".length()));
+    load(t, "t/today.csv", "id,v\n1,a\n");
+    byte[] backup = Files.readAllBytes(database);
+    load(t, "t/today.csv", "id,v\n2,b\n");
+    Files.write(database, backup);
+
+    load(t, "t/today.csv", "id,v\n3,c\n");
+
+    check(t).failed().warned("1 file", "today-2.csv", "restored from a backup");
+    repair(t).failed("today-2.csv");
+    load(t, "t/today-2.csv", "id,v\n2,b\n");
+    check(t).passed().didNotWarn();
+
+    Files.delete(database);
+    load(t, "t/new.csv", ABC);
+    check(t).passed().didNotWarn();
+  }
+
+  @Test
+  void droppedTableComesBackFromItsArchive() throws IOException {
+    Pipeline t = archived();
+    load(t, "t/b.csv", ABC);
+    load(t, "t/a.csv", "id,v\n1,new\n");
+    destination.execute("drop table t");
+    repair(t).failed("copy all of them back");
+
+    load(t, "t/c.csv", "id,v\n4,d\n");
+
+    check(t).failed(missing(3));
+    repair(t).counted(inserted(3), unchanged(1));
+    assertRows("select * from t", "1|new", "2|b", "3|c", "4|d");
+    check(t).passed().didNotWarn();
+  }
+
+  @Test
   void syncOverAnEditedRowHidesNoOtherEditAndLeavesNothingThatRepairCannotClear()
       throws IOException {
     Pipeline t = archived();

@@ -39,7 +39,9 @@ record InboxReferee(
     none(
         "A row was stored twice",
         after,
-        row -> frequency(after, row) > Math.max(1, Math.max(frequency(before, row), frequency(right, row))));
+        row ->
+            frequency(after, row)
+                > Math.max(1, Math.max(frequency(before, row), frequency(right, row))));
     none(
         "A new row did not arrive",
         right,
@@ -58,7 +60,8 @@ record InboxReferee(
     none("A heal wrote a row", after, row -> frequency(after, row) > frequency(before, row));
     noRightRowWasHarmed();
     if (!after.equals(right)) {
-      require(answer.summary().startsWith("FAIL"), "The table is wrong, but the check did not fail");
+      require(
+          answer.summary().startsWith("FAIL"), "The table is wrong, but the check did not fail");
     } else if (rowsWait) {
       require(!answer.passed(), "PASS was said although rows wait in the inbox");
     } else if (provable) {

@@ -19,7 +19,10 @@ record InboxRow(long id, long seq, String note, LocalDate sold) {
   static InboxRow parse(String text) {
     String[] values = text.split("\\|");
     return new InboxRow(
-        Long.parseLong(values[0]), Long.parseLong(values[1]), values[2], LocalDate.parse(values[3]));
+        Long.parseLong(values[0]),
+        Long.parseLong(values[1]),
+        values[2],
+        LocalDate.parse(values[3]));
   }
 
   static List<InboxRow> sorted(List<InboxRow> rows) {

@@ -62,7 +62,7 @@ final class InboxTable {
       case 4, 5 ->
           execute(
               "insert into %1$s (%2$s%3$s) select %4$s, seq, note, sold%3$s from %1$s%5$s"
-                  .formatted(NAME, InboxRow.COLUMNS, history, -++edits, where(row)));
+                  .formatted(NAME, InboxRow.COLUMNS, history, - ++edits, where(row)));
       case 6, 7 -> execute(setNote(row, other.note()), setNote(other, row.note()));
       default -> execute("delete from " + NAME);
     }
@@ -82,7 +82,9 @@ final class InboxTable {
     if (!older.isEmpty()) {
       String values =
           Dice.pickFrom(random, older).stream()
-              .map(row -> "(%s, %s, '%s', '%s')".formatted(row.id(), row.seq(), row.note(), row.sold()))
+              .map(
+                  row ->
+                      "(%s, %s, '%s', '%s')".formatted(row.id(), row.seq(), row.note(), row.sold()))
               .collect(joining(", "));
       execute(
           "delete from " + NAME,

@@ -1,0 +1,90 @@
+package dev.lockstep.lake.files;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.lake.storage.Storage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One table's files in an archive, in the order in which they came there. */
+record ArchivedFiles(List<DataFile> files) {
+  /** What can be told of a file without reading it. The name is the one it had in the inbox. */
+  private record Outline(String name, long size) {
+    Outline {
+      name = FileArchive.withoutNumbers(name);
+    }
+
+    static Outline of(DataFile file) {
+      return new Outline(file.name(), Storage.size(file.path()));
+    }
+  }
+
+  static ArchivedFiles of(Path archive, FileTree inbox, String table) {
+    List<DataFile> all = new ArrayList<>();
+    for (Path day : FileArchive.days(archive)) {
+      Set<DataFile> files = new LinkedHashSet<>();
+      for (DataFile file : new FileTree(day).files(inbox.patternOf(table)).orElse(List.of())) {
+        files.add(file);
+        files.addAll(FileArchive.namesakes(file));
+      }
+      all.addAll(byArrival(List.copyOf(files)));
+    }
+    return new ArchivedFiles(all);
+  }
+
+  /**
+   * See {@link dev.lockstep.connector.Archive#unlisted}. A file is read only if the archive has
+   * more files of its name and size than the ledger has.
+   */
+  List<Path> unlisted(List<SourceFile> ledger, Instant before) {
+    Set<String> digests = ledger.stream().map(SourceFile::digest).collect(toSet());
+    Map<Outline, Long> listed =
+        ledger.stream()
+            .collect(
+                groupingBy(
+                    entry -> new Outline(entry.name(), Stamps.size(entry.stamp())), counting()));
+    Map<Outline, List<DataFile>> present = files.stream().collect(groupingBy(Outline::of));
+    Set<DataFile> doubtful = new LinkedHashSet<>();
+    present.forEach(
+        (outline, alike) -> {
+          if (alike.size() > listed.getOrDefault(outline, 0L)) {
+            doubtful.addAll(alike);
+          }
+        });
+    return files.stream()
+        .dropWhile(
+            file ->
+                doubtful.contains(file)
+                    && !(listed.containsKey(Outline.of(file)) && digests.contains(file.digest())))
+        .filter(doubtful::contains)
+        .filter(file -> arrival(file).toInstant().isBefore(before))
+        .filter(file -> !digests.contains(file.digest()))
+        .map(DataFile::path)
+        .toList();
+  }
+
+  static List<DataFile> byArrival(List<DataFile> files) {
+    Map<DataFile, FileTime> times = new HashMap<>();
+    files.forEach(file -> times.put(file, arrival(file)));
+    return files.stream().sorted(Comparator.comparing(times::get)).toList();
+  }
+
+  /** A move keeps a file's modification time, but not its ctime. */
+  private static FileTime arrival(DataFile file) {
+    Path path = file.path();
+    boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
+    return Storage.get(path, () -> unix ? (FileTime) Files.getAttribute(path, "unix:ctime") : Files.getLastModifiedTime(path));
+  }
+}
