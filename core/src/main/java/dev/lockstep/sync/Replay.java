@@ -193,11 +193,16 @@ public final class Replay {
     for (Option option : EnumSet.complementOf(EnumSet.copyOf(OF_COMPARISON))) {
       options = options.without(option);
     }
-    TableSpec spec = keyed(job, standing, options, standing.strategy());
+    // Under append a row that differs would be left alone, although it is not the one loaded.
+    Strategy strategy =
+        standing.strategy() == Strategy.APPEND && !standing.storedKey(job).isEmpty()
+            ? Strategy.MERGE
+            : standing.strategy();
+    TableSpec spec = keyed(job, standing, options, strategy);
     spec = set(spec, Option.SOURCE, loading.options().text(Option.DESTINATION).orElseThrow());
     spec = set(set(spec, Option.SOURCE_TABLE, TABLE), Option.CHANGES, Boolean.toString(!whole));
     // With no state, no difference is left for a sync to mend.
-    Standing unsynced = standing.unsynced(spec.options(), !whole);
+    Standing unsynced = standing.unsynced(strategy, spec.options(), !whole);
     if (job.spec().options().has(Option.SCOPE)) {
       spec = spec.overriding(Option.SCOPE.toString(), job.spec().options().list(Option.SCOPE));
     }

@@ -94,9 +94,9 @@ public record Standing(
   }
 
   /** As it would stand if no sync had written it, and a database were its source. */
-  Standing unsynced(Options other, boolean ofChanges) {
+  Standing unsynced(Strategy writing, Options other, boolean ofChanges) {
     return new Standing(
-        TableState.NONE, strategy, other, ofChanges, false, schema, filled, null, null);
+        TableState.NONE, writing, other, ofChanges, false, schema, filled, null, null);
   }
 
   public boolean lost() {

@@ -3,6 +3,7 @@ package dev.lockstep.lake;
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Outcome.deleted;
 import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
@@ -80,6 +81,30 @@ final class StoredByReleaseTest {
     check(invoices).passed();
   }
 
+  @ParameterizedTest
+  @MethodSource("versions")
+  void inboxTableWithoutAChecksumPassesOnlyOnceItHasBeenCompared(String version)
+      throws IOException {
+    tables = ReleasedTables.unpack(version, "duckdb");
+    Pipeline customers = tables.pipeline().tables("customers");
+    Pipeline clicks = tables.pipeline().tables("clicks");
+    check(customers).waits().warned("without a checksum");
+    tables.destination().execute("update customers set name = 'edited' where id = 1");
+    tables.destination().execute("insert into clicks values ('added', 1)");
+
+    sync(customers).succeeded();
+    check(customers).waits();
+    repair(customers).counted(updated(1), unchanged(1));
+    check(customers).passed().didNotWarn();
+
+    repair(clicks).failed("without a checksum", "state reset");
+    check(clicks).waits();
+    clicks.resetState();
+    sync(clicks).succeeded();
+    check(clicks).passed();
+    assertRows("select page from clicks", "home", "home", "added");
+  }
+
   private void timeCursorAndHistoryGoOn(Pipeline orders) {
     List<SyncResult> runs = orders.history(10);
     assertThat(runs)
@@ -139,6 +164,9 @@ final class StoredByReleaseTest {
     tables.deliver("customers", "3.csv", "id,name,seq,op\n2,Late,4,u\n4,Centro,1,u\n");
     sync(customers).counted(inserted(1), skipped(1)).didNotWarn();
     assertRows("select id, name from customers", "1|Norte", "3|Oeste", "4|Centro");
+    check(customers).passed().warned("Run repair");
+    repair(customers).counted(unchanged(3));
+    check(customers).passed().didNotWarn();
   }
 
   /** With no key, a file that loaded again would double its rows. */

@@ -177,6 +177,19 @@ final class InboxProofTest extends InboxFolder {
   }
 
   @Test
+  void editedRowOfAKeyedAppendIsPutBackAsItWasFirstLoaded() throws IOException {
+    Pipeline t = archived().option("strategy", "append");
+    load(t, "t/a.csv", ABC);
+    load(t, "t/b.csv", "id,v\n2,ignored\n4,d\n");
+    destination.execute("update t set v = 'x' where id = 2");
+
+    check(t).failed(stale(1));
+    repair(t).counted(updated(1), unchanged(3));
+
+    assertRows("select v from t", "a", "b", "c", "d");
+  }
+
+  @Test
   void keylessFilesWithEqualRowsAreAllReplayed() throws IOException {
     Pipeline t = table("t").option("strategy", "append").option("archive", archive().toString());
     load(t, "t/a.csv", ABC);

@@ -117,7 +117,12 @@ final class InboxSender {
     List<InboxRow> more = newRows();
     story.accept("append to " + name(old.path) + " " + more);
     backdate(unchecked(() -> Files.writeString(old.path, lines(more), StandardOpenOption.APPEND)));
-    model.deliver(more);
+    List<InboxRow> all = Stream.concat(old.rows.stream(), more.stream()).toList();
+    sent.set(sent.indexOf(old), new Sent(old.path, all));
+    // A group may have rows on both sides of the old end, so the file counts as a new one.
+    boolean isRewritten = setup.loading() == Loading.GROUPS;
+    model.deliver(isRewritten ? all : more);
+    lostAFile |= isRewritten;
   }
 
   /** Deletes a loaded file, unless it is the last. */
@@ -151,8 +156,10 @@ final class InboxSender {
 
   /** The files in the inbox now. */
   List<Path> files() {
-    try (Stream<Path> paths = unchecked(() -> Files.walk(folder))) {
+    try (Stream<Path> paths = Files.walk(folder)) {
       return paths.filter(Files::isRegularFile).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
