@@ -153,7 +153,8 @@ final class StoredByReleaseTest {
         .extracting(SyncResult::status)
         .containsExactly(SyncResult.Status.FAILED);
 
-    sync(movements).counted(inserted(4)).warnedOnly("resumed", "6 rows");
+    // The release counted no rows behind the cursor, so a second pass starts at the last row.
+    sync(movements).counted(inserted(4), unchanged(1)).warnedOnly("resumed", "6 rows");
     assertRows("select count(*), count(distinct id) from movements", "10|10");
     check(movements).passed();
   }

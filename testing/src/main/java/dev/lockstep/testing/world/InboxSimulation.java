@@ -76,27 +76,21 @@ public final class InboxSimulation {
     } catch (TestAbortedException noServer) {
       throw noServer;
     } catch (AssertionError | RuntimeException e) {
-      AssertionError failure =
-          new AssertionError(
-              """
+      throw new AssertionError(
+          """
           With seed %s, inbox %s %s
           Replay it with
             testing/faults/inboxes -Dlockstep.seed=%1$s -Dlockstep.episodes=%s -Dlockstep.firstInbox=%2$s -Dlockstep.inboxes=%s
           %s"""
-                  .formatted(
-                      seed,
-                      number,
-                      (e instanceof AssertionError ? "broke a promise. " : "could not go on. ")
-                          + e.getMessage(),
-                      episodes,
-                      number + 1,
-                      String.join("\n", story)),
-              e);
-      if (Boolean.getBoolean("goon")) {
-        System.out.println("@@@ " + failure.getMessage());
-        return;
-      } // TEMP
-      throw failure;
+              .formatted(
+                  seed,
+                  number,
+                  (e instanceof AssertionError ? "broke a promise. " : "could not go on. ")
+                      + e.getMessage(),
+                  episodes,
+                  number + 1,
+                  String.join("\n", story)),
+          e);
     }
   }
 }
