@@ -16,6 +16,7 @@ import dev.lockstep.sync.Standing;
 import dev.lockstep.sync.TableMarks;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -72,7 +73,7 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
                 InboxRepair update =
                     new InboxRepair(job, standing, history, intent.plan().orElseThrow(), rows);
                 Mending mending = new Mending(replayed, intent, comparison, update);
-                Mending.refuseUnfitTable(intent);
+                refuseMissingColumn(intent.plan().orElseThrow());
                 if (writes) {
                   mending.repair(comparison.first());
                 } else {
@@ -81,6 +82,16 @@ record InboxRepair(Job job, Standing standing, FileHistory history, Plan plan, l
                 return mending;
               });
         });
+  }
+
+  /** A sync would add the column only if a new file had it. */
+  private static void refuseMissingColumn(Plan plan) {
+    if (!plan.missing().isEmpty()) {
+      Column column = plan.missing().get(0);
+      throw Errors.refused(
+          "The table lacks the column \"%s\" (%s), which its files have. Add the column again, and then repair.",
+          column.name(), column.type());
+    }
   }
 
   @Override

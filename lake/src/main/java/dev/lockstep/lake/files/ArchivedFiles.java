@@ -85,6 +85,11 @@ record ArchivedFiles(List<DataFile> files) {
   private static FileTime arrival(DataFile file) {
     Path path = file.path();
     boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
-    return Storage.get(path, () -> unix ? (FileTime) Files.getAttribute(path, "unix:ctime") : Files.getLastModifiedTime(path));
+    return Storage.get(
+        path,
+        () ->
+            unix
+                ? (FileTime) Files.getAttribute(path, "unix:ctime")
+                : Files.getLastModifiedTime(path));
   }
 }

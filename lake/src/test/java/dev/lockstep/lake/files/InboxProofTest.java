@@ -245,6 +245,20 @@ final class InboxProofTest extends InboxFolder {
   }
 
   @Test
+  void droppedColumnIsFilledAgain() throws IOException {
+    Pipeline t = archived();
+    load(t, "t/a.csv", ABC);
+    destination.execute("alter table t drop column v");
+
+    check(t).failed(stale(3));
+    repair(t).failed("\"v\"", "Add the column again");
+    destination.execute("alter table t add column v varchar");
+
+    repair(t).counted(updated(3));
+    check(t).passed().didNotWarn();
+  }
+
+  @Test
   void wideTableIsHashedInGroupsOfColumns() throws IOException {
     String names = IntStream.range(0, 130).mapToObj(i -> "c" + i).collect(Collectors.joining(","));
     Pipeline t = table("t").option("key", "c0");
