@@ -255,19 +255,25 @@ final class FileMatcher {
     Optional<SourceFile> sentBefore =
         withContent(digest)
             .filter(entry -> !paired.contains(entry) && isResent(file, entry))
-            .min(Comparator.comparing(entry -> !hasName(file, entry)));
+            .min(
+                Comparator.comparing((SourceFile entry) -> !hasName(file, entry))
+                    .thenComparing(entry -> !Stamps.sameWrite(stamp(file), entry.stamp())));
     if (replaced.isPresent()) {
       pair(Kind.REWRITTEN, file, digest, replaced.get());
     } else if (sentBefore.isEmpty()) {
       pair(Kind.NEW, file, digest, null);
     } else if (!ledger.isKeyless()) {
       pair(Kind.RESENT, file, digest, sentBefore.get());
-    } else {
-      // Without a key, a resend could only add the same rows twice.
-      if (sentBefore.get().isLoaded()) {
-        notes.add(file.name() + " came again with the same content; it is archived, not loaded.");
-      }
+    } else if (!sentBefore.get().isLoaded()) {
       pair(Kind.LOADED, file, digest, sentBefore.get());
+    } else if (Stamps.sameWrite(stamp(file), sentBefore.get().stamp())) {
+      // Without a key, a file that was restored rather than written anew would double its rows.
+      notes.add(
+          file.name()
+              + " came again with the same content and modification time; it is archived, not loaded.");
+      pair(Kind.LOADED, file, digest, sentBefore.get());
+    } else {
+      pair(Kind.NEW, file, digest, null);
     }
   }
 

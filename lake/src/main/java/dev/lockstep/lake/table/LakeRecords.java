@@ -91,7 +91,9 @@ final class LakeRecords implements TableRecords {
       ledger =
           name == null
               ? List.of()
-              : new LedgerFile(revision.stateFolder().resolve(name))
+              : new LedgerFile(
+                      (copied.isPresent() ? revision.side().path() : revision.stateFolder())
+                          .resolve(name))
                   .read(revision::requireStillCurrent);
     }
     return ledger;
@@ -192,18 +194,32 @@ final class LakeRecords implements TableRecords {
     if (committed.run() != null) {
       log.add(committed.run());
     }
+    copyLedger(committed);
     Storage.replace(
         copy, new StateRecord(committed.id(), "", committed.content().detached(), null).toJson());
     sweepStateFiles(committed);
   }
 
-  private @Nullable String savedLedger(List<SourceFile> entries) {
-    if (entries.isEmpty() || !revision.exists()) {
-      return forgotten ? null : record.content().ledger();
+  /** The copy gives the order in which to load the files again if the table is dropped. */
+  private void copyLedger(StateRecord committed) {
+    String name = committed.content().ledger();
+    boolean isRecovery = committed.id().equals(record.id());
+    if (name != null && (isRecovery || !name.equals(record.content().ledger()))) {
+      Storage.read(revision.stateFolder().resolve(name))
+          .ifPresent(
+              text -> Storage.replace(revision.side().resolve(StateRecord.LEDGER_COPY), text));
     }
-    Set<SourceFile> all = new HashSet<>(entries);
-    if (!forgotten && all.equals(new HashSet<>(files()))) {
-      return record.content().ledger();
+  }
+
+  private @Nullable String savedLedger(List<SourceFile> entries) {
+    String stored = forgotten ? null : record.content().ledger();
+    boolean isCopy = stored != null && copied.isPresent();
+    if (!revision.exists() || (entries.isEmpty() && !isCopy)) {
+      return stored;
+    }
+    Set<SourceFile> all = new HashSet<>(entries.isEmpty() ? files() : entries);
+    if (!forgotten && !isCopy && all.equals(new HashSet<>(files()))) {
+      return stored;
     }
     Path file = revision.newStateFile("ledger", ".jsonl");
     new LedgerFile(file).write(all);

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param run the run that committed the record, in case it died before writing the run log
  */
 record StateRecord(String id, String previous, Content content, @Nullable SyncResult run) {
+  /** The name of the ledger's copy in the side folder. */
+  static final String LEDGER_COPY = "ledger.jsonl";
+
   static final StateRecord NONE =
       new StateRecord(
           "",
@@ -48,7 +51,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
           state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
           order,
           UniqueKey.NONE,
-          null,
+          ledger == null ? null : LEDGER_COPY,
           null,
           load,
           chunks);

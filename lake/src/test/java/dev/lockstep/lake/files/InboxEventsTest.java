@@ -99,17 +99,25 @@ final class InboxEventsTest extends ChangingInbox {
   }
 
   @Test
-  void keylessResendAddsNothingButANewDeliveryAddsAll() throws IOException, SQLException {
+  void keylessDeliveriesAllCountButARestoredFileAddsNothing() throws IOException, SQLException {
     Pipeline table = archiving(keyless());
-    save("a.csv", "1,a");
+    Path file = save("a.csv", "1,a");
     sync(table).counted(inserted(1));
 
-    save("a.csv", "1,a");
+    Files.move(archived().get(0), file);
+    sync(table).counted();
+    save("b.csv", "3,c");
+    sync(table).counted(inserted(1));
+    Files.move(archived().get(0), file);
     sync(table).counted().warned("a.csv came again");
+    save("a.csv", "1,a");
+    sync(table).counted(inserted(1));
     save("a.csv", "1,a", "2,b");
     sync(table).counted(inserted(2));
+    destination.execute("update t set v = 'edited'");
+    repair(table).succeeded();
 
-    assertRows(ROWS, "1|a", "1|a", "2|b");
+    assertRows(ROWS, "1|a", "1|a", "1|a", "2|b", "3|c");
   }
 
   @Test

@@ -32,6 +32,10 @@ final class LedgerEverywhereTest extends InboxFolder {
     sync(corrected).counted(updated(3));
 
     assertRows("select id, d from t", "1|2026-06-05", "2|2026-04-03", "3|2026-08-07");
+    destination.execute("drop table t");
+    sync(corrected).counted(inserted(3));
+    sync(corrected).counted();
+    assertRows("select id, d from t", "1|2026-06-05", "2|2026-04-03", "3|2026-08-07");
     check(corrected).passed().didNotWarn();
   }
 
