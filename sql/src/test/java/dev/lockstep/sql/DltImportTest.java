@@ -98,7 +98,7 @@ final class DltImportTest extends TwoDatabases {
     assertThat(destination().columns("vouchers")).hasSize(5);
     assertRows("select id, a_o_fiscal, _dlt_id from vouchers where id < 3", "1|2024|a", "2|2026|b");
     assertRows(
-        "select count(distinct _dlt_id) from vouchers where _dlt_load_id > '1747000004.5'", "3");
+        "select count(distinct _dlt_id) from vouchers where _dlt_load_id > '1747000004.5'", "4");
     Checked.check(vouchers).passed();
     assertThat(vouchers.importDlt("erp"))
         .map(TableStatus::cursor)

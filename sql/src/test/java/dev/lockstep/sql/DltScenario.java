@@ -15,7 +15,7 @@ interface DltScenario extends Scenario {
    */
   default void givenDltSchema(String tables) {
     TestDatabase dataset = destination();
-    String time = "datetime(6)";
+    String time = dataset.zonedTimeType();
     dataset.execute(
         "create table _dlt_version (inserted_at %s not null, schema_name text not null, version_hash text not null, \"schema\" text not null)"
             .formatted(time),

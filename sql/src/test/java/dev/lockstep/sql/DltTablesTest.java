@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Syncs into the tables of a dlt dataset: their names, their loads and their history. */
 @ParameterizedClass
-@ValueSource(strings = {"mariadb", "sqlite"})
+@ValueSource(strings = {"postgresql", "duckdb"})
 final class DltTablesTest extends TwoDatabases implements DltScenario {
   @Parameter String to;
 
@@ -135,13 +135,12 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
             "insert into moves values (1, 'a'), (2, 'b')");
     destination()
         .execute(
-            "create table moves (id bigint not null, note text, _dlt_load_id text not null, _dlt_id varchar(99) not null unique)",
+            "create table moves (id bigint not null, note text, _dlt_load_id text not null, _dlt_id text not null unique)",
             "insert into moves values (1, 'a', '%1$s', 'x'), (2, 'b', '%1$s', 'y')"
                 .formatted(LOAD));
     givenDltSchema("'moves': {'resource': 'moves'}");
     destination()
-        .execute(
-            "insert into _dlt_loads values ('9000000000.0000005', 'crm', 0, '2025-01-01', 'crm')");
+        .execute("insert into _dlt_loads values ('9000000000.0000005', 'crm', 0, now(), 'crm')");
     Pipeline moves = pipeline("moves").option("strategy", "merge");
     String stamps = "select id, _dlt_load_id from moves";
 
@@ -225,10 +224,10 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
         .execute(
             "create table clients (id integer primary key, city text)",
             "insert into clients values (1, 'Oaxaca'), (3, 'León'), (4, 'Colima')");
-    String end = currentEnd.equals("null") ? "null" : "'" + currentEnd + " 00:00:00'";
+    String end = currentEnd.equals("null") ? "null" : "'" + currentEnd + " 00:00:00+00'";
     destination()
         .execute(
-            "create table clients (id bigint not null, city text, since datetime(6), until datetime(6), %s %s not null)"
+            "create table clients (id bigint not null, city text, since timestamptz, until timestamptz, %s %s not null)"
                 .formatted(rowVersion, type),
             """
             insert into clients values (1, 'Puebla', '2025-01-01', '2025-02-01', '1'),
@@ -275,7 +274,7 @@ final class DltTablesTest extends TwoDatabases implements DltScenario {
   @Test
   void historyGoesOnWhereCurrentRowsEndAtAFarDate() {
     assertHistoryGoesOn(
-        givenHistory("row_hash", "bigint", "9999-12-31"), "until = '9999-12-31 00:00:00'");
+        givenHistory("row_hash", "bigint", "9999-12-31"), "until = '9999-12-31 00:00:00+00'");
     assertRows("select count(distinct row_hash) from clients", "7");
   }
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values that dlt stores in a form of its own are equal to the source's, and edits are not. */
 @ParameterizedClass
-@ValueSource(strings = {"mariadb", "sqlite"})
+@ValueSource(strings = {"postgresql", "duckdb"})
 final class DltValuesTest extends TwoDatabases implements DltScenario {
   @Parameter String to;
 
@@ -49,7 +49,7 @@ final class DltValuesTest extends TwoDatabases implements DltScenario {
             "insert into vouchers values ('A', 'g'), ('B', 'kg'), ('C', null), ('FILLED', 'oz')");
     destination()
         .execute(
-            "create table vouchers (kind varchar(99) not null, unit varchar(99))",
+            "create table vouchers (kind varchar not null, unit varchar)",
             "insert into vouchers values ('A     ', 'g  '), ('B     ', 'kg '), ('C     ', null), ('FILLED', 'oz ')");
     givenDltSchema("'vouchers': {'resource': 'vouchers'}");
     return pipeline("vouchers").option("strategy", "merge");
@@ -96,7 +96,7 @@ final class DltValuesTest extends TwoDatabases implements DltScenario {
           "insert into parts values ('a', 0.1), ('b', 12345.678)");
       destination()
           .execute(
-              "create table parts (code varchar(99) not null, weight double precision)",
+              "create table parts (code varchar not null, weight double precision)",
               "insert into parts values ('a', 0.1), ('b', 12345.7)");
       givenDltSchema("'parts': {'resource': 'parts'}");
       Pipeline parts = pipeline("parts").from(mariadb.url());
@@ -136,7 +136,7 @@ final class DltValuesTest extends TwoDatabases implements DltScenario {
               ('a0000000-0000-0000-0000-000000000003', null, null, null, null, null, null, null)""");
     destination()
         .execute(
-            "create table measures (id varchar(99) not null, weight double precision, data %1$s, tags %1$s, sizes %1$s, prices %1$s, mood varchar(99), amount numeric(38,9))"
+            "create table measures (id varchar not null, weight double precision, data %1$s, tags %1$s, sizes %1$s, prices %1$s, mood varchar, amount numeric(38,9))"
                 .formatted(jsonType()),
             """
             insert into measures values
