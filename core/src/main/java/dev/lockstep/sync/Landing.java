@@ -221,6 +221,7 @@ public record Landing(
   private boolean forgetsTombstones() {
     return !leavesProgressAlone()
         && (plan.stored() == null
+            || (standing.usesLedger() && coverage == Coverage.COMPLETE)
             || !definition.keepsTombstones(plan.rules(), standing.state().definition()));
   }
 

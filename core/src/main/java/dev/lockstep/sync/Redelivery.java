@@ -40,7 +40,8 @@ record Redelivery(Job job, Standing standing, Plan plan) {
 
   /**
    * The rules to compare by. A corrected row replaces its misread self, whatever the strategy and
-   * the version say; in a complete read, also if its key was misread or it has none.
+   * the version say; in a complete read, also if its key was misread or it has none. With delete
+   * markers, the version must stay in force, since it is recorded for each deleted key.
    */
   MergeRules rules(MergeRules rules, boolean wholeTable) {
     if (!corrects()) {
@@ -64,7 +65,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
         rules.key(),
         rules.updated(),
         rules.owed(),
-        wholeTable ? null : rules.version(),
+        wholeTable && !rules.hasMarkers() ? null : rules.version(),
         rules.validity());
   }
 
@@ -88,10 +89,12 @@ record Redelivery(Job job, Standing standing, Plan plan) {
       }
       case CORRECTED -> {
         refuseUndoing(changes);
-        if (!wholeTable && changes.count(Action.INSERT, Action.SKIP) > 0) {
+        long unmatched =
+            changes.count(Action.SKIP) + (wholeTable ? 0 : changes.count(Action.INSERT));
+        if (unmatched > 0) {
           throw Errors.refused(
-              "%s was loaded with other reading options, or before its last line was complete, and %s of it cannot be matched with the stored ones. Nothing was changed. Put all of the table's files into the inbox. If they are there, delete the table's rows: the next sync loads them again in their order.",
-              names(), Words.count(changes.count(Action.INSERT, Action.SKIP), "row"));
+              "%s was loaded with other reading options, or before its last line was complete, and %s of it cannot be matched with the stored ones. Nothing was changed. Put all of the table's files into the inbox. If they are there, drop the table: the next sync loads them again in their order.",
+              names(), Words.count(unmatched, "row"));
         }
       }
     }

@@ -1,6 +1,5 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
@@ -17,11 +16,9 @@ import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -40,7 +37,7 @@ record FileReading(
 
   /** Reads files that are the whole table, of which none can be left out. */
   SourceTable whole(List<DataFile> files) {
-    Map<DataFile, String> stamps = stamps(files);
+    Map<DataFile, String> stamps = Stamps.of(files);
     Set<DataFile> unfinished = UnfinishedFiles.among(stamps);
     if (!unfinished.isEmpty()) {
       throw UnfinishedFiles.failure(unfinished.iterator().next());
@@ -48,7 +45,7 @@ record FileReading(
       return withoutColumns(List.of(), List.of(), false, Delivery.NONE);
     }
     fetch(files, false);
-    return confirmed(
+    return Stamps.confirmed(
         stamps,
         () -> {
           FileBatch reader = open(files, Set.of());
@@ -69,13 +66,8 @@ record FileReading(
     RowSelection selection = new RowSelection(slices, LoadedFiles.Precedence.KEYLESS);
     return rows.isEmpty()
         ? withoutColumns(List.of(), List.of(), false, delivery)
-        : table(reader, stamps(files), select(selection, rows), false, List.of(), false, delivery);
-  }
-
-  static Map<DataFile, String> stamps(List<DataFile> files) {
-    Map<DataFile, String> stamps = new LinkedHashMap<>();
-    files.forEach(file -> stamps.put(file, file.stamp()));
-    return stamps;
+        : table(
+            reader, Stamps.of(files), select(selection, rows), false, List.of(), false, delivery);
   }
 
   /**
@@ -238,7 +230,7 @@ record FileReading(
             delivery,
             hasMore,
             hasAllRows && files.get(0).format() == DataFile.Format.PARQUET,
-            () -> confirm(stamps),
+            () -> Stamps.confirm(stamps),
             () -> parts,
             condition -> {}),
         reader.inferred());
@@ -253,31 +245,5 @@ record FileReading(
         notes,
         new SourceTable.Origin(
             left.stream().map(DataFile::path).toList(), delivery, hasMore, false, () -> {}));
-  }
-
-  /** Does work on files, and fails if one of them has changed meanwhile. */
-  static <T> T confirmed(Map<DataFile, String> stamps, Supplier<T> work) {
-    T result;
-    try {
-      result = work.get();
-    } catch (LockstepException e) {
-      // A file that is still being written looks damaged.
-      confirm(stamps);
-      throw e;
-    }
-    confirm(stamps);
-    return result;
-  }
-
-  private static void confirm(Map<DataFile, String> stamps) {
-    stamps.forEach(
-        (file, stamp) -> {
-          if (!file.stamp().equals(stamp)) {
-            throw Errors.passing(
-                "%s changed while it was being read. Write files under another name, and rename"
-                    + " them when they are complete.",
-                file.path());
-          }
-        });
   }
 }

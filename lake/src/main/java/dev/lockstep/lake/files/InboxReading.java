@@ -50,7 +50,7 @@ final class InboxReading {
     this.reading = reading;
     this.ledger = ledger;
     this.archives = inArchive != null;
-    this.stamps = FileReading.stamps(files);
+    this.stamps = Stamps.of(files);
     FileMatcher matcher = new FileMatcher(ledger, stamps, inArchive);
     List<DataFile> changed = matcher.changed();
     Set<DataFile> busy = UnfinishedFiles.among(stampsOf(changed));
@@ -67,7 +67,7 @@ final class InboxReading {
     List<FileMatch> matches = matcher.match(examined, !reading.replacesGroups());
     notes.addAll(matcher.notes());
     this.queue =
-        FileReading.confirmed(
+        Stamps.confirmed(
             stampsOf(fetched),
             () -> new InboxQueue(ledger, finishedParts(matches, busy), reading::loadedRows));
     unfinished.forEach(this::leave);
@@ -111,7 +111,7 @@ final class InboxReading {
       List<Slice> candidates = queue.leadingBatches(queue.candidates(), DataFile::format);
       List<Slice> ready =
           Slice.inFiles(candidates, reading.fetch(Slice.files(candidates), takesAnyFiles()));
-      SourceTable table = FileReading.confirmed(stampsOf(Slice.files(ready)), () -> read(ready));
+      SourceTable table = Stamps.confirmed(stampsOf(Slice.files(ready)), () -> read(ready));
       if (!table.relation().isEmpty()) {
         return table;
       }

@@ -1,11 +1,17 @@
 package dev.lockstep.lake.files;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /**
- * Takes a {@link Storage#stamp} apart. That of a local file is {@code [ctime, mtime, size]},
- * without the ctime on Windows. That of an object is its size, a space, and what identifies its
- * upload.
+ * Tells by their {@link Storage#stamp} whether files have changed. That of a local file is {@code
+ * [ctime, mtime, size]}, without the ctime on Windows. That of an object is its size, a space, and
+ * what identifies its upload.
  */
 final class Stamps {
   private Stamps() {}
@@ -30,5 +36,37 @@ final class Stamps {
 
   private static boolean isLocal(String stamp) {
     return stamp.startsWith("[");
+  }
+
+  static Map<DataFile, String> of(List<DataFile> files) {
+    Map<DataFile, String> stamps = new LinkedHashMap<>();
+    files.forEach(file -> stamps.put(file, file.stamp()));
+    return stamps;
+  }
+
+  /** Does work on files, and fails if one of them has changed meanwhile. */
+  static <T> T confirmed(Map<DataFile, String> stamps, Supplier<T> work) {
+    T result;
+    try {
+      result = work.get();
+    } catch (LockstepException e) {
+      // A file that is still being written looks damaged.
+      confirm(stamps);
+      throw e;
+    }
+    confirm(stamps);
+    return result;
+  }
+
+  static void confirm(Map<DataFile, String> stamps) {
+    stamps.forEach(
+        (file, stamp) -> {
+          if (!file.stamp().equals(stamp)) {
+            throw Errors.passing(
+                "%s changed while it was being read. Write files under another name, and rename"
+                    + " them when they are complete.",
+                file.path());
+          }
+        });
   }
 }

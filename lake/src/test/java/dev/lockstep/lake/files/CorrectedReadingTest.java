@@ -106,6 +106,21 @@ final class CorrectedReadingTest extends ChangingInbox {
   }
 
   @Test
+  void misreadVersionsOfDeletedKeysAreCorrectedToo() throws IOException {
+    Pipeline table = keyed().option("version", "d").option("delete_when", "v = 'gone'");
+    write("t/a.csv", "id,d,v\n1,01/02/2026,a\n2,12/03/2026,gone\n3,01/09/2026,gone\n");
+    sync(table.option("date_format", "MM/dd/yyyy")).succeeded();
+    Pipeline corrected = table.option("date_format", "dd/MM/yyyy");
+    sync(corrected).succeeded();
+
+    write("t/b.csv", "id,d,v\n2,20/06/2026,newer\n3,20/06/2026,older\n");
+    sync(corrected).succeeded();
+
+    assertRows("select * from t", "1|2026-02-01|a", "2|2026-06-20|newer");
+    check(corrected).passed();
+  }
+
+  @Test
   void headerRowThatMakesOtherColumnsOfLoadedFilesIsRefused() throws IOException, SQLException {
     save("a.csv", "1,a", "2,b");
     sync(keyless()).counted(inserted(2));
