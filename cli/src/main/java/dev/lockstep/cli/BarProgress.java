@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class BarProgress implements Progress {
   private static final String CLEAR_LINE = "\r\033[K";
   private static final int REDRAW_MILLIS = 200;
-  private static final int LONGEST_LABEL = 24;
+  private static final int MAX_LABEL_LENGTH = 24;
 
   private record Position(String step, long rows, long expectedRows) {}
 
@@ -55,7 +55,7 @@ final class BarProgress implements Progress {
     String label =
         Output.printable(running.size() == 1 ? table + " " + step : running.size() + " tables");
     shown.maxHint(known ? total : -1).stepTo(done);
-    shown.setExtraMessage(" " + label.substring(Math.max(0, label.length() - LONGEST_LABEL)));
+    shown.setExtraMessage(" " + label.substring(Math.max(0, label.length() - MAX_LABEL_LENGTH)));
   }
 
   private ProgressBar start() {

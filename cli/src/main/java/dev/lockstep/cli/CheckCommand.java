@@ -41,7 +41,7 @@ final class CheckCommand implements Command {
   }
 
   static void declareWindow(CommandSpec spec) {
-    Flags.valued(
+    Flags.withValue(
         spec,
         "AGE",
         "Compare only rows whose date or timestamp cursor is within this age, such as 30d.",

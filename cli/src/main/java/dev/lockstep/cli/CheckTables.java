@@ -63,7 +63,7 @@ final class CheckTables {
     TextTable table = withCounts(new TextTable().left("checked (UTC)"));
     for (TableCheck check : checks) {
       List<String> cells = cells(check);
-      cells.add(0, ResultTables.second(check.startedAt()));
+      cells.add(0, ResultTables.toSeconds(check.startedAt()));
       table.add(cells);
     }
     return table;

@@ -20,7 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep demo}: a narrated tour, run through the same code as any pipeline. */
 final class DemoCommand implements Command {
-  private static final String USUAL_FOLDER = "lockstep-demo";
+  private static final String DEFAULT_FOLDER = "lockstep-demo";
 
   @Override
   public List<String> description() {
@@ -36,7 +36,7 @@ final class DemoCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.parameter(spec, "FOLDER", "A new or empty folder. Default: " + USUAL_FOLDER + ".");
+    Flags.parameter(spec, "FOLDER", "A new or empty folder. Default: " + DEFAULT_FOLDER + ".");
   }
 
   @Override
@@ -145,9 +145,9 @@ final class DemoCommand implements Command {
 
   /** Picks an unused folder name, because an earlier demo's folder may hold the user's edits. */
   private static Path freeFolder() {
-    Path folder = Path.of(USUAL_FOLDER);
+    Path folder = Path.of(DEFAULT_FOLDER);
     for (int number = 2; Files.exists(folder); number++) {
-      folder = Path.of(USUAL_FOLDER + "-" + number);
+      folder = Path.of(DEFAULT_FOLDER + "-" + number);
     }
     return folder;
   }

@@ -19,7 +19,7 @@ final class Flags {
   }
 
   /** A flag with a value, which may be given several times. */
-  static void valued(CommandSpec spec, String label, String description, String... names) {
+  static void withValue(CommandSpec spec, String label, String description, String... names) {
     spec.addOption(
         OptionSpec.builder(names)
             .type(List.class)

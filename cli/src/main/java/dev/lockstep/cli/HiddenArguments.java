@@ -30,7 +30,7 @@ final class HiddenArguments {
   }
 
   /** True if a secret is still visible in the process list, as happens under spark-submit. */
-  static boolean showSecret(String[] arguments) {
+  static boolean exposesSecret(String[] arguments) {
     return Stream.of(arguments)
         .filter(argument -> argument.contains("://") || argument.contains("jdbc:"))
         .anyMatch(url -> !Secrets.find(url).isEmpty());

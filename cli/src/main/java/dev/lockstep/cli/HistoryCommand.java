@@ -12,7 +12,7 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep history}. */
 final class HistoryCommand implements Command {
-  private static final int USUAL_LIMIT = 20;
+  private static final int DEFAULT_LIMIT = 20;
 
   @Override
   public List<String> description() {
@@ -27,17 +27,19 @@ final class HistoryCommand implements Command {
   @Override
   public void declare(CommandSpec spec) {
     PipelineFlags.declareForDestination(spec);
-    Flags.valued(
+    Flags.withValue(
         spec,
         "N",
-        "The maximum number of runs, checks and snapshots per table. Default: " + USUAL_LIMIT + ".",
+        "The maximum number of runs, checks and snapshots per table. Default: "
+            + DEFAULT_LIMIT
+            + ".",
         "--limit");
   }
 
   @Override
   public int run(CommandSpec spec, Output output) {
     Pipeline pipeline = PipelineFlags.pipeline(spec);
-    int limit = Flags.number(spec, "--limit").orElse(USUAL_LIMIT);
+    int limit = Flags.number(spec, "--limit").orElse(DEFAULT_LIMIT);
     List<SyncResult> runs = pipeline.history(limit);
     List<TableCheck> checks = pipeline.pastChecks(limit);
     List<TableSnapshot> snapshots = pipeline.snapshots(limit);
@@ -54,7 +56,7 @@ final class HistoryCommand implements Command {
     ResultTables.ofHistory(runs).print(output.out());
     for (SyncResult run : runs) {
       String heading =
-          "deleted from %s at %s".formatted(run.table(), ResultTables.second(run.startedAt()));
+          "deleted from %s at %s".formatted(run.table(), ResultTables.toSeconds(run.startedAt()));
       CheckTables.printDifferences(heading, run.differences(), output.out());
     }
     if (!checks.isEmpty()) {

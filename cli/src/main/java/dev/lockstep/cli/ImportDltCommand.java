@@ -24,7 +24,7 @@ final class ImportDltCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.valued(spec, "NAME", "The name of the dlt pipeline.", "--pipeline");
+    Flags.withValue(spec, "NAME", "The name of the dlt pipeline.", "--pipeline");
     PipelineFlags.declareForDestination(spec);
   }
 

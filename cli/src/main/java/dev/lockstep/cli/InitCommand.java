@@ -27,8 +27,8 @@ final class InitCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.valued(spec, "URL", Option.SOURCE.description(), "--from", "--source");
-    Flags.valued(spec, "URL", Option.DESTINATION.description(), "--to", "--destination");
+    Flags.withValue(spec, "URL", Option.SOURCE.description(), "--from", "--source");
+    Flags.withValue(spec, "URL", Option.DESTINATION.description(), "--to", "--destination");
     PipelineFlags.declareSelection(spec);
   }
 

@@ -18,7 +18,7 @@ public final class Main {
   public static void main(String[] arguments) {
     List<String> words =
         new ArrayList<>(List.of(HiddenArguments.restore(arguments, System.getenv())));
-    words.add(PipelineFlags.USUAL_FILE);
+    words.add(PipelineFlags.DEFAULT_FILE);
     int code;
     WarmUp warmUp = new WarmUp(words);
     try (warmUp) {
@@ -32,7 +32,7 @@ public final class Main {
     // Always write UTF-8, because under cron no locale is set.
     PrintWriter out = writer(FileDescriptor.out);
     PrintWriter err = writer(FileDescriptor.err);
-    if (HiddenArguments.showSecret(arguments)) {
+    if (HiddenArguments.exposesSecret(arguments)) {
       err.println(HiddenArguments.WARNING);
       err.flush();
     }

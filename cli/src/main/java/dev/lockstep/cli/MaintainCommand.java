@@ -28,7 +28,7 @@ final class MaintainCommand implements Command {
   @Override
   public void declare(CommandSpec spec) {
     PipelineFlags.declareForDestination(spec);
-    Flags.valued(
+    Flags.withValue(
         spec,
         "AGE",
         "Expire the snapshots that were replaced longer ago than this, such as 12h or"

@@ -21,10 +21,10 @@ import picocli.CommandLine.Model.CommandSpec;
 /** The {@code --html FILE} flag. Collects the data for the status page and writes it. */
 record PageFlag(@Nullable Path file, Output output) {
   private static final String NAME = "--html";
-  private static final int MOST_RUNS = 30;
+  private static final int MAX_RUNS = 30;
 
   static void declare(CommandSpec spec) {
-    Flags.valued(
+    Flags.withValue(
         spec, "FILE", "Also write an HTML page with check results, lag and past runs.", NAME);
   }
 
@@ -78,7 +78,7 @@ record PageFlag(@Nullable Path file, Output output) {
 
   private record Past(List<TableStatus> statuses, List<SyncResult> runs, List<TableCheck> checks) {
     static Past of(Pipeline pipeline, List<TableStatus> statuses) {
-      return new Past(statuses, pipeline.history(MOST_RUNS), pipeline.pastChecks(MOST_RUNS));
+      return new Past(statuses, pipeline.history(MAX_RUNS), pipeline.pastChecks(MAX_RUNS));
     }
 
     List<TableView> views(List<String> tables, List<TableCheck> fresh) {

@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Builds a pipeline from the pipeline file and the flags that override it. */
 final class PipelineFlags {
-  static final String USUAL_FILE = "lockstep.yaml";
+  static final String DEFAULT_FILE = "lockstep.yaml";
 
   private PipelineFlags() {}
 
@@ -24,7 +24,7 @@ final class PipelineFlags {
    * @param shown the table options that the command's help lists
    */
   static void declare(CommandSpec spec, Set<Option> shown) {
-    Flags.parameter(spec, "FILE", "The pipeline file. Default: " + USUAL_FILE + ".");
+    Flags.parameter(spec, "FILE", "The pipeline file. Default: " + DEFAULT_FILE + ".");
     declareSelection(spec);
     for (Option option : Option.values()) {
       if (spec.findOption(names(option)[0]) != null) {
@@ -41,8 +41,8 @@ final class PipelineFlags {
       }
       spec.addOption(flag.build());
     }
-    Flags.valued(spec, "N", "How many tables run at once. Default: 1.", "--threads");
-    Flags.valued(
+    Flags.withValue(spec, "N", "How many tables run at once. Default: 1.", "--threads");
+    Flags.withValue(
         spec,
         "SIZE",
         "The memory limit, such as 2g. Work that needs more spills to disk.",
@@ -50,9 +50,9 @@ final class PipelineFlags {
   }
 
   static void declareSelection(CommandSpec spec) {
-    Flags.valued(
+    Flags.withValue(
         spec, "NAME", "A table to work on. Can be repeated, and can be a glob.", "--table");
-    Flags.valued(
+    Flags.withValue(
         spec, "NAME", "A table to leave out. Can be repeated, and can be a glob.", "--exclude");
   }
 
@@ -90,11 +90,11 @@ final class PipelineFlags {
         !spec.findOption("--from").hidden()
             && Flags.values(spec, "--from").isEmpty()
             && Flags.values(spec, "--query").isEmpty();
-    boolean overridesFile = lacksSource && Files.exists(Path.of(USUAL_FILE));
+    boolean overridesFile = lacksSource && Files.exists(Path.of(DEFAULT_FILE));
     Pipeline pipeline =
         file.isEmpty() && destination.isPresent() && !overridesFile
             ? Pipeline.to(destination.get())
-            : Pipeline.load(Path.of(file.orElse(USUAL_FILE)));
+            : Pipeline.load(Path.of(file.orElse(DEFAULT_FILE)));
     for (Option option : Option.values()) {
       // The --heal flag asks check to heal. It does not override the file's heal option, which says
       // which tables may be healed.

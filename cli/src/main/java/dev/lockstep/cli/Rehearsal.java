@@ -34,7 +34,7 @@ public final class Rehearsal {
     new Cli(nowhere, nowhere).run("demo", folder.toString());
     new Cli(nowhere, nowhere).run("sync", file, "--json", "--table", "orders", "--key", "id");
     new Cli(nowhere, nowhere).run("sync", file);
-    rehearseTableFormats(folder, new Cli(nowhere, nowhere));
+    syncTableFormats(folder, new Cli(nowhere, nowhere));
     for (String jar : System.getProperty("java.class.path").split(java.io.File.pathSeparator)) {
       try (JarFile entries = new JarFile(jar)) {
         entries.stream().map(JarEntry::getName).forEach(Rehearsal::load);
@@ -45,7 +45,7 @@ public final class Rehearsal {
   /**
    * Syncs to each table format. Delta gets more syncs, so that it writes and reads a checkpoint.
    */
-  private static void rehearseTableFormats(Path folder, Cli cli) {
+  private static void syncTableFormats(Path folder, Cli cli) {
     String parquet = folder.resolve("parquet").toString();
     for (int day = 0; day < 12; day++) {
       String query =

@@ -36,7 +36,7 @@ final class ResultTables {
     for (SyncResult run : runs) {
       List<String> cells = cells(run);
       cells.addAll(
-          0, List.of(second(run.startedAt()), run.event().name().toLowerCase(Locale.ROOT)));
+          0, List.of(toSeconds(run.startedAt()), run.event().name().toLowerCase(Locale.ROOT)));
       cells.add(requireNonNullElse(run.error(), ""));
       table.add(cells);
     }
@@ -96,9 +96,9 @@ final class ResultTables {
               status.table(),
               requireNonNullElse(status.strategy(), NOTHING),
               requireNonNullElse(status.cursor(), NOTHING),
-              check == null ? "never" : second(check.startedAt()),
+              check == null ? "never" : toSeconds(check.startedAt()),
               check == null ? NOTHING : check.verdict().name(),
-              run == null ? "never" : second(run.startedAt()),
+              run == null ? "never" : toSeconds(run.startedAt()),
               outcome(status)));
     }
     return table;
@@ -148,7 +148,7 @@ final class ResultTables {
   }
 
   /** Formats a time in UTC, truncated to seconds. */
-  static String second(Instant time) {
+  static String toSeconds(Instant time) {
     return time(time.truncatedTo(ChronoUnit.SECONDS));
   }
 

@@ -10,7 +10,7 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** {@code lockstep show}. */
 final class ShowCommand implements Command {
-  private static final int USUAL_LIMIT = 100;
+  private static final int DEFAULT_LIMIT = 100;
 
   @Override
   public List<String> description() {
@@ -28,12 +28,12 @@ final class ShowCommand implements Command {
   @Override
   public void declare(CommandSpec spec) {
     PipelineFlags.declareForDestination(spec);
-    Flags.valued(
+    Flags.withValue(
         spec,
         "N",
-        "The maximum number of rows. Default: " + USUAL_LIMIT + ", or all with --csv or --json.",
+        "The maximum number of rows. Default: " + DEFAULT_LIMIT + ", or all with --csv or --json.",
         "--limit");
-    Flags.valued(
+    Flags.withValue(
         spec,
         "WHEN",
         "Show an Iceberg or Delta table as of a snapshot id, or a time in UTC.",
@@ -61,10 +61,10 @@ final class ShowCommand implements Command {
       return new JsonRows(output).print(to -> show.accept(streamed, to));
     } else {
       TextRows rows = new TextRows();
-      show.accept(limit.orElse(USUAL_LIMIT).longValue(), rows);
+      show.accept(limit.orElse(DEFAULT_LIMIT).longValue(), rows);
       rows.print(output.out());
-      if (limit.isEmpty() && rows.count() == USUAL_LIMIT) {
-        output.note("These are the first " + USUAL_LIMIT + " rows; --limit or --csv gives more.");
+      if (limit.isEmpty() && rows.count() == DEFAULT_LIMIT) {
+        output.note("These are the first " + DEFAULT_LIMIT + " rows; --limit or --csv gives more.");
       }
     }
     return ExitCode.DONE;

@@ -21,7 +21,7 @@ final class StateSetCommand implements Command {
 
   @Override
   public void declare(CommandSpec spec) {
-    Flags.valued(spec, "VALUE", "The new cursor: a number, a date or a timestamp.", "--value");
+    Flags.withValue(spec, "VALUE", "The new cursor: a number, a date or a timestamp.", "--value");
     PipelineFlags.declareForDestination(spec);
   }
 

@@ -42,13 +42,14 @@ final class HiddenArgumentsTest {
     assertThat(ended.out().lines()).containsExactly("sync", "***", "duckdb:w", url);
     assertThat(HiddenArguments.restore(shown, Map.of("LOCKSTEP_ARGUMENT_1", url)))
         .containsExactly("sync", url, "duckdb:w");
-    assertThat(HiddenArguments.showSecret(shown)).isFalse();
-    assertThat(HiddenArguments.showSecret(new String[] {"sync", url})).isTrue();
+    assertThat(HiddenArguments.exposesSecret(shown)).isFalse();
+    assertThat(HiddenArguments.exposesSecret(new String[] {"sync", url})).isTrue();
   }
 
   @Test
   void urlWithoutASecretDrawsNoWarning() {
-    assertThat(HiddenArguments.showSecret(new String[] {"postgresql://u@db:5432/erp?schema=raw"}))
+    assertThat(
+            HiddenArguments.exposesSecret(new String[] {"postgresql://u@db:5432/erp?schema=raw"}))
         .isFalse();
   }
 }

@@ -23,7 +23,8 @@ public final class Requests {
    * Looks up a value in an object's metadata, ignoring case, since stores may change the case of
    * names.
    */
-  public static Optional<String> noted(@Nullable Map<String, String> metadata, String name) {
+  public static Optional<String> metadataValue(
+      @Nullable Map<String, String> metadata, String name) {
     return Stream.ofNullable(metadata)
         .flatMap(all -> all.entrySet().stream())
         .filter(pair -> pair.getKey().equalsIgnoreCase(name))
@@ -62,7 +63,7 @@ public final class Requests {
   public static final int NO_SUCH_RANGE = 416;
 
   /** Returns an empty result, for a range that lies beyond the end of the object. */
-  public static ObjectStore.Range nothingOf(ObjectStore.Head object) {
+  public static ObjectStore.Range emptyRange(ObjectStore.Head object) {
     return new ObjectStore.Range(object.entry(), ByteBuffer.allocate(0));
   }
 }

@@ -32,15 +32,15 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
             engine.query(
                 "SELECT %s FROM (SELECT DISTINCT %s AS value FROM %s AS arriving) WHERE value IS NOT NULL"
                     .formatted(dialect.asText("value"), dialect.quote(column), rows))) {
-          admitPartition(shape.field(column.name()), row.text(0));
+          validatePartitionValue(shape.field(column.name()), row.text(0));
         }
       }
     }
     warnOfInfinity(rows);
   }
 
-  private void admitPartition(Field column, String value) {
-    table.draft().admitPartition(column, value);
+  private void validatePartitionValue(Field column, String value) {
+    table.draft().validatePartitionValue(column, value);
     if (value.equals(PathText.NULL)) {
       throw Errors.refused(
           "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run"
@@ -51,9 +51,9 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
 
   private void warnOfInfinity(String rows) {
     Dialect dialect = engine.dialect();
-    List<Column> moments =
+    List<Column> temporalColumns =
         columns.stream().filter(column -> column.type().kind().isMoment()).toList();
-    if (moments.isEmpty()) {
+    if (temporalColumns.isEmpty()) {
       return;
     }
     Row found =
@@ -62,7 +62,7 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
                 "SELECT %s FROM %s AS arriving"
                     .formatted(
                         Sql.list(
-                            moments,
+                            temporalColumns,
                             column ->
                                 dialect.concat(
                                     Sql.each(
@@ -72,9 +72,9 @@ record ArrivingRows(SparkEngine engine, SharedTable table, List<Column> columns)
                                                 end + "(" + dialect.quote(column) + ")")))),
                         rows))
             .get(0);
-    for (int i = 0; i < moments.size(); i++) {
+    for (int i = 0; i < temporalColumns.size(); i++) {
       if (String.valueOf(found.textOrNull(i)).contains("infinity")) {
-        table.warnOfInfinity(moments.get(i).name());
+        table.warnOfInfinity(temporalColumns.get(i).name());
       }
     }
   }

@@ -45,7 +45,7 @@ final class DeltaFormat implements Format {
   private Dataset<Row> rows(String folder) {
     Dataset<Row> table = engine.spark().read().format("delta").load(folder);
     org.apache.spark.sql.Column file = table.metadataColumn("_metadata");
-    return Format.addressed(table, file.getField("file_path"), file.getField("row_index"));
+    return Format.withRowAddress(table, file.getField("file_path"), file.getField("row_index"));
   }
 
   private String cloned(String folder, String firstCommit) {

@@ -45,7 +45,7 @@ interface Format {
    * Puts the row address, a file id and a row position, before a table's columns. The id is a hash
    * of the path, which is cheaper to shuffle than the path itself.
    */
-  static Dataset<Row> addressed(
+  static Dataset<Row> withRowAddress(
       Dataset<Row> table, org.apache.spark.sql.Column file, org.apache.spark.sql.Column position) {
     return table.select(
         org.apache.spark.sql.functions.xxhash64(file).as(Scan.FILE),

@@ -44,12 +44,12 @@ final class IcebergFormat implements Format {
 
   @Override
   public Dataset<Row> rows(TableVersion version) {
-    return rows(serve(table(IcebergHandover.metadata(version))));
+    return rows(register(table(IcebergHandover.metadata(version))));
   }
 
   private Dataset<Row> rows(String name) {
     Dataset<Row> table = engine.spark().table(name);
-    return Format.addressed(
+    return Format.withRowAddress(
         table,
         table.metadataColumn(MetadataColumns.FILE_PATH.name()),
         table.metadataColumn(MetadataColumns.ROW_POSITION.name()));
@@ -62,7 +62,7 @@ final class IcebergFormat implements Format {
         folder);
   }
 
-  private String serve(Table table) {
+  private String register(Table table) {
     return ((IcebergCopies)
             engine.spark().sessionState().catalogManager().catalog(IcebergCopies.NAME))
         .add(table);
@@ -91,7 +91,7 @@ final class IcebergFormat implements Format {
       metadata.removeRef(SnapshotRef.MAIN_BRANCH);
     }
     Table table = table(metadata.build());
-    String name = serve(table);
+    String name = register(table);
     Snapshot before = table.currentSnapshot();
     return new Copy() {
       @Override

@@ -55,7 +55,7 @@ final class PartRead implements Function<Part, PartFile.Written> {
         DuckDbEngine embedded = DuckDbEngine.inMemory(run)) {
       if (endpoint.isFiles()) {
         try (Locations locations = new Locations(run, embedded)) {
-          return write(embedded, embedded, withOwnCopies(part, locations, embedded.dialect()));
+          return write(embedded, embedded, withLocalCopies(part, locations, embedded.dialect()));
         }
       }
       try (Source source = run.source(endpoint, null)) {
@@ -70,7 +70,7 @@ final class PartRead implements Function<Part, PartFile.Written> {
     return file.write(embedded, new Reading(source, query, columns, rows -> {}, screening));
   }
 
-  private static String withOwnCopies(Part part, Locations locations, Dialect dialect) {
+  private static String withLocalCopies(Part part, Locations locations, Dialect dialect) {
     String query = part.sql();
     for (Part.Remote object : part.objects()) {
       Path path = Storage.pinned(locations.named(object.url()));

@@ -26,7 +26,7 @@ final class ScratchFolder {
    * A run that holds no lock may still be using its folder, which is therefore deleted only at this
    * age.
    */
-  private static final Duration LONGEST_READER = Duration.ofDays(7);
+  private static final Duration MAX_READER_AGE = Duration.ofDays(7);
 
   private static final String WRITER = "writer";
 
@@ -51,7 +51,7 @@ final class ScratchFolder {
    * Chooses the folder from the first table that the session opens. A later table is that table's
    * quarantine, and shares the folder.
    */
-  void serve(SharedTable table) {
+  void register(SharedTable table) {
     if (parent == null) {
       parent =
           chosen.isEmpty()
@@ -66,7 +66,7 @@ final class ScratchFolder {
       return;
     }
     role = WRITER;
-    long expired = System.currentTimeMillis() - LONGEST_READER.toMillis();
+    long expired = System.currentTimeMillis() - MAX_READER_AGE.toMillis();
     onDisk(
         files -> {
           for (FileStatus other :

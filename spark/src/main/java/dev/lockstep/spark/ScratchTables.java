@@ -60,7 +60,7 @@ final class ScratchTables {
    * Materializes the rows, so that they are computed only once. The files name their columns by
    * position, so any column name works.
    */
-  Dataset<Row> written(Dataset<Row> rows) {
+  Dataset<Row> materialize(Dataset<Row> rows) {
     String folder = engine.folder().next();
     List<String> names = List.of(rows.columns());
     write(engine, rows, folder);
@@ -109,7 +109,7 @@ final class ScratchTables {
           requireNonNullElseGet(insert.group(2), () -> list(table, engine.dialect()::quote));
       append(
           table,
-          written(
+          materialize(
               engine.sql(
                   "SELECT * FROM (%s) AS inserted(%s)".formatted(insert.group(3), columns))));
     } else if (delete.matches()) {
@@ -137,7 +137,7 @@ final class ScratchTables {
     String table = statement.group(1);
     put(
         table,
-        written(
+        materialize(
             engine.sql(
                 "SELECT "
                     + list

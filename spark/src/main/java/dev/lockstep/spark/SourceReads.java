@@ -51,7 +51,7 @@ final class SourceReads {
   Loaded write(String folder, List<Column> into, Reading reading) {
     SparkTypes.require(into);
     List<ColumnType> types =
-        into.stream().map(column -> engine.dialect().inEmbedded(column.type())).toList();
+        into.stream().map(column -> engine.dialect().toDuckDb(column.type())).toList();
     PartFile file =
         new PartFile(folder, types, new SerializableConfiguration(engine.folder().hadoop()));
     Endpoint from = requireNonNull(source);

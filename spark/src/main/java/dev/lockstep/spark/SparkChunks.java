@@ -41,7 +41,7 @@ record SparkChunks(SparkEngine engine, SharedTable shared, SparkTable table)
   private List<Column> columns() {
     return engine
         .dialect()
-        .adopted(
+        .fromDuckDb(
             list(shared.chunks().get(0)).objects("columns").stream()
                 .map(column -> new Column(column.text("name"), shared.type(column.text("type"))))
                 .toList());

@@ -22,7 +22,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
   private static final String S3 = "fs.s3.impl";
 
   /** Settings that affect results. They override the cluster's defaults. */
-  private static final Map<String, String> EXACT =
+  private static final Map<String, String> REQUIRED_SETTINGS =
       Map.ofEntries(
           Map.entry("spark.sql.ansi.enabled", "true"),
           Map.entry("spark.sql.ansi.enforceReservedKeywords", "false"),
@@ -71,7 +71,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
                   endpoint);
         };
     SparkSession session = spark.get().newSession();
-    EXACT.forEach(
+    REQUIRED_SETTINGS.forEach(
         (name, value) -> {
           // Spark logs a warning when some of these are set, even to their default values.
           if (!session.conf().getOption(name).contains(value)) {
@@ -116,7 +116,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
     @Override
     public DestinationTable table(String name) {
       SharedTable shared = new SharedTable(embedded.table(name));
-      engine.folder().serve(shared);
+      engine.folder().register(shared);
       return new SparkTable(engine, format, shared);
     }
 

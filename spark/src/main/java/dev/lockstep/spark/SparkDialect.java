@@ -27,16 +27,16 @@ record SparkDialect(Dialect embedded) implements Dialect {
 
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
-    return adopted(embedded.type(kind, precision, scale));
+    return fromDuckDb(embedded.type(kind, precision, scale));
   }
 
   @Override
   public ColumnType landing(ColumnType source) {
-    return adopted(embedded.landing(inEmbedded(source)));
+    return fromDuckDb(embedded.landing(toDuckDb(source)));
   }
 
   /** Converts a DuckDB type to the same type in this dialect. */
-  ColumnType adopted(ColumnType type) {
+  ColumnType fromDuckDb(ColumnType type) {
     return new ColumnType(
         type.kind(),
         type.precision(),
@@ -47,15 +47,15 @@ record SparkDialect(Dialect embedded) implements Dialect {
         casting(type));
   }
 
-  List<Column> adopted(List<Column> columns) {
-    return columns.stream().map(column -> column.withType(adopted(column.type()))).toList();
+  List<Column> fromDuckDb(List<Column> columns) {
+    return columns.stream().map(column -> column.withType(fromDuckDb(column.type()))).toList();
   }
 
   /**
    * Converts a type of this dialect back to DuckDB's. Types of other engines are returned
    * unchanged.
    */
-  ColumnType inEmbedded(ColumnType type) {
+  ColumnType toDuckDb(ColumnType type) {
     return type.engine().equals(name())
         ? new ColumnType(
             type.kind(),

@@ -55,8 +55,8 @@ final class SparkEngine implements Engine {
   }
 
   /** Remembers the table's source, and its options so that an error can name the one at fault. */
-  void admit(TableSpec spec) {
-    failures.blame(spec.options());
+  void configure(TableSpec spec) {
+    failures.setOptions(spec.options());
     reads.from(spec.source());
   }
 
@@ -140,7 +140,7 @@ final class SparkEngine implements Engine {
 
   @Override
   public String scratch(String name, String query) {
-    return tables.put(name, tables.written(sql(query)));
+    return tables.put(name, tables.materialize(sql(query)));
   }
 
   @Override

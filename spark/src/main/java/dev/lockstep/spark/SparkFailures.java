@@ -20,11 +20,11 @@ final class SparkFailures {
   private static final List<Option> CONDITIONS =
       List.of(Option.UPDATE_WHEN, Option.INCREMENTAL_PREDICATES, Option.SCOPE);
 
-  private static final int LONGEST_REASON = 400;
+  private static final int MAX_REASON_LENGTH = 400;
 
   private Options options = PipelineSpec.EMPTY.overrides();
 
-  void blame(Options given) {
+  void setOptions(Options given) {
     options = given;
   }
 
@@ -55,7 +55,7 @@ final class SparkFailures {
             .findFirst()
             .orElse("")
             .replaceFirst("[.]?( SQLSTATE: .*)?$", "");
-    String reason = Message.sensitive(Words.shorten(Secrets.mask(line), LONGEST_REASON));
+    String reason = Message.sensitive(Words.shorten(Secrets.mask(line), MAX_REASON_LENGTH));
     if (!isRefusal(cause)) {
       return new LockstepException(
           LockstepException.Kind.FAILED,

@@ -58,8 +58,8 @@ public final class SparkMain {
       conf.set(EXTENSIONS, extensions.isBlank() ? DELTA : extensions + "," + DELTA);
     }
     // Redact the command line in the UI and the event log, since a URL in it may hold a password.
-    String usual = "(?i)secret|password|token|access[.]?key";
-    return conf.set(REDACTION, conf.get(REDACTION, usual) + "|sun[.]java[.]command");
+    String defaultValue = "(?i)secret|password|token|access[.]?key";
+    return conf.set(REDACTION, conf.get(REDACTION, defaultValue) + "|sun[.]java[.]command");
   }
 
   private static synchronized void stop() {

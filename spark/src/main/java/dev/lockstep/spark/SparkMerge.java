@@ -30,7 +30,7 @@ import org.apache.spark.sql.Row;
  */
 record SparkMerge(
     SparkEngine engine, Format format, SharedTable table, List<Column> columns, String stored) {
-  private static final String LEAVES = "_lockstep_leaves";
+  private static final String DELETE_FLAG = "_lockstep_leaves";
 
   Dataset<Row> fill(String rows, long count) {
     new ArrivingRows(engine, table, columns).check(rows);
@@ -39,32 +39,32 @@ record SparkMerge(
 
   Dataset<Row> apply(Changes changes) {
     ResultingRows result = new ResultingRows(engine.dialect(), changes, this::fallback);
-    FileMerge.admit(table.draft(), result);
+    FileMerge.requireAllowed(table.draft(), result);
     String query = result.arriving(changes.target()::relation);
     boolean leaves = result.leavingCount() > 0;
     String arriving = leaves ? engine.scratch("_lockstep_arriving", query) : "(" + query + ")";
     new ArrivingRows(engine, table, columns).check(arriving);
-    long due =
+    long expectedRows =
         engine.count("SELECT count(*) FROM " + stored)
             - result.leavingCount()
             + result.arrivingCount();
-    String isLeaving =
+    String isRemoved =
         "EXISTS (SELECT 1 FROM (%s) AS source WHERE %s)"
             .formatted(result.leaving(), changes.target().isAddressed());
     if (table.draft().outdatesFiles()) {
       return write(
-          due,
+          expectedRows,
           copy ->
               insert(
                   copy,
                   "(SELECT %1$s FROM %2$s AS target WHERE NOT %3$s UNION ALL SELECT %1$s FROM %4$s)"
-                      .formatted(names(), stored, isLeaving, arriving)));
+                      .formatted(names(), stored, isRemoved, arriving)));
     }
     return write(
-        due,
+        expectedRows,
         copy -> {
           if (leaves) {
-            merge(copy, changes, isLeaving, arriving);
+            merge(copy, changes, isRemoved, arriving);
           } else {
             insert(copy, arriving);
           }
@@ -82,16 +82,16 @@ record SparkMerge(
     return Sql.list(columns, engine.dialect()::quote);
   }
 
-  private Dataset<Row> write(long due, Consumer<Format.Copy> work) {
+  private Dataset<Row> write(long expectedRows, Consumer<Format.Copy> work) {
     Format.Copy copy = engine.call(() -> format.copy(table.draft()));
     work.accept(copy);
     Dataset<Row> rows = engine.call(copy::rows);
     long found = engine.call(rows::count);
-    if (found != due) {
+    if (found != expectedRows) {
       throw Errors.failed(
           "Spark's write left %s instead of the expected %s, so nothing was committed."
               + " Check that the table's files match its metadata.",
-          Words.count(found, "row"), Words.number(due));
+          Words.count(found, "row"), Words.number(expectedRows));
     }
     table.adopt(engine.call(copy::handOver));
     return rows;
@@ -121,7 +121,7 @@ record SparkMerge(
    * as a removed row, or the same values if there is no key. Any such row that should stay is
    * inserted again.
    */
-  private void merge(Format.Copy copy, Changes changes, String isLeaving, String arriving) {
+  private void merge(Format.Copy copy, Changes changes, String isRemoved, String arriving) {
     Dialect dialect = engine.dialect();
     List<Column> key =
         changes.rules().key().stream().map(part -> Columns.get(columns, part.name())).toList();
@@ -132,22 +132,22 @@ record SparkMerge(
         changes.relation()
             + " AS target WHERE "
             + Action.isAny(Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT);
-    boolean alone =
+    boolean keysAreExact =
         changes.keyIsUnique()
             && match.equals(key)
             && !engine.exists(
                 "(SELECT * FROM " + leaving + ")", new KeyCheck(engine, key).anyNull());
-    String doomed =
+    String keysToDelete =
         engine.scratch(
             "_lockstep_doomed",
             "SELECT DISTINCT true AS %s%s FROM %s"
                 .formatted(
-                    LEAVES,
+                    DELETE_FLAG,
                     match.stream().map(column -> ", " + dialect.quote(column)).collect(joining()),
-                    alone
+                    keysAreExact
                         ? leaving
-                        : changes.target().relation() + " AS target WHERE " + isLeaving));
-    String range = KeyRange.of(engine, doomed, key.isEmpty() ? List.of() : match);
+                        : changes.target().relation() + " AS target WHERE " + isRemoved));
+    String range = KeyRange.of(engine, keysToDelete, key.isEmpty() ? List.of() : match);
     String same =
         Sql.all(
             Sql.each(
@@ -159,13 +159,13 @@ record SparkMerge(
     rows.add(
         "SELECT %s, %s FROM %s"
             .formatted(
-                LEAVES,
+                DELETE_FLAG,
                 Sql.list(
                     columns,
                     column -> (match.contains(column) ? "" : "NULL AS ") + dialect.quote(column)),
-                doomed));
+                keysToDelete));
     rows.add("SELECT false, %s FROM %s".formatted(names(), arriving));
-    if (!alone) {
+    if (!keysAreExact) {
       rows.add(
           "SELECT * FROM "
               + engine.scratch(
@@ -173,7 +173,8 @@ record SparkMerge(
                   """
           SELECT false AS %s, %s FROM %s AS target
           WHERE %s AND EXISTS (SELECT 1 FROM %s AS source WHERE %s) AND NOT %s"""
-                      .formatted(LEAVES, names(), stored, range, doomed, same, isLeaving)));
+                      .formatted(
+                          DELETE_FLAG, names(), stored, range, keysToDelete, same, isRemoved)));
     }
     engine.sql(
         """
@@ -183,7 +184,7 @@ record SparkMerge(
             .formatted(
                 copy.name(),
                 String.join(" UNION ALL ", rows),
-                LEAVES,
+                DELETE_FLAG,
                 same,
                 range,
                 names(),

@@ -49,7 +49,7 @@ final class SparkTable implements DestinationTable {
 
   @Override
   public void admit(TableSpec spec) {
-    engine.admit(spec);
+    engine.configure(spec);
   }
 
   @Override
@@ -66,7 +66,7 @@ final class SparkTable implements DestinationTable {
             schema -> {
               SparkTypes.require(schema.columns());
               return new TableSchema(
-                  engine.dialect().adopted(schema.columns()),
+                  engine.dialect().fromDuckDb(schema.columns()),
                   schema.primaryKey(),
                   schema.uniqueKeys(),
                   schema.indexed(),
@@ -93,7 +93,7 @@ final class SparkTable implements DestinationTable {
             Sql.list(
                 columns,
                 column ->
-                    asItIsNow(
+                    castToCurrentType(
                             held.contains(column.name()) ? dialect.quote(column) : "NULL",
                             column.type())
                         + " AS "
@@ -105,7 +105,7 @@ final class SparkTable implements DestinationTable {
    * Converts a value to the column's current type. UUIDs are wrapped in a function so that Iceberg
    * does not skip files by UUID bounds, which writers order in different ways.
    */
-  private static String asItIsNow(String value, ColumnType type) {
+  private static String castToCurrentType(String value, ColumnType type) {
     return type.kind() == Kind.UUID
         ? "lower(" + value + ")"
         : "CAST(" + value + " AS " + SparkTypes.of(type).sql() + ")";
@@ -167,7 +167,7 @@ final class SparkTable implements DestinationTable {
     if (changes.writesRows() || shared.draft().outdatesFiles()) {
       stored = merge().apply(changes);
     }
-    shared.proveUnique(changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of());
+    shared.markUnique(changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of());
     new SparkTombstones(engine, shared).update(changes);
   }
 
@@ -180,7 +180,7 @@ final class SparkTable implements DestinationTable {
     if (count > 0) {
       stored = merge().fill(rows, count);
     }
-    shared.proveUnique(key);
+    shared.markUnique(key);
   }
 
   private SparkMerge merge() {

@@ -20,15 +20,15 @@ final class CheckStrip {
     html.empty("line", "x2", "100%", "y1", HEIGHT + 0.5, "y2", HEIGHT + 0.5);
     for (int age = 0; age < checks.size(); age++) {
       TableCheck check = checks.get(age);
-      Grade.of(check).mark().at(html, slots.centre(age), HEIGHT / 2);
+      Grade.of(check).icon().at(html, slots.centre(age), HEIGHT / 2);
       slots.tip(html, age, HEIGHT, Wording.time(check.startedAt()) + " " + check.verdict());
     }
     slots.dates(
         html, HEIGHT + 17, checks.get(checks.size() - 1).startedAt(), checks.get(0).startedAt());
     html.close().open("ul", "class", "legend");
-    for (Grade grade : checks.stream().map(Grade::of).distinct().sorted().toList()) {
-      grade.mark().inline(html.open("li"));
-      html.text(grade.label()).close();
+    for (Grade displayStatus : checks.stream().map(Grade::of).distinct().sorted().toList()) {
+      displayStatus.icon().inline(html.open("li"));
+      html.text(displayStatus.label()).close();
     }
     html.close().close();
   }

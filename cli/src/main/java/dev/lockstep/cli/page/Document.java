@@ -19,7 +19,7 @@ final class Document {
 
   static String render(List<TableView> tables, Instant now) {
     List<TableView> worstFirst =
-        tables.stream().sorted(Comparator.comparing(TableView::grade)).toList();
+        tables.stream().sorted(Comparator.comparing(TableView::displayStatus)).toList();
     Html html = new Html().open("html", "lang", "en");
     head(html, "Lockstep: " + Summary.headline(tables));
     RunChart.definePatterns(html.open("body"));

@@ -14,19 +14,19 @@ import java.util.Map;
 
 /** Renders a check's counts and sample keys, and the keys that a heal or a repair deleted. */
 record Findings(Html html) {
-  private static final int MOST_SAMPLES_OF_A_KIND = 10;
-  private static final int MOST_DELETED_KEYS = 50;
+  private static final int MAX_SAMPLES_PER_KIND = 10;
+  private static final int MAX_DELETED_KEYS = 50;
 
   void write(TableCheck check) {
     html.open("dl", "class", "counts");
     count("Source rows", check.sourceRows(), "");
     count("Destination rows", check.destinationRows(), "");
-    count("Orphans", check.orphans(), Grade.FAIL.tone());
-    count("Missing", check.missing(), Grade.FAIL.tone());
-    count("Stale", check.stale(), Grade.FAIL.tone());
-    count("Duplicates", check.duplicates(), Grade.FAIL.tone());
-    count("Pending", check.pending(), Grade.WARN.tone());
-    count("Skipped", check.skipped(), Grade.WARN.tone());
+    count("Orphans", check.orphans(), Grade.FAIL.cssClass());
+    count("Missing", check.missing(), Grade.FAIL.cssClass());
+    count("Stale", check.stale(), Grade.FAIL.cssClass());
+    count("Duplicates", check.duplicates(), Grade.FAIL.cssClass());
+    count("Pending", check.pending(), Grade.WARN.cssClass());
+    count("Skipped", check.skipped(), Grade.WARN.cssClass());
     count("Healed", check.healed(), "heal");
     html.close();
     if (check.unloadedFiles() > 0) {
@@ -44,8 +44,8 @@ record Findings(Html html) {
     samples(check.samples());
   }
 
-  private void count(String name, long count, String tone) {
-    html.open("div", "class", count == 0 ? "zero" : tone)
+  private void count(String name, long count, String cssClass) {
+    html.open("div", "class", count == 0 ? "zero" : cssClass)
         .element("dt", name)
         .element("dd", Words.number(count))
         .close();
@@ -72,7 +72,7 @@ record Findings(Html html) {
     (columns ? html.element("th", "Columns") : html).close();
     Map<String, Integer> shown = new HashMap<>();
     for (Difference sample : samples) {
-      if (shown.merge(DifferenceRecord.group(sample), 1, Integer::sum) <= MOST_SAMPLES_OF_A_KIND) {
+      if (shown.merge(DifferenceRecord.group(sample), 1, Integer::sum) <= MAX_SAMPLES_PER_KIND) {
         html.open("tr")
             .element(
                 "td",
@@ -96,7 +96,7 @@ record Findings(Html html) {
                 Wording.lower(run.event()),
                 Wording.time(run.startedAt()),
                 Words.count(run.deleted(), "row"));
-    List<Difference> shown = keys.subList(0, Math.min(keys.size(), MOST_DELETED_KEYS));
+    List<Difference> shown = keys.subList(0, Math.min(keys.size(), MAX_DELETED_KEYS));
     html.open("details").element("summary", title);
     html.element("code", shown.stream().map(DifferenceRecord::describeKey).collect(joining("; ")));
     if (run.deleted() > shown.size()) {

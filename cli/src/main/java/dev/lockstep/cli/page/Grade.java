@@ -12,10 +12,10 @@ enum Grade {
   NONE(Mark.DASH),
   PASS(Mark.TICK);
 
-  private final Mark mark;
+  private final Mark icon;
 
-  Grade(Mark mark) {
-    this.mark = mark;
+  Grade(Mark icon) {
+    this.icon = icon;
   }
 
   static Grade of(TableCheck check) {
@@ -27,8 +27,8 @@ enum Grade {
     };
   }
 
-  Mark mark() {
-    return mark;
+  Mark icon() {
+    return icon;
   }
 
   String label() {
@@ -36,12 +36,12 @@ enum Grade {
   }
 
   /** Returns the CSS class that gives the status its colours. */
-  String tone() {
+  String cssClass() {
     return (this == SYNC_FAILED ? FAIL : this).name().toLowerCase(Locale.ROOT);
   }
 
   void badge(Html html) {
-    mark.inline(html.open("span", "class", "badge " + tone()));
+    icon.inline(html.open("span", "class", "badge " + cssClass()));
     html.text(label()).close();
   }
 }

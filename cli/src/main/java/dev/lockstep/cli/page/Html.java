@@ -8,7 +8,7 @@ import java.util.Deque;
  * and attribute names are not escaped, so they must be constants. Not thread-safe.
  */
 final class Html {
-  private static final int LONGEST_TEXT = 4000;
+  private static final int MAX_TEXT_LENGTH = 4000;
 
   private final StringBuilder out = new StringBuilder("<!DOCTYPE html>\n");
   private final Deque<String> open = new ArrayDeque<>();
@@ -44,8 +44,8 @@ final class Html {
    * could hide or reorder what is displayed.
    */
   Html text(String text) {
-    text.codePoints().limit(LONGEST_TEXT).forEach(this::escape);
-    if (text.codePointCount(0, text.length()) > LONGEST_TEXT) {
+    text.codePoints().limit(MAX_TEXT_LENGTH).forEach(this::escape);
+    if (text.codePointCount(0, text.length()) > MAX_TEXT_LENGTH) {
       out.append('…');
     }
     return this;

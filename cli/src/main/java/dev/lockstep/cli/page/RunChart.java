@@ -8,7 +8,7 @@ import java.util.List;
 final class RunChart {
   private static final int TOP = 20;
   private static final int BASE = 110;
-  private static final int THINNEST = 2;
+  private static final int MIN_BAR_HEIGHT = 2;
   private static final int OUTLIER = 8;
   private static final List<String> SERIES = List.of("inserted", "updated", "deleted");
 
@@ -95,11 +95,11 @@ final class RunChart {
 
   private void run(SyncResult run, int age) {
     long[] counts = {run.inserted(), run.updated(), run.deleted()};
-    double pixelsARow = (double) (BASE - TOP) / Math.max(scale, total(run));
+    double pixelsPerRow = (double) (BASE - TOP) / Math.max(scale, total(run));
     int y = BASE;
     for (int series = 0; series < counts.length; series++) {
       if (counts[series] > 0) {
-        int height = Math.max(THINNEST, (int) Math.round(counts[series] * pixelsARow));
+        int height = Math.max(MIN_BAR_HEIGHT, (int) Math.round(counts[series] * pixelsPerRow));
         y -= height;
         bar(SERIES.get(series), age, y, height);
       }
@@ -133,7 +133,7 @@ final class RunChart {
       Mark.CROSS.at(html, slots.centre(age), above);
       above -= 14;
     }
-    if (TableView.mends(run)) {
+    if (TableView.isHealOrRepair(run)) {
       Mark.DIAMOND.at(html, slots.centre(age), above);
     } else if (total(run) == 0 && run.status() == SyncResult.Status.OK) {
       bar("idle", age, BASE - 1, 1);
@@ -167,7 +167,7 @@ final class RunChart {
       Mark.CROSS.inline(html.open("li"));
       html.text("failed").close();
     }
-    if (runs.stream().anyMatch(TableView::mends)) {
+    if (runs.stream().anyMatch(TableView::isHealOrRepair)) {
       Mark.DIAMOND.inline(html.open("li"));
       html.text("heal or repair").close();
     }

@@ -7,7 +7,7 @@ import java.time.Instant;
  * percentages and heights are pixels, so a chart fits any screen without stretching its text.
  */
 record Slots(int count) {
-  private static final double WIDEST_BAR = 4;
+  private static final double MAX_BAR_WIDTH = 4;
 
   /** Age 0 is the newest. */
   String centre(int age) {
@@ -65,7 +65,7 @@ record Slots(int count) {
   }
 
   private double bar() {
-    return Math.min(WIDEST_BAR, 64.0 / count);
+    return Math.min(MAX_BAR_WIDTH, 64.0 / count);
   }
 
   private static String percent(double value) {

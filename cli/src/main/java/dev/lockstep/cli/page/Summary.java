@@ -17,7 +17,7 @@ final class Summary {
 
   static String headline(List<TableView> tables) {
     long troubled =
-        tables.stream().filter(t -> t.grade().compareTo(Grade.SYNC_FAILED) <= 0).count();
+        tables.stream().filter(t -> t.displayStatus().compareTo(Grade.SYNC_FAILED) <= 0).count();
     long unchecked = count(tables, Grade.NONE);
     String of = " of " + Words.count(tables.size(), "table");
     if (tables.isEmpty()) {
@@ -38,10 +38,10 @@ final class Summary {
         .element("p", "Lockstep · " + Wording.time(now) + " · all times in UTC", "class", "soft")
         .element("h1", headline(tables))
         .open("ul", "class", "totals");
-    for (Grade grade : Grade.values()) {
-      long count = count(tables, grade);
+    for (Grade displayStatus : Grade.values()) {
+      long count = count(tables, displayStatus);
       if (count > 0) {
-        grade.badge(html.open("li"));
+        displayStatus.badge(html.open("li"));
         html.element("b", Words.number(count)).close();
       }
     }
@@ -64,7 +64,7 @@ final class Summary {
   }
 
   private static void row(Html html, TableView view, String anchor, Instant now) {
-    view.grade().badge(html.open("tr").open("td"));
+    view.displayStatus().badge(html.open("tr").open("td"));
     html.close().open("td").element("a", view.table(), "href", "#" + anchor);
     if (view.syncFailed()) {
       html.element("span", "last sync failed", "class", "flag fail");
@@ -82,7 +82,7 @@ final class Summary {
         .close();
   }
 
-  private static long count(List<TableView> tables, Grade grade) {
-    return tables.stream().filter(table -> table.grade() == grade).count();
+  private static long count(List<TableView> tables, Grade displayStatus) {
+    return tables.stream().filter(table -> table.displayStatus() == displayStatus).count();
   }
 }

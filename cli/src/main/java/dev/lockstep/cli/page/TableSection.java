@@ -11,17 +11,18 @@ import java.util.Optional;
 record TableSection(Html html, TableView view, Instant now) {
   void write(String anchor) {
     html.open("section", "class", "card", "id", anchor).open("header").element("h2", view.table());
-    view.grade().badge(html);
+    view.displayStatus().badge(html);
     html.element("a", "Summary", "href", "#" + Summary.TOP).close();
     facts();
-    Optional<SyncResult> mending = view.runs().stream().filter(TableView::mends).findFirst();
+    Optional<SyncResult> lastRepair =
+        view.runs().stream().filter(TableView::isHealOrRepair).findFirst();
     view.lastCheck().ifPresent(this::notes);
     view.lastRun().ifPresent(this::notes);
-    mending.filter(this::isCurrent).ifPresent(this::notes);
+    lastRepair.filter(this::isCurrent).ifPresent(this::notes);
     view.lastCheck()
         .filter(check -> check.verdict() != TableCheck.Verdict.ERROR)
         .ifPresent(check -> new Findings(html).write(check));
-    mending.ifPresent(run -> new Findings(html).deletedKeys(run));
+    lastRepair.ifPresent(run -> new Findings(html).deletedKeys(run));
     RunChart.write(html, view.runs());
     CheckStrip.write(html, view.checks());
     PastEvents.write(html, view);
@@ -87,7 +88,10 @@ record TableSection(Html html, TableView view, Instant now) {
     run.warnings().forEach(warning -> note(Grade.WARN, what + "warned", warning));
   }
 
-  private void note(Grade grade, String title, String text) {
-    html.open("p", "class", "note " + grade.tone()).element("b", title + ": ").text(text).close();
+  private void note(Grade displayStatus, String title, String text) {
+    html.open("p", "class", "note " + displayStatus.cssClass())
+        .element("b", title + ": ")
+        .text(text)
+        .close();
   }
 }

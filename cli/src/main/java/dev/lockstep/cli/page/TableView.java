@@ -41,7 +41,7 @@ public record TableView(
   }
 
   /** The worse of the last check's verdict and the last sync's outcome. */
-  Grade grade() {
+  Grade displayStatus() {
     Grade checked = lastCheck().map(Grade::of).orElse(Grade.NONE);
     return syncFailed() && checked.compareTo(Grade.SYNC_FAILED) > 0 ? Grade.SYNC_FAILED : checked;
   }
@@ -50,7 +50,7 @@ public record TableView(
   Optional<SyncResult> lastRun() {
     return Optional.ofNullable(status)
         .map(TableStatus::lastRun)
-        .or(() -> runs.stream().filter(run -> !mends(run)).findFirst());
+        .or(() -> runs.stream().filter(run -> !isHealOrRepair(run)).findFirst());
   }
 
   boolean syncFailed() {
@@ -72,7 +72,7 @@ public record TableView(
         : lastRun().map(SyncResult::cursor);
   }
 
-  static boolean mends(SyncResult run) {
+  static boolean isHealOrRepair(SyncResult run) {
     return run.event() == SyncResult.Event.HEAL || run.event() == SyncResult.Event.REPAIR;
   }
 }

@@ -113,7 +113,7 @@ final class AzureAccess {
         client.credential(new DefaultAzureCredentialBuilder().httpClient(HTTP).build());
       }
       if (endpoint.isPresent() || !method.equals(Optional.of(Method.CONNECTION_STRING))) {
-        client.endpoint(endpoint.orElseGet(this::usualEndpoint));
+        client.endpoint(endpoint.orElseGet(this::defaultEndpoint));
       }
       BlobContainerClient built = client.buildClient().getBlobContainerClient(container.name());
       requireAccount(built.getAccountName());
@@ -161,7 +161,7 @@ final class AzureAccess {
         .build();
   }
 
-  private String usualEndpoint() {
+  private String defaultEndpoint() {
     if (!container.host().matches(KNOWN_HOSTS)) {
       throw Errors.usage(
           "%s is not one of Azure's hosts. If it is yours, set azure.endpoint.", container.host());

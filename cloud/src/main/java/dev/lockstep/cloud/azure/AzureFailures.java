@@ -38,11 +38,11 @@ final class AzureFailures {
     return switch (code) {
       case "ContainerNotFound", "FilesystemNotFound" -> StoreFailure.Kind.NO_BUCKET;
       case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" ->
-          StoreFailure.Kind.UNMET;
+          StoreFailure.Kind.PRECONDITION_FAILED;
       // Another upload to the same name discarded this upload's blocks, or this one was already
       // completed.
       case "InvalidBlockList" -> StoreFailure.Kind.MISSING;
-      case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.UNSURE;
+      case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.OUTCOME_UNKNOWN;
       default -> StoreFailure.Kind.of(status);
     };
   }

@@ -42,14 +42,16 @@ import org.jspecify.annotations.Nullable;
  */
 record AzureStore(BlobContainerClient container) implements ObjectStore {
   private static final Duration COPY_POLL = Duration.ofMillis(250);
-  private static final Duration LONGEST_COPY = Duration.ofMinutes(10);
+  private static final Duration COPY_TIMEOUT = Duration.ofMinutes(10);
 
   private BlockBlobClient blob(String key) {
     return container.getBlobClient(key).getBlockBlobClient();
   }
 
   private static boolean isFolder(@Nullable Map<String, String> metadata) {
-    return Requests.noted(metadata, "hdi_isfolder").filter("true"::equalsIgnoreCase).isPresent();
+    return Requests.metadataValue(metadata, "hdi_isfolder")
+        .filter("true"::equalsIgnoreCase)
+        .isPresent();
   }
 
   @Override
@@ -64,15 +66,15 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
             found.getBlobSize(),
             found.getLastModified().toInstant(),
             Requests.version(found.getETag())),
-        Requests.noted(found.getMetadata(), MARK).orElse(null));
+        Requests.metadataValue(found.getMetadata(), WRITE_ID).orElse(null));
   }
 
   @Override
-  public Page list(String prefix, Depth depth, int most, @Nullable String start) {
+  public Page list(String prefix, Depth depth, int pageSize, @Nullable String start) {
     ListBlobsOptions options =
         new ListBlobsOptions()
             .setPrefix(prefix)
-            .setMaxResultsPerPage(most)
+            .setMaxResultsPerPage(pageSize)
             .setDetails(new BlobListDetails().setRetrieveMetadata(true));
     PagedResponse<BlobItem> page =
         AzureFailures.guard(
@@ -80,7 +82,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
                 (depth == Depth.CHILDREN
                         ? container.listBlobsByHierarchy("/", options, null)
                         : container.listBlobs(options, null))
-                    .iterableByPage(start, most)
+                    .iterableByPage(start, pageSize)
                     .iterator()
                     .next());
     List<Entry> objects = new ArrayList<>();
@@ -129,7 +131,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
             if (e.getStatusCode() != Requests.NO_SUCH_RANGE) {
               throw e;
             }
-            return Requests.nothingOf(head(key));
+            return Requests.emptyRange(head(key));
           }
         });
   }
@@ -145,7 +147,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
     BlockBlobSimpleUploadOptions upload =
         new BlockBlobSimpleUploadOptions(BinaryData.fromBytes(bytes))
             .setContentMd5(Requests.md5(bytes))
-            .setMetadata(Map.of(MARK, condition.mark()))
+            .setMetadata(Map.of(WRITE_ID, condition.writeId()))
             .setRequestConditions(conditions(condition));
     return Requests.version(
         AzureFailures.guard(() -> blob(key).uploadWithResponse(upload, null, Context.NONE))
@@ -164,7 +166,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
       private String block(int part) {
         return Base64.getEncoder()
             .encodeToString(
-                String.format(Locale.ROOT, "%s-%05d", condition.mark(), part).getBytes(UTF_8));
+                String.format(Locale.ROOT, "%s-%05d", condition.writeId(), part).getBytes(UTF_8));
       }
 
       @Override
@@ -184,7 +186,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
         BlockBlobCommitBlockListOptions all =
             new BlockBlobCommitBlockListOptions(
                     IntStream.range(0, parts).mapToObj(this::block).toList())
-                .setMetadata(Map.of(MARK, condition.mark()))
+                .setMetadata(Map.of(WRITE_ID, condition.writeId()))
                 .setRequestConditions(conditions(condition));
         return Requests.version(
             AzureFailures.guard(
@@ -209,11 +211,11 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
             () ->
                 blob(to)
                     .beginCopy(blob(from).getBlobUrl(), COPY_POLL)
-                    .waitForCompletion(LONGEST_COPY)
+                    .waitForCompletion(COPY_TIMEOUT)
                     .getValue()
                     .getCopyStatus());
     if (status != CopyStatusType.SUCCESS) {
-      throw new StoreFailure(StoreFailure.Kind.UNSURE, "the copy ended as " + status);
+      throw new StoreFailure(StoreFailure.Kind.OUTCOME_UNKNOWN, "the copy ended as " + status);
     }
   }
 

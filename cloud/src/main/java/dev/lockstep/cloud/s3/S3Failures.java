@@ -30,7 +30,7 @@ final class S3Failures {
           kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
     } catch (SdkException | IllegalStateException e) {
       // A client-side failure that was not caused by the network is a credentials problem.
-      throw e instanceof RetryableException || isOfNetwork(e)
+      throw e instanceof RetryableException || isNetworkFailure(e)
           ? StoreFailure.unanswered(e)
           : new StoreFailure(
               StoreFailure.Kind.DENIED,
@@ -40,11 +40,11 @@ final class S3Failures {
     }
   }
 
-  private static boolean isOfNetwork(@Nullable Throwable failure) {
+  private static boolean isNetworkFailure(@Nullable Throwable failure) {
     return failure != null
         && (failure instanceof IOException
             || failure instanceof javax.xml.stream.XMLStreamException
-            || isOfNetwork(failure.getCause()));
+            || isNetworkFailure(failure.getCause()));
   }
 
   /**
@@ -54,7 +54,7 @@ final class S3Failures {
   private static StoreFailure.Kind kind(int status, String code) {
     return switch (code) {
       case "NoSuchBucket" -> StoreFailure.Kind.NO_BUCKET;
-      case "PreconditionFailed" -> StoreFailure.Kind.UNMET;
+      case "PreconditionFailed" -> StoreFailure.Kind.PRECONDITION_FAILED;
       case "ConditionalRequestConflict",
           "OperationAborted",
           "RequestTimeout",
@@ -62,7 +62,7 @@ final class S3Failures {
           "IncompleteBody",
           "InternalError",
           "SlowDown" ->
-          StoreFailure.Kind.UNSURE;
+          StoreFailure.Kind.OUTCOME_UNKNOWN;
       case "ExpiredToken", "InvalidToken" -> StoreFailure.Kind.DENIED;
       default -> StoreFailure.Kind.of(status);
     };

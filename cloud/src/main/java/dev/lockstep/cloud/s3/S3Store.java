@@ -36,12 +36,12 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
         S3Failures.guard(() -> client.headObject(request -> request.bucket(bucket).key(key)));
     return new Head(
         new Entry(key, found.contentLength(), found.lastModified(), Requests.version(found.eTag())),
-        Requests.noted(found.metadata(), MARK).orElse(null));
+        Requests.metadataValue(found.metadata(), WRITE_ID).orElse(null));
   }
 
   /** Asks for URL-encoded keys, since XML cannot hold every character. The SDK decodes them. */
   @Override
-  public Page list(String prefix, Depth depth, int most, @Nullable String start) {
+  public Page list(String prefix, Depth depth, int pageSize, @Nullable String start) {
     ListObjectsV2Response page =
         S3Failures.guard(
             () ->
@@ -51,7 +51,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
                             .bucket(bucket)
                             .prefix(prefix)
                             .delimiter(depth == Depth.CHILDREN ? "/" : null)
-                            .maxKeys(most)
+                            .maxKeys(pageSize)
                             .encodingType(EncodingType.URL)
                             .continuationToken(start)));
     List<String> folders =
@@ -69,12 +69,12 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
                 Requests.version(object.eTag())));
       }
     }
-    boolean goesOn = Boolean.TRUE.equals(page.isTruncated());
-    if (page.isTruncated() == null || (goesOn && page.nextContinuationToken() == null)) {
+    boolean hasMore = Boolean.TRUE.equals(page.isTruncated());
+    if (page.isTruncated() == null || (hasMore && page.nextContinuationToken() == null)) {
       throw new StoreFailure(
-          StoreFailure.Kind.UNSURE, "the listing does not say whether more pages follow");
+          StoreFailure.Kind.OUTCOME_UNKNOWN, "the listing does not say whether more pages follow");
     }
-    return new Page(objects, folders, goesOn ? page.nextContinuationToken() : null);
+    return new Page(objects, folders, hasMore ? page.nextContinuationToken() : null);
   }
 
   @Override
@@ -102,7 +102,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
             if (e.statusCode() != Requests.NO_SUCH_RANGE) {
               throw e;
             }
-            return Requests.nothingOf(head(key));
+            return Requests.emptyRange(head(key));
           }
         });
   }
@@ -118,7 +118,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
                                 .bucket(bucket)
                                 .key(key)
                                 .contentMD5(md5(bytes))
-                                .metadata(Map.of(MARK, condition.mark()))
+                                .metadata(Map.of(WRITE_ID, condition.writeId()))
                                 .ifMatch(Requests.etag(condition.version()))
                                 .ifNoneMatch(ifNone(condition)),
                         body(bytes)))
@@ -149,7 +149,7 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
                             request
                                 .bucket(bucket)
                                 .key(key)
-                                .metadata(Map.of(MARK, condition.mark()))))
+                                .metadata(Map.of(WRITE_ID, condition.writeId()))))
             .uploadId();
     Map<Integer, String> etags = new ConcurrentHashMap<>();
     return new Upload() {

@@ -98,7 +98,7 @@ final class DeltaDraft implements Draft {
             && Storage.get(
                 folder,
                 () -> {
-                  try (Stream<Path> files = Files.walk(Storage.surveyed(folder))) {
+                  try (Stream<Path> files = Files.walk(Storage.listedRecursively(folder))) {
                     return files.anyMatch(
                         file ->
                             Storage.name(file).endsWith(".parquet") && !Leftovers.isOwnFile(file));

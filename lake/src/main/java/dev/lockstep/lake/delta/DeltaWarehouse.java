@@ -33,7 +33,7 @@ record DeltaWarehouse(@Override Path root, @Override Locations locations, DuckDb
   @Override
   public long recover(String table) {
     StateFiles states = new StateFiles(folder(table));
-    long drafts = Storage.discardDraft(new DeltaLog(folder(table), locations).folder());
+    long drafts = Storage.deleteTempFile(new DeltaLog(folder(table), locations).folder());
     return states.all().size() > 1 && load(table) instanceof DeltaVersion version
         ? drafts + states.keepOnly(states.of(version.transaction()))
         : drafts;

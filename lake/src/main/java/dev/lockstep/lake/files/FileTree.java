@@ -191,7 +191,7 @@ record FileTree(Path root) {
       return;
     }
     FolderDepth.check(entry.path(), depth);
-    children(formats, Storage.surveyed(entry.path()), entry.name() + "/")
+    children(formats, Storage.listedRecursively(entry.path()), entry.name() + "/")
         .forEach(child -> collect(formats, child, depth + 1, files));
   }
 

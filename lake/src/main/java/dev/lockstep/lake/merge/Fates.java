@@ -20,23 +20,24 @@ import java.util.stream.Stream;
 /**
  * Decides which stored files a commit changes, and how. All other files stay as they are.
  *
- * @param thinned files that stay, with more rows marked as deleted
+ * @param withNewDeletes files that stay, with more rows marked as deleted
  * @param rewritten files that are each replaced by one new file with the updated rows
- * @param pooled files whose remaining rows are sorted into new files together with the new rows
+ * @param combined files whose remaining rows are sorted into new files together with the new rows
  */
-record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile> pooled) {
+record Fates(List<TableFile> withNewDeletes, List<TableFile> rewritten, List<TableFile> combined) {
   /** How many tiny files a partition may have before a commit compacts them. */
-  private static final int FOLD_AT = 16;
+  private static final int MIN_FILES_TO_COMPACT = 16;
 
   /** Limits how many tiny files one commit compacts, in case other writers left very many. */
-  private static final int MOST_FOLDED = 256;
+  private static final int MAX_FILES_TO_COMPACT = 256;
 
   /**
    * Plans a merge.
    *
    * @param touched the files that lose rows
    * @param live how many rows a touched file keeps
-   * @param folds whether tiny files may be compacted although none of their rows changed
+   * @param compactsTinyFiles whether tiny files may be compacted although none of their rows
+   *     changed
    */
   static Fates of(
       List<TableFile> files,
@@ -45,32 +46,38 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
       Function<TableFile, Long> returning,
       Draft draft,
       FileSizes sizes,
-      boolean folds) {
-    Fates fates = new Fates(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Set<TableFile> pooled = Collections.newSetFromMap(new IdentityHashMap<>());
-    pooled.addAll(!draft.matchesStoredFiles() ? files : folds ? crowded(files) : List.of());
+      boolean compactsTinyFiles) {
+    Fates plan = new Fates(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Set<TableFile> combined = Collections.newSetFromMap(new IdentityHashMap<>());
+    combined.addAll(
+        !draft.matchesStoredFiles()
+            ? files
+            : compactsTinyFiles ? tinyFilesToCompact(files) : List.of());
     for (TableFile file : touched) {
       long left = live.applyAsLong(file);
-      if (pooled.contains(file)) {
+      if (combined.contains(file)) {
         continue;
       }
       if (draft.removal() == Draft.Removal.MARK && left * 2 >= file.rows()) {
-        fates.thinned.add(file);
-      } else if (left == 0 || sizes.isMisfit(file, left + returning.apply(file))) {
-        pooled.add(file);
+        plan.withNewDeletes.add(file);
+      } else if (left == 0 || sizes.isBadlySized(file, left + returning.apply(file))) {
+        combined.add(file);
       } else {
-        fates.rewritten.add(file);
+        plan.rewritten.add(file);
       }
     }
-    files.stream().filter(pooled::contains).forEach(fates.pooled::add);
-    return fates;
+    files.stream().filter(combined::contains).forEach(plan.combined::add);
+    return plan;
   }
 
   /** Returns the empty files, and the tiny files of partitions that have many of them. */
-  private static List<TableFile> crowded(List<TableFile> files) {
+  private static List<TableFile> tinyFilesToCompact(List<TableFile> files) {
     return byPartition(files, FileSizes::isTiny).stream()
-        .flatMap(tiny -> tiny.stream().filter(file -> tiny.size() >= FOLD_AT || file.rows() == 0))
-        .limit(MOST_FOLDED)
+        .flatMap(
+            tiny ->
+                tiny.stream()
+                    .filter(file -> tiny.size() >= MIN_FILES_TO_COMPACT || file.rows() == 0))
+        .limit(MAX_FILES_TO_COMPACT)
         .toList();
   }
 
@@ -79,8 +86,9 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
    * merged or split.
    */
   static Fates compacting(List<TableFile> files, FileSizes sizes) {
-    List<TableFile> pooled =
-        byPartition(files, file -> !file.deletes().isEmpty() || sizes.isMisfit(file, file.rows()))
+    List<TableFile> combined =
+        byPartition(
+                files, file -> !file.deletes().isEmpty() || sizes.isBadlySized(file, file.rows()))
             .stream()
             .filter(
                 some ->
@@ -89,7 +97,7 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
                         || some.get(0).rows() > sizes.fileRows(FileSizes.rowBytes(some.get(0))))
             .flatMap(List::stream)
             .toList();
-    return new Fates(List.of(), List.of(), pooled);
+    return new Fates(List.of(), List.of(), combined);
   }
 
   private static Collection<List<TableFile>> byPartition(
@@ -101,6 +109,6 @@ record Fates(List<TableFile> thinned, List<TableFile> rewritten, List<TableFile>
   }
 
   List<TableFile> removed() {
-    return Stream.concat(rewritten.stream(), pooled.stream()).toList();
+    return Stream.concat(rewritten.stream(), combined.stream()).toList();
   }
 }

@@ -25,11 +25,11 @@ import java.util.function.ToLongFunction;
 /**
  * Writes the data files of one commit.
  *
- * @param reading the schema with which the stored files are read
+ * @param readSchema the schema with which the stored files are read
  * @param order the columns by which new files are sorted
  */
 public record FileMerge(
-    Scan scan, Draft draft, Shape reading, List<TableFile> files, List<String> order) {
+    Scan scan, Draft draft, Shape readSchema, List<TableFile> files, List<String> order) {
   private static final String ADDRESS = Scan.FILE + ", " + Scan.POSITION;
 
   /** Writes a new table's rows. */
@@ -43,21 +43,21 @@ public record FileMerge(
   /** Rewrites the files that need compaction, without changing any row. */
   public FileChanges compact() {
     FileSizes sizes = FileSizes.of(files, 0);
-    List<TableFile> misfits = Fates.compacting(files, sizes).pooled();
+    List<TableFile> misfits = Fates.compacting(files, sizes).combined();
     if (misfits.isEmpty()) {
       return FileChanges.NONE;
     }
-    List<TableFile> pooled = draft.matchesStoredFiles() ? misfits : files;
-    long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(pooled) + ")");
+    List<TableFile> combined = draft.matchesStoredFiles() ? misfits : files;
+    long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(combined) + ")");
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
-    draft.willRemove(pooled);
-    out.writeAll(scan.rows(reading, pooled), pooled);
+    draft.willRemove(combined);
+    out.writeAll(scan.rows(readSchema, combined), combined);
     return new FileChanges(
-        FileChanges.Purpose.COMPACTION, out.finish(rows(pooled) - deleted), pooled, List.of());
+        FileChanges.Purpose.COMPACTION, out.finish(rows(combined) - deleted), combined, List.of());
   }
 
   /** Fails if the table does not allow these changes, for example because it is append-only. */
-  public static void admit(Draft draft, ResultingRows result) {
+  public static void requireAllowed(Draft draft, ResultingRows result) {
     draft.requireMergeable();
     Optional<String> ban = draft.ban();
     if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
@@ -73,8 +73,8 @@ public record FileMerge(
         new ResultingRows(
             engine().dialect(),
             changes,
-            column -> reading.field(column.name()).storage().fallback());
-    admit(draft, result);
+            column -> readSchema.field(column.name()).storage().fallback());
+    requireAllowed(draft, result);
     String leaving =
         engine()
             .scratch(
@@ -88,7 +88,7 @@ public record FileMerge(
             .scratch(
                 "_lockstep_arriving",
                 "SELECT * FROM (%s) AS arriving(%s) ORDER BY 1"
-                    .formatted(result.arriving(() -> scan.rows(reading, touched)), ADDRESS));
+                    .formatted(result.arriving(() -> scan.rows(readSchema, touched)), ADDRESS));
     new RequiredFields(engine(), draft.shape().fields(), order).check(arriving);
 
     FileSizes sizes = FileSizes.of(files, result.arrivingCount() - result.leavingCount());
@@ -98,10 +98,10 @@ public record FileMerge(
     ToLongFunction<TableFile> live = file -> file.rows() - gone.getOrDefault(scan.number(file), 0L);
     // Do not compact an append table that keeps snapshots, because streaming readers expect its
     // commits only to add files.
-    boolean folds =
+    boolean compactsTinyFiles =
         draft.ban().isEmpty()
             && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
-    Fates fates =
+    Fates plan =
         Fates.of(
             files,
             touched,
@@ -109,11 +109,11 @@ public record FileMerge(
             file -> returning.getOrDefault(scan.number(file), 0L),
             draft,
             sizes,
-            folds);
+            compactsTinyFiles);
 
-    List<NewFile> added = write(fates, leaving, left, arriving, sizes, result.arrivingCount());
-    List<FileChanges.Thinned> thinned =
-        fates.thinned().stream()
+    List<NewFile> added = write(plan, leaving, left, arriving, sizes, result.arrivingCount());
+    List<FileChanges.Thinned> withNewDeletes =
+        plan.withNewDeletes().stream()
             .map(
                 file ->
                     new FileChanges.Thinned(
@@ -126,29 +126,29 @@ public record FileMerge(
                                 isIn(file)),
                         file.rows() - live.applyAsLong(file)))
             .toList();
-    return new FileChanges(FileChanges.Purpose.MERGE, added, fates.removed(), thinned);
+    return new FileChanges(FileChanges.Purpose.MERGE, added, plan.removed(), withNewDeletes);
   }
 
   private List<NewFile> write(
-      Fates fates,
+      Fates plan,
       String leaving,
       Map<Integer, Long> left,
       String arriving,
       FileSizes sizes,
       long arrivingCount) {
     SortedFiles out = new SortedFiles(scan, draft, order, sizes);
-    List<TableFile> removed = fates.removed();
+    List<TableFile> removed = plan.removed();
     draft.willRemove(removed);
     // Load the footers and deletes of all these files in one batch.
-    scan.rows(reading, removed);
+    scan.rows(readSchema, removed);
     List<String> placed = new ArrayList<>();
-    for (TableFile file : fates.rewritten()) {
+    for (TableFile file : plan.rewritten()) {
       String own = arriving + " WHERE " + isIn(file) + " AND " + staysIn(file);
       String returning = "(SELECT * FROM " + own + ")";
       out.writeInPlace(
           new Patch(
               file,
-              scan.rows(reading, List.of(file)),
+              scan.rows(readSchema, List.of(file)),
               returning,
               left.getOrDefault(scan.number(file), 0L)),
           remaining(List.of(file), leaving) + " UNION ALL " + withCarried(returning));
@@ -157,7 +157,7 @@ public record FileMerge(
     out.flush();
     placed.forEach(own -> engine().execute("DELETE FROM " + own));
     out.writeAll(
-        remaining(fates.pooled(), leaving) + " UNION ALL " + withCarried(arriving), removed);
+        remaining(plan.combined(), leaving) + " UNION ALL " + withCarried(arriving), removed);
     long dropped =
         engine()
             .count(
@@ -169,8 +169,8 @@ public record FileMerge(
   private String remaining(List<TableFile> some, String leaving) {
     return "SELECT %s FROM %s AS stored ANTI JOIN (%s) AS leaving USING (%s)"
         .formatted(
-            scan.names(reading.allFields()),
-            scan.rows(reading, some),
+            scan.names(readSchema.allFields()),
+            scan.rows(readSchema, some),
             among(leaving, some),
             ADDRESS);
   }
@@ -185,7 +185,7 @@ public record FileMerge(
    */
   private String withCarried(String rows) {
     String carried =
-        reading.carried().stream()
+        readSchema.carried().stream()
             .map(
                 field ->
                     ", "
@@ -193,7 +193,7 @@ public record FileMerge(
                         + " AS "
                         + engine().dialect().quote(field.name()))
             .collect(joining());
-    return "SELECT " + scan.names(reading.fields()) + carried + " FROM " + rows;
+    return "SELECT " + scan.names(readSchema.fields()) + carried + " FROM " + rows;
   }
 
   private String isIn(TableFile file) {

@@ -14,9 +14,9 @@ record FileSizes(long tableRows) {
   private static final long FILES_PER_TABLE = 16;
 
   /** The largest file size, before compression. */
-  private static final long MOST_FILE_BYTES = 256L << 20;
+  private static final long MAX_FILE_BYTES = 256L << 20;
 
-  private static final long MOST_GROUP_BYTES = 24L << 20;
+  private static final long MAX_GROUP_BYTES = 24L << 20;
   private static final long TINY_ROWS = 30_000;
   private static final long TINY_BYTES = 8L << 20;
 
@@ -36,7 +36,7 @@ record FileSizes(long tableRows) {
     return Math.max(
         1,
         Math.min(
-            MOST_FILE_BYTES / rowBytes,
+            MAX_FILE_BYTES / rowBytes,
             Math.max(FileWriter.USUAL_GROUP_ROWS, tableRows / FILES_PER_TABLE)));
   }
 
@@ -46,7 +46,7 @@ record FileSizes(long tableRows) {
    */
   static long groupRows(long rows, long rowBytes) {
     long most =
-        Math.max(1, Math.min(FileWriter.USUAL_GROUP_ROWS * 3 / 2, MOST_GROUP_BYTES / rowBytes));
+        Math.max(1, Math.min(FileWriter.USUAL_GROUP_ROWS * 3 / 2, MAX_GROUP_BYTES / rowBytes));
     return evenPart(rows, most);
   }
 
@@ -68,7 +68,7 @@ record FileSizes(long tableRows) {
    * True if a file that must be rewritten is so far from the target size that it should be merged
    * or split.
    */
-  boolean isMisfit(TableFile file, long liveRows) {
+  boolean isBadlySized(TableFile file, long liveRows) {
     long right = fileRows(rowBytes(file));
     return liveRows * 4 < right || liveRows > right * 4;
   }

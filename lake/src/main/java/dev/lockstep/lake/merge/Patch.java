@@ -51,13 +51,14 @@ record Patch(TableFile file, String stored, String arriving, long leaving) {
    * Writes the patched file and returns its row count. Returns empty, and writes nothing, if the
    * stored file is not laid out as this writer would write it.
    *
-   * @param spare a path for intermediate files, which is deleted afterwards
+   * @param tempFile a path for intermediate files, which is deleted afterwards
    */
-  OptionalLong write(FileWriter writer, List<Field> fields, Path target, Path spare) {
+  OptionalLong write(FileWriter writer, List<Field> fields, Path target, Path tempFile) {
     try {
       ColumnChunks old = ColumnChunks.of(file.path());
       String none = "FROM " + stored + " AS stored LIMIT 0";
-      if (!Storage.isLocal(spare) || !old.isWrittenLike(writer.oneGroup(spare, fields, none, 0))) {
+      if (!Storage.isLocal(tempFile)
+          || !old.isWrittenLike(writer.oneGroup(tempFile, fields, none, 0))) {
         return OptionalLong.empty();
       }
       List<Group> groups = new ArrayList<>();
@@ -79,14 +80,14 @@ record Patch(TableFile file, String stored, String arriving, long leaving) {
                             .map(
                                 group ->
                                     writer.oneGroup(
-                                        spare,
+                                        tempFile,
                                         group.changed,
                                         patched(writer.engine().dialect(), group),
                                         group.rows)));
                 return rows;
               }));
     } finally {
-      Storage.delete(spare);
+      Storage.delete(tempFile);
     }
   }
 

@@ -79,13 +79,13 @@ final class SortedFiles {
       write(draft.newFileInPlaceOf(file), file.partition(), whole);
       return;
     }
-    Path spare = draft.newFile(file.partition());
+    Path tempFile = draft.newFile(file.partition());
     write(
         draft.newFileInPlaceOf(file),
         file.partition(),
         (writer, path) ->
             patch
-                .write(writer, shape.written(), path, spare)
+                .write(writer, shape.written(), path, tempFile)
                 .orElseGet(() -> whole.write(writer, path)));
   }
 
@@ -196,13 +196,13 @@ final class SortedFiles {
    * Returns the written files with their statistics. Fails unless they hold exactly the expected
    * number of rows.
    */
-  List<NewFile> finish(long due) {
+  List<NewFile> finish(long expectedRows) {
     long rows = written.stream().mapToLong(file -> file.rows.get()).sum();
-    if (rows != due) {
+    if (rows != expectedRows) {
       throw Errors.failed(
           "The new files hold %s instead of the expected %s, so nothing was committed."
               + " Check that the table's files match its metadata.",
-          Words.count(rows, "row"), Words.number(due));
+          Words.count(rows, "row"), Words.number(expectedRows));
     }
     Map<Path, List<Field>> fields = new HashMap<>();
     written.forEach(file -> fields.put(file.path, shape.written()));

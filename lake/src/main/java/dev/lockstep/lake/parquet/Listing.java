@@ -53,14 +53,14 @@ record Listing(
       throw Errors.refused(
           "%s is a file, and a table is a folder. Move it into a folder of that name.", folder);
     }
-    Path surveyed = Storage.surveyed(folder);
-    Optional<String> state = own(surveyed, STATE);
-    Optional<String> definition = own(surveyed, DEFINITION);
+    Path listedRecursively = Storage.listedRecursively(folder);
+    Optional<String> state = own(listedRecursively, STATE);
+    Optional<String> definition = own(listedRecursively, DEFINITION);
     Listing found =
         new Listing(
             folder, new ArrayList<>(), new ArrayList<>(), state, definition, Optional.empty());
     TableFormats formats = new TableFormats();
-    found.walk(formats, surveyed, false, 0);
+    found.walk(formats, listedRecursively, false, 0);
     return new Listing(folder, found.data, found.others, state, definition, formats.streamLog());
   }
 
@@ -68,9 +68,9 @@ record Listing(
     return folder.resolve(TableVersion.OWN_FOLDER).resolve(STATE);
   }
 
-  private static Optional<String> own(Path surveyed, String name) {
-    return Storage.hasAny(surveyed, TableVersion.OWN_FOLDER::equals)
-        ? Storage.read(surveyed.resolve(TableVersion.OWN_FOLDER).resolve(name))
+  private static Optional<String> own(Path listedRecursively, String name) {
+    return Storage.hasAny(listedRecursively, TableVersion.OWN_FOLDER::equals)
+        ? Storage.read(listedRecursively.resolve(TableVersion.OWN_FOLDER).resolve(name))
         : Optional.empty();
   }
 
@@ -151,7 +151,9 @@ record Listing(
         () -> {
           try (Stream<Path> links =
               Files.find(
-                  folder, FolderDepth.MOST, (path, attributes) -> attributes.isSymbolicLink())) {
+                  folder,
+                  FolderDepth.MAX_DEPTH,
+                  (path, attributes) -> attributes.isSymbolicLink())) {
             return links.findFirst();
           }
         });

@@ -17,19 +17,19 @@ import java.util.stream.IntStream;
 
 /** Skips the data files whose min/max statistics show that they hold none of the wanted values. */
 public record Pruning(DuckDbEngine engine, Shape shape) {
-  private static final int MOST_COLUMNS = 4;
+  private static final int MAX_COLUMNS = 4;
 
   /**
    * Returns the files that may hold a row that equals some row of {@code others} in these columns.
    */
-  public List<TableFile> filesLike(List<TableFile> files, String others, List<Column> columns) {
+  public List<TableFile> filesMatching(List<TableFile> files, String others, List<Column> columns) {
     List<TableFile> left = files;
     for (Column column :
         columns.stream()
             .filter(each -> each.type().kind().sortsPlainly())
-            .limit(MOST_COLUMNS)
+            .limit(MAX_COLUMNS)
             .toList()) {
-      left = left.size() > 1 ? filesLike(left, others, column) : left;
+      left = left.size() > 1 ? filesMatching(left, others, column) : left;
     }
     return left;
   }
@@ -38,7 +38,7 @@ public record Pruning(DuckDbEngine engine, Shape shape) {
    * Finds the smallest wanted value at or above each file's lower bound, and skips the file if
    * there is none up to its upper bound. If NULL is wanted, no file is skipped.
    */
-  private List<TableFile> filesLike(List<TableFile> files, String others, Column column) {
+  private List<TableFile> filesMatching(List<TableFile> files, String others, Column column) {
     Dialect dialect = engine.dialect();
     Field field = shape.field(column.name());
     List<String> numbers = new ArrayList<>();

@@ -98,17 +98,18 @@ public final class Scan {
   /**
    * Returns a table version as a source table, without the row address columns.
    *
-   * @param inPart true if a cursor may leave most files unread. Page checksums are then verified
-   *     only when {@link SourceTable.Origin#verify} is called.
+   * @param partialRead true if a cursor may leave most files unread. Page checksums are then
+   *     verified only when {@link SourceTable.Origin#verify} is called.
    */
-  public SourceTable table(TableVersion version, Path folder, boolean inPart) {
+  public SourceTable table(TableVersion version, Path folder, boolean partialRead) {
     Shape shape = version.shape();
     List<TableFile> files = version.files();
     List<String> stamps = Sql.each(files, Scan::stamp);
     String relation =
         "(SELECT %s FROM %s)"
             .formatted(
-                names(shape.fields()), inPart ? unverifiedRows(shape, files) : rows(shape, files));
+                names(shape.fields()),
+                partialRead ? unverifiedRows(shape, files) : rows(shape, files));
     return new SourceTable(
         relation,
         schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),

@@ -23,7 +23,7 @@ import java.util.function.ToLongFunction;
 public final class LocalDisk implements Medium {
   static final LocalDisk INSTANCE = new LocalDisk();
 
-  private static final String DRAFT = ".lockstep.tmp";
+  private static final String TEMP_FILE = ".lockstep.tmp";
 
   private LocalDisk() {}
 
@@ -52,17 +52,17 @@ public final class LocalDisk implements Medium {
    * the name.
    */
   private static void copyWhole(Path file, Path name) throws IOException {
-    Path draft = name.resolveSibling("." + Digest.of(Storage.name(name)) + DRAFT);
+    Path tempFile = name.resolveSibling("." + Digest.of(Storage.name(name)) + TEMP_FILE);
     try {
       INSTANCE.force(
           Files.copy(
               file,
-              draft,
+              tempFile,
               StandardCopyOption.COPY_ATTRIBUTES,
               StandardCopyOption.REPLACE_EXISTING));
-      Files.move(draft, name);
+      Files.move(tempFile, name);
     } finally {
-      Files.deleteIfExists(draft);
+      Files.deleteIfExists(tempFile);
     }
   }
 
@@ -88,7 +88,7 @@ public final class LocalDisk implements Medium {
   }
 
   @Override
-  public Path surveyed(Path folder) {
+  public Path listedRecursively(Path folder) {
     return folder;
   }
 
@@ -117,7 +117,7 @@ public final class LocalDisk implements Medium {
 
   @Override
   public void replace(Path file, String text) {
-    rename(draft(file, writing(text)), file);
+    rename(writeTempFile(file, writing(text)), file);
   }
 
   @Override
@@ -132,8 +132,9 @@ public final class LocalDisk implements Medium {
   }
 
   private static Consumer<Path> writing(String text) {
-    return draft ->
-        Storage.run(draft, () -> Files.writeString(draft, text, StandardOpenOption.CREATE_NEW));
+    return tempFile ->
+        Storage.run(
+            tempFile, () -> Files.writeString(tempFile, text, StandardOpenOption.CREATE_NEW));
   }
 
   @Override
@@ -145,12 +146,12 @@ public final class LocalDisk implements Medium {
 
   @Override
   public boolean publish(Path file, Consumer<Path> writer) {
-    Path draft = draft(file, writer);
+    Path tempFile = writeTempFile(file, writer);
     try {
       // Use a hard link, which fails if the file exists. A rename would silently replace it.
-      return ifAbsent(file, () -> Files.createLink(file, draft));
+      return ifAbsent(file, () -> Files.createLink(file, tempFile));
     } finally {
-      Storage.delete(draft);
+      Storage.delete(tempFile);
     }
   }
 
@@ -173,12 +174,12 @@ public final class LocalDisk implements Medium {
         });
   }
 
-  private Path draft(Path file, Consumer<Path> writer) {
-    discardDraft(Storage.parent(withFolder(file)));
-    Path draft = file.resolveSibling(DRAFT);
-    writer.accept(draft);
-    force(draft);
-    return draft;
+  private Path writeTempFile(Path file, Consumer<Path> writer) {
+    deleteTempFile(Storage.parent(withFolder(file)));
+    Path tempFile = file.resolveSibling(TEMP_FILE);
+    writer.accept(tempFile);
+    force(tempFile);
+    return tempFile;
   }
 
   @Override
@@ -187,8 +188,8 @@ public final class LocalDisk implements Medium {
   }
 
   @Override
-  public long discardDraft(Path folder) {
-    return Files.isDirectory(folder) ? Storage.deleteTree(folder.resolve(DRAFT)) : 0;
+  public long deleteTempFile(Path folder) {
+    return Files.isDirectory(folder) ? Storage.deleteTree(folder.resolve(TEMP_FILE)) : 0;
   }
 
   @Override

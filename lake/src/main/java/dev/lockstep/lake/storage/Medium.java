@@ -17,7 +17,7 @@ public interface Medium {
 
   Path pinned(Path path);
 
-  Path surveyed(Path folder);
+  Path listedRecursively(Path folder);
 
   String stamp(Path file);
 
@@ -37,7 +37,7 @@ public interface Medium {
 
   void deleteIfUnchanged(Path listed);
 
-  long discardDraft(Path folder);
+  long deleteTempFile(Path folder);
 
   void force(Path path);
 

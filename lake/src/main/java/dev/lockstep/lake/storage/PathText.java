@@ -20,7 +20,7 @@ public final class PathText {
   private static final boolean PATHS_ARE_UTF8 =
       "UTF-8".equalsIgnoreCase(System.getProperty("sun.jnu.encoding"));
 
-  private static final int LONGEST_NAME = 255;
+  private static final int MAX_NAME_BYTES = 255;
 
   private PathText() {}
 
@@ -37,7 +37,8 @@ public final class PathText {
 
   /** True if every name in the path is short enough for common file systems. */
   public static boolean fits(String path) {
-    return Stream.of(path.split("/")).allMatch(name -> name.getBytes(UTF_8).length <= LONGEST_NAME);
+    return Stream.of(path.split("/"))
+        .allMatch(name -> name.getBytes(UTF_8).length <= MAX_NAME_BYTES);
   }
 
   /**

@@ -108,8 +108,8 @@ public final class Storage {
    * Returns the same folder, prepared for a recursive walk. An object store lists the whole subtree
    * at once.
    */
-  public static Path surveyed(Path folder) {
-    return of(folder).surveyed(folder);
+  public static Path listedRecursively(Path folder) {
+    return of(folder).listedRecursively(folder);
   }
 
   /**
@@ -206,8 +206,8 @@ public final class Storage {
    * Deletes the temporary file that a killed run left in a folder, and returns the number of files
    * deleted.
    */
-  public static long discardDraft(Path folder) {
-    return of(folder).discardDraft(folder);
+  public static long deleteTempFile(Path folder) {
+    return of(folder).deleteTempFile(folder);
   }
 
   /** Flushes a file's content or a folder's entries to disk (fsync). */

@@ -32,7 +32,7 @@ final class Bucket {
 
   private final BucketUrl url;
   private final ObjectStore store;
-  private volatile boolean provenConditional;
+  private volatile boolean conditionsVerified;
 
   Bucket(BucketUrl url, ObjectStore store) {
     this.url = url;
@@ -45,8 +45,8 @@ final class Bucket {
 
   /** Sleeps with exponential backoff and jitter, so that competing writers stop colliding. */
   static void backOff(int attempt) {
-    int most = FIRST_PAUSE_MILLIS << Math.min(attempt, ATTEMPTS);
-    Waiting.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(most / 4, most)));
+    int limit = FIRST_PAUSE_MILLIS << Math.min(attempt, ATTEMPTS);
+    Waiting.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(limit / 4, limit)));
   }
 
   /**
@@ -58,10 +58,11 @@ final class Bucket {
       try {
         return Optional.of(request.apply(store));
       } catch (StoreFailure e) {
-        if (e.kind() == StoreFailure.Kind.MISSING || e.kind() == StoreFailure.Kind.UNMET) {
+        if (e.kind() == StoreFailure.Kind.MISSING
+            || e.kind() == StoreFailure.Kind.PRECONDITION_FAILED) {
           return Optional.empty();
-        } else if (e.kind() != StoreFailure.Kind.UNSURE || attempt == ATTEMPTS) {
-          throw worded(verb, key, e);
+        } else if (e.kind() != StoreFailure.Kind.OUTCOME_UNKNOWN || attempt == ATTEMPTS) {
+          throw toUserError(verb, key, e);
         }
         backOff(attempt);
       }
@@ -80,15 +81,15 @@ final class Bucket {
         .isPresent();
   }
 
-  private LockstepException worded(String verb, String key, StoreFailure failure) {
+  private LockstepException toUserError(String verb, String key, StoreFailure failure) {
     String start = "Cannot %s %s/%s (%s). ".formatted(verb, url, key, failure.getMessage());
     return new LockstepException(
-        failure.kind() == StoreFailure.Kind.UNSURE
+        failure.kind() == StoreFailure.Kind.OUTCOME_UNKNOWN
             ? LockstepException.Kind.TRANSIENT
             : LockstepException.Kind.FAILED,
         start
             + switch (failure.kind()) {
-              case UNSURE -> "Check the network and the store's endpoint.";
+              case OUTCOME_UNKNOWN -> "Check the network and the store's endpoint.";
               case DENIED -> "Check the credentials, and that they allow this.";
               case NO_BUCKET ->
                   "Check the name of the bucket or container. Lockstep does not create" + " it.";
@@ -106,13 +107,13 @@ final class Bucket {
   }
 
   /** Lists a prefix, fetching later pages lazily. A page may be empty even though more follow. */
-  Stream<Page> pages(String prefix, Depth depth, int most) {
+  Stream<Page> pages(String prefix, Depth depth, int limit) {
     Function<@Nullable String, Page> page =
         start ->
-            send("list", prefix, to -> to.list(prefix, depth, most, start))
+            send("list", prefix, to -> to.list(prefix, depth, limit, start))
                 .orElseThrow(
                     () ->
-                        worded(
+                        toUserError(
                             "list",
                             prefix,
                             new StoreFailure(StoreFailure.Kind.NO_BUCKET, "not found")));
@@ -134,10 +135,11 @@ final class Bucket {
           Range range = to.get(key, from, length, version);
           long due = Math.min(length, range.entry().bytes() - from);
           if (version != null && !version.equals(range.entry().version())) {
-            throw new StoreFailure(StoreFailure.Kind.UNMET, "another version");
+            throw new StoreFailure(StoreFailure.Kind.PRECONDITION_FAILED, "another version");
           } else if (range.bytes().remaining() != due) {
             throw new StoreFailure(
-                StoreFailure.Kind.UNSURE, range.bytes().remaining() + " of " + due + " bytes came");
+                StoreFailure.Kind.OUTCOME_UNKNOWN,
+                range.bytes().remaining() + " of " + due + " bytes came");
           }
           return range;
         });
@@ -179,7 +181,7 @@ final class Bucket {
     if (written.isPresent()) {
       return written;
     }
-    Optional<Head> own = head(key).filter(found -> condition.mark().equals(found.mark()));
+    Optional<Head> own = head(key).filter(found -> condition.writeId().equals(found.writeId()));
     if (own.isEmpty() && attempts.get() > 1) {
       throw Errors.passing(
           "The reply to a write of %s/%s was lost, and another writer has written it too,"
@@ -194,7 +196,7 @@ final class Bucket {
    * this with writes that should be rejected, on an object that this run owns.
    */
   void requireConditions(String key, byte[] content) {
-    for (String version : provenConditional ? List.<String>of() : List.of("", "0".repeat(32))) {
+    for (String version : conditionsVerified ? List.<String>of() : List.of("", "0".repeat(32))) {
       Condition unmet = condition(version.isEmpty() ? null : version);
       if (send("write", key, to -> to.put(key, content, unmet)).isPresent()) {
         run("delete", key, to -> to.delete(key, null));
@@ -204,7 +206,7 @@ final class Bucket {
             url, version.isEmpty() ? "If-None-Match" : "If-Match");
       }
     }
-    provenConditional = true;
+    conditionsVerified = true;
   }
 
   void close() {

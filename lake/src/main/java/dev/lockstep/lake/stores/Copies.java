@@ -37,13 +37,13 @@ final class Copies {
 
   private static final int ENDING = Integer.BYTES + MAGIC.length;
 
-  private final class Copied {
+  private final class CachedObject {
     final ObjectPath path;
     final Copy whole;
     volatile @Nullable Entry entry;
     @Nullable Copy footer;
 
-    Copied(ObjectPath path) {
+    CachedObject(ObjectPath path) {
       this.path = path;
       this.entry = path.listed().orElse(null);
       this.whole =
@@ -69,7 +69,7 @@ final class Copies {
   }
 
   private final Scratch scratch;
-  private final Map<ObjectPath, Copied> objects = new ConcurrentHashMap<>();
+  private final Map<ObjectPath, CachedObject> objects = new ConcurrentHashMap<>();
   private final Queue<Copy> all = new ConcurrentLinkedQueue<>();
 
   Copies(Scratch scratch) {
@@ -82,10 +82,11 @@ final class Copies {
     return copy;
   }
 
-  private Copied of(ObjectPath path) {
+  private CachedObject of(ObjectPath path) {
     return objects.compute(
         path,
-        (same, known) -> known == null || known.isOutdatedBy(path) ? new Copied(path) : known);
+        (same, known) ->
+            known == null || known.isOutdatedBy(path) ? new CachedObject(path) : known);
   }
 
   Path readable(ObjectPath path) {
@@ -110,10 +111,10 @@ final class Copies {
    * functions.
    */
   Path footer(ObjectPath path) {
-    Copied object = of(path);
+    CachedObject object = of(path);
     synchronized (object) {
       if (object.footer == null && !object.whole.isPresent()) {
-        learn(object);
+        fetchMetadata(object);
       }
       if (object.whole.isPresent() || object.entry().bytes() <= TAIL) {
         return object.whole.file();
@@ -134,7 +135,7 @@ final class Copies {
   /**
    * Finds an object's size and version with one request, which also fetches all of a small object.
    */
-  private void learn(Copied object) {
+  private void fetchMetadata(CachedObject object) {
     if (object.entry == null) {
       Range start =
           object
@@ -155,7 +156,7 @@ final class Copies {
    * Returns the magic bytes followed by the footer. The end of a corrupt file is returned as it is,
    * so that DuckDB reports the error.
    */
-  private static byte[] tail(Copied object) {
+  private static byte[] tail(CachedObject object) {
     long size = object.entry().bytes();
     ByteBuffer end =
         Transfers.read(object.path, object.entry(), size - TAIL, TAIL)
@@ -176,7 +177,7 @@ final class Copies {
    * object already exists.
    */
   boolean create(ObjectPath path, Consumer<Path> writer) {
-    Copied object = new Copied(path);
+    CachedObject object = new CachedObject(path);
     scratch.write(
         object.whole,
         local -> {
@@ -202,7 +203,7 @@ final class Copies {
 
   /** Drops the local copy of an object that has been deleted. */
   void forget(ObjectPath path) {
-    Copied object = objects.remove(path);
+    CachedObject object = objects.remove(path);
     if (object != null) {
       scratch.forget(object.whole);
     }

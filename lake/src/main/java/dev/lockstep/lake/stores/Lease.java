@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * conditional, and a run calls {@link #confirm} between deciding to delete a file and deleting it.
  */
 final class Lease implements TableLock {
-  private static final Duration BEAT = Duration.ofSeconds(3);
-  private static final Duration SILENCE = Duration.ofSeconds(15);
+  private static final Duration HEARTBEAT_INTERVAL = Duration.ofSeconds(3);
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final Duration POLL = Duration.ofMillis(250);
 
   private final ObjectPath file;
@@ -37,7 +37,7 @@ final class Lease implements TableLock {
   private final Scratch scratch;
   private final Set<Lease> taken;
   private volatile String holder = "";
-  private @Nullable ScheduledExecutorService beats;
+  private @Nullable ScheduledExecutorService heartbeats;
   private long count;
 
   /**
@@ -63,15 +63,15 @@ final class Lease implements TableLock {
 
   @Override
   public boolean take() {
-    if (beats != null && isOwn(SmallObject.read(file))) {
+    if (heartbeats != null && isOwn(SmallObject.read(file))) {
       return false;
     }
-    stopBeating();
-    holder = scratch.name() + " " + Bucket.condition(null).mark() + " ";
+    stopHeartbeat();
+    holder = scratch.name() + " " + Bucket.condition(null).writeId() + " ";
     boolean takenOver = claim();
     taken.add(this);
     file.bucket().requireConditions(file.key(), content());
-    beats =
+    heartbeats =
         Executors.newSingleThreadScheduledExecutor(
             task -> {
               Thread thread = new Thread(task, "lockstep-lease");
@@ -79,8 +79,11 @@ final class Lease implements TableLock {
               return thread;
             });
     Future<?> unused =
-        beats.scheduleWithFixedDelay(
-            this::beat, BEAT.toMillis(), BEAT.toMillis(), TimeUnit.MILLISECONDS);
+        heartbeats.scheduleWithFixedDelay(
+            this::heartbeat,
+            HEARTBEAT_INTERVAL.toMillis(),
+            HEARTBEAT_INTERVAL.toMillis(),
+            TimeUnit.MILLISECONDS);
     if (takenOver) {
       folders.forEach(this::abortUploads);
     }
@@ -98,7 +101,7 @@ final class Lease implements TableLock {
       Optional<String> other = seen.text();
       if (other.isEmpty()
           || scratch.hasEnded(other.get().split(" ", 2)[0])
-          || FailurePoints.nanoTime() - changed > SILENCE.toNanos()) {
+          || FailurePoints.nanoTime() - changed > TIMEOUT.toNanos()) {
         written = seen.replace(content()).orElse(null);
         if (written != null) {
           return other.isPresent();
@@ -112,7 +115,7 @@ final class Lease implements TableLock {
       if (!now.version().equals(seen.version())) {
         alive |= other.isPresent();
         changed = FailurePoints.nanoTime();
-      } else if (other.isEmpty() && FailurePoints.nanoTime() - start > SILENCE.toNanos()) {
+      } else if (other.isEmpty() && FailurePoints.nanoTime() - start > TIMEOUT.toNanos()) {
         throw Errors.passing(
             "Cannot take the table's lock: the store refuses to create %s, but also says"
                 + " that it does not exist.",
@@ -130,7 +133,7 @@ final class Lease implements TableLock {
     return lease.text().filter(text -> text.startsWith(holder)).isPresent();
   }
 
-  private synchronized void beat() {
+  private synchronized void heartbeat() {
     try {
       SmallObject last = written == null ? SmallObject.read(file) : written;
       written = null;
@@ -148,7 +151,7 @@ final class Lease implements TableLock {
     if (!isOwn(SmallObject.read(file))) {
       throw Errors.passing(
           "Another run took the table's lock, since this one could not renew it for %s seconds.",
-          SILENCE.toSeconds());
+          TIMEOUT.toSeconds());
     }
   }
 
@@ -171,16 +174,16 @@ final class Lease implements TableLock {
     }
   }
 
-  private void stopBeating() {
-    if (beats != null) {
-      beats.shutdown();
-      beats = null;
+  private void stopHeartbeat() {
+    if (heartbeats != null) {
+      heartbeats.shutdown();
+      heartbeats = null;
     }
   }
 
   @Override
   public synchronized void close() {
-    stopBeating();
+    stopHeartbeat();
     if (!taken.remove(this)) {
       return;
     }

@@ -128,7 +128,7 @@ public final class Locations implements AutoCloseable {
       return Path.of(withoutFileScheme(location)).toAbsolutePath();
     }
     BucketUrl.Located located = BucketUrl.parse(location);
-    return refusedIfWrong(
+    return asRefusal(
         () -> ObjectPath.of(buckets.computeIfAbsent(located.bucket(), this::open), located.key()));
   }
 
@@ -138,7 +138,7 @@ public final class Locations implements AutoCloseable {
 
   private static String store(String location) {
     return withoutFileScheme(location).matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]+:/.*")
-        ? refusedIfWrong(() -> BucketUrl.parse(location).bucket().toString())
+        ? asRefusal(() -> BucketUrl.parse(location).bucket().toString())
         : LOCAL;
   }
 
@@ -146,7 +146,7 @@ public final class Locations implements AutoCloseable {
    * A bad location in a table's metadata is not the user's mistake, so it is not reported as a
    * usage error.
    */
-  private static <T> T refusedIfWrong(Supplier<T> work) {
+  private static <T> T asRefusal(Supplier<T> work) {
     try {
       return work.get();
     } catch (LockstepException e) {

@@ -60,12 +60,14 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
 
   @Override
   public Path pinned(Path path) {
-    return Prefixes.find((ObjectPath) path).<Path>map(((ObjectPath) path)::seenAs).orElse(path);
+    return Prefixes.find((ObjectPath) path)
+        .<Path>map(((ObjectPath) path)::withListing)
+        .orElse(path);
   }
 
   @Override
-  public Path surveyed(Path folder) {
-    return Prefixes.surveyed((ObjectPath) folder);
+  public Path listedRecursively(Path folder) {
+    return Prefixes.listedRecursively((ObjectPath) folder);
   }
 
   /**
@@ -161,7 +163,7 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   }
 
   @Override
-  public long discardDraft(Path folder) {
+  public long deleteTempFile(Path folder) {
     return 0;
   }
 

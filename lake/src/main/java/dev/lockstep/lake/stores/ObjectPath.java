@@ -24,24 +24,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class ObjectPath implements Path {
   /** The metadata that a listing returned for a path. */
-  sealed interface Seen {
+  sealed interface Listing {
     /** An object. */
-    record Stored(Entry entry) implements Seen {}
+    record Stored(Entry entry) implements Listing {}
 
     /** A prefix, with its children if they were listed too. */
-    record Folder(@Nullable List<Path> children) implements Seen {}
+    record Folder(@Nullable List<Path> children) implements Listing {}
   }
 
   private final ObjectFileSystem files;
   private final boolean absolute;
   private final String key;
-  private final @Nullable Seen seen;
+  private final @Nullable Listing listing;
 
-  private ObjectPath(ObjectFileSystem files, boolean absolute, String key, @Nullable Seen seen) {
+  private ObjectPath(
+      ObjectFileSystem files, boolean absolute, String key, @Nullable Listing listing) {
     this.files = files;
     this.absolute = absolute;
     this.key = key;
-    this.seen = seen;
+    this.listing = listing;
   }
 
   static ObjectPath of(ObjectFileSystem files, String key) {
@@ -52,16 +53,18 @@ final class ObjectPath implements Path {
     return new ObjectPath(files, false, key, null);
   }
 
-  ObjectPath seenAs(Seen what) {
+  ObjectPath withListing(Listing what) {
     return new ObjectPath(files, absolute, key, what);
   }
 
-  Optional<Seen> seen() {
-    return Optional.ofNullable(seen);
+  Optional<Listing> listing() {
+    return Optional.ofNullable(listing);
   }
 
   Optional<Entry> listed() {
-    return seen instanceof Seen.Stored stored ? Optional.of(stored.entry()) : Optional.empty();
+    return listing instanceof Listing.Stored stored
+        ? Optional.of(stored.entry())
+        : Optional.empty();
   }
 
   Bucket bucket() {

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.stores;
 
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.ObjectPath.Seen;
+import dev.lockstep.lake.stores.ObjectPath.Listing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -123,7 +123,7 @@ final class ObjectProvider extends FileSystemProvider {
   @Override
   public void delete(Path path) throws IOException {
     ObjectPath object = (ObjectPath) path;
-    if (found(path) instanceof Seen.Folder) {
+    if (found(path) instanceof Listing.Folder) {
       object.bucket().run("delete", object.key(), to -> to.deleteFolder(object.key()));
     } else {
       object.getFileSystem().delete(object, null);
@@ -139,13 +139,13 @@ final class ObjectProvider extends FileSystemProvider {
   public <A extends BasicFileAttributes> A readAttributes(
       Path path, Class<A> type, LinkOption... options) throws IOException {
     return type.cast(
-        found(path) instanceof Seen.Stored stored
+        found(path) instanceof Listing.Stored stored
             ? new Attributes(
                 false, stored.entry().bytes(), FileTime.from(stored.entry().modified()))
             : new Attributes(true, 0, FileTime.fromMillis(0)));
   }
 
-  private static Seen found(Path path) throws NoSuchFileException {
+  private static Listing found(Path path) throws NoSuchFileException {
     return Prefixes.find((ObjectPath) path)
         .orElseThrow(() -> new NoSuchFileException(path.toString()));
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ObjectStore extends AutoCloseable {
   /** The metadata key under which an object stores the unique id of the write that created it. */
-  String MARK = "lockstepwrite";
+  String WRITE_ID = "lockstepwrite";
 
   /**
    * Opens the stores of one cloud service. Implementations are found by {@link ServiceLoader}, and
@@ -33,7 +33,7 @@ public interface ObjectStore extends AutoCloseable {
   record Entry(String key, long bytes, Instant modified, String version) {}
 
   /** An object's metadata, with the id of the write that created it if Lockstep wrote it. */
-  record Head(Entry entry, @Nullable String mark) {}
+  record Head(Entry entry, @Nullable String writeId) {}
 
   /** A byte range of an object. */
   record Range(Entry entry, ByteBuffer bytes) {}
@@ -56,9 +56,9 @@ public interface ObjectStore extends AutoCloseable {
    * The precondition of a write.
    *
    * @param version the version that the object must have; null if it must not exist
-   * @param mark a unique id for this write
+   * @param writeId a unique id for this write
    */
-  record Condition(@Nullable String version, String mark) {}
+  record Condition(@Nullable String version, String writeId) {}
 
   /** A multipart upload. The object appears only when the upload is completed. */
   interface Upload {
@@ -76,7 +76,7 @@ public interface ObjectStore extends AutoCloseable {
   /** Returns an object's metadata. Must report a folder marker as missing. */
   Head head(String key);
 
-  Page list(String prefix, Depth depth, int most, @Nullable String start);
+  Page list(String prefix, Depth depth, int limit, @Nullable String start);
 
   /**
    * Reads up to {@code length} bytes, from the given version if it is not null. Returns no bytes

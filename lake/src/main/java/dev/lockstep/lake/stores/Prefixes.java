@@ -1,6 +1,6 @@
 package dev.lockstep.lake.stores;
 
-import dev.lockstep.lake.stores.ObjectPath.Seen;
+import dev.lockstep.lake.stores.ObjectPath.Listing;
 import dev.lockstep.lake.stores.ObjectStore.Depth;
 import dev.lockstep.lake.stores.ObjectStore.Page;
 import dev.lockstep.text.Errors;
@@ -25,9 +25,9 @@ final class Prefixes {
    * Returns the object or folder at a path, if any. An empty object with other keys below it counts
    * as a folder marker.
    */
-  static Optional<Seen> find(ObjectPath path) {
-    if (path.seen().isPresent()) {
-      return path.seen();
+  static Optional<Listing> find(ObjectPath path) {
+    if (path.listing().isPresent()) {
+      return path.listing();
     }
     Optional<ObjectStore.Entry> entry =
         path.key().isEmpty() ? Optional.empty() : path.bucket().entry(path.key());
@@ -37,12 +37,12 @@ final class Prefixes {
                     .pages(path.prefix(), Depth.CHILDREN, 2)
                     .anyMatch(page -> !page.objects().isEmpty() || !page.folders().isEmpty())
                 || path.key().isEmpty());
-    return isFolder ? Optional.of(new Seen.Folder(null)) : entry.map(Seen.Stored::new);
+    return isFolder ? Optional.of(new Listing.Folder(null)) : entry.map(Listing.Stored::new);
   }
 
   /** Lists a folder's children, fetching pages as the stream is consumed. */
   static Stream<Path> children(ObjectPath folder) {
-    if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
+    if (folder.listing().orElse(null) instanceof Listing.Folder known && known.children() != null) {
       return known.children().stream();
     }
     Set<String> folders = new HashSet<>();
@@ -55,19 +55,20 @@ final class Prefixes {
               for (String key : page.folders()) {
                 if (!key.equals(folder.prefix()) && folders.add(key)) {
                   found.add(
-                      child(folder, key.substring(0, key.length() - 1), new Seen.Folder(null)));
+                      child(folder, key.substring(0, key.length() - 1), new Listing.Folder(null)));
                 }
               }
               page.objects().stream()
                   .filter(entry -> entry.bytes() > 0 || !folders.contains(entry.key() + "/"))
-                  .forEach(entry -> found.add(child(folder, entry.key(), new Seen.Stored(entry))));
+                  .forEach(
+                      entry -> found.add(child(folder, entry.key(), new Listing.Stored(entry))));
               return found.stream();
             });
   }
 
   /** Returns the same folder with its whole subtree cached, from one recursive listing. */
-  static ObjectPath surveyed(ObjectPath folder) {
-    if (folder.seen().orElse(null) instanceof Seen.Folder known && known.children() != null) {
+  static ObjectPath listedRecursively(ObjectPath folder) {
+    if (folder.listing().orElse(null) instanceof Listing.Folder known && known.children() != null) {
       return folder;
     }
     return tree(
@@ -92,20 +93,20 @@ final class Prefixes {
     }
     List<Path> children = new ArrayList<>();
     below.forEach(
-        (key, some) -> children.add(tree(child(folder, key, new Seen.Folder(null)), some)));
+        (key, some) -> children.add(tree(child(folder, key, new Listing.Folder(null)), some)));
     own.stream()
         .filter(entry -> entry.bytes() > 0 || !below.containsKey(entry.key()))
-        .forEach(entry -> children.add(child(folder, entry.key(), new Seen.Stored(entry))));
-    return folder.seenAs(new Seen.Folder(children));
+        .forEach(entry -> children.add(child(folder, entry.key(), new Listing.Stored(entry))));
+    return folder.withListing(new Listing.Folder(children));
   }
 
-  private static ObjectPath child(ObjectPath folder, String key, Seen seen) {
+  private static ObjectPath child(ObjectPath folder, String key, Listing listing) {
     if (key.substring(folder.prefix().length()).matches("\\.{0,2}")) {
       throw Errors.refused(
           "%s/%s has a part that is empty or only dots, which is not a valid file or"
               + " folder name. Rename the objects there.",
           folder.bucket().url(), key);
     }
-    return ObjectPath.of(folder.getFileSystem(), key).seenAs(seen);
+    return ObjectPath.of(folder.getFileSystem(), key).withListing(listing);
   }
 }

@@ -23,7 +23,7 @@ final class Services {
   /** Sets the thread's context class loader, which the SDKs use to find their own components. */
   static ObjectStore open(BucketUrl bucket, StorageSettings settings) {
     Thread thread = Thread.currentThread();
-    ClassLoader usual = thread.getContextClassLoader();
+    ClassLoader previous = thread.getContextClassLoader();
     thread.setContextClassLoader(loader());
     try {
       for (ObjectStore.Service service : ServiceLoader.load(ObjectStore.Service.class, loader())) {
@@ -32,7 +32,7 @@ final class Services {
         }
       }
     } finally {
-      thread.setContextClassLoader(usual);
+      thread.setContextClassLoader(previous);
     }
     throw Errors.usage(
         "%s is in an object store. Add the library lockstep-cloud to the class path.", bucket);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable snapshot of an object that is always read and replaced as a whole. */
 public final class SmallObject {
-  private static final int MOST_RACES = 30;
+  private static final int MAX_ATTEMPTS = 30;
 
   private final ObjectPath path;
   private final byte[] bytes;
@@ -72,7 +72,7 @@ public final class SmallObject {
    */
   public SmallObject update(Function<SmallObject, byte[]> change) {
     SmallObject seen = this;
-    for (int race = 0; race < MOST_RACES; race++) {
+    for (int race = 0; race < MAX_ATTEMPTS; race++) {
       byte[] content = change.apply(seen);
       Optional<SmallObject> written =
           Arrays.equals(content, seen.bytes) ? Optional.of(seen) : seen.replace(content);

@@ -9,9 +9,9 @@ public final class StoreFailure extends RuntimeException {
     /** There is no such object. */
     MISSING,
     /** The request's precondition failed. */
-    UNMET,
+    PRECONDITION_FAILED,
     /** The request may or may not have been carried out, and a retry may succeed. */
-    UNSURE,
+    OUTCOME_UNKNOWN,
     /** The credentials are wrong or missing, or do not allow the request. */
     DENIED,
     NO_BUCKET,
@@ -22,8 +22,8 @@ public final class StoreFailure extends RuntimeException {
       return switch (status) {
         case 401, 403 -> DENIED;
         case 404 -> MISSING;
-        case 412 -> UNMET;
-        case 408, 429, 500, 502, 503, 504 -> UNSURE;
+        case 412 -> PRECONDITION_FAILED;
+        case 408, 429, 500, 502, 503, 504 -> OUTCOME_UNKNOWN;
         default -> REFUSED;
       };
     }
@@ -42,7 +42,7 @@ public final class StoreFailure extends RuntimeException {
     while (cause.getCause() != null) {
       cause = cause.getCause();
     }
-    return new StoreFailure(Kind.UNSURE, cause.toString().lines().findFirst().orElse(""));
+    return new StoreFailure(Kind.OUTCOME_UNKNOWN, cause.toString().lines().findFirst().orElse(""));
   }
 
   public Kind kind() {

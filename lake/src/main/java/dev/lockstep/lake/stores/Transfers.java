@@ -23,7 +23,7 @@ import java.util.stream.LongStream;
 final class Transfers {
   static final int PART = 8 << 20;
 
-  private static final int MOST_PARTS = 10_000;
+  private static final int MAX_PARTS = 10_000;
 
   /** Limits how many parts are in memory at once, across all files and tables. */
   private static final Semaphore IN_MEMORY = new Semaphore(Parallel.REQUESTS);
@@ -69,12 +69,12 @@ final class Transfers {
     if (size <= PART) {
       return bucket.put(key, Storage.get(local, () -> Files.readAllBytes(local)), null);
     }
-    int each = Math.toIntExact(Math.max(PART, size / MOST_PARTS + 1));
+    int each = Math.toIntExact(Math.max(PART, size / MAX_PARTS + 1));
     Condition absent = Bucket.condition(null);
     Optional<Upload> started = bucket.send("write", key, to -> to.upload(key, absent));
     Optional<String> version = Optional.empty();
     try {
-      Upload upload = started.orElseThrow(() -> cutOff(file));
+      Upload upload = started.orElseThrow(() -> uploadAborted(file));
       int parts =
           inParts(
               size,
@@ -82,12 +82,12 @@ final class Transfers {
               (from, length) -> {
                 byte[] bytes = part(local, from, length);
                 if (!bucket.run("write", key, to -> upload.put((int) (from / each), bytes))) {
-                  throw cutOff(file);
+                  throw uploadAborted(file);
                 }
               });
       version = bucket.write(key, absent, to -> upload.complete(parts));
       if (version.isEmpty() && bucket.entry(key).isEmpty()) {
-        throw cutOff(file);
+        throw uploadAborted(file);
       }
       return version;
     } finally {
@@ -97,7 +97,7 @@ final class Transfers {
     }
   }
 
-  private static LockstepException cutOff(ObjectPath file) {
+  private static LockstepException uploadAborted(ObjectPath file) {
     return Errors.passing("The upload of %s was aborted by another run, or by the store.", file);
   }
 

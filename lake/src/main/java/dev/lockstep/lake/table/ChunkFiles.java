@@ -130,7 +130,7 @@ final class ChunkFiles {
   }
 
   /** Deletes the files in the folder that are not current chunks, and returns how many. */
-  long sweep() {
+  long deleteUnused() {
     Set<Path> kept = LongStream.range(0, count).mapToObj(this::file).collect(toSet());
     List<Path> all = Storage.list(folder);
     long deleted =

@@ -87,7 +87,7 @@ final class Journal implements Leftovers {
   }
 
   /** True if this commit wrote the current state record or the one before it. */
-  synchronized boolean hasLanded(Supplier<StateRecord> current) {
+  synchronized boolean hasCommitted(Supplier<StateRecord> current) {
     StateRecord record = sent ? current.get() : StateRecord.NONE;
     return id.equals(record.id()) || id.equals(record.previous());
   }
@@ -122,7 +122,7 @@ final class Journal implements Leftovers {
    * @param inUse the table's current data files; as a safeguard, nothing of a sent commit is
    *     deleted if it lists one of them
    */
-  static long settle(
+  static long cleanUpFailedCommits(
       SideFolder side, StateRecord current, Supplier<Set<Path>> inUse, Locations locations) {
     long deleted = 0;
     for (Path journal : journals(side)) {

@@ -65,7 +65,7 @@ final class LakeRecords implements TableRecords {
     return unique.in(revision.files());
   }
 
-  void proveUnique(List<String> columns) {
+  void markUnique(List<String> columns) {
     unique = UniqueKey.of(columns, revision.files());
   }
 
@@ -158,11 +158,11 @@ final class LakeRecords implements TableRecords {
     return () -> {
       if (commits) {
         finish(next);
-        revision.settle(next, locations);
+        revision.cleanUpFailedCommits(next, locations);
       } else if (checkpoint.run() != null) {
         log.add(checkpoint.run());
       }
-      chunks.sweep();
+      chunks.deleteUnused();
       if (commits) {
         revision.tidy();
       }
@@ -197,7 +197,7 @@ final class LakeRecords implements TableRecords {
     copyLedger(committed);
     Storage.replace(
         copy, new StateRecord(committed.id(), "", committed.content().detached(), null).toJson());
-    sweepStateFiles(committed);
+    deleteOldStateFiles(committed);
   }
 
   /** The copy gives the order in which to load the files again if the table is dropped. */
@@ -226,7 +226,7 @@ final class LakeRecords implements TableRecords {
     return Storage.name(file);
   }
 
-  private void sweepStateFiles(StateRecord committed) {
+  private void deleteOldStateFiles(StateRecord committed) {
     StateRecord.Content content = committed.content();
     List<Path> unused =
         Storage.list(revision.stateFolder()).stream()

@@ -60,7 +60,7 @@ record LakeSource(
    * Fails immediately if a column in use has an unsupported type. Other such columns fail only if a
    * statement reads them.
    */
-  private Optional<SourceTable> read(String name, Predicate<String> isUsed, boolean inPart) {
+  private Optional<SourceTable> read(String name, Predicate<String> isUsed, boolean partialRead) {
     TableVersion version = warehouse.load(name);
     if (!version.exists()) {
       return Optional.empty();
@@ -71,7 +71,7 @@ record LakeSource(
         throw unknown.get().inSource(column);
       }
     }
-    return Optional.of(new Scan(engine).table(version, warehouse.folder(name), inPart));
+    return Optional.of(new Scan(engine).table(version, warehouse.folder(name), partialRead));
   }
 
   @Override

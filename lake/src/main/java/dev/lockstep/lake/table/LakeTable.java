@@ -80,7 +80,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return revision;
   }
 
-  private void forgetRevision() {
+  private void reload() {
     revision = null;
     records = null;
   }
@@ -92,24 +92,26 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void lock() {
-    lockAndTidy();
+    lockAndCleanUp();
   }
 
   /** Takes the lock and cleans up after killed runs. Returns the number of files deleted. */
-  private long lockAndTidy() {
+  private long lockAndCleanUp() {
     warehouse.requireOwn(name);
     boolean takenOver = lock.take();
     long deleted = warehouse.recover(name);
-    forgetRevision();
+    reload();
     if (takenOver) {
       records().fenceChunks();
-      forgetRevision();
+      reload();
     }
     StateRecord stored = revision().stored();
     if (Journal.isOpen(revision().side(), stored)) {
       records().finish(stored);
     }
-    return deleted + revision().settle(stored, warehouse.locations()) + records().chunks().sweep();
+    return deleted
+        + revision().cleanUpFailedCommits(stored, warehouse.locations())
+        + records().chunks().deleteUnused();
   }
 
   @Override
@@ -138,7 +140,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   public String rowsLike(String others, List<Column> columns) {
     Shape shape = revision().shape();
     return scan.rows(
-        shape, new Pruning(engine, shape).filesLike(revision().files(), others, columns));
+        shape, new Pruning(engine, shape).filesMatching(revision().files(), others, columns));
   }
 
   @Override
@@ -202,7 +204,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       base.requireWritable();
       base.notes().forEach(warnings);
       List<String> has = base.shape().partitionBy();
-      if (!wanted.partitionBy().isEmpty() && !plainly(wanted.partitionBy()).equals(plainly(has))) {
+      if (!wanted.partitionBy().isEmpty()
+          && !normalized(wanted.partitionBy()).equals(normalized(has))) {
         warnings.accept(
             "partition_by is ignored: the table exists, and is %s."
                 .formatted(
@@ -213,7 +216,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     }
   }
 
-  private static String plainly(List<String> terms) {
+  private static String normalized(List<String> terms) {
     return terms.toString().replace(" ", "").toLowerCase(Locale.ROOT);
   }
 
@@ -242,12 +245,12 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       checkpoint = work.get();
       tidy = records().save(checkpoint, order(), forced);
     } catch (RuntimeException e) {
-      if (!hasLandedAfter(e) || checkpoint == null) {
+      if (!committedDespite(e) || checkpoint == null) {
         throw e;
       }
       tidy = () -> {};
     } finally {
-      forgetRevision();
+      reload();
     }
     try {
       tidy.run();
@@ -262,11 +265,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
    * Cleans up after a commit that threw, and returns true if it succeeded anyway, as happens when
    * only the response is lost. If the outcome cannot be determined, the next run resolves it.
    */
-  private boolean hasLandedAfter(RuntimeException failure) {
+  private boolean committedDespite(RuntimeException failure) {
     try {
       Journal journal = revision().journal();
-      lockAndTidy();
-      return journal.hasLanded(() -> revision().stored());
+      lockAndCleanUp();
+      return journal.hasCommitted(() -> revision().stored());
     } catch (RuntimeException leftForTheNextRun) {
       failure.addSuppressed(leftForTheNextRun);
       return false;
@@ -281,7 +284,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public void create(List<Column> columns) {
     revision().create(columns, arrangement);
-    warnOfDraft();
+    reportCommitNotes();
   }
 
   /** Does nothing, because the key was declared when the table was created. */
@@ -291,13 +294,13 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public void addColumn(Column column) {
     revision().add(column);
-    warnOfDraft();
+    reportCommitNotes();
   }
 
   @Override
   public void widenColumn(Column column) {
     revision().widen(column);
-    warnOfDraft();
+    reportCommitNotes();
   }
 
   @Override
@@ -315,8 +318,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   /** Writes the commit's data files, and records that the given key, if any, is now unique. */
   FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
     FileChanges changes = revision().write(order(), work);
-    records().proveUnique(uniqueKey);
-    warnOfDraft();
+    records().markUnique(uniqueKey);
+    reportCommitNotes();
     for (NewFile file : changes.added()) {
       file.forEachSingleLeaf(
           (leaf, stats) -> {
@@ -328,7 +331,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return changes;
   }
 
-  private void warnOfDraft() {
+  private void reportCommitNotes() {
     revision().draft().notes().forEach(warnings);
   }
 
@@ -349,7 +352,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     if (!revision().exists() && !Files.exists(revision().side().path())) {
       throw Errors.refused("The destination has no such table. Check its name.");
     }
-    long leftovers = lockAndTidy();
+    long leftovers = lockAndCleanUp();
     if (!revision().exists()) {
       return new Upkeep(0, 0, 0, leftovers);
     }

@@ -234,10 +234,10 @@ final class Revision {
   }
 
   /** Deletes the files of failed commits, and returns how many. */
-  long settle(StateRecord current, Locations locations) {
-    long drafts = Storage.discardDraft(side.path()) + Storage.discardDraft(stateFolder());
+  long cleanUpFailedCommits(StateRecord current, Locations locations) {
+    long drafts = Storage.deleteTempFile(side.path()) + Storage.deleteTempFile(stateFolder());
     return drafts
-        + Journal.settle(
+        + Journal.cleanUpFailedCommits(
             side, current, () -> files().stream().map(TableFile::path).collect(toSet()), locations);
   }
 

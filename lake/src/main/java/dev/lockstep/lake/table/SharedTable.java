@@ -75,8 +75,8 @@ public final class SharedTable {
    * Records that the key is unique after this commit. An empty list means that no key is known to
    * be.
    */
-  public void proveUnique(List<String> key) {
-    table.records().proveUnique(key);
+  public void markUnique(List<String> key) {
+    table.records().markUnique(key);
   }
 
   public void warnOfInfinity(String column) {
