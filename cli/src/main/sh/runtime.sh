@@ -60,7 +60,7 @@ prepare_start() {
   "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.cli.NativeLibrary "$2" "$1/lib" || return
   "$java" "${java_options[@]}" -cp "$1/lib/*" dev.lockstep.sql.sqlite.SqliteLibrary "$1/lib" || return
   "$java" "${java_options[@]}" "-XX:ArchiveClassesAtExit=$1/classes.jsa" -cp "$1/lib/*" \
-    dev.lockstep.cli.Rehearsal "$1/rehearsal" >"$1/log" 2>&1 || {
+    dev.lockstep.cli.CdsTrainingRun "$1/rehearsal" >"$1/log" 2>&1 || {
     cat "$1/log"
     rm -f "$1/classes.jsa"
   }

@@ -60,11 +60,11 @@ final class CheckCommand implements Command {
     Pipeline pipeline = windowed(spec);
     PageFlag page = PageFlag.of(spec, output);
     CheckResult check;
-    try (Reporter reporter = new Reporter(output)) {
+    try (ConsoleListener listener = new ConsoleListener(output)) {
       check =
           Flags.isOn(spec, "--heal")
-              ? pipeline.listener(reporter).heal()
-              : pipeline.listener(reporter).check();
+              ? pipeline.listener(listener).heal()
+              : pipeline.listener(listener).check();
     }
     if (output.json()) {
       output

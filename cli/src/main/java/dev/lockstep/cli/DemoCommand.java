@@ -68,7 +68,7 @@ final class DemoCommand implements Command {
     story.println(
         "\n4. The products are replaced in place; the customers keep their history (scd2).");
     for (String table : List.of("products", "customers")) {
-      TextRows rows = new TextRows();
+      TextRowPrinter rows = new TextRowPrinter();
       pipeline.tables(table).show(5, rows);
       story.println();
       rows.print(story);

@@ -34,8 +34,8 @@ final class ImportDltCommand implements Command {
         Flags.value(spec, "--pipeline")
             .orElseThrow(() -> Errors.usage("Name the dlt pipeline with --pipeline."));
     List<TableStatus> tables;
-    try (Reporter reporter = new Reporter(output)) {
-      tables = PipelineFlags.pipeline(spec).listener(reporter).importDlt(name);
+    try (ConsoleListener listener = new ConsoleListener(output)) {
+      tables = PipelineFlags.pipeline(spec).listener(listener).importDlt(name);
     }
     return StatusCommand.print(tables, output);
   }

@@ -40,10 +40,10 @@ final class InitCommand implements Command {
       throw Errors.usage("Give the source with --from, and the destination with --to.");
     }
     String text;
-    try (Reporter reporter = new Reporter(output)) {
+    try (ConsoleListener listener = new ConsoleListener(output)) {
       text =
           PipelineFlags.selecting(Pipeline.to(destination.get()).from(source.get()), spec)
-              .listener(reporter)
+              .listener(listener)
               .init();
     }
     output.out().print(output.json() ? new Json().put("pipeline", text) + "\n" : text);

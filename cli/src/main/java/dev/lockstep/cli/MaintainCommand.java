@@ -41,8 +41,8 @@ final class MaintainCommand implements Command {
     Optional<Duration> retain =
         Flags.value(spec, "--retain").map(text -> Lookback.age(text, "--retain"));
     List<MaintenanceResult> results;
-    try (Reporter reporter = new Reporter(output)) {
-      Pipeline pipeline = PipelineFlags.pipeline(spec).listener(reporter);
+    try (ConsoleListener listener = new ConsoleListener(output)) {
+      Pipeline pipeline = PipelineFlags.pipeline(spec).listener(listener);
       results = retain.map(pipeline::maintain).orElseGet(pipeline::maintain);
     }
     if (output.json()) {

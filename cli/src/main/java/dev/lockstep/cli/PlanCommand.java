@@ -36,8 +36,8 @@ final class PlanCommand implements Command {
   @Override
   public int run(CommandSpec spec, Output output) {
     PlanResult plan;
-    try (Reporter reporter = new Reporter(output)) {
-      plan = PipelineFlags.pipeline(spec).listener(reporter).plan();
+    try (ConsoleListener listener = new ConsoleListener(output)) {
+      plan = PipelineFlags.pipeline(spec).listener(listener).plan();
     }
     boolean sql = Flags.isOn(spec, "--sql");
     List<SyncResult> results = plan.tables().stream().map(TablePlan::result).toList();

@@ -39,8 +39,8 @@ final class RepairCommand implements Command {
   public int run(CommandSpec spec, Output output) {
     boolean dry = Flags.isOn(spec, "--dry-run");
     RunResult run;
-    try (Reporter reporter = new Reporter(output)) {
-      Pipeline pipeline = CheckCommand.windowed(spec).listener(reporter);
+    try (ConsoleListener listener = new ConsoleListener(output)) {
+      Pipeline pipeline = CheckCommand.windowed(spec).listener(listener);
       run = dry ? pipeline.planRepair() : pipeline.repair();
     }
     if (output.json()) {

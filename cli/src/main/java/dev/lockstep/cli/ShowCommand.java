@@ -56,11 +56,11 @@ final class ShowCommand implements Command {
     if (csv && output.json()) {
       throw Errors.usage("Give --csv or --json, not both.");
     } else if (csv) {
-      show.accept(streamed, new CsvRows(output.out()));
+      show.accept(streamed, new CsvRowPrinter(output.out()));
     } else if (output.json()) {
-      return new JsonRows(output).print(to -> show.accept(streamed, to));
+      return new JsonRowPrinter(output).print(to -> show.accept(streamed, to));
     } else {
-      TextRows rows = new TextRows();
+      TextRowPrinter rows = new TextRowPrinter();
       show.accept(limit.orElse(DEFAULT_LIMIT).longValue(), rows);
       rows.print(output.out());
       if (limit.isEmpty() && rows.count() == DEFAULT_LIMIT) {

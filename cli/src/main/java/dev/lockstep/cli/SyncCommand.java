@@ -40,8 +40,8 @@ final class SyncCommand implements Command {
   @Override
   public int run(CommandSpec spec, Output output) {
     RunResult run;
-    try (Reporter reporter = new Reporter(output)) {
-      Pipeline pipeline = PipelineFlags.pipeline(spec).listener(reporter);
+    try (ConsoleListener listener = new ConsoleListener(output)) {
+      Pipeline pipeline = PipelineFlags.pipeline(spec).listener(listener);
       run = Flags.isOn(spec, "--full-refresh") ? pipeline.fullRefresh() : pipeline.sync();
     }
     if (output.json()) {

@@ -16,7 +16,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.delta.DeltaLog;
 
 /** Gives Spark access to a Delta table through a shallow clone of one version. */
-final class DeltaFormat implements Format {
+final class DeltaFormat implements SparkTableFormat {
   private static final Map<String, String> SETTINGS =
       Map.of(
           "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -45,7 +45,8 @@ final class DeltaFormat implements Format {
   private Dataset<Row> rows(String folder) {
     Dataset<Row> table = engine.spark().read().format("delta").load(folder);
     org.apache.spark.sql.Column file = table.metadataColumn("_metadata");
-    return Format.withRowAddress(table, file.getField("file_path"), file.getField("row_index"));
+    return SparkTableFormat.withRowAddress(
+        table, file.getField("file_path"), file.getField("row_index"));
   }
 
   private String cloned(String folder, String firstCommit) {

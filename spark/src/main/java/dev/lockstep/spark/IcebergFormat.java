@@ -29,7 +29,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Gives Spark access to an Iceberg table through a copy of its metadata in the scratch folder. */
-final class IcebergFormat implements Format {
+final class IcebergFormat implements SparkTableFormat {
   private final SparkEngine engine;
 
   IcebergFormat(SparkEngine engine) {
@@ -37,7 +37,7 @@ final class IcebergFormat implements Format {
     engine
         .spark()
         .conf()
-        .set("spark.sql.catalog." + IcebergCopies.NAME, IcebergCopies.class.getName());
+        .set("spark.sql.catalog." + IcebergCopyCatalog.NAME, IcebergCopyCatalog.class.getName());
     // With write-audit-publish settings, the write would not reach the main branch.
     List.of("spark.wap.id", "spark.wap.branch").forEach(engine.spark().conf()::unset);
   }
@@ -49,7 +49,7 @@ final class IcebergFormat implements Format {
 
   private Dataset<Row> rows(String name) {
     Dataset<Row> table = engine.spark().table(name);
-    return Format.withRowAddress(
+    return SparkTableFormat.withRowAddress(
         table,
         table.metadataColumn(MetadataColumns.FILE_PATH.name()),
         table.metadataColumn(MetadataColumns.ROW_POSITION.name()));
@@ -63,8 +63,8 @@ final class IcebergFormat implements Format {
   }
 
   private String register(Table table) {
-    return ((IcebergCopies)
-            engine.spark().sessionState().catalogManager().catalog(IcebergCopies.NAME))
+    return ((IcebergCopyCatalog)
+            engine.spark().sessionState().catalogManager().catalog(IcebergCopyCatalog.NAME))
         .add(table);
   }
 

@@ -6,7 +6,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.lake.iceberg.IcebergHandover;
-import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -45,7 +45,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
 
   @Override
   public Destination open(Endpoint endpoint, Connector connector, Connectors run) {
-    Function<SparkEngine, Format> format =
+    Function<SparkEngine, SparkTableFormat> format =
         switch (endpoint.scheme()) {
           case "iceberg" -> {
             require(
@@ -106,7 +106,8 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
         != null;
   }
 
-  private record SparkDestination(Destination embedded, @Override SparkEngine engine, Format format)
+  private record SparkDestination(
+      Destination embedded, @Override SparkEngine engine, SparkTableFormat format)
       implements Destination {
     @Override
     public List<String> syncedTables() {
@@ -115,7 +116,7 @@ record SparkCluster(Supplier<SparkSession> spark) implements Cluster {
 
     @Override
     public DestinationTable table(String name) {
-      SharedTable shared = new SharedTable(embedded.table(name));
+      ExternalEngineTable shared = new ExternalEngineTable(embedded.table(name));
       engine.folder().register(shared);
       return new SparkTable(engine, format, shared);
     }

@@ -28,29 +28,29 @@ final class SparkEngine implements Engine {
   private final SparkSession spark;
   private final SparkDialect dialect;
   private final SparkFailures failures = new SparkFailures();
-  private final ScratchFolder folder;
+  private final SparkScratchFolder folder;
   private final ScratchTables tables;
-  private final SourceReads reads;
+  private final SourceLoader reads;
   private int views;
 
   SparkEngine(SparkSession spark, DuckDbEngine embedded, StorageSettings storage) {
-    Settings settings = Settings.of(spark);
+    SparkSettings settings = SparkSettings.of(spark);
     this.spark = spark;
     this.dialect = new SparkDialect(embedded.dialect());
-    this.folder = new ScratchFolder(spark, settings.scratch());
+    this.folder = new SparkScratchFolder(spark, settings.scratch());
     this.tables = new ScratchTables(this);
-    this.reads = new SourceReads(this, embedded, settings, storage);
+    this.reads = new SourceLoader(this, embedded, settings, storage);
   }
 
   SparkSession spark() {
     return spark;
   }
 
-  ScratchFolder folder() {
+  SparkScratchFolder folder() {
     return folder;
   }
 
-  SourceReads reads() {
+  SourceLoader reads() {
     return reads;
   }
 
@@ -145,7 +145,7 @@ final class SparkEngine implements Engine {
 
   @Override
   public long load(String table, List<Column> into, Reading reading) {
-    SourceReads.Loaded loaded = reads.write(folder.next(), into, reading);
+    SourceLoader.Loaded loaded = reads.write(folder.next(), into, reading);
     tables.append(table, files(loaded.files(), into));
     return loaded.rows();
   }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.merge.FileMerge;
-import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.merge.KeyCheck;
@@ -29,11 +29,15 @@ import org.apache.spark.sql.Row;
  * @param stored a relation of the table's current rows
  */
 record SparkMerge(
-    SparkEngine engine, Format format, SharedTable table, List<Column> columns, String stored) {
+    SparkEngine engine,
+    SparkTableFormat format,
+    ExternalEngineTable table,
+    List<Column> columns,
+    String stored) {
   private static final String DELETE_FLAG = "_lockstep_leaves";
 
   Dataset<Row> fill(String rows, long count) {
-    new ArrivingRows(engine, table, columns).check(rows);
+    new WriteValidator(engine, table, columns).check(rows);
     return write(count, copy -> insert(copy, rows));
   }
 
@@ -43,7 +47,7 @@ record SparkMerge(
     String query = result.arriving(changes.target()::relation);
     boolean leaves = result.leavingCount() > 0;
     String arriving = leaves ? engine.scratch("_lockstep_arriving", query) : "(" + query + ")";
-    new ArrivingRows(engine, table, columns).check(arriving);
+    new WriteValidator(engine, table, columns).check(arriving);
     long expectedRows =
         engine.count("SELECT count(*) FROM " + stored)
             - result.leavingCount()
@@ -82,8 +86,8 @@ record SparkMerge(
     return Sql.list(columns, engine.dialect()::quote);
   }
 
-  private Dataset<Row> write(long expectedRows, Consumer<Format.Copy> work) {
-    Format.Copy copy = engine.call(() -> format.copy(table.draft()));
+  private Dataset<Row> write(long expectedRows, Consumer<SparkTableFormat.Copy> work) {
+    SparkTableFormat.Copy copy = engine.call(() -> format.copy(table.draft()));
     work.accept(copy);
     Dataset<Row> rows = engine.call(copy::rows);
     long found = engine.call(rows::count);
@@ -98,7 +102,7 @@ record SparkMerge(
   }
 
   /** Inserts the rows in sorted order, so that later runs can skip files by their statistics. */
-  private void insert(Format.Copy copy, String rows) {
+  private void insert(SparkTableFormat.Copy copy, String rows) {
     String order =
         Sql.list(
             Stream.concat(table.draft().shape().partitionBy().stream(), table.order().stream())
@@ -121,7 +125,8 @@ record SparkMerge(
    * as a removed row, or the same values if there is no key. Any such row that should stay is
    * inserted again.
    */
-  private void merge(Format.Copy copy, Changes changes, String isRemoved, String arriving) {
+  private void merge(
+      SparkTableFormat.Copy copy, Changes changes, String isRemoved, String arriving) {
     Dialect dialect = engine.dialect();
     List<Column> key =
         changes.rules().key().stream().map(part -> Columns.get(columns, part.name())).toList();

@@ -7,7 +7,7 @@ import dev.lockstep.connector.HiddenTable;
 import dev.lockstep.connector.TableRecords;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.ForeignWrites;
@@ -34,13 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class SparkTable implements DestinationTable {
   private final SparkEngine engine;
-  private final Format format;
-  private final SharedTable shared;
+  private final SparkTableFormat format;
+  private final ExternalEngineTable shared;
   private final DestinationTable embedded;
   private @Nullable TableVersion viewed;
   private @Nullable Dataset<Row> stored;
 
-  SparkTable(SparkEngine engine, Format format, SharedTable shared) {
+  SparkTable(SparkEngine engine, SparkTableFormat format, ExternalEngineTable shared) {
     this.engine = engine;
     this.format = format;
     this.shared = shared;
@@ -147,7 +147,7 @@ final class SparkTable implements DestinationTable {
 
   @Override
   public HiddenTable hidden() {
-    return new SparkChunks(engine, shared, this);
+    return new SparkHiddenTable(engine, shared, this);
   }
 
   @Override

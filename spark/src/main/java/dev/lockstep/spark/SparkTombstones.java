@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.lake.table.SharedTable;
+import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -16,7 +16,7 @@ import org.apache.hadoop.fs.FileSystem;
  * Reads and writes the versions of deleted keys, in the same single file that runs without Spark
  * use.
  */
-record SparkTombstones(SparkEngine engine, SharedTable table) {
+record SparkTombstones(SparkEngine engine, ExternalEngineTable table) {
   Optional<String> relation() {
     return table
         .tombstones()

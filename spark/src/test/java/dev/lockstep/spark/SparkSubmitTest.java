@@ -55,7 +55,7 @@ final class SparkSubmitTest {
           .containsExactly("1000 0 0 []", "1000 0 0 []");
       assertEqual.run();
       assertThat(texts(spark.events()))
-          .contains("\"Executor ID\":\"0\"", "\"Executor ID\":\"1\"", "SourceReads.java");
+          .contains("\"Executor ID\":\"0\"", "\"Executor ID\":\"1\"", "SourceLoader.java");
       assertThat(backfill.err() + texts(spark.events()) + texts(spark.work()))
           .doesNotContain(Secrets.find(source.url()));
 
@@ -106,7 +106,7 @@ final class SparkSubmitTest {
               lake.rows(
                   "select count(distinct id), sum(share), count(*) filter (region = 'r' || id % 3 and parts[1] = id) from t"))
           .containsExactly("900|50568.75|900");
-      assertThat(texts(spark.events())).contains("SourceReads.java");
+      assertThat(texts(spark.events())).contains("SourceLoader.java");
       assertThat(spark.submit(Map.of(), "check", file.toString(), "--json").tables(0))
           .map(table -> table.text("verdict") + " " + table.number("destination_rows"))
           .containsExactly("PASS 900");

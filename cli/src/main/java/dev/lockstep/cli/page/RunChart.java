@@ -13,12 +13,12 @@ final class RunChart {
   private static final List<String> SERIES = List.of("inserted", "updated", "deleted");
 
   private final Html html;
-  private final Slots slots;
+  private final ChartSlots slots;
   private final long scale;
 
   private RunChart(Html html, List<SyncResult> runs) {
     this.html = html;
-    this.slots = new Slots(runs.size());
+    this.slots = new ChartSlots(runs.size());
     this.scale = scale(runs);
   }
 
@@ -77,12 +77,12 @@ final class RunChart {
   private void draw(List<SyncResult> runs) {
     String title =
         "Rows changed in the last " + (runs.size() == 1 ? "run" : Words.count(runs.size(), "run"));
-    Slots.openChart(html, title, BASE + 20);
+    ChartSlots.openChart(html, title, BASE + 20);
     for (int half = 0; half <= 2; half++) {
       int y = BASE - half * (BASE - TOP) / 2;
       html.empty("line", "x2", "100%", "y1", y + 0.5, "y2", y + 0.5)
           .element(
-              "text", Wording.brief(scale / 2 * half), "x", -6, "y", y + 4, "text-anchor", "end");
+              "text", PageText.brief(scale / 2 * half), "x", -6, "y", y + 4, "text-anchor", "end");
     }
     for (int age = 0; age < runs.size(); age++) {
       run(runs.get(age), age);
@@ -120,7 +120,7 @@ final class RunChart {
               TOP + 12)
           .element(
               "text",
-              Wording.brief(total(run)),
+              PageText.brief(total(run)),
               "x",
               slots.centre(age),
               "y",
@@ -130,16 +130,16 @@ final class RunChart {
     }
     int above = y - (broken ? 24 : 9);
     if (run.status() != SyncResult.Status.OK) {
-      Mark.CROSS.at(html, slots.centre(age), above);
+      Icon.CROSS.at(html, slots.centre(age), above);
       above -= 14;
     }
     if (TableView.isHealOrRepair(run)) {
-      Mark.DIAMOND.at(html, slots.centre(age), above);
+      Icon.DIAMOND.at(html, slots.centre(age), above);
     } else if (total(run) == 0 && run.status() == SyncResult.Status.OK) {
       bar("idle", age, BASE - 1, 1);
     }
-    String what = Wording.time(run.startedAt()) + " " + Wording.lower(run.event());
-    slots.tip(html, age, BASE, what + ": " + Wording.outcome(run));
+    String what = PageText.time(run.startedAt()) + " " + PageText.lower(run.event());
+    slots.tip(html, age, BASE, what + ": " + PageText.outcome(run));
   }
 
   private void bar(String series, int age, int y, int height) {
@@ -164,11 +164,11 @@ final class RunChart {
       html.empty("rect", "class", series, "width", 12, "height", 12).close().text(series).close();
     }
     if (runs.stream().anyMatch(run -> run.status() != SyncResult.Status.OK)) {
-      Mark.CROSS.inline(html.open("li"));
+      Icon.CROSS.inline(html.open("li"));
       html.text("failed").close();
     }
     if (runs.stream().anyMatch(TableView::isHealOrRepair)) {
-      Mark.DIAMOND.inline(html.open("li"));
+      Icon.DIAMOND.inline(html.open("li"));
       html.text("heal or repair").close();
     }
     html.close();

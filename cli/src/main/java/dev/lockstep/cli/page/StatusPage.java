@@ -36,7 +36,7 @@ public final class StatusPage {
    * symbolic link is followed, and the file keeps its permissions.
    */
   public static void write(Path file, List<TableView> tables, Instant now) {
-    String page = Document.render(tables, now);
+    String page = PageRenderer.render(tables, now);
     try {
       if (!Files.exists(file)) {
         replace(file, page);

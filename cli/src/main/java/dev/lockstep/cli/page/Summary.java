@@ -17,8 +17,10 @@ final class Summary {
 
   static String headline(List<TableView> tables) {
     long troubled =
-        tables.stream().filter(t -> t.displayStatus().compareTo(Grade.SYNC_FAILED) <= 0).count();
-    long unchecked = count(tables, Grade.NONE);
+        tables.stream()
+            .filter(t -> t.displayStatus().compareTo(DisplayStatus.SYNC_FAILED) <= 0)
+            .count();
+    long unchecked = count(tables, DisplayStatus.NONE);
     String of = " of " + Words.count(tables.size(), "table");
     if (tables.isEmpty()) {
       return "No tables";
@@ -27,7 +29,7 @@ final class Summary {
     } else if (unchecked > 0) {
       return Words.number(unchecked) + of + " not checked yet";
     }
-    long waiting = count(tables, Grade.WARN);
+    long waiting = count(tables, DisplayStatus.WARN);
     return waiting > 0
         ? Words.number(waiting) + of + " with a warning"
         : Words.number(tables.size()) + of + " passed the last check";
@@ -35,10 +37,10 @@ final class Summary {
 
   static void write(Html html, List<TableView> tables, Instant now) {
     html.open("header", "id", TOP)
-        .element("p", "Lockstep · " + Wording.time(now) + " · all times in UTC", "class", "soft")
+        .element("p", "Lockstep · " + PageText.time(now) + " · all times in UTC", "class", "soft")
         .element("h1", headline(tables))
         .open("ul", "class", "totals");
-    for (Grade displayStatus : Grade.values()) {
+    for (DisplayStatus displayStatus : DisplayStatus.values()) {
       long count = count(tables, displayStatus);
       if (count > 0) {
         displayStatus.badge(html.open("li"));
@@ -69,12 +71,12 @@ final class Summary {
     if (view.syncFailed()) {
       html.element("span", "last sync failed", "class", "flag fail");
     }
-    String differences = view.lastCheck().map(Wording::differences).orElse(Wording.NOTHING);
+    String differences = view.lastCheck().map(PageText::differences).orElse(PageText.NOTHING);
     String checked =
         view.lastCheck()
-            .map(check -> Wording.since(check.startedAt(), now) + " ago")
+            .map(check -> PageText.since(check.startedAt(), now) + " ago")
             .orElse("never");
-    String lag = view.lastSync().map(time -> Wording.since(time, now)).orElse(Wording.NOTHING);
+    String lag = view.lastSync().map(time -> PageText.since(time, now)).orElse(PageText.NOTHING);
     html.close()
         .element("td", differences, "class", "wide")
         .element("td", checked, "class", "wide number")
@@ -82,7 +84,7 @@ final class Summary {
         .close();
   }
 
-  private static long count(List<TableView> tables, Grade displayStatus) {
+  private static long count(List<TableView> tables, DisplayStatus displayStatus) {
     return tables.stream().filter(table -> table.displayStatus() == displayStatus).count();
   }
 }

@@ -21,11 +21,11 @@ record TableSection(Html html, TableView view, Instant now) {
     lastRepair.filter(this::isCurrent).ifPresent(this::notes);
     view.lastCheck()
         .filter(check -> check.verdict() != TableCheck.Verdict.ERROR)
-        .ifPresent(check -> new Findings(html).write(check));
-    lastRepair.ifPresent(run -> new Findings(html).deletedKeys(run));
+        .ifPresent(check -> new CheckDetails(html).write(check));
+    lastRepair.ifPresent(run -> new CheckDetails(html).deletedKeys(run));
     RunChart.write(html, view.runs());
-    CheckStrip.write(html, view.checks());
-    PastEvents.write(html, view);
+    VerdictChart.write(html, view.checks());
+    HistoryTable.write(html, view);
     html.close();
   }
 
@@ -34,12 +34,12 @@ record TableSection(Html html, TableView view, Instant now) {
     view.lastCheck()
         .map(TableCheck::startedAt)
         .ifPresentOrElse(
-            time -> fact("Checked", Wording.since(time, now) + " ago", Wording.time(time)),
+            time -> fact("Checked", PageText.since(time, now) + " ago", PageText.time(time)),
             () -> fact("Checked", "never", ""));
     view.lastSync()
         .ifPresentOrElse(
-            time -> fact("Lag", Wording.since(time, now), "synced " + Wording.time(time)),
-            () -> fact("Lag", Wording.NOTHING, "no successful sync on record"));
+            time -> fact("Lag", PageText.since(time, now), "synced " + PageText.time(time)),
+            () -> fact("Lag", PageText.NOTHING, "no successful sync on record"));
     fact(
         "Cursor",
         view.cursor().orElse("none"),
@@ -50,13 +50,13 @@ record TableSection(Html html, TableView view, Instant now) {
             .orElse(""));
     view.lastRun()
         .ifPresentOrElse(
-            run -> fact("Last sync", Wording.outcome(run), Wording.time(run.startedAt())),
+            run -> fact("Last sync", PageText.outcome(run), PageText.time(run.startedAt())),
             () -> fact("Last sync", "none on record", ""));
     html.close();
     TableStatus status = view.status();
     if (status != null && status.loadedRows() > 0) {
       note(
-          Grade.WARN,
+          DisplayStatus.WARN,
           "First load",
           "Unfinished after " + Words.count(status.loadedRows(), "row") + ".");
     }
@@ -77,18 +77,19 @@ record TableSection(Html html, TableView view, Instant now) {
   }
 
   private void notes(TableCheck check) {
-    Optional.ofNullable(check.error()).ifPresent(error -> note(Grade.ERROR, "Check error", error));
-    check.warnings().forEach(warning -> note(Grade.WARN, "Check warning", warning));
+    Optional.ofNullable(check.error())
+        .ifPresent(error -> note(DisplayStatus.ERROR, "Check error", error));
+    check.warnings().forEach(warning -> note(DisplayStatus.WARN, "Check warning", warning));
   }
 
   private void notes(SyncResult run) {
-    String what = "Last " + Wording.lower(run.event()) + " ";
+    String what = "Last " + PageText.lower(run.event()) + " ";
     Optional.ofNullable(run.error())
-        .ifPresent(error -> note(Grade.FAIL, what + Wording.lower(run.status()), error));
-    run.warnings().forEach(warning -> note(Grade.WARN, what + "warned", warning));
+        .ifPresent(error -> note(DisplayStatus.FAIL, what + PageText.lower(run.status()), error));
+    run.warnings().forEach(warning -> note(DisplayStatus.WARN, what + "warned", warning));
   }
 
-  private void note(Grade displayStatus, String title, String text) {
+  private void note(DisplayStatus displayStatus, String title, String text) {
     html.open("p", "class", "note " + displayStatus.cssClass())
         .element("b", title + ": ")
         .text(text)

@@ -41,9 +41,11 @@ public record TableView(
   }
 
   /** The worse of the last check's verdict and the last sync's outcome. */
-  Grade displayStatus() {
-    Grade checked = lastCheck().map(Grade::of).orElse(Grade.NONE);
-    return syncFailed() && checked.compareTo(Grade.SYNC_FAILED) > 0 ? Grade.SYNC_FAILED : checked;
+  DisplayStatus displayStatus() {
+    DisplayStatus checked = lastCheck().map(DisplayStatus::of).orElse(DisplayStatus.NONE);
+    return syncFailed() && checked.compareTo(DisplayStatus.SYNC_FAILED) > 0
+        ? DisplayStatus.SYNC_FAILED
+        : checked;
   }
 
   /** Returns the last sync, whether or not it succeeded. Heals and repairs do not count. */

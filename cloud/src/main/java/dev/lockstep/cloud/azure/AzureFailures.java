@@ -3,7 +3,7 @@ package dev.lockstep.cloud.azure;
 import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.storage.blob.models.BlobStorageException;
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.stores.StoreFailure;
+import dev.lockstep.lake.stores.ObjectStoreException;
 import java.util.function.Supplier;
 
 /**
@@ -18,32 +18,32 @@ final class AzureFailures {
       return request.get();
     } catch (BlobStorageException e) {
       String code = e.getErrorCode() == null ? "" : e.getErrorCode().toString();
-      throw new StoreFailure(
+      throw new ObjectStoreException(
           kind(e.getStatusCode(), code), ("HTTP " + e.getStatusCode() + " " + code).strip());
-    } catch (StoreFailure | LockstepException e) {
+    } catch (ObjectStoreException | LockstepException e) {
       throw e;
     } catch (RuntimeException e) {
       // A broken connection surfaces as many exception types, from the JDK, Reactor and the XML
       // parser.
       throw e instanceof ClientAuthenticationException
               || e.getClass().getName().contains(".msal4j.")
-          ? new StoreFailure(
-              StoreFailure.Kind.DENIED,
+          ? new ObjectStoreException(
+              ObjectStoreException.Kind.DENIED,
               String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
-          : StoreFailure.unanswered(e);
+          : ObjectStoreException.unanswered(e);
     }
   }
 
-  private static StoreFailure.Kind kind(int status, String code) {
+  private static ObjectStoreException.Kind kind(int status, String code) {
     return switch (code) {
-      case "ContainerNotFound", "FilesystemNotFound" -> StoreFailure.Kind.NO_BUCKET;
+      case "ContainerNotFound", "FilesystemNotFound" -> ObjectStoreException.Kind.NO_BUCKET;
       case "BlobAlreadyExists", "PathAlreadyExists", "DirectoryIsNotEmpty", "DirectoryNotEmpty" ->
-          StoreFailure.Kind.PRECONDITION_FAILED;
+          ObjectStoreException.Kind.PRECONDITION_FAILED;
       // Another upload to the same name discarded this upload's blocks, or this one was already
       // completed.
-      case "InvalidBlockList" -> StoreFailure.Kind.MISSING;
-      case "Md5Mismatch", "PendingCopyOperation" -> StoreFailure.Kind.OUTCOME_UNKNOWN;
-      default -> StoreFailure.Kind.of(status);
+      case "InvalidBlockList" -> ObjectStoreException.Kind.MISSING;
+      case "Md5Mismatch", "PendingCopyOperation" -> ObjectStoreException.Kind.OUTCOME_UNKNOWN;
+      default -> ObjectStoreException.Kind.of(status);
     };
   }
 }

@@ -24,7 +24,7 @@ import com.azure.storage.blob.options.BlockBlobStageBlockOptions;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import dev.lockstep.cloud.Requests;
 import dev.lockstep.lake.stores.ObjectStore;
-import dev.lockstep.lake.stores.StoreFailure;
+import dev.lockstep.lake.stores.ObjectStoreException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
   public Head head(String key) {
     BlobProperties found = AzureFailures.guard(() -> blob(key).getProperties());
     if (isFolder(found.getMetadata())) {
-      throw new StoreFailure(StoreFailure.Kind.MISSING, "a folder");
+      throw new ObjectStoreException(ObjectStoreException.Kind.MISSING, "a folder");
     }
     return new Head(
         new Entry(
@@ -215,7 +215,8 @@ record AzureStore(BlobContainerClient container) implements ObjectStore {
                     .getValue()
                     .getCopyStatus());
     if (status != CopyStatusType.SUCCESS) {
-      throw new StoreFailure(StoreFailure.Kind.OUTCOME_UNKNOWN, "the copy ended as " + status);
+      throw new ObjectStoreException(
+          ObjectStoreException.Kind.OUTCOME_UNKNOWN, "the copy ended as " + status);
     }
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.cloud.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.stores.StoreFailure;
+import dev.lockstep.lake.stores.ObjectStoreException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
@@ -26,17 +26,17 @@ final class S3Failures {
           e.awsErrorDetails() == null
               ? ""
               : requireNonNullElse(e.awsErrorDetails().errorCode(), "");
-      throw new StoreFailure(
+      throw new ObjectStoreException(
           kind(e.statusCode(), code), ("HTTP " + e.statusCode() + " " + code).strip());
     } catch (SdkException | IllegalStateException e) {
       // A client-side failure that was not caused by the network is a credentials problem.
       throw e instanceof RetryableException || isNetworkFailure(e)
-          ? StoreFailure.unanswered(e)
-          : new StoreFailure(
-              StoreFailure.Kind.DENIED,
+          ? ObjectStoreException.unanswered(e)
+          : new ObjectStoreException(
+              ObjectStoreException.Kind.DENIED,
               String.valueOf(e.getMessage()).replaceFirst("(?s)( from any of|\n).*", ""));
     } catch (UncheckedIOException e) {
-      throw StoreFailure.unanswered(e);
+      throw ObjectStoreException.unanswered(e);
     }
   }
 
@@ -51,10 +51,10 @@ final class S3Failures {
    * Looks at the error code first, because a copy or the completion of a multipart upload can fail
    * after returning HTTP 200.
    */
-  private static StoreFailure.Kind kind(int status, String code) {
+  private static ObjectStoreException.Kind kind(int status, String code) {
     return switch (code) {
-      case "NoSuchBucket" -> StoreFailure.Kind.NO_BUCKET;
-      case "PreconditionFailed" -> StoreFailure.Kind.PRECONDITION_FAILED;
+      case "NoSuchBucket" -> ObjectStoreException.Kind.NO_BUCKET;
+      case "PreconditionFailed" -> ObjectStoreException.Kind.PRECONDITION_FAILED;
       case "ConditionalRequestConflict",
           "OperationAborted",
           "RequestTimeout",
@@ -62,9 +62,9 @@ final class S3Failures {
           "IncompleteBody",
           "InternalError",
           "SlowDown" ->
-          StoreFailure.Kind.OUTCOME_UNKNOWN;
-      case "ExpiredToken", "InvalidToken" -> StoreFailure.Kind.DENIED;
-      default -> StoreFailure.Kind.of(status);
+          ObjectStoreException.Kind.OUTCOME_UNKNOWN;
+      case "ExpiredToken", "InvalidToken" -> ObjectStoreException.Kind.DENIED;
+      default -> ObjectStoreException.Kind.of(status);
     };
   }
 }

@@ -2,7 +2,7 @@ package dev.lockstep.cloud.s3;
 
 import dev.lockstep.cloud.Requests;
 import dev.lockstep.lake.stores.ObjectStore;
-import dev.lockstep.lake.stores.StoreFailure;
+import dev.lockstep.lake.stores.ObjectStoreException;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -71,8 +71,9 @@ record S3Store(S3Client client, String bucket) implements ObjectStore {
     }
     boolean hasMore = Boolean.TRUE.equals(page.isTruncated());
     if (page.isTruncated() == null || (hasMore && page.nextContinuationToken() == null)) {
-      throw new StoreFailure(
-          StoreFailure.Kind.OUTCOME_UNKNOWN, "the listing does not say whether more pages follow");
+      throw new ObjectStoreException(
+          ObjectStoreException.Kind.OUTCOME_UNKNOWN,
+          "the listing does not say whether more pages follow");
     }
     return new Page(objects, folders, hasMore ? page.nextContinuationToken() : null);
   }

@@ -3,7 +3,7 @@ package dev.lockstep.lake.delta;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.text.Json;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import java.util.List;
@@ -91,7 +91,7 @@ record CommitFile(
           file.shape().field(columns.get(i)).storedName(), file.partition().values().get(i));
     }
     return new Json()
-        .put("path", PathText.uri(log.table().relativize(file.path()).toString()))
+        .put("path", PathEncoding.uri(log.table().relativize(file.path()).toString()))
         .put("partitionValues", partition)
         .put("size", file.bytes())
         .put("modificationTime", now)

@@ -12,7 +12,7 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
@@ -200,7 +200,7 @@ final class DeltaDraft implements Draft {
         kernel
             .log()
             .table()
-            .resolve((PathText.fits(folders) ? folders : "") + leftovers.newFileName()));
+            .resolve((PathEncoding.fits(folders) ? folders : "") + leftovers.newFileName()));
   }
 
   @Override

@@ -6,7 +6,7 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import io.delta.kernel.internal.actions.AddFile;
@@ -66,7 +66,7 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
         .findFirst()
         .map(values::get)
         .filter(text -> !text.isEmpty())
-        .filter(text -> column.plainType().equals("VARCHAR") || !text.equals(PathText.NULL));
+        .filter(text -> column.plainType().equals("VARCHAR") || !text.equals(PathEncoding.NULL));
   }
 
   @Override

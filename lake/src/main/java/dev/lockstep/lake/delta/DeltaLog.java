@@ -2,9 +2,9 @@ package dev.lockstep.lake.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.text.Json;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The files in a table's {@code _delta_log}. */
-record DeltaLog(Path table, Locations locations) {
+record DeltaLog(Path table, LocationResolver locations) {
   private static final Pattern VERSIONED = Pattern.compile("0\\d{19}\\..");
 
   Path folder() {
@@ -84,7 +84,7 @@ record DeltaLog(Path table, Locations locations) {
 
   /** The file that an action's path, a URI, names. */
   Path resolve(String uri) {
-    String path = PathText.unescape(uri);
+    String path = PathEncoding.unescape(uri);
     return uri.matches("(?s)(file:|[a-zA-Z][a-zA-Z0-9+.-]+:/).*")
         ? locations.resolve(path)
         : table.resolve(path);

@@ -4,14 +4,15 @@ import dev.lockstep.lake.format.AbsentTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A folder of Delta tables. */
-record DeltaWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine)
+record DeltaWarehouse(
+    @Override Path root, @Override LocationResolver locations, DuckDbEngine engine)
     implements Warehouse {
   @Override
   public List<String> tables() {

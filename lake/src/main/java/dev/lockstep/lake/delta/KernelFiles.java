@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
@@ -28,7 +28,7 @@ import java.util.Optional;
  * Delta Kernel's access to files, in place of Hadoop's. Kernel knows the table by a fixed name, so
  * that no sign in its real path is taken for a part of a URI.
  */
-record KernelFiles(Path table, Locations locations) implements FileIO {
+record KernelFiles(Path table, LocationResolver locations) implements FileIO {
   static final String ROOT = "lockstep:/table";
 
   Path local(String path) {

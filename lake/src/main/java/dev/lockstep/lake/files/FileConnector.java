@@ -6,7 +6,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class FileConnector implements Connector {
 
   @Override
   public String place(Endpoint endpoint) {
-    return Locations.url(endpoint).orElseGet(() -> endpoint.path().toString());
+    return LocationResolver.url(endpoint).orElseGet(() -> endpoint.path().toString());
   }
 
   @Override
@@ -34,7 +34,7 @@ public final class FileConnector implements Connector {
         destinationEngine instanceof DuckDbEngine shared ? shared : DuckDbEngine.inMemory(run);
     Runnable closing = engine.equals(destinationEngine) ? () -> {} : engine::close;
     try {
-      Locations locations = new Locations(run, engine);
+      LocationResolver locations = new LocationResolver(run, engine);
       return new FileSource(
           new FileTree(Storage.pinned(locations.of(endpoint, Endpoint::path))),
           locations,

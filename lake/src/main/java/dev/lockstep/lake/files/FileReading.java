@@ -8,7 +8,7 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
  * @param inParts whether other machines will read the Parquet files
  */
 record FileReading(
-    Locations locations,
+    LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
     Guidance guidance,

@@ -9,7 +9,7 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -32,7 +32,7 @@ import java.util.function.BiPredicate;
  */
 record FileSource(
     FileTree tree,
-    Locations locations,
+    LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
     Runnable closing,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.storage.FolderDepth;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.text.Errors;
@@ -201,7 +201,7 @@ record FileTree(Path root) {
 
   /** Hidden files, the markers that Spark leaves, and Excel's lock files. */
   private static boolean isHidden(String name) {
-    return PathText.isHidden(name) || name.startsWith("~$");
+    return PathEncoding.isHidden(name) || name.startsWith("~$");
   }
 
   private static List<DataFile> children(TableFormats formats, Path folder, String prefix) {

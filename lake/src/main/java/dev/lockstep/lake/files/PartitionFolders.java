@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -42,7 +42,7 @@ final class PartitionFolders {
             FILE,
             base,
             dialect.literal("(?i)/" + Pattern.quote(column) + "=([^/]*)"),
-            dialect.literal(PathText.NULL));
+            dialect.literal(PathEncoding.NULL));
   }
 
   /** The same text, for one file; null if it is NULL or the file has no such folder. */
@@ -51,7 +51,9 @@ final class PartitionFolders {
     for (String folder : folders.subList(0, folders.size() - 1)) {
       if (folder.regionMatches(true, 0, column + "=", 0, column.length() + 1)) {
         String text = folder.substring(column.length() + 1);
-        return text.equals(PathText.NULL) || text.equals("NULL") ? null : PathText.unescape(text);
+        return text.equals(PathEncoding.NULL) || text.equals("NULL")
+            ? null
+            : PathEncoding.unescape(text);
       }
     }
     return null;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -46,7 +46,7 @@ public final class PartitionColumns {
   public static String folders(List<String> columns, Partition partition) {
     StringBuilder path = new StringBuilder();
     for (int i = 0; i < columns.size(); i++) {
-      path.append(PathText.partition(columns.get(i), partition.values().get(i))).append('/');
+      path.append(PathEncoding.partition(columns.get(i), partition.values().get(i))).append('/');
     }
     return path.toString();
   }

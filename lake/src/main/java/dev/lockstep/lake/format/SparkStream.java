@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -55,7 +55,7 @@ record SparkStream(Path folder, Set<String> committed) {
       }
       for (String line : lines.subList(1, lines.size())) {
         Json file = Json.parse(line);
-        String name = withPartitions(PathText.unescape(file.text("path")));
+        String name = withPartitions(PathEncoding.unescape(file.text("path")));
         if ("delete".equals(file.textOrNull("action"))) {
           committed.remove(name);
         } else {

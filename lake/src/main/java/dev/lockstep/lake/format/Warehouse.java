@@ -1,7 +1,7 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -16,7 +16,7 @@ public interface Warehouse extends AutoCloseable {
   }
 
   /** Gives the paths of its files. */
-  Locations locations();
+  LocationResolver locations();
 
   /** The names of the tables, in order. */
   List<String> tables();

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.lake.storage.PathText;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.storage.PathEncoding;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -50,17 +50,17 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
       given.put(pair[0], pair[1]);
     }
     Endpoint warehouse = new Endpoint(endpoint.scheme(), parts[0], endpoint.folder());
-    String folder = Locations.place(warehouse);
+    String folder = LocationResolver.place(warehouse);
     Optional<String> uri =
         Optional.ofNullable(given.get("uri"))
-            .map(text -> text.contains(":") ? text : PathText.unescape(text));
+            .map(text -> text.contains(":") ? text : PathEncoding.unescape(text));
     Map<String, String> settings = new HashMap<>(given);
     NAMES.forEach(settings::remove);
     Catalog catalog =
         isRest
             ? RestAddress.parse(uri.orElseThrow(), settings)
             : new SqlAddress(
-                PathText.unescape(given.getOrDefault("catalog", "default")),
+                PathEncoding.unescape(given.getOrDefault("catalog", "default")),
                 uri.map(text -> Endpoint.parse(text, endpoint.folder()))
                     .orElseGet(
                         () ->
@@ -68,7 +68,7 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
                                 "sqlite",
                                 folder.replaceFirst("/?$", "/catalog.db"),
                                 endpoint.folder())));
-    String namespace = PathText.unescape(given.getOrDefault("namespace", "default"));
+    String namespace = PathEncoding.unescape(given.getOrDefault("namespace", "default"));
     String formatVersion = given.getOrDefault("format_version", "2");
     if (!namespace.matches("[^./\\\\]+(\\.[^./\\\\]+)*") || !formatVersion.matches("[23]")) {
       throw Errors.usage(

@@ -2,7 +2,7 @@ package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.SmallObject;
+import dev.lockstep.lake.stores.VersionedObject;
 import dev.lockstep.merge.Action;
 import java.io.IOException;
 import java.net.URL;
@@ -36,7 +36,7 @@ final class CatalogObject extends JdbcClientPool {
   public <R> R run(Action<R, Connection, SQLException> action, boolean retry) throws SQLException {
     AtomicReference<@Nullable R> result = new AtomicReference<>();
     AtomicReference<@Nullable SQLException> failure = new AtomicReference<>();
-    SmallObject.read(file)
+    VersionedObject.read(file)
         .update(
             seen -> {
               try (ScratchFiles scratch = new ScratchFiles()) {

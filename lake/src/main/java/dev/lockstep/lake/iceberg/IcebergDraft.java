@@ -11,7 +11,7 @@ import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
@@ -234,7 +234,7 @@ final class IcebergDraft implements Draft {
   }
 
   static String location(Table table, PartitionSpec spec, StructLike partition, String fileName) {
-    return spec.isUnpartitioned() || !PathText.fits(spec.partitionToPath(partition))
+    return spec.isUnpartitioned() || !PathEncoding.fits(spec.partitionToPath(partition))
         ? table.locationProvider().newDataLocation(fileName)
         : table.locationProvider().newDataLocation(spec, partition, fileName);
   }

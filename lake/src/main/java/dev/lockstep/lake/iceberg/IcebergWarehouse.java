@@ -6,7 +6,7 @@ import dev.lockstep.lake.format.AbsentTable;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 final class IcebergWarehouse implements Warehouse {
   private final CatalogAddress address;
   private final DuckDbEngine engine;
-  private final Locations locations;
+  private final LocationResolver locations;
   private final StorageIo io;
   private final IcebergCatalog catalog;
   private final Map<String, Table> loaded = new HashMap<>();
@@ -37,7 +37,7 @@ final class IcebergWarehouse implements Warehouse {
   IcebergWarehouse(CatalogAddress address, Connectors run, DuckDbEngine engine) {
     this.address = address;
     this.engine = engine;
-    this.locations = new Locations(run, engine);
+    this.locations = new LocationResolver(run, engine);
     this.io = new StorageIo(locations::resolve);
     Path folder = locations.of(address.warehouse(), Endpoint::realPath);
     Namespace namespace = Namespace.of(address.namespace().split("\\."));
@@ -75,7 +75,7 @@ final class IcebergWarehouse implements Warehouse {
   }
 
   @Override
-  public Locations locations() {
+  public LocationResolver locations() {
     return locations;
   }
 

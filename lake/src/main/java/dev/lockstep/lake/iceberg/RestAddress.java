@@ -3,7 +3,7 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.text.Errors;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -80,7 +80,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
           "The catalog's %s has a space or a semicolon. Write them as %%20 and %%3B, or give the value as env:VARIABLE.",
           name);
     }
-    String value = PathText.unescape(written);
+    String value = PathEncoding.unescape(written);
     if (written.startsWith(FROM_ENVIRONMENT)) {
       String variable = written.substring(FROM_ENVIRONMENT.length());
       value = requireNonNullElse(System.getenv(variable), "");

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
 import java.util.List;
@@ -24,7 +24,7 @@ record SqlAddress(String name, Endpoint database) implements CatalogAddress.Cata
   Optional<String> file() {
     return Optional.of(database)
         .filter(sqlite -> sqlite.scheme().equals("sqlite"))
-        .map(Locations::place);
+        .map(LocationResolver::place);
   }
 
   @Override

@@ -35,7 +35,7 @@ public record FileMerge(
   /** Writes a new table's rows. */
   public FileChanges fill(String rows, long count) {
     new RequiredFields(engine(), draft.shape().fields(), order).check(rows);
-    SortedFiles out = new SortedFiles(scan, draft, order, FileSizes.of(files, count));
+    SortedFileWriter out = new SortedFileWriter(scan, draft, order, FileSizes.of(files, count));
     out.writeAll(withCarried(rows), List.of());
     return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
   }
@@ -43,13 +43,13 @@ public record FileMerge(
   /** Rewrites the files that need compaction, without changing any row. */
   public FileChanges compact() {
     FileSizes sizes = FileSizes.of(files, 0);
-    List<TableFile> misfits = Fates.compacting(files, sizes).combined();
+    List<TableFile> misfits = RewritePlan.compacting(files, sizes).combined();
     if (misfits.isEmpty()) {
       return FileChanges.NONE;
     }
     List<TableFile> combined = draft.matchesStoredFiles() ? misfits : files;
     long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(combined) + ")");
-    SortedFiles out = new SortedFiles(scan, draft, order, sizes);
+    SortedFileWriter out = new SortedFileWriter(scan, draft, order, sizes);
     draft.willRemove(combined);
     out.writeAll(scan.rows(readSchema, combined), combined);
     return new FileChanges(
@@ -101,8 +101,8 @@ public record FileMerge(
     boolean compactsTinyFiles =
         draft.ban().isEmpty()
             && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
-    Fates plan =
-        Fates.of(
+    RewritePlan plan =
+        RewritePlan.of(
             files,
             touched,
             live,
@@ -130,13 +130,13 @@ public record FileMerge(
   }
 
   private List<NewFile> write(
-      Fates plan,
+      RewritePlan plan,
       String leaving,
       Map<Integer, Long> left,
       String arriving,
       FileSizes sizes,
       long arrivingCount) {
-    SortedFiles out = new SortedFiles(scan, draft, order, sizes);
+    SortedFileWriter out = new SortedFileWriter(scan, draft, order, sizes);
     List<TableFile> removed = plan.removed();
     draft.willRemove(removed);
     // Load the footers and deletes of all these files in one batch.
@@ -146,7 +146,7 @@ public record FileMerge(
       String own = arriving + " WHERE " + isIn(file) + " AND " + staysIn(file);
       String returning = "(SELECT * FROM " + own + ")";
       out.writeInPlace(
-          new Patch(
+          new FilePatch(
               file,
               scan.rows(readSchema, List.of(file)),
               returning,

@@ -10,7 +10,7 @@ import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -231,14 +231,15 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     Storage.confirmLock(table);
     Parallel.each(
         overwritten,
-        entry -> Locations.overwriteIfUnchanged(waiting.resolve(entry.name()), entry.path()));
+        entry ->
+            LocationResolver.overwriteIfUnchanged(waiting.resolve(entry.name()), entry.path()));
     Set<Path> done = overwritten.stream().map(Listing.Entry::name).collect(toSet());
     Parallel.each(
         result.data().stream()
             .filter(entry -> entry.path().startsWith(waiting))
             .filter(entry -> !done.contains(entry.name()))
             .toList(),
-        entry -> Locations.copyInStore(entry.path(), table.resolve(entry.name())));
+        entry -> LocationResolver.copyInStore(entry.path(), table.resolve(entry.name())));
     if (!listing.definition().equals(Optional.of(plan.definition()))) {
       Storage.replace(stateFolder(true).resolve(Listing.DEFINITION), plan.definition());
     }

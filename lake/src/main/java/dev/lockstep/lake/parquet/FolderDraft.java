@@ -15,7 +15,7 @@ import dev.lockstep.lake.format.PartitionColumns;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -175,7 +175,7 @@ final class FolderDraft implements Draft {
     if (folder == null) {
       refuseRespelling(partition);
       String folders = PartitionColumns.folders(shape().partitionBy(), partition);
-      if (!PathText.fits(folders)) {
+      if (!PathEncoding.fits(folders)) {
         throw Errors.refused(
             "A value of the partition columns %s is too long for a folder's name. Shorten it in a query, or partition by another column.",
             shape().partitionBy());

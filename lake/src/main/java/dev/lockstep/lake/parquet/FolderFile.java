@@ -4,7 +4,7 @@ import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.TableFile;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,7 +29,7 @@ record FolderFile(
     for (int i = 0; i < name.getNameCount() - 1; i++) {
       String[] parts = name.getName(i).toString().split("=", 2);
       if (parts.length == 2 && !parts[0].isEmpty()) {
-        values.put(PathText.unescape(parts[0]), PathText.value(parts[1]));
+        values.put(PathEncoding.unescape(parts[0]), PathEncoding.value(parts[1]));
       }
     }
     return values;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.lake.format.TableFormats;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.FolderDepth;
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.io.InputStream;
@@ -87,7 +87,7 @@ record Listing(
     FolderDepth.check(current, depth);
     for (Path path : formats.plainEntries(current, Storage.list(current))) {
       String name = Storage.name(path);
-      boolean unseen = hidden || PathText.isHidden(name);
+      boolean unseen = hidden || PathEncoding.isHidden(name);
       BasicFileAttributes attributes = attributes(path);
       if (attributes.isDirectory()) {
         walk(formats, path, unseen, depth + 1);

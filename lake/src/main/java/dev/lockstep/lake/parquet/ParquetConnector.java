@@ -3,7 +3,7 @@ package dev.lockstep.lake.parquet;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.lake.table.LakeConnector;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -18,7 +18,7 @@ public final class ParquetConnector extends LakeConnector {
 
   @Override
   protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
-    Locations locations = new Locations(run, engine);
+    LocationResolver locations = new LocationResolver(run, engine);
     return new ParquetWarehouse(locations.of(endpoint, Endpoint::realPath), locations, engine);
   }
 

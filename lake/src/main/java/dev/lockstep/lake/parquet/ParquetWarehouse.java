@@ -3,7 +3,7 @@ package dev.lockstep.lake.parquet;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A folder of tables that are each a folder of Parquet files. */
-record ParquetWarehouse(@Override Path root, @Override Locations locations, DuckDbEngine engine)
+record ParquetWarehouse(
+    @Override Path root, @Override LocationResolver locations, DuckDbEngine engine)
     implements Warehouse {
   @Override
   public List<String> tables() {

@@ -110,7 +110,10 @@ public final class DeletedRows {
           table(),
           columns(),
           new Reading(
-              (reading, as) -> new VectorRows(vectors.iterator()), "", columns(), rows -> {}));
+              (reading, as) -> new DeletionVectorRows(vectors.iterator()),
+              "",
+              columns(),
+              rows -> {}));
     }
   }
 }

@@ -20,7 +20,7 @@ import java.util.function.ToLongFunction;
  * Storage on local disk, with writes that survive a power failure. It relies on the table's lock to
  * exclude other runs.
  */
-public final class LocalDisk implements Medium {
+public final class LocalDisk implements StorageBackend {
   static final LocalDisk INSTANCE = new LocalDisk();
 
   private static final String TEMP_FILE = ".lockstep.tmp";
@@ -205,7 +205,7 @@ public final class LocalDisk implements Medium {
   }
 
   @Override
-  public Log log(Path file, String header) {
+  public AppendLog log(Path file, String header) {
     return new LocalLog(file, header);
   }
 

@@ -8,7 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /** A log in one local file, which may lose its last lines in a power cut. */
-record LocalLog(Path file, String header) implements Log {
+record LocalLog(Path file, String header) implements AppendLog {
   /** Starts a new line first if a killed run left the last line incomplete. */
   @Override
   public void append(String line) {

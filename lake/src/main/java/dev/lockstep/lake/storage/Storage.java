@@ -35,8 +35,8 @@ public final class Storage {
 
   private Storage() {}
 
-  private static Medium of(Path path) {
-    return path.getFileSystem() instanceof Medium store ? store : LocalDisk.INSTANCE;
+  private static StorageBackend of(Path path) {
+    return path.getFileSystem() instanceof StorageBackend store ? store : LocalDisk.INSTANCE;
   }
 
   public static boolean isLocal(Path path) {
@@ -243,7 +243,7 @@ public final class Storage {
   /**
    * Opens a log. Each of its files starts with the header, which must be empty or end in a newline.
    */
-  public static Log log(Path file, String header) {
+  public static AppendLog log(Path file, String header) {
     return of(file).log(file, header);
   }
 

@@ -34,7 +34,7 @@ final class Lease implements TableLock {
 
   private final ObjectPath file;
   private final List<Path> folders;
-  private final Scratch scratch;
+  private final DiskCache cache;
   private final Set<Lease> taken;
   private volatile String holder = "";
   private @Nullable ScheduledExecutorService heartbeats;
@@ -44,16 +44,16 @@ final class Lease implements TableLock {
    * The lock object as last written, or null while it is unknown whether the last heartbeat
    * succeeded.
    */
-  private @Nullable SmallObject written;
+  private @Nullable VersionedObject written;
 
   /**
    * The lease adds itself to {@code taken} when it is acquired, and removes itself when it is
    * closed.
    */
-  Lease(ObjectPath file, List<Path> folders, Scratch scratch, Set<Lease> taken) {
+  Lease(ObjectPath file, List<Path> folders, DiskCache cache, Set<Lease> taken) {
     this.file = file;
     this.folders = folders;
-    this.scratch = scratch;
+    this.cache = cache;
     this.taken = taken;
   }
 
@@ -63,11 +63,11 @@ final class Lease implements TableLock {
 
   @Override
   public boolean take() {
-    if (heartbeats != null && isOwn(SmallObject.read(file))) {
+    if (heartbeats != null && isOwn(VersionedObject.read(file))) {
       return false;
     }
     stopHeartbeat();
-    holder = scratch.name() + " " + Bucket.condition(null).writeId() + " ";
+    holder = cache.name() + " " + BucketClient.condition(null).writeId() + " ";
     boolean takenOver = claim();
     taken.add(this);
     file.bucket().requireConditions(file.key(), content());
@@ -97,10 +97,10 @@ final class Lease implements TableLock {
     long start = FailurePoints.nanoTime();
     long changed = start;
     boolean alive = false;
-    for (SmallObject seen = SmallObject.absent(file); ; ) {
+    for (VersionedObject seen = VersionedObject.absent(file); ; ) {
       Optional<String> other = seen.text();
       if (other.isEmpty()
-          || scratch.hasEnded(other.get().split(" ", 2)[0])
+          || cache.hasEnded(other.get().split(" ", 2)[0])
           || FailurePoints.nanoTime() - changed > TIMEOUT.toNanos()) {
         written = seen.replace(content()).orElse(null);
         if (written != null) {
@@ -111,7 +111,7 @@ final class Lease implements TableLock {
       } else {
         Waiting.pause(POLL);
       }
-      SmallObject now = SmallObject.read(file);
+      VersionedObject now = VersionedObject.read(file);
       if (!now.version().equals(seen.version())) {
         alive |= other.isPresent();
         changed = FailurePoints.nanoTime();
@@ -129,13 +129,13 @@ final class Lease implements TableLock {
     return (holder + count).getBytes(UTF_8);
   }
 
-  private boolean isOwn(SmallObject lease) {
+  private boolean isOwn(VersionedObject lease) {
     return lease.text().filter(text -> text.startsWith(holder)).isPresent();
   }
 
   private synchronized void heartbeat() {
     try {
-      SmallObject last = written == null ? SmallObject.read(file) : written;
+      VersionedObject last = written == null ? VersionedObject.read(file) : written;
       written = null;
       count++;
       if (isOwn(last)) {
@@ -148,7 +148,7 @@ final class Lease implements TableLock {
 
   /** Throws a retryable error if another run has taken the lock since this run acquired it. */
   void confirm() {
-    if (!isOwn(SmallObject.read(file))) {
+    if (!isOwn(VersionedObject.read(file))) {
       throw Errors.passing(
           "Another run took the table's lock, since this one could not renew it for %s seconds.",
           TIMEOUT.toSeconds());
@@ -188,7 +188,7 @@ final class Lease implements TableLock {
       return;
     }
     try {
-      SmallObject last = written == null ? SmallObject.read(file) : written;
+      VersionedObject last = written == null ? VersionedObject.read(file) : written;
       written = null;
       if (isOwn(last)) {
         file.bucket()

@@ -3,9 +3,9 @@ package dev.lockstep.lake.stores;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.lake.storage.Log;
-import dev.lockstep.lake.storage.Medium;
+import dev.lockstep.lake.storage.AppendLog;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.storage.StorageBackend;
 import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
@@ -22,19 +22,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket as a file system, for one source or destination. Thread-safe. */
-final class ObjectFileSystem extends FlatFileSystem implements Medium {
-  private final Bucket bucket;
-  private final Scratch scratch;
-  private final Copies copies;
+final class ObjectFileSystem extends BaseObjectFileSystem implements StorageBackend {
+  private final BucketClient bucket;
+  private final DiskCache cache;
+  private final ObjectCopies copies;
   private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
 
-  ObjectFileSystem(Bucket bucket, Scratch scratch) {
+  ObjectFileSystem(BucketClient bucket, DiskCache cache) {
     this.bucket = bucket;
-    this.scratch = scratch;
-    this.copies = new Copies(scratch);
+    this.cache = cache;
+    this.copies = new ObjectCopies(cache);
   }
 
-  Bucket bucket() {
+  BucketClient bucket() {
     return bucket;
   }
 
@@ -60,14 +60,14 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
 
   @Override
   public Path pinned(Path path) {
-    return Prefixes.find((ObjectPath) path)
+    return PrefixListing.find((ObjectPath) path)
         .<Path>map(((ObjectPath) path)::withListing)
         .orElse(path);
   }
 
   @Override
   public Path listedRecursively(Path folder) {
-    return Prefixes.listedRecursively((ObjectPath) folder);
+    return PrefixListing.listedRecursively((ObjectPath) folder);
   }
 
   /**
@@ -98,7 +98,7 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
    */
   @Override
   public void replace(Path file, String text) {
-    SmallObject.read(file)
+    VersionedObject.read(file)
         .update(
             seen -> {
               if (seen.version().isPresent()) {
@@ -110,7 +110,8 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
 
   @Override
   public boolean replaceIf(Path file, Optional<String> expected, String text) {
-    SmallObject seen = expected.isEmpty() ? SmallObject.absent(file) : SmallObject.read(file);
+    VersionedObject seen =
+        expected.isEmpty() ? VersionedObject.absent(file) : VersionedObject.read(file);
     return seen.text().equals(expected) && seen.replace(text.getBytes(UTF_8)).isPresent();
   }
 
@@ -171,13 +172,13 @@ final class ObjectFileSystem extends FlatFileSystem implements Medium {
   public void force(Path path) {}
 
   @Override
-  public Log log(Path file, String header) {
+  public AppendLog log(Path file, String header) {
     return new ObjectLog(file, header);
   }
 
   @Override
   public TableLock lock(Path file, List<Path> folders) {
-    return new Lease((ObjectPath) file, folders, scratch, leases);
+    return new Lease((ObjectPath) file, folders, cache, leases);
   }
 
   @Override

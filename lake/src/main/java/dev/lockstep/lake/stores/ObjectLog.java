@@ -2,7 +2,7 @@ package dev.lockstep.lake.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.lake.storage.Log;
+import dev.lockstep.lake.storage.AppendLog;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Digest;
 import java.nio.file.Path;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * A log in an object store. The newest lines are in one object, which is rewritten for each new
  * line. When that object is full, its content moves to a folder beside it. Not thread-safe.
  */
-final class ObjectLog implements Log {
+final class ObjectLog implements AppendLog {
   private static final int FULL = 64 << 10;
 
   private final Path file;
   private final String header;
-  private @Nullable SmallObject newest;
+  private @Nullable VersionedObject newest;
 
   ObjectLog(Path file, String header) {
     this.file = file;
@@ -37,7 +37,7 @@ final class ObjectLog implements Log {
   @Override
   public void append(String line) {
     newest =
-        (newest == null ? SmallObject.read(file) : newest)
+        (newest == null ? VersionedObject.read(file) : newest)
             .update(
                 seen -> {
                   String text = seen.text().orElse(header);

@@ -2,7 +2,7 @@ package dev.lockstep.lake.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.lake.storage.PathText;
+import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.stores.ObjectStore.Entry;
 import java.net.URI;
 import java.nio.file.LinkOption;
@@ -67,7 +67,7 @@ final class ObjectPath implements Path {
         : Optional.empty();
   }
 
-  Bucket bucket() {
+  BucketClient bucket() {
     return files.bucket();
   }
 
@@ -181,7 +181,7 @@ final class ObjectPath implements Path {
 
   @Override
   public URI toUri() {
-    return URI.create(bucket().url() + "/" + PathText.uri(key));
+    return URI.create(bucket().url() + "/" + PathEncoding.uri(key));
   }
 
   @Override
@@ -197,7 +197,7 @@ final class ObjectPath implements Path {
   @Override
   public WatchKey register(
       WatchService watcher, WatchEvent.Kind<?>[] events, WatchEvent.Modifier... modifiers) {
-    throw ObjectProvider.unused();
+    throw ObjectFileSystemProvider.unused();
   }
 
   /** Compares by UTF-8 bytes, the order in which stores and local folders are listed. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A client for one bucket or container. Each method sends one request without retrying, and throws
- * {@link StoreFailure} if it fails. A version is an ETag without its quotes. Implementations must
- * be thread-safe.
+ * {@link ObjectStoreException} if it fails. A version is an ETag without its quotes.
+ * Implementations must be thread-safe.
  */
 public interface ObjectStore extends AutoCloseable {
   /** The metadata key under which an object stores the unique id of the write that created it. */

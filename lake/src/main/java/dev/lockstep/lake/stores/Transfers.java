@@ -63,14 +63,14 @@ final class Transfers {
 
   /** Uploads a new object and returns its version, or empty if the object already exists. */
   static Optional<String> upload(Path local, ObjectPath file) {
-    Bucket bucket = file.bucket();
+    BucketClient bucket = file.bucket();
     String key = file.key();
     long size = Storage.get(local, () -> Files.size(local));
     if (size <= PART) {
       return bucket.put(key, Storage.get(local, () -> Files.readAllBytes(local)), null);
     }
     int each = Math.toIntExact(Math.max(PART, size / MAX_PARTS + 1));
-    Condition absent = Bucket.condition(null);
+    Condition absent = BucketClient.condition(null);
     Optional<Upload> started = bucket.send("write", key, to -> to.upload(key, absent));
     Optional<String> version = Optional.empty();
     try {
@@ -104,7 +104,7 @@ final class Transfers {
   private static void abort(Upload upload) {
     try {
       upload.abort();
-    } catch (StoreFailure ignored) {
+    } catch (ObjectStoreException ignored) {
       // The parts are not visible as an object. A run that takes over the table's lock aborts the
       // upload.
     }

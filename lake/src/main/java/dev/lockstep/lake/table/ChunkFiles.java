@@ -29,10 +29,10 @@ final class ChunkFiles {
   private @Nullable String prefix;
   private long count;
 
-  ChunkFiles(DuckDbEngine engine, Revision revision, StateRecord.Content content) {
+  ChunkFiles(DuckDbEngine engine, PendingVersion pending, StateRecord.Content content) {
     this.engine = engine;
-    this.folder = revision.side().resolve("load");
-    this.nextPrefix = revision.journal().id();
+    this.folder = pending.side().resolve("load");
+    this.nextPrefix = pending.journal().id();
     this.prefix = content.load();
     this.count = content.chunks();
   }

@@ -7,7 +7,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.format.Warehouse;
-import dev.lockstep.lake.stores.Locations;
+import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -29,7 +29,7 @@ public abstract class LakeConnector implements Connector {
     if (endpoint.location().matches(".*\\?\\w+=.*")) {
       throw Errors.usage("%s takes no parameters. Write %s:DIR.", endpoint, endpoint.scheme());
     }
-    return Locations.place(endpoint);
+    return LocationResolver.place(endpoint);
   }
 
   @Override

@@ -19,7 +19,7 @@ import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.merge.FileMerge;
-import dev.lockstep.lake.scan.Pruning;
+import dev.lockstep.lake.scan.FilePruner;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.storage.TableLock;
@@ -46,8 +46,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An Iceberg, Delta or Parquet table as a destination. Changes collect in a {@link Revision} until
- * they are committed.
+ * An Iceberg, Delta or Parquet table as a destination. Changes collect in a {@link PendingVersion}
+ * until they are committed.
  */
 final class LakeTable implements DestinationTable, AutoCloseable {
 
@@ -59,8 +59,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   private final TableLock lock;
   private Arrangement arrangement = Arrangement.NONE;
   private Consumer<String> warnings = warning -> {};
-  private @Nullable Revision revision;
-  private @Nullable LakeRecords records;
+  private @Nullable PendingVersion pending;
+  private @Nullable LakeStateStore records;
 
   LakeTable(DuckDbEngine engine, Warehouse warehouse, String name) {
     this.engine = engine;
@@ -73,15 +73,15 @@ final class LakeTable implements DestinationTable, AutoCloseable {
             SideFolder.of(folder).resolve("lock"), List.of(folder, SideFolder.of(folder).path()));
   }
 
-  Revision revision() {
-    if (revision == null) {
-      revision = new Revision(scan, () -> warehouse.load(name), folder);
+  PendingVersion pending() {
+    if (pending == null) {
+      pending = new PendingVersion(scan, () -> warehouse.load(name), folder);
     }
-    return revision;
+    return pending;
   }
 
   private void reload() {
-    revision = null;
+    pending = null;
     records = null;
   }
 
@@ -105,48 +105,48 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       records().fenceChunks();
       reload();
     }
-    StateRecord stored = revision().stored();
-    if (Journal.isOpen(revision().side(), stored)) {
+    StateRecord stored = pending().stored();
+    if (CommitJournal.isOpen(pending().side(), stored)) {
       records().finish(stored);
     }
     return deleted
-        + revision().cleanUpFailedCommits(stored, warehouse.locations())
+        + pending().cleanUpFailedCommits(stored, warehouse.locations())
         + records().chunks().deleteUnused();
   }
 
   @Override
   public Optional<TableSchema> schema() {
-    return revision().exists()
-        ? Optional.of(scan.schema(revision().shape(), records().uniqueKey(), 0))
+    return pending().exists()
+        ? Optional.of(scan.schema(pending().shape(), records().uniqueKey(), 0))
         : Optional.empty();
   }
 
   @Override
   public String incarnation() {
-    return revision().incarnation();
+    return pending().incarnation();
   }
 
   @Override
   public String relation() {
-    return scan.rows(revision().shape(), revision().files());
+    return scan.rows(pending().shape(), pending().files());
   }
 
   @Override
   public boolean holds(Path path) {
-    return Storage.real(path).startsWith(revision().base().location().orElse(folder));
+    return Storage.real(path).startsWith(pending().base().location().orElse(folder));
   }
 
   @Override
   public String rowsLike(String others, List<Column> columns) {
-    Shape shape = revision().shape();
+    Shape shape = pending().shape();
     return scan.rows(
-        shape, new Pruning(engine, shape).filesMatching(revision().files(), others, columns));
+        shape, new FilePruner(engine, shape).filesMatching(pending().files(), others, columns));
   }
 
   @Override
   public String someRows() {
     return fileWithLiveRows()
-        .map(file -> scan.rows(revision().shape(), List.of(file)))
+        .map(file -> scan.rows(pending().shape(), List.of(file)))
         .orElseGet(this::relation);
   }
 
@@ -157,7 +157,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   private Optional<TableFile> fileWithLiveRows() {
-    return revision().files().stream()
+    return pending().files().stream()
         .filter(file -> file.rows() > 0 && file.deletes().isEmpty())
         .findFirst();
   }
@@ -173,33 +173,33 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public LakeRecords records() {
+  public LakeStateStore records() {
     if (records == null) {
-      records = new LakeRecords(engine, revision(), warehouse.locations());
+      records = new LakeStateStore(engine, pending(), warehouse.locations());
     }
     return records;
   }
 
   @Override
   public HiddenTable hidden() {
-    return new HiddenChunks(engine, this);
+    return new LakeHiddenTable(engine, this);
   }
 
   @Override
   public Optional<ForeignWrites> foreignWrites() {
-    return OtherWriters.in(revision().base());
+    return OtherWriters.in(pending().base());
   }
 
   @Override
   public Optional<Snapshots> snapshots() {
-    return revision().base().timeline().map(timeline -> new LakeSnapshots(timeline, scan, folder));
+    return pending().base().timeline().map(timeline -> new LakeSnapshots(timeline, scan, folder));
   }
 
   @Override
   public void arrange(Arrangement wanted, Consumer<String> warnings) {
     this.arrangement = wanted;
     this.warnings = warnings;
-    TableVersion base = revision().base();
+    TableVersion base = pending().base();
     if (base.exists()) {
       base.requireWritable();
       base.notes().forEach(warnings);
@@ -228,8 +228,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     if (!arrangement.order().isEmpty()) {
       return arrangement.order();
     }
-    return records().order().isEmpty() && revision().exists()
-        ? revision().shape().key()
+    return records().order().isEmpty() && pending().exists()
+        ? pending().shape().key()
         : records().order();
   }
 
@@ -267,9 +267,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
    */
   private boolean committedDespite(RuntimeException failure) {
     try {
-      Journal journal = revision().journal();
+      CommitJournal journal = pending().journal();
       lockAndCleanUp();
-      return journal.hasCommitted(() -> revision().stored());
+      return journal.hasCommitted(() -> pending().stored());
     } catch (RuntimeException leftForTheNextRun) {
       failure.addSuppressed(leftForTheNextRun);
       return false;
@@ -283,7 +283,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void create(List<Column> columns) {
-    revision().create(columns, arrangement);
+    pending().create(columns, arrangement);
     reportCommitNotes();
   }
 
@@ -293,19 +293,19 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void addColumn(Column column) {
-    revision().add(column);
+    pending().add(column);
     reportCommitNotes();
   }
 
   @Override
   public void widenColumn(Column column) {
-    revision().widen(column);
+    pending().widen(column);
     reportCommitNotes();
   }
 
   @Override
   public void dropColumn(Column column) {
-    revision().drop(column);
+    pending().drop(column);
   }
 
   @Override
@@ -317,7 +317,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   /** Writes the commit's data files, and records that the given key, if any, is now unique. */
   FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
-    FileChanges changes = revision().write(order(), work);
+    FileChanges changes = pending().write(order(), work);
     records().markUnique(uniqueKey);
     reportCommitNotes();
     for (NewFile file : changes.added()) {
@@ -332,7 +332,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   private void reportCommitNotes() {
-    revision().draft().notes().forEach(warnings);
+    pending().draft().notes().forEach(warnings);
   }
 
   void warnOfInfinity(String column) {
@@ -349,11 +349,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
-    if (!revision().exists() && !Files.exists(revision().side().path())) {
+    if (!pending().exists() && !Files.exists(pending().side().path())) {
       throw Errors.refused("The destination has no such table. Check its name.");
     }
     long leftovers = lockAndCleanUp();
-    if (!revision().exists()) {
+    if (!pending().exists()) {
       return new Upkeep(0, 0, 0, leftovers);
     }
     arrange(Arrangement.NONE, warnings);
@@ -366,11 +366,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
           compacted.set(write(records().uniqueKey(), FileMerge::compact));
           return Checkpoint.of(state);
         },
-        Journal.areOpen(revision().side()));
+        CommitJournal.areOpen(pending().side()));
     FileChanges changes = requireNonNull(compacted.get());
     Upkeep done = new Upkeep(changes.removed().size(), changes.added().size(), 0, leftovers);
     Optional<Timeline> timeline =
-        retain.isPresent() ? revision().base().timeline() : Optional.empty();
+        retain.isPresent() ? pending().base().timeline() : Optional.empty();
     return timeline.isPresent()
         ? done.plus(timeline.get().expire(Instant.now().minus(retain.orElseThrow())))
         : done;

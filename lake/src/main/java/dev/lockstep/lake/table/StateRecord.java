@@ -23,7 +23,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
       new StateRecord(
           "",
           "",
-          new Content(TableState.NONE, List.of(), UniqueKey.NONE, null, null, null, 0),
+          new Content(TableState.NONE, List.of(), VerifiedUniqueKey.NONE, null, null, null, 0),
           null);
 
   /**
@@ -37,7 +37,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
   record Content(
       TableState state,
       List<String> order,
-      UniqueKey unique,
+      VerifiedUniqueKey unique,
       @Nullable String ledger,
       @Nullable String tombstones,
       @Nullable String load,
@@ -50,7 +50,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
       return new Content(
           state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
           order,
-          UniqueKey.NONE,
+          VerifiedUniqueKey.NONE,
           ledger == null ? null : LEDGER_COPY,
           null,
           load,
@@ -88,7 +88,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
               new Content(
                   TableState.fromJson(state),
                   json.texts("order"),
-                  new UniqueKey(json.texts("unique_key"), json.text("unique_in")),
+                  new VerifiedUniqueKey(json.texts("unique_key"), json.text("unique_in")),
                   fileName(json, "ledger"),
                   fileName(json, "tombstones"),
                   fileName(json, "load"),

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class TombstoneFile {
   private final DuckDbEngine engine;
-  private final Revision revision;
+  private final PendingVersion pending;
   private @Nullable Path file;
 
-  TombstoneFile(DuckDbEngine engine, Revision revision, @Nullable String name) {
+  TombstoneFile(DuckDbEngine engine, PendingVersion pending, @Nullable String name) {
     this.engine = engine;
-    this.revision = revision;
-    this.file = name == null ? null : revision.stateFolder().resolve(name);
+    this.pending = pending;
+    this.file = name == null ? null : pending.stateFolder().resolve(name);
   }
 
   @Nullable String name() {
@@ -40,7 +40,7 @@ final class TombstoneFile {
 
   Optional<Path> file() {
     if (file != null && !Files.exists(file)) {
-      revision.requireStillCurrent();
+      pending.requireStillCurrent();
       throw Errors.refused(
           "%s, which remembers deleted keys, is missing. Restore it, or run \"lockstep state reset\" for this table.",
           file);
@@ -80,7 +80,7 @@ final class TombstoneFile {
       rows += " UNION ALL SELECT * FROM " + before + " AS buried WHERE NOT " + outdated;
     }
     String query = rows;
-    file = revision.newStateFile("deleted", ".pq");
+    file = pending.newStateFile("deleted", ".pq");
     Storage.produce(
         file,
         local -> {

@@ -81,7 +81,7 @@ class MaintainTest {
     Lake lake = new Lake(format, dir);
     sync(lake.givenItems("(1, 'a')")).counted(inserted(1));
     List<Path> before = lake.onDisk();
-    Journal killed = new Journal(new SideFolder(lake.side()), "");
+    CommitJournal killed = new CommitJournal(new SideFolder(lake.side()), "");
     Path folder =
         format == Format.PARQUET ? lake.side().resolve("next") : lake.folder().resolve("name=b");
     Files.writeString(killed.expect(folder.resolve(killed.newFileName())), "PAR1 and no more");
@@ -90,7 +90,7 @@ class MaintainTest {
     assertThat(lake.maintain().deletedFiles()).isEqualTo(1);
 
     assertThat(folder).doesNotExist();
-    assertThat(Journal.areOpen(new SideFolder(lake.side()))).isFalse();
+    assertThat(CommitJournal.areOpen(new SideFolder(lake.side()))).isFalse();
     assertThat(lake.onDisk()).isEqualTo(before);
     lake.assertRows("1|a");
   }

@@ -1,0 +1,56 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncListener;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+
+/** Prints a run's warnings, errors and progress to stderr. Thread-safe. */
+final class ConsoleListener implements SyncListener, AutoCloseable {
+  private final Output output;
+  private final Progress progress;
+
+  ConsoleListener(Output output) {
+    this.output = output;
+    // Java cannot tell whether stderr is a terminal. If it is, the launcher passes its width.
+    int columns = Integer.getInteger("lockstep.columns", 0);
+    this.progress =
+        columns > 0
+            ? new BarProgress(output.err(), columns)
+            : new LineProgress(output, System::nanoTime);
+  }
+
+  @Override
+  public void progress(String table, String step, long rows, long expectedRows) {
+    progress.update(table, step, rows, expectedRows);
+  }
+
+  @Override
+  public void warning(String table, String message) {
+    progress.interrupt(() -> output.note("warning: " + table + ": " + message));
+  }
+
+  @Override
+  public void failure(String table, LockstepException cause) {
+    progress.interrupt(
+        () -> {
+          output.note("error: " + table + ": " + cause.getMessage());
+          output.trace(cause);
+        });
+  }
+
+  @Override
+  public void finished(SyncResult result) {
+    progress.finish(result.table());
+  }
+
+  @Override
+  public void checked(TableCheck check) {
+    progress.finish(check.table());
+  }
+
+  @Override
+  public void close() {
+    progress.close();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.lockstep.lake.merge;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.TableFile;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Decides which stored files a commit changes, and how. All other files stay as they are.
+ *
+ * @param withNewDeletes files that stay, with more rows marked as deleted
+ * @param rewritten files that are each replaced by one new file with the updated rows
+ * @param combined files whose remaining rows are sorted into new files together with the new rows
+ */
+record RewritePlan(
+    List<TableFile> withNewDeletes, List<TableFile> rewritten, List<TableFile> combined) {
+  /** How many tiny files a partition may have before a commit compacts them. */
+  private static final int MIN_FILES_TO_COMPACT = 16;
+
+  /** Limits how many tiny files one commit compacts, in case other writers left very many. */
+  private static final int MAX_FILES_TO_COMPACT = 256;
+
+  /**
+   * Plans a merge.
+   *
+   * @param touched the files that lose rows
+   * @param live how many rows a touched file keeps
+   * @param compactsTinyFiles whether tiny files may be compacted although none of their rows
+   *     changed
+   */
+  static RewritePlan of(
+      List<TableFile> files,
+      List<TableFile> touched,
+      ToLongFunction<TableFile> live,
+      Function<TableFile, Long> returning,
+      Draft draft,
+      FileSizes sizes,
+      boolean compactsTinyFiles) {
+    RewritePlan plan = new RewritePlan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Set<TableFile> combined = Collections.newSetFromMap(new IdentityHashMap<>());
+    combined.addAll(
+        !draft.matchesStoredFiles()
+            ? files
+            : compactsTinyFiles ? tinyFilesToCompact(files) : List.of());
+    for (TableFile file : touched) {
+      long left = live.applyAsLong(file);
+      if (combined.contains(file)) {
+        continue;
+      }
+      if (draft.removal() == Draft.Removal.MARK && left * 2 >= file.rows()) {
+        plan.withNewDeletes.add(file);
+      } else if (left == 0 || sizes.isBadlySized(file, left + returning.apply(file))) {
+        combined.add(file);
+      } else {
+        plan.rewritten.add(file);
+      }
+    }
+    files.stream().filter(combined::contains).forEach(plan.combined::add);
+    return plan;
+  }
+
+  /** Returns the empty files, and the tiny files of partitions that have many of them. */
+  private static List<TableFile> tinyFilesToCompact(List<TableFile> files) {
+    return byPartition(files, FileSizes::isTiny).stream()
+        .flatMap(
+            tiny ->
+                tiny.stream()
+                    .filter(file -> tiny.size() >= MIN_FILES_TO_COMPACT || file.rows() == 0))
+        .limit(MAX_FILES_TO_COMPACT)
+        .toList();
+  }
+
+  /**
+   * Plans a compaction. It rewrites files with deleted rows, and badly sized files that can be
+   * merged or split.
+   */
+  static RewritePlan compacting(List<TableFile> files, FileSizes sizes) {
+    List<TableFile> combined =
+        byPartition(
+                files, file -> !file.deletes().isEmpty() || sizes.isBadlySized(file, file.rows()))
+            .stream()
+            .filter(
+                some ->
+                    some.size() > 1
+                        || !some.get(0).deletes().isEmpty()
+                        || some.get(0).rows() > sizes.fileRows(FileSizes.rowBytes(some.get(0))))
+            .flatMap(List::stream)
+            .toList();
+    return new RewritePlan(List.of(), List.of(), combined);
+  }
+
+  private static Collection<List<TableFile>> byPartition(
+      List<TableFile> files, Predicate<TableFile> wanted) {
+    return files.stream()
+        .filter(wanted)
+        .collect(groupingBy(TableFile::partition, LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
+  List<TableFile> removed() {
+    return Stream.concat(rewritten.stream(), combined.stream()).toList();
+  }
+}

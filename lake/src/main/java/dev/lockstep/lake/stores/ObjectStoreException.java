@@ -1,0 +1,52 @@
+package dev.lockstep.lake.stores;
+
+import dev.lockstep.text.Secrets;
+
+/** A failed request to an object store. Its message contains no secret. */
+public final class ObjectStoreException extends RuntimeException {
+  /** The kind of failure, which decides how the caller reacts. */
+  public enum Kind {
+    /** There is no such object. */
+    MISSING,
+    /** The request's precondition failed. */
+    PRECONDITION_FAILED,
+    /** The request may or may not have been carried out, and a retry may succeed. */
+    OUTCOME_UNKNOWN,
+    /** The credentials are wrong or missing, or do not allow the request. */
+    DENIED,
+    NO_BUCKET,
+    REFUSED;
+
+    /** Classifies an HTTP status, for cases where the service's error code adds nothing. */
+    public static Kind of(int status) {
+      return switch (status) {
+        case 401, 403 -> DENIED;
+        case 404 -> MISSING;
+        case 412 -> PRECONDITION_FAILED;
+        case 408, 429, 500, 502, 503, 504 -> OUTCOME_UNKNOWN;
+        default -> REFUSED;
+      };
+    }
+  }
+
+  private final Kind kind;
+
+  public ObjectStoreException(Kind kind, String reason) {
+    super(Secrets.mask(reason));
+    this.kind = kind;
+  }
+
+  /** Creates the failure for a request that got no complete response. */
+  public static ObjectStoreException unanswered(Throwable failure) {
+    Throwable cause = failure;
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return new ObjectStoreException(
+        Kind.OUTCOME_UNKNOWN, cause.toString().lines().findFirst().orElse(""));
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.lockstep.lake.stores;
+
+import dev.lockstep.lake.stores.ObjectPath.Listing;
+import dev.lockstep.lake.stores.ObjectStore.Depth;
+import dev.lockstep.lake.stores.ObjectStore.Page;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Presents a store's flat keys as folders. A folder exists if it contains an object or has a
+ * marker.
+ */
+final class PrefixListing {
+  private PrefixListing() {}
+
+  /**
+   * Returns the object or folder at a path, if any. An empty object with other keys below it counts
+   * as a folder marker.
+   */
+  static Optional<Listing> find(ObjectPath path) {
+    if (path.listing().isPresent()) {
+      return path.listing();
+    }
+    Optional<ObjectStore.Entry> entry =
+        path.key().isEmpty() ? Optional.empty() : path.bucket().entry(path.key());
+    boolean isFolder =
+        entry.filter(found -> found.bytes() > 0).isEmpty()
+            && (path.bucket()
+                    .pages(path.prefix(), Depth.CHILDREN, 2)
+                    .anyMatch(page -> !page.objects().isEmpty() || !page.folders().isEmpty())
+                || path.key().isEmpty());
+    return isFolder ? Optional.of(new Listing.Folder(null)) : entry.map(Listing.Stored::new);
+  }
+
+  /** Lists a folder's children, fetching pages as the stream is consumed. */
+  static Stream<Path> children(ObjectPath folder) {
+    if (folder.listing().orElse(null) instanceof Listing.Folder known && known.children() != null) {
+      return known.children().stream();
+    }
+    Set<String> folders = new HashSet<>();
+    return folder
+        .bucket()
+        .pages(folder.prefix(), Depth.CHILDREN, BucketClient.PAGE)
+        .flatMap(
+            page -> {
+              List<Path> found = new ArrayList<>();
+              for (String key : page.folders()) {
+                if (!key.equals(folder.prefix()) && folders.add(key)) {
+                  found.add(
+                      child(folder, key.substring(0, key.length() - 1), new Listing.Folder(null)));
+                }
+              }
+              page.objects().stream()
+                  .filter(entry -> entry.bytes() > 0 || !folders.contains(entry.key() + "/"))
+                  .forEach(
+                      entry -> found.add(child(folder, entry.key(), new Listing.Stored(entry))));
+              return found.stream();
+            });
+  }
+
+  /** Returns the same folder with its whole subtree cached, from one recursive listing. */
+  static ObjectPath listedRecursively(ObjectPath folder) {
+    if (folder.listing().orElse(null) instanceof Listing.Folder known && known.children() != null) {
+      return folder;
+    }
+    return tree(
+        folder,
+        folder
+            .bucket()
+            .pages(folder.prefix(), Depth.ALL, BucketClient.PAGE)
+            .map(Page::objects)
+            .flatMap(List::stream)
+            .toList());
+  }
+
+  private static ObjectPath tree(ObjectPath folder, List<ObjectStore.Entry> entries) {
+    Map<String, List<ObjectStore.Entry>> below = new HashMap<>();
+    List<ObjectStore.Entry> own = new ArrayList<>();
+    for (ObjectStore.Entry entry : entries) {
+      int slash = entry.key().indexOf('/', folder.prefix().length());
+      (slash < 0
+              ? own
+              : below.computeIfAbsent(entry.key().substring(0, slash), key -> new ArrayList<>()))
+          .add(entry);
+    }
+    List<Path> children = new ArrayList<>();
+    below.forEach(
+        (key, some) -> children.add(tree(child(folder, key, new Listing.Folder(null)), some)));
+    own.stream()
+        .filter(entry -> entry.bytes() > 0 || !below.containsKey(entry.key()))
+        .forEach(entry -> children.add(child(folder, entry.key(), new Listing.Stored(entry))));
+    return folder.withListing(new Listing.Folder(children));
+  }
+
+  private static ObjectPath child(ObjectPath folder, String key, Listing listing) {
+    if (key.substring(folder.prefix().length()).matches("\\.{0,2}")) {
+      throw Errors.refused(
+          "%s/%s has a part that is empty or only dots, which is not a valid file or"
+              + " folder name. Rename the objects there.",
+          folder.bucket().url(), key);
+    }
+    return ObjectPath.of(folder.getFileSystem(), key).withListing(listing);
+  }
+}

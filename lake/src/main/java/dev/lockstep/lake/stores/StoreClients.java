@@ -1,0 +1,37 @@
+package dev.lockstep.lake.stores;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.pipeline.StorageSettings;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The object store clients and the disk cache that all tables of a run share. Thread-safe. */
+final class StoreClients implements Connectors.Shared {
+  private final StorageSettings settings;
+  private final DiskCache cache;
+  private final Map<BucketUrl, BucketClient> buckets = new HashMap<>();
+
+  private StoreClients(StorageSettings settings) {
+    this.settings = settings;
+    this.cache = new DiskCache(settings);
+  }
+
+  static StoreClients of(Connectors run) {
+    return run.shared("stores", StoreClients.class, () -> new StoreClients(run.storage()));
+  }
+
+  DiskCache cache() {
+    return cache;
+  }
+
+  synchronized BucketClient bucket(BucketUrl url) {
+    return buckets.computeIfAbsent(
+        url, first -> new BucketClient(url, ObjectStoreLoader.open(url, settings)));
+  }
+
+  @Override
+  public synchronized void release() {
+    buckets.values().forEach(BucketClient::close);
+    cache.close();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lockstep.lake.table;
+
+import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.Reading;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.List;
+
+/** Stages a first load in chunk files, which are sorted into the table's data files at the end. */
+record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements HiddenTable {
+  private ChunkFiles chunks() {
+    return table.records().chunks();
+  }
+
+  @Override
+  public String relation() {
+    return chunks().relation();
+  }
+
+  @Override
+  public boolean exists() {
+    return chunks().exist();
+  }
+
+  @Override
+  public void create(List<Column> columns) {
+    chunks().start();
+  }
+
+  @Override
+  public long load(List<Column> into, Reading reading) {
+    return chunks().add(into, reading);
+  }
+
+  @Override
+  public void publish(List<String> key) {
+    String rows = relation();
+    List<Column> columns = engine.describe(rows);
+    if (!key.isEmpty()) {
+      KeyCheck keys =
+          new KeyCheck(engine, key.stream().map(name -> Columns.get(columns, name)).toList());
+      keys.refuseNulls(rows);
+      keys.refuseRepeats(rows);
+    }
+    table.create(columns);
+    table.write(key, merge -> merge.fill(rows, chunks().rows()));
+    drop();
+  }
+
+  @Override
+  public long keepLastLoaded(List<Column> key) {
+    return chunks().keepLastLoaded(key);
+  }
+
+  @Override
+  public void drop() {
+    chunks().drop();
+  }
+}

@@ -1,0 +1,285 @@
+package dev.lockstep.lake.table;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Arrangement;
+import dev.lockstep.lake.format.AdoptedFiles;
+import dev.lockstep.lake.format.Bounds;
+import dev.lockstep.lake.format.Deletes;
+import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.merge.FileMerge;
+import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.LocationResolver;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table version that was read, with the changes that its next commit will apply. Not thread-safe.
+ */
+final class PendingVersion {
+  private final Scan scan;
+  private final Supplier<TableVersion> newest;
+  private final TableVersion base;
+  private final Path folder;
+  private final SideFolder side;
+  private final StateRecord stored;
+  private final CommitJournal journal;
+  private @Nullable Draft draft;
+  private @Nullable Shape shape;
+  private @Nullable List<TableFile> files;
+  private FileChanges changes = FileChanges.NONE;
+  private boolean redefined;
+  private boolean adopted;
+
+  PendingVersion(Scan scan, Supplier<TableVersion> newest, Path folder) {
+    this.scan = scan;
+    this.newest = newest;
+    this.base = newest.get();
+    this.folder = folder;
+    this.side = SideFolder.of(folder);
+    this.stored =
+        base.state()
+            .map(text -> StateRecord.fromJson(text, base.stateRemedy()))
+            .orElse(StateRecord.NONE);
+    this.journal = new CommitJournal(side, stored.id());
+  }
+
+  TableVersion base() {
+    return base;
+  }
+
+  SideFolder side() {
+    return side;
+  }
+
+  CommitJournal journal() {
+    return journal;
+  }
+
+  /** Returns the state record that is stored in the table itself. */
+  StateRecord stored() {
+    return stored;
+  }
+
+  /** Returns the folder of the state files that the stored record refers to. */
+  Path stateFolder() {
+    return base.stateLocation().orElse(folder).resolve(TableVersion.OWN_FOLDER);
+  }
+
+  /**
+   * Throws a retryable error if the table has a newer commit. A run without the lock may find that
+   * such a commit deleted a state file, which does not mean that the state is damaged.
+   */
+  void requireStillCurrent() {
+    TableVersion now = newest.get();
+    if (!now.state().equals(base.state()) || !now.stateLocation().equals(base.stateLocation())) {
+      throw Errors.passing("Another run committed to %s while it was being read.", folder);
+    }
+  }
+
+  /**
+   * Returns the path for a state file that the next record will refer to, and adds it to the
+   * journal.
+   */
+  Path newStateFile(String kind, String extension) {
+    return journal.expect(draft().stateFolder().resolve(kind + owner() + journal.id() + extension));
+  }
+
+  /**
+   * Returns the part of a state file's name that identifies this table. A renamed Iceberg table
+   * shares its folder with a new table of the old name.
+   */
+  String owner() {
+    return "-" + Digest.of(incarnation()) + "-";
+  }
+
+  boolean exists() {
+    return base.exists() || redefined;
+  }
+
+  String incarnation() {
+    return base.exists() ? base.incarnation() : draft().incarnation();
+  }
+
+  boolean isChanged() {
+    return redefined || adopted || !changes.isEmpty();
+  }
+
+  /** Returns the schema with which {@link #files} are read. */
+  Shape shape() {
+    return shape == null ? base.shape() : shape;
+  }
+
+  List<TableFile> files() {
+    if (files == null) {
+      files = base.exists() ? base.files() : List.of();
+    }
+    return files;
+  }
+
+  Draft draft() {
+    if (draft == null) {
+      draft = base.draft(journal);
+    }
+    return draft;
+  }
+
+  void create(List<Column> columns, Arrangement arrangement) {
+    draft()
+        .create(
+            columns.stream()
+                .map(column -> Field.of(column).required(arrangement.key().contains(column.name())))
+                .toList(),
+            arrangement);
+    shape = draft().shape();
+    redefined = true;
+  }
+
+  void add(Column column) {
+    draft().add(Field.of(column));
+    shape = shape().with(draft().shape().field(column.name()));
+    redefined = true;
+  }
+
+  /**
+   * Widens a column. The stored files are still read with their old encoding, even if new files
+   * will use another.
+   */
+  void widen(Column column) {
+    Field wide = shape().field(column.name()).widenedTo(Field.of(column));
+    draft().widen(wide);
+    shape = shape().with(wide);
+    redefined = true;
+  }
+
+  void drop(Column column) {
+    if (shape().partitionBy().contains(column.name())) {
+      throw Draft.undroppable(column.name());
+    }
+    draft().drop(column.name());
+    shape = shape().without(column.name());
+    redefined = true;
+  }
+
+  /**
+   * Writes the commit's data files. Afterwards, reads see the table as it will be after the commit.
+   */
+  FileChanges write(List<String> order, Function<FileMerge, FileChanges> work) {
+    changes = work.apply(new FileMerge(scan, draft(), shape(), files(), order));
+    Set<TableFile> replaced = Collections.newSetFromMap(new IdentityHashMap<>());
+    replaced.addAll(changes.removed());
+    List<TableFile> after = new ArrayList<>(changes.added());
+    for (FileChanges.Thinned thinned : changes.thinned()) {
+      replaced.add(thinned.file());
+      after.add(new ThinnedFile(thinned));
+    }
+    files().stream().filter(file -> !replaced.contains(file)).forEach(after::add);
+    files = after;
+    shape = draft().shape();
+    return changes;
+  }
+
+  /**
+   * Like {@link #write}, for files that another engine wrote. Only their paths and sizes are known.
+   */
+  void adopt(AdoptedFiles written) {
+    List<TableFile> after = new ArrayList<>(files());
+    after.removeIf(file -> written.removed().contains(file.path()));
+    written
+        .added()
+        .forEach(
+            (path, bytes) ->
+                after.add(
+                    new NewFile(
+                        path,
+                        0,
+                        bytes,
+                        new Partition(0, List.of()),
+                        shape(),
+                        List.of(),
+                        scan.engine().dialect())));
+    files = after;
+    shape = draft().shape();
+    adopted = true;
+  }
+
+  void commit(StateRecord record) {
+    journal.sending();
+    draft().commit(changes, record.toJson(), record.run() == null ? null : record.run().runId());
+  }
+
+  /** See {@link Draft#tidy}. */
+  void tidy() {
+    draft().tidy();
+  }
+
+  /** Deletes the files of failed commits, and returns how many. */
+  long cleanUpFailedCommits(StateRecord current, LocationResolver locations) {
+    long drafts = Storage.deleteTempFile(side.path()) + Storage.deleteTempFile(stateFolder());
+    return drafts
+        + CommitJournal.cleanUpFailedCommits(
+            side, current, () -> files().stream().map(TableFile::path).collect(toSet()), locations);
+  }
+
+  private record ThinnedFile(FileChanges.Thinned change) implements TableFile {
+    @Override
+    public Path path() {
+      return change.file().path();
+    }
+
+    @Override
+    public long rows() {
+      return change.file().rows();
+    }
+
+    @Override
+    public long bytes() {
+      return change.file().bytes();
+    }
+
+    @Override
+    public Partition partition() {
+      return change.file().partition();
+    }
+
+    @Override
+    public Optional<String> constant(Field column) {
+      return change.file().constant(column);
+    }
+
+    @Override
+    public Optional<Bounds> bounds(Field column) {
+      return change.file().bounds(column);
+    }
+
+    @Override
+    public boolean allowsJulianDates() {
+      return change.file().allowsJulianDates();
+    }
+
+    @Override
+    public List<Deletes> deletes() {
+      return List.of(new Deletes.Selected(change.positions()));
+    }
+  }
+}
