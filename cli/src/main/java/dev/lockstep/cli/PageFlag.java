@@ -35,7 +35,7 @@ record PageFlag(@Nullable Path file, Output output) {
     return new PageFlag(file.orElse(null), output);
   }
 
-  /** Writes the page for {@code status}, and returns the exit code. */
+  /** Writes the page for {@code lockstep status}, and returns the exit code. */
   int writeStatus(Pipeline pipeline, List<TableStatus> tables) {
     return write(
         () ->
@@ -44,9 +44,9 @@ record PageFlag(@Nullable Path file, Output output) {
   }
 
   /**
-   * Writes the page for {@code check}, and returns the exit code. The page is written even if the
-   * history cannot be read, so that an old PASS is not left on display while the destination is
-   * down.
+   * Writes the page for {@code lockstep check}, and returns the exit code. The page is written even
+   * if the history cannot be read, so that an old PASS is not left on display while the destination
+   * is down.
    */
   int writeChecks(Pipeline pipeline, List<TableCheck> checks) {
     return write(

@@ -59,8 +59,8 @@ final class SparkFailures {
     if (!isRefusal(cause)) {
       return new LockstepException(
           LockstepException.Kind.FAILED,
-          "Spark failed: %s. The table is as its last commit left it. See Spark's log for"
-              + " details.".formatted(reason),
+          "Spark failed: %s. The table is as its last commit left it. See Spark's log for details."
+              .formatted(reason),
           failure);
     }
     List<String> suspects =
@@ -73,9 +73,8 @@ final class SparkFailures {
         LockstepException.Kind.REFUSED,
         suspects.isEmpty()
             ? "Spark refuses this table: %s. Run lockstep without Spark for it.".formatted(reason)
-            : "Spark cannot honour %s: %s. Write it in SQL that both Spark and DuckDB"
-                + " accept, or run lockstep without Spark for this table."
-                    .formatted(String.join(" or ", suspects), reason),
+            : "Spark cannot honour %s: %s. Write it in SQL that both Spark and DuckDB accept, or run lockstep without Spark for this table."
+                .formatted(String.join(" or ", suspects), reason),
         cause);
   }
 

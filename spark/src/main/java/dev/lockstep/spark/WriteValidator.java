@@ -40,7 +40,7 @@ record WriteValidator(SparkEngine engine, ExternalEngineTable table, List<Column
   }
 
   private void validatePartitionValue(Field column, String value) {
-    table.draft().validatePartitionValue(column, value);
+    table.draft().admitPartition(column, value);
     if (value.equals(PathEncoding.NULL)) {
       throw Errors.refused(
           "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run"

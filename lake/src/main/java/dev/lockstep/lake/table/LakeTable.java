@@ -337,9 +337,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   void warnOfInfinity(String column) {
     warnings.accept(
-        "The column \"%s\" holds infinity, which is stored in Parquet as the largest or"
-            + " smallest possible value. Readers other than DuckDB see that value instead of"
-            + " infinity.".formatted(column));
+        "The column \"%s\" holds infinity, which is stored in Parquet as the largest or smallest possible value. Readers other than DuckDB see that value instead of infinity."
+            .formatted(column));
   }
 
   @Override
