@@ -135,7 +135,9 @@ final class ColumnSpelling {
       own.record(table);
     }
     if (content() == Content.NUMBERS || content() == Content.DATES) {
-      notation().given().ifPresent(convention -> facts.settle(convention, file.layout()));
+      notation()
+          .given()
+          .ifPresent(convention -> facts.conventions().settle(convention, file.layout()));
     }
     if (content() == Content.NUMBERS) {
       numbers.record(file, notes);

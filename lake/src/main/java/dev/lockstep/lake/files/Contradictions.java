@@ -30,12 +30,13 @@ record Contradictions(ColumnFacts facts) {
 
   /** Times with and without a zone are text in one file, and would be shifted in two. */
   void refuseOtherZoning(Dates dates, RowFile file, Cell cell, long line) {
-    if (!facts.isGuessed(Kind::isMoment)) {
+    boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
+    if (!facts.isGuessed(Kind::isMoment)
+        || (!zoned && dates.format() == null && isPlainlyLocal(cell.bare()))) {
       return;
     }
     String plain = dates.plain(cell, Convention.DAY_FIRST);
     plain = plain == null ? dates.plain(cell, Convention.MONTH_FIRST) : plain;
-    boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
     if (plain != null && ZONED.matcher(plain).find() != zoned) {
       throw refusal(
           file,
@@ -44,6 +45,17 @@ record Contradictions(ColumnFacts facts) {
           zoned ? "has no time zone" : "has a time zone",
           zoned ? "times with a zone" : "times without one");
     }
+  }
+
+  /** Spares most values a second parsing: they have no colon, or only digits after the first. */
+  private static boolean isPlainlyLocal(String text) {
+    int colon = text.indexOf(':');
+    for (int at = colon < 0 ? text.length() : colon; at < text.length(); at++) {
+      if ("0123456789:.".indexOf(text.charAt(at)) < 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   LockstepException refusal(RowFile file, Cell cell, long line, String cause, String guess) {

@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param format null unless date_format is set
  */
 record Dates(@Nullable DatePattern format) implements Notation {
-  private static final String NAME = "([\\p{L}\\p{M}]{3,15})[.]?";
+  /**
+   * A word of ASCII letters and any other characters. With a counted class of Unicode's letters,
+   * DuckDB's automaton outgrows its memory, and matches forty times slower.
+   */
+  private static final String NAME = "([^\\x00-@\\[-`{-~]{3,})[.]?";
+
   private static final String ORDINAL = "(?:st|nd|rd|th|er)?";
   private static final String YEAR_FIRST = "([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?";
   private static final String YEAR_LAST = "([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})";

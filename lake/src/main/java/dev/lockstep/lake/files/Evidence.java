@@ -76,7 +76,7 @@ final class Evidence {
     }
     proofs.forEach(
         (convention, sample) -> {
-          if (column.show(convention, layout(sample))) {
+          if (column.conventions().show(convention, layout(sample))) {
             table
                 .contradictedBy(convention, column, layout(sample))
                 .ifPresent(
@@ -118,7 +118,7 @@ final class Evidence {
                   Words.value(notation.plain(cell, conventions.get(1)))));
     }
     Convention convention = likely.iterator().next();
-    column.assume(convention, layout(doubtful));
+    column.conventions().assume(convention, layout(doubtful));
     return noted(convention, doubtful, notes);
   }
 
@@ -131,7 +131,7 @@ final class Evidence {
     Set<Convention> inFile =
         neighbours.flatMap(other -> other.proofs.keySet().stream()).collect(toSet());
     Set<Convention> likely = new HashSet<>(conventions);
-    likely.removeIf(convention -> !column.follows(convention, layout));
+    likely.removeIf(convention -> !column.conventions().follows(convention, layout));
     if (!likely.isEmpty()) {
       likely.removeIf(convention -> !inFile.isEmpty() && !inFile.contains(convention));
       return likely;

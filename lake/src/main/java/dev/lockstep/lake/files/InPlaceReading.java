@@ -88,7 +88,7 @@ record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settin
     return facts.followed(List.of(Convention.COMMA), null).isEmpty()
         && files.stream().allMatch(file -> file.layout().equals(first.layout()))
         && (column.has(Look.FRACTION)
-            || column.facts().follows(Convention.POINT, first.layout())
+            || column.facts().conventions().follows(Convention.POINT, first.layout())
             || (first.impliesDecimalPoint() && column.facts().admitsCustomaryPoint()));
   }
 
@@ -96,15 +96,15 @@ record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settin
     String layout = files.get(0).layout();
     if (settings.decimalMark() != null) {
       if (column.has(Look.FRACTION) || column.has(Look.DOUBTFUL)) {
-        column.facts().settle(Convention.POINT, layout);
+        column.facts().conventions().settle(Convention.POINT, layout);
       }
       return;
     }
     if (column.has(Look.FRACTION)) {
-      column.facts().show(Convention.POINT, layout);
+      column.facts().conventions().show(Convention.POINT, layout);
     }
     if (column.has(Look.DOUBTFUL) && (files.size() > 1 || !column.has(Look.FRACTION))) {
-      column.facts().assume(Convention.POINT, layout);
+      column.facts().conventions().assume(Convention.POINT, layout);
     }
   }
 }

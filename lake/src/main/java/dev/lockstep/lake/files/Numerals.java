@@ -77,14 +77,23 @@ record Numerals(@Nullable Convention mark) implements Notation {
 
   /** The currency sign that a number is written with; empty if it has none. */
   static String currency(String text) {
-    // Spares most values the pattern.
-    if (text.chars().noneMatch(letter -> Character.getType(letter) == Character.CURRENCY_SYMBOL)) {
+    if (!hasSign(text)) {
       return "";
     }
     Matcher sign = CURRENCY.matcher(text);
     return sign.find()
         ? new Cell(sign.group(sign.group(1) == null ? 2 : 1), Cell.Sort.STRING).bare()
         : "";
+  }
+
+  /** Spares most values the pattern. */
+  private static boolean hasSign(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      if (Character.getType(text.charAt(at)) == Character.CURRENCY_SYMBOL) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static String narrow(String text) {

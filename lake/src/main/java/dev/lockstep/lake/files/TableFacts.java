@@ -47,14 +47,19 @@ final class TableFacts {
     return conventions.stream()
         .filter(
             convention ->
-                all.values().stream().anyMatch(column -> column.follows(convention, layout)))
+                all.values().stream()
+                    .anyMatch(column -> column.conventions().follows(convention, layout)))
         .collect(Collectors.toSet());
   }
 
   /** A column whose stored values may have been misread, now that another shows a convention. */
   Optional<ColumnFacts> contradictedBy(Convention shown, ColumnFacts column, String layout) {
     return all.values().stream()
-        .filter(other -> other.isContradictedBy(shown, column, layout))
+        .filter(
+            other ->
+                other
+                    .conventions()
+                    .isContradictedBy(shown, other.name().equals(column.name()), layout))
         .findFirst();
   }
 
