@@ -14,6 +14,10 @@ final class InboxModel {
   private final List<List<InboxRow>> batches = new ArrayList<>();
 
   private final List<InboxRow> waiting = new ArrayList<>();
+
+  /** How many of the first waiting rows are those of an archived file that was sent again. */
+  private int resent;
+
   private boolean misreads;
 
   InboxModel(Loading loading, boolean misreads) {
@@ -25,13 +29,21 @@ final class InboxModel {
     waiting.addAll(rows);
   }
 
+  /** Such a file loads before the new ones, in a batch of its own. No other rows may wait yet. */
+  void deliverAgain(List<InboxRow> rows) {
+    deliver(rows);
+    resent = rows.size();
+  }
+
   List<InboxRow> waiting() {
     return waiting;
   }
 
   void loadWaitingRows() {
-    batches.add(List.copyOf(waiting));
+    batches.add(List.copyOf(waiting.subList(0, resent)));
+    batches.add(List.copyOf(waiting.subList(resent, waiting.size())));
     waiting.clear();
+    resent = 0;
   }
 
   /** Whether the table's {@code date_format} is wrong for its files. */

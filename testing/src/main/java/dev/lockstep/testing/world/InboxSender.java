@@ -85,7 +85,7 @@ final class InboxSender {
     unchecked(() -> Files.writeString(old.path, text(old.rows)));
     backdate(old.path);
     if (setup.loading() != Loading.KEYLESS) {
-      model.deliver(old.rows);
+      model.deliverAgain(old.rows);
     }
   }
 
