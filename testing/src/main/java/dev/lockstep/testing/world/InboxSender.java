@@ -78,15 +78,13 @@ final class InboxSender {
     send(old.path, newRows());
   }
 
-  /** Sends an archived file again. Without a key, the manual says that it is not loaded. */
+  /** Sends an archived file again. With its new modification time, it is a new delivery. */
   void resend() {
     Sent old = Dice.pickFrom(random, sent);
     story.accept("send again " + name(old.path) + " " + old.rows);
     unchecked(() -> Files.writeString(old.path, text(old.rows)));
     backdate(old.path);
-    if (setup.loading() != Loading.KEYLESS) {
-      model.deliverAgain(old.rows);
-    }
+    model.deliverAgain(old.rows);
   }
 
   void rename() {

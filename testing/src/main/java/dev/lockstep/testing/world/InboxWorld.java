@@ -171,11 +171,8 @@ final class InboxWorld {
     boolean hasAllFiles = !sender.hasLostAFile();
     // The files cannot show that the older versions of scd2 are untouched.
     boolean provable = !edited || (hasAllFiles && !setup.keepsHistory());
-    // A file that was sent again may wait in the inbox without any row to load.
-    boolean filesWait = setup.archives() && !sender.files().isEmpty();
     InboxReferee referee =
-        new InboxReferee(
-            answer, before, table.rows(), wasRight, model.table(), provable && !filesWait);
+        new InboxReferee(answer, before, table.rows(), wasRight, model.table(), provable);
     switch (command) {
       case SYNC -> referee.judgeSync(model.everLoaded());
       case CHECK, HEAL -> referee.judgeCheck(command == Command.HEAL, !model.waiting().isEmpty());
