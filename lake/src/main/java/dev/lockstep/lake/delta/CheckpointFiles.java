@@ -38,7 +38,7 @@ import java.util.Set;
 
 /** Reads and writes checkpoints for Delta Kernel with DuckDB, passing their actions as JSON. */
 final class CheckpointFiles implements ParquetHandler {
-  /** Marks a file that liquid clustering has arranged. */
+  /** The field of an add action that marks a file as written by liquid clustering. */
   static final String CLUSTERING_PROVIDER = "clusteringProvider";
 
   private final KernelFiles files;
@@ -53,8 +53,8 @@ final class CheckpointFiles implements ParquetHandler {
   }
 
   /**
-   * The data files of which a checkpoint that has been read says more than Kernel would write
-   * again.
+   * Returns the data files for which a checkpoint read so far has fields that Kernel would drop
+   * when it writes a new checkpoint.
    */
   Set<String> filesWithUnkeptFields() {
     Set<String> paths = new HashSet<>();

@@ -21,8 +21,8 @@ record CommitFile(
   static final String ENGINE = "Lockstep";
 
   /**
-   * 9999-01-01. Under delta.setTransactionRetentionDuration, a checkpoint drops each transaction
-   * whose lastUpdated is too old or missing.
+   * 9999-01-01, used as lastUpdated. If delta.setTransactionRetentionDuration is set, a checkpoint
+   * drops every transaction whose lastUpdated is too old or missing.
    */
   private static final long NEVER_EXPIRES = 253_370_764_800_000L;
 

@@ -11,19 +11,19 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the schema changes that get in the way of a table's other clients. They are refused in a
- * table that another program created, and reported in Lockstep's own.
+ * Detects schema changes that could break a table's other readers and writers. Such a change is an
+ * error in a table that another program created, and a warning in one that Lockstep created.
  */
 final class Compatibility {
-  /** What Delta allows in a name only with column mapping. */
+  /** Matches column names that Delta allows only with column mapping. */
   private static final String NEEDS_MAPPING = "(?s).*[ ,;{}()\\n\\t=].*";
 
   private Compatibility() {}
 
   /**
-   * The warnings for adding or widening a column.
+   * Checks a column that is added or widened, and returns any warnings.
    *
-   * @param stored the table as its clients know it; null if it is new
+   * @param stored the table's current definition, or null for a new table
    * @param isOwn whether Lockstep created the table
    */
   static List<String> check(
@@ -35,7 +35,7 @@ final class Compatibility {
       String change =
           "The column \"%s\" is a timestamp without a time zone, which raises the Delta protocol from %s to %s with the feature timestampNtz; older readers refuse such a table."
               .formatted(column.name(), versions(stored.protocol()), versions(next.protocol()));
-      // Spark turns this property into the feature at once, but delta-rs only stores it.
+      // Spark enables the feature as soon as this property is set, but delta-rs only stores it.
       boolean isAllowed = stored.property("delta.feature.timestampNtz").equals("supported");
       if (!isAllowed && !isOwn.getAsBoolean()) {
         throw Errors.refused(

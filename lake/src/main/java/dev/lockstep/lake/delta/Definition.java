@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's metadata and protocol, and the changes that Lockstep makes to them. */
 record Definition(Metadata metadata, Protocol protocol) {
-  /** Delta has no place of its own for a key. */
+  /** The table property that holds the key, because Delta has no primary keys. */
   private static final String KEY = "lockstep.key";
 
   private static final String LAST_ID = "delta.columnMapping.maxColumnId";
@@ -104,7 +104,7 @@ record Definition(Metadata metadata, Protocol protocol) {
     return with(metadata.getSchema().add(DeltaTypes.column(column, ids)), ids);
   }
 
-  /** Null for a table without column mapping. */
+  /** Returns a counter that starts at the highest column id, or null without column mapping. */
   private @Nullable AtomicLong lastId() {
     return isMapped() ? new AtomicLong(Long.parseLong(property(LAST_ID))) : null;
   }
@@ -144,7 +144,7 @@ record Definition(Metadata metadata, Protocol protocol) {
     return Leaf.of(fields).stream().anyMatch(leaf -> leaf.field().plainType().equals("TIMESTAMP"));
   }
 
-  /** Only Lockstep sets it. */
+  /** True if the key property is set, which only Lockstep does. */
   boolean hasKeyProperty() {
     return !property(KEY).isEmpty();
   }

@@ -30,9 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The next file of a table's log, which is created only if its version is free. Kernel's own commit
- * cannot change the schema of most tables, nor remove files through its public API. Not
- * thread-safe.
+ * The next commit file in a Delta log, which is created only if no other writer has taken its
+ * version. Kernel's commit API is not used because it cannot change the schema of most tables, and
+ * its public methods cannot remove files. Not thread-safe.
  */
 final class DeltaDraft implements Draft {
   private static final int USUAL_CHECKPOINT_INTERVAL = 10;
@@ -48,7 +48,9 @@ final class DeltaDraft implements Draft {
   private long committed;
   private @Nullable Path current;
 
-  /** A draft for a table that exists, or with null for one to create. */
+  /**
+   * Starts a commit on top of {@code base}, or one that creates the table if {@code base} is null.
+   */
   DeltaDraft(Kernel kernel, @Nullable DeltaVersion base, Leftovers leftovers) {
     this.kernel = kernel;
     this.base = base;
@@ -56,7 +58,9 @@ final class DeltaDraft implements Draft {
     this.states = new StateFiles(kernel.log().table());
   }
 
-  /** Another engine's write, and the log of the clone that it was made in. */
+  /**
+   * The files that another engine added and removed, and the log of the shallow clone it wrote to.
+   */
   private record Adopted(List<Json> adds, List<TableFile> removed, Path cloneLog) {}
 
   void adopt(List<Json> adds, List<TableFile> removed, Path cloneLog) {
@@ -91,7 +95,10 @@ final class DeltaDraft implements Draft {
     fields.forEach(column -> redefine(first, column));
   }
 
-  /** The files of a first commit that never landed do not count. */
+  /**
+   * True if the folder holds a plain Parquet table. Files left by a failed first commit do not
+   * count.
+   */
   private boolean holdsPlainTable(Path folder) {
     return Files.exists(states.folder().resolve("state.json"))
         || (Files.exists(folder)
@@ -131,7 +138,7 @@ final class DeltaDraft implements Draft {
     return notes;
   }
 
-  /** The feature that would spare the rewrite locks common readers out. */
+  /** Rewrites all files, because common readers do not support Delta's type widening feature. */
   @Override
   public void widen(Field column) {
     redefine(definition().widening(column), column);
@@ -194,7 +201,8 @@ final class DeltaDraft implements Draft {
         admitPartition(columns.get(i), value);
       }
     }
-    // The log holds the values; the folders are only for people.
+    // Readers take partition values from the log, so folder names that are too long can be left
+    // out.
     String folders = PartitionColumns.folders(Sql.each(columns, Field::storedName), partition);
     return leftovers.expect(
         kernel
@@ -208,7 +216,7 @@ final class DeltaDraft implements Draft {
     return states.folder();
   }
 
-  /** Without a change to the table, the state of its last transaction is replaced in place. */
+  /** If the table itself does not change, only replaces the state file of the last transaction. */
   @Override
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (base != null

@@ -40,7 +40,10 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
     return new Partition(0, values);
   }
 
-  /** Writers spell a time in several ways; this is that of {@link DeltaDraft#partitionValues}. */
+  /**
+   * Returns a partition value in the format of {@link DeltaDraft#partitionValues}, because writers
+   * format timestamps differently.
+   */
   private Optional<String> respelled(Field column) {
     if (!column.plainType().startsWith("TIMESTAMP")) {
       return value(column);
@@ -55,7 +58,10 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
         .map(text -> IsoTime.parse(text).map(time -> spelling.format(time.utc())).orElse(text));
   }
 
-  /** An empty text is NULL. So is Hive's name for NULL, where it cannot be a value. */
+  /**
+   * Returns a partition value, or empty for NULL. An empty string means NULL, and so does Hive's
+   * default partition name in a column that is not text.
+   */
   private Optional<String> value(Field column) {
     if (!shape.omitted().contains(column.name())) {
       return Optional.empty();

@@ -19,9 +19,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Lets another engine write the files of a draft, in a shallow clone of the table. */
+/**
+ * Lets another engine, such as Spark, write the data files of a pending commit. The engine writes
+ * to a shallow clone of the table.
+ */
 public final class DeltaHandover {
-  /** What decides how files are read and written. The rest would only make a clone do more. */
+  /**
+   * The properties that affect how files are read and written. Others would only cause extra work
+   * in the clone.
+   */
   private static final String CLONED_PROPERTIES =
       "delta[.](columnMapping[.].*|dataSkipping.*|enableTypeWidening|parquet[.].*)";
 
@@ -31,12 +37,18 @@ public final class DeltaHandover {
     this.draft = (DeltaDraft) draft;
   }
 
-  /** The log of a version's clone, which names each file by its whole URI. */
+  /**
+   * Returns the first commit of a shallow clone of this version, which lists each file by its
+   * absolute URI.
+   */
   public static String firstCommit(TableVersion version, Function<Path, String> uri) {
     return firstCommit(((DeltaVersion) version).definition(), version.files(), uri);
   }
 
-  /** The same for the table as the draft defines it, without the files that it outdates. */
+  /**
+   * Returns the first commit of a shallow clone with the pending schema. It lists no files if the
+   * schema change requires rewriting them.
+   */
   public String firstCommit(Function<Path, String> uri) {
     return firstCommit(
         draft.definition(), draft.outdatesFiles() ? List.of() : draft.storedFiles(), uri);
@@ -46,9 +58,9 @@ public final class DeltaHandover {
       Definition definition, List<TableFile> files, Function<Path, String> uri) {
     Map<String, String> properties = new HashMap<>(definition.metadata().getConfiguration());
     properties.keySet().removeIf(name -> !name.matches(CLONED_PROPERTIES));
-    // Spark tells a row's position only where deletion vectors are readable. It writes none
-    // unasked.
-    // It also wants invariants listed for NOT NULL, which delta-rs leaves out.
+    // Spark exposes row positions only if the protocol has deletion vectors; it writes none unless
+    // they are also enabled. For NOT NULL columns it needs the invariants feature too, which
+    // delta-rs leaves out.
     Protocol protocol =
         definition
             .protocol()
@@ -83,13 +95,17 @@ public final class DeltaHandover {
     return text.toString();
   }
 
-  /** A folder within the table's for the clone, which goes if the commit never lands. */
+  /**
+   * Returns a new folder for the clone, inside the table's folder. It is deleted if the commit
+   * fails.
+   */
   public Path newFolder() {
     return draft.leftovers().expect(draft.log().table().resolve(draft.leftovers().newFolderName()));
   }
 
   /**
-   * Makes the clone's second commit the draft's. If that outdates the stored files, they all go.
+   * Copies the changes in the clone's second commit into the pending commit. If the schema change
+   * requires a rewrite, all existing files are removed.
    */
   public AdoptedFiles adopt(Path folder) {
     DeltaLog clone = new DeltaLog(folder, draft.log().locations());

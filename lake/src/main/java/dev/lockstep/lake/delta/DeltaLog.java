@@ -44,12 +44,15 @@ record DeltaLog(Path table, LocationResolver locations) {
     return Storage.hasAny(folder(), DeltaLog::isVersioned);
   }
 
-  /** A commit's actions of one kind; none if the commit is no longer in the log. */
+  /** Returns a commit's actions of one kind, or none if the commit is no longer in the log. */
   List<Json> actions(long version, String kind) {
     return actions(version, kind, Long.MAX_VALUE);
   }
 
-  /** What a commit says of itself, which may be any JSON; empty if it says nothing. */
+  /**
+   * Returns a commit's commitInfo action, which may hold any JSON, or an empty object if it has
+   * none.
+   */
   Json info(long version) {
     return actions(version, "commitInfo", 1).stream().findFirst().orElseGet(Json::new);
   }
@@ -82,7 +85,7 @@ record DeltaLog(Path table, LocationResolver locations) {
     }
   }
 
-  /** The file that an action's path, a URI, names. */
+  /** Resolves the path of an action, which is a relative or absolute URI. */
   Path resolve(String uri) {
     String path = PathEncoding.unescape(uri);
     return uri.matches("(?s)(file:|[a-zA-Z][a-zA-Z0-9+.-]+:/).*")

@@ -20,18 +20,25 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A file's statistics in the JSON form that the log gives them. */
+/** Reads and writes the per-file statistics JSON of the Delta log. */
 final class DeltaStats {
-  /** Delta's own default; the key's columns come on top. */
+  /**
+   * Delta's default number of columns with statistics. Key columns always get statistics as well.
+   */
   private static final int USUAL_COLUMNS = 32;
 
-  /** Some writers pass decimals through a double. */
+  /**
+   * Bounds of wider decimals are not trusted, because some writers convert them through a double.
+   */
   private static final int EXACT_DIGITS = 15;
 
   private static final DateTimeFormatter MILLISECONDS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
-  /** What the names of incomplete bounds start with, so that only Lockstep reads them. */
+  /**
+   * Prefixes minValues and maxValues when some column has no bounds, so that only Lockstep reads
+   * them.
+   */
   private static final String INCOMPLETE = "lockstep_";
 
   private static final Bounds ANY_TEXT =
@@ -40,8 +47,9 @@ final class DeltaStats {
   private DeltaStats() {}
 
   /**
-   * Gives the bounds of all indexed columns or of none: in a filtered read, delta-rs passes over a
-   * file that lacks only those of the filter's column.
+   * Returns the statistics JSON. Other readers get bounds for all indexed columns or for none,
+   * because delta-rs wrongly skips a file that has bounds for other columns but not for the
+   * filter's column.
    */
   static String of(NewFile file, Definition definition) {
     Json low = new Json();
@@ -78,7 +86,9 @@ final class DeltaStats {
         .toString();
   }
 
-  /** At least the columns for which the table's properties make readers expect statistics. */
+  /**
+   * Returns the columns that get statistics: at least those that the table's properties ask for.
+   */
   private static Set<String> indexed(Shape shape, Definition definition) {
     String count = definition.property("delta.dataSkippingNumIndexedCols");
     long most = count.matches("\\d{1,9}") ? Long.parseLong(count) : USUAL_COLUMNS;
@@ -90,7 +100,10 @@ final class DeltaStats {
         .collect(toSet());
   }
 
-  /** Times are given in milliseconds, so an upper bound is first moved up by these nanoseconds. */
+  /**
+   * Converts a bound to its JSON value. Timestamps are truncated to milliseconds, so the caller
+   * passes {@code nanos} to round an upper bound up.
+   */
   private static @Nullable Object value(String type, String text, long nanos) {
     return switch (type) {
       case "VARCHAR", "DATE" -> text;
@@ -120,7 +133,10 @@ final class DeltaStats {
     parent.put(leaf.field().storedName(), value);
   }
 
-  /** Empty if they are malformed, as when a writer put NaN in them: they are only a hint. */
+  /**
+   * Returns an empty object if the statistics are malformed, for example by a NaN. They are
+   * optional.
+   */
   static Json parse(Optional<String> text) {
     try {
       return text.map(Json::parse).orElseGet(Json::new);
@@ -138,7 +154,10 @@ final class DeltaStats {
         .orElse(-1L);
   }
 
-  /** Writers cut texts to a prefix, and times to milliseconds, so an upper bound is loose. */
+  /**
+   * Returns a column's bounds, widened because writers truncate text to a prefix and timestamps to
+   * milliseconds.
+   */
   static Optional<Bounds> bounds(Json stats, Field column) {
     String type = column.plainType();
     if (type.startsWith("DECIMAL") && ParquetTypes.digits(type).get(0) > EXACT_DIGITS) {

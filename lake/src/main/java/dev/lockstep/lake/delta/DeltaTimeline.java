@@ -22,16 +22,16 @@ import java.util.stream.Stream;
 
 /** A Delta table's versions. */
 record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
-  /** The entry of a commit's information that names the run. */
+  /** The commitInfo field that holds the run id. */
   static final String RUN_ID = "lockstepRunId";
 
   /**
-   * A writer that started from an old version commits by creating the next one's file, and would
-   * succeed unseen if that had been deleted. So the log outlasts any writer.
+   * Log files are kept at least this long. A writer that read an old version commits by creating
+   * the next version's file, and would succeed unnoticed if that file had already been deleted.
    */
   private static final Duration LONGEST_WRITER = Duration.ofDays(1);
 
-  /** Names the table and its oldest version that has not been expired. */
+  /** The file that records the table's id and its oldest unexpired version. */
   private Path oldestKept() {
     return new StateFiles(kernel.log().table()).folder().resolve("oldest-version");
   }
@@ -126,7 +126,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     }
     if (!unused.isEmpty()) {
       unused.removeAll(new DeltaVersion(kernel, kernel.at(keep)).paths());
-      // To the very end of the log, in case a writer has just restored a file.
+      // Read to the current end of the log, in case another writer has just restored a file.
       for (long version = keep + 1; Files.exists(kernel.log().commit(version)); version++) {
         paths(version, "add").forEach(unused::remove);
       }
@@ -134,7 +134,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     if (keep > oldest) {
       Storage.replace(oldestKept(), latest.incarnation() + " " + keep);
     }
-    // A shallow clone names files that belong to another table.
+    // Delete only files in this table's folder: a shallow clone refers to another table's files.
     long deleted =
         unused.stream()
             .filter(file -> file.normalize().startsWith(kernel.log().table()))

@@ -33,7 +33,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Delta's columns as {@link Field}s, and back. */
+/** Converts between Delta columns and {@link Field}s. */
 final class DeltaTypes {
   private static final String ID = "delta.columnMapping.id";
   private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
@@ -98,12 +98,15 @@ final class DeltaTypes {
     return Optional.ofNullable(column.getMetadata().getString(UNPARSED_TYPE));
   }
 
-  /** The fields of files that name them as the schema does. */
+  /** Converts a schema without column mapping, whose files use the logical column names. */
   static List<Field> fields(StructType schema) {
     return fields(schema, false);
   }
 
-  /** With column mapping, files know a field by the id and the name in its metadata. */
+  /**
+   * Converts a schema. With column mapping, files use the id and physical name in each column's
+   * metadata.
+   */
   static List<Field> fields(StructType schema, boolean mapped) {
     return schema.fields().stream()
         .map(
@@ -123,7 +126,7 @@ final class DeltaTypes {
         .toList();
   }
 
-  /** Files lack a void column, so it reads as NULL. */
+  /** A void column is not stored in files, so it reads as NULL. */
   private static Field field(StructField column, boolean mapped) {
     return unparsedType(column)
         .filter(type -> !type.equals("void"))
@@ -156,7 +159,10 @@ final class DeltaTypes {
         : Field.plain(name, plain);
   }
 
-  /** A new column; the counter has the last id of a table with column mapping, and is else null. */
+  /**
+   * Creates a Delta column. {@code ids} holds the last column id used, or is null without column
+   * mapping.
+   */
   static StructField column(Field field, @Nullable AtomicLong ids) {
     FieldMetadata metadata =
         ids == null
@@ -168,7 +174,7 @@ final class DeltaTypes {
     return new StructField(field.name(), type(field, ids), !field.required(), metadata);
   }
 
-  /** The type of a wider field, whose old parts keep their ids, comments and nullability. */
+  /** Returns the widened type. Existing nested fields keep their ids, comments and nullability. */
   static DataType widened(DataType old, Field wide, @Nullable AtomicLong ids) {
     List<Field> parts = wide.children();
     if (old instanceof StructType struct) {

@@ -49,7 +49,10 @@ final class DeltaVersion implements TableVersion {
     return Storage.stamp(kernel.log().commit(number()));
   }
 
-  /** Whether the log that this was read from is still there. */
+  /**
+   * True if this version's commit file is unchanged, so the table has not been dropped or
+   * recreated.
+   */
   boolean isInLog() {
     return lastCommit.equals(stampOfCommit());
   }
@@ -66,7 +69,10 @@ final class DeltaVersion implements TableVersion {
     return definition;
   }
 
-  /** The number of the state file that Lockstep's last commit named, or 0. */
+  /**
+   * Returns the transaction number of Lockstep's last commit, which identifies its state file, or
+   * 0.
+   */
   long transaction() {
     return transaction.get();
   }
@@ -83,8 +89,8 @@ final class DeltaVersion implements TableVersion {
   }
 
   /**
-   * Whether another engine's checkpoint has dropped the transaction, so that it must be logged
-   * again.
+   * True if another engine's checkpoint dropped Lockstep's {@code txn} action, so it must be
+   * written again.
    */
   boolean hasLostTransaction() {
     return transaction() != logged.get();
@@ -119,7 +125,10 @@ final class DeltaVersion implements TableVersion {
     return "Delete " + stateFile();
   }
 
-  /** RESTORE is a commit like any other, and leaves {@code txn} actions as they are. */
+  /**
+   * Looks for a RESTORE in the log, because RESTORE adds a new commit and does not revert {@code
+   * txn} actions.
+   */
   @Override
   public boolean isRolledBack() {
     long described =
@@ -162,7 +171,7 @@ final class DeltaVersion implements TableVersion {
   private List<TableFile> readFiles() {
     List<DeltaFile> listed = new ArrayList<>();
     for (AddFile entry : kernel.files(snapshot)) {
-      // Refuses a store that is not allowed before Spark can go there.
+      // Resolving the paths rejects a store that is not allowed, before Spark can access it.
       paths(entry);
       Json stats = DeltaStats.parse(entry.getStatsJson());
       listed.add(new DeltaFile(kernel, entry, shape(), stats, DeltaStats.rows(stats)));
@@ -202,7 +211,7 @@ final class DeltaVersion implements TableVersion {
 
   @Override
   public void requireWritable() {
-    // Words the failure of a schema that cannot be read.
+    // Called first because it turns an unreadable schema into a clear error.
     shape();
     new WriterFeatures(definition).require();
   }

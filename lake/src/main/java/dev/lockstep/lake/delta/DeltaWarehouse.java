@@ -30,7 +30,10 @@ record DeltaWarehouse(
         : new AbsentTable(leftovers -> new DeltaDraft(kernel, null, leftovers));
   }
 
-  /** A run that was killed around its commit leaves a second state file, or a draft in the log. */
+  /**
+   * Deletes the extra state file or temporary log file that a run leaves if it is killed while
+   * committing.
+   */
   @Override
   public long recover(String table) {
     StateFiles states = new StateFiles(folder(table));

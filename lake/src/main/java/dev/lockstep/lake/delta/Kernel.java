@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Delta Kernel at work on one table. */
+/** Wraps Delta Kernel for one table. */
 final class Kernel {
   private final DeltaLog log;
   private final DuckDbEngine duckDb;
@@ -66,7 +66,10 @@ final class Kernel {
     return duckDb;
   }
 
-  /** Kernel names the features that it cannot read. */
+  /**
+   * Runs Kernel code and turns its failures into errors for users. Kernel's message is kept because
+   * it names any unsupported feature.
+   */
   <T> T guard(Supplier<T> work) {
     try {
       return work.get();
@@ -103,7 +106,10 @@ final class Kernel {
         () -> TableManager.loadSnapshot(KernelFiles.ROOT).atVersion(version).build(engine));
   }
 
-  /** Replays the log without a scan, which would fail on a column type that Kernel lacks. */
+  /**
+   * Lists the data files by replaying the log. A scan would fail on a column type that Kernel does
+   * not support.
+   */
   List<AddFile> files(Snapshot snapshot) {
     SnapshotImpl version = (SnapshotImpl) snapshot;
     LogReplay replay =
@@ -130,7 +136,7 @@ final class Kernel {
     return guard(() -> snapshot.getTimestamp(engine));
   }
 
-  /** The rows that a deletion vector takes from a data file. */
+  /** Returns the positions of the rows that a deletion vector deletes. */
   long[] positions(DeletionVectorDescriptor vector, Path dataFile) {
     try {
       return DeletionVectorUtils.loadNewDvAndBitmap(engine, KernelFiles.ROOT, vector)._2.toArray();
@@ -145,7 +151,7 @@ final class Kernel {
     }
   }
 
-  /** Empty if the vector is in the log itself. */
+  /** Returns the file that holds a deletion vector, or empty if the vector is inline in the log. */
   Optional<Path> file(DeletionVectorDescriptor vector) {
     return vector.isOnDisk()
         ? Optional.of(guard(() -> files.local(vector.getAbsolutePath(KernelFiles.ROOT))))
@@ -153,8 +159,9 @@ final class Kernel {
   }
 
   /**
-   * Writes a checkpoint unless it would lose something, and says whether there is one now. The
-   * snapshot is asked for by number; for the latest, Kernel would also expire the log.
+   * Writes a checkpoint unless it would lose information, and returns whether one now exists. The
+   * snapshot is loaded by version number, because for the latest snapshot Kernel would also delete
+   * old log files.
    */
   boolean checkpoint(long version) {
     Snapshot snapshot = at(version);
@@ -166,7 +173,7 @@ final class Kernel {
           try {
             snapshot.writeCheckpoint(engine);
           } catch (CheckpointAlreadyExistsException ignored) {
-            // Another writer's is as good.
+            // Another writer has already written this checkpoint.
           } catch (IOException e) {
             throw Storage.failure(log.folder(), e);
           }
@@ -176,7 +183,7 @@ final class Kernel {
   }
 
   /**
-   * Kernel writes neither statistics as a struct nor which files liquid clustering has arranged.
+   * Kernel's checkpoints omit struct statistics (stats_parsed) and the clusteringProvider field.
    */
   private boolean checkpointWouldLose(Snapshot snapshot) {
     if ("false"

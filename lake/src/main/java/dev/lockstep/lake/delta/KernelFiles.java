@@ -25,8 +25,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Delta Kernel's access to files, in place of Hadoop's. Kernel knows the table by a fixed name, so
- * that no sign in its real path is taken for a part of a URI.
+ * Gives Delta Kernel access to files without Hadoop. Kernel sees the table under a fixed URI, so
+ * that special characters in the real path are never parsed as URI syntax.
  */
 record KernelFiles(Path table, LocationResolver locations) implements FileIO {
   static final String ROOT = "lockstep:/table";
@@ -65,7 +65,7 @@ record KernelFiles(Path table, LocationResolver locations) implements FileIO {
     return FileStatus.of(path, attributes.size(), attributes.lastModifiedTime().toMillis());
   }
 
-  /** Kernel knows a missing file by this exception only. */
+  /** Kernel recognises a missing file only by FileNotFoundException. */
   private static <T> T existing(Path file, Storage.Call<T> work) throws IOException {
     try {
       return work.call();
@@ -118,7 +118,7 @@ record KernelFiles(Path table, LocationResolver locations) implements FileIO {
           throws IOException {
         String text = String.join("\n", lines.toInMemoryList()) + "\n";
         if (overwrite) {
-          // Hadoop, and so Spark, would refuse the new file for the old one's checksum.
+          // Delete the old checksum file, or Hadoop (and so Spark) would reject the new file.
           Path file = local(path);
           if (Storage.isLocal(file)) {
             Storage.delete(file.resolveSibling("." + Storage.name(file) + ".crc"));

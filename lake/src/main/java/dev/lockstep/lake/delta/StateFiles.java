@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A table's state, in files that VACUUM passes over. A commit names one by the version of its
- * {@code txn} action, which checkpoints keep and every reader and writer knows; a property would
- * abort other writers' transactions, and domain metadata would lock most of them out.
+ * Stores a table's sync state in files that VACUUM ignores. A commit selects its state file by the
+ * version of its {@code txn} action, which checkpoints keep and all readers and writers support.
+ * Changing a table property instead would abort concurrent transactions, and most writers do not
+ * support domain metadata.
  */
 record StateFiles(Path table) {
   static final String APP_ID = "lockstep";
@@ -24,7 +25,7 @@ record StateFiles(Path table) {
     return table.resolve(TableVersion.OWN_FOLDER);
   }
 
-  /** The file of a transaction; 0 stands for none. */
+  /** Returns the state file of a transaction. The number 0 means that there is no transaction. */
   Path of(long transaction) {
     return folder().resolve("state-" + transaction + ".json");
   }
@@ -36,8 +37,9 @@ record StateFiles(Path table) {
   }
 
   /**
-   * Finds the last transaction without the log: its state has the same commit id as the copy beside
-   * the table, which is made only after a commit. Returns 0 if there is none.
+   * Finds the last transaction when the log no longer has it, or returns 0. Its state file is the
+   * one with the same commit id as the copy in the {@link SideFolder}, which is written only after
+   * a successful commit.
    */
   long lastCopied(String incarnation) {
     Path copy = SideFolder.of(table).stateCopy();
@@ -67,7 +69,7 @@ record StateFiles(Path table) {
             .isPresent();
   }
 
-  /** Returns how many it deleted. */
+  /** Deletes all other state files and returns how many it deleted. */
   long keepOnly(Path current) {
     return all().stream().filter(file -> !file.equals(current)).filter(Storage::delete).count();
   }

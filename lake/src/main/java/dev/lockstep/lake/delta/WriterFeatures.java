@@ -10,11 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a table's protocol asks of its writers, and whether Lockstep does it. */
+/** Checks that Lockstep supports everything that a table's protocol requires of writers. */
 record WriterFeatures(Definition definition) {
   private static final int NEWEST_WRITER = 7;
 
-  /** Features that ask nothing more than Lockstep does, or whose use is looked for below. */
+  /**
+   * Features that Lockstep supports, or that only matter when they are in use, which is checked
+   * below.
+   */
   private static final Set<String> HONOURED =
       Set.of(
           "allowColumnDefaults",
@@ -37,7 +40,9 @@ record WriterFeatures(Definition definition) {
           "variantType",
           "variantType-preview");
 
-  /** By the entry of a column's metadata that shows it. */
+  /**
+   * Column features that Lockstep cannot enforce, by the column metadata key that indicates them.
+   */
   private static final Map<String, String> COLUMN_RULES =
       Map.of(
           "delta.invariants", "an invariant",

@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What another engine's write does to a table's list of files.
+ * The data files that a write by another engine, such as Spark, added to and removed from a table.
  *
  * @param added each new data file with its size in bytes
  */
 public record AdoptedFiles(Map<Path, Long> added, Set<Path> removed) {
-  /** Waits until the new files are on the disk, which Hadoop does not. */
+  /** Syncs the new files and their folders to disk, because Hadoop's file system does not. */
   public AdoptedFiles forced() {
     added.keySet().forEach(Storage::force);
     added.keySet().stream().map(Storage::parent).distinct().forEach(Storage::force);

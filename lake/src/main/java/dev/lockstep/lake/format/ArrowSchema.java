@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Finds the Arrow types that Parquet stores as bare integers. Arrow's writers note their schema in
- * the footer as a FlatBuffers message; the numbers here are positions in Arrow's Message.fbs and
- * Schema.fbs.
+ * Finds columns whose Arrow type, such as a duration, is stored in Parquet as a plain integer.
+ * Arrow writers put their schema in the footer as a FlatBuffers message. The constants here are
+ * field positions in Arrow's Message.fbs and Schema.fbs.
  */
 final class ArrowSchema {
   static final String NOTE = "ARROW:schema";
@@ -42,7 +42,9 @@ final class ArrowSchema {
     this.bytes = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** The decoding of each plain field, in order; none if the note is malformed. */
+  /**
+   * Returns the decoding of each leaf column in order, or an empty list if the schema is malformed.
+   */
   static List<Decoding> decodings(String note) {
     try {
       return new ArrowSchema(Base64.getDecoder().decode(note)).read();
@@ -51,7 +53,9 @@ final class ArrowSchema {
     }
   }
 
-  /** The message follows its length, which since Arrow 0.15 follows a marker of -1. */
+  /**
+   * The message is preceded by its length. Since Arrow 0.15, a marker of -1 precedes the length.
+   */
   private List<Decoding> read() {
     int message = target(bytes.getInt(0) == -1 ? 2 * Integer.BYTES : Integer.BYTES);
     tables(target(member(message, MESSAGE_HEADER)), SCHEMA_FIELDS).forEach(this::addLeaves);
@@ -79,7 +83,9 @@ final class ArrowSchema {
         : Decoding.Rule.NONE;
   }
 
-  /** Where a table's member is; -1 if it has its default value. */
+  /**
+   * Returns the offset of a FlatBuffers table's field, or -1 if the field has its default value.
+   */
   private int member(int table, int number) {
     int offsets = table - bytes.getInt(table);
     int entry = Short.BYTES * (2 + number);

@@ -11,16 +11,16 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Texts of two values between which all of a file's values of one column lie. */
+/** A lower and an upper bound, as text, of one column's values in one file. */
 public record Bounds(String low, String high) {
-  /** Empty unless both texts are finite values of a type whose order is known here. */
+  /** Returns empty unless both texts are finite values of a type that this class can compare. */
   static Optional<Bounds> of(String type, @Nullable String low, @Nullable String high) {
     return low != null && high != null && isOrdered(type, low) && isOrdered(type, high)
         ? Optional.of(new Bounds(low, high))
         : Optional.empty();
   }
 
-  /** The bounds of both. */
+  /** Returns the smallest range that covers both ranges. */
   Bounds span(String type, Bounds other) {
     return new Bounds(
         compare(type, low, other.low) <= 0 ? low : other.low,
@@ -34,7 +34,7 @@ public record Bounds(String low, String high) {
       return Character.isDigit(text.charAt(text.length() - 1))
           && MisprintedDoubles.TEXTS.stream().noneMatch(text::endsWith);
     }
-    // DuckDB prints a bound that was cut within a character as escaped bytes.
+    // If a bound was truncated in the middle of a character, DuckDB prints escaped bytes.
     return List.of("VARCHAR", "UUID", "TIME", "BOOLEAN").contains(type)
         && !text.contains("\\x")
         && text.indexOf('\0') < 0;
@@ -49,7 +49,7 @@ public record Bounds(String low, String high) {
     return Arrays.compareUnsigned(a.getBytes(UTF_8), b.getBytes(UTF_8));
   }
 
-  /** The bound of a date or a timestamp, in UTC. */
+  /** Parses a date or timestamp bound as a time in UTC. */
   public static LocalDateTime moment(String text) {
     return IsoTime.parse(text).orElseThrow().utc();
   }

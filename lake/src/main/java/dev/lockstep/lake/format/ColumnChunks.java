@@ -23,8 +23,8 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 
 /**
- * A local Parquet file as the bytes of each column in each row group, which another file can take
- * over undecoded. Immutable.
+ * The column chunks of a local Parquet file, which can be copied to another file without decoding
+ * them. Immutable.
  */
 public final class ColumnChunks {
 
@@ -36,26 +36,29 @@ public final class ColumnChunks {
     this.footer = footer;
   }
 
-  /** For a file that DuckDB has written or read. */
+  /** Reads the footer of a file that DuckDB has already written or read. */
   public static ColumnChunks of(Path path) {
     return new ColumnChunks(path, ParquetMetadata.read(path, path));
   }
 
-  /** Where a chunk's first page is. Some writers give a missing dictionary the offset 0. */
+  /**
+   * Returns the offset of a chunk's first page. Some writers set the dictionary offset to 0 when
+   * there is no dictionary.
+   */
   static long start(ColumnMetaData chunk) {
     return chunk.getDictionary_page_offset() > 0
         ? chunk.getDictionary_page_offset()
         : chunk.getData_page_offset();
   }
 
-  /** How many rows each group has. */
+  /** Returns the row count of each row group. */
   public List<Long> groupRows() {
     return footer.getRow_groups().stream().map(RowGroup::getNum_rows).toList();
   }
 
   /**
-   * Whether one writer made both files with one schema, so that a chunk of either means the same in
-   * the other.
+   * True if both files have the same writer, schema and key-value metadata, so that a column chunk
+   * can be moved from one to the other without changing its meaning.
    */
   public boolean isWrittenLike(ColumnChunks other) {
     return footer.getSchema().equals(other.footer.getSchema())
@@ -64,10 +67,11 @@ public final class ColumnChunks {
   }
 
   /**
-   * Writes a copy of the file in which some chunks are replaced.
+   * Writes a copy of the file in which some column chunks are replaced.
    *
-   * @param replacements by the number of a group, a file whose only group has the same rows in some
-   *     of the columns; it is not used once the next is asked for
+   * @param replacements given a row group's index, returns a file with a single row group that
+   *     holds new values for some columns of the same rows; that file is no longer needed once the
+   *     next one is requested
    */
   public void copyTo(Path target, IntFunction<Optional<ColumnChunks>> replacements) {
     Storage.run(
@@ -119,7 +123,8 @@ public final class ColumnChunks {
   }
 
   /**
-   * Appends a chunk's pages, and describes them in their new place. A Bloom filter stays behind.
+   * Appends a chunk's pages to the output and returns its metadata with the new offsets. The
+   * chunk's Bloom filter is not copied.
    */
   private ColumnMetaData move(ColumnMetaData chunk, FileChannel out) throws IOException {
     boolean hasDictionary = chunk.isSetDictionary_page_offset();

@@ -11,8 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The files _started_ID and _committed_ID, with which Databricks hides the data files of a failed
- * or running job, and those that an overwrite has replaced, until VACUUM deletes them.
+ * Reads the marker files _started_ID and _committed_ID. Databricks uses them to hide the data files
+ * of a failed or running job, and files replaced by an overwrite, until VACUUM deletes them.
  */
 final class DatabricksMarkers {
   private static final String STARTED = "_started_";
@@ -21,7 +21,7 @@ final class DatabricksMarkers {
 
   private DatabricksMarkers() {}
 
-  /** Refuses a folder that holds such a file. */
+  /** Throws if the folder contains a data file that these markers hide. */
   static void requireNoHiddenFile(List<Path> entries) {
     Set<String> markers = new HashSet<>();
     Set<String> replaced = new HashSet<>();
@@ -48,7 +48,10 @@ final class DatabricksMarkers {
     }
   }
 
-  /** A marker that is empty or of another program removes nothing. */
+  /**
+   * Returns the files that a commit marker lists as removed. An empty marker, or one from another
+   * program, lists none.
+   */
   private static List<String> removedBy(Path marker) {
     try {
       return Storage.read(marker).map(text -> Json.parse(text).texts("removed")).orElse(List.of());

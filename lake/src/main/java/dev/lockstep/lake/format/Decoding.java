@@ -3,14 +3,18 @@ package dev.lockstep.lake.format;
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;
 
-/** What has to be done to DuckDB's reading of a field to get the values that its writer meant. */
+/**
+ * The conversion needed to turn what DuckDB reads from a field into the values its writer meant.
+ */
 public sealed interface Decoding {
   /** A conversion that {@link ValueRead} makes. */
   enum Rule implements Decoding {
     NONE,
     /** Days before 1582-10-15 are counted in the Julian calendar. */
     JULIAN,
-    /** Early values depend on a calendar or a time zone that the file does not settle. */
+    /**
+     * Old dates and timestamps depend on a calendar or time zone that the file does not specify.
+     */
     UNKNOWN_CALENDAR,
     MONTHS,
     SECONDS,
@@ -25,13 +29,14 @@ public sealed interface Decoding {
   }
 
   /**
-   * A field that is refused when it is read. The other columns of its table can still be read.
+   * Marks a field that causes an error when it is read. The table's other columns can still be
+   * read.
    *
-   * @param cause continues "the column x …"
-   * @param remedy what the owner of a source can do
+   * @param cause completes the sentence "the column x …"
+   * @param remedy the next step for the owner of the source
    */
   record Unreadable(String cause, String remedy) implements Decoding {
-    /** For a type, named as in "a variant". */
+    /** For an unsupported type, described as in "a variant". */
     static Unreadable type(String type) {
       return new Unreadable(
           "is " + type + ", which Lockstep cannot read exactly",
@@ -42,12 +47,12 @@ public sealed interface Decoding {
       return cause + ". " + remedy;
     }
 
-    /** The refusal to read it. */
+    /** Returns the error for reading this column from a source. */
     public LockstepException inSource(Field column) {
       return Errors.refused("The column \"%s\" %s", column.name(), reason());
     }
 
-    /** The refusal to write to a table that has it. */
+    /** Returns the error for writing to a destination table that has this column. */
     public LockstepException inDestination(Object place, Field column) {
       return Errors.refused(
           "%s cannot be written to: the column \"%s\" %s. Rewrite it with the tool that made it, or load into another table.",

@@ -3,18 +3,19 @@ package dev.lockstep.lake.format;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
-/** The positions of some rows of a data file that are no longer in the table. */
+/** The positions of deleted rows in a data file. */
 public sealed interface Deletes {
   /**
-   * Those that a Parquet file lists by {@code file_path} and {@code pos}.
+   * Positions listed in a position delete file, by {@code file_path} and {@code pos}.
    *
-   * @param dataFile spelled exactly as the metadata spells it; any other spelling finds no row
+   * @param dataFile the data file's path exactly as the table metadata has it; any other form
+   *     matches no row
    */
   record Listed(Path file, String dataFile) implements Deletes {}
 
-  /** Those of a deletion vector. */
+  /** Positions from a deletion vector. */
   record Vector(Supplier<long[]> positions) implements Deletes {}
 
-  /** Those that a query gives. */
+  /** Positions returned by a SQL query. */
   record Selected(String query) implements Deletes {}
 }

@@ -9,52 +9,65 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A commit in preparation. Nothing of it shows before {@link #commit}. Not thread-safe. */
+/**
+ * A commit that is being prepared. Readers see none of it until {@link #commit} succeeds. Not
+ * thread-safe.
+ */
 public interface Draft {
-  /** How rows leave a file. */
+  /** How rows are deleted from a data file. */
   enum Removal {
     REWRITE,
-    /** Their positions are listed, unless the file is mostly deleted. */
+    /** Records their positions in a delete file, unless most of the data file is deleted. */
     MARK
   }
 
   /**
    * Defines a table that does not exist yet.
    *
-   * @param fields the key's are required
+   * @param fields the table's columns, with the key columns marked as required
    */
   void create(List<Field> fields, Arrangement arrangement);
 
   void add(Field column);
 
-  /** Gives a plain column a type that holds all its values. */
+  /** Changes a column to a wider type that holds all its existing values. */
   void widen(Field column);
 
-  /** Removes a column, whose values must not come back with a later one of its name. */
+  /** Drops a column. Its values must not reappear if a column with the same name is added later. */
   void drop(String column);
 
-  /** The incarnation of the table that {@link #create} defined. */
+  /**
+   * Returns the id of the table that {@link #create} defined, or an empty string if the format has
+   * no table ids.
+   */
   default String incarnation() {
     return "";
   }
 
-  /** The table's shape once this is committed. */
+  /** Returns the schema that the table will have after this commit. */
   Shape shape();
 
   /**
-   * Is told which stored files the commit removes, and refuses if their rows cannot be rewritten.
+   * Called with the existing files that the commit will remove. Must throw if their rows cannot be
+   * rewritten without loss.
    */
   default void willRemove(List<TableFile> files) {}
 
-  /** Warnings about what has been drafted so far. */
+  /** Returns warnings about the changes made so far. */
   default List<String> notes() {
     return List.of();
   }
 
-  /** Whether the files that the table has could not be read under that shape. */
+  /**
+   * True if the table's existing files cannot be read with the new schema, and so must be
+   * rewritten.
+   */
   boolean outdatesFiles();
 
-  /** Whether a new file can lie beside the stored ones. If not, any write rewrites them all. */
+  /**
+   * True if new files can be added next to the existing ones. If false, any write rewrites all
+   * files.
+   */
   default boolean matchesStoredFiles() {
     return !outdatesFiles();
   }
@@ -63,15 +76,19 @@ public interface Draft {
     return Removal.REWRITE;
   }
 
-  /** Whether readers can follow the table from commit to commit. */
+  /**
+   * True if the format keeps earlier versions, so that readers can follow it from commit to commit.
+   */
   default boolean keepsPast() {
     return true;
   }
 
-  /** Refuses a table that can be compacted, but not merged into. */
+  /** Throws if the table can be compacted but not merged into. */
   default void requireMergeable() {}
 
-  /** Why the table lets no row be updated or deleted, with the next step, if it does not. */
+  /**
+   * If the table forbids updates and deletes, returns the reason and the next step for the user.
+   */
   default Optional<String> ban() {
     return Optional.empty();
   }
@@ -91,37 +108,42 @@ public interface Draft {
     return 0;
   }
 
-  /** SQL over the table's columns for the texts that name a row's partition. */
+  /**
+   * Returns SQL expressions over the table's columns that compute a row's partition values as text.
+   */
   List<String> partitionValues();
 
-  /** Refuses a partition column's text that the format cannot keep. */
+  /** Throws if the format cannot store this value of a partition column. */
   default void admitPartition(Field column, String value) {}
 
   /**
-   * Where to write another data file; refuses a partition that the format cannot name. On local
-   * disk, one that is deleted again is no part of the commit.
+   * Returns the path for a new data file, or throws if the format cannot represent the partition.
+   * On local disk, a file that is deleted again before the commit is left out of it.
    */
   Path newFile(Partition partition);
 
-  /** The same for a file that takes the place of a stored one, and gets no row of any other. */
+  /**
+   * Like {@link #newFile}, for a file that replaces an existing file and has no rows from any
+   * other.
+   */
   default Path newFileInPlaceOf(TableFile stored) {
     return newFile(stored.partition());
   }
 
-  /** Where to write files that the state refers to. */
+  /** Returns the folder for files that the sync state refers to. */
   Path stateFolder();
 
   /**
-   * Commits the definition, the files and the state, all or nothing. If only the state changes, it
-   * makes no new snapshot, or one without changes. Fails as transient if the table is no longer the
-   * version that was read.
+   * Atomically commits the schema, the files and the sync state. If only the state changes, the
+   * commit creates no snapshot, or an empty one. Must throw a transient error if the table has
+   * changed since it was read.
    */
   void commit(FileChanges changes, String state, @Nullable String runId);
 
-  /** Does what follows a commit, and that the commit does not depend on. */
+  /** Runs optional work after a successful commit, such as writing a checkpoint. */
   default void tidy() {}
 
-  /** The failure of a commit that lost a race. */
+  /** Returns the retryable error for a commit that conflicts with another writer's commit. */
   static LockstepException overtaken() {
     return Errors.passing(
         "Another writer changed the table during this run, so nothing was committed.");

@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * A column of a table or of a file, or a part of a nested one.
+ * A column of a table or file, or a field nested in one.
  *
- * @param plainType DuckDB's spelling of the type, if the form is plain
+ * @param plainType the DuckDB type name, if the field is not nested
  * @param children a struct's fields, a list's element, or a map's key and value
  */
 public record Field(
@@ -19,7 +19,7 @@ public record Field(
     List<Field> children,
     boolean required,
     Storage storage) {
-  /** What a field holds. */
+  /** Whether a field is a single value or a nested type. */
   public enum Form {
     PLAIN,
     STRUCT,
@@ -28,13 +28,13 @@ public record Field(
   }
 
   /**
-   * How files hold a field.
+   * How a field is stored in data files.
    *
    * @param id its Parquet field id, or {@link #NO_ID}
-   * @param name what new files call it
-   * @param aliases the names by which it is found where ids are not used
-   * @param initial its value, as SQL, in files that lack it
-   * @param fallback its value, as SQL, in new rows that lack it
+   * @param name its name in new files
+   * @param aliases the names to look for in files that are not matched by field id
+   * @param initial SQL for its value in existing files that lack the field
+   * @param fallback SQL for its value in new rows that lack the field
    */
   public record Storage(
       int id,
@@ -58,7 +58,10 @@ public record Field(
     return new Field(name, form, "", children, false, Storage.of(Storage.NO_ID, name));
   }
 
-  /** A struct of a file or a table. DuckDB has no type for one that lacks fields or their names. */
+  /**
+   * Creates a struct field. A struct with no fields, or with an unnamed field, is marked unreadable
+   * because DuckDB has no type for it.
+   */
   public static Field struct(String name, List<Field> children) {
     if (children.isEmpty()) {
       return unreadable(name, "a struct without fields");
@@ -68,7 +71,9 @@ public record Field(
         : nested(name, Form.STRUCT, children);
   }
 
-  /** A column of a table format's type that has no exact counterpart, named as in "a variant". */
+  /**
+   * Creates a field whose type Lockstep cannot read exactly. Describe the type as in "a variant".
+   */
   public static Field unreadable(String name, String type) {
     return plain(name, "VARCHAR").decoded(Decoding.Unreadable.type(type));
   }
@@ -100,12 +105,12 @@ public record Field(
             decoding));
   }
 
-  /** The same field under the id and the name that a table's metadata gives it in files. */
+  /** Returns a copy with the field id and physical name that data files use for this field. */
   public Field storedAs(int id, String storedName) {
     return stored(Storage.of(id, storedName)).decoded(storage.decoding);
   }
 
-  /** Why the field, or a part of it, cannot be read; empty if it can. */
+  /** Returns why this field or a nested field cannot be read, or empty if all can be. */
   public Optional<Decoding.Unreadable> unreadable() {
     return storage.decoding instanceof Decoding.Unreadable own
         ? Optional.of(own)
@@ -116,7 +121,7 @@ public record Field(
     return new Field(name, form, plainType, children, required, other);
   }
 
-  /** The same field with each plain type in it replaced. */
+  /** Returns a copy with the function applied to every primitive type, at any depth. */
   public Field retyped(UnaryOperator<String> type) {
     return new Field(
         name,
@@ -127,7 +132,7 @@ public record Field(
         storage);
   }
 
-  /** The same field with the types of a wider one, and with the parts that only that has. */
+  /** Returns a copy that takes the wider field's types and any extra nested fields that it has. */
   public Field widenedTo(Field wide) {
     List<Field> parts = new ArrayList<>(wide.children);
     for (int i = 0; i < children.size(); i++) {
@@ -136,7 +141,7 @@ public record Field(
     return new Field(name, form, wide.plainType, List.copyOf(parts), required, storage);
   }
 
-  /** The same field under the names that new files give it and its parts. */
+  /** Returns a copy in which this field and its nested fields have their physical names. */
   public Field asStored() {
     return new Field(
         storedName(),
@@ -151,7 +156,7 @@ public record Field(
     return storage.name();
   }
 
-  /** DuckDB's spelling of the whole type. */
+  /** Returns the DuckDB type name, including nested types. */
   public String type() {
     return TypeSpelling.of(this);
   }

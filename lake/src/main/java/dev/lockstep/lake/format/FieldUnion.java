@@ -8,26 +8,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The columns that hold the values of several files, matched by name. */
+/** Combines the schemas of several files into one, matching columns by name. */
 public final class FieldUnion {
-  /** Each holds every value of those before it. */
+  /** In each list, a type can hold every value of the types before it. */
   private static final List<List<String>> WIDENINGS =
       List.of(
           List.of("TINYINT", "SMALLINT", "INTEGER", "BIGINT"),
           List.of("FLOAT", "DOUBLE"),
           List.of("TIMESTAMP", "TIMESTAMP_NS"));
 
-  /** Arrow's type for a column of nothing but NULL. */
+  /** The type of a column that Arrow wrote with its null type, because all its values are NULL. */
   static final String NULL_TYPE = "\"NULL\"";
 
   private FieldUnion() {}
 
-  /** Makes text of what no file gave a type. */
+  /** Replaces the null type, which remains if no file gave the field a real type, with VARCHAR. */
   public static Field settled(Field field) {
     return field.retyped(type -> type.equals(NULL_TYPE) ? "VARCHAR" : type);
   }
 
-  /** Refuses a column that no one type holds exactly. */
+  /** Adds a file's columns to the known ones. Throws if no single type holds a column exactly. */
   public static List<Field> of(List<Field> known, List<Field> others, Path file) {
     List<Field> all = new ArrayList<>(known);
     for (int i = 0; i < others.size(); i++) {
@@ -80,7 +80,7 @@ public final class FieldUnion {
         file, name, other.type(), known.type());
   }
 
-  /** The type that holds the values of both; empty if there is none. */
+  /** Returns a type that holds all values of both types, or empty if there is none. */
   static Optional<String> wider(String a, String b) {
     if (a.equals(b)) {
       return Optional.of(a);

@@ -3,25 +3,26 @@ package dev.lockstep.lake.format;
 import java.util.List;
 
 /**
- * What a commit does to a table's list of files.
+ * The changes that a commit makes to a table's data files.
  *
- * @param thinned the files that stay but lose rows
+ * @param thinned the files that stay in the table but have newly deleted rows
  */
 public record FileChanges(
     Purpose purpose, List<NewFile> added, List<TableFile> removed, List<Thinned> thinned) {
   public static final FileChanges NONE =
       new FileChanges(Purpose.MERGE, List.of(), List.of(), List.of());
 
-  /** Whether rows change, or only move. */
+  /** Whether the commit changes rows, or only moves them between files. */
   public enum Purpose {
     MERGE,
     COMPACTION
   }
 
   /**
-   * A file with more deleted rows.
+   * A data file with newly deleted rows.
    *
-   * @param positions a query for all of them in order, as {@code pos}, the earlier ones included
+   * @param positions a query that returns the positions of all its deleted rows, including those
+   *     deleted earlier, in order, in the column {@code pos}
    */
   public record Thinned(TableFile file, String positions, long count) {}
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param notes the key-value metadata for its footer
  */
 public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> notes) {
-  /** DuckDB's own size for a row group. */
+  /** DuckDB's default row group size. */
   public static final long USUAL_GROUP_ROWS = 122_880;
 
   public FileWriter(DuckDbEngine engine, String codec) {
@@ -26,17 +26,17 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
   }
 
   /**
-   * Writes in the query's order, and returns how many rows that was.
+   * Writes the rows in the query's order and returns the row count.
    *
-   * @param fields the query's columns, which get their stored names and ids
+   * @param fields the query's columns, which are written with their physical names and field ids
    */
   public long write(Path file, List<Field> fields, String query, long groupRows) {
     return Storage.produce(file, local -> copy(local, fields, query, groupRows));
   }
 
   /**
-   * Writes so many rows as one row group, to a local file that is replaced and need not reach the
-   * disk.
+   * Writes exactly {@code rows} rows as one row group to a local temporary file. An existing file
+   * is replaced, and the new one is not synced to disk.
    */
   public ColumnChunks oneGroup(Path file, List<Field> fields, String query, long rows) {
     Storage.delete(file);
@@ -64,7 +64,8 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
                     note ->
                         dialect.literal(note.getKey()) + ": " + dialect.literal(note.getValue()))
                 .collect(joining(", ", ", KV_METADATA {", "}"));
-    // Bloom filters and large dictionaries slow a write, and key order does their work.
+    // Bloom filters and large dictionaries slow the write. Rows are sorted by key, so the minimum
+    // and maximum statistics already let readers skip row groups.
     return engine.execute(
         """
         COPY (SELECT %s FROM (%s) AS written) TO %s (

@@ -11,11 +11,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What a Parquet file says of its columns.
+ * The columns of a Parquet file, as its footer describes them.
  *
- * @param oddities by column, a type that DuckDB reads as microseconds
- * @param respelled the columns with a stored type that new files cannot have
- * @param falseBounds the columns whose statistics may rule out a value that the file holds
+ * @param oddities the columns stored with nanosecond precision that DuckDB reads as microseconds
+ * @param respelled the columns whose Parquet type changes when the file is rewritten
+ * @param falseBounds the columns whose minimum and maximum may exclude a value that is in the file
  */
 public record Footer(
     List<Field> fields,
@@ -23,30 +23,30 @@ public record Footer(
     Set<String> respelled,
     Set<String> falseBounds,
     boolean mayHaveChecksums) {
-  /** The notes in which Arrow and Spark keep their own description of the columns. */
+  /** The footer metadata keys under which Arrow and Spark store their own schemas. */
   public static final String ARROW_SCHEMA = ArrowSchema.NOTE;
 
   public static final String SPARK_SCHEMA = SparkNotes.SCHEMA;
 
-  /** A stored type with room for nanoseconds. */
+  /** A Parquet timestamp type that can hold nanoseconds, but that DuckDB reads as microseconds. */
   public enum Oddity {
     INT96,
     ZONED_NANOSECONDS
   }
 
-  /** Names for the columns by position, to put after a table alias. */
+  /** Returns positional column aliases, to put after a table alias in SQL. */
   public String aliases() {
     return IntStream.range(0, fields.size()).mapToObj(Reading::alias).collect(joining(", "));
   }
 
   /**
-   * SQL for one of the file's columns as a table's field.
+   * Returns SQL that converts one of the file's columns to a field of the table.
    *
    * @param value SQL for the column as DuckDB reads it
    */
   public String value(
       Field wanted, Field held, String value, Projection.Matching matching, ValueRead read) {
-    // DuckDB knows no bounds for the result of TRY, so it skips no row group by them.
+    // Wrapping the value in TRY stops DuckDB from skipping row groups by their statistics.
     return new Projection(read)
         .of(
             wanted,
@@ -56,8 +56,9 @@ public record Footer(
   }
 
   /**
-   * Whether a column's statistics describe its values as they are read. Statistics are found by
-   * position, which an unreadable column with several parts would shift.
+   * True if a column's minimum and maximum are valid for the values that Lockstep reads. Statistics
+   * are looked up by position, and an unreadable column with several leaves would shift the
+   * positions, so a file with an unreadable column has no valid bounds.
    */
   public boolean hasTrueBounds(Field column) {
     return !falseBounds.contains(column.name())
@@ -65,7 +66,7 @@ public record Footer(
         && fields.stream().allMatch(field -> field.unreadable().isEmpty());
   }
 
-  /** The columns that have one of these oddities in any of the files, by name. */
+  /** Returns the sorted names of the columns that have one of these types in any of the files. */
   public static List<String> columnsWith(Collection<Footer> footers, Oddity... wanted) {
     return footers.stream()
         .flatMap(footer -> Stream.of(wanted).flatMap(oddity -> footer.columnsWith(oddity).stream()))
@@ -78,7 +79,7 @@ public record Footer(
     return oddities.keySet().stream().filter(column -> oddities.get(column) == oddity).toList();
   }
 
-  /** The columns that may hold finer times than the microseconds they are read as, by name. */
+  /** Returns the names of the columns that may hold nanoseconds but are read as microseconds. */
   public static List<String> roundedColumns(Collection<Footer> footers) {
     return columnsWith(footers, Oddity.INT96, Oddity.ZONED_NANOSECONDS);
   }

@@ -28,11 +28,11 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 
-/** Reads the footers of Parquet files, many at one go. */
+/** Reads the footers of Parquet files in bulk. */
 public final class Footers {
   private Footers() {}
 
-  /** The footers of these files, by path. Refuses the first that is not whole, by name. */
+  /** Returns the footers by path. Throws an error that names the first incomplete file. */
   public static Map<Path, Footer> read(DuckDbEngine engine, Collection<Path> files) {
     Map<Path, WriterHabits> habits = fromMetadata(engine, files, Footers::habits);
     Map<Path, Footer> footers = new HashMap<>();
@@ -57,7 +57,7 @@ public final class Footers {
       throw Errors.refused("%s has no columns. Move it away.", file);
     }
     for (int i = 1; i + 1 < schema.size(); i++) {
-      // DuckDB opens no file that has such a map.
+      // DuckDB cannot open a file that has a map with no value field.
       if (schema.get(i).getConverted_type() == ConvertedType.MAP
           && schema.get(i + 1).getNum_children() == 1) {
         throw Errors.refused(
@@ -68,7 +68,7 @@ public final class Footers {
     return WriterHabits.of(metadata);
   }
 
-  /** What the writer of each file noted in its footer, in the files' order. */
+  /** Returns the key-value metadata of each file's footer, in the order of the files. */
   public static Map<Path, Map<String, String>> notes(DuckDbEngine engine, Collection<Path> files) {
     return fromMetadata(engine, files, (file, metadata) -> ParquetMetadata.notes(metadata));
   }
@@ -99,7 +99,10 @@ public final class Footers {
                 metadata.getRow_groups().stream().mapToLong(RowGroup::getNum_rows).sum());
   }
 
-  /** Runs one of DuckDB's functions on files' metadata; its rows keep their order within a file. */
+  /**
+   * Runs a DuckDB Parquet metadata function on the files, and returns each file's rows in column
+   * order.
+   */
   static Map<Path, List<Row>> rowsByFile(
       DuckDbEngine engine, Collection<Path> files, String function, String list) {
     Map<Path, List<Row>> found = new HashMap<>();

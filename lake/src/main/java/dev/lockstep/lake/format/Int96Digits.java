@@ -22,18 +22,18 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 
 /**
- * Finds the digits below a microsecond that DuckDB drops when it reads an INT96 timestamp. It reads
- * a copy of the file whose footer declares those values as twelve plain bytes.
+ * Detects the sub-microsecond digits that DuckDB drops when it reads an INT96 timestamp. It reads a
+ * copy of the file whose footer declares those columns as 12-byte binary values.
  */
 public final class Int96Digits {
   private static final int BYTES = 12;
 
-  /** The field id that tells these fields from other bytes in the copy. */
+  /** The field id that distinguishes former INT96 columns from other binary columns in the copy. */
   private static final int MARK = Integer.MAX_VALUE;
 
   private Int96Digits() {}
 
-  /** Refuses to replace a file whose rows would lose such digits. */
+  /** Throws if rewriting the file would lose sub-microsecond digits. */
   public static void requireNone(DuckDbEngine engine, Path file) {
     try (ScratchFiles scratch = new ScratchFiles()) {
       Path copy = Storage.get(file, () -> withPlainBytes(file, scratch.create()));
@@ -84,7 +84,7 @@ public final class Int96Digits {
     return copy;
   }
 
-  /** The first six bytes hold it, least significant first. */
+  /** The nanoseconds of the day fit in the first six bytes, least significant byte first. */
   private static String nanosOfDay(String value) {
     return IntStream.of(11, 9, 7, 5, 3, 1)
         .mapToObj(digit -> "substr(hex(%s), %s, 2)".formatted(value, digit))

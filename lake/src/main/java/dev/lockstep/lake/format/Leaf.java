@@ -4,9 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A plain field, with the fields that it lies in. Parquet keeps statistics for each. */
+/**
+ * A primitive field with the path of nested fields that leads to it. Parquet keeps statistics for
+ * each leaf.
+ */
 public record Leaf(List<Field> path) {
-  /** In the order of a file's column chunks. */
+  /** Returns the leaves of these fields, in the order of a file's column chunks. */
   public static List<Leaf> of(List<Field> fields) {
     List<Leaf> leaves = new ArrayList<>();
     for (Field field : fields) {
@@ -24,7 +27,7 @@ public record Leaf(List<Field> path) {
     return path.get(path.size() - 1);
   }
 
-  /** Whether it has one value for each row, as it does outside lists and maps. */
+  /** True if the leaf is not inside a list or map, and so has exactly one value for each row. */
   public boolean isSingle() {
     return path.stream()
         .allMatch(field -> field.form() == Field.Form.PLAIN || field.form() == Field.Form.STRUCT);

@@ -22,7 +22,7 @@ public record LeafStats(
     long bytes, long values, @Nullable Long nulls, @Nullable Bounds bounds, boolean hasInfinity) {
   static final LeafStats EMPTY = new LeafStats(0, 0, 0L, null, false);
 
-  /** Each file's statistics, in the order of the leaves of its fields. */
+  /** Reads each file's statistics, with one entry for each leaf of its fields, in order. */
   public static Map<Path, List<LeafStats>> read(DuckDbEngine engine, Map<Path, List<Field>> files) {
     Map<Path, List<Row>> chunks =
         Footers.rowsByFile(
@@ -75,7 +75,7 @@ public record LeafStats(
     return nulls != null && nulls == values;
   }
 
-  /** The bounds of a plain column among a file's fields. */
+  /** Returns the bounds of a top-level primitive column. */
   public static Optional<Bounds> bounds(List<Field> fields, List<LeafStats> stats, String column) {
     int leaf = 0;
     for (Field field : fields) {

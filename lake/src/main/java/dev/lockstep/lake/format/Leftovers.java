@@ -3,25 +3,31 @@ package dev.lockstep.lake.format;
 import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Path;
 
-/** Keeps track of a commit's files, so that they can be deleted if it never lands. Thread-safe. */
+/**
+ * Tracks the files written for a commit, so that they can be deleted if the commit fails.
+ * Thread-safe.
+ */
 public interface Leftovers {
-  /** What the names of Lockstep's own data files and their folders start with. */
+  /** The prefix of the names of data files and data folders that Lockstep creates. */
   String FILE_PREFIX = "lockstep-";
 
   static boolean isOwnFile(Path file) {
     return Storage.name(file).startsWith(FILE_PREFIX);
   }
 
-  /** Tells this commit from every other. */
+  /** Returns an id that is unique to this commit. */
   String id();
 
-  /** Notes a file before it is created, makes its folder, and returns it. */
+  /** Registers a file before it is created, creates its parent folder, and returns the file. */
   Path expect(Path file);
 
-  /** A name that no other data file has. */
+  /** Returns a unique name for a data file. */
   String newFileName();
 
-  /** The same for a folder that another engine fills. Expected, it goes with all in it. */
+  /**
+   * Returns a unique name for a folder that another engine writes into. If the folder is
+   * registered, a failed commit deletes it with all its contents.
+   */
   default String newFolderName() {
     return newFileName().replaceFirst("[.].*", "");
   }

@@ -11,9 +11,10 @@ public final class NestedValues {
   private NestedValues() {}
 
   /**
-   * SQL that is true where the value, or any part of it, meets a test; empty if no part has one.
+   * Returns SQL that is true if the value or any nested value meets a condition, or empty if no
+   * field has a condition.
    *
-   * @param test gives the condition, if any, for a field and the SQL for its value
+   * @param test returns the condition, if any, given a field and the SQL for its value
    */
   public static Optional<String> any(
       Field field, String value, BiFunction<Field, String, Optional<String>> test) {

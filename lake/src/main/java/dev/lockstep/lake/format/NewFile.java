@@ -7,10 +7,10 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /**
- * A data file that has been written, and is yet to be committed.
+ * A data file that has been written but not yet committed.
  *
  * @param stats in the order of the leaves of {@link Shape#written}
- * @param dialect spells its constants
+ * @param dialect formats its partition values as SQL literals
  */
 public record NewFile(
     @Override Path path,
@@ -35,7 +35,10 @@ public record NewFile(
     return LeafStats.bounds(shape.written(), stats, column.name());
   }
 
-  /** Gives the statistics of each field that has one value for each row. */
+  /**
+   * Calls the action with the statistics of each user-visible leaf that is not inside a list or
+   * map.
+   */
   public void forEachSingleLeaf(BiConsumer<Leaf, LeafStats> action) {
     List<Leaf> leaves = Leaf.of(shape.written());
     for (int i = 0; i < leaves.size(); i++) {

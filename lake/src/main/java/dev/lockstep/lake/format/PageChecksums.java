@@ -17,17 +17,20 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
 /**
- * Compares the pages of a Parquet file with the checksums that its writer stored, as Spark's does.
- * DuckDB ignores them. Not thread-safe.
+ * Verifies the page checksums that some Parquet writers, such as Spark, store. DuckDB ignores them.
+ * Not thread-safe.
  */
 public final class PageChecksums {
   private static final int HEADER_BYTES = 256;
   private static final int BUFFER_BYTES = 256 << 10;
 
-  /** Direct, so that the bytes are copied once. */
+  /** A direct buffer, so that the bytes are copied only once. */
   private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
 
-  /** A page header does not state its own length. */
+  /**
+   * Reports how far it has read ahead. A page header does not store its length, so this is needed
+   * to find where the header ends.
+   */
   private static final class HeaderStream extends BufferedInputStream {
     HeaderStream(FileChannel in) {
       super(Channels.newInputStream(in), HEADER_BYTES);
@@ -38,7 +41,9 @@ public final class PageChecksums {
     }
   }
 
-  /** Refuses a damaged file by name. An object in a store is fetched. */
+  /**
+   * Throws an error that names the file if it is damaged. A file in an object store is downloaded.
+   */
   public void verify(Path file) {
     Path local = Storage.fetched(file);
     Storage.run(
@@ -56,7 +61,10 @@ public final class PageChecksums {
         });
   }
 
-  /** A writer gives a checksum to all the pages of a chunk or to none, so the first one decides. */
+  /**
+   * A writer stores checksums for all pages of a chunk or for none, so a page without one ends the
+   * check.
+   */
   private boolean isIntact(FileChannel in, ColumnMetaData chunk) throws IOException {
     long position = ColumnChunks.start(chunk);
     long end = position + chunk.getTotal_compressed_size();

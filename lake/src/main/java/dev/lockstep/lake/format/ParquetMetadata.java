@@ -23,7 +23,7 @@ import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
 
-/** Reads and writes the structure at the end of a Parquet file, without DuckDB. */
+/** Reads and writes the metadata at the end of a Parquet file, without DuckDB. */
 final class ParquetMetadata {
   static final String MAGIC = "PAR1";
 
@@ -35,10 +35,10 @@ final class ParquetMetadata {
   private ParquetMetadata() {}
 
   /**
-   * Refuses a file that is cut short or encrypted.
+   * Reads the metadata, and throws if the file is truncated or encrypted.
    *
-   * @param local the file, or a copy of at least its end
-   * @param file what messages call it
+   * @param local the file, or a local copy of at least its footer
+   * @param file the path to show in error messages
    */
   static FileMetaData read(Path local, Path file) {
     byte[] bytes = Storage.get(file, () -> bytes(local, file));
@@ -93,7 +93,7 @@ final class ParquetMetadata {
         file);
   }
 
-  /** Ends a file whose pages have been written. */
+  /** Writes the footer, after all pages have been written. */
   static void write(FileMetaData metadata, OutputStream out) throws IOException {
     ByteArrayOutputStream ending = new ByteArrayOutputStream();
     Util.writeFileMetaData(metadata, ending);
@@ -102,7 +102,7 @@ final class ParquetMetadata {
     ending.writeTo(out);
   }
 
-  /** The key-value metadata, in which writers note what Parquet's schema cannot say. */
+  /** Returns the key-value metadata, where writers store what Parquet's schema cannot express. */
   static Map<String, String> notes(FileMetaData metadata) {
     Map<String, String> notes = new LinkedHashMap<>();
     if (metadata.isSetKey_value_metadata()) {
@@ -113,7 +113,7 @@ final class ParquetMetadata {
     return notes;
   }
 
-  /** The plain fields, in the order of each row group's column chunks. */
+  /** Returns the leaf columns, in the order of each row group's column chunks. */
   static List<SchemaElement> leaves(FileMetaData metadata) {
     return metadata.getSchema().stream()
         .skip(1)

@@ -20,9 +20,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The Parquet files that one DuckDB session reads. It keeps their footers, verifies each file's
- * checksums once, and finds the file and the column when DuckDB fails to decode one. Not
- * thread-safe.
+ * Tracks the Parquet files that one DuckDB session reads. It caches their footers and verifies each
+ * file's checksums once. When DuckDB fails to decode a file, it finds out which file and column
+ * caused the failure. Not thread-safe.
  */
 public final class ParquetReads {
   private final DuckDbEngine engine;
@@ -34,7 +34,7 @@ public final class ParquetReads {
     engine.diagnoseWith(this::refuseUndecodable);
   }
 
-  /** Reads the footers that are not known yet, at one go. */
+  /** Reads, in one batch, the footers that are not cached yet. */
   public void open(Collection<Path> files) {
     footers.putAll(
         Footers.read(engine, files.stream().filter(file -> !footers.containsKey(file)).toList()));
@@ -46,12 +46,12 @@ public final class ParquetReads {
     verified.remove(file);
   }
 
-  /** Of a file that has been opened. */
+  /** Returns the footer of a file that was passed to {@link #open}. */
   public Footer footer(Path file) {
     return requireNonNull(footers.get(file));
   }
 
-  /** Whether {@link #verify} has anything to do for a file that has been opened. */
+  /** True if an opened file may have checksums that {@link #verify} has not checked yet. */
   public boolean isUnverified(Path file) {
     return footer(file).mayHaveChecksums() && !verified.contains(file);
   }
@@ -91,7 +91,10 @@ public final class ParquetReads {
         });
   }
 
-  /** Memory that ran out, or a file that has gone, is no fault of the file's content. */
+  /**
+   * Returns false only if the file's content causes an error. Running out of memory, or a missing
+   * file, does not count.
+   */
   private boolean decodes(DuckDbEngine session, Path file, List<Integer> columns) {
     try {
       session.query(

@@ -4,16 +4,16 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The DuckDB types that Parquet holds exactly and that other readers know. */
+/** Maps DuckDB types to types that Parquet stores exactly and that other readers support. */
 public final class ParquetTypes {
   private ParquetTypes() {}
 
-  /** A whole type, nested or not, with each plain type in it replaced by one that can be stored. */
+  /** Applies the mapping to every primitive type in a type, which may be nested. */
   public static String storable(String type, UnaryOperator<String> plain) {
     return TypeSpelling.parse("", type).retyped(plain).type();
   }
 
-  /** The type that stands in for a plain one. */
+  /** Returns the type in which a primitive type is stored. */
   public static String storable(String type) {
     return switch (type) {
       case "BOOLEAN",
@@ -39,7 +39,7 @@ public final class ParquetTypes {
       // DuckDB would write these as doubles. A value of 39 digits fails its cast.
       case "HUGEINT", "UHUGEINT" -> "DECIMAL(38,0)";
       case "TIMESTAMP_S", "TIMESTAMP_MS" -> "TIMESTAMP";
-      // Among them is the interval, of which Parquet keeps only milliseconds.
+      // This includes INTERVAL, which Parquet would truncate to milliseconds.
       default -> type.startsWith("DECIMAL(") ? type : "VARCHAR";
     };
   }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The partition that a file belongs to.
  *
- * @param spec which of the table's ways of partitioning the values follow
- * @param values as {@link Draft#partitionValues} would give them
+ * @param spec the id of the partition spec that the values follow
+ * @param values in the text form of {@link Draft#partitionValues}
  */
 public record Partition(int spec, List<@Nullable String> values) {}

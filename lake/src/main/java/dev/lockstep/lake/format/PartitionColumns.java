@@ -21,7 +21,7 @@ public final class PartitionColumns {
     return names;
   }
 
-  /** The column of that name, if it can be a partition's. */
+  /** Finds a column by name, and throws if it is missing or cannot be a partition column. */
   public static Field column(List<Field> fields, String name) {
     Field field =
         Field.find(fields, name)

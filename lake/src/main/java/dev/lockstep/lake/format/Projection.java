@@ -8,7 +8,10 @@ import java.util.function.Predicate;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.IntStream;
 
-/** SQL that turns a value as a file holds it into the value of a table's field, at any depth. */
+/**
+ * Builds SQL that converts a value in a data file to the type of a table's field, including nested
+ * fields.
+ */
 public record Projection(ValueRead values) {
   /** Finds the position of a field among those of a file or of one of its structs; -1 if absent. */
   public interface Matching extends ToIntBiFunction<Field, List<Field>> {
@@ -32,7 +35,7 @@ public record Projection(ValueRead values) {
     }
   }
 
-  /** A table's value with the names that its files give the fields of its structs. */
+  /** Returns SQL for a value with its struct fields renamed to their physical names. */
   static String renamed(Dialect dialect, Field field, String value) {
     return new Projection(new ValueRead(dialect, "''", field.name(), true))
         .of(
@@ -42,7 +45,10 @@ public record Projection(ValueRead values) {
             (wanted, held) -> Sql.each(held, Field::storedName).indexOf(wanted.name()));
   }
 
-  /** The value that a field has where a file lacks it. */
+  /**
+   * Returns SQL that casts a value to the field's type, such as the default for a field that a file
+   * lacks.
+   */
   public static String absent(Field field, String value) {
     return "CAST(" + value + " AS " + field.type() + ")";
   }
@@ -85,7 +91,10 @@ public record Projection(ValueRead values) {
     };
   }
 
-  /** A type is longer than any type within it, so an inner lambda gets another name. */
+  /**
+   * Names a lambda parameter after the length of the type name. A nested type's name is always
+   * shorter, so nested lambdas get different parameter names.
+   */
   private static String item(Field field) {
     return "_lockstep_item" + field.type().length();
   }

@@ -12,7 +12,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
-/** A node of Parquet's schema, in which lists and maps have a repeated group as their middle. */
+/**
+ * A node of a Parquet schema. Lists and maps have a repeated group between them and their elements.
+ */
 record SchemaNode(Row row, List<SchemaNode> children, LeafHabits habits) {
   static SchemaNode read(Iterator<Row> rows, Iterator<LeafHabits> leaves) {
     Row row = rows.next();
@@ -28,7 +30,7 @@ record SchemaNode(Row row, List<SchemaNode> children, LeafHabits habits) {
     return habits.hasFalseBounds() || children.stream().anyMatch(SchemaNode::hasFalseBounds);
   }
 
-  /** DuckDB reads these types as wider ones, and writes those. */
+  /** True if DuckDB reads this type as a wider one, so that a rewrite changes the Parquet type. */
   boolean isRespelled() {
     String type = String.valueOf(row.textOrNull(5));
     return says("_MILLIS")
@@ -60,7 +62,7 @@ record SchemaNode(Row row, List<SchemaNode> children, LeafHabits habits) {
     }
     SchemaNode middle = children.get(0);
     if (says(" LIST") || says("ListType")) {
-      // Older writers repeat the element itself.
+      // Older writers use two-level lists, in which the repeated node is the element itself.
       boolean isElement =
           middle.children.size() != 1
               || middle.name().equals("array")

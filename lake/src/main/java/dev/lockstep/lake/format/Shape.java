@@ -6,13 +6,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A table's columns, and how its files hold them.
+ * A table's columns, and how its data files store them.
  *
- * @param key the columns that the table declares to identify a row; no format enforces that
- * @param partitionBy as the option would spell it
- * @param omitted the columns that files lack, since their partition gives the value
- * @param matchesIds whether a file's fields are found by id, where it has ids, rather than by name
- * @param carried fields that no user sees, which a row keeps when it moves to another file
+ * @param key the columns that the table declares as its row identifier; no format enforces
+ *     uniqueness
+ * @param partitionBy the partitioning, in the syntax of {@code partition_by}
+ * @param omitted partition columns that are not stored in the data files
+ * @param matchesIds whether to match a file's fields by field id, if it has ids, instead of by name
+ * @param carried hidden fields, such as Iceberg's row id, that a row keeps when it is rewritten to
+ *     another file
  */
 public record Shape(
     List<Field> fields,
@@ -21,14 +23,14 @@ public record Shape(
     Set<String> omitted,
     boolean matchesIds,
     List<Field> carried) {
-  /** What a field's initial value may call the number of a row in its file. */
+  /** The column name that a field's initial value can use for the row's position in its file. */
   public static final String POSITION = "file_row_number";
 
   public Field field(String name) {
     return Field.find(fields, name).orElseThrow();
   }
 
-  /** With this field in the place of its namesake, or else at the end. */
+  /** Returns a copy in which this field replaces the one of the same name, or is appended. */
   public Shape with(Field field) {
     List<Field> all = new ArrayList<>(fields);
     all.replaceAll(old -> old.name().equals(field.name()) ? field : old);
@@ -48,7 +50,9 @@ public record Shape(
         carried);
   }
 
-  /** Refuses a table with a column whose values could not be carried to a new file. */
+  /**
+   * Throws if the table has an unreadable column, because rewriting a file would lose its values.
+   */
   public void requireKnownTypes() {
     for (Field field : fields) {
       field
@@ -60,7 +64,7 @@ public record Shape(
     }
   }
 
-  /** The table's columns and the carried ones. */
+  /** Returns the table's columns followed by the hidden fields. */
   public List<Field> allFields() {
     return Stream.concat(fields.stream(), carried.stream()).toList();
   }

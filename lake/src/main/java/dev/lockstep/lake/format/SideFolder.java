@@ -4,8 +4,8 @@ import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Path;
 
 /**
- * The folder beside a table's own, {@code _lockstep/name}, for what must outlive the table or be
- * there before it.
+ * The folder {@code _lockstep/name} next to a table's folder. It holds files that must exist before
+ * the table is created or after it is dropped.
  */
 public record SideFolder(Path path) {
   public static SideFolder of(Path table) {

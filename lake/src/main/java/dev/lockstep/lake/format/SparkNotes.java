@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What Spark and Hive note in a Parquet footer about their calendar and their types. */
+/** Interprets the footer metadata in which Spark and Hive record their calendar and their types. */
 record SparkNotes(Map<String, String> notes, String createdBy) {
   static final String SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
@@ -15,20 +15,24 @@ record SparkNotes(Map<String, String> notes, String createdBy) {
 
   private static final String UTC = "(Etc/)?(UTC|GMT|UCT|Universal|Zulu)|Z|(UTC|GMT)?[+-]00:?00";
 
-  /** Other programs copy Spark's notes when they write its files again. */
+  /**
+   * Also checks the writer's name, because other programs copy Spark's metadata when they rewrite
+   * its files.
+   */
   boolean isSpark() {
     return createdBy.startsWith("parquet-mr")
         && (notes.containsKey(SCHEMA) || notes.containsKey(VERSION));
   }
 
   /**
-   * Spark used the Julian calendar before 3.0, for INT96 before 3.1, and still does on request. It
-   * converts a timestamp in the writer's time zone, so only one of UTC is converted here.
+   * Spark used the Julian calendar for old dates before 3.0 (before 3.1 for INT96), and still does
+   * in legacy mode. It rebases timestamps in the writer's time zone, so Lockstep converts them only
+   * if that zone was UTC.
    */
   Decoding.Rule calendar(boolean isDate, boolean isInt96) {
     String version = notes.get(VERSION);
     if (version == null) {
-      // Spark reads these files as a setting tells it to.
+      // These files do not record their calendar; Spark takes it from a session setting.
       boolean isHybrid = isSpark() || "false".equals(notes.get("writer.date.proleptic"));
       return isHybrid ? Decoding.Rule.UNKNOWN_CALENDAR : Decoding.Rule.NONE;
     }
@@ -45,7 +49,10 @@ record SparkNotes(Map<String, String> notes, String createdBy) {
         : Decoding.Rule.UNKNOWN_CALENDAR;
   }
 
-  /** The decoding of each plain field, in order; none if Spark's schema has no interval. */
+  /**
+   * Returns the decoding of each leaf column in order, or an empty list if Spark's schema has no
+   * interval.
+   */
   List<Decoding> intervals() {
     String schema = notes.getOrDefault(SCHEMA, "");
     List<Decoding> leaves = new ArrayList<>();

@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The folder that a Spark streaming query writes. Its log lists the files of finished batches; any
- * other file is from a batch that failed or is still running.
+ * The output folder of a Spark streaming query. Its log lists the files of finished batches. Any
+ * other file belongs to a batch that failed or is still running.
  *
- * @param committed the files' names, each after its partition folders
+ * @param committed the names of the listed files, each prefixed with its partition folders
  */
 record SparkStream(Path folder, Set<String> committed) {
   static final String LOG = "_spark_metadata";
@@ -69,7 +69,10 @@ record SparkStream(Path folder, Set<String> committed) {
     }
   }
 
-  /** The log's paths are absolute, and the folder may have been moved since. */
+  /**
+   * Keeps only the partition folders and the file name, because the log has absolute paths and the
+   * folder may have been moved.
+   */
   private static String withPartitions(String path) {
     List<String> parts = List.of(path.split("/", -1));
     int first = parts.size() - 1;

@@ -8,20 +8,26 @@ import java.util.Optional;
 public interface TableFile {
   Path path();
 
-  /** Deleted rows included. */
+  /** Returns the row count, including deleted rows. */
   long rows();
 
   long bytes();
 
   Partition partition();
 
-  /** The value, as SQL, that the table's metadata gives a column throughout this file. */
+  /**
+   * Returns SQL for a column's value if the table metadata supplies it for the whole file, as it
+   * does for a partition column.
+   */
   Optional<String> constant(Field column);
 
-  /** Empty if they are not known. */
+  /** Returns the column's lower and upper bound in this file, or empty if they are unknown. */
   Optional<Bounds> bounds(Field column);
 
-  /** Whether the table's readers follow a footer that says its dates are in the Julian calendar. */
+  /**
+   * True if other readers of this format convert dates when a footer says they use the Julian
+   * calendar.
+   */
   default boolean allowsJulianDates() {
     return true;
   }

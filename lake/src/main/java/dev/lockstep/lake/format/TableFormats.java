@@ -11,13 +11,13 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * Recognises the folders whose files are not simply a table's rows. One instance serves one walk
- * down a tree of folders. Not thread-safe.
+ * Detects folders that belong to a table format, such as Delta or Hudi, whose data files cannot
+ * simply be read as the table's rows. Use one instance for each directory walk. Not thread-safe.
  */
 public final class TableFormats {
   private static final String HUDI_STEP = "Lockstep cannot read Hudi; export the table with Spark.";
 
-  /** The folders of a compaction and of a range of transactions. */
+  /** Matches the base and delta folders of a transactional Hive table. */
   private static final Pattern HIVE_TRANSACTION =
       Pattern.compile("(base_0\\d{6}|(delete_)?delta_0\\d{6}_0\\d{6}(_\\d{4})?)(_v\\d+)?");
 
@@ -28,8 +28,8 @@ public final class TableFormats {
   private boolean hasLookedAbove;
 
   /**
-   * A folder's entries, without the files that a Spark stream has not committed. Refuses a folder
-   * that is, or is part of, a table with a format of its own.
+   * Returns a folder's entries, without files that a Spark stream has not committed. Throws if the
+   * folder is all or part of a table in a format such as Delta or Hudi.
    */
   public List<Path> plainEntries(Path folder, List<Path> entries) {
     if (!hasLookedAbove) {
@@ -42,7 +42,10 @@ public final class TableFormats {
     return entries.stream().filter(this::isCommitted).toList();
   }
 
-  /** In a store, the user may have no right to anything above the prefix. */
+  /**
+   * Checks parent folders on local disk only. In an object store, the user may not be allowed to
+   * list anything above the prefix.
+   */
   private void lookAbove(Path folder) {
     Path above = folder.getParent();
     if (above != null && Storage.isLocal(folder) && Storage.name(folder).matches("data|.+=.*")) {
@@ -67,7 +70,10 @@ public final class TableFormats {
     subfolder.apply(SparkStream.LOG).ifPresent(log -> streams.add(SparkStream.read(folder, log)));
   }
 
-  /** These show in every partition, also where nothing above it can be seen. */
+  /**
+   * These names appear inside each partition, so they work even if the parent folders cannot be
+   * listed.
+   */
   private static void recogniseByName(Path folder, String name) {
     if (name.startsWith(".hoodie_partition_metadata")) {
       refuse(folder, "part of a Hudi", HUDI_STEP);
@@ -92,7 +98,7 @@ public final class TableFormats {
         || Files.isDirectory(entry);
   }
 
-  /** The log of the Spark stream that this walk has met, if any. */
+  /** Returns the log of the first Spark stream found in this walk, if any. */
   public Optional<Path> streamLog() {
     return streams.stream().map(stream -> stream.folder().resolve(SparkStream.LOG)).findFirst();
   }

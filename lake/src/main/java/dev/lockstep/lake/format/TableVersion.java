@@ -7,7 +7,9 @@ import java.util.Optional;
 
 /** A table as it was at one moment. Immutable, but read lazily and not thread-safe. */
 public interface TableVersion {
-  /** The name of the folder, in a table's and beside it, that holds Lockstep's own files. */
+  /**
+   * The name of the folders, inside and next to a table's folder, that hold Lockstep's own files.
+   */
   String OWN_FOLDER = "_lockstep";
 
   boolean exists();
@@ -15,52 +17,59 @@ public interface TableVersion {
   /** As {@link DestinationTable#incarnation}. */
   String incarnation();
 
-  /** The folder that the table names as its own, which need not be its {@link Warehouse#folder}. */
+  /**
+   * Returns the location in the table's metadata, which may differ from {@link Warehouse#folder}.
+   */
   default Optional<Path> location() {
     return Optional.empty();
   }
 
   /**
-   * The folder whose {@link #OWN_FOLDER} holds the files that the state names, if not the usual.
+   * Returns the folder whose {@link #OWN_FOLDER} holds the files that the sync state refers to, or
+   * empty for the default folder.
    */
   default Optional<Path> stateLocation() {
     return location();
   }
 
-  /** What Lockstep's last commit was given to store. */
+  /** Returns the sync state that Lockstep's last commit stored. */
   Optional<String> state();
 
-  /** How a user discards that state. */
+  /**
+   * Returns an instruction, for error messages, that tells the user how to discard the sync state.
+   */
   String stateRemedy();
 
-  /** Whether the table has been put back to before Lockstep's last commit. */
+  /** True if the table was rolled back to a version before Lockstep's last commit. */
   default boolean isRolledBack() {
     return false;
   }
 
-  /** In a format that keeps no past, the data files that are newer than Lockstep's last commit. */
+  /** For a format without history, returns the data files modified after Lockstep's last commit. */
   default List<Path> newerFiles() {
     return List.of();
   }
 
-  /** Refuses by name what cannot be read exactly. */
+  /** Returns the schema. Must throw an error that names any feature that cannot be read exactly. */
   Shape shape();
 
-  /** Refuses by name what cannot be read exactly. */
+  /** Returns the schema. Must throw an error that names any feature that cannot be read exactly. */
   List<TableFile> files();
 
-  /** Warnings about how it is read. */
+  /** Returns warnings about how the table is read. */
   default List<String> notes() {
     return List.of();
   }
 
-  /** Refuses by name a feature that a writer would have to honour, and Lockstep cannot. */
+  /**
+   * Throws an error that names any table feature that writers must support and Lockstep does not.
+   */
   void requireWritable();
 
   /** Starts the commit that follows this version. */
   Draft draft(Leftovers leftovers);
 
-  /** Empty if the format keeps no past. */
+  /** Returns the table's history, or empty if the format keeps none. */
   default Optional<Timeline> timeline() {
     return Optional.empty();
   }

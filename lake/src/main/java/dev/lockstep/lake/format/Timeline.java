@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** A table's versions, up to the one that it was taken from. */
+/** A table's history, up to the version from which this object was obtained. */
 public interface Timeline {
   /** As {@link Snapshots#list}. */
   List<Snapshots.Entry> list(int limit);
@@ -14,14 +14,15 @@ public interface Timeline {
   /** As {@link Snapshots#idAt}. */
   Optional<String> idAt(Instant time);
 
-  /** A number that never falls from one of the table's commits to the next, not even a rollback. */
+  /** Returns a number that never decreases from one commit to the next, even after a rollback. */
   long sequence();
 
-  /** Empty if the version is not kept. */
+  /** Returns the version with this id, or empty if it has expired or never existed. */
   Optional<TableVersion> at(String id);
 
   /**
-   * Expires the versions that were no longer current at a time, and deletes what only they need.
+   * Expires the versions that had been superseded by the given time, and deletes the files that
+   * only they use.
    */
   Upkeep expire(Instant before);
 }

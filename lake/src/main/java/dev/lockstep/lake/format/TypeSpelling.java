@@ -4,7 +4,7 @@ import dev.lockstep.sql.duckdb.NestedTypeName;
 import dev.lockstep.text.Sql;
 import java.util.List;
 
-/** Reads and writes DuckDB's spelling of nested types. */
+/** Parses and formats DuckDB type names, including nested types. */
 final class TypeSpelling {
   private TypeSpelling() {}
 

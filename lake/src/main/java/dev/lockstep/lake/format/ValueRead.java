@@ -5,11 +5,12 @@ import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.util.List;
 
 /**
- * SQL that turns a plain value of a Parquet file into a table's value, exactly, or else stops the
- * statement with a refusal. A column that no statement reads is never refused.
+ * Builds SQL that converts a primitive value in a Parquet file to the table's type. If the
+ * conversion would not be exact, the SQL raises an error, but only in a statement that reads the
+ * column.
  *
  * @param file SQL for the name of the row's file
- * @param column the column that the value is in, at any depth
+ * @param column the top-level column that contains the value
  * @param allowsJulianDates false if the table's other readers ignore the writer's calendar
  */
 public record ValueRead(Dialect dialect, String file, String column, boolean allowsJulianDates) {
@@ -22,7 +23,7 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
   private static final List<String> MICROSECOND_TIMESTAMPS =
       List.of("TIMESTAMP", "TIMESTAMP WITH TIME ZONE");
 
-  /** The reason continues "the column x …". */
+  /** Returns SQL that raises an error. The reason completes the sentence "the column x …". */
   String refusal(String reason) {
     return DuckDbEngine.refusal(
         file + " || " + dialect.literal(": the column \"" + column + "\" " + reason));
@@ -35,7 +36,7 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
   String of(Field wanted, Field held, String value) {
     Decoding.Rule rule = (Decoding.Rule) held.storage().decoding();
     if (rule.isInterval() && !wanted.plainType().equals(held.plainType())) {
-      // A Delta or Iceberg schema says what the integer means, whatever the file's writer noted.
+      // The Delta or Iceberg schema decides what the integer means, whatever the footer says.
       return converted(wanted, "BIGINT", value);
     }
     return converted(wanted, held.plainType(), decoded(rule, held.plainType(), value));
@@ -91,7 +92,10 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
         value);
   }
 
-  /** A cast between text and bytes would add or read escapes. */
+  /**
+   * Converts between text and bytes with encode and decode, because a cast would add or interpret
+   * escapes.
+   */
   private String converted(Field wanted, String from, String value) {
     String to = wanted.plainType();
     String misfit =
@@ -114,7 +118,7 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
           misfit,
           nearest);
     }
-    // A column that was text for want of values may hold empty strings.
+    // A column that was typed as text only because it had no values may hold empty strings.
     return cast(wanted, from, from.equals("VARCHAR") ? "nullif(" + value + ", '')" : value, misfit);
   }
 
@@ -130,7 +134,7 @@ public record ValueRead(Dialect dialect, String file, String column, boolean all
             cast);
   }
 
-  /** Nanoseconds reach only from 1677 to 2262. */
+  /** True if the cast can never lose a value. TIMESTAMP_NS only covers the years 1677 to 2262. */
   private static boolean holdsAll(String to, String from) {
     return to.equals("VARCHAR")
         || (MICROSECOND_TIMESTAMPS.contains(from) && MICROSECOND_TIMESTAMPS.contains(to))

@@ -7,23 +7,24 @@ import java.util.List;
 
 /** The tables of one endpoint, in one format. Not thread-safe. */
 public interface Warehouse extends AutoCloseable {
-  /** The folder in which new tables get theirs. */
+  /** Returns the folder under which new tables are created. */
   Path root();
 
-  /** How a message names it. */
+  /** Returns how messages refer to this catalog. */
   default String place() {
     return root().toString();
   }
 
-  /** Gives the paths of its files. */
+  /** Returns the resolver that turns file locations into paths. */
   LocationResolver locations();
 
   /** The names of the tables, in order. */
   List<String> tables();
 
   /**
-   * The table's folder, without links, whether or not the table exists. Its side folder is beside
-   * this, even if its files are at another {@link TableVersion#location}.
+   * Returns the table's folder with symbolic links resolved, whether or not the table exists. The
+   * {@link SideFolder} is next to this folder, even if the table's files are at another {@link
+   * TableVersion#location}.
    */
   default Path folder(String table) {
     return Storage.real(root().resolve(table));
@@ -39,9 +40,9 @@ public interface Warehouse extends AutoCloseable {
   default void requireOwn(String table) {}
 
   /**
-   * Completes a commit that a killed run left half done, with the table's lock held.
+   * Completes a commit that a killed run left half done. The caller holds the table's lock.
    *
-   * @return how many files it deleted
+   * @return the number of files deleted
    */
   default long recover(String table) {
     return 0;

@@ -18,15 +18,17 @@ import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 
 /**
- * What DuckDB overlooks in a file that another program wrote.
+ * What Lockstep must know about a file's writer to read the file correctly, and DuckDB ignores.
  *
- * @param leaves one for each plain field, in order; none if there is nothing to say
- * @param isSpark whether Spark wrote it, whose INT96 values hold no nanoseconds
- * @param isDuckDb whether DuckDB wrote it, which stores true bounds and no page checksums
+ * @param leaves one entry for each leaf column in order, or empty if no column needs special
+ *     handling
+ * @param isSpark whether Spark wrote the file; its INT96 values never have nanoseconds
+ * @param isDuckDb whether DuckDB wrote the file; its bounds are reliable and it stores no page
+ *     checksums
  */
 record WriterHabits(List<LeafHabits> leaves, boolean isSpark, boolean isDuckDb) {
   /**
-   * How one plain field was written.
+   * How one leaf column was written.
    *
    * @param hasFalseBounds whether a value may lie outside its row group's minimum and maximum
    */
@@ -50,7 +52,7 @@ record WriterHabits(List<LeafHabits> leaves, boolean isSpark, boolean isDuckDb) 
     List<LeafHabits> leaves = new ArrayList<>();
     for (SchemaElement leaf : elements) {
       List<ColumnMetaData> chunks = chunks(file, leaves.size());
-      // A program that copies a note to a file with other columns leaves it wrong.
+      // Ignore a schema with the wrong column count: a program copied it from another file.
       Decoding decoding =
           noted.size() == elements.size() && isBareInteger(leaf)
               ? noted.get(leaves.size())
@@ -81,7 +83,7 @@ record WriterHabits(List<LeafHabits> leaves, boolean isSpark, boolean isDuckDb) 
         && !leaf.isSetConverted_type();
   }
 
-  /** Spark leaves a timestamp without a time zone as it is. */
+  /** Spark does not rebase timestamps that have no time zone. */
   private static Decoding calendar(
       SparkNotes spark, SchemaElement leaf, List<ColumnMetaData> chunks) {
     ConvertedType type = leaf.getConverted_type();
@@ -100,7 +102,10 @@ record WriterHabits(List<LeafHabits> leaves, boolean isSpark, boolean isDuckDb) 
         : calendar;
   }
 
-  /** Recent values need no conversion, which would keep DuckDB from skipping row groups. */
+  /**
+   * True if the statistics show that all values are from 1900 or later. Those need no calendar
+   * conversion, and a conversion would stop DuckDB from skipping row groups.
+   */
   private static boolean isRecent(ConvertedType type, ColumnMetaData chunk) {
     if (chunk.getType() == Type.INT96
         || !chunk.isSetStatistics()

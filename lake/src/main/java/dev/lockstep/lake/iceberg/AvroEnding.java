@@ -9,8 +9,8 @@ import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 
 /**
- * Tells whether a manifest or a manifest list is whole. Avro's reader takes a last block that is
- * cut short for the end of the file, so that the table would silently lack the files named there.
+ * Checks that a manifest or manifest list is not truncated. Avro's reader treats a truncated last
+ * block as the end of the file, which would silently drop the data files listed in that block.
  */
 final class AvroEnding {
   private static final byte[] MAGIC = {'O', 'b', 'j', 1};
@@ -18,7 +18,10 @@ final class AvroEnding {
 
   private AvroEnding() {}
 
-  /** The header and every block end with the same marker. Leaves the channel at its start. */
+  /**
+   * In a complete file, the header and the last block end with the same sync marker. Rewinds the
+   * channel afterwards.
+   */
   static boolean isWhole(SeekableByteChannel file) throws IOException {
     try {
       DataInputStream header = from(file, 0);
@@ -41,7 +44,10 @@ final class AvroEnding {
         new BufferedInputStream(Channels.newInputStream(file.position(position))));
   }
 
-  /** A map comes in blocks of pairs. A negative count is followed by the block's size. */
+  /**
+   * Avro stores a map as blocks of key-value pairs. A negative count is followed by the block's
+   * size.
+   */
   private static void skipMetadata(DataInputStream in) throws IOException {
     for (long pairs = number(in); pairs != 0; pairs = number(in)) {
       if (pairs < 0) {
@@ -53,7 +59,7 @@ final class AvroEnding {
     }
   }
 
-  /** Seven bits a byte, with the sign in the lowest bit. */
+  /** Reads a zigzag varint: seven bits in each byte, with the sign in the lowest bit. */
   private static long number(DataInputStream in) throws IOException {
     long bits = 0;
     int shift = 0;

@@ -13,22 +13,27 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What {@code iceberg:DIR?catalog=NAME&uri=URI&namespace=NS&format_version=N} says.
+ * The parsed form of {@code iceberg:DIR?catalog=NAME&uri=URI&namespace=NS&format_version=N}.
  *
- * @param formatVersion that of the tables that Lockstep creates
+ * @param formatVersion the format version for tables that Lockstep creates
  */
 record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, String formatVersion) {
   private static final List<String> NAMES =
       List.of("catalog", "uri", "namespace", "format_version");
 
-  /** Only these names end a value, so that a database's uri may have parameters of its own. */
+  /**
+   * Splits only before the known parameter names, so that a database uri can have its own
+   * parameters.
+   */
   private static final String SQL_PARAMETER = "[?&](?=(" + String.join("|", NAMES) + ")=)";
 
   private static final String REST_PARAMETER = "[?&](?=[\\w.-]+=)";
 
   /** Where the catalog is. */
   sealed interface Catalog permits SqlAddress, RestAddress {
-    /** Tells a namespace of this catalog from all others, and holds no secret. */
+    /**
+     * Returns a text that uniquely identifies a namespace of this catalog and contains no secret.
+     */
     String place(String namespace);
   }
 
@@ -78,7 +83,10 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
     return new CatalogAddress(warehouse, catalog, namespace, formatVersion);
   }
 
-  /** Repeats nothing of the endpoint: under a misspelt name, a secret would not be hidden. */
+  /**
+   * The errors do not quote the URL, because a secret under a misspelt parameter name would not be
+   * masked.
+   */
   private static void requireRestParameter(String name, Set<String> earlier) {
     List<String> known = Stream.concat(NAMES.stream(), RestAddress.NAMES.stream()).toList();
     if (!known.contains(name) && !name.matches("header\\..+")) {
@@ -90,7 +98,7 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
     }
   }
 
-  /** Holds no secret. */
+  /** Identifies the namespace without revealing any secret. */
   String place() {
     return catalog.place(namespace);
   }

@@ -9,7 +9,10 @@ import java.util.Properties;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 
-/** Connects to a SQL catalog. Under Spark, the library's own class loader may see no driver. */
+/**
+ * Connects to a SQL catalog from Lockstep's class loader. Under Spark, Iceberg's class loader may
+ * not see the JDBC driver.
+ */
 final class CatalogDatabase extends JdbcClientPool {
   private final JdbcAddress address;
 

@@ -17,12 +17,13 @@ import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A SQLite catalog that is one object in a store. Each of the library's statements runs on a copy
- * of it, and one that changes the copy counts only if the object is still the version that it saw.
- * Otherwise it runs again, where the library's own condition on the table's metadata decides.
+ * Connects to a SQLite catalog file in an object store. Each statement runs on a local copy. A
+ * changed copy is uploaded only if the object has not changed in the meantime. Otherwise the
+ * statement runs again on the new version, where Iceberg's own check of the metadata location
+ * detects any conflict.
  */
 final class CatalogObject extends JdbcClientPool {
-  /** Stands where the library wants an address. */
+  /** A placeholder for the JDBC URL that Iceberg requires. */
   static final String URL = "jdbc:sqlite::memory:";
 
   private final Path file;
@@ -61,7 +62,7 @@ final class CatalogObject extends JdbcClientPool {
     return unchecked(result);
   }
 
-  /** An action may give null. */
+  /** Bypasses the null check, because an action may return null. */
   @SuppressWarnings("NullAway")
   private static <R> R unchecked(AtomicReference<@Nullable R> result) {
     return result.get();

@@ -33,8 +33,8 @@ import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 
 /**
- * Writes the deleted positions of data files: one set for each, which takes the place of its
- * earlier ones, so that reading stays as quick after any number of commits.
+ * Writes position delete files or deletion vectors. Each data file gets one set of positions that
+ * replaces its earlier ones, so reads do not slow down as commits accumulate.
  */
 record DeleteFiles(
     Table table, StorageIo io, DuckDbEngine engine, String codec, Leftovers leftovers) {
@@ -44,7 +44,7 @@ record DeleteFiles(
         : vectors(thinned);
   }
 
-  /** With the types that this commit gives its columns. */
+  /** Returns the file's partition spec with the column types of the pending commit. */
   private PartitionSpec spec(IcebergFile data) {
     return requireNonNull(table.specs().get(data.spec().specId()));
   }
@@ -76,7 +76,8 @@ record DeleteFiles(
                     + ")",
                 FileWriter.USUAL_GROUP_ROWS);
     Storage.force(Storage.parent(path));
-    // Equal bounds on the path are how readers see that it concerns this data file alone.
+    // Equal lower and upper bounds on the path tell readers that the deletes apply to one data
+    // file.
     Map<Integer, ByteBuffer> bounds =
         Map.of(
             MetadataColumns.DELETE_FILE_PATH.fieldId(), ByteBuffer.wrap(dataFile.getBytes(UTF_8)));

@@ -24,18 +24,19 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 
 /**
- * Deletes the files that only expired snapshots need. They are listed beside the table before the
- * expiry commits, since afterwards nothing names them, and a run that died would leave them for
- * good.
+ * Deletes the files that only expired snapshots use. Their names are saved in the {@link
+ * SideFolder} before the expiry commits. Afterwards no metadata refers to them, so a run that
+ * crashed would otherwise leave them behind forever.
  */
 record ExpiredFiles(Table table, StorageIo io) {
   private Path list() {
-    // A renamed table shares its folder with its successor.
+    // The name includes the table id, because a renamed table shares its folder with any new table
+    // that takes its old name.
     return SideFolder.of(Storage.real(io.path(table.location())))
         .resolve("expiring-" + Digest.of(IcebergVersion.incarnation(table)));
   }
 
-  /** Lists what snapshots need that are about to expire. */
+  /** Saves the list of files used by the snapshots that are about to expire. */
   void expect(List<Snapshot> expiring) {
     Set<String> files = neededBy(expiring);
     Storage.replace(list(), Json.write(List.copyOf(files)));
@@ -98,7 +99,10 @@ record ExpiredFiles(Table table, StorageIo io) {
         });
   }
 
-  /** A file that was added to the table from elsewhere is still its owner's. */
+  /**
+   * True if the file is in one of the table's folders. A file imported from elsewhere is never
+   * deleted.
+   */
   private boolean isOwn(Path file) {
     Map<String, String> properties = table.properties();
     return Stream.of(

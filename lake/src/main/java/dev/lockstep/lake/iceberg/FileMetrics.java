@@ -17,7 +17,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.UnicodeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A new file's statistics as Iceberg's metrics, in as much detail as the table asks for. */
+/** Converts a new file's statistics to Iceberg metrics, following the table's metrics modes. */
 final class FileMetrics {
   private final Schema schema;
   private final MetricsConfig config;
@@ -58,7 +58,7 @@ final class FileMetrics {
     if (stats.nulls() != null) {
       nulls.put(id, stats.nulls());
     }
-    // DuckDB gives no bounds where there is a NaN, and does not count them.
+    // DuckDB does not count NaNs, but writes no bounds if there is one. So bounds imply no NaN.
     if ((type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE)
         && (bounds != null || stats.isAllNull())) {
       nans.put(id, 0L);
@@ -79,7 +79,7 @@ final class FileMetrics {
       low = UnicodeUtil.truncateStringMin(low, length);
       high = UnicodeUtil.truncateStringMax(high, length);
     } else if (type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE) {
-      // Iceberg sorts -0.0 below 0.0, and DuckDB holds them equal.
+      // Iceberg sorts -0.0 below 0.0, but DuckDB treats them as equal.
       low = low.equals("0.0") ? "-0.0" : low;
       high = high.equals("-0.0") ? "0.0" : high;
     }

@@ -9,17 +9,17 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 
-/** One namespace of a catalog, which is not opened before it is used. Not thread-safe. */
+/** Accesses one namespace of an Iceberg catalog, and connects on first use. Not thread-safe. */
 interface IcebergCatalog {
-  /** The folder in the endpoint's that stands for the namespace. */
+  /** Returns the namespace's subfolder of the endpoint's folder. */
   Path root();
 
   List<String> tables();
 
-  /** Throws {@link org.apache.iceberg.exceptions.NoSuchTableException} if there is none. */
+  /** Loads a table, or throws {@link org.apache.iceberg.exceptions.NoSuchTableException}. */
   Table load(String name);
 
-  /** Starts the commit that makes a table. It fails if the name has been taken by then. */
+  /** Starts a transaction that creates a table. Its commit fails if the table exists by then. */
   Transaction create(
       String name,
       Schema schema,

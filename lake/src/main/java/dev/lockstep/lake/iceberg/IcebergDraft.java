@@ -37,9 +37,15 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction: the schema, at most one snapshot, and the state. Not thread-safe. */
+/**
+ * An Iceberg transaction with schema changes, at most one snapshot, and the sync state. Not
+ * thread-safe.
+ */
 final class IcebergDraft implements Draft {
-  /** Many small commits would otherwise leave many manifests, and a metadata file for each. */
+  /**
+   * Properties for new tables. Without them, frequent small commits would pile up manifests and
+   * metadata files.
+   */
   private static final Map<String, String> NEW_TABLE =
       Map.of(
           TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
@@ -56,7 +62,9 @@ final class IcebergDraft implements Draft {
   private boolean outdatesFiles;
   private @Nullable Consumer<RowDelta> adopted;
 
-  /** A draft for a table that exists, or with null for one to create. */
+  /**
+   * Starts a commit on top of {@code base}, or one that creates the table if {@code base} is null.
+   */
   IcebergDraft(
       IcebergWarehouse warehouse, String name, @Nullable IcebergVersion base, Leftovers leftovers) {
     this.warehouse = warehouse;
@@ -71,7 +79,7 @@ final class IcebergDraft implements Draft {
     return requireNonNull(transaction);
   }
 
-  /** Takes another engine's write as the commit's snapshot. */
+  /** Uses the files that another engine wrote as this commit's snapshot. */
   void adopt(Consumer<RowDelta> files) {
     adopted = files;
   }
@@ -117,7 +125,7 @@ final class IcebergDraft implements Draft {
               for (Types.NestedField column : identifies ? key : List.<Types.NestedField>of()) {
                 order.asc(column.name());
                 if (column.type().typeId() == Type.TypeID.STRING) {
-                  // The usual 16 characters would not tell apart keys that start alike.
+                  // The default of 16 characters cannot distinguish keys with a long common prefix.
                   properties.put(
                       TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column.name(),
                       "truncate(128)");
@@ -163,7 +171,10 @@ final class IcebergDraft implements Draft {
     return outdatesFiles;
   }
 
-  /** Version 1 has no deletes. A table that does not say how it wants merges gets the cheap way. */
+  /**
+   * Format version 1 has no delete files. A table that sets no write mode gets merge-on-read, which
+   * writes less.
+   */
   @Override
   public Removal removal() {
     Map<String, String> properties = table().properties();
@@ -184,8 +195,9 @@ final class IcebergDraft implements Draft {
   }
 
   /**
-   * The library writes NULL for a dropped column's partition value in every manifest that it makes
-   * or merges. That parts a data file from its deletes, so these files must have none.
+   * Returns the files partitioned by a column that was dropped. Iceberg writes NULL for that
+   * partition value in every manifest that it creates or merges, after which deletes no longer
+   * match their data file. So these files must not have deletes.
    */
   private Stream<IcebergFile> withLostPartition() {
     return Stream.ofNullable(base)
@@ -194,7 +206,7 @@ final class IcebergDraft implements Draft {
         .filter(IcebergFile::hasLostPartition);
   }
 
-  /** Even a commit that only adds rows may merge manifests. */
+  /** This also applies to a commit that only adds rows, because it may merge manifests. */
   @Override
   public void requireMergeable() {
     if (withLostPartition().anyMatch(file -> !file.deleteFiles().isEmpty())) {

@@ -18,7 +18,7 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 
-/** Words the library's failures for users. */
+/** Turns the Iceberg library's exceptions into errors for users. */
 final class IcebergFailures {
   private IcebergFailures() {}
 
@@ -56,7 +56,10 @@ final class IcebergFailures {
     }
   }
 
-  /** Avro is not on the compiler's class path, and a broken block fails as it is unpacked. */
+  /**
+   * Matches by class name because Avro is not a compile-time dependency. A damaged block can also
+   * fail with a ZipException during decompression.
+   */
   private static boolean isOfAvro(RuntimeException failure) {
     return !(failure instanceof LockstepException)
         && Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)

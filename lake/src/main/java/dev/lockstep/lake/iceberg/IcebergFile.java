@@ -42,7 +42,10 @@ record IcebergFile(
     StorageIo io,
     Dialect dialect)
     implements TableFile {
-  /** Refuses what would be misread, and a store that is not allowed, before Spark can go there. */
+  /**
+   * Rejects files that would be misread, and stores that are not allowed, before Spark can access
+   * them.
+   */
   IcebergFile {
     requireReadable(entry);
     io.path(entry.location());
@@ -115,8 +118,8 @@ record IcebergFile(
   }
 
   /**
-   * Converts the partition values of the file and its deletes, in place, to the types that they
-   * have since a column was promoted. A commit takes no others.
+   * Converts the partition values of this file and its delete files, in place, to the promoted
+   * column types. Iceberg rejects a commit whose partition values have the old types.
    */
   void promotePartition(PartitionSpec promoted) {
     Class<?>[] classes = promoted.javaClasses();
@@ -141,7 +144,10 @@ record IcebergFile(
         .flatMap(low -> bound(id, entry.upperBounds()).map(high -> new Bounds(low, high)));
   }
 
-  /** A bound of four bytes is a date's, from before the column became a timestamp. */
+  /**
+   * Ignores a four-byte bound of a timestamp column: it was written while the column was still a
+   * date.
+   */
   private Optional<String> bound(int id, @Nullable Map<Integer, ByteBuffer> bounds) {
     Type type = schema.findType(id);
     ByteBuffer bytes = bounds == null ? null : bounds.get(id);
@@ -187,7 +193,8 @@ record IcebergFile(
   }
 
   /**
-   * The deletes that name no other data file, and so go with this one or when they are replaced.
+   * Returns the delete files that apply only to this data file. They can be removed when the data
+   * file is removed or gets new deletes.
    */
   List<DeleteFile> ownDeletes() {
     return deleteFiles.stream().filter(ContentFileUtil::isFileScoped).toList();

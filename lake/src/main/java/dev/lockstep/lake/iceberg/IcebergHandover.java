@@ -17,7 +17,10 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 
-/** Lets another engine write the files of a draft, on a copy of the table's metadata. */
+/**
+ * Lets another engine, such as Spark, write the data files of a pending commit. The engine works on
+ * a copy of the table's metadata.
+ */
 public final class IcebergHandover {
   private final IcebergDraft draft;
 
@@ -33,7 +36,7 @@ public final class IcebergHandover {
     return metadata(((IcebergVersion) version).table());
   }
 
-  /** As the draft has changed it so far. */
+  /** Returns the table's metadata with the pending changes applied. */
   public TableMetadata metadata() {
     return metadata(draft.table());
   }
@@ -42,7 +45,9 @@ public final class IcebergHandover {
     return ((HasTableOperations) table).operations().current();
   }
 
-  /** The location of a folder for the new files, which goes if the commit never lands. */
+  /**
+   * Returns the location of a folder for the new files. The folder is deleted if the commit fails.
+   */
   public String newFolder() {
     String location =
         draft.table().locationProvider().newDataLocation(draft.leftovers().newFolderName());
@@ -50,7 +55,10 @@ public final class IcebergHandover {
     return location;
   }
 
-  /** Makes a snapshot of the copy the draft's. If that outdates the stored files, they all go. */
+  /**
+   * Copies the changes of the other engine's snapshot into the pending commit. If the schema change
+   * requires a rewrite, all existing files are removed.
+   */
   public AdoptedFiles adopt(org.apache.iceberg.SnapshotChanges written) {
     List<DataFile> added = listed(written.addedDataFiles());
     List<DataFile> removed = listed(written.removedDataFiles());

@@ -53,7 +53,10 @@ final class IcebergShapes {
                 column.fieldId(), column.name(), List.of(), "NULL", "NULL", Decoding.Rule.NONE));
   }
 
-  /** Identifier fields are a set; the sort order gives theirs. */
+  /**
+   * Returns the key columns. Identifier fields have no order, so the table's sort order supplies
+   * it.
+   */
   private static List<String> key(Table table, Schema schema) {
     Set<Integer> ids = schema.identifierFieldIds();
     List<Integer> sorted = table.sortOrder().fields().stream().map(SortField::sourceId).toList();
@@ -65,7 +68,7 @@ final class IcebergShapes {
                     column -> sorted.containsAll(ids) ? sorted.indexOf(column.fieldId()) : 0))
             .map(Types.NestedField::name)
             .toList();
-    // A part of the key that lies within a struct cannot be named, and the rest is no key.
+    // A key field nested in a struct is not supported, and the other fields alone are not a key.
     return key.size() == ids.size() ? key : List.of();
   }
 

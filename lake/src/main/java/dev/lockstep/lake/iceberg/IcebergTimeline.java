@@ -26,11 +26,12 @@ import org.apache.iceberg.util.SnapshotUtil;
 /**
  * An Iceberg table's snapshots.
  *
- * @param live the same table, free to commit on top of other writers
+ * @param live the same table, not pinned to one version, so that it can commit on top of other
+ *     writers
  */
 record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String place)
     implements Timeline {
-  /** The entry of a snapshot's summary that names the run. */
+  /** The snapshot summary property that holds the run id. */
   static final String RUN_ID = "lockstep.run-id";
 
   @Override
@@ -72,12 +73,16 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
         .map(snapshot -> new IcebergVersion(latest, snapshot));
   }
 
-  /** The library keeps what tags and branches name, and the table's own minimum of snapshots. */
+  /**
+   * Iceberg keeps snapshots that a tag or branch refers to, and the table's minimum number of
+   * snapshots.
+   */
   @Override
   public Upkeep expire(Instant before) {
     Table table = latest.table();
     long kept = before.toEpochMilli();
-    // After a rollback, a snapshot is current from later than it was made.
+    // A rollback makes an old snapshot current again, so use the history to find those still
+    // needed.
     Long then = SnapshotUtil.nullableSnapshotIdAsOfTime(table, kept);
     for (HistoryEntry entry : table.history()) {
       Snapshot snapshot = table.snapshot(entry.snapshotId());

@@ -12,7 +12,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Iceberg's columns as {@link Field}s, and back. */
+/** Converts between Iceberg columns and {@link Field}s. */
 final class IcebergTypes {
   private static final Map<Type, String> PLAIN =
       Map.ofEntries(

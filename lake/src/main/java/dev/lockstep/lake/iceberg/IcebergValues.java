@@ -16,11 +16,14 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Values in the library's form, as text and as SQL. */
+/** Converts values between Iceberg's Java representation, text and SQL. */
 final class IcebergValues {
   private IcebergValues() {}
 
-  /** SQL for the text that {@link #parse} reads. An infinite time would turn into NULL. */
+  /**
+   * Returns SQL that formats a value as the text that {@link #parse} reads. It raises an error for
+   * an infinite date or timestamp, which would otherwise become NULL.
+   */
   static String textSql(Type type, String value, String column, Dialect dialect) {
     String number =
         switch (type.typeId()) {
@@ -68,7 +71,7 @@ final class IcebergValues {
     return text.replaceFirst("inf$", "Infinity").replaceFirst("-?nan", "NaN");
   }
 
-  /** SQL that a cast to the column's type makes the value. */
+  /** Returns SQL that gives the value when it is cast to the column's type. */
   static String sql(Type type, @Nullable Object value, Dialect dialect) {
     if (value == null || !type.isPrimitiveType()) {
       return "NULL";
@@ -83,7 +86,7 @@ final class IcebergValues {
     };
   }
 
-  /** The value as a {@link Bounds} spells it. */
+  /** Formats a value as text for {@link Bounds}. */
   static String boundText(Type type, Object value) {
     return switch (type.typeId()) {
       case DATE -> DateTimeUtil.dateFromDays((Integer) value).toString();
@@ -93,7 +96,10 @@ final class IcebergValues {
     };
   }
 
-  /** The reverse of {@link #boundText}; empty for the end of the day, which Iceberg lacks. */
+  /**
+   * The inverse of {@link #boundText}. Returns empty for the time 24:00, which Iceberg cannot
+   * represent.
+   */
   static Optional<Object> bound(Type type, String text) {
     return switch (type.typeId()) {
       case DATE -> Optional.of(DateTimeUtil.daysFromDate(Bounds.moment(text).toLocalDate()));

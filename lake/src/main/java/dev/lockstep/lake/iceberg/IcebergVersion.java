@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An Iceberg table at one snapshot of one version of its metadata. */
 final class IcebergVersion implements TableVersion {
-  /** Table properties outlast every snapshot, and other writers keep them. */
+  /**
+   * The sync state is a table property, because properties survive snapshot expiry and other
+   * writers keep them.
+   */
   static final String STATE = "lockstep.state";
 
   /** The id and the time of the snapshot that the state describes. */
@@ -70,7 +73,7 @@ final class IcebergVersion implements TableVersion {
     this.schema = SnapshotUtil.schemaFor(table, past.snapshotId());
   }
 
-  /** Never moves on to another writer's commit. */
+  /** Returns the table pinned to this version, so it never sees another writer's later commit. */
   Table table() {
     return table;
   }
@@ -170,7 +173,7 @@ final class IcebergVersion implements TableVersion {
   @Override
   public void requireWritable() {
     shape().requireKnownTypes();
-    // The library refuses some of the properties that say where new files go.
+    // Fail early: Iceberg rejects some of the properties that set the location of new files.
     IcebergFailures.run(
         warehouse.describe(name), () -> table.locationProvider().newDataLocation(""));
     // Refuses a store that is not allowed before any file is written.

@@ -102,8 +102,8 @@ final class IcebergWarehouse implements Warehouse {
   }
 
   /**
-   * A REST catalog chooses where a table's files are. A SQL catalog is only a list that any writer
-   * edits.
+   * Allows access to the stores in which a REST catalog placed the table. Locations in a SQL
+   * catalog are not trusted in this way, because any writer can edit them.
    */
   private void allowChosenStores(Table table) {
     if (isRest()) {
@@ -116,7 +116,10 @@ final class IcebergWarehouse implements Warehouse {
     }
   }
 
-  /** Spares parsing the same metadata again; false if another table has taken the name. */
+  /**
+   * Refreshes a cached table, which avoids parsing unchanged metadata again. Returns false if
+   * another table now has its name.
+   */
   private static boolean isRefreshed(Table table) {
     try {
       table.refresh();
@@ -131,8 +134,9 @@ final class IcebergWarehouse implements Warehouse {
   }
 
   /**
-   * A REST catalog names a table's location only as it creates the table, which is after the lock
-   * and the chunks of a first load need a place.
+   * With a REST catalog, always returns a folder under the endpoint. The catalog assigns a location
+   * only when it creates the table, but the lock and the chunks of a first load need a folder
+   * before that.
    */
   @Override
   public Path folder(String name) {
@@ -158,7 +162,7 @@ final class IcebergWarehouse implements Warehouse {
             () -> new AbsentTable(leftovers -> new IcebergDraft(this, name, null, leftovers)));
   }
 
-  /** A table that cannot be loaded is not known to be Lockstep's. */
+  /** Returns false for a table that cannot be loaded, unless the failure is transient. */
   @Override
   public boolean hasState(String name) {
     try {

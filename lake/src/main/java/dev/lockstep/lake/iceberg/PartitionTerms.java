@@ -28,7 +28,10 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** A table's partitioning as {@code partition_by} spells it, and as SQL computes it. */
+/**
+ * Converts between Iceberg partition specs, the syntax of {@code partition_by}, and SQL that
+ * computes partition values.
+ */
 final class PartitionTerms {
   private static final Pattern TERM =
       Pattern.compile(
@@ -110,14 +113,14 @@ final class PartitionTerms {
   }
 
   @SuppressWarnings(
-      "unchecked") // The value is parsed as the very type that the transform is bound to.
+      "unchecked") // The value is parsed as exactly the type that the transform is bound to.
   private static String function(PartitionField field, Type type, DuckDbEngine engine) {
-    // The field's own transform may be tied to the type from before a promotion.
+    // Rebuild the transform: the field's own may be bound to the type before a promotion.
     Function<Object, ?> transform =
         ((Transform<Object, ?>) Transforms.fromString(field.transform().toString())).bind(type);
     return engine.function(
         field.transform() + " of " + type,
-        // DuckDB's driver passes NULL on, whatever the function declares.
+        // DuckDB's driver calls the function for NULL too, whatever the function declares.
         text ->
             text == null
                 ? null

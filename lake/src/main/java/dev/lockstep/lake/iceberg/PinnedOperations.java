@@ -9,8 +9,8 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
 /**
- * A table held at the version that was read. The library would otherwise apply a commit that lost a
- * race on top of the winner's, and so insert a key twice.
+ * Pins a table to the version that was read, so that a conflicting commit fails. Iceberg would
+ * otherwise retry the commit on top of the other writer's, which could insert a key twice.
  */
 record PinnedOperations(TableOperations live, @Override TableMetadata current)
     implements TableOperations {

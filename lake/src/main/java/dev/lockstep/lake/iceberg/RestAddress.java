@@ -14,10 +14,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Where a REST catalog is, and how to sign in to it.
+ * A REST catalog's address and authentication settings.
  *
- * @param uri all before {@code /v1/config}
- * @param settings by the names that Iceberg's own clients give them; some are secret
+ * @param uri the URL up to, but not including, {@code /v1/config}
+ * @param settings under the property names of Iceberg's own clients; some values are secret
  */
 record RestAddress(String uri, Map<String, String> settings) implements CatalogAddress.Catalog {
   static final String TOKEN = "token";
@@ -29,7 +29,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   static final String SOCKET_TIMEOUT = "rest.client.socket-timeout-ms";
   static final String RETRIES = "rest.client.max-retries";
 
-  /** Those that go into a request for a token as they are. */
+  /** The settings that are passed unchanged in an OAuth2 token request. */
   static final List<String> TOKEN_FIELDS = List.of("scope", "audience", "resource");
 
   private static final String PREFIX = "prefix";
@@ -41,7 +41,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   private static final List<String> NUMBERS =
       List.of(CONNECTION_TIMEOUT, SOCKET_TIMEOUT, RETRIES, PROXY_PORT);
 
-  /** The names of the settings, but for those of headers. */
+  /** The names of all settings except HTTP headers. */
   static final List<String> NAMES =
       Stream.of(
               List.of(TOKEN, CREDENTIAL, TOKEN_SERVER, WAREHOUSE, PREFIX, PROXY_HOST),
@@ -50,7 +50,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
           .flatMap(List::stream)
           .toList();
 
-  /** Refuses what cannot be sent, and repeats no value in saying so. */
+  /** Validates the settings. The error messages never quote a value, because it may be secret. */
   static RestAddress parse(String uri, Map<String, String> written) {
     requireUrl("uri", uri);
     Map<String, String> settings = new TreeMap<>();
@@ -74,7 +74,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   }
 
   private static String value(String name, String written) {
-    // Either would end the secret for whatever hides it in a message.
+    // Secret masking stops at a space or semicolon, so the rest of the value would leak.
     if (isSecret(name) && written.strip().matches("(?s).*[\\s;].*")) {
       throw Errors.usage(
           "The catalog's %s has a space or a semicolon. Write them as %%20 and %%3B, or give the value as env:VARIABLE.",
@@ -122,7 +122,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
     return Optional.ofNullable(settings.get(name));
   }
 
-  /** The texts that no message may repeat. */
+  /** Returns the values that must never appear in a message. */
   Stream<String> secrets() {
     return settings.entrySet().stream()
         .filter(setting -> isSecret(setting.getKey()))
@@ -139,7 +139,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
     return this + " " + namespace;
   }
 
-  /** Tells the catalog from others, and holds no secret. */
+  /** Identifies the catalog without revealing any secret. */
   @Override
   public String toString() {
     return Stream.concat(

@@ -32,14 +32,16 @@ import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * One namespace of a REST catalog. The library's own client is not used, since it lets the server
- * name classes to load and ask for reports, and takes no further requirements for a commit.
+ * One namespace of a REST catalog. Iceberg's own client is not used, because it lets the server
+ * choose classes to load and request metrics reports, and it cannot add requirements to a commit.
  *
- * @param folder the endpoint's, which holds no table
+ * @param folder the endpoint's folder, which holds no table data
  */
 record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO io)
     implements IcebergCatalog {
-  /** Several catalogs may be given the same folder. */
+  /**
+   * The path includes a digest of the address, because several catalogs may use the same folder.
+   */
   @Override
   public Path root() {
     return folder
@@ -82,7 +84,10 @@ record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO
         RestOperations.load(session, TableIdentifier.of(namespace, name), io), name);
   }
 
-  /** The catalog chooses the table's location; most would refuse one of another's choice. */
+  /**
+   * Lets the catalog choose the table's location, because most catalogs reject one chosen by the
+   * client.
+   */
   @Override
   public Transaction create(
       String name,
@@ -146,7 +151,10 @@ record RestCatalog(RestSession session, Namespace namespace, Path folder, FileIO
     }
   }
 
-  /** One may have the right to create tables in a namespace, and none to look at it. */
+  /**
+   * Assumes that the namespace exists if reading it is forbidden, because the user may still be
+   * allowed to create tables in it.
+   */
   private boolean isAbsent(Namespace wanted) {
     try {
       session.get(session.paths().namespace(wanted), Map.of(), GetNamespaceResponse.class);

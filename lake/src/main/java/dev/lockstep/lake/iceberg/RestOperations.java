@@ -28,9 +28,10 @@ import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads and commits one table of a REST catalog. The catalog applies a commit to whatever the table
- * has become, unless a requirement fails, and the library requires only what a commit itself
- * changes. Here every commit requires all that it was computed from. Not thread-safe.
+ * Loads and commits one table of a REST catalog. A catalog applies a commit to the table's latest
+ * version unless one of the commit's requirements fails, and Iceberg's client adds requirements
+ * only for what the commit changes. This class also requires that what the commit was computed from
+ * is unchanged. Not thread-safe.
  */
 final class RestOperations implements TableOperations {
   private static final String PLANNING = "scan-planning-mode";
@@ -54,14 +55,17 @@ final class RestOperations implements TableOperations {
     this.current = current;
   }
 
-  /** Throws {@link NoSuchTableException} if there is none. */
+  /** Loads a table, or throws {@link NoSuchTableException}. */
   static RestOperations load(RestSession session, TableIdentifier table, FileIO io) {
     RestOperations operations = new RestOperations(session, table, io, List.of(), null);
     operations.refresh();
     return operations;
   }
 
-  /** For a table that the catalog has only staged, and so must be told of again in its commit. */
+  /**
+   * For a staged table. The catalog has not stored it yet, so the commit must repeat its whole
+   * definition.
+   */
   static RestOperations create(
       RestSession session, TableIdentifier table, FileIO io, TableMetadata staged) {
     return new RestOperations(
@@ -107,7 +111,8 @@ final class RestOperations implements TableOperations {
           table, PLANNING);
     }
     TableMetadata found = reply.tableMetadata();
-    // As in the library, whose expiry would otherwise delete all files that the other table lacks.
+    // Iceberg's client makes the same check. Without it, snapshot expiry would delete every file
+    // that the new table does not use.
     if (current != null && !Objects.equals(current.uuid(), found.uuid())) {
       throw new IllegalStateException("Another table has taken the name " + table);
     }
@@ -116,8 +121,9 @@ final class RestOperations implements TableOperations {
   }
 
   /**
-   * A failure does not say whether the commit landed: even a conflict may be with itself. The
-   * journal finds that out for a commit with state, and this method for an expiry, which has none.
+   * A failed request may still have committed: even a conflict may be with an earlier attempt of
+   * the same commit. For a commit with sync state, the commit journal finds out what happened.
+   * Snapshot expiry has no state, so this method checks whether the snapshots are gone.
    */
   @Override
   public void commit(@Nullable TableMetadata base, TableMetadata next) {
@@ -169,7 +175,10 @@ final class RestOperations implements TableOperations {
     }
   }
 
-  /** All that the protocol can require. Properties, and so the state, are not among it. */
+  /**
+   * Returns the requirements that detect a concurrent commit. The protocol has none for properties,
+   * so they do not cover the sync state.
+   */
   private static List<UpdateRequirement> unchangedSince(TableMetadata base) {
     List<UpdateRequirement> requirements =
         new ArrayList<>(

@@ -10,10 +10,10 @@ import dev.lockstep.text.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A REST catalog's or a token server's reply, with a status that is not success.
+ * An error response from a REST catalog or a token server.
  *
- * <p>It is no {@code CleanableFailure}, on which the library would delete the files of a commit
- * that may have landed.
+ * <p>This is deliberately not a {@code CleanableFailure}, which would make Iceberg delete the files
+ * of a commit that may have succeeded.
  */
 final class RestRefusal extends RuntimeException {
   private static final int LONGEST_MESSAGE = 400;
@@ -28,7 +28,10 @@ final class RestRefusal extends RuntimeException {
     this.type = type;
   }
 
-  /** Any gateway may answer 404, and a catalog does for a table that has lost its metadata file. */
+  /**
+   * True if the table or namespace does not exist. A 404 alone does not prove that: a gateway may
+   * send it, and a catalog sends it for a table whose metadata file is missing.
+   */
   boolean meansAbsent() {
     return status == 404 && type != null && !type.equals("NotFoundException");
   }
@@ -46,7 +49,7 @@ final class RestRefusal extends RuntimeException {
     return status == 401 || status == 419;
   }
 
-  /** The failure of a commit that the catalog found to have lost a race. */
+  /** Returns the retryable error for a commit that the catalog rejected as a conflict. */
   LockstepException overtaken() {
     return Errors.explain(Draft.overtaken(), "The catalog said: " + said() + ".");
   }
@@ -63,7 +66,7 @@ final class RestRefusal extends RuntimeException {
   }
 
   /**
-   * The failure as users read it.
+   * Converts this response to an error for users.
    *
    * @param server such as "The catalog https://host"
    * @param request such as "load the table a.b"

@@ -15,7 +15,7 @@ import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's signed-in requests to one REST catalog. A request that the catalog refuses throws {@link
+ * Sends a run's authenticated requests to one REST catalog. An error response is thrown as {@link
  * RestRefusal}. Thread-safe.
  */
 final class RestSession implements Connectors.Shared {
@@ -30,7 +30,7 @@ final class RestSession implements Connectors.Shared {
     this.tokens = new RestTokens(address, transport);
   }
 
-  /** Connects at the first request. */
+  /** Returns the run's shared session for this address. It connects on the first request. */
   static RestSession of(RestAddress address, Connectors run) {
     return run.shared(
         "iceberg " + address.uri() + " " + Digest.of(address.settings().toString()),
@@ -42,12 +42,15 @@ final class RestSession implements Connectors.Shared {
     return address;
   }
 
-  /** How a message about the catalog starts. */
+  /** Returns the words with which a message about this catalog starts. */
   String subject() {
     return "The catalog " + address.uri();
   }
 
-  /** The address's settings, between the catalog's defaults and its overrides. */
+  /**
+   * Returns the merged configuration: the catalog's defaults, then the user's settings, then the
+   * catalog's overrides.
+   */
   synchronized Map<String, String> config() {
     if (config == null) {
       Map<String, String> query =
@@ -99,7 +102,10 @@ final class RestSession implements Connectors.Shared {
                     client.post(url(settings, path), body, type, headers, refusals)));
   }
 
-  /** A catalog may name another address for itself; behind a proxy, by mistake, one without TLS. */
+  /**
+   * The catalog's configuration may override its URL. An override from https to http, a common
+   * mistake behind a proxy, is ignored.
+   */
   private String url(Map<String, String> settings, String path) {
     String named = settings.getOrDefault(CatalogProperties.URI, address.uri());
     boolean isSafe =
@@ -108,7 +114,10 @@ final class RestSession implements Connectors.Shared {
     return RESTUtil.stripTrailingSlash(isSafe ? named : address.uri()) + "/" + path;
   }
 
-  /** A request that was refused for its token had no effect, so even a commit may be sent again. */
+  /**
+   * Sends a request, and retries once with a new token if the token is rejected. The rejected
+   * request had no effect, so this is safe even for a commit.
+   */
   private <T> T signedIn(
       Map<String, String> settings, Function<Map<String, String>, @Nullable T> request) {
     for (boolean first = true; ; first = false) {

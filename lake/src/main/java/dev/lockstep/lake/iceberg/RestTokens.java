@@ -11,9 +11,9 @@ import org.apache.iceberg.rest.responses.OAuthTokenResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bearer token for a REST catalog: the given one, or one got for OAuth2 client credentials when
- * it is needed. The library renews on a timer and by token exchange, which many servers lack, and
- * never after a refusal. Thread-safe.
+ * Supplies the bearer token for a REST catalog: the configured token, or one fetched on demand with
+ * OAuth2 client credentials. Iceberg's client is not used because it renews only on a timer, never
+ * after a rejection, and uses token exchange, which many servers lack. Thread-safe.
  */
 final class RestTokens {
   private final RestAddress address;
@@ -35,7 +35,7 @@ final class RestTokens {
     return Optional.ofNullable(token);
   }
 
-  /** Gives up a token that the catalog refused, and says whether another can be had. */
+  /** Discards a token that the catalog rejected, and returns whether a new one can be fetched. */
   synchronized boolean discard(String refused) {
     boolean renewable = address.setting(RestAddress.CREDENTIAL).isPresent();
     if (renewable && refused.equals(token)) {
@@ -83,7 +83,7 @@ final class RestTokens {
     }
     transport.hide(reply.token());
     token = reply.token();
-    // A tenth of its life is left for the request that carries it.
+    // Renew after 90% of the lifetime, so that the token does not expire during a request.
     staleAt =
         reply.expiresInSeconds() == null
             ? Instant.MAX

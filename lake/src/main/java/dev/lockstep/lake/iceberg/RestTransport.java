@@ -30,11 +30,11 @@ import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 
 /**
- * The library's HTTP client, with time limits and with failures that hold no secret. It repeats a
- * read after a passing failure, and a write only after 429, or 503 with Retry-After. Thread-safe.
+ * Wraps Iceberg's HTTP client to add timeouts and to keep secrets out of errors. It retries a read
+ * after a transient failure, and a write only after 429, or 503 with Retry-After. Thread-safe.
  */
 final class RestTransport implements AutoCloseable {
-  /** The library sets no limits of its own, and the run tries again after these retries. */
+  /** Iceberg sets no timeouts by default. Few retries are needed, because the run has its own. */
   private static final Map<String, String> LIMITS =
       Map.of(
           RestAddress.CONNECTION_TIMEOUT,
@@ -56,7 +56,7 @@ final class RestTransport implements AutoCloseable {
     address.secrets().forEach(this::hide);
   }
 
-  /** Keeps a text out of messages, should a server repeat it. */
+  /** Masks a secret in error messages, in case a server echoes it. */
   void hide(String secret) {
     if (!secret.isEmpty()) {
       secrets.add(secret);
@@ -73,10 +73,11 @@ final class RestTransport implements AutoCloseable {
   }
 
   /**
-   * Sends one request. No failure keeps its cause, which may quote a reply.
+   * Sends one request. Errors are thrown without their cause, which may quote a response with a
+   * secret.
    *
    * @param server such as "The catalog https://host"
-   * @throws RestRefusal if that is the reply
+   * @throws RestRefusal if the server responds with an error
    */
   <T> T send(String server, BiFunction<RESTClient, Consumer<ErrorResponse>, T> request) {
     try {
@@ -114,11 +115,14 @@ final class RestTransport implements AutoCloseable {
     try {
       client.close();
     } catch (IOException ignored) {
-      // Every request has had its reply.
+      // All requests have completed, so nothing is lost.
     }
   }
 
-  /** Goes by the reply's status, where the library's handlers go by a number in its body. */
+  /**
+   * Uses the HTTP status of a response. Iceberg's handlers use the code in the response body
+   * instead.
+   */
   private final class Refusals extends ErrorHandler {
     @Override
     public ErrorResponse parseResponse(int status, String body) {
@@ -142,7 +146,7 @@ final class RestTransport implements AutoCloseable {
       return error.build();
     }
 
-    /** The library makes up the type RESTException for a reply without a body. */
+    /** Iceberg substitutes the type RESTException when a response has no body. */
     @Override
     public void accept(ErrorResponse error) {
       throw new RestRefusal(

@@ -34,9 +34,9 @@ record SchemaChanges(Transaction transaction) {
   }
 
   /**
-   * Promotes a column if Iceberg allows that, or else puts a new one in its place.
+   * Promotes a column's type if Iceberg allows it, or else replaces the column with a new one.
    *
-   * @return whether the table's files still hold the column
+   * @return false if the column was replaced, so that existing files must be rewritten
    */
   boolean widen(Field column) {
     Schema schema = transaction.table().schema();
@@ -68,7 +68,10 @@ record SchemaChanges(Transaction transaction) {
     return current == null || "0".equals(current.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
   }
 
-  /** The key and the sort order know a column by its id, so they are set again for the new one. */
+  /**
+   * Identifier fields and the sort order refer to columns by id, so they are set again for the new
+   * column.
+   */
   private void replaceInKey(Types.NestedField old, Type wide) {
     Schema schema = transaction.table().schema();
     SortOrder order = transaction.table().sortOrder();
@@ -106,7 +109,7 @@ record SchemaChanges(Transaction transaction) {
   }
 
   /**
-   * Collects the promotions and new fields that make a type of a field, at any depth.
+   * Collects the promotions and added fields that change a field to the wider type, at any depth.
    *
    * @return whether Iceberg allows all of them
    */
@@ -129,7 +132,7 @@ record SchemaChanges(Transaction transaction) {
       } else if (!evolve(schema, parts.get(i), part.type(), steps)) {
         return false;
       } else if (wide.isMapType() && i == 0 && steps.size() > before) {
-        // Iceberg never changes a map's key.
+        // Iceberg does not allow changing a map's key.
         return false;
       }
     }

@@ -22,9 +22,9 @@ import org.apache.iceberg.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A commit's files as one snapshot.
+ * Applies a commit's file changes as one snapshot.
  *
- * @param locations each new data file as the metadata spells it
+ * @param locations the location to record in the metadata for each new data file
  */
 record SnapshotChanges(Transaction transaction, Map<Path, String> locations, DeleteFiles deletes) {
   void apply(FileChanges changes, @Nullable String runId) {
@@ -36,7 +36,7 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
     commit(update, runId);
   }
 
-  /** The same for files that another engine has written. */
+  /** Commits files that another engine wrote as one snapshot. */
   static void adopt(Transaction transaction, Consumer<RowDelta> files, @Nullable String runId) {
     RowDelta delta = newDelta(transaction);
     files.accept(delta);
@@ -87,7 +87,7 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
     changes.added().forEach(file -> rewrite.addFile(dataFile(file)));
     for (TableFile file : changes.removed()) {
       rewrite.deleteFile(((IcebergFile) file).entry());
-      // Every file that has deletes is compacted, so shared ones have served their turn too.
+      // All files with deletes are compacted, so shared delete files can be removed too.
       ((IcebergFile) file).deleteFiles().forEach(rewrite::deleteFile);
     }
     return rewrite;

@@ -96,7 +96,7 @@ final class SqlCatalog implements IcebergCatalog {
     return catalog().loadTable(TableIdentifier.of(namespace, name));
   }
 
-  /** The location is spelled as PyIceberg spells it, with nothing escaped. */
+  /** The location is not URI-escaped, which matches how PyIceberg writes it. */
   @Override
   public Transaction create(
       String name,
@@ -114,7 +114,10 @@ final class SqlCatalog implements IcebergCatalog {
         .createTransaction();
   }
 
-  /** Iceberg's paths are absolute, so the tables of a copied warehouse are the original's. */
+  /**
+   * Detects a copied warehouse. Iceberg's paths are absolute, so the copy's tables still point to
+   * the original's files.
+   */
   @Override
   public void requireOwn(Path table) {
     Optional<Path> own =

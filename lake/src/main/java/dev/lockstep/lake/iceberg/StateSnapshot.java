@@ -5,15 +5,15 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 
 /**
- * A snapshot that changes no file. A REST catalog can make a commit depend on the table's snapshot
- * but not on its properties, so two commits of state alone would otherwise both land.
+ * An empty snapshot for a commit that changes only the sync state. A REST catalog detects conflicts
+ * on snapshots but not on properties, so two such commits would otherwise both succeed.
  */
 final class StateSnapshot {
   private static final String MARK = "lockstep.state-only";
 
   private StateSnapshot() {}
 
-  /** Adds one, unless the transaction has a snapshot that the table did not. */
+  /** Adds an empty snapshot unless the transaction already creates a snapshot. */
   static void ensure(Transaction transaction, Table before) {
     if (IcebergVersion.anchor(transaction.table().currentSnapshot())
         .equals(IcebergVersion.anchor(before.currentSnapshot()))) {

@@ -26,7 +26,7 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** The library's access to files, in place of Hadoop's. A file is durable once it is closed. */
+/** Gives Iceberg access to files without Hadoop. A file is durable once it is closed. */
 final class StorageIo implements FileIO {
   private final transient Function<String, Path> locations;
   private final transient Set<String> openedMetadata = ConcurrentHashMap.newKeySet();
@@ -36,12 +36,12 @@ final class StorageIo implements FileIO {
     this.locations = locations;
   }
 
-  /** The file that a table's metadata names. */
+  /** Resolves a location from the table's metadata to a path. */
   Path path(String location) {
     return locations.apply(location);
   }
 
-  /** Makes the files that are created from now on known to a commit's journal. */
+  /** Registers every file created from now on with a commit's journal. */
   void reportTo(UnaryOperator<Path> journal) {
     expect = journal;
   }
@@ -57,10 +57,10 @@ final class StorageIo implements FileIO {
     try {
       file = path(location);
     } catch (LockstepException e) {
-      // The library tries again after any other failure.
+      // Iceberg retries after any exception other than NotFoundException.
       throw new NotFoundException(e, "%s", location);
     }
-    // Some writers have recorded wrong lengths, and a local file's own costs nothing.
+    // Ignore the recorded length of a local file: some writers get it wrong, and asking is cheap.
     Input input = new Input(location, file, Storage.isLocal(file) ? -1 : length);
     if (location.contains(".metadata.json") && !openedMetadata.add(location)) {
       requireReadable(input);
@@ -69,8 +69,8 @@ final class StorageIo implements FileIO {
   }
 
   /**
-   * If the library cannot parse a metadata file, it opens the file again for a minute and a half.
-   * This ends that at the second attempt.
+   * Iceberg retries a metadata file that it cannot parse for a minute and a half. This check makes
+   * it fail on the second attempt instead.
    */
   private static void requireReadable(Input metadata) {
     try {
@@ -125,9 +125,9 @@ final class StorageIo implements FileIO {
   }
 
   /**
-   * Keeps the location as the metadata spells it.
+   * An input file that keeps its location exactly as the metadata has it.
    *
-   * @param length not above 0 if it is not known
+   * @param length zero or negative if unknown
    */
   private record Input(@Override String location, Path file, long length) implements InputFile {
     @Override
@@ -156,7 +156,10 @@ final class StorageIo implements FileIO {
       return Files.exists(file);
     }
 
-    /** After any failure but this one, the library would try again for a minute and a half. */
+    /**
+     * Reports every failure as NotFoundException, because Iceberg retries any other for a minute
+     * and a half.
+     */
     private <T> T found(Storage.Call<T> work) {
       try {
         return work.call();

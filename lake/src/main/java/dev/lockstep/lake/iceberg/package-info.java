@@ -1,4 +1,7 @@
-/** Iceberg tables in a SQL catalog. The library keeps the metadata, and DuckDB the data files. */
+/**
+ * Iceberg tables in a SQL or REST catalog. The Iceberg library handles the metadata, and DuckDB
+ * reads and writes the data files.
+ */
 @NullMarked
 package dev.lockstep.lake.iceberg;
 

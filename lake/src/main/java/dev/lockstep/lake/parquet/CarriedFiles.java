@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Brings what a commit leaves alone from a table's folder into its next one. */
+/**
+ * Hard-links the files that a commit does not change from the table's folder into its replacement.
+ */
 record CarriedFiles(RenamingSwap swap) {
-  /** Links the listed data files and all other files, but for those that go. */
+  /** Links the listed data files and all non-data files, except those that the commit removes. */
   void link(Listing listing, Set<Path> removed) {
     Stream<Path> data =
         listing.data().stream()
@@ -47,7 +49,10 @@ record CarriedFiles(RenamingSwap swap) {
     return link;
   }
 
-  /** Gives the new folders the group and the mode of the old ones, as far as this user may. */
+  /**
+   * Copies the group, owner and mode of the old folders to the new ones, where this user is allowed
+   * to.
+   */
   void keepPermissions(Path folder) {
     Path old = swap.table().resolve(swap.next().relativize(folder));
     if (!Files.isDirectory(old)
@@ -60,7 +65,7 @@ record CarriedFiles(RenamingSwap swap) {
       try {
         Files.setAttribute(folder, attribute, Files.getAttribute(old, attribute));
       } catch (IOException ignored) {
-        // Only root gives a folder away.
+        // Best effort: only root may change a folder's owner.
       }
     }
   }

@@ -12,23 +12,28 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What other writers noted in the footers of a folder's files, and new files should say too: a
- * pandas index, the name of a time zone, or that a timestamp is an instant to Spark.
+ * Decides which footer metadata from a folder's existing files is copied to new files, such as a
+ * pandas index, a time zone name, or Spark's record that a timestamp is an instant.
  *
- * @param byFile in order of name
+ * @param byFile each file's key-value metadata, in order of file name
  */
 record CarriedNotes(Map<Path, Map<String, String>> byFile, Map<Path, Footer> footers) {
-  /** Notes that are true only of a file with the very same columns. */
+  /** Entries that are valid only for a file with exactly the same columns. */
   private static final List<String> SCHEMAS = List.of(Footer.ARROW_SCHEMA, Footer.SPARK_SCHEMA);
 
-  /** It finds columns by name, and differs between files only in a default index's range. */
+  /**
+   * This entry is always copied. It refers to columns by name, and differs between files only in
+   * the range of a default index.
+   */
   private static final String PANDAS = "pandas";
 
-  /** Notes on how another writer encoded its values, which are not true of a new file. */
+  /**
+   * Entries that describe how another writer encoded its values, and so do not apply to a new file.
+   */
   private static final String OF_THE_WRITER =
       "org\\.apache\\.spark\\.(version|legacy.*|timeZone)|writer\\..*|.*(avro|proto|thrift).*|iceberg\\.schema";
 
-  /** The notes for a new file with these columns. */
+  /** Returns the key-value metadata for a new file with these columns. */
   Map<String, String> forFields(List<Field> fields) {
     List<Path> noted = byFile.keySet().stream().filter(file -> !of(file).isEmpty()).toList();
     Optional<Path> alike = noted.stream().filter(file -> hasFields(file, fields)).findFirst();
@@ -42,7 +47,7 @@ record CarriedNotes(Map<Path, Map<String, String>> byFile, Map<Path, Footer> foo
   private boolean isTrueOfNewFile(
       Map.Entry<String, String> note, List<Path> noted, boolean hasSameColumns) {
     String key = note.getKey();
-    // Bytes that are no text were not read exactly.
+    // Binary values were not read exactly, so they cannot be copied.
     if (key.matches(OF_THE_WRITER) || (key + note.getValue()).matches("(?s).*[\\x00\\x{FFFD}].*")) {
       return false;
     }
@@ -52,7 +57,10 @@ record CarriedNotes(Map<Path, Map<String, String>> byFile, Map<Path, Footer> foo
             || noted.stream().allMatch(file -> note.getValue().equals(of(file).get(key)));
   }
 
-  /** Whether files with these columns lose a note that says how to read their timestamps. */
+  /**
+   * True if new files with these columns lose the Arrow or Spark schema that describes their
+   * timestamps.
+   */
   boolean losesTimeZones(List<Field> fields) {
     return Leaf.of(fields).stream()
             .anyMatch(leaf -> leaf.field().plainType().startsWith("TIMESTAMP"))

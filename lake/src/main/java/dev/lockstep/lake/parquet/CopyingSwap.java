@@ -24,10 +24,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Changes a folder in a store, which cannot rename one. The new files and a plan wait beside the
- * table, and the commit is a conditional write of the state, which names them. Then the old files
- * are deleted or overwritten, and the other new ones copied in, in that order, so that no listing
- * has two versions of a row. Anyone can take those steps again until the plan is deleted.
+ * Commits to a folder in an object store, where a folder cannot be renamed. The new files and a
+ * plan are first staged next to the table. The commit is a conditional write of the state file,
+ * which refers to them. Then old files are deleted or overwritten, and only after that are the
+ * other new files copied in, so no listing ever has two versions of a row. Any process can repeat
+ * these steps until the plan is deleted.
  */
 record CopyingSwap(@Override Path table) implements FolderSwap {
   static final String WARNING =
@@ -38,9 +39,10 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   private static final String PLAN = "_plan.json";
 
   /**
-   * A swap that has been committed.
+   * The file changes of a committed swap.
    *
-   * @param removed the stamps of the files that go, by name; one that was written again since stays
+   * @param removed the version stamp of each file to remove, by name; a file that was rewritten
+   *     since then is kept
    */
   private record Plan(List<String> added, Map<String, String> removed, String definition) {
     static Plan fromJson(String text, Path file) {
@@ -85,7 +87,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   /**
-   * The folder of the swap that made a state. Whether a state is damaged is for its reader to say.
+   * Returns the staging folder of the swap that wrote this state. A damaged state gives empty here,
+   * and is reported where the state is parsed.
    */
   private Optional<Path> waiting(Optional<String> state) {
     try {
@@ -108,7 +111,10 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     return waiting(state()).flatMap(CopyingSwap::plan).isPresent();
   }
 
-  /** A plan that is gone before the listing starts was carried out before it. */
+  /**
+   * Reads the plan before listing. If the plan is already gone, it was fully applied before the
+   * listing began.
+   */
   @Override
   public Listing list() {
     for (int attempt = 1; attempt <= LISTINGS; attempt++) {
@@ -126,7 +132,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   /**
-   * What a listing will be once the plan is carried out; empty if a new file is in neither place.
+   * Returns the listing as it will be after the plan is applied, or empty if a new file is in
+   * neither the staging folder nor the table.
    */
   private static Optional<Listing> after(Listing listing, Path waiting, Plan plan) {
     Map<String, Listing.Entry> data = new TreeMap<>();
@@ -182,7 +189,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   /**
-   * Whether the last commit wrote this file over an old one, which makes it newer than the state.
+   * True if the last commit overwrote this file. Such a file is newer than the state file, but is
+   * not another writer's.
    */
   static boolean overwrote(Listing listing, Listing.Entry file) {
     return listing

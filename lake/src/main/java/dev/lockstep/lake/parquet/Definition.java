@@ -12,10 +12,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a folder's files cannot say of their table. A folder that Lockstep never wrote has none.
+ * Table metadata that Parquet files cannot hold. It exists only in folders that Lockstep has
+ * written.
  *
- * @param partitionTypes the type of each partition column, in the folders' order
- * @param columns the order of all columns
+ * @param partitionTypes the type of each partition column, in the order of the folder levels
+ * @param columns all column names, in order
  */
 record Definition(List<String> key, Map<String, String> partitionTypes, List<String> columns) {
   private static final Definition NONE = new Definition(List.of(), Map.of(), List.of());

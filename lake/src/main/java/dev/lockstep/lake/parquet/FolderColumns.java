@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Works out a folder's columns from its files, which may not all have the same. */
+/** Derives a folder's schema from its files, which may have different columns. */
 final class FolderColumns {
   private FolderColumns() {}
 
@@ -79,7 +79,10 @@ final class FolderColumns {
     return columns;
   }
 
-  /** A type that spells every value exactly as its folder does. */
+  /**
+   * Infers a partition column's type, choosing one that formats every value exactly as in its
+   * folder name.
+   */
   private static String inferredType(List<FolderFile> files, String column) {
     List<String> values =
         files.stream()

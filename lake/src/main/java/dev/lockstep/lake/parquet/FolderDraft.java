@@ -34,7 +34,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table's next set of files. Not thread-safe. */
+/** A pending commit to a Parquet folder. Not thread-safe. */
 final class FolderDraft implements Draft {
   private static final String RESPELLED =
       "The column \"%s\" keeps its values, but has a wider Parquet type in the rewritten files: microseconds for milliseconds, binary for fixed-length bytes, float for float16, or text for nothing but NULL.";
@@ -98,13 +98,19 @@ final class FolderDraft implements Draft {
     return redefined == null ? base.shape() : redefined;
   }
 
-  /** Plain readers take one file's columns for those of all. */
+  /**
+   * Any schema change rewrites all files, because simple readers assume that every file has the
+   * same columns.
+   */
   @Override
   public boolean outdatesFiles() {
     return redefined != null && base.exists();
   }
 
-  /** Arrow cannot read a folder whose first file has its null type where another has text. */
+  /**
+   * Arrow cannot read a folder in which a column has the null type in the first file and text in
+   * another.
+   */
   @Override
   public boolean matchesStoredFiles() {
     return !outdatesFiles() && !base.hasUntypedColumn();
@@ -156,7 +162,10 @@ final class FolderDraft implements Draft {
         shape().partitionBy(), column -> engine.dialect().asText(engine.dialect().quote(column)));
   }
 
-  /** Writers escape different signs, and a partition keeps the folder that it has. */
+  /**
+   * Maps each existing partition to its folder, which is reused because writers escape different
+   * characters.
+   */
   private Map<Partition, Path> existingFolders() {
     Map<Partition, Path> known = new HashMap<>();
     for (TableFile file :
@@ -185,7 +194,10 @@ final class FolderDraft implements Draft {
     return expect(folder.resolve(leftovers.newFileName()));
   }
 
-  /** In a store it gets the old file's name, so that readers find either the one or the other. */
+  /**
+   * In an object store the new file takes the old file's name, so that readers see exactly one of
+   * the two.
+   */
   @Override
   public Path newFileInPlaceOf(TableFile stored) {
     return Storage.isLocal(swap.table())
@@ -198,7 +210,10 @@ final class FolderDraft implements Draft {
     return file;
   }
 
-  /** Folders such as month=01 are read as text, so the source's number 1 would never match them. */
+  /**
+   * Throws if an existing folder formats the same value differently. For example, month=01 is read
+   * as text, so it would never match the source's number 1.
+   */
   private void refuseRespelling(Partition partition) {
     for (int i = 0; i < partition.values().size(); i++) {
       String column = shape().partitionBy().get(i);
@@ -253,7 +268,10 @@ final class FolderDraft implements Draft {
         new FolderSwap.Change(leftovers, listing, added, removed, definition().toJson(), state));
   }
 
-  /** The type of an adopted folder's partition column stays a guess. */
+  /**
+   * Returns the metadata to store. Partition types that were only inferred from another writer's
+   * folder names are left out, so they stay inferred.
+   */
   private Definition definition() {
     Definition all = Definition.of(shape());
     Map<String, String> types = new LinkedHashMap<>(all.partitionTypes());
@@ -267,7 +285,10 @@ final class FolderDraft implements Draft {
     return new Definition(all.key(), types, all.columns());
   }
 
-  /** Without a file the table would have no columns, and a reader's glob would fail. */
+  /**
+   * Keeps one file in an empty table. Without it the columns would be lost and a reader's glob
+   * would fail.
+   */
   private void writeEmptyFile() {
     Partition nowhere = new Partition(0, Collections.nCopies(shape().partitionBy().size(), null));
     new FileWriter(engine, codec(), footerNotes())

@@ -9,7 +9,7 @@ import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Refuses to write to a folder that would lose something when its files are rewritten. */
+/** Checks that Lockstep can rewrite a folder's files without losing anything. */
 final class FolderLimits {
   private FolderLimits() {}
 

@@ -8,13 +8,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** How one folder's set of files takes the place of another. */
+/** Replaces the set of files in a table's folder. */
 sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   /**
-   * What a commit makes of the folder that was listed.
+   * The changes that one commit makes to the folder.
    *
-   * @param leftovers the commit's
-   * @param added the new files, below {@link #next}
+   * @param leftovers tracks the files written for this commit
+   * @param added the new files, under {@link #next}
    */
   record Change(
       Leftovers leftovers,
@@ -34,34 +34,42 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
 
   Path table();
 
-  /** How often a folder that keeps changing is listed. */
+  /** The maximum number of attempts to list a folder that keeps changing. */
   int LISTINGS = 20;
 
-  /** Where a commit's new files wait, under the names that they will have in the table's folder. */
+  /**
+   * Returns the staging folder, where new files have the same relative paths as they will in the
+   * table.
+   */
   Path next(String id);
 
-  /** Notes a new file before it is written, and returns it. */
+  /** Registers a new file before it is written, and returns it. */
   Path expect(Path file, Leftovers leftovers);
 
-  /** Where the state's own files are written, given whether the table exists. */
+  /**
+   * Returns the folder for the sync state's files, which may depend on whether the table exists.
+   */
   Path stateFolder(boolean exists);
 
-  /** Whether a commit has landed that plain readers do not see whole yet. */
+  /** True if a commit has succeeded but its files are not all in the table's folder yet. */
   boolean isHalfway();
 
-  /** Lists the table's last commit, even while another process swaps it. */
+  /** Lists the files of the last commit, even while another process is swapping the folder. */
   Listing list();
 
-  /** The failure after the last of the {@link #LISTINGS}. */
+  /** Returns the error for a folder that changed during each of the {@link #LISTINGS} attempts. */
   default LockstepException keptChanging() {
     return Errors.passing("%s kept changing while it was being listed.", table());
   }
 
-  /** Fails as transient unless the folder is still as it was read. */
+  /**
+   * Commits the change. Must throw a transient error if the folder has changed since it was listed.
+   */
   void commit(Change change);
 
   /**
-   * Completes a swap that has begun, or else discards its preparation; returns the files discarded.
+   * Completes a committed swap, or discards the files of an uncommitted one. Returns the number of
+   * files deleted.
    */
   long recover();
 }

@@ -23,11 +23,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What a table's folder held at one moment.
+ * The contents of a table's folder at one moment.
  *
- * @param data the files of rows, in order of name
- * @param others the files that a commit carries over as they are
- * @param streamLog the log of the Spark stream that writes the folder, if one does
+ * @param data the data files, in order of name
+ * @param others all other files, which a commit keeps unchanged
+ * @param streamLog the log of the Spark stream that writes to the folder, if any
  */
 record Listing(
     Path folder,
@@ -40,11 +40,12 @@ record Listing(
   static final String DEFINITION = "table.json";
 
   /**
-   * A file.
+   * A file in the listing.
    *
-   * @param name its path below the folder
-   * @param path where it is, which during a swap may be elsewhere
-   * @param stamp an object's; that of a local file changes with each link that a swap makes
+   * @param name its path relative to the table's folder
+   * @param path its actual path, which during a swap may be in the staging folder
+   * @param stamp the version stamp of an object; empty for a local file, whose stamp changes
+   *     whenever a swap links it
    */
   record Entry(Path name, Path path, long bytes, FileTime modified, String stamp) {}
 
@@ -74,7 +75,10 @@ record Listing(
         : Optional.empty();
   }
 
-  /** Whether it is a summary of the old files, or the checksum of one that goes. */
+  /**
+   * True for a _metadata summary file, or the checksum file of a removed file. A commit makes both
+   * stale.
+   */
   boolean isOutdated(Entry other, Set<Path> removed) {
     String file = Storage.name(other.name());
     return file.matches("\\.?_(common_)?metadata(\\.crc)?")
@@ -120,7 +124,7 @@ record Listing(
         });
   }
 
-  /** Hive's files have no extension. */
+  /** Checks the magic bytes, because Hive's data files have no extension. */
   private static boolean startsAsParquet(Path file) {
     return Files.isRegularFile(file)
         && Storage.get(
@@ -132,7 +136,10 @@ record Listing(
             });
   }
 
-  /** Refuses a folder whose readers go by a list of files that Lockstep cannot keep. */
+  /**
+   * Throws if a Spark stream writes the folder. Spark reads only the files in the stream's log,
+   * which Lockstep cannot update.
+   */
   void requireNoStream() {
     if (streamLog.isPresent()) {
       throw Errors.refused(
@@ -141,7 +148,7 @@ record Listing(
     }
   }
 
-  /** A link in the folder, which a swap could not carry over as it is. */
+  /** Finds a symbolic link in the folder, which a swap would not preserve. */
   Optional<Path> link() {
     if (!Storage.isLocal(folder)) {
       return Optional.empty();
@@ -159,7 +166,7 @@ record Listing(
         });
   }
 
-  /** A file that a glob would take for rows, although Spark and Arrow pass over it. */
+  /** Finds a hidden .parquet file, which a glob reads as data but Spark and Arrow skip. */
   Optional<Path> hiddenParquet() {
     return others.stream()
         .map(Entry::name)

@@ -26,7 +26,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A folder of Parquet files as a table. It exists if it has one such file. */
+/**
+ * A folder of Parquet files as a table. The table exists if the folder has at least one data file.
+ */
 final class ParquetFolder implements TableVersion {
   private final DuckDbEngine engine;
   private final FolderSwap swap;
@@ -68,7 +70,7 @@ final class ParquetFolder implements TableVersion {
     return requireNonNull(footers.get().get(file.path())).respelled();
   }
 
-  /** Whether no file gives a type to some column, or to a part of one. */
+  /** True if some column or nested field has the null type in every file. */
   boolean hasUntypedColumn() {
     return FolderColumns.union(files.get(), footers.get()).stream()
         .anyMatch(field -> !FieldUnion.settled(field).equals(field));
@@ -120,13 +122,13 @@ final class ParquetFolder implements TableVersion {
     return !listing.data().isEmpty();
   }
 
-  /** The state lies in the folder, and goes with it. */
+  /** No id is needed: the state is inside the folder, so it is deleted with the table. */
   @Override
   public String incarnation() {
     return "";
   }
 
-  /** In the middle of a swap, that is not the table's folder. */
+  /** During a swap, this is the staging folder instead of the table's folder. */
   @Override
   public Optional<Path> stateLocation() {
     return Optional.of(listing.folder());

@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces a table's folder by two renames: the table to {@code previous}, then {@code next} to the
- * table. The first is the commit, since {@code next} is complete by then.
+ * Replaces a local table folder with two renames: the table to {@code previous}, then {@code next}
+ * to the table. The first rename is the commit point, because {@code next} is complete by then.
  */
 record RenamingSwap(@Override Path table) implements FolderSwap {
   @Override
@@ -26,7 +26,9 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
     return next();
   }
 
-  /** All of {@code next} goes if the swap never begins. */
+  /**
+   * Files need no tracking, because recovery deletes all of {@code next} if the swap never began.
+   */
   @Override
   public Path expect(Path file, Leftovers leftovers) {
     return Storage.withFolder(file);
@@ -84,7 +86,10 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
     swap(change.read());
   }
 
-  /** Makes {@code next} the table, if that still has the files of the listing. */
+  /**
+   * Renames {@code next} to the table, unless the table's data files have changed since they were
+   * listed.
+   */
   private void swap(Listing read) {
     Storage.force(Storage.parent(next()));
     if (!Listing.of(table).data().equals(read.data())) {
@@ -100,7 +105,10 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
     recover();
   }
 
-  /** The names of the files that the swap accounts for. */
+  /**
+   * The file that lists the data files known before the swap, so that recovery can recognise
+   * another writer's files.
+   */
   private Path known() {
     return SideFolder.of(table).resolve("swap.json");
   }
@@ -109,7 +117,7 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
   public long recover() {
     if (isHalfway()) {
       if (Files.exists(table)) {
-        // Another writer made the folder again in the instant when it was away.
+        // Another writer recreated the folder between the two renames. Keep its files.
         Listing.of(table).data().forEach(entry -> adopt(table, entry.name(), next()));
         Listing.of(table).others().forEach(entry -> adopt(table, entry.name(), next()));
         Storage.deleteTree(table);
@@ -121,7 +129,7 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
         .ifPresent(
             names -> {
               Set<@Nullable String> accounted = new HashSet<>(Json.parseTexts(names));
-              // Another writer's files that arrived between the last look and the rename.
+              // Keep files that another writer added between the last listing and the rename.
               Listing.of(previous()).data().stream()
                   .filter(entry -> !accounted.contains(entry.name().toString()))
                   .forEach(entry -> adopt(previous(), entry.name(), table));
