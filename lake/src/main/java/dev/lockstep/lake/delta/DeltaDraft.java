@@ -186,7 +186,8 @@ final class DeltaDraft implements Draft {
     boolean isMoment = column.plainType().matches("DATE|TIMESTAMP.*");
     if (value.isEmpty() || (isMoment && IsoTime.parse(value).isEmpty())) {
       throw Errors.refused(
-          "The partition column \"%s\" holds \"%s\", which Delta's readers would take for NULL or not understand. Mend the value in the source or in a query.",
+          "The partition column \"%s\" holds \"%s\", which Delta's readers would take for"
+              + " NULL or not understand. Fix the value in the source or in a query.",
           column.name(), Words.value(value));
     }
   }

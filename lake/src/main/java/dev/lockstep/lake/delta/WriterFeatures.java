@@ -97,7 +97,8 @@ record WriterFeatures(Definition definition) {
 
   private static LockstepException refusal(String what) {
     return Errors.refused(
-        "The Delta table has %s, which Lockstep cannot honour when it writes. Drop that from the table, or load into another.",
+        "The Delta table has %s, which Lockstep cannot honour when it writes. Remove that"
+            + " from the table, or load into another table.",
         what);
   }
 

@@ -135,7 +135,7 @@ public final class ColumnChunks {
       while (from < end) {
         long bytes = in.transferTo(from, end - from, out);
         if (bytes == 0) {
-          throw Errors.failed("%s ends within a column. Restore the file.", path);
+          throw Errors.failed("%s is truncated: it ends within a column. Restore the file.", path);
         }
         from += bytes;
       }

@@ -151,7 +151,8 @@ public interface Draft {
 
   static LockstepException undroppable(String column) {
     return Errors.refused(
-        "The source has lost the column \"%s\", which identifies, sorts or partitions the table. Load into a new table, or change on_schema_change.",
+        "The source no longer has the column \"%s\", which identifies, sorts or"
+            + " partitions the table. Load into a new table, or change on_schema_change.",
         column);
   }
 }

@@ -34,7 +34,8 @@ public final class FieldUnion {
       Field other = others.get(i);
       if (Field.find(others.subList(0, i), other.name()).isPresent()) {
         throw Errors.refused(
-            "%s has two columns named \"%s\", ignoring case. Rename one.", file, other.name());
+            "%s has two columns named \"%s\", ignoring case. Rename one of them.",
+            file, other.name());
       }
       Optional<Field> same = Field.find(all, other.name());
       if (same.isPresent()) {

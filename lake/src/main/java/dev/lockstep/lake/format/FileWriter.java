@@ -44,7 +44,8 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
     ColumnChunks written = ColumnChunks.of(file);
     if (!written.groupRows().equals(rows == 0 ? List.of() : List.of(rows))) {
       throw Errors.failed(
-          "A row group came out as %s rows where %s were due, so nothing was committed. Check that the table's files match its metadata.",
+          "A rewritten row group has %s rows but should have %s, so nothing was"
+              + " committed. Check that the table's files match its metadata.",
           written.groupRows(), rows);
     }
     return written;

@@ -53,7 +53,9 @@ public final class Int96Digits {
                         : Optional.empty());
         if (isFine.isPresent() && engine.exists(rows, isFine.get())) {
           throw Errors.refused(
-              "%s: the column \"%s\" holds INT96 timestamps with digits below a microsecond, which rewriting the file would cut. Convert the folder to nanosecond timestamps without a time zone, or load into a new one.",
+              "%s: the column \"%s\" holds INT96 timestamps with digits below a"
+                  + " microsecond, which rewriting the file would truncate. Convert the folder"
+                  + " to nanosecond timestamps without a time zone, or load into a new one.",
               file, column.name());
         }
       }

@@ -16,7 +16,8 @@ public final class PartitionColumns {
         asked.stream().map(name -> column(fields, name)).map(Field::name).distinct().toList();
     if (names.size() == fields.size()) {
       throw Errors.refused(
-          "partition_by names every column, which leaves the files none. Name fewer.");
+          "partition_by names every column, so the data files would have no columns left."
+              + " Remove at least one column from it.");
     }
     return names;
   }
@@ -36,7 +37,8 @@ public final class PartitionColumns {
     if (field.form() != Field.Form.PLAIN
         || List.of("BLOB", "FLOAT", "DOUBLE").contains(field.plainType())) {
       throw Errors.refused(
-          "The column \"%s\" is of type %s, by which Lockstep cannot partition. Choose another.",
+          "The column \"%s\" is of type %s, by which Lockstep cannot partition. Choose"
+              + " another column for partition_by.",
           field.name(), field.type());
     }
     return field;

@@ -64,7 +64,8 @@ record IcebergFile(
   private static void requireReadable(ContentFile<?> file) {
     if (file.format() != FileFormat.PARQUET || file.keyMetadata() != null) {
       throw Errors.refused(
-          "The table has %s files, such as %s, and Lockstep reads only plain Parquet. Rewrite them as that.",
+          "The table has %s files, such as %s, and Lockstep reads only plain Parquet."
+              + " Rewrite them as unencrypted Parquet files.",
           file.keyMetadata() == null ? file.format() : "encrypted", file.location());
     }
   }

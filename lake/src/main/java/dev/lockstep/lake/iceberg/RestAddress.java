@@ -86,7 +86,8 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
       value = requireNonNullElse(System.getenv(variable), "");
       if (value.isBlank()) {
         throw Errors.usage(
-            "The catalog's %s is to come from the variable %s, which is not set. Export it.",
+            "The catalog's %s should come from the environment variable %s, which is not"
+                + " set. Export it.",
             name, variable);
       }
     }

@@ -107,7 +107,9 @@ final class RestOperations implements TableOperations {
     if ("server"
         .equalsIgnoreCase(reply.config().getOrDefault(PLANNING, session.config().get(PLANNING)))) {
       throw Errors.refused(
-          "The catalog plans the scans of the table %s itself (%s), and may so withhold rows, whereas Lockstep reads a table's files. Use another tool for this table.",
+          "The catalog plans the scans of the table %s itself (%s) and may hide some"
+              + " rows, but Lockstep reads the data files directly. Use another tool for this"
+              + " table.",
           table, PLANNING);
     }
     TableMetadata found = reply.tableMetadata();

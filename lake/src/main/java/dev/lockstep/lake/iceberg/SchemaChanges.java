@@ -55,7 +55,9 @@ record SchemaChanges(Transaction transaction) {
       replaceInKey(old, wide);
     } else if (isReferredTo(old.fieldId())) {
       throw Errors.refused(
-          "The source needs the column \"%s\" to be %s, and Iceberg cannot make that of %s in a column that identifies, sorts or partitions the table. Load into a new table.",
+          "The source needs the column \"%s\" to be %s, but Iceberg cannot convert it"
+              + " from %s because it identifies, sorts or partitions the table. Load into a new"
+              + " table.",
           old.name(), wide, old.type());
     } else {
       replace(old, wide);

@@ -227,7 +227,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             .orElseThrow(
                 () ->
                     Errors.refused(
-                        "A committed change of %s lacks some of its files in %s. Restore them; or delete that folder, and run with --full-refresh.",
+                        "A committed change of %s lacks some of its files in %s. Restore"
+                            + " them, or delete that folder and run with --full-refresh.",
                         table, waiting));
     Set<String> added = Set.copyOf(plan.added());
     Map<Boolean, List<Listing.Entry>> old =

@@ -138,8 +138,10 @@ final class FolderDraft implements Draft {
         .forEach(notes::add);
     if (outdatesFiles() && base.carriedNotes().losesTimeZones(shape().written())) {
       notes.add(
-          "The columns of %s change, so its files no longer carry the schema that Arrow or Spark noted. Timestamps keep their values, but lose the name of their zone, and Spark's INT96 become timestamp_ntz."
-              .formatted(swap.table()));
+          "The columns of %s change, so its files no longer carry the schema that Arrow"
+              + " or Spark stored in them. Timestamps keep their values but lose their time"
+              + " zone name, and Spark's INT96 timestamps become timestamp_ntz."
+                  .formatted(swap.table()));
     }
     if (!files.isEmpty() && !Storage.isLocal(swap.table())) {
       notes.add(CopyingSwap.WARNING);
@@ -227,7 +229,9 @@ final class FolderDraft implements Draft {
         String known = other.values().get(i);
         if (known != null && !known.equals(value) && plainly(known).equals(plainly(value))) {
           throw Errors.refused(
-              "The folders spell a value of \"%s\" as \"%s\", and the source as \"%s\", so its rows would not be recognised. Spell it as they do in a query, or load into a new folder.",
+              "The folders spell a value of \"%s\" as \"%s\", and the source as \"%s\","
+                  + " so the rows would not match. Use a query to format it like the folders,"
+                  + " or load into a new folder.",
               column, Words.value(known), Words.value(value));
         }
       }

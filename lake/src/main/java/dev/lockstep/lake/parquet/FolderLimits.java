@@ -28,13 +28,16 @@ final class FolderLimits {
         .ifPresent(
             link -> {
               throw Errors.refused(
-                  "%s is a symbolic link, which a swap of the folder would not keep. Put what it names in its place.",
+                  "%s is a symbolic link, which would be lost when Lockstep replaces the"
+                      + " folder. Replace the link with the file or folder that it points to.",
                   link);
             });
     for (Listing.Entry entry : listing.data()) {
       if (FolderFile.folders(entry.name()).size() < entry.name().getNameCount() - 1) {
         throw Errors.refused(
-            "%s lies in a subfolder that is not named like column=value, and what its name means would be lost in a rewrite. Rename the subfolders so, move their files up, or load into a new folder.",
+            "%s lies in a subfolder that is not named like column=value, so a rewrite"
+                + " would lose the information in its name. Rename the subfolders to"
+                + " column=value, move their files up, or load into a new folder.",
             listing.folder().resolve(entry.name()));
       }
     }
@@ -55,14 +58,17 @@ final class FolderLimits {
         });
     if (notes.values().stream().anyMatch(noted -> noted.containsKey("geo"))) {
       throw Errors.refused(
-          "%s is GeoParquet, whose description of its geometry Lockstep cannot write. Load into a new folder.",
+          "%s is GeoParquet, and Lockstep cannot write its geometry metadata. Load into a"
+              + " new folder.",
           folder);
     }
     Footer.columnsWith(footers.values(), Footer.Oddity.ZONED_NANOSECONDS)
         .forEach(
             column -> {
               throw Errors.refused(
-                  "The column \"%s\" holds nanoseconds with a time zone, which rewriting a file would cut. Convert the folder to microseconds, or load into a new one.",
+                  "The column \"%s\" holds nanoseconds with a time zone, and rewriting a"
+                      + " file would truncate them. Convert the folder to microseconds, or load"
+                      + " into a new one.",
                   column);
             });
   }

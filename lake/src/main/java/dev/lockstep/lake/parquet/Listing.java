@@ -119,7 +119,7 @@ record Listing(
             return Files.readAttributes(path, BasicFileAttributes.class);
           } catch (NoSuchFileException e) {
             throw Errors.passing(
-                "%s went away while its folder was being listed, or is a broken link.", path);
+                "%s disappeared while its folder was being listed, or is a broken link.", path);
           }
         });
   }

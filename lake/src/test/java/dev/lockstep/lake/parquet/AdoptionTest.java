@@ -138,7 +138,7 @@ class AdoptionTest {
     sync(lake.given("select 1 as id, 1 as v")).counted(updated(1));
     assertThat(lake.python(noted)).containsExactly("Asia/Tokyo" + notes);
 
-    sync(lake.given("select 1 as id, 1 as v, 5 as n")).warned("the name of their zone");
+    sync(lake.given("select 1 as id, 1 as v, 5 as n")).warned("lose their time zone name");
     assertThat(lake.python(noted)).containsExactly("UTC" + notes);
   }
 
