@@ -53,7 +53,9 @@ public interface TableVersion {
   /** Returns the schema. Must throw an error that names any feature that cannot be read exactly. */
   Shape shape();
 
-  /** Returns the schema. Must throw an error that names any feature that cannot be read exactly. */
+  /**
+   * Returns the data files. Must throw an error that names any feature that cannot be read exactly.
+   */
   List<TableFile> files();
 
   /** Returns warnings about how the table is read. */

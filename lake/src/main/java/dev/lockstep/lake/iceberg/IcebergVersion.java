@@ -176,7 +176,7 @@ final class IcebergVersion implements TableVersion {
     // Fail early: Iceberg rejects some of the properties that set the location of new files.
     IcebergFailures.run(
         warehouse.describe(name), () -> table.locationProvider().newDataLocation(""));
-    // Refuses a store that is not allowed before any file is written.
+    // Resolving the paths rejects a store that is not allowed, before any file is written.
     Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
         .map(table.properties()::get)
         .filter(Objects::nonNull)
