@@ -25,6 +25,9 @@ final class UnfinishedFiles {
   /** How long a file must have been left alone, unless the system property says otherwise. */
   private static final long QUIET_MILLIS = 800;
 
+  /** How far a file server's clock may be ahead of this machine's. */
+  private static final long MOST_SKEW_MILLIS = 60_000;
+
   static final String QUIET_PROPERTY = "lockstep.quietMillis";
   private static final Path PROCESSES = Path.of("/proc");
 
@@ -39,9 +42,15 @@ final class UnfinishedFiles {
     List<DataFile> local =
         stamps.keySet().stream().filter(file -> Storage.isLocal(file.path())).toList();
     long quiet = Long.getLong(QUIET_PROPERTY, QUIET_MILLIS);
+    long now = System.currentTimeMillis();
+    // A time far in the future was set on purpose, and would make every run wait.
     long newest =
-        local.stream().mapToLong(file -> file.path().toFile().lastModified()).max().orElse(0);
-    long wait = Math.min(quiet, newest + quiet - System.currentTimeMillis());
+        local.stream()
+            .mapToLong(file -> file.path().toFile().lastModified())
+            .filter(time -> time < now + MOST_SKEW_MILLIS)
+            .max()
+            .orElse(0);
+    long wait = Math.min(quiet, newest + quiet - now);
     if (wait > 0) {
       Waiting.pause(Duration.ofMillis(wait));
     }
