@@ -100,10 +100,10 @@ final class ExamplesTest extends Launched {
 
   /** {@code testing/check-release} builds it in a Maven project of its own. */
   @Test
-  void readmesJavaProgramRuns() throws Exception {
+  void manualsJavaProgramRuns() throws Exception {
     Files.writeString(
         folder.resolve("Example.java"),
-        CodeBlocks.in(Shell.CHECKOUT.resolve("README.md"), "java").get(0));
+        CodeBlocks.in(Shell.CHECKOUT.resolve("docs/java.md"), "java").get(0));
     pipelineFile("duckdb:w.duckdb", "duckdb:w.duckdb", "{numbers: {query: SELECT 1 AS id}}");
 
     Ended program =
