@@ -41,8 +41,8 @@ record Integrity(Status status, long writtenRows, long storedRows) {
     Checksum checksum = saved.get();
     Checksum.Sum actual = sumOf(job, checksum);
     if (actual.equals(checksum.sum())) {
-      Status status = checksum.verified() ? Status.INTACT : Status.UNVERIFIED;
-      return new Integrity(status, actual.rows(), actual.rows());
+      Status intact = checksum.verified() ? Status.INTACT : Status.UNVERIFIED;
+      return new Integrity(intact, actual.rows(), actual.rows());
     }
     requireUnchanged(job, standing);
     return new Integrity(Status.CHANGED, checksum.sum().rows(), actual.rows());

@@ -47,7 +47,8 @@ public enum Action {
 
   /** Returns this action as an SQL literal. */
   String code() {
-    return "'" + name() + "'";
+    // MySQL sizes the column by the first codes that it gets, so none is longer than INSERT.
+    return "'" + name().substring(0, Math.min(name().length(), INSERT.name().length())) + "'";
   }
 
   /** Returns an SQL condition that is true for classified rows with one of these actions. */

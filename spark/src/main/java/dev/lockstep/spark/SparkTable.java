@@ -10,7 +10,6 @@ import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

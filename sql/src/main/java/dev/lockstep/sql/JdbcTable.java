@@ -10,7 +10,6 @@ import dev.lockstep.connector.Waiting;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;

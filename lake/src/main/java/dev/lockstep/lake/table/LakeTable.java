@@ -26,7 +26,6 @@ import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.merge.Changes;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
-import dev.lockstep.sync.ForeignWrites;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
