@@ -4,18 +4,18 @@ import dev.lockstep.check.CheckTask;
 import dev.lockstep.check.RepairTask;
 import dev.lockstep.pipeline.PipelineFile;
 import dev.lockstep.pipeline.PipelineSpec;
-import dev.lockstep.plan.Init;
+import dev.lockstep.plan.PipelineGenerator;
 import dev.lockstep.plan.PlanTask;
-import dev.lockstep.report.Announcer;
-import dev.lockstep.sync.Extent;
+import dev.lockstep.report.ResultPublisher;
 import dev.lockstep.sync.Maintenance;
 import dev.lockstep.sync.PipelineRun;
-import dev.lockstep.sync.Records;
+import dev.lockstep.sync.ReadExtent;
 import dev.lockstep.sync.RunOutcome;
 import dev.lockstep.sync.RunSettings;
-import dev.lockstep.sync.StateEdits;
+import dev.lockstep.sync.StateCommands;
+import dev.lockstep.sync.StatusQueries;
 import dev.lockstep.sync.SyncTask;
-import dev.lockstep.sync.Task;
+import dev.lockstep.sync.TableTask;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -114,17 +114,17 @@ public final class Pipeline {
 
   /** Brings the tables up to date. A table's failure is in its result and stops no other table. */
   public RunResult sync() {
-    return run(new SyncTask(Extent.SINCE_LAST_RUN));
+    return run(new SyncTask(ReadExtent.SINCE_LAST_RUN));
   }
 
   /** Like {@link #sync}, but reads everything again. No table is emptied first. */
   public RunResult fullRefresh() {
-    return run(new SyncTask(Extent.EVERYTHING));
+    return run(new SyncTask(ReadExtent.EVERYTHING));
   }
 
-  private RunResult run(Task<SyncResult> task) {
+  private RunResult run(TableTask<SyncResult> task) {
     RunResult result = RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
-    new Announcer(spec, settings.listener()).announce(result);
+    new ResultPublisher(spec, settings.listener()).publish(result);
     return result;
   }
 
@@ -152,7 +152,7 @@ public final class Pipeline {
 
   private CheckResult check(CheckTask task) {
     CheckResult result = task.run();
-    new Announcer(spec, settings.listener()).announce(result, task.heals());
+    new ResultPublisher(spec, settings.listener()).publish(result, task.heals());
     return result;
   }
 
@@ -166,7 +166,7 @@ public final class Pipeline {
 
   /** What {@link #repair} would do. Writes nothing. */
   public RunResult planRepair() {
-    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, RepairTask.rehearsing(settings)));
+    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, RepairTask.dryRun(settings)));
   }
 
   /**
@@ -174,22 +174,22 @@ public final class Pipeline {
    * holds no password.
    */
   public String init() {
-    return new Init(spec, settings).draft();
+    return new PipelineGenerator(spec, settings).draft();
   }
 
   /** Each table's cursor, last sync and last check. Reads the destination only. */
   public List<TableStatus> status() {
-    return new Records(spec, settings).status();
+    return new StatusQueries(spec, settings).status();
   }
 
   /** Past checks, newest first, at most {@code limit} for each table. */
   public List<TableCheck> pastChecks(int limit) {
-    return new Records(spec, settings).checks(limit);
+    return new StatusQueries(spec, settings).checks(limit);
   }
 
   /** Past syncs, repairs and heals, newest first, at most {@code limit} for each table. */
   public List<SyncResult> history(int limit) {
-    return new Records(spec, settings).history(limit);
+    return new StatusQueries(spec, settings).history(limit);
   }
 
   /**
@@ -197,7 +197,7 @@ public final class Pipeline {
    * table.
    */
   public List<TableSnapshot> snapshots(int limit) {
-    return new Records(spec, settings).snapshots(limit);
+    return new StatusQueries(spec, settings).snapshots(limit);
   }
 
   /**
@@ -218,7 +218,7 @@ public final class Pipeline {
 
   /** Moves the saved cursor of the one selected table. */
   public TableStatus setCursor(String value) {
-    return new StateEdits(spec, settings).setCursor(value);
+    return new StateCommands(spec, settings).setCursor(value);
   }
 
   /**
@@ -226,7 +226,7 @@ public final class Pipeline {
    * compares everything. Its rows stay.
    */
   public TableStatus resetState() {
-    return new StateEdits(spec, settings).reset();
+    return new StateCommands(spec, settings).reset();
   }
 
   /**
@@ -234,12 +234,12 @@ public final class Pipeline {
    * continues where dlt stopped. If one table's cursor cannot be imported, no table changes.
    */
   public List<TableStatus> importDlt(String pipelineName) {
-    return new StateEdits(spec, settings).importDlt(pipelineName);
+    return new StateCommands(spec, settings).importDlt(pipelineName);
   }
 
   /** Streams up to {@code limit} destination rows of the one selected table, in key order. */
   public void show(long limit, RowReceiver receiver) {
-    new Records(spec, settings).show(Optional.empty(), limit, receiver);
+    new StatusQueries(spec, settings).show(Optional.empty(), limit, receiver);
   }
 
   /**
@@ -248,6 +248,6 @@ public final class Pipeline {
    * @param snapshot a snapshot's id, or an ISO 8601 time, which is in UTC unless it has an offset
    */
   public void showAsOf(String snapshot, long limit, RowReceiver receiver) {
-    new Records(spec, settings).show(Optional.of(snapshot), limit, receiver);
+    new StatusQueries(spec, settings).show(Optional.of(snapshot), limit, receiver);
   }
 }

@@ -51,7 +51,7 @@ final class CheckCommand implements Command {
   static Pipeline windowed(CommandSpec spec) {
     Pipeline pipeline = PipelineFlags.pipeline(spec);
     return Flags.value(spec, "--window")
-        .map(text -> pipeline.window(Lookback.age(text, "--window")))
+        .map(text -> pipeline.window(Lookback.parseDuration(text, "--window")))
         .orElse(pipeline);
   }
 
@@ -75,7 +75,7 @@ final class CheckCommand implements Command {
                   .put(
                       "tables",
                       check.tables().stream()
-                          .map(table -> CheckRecord.describe(table, new Json()))
+                          .map(table -> CheckRecord.addFields(table, new Json()))
                           .toList()));
     } else {
       CheckTables.print(check, output.out());

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.sync.WarmUp;
+import dev.lockstep.sync.DriverWarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -20,7 +20,7 @@ public final class Main {
         new ArrayList<>(List.of(HiddenArguments.restore(arguments, System.getenv())));
     words.add(PipelineFlags.DEFAULT_FILE);
     int code;
-    WarmUp warmUp = new WarmUp(words);
+    DriverWarmUp warmUp = new DriverWarmUp(words);
     try (warmUp) {
       code = run(arguments);
     }

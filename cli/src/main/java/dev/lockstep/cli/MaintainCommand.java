@@ -39,7 +39,7 @@ final class MaintainCommand implements Command {
   @Override
   public int run(CommandSpec spec, Output output) {
     Optional<Duration> retain =
-        Flags.value(spec, "--retain").map(text -> Lookback.age(text, "--retain"));
+        Flags.value(spec, "--retain").map(text -> Lookback.parseDuration(text, "--retain"));
     List<MaintenanceResult> results;
     try (ConsoleListener listener = new ConsoleListener(output)) {
       Pipeline pipeline = PipelineFlags.pipeline(spec).listener(listener);

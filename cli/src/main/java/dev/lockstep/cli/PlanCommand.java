@@ -77,7 +77,7 @@ final class PlanCommand implements Command {
                         .put("count", finding.count())
                         .put("message", finding.message()))
             .toList();
-    return RunRecord.describe(plan.result(), new Json())
+    return RunRecord.addFields(plan.result(), new Json())
         .put("findings", findings)
         .put(
             "advice",

@@ -48,7 +48,7 @@ final class RepairCommand implements Command {
           run.tables().stream()
               .map(
                   table ->
-                      RunRecord.describe(table, new Json())
+                      RunRecord.addFields(table, new Json())
                           .put("differences", DifferenceRecord.toJson(table.differences())))
               .toList();
       output

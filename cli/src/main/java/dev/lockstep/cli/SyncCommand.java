@@ -46,7 +46,7 @@ final class SyncCommand implements Command {
     }
     if (output.json()) {
       List<Json> tables =
-          run.tables().stream().map(t -> RunRecord.describe(t, new Json())).toList();
+          run.tables().stream().map(t -> RunRecord.addFields(t, new Json())).toList();
       output.out().println(new Json().put("run_id", run.runId()).put("tables", tables));
     } else {
       ResultTables.ofRun(run.tables()).print(output.out());

@@ -13,8 +13,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.sync.Job;
 import dev.lockstep.sync.Quarantine;
+import dev.lockstep.sync.TableContext;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -152,18 +152,20 @@ final class ArchitectureTest {
         .that()
         .resideOutsideOfPackages(API, CLI)
         .and()
-        .doNotHaveFullyQualifiedName("dev.lockstep.check.Judgement")
+        .doNotHaveFullyQualifiedName("dev.lockstep.check.VerdictDecision")
         .should()
         .accessField(TableCheck.Verdict.class, "PASS")
         .check(PRODUCT);
   }
 
-  /** {@link Job#apply} asks the guard whether the read may delete. A quarantine is no copy. */
+  /**
+   * {@link TableContext#apply} asks the guard whether the read may delete. A quarantine is no copy.
+   */
   @Test
   void rowsAreOnlyWrittenPastTheDeleteGuard() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(Job.class, Quarantine.class)
+        .doNotBelongToAnyOf(TableContext.class, Quarantine.class)
         .should()
         .accessTargetWhere(
             JavaAccess.Predicates.target(HasName.Predicates.name("apply"))

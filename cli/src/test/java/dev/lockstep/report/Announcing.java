@@ -33,11 +33,11 @@ abstract class Announcing {
     receiver.close();
   }
 
-  final Announcer announcer(String yaml) throws IOException {
+  final ResultPublisher announcer(String yaml) throws IOException {
     return announcer(yaml, Duration.ofSeconds(30));
   }
 
-  final Announcer announcer(String yaml, Duration patience) throws IOException {
+  final ResultPublisher announcer(String yaml, Duration patience) throws IOException {
     Path file = Files.writeString(folder.resolve("lockstep.yaml"), "tables: [t]\n" + yaml);
     SyncListener listener =
         new SyncListener() {
@@ -46,7 +46,7 @@ abstract class Announcing {
             warnings.add(table + ": " + message);
           }
         };
-    return new Announcer(PipelineFile.read(file, Map.of()), listener, patience);
+    return new ResultPublisher(PipelineFile.read(file, Map.of()), listener, patience);
   }
 
   static RunResult runOf(SyncResult... tables) {

@@ -17,8 +17,8 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.Tally;
 import dev.lockstep.testing.Receiver.Line;
 import dev.lockstep.text.Json;
 import java.io.IOException;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 final class LokiTest extends Announcing {
   private static final SyncResult ORDERS = run(Event.SYNC, "orders", new Counts(1, 2, 3, 0, 4));
 
-  private Announcer loki() throws IOException {
+  private ResultPublisher loki() throws IOException {
     return announcer("loki: " + receiver.lokiUrl());
   }
 
@@ -43,7 +43,7 @@ final class LokiTest extends Announcing {
     announcer(
             "loki: {url: '%s', labels: {env: prod}, tenant: team-a, authorization: Bearer abc}"
                 .formatted(receiver.lokiUrl()))
-        .announce(runOf(ORDERS));
+        .publish(runOf(ORDERS));
 
     assertThat(warnings).isEmpty();
     assertThat(receiver.lines()).hasSize(1);
@@ -59,7 +59,7 @@ final class LokiTest extends Announcing {
         "Authorization", "Basic " + Base64.getEncoder().encodeToString("me:p@ß+:".getBytes(UTF_8)));
 
     announcer("loki: " + receiver.lokiUrl().replace("//", "//me:p%40%C3%9F+:@"))
-        .announce(runOf(ORDERS));
+        .publish(runOf(ORDERS));
 
     assertThat(receiver.lines()).hasSize(1);
   }
@@ -67,7 +67,7 @@ final class LokiTest extends Announcing {
   @Test
   void eachEventHasItsJobAndItsOwnTime() throws IOException {
     loki()
-        .announce(
+        .publish(
             runOf(
                 ORDERS, run(Event.RELOAD, "b", Counts.NONE), run(Event.REPAIR, "c", Counts.NONE)));
 
@@ -80,10 +80,10 @@ final class LokiTest extends Announcing {
 
   @Test
   void healsAreLinesOfTheirOwnEvenWhenRefused() throws IOException {
-    TableCheck passed = check("a", Verdict.PASS, Tally.NONE);
+    TableCheck passed = check("a", Verdict.PASS, DifferenceCounts.NONE);
     SyncResult refused = ended(Event.HEAL, "b", Status.FAILED, "Over max_deletes.");
 
-    loki().announce(checkOf(passed), List.of(heal("a", List.of(orphan("42"))), refused));
+    loki().publish(checkOf(passed), List.of(heal("a", List.of(orphan("42"))), refused));
 
     assertThat(receiver.lines("lockstep_check"))
         .extracting(Line::text)
@@ -98,7 +98,7 @@ final class LokiTest extends Announcing {
     List<Difference> keys =
         IntStream.range(0, 3000).mapToObj(n -> orphan("ключ".repeat(10) + n)).toList();
 
-    loki().announce(checkOf(check("a", Verdict.FAIL, orphans(keys))), List.of(heal("a", keys)));
+    loki().publish(checkOf(check("a", Verdict.FAIL, orphans(keys))), List.of(heal("a", keys)));
 
     Json heal = receiver.lines("lockstep_heal").get(0).json();
     assertThat(heal.number("deleted")).isEqualTo(3000);
@@ -118,8 +118,8 @@ final class LokiTest extends Announcing {
     String[] many = Collections.nCopies(50, "\1".repeat(5000)).toArray(String[]::new);
 
     loki()
-        .announce(
-            checkOf(check("😀".repeat(3000), Verdict.WARN, Tally.NONE, many)),
+        .publish(
+            checkOf(check("😀".repeat(3000), Verdict.WARN, DifferenceCounts.NONE, many)),
             List.of(ended(Event.HEAL, "b", Status.FAILED, "x".repeat(300_000))));
 
     assertThat(receiver.lines()).hasSize(2).allMatch(line -> line.json().flag("truncated"));
@@ -134,7 +134,7 @@ final class LokiTest extends Announcing {
             .mapToObj(n -> failed("t" + n, "x".repeat(200_000)))
             .toArray(SyncResult[]::new);
 
-    loki().announce(runOf(tables));
+    loki().publish(runOf(tables));
 
     assertThat(receiver.lines()).hasSize(21).extracting(Line::time).doesNotHaveDuplicates();
     assertThat(receiver.bodies()).hasSize(6);
@@ -142,7 +142,7 @@ final class LokiTest extends Announcing {
 
   @Test
   void runWithoutTablesSendsNothing() throws IOException {
-    loki().announce(runOf());
+    loki().publish(runOf());
 
     assertThat(receiver.bodies()).isEmpty();
     assertThat(warnings).isEmpty();

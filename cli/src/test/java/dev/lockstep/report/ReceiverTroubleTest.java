@@ -60,7 +60,7 @@ final class ReceiverTroubleTest extends Announcing {
   void onlyNoContentConfirms(int status, String words) throws IOException {
     receiver.answer(status, Map.of("Location", receiver.lokiUrl() + "/loki/api/v1/push"));
 
-    announcer(loki()).announce(FAILED);
+    announcer(loki()).publish(FAILED);
 
     assertThat(receiver.bodies()).hasSize(1);
     assertThat(warnings)
@@ -74,7 +74,7 @@ final class ReceiverTroubleTest extends Announcing {
   void busyServerGetsTheSamePushAgain() throws IOException {
     receiver.answer(429, 503);
 
-    announcer(loki(), ENOUGH).announce(FAILED);
+    announcer(loki(), ENOUGH).publish(FAILED);
 
     assertThat(warnings).isEmpty();
     assertThat(receiver.lines()).hasSize(1);
@@ -85,7 +85,7 @@ final class ReceiverTroubleTest extends Announcing {
   void retriesEnd() throws IOException {
     receiver.answer(500, 500, 500, 500);
 
-    announcer("webhook: " + receiver.webhookUrl(), ENOUGH).announce(FAILED);
+    announcer("webhook: " + receiver.webhookUrl(), ENOUGH).publish(FAILED);
 
     assertThat(receiver.bodies()).hasSize(4);
     assertThat(warnings).singleElement().asString().startsWith("webhook: ").contains("HTTP 500");
@@ -95,7 +95,7 @@ final class ReceiverTroubleTest extends Announcing {
   void retryAfterBeyondTheDeadlineIsNotAwaited() throws IOException {
     receiver.answer(429, Map.of("Retry-After", "3600"));
 
-    announcer(loki()).announce(FAILED);
+    announcer(loki()).publish(FAILED);
 
     assertThat(receiver.bodies()).hasSize(1);
     assertThat(warnings).singleElement().asString().contains("HTTP 429");
@@ -108,7 +108,7 @@ final class ReceiverTroubleTest extends Announcing {
       closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
 
       announcer(loki() + "webhook: http://127.0.0.1:" + closed.getLocalPort() + "/s3cret")
-          .announce(FAILED);
+          .publish(FAILED);
     }
 
     assertThat(warnings).singleElement().asString().contains("webhook: ", "No connection");
@@ -118,8 +118,7 @@ final class ReceiverTroubleTest extends Announcing {
   @Test
   void silenceEndsAtTheDeadline() throws IOException {
     try (ServerSocket silent = listen()) {
-      announcer("loki: %s\nwebhook: %s".formatted(url(silent), url(silent)), BRIEF)
-          .announce(FAILED);
+      announcer("loki: %s\nwebhook: %s".formatted(url(silent), url(silent)), BRIEF).publish(FAILED);
     }
 
     assertThat(warnings)
@@ -166,7 +165,7 @@ final class ReceiverTroubleTest extends Announcing {
                 }
               });
       new Thread(hungUp).start();
-      announcer("loki: " + url(server).replace("http:", scheme), patience).announce(FAILED);
+      announcer("loki: " + url(server).replace("http:", scheme), patience).publish(FAILED);
       assertThat(hungUp.get(10, TimeUnit.SECONDS)).isNotNull();
     }
   }
@@ -174,9 +173,9 @@ final class ReceiverTroubleTest extends Announcing {
   @Test
   void interruptEndsTheWaitAndIsKept() throws IOException {
     try (ServerSocket silent = listen()) {
-      Announcer announcer = announcer("loki: " + url(silent));
+      ResultPublisher announcer = announcer("loki: " + url(silent));
       Thread.currentThread().interrupt();
-      announcer.announce(FAILED);
+      announcer.publish(FAILED);
     }
 
     assertThat(Thread.interrupted()).isTrue();
@@ -201,7 +200,7 @@ final class ReceiverTroubleTest extends Announcing {
 
     assertThat(java.waitFor()).isZero();
     assertThat(loaded)
-        .contains(Announcer.class.getName())
+        .contains(ResultPublisher.class.getName())
         .doesNotContain("net.http", "javax.net.ssl", JsonPoster.class.getName());
   }
 
@@ -209,10 +208,11 @@ final class ReceiverTroubleTest extends Announcing {
     private Quiet() {}
 
     public static void main(String[] arguments) {
-      Announcer announcer =
-          new Announcer(PipelineFile.read(Path.of(arguments[0]), Map.of()), new SyncListener() {});
-      announcer.announce(runOf(failed("t", "Failed.")));
-      announcer.announce(checkOf(), List.of());
+      ResultPublisher announcer =
+          new ResultPublisher(
+              PipelineFile.read(Path.of(arguments[0]), Map.of()), new SyncListener() {});
+      announcer.publish(runOf(failed("t", "Failed.")));
+      announcer.publish(checkOf(), List.of());
     }
   }
 }

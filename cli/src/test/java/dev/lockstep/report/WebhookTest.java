@@ -11,7 +11,7 @@ import dev.lockstep.SyncResult.Event;
 import dev.lockstep.SyncResult.Status;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.merge.Counts;
-import dev.lockstep.state.Tally;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.text.Json;
 import java.io.IOException;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 final class WebhookTest extends Announcing {
-  private Announcer webhook() throws IOException {
+  private ResultPublisher webhook() throws IOException {
     return announcer("webhook: " + receiver.webhookUrl());
   }
 
@@ -33,12 +33,14 @@ final class WebhookTest extends Announcing {
   @Test
   void staysQuietUnlessSomethingFailed() throws IOException {
     webhook()
-        .announce(
+        .publish(
             runOf(
                 run(Event.SYNC, "a", Counts.NONE), ended(Event.SYNC, "b", Status.LOCKED, "Held.")));
     webhook()
-        .announce(
-            checkOf(check("a", Verdict.PASS, Tally.NONE), check("b", Verdict.WARN, Tally.NONE)),
+        .publish(
+            checkOf(
+                check("a", Verdict.PASS, DifferenceCounts.NONE),
+                check("b", Verdict.WARN, DifferenceCounts.NONE)),
             List.of());
 
     assertThat(receiver.bodies()).isEmpty();
@@ -46,7 +48,7 @@ final class WebhookTest extends Announcing {
 
   @Test
   void failedSyncNamesOnlyItsFailedTables() throws IOException {
-    webhook().announce(runOf(run(Event.SYNC, "a", Counts.NONE), failed("b", "No such table.")));
+    webhook().publish(runOf(run(Event.SYNC, "a", Counts.NONE), failed("b", "No such table.")));
 
     Json alert = onlyAlert();
     assertThat(alert.text("text"))
@@ -63,7 +65,7 @@ final class WebhookTest extends Announcing {
     announcer(
             "loki: {url: '%s', authorization: Bearer abc}\nwebhook: %s"
                 .formatted(receiver.lokiUrl(), receiver.webhookUrl()))
-        .announce(runOf(failed("a", "No such table.")));
+        .publish(runOf(failed("a", "No such table.")));
 
     assertThat(onlyAlert().text("event")).isEqualTo("sync");
     assertThat(receiver.lines()).hasSize(1);
@@ -71,7 +73,7 @@ final class WebhookTest extends Announcing {
 
   @Test
   void failedRepairSaysSo() throws IOException {
-    webhook().announce(runOf(ended(Event.REPAIR, "a", Status.FAILED, "Too many.")));
+    webhook().publish(runOf(ended(Event.REPAIR, "a", Status.FAILED, "Too many.")));
 
     assertThat(onlyAlert().text("event")).isEqualTo("repair");
   }
@@ -79,10 +81,14 @@ final class WebhookTest extends Announcing {
   @Test
   void checkAlertsOnFailAndError() throws IOException {
     webhook()
-        .announce(
+        .publish(
             checkOf(
-                check("a", Verdict.FAIL, new Tally(1200, 0, 2, 0, 0, List.of(), Map.of()), "Late."),
-                check("b", Verdict.PASS, Tally.NONE),
+                check(
+                    "a",
+                    Verdict.FAIL,
+                    new DifferenceCounts(1200, 0, 2, 0, 0, List.of(), Map.of()),
+                    "Late."),
+                check("b", Verdict.PASS, DifferenceCounts.NONE),
                 uncompared("c", "No source.")),
             List.of());
 
@@ -101,7 +107,7 @@ final class WebhookTest extends Announcing {
   void usersTextIsNeitherMentionNorLink() throws IOException {
     String text = "`<!channel>\n@here [pay](https://example.com) www.example.com #all &lt;";
 
-    webhook().announce(runOf(failed(text, text)));
+    webhook().publish(runOf(failed(text, text)));
 
     Json alert = onlyAlert();
     assertThat(alert.text("text"))
@@ -114,7 +120,7 @@ final class WebhookTest extends Announcing {
   @Test
   void summaryOfManyFailuresStaysShort() throws IOException {
     webhook()
-        .announce(
+        .publish(
             runOf(
                 IntStream.range(0, 200)
                     .mapToObj(n -> failed("t" + n, "x".repeat(1000)))

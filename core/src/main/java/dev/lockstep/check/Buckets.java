@@ -3,7 +3,7 @@ package dev.lockstep.check;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
-import dev.lockstep.types.Typed;
+import dev.lockstep.types.TypedExpression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -13,10 +13,10 @@ sealed interface Buckets {
   int COUNT = 16_384;
 
   /** The bucket of a row, given the values that identify it. */
-  String of(List<Typed> values);
+  String of(List<TypedExpression> values);
 
   /** True for the rows of some buckets. */
-  default String within(List<Typed> values, SortedSet<Long> buckets) {
+  default String within(List<TypedExpression> values, SortedSet<Long> buckets) {
     return buckets.isEmpty()
         ? "1 = 0"
         : "%s IN (VALUES %s)"
@@ -26,7 +26,7 @@ sealed interface Buckets {
   /** For any key. Fetching a bucket costs a scan. */
   record Hashed(Dialect dialect) implements Buckets {
     @Override
-    public String of(List<Typed> values) {
+    public String of(List<TypedExpression> values) {
       return "(" + dialect.hash(values).orElseThrow() + " & " + (COUNT - 1) + ")";
     }
   }
@@ -46,7 +46,7 @@ sealed interface Buckets {
     }
 
     @Override
-    public String of(List<Typed> values) {
+    public String of(List<TypedExpression> values) {
       return "CASE WHEN %1$s BETWEEN %2$s AND %3$s THEN (%4$s - (%2$s)) / %5$s ELSE %6$s END"
           .formatted(
               values.get(0).sql(),
@@ -58,7 +58,7 @@ sealed interface Buckets {
     }
 
     @Override
-    public String within(List<Typed> values, SortedSet<Long> buckets) {
+    public String within(List<TypedExpression> values, SortedSet<Long> buckets) {
       String value = values.get(0).sql();
       List<String> ranges = new ArrayList<>();
       if (buckets.contains(OUTSIDE)) {

@@ -1,10 +1,10 @@
 package dev.lockstep.check;
 
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.Checksum;
 import dev.lockstep.state.TableState;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.TableContext;
+import dev.lockstep.sync.TableMapping;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -14,25 +14,33 @@ import java.util.function.Supplier;
  *
  * @param sawEverything whether the look was of every source row, and left none of them alone
  */
-record ChangesRepair(Job job, Plan plan, Checksum saved, long sourceRows, boolean sawEverything)
+record ChangesRepair(
+    TableContext context,
+    TableMapping mapping,
+    Checksum saved,
+    long sourceRows,
+    boolean sawEverything)
     implements StateUpdate {
   @Override
-  public TableState around(Changes changes, Supplier<TableState> write) {
-    boolean wasIntact = Integrity.sumOf(job, saved).equals(saved.sum());
+  public TableState around(ClassifiedRows changes, Supplier<TableState> write) {
+    boolean wasIntact = ChecksumVerification.sumOf(context, saved).equals(saved.sum());
     TableState state = write.get();
-    Checksum.Sum actual = Integrity.sumOf(job, saved);
+    Checksum.Sum actual = ChecksumVerification.sumOf(context, saved);
     long stored =
-        job.foreseenTarget(plan, plan.rules(), List.of()).count(job.engine(), plan.rules());
+        context
+            .expectedTarget(mapping, mapping.rules(), List.of())
+            .count(context.engine(), mapping.rules());
     if (sawEverything && stored == sourceRows) {
       return state.withChecksum(saved.renewed(actual));
     } else if (wasIntact || actual.equals(saved.sum())) {
       return state.withChecksum(saved.with(saved.columns(), actual));
     }
     if (saved.verified()) {
-      job.report()
+      context
+          .recorder()
           .warn(
               "The table still differs from what Lockstep wrote, in rows that the source of changes does not have. "
-                  + Objections.ACCEPT);
+                  + CheckIssues.ACCEPT);
     }
     return state;
   }

@@ -49,7 +49,7 @@ final class CheckLog {
                   entry ->
                       new TableLocator(destination, DltDataset.of(destination, connectors))
                           .open(entry.table)
-                          .records()
+                          .stateStore()
                           .logCheck(entry.check));
             } catch (LockstepException e) {
               settings

@@ -8,23 +8,23 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.PipelineRun;
-import dev.lockstep.sync.Report;
 import dev.lockstep.sync.RunOutcome;
+import dev.lockstep.sync.RunRecorder;
 import dev.lockstep.sync.RunSettings;
 import dev.lockstep.sync.TableRun;
-import dev.lockstep.sync.Task;
+import dev.lockstep.sync.TableTask;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The {@code check} command. One instance serves one run. */
-public final class CheckTask implements Task<TableCheck> {
+public final class CheckTask implements TableTask<TableCheck> {
   private final PipelineSpec spec;
   private final RunSettings settings;
-  private final Examination.Purpose purpose;
+  private final CheckRun.Purpose purpose;
   private final List<SyncResult> heals = new CopyOnWriteArrayList<>();
   private final CheckLog log;
 
-  private CheckTask(PipelineSpec spec, RunSettings settings, Examination.Purpose purpose) {
+  private CheckTask(PipelineSpec spec, RunSettings settings, CheckRun.Purpose purpose) {
     this.spec = spec;
     this.settings = settings;
     this.purpose = purpose;
@@ -32,11 +32,11 @@ public final class CheckTask implements Task<TableCheck> {
   }
 
   public static CheckTask reporting(PipelineSpec spec, RunSettings settings) {
-    return new CheckTask(spec, settings, Examination.Purpose.REPORT);
+    return new CheckTask(spec, settings, CheckRun.Purpose.REPORT);
   }
 
   public static CheckTask healing(PipelineSpec spec, RunSettings settings) {
-    return new CheckTask(spec, settings, Examination.Purpose.HEAL);
+    return new CheckTask(spec, settings, CheckRun.Purpose.HEAL);
   }
 
   public CheckResult run() {
@@ -53,7 +53,7 @@ public final class CheckTask implements Task<TableCheck> {
   /** Without a file there is nowhere else to say heal, so asking for it is enough. */
   @Override
   public boolean writes(TableSpec table) {
-    return purpose == Examination.Purpose.HEAL
+    return purpose == CheckRun.Purpose.HEAL
         && (table.options().has(Option.HEAL)
             ? table.options().isOn(Option.HEAL)
             : spec.entries().isEmpty());
@@ -69,11 +69,9 @@ public final class CheckTask implements Task<TableCheck> {
     boolean mayHeal = writes(table.spec());
     TableChecker checker =
         new TableChecker(
-            table,
-            settings.window(),
-            mayHeal ? Examination.Purpose.HEAL : Examination.Purpose.REPORT);
+            table, settings.window(), mayHeal ? CheckRun.Purpose.HEAL : CheckRun.Purpose.REPORT);
     TableCheck check = checker.check();
-    if (purpose == Examination.Purpose.HEAL && !mayHeal && check.orphans() > 0) {
+    if (purpose == CheckRun.Purpose.HEAL && !mayHeal && check.orphans() > 0) {
       settings
           .listener()
           .warning(
@@ -88,7 +86,7 @@ public final class CheckTask implements Task<TableCheck> {
   }
 
   @Override
-  public TableCheck failed(Report report, LockstepException cause) {
-    return TableChecker.error(report, cause, 0);
+  public TableCheck failed(RunRecorder recorder, LockstepException cause) {
+    return TableChecker.error(recorder, cause, 0);
   }
 }

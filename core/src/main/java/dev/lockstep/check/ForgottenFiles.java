@@ -3,8 +3,8 @@ package dev.lockstep.check;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.Checksum;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Standing;
+import dev.lockstep.sync.DestinationStatus;
+import dev.lockstep.sync.TableContext;
 import dev.lockstep.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,21 +18,24 @@ final class ForgottenFiles {
   private ForgottenFiles() {}
 
   /** Describes the archived files whose rows the table lacks, if there are any. */
-  static Optional<String> describe(Job job, Standing standing) {
-    Checksum checksum = standing.state().checksum();
-    if (!standing.usesLedger()
-        || !standing.options().has(Option.ARCHIVE)
+  static Optional<String> describe(TableContext context, DestinationStatus status) {
+    Checksum checksum = status.state().checksum();
+    if (!status.usesLedger()
+        || !status.options().has(Option.ARCHIVE)
         || checksum == null
         || checksum.files() == null) {
       return Optional.empty();
     }
-    List<SourceFile> ledger = job.table().records().files();
+    List<SourceFile> ledger = context.table().stateStore().files();
     // Release 0.1.0 kept only the last file of each name in its ledger.
     if (ledger.stream().anyMatch(file -> file.batch() == SourceFile.UNORDERED)) {
       return Optional.empty();
     }
     List<Path> files =
-        standing.archive(job).orElseThrow().unlisted(ledger, job.report().peek(null).startedAt());
+        status
+            .archive(context)
+            .orElseThrow()
+            .unlisted(ledger, context.recorder().currentResult(null).startedAt());
     return files.stream()
         .findFirst()
         .map(

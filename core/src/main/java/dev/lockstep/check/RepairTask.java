@@ -5,19 +5,19 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sync.ChecksumUpdate;
-import dev.lockstep.sync.Extent;
-import dev.lockstep.sync.Intent;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Report;
+import dev.lockstep.sync.DestinationStatus;
+import dev.lockstep.sync.ReadExtent;
+import dev.lockstep.sync.ReadPlanner;
+import dev.lockstep.sync.RunRecorder;
 import dev.lockstep.sync.RunSettings;
-import dev.lockstep.sync.Standing;
+import dev.lockstep.sync.TableContext;
 import dev.lockstep.sync.TableRun;
-import dev.lockstep.sync.Task;
+import dev.lockstep.sync.TableTask;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code repair} command. */
-public final class RepairTask implements Task<SyncResult> {
+public final class RepairTask implements TableTask<SyncResult> {
   private final @Nullable Duration window;
   private final boolean writes;
 
@@ -30,7 +30,7 @@ public final class RepairTask implements Task<SyncResult> {
     return new RepairTask(settings.window(), true);
   }
 
-  public static RepairTask rehearsing(RunSettings settings) {
+  public static RepairTask dryRun(RunSettings settings) {
     return new RepairTask(settings.window(), false);
   }
 
@@ -46,46 +46,49 @@ public final class RepairTask implements Task<SyncResult> {
 
   @Override
   public SyncResult run(TableRun table) {
-    return table.run(job -> repair(job, table.connectors()));
+    return table.run(context -> repair(context, table.connectors()));
   }
 
-  private void repair(Job job, Connectors connectors) {
-    Standing standing = Standing.of(job).unscoped();
-    if (standing.usesLedger()) {
-      InboxRepair.run(job, standing, connectors, writes);
+  private void repair(TableContext context, Connectors connectors) {
+    DestinationStatus status = DestinationStatus.of(context).unscoped();
+    if (status.usesLedger()) {
+      InboxRepair.run(context, status, connectors, writes);
       return;
     }
-    Intent intent = new Intent(job, standing, Extent.SINCE_LAST_RUN);
-    Comparison comparison =
-        intent.plan().isEmpty() ? null : new Comparison(job, connectors, intent, window);
+    ReadPlanner planner = new ReadPlanner(context, status, ReadExtent.SINCE_LAST_RUN);
+    TableComparison comparison =
+        planner.mapping().isEmpty()
+            ? null
+            : new TableComparison(context, connectors, planner, window);
     if (comparison == null || comparison.seesOnlyNewRows()) {
-      job.report()
+      context
+          .recorder()
           .warn(
               "Nothing was compared: the source holds only changes, and sync loads the new ones.");
       return;
     }
-    Mending.refuseUnfitTable(intent);
-    Look look = comparison.first();
+    Repair.requireCurrentSchema(planner);
+    FirstPass firstPass = comparison.firstPass();
     StateUpdate update =
-        standing.changesOnly() && standing.wasSynced()
+        status.changesOnly() && status.wasSynced()
             ? new ChangesRepair(
-                job,
-                intent.plan().orElseThrow(),
-                ChecksumUpdate.savedOrUnverified(job, standing),
-                look.sourceRows(),
-                !comparison.isLimited() && look.differences().skipped() == 0)
+                context,
+                planner.mapping().orElseThrow(),
+                ChecksumUpdate.savedOrUnverified(context, status),
+                firstPass.sourceRows(),
+                !comparison.isLimited() && firstPass.differences().skipped() == 0)
             : StateUpdate.NONE;
-    Mending mending = new Mending(job, intent, comparison, update);
+    Repair repair = new Repair(context, planner, comparison, update);
     if (writes) {
-      mending.repair(look);
+      repair.repair(firstPass);
     } else {
-      mending.rehearse(look);
+      repair.dryRun(firstPass);
     }
   }
 
   @Override
-  public SyncResult failed(Report report, LockstepException cause) {
-    return report.failed(cause);
+  public SyncResult failed(RunRecorder recorder, LockstepException cause) {
+    return recorder.failed(cause);
   }
 
   /** A rehearsal changes nothing that a later table could depend on. */

@@ -1,6 +1,6 @@
 package dev.lockstep.check;
 
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import java.util.function.Supplier;
 
@@ -14,5 +14,5 @@ interface StateUpdate {
    *
    * @param write applies the changes, and gives the state that usually follows
    */
-  TableState around(Changes changes, Supplier<TableState> write);
+  TableState around(ClassifiedRows changes, Supplier<TableState> write);
 }

@@ -6,11 +6,11 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.Tally;
 import dev.lockstep.state.Uncompared;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Report;
+import dev.lockstep.sync.RunRecorder;
+import dev.lockstep.sync.TableContext;
 import dev.lockstep.sync.TableRun;
 import dev.lockstep.text.Message;
 import dev.lockstep.text.Words;
@@ -22,33 +22,35 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Checks one table, heals it if asked, and reports the {@link Judgement}. Not thread-safe. */
+/**
+ * Checks one table, heals it if asked, and reports the {@link VerdictDecision}. Not thread-safe.
+ */
 final class TableChecker {
   private final TableRun run;
-  private final Report report;
+  private final RunRecorder recorder;
   private final @Nullable Duration window;
-  private final Examination.Purpose purpose;
+  private final CheckRun.Purpose purpose;
   private final List<SyncResult> heals = new ArrayList<>();
 
   private Instant startedAt;
-  private @Nullable Examination last;
+  private @Nullable CheckRun last;
   private @Nullable Instant lastSync;
-  private @Nullable Judgement judgement;
+  private @Nullable VerdictDecision decision;
   private boolean hasHistory;
   private boolean hasHealed;
 
-  TableChecker(TableRun run, @Nullable Duration window, Examination.Purpose purpose) {
+  TableChecker(TableRun run, @Nullable Duration window, CheckRun.Purpose purpose) {
     this.run = run;
-    this.report = run.report();
+    this.recorder = run.recorder();
     this.window = window;
     this.purpose = purpose;
-    this.startedAt = report.peek(null).startedAt();
+    this.startedAt = recorder.currentResult(null).startedAt();
   }
 
   /** The result of a table that could not be compared. */
-  static TableCheck error(Report report, LockstepException cause, long healed) {
-    RunRecord run = report.peek(cause);
-    return report.checked(
+  static TableCheck error(RunRecorder recorder, LockstepException cause, long healed) {
+    RunRecord run = recorder.currentResult(cause);
+    return recorder.checked(
         new CheckRecord(
             run.table(),
             run.runId(),
@@ -56,7 +58,7 @@ final class TableChecker {
             TableCheck.Verdict.ERROR,
             0,
             0,
-            Tally.NONE,
+            DifferenceCounts.NONE,
             Uncompared.NONE,
             healed,
             0,
@@ -80,22 +82,22 @@ final class TableChecker {
 
   TableCheck check() {
     Optional<LockstepException> failure =
-        run.attempt(table -> hasHistory = table.records().state().isPresent(), this::examine);
+        run.attempt(table -> hasHistory = table.stateStore().state().isPresent(), this::examine);
     long healed = heals.stream().mapToLong(SyncResult::deleted).sum();
     if (failure.isPresent()) {
-      return error(report, failure.get(), healed);
+      return error(recorder, failure.get(), healed);
     }
-    Examination found = requireNonNull(last);
-    RunRecord so = report.peek(null);
-    return report.checked(
+    CheckRun found = requireNonNull(last);
+    RunRecord so = recorder.currentResult(null);
+    return recorder.checked(
         new CheckRecord(
             so.table(),
             so.runId(),
             startedAt,
-            requireNonNull(judgement).verdict(),
+            requireNonNull(decision).verdict(),
             found.compared().sourceRows(),
             found.compared().storedRows(),
-            found.tally(),
+            found.differenceCounts(),
             found.compared().uncompared(),
             healed,
             found.unloadedFiles().size(),
@@ -107,50 +109,55 @@ final class TableChecker {
         null);
   }
 
-  private void examine(Job job) {
+  private void examine(TableContext context) {
     hasHealed = false;
-    Examination found = examine(job, purpose);
+    CheckRun found = examine(context, purpose);
     if (hasHealed) {
       startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
-      found = examine(job, Examination.Purpose.AFTER_HEAL);
+      found = examine(context, CheckRun.Purpose.AFTER_HEAL);
     }
     last = found;
-    lastSync = job.table().records().lastSync().orElse(null);
-    found.intent().standing().takeover(job).ifPresent(cause -> NextSync.warnOfRefusal(job, cause));
-    judgement = Judgement.of(job, found);
+    lastSync = context.table().stateStore().lastSync().orElse(null);
+    found
+        .planner()
+        .status()
+        .writeRefusal(context)
+        .ifPresent(cause -> NextSync.warnOfRefusal(context, cause));
+    decision = VerdictDecision.of(context, found);
   }
 
-  private Examination examine(Job job, Examination.Purpose aim) {
-    Examination found = Examination.of(job, Examination.intent(job), run.connectors(), window, aim);
-    boolean mayHeal = aim == Examination.Purpose.HEAL;
+  private CheckRun examine(TableContext context, CheckRun.Purpose aim) {
+    CheckRun found =
+        CheckRun.run(context, CheckRun.planner(context), run.connectors(), window, aim);
+    boolean mayHeal = aim == CheckRun.Purpose.HEAL;
     if (InboxCheck.appliesTo(found)) {
-      return new InboxCheck(job, run.connectors(), found, mayHeal ? this::heal : null).run();
+      return new InboxCheck(context, run.connectors(), found, mayHeal ? this::heal : null).run();
     } else if (mayHeal) {
-      heal(job, found, StateUpdate.NONE);
+      heal(context, found, StateUpdate.NONE);
     }
     return found;
   }
 
   /** Deletes the orphans, if there are any. A refusal is the heal's failure, not the check's. */
-  private void heal(Job job, Examination found, StateUpdate update) {
+  private void heal(TableContext context, CheckRun found, StateUpdate update) {
     if (!found.hasOrphansToHeal()) {
       return;
     }
-    Report own = report.begin(SyncResult.Event.HEAL);
+    RunRecorder own = recorder.forEvent(SyncResult.Event.HEAL);
     try {
-      long deleted = found.heal(job.reportingTo(own), update);
-      heals.add(own.peek(null));
-      report.warn(
+      long deleted = found.heal(context.withRecorder(own), update);
+      heals.add(own.currentResult(null));
+      recorder.warn(
           "Healed: deleted %s. history lists the keys.".formatted(Words.count(deleted, "orphan")));
       hasHealed = true;
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
       }
-      SyncResult refused = own.peek(e);
+      SyncResult refused = own.currentResult(e);
       heals.add(refused);
-      job.table().records().logFailure(refused);
-      report.warn("Not healed: " + Message.of(e));
+      context.table().stateStore().logFailure(refused);
+      recorder.warn("Not healed: " + Message.of(e));
     }
   }
 }

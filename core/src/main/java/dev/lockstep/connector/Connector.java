@@ -20,7 +20,7 @@ public interface Connector {
    *
    * @return a text that is equal for two endpoints that name the same location
    */
-  String place(Endpoint endpoint);
+  String location(Endpoint endpoint);
 
   /**
    * Opens a source.

@@ -47,7 +47,7 @@ public final class Connectors implements AutoCloseable {
    * Makes all later comparisons in this JVM run on a cluster. Null switches back to the
    * destinations' own engines.
    */
-  public static void handOver(@Nullable Cluster to) {
+  public static void setCluster(@Nullable Cluster to) {
     cluster = to;
   }
 
@@ -64,14 +64,14 @@ public final class Connectors implements AutoCloseable {
    * Returns a text that identifies the endpoint's location. Throws if no connector accepts the
    * endpoint.
    */
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     Connector connector = connector(endpoint);
-    return connector.schemes().get(0) + ":" + connector.place(endpoint);
+    return connector.schemes().get(0) + ":" + connector.location(endpoint);
   }
 
   /** Refuses an endpoint that cannot be a destination. */
   public void requireDestination(Endpoint endpoint) {
-    writable(endpoint).place(endpoint);
+    writable(endpoint).location(endpoint);
   }
 
   /** Runs the work in a session of an embedded engine, which can spill to disk. */
@@ -87,7 +87,7 @@ public final class Connectors implements AutoCloseable {
    */
   public void willWrite(Endpoint endpoint) {
     writable(endpoint);
-    written.add(place(endpoint));
+    written.add(location(endpoint));
   }
 
   /** True if the run writes to a location that starts with this text. */
@@ -100,7 +100,7 @@ public final class Connectors implements AutoCloseable {
    * does, perhaps under a different spelling of the name.
    */
   public void claim(DestinationTable table, String writer) {
-    String other = writers.putIfAbsent(table.place(), writer);
+    String other = writers.putIfAbsent(table.location(), writer);
     if (other != null && !other.equals(writer)) {
       throw Errors.refused(
           "\"%s\" writes the same destination table. Give each its own destination_table.", other);

@@ -1,6 +1,6 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.types.Column;
@@ -21,13 +21,13 @@ public interface DestinationTable {
   Duration LOCK_WAIT = Duration.ofSeconds(5);
 
   /** Returns a text that is equal for two names of the same table. */
-  String place();
+  String location();
 
   /**
    * Receives the table's pipeline settings, and may throw if it cannot support them. Called before
    * any other method.
    */
-  default void admit(TableSpec spec) {}
+  default void validate(TableSpec spec) {}
 
   /**
    * Takes the table's write lock and holds it until the destination closes. Must throw a LOCKED
@@ -48,18 +48,18 @@ public interface DestinationTable {
    * Returns an id that changes when the table is dropped and recreated, or an empty string if the
    * destination has no such id.
    */
-  String incarnation();
+  String tableId();
 
   /** Returns the SQL to put after FROM to read the table. */
   String relation();
 
   /** True if a relation in the given engine is this same table. */
-  default boolean is(String relation, Engine engine) {
+  default boolean isSameTable(String relation, Engine engine) {
     return false;
   }
 
   /** True if a file or folder is inside this table's storage location. */
-  default boolean holds(Path path) {
+  default boolean containsPath(Path path) {
     return false;
   }
 
@@ -67,7 +67,7 @@ public interface DestinationTable {
    * Like {@link #relation}, but as an optimization it may leave out the rows that match no row of
    * {@code others} in these columns.
    */
-  default String rowsLike(String others, List<Column> columns) {
+  default String rowsMatching(String others, List<Column> columns) {
     return relation();
   }
 
@@ -96,18 +96,18 @@ public interface DestinationTable {
    */
   Optional<String> tombstones();
 
-  TableRecords records();
+  StateStore stateStore();
 
-  HiddenTable hidden();
+  FirstLoadTable hidden();
 
   /** What other programs have written, counted in a unit such as "row". */
-  record ForeignWrites(long count, String unit) {}
+  record ExternalWriteCount(long count, String unit) {}
 
   /**
    * Returns the writes that other programs made since Lockstep's last commit, as far as the engine
    * can tell.
    */
-  default Optional<ForeignWrites> foreignWrites() {
+  default Optional<ExternalWriteCount> externalWrites() {
     return Optional.empty();
   }
 
@@ -120,7 +120,7 @@ public interface DestinationTable {
    * Receives the layout that a run wants, before the source is read. Must throw if the table cannot
    * be written that way.
    */
-  default void arrange(Arrangement wanted, Consumer<String> warnings) {
+  default void prepareLayout(TableLayout wanted, Consumer<String> warnings) {
     if (!wanted.partitionBy().isEmpty()) {
       warnings.accept("partition_by is ignored: only Parquet, Iceberg and Delta tables use it.");
     }
@@ -130,8 +130,8 @@ public interface DestinationTable {
    * Takes the lock, then compacts and cleans up the table's files, if it has any. Must not change
    * the rows.
    */
-  default Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
-    return Upkeep.NONE;
+  default MaintenanceCounts maintain(Optional<Duration> retain, Consumer<String> warnings) {
+    return MaintenanceCounts.NONE;
   }
 
   /**
@@ -177,14 +177,14 @@ public interface DestinationTable {
    * Writes classified rows. Must throw if the number of rows written is not exactly the number
    * expected.
    */
-  void apply(Changes changes);
+  void apply(ClassifiedRows changes);
 
   /**
    * Returns the SQL statements that {@link #apply} would run, or an empty list if it writes files.
    */
-  default List<String> statements(Changes changes) {
+  default List<String> statements(ClassifiedRows changes) {
     return List.of();
   }
 
-  void forgetTombstones();
+  void clearTombstones();
 }

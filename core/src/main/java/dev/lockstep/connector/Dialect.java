@@ -6,7 +6,7 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
-import dev.lockstep.types.Typed;
+import dev.lockstep.types.TypedExpression;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
@@ -20,14 +20,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
 
   /** Returns the widest commonly used type of a kind. */
   default ColumnType type(Kind kind) {
-    return type(kind, ColumnType.usualPrecision(kind), 0);
+    return type(kind, ColumnType.defaultPrecision(kind), 0);
   }
 
   /**
    * Returns the type in which this engine stages a source column, and with which it creates the
    * destination column.
    */
-  default ColumnType landing(ColumnType source) {
+  default ColumnType stagingType(ColumnType source) {
     if (source.engine().equals(name())) {
       return source;
     }
@@ -142,7 +142,7 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
    * Returns SQL for a 64-bit hash that depends on every byte of the values, and that the engine can
    * sum exactly. Empty if the engine is not a server.
    */
-  default Optional<String> hash(List<Typed> values) {
+  default Optional<String> hash(List<TypedExpression> values) {
     return Optional.empty();
   }
 
@@ -150,7 +150,7 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
    * Returns a condition that is true for every row whose value is one of these literals. It may
    * also be true for other rows.
    */
-  default String among(Column column, List<String> literals) {
+  default String inList(Column column, List<String> literals) {
     return quote(column) + " IN (" + String.join(", ", literals) + ")";
   }
 

@@ -61,7 +61,7 @@ public interface Engine extends RowReader {
    * Sorts a query by its only column, which must be named {@code boundary}, skips some rows, and
    * returns the next value. Returns null if there is none.
    */
-  default @Nullable String boundary(String sql, long skipped) {
+  default @Nullable String valueAtOffset(String sql, long skipped) {
     List<Row> rows =
         query(
             "SELECT %s FROM (%s ORDER BY 1 LIMIT 1 OFFSET %s) AS found"
@@ -69,7 +69,7 @@ public interface Engine extends RowReader {
     return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
   }
 
-  /** True if this engine reads a source's {@link Part splits} on several machines. */
+  /** True if this engine reads a source's {@link Split splits} on several machines. */
   default boolean isDistributed() {
     return false;
   }
@@ -93,7 +93,7 @@ public interface Engine extends RowReader {
    *
    * @param condition builds the condition from an SQL expression for the value
    */
-  default String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+  default String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
     return "((" + condition.apply(value) + ") IS TRUE)";
   }
 
@@ -129,11 +129,11 @@ public interface Engine extends RowReader {
   /**
    * Appends rows to a table, by the fastest lossless method that both engines support.
    *
-   * @param into the table's columns; each has the {@link Dialect#landing} type of the column that
-   *     is read
+   * @param into the table's columns; each has the {@link Dialect#stagingType} type of the column
+   *     that is read
    * @return the number of rows
    */
-  long load(String table, List<Column> into, Reading reading);
+  long load(String table, List<Column> into, ReadRequest request);
 
   /**
    * Makes the statement that is running now fail, if the engine can. Unlike every other method,

@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FailurePoints {
   /** The hooks that the fault simulation implements. */
-  public interface Interference {
+  public interface FaultInjector {
     /** Returns a proxy with the same interfaces as the real object. */
-    <T> T watched(T real, Object place);
+    <T> T intercept(T real, Object place);
 
     void pause(Duration duration) throws InterruptedException;
 
     long nanoTime();
   }
 
-  private static volatile @Nullable Interference installed;
+  private static volatile @Nullable FaultInjector installed;
 
   private FailurePoints() {}
 
   /** Applies to every run in this JVM; null removes it. */
-  public static void install(@Nullable Interference interference) {
+  public static void install(@Nullable FaultInjector interference) {
     installed = interference;
   }
 
@@ -31,22 +31,22 @@ public final class FailurePoints {
    * Returns the object to use in place of a JDBC connection or a file operation. Outside the
    * simulation it is the real one.
    */
-  public static <T> T watched(T real, Object place) {
-    Interference interference = installed;
-    return interference == null ? real : interference.watched(real, place);
+  public static <T> T intercept(T real, Object place) {
+    FaultInjector interference = installed;
+    return interference == null ? real : interference.intercept(real, place);
   }
 
   /**
-   * Like {@link System#nanoTime}, but simulated along with {@link Waiting#pause}. Use it to time a
+   * Like {@link System#nanoTime}, but simulated along with {@link Waits#pause}. Use it to time a
    * wait made of such pauses.
    */
   public static long nanoTime() {
-    Interference interference = installed;
+    FaultInjector interference = installed;
     return interference == null ? System.nanoTime() : interference.nanoTime();
   }
 
   static void pause(Duration duration) throws InterruptedException {
-    Interference interference = installed;
+    FaultInjector interference = installed;
     if (interference == null) {
       Thread.sleep(duration.toMillis());
     } else {

@@ -23,7 +23,7 @@ public interface MergeSyntax {
    * Returns the end of a window definition for row_number() when the order does not matter. Some
    * engines require an ORDER BY there.
    */
-  default String inAnyOrder() {
+  default String arbitraryOrder() {
     return "";
   }
 
@@ -40,12 +40,12 @@ public interface MergeSyntax {
    * Returns SQL for the text before the first occurrence of a character, or the whole text if there
    * is none.
    */
-  default String before(String text, String character) {
+  default String substringBefore(String text, String character) {
     return "split_part(" + text + ", " + character + ", 1)";
   }
 
   /** Returns SQL that removes every match of a regular expression from a text. */
-  default String without(String text, String pattern) {
+  default String regexpRemove(String text, String pattern) {
     return "regexp_replace(" + text + ", " + pattern + ", '', 'g')";
   }
 
@@ -95,7 +95,7 @@ public interface MergeSyntax {
    * Returns a form of a value that is short enough for any sort or index, and that is equal only
    * for equal values.
    */
-  default String brief(String exact, ColumnType type) {
+  default String indexable(String exact, ColumnType type) {
     return canonical(exact, type);
   }
 
@@ -128,7 +128,7 @@ public interface MergeSyntax {
   }
 
   /** True if a column of this type accepts a value of any other type through a plain cast. */
-  default boolean holdsAnything(ColumnType type) {
+  default boolean acceptsAnyType(ColumnType type) {
     return false;
   }
 }

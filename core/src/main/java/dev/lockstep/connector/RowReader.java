@@ -3,11 +3,11 @@ package dev.lockstep.connector;
 import dev.lockstep.types.ColumnType;
 import java.util.List;
 
-/** Where the rows of a {@link Reading} come from. */
+/** Where the rows of a {@link ReadRequest} come from. */
 public interface RowReader {
   /**
    * Runs a read request of this reader and streams its rows, with each column converted to the
    * given type.
    */
-  Rows read(Reading reading, List<ColumnType> as);
+  Rows read(ReadRequest request, List<ColumnType> as);
 }

@@ -5,7 +5,7 @@ import java.util.UUID;
 
 /**
  * A stream of rows from one engine to another. Each column must be read with the accessor for the
- * {@link Carrier} of its target type. A failed read must throw, and never look like the end of the
+ * {@link JavaType} of its target type. A failed read must throw, and never look like the end of the
  * rows. Not thread-safe.
  */
 public interface Rows extends AutoCloseable {
@@ -18,7 +18,7 @@ public interface Rows extends AutoCloseable {
   long MINUS_INFINITY = Long.MIN_VALUE;
 
   /** The Java form of a value. */
-  enum Carrier {
+  enum JavaType {
     /**
      * Integers; booleans as 0 and 1; short decimals unscaled; dates in days and timestamps in
      * microseconds since 1970; times in microseconds since midnight.
@@ -33,7 +33,7 @@ public interface Rows extends AutoCloseable {
      */
     TEXT;
 
-    public static Carrier of(ColumnType type) {
+    public static JavaType of(ColumnType type) {
       return switch (type.kind()) {
         case BOOLEAN, SMALLINT, INTEGER, BIGINT, DATE -> LONG;
         case TIME, TIMESTAMP, TIMESTAMPTZ ->
@@ -55,7 +55,9 @@ public interface Rows extends AutoCloseable {
 
   double asDouble(int column);
 
-  /** The bytes of a {@link Carrier#BYTES} or {@link Carrier#TEXT} column; the caller keeps them. */
+  /**
+   * The bytes of a {@link JavaType#BYTES} or {@link JavaType#TEXT} column; the caller keeps them.
+   */
   byte[] asBytes(int column);
 
   @Override

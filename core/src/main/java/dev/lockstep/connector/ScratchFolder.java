@@ -44,7 +44,7 @@ public final class ScratchFolder implements AutoCloseable {
   }
 
   /** Where temporary files go unless a setting says otherwise. */
-  public static Path usualParent() {
+  public static Path defaultParent() {
     return Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
   }
 
@@ -114,7 +114,7 @@ public final class ScratchFolder implements AutoCloseable {
   }
 
   /** Whether a folder of this name was here, and its process has died. */
-  public boolean hasEnded(String name) {
+  public boolean wasAbandoned(String name) {
     deleteAbandonedFolders();
     return ABANDONED.contains(name);
   }

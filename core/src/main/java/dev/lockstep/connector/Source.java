@@ -32,7 +32,9 @@ public interface Source extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** How far a table's history has got, for {@link #lagBehind}. Empty if the source cannot tell. */
+  /**
+   * How far a table's history has got, for {@link #describeLag}. Empty if the source cannot tell.
+   */
   default Optional<Json> position(String table) {
     return Optional.empty();
   }
@@ -41,7 +43,7 @@ public interface Source extends AutoCloseable {
    * What the source is, such as "a standby that has not caught up", if it lacks changes that it had
    * at an earlier {@link #position}.
    */
-  default Optional<String> lagBehind(String table, Json position) {
+  default Optional<String> describeLag(String table, Json position) {
     return Optional.empty();
   }
 
@@ -50,7 +52,7 @@ public interface Source extends AutoCloseable {
    *
    * @param ledger the files to leave out, if the table keeps a ledger of them
    */
-  SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger);
+  SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger);
 
   /** Where a table's loaded files go; refuses a folder from which they would be read again. */
   default Archive archive(String table, Endpoint folder) {

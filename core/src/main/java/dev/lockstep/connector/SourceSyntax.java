@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public interface SourceSyntax {
   /** Returns a relation with an alias, for a FROM clause. */
-  default String named(String relation, String alias) {
+  default String aliased(String relation, String alias) {
     return relation + " AS " + alias;
   }
 
@@ -20,7 +20,7 @@ public interface SourceSyntax {
    * Returns a select item that tells whether a parenthesized condition is true. It must never be
    * NULL.
    */
-  default String truth(String condition) {
+  default String asBoolean(String condition) {
     return "(" + condition + " IS TRUE)";
   }
 
@@ -83,7 +83,7 @@ public interface SourceSyntax {
 
   /** Whether the engine can sort the type's values by number or by time. */
   default boolean canBeCursor(ColumnType type) {
-    return type.kind().isNumber() || type.kind().isMoment() || type.kind() == Kind.TEXT;
+    return type.kind().isNumber() || type.kind().isDateOrTimestamp() || type.kind() == Kind.TEXT;
   }
 
   /** True if the engine increases a column of this type whenever its row changes. */

@@ -14,16 +14,17 @@ import java.util.function.Supplier;
  * @param schema has no columns when every file has been loaded before
  * @param notes warnings about how it is read
  * @param inferred what this read learned about the columns of files without types. It is saved in
- *     the table's state, and replaces what {@link Guidance#inferred} returned for the same columns.
+ *     the table's state, and replaces what {@link TypeHints#inferred} returned for the same
+ *     columns.
  */
 public record SourceTable(
     String relation,
     TableSchema schema,
     List<String> notes,
-    Origin origin,
+    SourceFiles files,
     Map<String, List<String>> inferred) {
-  public SourceTable(String relation, TableSchema schema, List<String> notes, Origin origin) {
-    this(relation, schema, notes, origin, Map.of());
+  public SourceTable(String relation, TableSchema schema, List<String> notes, SourceFiles files) {
+    this(relation, schema, notes, files, Map.of());
   }
 
   /**
@@ -35,29 +36,30 @@ public record SourceTable(
    * @param isCheap true if reading the files again costs no more than reading a staged copy
    * @param confirm throws if the rows read cannot be trusted, as when a file changed during the
    *     read
-   * @param parts gives splits that together have all the rows; empty if the read is not split by
+   * @param splits gives splits that together have all the rows; empty if the read is not split by
    *     file
    * @param verify throws if a file that has a row meeting an SQL condition is damaged. A read by
    *     cursor thus need not verify the checksums of all the other files.
    */
-  public record Origin(
+  public record SourceFiles(
       List<Path> paths,
       Delivery delivery,
       boolean hasMore,
       boolean isCheap,
       Runnable confirm,
-      Supplier<List<Part>> parts,
+      Supplier<List<Split>> splits,
       Consumer<String> verify) {
 
-    public Origin(
+    public SourceFiles(
         List<Path> paths, Delivery delivery, boolean hasMore, boolean isCheap, Runnable confirm) {
       this(paths, delivery, hasMore, isCheap, confirm, List::of, condition -> {});
     }
 
-    public static final Origin NONE = new Origin(List.of(), Delivery.NONE, false, false, () -> {});
+    public static final SourceFiles NONE =
+        new SourceFiles(List.of(), Delivery.NONE, false, false, () -> {});
   }
 
   public static SourceTable of(String relation, TableSchema schema) {
-    return new SourceTable(relation, schema, List.of(), Origin.NONE);
+    return new SourceTable(relation, schema, List.of(), SourceFiles.NONE);
   }
 }

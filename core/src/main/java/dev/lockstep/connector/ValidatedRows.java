@@ -20,7 +20,7 @@ final class ValidatedRows implements Rows {
   private final Rows rows;
   private final List<Column> columns;
   private final List<ColumnType> types;
-  private final Screening screening;
+  private final BadValuePolicy badValuePolicy;
   private final ValueLimit[] limits;
 
   /**
@@ -31,13 +31,13 @@ final class ValidatedRows implements Rows {
   private final boolean[] isNulled;
   private String faults = "";
 
-  ValidatedRows(Rows rows, Reading reading, List<ColumnType> types, Dialect destination) {
+  ValidatedRows(Rows rows, ReadRequest request, List<ColumnType> types, Dialect destination) {
     this.rows = rows;
-    this.columns = reading.columns();
+    this.columns = request.columns();
     this.types = types;
-    this.screening = reading.screening();
+    this.badValuePolicy = request.badValuePolicy();
     this.limits = types.stream().map(destination::limit).toArray(ValueLimit[]::new);
-    this.faultColumn = screening.policy() == OnBadValue.FAIL ? -1 : types.size() - 1;
+    this.faultColumn = badValuePolicy.policy() == OnBadValue.FAIL ? -1 : types.size() - 1;
     this.isNulled = new boolean[types.size()];
   }
 
@@ -60,15 +60,15 @@ final class ValidatedRows implements Rows {
       if (!rows.isNull(column)) {
         throwIfBad(
             column,
-            switch (Carrier.of(types.get(column))) {
-              case LONG -> limits[column].objection(rows.asLong(column));
-              case DOUBLE -> limits[column].objection(rows.asDouble(column));
-              case BYTES, TEXT -> limits[column].objection(rows.asBytes(column));
+            switch (JavaType.of(types.get(column))) {
+              case LONG -> limits[column].violation(rows.asLong(column));
+              case DOUBLE -> limits[column].violation(rows.asDouble(column));
+              case BYTES, TEXT -> limits[column].violation(rows.asBytes(column));
             });
       }
-    } catch (BadValue bad) {
-      if (screening.policy() == OnBadValue.SET_NULL
-          && (screening.key().contains(column) || screening.version() == column)) {
+    } catch (BadValueException bad) {
+      if (badValuePolicy.policy() == OnBadValue.SET_NULL
+          && (badValuePolicy.key().contains(column) || badValuePolicy.version() == column)) {
         throw badValueError(column, bad);
       }
       isNulled[column] = true;
@@ -85,13 +85,13 @@ final class ValidatedRows implements Rows {
 
   private void throwIfBad(int column, @Nullable String objection) {
     if (objection != null) {
-      throw new BadValue(ValueFormatter.of(rows, column, types.get(column)), objection);
+      throw new BadValueException(ValueFormatter.of(rows, column, types.get(column)), objection);
     }
   }
 
-  private LockstepException badValueError(int column, BadValue bad) {
+  private LockstepException badValueError(int column, BadValueException bad) {
     StringJoiner key = new StringJoiner(" ", ", at ", "").setEmptyValue("");
-    screening
+    badValuePolicy
         .key()
         .forEach(part -> key.add(columns.get(part).name() + "=" + Words.key(text(part))));
     return Errors.refused(
@@ -108,7 +108,7 @@ final class ValidatedRows implements Rows {
       return rows.isNull(column)
           ? null
           : ValueFormatter.of(rows, column, types.get(column)).replace("\0", "\\0");
-    } catch (BadValue bad) {
+    } catch (BadValueException bad) {
       return bad.value();
     }
   }
@@ -122,9 +122,9 @@ final class ValidatedRows implements Rows {
   public long asLong(int column) {
     try {
       long value = rows.asLong(column);
-      throwIfBad(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].violation(value));
       return value;
-    } catch (BadValue bad) {
+    } catch (BadValueException bad) {
       throw badValueError(column, bad);
     }
   }
@@ -133,9 +133,9 @@ final class ValidatedRows implements Rows {
   public double asDouble(int column) {
     try {
       double value = rows.asDouble(column);
-      throwIfBad(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].violation(value));
       return value;
-    } catch (BadValue bad) {
+    } catch (BadValueException bad) {
       throw badValueError(column, bad);
     }
   }
@@ -147,9 +147,9 @@ final class ValidatedRows implements Rows {
     }
     try {
       byte[] value = rows.asBytes(column);
-      throwIfBad(column, limits[column].objection(value));
+      throwIfBad(column, limits[column].violation(value));
       return value;
-    } catch (BadValue bad) {
+    } catch (BadValueException bad) {
       throw badValueError(column, bad);
     }
   }

@@ -20,7 +20,7 @@ final class ValueFormatter {
   private ValueFormatter() {}
 
   static String of(Rows rows, int column, ColumnType type) {
-    return switch (Rows.Carrier.of(type)) {
+    return switch (Rows.JavaType.of(type)) {
       case LONG -> of(rows.asLong(column), type);
       case DOUBLE -> Double.toString(rows.asDouble(column));
       case BYTES -> "\\x" + HexFormat.of().formatHex(rows.asBytes(column));
@@ -29,7 +29,8 @@ final class ValueFormatter {
   }
 
   private static String of(long value, ColumnType type) {
-    if (type.kind().isMoment() && (value == Rows.INFINITY || value == Rows.MINUS_INFINITY)) {
+    if (type.kind().isDateOrTimestamp()
+        && (value == Rows.INFINITY || value == Rows.MINUS_INFINITY)) {
       return value > 0 ? "infinity" : "-infinity";
     }
     return switch (type.kind()) {

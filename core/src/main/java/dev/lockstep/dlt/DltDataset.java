@@ -33,7 +33,7 @@ public final class DltDataset {
     if (!destination.isDatabase()) {
       return new DltDataset(destination, DltSchema.NONE);
     }
-    String place = destination.table(DltSchema.VERSIONS).place();
+    String place = destination.table(DltSchema.VERSIONS).location();
     Cached cached =
         run.shared("dlt " + place, Cached.class, () -> new Cached(DltSchema.read(destination)));
     return new DltDataset(destination, cached.schema);
@@ -78,7 +78,8 @@ public final class DltDataset {
       return false;
     }
     DestinationTable table = destination.table(own);
-    return !table.place().equals(destination.table(dltName).place()) && table.schema().isPresent();
+    return !table.location().equals(destination.table(dltName).location())
+        && table.schema().isPresent();
   }
 
   /** The stored table that a pipeline's table goes to. */
@@ -127,7 +128,7 @@ public final class DltDataset {
    * Runs a commit. Commits to one dlt dataset run one at a time, so that they finish in the order
    * of their load ids.
    */
-  public <T> T inTurn(Supplier<T> commit) {
+  public <T> T serialized(Supplier<T> commit) {
     if (schema.tables().isEmpty()) {
       return commit.get();
     }

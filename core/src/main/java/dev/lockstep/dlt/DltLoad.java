@@ -97,7 +97,7 @@ record DltLoad(
     values.put(
         "inserted_at",
         dialect.cursorLiteral(
-            new CursorValue.Moment(
+            new CursorValue.Temporal(
                 Kind.TIMESTAMPTZ, LocalDateTime.ofInstant(time, ZoneOffset.UTC))));
     if (table != null) {
       values.put("schema_name", dialect.literal(table.schemaName()));

@@ -48,7 +48,7 @@ public record DltNames(UnaryOperator<String> cut) {
             .replace('@', 'a')
             .replace('|', 'l')
             .replaceAll("\\W+", "_");
-    String words = Naming.parted(plain).replaceFirst("^(?=\\d)", "_");
+    String words = Naming.splitCamelCase(plain).replaceFirst("^(?=\\d)", "_");
     return words.replaceAll("_(?=_*$)", "x").replaceAll("_+", "_");
   }
 

@@ -7,7 +7,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Row;
-import dev.lockstep.merge.Validity;
+import dev.lockstep.merge.ValidityColumns;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
@@ -27,7 +27,8 @@ import java.util.Optional;
 record DltSchema(Map<String, Table> tables) {
   static final String VERSIONS = "_dlt_version";
   static final DltSchema NONE = new DltSchema(Map.of());
-  static final Validity DEFAULT_VALIDITY = new Validity("_dlt_valid_from", "_dlt_valid_to", null);
+  static final ValidityColumns DEFAULT_VALIDITY =
+      new ValidityColumns("_dlt_valid_from", "_dlt_valid_to", null);
 
   /**
    * One table that dlt loads.
@@ -56,7 +57,7 @@ record DltSchema(Map<String, Table> tables) {
     }
 
     /** The columns that hold each version's period, if dlt's scd2 strategy loads the table. */
-    Optional<Validity> validity() {
+    Optional<ValidityColumns> validity() {
       List<String> from = columnsWith("x-valid-from");
       List<String> to = columnsWith("x-valid-to");
       if (from.isEmpty() || to.isEmpty()) {
@@ -66,7 +67,7 @@ record DltSchema(Map<String, Table> tables) {
           DltJson.value(requireNonNull(columns().get(to.get(0))), "x-active-record-timestamp")
               .map(this::time)
               .orElse(null);
-      return Optional.of(new Validity(from.get(0), to.get(0), farEnd));
+      return Optional.of(new ValidityColumns(from.get(0), to.get(0), farEnd));
     }
 
     /**
@@ -82,7 +83,7 @@ record DltSchema(Map<String, Table> tables) {
                               + " time in ISO 8601 format. Correct x-active-record-timestamp in"
                               + " %s.",
                           name, text, VERSIONS));
-      return new CursorValue.Moment(Kind.TIMESTAMPTZ, time.utc());
+      return new CursorValue.Temporal(Kind.TIMESTAMPTZ, time.utc());
     }
   }
 
@@ -90,7 +91,7 @@ record DltSchema(Map<String, Table> tables) {
   static DltSchema read(Destination destination) {
     DestinationTable versions = destination.table(VERSIONS);
     // If Lockstep has synced dlt's own tables here, this is a copy of a dataset and not dlt's.
-    if (versions.schema().isEmpty() || versions.records().state().isPresent()) {
+    if (versions.schema().isEmpty() || versions.stateStore().state().isPresent()) {
       return NONE;
     }
     Map<String, Table> tables = new LinkedHashMap<>();
@@ -134,7 +135,7 @@ record DltSchema(Map<String, Table> tables) {
               ORDER BY inserted_at"""
                   .formatted(versions, destination.engine().dialect().quote("schema")));
     } catch (LockstepException e) {
-      throw Errors.explain(e, "Lockstep reads " + VERSIONS + " to recognise dlt's tables.");
+      throw Errors.withDetail(e, "Lockstep reads " + VERSIONS + " to recognise dlt's tables.");
     }
   }
 

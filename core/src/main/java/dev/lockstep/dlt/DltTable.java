@@ -4,8 +4,8 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
-import dev.lockstep.merge.Validity;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.ValidityColumns;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -66,8 +66,8 @@ public final class DltTable {
   }
 
   /** The columns in which dlt's scd2 strategy keeps each version's period, if it loaded this. */
-  public Optional<Validity> validity() {
-    Validity validity =
+  public Optional<ValidityColumns> validity() {
+    ValidityColumns validity =
         Optional.ofNullable(hints)
             .flatMap(DltSchema.Table::validity)
             .orElse(DltSchema.DEFAULT_VALIDITY);
@@ -77,7 +77,7 @@ public final class DltTable {
   }
 
   /** Writes changes as one of dlt's loads. It must be called inside the table's commit. */
-  public void load(Changes changes, Consumer<Changes> write) {
+  public void load(ClassifiedRows changes, Consumer<ClassifiedRows> write) {
     if (!changes.writesRows()) {
       write.accept(changes);
       return;
@@ -88,7 +88,7 @@ public final class DltTable {
   }
 
   /** The changes as {@link #load} would write them, for a plan to show. */
-  public Changes foresee(Engine engine, Changes changes) {
+  public ClassifiedRows preview(Engine engine, ClassifiedRows changes) {
     return withDltColumns(engine, changes, DltLoad.next(destination).id());
   }
 
@@ -96,7 +96,7 @@ public final class DltTable {
    * Gives each new row an id and a row version of its own, and each new or changed row the load's
    * id. A column that the source has too is copied instead.
    */
-  private Changes withDltColumns(Engine engine, Changes changes, String loadId) {
+  private ClassifiedRows withDltColumns(Engine engine, ClassifiedRows changes, String loadId) {
     List<String> rowVersion = hints == null ? List.of() : hints.columnsWith("x-row-version");
     List<Column> own =
         Columns.without(columns, Columns.names(changes.rules().columns())).stream()
@@ -105,9 +105,11 @@ public final class DltTable {
                     isText(column, ID)
                         || isText(column, LOAD_ID)
                         || rowVersion.contains(column.name()))
-            .map(column -> column.name().equals(LOAD_ID) ? column.with(Column.Trait.STAMP) : column)
+            .map(
+                column ->
+                    column.name().equals(LOAD_ID) ? column.with(Column.Trait.LOAD_ID) : column)
             .toList();
-    if (own.isEmpty() || changes.count(Action.INSERT, Action.UPDATE, Action.FILL) == 0) {
+    if (own.isEmpty() || changes.count(Action.INSERT, Action.UPDATE, Action.BACKFILL) == 0) {
       return changes;
     }
     Dialect dialect = engine.dialect();
@@ -115,7 +117,7 @@ public final class DltTable {
         Sql.list(
             own,
             column ->
-                (column.is(Column.Trait.STAMP)
+                (column.is(Column.Trait.LOAD_ID)
                         ? dialect.asText(dialect.literal(loadId))
                         : uniqueValue(dialect, column))
                     + " AS "
@@ -124,9 +126,9 @@ public final class DltTable {
         engine.scratch(
             "_lockstep_booked",
             "SELECT source.*, " + values + " FROM " + changes.relation() + " AS source");
-    return new Changes(
+    return new ClassifiedRows(
         relation,
-        changes.rules().alsoWriting(own),
+        changes.rules().withExtraColumns(own),
         changes.target(),
         changes.actions(),
         changes.counts(),
@@ -139,7 +141,7 @@ public final class DltTable {
    */
   private static String uniqueValue(Dialect dialect, Column column) {
     UUID random = UUID.randomUUID();
-    String number = "row_number() OVER (" + dialect.inAnyOrder() + ")";
+    String number = "row_number() OVER (" + dialect.arbitraryOrder() + ")";
     return column.type().kind().isNumber()
         ? (random.getMostSignificantBits() >>> 2) + " + " + number
         : dialect.concat(

@@ -56,7 +56,7 @@ final class JavaTypes {
   }
 
   static ColumnType type(Kind kind) {
-    return new ColumnType(kind, ColumnType.usualPrecision(kind), 0, "java", kind.name());
+    return new ColumnType(kind, ColumnType.defaultPrecision(kind), 0, "java", kind.name());
   }
 
   /** A decimal with room to grow beyond the digits that were seen. */

@@ -22,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Records or maps as rows. */
-public final class ObjectRows implements GivenRows {
+public final class ObjectRows implements MemoryRows {
   /** Infers a column's type from the values seen so far. */
   private static final class InferredType {
     private @Nullable Kind kind;
@@ -73,7 +73,7 @@ public final class ObjectRows implements GivenRows {
    * Iterates over the rows once to infer the columns. Throws if the rows differ in their columns or
    * types.
    */
-  public static GivenRows of(Iterable<?> objects) {
+  public static MemoryRows of(Iterable<?> objects) {
     ObjectRows rows = new ObjectRows(objects);
     objects.forEach(rows::inferTypes);
     return rows;

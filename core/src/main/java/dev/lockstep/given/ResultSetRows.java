@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A JDBC result as rows. It can be read once, so a run that loses its connection is not retried.
  */
-public final class ResultSetRows implements GivenRows {
+public final class ResultSetRows implements MemoryRows {
 
   private final ResultSet result;
   private final List<Column> columns = new ArrayList<>();
@@ -30,7 +30,7 @@ public final class ResultSetRows implements GivenRows {
   }
 
   /** Refuses a column of a type that JDBC gives no exact Java value for. */
-  public static GivenRows of(ResultSet result) {
+  public static MemoryRows of(ResultSet result) {
     ResultSetRows rows = new ResultSetRows(result);
     try {
       ResultSetMetaData metadata = result.getMetaData();
@@ -55,7 +55,10 @@ public final class ResultSetRows implements GivenRows {
           metadata.getColumnLabel(column), name);
     }
     boolean sized =
-        precision > 0 && precision <= ColumnType.COMMON_DIGITS && scale >= 0 && scale <= precision;
+        precision > 0
+            && precision <= ColumnType.MAX_PORTABLE_DIGITS
+            && scale >= 0
+            && scale <= precision;
     return kind == Kind.DECIMAL && sized
         ? JavaTypes.decimal(precision - scale, scale)
         : JavaTypes.type(kind);

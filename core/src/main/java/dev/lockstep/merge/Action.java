@@ -8,7 +8,7 @@ public enum Action {
   INSERT,
   UPDATE,
   /** The row is not updated, except that its newly added columns are backfilled. */
-  FILL,
+  BACKFILL,
   /**
    * The incoming row is ignored, because a newer version is stored or {@code update_when} is not
    * true.
@@ -18,7 +18,7 @@ public enum Action {
    * The incoming change is ignored: it has the same version as the stored row, but other values or
    * a delete marker. Only a source of changes gets this action.
    */
-  TIE,
+  SAME_VERSION,
   /**
    * The incoming row differs, but {@code append} never changes a stored row. A check also gives
    * this action to a row that differs only in columns that an update does not set.
@@ -33,14 +33,14 @@ public enum Action {
    * The incoming row is a delete marker for a key that is not stored. Its version, if any, is saved
    * as a tombstone, so that an older change cannot insert the row later.
    */
-  BURY,
+  TOMBSTONE,
   /** The stored row is deleted, because a complete read of the source did not return it. */
   ABSENT,
   /**
    * The stored row repeats the key of another stored row. Only a check gives this action, and a
    * repair deletes the row as {@link #ABSENT}.
    */
-  EXTRA;
+  DUPLICATE;
 
   /** The column of the classified relation that holds the action. */
   public static final String COLUMN = "_lockstep_action";

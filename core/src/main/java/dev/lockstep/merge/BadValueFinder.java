@@ -81,7 +81,7 @@ record BadValueFinder(Engine engine, List<Column> key, String stage, Column stag
     return "("
         + value()
         + " IS NOT NULL AND "
-        + engine.holdsOrFails(value -> doesNotFit(value, type), value(), staged.type())
+        + engine.trueOrError(value -> doesNotFit(value, type), value(), staged.type())
         + ")";
   }
 
@@ -135,7 +135,7 @@ record BadValueFinder(Engine engine, List<Column> key, String stage, Column stag
    */
   private int maxDigits(IntFunction<String> atLeast) {
     int found = 0;
-    for (int step = Integer.highestOneBit(ColumnType.COMMON_DIGITS); step > 0; step /= 2) {
+    for (int step = Integer.highestOneBit(ColumnType.MAX_PORTABLE_DIGITS); step > 0; step /= 2) {
       found += anyValueMatches(atLeast.apply(found + step)) ? step : 0;
     }
     return found;

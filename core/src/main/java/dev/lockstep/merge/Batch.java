@@ -13,9 +13,9 @@ import java.util.Optional;
  * @param outdated how many rows were left out because the batch has a newer version or an exact
  *     copy of them
  */
-public record Batch(String relation, long rows, long outdated, Rejects rejects) {
+public record Batch(String relation, long rows, long outdated, BadRows badRows) {
   public Batch(String relation, long rows, long outdated) {
-    this(relation, rows, outdated, Rejects.NONE);
+    this(relation, rows, outdated, BadRows.NONE);
   }
 
   /** Checks staged rows and keeps the newest version of each key. */
@@ -24,11 +24,11 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
       return new Batch(staged, rows, 0);
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());
-    keys.refuseNulls(staged);
+    keys.requireNoNulls(staged);
     Column version = rules.version();
-    if (version != null && keys.repeats(staged).isPresent()) {
+    if (version != null && keys.describeDuplicates(staged).isPresent()) {
       String newest = newest(engine, rules, version, staged);
-      Optional<String> conflicts = keys.repeats(newest);
+      Optional<String> conflicts = keys.describeDuplicates(newest);
       if (conflicts.isPresent()) {
         throw Errors.refused(
             "Rows with the same key and the same version (%s) hold different values: %s. Choose a"
@@ -39,15 +39,16 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
       return new Batch(newest, kept, rows - kept);
     }
     if (version == null && rules.hasUniqueKey()) {
-      keys.refuseRepeats(staged);
+      keys.requireUnique(staged);
     }
     return new Batch(staged, rows, 0);
   }
 
   /** Counts the rows that are delete markers. */
-  public long markers(Engine engine, MergeRules rules) {
-    return rules.hasMarkers()
-        ? engine.count("SELECT count(*) FROM " + relation + " AS source WHERE " + MergeRules.MARKER)
+  public long countDeleteMarkers(Engine engine, MergeRules rules) {
+    return rules.hasDeleteMarkers()
+        ? engine.count(
+            "SELECT count(*) FROM " + relation + " AS source WHERE " + MergeRules.DELETE_MARKER)
         : 0;
   }
 
@@ -57,7 +58,7 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
    */
   private static String newest(Engine engine, MergeRules rules, Column version, String staged) {
     Equality equality = new Equality(engine.dialect());
-    String marker = rules.hasMarkers() ? ", " + MergeRules.MARKER : "";
+    String marker = rules.hasDeleteMarkers() ? ", " + MergeRules.DELETE_MARKER : "";
     String table =
         engine.scratch(
             "_lockstep_newest",
@@ -74,7 +75,7 @@ public record Batch(String relation, long rows, long outdated, Rejects rejects) 
                     Sql.list(rules.columns(), engine.dialect()::quote) + marker,
                     equality.partition("source", rules.columns())
                         + marker
-                        + engine.dialect().inAnyOrder(),
+                        + engine.dialect().arbitraryOrder(),
                     equality.partition("source", rules.key()),
                     engine.dialect().descending(equality.ordered("source", version)),
                     staged));

@@ -18,36 +18,44 @@ import org.jspecify.annotations.Nullable;
  * Gives each incoming row an {@link Action}, and throws if the result would break the table's
  * rules.
  *
- * @param window the cursor column, if it can limit a comparison without a key to recent stored rows
+ * @param cursorColumn the cursor column, if it can limit a comparison without a key to recent
+ *     stored rows
  * @param scope conditions that select the stored rows which a complete read covers
  */
 public record Classifier(
     Engine engine,
     MergeRules rules,
-    Target target,
+    MergeTarget target,
     Coverage coverage,
-    @Nullable Column window,
+    @Nullable Column cursorColumn,
     List<String> scope) {
   private static final String CHANGES = "_lockstep_changes";
 
-  public Changes classify(Batch batch) {
+  public ClassifiedRows classify(Batch batch) {
     if (predicatesMayHideAKey(batch)) {
-      return new Classifier(engine, rules.searchingEverywhere(), target, coverage, window, scope)
+      return new Classifier(
+              engine, rules.withoutIncrementalPredicates(), target, coverage, cursorColumn, scope)
           .classify(batch);
     }
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
-    Map<Action, Long> actions = Changes.tally(engine, relation);
+    Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
     Counts written = Counts.writtenBy(actions);
     long skipped =
         byKey
-            ? Changes.sum(actions, Action.SKIP, Action.TIE, Action.KEEP, Action.DELETE, Action.BURY)
-            : batch.markers(engine, rules);
+            ? ClassifiedRows.sum(
+                actions,
+                Action.SKIP,
+                Action.SAME_VERSION,
+                Action.KEEP,
+                Action.DELETE,
+                Action.TOMBSTONE)
+            : batch.countDeleteMarkers(engine, rules);
     long unchanged = batch.rows() - written.inserted() - written.updated() - skipped;
     Counts counts =
         written
             .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
-            .plus(batch.rejects());
+            .plus(batch.badRows());
     if (deletesAbsentRows()) {
       ShrinkGuard.violation(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(
@@ -55,7 +63,8 @@ public record Classifier(
                 throw Errors.refused("%s", violation);
               });
     }
-    return new Changes(relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
+    return new ClassifiedRows(
+        relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable());
   }
 
   /**
@@ -69,12 +78,12 @@ public record Classifier(
     String searched = target.searched(engine.dialect(), rules, List.of());
     return engine.exists(
         batch.relation() + " AS source",
-        "NOT " + new KeySet(engine, searched, rules.key()).holds("source"));
+        "NOT " + new KeySet(engine, searched, rules.key()).containsKeyOf("source"));
   }
 
   private boolean provesKeyOfWholeTable() {
     boolean searchedAll =
-        !coverage.isIncrement() && !rules.options().has(Option.INCREMENTAL_PREDICATES);
+        !coverage.isIncremental() && !rules.options().has(Option.INCREMENTAL_PREDICATES);
     return !rules.keepsHistory() && (searchedAll || target.provesUnique(rules.key()));
   }
 
@@ -93,11 +102,11 @@ public record Classifier(
     Dialect dialect = engine.dialect();
     List<String> conditions =
         Sql.each(rules.key(), column -> dialect.of("target", column) + " IS NOT NULL");
-    if (coverage.isIncrement()) {
+    if (coverage.isIncremental()) {
       conditions.add(hasIncomingKey(batch));
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());
-    Optional<String> repeats = keys.repeats(target.searched(dialect, rules, conditions));
+    Optional<String> repeats = keys.describeDuplicates(target.searched(dialect, rules, conditions));
     if (repeats.isPresent() && !rules.removesExtraRows()) {
       throw Errors.refused(
           "The key (%s) is not unique in the destination: %s. Choose a key that identifies one"
@@ -108,7 +117,7 @@ public record Classifier(
   }
 
   private String hasIncomingKey(Batch batch) {
-    return new KeySet(engine, batch.relation(), rules.key()).holds("target");
+    return new KeySet(engine, batch.relation(), rules.key()).containsKeyOf("target");
   }
 
   private String compareByKey(Batch batch) {
@@ -125,7 +134,9 @@ public record Classifier(
    * the source if the batch does not have them.
    */
   private List<String> coveredRowConditions(Batch batch) {
-    return Stream.concat(scope.stream(), batch.rejects().sparing(engine, rules).stream()).toList();
+    return Stream.concat(
+            scope.stream(), batch.badRows().excludeRejectedKeys(engine, rules).stream())
+        .toList();
   }
 
   private String compareAsMultisets(Batch batch) {
@@ -136,18 +147,18 @@ public record Classifier(
       conditions.add(hasIncomingKey(batch));
     } else if (!appends) {
       conditions.addAll(coveredRowConditions(batch));
-    } else if (coverage == Coverage.UNSEEN) {
+    } else if (coverage == Coverage.NEW_FILES) {
       conditions.add("1 = 0");
-    } else if (window != null) {
+    } else if (cursorColumn != null) {
       // A stored row that equals an incoming row has the same cursor value, so rows older than the
       // whole batch need no comparison.
       conditions.add(
           "(target.%1$s IS NULL OR target.%1$s >= (SELECT min(%1$s) FROM %2$s AS source))"
-              .formatted(dialect.quote(window), batch.relation()));
+              .formatted(dialect.quote(cursorColumn), batch.relation()));
     }
     MultisetComparison comparison =
         new MultisetComparison(dialect, rules, batch, target, conditions);
-    boolean keepsRows = appends || batch.rejects().leaveReadIncomplete(rules);
+    boolean keepsRows = appends || batch.badRows().makeReadIncomplete(rules);
     return engine.scratch(
         CHANGES, comparison.changedRows(keepsRows ? "NULL" : Action.ABSENT.code()));
   }

@@ -29,11 +29,11 @@ public record Counts(
   /** Turns the number of rows for each action into counts of inserts, updates and deletes. */
   static Counts writtenBy(Map<Action, Long> actions) {
     return new Counts(
-        Changes.sum(actions, Action.INSERT),
-        Changes.sum(actions, Action.UPDATE, Action.FILL),
+        ClassifiedRows.sum(actions, Action.INSERT),
+        ClassifiedRows.sum(actions, Action.UPDATE, Action.BACKFILL),
         0,
         0,
-        Changes.sum(actions, Action.DELETE, Action.ABSENT));
+        ClassifiedRows.sum(actions, Action.DELETE, Action.ABSENT));
   }
 
   public long read() {
@@ -51,7 +51,7 @@ public record Counts(
         nulled + other.nulled);
   }
 
-  public Counts plus(Rejects rejects) {
-    return plus(new Counts(0, 0, 0, 0, 0, rejects.rejected(), rejects.nulled()));
+  public Counts plus(BadRows badRows) {
+    return plus(new Counts(0, 0, 0, 0, 0, badRows.rejected(), badRows.nulled()));
   }
 }

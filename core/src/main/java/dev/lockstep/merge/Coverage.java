@@ -11,17 +11,17 @@ public enum Coverage {
    * Every source row from some cursor value on, for a table that no earlier run is known to have
    * synced.
    */
-  UNVOUCHED,
+  FROM_CURSOR_UNVERIFIED,
   /** Recent changes, some of which may have been seen before. */
   OVERLAPPING,
   /** Rows from files that were never loaded, according to the list of loaded files. */
-  UNSEEN;
+  NEW_FILES;
 
   /**
    * True if this run reads only changes. Stored rows that match no incoming row were synced earlier
    * and need no comparison.
    */
-  public boolean isIncrement() {
-    return this == OVERLAPPING || this == UNSEEN;
+  public boolean isIncremental() {
+    return this == OVERLAPPING || this == NEW_FILES;
   }
 }

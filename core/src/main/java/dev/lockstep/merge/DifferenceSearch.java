@@ -16,7 +16,7 @@ import java.util.Optional;
  * @param rules the rules, whose columns include {@link MergeRules#PENDING}
  * @param name the name of the scratch table that receives the differences
  */
-public record DifferenceSearch(Engine engine, MergeRules rules, Target target, String name) {
+public record DifferenceSearch(Engine engine, MergeRules rules, MergeTarget target, String name) {
   /**
    * The stored rows that a search includes, as conditions on {@code target}.
    *
@@ -24,9 +24,9 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
    * @param covered those of the examined rows for which the batch holds every source row, so that a
    *     row missing from the batch is missing from the source
    */
-  public record Reach(List<String> examined, List<String> covered) {}
+  public record Scope(List<String> examined, List<String> covered) {}
 
-  public Differences run(Batch batch, Reach reach) {
+  public Differences run(Batch batch, Scope reach) {
     String table = rules.hasUniqueKey() ? byKey(batch, reach) : asMultisets(batch, reach);
     if (!rules.key().isEmpty() && !rules.changesOnly() && !Columns.areNeverNull(rules.key())) {
       List<String> nullKeyConditions = new ArrayList<>(reach.examined);
@@ -35,15 +35,19 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
           table,
           Action.ABSENT,
           target.rows(engine.dialect(), rules, nullKeyConditions),
-          rules.identifying());
+          rules.identifyingColumns());
     }
     String marker =
-        rules.hasMarkers() && rules.hasUniqueKey() ? marked(batch).holds("source") : "(1 = 0)";
+        rules.hasDeleteMarkers() && rules.hasUniqueKey()
+            ? marked(batch).containsKeyOf("source")
+            : "(1 = 0)";
     // A delete marker for a row that is not stored is not a difference.
     engine.execute(
         "%s WHERE %s IS NULL AND %s"
             .formatted(
-                engine.dialect().deleteFrom(table, "source"), Target.addressColumn(0), marker));
+                engine.dialect().deleteFrom(table, "source"),
+                MergeTarget.addressColumn(0),
+                marker));
     long skipped =
         engine.count(
             "SELECT count(*) FROM %s AS source WHERE %s AND NOT %s"
@@ -57,13 +61,14 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
   private KeySet marked(Batch batch) {
     return new KeySet(
         engine,
-        "(SELECT * FROM %s AS source WHERE %s)".formatted(batch.relation(), MergeRules.MARKER),
+        "(SELECT * FROM %s AS source WHERE %s)"
+            .formatted(batch.relation(), MergeRules.DELETE_MARKER),
         rules.key());
   }
 
-  private String byKey(Batch batch, Reach reach) {
+  private String byKey(Batch batch, Scope reach) {
     Optional<String> extras = extraRows(batch, reach);
-    Target single = extras.map(rows -> target.without(engine.dialect(), rows)).orElse(target);
+    MergeTarget single = extras.map(rows -> target.without(engine.dialect(), rows)).orElse(target);
     KeyedSearch search = new KeyedSearch(engine, rules, single, name);
     String table =
         search.run(batch, rules.changesOnly() ? Coverage.OVERLAPPING : Coverage.COMPLETE);
@@ -74,7 +79,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
       }
       search.addAbsentRows(batch, table, covered);
     }
-    extras.ifPresent(rows -> add(table, Action.EXTRA, rows, rules.key()));
+    extras.ifPresent(rows -> add(table, Action.DUPLICATE, rows, rules.key()));
     return table;
   }
 
@@ -93,11 +98,11 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
    * that equals the source row, or else the newest. If the source does not have the key, all its
    * rows are reported as orphans instead.
    */
-  private Optional<String> extraRows(Batch batch, Reach reach) {
+  private Optional<String> extraRows(Batch batch, Scope reach) {
     Dialect dialect = engine.dialect();
     KeyCheck keys = new KeyCheck(engine, rules.key());
     String stored = target.rows(dialect, rules, List.of("NOT " + keys.anyNull()));
-    if (target.provesUnique(rules.key()) || keys.repeats(stored).isEmpty()) {
+    if (target.provesUnique(rules.key()) || keys.describeDuplicates(stored).isEmpty()) {
       return Optional.empty();
     }
     Equality equality = new Equality(dialect);
@@ -131,7 +136,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
                     stored,
                     incoming.relation(rules.columns()),
                     incoming.matchesKeyOf("target"),
-                    examined.holds("target")));
+                    examined.containsKeyOf("target")));
     if (!rules.changesOnly()) {
       engine.execute(
           "%s WHERE _lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
@@ -147,7 +152,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
    * Compares rows that have no unique key. With a group key, all stored rows of a group are
    * compared, even those outside the covered range.
    */
-  private String asMultisets(Batch batch, Reach reach) {
+  private String asMultisets(Batch batch, Scope reach) {
     Dialect dialect = engine.dialect();
     List<String> conditions = reach.covered;
     if (!rules.key().isEmpty()) {
@@ -158,7 +163,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
           "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS target)"
               .formatted(key, batch.relation(), covered);
       conditions =
-          List.of(KeySet.of(engine, "_lockstep_groups", rules.key(), both).holds("target"));
+          List.of(KeySet.of(engine, "_lockstep_groups", rules.key(), both).containsKeyOf("target"));
     }
     MultisetComparison comparison =
         new MultisetComparison(dialect, rules, batch, target, conditions);
@@ -167,7 +172,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
             name,
             comparison.changedRows(
                 (rules.changesOnly() && rules.key().isEmpty())
-                        || batch.rejects().leaveReadIncomplete(rules)
+                        || batch.badRows().makeReadIncomplete(rules)
                     ? "NULL"
                     : Action.ABSENT.code()));
     if (!rules.key().isEmpty()) {
@@ -180,7 +185,7 @@ public record DifferenceSearch(Engine engine, MergeRules rules, Target target, S
               .formatted(
                   table,
                   MergeRules.PENDING,
-                  new KeySet(engine, read, rules.key()).holds("target")));
+                  new KeySet(engine, read, rules.key()).containsKeyOf("target")));
     }
     return table;
   }

@@ -10,34 +10,34 @@ import java.util.Optional;
 
 /**
  * The rows in which a table differs from its source, in a scratch table with the same layout as
- * that of {@link Changes}.
+ * that of {@link ClassifiedRows}.
  *
  * @param skipped how many source rows differ but are left alone by the rules, not counting delete
  *     markers
  */
 public record Differences(
-    Engine engine, String relation, MergeRules rules, Target target, long skipped) {
+    Engine engine, String relation, MergeRules rules, MergeTarget target, long skipped) {
   /** An SQL condition that is true for a difference that the next sync will fix. */
   public static final String PENDING = "(" + MergeRules.PENDING + " IS TRUE)";
 
   /**
    * An SQL condition that is true for a difference that the rules leave alone. Such a row belongs
-   * to no {@link #are kind} of difference.
+   * to no {@link #conditionFor kind} of difference.
    */
-  public static final String SKIPPED = Action.isAny(Action.SKIP, Action.TIE, Action.KEEP);
+  public static final String SKIPPED = Action.isAny(Action.SKIP, Action.SAME_VERSION, Action.KEEP);
 
   /**
    * Returns an SQL condition that selects one kind of difference. A source of changes has no
    * orphans: a row that it should have deleted counts as stale.
    */
-  public String are(Difference.Kind kind) {
+  public String conditionFor(Difference.Kind kind) {
     String leaves = Action.isAny(Action.ABSENT, Action.DELETE);
-    String updates = Action.isAny(Action.UPDATE, Action.FILL);
+    String updates = Action.isAny(Action.UPDATE, Action.BACKFILL);
     return switch (kind) {
       case ORPHAN -> rules.changesOnly() ? "1 = 0" : leaves;
       case MISSING -> Action.isAny(Action.INSERT);
       case STALE -> rules.changesOnly() ? Sql.any(List.of(updates, leaves)) : updates;
-      case DUPLICATE -> Action.isAny(Action.EXTRA);
+      case DUPLICATE -> Action.isAny(Action.DUPLICATE);
     };
   }
 
@@ -48,14 +48,14 @@ public record Differences(
   /**
    * Marks the rows that have this action as pending, which means that the next sync will fix them.
    */
-  public void excuse(Action action) {
+  public void markPending(Action action) {
     engine.execute(
         "UPDATE %s SET %s = true WHERE %s"
             .formatted(relation, MergeRules.PENDING, Action.isAny(action)));
   }
 
   /** Marks every difference as not pending, so that each one needs a repair. */
-  public void blame() {
+  public void clearPending() {
     engine.execute(
         "UPDATE %s SET %s = false WHERE %s".formatted(relation, MergeRules.PENDING, PENDING));
   }
@@ -64,17 +64,18 @@ public record Differences(
    * Removes the differences that comparing these keys again would find a second time: the rows with
    * these keys, all duplicates, and all rows with a NULL key.
    */
-  public void forget(KeySet keys) {
+  public void removeKeys(KeySet keys) {
     engine.execute(
-        engine.dialect().deleteFrom(relation, "source") + " WHERE " + keys.holds("source"));
-    keep(
+        engine.dialect().deleteFrom(relation, "source") + " WHERE " + keys.containsKeyOf("source"));
+    retainWhere(
         "NOT "
             + Sql.any(
-                List.of(Action.isAny(Action.EXTRA), new KeyCheck(engine, rules.key()).anyNull())));
+                List.of(
+                    Action.isAny(Action.DUPLICATE), new KeyCheck(engine, rules.key()).anyNull())));
   }
 
   /** Removes the differences that do not meet a condition. */
-  public void keep(String condition) {
+  public void retainWhere(String condition) {
     engine.execute("DELETE FROM " + relation + " WHERE NOT (" + condition + ")");
   }
 
@@ -91,7 +92,7 @@ public record Differences(
    * Removes the absent rows that an earlier comparison does not confirm. Only those of the earlier
    * differences that meet the condition count as confirmation.
    */
-  public void keepAbsentRowsOf(Differences earlier, String condition) {
+  public void retainConfirmedAbsentRows(Differences earlier, String condition) {
     String absent = Action.isAny(Action.ABSENT);
     String before =
         "SELECT * FROM %s WHERE %s AND %s".formatted(earlier.relation, absent, condition);
@@ -101,7 +102,8 @@ public record Differences(
             .formatted(
                 dialect.deleteFrom(relation, "source"),
                 absent,
-                dialect.indexed(target.twinsShareAddress() ? confirmedAddresses(before) : before),
+                dialect.indexed(
+                    target.duplicatesShareAddress() ? confirmedAddresses(before) : before),
                 target.sameAddress()));
   }
 
@@ -118,14 +120,15 @@ public record Differences(
               SELECT %1$s, 1 AS more FROM %2$s WHERE %3$s
               UNION ALL SELECT %1$s, -1 FROM (%4$s) AS earlier) AS looks
             GROUP BY %1$s HAVING sum(more) <= 0"""
-                .formatted(Target.addressColumn(0), relation, Action.isAny(Action.ABSENT), before));
+                .formatted(
+                    MergeTarget.addressColumn(0), relation, Action.isAny(Action.ABSENT), before));
   }
 
   /** Returns an error message if deleting the absent rows would remove too much of the table. */
-  public Optional<String> shrinkage(String condition) {
+  public Optional<String> shrinkViolation(String condition) {
     return ShrinkGuard.violation(
         rules.options(),
-        Changes.tally(engine, "(SELECT * FROM " + relation + " WHERE " + condition + ")"),
+        ClassifiedRows.tally(engine, "(SELECT * FROM " + relation + " WHERE " + condition + ")"),
         rules.hasUniqueKey(),
         () -> target.count(engine, rules));
   }
@@ -135,13 +138,15 @@ public record Differences(
    *
    * @param stored the table, with the row addresses that a commit uses
    */
-  public Changes mend(MergeRules plain, Target stored) {
-    keep("NOT " + SKIPPED);
+  public ClassifiedRows toRepairChanges(MergeRules plain, MergeTarget stored) {
+    retainWhere("NOT " + SKIPPED);
     engine.execute(
         "UPDATE %s SET %s = %s WHERE %s"
-            .formatted(relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.EXTRA)));
-    Map<Action, Long> actions = Changes.tally(engine, relation);
+            .formatted(
+                relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.DUPLICATE)));
+    Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
     boolean staysUnique = plain.hasUniqueKey() && stored.provesUnique(plain.key());
-    return new Changes(relation, plain, stored, actions, Counts.writtenBy(actions), staysUnique);
+    return new ClassifiedRows(
+        relation, plain, stored, actions, Counts.writtenBy(actions), staysUnique);
   }
 }

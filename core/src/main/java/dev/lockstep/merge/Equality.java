@@ -32,8 +32,8 @@ public record Equality(Dialect dialect) {
    */
   private String exactWithPadding(String value, Column column) {
     Optional<String> parsed =
-        column.is(Column.Trait.PARSED) ? dialect.parsedJson(value) : Optional.empty();
-    String text = column.is(Column.Trait.CASELESS) ? "lower(" + value + ")" : value;
+        column.is(Column.Trait.NORMALIZED_JSON) ? dialect.parsedJson(value) : Optional.empty();
+    String text = column.is(Column.Trait.CASE_INSENSITIVE) ? "lower(" + value + ")" : value;
     return parsed.orElse(
         column.type().kind().hasLooseEquality() || column.is(Column.Trait.COLLATED)
             ? dialect.bytewise(dialect.asText(text, column.type()))
@@ -50,7 +50,7 @@ public record Equality(Dialect dialect) {
   }
 
   String brief(String value, Column column) {
-    return dialect.brief(exactValue(value, column), column.type());
+    return dialect.indexable(exactValue(value, column), column.type());
   }
 
   /**
@@ -64,7 +64,7 @@ public record Equality(Dialect dialect) {
       return dialect.sortable(value, column.type());
     }
     String text = dialect.asText(value);
-    String length = dialect.asText("length(" + dialect.before(text, "'.'") + ")");
+    String length = dialect.asText("length(" + dialect.substringBefore(text, "'.'") + ")");
     String rank =
         "CASE WHEN %s THEN '' ELSE lpad(%s, 9, '0') END"
             .formatted(dialect.matches(text, IsoTime.DATE_PATTERN + ".*"), length);

@@ -2,8 +2,8 @@ package dev.lockstep.merge;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.LooseEngine;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.InexactEngine;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -19,19 +19,19 @@ public record KeyCheck(Engine engine, List<Column> key) {
   private static final int EXAMPLES = 5;
 
   /** The number of rows that the key cannot identify, and a message that describes them. */
-  public record Fault(long rows, String message) {}
+  public record Violation(long rows, String message) {}
 
   /** Throws if a key column is NULL in any incoming row. */
-  public void refuseNulls(String relation) {
+  public void requireNoNulls(String relation) {
     nullRows(relation).ifPresent(KeyCheck::refuse);
   }
 
   /** Throws if two incoming rows have the same key. */
-  public void refuseRepeats(String relation) {
-    repeatedRows(relation).ifPresent(KeyCheck::refuse);
+  public void requireUnique(String relation) {
+    duplicateRows(relation).ifPresent(KeyCheck::refuse);
   }
 
-  private static void refuse(Fault fault) {
+  private static void refuse(Violation fault) {
     throw Errors.refused("%s", fault.message);
   }
 
@@ -41,10 +41,10 @@ public record KeyCheck(Engine engine, List<Column> key) {
   }
 
   /** Reports the source rows in which a key column is NULL, if there are any. */
-  public Optional<Fault> nullRows(String relation) {
-    if (engine instanceof LooseEngine) {
+  public Optional<Violation> nullRows(String relation) {
+    if (engine instanceof InexactEngine) {
       // Such an engine may lack window functions.
-      String rows = " FROM " + engine.dialect().named(relation, "source") + " WHERE " + anyNull();
+      String rows = " FROM " + engine.dialect().aliased(relation, "source") + " WHERE " + anyNull();
       return engine.first("SELECT " + texts() + rows, 1).stream()
           .findFirst()
           .map(row -> nulls(row, engine.count("SELECT " + engine.dialect().count("*") + rows)));
@@ -59,8 +59,8 @@ public record KeyCheck(Engine engine, List<Column> key) {
         .map(row -> nulls(row, row.number(key.size())));
   }
 
-  private Fault nulls(Row example, long rows) {
-    return new Fault(
+  private Violation nulls(Row example, long rows) {
+    return new Violation(
         rows,
         "The key column \"%s\" is NULL in the source: %s with a NULL in the key, such as %s. Choose a key that is never NULL, or leave those rows out with where."
             .formatted(
@@ -70,27 +70,27 @@ public record KeyCheck(Engine engine, List<Column> key) {
   }
 
   /** Reports the source rows that repeat an earlier row's key, if there are any. */
-  public Optional<Fault> repeatedRows(String relation) {
+  public Optional<Violation> duplicateRows(String relation) {
     return findRepeats(relation)
         .map(
             repeats ->
-                new Fault(
+                new Violation(
                     repeats.rows,
                     "The key (%s) is not unique in the source, with %s: %s. Choose a key that identifies one row. To keep the newest row of each key, set version. To keep all its rows, use replace_groups with delete+insert."
                         .formatted(names(), Words.count(repeats.rows, "repeat"), repeats.message)));
   }
 
   /** Describes the keys that occur more than once in a relation, if there are any. */
-  public Optional<String> repeats(String relation) {
-    return findRepeats(relation).map(Fault::message);
+  public Optional<String> describeDuplicates(String relation) {
+    return findRepeats(relation).map(Violation::message);
   }
 
   /**
-   * Describes the keys of a {@link LooseEngine} that become equal when their times are cut to the
+   * Describes the keys of a {@link InexactEngine} that become equal when their times are cut to the
    * precision of the destination, if there are any.
    */
-  public Optional<String> repeatsOnceLanded(String relation) {
-    return findRepeatsInCopy((LooseEngine) engine, relation).map(Fault::message);
+  public Optional<String> describeDuplicatesAfterTruncation(String relation) {
+    return findRepeatsInCopy((InexactEngine) engine, relation).map(Violation::message);
   }
 
   /**
@@ -102,27 +102,27 @@ public record KeyCheck(Engine engine, List<Column> key) {
     String groups =
         "SELECT 1 FROM %s GROUP BY %s HAVING %s > 1"
             .formatted(
-                dialect.named(relation, "source"),
+                dialect.aliased(relation, "source"),
                 Sql.list(key, dialect::quote),
                 dialect.count("*"));
     return !engine.first(groups, 1).isEmpty();
   }
 
-  private Optional<Fault> findRepeatsInCopy(LooseEngine loose, String relation) {
+  private Optional<Violation> findRepeatsInCopy(InexactEngine loose, String relation) {
     Dialect dialect = loose.dialect();
     String list =
-        Sql.list(key, part -> dialect.quote(part) + " AS " + Reading.alias(key.indexOf(part)));
-    Reading keys =
-        new Reading(
+        Sql.list(key, part -> dialect.quote(part) + " AS " + ReadRequest.alias(key.indexOf(part)));
+    ReadRequest keys =
+        new ReadRequest(
             loose,
-            "SELECT " + list + " FROM " + dialect.named(relation, "source"),
+            "SELECT " + list + " FROM " + dialect.aliased(relation, "source"),
             key,
             read -> {});
     return loose.inEmbeddedEngine(
         embedded -> {
           List<Column> landed =
               key.stream()
-                  .map(part -> part.withType(embedded.dialect().landing(part.type())))
+                  .map(part -> part.withType(embedded.dialect().stagingType(part.type())))
                   .toList();
           String copy = embedded.scratch("_lockstep_keys", landed);
           embedded.load(copy, landed, keys);
@@ -130,8 +130,8 @@ public record KeyCheck(Engine engine, List<Column> key) {
         });
   }
 
-  private Optional<Fault> findRepeats(String relation) {
-    if (engine instanceof LooseEngine loose) {
+  private Optional<Violation> findRepeats(String relation) {
+    if (engine instanceof InexactEngine loose) {
       return hasLooselyEqualKeys(relation) ? findRepeatsInCopy(loose, relation) : Optional.empty();
     }
     Equality equality = new Equality(engine.dialect());
@@ -152,7 +152,7 @@ public record KeyCheck(Engine engine, List<Column> key) {
         .findFirst()
         .map(
             first ->
-                new Fault(
+                new Violation(
                     first.number(key.size() + 2),
                     Words.count(first.number(key.size() + 1), "key")
                         + " repeated, such as "

@@ -31,7 +31,7 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
   }
 
   /** Returns an SQL condition that is true if the row with this alias has one of the keys. */
-  public String holds(String alias) {
+  public String containsKeyOf(String alias) {
     return new KeyedRelation(engine.dialect(), relation, "wanted", key).exists(alias);
   }
 
@@ -65,7 +65,8 @@ public record KeySet(Engine engine, String relation, List<Column> key) {
     KeySet renamed =
         new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS wanted)", fitted);
     return "SELECT %s FROM (SELECT source.*, %s FROM %s AS source) AS source WHERE %s"
-        .formatted(Sql.list(staged, dialect::quote), converted, stage, renamed.holds("source"));
+        .formatted(
+            Sql.list(staged, dialect::quote), converted, stage, renamed.containsKeyOf("source"));
   }
 
   /**

@@ -33,9 +33,9 @@ record KeySlices(Engine engine, Column column) {
     Kind kind = column.type().kind();
     if (block == 0
         || batch.rows() < block * BLOCKS_PER_SLICE * MIN_SLICES
-        || !kind.sortsPlainly()
+        || !kind.hasTotalOrder()
         || column.is(Column.Trait.COLLATED)
-        || column.is(Column.Trait.CASELESS)) {
+        || column.is(Column.Trait.CASE_INSENSITIVE)) {
       return List.of("1 = 1");
     }
     String incoming = engine.scratch("_lockstep_incoming_blocks", blocks(batch.relation()));

@@ -9,8 +9,8 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Classifies incoming rows against stored ones by a unique key. */
-record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target target) {
-  private static final String IS_NEW = "target." + Target.addressColumn(0) + " IS NULL";
+record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, MergeTarget target) {
+  private static final String IS_NEW = "target." + MergeTarget.addressColumn(0) + " IS NULL";
 
   /**
    * Returns a query for the incoming rows of a key range that are not unchanged, each with its
@@ -59,7 +59,8 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
         .formatted(
             action("(1 = 1)"),
             Sql.list(
-                List.of(Action.INSERT, Action.UPDATE, Action.DELETE, Action.BURY), Action::code));
+                List.of(Action.INSERT, Action.UPDATE, Action.DELETE, Action.TOMBSTONE),
+                Action::code));
   }
 
   /**
@@ -93,7 +94,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
    */
   private String storedRowsByKey(String slice) {
     boolean indexed =
-        !target.twinsShareAddress()
+        !target.duplicatesShareAddress()
             && Columns.names(rules.key()).stream().anyMatch(target.schema().indexed()::contains);
     if (dialect.joinsByHash() || indexed) {
       return "%s AS target ON %s"
@@ -133,7 +134,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
    * unchanged row.
    */
   private String action(String differs) {
-    String marker = "source." + MergeRules.MARKER;
+    String marker = "source." + MergeRules.DELETE_MARKER;
     Column version = rules.version();
     String tie = version != null && rules.changesOnly() ? sameVersion("target", version) : null;
 
@@ -145,16 +146,16 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
               + (rules.changesOnly() ? " OR " + sameVersion("buried", version) : "");
       when(cases, IS_NEW + " AND " + tombstone + " AND (" + loses + ")", Action.SKIP.code());
     }
-    if (rules.hasMarkers()) {
-      when(cases, IS_NEW + " AND " + marker, Action.BURY.code());
+    if (rules.hasDeleteMarkers()) {
+      when(cases, IS_NEW + " AND " + marker, Action.TOMBSTONE.code());
     }
     when(cases, IS_NEW, Action.INSERT.code());
     if (version != null) {
       when(cases, older("target", version), Action.SKIP.code());
     }
-    if (rules.hasMarkers()) {
+    if (rules.hasDeleteMarkers()) {
       if (tie != null) {
-        when(cases, marker + " AND " + tie, Action.TIE.code());
+        when(cases, marker + " AND " + tie, Action.SAME_VERSION.code());
       }
       when(cases, marker, Action.DELETE.code());
     }
@@ -170,7 +171,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
       return cases + " ELSE " + unlessBackfillNeeded(Action.KEEP.code()) + " END";
     }
     if (tie != null) {
-      when(cases, tie, unlessBackfillNeeded(Action.TIE.code()));
+      when(cases, tie, unlessBackfillNeeded(Action.SAME_VERSION.code()));
     }
     rules
         .options()
@@ -192,11 +193,12 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Target ta
   private String unlessBackfillNeeded(String action) {
     List<String> lacks =
         Sql.each(
-            rules.owed(),
+            rules.toBackfill(),
             column ->
                 "(target.%1$s IS NULL AND source.%1$s IS NOT NULL)"
                     .formatted(dialect.quote(column)));
-    return "CASE WHEN %s THEN %s ELSE %s END".formatted(Sql.any(lacks), Action.FILL.code(), action);
+    return "CASE WHEN %s THEN %s ELSE %s END"
+        .formatted(Sql.any(lacks), Action.BACKFILL.code(), action);
   }
 
   /** A NULL version is older than any other. */

@@ -9,15 +9,17 @@ import java.util.List;
  * Runs a {@link KeyedComparison} into a scratch table, choosing the queries that read the least
  * data.
  */
-record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) {
+record KeyedSearch(Engine engine, MergeRules rules, MergeTarget target, String name) {
   /** Classifies a batch, and returns the table. */
   String run(Batch batch, Coverage coverage) {
     List<Column> times =
         rules.updated().stream()
-            .filter(column -> column.type().kind().isMoment() || column.equals(rules.version()))
+            .filter(
+                column ->
+                    column.type().kind().isDateOrTimestamp() || column.equals(rules.version()))
             .toList();
     boolean columnar = engine.dialect().blockRows() > 0;
-    return columnar && coverage.isIncrement() && !times.isEmpty()
+    return columnar && coverage.isIncremental() && !times.isEmpty()
         ? compareTimeColumnsFirst(batch, times)
         : inSlices(batch);
   }
@@ -84,7 +86,7 @@ record KeyedSearch(Engine engine, MergeRules rules, Target target, String name) 
     long unmatched =
         engine.count(
             "SELECT count(*) FROM %s WHERE %s IS NULL"
-                .formatted(classified, Target.addressColumn(0)));
+                .formatted(classified, MergeTarget.addressColumn(0)));
     return batch.rows() - unmatched == target.count(engine, rules);
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns every column that is written, including the key
  * @param updated the columns that an update sets; only a difference in these counts as a change
- * @param owed newly added columns that must still be backfilled in the existing rows
+ * @param toBackfill newly added columns that must still be backfilled in the existing rows
  * @param validity the columns that hold each version's period, under scd2
  */
 public record MergeRules(
@@ -29,11 +29,11 @@ public record MergeRules(
     List<Column> columns,
     List<Column> key,
     List<Column> updated,
-    List<Column> owed,
+    List<Column> toBackfill,
     @Nullable Column version,
-    Validity validity) {
+    ValidityColumns validity) {
   /** The staged column that says whether {@code delete_when} holds for a row. */
-  public static final String MARKER = "_lockstep_delete";
+  public static final String DELETE_MARKER = "_lockstep_delete";
 
   /**
    * The column in which a check records whether the next sync will read a row. It is never stored
@@ -42,12 +42,12 @@ public record MergeRules(
   public static final String PENDING = "_lockstep_pending";
 
   /**
-   * The last staged column when bad values are {@link #screens tolerated}. It describes the row's
-   * bad values, and is NULL for a good row.
+   * The last staged column when bad values are {@link #toleratesBadValues tolerated}. It describes
+   * the row's bad values, and is NULL for a good row.
    */
-  public static final String FAULT = "_lockstep_fault";
+  public static final String BAD_VALUE_MESSAGE = "_lockstep_fault";
 
-  /** Creates rules with the {@link Validity#DEFAULT default} scd2 columns. */
+  /** Creates rules with the {@link ValidityColumns#DEFAULT default} scd2 columns. */
   public MergeRules(
       Strategy strategy,
       Options options,
@@ -55,17 +55,26 @@ public record MergeRules(
       List<Column> columns,
       List<Column> key,
       List<Column> updated,
-      List<Column> owed,
+      List<Column> toBackfill,
       @Nullable Column version) {
-    this(strategy, options, changesOnly, columns, key, updated, owed, version, Validity.DEFAULT);
+    this(
+        strategy,
+        options,
+        changesOnly,
+        columns,
+        key,
+        updated,
+        toBackfill,
+        version,
+        ValidityColumns.DEFAULT);
   }
 
-  public boolean hasMarkers() {
+  public boolean hasDeleteMarkers() {
     return options.has(Option.DELETE_WHEN);
   }
 
   /** True if a bad value is quarantined or replaced by NULL instead of failing the run. */
-  public boolean screens() {
+  public boolean toleratesBadValues() {
     return options.onBadValue() != OnBadValue.FAIL;
   }
 
@@ -97,7 +106,7 @@ public record MergeRules(
   }
 
   /** The columns that tell one row from another. */
-  public List<Column> identifying() {
+  public List<Column> identifyingColumns() {
     return hasUniqueKey() ? key : stored();
   }
 
@@ -118,16 +127,16 @@ public record MergeRules(
         Stream.concat(columns.stream(), Stream.of(new Column(PENDING, dialect.type(Kind.BOOLEAN))))
             .toList();
     return new MergeRules(
-            strategy, options, changesOnly, all, key, updated, owed, version, validity)
-        .searchingEverywhere();
+            strategy, options, changesOnly, all, key, updated, toBackfill, version, validity)
+        .withoutIncrementalPredicates();
   }
 
   /** True if loading an empty table would write exactly the incoming rows, unchanged. */
-  public boolean takesRowsAsTheyAre() {
+  public boolean loadsRowsUnchanged() {
     return version == null
-        && !hasMarkers()
+        && !hasDeleteMarkers()
         && !keepsHistory()
-        && !screens()
+        && !toleratesBadValues()
         && !options.has(Option.TYPES);
   }
 
@@ -151,43 +160,44 @@ public record MergeRules(
   }
 
   /** The same rules without {@code incremental_predicates}. */
-  public MergeRules searchingEverywhere() {
+  public MergeRules withoutIncrementalPredicates() {
     Options wide = options.without(Option.INCREMENTAL_PREDICATES);
     return new MergeRules(
-        strategy, wide, changesOnly, columns, key, updated, owed, version, validity);
+        strategy, wide, changesOnly, columns, key, updated, toBackfill, version, validity);
   }
 
   /**
    * Returns these rules with more columns. An insert writes all of them, and an update sets those
    * that have the STAMP trait.
    */
-  public MergeRules alsoWriting(List<Column> more) {
+  public MergeRules withExtraColumns(List<Column> more) {
     List<Column> all = Stream.concat(columns.stream(), more.stream()).toList();
-    List<Column> set = Stream.concat(updated.stream(), stamps(more).stream()).toList();
-    return new MergeRules(strategy, options, changesOnly, all, key, set, owed, version, validity);
+    List<Column> set = Stream.concat(updated.stream(), loadIdColumns(more).stream()).toList();
+    return new MergeRules(
+        strategy, options, changesOnly, all, key, set, toBackfill, version, validity);
   }
 
   /** The columns that are set whenever a row's values change, even by a backfill. */
-  public List<Column> stamps() {
-    return stamps(columns);
+  public List<Column> loadIdColumns() {
+    return loadIdColumns(columns);
   }
 
-  private static List<Column> stamps(List<Column> some) {
-    return some.stream().filter(column -> column.is(Column.Trait.STAMP)).toList();
+  private static List<Column> loadIdColumns(List<Column> some) {
+    return some.stream().filter(column -> column.is(Column.Trait.LOAD_ID)).toList();
   }
 
   /**
    * Returns rules for reading only some columns, which must include the key. Delete markers are not
    * read.
    */
-  public MergeRules only(List<Column> some) {
+  public MergeRules project(List<Column> some) {
     Options plain = options.without(Option.DELETE_WHEN);
     return new MergeRules(
         strategy, plain, changesOnly, some, key, List.of(), List.of(), null, validity);
   }
 
   /** Returns these rules with new types for the columns, after some of them were widened. */
-  public MergeRules over(List<Column> widened) {
+  public MergeRules withColumnTypes(List<Column> widened) {
     UnaryOperator<List<Column>> retyped =
         some -> some.stream().map(column -> Columns.get(widened, column.name())).toList();
     return new MergeRules(
@@ -197,7 +207,7 @@ public record MergeRules(
         widened,
         retyped.apply(key),
         retyped.apply(updated),
-        retyped.apply(owed),
+        retyped.apply(toBackfill),
         version == null ? null : Columns.get(widened, version.name()),
         validity);
   }

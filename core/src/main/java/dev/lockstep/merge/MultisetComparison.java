@@ -15,7 +15,7 @@ import java.util.List;
  * @param conditions conditions on {@code target} that select the stored rows to compare with
  */
 record MultisetComparison(
-    Dialect dialect, MergeRules rules, Batch batch, Target target, List<String> conditions) {
+    Dialect dialect, MergeRules rules, Batch batch, MergeTarget target, List<String> conditions) {
 
   /**
    * Returns a query for every unpaired row, and for every pair that needs a backfill.
@@ -37,10 +37,10 @@ record MultisetComparison(
                 Sql.list(address, part -> "NULL"),
                 columns,
                 batch.relation(),
-                rules.hasMarkers() ? "NOT " + MergeRules.MARKER : "1 = 1");
+                rules.hasDeleteMarkers() ? "NOT " + MergeRules.DELETE_MARKER : "1 = 1");
     // Under append, old rows have no values in the new columns yet. Pair the rows without those
     // columns, and then backfill them.
-    List<Column> ignored = rules.strategy() == Strategy.APPEND ? rules.owed() : List.of();
+    List<Column> ignored = rules.strategy() == Strategy.APPEND ? rules.toBackfill() : List.of();
     return """
         SELECT * FROM (
           SELECT
@@ -55,7 +55,7 @@ record MultisetComparison(
             unpairedAction,
             Action.INSERT.code(),
             Sql.any(Sql.each(ignored, column -> dialect.quote(column) + " IS NOT NULL")),
-            Action.FILL.code(),
+            Action.BACKFILL.code(),
             Action.COLUMN,
             Sql.list(address, part -> "first_value(" + part + ") OVER pair AS " + part),
             columns,

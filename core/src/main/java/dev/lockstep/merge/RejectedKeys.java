@@ -20,14 +20,14 @@ record RejectedKeys(Engine engine, MergeRules rules) {
   }
 
   /**
-   * Returns a copy of the rows in which {@link MergeRules#FAULT} is set for exactly the rejected
-   * ones.
+   * Returns a copy of the rows in which {@link MergeRules#BAD_VALUE_MESSAGE} is set for exactly the
+   * rejected ones.
    */
   String over(String rows) {
     Dialect dialect = engine.dialect();
     Equality equality = new Equality(dialect);
     Column version = rules.version();
-    String faulty = Rejects.condition(dialect, rules);
+    String faulty = BadRows.condition(dialect, rules);
     String key = "PARTITION BY " + equality.partition("source", rules.key());
     String rank =
         version == null
@@ -47,12 +47,18 @@ record RejectedKeys(Engine engine, MergeRules rules) {
     String isRejected =
         "max(CASE WHEN %s AND %s THEN 1 ELSE 0 END) OVER (%s) = 1".formatted(faulty, decides, key);
     List<String> list = Sql.each(rules.columns(), dialect::quote);
-    if (rules.hasMarkers()) {
-      list.add("(" + MergeRules.MARKER + " AND NOT " + isRejected + ") AS " + MergeRules.MARKER);
+    if (rules.hasDeleteMarkers()) {
+      list.add(
+          "("
+              + MergeRules.DELETE_MARKER
+              + " AND NOT "
+              + isRejected
+              + ") AS "
+              + MergeRules.DELETE_MARKER);
     }
     list.add(
         "CASE WHEN %s THEN coalesce(%2$s, %3$s) END AS %2$s"
-            .formatted(isRejected, MergeRules.FAULT, reason));
+            .formatted(isRejected, MergeRules.BAD_VALUE_MESSAGE, reason));
     return engine.scratch(
         "_lockstep_settled",
         "SELECT %s FROM (SELECT source.*, %s AS _lockstep_rank FROM %s AS source) AS source"

@@ -15,22 +15,23 @@ import java.util.function.Supplier;
  * @param defaults gives the SQL value that an inserted row gets in a column that the source does
  *     not have
  */
-public record ResultingRows(Dialect dialect, Changes changes, Function<Column, String> defaults) {
+public record ResultingRows(
+    Dialect dialect, ClassifiedRows changes, Function<Column, String> defaults) {
   private static final Action[] REMOVING_ACTIONS = {
-    Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT
+    Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT
   };
 
   /** Returns a query for the addresses of the stored rows to remove. */
-  public String leaving() {
+  public String removedRows() {
     return "SELECT %s FROM %s WHERE %s"
         .formatted(address(""), changes.relation(), Action.isAny(REMOVING_ACTIONS));
   }
 
-  public long leavingCount() {
+  public long removedCount() {
     return changes.count(REMOVING_ACTIONS);
   }
 
-  public long arrivingCount() {
+  public long addedCount() {
     return changes.count(whole()) + changes.count(edited());
   }
 
@@ -40,8 +41,8 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
    *
    * @param stored gives a relation like the target's, with at least the rows to remove
    */
-  public String arriving(Supplier<String> stored) {
-    Target target = changes.target();
+  public String addedRows(Supplier<String> stored) {
+    MergeTarget target = changes.target();
     List<Column> columns = target.schema().columns();
     String whole =
         "SELECT %s, %s FROM %s AS source WHERE %s"
@@ -79,8 +80,8 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
       return REMOVING_ACTIONS;
     }
     return changes.updatesWholeRows()
-        ? new Action[] {Action.FILL}
-        : new Action[] {Action.UPDATE, Action.FILL};
+        ? new Action[] {Action.BACKFILL}
+        : new Action[] {Action.UPDATE, Action.BACKFILL};
   }
 
   private String inserted(Column column) {
@@ -98,8 +99,9 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
     MergeRules rules = changes.rules();
     String stored = dialect.of("target", column);
     String incoming = dialect.of("source", column);
-    String kept = has(rules.stamps(), column) ? incoming : stored;
-    String filled = has(rules.owed(), column) ? "coalesce(" + stored + ", " + incoming + ")" : kept;
+    String kept = has(rules.loadIdColumns(), column) ? incoming : stored;
+    String filled =
+        has(rules.toBackfill(), column) ? "coalesce(" + stored + ", " + incoming + ")" : kept;
     String otherwise;
     if (rules.keepsHistory()) {
       otherwise = isHistory(column, validity().to()) ? column.type().cast(now()) : stored;
@@ -109,7 +111,7 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
     return otherwise.equals(filled)
         ? filled
         : "CASE WHEN %s THEN %s ELSE %s END"
-            .formatted(Action.isAny(Action.FILL), filled, otherwise);
+            .formatted(Action.isAny(Action.BACKFILL), filled, otherwise);
   }
 
   /**
@@ -119,7 +121,7 @@ public record ResultingRows(Dialect dialect, Changes changes, Function<Column, S
     return "now()";
   }
 
-  private Validity validity() {
+  private ValidityColumns validity() {
     return changes.rules().validity();
   }
 

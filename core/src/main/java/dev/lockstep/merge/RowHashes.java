@@ -33,15 +33,15 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
   }
 
   /** Of the stored rows that have the key of a row that some changes write. */
-  public Checksum.Sum ofKeysIn(Changes changes) {
+  public Checksum.Sum ofKeysIn(ClassifiedRows changes) {
     List<Column> key = changes.rules().key();
     TableSchema schema = changes.target().schema();
     String written = writtenKeys(changes);
-    String stored = table.rowsLike(written, key) + " AS target";
+    String stored = table.rowsMatching(written, key) + " AS target";
     if (!engine.dialect().joinsByHash()
         && Columns.names(key).stream().noneMatch(schema.indexed()::contains)) {
       return ofStored(
-          stored + " WHERE " + new KeySet(engine, written, key).holds("target"), schema);
+          stored + " WHERE " + new KeySet(engine, written, key).containsKeyOf("target"), schema);
     }
     // For EXISTS, DuckDB would copy the whole table first, and SQLite would not use its index.
     String sameKey = new Equality(engine.dialect()).sameKey("target", "source", key);
@@ -49,13 +49,13 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
   }
 
   /** A relation that has each written key once. */
-  private String writtenKeys(Changes changes) {
+  private String writtenKeys(ClassifiedRows changes) {
     Dialect dialect = engine.dialect();
     List<Column> key = changes.rules().key();
     String names = Sql.list(key, dialect::quote);
     String rows =
         withActions(
-            changes, Action.INSERT, Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT);
+            changes, Action.INSERT, Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT);
     if (changes.rules().hasUniqueKey() && changes.count(Action.ABSENT) == 0) {
       return "(SELECT %s FROM %s)".formatted(names, rows);
     }
@@ -64,18 +64,18 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
           SELECT %1$s, row_number() OVER (PARTITION BY %2$s%3$s) AS _lockstep_copy FROM %4$s) AS source
         WHERE _lockstep_copy = 1)"""
         .formatted(
-            names, new Equality(dialect).partition("source", key), dialect.inAnyOrder(), rows);
+            names, new Equality(dialect).partition("source", key), dialect.arbitraryOrder(), rows);
   }
 
   /** Of the rows that some changes insert or update, if the table takes exactly their values. */
-  public Checksum.Sum ofNewValues(Changes changes) {
+  public Checksum.Sum ofNewValues(ClassifiedRows changes) {
     return sum(
         withActions(changes, Action.INSERT, Action.UPDATE),
         changes.rules().columns(),
         column -> column.type().cast(engine.dialect().of("source", column)));
   }
 
-  private static String withActions(Changes changes, Action... actions) {
+  private static String withActions(ClassifiedRows changes, Action... actions) {
     return changes.relation() + " AS source WHERE " + Action.isAny(actions);
   }
 

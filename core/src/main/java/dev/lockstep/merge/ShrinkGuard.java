@@ -24,15 +24,16 @@ final class ShrinkGuard {
    */
   static Optional<String> violation(
       Options options, Map<Action, Long> actions, boolean byKey, LongSupplier stored) {
-    long absent = Changes.sum(actions, Action.ABSENT);
+    long absent = ClassifiedRows.sum(actions, Action.ABSENT);
     if (absent == 0 || options.isOn(Option.ALLOW_SHRINK)) {
       return Optional.empty();
     }
     long rows = stored.getAsLong();
-    long inserted = Changes.sum(actions, Action.INSERT);
+    long inserted = ClassifiedRows.sum(actions, Action.INSERT);
     long lost = byKey ? absent : absent - inserted;
     boolean empties =
-        rows + inserted == Changes.sum(actions, Action.ABSENT, Action.DELETE, Action.EXTRA);
+        rows + inserted
+            == ClassifiedRows.sum(actions, Action.ABSENT, Action.DELETE, Action.DUPLICATE);
     return empties || (rows > SMALL_TABLE && lost * 2 > rows)
         ? Optional.of(
             "The source lacks %s of the destination's %s. That may be a mistake, so none were deleted. If the source is right, run again with allow_shrink (--allow-shrink)."

@@ -26,22 +26,22 @@ public final class Tombstones {
   }
 
   /** True if applying the changes may add or remove tombstones. */
-  public static boolean areTouchedBy(Changes changes) {
+  public static boolean areTouchedBy(ClassifiedRows changes) {
     long returning = changes.target().tombstones() == null ? 0 : changes.count(Action.INSERT);
     return changes.rules().version() != null
-        && changes.count(Action.DELETE, Action.BURY) + returning > 0;
+        && changes.count(Action.DELETE, Action.TOMBSTONE) + returning > 0;
   }
 
   /**
-   * Returns the classified rows as the relation that {@link #isOutdated} refers to as {@code
+   * Returns the classified rows as the relation that {@link #isSuperseded} refers to as {@code
    * source}.
    */
-  public static String outdating(Dialect dialect, Changes changes) {
+  public static String supersedingRows(Dialect dialect, ClassifiedRows changes) {
     return lookup(dialect, changes)
         .relation(List.of(new Column(Action.COLUMN, dialect.type(Kind.TEXT))));
   }
 
-  private static KeyedRelation lookup(Dialect dialect, Changes changes) {
+  private static KeyedRelation lookup(Dialect dialect, ClassifiedRows changes) {
     return new KeyedRelation(dialect, changes.relation(), "source", changes.rules().key());
   }
 
@@ -49,7 +49,7 @@ public final class Tombstones {
    * Returns a condition that is true if the classified row {@code source} makes the tombstone
    * {@code buried} obsolete.
    */
-  public static String isOutdated(Dialect dialect, Changes changes) {
+  public static String isSuperseded(Dialect dialect, ClassifiedRows changes) {
     List<Column> key = changes.rules().key();
     Function<Column, String> tombstoneKey =
         part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
@@ -64,12 +64,12 @@ public final class Tombstones {
     } else {
       conditions.add(lookup(dialect, changes).matchesInIndexedCopy(tombstoneKey));
     }
-    conditions.add(Action.isAny(Action.INSERT, Action.DELETE, Action.BURY));
+    conditions.add(Action.isAny(Action.INSERT, Action.DELETE, Action.TOMBSTONE));
     return Sql.all(conditions);
   }
 
   /** A query for the tombstones that the changes add. */
-  public static String added(Dialect dialect, Changes changes) {
+  public static String added(Dialect dialect, ClassifiedRows changes) {
     List<Column> key = changes.rules().key();
     StringJoiner list = new StringJoiner(", ");
     for (int part = 0; part < key.size(); part++) {
@@ -79,7 +79,7 @@ public final class Tombstones {
     Column version = requireNonNull(changes.rules().version());
     list.add(text(dialect, dialect.quote(version), version) + " AS " + VERSION);
     return "SELECT %s FROM %s WHERE %s"
-        .formatted(list, changes.relation(), Action.isAny(Action.DELETE, Action.BURY));
+        .formatted(list, changes.relation(), Action.isAny(Action.DELETE, Action.TOMBSTONE));
   }
 
   private static String text(Dialect dialect, String value, Column column) {

@@ -16,7 +16,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
     Kind target = to.kind();
     if (from.sameAs(to)) {
       return value;
-    } else if (dialect.holdsAnything(to)) {
+    } else if (dialect.acceptsAnyType(to)) {
       return to.cast(value);
     }
     if (source == Kind.BOOLEAN ? target.isNumber() : source.isNumber() && target == Kind.BOOLEAN) {
@@ -24,7 +24,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
     }
     if ((source.isExactNumber() && target.isExactNumber())
         || (source.isFloat() && target.isFloat())
-        || (source.isMoment() && target.isMoment())
+        || (source.isDateOrTimestamp() && target.isDateOrTimestamp())
         || (source == Kind.BYTES && target == Kind.BYTES)) {
       return to.cast(value);
     } else if (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName()) {
@@ -46,7 +46,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
    * NULL}.
    */
   String changes(String value) {
-    if (dialect.holdsAnything(to)) {
+    if (dialect.acceptsAnyType(to)) {
       return apply(value) + " IS NULL";
     }
     return (dialect.castsToNull() ? apply(value) + " IS NULL OR " : "") + alters(value);
@@ -70,7 +70,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
             + " OR "
             + converted
             + " IS NULL";
-      } else if (target.isMoment() || target == Kind.TIME) {
+      } else if (target.isDateOrTimestamp() || target == Kind.TIME) {
         return "NOT %s OR %s <> %s"
             .formatted(
                 dialect.matches(value, isoPattern(target)),
@@ -108,7 +108,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
   }
 
   private String significantDigits(String text) {
-    return dialect.trimmed(dialect.without(text, "'[eE].*|[^0-9]'"), "'0'");
+    return dialect.trimmed(dialect.regexpRemove(text, "'[eE].*|[^0-9]'"), "'0'");
   }
 
   /**

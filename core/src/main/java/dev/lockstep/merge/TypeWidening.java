@@ -37,7 +37,8 @@ final class TypeWidening {
         was == Kind.TEXT
             ? stored.precision() > 0
                 && (incoming.precision() == 0 || incoming.precision() > stored.precision())
-            : (was.isMoment() || was == Kind.TIME) && incoming.precision() > stored.precision();
+            : (was.isDateOrTimestamp() || was == Kind.TIME)
+                && incoming.precision() > stored.precision();
     boolean wider =
         (was == now && longer)
             || (was == Kind.REAL && now == Kind.DOUBLE)
@@ -56,7 +57,7 @@ final class TypeWidening {
     // and a value that is too large causes an error.
     return wide.kind() == Kind.DECIMAL
         ? wide
-        : dialect.type(Kind.DECIMAL, ColumnType.COMMON_DIGITS, scale);
+        : dialect.type(Kind.DECIMAL, ColumnType.MAX_PORTABLE_DIGITS, scale);
   }
 
   /** A decimal that holds every value of two exact types, or text if the engine has none. */

@@ -63,13 +63,13 @@ public record DeclaredType(String column, Kind kind, int precision, int scale) {
           "types gives \"%s\" the type %s, but only a decimal takes a size. Write %s.",
           column, type, parts.group(1));
     } else if (kind == Kind.DECIMAL
-        && (precision == 0 || precision > ColumnType.COMMON_DIGITS || scale > precision)) {
+        && (precision == 0 || precision > ColumnType.MAX_PORTABLE_DIGITS || scale > precision)) {
       throw Errors.usage(
           "types gives \"%s\" the type %s. Write decimal(p,s), with p digits in all, at most %d, and s of them after the point.",
-          column, type, ColumnType.COMMON_DIGITS);
+          column, type, ColumnType.MAX_PORTABLE_DIGITS);
     }
     return new DeclaredType(
-        column, kind, kind == Kind.DECIMAL ? precision : ColumnType.usualPrecision(kind), scale);
+        column, kind, kind == Kind.DECIMAL ? precision : ColumnType.defaultPrecision(kind), scale);
   }
 
   private static @Nullable Kind kind(String name) {

@@ -35,7 +35,7 @@ public sealed interface Lookback {
    * Parses a duration such as 12h. The error for a bad one uses the given name of the option or
    * flag.
    */
-  static Duration age(String text, Object name) {
+  static Duration parseDuration(String text, Object name) {
     return text.equals("0")
         ? Duration.ZERO
         : duration(text)

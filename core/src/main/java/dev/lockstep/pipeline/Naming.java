@@ -22,7 +22,7 @@ public enum Naming {
       return name;
     }
     String words =
-        parted(Normalizer.normalize(name, Normalizer.Form.NFC))
+        splitCamelCase(Normalizer.normalize(name, Normalizer.Form.NFC))
             .replaceAll("[^\\p{L}\\p{M}\\p{N}]+", " ")
             .strip();
     return words.isEmpty() ? name : (name.startsWith("_") ? "_" : "") + words.replace(' ', '_');
@@ -31,7 +31,7 @@ public enum Naming {
   /**
    * Returns the name in lower case, with an underscore wherever a capital letter started a word.
    */
-  public static String parted(String name) {
+  public static String splitCamelCase(String name) {
     return BETWEEN_WORDS.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
   }
 }

@@ -213,7 +213,7 @@ public enum Option {
         case CHOICE -> position(value);
         case TYPES -> DeclaredType.parse(value);
         case COUNT -> count(value);
-        case AGE -> Lookback.age(value, this);
+        case AGE -> Lookback.parseDuration(value, this);
         case SQL, CONDITIONS -> {
           Optional<String> problem = UserSql.problem(value);
           if (problem.isPresent()) {

@@ -66,12 +66,12 @@ public final class Options {
   }
 
   public Optional<Duration> age(Option option) {
-    return text(option).map(text -> Lookback.age(text, option));
+    return text(option).map(text -> Lookback.parseDuration(text, option));
   }
 
   /** A condition or query, ready to embed. */
   public Optional<String> sql(Option option) {
-    return text(option).map(UserSql::enclose);
+    return text(option).map(UserSql::parenthesize);
   }
 
   public Optional<Strategy> strategy() {
@@ -125,7 +125,7 @@ public final class Options {
    * from {@code defaults}. If it was set for this table it is an error, or only a warning if
    * ignoring it cannot lose data.
    */
-  public Options usedBy(Strategy strategy, Consumer<String> warnings) {
+  public Options forStrategy(Strategy strategy, Consumer<String> warnings) {
     Map<Option, Setting> used = new EnumMap<>(Option.class);
     settings.forEach(
         (option, setting) -> {

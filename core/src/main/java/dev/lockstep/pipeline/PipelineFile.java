@@ -45,7 +45,7 @@ public final class PipelineFile {
   private PipelineSpec read() {
     Options defaults = Options.NONE;
     Map<String, Options> entries = new LinkedHashMap<>();
-    Receivers.Loki loki = null;
+    ReportTargets.Loki loki = null;
     HttpTarget webhook = null;
     StorageSettings storage = StorageSettings.NONE;
     for (Field section : yaml.fields()) {
@@ -54,8 +54,8 @@ public final class PipelineFile {
         case "defaults" -> defaults = defaults.overriddenBy(options(section, Level.DEFAULT));
         case "tables" -> entries.putAll(tables(section));
         case "storage" -> storage = storage(storage, "", section);
-        case "loki" -> loki = new ReceiverSections(yaml, environment).loki(section);
-        case "webhook" -> webhook = new ReceiverSections(yaml, environment).webhook(section);
+        case "loki" -> loki = new ReportTargetParser(yaml, environment).loki(section);
+        case "webhook" -> webhook = new ReportTargetParser(yaml, environment).webhook(section);
         default ->
             throw Errors.usage(
                 "%sUnknown section \"%s\". %s",
@@ -68,7 +68,7 @@ public final class PipelineFile {
         Options.NONE,
         List.of(),
         List.of(),
-        new Receivers(loki, webhook),
+        new ReportTargets(loki, webhook),
         storage);
   }
 

@@ -80,7 +80,7 @@ public final class PipelineSchema {
           described(
               "Where each result is logged: Loki's URL, or a section with a url.",
               type("string", "null"),
-              mapping(each(ReceiverSections.LOKI_KEYS, PipelineSchema::loki))
+              mapping(each(ReportTargetParser.LOKI_KEYS, PipelineSchema::loki))
                   .put("type", "object")
                   .put("required", List.of("url")));
       case "webhook" -> described("The URL that alerts are posted to.", type("string", "null"));
@@ -99,8 +99,8 @@ public final class PipelineSchema {
               .put("description", "Labels for every line, beside job and table.")
               .put(
                   "propertyNames",
-                  matching(ReceiverSections.LABEL_NAME)
-                      .put("not", new Json().put("enum", ReceiverSections.RESERVED_LABELS)))
+                  matching(ReportTargetParser.LABEL_NAME)
+                      .put("not", new Json().put("enum", ReportTargetParser.RESERVED_LABELS)))
               .put("additionalProperties", anyOf(List.of(reference("text"), reference("unset"))));
       default -> throw new IllegalStateException("The schema lacks Loki's key " + key);
     };

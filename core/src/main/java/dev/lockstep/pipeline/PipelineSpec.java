@@ -20,7 +20,7 @@ public record PipelineSpec(
     Options overrides,
     List<String> included,
     List<String> excluded,
-    Receivers receivers,
+    ReportTargets reportTargets,
     StorageSettings storage) {
   public static final PipelineSpec EMPTY =
       new PipelineSpec(
@@ -29,27 +29,27 @@ public record PipelineSpec(
           Options.NONE,
           List.of(),
           List.of(),
-          Receivers.NONE,
+          ReportTargets.NONE,
           StorageSettings.NONE);
 
   public PipelineSpec including(List<String> names) {
     return new PipelineSpec(
-        defaults, entries, overrides, joined(included, names), excluded, receivers, storage);
+        defaults, entries, overrides, joined(included, names), excluded, reportTargets, storage);
   }
 
   public PipelineSpec excluding(List<String> names) {
     return new PipelineSpec(
-        defaults, entries, overrides, included, joined(excluded, names), receivers, storage);
+        defaults, entries, overrides, included, joined(excluded, names), reportTargets, storage);
   }
 
   public PipelineSpec overriding(String name, List<String> values) {
     Setting setting = new Setting(values, Setting.Level.OVERRIDE, "", Path.of("").toAbsolutePath());
     Options changed = overrides.with(Option.parse(name), setting);
-    return new PipelineSpec(defaults, entries, changed, included, excluded, receivers, storage);
+    return new PipelineSpec(defaults, entries, changed, included, excluded, reportTargets, storage);
   }
 
   public PipelineSpec withStorage(StorageSettings other) {
-    return new PipelineSpec(defaults, entries, overrides, included, excluded, receivers, other);
+    return new PipelineSpec(defaults, entries, overrides, included, excluded, reportTargets, other);
   }
 
   private static List<String> joined(List<String> first, List<String> second) {

@@ -123,7 +123,7 @@ public record TableSpec(String name, Options options) {
   public void check() {
     Optional<Strategy> strategy = options.strategy();
     if (strategy.isPresent()) {
-      options.usedBy(strategy.get(), ignored -> {});
+      options.forStrategy(strategy.get(), ignored -> {});
     } else {
       options.consistent();
     }

@@ -3,12 +3,12 @@ package dev.lockstep.plan;
 import dev.lockstep.LockstepException;
 import dev.lockstep.TablePlan;
 import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.sync.Report;
+import dev.lockstep.sync.RunRecorder;
 import dev.lockstep.sync.TableRun;
-import dev.lockstep.sync.Task;
+import dev.lockstep.sync.TableTask;
 
 /** The {@code plan} command. */
-public final class PlanTask implements Task<TablePlan> {
+public final class PlanTask implements TableTask<TablePlan> {
   @Override
   public boolean writes(TableSpec table) {
     return false;
@@ -21,7 +21,7 @@ public final class PlanTask implements Task<TablePlan> {
   }
 
   @Override
-  public TablePlan failed(Report report, LockstepException cause) {
-    return new SyncPreview().with(report.failed(cause));
+  public TablePlan failed(RunRecorder recorder, LockstepException cause) {
+    return new SyncPreview().with(recorder.failed(cause));
   }
 }

@@ -2,7 +2,7 @@ package dev.lockstep.plan;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.types.Column;
@@ -40,8 +40,8 @@ record RecordingEngine(Engine engine, List<String> statements) implements Engine
   }
 
   @Override
-  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
-    return engine.holdsOrFails(condition, value, type);
+  public String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
+    return engine.trueOrError(condition, value, type);
   }
 
   @Override
@@ -50,12 +50,12 @@ record RecordingEngine(Engine engine, List<String> statements) implements Engine
   }
 
   @Override
-  public long load(String table, List<Column> into, Reading reading) {
-    return engine.load(table, into, reading);
+  public long load(String table, List<Column> into, ReadRequest request) {
+    return engine.load(table, into, request);
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
-    return engine.read(reading, as);
+  public Rows read(ReadRequest request, List<ColumnType> as) {
+    return engine.read(request, as);
   }
 }

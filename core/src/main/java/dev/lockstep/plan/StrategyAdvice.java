@@ -2,8 +2,8 @@ package dev.lockstep.plan;
 
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Standing;
+import dev.lockstep.sync.DestinationStatus;
+import dev.lockstep.sync.TableContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,13 +61,14 @@ record StrategyAdvice(
    * Returns the table's own strategy if its options ask for a result that neither a plain merge nor
    * replace would give.
    */
-  static Optional<StrategyAdvice> requiredByOptions(Job job, Standing standing) {
+  static Optional<StrategyAdvice> requiredByOptions(
+      TableContext context, DestinationStatus status) {
     String reason;
-    if (standing.strategy() == Strategy.SCD2 || standing.holdsHistory(job)) {
+    if (status.strategy() == Strategy.SCD2 || status.holdsHistory(context)) {
       return Optional.of(ofHistory(List.of()));
-    } else if (standing.strategy() == Strategy.APPEND) {
+    } else if (status.strategy() == Strategy.APPEND) {
       reason = "Only append never changes a stored row.";
-    } else if (standing.changesOnly()) {
+    } else if (status.changesOnly()) {
       reason =
           "The source holds only changes, so a row that is missing from it must not be"
               + " deleted.";
@@ -81,8 +82,8 @@ record StrategyAdvice(
               .filter(
                   option ->
                       option == Option.REPLACE_GROUPS
-                          ? standing.options().isOn(option)
-                          : standing.options().has(option))
+                          ? status.options().isOn(option)
+                          : status.options().has(option))
               .findFirst();
       if (special.isEmpty()) {
         return Optional.empty();
@@ -90,6 +91,6 @@ record StrategyAdvice(
       reason = "The table uses " + special.get() + ", which replace does not have.";
     }
     return Optional.of(
-        new StrategyAdvice(standing.strategy(), List.of(), List.of(), List.of(reason)));
+        new StrategyAdvice(status.strategy(), List.of(), List.of(), List.of(reason)));
   }
 }

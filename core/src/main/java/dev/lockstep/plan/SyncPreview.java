@@ -4,24 +4,24 @@ import dev.lockstep.Finding;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TablePlan;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.ConvertedRows;
 import dev.lockstep.merge.Counts;
-import dev.lockstep.merge.Fitting;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.sync.BatchWriter;
 import dev.lockstep.sync.Cursor;
-import dev.lockstep.sync.Extent;
-import dev.lockstep.sync.ForeignWrites;
-import dev.lockstep.sync.Intent;
-import dev.lockstep.sync.Job;
-import dev.lockstep.sync.Landing;
-import dev.lockstep.sync.Plan;
+import dev.lockstep.sync.CursorRange;
+import dev.lockstep.sync.DestinationStatus;
+import dev.lockstep.sync.ExternalWrites;
 import dev.lockstep.sync.Preflight;
 import dev.lockstep.sync.PreflightFinding;
+import dev.lockstep.sync.ReadExtent;
+import dev.lockstep.sync.ReadPlanner;
 import dev.lockstep.sync.SchemaChange;
 import dev.lockstep.sync.SourceQuery;
 import dev.lockstep.sync.Stage;
-import dev.lockstep.sync.Standing;
-import dev.lockstep.sync.Window;
+import dev.lockstep.sync.TableContext;
+import dev.lockstep.sync.TableMapping;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
 import dev.lockstep.text.Sql;
@@ -65,33 +65,36 @@ final class SyncPreview {
         statements.stream().map(Secrets::mask).toList());
   }
 
-  void make(Job job) {
+  void make(TableContext context) {
     findings.clear();
     statements.clear();
-    Standing standing = Standing.of(job);
-    advice = StrategyAdvice.requiredByOptions(job, standing).orElse(null);
-    Intent intent = recordingSchemaErrors(() -> new Intent(job, standing, Extent.SINCE_LAST_RUN));
-    Optional<Plan> plan = intent.plan();
-    if (plan.isPresent()) {
-      preflight(job, intent, plan.get());
+    DestinationStatus status = DestinationStatus.of(context);
+    advice = StrategyAdvice.requiredByOptions(context, status).orElse(null);
+    ReadPlanner planner =
+        recordingSchemaErrors(() -> new ReadPlanner(context, status, ReadExtent.SINCE_LAST_RUN));
+    Optional<TableMapping> mapping = planner.mapping();
+    if (mapping.isPresent()) {
+      preflight(context, planner, mapping.get());
     } else {
-      add(ForeignWrites.find(job, standing));
+      add(ExternalWrites.find(context, status));
     }
     for (Finding finding : findings.values()) {
       if (finding.level() == Finding.Level.ERROR) {
-        throw intent.explain(Errors.refused("%s", finding.message()));
+        throw planner.withFileNames(Errors.refused("%s", finding.message()));
       }
     }
-    standing.admit(job);
-    standing.archive(job);
-    if (plan.isPresent()) {
-      intent.arrange();
-      Window window = intent.window();
-      job.report()
+    status.validate(context);
+    status.archive(context);
+    if (mapping.isPresent()) {
+      planner.prepareDestination();
+      CursorRange range = planner.readRange();
+      context
+          .recorder()
           .committed(
-              job.report()
-                  .ifCommitted(count(job, intent.landing(window), window), window.nextCursor()));
-      warnOfInexactCounts(job, intent);
+              context
+                  .recorder()
+                  .ifCommitted(count(context, planner.writer(range), range), range.nextCursor()));
+      warnOfInexactCounts(context, planner);
     }
   }
 
@@ -115,30 +118,30 @@ final class SyncPreview {
    * Runs the pre-flight checks. For a source of changes it looks only at the next batch, because a
    * key may repeat from one batch to the next.
    */
-  private void preflight(Job job, Intent intent, Plan plan) {
-    job.report().progress("inspecting", 0, 0);
-    Standing standing = intent.standing();
-    boolean nextBatch = standing.changesOnly() && intent.continues() && !standing.usesLedger();
+  private void preflight(TableContext context, ReadPlanner planner, TableMapping mapping) {
+    context.recorder().progress("inspecting", 0, 0);
+    DestinationStatus status = planner.status();
+    boolean nextBatch = status.changesOnly() && planner.canResume() && !status.usesLedger();
     SourceQuery rows =
         SourceQuery.of(
-            job.source().engine(),
-            plan,
-            Window.start(plan, nextBatch ? standing.state().cursor() : null));
-    new Preflight(job, standing, rows).findings().forEach(this::add);
-    addSchema(new SchemaChange(plan, standing, List.of()));
+            context.source().engine(),
+            mapping,
+            CursorRange.start(mapping, nextBatch ? status.state().cursor() : null));
+    new Preflight(context, status, rows).findings().forEach(this::add);
+    addSchema(new SchemaChange(mapping, status, List.of()));
     if (advice == null) {
-      advice = advise(job, plan, rows.whole());
+      advice = advise(context, mapping, rows.whole());
     }
   }
 
-  private StrategyAdvice advise(Job job, Plan plan, SourceQuery rows) {
-    TableSchema schema = plan.source().schema();
-    long estimate = plan.rules().options().has(Option.WHERE) ? 0 : schema.estimatedRows();
+  private StrategyAdvice advise(TableContext context, TableMapping mapping, SourceQuery rows) {
+    TableSchema schema = mapping.source().schema();
+    long estimate = mapping.rules().options().has(Option.WHERE) ? 0 : schema.estimatedRows();
     List<String> read = Columns.names(rows.columnsRead());
     TableInspector inspector =
         new TableInspector(
             rows.engine(),
-            job.spec().sourceTable(),
+            context.spec().sourceTable(),
             rows.rows(),
             new TableSchema(
                 rows.columnsRead(),
@@ -147,7 +150,7 @@ final class SyncPreview {
                 schema.indexed(),
                 estimate));
     TableInspector.Size size = inspector.size();
-    List<String> names = Columns.names(plan.key());
+    List<String> names = Columns.names(mapping.key());
     boolean holds =
         findings.values().stream()
             .noneMatch(
@@ -165,33 +168,33 @@ final class SyncPreview {
                   .formatted(
                       String.join(", ", names), holds ? "is sound" : "does not identify a row"));
     }
-    Cursor cursor = plan.cursor();
+    Cursor cursor = mapping.cursor();
     return StrategyAdvice.of(
         size, key, () -> cursor == null ? inspector.cursor() : inspector.cursor(cursor.columns()));
   }
 
   private void addSchema(SchemaChange change) {
     try {
-      change.admit();
-      add(schema(change.plan(), change.widened(), change.dropped()));
+      change.validate();
+      add(schema(change.mapping(), change.widened(), change.dropped()));
     } catch (LockstepException e) {
       add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
     }
   }
 
-  private static Finding schema(Plan plan, List<Column> widened, List<Column> dropped) {
+  private static Finding schema(TableMapping mapping, List<Column> widened, List<Column> dropped) {
     Function<List<Column>, String> typed =
         columns -> Sql.list(columns, column -> "\"" + column.name() + "\" " + column.type());
-    if (plan.stored() == null) {
+    if (mapping.stored() == null) {
       return PreflightFinding.ok(
           Finding.Check.SCHEMA,
           "The table will be created, with "
-              + Words.count(plan.columns().size(), "column")
+              + Words.count(mapping.columns().size(), "column")
               + " from the source.");
     }
     StringJoiner changes = new StringJoiner(" and ", "The sync will ", ".");
-    if (!plan.missing().isEmpty()) {
-      changes.add("add " + typed.apply(plan.missing()));
+    if (!mapping.missing().isEmpty()) {
+      changes.add("add " + typed.apply(mapping.missing()));
     }
     if (!widened.isEmpty()) {
       changes.add("widen to " + typed.apply(widened));
@@ -199,51 +202,59 @@ final class SyncPreview {
     if (!dropped.isEmpty()) {
       changes.add("drop " + typed.apply(dropped));
     }
-    int count = plan.missing().size() + widened.size() + dropped.size();
+    int count = mapping.missing().size() + widened.size() + dropped.size();
     return count == 0
         ? PreflightFinding.ok(Finding.Check.SCHEMA, "The destination has every column.")
         : PreflightFinding.warning(Finding.Check.SCHEMA, count, changes.toString());
   }
 
-  private Counts count(Job job, Landing landing, Window window) {
-    Plan plan = landing.plan();
-    SourceQuery query = window.query();
-    statements.add("-- In the source\n" + query.reading(read -> {}).query());
-    if (plan.stored() == null && plan.rules().takesRowsAsTheyAre()) {
+  private Counts count(TableContext context, BatchWriter writer, CursorRange range) {
+    TableMapping mapping = writer.mapping();
+    SourceQuery query = range.query();
+    statements.add("-- In the source\n" + query.readRequest(read -> {}).query());
+    if (mapping.stored() == null && mapping.rules().loadsRowsUnchanged()) {
       statements.add(
           "-- The rows are loaded in bulk into a hidden table, which then becomes "
-              + job.engine().dialect().quote(job.spec().destinationTable()).replaceAll("\\R", " "));
+              + context
+                  .engine()
+                  .dialect()
+                  .quote(context.spec().destinationTable())
+                  .replaceAll("\\R", " "));
       return Counts.inserts(
           query.engine().count(query.select(query.engine().dialect().count("*"))));
     }
-    Stage stage = Stage.of(job, plan, window);
+    Stage stage = Stage.of(context, mapping, range);
 
-    Fitting fitting = recordingSchemaErrors(() -> plan.fit(job.engine(), stage.relation()));
-    SchemaChange change = new SchemaChange(plan, landing.standing(), fitting.widened());
+    ConvertedRows converted =
+        recordingSchemaErrors(() -> mapping.convert(context.engine(), stage.relation()));
+    SchemaChange change = new SchemaChange(mapping, writer.status(), converted.widened());
     addSchema(change);
-    change.admit();
+    change.validate();
     statements.add("-- In the destination, once those rows are loaded in bulk into " + Stage.NAME);
-    Changes changes =
-        landing.foresee(new RecordingEngine(job.engine(), statements), stage, fitting);
-    statements.addAll(job.table().statements(changes));
+    ClassifiedRows changes =
+        writer.preview(new RecordingEngine(context.engine(), statements), stage, converted);
+    statements.addAll(context.table().statements(changes));
     return changes.counts();
   }
 
-  private static void warnOfInexactCounts(Job job, Intent intent) {
-    if (intent.standing().state().load() != null) {
-      job.report()
+  private static void warnOfInexactCounts(TableContext context, ReadPlanner planner) {
+    if (planner.status().state().load() != null) {
+      context
+          .recorder()
           .warn(
               "A first load is unfinished. These counts cover the whole load, but the"
                   + " sync will count only the remaining rows.");
     }
-    if (intent.source().origin().hasMore()) {
-      job.report()
+    if (planner.source().files().hasMore()) {
+      context
+          .recorder()
           .warn(
               "These counts cover only the first batch of files. Files with other columns"
                   + " will be loaded in later batches.");
     }
-    if (intent.standing().options().has(Option.AFTER)) {
-      job.report()
+    if (planner.status().options().has(Option.AFTER)) {
+      context
+          .recorder()
           .warn(
               "These counts use the current rows of the tables named in after, which may"
                   + " change when those tables are synced.");

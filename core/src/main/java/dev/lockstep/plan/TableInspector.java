@@ -57,7 +57,7 @@ record TableInspector(Engine engine, String table, String relation, TableSchema 
   }
 
   private String source() {
-    return engine.dialect().named(relation, "source");
+    return engine.dialect().aliased(relation, "source");
   }
 
   /** The primary key, or else a unique index, that identifies every row. */
@@ -130,7 +130,7 @@ record TableInspector(Engine engine, String table, String relation, TableSchema 
     return nulls.isPresent() || schema.provesUnique(Columns.names(key))
         ? nulls
         : check
-            .repeatedRows(relation)
+            .duplicateRows(relation)
             .map(fault -> "it has " + Words.count(fault.rows(), "repeat"));
   }
 
@@ -195,7 +195,7 @@ record TableInspector(Engine engine, String table, String relation, TableSchema 
     return schema.columns().stream()
         .filter(
             column ->
-                column.type().kind().isMoment()
+                column.type().kind().isDateOrTimestamp()
                     || (column.type().kind() == Kind.TEXT
                         && !PERSON.matcher(words(column.name())).matches()))
         .filter(column -> engine.dialect().canBeCursor(column.type()))

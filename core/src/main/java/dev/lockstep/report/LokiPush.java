@@ -1,6 +1,6 @@
 package dev.lockstep.report;
 
-import dev.lockstep.pipeline.Receivers;
+import dev.lockstep.pipeline.ReportTargets;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Words;
 import java.time.Duration;
@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Speaks Loki's push protocol. A retry repeats the same timestamps and lines. */
-record LokiPush(Receivers.Loki loki, Duration timeout) {
+record LokiPush(ReportTargets.Loki loki, Duration timeout) {
   private static final int STORED = 204;
   private static final int BLOCKED = 260;
 

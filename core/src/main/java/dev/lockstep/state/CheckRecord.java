@@ -21,7 +21,7 @@ public record CheckRecord(
     @Override Verdict verdict,
     @Override long sourceRows,
     @Override long destinationRows,
-    Tally tally,
+    DifferenceCounts differenceCounts,
     Uncompared uncompared,
     @Override long healed,
     @Override long unloadedFiles,
@@ -33,36 +33,36 @@ public record CheckRecord(
     implements TableCheck {
 
   /** The prefix of a check's stored JSON. It tells checks from runs in the history. */
-  public static final String START = "{\"event\":\"check\"";
+  public static final String JSON_PREFIX = "{\"event\":\"check\"";
 
   @Override
   public long orphans() {
-    return tally.orphans();
+    return differenceCounts.orphans();
   }
 
   @Override
   public long missing() {
-    return tally.missing();
+    return differenceCounts.missing();
   }
 
   @Override
   public long stale() {
-    return tally.stale();
+    return differenceCounts.stale();
   }
 
   @Override
   public long duplicates() {
-    return tally.duplicates();
+    return differenceCounts.duplicates();
   }
 
   @Override
   public long pending() {
-    return tally.pending();
+    return differenceCounts.pending();
   }
 
   @Override
   public long skipped() {
-    return tally.skipped();
+    return differenceCounts.skipped();
   }
 
   @Override
@@ -77,12 +77,12 @@ public record CheckRecord(
 
   @Override
   public List<Difference> samples() {
-    return tally.samples();
+    return differenceCounts.samples();
   }
 
   @Override
   public Map<String, Long> staleColumns() {
-    return tally.staleColumns();
+    return differenceCounts.staleColumns();
   }
 
   @Override
@@ -105,7 +105,7 @@ public record CheckRecord(
         check.verdict,
         check.sourceRows,
         check.destinationRows,
-        check.tally.redact(),
+        check.differenceCounts.redact(),
         check.uncompared,
         check.healed,
         check.unloadedFiles,
@@ -117,7 +117,7 @@ public record CheckRecord(
   }
 
   /** Adds a check's fields to an object, as {@code check --json} prints them. */
-  public static Json describe(TableCheck check, Json json) {
+  public static Json addFields(TableCheck check, Json json) {
     Instant lastSync = check.lastSync();
     return json.put("table", check.table())
         .put("verdict", check.verdict().name())
@@ -145,7 +145,7 @@ public record CheckRecord(
    * Returns the JSON that the history stores: the redacted check, with its run id and start time.
    */
   public static Json toJson(TableCheck check) {
-    return describe(
+    return addFields(
         redact(check),
         new Json()
             .put("event", "check")
@@ -166,7 +166,7 @@ public record CheckRecord(
         Verdict.valueOf(json.text("verdict")),
         json.number("source_rows"),
         json.number("destination_rows"),
-        new Tally(
+        new DifferenceCounts(
             json.number("orphans"),
             json.number("missing"),
             json.number("stale"),

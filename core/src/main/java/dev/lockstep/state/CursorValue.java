@@ -23,12 +23,12 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
    * Returns the value about {@code part / parts} of the way from this one to a later one of the
    * same kind.
    */
-  CursorValue towards(CursorValue later, int part, int parts);
+  CursorValue interpolate(CursorValue later, int part, int parts);
 
   /** The value without any digits below a microsecond. */
   default CursorValue inMicroseconds() {
-    return this instanceof Moment moment
-        ? new Moment(moment.kind(), moment.time().truncatedTo(ChronoUnit.MICROS))
+    return this instanceof Temporal moment
+        ? new Temporal(moment.kind(), moment.time().truncatedTo(ChronoUnit.MICROS))
         : this;
   }
 
@@ -49,7 +49,7 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
     }
 
     @Override
-    public CursorValue towards(CursorValue later, int part, int parts) {
+    public CursorValue interpolate(CursorValue later, int part, int parts) {
       BigDecimal step =
           ((Numeric) later)
               .value
@@ -70,13 +70,13 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
   }
 
   /** A date or timestamp cursor's value. A timestamp with a zone is held in UTC. */
-  record Moment(Kind kind, LocalDateTime time) implements CursorValue {
+  record Temporal(Kind kind, LocalDateTime time) implements CursorValue {
     /**
      * Earlier values are raised to this one, because engines write the years before 1 differently.
      */
     public static final LocalDateTime EARLIEST = LocalDateTime.of(1, 1, 1, 0, 0);
 
-    public Moment {
+    public Temporal {
       time = time.isBefore(EARLIEST) ? EARLIEST : time;
       time = kind == Kind.DATE ? time.truncatedTo(ChronoUnit.DAYS) : time;
     }
@@ -84,7 +84,7 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
     @Override
     public CursorValue minus(Lookback lookback) {
       if (lookback instanceof Lookback.Span back) {
-        return new Moment(kind, time.minus(back.duration()));
+        return new Temporal(kind, time.minus(back.duration()));
       }
       if (((Lookback.Amount) lookback).amount().signum() == 0) {
         return this;
@@ -93,14 +93,14 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
     }
 
     @Override
-    public CursorValue towards(CursorValue later, int part, int parts) {
-      long step = ChronoUnit.MINUTES.between(time, ((Moment) later).time) / parts;
-      return new Moment(kind, time.plusMinutes(step * part));
+    public CursorValue interpolate(CursorValue later, int part, int parts) {
+      long step = ChronoUnit.MINUTES.between(time, ((Temporal) later).time) / parts;
+      return new Temporal(kind, time.plusMinutes(step * part));
     }
 
     @Override
     public int compareTo(CursorValue other) {
-      return time.compareTo(((Moment) other).time);
+      return time.compareTo(((Temporal) other).time);
     }
 
     @Override
@@ -122,7 +122,7 @@ public sealed interface CursorValue extends Comparable<CursorValue> {
           ? Optional.of(new Numeric(new BigDecimal(text)))
           : Optional.empty();
     }
-    return IsoTime.parse(text).map(time -> new Moment(kind, time.utc()));
+    return IsoTime.parse(text).map(time -> new Temporal(kind, time.utc()));
   }
 
   /** Reads text as a value of the kind that it looks like. */

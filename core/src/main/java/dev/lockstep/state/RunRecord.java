@@ -101,7 +101,7 @@ public record RunRecord(
   }
 
   /** Adds a result's fields to an object, as {@code sync --json} prints them. */
-  public static Json describe(SyncResult result, Json json) {
+  public static Json addFields(SyncResult result, Json json) {
     return json.put("table", result.table())
         .put("status", result.status().name().toLowerCase(Locale.ROOT))
         .put("strategy", result.strategy())
@@ -130,7 +130,7 @@ public record RunRecord(
   public static Json toJson(SyncResult full) {
     SyncResult result = redact(full);
     Json json =
-        describe(
+        addFields(
             result,
             new Json()
                 .put("event", result.event().name().toLowerCase(Locale.ROOT))

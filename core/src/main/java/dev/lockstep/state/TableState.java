@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param definition a digest of each setting that decides which rows belong in the table
  * @param columns the columns that are filled in the existing rows; any other column needs a
  *     backfill. Empty if unknown.
- * @param former the columns that Lockstep used to write, and that the table still has
+ * @param formerColumns the columns that Lockstep used to write, and that the table still has
  * @param cursor the saved cursor, in the text form of {@link CursorValue}
- * @param mark the fingerprint that shows whether the table was recreated or rolled back
+ * @param fingerprint the fingerprint that shows whether the table was recreated or rolled back
  * @param rows how many rows Lockstep left in the table; null if unknown
  * @param load the progress of an unfinished first load
  * @param inferred by column, what was inferred from the table's files; only the file source
@@ -33,9 +33,9 @@ public record TableState(
     @Nullable String source,
     Map<String, String> definition,
     List<String> columns,
-    List<String> former,
+    List<String> formerColumns,
     @Nullable String cursor,
-    @Nullable Mark mark,
+    @Nullable Fingerprint fingerprint,
     @Nullable Long rows,
     @Nullable Load load,
     Map<String, List<String>> inferred,
@@ -60,40 +60,41 @@ public record TableState(
   /**
    * A fingerprint of the table as a run left it.
    *
-   * @param incarnation the table's id, which changes when it is recreated
-   * @param filled true if the table had rows
-   * @param witness a sample row: some values, by column, of a row that the last change wrote
+   * @param tableId the table's id, which changes when it is recreated
+   * @param hasRows true if the table had rows
+   * @param sampleRow a sample row: some values, by column, of a row that the last change wrote
    * @param others more such rows, if the table is fed by an inbox
    * @param earlier the {@link Checksum.Sum#hashes} that the table had before, newest first
    */
-  public record Mark(
-      String incarnation,
-      boolean filled,
-      Map<String, String> witness,
+  public record Fingerprint(
+      String tableId,
+      boolean hasRows,
+      Map<String, String> sampleRow,
       List<Map<String, String>> others,
       List<Long> earlier) {
     private static final int MOST_EARLIER = 24;
 
-    public Mark(String incarnation, boolean filled, Map<String, String> witness) {
-      this(incarnation, filled, witness, List.of(), List.of());
+    public Fingerprint(String tableId, boolean hasRows, Map<String, String> sampleRow) {
+      this(tableId, hasRows, sampleRow, List.of(), List.of());
     }
 
     /** The same mark, for a table that had another state before this change. */
-    public Mark following(TableState before) {
-      if (before.checksum() == null || before.mark() == null) {
+    public Fingerprint following(TableState before) {
+      if (before.checksum() == null || before.fingerprint() == null) {
         return this;
       }
       List<Long> sums =
           Stream.concat(
-                  Stream.of(before.checksum().sum().hashes()), before.mark().earlier().stream())
+                  Stream.of(before.checksum().sum().hashes()),
+                  before.fingerprint().earlier().stream())
               .limit(MOST_EARLIER)
               .toList();
-      return new Mark(incarnation, filled, witness, others, sums);
+      return new Fingerprint(tableId, hasRows, sampleRow, others, sums);
     }
 
     private Json toJson() {
       Json json =
-          new Json().put("incarnation", incarnation).put("filled", filled).put("witness", witness);
+          new Json().put("incarnation", tableId).put("filled", hasRows).put("witness", sampleRow);
       if (!others.isEmpty()) {
         json.put("others", others.stream().map(row -> new Json().put("witness", row)).toList());
       }
@@ -110,8 +111,8 @@ public record TableState(
     public static final String ROLLED_BACK = "rolled back";
 
     /** Returns a fingerprint that matches no table. */
-    public static Mark lost(String incarnation) {
-      return new Mark(incarnation, false, Map.of());
+    public static Fingerprint matchingNoTable(String incarnation) {
+      return new Fingerprint(incarnation, false, Map.of());
     }
   }
 
@@ -136,7 +137,7 @@ public record TableState(
 
   /** True if Lockstep wrote this column from the source, and false if the user added it. */
   public boolean wrote(String column) {
-    return columns.contains(column) || former.contains(column);
+    return columns.contains(column) || formerColumns.contains(column);
   }
 
   public TableState withLoad(@Nullable Load other) {
@@ -145,9 +146,9 @@ public record TableState(
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         rows,
         other,
         inferred,
@@ -161,9 +162,9 @@ public record TableState(
         source,
         definition,
         other,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         rows,
         load,
         inferred,
@@ -171,8 +172,8 @@ public record TableState(
         checksum);
   }
 
-  public TableState withoutFormer(List<String> dropped) {
-    List<String> left = former.stream().filter(column -> !dropped.contains(column)).toList();
+  public TableState withoutFormerColumns(List<String> dropped) {
+    List<String> left = formerColumns.stream().filter(column -> !dropped.contains(column)).toList();
     return new TableState(
         strategy,
         source,
@@ -180,7 +181,7 @@ public record TableState(
         columns,
         left,
         cursor,
-        mark,
+        fingerprint,
         rows,
         load,
         inferred,
@@ -188,13 +189,13 @@ public record TableState(
         checksum);
   }
 
-  public TableState withMark(Mark other) {
+  public TableState withFingerprint(Fingerprint other) {
     return new TableState(
         strategy,
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
         other,
         rows,
@@ -210,9 +211,9 @@ public record TableState(
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         other,
         load,
         inferred,
@@ -220,13 +221,13 @@ public record TableState(
         checksum);
   }
 
-  public TableState withCursor(String other, Mark otherMark) {
+  public TableState withCursor(String other, Fingerprint otherMark) {
     return new TableState(
         strategy,
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         other,
         otherMark,
         null,
@@ -242,9 +243,9 @@ public record TableState(
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         rows,
         load,
         other,
@@ -258,9 +259,9 @@ public record TableState(
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         rows,
         load,
         inferred,
@@ -274,9 +275,9 @@ public record TableState(
         source,
         definition,
         columns,
-        former,
+        formerColumns,
         cursor,
-        mark,
+        fingerprint,
         rows,
         load,
         inferred,
@@ -294,7 +295,7 @@ public record TableState(
         null,
         Map.of(),
         columns,
-        former,
+        formerColumns,
         null,
         null,
         null,
@@ -312,11 +313,11 @@ public record TableState(
             .put("source", source)
             .put("definition", definition)
             .put("columns", columns);
-    if (!former.isEmpty()) {
-      json.put("former", former);
+    if (!formerColumns.isEmpty()) {
+      json.put("former", formerColumns);
     }
-    if (mark != null) {
-      json.put("mark", mark.toJson());
+    if (fingerprint != null) {
+      json.put("mark", fingerprint.toJson());
     }
     if (rows != null) {
       json.put("rows", rows);
@@ -347,7 +348,7 @@ public record TableState(
    */
   public static TableState fromJson(long formatVersion, String text, String remedy) {
     checkFormat(formatVersion);
-    return unlessDamaged(() -> fromJson(Json.parse(text)), remedy);
+    return parseOrReportDamage(() -> fromJson(Json.parse(text)), remedy);
   }
 
   /** Reads the current format. */
@@ -360,7 +361,7 @@ public record TableState(
         json.texts("columns"),
         json.has("former") ? json.texts("former") : List.of(),
         json.textOrNull("cursor"),
-        json.object("mark").map(TableState::mark).orElse(null),
+        json.object("mark").map(TableState::fingerprint).orElse(null),
         json.has("rows") ? json.number("rows") : null,
         json.object("load").map(TableState::load).orElse(null),
         json.object("inferred").map(TableState::inferred).orElse(Map.of()),
@@ -369,7 +370,7 @@ public record TableState(
   }
 
   /** Runs a parser of stored JSON, and reports its failure as damaged state. */
-  public static <T> T unlessDamaged(Supplier<T> read, String remedy) {
+  public static <T> T parseOrReportDamage(Supplier<T> read, String remedy) {
     try {
       return read.get();
     } catch (IllegalArgumentException | ClassCastException e) {
@@ -389,8 +390,8 @@ public record TableState(
     }
   }
 
-  private static Mark mark(Json json) {
-    return new Mark(
+  private static Fingerprint fingerprint(Json json) {
+    return new Fingerprint(
         json.text("incarnation"),
         json.flag("filled"),
         json.textMap("witness"),

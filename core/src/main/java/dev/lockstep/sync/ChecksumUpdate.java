@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.RowHashes;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 public final class ChecksumUpdate {
-  private final Job job;
-  private final Standing standing;
+  private final TableContext context;
+  private final DestinationStatus status;
   private @Nullable Checksum checksum;
 
   /** The ledger before and after the sync, as far as the checksum has counted it. */
@@ -37,31 +37,31 @@ public final class ChecksumUpdate {
   private List<SourceFile> filesAfter = List.of();
 
   /** Starts from the saved checksum. Only a table that is fed by changes keeps one. */
-  ChecksumUpdate(Job job, Standing standing, List<SourceFile> files) {
-    this.job = job;
-    this.standing = standing;
-    this.checksum = standing.changesOnly() ? standing.state().checksum() : null;
-    if (standing.usesLedger() && !files.isEmpty()) {
+  ChecksumUpdate(TableContext context, DestinationStatus status, List<SourceFile> files) {
+    this.context = context;
+    this.status = status;
+    this.checksum = status.changesOnly() ? status.state().checksum() : null;
+    if (status.usesLedger() && !files.isEmpty()) {
       filesAfter = files;
-      if (!standing.filled() && reloadsAll(files)) {
+      if (!status.hasRows() && reloadsAll(files)) {
         checksum = new Checksum(List.of(), Sum.ZERO, 0L, true, isOwnTable());
       } else {
-        filesBefore = job.table().records().files();
+        filesBefore = context.table().stateStore().files();
       }
     }
   }
 
   /** Whether an empty table is about to get every file that it ever had. */
   private boolean reloadsAll(List<SourceFile> files) {
-    if (!standing.lost()) {
+    if (!status.isInvalidated()) {
       return checksum == null;
     }
-    return !standing.options().has(Option.ARCHIVE)
+    return !status.options().has(Option.ARCHIVE)
         && files.stream().allMatch(file -> file.status() == SourceFile.Status.PRESENT);
   }
 
   private boolean isOwnTable() {
-    return standing.schema() == null;
+    return status.schema() == null;
   }
 
   /** Follows a widening of columns, after which their values may be spelled differently. */
@@ -78,8 +78,7 @@ public final class ChecksumUpdate {
   }
 
   private boolean keepsSpelling(Column widened) {
-    ColumnType before =
-        Columns.find(standing.storedColumns(), widened.name()).orElse(widened).type();
+    ColumnType before = Columns.find(status.storedColumns(), widened.name()).orElse(widened).type();
     ColumnType after = widened.type();
     return (before.kind().isInteger() && after.kind().isInteger())
         || (before.kind() == Kind.DECIMAL
@@ -90,23 +89,23 @@ public final class ChecksumUpdate {
   }
 
   /** Follows a merge, inside its commit. */
-  void merge(Plan plan, Coverage coverage, Changes changes, Runnable apply) {
+  void merge(TableMapping mapping, Coverage coverage, ClassifiedRows changes, Runnable apply) {
     MergeRules rules = changes.rules();
-    if (checksum != null && standing.usesLedger() && coverage == Coverage.COMPLETE) {
+    if (checksum != null && status.usesLedger() && coverage == Coverage.COMPLETE) {
       // The table becomes what all its files make, whatever it held.
       checksum =
           checksum.with(checksum.columns(), hashes(checksum.columns()).ofTable()).withFiles(0L);
       filesBefore = List.of();
     }
     Checksum saved = checksum;
-    boolean reloads = !coverage.isIncrement() && (standing.usesLedger() || standing.lost());
-    if (saved == null || !standing.filled() || reloads) {
+    boolean reloads = !coverage.isIncremental() && (status.usesLedger() || status.isInvalidated());
+    if (saved == null || !status.hasRows() || reloads) {
       rewrite(rules, apply);
       return;
     }
     List<String> columns = columnsAfter(rules);
     List<String> known =
-        Stream.concat(saved.columns().stream(), Columns.names(plan.missing()).stream()).toList();
+        Stream.concat(saved.columns().stream(), Columns.names(mapping.missing()).stream()).toList();
     RowHashes hashes = hashes(columns);
     if (!known.containsAll(columns) || (rules.key().isEmpty() && !knowsNewRows(saved, changes))) {
       rewrite(rules, apply);
@@ -125,7 +124,7 @@ public final class ChecksumUpdate {
       apply.run();
       // Without an index, reading the rows back would be another scan of the table.
       boolean computes =
-          job.engine().dialect().blockRows() > 0
+          context.engine().dialect().blockRows() > 0
               && knowsNewRows(saved, changes)
               && rules.hasUniqueKey();
       Sum after = computes ? hashes.ofNewValues(changes) : hashes.ofKeysIn(changes);
@@ -134,14 +133,14 @@ public final class ChecksumUpdate {
   }
 
   /** Whether the changes hold every hashed value of the rows that they leave in the table. */
-  private static boolean knowsNewRows(Checksum saved, Changes changes) {
+  private static boolean knowsNewRows(Checksum saved, ClassifiedRows changes) {
     MergeRules rules = changes.rules();
     List<String> set =
         Columns.names(Stream.concat(rules.key().stream(), rules.updated().stream()).toList());
     boolean updatesAll =
         set.containsAll(saved.columns()) && set.containsAll(Columns.names(rules.columns()));
     return !rules.keepsHistory()
-        && changes.count(Action.FILL, Action.ABSENT) == 0
+        && changes.count(Action.BACKFILL, Action.ABSENT) == 0
         && (changes.count(Action.UPDATE) == 0 || updatesAll)
         && (saved.ownTable() || Columns.names(rules.columns()).containsAll(saved.columns()));
   }
@@ -149,7 +148,7 @@ public final class ChecksumUpdate {
   /** Follows any write by hashing the whole table before and after it. */
   void rewrite(MergeRules rules, Runnable write) {
     Checksum saved = checksum;
-    Sum before = saved != null && standing.filled() ? hashes(saved.columns()).ofTable() : Sum.ZERO;
+    Sum before = saved != null && status.hasRows() ? hashes(saved.columns()).ofTable() : Sum.ZERO;
     write.run();
     List<String> columns = columnsAfter(rules);
     if (saved == null) {
@@ -165,10 +164,10 @@ public final class ChecksumUpdate {
 
   /** Follows a sync that found nothing to write. */
   void noChange() {
-    if (standing.schema() == null) {
-      checksum = standing.state().checksum();
+    if (status.schema() == null) {
+      checksum = status.state().checksum();
     } else if (checksum == null) {
-      start(writtenColumns(job, standing));
+      start(writtenColumns(context, status));
     }
   }
 
@@ -177,47 +176,47 @@ public final class ChecksumUpdate {
    * that an earlier release wrote may have been edited since.
    */
   private void start(List<String> columns) {
-    if (standing.changesOnly() && !columns.isEmpty()) {
+    if (status.changesOnly() && !columns.isEmpty()) {
       boolean verified =
-          standing.state().source() == null || !(standing.filled() || standing.lost());
+          status.state().source() == null || !(status.hasRows() || status.isInvalidated());
       checksum = new Checksum(columns, hashes(columns).ofTable(), null, verified, isOwnTable());
     }
   }
 
   /** The saved checksum, or else one that covers the written columns and proves nothing. */
-  public static Checksum savedOrUnverified(Job job, Standing standing) {
+  public static Checksum savedOrUnverified(TableContext context, DestinationStatus status) {
     return requireNonNullElse(
-        standing.state().checksum(),
-        new Checksum(writtenColumns(job, standing), Sum.ZERO, null, false, false));
+        status.state().checksum(),
+        new Checksum(writtenColumns(context, status), Sum.ZERO, null, false, false));
   }
 
   /** The stored columns that syncs have written. */
-  private static List<String> writtenColumns(Job job, Standing standing) {
-    return Columns.names(standing.storedColumns()).stream()
-        .filter(name -> standing.state().wrote(name) || isValidity(job, standing, name))
+  private static List<String> writtenColumns(TableContext context, DestinationStatus status) {
+    return Columns.names(status.storedColumns()).stream()
+        .filter(name -> status.state().wrote(name) || isValidity(context, status, name))
         .toList();
   }
 
-  private static boolean isValidity(Job job, Standing standing, String column) {
-    return standing.holdsHistory(job)
-        && standing.validity(job).names().stream().anyMatch(column::equalsIgnoreCase);
+  private static boolean isValidity(TableContext context, DestinationStatus status, String column) {
+    return status.holdsHistory(context)
+        && status.validity(context).names().stream().anyMatch(column::equalsIgnoreCase);
   }
 
   private List<String> columnsAfter(MergeRules rules) {
-    List<String> before = checksum == null ? writtenColumns(job, standing) : checksum.columns();
+    List<String> before = checksum == null ? writtenColumns(context, status) : checksum.columns();
     return Stream.concat(
-            before.stream(), Columns.names(rules.tableColumns(job.engine().dialect())).stream())
+            before.stream(), Columns.names(rules.tableColumns(context.engine().dialect())).stream())
         .distinct()
         .toList();
   }
 
   private RowHashes hashes(List<String> columns) {
-    return new RowHashes(job.engine(), job.table(), columns);
+    return new RowHashes(context.engine(), context.table(), columns);
   }
 
   /** The checksum to commit with a change of the schema alone. */
   @Nullable Checksum afterSchemaChange() {
-    return standing.filled() ? checksum : standing.state().checksum();
+    return status.hasRows() ? checksum : status.state().checksum();
   }
 
   /** The checksum to commit with the rows. */
@@ -226,12 +225,12 @@ public final class ChecksumUpdate {
       return checksum;
     }
     // The ledger does not list the files of a scoped run.
-    boolean listed = standing.usesLedger() && !standing.options().has(Option.SCOPE);
+    boolean listed = status.usesLedger() && !status.options().has(Option.SCOPE);
     return checksum.withFiles(
         listed ? checksum.files() - sumOf(filesBefore) + sumOf(filesAfter) : null);
   }
 
   private long sumOf(List<SourceFile> files) {
-    return FileHashes.sum(standing, Sql.each(files, SourceFile::digest));
+    return FileHashes.sum(status, Sql.each(files, SourceFile::digest));
   }
 }

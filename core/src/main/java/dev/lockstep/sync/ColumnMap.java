@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Which source columns are copied, and which destination column each goes to. */
 final class ColumnMap {
   private final Dialect dialect;
-  private final ColumnNotes notes;
+  private final ColumnWarnings warnings;
   private final ColumnNames names;
   private final DltValues dltValues;
   private final List<Column> source;
@@ -35,12 +35,12 @@ final class ColumnMap {
   private final List<Column> missing = new ArrayList<>();
 
   /** Refuses names that the destination could not tell apart. */
-  ColumnMap(Job job, Standing standing, List<Column> source) {
-    Options options = standing.options();
-    this.dialect = job.engine().dialect();
-    this.notes = new ColumnNotes(job.report());
-    this.names = standing.names(job);
-    this.dltValues = new DltValues(job.source().engine().dialect(), dialect);
+  ColumnMap(TableContext context, DestinationStatus status, List<Column> source) {
+    Options options = status.options();
+    this.dialect = context.engine().dialect();
+    this.warnings = new ColumnWarnings(context.recorder());
+    this.names = status.names(context);
+    this.dltValues = new DltValues(context.source().engine().dialect(), dialect);
     this.source = source;
     named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
     boolean ignoresNew =
@@ -52,7 +52,8 @@ final class ColumnMap {
             Columns.names(excluded()))) {
       Optional<Column> match = names.stored(column.name(), dialect::columnName);
       if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
-        job.report()
+        context
+            .recorder()
             .warn(
                 "The destination computes \""
                     + match.get().name()
@@ -99,7 +100,7 @@ final class ColumnMap {
     boolean same =
         match.map(Column::type).filter(column.type()::sameAs).isPresent()
             && !column.type().engine().isEmpty();
-    Column landing = new Column(name, same ? column.type() : dialect.landing(column.type()));
+    Column landing = new Column(name, same ? column.type() : dialect.stagingType(column.type()));
     Column target = match.orElse(landing);
     if (column.is(Column.Trait.RETYPED) && !target.type().sameAs(landing.type())) {
       target = target.withType(landing.type()).with(Column.Trait.RETYPED);
@@ -107,13 +108,13 @@ final class ColumnMap {
     Optional<DeclaredType> declared = names.declared(column.name());
     if (declared.isPresent()) {
       ColumnType type =
-          dialect.landing(
+          dialect.stagingType(
               dialect.type(
                   declared.get().kind(), declared.get().precision(), declared.get().scale()));
       if (match.isEmpty() || type.sameAs(target.type())) {
         target = target.withType(type).with(Column.Trait.DECLARED);
       } else if (type.kind() != target.type().kind() || type.kind() == Kind.DECIMAL) {
-        notes.typeStays(target, type);
+        warnings.typeStays(target, type);
       }
       if (declared.get().kind() == Kind.TEXT
           && target.type().kind() == Kind.TEXT
@@ -130,18 +131,21 @@ final class ColumnMap {
     stored.put(column.name(), target);
     if (match.isEmpty()) {
       missing.add(target);
-      notes.created(column, names.created(column.name()), target);
+      warnings.created(column, names.created(column.name()), target);
       if (dialect.keepsAsText(target.type())) {
-        notes.keptAsText(target);
+        warnings.keptAsText(target);
       }
     }
-    notes.times(column, landing.type(), target.type());
-    notes.fields(dialect, landing.type(), target);
+    warnings.times(column, landing.type(), target.type());
+    warnings.fields(dialect, landing.type(), target);
   }
 
   /** Kinds with values that only their source can spell, such as NaN or the date 0000-00-00. */
   private static boolean mayNotTravel(Kind kind) {
-    return kind == Kind.DECIMAL || kind == Kind.NESTED || kind == Kind.TIME || kind.isMoment();
+    return kind == Kind.DECIMAL
+        || kind == Kind.NESTED
+        || kind == Kind.TIME
+        || kind.isDateOrTimestamp();
   }
 
   /** The source columns that an option names. */
@@ -154,12 +158,12 @@ final class ColumnMap {
   }
 
   /** The stored columns that are not written, each with the column of dlt's that it repeats. */
-  Map<String, String> twins() {
+  Map<String, String> duplicatesOfDltColumns() {
     Map<String, String> twins = new LinkedHashMap<>();
     stored.forEach(
         (name, written) ->
             names
-                .twin(name, dialect::columnName)
+                .duplicateOfDltColumn(name, dialect::columnName)
                 .filter(twin -> !feeds(twin.name()))
                 .ifPresent(twin -> twins.put(twin.name(), written.name())));
     return twins;

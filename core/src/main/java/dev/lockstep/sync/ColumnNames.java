@@ -28,19 +28,20 @@ record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt)
    * @param cut shortens a name as the destination would
    */
   Optional<Column> stored(String source, UnaryOperator<String> cut) {
-    return dlts(source).or(() -> own(source, cut));
+    return dltColumn(source).or(() -> ownColumn(source, cut));
   }
 
   /** A column under Lockstep's own spelling that repeats one of dlt's, and is not written. */
-  Optional<Column> twin(String source, UnaryOperator<String> cut) {
-    return dlts(source).flatMap(dlts -> own(source, cut).filter(own -> !own.equals(dlts)));
+  Optional<Column> duplicateOfDltColumn(String source, UnaryOperator<String> cut) {
+    return dltColumn(source)
+        .flatMap(dlts -> ownColumn(source, cut).filter(own -> !own.equals(dlts)));
   }
 
-  private Optional<Column> dlts(String source) {
+  private Optional<Column> dltColumn(String source) {
     return dlt.flatMap(table -> table.columnFor(source));
   }
 
-  private Optional<Column> own(String source, UnaryOperator<String> cut) {
+  private Optional<Column> ownColumn(String source, UnaryOperator<String> cut) {
     return Columns.find(stored, cut.apply(created(source)))
         .or(() -> Columns.find(stored, cut.apply(source)));
   }
@@ -61,7 +62,7 @@ record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt)
   boolean isCalled(String source, String name) {
     return source.equalsIgnoreCase(name)
         || created(source).equalsIgnoreCase(name)
-        || dlts(source).filter(column -> column.name().equals(name)).isPresent();
+        || dltColumn(source).filter(column -> column.name().equals(name)).isPresent();
   }
 
   /** What {@code types} says of a source's column. */

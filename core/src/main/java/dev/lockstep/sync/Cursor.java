@@ -64,7 +64,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
                     .formatted(
                         dialect.count("*"),
                         dialect.count("CASE WHEN " + isAbsent() + " THEN 1 END"),
-                        dialect.named(relation, "source")))
+                        dialect.aliased(relation, "source")))
             .get(0);
     return new Population(row.number(0), row.number(1));
   }
@@ -93,7 +93,8 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   private String isAbsent(String value) {
     return mayBeZero()
         ? "(%1$s IS NULL OR %1$s < %2$s)"
-            .formatted(value, literal(new CursorValue.Moment(kind, CursorValue.Moment.EARLIEST)))
+            .formatted(
+                value, literal(new CursorValue.Temporal(kind, CursorValue.Temporal.EARLIEST)))
         : value + " IS NULL";
   }
 

@@ -31,37 +31,37 @@ public final class CursorQuery {
   private CursorQuery() {}
 
   /** All of a table's query. If it cannot take NULL, it starts at {@code initial_value}. */
-  static SourceTable whole(Job job, Options options) {
-    SourceTable table = job.source().query(SourceQuery.bind(options, "NULL"));
+  static SourceTable whole(TableContext context, Options options) {
+    SourceTable table = context.source().query(SourceQuery.bind(options, "NULL"));
     if (!mayIgnoreNull(options) || !options.has(Option.INITIAL_VALUE)) {
       return table;
     }
     Cursor cursor =
         Cursor.of(
-            job.source().engine().dialect(),
+            context.source().engine().dialect(),
             Columns.named(table.schema().columns(), options.list(Option.CURSOR), Option.CURSOR));
     CursorValue initial =
         CursorValue.require(
             options.text(Option.INITIAL_VALUE).orElseThrow(), cursor.kind(), "initial_value");
-    return job.source().query(SourceQuery.bind(options, cursor.bound(initial)));
+    return context.source().query(SourceQuery.bind(options, cursor.bound(initial)));
   }
 
   /** Refuses a query that gives fewer rows on a complete read than from an early cursor. */
-  public static void refuseIfIncomplete(Engine source, Plan plan) {
-    Options options = plan.rules().options();
-    if (plan.cursor() == null || !mayIgnoreNull(options) || options.has(Option.INITIAL_VALUE)) {
+  public static void refuseIfIncomplete(Engine source, TableMapping mapping) {
+    Options options = mapping.rules().options();
+    if (mapping.cursor() == null || !mayIgnoreNull(options) || options.has(Option.INITIAL_VALUE)) {
       return;
     }
-    Kind kind = requireNonNull(plan.cursor()).kind();
+    Kind kind = requireNonNull(mapping.cursor()).kind();
     CursorValue early =
         kind == Kind.DECIMAL
             ? new CursorValue.Numeric(BigDecimal.ZERO)
-            : new CursorValue.Moment(kind, LONG_AGO);
+            : new CursorValue.Temporal(kind, LONG_AGO);
     String count = source.dialect().count("*");
-    String complete = SourceQuery.of(source, plan, null).select(count);
+    String complete = SourceQuery.of(source, mapping, null).select(count);
     // The complete read is counted before and after, so that writes in between do not matter.
     long before = source.count(complete);
-    long fromEarly = source.count(SourceQuery.of(source, plan, early).select(count));
+    long fromEarly = source.count(SourceQuery.of(source, mapping, early).select(count));
     if (fromEarly > before && fromEarly > source.count(complete)) {
       throw Errors.refused(
           "The query leaves out rows when :cursor is NULL, as it is on a first load and in a check. Write its filter as (:cursor IS NULL OR column >= :cursor), or set initial_value.");
@@ -69,7 +69,7 @@ public final class CursorQuery {
   }
 
   private static boolean mayIgnoreNull(Options options) {
-    return SourceQuery.boundsItself(options)
+    return SourceQuery.usesCursorPlaceholder(options)
         && !ALLOWS_FOR_NULL.matcher(options.text(Option.QUERY).orElseThrow()).find();
   }
 }

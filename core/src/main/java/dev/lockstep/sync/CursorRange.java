@@ -1,54 +1,189 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Engine;
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.state.CursorCounts;
 import dev.lockstep.state.CursorValue;
-import dev.lockstep.text.Sql;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The rows whose cursor is at least {@code start} and less than {@code end}.
- *
- * @param start null for the beginning
- * @param checksum the sum of a hash of each row's cursor and key
- */
-record CursorRange(@Nullable CursorValue start, CursorValue end, long rows, BigDecimal checksum) {
-  static CursorRange empty(@Nullable CursorValue start, CursorValue end) {
-    return new CursorRange(start, end, 0, BigDecimal.ZERO);
+/** The rows that a run reads, and the cursor that it saves once they are committed. */
+public final class CursorRange {
+  /** Where a read starts. */
+  enum Reach {
+    SINCE_CURSOR,
+    /** At the initial value, or the beginning. */
+    EVERYTHING,
+    /** Whatever is in scope; the saved cursor stays. */
+    SCOPE
   }
 
-  /** This range, also counting those of some other ranges that lie within it. */
-  CursorRange plus(List<CursorRange> others) {
-    long allRows = rows;
-    BigDecimal sum = checksum;
-    for (CursorRange other : others) {
-      if (contains(other)) {
-        allRows += other.rows;
-        sum = sum.add(other.checksum);
-      }
+  private final TableMapping mapping;
+  private final SourceQuery query;
+  private final CursorStatistics survey;
+  private final @Nullable CursorValue next;
+  private final @Nullable CursorCounts counts;
+
+  private CursorRange(
+      TableMapping mapping,
+      SourceQuery query,
+      CursorStatistics survey,
+      @Nullable CursorValue next,
+      @Nullable CursorCounts counts) {
+    this.mapping = mapping;
+    this.query = query;
+    this.survey = survey;
+    this.next = next;
+    this.counts = counts;
+  }
+
+  /**
+   * Looks at the source's cursor, before any row is read.
+   *
+   * @param last what the last run saved, as far as it is still good
+   */
+  static CursorRange of(
+      TableContext context, TableMapping mapping, CursorProgress last, Reach reach) {
+    String savedText = last.cursor();
+    Engine engine = context.source().engine();
+    Cursor cursor = mapping.cursor();
+    if (reach == Reach.SCOPE) {
+      SourceQuery.of(engine, mapping, null).requireKeysUniqueInWholeTable();
     }
-    return new CursorRange(start, end, allRows, sum);
-  }
-
-  boolean contains(CursorRange other) {
-    return (start == null || (other.start != null && start.compareTo(other.start) <= 0))
-        && other.end.compareTo(end) <= 0;
-  }
-
-  /** Whether some finer ranges count the same rows within this one as it does. */
-  boolean agreesWith(List<CursorRange> others) {
-    CursorRange counted = empty(start, end).plus(others);
-    return counted.rows == rows && counted.checksum.compareTo(checksum) == 0;
-  }
-
-  /** True for its rows. */
-  String condition(Cursor cursor) {
-    List<String> bounds = new ArrayList<>();
-    if (start != null) {
-      bounds.add(cursor.expression() + " >= " + cursor.literal(start));
+    if (cursor == null || reach == Reach.SCOPE) {
+      KeyPrecisionCheck.requireDistinctKeys(SourceQuery.of(engine, mapping, null));
     }
-    bounds.add(cursor.expression() + " < " + cursor.literal(end));
-    return Sql.all(bounds);
+    if (cursor == null) {
+      return new CursorRange(
+          mapping, SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, null, null);
+    }
+    CursorValue saved = saved(cursor, savedText);
+    if (reach == Reach.SCOPE) {
+      return new CursorRange(
+          mapping,
+          SourceQuery.of(engine, mapping, null),
+          CursorStatistics.NONE,
+          saved,
+          last.counts());
+    }
+    Options options = mapping.rules().options();
+    Lookback lookback = cursor.lookback(options);
+    CursorValue lower = start(mapping, reach == Reach.SINCE_CURSOR ? savedText : null);
+    SourceQuery query = SourceQuery.of(engine, mapping, lower);
+    if (saved != null && reach == Reach.SINCE_CURSOR) {
+      query.requireKeysUniqueInWholeTable();
+    }
+    KeyPrecisionCheck.requireDistinctKeys(query);
+    boolean readsNow = options.has(Option.QUERY) && engine.equals(context.engine());
+    List<String> open =
+        readsNow ? context.source().openTransactions().orElse(List.of()) : List.of();
+    if (readsNow) {
+      query = query.materialized();
+    }
+    CursorStatistics survey = CursorStatistics.take(context.source(), query, cursor);
+    survey.warn(cursor, context.recorder());
+    CursorValue next = survey.newest();
+    if (next != null) {
+      // Refuses a lookback of the wrong sort now, not on the second run.
+      next.minus(lookback);
+    }
+    if (mapping.rules().changesOnly() || SourceQuery.usesCursorPlaceholder(options)) {
+      next = later(next, saved);
+    } else if (next == null && saved != null) {
+      next = behind(context, mapping, cursor, saved);
+    }
+    CursorValue nextStart = next == null ? null : start(mapping, next.toString());
+    // A ledger, not the cursor, says which of its files are new.
+    if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
+      return new CursorRange(mapping, query, survey, next, null);
+    }
+    CursorCounts counted = reach == Reach.SINCE_CURSOR ? last.counts() : null;
+    LateRowHorizon limit =
+        LateRowHorizon.of(context.source(), cursor, open, lower, nextStart, counted);
+    LateRows late = LateRows.find(context, query, nextStart, limit, counted);
+    if (!Objects.equals(late.start(), lower)) {
+      query = SourceQuery.of(engine, mapping, late.start());
+      query.requireKeysUniqueInWholeTable();
+      KeyPrecisionCheck.requireDistinctKeys(query);
+    }
+    return new CursorRange(mapping, query, survey, next, late.counts());
+  }
+
+  /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */
+  public static @Nullable CursorValue start(TableMapping mapping, @Nullable String savedText) {
+    Cursor cursor = mapping.cursor();
+    if (cursor == null) {
+      return null;
+    }
+    Options options = mapping.rules().options();
+    CursorValue initial =
+        options
+            .text(Option.INITIAL_VALUE)
+            .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
+            .orElse(null);
+    CursorValue saved = saved(cursor, savedText);
+    // Rows of one microsecond look alike in the destination, so all of them are read or none.
+    return saved == null
+        ? initial
+        : later(initial, saved.minus(cursor.lookback(options)).inMicroseconds());
+  }
+
+  private static @Nullable CursorValue saved(Cursor cursor, @Nullable String text) {
+    return text == null
+        ? null
+        : CursorValue.require(text, cursor.kind(), "The saved cursor (see state set)");
+  }
+
+  /**
+   * The source has nothing near the saved cursor; going back keeps later rows from being missed.
+   */
+  private static CursorValue behind(
+      TableContext context, TableMapping mapping, Cursor cursor, CursorValue saved) {
+    SourceQuery all = SourceQuery.of(context.source().engine(), mapping, null);
+    CursorValue newest = CursorStatistics.take(context.source(), all, cursor).newest();
+    if (newest == null || newest.compareTo(saved) >= 0) {
+      return saved;
+    }
+    context
+        .recorder()
+        .warn(
+            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If the source was restored from a copy, run with --full-refresh."
+                .formatted(newest, saved));
+    return newest;
+  }
+
+  static @Nullable CursorValue later(@Nullable CursorValue a, @Nullable CursorValue b) {
+    return a == null || (b != null && b.compareTo(a) > 0) ? b : a;
+  }
+
+  public SourceQuery query() {
+    return query;
+  }
+
+  /** The greatest cursor that the source had when the read began. */
+  @Nullable CursorValue newest() {
+    return survey.newest();
+  }
+
+  public @Nullable String nextCursor() {
+    return next == null ? null : next.toString();
+  }
+
+  CursorProgress nextRead() {
+    return new CursorProgress(nextCursor(), counts);
+  }
+
+  boolean isComplete() {
+    return query.isUnbounded();
+  }
+
+  /** 0 if unknown. */
+  long expectedRows() {
+    return survey.rows() > 0 || !isComplete()
+        ? survey.rows()
+        : mapping.source().schema().estimatedRows();
   }
 }

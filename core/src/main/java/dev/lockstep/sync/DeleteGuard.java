@@ -2,7 +2,7 @@ package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /**
  * The one place that decides whether a read may delete the stored rows that it lacks. Rows are only
- * written by {@link Job#apply}, which asks this first.
+ * written by {@link TableContext#apply}, which asks this first.
  *
  * <p>A read is evidence if it is of the same source table, is no older than the reads that wrote
  * the destination, is under a definition that a sync has used, and is complete. A read that cannot
@@ -18,34 +18,35 @@ import java.util.Optional;
  *
  * @param definition the one that the rows were read under
  */
-public record DeleteGuard(Job job, Standing standing, Definition definition, Read read) {
+public record DeleteGuard(
+    TableContext context, DestinationStatus status, TableDefinition definition, Read read) {
   /** What was read. */
   public enum Read {
     /** Some of the source's rows, such as the recent ones. */
-    PART,
+    PARTIAL,
     /** Every row in scope, by a sync, which saves its definition with them. */
-    WHOLE,
+    COMPLETE,
     /** The rows that a check found to differ, looked up again by a heal or a repair. */
-    SECOND_LOOK
+    CONFIRMED_DIFFERENCES
   }
 
   /** Why the source may not write the table at all, if that is so. */
-  static Optional<LockstepException> wrongSource(Job job, Standing standing) {
-    TableState state = standing.state();
-    if (standing.schema() == null) {
+  static Optional<LockstepException> wrongSource(TableContext context, DestinationStatus status) {
+    TableState state = status.state();
+    if (status.schema() == null) {
       return Optional.empty();
-    } else if (state.source() != null && !state.source().equals(job.source().identity())) {
+    } else if (state.source() != null && !state.source().equals(context.source().identity())) {
       return refused(
           "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
-          state.source(), job.source().identity());
-    } else if (Definition.isOfAnotherTable(job.spec(), state.definition())) {
+          state.source(), context.source().identity());
+    } else if (TableDefinition.isOfAnotherTable(context.spec(), state.definition())) {
       return refused(
           "The table was synced from a different source table than \"%s\". If this one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
-          job.spec().sourceTable());
-    } else if (standing.sourceLag() != null) {
+          context.spec().sourceTable());
+    } else if (status.sourceLag() != null) {
       return refused(
           "The source is older than the one that last wrote this table: it is %s. Its rows would undo newer ones. Use the current server, or wait until this one has caught up. If the older data is right, run \"lockstep state reset\" for this table.",
-          standing.sourceLag());
+          status.sourceLag());
     }
     return Optional.empty();
   }
@@ -56,11 +57,11 @@ public record DeleteGuard(Job job, Standing standing, Definition definition, Rea
    * @param deletes how many stored rows they delete, other than extra copies of a key
    */
   public Optional<LockstepException> refusal(long deletes) {
-    Optional<LockstepException> takeover = standing.takeover(job);
-    if (takeover.isPresent() || deletes == 0 || read != Read.SECOND_LOOK) {
+    Optional<LockstepException> takeover = status.writeRefusal(context);
+    if (takeover.isPresent() || deletes == 0 || read != Read.CONFIRMED_DIFFERENCES) {
       return takeover;
     }
-    List<String> changed = definition.changesOfRowsSince(standing.state().definition());
+    List<String> changed = definition.changesOfRowsSince(status.state().definition());
     return changed.isEmpty()
         ? Optional.empty()
         : refused(
@@ -69,11 +70,11 @@ public record DeleteGuard(Job job, Standing standing, Definition definition, Rea
   }
 
   /** Throws unless the changes may be written. */
-  void admit(Changes changes) {
+  void validate(ClassifiedRows changes) {
     boolean keylessRejects = changes.rules().key().isEmpty() && changes.counts().rejected() > 0;
     boolean replacesGroups = !changes.rules().key().isEmpty() && !changes.rules().hasUniqueKey();
     if (changes.count(Action.ABSENT) > 0
-        && (keylessRejects || (read == Read.PART && !replacesGroups))) {
+        && (keylessRejects || (read == Read.PARTIAL && !replacesGroups))) {
       throw new IllegalStateException("A partial read is no evidence that a row is gone");
     }
     Optional<LockstepException> refusal = refusal(changes.count(Action.ABSENT, Action.DELETE));

@@ -14,7 +14,7 @@ record DltValues(Dialect source, Dialect destination) {
    */
   Column staged(Column column, Column landing, Column stored) {
     return isPrinted(column, stored)
-        ? new Column(landing.name(), destination.landing(source.type(stored.type().kind())))
+        ? new Column(landing.name(), destination.stagingType(source.type(stored.type().kind())))
             .with(Column.Trait.PRINTED)
         : landing;
   }
@@ -23,9 +23,9 @@ record DltValues(Dialect source, Dialect destination) {
   Column compared(Column column, Column stored) {
     Kind kind = stored.type().kind();
     if (kind == Kind.JSON) {
-      return stored.with(Column.Trait.PARSED);
+      return stored.with(Column.Trait.NORMALIZED_JSON);
     } else if (kind == Kind.TEXT && column.type().kind() == Kind.UUID) {
-      return stored.with(Column.Trait.CASELESS);
+      return stored.with(Column.Trait.CASE_INSENSITIVE);
     }
     return kind == Kind.TEXT && isPrinted(column, stored)
         ? stored.with(Column.Trait.PADDED)

@@ -53,7 +53,7 @@ record DroppedTables(PipelineSpec spec, Connectors connectors) {
         .visit(
             synced,
             (name, engine, table) -> {
-              TableState state = table.records().state().orElse(TableState.NONE);
+              TableState state = table.stateStore().state().orElse(TableState.NONE);
               return source.equals(state.source())
                   && !state.definition().containsKey(Option.QUERY.toString())
                   && !present.contains(state.definition().get(Option.SOURCE_TABLE.toString()))

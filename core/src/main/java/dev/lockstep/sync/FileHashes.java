@@ -40,14 +40,14 @@ final class FileHashes {
   private FileHashes() {}
 
   /** The sum for files with these digests of their content. */
-  static long sum(Standing standing, List<String> digests) {
+  static long sum(DestinationStatus status, List<String> digests) {
     List<String> options =
         Arrays.stream(Option.values())
-            .filter(option -> !IRRELEVANT.contains(option) && standing.options().has(option))
-            .map(option -> option + "=" + String.join(",", standing.options().list(option)))
+            .filter(option -> !IRRELEVANT.contains(option) && status.options().has(option))
+            .map(option -> option + "=" + String.join(",", status.options().list(option)))
             .sorted()
             .toList();
-    String rules = (standing.strategy() == Strategy.APPEND) + "\0" + String.join("\0", options);
+    String rules = (status.strategy() == Strategy.APPEND) + "\0" + String.join("\0", options);
     return digests.stream()
         .mapToLong(digest -> HexFormat.fromHexDigitsToLong(Digest.of(digest + rules)))
         .sum();

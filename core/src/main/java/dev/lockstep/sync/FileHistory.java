@@ -21,11 +21,11 @@ import java.util.stream.Stream;
  */
 public record FileHistory(
     List<KeptBatch> batches, List<String> gone, boolean isComplete, long hash) {
-  static FileHistory of(Job job, Standing standing, Source source) {
-    List<SourceFile> ledger = job.table().records().files();
+  static FileHistory of(TableContext context, DestinationStatus status, Source source) {
+    List<SourceFile> ledger = context.table().stateStore().files();
     List<KeptBatch> all =
         source.keptBatches(
-            job.spec().sourceTable(), standing.options().endpoint(Option.ARCHIVE), ledger);
+            context.spec().sourceTable(), status.options().endpoint(Option.ARCHIVE), ledger);
     Set<String> found = new HashSet<>();
     List<KeptBatch> distinct =
         all.stream().filter(batch -> found.addAll(batch.digests()) || batch.isListed()).toList();
@@ -39,27 +39,27 @@ public record FileHistory(
     // A file that the ledger does not list may have been loaded, or not. The checksum tells which.
     Optional<List<KeptBatch>> proven =
         Stream.of(all.stream().filter(KeptBatch::isListed).toList(), all, distinct)
-            .filter(batches -> isSaved(standing, batches))
+            .filter(batches -> isSaved(status, batches))
             .findFirst();
     List<KeptBatch> batches = proven.orElse(all);
     // A group that two unlisted files of one sync shared would now be replaced by the second's
     // part.
     boolean splitsGroups =
-        standing.options().isOn(Option.REPLACE_GROUPS)
+        status.options().isOn(Option.REPLACE_GROUPS)
             && batches.stream().filter(batch -> !batch.isListed()).count() > 1;
     // The checksum does not say which options each file was read with.
     boolean misread = ledger.stream().anyMatch(file -> file.has(SourceFile.State.MISREAD));
     return new FileHistory(
-        batches, gone, proven.isPresent() && !splitsGroups && !misread, hash(standing, batches));
+        batches, gone, proven.isPresent() && !splitsGroups && !misread, hash(status, batches));
   }
 
-  private static boolean isSaved(Standing standing, List<KeptBatch> batches) {
-    Checksum checksum = standing.state().checksum();
-    return checksum != null && Long.valueOf(hash(standing, batches)).equals(checksum.files());
+  private static boolean isSaved(DestinationStatus status, List<KeptBatch> batches) {
+    Checksum checksum = status.state().checksum();
+    return checksum != null && Long.valueOf(hash(status, batches)).equals(checksum.files());
   }
 
-  private static long hash(Standing standing, List<KeptBatch> batches) {
+  private static long hash(DestinationStatus status, List<KeptBatch> batches) {
     return FileHashes.sum(
-        standing, batches.stream().flatMap(batch -> batch.digests().stream()).toList());
+        status, batches.stream().flatMap(batch -> batch.digests().stream()).toList());
   }
 }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.Reading;
-import dev.lockstep.merge.Fitting;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.merge.ConvertedRows;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.state.TableState;
@@ -21,31 +21,36 @@ import org.jspecify.annotations.Nullable;
  * that a killed load goes on where it stopped; the table itself changes once, at the end.
  */
 final class FirstLoad {
-  private final Job job;
-  private final Plan plan;
-  private final Window window;
+  private final TableContext context;
+  private final TableMapping mapping;
+  private final CursorRange range;
   private final TableState state;
-  private final HiddenTable hidden;
-  private final Chunks chunks;
+  private final FirstLoadTable loadTable;
+  private final ChunkSplitter chunks;
   private final String fingerprint;
   private final TableState.@Nullable Load resumed;
   private final @Nullable String firstEnd;
 
-  FirstLoad(Job job, Plan plan, Window window, Definition definition, TableState state) {
-    this.job = job;
-    this.plan = plan;
-    this.window = window;
+  FirstLoad(
+      TableContext context,
+      TableMapping mapping,
+      CursorRange range,
+      TableDefinition definition,
+      TableState state) {
+    this.context = context;
+    this.mapping = mapping;
+    this.range = range;
     this.state = state;
-    this.hidden = job.table().hidden();
-    this.chunks = Chunks.of(job, plan, window);
+    this.loadTable = context.table().hidden();
+    this.chunks = ChunkSplitter.of(context, mapping, range);
     this.fingerprint =
         Digest.of(
             String.join(
                 "\0",
-                job.source().identity(),
+                context.source().identity(),
                 definition.digests().toString(),
-                Sql.list(plan.staged(), column -> column.name() + " " + column.type()),
-                chunks.axis()));
+                Sql.list(mapping.staged(), column -> column.name() + " " + column.type()),
+                chunks.splitExpression()));
     this.resumed = resumable(state.load());
     this.firstEnd = resumed == null ? chunks.after(null) : null;
   }
@@ -53,10 +58,11 @@ final class FirstLoad {
   private TableState.@Nullable Load resumable(TableState.@Nullable Load load) {
     boolean intact =
         load != null
-            && !chunks.axis().isEmpty()
+            && !chunks.splitExpression().isEmpty()
             && load.plan().equals(fingerprint)
-            && hidden.exists()
-            && job.engine().count("SELECT count(*) FROM " + hidden.relation()) == load.rows();
+            && loadTable.exists()
+            && context.engine().count("SELECT count(*) FROM " + loadTable.relation())
+                == load.rows();
     return intact ? load : null;
   }
 
@@ -66,20 +72,22 @@ final class FirstLoad {
   }
 
   private boolean isPublishedAsItIs() {
-    return plan.stored() == null && plan.rules().takesRowsAsTheyAre();
+    return mapping.stored() == null && mapping.rules().loadsRowsUnchanged();
   }
 
-  TableSync.Outcome run(Landing landing) {
+  TableSync.Outcome run(BatchWriter writer) {
     if (resumed != null) {
-      job.report().warn("The first load resumed after " + Words.count(resumed.rows(), "row") + ".");
+      context
+          .recorder()
+          .warn("The first load resumed after " + Words.count(resumed.rows(), "row") + ".");
     }
     try {
       TableState.Load load = resumed != null ? resumed : loadChunk(null, firstEnd);
       while (load.next() != null) {
         load = loadChunk(load, chunks.after(load.next()));
       }
-      finish(load, landing);
-      boolean aged = plan.cursor() == null || !nextRead(load).equals(window.nextRead());
+      finish(load, writer);
+      boolean aged = mapping.cursor() == null || !nextRead(load).equals(range.nextRead());
       return resumed != null && aged ? TableSync.Outcome.BEHIND : TableSync.Outcome.CURRENT;
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.REFUSED) {
@@ -91,57 +99,59 @@ final class FirstLoad {
 
   private TableState.Load loadChunk(TableState.@Nullable Load before, @Nullable String end) {
     long loaded = before == null ? 0 : before.rows();
-    long expected = window.expectedRows();
-    Reading reading =
-        window
+    long expected = range.expectedRows();
+    ReadRequest request =
+        range
             .query()
-            .reading(
-                read -> job.report().progress("reading", loaded + read, expected),
+            .readRequest(
+                read -> context.recorder().progress("reading", loaded + read, expected),
                 chunks.between(before == null ? null : before.next(), end));
     Checkpoint committed =
-        job.table()
+        context
+            .table()
             .commit(
                 () -> {
                   if (before == null) {
-                    hidden.create(plan.staged());
+                    loadTable.create(mapping.staged());
                   }
-                  long rows = hidden.load(plan.staged(), reading);
-                  plan.source().origin().confirm().run();
-                  NextRead next = before == null ? window.nextRead() : nextRead(before);
+                  long rows = loadTable.load(mapping.staged(), request);
+                  mapping.source().files().confirm().run();
+                  CursorProgress next = before == null ? range.nextRead() : nextRead(before);
                   return Checkpoint.of(
                       state.withLoad(
                           new TableState.Load(
                               fingerprint, next.cursor(), next.counts(), end, loaded + rows)));
                 });
     TableState.Load load = requireNonNull(committed.state().load());
-    job.report().hidden(load.rows() - loaded);
-    job.report().progress("loading", load.rows(), expected);
+    context.recorder().chunkCommitted(load.rows() - loaded);
+    context.recorder().progress("loading", load.rows(), expected);
     return load;
   }
 
-  private static NextRead nextRead(TableState.Load load) {
-    return new NextRead(load.cursor(), load.counts());
+  private static CursorProgress nextRead(TableState.Load load) {
+    return new CursorProgress(load.cursor(), load.counts());
   }
 
-  private void finish(TableState.Load load, Landing landing) {
-    TableState.Load settled = settle(load);
+  private void finish(TableState.Load load, BatchWriter writer) {
+    TableState.Load settled = removeOlderCopies(load);
     if (!isPublishedAsItIs()) {
-      landing.merge(hidden.relation(), settled.rows(), nextRead(settled));
+      writer.merge(loadTable.relation(), settled.rows(), nextRead(settled));
       return;
     }
     // The types are the table's own, so this refuses only what its storage cannot hold.
-    Fitting.of(job.engine(), plan.rules(), hidden.relation(), plan.staged(), List.of());
-    KeyCheck keys = new KeyCheck(job.engine(), plan.rules().key());
-    if (!plan.key().isEmpty() && !plan.rules().hasUniqueKey()) {
-      keys.refuseNulls(hidden.relation());
+    ConvertedRows.of(
+        context.engine(), mapping.rules(), loadTable.relation(), mapping.staged(), List.of());
+    KeyCheck keys = new KeyCheck(context.engine(), mapping.rules().key());
+    if (!mapping.key().isEmpty() && !mapping.rules().hasUniqueKey()) {
+      keys.requireNoNulls(loadTable.relation());
     }
     try {
-      landing.publish(settled.rows(), nextRead(settled));
+      writer.publish(settled.rows(), nextRead(settled));
     } catch (LockstepException e) {
       // Building the primary key is the check; only its failure is worth a search for examples.
-      if (e.kind() == LockstepException.Kind.REFUSED && plan.rules().hasUniqueKey()) {
-        keys.refuseNulls(hidden.relation());
-        keys.refuseRepeats(hidden.relation());
+      if (e.kind() == LockstepException.Kind.REFUSED && mapping.rules().hasUniqueKey()) {
+        keys.requireNoNulls(loadTable.relation());
+        keys.requireUnique(loadTable.relation());
       }
       throw e;
     }
@@ -151,29 +161,32 @@ final class FirstLoad {
    * Removes the older copies of rows that were edited after their chunk, and so came again. The
    * source is asked first whether the key repeats there too, which no settling may hide.
    */
-  private TableState.Load settle(TableState.Load load) {
-    MergeRules rules = plan.rules();
+  private TableState.Load removeOlderCopies(TableState.Load load) {
+    MergeRules rules = mapping.rules();
     boolean oneChunk = resumed == null && firstEnd == null;
     if (oneChunk
-        || !chunks.letRowsMove()
+        || !chunks.rowsCanMoveBetweenChunks()
         || !rules.hasUniqueKey()
-        || new KeyCheck(job.engine(), rules.key()).repeats(hidden.relation()).isEmpty()) {
+        || new KeyCheck(context.engine(), rules.key())
+            .describeDuplicates(loadTable.relation())
+            .isEmpty()) {
       return load;
     }
-    if (!plan.sourceProvesKey()) {
-      KeyCheck inSource = new KeyCheck(job.source().engine(), plan.key());
-      String rows = window.query().rows();
+    if (!mapping.sourceProvesKey()) {
+      KeyCheck inSource = new KeyCheck(context.source().engine(), mapping.key());
+      String rows = range.query().rows();
       if (rules.version() == null) {
-        inSource.refuseRepeats(rows);
-      } else if (inSource.repeats(rows).isPresent()) {
+        inSource.requireUnique(rows);
+      } else if (inSource.describeDuplicates(rows).isPresent()) {
         return load;
       }
     }
     Checkpoint committed =
-        job.table()
+        context
+            .table()
             .commit(
                 () -> {
-                  long left = load.rows() - hidden.keepLastLoaded(rules.key());
+                  long left = load.rows() - loadTable.keepLastLoaded(rules.key());
                   return Checkpoint.of(state.withLoad(load.at(null, left)));
                 });
     return requireNonNull(committed.state().load());
@@ -182,11 +195,12 @@ final class FirstLoad {
   /** Rows that were refused once would be refused again, even after the source is mended. */
   private void discard(LockstepException refusal) {
     try {
-      if (hidden.exists()) {
-        job.table()
+      if (loadTable.exists()) {
+        context
+            .table()
             .commit(
                 () -> {
-                  hidden.drop();
+                  loadTable.drop();
                   return Checkpoint.of(state.withLoad(null));
                 });
       }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * is asked for a superset, by its own idea of equal; the destination's engine then keeps the exact
  * keys. So a new spelling does not vouch for the old.
  */
-public record KeyLookup(Job job, SourceQuery query) {
+public record KeyLookup(TableContext context, SourceQuery query) {
   /** Past this, a list of values is no quicker than reading the whole table. */
   private static final int MOST_VALUES = 50_000;
 
@@ -26,20 +26,22 @@ public record KeyLookup(Job job, SourceQuery query) {
   private static final Pattern WHOLE_NUMBER = Pattern.compile("(-?\\d{1,19})(\\.0+)?");
 
   public Stage rowsOf(KeySet keys) {
-    Plan plan = query.plan();
+    TableMapping mapping = query.mapping();
     List<String> conditions = new ArrayList<>();
     if (keys.isEmpty()) {
       conditions.add("1 = 0");
     } else {
       for (int part = 0; part < keys.key().size(); part++) {
-        narrow(plan.key().get(part), keys.key().get(part), keys).ifPresent(conditions::add);
+        narrow(mapping.key().get(part), keys.key().get(part), keys).ifPresent(conditions::add);
       }
     }
     Stage candidates =
-        Stage.of(job, plan, "_lockstep_candidates", query.whole(), 0, Sql.all(conditions));
+        Stage.of(context, mapping, "_lockstep_candidates", query.whole(), 0, Sql.all(conditions));
     String found =
-        job.engine().scratch("_lockstep_found", keys.select(candidates.relation(), plan.staged()));
-    return new Stage(found, job.engine().count("SELECT count(*) FROM " + found));
+        context
+            .engine()
+            .scratch("_lockstep_found", keys.select(candidates.relation(), mapping.staged()));
+    return new Stage(found, context.engine().count("SELECT count(*) FROM " + found));
   }
 
   /** Only where every engine spells the values alike: a row that was missed would be deleted. */
@@ -58,7 +60,7 @@ public record KeyLookup(Job job, SourceQuery query) {
       }
       literals.add(literal.get());
     }
-    return Optional.of(query.engine().dialect().among(source, literals));
+    return Optional.of(query.engine().dialect().inList(source, literals));
   }
 
   private Optional<String> literal(String value, ColumnType source, Kind stored) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * of a sequence that ran out of order, or all new ones after a stray high value.
  *
  * <p>Before each read, the source's rows are counted by ranges of the cursor, as far down as {@link
- * LateLimit} says that a row can appear. The counts are saved with the cursor. If the next run
+ * LateRowHorizon} says that a row can appear. The counts are saved with the cursor. If the next run
  * counts differently, it searches the changed ranges, and starts its read at the first late row.
  *
  * @param start where this run's read must start; null for the beginning
@@ -32,30 +32,36 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
    * @param saved the last run's counts, if they are still good
    */
   static LateRows find(
-      Job job, SourceQuery read, CursorValue next, LateLimit limit, @Nullable CursorCounts saved) {
-    Plan plan = read.plan();
-    Cursor cursor = requireNonNull(plan.cursor());
+      TableContext context,
+      SourceQuery read,
+      CursorValue next,
+      LateRowHorizon limit,
+      @Nullable CursorCounts saved) {
+    TableMapping mapping = read.mapping();
+    Cursor cursor = requireNonNull(mapping.cursor());
     CursorValue start = read.lower();
-    CursorRange watched =
-        CursorRange.empty(Window.later(limit.least(), Window.start(plan, null)), next);
+    CountedRange watched =
+        CountedRange.empty(
+            CursorRange.later(limit.least(), CursorRange.start(mapping, null)), next);
     boolean watches = watched.start() == null || watched.start().compareTo(next) < 0;
-    List<CursorRange> before =
+    List<CountedRange> before =
         saved == null || start == null ? List.of() : ranges(cursor, saved, start);
     if (before.isEmpty() && !watches) {
       return new LateRows(start, null);
     }
 
-    RangeCounter counter = new RangeCounter(read.engine(), cursor, plan.key());
+    RangeCounter counter = new RangeCounter(read.engine(), cursor, mapping.key());
     RangeCounter.Result now =
         count(counter, read, cover(before, watches ? List.of(watched) : List.of(), start));
-    List<CursorRange> changed =
+    List<CountedRange> changed =
         before.stream().filter(range -> !range.agreesWith(now.ranges())).toList();
-    List<CursorRange> doubted =
-        counter.hasChecksum() || plan.rules().changesOnly() ? changed : before;
+    List<CountedRange> doubted =
+        counter.hasChecksum() || mapping.rules().changesOnly() ? changed : before;
 
     CursorValue first = start;
     if (start != null && !doubted.isEmpty()) {
-      Optional<CursorRange> late = new LateSearch(job, plan, start, now).firstLate(doubted);
+      Optional<CountedRange> late =
+          new LateRowSearch(context, mapping, start, now).firstLate(doubted);
       first = late.isPresent() ? late.get().start() : start;
     }
     boolean isAsBefore =
@@ -67,52 +73,52 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
       // In a table format, a new state would be a new version of the table.
       return new LateRows(first, isAsBefore ? saved : null);
     }
-    return new LateRows(first, counts(CursorRanges.toSave(now, watched), limit));
+    return new LateRows(first, counts(CountedRanges.toSave(now, watched), limit));
   }
 
   /** From the read's start on, no row is counted that the read, perhaps of a copy, would lack. */
   private static RangeCounter.Result count(
-      RangeCounter counter, SourceQuery read, List<CursorRange> ranges) {
+      RangeCounter counter, SourceQuery read, List<CountedRange> ranges) {
     CursorValue start = read.lower();
     int below =
         start == null
             ? 0
             : (int) ranges.stream().filter(range -> range.end().compareTo(start) <= 0).count();
-    SourceQuery older = SourceQuery.of(read.engine(), read.plan(), ranges.get(0).start());
-    String list = Sql.list(read.plan().keyAndCursor(), read.engine().dialect()::quote);
+    SourceQuery older = SourceQuery.of(read.engine(), read.mapping(), ranges.get(0).start());
+    String list = Sql.list(read.mapping().keyAndCursor(), read.engine().dialect()::quote);
     return counter
         .count("(" + older.select(list) + ")", ranges.subList(0, below))
         .then(counter.count("(" + read.select(list) + ")", ranges.subList(below, ranges.size())));
   }
 
   /** Ranges that cover both lists, and have all of their bounds and the read's start. */
-  private static List<CursorRange> cover(
-      List<CursorRange> before, List<CursorRange> watched, @Nullable CursorValue start) {
-    List<CursorRange> all = new ArrayList<>(before);
+  private static List<CountedRange> cover(
+      List<CountedRange> before, List<CountedRange> watched, @Nullable CursorValue start) {
+    List<CountedRange> all = new ArrayList<>(before);
     all.addAll(watched);
-    List<CursorValue> bounds = CursorRanges.finerEnds(all);
-    all.stream().map(CursorRange::start).filter(Objects::nonNull).forEach(bounds::add);
+    List<CursorValue> bounds = CountedRanges.finerEnds(all);
+    all.stream().map(CountedRange::start).filter(Objects::nonNull).forEach(bounds::add);
     Optional.ofNullable(start).ifPresent(bounds::add);
     boolean fromBeginning = all.stream().anyMatch(range -> range.start() == null);
-    return CursorRanges.cut(fromBeginning ? null : Collections.min(bounds), bounds);
+    return CountedRanges.cut(fromBeginning ? null : Collections.min(bounds), bounds);
   }
 
   /** A shorter lookback leaves a gap below the start, in which every row is new to the counts. */
-  private static List<CursorRange> ranges(Cursor cursor, CursorCounts saved, CursorValue start) {
-    List<CursorRange> ranges = new ArrayList<>();
+  private static List<CountedRange> ranges(Cursor cursor, CursorCounts saved, CursorValue start) {
+    List<CountedRange> ranges = new ArrayList<>();
     CursorValue counted = requireNonNull(cursor.value(saved.end()));
-    ranges.addAll(CursorRanges.cut(counted, List.of(start)));
+    ranges.addAll(CountedRanges.cut(counted, List.of(start)));
     CursorValue end = counted;
     for (int i = saved.ranges().size() - 1; i >= 0 && end != null; i--) {
       CursorCounts.Range range = saved.ranges().get(i);
       ranges.add(
-          0, new CursorRange(cursor.value(range.start()), end, range.rows(), range.checksum()));
+          0, new CountedRange(cursor.value(range.start()), end, range.rows(), range.checksum()));
       end = cursor.value(range.start());
     }
     return ranges;
   }
 
-  private static CursorCounts counts(List<CursorRange> ranges, LateLimit limit) {
+  private static CursorCounts counts(List<CountedRange> ranges, LateRowHorizon limit) {
     return new CursorCounts(
         ranges.stream()
             .map(

@@ -6,7 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.MaintenanceResult;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Upkeep;
+import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Errors;
@@ -21,7 +21,7 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
   private record Result(
       @Override String table,
       @Override SyncResult.Status status,
-      Upkeep done,
+      MaintenanceCounts done,
       @Override List<String> warnings,
       @Override @Nullable String error)
       implements MaintenanceResult {
@@ -61,28 +61,29 @@ public record Maintenance(PipelineSpec spec, RunSettings settings) {
 
   private MaintenanceResult run(
       DestinationTables tables, TableSpec spec, Optional<Duration> retain, Retry retry) {
-    Report report = new Report(SyncResult.Event.SYNC, spec.name(), "", settings.listener());
-    AtomicReference<Upkeep> done = new AtomicReference<>(Upkeep.NONE);
+    RunRecorder recorder =
+        new RunRecorder(SyncResult.Event.SYNC, spec.name(), "", settings.listener());
+    AtomicReference<MaintenanceCounts> done = new AtomicReference<>(MaintenanceCounts.NONE);
     try {
       retry.run(
           () ->
               tables.visit(
                   spec,
                   (name, engine, table) -> {
-                    done.set(table.maintain(retain, report::warn));
+                    done.set(table.maintain(retain, recorder::warn));
                     return table;
                   }),
-          report::warn);
+          recorder::warn);
     } catch (LockstepException e) {
-      SyncResult failed = report.failed(e);
+      SyncResult failed = recorder.failed(e);
       return new Result(
-          spec.name(), failed.status(), Upkeep.NONE, failed.warnings(), failed.error());
+          spec.name(), failed.status(), MaintenanceCounts.NONE, failed.warnings(), failed.error());
     }
     return new Result(
         spec.name(),
         SyncResult.Status.OK,
         requireNonNull(done.get()),
-        report.succeeded().warnings(),
+        recorder.succeeded().warnings(),
         null);
   }
 }

@@ -36,19 +36,19 @@ public final class PipelineRun<R> {
   private List<TableSpec> dropped = List.of();
 
   private final RunSettings settings;
-  private final Task<R> task;
+  private final TableTask<R> task;
   private final Connectors connectors;
   private final Cancellation cancellation;
 
   private PipelineRun(
-      RunSettings settings, Task<R> task, Connectors connectors, Cancellation cancellation) {
+      RunSettings settings, TableTask<R> task, Connectors connectors, Cancellation cancellation) {
     this.cancellation = cancellation;
     this.settings = settings;
     this.task = task;
     this.connectors = connectors;
   }
 
-  public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, Task<R> task) {
+  public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, TableTask<R> task) {
     Cancellation cancellation = new Cancellation();
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       return new PipelineRun<>(settings, task, connectors, cancellation).run(spec);
@@ -89,12 +89,12 @@ public final class PipelineRun<R> {
 
   /** A wildcard that cannot be expanded fails under its own name, and the other tables run. */
   private List<String> candidates(SourceTables sources, TableSpec wildcard) {
-    Report report = report(wildcard);
+    RunRecorder recorder = report(wildcard);
     List<String> names = new ArrayList<>();
     try {
-      retry.run(() -> names.addAll(sources.candidates(wildcard)), report::warn);
+      retry.run(() -> names.addAll(sources.candidates(wildcard)), recorder::warn);
     } catch (LockstepException e) {
-      unlisted.put(wildcard.name(), task.failed(report, e));
+      unlisted.put(wildcard.name(), task.failed(recorder, e));
     }
     return names;
   }
@@ -112,8 +112,9 @@ public final class PipelineRun<R> {
     }
   }
 
-  private Report report(TableSpec table) {
-    return new Report(task.event(table), table.name(), runId, settings.listener(), cancellation);
+  private RunRecorder report(TableSpec table) {
+    return new RunRecorder(
+        task.event(table), table.name(), runId, settings.listener(), cancellation);
   }
 
   private List<R> run(List<TableSpec> tables) {
@@ -140,9 +141,9 @@ public final class PipelineRun<R> {
   }
 
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
-    Report report = report(table);
+    RunRecorder recorder = report(table);
     if (dropped.contains(table)) {
-      report.warn(
+      recorder.warn(
           "The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");
     }
     Map<String, R> awaited = new LinkedHashMap<>();
@@ -159,7 +160,7 @@ public final class PipelineRun<R> {
       if (status != SyncResult.Status.OK) {
         String message = "Not run, because it comes after \"%s\", which did not succeed.";
         return task.failed(
-            report,
+            recorder,
             status == SyncResult.Status.LOCKED
                 ? Errors.locked(message, other.getKey())
                 : Errors.failed(message, other.getKey()));
@@ -171,7 +172,7 @@ public final class PipelineRun<R> {
             engine -> connectors.source(table.source(), engine),
             task.writes(table),
             connectors,
-            report,
+            recorder,
             retry));
   }
 }

@@ -25,31 +25,31 @@ import java.util.Optional;
  *
  * @param query the rows to look at
  */
-public record Preflight(Job job, Standing standing, SourceQuery query) {
+public record Preflight(TableContext context, DestinationStatus status, SourceQuery query) {
   /** Below this many rows, a scan on every run is not worth a warning on a sync. */
   private static final long SCAN_MATTERS = 100_000;
 
   /** Stops a sync that an error makes unsafe. Its window has warned of NULL cursors already. */
-  void guard(long expectedRows) {
+  void validate(long expectedRows) {
     List<Finding> findings = new ArrayList<>(List.of(keyNotNull()));
     if (!allowsRepeats()) {
       findings.add(keyUnique());
     }
-    guard(expectedRows, findings);
+    validate(expectedRows, findings);
   }
 
   /**
    * The same for rows that are about to be read. Of files, a cluster checks the key sooner itself.
    */
-  void guardRead(long expectedRows) {
-    if (job.engine().isDistributed() && job.spec().source().isFiles()) {
-      guard(expectedRows, new ArrayList<>());
+  void validateRead(long expectedRows) {
+    if (context.engine().isDistributed() && context.spec().source().isFiles()) {
+      validate(expectedRows, new ArrayList<>());
     } else {
-      guard(expectedRows);
+      validate(expectedRows);
     }
   }
 
-  private void guard(long expectedRows, List<Finding> findings) {
+  private void validate(long expectedRows, List<Finding> findings) {
     for (Finding finding : findings) {
       if (finding.level() == Finding.Level.ERROR) {
         throw Errors.refused("%s", finding.message());
@@ -58,12 +58,12 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
     if (expectedRows >= SCAN_MATTERS) {
       findings.add(cursorIndexed());
     }
-    if (!standing.lost()) {
-      findings.add(ForeignWrites.find(job, standing));
+    if (!status.isInvalidated()) {
+      findings.add(ExternalWrites.find(context, status));
     }
     findings.stream()
         .filter(finding -> finding.level() == Finding.Level.WARNING)
-        .forEach(finding -> job.report().warn(finding.message()));
+        .forEach(finding -> context.recorder().warn(finding.message()));
   }
 
   /** Every finding but the schema's, which only the rows can settle. */
@@ -73,11 +73,11 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
         keyNotNull(),
         cursorPopulated(),
         cursorIndexed(),
-        ForeignWrites.find(job, standing));
+        ExternalWrites.find(context, status));
   }
 
-  private Plan plan() {
-    return query.plan();
+  private TableMapping plan() {
+    return query.mapping();
   }
 
   private KeyCheck keys() {
@@ -98,7 +98,7 @@ public record Preflight(Job job, Standing standing, SourceQuery query) {
     } else if (plan().sourceProvesKey()) {
       return ok(KEY_UNIQUE, "A constraint keeps the key (%s) unique.".formatted(keys().names()));
     }
-    Optional<KeyCheck.Fault> repeats = keys().repeatedRows(rows("NOT " + keys().anyNull()));
+    Optional<KeyCheck.Violation> repeats = keys().duplicateRows(rows("NOT " + keys().anyNull()));
     if (repeats.isEmpty()) {
       return ok(KEY_UNIQUE, "No row repeats the key (%s).".formatted(keys().names()));
     }

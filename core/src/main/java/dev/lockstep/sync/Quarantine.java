@@ -1,16 +1,16 @@
 package dev.lockstep.sync;
 
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.merge.BadRows;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.Classifier;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
-import dev.lockstep.merge.Rejects;
-import dev.lockstep.merge.Target;
+import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.TableState;
@@ -31,22 +31,22 @@ import java.util.stream.Stream;
  * the table does, so that no cursor passes a row that is in neither; a row that is rejected again
  * is not added again.
  */
-public record Quarantine(Job job) {
+public record Quarantine(TableContext context) {
   private static final String REASON = "quarantine_reason";
 
   /** Keeps the rejected rows, if there are any. */
-  public void keep(Rejects rejects, MergeRules fitted) {
-    if (rejects.rejected() == 0) {
+  public void store(BadRows badRows, MergeRules fitted) {
+    if (badRows.rejected() == 0) {
       return;
     }
-    Engine engine = job.engine();
+    Engine engine = context.engine();
     Dialect dialect = engine.dialect();
     if (Columns.find(fitted.stored(), REASON).isPresent()) {
       throw Errors.refused(
           "The quarantine needs the column name \"%s\", which the source has too. Rename it in a query.",
           REASON);
     }
-    ColumnType text = dialect.landing(dialect.type(Kind.TEXT));
+    ColumnType text = dialect.stagingType(dialect.type(Kind.TEXT));
     List<Column> columns =
         Stream.concat(Stream.of(REASON), Columns.names(fitted.stored()).stream())
             .map(name -> new Column(name, text))
@@ -56,7 +56,7 @@ public record Quarantine(Job job) {
             "_lockstep_rejected",
             "SELECT rtrim(%s) AS %s, %s FROM %s AS source"
                 .formatted(
-                    MergeRules.FAULT,
+                    MergeRules.BAD_VALUE_MESSAGE,
                     REASON,
                     Sql.list(
                         fitted.stored(),
@@ -64,8 +64,8 @@ public record Quarantine(Job job) {
                             dialect.asText(dialect.quote(column), column.type())
                                 + " AS "
                                 + dialect.quote(column)),
-                    rejects.rejectedRows()));
-    DestinationTable table = job.destination().table(name());
+                    badRows.rejectedRows()));
+    DestinationTable table = context.destination().table(name());
     List<Column> added = open(table, columns);
     table.commit(
         () -> {
@@ -85,11 +85,11 @@ public record Quarantine(Job job) {
                   stored,
                   added.stream().map(column -> Columns.get(stored, column.name())).toList(),
                   null);
-          Target target =
-              new Target(table.relation(), schema, table.rowAddress(schema, List.of()), null);
+          MergeTarget target =
+              new MergeTarget(table.relation(), schema, table.rowAddress(schema, List.of()), null);
           table.apply(
               new Classifier(engine, rules, target, Coverage.OVERLAPPING, null, List.of())
-                  .classify(new Batch(rows, rejects.rejected(), 0)));
+                  .classify(new Batch(rows, badRows.rejected(), 0)));
           return Checkpoint.of(TableState.NONE);
         });
   }
@@ -103,7 +103,7 @@ public record Quarantine(Job job) {
           "Rejected rows belong in \"%s\", but that is another table. Rename it, or set destination_table.",
           name());
     }
-    table.arrange(Arrangement.NONE, job.report()::warn);
+    table.prepareLayout(TableLayout.NONE, context.recorder()::warn);
     List<Column> missing =
         columns.stream()
             .filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty())
@@ -120,33 +120,35 @@ public record Quarantine(Job job) {
 
   /** How many rows it keeps. */
   public long count() {
-    DestinationTable table = job.destination().table(name());
+    DestinationTable table = context.destination().table(name());
     return table.schema().isEmpty()
         ? 0
-        : job.engine().count("SELECT count(*) FROM " + table.relation() + " AS target");
+        : context.engine().count("SELECT count(*) FROM " + table.relation() + " AS target");
   }
 
   public String name() {
-    String table = job.spec().destinationTable();
+    String table = context.spec().destinationTable();
     String name = table + "_quarantine";
     // A name that the engine would cut could become another table's, or this very one's.
-    return job.engine().dialect().storedName(name).equals(name)
+    return context.engine().dialect().storedName(name).equals(name)
         ? name
         : "quarantine_" + Digest.of(table);
   }
 
   /** Says what becomes of the rows that have a bad value. */
-  public void warn(Rejects rejects) {
-    if (rejects.rejected() > 0) {
-      job.report()
+  public void warn(BadRows badRows) {
+    if (badRows.rejected() > 0) {
+      context
+          .recorder()
           .warn(
               "Rejected %s for a bad value; \"%s\" keeps such rows. %s"
-                  .formatted(Words.count(rejects.rejected(), "row"), name(), rejects.example()));
-    } else if (rejects.nulled() > 0) {
-      job.report()
+                  .formatted(Words.count(badRows.rejected(), "row"), name(), badRows.example()));
+    } else if (badRows.nulled() > 0) {
+      context
+          .recorder()
           .warn(
               "Set a bad value to NULL in %s. %s"
-                  .formatted(Words.count(rejects.nulled(), "row"), rejects.example()));
+                  .formatted(Words.count(badRows.nulled(), "row"), badRows.example()));
     }
   }
 }

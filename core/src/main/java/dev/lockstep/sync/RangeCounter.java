@@ -35,12 +35,12 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
    * @param greatest by range that has rows, the greatest cursor in it
    */
   record Result(
-      List<CursorRange> ranges,
+      List<CountedRange> ranges,
       @Nullable CursorValue least,
-      Map<CursorRange, CursorValue> greatest) {
+      Map<CountedRange, CursorValue> greatest) {
     /** These ranges and some later ones. */
     Result then(Result later) {
-      Map<CursorRange, CursorValue> both = new HashMap<>(greatest);
+      Map<CountedRange, CursorValue> both = new HashMap<>(greatest);
       both.putAll(later.greatest);
       return new Result(
           Stream.concat(ranges.stream(), later.ranges.stream()).toList(),
@@ -60,23 +60,23 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
    * @param relation what to put after FROM
    * @param ranges in order, without gaps
    */
-  Result count(String relation, List<CursorRange> ranges) {
+  Result count(String relation, List<CountedRange> ranges) {
     if (ranges.isEmpty()) {
       return new Result(ranges, null, Map.of());
     }
     Dialect dialect = engine.dialect();
-    CursorRange whole =
-        CursorRange.empty(ranges.get(0).start(), ranges.get(ranges.size() - 1).end());
+    CountedRange whole =
+        CountedRange.empty(ranges.get(0).start(), ranges.get(ranges.size() - 1).end());
     String rows =
         "(SELECT %s AS range_number, %s AS cursor_value, %s AS row_hash FROM %s WHERE %s)"
             .formatted(
                 rangeNumber(ranges, 0, ranges.size() - 1),
                 cursor.expression(),
                 hash().orElse("0"),
-                dialect.named(relation, "source"),
+                dialect.aliased(relation, "source"),
                 whole.condition(cursor));
-    List<CursorRange> counted = new ArrayList<>(ranges);
-    Map<CursorRange, CursorValue> greatest = new HashMap<>();
+    List<CountedRange> counted = new ArrayList<>(ranges);
+    Map<CountedRange, CursorValue> greatest = new HashMap<>();
     CursorValue least = null;
     for (Row row :
         engine.query(
@@ -85,10 +85,10 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
                     dialect.count("*"),
                     dialect.asText("min(cursor_value)"),
                     dialect.asText("max(cursor_value)"),
-                    dialect.named(rows, "counted")))) {
+                    dialect.aliased(rows, "counted")))) {
       int number = (int) row.number(0);
-      CursorRange range =
-          new CursorRange(
+      CountedRange range =
+          new CountedRange(
               ranges.get(number).start(), ranges.get(number).end(), row.number(1), sum(row));
       counted.set(number, range);
       Optional.ofNullable(cursor.value(row.textOrNull(4))).ifPresent(v -> greatest.put(range, v));
@@ -108,7 +108,7 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
   }
 
   /** A binary search. */
-  private String rangeNumber(List<CursorRange> ranges, int first, int last) {
+  private String rangeNumber(List<CountedRange> ranges, int first, int last) {
     if (first == last) {
       return Integer.toString(first);
     }

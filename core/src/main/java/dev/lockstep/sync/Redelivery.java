@@ -3,7 +3,7 @@ package dev.lockstep.sync;
 import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -15,9 +15,9 @@ import dev.lockstep.text.Words;
 import java.util.List;
 
 /** Decides what a batch may do to the table if it has files that were loaded before. */
-record Redelivery(Job job, Standing standing, Plan plan) {
+record Redelivery(TableContext context, DestinationStatus status, TableMapping mapping) {
   private Delivery delivery() {
-    return plan.source().origin().delivery();
+    return mapping.source().files().delivery();
   }
 
   private boolean corrects() {
@@ -29,13 +29,13 @@ record Redelivery(Job job, Standing standing, Plan plan) {
    * ever loaded from is in the batch, and no other program has added a row.
    */
   boolean isWholeTable() {
-    Checksum checksum = standing.state().checksum();
+    Checksum checksum = status.state().checksum();
     return corrects()
         && checksum != null
         && checksum.files() != null
-        && delivery().earlier().size() == job.table().records().files().size()
+        && delivery().earlier().size() == context.table().stateStore().files().size()
         && delivery().ledger().stream().noneMatch(file -> file.has(SourceFile.State.MISREAD))
-        && ForeignWrites.countRows(job) <= checksum.sum().rows();
+        && ExternalWrites.countRows(context) <= checksum.sum().rows();
   }
 
   /**
@@ -54,7 +54,7 @@ record Redelivery(Job job, Standing standing, Plan plan) {
       strategy = Strategy.MERGE;
     }
     Options options =
-        new TableSpec(job.spec().name(), rules.options())
+        new TableSpec(context.spec().name(), rules.options())
             .overriding(Option.ALLOW_SHRINK.toString(), List.of("true"))
             .options();
     return new MergeRules(
@@ -64,14 +64,14 @@ record Redelivery(Job job, Standing standing, Plan plan) {
         rules.columns(),
         rules.key(),
         rules.updated(),
-        rules.owed(),
-        wholeTable && !rules.hasMarkers() ? null : rules.version(),
+        rules.toBackfill(),
+        wholeTable && !rules.hasDeleteMarkers() ? null : rules.version(),
         rules.validity());
   }
 
   /** Refuses reading options that make another table of the loaded files. */
-  void admitColumns() {
-    if (corrects() && plan.missing().size() >= plan.columns().size()) {
+  void validateColumns() {
+    if (corrects() && mapping.missing().size() >= mapping.columns().size()) {
       throw Errors.refused(
           "With today's reading options, %s would have none of the table's columns. If the options are right for these files, drop the table: the next sync loads them again in their order.",
           names());
@@ -79,10 +79,10 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   }
 
   /** Refuses changes that would add a loaded row again, or undo a later file. */
-  void admit(Changes changes, boolean wholeTable) {
+  void validate(ClassifiedRows changes, boolean wholeTable) {
     switch (delivery().kind()) {
-      case NEW -> admitFirst(changes);
-      case REWRITTEN -> admitRewritten(changes);
+      case NEW -> validateFirstLoad(changes);
+      case REWRITTEN -> validateRewrittenFile(changes);
       case AGAIN -> {
         refuseUndoing(changes);
         refuseSecondCopies(changes);
@@ -109,9 +109,9 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   /**
    * In another program's table, an equal row may be a second event or the same one loaded twice.
    */
-  private void admitFirst(Changes changes) {
+  private void validateFirstLoad(ClassifiedRows changes) {
     long known = changes.counts().unchanged() + changes.counts().updated();
-    if (standing.usesLedger() && plan.key().isEmpty() && !standing.wasSynced() && known > 0) {
+    if (status.usesLedger() && mapping.key().isEmpty() && !status.wasSynced() && known > 0) {
       throw Errors.refused(
           "Another program has written to the table, which already has %s equal to those of the files. Without a key, Lockstep cannot tell whether they are the same rows, so nothing was loaded. If the files are new, run once with --changes true. If that program loaded them, move them away, or run once with --changes false.",
           Words.count(known, "row"));
@@ -119,10 +119,10 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   }
 
   /** The file must have only new rows, or all its old ones. A cursor tells old from new itself. */
-  private void admitRewritten(Changes changes) {
+  private void validateRewrittenFile(ClassifiedRows changes) {
     SourceFile before = delivery().earlier().get(0);
     long known = changes.counts().unchanged() + changes.counts().updated();
-    if (plan.cursor() == null && known > 0 && !Long.valueOf(known).equals(before.rows())) {
+    if (mapping.cursor() == null && known > 0 && !Long.valueOf(known).equals(before.rows())) {
       throw Errors.refused(
           "%s was rewritten after it was loaded, and the table already has %s of it. Without a key, Lockstep cannot tell which rows are new, so nothing was loaded. Set key if columns identify a row; strategy replace (or changes: false) if the files are the whole table; or archive if all the rows of each delivery are new.",
           before.name(), Words.count(known, "row"));
@@ -130,10 +130,10 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   }
 
   /** Without a version, only the later file itself could show which rows it has changed. */
-  private void refuseUndoing(Changes changes) {
+  private void refuseUndoing(ClassifiedRows changes) {
     long undone =
         changes.count(Action.UPDATE, Action.DELETE, Action.ABSENT)
-            + (plan.rules().hasMarkers() || !plan.rules().hasUniqueKey()
+            + (mapping.rules().hasDeleteMarkers() || !mapping.rules().hasUniqueKey()
                 ? changes.count(Action.INSERT)
                 : 0);
     if (delivery().laterFile() != null && undone > 0) {
@@ -144,12 +144,12 @@ record Redelivery(Job job, Standing standing, Plan plan) {
   }
 
   /** Without a key, a row that was edited looks like one that was lost. The count tells. */
-  private void refuseSecondCopies(Changes changes) {
-    Long left = standing.state().rows();
-    if (standing.lost()
-        && plan.key().isEmpty()
+  private void refuseSecondCopies(ClassifiedRows changes) {
+    Long left = status.state().rows();
+    if (status.isInvalidated()
+        && mapping.key().isEmpty()
         && left != null
-        && changes.count(Action.INSERT) > Math.max(0, left - ForeignWrites.countRows(job))) {
+        && changes.count(Action.INSERT) > Math.max(0, left - ExternalWrites.countRows(context))) {
       throw Errors.refused(
           "Another program has edited rows of the table, and without a key, reading %s again would add them a second time. Run \"lockstep repair\", which restores them.",
           names());

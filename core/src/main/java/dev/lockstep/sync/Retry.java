@@ -1,7 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Message;
 import java.time.Duration;
@@ -27,10 +27,10 @@ final class Retry {
         }
         if (retry == RETRIES) {
           lasting.add(Message.of(e));
-          throw Errors.explain(e, "Gave up after " + (RETRIES + 1) + " attempts.");
+          throw Errors.withDetail(e, "Gave up after " + (RETRIES + 1) + " attempts.");
         }
         warnings.accept("Trying again: " + Message.of(e));
-        Waiting.pause(Duration.ofSeconds(1L << retry));
+        Waits.pause(Duration.ofSeconds(1L << retry));
       }
     }
   }

@@ -23,9 +23,9 @@ final class SavedStrategy {
   }
 
   /** Whether a user named the strategy of this run, now or for an earlier run. */
-  static boolean isChosen(Standing standing) {
-    return standing.options().strategy().isPresent()
-        || (standing.strategy() == standing.state().strategy() && wasChosen(standing.state()));
+  static boolean isChosen(DestinationStatus status) {
+    return status.options().strategy().isPresent()
+        || (status.strategy() == status.state().strategy() && wasChosen(status.state()));
   }
 
   /** A state may not say. But with a key, the default would not have been {@code replace}. */

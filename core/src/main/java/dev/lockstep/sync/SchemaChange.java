@@ -23,42 +23,43 @@ import java.util.Set;
  * The columns that a sync adds and widens ahead of its merge, so that a database holds no exclusive
  * lock during that, and those that it drops once the merge has not been refused.
  */
-public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
+public record SchemaChange(TableMapping mapping, DestinationStatus status, List<Column> widened) {
   /**
    * A part of the source, or a batch of changes, is no evidence that a column is gone, and history
    * keeps it.
    */
   public List<Column> dropped() {
-    Options options = plan.rules().options();
+    Options options = mapping.rules().options();
     boolean drops =
         options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
-            && !standing.changesOnly()
-            && !plan.rules().keepsHistory()
+            && !status.changesOnly()
+            && !mapping.rules().keepsHistory()
             && !options.has(Option.SCOPE);
-    return drops ? plan.lost() : List.of();
+    return drops ? mapping.removedFromSource() : List.of();
   }
 
   public boolean isEmpty() {
-    return plan.missing().isEmpty() && widened.isEmpty() && dropped().isEmpty();
+    return mapping.missing().isEmpty() && widened.isEmpty() && dropped().isEmpty();
   }
 
   /** Refuses what {@code on_schema_change} forbids, and the loss of a key's column. */
-  public void admit() {
+  public void validate() {
     List<String> changes = new ArrayList<>();
-    plan.missing()
+    mapping
+        .missing()
         .forEach(column -> changes.add("it has the new column \"" + column.name() + "\""));
     widened.forEach(
         column -> changes.add("\"" + column.name() + "\" needs the type " + column.type()));
-    plan.lost().stream()
-        .filter(column -> standing.state().columns().contains(column.name()))
+    mapping.removedFromSource().stream()
+        .filter(column -> status.state().columns().contains(column.name()))
         .forEach(column -> changes.add("it lacks \"" + column.name() + "\""));
-    if (!changes.isEmpty() && plan.rules().options().onSchemaChange() == OnSchemaChange.FAIL) {
+    if (!changes.isEmpty() && mapping.rules().options().onSchemaChange() == OnSchemaChange.FAIL) {
       throw Errors.refused(
           "The source has changed, and on_schema_change is fail: %s. Alter the table yourself, or run once with --on-schema-change append_new_columns.",
           String.join("; ", changes));
     }
     for (Column column : dropped()) {
-      if (requireNonNull(plan.stored()).primaryKey().contains(column.name())) {
+      if (requireNonNull(mapping.stored()).primaryKey().contains(column.name())) {
         throw Errors.refused(
             "The source lacks \"%s\", which cannot be dropped from the table's primary key. Load into a new table.",
             column.name());
@@ -67,41 +68,45 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
   }
 
   /** Its checkpoint records which columns old rows are still owed. */
-  void before(Job job, MergeRules fitted, ChecksumUpdate checksum) {
-    admit();
+  void applyBeforeMerge(TableContext context, MergeRules fitted, ChecksumUpdate checksum) {
+    validate();
     if (isEmpty()) {
       return;
     }
-    DestinationTable table = job.table();
+    DestinationTable table = context.table();
     table.changeSchema(
         () -> {
-          plan.missing().forEach(table::addColumn);
+          mapping.missing().forEach(table::addColumn);
           checksum.widen(widened, () -> widened.forEach(table::widenColumn));
           if (table.changesSchemaWithRows()) {
             dropped().forEach(table::dropColumn);
           }
           TableState state =
-              standing
+              status
                   .state()
                   .withColumns(filledBefore())
                   .withChecksum(checksum.afterSchemaChange())
-                  .withInferred(TableGuidance.inferredAfter(standing, inferredOfNewColumns()));
+                  .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
           // A wider type may spell the witness's values differently.
-          boolean respelled = !widened.isEmpty() && standing.isRecognised();
+          boolean respelled = !widened.isEmpty() && status.matchesState();
           return Checkpoint.of(
               respelled
-                  ? state.withMark(
-                      new TableMarks(job.engine(), table).anyRow(plan.witness(fitted).of(standing)))
+                  ? state.withFingerprint(
+                      new TableFingerprints(context.engine(), table)
+                          .anyRow(mapping.sampleColumns(fitted).of(status)))
                   : state);
         });
-    plan.missing()
+    mapping
+        .missing()
         .forEach(
             column ->
-                job.report()
+                context
+                    .recorder()
                     .warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type())));
     widened.forEach(
         column ->
-            job.report()
+            context
+                .recorder()
                 .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
   }
 
@@ -109,25 +114,26 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
    * A column that is added stays, even if the merge is refused, and so must what is known of it.
    */
   private Map<String, List<String>> inferredOfNewColumns() {
-    Map<String, List<String>> inferred = new HashMap<>(plan.source().inferred());
-    inferred.keySet().removeIf(name -> Columns.find(plan.missing(), name).isEmpty());
+    Map<String, List<String>> inferred = new HashMap<>(mapping.source().inferred());
+    inferred.keySet().removeIf(name -> Columns.find(mapping.missing(), name).isEmpty());
     return inferred;
   }
 
   /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */
-  void after(Job job, TableState committed) {
-    DestinationTable table = job.table();
+  void applyAfterMerge(TableContext context, TableState committed) {
+    DestinationTable table = context.table();
     if (!dropped().isEmpty() && !table.changesSchemaWithRows()) {
       table.changeSchema(
           () -> {
             dropped().forEach(table::dropColumn);
-            return Checkpoint.of(committed.withoutFormer(Columns.names(dropped())));
+            return Checkpoint.of(committed.withoutFormerColumns(Columns.names(dropped())));
           });
     }
     dropped()
         .forEach(
             column ->
-                job.report()
+                context
+                    .recorder()
                     .warn(
                         "Dropped the column \"%s\", which the source no longer has."
                             .formatted(column.name())));
@@ -135,20 +141,20 @@ public record SchemaChange(Plan plan, Standing standing, List<Column> widened) {
 
   /** The columns that are filled for old rows, before the merge. */
   List<String> filledBefore() {
-    MergeRules rules = plan.rules();
-    Set<String> filled = new LinkedHashSet<>(standing.state().columns());
+    MergeRules rules = mapping.rules();
+    Set<String> filled = new LinkedHashSet<>(status.state().columns());
     filled.addAll(Columns.names(rules.columns()));
-    Columns.names(rules.owed()).forEach(filled::remove);
+    Columns.names(rules.toBackfill()).forEach(filled::remove);
 
     return List.copyOf(filled);
   }
 
   /** The columns that came from the source once, and stay in the table without being written. */
-  List<String> former(DestinationTable table) {
+  List<String> formerColumns(DestinationTable table) {
     List<Column> kept =
         Columns.without(
-            Columns.without(standing.storedColumns(), Columns.names(plan.rules().columns())),
+            Columns.without(status.storedColumns(), Columns.names(mapping.rules().columns())),
             table.changesSchemaWithRows() ? Columns.names(dropped()) : List.of());
-    return Columns.names(kept).stream().filter(standing.state()::wrote).toList();
+    return Columns.names(kept).stream().filter(status.state()::wrote).toList();
   }
 }

@@ -23,38 +23,40 @@ public record Scope(List<String> source, List<String> stored, List<String> stage
    * Two engines may disagree on which texts or converted values are in scope. With a key, a second
    * look settles that. Without one, the destination alone has to decide, over a complete read.
    */
-  public static Scope of(Plan plan, Options options, Dialect destination) {
+  public static Scope of(TableMapping mapping, Options options, Dialect destination) {
     List<String> scope = options.sql(Option.SCOPE).stream().toList();
     List<String> stored =
         Sql.each(
             scope,
             sql ->
                 UserSql.rename(
-                    sql, name -> storedColumn(plan, name).map(Column::name), destination::quote));
-    return isLeftToDestination(plan, options)
+                    sql,
+                    name -> storedColumn(mapping, name).map(Column::name),
+                    destination::quote));
+    return isLeftToDestination(mapping, options)
         ? new Scope(List.of(), stored, stored)
         : new Scope(scope, stored, List.of());
   }
 
-  private static boolean isLeftToDestination(Plan plan, Options options) {
-    return plan.key().isEmpty()
+  private static boolean isLeftToDestination(TableMapping mapping, Options options) {
+    return mapping.key().isEmpty()
         && options.sql(Option.SCOPE).stream()
             .flatMap(sql -> UserSql.names(sql).stream())
-            .flatMap(name -> storedColumn(plan, name).stream())
+            .flatMap(name -> storedColumn(mapping, name).stream())
             .anyMatch(
                 column ->
-                    plan.rules().screens()
+                    mapping.rules().toleratesBadValues()
                         || !comparesAlike(
-                            plan.sourceOf(column).type().kind(), column.type().kind()));
+                            mapping.sourceOf(column).type().kind(), column.type().kind()));
   }
 
   private static boolean comparesAlike(Kind source, Kind stored) {
     return (source.isExactNumber() && stored.isExactNumber())
-        || (source == stored && (source.isMoment() || source == Kind.BOOLEAN));
+        || (source == stored && (source.isDateOrTimestamp() || source == Kind.BOOLEAN));
   }
 
-  private static Optional<Column> storedColumn(Plan plan, String sourceName) {
-    return Columns.find(plan.columns(), sourceName)
-        .map(column -> plan.rules().columns().get(plan.columns().indexOf(column)));
+  private static Optional<Column> storedColumn(TableMapping mapping, String sourceName) {
+    return Columns.find(mapping.columns(), sourceName)
+        .map(column -> mapping.rules().columns().get(mapping.columns().indexOf(column)));
   }
 }

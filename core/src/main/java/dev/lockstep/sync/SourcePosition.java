@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourcePosition(@Nullable String json) {
   /** Asks the source. Call it after the read, and outside the commit. */
-  public static SourcePosition of(Job job) {
+  public static SourcePosition of(TableContext context) {
     return new SourcePosition(
-        job.source().position(job.spec().sourceTable()).map(Json::toString).orElse(null));
+        context.source().position(context.spec().sourceTable()).map(Json::toString).orElse(null));
   }
 
   /** What the source is, if it lacks changes that it had at the saved position. */
-  static Optional<String> lag(Job job, TableState state) {
+  static Optional<String> lag(TableContext context, TableState state) {
     String saved = state.lastRead().position();
-    if (saved == null || !job.source().identity().equals(state.source())) {
+    if (saved == null || !context.source().identity().equals(state.source())) {
       return Optional.empty();
     }
-    return TableState.unlessDamaged(
-        () -> job.source().lagBehind(job.spec().sourceTable(), Json.parse(saved)),
+    return TableState.parseOrReportDamage(
+        () -> context.source().describeLag(context.spec().sourceTable(), Json.parse(saved)),
         "Run \"lockstep state reset\" for this table");
   }
 

@@ -2,16 +2,16 @@ package dev.lockstep.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.connector.BadValuePolicy;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Division;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Part;
-import dev.lockstep.connector.Reading;
-import dev.lockstep.connector.Screening;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.Split;
+import dev.lockstep.connector.Splitter;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
-import dev.lockstep.merge.Patches;
+import dev.lockstep.merge.PartialRecords;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
@@ -21,7 +21,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
-import dev.lockstep.types.Typed;
+import dev.lockstep.types.TypedExpression;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -37,52 +37,55 @@ import org.jspecify.annotations.Nullable;
  *
  * @param relation what to put after FROM
  * @param lower where the cursor filter starts; null for no filter
- * @param narrowing the conditions that make the read less than the whole table
- * @param note a condition whose truth is staged with each row, if the plan carries one
+ * @param filters the conditions that make the read less than the whole table
+ * @param pendingCondition a condition whose truth is staged with each row, if the plan carries one
  */
 public record SourceQuery(
     Engine engine,
-    Plan plan,
+    TableMapping mapping,
     String relation,
     @Nullable CursorValue lower,
-    List<String> narrowing,
-    @Nullable String note) {
+    List<String> filters,
+    @Nullable String pendingCondition) {
   static final String PLACEHOLDER = ":cursor";
 
   /** Reads from a lower bound on, or from the beginning. */
-  public static SourceQuery of(Engine engine, Plan plan, @Nullable CursorValue lower) {
-    Options options = plan.rules().options();
-    List<String> narrowing = new ArrayList<>(Scope.of(plan, options, engine.dialect()).source());
-    String whole = plan.source().relation();
+  public static SourceQuery of(Engine engine, TableMapping mapping, @Nullable CursorValue lower) {
+    Options options = mapping.rules().options();
+    List<String> narrowing = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
+    String whole = mapping.source().relation();
     String narrowed = whole;
-    if (lower != null && boundsItself(options)) {
-      String bound = bind(options, requireNonNull(plan.cursor()).bound(lower));
-      narrowed = decode(engine, options, SourceTable.of(bound, plan.source().schema())).relation();
+    if (lower != null && usesCursorPlaceholder(options)) {
+      String bound = bind(options, requireNonNull(mapping.cursor()).bound(lower));
+      narrowed =
+          decode(engine, options, SourceTable.of(bound, mapping.source().schema())).relation();
     } else if (lower != null) {
-      narrowing.add(requireNonNull(plan.cursor()).fromOrNull(lower));
+      narrowing.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
     }
-    SourceQuery query = new SourceQuery(engine, plan, narrowed, lower, narrowing, null);
+    SourceQuery query = new SourceQuery(engine, mapping, narrowed, lower, narrowing, null);
     // A group is replaced by what is read of it, so one changed row must bring all the others.
     return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
   }
 
   /** Reads the rows that meet some conditions, and notes of each whether another holds. */
-  public static SourceQuery noting(Engine engine, Plan plan, List<String> narrowing, String note) {
+  public static SourceQuery withPendingFlag(
+      Engine engine, TableMapping mapping, List<String> narrowing, String note) {
     SourceQuery query =
-        new SourceQuery(engine, plan, plan.source().relation(), null, narrowing, note);
+        new SourceQuery(engine, mapping, mapping.source().relation(), null, narrowing, note);
     return query.hasGroups() && !narrowing.isEmpty() ? query.withAllRowsOfItsKeys() : query;
   }
 
   /** The same without any window or scope. */
   public SourceQuery whole() {
-    return new SourceQuery(engine, plan, plan.source().relation(), null, List.of(), note);
+    return new SourceQuery(
+        engine, mapping, mapping.source().relation(), null, List.of(), pendingCondition);
   }
 
   private boolean hasGroups() {
-    return plan.rules().options().isOn(Option.REPLACE_GROUPS) && !plan.rules().changesOnly();
+    return mapping.rules().options().isOn(Option.REPLACE_GROUPS) && !mapping.rules().changesOnly();
   }
 
-  static boolean boundsItself(Options options) {
+  static boolean usesCursorPlaceholder(Options options) {
     return options.text(Option.QUERY).filter(sql -> UserSql.uses(sql, PLACEHOLDER)).isPresent();
   }
 
@@ -97,22 +100,23 @@ public record SourceQuery(
   }
 
   private boolean splitsGroups() {
-    Options options = plan.rules().options();
-    Cursor cursor = plan.cursor();
-    boolean cutsBetweenGroups = cursor != null && plan.key().containsAll(cursor.columns());
+    Options options = mapping.rules().options();
+    Cursor cursor = mapping.cursor();
+    boolean cutsBetweenGroups = cursor != null && mapping.key().containsAll(cursor.columns());
     return hasGroups() && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
   }
 
   /** Rows with a NULL in the key stay in, to be refused rather than missed. */
   private SourceQuery withAllRowsOfItsKeys() {
-    List<String> key = Sql.each(plan.key(), engine.dialect()::quote);
+    List<String> key = Sql.each(mapping.key(), engine.dialect()::quote);
     String list = String.join(", ", key);
     String condition =
         "(%s OR %s)"
             .formatted(
                 engine.dialect().isRowOf(key, select(list)),
                 Sql.any(Sql.each(key, part -> part + " IS NULL")));
-    return new SourceQuery(engine, plan, plan.source().relation(), lower, List.of(condition), note);
+    return new SourceQuery(
+        engine, mapping, mapping.source().relation(), lower, List.of(condition), pendingCondition);
   }
 
   /**
@@ -120,10 +124,10 @@ public record SourceQuery(
    * row would overwrite the old. Unless a constraint rules that out, this looks without the window.
    * A query that bounds itself is spared, as that would run it in full.
    */
-  void refuseKeysRepeatedBeyond() {
-    MergeRules rules = plan.rules();
-    TableSchema schema = plan.source().schema();
-    List<String> key = Columns.names(plan.key());
+  void requireKeysUniqueInWholeTable() {
+    MergeRules rules = mapping.rules();
+    TableSchema schema = mapping.source().schema();
+    List<String> key = Columns.names(mapping.key());
     boolean proven =
         schema.provesUnique(key)
             || (!schema.primaryKey().isEmpty() && key.containsAll(schema.primaryKey()));
@@ -131,7 +135,7 @@ public record SourceQuery(
         && rules.hasUniqueKey()
         && rules.version() == null
         && !rules.changesOnly()
-        && !boundsItself(rules.options())) {
+        && !usesCursorPlaceholder(rules.options())) {
       String list = Sql.list(key, engine.dialect()::quote);
       String rows =
           whole()
@@ -139,8 +143,8 @@ public record SourceQuery(
                   list,
                   engine
                       .dialect()
-                      .isRowOf(Sql.each(plan.key(), engine.dialect()::quote), select(list)));
-      new KeyCheck(engine, plan.key()).refuseRepeats("(" + rows + ")");
+                      .isRowOf(Sql.each(mapping.key(), engine.dialect()::quote), select(list)));
+      new KeyCheck(engine, mapping.key()).requireUnique("(" + rows + ")");
     }
   }
 
@@ -151,16 +155,21 @@ public record SourceQuery(
   /** Runs a user's query once, so that looking at its cursor does not run it again. */
   SourceQuery materialized() {
     return new SourceQuery(
-        engine, plan, engine.scratch("_lockstep_query", select("*")), lower, List.of(), note);
+        engine,
+        mapping,
+        engine.scratch("_lockstep_query", select("*")),
+        lower,
+        List.of(),
+        pendingCondition);
   }
 
   /** The source's columns that a run reads. The user may lack the right to read the others. */
   public List<Column> columnsRead() {
-    Set<String> names = new HashSet<>(Columns.names(plan.columns()));
-    if (plan.cursor() != null) {
-      names.addAll(Columns.names(plan.cursor().columns()));
+    Set<String> names = new HashSet<>(Columns.names(mapping.columns()));
+    if (mapping.cursor() != null) {
+      names.addAll(Columns.names(mapping.cursor().columns()));
     }
-    return plan.source().schema().columns().stream()
+    return mapping.source().schema().columns().stream()
         .filter(column -> names.contains(column.name()))
         .toList();
   }
@@ -172,94 +181,96 @@ public record SourceQuery(
 
   /** A query over the rows to read that also meet these conditions. */
   public String select(String list, String... conditions) {
-    List<String> all = new ArrayList<>(plan.rules().options().sql(Option.WHERE).stream().toList());
-    all.addAll(narrowing);
+    List<String> all =
+        new ArrayList<>(mapping.rules().options().sql(Option.WHERE).stream().toList());
+    all.addAll(filters);
     all.addAll(List.of(conditions));
     return "SELECT "
         + list
         + " FROM "
-        + engine.dialect().named(relation, "source")
+        + engine.dialect().aliased(relation, "source")
         + " WHERE "
         + Sql.all(all);
   }
 
   /** The rows as the stage takes them. */
-  public Reading reading(LongConsumer progress, String... conditions) {
-    plan.source()
-        .origin()
+  public ReadRequest readRequest(LongConsumer progress, String... conditions) {
+    mapping
+        .source()
+        .files()
         .verify()
         .accept(
-            lower == null || boundsItself(plan.rules().options())
+            lower == null || usesCursorPlaceholder(mapping.rules().options())
                 ? Sql.all(List.of())
-                : requireNonNull(plan.cursor()).fromOrNull(lower));
+                : requireNonNull(mapping.cursor()).fromOrNull(lower));
     Dialect dialect = engine.dialect();
     List<Column> columns = new ArrayList<>();
-    Column version = plan.rules().version();
+    Column version = mapping.rules().version();
     List<String> list = new ArrayList<>();
-    for (Column stored : plan.rules().stored()) {
-      Typed value = plan.sourceValue(stored, dialect);
-      columns.add(plan.sourceOf(stored).withType(value.type()));
+    for (Column stored : mapping.rules().stored()) {
+      TypedExpression value = mapping.sourceValue(stored, dialect);
+      columns.add(mapping.sourceOf(stored).withType(value.type()));
       list.add(value.sql());
     }
-    if (note != null) {
+    if (pendingCondition != null) {
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
-      list.add(dialect.truth("(" + note + ")"));
+      list.add(dialect.asBoolean("(" + pendingCondition + ")"));
     }
-    Optional<String> marks = plan.rules().options().sql(Option.DELETE_WHEN);
+    Optional<String> marks = mapping.rules().options().sql(Option.DELETE_WHEN);
     if (marks.isPresent()) {
-      columns.add(new Column(MergeRules.MARKER, dialect.type(Kind.BOOLEAN)));
-      list.add(dialect.truth(marks.get()));
+      columns.add(new Column(MergeRules.DELETE_MARKER, dialect.type(Kind.BOOLEAN)));
+      list.add(dialect.asBoolean(marks.get()));
     }
-    if (plan.hasPatches()) {
-      columns.add(new Column(Patches.ABSENT, dialect.type(Kind.TEXT)));
-      list.add(Patches.ABSENT);
+    if (mapping.hasPartialRecords()) {
+      columns.add(new Column(PartialRecords.ABSENT, dialect.type(Kind.TEXT)));
+      list.add(PartialRecords.ABSENT);
     }
-    if (plan.rules().screens()) {
-      columns.add(new Column(MergeRules.FAULT, dialect.type(Kind.TEXT)));
+    if (mapping.rules().toleratesBadValues()) {
+      columns.add(new Column(MergeRules.BAD_VALUE_MESSAGE, dialect.type(Kind.TEXT)));
       list.add(dialect.asText("NULL"));
     }
     for (int i = 0; i < list.size(); i++) {
-      list.set(i, list.get(i) + " AS " + Reading.alias(i));
+      list.set(i, list.get(i) + " AS " + ReadRequest.alias(i));
     }
     String values = String.join(", ", list);
-    return new Reading(
+    return new ReadRequest(
         engine,
         select(values, conditions),
         columns,
         progress,
-        new Screening(
-            plan.rules().options().onBadValue(),
-            plan.key().stream().map(plan.columns()::indexOf).toList(),
-            version == null ? -1 : plan.rules().columns().indexOf(version)),
-        size -> narrowed(conditions).parts(values, size));
+        new BadValuePolicy(
+            mapping.rules().options().onBadValue(),
+            mapping.key().stream().map(mapping.columns()::indexOf).toList(),
+            version == null ? -1 : mapping.rules().columns().indexOf(version)),
+        size -> narrowed(conditions).splits(values, size));
   }
 
   private SourceQuery narrowed(String... conditions) {
-    List<String> all = new ArrayList<>(narrowing);
+    List<String> all = new ArrayList<>(filters);
     Stream.of(conditions)
         .filter(condition -> !condition.equals(Sql.all(List.of())))
         .forEach(all::add);
-    return new SourceQuery(engine, plan, relation, lower, all, note);
+    return new SourceQuery(engine, mapping, relation, lower, all, pendingCondition);
   }
 
-  /** As {@link Division#queries}. */
-  private List<Part> parts(String values, LongUnaryOperator size) {
-    List<Part> files = plan.source().origin().parts().get();
+  /** As {@link Splitter#queries}. */
+  private List<Split> splits(String values, LongUnaryOperator size) {
+    List<Split> files = mapping.source().files().splits().get();
     if (files.isEmpty()) {
-      return Chunks.sideBySide(this, size).stream()
-          .map(range -> new Part(select(values, range), List.of()))
+      return ChunkSplitter.parallelRanges(this, size).stream()
+          .map(range -> new Split(select(values, range), List.of()))
           .toList();
-    } else if (narrowing.stream().anyMatch(condition -> condition.contains(relation))) {
+    } else if (filters.stream().anyMatch(condition -> condition.contains(relation))) {
       // Each part would have to look at all files.
       return List.of();
     }
     return files.stream()
         .map(
-            part ->
-                new Part(
-                    new SourceQuery(engine, plan, part.sql(), lower, narrowing, note)
+            split ->
+                new Split(
+                    new SourceQuery(engine, mapping, split.sql(), lower, filters, pendingCondition)
                         .select(values),
-                    part.objects()))
+                    split.objects()))
         .toList();
   }
 }

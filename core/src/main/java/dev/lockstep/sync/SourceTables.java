@@ -33,7 +33,9 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
       }
     }
     names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
-    if (connectors.place(wildcard.source()).equals(connectors.place(wildcard.destination()))) {
+    if (connectors
+        .location(wildcard.source())
+        .equals(connectors.location(wildcard.destination()))) {
       // The copies that earlier runs made beside their sources are not sources themselves.
       List<String> all = List.copyOf(names);
       names.removeIf(
@@ -55,8 +57,8 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     List<TableSpec> declared = spec.declared();
     for (TableSpec table : declared) {
       table.check();
-      connectors.place(table.source());
-      table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::place);
+      connectors.location(table.source());
+      table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::location);
       connectors.requireDestination(table.destination());
     }
     if (!spec.entries().isEmpty()) {
@@ -73,7 +75,8 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
   private void refuseSharedDestinations(List<TableSpec> tables) {
     Map<List<String>, String> writers = new HashMap<>();
     for (TableSpec table : tables) {
-      List<String> place = List.of(connectors.place(table.destination()), table.destinationTable());
+      List<String> place =
+          List.of(connectors.location(table.destination()), table.destinationTable());
       String other = writers.put(place, table.name());
       if (other != null) {
         throw Errors.usage(
@@ -88,7 +91,7 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     Map<String, TableSpec> readers = new HashMap<>();
     for (TableSpec table : tables) {
       if (table.source().isFiles()) {
-        String root = connectors.place(table.source());
+        String root = connectors.location(table.source());
         boolean isFolder =
             table.source().isInStore()
                 ? !root.matches("(?s).*://.*/[^/]*[.*?][^/]*")

@@ -1,7 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.pipeline.Option;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -15,37 +15,43 @@ public record Stage(String relation, long rows) {
   private static final long LARGE = 500_000;
 
   /** Reads what a sync is to merge. */
-  public static Stage of(Job job, Plan plan, Window window) {
-    Supplier<Stage> read = () -> of(job, plan, NAME, window.query(), window.expectedRows());
+  public static Stage of(TableContext context, TableMapping mapping, CursorRange range) {
+    Supplier<Stage> read = () -> of(context, mapping, NAME, range.query(), range.expectedRows());
 
-    return new SecondRead(job, window).complete(read.get(), read);
+    return new DeleteConfirmation(context, range).complete(read.get(), read);
   }
 
   /** Reads the rows of a query that meet the conditions; {@code expected} is 0 if unknown. */
   public static Stage of(
-      Job job, Plan plan, String name, SourceQuery query, long expected, String... conditions) {
-    Engine engine = job.engine();
-    job.report().progress("reading", 0, expected);
-    Reading reading =
-        query.reading(read -> job.report().progress("reading", read, expected), conditions);
-    if (isSteady(job, plan)) {
-      String view = "(" + reading.as(plan.staged(), engine.dialect()) + ")";
+      TableContext context,
+      TableMapping mapping,
+      String name,
+      SourceQuery query,
+      long expected,
+      String... conditions) {
+    Engine engine = context.engine();
+    context.recorder().progress("reading", 0, expected);
+    ReadRequest request =
+        query.readRequest(
+            read -> context.recorder().progress("reading", read, expected), conditions);
+    if (isRepeatable(context, mapping)) {
+      String view = "(" + request.as(mapping.staged(), engine.dialect()) + ")";
       long rows = engine.count("SELECT count(*) FROM " + view + " AS source");
       if (rows >= LARGE) {
         return new Stage(view, rows);
       }
     }
-    String table = engine.scratch(name, plan.staged());
-    long rows = engine.load(table, plan.staged(), reading);
-    plan.source().origin().confirm().run();
+    String table = engine.scratch(name, mapping.staged());
+    long rows = engine.load(table, mapping.staged(), request);
+    mapping.source().files().confirm().run();
     return new Stage(table, rows);
   }
 
   /** Whether each read gives the same rows, at little cost. A user's SQL may look at the clock. */
-  private static boolean isSteady(Job job, Plan plan) {
-    return plan.source().origin().isCheap()
-        && job.source().engine().equals(job.engine())
+  private static boolean isRepeatable(TableContext context, TableMapping mapping) {
+    return mapping.source().files().isCheap()
+        && context.source().engine().equals(context.engine())
         && Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .noneMatch(plan.rules().options()::has);
+            .noneMatch(mapping.rules().options()::has);
   }
 }

@@ -5,7 +5,7 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.pipeline.TableSpec;
 
 /** The {@code sync} command. */
-public record SyncTask(Extent extent) implements Task<SyncResult> {
+public record SyncTask(ReadExtent extent) implements TableTask<SyncResult> {
   @Override
   public boolean writes(TableSpec table) {
     return true;
@@ -13,12 +13,12 @@ public record SyncTask(Extent extent) implements Task<SyncResult> {
 
   @Override
   public SyncResult run(TableRun table) {
-    return table.run(job -> TableSync.run(job, extent));
+    return table.run(context -> TableSync.run(context, extent));
   }
 
   @Override
-  public SyncResult failed(Report report, LockstepException cause) {
-    return report.failed(cause);
+  public SyncResult failed(RunRecorder recorder, LockstepException cause) {
+    return recorder.failed(cause);
   }
 
   @Override

@@ -44,6 +44,6 @@ public record TableLocator(Destination destination, DltDataset dlt) {
       return false;
     }
     DestinationTable table = destination.table(name);
-    return table.schema().isPresent() || table.records().state().isPresent();
+    return table.schema().isPresent() || table.stateStore().state().isPresent();
   }
 }

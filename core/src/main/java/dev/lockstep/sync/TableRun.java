@@ -25,7 +25,7 @@ public final class TableRun {
   private final Function<Engine, Source> openSource;
   private final boolean writes;
   private final Connectors connectors;
-  private final Report report;
+  private final RunRecorder recorder;
   private final Retry retry;
   private @Nullable String lockedTable;
   private @Nullable LockstepException failure;
@@ -36,13 +36,13 @@ public final class TableRun {
       Function<Engine, Source> openSource,
       boolean writes,
       Connectors connectors,
-      Report report,
+      RunRecorder recorder,
       Retry retry) {
     this.spec = spec;
     this.openSource = openSource;
     this.writes = writes;
     this.connectors = connectors;
-    this.report = report;
+    this.recorder = recorder;
     this.retry = retry;
   }
 
@@ -54,8 +54,8 @@ public final class TableRun {
     return connectors;
   }
 
-  public Report report() {
-    return report;
+  public RunRecorder recorder() {
+    return recorder;
   }
 
   /** Why the table failed, if it did. */
@@ -64,8 +64,8 @@ public final class TableRun {
   }
 
   /** Does the work and reports it; a failure under the lock goes into the history. */
-  public SyncResult run(Consumer<Job> work) {
-    return attempt(table -> {}, work).map(this::fail).orElseGet(report::succeeded);
+  public SyncResult run(Consumer<TableContext> work) {
+    return attempt(table -> {}, work).map(this::fail).orElseGet(recorder::succeeded);
   }
 
   /**
@@ -74,9 +74,9 @@ public final class TableRun {
    * @param beforeSource sees the table even if its source cannot be opened
    */
   public Optional<LockstepException> attempt(
-      Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
+      Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
     try {
-      retry.run(() -> once(beforeSource, work), report::warn);
+      retry.run(() -> attemptOnce(beforeSource, work), recorder::warn);
     } catch (LockstepException e) {
       failure = e;
     } catch (OutOfMemoryError e) {
@@ -97,10 +97,10 @@ public final class TableRun {
     return failure();
   }
 
-  private void once(Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
+  private void attemptOnce(Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
     lockedTable = null;
-    report.progress("starting", 0, 0);
-    Cancellation cancellation = report.cancellation();
+    recorder.progress("starting", 0, 0);
+    Cancellation cancellation = recorder.cancellation();
     try (Destination destination = connectors.destinationToCompare(spec.destination())) {
       cancellation.during(
           destination.engine()::cancel, () -> runIn(destination, beforeSource, work));
@@ -112,22 +112,24 @@ public final class TableRun {
   }
 
   private void runIn(
-      Destination destination, Consumer<DestinationTable> beforeSource, Consumer<Job> work) {
+      Destination destination,
+      Consumer<DestinationTable> beforeSource,
+      Consumer<TableContext> work) {
     DltDataset dlt = DltDataset.of(destination, connectors);
     TableSpec located =
         new TableLocator(destination, dlt)
-            .locate(spec, () -> namesSchema(destination), report::warn);
+            .locate(spec, () -> namesSchema(destination), recorder::warn);
     DestinationTable table = destination.table(located.destinationTable());
     connectors.claim(table, spec.name());
-    table.admit(spec);
+    table.validate(spec);
     if (writes) {
       table.lock();
       lockedTable = located.destinationTable();
     }
     beforeSource.accept(table);
     try (Source source = openSource.apply(destination.engine())) {
-      Job job = new Job(located, source, destination, table, dlt, report);
-      report.cancellation().during(() -> source.engine().cancel(), () -> work.accept(job));
+      TableContext context = new TableContext(located, source, destination, table, dlt, recorder);
+      recorder.cancellation().during(() -> source.engine().cancel(), () -> work.accept(context));
     }
   }
 
@@ -142,10 +144,10 @@ public final class TableRun {
   }
 
   private SyncResult fail(LockstepException cause) {
-    SyncResult result = report.failed(cause);
+    SyncResult result = recorder.failed(cause);
     if (lockedTable != null) {
       try (Destination destination = connectors.destination(spec.destination())) {
-        destination.table(lockedTable).records().logFailure(result);
+        destination.table(lockedTable).stateStore().logFailure(result);
       } catch (LockstepException unlogged) {
         cause.addSuppressed(unlogged);
       }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Carries out one table's {@link Intent}, by a first load or by a merge. */
+/** Carries out one table's {@link ReadPlanner}, by a first load or by a merge. */
 final class TableSync {
   /** How the table stands after a run. */
   enum Outcome {
@@ -24,31 +24,31 @@ final class TableSync {
     BEHIND
   }
 
-  private final Job job;
-  private final Extent extent;
-  private final Standing standing;
+  private final TableContext context;
+  private final ReadExtent extent;
+  private final DestinationStatus status;
 
-  private TableSync(Job job, Extent extent) {
-    this.job = job;
+  private TableSync(TableContext context, ReadExtent extent) {
+    this.context = context;
     this.extent = extent;
-    this.standing = Standing.of(job);
-    standing.admit(job);
+    this.status = DestinationStatus.of(context);
+    status.validate(context);
   }
 
   /** Syncs until the table is current. */
-  static void run(Job job, Extent extent) {
-    Outcome outcome = new TableSync(job, extent).run();
+  static void run(TableContext context, ReadExtent extent) {
+    Outcome outcome = new TableSync(context, extent).run();
     while (outcome == Outcome.BEHIND) {
-      outcome = new TableSync(job, Extent.SINCE_LAST_RUN).run();
+      outcome = new TableSync(context, ReadExtent.SINCE_LAST_RUN).run();
     }
   }
 
   private Outcome run() {
-    Optional<Archive> archive = standing.archive(job);
-    Outcome outcome = sync(new Intent(job, standing, extent));
+    Optional<Archive> archive = status.archive(context);
+    Outcome outcome = sync(new ReadPlanner(context, status, extent));
     // By the committed ledger, so that files which a killed run loaded but left are moved too.
     if (archive.isPresent() && outcome == Outcome.CURRENT) {
-      job.table().awaitDurable();
+      context.table().awaitDurable();
       moveFiles(archive.get());
     }
     return outcome;
@@ -59,7 +59,7 @@ final class TableSync {
    * later one has followed: if it were moved back before then, it would not load again.
    */
   private void moveFiles(Archive archive) {
-    List<SourceFile> ledger = job.table().records().files();
+    List<SourceFile> ledger = context.table().stateStore().files();
     Set<SourceFile> moved = new HashSet<>(archive.take(ledger));
     long last = ledger.stream().mapToLong(SourceFile::batch).max().orElse(0);
     if (moved.stream().anyMatch(file -> file.batch() < last)) {
@@ -67,54 +67,54 @@ final class TableSync {
           ledger.stream()
               .map(file -> moved.contains(file) ? file.with(Status.ARCHIVED) : file)
               .toList();
-      TableState state = job.table().records().state().orElseThrow();
-      job.table().commit(() -> new Checkpoint(state, next, null));
+      TableState state = context.table().stateStore().state().orElseThrow();
+      context.table().commit(() -> new Checkpoint(state, next, null));
     }
   }
 
-  private Outcome sync(Intent intent) {
-    SourceTable.Origin origin = intent.source().origin();
-    if (intent.plan().isEmpty()) {
-      RunRecord run = job.report().ifCommitted(Counts.NONE, standing.state().cursor());
-      ChecksumUpdate checksum = new ChecksumUpdate(job, standing, intent.nextLedger());
+  private Outcome sync(ReadPlanner planner) {
+    SourceTable.SourceFiles origin = planner.source().files();
+    if (planner.mapping().isEmpty()) {
+      RunRecord run = context.recorder().ifCommitted(Counts.NONE, status.state().cursor());
+      ChecksumUpdate checksum = new ChecksumUpdate(context, status, planner.nextLedger());
       checksum.noChange();
-      TableState state = standing.state().withChecksum(checksum.result());
-      job.table().commit(() -> new Checkpoint(state, intent.nextLedger(), run));
+      TableState state = status.state().withChecksum(checksum.result());
+      context.table().commit(() -> new Checkpoint(state, planner.nextLedger(), run));
       return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
     }
-    intent.arrange();
-    Window window = intent.window();
+    planner.prepareDestination();
+    CursorRange range = planner.readRange();
     try {
-      if (!intent.continues()) {
-        new Preflight(job, standing, window.query()).guardRead(window.expectedRows());
-      } else if (standing.state().strategy() == null && !standing.changesOnly()) {
+      if (!planner.canResume()) {
+        new Preflight(context, status, range.query()).validateRead(range.expectedRows());
+      } else if (status.state().strategy() == null && !status.changesOnly()) {
         // The cursor was given, and nothing has vouched for the key of the rows before it.
-        new Preflight(job, standing, window.query().whole()).guard(window.expectedRows());
+        new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
       }
-      Outcome outcome = load(window, intent.landing(window));
+      Outcome outcome = load(range, planner.writer(range));
       return origin.hasMore() ? Outcome.BEHIND : outcome;
     } catch (LockstepException e) {
-      throw intent.explain(e);
+      throw planner.withFileNames(e);
     }
   }
 
-  private Outcome load(Window window, Landing landing) {
-    Plan plan = landing.plan();
-    if (!standing.filled() && !standing.options().has(Option.SCOPE)) {
-      TableState state = standing.state();
+  private Outcome load(CursorRange range, BatchWriter writer) {
+    TableMapping mapping = writer.mapping();
+    if (!status.hasRows() && !status.options().has(Option.SCOPE)) {
+      TableState state = status.state();
       FirstLoad load =
           new FirstLoad(
-              job,
-              plan,
-              window,
-              landing.definition(),
-              extent == Extent.EVERYTHING ? state.withLoad(null) : state);
+              context,
+              mapping,
+              range,
+              writer.definition(),
+              extent == ReadExtent.EVERYTHING ? state.withLoad(null) : state);
       if (load.isWorthwhile()) {
-        return load.run(landing);
+        return load.run(writer);
       }
     }
-    Stage stage = Stage.of(job, plan, window);
-    landing.merge(stage.relation(), stage.rows(), window.nextRead());
+    Stage stage = Stage.of(context, mapping, range);
+    writer.merge(stage.relation(), stage.rows(), range.nextRead());
     return Outcome.CURRENT;
   }
 }

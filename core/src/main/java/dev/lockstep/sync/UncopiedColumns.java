@@ -18,14 +18,16 @@ import java.util.stream.Stream;
 public record UncopiedColumns(List<String> excluded, List<String> ignored, List<String> frozen) {
   public static final UncopiedColumns NONE = new UncopiedColumns(List.of(), List.of(), List.of());
 
-  public static UncopiedColumns of(Job job, Plan plan, Standing standing) {
+  public static UncopiedColumns of(
+      TableContext context, TableMapping mapping, DestinationStatus status) {
     List<String> inSource =
         Columns.names(
-            Columns.without(plan.source().schema().columns(), Columns.names(plan.columns())));
+            Columns.without(mapping.source().schema().columns(), Columns.names(mapping.columns())));
     // Change files need not repeat every column, so one that the new files lack is not gone.
-    List<String> gone = standing.usesLedger() ? List.of() : Columns.names(plan.lost());
-    Options options = standing.options();
-    ColumnNames names = standing.names(job);
+    List<String> gone =
+        status.usesLedger() ? List.of() : Columns.names(mapping.removedFromSource());
+    Options options = status.options();
+    ColumnNames names = status.names(context);
     Predicate<String> isExcluded =
         column ->
             lists(names, Option.EXCLUDE_COLUMNS, column)

@@ -3,8 +3,8 @@ package dev.lockstep.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.given.GivenRows;
-import dev.lockstep.given.GivenSource;
+import dev.lockstep.given.MemoryRows;
+import dev.lockstep.given.MemorySource;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.StorageSettings;
@@ -39,7 +39,7 @@ public final class Upserts implements AutoCloseable {
     return template.named(name);
   }
 
-  public SyncResult upsert(TableSpec table, GivenRows rows) {
+  public SyncResult upsert(TableSpec table, MemoryRows rows) {
     if (closed) {
       throw Errors.usage("This Lockstep has been closed. Open another with Lockstep.to.");
     }
@@ -55,17 +55,17 @@ public final class Upserts implements AutoCloseable {
         table.options().has(Option.CHANGES) || table.strategy(null) == Strategy.REPLACE
             ? table
             : table.overriding(Option.CHANGES.toString(), List.of("true"));
-    SyncTask task = new SyncTask(Extent.SINCE_LAST_RUN);
-    Report report =
-        new Report(
+    SyncTask task = new SyncTask(ReadExtent.SINCE_LAST_RUN);
+    RunRecorder recorder =
+        new RunRecorder(
             task.event(spec), spec.name(), PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
     TableRun run =
         new TableRun(
             spec,
-            engine -> new GivenSource(rows, engine, report::warn),
+            engine -> new MemorySource(rows, engine, recorder::warn),
             task.writes(spec),
             connectors,
-            report,
+            recorder,
             new Retry());
     SyncResult result = task.run(run);
     // A program may keep this object for days, or never close it.

@@ -25,7 +25,7 @@ public final class Errors {
   }
 
   /** Creates a transient failure, for which a retry may succeed. */
-  public static LockstepException passing(String format, Object... parts) {
+  public static LockstepException retryable(String format, Object... parts) {
     return of(LockstepException.Kind.TRANSIENT, format, parts);
   }
 
@@ -34,7 +34,7 @@ public final class Errors {
   }
 
   /** The same failure, with a sentence added. */
-  public static LockstepException explain(LockstepException cause, String sentence) {
+  public static LockstepException withDetail(LockstepException cause, String sentence) {
     return new LockstepException(cause.kind(), Message.of(cause) + " " + sentence, cause);
   }
 }

@@ -52,7 +52,7 @@ public final class UserSql {
   }
 
   /** The text in parentheses, without a closing semicolon or comment. */
-  public static String enclose(String sql) {
+  public static String parenthesize(String sql) {
     return "(" + String.join("", withoutEnding(tokens(sql))) + ")";
   }
 
@@ -72,7 +72,7 @@ public final class UserSql {
    * Rewrites each string literal and quoted name. The function gets it with its quotes, including
    * any doubled quotes inside it.
    */
-  public static String respell(String sql, UnaryOperator<String> quoted) {
+  public static String rewriteQuoted(String sql, UnaryOperator<String> quoted) {
     List<String> joined = new ArrayList<>();
     for (String token : tokens(sql)) {
       int last = joined.size() - 1;

@@ -26,11 +26,11 @@ public record Column(String name, ColumnType type, Set<Trait> traits) implements
     /** It holds a {@code char(n)}, whose trailing spaces do not tell two rows apart. */
     PADDED,
     /** It holds UUIDs as text, in either letter case. */
-    CASELESS,
+    CASE_INSENSITIVE,
     /** It holds JSON that another program has rewritten, so it compares by value, not by text. */
-    PARSED,
+    NORMALIZED_JSON,
     /** It identifies the commit that last wrote a row, so every insert and update sets it. */
-    STAMP,
+    LOAD_ID,
     /** Some change records leave it out, which need not mean NULL. */
     SOMETIMES_ABSENT,
     /** A constraint keeps it from being NULL. */

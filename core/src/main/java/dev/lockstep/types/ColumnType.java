@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
  * @param precision digits of a decimal, characters of a text, or fractional digits of a time; for a
  *     decimal or a text, 0 means no limit
  * @param scale a decimal's digits after the point
- * @param engine the name of the dialect that {@code spelling} belongs to; empty for a type that
+ * @param engine the name of the dialect that {@code sqlName} belongs to; empty for a type that
  *     other databases of the same engine may lack, such as an enum
- * @param spelling the type's name as written in a CAST
+ * @param sqlName the type's name as written in a CAST
  * @param element the kind of a plain list's elements; null for every other type
- * @param casting an SQL template that converts a value to this type, with {@link #VALUE} in place
- *     of the value; null if a plain CAST does that
+ * @param castTemplate an SQL template that converts a value to this type, with {@link #VALUE} in
+ *     place of the value; null if a plain CAST does that
  */
 public record ColumnType(
     Kind kind,
     int precision,
     int scale,
     String engine,
-    String spelling,
+    String sqlName,
     @Nullable Kind element,
-    @Nullable String casting)
+    @Nullable String castTemplate)
     implements Serializable {
   /** The placeholder for the value in a cast template. It is NUL, which SQL text never contains. */
   public static final String VALUE = "\0";
@@ -38,15 +38,15 @@ public record ColumnType(
   public static final int DOUBLE_DIGITS = 15;
 
   /** The digits of the widest decimal that every engine has. */
-  public static final int COMMON_DIGITS = 38;
+  public static final int MAX_PORTABLE_DIGITS = 38;
 
-  public ColumnType(Kind kind, int precision, int scale, String engine, String spelling) {
-    this(kind, precision, scale, engine, spelling, null);
+  public ColumnType(Kind kind, int precision, int scale, String engine, String sqlName) {
+    this(kind, precision, scale, engine, sqlName, null);
   }
 
   public ColumnType(
-      Kind kind, int precision, int scale, String engine, String spelling, @Nullable Kind element) {
-    this(kind, precision, scale, engine, spelling, element, null);
+      Kind kind, int precision, int scale, String engine, String sqlName, @Nullable Kind element) {
+    this(kind, precision, scale, engine, sqlName, element, null);
   }
 
   /**
@@ -60,16 +60,16 @@ public record ColumnType(
             || kind == Kind.BOOLEAN
             || kind == Kind.TEXT
             || kind == Kind.UUID;
-    return new ColumnType(Kind.NESTED, 0, 0, engine, spelling + "[]", plain ? kind : null);
+    return new ColumnType(Kind.NESTED, 0, 0, engine, sqlName + "[]", plain ? kind : null);
   }
 
   /** The precision of a decimal that is inferred from values: their digits, with room to grow. */
   public static int inferredPrecision(int digits) {
-    return digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, COMMON_DIGITS);
+    return digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, MAX_PORTABLE_DIGITS);
   }
 
   /** The default precision of a kind: microseconds for a time, and otherwise no limit. */
-  public static int usualPrecision(Kind kind) {
+  public static int defaultPrecision(Kind kind) {
     return kind == Kind.TIME || kind == Kind.TIMESTAMP || kind == Kind.TIMESTAMPTZ
         ? MICROSECONDS
         : 0;
@@ -82,17 +82,17 @@ public record ColumnType(
 
   /** Whether a value of the other type is one of this type without conversion. */
   public boolean sameAs(ColumnType other) {
-    return spelling.equals(other.spelling) && engine.equals(other.engine);
+    return sqlName.equals(other.sqlName) && engine.equals(other.engine);
   }
 
   public String cast(String expression) {
-    return casting == null
-        ? "CAST(" + expression + " AS " + spelling + ")"
-        : casting.replace(VALUE, expression);
+    return castTemplate == null
+        ? "CAST(" + expression + " AS " + sqlName + ")"
+        : castTemplate.replace(VALUE, expression);
   }
 
   @Override
   public String toString() {
-    return spelling;
+    return sqlName;
   }
 }

@@ -45,7 +45,7 @@ public enum Kind {
   }
 
   /** A date, or a date and time. */
-  public boolean isMoment() {
+  public boolean isDateOrTimestamp() {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMPTZ;
   }
 
@@ -53,8 +53,8 @@ public enum Kind {
    * True if ordinary comparisons give its values a total order. Floats do not qualify, because of
    * NaN.
    */
-  public boolean sortsPlainly() {
-    return isExactNumber() || isMoment() || this == TEXT || this == UUID;
+  public boolean hasTotalOrder() {
+    return isExactNumber() || isDateOrTimestamp() || this == TEXT || this == UUID;
   }
 
   /** True if engines either have no {@code =} for this kind, or treat different values as equal. */

@@ -35,8 +35,8 @@ final class ScratchFolderTest {
 
       try (ScratchFolder next = ScratchFolder.in(parent)) {
         assertThat(killed).doesNotExist();
-        assertThat(next.hasEnded(KILLED)).isTrue();
-        assertThat(next.hasEnded(live.name())).isFalse();
+        assertThat(next.wasAbandoned(KILLED)).isTrue();
+        assertThat(next.wasAbandoned(live.name())).isFalse();
       }
 
       assertThat(live.path()).exists();

@@ -11,7 +11,7 @@ class ObjectRowsTest {
   @Test
   void aNameThatIsGoneTheSecondTimeIsNotTakenForNull() {
     Map<String, Object> row = new HashMap<>(Map.of("id", 1, "name", "bolt"));
-    GivenRows rows = ObjectRows.of(List.of(row));
+    MemoryRows rows = ObjectRows.of(List.of(row));
     row.remove("name");
     assertRefused(() -> rows.open().next(), "not the same the second time");
   }

@@ -42,7 +42,7 @@ final class OptionsTest {
     Options used =
         table("defaults: {cursor: a, merge_exclude_columns: b}\ntables: [t]")
             .options()
-            .usedBy(Strategy.REPLACE, warnings::add);
+            .forStrategy(Strategy.REPLACE, warnings::add);
 
     assertThat(used.has(Option.CURSOR)).isFalse();
     assertThat(used.has(Option.MERGE_EXCLUDE_COLUMNS)).isFalse();
@@ -52,7 +52,7 @@ final class OptionsTest {
   @Test
   void tablesOwnCursorUnderReplaceIsDroppedWithAWarning() {
     Options used =
-        table("tables: {t: {cursor: a}}").options().usedBy(Strategy.REPLACE, warnings::add);
+        table("tables: {t: {cursor: a}}").options().forStrategy(Strategy.REPLACE, warnings::add);
 
     assertThat(used.has(Option.CURSOR)).isFalse();
     assertThat(warnings).singleElement().asString().contains("cursor", "ignored");

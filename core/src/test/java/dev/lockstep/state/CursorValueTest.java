@@ -73,7 +73,7 @@ final class CursorValueTest {
       @ForAll @IntRange(max = 999_999_999) int nano) {
     LocalDateTime time = LocalDateTime.ofEpochSecond(second, nano, ZoneOffset.UTC);
     for (Kind kind : List.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)) {
-      CursorValue cursor = new CursorValue.Moment(kind, time);
+      CursorValue cursor = new CursorValue.Temporal(kind, time);
       assertThat(value(cursor.toString())).isEqualTo(cursor);
     }
   }

@@ -45,7 +45,7 @@ final class UserSqlTest {
 
   @Test
   void enclosingDropsWhatWouldSwallowTheParenthesis() {
-    assertThat(UserSql.enclose("select 1 -- one\n+ 1; -- two\n"))
+    assertThat(UserSql.parenthesize("select 1 -- one\n+ 1; -- two\n"))
         .isEqualTo("(select 1 -- one\n+ 1)");
   }
 

@@ -22,7 +22,7 @@ final class KeyRange {
     List<Column> sorted =
         columns.stream()
             .filter(
-                column -> column.type().kind().sortsPlainly() && column.type().kind() != Kind.UUID)
+                column -> column.type().kind().hasTotalOrder() && column.type().kind() != Kind.UUID)
             .toList();
     if (sorted.isEmpty()) {
       return "1 = 1";
@@ -67,6 +67,6 @@ final class KeyRange {
    * characters, and on the statistics of infinite and BC times.
    */
   private static boolean isPlain(String text, ColumnType type) {
-    return text.matches(type.kind().isMoment() ? "[-0-9 :.+]*" : "[ -~]*");
+    return text.matches(type.kind().isDateOrTimestamp() ? "[-0-9 :.+]*" : "[ -~]*");
   }
 }

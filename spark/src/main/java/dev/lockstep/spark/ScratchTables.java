@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.text.Sql;
 import java.util.HashMap;
 import java.util.List;
@@ -72,7 +72,9 @@ final class ScratchTables {
 
   static void write(SparkEngine engine, Dataset<Row> rows, String folder) {
     String[] positions =
-        IntStream.range(0, rows.columns().length).mapToObj(Reading::alias).toArray(String[]::new);
+        IntStream.range(0, rows.columns().length)
+            .mapToObj(ReadRequest::alias)
+            .toArray(String[]::new);
     engine.call(
         () -> {
           rows.toDF(positions).write().parquet(folder);
@@ -84,7 +86,8 @@ final class ScratchTables {
     StructType schema =
         DataTypes.createStructType(
             IntStream.range(0, types.size())
-                .mapToObj(i -> DataTypes.createStructField(Reading.alias(i), types.get(i), true))
+                .mapToObj(
+                    i -> DataTypes.createStructField(ReadRequest.alias(i), types.get(i), true))
                 .toList());
     return engine.call(
         () ->

@@ -2,8 +2,8 @@ package dev.lockstep.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Part;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.connector.Split;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -48,37 +48,37 @@ final class SourceLoader {
     source = endpoint;
   }
 
-  Loaded write(String folder, List<Column> into, Reading reading) {
+  Loaded write(String folder, List<Column> into, ReadRequest request) {
     SparkTypes.require(into);
     List<ColumnType> types =
         into.stream().map(column -> engine.dialect().toDuckDb(column.type())).toList();
     SplitWriter file =
         new SplitWriter(folder, types, new SerializableConfiguration(engine.folder().hadoop()));
     Endpoint from = requireNonNull(source);
-    List<Part> queries =
+    List<Split> queries =
         LOCAL.contains(from.scheme())
             ? List.of()
-            : reading.division().queries(settings::rowsPerTask);
-    boolean ofFiles = reading.engine() instanceof DuckDbEngine;
+            : request.splitter().queries(settings::rowsPerTask);
+    boolean ofFiles = request.engine() instanceof DuckDbEngine;
     if (queries.isEmpty()) {
       SplitWriter.Written whole =
-          file.write(ofFiles ? (DuckDbEngine) reading.engine() : embedded, reading);
+          file.write(ofFiles ? (DuckDbEngine) request.engine() : embedded, request);
       return new Loaded(List.of(whole.path()), whole.rows());
     }
-    SplitReadTask read = new SplitReadTask(from, storage, reading, file);
+    SplitReadTask read = new SplitReadTask(from, storage, request, file);
     JavaSparkContext context = JavaSparkContext.fromSparkContext(engine.spark().sparkContext());
     int atOnce = ofFiles ? queries.size() : settings.connections();
     List<String> files = new ArrayList<>();
     long rows = 0;
     for (int first = 0; first < queries.size(); first += atOnce) {
-      List<Part> wave =
+      List<Split> wave =
           new ArrayList<>(queries.subList(first, Math.min(queries.size(), first + atOnce)));
       for (SplitWriter.Written part :
           engine.call(() -> context.parallelize(wave, wave.size()).map(read).collect())) {
         files.add(part.path());
         rows += part.rows();
       }
-      reading.progress().accept(rows);
+      request.progress().accept(rows);
     }
     return new Loaded(files, rows);
   }

@@ -31,8 +31,8 @@ record SparkDialect(Dialect embedded) implements Dialect {
   }
 
   @Override
-  public ColumnType landing(ColumnType source) {
-    return fromDuckDb(embedded.landing(toDuckDb(source)));
+  public ColumnType stagingType(ColumnType source) {
+    return fromDuckDb(embedded.stagingType(toDuckDb(source)));
   }
 
   /** Converts a DuckDB type to the same type in this dialect. */
@@ -42,7 +42,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
         type.precision(),
         type.scale(),
         name(),
-        type.spelling(),
+        type.sqlName(),
         type.element(),
         casting(type));
   }
@@ -62,7 +62,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
             type.precision(),
             type.scale(),
             embedded.name(),
-            type.spelling(),
+            type.sqlName(),
             type.element())
         : type;
   }
@@ -99,7 +99,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
   public String fromText(String text, ColumnType type) {
     Kind kind = type.kind();
     String spelled = "%s(%s, %s)".formatted(FunctionsCatalog.VALUE, text, type.cast("NULL"));
-    if (kind.isMoment()) {
+    if (kind.isDateOrTimestamp()) {
       return "CASE WHEN %1$s LIKE '%%(BC)%%' OR %1$s LIKE '%%infinity' THEN %2$s ELSE %3$s END"
           .formatted(text, spelled, type.cast(text));
     } else if (kind.isFloat()) {
@@ -125,7 +125,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
   }
 
   @Override
-  public String without(String text, String pattern) {
+  public String regexpRemove(String text, String pattern) {
     return "regexp_replace(" + text + ", " + pattern + ", '')";
   }
 
@@ -145,7 +145,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
   }
 
   @Override
-  public String inAnyOrder() {
+  public String arbitraryOrder() {
     return " ORDER BY 1";
   }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.pipeline.StorageSettings;
@@ -92,7 +92,7 @@ final class SparkEngine implements Engine {
    */
   Dataset<org.apache.spark.sql.Row> sql(String standard) {
     String own =
-        UserSql.respell(
+        UserSql.rewriteQuoted(
             standard,
             quoted -> {
               String inner = quoted.substring(1, quoted.length() - 1);
@@ -144,8 +144,8 @@ final class SparkEngine implements Engine {
   }
 
   @Override
-  public long load(String table, List<Column> into, Reading reading) {
-    SourceLoader.Loaded loaded = reads.write(folder.next(), into, reading);
+  public long load(String table, List<Column> into, ReadRequest request) {
+    SourceLoader.Loaded loaded = reads.write(folder.next(), into, request);
     tables.append(table, files(loaded.files(), into));
     return loaded.rows();
   }
@@ -159,7 +159,7 @@ final class SparkEngine implements Engine {
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
+  public Rows read(ReadRequest request, List<ColumnType> as) {
     throw Errors.refused(
         "This operation needs to read rows out of Spark, which is not supported. Run"
             + " lockstep without Spark for this table.");

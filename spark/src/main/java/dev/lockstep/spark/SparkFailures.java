@@ -88,6 +88,7 @@ final class SparkFailures {
   }
 
   private static boolean isIn(String sql, String condition) {
-    return sql.contains(UserSql.enclose(UserSql.replace(condition, "DBT_INTERNAL_DEST", "target")));
+    return sql.contains(
+        UserSql.parenthesize(UserSql.replace(condition, "DBT_INTERNAL_DEST", "target")));
   }
 }

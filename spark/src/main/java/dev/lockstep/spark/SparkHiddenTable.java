@@ -2,8 +2,8 @@ package dev.lockstep.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Equality;
@@ -24,7 +24,7 @@ import org.apache.spark.sql.Row;
  * ones, because a retried task leaves an extra file.
  */
 record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTable table)
-    implements HiddenTable {
+    implements FirstLoadTable {
   private static final String LIST = "chunk.json";
   private static final String NUMBER = "_lockstep_chunk";
 
@@ -65,9 +65,9 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
   }
 
   @Override
-  public long load(List<Column> into, Reading reading) {
+  public long load(List<Column> into, ReadRequest request) {
     Path chunk = shared.addChunk();
-    SourceLoader.Loaded loaded = engine.reads().write(HadoopPaths.of(chunk), into, reading);
+    SourceLoader.Loaded loaded = engine.reads().write(HadoopPaths.of(chunk), into, request);
     save(chunk, into, loaded.files());
     return loaded.rows();
   }
@@ -77,7 +77,7 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
         columns.stream()
             .map(
                 column ->
-                    new Json().put("name", column.name()).put("type", column.type().spelling()))
+                    new Json().put("name", column.name()).put("type", column.type().sqlName()))
             .toList();
     Storage.replace(
         chunk.resolve(LIST), new Json().put("columns", described).put("files", files).toString());
@@ -90,8 +90,8 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
     if (!key.isEmpty()) {
       KeyCheck keys =
           new KeyCheck(engine, key.stream().map(name -> Columns.get(columns, name)).toList());
-      keys.refuseNulls(rows);
-      keys.refuseRepeats(rows);
+      keys.requireNoNulls(rows);
+      keys.requireUnique(rows);
     }
     table.fill(columns, rows, count(rows), key);
     drop();

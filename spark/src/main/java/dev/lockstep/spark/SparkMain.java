@@ -26,7 +26,7 @@ public final class SparkMain {
     // Register the JDBC drivers. Iceberg's JDBC catalog uses DriverManager, which may have scanned
     // for drivers before this jar was on the class path.
     ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
-    Connectors.handOver(new SparkCluster(SparkMain::session));
+    Connectors.setCluster(new SparkCluster(SparkMain::session));
     int code = Main.run(words.toArray(new String[0]));
     stop();
     // YARN treats any call to System.exit as a failure, even with status 0.

@@ -6,7 +6,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.ResultingRows;
 import dev.lockstep.text.Errors;
@@ -41,20 +41,20 @@ record SparkMerge(
     return write(count, copy -> insert(copy, rows));
   }
 
-  Dataset<Row> apply(Changes changes) {
+  Dataset<Row> apply(ClassifiedRows changes) {
     ResultingRows result = new ResultingRows(engine.dialect(), changes, this::fallback);
     FileMerge.requireAllowed(table.draft(), result);
-    String query = result.arriving(changes.target()::relation);
-    boolean leaves = result.leavingCount() > 0;
+    String query = result.addedRows(changes.target()::relation);
+    boolean leaves = result.removedCount() > 0;
     String arriving = leaves ? engine.scratch("_lockstep_arriving", query) : "(" + query + ")";
     new WriteValidator(engine, table, columns).check(arriving);
     long expectedRows =
         engine.count("SELECT count(*) FROM " + stored)
-            - result.leavingCount()
-            + result.arrivingCount();
+            - result.removedCount()
+            + result.addedCount();
     String isRemoved =
         "EXISTS (SELECT 1 FROM (%s) AS source WHERE %s)"
-            .formatted(result.leaving(), changes.target().isAddressed());
+            .formatted(result.removedRows(), changes.target().isAddressed());
     if (table.draft().outdatesFiles()) {
       return write(
           expectedRows,
@@ -126,7 +126,7 @@ record SparkMerge(
    * inserted again.
    */
   private void merge(
-      SparkTableFormat.Copy copy, Changes changes, String isRemoved, String arriving) {
+      SparkTableFormat.Copy copy, ClassifiedRows changes, String isRemoved, String arriving) {
     Dialect dialect = engine.dialect();
     List<Column> key =
         changes.rules().key().stream().map(part -> Columns.get(columns, part.name())).toList();
@@ -136,7 +136,7 @@ record SparkMerge(
     String leaving =
         changes.relation()
             + " AS target WHERE "
-            + Action.isAny(Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT);
+            + Action.isAny(Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT);
     boolean keysAreExact =
         changes.keyIsUnique()
             && match.equals(key)

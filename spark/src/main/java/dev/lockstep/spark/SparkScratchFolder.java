@@ -56,7 +56,7 @@ final class SparkScratchFolder {
       parent =
           chosen.isEmpty()
               ? new Path(HadoopPaths.of(table.side()), "spark")
-              : new Path(chosen, Digest.of(table.table().place()));
+              : new Path(chosen, Digest.of(table.table().location()));
     }
   }
 

@@ -1,14 +1,14 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.TableRecords;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.StateStore;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.table.ExternalEngineTable;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -47,7 +47,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public void admit(TableSpec spec) {
+  public void validate(TableSpec spec) {
     engine.configure(spec);
   }
 
@@ -123,7 +123,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public String rowsLike(String others, List<Column> columns) {
+  public String rowsMatching(String others, List<Column> columns) {
     return stored() == null
         ? relation()
         : "(SELECT * FROM %s AS target WHERE %s)"
@@ -145,7 +145,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public HiddenTable hidden() {
+  public FirstLoadTable hidden() {
     return new SparkHiddenTable(engine, shared, this);
   }
 
@@ -162,7 +162,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public void apply(Changes changes) {
+  public void apply(ClassifiedRows changes) {
     if (changes.writesRows() || shared.draft().outdatesFiles()) {
       stored = merge().apply(changes);
     }
@@ -187,33 +187,33 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public String place() {
-    return embedded.place();
+  public String location() {
+    return embedded.location();
   }
 
   @Override
-  public String incarnation() {
-    return embedded.incarnation();
+  public String tableId() {
+    return embedded.tableId();
   }
 
   @Override
-  public boolean holds(Path path) {
-    return embedded.holds(path);
+  public boolean containsPath(Path path) {
+    return embedded.containsPath(path);
   }
 
   @Override
-  public TableRecords records() {
-    return embedded.records();
+  public StateStore stateStore() {
+    return embedded.stateStore();
   }
 
   @Override
-  public Optional<ForeignWrites> foreignWrites() {
-    return embedded.foreignWrites();
+  public Optional<ExternalWriteCount> externalWrites() {
+    return embedded.externalWrites();
   }
 
   @Override
-  public void arrange(Arrangement wanted, Consumer<String> warnings) {
-    embedded.arrange(wanted, warnings);
+  public void prepareLayout(TableLayout wanted, Consumer<String> warnings) {
+    embedded.prepareLayout(wanted, warnings);
   }
 
   @Override
@@ -242,7 +242,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public void forgetTombstones() {
-    embedded.forgetTombstones();
+  public void clearTombstones() {
+    embedded.clearTombstones();
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.lake.table.ExternalEngineTable;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;
@@ -26,7 +26,7 @@ record SparkTombstones(SparkEngine engine, ExternalEngineTable table) {
                     engine.call(() -> ScratchTables.reader(engine).parquet(HadoopPaths.of(file)))));
   }
 
-  void update(Changes changes) {
+  void update(ClassifiedRows changes) {
     table.updateTombstones(engine, changes, (query, file) -> engine.call(() -> write(query, file)));
   }
 

@@ -1,13 +1,13 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.BadValuePolicy;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Part;
-import dev.lockstep.connector.Reading;
-import dev.lockstep.connector.Screening;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Source;
+import dev.lockstep.connector.Split;
 import dev.lockstep.lake.format.PageChecksums;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
@@ -26,7 +26,7 @@ import org.apache.spark.api.java.function.Function;
  * Reads one split on an executor, with Lockstep's own connector. Credentials are serialized inside
  * the task, which Spark shows in neither its logs nor its UI.
  */
-final class SplitReadTask implements Function<Part, SplitWriter.Written> {
+final class SplitReadTask implements Function<Split, SplitWriter.Written> {
   /** DuckDB's memory limit for each task. This memory is outside the executor's heap. */
   private static final long MEMORY = 256L << 20;
 
@@ -35,31 +35,31 @@ final class SplitReadTask implements Function<Part, SplitWriter.Written> {
   private final String folder;
   private final StorageSettings storage;
   private final List<Column> columns;
-  private final Screening screening;
+  private final BadValuePolicy badValuePolicy;
   private final SplitWriter file;
 
-  SplitReadTask(Endpoint source, StorageSettings storage, Reading reading, SplitWriter file) {
+  SplitReadTask(Endpoint source, StorageSettings storage, ReadRequest request, SplitWriter file) {
     this.storage = storage;
     this.scheme = source.scheme();
     this.location = source.location();
     this.folder = source.folder().toAbsolutePath().toString();
-    this.columns = List.copyOf(reading.columns());
-    this.screening = reading.screening();
+    this.columns = List.copyOf(request.columns());
+    this.badValuePolicy = request.badValuePolicy();
     this.file = file;
   }
 
   @Override
-  public SplitWriter.Written call(Part part) {
+  public SplitWriter.Written call(Split split) {
     Endpoint endpoint = new Endpoint(scheme, location, Path.of(folder));
     try (Connectors run = new Connectors(MEMORY, storage);
         DuckDbEngine embedded = DuckDbEngine.inMemory(run)) {
       if (endpoint.isFiles()) {
         try (LocationResolver locations = new LocationResolver(run, embedded)) {
-          return write(embedded, embedded, withLocalCopies(part, locations, embedded.dialect()));
+          return write(embedded, embedded, withLocalCopies(split, locations, embedded.dialect()));
         }
       }
       try (Source source = run.source(endpoint, null)) {
-        return write(embedded, source.engine(), part.sql());
+        return write(embedded, source.engine(), split.sql());
       }
     } catch (LockstepException e) {
       throw withoutCause(e);
@@ -67,15 +67,16 @@ final class SplitReadTask implements Function<Part, SplitWriter.Written> {
   }
 
   private SplitWriter.Written write(DuckDbEngine embedded, Engine source, String query) {
-    return file.write(embedded, new Reading(source, query, columns, rows -> {}, screening));
+    return file.write(
+        embedded, new ReadRequest(source, query, columns, rows -> {}, badValuePolicy));
   }
 
-  private static String withLocalCopies(Part part, LocationResolver locations, Dialect dialect) {
-    String query = part.sql();
-    for (Part.Remote object : part.objects()) {
+  private static String withLocalCopies(Split split, LocationResolver locations, Dialect dialect) {
+    String query = split.sql();
+    for (Split.RemoteFile object : split.objects()) {
       Path path = Storage.pinned(locations.named(object.url()));
       if (!Storage.stamp(path).equals(object.stamp())) {
-        throw Errors.passing("%s was replaced or deleted while it was being read.", path);
+        throw Errors.retryable("%s was replaced or deleted while it was being read.", path);
       }
       new PageChecksums().verify(path);
       query = query.replace(object.literal(), FileLists.literal(path, dialect));

@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -27,25 +27,25 @@ record SplitWriter(String folder, List<ColumnType> types, SerializableConfigurat
     implements Serializable {
   record Written(String path, long rows) implements Serializable {}
 
-  Written write(DuckDbEngine embedded, Reading reading) {
+  Written write(DuckDbEngine embedded, ReadRequest request) {
     String name = folder + "/" + UUID.randomUUID() + ".parquet";
     if (name.startsWith("file:")) {
       Path file = Storage.withFolder(Path.of(name.replaceFirst("^file:/*", "/")));
-      long rows = copy(embedded, reading, file);
+      long rows = copy(embedded, request, file);
       Storage.force(file);
       return new Written(name, rows);
     }
     Path spool = Storage.get(Path.of(""), () -> Files.createTempDirectory("lockstep-part"));
     try {
       Path file = spool.resolve("part.parquet");
-      long rows = copy(embedded, reading, file);
+      long rows = copy(embedded, request, file);
       org.apache.hadoop.fs.Path remote = new org.apache.hadoop.fs.Path(name);
       remote
           .getFileSystem(hadoop.value())
           .copyFromLocalFile(new org.apache.hadoop.fs.Path(file.toUri()), remote);
       return new Written(name, rows);
     } catch (IOException e) {
-      throw Errors.passing(
+      throw Errors.retryable(
           "Cannot write %s (%s). Check Hadoop's access to it.",
           name, String.valueOf(e.getMessage()));
     } finally {
@@ -53,10 +53,10 @@ record SplitWriter(String folder, List<ColumnType> types, SerializableConfigurat
     }
   }
 
-  private long copy(DuckDbEngine embedded, Reading reading, Path file) {
+  private long copy(DuckDbEngine embedded, ReadRequest request, Path file) {
     List<Column> into =
         IntStream.range(0, types.size())
-            .mapToObj(i -> new Column(Reading.alias(i), types.get(i)))
+            .mapToObj(i -> new Column(ReadRequest.alias(i), types.get(i)))
             .toList();
     String list =
         Sql.list(
@@ -66,11 +66,11 @@ record SplitWriter(String folder, List<ColumnType> types, SerializableConfigurat
                     .formatted(
                         column.name(),
                         ParquetTypes.storable(
-                            column.type().spelling(),
+                            column.type().sqlName(),
                             plain -> plain.equals("UUID") ? "VARCHAR" : plain)));
     return embedded.consume(
         into,
-        reading,
+        request,
         query ->
             "COPY (SELECT %s FROM (%s)) TO %s (FORMAT parquet, ROW_GROUP_SIZE_BYTES '24MB', WRITE_BLOOM_FILTER false)"
                 .formatted(list, query, embedded.dialect().literal(file.toString())));

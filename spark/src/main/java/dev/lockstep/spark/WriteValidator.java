@@ -52,7 +52,7 @@ record WriteValidator(SparkEngine engine, ExternalEngineTable table, List<Column
   private void warnOfInfinity(String rows) {
     Dialect dialect = engine.dialect();
     List<Column> temporalColumns =
-        columns.stream().filter(column -> column.type().kind().isMoment()).toList();
+        columns.stream().filter(column -> column.type().kind().isDateOrTimestamp()).toList();
     if (temporalColumns.isEmpty()) {
       return;
     }

@@ -58,11 +58,11 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
 
   /** Does a step with the embedded engine. */
   static <T> T embedded(Supplier<T> step) {
-    Connectors.handOver(null);
+    Connectors.setCluster(null);
     try {
       return step.get();
     } finally {
-      Connectors.handOver(new SparkCluster(LocalSpark::session));
+      Connectors.setCluster(new SparkCluster(LocalSpark::session));
     }
   }
 
@@ -70,11 +70,11 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
   public void beforeEach(ExtensionContext test) {
     // Started here, so that the first test's time limit does not include that.
     SparkSession spark = session();
-    Connectors.handOver(new SparkCluster(() -> spark));
+    Connectors.setCluster(new SparkCluster(() -> spark));
   }
 
   @Override
   public void afterEach(ExtensionContext test) {
-    Connectors.handOver(null);
+    Connectors.setCluster(null);
   }
 }

@@ -1,15 +1,15 @@
 package dev.lockstep.sql;
 
 import static dev.lockstep.merge.Action.ABSENT;
+import static dev.lockstep.merge.Action.BACKFILL;
 import static dev.lockstep.merge.Action.DELETE;
-import static dev.lockstep.merge.Action.FILL;
 import static dev.lockstep.merge.Action.INSERT;
 import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
@@ -27,8 +27,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Runs the DELETE, UPDATE and INSERT statements for a set of {@link Changes}, and checks that each
- * statement changed the expected number of rows.
+ * Runs the DELETE, UPDATE and INSERT statements for a set of {@link ClassifiedRows}, and checks
+ * that each statement changed the expected number of rows.
  */
 final class ChangeWriter {
   /** How the rows to update get their new values. */
@@ -59,12 +59,12 @@ final class ChangeWriter {
   private final Dialect dialect;
   private final String name;
   private final Relations relations;
-  private final Changes changes;
+  private final ClassifiedRows changes;
   private final MergeRules rules;
   private final Updates updates;
   private final List<Step> steps = new ArrayList<>();
 
-  ChangeWriter(WritableCatalog catalog, String name, Changes changes, Updates updates) {
+  ChangeWriter(WritableCatalog catalog, String name, ClassifiedRows changes, Updates updates) {
     this.updates = updates;
     this.catalog = catalog;
     this.dialect = catalog.engine().dialect();
@@ -105,8 +105,8 @@ final class ChangeWriter {
       update(assignments(rules.updated()), UPDATE);
       insert(INSERT);
     }
-    update(assignments(rules.stamps()), FILL);
-    if (changes.target().twinsShareAddress()) {
+    update(assignments(rules.loadIdColumns()), BACKFILL);
+    if (changes.target().duplicatesShareAddress()) {
       // The row address is a hash of the row here, so a new row could have the same address as one
       // that is still to be backfilled. Insert last.
       steps.sort(Comparator.comparing(Step::inserts));
@@ -122,7 +122,7 @@ final class ChangeWriter {
       refuseNulls(rules.updated(), UPDATE);
     }
     catalog.prepareToChange(name, changes.target().schema());
-    boolean byDigest = changes.target().twinsShareAddress() && !steps.get(0).inserts;
+    boolean byDigest = changes.target().duplicatesShareAddress() && !steps.get(0).inserts;
     checkRowCounts(
         byDigest ? runByDigest() : run(statements()), steps.stream().map(Step::rows).toList());
   }
@@ -131,7 +131,7 @@ final class ChangeWriter {
     for (Column column : changes.count(action) == 0 ? List.<Column>of() : columns) {
       Kind kind = column.type().kind();
       if (column.is(Column.Trait.NOT_NULL)
-          && (kind.isMoment() || kind.isNumber())
+          && (kind.isDateOrTimestamp() || kind.isNumber())
           && !rules.key().contains(column)) {
         new KeyCheck(catalog.engine(), rules.key())
             .firstWhere(
@@ -201,7 +201,7 @@ final class ChangeWriter {
       return failure;
     }
     List<String> parts = Sql.each(key, part -> part + "=" + Words.key(row.get(part)));
-    return Errors.explain(failure, "The row's key is " + String.join(" ", parts) + ".");
+    return Errors.withDetail(failure, "The row's key is " + String.join(" ", parts) + ".");
   }
 
   private boolean rewritesRows() {
@@ -231,14 +231,14 @@ final class ChangeWriter {
   }
 
   /** The table's columns that an INSERT can set. */
-  static List<Column> writable(Changes changes) {
+  static List<Column> writable(ClassifiedRows changes) {
     return changes.target().schema().columns().stream()
         .filter(column -> !column.is(Column.Trait.GENERATED))
         .toList();
   }
 
   /** A FROM clause that pairs each row {@code target} to update with its values {@code source}. */
-  static String updatedRows(WritableCatalog catalog, String name, Changes changes) {
+  static String updatedRows(WritableCatalog catalog, String name, ClassifiedRows changes) {
     Dialect dialect = catalog.engine().dialect();
     return "FROM %s AS target JOIN %s AS source ON %s"
         .formatted(
@@ -247,7 +247,7 @@ final class ChangeWriter {
             new Equality(dialect).sameKey("target", "source", changes.rules().key()));
   }
 
-  private static String incomingUpdates(Dialect dialect, Changes changes) {
+  private static String incomingUpdates(Dialect dialect, ClassifiedRows changes) {
     return dialect.indexed(
         "SELECT * FROM " + changes.relation() + " AS source WHERE " + Action.isAny(UPDATE));
   }
@@ -267,7 +267,7 @@ final class ChangeWriter {
   private Map<String, String> assignments(List<Column> columns) {
     Map<String, String> all = new LinkedHashMap<>();
     columns.forEach(column -> all.put(dialect.quote(column), dialect.of("source", column)));
-    for (Column column : Columns.without(rules.owed(), Columns.names(columns))) {
+    for (Column column : Columns.without(rules.toBackfill(), Columns.names(columns))) {
       all.put(
           dialect.quote(column),
           "coalesce(target.%1$s, source.%1$s)".formatted(dialect.quote(column)));
@@ -311,12 +311,12 @@ final class ChangeWriter {
    * stops MySQL's {@code ON UPDATE CURRENT_TIMESTAMP} from overwriting the source's value.
    */
   static Map<String, String> preservingTimestamps(
-      WritableCatalog catalog, Changes changes, Map<String, String> assignments) {
+      WritableCatalog catalog, ClassifiedRows changes, Map<String, String> assignments) {
     Dialect dialect = catalog.engine().dialect();
     Map<String, String> all = new LinkedHashMap<>(assignments);
     for (Column column :
         catalog.generatesValues() ? changes.rules().columns() : List.<Column>of()) {
-      if (column.type().kind().isMoment()) {
+      if (column.type().kind().isDateOrTimestamp()) {
         all.putIfAbsent(dialect.quote(column), dialect.of("target", column));
       }
     }

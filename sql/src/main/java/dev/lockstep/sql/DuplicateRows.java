@@ -2,8 +2,8 @@ package dev.lockstep.sql;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
-import dev.lockstep.merge.Target;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.text.Sql;
 
 /**
@@ -13,16 +13,17 @@ import dev.lockstep.text.Sql;
  * @param rows the temporary table
  * @param count how many rows were copied to it
  */
-record DuplicateRows(JdbcEngine engine, String table, Changes changes, String rows, long count) {
+record DuplicateRows(
+    JdbcEngine engine, String table, ClassifiedRows changes, String rows, long count) {
   /** The condition that joins a change {@code source} to its numbered duplicate {@code target}. */
   static final String IS_ADDRESSED =
       "target.%1$s = source.%1$s AND target._lockstep_twin = source._lockstep_twin"
-          .formatted(Target.addressColumn(0));
+          .formatted(MergeTarget.addressColumn(0));
 
   /** Copies the stored rows that are about to change and have duplicates to a temporary table. */
-  static DuplicateRows find(JdbcEngine engine, String table, Changes changes) {
+  static DuplicateRows find(JdbcEngine engine, String table, ClassifiedRows changes) {
     Dialect dialect = engine.dialect();
-    String address = Target.addressColumn(0);
+    String address = MergeTarget.addressColumn(0);
     String rows =
         engine.scratch(
             "_lockstep_twins",
@@ -46,7 +47,7 @@ record DuplicateRows(JdbcEngine engine, String table, Changes changes, String ro
   }
 
   private static String addresses(Dialect dialect, String relation) {
-    return dialect.indexed("SELECT DISTINCT " + Target.addressColumn(0) + " FROM " + relation);
+    return dialect.indexed("SELECT DISTINCT " + MergeTarget.addressColumn(0) + " FROM " + relation);
   }
 
   /** Returns a relation with the distinct row addresses (hashes) of the duplicates. */
@@ -63,10 +64,10 @@ record DuplicateRows(JdbcEngine engine, String table, Changes changes, String ro
         "_lockstep_numbered",
         "SELECT source.*, row_number() OVER (PARTITION BY %s) AS _lockstep_twin FROM %s AS source WHERE %s"
             .formatted(
-                Target.addressColumn(0),
+                MergeTarget.addressColumn(0),
                 changes.relation(),
-                Action.isAny(Action.UPDATE, Action.FILL, Action.DELETE, Action.ABSENT)),
-        Target.addressColumn(0));
+                Action.isAny(Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT)),
+        MergeTarget.addressColumn(0));
   }
 
   /** Returns the INSERT that moves the remaining duplicates back into the table. */

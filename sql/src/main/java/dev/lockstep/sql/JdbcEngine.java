@@ -3,7 +3,7 @@ package dev.lockstep.sql;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.FailurePoints;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -38,7 +38,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
 
   protected JdbcEngine(Connection connection) {
     this.unwatched = connection;
-    this.connection = FailurePoints.watched(connection, getClass());
+    this.connection = FailurePoints.intercept(connection, getClass());
   }
 
   /** Converts a driver's exception into a failure of the right kind, with a message for users. */
@@ -48,7 +48,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   protected abstract String scratchSchema();
 
   /** Appends rows that are read from another engine to a table, and returns their number. */
-  protected abstract long loadForeign(String table, List<Column> into, Reading reading);
+  protected abstract long loadForeign(String table, List<Column> into, ReadRequest request);
 
   protected String begin() {
     return "BEGIN";
@@ -187,11 +187,11 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
   }
 
   @Override
-  public long load(String table, List<Column> into, Reading reading) {
-    if (!equals(reading.engine())) {
-      return loadForeign(table, into, reading);
+  public long load(String table, List<Column> into, ReadRequest request) {
+    if (!equals(request.engine())) {
+      return loadForeign(table, into, request);
     }
-    return execute("INSERT INTO " + table + " " + reading.as(into, dialect()));
+    return execute("INSERT INTO " + table + " " + request.as(into, dialect()));
   }
 
   public static List<ColumnType> types(List<Column> columns) {

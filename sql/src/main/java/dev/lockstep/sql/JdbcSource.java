@@ -1,10 +1,10 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
@@ -46,7 +46,7 @@ public class JdbcSource implements Source {
   }
 
   @Override
-  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
     Catalog.Entry entry =
         catalog
             .find(name)

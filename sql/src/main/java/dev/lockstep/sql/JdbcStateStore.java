@@ -8,7 +8,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Stored;
-import dev.lockstep.connector.TableRecords;
+import dev.lockstep.connector.StateStore;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.RunRecord;
@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Reads and writes one table's state, run history and loaded files in the {@link StateTables}. */
-final class JdbcStateStore implements TableRecords {
+final class JdbcStateStore implements StateStore {
   private static final int FILES_PER_STATEMENT = 1000;
 
   private final WritableCatalog catalog;
@@ -61,7 +61,7 @@ final class JdbcStateStore implements TableRecords {
   @Override
   public List<SourceFile> files() {
     Set<Stored> stored = storedFiles();
-    return TableState.unlessDamaged(
+    return TableState.parseOrReportDamage(
         () -> stored.stream().map(SourceFile::fromStored).toList(),
         "Run \"lockstep state reset\" for this table");
   }
@@ -87,7 +87,7 @@ final class JdbcStateStore implements TableRecords {
   private <T> List<T> logged(String likeACheck, int limit, Function<Json, T> read) {
     String ending =
         " AND result %s %s ORDER BY started_at DESC LIMIT %s"
-            .formatted(likeACheck, dialect.literal(CheckRecord.START + "%"), limit);
+            .formatted(likeACheck, dialect.literal(CheckRecord.JSON_PREFIX + "%"), limit);
     return select("format_version, result", StateTables.RUNS, ending).stream()
         .map(row -> read.apply(RunRecord.parse(row.number(0), row.text(1))))
         .toList();
@@ -114,7 +114,7 @@ final class JdbcStateStore implements TableRecords {
   }
 
   @Override
-  public void forgetFiles() {
+  public void clearLoadedFiles() {
     forgetsFiles = true;
   }
 
@@ -203,7 +203,7 @@ final class JdbcStateStore implements TableRecords {
         List.of("table_name", "started_at", "run_id"),
         List.of("format_version", "result"),
         row(
-            dialect.cursorLiteral(new CursorValue.Moment(Kind.TIMESTAMPTZ, start)),
+            dialect.cursorLiteral(new CursorValue.Temporal(Kind.TIMESTAMPTZ, start)),
             dialect.literal(runId),
             Integer.toString(TableState.FORMAT_VERSION),
             dialect.literal(entry.toString())));

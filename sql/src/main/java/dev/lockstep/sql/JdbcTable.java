@@ -1,13 +1,13 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.Waiting;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.Waits;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Digest;
@@ -32,7 +32,7 @@ class JdbcTable implements DestinationTable {
   private final JdbcEngine engine;
   private final StateTables stateTables;
   private final JdbcStateStore records;
-  private Arrangement arrangement = Arrangement.NONE;
+  private TableLayout layout = TableLayout.NONE;
 
   JdbcTable(WritableCatalog catalog, String name, StateTables stateTables) {
     this.catalog = catalog;
@@ -51,12 +51,12 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public String place() {
+  public String location() {
     return catalog.place(name);
   }
 
   @Override
-  public void admit(TableSpec spec) {
+  public void validate(TableSpec spec) {
     if (spec.options().endpoint(Option.ARCHIVE).isPresent()) {
       catalog.admitArchive(name);
     }
@@ -69,7 +69,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public void lock() {
-    Waiting.forTable(() -> catalog.tryLock(name));
+    Waits.forTable(() -> catalog.tryLock(name));
   }
 
   @Override
@@ -85,7 +85,7 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public String incarnation() {
+  public String tableId() {
     return catalog.incarnation(storedName());
   }
 
@@ -95,22 +95,22 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public boolean is(String other, Engine reader) {
+  public boolean isSameTable(String other, Engine reader) {
     return catalog.is(name, other, reader);
   }
 
   @Override
-  public void arrange(Arrangement wanted, Consumer<String> warnings) {
-    DestinationTable.super.arrange(wanted, warnings);
+  public void prepareLayout(TableLayout wanted, Consumer<String> warnings) {
+    DestinationTable.super.prepareLayout(wanted, warnings);
     catalog.admit(name, wanted);
-    arrangement = wanted;
+    layout = wanted;
   }
 
   @Override
   public List<String> rowAddress(TableSchema schema, List<String> key) {
     List<String> own = catalog.rowAddress(storedName(), schema.columns());
     if (own.isEmpty() && key.isEmpty()) {
-      throw JdbcHiddenTable.rowIdIsShadowed();
+      throw JdbcFirstLoadTable.rowIdIsShadowed();
     }
     return own.isEmpty() ? Sql.each(key, engine.dialect()::quote) : own;
   }
@@ -121,13 +121,13 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public JdbcStateStore records() {
+  public JdbcStateStore stateStore() {
     return records;
   }
 
   @Override
-  public HiddenTable hidden() {
-    return new JdbcHiddenTable(catalog, load, this);
+  public FirstLoadTable hidden() {
+    return new JdbcFirstLoadTable(catalog, load, this);
   }
 
   void publishLoad(List<String> key) {
@@ -155,7 +155,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public void create(List<Column> columns) {
-    catalog.create(storedName(), columns, arrangement.key());
+    catalog.create(storedName(), columns, layout.key());
   }
 
   @Override
@@ -187,7 +187,7 @@ class JdbcTable implements DestinationTable {
       engine.execute(
           "ALTER TABLE " + relation() + " DROP COLUMN " + engine.dialect().quote(column));
     } catch (LockstepException e) {
-      throw Errors.explain(
+      throw Errors.withDetail(
           e,
           "The source no longer has the column \"%s\": drop the view or index that depends on it, or change on_schema_change."
               .formatted(column.name()));
@@ -198,7 +198,7 @@ class JdbcTable implements DestinationTable {
     try {
       change.run();
     } catch (LockstepException e) {
-      throw Errors.explain(
+      throw Errors.withDetail(
           e,
           "The source needs the column \"%s\" to be %s: %s."
               .formatted(column.name(), column.type(), nextStep));
@@ -206,24 +206,24 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public void apply(Changes changes) {
+  public void apply(ClassifiedRows changes) {
     new SelfReferences(catalog, storedName(), changes).write();
     tombstones.update(changes);
   }
 
   @Override
-  public List<String> statements(Changes changes) {
+  public List<String> statements(ClassifiedRows changes) {
     return new ChangeWriter(catalog, name, changes, ChangeWriter.Updates.BY_ADDRESS).statements();
   }
 
   @Override
-  public Optional<ForeignWrites> foreignWrites() {
+  public Optional<ExternalWriteCount> externalWrites() {
     long rows = catalog.rowsWrittenAfter(name, records.stateRow());
-    return rows == 0 ? Optional.empty() : Optional.of(new ForeignWrites(rows, "row"));
+    return rows == 0 ? Optional.empty() : Optional.of(new ExternalWriteCount(rows, "row"));
   }
 
   @Override
-  public void forgetTombstones() {
+  public void clearTombstones() {
     tombstones.drop();
   }
 }

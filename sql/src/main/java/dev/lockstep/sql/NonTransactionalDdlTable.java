@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Checkpoint;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -62,10 +62,10 @@ final class NonTransactionalDdlTable extends JdbcTable {
 
   private boolean isNamedByState(String hidden) {
     String incarnation = catalog.incarnation(hidden);
-    return records()
+    return stateStore()
         .state()
-        .map(TableState::mark)
-        .filter(mark -> mark.incarnation().equals(incarnation))
+        .map(TableState::fingerprint)
+        .filter(fingerprint -> fingerprint.tableId().equals(incarnation))
         .isPresent();
   }
 
@@ -149,9 +149,9 @@ final class NonTransactionalDdlTable extends JdbcTable {
    */
   @Override
   public void addColumn(Column column) {
-    TableState state = records().state().orElse(TableState.NONE);
+    TableState state = stateStore().state().orElse(TableState.NONE);
     if (state.columns().isEmpty()) {
-      records()
+      stateStore()
           .save(Checkpoint.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
     }
     super.addColumn(column);
@@ -165,12 +165,12 @@ final class NonTransactionalDdlTable extends JdbcTable {
   }
 
   @Override
-  public void forgetTombstones() {
+  public void clearTombstones() {
     forgetsTombstones = true;
   }
 
   @Override
-  public void apply(Changes changes) {
+  public void apply(ClassifiedRows changes) {
     tombstones.ensureColumns(changes);
     emptyTombstones();
     super.apply(changes);

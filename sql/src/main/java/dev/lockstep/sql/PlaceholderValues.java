@@ -4,7 +4,7 @@ import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -21,7 +21,7 @@ import java.util.Map;
 record PlaceholderValues(
     WritableCatalog catalog,
     String table,
-    Changes changes,
+    ClassifiedRows changes,
     Constraints constraints,
     Selection selection) {
   /** Which rows get a placeholder. The constants are tried in order, fewest rows first. */
@@ -134,7 +134,7 @@ record PlaceholderValues(
     if (kind.isNumber()) {
       return List.of(
           extreme("max", column) + " + " + NUMBER, extreme("min", column) + " - " + NUMBER);
-    } else if (kind.isMoment() || kind == Kind.TIME) {
+    } else if (kind.isDateOrTimestamp() || kind == Kind.TIME) {
       return List.of(catalog.plusDaysOrSeconds(extreme("max", column), type, NUMBER));
     }
     String number = dialect().asText(NUMBER);

@@ -7,7 +7,7 @@ import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.text.Sql;
@@ -23,7 +23,7 @@ import java.util.function.Function;
  * fail, the rows are written with NULL references, and a second UPDATE sets the references once all
  * rows exist.
  */
-record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
+record SelfReferences(WritableCatalog catalog, String table, ClassifiedRows changes) {
   void write() {
     List<Column> references = references();
     Runnable plain = new UniqueSwaps(catalog, table, changes)::write;
@@ -40,7 +40,7 @@ record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
     if (changes.count(INSERT, UPDATE, DELETE, ABSENT) < 2
         || !rules.hasUniqueKey()
         || rules.keepsHistory()
-        || changes.target().twinsShareAddress()) {
+        || changes.target().duplicatesShareAddress()) {
       return List.of();
     }
     List<String> referring = catalog.constraints(table).selfReferencesCheckedByRow();
@@ -66,7 +66,7 @@ record SelfReferences(WritableCatalog catalog, String table, Changes changes) {
     new UniqueSwaps(
             catalog,
             table,
-            new Changes(
+            new ClassifiedRows(
                 detached,
                 changes.rules(),
                 changes.target(),

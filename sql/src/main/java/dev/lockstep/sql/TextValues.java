@@ -29,11 +29,11 @@ public final class TextValues {
   public static ValueLimit calendar(Kind kind, String engine) {
     long unitsPerDay = kind == Kind.DATE ? 1 : MICROS_PER_DAY;
     String reason = "which is outside the years 1 to 9999 that " + engine + " holds";
-    return !kind.isMoment()
+    return !kind.isDateOrTimestamp()
         ? ValueLimit.NONE
         : new ValueLimit() {
           @Override
-          public @Nullable String objection(long value) {
+          public @Nullable String violation(long value) {
             long day = Math.floorDiv(value, unitsPerDay);
             return day >= FIRST_DAY && day <= LAST_DAY ? null : reason;
           }
@@ -41,7 +41,7 @@ public final class TextValues {
   }
 
   /**
-   * Formats a value of {@link Rows.Carrier#LONG}. Times have no zone, and their fractions have no
+   * Formats a value of {@link Rows.JavaType#LONG}. Times have no zone, and their fractions have no
    * trailing zeros.
    */
   public static String of(long value, ColumnType type) {
@@ -82,12 +82,12 @@ public final class TextValues {
   /** Returns the type of a list of scalars that is stored in a column of the given JSON type. */
   public static ColumnType listIn(ColumnType json, Kind element) {
     return new ColumnType(
-        Kind.NESTED, 0, 0, json.engine(), json.spelling(), element, json.casting());
+        Kind.NESTED, 0, 0, json.engine(), json.sqlName(), element, json.castTemplate());
   }
 
   /**
-   * Formats a value of {@link Rows.Carrier#TEXT}. Only lists change: their numbers and booleans are
-   * unquoted, except for NaN and infinity, which JSON can hold only as strings.
+   * Formats a value of {@link Rows.JavaType#TEXT}. Only lists change: their numbers and booleans
+   * are unquoted, except for NaN and infinity, which JSON can hold only as strings.
    */
   public static byte[] of(byte[] value, ColumnType type) {
     Kind element = type.element();

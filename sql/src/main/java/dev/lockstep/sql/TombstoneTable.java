@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -22,13 +22,13 @@ record TombstoneTable(WritableCatalog catalog, String name) {
     return catalog.exists(name) ? Optional.of(catalog.relation(name)) : Optional.empty();
   }
 
-  private static List<String> keyColumns(Changes changes) {
+  private static List<String> keyColumns(ClassifiedRows changes) {
     return IntStream.range(0, changes.rules().key().size())
         .mapToObj(Tombstones::keyColumn)
         .toList();
   }
 
-  private static List<String> columns(Changes changes) {
+  private static List<String> columns(ClassifiedRows changes) {
     return Stream.concat(keyColumns(changes).stream(), Stream.of(Tombstones.VERSION)).toList();
   }
 
@@ -36,7 +36,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
    * Creates the table or adds missing columns, for databases where DDL is not transactional. There
    * the table is emptied instead of dropped, so it may date from a key with fewer columns.
    */
-  void ensureColumns(Changes changes) {
+  void ensureColumns(ClassifiedRows changes) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
@@ -58,7 +58,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
   /**
    * Records the keys that delete markers removed, and forgets the keys that were inserted again.
    */
-  void update(Changes changes) {
+  void update(ClassifiedRows changes) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
@@ -72,8 +72,8 @@ record TombstoneTable(WritableCatalog catalog, String name) {
               table,
               "buried",
               parts,
-              Tombstones.outdating(dialect, changes),
-              Tombstones.isOutdated(dialect, changes)));
+              Tombstones.supersedingRows(dialect, changes),
+              Tombstones.isSuperseded(dialect, changes)));
     } else if (catalog.hasTransactionalDdl()) {
       engine.execute(
           "CREATE TABLE %s (%s, PRIMARY KEY (%s))"

@@ -3,7 +3,7 @@ package dev.lockstep.sql;
 import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -23,10 +23,10 @@ import java.util.Optional;
 final class UniqueSwaps {
   private final WritableCatalog catalog;
   private final String table;
-  private final Changes changes;
+  private final ClassifiedRows changes;
   private final Constraints constraints;
 
-  UniqueSwaps(WritableCatalog catalog, String table, Changes changes) {
+  UniqueSwaps(WritableCatalog catalog, String table, ClassifiedRows changes) {
     this.catalog = catalog;
     this.table = table;
     this.changes = changes;
@@ -91,7 +91,7 @@ final class UniqueSwaps {
   }
 
   private static LockstepException explain(LockstepException refusal, List<List<Column>> indexes) {
-    return Errors.explain(
+    return Errors.withDetail(
         refusal,
         "If rows swapped values of %s, the swap cannot be applied: the table's constraints allow no temporary value, and deleting and reinserting the rows would fire a trigger or a foreign key action. Make the unique constraint deferrable, or let the column be NULL."
             .formatted(

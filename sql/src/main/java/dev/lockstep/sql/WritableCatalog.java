@@ -1,10 +1,10 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -26,7 +26,7 @@ public interface WritableCatalog extends Catalog {
     return engine().dialect().foldedName(table);
   }
 
-  /** Implements {@link DestinationTable#is}. */
+  /** Implements {@link DestinationTable#isSameTable}. */
   default boolean is(String table, String relation, Engine reader) {
     Dialect dialect = engine().dialect();
     return reader.equals(engine())
@@ -39,7 +39,7 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Throws if the table exists and a run could not write to it safely. */
-  default void admit(String table, Arrangement wanted) {}
+  default void admit(String table, TableLayout wanted) {}
 
   /**
    * Throws if a crash could lose the table's committed rows. Called when {@code archive} is set,
@@ -50,7 +50,7 @@ public interface WritableCatalog extends Catalog {
   /** Implements {@link DestinationTable#awaitDurable}. */
   default void awaitDurable() {}
 
-  /** Implements {@link DestinationTable#place}. */
+  /** Implements {@link DestinationTable#location}. */
   String place(String table);
 
   /**
@@ -95,7 +95,7 @@ public interface WritableCatalog extends Catalog {
     engine().createTable(relation(table), columns);
   }
 
-  /** Implements {@link DestinationTable#incarnation}. */
+  /** Implements {@link DestinationTable#tableId}. */
   String incarnation(String table);
 
   /**

@@ -2,7 +2,7 @@ package dev.lockstep.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -77,7 +77,7 @@ final class Daemon {
         if (!shell.isAlive() || Instant.now().isAfter(deadline)) {
           throw notYet;
         }
-        Waiting.pause(Duration.ofMillis(100));
+        Waits.pause(Duration.ofMillis(100));
       }
     }
   }

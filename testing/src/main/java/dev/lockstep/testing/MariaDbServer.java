@@ -1,6 +1,6 @@
 package dev.lockstep.testing;
 
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -154,7 +154,7 @@ final class MariaDbServer {
       if (!process.isAlive() || Instant.now().isAfter(deadline)) {
         throw new IOException(Files.readString(log));
       }
-      Waiting.pause(Duration.ofMillis(100));
+      Waits.pause(Duration.ofMillis(100));
     }
   }
 

@@ -8,9 +8,9 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.Tally;
 import dev.lockstep.state.Uncompared;
 import dev.lockstep.text.Message;
 import java.time.Instant;
@@ -60,15 +60,16 @@ public final class Results {
         error == null ? null : Message.of(error));
   }
 
-  public static TableCheck check(String table, Verdict verdict, Tally tally, String... warnings) {
+  public static TableCheck check(
+      String table, Verdict verdict, DifferenceCounts differenceCounts, String... warnings) {
     return new CheckRecord(
         table,
         RUN_ID,
         START,
         verdict,
         1000,
-        1000 + tally.orphans() - tally.missing(),
-        tally,
+        1000 + differenceCounts.orphans() - differenceCounts.missing(),
+        differenceCounts,
         Uncompared.NONE,
         0,
         0,
@@ -87,7 +88,7 @@ public final class Results {
         Verdict.ERROR,
         0,
         0,
-        Tally.NONE,
+        DifferenceCounts.NONE,
         Uncompared.NONE,
         0,
         0,
@@ -102,7 +103,7 @@ public final class Results {
     return new DifferenceRecord(Difference.Kind.ORPHAN, false, Map.of("id", id), List.of());
   }
 
-  public static Tally orphans(List<Difference> samples) {
-    return new Tally(samples.size(), 0, 0, 0, 0, samples, Map.of());
+  public static DifferenceCounts orphans(List<Difference> samples) {
+    return new DifferenceCounts(samples.size(), 0, 0, 0, 0, samples, Map.of());
   }
 }

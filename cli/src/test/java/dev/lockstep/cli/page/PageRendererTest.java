@@ -20,8 +20,8 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.TableStatus;
 import dev.lockstep.merge.Counts;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
-import dev.lockstep.state.Tally;
 import java.io.ByteArrayInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -83,12 +83,12 @@ final class PageRendererTest {
   void worstComesFirstAndLinksToItsSection() throws Exception {
     Page page =
         Page.of(
-            checked(check("pass", Verdict.PASS, Tally.NONE)),
+            checked(check("pass", Verdict.PASS, DifferenceCounts.NONE)),
             unchecked("new"),
-            checked(check("warn", Verdict.WARN, Tally.NONE)),
-            checked(check("broken", Verdict.PASS, Tally.NONE), FAILED),
+            checked(check("warn", Verdict.WARN, DifferenceCounts.NONE)),
+            checked(check("broken", Verdict.PASS, DifferenceCounts.NONE), FAILED),
             checked(uncompared("error", "No table.")),
-            checked(check("fail", Verdict.FAIL, Tally.NONE)));
+            checked(check("fail", Verdict.FAIL, DifferenceCounts.NONE)));
 
     assertThat(page.texts("//h1")).containsExactly("3 of 6 tables need attention");
     assertThat(page.texts("//td/a"))
@@ -105,13 +105,16 @@ final class PageRendererTest {
   void showsWhatTheCheckFound() throws Exception {
     Difference stale =
         new DifferenceRecord(Difference.Kind.STALE, false, Map.of("id", "7"), List.of("price"));
-    Tally tally =
-        new Tally(1200, 2, 3, 4, 5, List.of(orphan("42"), stale), Map.of("price", 3L, "name", 1L));
+    DifferenceCounts differenceCounts =
+        new DifferenceCounts(
+            1200, 2, 3, 4, 5, List.of(orphan("42"), stale), Map.of("price", 3L, "name", 1L));
 
     Page page =
         Page.of(
             checked(
-                check("t", Verdict.FAIL, tally, "Late."), FAILED, heal("t", List.of(orphan("9")))));
+                check("t", Verdict.FAIL, differenceCounts, "Late."),
+                FAILED,
+                heal("t", List.of(orphan("9")))));
 
     assertThat(page.texts("//dl[@class='counts']//dd"))
         .containsExactly("1,000", "2,198", "1,200", "2", "3", "4", "5", "0", "0");
@@ -126,7 +129,7 @@ final class PageRendererTest {
 
   @Test
   void statusAloneShowsTheLastCheckOnce() throws Exception {
-    TableCheck last = check("t", Verdict.WARN, Tally.NONE);
+    TableCheck last = check("t", Verdict.WARN, DifferenceCounts.NONE);
     TableStatus status =
         new Views.Standing("t", "merge", "1042", 500, null, NOW.minusSeconds(60), last);
 
@@ -225,7 +228,8 @@ final class PageRendererTest {
   void twoHundredTablesStayAFewMegabytes() {
     List<SyncResult> runs =
         Collections.nCopies(30, run(Event.SYNC, "t", new Counts(900, 80, 0, 0, 7)));
-    List<TableCheck> checks = Collections.nCopies(30, check("t", Verdict.PASS, Tally.NONE));
+    List<TableCheck> checks =
+        Collections.nCopies(30, check("t", Verdict.PASS, DifferenceCounts.NONE));
     TableView table = new TableView("t", null, null, runs, checks);
 
     assertThat(PageRenderer.render(Collections.nCopies(200, table), NOW).length())

@@ -9,9 +9,9 @@ import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.TableStatus;
 import dev.lockstep.merge.Counts;
 import dev.lockstep.state.CheckRecord;
+import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
 import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.Tally;
 import dev.lockstep.state.Uncompared;
 import dev.lockstep.testing.Results;
 import dev.lockstep.text.Message;
@@ -47,8 +47,9 @@ final class Views {
   static TableView saying(String text) {
     Difference stale =
         new DifferenceRecord(Difference.Kind.STALE, false, Map.of(text, text), List.of(text));
-    Tally tally = new Tally(0, 0, 1, 0, 0, List.of(stale), Map.of(text, 1L));
-    TableCheck check = Results.check(text, Verdict.FAIL, tally, text);
+    DifferenceCounts differenceCounts =
+        new DifferenceCounts(0, 0, 1, 0, 0, List.of(stale), Map.of(text, 1L));
+    TableCheck check = Results.check(text, Verdict.FAIL, differenceCounts, text);
     TableCheck past =
         new CheckRecord(
             text,
@@ -57,7 +58,7 @@ final class Views {
             Verdict.ERROR,
             0,
             0,
-            Tally.NONE,
+            DifferenceCounts.NONE,
             Uncompared.NONE,
             0,
             0,

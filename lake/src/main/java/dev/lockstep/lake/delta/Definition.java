@@ -1,6 +1,6 @@
 package dev.lockstep.lake.delta;
 
-import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.PartitionColumns;
@@ -31,7 +31,7 @@ record Definition(Metadata metadata, Protocol protocol) {
 
   private static final String LAST_ID = "delta.columnMapping.maxColumnId";
 
-  static Definition of(List<Field> fields, Arrangement arrangement) {
+  static Definition of(List<Field> fields, TableLayout layout) {
     StructType schema =
         new StructType(fields.stream().map(field -> DeltaTypes.column(field, null)).toList());
     Metadata metadata =
@@ -43,12 +43,10 @@ record Definition(Metadata metadata, Protocol protocol) {
             schema.toJson(),
             schema,
             VectorUtils.buildArrayValue(
-                PartitionColumns.resolve(fields, arrangement.partitionBy()), StringType.STRING),
+                PartitionColumns.resolve(fields, layout.partitionBy()), StringType.STRING),
             Optional.of(System.currentTimeMillis()),
             VectorUtils.stringStringMapValue(
-                arrangement.key().isEmpty()
-                    ? Map.of()
-                    : Map.of(KEY, Json.write(arrangement.key()))));
+                layout.key().isEmpty() ? Map.of() : Map.of(KEY, Json.write(layout.key()))));
     return new Definition(metadata, new Protocol(1, 2)).withFeaturesOfTypes();
   }
 
@@ -77,7 +75,7 @@ record Definition(Metadata metadata, Protocol protocol) {
     List<String> key =
         property(KEY).isEmpty()
             ? List.of()
-            : TableState.unlessDamaged(
+            : TableState.parseOrReportDamage(
                 () -> Json.parseTexts(property(KEY)).stream().map(String::valueOf).toList(),
                 "Remove the table property " + KEY);
     boolean hasKey = Sql.each(fields, Field::name).containsAll(key);

@@ -2,8 +2,8 @@ package dev.lockstep.lake.delta;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
@@ -84,14 +84,14 @@ final class DeltaDraft implements Draft {
   }
 
   @Override
-  public void create(List<Field> fields, Arrangement arrangement) {
+  public void create(List<Field> fields, TableLayout layout) {
     Path folder = kernel.log().table();
     if (holdsPlainTable(folder)) {
       throw Errors.refused(
           "%s holds Parquet files but no Delta log. Name it with parquet:, or set another destination_table.",
           folder);
     }
-    Definition first = Definition.of(fields, arrangement);
+    Definition first = Definition.of(fields, layout);
     fields.forEach(column -> redefine(first, column));
   }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
+import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.storage.Storage;
@@ -116,7 +116,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   }
 
   @Override
-  public Upkeep expire(Instant before) {
+  public MaintenanceCounts expire(Instant before) {
     long oldest = oldest();
     long keep = idAt(before, oldest).map(Long::parseLong).orElse(oldest);
     Set<Path> unused = new LinkedHashSet<>();
@@ -140,7 +140,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
             .filter(file -> file.normalize().startsWith(kernel.log().table()))
             .filter(Storage::delete)
             .count();
-    return new Upkeep(0, 0, keep - oldest, deleted + shortenLog(keep));
+    return new MaintenanceCounts(0, 0, keep - oldest, deleted + shortenLog(keep));
   }
 
   private List<Path> paths(long version, String kind) {

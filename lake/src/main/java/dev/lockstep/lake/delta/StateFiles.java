@@ -43,7 +43,7 @@ record StateFiles(Path table) {
    */
   long lastCopied(String incarnation) {
     Path copy = SideFolder.of(table).stateCopy();
-    return TableState.unlessDamaged(
+    return TableState.parseOrReportDamage(
         () -> {
           Optional<String> id = Storage.read(copy).map(text -> Json.parse(text).text("id"));
           for (Path file : id.isEmpty() ? List.<Path>of() : all()) {
@@ -64,8 +64,8 @@ record StateFiles(Path table) {
         && record
             .object("state")
             .map(TableState::fromJson)
-            .map(TableState::mark)
-            .filter(mark -> mark.incarnation().equals(incarnation))
+            .map(TableState::fingerprint)
+            .filter(fingerprint -> fingerprint.tableId().equals(incarnation))
             .isPresent();
   }
 

@@ -96,7 +96,7 @@ record CellFormat(Shows shows, int zeros) {
             ? number
             : number.round(SHOWN).stripTrailingZeros();
     String text =
-        Math.abs(shown.scale()) > ColumnType.COMMON_DIGITS
+        Math.abs(shown.scale()) > ColumnType.MAX_PORTABLE_DIGITS
             ? shown.toString()
             : shown.toPlainString();
     return (text.length() < zeros || zeros >= CODE_DIGITS)

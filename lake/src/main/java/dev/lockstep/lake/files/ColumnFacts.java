@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.OnSchemaChange;
 import dev.lockstep.pipeline.Option;
@@ -46,25 +46,25 @@ final class ColumnFacts {
   private static final int DOUBTFUL_PLACES = 3;
 
   private final String name;
-  private final Guidance guidance;
+  private final TypeHints hints;
   private final Set<String> phrases;
   private final @Nullable ColumnType bound;
   private final boolean key;
   private final boolean declared;
   private final @Nullable Kind guess;
 
-  ColumnFacts(String name, Guidance guidance, Collection<String> stored) {
+  ColumnFacts(String name, TypeHints hints, Collection<String> stored) {
     this.name = name;
-    this.guidance = guidance;
+    this.hints = hints;
     this.phrases = new TreeSet<>(stored);
-    this.key = guidance.isKey(name);
-    this.declared = guidance.isDeclared(name);
-    ColumnType type = guidance.type(name).orElse(null);
+    this.key = hints.isKey(name);
+    this.declared = hints.isDeclared(name);
+    ColumnType type = hints.type(name).orElse(null);
     boolean open =
         phrases.contains(UNTYPED) && type != null && type.kind() == Kind.TEXT && mayRetype();
     this.bound = open ? null : type;
     this.guess = bound == null || declared ? null : guess(bound);
-    if (guidance.replacesRows()) {
+    if (hints.replacesRows()) {
       conventions().forgetAssumptions();
     }
   }
@@ -81,7 +81,7 @@ final class ColumnFacts {
   private @Nullable Kind guess(ColumnType type) {
     boolean likely =
         type.kind() == Kind.BIGINT
-            || (type.kind() == Kind.DECIMAL && type.precision() == ColumnType.COMMON_DIGITS)
+            || (type.kind() == Kind.DECIMAL && type.precision() == ColumnType.MAX_PORTABLE_DIGITS)
             || (key && type.kind().isNumber());
     if (likely && phrases.contains(UNRECORDED)) {
       return type.kind();
@@ -106,17 +106,17 @@ final class ColumnFacts {
 
   /** Whether it is the version, and {@code types} does not vouch for its type. */
   boolean isUndeclaredVersion() {
-    return !declared && guidance.isVersion(name);
+    return !declared && hints.isVersion(name);
   }
 
   /** Whether it is copied, or decides about rows. */
   boolean isUsed() {
-    return guidance.uses(name);
+    return hints.uses(name);
   }
 
   /** Whether the destination sets a value that does not fit aside, rather than refuse it. */
   boolean screensBadValues() {
-    return guidance.options().onBadValue() != OnBadValue.FAIL;
+    return hints.options().onBadValue() != OnBadValue.FAIL;
   }
 
   /** The kind that its values must fit; null if they are to decide it. */
@@ -141,16 +141,16 @@ final class ColumnFacts {
 
   /** Whether the destination has it, as text that only stands in for a type. */
   boolean awaitsType() {
-    return bound == null && guidance.type(name).isPresent();
+    return bound == null && hints.type(name).isPresent();
   }
 
   /** Whether the options let its stored type be replaced. */
   boolean mayRetype() {
-    OnSchemaChange change = guidance.options().onSchemaChange();
+    OnSchemaChange change = hints.options().onSchemaChange();
     return !declared
         && change != OnSchemaChange.FAIL
         && change != OnSchemaChange.IGNORE
-        && guidance.options().list(Option.PARTITION_BY).stream()
+        && hints.options().list(Option.PARTITION_BY).stream()
             .flatMap(term -> Arrays.stream(term.split(" *[(,)] *")))
             .noneMatch(name::equalsIgnoreCase);
   }

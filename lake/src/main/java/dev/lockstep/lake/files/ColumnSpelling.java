@@ -53,7 +53,7 @@ final class ColumnSpelling {
     this.numbers = new NumberColumn(facts, numerals);
     this.contradictions = new Contradictions(facts);
     this.allNumbers = bound == null || bound.isNumber();
-    this.allDates = bound == null || bound.isMoment();
+    this.allDates = bound == null || bound.isDateOrTimestamp();
     this.allBooleans = bound == null || bound == Kind.BOOLEAN;
   }
 

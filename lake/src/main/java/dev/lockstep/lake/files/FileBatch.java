@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Part;
+import dev.lockstep.connector.Split;
 import dev.lockstep.types.Column;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ interface FileBatch {
   String relation(List<DataFile> batch, boolean namesFiles);
 
   /** The same rows in parts; none if only this session can read them. */
-  default List<Part> parts(List<DataFile> batch) {
+  default List<Split> parts(List<DataFile> batch) {
     return List.of();
   }
 

@@ -24,7 +24,7 @@ public final class FileConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     return LocationResolver.url(endpoint).orElseGet(() -> endpoint.path().toString());
   }
 

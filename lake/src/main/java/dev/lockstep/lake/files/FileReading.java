@@ -1,11 +1,11 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Delivery;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
-import dev.lockstep.connector.Part;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.Split;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -30,7 +30,7 @@ record FileReading(
     LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
-    Guidance guidance,
+    TypeHints hints,
     FileSettings settings,
     boolean inParts) {
   private static final long MOST_HEADER_BYTES = 1 << 16;
@@ -142,9 +142,9 @@ record FileReading(
   }
 
   private TypelessFiles typeless(Set<DataFile> utf8) {
-    FileSettings unset = FileSettings.of(guidance.options().without(Option.ENCODING));
+    FileSettings unset = FileSettings.of(hints.options().without(Option.ENCODING));
     return new TypelessFiles(
-        engine, guidance, settings, file -> utf8.contains(file) ? unset : settings, scratch);
+        engine, hints, settings, file -> utf8.contains(file) ? unset : settings, scratch);
   }
 
   /** Any JSON object may leave out any field, so JSON files cannot differ. */
@@ -155,7 +155,7 @@ record FileReading(
 
   /** Whether a group is replaced by its rows in a batch, so that a file must be read whole. */
   boolean replacesGroups() {
-    return guidance.options().isOn(Option.REPLACE_GROUPS);
+    return hints.options().isOn(Option.REPLACE_GROUPS);
   }
 
   /** How many rows a grown file had when it was loaded. */
@@ -200,8 +200,7 @@ record FileReading(
 
   /** The selected rows of a relation that has {@link PartitionFolders#FILE}. */
   String select(RowSelection selection, String rows) {
-    List<String> key =
-        Columns.names(engine.describe(rows)).stream().filter(guidance::isKey).toList();
+    List<String> key = Columns.names(engine.describe(rows)).stream().filter(hints::isKey).toList();
     return selection.from(rows, key, engine.dialect());
   }
 
@@ -219,19 +218,19 @@ record FileReading(
       boolean hasMore,
       Delivery delivery) {
     List<DataFile> files = List.copyOf(stamps.keySet());
-    List<Part> parts = inParts && hasAllRows ? reader.parts(files) : List.of();
+    List<Split> splits = inParts && hasAllRows ? reader.parts(files) : List.of();
     return new SourceTable(
         relation,
         TableSchema.of(
-            reader.withTraits(engine.describe(parts.isEmpty() ? relation : parts.get(0).sql()))),
+            reader.withTraits(engine.describe(splits.isEmpty() ? relation : splits.get(0).sql()))),
         notes,
-        new SourceTable.Origin(
+        new SourceTable.SourceFiles(
             files.stream().map(DataFile::path).toList(),
             delivery,
             hasMore,
             hasAllRows && files.get(0).format() == DataFile.Format.PARQUET,
             () -> Stamps.confirm(stamps),
-            () -> parts,
+            () -> splits,
             condition -> {}),
         reader.inferred());
   }
@@ -243,7 +242,7 @@ record FileReading(
         "",
         TableSchema.of(List.of()),
         notes,
-        new SourceTable.Origin(
+        new SourceTable.SourceFiles(
             left.stream().map(DataFile::path).toList(), delivery, hasMore, false, () -> {}));
   }
 }

@@ -1,12 +1,12 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Archive;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -50,16 +50,16 @@ record FileSource(
   }
 
   @Override
-  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
-    FileReading reading = reading(guidance);
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
+    FileReading reading = reading(hints);
     Optional<List<DataFile>> found = tree.files(name);
     if (found.isEmpty()) {
-      tree.refuseMissingRoot(guidance.options().has(Option.ARCHIVE));
+      tree.refuseMissingRoot(hints.options().has(Option.ARCHIVE));
     }
     // Loaded files may have been archived or deleted, but that leaves their folder on a disk.
     if (found.isEmpty()
         && (ledger.isEmpty()
-            || !guidance.tableExists()
+            || !hints.tableExists()
             || (Storage.isLocal(tree.root()) && ledger.get().hasFilesIn(name)))) {
       throw Errors.refused(
           "%s has no file or folder for the table \"%s\". %s",
@@ -78,7 +78,7 @@ record FileSource(
       }
     }
     BiPredicate<DataFile, SourceFile> inArchive =
-        guidance
+        hints
             .options()
             .endpoint(Option.ARCHIVE)
             .<BiPredicate<DataFile, SourceFile>>map(
@@ -92,12 +92,12 @@ record FileSource(
             : new InboxReading(reading, files, ledger.get(), inArchive).read();
     notes.addAll(table.notes());
     return new SourceTable(
-        table.relation(), table.schema(), notes, table.origin(), table.inferred());
+        table.relation(), table.schema(), notes, table.files(), table.inferred());
   }
 
-  FileReading reading(Guidance guidance) {
+  FileReading reading(TypeHints hints) {
     return new FileReading(
-        locations, engine, scratch, guidance, FileSettings.of(guidance.options()), inParts);
+        locations, engine, scratch, hints, FileSettings.of(hints.options()), inParts);
   }
 
   @Override

@@ -3,7 +3,7 @@ package dev.lockstep.lake.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
@@ -26,29 +26,28 @@ final class GridFile implements RowFile {
   private final BitSet named = new BitSet();
   private Totals.@Nullable Verdict ending;
 
-  GridFile(DataFile file, Grid grid, FileSettings settings, Guidance guidance, FileNotes notes) {
+  GridFile(DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileNotes notes) {
     this.file = file;
     this.grid = grid;
     this.notes = notes;
-    Header found =
-        HeaderSearch.find(file, grid, settings, guidance, notes).spelledAsStored(guidance);
-    this.header = found.naming(unnamedColumns(found, grid, guidance));
+    Header found = HeaderSearch.find(file, grid, settings, hints, notes).spelledAsStored(hints);
+    this.header = found.naming(unnamedColumns(found, grid, hints));
     this.names = List.copyOf(header.names().values());
     this.headed =
         found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
     header.names().keySet().forEach(named::set);
     if (found.line() > 0) {
-      noteUnnamed(guidance);
+      noteUnnamed(hints);
     }
     if (grid.isDelimited() && !settings.quoting().stated()) {
       refuseSingleQuotes();
     }
   }
 
-  private void noteUnnamed(Guidance guidance) {
+  private void noteUnnamed(TypeHints hints) {
     Set<String> made = new LinkedHashSet<>(names);
     headed.forEach(made::remove);
-    made.removeIf(guidance::knows);
+    made.removeIf(hints::knows);
     if (!made.isEmpty()) {
       notes.add(
           "unnamed",
@@ -71,7 +70,7 @@ final class GridFile implements RowFile {
    * value, and those that the table has from an earlier file. Only a header with a gap costs a pass
    * over all rows.
    */
-  private static BitSet unnamedColumns(Header header, Grid grid, Guidance guidance) {
+  private static BitSet unnamedColumns(Header header, Grid grid, TypeHints hints) {
     BitSet positions = new BitSet();
     boolean hasGap =
         header.names().size() < header.width() || (header.line() == 0 && !grid.isDelimited());
@@ -79,7 +78,7 @@ final class GridFile implements RowFile {
         header.line() + 1,
         hasGap ? Long.MAX_VALUE : Grid.SAMPLE,
         line -> line.filled().forEach(positions::set));
-    List<String> written = guidance.writtenBesides(List.copyOf(header.names().values()));
+    List<String> written = hints.writtenBesides(List.copyOf(header.names().values()));
     IntStream.range(0, written.isEmpty() ? 0 : FileLimits.COLUMNS)
         .filter(position -> written.contains(Header.numbered(position)))
         .forEach(positions::set);

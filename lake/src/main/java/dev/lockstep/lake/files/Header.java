@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -56,14 +56,14 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
    * The same header with the table's spelling of each name that differs from it only in spaces,
    * hyphens and underscores. Otherwise a new column would take the values, and the old go stale.
    */
-  Header spelledAsStored(Guidance guidance) {
-    List<String> unfed = new ArrayList<>(guidance.writtenBesides(List.copyOf(names.values())));
+  Header spelledAsStored(TypeHints hints) {
+    List<String> unfed = new ArrayList<>(hints.writtenBesides(List.copyOf(names.values())));
     SortedMap<Integer, String> all = new TreeMap<>(names);
     all.replaceAll(
         (position, name) -> {
           List<String> alike =
               unfed.stream().filter(other -> joined(other).equalsIgnoreCase(joined(name))).toList();
-          if (alike.size() != 1 || guidance.knows(name)) {
+          if (alike.size() != 1 || hints.knows(name)) {
             return name;
           }
           unfed.remove(alike.get(0));

@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  *
  * @param rows the first rows that are not empty
  */
-record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
+record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
   /** Values that nobody uses as a column's name: codes, times, flags and mail addresses. */
   private static final Pattern VALUE =
       Pattern.compile("\\P{L}*[0-9]\\P{L}*|(?i:true|false)|[^\\s@]+@[^\\s@]+[.]\\p{L}+");
@@ -30,7 +30,7 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
 
   /** Warns of the title that it passes over. */
   static Header find(
-      DataFile file, Grid grid, FileSettings settings, Guidance guidance, FileNotes notes) {
+      DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileNotes notes) {
     List<Line> rows = new ArrayList<>();
     grid.sample(settings.firstRow(), rows::add);
     if (settings.firstRow() > 0
@@ -46,7 +46,7 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
           ? Header.absent(rows.get(0).cells().size())
           : Header.of(rows.get(0));
     }
-    int titles = new HeaderSearch(grid, rows, guidance).position();
+    int titles = new HeaderSearch(grid, rows, hints).position();
     if (titles > 0) {
       notes.add(
           "titles " + titles,
@@ -81,7 +81,7 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
 
   /** How many of a row's cells are names that the table or its options know. */
   private int known(int row) {
-    return (int) rows.get(row).values().stream().map(Header::name).filter(guidance::knows).count();
+    return (int) rows.get(row).values().stream().map(Header::name).filter(hints::knows).count();
   }
 
   /**
@@ -139,14 +139,13 @@ record HeaderSearch(Grid grid, List<Line> rows, Guidance guidance) {
     Cell first = row.values().get(0);
     boolean doubtful =
         hasKnownName
-            ? first.isFigure() && !guidance.knows(Header.name(first))
-            : guidance.tableExists()
-                || row.filled().stream().anyMatch(column -> isValue(at, column));
+            ? first.isFigure() && !hints.knows(Header.name(first))
+            : hints.tableExists() || row.filled().stream().anyMatch(column -> isValue(at, column));
     if (doubtful) {
       throw Errors.refused(
           "%s %s: %s. If the file has no header, set header_row to 0; if these are the names, set it to %d.",
           grid.place(row.number()),
-          !hasKnownName && guidance.tableExists()
+          !hasKnownName && hints.tableExists()
               ? "names none of the table's columns"
               : "looks like data, not like a header",
           row.excerpt(),

@@ -75,7 +75,7 @@ record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settin
       // Keys that all end in .0 are whole numbers.
       return !column.has(Look.FRACTION);
     }
-    return !(facts.isGuessed(Kind::isMoment) && column.has(Look.TIMESTAMPTZ));
+    return !(facts.isGuessed(Kind::isDateOrTimestamp) && column.has(Look.TIMESTAMPTZ));
   }
 
   /** Whether each point in the column's numbers is beyond doubt a decimal point. */

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Message;
 import dev.lockstep.text.Words;
@@ -44,10 +44,10 @@ final class JsonFile implements RowFile {
   }
 
   /** Reads the whole file, since any row may bring a new column. */
-  JsonFile(TextFile text, Guidance guidance, FileNotes notes) {
+  JsonFile(TextFile text, TypeHints hints, FileNotes notes) {
     this.text = text;
     this.wrapper =
-        parse((parser, fence) -> JsonShape.wrapper(file(), parser, fence, guidance, notes))
+        parse((parser, fence) -> JsonShape.wrapper(file(), parser, fence, hints, notes))
             .orElse(null);
     read(row -> {});
     if (names.isEmpty()) {

@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class JsonShape {
    * The field that holds the rows, if an object wraps them. Refuses a shape that leaves a doubt.
    */
   static Optional<String> wrapper(
-      DataFile file, JsonParser parser, RowFence fence, Guidance guidance, FileNotes notes)
+      DataFile file, JsonParser parser, RowFence fence, TypeHints hints, FileNotes notes)
       throws IOException {
     JsonToken first = parser.nextToken();
     if (first == null && !file.isJsonLines()) {
@@ -51,7 +51,7 @@ final class JsonShape {
     }
     return parser.nextToken() != null || shape.fields.isEmpty()
         ? Optional.empty()
-        : shape.wrapper(guidance, notes);
+        : shape.wrapper(hints, notes);
   }
 
   /** Returns false as soon as it is plain that the object is a row of JSON Lines. */
@@ -82,7 +82,7 @@ final class JsonShape {
     return true;
   }
 
-  private Optional<String> wrapper(Guidance guidance, FileNotes notes) {
+  private Optional<String> wrapper(TypeHints hints, FileNotes notes) {
     String table = file.table().substring(file.table().lastIndexOf('/') + 1);
     List<String> likely =
         lists.stream()
@@ -104,7 +104,7 @@ final class JsonShape {
       throw Errors.refused(
           "%s is one object whose fields may be whole columns or rows. Export an array with an object for each row, as pandas does with orient=\"records\".%s",
           file.path(), allNumbered ? "" : " If it is one row, give it the ending .jsonl.");
-    } else if (!lists.isEmpty() && fields.stream().noneMatch(guidance::knows)) {
+    } else if (!lists.isEmpty() && fields.stream().noneMatch(hints::knows)) {
       throw Errors.refused(
           "%s is one object, which may be one row or may hold its rows in \"%s\". If it is one row, set key or give it the ending .jsonl; otherwise export that array alone.",
           file.path(), Words.value(lists.get(0)));

@@ -176,7 +176,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
       return number;
     }
     BigDecimal value = new BigDecimal(number).stripTrailingZeros();
-    return Math.abs(value.scale()) > ColumnType.COMMON_DIGITS
+    return Math.abs(value.scale()) > ColumnType.MAX_PORTABLE_DIGITS
         ? value.toString()
         : value.toPlainString();
   }

@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
 import dev.lockstep.text.Errors;
@@ -12,7 +12,7 @@ import dev.lockstep.types.Kind;
 import java.util.List;
 
 /** Refuses text in a version or a cursor where its order is not that of the values it spells. */
-record OrderingColumns(TextSurvey survey, Guidance guidance) {
+record OrderingColumns(TextSurvey survey, TypeHints hints) {
   /** Dates that do not start with the year, releases such as 1.10.2, and times outside UTC. */
   private static final String MISORDERED =
       String.join(
@@ -29,9 +29,9 @@ record OrderingColumns(TextSurvey survey, Guidance guidance) {
     if (stored == Kind.TEXT && facts.isUndeclaredVersion()) {
       refuseTextVersion(column);
     } else if (kind == Kind.TEXT
-        && (stored.isNumber() || stored.isMoment())
+        && (stored.isNumber() || stored.isDateOrTimestamp())
         && column.has(Look.TEXT)
-        && guidance.isCursor(column.name())) {
+        && hints.isCursor(column.name())) {
       refuseTextCursor(column, stored);
     }
   }

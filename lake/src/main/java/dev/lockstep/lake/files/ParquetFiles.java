@@ -3,7 +3,7 @@ package dev.lockstep.lake.files;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Part;
+import dev.lockstep.connector.Split;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
@@ -109,9 +109,9 @@ final class ParquetFiles implements FileBatch {
 
   /** A part's files are of one folder, so that its values do not depend on where copies lie. */
   @Override
-  public List<Part> parts(List<DataFile> batch) {
+  public List<Split> parts(List<DataFile> batch) {
     List<Field> fields = fields(grouped(batch, this::footer));
-    List<Part> parts = new ArrayList<>();
+    List<Split> splits = new ArrayList<>();
     for (List<DataFile> alike :
         grouped(batch, file -> List.of(footer(file), Storage.parent(file.path())))) {
       int first = 0;
@@ -119,16 +119,16 @@ final class ParquetFiles implements FileBatch {
       for (int end = 1; end <= alike.size(); end++) {
         bytes += Storage.size(alike.get(end - 1).path());
         if (bytes >= PART_BYTES || end == alike.size()) {
-          parts.add(part(columns(batch.get(0)), fields, alike.subList(first, end)));
+          splits.add(part(columns(batch.get(0)), fields, alike.subList(first, end)));
           first = end;
           bytes = 0;
         }
       }
     }
-    return parts;
+    return splits;
   }
 
-  private Part part(List<String> columns, List<Field> fields, List<DataFile> files) {
+  private Split part(List<String> columns, List<Field> fields, List<DataFile> files) {
     Dialect dialect = engine.dialect();
     String query =
         read(
@@ -141,7 +141,7 @@ final class ParquetFiles implements FileBatch {
                     Optional.ofNullable(PartitionFolders.text(name, files.get(0)))
                         .map(dialect::literal)
                         .orElse("NULL")));
-    return new Part(
+    return new Split(
         "(" + query + ")", FileLists.remote(files.stream().map(DataFile::path).toList(), dialect));
   }
 

@@ -7,7 +7,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
-import dev.lockstep.merge.Patches;
+import dev.lockstep.merge.PartialRecords;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
@@ -101,7 +101,7 @@ final class PlainCopy {
     }
   }
 
-  /** The columns that {@link Patches#ABSENT} has a flag for. */
+  /** The columns that {@link PartialRecords#ABSENT} has a flag for. */
   List<String> sometimesAbsent() {
     return absent.stream().mapToObj(i -> columns.get(i).name()).toList();
   }
@@ -158,7 +158,7 @@ final class PlainCopy {
           .formatted(
               Sql.list(files, file -> dialect.literal(file.file().path().toString())),
               PartitionFolders.FILE,
-              Patches.ABSENT,
+              PartialRecords.ABSENT,
               IntStream.range(0, columns.size())
                   .mapToObj(i -> "c" + i + " AS " + dialect.quote(columns.get(i).name()))
                   .collect(joining(", ")),

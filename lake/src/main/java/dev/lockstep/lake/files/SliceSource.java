@@ -1,10 +1,10 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,8 +26,8 @@ record SliceSource(FileSource files, List<Slice> slices) implements Source {
   }
 
   @Override
-  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
-    return files.reading(guidance).slices(slices);
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
+    return files.reading(hints).slices(slices);
   }
 
   @Override

@@ -62,7 +62,7 @@ final class Stamps {
     stamps.forEach(
         (file, stamp) -> {
           if (!file.stamp().equals(stamp)) {
-            throw Errors.passing(
+            throw Errors.retryable(
                 "%s changed while it was being read. Write files under another name, and rename"
                     + " them when they are complete.",
                 file.path());

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,20 +21,18 @@ final class TableFacts {
   /** Also those that only earlier files had, by the name under which the state keeps them. */
   private final Map<String, ColumnFacts> all = new LinkedHashMap<>();
 
-  TableFacts(Guidance guidance, List<String> names) {
-    Map<String, List<String>> stored = guidance.inferred();
+  TableFacts(TypeHints hints, List<String> names) {
+    Map<String, List<String>> stored = hints.inferred();
     for (String name : names) {
-      String key = guidance.options().naming().apply(name).toLowerCase(Locale.ROOT);
+      String key = hints.options().naming().apply(name).toLowerCase(Locale.ROOT);
       List<String> phrases =
-          stored.getOrDefault(
-              key, guidance.wasWritten(name) ? ColumnFacts.unrecorded() : List.of());
-      ColumnFacts column = new ColumnFacts(name, guidance, phrases);
+          stored.getOrDefault(key, hints.wasWritten(name) ? ColumnFacts.unrecorded() : List.of());
+      ColumnFacts column = new ColumnFacts(name, hints, phrases);
       columns.add(column);
       all.put(key, column);
     }
     stored.forEach(
-        (key, phrases) ->
-            all.computeIfAbsent(key, name -> new ColumnFacts(name, guidance, phrases)));
+        (key, phrases) -> all.computeIfAbsent(key, name -> new ColumnFacts(name, hints, phrases)));
   }
 
   /** The batch's columns, in order. */

@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.Row;
-import dev.lockstep.merge.Fitting;
+import dev.lockstep.merge.ConvertedRows;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
@@ -197,13 +197,13 @@ final class TextSurvey {
   boolean fit(Findings column, Kind kind) {
     String values =
         "(SELECT nullif(%s, '') AS value FROM %s)".formatted(dialect.quote(column.name()), texts);
-    return Fitting.holdsAll(
+    return ConvertedRows.allValuesFit(
         engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(kind));
   }
 
   /** The destination's own parser takes the text for the other kinds. */
   static boolean isInferred(Kind kind) {
-    return kind.isExactNumber() || kind.isMoment() || kind == Kind.BOOLEAN;
+    return kind.isExactNumber() || kind.isDateOrTimestamp() || kind == Kind.BOOLEAN;
   }
 
   private String look(String value) {

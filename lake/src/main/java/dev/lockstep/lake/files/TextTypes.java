@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
 import dev.lockstep.text.Errors;
@@ -29,7 +29,7 @@ final class TextTypes {
   private static final int COMMON_PLACES = 30;
 
   private final TextSurvey survey;
-  private final Guidance guidance;
+  private final TypeHints hints;
   private final Dialect dialect;
   private final Map<String, ColumnType> types = new HashMap<>();
   private final Set<String> retyped = new HashSet<>();
@@ -42,19 +42,19 @@ final class TextTypes {
    */
   TextTypes(
       TextSurvey survey,
-      Guidance guidance,
+      TypeHints hints,
       Dialect dialect,
       Map<String, Kind> fixed,
       boolean untyped) {
     this.survey = survey;
-    this.guidance = guidance;
+    this.hints = hints;
     this.dialect = dialect;
     for (Findings column : survey.columns()) {
       Kind given = fixed.get(column.name());
       types.put(column.name(), given == null ? infer(column) : dialect.type(given));
     }
     if (untyped) {
-      new TwoSpellings(survey, guidance)
+      new TwoSpellings(survey, hints)
           .codes(
               survey.columns().stream()
                   .filter(column -> column.values() > 0 && type(column).kind() == Kind.DECIMAL)
@@ -106,9 +106,7 @@ final class TextTypes {
         ? dialect.type(Kind.BIGINT)
         : dialect.type(
             Kind.DECIMAL,
-            column.scale() > 0
-                ? guidance.precisionFor(digits)
-                : ColumnType.inferredPrecision(digits),
+            column.scale() > 0 ? hints.precisionFor(digits) : ColumnType.inferredPrecision(digits),
             column.scale());
   }
 
@@ -128,11 +126,12 @@ final class TextTypes {
     int scale = Math.max(column.scale(), facts.scale());
     boolean overflows =
         column.has(Look.SPELLED)
-            || (facts.wholeDigits(column.whole()) + scale > ColumnType.COMMON_DIGITS && scale > 0)
+            || (facts.wholeDigits(column.whole()) + scale > ColumnType.MAX_PORTABLE_DIGITS
+                && scale > 0)
             || scale > COMMON_PLACES;
     return overflows
         && survey.fit(column, Kind.DOUBLE)
-        && (bound == null || guidance.valuesFit(column.name(), Kind.DOUBLE));
+        && (bound == null || hints.valuesFit(column.name(), Kind.DOUBLE));
   }
 
   /** The columns without a given type that no type but text holds. */
@@ -148,8 +147,8 @@ final class TextTypes {
     for (Findings column : survey.columns()) {
       ColumnFacts facts = column.facts();
       Kind kind = type(column).kind();
-      new OrderingColumns(survey, guidance).check(column, kind);
-      if (facts.awaitsType() && kind != Kind.TEXT && guidance.hasValues(column.name())) {
+      new OrderingColumns(survey, hints).check(column, kind);
+      if (facts.awaitsType() && kind != Kind.TEXT && hints.hasValues(column.name())) {
         throw Errors.refused(
             "The column \"%s\" has values for the first time, and needs the type %s, but something else has put text into it. Set types to keep it as text, or alter it yourself.",
             column.name(), type(column));

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One program does not write a number in two ways, so 1.1 and 1.10 in CSV are two codes. */
-record TwoSpellings(TextSurvey survey, Guidance guidance) {
+record TwoSpellings(TextSurvey survey, TypeHints hints) {
   /** Numbers of one column and file that differ only in the zeros at their end. 0 and 0.00 may. */
   private static final String IN_ONE_FILE =
       """
@@ -57,7 +57,7 @@ record TwoSpellings(TextSurvey survey, Guidance guidance) {
     ColumnFacts facts = column.facts();
     int before = facts.places();
     facts.places(column.scale());
-    if (before == 0 || column.paddedPlaces() <= before || guidance.replacesRows()) {
+    if (before == 0 || column.paddedPlaces() <= before || hints.replacesRows()) {
       return;
     }
     List<TextSurvey.Example> padded =
@@ -75,7 +75,7 @@ record TwoSpellings(TextSurvey survey, Guidance guidance) {
   }
 
   private boolean isStored(Findings column, List<TextSurvey.Example> examples) {
-    return guidance.hasNumber(
+    return hints.hasNumber(
         column.name(), examples.stream().map(found -> new BigDecimal(found.value())).toList());
   }
 

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Guidance;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.storage.ScratchFiles;
-import dev.lockstep.merge.Patches;
+import dev.lockstep.merge.PartialRecords;
 import dev.lockstep.pipeline.AbsentFields;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** CSV files, JSON files or workbooks as one relation, with types inferred from their values. */
 final class TypelessFiles implements FileBatch {
   private final DuckDbEngine engine;
-  private final Guidance guidance;
+  private final TypeHints hints;
   private final FileSettings settings;
   private final Function<DataFile, FileSettings> decoding;
   private final ScratchFiles scratch;
@@ -36,12 +36,12 @@ final class TypelessFiles implements FileBatch {
   /** The settings that {@code decoding} gives for a file decide its encoding. */
   TypelessFiles(
       DuckDbEngine engine,
-      Guidance guidance,
+      TypeHints hints,
       FileSettings settings,
       Function<DataFile, FileSettings> decoding,
       ScratchFiles scratch) {
     this.engine = engine;
-    this.guidance = guidance;
+    this.hints = hints;
     this.settings = settings;
     this.decoding = decoding;
     this.scratch = scratch;
@@ -52,16 +52,15 @@ final class TypelessFiles implements FileBatch {
         file,
         first ->
             switch (file.format()) {
-              case JSON -> new JsonFile(TextFile.of(file, decoding.apply(file)), guidance, notes);
+              case JSON -> new JsonFile(TextFile.of(file, decoding.apply(file)), hints, notes);
               case XLSX ->
-                  new GridFile(
-                      file, SheetGrid.of(file, settings, notes), settings, guidance, notes);
+                  new GridFile(file, SheetGrid.of(file, settings, notes), settings, hints, notes);
               default ->
                   new GridFile(
                       file,
                       CsvGrid.of(TextFile.of(file, decoding.apply(file)), settings),
                       settings,
-                      guidance,
+                      hints,
                       notes);
             });
   }
@@ -90,16 +89,16 @@ final class TypelessFiles implements FileBatch {
       return "";
     }
     List<RowFile> files = batch.stream().map(this::open).toList();
-    boolean changeRecords = guidance.changesOnly() && files.get(0) instanceof JsonFile;
+    boolean changeRecords = hints.changesOnly() && files.get(0) instanceof JsonFile;
     if (changeRecords) {
       // A field that all records leave out must mean what it does when only some of them do.
-      names.addAll(guidance.optionalBesides(names));
+      names.addAll(hints.optionalBesides(names));
     }
-    TableFacts facts = new TableFacts(guidance, names);
+    TableFacts facts = new TableFacts(hints, names);
     TextTypes types =
         new InPlaceReading(files, facts, settings)
             .survey(engine)
-            .map(survey -> new TextTypes(survey, guidance, engine.dialect(), Map.of(), true))
+            .map(survey -> new TextTypes(survey, hints, engine.dialect(), Map.of(), true))
             .orElseGet(() -> copied(files, facts, changeRecords));
     types.settle();
     typeNotes.addAll(types.notes());
@@ -107,7 +106,7 @@ final class TypelessFiles implements FileBatch {
     inferred = facts.toStore();
     List<String> others = new ArrayList<>();
     if (!sometimesAbsent.isEmpty()) {
-      others.add(Patches.ABSENT);
+      others.add(PartialRecords.ABSENT);
     }
     if (namesFiles) {
       others.add(PartitionFolders.FILE);
@@ -124,7 +123,7 @@ final class TypelessFiles implements FileBatch {
   }
 
   private static void refuseReserved(DataFile file, Set<String> names) {
-    for (String reserved : List.of(PartitionFolders.FILE, Patches.ABSENT)) {
+    for (String reserved : List.of(PartitionFolders.FILE, PartialRecords.ABSENT)) {
       if (names.contains(reserved)) {
         throw Errors.refused(
             "%s has a column \"%s\", a name that Lockstep needs itself. Rename it.",
@@ -135,7 +134,7 @@ final class TypelessFiles implements FileBatch {
 
   private TextTypes copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {
     boolean patches =
-        changeRecords && !guidance.options().absentFields().equals(Optional.of(AbsentFields.CLEAR));
+        changeRecords && !hints.options().absentFields().equals(Optional.of(AbsentFields.CLEAR));
     PlainCopy copy = new PlainCopy(files, facts, patches, settings, notes);
     sometimesAbsent = copy.sometimesAbsent();
     Supplier<TextTypes> typing =
@@ -143,7 +142,7 @@ final class TypelessFiles implements FileBatch {
             new TextTypes(
                 new TextSurvey(
                     engine, copy.write(scratch, engine.dialect()), facts.columns(), "false"),
-                guidance,
+                hints,
                 engine.dialect(),
                 copy.fixedKinds(),
                 files.get(0) instanceof GridFile table && table.grid().isDelimited());

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class UnfinishedFiles {
             .orElse(0);
     long wait = Math.min(quiet, newest + quiet - now);
     if (wait > 0) {
-      Waiting.pause(Duration.ofMillis(wait));
+      Waits.pause(Duration.ofMillis(wait));
     }
     Set<DataFile> unfinished = openForWriting(local);
     local.stream()
@@ -63,7 +63,7 @@ final class UnfinishedFiles {
 
   /** The failure of a run that cannot do without a file. The run is tried again. */
   static LockstepException failure(DataFile file) {
-    return Errors.passing(
+    return Errors.retryable(
         "%s is still being written, so the table was not changed. Run again when it is complete, or write files under a name that starts with a dot and then rename them.",
         file.path());
   }

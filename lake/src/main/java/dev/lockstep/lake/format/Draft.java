@@ -1,7 +1,7 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ public interface Draft {
    *
    * @param fields the table's columns, with the key columns marked as required
    */
-  void create(List<Field> fields, Arrangement arrangement);
+  void create(List<Field> fields, TableLayout layout);
 
   void add(Field column);
 
@@ -145,7 +145,7 @@ public interface Draft {
 
   /** Returns the retryable error for a commit that conflicts with another writer's commit. */
   static LockstepException overtaken() {
-    return Errors.passing(
+    return Errors.retryable(
         "Another writer changed the table during this run, so nothing was committed.");
   }
 

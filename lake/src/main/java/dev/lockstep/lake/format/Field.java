@@ -79,7 +79,7 @@ public record Field(
   }
 
   public static Field of(Column column) {
-    return TypeSpelling.parse(column.name(), column.type().spelling());
+    return TypeSpelling.parse(column.name(), column.type().sqlName());
   }
 
   /** Finds a field by its name, without regard to case. */

@@ -90,7 +90,7 @@ public final class FieldUnion {
       List<Integer> two = ParquetTypes.digits(b);
       int scale = Math.max(one.get(1), two.get(1));
       int digits = Math.max(one.get(0) - one.get(1), two.get(0) - two.get(1)) + scale;
-      return digits > ColumnType.COMMON_DIGITS
+      return digits > ColumnType.MAX_PORTABLE_DIGITS
           ? Optional.empty()
           : Optional.of(ParquetTypes.decimal(digits, scale));
     }

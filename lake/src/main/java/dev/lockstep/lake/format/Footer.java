@@ -2,7 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public record Footer(
 
   /** Returns positional column aliases, to put after a table alias in SQL. */
   public String aliases() {
-    return IntStream.range(0, fields.size()).mapToObj(Reading::alias).collect(joining(", "));
+    return IntStream.range(0, fields.size()).mapToObj(ReadRequest::alias).collect(joining(", "));
   }
 
   /**

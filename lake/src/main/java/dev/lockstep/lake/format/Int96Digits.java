@@ -3,7 +3,7 @@ package dev.lockstep.lake.format;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
@@ -46,7 +46,7 @@ public final class Int96Digits {
         Optional<String> isFine =
             NestedValues.any(
                 column,
-                Reading.alias(i),
+                ReadRequest.alias(i),
                 (field, value) ->
                     field.storage().id() == MARK
                         ? Optional.of(nanosOfDay(value) + " % 1000 <> 0")

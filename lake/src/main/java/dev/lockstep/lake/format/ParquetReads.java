@@ -3,7 +3,7 @@ package dev.lockstep.lake.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.sql.duckdb.FetchedFiles;
@@ -102,7 +102,7 @@ public final class ParquetReads {
               .formatted(
                   Sql.list(
                       columns,
-                      column -> "max(hash(CAST(" + Reading.alias(column) + " AS VARCHAR)))"),
+                      column -> "max(hash(CAST(" + ReadRequest.alias(column) + " AS VARCHAR)))"),
                   FileLists.parquet(List.of(file), session.dialect()),
                   footer(file).aliases()));
       return true;

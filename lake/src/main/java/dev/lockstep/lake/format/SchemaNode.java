@@ -79,7 +79,7 @@ record SchemaNode(Row row, List<SchemaNode> children, LeafHabits habits) {
   }
 
   private Field plain() {
-    if (row.number(6) > ColumnType.COMMON_DIGITS) {
+    if (row.number(6) > ColumnType.MAX_PORTABLE_DIGITS) {
       return Field.unreadable(name(), "a decimal of more than 38 digits");
     }
     boolean isInterval = habits.decoding() instanceof Decoding.Rule rule && rule.isInterval();

@@ -14,7 +14,7 @@ public interface TableVersion {
 
   boolean exists();
 
-  /** As {@link DestinationTable#incarnation}. */
+  /** As {@link DestinationTable#tableId}. */
   String incarnation();
 
   /**

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.format;
 
+import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.connector.Upkeep;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -24,5 +24,5 @@ public interface Timeline {
    * Expires the versions that had been superseded by the given time, and deletes the files that
    * only they use.
    */
-  Upkeep expire(Instant before);
+  MaintenanceCounts expire(Instant before);
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
@@ -103,10 +103,10 @@ record DeleteFiles(
       List<Column> columns = List.of(new Column("pos", engine.dialect().type(Kind.BIGINT)));
       for (FileChanges.Thinned each : thinned) {
         IcebergFile data = (IcebergFile) each.file();
-        Reading positions =
-            new Reading(
+        ReadRequest positions =
+            new ReadRequest(
                 engine,
-                "SELECT pos AS " + Reading.alias(0) + " FROM (" + each.positions() + ")",
+                "SELECT pos AS " + ReadRequest.alias(0) + " FROM (" + each.positions() + ")",
                 columns,
                 read -> {});
         try (Rows rows = engine.read(positions, List.of(columns.get(0).type()))) {

@@ -16,7 +16,7 @@ public final class IcebergConnector extends LakeConnector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     return CatalogAddress.parse(endpoint).place();
   }
 

@@ -3,7 +3,7 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
@@ -103,7 +103,7 @@ final class IcebergDraft implements Draft {
   }
 
   @Override
-  public void create(List<Field> fields, Arrangement arrangement) {
+  public void create(List<Field> fields, TableLayout layout) {
     transaction =
         IcebergFailures.guard(
             place,
@@ -112,7 +112,7 @@ final class IcebergDraft implements Draft {
               Types.StructType struct =
                   Types.StructType.of(
                       fields.stream().map(field -> IcebergTypes.column(field, ids)).toList());
-              List<Types.NestedField> key = arrangement.key().stream().map(struct::field).toList();
+              List<Types.NestedField> key = layout.key().stream().map(struct::field).toList();
               boolean identifies = key.stream().allMatch(column -> column.type().isPrimitiveType());
               Schema schema =
                   new Schema(
@@ -134,7 +134,7 @@ final class IcebergDraft implements Draft {
               return warehouse.create(
                   name,
                   schema,
-                  PartitionTerms.parse(arrangement.partitionBy(), fields, schema),
+                  PartitionTerms.parse(layout.partitionBy(), fields, schema),
                   order.build(),
                   properties);
             });

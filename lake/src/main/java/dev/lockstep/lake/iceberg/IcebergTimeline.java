@@ -2,8 +2,8 @@ package dev.lockstep.lake.iceberg;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.connector.Upkeep;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
@@ -78,7 +78,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
    * snapshots.
    */
   @Override
-  public Upkeep expire(Instant before) {
+  public MaintenanceCounts expire(Instant before) {
     Table table = latest.table();
     long kept = before.toEpochMilli();
     // A rollback makes an old snapshot current again, so use the history to find those still
@@ -111,7 +111,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
               throw Draft.overtaken();
             }
           }
-          return new Upkeep(0, 0, expired.size(), leftovers + files.delete());
+          return new MaintenanceCounts(0, 0, expired.size(), leftovers + files.delete());
         });
   }
 }

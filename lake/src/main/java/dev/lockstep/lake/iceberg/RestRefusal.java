@@ -51,7 +51,7 @@ final class RestRefusal extends RuntimeException {
 
   /** Returns the retryable error for a commit that the catalog rejected as a conflict. */
   LockstepException overtaken() {
-    return Errors.explain(Draft.overtaken(), "The catalog said: " + said() + ".");
+    return Errors.withDetail(Draft.overtaken(), "The catalog said: " + said() + ".");
   }
 
   private boolean mayPass() {
@@ -74,7 +74,7 @@ final class RestRefusal extends RuntimeException {
    */
   LockstepException worded(String server, String request, String remedy) {
     if (mayPass()) {
-      return Errors.passing("%s failed (%s). Check its health and its log.", server, said());
+      return Errors.retryable("%s failed (%s). Check its health and its log.", server, said());
     } else if (meansSignedOut()) {
       return Errors.failed(
           "%s did not accept the sign-in (%s). Give a token that has not expired, or credential=ID:SECRET.",

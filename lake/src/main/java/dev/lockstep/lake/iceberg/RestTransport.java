@@ -96,7 +96,7 @@ final class RestTransport implements AutoCloseable {
               "%s offers no secure connection on that port. Check the port, and whether the address starts with http.",
               server);
         } else if (cause instanceof IOException && !(cause instanceof JacksonException)) {
-          throw Errors.passing(
+          throw Errors.retryable(
               "%s did not answer: %s. Check its address, and that it is running.", server, said);
         }
       }

@@ -9,7 +9,7 @@ import dev.lockstep.lake.format.Projection;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.ResultingRows;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -60,12 +60,12 @@ public record FileMerge(
   public static void requireAllowed(Draft draft, ResultingRows result) {
     draft.requireMergeable();
     Optional<String> ban = draft.ban();
-    if (ban.isPresent() && (result.leavingCount() > 0 || draft.outdatesFiles())) {
+    if (ban.isPresent() && (result.removedCount() > 0 || draft.outdatesFiles())) {
       throw Errors.refused("This run has to change stored rows, but %s", ban.get());
     }
   }
 
-  public FileChanges apply(Changes changes) {
+  public FileChanges apply(ClassifiedRows changes) {
     if (!changes.writesRows() && !draft.outdatesFiles()) {
       return FileChanges.NONE;
     }
@@ -80,7 +80,7 @@ public record FileMerge(
             .scratch(
                 "_lockstep_leaving",
                 "SELECT * FROM (%s) AS leaving(%s) ORDER BY ALL"
-                    .formatted(result.leaving(), ADDRESS));
+                    .formatted(result.removedRows(), ADDRESS));
     Map<Integer, Long> left = countByFile(leaving);
     List<TableFile> touched = left.keySet().stream().map(scan::file).toList();
     String arriving =
@@ -88,10 +88,10 @@ public record FileMerge(
             .scratch(
                 "_lockstep_arriving",
                 "SELECT * FROM (%s) AS arriving(%s) ORDER BY 1"
-                    .formatted(result.arriving(() -> scan.rows(readSchema, touched)), ADDRESS));
+                    .formatted(result.addedRows(() -> scan.rows(readSchema, touched)), ADDRESS));
     new RequiredFields(engine(), draft.shape().fields(), order).check(arriving);
 
-    FileSizes sizes = FileSizes.of(files, result.arrivingCount() - result.leavingCount());
+    FileSizes sizes = FileSizes.of(files, result.addedCount() - result.removedCount());
     Map<Integer, Long> returning = countByFile(arriving);
     Map<Integer, Long> gone =
         countByFile("(" + scan.deleted().of(touched) + " UNION ALL SELECT * FROM " + leaving + ")");
@@ -111,7 +111,7 @@ public record FileMerge(
             sizes,
             compactsTinyFiles);
 
-    List<NewFile> added = write(plan, leaving, left, arriving, sizes, result.arrivingCount());
+    List<NewFile> added = write(plan, leaving, left, arriving, sizes, result.addedCount());
     List<FileChanges.Thinned> withNewDeletes =
         plan.withNewDeletes().stream()
             .map(

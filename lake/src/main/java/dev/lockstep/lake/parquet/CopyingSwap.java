@@ -46,7 +46,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    */
   private record Plan(List<String> added, Map<String, String> removed, String definition) {
     static Plan fromJson(String text, Path file) {
-      return TableState.unlessDamaged(
+      return TableState.parseOrReportDamage(
           () -> {
             Json json = Json.parse(text);
             return new Plan(json.texts("added"), json.textMap("removed"), json.text("definition"));

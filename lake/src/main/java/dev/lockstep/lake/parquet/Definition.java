@@ -32,7 +32,7 @@ record Definition(List<String> key, Map<String, String> partitionTypes, List<Str
   }
 
   private static Definition fromJson(String text, Path folder) {
-    return TableState.unlessDamaged(
+    return TableState.parseOrReportDamage(
         () -> {
           Json json = Json.parse(text);
           Map<String, String> types = json.textMap("partition_by");

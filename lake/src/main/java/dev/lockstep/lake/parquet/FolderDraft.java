@@ -2,7 +2,7 @@ package dev.lockstep.lake.parquet;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
@@ -64,8 +64,8 @@ final class FolderDraft implements Draft {
   }
 
   @Override
-  public void create(List<Field> fields, Arrangement arrangement) {
-    List<String> partitionBy = PartitionColumns.resolve(fields, arrangement.partitionBy());
+  public void create(List<Field> fields, TableLayout layout) {
+    List<String> partitionBy = PartitionColumns.resolve(fields, layout.partitionBy());
     for (String column : partitionBy) {
       if (column.startsWith(".")) {
         throw Errors.refused(
@@ -74,8 +74,7 @@ final class FolderDraft implements Draft {
       }
     }
     redefined =
-        new Shape(
-            fields, arrangement.key(), partitionBy, Set.copyOf(partitionBy), false, List.of());
+        new Shape(fields, layout.key(), partitionBy, Set.copyOf(partitionBy), false, List.of());
   }
 
   @Override

@@ -59,7 +59,7 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
 
   /** Returns the error for a folder that changed during each of the {@link #LISTINGS} attempts. */
   default LockstepException keptChanging() {
-    return Errors.passing("%s kept changing while it was being listed.", table());
+    return Errors.retryable("%s kept changing while it was being listed.", table());
   }
 
   /**

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.scan;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.ParquetReads;
@@ -109,8 +109,8 @@ public final class DeletedRows {
       engine.load(
           table(),
           columns(),
-          new Reading(
-              (reading, as) -> new DeletionVectorRows(vectors.iterator()),
+          new ReadRequest(
+              (request, as) -> new DeletionVectorRows(vectors.iterator()),
               "",
               columns(),
               rows -> {}));

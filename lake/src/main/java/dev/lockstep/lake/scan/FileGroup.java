@@ -1,7 +1,7 @@
 package dev.lockstep.lake.scan;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;
 import dev.lockstep.lake.format.Projection;
@@ -33,7 +33,7 @@ record FileGroup(Shape shape, Footer footer, List<TableFile> files) {
             footer.value(
                 field,
                 held.get(at),
-                Reading.alias(at),
+                ReadRequest.alias(at),
                 matching,
                 new ValueRead(dialect, "filename", field.name(), files.get(0).allowsJulianDates()));
         value =

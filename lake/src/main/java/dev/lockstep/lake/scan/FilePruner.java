@@ -26,7 +26,7 @@ public record FilePruner(DuckDbEngine engine, Shape shape) {
     List<TableFile> left = files;
     for (Column column :
         columns.stream()
-            .filter(each -> each.type().kind().sortsPlainly())
+            .filter(each -> each.type().kind().hasTotalOrder())
             .limit(MAX_COLUMNS)
             .toList()) {
       left = left.size() > 1 ? filesMatching(left, others, column) : left;

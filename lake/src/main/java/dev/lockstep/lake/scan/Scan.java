@@ -99,7 +99,7 @@ public final class Scan {
    * Returns a table version as a source table, without the row address columns.
    *
    * @param partialRead true if a cursor may leave most files unread. Page checksums are then
-   *     verified only when {@link SourceTable.Origin#verify} is called.
+   *     verified only when {@link SourceTable.SourceFiles#verify} is called.
    */
   public SourceTable table(TableVersion version, Path folder, boolean partialRead) {
     Shape shape = version.shape();
@@ -114,7 +114,7 @@ public final class Scan {
         relation,
         schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
         version.notes(),
-        new SourceTable.Origin(
+        new SourceTable.SourceFiles(
             List.of(version.location().orElse(folder)),
             Delivery.NONE,
             false,
@@ -150,7 +150,7 @@ public final class Scan {
   private static void confirm(List<TableFile> files, List<String> stamps) {
     for (int i = 0; i < files.size(); i++) {
       if (!stamp(files.get(i)).equals(stamps.get(i))) {
-        throw Errors.passing("%s was replaced while it was being read.", files.get(i).path());
+        throw Errors.retryable("%s was replaced while it was being read.", files.get(i).path());
       }
     }
   }

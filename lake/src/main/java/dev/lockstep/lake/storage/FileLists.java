@@ -3,7 +3,7 @@ package dev.lockstep.lake.storage;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Part;
+import dev.lockstep.connector.Split;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -26,10 +26,12 @@ public final class FileLists {
   }
 
   /** Describes the files that are in an object store, so that another process can fetch them. */
-  public static List<Part.Remote> remote(Collection<Path> files, Dialect dialect) {
+  public static List<Split.RemoteFile> remote(Collection<Path> files, Dialect dialect) {
     return files.stream()
         .filter(file -> !Storage.isLocal(file))
-        .map(file -> new Part.Remote(literal(file, dialect), file.toString(), Storage.stamp(file)))
+        .map(
+            file ->
+                new Split.RemoteFile(literal(file, dialect), file.toString(), Storage.stamp(file)))
         .toList();
   }
 

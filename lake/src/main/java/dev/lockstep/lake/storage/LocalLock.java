@@ -1,6 +1,6 @@
 package dev.lockstep.lake.storage;
 
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class LocalLock implements TableLock {
 
   @Override
   public boolean take() {
-    Waiting.forTable(this::tryTake);
+    Waits.forTable(this::tryTake);
     return false;
   }
 

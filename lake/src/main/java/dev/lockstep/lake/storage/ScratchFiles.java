@@ -13,7 +13,7 @@ public final class ScratchFiles implements AutoCloseable {
 
   public Path create() throws IOException {
     if (folder == null) {
-      folder = ScratchFolder.in(ScratchFolder.usualParent());
+      folder = ScratchFolder.in(ScratchFolder.defaultParent());
     }
     return Files.createFile(folder.path().resolve("rows-" + files++ + ".csv"));
   }

@@ -45,7 +45,7 @@ public final class Storage {
 
   public static <T> T get(Path path, Call<T> work) {
     try {
-      return FailurePoints.watched(work, path).call();
+      return FailurePoints.intercept(work, path).call();
     } catch (IOException e) {
       throw failure(path, e);
     } catch (UncheckedIOException e) {
@@ -74,7 +74,7 @@ public final class Storage {
   }
 
   public static LockstepException missing(Path file) {
-    return Errors.passing(
+    return Errors.retryable(
         "The file %s is missing: it has just been replaced, or it was expired or deleted.", file);
   }
 

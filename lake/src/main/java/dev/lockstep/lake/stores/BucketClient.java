@@ -1,7 +1,7 @@
 package dev.lockstep.lake.stores;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.lake.stores.ObjectStore.Condition;
 import dev.lockstep.lake.stores.ObjectStore.Depth;
 import dev.lockstep.lake.stores.ObjectStore.Entry;
@@ -46,7 +46,7 @@ final class BucketClient {
   /** Sleeps with exponential backoff and jitter, so that competing writers stop colliding. */
   static void backOff(int attempt) {
     int limit = FIRST_PAUSE_MILLIS << Math.min(attempt, ATTEMPTS);
-    Waiting.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(limit / 4, limit)));
+    Waits.pause(Duration.ofMillis(ThreadLocalRandom.current().nextInt(limit / 4, limit)));
   }
 
   /**
@@ -185,7 +185,7 @@ final class BucketClient {
     }
     Optional<Head> own = head(key).filter(found -> condition.writeId().equals(found.writeId()));
     if (own.isEmpty() && attempts.get() > 1) {
-      throw Errors.passing(
+      throw Errors.retryable(
           "The reply to a write of %s/%s was lost, and another writer has written it too,"
               + " so it is unknown whether the write succeeded.",
           url, key);

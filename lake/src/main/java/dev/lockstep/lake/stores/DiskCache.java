@@ -87,7 +87,7 @@ final class DiskCache implements FetchedFiles {
         settings
             .get(StorageOption.SCRATCH_FOLDER)
             .map(text -> Path.of(text).toAbsolutePath())
-            .orElseGet(ScratchFolder::usualParent);
+            .orElseGet(ScratchFolder::defaultParent);
     this.folder = Storage.get(parent, () -> ScratchFolder.in(parent));
     this.limit =
         settings
@@ -108,7 +108,7 @@ final class DiskCache implements FetchedFiles {
 
   /** True if the run with this name is known to have died. */
   boolean hasEnded(String name) {
-    return folder.hasEnded(name);
+    return folder.wasAbandoned(name);
   }
 
   /**

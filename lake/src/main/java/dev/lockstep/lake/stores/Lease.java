@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.FailurePoints;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
@@ -107,16 +107,16 @@ final class Lease implements TableLock {
           return other.isPresent();
         }
       } else if (alive && FailurePoints.nanoTime() - start > DestinationTable.LOCK_WAIT.toNanos()) {
-        throw Waiting.tableIsLocked();
+        throw Waits.tableIsLocked();
       } else {
-        Waiting.pause(POLL);
+        Waits.pause(POLL);
       }
       VersionedObject now = VersionedObject.read(file);
       if (!now.version().equals(seen.version())) {
         alive |= other.isPresent();
         changed = FailurePoints.nanoTime();
       } else if (other.isEmpty() && FailurePoints.nanoTime() - start > TIMEOUT.toNanos()) {
-        throw Errors.passing(
+        throw Errors.retryable(
             "Cannot take the table's lock: the store refuses to create %s, but also says"
                 + " that it does not exist.",
             file);
@@ -149,7 +149,7 @@ final class Lease implements TableLock {
   /** Throws a retryable error if another run has taken the lock since this run acquired it. */
   void confirm() {
     if (!isOwn(VersionedObject.read(file))) {
-      throw Errors.passing(
+      throw Errors.retryable(
           "Another run took the table's lock, since this one could not renew it for %s seconds.",
           TIMEOUT.toSeconds());
     }

@@ -124,7 +124,7 @@ final class ObjectFileSystem extends BaseObjectFileSystem implements StorageBack
   public long produce(Path file, ToLongFunction<Path> writer) {
     AtomicLong result = new AtomicLong();
     if (!publish(file, local -> result.set(writer.applyAsLong(local)))) {
-      throw Errors.passing("Another run has written %s.", file);
+      throw Errors.retryable("Another run has written %s.", file);
     }
     return result.get();
   }

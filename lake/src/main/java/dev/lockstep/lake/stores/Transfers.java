@@ -35,7 +35,7 @@ final class Transfers {
     return file.bucket()
         .get(file.key(), from, length, entry.version())
         .orElseThrow(
-            () -> Errors.passing("%s was replaced or deleted while it was being read.", file))
+            () -> Errors.retryable("%s was replaced or deleted while it was being read.", file))
         .bytes();
   }
 
@@ -98,7 +98,7 @@ final class Transfers {
   }
 
   private static LockstepException uploadAborted(ObjectPath file) {
-    return Errors.passing("The upload of %s was aborted by another run, or by the store.", file);
+    return Errors.retryable("The upload of %s was aborted by another run, or by the store.", file);
   }
 
   private static void abort(Upload upload) {

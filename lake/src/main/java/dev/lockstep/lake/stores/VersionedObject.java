@@ -83,6 +83,6 @@ public final class VersionedObject {
       }
       seen = read(path);
     }
-    throw Errors.passing("%s kept changing while it was being written.", path);
+    throw Errors.retryable("%s kept changing while it was being written.", path);
   }
 }

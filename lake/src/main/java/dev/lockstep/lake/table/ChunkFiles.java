@@ -3,8 +3,8 @@ package dev.lockstep.lake.table;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Equality;
@@ -91,7 +91,7 @@ final class ChunkFiles {
     return file(count++);
   }
 
-  long add(List<Column> into, Reading reading) {
+  long add(List<Column> into, ReadRequest request) {
     Path file = Storage.withFolder(file(count));
     long rows =
         Storage.produce(
@@ -99,7 +99,7 @@ final class ChunkFiles {
             local ->
                 engine.consume(
                     into,
-                    reading,
+                    request,
                     query ->
                         "COPY (%s) TO %s (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '24MB', DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false)"
                             .formatted(query, engine.dialect().literal(local.toString()))));
@@ -107,12 +107,12 @@ final class ChunkFiles {
     return rows;
   }
 
-  /** Implements {@link HiddenTable#keepLastLoaded}. */
+  /** Implements {@link FirstLoadTable#keepLastLoaded}. */
   long keepLastLoaded(List<Column> key) {
     List<Column> columns = engine.describe(relation());
     List<Column> numbered =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> new Column(Reading.alias(i), columns.get(i).type()))
+            .mapToObj(i -> new Column(ReadRequest.alias(i), columns.get(i).type()))
             .toList();
     List<Column> numberedKey =
         key.stream()
@@ -126,7 +126,7 @@ final class ChunkFiles {
                 new Equality(engine.dialect()).exact("loaded", numberedKey));
     long before = rows();
     start();
-    return before - add(columns, new Reading(engine, query, columns, rows -> {}));
+    return before - add(columns, new ReadRequest(engine, query, columns, rows -> {}));
   }
 
   /** Deletes the files in the folder that are not current chunks, and returns how many. */

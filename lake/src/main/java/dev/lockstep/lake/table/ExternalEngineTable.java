@@ -6,7 +6,7 @@ import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.types.ColumnType;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,7 +76,7 @@ public final class ExternalEngineTable {
    * be.
    */
   public void markUnique(List<String> key) {
-    table.records().markUnique(key);
+    table.stateStore().markUnique(key);
   }
 
   public void warnOfInfinity(String column) {
@@ -85,15 +85,16 @@ public final class ExternalEngineTable {
 
   /** The Parquet file of deleted keys, if there is one. */
   public Optional<Path> tombstones() {
-    return table.records().tombstones().file();
+    return table.stateStore().tombstones().file();
   }
 
   /**
    * Updates the tombstones if the changes affect them. The writer must write a query's rows to a
    * local Parquet file.
    */
-  public void updateTombstones(Engine engine, Changes changes, BiConsumer<String, Path> writer) {
-    table.records().tombstones().update(engine, changes, writer);
+  public void updateTombstones(
+      Engine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
+    table.stateStore().tombstones().update(engine, changes, writer);
   }
 
   /**
@@ -101,19 +102,19 @@ public final class ExternalEngineTable {
    * folders.
    */
   public List<Path> chunks() {
-    return table.records().chunks().files();
+    return table.stateStore().chunks().files();
   }
 
   public void startChunks() {
-    table.records().chunks().start();
+    table.stateStore().chunks().start();
   }
 
   /** Adds a chunk, and returns the path to write it to. */
   public Path addChunk() {
-    return table.records().chunks().reserve();
+    return table.stateStore().chunks().reserve();
   }
 
   public void dropChunks() {
-    table.records().chunks().drop();
+    table.stateStore().chunks().drop();
   }
 }

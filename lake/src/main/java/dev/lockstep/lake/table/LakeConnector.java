@@ -25,7 +25,7 @@ public abstract class LakeConnector implements Connector {
   protected abstract String storable(String type);
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     if (endpoint.location().matches(".*\\?\\w+=.*")) {
       throw Errors.usage("%s takes no parameters. Write %s:DIR.", endpoint, endpoint.scheme());
     }
@@ -35,7 +35,7 @@ public abstract class LakeConnector implements Connector {
   @Override
   public final Source openSource(
       Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
-    String identity = schemes().get(0) + " " + place(endpoint);
+    String identity = schemes().get(0) + " " + location(endpoint);
     if (destinationEngine instanceof DuckDbEngine shared) {
       return new LakeSource(open(endpoint, run, shared), identity, shared, () -> {});
     }

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.HiddenTable;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Column;
@@ -9,9 +9,9 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Stages a first load in chunk files, which are sorted into the table's data files at the end. */
-record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements HiddenTable {
+record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements FirstLoadTable {
   private ChunkFiles chunks() {
-    return table.records().chunks();
+    return table.stateStore().chunks();
   }
 
   @Override
@@ -30,8 +30,8 @@ record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements HiddenTa
   }
 
   @Override
-  public long load(List<Column> into, Reading reading) {
-    return chunks().add(into, reading);
+  public long load(List<Column> into, ReadRequest request) {
+    return chunks().add(into, request);
   }
 
   @Override
@@ -41,8 +41,8 @@ record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements HiddenTa
     if (!key.isEmpty()) {
       KeyCheck keys =
           new KeyCheck(engine, key.stream().map(name -> Columns.get(columns, name)).toList());
-      keys.refuseNulls(rows);
-      keys.refuseRepeats(rows);
+      keys.requireNoNulls(rows);
+      keys.requireUnique(rows);
     }
     table.create(columns);
     table.write(key, merge -> merge.fill(rows, chunks().rows()));

@@ -1,10 +1,10 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.TableVersion;
@@ -37,10 +37,10 @@ record LakeSource(
   }
 
   @Override
-  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
     List<String> tables = tables();
     return find(name, tables)
-        .flatMap(found -> read(found, guidance::uses, guidance.options().has(Option.CURSOR)))
+        .flatMap(found -> read(found, hints::uses, hints.options().has(Option.CURSOR)))
         .orElseThrow(
             () ->
                 Errors.refused(
@@ -94,7 +94,7 @@ record LakeSource(
    * history.
    */
   @Override
-  public Optional<String> lagBehind(String table, Json position) {
+  public Optional<String> describeLag(String table, Json position) {
     return position(table)
         .filter(now -> now.text("id").equals(position.text("id")))
         .filter(now -> now.number("sequence") < position.number("sequence"))
@@ -124,7 +124,7 @@ record LakeSource(
               });
     }
     return new SourceTable(
-        query, TableSchema.of(engine.describe(query)), notes, SourceTable.Origin.NONE);
+        query, TableSchema.of(engine.describe(query)), notes, SourceTable.SourceFiles.NONE);
   }
 
   @Override

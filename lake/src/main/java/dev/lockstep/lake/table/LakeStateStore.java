@@ -4,7 +4,7 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.TableRecords;
+import dev.lockstep.connector.StateStore;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * copy beside the table is used while the table does not exist, and reveals when it has been
  * dropped. Not thread-safe.
  */
-final class LakeStateStore implements TableRecords {
+final class LakeStateStore implements StateStore {
 
   private final PendingVersion pending;
   private final Path copy;
@@ -79,9 +79,12 @@ final class LakeStateStore implements TableRecords {
     if (record.id().isEmpty()) {
       return Optional.empty();
     }
-    boolean rolledBack = state.mark() != null && pending.base().isRolledBack();
+    boolean rolledBack = state.fingerprint() != null && pending.base().isRolledBack();
     return Optional.of(
-        rolledBack ? state.withMark(TableState.Mark.lost(TableState.Mark.ROLLED_BACK)) : state);
+        rolledBack
+            ? state.withFingerprint(
+                TableState.Fingerprint.matchingNoTable(TableState.Fingerprint.ROLLED_BACK))
+            : state);
   }
 
   @Override
@@ -117,7 +120,7 @@ final class LakeStateStore implements TableRecords {
   }
 
   @Override
-  public void forgetFiles() {
+  public void clearLoadedFiles() {
     ledger = List.of();
     forgotten = true;
   }

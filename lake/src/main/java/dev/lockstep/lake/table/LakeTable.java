@@ -3,13 +3,13 @@ package dev.lockstep.lake.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.HiddenTable;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.connector.Upkeep;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Shape;
@@ -23,7 +23,7 @@ import dev.lockstep.lake.scan.FilePruner;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.storage.TableLock;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
@@ -56,7 +56,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   private final Path folder;
   private final Scan scan;
   private final TableLock lock;
-  private Arrangement arrangement = Arrangement.NONE;
+  private TableLayout layout = TableLayout.NONE;
   private Consumer<String> warnings = warning -> {};
   private @Nullable PendingVersion pending;
   private @Nullable LakeStateStore records;
@@ -85,7 +85,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public String place() {
+  public String location() {
     return folder.toString();
   }
 
@@ -101,27 +101,27 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     long deleted = warehouse.recover(name);
     reload();
     if (takenOver) {
-      records().fenceChunks();
+      stateStore().fenceChunks();
       reload();
     }
     StateRecord stored = pending().stored();
     if (CommitJournal.isOpen(pending().side(), stored)) {
-      records().finish(stored);
+      stateStore().finish(stored);
     }
     return deleted
         + pending().cleanUpFailedCommits(stored, warehouse.locations())
-        + records().chunks().deleteUnused();
+        + stateStore().chunks().deleteUnused();
   }
 
   @Override
   public Optional<TableSchema> schema() {
     return pending().exists()
-        ? Optional.of(scan.schema(pending().shape(), records().uniqueKey(), 0))
+        ? Optional.of(scan.schema(pending().shape(), stateStore().uniqueKey(), 0))
         : Optional.empty();
   }
 
   @Override
-  public String incarnation() {
+  public String tableId() {
     return pending().incarnation();
   }
 
@@ -131,12 +131,12 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public boolean holds(Path path) {
+  public boolean containsPath(Path path) {
     return Storage.real(path).startsWith(pending().base().location().orElse(folder));
   }
 
   @Override
-  public String rowsLike(String others, List<Column> columns) {
+  public String rowsMatching(String others, List<Column> columns) {
     Shape shape = pending().shape();
     return scan.rows(
         shape, new FilePruner(engine, shape).filesMatching(pending().files(), others, columns));
@@ -168,11 +168,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public Optional<String> tombstones() {
-    return records().tombstones().relation();
+    return stateStore().tombstones().relation();
   }
 
   @Override
-  public LakeStateStore records() {
+  public LakeStateStore stateStore() {
     if (records == null) {
       records = new LakeStateStore(engine, pending(), warehouse.locations());
     }
@@ -180,12 +180,12 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public HiddenTable hidden() {
+  public FirstLoadTable hidden() {
     return new LakeHiddenTable(engine, this);
   }
 
   @Override
-  public Optional<ForeignWrites> foreignWrites() {
+  public Optional<ExternalWriteCount> externalWrites() {
     return OtherWriters.in(pending().base());
   }
 
@@ -195,8 +195,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public void arrange(Arrangement wanted, Consumer<String> warnings) {
-    this.arrangement = wanted;
+  public void prepareLayout(TableLayout wanted, Consumer<String> warnings) {
+    this.layout = wanted;
     this.warnings = warnings;
     TableVersion base = pending().base();
     if (base.exists()) {
@@ -224,12 +224,12 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   List<String> order() {
-    if (!arrangement.order().isEmpty()) {
-      return arrangement.order();
+    if (!layout.order().isEmpty()) {
+      return layout.order();
     }
-    return records().order().isEmpty() && pending().exists()
+    return stateStore().order().isEmpty() && pending().exists()
         ? pending().shape().key()
-        : records().order();
+        : stateStore().order();
   }
 
   @Override
@@ -242,7 +242,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     Runnable tidy;
     try {
       checkpoint = work.get();
-      tidy = records().save(checkpoint, order(), forced);
+      tidy = stateStore().save(checkpoint, order(), forced);
     } catch (RuntimeException e) {
       if (!committedDespite(e) || checkpoint == null) {
         throw e;
@@ -282,7 +282,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public void create(List<Column> columns) {
-    pending().create(columns, arrangement);
+    pending().create(columns, layout);
     reportCommitNotes();
   }
 
@@ -308,16 +308,16 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public void apply(Changes changes) {
+  public void apply(ClassifiedRows changes) {
     List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();
     write(unique, merge -> merge.apply(changes));
-    records().tombstones().update(changes);
+    stateStore().tombstones().update(changes);
   }
 
   /** Writes the commit's data files, and records that the given key, if any, is now unique. */
   FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
     FileChanges changes = pending().write(order(), work);
-    records().markUnique(uniqueKey);
+    stateStore().markUnique(uniqueKey);
     reportCommitNotes();
     for (NewFile file : changes.added()) {
       file.forEachSingleLeaf(
@@ -341,32 +341,33 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public void forgetTombstones() {
-    records().tombstones().forget();
+  public void clearTombstones() {
+    stateStore().tombstones().forget();
   }
 
   @Override
-  public Upkeep maintain(Optional<Duration> retain, Consumer<String> warnings) {
+  public MaintenanceCounts maintain(Optional<Duration> retain, Consumer<String> warnings) {
     if (!pending().exists() && !Files.exists(pending().side().path())) {
       throw Errors.refused("The destination has no such table. Check its name.");
     }
     long leftovers = lockAndCleanUp();
     if (!pending().exists()) {
-      return new Upkeep(0, 0, 0, leftovers);
+      return new MaintenanceCounts(0, 0, 0, leftovers);
     }
-    arrange(Arrangement.NONE, warnings);
-    TableState state = records().state().orElse(TableState.NONE);
+    prepareLayout(TableLayout.NONE, warnings);
+    TableState state = stateStore().state().orElse(TableState.NONE);
     AtomicReference<FileChanges> compacted = new AtomicReference<>(FileChanges.NONE);
     // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
     // longer succeed.
     commit(
         () -> {
-          compacted.set(write(records().uniqueKey(), FileMerge::compact));
+          compacted.set(write(stateStore().uniqueKey(), FileMerge::compact));
           return Checkpoint.of(state);
         },
         CommitJournal.areOpen(pending().side()));
     FileChanges changes = requireNonNull(compacted.get());
-    Upkeep done = new Upkeep(changes.removed().size(), changes.added().size(), 0, leftovers);
+    MaintenanceCounts done =
+        new MaintenanceCounts(changes.removed().size(), changes.added().size(), 0, leftovers);
     Optional<Timeline> timeline =
         retain.isPresent() ? pending().base().timeline() : Optional.empty();
     return timeline.isPresent()

@@ -25,7 +25,7 @@ record LedgerFile(Path path) {
       explain.run();
     }
     String remedy = "Run \"lockstep state reset\" for this table";
-    return TableState.unlessDamaged(
+    return TableState.parseOrReportDamage(
         () ->
             text.orElseThrow(() -> new IllegalArgumentException(path + " is missing"))
                 .lines()

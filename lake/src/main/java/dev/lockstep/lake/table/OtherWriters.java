@@ -1,6 +1,6 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.DestinationTable.ForeignWrites;
+import dev.lockstep.connector.DestinationTable.ExternalWriteCount;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
@@ -16,7 +16,7 @@ final class OtherWriters {
   private OtherWriters() {}
 
   /** Counts commits, or files if the format has no snapshots. Returns empty if there are none. */
-  static Optional<ForeignWrites> in(TableVersion version) {
+  static Optional<ExternalWriteCount> in(TableVersion version) {
     Optional<Timeline> timeline = version.timeline();
     long count =
         timeline.isPresent()
@@ -27,6 +27,6 @@ final class OtherWriters {
             : version.newerFiles().stream().filter(file -> !Leftovers.isOwnFile(file)).count();
     return count == 0
         ? Optional.empty()
-        : Optional.of(new ForeignWrites(count, timeline.isPresent() ? "commit" : "file"));
+        : Optional.of(new ExternalWriteCount(count, timeline.isPresent() ? "commit" : "file"));
   }
 }

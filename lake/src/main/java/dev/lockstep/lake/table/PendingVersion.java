@@ -2,7 +2,7 @@ package dev.lockstep.lake.table;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.Arrangement;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Deletes;
@@ -93,7 +93,7 @@ final class PendingVersion {
   void requireStillCurrent() {
     TableVersion now = newest.get();
     if (!now.state().equals(base.state()) || !now.stateLocation().equals(base.stateLocation())) {
-      throw Errors.passing("Another run committed to %s while it was being read.", folder);
+      throw Errors.retryable("Another run committed to %s while it was being read.", folder);
     }
   }
 
@@ -144,13 +144,13 @@ final class PendingVersion {
     return draft;
   }
 
-  void create(List<Column> columns, Arrangement arrangement) {
+  void create(List<Column> columns, TableLayout layout) {
     draft()
         .create(
             columns.stream()
-                .map(column -> Field.of(column).required(arrangement.key().contains(column.name())))
+                .map(column -> Field.of(column).required(layout.key().contains(column.name())))
                 .toList(),
-            arrangement);
+            layout);
     shape = draft().shape();
     redefined = true;
   }

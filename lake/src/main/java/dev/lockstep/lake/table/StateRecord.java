@@ -48,7 +48,9 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
      */
     Content detached() {
       return new Content(
-          state.mark() == null ? state : state.withMark(TableState.Mark.lost("dropped")),
+          state.fingerprint() == null
+              ? state
+              : state.withFingerprint(TableState.Fingerprint.matchingNoTable("dropped")),
           order,
           VerifiedUniqueKey.NONE,
           ledger == null ? null : LEDGER_COPY,
@@ -77,7 +79,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
 
   /** Parses a record. Fails if it has a newer format version or is damaged. */
   static StateRecord fromJson(String text, String remedy) {
-    return TableState.unlessDamaged(
+    return TableState.parseOrReportDamage(
         () -> {
           Json json = Json.parse(text);
           TableState.checkFormat(json.number("format_version"));

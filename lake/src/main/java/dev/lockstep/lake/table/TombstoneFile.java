@@ -4,7 +4,7 @@ import dev.lockstep.connector.Engine;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Action;
-import dev.lockstep.merge.Changes;
+import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -49,7 +49,7 @@ final class TombstoneFile {
   }
 
   /** Adds the keys that delete markers removed, and drops the keys that were inserted again. */
-  void update(Changes changes) {
+  void update(ClassifiedRows changes) {
     update(
         engine,
         changes,
@@ -60,10 +60,10 @@ final class TombstoneFile {
   }
 
   /**
-   * Like {@link #update(Changes)}, in any engine. The writer must write a query's rows to a local
-   * file.
+   * Like {@link #update(ClassifiedRows)}, in any engine. The writer must write a query's rows to a
+   * local file.
    */
-  void update(Engine engine, Changes changes, BiConsumer<String, Path> writer) {
+  void update(Engine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
@@ -72,8 +72,8 @@ final class TombstoneFile {
     if (before != null) {
       String outdated =
           "EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
-              .formatted(changes.relation(), Tombstones.isOutdated(engine.dialect(), changes));
-      if (changes.count(Action.DELETE, Action.BURY) == 0
+              .formatted(changes.relation(), Tombstones.isSuperseded(engine.dialect(), changes));
+      if (changes.count(Action.DELETE, Action.TOMBSTONE) == 0
           && !engine.exists(before + " AS buried", outdated)) {
         return;
       }

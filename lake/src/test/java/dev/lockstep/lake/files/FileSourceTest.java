@@ -10,7 +10,7 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.StorageSettings;
-import dev.lockstep.sync.TableGuidance;
+import dev.lockstep.sync.TableTypeHints;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -50,7 +50,7 @@ final class FileSourceTest {
 
   private static SourceTable table(Source source, String name) {
     return source.table(
-        name, new TableGuidance(PipelineSpec.EMPTY.defaults(), List.of()), Optional.empty());
+        name, new TableTypeHints(PipelineSpec.EMPTY.defaults(), List.of()), Optional.empty());
   }
 
   private List<Path> copies() throws IOException {
@@ -127,7 +127,7 @@ final class FileSourceTest {
       Files.writeString(file, "{\"id\": 1}\n{\"id\": 2}\n");
 
       assertThatExceptionOfType(LockstepException.class)
-          .isThrownBy(table.origin().confirm()::run)
+          .isThrownBy(table.files().confirm()::run)
           .withMessageContaining("t.jsonl changed while it was being read");
     }
   }

@@ -16,7 +16,7 @@ final class RestAddressTest {
   private static final String START = "iceberg:own?uri=http://127.0.0.1:8181";
 
   private static String place(String url) {
-    return new IcebergConnector().place(Endpoint.parse(url, Path.of("")));
+    return new IcebergConnector().location(Endpoint.parse(url, Path.of("")));
   }
 
   @ParameterizedTest

@@ -38,7 +38,7 @@ final class StateFilesTest {
     read(
         lake,
         table -> {
-          assertThat(table.records().files()).hasSize(1);
+          assertThat(table.stateStore().files()).hasSize(1);
           assertThat(table.tombstones()).isPresent();
         });
   }
@@ -52,9 +52,9 @@ final class StateFilesTest {
     read(
         lake,
         table -> {
-          assertThat(table.records().state()).isPresent();
+          assertThat(table.stateStore().state()).isPresent();
           deliver(lake, 2);
-          for (Runnable use : List.<Runnable>of(table.records()::files, table::tombstones)) {
+          for (Runnable use : List.<Runnable>of(table.stateStore()::files, table::tombstones)) {
             assertThatThrownBy(use::run)
                 .hasMessageContaining("Another run committed")
                 .isInstanceOfSatisfying(

@@ -2,7 +2,7 @@ package dev.lockstep.sql.duckdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.ColumnType;
@@ -33,14 +33,15 @@ final class ChunkRows implements Rows {
   private long size;
   private long row = -1;
 
-  ChunkRows(DuckDbEngine engine, Connection connection, Reading reading, List<ColumnType> as)
+  ChunkRows(DuckDbEngine engine, Connection connection, ReadRequest request, List<ColumnType> as)
       throws SQLException {
     this.engine = engine;
-    this.progress = reading.progress();
+    this.progress = request.progress();
     this.types = as.toArray(new ColumnType[0]);
     this.vectors = new DuckDBReadableVector[types.length];
     this.query =
-        reading.project(i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i]));
+        request.project(
+            i -> exported(ReadRequest.alias(i), request.columns().get(i).type(), types[i]));
     this.files = engine.holdFor(query);
     try {
       this.statement = engine.cancellable(connection.prepareStatement(query));
@@ -73,7 +74,7 @@ final class ChunkRows implements Rows {
       return "CAST(to_json(" + texts + ") AS VARCHAR)";
     }
     boolean toJson = from.kind() == Kind.NESTED && as.kind() == Kind.JSON;
-    return switch (Carrier.of(as)) {
+    return switch (JavaType.of(as)) {
       case TEXT -> dialect.asText(toJson ? "to_json(" + value + ")" : value, from);
       case BYTES -> "to_base64(" + value + ")";
       case DOUBLE -> "CAST(" + value + " AS DOUBLE)";

@@ -239,13 +239,13 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
    */
   @Override
   public Optional<String> intermediateValue(String value, ColumnType type) {
-    List<String> fields = fieldTypes(type.spelling());
+    List<String> fields = fieldTypes(type.sqlName());
     // A value that contains a list or a map is always rewritten.
     if (!fields.contains("INTERVAL")
         || fields.stream().anyMatch(field -> NestedTypeName.parse(field).isPresent())) {
       return Optional.empty();
     }
-    return Optional.of(withOtherIntervals(value, type.spelling()));
+    return Optional.of(withOtherIntervals(value, type.sqlName()));
   }
 
   private static String withOtherIntervals(String value, String type) {

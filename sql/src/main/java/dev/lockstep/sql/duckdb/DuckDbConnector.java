@@ -29,7 +29,7 @@ public final class DuckDbConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     return file(endpoint) + SCHEMA + schema(endpoint);
   }
 

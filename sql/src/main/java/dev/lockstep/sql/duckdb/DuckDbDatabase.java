@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -79,8 +79,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   /** Opens the file, and waits briefly if another process has it locked. */
   static DuckDbDatabase open(Path file, Access access, long budget) {
     AtomicReference<@Nullable DuckDbDatabase> opened = new AtomicReference<>();
-    if (!Waiting.forLock(
-        () -> opened.updateAndGet(none -> tryOpen(file, access, budget)) != null)) {
+    if (!Waits.forLock(() -> opened.updateAndGet(none -> tryOpen(file, access, budget)) != null)) {
       throw Errors.locked(
           "Another process has %s open; with DuckDB even a reader blocks a writer. Close it, and"
               + " run again.",

@@ -26,8 +26,8 @@ final class DuckDbDialect implements Dialect {
   }
 
   @Override
-  public ColumnType landing(ColumnType source) {
-    return storable.apply(Dialect.super.landing(source));
+  public ColumnType stagingType(ColumnType source) {
+    return storable.apply(Dialect.super.stagingType(source));
   }
 
   @Override
@@ -113,9 +113,9 @@ final class DuckDbDialect implements Dialect {
       ColumnType stored, ColumnType incoming, BinaryOperator<ColumnType> widerPart) {
     return parse(
         NestedTypeName.union(
-            stored.spelling(),
-            incoming.spelling(),
-            (part, other) -> widerPart.apply(parse(part), parse(other)).spelling()));
+            stored.sqlName(),
+            incoming.sqlName(),
+            (part, other) -> widerPart.apply(parse(part), parse(other)).sqlName()));
   }
 
   @Override
@@ -130,7 +130,7 @@ final class DuckDbDialect implements Dialect {
   @Override
   public String asText(String expression, ColumnType type) {
     String text = asText(expression);
-    if (type.kind() == Kind.NESTED && type.spelling().contains("DOUBLE")) {
+    if (type.kind() == Kind.NESTED && type.sqlName().contains("DOUBLE")) {
       return "CASE WHEN %s THEN %s ELSE %s END"
           .formatted(
               Sql.any(

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.Failures;
@@ -66,7 +66,7 @@ public final class DuckDbEngine extends JdbcEngine {
    */
   public static DuckDbEngine inMemory(Connectors run, UnaryOperator<String> storable) {
     DuckDbEngine engine = inMemory(run);
-    engine.dialect = new DuckDbDialect(type -> engine.type(storable.apply(type.spelling())));
+    engine.dialect = new DuckDbDialect(type -> engine.type(storable.apply(type.sqlName())));
     engine.sharedScratch = "_lockstep_scratch_" + SESSIONS.incrementAndGet();
     engine.handOver(() -> engine.execute("CREATE SCHEMA " + engine.sharedScratch));
     return engine;
@@ -246,7 +246,7 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   @Override
-  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+  public String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
     return "coalesce(TRY((" + condition.apply(value) + ") IS TRUE), true)";
   }
 
@@ -256,7 +256,7 @@ public final class DuckDbEngine extends JdbcEngine {
    */
   @Override
   public Optional<String> isUnstorable(String value, ColumnType type) {
-    if (sharedScratch == null || !HAS_TIME.matcher(type.spelling()).find()) {
+    if (sharedScratch == null || !HAS_TIME.matcher(type.sqlName()).find()) {
       return Optional.empty();
     }
     return Optional.of(
@@ -266,13 +266,13 @@ public final class DuckDbEngine extends JdbcEngine {
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
-    return call(() -> new ChunkRows(this, connection, reading, as));
+  public Rows read(ReadRequest request, List<ColumnType> as) {
+    return call(() -> new ChunkRows(this, connection, request, as));
   }
 
   @Override
-  protected long loadForeign(String table, List<Column> into, Reading reading) {
-    return consume(into, reading, rows -> "INSERT INTO " + table + " " + rows);
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
+    return consume(into, request, rows -> "INSERT INTO " + table + " " + rows);
   }
 
   /**
@@ -280,22 +280,22 @@ public final class DuckDbEngine extends JdbcEngine {
    *
    * @param statement builds the statement from a query with the names and types of {@code into}
    */
-  public long consume(List<Column> into, Reading reading, UnaryOperator<String> statement) {
+  public long consume(List<Column> into, ReadRequest request, UnaryOperator<String> statement) {
 
-    if (equals(reading.engine())) {
-      return execute(statement.apply(reading.as(into, dialect)));
+    if (equals(request.engine())) {
+      return execute(statement.apply(request.as(into, dialect)));
     }
     List<ColumnType> fed =
-        reading.columns().stream()
-            .map(column -> DuckDbDialect.INSTANCE.landing(column.type()))
+        request.columns().stream()
+            .map(column -> DuckDbDialect.INSTANCE.stagingType(column.type()))
             .toList();
-    try (Rows rows = reading.rows(fed, dialect)) {
+    try (Rows rows = request.rows(fed, dialect)) {
       return new RowFeed(rows, fed)
           .run(
               this,
               query ->
                   statement.apply(
-                      new Reading(this, query, into, reading.progress()).as(into, dialect)));
+                      new ReadRequest(this, query, into, request.progress()).as(into, dialect)));
     }
   }
 

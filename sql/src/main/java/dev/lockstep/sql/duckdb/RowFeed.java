@@ -3,9 +3,9 @@ package dev.lockstep.sql.duckdb;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
-import dev.lockstep.connector.Rows.Carrier;
+import dev.lockstep.connector.Rows.JavaType;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.math.BigDecimal;
@@ -44,14 +44,14 @@ final class RowFeed {
 
   private final Rows rows;
   private final List<ColumnType> types;
-  private final Carrier[] carriers;
+  private final JavaType[] carriers;
   private boolean ended;
   private volatile @Nullable Throwable failure;
 
   RowFeed(Rows rows, List<ColumnType> types) {
     this.rows = rows;
     this.types = types;
-    this.carriers = types.stream().map(Carrier::of).toArray(Carrier[]::new);
+    this.carriers = types.stream().map(JavaType::of).toArray(JavaType[]::new);
   }
 
   /** Registers the function with a database, and returns its name there. */
@@ -71,7 +71,7 @@ final class RowFeed {
   long run(DuckDbEngine engine, UnaryOperator<String> statement) {
     StringJoiner values = new StringJoiner(", ");
     for (int column = 0; column < carriers.length; column++) {
-      String name = Reading.alias(column);
+      String name = ReadRequest.alias(column);
       values.add(types.get(column).cast(imported(name, types.get(column))) + " AS " + name);
     }
     long id = IDS.incrementAndGet();
@@ -95,7 +95,7 @@ final class RowFeed {
     if (type.element() != null) {
       return "from_json(" + value + ", '[\"VARCHAR\"]')";
     }
-    if (Carrier.of(type) != Carrier.LONG) {
+    if (JavaType.of(type) != JavaType.LONG) {
       return type.kind() == Kind.BYTES ? "from_base64(" + value + ")" : value;
     }
     return switch (type.kind()) {
@@ -162,24 +162,24 @@ final class RowFeed {
   private long copyRow(int row, DuckDBWritableVector[] vectors, byte[][][] texts) {
     long bytes = 0;
     for (int column = 0; column < carriers.length; column++) {
-      Carrier carrier = carriers[column];
+      JavaType carrier = carriers[column];
       if (rows.isNull(column)) {
         vectors[column].setNull(row);
-      } else if (carrier == Carrier.LONG) {
+      } else if (carrier == JavaType.LONG) {
         vectors[column].setLong(row, rows.asLong(column));
-      } else if (carrier == Carrier.DOUBLE) {
+      } else if (carrier == JavaType.DOUBLE) {
         vectors[column].setDouble(row, rows.asDouble(column));
       } else {
         byte[] value = rows.asBytes(column);
-        texts[column][row] = carrier == Carrier.BYTES ? Base64.getEncoder().encode(value) : value;
+        texts[column][row] = carrier == JavaType.BYTES ? Base64.getEncoder().encode(value) : value;
         bytes += value.length;
       }
     }
     return bytes;
   }
 
-  private static boolean isText(Carrier carrier) {
-    return carrier == Carrier.TEXT || carrier == Carrier.BYTES;
+  private static boolean isText(JavaType carrier) {
+    return carrier == JavaType.TEXT || carrier == JavaType.BYTES;
   }
 
   /** The table function. Its argument is the id of the running feed to read from. */
@@ -190,7 +190,7 @@ final class RowFeed {
       RowFeed feed = requireNonNull(RUNNING.get(info.getParameter(0).getLong()));
       for (int column = 0; column < feed.carriers.length; column++) {
         info.addResultColumn(
-            Reading.alias(column),
+            ReadRequest.alias(column),
             switch (feed.carriers[column]) {
               case LONG -> DuckDBColumnType.BIGINT;
               case DOUBLE -> DuckDBColumnType.DOUBLE;

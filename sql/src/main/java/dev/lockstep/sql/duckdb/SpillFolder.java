@@ -22,10 +22,10 @@ final class SpillFolder implements AutoCloseable {
    */
   synchronized Path inTemporarySpace() {
     try {
-      folder = ScratchFolder.in(ScratchFolder.usualParent());
+      folder = ScratchFolder.in(ScratchFolder.defaultParent());
       return folder.path().resolve("spills");
     } catch (IOException e) {
-      return ScratchFolder.usualParent().resolve("lockstep-spills-" + System.nanoTime());
+      return ScratchFolder.defaultParent().resolve("lockstep-spills-" + System.nanoTime());
     }
   }
 

@@ -17,7 +17,7 @@ public final class JdbcConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     return JdbcUrl.of(endpoint).digest();
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.sql.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.BadValueException;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -20,8 +20,8 @@ import java.util.HexFormat;
 import java.util.Locale;
 
 /**
- * Converts a driver's Java values for {@link Rows}, and throws {@link BadValue} if that is not
- * exact.
+ * Converts a driver's Java values for {@link Rows}, and throws {@link BadValueException} if that is
+ * not exact.
  */
 final class JdbcValues {
   private static final long MICROS_PER_SECOND = 1_000_000;
@@ -31,7 +31,7 @@ final class JdbcValues {
 
   /** Formats a value, independently of the locale and time zone. */
   static String text(Object value) {
-    if (value instanceof BadValue bad) {
+    if (value instanceof BadValueException bad) {
       return bad.value();
     } else if (value instanceof BigDecimal number) {
       return number.toPlainString();
@@ -159,13 +159,14 @@ final class JdbcValues {
     for (int at = 0; at < text.length(); at++) {
       if (Character.isSurrogate(text.charAt(at))
           && !Character.isSupplementaryCodePoint(text.codePointAt(at++))) {
-        throw new BadValue(new String(text.getBytes(UTF_8), UTF_8), "which is not valid Unicode");
+        throw new BadValueException(
+            new String(text.getBytes(UTF_8), UTF_8), "which is not valid Unicode");
       }
     }
     return text.getBytes(UTF_8);
   }
 
-  private static BadValue badValue(Object value) {
-    return new BadValue(text(value), "which the column's declared type does not hold");
+  private static BadValueException badValue(Object value) {
+    return new BadValueException(text(value), "which the column's declared type does not hold");
   }
 }

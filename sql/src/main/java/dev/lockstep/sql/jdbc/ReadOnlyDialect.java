@@ -42,7 +42,7 @@ public abstract class ReadOnlyDialect implements Dialect {
   }
 
   @Override
-  public String truth(String condition) {
+  public String asBoolean(String condition) {
     return "CASE WHEN " + condition + " THEN 1 ELSE 0 END";
   }
 
@@ -58,16 +58,16 @@ public abstract class ReadOnlyDialect implements Dialect {
     }
     return "EXISTS (SELECT 1 FROM %s WHERE %s)"
         .formatted(
-            named("(" + query + ")", "chosen"),
+            aliased("(" + query + ")", "chosen"),
             Sql.all(Sql.each(columns, column -> "chosen." + column + " = source." + column)));
   }
 
   @Override
-  public String among(Column column, List<String> literals) {
+  public String inList(Column column, List<String> literals) {
     if (column.type().kind().isExactNumber()) {
       List<BigInteger> numbers = literals.stream().map(BigInteger::new).toList();
       return literals.size() <= maxInList
-          ? Dialect.super.among(column, literals)
+          ? Dialect.super.inList(column, literals)
           : "%s BETWEEN %s AND %s"
               .formatted(quote(column), Collections.min(numbers), Collections.max(numbers));
     }
@@ -77,7 +77,7 @@ public abstract class ReadOnlyDialect implements Dialect {
             .toList();
     return sought.size() < literals.size() || sought.size() > maxInList
         ? "1 = 1"
-        : Dialect.super.among(column, sought);
+        : Dialect.super.inList(column, sought);
   }
 
   @Override

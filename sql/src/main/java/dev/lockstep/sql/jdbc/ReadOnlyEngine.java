@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.LooseEngine;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.InexactEngine;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.given.JdbcKinds;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Base class for read-only sessions that use plain JDBC result sets. Each value is fetched as the
  * Java type that matches its column. Not thread-safe.
  */
-public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
+public abstract class ReadOnlyEngine extends JdbcEngine implements InexactEngine {
   private final Connectors run;
 
   protected ReadOnlyEngine(Connection connection, Connectors run) {
@@ -48,8 +48,8 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   }
 
   /** Returns the query that {@link #read} runs. Override this to convert columns on the server. */
-  protected String rowsQuery(Reading reading) {
-    return reading.query();
+  protected String rowsQuery(ReadRequest request) {
+    return request.query();
   }
 
   /** Closes a statement. Its result may not have been read completely. */
@@ -131,7 +131,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   /** The columns of a table, or of a query in parentheses. */
   public List<Column> describe(String relation) {
     return withResult(
-        "SELECT * FROM " + dialect().named(relation, "source") + " WHERE 1 = 0",
+        "SELECT * FROM " + dialect().aliased(relation, "source") + " WHERE 1 = 0",
         0,
         result -> columns(result.getMetaData()));
   }
@@ -146,21 +146,21 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   }
 
   @Override
-  public Rows read(Reading asked, List<ColumnType> as) {
-    Reading reading = withOwnTypes(asked);
-    for (Column column : reading.columns()) {
+  public Rows read(ReadRequest asked, List<ColumnType> as) {
+    ReadRequest request = withOwnTypes(asked);
+    for (Column column : request.columns()) {
       if (!canRead(column.type())) {
         throw Errors.refused(
             "The column \"%s\" is of type %s, which cannot be read exactly. Cast it to text in a query, or leave it out with exclude_columns.",
             column.name(), column.type());
       }
     }
-    String sql = rewrite(rowsQuery(reading));
+    String sql = rewrite(rowsQuery(request));
     return call(
         () -> {
           Statement statement = statement();
           try {
-            return new ResultRows(this, statement, statement.executeQuery(sql), reading, as);
+            return new ResultRows(this, statement, statement.executeQuery(sql), request, as);
           } catch (SQLException e) {
             end(statement, Ending.COMPLETE);
             throw e;
@@ -172,18 +172,19 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
    * Restores the real types of columns that are requested as text. They are fetched with those
    * types and formatted in Java.
    */
-  private Reading withOwnTypes(Reading reading) {
+  private ReadRequest withOwnTypes(ReadRequest request) {
     ColumnType text = dialect().type(Kind.TEXT);
-    List<Column> columns = new ArrayList<>(reading.columns());
+    List<Column> columns = new ArrayList<>(request.columns());
     if (types(columns).contains(text)) {
-      List<Column> own = describe("(" + reading.query() + ")");
+      List<Column> own = describe("(" + request.query() + ")");
       for (int i = 0; i < columns.size(); i++) {
         if (columns.get(i).type().equals(text)) {
           columns.set(i, columns.get(i).withType(own.get(i).type()));
         }
       }
     }
-    return new Reading(this, reading.query(), columns, reading.progress(), reading.screening());
+    return new ReadRequest(
+        this, request.query(), columns, request.progress(), request.badValuePolicy());
   }
 
   @Override
@@ -197,7 +198,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements LooseEngine {
   }
 
   @Override
-  protected long loadForeign(String table, List<Column> into, Reading reading) {
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
     throw new UnsupportedOperationException("A source is only read");
   }
 }

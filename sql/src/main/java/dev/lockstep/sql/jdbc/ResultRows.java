@@ -2,8 +2,8 @@ package dev.lockstep.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.BadValue;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.BadValueException;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.ColumnType;
@@ -17,7 +17,7 @@ final class ResultRows implements Rows {
   private final ReadOnlyEngine engine;
   private final Statement statement;
   private final ResultSet result;
-  private final Reading reading;
+  private final ReadRequest request;
   private final ColumnType[] declared;
   private final ColumnType[] landing;
   private final @Nullable Object[] values;
@@ -28,13 +28,13 @@ final class ResultRows implements Rows {
       ReadOnlyEngine engine,
       Statement statement,
       ResultSet result,
-      Reading reading,
+      ReadRequest request,
       List<ColumnType> as) {
     this.engine = engine;
     this.statement = statement;
     this.result = result;
-    this.reading = reading;
-    this.declared = JdbcEngine.types(reading.columns()).toArray(new ColumnType[0]);
+    this.request = request;
+    this.declared = JdbcEngine.types(request.columns()).toArray(new ColumnType[0]);
     this.landing = as.toArray(new ColumnType[0]);
     this.values = new Object[declared.length];
   }
@@ -42,7 +42,7 @@ final class ResultRows implements Rows {
   @Override
   public boolean next() {
     if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
-      reading.progress().accept(rows);
+      request.progress().accept(rows);
     }
     return engine.call(
         () -> {
@@ -61,7 +61,7 @@ final class ResultRows implements Rows {
 
   private Object value(int column) {
     Object value = requireNonNull(values[column]);
-    if (value instanceof BadValue bad) {
+    if (value instanceof BadValueException bad) {
       throw bad;
     }
     return value;

@@ -61,20 +61,20 @@ final class StandardDialect extends ReadOnlyDialect {
 
   /** Omits AS, which Oracle does not accept before a table alias. */
   @Override
-  public String named(String relation, String alias) {
+  public String aliased(String relation, String alias) {
     return relation + " " + alias;
   }
 
   @Override
   protected Optional<String> lookupLiteral(String literal, ColumnType type) {
     return Optional.of(literal)
-        .filter(text -> type.spelling().equals(SHORT_TEXT) && PLAIN.matcher(text).matches());
+        .filter(text -> type.sqlName().equals(SHORT_TEXT) && PLAIN.matcher(text).matches());
   }
 
   /** Excludes text and floats, because standard SQL can neither parse a time nor detect NaN. */
   @Override
   public boolean canBeCursor(ColumnType type) {
-    return type.kind().isExactNumber() || type.kind().isMoment();
+    return type.kind().isExactNumber() || type.kind().isDateOrTimestamp();
   }
 
   @Override
@@ -90,7 +90,7 @@ final class StandardDialect extends ReadOnlyDialect {
 
   @Override
   public String cursorLiteral(CursorValue value) {
-    if (!(value instanceof CursorValue.Moment moment)) {
+    if (!(value instanceof CursorValue.Temporal moment)) {
       return "(" + value + ")";
     }
     return switch (moment.kind()) {

@@ -142,7 +142,7 @@ final class StandardEngine extends ReadOnlyEngine {
 
   /** Skips the rows on the client, because no OFFSET syntax works in every database. */
   @Override
-  public @Nullable String boundary(String sql, long skipped) {
+  public @Nullable String valueAtOffset(String sql, long skipped) {
     List<Row> found =
         withResult(
             sql + " ORDER BY 1",

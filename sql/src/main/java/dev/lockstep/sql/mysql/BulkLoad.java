@@ -2,9 +2,9 @@ package dev.lockstep.sql.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
-import dev.lockstep.connector.Rows.Carrier;
+import dev.lockstep.connector.Rows.JavaType;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -34,7 +34,7 @@ final class BulkLoad {
   private final String table;
   private final List<Column> columns;
   private final Rows rows;
-  private final Carrier[] carriers;
+  private final JavaType[] carriers;
   private byte[] buffer = new byte[1 << 16];
   private int size;
   private long sent;
@@ -46,7 +46,7 @@ final class BulkLoad {
     this.columns = columns;
     this.rows = rows;
     this.carriers =
-        columns.stream().map(column -> Carrier.of(column.type())).toArray(Carrier[]::new);
+        columns.stream().map(column -> JavaType.of(column.type())).toArray(JavaType[]::new);
   }
 
   /** Loads the rows with LOAD DATA LOCAL. The stream is UTF-8, so binary values are sent as hex. */
@@ -55,9 +55,9 @@ final class BulkLoad {
     StringJoiner decoded = new StringJoiner(", ", " SET ", "").setEmptyValue("");
     for (int column = 0; column < carriers.length; column++) {
       String name = engine.dialect().quote(columns.get(column));
-      String variable = "@" + Reading.alias(column);
-      list.add(carriers[column] == Carrier.BYTES ? variable : name);
-      if (carriers[column] == Carrier.BYTES) {
+      String variable = "@" + ReadRequest.alias(column);
+      list.add(carriers[column] == JavaType.BYTES ? variable : name);
+      if (carriers[column] == JavaType.BYTES) {
         decoded.add(name + " = UNHEX(" + variable + ")");
       }
     }
@@ -121,7 +121,7 @@ final class BulkLoad {
       if (rows.isNull(column)) {
         putEscaped("NULL".getBytes(UTF_8));
       } else {
-        if (carriers[column] == Carrier.BYTES) {
+        if (carriers[column] == JavaType.BYTES) {
           put('X');
         }
         put('\'');

@@ -10,8 +10,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * SQL templates for {@link ColumnType#casting}. Most give NULL for a value that a column of the
- * type would clamp or otherwise alter.
+ * SQL templates for {@link ColumnType#castTemplate}. Most give NULL for a value that a column of
+ * the type would clamp or otherwise alter.
  */
 final class Casts {
   private static final String AS_INTEGER = "CAST(" + VALUE + " AS DECIMAL(65,0))";

@@ -48,12 +48,12 @@ final class MySqlColumns {
    * shows whether such a column is JSON.
    */
   static boolean mayBeJson(Column column) {
-    return column.type().spelling().equals("longtext COLLATE utf8mb4_bin");
+    return column.type().sqlName().equals("longtext COLLATE utf8mb4_bin");
   }
 
   static Column asJson(Column column) {
     return column.withType(
-        new ColumnType(Kind.JSON, 0, 0, "", "json", null, column.type().casting()));
+        new ColumnType(Kind.JSON, 0, 0, "", "json", null, column.type().castTemplate()));
   }
 
   /**

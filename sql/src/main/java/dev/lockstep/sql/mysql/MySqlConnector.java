@@ -19,7 +19,7 @@ public final class MySqlConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return address.server() + "/" + address.schema();
   }

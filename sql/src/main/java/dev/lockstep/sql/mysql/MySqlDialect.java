@@ -54,14 +54,14 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
 
   /** Text keeps its length limit but not its collation. JSON is stored as its original text. */
   @Override
-  public ColumnType landing(ColumnType source) {
+  public ColumnType stagingType(ColumnType source) {
     if (source.element() != null) {
       return TextValues.listIn(type(Kind.JSON), source.element());
     }
     return switch (source.kind()) {
       case TEXT -> type(Kind.TEXT, source.precision(), 0);
       case JSON -> type(Kind.JSON);
-      default -> Dialect.super.landing(source);
+      default -> Dialect.super.stagingType(source);
     };
   }
 
@@ -181,7 +181,7 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
    * set lacks would fail the statement.
    */
   @Override
-  public String among(Column column, List<String> literals) {
+  public String inList(Column column, List<String> literals) {
     String collation = MySqlTypes.collationOf(column.type());
     boolean lacksNone =
         column.type().kind() != Kind.TEXT
@@ -189,7 +189,7 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
             || !column.is(Column.Trait.COLLATED);
     return lacksNone
             || literals.stream().flatMapToInt(String::chars).allMatch(character -> character < 128)
-        ? Dialect.super.among(column, literals)
+        ? Dialect.super.inList(column, literals)
         : bytewise(quote(column)) + " IN (" + String.join(", ", literals) + ")";
   }
 
@@ -237,7 +237,7 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
 
   @Override
   public String cursorLiteral(CursorValue value) {
-    if (value instanceof CursorValue.Moment moment) {
+    if (value instanceof CursorValue.Temporal moment) {
       String time = literal(moment.toString().replace('T', ' ').replace("Z", ""));
       return "CAST(" + time + (moment.kind() == Kind.DATE ? " AS DATE)" : " AS DATETIME(6))");
     }

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.ConnectionPool;
@@ -283,13 +283,13 @@ final class MySqlEngine extends JdbcEngine {
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
-    return call(() -> new MySqlRows(this, statement(), reading, as));
+  public Rows read(ReadRequest request, List<ColumnType> as) {
+    return call(() -> new MySqlRows(this, statement(), request, as));
   }
 
   @Override
-  protected long loadForeign(String table, List<Column> into, Reading reading) {
-    try (Rows rows = reading.rows(types(into), dialect())) {
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
+    try (Rows rows = request.rows(types(into), dialect())) {
       BulkLoad load = new BulkLoad(this, table, into, rows);
       return session.allowsLocalInfile() ? load.stream() : load.insert();
     }

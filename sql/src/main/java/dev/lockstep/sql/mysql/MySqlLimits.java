@@ -13,7 +13,7 @@ final class MySqlLimits {
   private static final ValueLimit FINITE =
       new ValueLimit() {
         @Override
-        public @Nullable String objection(double value) {
+        public @Nullable String violation(double value) {
           return Double.isFinite(value) ? null : "which MySQL cannot store as a number";
         }
       };
@@ -33,7 +33,7 @@ final class MySqlLimits {
     int length = type.kind() == Kind.TEXT ? type.precision() : 0;
     return new ValueLimit() {
       @Override
-      public @Nullable String objection(byte[] value) {
+      public @Nullable String violation(byte[] value) {
         if (value.length > maxAllowedPacket) {
           return "which is larger than the server's max_allowed_packet";
         }

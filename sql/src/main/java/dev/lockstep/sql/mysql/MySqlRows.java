@@ -1,7 +1,7 @@
 package dev.lockstep.sql.mysql;
 
-import dev.lockstep.connector.BadValue;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.BadValueException;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.ColumnType;
@@ -39,11 +39,11 @@ final class MySqlRows implements Rows {
   private long rows;
   private boolean ended;
 
-  MySqlRows(MySqlEngine engine, Statement statement, Reading reading, List<ColumnType> as)
+  MySqlRows(MySqlEngine engine, Statement statement, ReadRequest request, List<ColumnType> as)
       throws SQLException {
     this.engine = engine;
     this.statement = statement;
-    this.progress = reading.progress();
+    this.progress = request.progress();
     this.types = as.toArray(new ColumnType[0]);
     this.forms = as.stream().map(MySqlRows::form).toArray(Form[]::new);
     this.nulls = new boolean[types.length];
@@ -53,8 +53,8 @@ final class MySqlRows implements Rows {
     statement.setFetchSize(1);
     this.result =
         statement.executeQuery(
-            reading.project(
-                i -> exported(Reading.alias(i), reading.columns().get(i).type(), types[i])));
+            request.project(
+                i -> exported(ReadRequest.alias(i), request.columns().get(i).type(), types[i])));
   }
 
   private static Form form(ColumnType type) {
@@ -135,7 +135,7 @@ final class MySqlRows implements Rows {
 
   private long fitting(boolean fits, int column) {
     if (!fits) {
-      throw new BadValue(
+      throw new BadValueException(
           Long.toString(numbers[column]),
           "which is not a valid " + types[column].kind().name().toLowerCase(Locale.ROOT));
     }

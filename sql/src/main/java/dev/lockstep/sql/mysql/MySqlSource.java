@@ -84,7 +84,7 @@ final class MySqlSource extends JdbcSource {
   }
 
   @Override
-  public Optional<String> lagBehind(String table, Json position) {
+  public Optional<String> describeLag(String table, Json position) {
     return flushedLog()
         .filter(bytes -> bytes < position.number("log"))
         .map(bytes -> "a server that was restored from a backup");

@@ -28,12 +28,12 @@ interface MySqlSyntax extends MergeSyntax {
   }
 
   @Override
-  default String before(String text, String character) {
+  default String substringBefore(String text, String character) {
     return "SUBSTRING_INDEX(" + text + ", " + character + ", 1)";
   }
 
   @Override
-  default String without(String text, String pattern) {
+  default String regexpRemove(String text, String pattern) {
     return "REGEXP_REPLACE(" + text + ", " + pattern + ", '')";
   }
 
@@ -72,7 +72,7 @@ interface MySqlSyntax extends MergeSyntax {
    * bytes.
    */
   @Override
-  default String brief(String exact, ColumnType type) {
+  default String indexable(String exact, ColumnType type) {
     return isLong(type) ? sha256(canonical(exact, type)) : canonical(exact, type);
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.sql.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.BadValueException;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import java.time.LocalDate;
@@ -10,8 +10,8 @@ import java.time.Month;
 import java.time.Year;
 
 /**
- * Parses the server's text form of a value into its {@link Rows.Carrier}, or throws {@link
- * BadValue}.
+ * Parses the server's text form of a value into its {@link Rows.JavaType}, or throws {@link
+ * BadValueException}.
  */
 final class MySqlTextParser {
   private static final int DATE_LENGTH = "2026-05-19".length();
@@ -100,7 +100,7 @@ final class MySqlTextParser {
     return text;
   }
 
-  private static BadValue bad(byte[] text, String reason) {
-    return new BadValue(new String(text, UTF_8), reason);
+  private static BadValueException bad(byte[] text, String reason) {
+    return new BadValueException(new String(text, UTF_8), reason);
   }
 }

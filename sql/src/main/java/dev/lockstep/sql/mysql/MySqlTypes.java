@@ -81,7 +81,7 @@ record MySqlTypes(String collation) {
         };
     return new ColumnType(
         kind,
-        ColumnType.usualPrecision(kind),
+        ColumnType.defaultPrecision(kind),
         0,
         ENGINE,
         plain + " COMMENT '" + comment(kind) + "'",
@@ -213,7 +213,7 @@ record MySqlTypes(String collation) {
         bits == 1 ? Kind.BOOLEAN : number.kind(),
         number.precision(),
         "bit(" + bits + ")",
-        number.casting());
+        number.castTemplate());
   }
 
   private static ColumnType floating(String name, String declared, String rounded) {
@@ -226,7 +226,7 @@ record MySqlTypes(String collation) {
 
   /** Returns true for BIT, whose values are numbers but arrive as bytes. */
   static boolean isBits(ColumnType type) {
-    return type.spelling().startsWith("bit(");
+    return type.sqlName().startsWith("bit(");
   }
 
   /**
@@ -234,8 +234,8 @@ record MySqlTypes(String collation) {
    * text.
    */
   static String collationOf(ColumnType type) {
-    int at = type.engine().isEmpty() ? -1 : type.spelling().indexOf(" COLLATE ");
-    return at < 0 ? "" : type.spelling().substring(at + " COLLATE ".length());
+    int at = type.engine().isEmpty() ? -1 : type.sqlName().indexOf(" COLLATE ");
+    return at < 0 ? "" : type.sqlName().substring(at + " COLLATE ".length());
   }
 
   /**
@@ -243,9 +243,9 @@ record MySqlTypes(String collation) {
    * would otherwise add {@code ON UPDATE CURRENT_TIMESTAMP}.
    */
   String declaration(ColumnType type) {
-    if (type.spelling().matches("(var)?char.*|\\w*text.*") && collationOf(type).isEmpty()) {
-      return type.spelling().replaceFirst("^\\S+", "$0 COLLATE " + collation);
+    if (type.sqlName().matches("(var)?char.*|\\w*text.*") && collationOf(type).isEmpty()) {
+      return type.sqlName().replaceFirst("^\\S+", "$0 COLLATE " + collation);
     }
-    return type + (type.spelling().startsWith("timestamp") ? " NULL" : "");
+    return type + (type.sqlName().startsWith("timestamp") ? " NULL" : "");
   }
 }

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
@@ -49,7 +49,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public void admit(String table, Arrangement wanted) {
+  public void admit(String table, TableLayout wanted) {
     Optional<String> storage = tableInfo(table, "engine").map(row -> row.textOrNull(0));
     if (storage.isPresent()
         && !storage.get().equals("InnoDB")
@@ -81,7 +81,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
       if (e.kind() == LockstepException.Kind.TRANSIENT) {
         throw e;
       }
-      Waiting.pause(Duration.ofSeconds(flushing.number(1) + 1));
+      Waits.pause(Duration.ofSeconds(flushing.number(1) + 1));
       // This fails if the server crashed during the wait, possibly before it flushed.
       engine.query("SELECT 1");
     }
@@ -112,12 +112,12 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   @Override
   public String stateTextType(int length) {
-    return dialect.type(Kind.TEXT, length, 0).spelling();
+    return dialect.type(Kind.TEXT, length, 0).sqlName();
   }
 
   @Override
   public String stateTimestampType() {
-    return dialect.type(Kind.TIMESTAMPTZ).spelling();
+    return dialect.type(Kind.TIMESTAMPTZ).sqlName();
   }
 
   @Override
@@ -262,7 +262,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     String type =
         declared.startsWith("timestamp")
             ? "timestamp(" + column.type().precision() + ")"
-            : column.type().spelling();
+            : column.type().sqlName();
     String rest =
         line.group(1)
             .replaceAll(

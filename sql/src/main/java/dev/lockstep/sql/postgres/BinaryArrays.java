@@ -3,7 +3,7 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.BadValueException;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.io.ByteArrayOutputStream;
@@ -31,7 +31,7 @@ final class BinaryArrays {
       return items;
     }
     if (dimensions > 1 || row.getInt(start + 16) != 1) {
-      throw new BadValue(
+      throw new BadValueException(
           "an array",
           "with several dimensions or a first index other than 1, which cannot be stored as a list");
     }

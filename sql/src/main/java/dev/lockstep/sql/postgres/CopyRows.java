@@ -2,8 +2,8 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValue;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.BadValueException;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
@@ -22,12 +22,12 @@ final class CopyRows implements Rows {
   private ByteBuffer row = ByteBuffer.allocate(0);
   private int header = BinaryValues.HEADER.length;
 
-  CopyRows(PostgresEngine engine, Reading reading, List<ColumnType> as) {
-    this.columns = reading.columns();
+  CopyRows(PostgresEngine engine, ReadRequest request, List<ColumnType> as) {
+    this.columns = request.columns();
     this.types = as.toArray(new ColumnType[0]);
     this.starts = new int[types.length];
     this.lengths = new int[types.length];
-    this.reader = new CopyReader(engine, reading.project(this::exported), reading.progress());
+    this.reader = new CopyReader(engine, request.project(this::exported), request.progress());
   }
 
   /**
@@ -36,14 +36,14 @@ final class CopyRows implements Rows {
    */
   private String exported(int column) {
     PostgresDialect dialect = PostgresDialect.INSTANCE;
-    ColumnType plain = dialect.landing(columns.get(column).type());
-    String value = plain.cast(Reading.alias(column));
+    ColumnType plain = dialect.stagingType(columns.get(column).type());
+    String value = plain.cast(ReadRequest.alias(column));
     if (types[column].element() != null) {
       // A cast to text[] would strip the padding of character(n).
       return plain.element() == Kind.TEXT ? value : "CAST(" + value + " AS text[])";
     }
     boolean printed =
-        Carrier.of(types[column]) == Carrier.TEXT
+        JavaType.of(types[column]) == JavaType.TEXT
             && plain.kind() != Kind.TEXT
             && types[column].kind() != Kind.INTERVAL;
     return printed ? dialect.asText(value) : value;
@@ -89,7 +89,7 @@ final class CopyRows implements Rows {
       };
     } catch (ArithmeticException e) {
       String value = types[column].kind() == Kind.DECIMAL ? "NaN" : "a time after the year 294246";
-      throw new BadValue(value, "which " + types[column] + " cannot hold");
+      throw new BadValueException(value, "which " + types[column] + " cannot hold");
     }
   }
 
@@ -111,7 +111,7 @@ final class CopyRows implements Rows {
     byte[] bytes = new byte[lengths[column]];
     row.get(starts[column], bytes);
     if (types[column].kind() == Kind.DECIMAL && types[column].precision() > 0 && bytes[0] == 'N') {
-      throw new BadValue("NaN", "which " + types[column] + " cannot hold");
+      throw new BadValueException("NaN", "which " + types[column] + " cannot hold");
     }
     return bytes;
   }

@@ -55,6 +55,6 @@ final class FailingRow {
   /** Whether no value of the column can hold the separator. */
   private static boolean isSimple(Column column) {
     Kind kind = column.type().kind();
-    return kind.isNumber() || kind.isMoment() || kind == Kind.BOOLEAN || kind == Kind.UUID;
+    return kind.isNumber() || kind.isDateOrTimestamp() || kind == Kind.BOOLEAN || kind == Kind.UUID;
   }
 }

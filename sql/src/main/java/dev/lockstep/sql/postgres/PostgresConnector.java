@@ -20,7 +20,7 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     PostgresAddress address = PostgresAddress.parse(endpoint);
     PostgresConnections.refuseUnknown(address);
     return address.server()

@@ -6,7 +6,7 @@ import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
-import dev.lockstep.types.Typed;
+import dev.lockstep.types.TypedExpression;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -125,13 +125,13 @@ final class PostgresDialect implements Dialect {
   @Override
   public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
     Kind kind = type.kind();
-    if (parsedAs == Kind.TEXT && type.spelling().matches("bpchar|character\\(\\d+\\)")) {
+    if (parsedAs == Kind.TEXT && type.sqlName().matches("bpchar|character\\(\\d+\\)")) {
       return Optional.of("textin(bpcharout(" + value + "))");
     } else if (parsedAs == Kind.DOUBLE && kind == Kind.REAL) {
       return Optional.of(type(Kind.DOUBLE).cast(asText(value)));
     } else if (parsedAs == Kind.JSON && (kind == Kind.NESTED || kind == Kind.OTHER)) {
       String items =
-          type.spelling().matches("numeric(\\(.*\\))?\\[]")
+          type.sqlName().matches("numeric(\\(.*\\))?\\[]")
               ? "CAST(" + value + " AS text[])"
               : value;
       return Optional.of(type(Kind.JSON).cast("to_jsonb(" + items + ")"));
@@ -158,7 +158,7 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Optional<String> hash(List<Typed> values) {
+  public Optional<String> hash(List<TypedExpression> values) {
     return Optional.of(RowHash.of(values));
   }
 

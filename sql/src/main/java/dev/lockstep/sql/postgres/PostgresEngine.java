@@ -2,7 +2,7 @@ package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.connector.SourceTable;
@@ -204,8 +204,8 @@ final class PostgresEngine extends JdbcEngine {
     return super.call(() -> String.valueOf(driver().getParameterStatus("server_encoding")));
   }
 
-  private Reading screened(Reading reading) {
-    return isSqlAscii() ? new SqlAscii(this).screen(reading) : reading;
+  private ReadRequest screened(ReadRequest request) {
+    return isSqlAscii() ? new SqlAscii(this).screen(request) : request;
   }
 
   @Override
@@ -281,9 +281,9 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   @Override
-  public long load(String table, List<Column> into, Reading reading) {
-    long rows = super.load(table, into, reading);
-    if (equals(reading.engine()) && isInTransaction()) {
+  public long load(String table, List<Column> into, ReadRequest request) {
+    long rows = super.load(table, into, request);
+    if (equals(request.engine()) && isInTransaction()) {
       refuseRewrittenTables();
     }
     return rows;
@@ -299,7 +299,7 @@ final class PostgresEngine extends JdbcEngine {
         "pg_locks LEFT JOIN pg_class ON pg_class.oid = relation",
         "pid = pg_backend_pid() AND relfilenode IS DISTINCT FROM 0"
             + " AND pg_relation_filenode(relation) <> coalesce(relfilenode, 0)")) {
-      throw Errors.passing("The source table was truncated or rewritten as the read began.");
+      throw Errors.retryable("The source table was truncated or rewritten as the read began.");
     }
   }
 
@@ -337,7 +337,7 @@ final class PostgresEngine extends JdbcEngine {
 
   /** Uses a temporary function, because before version 16 nothing else can catch a failed cast. */
   @Override
-  public String holdsOrFails(UnaryOperator<String> condition, String value, ColumnType type) {
+  public String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
     String body =
         "BEGIN RETURN (%s) IS TRUE; EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN RETURN true; END"
             .formatted(condition.apply("$1"));
@@ -349,16 +349,16 @@ final class PostgresEngine extends JdbcEngine {
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
-    return new CopyRows(this, screened(reading), as);
+  public Rows read(ReadRequest request, List<ColumnType> as) {
+    return new CopyRows(this, screened(request), as);
   }
 
   @Override
-  protected long loadForeign(String table, List<Column> into, Reading reading) {
-    if (reading.engine() instanceof PostgresEngine source) {
-      return passThrough(source, table, into, source.screened(reading));
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
+    if (request.engine() instanceof PostgresEngine source) {
+      return passThrough(source, table, into, source.screened(request));
     }
-    try (Rows rows = reading.rows(types(into), dialect());
+    try (Rows rows = request.rows(types(into), dialect());
         CopyWriter writer = new CopyWriter(this, table)) {
       new CopyEncoder(into, writer).encode(rows);
       return writer.finish();
@@ -371,9 +371,10 @@ final class PostgresEngine extends JdbcEngine {
    * each column to the exact type and modifier of the destination column.
    */
   private long passThrough(
-      PostgresEngine source, String table, List<Column> into, Reading reading) {
-    String query = reading.project(column -> into.get(column).type().cast(Reading.alias(column)));
-    try (CopyReader reader = new CopyReader(source, query, reading.progress());
+      PostgresEngine source, String table, List<Column> into, ReadRequest request) {
+    String query =
+        request.project(column -> into.get(column).type().cast(ReadRequest.alias(column)));
+    try (CopyReader reader = new CopyReader(source, query, request.progress());
         CopyWriter writer = new CopyWriter(this, table)) {
       for (byte[] message = reader.next(); message != null; message = reader.next()) {
         writer.put(message);

@@ -16,7 +16,7 @@ final class PostgresLimits {
   private static final ValueLimit TEXT =
       new ValueLimit() {
         @Override
-        public @Nullable String objection(byte[] text) {
+        public @Nullable String violation(byte[] text) {
           for (byte character : text) {
             if (character == 0) {
               return NUL;
@@ -29,7 +29,7 @@ final class PostgresLimits {
   private static final ValueLimit TEXTS =
       new ValueLimit() {
         @Override
-        public @Nullable String objection(byte[] list) {
+        public @Nullable String violation(byte[] list) {
           String json = new String(list, UTF_8);
           return json.contains("\\u0000")
                   && Json.parseTexts(json).stream()
@@ -61,7 +61,7 @@ final class PostgresLimits {
   private static ValueLimit between(long first, long last) {
     return new ValueLimit() {
       @Override
-      public @Nullable String objection(long value) {
+      public @Nullable String violation(long value) {
         return (value >= first && value <= last)
                 || value == Rows.INFINITY
                 || value == Rows.MINUS_INFINITY

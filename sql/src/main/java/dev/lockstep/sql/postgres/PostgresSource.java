@@ -138,7 +138,7 @@ final class PostgresSource extends JdbcSource {
   }
 
   @Override
-  public Optional<String> lagBehind(String table, Json position) {
+  public Optional<String> describeLag(String table, Json position) {
     return LogPosition.of(reader).lagBehind(LogPosition.fromJson(position));
   }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.postgres;
 
-import dev.lockstep.types.Typed;
+import dev.lockstep.types.TypedExpression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,11 +15,11 @@ import java.util.SplittableRandom;
 final class RowHash {
   private RowHash() {}
 
-  static String of(List<Typed> values) {
+  static String of(List<TypedExpression> values) {
     SplittableRandom seeds = new SplittableRandom(0);
     List<String> hashes = new ArrayList<>();
     List<String> sent = new ArrayList<>();
-    for (Typed value : values) {
+    for (TypedExpression value : values) {
       Optional<String> hash = direct(value, seeds.nextLong());
       if (hash.isPresent()) {
         hashes.add("coalesce(" + hash.get() + ", " + seeds.nextLong() + ")");
@@ -33,7 +33,7 @@ final class RowHash {
     return hashes.isEmpty() ? "0" : "hashint4extended(0, " + String.join(" # ", hashes) + ")";
   }
 
-  private static Optional<String> direct(Typed value, long seed) {
+  private static Optional<String> direct(TypedExpression value, long seed) {
     String format =
         switch (value.type().kind()) {
           case BOOLEAN, SMALLINT, INTEGER -> "hashint4extended(CAST(%1$s AS integer), %2$s)";
@@ -55,7 +55,7 @@ final class RowHash {
         : Optional.of(format.formatted(value.sql(), seed, (int) seed));
   }
 
-  private static String binary(Typed value) {
+  private static String binary(TypedExpression value) {
     return switch (value.type().kind()) {
       case DATE -> "date_send(" + value.sql() + ")";
       case TIMESTAMP -> "timestamp_send(" + value.sql() + ")";

@@ -2,10 +2,10 @@ package dev.lockstep.sql.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lockstep.connector.BadValuePolicy;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Screening;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.text.Errors;
@@ -101,7 +101,7 @@ record SqlAscii(PostgresEngine engine) {
         || type.element() == Kind.TEXT
         || (type.kind() == Kind.OTHER
             && (type.engine().isEmpty()
-                || type.spelling().matches("xml|ts(vector|query)|jsonb?\\[]")));
+                || type.sqlName().matches("xml|ts(vector|query)|jsonb?\\[]")));
   }
 
   /**
@@ -118,40 +118,41 @@ record SqlAscii(PostgresEngine engine) {
   }
 
   /** Applies {@code on_bad_value} to the texts of a read that are not valid UTF-8. */
-  Reading screen(Reading reading) {
-    Screening screening = reading.screening();
-    boolean fails = screening.policy() == OnBadValue.FAIL;
-    int faultColumn = fails ? -1 : reading.columns().size() - 1;
+  ReadRequest screen(ReadRequest request) {
+    BadValuePolicy badValuePolicy = request.badValuePolicy();
+    boolean fails = badValuePolicy.policy() == OnBadValue.FAIL;
+    int faultColumn = fails ? -1 : request.columns().size() - 1;
     List<Integer> texts =
-        IntStream.range(0, reading.columns().size())
-            .filter(i -> i != faultColumn && holdsText(reading.columns().get(i).type()))
+        IntStream.range(0, request.columns().size())
+            .filter(i -> i != faultColumn && holdsText(request.columns().get(i).type()))
             .boxed()
             .toList();
     if (fails) {
-      refuse(reading, texts, OnBadValue.NEXT_STEP);
-      return reading;
-    } else if (screening.policy() == OnBadValue.SET_NULL) {
+      refuse(request, texts, OnBadValue.NEXT_STEP);
+      return request;
+    } else if (badValuePolicy.policy() == OnBadValue.SET_NULL) {
       refuse(
-          reading,
+          request,
           texts.stream()
-              .filter(i -> screening.key().contains(i) || screening.version() == i)
+              .filter(i -> badValuePolicy.key().contains(i) || badValuePolicy.version() == i)
               .toList(),
           OnBadValue.NOT_FOR_KEYS);
     }
     String query =
-        reading.project(
+        request.project(
             i ->
                 (i == faultColumn
-                        ? faults(reading, texts)
+                        ? faults(request, texts)
                         : texts.contains(i)
-                            ? "CASE WHEN NOT %s THEN %s END".formatted(isBad(i), Reading.alias(i))
-                            : Reading.alias(i))
+                            ? "CASE WHEN NOT %s THEN %s END"
+                                .formatted(isBad(i), ReadRequest.alias(i))
+                            : ReadRequest.alias(i))
                     + " AS "
-                    + Reading.alias(i));
-    return new Reading(engine, query, reading.columns(), reading.progress(), screening);
+                    + ReadRequest.alias(i));
+    return new ReadRequest(engine, query, request.columns(), request.progress(), badValuePolicy);
   }
 
-  private static String faults(Reading reading, List<Integer> texts) {
+  private static String faults(ReadRequest request, List<Integer> texts) {
     StringJoiner faults =
         new StringJoiner(", ", "nullif(concat('', ", "), '')")
             .setEmptyValue(DIALECT.asText("NULL"));
@@ -161,7 +162,7 @@ record SqlAscii(PostgresEngine engine) {
               .formatted(
                   isBad(i),
                   DIALECT.literal(
-                      "The column \"" + reading.columns().get(i).name() + "\" holds \""),
+                      "The column \"" + request.columns().get(i).name() + "\" holds \""),
                   shown(i),
                   DIALECT.literal("\", " + REASON + ". ")));
     }
@@ -169,18 +170,18 @@ record SqlAscii(PostgresEngine engine) {
   }
 
   /** Throws if a column has invalid text. The read itself would fail without naming the row. */
-  private void refuse(Reading reading, List<Integer> columns, String nextStep) {
+  private void refuse(ReadRequest request, List<Integer> columns, String nextStep) {
     if (columns.isEmpty()) {
       return;
     }
-    List<Integer> key = reading.screening().key();
+    List<Integer> key = request.badValuePolicy().key();
     StringJoiner list = new StringJoiner(", ");
     columns.forEach(i -> list.add("CASE WHEN " + isBad(i) + " THEN " + shown(i) + " END"));
     key.forEach(i -> list.add(shown(i)));
     for (Row row :
         engine.first(
             "SELECT %s FROM (%s) AS reading WHERE %s"
-                .formatted(list, reading.query(), Sql.any(Sql.each(columns, SqlAscii::isBad))),
+                .formatted(list, request.query(), Sql.any(Sql.each(columns, SqlAscii::isBad))),
             1)) {
       int bad =
           IntStream.range(0, columns.size())
@@ -190,13 +191,13 @@ record SqlAscii(PostgresEngine engine) {
       StringJoiner place = new StringJoiner(" ", ", at ", "").setEmptyValue("");
       for (int part = 0; part < key.size(); part++) {
         place.add(
-            reading.columns().get(key.get(part)).name()
+            request.columns().get(key.get(part)).name()
                 + "="
                 + Words.key(row.textOrNull(columns.size() + part)));
       }
       throw Errors.refused(
           "The column \"%s\" holds \"%s\", %s%s. The database's encoding is %s: if its text is in another encoding, set the encoding option (--encoding latin1). %s",
-          reading.columns().get(columns.get(bad)).name(),
+          request.columns().get(columns.get(bad)).name(),
           Words.value(row.text(bad)),
           REASON,
           place,
@@ -206,12 +207,12 @@ record SqlAscii(PostgresEngine engine) {
   }
 
   private static String isBad(int column) {
-    return "(NOT " + DIALECT.matches(Reading.alias(column), UTF_8) + ")";
+    return "(NOT " + DIALECT.matches(ReadRequest.alias(column), UTF_8) + ")";
   }
 
   /** Returns SQL that prints a value for a message, with octal escapes if it is not valid UTF-8. */
   private static String shown(int column) {
-    String text = DIALECT.asText(Reading.alias(column));
+    String text = DIALECT.asText(ReadRequest.alias(column));
     return "CASE WHEN %s THEN encode(%s, 'escape') ELSE %s END"
         .formatted(isBad(column), bytes(text), text);
   }

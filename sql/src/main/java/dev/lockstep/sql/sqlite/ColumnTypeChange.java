@@ -29,7 +29,7 @@ record ColumnTypeChange(SqliteEngine engine, String table, String statement) {
     String declared = declared(column);
     ColumnType old = SqliteTypes.stored(column.name(), declared).type();
     boolean staysNumeric =
-        old.spelling().startsWith("NUMERIC") && column.type().spelling().startsWith("NUMERIC");
+        old.sqlName().startsWith("NUMERIC") && column.type().sqlName().startsWith("NUMERIC");
     if (column.is(Column.Trait.RETYPED) && old.kind() == Kind.TEXT) {
       // The column was inferred as text because it had no values, so it holds at most empty
       // strings.
@@ -143,7 +143,7 @@ record ColumnTypeChange(SqliteEngine engine, String table, String statement) {
     } finally {
       engine.execute("PRAGMA writable_schema = RESET");
     }
-    if (!declared(column).equals(column.type().spelling())) {
+    if (!declared(column).equals(column.type().sqlName())) {
       throw notUnderstood(column);
     }
   }

@@ -33,7 +33,7 @@ public final class SqliteConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     return endpoint.realPath().toString();
   }
 

@@ -26,7 +26,7 @@ final class SqliteDialect implements Dialect {
   private static final ValueLimit NUMBERS =
       new ValueLimit() {
         @Override
-        public @Nullable String objection(double value) {
+        public @Nullable String violation(double value) {
           return Double.isNaN(value) ? "which SQLite would store as NULL" : null;
         }
       };
@@ -40,7 +40,7 @@ final class SqliteDialect implements Dialect {
 
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {
-    int usual = ColumnType.usualPrecision(kind);
+    int usual = ColumnType.defaultPrecision(kind);
     return switch (kind) {
       case BOOLEAN -> new StorageFormat(kind, 0, 0, true).declaredAs("BOOLEAN");
       case SMALLINT, INTEGER, BIGINT -> new StorageFormat(kind, 0, 0, true).declaredAs("INTEGER");
@@ -79,7 +79,7 @@ final class SqliteDialect implements Dialect {
   }
 
   static boolean isTextDecimal(ColumnType type) {
-    return type.spelling().startsWith("DECIMAL TEXT");
+    return type.sqlName().startsWith("DECIMAL TEXT");
   }
 
   /**
@@ -87,14 +87,14 @@ final class SqliteDialect implements Dialect {
    * ISO 8601 format.
    */
   static boolean isForeignTime(ColumnType type) {
-    return (type.kind().isMoment() || type.kind() == Kind.TIME)
+    return (type.kind().isDateOrTimestamp() || type.kind() == Kind.TIME)
         && !type.sameAs(INSTANCE.type(type.kind()));
   }
 
   @Override
-  public ColumnType landing(ColumnType source) {
+  public ColumnType stagingType(ColumnType source) {
     return source.element() == null
-        ? Dialect.super.landing(source)
+        ? Dialect.super.stagingType(source)
         : TextValues.listIn(type(Kind.JSON), source.element());
   }
 
@@ -153,11 +153,11 @@ final class SqliteDialect implements Dialect {
    * rows are always included.
    */
   @Override
-  public String among(Column column, List<String> literals) {
+  public String inList(Column column, List<String> literals) {
     if (isTextDecimal(column.type())) {
       return quote(column) + " IN (" + Sql.list(literals, column.type()::cast) + ")";
     }
-    String listed = Dialect.super.among(column, literals);
+    String listed = Dialect.super.inList(column, literals);
     return column.type().kind() == Kind.TEXT
         ? "(%s OR typeof(%s) <> 'text')".formatted(listed, quote(column))
         : listed;
@@ -188,7 +188,7 @@ final class SqliteDialect implements Dialect {
 
   @Override
   public String cursorOrder(CursorValue value) {
-    return value instanceof CursorValue.Moment moment
+    return value instanceof CursorValue.Temporal moment
         ? literal(IsoTime.format(moment.time()))
         : cursorLiteral(value);
   }
@@ -205,12 +205,12 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
-  public String before(String text, String character) {
+  public String substringBefore(String text, String character) {
     return "substr(%1$s, 1, instr(%1$s || %2$s, %2$s) - 1)".formatted(text, character);
   }
 
   @Override
-  public String without(String text, String pattern) {
+  public String regexpRemove(String text, String pattern) {
     return SqliteFunctions.WITHOUT + "(" + text + ", " + pattern + ")";
   }
 
@@ -234,7 +234,7 @@ final class SqliteDialect implements Dialect {
    * other side of a comparison.
    */
   @Override
-  public String brief(String exact, ColumnType type) {
+  public String indexable(String exact, ColumnType type) {
     return "+" + canonical(exact, type);
   }
 
@@ -261,7 +261,7 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
-  public boolean holdsAnything(ColumnType type) {
+  public boolean acceptsAnyType(ColumnType type) {
     return type.kind() == Kind.OTHER;
   }
 }

@@ -3,7 +3,7 @@ package dev.lockstep.sql.sqlite;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
@@ -186,9 +186,9 @@ final class SqliteEngine extends JdbcEngine {
   }
 
   @Override
-  public Rows read(Reading reading, List<ColumnType> as) {
+  public Rows read(ReadRequest request, List<ColumnType> as) {
     boolean utf8 = texts("PRAGMA encoding").get(0).equals("UTF-8");
-    return call(() -> new SqliteRows(this, statement(), reading, as, utf8));
+    return call(() -> new SqliteRows(this, statement(), request, as, utf8));
   }
 
   @Override
@@ -200,19 +200,19 @@ final class SqliteEngine extends JdbcEngine {
    * Passes even rows from this same database through Java, which normalizes each value's format.
    */
   @Override
-  public long load(String table, List<Column> into, Reading reading) {
-    return loadForeign(table, into, reading);
+  public long load(String table, List<Column> into, ReadRequest request) {
+    return loadForeign(table, into, request);
   }
 
   /**
    * Loads inside a savepoint, so that outside a transaction the rows are not committed one by one.
    */
   @Override
-  protected long loadForeign(String table, List<Column> into, Reading reading) {
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
     String sql = "INSERT INTO " + table + " VALUES (" + Sql.list(into, column -> "?") + ")";
     execute("SAVEPOINT _lockstep_load");
     long count;
-    try (Rows rows = reading.rows(types(into), dialect())) {
+    try (Rows rows = request.rows(types(into), dialect())) {
       count =
           call(
               () -> {

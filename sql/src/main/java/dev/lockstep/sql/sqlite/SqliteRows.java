@@ -2,8 +2,8 @@ package dev.lockstep.sql.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValue;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.BadValueException;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.IsoTime;
@@ -31,7 +31,7 @@ final class SqliteRows implements Rows {
   private final SqliteEngine engine;
   private final Statement statement;
   private final ResultSet result;
-  private final Reading reading;
+  private final ReadRequest request;
   private final ColumnType[] types;
   private final boolean storesUtf8;
   private final CharsetDecoder strictUtf8 = UTF_8.newDecoder();
@@ -41,23 +41,23 @@ final class SqliteRows implements Rows {
   SqliteRows(
       SqliteEngine engine,
       Statement statement,
-      Reading reading,
+      ReadRequest request,
       List<ColumnType> as,
       boolean storesUtf8)
       throws SQLException {
     this.engine = engine;
     this.statement = statement;
-    this.reading = reading;
+    this.request = request;
     this.types = as.toArray(new ColumnType[0]);
     this.storesUtf8 = storesUtf8;
     this.values = new Object[types.length];
-    this.result = statement.executeQuery(SqliteEngine.strict(reading.query()));
+    this.result = statement.executeQuery(SqliteEngine.strict(request.query()));
   }
 
   @Override
   public boolean next() {
     if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
-      reading.progress().accept(rows);
+      request.progress().accept(rows);
     }
     return engine.call(
         () -> {
@@ -84,10 +84,10 @@ final class SqliteRows implements Rows {
     if (kind == Kind.TIME) {
       return StorageFormat.microsOfDay(String.valueOf(value)).orElseThrow(() -> badValue(column));
     }
-    if (kind.isMoment() && value instanceof String text) {
+    if (kind.isDateOrTimestamp() && value instanceof String text) {
       return moment(column, IsoTime.parse(text).orElseThrow(() -> badValue(column)));
     }
-    if (!kind.isMoment() && (value instanceof Integer || value instanceof Long)) {
+    if (!kind.isDateOrTimestamp() && (value instanceof Integer || value instanceof Long)) {
       long number = ((Number) value).longValue();
       if (kind != Kind.BOOLEAN || number == 0 || number == 1) {
         return number;
@@ -113,7 +113,7 @@ final class SqliteRows implements Rows {
    */
   private BigDecimal decimal(int column) {
     ColumnType type =
-        types[column].precision() > 0 ? types[column] : reading.columns().get(column).type();
+        types[column].precision() > 0 ? types[column] : request.columns().get(column).type();
     if (values[column] instanceof String text
         && new StorageFormat(Kind.DECIMAL, type.precision(), type.scale(), false).cast(text)
             instanceof String exact) {
@@ -164,14 +164,14 @@ final class SqliteRows implements Rows {
     try {
       strictUtf8.decode(ByteBuffer.wrap(engine.call(() -> result.getBytes(column + 1))));
     } catch (CharacterCodingException e) {
-      throw new BadValue(String.valueOf(values[column]), "which is not valid UTF-8");
+      throw new BadValueException(String.valueOf(values[column]), "which is not valid UTF-8");
     }
   }
 
-  private BadValue badValue(int column) {
-    Column source = reading.columns().get(column);
+  private BadValueException badValue(int column) {
+    Column source = request.columns().get(column);
     String value = values[column] instanceof byte[] ? "a blob" : String.valueOf(values[column]);
-    return new BadValue(value, "among values of the type " + source.type());
+    return new BadValueException(value, "among values of the type " + source.type());
   }
 
   @Override

@@ -50,7 +50,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
       int scale = Integer.parseInt(requireNonNullElse(decimal.group(2), "0"));
-      if (scale <= precision && precision <= ColumnType.COMMON_DIGITS) {
+      if (scale <= precision && precision <= ColumnType.MAX_PORTABLE_DIGITS) {
         return new Column(name, SqliteDialect.numeric(precision, scale));
       }
     }
@@ -67,7 +67,8 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     Kind kind = column.type().kind();
     if (kind == Kind.OTHER && words.matches("(NUM|DEC).*")) {
       return column.withType(SqliteDialect.numeric(0, 0));
-    } else if (words.equals(column.type().spelling()) || (kind != Kind.OTHER && !kind.isMoment())) {
+    } else if (words.equals(column.type().sqlName())
+        || (kind != Kind.OTHER && !kind.isDateOrTimestamp())) {
       return column;
     } else if (words.matches("TIMESTAMPTZ.*|TIMESTAMP.* WITH TIME ZONE")) {
       kind = Kind.TIMESTAMPTZ;
@@ -75,7 +76,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
       kind = Kind.valueOf(words);
     }
     return column.withType(
-        new StorageFormat(kind, ColumnType.usualPrecision(kind), 0, !words.isEmpty())
+        new StorageFormat(kind, ColumnType.defaultPrecision(kind), 0, !words.isEmpty())
             .declaredAs(words));
   }
 
@@ -122,7 +123,7 @@ record SqliteTypes(SqliteEngine engine, String relation) {
       }
       Column settled = byValues(column);
       columns.add(settled);
-      if (!undeclared && !settled.type().kind().isMoment()) {
+      if (!undeclared && !settled.type().kind().isDateOrTimestamp()) {
         notes.add(
             "The SQLite column \"%s\" holds values that are not %s, so it is read as %s."
                 .formatted(column.name(), column.type(), settled.type()));
@@ -136,12 +137,12 @@ record SqliteTypes(SqliteEngine engine, String relation) {
     List<List<String>> unique = declared.uniqueKeys().stream().filter(plain::containsAll).toList();
     TableSchema schema =
         new TableSchema(columns, declared.primaryKey(), unique, declared.indexed(), 0);
-    return new SourceTable(relation, schema, notes, SourceTable.Origin.NONE);
+    return new SourceTable(relation, schema, notes, SourceTable.SourceFiles.NONE);
   }
 
   private Column byValues(Column column) {
     List<Kind> candidates = new ArrayList<>();
-    if (column.type().kind().isMoment()) {
+    if (column.type().kind().isDateOrTimestamp()) {
       candidates.addAll(List.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ));
     }
     if (has(DIALECT.quote(column) + " IS NOT NULL")) {

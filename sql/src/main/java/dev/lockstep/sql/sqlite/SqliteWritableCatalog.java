@@ -1,7 +1,7 @@
 package dev.lockstep.sql.sqlite;
 
-import dev.lockstep.connector.Arrangement;
 import dev.lockstep.connector.Row;
+import dev.lockstep.connector.TableLayout;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
@@ -90,7 +90,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
    * stored text, because converting them would prevent the use of an index.
    */
   @Override
-  public void admit(String table, Arrangement wanted) {
+  public void admit(String table, TableLayout wanted) {
     for (Column column : find(table).map(entry -> entry.schema().columns()).orElse(List.of())) {
       if (wanted.order().contains(column.name()) && SqliteDialect.isForeignTime(column.type())) {
         String name = DIALECT.quote(column);
@@ -227,7 +227,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
     List<Column> columns = find(hidden).orElseThrow().schema().columns();
     // An INTEGER PRIMARY KEY would silently replace NULL with a generated number.
     new KeyCheck(engine(), key.stream().map(name -> Columns.get(columns, name)).toList())
-        .refuseNulls(relation(hidden));
+        .requireNoNulls(relation(hidden));
     create(table, columns, key);
     engine().execute("INSERT INTO " + relation(table) + " SELECT * FROM " + relation(hidden));
     engine().execute("DROP TABLE " + relation(hidden));

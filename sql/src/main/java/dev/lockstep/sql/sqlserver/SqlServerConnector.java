@@ -16,7 +16,7 @@ public final class SqlServerConnector implements Connector {
   }
 
   @Override
-  public String place(Endpoint endpoint) {
+  public String location(Endpoint endpoint) {
     SqlServerAddress address = SqlServerAddress.parse(endpoint);
     SqlServerConnections.properties(address);
     return address + "/" + address.schema();

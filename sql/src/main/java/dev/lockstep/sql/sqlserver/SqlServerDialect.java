@@ -89,8 +89,8 @@ final class SqlServerDialect extends ReadOnlyDialect {
   }
 
   @Override
-  public String among(Column column, List<String> literals) {
-    return isRowVersion(column.type()) ? "1 = 1" : super.among(column, literals);
+  public String inList(Column column, List<String> literals) {
+    return isRowVersion(column.type()) ? "1 = 1" : super.inList(column, literals);
   }
 
   /**
@@ -107,7 +107,7 @@ final class SqlServerDialect extends ReadOnlyDialect {
 
   @Override
   public boolean canBeCursor(ColumnType type) {
-    return super.canBeCursor(type) && !type.spelling().equals("xml");
+    return super.canBeCursor(type) && !type.sqlName().equals("xml");
   }
 
   /**
@@ -157,7 +157,7 @@ final class SqlServerDialect extends ReadOnlyDialect {
    */
   @Override
   public String cursorOrder(CursorValue value, List<ColumnType> types) {
-    if (!(value instanceof CursorValue.Moment moment)) {
+    if (!(value instanceof CursorValue.Temporal moment)) {
       return number(((CursorValue.Numeric) value).value(), types);
     } else if (moment.kind() == Kind.DATE) {
       return "CAST('" + moment + "' AS date)";
@@ -186,6 +186,6 @@ final class SqlServerDialect extends ReadOnlyDialect {
 
   @Override
   public boolean isRowVersion(ColumnType type) {
-    return type.spelling().equals(SqlServerTypes.ROWVERSION);
+    return type.sqlName().equals(SqlServerTypes.ROWVERSION);
   }
 }

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.sqlserver;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.BadValueException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Reading;
+import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.sql.jdbc.ReadOnlyEngine;
 import dev.lockstep.state.CursorValue;
@@ -145,7 +145,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   @Override
-  public @Nullable String boundary(String sql, long skipped) {
+  public @Nullable String valueAtOffset(String sql, long skipped) {
     List<Row> rows = query(sql + " ORDER BY 1 OFFSET " + skipped + " ROWS FETCH NEXT 1 ROWS ONLY");
     return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
   }
@@ -167,10 +167,10 @@ final class SqlServerEngine extends ReadOnlyEngine {
   }
 
   @Override
-  protected String rowsQuery(Reading reading) {
-    List<ColumnType> types = types(reading.columns());
-    return reading.project(
-        i -> SqlServerTypes.selectExpression("reading." + Reading.alias(i), types.get(i)));
+  protected String rowsQuery(ReadRequest request) {
+    List<ColumnType> types = types(request.columns());
+    return request.project(
+        i -> SqlServerTypes.selectExpression("reading." + ReadRequest.alias(i), types.get(i)));
   }
 
   /**
@@ -194,7 +194,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
             metadata.getScale(column));
     // A user-defined CLR type is read as its bytes.
     return !SqlServerTypes.canRead(type) && metadata.getColumnType(column) == Types.VARBINARY
-        ? new ColumnType(Kind.BYTES, 0, 0, "", type.spelling())
+        ? new ColumnType(Kind.BYTES, 0, 0, "", type.sqlName())
         : type;
   }
 
@@ -204,7 +204,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
    */
   @Override
   protected boolean canRead(ColumnType type) {
-    if (type.spelling().equals(SqlServerTypes.VARIANT)) {
+    if (type.sqlName().equals(SqlServerTypes.VARIANT)) {
       String third = texts("SELECT " + SqlServerTypes.FLOAT_TEXT.formatted("1e0 / 3")).get(0);
       return Double.parseDouble(third) == 1.0 / 3;
     }
@@ -232,7 +232,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
     return value instanceof String text
             && text.indexOf('\uFFFD') >= 0
             && !isUnicode(result, column, text)
-        ? new BadValue(text, "which is not valid Unicode")
+        ? new BadValueException(text, "which is not valid Unicode")
         : value;
   }
 

@@ -3,10 +3,10 @@ package dev.lockstep.sql.sqlserver;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Guidance;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;
@@ -38,11 +38,11 @@ final class SqlServerSource extends JdbcSource {
   }
 
   @Override
-  public SourceTable table(String name, Guidance guidance, Optional<LoadedFiles> ledger) {
-    SourceTable table = super.table(name, guidance, ledger);
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
+    SourceTable table = super.table(name, hints, ledger);
     String conditions =
         Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .flatMap(option -> guidance.options().sql(option).stream())
+            .flatMap(option -> hints.options().sql(option).stream())
             .collect(joining("\n"));
     prepareFor(table.relation() + "\n" + conditions);
     return table;

@@ -61,8 +61,8 @@ final class SqlServerTypes {
 
   /** Returns the type's name without its length or precision. */
   static String base(ColumnType type) {
-    int parenthesis = type.spelling().indexOf('(');
-    return parenthesis < 0 ? type.spelling() : type.spelling().substring(0, parenthesis);
+    int parenthesis = type.sqlName().indexOf('(');
+    return parenthesis < 0 ? type.sqlName() : type.sqlName().substring(0, parenthesis);
   }
 
   /** Returns true for char and varchar, which store text in their collation's code page. */
@@ -76,12 +76,12 @@ final class SqlServerTypes {
    */
   static ColumnType inUnknownCodePage(ColumnType type) {
     return isNarrow(type)
-        ? new ColumnType(type.kind(), type.precision(), 0, "", type.spelling())
+        ? new ColumnType(type.kind(), type.precision(), 0, "", type.sqlName())
         : type;
   }
 
   static boolean canRead(ColumnType type) {
-    return type.kind() != Kind.OTHER || READ_AS_TEXT.contains(type.spelling());
+    return type.kind() != Kind.OTHER || READ_AS_TEXT.contains(type.sqlName());
   }
 
   /** Returns the SELECT expression that reads a column without loss. */

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.Lockstep;
 import dev.lockstep.Pipeline;
-import dev.lockstep.connector.BadValue;
+import dev.lockstep.connector.BadValueException;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.MariaDbDatabase;
 import dev.lockstep.testing.TestDatabase;
@@ -158,7 +158,7 @@ final class MySqlSourceTest extends TwoDatabases {
 
     assertThat(MySqlTextParser.utf8(hangul)).isEqualTo(hangul);
     assertThatThrownBy(() -> MySqlTextParser.utf8(HexFormat.of().parseHex("eda080")))
-        .isInstanceOf(BadValue.class);
+        .isInstanceOf(BadValueException.class);
   }
 
   @Test

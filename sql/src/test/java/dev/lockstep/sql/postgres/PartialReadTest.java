@@ -10,7 +10,7 @@ import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import dev.lockstep.testing.OpenTransaction;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
@@ -55,7 +55,7 @@ final class PartialReadTest extends TwoPostgresDatabases {
         "select 1 from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()";
     while (source().rows(waiting).size() < count) {
       assertThat(run).isNotDone();
-      Waiting.pause(Duration.ofMillis(10));
+      Waits.pause(Duration.ofMillis(10));
     }
   }
 

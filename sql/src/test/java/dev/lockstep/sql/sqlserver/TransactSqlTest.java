@@ -65,9 +65,9 @@ final class TransactSqlTest {
         new Column("code", SqlServerTypes.inUnknownCodePage(SqlServerTypes.of("varchar", 9, 0)));
     List<String> many = IntStream.rangeClosed(-5, 2000).mapToObj(Integer::toString).toList();
 
-    assertThat(DIALECT.among(code, List.of("N'ж'"))).isEqualTo("[code] IN (N'ж')");
-    assertThat(DIALECT.among(code, Sql.each(many, DIALECT::literal))).isEqualTo("1 = 1");
-    assertThat(DIALECT.among(new Column("id", SqlServerTypes.of("int", 10, 0)), many))
+    assertThat(DIALECT.inList(code, List.of("N'ж'"))).isEqualTo("[code] IN (N'ж')");
+    assertThat(DIALECT.inList(code, Sql.each(many, DIALECT::literal))).isEqualTo("1 = 1");
+    assertThat(DIALECT.inList(new Column("id", SqlServerTypes.of("int", 10, 0)), many))
         .isEqualTo("[id] BETWEEN -5 AND 2000");
   }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.testing.world;
 
-import dev.lockstep.connector.Waiting;
+import dev.lockstep.connector.Waits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +43,7 @@ final class LockingTransaction implements AutoCloseable {
 
   private static void await(BooleanSupplier condition) {
     while (!condition.getAsBoolean()) {
-      Waiting.pause(Duration.ofMillis(2));
+      Waits.pause(Duration.ofMillis(2));
     }
   }
 

@@ -1,0 +1,73 @@
+package dev.lockstep.merge;
+
+import dev.lockstep.connector.Engine;
+import dev.lockstep.connector.Row;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Rows that have been given an {@link Action} and are ready to apply.
+ *
+ * @param relation has {@link Action#COLUMN}, the address of the stored row, and the incoming values
+ * @param actions how many rows have each action
+ * @param counts the same numbers, grouped as they are reported to users
+ * @param keyIsUnique true if the key is known to be unique in the whole table, apart from NULL keys
+ */
+public record ClassifiedRows(
+    String relation,
+    MergeRules rules,
+    MergeTarget target,
+    Map<Action, Long> actions,
+    Counts counts,
+    boolean keyIsUnique) {
+
+  public long count(Action... wanted) {
+    return sum(actions, wanted);
+  }
+
+  /** How many classified rows have each action. */
+  static Map<Action, Long> tally(Engine engine, String relation) {
+    Map<Action, Long> actions = new EnumMap<>(Action.class);
+    for (Row row :
+        engine.query(
+            "SELECT %1$s, count(*) FROM %2$s AS classified GROUP BY %1$s"
+                .formatted(Action.COLUMN, relation))) {
+      actions.put(Action.valueOf(row.text(0)), row.number(1));
+    }
+    return actions;
+  }
+
+  /** Returns the net number of rows that these changes add to the table. */
+  public long netRowsAdded() {
+    return rules.keepsHistory()
+        ? count(Action.INSERT, Action.UPDATE)
+        : counts.inserted() - counts.deleted();
+  }
+
+  /** Returns the same changes for a target that addresses its rows in another way. */
+  public ClassifiedRows withTarget(MergeTarget other) {
+    return new ClassifiedRows(relation, rules, other, actions, counts, keyIsUnique);
+  }
+
+  static long sum(Map<Action, Long> actions, Action... wanted) {
+    long sum = 0;
+    for (Action action : wanted) {
+      sum += actions.getOrDefault(action, 0L);
+    }
+    return sum;
+  }
+
+  /** True if an update sets every column that is not part of the key. */
+  public boolean updatesWholeRows() {
+    List<Column> values = Columns.without(target.schema().columns(), Columns.names(rules.key()));
+    return Columns.names(rules.updated()).containsAll(Columns.names(values));
+  }
+
+  /** True if applying these changes inserts, updates or deletes any row. */
+  public boolean writesRows() {
+    return counts.inserted() + counts.updated() + counts.deleted() > 0;
+  }
+}

@@ -1,0 +1,107 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Dialect;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.merge.Equality;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/**
+ * The staging table that a first load fills, and that is then renamed to the destination table.
+ *
+ * @param owner the destination table
+ */
+record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTable owner)
+    implements FirstLoadTable {
+
+  private static final String RENAMED = "_lockstep_renamed";
+
+  static LockstepException rowIdIsShadowed() {
+    return Errors.refused(
+        "This run needs the database's row ids, but the table has columns with the same names. Rename \"rowid\" in a query.");
+  }
+
+  @Override
+  public String relation() {
+    return catalog.relation(name);
+  }
+
+  @Override
+  public boolean exists() {
+    return catalog.exists(name);
+  }
+
+  @Override
+  public void create(List<Column> columns) {
+    owner.createLoad(columns);
+  }
+
+  @Override
+  public long load(List<Column> into, ReadRequest request) {
+    return catalog.engine().load(relation(), into, request);
+  }
+
+  @Override
+  public void publish(List<String> key) {
+    owner.publishLoad(key);
+  }
+
+  /** If a user column shadows the engine's row id, it is renamed while duplicates are deleted. */
+  @Override
+  public long keepLastLoaded(List<Column> key) {
+    Column hiding = catalog.columnShadowingRowId(catalog.describe(relation())).orElse(null);
+    if (hiding == null) {
+      return deleteEarlierCopies(key);
+    }
+    rename(hiding.name(), RENAMED);
+    long deleted =
+        deleteEarlierCopies(
+            key.stream()
+                .map(
+                    part ->
+                        part.name().equals(hiding.name())
+                            ? new Column(RENAMED, part.type(), part.traits())
+                            : part)
+                .toList());
+    rename(RENAMED, hiding.name());
+    return deleted;
+  }
+
+  private void rename(String column, String other) {
+    Dialect dialect = catalog.engine().dialect();
+    catalog
+        .engine()
+        .execute(
+            "ALTER TABLE %s RENAME COLUMN %s TO %s"
+                .formatted(relation(), dialect.quote(column), dialect.quote(other)));
+  }
+
+  private long deleteEarlierCopies(List<Column> key) {
+    JdbcEngine engine = catalog.engine();
+    List<Column> columns = catalog.describe(relation());
+    String address = String.join(", ", catalog.rowAddress(name, columns));
+    if (address.isEmpty()) {
+      throw rowIdIsShadowed();
+    }
+    return engine.execute(
+        """
+        DELETE FROM %1$s WHERE (%2$s) IN (
+          SELECT %2$s FROM (
+            SELECT %2$s, row_number() OVER (PARTITION BY %3$s ORDER BY %4$s) AS _lockstep_copy
+            FROM %1$s AS loaded) AS numbered
+          WHERE _lockstep_copy > 1)"""
+            .formatted(
+                relation(),
+                address,
+                new Equality(engine.dialect()).partition("loaded", key),
+                catalog.latestFirst(columns)));
+  }
+
+  @Override
+  public void drop() {
+    owner.dropLoad();
+  }
+}
