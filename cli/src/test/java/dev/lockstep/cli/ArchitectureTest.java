@@ -13,8 +13,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.sync.DeleteGuard;
 import dev.lockstep.sync.Quarantine;
-import dev.lockstep.sync.TableContext;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -159,13 +159,13 @@ final class ArchitectureTest {
   }
 
   /**
-   * {@link TableContext#apply} asks the guard whether the read may delete. A quarantine is no copy.
+   * {@link DeleteGuard#apply} asks the guard whether the read may delete. A quarantine is no copy.
    */
   @Test
   void rowsAreOnlyWrittenPastTheDeleteGuard() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(TableContext.class, Quarantine.class)
+        .doNotBelongToAnyOf(DeleteGuard.class, Quarantine.class)
         .should()
         .accessTargetWhere(
             JavaAccess.Predicates.target(HasName.Predicates.name("apply"))

@@ -27,8 +27,8 @@ record ChangesRepair(
     TableState state = write.get();
     Checksum.Sum actual = ChecksumVerification.sumOf(context, saved);
     long stored =
-        context
-            .expectedTarget(mapping, mapping.rules(), List.of())
+        mapping
+            .expectedTarget(context, mapping.rules(), List.of())
             .count(context.engine(), mapping.rules());
     if (sawEverything && stored == sourceRows) {
       return state.withChecksum(saved.renewed(actual));

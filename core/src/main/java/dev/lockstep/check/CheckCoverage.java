@@ -6,7 +6,7 @@ import dev.lockstep.sync.UncopiedColumns;
 
 /**
  * What a check compared, and what it did not. Every way of reading a source has to state this
- * before there can be a {@link VerdictDecision}.
+ * before there can be a {@code VerdictDecision}.
  *
  * @param sourceRows the rows read that belong in the table
  * @param storedRows the stored rows that were looked at
@@ -28,7 +28,7 @@ record CheckCoverage(
     /** The source rows that a condition lets through, which may be none by mistake. */
     FILTERED_SOURCE,
     /**
-     * The changes that no sync has loaded yet. The stored rows answer to an {@link
+     * The changes that no sync has loaded yet. The stored rows answer to an {@code
      * ChecksumVerification}.
      */
     NEW_CHANGES

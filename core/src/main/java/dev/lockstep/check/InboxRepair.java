@@ -130,8 +130,8 @@ record InboxRepair(
             && !status.options().has(Option.VERSION);
     return history.gone().isEmpty()
         && !(orderMatters && changes.writesRows())
-        && context
-                .expectedTarget(mapping, mapping.rules(), List.of())
+        && mapping
+                .expectedTarget(context, mapping.rules(), List.of())
                 .count(context.engine(), mapping.rules())
             == replayedRows;
   }

@@ -209,7 +209,7 @@ record Repair(
   }
 
   private TableState write(ClassifiedRows changes, boolean complete, SourcePosition position) {
-    context.apply(planner.confirmationGuard(), changes);
+    planner.confirmationGuard().apply(changes);
     TableState state = planner.status().state();
     TableState.Fingerprint fingerprint = state.fingerprint();
     if (fingerprint != null) {

@@ -15,7 +15,7 @@ import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.DifferenceCounts;
-import dev.lockstep.sync.CursorQuery;
+import dev.lockstep.sync.CursorQueryCheck;
 import dev.lockstep.sync.KeyLookup;
 import dev.lockstep.sync.PartialRecordSupport;
 import dev.lockstep.sync.ReadPlanner;
@@ -57,7 +57,7 @@ final class TableComparison {
     this.connectors = connectors;
     this.planner = planner;
     this.mapping = planner.mapping().orElseThrow().forChecking(context.engine().dialect());
-    CursorQuery.refuseIfIncomplete(context.source().engine(), mapping);
+    CursorQueryCheck.refuseIfIncomplete(context.source().engine(), mapping);
     this.next = NextSync.of(context, planner);
     this.onlyNewRows = planner.status().usesLedger() || oldChangesConflict();
 
@@ -111,8 +111,8 @@ final class TableComparison {
     long leftOut =
         limits.stored().isEmpty()
             ? 0
-            : context
-                    .expectedTarget(mapping, mapping.rules(), List.of())
+            : mapping
+                    .expectedTarget(context, mapping.rules(), List.of())
                     .count(context.engine(), mapping.rules())
                 - firstPass.storedRows();
     return new CheckCoverage(
@@ -165,8 +165,8 @@ final class TableComparison {
                 .formatted(
                     new KeyCheck(engine, rules.key()).anyNull(), badRows.rejectedRows(), key));
     String stored =
-        context
-            .expectedTarget(mapping, rules, read.converted.widened())
+        mapping
+            .expectedTarget(context, rules, read.converted.widened())
             .rows(
                 engine.dialect(),
                 rules,
@@ -203,7 +203,7 @@ final class TableComparison {
   }
 
   private CandidateRows findCandidates() {
-    MergeTarget target = context.expectedTarget(mapping, mapping.rules(), List.of());
+    MergeTarget target = mapping.expectedTarget(context, mapping.rules(), List.of());
     return CandidateRows.of(
         context,
         connectors,
@@ -242,7 +242,7 @@ final class TableComparison {
 
   private Differences compare(Read read, List<String> covered) {
     MergeRules rules = read.converted.rules();
-    MergeTarget target = context.expectedTarget(mapping, rules, read.converted.widened());
+    MergeTarget target = mapping.expectedTarget(context, rules, read.converted.widened());
     Differences found =
         new DifferenceSearch(
                 context.engine(),

@@ -23,14 +23,6 @@ public interface Engine extends RowReader {
     return "UTF8";
   }
 
-  /**
-   * Returns the table or query with its text decoded from an encoding, for a database that does not
-   * declare its own.
-   */
-  default SourceTable decode(SourceTable table, String encoding) {
-    return table;
-  }
-
   /** Runs a statement and returns how many rows it changed. */
   long execute(String sql);
 

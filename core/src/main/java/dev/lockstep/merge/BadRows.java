@@ -101,4 +101,9 @@ public record BadRows(String rejectedRows, long rejected, long nulled, String ex
   public KeySet keys(Engine engine, MergeRules rules) {
     return new KeySet(engine, rejectedRows, rules.key());
   }
+
+  /** The counts of a run that had only these rows. */
+  public Counts counts() {
+    return new Counts(0, 0, 0, 0, 0, rejected(), nulled());
+  }
 }

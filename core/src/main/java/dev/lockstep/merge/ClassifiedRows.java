@@ -70,4 +70,14 @@ public record ClassifiedRows(
   public boolean writesRows() {
     return counts.inserted() + counts.updated() + counts.deleted() > 0;
   }
+
+  /** Turns the number of rows for each action into counts of inserts, updates and deletes. */
+  static Counts countWrites(Map<Action, Long> actions) {
+    return new Counts(
+        sum(actions, Action.INSERT),
+        sum(actions, Action.UPDATE, Action.BACKFILL),
+        0,
+        0,
+        sum(actions, Action.DELETE, Action.ABSENT));
+  }
 }

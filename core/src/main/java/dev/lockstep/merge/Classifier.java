@@ -40,7 +40,7 @@ public record Classifier(
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
     Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
-    Counts written = Counts.writtenBy(actions);
+    Counts written = ClassifiedRows.countWrites(actions);
     long skipped =
         byKey
             ? ClassifiedRows.sum(
@@ -55,7 +55,7 @@ public record Classifier(
     Counts counts =
         written
             .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
-            .plus(batch.badRows());
+            .plus(batch.badRows().counts());
     if (deletesAbsentRows()) {
       ShrinkGuard.violation(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(

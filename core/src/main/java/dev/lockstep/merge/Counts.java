@@ -1,6 +1,5 @@
 package dev.lockstep.merge;
 
-import java.util.Map;
 
 /**
  * How many incoming rows had each outcome, and how many stored rows were deleted.
@@ -26,16 +25,6 @@ public record Counts(
     return new Counts(rows, 0, 0, 0, 0);
   }
 
-  /** Turns the number of rows for each action into counts of inserts, updates and deletes. */
-  static Counts writtenBy(Map<Action, Long> actions) {
-    return new Counts(
-        ClassifiedRows.sum(actions, Action.INSERT),
-        ClassifiedRows.sum(actions, Action.UPDATE, Action.BACKFILL),
-        0,
-        0,
-        ClassifiedRows.sum(actions, Action.DELETE, Action.ABSENT));
-  }
-
   public long read() {
     return inserted + updated + unchanged + skipped + rejected;
   }
@@ -49,9 +38,5 @@ public record Counts(
         deleted + other.deleted,
         rejected + other.rejected,
         nulled + other.nulled);
-  }
-
-  public Counts plus(BadRows badRows) {
-    return plus(new Counts(0, 0, 0, 0, 0, badRows.rejected(), badRows.nulled()));
   }
 }

@@ -147,6 +147,6 @@ public record Differences(
     Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
     boolean staysUnique = plain.hasUniqueKey() && stored.provesUnique(plain.key());
     return new ClassifiedRows(
-        relation, plain, stored, actions, Counts.writtenBy(actions), staysUnique);
+        relation, plain, stored, actions, ClassifiedRows.countWrites(actions), staysUnique);
   }
 }

@@ -86,14 +86,16 @@ final class SyncPreview {
     status.validate(context);
     status.archive(context);
     if (mapping.isPresent()) {
-      planner.prepareDestination();
-      CursorRange range = planner.readRange();
+      BatchWriter.prepare(context, planner);
+      CursorRange range = CursorRange.of(context, planner);
       context
           .recorder()
           .committed(
               context
                   .recorder()
-                  .ifCommitted(count(context, planner.writer(range), range), range.nextCursor()));
+                  .ifCommitted(
+                      count(context, BatchWriter.of(context, planner, range), range),
+                      range.nextCursor()));
       warnOfInexactCounts(context, planner);
     }
   }
@@ -176,7 +178,7 @@ final class SyncPreview {
   private void addSchema(SchemaChange change) {
     try {
       change.validate();
-      add(schema(change.mapping(), change.widened(), change.dropped()));
+      add(schema(change.mapping(), change.widened(), change.mapping().columnsToDrop()));
     } catch (LockstepException e) {
       add(PreflightFinding.error(Finding.Check.SCHEMA, 1, e.getMessage()));
     }

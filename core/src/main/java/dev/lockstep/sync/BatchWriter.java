@@ -15,7 +15,6 @@ import dev.lockstep.merge.Counts;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.LastRead;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Words;
@@ -37,9 +36,35 @@ public record BatchWriter(
     TableMapping mapping,
     DestinationStatus status,
     TableDefinition definition,
+    ReadMode mode,
     Coverage coverage,
     List<SourceFile> files,
     boolean clearsLedger) {
+
+  /** Refuses writes that the table cannot take, and tells the table its layout, before any read. */
+  public static void prepare(TableContext context, ReadPlanner planner) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    planner.requireRereadable();
+    new Redelivery(context, planner.status(), mapping).validateColumns();
+    new SchemaChange(mapping, planner.status(), List.of()).validate();
+    context.table().prepareLayout(mapping.layout(), context.recorder()::warn);
+  }
+
+  /** The writer for the rows of a range. */
+  public static BatchWriter of(TableContext context, ReadPlanner planner, CursorRange range) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    DestinationStatus status = planner.status();
+    boolean wholeTable = new Redelivery(context, status, mapping).isWholeTable();
+    return new BatchWriter(
+        context,
+        mapping,
+        status,
+        planner.definition(),
+        planner.mode(),
+        wholeTable ? Coverage.COMPLETE : planner.coverage(range.isComplete()),
+        planner.nextLedger(),
+        !planner.canResume() && !status.usesLedger());
+  }
 
   /** Makes the hidden table the table. */
   void publish(long rows, CursorProgress next) {
@@ -95,7 +120,7 @@ public record BatchWriter(
     TableSchema schema = mapping.stored();
     MergeTarget target =
         schema == null || changesSchema(converted)
-            ? context.expectedTarget(mapping, converted.rules(), converted.widened())
+            ? mapping.expectedTarget(context, converted.rules(), converted.widened())
             : context.target(storedRows(batch, converted.rules()), schema, converted.rules());
     ClassifiedRows changes =
         classify(
@@ -160,7 +185,7 @@ public record BatchWriter(
     DeleteGuard.Read read =
         coverage == Coverage.COMPLETE ? DeleteGuard.Read.COMPLETE : DeleteGuard.Read.PARTIAL;
     DeleteGuard guard = new DeleteGuard(context, status, definition, read);
-    checksum.merge(mapping, coverage, changes, () -> context.apply(guard, changes));
+    checksum.merge(mapping, coverage, changes, () -> guard.apply(changes));
     if (mapping.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }
@@ -222,7 +247,7 @@ public record BatchWriter(
 
   /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
   private boolean keepsSavedProgress() {
-    return mapping.rules().options().has(Option.SCOPE) && status.matchesState();
+    return !mode.savesProgress() && status.matchesState();
   }
 
   private void clearObsoleteState() {
@@ -251,7 +276,7 @@ public record BatchWriter(
     MergeRules rules = mapping.rules();
     TableState before = status.state();
     SchemaChange change = new SchemaChange(mapping, status, List.of());
-    boolean scoped = rules.options().has(Option.SCOPE);
+    boolean scoped = mode == ReadMode.SCOPED;
     TableState state =
         new TableState(
             keepsSavedStrategy() ? before.strategy() : rules.strategy(),
@@ -280,7 +305,7 @@ public record BatchWriter(
   }
 
   private boolean keepsSavedStrategy() {
-    return mapping.rules().options().has(Option.SCOPE) && !isFirstOfItsKind();
+    return !mode.savesProgress() && !isFirstOfItsKind();
   }
 
   /** Whether a scoped run makes a table that later runs must take the same way. */
@@ -324,7 +349,7 @@ public record BatchWriter(
             && rules.hasUniqueKey()
             && !rules.changesOnly()
             && !rules.strategy().deletesAbsentRows()
-            && !rules.options().has(Option.SCOPE)
+            && mode != ReadMode.SCOPED
             && batch.badRows().rejected() == 0;
     long matched = batch.rows() - changes.count(Action.INSERT, Action.TOMBSTONE);
     long orphans = seesOrphans ? changes.target().count(context.engine(), rules) - matched : 0;

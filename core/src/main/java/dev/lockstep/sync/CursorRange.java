@@ -6,20 +6,13 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorCounts;
 import dev.lockstep.state.CursorValue;
+import dev.lockstep.state.TableState;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a run reads, and the cursor that it saves once they are committed. */
 public final class CursorRange {
-  /** Where a read starts. */
-  enum Reach {
-    SINCE_CURSOR,
-    /** At the initial value, or the beginning. */
-    EVERYTHING,
-    /** Whatever is in scope; the saved cursor stays. */
-    SCOPE
-  }
 
   private final TableMapping mapping;
   private final SourceQuery query;
@@ -40,20 +33,35 @@ public final class CursorRange {
     this.counts = counts;
   }
 
+  /** Decides which rows a sync reads. It looks at the source's cursor, but reads no row yet. */
+  public static CursorRange of(TableContext context, ReadPlanner planner) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    TableState state = planner.status().state();
+    CursorProgress last =
+        planner.canResume()
+            ? new CursorProgress(state.cursor(), state.lastRead().counts())
+            : CursorProgress.NONE;
+    CursorRange range = of(context, mapping, last, planner.mode());
+    if (range.isComplete()) {
+      CursorQueryCheck.refuseIfIncomplete(context.source().engine(), mapping);
+    }
+    return range;
+  }
+
   /**
    * Looks at the source's cursor, before any row is read.
    *
    * @param last what the last run saved, as far as it is still good
    */
-  static CursorRange of(
-      TableContext context, TableMapping mapping, CursorProgress last, Reach reach) {
+  private static CursorRange of(
+      TableContext context, TableMapping mapping, CursorProgress last, ReadMode mode) {
     String savedText = last.cursor();
     Engine engine = context.source().engine();
     Cursor cursor = mapping.cursor();
-    if (reach == Reach.SCOPE) {
+    if (mode == ReadMode.SCOPED) {
       SourceQuery.of(engine, mapping, null).requireKeysUniqueInWholeTable();
     }
-    if (cursor == null || reach == Reach.SCOPE) {
+    if (cursor == null || mode == ReadMode.SCOPED) {
       KeyPrecisionCheck.requireDistinctKeys(SourceQuery.of(engine, mapping, null));
     }
     if (cursor == null) {
@@ -61,7 +69,7 @@ public final class CursorRange {
           mapping, SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, null, null);
     }
     CursorValue saved = saved(cursor, savedText);
-    if (reach == Reach.SCOPE) {
+    if (mode == ReadMode.SCOPED) {
       return new CursorRange(
           mapping,
           SourceQuery.of(engine, mapping, null),
@@ -71,9 +79,9 @@ public final class CursorRange {
     }
     Options options = mapping.rules().options();
     Lookback lookback = cursor.lookback(options);
-    CursorValue lower = start(mapping, reach == Reach.SINCE_CURSOR ? savedText : null);
+    CursorValue lower = start(mapping, mode == ReadMode.SINCE_CURSOR ? savedText : null);
     SourceQuery query = SourceQuery.of(engine, mapping, lower);
-    if (saved != null && reach == Reach.SINCE_CURSOR) {
+    if (saved != null && mode == ReadMode.SINCE_CURSOR) {
       query.requireKeysUniqueInWholeTable();
     }
     KeyPrecisionCheck.requireDistinctKeys(query);
@@ -90,7 +98,7 @@ public final class CursorRange {
       // Refuses a lookback of the wrong sort now, not on the second run.
       next.minus(lookback);
     }
-    if (mapping.rules().changesOnly() || SourceQuery.usesCursorPlaceholder(options)) {
+    if (mapping.rules().changesOnly() || CursorQuery.usesPlaceholder(options)) {
       next = later(next, saved);
     } else if (next == null && saved != null) {
       next = behind(context, mapping, cursor, saved);
@@ -100,7 +108,7 @@ public final class CursorRange {
     if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
       return new CursorRange(mapping, query, survey, next, null);
     }
-    CursorCounts counted = reach == Reach.SINCE_CURSOR ? last.counts() : null;
+    CursorCounts counted = mode == ReadMode.SINCE_CURSOR ? last.counts() : null;
     LateRowHorizon limit =
         LateRowHorizon.of(context.source(), cursor, open, lower, nextStart, counted);
     LateRows late = LateRows.find(context, query, nextStart, limit, counted);

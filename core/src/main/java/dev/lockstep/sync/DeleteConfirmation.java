@@ -38,8 +38,8 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
     conditions.add(
         "NOT " + new KeySet(engine, converted.allRows(), rules.key()).containsKeyOf("target"));
     String absent =
-        context
-            .expectedTarget(mapping, rules, converted.widened())
+        mapping
+            .expectedTarget(context, rules, converted.widened())
             .rows(engine.dialect(), rules, conditions);
     KeySet sought = KeySet.of(engine, "_lockstep_sought", rules.key(), absent);
     if (sought.isEmpty()) {

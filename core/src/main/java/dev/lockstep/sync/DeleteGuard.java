@@ -1,6 +1,7 @@
 package dev.lockstep.sync;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
@@ -10,7 +11,7 @@ import java.util.Optional;
 
 /**
  * The one place that decides whether a read may delete the stored rows that it lacks. Rows are only
- * written by {@link TableContext#apply}, which asks this first.
+ * written by {@link DeleteGuard#apply}, which asks this first.
  *
  * <p>A read is evidence if it is of the same source table, is no older than the reads that wrote
  * the destination, is under a definition that a sync has used, and is complete. A read that cannot
@@ -70,7 +71,7 @@ public record DeleteGuard(
   }
 
   /** Throws unless the changes may be written. */
-  void validate(ClassifiedRows changes) {
+  private void validate(ClassifiedRows changes) {
     boolean keylessRejects = changes.rules().key().isEmpty() && changes.counts().rejected() > 0;
     boolean replacesGroups = !changes.rules().key().isEmpty() && !changes.rules().hasUniqueKey();
     if (changes.count(Action.ABSENT) > 0
@@ -86,5 +87,17 @@ public record DeleteGuard(
   @SuppressWarnings("AnnotateFormatMethod")
   private static Optional<LockstepException> refused(String format, Object... values) {
     return Optional.of(Errors.refused(format, values));
+  }
+
+  /**
+   * Writes classified rows, unless this guard refuses them. Call it inside {@link
+   * TableContext#commit}. In a table that dlt loaded, the rows become one of dlt's loads.
+   */
+  public void apply(ClassifiedRows changes) {
+    validate(changes);
+    DestinationTable table = context.table();
+    status
+        .dlt(context)
+        .ifPresentOrElse(dlt -> dlt.load(changes, table::apply), () -> table.apply(changes));
   }
 }

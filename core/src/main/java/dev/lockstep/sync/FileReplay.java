@@ -137,7 +137,7 @@ public final class FileReplay {
     DltDataset dlt = DltDataset.of(scratch, connectors);
     RunRecorder silent =
         new RunRecorder(
-            SyncResult.Event.SYNC, TABLE, PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
+            SyncResult.Event.SYNC, TABLE, RunRecorder.newRunId(), RunSettings.DEFAULT.listener());
     int done = 0;
     for (KeptBatch batch : history.batches()) {
       context.recorder().progress("replaying", done++, history.batches().size());

@@ -75,7 +75,7 @@ final class FirstLoad {
     return mapping.stored() == null && mapping.rules().loadsRowsUnchanged();
   }
 
-  TableSync.Outcome run(BatchWriter writer) {
+  SyncOutcome run(BatchWriter writer) {
     if (resumed != null) {
       context
           .recorder()
@@ -88,7 +88,7 @@ final class FirstLoad {
       }
       finish(load, writer);
       boolean aged = mapping.cursor() == null || !nextRead(load).equals(range.nextRead());
-      return resumed != null && aged ? TableSync.Outcome.BEHIND : TableSync.Outcome.CURRENT;
+      return resumed != null && aged ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.REFUSED) {
         discard(e);

@@ -152,8 +152,8 @@ record LateRowSearch(
 
   private String stored(ConvertedRows converted, String condition) {
     MergeRules rules = converted.rules();
-    return context
-        .expectedTarget(mapping, rules, converted.widened())
+    return mapping
+        .expectedTarget(context, rules, converted.widened())
         .rows(context.engine().dialect(), rules, List.of(condition));
   }
 }

@@ -63,7 +63,7 @@ public final class PartialRecordSupport {
     TableSchema schema = mapping.stored();
     MergeTarget target =
         schema == null || !mapping.missing().isEmpty() || !converted.widened().isEmpty()
-            ? context.expectedTarget(mapping, rules, converted.widened())
+            ? mapping.expectedTarget(context, rules, converted.widened())
             : context.target(
                 context.table().rowsMatching(converted.allRows(), rules.key()), schema, rules);
     List<Column> flagged =

@@ -17,8 +17,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,7 +24,7 @@ import java.util.function.Function;
 
 /** One run of a pipeline: does a task to its tables in order, to several at once if asked. */
 public final class PipelineRun<R> {
-  private final String runId = newRunId();
+  private final String runId = RunRecorder.newRunId();
   private final Retry retry = new Retry();
 
   /** The results of wildcards that could not be expanded. */
@@ -57,13 +55,6 @@ public final class PipelineRun<R> {
         Thread.currentThread().interrupt();
       }
     }
-  }
-
-  /** A time-ordered UUID. It is no secret, and a secure generator is slow to start. */
-  static String newRunId() {
-    Random random = new Random();
-    long high = System.currentTimeMillis() << 16 | 0x7000 | random.nextInt(0x1000);
-    return new UUID(high, random.nextLong() >>> 2 | Long.MIN_VALUE).toString();
   }
 
   private RunOutcome<R> run(PipelineSpec spec) {

@@ -7,7 +7,6 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
-import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -24,7 +23,7 @@ public final class ReadPlanner {
   private final ReadExtent extent;
   private final DestinationStatus status;
   private final Options options;
-  private final boolean scoped;
+  private final ReadMode mode;
   private final @Nullable FileLedger ledger;
   private final SourceTable source;
   private final TableDefinition definition;
@@ -36,7 +35,8 @@ public final class ReadPlanner {
     this.extent = extent;
     this.status = status;
     this.options = status.options();
-    this.scoped = options.has(Option.SCOPE);
+    this.mode = chooseMode(status, extent);
+    boolean scoped = mode == ReadMode.SCOPED;
     TableDefinition declared =
         TableDefinition.of(context.spec(), options, status.strategy(), status.changesOnly());
     TableMapping resolved;
@@ -65,6 +65,15 @@ public final class ReadPlanner {
     this.mapping = resolved != null && rereads ? resolved.withoutIncrementalPredicates() : resolved;
   }
 
+  private static ReadMode chooseMode(DestinationStatus status, ReadExtent extent) {
+    if (status.options().has(Option.SCOPE)) {
+      return ReadMode.SCOPED;
+    } else if (extent == ReadExtent.EVERYTHING) {
+      return ReadMode.FULL;
+    }
+    return status.usesLedger() ? ReadMode.NEW_FILES : ReadMode.SINCE_CURSOR;
+  }
+
   private SourceTable sourceTable(Optional<LoadedFiles> loaded) {
     SourceTable table =
         options.has(Option.QUERY)
@@ -77,8 +86,7 @@ public final class ReadPlanner {
   }
 
   private SourceTable query() {
-    if (SourceQuery.usesCursorPlaceholder(options)
-        && !context.spec().options().has(Option.CURSOR)) {
+    if (CursorQuery.usesPlaceholder(options) && !context.spec().options().has(Option.CURSOR)) {
       throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
     }
     return CursorQuery.whole(context, options);
@@ -108,7 +116,7 @@ public final class ReadPlanner {
     boolean voidsProgress = status.state().cursor() != null || status.usesLedger();
     if (!changed.isEmpty()
         && (voidsProgress || changed.contains(Option.SOURCE_TABLE.toString()))
-        && !scoped) {
+        && mode.savesProgress()) {
       context
           .recorder()
           .warn(
@@ -160,69 +168,12 @@ public final class ReadPlanner {
     return ledger != null && ledger.coverage(mapping().orElseThrow()) == Coverage.NEW_FILES;
   }
 
-  /** Announces the writes, and refuses those that the table cannot take. */
-  public void prepareDestination() {
-    TableMapping known = mapping().orElseThrow();
-    if (status.changesOnly()
-        && known.key().isEmpty()
-        && (extent == ReadExtent.EVERYTHING || (scoped && ledger != null))) {
-      throw Errors.refused(
-          "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
-          extent == ReadExtent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
-    }
-    new Redelivery(context, status, known).validateColumns();
-    new SchemaChange(known, status, List.of()).validate();
-    context.table().prepareLayout(known.layout(), context.recorder()::warn);
-  }
-
-  /** Looks at the source's cursor. */
-  public CursorRange readRange() {
-    CursorRange.Reach reach =
-        scoped
-            ? CursorRange.Reach.SCOPE
-            : ledger != null || extent == ReadExtent.EVERYTHING
-                ? CursorRange.Reach.EVERYTHING
-                : CursorRange.Reach.SINCE_CURSOR;
-    TableState state = status.state();
-    CursorProgress last =
-        canResume
-            ? new CursorProgress(state.cursor(), state.lastRead().counts())
-            : CursorProgress.NONE;
-    CursorRange range = CursorRange.of(context, mapping().orElseThrow(), last, reach);
-    if (range.isComplete()) {
-      CursorQuery.refuseIfIncomplete(context.source().engine(), mapping().orElseThrow());
-    }
-    return range;
-  }
-
-  /** How the window's rows will go into the table. */
-  public BatchWriter writer(CursorRange range) {
-    TableMapping known = mapping().orElseThrow();
-    Coverage coverage = ledger == null ? coverage(range) : ledger.coverage(known);
-    return new BatchWriter(
-        context,
-        known,
-        status,
-        definition,
-        new Redelivery(context, status, known).isWholeTable() ? Coverage.COMPLETE : coverage,
-        nextLedger(),
-        !canResume && ledger == null);
-  }
-
   /** The ledger to commit; empty if it stays as it is. */
   List<SourceFile> nextLedger() {
     List<SourceFile> files = source.files().delivery().ledger();
-    return ledger == null || scoped || (mapping == null && ledger.isStored(files))
+    return ledger == null || !mode.savesProgress() || (mapping == null && ledger.isStored(files))
         ? List.of()
         : files;
-  }
-
-  private Coverage coverage(CursorRange range) {
-    boolean increment = canResume && status.changesOnly() && extent != ReadExtent.EVERYTHING;
-    if (range.isComplete() && !increment) {
-      return Coverage.COMPLETE;
-    }
-    return canResume ? Coverage.OVERLAPPING : Coverage.FROM_CURSOR_UNVERIFIED;
   }
 
   /** Adds the files to a refusal of their rows, and the way out if old files may have caused it. */
@@ -248,5 +199,40 @@ public final class ReadPlanner {
                 named == files.size()
                     ? ""
                     : " and " + Words.count(files.size() - named, "more file")));
+  }
+
+  public ReadMode mode() {
+    return mode;
+  }
+
+  public TableDefinition definition() {
+    return definition;
+  }
+
+  /** Refuses to read the changes of a keyless table again, which would add their rows twice. */
+  public void requireRereadable() {
+    if (status.changesOnly()
+        && mapping().orElseThrow().key().isEmpty()
+        && (extent == ReadExtent.EVERYTHING || (mode == ReadMode.SCOPED && ledger != null))) {
+      throw Errors.refused(
+          "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
+          extent == ReadExtent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
+    }
+  }
+
+  /**
+   * What the read proves about the stored rows that it does not have.
+   *
+   * @param fromBeginning whether no cursor value limits the read
+   */
+  public Coverage coverage(boolean fromBeginning) {
+    if (ledger != null) {
+      return ledger.coverage(mapping().orElseThrow());
+    }
+    boolean increment = canResume && status.changesOnly() && extent != ReadExtent.EVERYTHING;
+    if (fromBeginning && !increment) {
+      return Coverage.COMPLETE;
+    }
+    return canResume ? Coverage.OVERLAPPING : Coverage.FROM_CURSOR_UNVERIFIED;
   }
 }

@@ -13,7 +13,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What one table's run has to tell, gathered over its attempts. Not thread-safe. */
@@ -160,5 +162,12 @@ public final class RunRecorder {
         (System.nanoTime() - startNanos) / 1e9,
         List.copyOf(warnings),
         error);
+  }
+
+  /** A time-ordered UUID. It is no secret, and a secure generator is slow to start. */
+  static String newRunId() {
+    Random random = new Random();
+    long high = System.currentTimeMillis() << 16 | 0x7000 | random.nextInt(0x1000);
+    return new UUID(high, random.nextLong() >>> 2 | Long.MIN_VALUE).toString();
   }
 }

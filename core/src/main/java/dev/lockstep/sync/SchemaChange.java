@@ -6,8 +6,6 @@ import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.OnSchemaChange;
-import dev.lockstep.pipeline.Option;
-import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
@@ -24,22 +22,9 @@ import java.util.Set;
  * lock during that, and those that it drops once the merge has not been refused.
  */
 public record SchemaChange(TableMapping mapping, DestinationStatus status, List<Column> widened) {
-  /**
-   * A part of the source, or a batch of changes, is no evidence that a column is gone, and history
-   * keeps it.
-   */
-  public List<Column> dropped() {
-    Options options = mapping.rules().options();
-    boolean drops =
-        options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
-            && !status.changesOnly()
-            && !mapping.rules().keepsHistory()
-            && !options.has(Option.SCOPE);
-    return drops ? mapping.removedFromSource() : List.of();
-  }
 
   public boolean isEmpty() {
-    return mapping.missing().isEmpty() && widened.isEmpty() && dropped().isEmpty();
+    return mapping.missing().isEmpty() && widened.isEmpty() && mapping.columnsToDrop().isEmpty();
   }
 
   /** Refuses what {@code on_schema_change} forbids, and the loss of a key's column. */
@@ -58,7 +43,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
           "The source has changed, and on_schema_change is fail: %s. Alter the table yourself, or run once with --on-schema-change append_new_columns.",
           String.join("; ", changes));
     }
-    for (Column column : dropped()) {
+    for (Column column : mapping.columnsToDrop()) {
       if (requireNonNull(mapping.stored()).primaryKey().contains(column.name())) {
         throw Errors.refused(
             "The source lacks \"%s\", which cannot be dropped from the table's primary key. Load into a new table.",
@@ -79,7 +64,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
           mapping.missing().forEach(table::addColumn);
           checksum.widen(widened, () -> widened.forEach(table::widenColumn));
           if (table.changesSchemaWithRows()) {
-            dropped().forEach(table::dropColumn);
+            mapping.columnsToDrop().forEach(table::dropColumn);
           }
           TableState state =
               status
@@ -122,14 +107,16 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
   /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */
   void applyAfterMerge(TableContext context, TableState committed) {
     DestinationTable table = context.table();
-    if (!dropped().isEmpty() && !table.changesSchemaWithRows()) {
+    if (!mapping.columnsToDrop().isEmpty() && !table.changesSchemaWithRows()) {
       table.changeSchema(
           () -> {
-            dropped().forEach(table::dropColumn);
-            return Checkpoint.of(committed.withoutFormerColumns(Columns.names(dropped())));
+            mapping.columnsToDrop().forEach(table::dropColumn);
+            return Checkpoint.of(
+                committed.withoutFormerColumns(Columns.names(mapping.columnsToDrop())));
           });
     }
-    dropped()
+    mapping
+        .columnsToDrop()
         .forEach(
             column ->
                 context
@@ -154,7 +141,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     List<Column> kept =
         Columns.without(
             Columns.without(status.storedColumns(), Columns.names(mapping.rules().columns())),
-            table.changesSchemaWithRows() ? Columns.names(dropped()) : List.of());
+            table.changesSchemaWithRows() ? Columns.names(mapping.columnsToDrop()) : List.of());
     return Columns.names(kept).stream().filter(status.state()::wrote).toList();
   }
 }

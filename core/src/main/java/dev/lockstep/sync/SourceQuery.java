@@ -16,7 +16,6 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
-import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -47,7 +46,6 @@ public record SourceQuery(
     @Nullable CursorValue lower,
     List<String> filters,
     @Nullable String pendingCondition) {
-  static final String PLACEHOLDER = ":cursor";
 
   /** Reads from a lower bound on, or from the beginning. */
   public static SourceQuery of(Engine engine, TableMapping mapping, @Nullable CursorValue lower) {
@@ -55,10 +53,11 @@ public record SourceQuery(
     List<String> narrowing = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
     String whole = mapping.source().relation();
     String narrowed = whole;
-    if (lower != null && usesCursorPlaceholder(options)) {
-      String bound = bind(options, requireNonNull(mapping.cursor()).bound(lower));
+    if (lower != null && CursorQuery.usesPlaceholder(options)) {
+      String bound = CursorQuery.bind(options, requireNonNull(mapping.cursor()).bound(lower));
       narrowed =
-          decode(engine, options, SourceTable.of(bound, mapping.source().schema())).relation();
+          TableMapper.decode(engine, options, SourceTable.of(bound, mapping.source().schema()))
+              .relation();
     } else if (lower != null) {
       narrowing.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
     }
@@ -83,20 +82,6 @@ public record SourceQuery(
 
   private boolean hasGroups() {
     return mapping.rules().options().isOn(Option.REPLACE_GROUPS) && !mapping.rules().changesOnly();
-  }
-
-  static boolean usesCursorPlaceholder(Options options) {
-    return options.text(Option.QUERY).filter(sql -> UserSql.uses(sql, PLACEHOLDER)).isPresent();
-  }
-
-  /** The table with its text in the {@code encoding} that the options name, if they do. */
-  static SourceTable decode(Engine engine, Options options, SourceTable table) {
-    return options.text(Option.ENCODING).map(name -> engine.decode(table, name)).orElse(table);
-  }
-
-  /** The table's query with a value in place of the placeholder. */
-  static String bind(Options options, String value) {
-    return UserSql.replace(options.sql(Option.QUERY).orElseThrow(), PLACEHOLDER, value);
   }
 
   private boolean splitsGroups() {
@@ -135,7 +120,7 @@ public record SourceQuery(
         && rules.hasUniqueKey()
         && rules.version() == null
         && !rules.changesOnly()
-        && !usesCursorPlaceholder(rules.options())) {
+        && !CursorQuery.usesPlaceholder(rules.options())) {
       String list = Sql.list(key, engine.dialect()::quote);
       String rows =
           whole()
@@ -200,7 +185,7 @@ public record SourceQuery(
         .files()
         .verify()
         .accept(
-            lower == null || usesCursorPlaceholder(mapping.rules().options())
+            lower == null || CursorQuery.usesPlaceholder(mapping.rules().options())
                 ? Sql.all(List.of())
                 : requireNonNull(mapping.cursor()).fromOrNull(lower));
     Dialect dialect = engine.dialect();

@@ -1,6 +1,8 @@
 package dev.lockstep.sync;
 
+import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TextDecoder;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.PartialRecords;
 import dev.lockstep.pipeline.Option;
@@ -31,7 +33,7 @@ final class TableMapper {
     this.context = context;
     this.status = status;
     this.options = status.options();
-    this.source = SourceQuery.decode(context.source().engine(), options, source);
+    this.source = decode(context.source().engine(), options, source);
     this.sourceColumns = this.source.schema().columns();
     this.map = new ColumnMap(context, status, sourceColumns);
   }
@@ -99,9 +101,7 @@ final class TableMapper {
             lost,
             map.stored(cursorColumns),
             rules);
-    warnOfUnwritten(
-        Columns.without(
-            unwritten, Columns.names(new SchemaChange(mapping, status, List.of()).dropped())));
+    warnOfUnwritten(Columns.without(unwritten, Columns.names(mapping.columnsToDrop())));
     return mapping;
   }
 
@@ -256,5 +256,12 @@ final class TableMapper {
             name);
       }
     }
+  }
+
+  /** The table with its text in the {@code encoding} that the options name, if they do. */
+  static SourceTable decode(Engine engine, Options options, SourceTable table) {
+    return engine instanceof TextDecoder decoder
+        ? options.text(Option.ENCODING).map(name -> decoder.decode(table, name)).orElse(table)
+        : table;
   }
 }

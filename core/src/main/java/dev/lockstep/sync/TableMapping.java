@@ -6,8 +6,11 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.merge.ConvertedRows;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.PartialRecords;
+import dev.lockstep.pipeline.OnSchemaChange;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
@@ -190,5 +193,31 @@ public record TableMapping(
     }
     Kind kind = storedCursor.get(0).type().kind();
     return kind.isDateOrTimestamp() || kind.isNumber() ? storedCursor.get(0) : null;
+  }
+
+  /** The stored rows as they will be once the table has been created, or its columns changed. */
+  public MergeTarget expectedTarget(
+      TableContext context, MergeRules converted, List<Column> widened) {
+    Dialect dialect = context.engine().dialect();
+    if (stored == null) {
+      return MergeTarget.empty(dialect, converted.tableColumns(dialect));
+    }
+    return context
+        .target(context.table().relation(), stored, converted)
+        .with(dialect, Stream.concat(missing.stream(), widened.stream()).toList());
+  }
+
+  /**
+   * The columns that the sync drops. A read of only some rows does not show that a column is gone,
+   * and scd2 keeps the column for its history.
+   */
+  public List<Column> columnsToDrop() {
+    Options options = rules.options();
+    boolean drops =
+        options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
+            && !rules.changesOnly()
+            && !rules.keepsHistory()
+            && !options.has(Option.SCOPE);
+    return drops ? removedFromSource : List.of();
   }
 }

@@ -7,7 +7,6 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.merge.Counts;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import java.util.HashSet;
@@ -17,12 +16,6 @@ import java.util.Set;
 
 /** Carries out one table's {@link ReadPlanner}, by a first load or by a merge. */
 final class TableSync {
-  /** How the table stands after a run. */
-  enum Outcome {
-    CURRENT,
-    /** There is more to read: a resumed first load's early chunks have aged, or files are left. */
-    BEHIND
-  }
 
   private final TableContext context;
   private final ReadExtent extent;
@@ -37,17 +30,17 @@ final class TableSync {
 
   /** Syncs until the table is current. */
   static void run(TableContext context, ReadExtent extent) {
-    Outcome outcome = new TableSync(context, extent).run();
-    while (outcome == Outcome.BEHIND) {
+    SyncOutcome outcome = new TableSync(context, extent).run();
+    while (outcome == SyncOutcome.BEHIND) {
       outcome = new TableSync(context, ReadExtent.SINCE_LAST_RUN).run();
     }
   }
 
-  private Outcome run() {
+  private SyncOutcome run() {
     Optional<Archive> archive = status.archive(context);
-    Outcome outcome = sync(new ReadPlanner(context, status, extent));
+    SyncOutcome outcome = sync(new ReadPlanner(context, status, extent));
     // By the committed ledger, so that files which a killed run loaded but left are moved too.
-    if (archive.isPresent() && outcome == Outcome.CURRENT) {
+    if (archive.isPresent() && outcome == SyncOutcome.CURRENT) {
       context.table().awaitDurable();
       moveFiles(archive.get());
     }
@@ -72,7 +65,7 @@ final class TableSync {
     }
   }
 
-  private Outcome sync(ReadPlanner planner) {
+  private SyncOutcome sync(ReadPlanner planner) {
     SourceTable.SourceFiles origin = planner.source().files();
     if (planner.mapping().isEmpty()) {
       RunRecord run = context.recorder().ifCommitted(Counts.NONE, status.state().cursor());
@@ -80,10 +73,10 @@ final class TableSync {
       checksum.noChange();
       TableState state = status.state().withChecksum(checksum.result());
       context.table().commit(() -> new Checkpoint(state, planner.nextLedger(), run));
-      return origin.hasMore() ? Outcome.BEHIND : Outcome.CURRENT;
+      return origin.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
-    planner.prepareDestination();
-    CursorRange range = planner.readRange();
+    BatchWriter.prepare(context, planner);
+    CursorRange range = CursorRange.of(context, planner);
     try {
       if (!planner.canResume()) {
         new Preflight(context, status, range.query()).validateRead(range.expectedRows());
@@ -91,16 +84,16 @@ final class TableSync {
         // The cursor was given, and nothing has vouched for the key of the rows before it.
         new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
       }
-      Outcome outcome = load(range, planner.writer(range));
-      return origin.hasMore() ? Outcome.BEHIND : outcome;
+      SyncOutcome outcome = load(range, BatchWriter.of(context, planner, range));
+      return origin.hasMore() ? SyncOutcome.BEHIND : outcome;
     } catch (LockstepException e) {
       throw planner.withFileNames(e);
     }
   }
 
-  private Outcome load(CursorRange range, BatchWriter writer) {
+  private SyncOutcome load(CursorRange range, BatchWriter writer) {
     TableMapping mapping = writer.mapping();
-    if (!status.hasRows() && !status.options().has(Option.SCOPE)) {
+    if (!status.hasRows() && writer.mode() != ReadMode.SCOPED) {
       TableState state = status.state();
       FirstLoad load =
           new FirstLoad(
@@ -115,6 +108,6 @@ final class TableSync {
     }
     Stage stage = Stage.of(context, mapping, range);
     writer.merge(stage.relation(), stage.rows(), range.nextRead());
-    return Outcome.CURRENT;
+    return SyncOutcome.CURRENT;
   }
 }

@@ -58,7 +58,7 @@ public final class Upserts implements AutoCloseable {
     SyncTask task = new SyncTask(ReadExtent.SINCE_LAST_RUN);
     RunRecorder recorder =
         new RunRecorder(
-            task.event(spec), spec.name(), PipelineRun.newRunId(), RunSettings.DEFAULT.listener());
+            task.event(spec), spec.name(), RunRecorder.newRunId(), RunSettings.DEFAULT.listener());
     TableRun run =
         new TableRun(
             spec,

@@ -6,6 +6,7 @@ import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Rows;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TextDecoder;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;
@@ -26,7 +27,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 
 /** One PostgreSQL session. Not thread-safe. */
-final class PostgresEngine extends JdbcEngine {
+final class PostgresEngine extends JdbcEngine implements TextDecoder {
   private final PostgresAddress address;
   private final ConnectionPool pool;
   private final StallWatch watch;
