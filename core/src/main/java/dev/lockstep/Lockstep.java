@@ -1,10 +1,10 @@
 package dev.lockstep;
 
-import dev.lockstep.given.ObjectRows;
-import dev.lockstep.given.ResultSetRows;
+import dev.lockstep.command.sync.Upserts;
+import dev.lockstep.memory.ObjectRows;
+import dev.lockstep.memory.ResultSetRows;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.sync.Upserts;
 import java.sql.ResultSet;
 import java.util.List;
 import java.util.Map;

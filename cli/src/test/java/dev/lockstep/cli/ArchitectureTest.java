@@ -11,10 +11,12 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.lockstep.Lockstep;
+import dev.lockstep.Pipeline;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.sync.DeleteGuard;
-import dev.lockstep.sync.Quarantine;
+import dev.lockstep.plan.DeleteGuard;
+import dev.lockstep.write.Quarantine;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,6 +30,23 @@ final class ArchitectureTest {
   private static final String LAKE = "dev.lockstep.lake..";
   private static final String CLOUD = "dev.lockstep.cloud..";
   private static final String CLI = "dev.lockstep.cli..";
+
+  private static final List<String> LAYERS =
+      List.of(
+          "text",
+          "types",
+          "pipeline",
+          "state",
+          "engine",
+          "merge",
+          "connector",
+          "dlt",
+          "memory",
+          "run",
+          "plan",
+          "read",
+          "write",
+          "command");
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
@@ -46,12 +65,51 @@ final class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  @Test
+  void corePackageUsesOnlyTheLayersBeforeIt() {
+    for (int layer = 1; layer < LAYERS.size(); layer++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(LAYERS.subList(0, layer)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(LAYERS.subList(layer, LAYERS.size())))
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void everyCoreClassIsInALayer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(API, SQL, LAKE, CLOUD, CLI)
+        .should()
+        .resideOutsideOfPackages(packages(LAYERS))
+        .check(PRODUCT);
+  }
+
+  /** The rest of the public package is results, which every layer may use. */
+  @Test
+  void noLayerCallsTheEntryPoints() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(LAYERS))
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Pipeline.class, Lockstep.class)
+        .check(PRODUCT);
+  }
+
+  private static String[] packages(List<String> layers) {
+    return layers.stream().map(layer -> API + "." + layer + "..").toArray(String[]::new);
+  }
+
   /** The exception is upsert, whose caller may hand over a ResultSet or JDBC's values. */
   @Test
   void coreDoesNotUseJdbc() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(SQL, LAKE, CLOUD, CLI, "dev.lockstep.given")
+        .resideOutsideOfPackages(SQL, LAKE, CLOUD, CLI, "dev.lockstep.memory")
         .and()
         .doNotHaveFullyQualifiedName("dev.lockstep.Lockstep$Table")
         .should()
@@ -122,7 +180,7 @@ final class ArchitectureTest {
         .resideInAPackage(CLI)
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(SQL, LAKE, CLOUD, "dev.lockstep.connector..")
+        .resideInAnyPackage(SQL, LAKE, CLOUD, "dev.lockstep.connector..", "dev.lockstep.engine..")
         .check(PRODUCT);
   }
 
@@ -152,7 +210,7 @@ final class ArchitectureTest {
         .that()
         .resideOutsideOfPackages(API, CLI)
         .and()
-        .doNotHaveFullyQualifiedName("dev.lockstep.check.VerdictDecision")
+        .doNotHaveFullyQualifiedName("dev.lockstep.command.check.VerdictDecision")
         .should()
         .accessField(TableCheck.Verdict.class, "PASS")
         .check(PRODUCT);

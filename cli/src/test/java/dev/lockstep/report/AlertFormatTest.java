@@ -2,6 +2,8 @@ package dev.lockstep.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.command.alert.Alert;
+import dev.lockstep.command.alert.AlertFormat;
 import dev.lockstep.text.Json;
 import java.net.URI;
 import java.util.Collections;

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncListener;
-import dev.lockstep.pipeline.PipelineFile;
+import dev.lockstep.command.alert.JsonPoster;
+import dev.lockstep.command.alert.ResultPublisher;
+import dev.lockstep.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

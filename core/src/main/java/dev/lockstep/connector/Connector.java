@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Endpoint;
 import java.util.List;
 import java.util.Optional;

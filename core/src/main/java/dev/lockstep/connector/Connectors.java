@@ -2,6 +2,7 @@ package dev.lockstep.connector;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.text.Errors;

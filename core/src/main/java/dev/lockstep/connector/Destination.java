@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.engine.Engine;
 import java.util.List;
 
 /** An open destination. Closing it releases its locks and scratch tables. Not thread-safe. */

@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.engine.Engine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.pipeline.TableSpec;

@@ -1,5 +1,7 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.types.Column;
 import java.util.List;
 

@@ -1,6 +1,4 @@
-/**
- * What a connector implements. Connectors are found by URL scheme through {@code ServiceLoader}.
- */
+/** What a source or a destination must implement. */
 @NullMarked
 package dev.lockstep.connector;
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;

@@ -40,7 +40,7 @@ public record DltNames(UnaryOperator<String> cut) {
   }
 
   /** Normalizes a name as dlt does, before any shortening. The result has only ASCII characters. */
-  static String snakeCase(String name) {
+  public static String snakeCase(String name) {
     String plain =
         name.strip()
             .replaceAll("[+*]", "x")

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.merge.ValidityColumns;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Errors;

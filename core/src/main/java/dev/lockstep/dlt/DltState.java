@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The cursors in a dlt pipeline's newest finished state. */
-record DltState(List<Cursor> cursors) {
+public record DltState(List<Cursor> cursors) {
   private static final String STATES = "_dlt_pipeline_state";
 
   /**
@@ -25,9 +25,9 @@ record DltState(List<Cursor> cursors) {
    *
    * @param value null if it has none yet
    */
-  record Cursor(String resource, String column, @Nullable String value) {}
+  public record Cursor(String resource, String column, @Nullable String value) {}
 
-  static DltState read(Destination destination, String pipeline) {
+  public static DltState read(Destination destination, String pipeline) {
     DestinationTable states = destination.table(STATES);
     DestinationTable loads = destination.table(LOADS);
     if (states.schema().isEmpty() || loads.schema().isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.lockstep.dlt;
 
 import dev.lockstep.connector.Destination;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.ValidityColumns;

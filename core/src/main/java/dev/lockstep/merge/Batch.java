@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.convert.BadRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -19,7 +20,7 @@ public record Batch(String relation, long rows, long outdated, BadRows badRows) 
   }
 
   /** Checks staged rows and keeps the newest version of each key. */
-  static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
+  public static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
     if (rules.key().isEmpty() || rows == 0) {
       return new Batch(staged, rows, 0);
     }

@@ -1,7 +1,8 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
+import dev.lockstep.state.Counts;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.EnumMap;

@@ -1,9 +1,10 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.state.Counts;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;

@@ -1,8 +1,8 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.Difference;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Sql;
 import java.util.List;
 import java.util.Map;

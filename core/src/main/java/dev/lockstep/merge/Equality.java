@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -58,7 +58,7 @@ public record Equality(Dialect dialect) {
    * not a date or time sorts first by its length before any decimal point, so that 9 comes before
    * 10.
    */
-  String ordered(String alias, Column column) {
+  public String ordered(String alias, Column column) {
     String value = dialect.of(alias, column);
     if (column.type().kind() != Kind.TEXT) {
       return dialect.sortable(value, column.type());

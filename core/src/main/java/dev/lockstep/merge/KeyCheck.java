@@ -1,10 +1,10 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.InexactEngine;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.InexactEngine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -181,14 +181,14 @@ public record KeyCheck(Engine engine, List<Column> key) {
   }
 
   /** Returns a select list of the key columns as text, for {@link #describe}. */
-  String texts() {
+  public String texts() {
     return Sql.list(
         key,
         column -> engine.dialect().asText(engine.dialect().of("source", column), column.type()));
   }
 
   /** Formats a key as in "id=42", from a row that starts with the key's values. */
-  String describe(Row row) {
+  public String describe(Row row) {
     StringJoiner parts = new StringJoiner(" ");
     for (int i = 0; i < key.size(); i++) {
       parts.add(key.get(i).name() + "=" + Words.key(row.textOrNull(i)));

@@ -1,7 +1,8 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.convert.BadValueFinder;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
@@ -9,7 +9,7 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Classifies incoming rows against stored ones by a unique key. */
-record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, MergeTarget target) {
+public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, MergeTarget target) {
   private static final String IS_NEW = "target." + MergeTarget.addressColumn(0) + " IS NULL";
 
   /**
@@ -54,7 +54,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, MergeTarg
    * Returns a condition that is true for a {@link #joined} row unless a stored version, a tombstone
    * or a condition keeps it from being applied.
    */
-  String applies() {
+  public String applies() {
     return "%s IN (%s)"
         .formatted(
             action("(1 = 1)"),
@@ -67,7 +67,7 @@ record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, MergeTarg
    * Returns a FROM clause that joins the incoming rows of a key range to their stored rows and
    * tombstones.
    */
-  String joined(String slice) {
+  public String joined(String slice) {
     Column version = rules.version();
     String tombstones = target.tombstones();
     String tombstone = "";

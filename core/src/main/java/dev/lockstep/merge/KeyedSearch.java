@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.lockstep.merge;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;

@@ -2,7 +2,7 @@ package dev.lockstep.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;

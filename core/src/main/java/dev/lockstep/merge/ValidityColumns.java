@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** Sizes such as 512m and 2g. */
 public final class ByteSize {
   /** The pattern of a size. It uses no regex flags, because the JSON Schema reuses it. */
-  static final String SIZE_PATTERN = "(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgtKMGT])[iI]?[bB]?";
+  public static final String SIZE_PATTERN = "(\\d{1,9}(?:\\.\\d{1,3})?) ?([kmgtKMGT])[iI]?[bB]?";
 
   private static final Pattern SIZE = Pattern.compile(SIZE_PATTERN);
 

@@ -11,7 +11,7 @@ import java.util.Map;
 
 /** Where to post, and with which headers. Any part may be a secret, so none is ever printed. */
 public record HttpTarget(URI uri, Map<String, String> headers) {
-  static final String AUTHORIZATION = "Authorization";
+  public static final String AUTHORIZATION = "Authorization";
 
   private static final int MAX_PORT = 65_535;
 
@@ -20,7 +20,7 @@ public record HttpTarget(URI uri, Map<String, String> headers) {
    *
    * @param subject the words that start an error message about the URL
    */
-  static HttpTarget parse(String url, String subject) {
+  public static HttpTarget parse(String url, String subject) {
     URI uri;
     try {
       uri = new URI(url.strip()).parseServerAuthority();
@@ -53,14 +53,14 @@ public record HttpTarget(URI uri, Map<String, String> headers) {
   }
 
   /** The same server and query with another path, which is already percent-encoded. */
-  HttpTarget at(String path) {
+  public HttpTarget at(String path) {
     String port = uri.getPort() < 0 ? "" : ":" + uri.getPort();
     String query = uri.getRawQuery() == null ? "" : "?" + uri.getRawQuery();
     return new HttpTarget(
         URI.create(uri.getScheme() + "://" + uri.getHost() + port + path + query), headers);
   }
 
-  HttpTarget with(String header, String value) {
+  public HttpTarget with(String header, String value) {
     Map<String, String> all = new HashMap<>(headers);
     all.put(header, value);
     return new HttpTarget(uri, Map.copyOf(all));

@@ -145,8 +145,8 @@ public enum Option {
     }
   }
 
-  static final List<String> ON = List.of("true", "yes", "on");
-  static final List<String> OFF = List.of("false", "no", "off");
+  public static final List<String> ON = List.of("true", "yes", "on");
+  public static final List<String> OFF = List.of("false", "no", "off");
 
   private final Form form;
   private final String description;
@@ -160,7 +160,7 @@ public enum Option {
     this.notFor = List.of(notFor);
   }
 
-  static Option parse(String name) {
+  public static Option parse(String name) {
     for (Option option : values()) {
       if (option.toString().equals(name)) {
         return option;

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /** The options of one table. Immutable. */
 public final class Options {
-  static final Options NONE = new Options(Map.of());
+  public static final Options NONE = new Options(Map.of());
 
   private final Map<Option, Setting> settings;
 
@@ -25,12 +25,12 @@ public final class Options {
     this.settings = settings;
   }
 
-  Options with(Option option, Setting setting) {
+  public Options with(Option option, Setting setting) {
     option.check(setting.values());
     return overriddenBy(new Options(Map.of(option, setting)));
   }
 
-  Options overriddenBy(Options others) {
+  public Options overriddenBy(Options others) {
     Map<Option, Setting> merged = new EnumMap<>(Option.class);
     merged.putAll(settings);
     merged.putAll(others.settings);

@@ -11,9 +11,9 @@ import java.util.List;
  * @param origin the prefix for a message about it, such as "lockstep.yaml, line 7: "
  * @param folder the folder against which its relative paths are resolved
  */
-record Setting(List<String> values, Level level, String origin, Path folder) {
+public record Setting(List<String> values, Level level, String origin, Path folder) {
   /** Later levels win. */
-  enum Level {
+  public enum Level {
     DEFAULT,
     TABLE,
     OVERRIDE

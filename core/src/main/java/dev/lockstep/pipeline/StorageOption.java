@@ -33,7 +33,7 @@ public enum StorageOption {
     this.description = description;
   }
 
-  String description() {
+  public String description() {
     return description;
   }
 
@@ -42,7 +42,7 @@ public enum StorageOption {
    * space after its colon is missing, YAML makes the value, which may be a secret, part of the
    * name.
    */
-  static StorageOption parse(String name) {
+  public static StorageOption parse(String name) {
     for (StorageOption option : values()) {
       if (option.toString().equals(name)) {
         return option;

@@ -1,6 +1,6 @@
 /**
- * The plan and init commands, which write nothing: what a sync would do, and which strategy suits a
- * table.
+ * Decides what a run will do before any row is read: it checks the destination's state, maps the
+ * columns, and chooses the read mode.
  */
 @NullMarked
 package dev.lockstep.plan;

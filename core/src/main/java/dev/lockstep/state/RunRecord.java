@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.jdi.event.Event;
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
-import dev.lockstep.merge.Counts;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Message;

@@ -1,5 +1,6 @@
 package dev.lockstep.pipeline;
 
+import dev.lockstep.pipeline.yaml.PipelineFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -8,14 +9,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Pipelines read from a file with the given text. */
-final class PipelineText {
+public final class PipelineText {
   private PipelineText() {}
 
-  static PipelineSpec read(Path folder, String yaml) {
+  public static PipelineSpec read(Path folder, String yaml) {
     return read(folder, yaml, Map.of());
   }
 
-  static PipelineSpec read(Path folder, String yaml, Map<String, String> environment) {
+  public static PipelineSpec read(Path folder, String yaml, Map<String, String> environment) {
     try {
       return PipelineFile.read(
           Files.writeString(folder.resolve("lockstep.yaml"), yaml), environment);

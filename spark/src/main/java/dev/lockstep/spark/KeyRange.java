@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

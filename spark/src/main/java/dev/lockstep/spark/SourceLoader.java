@@ -2,8 +2,8 @@ package dev.lockstep.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Split;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Split;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.sql.duckdb.DuckDbEngine;

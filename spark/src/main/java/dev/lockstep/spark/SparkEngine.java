@@ -1,9 +1,9 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sql.duckdb.DuckDbEngine;

@@ -3,7 +3,7 @@ package dev.lockstep.spark;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.FirstLoadTable;
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Equality;

@@ -2,7 +2,7 @@ package dev.lockstep.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Action;

@@ -1,13 +1,13 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.BadValuePolicy;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.ReadRequest;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.Split;
+import dev.lockstep.engine.BadValuePolicy;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Split;
 import dev.lockstep.lake.format.PageChecksums;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;

@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;

@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Errors;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.FailurePoints;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

@@ -1,9 +1,9 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.FirstLoadTable;
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;

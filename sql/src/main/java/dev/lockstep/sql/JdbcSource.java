@@ -1,10 +1,10 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;

@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import static dev.lockstep.merge.Action.UPDATE;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;

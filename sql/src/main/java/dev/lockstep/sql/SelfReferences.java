@@ -5,7 +5,7 @@ import static dev.lockstep.merge.Action.DELETE;
 import static dev.lockstep.merge.Action.INSERT;
 import static dev.lockstep.merge.Action.UPDATE;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;

@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;

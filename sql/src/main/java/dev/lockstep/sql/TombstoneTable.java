@@ -1,7 +1,7 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;

@@ -2,9 +2,9 @@ package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

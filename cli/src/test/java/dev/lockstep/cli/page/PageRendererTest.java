@@ -19,7 +19,7 @@ import dev.lockstep.SyncResult.Status;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableCheck.Verdict;
 import dev.lockstep.TableStatus;
-import dev.lockstep.merge.Counts;
+import dev.lockstep.state.Counts;
 import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
 import java.io.ByteArrayInputStream;

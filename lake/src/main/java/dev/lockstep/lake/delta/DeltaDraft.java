@@ -2,8 +2,8 @@ package dev.lockstep.lake.delta;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;

@@ -31,7 +31,7 @@ record Contradictions(ColumnFacts facts) {
   /** Times with and without a zone are text in one file, and would be shifted in two. */
   void refuseOtherZoning(Dates dates, RowFile file, Cell cell, long line) {
     boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
-    if (!facts.isGuessed(Kind::isMoment)
+    if (!facts.isGuessed(Kind::isDateOrTimestamp)
         || (!zoned && dates.format() == null && isPlainlyLocal(cell.bare()))) {
       return;
     }

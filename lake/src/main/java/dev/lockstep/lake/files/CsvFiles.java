@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

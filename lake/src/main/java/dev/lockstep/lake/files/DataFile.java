@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Digest;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Split;
+import dev.lockstep.engine.Split;
 import dev.lockstep.types.Column;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;

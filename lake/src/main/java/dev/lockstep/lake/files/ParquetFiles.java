@@ -2,8 +2,8 @@ package dev.lockstep.lake.files;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Split;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Split;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.LoadedFiles.Precedence;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Sql;
 import java.util.HashMap;

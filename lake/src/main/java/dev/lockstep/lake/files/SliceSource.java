@@ -1,10 +1,10 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.engine.Engine;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
-import dev.lockstep.merge.ConvertedRows;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
+import dev.lockstep.merge.convert.ConvertedRows;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Sql;

@@ -3,8 +3,8 @@ package dev.lockstep.lake.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.files.TextSurvey.Findings;
 import dev.lockstep.lake.files.TextSurvey.Look;
 import dev.lockstep.text.Errors;

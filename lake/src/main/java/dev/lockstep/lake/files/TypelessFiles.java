@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.TypeHints;
 import dev.lockstep.lake.storage.ScratchFiles;
-import dev.lockstep.merge.PartialRecords;
+import dev.lockstep.merge.convert.PartialRecords;
 import dev.lockstep.pipeline.AbsentFields;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;

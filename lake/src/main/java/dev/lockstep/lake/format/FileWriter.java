@@ -2,7 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;

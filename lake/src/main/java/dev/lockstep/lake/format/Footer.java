@@ -2,7 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.lockstep.lake.format;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;

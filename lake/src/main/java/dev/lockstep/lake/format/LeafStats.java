@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

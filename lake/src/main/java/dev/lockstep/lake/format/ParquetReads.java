@@ -3,7 +3,7 @@ package dev.lockstep.lake.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.sql.duckdb.FetchedFiles;

@@ -2,7 +2,7 @@ package dev.lockstep.lake.format;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Footer.Oddity;
 import dev.lockstep.lake.format.WriterHabits.LeafHabits;
 import dev.lockstep.types.ColumnType;

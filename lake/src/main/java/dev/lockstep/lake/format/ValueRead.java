@@ -1,6 +1,6 @@
 package dev.lockstep.lake.format;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.util.List;
 

@@ -3,9 +3,9 @@ package dev.lockstep.lake.iceberg;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.FileWriter;

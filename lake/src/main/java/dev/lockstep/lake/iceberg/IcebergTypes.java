@@ -1,6 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.ParquetTypes;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.text.IsoTime;
 import java.math.BigDecimal;

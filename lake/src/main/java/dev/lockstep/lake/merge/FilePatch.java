@@ -1,7 +1,7 @@
 package dev.lockstep.lake.merge;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.ColumnChunks;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileWriter;

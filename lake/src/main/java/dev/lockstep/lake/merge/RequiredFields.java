@@ -2,9 +2,9 @@ package dev.lockstep.lake.merge;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.NestedValues;
 import dev.lockstep.text.Errors;

@@ -3,8 +3,8 @@ package dev.lockstep.lake.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileWriter;

@@ -118,7 +118,7 @@ record Listing(
           try {
             return Files.readAttributes(path, BasicFileAttributes.class);
           } catch (NoSuchFileException e) {
-            throw Errors.passing(
+            throw Errors.retryable(
                 "%s disappeared while its folder was being listed, or is a broken link.", path);
           }
         });

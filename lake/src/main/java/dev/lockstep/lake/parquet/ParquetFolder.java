@@ -2,7 +2,7 @@ package dev.lockstep.lake.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.scan;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.ParquetReads;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.scan;
 
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.lake.format.Deletes;
 import java.util.Iterator;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.scan;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Shape;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.scan;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.scan;
 
 import dev.lockstep.connector.Delivery;
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;
 import dev.lockstep.lake.format.ParquetReads;

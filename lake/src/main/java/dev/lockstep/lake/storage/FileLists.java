@@ -2,8 +2,8 @@ package dev.lockstep.lake.storage;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Split;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Split;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;

@@ -2,7 +2,7 @@ package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Warehouse;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.FirstLoadTable;
-import dev.lockstep.connector.ReadRequest;
+import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Column;

@@ -1,10 +1,10 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.Dialect;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.TableVersion;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Action;

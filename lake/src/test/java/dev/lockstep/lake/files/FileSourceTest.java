@@ -10,7 +10,7 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.StorageSettings;
-import dev.lockstep.sync.TableTypeHints;
+import dev.lockstep.plan.TableTypeHints;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package dev.lockstep.sql.duckdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;

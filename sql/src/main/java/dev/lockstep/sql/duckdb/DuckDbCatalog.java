@@ -1,7 +1,7 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;

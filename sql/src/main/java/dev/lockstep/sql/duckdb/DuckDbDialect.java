@@ -1,6 +1,6 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.connector.Dialect;
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Message;

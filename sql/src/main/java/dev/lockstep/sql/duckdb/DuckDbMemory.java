@@ -1,6 +1,6 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 
 /**
  * Derives one DuckDB instance's memory limit and thread count from the run's budget. Thread-safe.

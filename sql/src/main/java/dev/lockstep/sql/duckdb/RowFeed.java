@@ -3,9 +3,9 @@ package dev.lockstep.sql.duckdb;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
-import dev.lockstep.connector.Rows.JavaType;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
+import dev.lockstep.engine.Rows.JavaType;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.math.BigDecimal;

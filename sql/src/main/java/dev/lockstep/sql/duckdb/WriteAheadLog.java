@@ -1,6 +1,6 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.connector.Engine;
+import dev.lockstep.engine.Engine;
 
 /**
  * Controls which commits are written straight to the DuckDB file, bypassing the write-ahead log.

@@ -2,7 +2,7 @@ package dev.lockstep.sql.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValueException;
+import dev.lockstep.engine.BadValueException;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;

@@ -3,12 +3,12 @@ package dev.lockstep.sql.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.InexactEngine;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
-import dev.lockstep.given.JdbcKinds;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.InexactEngine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
+import dev.lockstep.memory.JdbcKinds;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;

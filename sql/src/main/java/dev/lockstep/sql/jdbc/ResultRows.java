@@ -2,9 +2,9 @@ package dev.lockstep.sql.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.BadValueException;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.BadValueException;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.types.ColumnType;
 import java.sql.ResultSet;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.sql.Connection;

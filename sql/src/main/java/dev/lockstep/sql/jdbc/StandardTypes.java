@@ -1,6 +1,6 @@
 package dev.lockstep.sql.jdbc;
 
-import dev.lockstep.given.JdbcKinds;
+import dev.lockstep.memory.JdbcKinds;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.sql.ResultSetMetaData;

@@ -2,9 +2,9 @@ package dev.lockstep.sql.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
-import dev.lockstep.connector.Rows.JavaType;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
+import dev.lockstep.engine.Rows.JavaType;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;

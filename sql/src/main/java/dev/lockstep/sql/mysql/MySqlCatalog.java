@@ -2,7 +2,7 @@ package dev.lockstep.sql.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.mysql;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.text.UserSql;
 import java.util.ArrayList;

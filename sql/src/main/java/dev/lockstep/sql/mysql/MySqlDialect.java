@@ -2,8 +2,8 @@ package dev.lockstep.sql.mysql;
 
 import static dev.lockstep.sql.mysql.Casts.when;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;

@@ -1,9 +1,9 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;

@@ -1,6 +1,6 @@
 package dev.lockstep.sql.mysql;
 
-import dev.lockstep.connector.MergeSyntax;
+import dev.lockstep.engine.MergeSyntax;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;

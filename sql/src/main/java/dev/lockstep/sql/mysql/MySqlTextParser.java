@@ -2,7 +2,7 @@ package dev.lockstep.sql.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValueException;
+import dev.lockstep.engine.BadValueException;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import java.time.LocalDate;

@@ -1,10 +1,10 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.Waits;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;

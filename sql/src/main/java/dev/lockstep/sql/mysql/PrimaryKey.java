@@ -1,6 +1,6 @@
 package dev.lockstep.sql.mysql;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;

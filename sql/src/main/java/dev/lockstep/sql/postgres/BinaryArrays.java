@@ -3,7 +3,7 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.BadValueException;
+import dev.lockstep.engine.BadValueException;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import java.io.ByteArrayOutputStream;

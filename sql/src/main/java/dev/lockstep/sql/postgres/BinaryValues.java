@@ -2,7 +2,7 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Rows;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

@@ -2,7 +2,7 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

@@ -2,9 +2,9 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValueException;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.BadValueException;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

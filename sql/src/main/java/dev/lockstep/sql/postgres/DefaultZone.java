@@ -1,6 +1,6 @@
 package dev.lockstep.sql.postgres;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 
 /**
  * Finds the time zone that a psql session would have. SHOW TimeZone cannot tell, because the JDBC

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Json;
 import java.util.Optional;
 

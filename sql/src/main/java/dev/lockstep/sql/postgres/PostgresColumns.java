@@ -1,6 +1,6 @@
 package dev.lockstep.sql.postgres;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;

@@ -2,8 +2,8 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;

@@ -1,12 +1,12 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TextDecoder;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;

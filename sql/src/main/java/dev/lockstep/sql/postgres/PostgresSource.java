@@ -1,10 +1,10 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Engine;
-import dev.lockstep.connector.Row;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.IsoTime;

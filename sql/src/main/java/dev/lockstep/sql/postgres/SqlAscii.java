@@ -2,11 +2,11 @@ package dev.lockstep.sql.postgres;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.BadValuePolicy;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.engine.BadValuePolicy;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;

@@ -3,7 +3,7 @@ package dev.lockstep.sql.sqlite;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;

@@ -1,7 +1,7 @@
 package dev.lockstep.sql.sqlite;
 
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ValueLimit;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;

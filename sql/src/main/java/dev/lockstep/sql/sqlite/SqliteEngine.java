@@ -2,10 +2,10 @@ package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Sql;

@@ -2,7 +2,7 @@ package dev.lockstep.sql.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.types.ColumnType;
 import java.math.BigDecimal;

@@ -2,9 +2,9 @@ package dev.lockstep.sql.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.connector.BadValueException;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Rows;
+import dev.lockstep.engine.BadValueException;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.Column;

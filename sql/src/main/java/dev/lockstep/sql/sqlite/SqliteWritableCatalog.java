@@ -1,7 +1,7 @@
 package dev.lockstep.sql.sqlite;
 
-import dev.lockstep.connector.Row;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.engine.Row;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;

@@ -2,7 +2,7 @@ package dev.lockstep.sql.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.jdbc.IndexCollector;
 import dev.lockstep.text.Errors;

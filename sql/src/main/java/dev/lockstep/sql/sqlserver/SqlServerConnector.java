@@ -2,8 +2,8 @@ package dev.lockstep.sql.sqlserver;
 
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Engine;
 import dev.lockstep.connector.Source;
+import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Endpoint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

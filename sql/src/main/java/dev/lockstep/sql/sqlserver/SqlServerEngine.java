@@ -1,11 +1,11 @@
 package dev.lockstep.sql.sqlserver;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.BadValueException;
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Dialect;
-import dev.lockstep.connector.ReadRequest;
-import dev.lockstep.connector.Row;
+import dev.lockstep.engine.BadValueException;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Row;
 import dev.lockstep.sql.jdbc.ReadOnlyEngine;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Errors;

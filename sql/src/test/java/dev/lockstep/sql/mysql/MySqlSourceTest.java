@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.Lockstep;
 import dev.lockstep.Pipeline;
-import dev.lockstep.connector.BadValueException;
+import dev.lockstep.engine.BadValueException;
 import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.MariaDbDatabase;
 import dev.lockstep.testing.TestDatabase;

@@ -1,0 +1,63 @@
+package dev.lockstep.command;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Digest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the tables that were synced under a wildcard, and that its source no longer has. */
+record DroppedTables(PipelineSpec spec, Connectors connectors) {
+  /** Those that the pipeline selects, besides the tables that its sources still list. */
+  List<TableSpec> besides(List<TableSpec> listed) {
+    Set<List<Object>> written = listed.stream().map(DroppedTables::place).collect(toSet());
+    List<TableSpec> dropped = new ArrayList<>();
+    new DestinationTables(spec, connectors)
+        .selected().stream()
+            .filter(table -> !written.contains(place(table)))
+            .collect(groupingBy(TableSpec::source))
+            .forEach(
+                (endpoint, tables) -> {
+                  try (Source source = connectors.source(endpoint, null)) {
+                    Set<String> present = source.tables().stream().map(Digest::of).collect(toSet());
+                    tables.stream()
+                        .filter(table -> isLeftBehind(table, source.identity(), present))
+                        .forEach(dropped::add);
+                  }
+                });
+    dropped.sort(Comparator.comparing(TableSpec::name));
+    return dropped;
+  }
+
+  private static List<Object> place(TableSpec table) {
+    return List.of(table.destination(), table.destinationTable());
+  }
+
+  /**
+   * Other pipelines may write to the same destination: from another source, with a query, or from a
+   * table that is still there.
+   *
+   * @param present digests of the names of the source's tables
+   */
+  private boolean isLeftBehind(TableSpec synced, String source, Set<String> present) {
+    return new DestinationTables(spec, connectors)
+        .visit(
+            synced,
+            (name, engine, table) -> {
+              TableState state = table.stateStore().state().orElse(TableState.NONE);
+              return source.equals(state.source())
+                  && !state.definition().containsKey(Option.QUERY.toString())
+                  && !present.contains(state.definition().get(Option.SOURCE_TABLE.toString()))
+                  && table.schema().isPresent();
+            });
+  }
+}

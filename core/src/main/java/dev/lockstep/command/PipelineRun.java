@@ -1,0 +1,174 @@
+package dev.lockstep.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.pipeline.Glob;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableOrder;
+import dev.lockstep.pipeline.TableSelection;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.Cancellation;
+import dev.lockstep.run.Retry;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.RunSettings;
+import dev.lockstep.run.TableRun;
+import dev.lockstep.text.Errors;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** One run of a pipeline: does a task to its tables in order, to several at once if asked. */
+public final class PipelineRun<R> {
+  private final String runId = RunRecorder.newRunId();
+  private final Retry retry = new Retry();
+
+  /** The results of wildcards that could not be expanded. */
+  private final Map<String, R> unlisted = new LinkedHashMap<>();
+
+  /** The synced tables that a wildcard's source no longer has. */
+  private List<TableSpec> dropped = List.of();
+
+  private final RunSettings settings;
+  private final TableTask<R> task;
+  private final Connectors connectors;
+  private final Cancellation cancellation;
+
+  private PipelineRun(
+      RunSettings settings, TableTask<R> task, Connectors connectors, Cancellation cancellation) {
+    this.cancellation = cancellation;
+    this.settings = settings;
+    this.task = task;
+    this.connectors = connectors;
+  }
+
+  public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, TableTask<R> task) {
+    Cancellation cancellation = new Cancellation();
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
+      return new PipelineRun<>(settings, task, connectors, cancellation).run(spec);
+    } finally {
+      if (cancellation.isCancelled()) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private RunOutcome<R> run(PipelineSpec spec) {
+    SourceTables sources = new SourceTables(spec, connectors);
+    sources.check();
+    spec.declared().stream()
+        .filter(task::writes)
+        .forEach(table -> connectors.willWrite(table.destination()));
+    List<TableSpec> tables =
+        new ArrayList<>(TableSelection.select(spec, wildcard -> candidates(sources, wildcard)));
+    if (task.includesDroppedTables()) {
+      findDropped(spec, tables);
+      tables.addAll(dropped);
+    }
+    if (tables.isEmpty() && unlisted.isEmpty()) {
+      throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
+    }
+    sources.refuseClashes(tables);
+    List<R> results = new ArrayList<>(run(tables));
+    results.addAll(unlisted.values());
+    return new RunOutcome<>(runId, List.copyOf(results));
+  }
+
+  /** A wildcard that cannot be expanded fails under its own name, and the other tables run. */
+  private List<String> candidates(SourceTables sources, TableSpec wildcard) {
+    RunRecorder recorder = report(wildcard);
+    List<String> names = new ArrayList<>();
+    try {
+      retry.run(() -> names.addAll(sources.candidates(wildcard)), recorder::warn);
+    } catch (LockstepException e) {
+      unlisted.put(wildcard.name(), task.failed(recorder, e));
+    }
+    return names;
+  }
+
+  /** If the tables cannot be listed, the wildcards fail under their own names. */
+  private void findDropped(PipelineSpec spec, List<TableSpec> listed) {
+    try {
+      dropped = new DroppedTables(spec, connectors).besides(listed);
+    } catch (LockstepException e) {
+      spec.declared().stream()
+          .filter(entry -> Glob.isPattern(entry.name()))
+          .forEach(
+              entry ->
+                  unlisted.computeIfAbsent(entry.name(), name -> task.failed(report(entry), e)));
+    }
+  }
+
+  private RunRecorder report(TableSpec table) {
+    return new RunRecorder(
+        task.event(table), table.name(), runId, settings.listener(), cancellation);
+  }
+
+  private List<R> run(List<TableSpec> tables) {
+    TableOrder order = new TableOrder(tables);
+    Map<String, CompletableFuture<R>> runs = new HashMap<>();
+    Function<TableSpec, CompletableFuture<R>> runOf =
+        table -> requireNonNull(runs.get(table.name()));
+    ExecutorService pool = Executors.newFixedThreadPool(settings.threads());
+    try {
+      for (TableSpec table : order.sorted()) {
+        Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
+        order.before(table).forEach(other -> before.put(other.name(), runOf.apply(other)));
+        runs.put(
+            table.name(),
+            CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))
+                .thenApplyAsync(ignored -> run(table, before), pool));
+      }
+      cancellation.await(
+          CompletableFuture.allOf(runs.values().toArray(new CompletableFuture<?>[0])));
+      return tables.stream().map(runOf).map(CompletableFuture::join).toList();
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
+    RunRecorder recorder = report(table);
+    if (dropped.contains(table)) {
+      recorder.warn(
+          "The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");
+    }
+    Map<String, R> awaited = new LinkedHashMap<>();
+    before.forEach((name, run) -> awaited.put(name, run.join()));
+    unlisted.forEach(
+        (wildcard, result) -> {
+          if (table.options().list(Option.AFTER).stream()
+              .anyMatch(name -> Glob.matches(name, wildcard) || Glob.matches(wildcard, name))) {
+            awaited.put(wildcard, result);
+          }
+        });
+    for (Map.Entry<String, R> other : awaited.entrySet()) {
+      SyncResult.Status status = task.status(other.getValue());
+      if (status != SyncResult.Status.OK) {
+        String message = "Not run, because it comes after \"%s\", which did not succeed.";
+        return task.failed(
+            recorder,
+            status == SyncResult.Status.LOCKED
+                ? Errors.locked(message, other.getKey())
+                : Errors.failed(message, other.getKey()));
+      }
+    }
+    return task.run(
+        new TableRun(
+            table,
+            engine -> connectors.source(table.source(), engine),
+            task.writes(table),
+            connectors,
+            recorder,
+            retry));
+  }
+}

@@ -1,0 +1,109 @@
+package dev.lockstep.command;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.Glob;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableOrder;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The tables of a pipeline as their sources know them, for commands that read a source. */
+public record SourceTables(PipelineSpec spec, Connectors connectors) {
+  /** The names that a wildcard could stand for; refuses one that matches none. */
+  public List<String> candidates(TableSpec wildcard) {
+    List<String> names = new ArrayList<>();
+    try (Source source = connectors.source(wildcard.source(), null)) {
+      names.addAll(source.tables());
+      Optional<Endpoint> archive = wildcard.options().endpoint(Option.ARCHIVE);
+      // A store's folders go with their last files, and an emptied inbox is no mistake.
+      if (wildcard.source().isInStore()
+          && archive.isPresent()
+          && names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
+        names.addAll(source.archive(wildcard.sourceTable(), archive.get()).tables());
+      }
+    }
+    names.removeIf(name -> name.startsWith(TableSpec.RESERVED_PREFIX));
+    if (connectors
+        .location(wildcard.source())
+        .equals(connectors.location(wildcard.destination()))) {
+      // The copies that earlier runs made beside their sources are not sources themselves.
+      List<String> all = List.copyOf(names);
+      names.removeIf(
+          name ->
+              wildcard
+                  .nameOf(name)
+                  .filter(origin -> !origin.equals(name) && all.contains(origin))
+                  .isPresent());
+    }
+    if (names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
+      throw Errors.refused(
+          "No table of %s matches. %s", wildcard.source(), Words.suggest(wildcard.name(), names));
+    }
+    return names;
+  }
+
+  /** Refuses what can be seen to be wrong without connecting. */
+  public void check() {
+    List<TableSpec> declared = spec.declared();
+    for (TableSpec table : declared) {
+      table.check();
+      connectors.location(table.source());
+      table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::location);
+      connectors.requireDestination(table.destination());
+    }
+    if (!spec.entries().isEmpty()) {
+      TableOrder.checkNames(declared);
+    }
+  }
+
+  /** Refuses tables that would get in each other's way. */
+  void refuseClashes(List<TableSpec> tables) {
+    refuseSharedDestinations(tables);
+    refuseSharedInboxes(tables);
+  }
+
+  private void refuseSharedDestinations(List<TableSpec> tables) {
+    Map<List<String>, String> writers = new HashMap<>();
+    for (TableSpec table : tables) {
+      List<String> place =
+          List.of(connectors.location(table.destination()), table.destinationTable());
+      String other = writers.put(place, table.name());
+      if (other != null) {
+        throw Errors.usage(
+            "\"%s\" and \"%s\" would both write the table \"%s\". Give each its own destination_table.",
+            other, table.name(), table.destinationTable());
+      }
+    }
+  }
+
+  /** The first table would archive the files before the second saw them. */
+  private void refuseSharedInboxes(List<TableSpec> tables) {
+    Map<String, TableSpec> readers = new HashMap<>();
+    for (TableSpec table : tables) {
+      if (table.source().isFiles()) {
+        String root = connectors.location(table.source());
+        boolean isFolder =
+            table.source().isInStore()
+                ? !root.matches("(?s).*://.*/[^/]*[.*?][^/]*")
+                : Files.isDirectory(table.source().path());
+        TableSpec other = readers.put(isFolder ? root + "/" + table.sourceTable() : root, table);
+        if (other != null
+            && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
+          throw Errors.usage(
+              "\"%s\" and \"%s\" read the same files, which archive would take from one of them. Remove archive, or give each its own inbox.",
+              other.name(), table.name());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.lockstep.command;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.TableRun;
+
+/**
+ * What a command does to each table of a run. Tables that run at once call it from several threads.
+ *
+ * @param <R> one table's result
+ */
+public interface TableTask<R> {
+  /** Whether it takes the table's lock and may write it. */
+  boolean writes(TableSpec table);
+
+  /** What the history calls the table's run. */
+  default SyncResult.Event event(TableSpec table) {
+    return table.options().has(Option.SCOPE) ? SyncResult.Event.RELOAD : SyncResult.Event.SYNC;
+  }
+
+  /** Whether a wildcard also stands for the synced tables that its source no longer has. */
+  default boolean includesDroppedTables() {
+    return false;
+  }
+
+  R run(TableRun table);
+
+  /** The result of a table that could not be started. */
+  R failed(RunRecorder recorder, LockstepException cause);
+
+  /** Only OK lets the tables that come after it run. */
+  default SyncResult.Status status(R result) {
+    return SyncResult.Status.OK;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lockstep.command.check;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.TableCheck;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.dlt.DltDataset;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.RunSettings;
+import dev.lockstep.run.TableLocator;
+import dev.lockstep.text.Message;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Puts checks into their tables' histories, as best it can. That waits until all are done, as a
+ * check opens a database file for reading only. Thread-safe.
+ */
+final class CheckLog {
+  private record Entry(TableSpec table, TableCheck check) {}
+
+  private final PipelineSpec spec;
+  private final RunSettings settings;
+  private final List<Entry> entries = new CopyOnWriteArrayList<>();
+
+  CheckLog(PipelineSpec spec, RunSettings settings) {
+    this.spec = spec;
+    this.settings = settings;
+  }
+
+  void add(TableSpec table, TableCheck check) {
+    entries.add(new Entry(table, check));
+  }
+
+  void write() {
+    Map<Endpoint, List<Entry>> byDestination =
+        entries.stream().collect(groupingBy(entry -> entry.table.destination()));
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
+      byDestination.keySet().forEach(connectors::willWrite);
+      byDestination.forEach(
+          (endpoint, own) -> {
+            try (Destination destination = connectors.destination(endpoint)) {
+              own.forEach(
+                  entry ->
+                      new TableLocator(destination, DltDataset.of(destination, connectors))
+                          .open(entry.table)
+                          .stateStore()
+                          .logCheck(entry.check));
+            } catch (LockstepException e) {
+              settings
+                  .listener()
+                  .warning(
+                      own.get(0).check.table(),
+                      "The check is not in the history: " + Message.of(e).full());
+            }
+          });
+    }
+  }
+}

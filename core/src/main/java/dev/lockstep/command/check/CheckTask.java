@@ -1,0 +1,92 @@
+package dev.lockstep.command.check;
+
+import dev.lockstep.CheckResult;
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.command.PipelineRun;
+import dev.lockstep.command.RunOutcome;
+import dev.lockstep.command.TableTask;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.RunSettings;
+import dev.lockstep.run.TableRun;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** The {@code check} command. One instance serves one run. */
+public final class CheckTask implements TableTask<TableCheck> {
+  private final PipelineSpec spec;
+  private final RunSettings settings;
+  private final CheckRun.Purpose purpose;
+  private final List<SyncResult> heals = new CopyOnWriteArrayList<>();
+  private final CheckLog log;
+
+  private CheckTask(PipelineSpec spec, RunSettings settings, CheckRun.Purpose purpose) {
+    this.spec = spec;
+    this.settings = settings;
+    this.purpose = purpose;
+    this.log = new CheckLog(spec, settings);
+  }
+
+  public static CheckTask reporting(PipelineSpec spec, RunSettings settings) {
+    return new CheckTask(spec, settings, CheckRun.Purpose.REPORT);
+  }
+
+  public static CheckTask healing(PipelineSpec spec, RunSettings settings) {
+    return new CheckTask(spec, settings, CheckRun.Purpose.HEAL);
+  }
+
+  public CheckResult run() {
+    CheckResult result = RunOutcome.ofChecks(PipelineRun.run(spec, settings, this));
+    log.write();
+    return result;
+  }
+
+  /** The heals that the run did or was refused. */
+  public List<SyncResult> heals() {
+    return List.copyOf(heals);
+  }
+
+  /** Without a file there is nowhere else to say heal, so asking for it is enough. */
+  @Override
+  public boolean writes(TableSpec table) {
+    return purpose == CheckRun.Purpose.HEAL
+        && (table.options().has(Option.HEAL)
+            ? table.options().isOn(Option.HEAL)
+            : spec.entries().isEmpty());
+  }
+
+  @Override
+  public boolean includesDroppedTables() {
+    return true;
+  }
+
+  @Override
+  public TableCheck run(TableRun table) {
+    boolean mayHeal = writes(table.spec());
+    TableChecker checker =
+        new TableChecker(
+            table, settings.window(), mayHeal ? CheckRun.Purpose.HEAL : CheckRun.Purpose.REPORT);
+    TableCheck check = checker.check();
+    if (purpose == CheckRun.Purpose.HEAL && !mayHeal && check.orphans() > 0) {
+      settings
+          .listener()
+          .warning(
+              check.table(),
+              "Not healed: the table does not say heal: true. repair deletes its orphans.");
+    }
+    heals.addAll(checker.heals());
+    if (checker.hasHistory() && !check.locked()) {
+      log.add(table.spec(), check);
+    }
+    return check;
+  }
+
+  @Override
+  public TableCheck failed(RunRecorder recorder, LockstepException cause) {
+    return TableChecker.error(recorder, cause, 0);
+  }
+}

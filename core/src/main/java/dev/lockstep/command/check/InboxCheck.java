@@ -1,0 +1,105 @@
+package dev.lockstep.command.check;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.command.check.compare.CheckCoverage;
+import dev.lockstep.command.check.inbox.FileHistory;
+import dev.lockstep.command.check.inbox.FileReplay;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Message;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes on where an inbox table's checksum gives no PASS. It compares the table with a {@link
+ * FileReplay} of its files, which names the rows that differ, or shows that none does.
+ *
+ * @param found the check so far
+ * @param healer deletes the orphans; null if the check only reports
+ */
+record InboxCheck(
+    TableContext context, Connectors connectors, CheckRun found, @Nullable Healer healer) {
+  /** Heals a table from a comparison, if that found orphans. */
+  interface Healer {
+    void heal(TableContext context, CheckRun found, StateUpdate update);
+  }
+
+  static boolean appliesTo(CheckRun found) {
+    ChecksumVerification.Status status = found.integrity().status();
+    return found.planner().status().usesLedger()
+        && (status == ChecksumVerification.Status.CHANGED
+            || status == ChecksumVerification.Status.UNVERIFIED);
+  }
+
+  /** The check with what the files tell, or as it was if they cannot be used. */
+  CheckRun run() {
+    try {
+      return FileReplay.with(context, standing(), connectors, this::compare);
+    } catch (LockstepException e) {
+      if (e.kind() != LockstepException.Kind.REFUSED) {
+        throw e;
+      }
+      context.recorder().warn("The table could not be compared with its files. " + Message.of(e));
+      return found;
+    }
+  }
+
+  private DestinationStatus standing() {
+    return found.planner().status();
+  }
+
+  private CheckRun compare(FileReplay replay) {
+    FileHistory history = replay.history();
+    boolean changed = found.integrity().status() == ChecksumVerification.Status.CHANGED;
+    if (changed
+        ? !history.isComplete()
+        : !history.gone().isEmpty() || history.batches().isEmpty()) {
+      return found;
+    }
+    long unused = replay.load();
+    CheckRun compared =
+        replay.compare(true, (replayed, planner) -> examine(replayed, planner, changed));
+    if (!compared.showsEqualTables()
+        || compared.compared().basis() != CheckCoverage.Basis.WHOLE_SOURCE) {
+      ChecksumVerification.requireUnchanged(context, standing());
+      // With files that are not known to be all, a difference proves nothing.
+      return changed ? found.withReplay(compared, ChecksumVerification.Status.CHANGED) : found;
+    } else if (changed && standing().strategy() == Strategy.SCD2) {
+      // The edit may be in the history, which was not compared.
+      return found;
+    }
+    context
+        .recorder()
+        .warn(
+            "The table equals its files, which all had to be read again to show that. Run repair to renew its checksum.");
+    return found.withReplay(compared, ChecksumVerification.Status.INTACT);
+  }
+
+  private CheckRun examine(TableContext replayed, ReadPlanner planner, boolean isComplete) {
+    boolean heals = healer != null && isComplete;
+    CheckRun compared =
+        CheckRun.run(
+            replayed,
+            planner,
+            connectors,
+            null,
+            heals ? CheckRun.Purpose.HEAL : CheckRun.Purpose.REPORT);
+    if (heals) {
+      // The checksum stays: it never counted the rows that another program added.
+      requireNonNull(healer)
+          .heal(
+              replayed,
+              compared,
+              (changes, write) -> {
+                TableState unused = write.get();
+                return standing().state();
+              });
+    }
+    return compared;
+  }
+}

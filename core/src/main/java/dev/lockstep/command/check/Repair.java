@@ -1,0 +1,241 @@
+package dev.lockstep.command.check;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.Difference;
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.command.check.compare.DifferenceCounter;
+import dev.lockstep.command.check.compare.FirstPass;
+import dev.lockstep.command.check.compare.TableComparison;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.convert.BadRows;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.SourcePosition;
+import dev.lockstep.plan.TableFingerprints;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.read.ExternalWrites;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.Counts;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.write.Quarantine;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Applies differences to a table, under its lock. They are looked up once more first, and compared
+ * inside the commit, so that only what the source has just confirmed is deleted.
+ */
+record Repair(
+    TableContext context, ReadPlanner planner, TableComparison comparison, StateUpdate update) {
+  private static final long USUAL_MOST_DELETES = 500;
+
+  /** How many keys of each kind a result lists, and the history keeps. */
+  private static final int MOST_LISTED = 10_000;
+
+  /**
+   * True for the orphans that a heal deletes. One that the next sync deletes too may go now, unless
+   * it is a row's old self, which has no key to tell it by.
+   */
+  static String healable(Differences found) {
+    String early = found.rules().hasUniqueKey() ? Action.isAny(Action.ABSENT) : "1 = 0";
+    return "(%s AND (NOT %s OR %s))"
+        .formatted(found.conditionFor(Difference.Kind.ORPHAN), Differences.PENDING, early);
+  }
+
+  /** Deletes the orphans among confirmed differences, and returns how many. */
+  long heal(Differences confirmed) {
+    String orphans = healable(confirmed);
+    validate(confirmed, orphans);
+    Supplier<Differences> lastLook = comparison.confirm(confirmed, orphans);
+    SourcePosition position = SourcePosition.of(context);
+    return commit(
+            () -> {
+              Differences found = lastLook.get();
+              found.retainWhere(orphans);
+              validate(found, "1 = 1");
+              return apply(found, Counts.NONE, false, position);
+            })
+        .deleted();
+  }
+
+  /** Mends all that a first look found. */
+  void repair(FirstPass firstPass) {
+    new Quarantine(context).store(comparison.lastBadRows(), plan().rules());
+    Supplier<Differences> lastLook = comparison.confirm(firstPass.differences(), "1 = 1");
+    SourcePosition position = SourcePosition.of(context);
+    commit(
+        () -> {
+          Differences found = repairable(lastLook.get());
+          validate(found, "1 = 1");
+          return apply(found, untouched(firstPass, found), !comparison.isLimited(), position);
+        });
+  }
+
+  /** Reports what {@link #repair} would do, and whether it would be refused. */
+  void dryRun(FirstPass firstPass) {
+    Differences found = repairable(comparison.confirm(firstPass.differences(), "1 = 1").get());
+    List<Difference> listed = list(found);
+    Optional<LockstepException> refusal = refusal(found, "1 = 1");
+    context
+        .recorder()
+        .committed(
+            context
+                .recorder()
+                .ifRepaired(changes(found).counts().plus(untouched(firstPass, found)), listed));
+    refusal.ifPresent(
+        cause -> {
+          throw cause;
+        });
+  }
+
+  private TableMapping plan() {
+    return planner.mapping().orElseThrow();
+  }
+
+  /** The counts of the source rows that a repair does not write. */
+  private Counts untouched(FirstPass firstPass, Differences found) {
+    BadRows badRows = comparison.lastBadRows();
+    if (badRows.nulled() > 0) {
+      new Quarantine(context).warn(badRows);
+    }
+    long skipped = firstPass.differences().skipped();
+    long written = found.count(Action.isAny(Action.INSERT, Action.UPDATE, Action.BACKFILL));
+    return new Counts(
+        0,
+        0,
+        Math.max(0, firstPass.sourceRows() - skipped - written),
+        firstPass.supersededRows() + skipped,
+        0,
+        firstPass.rejected().needingRepair(),
+        badRows.nulled());
+  }
+
+  private Differences repairable(Differences found) {
+    String duplicates = found.conditionFor(Difference.Kind.DUPLICATE);
+    if (found.rules().changesOnly() && found.count(duplicates) > 0) {
+      context
+          .recorder()
+          .warn(
+              "Repeated keys stay: a source of changes cannot tell which row is right. Delete the others yourself.");
+      found.retainWhere("NOT " + duplicates);
+    }
+    return found;
+  }
+
+  /** A repair changes rows, never the table. */
+  static void requireCurrentSchema(ReadPlanner planner) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    if (mapping.stored() == null) {
+      throw Errors.refused("The destination has no such table. Run sync, which creates it.");
+    } else if (!mapping.missing().isEmpty()) {
+      throw Errors.refused(
+          "The destination lacks the column \"%s\". Run sync, which adds it, and then repair.",
+          mapping.missing().get(0).name());
+    }
+  }
+
+  private void validate(Differences found, String condition) {
+    refusal(found, condition)
+        .ifPresent(
+            cause -> {
+              throw cause;
+            });
+    context.table().prepareLayout(plan().layout(), context.recorder()::warn);
+  }
+
+  private Optional<LockstepException> refusal(Differences found, String condition) {
+    Optional<LockstepException> noEvidence =
+        planner
+            .confirmationGuard()
+            .refusal(found.count(Action.isAny(Action.ABSENT, Action.DELETE) + " AND " + condition));
+    if (noEvidence.isPresent()) {
+      return noEvidence;
+    }
+    if (!found.rules().stored().equals(plan().rules().columns()) || !planner.keepsTombstones()) {
+      return Optional.of(
+          Errors.refused(
+              "The table's types or its definition have yet to change. Run sync with --full-refresh first."));
+    }
+    long deletes =
+        found.count(
+            Action.isAny(Action.ABSENT, Action.DELETE, Action.DUPLICATE) + " AND " + condition);
+    long most = found.rules().options().count(Option.MAX_DELETES).orElse(USUAL_MOST_DELETES);
+    Optional<String> shrinkage = found.shrinkViolation(condition);
+    if (deletes > most) {
+      return Optional.of(
+          Errors.refused(
+              "%s would be deleted, more than max_deletes (%s), so none were. See them with \"repair --dry-run\"; if they are right, run again with --max-deletes %s%s.",
+              Words.count(deletes, "row"),
+              Words.number(most),
+              deletes,
+              shrinkage.isPresent() ? " --allow-shrink" : ""));
+    }
+    return shrinkage.map(objection -> Errors.refused("%s", objection));
+  }
+
+  private SyncResult commit(Supplier<Checkpoint> work) {
+    context.recorder().progress("mending", 0, 0);
+    RunRecord run = requireNonNull(context.commit(work).run());
+    context.recorder().committed(run);
+    return run;
+  }
+
+  private static List<Difference> list(Differences found) {
+    found.clearPending();
+    return DifferenceCounter.of(found, MOST_LISTED).samples();
+  }
+
+  private ClassifiedRows changes(Differences found) {
+    MergeRules rules = plan().rules().withoutIncrementalPredicates();
+    return found.toRepairChanges(
+        rules, context.target(context.table().relation(), requireNonNull(plan().stored()), rules));
+  }
+
+  /** The cursor and the ledger stay, so the next sync goes on as it would have. */
+  private Checkpoint apply(
+      Differences found, Counts untouched, boolean complete, SourcePosition position) {
+    List<Difference> listed = list(found);
+    ClassifiedRows changes = changes(found);
+    TableState state = update.around(changes, () -> write(changes, complete, position));
+    return new Checkpoint(
+        state, List.of(), context.recorder().ifRepaired(changes.counts().plus(untouched), listed));
+  }
+
+  private TableState write(ClassifiedRows changes, boolean complete, SourcePosition position) {
+    planner.confirmationGuard().apply(changes);
+    TableState state = planner.status().state();
+    TableState.Fingerprint fingerprint = state.fingerprint();
+    if (fingerprint != null) {
+      state =
+          state
+              .withFingerprint(fingerprint(fingerprint, changes, complete))
+              .withRows(ExternalWrites.countRows(context))
+              .withLastRead(position.after(state.lastRead(), changes.writesRows()));
+    }
+    return state;
+  }
+
+  /** Mending a part of a damaged table must not make it pass for a whole one. */
+  private TableState.Fingerprint fingerprint(
+      TableState.Fingerprint before, ClassifiedRows changes, boolean complete) {
+    if (planner.status().isInvalidated() && !complete) {
+      return TableState.Fingerprint.matchingNoTable(TableState.Fingerprint.ROLLED_BACK);
+    }
+    TableFingerprints fingerprints = new TableFingerprints(context.engine(), context.table());
+    boolean holds =
+        !planner.status().isInvalidated()
+            && before.hasRows()
+            && fingerprints.invalidation(before, plan().stored()).isEmpty();
+    return holds ? before : fingerprints.after(changes, plan().sampleColumns(plan().rules()));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.lockstep.command.check;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.command.TableTask;
+import dev.lockstep.command.check.compare.FirstPass;
+import dev.lockstep.command.check.compare.TableComparison;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.ReadExtent;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.RunSettings;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.run.TableRun;
+import dev.lockstep.write.ChecksumUpdate;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code repair} command. */
+public final class RepairTask implements TableTask<SyncResult> {
+  private final @Nullable Duration window;
+  private final boolean writes;
+
+  private RepairTask(@Nullable Duration window, boolean writes) {
+    this.window = window;
+    this.writes = writes;
+  }
+
+  public static RepairTask applying(RunSettings settings) {
+    return new RepairTask(settings.window(), true);
+  }
+
+  public static RepairTask dryRun(RunSettings settings) {
+    return new RepairTask(settings.window(), false);
+  }
+
+  @Override
+  public boolean writes(TableSpec table) {
+    return writes;
+  }
+
+  @Override
+  public SyncResult.Event event(TableSpec table) {
+    return SyncResult.Event.REPAIR;
+  }
+
+  @Override
+  public SyncResult run(TableRun table) {
+    return table.run(context -> repair(context, table.connectors()));
+  }
+
+  private void repair(TableContext context, Connectors connectors) {
+    DestinationStatus status = DestinationStatus.of(context).unscoped();
+    if (status.usesLedger()) {
+      InboxRepair.run(context, status, connectors, writes);
+      return;
+    }
+    ReadPlanner planner = new ReadPlanner(context, status, ReadExtent.SINCE_LAST_RUN);
+    TableComparison comparison =
+        planner.mapping().isEmpty()
+            ? null
+            : new TableComparison(context, connectors, planner, window);
+    if (comparison == null || comparison.seesOnlyNewRows()) {
+      context
+          .recorder()
+          .warn(
+              "Nothing was compared: the source holds only changes, and sync loads the new ones.");
+      return;
+    }
+    Repair.requireCurrentSchema(planner);
+    FirstPass firstPass = comparison.firstPass();
+    StateUpdate update =
+        status.changesOnly() && status.wasSynced()
+            ? new ChangesRepair(
+                context,
+                planner.mapping().orElseThrow(),
+                ChecksumUpdate.savedOrUnverified(context, status),
+                firstPass.sourceRows(),
+                !comparison.isLimited() && firstPass.differences().skipped() == 0)
+            : StateUpdate.NONE;
+    Repair repair = new Repair(context, planner, comparison, update);
+    if (writes) {
+      repair.repair(firstPass);
+    } else {
+      repair.dryRun(firstPass);
+    }
+  }
+
+  @Override
+  public SyncResult failed(RunRecorder recorder, LockstepException cause) {
+    return recorder.failed(cause);
+  }
+
+  /** A rehearsal changes nothing that a later table could depend on. */
+  @Override
+  public SyncResult.Status status(SyncResult result) {
+    return writes ? result.status() : SyncResult.Status.OK;
+  }
+}

@@ -1,0 +1,272 @@
+package dev.lockstep.command.check.compare;
+
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.DifferenceSearch;
+import dev.lockstep.merge.Differences;
+import dev.lockstep.merge.Equality;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.KeySet;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.MergeTarget;
+import dev.lockstep.merge.convert.BadRows;
+import dev.lockstep.merge.convert.ConvertedRows;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.plan.PartialRecordSupport;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.plan.UncopiedColumns;
+import dev.lockstep.read.CursorQueryCheck;
+import dev.lockstep.read.KeyLookup;
+import dev.lockstep.read.SourceQuery;
+import dev.lockstep.read.Stage;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.DifferenceCounts;
+import dev.lockstep.text.Words;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a table with its source. The two sides are read at different moments and through a
+ * window, so what the first look finds is only a suspicion until the second has found it too. Not
+ * thread-safe.
+ */
+public final class TableComparison {
+  private final TableContext context;
+  private final Connectors connectors;
+  private final ReadPlanner planner;
+  private final TableMapping mapping;
+  private final NextSync next;
+  private final CheckFilters limits;
+
+  private final boolean onlyNewRows;
+  private SourceQuery query;
+  private List<Action> pendingActions = List.of();
+  private BadRows lastBadRows = BadRows.NONE;
+  private int passes;
+
+  public TableComparison(
+      TableContext context, Connectors connectors, ReadPlanner planner, @Nullable Duration window) {
+    this.context = context;
+    this.connectors = connectors;
+    this.planner = planner;
+    this.mapping = planner.mapping().orElseThrow().forChecking(context.engine().dialect());
+    CursorQueryCheck.refuseIfIncomplete(context.source().engine(), mapping);
+    this.next = NextSync.of(context, planner);
+    this.onlyNewRows = planner.status().usesLedger() || oldChangesConflict();
+
+    CheckFilters asked = CheckFilters.of(context, mapping, window);
+    this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
+    this.query = query(mapping);
+  }
+
+  private SourceQuery query(TableMapping reading) {
+    return SourceQuery.withPendingFlag(
+        context.source().engine(), reading, limits.source(), next.pendingCondition());
+  }
+
+  /** Without a version, nothing tells which of a key's past changes the table should hold. */
+  private boolean oldChangesConflict() {
+    MergeRules rules = mapping.rules();
+    if (!rules.changesOnly()
+        || rules.version() != null
+        || rules.key().isEmpty()
+        || mapping.sourceProvesKey()) {
+      return false;
+    }
+    Engine source = context.source().engine();
+    return !rules.hasUniqueKey()
+        || new KeyCheck(source, mapping.key())
+            .describeDuplicates(SourceQuery.of(source, mapping, null).rows())
+            .isPresent();
+  }
+
+  /** Whether it looks only at the changes that the next sync reads. */
+  public boolean seesOnlyNewRows() {
+    return onlyNewRows;
+  }
+
+  /** The rows with bad values among those that the latest look read. */
+  public BadRows lastBadRows() {
+    return lastBadRows;
+  }
+
+  /** Whether the user's window or scope leaves rows out. */
+  public boolean isLimited() {
+    return limits.chosen();
+  }
+
+  /** What a first look covered. Call it before any other look. */
+  public CheckCoverage compared(FirstPass firstPass) {
+    boolean filtered =
+        !limits.source().isEmpty()
+            || limits.chosen()
+            || Stream.of(Option.WHERE, Option.QUERY).anyMatch(mapping.rules().options()::has);
+    long leftOut =
+        limits.stored().isEmpty()
+            ? 0
+            : mapping
+                    .expectedTarget(context, mapping.rules(), List.of())
+                    .count(context.engine(), mapping.rules())
+                - firstPass.storedRows();
+    return new CheckCoverage(
+        onlyNewRows
+            ? CheckCoverage.Basis.NEW_CHANGES
+            : filtered ? CheckCoverage.Basis.FILTERED_SOURCE : CheckCoverage.Basis.WHOLE_SOURCE,
+        firstPass.sourceRows() + firstPass.rejected().needingRepair(),
+        firstPass.storedRows(),
+        Math.max(0, leftOut),
+        UncopiedColumns.of(context, mapping, planner.status()),
+        lastBadRows);
+  }
+
+  public FirstPass firstPass() {
+    CandidateRows candidates = findCandidates();
+    Read read = convert(candidates.stage());
+    Differences found = compare(read, covered(candidates));
+    pendingActions = next.deletes(found);
+    markPending(found);
+    long markers = read.batch.countDeleteMarkers(context.engine(), mapping.rules());
+    return new FirstPass(
+        found,
+        candidates.equalRows() + read.batch.rows() - markers,
+        read.batch.outdated() + markers,
+        candidates.storedRows(),
+        rejected(read));
+  }
+
+  /** A rejected row is one that the table lacks, or has in an older form. */
+  private DifferenceCounts rejected(Read read) {
+    BadRows badRows = read.batch.badRows();
+    if (badRows.rejected() == 0 || onlyNewRows) {
+      return DifferenceCounts.NONE;
+    }
+    context
+        .recorder()
+        .warn(
+            "A bad value keeps %s out of the table. %s"
+                .formatted(Words.count(badRows.rejected(), "row"), badRows.example()));
+    Engine engine = context.engine();
+    MergeRules rules = read.converted.rules();
+    if (!rules.hasUniqueKey()) {
+      return new DifferenceCounts(0, badRows.rejected(), 0, 0, 0, List.of(), Map.of());
+    }
+    String key = new Equality(engine.dialect()).exact("source", rules.key());
+    // A key that was itself bad is NULL now, and each such row is missing.
+    long rows =
+        engine.count(
+            "SELECT sum(CASE WHEN nameless > 0 THEN nameless ELSE 1 END) FROM (SELECT sum(CASE WHEN %s THEN 1 ELSE 0 END) AS nameless FROM %s AS source GROUP BY %s) AS rejected"
+                .formatted(
+                    new KeyCheck(engine, rules.key()).anyNull(), badRows.rejectedRows(), key));
+    String stored =
+        mapping
+            .expectedTarget(context, rules, read.converted.widened())
+            .rows(
+                engine.dialect(),
+                rules,
+                List.of(badRows.keys(engine, rules).containsKeyOf("target")));
+    long stale = Math.min(rows, engine.count("SELECT count(*) FROM " + stored + " AS target"));
+    return new DifferenceCounts(0, rows - stale, stale, 0, 0, List.of(), Map.of());
+  }
+
+  /**
+   * Reads the source again for the differences that meet a condition, and takes those out of the
+   * earlier look. The result compares that read with the table as it is when it is called.
+   */
+  public Supplier<Differences> confirm(Differences earlier, String doubted) {
+    if (context.source().engine().dialect().blockRows() > 0) {
+      // The embedded engine's relation may name the files of one version, which has since passed.
+      query = query(mapping.withSource(planner.sourceAsItIsNow()));
+    }
+    if (mapping.key().isEmpty()) {
+      CandidateRows candidates = findCandidates();
+      Read read = convert(candidates.stage());
+      return () -> {
+        Differences found = compare(read, covered(candidates));
+        found.retainConfirmedAbsentRows(earlier, doubted);
+        earlier.retainWhere("1 = 0");
+        return markPending(found);
+      };
+    }
+    KeySet keys = earlier.keys(doubted);
+    Read read = convert(new KeyLookup(context, query).rowsOf(keys));
+    return () -> {
+      earlier.removeKeys(keys);
+      return markPending(compare(read, List.of(keys.containsKeyOf("target"))));
+    };
+  }
+
+  private CandidateRows findCandidates() {
+    MergeTarget target = mapping.expectedTarget(context, mapping.rules(), List.of());
+    return CandidateRows.of(
+        context,
+        connectors,
+        query,
+        target,
+        target.rows(context.engine().dialect(), mapping.rules(), limits.stored()));
+  }
+
+  private List<String> covered(CandidateRows candidates) {
+    // Equal rows of a file that is new are rows in their own right.
+    return planner.readsOnlyNewFiles()
+        ? List.of("1 = 0")
+        : Stream.concat(limits.stored().stream(), candidates.covered().stream()).toList();
+  }
+
+  private record Read(ConvertedRows converted, Batch batch) {}
+
+  private Read convert(Stage stage) {
+    context.recorder().progress("comparing", stage.rows(), stage.rows());
+    context.engine().analyze(stage.relation(), mapping.rules().key());
+    ConvertedRows converted =
+        PartialRecordSupport.completed(
+            context,
+            context.engine(),
+            mapping,
+            ConvertedRows.of(
+                context.engine(),
+                mapping.rules(),
+                stage.relation(),
+                mapping.staged(),
+                limits.staged()),
+            planner.keepsTombstones());
+    lastBadRows = converted.badRows();
+    return new Read(converted, converted.batch(context.engine(), stage.rows()));
+  }
+
+  private Differences compare(Read read, List<String> covered) {
+    MergeRules rules = read.converted.rules();
+    MergeTarget target = mapping.expectedTarget(context, rules, read.converted.widened());
+    Differences found =
+        new DifferenceSearch(
+                context.engine(),
+                rules,
+                planner.keepsTombstones() ? target : target.withoutTombstones(),
+                "_lockstep_look" + ++passes)
+            .run(
+                read.batch,
+                new DifferenceSearch.Scope(
+                    limits.stored(),
+                    Stream.concat(
+                            covered.stream(),
+                            read
+                                .batch
+                                .badRows()
+                                .excludeRejectedKeys(context.engine(), rules)
+                                .stream())
+                        .toList()));
+    mapping.source().files().confirm().run();
+    return found;
+  }
+
+  private Differences markPending(Differences found) {
+    pendingActions.forEach(found::markPending);
+    return found;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.lockstep.command.plan;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.TablePlan;
+import dev.lockstep.command.TableTask;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.TableRun;
+
+/** The {@code plan} command. */
+public final class PlanTask implements TableTask<TablePlan> {
+  @Override
+  public boolean writes(TableSpec table) {
+    return false;
+  }
+
+  @Override
+  public TablePlan run(TableRun table) {
+    SyncPreview preview = new SyncPreview();
+    return preview.with(table.run(preview::make));
+  }
+
+  @Override
+  public TablePlan failed(RunRecorder recorder, LockstepException cause) {
+    return new SyncPreview().with(recorder.failed(cause));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.lockstep.command.state;
+
+import static dev.lockstep.command.DestinationTables.existing;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.TableStatus;
+import dev.lockstep.command.DestinationTables;
+import dev.lockstep.command.DestinationTables.Visit;
+import dev.lockstep.command.status.StatusQueries;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.TableSelection;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.plan.TableFingerprints;
+import dev.lockstep.read.CursorStatistics;
+import dev.lockstep.run.RunSettings;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Kind;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that change a table's state, under its lock and without reading a source. */
+public final class StateCommands {
+  private final PipelineSpec spec;
+  private final RunSettings settings;
+
+  public StateCommands(PipelineSpec spec, RunSettings settings) {
+    this.spec = spec;
+    this.settings = settings;
+  }
+
+  public TableStatus setCursor(String value) {
+    return change(
+        (name, engine, table) -> {
+          existing(name, table);
+          return saveCursor(
+              name,
+              engine,
+              table,
+              checked(value, table.stateStore().state().orElse(TableState.NONE).cursor()));
+        });
+  }
+
+  private static TableStatus saveCursor(
+      String name, Engine engine, DestinationTable table, CursorValue cursor) {
+    TableState state = table.stateStore().state().orElse(TableState.NONE);
+    table.commit(
+        () -> {
+          table.hidden().drop();
+          TableState.Fingerprint fingerprint =
+              new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
+          return Checkpoint.of(state.withCursor(cursor.toString(), fingerprint));
+        });
+    return StatusQueries.statusOf(name, table);
+  }
+
+  public List<TableStatus> importDlt(String pipeline) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
+      DestinationTables tables = new DestinationTables(spec, connectors);
+      tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
+      DltImport dlt = new DltImport(pipeline, settings.listener());
+      List<TableSpec> selected =
+          TableSelection.select(tables.spec(), wildcard -> tables.open(wildcard, dlt::resources));
+      Map<String, CursorValue> cursors = new HashMap<>();
+      for (TableSpec table : selected) {
+        tables
+            .open(table, dlt::cursor)
+            .ifPresent(value -> cursors.put(table.name(), imported(table, value)));
+      }
+      return selected.stream()
+          .map(
+              each ->
+                  tables.visit(
+                      each,
+                      (name, engine, table) -> {
+                        table.lock();
+                        CursorValue cursor = cursors.get(name);
+                        return cursor == null
+                            ? StatusQueries.statusOf(name, table)
+                            : saveCursor(name, engine, table, cursor);
+                      }))
+          .toList();
+    }
+  }
+
+  private static CursorValue imported(TableSpec table, String value) {
+    try {
+      return checked(value, null);
+    } catch (LockstepException e) {
+      throw Errors.refused(
+          "%s: dlt's cursor, \"%s\", is no number or past time, so dlt may have missed rows. Leave the table out with --exclude; its first sync then compares every row.",
+          table.name(), Words.value(value));
+    }
+  }
+
+  public TableStatus reset() {
+    return change(
+        (name, engine, table) -> {
+          Optional<TableState> state = table.stateStore().state();
+          if (state.isEmpty()) {
+            existing(name, table);
+            return StatusQueries.statusOf(name, table);
+          }
+          table.commit(
+              () -> {
+                table.hidden().drop();
+                table.clearTombstones();
+                table.stateStore().clearLoadedFiles();
+                return Checkpoint.of(state.get().reset());
+              });
+          return StatusQueries.statusOf(name, table);
+        });
+  }
+
+  private static CursorValue checked(String value, @Nullable String saved) {
+    Optional<Kind> kind =
+        Optional.ofNullable(saved).flatMap(CursorValue::parse).map(CursorValue::kind);
+    Optional<CursorValue> parsed =
+        kind.isPresent() ? CursorValue.parse(value, kind.get()) : CursorValue.parse(value);
+    if (parsed.isEmpty()) {
+      throw Errors.usage(
+          "\"%s\" is not a value of the cursor. Write it like %s.",
+          value, requireNonNullElse(saved, "2026-05-19T14:00:00, 2026-05-19 or 42"));
+    }
+    if (parsed.get() instanceof CursorValue.Temporal moment
+        && moment
+            .time()
+            .isAfter(LocalDateTime.now(ZoneOffset.UTC).plus(CursorStatistics.ZONE_SPREAD))) {
+      throw Errors.usage(
+          "%s is in the future, so changes would be missed. Give a past time.", value);
+    }
+    return parsed.get();
+  }
+
+  private TableStatus change(Visit<TableStatus> work) {
+    try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
+      DestinationTables tables = new DestinationTables(spec, connectors);
+      tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
+      return tables.visit(
+          tables.only(),
+          (name, engine, table) -> {
+            table.lock();
+            return work.visit(name, engine, table);
+          });
+    }
+  }
+}

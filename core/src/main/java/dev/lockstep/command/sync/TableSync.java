@@ -1,0 +1,126 @@
+package dev.lockstep.command.sync;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Archive;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.Status;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.ReadExtent;
+import dev.lockstep.plan.ReadMode;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.read.CursorRange;
+import dev.lockstep.read.Preflight;
+import dev.lockstep.read.Stage;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.Counts;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.TableState;
+import dev.lockstep.write.BatchWriter;
+import dev.lockstep.write.ChecksumUpdate;
+import dev.lockstep.write.FirstLoad;
+import dev.lockstep.write.SyncOutcome;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Carries out one table's {@link ReadPlanner}, by a first load or by a merge. */
+public final class TableSync {
+
+  private final TableContext context;
+  private final ReadExtent extent;
+  private final DestinationStatus status;
+
+  private TableSync(TableContext context, ReadExtent extent) {
+    this.context = context;
+    this.extent = extent;
+    this.status = DestinationStatus.of(context);
+    status.validate(context);
+  }
+
+  /** Syncs until the table is current. */
+  public static void run(TableContext context, ReadExtent extent) {
+    SyncOutcome outcome = new TableSync(context, extent).run();
+    while (outcome == SyncOutcome.BEHIND) {
+      outcome = new TableSync(context, ReadExtent.SINCE_LAST_RUN).run();
+    }
+  }
+
+  private SyncOutcome run() {
+    Optional<Archive> archive = status.archive(context);
+    SyncOutcome outcome = sync(new ReadPlanner(context, status, extent));
+    // By the committed ledger, so that files which a killed run loaded but left are moved too.
+    if (archive.isPresent() && outcome == SyncOutcome.CURRENT) {
+      context.table().awaitDurable();
+      moveFiles(archive.get());
+    }
+    return outcome;
+  }
+
+  /**
+   * The ledger usually learns of the move with the next commit. That is too late for a file that a
+   * later one has followed: if it were moved back before then, it would not load again.
+   */
+  private void moveFiles(Archive archive) {
+    List<SourceFile> ledger = context.table().stateStore().files();
+    Set<SourceFile> moved = new HashSet<>(archive.take(ledger));
+    long last = ledger.stream().mapToLong(SourceFile::batch).max().orElse(0);
+    if (moved.stream().anyMatch(file -> file.batch() < last)) {
+      List<SourceFile> next =
+          ledger.stream()
+              .map(file -> moved.contains(file) ? file.with(Status.ARCHIVED) : file)
+              .toList();
+      TableState state = context.table().stateStore().state().orElseThrow();
+      context.table().commit(() -> new Checkpoint(state, next, null));
+    }
+  }
+
+  private SyncOutcome sync(ReadPlanner planner) {
+    SourceTable.SourceFiles origin = planner.source().files();
+    if (planner.mapping().isEmpty()) {
+      RunRecord run = context.recorder().ifCommitted(Counts.NONE, status.state().cursor());
+      ChecksumUpdate checksum = new ChecksumUpdate(context, status, planner.nextLedger());
+      checksum.noChange();
+      TableState state = status.state().withChecksum(checksum.result());
+      context.table().commit(() -> new Checkpoint(state, planner.nextLedger(), run));
+      return origin.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
+    }
+    BatchWriter.prepare(context, planner);
+    CursorRange range = CursorRange.of(context, planner);
+    try {
+      if (!planner.canResume()) {
+        new Preflight(context, status, range.query()).validateRead(range.expectedRows());
+      } else if (status.state().strategy() == null && !status.changesOnly()) {
+        // The cursor was given, and nothing has vouched for the key of the rows before it.
+        new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
+      }
+      SyncOutcome outcome = load(range, BatchWriter.of(context, planner, range));
+      return origin.hasMore() ? SyncOutcome.BEHIND : outcome;
+    } catch (LockstepException e) {
+      throw planner.withFileNames(e);
+    }
+  }
+
+  private SyncOutcome load(CursorRange range, BatchWriter writer) {
+    TableMapping mapping = writer.mapping();
+    if (!status.hasRows() && writer.mode() != ReadMode.SCOPED) {
+      TableState state = status.state();
+      FirstLoad load =
+          new FirstLoad(
+              context,
+              mapping,
+              range,
+              writer.definition(),
+              extent == ReadExtent.EVERYTHING ? state.withLoad(null) : state);
+      if (load.isWorthwhile()) {
+        return load.run(writer);
+      }
+    }
+    Stage stage = Stage.of(context, mapping, range);
+    writer.merge(stage.relation(), stage.rows(), range.nextRead());
+    return SyncOutcome.CURRENT;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lockstep.engine;
+
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The SQL syntax that queries on a source need and that differs between engines. The defaults suit
+ * PostgreSQL and DuckDB. Immutable.
+ */
+public interface SourceSyntax {
+  /** Returns a relation with an alias, for a FROM clause. */
+  default String aliased(String relation, String alias) {
+    return relation + " AS " + alias;
+  }
+
+  /**
+   * Returns a select item that tells whether a parenthesized condition is true. It must never be
+   * NULL.
+   */
+  default String asBoolean(String condition) {
+    return "(" + condition + " IS TRUE)";
+  }
+
+  /**
+   * Returns the aggregate that counts {@code *} or an expression. It must not overflow at 32 bits.
+   */
+  default String count(String counted) {
+    return "count(" + counted + ")";
+  }
+
+  /**
+   * Returns a condition that is true for every row of {@code source} whose quoted columns match a
+   * row of the query. It may also be true for other rows.
+   */
+  default String isRowOf(List<String> columns, String query) {
+    return "(" + String.join(", ", columns) + ") IN (" + query + ")";
+  }
+
+  /**
+   * Returns SQL for the value that a client gets when it parses the engine's text output as another
+   * kind. Empty if that is the same as a cast to the kind.
+   */
+  default Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
+    return Optional.empty();
+  }
+
+  /** Returns a condition that is false for NaN and infinity, which sort above every number. */
+  default String isFinite(String number) {
+    return number + " < 1e300";
+  }
+
+  /**
+   * Returns SQL for the remainder of dividing a 64-bit integer, or empty if the engine's syntax is
+   * not known.
+   */
+  default Optional<String> remainder(String dividend, long divisor) {
+    return Optional.of("(" + dividend + " % " + divisor + ")");
+  }
+
+  /**
+   * Returns SQL for a cursor's date or time as microseconds since 1970, or empty if the engine's
+   * syntax is not known.
+   */
+  default Optional<String> epochMicros(String time) {
+    return Optional.empty();
+  }
+
+  /**
+   * Converts an instant to UTC, for an engine that prints it without an offset. Other values are
+   * returned unchanged.
+   */
+  default String inUtc(String value, ColumnType type) {
+    return value;
+  }
+
+  /** True if a date can be 0000-00-00, which means "no date" and sorts before all others. */
+  default boolean hasZeroDates() {
+    return false;
+  }
+
+  /** Whether the engine can sort the type's values by number or by time. */
+  default boolean canBeCursor(ColumnType type) {
+    return type.kind().isNumber() || type.kind().isDateOrTimestamp() || type.kind() == Kind.TEXT;
+  }
+
+  /** True if the engine increases a column of this type whenever its row changes. */
+  default boolean isRowVersion(ColumnType type) {
+    return false;
+  }
+
+  /**
+   * Like {@link #cursorOrder(CursorValue)}, for a cursor that is the first non-NULL value among
+   * columns of these types.
+   */
+  default String cursorOrder(CursorValue value, List<ColumnType> types) {
+    return cursorOrder(value);
+  }
+
+  /** Returns a literal to compare directly with cursor columns of these types. */
+  default String cursorLiteral(CursorValue value, List<ColumnType> types) {
+    return cursorLiteral(value);
+  }
+
+  /** Returns a literal to compare with a key column, given the engine's own text for the value. */
+  default String keyLiteral(String text, ColumnType type) {
+    return type.cast(literal(text));
+  }
+
+  String literal(String text);
+
+  String cursorOrder(CursorValue value);
+
+  String cursorLiteral(CursorValue value);
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.memory;
+
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TypeHints;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.RowReader;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A source for rows that a Java program holds. They are loaded into a scratch table in the
+ * destination's engine, so that SQL conditions in the table's options can be evaluated on them.
+ */
+public record MemorySource(MemoryRows rows, @Override Engine engine, Consumer<String> warnings)
+    implements Source {
+  @Override
+  public List<String> tables() {
+    return List.of();
+  }
+
+  @Override
+  public String identity() {
+    return "a Java program";
+  }
+
+  @Override
+  public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
+    List<Column> landed =
+        rows.columns().stream()
+            .map(column -> column.withType(engine.dialect().stagingType(column.type())))
+            .toList();
+    if (landed.isEmpty()) {
+      return SourceTable.of("", TableSchema.of(landed));
+    }
+    String table = engine.scratch("_lockstep_given", landed);
+    RowReader reader = (request, as) -> new JavaValueRows(rows.open(), landed, warnings);
+    engine.load(table, landed, new ReadRequest(reader, "", landed, read -> {}));
+    return SourceTable.of(table, TableSchema.of(landed));
+  }
+
+  @Override
+  public SourceTable query(String query) {
+    throw Errors.usage(
+        "An upsert reads the rows that are passed to it, so it takes no query. Remove"
+            + " that option.");
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,123 @@
+package dev.lockstep.merge.convert;
+
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.UUID;
+
+/**
+ * Builds the SQL that converts values from one type to another, and the SQL that detects a lossy
+ * conversion.
+ */
+record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
+  String apply(String value) {
+    Kind source = from.kind();
+    Kind target = to.kind();
+    if (from.sameAs(to)) {
+      return value;
+    } else if (dialect.acceptsAnyType(to)) {
+      return to.cast(value);
+    }
+    if (source == Kind.BOOLEAN ? target.isNumber() : source.isNumber() && target == Kind.BOOLEAN) {
+      return to.cast(dialect.type(Kind.INTEGER).cast(value));
+    }
+    if ((source.isExactNumber() && target.isExactNumber())
+        || (source.isFloat() && target.isFloat())
+        || (source.isDateOrTimestamp() && target.isDateOrTimestamp())
+        || (source == Kind.BYTES && target == Kind.BYTES)) {
+      return to.cast(value);
+    } else if (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName()) {
+      // A cast between structs needs a field in common, so first add the fields that the value
+      // lacks.
+      return to.cast(dialect.widerNested(from, to, (own, other) -> own).cast(value));
+    }
+    // Convert through text, which engines print and parse exactly. Their direct casts between
+    // floats and decimals keep only 15 digits.
+    String text = dialect.asText(value, from);
+    return target.isExactNumber()
+        ? to.cast(dialect.type(Kind.DECIMAL).cast(text))
+        : dialect.fromText(text, to);
+  }
+
+  /**
+   * Returns a condition that is true if the conversion would change or lose a non-NULL value. For
+   * some such values the engine throws instead, unless it {@link Dialect#castsToNull casts to
+   * NULL}.
+   */
+  String changes(String value) {
+    if (dialect.acceptsAnyType(to)) {
+      return apply(value) + " IS NULL";
+    }
+    return (dialect.castsToNull() ? apply(value) + " IS NULL OR " : "") + alters(value);
+  }
+
+  private String alters(String value) {
+    String converted = apply(value);
+    Kind target = to.kind();
+    if (from.kind() == Kind.TEXT || from.kind() == Kind.JSON) {
+      if (target.isExactNumber()) {
+        return "%s NOT IN (%s, '-0')"
+            .formatted(digits(dialect.asText(value)), digits(dialect.asText(converted, to)));
+      } else if (target.isFloat()) {
+        return "%s OR %s <> %s"
+            .formatted(
+                dialect.matches(value, "[+-]?0[0-9].*|.*_.*"),
+                significantDigits(dialect.asText(value)),
+                significantDigits(dialect.asText(converted, to)));
+      } else if (target == Kind.INTERVAL) {
+        return dialect.matches(value, ".*[.]([0-9]{6}0*[1-9]|[0-9]*[1-9][0-9]* *([Yy]|[Mm][Oo])).*")
+            + " OR "
+            + converted
+            + " IS NULL";
+      } else if (target.isDateOrTimestamp() || target == Kind.TIME) {
+        return "NOT %s OR %s <> %s"
+            .formatted(
+                dialect.matches(value, isoPattern(target)),
+                dialect.fromText(value, dialect.type(target)),
+                converted);
+      } else if (isParsedLosslessly(target)) {
+        return converted + " IS NULL";
+      }
+    }
+    String back = new TypeConversion(dialect, to, from).apply(converted);
+    return from.kind().hasLooseEquality()
+        ? dialect.differs(dialect.asText(back, from), dialect.asText(value, from))
+        : dialect.differs(back, value);
+  }
+
+  /** True for the kinds whose parser either keeps the full meaning of a text or throws. */
+  private static boolean isParsedLosslessly(Kind kind) {
+    return switch (kind) {
+      case BOOLEAN, UUID, JSON -> true;
+      default -> false;
+    };
+  }
+
+  /**
+   * Only ISO 8601 text is accepted. Engines would guess at other formats, and silently drop a time
+   * or a zone that the target type cannot hold.
+   */
+  private static String isoPattern(Kind kind) {
+    return switch (kind) {
+      case DATE -> IsoTime.DATE_PATTERN;
+      case TIME -> IsoTime.TIME_PATTERN;
+      case TIMESTAMP -> IsoTime.TIMESTAMP_PATTERN;
+      default -> IsoTime.TIMESTAMP_PATTERN + IsoTime.OFFSET_PATTERN + "?";
+    };
+  }
+
+  private String significantDigits(String text) {
+    return dialect.trimmed(dialect.regexpRemove(text, "'[eE].*|[^0-9]'"), "'0'");
+  }
+
+  /**
+   * Removes the trailing zeros of a number's fraction. Leading zeros stay, because a text such as
+   * 007 is a code and must not become the number 7.
+   */
+  private String digits(String number) {
+    String text = "trim(" + number + ")";
+    return "CASE WHEN %1$s LIKE '%%.%%' THEN %2$s ELSE %1$s END"
+        .formatted(text, dialect.trimmedAtEnd(dialect.trimmedAtEnd(text, "'0'"), "'.'"));
+  }
+}

@@ -1,0 +1,216 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.pipeline.OnSchemaChange;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Which source columns are copied, and which destination column each goes to. */
+final class ColumnMap {
+  private final Dialect dialect;
+  private final ColumnWarnings warnings;
+  private final ColumnNames names;
+  private final DltValues dltValues;
+  private final List<Column> source;
+  private final Map<String, Column> staged = new LinkedHashMap<>();
+  private final Map<String, Column> stored = new LinkedHashMap<>();
+  private final List<Column> copied = new ArrayList<>();
+  private final List<Column> missing = new ArrayList<>();
+
+  /** Refuses names that the destination could not tell apart. */
+  ColumnMap(TableContext context, DestinationStatus status, List<Column> source) {
+    Options options = status.options();
+    this.dialect = context.engine().dialect();
+    this.warnings = new ColumnWarnings(context.recorder());
+    this.names = status.names(context);
+    this.dltValues = new DltValues(context.source().engine().dialect(), dialect);
+    this.source = source;
+    named(Option.TYPES, Sql.each(options.types(), DeclaredType::column));
+    boolean ignoresNew =
+        options.onSchemaChange() == OnSchemaChange.IGNORE && !names.stored().isEmpty();
+    Map<String, String> taken = new HashMap<>();
+    for (Column column :
+        Columns.without(
+            options.has(Option.COLUMNS) ? named(Option.COLUMNS) : source,
+            Columns.names(excluded()))) {
+      Optional<Column> match = names.stored(column.name(), dialect::columnName);
+      if (match.isPresent() && match.get().is(Column.Trait.GENERATED)) {
+        context
+            .recorder()
+            .warn(
+                "The destination computes \""
+                    + match.get().name()
+                    + "\" itself, so it is not copied.");
+      } else if (match.isPresent() || !ignoresNew) {
+        String name =
+            match.map(Column::name).orElse(dialect.columnName(names.created(column.name())));
+        refuseName(column, name, taken.put(dialect.foldedName(name), column.name()));
+        add(column, name, match);
+      }
+    }
+    if (copied.isEmpty()) {
+      throw Errors.refused(
+          "No column is left to copy. Check columns, exclude_columns and on_schema_change.");
+    }
+  }
+
+  /** A stored column that the source no longer has may be named too. */
+  private List<Column> excluded() {
+    List<String> wanted = names.inSource(source, names.options().list(Option.EXCLUDE_COLUMNS));
+    return named(
+        Option.EXCLUDE_COLUMNS,
+        wanted.stream()
+            .filter(
+                name ->
+                    Columns.find(source, name).isPresent()
+                        || names.stored(name, dialect::columnName).isEmpty())
+            .toList());
+  }
+
+  private static void refuseName(Column column, String name, @Nullable String other) {
+    if (name.isEmpty() || name.toLowerCase(Locale.ROOT).startsWith(TableSpec.RESERVED_PREFIX)) {
+      throw Errors.refused(
+          "The column name \"%s\" cannot be used. Rename it, or leave it out with exclude_columns.",
+          column.name());
+    } else if (other != null) {
+      throw Errors.refused(
+          "The source columns \"%s\" and \"%s\" collide: both would be \"%s\" in the destination. Rename one in a query, or leave one out with exclude_columns.",
+          other, column.name(), name);
+    }
+  }
+
+  private void add(Column column, String name, Optional<Column> match) {
+    boolean same =
+        match.map(Column::type).filter(column.type()::sameAs).isPresent()
+            && !column.type().engine().isEmpty();
+    Column landing = new Column(name, same ? column.type() : dialect.stagingType(column.type()));
+    Column target = match.orElse(landing);
+    if (column.is(Column.Trait.RETYPED) && !target.type().sameAs(landing.type())) {
+      target = target.withType(landing.type()).with(Column.Trait.RETYPED);
+    }
+    Optional<DeclaredType> declared = names.declared(column.name());
+    if (declared.isPresent()) {
+      ColumnType type =
+          dialect.stagingType(
+              dialect.type(
+                  declared.get().kind(), declared.get().precision(), declared.get().scale()));
+      if (match.isEmpty() || type.sameAs(target.type())) {
+        target = target.withType(type).with(Column.Trait.DECLARED);
+      } else if (type.kind() != target.type().kind() || type.kind() == Kind.DECIMAL) {
+        warnings.typeStays(target, type);
+      }
+      if (declared.get().kind() == Kind.TEXT
+          && target.type().kind() == Kind.TEXT
+          && mayNotTravel(column.type().kind())) {
+        landing = new Column(name, type).with(Column.Trait.DECLARED);
+      }
+    }
+    if (names.dlt().isPresent()) {
+      landing = dltValues.staged(column, landing, target);
+      target = dltValues.compared(column, target);
+    }
+    copied.add(column);
+    staged.put(column.name(), landing);
+    stored.put(column.name(), target);
+    if (match.isEmpty()) {
+      missing.add(target);
+      warnings.created(column, names.created(column.name()), target);
+      if (dialect.keepsAsText(target.type())) {
+        warnings.keptAsText(target);
+      }
+    }
+    warnings.times(column, landing.type(), target.type());
+    warnings.fields(dialect, landing.type(), target);
+  }
+
+  /** Kinds with values that only their source can spell, such as NaN or the date 0000-00-00. */
+  private static boolean mayNotTravel(Kind kind) {
+    return kind == Kind.DECIMAL
+        || kind == Kind.NESTED
+        || kind == Kind.TIME
+        || kind.isDateOrTimestamp();
+  }
+
+  /** The source columns that an option names. */
+  List<Column> named(Option option) {
+    return named(option, names.options().list(option));
+  }
+
+  List<Column> named(Option option, List<String> wanted) {
+    return Columns.named(source, names.inSource(source, wanted), option);
+  }
+
+  /** The stored columns that are not written, each with the column of dlt's that it repeats. */
+  Map<String, String> duplicatesOfDltColumns() {
+    Map<String, String> twins = new LinkedHashMap<>();
+    stored.forEach(
+        (name, written) ->
+            names
+                .duplicateOfDltColumn(name, dialect::columnName)
+                .filter(twin -> !feeds(twin.name()))
+                .ifPresent(twin -> twins.put(twin.name(), written.name())));
+    return twins;
+  }
+
+  /** Whether the source has a column that goes, or could go, to this one. */
+  boolean feeds(String storedName) {
+    return source.stream()
+        .anyMatch(
+            column ->
+                names
+                    .stored(column.name(), dialect::columnName)
+                    .filter(match -> match.name().equals(storedName))
+                    .isPresent());
+  }
+
+  /** The source's columns that are copied. */
+  List<Column> copied() {
+    return copied;
+  }
+
+  List<Column> staged() {
+    return List.copyOf(staged.values());
+  }
+
+  /** The columns that the destination does not have yet. */
+  List<Column> missing() {
+    return missing;
+  }
+
+  boolean copies(Column column) {
+    return stored.containsKey(column.name());
+  }
+
+  /** The destination's columns for those of these source columns that are copied. */
+  List<Column> stored(List<Column> columns) {
+    return columns.stream()
+        .map(column -> stored.get(column.name()))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** The source column that goes to a destination column. */
+  Optional<Column> sourceOf(String storedName) {
+    return copied.stream()
+        .filter(column -> stored(List.of(column)).get(0).name().equals(storedName))
+        .findFirst();
+  }
+}

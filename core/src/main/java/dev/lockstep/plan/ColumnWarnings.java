@@ -1,0 +1,79 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.run.RunRecorder;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Kind;
+import java.util.function.BinaryOperator;
+
+/** Warns of the ways in which a column will not be quite its source's. */
+record ColumnWarnings(RunRecorder recorder) {
+  void created(Column source, String wanted, Column created) {
+    if (!created.name().equals(wanted)) {
+      recorder.warn(
+          "The column \"%s\" is named \"%s\" in the destination, which %s."
+              .formatted(
+                  source.name(),
+                  created.name(),
+                  wanted.startsWith(created.name())
+                      ? "takes no longer name"
+                      : "has a system column of that name"));
+    }
+    if (created.type().kind() == Kind.TEXT
+        && source.type().kind() != Kind.TEXT
+        && !created.is(Column.Trait.DECLARED)) {
+      recorder.warn(
+          "The column \"%s\" is stored as text: the destination has no type that holds every %s."
+              .formatted(source.name(), source.type()));
+    }
+  }
+
+  void times(Column source, ColumnType landing, ColumnType stored) {
+    Kind kind = source.type().kind();
+    if ((kind.isDateOrTimestamp() || kind == Kind.TIME || kind == Kind.NESTED)
+        && landing.kind() == kind
+        && source.type().precision() > landing.precision()) {
+      recorder.warn(
+          "The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds."
+              .formatted(source.name(), source.type()));
+    }
+    if (kind.isDateOrTimestamp()
+        && stored.kind().isDateOrTimestamp()
+        && (kind == Kind.TIMESTAMPTZ) != (stored.kind() == Kind.TIMESTAMPTZ)) {
+      recorder.warn(
+          "The column \"%s\" has a time zone on one side only; the other is taken to be UTC."
+              .formatted(source.name()));
+    }
+  }
+
+  void duplicateOfDltColumn(String twin, String dlts) {
+    recorder.warn(
+        "The column \"%s\" is no longer written, because it repeats dlt's column \"%s\". Make its readers use that one, and drop it."
+            .formatted(twin, dlts));
+  }
+
+  void fields(Dialect dialect, ColumnType landing, Column stored) {
+    BinaryOperator<ColumnType> own = (part, other) -> part;
+    if (landing.kind() == Kind.NESTED
+        && !dialect
+            .widerNested(landing, stored.type(), own)
+            .sameAs(dialect.widerNested(landing, landing, own))) {
+      recorder.warn(
+          "The column \"%s\" has struct fields that the source lacks. They are NULL in every row that is written."
+              .formatted(stored.name()));
+    }
+  }
+
+  void keptAsText(Column created) {
+    recorder.warn(
+        "The column \"%s\" is %s: exact, but text to your SQL. Cast it before you compare or sort by it, or give it fewer digits with types."
+            .formatted(created.name(), created.type()));
+  }
+
+  void typeStays(Column stored, ColumnType declared) {
+    recorder.warn(
+        "The column \"%s\" stays %s: types gives %s only to a column that Lockstep creates. Alter it yourself."
+            .formatted(stored.name(), stored.type(), declared));
+  }
+}

@@ -1,0 +1,104 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Errors;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The one place that decides whether a read may delete the stored rows that it lacks. Rows are only
+ * written by {@link DeleteGuard#apply}, which asks this first.
+ *
+ * <p>A read is evidence if it is of the same source table, is no older than the reads that wrote
+ * the destination, is under a definition that a sync has used, and is complete. A read that cannot
+ * be complete fails before it gets here, as one does that row security would filter.
+ *
+ * @param definition the one that the rows were read under
+ */
+public record DeleteGuard(
+    TableContext context, DestinationStatus status, TableDefinition definition, Read read) {
+  /** What was read. */
+  public enum Read {
+    /** Some of the source's rows, such as the recent ones. */
+    PARTIAL,
+    /** Every row in scope, by a sync, which saves its definition with them. */
+    COMPLETE,
+    /** The rows that a check found to differ, looked up again by a heal or a repair. */
+    CONFIRMED_DIFFERENCES
+  }
+
+  /** Why the source may not write the table at all, if that is so. */
+  static Optional<LockstepException> wrongSource(TableContext context, DestinationStatus status) {
+    TableState state = status.state();
+    if (status.schema() == null) {
+      return Optional.empty();
+    } else if (state.source() != null && !state.source().equals(context.source().identity())) {
+      return refused(
+          "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
+          state.source(), context.source().identity());
+    } else if (TableDefinition.isOfAnotherTable(context.spec(), state.definition())) {
+      return refused(
+          "The table was synced from a different source table than \"%s\". If this one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
+          context.spec().sourceTable());
+    } else if (status.sourceLag() != null) {
+      return refused(
+          "The source is older than the one that last wrote this table: it is %s. Its rows would undo newer ones. Use the current server, or wait until this one has caught up. If the older data is right, run \"lockstep state reset\" for this table.",
+          status.sourceLag());
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Why the read's changes may not be written, if they may not.
+   *
+   * @param deletes how many stored rows they delete, other than extra copies of a key
+   */
+  public Optional<LockstepException> refusal(long deletes) {
+    Optional<LockstepException> takeover = status.writeRefusal(context);
+    if (takeover.isPresent() || deletes == 0 || read != Read.CONFIRMED_DIFFERENCES) {
+      return takeover;
+    }
+    List<String> changed = definition.changesOfRowsSince(status.state().definition());
+    return changed.isEmpty()
+        ? Optional.empty()
+        : refused(
+            "The last sync used other options (%s), so rows that are live under those would be deleted. Use the same options as the sync, or run \"lockstep sync\" with these first.",
+            String.join(", ", changed));
+  }
+
+  /** Throws unless the changes may be written. */
+  private void validate(ClassifiedRows changes) {
+    boolean keylessRejects = changes.rules().key().isEmpty() && changes.counts().rejected() > 0;
+    boolean replacesGroups = !changes.rules().key().isEmpty() && !changes.rules().hasUniqueKey();
+    if (changes.count(Action.ABSENT) > 0
+        && (keylessRejects || (read == Read.PARTIAL && !replacesGroups))) {
+      throw new IllegalStateException("A partial read is no evidence that a row is gone");
+    }
+    Optional<LockstepException> refusal = refusal(changes.count(Action.ABSENT, Action.DELETE));
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static Optional<LockstepException> refused(String format, Object... values) {
+    return Optional.of(Errors.refused(format, values));
+  }
+
+  /**
+   * Writes classified rows, unless this guard refuses them. Call it inside {@link
+   * TableContext#commit}. In a table that dlt loaded, the rows become one of dlt's loads.
+   */
+  public void apply(ClassifiedRows changes) {
+    validate(changes);
+    DestinationTable table = context.table();
+    status
+        .dlt(context)
+        .ifPresentOrElse(dlt -> dlt.load(changes, table::apply), () -> table.apply(changes));
+  }
+}

@@ -1,0 +1,239 @@
+package dev.lockstep.plan;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a sync is about to read and why, worked out before any row is read or written. */
+public final class ReadPlanner {
+  private static final int NAMED_FILES = 3;
+
+  private final TableContext context;
+  private final ReadExtent extent;
+  private final DestinationStatus status;
+  private final Options options;
+  private final ReadMode mode;
+  private final @Nullable FileLedger ledger;
+  private final SourceTable source;
+  private final TableDefinition definition;
+  private final boolean canResume;
+  private final @Nullable TableMapping mapping;
+
+  public ReadPlanner(TableContext context, DestinationStatus status, ReadExtent extent) {
+    this.context = context;
+    this.extent = extent;
+    this.status = status;
+    this.options = status.options();
+    this.mode = chooseMode(status, extent);
+    boolean scoped = mode == ReadMode.SCOPED;
+    TableDefinition declared =
+        TableDefinition.of(context.spec(), options, status.strategy(), status.changesOnly());
+    TableMapping resolved;
+    boolean rereads;
+    if (status.usesLedger()) {
+      // Only files that are not yet loaded are looked at, so their columns are no part of the
+      // definition.
+      this.definition = declared;
+      this.canResume = canResume(declared);
+      rereads = !canResume || scoped || extent == ReadExtent.EVERYTHING;
+      this.ledger = new FileLedger(context, status, rereads);
+      this.source = sourceTable(Optional.of(ledger.loaded()));
+      ledger.warn(source);
+      resolved = resolve(source);
+      rereads |= !source.files().delivery().earlier().isEmpty();
+    } else {
+      this.ledger = null;
+      this.source = sourceTable(Optional.empty());
+      resolved = resolve(source);
+      this.definition = resolved == null ? declared : declared.withColumns(resolved);
+      this.canResume =
+          resolved != null && canResume(definition) && resolved.rules().toBackfill().isEmpty();
+      rereads =
+          extent == ReadExtent.EVERYTHING || (options.has(Option.CURSOR) && (!canResume || scoped));
+    }
+    this.mapping = resolved != null && rereads ? resolved.withoutIncrementalPredicates() : resolved;
+  }
+
+  private static ReadMode chooseMode(DestinationStatus status, ReadExtent extent) {
+    if (status.options().has(Option.SCOPE)) {
+      return ReadMode.SCOPED;
+    } else if (extent == ReadExtent.EVERYTHING) {
+      return ReadMode.FULL;
+    }
+    return status.usesLedger() ? ReadMode.NEW_FILES : ReadMode.SINCE_CURSOR;
+  }
+
+  private SourceTable sourceTable(Optional<LoadedFiles> loaded) {
+    SourceTable table =
+        options.has(Option.QUERY)
+            ? query()
+            : context
+                .source()
+                .table(context.spec().sourceTable(), new TableTypeHints(context, status), loaded);
+    table.notes().forEach(context.recorder()::warn);
+    return table;
+  }
+
+  private SourceTable query() {
+    if (CursorQuery.usesPlaceholder(options) && !context.spec().options().has(Option.CURSOR)) {
+      throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
+    }
+    return CursorQuery.whole(context, options);
+  }
+
+  private @Nullable TableMapping resolve(SourceTable table) {
+    if (table.schema().columns().isEmpty()) {
+      if (!status.changesOnly()) {
+        throw Errors.refused(
+            "The source has no file or row to tell the table's columns by, and a missing source never deletes rows. Check the source.");
+      }
+      return null;
+    }
+    if (context.table().isSameTable(table.relation(), context.source().engine())
+        || table.files().paths().stream().anyMatch(context.table()::containsPath)) {
+      throw Errors.refused(
+          "The source table is the destination table, and a source is only read. Set destination_table, or another destination.");
+    }
+    return new TableMapper(context, status, table).toMapping();
+  }
+
+  private boolean canResume(TableDefinition now) {
+    if (!status.matchesState()) {
+      return false;
+    }
+    List<String> changed = now.changesSince(status.state().definition());
+    boolean voidsProgress = status.state().cursor() != null || status.usesLedger();
+    if (!changed.isEmpty()
+        && (voidsProgress || changed.contains(Option.SOURCE_TABLE.toString()))
+        && mode.savesProgress()) {
+      context
+          .recorder()
+          .warn(
+              "The table's definition changed (%s), so everything is read again and compared."
+                  .formatted(String.join(", ", changed)));
+    }
+    return changed.isEmpty();
+  }
+
+  /** Whether the saved progress is good for this table and this definition. */
+  public boolean canResume() {
+    return canResume;
+  }
+
+  public DestinationStatus status() {
+    return status;
+  }
+
+  public SourceTable source() {
+    return source;
+  }
+
+  /** Finds the source table anew. */
+  public SourceTable sourceAsItIsNow() {
+    SourceTable now = sourceTable(Optional.empty());
+    if (!now.schema().columns().equals(source.schema().columns())) {
+      throw Errors.retryable("The source's columns changed during the run. Run it again.");
+    }
+    return now;
+  }
+
+  /** Empty if a source of changes has nothing new. */
+  public Optional<TableMapping> mapping() {
+    return Optional.ofNullable(mapping);
+  }
+
+  /** Whether the deletes that the table remembers are in terms of today's key and version. */
+  public boolean keepsTombstones() {
+    return definition.keepsTombstones(mapping().orElseThrow().rules(), status.state().definition());
+  }
+
+  /** What decides whether a heal or a repair may write the rows that it has looked up. */
+  public DeleteGuard confirmationGuard() {
+    return new DeleteGuard(context, status, definition, DeleteGuard.Read.CONFIRMED_DIFFERENCES);
+  }
+
+  /** Whether a ledger proves that none of the rows to read has been loaded. */
+  public boolean readsOnlyNewFiles() {
+    return ledger != null && ledger.coverage(mapping().orElseThrow()) == Coverage.NEW_FILES;
+  }
+
+  /** The ledger to commit; empty if it stays as it is. */
+  public List<SourceFile> nextLedger() {
+    List<SourceFile> files = source.files().delivery().ledger();
+    return ledger == null || !mode.savesProgress() || (mapping == null && ledger.isStored(files))
+        ? List.of()
+        : files;
+  }
+
+  /** Adds the files to a refusal of their rows, and the way out if old files may have caused it. */
+  public LockstepException withFileNames(LockstepException failure) {
+    LockstepException located = namingFiles(failure);
+    return ledger == null ? located : ledger.explain(located, source);
+  }
+
+  /** The merge knows a row by its key, but the user has to mend it in a file. */
+  private LockstepException namingFiles(LockstepException failure) {
+    List<Path> files = source.files().paths();
+    if (failure.kind() != LockstepException.Kind.REFUSED
+        || !context.spec().source().isFiles()
+        || files.isEmpty()) {
+      return failure;
+    }
+    int named = Math.min(files.size(), NAMED_FILES);
+    return Errors.withDetail(
+        failure,
+        "The rows come from %s%s."
+            .formatted(
+                Sql.list(files.subList(0, named), Path::toString),
+                named == files.size()
+                    ? ""
+                    : " and " + Words.count(files.size() - named, "more file")));
+  }
+
+  public ReadMode mode() {
+    return mode;
+  }
+
+  public TableDefinition definition() {
+    return definition;
+  }
+
+  /** Refuses to read the changes of a keyless table again, which would add their rows twice. */
+  public void requireRereadable() {
+    if (status.changesOnly()
+        && mapping().orElseThrow().key().isEmpty()
+        && (extent == ReadExtent.EVERYTHING || (mode == ReadMode.SCOPED && ledger != null))) {
+      throw Errors.refused(
+          "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
+          extent == ReadExtent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
+    }
+  }
+
+  /**
+   * What the read proves about the stored rows that it does not have.
+   *
+   * @param fromBeginning whether no cursor value limits the read
+   */
+  public Coverage coverage(boolean fromBeginning) {
+    if (ledger != null) {
+      return ledger.coverage(mapping().orElseThrow());
+    }
+    boolean increment = canResume && status.changesOnly() && extent != ReadExtent.EVERYTHING;
+    if (fromBeginning && !increment) {
+      return Coverage.COMPLETE;
+    }
+    return canResume ? Coverage.OVERLAPPING : Coverage.FROM_CURSOR_UNVERIFIED;
+  }
+}

@@ -1,0 +1,234 @@
+package dev.lockstep.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.connector.TypeHints;
+import dev.lockstep.merge.convert.ConvertedRows;
+import dev.lockstep.pipeline.DeclaredType;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.text.UserSql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table's options and its destination, as a source's guidance. */
+public final class TableTypeHints implements TypeHints {
+  private final Options options;
+  private final ColumnNames names;
+  private final @Nullable TableContext context;
+  private final @Nullable DestinationStatus status;
+
+  /** For a destination that is not known. */
+  public TableTypeHints(Options options, List<Column> stored) {
+    this.options = options;
+    this.names = new ColumnNames(options, stored, Optional.empty());
+    this.context = null;
+    this.status = null;
+  }
+
+  TableTypeHints(TableContext context, DestinationStatus status) {
+    this.options = status.options();
+    this.names = status.names(context);
+    this.context = context;
+    this.status = status;
+  }
+
+  /** What the state keeps after a read. What was inferred for a table that is gone is void. */
+  public static Map<String, List<String>> inferredAfter(
+      DestinationStatus status, Map<String, List<String>> read) {
+    Map<String, List<String>> all =
+        new TreeMap<>(status.schema() == null ? Map.of() : status.state().inferred());
+    all.putAll(read);
+    return all;
+  }
+
+  @Override
+  public Options options() {
+    return options;
+  }
+
+  @Override
+  public boolean tableExists() {
+    return !names.stored().isEmpty();
+  }
+
+  @Override
+  public Optional<ColumnType> type(String sourceColumn) {
+    return stored(sourceColumn)
+        .map(Column::type)
+        .or(() -> declared(sourceColumn).map(DeclaredType::portable));
+  }
+
+  private Optional<Column> stored(String sourceColumn) {
+    return names.stored(sourceColumn, name -> name);
+  }
+
+  private Optional<DeclaredType> declared(String sourceColumn) {
+    return names.declared(sourceColumn);
+  }
+
+  @Override
+  public boolean uses(String column) {
+    boolean copied =
+        !names(Option.EXCLUDE_COLUMNS, column)
+            && (!options.has(Option.COLUMNS) || names(Option.COLUMNS, column));
+    return copied
+        || isCursor(column)
+        || Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
+            .flatMap(option -> options.sql(option).stream())
+            .flatMap(sql -> UserSql.names(sql).stream())
+            .anyMatch(column::equalsIgnoreCase);
+  }
+
+  @Override
+  public boolean isKey(String column) {
+    TableSchema schema = status == null ? null : status.schema();
+    if (options.has(Option.KEY) || schema == null) {
+      return names(Option.KEY, column);
+    }
+    return stored(column).filter(found -> schema.primaryKey().contains(found.name())).isPresent();
+  }
+
+  @Override
+  public boolean isVersion(String column) {
+    return names(Option.VERSION, column);
+  }
+
+  @Override
+  public boolean isCursor(String column) {
+    return names(Option.CURSOR, column);
+  }
+
+  @Override
+  public boolean isDeclared(String column) {
+    return declared(column).isPresent();
+  }
+
+  @Override
+  public boolean knows(String column) {
+    return type(column).isPresent()
+        || Stream.of(Option.KEY, Option.CURSOR, Option.VERSION, Option.COLUMNS)
+            .anyMatch(option -> names(option, column));
+  }
+
+  @Override
+  public boolean wasWritten(String column) {
+    return stored(column)
+        .filter(found -> status != null && status.state().wrote(found.name()))
+        .isPresent();
+  }
+
+  @Override
+  public List<String> writtenBesides(List<String> sourceColumns) {
+    List<Column> fed = sourceColumns.stream().flatMap(column -> stored(column).stream()).toList();
+    return Columns.names(Columns.without(names.stored(), Columns.names(fed))).stream()
+        .filter(name -> status != null && status.state().wrote(name))
+        .toList();
+  }
+
+  @Override
+  public List<String> optionalBesides(List<String> sourceColumns) {
+    return writtenBesides(sourceColumns).stream()
+        .map(this::asOptionsName)
+        .filter(name -> uses(name) && !isKey(name) && !isVersion(name) && !isCursor(name))
+        .toList();
+  }
+
+  /** A stored column's name in the source, as far as an option gives that away. */
+  private String asOptionsName(String storedName) {
+    return Stream.concat(
+            Stream.of(
+                    Option.KEY,
+                    Option.VERSION,
+                    Option.CURSOR,
+                    Option.COLUMNS,
+                    Option.EXCLUDE_COLUMNS,
+                    Option.MERGE_UPDATE_COLUMNS,
+                    Option.MERGE_EXCLUDE_COLUMNS)
+                .flatMap(option -> options.list(option).stream()),
+            options.types().stream().map(DeclaredType::column))
+        .filter(name -> stored(name).map(Column::name).equals(Optional.of(storedName)))
+        .findFirst()
+        .orElse(storedName);
+  }
+
+  @Override
+  public boolean changesOnly() {
+    return status != null && status.changesOnly();
+  }
+
+  @Override
+  public boolean replacesRows() {
+    return status != null && status.strategy() == Strategy.REPLACE && !options.has(Option.SCOPE);
+  }
+
+  @Override
+  public Map<String, List<String>> inferred() {
+    return status == null ? Map.of() : inferredAfter(status, Map.of());
+  }
+
+  @Override
+  public boolean hasValues(String column) {
+    return hasRow(column, isKey(column) ? "IS NOT NULL" : "<> ''");
+  }
+
+  @Override
+  public boolean hasNumber(String column, List<BigDecimal> numbers) {
+    return hasRow(
+        column,
+        numbers.stream().map(BigDecimal::toPlainString).collect(joining(", ", "IN (", ")")));
+  }
+
+  /** Whether a stored value passes a test, which is the rest of a condition. */
+  private boolean hasRow(String column, String test) {
+    Column found = stored(column).orElse(null);
+    return context != null
+        && found != null
+        && context
+            .engine()
+            .exists(
+                context.table().relation() + " AS target",
+                context.engine().dialect().of("target", found) + " " + test);
+  }
+
+  @Override
+  public boolean valuesFit(String column, Kind kind) {
+    Column found = stored(column).orElse(null);
+    return context == null
+        || found == null
+        || ConvertedRows.allValuesFit(
+            context.engine(),
+            context.table().relation(),
+            found,
+            context.engine().dialect().type(kind));
+  }
+
+  private boolean names(Option option, String column) {
+    return options.list(option).stream().anyMatch(name -> names.isCalled(column, name));
+  }
+
+  @Override
+  public int precisionFor(int digits) {
+    int usual = ColumnType.inferredPrecision(digits);
+    return digits <= ColumnType.DOUBLE_DIGITS
+            && context != null
+            && context
+                .engine()
+                .dialect()
+                .keepsAsText(new ColumnType(Kind.DECIMAL, usual, 1, "", "decimal"))
+        ? ColumnType.DOUBLE_DIGITS
+        : usual;
+  }
+}

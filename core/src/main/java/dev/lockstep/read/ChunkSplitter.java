@@ -1,0 +1,259 @@
+package dev.lockstep.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.Row;
+import dev.lockstep.pipeline.ChunkSize;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.plan.Cursor;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.IsoTime;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a first load into ranges of one column. A range runs from its start up to the next one's, so
+ * rows that share a value are never split, and a position is a single value.
+ */
+public final class ChunkSplitter {
+  private static final long USUAL_ROWS = 1_000_000;
+  private static final long MOST_CHUNKS = 200;
+
+  /** Without an index every chunk costs a scan of the source. */
+  private static final long MOST_SCANS = 8;
+
+  private final SourceQuery query;
+  private final long expected;
+  private final @Nullable CursorValue newest;
+  private final Dialect dialect;
+  private final @Nullable Cursor cursor;
+  private final @Nullable Column column;
+  private final ChunkSize size;
+
+  private ChunkSplitter(
+      CursorRange range, @Nullable Cursor cursor, @Nullable Column column, ChunkSize size) {
+    this(range.query(), range.expectedRows(), range.newest(), cursor, column, size);
+  }
+
+  private ChunkSplitter(
+      SourceQuery query,
+      long expected,
+      @Nullable CursorValue newest,
+      @Nullable Cursor cursor,
+      @Nullable Column column,
+      ChunkSize size) {
+    this.query = query;
+    this.expected = expected;
+    this.newest = newest;
+    this.dialect = query.engine().dialect();
+    this.cursor = cursor;
+    this.column = column;
+    this.size = size;
+  }
+
+  /**
+   * Chooses the column: an integer key reads fastest and rows never move in it. Unless a chunk is
+   * asked for, a query loads whole, as each chunk would run it again; so does a table without a
+   * cursor, which could not tell what changed in the chunks behind it.
+   */
+  public static ChunkSplitter of(TableContext context, TableMapping mapping, CursorRange range) {
+    Options options = mapping.rules().options();
+    Optional<ChunkSize> asked = options.text(Option.CHUNK).map(ChunkSize::parse);
+    Cursor cursor = mapping.cursor();
+    if (context.spec().source().isFiles()
+        || (asked.isEmpty() && (cursor == null || options.has(Option.QUERY)))) {
+      return new ChunkSplitter(range, null, null, new ChunkSize.RowCount(USUAL_ROWS));
+    }
+    if (asked.orElse(null) instanceof ChunkSize.Period period) {
+      if (cursor == null || cursor.kind() == Kind.DECIMAL) {
+        context
+            .recorder()
+            .warn("chunk by calendar needs a date or time cursor; chunks go by row count.");
+        asked = Optional.empty();
+      } else {
+        return new ChunkSplitter(range, cursor, null, period);
+      }
+    }
+    TableSchema schema = mapping.source().schema();
+    Column key = keyColumn(mapping);
+    boolean keyIndexed = key != null && schema.indexed().contains(key.name());
+    boolean cursorIndexed = cursor != null && cursor.isIndexed(schema);
+    boolean byKey =
+        key != null && (!cursorIndexed || (keyIndexed && key.type().kind().isInteger()));
+    long most = (byKey ? keyIndexed : cursorIndexed) ? MOST_CHUNKS : MOST_SCANS;
+    ChunkSize size =
+        asked.orElse(new ChunkSize.RowCount(Math.max(USUAL_ROWS, range.expectedRows() / most)));
+    return byKey
+        ? new ChunkSplitter(range, null, key, size)
+        : new ChunkSplitter(range, cursor, null, size);
+  }
+
+  /**
+   * Conditions that cut a read into ranges for sessions that share no snapshot; none if no index
+   * allows that. In ranges of the key, each key is read at one moment, and so exactly once. Only a
+   * keyless append is cut by its cursor, as an edited row is a new one to it anyway.
+   *
+   * @param size gives the rows of a range for those of the whole read
+   */
+  static List<String> parallelRanges(SourceQuery query, LongUnaryOperator size) {
+    TableMapping mapping = query.mapping();
+    TableSchema schema = mapping.source().schema();
+    Column key = keyColumn(mapping);
+    Cursor cursor =
+        mapping.key().isEmpty() && mapping.rules().strategy() == Strategy.APPEND
+            ? mapping.cursor()
+            : null;
+    if (key == null
+        ? cursor == null || !cursor.isIndexed(schema)
+        : !schema.indexed().contains(key.name())) {
+      return List.of();
+    }
+    Engine engine = query.engine();
+    Dialect dialect = engine.dialect();
+    long rows =
+        query.filters().isEmpty() && schema.estimatedRows() > USUAL_ROWS
+            ? schema.estimatedRows()
+            : engine.count(query.select(dialect.count("*")));
+    long each = size.applyAsLong(rows);
+    if (rows <= each) {
+      return List.of();
+    }
+    CursorValue newest =
+        cursor == null
+            ? null
+            : cursor.value(
+                engine
+                    .query(query.select(dialect.asText("max(" + cursor.expression() + ")")))
+                    .get(0)
+                    .textOrNull(0));
+    ChunkSplitter chunks =
+        new ChunkSplitter(query, rows, newest, cursor, key, new ChunkSize.RowCount(each));
+    List<String> ranges = new ArrayList<>();
+    String start = null;
+    do {
+      String end = chunks.after(start);
+      ranges.add(chunks.between(start, end));
+      start = end;
+    } while (start != null);
+    return ranges;
+  }
+
+  private static @Nullable Column keyColumn(TableMapping mapping) {
+    if (mapping.key().isEmpty()) {
+      return null;
+    }
+    Column first = mapping.key().get(0);
+    Kind kind = first.type().kind();
+    boolean sortsAsSpelled = kind == Kind.TEXT && !first.type().engine().isEmpty();
+    return kind.isInteger() || kind == Kind.UUID || sortsAsSpelled ? first : null;
+  }
+
+  /** Whether a row that is edited during the load can turn up again in a later chunk. */
+  public boolean rowsCanMoveBetweenChunks() {
+    return cursor != null;
+  }
+
+  /** The expression that is cut; empty if the load is one chunk. */
+  public String splitExpression() {
+    return cursor != null ? cursor.expression() : column != null ? dialect.quote(column) : "";
+  }
+
+  /** Where the chunk after the one that starts here begins; null if this one is the last. */
+  public @Nullable String after(@Nullable String start) {
+    if (splitExpression().isEmpty()) {
+      return null;
+    }
+    String found =
+        size instanceof ChunkSize.RowCount count ? skip(start, count.rows()) : first(start);
+    if (cursor != null) {
+      CursorValue value = cursor.value(found);
+      if (value instanceof CursorValue.Temporal moment && size instanceof ChunkSize.Period period) {
+        value =
+            new CursorValue.Temporal(
+                moment.kind(), period.after(moment.time().toLocalDate()).atStartOfDay());
+      }
+      found =
+          value == null || newest == null || value.compareTo(newest) > 0 ? null : value.toString();
+    }
+    return Objects.equals(found, start) ? null : found;
+  }
+
+  /** Counting a million index entries takes time that dense integer keys make needless. */
+  private @Nullable String skip(@Nullable String start, long rows) {
+    if (column == null
+        || !column.type().kind().isInteger()
+        || expected <= USUAL_ROWS
+        || !query.mapping().source().schema().indexed().contains(column.name())) {
+      return count(start, rows);
+    }
+    Row ends =
+        query
+            .engine()
+            .scalars(
+                List.of(
+                    query.select("min(" + splitExpression() + ")"),
+                    query.select("max(" + splitExpression() + ")")));
+    double span = (double) ends.number(1) - ends.number(0);
+    if (span < expected / 2.0 || span > expected * 2.0) {
+      return count(start, rows);
+    }
+    long from = start == null ? ends.number(0) : Long.parseLong(start);
+    return ends.number(1) - from < rows ? null : Long.toString(from + rows);
+  }
+
+  private @Nullable String count(@Nullable String start, long rows) {
+    String from =
+        start == null
+            ? splitExpression() + " IS NOT NULL"
+            : splitExpression() + " > " + literal(start);
+    return query
+        .engine()
+        .valueAtOffset(
+            query.select(splitExpression() + " AS boundary", from),
+            start == null ? rows : rows - 1);
+  }
+
+  private @Nullable String first(@Nullable String start) {
+    String from = start == null ? IsoTime.format(CursorValue.Temporal.EARLIEST) : start;
+    String least = dialect.asText("min(" + splitExpression() + ")");
+    return query
+        .engine()
+        .query(query.select(least, splitExpression() + " >= " + literal(from)))
+        .get(0)
+        .textOrNull(0);
+  }
+
+  /** True for the rows of one chunk. The last has no end, and takes the NULLs. */
+  public String between(@Nullable String start, @Nullable String end) {
+    String absent = cursor == null ? splitExpression() + " IS NULL" : cursor.isAbsent();
+    if (start == null) {
+      boolean zeros = cursor != null && cursor.mayBeZero();
+      return end == null
+          ? "1 = 1"
+          : splitExpression() + " < " + literal(end) + (zeros ? " AND NOT " + absent : "");
+    }
+    String from = splitExpression() + " >= " + literal(start);
+    return end == null
+        ? "(" + from + " OR " + absent + ")"
+        : from + " AND " + splitExpression() + " < " + literal(end);
+  }
+
+  private String literal(String position) {
+    return cursor != null
+        ? cursor.literal(requireNonNull(cursor.value(position)))
+        : dialect.keyLiteral(position, requireNonNull(column).type());
+  }
+}

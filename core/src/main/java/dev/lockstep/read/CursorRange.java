@@ -1,0 +1,203 @@
+package dev.lockstep.read;
+
+import dev.lockstep.engine.Engine;
+import dev.lockstep.pipeline.Lookback;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.plan.Cursor;
+import dev.lockstep.plan.CursorQuery;
+import dev.lockstep.plan.ReadMode;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.CursorCounts;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.state.TableState;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a run reads, and the cursor that it saves once they are committed. */
+public final class CursorRange {
+
+  private final TableMapping mapping;
+  private final SourceQuery query;
+  private final CursorStatistics survey;
+  private final @Nullable CursorValue next;
+  private final @Nullable CursorCounts counts;
+
+  private CursorRange(
+      TableMapping mapping,
+      SourceQuery query,
+      CursorStatistics survey,
+      @Nullable CursorValue next,
+      @Nullable CursorCounts counts) {
+    this.mapping = mapping;
+    this.query = query;
+    this.survey = survey;
+    this.next = next;
+    this.counts = counts;
+  }
+
+  /** Decides which rows a sync reads. It looks at the source's cursor, but reads no row yet. */
+  public static CursorRange of(TableContext context, ReadPlanner planner) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    TableState state = planner.status().state();
+    CursorProgress last =
+        planner.canResume()
+            ? new CursorProgress(state.cursor(), state.lastRead().counts())
+            : CursorProgress.NONE;
+    CursorRange range = of(context, mapping, last, planner.mode());
+    if (range.isComplete()) {
+      CursorQueryCheck.refuseIfIncomplete(context.source().engine(), mapping);
+    }
+    return range;
+  }
+
+  /**
+   * Looks at the source's cursor, before any row is read.
+   *
+   * @param last what the last run saved, as far as it is still good
+   */
+  private static CursorRange of(
+      TableContext context, TableMapping mapping, CursorProgress last, ReadMode mode) {
+    String savedText = last.cursor();
+    Engine engine = context.source().engine();
+    Cursor cursor = mapping.cursor();
+    if (mode == ReadMode.SCOPED) {
+      SourceQuery.of(engine, mapping, null).requireKeysUniqueInWholeTable();
+    }
+    if (cursor == null || mode == ReadMode.SCOPED) {
+      KeyPrecisionCheck.requireDistinctKeys(SourceQuery.of(engine, mapping, null));
+    }
+    if (cursor == null) {
+      return new CursorRange(
+          mapping, SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, null, null);
+    }
+    CursorValue saved = saved(cursor, savedText);
+    if (mode == ReadMode.SCOPED) {
+      return new CursorRange(
+          mapping,
+          SourceQuery.of(engine, mapping, null),
+          CursorStatistics.NONE,
+          saved,
+          last.counts());
+    }
+    Options options = mapping.rules().options();
+    Lookback lookback = cursor.lookback(options);
+    CursorValue lower = start(mapping, mode == ReadMode.SINCE_CURSOR ? savedText : null);
+    SourceQuery query = SourceQuery.of(engine, mapping, lower);
+    if (saved != null && mode == ReadMode.SINCE_CURSOR) {
+      query.requireKeysUniqueInWholeTable();
+    }
+    KeyPrecisionCheck.requireDistinctKeys(query);
+    boolean readsNow = options.has(Option.QUERY) && engine.equals(context.engine());
+    List<String> open =
+        readsNow ? context.source().openTransactions().orElse(List.of()) : List.of();
+    if (readsNow) {
+      query = query.materialized();
+    }
+    CursorStatistics survey = CursorStatistics.take(context.source(), query, cursor);
+    survey.warn(cursor, context.recorder());
+    CursorValue next = survey.newest();
+    if (next != null) {
+      // Refuses a lookback of the wrong sort now, not on the second run.
+      next.minus(lookback);
+    }
+    if (mapping.rules().changesOnly() || CursorQuery.usesPlaceholder(options)) {
+      next = later(next, saved);
+    } else if (next == null && saved != null) {
+      next = behind(context, mapping, cursor, saved);
+    }
+    CursorValue nextStart = next == null ? null : start(mapping, next.toString());
+    // A ledger, not the cursor, says which of its files are new.
+    if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
+      return new CursorRange(mapping, query, survey, next, null);
+    }
+    CursorCounts counted = mode == ReadMode.SINCE_CURSOR ? last.counts() : null;
+    LateRowHorizon limit =
+        LateRowHorizon.of(context.source(), cursor, open, lower, nextStart, counted);
+    LateRows late = LateRows.find(context, query, nextStart, limit, counted);
+    if (!Objects.equals(late.start(), lower)) {
+      query = SourceQuery.of(engine, mapping, late.start());
+      query.requireKeysUniqueInWholeTable();
+      KeyPrecisionCheck.requireDistinctKeys(query);
+    }
+    return new CursorRange(mapping, query, survey, next, late.counts());
+  }
+
+  /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */
+  public static @Nullable CursorValue start(TableMapping mapping, @Nullable String savedText) {
+    Cursor cursor = mapping.cursor();
+    if (cursor == null) {
+      return null;
+    }
+    Options options = mapping.rules().options();
+    CursorValue initial =
+        options
+            .text(Option.INITIAL_VALUE)
+            .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
+            .orElse(null);
+    CursorValue saved = saved(cursor, savedText);
+    // Rows of one microsecond look alike in the destination, so all of them are read or none.
+    return saved == null
+        ? initial
+        : later(initial, saved.minus(cursor.lookback(options)).inMicroseconds());
+  }
+
+  private static @Nullable CursorValue saved(Cursor cursor, @Nullable String text) {
+    return text == null
+        ? null
+        : CursorValue.require(text, cursor.kind(), "The saved cursor (see state set)");
+  }
+
+  /**
+   * The source has nothing near the saved cursor; going back keeps later rows from being missed.
+   */
+  private static CursorValue behind(
+      TableContext context, TableMapping mapping, Cursor cursor, CursorValue saved) {
+    SourceQuery all = SourceQuery.of(context.source().engine(), mapping, null);
+    CursorValue newest = CursorStatistics.take(context.source(), all, cursor).newest();
+    if (newest == null || newest.compareTo(saved) >= 0) {
+      return saved;
+    }
+    context
+        .recorder()
+        .warn(
+            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If the source was restored from a copy, run with --full-refresh."
+                .formatted(newest, saved));
+    return newest;
+  }
+
+  static @Nullable CursorValue later(@Nullable CursorValue a, @Nullable CursorValue b) {
+    return a == null || (b != null && b.compareTo(a) > 0) ? b : a;
+  }
+
+  public SourceQuery query() {
+    return query;
+  }
+
+  /** The greatest cursor that the source had when the read began. */
+  @Nullable CursorValue newest() {
+    return survey.newest();
+  }
+
+  public @Nullable String nextCursor() {
+    return next == null ? null : next.toString();
+  }
+
+  public CursorProgress nextRead() {
+    return new CursorProgress(nextCursor(), counts);
+  }
+
+  public boolean isComplete() {
+    return query.isUnbounded();
+  }
+
+  /** 0 if unknown. */
+  public long expectedRows() {
+    return survey.rows() > 0 || !isComplete()
+        ? survey.rows()
+        : mapping.source().schema().estimatedRows();
+  }
+}

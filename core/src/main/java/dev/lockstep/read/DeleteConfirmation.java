@@ -1,0 +1,68 @@
+package dev.lockstep.read;
+
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.KeySet;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.convert.ConvertedRows;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.text.Errors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Looks again for the stored rows that a read lacks, before their absence deletes them. A row may
+ * only have left the scope, or have been passed over by a scan that saw no snapshot.
+ */
+record DeleteConfirmation(TableContext context, CursorRange range) {
+  /** The stage with the rows that a second look finds; {@code again} reads it anew. */
+  Stage complete(Stage stage, Supplier<Stage> again) {
+    TableMapping mapping = range.query().mapping();
+    MergeRules rules = mapping.rules();
+    if (!rules.deletesAbsentRows() || mapping.stored() == null) {
+      return stage;
+    }
+    boolean unsteady = range.isComplete() && range.query().engine().mayMissRows();
+    if (rules.hasUniqueKey()) {
+      return unsteady || rules.options().has(Option.SCOPE) ? withRowsFoundByKey(stage) : stage;
+    }
+    return !unsteady || isAllCounted(stage) ? stage : requireStableRead(again.get());
+  }
+
+  private Stage withRowsFoundByKey(Stage stage) {
+    Engine engine = context.engine();
+    TableMapping mapping = range.query().mapping();
+    ConvertedRows converted = mapping.convert(engine, stage.relation());
+    MergeRules rules = converted.rules();
+    List<String> conditions = new ArrayList<>(mapping.scope(engine.dialect()).stored());
+    conditions.add(
+        "NOT " + new KeySet(engine, converted.allRows(), rules.key()).containsKeyOf("target"));
+    String absent =
+        mapping
+            .expectedTarget(context, rules, converted.widened())
+            .rows(engine.dialect(), rules, conditions);
+    KeySet sought = KeySet.of(engine, "_lockstep_sought", rules.key(), absent);
+    if (sought.isEmpty()) {
+      return stage;
+    }
+    Stage found = new KeyLookup(context, range.query()).rowsOf(sought);
+    engine.execute("INSERT INTO " + stage.relation() + " SELECT * FROM " + found.relation());
+    return new Stage(stage.relation(), stage.rows() + found.rows());
+  }
+
+  /** Without a key nothing can be looked up, but a row that was missed shows in a count. */
+  private boolean isAllCounted(Stage stage) {
+    Engine source = range.query().engine();
+    return source.count(range.query().select(source.dialect().count("*"))) == stage.rows();
+  }
+
+  private Stage requireStableRead(Stage stage) {
+    if (!isAllCounted(stage)) {
+      throw Errors.retryable(
+          "The source changed during two reads and gives no snapshot, so a row that was edited meanwhile would look deleted. Set key, so that absent rows are looked up.");
+    }
+    return stage;
+  }
+}

@@ -1,0 +1,180 @@
+package dev.lockstep.read;
+
+import static dev.lockstep.Finding.Check.CURSOR_INDEXED;
+import static dev.lockstep.Finding.Check.CURSOR_POPULATED;
+import static dev.lockstep.Finding.Check.KEY_NOT_NULL;
+import static dev.lockstep.Finding.Check.KEY_UNIQUE;
+import static dev.lockstep.read.PreflightFinding.error;
+import static dev.lockstep.read.PreflightFinding.ok;
+import static dev.lockstep.read.PreflightFinding.warning;
+
+import dev.lockstep.Finding;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.plan.Cursor;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Asks the source whether the key and the cursor are fit for their jobs. What a constraint proves
+ * costs no scan.
+ *
+ * @param query the rows to look at
+ */
+public record Preflight(TableContext context, DestinationStatus status, SourceQuery query) {
+  /** Below this many rows, a scan on every run is not worth a warning on a sync. */
+  private static final long SCAN_MATTERS = 100_000;
+
+  /** Stops a sync that an error makes unsafe. Its window has warned of NULL cursors already. */
+  public void validate(long expectedRows) {
+    List<Finding> findings = new ArrayList<>(List.of(keyNotNull()));
+    if (!allowsRepeats()) {
+      findings.add(keyUnique());
+    }
+    validate(expectedRows, findings);
+  }
+
+  /**
+   * The same for rows that are about to be read. Of files, a cluster checks the key sooner itself.
+   */
+  public void validateRead(long expectedRows) {
+    if (context.engine().isDistributed() && context.spec().source().isFiles()) {
+      validate(expectedRows, new ArrayList<>());
+    } else {
+      validate(expectedRows);
+    }
+  }
+
+  private void validate(long expectedRows, List<Finding> findings) {
+    for (Finding finding : findings) {
+      if (finding.level() == Finding.Level.ERROR) {
+        throw Errors.refused("%s", finding.message());
+      }
+    }
+    if (expectedRows >= SCAN_MATTERS) {
+      findings.add(cursorIndexed());
+    }
+    if (!status.isInvalidated()) {
+      findings.add(ExternalWrites.find(context, status));
+    }
+    findings.stream()
+        .filter(finding -> finding.level() == Finding.Level.WARNING)
+        .forEach(finding -> context.recorder().warn(finding.message()));
+  }
+
+  /** Every finding but the schema's, which only the rows can settle. */
+  public List<Finding> findings() {
+    return List.of(
+        keyUnique(),
+        keyNotNull(),
+        cursorPopulated(),
+        cursorIndexed(),
+        ExternalWrites.find(context, status));
+  }
+
+  private TableMapping plan() {
+    return query.mapping();
+  }
+
+  private KeyCheck keys() {
+    return new KeyCheck(query.engine(), plan().key());
+  }
+
+  private String rows(String... conditions) {
+    return query.rows(conditions);
+  }
+
+  private boolean allowsRepeats() {
+    return plan().rules().version() != null || !plan().rules().hasUniqueKey();
+  }
+
+  private Finding keyUnique() {
+    if (plan().key().isEmpty()) {
+      return ok(KEY_UNIQUE, "There is no key, so rows compare as a whole.");
+    } else if (plan().sourceProvesKey()) {
+      return ok(KEY_UNIQUE, "A constraint keeps the key (%s) unique.".formatted(keys().names()));
+    }
+    Optional<KeyCheck.Violation> repeats = keys().duplicateRows(rows("NOT " + keys().anyNull()));
+    if (repeats.isEmpty()) {
+      return ok(KEY_UNIQUE, "No row repeats the key (%s).".formatted(keys().names()));
+    }
+    long count = repeats.get().rows();
+    return allowsRepeats()
+        ? new PreflightFinding(
+            KEY_UNIQUE,
+            Finding.Level.OK,
+            count,
+            "The key (%s) has %s, which %s allows."
+                .formatted(
+                    keys().names(),
+                    Words.count(count, "repeat"),
+                    plan().rules().version() == null ? Option.REPLACE_GROUPS : Option.VERSION))
+        : error(KEY_UNIQUE, count, repeats.get().message());
+  }
+
+  private Finding keyNotNull() {
+    if (plan().key().isEmpty()) {
+      return ok(KEY_NOT_NULL, "There is no key.");
+    } else if (Columns.areNeverNull(plan().key())) {
+      return ok(KEY_NOT_NULL, "A constraint keeps the key from being NULL.");
+    }
+    return keys()
+        .nullRows(rows())
+        .map(nulls -> error(KEY_NOT_NULL, nulls.rows(), nulls.message()))
+        .orElse(ok(KEY_NOT_NULL, "No row has a NULL in its key."));
+  }
+
+  private Finding cursorPopulated() {
+    Cursor cursor = plan().cursor();
+    if (cursor == null) {
+      return ok(CURSOR_POPULATED, "There is no cursor.");
+    } else if (cursor.isNeverNull()) {
+      return ok(
+          CURSOR_POPULATED,
+          "A constraint keeps the cursor (%s) from being NULL.".formatted(cursor.name()));
+    }
+    Cursor.Population population = cursor.population(query.engine(), rows());
+    return population.nulls() == 0
+        ? ok(CURSOR_POPULATED, "The cursor (%s) has a value in every row.".formatted(cursor.name()))
+        : warning(
+            CURSOR_POPULATED,
+            population.nulls(),
+            "The cursor (%s) is %s. Every run reads those again; to read less, list a fallback after it, such as the time of creation."
+                .formatted(cursor.name(), population));
+  }
+
+  private Finding cursorIndexed() {
+    Cursor cursor = plan().cursor();
+    if (cursor == null) {
+      return ok(CURSOR_INDEXED, "There is no cursor.");
+    } else if (query.engine().dialect().blockRows() > 0) {
+      return ok(CURSOR_INDEXED, "The source is stored by column, and needs no index.");
+    } else if (plan().rules().options().has(Option.QUERY)) {
+      return ok(CURSOR_INDEXED, "The source is a query; whether an index serves it is not known.");
+    }
+    List<Column> bare = Columns.without(cursor.columns(), plan().source().schema().indexed());
+    if (!bare.isEmpty()) {
+      return warning(
+          CURSOR_INDEXED,
+          bare.size(),
+          "No index of the source starts with the cursor (%s), so every run scans the table. Create one."
+              .formatted(String.join(", ", Columns.names(bare))));
+    }
+    return ok(
+        CURSOR_INDEXED,
+        "The cursor (%s) is indexed%s."
+            .formatted(
+                cursor.name(),
+                cursor.sortsAsStored()
+                    ? ""
+                    : ", but its times are text, which each run has to parse"));
+  }
+}

@@ -1,0 +1,266 @@
+package dev.lockstep.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.SourceTable;
+import dev.lockstep.engine.BadValuePolicy;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Split;
+import dev.lockstep.engine.Splitter;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.convert.PartialRecords;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+import dev.lockstep.plan.Cursor;
+import dev.lockstep.plan.CursorQuery;
+import dev.lockstep.plan.Scope;
+import dev.lockstep.plan.TableMapper;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import dev.lockstep.types.TypedExpression;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL that reads a table's rows from its source.
+ *
+ * @param relation what to put after FROM
+ * @param lower where the cursor filter starts; null for no filter
+ * @param filters the conditions that make the read less than the whole table
+ * @param pendingCondition a condition whose truth is staged with each row, if the plan carries one
+ */
+public record SourceQuery(
+    Engine engine,
+    TableMapping mapping,
+    String relation,
+    @Nullable CursorValue lower,
+    List<String> filters,
+    @Nullable String pendingCondition) {
+
+  /** Reads from a lower bound on, or from the beginning. */
+  public static SourceQuery of(Engine engine, TableMapping mapping, @Nullable CursorValue lower) {
+    Options options = mapping.rules().options();
+    List<String> narrowing = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
+    String whole = mapping.source().relation();
+    String narrowed = whole;
+    if (lower != null && CursorQuery.usesPlaceholder(options)) {
+      String bound = CursorQuery.bind(options, requireNonNull(mapping.cursor()).bound(lower));
+      narrowed =
+          TableMapper.decode(engine, options, SourceTable.of(bound, mapping.source().schema()))
+              .relation();
+    } else if (lower != null) {
+      narrowing.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
+    }
+    SourceQuery query = new SourceQuery(engine, mapping, narrowed, lower, narrowing, null);
+    // A group is replaced by what is read of it, so one changed row must bring all the others.
+    return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
+  }
+
+  /** Reads the rows that meet some conditions, and notes of each whether another holds. */
+  public static SourceQuery withPendingFlag(
+      Engine engine, TableMapping mapping, List<String> narrowing, String note) {
+    SourceQuery query =
+        new SourceQuery(engine, mapping, mapping.source().relation(), null, narrowing, note);
+    return query.hasGroups() && !narrowing.isEmpty() ? query.withAllRowsOfItsKeys() : query;
+  }
+
+  /** The same without any window or scope. */
+  public SourceQuery whole() {
+    return new SourceQuery(
+        engine, mapping, mapping.source().relation(), null, List.of(), pendingCondition);
+  }
+
+  private boolean hasGroups() {
+    return mapping.rules().options().isOn(Option.REPLACE_GROUPS) && !mapping.rules().changesOnly();
+  }
+
+  private boolean splitsGroups() {
+    Options options = mapping.rules().options();
+    Cursor cursor = mapping.cursor();
+    boolean cutsBetweenGroups = cursor != null && mapping.key().containsAll(cursor.columns());
+    return hasGroups() && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
+  }
+
+  /** Rows with a NULL in the key stay in, to be refused rather than missed. */
+  private SourceQuery withAllRowsOfItsKeys() {
+    List<String> key = Sql.each(mapping.key(), engine.dialect()::quote);
+    String list = String.join(", ", key);
+    String condition =
+        "(%s OR %s)"
+            .formatted(
+                engine.dialect().isRowOf(key, select(list)),
+                Sql.any(Sql.each(key, part -> part + " IS NULL")));
+    return new SourceQuery(
+        engine, mapping, mapping.source().relation(), lower, List.of(condition), pendingCondition);
+  }
+
+  /**
+   * A wrong key can be unique among the rows to read and still repeat in the table, where the new
+   * row would overwrite the old. Unless a constraint rules that out, this looks without the window.
+   * A query that bounds itself is spared, as that would run it in full.
+   */
+  void requireKeysUniqueInWholeTable() {
+    MergeRules rules = mapping.rules();
+    TableSchema schema = mapping.source().schema();
+    List<String> key = Columns.names(mapping.key());
+    boolean proven =
+        schema.provesUnique(key)
+            || (!schema.primaryKey().isEmpty() && key.containsAll(schema.primaryKey()));
+    if (!proven
+        && rules.hasUniqueKey()
+        && rules.version() == null
+        && !rules.changesOnly()
+        && !CursorQuery.usesPlaceholder(rules.options())) {
+      String list = Sql.list(key, engine.dialect()::quote);
+      String rows =
+          whole()
+              .select(
+                  list,
+                  engine
+                      .dialect()
+                      .isRowOf(Sql.each(mapping.key(), engine.dialect()::quote), select(list)));
+      new KeyCheck(engine, mapping.key()).requireUnique("(" + rows + ")");
+    }
+  }
+
+  boolean isUnbounded() {
+    return lower == null;
+  }
+
+  /** Runs a user's query once, so that looking at its cursor does not run it again. */
+  SourceQuery materialized() {
+    return new SourceQuery(
+        engine,
+        mapping,
+        engine.scratch("_lockstep_query", select("*")),
+        lower,
+        List.of(),
+        pendingCondition);
+  }
+
+  /** The source's columns that a run reads. The user may lack the right to read the others. */
+  public List<Column> columnsRead() {
+    Set<String> names = new HashSet<>(Columns.names(mapping.columns()));
+    if (mapping.cursor() != null) {
+      names.addAll(Columns.names(mapping.cursor().columns()));
+    }
+    return mapping.source().schema().columns().stream()
+        .filter(column -> names.contains(column.name()))
+        .toList();
+  }
+
+  /** The rows to read that also meet these conditions, as something to put after FROM. */
+  public String rows(String... conditions) {
+    return "(" + select(Sql.list(columnsRead(), engine.dialect()::quote), conditions) + ")";
+  }
+
+  /** A query over the rows to read that also meet these conditions. */
+  public String select(String list, String... conditions) {
+    List<String> all =
+        new ArrayList<>(mapping.rules().options().sql(Option.WHERE).stream().toList());
+    all.addAll(filters);
+    all.addAll(List.of(conditions));
+    return "SELECT "
+        + list
+        + " FROM "
+        + engine.dialect().aliased(relation, "source")
+        + " WHERE "
+        + Sql.all(all);
+  }
+
+  /** The rows as the stage takes them. */
+  public ReadRequest readRequest(LongConsumer progress, String... conditions) {
+    mapping
+        .source()
+        .files()
+        .verify()
+        .accept(
+            lower == null || CursorQuery.usesPlaceholder(mapping.rules().options())
+                ? Sql.all(List.of())
+                : requireNonNull(mapping.cursor()).fromOrNull(lower));
+    Dialect dialect = engine.dialect();
+    List<Column> columns = new ArrayList<>();
+    Column version = mapping.rules().version();
+    List<String> list = new ArrayList<>();
+    for (Column stored : mapping.rules().stored()) {
+      TypedExpression value = mapping.sourceValue(stored, dialect);
+      columns.add(mapping.sourceOf(stored).withType(value.type()));
+      list.add(value.sql());
+    }
+    if (pendingCondition != null) {
+      columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
+      list.add(dialect.asBoolean("(" + pendingCondition + ")"));
+    }
+    Optional<String> marks = mapping.rules().options().sql(Option.DELETE_WHEN);
+    if (marks.isPresent()) {
+      columns.add(new Column(MergeRules.DELETE_MARKER, dialect.type(Kind.BOOLEAN)));
+      list.add(dialect.asBoolean(marks.get()));
+    }
+    if (mapping.hasPartialRecords()) {
+      columns.add(new Column(PartialRecords.ABSENT, dialect.type(Kind.TEXT)));
+      list.add(PartialRecords.ABSENT);
+    }
+    if (mapping.rules().toleratesBadValues()) {
+      columns.add(new Column(MergeRules.BAD_VALUE_MESSAGE, dialect.type(Kind.TEXT)));
+      list.add(dialect.asText("NULL"));
+    }
+    for (int i = 0; i < list.size(); i++) {
+      list.set(i, list.get(i) + " AS " + ReadRequest.alias(i));
+    }
+    String values = String.join(", ", list);
+    return new ReadRequest(
+        engine,
+        select(values, conditions),
+        columns,
+        progress,
+        new BadValuePolicy(
+            mapping.rules().options().onBadValue(),
+            mapping.key().stream().map(mapping.columns()::indexOf).toList(),
+            version == null ? -1 : mapping.rules().columns().indexOf(version)),
+        size -> narrowed(conditions).splits(values, size));
+  }
+
+  private SourceQuery narrowed(String... conditions) {
+    List<String> all = new ArrayList<>(filters);
+    Stream.of(conditions)
+        .filter(condition -> !condition.equals(Sql.all(List.of())))
+        .forEach(all::add);
+    return new SourceQuery(engine, mapping, relation, lower, all, pendingCondition);
+  }
+
+  /** As {@link Splitter#queries}. */
+  private List<Split> splits(String values, LongUnaryOperator size) {
+    List<Split> files = mapping.source().files().splits().get();
+    if (files.isEmpty()) {
+      return ChunkSplitter.parallelRanges(this, size).stream()
+          .map(range -> new Split(select(values, range), List.of()))
+          .toList();
+    } else if (filters.stream().anyMatch(condition -> condition.contains(relation))) {
+      // Each part would have to look at all files.
+      return List.of();
+    }
+    return files.stream()
+        .map(
+            split ->
+                new Split(
+                    new SourceQuery(engine, mapping, split.sql(), lower, filters, pendingCondition)
+                        .select(values),
+                    split.objects()))
+        .toList();
+  }
+}

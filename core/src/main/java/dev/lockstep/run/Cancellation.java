@@ -1,0 +1,66 @@
+package dev.lockstep.run;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.text.Errors;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Cancels a run when the thread that started it is interrupted. Each table then fails at its next
+ * step, or in the statement that it waits for, and cleans up as after any other failure.
+ *
+ * <p>The threads that run the tables are never interrupted themselves. That would close their file
+ * channels, and so release a table's lock before its clean-up is done. Thread-safe.
+ */
+public final class Cancellation {
+  /** A request to cancel a statement is lost if it arrives between two, so it is repeated. */
+  private static final long REPEAT_MILLISECONDS = 200;
+
+  private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
+  private volatile boolean cancelled;
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  void throwIfCancelled() {
+    if (cancelled) {
+      throw failure();
+    }
+  }
+
+  static LockstepException failure() {
+    return Errors.failed(
+        "The run was cancelled. The table holds its last commit, and the next run finishes the job.");
+  }
+
+  /** Does some work. If the run is cancelled meanwhile, another thread calls {@code cancel}. */
+  void during(Runnable cancel, Runnable work) {
+    actions.add(cancel);
+    try {
+      work.run();
+    } finally {
+      actions.remove(cancel);
+    }
+  }
+
+  /** Waits until the tables have ended, also after an interrupt, which this clears. */
+  public void await(CompletableFuture<?> tables) {
+    while (!tables.isDone()) {
+      try {
+        tables.get(REPEAT_MILLISECONDS, TimeUnit.MILLISECONDS);
+      } catch (InterruptedException e) {
+        cancelled = true;
+      } catch (ExecutionException | TimeoutException ignored) {
+        // The caller takes the result, or the failure, from the future.
+      }
+      if (cancelled) {
+        actions.forEach(Runnable::run);
+      }
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.run;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Waits;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Message;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Tries work again after a transient failure, within a bound. One per run; thread-safe. */
+public final class Retry {
+  private static final int RETRIES = 3;
+
+  /** Failures that outlasted one table's retries, which the other tables need not wait for. */
+  private final Set<Message> lasting = ConcurrentHashMap.newKeySet();
+
+  public void run(Runnable work, Consumer<String> warnings) {
+    for (int retry = 0; ; retry++) {
+      try {
+        work.run();
+        return;
+      } catch (LockstepException e) {
+        if (e.kind() != LockstepException.Kind.TRANSIENT || lasting.contains(Message.of(e))) {
+          throw e;
+        }
+        if (retry == RETRIES) {
+          lasting.add(Message.of(e));
+          throw Errors.withDetail(e, "Gave up after " + (RETRIES + 1) + " attempts.");
+        }
+        warnings.accept("Trying again: " + Message.of(e));
+        Waits.pause(Duration.ofSeconds(1L << retry));
+      }
+    }
+  }
+}

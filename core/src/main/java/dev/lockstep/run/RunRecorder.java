@@ -1,0 +1,173 @@
+package dev.lockstep.run;
+
+import dev.lockstep.Difference;
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncListener;
+import dev.lockstep.SyncResult;
+import dev.lockstep.TableCheck;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.state.Counts;
+import dev.lockstep.state.RunRecord;
+import dev.lockstep.text.Message;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What one table's run has to tell, gathered over its attempts. Not thread-safe. */
+public final class RunRecorder {
+  private final SyncResult.Event event;
+  private final String table;
+  private final String runId;
+  private final SyncListener listener;
+  private final Cancellation cancellation;
+  private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+  private final long startNanos = System.nanoTime();
+  private final Set<Message> warnings = new LinkedHashSet<>();
+  private @Nullable Strategy strategy;
+  private @Nullable String cursor;
+  private Counts committed = Counts.NONE;
+  private List<Difference> differences = List.of();
+  private long chunkRows;
+
+  public RunRecorder(SyncResult.Event event, String table, String runId, SyncListener listener) {
+    this(event, table, runId, listener, new Cancellation());
+  }
+
+  public RunRecorder(
+      SyncResult.Event event,
+      String table,
+      String runId,
+      SyncListener listener,
+      Cancellation cancellation) {
+    this.cancellation = cancellation;
+    this.event = event;
+    this.table = table;
+    this.runId = runId;
+    this.listener = listener;
+  }
+
+  /** A report that starts now, of another event in the same run and table. */
+  public RunRecorder forEvent(SyncResult.Event other) {
+    RunRecorder recorder = new RunRecorder(other, table, runId, listener, cancellation);
+    recorder.strategy = strategy;
+    recorder.cursor = cursor;
+    return recorder;
+  }
+
+  /** Takes a text with the marks of a {@link Message}. */
+  public void warn(String text) {
+    Message message = Message.of(text);
+    if (warnings.add(message)) {
+      listener.warning(table, message.full());
+    }
+  }
+
+  Cancellation cancellation() {
+    return cancellation;
+  }
+
+  /** Tells the listener how far a step has got. This is where a cancelled run stops. */
+  public void progress(String step, long rows, long expectedRows) {
+    cancellation.throwIfCancelled();
+    listener.progress(table, step, rows, expectedRows);
+  }
+
+  public void starting(Strategy chosen, @Nullable String savedCursor) {
+    strategy = chosen;
+    cursor = savedCursor;
+  }
+
+  /** Notes that a chunk of a first load was committed. */
+  public void chunkCommitted(long rows) {
+    chunkRows += rows;
+  }
+
+  public long chunkRows() {
+    return chunkRows;
+  }
+
+  /** Notes what a commit made durable, or what a dry run would have. */
+  public void committed(RunRecord run) {
+    committed = run.counts();
+    differences = run.differences();
+    cursor = run.cursor();
+  }
+
+  /** The result as it will be once a commit with these counts has succeeded. */
+  public RunRecord ifCommitted(Counts counts, @Nullable String savedCursor) {
+    return result(SyncResult.Status.OK, committed.plus(counts), differences, savedCursor, null);
+  }
+
+  /** The result as it will be once a commit has mended these rows. */
+  public RunRecord ifRepaired(Counts counts, List<Difference> mended) {
+    return result(SyncResult.Status.OK, counts, mended, cursor, null);
+  }
+
+  /** The result so far, of which the listener does not hear. */
+  public RunRecord currentResult(@Nullable LockstepException cause) {
+    if (cause == null) {
+      return ifCommitted(Counts.NONE, cursor);
+    }
+    SyncResult.Status status =
+        cause.kind() == LockstepException.Kind.LOCKED
+            ? SyncResult.Status.LOCKED
+            : SyncResult.Status.FAILED;
+    return result(
+        status, committed, differences, cursor, Message.of(table + ": " + Message.of(cause)));
+  }
+
+  public SyncResult succeeded() {
+    SyncResult result = currentResult(null);
+    listener.finished(result);
+    return result;
+  }
+
+  public SyncResult failed(LockstepException cause) {
+    SyncResult result = currentResult(cause);
+    listener.failure(table, cause);
+    listener.finished(result);
+    return result;
+  }
+
+  /** Tells the listener how a check ended. */
+  public TableCheck checked(TableCheck check, @Nullable LockstepException cause) {
+    if (cause != null) {
+      listener.failure(table, cause);
+    }
+    listener.checked(check);
+    return check;
+  }
+
+  private RunRecord result(
+      SyncResult.Status status,
+      Counts counts,
+      List<Difference> mended,
+      @Nullable String saved,
+      @Nullable Message error) {
+    return new RunRecord(
+        event,
+        table,
+        runId,
+        startedAt,
+        status,
+        strategy == null ? null : strategy.toString(),
+        counts,
+        mended,
+        saved,
+        (System.nanoTime() - startNanos) / 1e9,
+        List.copyOf(warnings),
+        error);
+  }
+
+  /** A time-ordered UUID. It is no secret, and a secure generator is slow to start. */
+  public static String newRunId() {
+    Random random = new Random();
+    long high = System.currentTimeMillis() << 16 | 0x7000 | random.nextInt(0x1000);
+    return new UUID(high, random.nextLong() >>> 2 | Long.MIN_VALUE).toString();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.lockstep.run;
+
+import dev.lockstep.SyncListener;
+import dev.lockstep.text.Errors;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a pipeline runs, as opposed to what it does.
+ *
+ * @param memory the budget in bytes, or 0 for the default
+ * @param window how far back a check or a repair looks; null for the whole table
+ */
+public record RunSettings(
+    int threads, long memory, SyncListener listener, @Nullable Duration window) {
+  public static final RunSettings DEFAULT = new RunSettings(1, 0, new SyncListener() {}, null);
+
+  private static final int MOST_THREADS = 64;
+  private static final long LEAST_MEMORY = 256L << 20;
+
+  public RunSettings withThreads(int count) {
+    if (count < 1 || count > MOST_THREADS) {
+      throw Errors.usage("threads must be from 1 to %d, not %d.", MOST_THREADS, count);
+    }
+    return new RunSettings(count, memory, listener, window);
+  }
+
+  public RunSettings withMemory(long bytes) {
+    if (bytes < LEAST_MEMORY) {
+      throw Errors.usage("memory must be at least 256m.");
+    }
+    return new RunSettings(threads, bytes, listener, window);
+  }
+
+  public RunSettings withListener(SyncListener other) {
+    return new RunSettings(threads, memory, other, window);
+  }
+
+  public RunSettings withWindow(Duration other) {
+    if (other.isNegative() || other.isZero()) {
+      throw Errors.usage("The window must be longer than 0.");
+    }
+    return new RunSettings(threads, memory, listener, other);
+  }
+}

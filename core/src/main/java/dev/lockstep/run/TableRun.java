@@ -1,0 +1,157 @@
+package dev.lockstep.run;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.Source;
+import dev.lockstep.dlt.DltDataset;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.text.Message;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's part in a run: opens its ends, takes its lock if it is to be written, and tries again
+ * after transient failures. Not thread-safe.
+ */
+public final class TableRun {
+  private final TableSpec spec;
+  private final Function<Engine, Source> openSource;
+  private final boolean writes;
+  private final Connectors connectors;
+  private final RunRecorder recorder;
+  private final Retry retry;
+  private @Nullable String lockedTable;
+  private @Nullable LockstepException failure;
+
+  /** A run that opens its source, given the destination's engine, with {@code openSource}. */
+  public TableRun(
+      TableSpec spec,
+      Function<Engine, Source> openSource,
+      boolean writes,
+      Connectors connectors,
+      RunRecorder recorder,
+      Retry retry) {
+    this.spec = spec;
+    this.openSource = openSource;
+    this.writes = writes;
+    this.connectors = connectors;
+    this.recorder = recorder;
+    this.retry = retry;
+  }
+
+  public TableSpec spec() {
+    return spec;
+  }
+
+  public Connectors connectors() {
+    return connectors;
+  }
+
+  public RunRecorder recorder() {
+    return recorder;
+  }
+
+  /** Why the table failed, if it did. */
+  public Optional<LockstepException> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  /** Does the work and reports it; a failure under the lock goes into the history. */
+  public SyncResult run(Consumer<TableContext> work) {
+    return attempt(table -> {}, work).map(this::fail).orElseGet(recorder::succeeded);
+  }
+
+  /**
+   * Does the work, and returns why it failed for good, if it did.
+   *
+   * @param beforeSource sees the table even if its source cannot be opened
+   */
+  public Optional<LockstepException> attempt(
+      Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
+    try {
+      retry.run(() -> attemptOnce(beforeSource, work), recorder::warn);
+    } catch (LockstepException e) {
+      failure = e;
+    } catch (OutOfMemoryError e) {
+      failure =
+          new LockstepException(
+              LockstepException.Kind.FAILED,
+              "Java ran out of memory. Run fewer --threads, or give it more with LOCKSTEP_JAVA_OPTS=-Xmx4g.",
+              e);
+    } catch (RuntimeException e) {
+      failure =
+          new LockstepException(
+              LockstepException.Kind.FAILED,
+              "Unexpected failure: "
+                  + new Message(e.toString(), e.getClass().getName())
+                  + ". The table holds its last commit; --debug shows more.",
+              e);
+    }
+    return failure();
+  }
+
+  private void attemptOnce(Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
+    lockedTable = null;
+    recorder.progress("starting", 0, 0);
+    Cancellation cancellation = recorder.cancellation();
+    try (Destination destination = connectors.destinationToCompare(spec.destination())) {
+      cancellation.during(
+          destination.engine()::cancel, () -> runIn(destination, beforeSource, work));
+    } catch (LockstepException e) {
+      // Drivers report a cancelled statement as a timeout or a lost connection, which would be
+      // retried.
+      throw cancellation.isCancelled() ? Cancellation.failure() : e;
+    }
+  }
+
+  private void runIn(
+      Destination destination,
+      Consumer<DestinationTable> beforeSource,
+      Consumer<TableContext> work) {
+    DltDataset dlt = DltDataset.of(destination, connectors);
+    TableSpec located =
+        new TableLocator(destination, dlt)
+            .locate(spec, () -> namesSchema(destination), recorder::warn);
+    DestinationTable table = destination.table(located.destinationTable());
+    connectors.claim(table, spec.name());
+    table.validate(spec);
+    if (writes) {
+      table.lock();
+      lockedTable = located.destinationTable();
+    }
+    beforeSource.accept(table);
+    try (Source source = openSource.apply(destination.engine())) {
+      TableContext context = new TableContext(located, source, destination, table, dlt, recorder);
+      recorder.cancellation().during(() -> source.engine().cancel(), () -> work.accept(context));
+    }
+  }
+
+  /** A table may also have a dot in its own name, and rows from a program have no schema. */
+  private boolean namesSchema(Destination destination) {
+    if (!spec.options().has(Option.SOURCE)) {
+      return false;
+    }
+    try (Source source = openSource.apply(destination.engine())) {
+      return source.tables().stream().noneMatch(spec.name()::equalsIgnoreCase);
+    }
+  }
+
+  private SyncResult fail(LockstepException cause) {
+    SyncResult result = recorder.failed(cause);
+    if (lockedTable != null) {
+      try (Destination destination = connectors.destination(spec.destination())) {
+        destination.table(lockedTable).stateStore().logFailure(result);
+      } catch (LockstepException unlogged) {
+        cause.addSuppressed(unlogged);
+      }
+    }
+    return result;
+  }
+}

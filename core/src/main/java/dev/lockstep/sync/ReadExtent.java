@@ -1,7 +1,0 @@
-package dev.lockstep.sync;
-
-/** How much of its source a run reads. */
-public enum ReadExtent {
-  SINCE_LAST_RUN,
-  EVERYTHING
-}

@@ -1,0 +1,380 @@
+package dev.lockstep.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.Action;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.Classifier;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.MergeTarget;
+import dev.lockstep.merge.convert.ConvertedRows;
+import dev.lockstep.plan.DeleteGuard;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.PartialRecordSupport;
+import dev.lockstep.plan.ReadMode;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.SavedStrategy;
+import dev.lockstep.plan.SourcePosition;
+import dev.lockstep.plan.TableDefinition;
+import dev.lockstep.plan.TableFingerprints;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.plan.TableTypeHints;
+import dev.lockstep.read.CursorProgress;
+import dev.lockstep.read.CursorRange;
+import dev.lockstep.read.ExternalWrites;
+import dev.lockstep.read.Stage;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.Counts;
+import dev.lockstep.state.LastRead;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts rows that have been read into the table, in one commit with the state that describes them.
+ *
+ * @param files the whole ledger; empty if it stays as it is
+ * @param clearsLedger whether the ledger is void, since the source no longer keeps one
+ */
+public record BatchWriter(
+    TableContext context,
+    TableMapping mapping,
+    DestinationStatus status,
+    TableDefinition definition,
+    ReadMode mode,
+    Coverage coverage,
+    List<SourceFile> files,
+    boolean clearsLedger) {
+
+  /** Refuses writes that the table cannot take, and tells the table its layout, before any read. */
+  public static void prepare(TableContext context, ReadPlanner planner) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    planner.requireRereadable();
+    new Redelivery(context, planner.status(), mapping).validateColumns();
+    new SchemaChange(mapping, planner.status(), List.of()).validate();
+    context.table().prepareLayout(mapping.layout(), context.recorder()::warn);
+  }
+
+  /** The writer for the rows of a range. */
+  public static BatchWriter of(TableContext context, ReadPlanner planner, CursorRange range) {
+    TableMapping mapping = planner.mapping().orElseThrow();
+    DestinationStatus status = planner.status();
+    boolean wholeTable = new Redelivery(context, status, mapping).isWholeTable();
+    return new BatchWriter(
+        context,
+        mapping,
+        status,
+        planner.definition(),
+        planner.mode(),
+        wholeTable ? Coverage.COMPLETE : planner.coverage(range.isComplete()),
+        planner.nextLedger(),
+        !planner.canResume() && !status.usesLedger());
+  }
+
+  /** Makes the hidden table the table. */
+  void publish(long rows, CursorProgress next) {
+    context.recorder().progress("indexing", rows, rows);
+    // Chunks that an earlier run loaded were read, and are counted, by that run.
+    Counts counts = Counts.inserts(Math.min(rows, context.recorder().chunkRows()));
+    LastRead read = SourcePosition.of(context).after(lastRead(next), true);
+    ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
+    commit(
+        () -> {
+          clearObsoleteState();
+          checksum.rewrite(
+              mapping.rules(),
+              () -> context.table().hidden().publish(mapping.rules().primaryKey()));
+          return checkpoint(
+              counts,
+              next,
+              read,
+              fingerprints().anyRow(mapping.sampleColumns(mapping.rules()).of(status)),
+              rows,
+              checksum);
+        });
+  }
+
+  private TableState commit(Supplier<Checkpoint> work) {
+    Checkpoint committed = context.commit(work);
+    context.recorder().committed(requireNonNull(committed.run()));
+    return committed.state();
+  }
+
+  /** Compares staged rows with the table and applies the difference. */
+  public void merge(String stage, long rows, CursorProgress next) {
+    SourcePosition position = SourcePosition.of(context);
+    context.recorder().progress("merging", rows, rows);
+    Engine engine = context.engine();
+    ConvertedRows converted = wholeRows(engine, mapping.convert(engine, stage));
+    Batch batch = converted.batch(engine, rows);
+    ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
+    schemaChange(converted).applyBeforeMerge(context, converted.rules(), checksum);
+    new Quarantine(context).store(converted.badRows(), converted.rules());
+    schemaChange(converted)
+        .applyAfterMerge(context, commit(() -> apply(converted, batch, next, position, checksum)));
+  }
+
+  /**
+   * Compares staged rows with the table, and changes nothing.
+   *
+   * @param engine the destination's, or one that watches it
+   */
+  public ClassifiedRows preview(Engine engine, Stage stage, ConvertedRows converted) {
+    context.recorder().progress("comparing", stage.rows(), stage.rows());
+    Batch batch = wholeRows(engine, converted).batch(engine, stage.rows());
+    TableSchema schema = mapping.stored();
+    MergeTarget target =
+        schema == null || changesSchema(converted)
+            ? mapping.expectedTarget(context, converted.rules(), converted.widened())
+            : context.target(storedRows(batch, converted.rules()), schema, converted.rules());
+    ClassifiedRows changes =
+        classify(
+            engine,
+            batch,
+            converted.rules(),
+            clearsTombstones() ? target.withoutTombstones() : target);
+    if (schema == null) {
+      return changes;
+    }
+    ClassifiedRows addressed =
+        changes.withTarget(context.target(context.table().relation(), schema, converted.rules()));
+    return status.dlt(context).map(dlts -> dlts.preview(engine, addressed)).orElse(addressed);
+  }
+
+  private ConvertedRows wholeRows(Engine engine, ConvertedRows converted) {
+    return PartialRecordSupport.completed(context, engine, mapping, converted, !clearsTombstones());
+  }
+
+  private ClassifiedRows classify(
+      Engine engine, Batch batch, MergeRules rules, MergeTarget target) {
+    Redelivery redelivery = new Redelivery(context, status, mapping);
+    ClassifiedRows changes =
+        new Classifier(
+                engine,
+                redelivery.rules(rules, coverage == Coverage.COMPLETE),
+                target,
+                coverage,
+                mapping.comparableCursor(),
+                mapping.scope(engine.dialect()).stored())
+            .classify(batch);
+    mapping.source().files().confirm().run();
+    redelivery.validate(changes, coverage == Coverage.COMPLETE);
+    new Quarantine(context).warn(batch.badRows());
+    warnOfSkippedRows(batch, changes);
+    return changes;
+  }
+
+  private Checkpoint apply(
+      ConvertedRows converted,
+      Batch batch,
+      CursorProgress next,
+      SourcePosition position,
+      ChecksumUpdate checksum) {
+    DestinationTable table = context.table();
+    MergeRules rules = converted.rules();
+    clearObsoleteState();
+    TableSchema schema = mapping.stored();
+    if (schema == null) {
+      schema = TableSchema.of(rules.tableColumns(context.engine().dialect()));
+      table.create(schema.columns());
+    } else if (changesSchema(converted)) {
+      schema = table.schema().orElseThrow();
+    }
+    ClassifiedRows changes =
+        classify(
+            context.engine(),
+            batch,
+            rules,
+            context.target(storedRows(batch, rules), schema, rules));
+    Long rows = rowsBefore();
+    DeleteGuard.Read read =
+        coverage == Coverage.COMPLETE ? DeleteGuard.Read.COMPLETE : DeleteGuard.Read.PARTIAL;
+    DeleteGuard guard = new DeleteGuard(context, status, definition, read);
+    checksum.merge(mapping, coverage, changes, () -> guard.apply(changes));
+    if (mapping.stored() == null) {
+      table.addPrimaryKey(rules.primaryKey());
+    }
+    table.hidden().drop();
+
+    TableState.Fingerprint fingerprint = status.state().fingerprint();
+    if (fingerprint == null
+        || status.isInvalidated()
+        || changes.writesRows()
+        || changesSchema(converted)) {
+      fingerprint =
+          fingerprints()
+              .after(changes, mapping.sampleColumns(rules).of(status))
+              .following(status.state());
+    }
+    return checkpoint(
+        changes.counts(),
+        next,
+        position.after(lastRead(next), changes.writesRows()),
+        fingerprint,
+        rows == null ? null : rows + changes.netRowsAdded(),
+        checksum);
+  }
+
+  /** An increment trusts the state; a run that has compared everything can afford to count. */
+  private @Nullable Long rowsBefore() {
+    if (!status.hasRows()) {
+      return 0L;
+    }
+    return coverage.isIncremental()
+        ? status.state().rows()
+        : Long.valueOf(ExternalWrites.countRows(context));
+  }
+
+  /** An increment need only be compared with the rows that could be its own. */
+  private String storedRows(Batch batch, MergeRules rules) {
+    if (!coverage.isIncremental()) {
+      return context.table().relation();
+    }
+    Column window = mapping.comparableCursor();
+    List<Column> telling = rules.key();
+    if (telling.isEmpty()) {
+      telling =
+          window == null ? rules.columns() : List.of(Columns.get(rules.columns(), window.name()));
+    }
+    return context
+        .table()
+        .rowsMatching(
+            batch.relation(), Columns.without(telling, Columns.names(rules.toBackfill())));
+  }
+
+  private SchemaChange schemaChange(ConvertedRows converted) {
+    return new SchemaChange(mapping, status, converted.widened());
+  }
+
+  private boolean changesSchema(ConvertedRows converted) {
+    return !schemaChange(converted).isEmpty();
+  }
+
+  /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
+  private boolean keepsSavedProgress() {
+    return !mode.savesProgress() && status.matchesState();
+  }
+
+  private void clearObsoleteState() {
+    if (clearsLedger && !keepsSavedProgress()) {
+      context.table().stateStore().clearLoadedFiles();
+    }
+    if (clearsTombstones()) {
+      context.table().clearTombstones();
+    }
+  }
+
+  private boolean clearsTombstones() {
+    return !keepsSavedProgress()
+        && (mapping.stored() == null
+            || (status.usesLedger() && coverage == Coverage.COMPLETE)
+            || !definition.keepsTombstones(mapping.rules(), status.state().definition()));
+  }
+
+  private Checkpoint checkpoint(
+      Counts counts,
+      CursorProgress next,
+      LastRead read,
+      TableState.Fingerprint fingerprint,
+      @Nullable Long rows,
+      ChecksumUpdate checksum) {
+    MergeRules rules = mapping.rules();
+    TableState before = status.state();
+    SchemaChange change = new SchemaChange(mapping, status, List.of());
+    boolean scoped = mode == ReadMode.SCOPED;
+    TableState state =
+        new TableState(
+            keepsSavedStrategy() ? before.strategy() : rules.strategy(),
+            context.source().identity(),
+            keepsSavedProgress()
+                ? before.definition()
+                : definition.toSave(rules, before.definition()),
+            scoped ? change.filledBefore() : Columns.names(rules.columns()),
+            change.formerColumns(context.table()),
+            keepsSavedProgress() ? before.cursor() : next.cursor(),
+            fingerprint,
+            rows,
+            null,
+            TableTypeHints.inferredAfter(status, mapping.source().inferred()),
+            read,
+            checksum.result());
+    return new Checkpoint(state, files, context.recorder().ifCommitted(counts, state.cursor()));
+  }
+
+  private LastRead lastRead(CursorProgress next) {
+    LastRead before = status.state().lastRead();
+    return new LastRead(
+        keepsSavedStrategy() ? before.strategyChosen() : SavedStrategy.isChosen(status),
+        before.position(),
+        keepsSavedProgress() ? before.counts() : next.counts());
+  }
+
+  private boolean keepsSavedStrategy() {
+    return !mode.savesProgress() && !isFirstOfItsKind();
+  }
+
+  /** Whether a scoped run makes a table that later runs must take the same way. */
+  private boolean isFirstOfItsKind() {
+    return !status.hasRows()
+        && status.state().strategy() == null
+        && (mapping.rules().keepsHistory() || status.options().strategy().isEmpty());
+  }
+
+  private TableFingerprints fingerprints() {
+    return new TableFingerprints(context.engine(), context.table());
+  }
+
+  private void warnOfSkippedRows(Batch batch, ClassifiedRows changes) {
+    MergeRules rules = changes.rules();
+    if (changes.count(Action.KEEP) > 0) {
+      context
+          .recorder()
+          .warn(
+              "Skipped %s with a stored key but other values: append never updates. Use merge if edits should arrive."
+                  .formatted(Words.count(changes.count(Action.KEEP), "row")));
+    }
+    if (changes.count(Action.SAME_VERSION) > 0) {
+      context
+          .recorder()
+          .warn(
+              "Skipped %s with other values than the stored row of the same version."
+                  .formatted(Words.count(changes.count(Action.SAME_VERSION), "row")));
+    }
+    if (rules.deletesAbsentRows()
+        && status.hasRows()
+        && batch.badRows().makeReadIncomplete(rules)) {
+      context
+          .recorder()
+          .warn(
+              "No row was deleted: without a key, any stored row could be one that was rejected. Mend the bad values, or set key.");
+    }
+    boolean seesOrphans =
+        coverage == Coverage.COMPLETE
+            && status.hasRows()
+            && rules.hasUniqueKey()
+            && !rules.changesOnly()
+            && !rules.strategy().deletesAbsentRows()
+            && mode != ReadMode.SCOPED
+            && batch.badRows().rejected() == 0;
+    long matched = batch.rows() - changes.count(Action.INSERT, Action.TOMBSTONE);
+    long orphans = seesOrphans ? changes.target().count(context.engine(), rules) - matched : 0;
+    if (orphans > 0) {
+      context
+          .recorder()
+          .warn(
+              "The destination keeps %s that the source lacks: %s never deletes them; repair does."
+                  .formatted(Words.count(orphans, "row"), rules.strategy()));
+    }
+  }
+}

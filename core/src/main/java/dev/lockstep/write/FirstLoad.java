@@ -1,0 +1,217 @@
+package dev.lockstep.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.convert.ConvertedRows;
+import dev.lockstep.plan.TableDefinition;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.read.ChunkSplitter;
+import dev.lockstep.read.CursorProgress;
+import dev.lockstep.read.CursorRange;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills an absent or empty table. Chunks commit to a hidden table together with their position, so
+ * that a killed load goes on where it stopped; the table itself changes once, at the end.
+ */
+public final class FirstLoad {
+  private final TableContext context;
+  private final TableMapping mapping;
+  private final CursorRange range;
+  private final TableState state;
+  private final FirstLoadTable loadTable;
+  private final ChunkSplitter chunks;
+  private final String fingerprint;
+  private final TableState.@Nullable Load resumed;
+  private final @Nullable String firstEnd;
+
+  public FirstLoad(
+      TableContext context,
+      TableMapping mapping,
+      CursorRange range,
+      TableDefinition definition,
+      TableState state) {
+    this.context = context;
+    this.mapping = mapping;
+    this.range = range;
+    this.state = state;
+    this.loadTable = context.table().hidden();
+    this.chunks = ChunkSplitter.of(context, mapping, range);
+    this.fingerprint =
+        Digest.of(
+            String.join(
+                "\0",
+                context.source().identity(),
+                definition.digests().toString(),
+                Sql.list(mapping.staged(), column -> column.name() + " " + column.type()),
+                chunks.splitExpression()));
+    this.resumed = resumable(state.load());
+    this.firstEnd = resumed == null ? chunks.after(null) : null;
+  }
+
+  private TableState.@Nullable Load resumable(TableState.@Nullable Load load) {
+    boolean intact =
+        load != null
+            && !chunks.splitExpression().isEmpty()
+            && load.plan().equals(fingerprint)
+            && loadTable.exists()
+            && context.engine().count("SELECT count(*) FROM " + loadTable.relation())
+                == load.rows();
+    return intact ? load : null;
+  }
+
+  /** One chunk for a table that exists, or that needs a merge anyway, is better staged as usual. */
+  public boolean isWorthwhile() {
+    return resumed != null || firstEnd != null || isPublishedAsItIs();
+  }
+
+  private boolean isPublishedAsItIs() {
+    return mapping.stored() == null && mapping.rules().loadsRowsUnchanged();
+  }
+
+  public SyncOutcome run(BatchWriter writer) {
+    if (resumed != null) {
+      context
+          .recorder()
+          .warn("The first load resumed after " + Words.count(resumed.rows(), "row") + ".");
+    }
+    try {
+      TableState.Load load = resumed != null ? resumed : loadChunk(null, firstEnd);
+      while (load.next() != null) {
+        load = loadChunk(load, chunks.after(load.next()));
+      }
+      finish(load, writer);
+      boolean aged = mapping.cursor() == null || !nextRead(load).equals(range.nextRead());
+      return resumed != null && aged ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.REFUSED) {
+        discard(e);
+      }
+      throw e;
+    }
+  }
+
+  private TableState.Load loadChunk(TableState.@Nullable Load before, @Nullable String end) {
+    long loaded = before == null ? 0 : before.rows();
+    long expected = range.expectedRows();
+    ReadRequest request =
+        range
+            .query()
+            .readRequest(
+                read -> context.recorder().progress("reading", loaded + read, expected),
+                chunks.between(before == null ? null : before.next(), end));
+    Checkpoint committed =
+        context
+            .table()
+            .commit(
+                () -> {
+                  if (before == null) {
+                    loadTable.create(mapping.staged());
+                  }
+                  long rows = loadTable.load(mapping.staged(), request);
+                  mapping.source().files().confirm().run();
+                  CursorProgress next = before == null ? range.nextRead() : nextRead(before);
+                  return Checkpoint.of(
+                      state.withLoad(
+                          new TableState.Load(
+                              fingerprint, next.cursor(), next.counts(), end, loaded + rows)));
+                });
+    TableState.Load load = requireNonNull(committed.state().load());
+    context.recorder().chunkCommitted(load.rows() - loaded);
+    context.recorder().progress("loading", load.rows(), expected);
+    return load;
+  }
+
+  private static CursorProgress nextRead(TableState.Load load) {
+    return new CursorProgress(load.cursor(), load.counts());
+  }
+
+  private void finish(TableState.Load load, BatchWriter writer) {
+    TableState.Load settled = removeOlderCopies(load);
+    if (!isPublishedAsItIs()) {
+      writer.merge(loadTable.relation(), settled.rows(), nextRead(settled));
+      return;
+    }
+    // The types are the table's own, so this refuses only what its storage cannot hold.
+    ConvertedRows.of(
+        context.engine(), mapping.rules(), loadTable.relation(), mapping.staged(), List.of());
+    KeyCheck keys = new KeyCheck(context.engine(), mapping.rules().key());
+    if (!mapping.key().isEmpty() && !mapping.rules().hasUniqueKey()) {
+      keys.requireNoNulls(loadTable.relation());
+    }
+    try {
+      writer.publish(settled.rows(), nextRead(settled));
+    } catch (LockstepException e) {
+      // Building the primary key is the check; only its failure is worth a search for examples.
+      if (e.kind() == LockstepException.Kind.REFUSED && mapping.rules().hasUniqueKey()) {
+        keys.requireNoNulls(loadTable.relation());
+        keys.requireUnique(loadTable.relation());
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Removes the older copies of rows that were edited after their chunk, and so came again. The
+   * source is asked first whether the key repeats there too, which no settling may hide.
+   */
+  private TableState.Load removeOlderCopies(TableState.Load load) {
+    MergeRules rules = mapping.rules();
+    boolean oneChunk = resumed == null && firstEnd == null;
+    if (oneChunk
+        || !chunks.rowsCanMoveBetweenChunks()
+        || !rules.hasUniqueKey()
+        || new KeyCheck(context.engine(), rules.key())
+            .describeDuplicates(loadTable.relation())
+            .isEmpty()) {
+      return load;
+    }
+    if (!mapping.sourceProvesKey()) {
+      KeyCheck inSource = new KeyCheck(context.source().engine(), mapping.key());
+      String rows = range.query().rows();
+      if (rules.version() == null) {
+        inSource.requireUnique(rows);
+      } else if (inSource.describeDuplicates(rows).isPresent()) {
+        return load;
+      }
+    }
+    Checkpoint committed =
+        context
+            .table()
+            .commit(
+                () -> {
+                  long left = load.rows() - loadTable.keepLastLoaded(rules.key());
+                  return Checkpoint.of(state.withLoad(load.at(null, left)));
+                });
+    return requireNonNull(committed.state().load());
+  }
+
+  /** Rows that were refused once would be refused again, even after the source is mended. */
+  private void discard(LockstepException refusal) {
+    try {
+      if (loadTable.exists()) {
+        context
+            .table()
+            .commit(
+                () -> {
+                  loadTable.drop();
+                  return Checkpoint.of(state.withLoad(null));
+                });
+      }
+    } catch (LockstepException e) {
+      refusal.addSuppressed(e);
+    }
+  }
+}

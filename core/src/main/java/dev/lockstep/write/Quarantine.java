@@ -1,0 +1,155 @@
+package dev.lockstep.write;
+
+import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Engine;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.Classifier;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.MergeTarget;
+import dev.lockstep.merge.convert.BadRows;
+import dev.lockstep.pipeline.PipelineSpec;
+import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
+import dev.lockstep.text.Words;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The table that keeps a table's rejected rows, as text and each with its reason. It commits before
+ * the table does, so that no cursor passes a row that is in neither; a row that is rejected again
+ * is not added again.
+ */
+public record Quarantine(TableContext context) {
+  private static final String REASON = "quarantine_reason";
+
+  /** Keeps the rejected rows, if there are any. */
+  public void store(BadRows badRows, MergeRules fitted) {
+    if (badRows.rejected() == 0) {
+      return;
+    }
+    Engine engine = context.engine();
+    Dialect dialect = engine.dialect();
+    if (Columns.find(fitted.stored(), REASON).isPresent()) {
+      throw Errors.refused(
+          "The quarantine needs the column name \"%s\", which the source has too. Rename it in a query.",
+          REASON);
+    }
+    ColumnType text = dialect.stagingType(dialect.type(Kind.TEXT));
+    List<Column> columns =
+        Stream.concat(Stream.of(REASON), Columns.names(fitted.stored()).stream())
+            .map(name -> new Column(name, text))
+            .toList();
+    String rows =
+        engine.scratch(
+            "_lockstep_rejected",
+            "SELECT rtrim(%s) AS %s, %s FROM %s AS source"
+                .formatted(
+                    MergeRules.BAD_VALUE_MESSAGE,
+                    REASON,
+                    Sql.list(
+                        fitted.stored(),
+                        column ->
+                            dialect.asText(dialect.quote(column), column.type())
+                                + " AS "
+                                + dialect.quote(column)),
+                    badRows.rejectedRows()));
+    DestinationTable table = context.destination().table(name());
+    List<Column> added = open(table, columns);
+    table.commit(
+        () -> {
+          if (table.schema().isEmpty()) {
+            table.create(columns);
+          }
+          TableSchema schema = table.schema().orElseThrow();
+          List<Column> stored =
+              columns.stream().map(column -> Columns.get(schema.columns(), column.name())).toList();
+          MergeRules rules =
+              new MergeRules(
+                  Strategy.APPEND,
+                  PipelineSpec.EMPTY.overrides(),
+                  true,
+                  stored,
+                  List.of(),
+                  stored,
+                  added.stream().map(column -> Columns.get(stored, column.name())).toList(),
+                  null);
+          MergeTarget target =
+              new MergeTarget(table.relation(), schema, table.rowAddress(schema, List.of()), null);
+          table.apply(
+              new Classifier(engine, rules, target, Coverage.OVERLAPPING, null, List.of())
+                  .classify(new Batch(rows, badRows.rejected(), 0)));
+          return Checkpoint.of(TableState.NONE);
+        });
+  }
+
+  /** Locks the table, gives it the columns that it lacks, and returns those. */
+  private List<Column> open(DestinationTable table, List<Column> columns) {
+    table.lock();
+    List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
+    if (!stored.isEmpty() && Columns.find(stored, REASON).isEmpty()) {
+      throw Errors.refused(
+          "Rejected rows belong in \"%s\", but that is another table. Rename it, or set destination_table.",
+          name());
+    }
+    table.prepareLayout(TableLayout.NONE, context.recorder()::warn);
+    List<Column> missing =
+        columns.stream()
+            .filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty())
+            .toList();
+    if (!missing.isEmpty()) {
+      table.changeSchema(
+          () -> {
+            missing.forEach(table::addColumn);
+            return Checkpoint.of(TableState.NONE);
+          });
+    }
+    return missing;
+  }
+
+  /** How many rows it keeps. */
+  public long count() {
+    DestinationTable table = context.destination().table(name());
+    return table.schema().isEmpty()
+        ? 0
+        : context.engine().count("SELECT count(*) FROM " + table.relation() + " AS target");
+  }
+
+  public String name() {
+    String table = context.spec().destinationTable();
+    String name = table + "_quarantine";
+    // A name that the engine would cut could become another table's, or this very one's.
+    return context.engine().dialect().storedName(name).equals(name)
+        ? name
+        : "quarantine_" + Digest.of(table);
+  }
+
+  /** Says what becomes of the rows that have a bad value. */
+  public void warn(BadRows badRows) {
+    if (badRows.rejected() > 0) {
+      context
+          .recorder()
+          .warn(
+              "Rejected %s for a bad value; \"%s\" keeps such rows. %s"
+                  .formatted(Words.count(badRows.rejected(), "row"), name(), badRows.example()));
+    } else if (badRows.nulled() > 0) {
+      context
+          .recorder()
+          .warn(
+              "Set a bad value to NULL in %s. %s"
+                  .formatted(Words.count(badRows.nulled(), "row"), badRows.example()));
+    }
+  }
+}
