@@ -73,7 +73,7 @@ final class RestCatalogInStoreTest {
       assertThat(remote.source.rows("from t order by id"))
           .containsExactly("1|a", "2|B", "3|c", "4|d");
       assertThat(remote.objects.list())
-          .filteredOn(key -> key.matches(".*(\\.parquet|/ledger.*)"))
+          .filteredOn(key -> key.matches(".*(\\.parquet|/ledger-.*)"))
           .hasSize(2)
           .allMatch(key -> key.startsWith("theirs/default/t/"));
       remote.assertTidy();

@@ -112,7 +112,7 @@ final class RestCatalogTest extends RestLake {
 
     Path table = Path.of(python("print(table().location().removeprefix('file://'))").get(0));
     assertThat(files())
-        .filteredOn(file -> Storage.name(file).startsWith("ledger"))
+        .filteredOn(file -> Storage.name(file).startsWith("ledger-"))
         .singleElement()
         .matches(file -> file.startsWith(table));
     sync(elsewhere.option("archive", table.resolve("done").toString()))
