@@ -38,7 +38,7 @@ public abstract class JdbcEngine implements Engine, AutoCloseable {
 
   protected JdbcEngine(Connection connection) {
     this.unwatched = connection;
-    this.connection = FailurePoints.intercept(connection, getClass());
+    this.connection = FailurePoints.watched(connection, getClass());
   }
 
   /** Converts a driver's exception into a failure of the right kind, with a message for users. */

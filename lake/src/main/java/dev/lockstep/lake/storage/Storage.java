@@ -45,7 +45,7 @@ public final class Storage {
 
   public static <T> T get(Path path, Call<T> work) {
     try {
-      return FailurePoints.intercept(work, path).call();
+      return FailurePoints.watched(work, path).call();
     } catch (IOException e) {
       throw failure(path, e);
     } catch (UncheckedIOException e) {

@@ -201,4 +201,16 @@ class ArchiveTest {
 
     assertThat(destination.rows("select id from orders")).containsExactlyInAnyOrder("1", "2");
   }
+
+  @Test
+  void filesAreNotArchivedForAnUnloggedTable() throws IOException {
+    write("in/orders/a.csv", "1,new");
+    try (TestDatabase postgres = TestDatabase.postgres()) {
+      postgres.execute("create unlogged table orders (id int primary key, status text)");
+
+      sync(archiving("in").option("destination", postgres.url())).failed("unlogged", "SET LOGGED");
+    }
+
+    assertThat(csvFiles()).containsExactly("in/orders/a.csv");
+  }
 }

@@ -92,9 +92,9 @@ final class UnfinishedFileTest extends ChangingInbox {
   /** Does work whose every pause is replaced by an event. */
   private static void duringPauses(Runnable event, Runnable work) {
     FailurePoints.install(
-        new FailurePoints.FaultInjector() {
+        new FailurePoints.Interference() {
           @Override
-          public <T> T intercept(T real, Object place) {
+          public <T> T watched(T real, Object place) {
             return real;
           }
 

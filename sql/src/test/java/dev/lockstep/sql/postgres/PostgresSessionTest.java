@@ -87,13 +87,6 @@ final class PostgresSessionTest extends TwoPostgresDatabases {
   }
 
   @Test
-  void filesAreNotArchivedForAnUnloggedTable() {
-    destination().execute("create unlogged table orders (id int primary key)");
-
-    sync(givenOrders().option("archive", folder().toString())).failed("unlogged", "SET LOGGED");
-  }
-
-  @Test
   void poolerInTransactionModeServesASourceAndIsRefusedAsADestination()
       throws IOException, SQLException {
     PgBouncer pooler = PgBouncer.start("transaction", 1);

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Comes between one run and its connections, its local files and its clock, until it is closed.
  * Thread-safe.
  */
-final class Saboteur implements FailurePoints.FaultInjector, AutoCloseable {
+final class Saboteur implements FailurePoints.Interference, AutoCloseable {
   private static final int TIME_LAPSE = 100;
 
   /** The files that a commit makes appear, or renames a folder to. */
@@ -47,7 +47,7 @@ final class Saboteur implements FailurePoints.FaultInjector, AutoCloseable {
 
   @Override
   @SuppressWarnings("unchecked")
-  public <T> T intercept(T real, Object place) {
+  public <T> T watched(T real, Object place) {
     if (real instanceof Connection connection) {
       connections.add(connection);
       return (T) new FailingConnection(connection, place, calls).standIn();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Lets something happen in the middle of a run: just before or after one of its statements that
  * name the source table. Thread-safe.
  */
-final class Interruption implements FailurePoints.FaultInjector {
+final class Interruption implements FailurePoints.Interference {
   private static final String COPY = "COPY";
   private static final int MOST_STATEMENTS = 4;
 
@@ -48,7 +48,7 @@ final class Interruption implements FailurePoints.FaultInjector {
 
   @Override
   @SuppressWarnings("unchecked")
-  public <T> T intercept(T real, Object place) {
+  public <T> T watched(T real, Object place) {
     return real instanceof Connection connection && isSource(connection)
         ? (T) watching(connection)
         : real;
