@@ -2,9 +2,9 @@ package dev.lockstep.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.lake.delta.DeltaHandover;
+import dev.lockstep.lake.delta.DeltaExternalWrite;
 import dev.lockstep.lake.format.AdoptedFiles;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableVersion;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class DeltaFormat implements SparkTableFormat {
   @Override
   public Dataset<Row> rows(TableVersion version) {
     return rows(
-        cloned(engine.folder().next(), DeltaHandover.firstCommit(version, HadoopPaths::uri)));
+        cloned(engine.folder().next(), DeltaExternalWrite.firstCommit(version, HadoopPaths::uri)));
   }
 
   private Dataset<Row> rows(String folder) {
@@ -65,10 +65,10 @@ final class DeltaFormat implements SparkTableFormat {
 
   /** The clone is created inside the table's folder, so that its new files need not be moved. */
   @Override
-  public Copy copy(Draft draft) {
-    DeltaHandover handover = new DeltaHandover(draft);
-    Path inTable = handover.newFolder();
-    String folder = cloned(HadoopPaths.of(inTable), handover.firstCommit(HadoopPaths::uri));
+  public Copy copy(PendingCommit pendingCommit) {
+    DeltaExternalWrite externalWrite = new DeltaExternalWrite(pendingCommit);
+    Path inTable = externalWrite.newFolder();
+    String folder = cloned(HadoopPaths.of(inTable), externalWrite.firstCommit(HadoopPaths::uri));
     return new Copy() {
       @Override
       public String name() {
@@ -87,7 +87,7 @@ final class DeltaFormat implements SparkTableFormat {
 
       @Override
       public AdoptedFiles handOver() {
-        return handover.adopt(inTable);
+        return externalWrite.adopt(inTable);
       }
     };
   }

@@ -1,9 +1,9 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.lake.format.AdoptedFiles;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.iceberg.IcebergHandover;
+import dev.lockstep.lake.iceberg.IcebergExternalWrite;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class IcebergFormat implements SparkTableFormat {
 
   @Override
   public Dataset<Row> rows(TableVersion version) {
-    return rows(register(table(IcebergHandover.metadata(version))));
+    return rows(register(table(IcebergExternalWrite.metadata(version))));
   }
 
   private Dataset<Row> rows(String name) {
@@ -69,25 +69,27 @@ final class IcebergFormat implements SparkTableFormat {
   }
 
   @Override
-  public Copy copy(Draft draft) {
-    IcebergHandover handover = new IcebergHandover(draft);
+  public Copy copy(PendingCommit pendingCommit) {
+    IcebergExternalWrite externalWrite = new IcebergExternalWrite(pendingCommit);
     TableMetadata.Builder metadata =
-        TableMetadata.buildFrom(handover.metadata())
+        TableMetadata.buildFrom(externalWrite.metadata())
             .setProperties(
                 Map.of(
-                    TableProperties.WRITE_DATA_LOCATION, handover.newFolder(),
+                    TableProperties.WRITE_DATA_LOCATION, externalWrite.newFolder(),
                     TableProperties.OBJECT_STORE_ENABLED, "false",
                     TableProperties.DEFAULT_FILE_FORMAT, "parquet",
                     TableProperties.DELETE_DEFAULT_FILE_FORMAT, "parquet",
                     TableProperties.DELETE_GRANULARITY, "file",
                     TableProperties.MANIFEST_MERGE_ENABLED, "false",
                     TableProperties.MERGE_MODE,
-                        draft.removal() == Draft.Removal.MARK ? "merge-on-read" : "copy-on-write"))
+                        pendingCommit.deleteMode() == PendingCommit.DeleteMode.MERGE_ON_READ
+                            ? "merge-on-read"
+                            : "copy-on-write"))
             .removeProperties(
                 Set.of(
                     TableProperties.WRITE_LOCATION_PROVIDER_IMPL,
                     SparkTableProperties.WRITE_ACCEPT_ANY_SCHEMA));
-    if (draft.outdatesFiles()) {
+    if (pendingCommit.requiresRewrite()) {
       metadata.removeRef(SnapshotRef.MAIN_BRANCH);
     }
     Table table = table(metadata.build());
@@ -118,7 +120,7 @@ final class IcebergFormat implements SparkTableFormat {
               "Spark's write did not produce exactly one snapshot, so nothing was"
                   + " committed. Run again without other Spark extensions.");
         }
-        return handover.adopt(SnapshotChanges.builderFor(table).build());
+        return externalWrite.adopt(SnapshotChanges.builderFor(table).build());
       }
     };
   }

@@ -43,7 +43,7 @@ record SparkMerge(
 
   Dataset<Row> apply(ClassifiedRows changes) {
     ResultingRows result = new ResultingRows(engine.dialect(), changes, this::fallback);
-    FileMerge.requireAllowed(table.draft(), result);
+    FileMerge.requireAllowed(table.pendingCommit(), result);
     String query = result.addedRows(changes.target()::relation);
     boolean leaves = result.removedCount() > 0;
     String arriving = leaves ? engine.scratch("_lockstep_arriving", query) : "(" + query + ")";
@@ -55,7 +55,7 @@ record SparkMerge(
     String isRemoved =
         "EXISTS (SELECT 1 FROM (%s) AS source WHERE %s)"
             .formatted(result.removedRows(), changes.target().isAddressed());
-    if (table.draft().outdatesFiles()) {
+    if (table.pendingCommit().requiresRewrite()) {
       return write(
           expectedRows,
           copy ->
@@ -87,7 +87,7 @@ record SparkMerge(
   }
 
   private Dataset<Row> write(long expectedRows, Consumer<SparkTableFormat.Copy> work) {
-    SparkTableFormat.Copy copy = engine.call(() -> format.copy(table.draft()));
+    SparkTableFormat.Copy copy = engine.call(() -> format.copy(table.pendingCommit()));
     work.accept(copy);
     Dataset<Row> rows = engine.call(copy::rows);
     long found = engine.call(rows::count);
@@ -105,7 +105,8 @@ record SparkMerge(
   private void insert(SparkTableFormat.Copy copy, String rows) {
     String order =
         Sql.list(
-            Stream.concat(table.draft().shape().partitionBy().stream(), table.order().stream())
+            Stream.concat(
+                    table.pendingCommit().schema().partitionBy().stream(), table.order().stream())
                 .distinct()
                 .flatMap(name -> Columns.find(columns, name).stream())
                 .filter(column -> column.type().kind() != Kind.NESTED)

@@ -163,7 +163,7 @@ final class SparkTable implements DestinationTable {
 
   @Override
   public void apply(ClassifiedRows changes) {
-    if (changes.writesRows() || shared.draft().outdatesFiles()) {
+    if (changes.writesRows() || shared.pendingCommit().requiresRewrite()) {
       stored = merge().apply(changes);
     }
     shared.markUnique(changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of());

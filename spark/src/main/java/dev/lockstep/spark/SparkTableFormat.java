@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.lake.format.AdoptedFiles;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import org.apache.spark.sql.Dataset;
@@ -22,7 +22,7 @@ interface SparkTableFormat {
    * Returns a private copy of the table with the pending commit's schema. It includes the stored
    * files, unless the commit requires all of them to be rewritten.
    */
-  Copy copy(Draft draft);
+  Copy copy(PendingCommit pendingCommit);
 
   default void close() {}
 

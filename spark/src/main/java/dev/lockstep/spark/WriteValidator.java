@@ -3,7 +3,7 @@ package dev.lockstep.spark;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Field;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.merge.RequiredFields;
 import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.lake.table.ExternalEngineTable;
@@ -19,20 +19,20 @@ import java.util.List;
 record WriteValidator(SparkEngine engine, ExternalEngineTable table, List<Column> columns) {
   void check(String rows) {
     Dialect dialect = engine.dialect();
-    Shape shape = table.draft().shape();
+    LakeSchema schema = table.pendingCommit().schema();
     // Only top-level fields are checked. Spark itself rejects a NULL in a required nested field.
     List<Field> outer =
-        shape.fields().stream()
+        schema.fields().stream()
             .map(field -> Field.plain(field.name(), field.plainType()).required(field.required()))
             .toList();
     new RequiredFields(engine, outer, table.order()).check(rows);
     for (Column column : columns) {
-      if (shape.omitted().contains(column.name())) {
+      if (schema.omitted().contains(column.name())) {
         for (Row row :
             engine.query(
                 "SELECT %s FROM (SELECT DISTINCT %s AS value FROM %s AS arriving) WHERE value IS NOT NULL"
                     .formatted(dialect.asText("value"), dialect.quote(column), rows))) {
-          validatePartitionValue(shape.field(column.name()), row.text(0));
+          validatePartitionValue(schema.field(column.name()), row.text(0));
         }
       }
     }
@@ -40,7 +40,7 @@ record WriteValidator(SparkEngine engine, ExternalEngineTable table, List<Column
   }
 
   private void validatePartitionValue(Field column, String value) {
-    table.draft().admitPartition(column, value);
+    table.pendingCommit().validatePartition(column, value);
     if (value.equals(PathEncoding.NULL)) {
       throw Errors.refused(
           "The partition column \"%s\" holds \"%s\", which Spark would write as NULL. Run"

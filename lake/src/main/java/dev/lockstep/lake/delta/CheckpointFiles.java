@@ -4,7 +4,7 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
-import dev.lockstep.lake.format.ValueRead;
+import dev.lockstep.lake.format.ValueConverter;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
@@ -56,7 +56,7 @@ final class CheckpointFiles implements ParquetHandler {
    * Returns the data files for which a checkpoint read so far has fields that Kernel would drop
    * when it writes a new checkpoint.
    */
-  Set<String> filesWithUnkeptFields() {
+  Set<String> filesWithUnsupportedFields() {
     Set<String> paths = new HashSet<>();
     for (Path file : read) {
       List<String> parts =
@@ -107,7 +107,8 @@ final class CheckpointFiles implements ParquetHandler {
                 members.add(
                     dialect.literal(action.name())
                         + ": "
-                        + new Projection(new ValueRead(dialect, "filename", action.name(), true))
+                        + new Projection(
+                                new ValueConverter(dialect, "filename", action.name(), true))
                             .of(action, stored, column, Projection.Matching.BY_NAME));
                 present.add(column + " IS NOT NULL");
               });

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param base null if the commit creates the table
  */
 record CommitFile(
-    DeltaLog log, @Nullable DeltaVersion base, Definition definition, FileChanges changes) {
+    DeltaLog log, @Nullable DeltaVersion base, DeltaDefinition definition, FileChanges changes) {
   static final String ENGINE = "Lockstep";
 
   /**
@@ -85,10 +85,10 @@ record CommitFile(
 
   private Json add(NewFile file, long now) {
     Json partition = new Json();
-    List<String> columns = file.shape().partitionBy();
+    List<String> columns = file.schema().partitionBy();
     for (int i = 0; i < columns.size(); i++) {
       partition.put(
-          file.shape().field(columns.get(i)).storedName(), file.partition().values().get(i));
+          file.schema().field(columns.get(i)).storedName(), file.partition().values().get(i));
     }
     return new Json()
         .put("path", PathEncoding.uri(log.table().relativize(file.path()).toString()))

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.delta;
 
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.lake.table.LakeConnector;
 import dev.lockstep.pipeline.Endpoint;
@@ -17,9 +17,9 @@ public final class DeltaConnector extends LakeConnector {
   }
 
   @Override
-  protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
+  protected LakeCatalog open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
     LocationResolver locations = new LocationResolver(run, engine);
-    return new DeltaWarehouse(locations.of(endpoint, Endpoint::realPath), locations, engine);
+    return new DeltaCatalog(locations.of(endpoint, Endpoint::realPath), locations, engine);
   }
 
   @Override

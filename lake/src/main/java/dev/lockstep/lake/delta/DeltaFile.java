@@ -3,8 +3,8 @@ package dev.lockstep.lake.delta;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Partition;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.storage.PathEncoding;
 import dev.lockstep.text.IsoTime;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A data file of a snapshot. */
-record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Override long rows)
+record DeltaFile(Kernel kernel, AddFile entry, LakeSchema schema, Json stats, @Override long rows)
     implements TableFile {
   @Override
   public Path path() {
@@ -36,15 +36,17 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
   @Override
   public Partition partition() {
     List<@Nullable String> values = new ArrayList<>();
-    shape.partitionBy().forEach(column -> values.add(respelled(shape.field(column)).orElse(null)));
+    schema
+        .partitionBy()
+        .forEach(column -> values.add(normalizedValue(schema.field(column)).orElse(null)));
     return new Partition(0, values);
   }
 
   /**
-   * Returns a partition value in the format of {@link DeltaDraft#partitionValues}, because writers
-   * format timestamps differently.
+   * Returns a partition value in the format of {@link DeltaPendingCommit#partitionValues}, because
+   * writers format timestamps differently.
    */
-  private Optional<String> respelled(Field column) {
+  private Optional<String> normalizedValue(Field column) {
     if (!column.plainType().startsWith("TIMESTAMP")) {
       return value(column);
     }
@@ -63,7 +65,7 @@ record DeltaFile(Kernel kernel, AddFile entry, Shape shape, Json stats, @Overrid
    * default partition name in a column that is not text.
    */
   private Optional<String> value(Field column) {
-    if (!shape.omitted().contains(column.name())) {
+    if (!schema.omitted().contains(column.name())) {
       return Optional.empty();
     }
     Map<String, @Nullable String> values = VectorUtils.toJavaMap(entry.getPartitionValues());

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import java.math.BigDecimal;
@@ -25,7 +25,7 @@ final class DeltaStats {
   /**
    * Delta's default number of columns with statistics. Key columns always get statistics as well.
    */
-  private static final int USUAL_COLUMNS = 32;
+  private static final int DEFAULT_INDEXED_COLUMNS = 32;
 
   /**
    * Bounds of wider decimals are not trusted, because some writers convert them through a double.
@@ -51,13 +51,13 @@ final class DeltaStats {
    * because delta-rs wrongly skips a file that has bounds for other columns but not for the
    * filter's column.
    */
-  static String of(NewFile file, Definition definition) {
+  static String of(NewFile file, DeltaDefinition definition) {
     Json low = new Json();
     Json high = new Json();
     Json nulls = new Json();
     AtomicBoolean complete = new AtomicBoolean(true);
-    Set<String> indexed = indexed(file.shape(), definition);
-    file.forEachSingleLeaf(
+    Set<String> indexed = indexed(file.schema(), definition);
+    file.forEachNonRepeatedLeaf(
         (leaf, stats) -> {
           if (!indexed.contains(leaf.path().get(0).name())) {
             return;
@@ -89,14 +89,14 @@ final class DeltaStats {
   /**
    * Returns the columns that get statistics: at least those that the table's properties ask for.
    */
-  private static Set<String> indexed(Shape shape, Definition definition) {
+  private static Set<String> indexed(LakeSchema schema, DeltaDefinition definition) {
     String count = definition.property("delta.dataSkippingNumIndexedCols");
-    long most = count.matches("\\d{1,9}") ? Long.parseLong(count) : USUAL_COLUMNS;
+    long most = count.matches("\\d{1,9}") ? Long.parseLong(count) : DEFAULT_INDEXED_COLUMNS;
     boolean all =
         count.equals("-1") || !definition.property("delta.dataSkippingStatsColumns").isEmpty();
     return Stream.concat(
-            shape.key().stream(),
-            shape.written().stream().limit(all ? Long.MAX_VALUE : most).map(Field::name))
+            schema.key().stream(),
+            schema.written().stream().limit(all ? Long.MAX_VALUE : most).map(Field::name))
         .collect(toSet());
   }
 
@@ -109,7 +109,7 @@ final class DeltaStats {
       case "VARCHAR", "DATE" -> text;
       case "BOOLEAN" -> Boolean.valueOf(text);
       case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> {
-        LocalDateTime time = Bounds.moment(text).plusNanos(nanos);
+        LocalDateTime time = Bounds.parseUtc(text).plusNanos(nanos);
         yield time.getYear() > 9999
             ? null
             : MILLISECONDS.format(time) + (type.equals("TIMESTAMP") ? "" : "Z");

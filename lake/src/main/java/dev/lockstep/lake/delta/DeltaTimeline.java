@@ -29,7 +29,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
    * Log files are kept at least this long. A writer that read an old version commits by creating
    * the next version's file, and would succeed unnoticed if that file had already been deleted.
    */
-  private static final Duration LONGEST_WRITER = Duration.ofDays(1);
+  private static final Duration MIN_LOG_RETENTION = Duration.ofDays(1);
 
   /** The file that records the table's id and its oldest unexpired version. */
   private Path oldestKept() {
@@ -37,7 +37,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
   }
 
   private long oldest() {
-    String prefix = latest.incarnation() + " ";
+    String prefix = latest.tableId() + " ";
     long kept =
         Storage.read(oldestKept())
             .filter(text -> text.matches(Pattern.quote(prefix) + "\\d{1,18}"))
@@ -132,7 +132,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
       }
     }
     if (keep > oldest) {
-      Storage.replace(oldestKept(), latest.incarnation() + " " + keep);
+      Storage.replace(oldestKept(), latest.tableId() + " " + keep);
     }
     // Delete only files in this table's folder: a shallow clone refers to another table's files.
     long deleted =
@@ -168,7 +168,9 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     long first =
         Math.min(
             keep,
-            idAt(Instant.now().minus(LONGEST_WRITER), oldest).map(Long::parseLong).orElse(oldest));
+            idAt(Instant.now().minus(MIN_LOG_RETENTION), oldest)
+                .map(Long::parseLong)
+                .orElse(oldest));
     if (first <= oldest || !kernel.checkpoint(first)) {
       return 0;
     }

@@ -2,14 +2,14 @@ package dev.lockstep.lake.delta;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Footers;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Lazy;
-import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -30,10 +30,10 @@ import java.util.stream.Stream;
 final class DeltaVersion implements TableVersion {
   private final Kernel kernel;
   private final Snapshot snapshot;
-  private final Definition definition;
+  private final DeltaDefinition definition;
   private final Lazy<Long> logged = new Lazy<>(this::readLogged);
   private final Lazy<Long> transaction = new Lazy<>(this::readTransaction);
-  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+  private final Lazy<LakeSchema> schema = new Lazy<>(this::readSchema);
   private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
   private final Lazy<Optional<String>> state = new Lazy<>(() -> Storage.read(stateFile()));
   private final String lastCommit;
@@ -41,7 +41,7 @@ final class DeltaVersion implements TableVersion {
   DeltaVersion(Kernel kernel, Snapshot snapshot) {
     this.kernel = kernel;
     this.snapshot = snapshot;
-    this.definition = new Definition(snapshot.getMetadata(), snapshot.getProtocol());
+    this.definition = new DeltaDefinition(snapshot.getMetadata(), snapshot.getProtocol());
     this.lastCommit = stampOfCommit();
   }
 
@@ -65,7 +65,7 @@ final class DeltaVersion implements TableVersion {
     return kernel.timestamp(snapshot);
   }
 
-  Definition definition() {
+  DeltaDefinition definition() {
     return definition;
   }
 
@@ -84,7 +84,7 @@ final class DeltaVersion implements TableVersion {
   private Long readTransaction() {
     return logged.get() == 0
             && !definition.property("delta.setTransactionRetentionDuration").isEmpty()
-        ? new StateFiles(kernel.log().table()).lastCopied(incarnation())
+        ? new StateFiles(kernel.log().table()).lastCopied(tableId())
         : logged.get();
   }
 
@@ -107,7 +107,7 @@ final class DeltaVersion implements TableVersion {
   }
 
   @Override
-  public String incarnation() {
+  public String tableId() {
     return definition.metadata().getId();
   }
 
@@ -145,12 +145,12 @@ final class DeltaVersion implements TableVersion {
   }
 
   @Override
-  public Shape shape() {
-    return shape.get();
+  public LakeSchema schema() {
+    return schema.get();
   }
 
-  private Shape readShape() {
-    Shape read = kernel.guard(definition::shape);
+  private LakeSchema readSchema() {
+    LakeSchema read = kernel.translateErrors(definition::schema);
     read.partitionBy().stream()
         .filter(column -> read.field(column).plainType().equals("BLOB"))
         .findFirst()
@@ -174,7 +174,7 @@ final class DeltaVersion implements TableVersion {
       // Resolving the paths rejects a store that is not allowed, before Spark can access it.
       paths(entry);
       Json stats = DeltaStats.parse(entry.getStatsJson());
-      listed.add(new DeltaFile(kernel, entry, shape(), stats, DeltaStats.rows(stats)));
+      listed.add(new DeltaFile(kernel, entry, schema(), stats, DeltaStats.rows(stats)));
     }
     Map<Path, Long> counted =
         Footers.rows(
@@ -189,7 +189,7 @@ final class DeltaVersion implements TableVersion {
                     : new DeltaFile(
                         kernel,
                         file.entry(),
-                        shape(),
+                        schema(),
                         file.stats(),
                         requireNonNull(counted.get(file.path()))))
         .toList();
@@ -212,13 +212,13 @@ final class DeltaVersion implements TableVersion {
   @Override
   public void requireWritable() {
     // Called first because it turns an unreadable schema into a clear error.
-    shape();
+    schema();
     new WriterFeatures(definition).require();
   }
 
   @Override
-  public Draft draft(Leftovers leftovers) {
-    return new DeltaDraft(kernel, this, leftovers);
+  public PendingCommit newCommit(UncommittedFiles uncommitted) {
+    return new DeltaPendingCommit(kernel, this, uncommitted);
   }
 
   @Override

@@ -70,7 +70,7 @@ final class Kernel {
    * Runs Kernel code and turns its failures into errors for users. Kernel's message is kept because
    * it names any unsupported feature.
    */
-  <T> T guard(Supplier<T> work) {
+  <T> T translateErrors(Supplier<T> work) {
     try {
       return work.get();
     } catch (RuntimeException e) {
@@ -98,11 +98,11 @@ final class Kernel {
   }
 
   Snapshot latest() {
-    return guard(() -> TableManager.loadSnapshot(KernelFiles.ROOT).build(engine));
+    return translateErrors(() -> TableManager.loadSnapshot(KernelFiles.ROOT).build(engine));
   }
 
   Snapshot at(long version) {
-    return guard(
+    return translateErrors(
         () -> TableManager.loadSnapshot(KernelFiles.ROOT).atVersion(version).build(engine));
   }
 
@@ -118,7 +118,7 @@ final class Kernel {
             version.getDataPath(),
             version.getLazyLogSegment(),
             new Lazy<>(Optional::empty));
-    return guard(
+    return translateErrors(
         () ->
             Utils.intoRows(
                     replay.getAddFilesAsColumnarBatches(
@@ -129,11 +129,12 @@ final class Kernel {
 
   /** The version of Lockstep's last {@code txn} action, or 0. */
   long transaction(Snapshot snapshot) {
-    return guard(() -> snapshot.getLatestTransactionVersion(engine, StateFiles.APP_ID).orElse(0L));
+    return translateErrors(
+        () -> snapshot.getLatestTransactionVersion(engine, StateFiles.APP_ID).orElse(0L));
   }
 
   long timestamp(Snapshot snapshot) {
-    return guard(() -> snapshot.getTimestamp(engine));
+    return translateErrors(() -> snapshot.getTimestamp(engine));
   }
 
   /** Returns the positions of the rows that a deletion vector deletes. */
@@ -154,7 +155,7 @@ final class Kernel {
   /** Returns the file that holds a deletion vector, or empty if the vector is inline in the log. */
   Optional<Path> file(DeletionVectorDescriptor vector) {
     return vector.isOnDisk()
-        ? Optional.of(guard(() -> files.local(vector.getAbsolutePath(KernelFiles.ROOT))))
+        ? Optional.of(translateErrors(() -> files.local(vector.getAbsolutePath(KernelFiles.ROOT))))
         : Optional.empty();
   }
 
@@ -168,7 +169,7 @@ final class Kernel {
     if (checkpointWouldLose(snapshot)) {
       return false;
     }
-    guard(
+    translateErrors(
         () -> {
           try {
             snapshot.writeCheckpoint(engine);
@@ -191,7 +192,7 @@ final class Kernel {
       return true;
     }
     List<AddFile> live = files(snapshot);
-    Set<String> unkept = checkpoints.filesWithUnkeptFields();
+    Set<String> unkept = checkpoints.filesWithUnsupportedFields();
     if (snapshot.getProtocol().getWriterFeatures().contains("clustering")) {
       for (FileStatus commit : ((SnapshotImpl) snapshot).getLogSegment().getDeltas()) {
         log.actions(DeltaLog.version(files.local(commit.getPath())), "add").stream()

@@ -74,7 +74,7 @@ record StateFiles(Path table) {
     return all().stream().filter(file -> !file.equals(current)).filter(Storage::delete).count();
   }
 
-  static String stamped(String state, long tableVersion) {
+  static String withTableVersion(String state, long tableVersion) {
     return Json.parse(state).put(TABLE_VERSION, tableVersion).toString();
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.delta;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.text.Errors;
 import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.types.StructField;
@@ -11,14 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Checks that Lockstep supports everything that a table's protocol requires of writers. */
-record WriterFeatures(Definition definition) {
+record WriterFeatures(DeltaDefinition definition) {
   private static final int NEWEST_WRITER = 7;
 
   /**
    * Features that Lockstep supports, or that only matter when they are in use, which is checked
    * below.
    */
-  private static final Set<String> HONOURED =
+  private static final Set<String> SUPPORTED =
       Set.of(
           "allowColumnDefaults",
           "appendOnly",
@@ -57,7 +57,7 @@ record WriterFeatures(Definition definition) {
       throw refusal("writer version " + protocol.getMinWriterVersion());
     }
     protocol.getWriterFeatures().stream()
-        .filter(feature -> !HONOURED.contains(feature))
+        .filter(feature -> !SUPPORTED.contains(feature))
         .sorted()
         .findFirst()
         .ifPresent(
@@ -72,7 +72,7 @@ record WriterFeatures(Definition definition) {
               throw refusal(
                   "the check constraint " + name.substring("delta.constraints.".length()));
             });
-    definition.shape().requireKnownTypes();
+    definition.schema().requireKnownTypes();
     requireNoRule(DeltaTypes.schema(definition.metadata()));
   }
 
@@ -102,8 +102,8 @@ record WriterFeatures(Definition definition) {
         what);
   }
 
-  /** As {@link Draft#ban}. */
-  Optional<String> ban() {
+  /** As {@link PendingCommit#appendOnlyReason}. */
+  Optional<String> appendOnlyReason() {
     if (definition.isOn("delta.appendOnly")) {
       return Optional.of(
           "the table is append-only (delta.appendOnly). Turn that off, or use the strategy append.");

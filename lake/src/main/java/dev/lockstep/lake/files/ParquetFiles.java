@@ -9,7 +9,7 @@ import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
 import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
-import dev.lockstep.lake.format.ValueRead;
+import dev.lockstep.lake.format.ValueConverter;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -161,11 +161,12 @@ final class ParquetFiles implements FileBatch {
                         .map(
                             stored ->
                                 footer.value(
-                                    FieldUnion.settled(Field.find(fields, name).orElseThrow()),
+                                    FieldUnion.nullTypeAsText(
+                                        Field.find(fields, name).orElseThrow()),
                                     stored,
                                     dialect.quote(stored.name()),
                                     Projection.Matching.BY_NAME,
-                                    new ValueRead(dialect, PartitionFolders.FILE, name, true)))
+                                    new ValueConverter(dialect, PartitionFolders.FILE, name, true)))
                         .orElseGet(() -> folderValue.apply(name))
                     + " AS "
                     + dialect.quote(name));

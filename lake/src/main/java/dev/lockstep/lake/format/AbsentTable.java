@@ -5,14 +5,15 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** A table that does not exist yet. */
-public record AbsentTable(Function<Leftovers, Draft> drafts) implements TableVersion {
+public record AbsentTable(Function<UncommittedFiles, PendingCommit> newCommit)
+    implements TableVersion {
   @Override
   public boolean exists() {
     return false;
   }
 
   @Override
-  public String incarnation() {
+  public String tableId() {
     return "";
   }
 
@@ -27,7 +28,7 @@ public record AbsentTable(Function<Leftovers, Draft> drafts) implements TableVer
   }
 
   @Override
-  public Shape shape() {
+  public LakeSchema schema() {
     throw new IllegalStateException("The table does not exist");
   }
 
@@ -40,7 +41,7 @@ public record AbsentTable(Function<Leftovers, Draft> drafts) implements TableVer
   public void requireWritable() {}
 
   @Override
-  public Draft draft(Leftovers leftovers) {
-    return drafts.apply(leftovers);
+  public PendingCommit newCommit(UncommittedFiles uncommitted) {
+    return newCommit.apply(uncommitted);
   }
 }

@@ -12,7 +12,7 @@ import java.util.Set;
  */
 public record AdoptedFiles(Map<Path, Long> added, Set<Path> removed) {
   /** Syncs the new files and their folders to disk, because Hadoop's file system does not. */
-  public AdoptedFiles forced() {
+  public AdoptedFiles syncToDisk() {
     added.keySet().forEach(Storage::force);
     added.keySet().stream().map(Storage::parent).distinct().forEach(Storage::force);
     return this;

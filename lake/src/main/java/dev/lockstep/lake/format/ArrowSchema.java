@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * field positions in Arrow's Message.fbs and Schema.fbs.
  */
 final class ArrowSchema {
-  static final String NOTE = "ARROW:schema";
+  static final String METADATA_KEY = "ARROW:schema";
 
   private static final int MESSAGE_HEADER = 2;
   private static final int SCHEMA_FIELDS = 1;

@@ -21,14 +21,14 @@ public record Bounds(String low, String high) {
   }
 
   /** Returns the smallest range that covers both ranges. */
-  Bounds span(String type, Bounds other) {
+  Bounds union(String type, Bounds other) {
     return new Bounds(
         compare(type, low, other.low) <= 0 ? low : other.low,
         compare(type, high, other.high) >= 0 ? high : other.high);
   }
 
   private static boolean isOrdered(String type, String text) {
-    if (isMoment(type)) {
+    if (isDateOrTimestamp(type)) {
       return IsoTime.parse(text).isPresent();
     } else if (isNumber(type)) {
       return Character.isDigit(text.charAt(text.length() - 1))
@@ -41,8 +41,8 @@ public record Bounds(String low, String high) {
   }
 
   private static int compare(String type, String a, String b) {
-    if (isMoment(type)) {
-      return moment(a).compareTo(moment(b));
+    if (isDateOrTimestamp(type)) {
+      return parseUtc(a).compareTo(parseUtc(b));
     } else if (isNumber(type)) {
       return new BigDecimal(a).compareTo(new BigDecimal(b));
     }
@@ -50,11 +50,11 @@ public record Bounds(String low, String high) {
   }
 
   /** Parses a date or timestamp bound as a time in UTC. */
-  public static LocalDateTime moment(String text) {
+  public static LocalDateTime parseUtc(String text) {
     return IsoTime.parse(text).orElseThrow().utc();
   }
 
-  private static boolean isMoment(String type) {
+  private static boolean isDateOrTimestamp(String type) {
     return type.equals("DATE") || type.startsWith("TIMESTAMP");
   }
 

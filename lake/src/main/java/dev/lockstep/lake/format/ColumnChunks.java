@@ -52,7 +52,7 @@ public final class ColumnChunks {
   }
 
   /** Returns the row count of each row group. */
-  public List<Long> groupRows() {
+  public List<Long> rowGroupSizes() {
     return footer.getRow_groups().stream().map(RowGroup::getNum_rows).toList();
   }
 
@@ -60,7 +60,7 @@ public final class ColumnChunks {
    * True if both files have the same writer, schema and key-value metadata, so that a column chunk
    * can be moved from one to the other without changing its meaning.
    */
-  public boolean isWrittenLike(ColumnChunks other) {
+  public boolean isCompatibleWith(ColumnChunks other) {
     return footer.getSchema().equals(other.footer.getSchema())
         && Objects.equals(footer.getCreated_by(), other.footer.getCreated_by())
         && Objects.equals(footer.getKey_value_metadata(), other.footer.getKey_value_metadata());

@@ -7,7 +7,7 @@ import dev.lockstep.text.Errors;
  * The conversion needed to turn what DuckDB reads from a field into the values its writer meant.
  */
 public sealed interface Decoding {
-  /** A conversion that {@link ValueRead} makes. */
+  /** A conversion that {@link ValueConverter} makes. */
   enum Rule implements Decoding {
     NONE,
     /** Days before 1582-10-15 are counted in the Julian calendar. */

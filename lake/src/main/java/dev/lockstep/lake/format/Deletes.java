@@ -11,11 +11,11 @@ public sealed interface Deletes {
    * @param dataFile the data file's path exactly as the table metadata has it; any other form
    *     matches no row
    */
-  record Listed(Path file, String dataFile) implements Deletes {}
+  record PositionFile(Path file, String dataFile) implements Deletes {}
 
   /** Positions from a deletion vector. */
   record Vector(Supplier<long[]> positions) implements Deletes {}
 
   /** Positions returned by a SQL query. */
-  record Selected(String query) implements Deletes {}
+  record Query(String query) implements Deletes {}
 }

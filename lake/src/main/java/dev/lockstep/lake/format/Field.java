@@ -18,7 +18,7 @@ public record Field(
     String plainType,
     List<Field> children,
     boolean required,
-    Storage storage) {
+    Physical physical) {
   /** Whether a field is a single value or a nested type. */
   public enum Form {
     PLAIN,
@@ -33,29 +33,29 @@ public record Field(
    * @param id its Parquet field id, or {@link #NO_ID}
    * @param name its name in new files
    * @param aliases the names to look for in files that are not matched by field id
-   * @param initial SQL for its value in existing files that lack the field
-   * @param fallback SQL for its value in new rows that lack the field
+   * @param initialDefault SQL for its value in existing files that lack the field
+   * @param writeDefault SQL for its value in new rows that lack the field
    */
-  public record Storage(
+  public record Physical(
       int id,
       String name,
       List<String> aliases,
-      String initial,
-      String fallback,
+      String initialDefault,
+      String writeDefault,
       Decoding decoding) {
     public static final int NO_ID = -1;
 
-    public static Storage of(int id, String name) {
-      return new Storage(id, name, List.of(name), "NULL", "NULL", Decoding.Rule.NONE);
+    public static Physical of(int id, String name) {
+      return new Physical(id, name, List.of(name), "NULL", "NULL", Decoding.Rule.NONE);
     }
   }
 
   public static Field plain(String name, String type) {
-    return new Field(name, Form.PLAIN, type, List.of(), false, Storage.of(Storage.NO_ID, name));
+    return new Field(name, Form.PLAIN, type, List.of(), false, Physical.of(Physical.NO_ID, name));
   }
 
   public static Field nested(String name, Form form, List<Field> children) {
-    return new Field(name, form, "", children, false, Storage.of(Storage.NO_ID, name));
+    return new Field(name, form, "", children, false, Physical.of(Physical.NO_ID, name));
   }
 
   /**
@@ -75,11 +75,11 @@ public record Field(
    * Creates a field whose type Lockstep cannot read exactly. Describe the type as in "a variant".
    */
   public static Field unreadable(String name, String type) {
-    return plain(name, "VARCHAR").decoded(Decoding.Unreadable.type(type));
+    return plain(name, "VARCHAR").withDecoding(Decoding.Unreadable.type(type));
   }
 
   public static Field of(Column column) {
-    return TypeSpelling.parse(column.name(), column.type().sqlName());
+    return TypeNames.parse(column.name(), column.type().sqlName());
   }
 
   /** Finds a field by its name, without regard to case. */
@@ -91,45 +91,45 @@ public record Field(
   }
 
   public Field required(boolean other) {
-    return new Field(name, form, plainType, children, other, storage);
+    return new Field(name, form, plainType, children, other, physical);
   }
 
-  public Field decoded(Decoding decoding) {
-    return stored(
-        new Storage(
-            storage.id,
-            storage.name,
-            storage.aliases,
-            storage.initial,
-            storage.fallback,
+  public Field withDecoding(Decoding decoding) {
+    return withPhysical(
+        new Physical(
+            physical.id,
+            physical.name,
+            physical.aliases,
+            physical.initialDefault,
+            physical.writeDefault,
             decoding));
   }
 
   /** Returns a copy with the field id and physical name that data files use for this field. */
   public Field storedAs(int id, String storedName) {
-    return stored(Storage.of(id, storedName)).decoded(storage.decoding);
+    return withPhysical(Physical.of(id, storedName)).withDecoding(physical.decoding);
   }
 
   /** Returns why this field or a nested field cannot be read, or empty if all can be. */
   public Optional<Decoding.Unreadable> unreadable() {
-    return storage.decoding instanceof Decoding.Unreadable own
+    return physical.decoding instanceof Decoding.Unreadable own
         ? Optional.of(own)
         : children.stream().flatMap(child -> child.unreadable().stream()).findFirst();
   }
 
-  public Field stored(Storage other) {
+  public Field withPhysical(Physical other) {
     return new Field(name, form, plainType, children, required, other);
   }
 
   /** Returns a copy with the function applied to every primitive type, at any depth. */
-  public Field retyped(UnaryOperator<String> type) {
+  public Field mapTypes(UnaryOperator<String> type) {
     return new Field(
         name,
         form,
         form == Form.PLAIN ? type.apply(plainType) : "",
-        children.stream().map(child -> child.retyped(type)).toList(),
+        children.stream().map(child -> child.mapTypes(type)).toList(),
         required,
-        storage);
+        physical);
   }
 
   /** Returns a copy that takes the wider field's types and any extra nested fields that it has. */
@@ -138,7 +138,7 @@ public record Field(
     for (int i = 0; i < children.size(); i++) {
       parts.set(i, children.get(i).widenedTo(parts.get(i)));
     }
-    return new Field(name, form, wide.plainType, List.copyOf(parts), required, storage);
+    return new Field(name, form, wide.plainType, List.copyOf(parts), required, physical);
   }
 
   /** Returns a copy in which this field and its nested fields have their physical names. */
@@ -149,15 +149,15 @@ public record Field(
         plainType,
         children.stream().map(Field::asStored).toList(),
         required,
-        storage);
+        physical);
   }
 
   public String storedName() {
-    return storage.name();
+    return physical.name();
   }
 
   /** Returns the DuckDB type name, including nested types. */
   public String type() {
-    return TypeSpelling.of(this);
+    return TypeNames.of(this);
   }
 }

@@ -23,8 +23,8 @@ public final class FieldUnion {
   private FieldUnion() {}
 
   /** Replaces the null type, which remains if no file gave the field a real type, with VARCHAR. */
-  public static Field settled(Field field) {
-    return field.retyped(type -> type.equals(NULL_TYPE) ? "VARCHAR" : type);
+  public static Field nullTypeAsText(Field field) {
+    return field.mapTypes(type -> type.equals(NULL_TYPE) ? "VARCHAR" : type);
   }
 
   /** Adds a file's columns to the known ones. Throws if no single type holds a column exactly. */

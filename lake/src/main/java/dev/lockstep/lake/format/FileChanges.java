@@ -5,10 +5,10 @@ import java.util.List;
 /**
  * The changes that a commit makes to a table's data files.
  *
- * @param thinned the files that stay in the table but have newly deleted rows
+ * @param rowDeletes the files that stay in the table but have newly deleted rows
  */
 public record FileChanges(
-    Purpose purpose, List<NewFile> added, List<TableFile> removed, List<Thinned> thinned) {
+    Purpose purpose, List<NewFile> added, List<TableFile> removed, List<RowDeletes> rowDeletes) {
   public static final FileChanges NONE =
       new FileChanges(Purpose.MERGE, List.of(), List.of(), List.of());
 
@@ -24,13 +24,13 @@ public record FileChanges(
    * @param positions a query that returns the positions of all its deleted rows, including those
    *     deleted earlier, in order, in the column {@code pos}
    */
-  public record Thinned(TableFile file, String positions, long count) {}
+  public record RowDeletes(TableFile file, String positions, long count) {}
 
   public boolean isEmpty() {
     return added.isEmpty() && onlyAdds();
   }
 
   public boolean onlyAdds() {
-    return removed.isEmpty() && thinned.isEmpty();
+    return removed.isEmpty() && rowDeletes.isEmpty();
   }
 }

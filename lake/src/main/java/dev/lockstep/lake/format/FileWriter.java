@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 /**
  * Writes a query's rows to a Parquet file.
  *
- * @param notes the key-value metadata for its footer
+ * @param metadata the key-value metadata for its footer
  */
-public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> notes) {
+public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> metadata) {
   /** DuckDB's default row group size. */
-  public static final long USUAL_GROUP_ROWS = 122_880;
+  public static final long DEFAULT_ROW_GROUP_SIZE = 122_880;
 
   public FileWriter(DuckDbEngine engine, String codec) {
     this(engine, codec, Map.of());
@@ -38,15 +38,15 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
    * Writes exactly {@code rows} rows as one row group to a local temporary file. An existing file
    * is replaced, and the new one is not synced to disk.
    */
-  public ColumnChunks oneGroup(Path file, List<Field> fields, String query, long rows) {
+  public ColumnChunks writeRowGroup(Path file, List<Field> fields, String query, long rows) {
     Storage.delete(file);
-    copy(file, fields, query, 2 * Math.max(rows, USUAL_GROUP_ROWS));
+    copy(file, fields, query, 2 * Math.max(rows, DEFAULT_ROW_GROUP_SIZE));
     ColumnChunks written = ColumnChunks.of(file);
-    if (!written.groupRows().equals(rows == 0 ? List.of() : List.of(rows))) {
+    if (!written.rowGroupSizes().equals(rows == 0 ? List.of() : List.of(rows))) {
       throw Errors.failed(
           "A rewritten row group has %s rows but should have %s, so nothing was"
               + " committed. Check that the table's files match its metadata.",
-          written.groupRows(), rows);
+          written.rowGroupSizes(), rows);
     }
     return written;
   }
@@ -54,13 +54,13 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
   private long copy(Path local, List<Field> fields, String query, long groupRows) {
     Dialect dialect = engine.dialect();
     String ids =
-        fields.get(0).storage().id() == Field.Storage.NO_ID
+        fields.get(0).physical().id() == Field.Physical.NO_ID
             ? ""
             : ", FIELD_IDS {" + ids(fields) + "}";
     String noted =
-        notes.isEmpty()
+        metadata.isEmpty()
             ? ""
-            : notes.entrySet().stream()
+            : metadata.entrySet().stream()
                 .map(
                     note ->
                         dialect.literal(note.getKey()) + ": " + dialect.literal(note.getValue()))
@@ -94,18 +94,18 @@ public record FileWriter(DuckDbEngine engine, String codec, Map<String, String> 
   }
 
   private static boolean hasAnyId(Field field) {
-    return field.storage().id() != Field.Storage.NO_ID
+    return field.physical().id() != Field.Physical.NO_ID
         || field.children().stream().anyMatch(FileWriter::hasAnyId);
   }
 
   /** Delta gives no id to a list's element, or to a map's key and value. */
   private String id(Field field) {
-    int id = field.storage().id();
+    int id = field.physical().id();
     if (field.children().isEmpty()) {
       return Integer.toString(id);
     }
     return Stream.of(
-            id == Field.Storage.NO_ID ? "" : "__duckdb_field_id: " + id, ids(field.children()))
+            id == Field.Physical.NO_ID ? "" : "__duckdb_field_id: " + id, ids(field.children()))
         .filter(part -> !part.isEmpty())
         .collect(joining(", ", "{", "}"));
   }

@@ -13,23 +13,25 @@ import java.util.stream.Stream;
 /**
  * The columns of a Parquet file, as its footer describes them.
  *
- * @param oddities the columns stored with nanosecond precision that DuckDB reads as microseconds
- * @param respelled the columns whose Parquet type changes when the file is rewritten
- * @param falseBounds the columns whose minimum and maximum may exclude a value that is in the file
+ * @param nanosecondColumns the columns stored with nanosecond precision that DuckDB reads as
+ *     microseconds
+ * @param widenedOnRewrite the columns whose Parquet type changes when the file is rewritten
+ * @param unreliableBounds the columns whose minimum and maximum may exclude a value that is in the
+ *     file
  */
 public record Footer(
     List<Field> fields,
-    Map<String, Oddity> oddities,
-    Set<String> respelled,
-    Set<String> falseBounds,
+    Map<String, NanosecondType> nanosecondColumns,
+    Set<String> widenedOnRewrite,
+    Set<String> unreliableBounds,
     boolean mayHaveChecksums) {
   /** The footer metadata keys under which Arrow and Spark store their own schemas. */
-  public static final String ARROW_SCHEMA = ArrowSchema.NOTE;
+  public static final String ARROW_SCHEMA = ArrowSchema.METADATA_KEY;
 
-  public static final String SPARK_SCHEMA = SparkNotes.SCHEMA;
+  public static final String SPARK_SCHEMA = SparkFooterMetadata.SCHEMA;
 
   /** A Parquet timestamp type that can hold nanoseconds, but that DuckDB reads as microseconds. */
-  public enum Oddity {
+  public enum NanosecondType {
     INT96,
     ZONED_NANOSECONDS
   }
@@ -45,13 +47,13 @@ public record Footer(
    * @param value SQL for the column as DuckDB reads it
    */
   public String value(
-      Field wanted, Field held, String value, Projection.Matching matching, ValueRead read) {
+      Field wanted, Field held, String value, Projection.Matching matching, ValueConverter read) {
     // Wrapping the value in TRY stops DuckDB from skipping row groups by their statistics.
     return new Projection(read)
         .of(
             wanted,
             held,
-            falseBounds.contains(held.name()) ? "TRY(" + value + ")" : value,
+            unreliableBounds.contains(held.name()) ? "TRY(" + value + ")" : value,
             matching);
   }
 
@@ -60,27 +62,32 @@ public record Footer(
    * are looked up by position, and an unreadable column with several leaves would shift the
    * positions, so a file with an unreadable column has no valid bounds.
    */
-  public boolean hasTrueBounds(Field column) {
-    return !falseBounds.contains(column.name())
-        && column.storage().decoding() == Decoding.Rule.NONE
+  public boolean hasReliableBounds(Field column) {
+    return !unreliableBounds.contains(column.name())
+        && column.physical().decoding() == Decoding.Rule.NONE
         && fields.stream().allMatch(field -> field.unreadable().isEmpty());
   }
 
   /** Returns the sorted names of the columns that have one of these types in any of the files. */
-  public static List<String> columnsWith(Collection<Footer> footers, Oddity... wanted) {
+  public static List<String> columnsWith(Collection<Footer> footers, NanosecondType... wanted) {
     return footers.stream()
-        .flatMap(footer -> Stream.of(wanted).flatMap(oddity -> footer.columnsWith(oddity).stream()))
+        .flatMap(
+            footer ->
+                Stream.of(wanted)
+                    .flatMap(nanosecondType -> footer.columnsWith(nanosecondType).stream()))
         .distinct()
         .sorted()
         .toList();
   }
 
-  public List<String> columnsWith(Oddity oddity) {
-    return oddities.keySet().stream().filter(column -> oddities.get(column) == oddity).toList();
+  public List<String> columnsWith(NanosecondType nanosecondType) {
+    return nanosecondColumns.keySet().stream()
+        .filter(column -> nanosecondColumns.get(column) == nanosecondType)
+        .toList();
   }
 
   /** Returns the names of the columns that may hold nanoseconds but are read as microseconds. */
   public static List<String> roundedColumns(Collection<Footer> footers) {
-    return columnsWith(footers, Oddity.INT96, Oddity.ZONED_NANOSECONDS);
+    return columnsWith(footers, NanosecondType.INT96, NanosecondType.ZONED_NANOSECONDS);
   }
 }

@@ -3,8 +3,8 @@ package dev.lockstep.lake.format;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.engine.Row;
-import dev.lockstep.lake.format.Footer.Oddity;
-import dev.lockstep.lake.format.WriterHabits.LeafHabits;
+import dev.lockstep.lake.format.Footer.NanosecondType;
+import dev.lockstep.lake.format.WriterQuirks.LeafQuirks;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.Storage;
@@ -34,7 +34,7 @@ public final class Footers {
 
   /** Returns the footers by path. Throws an error that names the first incomplete file. */
   public static Map<Path, Footer> read(DuckDbEngine engine, Collection<Path> files) {
-    Map<Path, WriterHabits> habits = fromMetadata(engine, files, Footers::habits);
+    Map<Path, WriterQuirks> habits = fromMetadata(engine, files, Footers::quirks);
     Map<Path, Footer> footers = new HashMap<>();
     Map<List<Object>, Footer> known = new HashMap<>();
     rowsByFile(
@@ -44,14 +44,14 @@ public final class Footers {
             "name, num_children, repetition_type, concat(type, ' ', converted_type, ' ', logical_type), field_id, duckdb_type, precision")
         .forEach(
             (file, rows) -> {
-              WriterHabits writer = requireNonNull(habits.get(file));
+              WriterQuirks writer = requireNonNull(habits.get(file));
               footers.put(
                   file, known.computeIfAbsent(List.of(rows, writer), same -> parse(rows, writer)));
             });
     return footers;
   }
 
-  private static WriterHabits habits(Path file, FileMetaData metadata) {
+  private static WriterQuirks quirks(Path file, FileMetaData metadata) {
     List<SchemaElement> schema = metadata.getSchema();
     if (schema.size() < 2) {
       throw Errors.refused("%s has no columns. Move it away.", file);
@@ -65,12 +65,14 @@ public final class Footers {
             file, schema.get(i).getName());
       }
     }
-    return WriterHabits.of(metadata);
+    return WriterQuirks.of(metadata);
   }
 
   /** Returns the key-value metadata of each file's footer, in the order of the files. */
-  public static Map<Path, Map<String, String>> notes(DuckDbEngine engine, Collection<Path> files) {
-    return fromMetadata(engine, files, (file, metadata) -> ParquetMetadata.notes(metadata));
+  public static Map<Path, Map<String, String>> keyValueMetadata(
+      DuckDbEngine engine, Collection<Path> files) {
+    return fromMetadata(
+        engine, files, (file, metadata) -> ParquetMetadata.keyValueMetadata(metadata));
   }
 
   private static <T> Map<Path, T> fromMetadata(
@@ -125,25 +127,25 @@ public final class Footers {
     return found;
   }
 
-  private static Footer parse(List<Row> rows, WriterHabits writer) {
+  private static Footer parse(List<Row> rows, WriterQuirks writer) {
     Iterator<Row> elements = rows.iterator();
-    Iterator<LeafHabits> leaves = writer.leaves().iterator();
+    Iterator<LeafQuirks> leaves = writer.leaves().iterator();
     long count = elements.next().number(1);
     List<Field> fields = new ArrayList<>();
-    Map<String, Oddity> oddities = new LinkedHashMap<>();
+    Map<String, NanosecondType> oddities = new LinkedHashMap<>();
     Set<String> respelled = new HashSet<>();
     Set<String> falseBounds = new HashSet<>();
     while (fields.size() < count) {
       SchemaNode element = SchemaNode.read(elements, leaves);
       fields.add(element.field());
       element
-          .oddity()
-          .filter(oddity -> !writer.isSpark())
-          .ifPresent(oddity -> oddities.put(element.name(), oddity));
-      if (element.isRespelled()) {
+          .nanosecondType()
+          .filter(nanosecondType -> !writer.isSpark())
+          .ifPresent(nanosecondType -> oddities.put(element.name(), nanosecondType));
+      if (element.isWidenedOnRewrite()) {
         respelled.add(element.name());
       }
-      if (element.hasFalseBounds()) {
+      if (element.hasUnreliableBounds()) {
         falseBounds.add(element.name());
       }
     }

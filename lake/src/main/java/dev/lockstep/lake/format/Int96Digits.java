@@ -48,7 +48,7 @@ public final class Int96Digits {
                 column,
                 ReadRequest.alias(i),
                 (field, value) ->
-                    field.storage().id() == MARK
+                    field.physical().id() == MARK
                         ? Optional.of(nanosOfDay(value) + " % 1000 <> 0")
                         : Optional.empty());
         if (isFine.isPresent() && engine.exists(rows, isFine.get())) {

@@ -28,7 +28,7 @@ public record Leaf(List<Field> path) {
   }
 
   /** True if the leaf is not inside a list or map, and so has exactly one value for each row. */
-  public boolean isSingle() {
+  public boolean isNonRepeated() {
     return path.stream()
         .allMatch(field -> field.form() == Field.Form.PLAIN || field.form() == Field.Form.STRUCT);
   }

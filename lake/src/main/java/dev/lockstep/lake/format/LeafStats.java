@@ -61,7 +61,7 @@ public record LeafStats(
   private LeafStats plus(String type, LeafStats other) {
     Bounds both = isAllNull() ? other.bounds : other.isAllNull() ? bounds : null;
     if (bounds != null && other.bounds != null) {
-      both = bounds.span(type, other.bounds);
+      both = bounds.union(type, other.bounds);
     }
     return new LeafStats(
         bytes + other.bytes,

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 /**
  * A data file that has been written but not yet committed.
  *
- * @param stats in the order of the leaves of {@link Shape#written}
+ * @param stats in the order of the leaves of {@link LakeSchema#written}
  * @param dialect formats its partition values as SQL literals
  */
 public record NewFile(
@@ -17,32 +17,32 @@ public record NewFile(
     @Override long rows,
     @Override long bytes,
     @Override Partition partition,
-    Shape shape,
+    LakeSchema schema,
     List<LeafStats> stats,
     Dialect dialect)
     implements TableFile {
   @Override
   public Optional<String> constant(Field column) {
-    if (!shape.omitted().contains(column.name())) {
+    if (!schema.omitted().contains(column.name())) {
       return Optional.empty();
     }
-    String value = partition.values().get(shape.partitionBy().indexOf(column.name()));
+    String value = partition.values().get(schema.partitionBy().indexOf(column.name()));
     return Optional.of(value == null ? "NULL" : dialect.literal(value));
   }
 
   @Override
   public Optional<Bounds> bounds(Field column) {
-    return LeafStats.bounds(shape.written(), stats, column.name());
+    return LeafStats.bounds(schema.written(), stats, column.name());
   }
 
   /**
    * Calls the action with the statistics of each user-visible leaf that is not inside a list or
    * map.
    */
-  public void forEachSingleLeaf(BiConsumer<Leaf, LeafStats> action) {
-    List<Leaf> leaves = Leaf.of(shape.written());
+  public void forEachNonRepeatedLeaf(BiConsumer<Leaf, LeafStats> action) {
+    List<Leaf> leaves = Leaf.of(schema.written());
     for (int i = 0; i < leaves.size(); i++) {
-      if (leaves.get(i).isSingle() && !shape.carried().contains(leaves.get(i).field())) {
+      if (leaves.get(i).isNonRepeated() && !schema.hiddenFields().contains(leaves.get(i).field())) {
         action.accept(leaves.get(i), stats.get(i));
       }
     }

@@ -46,7 +46,7 @@ final class ParquetMetadata {
     try {
       metadata = Util.readFileMetaData(new ByteArrayInputStream(bytes));
     } catch (IOException e) {
-      throw notWhole(file);
+      throw incomplete(file);
     }
     if (metadata.isSetEncryption_algorithm()) {
       throw encrypted(file);
@@ -64,7 +64,7 @@ final class ParquetMetadata {
       if (magic.equals(ENCRYPTED_MAGIC)) {
         throw encrypted(file);
       } else if (!magic.equals(MAGIC) || length < 0 || length > end) {
-        throw notWhole(file);
+        throw incomplete(file);
       }
       return fill(in, end - length, ByteBuffer.allocate(length)).array();
     } catch (NoSuchFileException e) {
@@ -81,7 +81,7 @@ final class ParquetMetadata {
     return buffer;
   }
 
-  private static LockstepException notWhole(Path file) {
+  private static LockstepException incomplete(Path file) {
     return Errors.refused(
         "%s is not a whole Parquet file. If it is still being written, run again later; otherwise restore it or move it away.",
         file);
@@ -103,7 +103,7 @@ final class ParquetMetadata {
   }
 
   /** Returns the key-value metadata, where writers store what Parquet's schema cannot express. */
-  static Map<String, String> notes(FileMetaData metadata) {
+  static Map<String, String> keyValueMetadata(FileMetaData metadata) {
     Map<String, String> notes = new LinkedHashMap<>();
     if (metadata.isSetKey_value_metadata()) {
       for (KeyValue note : metadata.getKey_value_metadata()) {

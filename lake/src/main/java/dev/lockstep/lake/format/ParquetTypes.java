@@ -10,7 +10,7 @@ public final class ParquetTypes {
 
   /** Applies the mapping to every primitive type in a type, which may be nested. */
   public static String storable(String type, UnaryOperator<String> plain) {
-    return TypeSpelling.parse("", type).retyped(plain).type();
+    return TypeNames.parse("", type).mapTypes(plain).type();
   }
 
   /** Returns the type in which a primitive type is stored. */

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The partition that a file belongs to.
  *
- * @param spec the id of the partition spec that the values follow
- * @param values in the text form of {@link Draft#partitionValues}
+ * @param specId the id of the partition spec that the values follow
+ * @param values in the text form of {@link PendingCommit#partitionValues}
  */
-public record Partition(int spec, List<@Nullable String> values) {}
+public record Partition(int specId, List<@Nullable String> values) {}

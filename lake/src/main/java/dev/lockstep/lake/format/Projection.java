@@ -12,15 +12,15 @@ import java.util.stream.IntStream;
  * Builds SQL that converts a value in a data file to the type of a table's field, including nested
  * fields.
  */
-public record Projection(ValueRead values) {
+public record Projection(ValueConverter values) {
   /** Finds the position of a field among those of a file or of one of its structs; -1 if absent. */
   public interface Matching extends ToIntBiFunction<Field, List<Field>> {
     Matching BY_ID =
-        (wanted, held) -> first(held, field -> field.storage().id() == wanted.storage().id());
+        (wanted, held) -> first(held, field -> field.physical().id() == wanted.physical().id());
 
     Matching BY_NAME =
         (wanted, held) -> {
-          List<String> names = wanted.storage().aliases();
+          List<String> names = wanted.physical().aliases();
           int exact = first(held, field -> names.contains(field.name()));
           return exact >= 0
               ? exact
@@ -37,7 +37,7 @@ public record Projection(ValueRead values) {
 
   /** Returns SQL for a value with its struct fields renamed to their physical names. */
   static String renamed(Dialect dialect, Field field, String value) {
-    return new Projection(new ValueRead(dialect, "''", field.name(), true))
+    return new Projection(new ValueConverter(dialect, "''", field.name(), true))
         .of(
             field.asStored(),
             field,
@@ -54,11 +54,11 @@ public record Projection(ValueRead values) {
   }
 
   public String of(Field wanted, Field held, String value, Matching matching) {
-    if (wanted.storage().decoding() instanceof Decoding.Unreadable type) {
+    if (wanted.physical().decoding() instanceof Decoding.Unreadable type) {
       return absent(wanted, values.refusal(type.reason()));
     } else if (held.plainType().equals(FieldUnion.NULL_TYPE)) {
       return absent(wanted, "NULL");
-    } else if (held.storage().decoding() instanceof Decoding.Unreadable stored) {
+    } else if (held.physical().decoding() instanceof Decoding.Unreadable stored) {
       return absent(wanted, values.refusal(stored.reason()));
     } else if (wanted.form() != held.form()) {
       return absent(
@@ -109,7 +109,7 @@ public record Projection(ValueRead values) {
       String part = "struct_extract_at(" + value + ", " + (at + 1) + ")";
       String member =
           at < 0
-              ? absent(child, child.storage().initial())
+              ? absent(child, child.physical().initialDefault())
               : of(child, held.children().get(at), part, matching);
       same &= at == i && member.equals(part);
       members.add(values.dialect().literal(child.name()) + ": " + member);

@@ -83,7 +83,7 @@ record SparkStream(Path folder, Set<String> committed) {
   }
 
   /** Whether a file is in the stream's folder, but not in its log. */
-  boolean leavesOut(Path file) {
+  boolean isUncommitted(Path file) {
     return file.startsWith(folder) && !committed.contains(withPartitions(file.toString()));
   }
 }

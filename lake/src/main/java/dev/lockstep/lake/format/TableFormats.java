@@ -94,7 +94,7 @@ public final class TableFormats {
   }
 
   private boolean isCommitted(Path entry) {
-    return streams.stream().noneMatch(stream -> stream.leavesOut(entry))
+    return streams.stream().noneMatch(stream -> stream.isUncommitted(entry))
         || Files.isDirectory(entry);
   }
 

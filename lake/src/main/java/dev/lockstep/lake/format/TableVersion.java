@@ -15,10 +15,10 @@ public interface TableVersion {
   boolean exists();
 
   /** As {@link DestinationTable#tableId}. */
-  String incarnation();
+  String tableId();
 
   /**
-   * Returns the location in the table's metadata, which may differ from {@link Warehouse#folder}.
+   * Returns the location in the table's metadata, which may differ from {@link LakeCatalog#folder}.
    */
   default Optional<Path> location() {
     return Optional.empty();
@@ -51,7 +51,7 @@ public interface TableVersion {
   }
 
   /** Returns the schema. Must throw an error that names any feature that cannot be read exactly. */
-  Shape shape();
+  LakeSchema schema();
 
   /**
    * Returns the data files. Must throw an error that names any feature that cannot be read exactly.
@@ -59,7 +59,7 @@ public interface TableVersion {
   List<TableFile> files();
 
   /** Returns warnings about how the table is read. */
-  default List<String> notes() {
+  default List<String> warnings() {
     return List.of();
   }
 
@@ -69,7 +69,7 @@ public interface TableVersion {
   void requireWritable();
 
   /** Starts the commit that follows this version. */
-  Draft draft(Leftovers leftovers);
+  PendingCommit newCommit(UncommittedFiles uncommitted);
 
   /** Returns the table's history, or empty if the format keeps none. */
   default Optional<Timeline> timeline() {

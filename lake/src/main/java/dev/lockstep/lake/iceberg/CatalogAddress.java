@@ -34,7 +34,7 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
     /**
      * Returns a text that uniquely identifies a namespace of this catalog and contains no secret.
      */
-    String place(String namespace);
+    String location(String namespace);
   }
 
   static CatalogAddress parse(Endpoint endpoint) {
@@ -99,7 +99,7 @@ record CatalogAddress(Endpoint warehouse, Catalog catalog, String namespace, Str
   }
 
   /** Identifies the namespace without revealing any secret. */
-  String place() {
-    return catalog.place(namespace);
+  String location() {
+    return catalog.location(namespace);
   }
 }

@@ -9,7 +9,7 @@ import dev.lockstep.engine.Rows;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.FileWriter;
-import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.types.Column;
@@ -37,11 +37,15 @@ import org.apache.iceberg.io.OutputFileFactory;
  * replaces its earlier ones, so reads do not slow down as commits accumulate.
  */
 record DeleteFiles(
-    Table table, StorageIo io, DuckDbEngine engine, String codec, Leftovers leftovers) {
-  List<DeleteFile> write(List<FileChanges.Thinned> thinned) {
-    return TableUtil.formatVersion(table) < IcebergShapes.ROW_LINEAGE
-        ? thinned.stream().map(this::positionDeletes).toList()
-        : vectors(thinned);
+    Table table,
+    StorageFileIo io,
+    DuckDbEngine engine,
+    String codec,
+    UncommittedFiles uncommitted) {
+  List<DeleteFile> write(List<FileChanges.RowDeletes> rowDeletes) {
+    return TableUtil.formatVersion(table) < IcebergSchemas.ROW_LINEAGE
+        ? rowDeletes.stream().map(this::positionDeletes).toList()
+        : vectors(rowDeletes);
   }
 
   /** Returns the file's partition spec with the column types of the pending commit. */
@@ -49,16 +53,16 @@ record DeleteFiles(
     return requireNonNull(table.specs().get(data.spec().specId()));
   }
 
-  private DeleteFile positionDeletes(FileChanges.Thinned thinned) {
-    IcebergFile data = (IcebergFile) thinned.file();
+  private DeleteFile positionDeletes(FileChanges.RowDeletes rowDeletes) {
+    IcebergFile data = (IcebergFile) rowDeletes.file();
     String dataFile = data.entry().location();
     String location =
-        IcebergDraft.location(
+        IcebergPendingCommit.location(
             table,
             spec(data),
             data.entry().partition(),
-            leftovers.newFileName().replace(".parquet", "-deletes.parquet"));
-    Path path = leftovers.expect(io.path(location));
+            uncommitted.newFileName().replace(".parquet", "-deletes.parquet"));
+    Path path = uncommitted.register(io.path(location));
     Dialect dialect = engine.dialect();
     List<Field> fields =
         Stream.of(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS)
@@ -72,9 +76,9 @@ record DeleteFiles(
                 "SELECT "
                     + dialect.literal(dataFile)
                     + " AS file_path, pos FROM ("
-                    + thinned.positions()
+                    + rowDeletes.positions()
                     + ")",
-                FileWriter.USUAL_GROUP_ROWS);
+                FileWriter.DEFAULT_ROW_GROUP_SIZE);
     Storage.force(Storage.parent(path));
     // Equal lower and upper bounds on the path tell readers that the deletes apply to one data
     // file.
@@ -92,16 +96,16 @@ record DeleteFiles(
         .build();
   }
 
-  private List<DeleteFile> vectors(List<FileChanges.Thinned> thinned) {
+  private List<DeleteFile> vectors(List<FileChanges.RowDeletes> rowDeletes) {
     OutputFileFactory names =
         OutputFileFactory.builderFor(table, 0, 0)
             .format(FileFormat.PUFFIN)
-            .operationId(Leftovers.FILE_PREFIX + leftovers.id())
+            .operationId(UncommittedFiles.FILE_PREFIX + uncommitted.id())
             .build();
     BaseDVFileWriter writer = new BaseDVFileWriter(names, earlier -> null);
     try (writer) {
       List<Column> columns = List.of(new Column("pos", engine.dialect().type(Kind.BIGINT)));
-      for (FileChanges.Thinned each : thinned) {
+      for (FileChanges.RowDeletes each : rowDeletes) {
         IcebergFile data = (IcebergFile) each.file();
         ReadRequest positions =
             new ReadRequest(

@@ -28,16 +28,16 @@ import org.apache.iceberg.TableProperties;
  * SideFolder} before the expiry commits. Afterwards no metadata refers to them, so a run that
  * crashed would otherwise leave them behind forever.
  */
-record ExpiredFiles(Table table, StorageIo io) {
+record ExpiredFiles(Table table, StorageFileIo io) {
   private Path list() {
     // The name includes the table id, because a renamed table shares its folder with any new table
     // that takes its old name.
     return SideFolder.of(Storage.real(io.path(table.location())))
-        .resolve("expiring-" + Digest.of(IcebergVersion.incarnation(table)));
+        .resolve("expiring-" + Digest.of(IcebergVersion.tableId(table)));
   }
 
   /** Saves the list of files used by the snapshots that are about to expire. */
-  void expect(List<Snapshot> expiring) {
+  void saveCandidates(List<Snapshot> expiring) {
     Set<String> files = neededBy(expiring);
     Storage.replace(list(), Json.write(List.copyOf(files)));
   }

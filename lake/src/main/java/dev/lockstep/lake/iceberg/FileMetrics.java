@@ -35,7 +35,7 @@ final class FileMetrics {
 
   static Metrics of(NewFile file, Table table) {
     FileMetrics metrics = new FileMetrics(table);
-    file.forEachSingleLeaf((leaf, stats) -> metrics.add(leaf.field().storage().id(), stats));
+    file.forEachNonRepeatedLeaf((leaf, stats) -> metrics.add(leaf.field().physical().id(), stats));
     return new Metrics(
         file.rows(),
         metrics.sizes,

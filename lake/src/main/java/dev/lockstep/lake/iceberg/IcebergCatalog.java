@@ -1,34 +1,200 @@
 package dev.lockstep.lake.iceberg;
 
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
+import dev.lockstep.lake.format.AbsentTable;
+import dev.lockstep.lake.format.LakeCatalog;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.LocationResolver;
+import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.sql.duckdb.DuckDbEngine;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 
-/** Accesses one namespace of an Iceberg catalog, and connects on first use. Not thread-safe. */
-interface IcebergCatalog {
-  /** Returns the namespace's subfolder of the endpoint's folder. */
-  Path root();
+/** The tables in one namespace of a catalog. Not thread-safe. */
+final class IcebergCatalog implements LakeCatalog {
+  private final CatalogAddress address;
+  private final DuckDbEngine engine;
+  private final LocationResolver locations;
+  private final StorageFileIo io;
+  private final CatalogClient client;
+  private final Map<String, Table> loaded = new HashMap<>();
 
-  List<String> tables();
+  IcebergCatalog(CatalogAddress address, Connectors run, DuckDbEngine engine) {
+    this.address = address;
+    this.engine = engine;
+    this.locations = new LocationResolver(run, engine);
+    this.io = new StorageFileIo(locations::resolve);
+    Path folder = locations.of(address.warehouse(), Endpoint::realPath);
+    Namespace namespace = Namespace.of(address.namespace().split("\\."));
+    if (address.catalog() instanceof SqlAddress sql) {
+      sql.file().ifPresent(locations::named);
+    } else {
+      locations.trustJournals();
+    }
+    this.client =
+        address.catalog() instanceof RestAddress rest
+            ? new RestCatalogClient(RestSession.of(rest, run), namespace, folder, io)
+            : new SqlCatalogClient((SqlAddress) address.catalog(), namespace, folder, run, io);
+  }
 
-  /** Loads a table, or throws {@link org.apache.iceberg.exceptions.NoSuchTableException}. */
-  Table load(String name);
+  DuckDbEngine engine() {
+    return engine;
+  }
 
-  /** Starts a transaction that creates a table. Its commit fails if the table exists by then. */
+  StorageFileIo io() {
+    return io;
+  }
+
+  boolean isRest() {
+    return address.catalog() instanceof RestAddress;
+  }
+
+  @Override
+  public Path root() {
+    return client.root();
+  }
+
+  @Override
+  public String displayName() {
+    return isRest() ? address.location() : LakeCatalog.super.displayName();
+  }
+
+  @Override
+  public LocationResolver locations() {
+    return locations;
+  }
+
+  @Override
+  public List<String> tables() {
+    return IcebergFailures.call(
+        address.location(), () -> client.tables().stream().sorted().toList());
+  }
+
+  private Optional<Table> find(String name) {
+    return IcebergFailures.call(
+        describe(name),
+        () -> {
+          Table known = loaded.remove(name);
+          try {
+            loaded.put(name, known != null && isRefreshed(known) ? known : client.load(name));
+          } catch (NoSuchTableException absent) {
+            return Optional.empty();
+          }
+          Optional<Table> found = Optional.ofNullable(loaded.get(name));
+          found.ifPresent(this::allowChosenStores);
+          return found;
+        });
+  }
+
+  /**
+   * Allows access to the stores in which a REST catalog placed the table. Locations in a SQL
+   * catalog are not trusted in this way, because any writer can edit them.
+   */
+  private void allowChosenStores(Table table) {
+    if (isRest()) {
+      Stream.of(
+              table.location(),
+              table.properties().get(TableProperties.WRITE_DATA_LOCATION),
+              table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
+          .filter(Objects::nonNull)
+          .forEach(locations::named);
+    }
+  }
+
+  /**
+   * Refreshes a cached table, which avoids parsing unchanged metadata again. Returns false if
+   * another table now has its name.
+   */
+  private static boolean isRefreshed(Table table) {
+    try {
+      table.refresh();
+      return true;
+    } catch (IllegalStateException replaced) {
+      return false;
+    }
+  }
+
+  String describe(String name) {
+    return "the table " + address.namespace() + "." + name;
+  }
+
+  /**
+   * With a REST catalog, always returns a folder under the endpoint. The catalog assigns a location
+   * only when it creates the table, but the lock and the chunks of a first load need a folder
+   * before that.
+   */
+  @Override
+  public Path folder(String name) {
+    return isRest()
+        ? LakeCatalog.super.folder(name)
+        : find(name).map(this::location).orElseGet(() -> LakeCatalog.super.folder(name));
+  }
+
+  Path location(Table table) {
+    return Storage.real(io.path(table.location()));
+  }
+
+  @Override
+  public void requireOwn(String name) {
+    client.requireOwn(folder(name));
+  }
+
+  @Override
+  public TableVersion load(String name) {
+    return find(name)
+        .<TableVersion>map(table -> new IcebergVersion(this, name, table))
+        .orElseGet(
+            () ->
+                new AbsentTable(
+                    uncommitted -> new IcebergPendingCommit(this, name, null, uncommitted)));
+  }
+
+  /** Returns false for a table that cannot be loaded, unless the failure is transient. */
+  @Override
+  public boolean hasState(String name) {
+    try {
+      return load(name).state().isPresent();
+    } catch (LockstepException e) {
+      if (e.kind() == LockstepException.Kind.TRANSIENT) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** As {@link CatalogClient#create}, in the endpoint's format version. */
   Transaction create(
       String name,
       Schema schema,
       PartitionSpec spec,
       SortOrder order,
-      Map<String, String> properties);
+      Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(properties);
+    all.put(TableProperties.FORMAT_VERSION, address.formatVersion());
+    Transaction created = client.create(name, schema, spec, order, all);
+    allowChosenStores(created.table());
+    return created;
+  }
 
-  /** Refuses a table whose files belong to another warehouse. */
-  default void requireOwn(Path table) {}
-
-  default void close() {}
+  @Override
+  public void close() {
+    try (locations) {
+      client.close();
+    }
+  }
 }

@@ -1,8 +1,8 @@
 package dev.lockstep.lake.iceberg;
 
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.table.LakeConnector;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -17,12 +17,12 @@ public final class IcebergConnector extends LakeConnector {
 
   @Override
   public String location(Endpoint endpoint) {
-    return CatalogAddress.parse(endpoint).place();
+    return CatalogAddress.parse(endpoint).location();
   }
 
   @Override
-  protected Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
-    return new IcebergWarehouse(CatalogAddress.parse(endpoint), run, engine);
+  protected LakeCatalog open(Endpoint endpoint, Connectors run, DuckDbEngine engine) {
+    return new IcebergCatalog(CatalogAddress.parse(endpoint), run, engine);
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Message;
 import java.io.UncheckedIOException;
@@ -22,7 +22,7 @@ import org.apache.iceberg.jdbc.UncheckedSQLException;
 final class IcebergFailures {
   private IcebergFailures() {}
 
-  static <T> T guard(Object place, Supplier<T> work) {
+  static <T> T call(Object place, Supplier<T> work) {
     try {
       return work.get();
     } catch (UncheckedSQLException | CommitStateUnknownException e) {
@@ -33,7 +33,7 @@ final class IcebergFailures {
               .formatted(place, cause),
           e);
     } catch (AlreadyExistsException e) {
-      throw Draft.overtaken();
+      throw PendingCommit.conflict();
     } catch (NotFoundException e) {
       if (e.getCause() instanceof LockstepException own) {
         throw own;
@@ -78,7 +78,7 @@ final class IcebergFailures {
   }
 
   static void run(Object place, Runnable work) {
-    guard(
+    call(
         place,
         () -> {
           work.run();

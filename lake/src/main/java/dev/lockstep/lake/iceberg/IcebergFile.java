@@ -4,8 +4,8 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Deletes;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Partition;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
@@ -39,7 +39,7 @@ record IcebergFile(
     List<DeleteFile> deleteFiles,
     PartitionSpec spec,
     Schema schema,
-    StorageIo io,
+    StorageFileIo io,
     Dialect dialect)
     implements TableFile {
   /**
@@ -92,10 +92,10 @@ record IcebergFile(
 
   @Override
   public Optional<String> constant(Field column) {
-    int id = column.storage().id();
+    int id = column.physical().id();
     Long firstRowId = entry.firstRowId();
     if (id == MetadataColumns.ROW_ID.fieldId()) {
-      return Optional.ofNullable(firstRowId).map(first -> first + " + " + Shape.POSITION);
+      return Optional.ofNullable(firstRowId).map(first -> first + " + " + LakeSchema.POSITION);
     } else if (id == MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId()) {
       return Optional.ofNullable(firstRowId == null ? null : entry.dataSequenceNumber())
           .map(String::valueOf);
@@ -112,7 +112,7 @@ record IcebergFile(
   }
 
   /** Whether it is partitioned by a column that has since been dropped. */
-  boolean hasLostPartition() {
+  boolean hasDroppedPartitionColumn() {
     return spec.fields().stream()
         .anyMatch(
             field -> !field.transform().isVoid() && schema.findType(field.sourceId()) == null);
@@ -140,7 +140,7 @@ record IcebergFile(
 
   @Override
   public Optional<Bounds> bounds(Field column) {
-    int id = column.storage().id();
+    int id = column.physical().id();
     return bound(id, entry.lowerBounds())
         .flatMap(low -> bound(id, entry.upperBounds()).map(high -> new Bounds(low, high)));
   }
@@ -172,7 +172,7 @@ record IcebergFile(
             file ->
                 ContentFileUtil.isDV(file)
                     ? new Deletes.Vector(() -> positions(file))
-                    : new Deletes.Listed(io.path(file.location()), entry.location()))
+                    : new Deletes.PositionFile(io.path(file.location()), entry.location()))
         .toList();
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import java.time.Instant;
@@ -29,7 +29,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  * @param live the same table, not pinned to one version, so that it can commit on top of other
  *     writers
  */
-record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String place)
+record IcebergTimeline(IcebergVersion latest, Table live, StorageFileIo io, String place)
     implements Timeline {
   /** The snapshot summary property that holds the run id. */
   static final String RUN_ID = "lockstep.run-id";
@@ -93,7 +93,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
       }
     }
     long olderThan = kept;
-    return IcebergFailures.guard(
+    return IcebergFailures.call(
         place,
         () -> {
           ExpireSnapshots expiry =
@@ -104,11 +104,11 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageIo io, String p
           long leftovers = files.delete();
           List<Snapshot> expired = expiry.apply();
           if (!expired.isEmpty()) {
-            files.expect(expired);
+            files.saveCandidates(expired);
             try {
               expiry.commit();
             } catch (CommitFailedException e) {
-              throw Draft.overtaken();
+              throw PendingCommit.conflict();
             }
           }
           return new MaintenanceCounts(0, 0, expired.size(), leftovers + files.delete());

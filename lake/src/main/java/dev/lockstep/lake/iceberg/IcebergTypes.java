@@ -52,14 +52,14 @@ final class IcebergTypes {
     MappedField mapped = mapping == null ? null : mapping.find(column.fieldId());
     return field
         .required(column.isRequired())
-        .stored(
-            new Field.Storage(
+        .withPhysical(
+            new Field.Physical(
                 column.fieldId(),
                 column.name(),
                 mapped == null ? List.of() : List.copyOf(mapped.names()),
                 IcebergValues.sql(type, column.initialDefault(), dialect),
                 IcebergValues.sql(type, column.writeDefault(), dialect),
-                field.storage().decoding()));
+                field.physical().decoding()));
   }
 
   private static Field plain(Types.NestedField column) {

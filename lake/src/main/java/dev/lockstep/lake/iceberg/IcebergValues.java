@@ -102,13 +102,13 @@ final class IcebergValues {
    */
   static Optional<Object> bound(Type type, String text) {
     return switch (type.typeId()) {
-      case DATE -> Optional.of(DateTimeUtil.daysFromDate(Bounds.moment(text).toLocalDate()));
+      case DATE -> Optional.of(DateTimeUtil.daysFromDate(Bounds.parseUtc(text).toLocalDate()));
       case TIME ->
           text.startsWith("24")
               ? Optional.empty()
               : Optional.of(DateTimeUtil.microsFromTime(LocalTime.parse(text)));
-      case TIMESTAMP -> Optional.of(DateTimeUtil.microsFromTimestamp(Bounds.moment(text)));
-      case TIMESTAMP_NANO -> Optional.of(DateTimeUtil.nanosFromTimestamp(Bounds.moment(text)));
+      case TIMESTAMP -> Optional.of(DateTimeUtil.microsFromTimestamp(Bounds.parseUtc(text)));
+      case TIMESTAMP_NANO -> Optional.of(DateTimeUtil.nanosFromTimestamp(Bounds.parseUtc(text)));
       default -> Optional.of(parse(type, text));
     };
   }

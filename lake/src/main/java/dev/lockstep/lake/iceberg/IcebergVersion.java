@@ -1,12 +1,12 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Lazy;
-import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.text.Errors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,18 +44,18 @@ final class IcebergVersion implements TableVersion {
   /** The id and the time of the snapshot that the state describes. */
   static final String STATE_SNAPSHOT = "lockstep.state-snapshot";
 
-  private final IcebergWarehouse warehouse;
+  private final IcebergCatalog catalog;
   private final String name;
   private final Table live;
   private final Table table;
   private final @Nullable Snapshot snapshot;
   private final Schema schema;
-  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+  private final Lazy<LakeSchema> lakeSchema = new Lazy<>(this::readSchema);
   private final Lazy<List<TableFile>> files = new Lazy<>(this::readFiles);
 
-  IcebergVersion(IcebergWarehouse warehouse, String name, Table live) {
+  IcebergVersion(IcebergCatalog catalog, String name, Table live) {
     TableOperations operations = ((HasTableOperations) live).operations();
-    this.warehouse = warehouse;
+    this.catalog = catalog;
     this.name = name;
     this.live = live;
     this.table = new BaseTable(new PinnedOperations(operations, operations.current()), name);
@@ -65,7 +65,7 @@ final class IcebergVersion implements TableVersion {
 
   /** An earlier snapshot, with the schema that it had. */
   IcebergVersion(IcebergVersion latest, Snapshot past) {
-    this.warehouse = latest.warehouse;
+    this.catalog = latest.catalog;
     this.name = latest.name;
     this.live = latest.live;
     this.table = latest.table;
@@ -84,17 +84,17 @@ final class IcebergVersion implements TableVersion {
   }
 
   @Override
-  public String incarnation() {
-    return incarnation(table);
+  public String tableId() {
+    return tableId(table);
   }
 
-  static String incarnation(Table table) {
+  static String tableId(Table table) {
     return String.valueOf(((HasTableOperations) table).operations().current().uuid());
   }
 
   @Override
   public Optional<Path> location() {
-    return Optional.of(warehouse.location(table));
+    return Optional.of(catalog.location(table));
   }
 
   @Override
@@ -107,7 +107,7 @@ final class IcebergVersion implements TableVersion {
     return "Remove the table property " + STATE;
   }
 
-  static String anchor(@Nullable Snapshot snapshot) {
+  static String snapshotStamp(@Nullable Snapshot snapshot) {
     return snapshot == null ? "" : snapshot.snapshotId() + "@" + snapshot.timestampMillis();
   }
 
@@ -126,14 +126,13 @@ final class IcebergVersion implements TableVersion {
   }
 
   @Override
-  public Shape shape() {
-    return shape.get();
+  public LakeSchema schema() {
+    return lakeSchema.get();
   }
 
-  private Shape readShape() {
-    return IcebergFailures.guard(
-        warehouse.describe(name),
-        () -> IcebergShapes.of(table, schema, warehouse.engine().dialect()));
+  private LakeSchema readSchema() {
+    return IcebergFailures.call(
+        catalog.describe(name), () -> IcebergSchemas.of(table, schema, catalog.engine().dialect()));
   }
 
   @Override
@@ -146,8 +145,8 @@ final class IcebergVersion implements TableVersion {
       return List.of();
     }
     long id = snapshot.snapshotId();
-    return IcebergFailures.guard(
-        warehouse.describe(name),
+    return IcebergFailures.call(
+        catalog.describe(name),
         () -> {
           List<IcebergFile> found = new ArrayList<>();
           try (CloseableIterable<FileScanTask> tasks =
@@ -160,8 +159,8 @@ final class IcebergVersion implements TableVersion {
                             task.deletes(),
                             task.spec(),
                             schema,
-                            warehouse.io(),
-                            warehouse.engine().dialect())));
+                            catalog.io(),
+                            catalog.engine().dialect())));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }
@@ -172,15 +171,14 @@ final class IcebergVersion implements TableVersion {
 
   @Override
   public void requireWritable() {
-    shape().requireKnownTypes();
+    schema().requireKnownTypes();
     // Fail early: Iceberg rejects some of the properties that set the location of new files.
-    IcebergFailures.run(
-        warehouse.describe(name), () -> table.locationProvider().newDataLocation(""));
+    IcebergFailures.run(catalog.describe(name), () -> table.locationProvider().newDataLocation(""));
     // Resolving the paths rejects a store that is not allowed, before any file is written.
     Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
         .map(table.properties()::get)
         .filter(Objects::nonNull)
-        .forEach(warehouse.io()::path);
+        .forEach(catalog.io()::path);
     TypeUtil.indexById(schema.asStruct()).values().stream()
         .filter(column -> column.type().typeId() == Type.TypeID.FIXED)
         .findFirst()
@@ -204,12 +202,12 @@ final class IcebergVersion implements TableVersion {
   }
 
   @Override
-  public Draft draft(Leftovers leftovers) {
-    return new IcebergDraft(warehouse, name, this, leftovers);
+  public PendingCommit newCommit(UncommittedFiles uncommitted) {
+    return new IcebergPendingCommit(catalog, name, this, uncommitted);
   }
 
   @Override
   public Optional<Timeline> timeline() {
-    return Optional.of(new IcebergTimeline(this, live, warehouse.io(), warehouse.describe(name)));
+    return Optional.of(new IcebergTimeline(this, live, catalog.io(), catalog.describe(name)));
   }
 }

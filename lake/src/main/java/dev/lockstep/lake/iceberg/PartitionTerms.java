@@ -3,12 +3,12 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PartitionColumns;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
@@ -83,8 +83,9 @@ final class PartitionTerms {
         .toList();
   }
 
-  /** As {@link Draft#partitionValues}. The library's own transforms run inside DuckDB. */
-  static List<String> values(PartitionSpec spec, Schema schema, Shape shape, DuckDbEngine engine) {
+  /** As {@link PendingCommit#partitionValues}. The library's own transforms run inside DuckDB. */
+  static List<String> values(
+      PartitionSpec spec, Schema schema, LakeSchema lakeSchema, DuckDbEngine engine) {
     return spec.fields().stream()
         .map(
             field -> {
@@ -93,8 +94,8 @@ final class PartitionTerms {
               }
               Type type = schema.findType(field.sourceId());
               Leaf leaf =
-                  Leaf.of(shape.fields()).stream()
-                      .filter(each -> each.field().storage().id() == field.sourceId())
+                  Leaf.of(lakeSchema.fields()).stream()
+                      .filter(each -> each.field().physical().id() == field.sourceId())
                       .findFirst()
                       .orElseThrow();
               String value =

@@ -136,7 +136,7 @@ record RestAddress(String uri, Map<String, String> settings) implements CatalogA
   }
 
   @Override
-  public String place(String namespace) {
+  public String location(String namespace) {
     return this + " " + namespace;
   }
 

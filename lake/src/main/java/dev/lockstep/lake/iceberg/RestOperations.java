@@ -98,10 +98,10 @@ final class RestOperations implements TableOperations {
       reply =
           session.get(
               session.paths().table(table), Map.of("snapshots", "all"), LoadTableResponse.class);
-    } catch (RestRefusal e) {
-      throw e.meansAbsent()
+    } catch (RestErrorException e) {
+      throw e.isNotFound()
           ? new NoSuchTableException("%s", table)
-          : e.worded(
+          : e.toUserError(
               session.subject(), "load the table " + table, "Check the table in the catalog.");
     }
     if ("server"
@@ -169,10 +169,10 @@ final class RestOperations implements TableOperations {
                   new UpdateTableRequest(requirements, updates),
                   LoadTableResponse.class)
               .tableMetadata();
-    } catch (RestRefusal e) {
-      throw e.meansConflict() || e.meansAbsent()
-          ? e.overtaken()
-          : e.worded(
+    } catch (RestErrorException e) {
+      throw e.isConflict() || e.isNotFound()
+          ? e.conflict()
+          : e.toUserError(
               session.subject(), "commit to the table " + table, "Check the table in the catalog.");
     }
   }

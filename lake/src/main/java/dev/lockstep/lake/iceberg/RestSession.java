@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a run's authenticated requests to one REST catalog. An error response is thrown as {@link
- * RestRefusal}. Thread-safe.
+ * RestErrorException}. Thread-safe.
  */
 final class RestSession implements Connectors.Shared {
   private final RestAddress address;
@@ -62,8 +62,8 @@ final class RestSession implements Connectors.Shared {
         config =
             get(address.settings(), ResourcePaths.config(), query, ConfigResponse.class)
                 .merge(address.settings());
-      } catch (RestRefusal e) {
-        throw e.worded(
+      } catch (RestErrorException e) {
+        throw e.toUserError(
             subject(),
             "give its configuration",
             "Check warehouse, and that uri is the catalog's address without /v1.");
@@ -82,7 +82,7 @@ final class RestSession implements Connectors.Shared {
 
   private <T extends RESTResponse> T get(
       Map<String, String> settings, String path, Map<String, String> query, Class<T> type) {
-    return signedIn(
+    return authenticated(
         settings,
         headers ->
             transport.send(
@@ -93,7 +93,7 @@ final class RestSession implements Connectors.Shared {
 
   <T extends RESTResponse> T post(String path, RESTRequest body, Class<T> type) {
     Map<String, String> settings = config();
-    return signedIn(
+    return authenticated(
         settings,
         headers ->
             transport.send(
@@ -118,7 +118,7 @@ final class RestSession implements Connectors.Shared {
    * Sends a request, and retries once with a new token if the token is rejected. The rejected
    * request had no effect, so this is safe even for a commit.
    */
-  private <T> T signedIn(
+  private <T> T authenticated(
       Map<String, String> settings, Function<Map<String, String>, @Nullable T> request) {
     for (boolean first = true; ; first = false) {
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -127,9 +127,9 @@ final class RestSession implements Connectors.Shared {
       token.ifPresent(bearer -> headers.put("Authorization", "Bearer " + bearer));
       try {
         return Optional.ofNullable(request.apply(headers))
-            .orElseThrow(() -> RestTransport.unintelligible(subject()));
-      } catch (RestRefusal e) {
-        if (!first || !e.meansSignedOut() || token.filter(tokens::discard).isEmpty()) {
+            .orElseThrow(() -> RestTransport.invalidResponse(subject()));
+      } catch (RestErrorException e) {
+        if (!first || !e.isUnauthorized() || token.filter(tokens::discard).isEmpty()) {
           throw e;
         }
       }

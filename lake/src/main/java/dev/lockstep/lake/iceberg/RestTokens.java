@@ -72,14 +72,14 @@ final class RestTokens {
                       OAuthTokenResponse.class,
                       RESTUtil.configHeaders(address.settings()),
                       refusals));
-    } catch (RestRefusal e) {
+    } catch (RestErrorException e) {
       String remedy = "Check credential, which is ID:SECRET, and scope and oauth2-server-uri.";
-      throw e.meansSignedOut()
-          ? Errors.failed("%s did not accept the credential (%s). %s", server, e.said(), remedy)
-          : e.worded(server, "issue a token", remedy);
+      throw e.isUnauthorized()
+          ? Errors.failed("%s did not accept the credential (%s). %s", server, e.summary(), remedy)
+          : e.toUserError(server, "issue a token", remedy);
     }
     if (reply == null) {
-      throw RestTransport.unintelligible(server);
+      throw RestTransport.invalidResponse(server);
     }
     transport.hide(reply.token());
     token = reply.token();

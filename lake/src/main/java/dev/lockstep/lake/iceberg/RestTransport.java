@@ -46,7 +46,7 @@ final class RestTransport implements AutoCloseable {
 
   private final HTTPClient client;
   private final Set<String> secrets = ConcurrentHashMap.newKeySet();
-  private final ErrorHandler refusals = new Refusals();
+  private final ErrorHandler errorHandler = new StatusErrorHandler();
 
   RestTransport(RestAddress address) {
     Map<String, String> settings = new HashMap<>(LIMITS);
@@ -81,7 +81,7 @@ final class RestTransport implements AutoCloseable {
    */
   <T> T send(String server, BiFunction<RESTClient, Consumer<ErrorResponse>, T> request) {
     try {
-      return request.apply(client, refusals);
+      return request.apply(client, errorHandler);
     } catch (RESTException | IllegalArgumentException | UncheckedIOException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         String said =
@@ -100,11 +100,11 @@ final class RestTransport implements AutoCloseable {
               "%s did not answer: %s. Check its address, and that it is running.", server, said);
         }
       }
-      throw unintelligible(server);
+      throw invalidResponse(server);
     }
   }
 
-  static LockstepException unintelligible(String server) {
+  static LockstepException invalidResponse(String server) {
     return Errors.failed(
         "%s sent a reply that Lockstep cannot read as Iceberg's REST protocol. Check its address.",
         server);
@@ -123,7 +123,7 @@ final class RestTransport implements AutoCloseable {
    * Uses the HTTP status of a response. Iceberg's handlers use the code in the response body
    * instead.
    */
-  private final class Refusals extends ErrorHandler {
+  private final class StatusErrorHandler extends ErrorHandler {
     @Override
     public ErrorResponse parseResponse(int status, String body) {
       ErrorResponse.Builder error = ErrorResponse.builder().responseCode(status);
@@ -149,7 +149,7 @@ final class RestTransport implements AutoCloseable {
     /** Iceberg substitutes the type RESTException when a response has no body. */
     @Override
     public void accept(ErrorResponse error) {
-      throw new RestRefusal(
+      throw new RestErrorException(
           error.code(),
           "RESTException".equals(error.type()) ? null : error.type(),
           withoutSecrets(requireNonNullElse(error.message(), "")));

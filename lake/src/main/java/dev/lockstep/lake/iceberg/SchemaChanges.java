@@ -1,7 +1,7 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ record SchemaChanges(Transaction transaction) {
    */
   boolean widen(Field column) {
     Schema schema = transaction.table().schema();
-    Types.NestedField old = schema.findField(column.storage().id());
+    Types.NestedField old = schema.findField(column.physical().id());
     Type wide = IcebergTypes.type(column, new AtomicInteger());
     List<Consumer<UpdateSchema>> steps = new ArrayList<>();
     if (evolve(schema, old, wide, steps)) {
@@ -143,7 +143,7 @@ record SchemaChanges(Transaction transaction) {
 
   void drop(String column) {
     if (isReferredTo(transaction.table().schema().asStruct().field(column).fieldId())) {
-      throw Draft.undroppable(column);
+      throw PendingCommit.cannotDrop(column);
     }
     transaction.updateSchema().deleteColumn(column).commit();
   }

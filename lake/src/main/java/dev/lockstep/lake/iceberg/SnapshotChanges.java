@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 record SnapshotChanges(Transaction transaction, Map<Path, String> locations, DeleteFiles deletes) {
   void apply(FileChanges changes, @Nullable String runId) {
     Stream.concat(
-            changes.removed().stream(), changes.thinned().stream().map(FileChanges.Thinned::file))
+            changes.removed().stream(),
+            changes.rowDeletes().stream().map(FileChanges.RowDeletes::file))
         .forEach(file -> ((IcebergFile) file).promotePartition(spec(file.partition())));
     SnapshotUpdate<?> update =
         changes.purpose() == FileChanges.Purpose.COMPACTION ? compaction(changes) : merge(changes);
@@ -55,7 +56,7 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
   }
 
   private PartitionSpec spec(Partition partition) {
-    return requireNonNull(table().specs().get(partition.spec()));
+    return requireNonNull(table().specs().get(partition.specId()));
   }
 
   private static RowDelta newDelta(Transaction transaction) {
@@ -74,10 +75,11 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
       ((IcebergFile) file).ownDeletes().forEach(delta::removeDeletes);
     }
     changes
-        .thinned()
+        .rowDeletes()
         .forEach(
-            thinned -> ((IcebergFile) thinned.file()).ownDeletes().forEach(delta::removeDeletes));
-    deletes.write(changes.thinned()).forEach(delta::addDeletes);
+            rowDeletes ->
+                ((IcebergFile) rowDeletes.file()).ownDeletes().forEach(delta::removeDeletes));
+    deletes.write(changes.rowDeletes()).forEach(delta::addDeletes);
     return delta;
   }
 

@@ -28,7 +28,7 @@ record SqlAddress(String name, Endpoint database) implements CatalogAddress.Cata
   }
 
   @Override
-  public String place(String namespace) {
+  public String location(String namespace) {
     String where =
         file()
             .orElseGet(

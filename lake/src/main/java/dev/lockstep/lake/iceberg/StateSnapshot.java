@@ -15,8 +15,8 @@ final class StateSnapshot {
 
   /** Adds an empty snapshot unless the transaction already creates a snapshot. */
   static void ensure(Transaction transaction, Table before) {
-    if (IcebergVersion.anchor(transaction.table().currentSnapshot())
-        .equals(IcebergVersion.anchor(before.currentSnapshot()))) {
+    if (IcebergVersion.snapshotStamp(transaction.table().currentSnapshot())
+        .equals(IcebergVersion.snapshotStamp(before.currentSnapshot()))) {
       transaction.newFastAppend().set(MARK, "true").commit();
     }
   }

@@ -2,11 +2,11 @@ package dev.lockstep.lake.merge;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.NewFile;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.Projection;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.merge.ClassifiedRows;
@@ -29,13 +29,18 @@ import java.util.function.ToLongFunction;
  * @param order the columns by which new files are sorted
  */
 public record FileMerge(
-    Scan scan, Draft draft, Shape readSchema, List<TableFile> files, List<String> order) {
+    Scan scan,
+    PendingCommit pendingCommit,
+    LakeSchema readSchema,
+    List<TableFile> files,
+    List<String> order) {
   private static final String ADDRESS = Scan.FILE + ", " + Scan.POSITION;
 
   /** Writes a new table's rows. */
   public FileChanges fill(String rows, long count) {
-    new RequiredFields(engine(), draft.shape().fields(), order).check(rows);
-    SortedFileWriter out = new SortedFileWriter(scan, draft, order, FileSizes.of(files, count));
+    new RequiredFields(engine(), pendingCommit.schema().fields(), order).check(rows);
+    SortedFileWriter out =
+        new SortedFileWriter(scan, pendingCommit, order, FileSizes.of(files, count));
     out.writeAll(withCarried(rows), List.of());
     return new FileChanges(FileChanges.Purpose.MERGE, out.finish(count), List.of(), List.of());
   }
@@ -47,34 +52,34 @@ public record FileMerge(
     if (misfits.isEmpty()) {
       return FileChanges.NONE;
     }
-    List<TableFile> combined = draft.matchesStoredFiles() ? misfits : files;
+    List<TableFile> combined = pendingCommit.matchesStoredFiles() ? misfits : files;
     long deleted = engine().count("SELECT count(*) FROM (" + scan.deleted().of(combined) + ")");
-    SortedFileWriter out = new SortedFileWriter(scan, draft, order, sizes);
-    draft.willRemove(combined);
+    SortedFileWriter out = new SortedFileWriter(scan, pendingCommit, order, sizes);
+    pendingCommit.validateRemoval(combined);
     out.writeAll(scan.rows(readSchema, combined), combined);
     return new FileChanges(
         FileChanges.Purpose.COMPACTION, out.finish(rows(combined) - deleted), combined, List.of());
   }
 
   /** Fails if the table does not allow these changes, for example because it is append-only. */
-  public static void requireAllowed(Draft draft, ResultingRows result) {
-    draft.requireMergeable();
-    Optional<String> ban = draft.ban();
-    if (ban.isPresent() && (result.removedCount() > 0 || draft.outdatesFiles())) {
+  public static void requireAllowed(PendingCommit pendingCommit, ResultingRows result) {
+    pendingCommit.requireMergeable();
+    Optional<String> ban = pendingCommit.appendOnlyReason();
+    if (ban.isPresent() && (result.removedCount() > 0 || pendingCommit.requiresRewrite())) {
       throw Errors.refused("This run has to change stored rows, but %s", ban.get());
     }
   }
 
   public FileChanges apply(ClassifiedRows changes) {
-    if (!changes.writesRows() && !draft.outdatesFiles()) {
+    if (!changes.writesRows() && !pendingCommit.requiresRewrite()) {
       return FileChanges.NONE;
     }
     ResultingRows result =
         new ResultingRows(
             engine().dialect(),
             changes,
-            column -> readSchema.field(column.name()).storage().fallback());
-    requireAllowed(draft, result);
+            column -> readSchema.field(column.name()).physical().writeDefault());
+    requireAllowed(pendingCommit, result);
     String leaving =
         engine()
             .scratch(
@@ -89,7 +94,7 @@ public record FileMerge(
                 "_lockstep_arriving",
                 "SELECT * FROM (%s) AS arriving(%s) ORDER BY 1"
                     .formatted(result.addedRows(() -> scan.rows(readSchema, touched)), ADDRESS));
-    new RequiredFields(engine(), draft.shape().fields(), order).check(arriving);
+    new RequiredFields(engine(), pendingCommit.schema().fields(), order).check(arriving);
 
     FileSizes sizes = FileSizes.of(files, result.addedCount() - result.removedCount());
     Map<Integer, Long> returning = countByFile(arriving);
@@ -99,24 +104,24 @@ public record FileMerge(
     // Do not compact an append table that keeps snapshots, because streaming readers expect its
     // commits only to add files.
     boolean compactsTinyFiles =
-        draft.ban().isEmpty()
-            && (changes.rules().strategy() != Strategy.APPEND || !draft.keepsPast());
+        pendingCommit.appendOnlyReason().isEmpty()
+            && (changes.rules().strategy() != Strategy.APPEND || !pendingCommit.keepsHistory());
     RewritePlan plan =
         RewritePlan.of(
             files,
             touched,
             live,
             file -> returning.getOrDefault(scan.number(file), 0L),
-            draft,
+            pendingCommit,
             sizes,
             compactsTinyFiles);
 
     List<NewFile> added = write(plan, leaving, left, arriving, sizes, result.addedCount());
-    List<FileChanges.Thinned> withNewDeletes =
+    List<FileChanges.RowDeletes> withNewDeletes =
         plan.withNewDeletes().stream()
             .map(
                 file ->
-                    new FileChanges.Thinned(
+                    new FileChanges.RowDeletes(
                         file,
                         "SELECT %s AS pos FROM (%s UNION ALL SELECT * FROM %s WHERE %s) ORDER BY 1"
                             .formatted(
@@ -136,9 +141,9 @@ public record FileMerge(
       String arriving,
       FileSizes sizes,
       long arrivingCount) {
-    SortedFileWriter out = new SortedFileWriter(scan, draft, order, sizes);
+    SortedFileWriter out = new SortedFileWriter(scan, pendingCommit, order, sizes);
     List<TableFile> removed = plan.removed();
-    draft.willRemove(removed);
+    pendingCommit.validateRemoval(removed);
     // Load the footers and deletes of all these files in one batch.
     scan.rows(readSchema, removed);
     List<String> placed = new ArrayList<>();
@@ -185,7 +190,7 @@ public record FileMerge(
    */
   private String withCarried(String rows) {
     String carried =
-        readSchema.carried().stream()
+        readSchema.hiddenFields().stream()
             .map(
                 field ->
                     ", "
@@ -202,11 +207,11 @@ public record FileMerge(
 
   /** Returns a SQL condition that is true for a row that belongs in the file's partition. */
   private String staysIn(TableFile file) {
-    if (file.partition().spec() != draft.spec()) {
+    if (file.partition().specId() != pendingCommit.specId()) {
       return "false";
     }
     List<String> conditions = new ArrayList<>();
-    List<String> values = draft.partitionValues();
+    List<String> values = pendingCommit.partitionValues();
     for (int i = 0; i < values.size(); i++) {
       String value = file.partition().values().get(i);
       conditions.add(

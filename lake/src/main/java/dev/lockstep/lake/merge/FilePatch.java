@@ -5,7 +5,7 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.ColumnChunks;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileWriter;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
@@ -34,8 +34,10 @@ record FilePatch(TableFile file, String stored, String arriving, long leaving) {
    * True if the file can be patched: it is local, has no deletes or hidden fields to carry over,
    * and each removed row is replaced by exactly one new row.
    */
-  boolean fits(DuckDbEngine engine, Shape shape) {
-    if (!Storage.isLocal(file.path()) || !file.deletes().isEmpty() || !shape.carried().isEmpty()) {
+  boolean fits(DuckDbEngine engine, LakeSchema schema) {
+    if (!Storage.isLocal(file.path())
+        || !file.deletes().isEmpty()
+        || !schema.hiddenFields().isEmpty()) {
       return false;
     }
     Row counts =
@@ -58,12 +60,12 @@ record FilePatch(TableFile file, String stored, String arriving, long leaving) {
       ColumnChunks old = ColumnChunks.of(file.path());
       String none = "FROM " + stored + " AS stored LIMIT 0";
       if (!Storage.isLocal(tempFile)
-          || !old.isWrittenLike(writer.oneGroup(tempFile, fields, none, 0))) {
+          || !old.isCompatibleWith(writer.writeRowGroup(tempFile, fields, none, 0))) {
         return OptionalLong.empty();
       }
       List<Group> groups = new ArrayList<>();
       long from = 0;
-      for (long rows : old.groupRows()) {
+      for (long rows : old.rowGroupSizes()) {
         groups.add(new Group(from, rows, changed(writer.engine(), fields, from, rows)));
         from += rows;
       }
@@ -79,7 +81,7 @@ record FilePatch(TableFile file, String stored, String arriving, long leaving) {
                             .filter(group -> !group.changed.isEmpty())
                             .map(
                                 group ->
-                                    writer.oneGroup(
+                                    writer.writeRowGroup(
                                         tempFile,
                                         group.changed,
                                         patched(writer.engine().dialect(), group),

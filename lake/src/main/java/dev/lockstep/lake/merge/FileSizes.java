@@ -37,7 +37,7 @@ record FileSizes(long tableRows) {
         1,
         Math.min(
             MAX_FILE_BYTES / rowBytes,
-            Math.max(FileWriter.USUAL_GROUP_ROWS, tableRows / FILES_PER_TABLE)));
+            Math.max(FileWriter.DEFAULT_ROW_GROUP_SIZE, tableRows / FILES_PER_TABLE)));
   }
 
   /**
@@ -46,7 +46,8 @@ record FileSizes(long tableRows) {
    */
   static long groupRows(long rows, long rowBytes) {
     long most =
-        Math.max(1, Math.min(FileWriter.USUAL_GROUP_ROWS * 3 / 2, MAX_GROUP_BYTES / rowBytes));
+        Math.max(
+            1, Math.min(FileWriter.DEFAULT_ROW_GROUP_SIZE * 3 / 2, MAX_GROUP_BYTES / rowBytes));
     return evenPart(rows, most);
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.lake.merge;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,13 +45,13 @@ record RewritePlan(
       List<TableFile> touched,
       ToLongFunction<TableFile> live,
       Function<TableFile, Long> returning,
-      Draft draft,
+      PendingCommit pendingCommit,
       FileSizes sizes,
       boolean compactsTinyFiles) {
     RewritePlan plan = new RewritePlan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     Set<TableFile> combined = Collections.newSetFromMap(new IdentityHashMap<>());
     combined.addAll(
-        !draft.matchesStoredFiles()
+        !pendingCommit.matchesStoredFiles()
             ? files
             : compactsTinyFiles ? tinyFilesToCompact(files) : List.of());
     for (TableFile file : touched) {
@@ -59,7 +59,8 @@ record RewritePlan(
       if (combined.contains(file)) {
         continue;
       }
-      if (draft.removal() == Draft.Removal.MARK && left * 2 >= file.rows()) {
+      if (pendingCommit.deleteMode() == PendingCommit.DeleteMode.MERGE_ON_READ
+          && left * 2 >= file.rows()) {
         plan.withNewDeletes.add(file);
       } else if (left == 0 || sizes.isBadlySized(file, left + returning.apply(file))) {
         combined.add(file);

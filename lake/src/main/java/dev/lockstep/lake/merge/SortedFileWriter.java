@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileWriter;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.LeafStats;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Partition;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
@@ -43,22 +43,22 @@ final class SortedFileWriter {
 
   private final DuckDbEngine engine;
   private final Dialect dialect;
-  private final Draft draft;
-  private final Shape shape;
+  private final PendingCommit pendingCommit;
+  private final LakeSchema schema;
   private final List<String> order;
   private final FileSizes sizes;
   private final List<Written> written = new ArrayList<>();
   private final List<Consumer<DuckDbEngine>> waiting = new ArrayList<>();
 
-  SortedFileWriter(Scan scan, Draft draft, List<String> order, FileSizes sizes) {
+  SortedFileWriter(Scan scan, PendingCommit pendingCommit, List<String> order, FileSizes sizes) {
 
     this.engine = scan.engine();
     this.dialect = engine.dialect();
-    this.draft = draft;
-    this.shape = draft.shape();
+    this.pendingCommit = pendingCommit;
+    this.schema = pendingCommit.schema();
     this.order =
         order.stream()
-            .flatMap(name -> Field.find(shape.fields(), name).stream())
+            .flatMap(name -> Field.find(schema.fields(), name).stream())
             .map(field -> dialect.quote(field.name()))
             .toList();
     this.sizes = sizes;
@@ -75,17 +75,17 @@ final class SortedFileWriter {
         whole(
             "SELECT * FROM (" + rows + ")" + orderBy(order),
             FileSizes.groupRows(file.rows(), FileSizes.rowBytes(file)));
-    if (!patch.fits(engine, shape)) {
-      write(draft.newFileInPlaceOf(file), file.partition(), whole);
+    if (!patch.fits(engine, schema)) {
+      write(pendingCommit.newFileInPlaceOf(file), file.partition(), whole);
       return;
     }
-    Path tempFile = draft.newFile(file.partition());
+    Path tempFile = pendingCommit.newFile(file.partition());
     write(
-        draft.newFileInPlaceOf(file),
+        pendingCommit.newFileInPlaceOf(file),
         file.partition(),
         (writer, path) ->
             patch
-                .write(writer, shape.written(), path, tempFile)
+                .write(writer, schema.written(), path, tempFile)
                 .orElseGet(() -> whole.write(writer, path)));
   }
 
@@ -97,10 +97,10 @@ final class SortedFileWriter {
    */
   void writeAll(String rows, List<TableFile> replaced) {
     boolean replacesOne = replaced.size() == 1 && written.isEmpty();
-    List<String> values = draft.partitionValues();
+    List<String> values = pendingCommit.partitionValues();
     List<String> parts = IntStream.range(0, values.size()).mapToObj(i -> PART + i).toList();
     // Alias the columns by position, so that none can shadow the scratch table's rowid.
-    List<Field> fields = shape.written();
+    List<Field> fields = schema.written();
     List<String> list = new ArrayList<>();
     List<String> named = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
@@ -126,7 +126,7 @@ final class SortedFileWriter {
                     parts.stream().map(part -> ", " + part).collect(joining()),
                     sorted))) {
       Partition partition =
-          new Partition(draft.spec(), group.values().subList(3, group.values().size()));
+          new Partition(pendingCommit.specId(), group.values().subList(3, group.values().size()));
       long end = group.number(0) + group.number(1);
       long rowBytes = Math.max(1, group.number(2));
       long each = FileSizes.evenPart(group.number(1), sizes.fileRows(rowBytes));
@@ -134,7 +134,9 @@ final class SortedFileWriter {
         boolean takesItsPlace =
             replacesOne && from == group.number(0) && replaced.get(0).partition().equals(partition);
         write(
-            takesItsPlace ? draft.newFileInPlaceOf(replaced.get(0)) : draft.newFile(partition),
+            takesItsPlace
+                ? pendingCommit.newFileInPlaceOf(replaced.get(0))
+                : pendingCommit.newFile(partition),
             partition,
             whole(
                 "SELECT %s FROM %s WHERE rowid >= %s AND rowid < %s"
@@ -175,13 +177,13 @@ final class SortedFileWriter {
   }
 
   private FileJob whole(String query, long groupRows) {
-    return (writer, path) -> writer.write(path, shape.written(), query, groupRows);
+    return (writer, path) -> writer.write(path, schema.written(), query, groupRows);
   }
 
   private void write(Path path, Partition partition, FileJob job) {
     Written file = new Written(path, partition, new AtomicLong());
-    String codec = draft.codec();
-    Map<String, String> notes = draft.footerNotes();
+    String codec = pendingCommit.codec();
+    Map<String, String> notes = pendingCommit.footerMetadata();
     written.add(file);
     waiting.add(
         session -> file.rows.set(job.write(new FileWriter(session, codec, notes), file.path)));
@@ -205,7 +207,7 @@ final class SortedFileWriter {
           Words.count(rows, "row"), Words.number(expectedRows));
     }
     Map<Path, List<Field>> fields = new HashMap<>();
-    written.forEach(file -> fields.put(file.path, shape.written()));
+    written.forEach(file -> fields.put(file.path, schema.written()));
     fields.keySet().stream().map(Storage::parent).distinct().forEach(Storage::force);
     Map<Path, List<LeafStats>> stats = LeafStats.read(engine, fields);
     return written.stream()
@@ -216,7 +218,7 @@ final class SortedFileWriter {
                     file.rows.get(),
                     Storage.size(file.path),
                     file.partition,
-                    shape,
+                    schema,
                     requireNonNull(stats.get(file.path)),
                     dialect))
         .toList();

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.lake.format.Draft;
-import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -62,7 +62,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
           .toString();
     }
 
-    boolean removes(Listing.Entry entry) {
+    boolean removes(FolderListing.Entry entry) {
       return entry.stamp().equals(removed.get(entry.name().toString()));
     }
   }
@@ -73,8 +73,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   @Override
-  public Path expect(Path file, Leftovers leftovers) {
-    return leftovers.expect(file);
+  public Path register(Path file, UncommittedFiles uncommitted) {
+    return uncommitted.register(file);
   }
 
   @Override
@@ -83,14 +83,14 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   private Optional<String> state() {
-    return Storage.read(Listing.stateFile(table));
+    return Storage.read(FolderListing.stateFile(table));
   }
 
   /**
    * Returns the staging folder of the swap that wrote this state. A damaged state gives empty here,
    * and is reported where the state is parsed.
    */
-  private Optional<Path> waiting(Optional<String> state) {
+  private Optional<Path> stagingFolder(Optional<String> state) {
     try {
       return state
           .map(text -> Json.parse(text).textOrNull(SWAP))
@@ -107,8 +107,8 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   }
 
   @Override
-  public boolean isHalfway() {
-    return waiting(state()).flatMap(CopyingSwap::plan).isPresent();
+  public boolean isInProgress() {
+    return stagingFolder(state()).flatMap(CopyingSwap::plan).isPresent();
   }
 
   /**
@@ -116,13 +116,13 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    * listing began.
    */
   @Override
-  public Listing list() {
-    for (int attempt = 1; attempt <= LISTINGS; attempt++) {
+  public FolderListing list() {
+    for (int attempt = 1; attempt <= MAX_LIST_ATTEMPTS; attempt++) {
       Optional<String> state = state();
-      Optional<Path> waiting = waiting(state);
+      Optional<Path> waiting = stagingFolder(state);
       Optional<Plan> plan = waiting.flatMap(CopyingSwap::plan);
-      Listing listing = Listing.of(table);
-      Optional<Listing> whole =
+      FolderListing listing = FolderListing.of(table);
+      Optional<FolderListing> whole =
           plan.isEmpty() ? Optional.of(listing) : after(listing, waiting.orElseThrow(), plan.get());
       if (whole.isPresent() && listing.state().equals(state) && state().equals(state)) {
         return whole.get();
@@ -135,14 +135,14 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    * Returns the listing as it will be after the plan is applied, or empty if a new file is in
    * neither the staging folder nor the table.
    */
-  private static Optional<Listing> after(Listing listing, Path waiting, Plan plan) {
-    Map<String, Listing.Entry> data = new TreeMap<>();
-    Listing.of(waiting).data().forEach(entry -> data.put(entry.name().toString(), entry));
+  private static Optional<FolderListing> after(FolderListing listing, Path waiting, Plan plan) {
+    Map<String, FolderListing.Entry> data = new TreeMap<>();
+    FolderListing.of(waiting).data().forEach(entry -> data.put(entry.name().toString(), entry));
     listing.data().stream()
         .filter(entry -> !plan.removes(entry))
         .forEach(entry -> data.put(entry.name().toString(), entry));
     return Optional.of(
-            new Listing(
+            new FolderListing(
                 listing.folder(),
                 List.copyOf(data.values()),
                 listing.others(),
@@ -155,9 +155,9 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   @Override
   public void commit(Change change) {
     Path waiting = next(change.id());
-    Listing now = Listing.of(table);
+    FolderListing now = FolderListing.of(table);
     if (!now.data().equals(change.read().data())) {
-      throw Draft.overtaken();
+      throw PendingCommit.conflict();
     }
     Map<String, String> removed = new TreeMap<>();
     Stream.concat(now.data().stream(), now.others().stream())
@@ -175,24 +175,24 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             .filter(removed::containsKey)
             .map(name -> nameAndSize(name, Storage.size(waiting.resolve(name))))
             .toList();
-    Storage.createIfAbsent(change.leftovers().expect(waiting.resolve(PLAN)), plan.toJson());
+    Storage.createIfAbsent(change.uncommitted().register(waiting.resolve(PLAN)), plan.toJson());
     if (!Storage.replaceIf(
-        Listing.stateFile(table),
+        FolderListing.stateFile(table),
         change.read().state(),
         Json.parse(change.state())
             .put(SWAP, change.id())
             .put(OVERWRITTEN, overwritten)
             .toString())) {
-      throw Draft.overtaken();
+      throw PendingCommit.conflict();
     }
-    carryOut(now, waiting, plan);
+    apply(now, waiting, plan);
   }
 
   /**
    * True if the last commit overwrote this file. Such a file is newer than the state file, but is
    * not another writer's.
    */
-  static boolean overwrote(Listing listing, Listing.Entry file) {
+  static boolean overwrote(FolderListing listing, FolderListing.Entry file) {
     return listing
         .state()
         .map(Json::parse)
@@ -211,18 +211,18 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
 
   @Override
   public long recover() {
-    waiting(state())
+    stagingFolder(state())
         .ifPresent(
             waiting ->
                 plan(waiting)
                     .ifPresentOrElse(
-                        plan -> carryOut(Listing.of(table), waiting, plan),
+                        plan -> apply(FolderListing.of(table), waiting, plan),
                         () -> discard(waiting)));
     return 0;
   }
 
-  private void carryOut(Listing listing, Path waiting, Plan plan) {
-    Listing result =
+  private void apply(FolderListing listing, Path waiting, Plan plan) {
+    FolderListing result =
         after(listing, waiting, plan)
             .orElseThrow(
                 () ->
@@ -231,18 +231,18 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
                             + " them, or delete that folder and run with --full-refresh.",
                         table, waiting));
     Set<String> added = Set.copyOf(plan.added());
-    Map<Boolean, List<Listing.Entry>> old =
+    Map<Boolean, List<FolderListing.Entry>> old =
         Stream.concat(listing.data().stream(), listing.others().stream())
             .filter(plan::removes)
             .collect(partitioningBy(entry -> added.contains(entry.name().toString())));
-    List<Listing.Entry> overwritten = requireNonNull(old.get(true));
+    List<FolderListing.Entry> overwritten = requireNonNull(old.get(true));
     Parallel.each(requireNonNull(old.get(false)), entry -> Storage.deleteIfUnchanged(entry.path()));
     Storage.confirmLock(table);
     Parallel.each(
         overwritten,
         entry ->
             LocationResolver.overwriteIfUnchanged(waiting.resolve(entry.name()), entry.path()));
-    Set<Path> done = overwritten.stream().map(Listing.Entry::name).collect(toSet());
+    Set<Path> done = overwritten.stream().map(FolderListing.Entry::name).collect(toSet());
     Parallel.each(
         result.data().stream()
             .filter(entry -> entry.path().startsWith(waiting))
@@ -250,7 +250,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             .toList(),
         entry -> LocationResolver.copyInStore(entry.path(), table.resolve(entry.name())));
     if (!listing.definition().equals(Optional.of(plan.definition()))) {
-      Storage.replace(stateFolder(true).resolve(Listing.DEFINITION), plan.definition());
+      Storage.replace(stateFolder(true).resolve(FolderListing.DEFINITION), plan.definition());
     }
     Storage.delete(waiting.resolve(PLAN));
     discard(waiting);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 record FolderFile(
     ParquetFolder table,
-    Listing.Entry entry,
+    FolderListing.Entry entry,
     @Override Path path,
     @Override long rows,
     Map<String, @Nullable String> folders)
@@ -59,7 +59,7 @@ record FolderFile(
 
   @Override
   public Optional<Bounds> bounds(Field column) {
-    return table.shape().omitted().contains(column.name())
+    return table.schema().omitted().contains(column.name())
         ? folderValue(column).map(value -> new Bounds(value, value))
         : table.bounds(this, column);
   }

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.parquet;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.nio.file.Path;
@@ -13,18 +13,18 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   /**
    * The changes that one commit makes to the folder.
    *
-   * @param leftovers tracks the files written for this commit
+   * @param uncommitted tracks the files written for this commit
    * @param added the new files, under {@link #next}
    */
   record Change(
-      Leftovers leftovers,
-      Listing read,
+      UncommittedFiles uncommitted,
+      FolderListing read,
       List<Path> added,
       Set<Path> removed,
       String definition,
       String state) {
     String id() {
-      return leftovers.id();
+      return uncommitted.id();
     }
   }
 
@@ -35,7 +35,7 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   Path table();
 
   /** The maximum number of attempts to list a folder that keeps changing. */
-  int LISTINGS = 20;
+  int MAX_LIST_ATTEMPTS = 20;
 
   /**
    * Returns the staging folder, where new files have the same relative paths as they will in the
@@ -44,7 +44,7 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   Path next(String id);
 
   /** Registers a new file before it is written, and returns it. */
-  Path expect(Path file, Leftovers leftovers);
+  Path register(Path file, UncommittedFiles uncommitted);
 
   /**
    * Returns the folder for the sync state's files, which may depend on whether the table exists.
@@ -52,12 +52,15 @@ sealed interface FolderSwap permits RenamingSwap, CopyingSwap {
   Path stateFolder(boolean exists);
 
   /** True if a commit has succeeded but its files are not all in the table's folder yet. */
-  boolean isHalfway();
+  boolean isInProgress();
 
   /** Lists the files of the last commit, even while another process is swapping the folder. */
-  Listing list();
+  FolderListing list();
 
-  /** Returns the error for a folder that changed during each of the {@link #LISTINGS} attempts. */
+  /**
+   * Returns the error for a folder that changed during each of the {@link #MAX_LIST_ATTEMPTS}
+   * attempts.
+   */
   default LockstepException keptChanging() {
     return Errors.retryable("%s kept changing while it was being listed.", table());
   }

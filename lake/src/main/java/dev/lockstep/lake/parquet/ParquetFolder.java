@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;
 import dev.lockstep.lake.format.Footers;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Lazy;
 import dev.lockstep.lake.format.LeafStats;
-import dev.lockstep.lake.format.Leftovers;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
@@ -32,14 +32,14 @@ import java.util.stream.Stream;
 final class ParquetFolder implements TableVersion {
   private final DuckDbEngine engine;
   private final FolderSwap swap;
-  private final Listing listing;
+  private final FolderListing listing;
   private final Lazy<Map<Path, Footer>> footers = new Lazy<>(this::readFooters);
   private final Lazy<List<FolderFile>> files = new Lazy<>(this::readFiles);
   private final Lazy<Map<Path, List<LeafStats>>> stats = new Lazy<>(this::readStats);
-  private final Lazy<Map<Path, Map<String, String>>> notes = new Lazy<>(this::readNotes);
-  private final Lazy<Shape> shape = new Lazy<>(this::readShape);
+  private final Lazy<Map<Path, Map<String, String>>> notes = new Lazy<>(this::readFooterMetadata);
+  private final Lazy<LakeSchema> schema = new Lazy<>(this::readSchema);
 
-  ParquetFolder(DuckDbEngine engine, FolderSwap swap, Listing listing) {
+  ParquetFolder(DuckDbEngine engine, FolderSwap swap, FolderListing listing) {
     this.engine = engine;
     this.swap = swap;
     this.listing = listing;
@@ -50,35 +50,35 @@ final class ParquetFolder implements TableVersion {
   }
 
   private List<Path> paths() {
-    return listing.data().stream().map(Listing.Entry::path).toList();
+    return listing.data().stream().map(FolderListing.Entry::path).toList();
   }
 
   private Map<Path, Footer> readFooters() {
     return Footers.read(engine, paths());
   }
 
-  private Map<Path, Map<String, String>> readNotes() {
-    return Footers.notes(engine, paths());
+  private Map<Path, Map<String, String>> readFooterMetadata() {
+    return Footers.keyValueMetadata(engine, paths());
   }
 
-  CarriedNotes carriedNotes() {
-    return new CarriedNotes(notes.get(), footers.get());
+  InheritedMetadata inheritedMetadata() {
+    return new InheritedMetadata(notes.get(), footers.get());
   }
 
   /** The columns of a file that get another Parquet type when it is rewritten. */
-  Set<String> respelled(TableFile file) {
-    return requireNonNull(footers.get().get(file.path())).respelled();
+  Set<String> widenedOnRewrite(TableFile file) {
+    return requireNonNull(footers.get().get(file.path())).widenedOnRewrite();
   }
 
   /** True if some column or nested field has the null type in every file. */
   boolean hasUntypedColumn() {
-    return FolderColumns.union(files.get(), footers.get()).stream()
-        .anyMatch(field -> !FieldUnion.settled(field).equals(field));
+    return FolderSchema.union(files.get(), footers.get()).stream()
+        .anyMatch(field -> !FieldUnion.nullTypeAsText(field).equals(field));
   }
 
   boolean hasInt96(TableFile file) {
     return !requireNonNull(footers.get().get(file.path()))
-        .columnsWith(Footer.Oddity.INT96)
+        .columnsWith(Footer.NanosecondType.INT96)
         .isEmpty();
   }
 
@@ -102,15 +102,15 @@ final class ParquetFolder implements TableVersion {
     return LeafStats.read(engine, fields);
   }
 
-  private Shape readShape() {
-    Definition definition = Definition.of(listing);
-    return FolderColumns.shape(files.get(), footers.get(), definition);
+  private LakeSchema readSchema() {
+    FolderDefinition definition = FolderDefinition.of(listing);
+    return FolderSchema.schema(files.get(), footers.get(), definition);
   }
 
   Optional<Bounds> bounds(FolderFile file, Field column) {
     Footer footer = requireNonNull(footers.get().get(file.path()));
     return Field.find(footer.fields(), column.name())
-        .filter(footer::hasTrueBounds)
+        .filter(footer::hasReliableBounds)
         .flatMap(
             held ->
                 LeafStats.bounds(
@@ -124,7 +124,7 @@ final class ParquetFolder implements TableVersion {
 
   /** No id is needed: the state is inside the folder, so it is deleted with the table. */
   @Override
-  public String incarnation() {
+  public String tableId() {
     return "";
   }
 
@@ -141,7 +141,7 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public List<Path> newerFiles() {
-    Path state = Listing.stateFile(listing.folder());
+    Path state = FolderListing.stateFile(listing.folder());
     return listing.others().stream()
         .filter(entry -> entry.path().equals(state))
         .flatMap(
@@ -155,12 +155,12 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public String stateRemedy() {
-    return "Delete " + Listing.stateFile(listing.folder());
+    return "Delete " + FolderListing.stateFile(listing.folder());
   }
 
   @Override
-  public Shape shape() {
-    return shape.get();
+  public LakeSchema schema() {
+    return schema.get();
   }
 
   @Override
@@ -169,7 +169,7 @@ final class ParquetFolder implements TableVersion {
   }
 
   @Override
-  public List<String> notes() {
+  public List<String> warnings() {
     return Stream.concat(roundedColumns().stream(), foldersNamedNull()).toList();
   }
 
@@ -199,14 +199,14 @@ final class ParquetFolder implements TableVersion {
 
   @Override
   public void requireWritable() {
-    FolderLimits.requirePlainLayout(listing);
-    FolderLimits.requireWritableFiles(listing.folder(), footers.get(), notes.get());
-    FolderLimits.requireWritableTypes(shape());
+    FolderWriteChecks.requirePlainLayout(listing);
+    FolderWriteChecks.requireWritableFiles(listing.folder(), footers.get(), notes.get());
+    FolderWriteChecks.requireWritableTypes(schema());
   }
 
   @Override
-  public Draft draft(Leftovers leftovers) {
+  public PendingCommit newCommit(UncommittedFiles uncommitted) {
     listing.requireNoStream();
-    return new FolderDraft(engine, this, swap, listing, leftovers);
+    return new FolderPendingCommit(engine, this, swap, listing, uncommitted);
   }
 }

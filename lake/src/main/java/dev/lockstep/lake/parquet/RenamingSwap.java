@@ -1,9 +1,9 @@
 package dev.lockstep.lake.parquet;
 
-import dev.lockstep.lake.format.Draft;
-import dev.lockstep.lake.format.Leftovers;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.LocalDisk;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Json;
@@ -30,7 +30,7 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
    * Files need no tracking, because recovery deletes all of {@code next} if the swap never began.
    */
   @Override
-  public Path expect(Path file, Leftovers leftovers) {
+  public Path register(Path file, UncommittedFiles uncommitted) {
     return Storage.withFolder(file);
   }
 
@@ -48,21 +48,21 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
   }
 
   @Override
-  public boolean isHalfway() {
+  public boolean isInProgress() {
     return Files.exists(previous()) && Files.exists(next());
   }
 
   @Override
-  public Listing list() {
+  public FolderListing list() {
     for (int attempt = 1; ; attempt++) {
-      Path folder = isHalfway() ? next() : table;
+      Path folder = isInProgress() ? next() : table;
       Optional<Object> before = identity(folder);
-      Listing listing = Listing.of(folder);
-      if (folder.equals(isHalfway() ? next() : table)
+      FolderListing listing = FolderListing.of(folder);
+      if (folder.equals(isInProgress() ? next() : table)
           && identity(folder).equals(before)
-          && listing.state().equals(Storage.read(Listing.stateFile(folder)))) {
+          && listing.state().equals(Storage.read(FolderListing.stateFile(folder)))) {
         return listing;
-      } else if (attempt == LISTINGS) {
+      } else if (attempt == MAX_LIST_ATTEMPTS) {
         throw keptChanging();
       }
     }
@@ -78,10 +78,10 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
 
   @Override
   public void commit(Change change) {
-    CarriedFiles carried = new CarriedFiles(this);
+    UnchangedFiles carried = new UnchangedFiles(this);
     carried.link(change.read(), change.removed());
-    Storage.replace(stateFolder(false).resolve(Listing.DEFINITION), change.definition());
-    Storage.replace(stateFolder(false).resolve(Listing.STATE), change.state());
+    Storage.replace(stateFolder(false).resolve(FolderListing.DEFINITION), change.definition());
+    Storage.replace(stateFolder(false).resolve(FolderListing.STATE), change.state());
     carried.keepPermissions(next());
     swap(change.read());
   }
@@ -90,17 +90,18 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
    * Renames {@code next} to the table, unless the table's data files have changed since they were
    * listed.
    */
-  private void swap(Listing read) {
+  private void swap(FolderListing read) {
     Storage.force(Storage.parent(next()));
-    if (!Listing.of(table).data().equals(read.data())) {
-      throw Draft.overtaken();
+    if (!FolderListing.of(table).data().equals(read.data())) {
+      throw PendingCommit.conflict();
     }
     if (!Files.exists(table)) {
       LocalDisk.rename(next(), Storage.withFolder(table));
       return;
     }
     Storage.replace(
-        known(), Json.write(read.data().stream().map(entry -> entry.name().toString()).toList()));
+        knownFiles(),
+        Json.write(read.data().stream().map(entry -> entry.name().toString()).toList()));
     LocalDisk.rename(table, previous());
     recover();
   }
@@ -109,32 +110,32 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
    * The file that lists the data files known before the swap, so that recovery can recognise
    * another writer's files.
    */
-  private Path known() {
+  private Path knownFiles() {
     return SideFolder.of(table).resolve("swap.json");
   }
 
   @Override
   public long recover() {
-    if (isHalfway()) {
+    if (isInProgress()) {
       if (Files.exists(table)) {
         // Another writer recreated the folder between the two renames. Keep its files.
-        Listing.of(table).data().forEach(entry -> adopt(table, entry.name(), next()));
-        Listing.of(table).others().forEach(entry -> adopt(table, entry.name(), next()));
+        FolderListing.of(table).data().forEach(entry -> adopt(table, entry.name(), next()));
+        FolderListing.of(table).others().forEach(entry -> adopt(table, entry.name(), next()));
         Storage.deleteTree(table);
       }
       LocalDisk.rename(next(), table);
     }
-    Storage.read(known())
+    Storage.read(knownFiles())
         .filter(names -> Files.exists(previous()) && Files.exists(table))
         .ifPresent(
             names -> {
               Set<@Nullable String> accounted = new HashSet<>(Json.parseTexts(names));
               // Keep files that another writer added between the last listing and the rename.
-              Listing.of(previous()).data().stream()
+              FolderListing.of(previous()).data().stream()
                   .filter(entry -> !accounted.contains(entry.name().toString()))
                   .forEach(entry -> adopt(previous(), entry.name(), table));
             });
-    Storage.delete(known());
+    Storage.delete(knownFiles());
     return Storage.deleteTree(previous()) + Storage.deleteTree(next());
   }
 

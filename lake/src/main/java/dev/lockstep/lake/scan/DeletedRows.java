@@ -3,9 +3,9 @@ package dev.lockstep.lake.scan;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.format.Deletes;
-import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.TableFile;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -80,7 +80,7 @@ public final class DeletedRows {
     for (TableFile file : files) {
       int id = scan.number(file);
       for (Deletes deletes : loaded.add(id) ? file.deletes() : List.<Deletes>of()) {
-        if (deletes instanceof Deletes.Listed listed) {
+        if (deletes instanceof Deletes.PositionFile listed) {
           lists.add(listed.file());
           pairs.add(
               "(%s, %s, %s)"
@@ -90,14 +90,14 @@ public final class DeletedRows {
                       dialect.literal(listed.dataFile())));
         } else if (deletes instanceof Deletes.Vector vector) {
           vectors.add(Map.entry(id, vector));
-        } else if (deletes instanceof Deletes.Selected selected) {
+        } else if (deletes instanceof Deletes.Query selected) {
           engine.execute(
               "INSERT INTO %s SELECT %s, * FROM (%s)".formatted(table(), id, selected.query()));
         }
       }
     }
     if (!pairs.isEmpty()) {
-      reads.verify(lists.stream().filter(list -> !Leftovers.isOwnFile(list)).toList());
+      reads.verify(lists.stream().filter(list -> !UncommittedFiles.isOwnFile(list)).toList());
       engine.execute(
           """
           INSERT INTO %s SELECT number, pos

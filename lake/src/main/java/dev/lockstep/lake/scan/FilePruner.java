@@ -3,7 +3,7 @@ package dev.lockstep.lake.scan;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Field;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Skips the data files whose min/max statistics show that they hold none of the wanted values. */
-public record FilePruner(DuckDbEngine engine, Shape shape) {
+public record FilePruner(DuckDbEngine engine, LakeSchema schema) {
   private static final int MAX_COLUMNS = 4;
 
   /**
@@ -40,7 +40,7 @@ public record FilePruner(DuckDbEngine engine, Shape shape) {
    */
   private List<TableFile> filesMatching(List<TableFile> files, String others, Column column) {
     Dialect dialect = engine.dialect();
-    Field field = shape.field(column.name());
+    Field field = schema.field(column.name());
     List<String> numbers = new ArrayList<>();
     List<Bounds> known = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {

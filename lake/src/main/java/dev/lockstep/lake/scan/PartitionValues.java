@@ -2,7 +2,7 @@ package dev.lockstep.lake.scan;
 
 import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Field;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -27,9 +27,9 @@ final class PartitionValues {
   }
 
   /** Refuses a file whose partition value is not of its column's type. */
-  void requireFit(Shape shape, List<TableFile> files) {
-    shape.omitted().stream()
-        .map(shape::field)
+  void requireFit(LakeSchema schema, List<TableFile> files) {
+    schema.omitted().stream()
+        .map(schema::field)
         .filter(column -> !column.type().equals("VARCHAR"))
         .forEach(column -> requireFit(column, files));
   }

@@ -5,9 +5,9 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.ParquetReads;
 import dev.lockstep.lake.format.Projection;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Storage;
@@ -86,13 +86,17 @@ public final class Scan {
   /**
    * Builds the table's schema. {@code uniqueKey} is a key that was verified to be unique, or empty.
    */
-  public TableSchema schema(Shape shape, List<String> uniqueKey, long rows) {
+  public TableSchema schema(LakeSchema schema, List<String> uniqueKey, long rows) {
     List<Column> columns =
-        shape.fields().stream()
+        schema.fields().stream()
             .map(field -> new Column(field.name(), engine.type(field.type())))
             .toList();
     return new TableSchema(
-        columns, shape.key(), uniqueKey.isEmpty() ? List.of() : List.of(uniqueKey), Set.of(), rows);
+        columns,
+        schema.key(),
+        uniqueKey.isEmpty() ? List.of() : List.of(uniqueKey),
+        Set.of(),
+        rows);
   }
 
   /**
@@ -102,18 +106,18 @@ public final class Scan {
    *     verified only when {@link SourceTable.SourceFiles#verify} is called.
    */
   public SourceTable table(TableVersion version, Path folder, boolean partialRead) {
-    Shape shape = version.shape();
+    LakeSchema schema = version.schema();
     List<TableFile> files = version.files();
     List<String> stamps = Sql.each(files, Scan::stamp);
     String relation =
         "(SELECT %s FROM %s)"
             .formatted(
-                names(shape.fields()),
-                partialRead ? unverifiedRows(shape, files) : rows(shape, files));
+                names(schema.fields()),
+                partialRead ? unverifiedRows(schema, files) : rows(schema, files));
     return new SourceTable(
         relation,
-        schema(shape, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
-        version.notes(),
+        schema(schema, List.of(), files.stream().mapToLong(TableFile::rows).sum()),
+        version.warnings(),
         new SourceTable.SourceFiles(
             List.of(version.location().orElse(folder)),
             Delivery.NONE,
@@ -121,18 +125,18 @@ public final class Scan {
             true,
             () -> confirm(files, stamps),
             List::of,
-            condition -> verify(shape, files, condition)));
+            condition -> verify(schema, files, condition)));
   }
 
   /** Verifies the checksums of the files that have a row which meets a condition. */
-  private void verify(Shape shape, List<TableFile> files, String condition) {
+  private void verify(LakeSchema schema, List<TableFile> files, String condition) {
     List<TableFile> due = files.stream().filter(file -> reads.isUnverified(file.path())).toList();
     if (!due.isEmpty() && !condition.equals(Sql.all(List.of()))) {
       due =
           engine
               .query(
                   "SELECT DISTINCT %s FROM %s AS source WHERE %s"
-                      .formatted(FILE, unverifiedRows(shape, due), condition))
+                      .formatted(FILE, unverifiedRows(schema, due), condition))
               .stream()
               .map(row -> file((int) row.number(0)))
               .toList();
@@ -170,26 +174,26 @@ public final class Scan {
    * Returns a relation of the files' rows, with {@link #FILE}, {@link #POSITION} and then all
    * fields of the schema. Fails if a file does not match its checksums.
    */
-  public String rows(Shape shape, List<TableFile> files) {
+  public String rows(LakeSchema schema, List<TableFile> files) {
     files.forEach(this::number);
     reads.verify(paths(files));
-    return unverifiedRows(shape, files);
+    return unverifiedRows(schema, files);
   }
 
-  private String unverifiedRows(Shape shape, List<TableFile> files) {
+  private String unverifiedRows(LakeSchema schema, List<TableFile> files) {
     if (files.isEmpty()) {
       return "(SELECT 0 AS %s, CAST(0 AS BIGINT) AS %s, %s LIMIT 0)"
           .formatted(
               FILE,
               POSITION,
               Sql.list(
-                  shape.allFields(),
+                  schema.allFields(),
                   field ->
                       Projection.absent(field, "NULL") + " AS " + dialect.quote(field.name())));
     }
     files.forEach(this::number);
     reads.open(paths(files));
-    partitions.requireFit(shape, files);
+    partitions.requireFit(schema, files);
     deleted.load(files);
     Map<Group, List<TableFile>> groups = new LinkedHashMap<>();
     for (TableFile file : files) {
@@ -202,7 +206,7 @@ public final class Scan {
     StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
     groups.forEach(
         (group, some) -> {
-          String rows = new FileGroup(shape, group.footer, some).query(dialect, this::number);
+          String rows = new FileGroup(schema, group.footer, some).query(dialect, this::number);
           union.add(group.hasDeletes ? deleted.from(rows, some) : rows);
         });
     return union.toString();

@@ -2,8 +2,8 @@ package dev.lockstep.lake.table;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.SideFolder;
+import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.AppendLog;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -25,7 +25,7 @@ import java.util.function.Supplier;
  * lock can delete them if the commit never succeeded. Cleanup deletes only files that a journal
  * lists. Thread-safe.
  */
-final class CommitJournal implements Leftovers {
+final class CommitJournal implements UncommittedFiles {
   private static final String PREFIX = "journal-";
 
   /** The line that is appended just before the commit is sent. */
@@ -69,7 +69,7 @@ final class CommitJournal implements Leftovers {
   }
 
   @Override
-  public synchronized Path expect(Path created) {
+  public synchronized Path register(Path created) {
     log.append(new Json().put("file", created.toString()).toString());
     return Storage.withFolder(created);
   }
@@ -192,7 +192,7 @@ final class CommitJournal implements Leftovers {
   private static boolean deleteWithEmptyFolders(Path leftover, Path warehouse) {
     boolean existed =
         Files.exists(leftover)
-            && (Leftovers.isOwnFile(leftover)
+            && (UncommittedFiles.isOwnFile(leftover)
                 ? Storage.deleteTree(leftover) > 0
                 : Storage.delete(leftover));
     Path folder = Storage.parent(leftover);

@@ -3,8 +3,8 @@ package dev.lockstep.lake.table;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.format.AdoptedFiles;
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.types.ColumnType;
@@ -38,8 +38,8 @@ public final class ExternalEngineTable {
     return table.pending().base();
   }
 
-  public Draft draft() {
-    return table.pending().draft();
+  public PendingCommit pendingCommit() {
+    return table.pending().pendingCommit();
   }
 
   /** The columns by which new files are sorted. */
@@ -54,8 +54,8 @@ public final class ExternalEngineTable {
 
   /** Returns, as text, the default value for new rows that lack the column. Empty means NULL. */
   public Optional<String> fallback(String column) {
-    Field field = table.pending().shape().field(column);
-    String value = field.storage().fallback();
+    Field field = table.pending().schema().field(column);
+    String value = field.physical().writeDefault();
     return value.equals("NULL")
         ? Optional.empty()
         : Optional.ofNullable(

@@ -5,8 +5,8 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Source;
 import dev.lockstep.engine.Engine;
+import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.ParquetTypes;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class LakeConnector implements Connector {
   /** Opens the endpoint's catalog of tables, without creating anything. */
-  protected abstract Warehouse open(Endpoint endpoint, Connectors run, DuckDbEngine engine);
+  protected abstract LakeCatalog open(Endpoint endpoint, Connectors run, DuckDbEngine engine);
 
   /** Returns the DuckDB type that the format uses to store the given primitive type. */
   protected abstract String storable(String type);

@@ -3,9 +3,9 @@ package dev.lockstep.lake.table;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Engine;
+import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
@@ -18,12 +18,12 @@ import java.util.TreeSet;
 /** A catalog of Iceberg, Delta or Parquet tables as a destination. Not thread-safe. */
 final class LakeDestination implements Destination {
   private final DuckDbEngine engine;
-  private final Warehouse warehouse;
+  private final LakeCatalog catalog;
   private final List<LakeTable> opened = new ArrayList<>();
 
-  LakeDestination(DuckDbEngine engine, Warehouse warehouse) {
+  LakeDestination(DuckDbEngine engine, LakeCatalog catalog) {
     this.engine = engine;
-    this.warehouse = warehouse;
+    this.catalog = catalog;
   }
 
   @Override
@@ -37,15 +37,15 @@ final class LakeDestination implements Destination {
    */
   @Override
   public List<String> syncedTables() {
-    Set<String> names = new TreeSet<>(warehouse.tables());
-    Storage.list(warehouse.root().resolve(TableVersion.OWN_FOLDER))
+    Set<String> names = new TreeSet<>(catalog.tables());
+    Storage.list(catalog.root().resolve(TableVersion.OWN_FOLDER))
         .forEach(side -> names.add(Storage.name(side)));
     return names.stream()
         .filter(LakeDestination::isFolderName)
         .filter(
             name ->
-                Files.exists(SideFolder.of(warehouse.folder(name)).stateCopy())
-                    || warehouse.hasState(name))
+                Files.exists(SideFolder.of(catalog.folder(name)).stateCopy())
+                    || catalog.hasState(name))
         .toList();
   }
 
@@ -58,7 +58,7 @@ final class LakeDestination implements Destination {
               + " destination_table.",
           name, TableVersion.OWN_FOLDER);
     }
-    LakeTable table = new LakeTable(engine, warehouse, name);
+    LakeTable table = new LakeTable(engine, catalog, name);
     opened.add(table);
     return table;
   }
@@ -69,7 +69,7 @@ final class LakeDestination implements Destination {
 
   @Override
   public void close() {
-    try (warehouse;
+    try (catalog;
         engine) {
       opened.forEach(LakeTable::close);
     }

@@ -7,8 +7,8 @@ import dev.lockstep.connector.TypeHints;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -29,11 +29,11 @@ import java.util.function.Predicate;
  * @param closing closes the engine, unless it belongs to the destination
  */
 record LakeSource(
-    Warehouse warehouse, @Override String identity, @Override DuckDbEngine engine, Runnable closing)
+    LakeCatalog catalog, @Override String identity, @Override DuckDbEngine engine, Runnable closing)
     implements Source {
   @Override
   public List<String> tables() {
-    return warehouse.tables();
+    return catalog.tables();
   }
 
   @Override
@@ -45,7 +45,7 @@ record LakeSource(
             () ->
                 Errors.refused(
                     "The source has no table \"%s\" in %s. %s",
-                    name, warehouse.place(), Words.suggest(name, tables)));
+                    name, catalog.displayName(), Words.suggest(name, tables)));
   }
 
   private static Optional<String> find(String name, List<String> tables) {
@@ -61,23 +61,23 @@ record LakeSource(
    * statement reads them.
    */
   private Optional<SourceTable> read(String name, Predicate<String> isUsed, boolean partialRead) {
-    TableVersion version = warehouse.load(name);
+    TableVersion version = catalog.load(name);
     if (!version.exists()) {
       return Optional.empty();
     }
-    for (Field column : version.shape().fields()) {
+    for (Field column : version.schema().fields()) {
       Optional<Decoding.Unreadable> unknown = column.unreadable();
       if (unknown.isPresent() && isUsed.test(column.name())) {
         throw unknown.get().inSource(column);
       }
     }
-    return Optional.of(new Scan(engine).table(version, warehouse.folder(name), partialRead));
+    return Optional.of(new Scan(engine).table(version, catalog.folder(name), partialRead));
   }
 
   @Override
   public Optional<Json> position(String table) {
     Optional<TableVersion> current =
-        find(table, tables()).map(warehouse::load).filter(TableVersion::exists);
+        find(table, tables()).map(catalog::load).filter(TableVersion::exists);
     return current.flatMap(
         version ->
             version
@@ -85,7 +85,7 @@ record LakeSource(
                 .map(
                     timeline ->
                         new Json()
-                            .put("id", version.incarnation())
+                            .put("id", version.tableId())
                             .put("sequence", BigDecimal.valueOf(timeline.sequence()))));
   }
 
@@ -129,7 +129,7 @@ record LakeSource(
 
   @Override
   public void close() {
-    try (warehouse) {
+    try (catalog) {
       closing.run();
     }
   }

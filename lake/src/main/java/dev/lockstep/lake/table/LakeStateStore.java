@@ -5,7 +5,7 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.StateStore;
-import dev.lockstep.lake.format.Draft;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -175,7 +175,7 @@ final class LakeStateStore implements StateStore {
   private void replaceCopy(StateRecord next) {
     Storage.confirmLock(copy);
     if (!Storage.replaceIf(copy, copied, next.toJson())) {
-      throw Draft.overtaken();
+      throw PendingCommit.conflict();
     }
   }
 

@@ -11,13 +11,13 @@ import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.LakeCatalog;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.NewFile;
-import dev.lockstep.lake.format.Shape;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.format.Warehouse;
 import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.FilePruner;
 import dev.lockstep.lake.scan.Scan;
@@ -51,7 +51,7 @@ import org.jspecify.annotations.Nullable;
 final class LakeTable implements DestinationTable, AutoCloseable {
 
   private final DuckDbEngine engine;
-  private final Warehouse warehouse;
+  private final LakeCatalog catalog;
   private final String name;
   private final Path folder;
   private final Scan scan;
@@ -61,11 +61,11 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   private @Nullable PendingVersion pending;
   private @Nullable LakeStateStore records;
 
-  LakeTable(DuckDbEngine engine, Warehouse warehouse, String name) {
+  LakeTable(DuckDbEngine engine, LakeCatalog catalog, String name) {
     this.engine = engine;
-    this.warehouse = warehouse;
+    this.catalog = catalog;
     this.name = name;
-    this.folder = warehouse.folder(name);
+    this.folder = catalog.folder(name);
     this.scan = new Scan(engine);
     this.lock =
         Storage.lock(
@@ -74,7 +74,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   PendingVersion pending() {
     if (pending == null) {
-      pending = new PendingVersion(scan, () -> warehouse.load(name), folder);
+      pending = new PendingVersion(scan, () -> catalog.load(name), folder);
     }
     return pending;
   }
@@ -96,9 +96,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   /** Takes the lock and cleans up after killed runs. Returns the number of files deleted. */
   private long lockAndCleanUp() {
-    warehouse.requireOwn(name);
+    catalog.requireOwn(name);
     boolean takenOver = lock.take();
-    long deleted = warehouse.recover(name);
+    long deleted = catalog.recover(name);
     reload();
     if (takenOver) {
       stateStore().fenceChunks();
@@ -109,25 +109,25 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       stateStore().finish(stored);
     }
     return deleted
-        + pending().cleanUpFailedCommits(stored, warehouse.locations())
+        + pending().cleanUpFailedCommits(stored, catalog.locations())
         + stateStore().chunks().deleteUnused();
   }
 
   @Override
   public Optional<TableSchema> schema() {
     return pending().exists()
-        ? Optional.of(scan.schema(pending().shape(), stateStore().uniqueKey(), 0))
+        ? Optional.of(scan.schema(pending().schema(), stateStore().uniqueKey(), 0))
         : Optional.empty();
   }
 
   @Override
   public String tableId() {
-    return pending().incarnation();
+    return pending().tableId();
   }
 
   @Override
   public String relation() {
-    return scan.rows(pending().shape(), pending().files());
+    return scan.rows(pending().schema(), pending().files());
   }
 
   @Override
@@ -137,15 +137,15 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public String rowsMatching(String others, List<Column> columns) {
-    Shape shape = pending().shape();
+    LakeSchema schema = pending().schema();
     return scan.rows(
-        shape, new FilePruner(engine, shape).filesMatching(pending().files(), others, columns));
+        schema, new FilePruner(engine, schema).filesMatching(pending().files(), others, columns));
   }
 
   @Override
   public String someRows() {
     return fileWithLiveRows()
-        .map(file -> scan.rows(pending().shape(), List.of(file)))
+        .map(file -> scan.rows(pending().schema(), List.of(file)))
         .orElseGet(this::relation);
   }
 
@@ -174,7 +174,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   @Override
   public LakeStateStore stateStore() {
     if (records == null) {
-      records = new LakeStateStore(engine, pending(), warehouse.locations());
+      records = new LakeStateStore(engine, pending(), catalog.locations());
     }
     return records;
   }
@@ -201,8 +201,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     TableVersion base = pending().base();
     if (base.exists()) {
       base.requireWritable();
-      base.notes().forEach(warnings);
-      List<String> has = base.shape().partitionBy();
+      base.warnings().forEach(warnings);
+      List<String> has = base.schema().partitionBy();
       if (!wanted.partitionBy().isEmpty()
           && !normalized(wanted.partitionBy()).equals(normalized(has))) {
         warnings.accept(
@@ -228,7 +228,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       return layout.order();
     }
     return stateStore().order().isEmpty() && pending().exists()
-        ? pending().shape().key()
+        ? pending().schema().key()
         : stateStore().order();
   }
 
@@ -320,7 +320,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     stateStore().markUnique(uniqueKey);
     reportCommitNotes();
     for (NewFile file : changes.added()) {
-      file.forEachSingleLeaf(
+      file.forEachNonRepeatedLeaf(
           (leaf, stats) -> {
             if (stats.hasInfinity()) {
               warnOfInfinity(leaf.path().get(0).name());
@@ -331,7 +331,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   private void reportCommitNotes() {
-    pending().draft().notes().forEach(warnings);
+    pending().pendingCommit().warnings().forEach(warnings);
   }
 
   void warnOfInfinity(String column) {

@@ -1,9 +1,9 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.DestinationTable.ExternalWriteCount;
-import dev.lockstep.lake.format.Leftovers;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
+import dev.lockstep.lake.format.UncommittedFiles;
 import java.util.Optional;
 
 /** Counts other programs' writes to a table since Lockstep's last commit. */
@@ -24,7 +24,9 @@ final class OtherWriters {
                 .takeWhile(entry -> entry.runId() == null)
                 .filter(entry -> !entry.operation().matches(NO_WRITE))
                 .count()
-            : version.newerFiles().stream().filter(file -> !Leftovers.isOwnFile(file)).count();
+            : version.newerFiles().stream()
+                .filter(file -> !UncommittedFiles.isOwnFile(file))
+                .count();
     return count == 0
         ? Optional.empty()
         : Optional.of(new ExternalWriteCount(count, timeline.isPresent() ? "commit" : "file"));

@@ -6,12 +6,12 @@ import dev.lockstep.connector.TableLayout;
 import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Bounds;
 import dev.lockstep.lake.format.Deletes;
-import dev.lockstep.lake.format.Draft;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Partition;
-import dev.lockstep.lake.format.Shape;
+import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
@@ -44,8 +44,8 @@ final class PendingVersion {
   private final SideFolder side;
   private final StateRecord stored;
   private final CommitJournal journal;
-  private @Nullable Draft draft;
-  private @Nullable Shape shape;
+  private @Nullable PendingCommit pendingCommit;
+  private @Nullable LakeSchema schema;
   private @Nullable List<TableFile> files;
   private FileChanges changes = FileChanges.NONE;
   private boolean redefined;
@@ -102,7 +102,8 @@ final class PendingVersion {
    * journal.
    */
   Path newStateFile(String kind, String extension) {
-    return journal.expect(draft().stateFolder().resolve(kind + owner() + journal.id() + extension));
+    return journal.register(
+        pendingCommit().stateFolder().resolve(kind + owner() + journal.id() + extension));
   }
 
   /**
@@ -110,15 +111,15 @@ final class PendingVersion {
    * shares its folder with a new table of the old name.
    */
   String owner() {
-    return "-" + Digest.of(incarnation()) + "-";
+    return "-" + Digest.of(tableId()) + "-";
   }
 
   boolean exists() {
     return base.exists() || redefined;
   }
 
-  String incarnation() {
-    return base.exists() ? base.incarnation() : draft().incarnation();
+  String tableId() {
+    return base.exists() ? base.tableId() : pendingCommit().tableId();
   }
 
   boolean isChanged() {
@@ -126,8 +127,8 @@ final class PendingVersion {
   }
 
   /** Returns the schema with which {@link #files} are read. */
-  Shape shape() {
-    return shape == null ? base.shape() : shape;
+  LakeSchema schema() {
+    return schema == null ? base.schema() : schema;
   }
 
   List<TableFile> files() {
@@ -137,27 +138,27 @@ final class PendingVersion {
     return files;
   }
 
-  Draft draft() {
-    if (draft == null) {
-      draft = base.draft(journal);
+  PendingCommit pendingCommit() {
+    if (pendingCommit == null) {
+      pendingCommit = base.newCommit(journal);
     }
-    return draft;
+    return pendingCommit;
   }
 
   void create(List<Column> columns, TableLayout layout) {
-    draft()
+    pendingCommit()
         .create(
             columns.stream()
                 .map(column -> Field.of(column).required(layout.key().contains(column.name())))
                 .toList(),
             layout);
-    shape = draft().shape();
+    schema = pendingCommit().schema();
     redefined = true;
   }
 
   void add(Column column) {
-    draft().add(Field.of(column));
-    shape = shape().with(draft().shape().field(column.name()));
+    pendingCommit().add(Field.of(column));
+    schema = schema().with(pendingCommit().schema().field(column.name()));
     redefined = true;
   }
 
@@ -166,18 +167,18 @@ final class PendingVersion {
    * will use another.
    */
   void widen(Column column) {
-    Field wide = shape().field(column.name()).widenedTo(Field.of(column));
-    draft().widen(wide);
-    shape = shape().with(wide);
+    Field wide = schema().field(column.name()).widenedTo(Field.of(column));
+    pendingCommit().widen(wide);
+    schema = schema().with(wide);
     redefined = true;
   }
 
   void drop(Column column) {
-    if (shape().partitionBy().contains(column.name())) {
-      throw Draft.undroppable(column.name());
+    if (schema().partitionBy().contains(column.name())) {
+      throw PendingCommit.cannotDrop(column.name());
     }
-    draft().drop(column.name());
-    shape = shape().without(column.name());
+    pendingCommit().drop(column.name());
+    schema = schema().without(column.name());
     redefined = true;
   }
 
@@ -185,17 +186,17 @@ final class PendingVersion {
    * Writes the commit's data files. Afterwards, reads see the table as it will be after the commit.
    */
   FileChanges write(List<String> order, Function<FileMerge, FileChanges> work) {
-    changes = work.apply(new FileMerge(scan, draft(), shape(), files(), order));
+    changes = work.apply(new FileMerge(scan, pendingCommit(), schema(), files(), order));
     Set<TableFile> replaced = Collections.newSetFromMap(new IdentityHashMap<>());
     replaced.addAll(changes.removed());
     List<TableFile> after = new ArrayList<>(changes.added());
-    for (FileChanges.Thinned thinned : changes.thinned()) {
-      replaced.add(thinned.file());
-      after.add(new ThinnedFile(thinned));
+    for (FileChanges.RowDeletes rowDeletes : changes.rowDeletes()) {
+      replaced.add(rowDeletes.file());
+      after.add(new ThinnedFile(rowDeletes));
     }
     files().stream().filter(file -> !replaced.contains(file)).forEach(after::add);
     files = after;
-    shape = draft().shape();
+    schema = pendingCommit().schema();
     return changes;
   }
 
@@ -215,22 +216,23 @@ final class PendingVersion {
                         0,
                         bytes,
                         new Partition(0, List.of()),
-                        shape(),
+                        schema(),
                         List.of(),
                         scan.engine().dialect())));
     files = after;
-    shape = draft().shape();
+    schema = pendingCommit().schema();
     adopted = true;
   }
 
   void commit(StateRecord record) {
     journal.sending();
-    draft().commit(changes, record.toJson(), record.run() == null ? null : record.run().runId());
+    pendingCommit()
+        .commit(changes, record.toJson(), record.run() == null ? null : record.run().runId());
   }
 
-  /** See {@link Draft#tidy}. */
+  /** See {@link PendingCommit#afterCommit}. */
   void tidy() {
-    draft().tidy();
+    pendingCommit().afterCommit();
   }
 
   /** Deletes the files of failed commits, and returns how many. */
@@ -241,7 +243,7 @@ final class PendingVersion {
             side, current, () -> files().stream().map(TableFile::path).collect(toSet()), locations);
   }
 
-  private record ThinnedFile(FileChanges.Thinned change) implements TableFile {
+  private record ThinnedFile(FileChanges.RowDeletes change) implements TableFile {
     @Override
     public Path path() {
       return change.file().path();
@@ -279,7 +281,7 @@ final class PendingVersion {
 
     @Override
     public List<Deletes> deletes() {
-      return List.of(new Deletes.Selected(change.positions()));
+      return List.of(new Deletes.Query(change.positions()));
     }
   }
 }

@@ -28,7 +28,7 @@ record Library(Lake lake) {
   void change(Consumer<Table> work) {
     try (JdbcCatalog catalog =
         new JdbcCatalog(
-            unused -> new StorageIo(location -> Path.of(location.replaceFirst("^file://", ""))),
+            unused -> new StorageFileIo(location -> Path.of(location.replaceFirst("^file://", ""))),
             null,
             true)) {
       catalog.initialize(

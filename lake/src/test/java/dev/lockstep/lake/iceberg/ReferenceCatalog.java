@@ -22,7 +22,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 final class ReferenceCatalog implements AutoCloseable {
   private final JdbcCatalog tables =
       new JdbcCatalog(
-          unused -> new StorageIo(location -> Path.of(location.replaceFirst("^file://", ""))),
+          unused -> new StorageFileIo(location -> Path.of(location.replaceFirst("^file://", ""))),
           null,
           true);
   private final Server server = new Server(new QueuedThreadPool(16, 2));

@@ -40,11 +40,11 @@ final class RestSignInTest extends RestLake {
     try (Connectors run = new Connectors(0, StorageSettings.NONE)) {
       RestAddress address =
           (RestAddress) CatalogAddress.parse(Endpoint.parse(url, Path.of(""))).catalog();
-      return new RestCatalog(
+      return new RestCatalogClient(
               RestSession.of(address, run),
               Namespace.of("default"),
               Path.of(""),
-              new StorageIo(Path::of))
+              new StorageFileIo(Path::of))
           .tables();
     }
   }

@@ -84,8 +84,8 @@ class MaintainTest {
     CommitJournal killed = new CommitJournal(new SideFolder(lake.side()), "");
     Path folder =
         format == Format.PARQUET ? lake.side().resolve("next") : lake.folder().resolve("name=b");
-    Files.writeString(killed.expect(folder.resolve(killed.newFileName())), "PAR1 and no more");
-    killed.expect(folder.resolve(killed.newFileName()));
+    Files.writeString(killed.register(folder.resolve(killed.newFileName())), "PAR1 and no more");
+    killed.register(folder.resolve(killed.newFileName()));
 
     assertThat(lake.maintain().deletedFiles()).isEqualTo(1);
 

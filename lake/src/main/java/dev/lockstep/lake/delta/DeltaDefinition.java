@@ -1,0 +1,159 @@
+package dev.lockstep.lake.delta;
+
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.LakeSchema;
+import dev.lockstep.lake.format.Leaf;
+import dev.lockstep.lake.format.PartitionColumns;
+import dev.lockstep.state.TableState;
+import dev.lockstep.text.Json;
+import dev.lockstep.text.Sql;
+import io.delta.kernel.internal.actions.Format;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** A table's metadata and protocol, and the changes that Lockstep makes to them. */
+record DeltaDefinition(Metadata metadata, Protocol protocol) {
+  /** The table property that holds the key, because Delta has no primary keys. */
+  private static final String KEY = "lockstep.key";
+
+  private static final String LAST_ID = "delta.columnMapping.maxColumnId";
+
+  static DeltaDefinition of(List<Field> fields, TableLayout layout) {
+    StructType schema =
+        new StructType(fields.stream().map(field -> DeltaTypes.column(field, null)).toList());
+    Metadata metadata =
+        new Metadata(
+            UUID.randomUUID().toString(),
+            Optional.empty(),
+            Optional.empty(),
+            new Format(),
+            schema.toJson(),
+            schema,
+            VectorUtils.buildArrayValue(
+                PartitionColumns.resolve(fields, layout.partitionBy()), StringType.STRING),
+            Optional.of(System.currentTimeMillis()),
+            VectorUtils.stringStringMapValue(
+                layout.key().isEmpty() ? Map.of() : Map.of(KEY, Json.write(layout.key()))));
+    return new DeltaDefinition(metadata, new Protocol(1, 2)).withFeaturesOfTypes();
+  }
+
+  String property(String name) {
+    return metadata.getConfiguration().getOrDefault(name, "");
+  }
+
+  boolean isOn(String property) {
+    return property(property).equalsIgnoreCase("true");
+  }
+
+  private String mapping() {
+    return property("delta.columnMapping.mode").toLowerCase(Locale.ROOT);
+  }
+
+  boolean isMapped() {
+    return mapping().matches("name|id");
+  }
+
+  LakeSchema schema() {
+    List<Field> fields = DeltaTypes.fields(DeltaTypes.schema(metadata), isMapped());
+    List<String> partitionBy =
+        VectorUtils.<String>toJavaList(metadata.getPartitionColumns()).stream()
+            .map(name -> partitionColumn(fields, name))
+            .toList();
+    List<String> key =
+        property(KEY).isEmpty()
+            ? List.of()
+            : TableState.parseOrReportDamage(
+                () -> Json.parseTexts(property(KEY)).stream().map(String::valueOf).toList(),
+                "Remove the table property " + KEY);
+    boolean hasKey = Sql.each(fields, Field::name).containsAll(key);
+    return new LakeSchema(
+        fields,
+        hasKey ? key : List.of(),
+        partitionBy,
+        Set.copyOf(partitionBy),
+        mapping().equals("id"),
+        List.of());
+  }
+
+  private static String partitionColumn(List<Field> fields, String name) {
+    return Field.find(fields, name)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "its schema lacks the partition column \"" + name + "\""))
+        .name();
+  }
+
+  DeltaDefinition adding(Field column) {
+    AtomicLong ids = lastId();
+    return with(metadata.getSchema().add(DeltaTypes.column(column, ids)), ids);
+  }
+
+  /** Returns a counter that starts at the highest column id, or null without column mapping. */
+  private @Nullable AtomicLong lastId() {
+    return isMapped() ? new AtomicLong(Long.parseLong(property(LAST_ID))) : null;
+  }
+
+  private DeltaDefinition with(StructType schema, @Nullable AtomicLong ids) {
+    Metadata wider = metadata.withNewSchema(schema);
+    return new DeltaDefinition(
+            ids == null ? wider : wider.withMergedConfiguration(Map.of(LAST_ID, ids.toString())),
+            protocol)
+        .withFeaturesOfTypes();
+  }
+
+  DeltaDefinition widening(Field column) {
+    AtomicLong ids = lastId();
+    StructType schema =
+        new StructType(
+            metadata.getSchema().fields().stream()
+                .map(
+                    old ->
+                        old.getName().equals(column.name())
+                            ? old.withDataType(DeltaTypes.widened(old.getDataType(), column, ids))
+                            : old)
+                .toList());
+    return with(schema, ids);
+  }
+
+  DeltaDefinition without(String column) {
+    StructType schema =
+        new StructType(
+            metadata.getSchema().fields().stream()
+                .filter(old -> !old.getName().equals(column))
+                .toList());
+    return new DeltaDefinition(metadata.withNewSchema(schema), protocol);
+  }
+
+  static boolean hasZonelessTimestamp(List<Field> fields) {
+    return Leaf.of(fields).stream().anyMatch(leaf -> leaf.field().plainType().equals("TIMESTAMP"));
+  }
+
+  /** True if the key property is set, which only Lockstep does. */
+  boolean hasKeyProperty() {
+    return !property(KEY).isEmpty();
+  }
+
+  /** A timestamp without a zone needs reader version 3 and writer version 7. */
+  private DeltaDefinition withFeaturesOfTypes() {
+    return hasZonelessTimestamp(schema().fields())
+            && !protocol.supportsFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)
+        ? new DeltaDefinition(
+            metadata,
+            protocol.merge(new Protocol(3, 7).withFeature(TableFeatures.TIMESTAMP_NTZ_RW_FEATURE)))
+        : this;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.lockstep.lake.format;
+
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.stores.LocationResolver;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The tables of one endpoint, in one format. Not thread-safe. */
+public interface LakeCatalog extends AutoCloseable {
+  /** Returns the folder under which new tables are created. */
+  Path root();
+
+  /** Returns how messages refer to this catalog. */
+  default String displayName() {
+    return root().toString();
+  }
+
+  /** Returns the resolver that turns file locations into paths. */
+  LocationResolver locations();
+
+  /** The names of the tables, in order. */
+  List<String> tables();
+
+  /**
+   * Returns the table's folder with symbolic links resolved, whether or not the table exists. The
+   * {@link SideFolder} is next to this folder, even if the table's files are at another {@link
+   * TableVersion#location}.
+   */
+  default Path folder(String table) {
+    return Storage.real(root().resolve(table));
+  }
+
+  /** The table as it is now, whether or not it exists. */
+  TableVersion load(String table);
+
+  /** Whether the table exists and holds Lockstep's state; it need not be readable. */
+  boolean hasState(String table);
+
+  /** Refuses a table whose files belong to another warehouse. */
+  default void requireOwn(String table) {}
+
+  /**
+   * Completes a commit that a killed run left half done. The caller holds the table's lock.
+   *
+   * @return the number of files deleted
+   */
+  default long recover(String table) {
+    return 0;
+  }
+
+  @Override
+  default void close() {
+    locations().close();
+  }
+}

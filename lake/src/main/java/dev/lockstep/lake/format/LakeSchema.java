@@ -1,0 +1,76 @@
+package dev.lockstep.lake.format;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A table's columns, and how its data files store them.
+ *
+ * @param key the columns that the table declares as its row identifier; no format enforces
+ *     uniqueness
+ * @param partitionBy the partitioning, in the syntax of {@code partition_by}
+ * @param omitted partition columns that are not stored in the data files
+ * @param matchesIds whether to match a file's fields by field id, if it has ids, instead of by name
+ * @param hiddenFields hidden fields, such as Iceberg's row id, that a row keeps when it is
+ *     rewritten to another file
+ */
+public record LakeSchema(
+    List<Field> fields,
+    List<String> key,
+    List<String> partitionBy,
+    Set<String> omitted,
+    boolean matchesIds,
+    List<Field> hiddenFields) {
+  /** The column name that a field's initial value can use for the row's position in its file. */
+  public static final String POSITION = "file_row_number";
+
+  public Field field(String name) {
+    return Field.find(fields, name).orElseThrow();
+  }
+
+  /** Returns a copy in which this field replaces the one of the same name, or is appended. */
+  public LakeSchema with(Field field) {
+    List<Field> all = new ArrayList<>(fields);
+    all.replaceAll(old -> old.name().equals(field.name()) ? field : old);
+    if (!all.contains(field)) {
+      all.add(field);
+    }
+    return new LakeSchema(all, key, partitionBy, omitted, matchesIds, hiddenFields);
+  }
+
+  public LakeSchema without(String name) {
+    return new LakeSchema(
+        fields.stream().filter(field -> !field.name().equals(name)).toList(),
+        key,
+        partitionBy,
+        omitted,
+        matchesIds,
+        hiddenFields);
+  }
+
+  /**
+   * Throws if the table has an unreadable column, because rewriting a file would lose its values.
+   */
+  public void requireKnownTypes() {
+    for (Field field : fields) {
+      field
+          .unreadable()
+          .ifPresent(
+              unknown -> {
+                throw unknown.inDestination("The table", field);
+              });
+    }
+  }
+
+  /** Returns the table's columns followed by the hidden fields. */
+  public List<Field> allFields() {
+    return Stream.concat(fields.stream(), hiddenFields.stream()).toList();
+  }
+
+  /** The fields of a new file. */
+  public List<Field> written() {
+    return allFields().stream().filter(field -> !omitted.contains(field.name())).toList();
+  }
+}

@@ -1,0 +1,296 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.connector.TableLayout;
+import dev.lockstep.lake.format.Field;
+import dev.lockstep.lake.format.FileChanges;
+import dev.lockstep.lake.format.LakeSchema;
+import dev.lockstep.lake.format.Partition;
+import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.lake.format.TableVersion;
+import dev.lockstep.lake.format.UncommittedFiles;
+import dev.lockstep.lake.storage.PathEncoding;
+import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.text.Errors;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg transaction with schema changes, at most one snapshot, and the sync state. Not
+ * thread-safe.
+ */
+final class IcebergPendingCommit implements PendingCommit {
+  /**
+   * Properties for new tables. Without them, frequent small commits would pile up manifests and
+   * metadata files.
+   */
+  private static final Map<String, String> NEW_TABLE =
+      Map.of(
+          TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+
+  private final IcebergCatalog catalog;
+  private final String name;
+  private final String place;
+  private final @Nullable IcebergVersion base;
+  private final UncommittedFiles uncommitted;
+  private final Map<Path, String> locations = new HashMap<>();
+  private @Nullable Transaction transaction;
+  private boolean requiresRewrite;
+  private @Nullable Consumer<RowDelta> adopted;
+
+  /**
+   * Starts a commit on top of {@code base}, or one that creates the table if {@code base} is null.
+   */
+  IcebergPendingCommit(
+      IcebergCatalog catalog,
+      String name,
+      @Nullable IcebergVersion base,
+      UncommittedFiles uncommitted) {
+    this.catalog = catalog;
+    this.name = name;
+    this.place = catalog.describe(name);
+    this.uncommitted = uncommitted;
+    this.base = base;
+    this.transaction = base == null ? null : base.table().newTransaction();
+  }
+
+  private Transaction transaction() {
+    return requireNonNull(transaction);
+  }
+
+  /** Uses the files that another engine wrote as this commit's snapshot. */
+  void adopt(Consumer<RowDelta> files) {
+    adopted = files;
+  }
+
+  UncommittedFiles uncommitted() {
+    return uncommitted;
+  }
+
+  Path path(String location) {
+    return catalog.io().path(location);
+  }
+
+  List<IcebergFile> outdatedFiles() {
+    return base == null || !requiresRewrite
+        ? List.of()
+        : base.files().stream().map(IcebergFile.class::cast).toList();
+  }
+
+  Table table() {
+    return transaction().table();
+  }
+
+  @Override
+  public void create(List<Field> fields, TableLayout layout) {
+    transaction =
+        IcebergFailures.call(
+            place,
+            () -> {
+              AtomicInteger ids = new AtomicInteger();
+              Types.StructType struct =
+                  Types.StructType.of(
+                      fields.stream().map(field -> IcebergTypes.column(field, ids)).toList());
+              List<Types.NestedField> key = layout.key().stream().map(struct::field).toList();
+              boolean identifies = key.stream().allMatch(column -> column.type().isPrimitiveType());
+              Schema schema =
+                  new Schema(
+                      struct.fields(),
+                      identifies
+                          ? key.stream().map(Types.NestedField::fieldId).collect(toSet())
+                          : Set.of());
+              Map<String, String> properties = new HashMap<>(NEW_TABLE);
+              SortOrder.Builder order = SortOrder.builderFor(schema);
+              for (Types.NestedField column : identifies ? key : List.<Types.NestedField>of()) {
+                order.asc(column.name());
+                if (column.type().typeId() == Type.TypeID.STRING) {
+                  // The default of 16 characters cannot distinguish keys with a long common prefix.
+                  properties.put(
+                      TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column.name(),
+                      "truncate(128)");
+                }
+              }
+              return catalog.create(
+                  name,
+                  schema,
+                  PartitionTerms.parse(layout.partitionBy(), fields, schema),
+                  order.build(),
+                  properties);
+            });
+  }
+
+  @Override
+  public String tableId() {
+    return IcebergVersion.tableId(table());
+  }
+
+  @Override
+  public void add(Field column) {
+    IcebergFailures.run(place, () -> new SchemaChanges(transaction()).add(column));
+  }
+
+  @Override
+  public void widen(Field column) {
+    requiresRewrite |=
+        !IcebergFailures.call(place, () -> new SchemaChanges(transaction()).widen(column));
+  }
+
+  @Override
+  public void drop(String column) {
+    IcebergFailures.run(place, () -> new SchemaChanges(transaction()).drop(column));
+  }
+
+  @Override
+  public LakeSchema schema() {
+    return IcebergSchemas.of(table(), table().schema(), catalog.engine().dialect());
+  }
+
+  @Override
+  public boolean requiresRewrite() {
+    return requiresRewrite;
+  }
+
+  /**
+   * Format version 1 has no delete files. A table that sets no write mode gets merge-on-read, which
+   * writes less.
+   */
+  @Override
+  public DeleteMode deleteMode() {
+    Map<String, String> properties = table().properties();
+    String mode =
+        Stream.of(
+                TableProperties.MERGE_MODE,
+                TableProperties.UPDATE_MODE,
+                TableProperties.DELETE_MODE)
+            .map(properties::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("");
+    return TableUtil.formatVersion(table()) == 1
+            || mode.equalsIgnoreCase("copy-on-write")
+            || filesWithDroppedPartitionColumn().findAny().isPresent()
+        ? DeleteMode.COPY_ON_WRITE
+        : DeleteMode.MERGE_ON_READ;
+  }
+
+  /**
+   * Returns the files partitioned by a column that was dropped. Iceberg writes NULL for that
+   * partition value in every manifest that it creates or merges, after which deletes no longer
+   * match their data file. So these files must not have deletes.
+   */
+  private Stream<IcebergFile> filesWithDroppedPartitionColumn() {
+    return Stream.ofNullable(base)
+        .flatMap(version -> version.files().stream())
+        .map(IcebergFile.class::cast)
+        .filter(IcebergFile::hasDroppedPartitionColumn);
+  }
+
+  /** This also applies to a commit that only adds rows, because it may merge manifests. */
+  @Override
+  public void requireMergeable() {
+    if (filesWithDroppedPartitionColumn().anyMatch(file -> !file.deleteFiles().isEmpty())) {
+      throw Errors.refused(
+          "The table has deletes in partitions of a column that was dropped, and a commit could undo them. Run \"lockstep maintain\" for it first.");
+    }
+  }
+
+  @Override
+  public String codec() {
+    String codec =
+        table()
+            .properties()
+            .getOrDefault(TableProperties.PARQUET_COMPRESSION, "")
+            .toLowerCase(Locale.ROOT);
+    return List.of("snappy", "gzip", "brotli", "uncompressed").contains(codec) ? codec : "zstd";
+  }
+
+  @Override
+  public int specId() {
+    return table().spec().specId();
+  }
+
+  @Override
+  public List<String> partitionValues() {
+    return PartitionTerms.values(table().spec(), table().schema(), schema(), catalog.engine());
+  }
+
+  @Override
+  public Path newFile(Partition partition) {
+    PartitionSpec spec = spec(partition);
+    String location =
+        location(table(), spec, PartitionTerms.struct(spec, partition), uncommitted.newFileName());
+    Path path = uncommitted.register(catalog.io().path(location));
+    locations.put(path, location);
+    return path;
+  }
+
+  static String location(Table table, PartitionSpec spec, StructLike partition, String fileName) {
+    return spec.isUnpartitioned() || !PathEncoding.fits(spec.partitionToPath(partition))
+        ? table.locationProvider().newDataLocation(fileName)
+        : table.locationProvider().newDataLocation(spec, partition, fileName);
+  }
+
+  private PartitionSpec spec(Partition partition) {
+    return requireNonNull(table().specs().get(partition.specId()));
+  }
+
+  @Override
+  public Path stateFolder() {
+    return catalog.io().path(table().location()).resolve(TableVersion.OWN_FOLDER);
+  }
+
+  @Override
+  public void commit(FileChanges changes, String state, @Nullable String runId) {
+    catalog.io().reportTo(uncommitted::register);
+    try {
+      IcebergFailures.run(
+          place,
+          () -> {
+            if (adopted != null) {
+              SnapshotChanges.adopt(transaction(), adopted, runId);
+            } else if (!changes.isEmpty()) {
+              DeleteFiles deletes =
+                  new DeleteFiles(table(), catalog.io(), catalog.engine(), codec(), uncommitted);
+              new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);
+            }
+            if (base != null && catalog.isRest()) {
+              StateSnapshot.ensure(transaction(), base.table());
+            }
+            transaction()
+                .updateProperties()
+                .set(IcebergVersion.STATE, state)
+                .set(
+                    IcebergVersion.STATE_SNAPSHOT,
+                    IcebergVersion.snapshotStamp(table().currentSnapshot()))
+                .commit();
+            transaction().commitTransaction();
+          });
+    } finally {
+      catalog.io().reportTo(Storage::withFolder);
+    }
+  }
+}

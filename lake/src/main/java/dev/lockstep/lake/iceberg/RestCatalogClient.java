@@ -1,0 +1,172 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.text.Digest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.Transactions;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
+import org.apache.iceberg.rest.responses.GetNamespaceResponse;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * One namespace of a REST catalog. Iceberg's own client is not used, because it lets the server
+ * choose classes to load and request metrics reports, and it cannot add requirements to a commit.
+ *
+ * @param folder the endpoint's folder, which holds no table data
+ */
+record RestCatalogClient(RestSession session, Namespace namespace, Path folder, FileIO io)
+    implements CatalogClient {
+  /**
+   * The path includes a digest of the address, because several catalogs may use the same folder.
+   */
+  @Override
+  public Path root() {
+    return folder
+        .resolve("rest-" + Digest.of(session.address().toString()))
+        .resolve(namespace.toString());
+  }
+
+  @Override
+  public List<String> tables() {
+    List<String> names = new ArrayList<>();
+    try {
+      String page = "";
+      Set<String> pages = new HashSet<>();
+      do {
+        ListTablesResponse reply =
+            session.get(
+                session.paths().tables(namespace),
+                Map.of("pageToken", page),
+                ListTablesResponse.class);
+        reply.identifiers().forEach(table -> names.add(table.name()));
+        page = requireNonNullElse(reply.nextPageToken(), "");
+        if (!pages.add(page)) {
+          throw RestTransport.invalidResponse(session.subject());
+        }
+      } while (!page.isEmpty());
+    } catch (RestErrorException e) {
+      if (!e.isNotFound() || !names.isEmpty()) {
+        throw e.toUserError(
+            session.subject(),
+            "list the namespace " + namespace,
+            "Check uri, warehouse and namespace.");
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public Table load(String name) {
+    return new BaseTable(
+        RestOperations.load(session, TableIdentifier.of(namespace, name), io), name);
+  }
+
+  /**
+   * Lets the catalog choose the table's location, because most catalogs reject one chosen by the
+   * client.
+   */
+  @Override
+  public Transaction create(
+      String name,
+      Schema schema,
+      PartitionSpec spec,
+      SortOrder order,
+      Map<String, String> properties) {
+    createIfAbsent(namespace);
+    Map<String, String> all =
+        new HashMap<>(
+            PropertyUtil.propertiesWithPrefix(
+                session.config(), CatalogProperties.TABLE_DEFAULT_PREFIX));
+    all.putAll(properties);
+    all.putAll(
+        PropertyUtil.propertiesWithPrefix(
+            session.config(), CatalogProperties.TABLE_OVERRIDE_PREFIX));
+    CreateTableRequest request =
+        CreateTableRequest.builder()
+            .stageCreate()
+            .withName(name)
+            .withSchema(schema)
+            .withPartitionSpec(spec)
+            .withWriteOrder(order)
+            .setProperties(all)
+            .build();
+    TableIdentifier table = TableIdentifier.of(namespace, name);
+    try {
+      TableMetadata staged =
+          session
+              .post(session.paths().tables(namespace), request, LoadTableResponse.class)
+              .tableMetadata();
+      return Transactions.createTableTransaction(
+          name, RestOperations.create(session, table, io, staged), staged);
+    } catch (RestErrorException e) {
+      throw e.isConflict()
+          ? e.conflict()
+          : e.toUserError(
+              session.subject(),
+              "stage the new table " + table,
+              "Create the table with another tool, and sync into that.");
+    }
+  }
+
+  private void createIfAbsent(Namespace wanted) {
+    if (wanted.isEmpty() || !isAbsent(wanted)) {
+      return;
+    }
+    createIfAbsent(Namespace.of(Arrays.copyOf(wanted.levels(), wanted.length() - 1)));
+    try {
+      session.post(
+          session.paths().namespaces(),
+          CreateNamespaceRequest.builder().withNamespace(wanted).build(),
+          CreateNamespaceResponse.class);
+    } catch (RestErrorException e) {
+      if (!e.isConflict()) {
+        throw e.toUserError(
+            session.subject(),
+            "create the namespace " + wanted,
+            "Create it with another tool, or set namespace.");
+      }
+    }
+  }
+
+  /**
+   * Assumes that the namespace exists if reading it is forbidden, because the user may still be
+   * allowed to create tables in it.
+   */
+  private boolean isAbsent(Namespace wanted) {
+    try {
+      session.get(session.paths().namespace(wanted), Map.of(), GetNamespaceResponse.class);
+      return false;
+    } catch (RestErrorException e) {
+      if (!e.isNotFound() && !e.isForbidden()) {
+        throw e.toUserError(
+            session.subject(),
+            "load the namespace " + wanted,
+            "Check uri, warehouse and namespace.");
+      }
+      return e.isNotFound();
+    }
+  }
+}

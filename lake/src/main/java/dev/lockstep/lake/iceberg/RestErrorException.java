@@ -1,0 +1,90 @@
+package dev.lockstep.lake.iceberg;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.text.Errors;
+import dev.lockstep.text.Secrets;
+import dev.lockstep.text.Words;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An error response from a REST catalog or a token server.
+ *
+ * <p>This is deliberately not a {@code CleanableFailure}, which would make Iceberg delete the files
+ * of a commit that may have succeeded.
+ */
+final class RestErrorException extends RuntimeException {
+  private static final int LONGEST_MESSAGE = 400;
+
+  private final int status;
+  private final @Nullable String type;
+
+  /** The type is null if the reply is not one of Iceberg's or OAuth2's errors. */
+  RestErrorException(int status, @Nullable String type, String said) {
+    super(Words.shorten(Secrets.mask(said), LONGEST_MESSAGE));
+    this.status = status;
+    this.type = type;
+  }
+
+  /**
+   * True if the table or namespace does not exist. A 404 alone does not prove that: a gateway may
+   * send it, and a catalog sends it for a table whose metadata file is missing.
+   */
+  boolean isNotFound() {
+    return status == 404 && type != null && !type.equals("NotFoundException");
+  }
+
+  boolean isConflict() {
+    return status == 409;
+  }
+
+  boolean isForbidden() {
+    return status == 403;
+  }
+
+  /** The protocol has 419 for a token that has expired. */
+  boolean isUnauthorized() {
+    return status == 401 || status == 419;
+  }
+
+  /** Returns the retryable error for a commit that the catalog rejected as a conflict. */
+  LockstepException conflict() {
+    return Errors.withDetail(PendingCommit.conflict(), "The catalog said: " + summary() + ".");
+  }
+
+  private boolean isRetryable() {
+    return status == 408 || status == 429 || (status >= 500 && status != 501);
+  }
+
+  /** The status and the server's own words. */
+  String summary() {
+    String words =
+        requireNonNullElse(getMessage(), "").replaceAll("\\s+", " ").replaceFirst("[. ]+$", "");
+    return "HTTP " + status + (words.isEmpty() ? "" : ": " + words);
+  }
+
+  /**
+   * Converts this response to an error for users.
+   *
+   * @param server such as "The catalog https://host"
+   * @param request such as "load the table a.b"
+   * @param remedy the next step if the request itself is at fault
+   */
+  LockstepException toUserError(String server, String request, String remedy) {
+    if (isRetryable()) {
+      return Errors.retryable("%s failed (%s). Check its health and its log.", server, summary());
+    } else if (isUnauthorized()) {
+      return Errors.failed(
+          "%s did not accept the sign-in (%s). Give a token that has not expired, or credential=ID:SECRET.",
+          server, summary());
+    }
+    return Errors.failed(
+        "%s refused to %s (%s). %s",
+        server,
+        request,
+        summary(),
+        isForbidden() ? "Grant that right to the token's owner, or check scope." : remedy);
+  }
+}
