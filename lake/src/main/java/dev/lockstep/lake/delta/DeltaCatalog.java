@@ -36,10 +36,10 @@ record DeltaCatalog(@Override Path root, @Override LocationResolver locations, D
   @Override
   public long recover(String table) {
     StateFiles states = new StateFiles(folder(table));
-    long drafts = Storage.deleteTempFile(new DeltaLog(folder(table), locations).folder());
+    long tempFiles = Storage.deleteTempFile(new DeltaLog(folder(table), locations).folder());
     return states.all().size() > 1 && load(table) instanceof DeltaVersion version
-        ? drafts + states.keepOnly(states.of(version.transaction()))
-        : drafts;
+        ? tempFiles + states.keepOnly(states.of(version.transaction()))
+        : tempFiles;
   }
 
   @Override

@@ -41,7 +41,7 @@ record StateFiles(Path table) {
    * one with the same commit id as the copy in the {@link SideFolder}, which is written only after
    * a successful commit.
    */
-  long lastCopied(String incarnation) {
+  long lastCopied(String tableId) {
     Path copy = SideFolder.of(table).stateCopy();
     return TableState.parseOrReportDamage(
         () -> {
@@ -49,7 +49,7 @@ record StateFiles(Path table) {
           for (Path file : id.isEmpty() ? List.<Path>of() : all()) {
             if (Storage.read(file)
                 .map(Json::parse)
-                .filter(record -> describes(record, id.get(), incarnation))
+                .filter(record -> describes(record, id.get(), tableId))
                 .isPresent()) {
               return Long.parseLong(Storage.name(file).replaceAll("\\D", ""));
             }
@@ -59,13 +59,13 @@ record StateFiles(Path table) {
         "Delete " + copy);
   }
 
-  private static boolean describes(Json record, String id, String incarnation) {
+  private static boolean describes(Json record, String id, String tableId) {
     return id.equals(record.textOrNull("id"))
         && record
             .object("state")
             .map(TableState::fromJson)
             .map(TableState::fingerprint)
-            .filter(fingerprint -> fingerprint.tableId().equals(incarnation))
+            .filter(fingerprint -> fingerprint.tableId().equals(tableId))
             .isPresent();
   }
 

@@ -34,7 +34,7 @@ public final class Footers {
 
   /** Returns the footers by path. Throws an error that names the first incomplete file. */
   public static Map<Path, Footer> read(DuckDbEngine engine, Collection<Path> files) {
-    Map<Path, WriterQuirks> habits = fromMetadata(engine, files, Footers::quirks);
+    Map<Path, WriterQuirks> quirks = fromMetadata(engine, files, Footers::quirks);
     Map<Path, Footer> footers = new HashMap<>();
     Map<List<Object>, Footer> known = new HashMap<>();
     rowsByFile(
@@ -44,7 +44,7 @@ public final class Footers {
             "name, num_children, repetition_type, concat(type, ' ', converted_type, ' ', logical_type), field_id, duckdb_type, precision")
         .forEach(
             (file, rows) -> {
-              WriterQuirks writer = requireNonNull(habits.get(file));
+              WriterQuirks writer = requireNonNull(quirks.get(file));
               footers.put(
                   file, known.computeIfAbsent(List.of(rows, writer), same -> parse(rows, writer)));
             });

@@ -99,7 +99,7 @@ public record ValueConverter(
    */
   private String converted(Field wanted, String from, String value) {
     String to = wanted.plainType();
-    String misfit =
+    String mismatch =
         "holds a %s value that does not fit the table's type, %s. Write the file again with that type."
             .formatted(from, to);
     if (from.equals(to)) {
@@ -107,7 +107,7 @@ public record ValueConverter(
     } else if (from.equals("BLOB") && to.equals("VARCHAR")) {
       return refusedIf(
           "%1$s IS NOT NULL AND TRY(decode(%1$s)) IS NULL".formatted(value),
-          misfit,
+          mismatch,
           "decode(" + value + ")");
     } else if (from.equals("VARCHAR") && to.equals("BLOB")) {
       return "encode(" + value + ")";
@@ -116,14 +116,15 @@ public record ValueConverter(
       String nearest = "CAST(CAST(" + value + " AS VARCHAR) AS DOUBLE)";
       return refusedIf(
           "TRY_CAST(CAST(%s AS VARCHAR) AS %s) IS DISTINCT FROM %s".formatted(nearest, from, value),
-          misfit,
+          mismatch,
           nearest);
     }
     // A column that was typed as text only because it had no values may hold empty strings.
-    return cast(wanted, from, from.equals("VARCHAR") ? "nullif(" + value + ", '')" : value, misfit);
+    return cast(
+        wanted, from, from.equals("VARCHAR") ? "nullif(" + value + ", '')" : value, mismatch);
   }
 
-  private String cast(Field wanted, String from, String value, String misfit) {
+  private String cast(Field wanted, String from, String value, String mismatch) {
     String to = wanted.plainType();
     String cast = Projection.absent(wanted, value);
     return holdsAll(to, from)
@@ -131,7 +132,7 @@ public record ValueConverter(
         : refusedIf(
             "TRY_CAST(TRY_CAST(%1$s AS %2$s) AS %3$s) IS DISTINCT FROM %1$s"
                 .formatted(value, to, from),
-            misfit,
+            mismatch,
             cast);
   }
 

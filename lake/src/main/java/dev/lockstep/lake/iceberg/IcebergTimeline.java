@@ -101,7 +101,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageFileIo io, Stri
                   .expireOlderThan(olderThan)
                   .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE);
           ExpiredFiles files = new ExpiredFiles(live, io);
-          long leftovers = files.delete();
+          long deletedEarlier = files.delete();
           List<Snapshot> expired = expiry.apply();
           if (!expired.isEmpty()) {
             files.saveCandidates(expired);
@@ -111,7 +111,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageFileIo io, Stri
               throw PendingCommit.conflict();
             }
           }
-          return new MaintenanceCounts(0, 0, expired.size(), leftovers + files.delete());
+          return new MaintenanceCounts(0, 0, expired.size(), deletedEarlier + files.delete());
         });
   }
 }

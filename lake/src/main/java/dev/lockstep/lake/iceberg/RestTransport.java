@@ -77,7 +77,7 @@ final class RestTransport implements AutoCloseable {
    * secret.
    *
    * @param server such as "The catalog https://host"
-   * @throws RestRefusal if the server responds with an error
+   * @throws RestErrorException if the server responds with an error
    */
   <T> T send(String server, BiFunction<RESTClient, Consumer<ErrorResponse>, T> request) {
     try {

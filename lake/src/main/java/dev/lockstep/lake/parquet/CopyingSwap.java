@@ -101,9 +101,9 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     }
   }
 
-  private static Optional<Plan> plan(Path waiting) {
-    return Storage.read(waiting.resolve(PLAN))
-        .map(text -> Plan.fromJson(text, waiting.resolve(PLAN)));
+  private static Optional<Plan> plan(Path staging) {
+    return Storage.read(staging.resolve(PLAN))
+        .map(text -> Plan.fromJson(text, staging.resolve(PLAN)));
   }
 
   @Override
@@ -119,11 +119,11 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   public FolderListing list() {
     for (int attempt = 1; attempt <= MAX_LIST_ATTEMPTS; attempt++) {
       Optional<String> state = state();
-      Optional<Path> waiting = stagingFolder(state);
-      Optional<Plan> plan = waiting.flatMap(CopyingSwap::plan);
+      Optional<Path> staging = stagingFolder(state);
+      Optional<Plan> plan = staging.flatMap(CopyingSwap::plan);
       FolderListing listing = FolderListing.of(table);
       Optional<FolderListing> whole =
-          plan.isEmpty() ? Optional.of(listing) : after(listing, waiting.orElseThrow(), plan.get());
+          plan.isEmpty() ? Optional.of(listing) : after(listing, staging.orElseThrow(), plan.get());
       if (whole.isPresent() && listing.state().equals(state) && state().equals(state)) {
         return whole.get();
       }
@@ -135,9 +135,9 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    * Returns the listing as it will be after the plan is applied, or empty if a new file is in
    * neither the staging folder nor the table.
    */
-  private static Optional<FolderListing> after(FolderListing listing, Path waiting, Plan plan) {
+  private static Optional<FolderListing> after(FolderListing listing, Path staging, Plan plan) {
     Map<String, FolderListing.Entry> data = new TreeMap<>();
-    FolderListing.of(waiting).data().forEach(entry -> data.put(entry.name().toString(), entry));
+    FolderListing.of(staging).data().forEach(entry -> data.put(entry.name().toString(), entry));
     listing.data().stream()
         .filter(entry -> !plan.removes(entry))
         .forEach(entry -> data.put(entry.name().toString(), entry));
@@ -154,7 +154,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
 
   @Override
   public void commit(Change change) {
-    Path waiting = next(change.id());
+    Path staging = next(change.id());
     FolderListing now = FolderListing.of(table);
     if (!now.data().equals(change.read().data())) {
       throw PendingCommit.conflict();
@@ -167,15 +167,15 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
         .forEach(entry -> removed.put(entry.name().toString(), entry.stamp()));
     Plan plan =
         new Plan(
-            Sql.each(change.added(), file -> waiting.relativize(file).toString()),
+            Sql.each(change.added(), file -> staging.relativize(file).toString()),
             removed,
             change.definition());
     List<String> overwritten =
         plan.added().stream()
             .filter(removed::containsKey)
-            .map(name -> nameAndSize(name, Storage.size(waiting.resolve(name))))
+            .map(name -> nameAndSize(name, Storage.size(staging.resolve(name))))
             .toList();
-    Storage.createIfAbsent(change.uncommitted().register(waiting.resolve(PLAN)), plan.toJson());
+    Storage.createIfAbsent(change.uncommitted().register(staging.resolve(PLAN)), plan.toJson());
     if (!Storage.replaceIf(
         FolderListing.stateFile(table),
         change.read().state(),
@@ -185,7 +185,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             .toString())) {
       throw PendingCommit.conflict();
     }
-    apply(now, waiting, plan);
+    apply(now, staging, plan);
   }
 
   /**
@@ -213,23 +213,23 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
   public long recover() {
     stagingFolder(state())
         .ifPresent(
-            waiting ->
-                plan(waiting)
+            staging ->
+                plan(staging)
                     .ifPresentOrElse(
-                        plan -> apply(FolderListing.of(table), waiting, plan),
-                        () -> discard(waiting)));
+                        plan -> apply(FolderListing.of(table), staging, plan),
+                        () -> discard(staging)));
     return 0;
   }
 
-  private void apply(FolderListing listing, Path waiting, Plan plan) {
+  private void apply(FolderListing listing, Path staging, Plan plan) {
     FolderListing result =
-        after(listing, waiting, plan)
+        after(listing, staging, plan)
             .orElseThrow(
                 () ->
                     Errors.refused(
                         "A committed change of %s lacks some of its files in %s. Restore"
                             + " them, or delete that folder and run with --full-refresh.",
-                        table, waiting));
+                        table, staging));
     Set<String> added = Set.copyOf(plan.added());
     Map<Boolean, List<FolderListing.Entry>> old =
         Stream.concat(listing.data().stream(), listing.others().stream())
@@ -241,26 +241,26 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     Parallel.each(
         overwritten,
         entry ->
-            LocationResolver.overwriteIfUnchanged(waiting.resolve(entry.name()), entry.path()));
+            LocationResolver.overwriteIfUnchanged(staging.resolve(entry.name()), entry.path()));
     Set<Path> done = overwritten.stream().map(FolderListing.Entry::name).collect(toSet());
     Parallel.each(
         result.data().stream()
-            .filter(entry -> entry.path().startsWith(waiting))
+            .filter(entry -> entry.path().startsWith(staging))
             .filter(entry -> !done.contains(entry.name()))
             .toList(),
         entry -> LocationResolver.copyInStore(entry.path(), table.resolve(entry.name())));
     if (!listing.definition().equals(Optional.of(plan.definition()))) {
       Storage.replace(stateFolder(true).resolve(FolderListing.DEFINITION), plan.definition());
     }
-    Storage.delete(waiting.resolve(PLAN));
-    discard(waiting);
+    Storage.delete(staging.resolve(PLAN));
+    discard(staging);
   }
 
-  private static void discard(Path waiting) {
-    List<Path> left = Storage.list(waiting);
+  private static void discard(Path staging) {
+    List<Path> left = Storage.list(staging);
     Parallel.each(left, Storage::deleteTree);
     if (!left.isEmpty()) {
-      Storage.delete(waiting);
+      Storage.delete(staging);
     }
   }
 }
