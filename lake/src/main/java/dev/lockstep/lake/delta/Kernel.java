@@ -91,8 +91,8 @@ final class Kernel {
               .replace(KernelFiles.ROOT, log.table().toString());
       throw new LockstepException(
           LockstepException.Kind.REFUSED,
-          "The Delta table %s cannot be used: %s. Repair it with the tool that wrote it,"
-              + " or use another table.".formatted(log.table(), words.replaceFirst("\\.$", "")),
+          "The Delta table %s cannot be used: %s. Repair it with the tool that wrote it, or use another table."
+              .formatted(log.table(), words.replaceFirst("\\.$", "")),
           e);
     }
   }

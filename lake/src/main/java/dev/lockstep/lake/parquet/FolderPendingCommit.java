@@ -138,10 +138,8 @@ final class FolderPendingCommit implements PendingCommit {
         .forEach(warnings::add);
     if (requiresRewrite() && base.inheritedMetadata().losesTimeZones(schema().written())) {
       warnings.add(
-          "The columns of %s change, so its files no longer carry the schema that Arrow"
-              + " or Spark stored in them. Timestamps keep their values but lose their time"
-              + " zone name, and Spark's INT96 timestamps become timestamp_ntz."
-                  .formatted(swap.table()));
+          "The columns of %s change, so its files no longer carry the schema that Arrow or Spark stored in them. Timestamps keep their values but lose their time zone name, and Spark's INT96 timestamps become timestamp_ntz."
+              .formatted(swap.table()));
     }
     if (!files.isEmpty() && !Storage.isLocal(swap.table())) {
       warnings.add(CopyingSwap.WARNING);
