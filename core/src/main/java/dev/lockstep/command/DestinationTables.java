@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** The tables of a pipeline as their destinations know them, for commands that read no source. */
+/** Finds a pipeline's tables in their destinations, for commands that read no source. */
 public record DestinationTables(PipelineSpec spec, Connectors connectors) {
   /** Work on one table of an open destination. */
   public interface Visit<T> {
@@ -31,7 +31,7 @@ public record DestinationTables(PipelineSpec spec, Connectors connectors) {
         spec.entries().isEmpty() && spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
   }
 
-  /** Refuses a table that the destination lacks. */
+  /** Returns the table's schema, and throws if the table does not exist. */
   public static TableSchema existing(String name, DestinationTable table) {
     return table
         .schema()
@@ -63,7 +63,9 @@ public record DestinationTables(PipelineSpec spec, Connectors connectors) {
     return selected().stream().map(table -> visit(table, work)).toList();
   }
 
-  /** A wildcard stands for the tables that have been synced under it. */
+  /**
+   * Returns the selected tables. A wildcard expands to the matching tables that have been synced.
+   */
   public List<TableSpec> selected() {
     return TableSelection.select(spec, wildcard -> open(wildcard, this::syncedUnder));
   }
@@ -76,7 +78,7 @@ public record DestinationTables(PipelineSpec spec, Connectors connectors) {
         .toList();
   }
 
-  /** Whether an entry that is no wildcard writes the table, perhaps under another name. */
+  /** Whether an explicitly named entry of the pipeline writes this destination table. */
   private boolean isNamed(String stored, Endpoint destination) {
     return spec.declared().stream()
         .anyMatch(

@@ -15,9 +15,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
-/** Finds the tables that were synced under a wildcard, and that its source no longer has. */
+/**
+ * Finds the tables that were synced through a wildcard and have since been dropped from the source.
+ */
 record DroppedTables(PipelineSpec spec, Connectors connectors) {
-  /** Those that the pipeline selects, besides the tables that its sources still list. */
+  /**
+   * Returns the selected synced tables that are not in {@code listed} and are gone from their
+   * source.
+   */
   List<TableSpec> besides(List<TableSpec> listed) {
     Set<List<Object>> written = listed.stream().map(DroppedTables::place).collect(toSet());
     List<TableSpec> dropped = new ArrayList<>();
@@ -43,8 +48,9 @@ record DroppedTables(PipelineSpec spec, Connectors connectors) {
   }
 
   /**
-   * Other pipelines may write to the same destination: from another source, with a query, or from a
-   * table that is still there.
+   * Whether the table was synced from a table that this source has dropped. That rules out tables
+   * that other pipelines write from another source, from a query, or from a table that still
+   * exists.
    *
    * @param present digests of the names of the source's tables
    */

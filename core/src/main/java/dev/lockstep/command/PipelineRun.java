@@ -27,7 +27,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 
-/** One run of a pipeline: does a task to its tables in order, to several at once if asked. */
+/**
+ * One run of a pipeline. It runs a task on each table in dependency order, in parallel if {@code
+ * threads} allows.
+ */
 public final class PipelineRun<R> {
   private final String runId = RunRecorder.newRunId();
   private final Retry retry = new Retry();

@@ -17,15 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The tables of a pipeline as their sources know them, for commands that read a source. */
+/** Finds and validates a pipeline's tables, for commands that read a source. */
 public record SourceTables(PipelineSpec spec, Connectors connectors) {
-  /** The names that a wildcard could stand for; refuses one that matches none. */
+  /** Returns the names to match a wildcard against. Throws if none of them matches. */
   public List<String> candidates(TableSpec wildcard) {
     List<String> names = new ArrayList<>();
     try (Source source = connectors.source(wildcard.source(), null)) {
       names.addAll(source.tables());
       Optional<Endpoint> archive = wildcard.options().endpoint(Option.ARCHIVE);
-      // A store's folders go with their last files, and an emptied inbox is no mistake.
+      // In object storage a folder vanishes with its last file, and an empty inbox is not an error.
       if (wildcard.source().isInStore()
           && archive.isPresent()
           && names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
@@ -36,7 +36,7 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     if (connectors
         .location(wildcard.source())
         .equals(connectors.location(wildcard.destination()))) {
-      // The copies that earlier runs made beside their sources are not sources themselves.
+      // If the source is also the destination, skip the copies that earlier runs wrote there.
       List<String> all = List.copyOf(names);
       names.removeIf(
           name ->
@@ -52,7 +52,7 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     return names;
   }
 
-  /** Refuses what can be seen to be wrong without connecting. */
+  /** Validates everything that can be checked without connecting. */
   public void check() {
     List<TableSpec> declared = spec.declared();
     for (TableSpec table : declared) {
@@ -66,7 +66,7 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
     }
   }
 
-  /** Refuses tables that would get in each other's way. */
+  /** Throws if two tables write the same destination table, or share an inbox that is archived. */
   void refuseClashes(List<TableSpec> tables) {
     refuseSharedDestinations(tables);
     refuseSharedInboxes(tables);

@@ -13,15 +13,15 @@ import dev.lockstep.run.TableRun;
  * @param <R> one table's result
  */
 public interface TableTask<R> {
-  /** Whether it takes the table's lock and may write it. */
+  /** Returns true if the task may write the table and so needs its lock. */
   boolean writes(TableSpec table);
 
-  /** What the history calls the table's run. */
+  /** Returns the event under which the history records the table's run. */
   default SyncResult.Event event(TableSpec table) {
     return table.options().has(Option.SCOPE) ? SyncResult.Event.RELOAD : SyncResult.Event.SYNC;
   }
 
-  /** Whether a wildcard also stands for the synced tables that its source no longer has. */
+  /** Whether a wildcard also selects synced tables that its source no longer has. */
   default boolean includesDroppedTables() {
     return false;
   }
@@ -31,7 +31,7 @@ public interface TableTask<R> {
   /** The result of a table that could not be started. */
   R failed(RunRecorder recorder, LockstepException cause);
 
-  /** Only OK lets the tables that come after it run. */
+  /** Returns a result's status. Tables that are ordered after this one run only if it is OK. */
   default SyncResult.Status status(R result) {
     return SyncResult.Status.OK;
   }

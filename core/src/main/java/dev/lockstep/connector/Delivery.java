@@ -4,15 +4,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one batch of files relates to the ledger.
+ * Describes a batch of files in relation to the ledger of loaded files.
  *
- * @param earlier the entries of those files in it that were loaded before, as they were then
- * @param laterFile a file that was loaded after some of its rows, and is not in the inbox now
- * @param ledger the whole ledger once the batch is committed
+ * @param earlier the saved entries of the files in the batch that were loaded before
+ * @param laterFile a file that was loaded after some of the batch's rows, and is no longer in the
+ *     inbox
+ * @param ledger the whole ledger as it will be once the batch is committed
  */
 public record Delivery(
     Kind kind, List<SourceFile> earlier, @Nullable String laterFile, List<SourceFile> ledger) {
-  /** Of a source that keeps no ledger. */
+  /** The delivery of a source that has no ledger. */
   public static final Delivery NONE = ofNewRows(List.of());
 
   /** What a batch holds. */
@@ -23,7 +24,7 @@ public record Delivery(
     AGAIN,
     /** Rows that were loaded before, some of them with wrong values. */
     CORRECTED,
-    /** One file of a keyless table, whose content has changed in another way than at its end. */
+    /** A single file of a keyless table that was changed other than by appending to it. */
     REWRITTEN
   }
 

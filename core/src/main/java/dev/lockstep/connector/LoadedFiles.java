@@ -4,11 +4,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A ledger of loaded files, as a source consults it. Immutable.
+ * The ledger (the saved list of loaded files), from which a source decides which files to read.
+ * Immutable.
  *
- * @param entries with the states that this run has given their rows
- * @param reading the reading options that are set now
- * @param mayPostpone whether files may be left for a next batch, which only a saved ledger leads to
+ * @param entries the saved entries, with their states adjusted for this run
+ * @param reading the current reading options, such as {@code delimiter}
+ * @param mayPostpone whether files may be left for a later batch. That is safe only if the ledger
+ *     will be saved, since it shows that they are still due.
  */
 public record LoadedFiles(
     List<SourceFile> entries,
@@ -16,15 +18,17 @@ public record LoadedFiles(
     Map<String, String> reading,
     boolean mayPostpone) {
 
-  /** What decides between the rows that several batches have for one key. */
+  /** Which row wins when several batches have rows for one key. */
   public enum Precedence {
     /** There is no key, so all rows count. */
     KEYLESS,
-    /** The version, whatever the order. */
+    /** The row with the highest version wins, whatever the load order. */
     VERSION,
     FIRST_BATCH,
     LAST_BATCH,
-    /** No single row does, as with patches or a filter: each batch needs a merge of its own. */
+    /**
+     * No single row wins, as with partial records or a filter, so each batch needs its own merge.
+     */
     EACH_IN_TURN;
 
     public boolean dependsOnOrder() {
@@ -36,7 +40,7 @@ public record LoadedFiles(
     return precedence == Precedence.KEYLESS;
   }
 
-  /** Whether it lists a file below a folder, which is named as the files are. */
+  /** Whether the ledger lists a file below this folder, given relative to the source's folder. */
   public boolean hasFilesIn(String folder) {
     return entries.stream().anyMatch(file -> file.name().startsWith(folder + "/"));
   }

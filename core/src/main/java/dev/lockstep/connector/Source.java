@@ -11,16 +11,21 @@ import java.util.Optional;
 
 /** An open source, which is only ever read. Not thread-safe. */
 public interface Source extends AutoCloseable {
-  /** The engine that reads it. */
+  /** Returns the engine that runs queries on this source. */
   Engine engine();
 
-  /** The tables that a wildcard can stand for. */
+  /** Returns the names of the tables that a wildcard can match. */
   List<String> tables();
 
-  /** Tells this database from others, whatever its address. Holds no secret. */
+  /**
+   * Returns a text that identifies this database even if its address changes. It must contain no
+   * secret.
+   */
   String identity();
 
-  /** The present, in the zone that the source's zoneless times are taken to be in. */
+  /**
+   * Returns the current time, in the zone that is assumed for the source's times without a zone.
+   */
   default OffsetDateTime now() {
     return OffsetDateTime.now(ZoneOffset.UTC);
   }
@@ -34,40 +39,44 @@ public interface Source extends AutoCloseable {
   }
 
   /**
-   * How far a table's history has got, for {@link #describeLag}. Empty if the source cannot tell.
+   * Returns the table's current position in the source's change history, for {@link #describeLag}.
+   * Empty if the source has none.
    */
   default Optional<Json> position(String table) {
     return Optional.empty();
   }
 
   /**
-   * What the source is, such as "a standby that has not caught up", if it lacks changes that it had
-   * at an earlier {@link #position}.
+   * If the source is behind an earlier {@link #position}, returns a description for an error
+   * message, such as "a standby that has not caught up".
    */
   default Optional<String> describeLag(String table, Json position) {
     return Optional.empty();
   }
 
   /**
-   * Finds a table; refuses a name that it lacks.
+   * Looks up a table, and throws if it does not exist.
    *
-   * @param ledger the files to leave out, if the table keeps a ledger of them
+   * @param ledger the files that were loaded before, if the table has a ledger
    */
   SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger);
 
-  /** Where a table's loaded files go; refuses a folder from which they would be read again. */
+  /**
+   * Opens the archive for a table's loaded files. It must throw if the source would read them again
+   * from that folder.
+   */
   default Archive archive(String table, Endpoint folder) {
     throw Errors.refused(
         "archive moves files, and the source is a database. Remove it, or set it to null.");
   }
 
-  /** The batches that a table was loaded from and that can still be found, in their order. */
+  /** Returns, in load order, the table's loaded batches whose files can still be found. */
   default List<KeptBatch> keptBatches(
       String table, Optional<Endpoint> archive, List<SourceFile> ledger) {
     return List.of();
   }
 
-  /** Finds the columns of a query in parentheses. */
+  /** Describes the result of a query, which is given in parentheses. */
   SourceTable query(String query);
 
   @Override

@@ -9,14 +9,16 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file's entry in the ledger of loaded files. It follows the file through renames and growth.
+ * A file's entry in the ledger of loaded files. It follows the file when that is renamed or
+ * appended to.
  *
- * @param name its path below the source's folder
- * @param stamp cheap to get, and different whenever the content may be; it includes the size
- * @param digest of the content, which decides whether it has been loaded
- * @param loads the batches that its rows belong to, oldest first; several if it has grown
- * @param rows how many it has, if only that can tell later that it has grown
- * @param reading the reading options that were set for it; null if release 0.1.0 wrote the entry
+ * @param name the file's path below the source's folder
+ * @param stamp metadata that is cheap to get and changes whenever the content may have; it includes
+ *     the size
+ * @param digest a digest of the content, which decides whether the file has been loaded
+ * @param loads the batches that loaded its rows, oldest first; several if it has grown
+ * @param rows the number of rows, if that is the only way to detect later that the file has grown
+ * @param reading the reading options that it was loaded with; null if release 0.1.0 wrote the entry
  */
 public record SourceFile(
     String name,
@@ -32,20 +34,20 @@ public record SourceFile(
   /** The batch of the files that release 0.1.0 loaded, whose order is not known. */
   public static final long UNORDERED = 0;
 
-  /** No file's name has this in it. */
+  /** Cannot occur in a file's name. */
   private static final String SEPARATOR = "//";
 
   /** Where the file was when the ledger was last written. */
   public enum Status {
     PRESENT,
-    /** It was taken from the inbox, and may come back. */
+    /** It was removed from the inbox, and may come back. */
     MISSING,
     ARCHIVED,
-    /** Other content has taken its name. */
+    /** A file with different content now has its name. */
     REPLACED
   }
 
-  /** Whether some rows have to be read. */
+  /** Whether the rows of a {@link Load} are in the table or still have to be read. */
   public enum State {
     LOADED,
     /** They may be in the table, and must be compared with it. */
@@ -57,9 +59,9 @@ public record SourceFile(
   }
 
   /**
-   * The rows of a file that one batch has.
+   * The part of a file that one batch loaded.
    *
-   * @param batch counts up in the order of loading
+   * @param batch the batch's number, which increases in load order
    * @param firstRow counts from 0; the rows end where the file's next load starts
    */
   public record Load(long batch, long firstRow, State state) {
@@ -68,7 +70,10 @@ public record SourceFile(
     }
   }
 
-  /** An entry as destinations store it. All that release 0.1.0 did not know is in the stamp. */
+  /**
+   * An entry in its stored form. Fields added after release 0.1.0 are kept as JSON in {@code
+   * stamp}.
+   */
   public record Stored(String name, String stamp, String digest) {}
 
   /** The last batch that has rows of the file. */
@@ -76,7 +81,7 @@ public record SourceFile(
     return loads.get(loads.size() - 1).batch();
   }
 
-  /** Whether none of its rows wait to be read. */
+  /** Whether all of the file's rows are loaded. */
   public boolean isLoaded() {
     return loads.stream().allMatch(load -> load.state() == State.LOADED);
   }
@@ -85,7 +90,7 @@ public record SourceFile(
     return loads.stream().anyMatch(load -> load.state() == state);
   }
 
-  /** Whether a file in the inbox may be this one, rather than a new delivery. */
+  /** Whether a file in the inbox can still match this entry, rather than count as new. */
   public boolean isOpen() {
     return status == Status.PRESENT || status == Status.MISSING;
   }
@@ -114,7 +119,10 @@ public record SourceFile(
     return new SourceFile(name, stamp, digest, status, loads, rows, other);
   }
 
-  /** The stored name is unique: an entry that has ended adds its batch and digest to it. */
+  /**
+   * Stored names must be unique, so an archived or replaced entry appends its batch and digest to
+   * its name.
+   */
   public Stored toStored() {
     if (reading == null) {
       return new Stored(name, stamp, digest);

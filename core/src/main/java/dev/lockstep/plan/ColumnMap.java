@@ -35,7 +35,7 @@ final class ColumnMap {
   private final List<Column> copied = new ArrayList<>();
   private final List<Column> missing = new ArrayList<>();
 
-  /** Refuses names that the destination could not tell apart. */
+  /** Throws if two source columns would get the same name in the destination. */
   ColumnMap(TableContext context, DestinationStatus status, List<Column> source) {
     Options options = status.options();
     this.dialect = context.engine().dialect();
@@ -72,7 +72,10 @@ final class ColumnMap {
     }
   }
 
-  /** A stored column that the source no longer has may be named too. */
+  /**
+   * Returns the excluded source columns. {@code exclude_columns} may also name a destination column
+   * that the source no longer has.
+   */
   private List<Column> excluded() {
     List<String> wanted = names.inSource(source, names.options().list(Option.EXCLUDE_COLUMNS));
     return named(
@@ -141,7 +144,9 @@ final class ColumnMap {
     warnings.fields(dialect, landing.type(), target);
   }
 
-  /** Kinds with values that only their source can spell, such as NaN or the date 0000-00-00. */
+  /**
+   * Whether the kind has values that survive the transfer only as text, such as NaN or 0000-00-00.
+   */
   private static boolean mayNotTravel(Kind kind) {
     return kind == Kind.DECIMAL
         || kind == Kind.NESTED
@@ -158,7 +163,9 @@ final class ColumnMap {
     return Columns.named(source, names.inSource(source, wanted), option);
   }
 
-  /** The stored columns that are not written, each with the column of dlt's that it repeats. */
+  /**
+   * Maps each stored column that duplicates one of dlt's, and is not written, to that dlt column.
+   */
   Map<String, String> duplicatesOfDltColumns() {
     Map<String, String> twins = new LinkedHashMap<>();
     stored.forEach(
@@ -170,7 +177,7 @@ final class ColumnMap {
     return twins;
   }
 
-  /** Whether the source has a column that goes, or could go, to this one. */
+  /** Whether some source column, copied or not, maps to this destination column. */
   boolean feeds(String storedName) {
     return source.stream()
         .anyMatch(
@@ -199,7 +206,9 @@ final class ColumnMap {
     return stored.containsKey(column.name());
   }
 
-  /** The destination's columns for those of these source columns that are copied. */
+  /**
+   * Returns the destination columns for these source columns, skipping those that are not copied.
+   */
   List<Column> stored(List<Column> columns) {
     return columns.stream()
         .map(column -> stored.get(column.name()))

@@ -11,27 +11,31 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * How a table's column names go from the source to the destination, and to its options.
+ * Translates between a column's names in the source, in the destination and in the options.
  *
- * @param stored the destination's columns; none if it has no such table
+ * @param stored the destination's columns; empty if the table does not exist
  * @param dlt the table as dlt loaded it, if it did
  */
 record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt) {
-  /** The name of a column that is created for a source's. */
+  /** Returns the name that a new destination column gets for this source column. */
   String created(String source) {
     return options.naming().apply(source);
   }
 
   /**
-   * The destination's column for a source's, under any spelling that it may have been given.
+   * Finds the destination column for a source column: under dlt's name for it, the name that {@code
+   * naming} gives, or its unchanged name.
    *
-   * @param cut shortens a name as the destination would
+   * @param cut truncates a name as the destination would
    */
   Optional<Column> stored(String source, UnaryOperator<String> cut) {
     return dltColumn(source).or(() -> ownColumn(source, cut));
   }
 
-  /** A column under Lockstep's own spelling that repeats one of dlt's, and is not written. */
+  /**
+   * Finds the column under Lockstep's name for a source column that also has a column under dlt's
+   * name. Only dlt's column is written.
+   */
   Optional<Column> duplicateOfDltColumn(String source, UnaryOperator<String> cut) {
     return dltColumn(source)
         .flatMap(dlts -> ownColumn(source, cut).filter(own -> !own.equals(dlts)));
@@ -46,7 +50,7 @@ record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt)
         .or(() -> Columns.find(stored, cut.apply(source)));
   }
 
-  /** The source's spelling of names from an option, which may be the destination's. */
+  /** Translates names from an option, which may use the destination's spelling, to the source's. */
   List<String> inSource(List<Column> source, List<String> names) {
     return Sql.each(
         names,
@@ -65,7 +69,7 @@ record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt)
         || dltColumn(source).filter(column -> column.name().equals(name)).isPresent();
   }
 
-  /** What {@code types} says of a source's column. */
+  /** Returns the type that the {@code types} option declares for a source column. */
   Optional<DeclaredType> declared(String source) {
     List<DeclaredType> types = options.types();
     return types.stream()

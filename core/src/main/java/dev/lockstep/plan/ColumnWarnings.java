@@ -7,7 +7,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.function.BinaryOperator;
 
-/** Warns of the ways in which a column will not be quite its source's. */
+/** Warns when a destination column differs from its source column in name, type or precision. */
 record ColumnWarnings(RunRecorder recorder) {
   void created(Column source, String wanted, Column created) {
     if (!created.name().equals(wanted)) {

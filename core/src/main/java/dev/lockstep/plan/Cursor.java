@@ -43,9 +43,9 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return new Cursor(dialect, columns, Collections.max(kinds));
   }
 
-  /** In how many rows a cursor has no value. */
+  /** How many rows there are, and how many of them have no cursor value. */
   public record Population(long rows, long nulls) {
-    /** "NULL in 136 of 142 rows (96%)". */
+    /** For example, "NULL in 136 of 142 rows (96%)". */
     @Override
     public String toString() {
       return "NULL in %s of %s (%s%%)"
@@ -69,7 +69,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return new Population(row.number(0), row.number(1));
   }
 
-  /** Text may fail to be a time, which counts as NULL. */
+  /**
+   * Whether a constraint gives every row a cursor value. For text it cannot, because text that is
+   * not a valid time counts as NULL.
+   */
   public boolean isNeverNull() {
     return !mayBeZero()
         && columns.stream()
@@ -85,7 +88,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return dialect.hasZeroDates() && kind != Kind.DECIMAL;
   }
 
-  /** True for the rows that have no cursor. */
+  /** Returns a SQL condition for the rows whose cursor is NULL or a zero date. */
   public String isAbsent() {
     return isAbsent(expression());
   }
@@ -98,7 +101,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
         : value + " IS NULL";
   }
 
-  /** Whether its columns are compared as they are, so that an index can serve. */
+  /** Whether the columns are compared without conversion, so that an index can be used. */
   public boolean sortsAsStored() {
     return columns.stream().allMatch(column -> order(column).equals(dialect.quote(column)));
   }
@@ -117,7 +120,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return dialect.cursorOrder(value, types());
   }
 
-  /** A value for a user's query to compare with the columns as they are stored. */
+  /**
+   * Returns the literal that replaces {@code :cursor} in a user's query, in the columns' stored
+   * format.
+   */
   public String bound(CursorValue value) {
     return dialect.cursorLiteral(value, types());
   }
@@ -126,7 +132,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return columns.stream().map(Column::type).toList();
   }
 
-  /** True for rows at or after a value, and for rows with no cursor; each column's index serves. */
+  /**
+   * Returns a SQL condition for the rows at or after a value, and for rows with no cursor. It tests
+   * each column separately, so that their indexes can be used.
+   */
   public String fromOrNull(CursorValue lower) {
     String condition = "1 = 1";
     for (int i = columns.size() - 1; i >= 0; i--) {
@@ -153,7 +162,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     return Lookback.parse(options.text(Option.LOOKBACK).orElse(usual));
   }
 
-  /** Reads an engine's text of the expression; null for NULL and for what no cursor can be. */
+  /**
+   * Parses a value of {@link #expression} that an engine returned as text. Returns null for NULL
+   * and for invalid values.
+   */
   public @Nullable CursorValue value(@Nullable String text) {
     return text == null ? null : CursorValue.parse(text, kind).orElse(null);
   }

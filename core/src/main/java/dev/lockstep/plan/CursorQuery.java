@@ -10,11 +10,11 @@ import dev.lockstep.types.Columns;
 import java.util.regex.Pattern;
 
 /**
- * A complete read sets a query's {@code :cursor} to NULL, and {@code at >= NULL} is true of no row.
- * This class keeps such a read from being taken for the whole source.
+ * Handles queries that use the {@code :cursor} placeholder. A complete read binds it to NULL, and
+ * {@code at >= NULL} matches no row, so such a read must not be mistaken for the whole source.
  */
 public final class CursorQuery {
-  /** The usual ways to allow for NULL. They spare the query from being tried out. */
+  /** Matches the usual ways to handle a NULL cursor. A query that uses one needs no trial run. */
   private static final Pattern ALLOWS_FOR_NULL =
       Pattern.compile(
           "(?i):cursor(\\s*::\\s*\\w+|\\s+as\\s+\\w+)?[\\s)]*is\\s+(not\\s+)?null"
@@ -24,7 +24,10 @@ public final class CursorQuery {
 
   private CursorQuery() {}
 
-  /** All of a table's query. If it cannot take NULL, it starts at {@code initial_value}. */
+  /**
+   * Returns the query for a complete read. If it may not handle NULL and {@code initial_value} is
+   * set, that value is bound instead.
+   */
   static SourceTable whole(TableContext context, Options options) {
     SourceTable table = context.source().query(bind(options, "NULL"));
     if (!mayIgnoreNull(options) || !options.has(Option.INITIAL_VALUE)) {

@@ -11,14 +11,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The one place that decides whether a read may delete the stored rows that it lacks. Rows are only
- * written by {@link DeleteGuard#apply}, which asks this first.
+ * Decides whether a read may delete the stored rows that it did not return. All changes are written
+ * through {@link DeleteGuard#apply}, which checks this first.
  *
- * <p>A read is evidence if it is of the same source table, is no older than the reads that wrote
- * the destination, is under a definition that a sync has used, and is complete. A read that cannot
- * be complete fails before it gets here, as one does that row security would filter.
+ * <p>A read may delete rows if it is complete, comes from the same source table, is no older than
+ * the reads that wrote the destination, and uses a definition that a sync has used. A read that
+ * cannot be complete, such as one that row security would filter, fails before it gets here.
  *
- * @param definition the one that the rows were read under
+ * @param definition the table definition that the rows were read with
  */
 public record DeleteGuard(
     TableContext context, DestinationStatus status, TableDefinition definition, Read read) {
@@ -26,13 +26,15 @@ public record DeleteGuard(
   public enum Read {
     /** Some of the source's rows, such as the recent ones. */
     PARTIAL,
-    /** Every row in scope, by a sync, which saves its definition with them. */
+    /** Every row in scope, read by a sync, which saves its definition in the same commit. */
     COMPLETE,
-    /** The rows that a check found to differ, looked up again by a heal or a repair. */
+    /** The rows that a check found to differ, read again by a heal or a repair. */
     CONFIRMED_DIFFERENCES
   }
 
-  /** Why the source may not write the table at all, if that is so. */
+  /**
+   * Returns an error if the source is not the one that wrote the table, or is an older copy of it.
+   */
   static Optional<LockstepException> wrongSource(TableContext context, DestinationStatus status) {
     TableState state = status.state();
     if (status.schema() == null) {
@@ -54,9 +56,9 @@ public record DeleteGuard(
   }
 
   /**
-   * Why the read's changes may not be written, if they may not.
+   * Returns the error that forbids writing the read's changes, if there is one.
    *
-   * @param deletes how many stored rows they delete, other than extra copies of a key
+   * @param deletes how many stored rows they delete, not counting duplicates of a key
    */
   public Optional<LockstepException> refusal(long deletes) {
     Optional<LockstepException> takeover = status.writeRefusal(context);

@@ -21,14 +21,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a table stands before its source is looked at.
+ * The condition of a destination table and its saved state, before any source row is read.
  *
- * @param options those that the strategy uses
- * @param usesLedger whether the source is files that each load once
+ * @param options the options that apply to the strategy
+ * @param changesOnly whether the source holds only changes, rather than the whole table
+ * @param usesLedger whether the source is an inbox: a folder of change files that are each loaded
+ *     once, and then listed in a ledger
  * @param schema null if the table does not exist
- * @param invalidation what has made it another table than its state describes, such as "was
- *     emptied"
- * @param sourceLag what the source is, if it is older than the reads that wrote the table
+ * @param invalidation why the saved state no longer describes the table, such as "was emptied";
+ *     null if it still does
+ * @param sourceLag describes the source if it is older than the reads that wrote the table
  */
 public record DestinationStatus(
     TableState state,
@@ -78,7 +80,7 @@ public record DestinationStatus(
         filled ? SourcePosition.lag(context, state).orElse(null) : null);
   }
 
-  /** As it stands for a run that no scope limits. */
+  /** Returns a copy without the {@code scope} option. */
   public DestinationStatus unscoped() {
     return new DestinationStatus(
         state,
@@ -92,13 +94,13 @@ public record DestinationStatus(
         sourceLag);
   }
 
-  /** As it would stand if it were still the table that its state describes. */
+  /** Returns a copy that treats the saved state as still valid. */
   public DestinationStatus withoutInvalidation() {
     return new DestinationStatus(
         state, strategy, options, changesOnly, usesLedger, schema, hasRows, null, sourceLag);
   }
 
-  /** As it would stand if no sync had written it, and a database were its source. */
+  /** Returns a copy with no saved state and no ledger, as for a first sync from a database. */
   public DestinationStatus unsynced(Strategy writing, Options other, boolean ofChanges) {
     return new DestinationStatus(
         TableState.NONE, writing, other, ofChanges, false, schema, hasRows, null, null);
@@ -108,12 +110,14 @@ public record DestinationStatus(
     return invalidation != null;
   }
 
-  /** Whether the table is still the one that an earlier run marked. */
+  /** Whether the table still matches the fingerprint that an earlier run saved. */
   public boolean matchesState() {
     return state.fingerprint() != null && !isInvalidated();
   }
 
-  /** Whether a sync has written the table, or a user has vouched for it by setting its cursor. */
+  /**
+   * Whether a sync has written the table, or a user has declared it synced by setting its cursor.
+   */
   public boolean wasSynced() {
     return state.strategy() != null || state.fingerprint() != null;
   }
@@ -127,12 +131,18 @@ public record DestinationStatus(
     return context.dlt().table(context.spec().destinationTable(), storedColumns(), state);
   }
 
-  /** The destination's name for a column that an option names, or else the name as it is. */
+  /**
+   * Returns the destination's name for a column named in an option, or the same name if there is no
+   * such column.
+   */
   public String storedName(TableContext context, String name) {
     return names(context).stored(name, whole -> whole).map(Column::name).orElse(name);
   }
 
-  /** The key as the table, which must exist, names it. Without the option, its primary key. */
+  /**
+   * Returns the destination's names for the {@code key} columns, or else its primary key. The table
+   * must exist.
+   */
   public List<String> storedKey(TableContext context) {
     return options.has(Option.KEY)
         ? Sql.each(options.list(Option.KEY), name -> storedName(context, name))
@@ -143,7 +153,9 @@ public record DestinationStatus(
     return new ColumnNames(options, storedColumns(), dlt(context));
   }
 
-  /** The columns in which scd2 keeps, or would keep, each version's period. */
+  /**
+   * Returns the columns that hold, or would hold, each row version's validity period under scd2.
+   */
   public ValidityColumns validity(TableContext context) {
     return dlt(context).flatMap(DltTable::validity).orElse(ValidityColumns.DEFAULT);
   }
@@ -156,7 +168,10 @@ public record DestinationStatus(
             && Columns.find(storedColumns(), ValidityColumns.DEFAULT.to()).isPresent());
   }
 
-  /** Refuses a sync that could destroy what is not its own, and says why one starts over. */
+  /**
+   * Throws if the sync could destroy rows that came from elsewhere, and warns if it has to read
+   * everything again.
+   */
   public void validate(TableContext context) {
     writeRefusal(context)
         .ifPresent(
@@ -186,7 +201,10 @@ public record DestinationStatus(
     }
   }
 
-  /** Why nothing may write the table from this source or by this strategy, if that is so. */
+  /**
+   * Returns the error that forbids writing the table from this source or with this strategy, if
+   * there is one.
+   */
   public Optional<LockstepException> writeRefusal(TableContext context) {
     Optional<LockstepException> wrongSource = DeleteGuard.wrongSource(context, this);
     if (wrongSource.isPresent()) {
@@ -201,7 +219,10 @@ public record DestinationStatus(
     return Optional.empty();
   }
 
-  /** Where loaded files go, if anywhere; refuses a folder or a source that would lose rows. */
+  /**
+   * Returns the archive for loaded files, if one is set. Throws if moving files there would corrupt
+   * the table.
+   */
   public Optional<Archive> archive(TableContext context) {
     return options
         .endpoint(Option.ARCHIVE)

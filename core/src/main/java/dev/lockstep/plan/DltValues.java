@@ -10,7 +10,8 @@ import dev.lockstep.types.Kind;
  */
 record DltValues(Dialect source, Dialect destination) {
   /**
-   * The staged column for a source's, which lands as {@code landing} unless dlt reads it otherwise.
+   * Returns the column to stage. That is {@code landing}, unless the source must print the value to
+   * match what dlt stored.
    */
   Column staged(Column column, Column landing, Column stored) {
     return isPrinted(column, stored)
@@ -19,7 +20,9 @@ record DltValues(Dialect source, Dialect destination) {
         : landing;
   }
 
-  /** The stored column, marked with the differences of spelling that its comparison ignores. */
+  /**
+   * Returns the stored column with traits that make comparisons ignore dlt's different formatting.
+   */
   Column compared(Column column, Column stored) {
     Kind kind = stored.type().kind();
     if (kind == Kind.JSON) {

@@ -23,7 +23,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What a run knows of a source of files that each load once, and which it must read again. */
+/**
+ * Decides which files must be read again, given the ledger (the saved list of loaded files) and the
+ * current options.
+ */
 final class FileLedger {
   private static final List<Option> READING =
       List.of(
@@ -36,7 +39,7 @@ final class FileLedger {
           Option.HEADER_ROW,
           Option.SHEET);
 
-  /** With these, what a key's row becomes can depend on more than one of its records. */
+  /** With these options, a key's final row can depend on more than one of its change records. */
   private static final List<Option> OF_EACH_RECORD =
       List.of(
           Option.WHERE,
@@ -52,7 +55,9 @@ final class FileLedger {
   private final Map<String, String> reading = new TreeMap<>();
   private final boolean startsOver;
 
-  /** A run that starts over reads every file that is there, in the ledger's order. */
+  /**
+   * If {@code startsOver} is true, every file in the inbox is read again, in the ledger's order.
+   */
   FileLedger(TableContext context, DestinationStatus status, boolean startsOver) {
     this.context = context;
     this.status = status;
@@ -94,7 +99,10 @@ final class FileLedger {
         && !file.reading().equals(readingFor(file));
   }
 
-  /** A file that loaded without an encoding is valid UTF-8, so one set later is for other files. */
+  /**
+   * Returns the reading options for a loaded file. If it loaded without an encoding it is valid
+   * UTF-8, so an encoding that was set later is meant for other files.
+   */
   private Map<String, String> readingFor(SourceFile file) {
     Map<String, String> own = new TreeMap<>(reading);
     if (file.reading() != null && !file.reading().containsKey(Option.ENCODING.toString())) {
@@ -120,12 +128,12 @@ final class FileLedger {
     return appends ? Precedence.FIRST_BATCH : Precedence.LAST_BATCH;
   }
 
-  /** Whether a ledger is the stored one, so that it need not be written. */
+  /** Whether these entries equal the saved ledger, which then need not be written. */
   boolean isStored(List<SourceFile> files) {
     return new HashSet<>(stored).equals(new HashSet<>(files));
   }
 
-  /** Whether the rows that are read may be in the table already. */
+  /** Returns the coverage of the read, which says whether its rows may already be in the table. */
   Coverage coverage(TableMapping mapping) {
     boolean keyless = mapping.key().isEmpty();
     return switch (mapping.source().files().delivery().kind()) {
@@ -133,7 +141,7 @@ final class FileLedger {
       case AGAIN, CORRECTED ->
           startsOver || keyless ? Coverage.FROM_CURSOR_UNVERIFIED : Coverage.OVERLAPPING;
       case NEW -> {
-        // What was loaded before has left the inbox, so an equal row is a second one.
+        // Without a key, a row that equals one from an earlier file is a separate row.
         boolean wasFed = !stored.isEmpty() || (archives() && status.state().strategy() != null);
         boolean declaredNew = options.has(Option.CHANGES) && !status.wasSynced();
         yield (keyless ? wasFed || declaredNew : !stored.isEmpty() && !startsOver)
@@ -143,7 +151,7 @@ final class FileLedger {
     };
   }
 
-  /** Says which rows stay as they are, although their files would have been read again. */
+  /** Warns about files that should be read again but are no longer in the inbox. */
   void warn(SourceTable source) {
     if (startsOver && archives() && !stored.isEmpty()) {
       context.recorder().warn("Archived files are not read again. To reload them, copy them back.");
@@ -161,7 +169,7 @@ final class FileLedger {
     }
   }
 
-  /** Adds the way out to a refusal that old files may have caused. */
+  /** Adds advice to an error that may have been caused by reading loaded files again. */
   LockstepException explain(LockstepException failure, SourceTable source) {
     Delivery delivery = source.files().delivery();
     boolean rereads = delivery.kind() != Delivery.Kind.REWRITTEN && !delivery.earlier().isEmpty();

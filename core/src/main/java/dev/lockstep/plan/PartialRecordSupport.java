@@ -13,8 +13,8 @@ import dev.lockstep.types.TableSchema;
 import java.util.List;
 
 /**
- * Decides when the fields that change records leave out matter, and has {@link PartialRecords} fill
- * them.
+ * Decides whether change records that omit fields need special handling, and fills those fields in
+ * with {@link PartialRecords}.
  */
 public final class PartialRecordSupport {
   private PartialRecordSupport() {}
@@ -36,7 +36,9 @@ public final class PartialRecordSupport {
                         && !patched(rules, copied, column).isEmpty());
   }
 
-  /** The stored name of a source's column; empty unless a record can patch it. */
+  /**
+   * Returns the destination name of a source column, or "" if a partial record cannot update it.
+   */
   private static String patched(MergeRules rules, List<Column> copied, Column source) {
     int position = copied.indexOf(source);
     Column stored = position < 0 ? null : rules.columns().get(position);
@@ -46,10 +48,11 @@ public final class PartialRecordSupport {
   }
 
   /**
-   * The fitted rows as whole ones.
+   * Fills in the fields that the converted rows omit.
    *
-   * @param engine the destination's, or one that watches it
-   * @param keepsTombstones whether the deletes that the table remembers still count
+   * @param engine the destination's engine, or a wrapper that records its statements
+   * @param keepsTombstones whether the table's tombstones (its records of deleted keys) are still
+   *     valid
    */
   public static ConvertedRows completed(
       TableContext context,

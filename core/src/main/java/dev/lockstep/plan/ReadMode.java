@@ -1,6 +1,6 @@
 package dev.lockstep.plan;
 
-/** Which of its source's rows a sync reads. {@link ReadPlanner} chooses, and later steps ask. */
+/** Which source rows a sync reads. {@link ReadPlanner} chooses the mode. */
 public enum ReadMode {
   /** The rows from the saved cursor on; all of them if there is no cursor or no saved value. */
   SINCE_CURSOR,

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a sync is about to read and why, worked out before any row is read or written. */
+/** Decides what a sync will read, before any row is read or written. */
 public final class ReadPlanner {
   private static final int NAMED_FILES = 3;
 
@@ -43,8 +43,8 @@ public final class ReadPlanner {
     TableMapping resolved;
     boolean rereads;
     if (status.usesLedger()) {
-      // Only files that are not yet loaded are looked at, so their columns are no part of the
-      // definition.
+      // The definition omits the columns, because only new files are inspected and their columns
+      // vary.
       this.definition = declared;
       this.canResume = canResume(declared);
       rereads = !canResume || scoped || extent == ReadExtent.EVERYTHING;
@@ -127,7 +127,7 @@ public final class ReadPlanner {
     return changed.isEmpty();
   }
 
-  /** Whether the saved progress is good for this table and this definition. */
+  /** Whether the saved cursor or ledger is still valid for this table and this definition. */
   public boolean canResume() {
     return canResume;
   }
@@ -140,7 +140,7 @@ public final class ReadPlanner {
     return source;
   }
 
-  /** Finds the source table anew. */
+  /** Looks the source table up again. Throws a transient error if its columns have changed. */
   public SourceTable sourceAsItIsNow() {
     SourceTable now = sourceTable(Optional.empty());
     if (!now.schema().columns().equals(source.schema().columns())) {
@@ -149,17 +149,20 @@ public final class ReadPlanner {
     return now;
   }
 
-  /** Empty if a source of changes has nothing new. */
+  /** Returns the mapping, or empty if a source of changes has nothing new. */
   public Optional<TableMapping> mapping() {
     return Optional.ofNullable(mapping);
   }
 
-  /** Whether the deletes that the table remembers are in terms of today's key and version. */
+  /**
+   * Whether the saved tombstones are still valid for the current key, version and {@code
+   * delete_when}.
+   */
   public boolean keepsTombstones() {
     return definition.keepsTombstones(mapping().orElseThrow().rules(), status.state().definition());
   }
 
-  /** What decides whether a heal or a repair may write the rows that it has looked up. */
+  /** Returns the guard through which a heal or a repair writes confirmed differences. */
   public DeleteGuard confirmationGuard() {
     return new DeleteGuard(context, status, definition, DeleteGuard.Read.CONFIRMED_DIFFERENCES);
   }
@@ -169,7 +172,7 @@ public final class ReadPlanner {
     return ledger != null && ledger.coverage(mapping().orElseThrow()) == Coverage.NEW_FILES;
   }
 
-  /** The ledger to commit; empty if it stays as it is. */
+  /** Returns the ledger to commit, or an empty list if it does not change. */
   public List<SourceFile> nextLedger() {
     List<SourceFile> files = source.files().delivery().ledger();
     return ledger == null || !mode.savesProgress() || (mapping == null && ledger.isStored(files))
@@ -177,13 +180,16 @@ public final class ReadPlanner {
         : files;
   }
 
-  /** Adds the files to a refusal of their rows, and the way out if old files may have caused it. */
+  /**
+   * Adds the names of the source files to an error about their rows, with advice if loaded files
+   * were read again.
+   */
   public LockstepException withFileNames(LockstepException failure) {
     LockstepException located = namingFiles(failure);
     return ledger == null ? located : ledger.explain(located, source);
   }
 
-  /** The merge knows a row by its key, but the user has to mend it in a file. */
+  /** The merge reports a row by its key, but the user needs to know which file to correct. */
   private LockstepException namingFiles(LockstepException failure) {
     List<Path> files = source.files().paths();
     if (failure.kind() != LockstepException.Kind.REFUSED
@@ -210,7 +216,10 @@ public final class ReadPlanner {
     return definition;
   }
 
-  /** Refuses to read the changes of a keyless table again, which would add their rows twice. */
+  /**
+   * Throws if the run would read a keyless table's changes again, which would insert their rows
+   * twice.
+   */
   public void requireRereadable() {
     if (status.changesOnly()
         && mapping().orElseThrow().key().isEmpty()
@@ -222,7 +231,7 @@ public final class ReadPlanner {
   }
 
   /**
-   * What the read proves about the stored rows that it does not have.
+   * Returns what the read proves about the stored rows that it does not return.
    *
    * @param fromBeginning whether no cursor value limits the read
    */

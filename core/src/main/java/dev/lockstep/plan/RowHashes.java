@@ -31,12 +31,12 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
   /** PostgreSQL and SQLite limit how many arguments a function takes. */
   private static final int MOST_ARGUMENTS = 64;
 
-  /** Of every row. The table must exist. */
+  /** Sums every row. The table must exist. */
   public Checksum.Sum ofTable() {
     return ofStored(table.relation() + " AS target", table.schema().orElseThrow());
   }
 
-  /** Of the stored rows that have the key of a row that some changes write. */
+  /** Sums the stored rows whose keys the changes write. */
   public Checksum.Sum ofKeysIn(ClassifiedRows changes) {
     List<Column> key = changes.rules().key();
     TableSchema schema = changes.target().schema();
@@ -71,7 +71,10 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
             names, new Equality(dialect).partition("source", key), dialect.arbitraryOrder(), rows);
   }
 
-  /** Of the rows that some changes insert or update, if the table takes exactly their values. */
+  /**
+   * Sums the rows that the changes insert or update. This is valid only if the table stores exactly
+   * their values.
+   */
   public Checksum.Sum ofNewValues(ClassifiedRows changes) {
     return sum(
         withActions(changes, Action.INSERT, Action.UPDATE),

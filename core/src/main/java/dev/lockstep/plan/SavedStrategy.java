@@ -11,8 +11,8 @@ public final class SavedStrategy {
   private SavedStrategy() {}
 
   /**
-   * Null if there is none, or if it no longer counts. A {@code replace} that was only the default
-   * must not go on deleting once the options ask for a merge.
+   * Returns the saved strategy, or null if there is none or it no longer applies. A {@code replace}
+   * that was only the default must stop deleting rows once the options imply a merge.
    */
   static @Nullable Strategy of(TableSpec spec, TableState state) {
     boolean outgrown =
@@ -28,7 +28,10 @@ public final class SavedStrategy {
         || (status.strategy() == status.state().strategy() && wasChosen(status.state()));
   }
 
-  /** A state may not say. But with a key, the default would not have been {@code replace}. */
+  /**
+   * Older states do not record this. But {@code replace} with a key is never the default, so the
+   * user chose it.
+   */
   private static boolean wasChosen(TableState state) {
     return state.lastRead().strategyChosen()
         || (state.strategy() == Strategy.REPLACE

@@ -20,8 +20,9 @@ import java.util.Optional;
  */
 public record Scope(List<String> source, List<String> stored, List<String> staged) {
   /**
-   * Two engines may disagree on which texts or converted values are in scope. With a key, a second
-   * look settles that. Without one, the destination alone has to decide, over a complete read.
+   * Two engines may disagree on whether a text or a converted value is in scope. With a key, {@code
+   * DeleteConfirmation} looks up the missing rows before they are deleted. Without one, the whole
+   * source is read and only the destination applies the scope.
    */
   public static Scope of(TableMapping mapping, Options options, Dialect destination) {
     List<String> scope = options.sql(Option.SCOPE).stream().toList();

@@ -8,10 +8,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far the source's history had got when a read ended. It is saved with the rows, so that a
- * later run can tell a lagging replica or a restored backup from the source that it knew.
+ * The source's position in its own change history when a read ended. It is committed with the rows,
+ * so that a later run can detect a lagging replica or a restored backup.
  *
- * @param json null if the source cannot tell
+ * @param json null if the source has no such position
  */
 public record SourcePosition(@Nullable String json) {
   /** Asks the source. Call it after the read, and outside the commit. */
@@ -20,7 +20,7 @@ public record SourcePosition(@Nullable String json) {
         context.source().position(context.spec().sourceTable()).map(Json::toString).orElse(null));
   }
 
-  /** What the source is, if it lacks changes that it had at the saved position. */
+  /** Describes the source if it is behind the saved position. */
   static Optional<String> lag(TableContext context, TableState state) {
     String saved = state.lastRead().position();
     if (saved == null || !context.source().identity().equals(state.source())) {
@@ -31,7 +31,10 @@ public record SourcePosition(@Nullable String json) {
         "Run \"lockstep state reset\" for this table");
   }
 
-  /** A run that writes nothing leaves the saved position, so that its state stays as it is. */
+  /**
+   * Adds this position to the last read. A run that wrote no rows keeps the saved position, so that
+   * its state does not change.
+   */
   public LastRead after(LastRead before, boolean wroteRows) {
     return wroteRows || before.position() == null ? before.withPosition(json) : before;
   }

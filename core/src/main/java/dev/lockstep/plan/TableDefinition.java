@@ -20,8 +20,9 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * What decides which rows and values belong in a table. Saved progress is good only for the
- * definition that it was made under. State holds digests, as a query may hold a secret.
+ * The options and columns that decide which rows and values belong in a table. Saved progress is
+ * valid only for the definition that it was saved with. The state holds only digests, because a
+ * query may contain a secret.
  */
 public record TableDefinition(Map<String, String> digests) {
   private static final List<Option> OPTIONS =
@@ -72,7 +73,7 @@ public record TableDefinition(Map<String, String> digests) {
     if (!options.has(Option.QUERY) && !spec.source().isFiles()) {
       digests.put(Option.SOURCE_TABLE.toString(), Digest.of(spec.sourceTable()));
     }
-    // With a unique key these two leave the same rows.
+    // With a unique key, these two strategies produce the same rows.
     Strategy outcome = strategy == Strategy.DELETE_INSERT ? Strategy.MERGE : strategy;
     digests.put(Option.STRATEGY.toString(), outcome.toString());
     for (Option flag : List.of(Option.CHANGES, Option.REPLACE_GROUPS)) {
@@ -90,7 +91,8 @@ public record TableDefinition(Map<String, String> digests) {
     Collections.sort(columns);
     Map<String, String> all = new TreeMap<>(digests);
     all.put(SOURCE_COLUMNS, Digest.of(columns + "\0" + Columns.names(mapping.key())));
-    // They decide a file's values. A ledger's files were right as they were loaded, so not there.
+    // These options change the values read from files. An inbox does not get here, because its
+    // ledger records them for each file.
     for (Option option : OF_FILES) {
       mapping
           .rules()
@@ -101,7 +103,7 @@ public record TableDefinition(Map<String, String> digests) {
     return new TableDefinition(all);
   }
 
-  /** The parts in which a saved definition differs; none if it is unknown. */
+  /** Returns the parts that differ from a saved definition, or none if no definition was saved. */
   List<String> changesSince(Map<String, String> saved) {
     if (saved.isEmpty()) {
       return List.of();
@@ -114,20 +116,21 @@ public record TableDefinition(Map<String, String> digests) {
   }
 
   /**
-   * The changed parts that decide which rows a read has, rather than their values or how changes
-   * are found.
+   * Returns the changed parts that affect which rows are read. Parts that affect only the values,
+   * or how changes are found, are left out.
    */
   List<String> changesOfRowsSince(Map<String, String> saved) {
     List<String> changed = new ArrayList<>(changesSince(saved));
     if (!changed.remove(SOURCE_COLUMNS)) {
-      // That digest covers the key, so the option only spells out the one that was used.
+      // The columns' digest includes the key and is unchanged, so the option names the same key as
+      // before.
       changed.remove(Option.KEY.toString());
     }
     NOT_OF_ROWS.forEach(option -> changed.remove(option.toString()));
     return changed;
   }
 
-  /** Whether a saved definition is that of a source table with another name. */
+  /** Whether the saved definition was made for a source table with a different name. */
   static boolean isOfAnotherTable(TableSpec spec, Map<String, String> saved) {
     String table = saved.get(Option.SOURCE_TABLE.toString());
     return table != null
@@ -135,7 +138,10 @@ public record TableDefinition(Map<String, String> digests) {
         && !table.equals(Digest.of(spec.sourceTable()));
   }
 
-  /** What to store, with the columns that remembered deletes are in terms of. */
+  /**
+   * Returns the definition to save, with a digest of the key and version columns that the
+   * tombstones refer to.
+   */
   public Map<String, String> toSave(MergeRules rules, Map<String, String> saved) {
     Map<String, String> all = new TreeMap<>(digests);
     Column version = rules.version();
@@ -150,8 +156,8 @@ public record TableDefinition(Map<String, String> digests) {
   }
 
   /**
-   * Whether deletes that were remembered under a saved definition still mean the same. A run that
-   * merely has no version or no markers leaves them for the next that has.
+   * Whether tombstones that were written under the saved definition are still valid. A run with no
+   * {@code version} or no {@code delete_when} keeps them for a later run that has those options.
    */
   public boolean keepsTombstones(MergeRules rules, Map<String, String> saved) {
     Map<String, String> now = toSave(rules, saved);

@@ -28,28 +28,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recognises a table as the one that its state describes. A table restored from an older copy lacks
- * the witness: one row as the last change wrote it.
+ * Detects that a table was dropped, recreated, emptied or restored since its state was saved. The
+ * state holds a fingerprint: the table's id, and one sample row as the last change wrote it. A
+ * table restored from an older copy lacks that row.
  *
- * <p>A false alarm only makes a database be read again. Files that are read again could undo hand
- * edits or add rows twice, so for an inbox it takes more to prove a rollback.
+ * <p>With a database source, a false alarm only causes a complete read. Reading files again could
+ * undo manual edits or insert rows twice, so an inbox table needs more evidence of a rollback.
  */
 public record TableFingerprints(Engine engine, DestinationTable table) {
-  /** Leads the name of a column whose value the state holds as a digest only. */
+  /** Prefixes the name of a column whose value is saved only as a digest. */
   private static final String DIGEST = TableSpec.RESERVED_PREFIX + "md5_";
 
   /**
-   * The columns that describe a witness.
+   * The columns that are saved for a sample row.
    *
-   * @param lookup those that an index may find it by
-   * @param values others that must not have changed
-   * @param rows how many witnesses to describe
+   * @param lookup the columns by which an index may find the row
+   * @param values other columns that must be unchanged
+   * @param rows how many sample rows to save
    */
   public record SampleColumns(List<Column> lookup, List<Column> values, int rows) {
     public static final SampleColumns NONE = new SampleColumns(List.of(), List.of(), 1);
     private static final int OF_AN_INBOX = 4;
 
-    /** As many as a table needs. */
+    /**
+     * Returns a copy with as many sample rows as the table needs, which is several for an inbox.
+     */
     public SampleColumns of(DestinationStatus status) {
       return status.usesLedger() ? new SampleColumns(lookup, values, OF_AN_INBOX) : this;
     }
@@ -60,7 +63,8 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
 
     String label(Column column) {
       Kind kind = column.type().kind();
-      // With no key, cursor or version, only plain numbers and times keep the search quick.
+      // Other values are saved as digests. With no lookup column, integers and times stay plain, to
+      // keep the search quick.
       boolean plain =
           lookup.isEmpty()
               ? kind.isInteger() || kind.isDateOrTimestamp()
@@ -69,19 +73,24 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
     }
   }
 
-  /** What has happened to the table since it was marked, if anything has. */
+  /**
+   * Returns why the table no longer matches the fingerprint, such as "was dropped", or empty if it
+   * matches.
+   */
   public Optional<String> invalidation(
       TableState.@Nullable Fingerprint fingerprint, @Nullable TableSchema schema) {
     return invalidation(fingerprint, schema, () -> true);
   }
 
-  /** The same for a table that is fed by an inbox. */
+  /**
+   * Like {@link #invalidation}, but a missing sample row counts only if a rollback is confirmed.
+   */
   Optional<String> invalidationOfInbox(TableState state, @Nullable TableSchema schema) {
     return invalidation(
         state.fingerprint(), schema, () -> wasRolledBack(state, requireNonNull(schema).columns()));
   }
 
-  /** Tells a rollback from an edit of the first witness. It reads the whole table. */
+  /** Distinguishes a rollback from an edit of the first sample row. This reads the whole table. */
   private boolean wasRolledBack(TableState state, List<Column> columns) {
     TableState.Fingerprint fingerprint = requireNonNull(state.fingerprint());
     Checksum checksum = state.checksum();
@@ -118,7 +127,7 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
     return Optional.empty();
   }
 
-  /** Marks the table by a row that the changes wrote; failing that, by any row. */
+  /** Takes a fingerprint from rows that the changes wrote, or from any rows if there are none. */
   public TableState.Fingerprint after(ClassifiedRows changes, SampleColumns sample) {
     String written = Action.isAny(Action.INSERT, Action.UPDATE);
     List<Map<String, String>> rows = describe(changes.relation() + " WHERE " + written, sample);
@@ -197,7 +206,7 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
           conditions.isEmpty() ? table.someRows() : table.rowsMatching(row.toString(), known);
       return engine.exists(rows, Sql.all(conditions));
     } catch (LockstepException e) {
-      // The column has another type now, which cannot hold the witness.
+      // The column's type has changed and cannot hold the saved value.
       if (e.kind() == LockstepException.Kind.REFUSED) {
         return false;
       }

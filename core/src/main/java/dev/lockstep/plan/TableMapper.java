@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves a table's options against the columns of its two ends, and refuses what cannot work. */
+/**
+ * Builds a {@link TableMapping} from the options and the source and destination columns, and throws
+ * if they do not fit together.
+ */
 public final class TableMapper {
   private final TableContext context;
   private final DestinationStatus status;
@@ -199,7 +202,10 @@ public final class TableMapper {
     return Columns.without(values, Columns.names(map.stored(never)));
   }
 
-  /** A key that is stored without its padding still finds its row, and the update pads it. */
+  /**
+   * Adds padded key columns to the updated ones. A key that is stored without its padding still
+   * matches, and the update adds the padding.
+   */
   private static List<Column> withPaddedKey(List<Column> updated, List<Column> key) {
     return Stream.concat(
             updated.stream(), key.stream().filter(part -> part.is(Column.Trait.PADDED)))
@@ -259,7 +265,7 @@ public final class TableMapper {
     }
   }
 
-  /** The table with its text in the {@code encoding} that the options name, if they do. */
+  /** Returns the table with its text decoded by the {@code encoding} option, if that is set. */
   public static SourceTable decode(Engine engine, Options options, SourceTable table) {
     return engine instanceof TextDecoder decoder
         ? options.text(Option.ENCODING).map(name -> decoder.decode(table, name)).orElse(table)

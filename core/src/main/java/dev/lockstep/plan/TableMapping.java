@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one source table maps to its destination table.
  *
- * @param columns the source's columns that are copied
- * @param key those of them that are the key
- * @param staged the same columns under their destination names, in the types that they land as; the
- *     delete marker and the fault follow them, if there are such
- * @param stored the destination table, or null if it has to be created
- * @param missing the columns that an existing table has to gain
- * @param removedFromSource its columns that came from the source, which no longer has them
+ * @param columns the source columns that are copied
+ * @param key the source columns that form the key
+ * @param staged the copied columns with their destination names and staging types, followed by any
+ *     helper columns, such as the delete marker and the bad-value message
+ * @param stored the destination table's schema, or null if it has to be created
+ * @param missing the columns that must be added to an existing table
+ * @param removedFromSource destination columns that came from the source, which no longer has them
  * @param storedCursor the destination's copies of the cursor columns
  */
 public record TableMapping(
@@ -48,7 +48,9 @@ public record TableMapping(
     List<Column> storedCursor,
     MergeRules rules) {
 
-  /** The predicates describe an increment; old rows that are read again lie outside them. */
+  /**
+   * Removes {@code incremental_predicates}, because old rows that are read again may not meet them.
+   */
   TableMapping withoutIncrementalPredicates() {
     MergeRules other = rules.withoutIncrementalPredicates();
     return new TableMapping(
@@ -64,7 +66,10 @@ public record TableMapping(
         other);
   }
 
-  /** The plan of a check, whose rows carry {@link MergeRules#PENDING} ahead of any marker. */
+  /**
+   * Returns the mapping for a check, which stages {@link MergeRules#PENDING} right after the copied
+   * columns.
+   */
   public TableMapping forChecking(Dialect destination) {
     MergeRules checking = rules.forChecking(destination);
     List<Column> noted = new ArrayList<>(staged);
@@ -82,7 +87,7 @@ public record TableMapping(
         checking);
   }
 
-  /** The same plan over another version of the source table, with the same columns. */
+  /** Returns this mapping for another version of the source table, with the same columns. */
   public TableMapping withSource(SourceTable other) {
     return new TableMapping(
         other,
@@ -103,7 +108,10 @@ public record TableMapping(
     return Stream.concat(key.stream(), ofCursor.stream()).distinct().toList();
   }
 
-  /** A plan that reads only some of the source's columns, the key's among them, and no marker. */
+  /**
+   * Returns a mapping that reads only these source columns and no delete marker. They must include
+   * the key.
+   */
   public TableMapping project(List<Column> some) {
     List<Column> landing = new ArrayList<>();
     List<Column> fitted = new ArrayList<>();
@@ -129,7 +137,7 @@ public record TableMapping(
     return Scope.of(this, rules.options(), destination);
   }
 
-  /** Converts a sync's staged rows for the table. */
+  /** Converts a sync's staged rows to the destination's types. */
   public ConvertedRows convert(Engine engine, String stage) {
     engine.analyze(stage, rules.key());
     return ConvertedRows.of(engine, rules, stage, staged, scope(engine.dialect()).staged());
@@ -145,12 +153,12 @@ public record TableMapping(
     return source.schema().provesUnique(Columns.names(key));
   }
 
-  /** The source's column that goes to one of the rules' columns. */
+  /** Returns the source column for a destination column. */
   public Column sourceOf(Column storedColumn) {
     return columns.get(Columns.names(rules.columns()).indexOf(storedColumn.name()));
   }
 
-  /** The value to read for one of the rules' columns, in the source's SQL. */
+  /** Returns the source's SQL expression for a destination column's value. */
   public TypedExpression sourceValue(Column storedColumn, Dialect dialect) {
     Column column = sourceOf(storedColumn);
     Column landing = staged.get(columns.indexOf(column));
@@ -166,7 +174,7 @@ public record TableMapping(
         : new TypedExpression(value, column.type());
   }
 
-  /** The columns whose values in one row tell that the table is as a run left it. */
+  /** Returns the columns to save for a fingerprint's sample row. */
   public TableFingerprints.SampleColumns sampleColumns(MergeRules fitted) {
     Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));
     names.addAll(Columns.names(storedCursor));
@@ -174,7 +182,8 @@ public record TableMapping(
       names.add(fitted.version().name());
     }
     List<Column> finding = names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
-    // With neither a cursor nor a version, only the values tell a row from its older self.
+    // Without a cursor or a version, only the other values distinguish a row from an older copy of
+    // it.
     boolean dated = !storedCursor.isEmpty() || fitted.version() != null;
     return new TableFingerprints.SampleColumns(finding, dated ? List.of() : fitted.updated(), 1);
   }
@@ -187,7 +196,9 @@ public record TableMapping(
         rules.options().list(Option.PARTITION_BY));
   }
 
-  /** The stored column by which a keyless comparison can leave old rows out. */
+  /**
+   * Returns the destination's cursor column, if a keyless comparison can use it to skip old rows.
+   */
   public @Nullable Column comparableCursor() {
     if (storedCursor.size() != 1) {
       return null;
@@ -196,7 +207,10 @@ public record TableMapping(
     return kind.isDateOrTimestamp() || kind.isNumber() ? storedCursor.get(0) : null;
   }
 
-  /** The stored rows as they will be once the table has been created, or its columns changed. */
+  /**
+   * Describes the merge target as it will be once the table has been created or its columns
+   * changed.
+   */
   public MergeTarget expectedTarget(
       TableContext context, MergeRules converted, List<Column> widened) {
     Dialect dialect = context.engine().dialect();
@@ -209,8 +223,8 @@ public record TableMapping(
   }
 
   /**
-   * The columns that the sync drops. A read of only some rows does not show that a column is gone,
-   * and scd2 keeps the column for its history.
+   * Returns the columns that the sync drops. A partial read drops none, because it does not prove
+   * that a column is gone. Nor does scd2, which keeps the column for its history.
    */
   public List<Column> columnsToDrop() {
     Options options = rules.options();

@@ -23,14 +23,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table's options and its destination, as a source's guidance. */
+/**
+ * Gives a source the {@link TypeHints} that follow from a table's options and destination columns.
+ */
 public final class TableTypeHints implements TypeHints {
   private final Options options;
   private final ColumnNames names;
   private final @Nullable TableContext context;
   private final @Nullable DestinationStatus status;
 
-  /** For a destination that is not known. */
+  /** Creates hints without access to the destination's rows or state. */
   public TableTypeHints(Options options, List<Column> stored) {
     this.options = options;
     this.names = new ColumnNames(options, stored, Optional.empty());
@@ -45,7 +47,10 @@ public final class TableTypeHints implements TypeHints {
     this.status = status;
   }
 
-  /** What the state keeps after a read. What was inferred for a table that is gone is void. */
+  /**
+   * Returns the inference results to save after a read. Saved ones are discarded if the table no
+   * longer exists.
+   */
   public static Map<String, List<String>> inferredAfter(
       DestinationStatus status, Map<String, List<String>> read) {
     Map<String, List<String>> all =
@@ -146,7 +151,9 @@ public final class TableTypeHints implements TypeHints {
         .toList();
   }
 
-  /** A stored column's name in the source, as far as an option gives that away. */
+  /**
+   * Returns the name that an option uses for a destination column, or else the column's own name.
+   */
   private String asOptionsName(String storedName) {
     return Stream.concat(
             Stream.of(
@@ -191,7 +198,7 @@ public final class TableTypeHints implements TypeHints {
         numbers.stream().map(BigDecimal::toPlainString).collect(joining(", ", "IN (", ")")));
   }
 
-  /** Whether a stored value passes a test, which is the rest of a condition. */
+  /** Whether any stored value of the column meets a SQL test, such as {@code IS NOT NULL}. */
   private boolean hasRow(String column, String test) {
     Column found = stored(column).orElse(null);
     return context != null

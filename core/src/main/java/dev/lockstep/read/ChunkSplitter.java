@@ -25,8 +25,8 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a first load into ranges of one column. A range runs from its start up to the next one's, so
- * rows that share a value are never split, and a position is a single value.
+ * Splits a first load into chunks by ranges of one column. Each range ends where the next starts,
+ * so rows with the same value stay together and a single value records the progress.
  */
 public final class ChunkSplitter {
   private static final long USUAL_ROWS = 1_000_000;
@@ -65,9 +65,10 @@ public final class ChunkSplitter {
   }
 
   /**
-   * Chooses the column: an integer key reads fastest and rows never move in it. Unless a chunk is
-   * asked for, a query loads whole, as each chunk would run it again; so does a table without a
-   * cursor, which could not tell what changed in the chunks behind it.
+   * Chooses the column to split by. An indexed integer key is best, because it reads fastest and an
+   * edit does not move a row to another chunk. Unless {@code chunk} is set, a query loads in one
+   * piece, since each chunk would run it again. So does a table without a cursor, since nothing
+   * would find changes to the chunks already loaded.
    */
   public static ChunkSplitter of(TableContext context, TableMapping mapping, CursorRange range) {
     Options options = mapping.rules().options();
@@ -102,11 +103,11 @@ public final class ChunkSplitter {
   }
 
   /**
-   * Conditions that cut a read into ranges for sessions that share no snapshot; none if no index
-   * allows that. In ranges of the key, each key is read at one moment, and so exactly once. Only a
-   * keyless append is cut by its cursor, as an edited row is a new one to it anyway.
+   * Returns conditions that split a read among parallel sessions that share no snapshot, or none if
+   * there is no suitable index. Key ranges read each key exactly once. Only a keyless append is
+   * split by its cursor, because it treats an edited row as a new one anyway.
    *
-   * @param size gives the rows of a range for those of the whole read
+   * @param size returns the number of rows per range, given the total number
    */
   static List<String> parallelRanges(SourceQuery query, LongUnaryOperator size) {
     TableMapping mapping = query.mapping();
@@ -166,12 +167,15 @@ public final class ChunkSplitter {
     return cursor != null;
   }
 
-  /** The expression that is cut; empty if the load is one chunk. */
+  /** Returns the SQL expression to split by, or "" if the load is one chunk. */
   public String splitExpression() {
     return cursor != null ? cursor.expression() : column != null ? dialect.quote(column) : "";
   }
 
-  /** Where the chunk after the one that starts here begins; null if this one is the last. */
+  /**
+   * Returns the start of the chunk that follows the one at {@code start}, or null if that is the
+   * last.
+   */
   public @Nullable String after(@Nullable String start) {
     if (splitExpression().isEmpty()) {
       return null;
@@ -191,7 +195,10 @@ public final class ChunkSplitter {
     return Objects.equals(found, start) ? null : found;
   }
 
-  /** Counting a million index entries takes time that dense integer keys make needless. */
+  /**
+   * Finds the boundary about {@code rows} rows on. For dense integer keys it is computed, which is
+   * quicker than counting index entries.
+   */
   private @Nullable String skip(@Nullable String start, long rows) {
     if (column == null
         || !column.type().kind().isInteger()
@@ -236,7 +243,7 @@ public final class ChunkSplitter {
         .textOrNull(0);
   }
 
-  /** True for the rows of one chunk. The last has no end, and takes the NULLs. */
+  /** Returns the SQL condition for one chunk. The last chunk has no end, and includes the NULLs. */
   public String between(@Nullable String start, @Nullable String end) {
     String absent = cursor == null ? splitExpression() + " IS NULL" : cursor.isAbsent();
     if (start == null) {

@@ -19,7 +19,7 @@ record CountedRange(@Nullable CursorValue start, CursorValue end, long rows, Big
     return new CountedRange(start, end, 0, BigDecimal.ZERO);
   }
 
-  /** This range, also counting those of some other ranges that lie within it. */
+  /** Returns this range plus the counts and checksums of those other ranges that lie within it. */
   CountedRange plus(List<CountedRange> others) {
     long allRows = rows;
     BigDecimal sum = checksum;
@@ -37,13 +37,13 @@ record CountedRange(@Nullable CursorValue start, CursorValue end, long rows, Big
         && other.end.compareTo(end) <= 0;
   }
 
-  /** Whether some finer ranges count the same rows within this one as it does. */
+  /** Whether the other ranges that lie within this one add up to its count and checksum. */
   boolean agreesWith(List<CountedRange> others) {
     CountedRange counted = empty(start, end).plus(others);
     return counted.rows == rows && counted.checksum.compareTo(checksum) == 0;
   }
 
-  /** True for its rows. */
+  /** Returns the SQL condition for the rows in this range. */
   String condition(Cursor cursor) {
     List<String> bounds = new ArrayList<>();
     if (start != null) {

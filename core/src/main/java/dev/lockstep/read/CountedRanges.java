@@ -19,7 +19,9 @@ final class CountedRanges {
 
   private CountedRanges() {}
 
-  /** Empty ranges from a start on, each of which ends at one of some values. */
+  /**
+   * Returns consecutive ranges with no rows yet, from {@code start} to each of the ends in turn.
+   */
   static List<CountedRange> cut(@Nullable CursorValue start, Collection<CursorValue> ends) {
     List<CountedRange> ranges = new ArrayList<>();
     CursorValue from = start;
@@ -32,7 +34,7 @@ final class CountedRanges {
     return ranges;
   }
 
-  /** The ends of some ranges, and the values that cut the large ones into even parts. */
+  /** Returns the ends of the ranges, plus values that split the large ones evenly. */
   static List<CursorValue> finerEnds(List<CountedRange> ranges) {
     long large = Math.max(SMALL, ranges.stream().mapToLong(CountedRange::rows).sum() / 16);
     List<CursorValue> ends = new ArrayList<>();
@@ -46,7 +48,7 @@ final class CountedRanges {
     return ends;
   }
 
-  /** The counted ranges within some bounds, as they are saved. */
+  /** Returns the counted ranges within the bounds, merged until they are few enough to save. */
   static List<CountedRange> toSave(RangeCounter.Result counted, CountedRange bounds) {
     List<CountedRange> ranges = new ArrayList<>();
     counted.ranges().stream().filter(bounds::contains).forEach(ranges::add);
@@ -58,7 +60,10 @@ final class CountedRanges {
     return ranges;
   }
 
-  /** Below an outlier, such as an id of 999999, all new rows come into this empty range. */
+  /**
+   * Splits off the empty end of the top range. After an outlier, such as an id of 999999, all new
+   * rows arrive there.
+   */
   private static void setApartEmptyTop(List<CountedRange> ranges, RangeCounter.Result counted) {
     CountedRange top = ranges.get(ranges.size() - 1);
     if (counted.greatest().get(top) instanceof CursorValue.Numeric greatest) {
@@ -71,7 +76,10 @@ final class CountedRanges {
     }
   }
 
-  /** A range without a start cannot be cut into parts. */
+  /**
+   * Splits off the empty start of the bottom range, because a range with no start cannot be
+   * subdivided.
+   */
   private static void setApartEmptyBottom(List<CountedRange> ranges, @Nullable CursorValue least) {
     CountedRange bottom = ranges.get(0);
     if (bottom.start() == null && least != null && least.compareTo(bottom.end()) < 0) {
@@ -80,7 +88,10 @@ final class CountedRanges {
     }
   }
 
-  /** Merges the neighbours that are smallest beside all that is newer. The outer two stay. */
+  /**
+   * Merges the two neighbours that have the fewest rows relative to the newer ranges. The first and
+   * last ranges are never merged.
+   */
   private static void mergeCheapestPair(List<CountedRange> ranges) {
     int cheapest = 1;
     double leastCost = Double.MAX_VALUE;

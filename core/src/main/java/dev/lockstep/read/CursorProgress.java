@@ -4,9 +4,9 @@ import dev.lockstep.state.CursorCounts;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run saves, with its rows, for the next one to go on from.
+ * The progress that a run commits with its rows, and from which the next run resumes.
  *
- * @param counts of the source's rows below that cursor, as {@link LateRows} took them
+ * @param counts the counts of the source's rows below the cursor, from {@link LateRows}
  */
 public record CursorProgress(@Nullable String cursor, @Nullable CursorCounts counts) {
   static final CursorProgress NONE = new CursorProgress(null, null);

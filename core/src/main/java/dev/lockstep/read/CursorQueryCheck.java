@@ -20,7 +20,7 @@ public final class CursorQueryCheck {
 
   private CursorQueryCheck() {}
 
-  /** Refuses a query that gives fewer rows on a complete read than from an early cursor. */
+  /** Throws if the query returns fewer rows with a NULL cursor than with a very early one. */
   public static void refuseIfIncomplete(Engine source, TableMapping mapping) {
     Options options = mapping.rules().options();
     if (mapping.cursor() == null

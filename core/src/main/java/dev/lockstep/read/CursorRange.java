@@ -55,9 +55,9 @@ public final class CursorRange {
   }
 
   /**
-   * Looks at the source's cursor, before any row is read.
+   * Queries the source's cursor column to choose the range.
    *
-   * @param last what the last run saved, as far as it is still good
+   * @param last what the last run saved, or {@link CursorProgress#NONE} if that is no longer valid
    */
   private static CursorRange of(
       TableContext context, TableMapping mapping, CursorProgress last, ReadMode mode) {
@@ -101,7 +101,7 @@ public final class CursorRange {
     survey.warn(cursor, context.recorder());
     CursorValue next = survey.newest();
     if (next != null) {
-      // Refuses a lookback of the wrong sort now, not on the second run.
+      // Throws now, rather than on the second run, if the lookback does not suit the cursor's type.
       next.minus(lookback);
     }
     if (mapping.rules().changesOnly() || CursorQuery.usesPlaceholder(options)) {
@@ -110,7 +110,7 @@ public final class CursorRange {
       next = behind(context, mapping, cursor, saved);
     }
     CursorValue nextStart = next == null ? null : start(mapping, next.toString());
-    // A ledger, not the cursor, says which of its files are new.
+    // An inbox needs no search for late rows, because its ledger says which files are new.
     if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
       return new CursorRange(mapping, query, survey, next, null);
     }
@@ -126,7 +126,10 @@ public final class CursorRange {
     return new CursorRange(mapping, query, survey, next, late.counts());
   }
 
-  /** Where a read starts, given the saved cursor if that is still good; null for the beginning. */
+  /**
+   * Returns where a read starts, given a valid saved cursor or null. A null result means the
+   * beginning.
+   */
   public static @Nullable CursorValue start(TableMapping mapping, @Nullable String savedText) {
     Cursor cursor = mapping.cursor();
     if (cursor == null) {
@@ -139,7 +142,7 @@ public final class CursorRange {
             .map(text -> CursorValue.require(text, cursor.kind(), "initial_value"))
             .orElse(null);
     CursorValue saved = saved(cursor, savedText);
-    // Rows of one microsecond look alike in the destination, so all of them are read or none.
+    // The destination cannot distinguish times within a microsecond, so start on a whole one.
     return saved == null
         ? initial
         : later(initial, saved.minus(cursor.lookback(options)).inMicroseconds());
@@ -152,7 +155,8 @@ public final class CursorRange {
   }
 
   /**
-   * The source has nothing near the saved cursor; going back keeps later rows from being missed.
+   * Handles a source with no rows near the saved cursor. If its greatest value is lower, the cursor
+   * moves back, so that new rows are not missed.
    */
   private static CursorValue behind(
       TableContext context, TableMapping mapping, Cursor cursor, CursorValue saved) {
@@ -194,7 +198,7 @@ public final class CursorRange {
     return query.isUnbounded();
   }
 
-  /** 0 if unknown. */
+  /** Returns the expected number of rows, or 0 if it is unknown. */
   public long expectedRows() {
     return survey.rows() > 0 || !isComplete()
         ? survey.rows()

@@ -18,16 +18,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A look at the cursor before a read. Whatever changes during the read is at or after {@code
- * newest}, so the next run finds it.
+ * Statistics of the cursor column, taken before a read. A row that changes during the read gets a
+ * cursor at or after {@code newest}, so the next run finds it.
  *
  * @param newest the greatest value that is not in the future
- * @param rows how many rows the read will bring, or 0 if counting them would cost a scan
+ * @param rows how many rows the read will return, or 0 if counting them would cost a scan
  */
 public record CursorStatistics(@Nullable CursorValue newest, long nulls, long future, long rows) {
   static final CursorStatistics NONE = new CursorStatistics(null, 0, 0, 0);
 
-  /** No zoneless time is called future while it is the present in some zone. */
+  /**
+   * A time without a zone counts as future only if it is in the future in every zone, up to UTC+14.
+   */
   public static final Duration ZONE_SPREAD = Duration.ofHours(14);
 
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
@@ -40,7 +42,8 @@ public record CursorStatistics(@Nullable CursorValue newest, long nulls, long fu
     Engine engine = source.engine();
     Optional<CursorValue> uncommitted = engine.firstUncommitted(cursor.columns());
     if (uncommitted.isPresent()) {
-      // Rows past an open transaction load, but the cursor waits for it.
+      // Rows after an open transaction's first value are loaded, but the saved cursor stays below
+      // that value.
       present = value + " < " + cursor.literal(uncommitted.get());
       future = "1 = 0";
     } else if (cursor.kind() == Kind.DECIMAL) {

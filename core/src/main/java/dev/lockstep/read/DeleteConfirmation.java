@@ -13,11 +13,12 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Looks again for the stored rows that a read lacks, before their absence deletes them. A row may
- * only have left the scope, or have been passed over by a scan that saw no snapshot.
+ * Confirms that stored rows which a read did not return are really gone from the source, before
+ * they are deleted. A row may only have left the scope, or have been missed by a scan without a
+ * snapshot.
  */
 record DeleteConfirmation(TableContext context, CursorRange range) {
-  /** The stage with the rows that a second look finds; {@code again} reads it anew. */
+  /** Returns the stage with any missed rows added. {@code again} repeats the whole read. */
   Stage complete(Stage stage, Supplier<Stage> again) {
     TableMapping mapping = range.query().mapping();
     MergeRules rules = mapping.rules();
@@ -52,7 +53,7 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
     return new Stage(stage.relation(), stage.rows() + found.rows());
   }
 
-  /** Without a key nothing can be looked up, but a row that was missed shows in a count. */
+  /** Without a key, rows cannot be looked up, but a missed row makes the counts differ. */
   private boolean isAllCounted(Stage stage) {
     Engine source = range.query().engine();
     return source.count(range.query().select(source.dialect().count("*"))) == stage.rows();

@@ -53,7 +53,7 @@ public final class ExternalWrites {
         .orElse(PreflightFinding.ok(FOREIGN_WRITES, "There is no sign of another writer."));
   }
 
-  /** The number that the state remembers; scd2's closed rows count too. */
+  /** Counts the table's rows as the state does, including scd2's closed versions. */
   public static long countRows(TableContext context) {
     return context
         .engine()

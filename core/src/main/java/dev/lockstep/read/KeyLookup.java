@@ -16,12 +16,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The second look: reads the source's rows of certain keys, without any window or scope. The source
- * is asked for a superset, by its own idea of equal; the destination's engine then keeps the exact
- * keys. So a new spelling does not vouch for the old.
+ * Reads the source rows with given keys, ignoring the cursor and the scope. The source may match
+ * keys loosely, for example ignoring case, so the destination's engine then keeps only the exact
+ * matches. Otherwise a respelled key would make the old one seem to exist still.
  */
 public record KeyLookup(TableContext context, SourceQuery query) {
-  /** Past this, a list of values is no quicker than reading the whole table. */
+  /** With more values than this, an IN list is no quicker than reading the whole table. */
   private static final int MOST_VALUES = 50_000;
 
   private static final int MOST_CHARACTERS = 2_000_000;
@@ -46,7 +46,10 @@ public record KeyLookup(TableContext context, SourceQuery query) {
     return new Stage(found, context.engine().count("SELECT count(*) FROM " + found));
   }
 
-  /** Only where every engine spells the values alike: a row that was missed would be deleted. */
+  /**
+   * Returns an IN condition for one key column, but only if every engine formats its values alike.
+   * A row that the lookup missed would be deleted.
+   */
   private Optional<String> narrow(Column source, Column stored, KeySet keys) {
     List<String> values = keys.values(stored, MOST_VALUES + 1);
     if (values.isEmpty()

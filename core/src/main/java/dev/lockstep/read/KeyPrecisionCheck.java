@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Refuses keys that differ only below a microsecond. They would be one key in the destination, also
- * when they arrive in different runs.
+ * Rejects keys that differ by less than a microsecond. They would become one key in the
+ * destination, even if they arrived in different runs.
  */
 record KeyPrecisionCheck(InexactEngine engine, SourceQuery query) {
   static void requireDistinctKeys(SourceQuery query) {
@@ -44,7 +44,10 @@ record KeyPrecisionCheck(InexactEngine engine, SourceQuery query) {
     }
   }
 
-  /** No row before the earliest microsecond that is read can be like one that is. */
+  /**
+   * Returns a condition that skips rows before the earliest microsecond being read, since those
+   * cannot collide with it.
+   */
   private String nearTheWindow() {
     Optional<Column> time =
         query.mapping().key().stream()

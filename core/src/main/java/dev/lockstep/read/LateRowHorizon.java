@@ -18,10 +18,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far below the start of the next read a row can still appear.
+ * The lowest cursor value at which a row can still appear late, below the start of the next read.
  *
- * @param least the least cursor that such a row can have; null if it can have any
- * @param open the transactions that this depends on, to be saved for the next run
+ * @param least that value; null if there is no limit
+ * @param open the open transactions that it depends on, to be saved for the next run
  */
 record LateRowHorizon(@Nullable CursorValue least, @Nullable OpenTransactions open) {
   /** How long a transaction is assumed to last in a source that cannot show the open ones. */
@@ -31,10 +31,11 @@ record LateRowHorizon(@Nullable CursorValue least, @Nullable OpenTransactions op
   private static final Duration WESTERNMOST = Duration.ofHours(12);
 
   /**
-   * Asks the source. This must follow the look at its greatest cursor: a transaction that begins
-   * later than both cannot have an earlier time.
+   * Computes the horizon. Call it after querying the source's greatest cursor value, because only
+   * then can a transaction that begins later have no earlier time.
    *
    * @param openEarlier the transactions that were open when the rows were read, if they have been
+   *     read already
    * @param start where this run's read starts; null for the beginning
    * @param next where the next run's read starts
    */
@@ -46,7 +47,8 @@ record LateRowHorizon(@Nullable CursorValue least, @Nullable OpenTransactions op
       CursorValue next,
       @Nullable CursorCounts saved) {
     if (cursor.kind() == Kind.DECIMAL) {
-      // Sequences hand out numbers in any order, and one stray number is no different from others.
+      // Numbers can be committed in any order, and an outlier looks like any other, so there is a
+      // limit only if the source reports one.
       boolean ordered = source.engine().firstUncommitted(cursor.columns()).isPresent();
       return new LateRowHorizon(ordered ? next : null, null);
     }
@@ -65,7 +67,8 @@ record LateRowHorizon(@Nullable CursorValue least, @Nullable OpenTransactions op
     }
     OpenTransactions open;
     if (before == null) {
-      // They began after the last run looked, so their rows are above all that it left to watch.
+      // These transactions began after the last run, so their rows cannot lie below the ranges that
+      // it saved.
       String least = saved != null ? saved.ranges().get(0).start() : text(start);
       open = new OpenTransactions(ids.get(), least, ofNewRows.toString());
     } else if (Collections.disjoint(before.ids(), ids.get())) {
@@ -79,8 +82,8 @@ record LateRowHorizon(@Nullable CursorValue least, @Nullable OpenTransactions op
   }
 
   /**
-   * A zoneless time does not say whose clock wrote it. The greatest may be ahead of the writers'
-   * clocks, but no clock is behind the westernmost zone's.
+   * A time without a zone may come from a clock in any zone. The greatest value may therefore be
+   * ahead of some writers' clocks, but no clock is behind UTC-12.
    */
   private static CursorValue inAnyZone(Source source, CursorValue next) {
     LocalDateTime earliest =

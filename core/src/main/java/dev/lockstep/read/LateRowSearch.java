@@ -20,24 +20,25 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Looks for a late row in the ranges whose counts have changed. Mostly a row has only left such a
- * range, by an update or a delete. Only keys and cursors are read to tell.
+ * Searches the ranges whose counts have changed for a late row. Usually a row has only left the
+ * range, through an update or a delete, and reading the keys and cursors is enough to show that.
  *
  * @param start where the read starts if no row is late
- * @param now the source's counts
+ * @param now the source's current counts
  */
 record LateRowSearch(
     TableContext context, TableMapping mapping, CursorValue start, RangeCounter.Result now) {
   private static final String STAGE = "_lockstep_late";
 
-  /** What the read must cover besides, if anything. */
+  /** Returns the earliest range that must be read in addition, if there is one. */
   Optional<CountedRange> firstLate(List<CountedRange> changed) {
     List<CountedRange> below =
         changed.stream()
             .filter(range -> range.start() == null || range.start().compareTo(start) < 0)
             .toList();
     if (mapping.rules().changesOnly()) {
-      // The destination has only each key's last change, and old changes are often purged.
+      // The destination holds only each key's last change, so it cannot be compared. A range that
+      // shrank is ignored, because old changes are often purged.
       return below.stream().filter(range -> growth(range) >= 0).findFirst();
     } else if (below.isEmpty() || !destinationHasCursor()) {
       return below.stream().findFirst();
@@ -48,8 +49,9 @@ record LateRowSearch(
     if (late.isPresent() || !mapping.key().isEmpty()) {
       return late;
     }
-    // Without a key, a stored row that the source has deleted can pass for a late row with the same
-    // cursor. Whole rows tell them apart, but they also differ after an edit, which is no late row.
+    // Without a key, a stored row that the source has deleted can hide a late row with the same
+    // cursor. Comparing whole rows finds it. They also differ after an edit, so only ranges that
+    // grew are compared.
     return firstNotStored(mapping, below.stream().filter(range -> growth(range) > 0).toList());
   }
 
@@ -61,7 +63,7 @@ record LateRowSearch(
     return requireNonNull(mapping.cursor());
   }
 
-  /** Whether it holds the cursor in columns that sort as the source's do. */
+  /** Whether the destination has the cursor columns, in types that sort like the source's. */
   private boolean destinationHasCursor() {
     boolean number = sourceCursor().kind() == Kind.DECIMAL;
     return mapping.stored() != null
@@ -79,8 +81,9 @@ record LateRowSearch(
   }
 
   /**
-   * The ranges whose change the updated rows do not explain. The destination still has those rows'
-   * old cursors. If adding them back restores a range's count, no row can have come into it.
+   * Returns the ranges whose change is not explained by updated rows. The destination still has
+   * those rows' old cursors. If adding them back restores a range's count, no row can have entered
+   * it.
    */
   private List<CountedRange> withoutUpdates(TableMapping keys, List<CountedRange> changed) {
     RangeCounter counter =
@@ -109,7 +112,9 @@ record LateRowSearch(
     return changed.stream().filter(range -> !range.agreesWith(all)).toList();
   }
 
-  /** From the least cursor at which the source has a row that the destination lacks. */
+  /**
+   * Returns a range that starts at the lowest cursor of any source row that the destination lacks.
+   */
   private Optional<CountedRange> firstNotStored(TableMapping keys, List<CountedRange> ranges) {
     if (ranges.isEmpty()) {
       return Optional.empty();

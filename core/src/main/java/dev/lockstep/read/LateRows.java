@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
   /**
-   * Counts and searches.
+   * Counts the rows by range, and searches the ranges that have changed.
    *
-   * @param read this run's read, from where the saved cursor and the lookback start it
-   * @param next where they will start the next run's
-   * @param saved the last run's counts, if they are still good
+   * @param read this run's read, which starts at the saved cursor minus the lookback
+   * @param next where the next run's read will start
+   * @param saved the last run's counts, if they are still valid
    */
   static LateRows find(
       TableContext context,
@@ -73,13 +73,17 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
             && saved.end().equals(next.toString())
             && Objects.equals(saved.open(), limit.open());
     if (isAsBefore || !watches) {
-      // In a table format, a new state would be a new version of the table.
+      // Keep the saved counts if nothing changed, since in Iceberg or Delta a new state is a new
+      // table version.
       return new LateRows(first, isAsBefore ? saved : null);
     }
     return new LateRows(first, counts(CountedRanges.toSave(now, watched), limit));
   }
 
-  /** From the read's start on, no row is counted that the read, perhaps of a copy, would lack. */
+  /**
+   * Counts the ranges from the read's start on with the read's own query. That may use a
+   * materialized copy, and rows that it lacks must not be counted.
+   */
   private static RangeCounter.Result count(
       RangeCounter counter, SourceQuery read, List<CountedRange> ranges) {
     CursorValue start = read.lower();
@@ -94,7 +98,7 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
         .then(counter.count("(" + read.select(list) + ")", ranges.subList(below, ranges.size())));
   }
 
-  /** Ranges that cover both lists, and have all of their bounds and the read's start. */
+  /** Returns ranges that cover both lists, split at all of their bounds and at the read's start. */
   private static List<CountedRange> cover(
       List<CountedRange> before, List<CountedRange> watched, @Nullable CursorValue start) {
     List<CountedRange> all = new ArrayList<>(before);
@@ -106,7 +110,10 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
     return CountedRanges.cut(fromBeginning ? null : Collections.min(bounds), bounds);
   }
 
-  /** A shorter lookback leaves a gap below the start, in which every row is new to the counts. */
+  /**
+   * Restores the saved ranges. If the lookback was shortened, the gap up to the new start is added
+   * as an empty range.
+   */
   private static List<CountedRange> ranges(Cursor cursor, CursorCounts saved, CursorValue start) {
     List<CountedRange> ranges = new ArrayList<>();
     CursorValue counted = requireNonNull(cursor.value(saved.end()));

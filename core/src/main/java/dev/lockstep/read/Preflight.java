@@ -24,16 +24,19 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Asks the source whether the key and the cursor are fit for their jobs. What a constraint proves
- * costs no scan.
+ * Checks that the source's key is unique and not NULL, and that its cursor is filled and indexed.
+ * Where a constraint proves the answer, no scan is needed.
  *
- * @param query the rows to look at
+ * @param query the rows to check
  */
 public record Preflight(TableContext context, DestinationStatus status, SourceQuery query) {
   /** Below this many rows, a scan on every run is not worth a warning on a sync. */
   private static final long SCAN_MATTERS = 100_000;
 
-  /** Stops a sync that an error makes unsafe. Its window has warned of NULL cursors already. */
+  /**
+   * Throws if the key is invalid, and reports warnings. {@link CursorRange} has already warned
+   * about NULL cursors.
+   */
   public void validate(long expectedRows) {
     List<Finding> findings = new ArrayList<>(List.of(keyNotNull()));
     if (!allowsRepeats()) {
@@ -43,7 +46,8 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
   }
 
   /**
-   * The same for rows that are about to be read. Of files, a cluster checks the key sooner itself.
+   * Like {@link #validate(long)}, for rows that are about to be read. It skips the key if a cluster
+   * reads files, because the cluster checks it faster itself.
    */
   public void validateRead(long expectedRows) {
     if (context.engine().isDistributed() && context.spec().source().isFiles()) {
@@ -70,7 +74,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
         .forEach(finding -> context.recorder().warn(finding.message()));
   }
 
-  /** Every finding but the schema's, which only the rows can settle. */
+  /** Returns every finding except the one about the schema, which needs the rows to be read. */
   public List<Finding> findings() {
     return List.of(
         keyUnique(),

@@ -2,7 +2,7 @@ package dev.lockstep.read;
 
 import dev.lockstep.Finding;
 
-/** A finding as the pre-flight makes it. */
+/** The result of one {@link Preflight} check. */
 public record PreflightFinding(
     @Override Check check, @Override Level level, @Override long count, @Override String message)
     implements Finding {

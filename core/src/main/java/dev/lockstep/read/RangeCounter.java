@@ -30,16 +30,16 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
   private static final long MULTIPLIER = 1_103_515_245L;
 
   /**
-   * The ranges with their rows.
+   * The ranges with their counts.
    *
-   * @param least the least cursor among those rows, if there are any
-   * @param greatest by range that has rows, the greatest cursor in it
+   * @param least the least cursor among the counted rows, if there are any
+   * @param greatest the greatest cursor in each range that has rows
    */
   record Result(
       List<CountedRange> ranges,
       @Nullable CursorValue least,
       Map<CountedRange, CursorValue> greatest) {
-    /** These ranges and some later ones. */
+    /** Appends the result for later ranges. */
     Result then(Result later) {
       Map<CountedRange, CursorValue> both = new HashMap<>(greatest);
       both.putAll(later.greatest);
@@ -56,7 +56,7 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
   }
 
   /**
-   * Counts in some ranges.
+   * Counts the rows in each range.
    *
    * @param relation what to put after FROM
    * @param ranges in order, without gaps
@@ -101,14 +101,14 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
     return new Result(counted, least, greatest);
   }
 
-  /** A sum with minus infinity in it is no number. */
+  /** Reads the checksum. A sum that includes minus infinity is not a number, and counts as zero. */
   private static BigDecimal sum(Row row) {
     return CursorValue.parse(String.valueOf(row.textOrNull(2)), Kind.DECIMAL)
         .map(sum -> ((CursorValue.Numeric) sum).value())
         .orElse(BigDecimal.ZERO);
   }
 
-  /** A binary search. */
+  /** Returns a CASE expression that finds a row's range by binary search. */
   private String rangeNumber(List<CountedRange> ranges, int first, int last) {
     if (first == last) {
       return Integer.toString(first);
@@ -131,7 +131,10 @@ record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
     return Optional.of(cursor.isInteger() ? mixedWithKey(value).orElse(value + " * 1.0") : value);
   }
 
-  /** Squares under a second prime, so that different sets of rows hardly ever have one sum. */
+  /**
+   * Hashes a number with the key's integer columns. The hash is squared modulo a second prime, so
+   * that different sets of rows rarely have the same sum.
+   */
   private Optional<String> mixedWithKey(String number) {
     Dialect dialect = engine.dialect();
     if (dialect.remainder(number, FIRST_PRIME).isEmpty()) {

@@ -41,8 +41,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param relation what to put after FROM
  * @param lower where the cursor filter starts; null for no filter
- * @param filters the conditions that make the read less than the whole table
- * @param pendingCondition a condition whose truth is staged with each row, if the plan carries one
+ * @param filters the conditions that limit the read to part of the table
+ * @param pendingCondition in a check, a condition whose result is staged with each row as {@link
+ *     MergeRules#PENDING}
  */
 public record SourceQuery(
     Engine engine,
@@ -67,11 +68,14 @@ public record SourceQuery(
       narrowing.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
     }
     SourceQuery query = new SourceQuery(engine, mapping, narrowed, lower, narrowing, null);
-    // A group is replaced by what is read of it, so one changed row must bring all the others.
+    // A group is replaced as a whole, so if one of its rows is read, all of them must be.
     return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
   }
 
-  /** Reads the rows that meet some conditions, and notes of each whether another holds. */
+  /**
+   * Returns the query for a check. It reads the rows that meet the filters, and flags those that
+   * meet the pending condition.
+   */
   public static SourceQuery withPendingFlag(
       Engine engine, TableMapping mapping, List<String> narrowing, String note) {
     SourceQuery query =
@@ -79,7 +83,7 @@ public record SourceQuery(
     return query.hasGroups() && !narrowing.isEmpty() ? query.withAllRowsOfItsKeys() : query;
   }
 
-  /** The same without any window or scope. */
+  /** Returns this query without the cursor filter and the scope. */
   public SourceQuery whole() {
     return new SourceQuery(
         engine, mapping, mapping.source().relation(), null, List.of(), pendingCondition);
@@ -96,7 +100,10 @@ public record SourceQuery(
     return hasGroups() && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
   }
 
-  /** Rows with a NULL in the key stay in, to be refused rather than missed. */
+  /**
+   * Extends the read to every row that shares a key with it. Rows with a NULL key are included, so
+   * that they cause an error instead of being skipped.
+   */
   private SourceQuery withAllRowsOfItsKeys() {
     List<String> key = Sql.each(mapping.key(), engine.dialect()::quote);
     String list = String.join(", ", key);
@@ -110,9 +117,10 @@ public record SourceQuery(
   }
 
   /**
-   * A wrong key can be unique among the rows to read and still repeat in the table, where the new
-   * row would overwrite the old. Unless a constraint rules that out, this looks without the window.
-   * A query that bounds itself is spared, as that would run it in full.
+   * Throws if a key that is about to be read repeats anywhere in the source table. A wrong key can
+   * be unique among the new rows, which would then overwrite older ones. The check is skipped if a
+   * constraint proves the key, and for a query with {@code :cursor}, which would have to run in
+   * full.
    */
   void requireKeysUniqueInWholeTable() {
     MergeRules rules = mapping.rules();
@@ -142,7 +150,7 @@ public record SourceQuery(
     return lower == null;
   }
 
-  /** Runs a user's query once, so that looking at its cursor does not run it again. */
+  /** Copies a user's query into a scratch table, so that cursor statistics do not run it again. */
   SourceQuery materialized() {
     return new SourceQuery(
         engine,
@@ -183,7 +191,7 @@ public record SourceQuery(
         + Sql.all(all);
   }
 
-  /** The rows as the stage takes them. */
+  /** Returns the request that reads the rows in the stage's column order. */
   public ReadRequest readRequest(LongConsumer progress, String... conditions) {
     mapping
         .source()
@@ -243,7 +251,7 @@ public record SourceQuery(
     return new SourceQuery(engine, mapping, relation, lower, all, pendingCondition);
   }
 
-  /** As {@link Splitter#queries}. */
+  /** Implements {@link Splitter#queries}. */
   private List<Split> splits(String values, LongUnaryOperator size) {
     List<Split> files = mapping.source().files().splits().get();
     if (files.isEmpty()) {
@@ -251,7 +259,7 @@ public record SourceQuery(
           .map(range -> new Split(select(values, range), List.of()))
           .toList();
     } else if (filters.stream().anyMatch(condition -> condition.contains(relation))) {
-      // Each part would have to look at all files.
+      // A filter queries the whole relation, so each split would have to read all files.
       return List.of();
     }
     return files.stream()

@@ -8,7 +8,7 @@ import dev.lockstep.run.TableContext;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The rows that a run has read, where the destination's engine can compare them. */
+/** The rows that a run has read, held where the destination's engine can query them. */
 public record Stage(String relation, long rows) {
   /** The scratch table of a run's first read. */
   public static final String NAME = "_lockstep_stage";
@@ -49,7 +49,10 @@ public record Stage(String relation, long rows) {
     return new Stage(table, rows);
   }
 
-  /** Whether each read gives the same rows, at little cost. A user's SQL may look at the clock. */
+  /**
+   * Whether reading again is cheap and returns the same rows. A user's condition may depend on the
+   * current time.
+   */
   private static boolean isRepeatable(TableContext context, TableMapping mapping) {
     return mapping.source().files().isCheap()
         && context.source().engine().equals(context.engine())

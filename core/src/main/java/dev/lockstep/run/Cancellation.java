@@ -17,7 +17,7 @@ import java.util.concurrent.TimeoutException;
  * channels, and so release a table's lock before its clean-up is done. Thread-safe.
  */
 public final class Cancellation {
-  /** A request to cancel a statement is lost if it arrives between two, so it is repeated. */
+  /** Drivers ignore a cancel request that arrives between two statements, so it is repeated. */
   private static final long REPEAT_MILLISECONDS = 200;
 
   private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
@@ -48,7 +48,10 @@ public final class Cancellation {
     }
   }
 
-  /** Waits until the tables have ended, also after an interrupt, which this clears. */
+  /**
+   * Waits until all tables have finished. An interrupt cancels the run but does not end the wait,
+   * and the thread's interrupt flag is left cleared.
+   */
   public void await(CompletableFuture<?> tables) {
     while (!tables.isDone()) {
       try {

@@ -12,16 +12,16 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Loads on another core the drivers that a command line seems to need, while the line is still
- * being parsed. It opens no endpoint, and a wrong guess costs only time.
+ * Loads the drivers that a command line seems to need on a background thread, while the arguments
+ * are still being parsed. It opens no connection, so a wrong guess costs only time.
  */
 public final class DriverWarmUp implements AutoCloseable {
-  /** Endpoints come early in a pipeline file. */
+  /** How much of a pipeline file is searched. Its source and destination are usually at the top. */
   private static final int START_BYTES = 8 << 10;
 
   private final CompletableFuture<Void> loading;
 
-  /** Looks for schemes in the words, and in the pipeline files that they name. */
+  /** Looks for URL schemes in the arguments, and in the pipeline files that they name. */
   public DriverWarmUp(List<String> words) {
     loading =
         CompletableFuture.runAsync(
@@ -43,7 +43,7 @@ public final class DriverWarmUp implements AutoCloseable {
     }
   }
 
-  /** A pipe can be read only once. */
+  /** Returns the start of a regular file. A pipe is skipped, because it can be read only once. */
   private static String start(Path file) {
     try (InputStream in =
         Files.isRegularFile(file) ? Files.newInputStream(file) : InputStream.nullInputStream()) {

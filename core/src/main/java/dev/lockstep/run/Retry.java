@@ -9,11 +9,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** Tries work again after a transient failure, within a bound. One per run; thread-safe. */
+/** Retries work a limited number of times after a transient failure. One per run; thread-safe. */
 public final class Retry {
   private static final int RETRIES = 3;
 
-  /** Failures that outlasted one table's retries, which the other tables need not wait for. */
+  /**
+   * Failures on which one table has used up its retries. Other tables that meet them fail at once.
+   */
   private final Set<Message> lasting = ConcurrentHashMap.newKeySet();
 
   public void run(Runnable work, Consumer<String> warnings) {

@@ -18,7 +18,10 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What one table's run has to tell, gathered over its attempts. Not thread-safe. */
+/**
+ * Collects the counts, warnings and cursor of one table's run over all its attempts, and passes
+ * them to the listener. Not thread-safe.
+ */
 public final class RunRecorder {
   private final SyncResult.Event event;
   private final String table;
@@ -51,7 +54,10 @@ public final class RunRecorder {
     this.listener = listener;
   }
 
-  /** A report that starts now, of another event in the same run and table. */
+  /**
+   * Returns a recorder that starts now, for another event of the same run and table, such as a
+   * heal.
+   */
   public RunRecorder forEvent(SyncResult.Event other) {
     RunRecorder recorder = new RunRecorder(other, table, runId, listener, cancellation);
     recorder.strategy = strategy;
@@ -59,7 +65,7 @@ public final class RunRecorder {
     return recorder;
   }
 
-  /** Takes a text with the marks of a {@link Message}. */
+  /** Records a warning once. The text may contain parts wrapped by {@link Message#sensitive}. */
   public void warn(String text) {
     Message message = Message.of(text);
     if (warnings.add(message)) {
@@ -91,7 +97,7 @@ public final class RunRecorder {
     return chunkRows;
   }
 
-  /** Notes what a commit made durable, or what a dry run would have. */
+  /** Records the result of a commit, or the result that a dry run would have committed. */
   public void committed(RunRecord run) {
     committed = run.counts();
     differences = run.differences();
@@ -103,12 +109,12 @@ public final class RunRecorder {
     return result(SyncResult.Status.OK, committed.plus(counts), differences, savedCursor, null);
   }
 
-  /** The result as it will be once a commit has mended these rows. */
+  /** The result as it will be once a commit has repaired these rows. */
   public RunRecord ifRepaired(Counts counts, List<Difference> mended) {
     return result(SyncResult.Status.OK, counts, mended, cursor, null);
   }
 
-  /** The result so far, of which the listener does not hear. */
+  /** Returns the result so far, without notifying the listener. */
   public RunRecord currentResult(@Nullable LockstepException cause) {
     if (cause == null) {
       return ifCommitted(Counts.NONE, cursor);

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a pipeline runs, as opposed to what it does.
+ * The settings of a run that belong to no single table.
  *
  * @param memory the budget in bytes, or 0 for the default
  * @param window how far back a check or a repair looks; null for the whole table

@@ -12,7 +12,7 @@ import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.types.TableSchema;
 import java.util.function.Supplier;
 
-/** One table with both its ends open, and its lock held if it is to be written. */
+/** One table's open source and destination. If the command writes the table, its lock is held. */
 public record TableContext(
     TableSpec spec,
     Source source,
@@ -20,12 +20,12 @@ public record TableContext(
     DestinationTable table,
     DltDataset dlt,
     RunRecorder recorder) {
-  /** The destination's. */
+  /** Returns the destination's engine. */
   public Engine engine() {
     return destination.engine();
   }
 
-  /** The same table, for work that is an event of its own. */
+  /** Returns a copy for work that is recorded as a separate event, such as a heal. */
   public TableContext withRecorder(RunRecorder other) {
     return new TableContext(spec, source, destination, table, dlt, other);
   }
@@ -35,7 +35,7 @@ public record TableContext(
     return dlt.serialized(() -> table.commit(work));
   }
 
-  /** The stored rows of a table that exists, as a commit addresses them. */
+  /** Describes the existing table as the target of a merge, with its row address and tombstones. */
   public MergeTarget target(String relation, TableSchema schema, MergeRules rules) {
     return new MergeTarget(
         relation,

@@ -20,10 +20,10 @@ public record TableLocator(Destination destination, DltDataset dlt) {
   }
 
   /**
-   * The same for a run.
+   * Locates the table for a command that reads the source.
    *
-   * @param namesSchema whether the source reads the name as a schema and a table; only asked of a
-   *     name with a dot
+   * @param namesSchema whether the source reads the name as {@code schema.table}; called only if
+   *     the name contains a dot
    */
   TableSpec locate(TableSpec table, BooleanSupplier namesSchema, Consumer<String> warnings) {
     TableSpec whole = dlt.locate(table, warnings);

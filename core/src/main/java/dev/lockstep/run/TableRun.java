@@ -17,8 +17,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's part in a run: opens its ends, takes its lock if it is to be written, and tries again
- * after transient failures. Not thread-safe.
+ * Runs work on one table: opens its source and destination, takes its lock if it will be written,
+ * and retries after transient failures. Not thread-safe.
  */
 public final class TableRun {
   private final TableSpec spec;
@@ -30,7 +30,7 @@ public final class TableRun {
   private @Nullable String lockedTable;
   private @Nullable LockstepException failure;
 
-  /** A run that opens its source, given the destination's engine, with {@code openSource}. */
+  /** {@code openSource} opens the source, and receives the destination's engine. */
   public TableRun(
       TableSpec spec,
       Function<Engine, Source> openSource,
@@ -63,15 +63,19 @@ public final class TableRun {
     return Optional.ofNullable(failure);
   }
 
-  /** Does the work and reports it; a failure under the lock goes into the history. */
+  /**
+   * Does the work and reports the result. A failure after the lock was taken is saved in the
+   * history.
+   */
   public SyncResult run(Consumer<TableContext> work) {
     return attempt(table -> {}, work).map(this::fail).orElseGet(recorder::succeeded);
   }
 
   /**
-   * Does the work, and returns why it failed for good, if it did.
+   * Does the work with retries, and returns the final failure, if any.
    *
-   * @param beforeSource sees the table even if its source cannot be opened
+   * @param beforeSource called with the destination table before the source is opened, and so even
+   *     if opening it fails
    */
   public Optional<LockstepException> attempt(
       Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
@@ -133,7 +137,10 @@ public final class TableRun {
     }
   }
 
-  /** A table may also have a dot in its own name, and rows from a program have no schema. */
+  /**
+   * Whether a dot in the name separates a schema from a table. It does not if a table has exactly
+   * that name, or if the rows come from a Java program.
+   */
   private boolean namesSchema(Destination destination) {
     if (!spec.options().has(Option.SOURCE)) {
       return false;

@@ -6,13 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Lockstep has left in a table that is fed by changes. No source holds all of such a table, so
- * a check compares it with this.
+ * A checksum of the rows that Lockstep wrote to a table whose source holds only changes. Such a
+ * source need not have every row, so a check compares the table with this checksum.
  *
- * @param columns those that the hashes cover, in the order in which they were first written
- * @param files the sum of a hash of each file that was loaded, and of the options it was loaded
- *     with; null if the table has rows from anywhere else
- * @param verified false if it was taken from rows that an earlier release wrote, which may have
+ * @param columns the hashed columns, in the order in which they were first written
+ * @param files the sum of the hashes of each loaded file and the options it was loaded with; null
+ *     if the table also has rows from elsewhere
+ * @param verified false if it was computed from rows that an earlier release wrote, which may have
  *     been edited by then
  * @param ownTable whether Lockstep created the table, so that no column has a default
  */

@@ -42,10 +42,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts rows that have been read into the table, in one commit with the state that describes them.
+ * Writes staged rows to the table, in one commit with the state that describes them.
  *
- * @param files the whole ledger; empty if it stays as it is
- * @param clearsLedger whether the ledger is void, since the source no longer keeps one
+ * @param files the whole ledger to save; empty if it does not change
+ * @param clearsLedger whether to delete the saved ledger, because the source is no longer an inbox
  */
 public record BatchWriter(
     TableContext context,
@@ -57,7 +57,7 @@ public record BatchWriter(
     List<SourceFile> files,
     boolean clearsLedger) {
 
-  /** Refuses writes that the table cannot take, and tells the table its layout, before any read. */
+  /** Validates the write and prepares the table's layout. Call it before any row is read. */
   public static void prepare(TableContext context, ReadPlanner planner) {
     TableMapping mapping = planner.mapping().orElseThrow();
     planner.requireRereadable();
@@ -66,7 +66,7 @@ public record BatchWriter(
     context.table().prepareLayout(mapping.layout(), context.recorder()::warn);
   }
 
-  /** The writer for the rows of a range. */
+  /** Returns the writer for the rows of a cursor range. */
   public static BatchWriter of(TableContext context, ReadPlanner planner, CursorRange range) {
     TableMapping mapping = planner.mapping().orElseThrow();
     DestinationStatus status = planner.status();
@@ -82,10 +82,10 @@ public record BatchWriter(
         !planner.canResume() && !status.usesLedger());
   }
 
-  /** Makes the hidden table the table. */
+  /** Publishes the hidden table of a first load as the destination table. */
   void publish(long rows, CursorProgress next) {
     context.recorder().progress("indexing", rows, rows);
-    // Chunks that an earlier run loaded were read, and are counted, by that run.
+    // The earlier run has already reported the chunks that it loaded.
     Counts counts = Counts.inserts(Math.min(rows, context.recorder().chunkRows()));
     LastRead read = SourcePosition.of(context).after(lastRead(next), true);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
@@ -128,7 +128,7 @@ public record BatchWriter(
   /**
    * Compares staged rows with the table, and changes nothing.
    *
-   * @param engine the destination's, or one that watches it
+   * @param engine the destination's engine, or a wrapper that records its statements
    */
   public ClassifiedRows preview(Engine engine, Stage stage, ConvertedRows converted) {
     context.recorder().progress("comparing", stage.rows(), stage.rows());
@@ -226,7 +226,10 @@ public record BatchWriter(
         checksum);
   }
 
-  /** An increment trusts the state; a run that has compared everything can afford to count. */
+  /**
+   * An incremental run uses the saved row count. A run that compares every row can afford to count
+   * them.
+   */
   private @Nullable Long rowsBefore() {
     if (!status.hasRows()) {
       return 0L;
@@ -236,7 +239,10 @@ public record BatchWriter(
         : Long.valueOf(ExternalWrites.countRows(context));
   }
 
-  /** An increment need only be compared with the rows that could be its own. */
+  /**
+   * Returns the stored rows to compare with. An incremental run needs only those that could match
+   * the batch.
+   */
   private String storedRows(Batch batch, MergeRules rules) {
     if (!coverage.isIncremental()) {
       return context.table().relation();
@@ -261,7 +267,10 @@ public record BatchWriter(
     return !schemaChange(converted).isEmpty();
   }
 
-  /** A scoped run is a one-off, often with options of its own: the usual run goes on as before. */
+  /**
+   * A scoped run is a one-off, often with its own options, so it must not change where the regular
+   * run resumes.
+   */
   private boolean keepsSavedProgress() {
     return !mode.savesProgress() && status.matchesState();
   }
@@ -324,7 +333,7 @@ public record BatchWriter(
     return !mode.savesProgress() && !isFirstOfItsKind();
   }
 
-  /** Whether a scoped run makes a table that later runs must take the same way. */
+  /** Whether a scoped run is the table's first load, and later runs must use the same strategy. */
   private boolean isFirstOfItsKind() {
     return !status.hasRows()
         && status.state().strategy() == null

@@ -24,17 +24,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a table's {@link Checksum} through one sync. It takes away the hashes of the rows that
- * the sync touches and adds those that it leaves in their place. Any difference between the table
- * and its checksum therefore survives the sync, even if the edited row is overwritten. Not
- * thread-safe.
+ * Updates a table's {@link Checksum} during one sync. It subtracts the hashes of the rows that the
+ * sync changes and adds the hashes of their replacements. A mismatch between the table and its
+ * checksum therefore survives the sync, even if the edited row is overwritten. Not thread-safe.
  */
 public final class ChecksumUpdate {
   private final TableContext context;
   private final DestinationStatus status;
   private @Nullable Checksum checksum;
 
-  /** The ledger before and after the sync, as far as the checksum has counted it. */
+  /** The ledger before and after the sync, for updating {@link Checksum#files}. */
   private List<SourceFile> filesBefore = List.of();
 
   private List<SourceFile> filesAfter = List.of();
@@ -67,7 +66,10 @@ public final class ChecksumUpdate {
     return status.schema() == null;
   }
 
-  /** Follows a widening of columns, after which their values may be spelled differently. */
+  /**
+   * Runs {@code alter} and adjusts the checksum, since a wider type may format the same values
+   * differently.
+   */
   void widen(List<Column> widened, Runnable alter) {
     if (checksum == null || widened.stream().allMatch(this::keepsSpelling)) {
       alter.run();
@@ -91,11 +93,12 @@ public final class ChecksumUpdate {
             && before.scale() == after.scale());
   }
 
-  /** Follows a merge, inside its commit. */
+  /** Runs {@code apply} and adjusts the checksum. Call it inside the merge's commit. */
   void merge(TableMapping mapping, Coverage coverage, ClassifiedRows changes, Runnable apply) {
     MergeRules rules = changes.rules();
     if (checksum != null && status.usesLedger() && coverage == Coverage.COMPLETE) {
-      // The table becomes what all its files make, whatever it held.
+      // All files are loaded again and replace the table's rows, so an earlier mismatch no longer
+      // matters.
       checksum =
           checksum.with(checksum.columns(), hashes(checksum.columns()).ofTable()).withFiles(0L);
       filesBefore = List.of();
@@ -135,7 +138,9 @@ public final class ChecksumUpdate {
     }
   }
 
-  /** Whether the changes hold every hashed value of the rows that they leave in the table. */
+  /**
+   * Whether the new rows' hashes can be computed from the changes alone, without reading the table.
+   */
   private static boolean knowsNewRows(Checksum saved, ClassifiedRows changes) {
     MergeRules rules = changes.rules();
     List<String> set =
@@ -148,7 +153,7 @@ public final class ChecksumUpdate {
         && (saved.ownTable() || Columns.names(rules.columns()).containsAll(saved.columns()));
   }
 
-  /** Follows any write by hashing the whole table before and after it. */
+  /** Runs any write, and adjusts the checksum by hashing the whole table before and after it. */
   void rewrite(MergeRules rules, Runnable write) {
     Checksum saved = checksum;
     Sum before = saved != null && status.hasRows() ? hashes(saved.columns()).ofTable() : Sum.ZERO;
@@ -165,7 +170,7 @@ public final class ChecksumUpdate {
             columns, after.equals(saved.sum()) ? after : saved.sum().minus(before).plus(after));
   }
 
-  /** Follows a sync that found nothing to write. */
+  /** Starts a checksum, if one is needed, after a sync that found nothing to write. */
   public void noChange() {
     if (status.schema() == null) {
       checksum = status.state().checksum();
@@ -175,8 +180,8 @@ public final class ChecksumUpdate {
   }
 
   /**
-   * Takes the table as it is. That is right for rows that no sync from this source wrote, but those
-   * that an earlier release wrote may have been edited since.
+   * Starts a checksum from the table's current rows. It is unverified if an earlier release synced
+   * them, because they may have been edited since.
    */
   private void start(List<String> columns) {
     if (status.changesOnly() && !columns.isEmpty()) {
@@ -186,7 +191,7 @@ public final class ChecksumUpdate {
     }
   }
 
-  /** The saved checksum, or else one that covers the written columns and proves nothing. */
+  /** Returns the saved checksum, or else an unverified placeholder for the written columns. */
   public static Checksum savedOrUnverified(TableContext context, DestinationStatus status) {
     return requireNonNullElse(
         status.state().checksum(),

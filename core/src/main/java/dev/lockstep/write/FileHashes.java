@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Computes {@link Checksum#files}. If the files that can be found give the saved value, they are
- * exactly those that were loaded, and today's options make the same rows of them.
+ * Computes {@link Checksum#files}. If the files that can still be found give the saved value, they
+ * are exactly the files that were loaded, and the current options produce the same rows from them.
  */
 public final class FileHashes {
-  /** The options that have no effect on which rows a file becomes. */
+  /** The options that do not affect the rows produced from a file. */
   private static final Set<Option> IRRELEVANT =
       EnumSet.of(
           Option.STRATEGY,

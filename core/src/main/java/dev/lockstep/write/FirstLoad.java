@@ -23,8 +23,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills an absent or empty table. Chunks commit to a hidden table together with their position, so
- * that a killed load goes on where it stopped; the table itself changes once, at the end.
+ * Fills a missing or empty table. Each chunk is committed to a hidden table together with its
+ * position, so that a killed load can resume. The destination table changes only once, at the end.
  */
 public final class FirstLoad {
   private final TableContext context;
@@ -72,7 +72,10 @@ public final class FirstLoad {
     return intact ? load : null;
   }
 
-  /** One chunk for a table that exists, or that needs a merge anyway, is better staged as usual. */
+  /**
+   * Whether to use a hidden table. A single chunk that needs a merge anyway is cheaper to stage as
+   * usual.
+   */
   public boolean isWorthwhile() {
     return resumed != null || firstEnd != null || isPublishedAsItIs();
   }
@@ -144,7 +147,7 @@ public final class FirstLoad {
       writer.merge(loadTable.relation(), settled.rows(), nextRead(settled));
       return;
     }
-    // The types are the table's own, so this refuses only what its storage cannot hold.
+    // No type changes here. The conversion only rejects values that the destination cannot store.
     ConvertedRows.of(
         context.engine(), mapping.rules(), loadTable.relation(), mapping.staged(), List.of());
     KeyCheck keys = new KeyCheck(context.engine(), mapping.rules().key());
@@ -154,7 +157,8 @@ public final class FirstLoad {
     try {
       writer.publish(settled.rows(), nextRead(settled));
     } catch (LockstepException e) {
-      // Building the primary key is the check; only its failure is worth a search for examples.
+      // Building the primary key checks the keys. Only if that fails is it worth searching for
+      // examples.
       if (e.kind() == LockstepException.Kind.REFUSED && mapping.rules().hasUniqueKey()) {
         keys.requireNoNulls(loadTable.relation());
         keys.requireUnique(loadTable.relation());
@@ -164,8 +168,9 @@ public final class FirstLoad {
   }
 
   /**
-   * Removes the older copies of rows that were edited after their chunk, and so came again. The
-   * source is asked first whether the key repeats there too, which no settling may hide.
+   * Removes the older copies of rows that were edited during the load and read again in a later
+   * chunk. It first checks whether the key also repeats in the source, so that real duplicates are
+   * not hidden.
    */
   private TableState.Load removeOlderCopies(TableState.Load load) {
     MergeRules rules = mapping.rules();
@@ -198,7 +203,10 @@ public final class FirstLoad {
     return requireNonNull(committed.state().load());
   }
 
-  /** Rows that were refused once would be refused again, even after the source is mended. */
+  /**
+   * Drops the hidden table. Its invalid rows would otherwise fail every later run, even after the
+   * source is corrected.
+   */
   private void discard(LockstepException refusal) {
     try {
       if (loadTable.exists()) {

@@ -28,9 +28,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The table that keeps a table's rejected rows, as text and each with its reason. It commits before
- * the table does, so that no cursor passes a row that is in neither; a row that is rejected again
- * is not added again.
+ * The table that stores rejected rows as text, each with its reason. It is committed before the
+ * destination table, so that the cursor never passes a row that is in neither. A row that is
+ * rejected again is not added twice.
  */
 public record Quarantine(TableContext context) {
   private static final String REASON = "quarantine_reason";
@@ -95,7 +95,7 @@ public record Quarantine(TableContext context) {
         });
   }
 
-  /** Locks the table, gives it the columns that it lacks, and returns those. */
+  /** Locks the table, adds any missing columns, and returns the added ones. */
   private List<Column> open(DestinationTable table, List<Column> columns) {
     table.lock();
     List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
@@ -119,7 +119,7 @@ public record Quarantine(TableContext context) {
     return missing;
   }
 
-  /** How many rows it keeps. */
+  /** Returns the number of quarantined rows. */
   public long count() {
     DestinationTable table = context.destination().table(name());
     return table.schema().isEmpty()
@@ -130,13 +130,14 @@ public record Quarantine(TableContext context) {
   public String name() {
     String table = context.spec().destinationTable();
     String name = table + "_quarantine";
-    // A name that the engine would cut could become another table's, or this very one's.
+    // A name that the engine truncates could collide with another table, or with the destination
+    // table itself.
     return context.engine().dialect().storedName(name).equals(name)
         ? name
         : "quarantine_" + Digest.of(table);
   }
 
-  /** Says what becomes of the rows that have a bad value. */
+  /** Warns about rows that were rejected, or had a bad value set to NULL. */
   public void warn(BadRows badRows) {
     if (badRows.rejected() > 0) {
       context

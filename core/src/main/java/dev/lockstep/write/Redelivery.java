@@ -18,7 +18,7 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.List;
 
-/** Decides what a batch may do to the table if it has files that were loaded before. */
+/** Decides how a batch may change the table if it contains files that were loaded before. */
 record Redelivery(TableContext context, DestinationStatus status, TableMapping mapping) {
   private Delivery delivery() {
     return mapping.source().files().delivery();
@@ -29,8 +29,8 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
   }
 
   /**
-   * Whether a corrected reading of files is a complete read of the table: every file that it was
-   * ever loaded from is in the batch, and no other program has added a row.
+   * Whether files that are read again with corrected options make up the whole table. Every file
+   * that was ever loaded must be in the batch, and no other program may have added a row.
    */
   boolean isWholeTable() {
     Checksum checksum = status.state().checksum();
@@ -43,9 +43,10 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
   }
 
   /**
-   * The rules to compare by. A corrected row replaces its misread self, whatever the strategy and
-   * the version say; in a complete read, also if its key was misread or it has none. With delete
-   * markers, the version must stay in force, since it is recorded for each deleted key.
+   * Returns the merge rules for the batch. A corrected row replaces the misread row even under
+   * append. If the batch is the whole table, it also does so whatever the version says, and even if
+   * the key was misread or there is none. With delete markers the version still applies, because
+   * each tombstone records one.
    */
   MergeRules rules(MergeRules rules, boolean wholeTable) {
     if (!corrects()) {
@@ -73,7 +74,7 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
         rules.validity());
   }
 
-  /** Refuses reading options that make another table of the loaded files. */
+  /** Throws if the current reading options give the loaded files none of the table's columns. */
   void validateColumns() {
     if (corrects() && mapping.missing().size() >= mapping.columns().size()) {
       throw Errors.refused(
@@ -82,7 +83,7 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
     }
   }
 
-  /** Refuses changes that would add a loaded row again, or undo a later file. */
+  /** Throws if the changes would insert a loaded row again, or undo a later file's changes. */
   void validate(ClassifiedRows changes, boolean wholeTable) {
     switch (delivery().kind()) {
       case NEW -> validateFirstLoad(changes);
@@ -111,7 +112,8 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
   }
 
   /**
-   * In another program's table, an equal row may be a second event or the same one loaded twice.
+   * If another program wrote a keyless table, an equal row may be a new event or one that it
+   * already loaded.
    */
   private void validateFirstLoad(ClassifiedRows changes) {
     long known = changes.counts().unchanged() + changes.counts().updated();
@@ -122,7 +124,10 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
     }
   }
 
-  /** The file must have only new rows, or all its old ones. A cursor tells old from new itself. */
+  /**
+   * A rewritten file must contain either all of its old rows or none. With a cursor, the cursor
+   * identifies the new rows.
+   */
   private void validateRewrittenFile(ClassifiedRows changes) {
     SourceFile before = delivery().earlier().get(0);
     long known = changes.counts().unchanged() + changes.counts().updated();
@@ -133,7 +138,10 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
     }
   }
 
-  /** Without a version, only the later file itself could show which rows it has changed. */
+  /**
+   * Without a version, there is no way to tell which rows a later file changed once that file is
+   * gone.
+   */
   private void refuseUndoing(ClassifiedRows changes) {
     long undone =
         changes.count(Action.UPDATE, Action.DELETE, Action.ABSENT)
@@ -147,7 +155,10 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
     }
   }
 
-  /** Without a key, a row that was edited looks like one that was lost. The count tells. */
+  /**
+   * Without a key, an edited row looks like a deleted one and would be inserted again. The row
+   * count tells them apart.
+   */
   private void refuseSecondCopies(ClassifiedRows changes) {
     Long left = status.state().rows();
     if (status.isInvalidated()

@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The columns that a sync adds and widens ahead of its merge, so that a database holds no exclusive
- * lock during that, and those that it drops once the merge has not been refused.
+ * The column changes of one sync. Columns are added and widened before the merge, so that a
+ * database holds no exclusive lock during it. They are dropped only after the merge has succeeded.
  */
 public record SchemaChange(TableMapping mapping, DestinationStatus status, List<Column> widened) {
 
@@ -32,7 +32,10 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     return mapping.missing().isEmpty() && widened.isEmpty() && mapping.columnsToDrop().isEmpty();
   }
 
-  /** Refuses what {@code on_schema_change} forbids, and the loss of a key's column. */
+  /**
+   * Throws if {@code on_schema_change} forbids the change, or if it would drop a primary key
+   * column.
+   */
   public void validate() {
     List<String> changes = new ArrayList<>();
     mapping
@@ -57,7 +60,9 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     }
   }
 
-  /** Its checkpoint records which columns old rows are still owed. */
+  /**
+   * Adds and widens columns. The state saved with them shows which columns still need a backfill.
+   */
   void applyBeforeMerge(TableContext context, MergeRules fitted, ChecksumUpdate checksum) {
     validate();
     if (isEmpty()) {
@@ -77,7 +82,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
                   .withColumns(filledBefore())
                   .withChecksum(checksum.afterSchemaChange())
                   .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
-          // A wider type may spell the witness's values differently.
+          // A wider type may format the sample row's values differently, so take a new fingerprint.
           boolean respelled = !widened.isEmpty() && status.matchesState();
           return Checkpoint.of(
               respelled
@@ -101,7 +106,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
   }
 
   /**
-   * A column that is added stays, even if the merge is refused, and so must what is known of it.
+   * An added column stays even if the merge fails, so what was inferred about it must be saved now.
    */
   private Map<String, List<String>> inferredOfNewColumns() {
     Map<String, List<String>> inferred = new HashMap<>(mapping.source().inferred());
@@ -109,7 +114,10 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     return inferred;
   }
 
-  /** Follows the merge's commit, whose state still knows the columns, in case this never runs. */
+  /**
+   * Drops columns after the merge's commit. That commit's state still lists them, in case the run
+   * dies before this step.
+   */
   void applyAfterMerge(TableContext context, TableState committed) {
     DestinationTable table = context.table();
     if (!mapping.columnsToDrop().isEmpty() && !table.changesSchemaWithRows()) {
@@ -131,7 +139,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
                             .formatted(column.name())));
   }
 
-  /** The columns that are filled for old rows, before the merge. */
+  /** Returns the columns that need no backfill, as of before the merge. */
   List<String> filledBefore() {
     MergeRules rules = mapping.rules();
     Set<String> filled = new LinkedHashSet<>(status.state().columns());

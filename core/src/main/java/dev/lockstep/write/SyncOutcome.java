@@ -1,8 +1,11 @@
 package dev.lockstep.write;
 
-/** How the table stands after a run. */
+/** Whether a sync has brought the table up to date. */
 public enum SyncOutcome {
   CURRENT,
-  /** There is more to read: a resumed first load's early chunks have aged, or files are left. */
+  /**
+   * There is more to read: files are left, or the source may have changed since a resumed first
+   * load began.
+   */
   BEHIND
 }

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Keeps the checksum through a repair from a database table of changes. That table may have lost
- * old rows, so a repair does not always undo what another program did.
+ * Updates the checksum during a repair from a database table of changes. Old rows may have been
+ * purged from that table, so a repair cannot always undo another program's edits.
  *
- * @param sawEverything whether the look was of every source row, and left none of them alone
+ * @param sawEverything whether every source row was compared, and none was skipped
  */
 record ChangesRepair(
     TableContext context,

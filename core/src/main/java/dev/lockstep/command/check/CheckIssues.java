@@ -24,9 +24,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every reason why a table may not pass although no row was found to differ: one method each. */
+/**
+ * Finds the reasons why a table cannot pass even if no row differs. Each reason has its own method.
+ */
 record CheckIssues(TableContext context, CheckRun found) {
-  /** The last resort for a table whose checksum cannot be matched again. */
+  /** The advice of last resort, for a table that cannot be made to match its checksum. */
   static final String ACCEPT =
       "To accept the table as it is, run \"lockstep state reset\" for it, and then sync.";
 
@@ -55,7 +57,9 @@ record CheckIssues(TableContext context, CheckRun found) {
     return found.planner().status();
   }
 
-  /** Being equal to a lagging replica or a backup says nothing of the source as it is now. */
+  /**
+   * Matching a lagging replica or a backup does not show that the table matches the current source.
+   */
   private Optional<CheckIssue> olderSource() {
     return Optional.ofNullable(standing().sourceLag())
         .map(
@@ -65,7 +69,10 @@ record CheckIssues(TableContext context, CheckRun found) {
                     lag));
   }
 
-  /** Old changes may be gone from their source, so no comparison would miss their rows. */
+  /**
+   * A missing table fails. So does an emptied table of changes, because its old rows may be gone
+   * from the source and no comparison would notice.
+   */
   private Optional<CheckIssue> invalidatedTable() {
     DestinationStatus status = standing();
     if (status.schema() == null && !status.isInvalidated()) {
@@ -82,7 +89,10 @@ record CheckIssues(TableContext context, CheckRun found) {
     return Optional.empty();
   }
 
-  /** A source of changes need not have every stored row, so those answer to the checksum. */
+  /**
+   * A source of changes need not have every stored row, so the stored rows are verified by the
+   * checksum.
+   */
   private Optional<CheckIssue> storedRows() {
     ChecksumVerification integrity = found.integrity();
     return switch (integrity.status()) {
@@ -106,7 +116,10 @@ record CheckIssues(TableContext context, CheckRun found) {
         .map(message -> new CheckIssue(true, message));
   }
 
-  /** Other sources are read again, and their rejected rows then count as missing or stale. */
+  /**
+   * This applies only to an inbox. Other sources are read again, and their rejected rows then count
+   * as missing or stale.
+   */
   private Optional<CheckIssue> quarantinedRows() {
     if (!standing().usesLedger() || standing().options().onBadValue() != OnBadValue.QUARANTINE) {
       return Optional.empty();
@@ -134,7 +147,9 @@ record CheckIssues(TableContext context, CheckRun found) {
     };
   }
 
-  /** A source of changes keeps old versions and repeats keys, so there such rows are no fault. */
+  /**
+   * Skipped rows are expected from a source of changes, which keeps old versions and repeats keys.
+   */
   private Optional<CheckIssue> skippedRows() {
     long rows = found.differenceCounts().skipped();
     if (rows == 0 || standing().changesOnly()) {
@@ -209,7 +224,10 @@ record CheckIssues(TableContext context, CheckRun found) {
                     first));
   }
 
-  /** Once a file has been loaded with the new options, they count as meant for later files only. */
+  /**
+   * Only the last file matters. Once a file has been loaded with the new options, they are assumed
+   * to be meant for new files only.
+   */
   private Optional<CheckIssue> misreadFiles() {
     return found.planner().source().files().delivery().ledger().stream()
         .max(SourceFile.BY_BATCH)

@@ -18,8 +18,8 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Puts checks into their tables' histories, as best it can. That waits until all are done, as a
- * check opens a database file for reading only. Thread-safe.
+ * Saves check results in their tables' histories, and only warns if that fails. It writes after all
+ * checks have finished, because a check opens a database file read-only. Thread-safe.
  */
 final class CheckLog {
   private record Entry(TableSpec table, TableCheck check) {}

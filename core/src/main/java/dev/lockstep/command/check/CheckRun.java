@@ -29,9 +29,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One whole check of a table, from the first look to the counts.
+ * The findings of one check of a table.
  *
- * @param confirmed what the second look found, if there was one
+ * @param confirmed the differences that a second read of the source confirmed, if there was one
  * @param awaitingHeal how many of the pending rows wait for a heal rather than for a sync
  */
 record CheckRun(
@@ -44,7 +44,7 @@ record CheckRun(
     long awaitingHeal) {
   private static final int SAMPLES = 10;
 
-  /** What the differences are wanted for. */
+  /** Why the check is run. */
   enum Purpose {
     REPORT,
     HEAL,
@@ -54,7 +54,8 @@ record CheckRun(
 
   static ReadPlanner planner(TableContext context) {
     DestinationStatus status = DestinationStatus.of(context).unscoped();
-    // The checksum says more of a damaged table than reading the files in the inbox again would.
+    // For a damaged inbox table, the checksum tells more than reading the inbox's remaining files
+    // again.
     boolean hasChecksum =
         status.usesLedger() && status.schema() != null && status.state().checksum() != null;
     return new ReadPlanner(
@@ -130,7 +131,9 @@ record CheckRun(
     return confirmed != null && confirmed.count(Repair.healable(confirmed)) > 0;
   }
 
-  /** Deletes the orphans as an event of its own, and returns how many. */
+  /**
+   * Deletes the orphans, and returns how many. The context records the heal as a separate event.
+   */
   long heal(TableContext healContext, StateUpdate update) {
     return new Repair(healContext, planner, requireNonNull(comparison), update)
         .heal(requireNonNull(confirmed));
@@ -147,7 +150,9 @@ record CheckRun(
             == 0;
   }
 
-  /** This check of an inbox, with what a comparison with all its loaded files found. */
+  /**
+   * Combines this check of an inbox with the result of comparing the table with its replayed files.
+   */
   CheckRun withReplay(CheckRun replay, ChecksumVerification.Status status) {
     DifferenceCounts pending =
         new DifferenceCounts(
@@ -168,7 +173,7 @@ record CheckRun(
         0);
   }
 
-  /** The files that a ledger does not know yet. */
+  /** Returns the files in the inbox that have not been loaded yet. */
   List<Path> unloadedFiles() {
     return planner.status().usesLedger() ? planner.source().files().paths() : List.of();
   }

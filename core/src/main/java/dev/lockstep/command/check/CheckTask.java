@@ -45,12 +45,15 @@ public final class CheckTask implements TableTask<TableCheck> {
     return result;
   }
 
-  /** The heals that the run did or was refused. */
+  /** Returns the results of the run's heals, including refused ones. */
   public List<SyncResult> heals() {
     return List.copyOf(heals);
   }
 
-  /** Without a file there is nowhere else to say heal, so asking for it is enough. */
+  /**
+   * A table is healed if its {@code heal} option is on. Without a pipeline file, asking for a heal
+   * is enough.
+   */
   @Override
   public boolean writes(TableSpec table) {
     return purpose == CheckRun.Purpose.HEAL

@@ -9,11 +9,12 @@ import dev.lockstep.text.Errors;
 import java.util.Optional;
 
 /**
- * Whether a table that is fed by changes still holds what Lockstep wrote. Its source cannot tell,
- * since it need not have every row.
+ * Whether a table that is fed by changes still holds what Lockstep wrote, according to its
+ * checksum. The source cannot show that, since it need not have every row.
  *
- * @param writtenRows how many rows the checksum counts; 0 if there is none
- * @param storedRows how many the table has, scd2's history included; 0 if there is no checksum
+ * @param writtenRows how many rows the checksum counts; 0 if there is no checksum
+ * @param storedRows how many rows the table has, including scd2's history; 0 if there is no
+ *     checksum
  */
 record ChecksumVerification(Status status, long writtenRows, long storedRows) {
   static final ChecksumVerification NOT_NEEDED = new ChecksumVerification(Status.NOT_NEEDED, 0, 0);
@@ -52,7 +53,10 @@ record ChecksumVerification(Status status, long writtenRows, long storedRows) {
     return new RowHashes(context.engine(), context.table(), checksum.columns()).ofTable();
   }
 
-  /** A check takes no lock, so a difference may be the work of a sync that has run meanwhile. */
+  /**
+   * Throws a transient error if the saved checksum has changed. A check takes no lock, so a sync
+   * may have run meanwhile.
+   */
   static void requireUnchanged(TableContext context, DestinationStatus status) {
     if (!savedChecksum(context).equals(Optional.ofNullable(status.state().checksum()))) {
       throw Errors.retryable("A sync changed the table while it was being checked.");

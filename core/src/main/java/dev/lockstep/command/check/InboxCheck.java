@@ -16,8 +16,9 @@ import dev.lockstep.text.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes on where an inbox table's checksum gives no PASS. It compares the table with a {@link
- * FileReplay} of its files, which names the rows that differ, or shows that none does.
+ * Continues the check of an inbox table whose checksum is wrong or unverified. It compares the
+ * table with a {@link FileReplay} of its files, to find the rows that differ or show that none
+ * does.
  *
  * @param found the check so far
  * @param healer deletes the orphans; null if the check only reports
@@ -36,7 +37,9 @@ record InboxCheck(
             || status == ChecksumVerification.Status.UNVERIFIED);
   }
 
-  /** The check with what the files tell, or as it was if they cannot be used. */
+  /**
+   * Returns the check with the result of the replay, or unchanged if the files cannot be replayed.
+   */
   CheckRun run() {
     try {
       return FileReplay.with(context, standing(), connectors, this::compare);
@@ -67,7 +70,7 @@ record InboxCheck(
     if (!compared.showsEqualTables()
         || compared.compared().basis() != CheckCoverage.Basis.WHOLE_SOURCE) {
       ChecksumVerification.requireUnchanged(context, standing());
-      // With files that are not known to be all, a difference proves nothing.
+      // If some files may be missing, a difference proves nothing.
       return changed ? found.withReplay(compared, ChecksumVerification.Status.CHANGED) : found;
     } else if (changed && standing().strategy() == Strategy.SCD2) {
       // The edit may be in the history, which was not compared.
@@ -90,7 +93,7 @@ record InboxCheck(
             null,
             heals ? CheckRun.Purpose.HEAL : CheckRun.Purpose.REPORT);
     if (heals) {
-      // The checksum stays: it never counted the rows that another program added.
+      // Keep the saved checksum, since it never included the rows that another program added.
       requireNonNull(healer)
           .heal(
               replayed,

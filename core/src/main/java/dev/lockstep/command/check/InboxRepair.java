@@ -23,11 +23,11 @@ import java.util.function.Supplier;
 
 /**
  * Repairs an inbox table from the files that it was loaded from. A {@link FileReplay} that lacks a
- * file would undo that file's changes. So unless its history is known to be complete, the repair
- * only commits if the table then matches its checksum again.
+ * file would undo that file's changes. So unless all files are known to be there, the repair
+ * commits only if the table then matches its checksum again.
  *
- * @param status the real table's, with its state
- * @param mapping that of the comparison with the replay
+ * @param status the status of the real table, with its saved state
+ * @param mapping the mapping from the replay to the table
  */
 record InboxRepair(
     TableContext context,
@@ -68,7 +68,8 @@ record InboxRepair(
             throw incomplete(history, integrity.status() == ChecksumVerification.Status.CHANGED);
           }
           long rows = replay.load();
-          // If the files make fewer rows than Lockstep wrote, the other rows are no orphans.
+          // If the files produce fewer rows than Lockstep wrote, the other stored rows must not be
+          // deleted as orphans.
           boolean whole =
               history.isComplete()
                   || (integrity.status() == ChecksumVerification.Status.CHANGED
@@ -121,8 +122,9 @@ record InboxRepair(
   }
 
   /**
-   * An earlier release left nothing to test the result with. The files must account for every row,
-   * and since their order is a guess, they may only overwrite a row if the order does not matter.
+   * Whether to accept the repair of a table that an earlier release wrote without a checksum. The
+   * files must account for every row. Their order is a guess, so they may change rows only if the
+   * order does not matter.
    */
   private boolean agreesWithEarlierRelease(ClassifiedRows changes) {
     boolean orderMatters =

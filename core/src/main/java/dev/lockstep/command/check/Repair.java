@@ -32,8 +32,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Applies differences to a table, under its lock. They are looked up once more first, and compared
- * inside the commit, so that only what the source has just confirmed is deleted.
+ * Writes the differences that a check found, under the table's lock. The rows are read from the
+ * source once more and compared inside the commit, so a row is deleted only if the source has just
+ * confirmed that it is gone.
  */
 record Repair(
     TableContext context, ReadPlanner planner, TableComparison comparison, StateUpdate update) {
@@ -43,8 +44,9 @@ record Repair(
   private static final int MOST_LISTED = 10_000;
 
   /**
-   * True for the orphans that a heal deletes. One that the next sync deletes too may go now, unless
-   * it is a row's old self, which has no key to tell it by.
+   * Returns the SQL condition for the orphans that a heal deletes. Orphans that the next sync would
+   * delete are included only if there is a unique key. Without one, such a row may be the old
+   * version of an updated row.
    */
   static String healable(Differences found) {
     String early = found.rules().hasUniqueKey() ? Action.isAny(Action.ABSENT) : "1 = 0";
@@ -68,7 +70,7 @@ record Repair(
         .deleted();
   }
 
-  /** Mends all that a first look found. */
+  /** Repairs every difference from the first pass that a second read confirms. */
   void repair(FirstPass firstPass) {
     new Quarantine(context).store(comparison.lastBadRows(), plan().rules());
     Supplier<Differences> lastLook = comparison.confirm(firstPass.differences(), "1 = 1");
@@ -132,7 +134,7 @@ record Repair(
     return found;
   }
 
-  /** A repair changes rows, never the table. */
+  /** Throws if the table or one of its columns is missing, because a repair changes only rows. */
   static void requireCurrentSchema(ReadPlanner planner) {
     TableMapping mapping = planner.mapping().orElseThrow();
     if (mapping.stored() == null) {
@@ -201,7 +203,10 @@ record Repair(
         rules, context.target(context.table().relation(), requireNonNull(plan().stored()), rules));
   }
 
-  /** The cursor and the ledger stay, so the next sync goes on as it would have. */
+  /**
+   * Applies the differences. The cursor and the ledger do not change, so the next sync resumes as
+   * usual.
+   */
   private Checkpoint apply(
       Differences found, Counts untouched, boolean complete, SourcePosition position) {
     List<Difference> listed = list(found);
@@ -225,7 +230,10 @@ record Repair(
     return state;
   }
 
-  /** Mending a part of a damaged table must not make it pass for a whole one. */
+  /**
+   * Returns the fingerprint to save. After a partial repair of an invalidated table it must still
+   * not match, so that the next sync reads everything.
+   */
   private TableState.Fingerprint fingerprint(
       TableState.Fingerprint before, ClassifiedRows changes, boolean complete) {
     if (planner.status().isInvalidated() && !complete) {

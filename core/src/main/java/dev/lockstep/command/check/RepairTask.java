@@ -93,7 +93,7 @@ public final class RepairTask implements TableTask<SyncResult> {
     return recorder.failed(cause);
   }
 
-  /** A rehearsal changes nothing that a later table could depend on. */
+  /** A dry run changes nothing, so its failure does not stop later tables. */
   @Override
   public SyncResult.Status status(SyncResult result) {
     return writes ? result.status() : SyncResult.Status.OK;

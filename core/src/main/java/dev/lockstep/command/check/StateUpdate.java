@@ -4,15 +4,18 @@ import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import java.util.function.Supplier;
 
-/** Has the last word on the state that a heal or a repair commits. It may throw to roll back. */
+/**
+ * Adjusts the state that a heal or a repair commits. An implementation may throw to roll the commit
+ * back.
+ */
 interface StateUpdate {
   /** For a table that keeps no checksum. */
   StateUpdate NONE = (changes, write) -> write.get();
 
   /**
-   * Runs inside the commit.
+   * Calls {@code write} and returns the state to save. It runs inside the commit.
    *
-   * @param write applies the changes, and gives the state that usually follows
+   * @param write applies the changes, and returns the default new state
    */
   TableState around(ClassifiedRows changes, Supplier<TableState> write);
 }

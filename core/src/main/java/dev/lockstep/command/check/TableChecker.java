@@ -71,7 +71,7 @@ final class TableChecker {
         cause);
   }
 
-  /** The heals that it did or was refused. */
+  /** Returns the results of its heals, including refused ones. */
   List<SyncResult> heals() {
     return heals;
   }
@@ -139,7 +139,10 @@ final class TableChecker {
     return found;
   }
 
-  /** Deletes the orphans, if there are any. A refusal is the heal's failure, not the check's. */
+  /**
+   * Deletes the orphans, if there are any. If that is refused, the heal fails but the check goes
+   * on.
+   */
   private void heal(TableContext context, CheckRun found, StateUpdate update) {
     if (!found.hasOrphansToHeal()) {
       return;

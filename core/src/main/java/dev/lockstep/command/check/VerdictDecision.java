@@ -6,9 +6,9 @@ import dev.lockstep.state.DifferenceCounts;
 import java.util.List;
 
 /**
- * The one place that decides whether a check may pass. No other class names {@link Verdict#PASS} to
- * give it, and a judgement is only made of an {@link CheckRun}, which has to state what it
- * compared. To add a reason for WARN or FAIL, add a method to {@link CheckIssues}.
+ * Decides a check's verdict. Only this class gives {@link Verdict#PASS}, and only from a {@link
+ * CheckRun}, which has to state what it compared. To add a reason for WARN or FAIL, add a method to
+ * {@link CheckIssues}.
  */
 final class VerdictDecision {
   private final DifferenceCounts differenceCounts;
@@ -19,7 +19,7 @@ final class VerdictDecision {
     this.objections = objections;
   }
 
-  /** Judges a table, and reports each objection as a warning. */
+  /** Decides the verdict, and reports each issue as a warning. */
   static VerdictDecision of(TableContext context, CheckRun found) {
     List<CheckIssue> objections = new CheckIssues(context, found).all();
     objections.forEach(issue -> context.recorder().warn(issue.message()));

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the cursor that each of a pipeline's tables takes over from dlt. Not thread-safe. */
+/** Finds the cursor values that a pipeline's tables import from dlt's state. Not thread-safe. */
 public final class DltImport {
   private final String pipeline;
   private final SyncListener listener;
@@ -35,7 +35,7 @@ public final class DltImport {
         table.destination(), endpoint -> DltState.read(destination, pipeline));
   }
 
-  /** The names that a wildcard can stand for: those of the resources that have a cursor. */
+  /** Returns the names to match a wildcard against: dlt's resources that have a cursor. */
   public List<String> resources(TableSpec wildcard, Destination destination) {
     return state(wildcard, destination).cursors().stream()
         .map(DltState.Cursor::resource)

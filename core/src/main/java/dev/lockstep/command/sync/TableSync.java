@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Carries out one table's {@link ReadPlanner}, by a first load or by a merge. */
+/** Syncs one table as its {@link ReadPlanner} decides, with a first load or a merge. */
 public final class TableSync {
 
   private final TableContext context;
@@ -52,7 +52,8 @@ public final class TableSync {
   private SyncOutcome run() {
     Optional<Archive> archive = status.archive(context);
     SyncOutcome outcome = sync(new ReadPlanner(context, status, extent));
-    // By the committed ledger, so that files which a killed run loaded but left are moved too.
+    // Archiving follows the committed ledger, so it also moves files that a killed run loaded but
+    // did not move.
     if (archive.isPresent() && outcome == SyncOutcome.CURRENT) {
       context.table().awaitDurable();
       moveFiles(archive.get());
@@ -61,8 +62,9 @@ public final class TableSync {
   }
 
   /**
-   * The ledger usually learns of the move with the next commit. That is too late for a file that a
-   * later one has followed: if it were moved back before then, it would not load again.
+   * Archives the loaded files. Usually the next commit records the move in the ledger. A file that
+   * is not from the last batch is recorded at once, because it would not load again if it were
+   * moved back before then.
    */
   private void moveFiles(Archive archive) {
     List<SourceFile> ledger = context.table().stateStore().files();
@@ -94,7 +96,7 @@ public final class TableSync {
       if (!planner.canResume()) {
         new Preflight(context, status, range.query()).validateRead(range.expectedRows());
       } else if (status.state().strategy() == null && !status.changesOnly()) {
-        // The cursor was given, and nothing has vouched for the key of the rows before it.
+        // The user set the cursor, so no run has checked the keys of the rows before it.
         new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
       }
       SyncOutcome outcome = load(range, BatchWriter.of(context, planner, range));

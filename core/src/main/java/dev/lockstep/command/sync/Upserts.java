@@ -20,9 +20,11 @@ import dev.lockstep.text.Message;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs a Java program's rows through the same flow as any source's. Thread-safe. */
+/**
+ * Syncs rows from a Java program through the same steps as rows from any other source. Thread-safe.
+ */
 public final class Upserts implements AutoCloseable {
-  /** Options that choose what to read, which given rows have no use for. */
+  /** Options that choose what to read from a source, and so do not apply to an upsert. */
   private static final List<Option> OF_SOURCES =
       List.of(Option.CURSOR, Option.QUERY, Option.CHUNK, Option.ARCHIVE);
 
@@ -73,7 +75,7 @@ public final class Upserts implements AutoCloseable {
             recorder,
             new Retry());
     SyncResult result = task.run(run);
-    // A program may keep this object for days, or never close it.
+    // Release connections now, because a program may keep this object for days or never close it.
     connectors.releaseIdle();
     Optional<LockstepException> failure = run.failure();
     if (failure.isPresent()) {

@@ -26,11 +26,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /**
- * Sifts between two servers of one kind. Each sums its rows' hashes by bucket, both at once, and
- * only the buckets whose sums or counts differ are fetched.
+ * Rules out equal rows when the source and the destination are servers of the same kind. Both sum
+ * their rows' hashes by bucket in parallel, and only the buckets whose sums or counts differ are
+ * fetched.
  */
 final class BucketChecksums {
-  /** Keys further apart than this on average may crowd into a few ranges. */
+  /**
+   * If keys are further apart than this on average, they may cluster in a few ranges, so they are
+   * hashed instead.
+   */
   private static final long SPARSEST = 64;
 
   private record Sum(long rows, String hashes) {}
@@ -122,7 +126,10 @@ final class BucketChecksums {
     return joint(column, dialect.quote(column));
   }
 
-  /** Text that the servers store differently is hashed as they would send it, like any odd type. */
+  /**
+   * Casts a value to the type in which both sides are compared. If the servers' encodings differ,
+   * text is hashed in the form sent to clients, like a value of an unknown type.
+   */
   private TypedExpression joint(Column column, String value) {
     ColumnType type =
         new ComparisonType(dialect, mapping.sourceValue(column, dialect).type(), column.type())
@@ -134,7 +141,7 @@ final class BucketChecksums {
             : type);
   }
 
-  /** The source's sums, then the table's. */
+  /** Returns the source's sums, then the destination's. */
   private List<Map<Long, Sum>> sums(String sourceBucket, String storedBucket) {
     List<TypedExpression> sourceValues =
         new ArrayList<>(rules.stored().stream().map(this::sourceValue).toList());
@@ -147,7 +154,8 @@ final class BucketChecksums {
             .map(marks -> "(" + marks + " IS NOT TRUE)")
             .orElse("1 = 1");
     if (rules.hasDeleteMarkers() && !mapping.sourceProvesKey()) {
-      // A marker may outdate another source row of its key, so it has to make the bucket differ.
+      // A delete marker may supersede another source row with its key, so it must make the bucket
+      // differ.
       sourceValues.add(new TypedExpression(live, dialect.type(Kind.BOOLEAN)));
       storedValues.add(new TypedExpression("true", dialect.type(Kind.BOOLEAN)));
       live = "1 = 1";
@@ -166,7 +174,7 @@ final class BucketChecksums {
     try {
       table = sums(context.engine(), storedRows);
     } finally {
-      // The source's session is that thread's until it is done.
+      // Wait even after a failure, because the other thread is still using the source's connection.
       Object unused = source.exceptionally(failure -> Map.of()).join();
     }
     try {
@@ -180,7 +188,10 @@ final class BucketChecksums {
     return bucket + " AS bucket, " + dialect.hash(values).orElseThrow() + " AS hash";
   }
 
-  /** The empty branch hides the key's statistics, by which each row would seem a bucket to sort. */
+  /**
+   * The empty UNION branch hides the key's statistics from the query planner, which would otherwise
+   * expect one bucket per row and sort.
+   */
   private Map<Long, Sum> sums(Engine engine, String rows) {
     Map<Long, Sum> sums = new HashMap<>();
     for (Row row :

@@ -8,14 +8,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 
-/** Parts a table's rows into buckets, the same way on two servers. A key's rows share a bucket. */
+/**
+ * Assigns rows to buckets in the same way on two servers. Rows with the same key share a bucket.
+ */
 sealed interface Buckets {
   int COUNT = 16_384;
 
-  /** The bucket of a row, given the values that identify it. */
+  /** Returns the SQL expression for a row's bucket, given the values that identify the row. */
   String of(List<TypedExpression> values);
 
-  /** True for the rows of some buckets. */
+  /** Returns the SQL condition for the rows in these buckets. */
   default String within(List<TypedExpression> values, SortedSet<Long> buckets) {
     return buckets.isEmpty()
         ? "1 = 0"
@@ -23,7 +25,7 @@ sealed interface Buckets {
             .formatted(of(values), Sql.list(List.copyOf(buckets), bucket -> "(" + bucket + ")"));
   }
 
-  /** For any key. Fetching a bucket costs a scan. */
+  /** Buckets by hash, which works for any key. Fetching a bucket costs a scan. */
   record Hashed(Dialect dialect) implements Buckets {
     @Override
     public String of(List<TypedExpression> values) {
@@ -32,13 +34,16 @@ sealed interface Buckets {
   }
 
   /**
-   * For a key that starts with an integer. An index finds a bucket's rows, and recent changes fall
-   * into few. Whatever lies outside the stored keys is in one more.
+   * Buckets by range, for a key that starts with an integer. An index finds a bucket's rows, and
+   * recent changes fall into few buckets. Keys outside the stored range share one extra bucket.
    */
   record Ranges(Dialect dialect, long least, long greatest) implements Buckets {
     private static final long OUTSIDE = -1;
 
-    /** Where no index serves, every row is tested against every range. */
+    /**
+     * The limit on ranges in one condition, because without an index every row is tested against
+     * each.
+     */
     private static final int MOST_RANGES = 256;
 
     private long width() {

@@ -10,20 +10,20 @@ import dev.lockstep.run.TableContext;
 import java.util.List;
 
 /**
- * What is left to compare once rows that are the same on both sides have been set aside.
+ * The rows that may differ, once those that are equal on both sides have been ruled out.
  *
- * @param stage the source rows that are left, with every row of their keys
- * @param covered conditions on {@code target}, true for the stored rows that are left
- * @param equalRows how many source rows were set aside
- * @param storedRows how many stored rows were looked at
+ * @param stage the remaining source rows, including every row with one of their keys
+ * @param covered conditions on {@code target} that select the remaining stored rows
+ * @param equalRows how many source rows were ruled out
+ * @param storedRows how many stored rows were examined
  */
 record CandidateRows(Stage stage, List<String> covered, long equalRows, long storedRows) {
 
   /**
-   * Moves as few rows as the two engines allow. A destination that is embedded has its rows at
-   * hand, so the source's stream to it.
+   * Finds the candidates while transferring as few rows as the two engines allow. An embedded
+   * destination has its rows locally, so all source rows are staged in it.
    *
-   * @param stored a relation of the stored rows to look at
+   * @param stored a relation of the stored rows to examine
    */
   static CandidateRows of(
       TableContext context,
@@ -49,7 +49,7 @@ record CandidateRows(Stage stage, List<String> covered, long equalRows, long sto
             engine -> new StreamedComparison(context, query, engine, stored).findCandidates());
   }
 
-  /** Sets nothing aside. */
+  /** Treats every row as a candidate. */
   static CandidateRows all(TableContext context, SourceQuery query, long storedRows) {
     long expected =
         query.filters().isEmpty() ? query.mapping().source().schema().estimatedRows() : 0;

@@ -5,12 +5,12 @@ import dev.lockstep.plan.UncopiedColumns;
 import dev.lockstep.state.Uncompared;
 
 /**
- * What a check compared, and what it did not. Every way of reading a source has to state this
- * before there can be a {@code VerdictDecision}.
+ * What a check compared, and what it left out. Every kind of check must state this before a {@code
+ * VerdictDecision} can be made.
  *
- * @param sourceRows the rows read that belong in the table
- * @param storedRows the stored rows that were looked at
- * @param storedRowsLeftOut those that were not, as they lie outside a window or a scope
+ * @param sourceRows the source rows that were read and belong in the table
+ * @param storedRows the stored rows that were examined
+ * @param storedRowsLeftOut the stored rows outside the window or the scope
  * @param badRows the source rows that had a bad value
  */
 public record CheckCoverage(
@@ -25,11 +25,10 @@ public record CheckCoverage(
   public enum Basis {
     /** Every row of a source table. If both tables are empty, that proves them equal. */
     WHOLE_SOURCE,
-    /** The source rows that a condition lets through, which may be none by mistake. */
+    /** The source rows that meet a condition. A wrong condition may match none. */
     FILTERED_SOURCE,
     /**
-     * The changes that no sync has loaded yet. The stored rows answer to an {@code
-     * ChecksumVerification}.
+     * The changes that no sync has loaded yet. {@code ChecksumVerification} covers the stored rows.
      */
     NEW_CHANGES
   }

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The conditions that narrow a first look, each side's in its own SQL.
+ * The conditions that limit a check's first pass, in the source's SQL and in the destination's.
  *
- * @param staged those that the source leaves to be applied to its rows once they are read
+ * @param staged the conditions that are applied to the source's rows after they are staged
  * @param chosen whether the user asked for less than the whole table
  */
 record CheckFilters(List<String> source, List<String> stored, List<String> staged, boolean chosen) {
@@ -55,7 +55,8 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
     CursorValue initial = CursorRange.start(mapping, null);
     if (initial != null) {
       source.add(requireNonNull(cursor).fromOrNull(initial));
-      // An older row with a key is left to the second look, which tells whether it is an orphan.
+      // With a key, older stored rows stay in, and the lookup by key shows whether they are
+      // orphans.
       if (mapping.key().isEmpty()) {
         stored.add(storedFrom(context, mapping, initial));
       }
@@ -64,7 +65,8 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
   }
 
   /**
-   * The sides could then disagree on a row's age, and no second look by key would put that right.
+   * Whether conversion may change the cursor's value. The two sides could then disagree on whether
+   * a row is in the window, and only a lookup by key could correct that.
    */
   private static boolean mayBeRespelled(TableMapping mapping) {
     return mapping.rules().toleratesBadValues()

@@ -60,13 +60,14 @@ public final class DifferenceCounter {
   }
 
   /**
-   * The counts, with at most {@code limit} differences of each kind, and as many that are pending.
+   * Returns the counts, with up to {@code limit} samples of each kind, and up to as many pending
+   * ones.
    */
   public static DifferenceCounts of(Differences differences, int limit) {
     return new DifferenceCounter(differences).count(limit);
   }
 
-  /** Like {@link #of}, with the rows that the rules leave alone as well. */
+  /** Like {@link #of}, but also counts the rows that the merge rules skip. */
   public static DifferenceCounts withSkipped(Differences differences, int limit) {
     DifferenceCounter listing = new DifferenceCounter(differences);
     return listing.count(limit).plus(listing.skipped(limit));
@@ -155,7 +156,7 @@ public final class DifferenceCounter {
       Map<String, @Nullable String> parts = new LinkedHashMap<>();
       for (int i = 0; i < key.size(); i++) {
         String value = row.textOrNull(i);
-        // Without a key a row is told by all its values, which may be of any length.
+        // Without a unique key a row is identified by all its values, so long ones are shortened.
         parts.put(
             key.get(i).name(),
             value == null || differences.rules().hasUniqueKey() ? value : Words.key(value));
@@ -177,7 +178,10 @@ public final class DifferenceCounter {
     return samples;
   }
 
-  /** Without a unique key the parts are a whole row: reports get its group's key and a digest. */
+  /**
+   * Without a unique key, {@code parts} is a whole row. Unless {@code report_rows} is on, reports
+   * get only its group's key and a digest.
+   */
   private Map<String, @Nullable String> redact(Map<String, @Nullable String> parts, Row row) {
     MergeRules rules = differences.rules();
     if (rules.hasUniqueKey() || rules.options().isOn(Option.REPORT_ROWS)) {

@@ -17,7 +17,10 @@ import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
 
-/** All that can be checked of a source of changes with nothing new: that no key is stored twice. */
+/**
+ * Checks that no key is stored twice. This is the only row comparison possible when a source of
+ * changes has nothing new.
+ */
 public final class DuplicateKeyCheck {
   private DuplicateKeyCheck() {}
 

@@ -4,11 +4,11 @@ import dev.lockstep.merge.Differences;
 import dev.lockstep.state.DifferenceCounts;
 
 /**
- * What a first look at both sides found.
+ * The result of the first comparison of a table with its source, before differences are confirmed.
  *
- * @param sourceRows those that belong in the table
- * @param supersededRows source rows that do not: markers, and versions that lost to another
- * @param rejected more source rows, which a bad value keeps out
+ * @param sourceRows the source rows that belong in the table
+ * @param supersededRows the source rows that do not: delete markers and superseded versions
+ * @param rejected further source rows, which were rejected for a bad value
  */
 public record FirstPass(
     Differences differences,

@@ -18,14 +18,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the next sync will bring, which a check therefore does not hold against a table.
+ * Predicts which differences the next sync will resolve. A check reports those as pending rather
+ * than as failures.
  *
- * @param willRun false if nothing vouches for the table, or if that sync would be refused
+ * @param willRun false if the table has no usable saved state, or if that sync would be refused
  * @param start where its read starts; null for the beginning
  */
 public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorValue start) {
   /**
-   * A table that another program has damaged is read again, but that is no excuse for its old rows.
+   * The next sync reads an invalidated table in full, but differences before the saved cursor still
+   * count as damage rather than as pending.
    */
   static NextSync of(TableContext context, ReadPlanner planner) {
     DestinationStatus status = planner.status();
@@ -58,17 +60,17 @@ public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorVa
     context.recorder().warn("No sync can run, so nothing is pending. " + Message.of(refusal));
   }
 
-  /** True for the source rows that it reads. */
+  /** Returns the SQL condition for the source rows that the next sync reads. */
   String reads() {
     return start == null ? "1 = 1" : requireNonNull(mapping.cursor()).fromOrNull(start);
   }
 
-  /** True for the source rows whose differences are pending. */
+  /** Returns the SQL condition for the source rows whose differences are pending. */
   String pendingCondition() {
     return willRun ? reads() : "1 = 0";
   }
 
-  /** The actions by which it deletes stored rows that no source row names. */
+  /** Returns the actions by which the next sync deletes stored rows that match no source row. */
   List<Action> deletes(Differences found) {
     MergeRules rules = mapping.rules();
     if (!willRun

@@ -20,8 +20,9 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Sifts between a server and a source of another kind. Both sides stream into the embedded engine,
- * and only the keys that differ there go on to the destination, whose rules have the last word.
+ * Rules out equal rows when the destination is a server and the source is of another kind. Both
+ * sides are streamed into the embedded engine. Only the keys that differ there are sent to the
+ * destination, which makes the final comparison.
  */
 final class StreamedComparison {
   private final TableContext context;
@@ -42,7 +43,7 @@ final class StreamedComparison {
     this.compared = rules.stored();
   }
 
-  /** A copy of one side, its columns named as a reading's. */
+  /** A copy of one side in the embedded engine, with columns named by {@link ReadRequest#alias}. */
   private record Side(String table, List<Column> columns, long rows) {}
 
   CandidateRows findCandidates() {
@@ -56,7 +57,8 @@ final class StreamedComparison {
     context.recorder().progress("sifting", source.rows, source.rows);
     String differing = differingKeys(source, table);
     if (rules.key().isEmpty()) {
-      // Without a key nothing leads back to a stored row, so a difference has all rows compared.
+      // Without a key, a differing row cannot be looked up, so any difference makes all rows
+      // candidates.
       boolean equal = !embedded.exists(differing, "1 = 1");
       return equal
           ? candidates(source, "1 = 0", "1 = 0", table)
@@ -107,7 +109,7 @@ final class StreamedComparison {
     return new Side(table, columns, embedded.load(table, columns, request));
   }
 
-  /** A decimal may be NaN and an array may have dimensions, which only text would carry. */
+  /** Reads decimals and nested values as text, which preserves NaN and multidimensional arrays. */
   private ReadRequest storedRows() {
     Dialect dialect = context.engine().dialect();
     List<Column> columns =
@@ -146,8 +148,8 @@ final class StreamedComparison {
   }
 
   /**
-   * The keys of the rows that one side has more often than the other. A marker is like no stored
-   * row.
+   * Returns the keys of the rows that one side has more often than the other. A delete marker never
+   * equals a stored row.
    */
   private String differingKeys(Side source, Side table) {
     Function<Column, String> name = column -> "value" + compared.indexOf(column);
@@ -191,7 +193,9 @@ final class StreamedComparison {
                     .toList()));
   }
 
-  /** Takes stored keys back to the destination, and to their own types. */
+  /**
+   * Copies the stored keys that meet a condition back to the destination, in their original types.
+   */
   private KeySet storedKeys(Side table, String condition) {
     Engine engine = context.engine();
     Dialect dialect = engine.dialect();

@@ -33,9 +33,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a table with its source. The two sides are read at different moments and through a
- * window, so what the first look finds is only a suspicion until the second has found it too. Not
- * thread-safe.
+ * Compares a table with its source. The two sides are read at different times, and possibly through
+ * a window, so a difference from {@link #firstPass} counts only once {@link #confirm} has found it
+ * too. Not thread-safe.
  */
 public final class TableComparison {
   private final TableContext context;
@@ -71,7 +71,9 @@ public final class TableComparison {
         context.source().engine(), reading, limits.source(), next.pendingCondition());
   }
 
-  /** Without a version, nothing tells which of a key's past changes the table should hold. */
+  /**
+   * Whether the source has several changes for one key and no version to show which is the latest.
+   */
   private boolean oldChangesConflict() {
     MergeRules rules = mapping.rules();
     if (!rules.changesOnly()
@@ -87,12 +89,12 @@ public final class TableComparison {
             .isPresent();
   }
 
-  /** Whether it looks only at the changes that the next sync reads. */
+  /** Whether only the changes that the next sync reads are compared. */
   public boolean seesOnlyNewRows() {
     return onlyNewRows;
   }
 
-  /** The rows with bad values among those that the latest look read. */
+  /** Returns the rows with bad values from the most recent pass. */
   public BadRows lastBadRows() {
     return lastBadRows;
   }
@@ -102,7 +104,7 @@ public final class TableComparison {
     return limits.chosen();
   }
 
-  /** What a first look covered. Call it before any other look. */
+  /** Returns what the first pass covered. Call it before any other pass. */
   public CheckCoverage compared(FirstPass firstPass) {
     boolean filtered =
         !limits.source().isEmpty()
@@ -141,7 +143,7 @@ public final class TableComparison {
         rejected(read));
   }
 
-  /** A rejected row is one that the table lacks, or has in an older form. */
+  /** Counts each rejected row as missing, or as stale if the table has its key. */
   private DifferenceCounts rejected(Read read) {
     BadRows badRows = read.batch.badRows();
     if (badRows.rejected() == 0 || onlyNewRows) {
@@ -158,7 +160,7 @@ public final class TableComparison {
       return new DifferenceCounts(0, badRows.rejected(), 0, 0, 0, List.of(), Map.of());
     }
     String key = new Equality(engine.dialect()).exact("source", rules.key());
-    // A key that was itself bad is NULL now, and each such row is missing.
+    // A key that was itself a bad value is NULL now, so each such row counts as missing.
     long rows =
         engine.count(
             "SELECT sum(CASE WHEN nameless > 0 THEN nameless ELSE 1 END) FROM (SELECT sum(CASE WHEN %s THEN 1 ELSE 0 END) AS nameless FROM %s AS source GROUP BY %s) AS rejected"
@@ -176,12 +178,14 @@ public final class TableComparison {
   }
 
   /**
-   * Reads the source again for the differences that meet a condition, and takes those out of the
-   * earlier look. The result compares that read with the table as it is when it is called.
+   * Reads the source again for the differences that meet a condition, and removes those from {@code
+   * earlier}. The returned supplier compares that read with the table as it is when the supplier is
+   * called.
    */
   public Supplier<Differences> confirm(Differences earlier, String doubted) {
     if (context.source().engine().dialect().blockRows() > 0) {
-      // The embedded engine's relation may name the files of one version, which has since passed.
+      // In the embedded engine, the relation may list the files of a table version that is no
+      // longer current.
       query = query(mapping.withSource(planner.sourceAsItIsNow()));
     }
     if (mapping.key().isEmpty()) {
@@ -213,7 +217,7 @@ public final class TableComparison {
   }
 
   private List<String> covered(CandidateRows candidates) {
-    // Equal rows of a file that is new are rows in their own right.
+    // Rows from a new file are new even if they equal stored rows, so no stored row is compared.
     return planner.readsOnlyNewFiles()
         ? List.of("1 = 0")
         : Stream.concat(limits.stored().stream(), candidates.covered().stream()).toList();

@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 /**
  * The files that an inbox table was loaded from, as far as they can still be found.
  *
- * @param batches in the order of their loading
- * @param gone the names of the files that the ledger lists, and whose content is nowhere now
+ * @param batches the batches, in load order
+ * @param gone the names of the files in the ledger whose content can no longer be found
  * @param isComplete whether loading them again is sure to give every row that belongs in the table
- * @param hash the {@link Checksum#files} of a table that was loaded from just these
+ * @param hash the {@link Checksum#files} of a table that was loaded from exactly these files
  */
 public record FileHistory(
     List<KeptBatch> batches, List<String> gone, boolean isComplete, long hash) {
@@ -39,14 +39,15 @@ public record FileHistory(
             .distinct()
             .sorted()
             .toList();
-    // A file that the ledger does not list may have been loaded, or not. The checksum tells which.
+    // A file that is not in the ledger may or may not have been loaded. Choose the set that matches
+    // the checksum.
     Optional<List<KeptBatch>> proven =
         Stream.of(all.stream().filter(KeptBatch::isListed).toList(), all, distinct)
             .filter(batches -> isSaved(status, batches))
             .findFirst();
     List<KeptBatch> batches = proven.orElse(all);
-    // A group that two unlisted files of one sync shared would now be replaced by the second's
-    // part.
+    // Unlisted files are replayed one by one. If one sync loaded a group from two of them, the
+    // second would now replace the first's rows.
     boolean splitsGroups =
         status.options().isOn(Option.REPLACE_GROUPS)
             && batches.stream().filter(batch -> !batch.isListed()).count() > 1;

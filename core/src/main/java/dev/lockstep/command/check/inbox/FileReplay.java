@@ -78,7 +78,10 @@ public final class FileReplay {
     this.history = FileHistory.of(context, status, files);
   }
 
-  /** Finds the files of a table that exists, and does work with them. Nothing is loaded yet. */
+  /**
+   * Finds the files of an existing table, and passes the replay to {@code work}. Nothing is loaded
+   * yet.
+   */
   public static <T> T with(
       TableContext context,
       DestinationStatus status,
@@ -102,7 +105,10 @@ public final class FileReplay {
     }
   }
 
-  /** History is not rebuilt, so scd2 becomes a merge, which leaves its current rows. */
+  /**
+   * Returns the options for the replay. It does not rebuild history, so scd2 becomes a merge, which
+   * produces the current rows.
+   */
   private static TableSpec loadingSpec(
       TableContext context, DestinationStatus status, Path folder) {
     Options options =
@@ -136,7 +142,7 @@ public final class FileReplay {
     return history;
   }
 
-  /** Loads the files, and returns how many rows they make. */
+  /** Loads the files, and returns the number of rows in the resulting table. */
   public long load() {
     DestinationTable table = scratch.table(TABLE);
     table.lock();
@@ -159,7 +165,10 @@ public final class FileReplay {
     return scratch.engine().count("SELECT count(*) FROM " + table.relation());
   }
 
-  /** With the real table's types and conventions, the files are read as a sync would read them. */
+  /**
+   * Creates the temporary table with the real table's types and inferred formats, so that the files
+   * are read as a sync would read them.
+   */
   private void create(DestinationTable table) {
     Dialect dialect = scratch.engine().dialect();
     List<Column> columns =
@@ -178,7 +187,8 @@ public final class FileReplay {
   }
 
   /**
-   * SQLite and MySQL keep a file's lists and structs as JSON. The file adds such a column itself.
+   * Whether a JSON column may hold a file's lists or structs, as in SQLite and MySQL. The replay
+   * then adds it with the file's own type.
    */
   private boolean mayStandForNested(Column column) {
     Checksum checksum = status.state().checksum();
@@ -189,7 +199,10 @@ public final class FileReplay {
         && status.options().onSchemaChange() != OnSchemaChange.IGNORE;
   }
 
-  /** A decimal that DuckDB would keep as text starts as an integer, and widens as it must. */
+  /**
+   * Returns a column's type in the replay. A decimal that DuckDB would store as text starts as an
+   * integer, and is widened as needed.
+   */
   private static ColumnType landing(Dialect dialect, ColumnType type) {
     ColumnType landing = dialect.stagingType(type);
     return type.kind() == Kind.DECIMAL && landing.kind() == Kind.TEXT
@@ -198,16 +211,17 @@ public final class FileReplay {
   }
 
   /**
-   * Does work on the real table, with the loaded rows as its source.
+   * Runs work on the real table, with the replayed rows as its source.
    *
-   * @param whole whether they are all that belongs in it, so that any other row is an orphan
+   * @param whole whether they are all the rows that belong in it, so that any other row is an
+   *     orphan
    */
   public <T> T compare(boolean whole, Comparing<T> work) {
     Options options = status.options();
     for (Option option : EnumSet.complementOf(EnumSet.copyOf(OF_COMPARISON))) {
       options = options.without(option);
     }
-    // Under append a row that differs would be left alone, although it is not the one loaded.
+    // Append would skip a stored row with different values, but here that row is wrong.
     Strategy strategy =
         status.strategy() == Strategy.APPEND && !status.storedKey(context).isEmpty()
             ? Strategy.MERGE
@@ -215,7 +229,7 @@ public final class FileReplay {
     TableSpec spec = keyed(context, status, options, strategy);
     spec = set(spec, Option.SOURCE, loading.options().text(Option.DESTINATION).orElseThrow());
     spec = set(set(spec, Option.SOURCE_TABLE, TABLE), Option.CHANGES, Boolean.toString(!whole));
-    // With no state, no difference is left for a sync to mend.
+    // Without a state, no difference counts as pending for the next sync.
     DestinationStatus unsynced = status.unsynced(strategy, spec.options(), !whole);
     if (context.spec().options().has(Option.SCOPE)) {
       spec = spec.overriding(Option.SCOPE.toString(), context.spec().options().list(Option.SCOPE));
