@@ -38,8 +38,8 @@ public record DestinationTables(PipelineSpec spec, Connectors connectors) {
         .orElseThrow(
             () ->
                 Errors.refused(
-                    "%s: The destination has no such table. Sync it first; initial_value says where"
-                        + " a first load starts.",
+                    "%s: The destination has no such table. Sync it first. To choose"
+                        + " where the first load starts, set initial_value.",
                     name));
   }
 

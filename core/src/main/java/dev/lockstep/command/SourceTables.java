@@ -100,7 +100,8 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
         if (other != null
             && (other.options().has(Option.ARCHIVE) || table.options().has(Option.ARCHIVE))) {
           throw Errors.usage(
-              "\"%s\" and \"%s\" read the same files, which archive would take from one of them. Remove archive, or give each its own inbox.",
+              "\"%s\" and \"%s\" read the same files, so archive would move them before"
+                  + " both had loaded them. Remove archive, or give each its own inbox.",
               other.name(), table.name());
         }
       }

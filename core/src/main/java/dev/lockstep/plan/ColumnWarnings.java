@@ -17,7 +17,7 @@ record ColumnWarnings(RunRecorder recorder) {
                   source.name(),
                   created.name(),
                   wanted.startsWith(created.name())
-                      ? "takes no longer name"
+                      ? "limits the length of names"
                       : "has a system column of that name"));
     }
     if (created.type().kind() == Kind.TEXT
@@ -73,7 +73,8 @@ record ColumnWarnings(RunRecorder recorder) {
 
   void typeStays(Column stored, ColumnType declared) {
     recorder.warn(
-        "The column \"%s\" stays %s: types gives %s only to a column that Lockstep creates. Alter it yourself."
+        ("The column \"%s\" stays %s: the types option gives %s only to a column that"
+                + " Lockstep creates. To change an existing column, alter it yourself.")
             .formatted(stored.name(), stored.type(), declared));
   }
 }

@@ -37,7 +37,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     }
     if (kinds.contains(Kind.DECIMAL) && kinds.size() > 1) {
       throw Errors.refused(
-          "The cursor columns %s mix numbers and times. Choose columns of one sort.",
+          "The cursor columns %s mix numbers and times. Choose only numbers or only times.",
           Columns.names(columns));
     }
     return new Cursor(dialect, columns, Collections.max(kinds));

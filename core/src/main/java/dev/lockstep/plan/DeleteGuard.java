@@ -41,7 +41,9 @@ public record DeleteGuard(
       return Optional.empty();
     } else if (state.source() != null && !state.source().equals(context.source().identity())) {
       return refused(
-          "The table was synced from a different source (%s; now %s). If the new one is right, run \"lockstep state reset\" for this table; otherwise set another destination_table.",
+          "The table was synced from a different source (%s; now %s). If the new one is"
+              + " right, run \"lockstep state reset\" for this table; otherwise set another"
+              + " destination_table.",
           state.source(), context.source().identity());
     } else if (TableDefinition.isOfAnotherTable(context.spec(), state.definition())) {
       return refused(
@@ -69,7 +71,9 @@ public record DeleteGuard(
     return changed.isEmpty()
         ? Optional.empty()
         : refused(
-            "The last sync used other options (%s), so rows that are live under those would be deleted. Use the same options as the sync, or run \"lockstep sync\" with these first.",
+            "The last sync used other options (%s), so this run would delete rows that"
+                + " belong in the table under those options. Use the same options as the sync,"
+                + " or run \"lockstep sync\" with these first.",
             String.join(", ", changed));
   }
 
@@ -79,7 +83,8 @@ public record DeleteGuard(
     boolean replacesGroups = !changes.rules().key().isEmpty() && !changes.rules().hasUniqueKey();
     if (changes.count(Action.ABSENT) > 0
         && (keylessRejects || (read == Read.PARTIAL && !replacesGroups))) {
-      throw new IllegalStateException("A partial read is no evidence that a row is gone");
+      throw new IllegalStateException(
+          "A partial read cannot show that a row was deleted from the source");
     }
     Optional<LockstepException> refusal = refusal(changes.count(Action.ABSENT, Action.DELETE));
     if (refusal.isPresent()) {

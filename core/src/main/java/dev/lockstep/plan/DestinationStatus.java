@@ -197,7 +197,8 @@ public record DestinationStatus(
       context
           .recorder()
           .warn(
-              "Keys that markers deleted before that stay deleted. To forget them, run \"lockstep state reset\".");
+              "Keys that delete_when deleted before that stay deleted. To forget those"
+                  + " deletes, run \"lockstep state reset\".");
     }
   }
 

@@ -176,7 +176,8 @@ final class FileLedger {
     return rereads && failure.kind() == LockstepException.Kind.REFUSED
         ? Errors.withDetail(
             failure,
-            "Files that were loaded before are in this batch again; if the table has their rows, move them away.")
+            "This batch includes files that were loaded before. If the table already has"
+                + " their rows, move them away.")
         : failure;
   }
 

@@ -88,7 +88,9 @@ public final class ReadPlanner {
 
   private SourceTable query() {
     if (CursorQuery.usesPlaceholder(options) && !context.spec().options().has(Option.CURSOR)) {
-      throw Errors.refused("The query uses :cursor. Name the column that it follows with cursor.");
+      throw Errors.refused(
+          "The query uses :cursor, but the cursor option is not set. Set cursor to the"
+              + " column that the query compares with it.");
     }
     return CursorQuery.whole(context, options);
   }
@@ -97,14 +99,17 @@ public final class ReadPlanner {
     if (table.schema().columns().isEmpty()) {
       if (!status.changesOnly()) {
         throw Errors.refused(
-            "The source has no file or row to tell the table's columns by, and a missing source never deletes rows. Check the source.");
+            "The source has no file or row, so the table's columns are unknown. The"
+                + " destination was not changed, because a missing source never deletes rows."
+                + " Check the source's path and contents.");
       }
       return null;
     }
     if (context.table().isSameTable(table.relation(), context.source().engine())
         || table.files().paths().stream().anyMatch(context.table()::containsPath)) {
       throw Errors.refused(
-          "The source table is the destination table, and a source is only read. Set destination_table, or another destination.");
+          "The source table is the destination table, and Lockstep never writes to a"
+              + " source. Set destination_table, or choose another destination.");
     }
     return new TableMapper(context, status, table).toMapping();
   }
@@ -225,7 +230,8 @@ public final class ReadPlanner {
         && mapping().orElseThrow().key().isEmpty()
         && (extent == ReadExtent.EVERYTHING || (mode == ReadMode.SCOPED && ledger != null))) {
       throw Errors.refused(
-          "%s is refused for a keyless append of changes: rows that are read again cannot be told from new ones. Set key, or load into a new table.",
+          "%s is refused for a keyless append of changes, because rows that are read"
+              + " again would look new and be added twice. Set key, or load into a new table.",
           extent == ReadExtent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
     }
   }

@@ -148,8 +148,8 @@ public final class TableMapper {
       }
       if (map.missing().contains(stored) && status.hasRows()) {
         throw Errors.refused(
-            "The destination has rows but no column \"%s\", so the key cannot find them. Add and"
-                + " fill the column, or choose another key.",
+            "The destination has rows but no column \"%s\", so they cannot be matched by"
+                + " key. Add and fill the column, or choose another key.",
             stored.name());
       }
     }
@@ -238,8 +238,8 @@ public final class TableMapper {
     Kind kind = stored.type().kind();
     if (kind.hasLooseEquality() || (kind == Kind.TEXT && column.type().kind().isNumber())) {
       throw Errors.refused(
-          "The version column \"%s\" is %s in the destination, which does not sort as versions do."
-              + " Cast it to an integer, a decimal or a timestamp in a query.",
+          "The version column \"%s\" is %s in the destination, which does not sort"
+              + " reliably. Cast it to an integer, a decimal or a timestamp in a query.",
           column.name(), stored.type());
     }
     return stored;

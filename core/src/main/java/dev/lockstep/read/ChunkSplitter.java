@@ -82,7 +82,9 @@ public final class ChunkSplitter {
       if (cursor == null || cursor.kind() == Kind.DECIMAL) {
         context
             .recorder()
-            .warn("chunk by calendar needs a date or time cursor; chunks go by row count.");
+            .warn(
+                "chunk by calendar needs a date or time cursor, so the load is split by"
+                    + " row count instead.");
         asked = Optional.empty();
       } else {
         return new ChunkSplitter(range, cursor, null, period);

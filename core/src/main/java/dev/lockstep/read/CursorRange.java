@@ -168,7 +168,9 @@ public final class CursorRange {
     context
         .recorder()
         .warn(
-            "The source's greatest cursor, %s, is behind the saved %s, which goes back to it. If the source was restored from a copy, run with --full-refresh."
+            ("The source's greatest cursor, %s, is behind the saved %s, so the saved"
+                    + " cursor is moved back. If the source was restored from a copy, run with"
+                    + " --full-refresh.")
                 .formatted(newest, saved));
     return newest;
   }

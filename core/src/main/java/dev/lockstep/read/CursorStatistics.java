@@ -97,7 +97,8 @@ public record CursorStatistics(@Nullable CursorValue newest, long nulls, long fu
     if (nulls > 0) {
       boolean text = cursor.columns().stream().anyMatch(c -> c.type().kind() == Kind.TEXT);
       recorder.warn(
-          "The cursor (%s) is NULL%s in %s; every run reads them again, so that edits arrive."
+          ("The cursor (%s) is NULL%s in %s; every run reads them again, so that no edit"
+                  + " is missed.")
               .formatted(
                   cursor.name(),
                   text ? " or not an ISO 8601 time" : cursor.mayBeZero() ? " or a zero date" : "",

@@ -62,7 +62,9 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
   private Stage requireStableRead(Stage stage) {
     if (!isAllCounted(stage)) {
       throw Errors.retryable(
-          "The source changed during two reads and gives no snapshot, so a row that was edited meanwhile would look deleted. Set key, so that absent rows are looked up.");
+          "The source changed during two reads in a row and gives no snapshot, so a row"
+              + " that was edited meanwhile could look deleted. Set key, so that missing rows"
+              + " can be looked up before they are deleted.");
     }
     return stage;
   }

@@ -9,7 +9,8 @@ import dev.lockstep.text.Words;
 
 /** Looks for signs that another program has written the table. Finding none proves nothing. */
 public final class ExternalWrites {
-  private static final String NEXT_STEP = " check shows whether it still equals the source.";
+  private static final String NEXT_STEP =
+      " Run \"lockstep check\" to see whether it still equals the source.";
 
   private ExternalWrites() {}
 

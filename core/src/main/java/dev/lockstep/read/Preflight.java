@@ -102,7 +102,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
 
   private Finding keyUnique() {
     if (plan().key().isEmpty()) {
-      return ok(KEY_UNIQUE, "There is no key, so rows compare as a whole.");
+      return ok(KEY_UNIQUE, "There is no key, so whole rows are compared.");
     } else if (plan().sourceProvesKey()) {
       return ok(KEY_UNIQUE, "A constraint keeps the key (%s) unique.".formatted(keys().names()));
     }
@@ -162,7 +162,9 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
     } else if (query.engine().dialect().blockRows() > 0) {
       return ok(CURSOR_INDEXED, "The source is stored by column, and needs no index.");
     } else if (plan().rules().options().has(Option.QUERY)) {
-      return ok(CURSOR_INDEXED, "The source is a query; whether an index serves it is not known.");
+      return ok(
+          CURSOR_INDEXED,
+          "The source is a query, so Lockstep cannot tell whether it uses an index.");
     }
     List<Column> bare = Columns.without(cursor.columns(), plan().source().schema().indexed());
     if (!bare.isEmpty()) {

@@ -350,14 +350,15 @@ public record BatchWriter(
       context
           .recorder()
           .warn(
-              "Skipped %s with a stored key but other values: append never updates. Use merge if edits should arrive."
+              ("Skipped %s with a stored key but other values: append never updates. To"
+                      + " apply such changes, use the merge strategy.")
                   .formatted(Words.count(changes.count(Action.KEEP), "row")));
     }
     if (changes.count(Action.SAME_VERSION) > 0) {
       context
           .recorder()
           .warn(
-              "Skipped %s with other values than the stored row of the same version."
+              "Skipped %s whose values differ from the stored row with the same version."
                   .formatted(Words.count(changes.count(Action.SAME_VERSION), "row")));
     }
     if (rules.deletesAbsentRows()
@@ -366,7 +367,8 @@ public record BatchWriter(
       context
           .recorder()
           .warn(
-              "No row was deleted: without a key, any stored row could be one that was rejected. Mend the bad values, or set key.");
+              "No row was deleted: without a key, any stored row could be one that was"
+                  + " rejected. Correct the bad values, or set key.");
     }
     boolean seesOrphans =
         coverage == Coverage.COMPLETE

@@ -101,7 +101,8 @@ public record Quarantine(TableContext context) {
     List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
     if (!stored.isEmpty() && Columns.find(stored, REASON).isEmpty()) {
       throw Errors.refused(
-          "Rejected rows belong in \"%s\", but that is another table. Rename it, or set destination_table.",
+          "Rejected rows belong in \"%s\", but a table of that name exists and is not a"
+              + " quarantine table. Rename it, or set destination_table.",
           name());
     }
     table.prepareLayout(TableLayout.NONE, context.recorder()::warn);

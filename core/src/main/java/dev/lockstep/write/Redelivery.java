@@ -78,7 +78,9 @@ record Redelivery(TableContext context, DestinationStatus status, TableMapping m
   void validateColumns() {
     if (corrects() && mapping.missing().size() >= mapping.columns().size()) {
       throw Errors.refused(
-          "With today's reading options, %s would have none of the table's columns. If the options are right for these files, drop the table: the next sync loads them again in their order.",
+          "With the current reading options, %s would have none of the table's columns."
+              + " If the options are right for these files, drop the table: the next sync loads"
+              + " them again in their order.",
           names());
     }
   }

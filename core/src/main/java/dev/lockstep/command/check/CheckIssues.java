@@ -65,7 +65,8 @@ record CheckIssues(TableContext context, CheckRun found) {
         .map(
             lag ->
                 CheckIssue.failure(
-                    "The table was compared with %s, which proves nothing. Check it against the current server.",
+                    "The table was compared with %s, which does not show that it is up to"
+                        + " date. Check it against the current server.",
                     lag));
   }
 
@@ -106,7 +107,9 @@ record CheckIssues(TableContext context, CheckRun found) {
       case UNVERIFIED, NO_CHECKSUM ->
           warnIf(
               !found.showsEqualTables(),
-              "Not all stored rows could be compared: the source holds only changes, and they were written without a checksum. Run repair, which compares them with the changes that are left. "
+              "Not all stored rows could be compared: the source holds only changes, and"
+                  + " the rows were written without a checksum. Run repair, which compares them"
+                  + " with the changes that the source still has. "
                   + ACCEPT);
     };
   }
@@ -128,7 +131,8 @@ record CheckIssues(TableContext context, CheckRun found) {
     long rows = quarantine.count();
     return warnIf(
         rows > 0,
-        "The table may lack %s that \"%s\" keeps for a bad value. Load corrected rows, and then delete those from there."
+        ("The table may lack %s that \"%s\" keeps for a bad value. Load corrected rows,"
+                + " and then delete the rejected ones from that table.")
             .formatted(Words.count(rows, "row"), quarantine.name()));
   }
 
@@ -143,7 +147,8 @@ record CheckIssues(TableContext context, CheckRun found) {
       case NEW_CHANGES ->
           warnIf(
               !standing().usesLedger(),
-              "Only the rows that the next sync reads were compared: keys repeat among the changes, and no version says which is right. Set version.");
+              "Only the rows that the next sync reads were compared: keys repeat among"
+                  + " the changes, and no version shows which is the latest. Set version.");
     };
   }
 
@@ -254,7 +259,8 @@ record CheckIssues(TableContext context, CheckRun found) {
     }
     return Optional.of(
         CheckIssue.failure(
-            "Changes are pending, and %s max_lag (%s). Run sync, or see in history why it fails.",
+            "Changes are pending, and %s max_lag (%s). Run sync, or run history to see"
+                + " why it fails.",
             lastSync
                 .map(time -> IsoTime.format(time.truncatedTo(ChronoUnit.SECONDS)))
                 .map(time -> "the last successful sync, at " + time + ", is older than")

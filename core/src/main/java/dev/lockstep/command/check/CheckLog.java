@@ -56,7 +56,7 @@ final class CheckLog {
                   .listener()
                   .warning(
                       own.get(0).check.table(),
-                      "The check is not in the history: " + Message.of(e).full());
+                      "The check could not be saved in the history: " + Message.of(e).full());
             }
           });
     }

@@ -79,7 +79,8 @@ public final class CheckTask implements TableTask<TableCheck> {
           .listener()
           .warning(
               check.table(),
-              "Not healed: the table does not say heal: true. repair deletes its orphans.");
+              "Not healed: the table's options do not include heal: true. Set that, or"
+                  + " run repair to delete its orphans.");
     }
     heals.addAll(checker.heals());
     if (checker.hasHistory() && !check.locked()) {

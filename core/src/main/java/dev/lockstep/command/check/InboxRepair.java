@@ -164,7 +164,10 @@ record InboxRepair(
     List<String> gone = history.gone();
     if (gone.isEmpty() && !hasChecksum) {
       return Errors.refused(
-          "The table differs from the files in the inbox and its archive. It was written without a checksum, which could show whether those are all of its files and in their order, so nothing was repaired. Undo any edits and repair again, or load the files into a new table. %s",
+          "The table differs from the files in the inbox and its archive. It was written"
+              + " without a checksum, so Lockstep cannot tell whether those are all of its"
+              + " files or in which order they were loaded, and nothing was repaired. Undo any"
+              + " edits and repair again, or load the files into a new table. %s",
           CheckIssues.ACCEPT);
     } else if (gone.isEmpty()) {
       return Errors.refused(

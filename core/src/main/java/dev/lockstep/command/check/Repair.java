@@ -128,7 +128,8 @@ record Repair(
       context
           .recorder()
           .warn(
-              "Repeated keys stay: a source of changes cannot tell which row is right. Delete the others yourself.");
+              "Repeated keys stay, because a source of changes does not show which row is"
+                  + " right. Delete the wrong rows yourself.");
       found.retainWhere("NOT " + duplicates);
     }
     return found;
@@ -166,7 +167,9 @@ record Repair(
     if (!found.rules().stored().equals(plan().rules().columns()) || !planner.keepsTombstones()) {
       return Optional.of(
           Errors.refused(
-              "The table's types or its definition have yet to change. Run sync with --full-refresh first."));
+              "The table cannot be repaired, because its column types or options changed"
+                  + " after the last sync. Run sync with --full-refresh first, then repair"
+                  + " again."));
     }
     long deletes =
         found.count(

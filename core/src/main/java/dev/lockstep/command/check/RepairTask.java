@@ -66,7 +66,8 @@ public final class RepairTask implements TableTask<SyncResult> {
       context
           .recorder()
           .warn(
-              "Nothing was compared: the source holds only changes, and sync loads the new ones.");
+              "Nothing was compared: the source holds only changes. Run sync to load the"
+                  + " new ones.");
       return;
     }
     Repair.requireCurrentSchema(planner);

@@ -64,7 +64,8 @@ public final class DltImport {
           "%s: The destination has no table \"%s\", the name that destination_table and naming give. Set destination_table to the table that dlt loaded, which it calls \"%s\" by default.",
           table.name(), table.destinationTable(), DltNames.snakeCase(own.get(0).resource()));
     } else if (stored.stateStore().state().filter(state -> state.strategy() != null).isPresent()) {
-      listener.warning(table.name(), "Lockstep has synced it already, so its own cursor stays.");
+      listener.warning(
+          table.name(), "Lockstep has synced it already, so dlt's cursor was not imported.");
       return Optional.empty();
     }
     if (!destination.engine().exists(stored.someRows() + " AS target", "1 = 1")) {

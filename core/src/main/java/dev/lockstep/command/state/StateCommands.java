@@ -100,7 +100,9 @@ public final class StateCommands {
       return checked(value, null);
     } catch (LockstepException e) {
       throw Errors.refused(
-          "%s: dlt's cursor, \"%s\", is no number or past time, so dlt may have missed rows. Leave the table out with --exclude; its first sync then compares every row.",
+          "%s: dlt's cursor, \"%s\", is neither a number nor a past time, so dlt may have"
+              + " missed rows. Leave the table out with --exclude; its first sync then compares"
+              + " every row.",
           table.name(), Words.value(value));
     }
   }

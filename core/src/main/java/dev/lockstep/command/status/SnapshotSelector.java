@@ -32,7 +32,8 @@ record SnapshotSelector(String text) {
             .orElseThrow(
                 () ->
                     Errors.refused(
-                        "%s: Only Iceberg and Delta tables keep their past. Leave out --as-of.",
+                        "%s: Only Iceberg and Delta tables keep earlier versions. Leave"
+                            + " out --as-of.",
                         name));
     Optional<String> id =
         isId(text)
@@ -42,8 +43,8 @@ record SnapshotSelector(String text) {
         .orElseThrow(
             () ->
                 Errors.refused(
-                    "%s: There is no snapshot for %s: there never was, or it has expired. history lists those"
-                        + " that are kept.",
+                    "%s: There is no snapshot for %s. It never existed, or it has"
+                        + " expired. Run \"lockstep history\" to list the available snapshots.",
                     name, text));
   }
 }

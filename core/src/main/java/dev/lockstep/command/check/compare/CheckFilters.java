@@ -35,12 +35,14 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
       context
           .recorder()
           .warn(
-              "The window needs a cursor that is a time and is copied, so all rows are compared.");
+              "The window needs a date or time cursor that is copied to the destination,"
+                  + " so all rows are compared.");
     } else if (window != null && mapping.key().isEmpty() && mayBeRespelled(mapping)) {
       context
           .recorder()
           .warn(
-              "Without a key, the window needs a cursor that is stored as it is, so all rows are compared.");
+              "Without a key, the window needs a cursor that is stored without"
+                  + " conversion, so all rows are compared.");
     } else if (window != null) {
       Cursor timed = requireNonNull(cursor);
       OffsetDateTime now = context.source().now();
