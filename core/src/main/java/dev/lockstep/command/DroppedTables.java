@@ -24,11 +24,11 @@ record DroppedTables(PipelineSpec spec, Connectors connectors) {
    * source.
    */
   List<TableSpec> besides(List<TableSpec> listed) {
-    Set<List<Object>> written = listed.stream().map(DroppedTables::place).collect(toSet());
+    Set<List<Object>> written = listed.stream().map(DroppedTables::location).collect(toSet());
     List<TableSpec> dropped = new ArrayList<>();
     new DestinationTables(spec, connectors)
         .selected().stream()
-            .filter(table -> !written.contains(place(table)))
+            .filter(table -> !written.contains(location(table)))
             .collect(groupingBy(TableSpec::source))
             .forEach(
                 (endpoint, tables) -> {
@@ -43,7 +43,7 @@ record DroppedTables(PipelineSpec spec, Connectors connectors) {
     return dropped;
   }
 
-  private static List<Object> place(TableSpec table) {
+  private static List<Object> location(TableSpec table) {
     return List.of(table.destination(), table.destinationTable());
   }
 

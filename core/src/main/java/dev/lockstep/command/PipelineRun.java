@@ -88,7 +88,7 @@ public final class PipelineRun<R> {
 
   /** A wildcard that cannot be expanded fails under its own name, and the other tables run. */
   private List<String> candidates(SourceTables sources, TableSpec wildcard) {
-    RunRecorder recorder = report(wildcard);
+    RunRecorder recorder = newRecorder(wildcard);
     List<String> names = new ArrayList<>();
     try {
       retry.run(() -> names.addAll(sources.candidates(wildcard)), recorder::warn);
@@ -107,11 +107,12 @@ public final class PipelineRun<R> {
           .filter(entry -> Glob.isPattern(entry.name()))
           .forEach(
               entry ->
-                  unlisted.computeIfAbsent(entry.name(), name -> task.failed(report(entry), e)));
+                  unlisted.computeIfAbsent(
+                      entry.name(), name -> task.failed(newRecorder(entry), e)));
     }
   }
 
-  private RunRecorder report(TableSpec table) {
+  private RunRecorder newRecorder(TableSpec table) {
     return new RunRecorder(
         task.event(table), table.name(), runId, settings.listener(), cancellation);
   }
@@ -140,7 +141,7 @@ public final class PipelineRun<R> {
   }
 
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
-    RunRecorder recorder = report(table);
+    RunRecorder recorder = newRecorder(table);
     if (dropped.contains(table)) {
       recorder.warn(
           "The source no longer has this table, and the destination keeps its rows. To stop checking it, exclude it or run \"lockstep state reset\" for it.");

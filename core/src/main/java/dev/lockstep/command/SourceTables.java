@@ -42,7 +42,7 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
           name ->
               wildcard
                   .nameOf(name)
-                  .filter(origin -> !origin.equals(name) && all.contains(origin))
+                  .filter(sourceName -> !sourceName.equals(name) && all.contains(sourceName))
                   .isPresent());
     }
     if (names.stream().noneMatch(name -> Glob.matches(wildcard.name(), name))) {
@@ -75,9 +75,9 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
   private void refuseSharedDestinations(List<TableSpec> tables) {
     Map<List<String>, String> writers = new HashMap<>();
     for (TableSpec table : tables) {
-      List<String> place =
+      List<String> location =
           List.of(connectors.location(table.destination()), table.destinationTable());
-      String other = writers.put(place, table.name());
+      String other = writers.put(location, table.name());
       if (other != null) {
         throw Errors.usage(
             "\"%s\" and \"%s\" would both write the table \"%s\". Give each its own destination_table.",

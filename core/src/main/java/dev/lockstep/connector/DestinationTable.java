@@ -99,7 +99,7 @@ public interface DestinationTable {
 
   StateStore stateStore();
 
-  FirstLoadTable hidden();
+  FirstLoadTable firstLoadTable();
 
   /** What other programs have written, counted in a unit such as "row". */
   record ExternalWriteCount(long count, String unit) {}

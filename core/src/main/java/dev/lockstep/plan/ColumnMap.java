@@ -62,7 +62,7 @@ final class ColumnMap {
       } else if (match.isPresent() || !ignoresNew) {
         String name =
             match.map(Column::name).orElse(dialect.columnName(names.created(column.name())));
-        refuseName(column, name, taken.put(dialect.foldedName(name), column.name()));
+        validateName(column, name, taken.put(dialect.foldedName(name), column.name()));
         add(column, name, match);
       }
     }
@@ -88,7 +88,7 @@ final class ColumnMap {
             .toList());
   }
 
-  private static void refuseName(Column column, String name, @Nullable String other) {
+  private static void validateName(Column column, String name, @Nullable String other) {
     if (name.isEmpty() || name.toLowerCase(Locale.ROOT).startsWith(TableSpec.RESERVED_PREFIX)) {
       throw Errors.refused(
           "The column name \"%s\" cannot be used. Rename it, or leave it out with exclude_columns.",
@@ -104,10 +104,11 @@ final class ColumnMap {
     boolean same =
         match.map(Column::type).filter(column.type()::sameAs).isPresent()
             && !column.type().engine().isEmpty();
-    Column landing = new Column(name, same ? column.type() : dialect.stagingType(column.type()));
-    Column target = match.orElse(landing);
-    if (column.is(Column.Trait.RETYPED) && !target.type().sameAs(landing.type())) {
-      target = target.withType(landing.type()).with(Column.Trait.RETYPED);
+    Column stagedColumn =
+        new Column(name, same ? column.type() : dialect.stagingType(column.type()));
+    Column target = match.orElse(stagedColumn);
+    if (column.is(Column.Trait.RETYPED) && !target.type().sameAs(stagedColumn.type())) {
+      target = target.withType(stagedColumn.type()).with(Column.Trait.RETYPED);
     }
     Optional<DeclaredType> declared = names.declared(column.name());
     if (declared.isPresent()) {
@@ -122,16 +123,16 @@ final class ColumnMap {
       }
       if (declared.get().kind() == Kind.TEXT
           && target.type().kind() == Kind.TEXT
-          && mayNotTravel(column.type().kind())) {
-        landing = new Column(name, type).with(Column.Trait.DECLARED);
+          && hasTextOnlyValues(column.type().kind())) {
+        stagedColumn = new Column(name, type).with(Column.Trait.DECLARED);
       }
     }
     if (names.dlt().isPresent()) {
-      landing = dltValues.staged(column, landing, target);
+      stagedColumn = dltValues.staged(column, stagedColumn, target);
       target = dltValues.compared(column, target);
     }
     copied.add(column);
-    staged.put(column.name(), landing);
+    staged.put(column.name(), stagedColumn);
     stored.put(column.name(), target);
     if (match.isEmpty()) {
       missing.add(target);
@@ -140,14 +141,14 @@ final class ColumnMap {
         warnings.keptAsText(target);
       }
     }
-    warnings.times(column, landing.type(), target.type());
-    warnings.fields(dialect, landing.type(), target);
+    warnings.times(column, stagedColumn.type(), target.type());
+    warnings.fields(dialect, stagedColumn.type(), target);
   }
 
   /**
    * Whether the kind has values that survive the transfer only as text, such as NaN or 0000-00-00.
    */
-  private static boolean mayNotTravel(Kind kind) {
+  private static boolean hasTextOnlyValues(Kind kind) {
     return kind == Kind.DECIMAL
         || kind == Kind.NESTED
         || kind == Kind.TIME
@@ -167,14 +168,14 @@ final class ColumnMap {
    * Maps each stored column that duplicates one of dlt's, and is not written, to that dlt column.
    */
   Map<String, String> duplicatesOfDltColumns() {
-    Map<String, String> twins = new LinkedHashMap<>();
+    Map<String, String> duplicates = new LinkedHashMap<>();
     stored.forEach(
         (name, written) ->
             names
                 .duplicateOfDltColumn(name, dialect::columnName)
-                .filter(twin -> !feeds(twin.name()))
-                .ifPresent(twin -> twins.put(twin.name(), written.name())));
-    return twins;
+                .filter(duplicate -> !feeds(duplicate.name()))
+                .ifPresent(duplicate -> duplicates.put(duplicate.name(), written.name())));
+    return duplicates;
   }
 
   /** Whether some source column, copied or not, maps to this destination column. */

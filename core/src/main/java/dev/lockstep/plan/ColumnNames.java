@@ -26,28 +26,30 @@ record ColumnNames(Options options, List<Column> stored, Optional<DltTable> dlt)
    * Finds the destination column for a source column: under dlt's name for it, the name that {@code
    * naming} gives, or its unchanged name.
    *
-   * @param cut truncates a name as the destination would
+   * @param truncate truncates a name as the destination would
    */
-  Optional<Column> stored(String source, UnaryOperator<String> cut) {
-    return dltColumn(source).or(() -> ownColumn(source, cut));
+  Optional<Column> stored(String source, UnaryOperator<String> truncate) {
+    return dltColumn(source).or(() -> ownColumn(source, truncate));
   }
 
   /**
    * Finds the column under Lockstep's name for a source column that also has a column under dlt's
    * name. Only dlt's column is written.
    */
-  Optional<Column> duplicateOfDltColumn(String source, UnaryOperator<String> cut) {
+  Optional<Column> duplicateOfDltColumn(String source, UnaryOperator<String> truncate) {
     return dltColumn(source)
-        .flatMap(dlts -> ownColumn(source, cut).filter(own -> !own.equals(dlts)));
+        .flatMap(
+            dltColumn ->
+                ownColumn(source, truncate).filter(ownColumn -> !ownColumn.equals(dltColumn)));
   }
 
   private Optional<Column> dltColumn(String source) {
     return dlt.flatMap(table -> table.columnFor(source));
   }
 
-  private Optional<Column> ownColumn(String source, UnaryOperator<String> cut) {
-    return Columns.find(stored, cut.apply(created(source)))
-        .or(() -> Columns.find(stored, cut.apply(source)));
+  private Optional<Column> ownColumn(String source, UnaryOperator<String> truncate) {
+    return Columns.find(stored, truncate.apply(created(source)))
+        .or(() -> Columns.find(stored, truncate.apply(source)));
   }
 
   /** Translates names from an option, which may use the destination's spelling, to the source's. */

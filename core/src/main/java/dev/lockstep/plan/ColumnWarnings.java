@@ -29,11 +29,11 @@ record ColumnWarnings(RunRecorder recorder) {
     }
   }
 
-  void times(Column source, ColumnType landing, ColumnType stored) {
+  void times(Column source, ColumnType staged, ColumnType stored) {
     Kind kind = source.type().kind();
     if ((kind.isDateOrTimestamp() || kind == Kind.TIME || kind == Kind.NESTED)
-        && landing.kind() == kind
-        && source.type().precision() > landing.precision()) {
+        && staged.kind() == kind
+        && source.type().precision() > staged.precision()) {
       recorder.warn(
           "The column \"%s\" (%s) is cut to microseconds, the finest that the destination holds."
               .formatted(source.name(), source.type()));
@@ -47,18 +47,18 @@ record ColumnWarnings(RunRecorder recorder) {
     }
   }
 
-  void duplicateOfDltColumn(String twin, String dlts) {
+  void duplicateOfDltColumn(String duplicate, String dltColumn) {
     recorder.warn(
         "The column \"%s\" is no longer written, because it repeats dlt's column \"%s\". Make its readers use that one, and drop it."
-            .formatted(twin, dlts));
+            .formatted(duplicate, dltColumn));
   }
 
-  void fields(Dialect dialect, ColumnType landing, Column stored) {
-    BinaryOperator<ColumnType> own = (part, other) -> part;
-    if (landing.kind() == Kind.NESTED
+  void fields(Dialect dialect, ColumnType staged, Column stored) {
+    BinaryOperator<ColumnType> keepFirst = (part, other) -> part;
+    if (staged.kind() == Kind.NESTED
         && !dialect
-            .widerNested(landing, stored.type(), own)
-            .sameAs(dialect.widerNested(landing, landing, own))) {
+            .widerNested(staged, stored.type(), keepFirst)
+            .sameAs(dialect.widerNested(staged, staged, keepFirst))) {
       recorder.warn(
           "The column \"%s\" has struct fields that the source lacks. They are NULL in every row that is written."
               .formatted(stored.name()));

@@ -158,8 +158,8 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   public Lookback lookback(Options options) {
-    String usual = kind == Kind.DECIMAL ? "0" : kind == Kind.DATE ? "1d" : "1h";
-    return Lookback.parse(options.text(Option.LOOKBACK).orElse(usual));
+    String defaultLookback = kind == Kind.DECIMAL ? "0" : kind == Kind.DATE ? "1d" : "1h";
+    return Lookback.parse(options.text(Option.LOOKBACK).orElse(defaultLookback));
   }
 
   /**

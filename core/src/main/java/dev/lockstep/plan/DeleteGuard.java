@@ -63,9 +63,9 @@ public record DeleteGuard(
    * @param deletes how many stored rows they delete, not counting duplicates of a key
    */
   public Optional<LockstepException> refusal(long deletes) {
-    Optional<LockstepException> takeover = status.writeRefusal(context);
-    if (takeover.isPresent() || deletes == 0 || read != Read.CONFIRMED_DIFFERENCES) {
-      return takeover;
+    Optional<LockstepException> writeRefusal = status.writeRefusal(context);
+    if (writeRefusal.isPresent() || deletes == 0 || read != Read.CONFIRMED_DIFFERENCES) {
+      return writeRefusal;
     }
     List<String> changed = definition.changesOfRowsSince(status.state().definition());
     return changed.isEmpty()

@@ -62,12 +62,12 @@ public record DestinationStatus(
             : files && !strategy.deletesAbsentRows();
     TableSchema schema = context.table().schema().orElse(null);
     TableFingerprints fingerprints = new TableFingerprints(context.engine(), context.table());
-    String loss =
+    String invalidation =
         (changesOnly && files
                 ? fingerprints.invalidationOfInbox(state, schema)
                 : fingerprints.invalidation(state.fingerprint(), schema))
             .orElse(null);
-    boolean filled = schema != null && context.table().hasRows(context.engine());
+    boolean hasRows = schema != null && context.table().hasRows(context.engine());
     return new DestinationStatus(
         state,
         strategy,
@@ -75,9 +75,9 @@ public record DestinationStatus(
         changesOnly,
         changesOnly && files,
         schema,
-        filled,
-        loss,
-        filled ? SourcePosition.lag(context, state).orElse(null) : null);
+        hasRows,
+        invalidation,
+        hasRows ? SourcePosition.lag(context, state).orElse(null) : null);
   }
 
   /** Returns a copy without the {@code scope} option. */

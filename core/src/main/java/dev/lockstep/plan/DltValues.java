@@ -10,14 +10,14 @@ import dev.lockstep.types.Kind;
  */
 record DltValues(Dialect source, Dialect destination) {
   /**
-   * Returns the column to stage. That is {@code landing}, unless the source must print the value to
-   * match what dlt stored.
+   * Returns the column to stage. That is {@code usualStaged}, unless the source must print the
+   * value to match what dlt stored.
    */
-  Column staged(Column column, Column landing, Column stored) {
+  Column staged(Column column, Column usualStaged, Column stored) {
     return isPrinted(column, stored)
-        ? new Column(landing.name(), destination.stagingType(source.type(stored.type().kind())))
+        ? new Column(usualStaged.name(), destination.stagingType(source.type(stored.type().kind())))
             .with(Column.Trait.PRINTED)
-        : landing;
+        : usualStaged;
   }
 
   /**

@@ -73,7 +73,7 @@ final class FileLedger {
     List<SourceFile> entries =
         stored.stream()
             .filter(file -> !emptied || file.status() != Status.REPLACED)
-            .map(this::withTodaysReading)
+            .map(this::withCurrentReading)
             .map(file -> startsOver ? file.withStates(this::startingOver) : file)
             .toList();
     return new LoadedFiles(entries, precedence(), reading, !options.has(Option.SCOPE));
@@ -86,7 +86,7 @@ final class FileLedger {
     return state == State.LOADED ? State.STALE : state;
   }
 
-  private SourceFile withTodaysReading(SourceFile file) {
+  private SourceFile withCurrentReading(SourceFile file) {
     return wasMisread(file)
         ? file.withReading(readingFor(file))
             .withStates(state -> state == State.PENDING ? state : State.MISREAD)
@@ -104,11 +104,11 @@ final class FileLedger {
    * UTF-8, so an encoding that was set later is meant for other files.
    */
   private Map<String, String> readingFor(SourceFile file) {
-    Map<String, String> own = new TreeMap<>(reading);
+    Map<String, String> forFile = new TreeMap<>(reading);
     if (file.reading() != null && !file.reading().containsKey(Option.ENCODING.toString())) {
-      own.remove(Option.ENCODING.toString());
+      forFile.remove(Option.ENCODING.toString());
     }
-    return own;
+    return forFile;
   }
 
   private Precedence precedence() {
@@ -142,9 +142,10 @@ final class FileLedger {
           startsOver || keyless ? Coverage.FROM_CURSOR_UNVERIFIED : Coverage.OVERLAPPING;
       case NEW -> {
         // Without a key, a row that equals one from an earlier file is a separate row.
-        boolean wasFed = !stored.isEmpty() || (archives() && status.state().strategy() != null);
+        boolean loadedBefore =
+            !stored.isEmpty() || (archives() && status.state().strategy() != null);
         boolean declaredNew = options.has(Option.CHANGES) && !status.wasSynced();
-        yield (keyless ? wasFed || declaredNew : !stored.isEmpty() && !startsOver)
+        yield (keyless ? loadedBefore || declaredNew : !stored.isEmpty() && !startsOver)
             ? Coverage.NEW_FILES
             : Coverage.FROM_CURSOR_UNVERIFIED;
       }

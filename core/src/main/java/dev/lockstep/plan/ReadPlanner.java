@@ -119,9 +119,9 @@ public final class ReadPlanner {
       return false;
     }
     List<String> changed = now.changesSince(status.state().definition());
-    boolean voidsProgress = status.state().cursor() != null || status.usesLedger();
+    boolean hasSavedProgress = status.state().cursor() != null || status.usesLedger();
     if (!changed.isEmpty()
-        && (voidsProgress || changed.contains(Option.SOURCE_TABLE.toString()))
+        && (hasSavedProgress || changed.contains(Option.SOURCE_TABLE.toString()))
         && mode.savesProgress()) {
       context
           .recorder()
@@ -245,8 +245,8 @@ public final class ReadPlanner {
     if (ledger != null) {
       return ledger.coverage(mapping().orElseThrow());
     }
-    boolean increment = canResume && status.changesOnly() && extent != ReadExtent.EVERYTHING;
-    if (fromBeginning && !increment) {
+    boolean incremental = canResume && status.changesOnly() && extent != ReadExtent.EVERYTHING;
+    if (fromBeginning && !incremental) {
       return Coverage.COMPLETE;
     }
     return canResume ? Coverage.OVERLAPPING : Coverage.FROM_CURSOR_UNVERIFIED;

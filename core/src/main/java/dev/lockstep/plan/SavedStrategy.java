@@ -15,11 +15,11 @@ public final class SavedStrategy {
    * that was only the default must stop deleting rows once the options imply a merge.
    */
   static @Nullable Strategy of(TableSpec spec, TableState state) {
-    boolean outgrown =
+    boolean obsolete =
         state.strategy() == Strategy.REPLACE
             && !wasChosen(state)
             && spec.strategy(null) == Strategy.MERGE;
-    return outgrown ? null : state.strategy();
+    return obsolete ? null : state.strategy();
   }
 
   /** Whether a user named the strategy of this run, now or for an earlier run. */

@@ -48,13 +48,13 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
    */
   public record SampleColumns(List<Column> lookup, List<Column> values, int rows) {
     public static final SampleColumns NONE = new SampleColumns(List.of(), List.of(), 1);
-    private static final int OF_AN_INBOX = 4;
+    private static final int INBOX_ROWS = 4;
 
     /**
      * Returns a copy with as many sample rows as the table needs, which is several for an inbox.
      */
     public SampleColumns of(DestinationStatus status) {
-      return status.usesLedger() ? new SampleColumns(lookup, values, OF_AN_INBOX) : this;
+      return status.usesLedger() ? new SampleColumns(lookup, values, INBOX_ROWS) : this;
     }
 
     List<Column> columns() {
@@ -103,7 +103,8 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
     }
     return fingerprint.earlier().contains(now.hashes())
         || ((state.rows() == null || now.rows() < state.rows())
-            && fingerprint.others().stream().noneMatch(witness -> hasSampleRow(witness, columns)));
+            && fingerprint.others().stream()
+                .noneMatch(sampleRow -> hasSampleRow(sampleRow, columns)));
   }
 
   private Optional<String> invalidation(
@@ -179,12 +180,12 @@ public record TableFingerprints(Engine engine, DestinationTable table) {
     return engine.dialect().digest(text(column));
   }
 
-  private boolean hasSampleRow(Map<String, String> witness, List<Column> columns) {
+  private boolean hasSampleRow(Map<String, String> sampleRow, List<Column> columns) {
     Dialect dialect = engine.dialect();
     List<String> conditions = new ArrayList<>();
     List<Column> known = new ArrayList<>();
     StringJoiner row = new StringJoiner(", ", "(SELECT ", ")");
-    for (Map.Entry<String, String> value : witness.entrySet()) {
+    for (Map.Entry<String, String> value : sampleRow.entrySet()) {
       boolean digested = value.getKey().startsWith(DIGEST);
       Optional<Column> column =
           Columns.find(columns, value.getKey().substring(digested ? DIGEST.length() : 0));

@@ -61,12 +61,12 @@ public final class TableMapper {
             version(key, updated),
             status.validity(context));
 
-    Map<String, String> twins = map.duplicatesOfDltColumns();
-    twins.forEach(new ColumnWarnings(context.recorder())::duplicateOfDltColumn);
+    Map<String, String> duplicates = map.duplicatesOfDltColumns();
+    duplicates.forEach(new ColumnWarnings(context.recorder())::duplicateOfDltColumn);
     List<Column> unwritten =
         Columns.without(
-            Columns.without(status.storedColumns(), Columns.names(columns)), twins.keySet());
-    List<Column> lost =
+            Columns.without(status.storedColumns(), Columns.names(columns)), duplicates.keySet());
+    List<Column> removedFromSource =
         unwritten.stream()
             .filter(column -> status.state().wrote(column.name()) && !map.feeds(column.name()))
             .toList();
@@ -102,7 +102,7 @@ public final class TableMapper {
             staged,
             status.schema(),
             missing,
-            lost,
+            removedFromSource,
             map.stored(cursorColumns),
             rules);
     warnOfUnwritten(Columns.without(unwritten, Columns.names(mapping.columnsToDrop())));
@@ -158,9 +158,9 @@ public final class TableMapper {
 
   /** The source's primary key, else the destination's, if all its columns are copied. */
   private List<Column> primaryKey() {
-    List<Column> own = Columns.named(sourceColumns, source.schema().primaryKey(), Option.KEY);
-    if (!own.isEmpty() && own.stream().allMatch(map::copies)) {
-      return own;
+    List<Column> sourceKey = Columns.named(sourceColumns, source.schema().primaryKey(), Option.KEY);
+    if (!sourceKey.isEmpty() && sourceKey.stream().allMatch(map::copies)) {
+      return sourceKey;
     }
     TableSchema stored = status.schema();
     List<Column> key = new ArrayList<>();

@@ -72,14 +72,14 @@ public record TableMapping(
    */
   public TableMapping forChecking(Dialect destination) {
     MergeRules checking = rules.forChecking(destination);
-    List<Column> noted = new ArrayList<>(staged);
-    noted.add(columns.size(), Columns.get(checking.columns(), MergeRules.PENDING));
+    List<Column> withPending = new ArrayList<>(staged);
+    withPending.add(columns.size(), Columns.get(checking.columns(), MergeRules.PENDING));
     return new TableMapping(
         source,
         columns,
         key,
         cursor,
-        noted,
+        withPending,
         stored,
         missing,
         removedFromSource,
@@ -113,24 +113,24 @@ public record TableMapping(
    * the key.
    */
   public TableMapping project(List<Column> some) {
-    List<Column> landing = new ArrayList<>();
-    List<Column> fitted = new ArrayList<>();
+    List<Column> stagedColumns = new ArrayList<>();
+    List<Column> converted = new ArrayList<>();
     for (Column column : some) {
-      landing.add(staged.get(columns.indexOf(column)));
-      fitted.add(rules.columns().get(columns.indexOf(column)));
+      stagedColumns.add(staged.get(columns.indexOf(column)));
+      converted.add(rules.columns().get(columns.indexOf(column)));
     }
-    Columns.find(staged, MergeRules.BAD_VALUE_MESSAGE).ifPresent(landing::add);
+    Columns.find(staged, MergeRules.BAD_VALUE_MESSAGE).ifPresent(stagedColumns::add);
     return new TableMapping(
         source,
         some,
         key,
         cursor,
-        landing,
+        stagedColumns,
         stored,
         missing,
         removedFromSource,
         storedCursor,
-        rules.project(fitted));
+        rules.project(converted));
   }
 
   public Scope scope(Dialect destination) {
@@ -161,31 +161,33 @@ public record TableMapping(
   /** Returns the source's SQL expression for a destination column's value. */
   public TypedExpression sourceValue(Column storedColumn, Dialect dialect) {
     Column column = sourceOf(storedColumn);
-    Column landing = staged.get(columns.indexOf(column));
+    Column stagedColumn = staged.get(columns.indexOf(column));
     String value = dialect.quote(column);
-    if (landing.is(Column.Trait.PRINTED)) {
+    if (stagedColumn.is(Column.Trait.PRINTED)) {
       Kind kind = storedColumn.type().kind();
       return new TypedExpression(
           dialect.printed(value, column.type(), kind).orElseThrow(), dialect.type(kind));
     }
-    return landing.is(Column.Trait.DECLARED)
+    return stagedColumn.is(Column.Trait.DECLARED)
         ? new TypedExpression(
             dialect.asText(dialect.inUtc(value, column.type())), dialect.type(Kind.TEXT))
         : new TypedExpression(value, column.type());
   }
 
   /** Returns the columns to save for a fingerprint's sample row. */
-  public TableFingerprints.SampleColumns sampleColumns(MergeRules fitted) {
-    Set<String> names = new LinkedHashSet<>(Columns.names(fitted.key()));
+  public TableFingerprints.SampleColumns sampleColumns(MergeRules converted) {
+    Set<String> names = new LinkedHashSet<>(Columns.names(converted.key()));
     names.addAll(Columns.names(storedCursor));
-    if (fitted.version() != null) {
-      names.add(fitted.version().name());
+    if (converted.version() != null) {
+      names.add(converted.version().name());
     }
-    List<Column> finding = names.stream().map(name -> Columns.get(fitted.columns(), name)).toList();
+    List<Column> lookup =
+        names.stream().map(name -> Columns.get(converted.columns(), name)).toList();
     // Without a cursor or a version, only the other values distinguish a row from an older copy of
     // it.
-    boolean dated = !storedCursor.isEmpty() || fitted.version() != null;
-    return new TableFingerprints.SampleColumns(finding, dated ? List.of() : fitted.updated(), 1);
+    boolean hasCursorOrVersion = !storedCursor.isEmpty() || converted.version() != null;
+    return new TableFingerprints.SampleColumns(
+        lookup, hasCursorOrVersion ? List.of() : converted.updated(), 1);
   }
 
   /** How the destination should lay the rows out. */

@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * so rows with the same value stay together and a single value records the progress.
  */
 public final class ChunkSplitter {
-  private static final long USUAL_ROWS = 1_000_000;
-  private static final long MOST_CHUNKS = 200;
+  private static final long DEFAULT_ROWS = 1_000_000;
+  private static final long MAX_CHUNKS = 200;
 
   /** Without an index every chunk costs a scan of the source. */
-  private static final long MOST_SCANS = 8;
+  private static final long MAX_SCANS = 8;
 
   private final SourceQuery query;
   private final long expected;
@@ -76,7 +76,7 @@ public final class ChunkSplitter {
     Cursor cursor = mapping.cursor();
     if (context.spec().source().isFiles()
         || (asked.isEmpty() && (cursor == null || options.has(Option.QUERY)))) {
-      return new ChunkSplitter(range, null, null, new ChunkSize.RowCount(USUAL_ROWS));
+      return new ChunkSplitter(range, null, null, new ChunkSize.RowCount(DEFAULT_ROWS));
     }
     if (asked.orElse(null) instanceof ChunkSize.Period period) {
       if (cursor == null || cursor.kind() == Kind.DECIMAL) {
@@ -96,9 +96,9 @@ public final class ChunkSplitter {
     boolean cursorIndexed = cursor != null && cursor.isIndexed(schema);
     boolean byKey =
         key != null && (!cursorIndexed || (keyIndexed && key.type().kind().isInteger()));
-    long most = (byKey ? keyIndexed : cursorIndexed) ? MOST_CHUNKS : MOST_SCANS;
+    long most = (byKey ? keyIndexed : cursorIndexed) ? MAX_CHUNKS : MAX_SCANS;
     ChunkSize size =
-        asked.orElse(new ChunkSize.RowCount(Math.max(USUAL_ROWS, range.expectedRows() / most)));
+        asked.orElse(new ChunkSize.RowCount(Math.max(DEFAULT_ROWS, range.expectedRows() / most)));
     return byKey
         ? new ChunkSplitter(range, null, key, size)
         : new ChunkSplitter(range, cursor, null, size);
@@ -127,7 +127,7 @@ public final class ChunkSplitter {
     Engine engine = query.engine();
     Dialect dialect = engine.dialect();
     long rows =
-        query.filters().isEmpty() && schema.estimatedRows() > USUAL_ROWS
+        query.filters().isEmpty() && schema.estimatedRows() > DEFAULT_ROWS
             ? schema.estimatedRows()
             : engine.count(query.select(dialect.count("*")));
     long each = size.applyAsLong(rows);
@@ -204,7 +204,7 @@ public final class ChunkSplitter {
   private @Nullable String skip(@Nullable String start, long rows) {
     if (column == null
         || !column.type().kind().isInteger()
-        || expected <= USUAL_ROWS
+        || expected <= DEFAULT_ROWS
         || !query.mapping().source().schema().indexed().contains(column.name())) {
       return count(start, rows);
     }

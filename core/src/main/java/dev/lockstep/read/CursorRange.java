@@ -22,19 +22,19 @@ public final class CursorRange {
 
   private final TableMapping mapping;
   private final SourceQuery query;
-  private final CursorStatistics survey;
+  private final CursorStatistics statistics;
   private final @Nullable CursorValue next;
   private final @Nullable CursorCounts counts;
 
   private CursorRange(
       TableMapping mapping,
       SourceQuery query,
-      CursorStatistics survey,
+      CursorStatistics statistics,
       @Nullable CursorValue next,
       @Nullable CursorCounts counts) {
     this.mapping = mapping;
     this.query = query;
-    this.survey = survey;
+    this.statistics = statistics;
     this.next = next;
     this.counts = counts;
   }
@@ -97,9 +97,9 @@ public final class CursorRange {
     if (readsNow) {
       query = query.materialized();
     }
-    CursorStatistics survey = CursorStatistics.take(context.source(), query, cursor);
-    survey.warn(cursor, context.recorder());
-    CursorValue next = survey.newest();
+    CursorStatistics statistics = CursorStatistics.take(context.source(), query, cursor);
+    statistics.warn(cursor, context.recorder());
+    CursorValue next = statistics.newest();
     if (next != null) {
       // Throws now, rather than on the second run, if the lookback does not suit the cursor's type.
       next.minus(lookback);
@@ -112,18 +112,18 @@ public final class CursorRange {
     CursorValue nextStart = next == null ? null : start(mapping, next.toString());
     // An inbox needs no search for late rows, because its ledger says which files are new.
     if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
-      return new CursorRange(mapping, query, survey, next, null);
+      return new CursorRange(mapping, query, statistics, next, null);
     }
     CursorCounts counted = mode == ReadMode.SINCE_CURSOR ? last.counts() : null;
-    LateRowHorizon limit =
+    LateRowHorizon horizon =
         LateRowHorizon.of(context.source(), cursor, open, lower, nextStart, counted);
-    LateRows late = LateRows.find(context, query, nextStart, limit, counted);
+    LateRows late = LateRows.find(context, query, nextStart, horizon, counted);
     if (!Objects.equals(late.start(), lower)) {
       query = SourceQuery.of(engine, mapping, late.start());
       query.requireKeysUniqueInWholeTable();
       KeyPrecisionCheck.requireDistinctKeys(query);
     }
-    return new CursorRange(mapping, query, survey, next, late.counts());
+    return new CursorRange(mapping, query, statistics, next, late.counts());
   }
 
   /**
@@ -185,14 +185,14 @@ public final class CursorRange {
 
   /** The greatest cursor that the source had when the read began. */
   @Nullable CursorValue newest() {
-    return survey.newest();
+    return statistics.newest();
   }
 
   public @Nullable String nextCursor() {
     return next == null ? null : next.toString();
   }
 
-  public CursorProgress nextRead() {
+  public CursorProgress progress() {
     return new CursorProgress(nextCursor(), counts);
   }
 
@@ -202,8 +202,8 @@ public final class CursorRange {
 
   /** Returns the expected number of rows, or 0 if it is unknown. */
   public long expectedRows() {
-    return survey.rows() > 0 || !isComplete()
-        ? survey.rows()
+    return statistics.rows() > 0 || !isComplete()
+        ? statistics.rows()
         : mapping.source().schema().estimatedRows();
   }
 }

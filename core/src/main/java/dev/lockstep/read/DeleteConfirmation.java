@@ -25,11 +25,11 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
     if (!rules.deletesAbsentRows() || mapping.stored() == null) {
       return stage;
     }
-    boolean unsteady = range.isComplete() && range.query().engine().mayMissRows();
+    boolean mayMissRows = range.isComplete() && range.query().engine().mayMissRows();
     if (rules.hasUniqueKey()) {
-      return unsteady || rules.options().has(Option.SCOPE) ? withRowsFoundByKey(stage) : stage;
+      return mayMissRows || rules.options().has(Option.SCOPE) ? withRowsFoundByKey(stage) : stage;
     }
-    return !unsteady || isAllCounted(stage) ? stage : requireStableRead(again.get());
+    return !mayMissRows || isAllCounted(stage) ? stage : requireStableRead(again.get());
   }
 
   private Stage withRowsFoundByKey(Stage stage) {

@@ -34,13 +34,15 @@ record KeyPrecisionCheck(InexactEngine engine, SourceQuery query) {
   private void refuse() {
     List<Column> key = query.mapping().key();
     String distinct =
-        query.whole().select("DISTINCT " + Sql.list(key, engine.dialect()::quote), nearTheWindow());
-    Optional<String> repeats =
+        query
+            .whole()
+            .select("DISTINCT " + Sql.list(key, engine.dialect()::quote), fromEarliestRead());
+    Optional<String> duplicates =
         new KeyCheck(engine, key).describeDuplicatesAfterTruncation("(" + distinct + ")");
-    if (repeats.isPresent()) {
+    if (duplicates.isPresent()) {
       throw Errors.refused(
           "Keys of (%s) differ only below a microsecond, and would be one in the destination: %s. Choose another key, or cast the time to text in a query.",
-          String.join(", ", Columns.names(key)), repeats.get());
+          String.join(", ", Columns.names(key)), duplicates.get());
     }
   }
 
@@ -48,7 +50,7 @@ record KeyPrecisionCheck(InexactEngine engine, SourceQuery query) {
    * Returns a condition that skips rows before the earliest microsecond being read, since those
    * cannot collide with it.
    */
-  private String nearTheWindow() {
+  private String fromEarliestRead() {
     Optional<Column> time =
         query.mapping().key().stream()
             .filter(part -> isTruncated(part) && part.type().kind().isDateOrTimestamp())

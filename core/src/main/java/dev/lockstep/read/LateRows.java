@@ -38,14 +38,14 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
       TableContext context,
       SourceQuery read,
       CursorValue next,
-      LateRowHorizon limit,
+      LateRowHorizon horizon,
       @Nullable CursorCounts saved) {
     TableMapping mapping = read.mapping();
     Cursor cursor = requireNonNull(mapping.cursor());
     CursorValue start = read.lower();
     CountedRange watched =
         CountedRange.empty(
-            CursorRange.later(limit.least(), CursorRange.start(mapping, null)), next);
+            CursorRange.later(horizon.least(), CursorRange.start(mapping, null)), next);
     boolean watches = watched.start() == null || watched.start().compareTo(next) < 0;
     List<CountedRange> before =
         saved == null || start == null ? List.of() : ranges(cursor, saved, start);
@@ -58,26 +58,26 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
         count(counter, read, cover(before, watches ? List.of(watched) : List.of(), start));
     List<CountedRange> changed =
         before.stream().filter(range -> !range.agreesWith(now.ranges())).toList();
-    List<CountedRange> doubted =
+    List<CountedRange> toSearch =
         counter.hasChecksum() || mapping.rules().changesOnly() ? changed : before;
 
     CursorValue first = start;
-    if (start != null && !doubted.isEmpty()) {
+    if (start != null && !toSearch.isEmpty()) {
       Optional<CountedRange> late =
-          new LateRowSearch(context, mapping, start, now).firstLate(doubted);
+          new LateRowSearch(context, mapping, start, now).firstLate(toSearch);
       first = late.isPresent() ? late.get().start() : start;
     }
     boolean isAsBefore =
         saved != null
             && changed.isEmpty()
             && saved.end().equals(next.toString())
-            && Objects.equals(saved.open(), limit.open());
+            && Objects.equals(saved.open(), horizon.open());
     if (isAsBefore || !watches) {
       // Keep the saved counts if nothing changed, since in Iceberg or Delta a new state is a new
       // table version.
       return new LateRows(first, isAsBefore ? saved : null);
     }
-    return new LateRows(first, counts(CountedRanges.toSave(now, watched), limit));
+    return new LateRows(first, counts(CountedRanges.toSave(now, watched), horizon));
   }
 
   /**
@@ -128,7 +128,7 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
     return ranges;
   }
 
-  private static CursorCounts counts(List<CountedRange> ranges, LateRowHorizon limit) {
+  private static CursorCounts counts(List<CountedRange> ranges, LateRowHorizon horizon) {
     return new CursorCounts(
         ranges.stream()
             .map(
@@ -137,6 +137,6 @@ record LateRows(@Nullable CursorValue start, @Nullable CursorCounts counts) {
                         Objects.toString(range.start(), null), range.rows(), range.checksum()))
             .toList(),
         ranges.get(ranges.size() - 1).end().toString(),
-        limit.open());
+        horizon.open());
   }
 }

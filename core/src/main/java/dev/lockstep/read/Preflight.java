@@ -39,7 +39,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
    */
   public void validate(long expectedRows) {
     List<Finding> findings = new ArrayList<>(List.of(keyNotNull()));
-    if (!allowsRepeats()) {
+    if (!allowsDuplicates()) {
       findings.add(keyUnique());
     }
     validate(expectedRows, findings);
@@ -84,34 +84,34 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
         ExternalWrites.find(context, status));
   }
 
-  private TableMapping plan() {
+  private TableMapping mapping() {
     return query.mapping();
   }
 
   private KeyCheck keys() {
-    return new KeyCheck(query.engine(), plan().key());
+    return new KeyCheck(query.engine(), mapping().key());
   }
 
   private String rows(String... conditions) {
     return query.rows(conditions);
   }
 
-  private boolean allowsRepeats() {
-    return plan().rules().version() != null || !plan().rules().hasUniqueKey();
+  private boolean allowsDuplicates() {
+    return mapping().rules().version() != null || !mapping().rules().hasUniqueKey();
   }
 
   private Finding keyUnique() {
-    if (plan().key().isEmpty()) {
+    if (mapping().key().isEmpty()) {
       return ok(KEY_UNIQUE, "There is no key, so whole rows are compared.");
-    } else if (plan().sourceProvesKey()) {
+    } else if (mapping().sourceProvesKey()) {
       return ok(KEY_UNIQUE, "A constraint keeps the key (%s) unique.".formatted(keys().names()));
     }
-    Optional<KeyCheck.Violation> repeats = keys().duplicateRows(rows("NOT " + keys().anyNull()));
-    if (repeats.isEmpty()) {
+    Optional<KeyCheck.Violation> duplicates = keys().duplicateRows(rows("NOT " + keys().anyNull()));
+    if (duplicates.isEmpty()) {
       return ok(KEY_UNIQUE, "No row repeats the key (%s).".formatted(keys().names()));
     }
-    long count = repeats.get().rows();
-    return allowsRepeats()
+    long count = duplicates.get().rows();
+    return allowsDuplicates()
         ? new PreflightFinding(
             KEY_UNIQUE,
             Finding.Level.OK,
@@ -120,14 +120,14 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
                 .formatted(
                     keys().names(),
                     Words.count(count, "repeat"),
-                    plan().rules().version() == null ? Option.REPLACE_GROUPS : Option.VERSION))
-        : error(KEY_UNIQUE, count, repeats.get().message());
+                    mapping().rules().version() == null ? Option.REPLACE_GROUPS : Option.VERSION))
+        : error(KEY_UNIQUE, count, duplicates.get().message());
   }
 
   private Finding keyNotNull() {
-    if (plan().key().isEmpty()) {
+    if (mapping().key().isEmpty()) {
       return ok(KEY_NOT_NULL, "There is no key.");
-    } else if (Columns.areNeverNull(plan().key())) {
+    } else if (Columns.areNeverNull(mapping().key())) {
       return ok(KEY_NOT_NULL, "A constraint keeps the key from being NULL.");
     }
     return keys()
@@ -137,7 +137,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
   }
 
   private Finding cursorPopulated() {
-    Cursor cursor = plan().cursor();
+    Cursor cursor = mapping().cursor();
     if (cursor == null) {
       return ok(CURSOR_POPULATED, "There is no cursor.");
     } else if (cursor.isNeverNull()) {
@@ -156,23 +156,24 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
   }
 
   private Finding cursorIndexed() {
-    Cursor cursor = plan().cursor();
+    Cursor cursor = mapping().cursor();
     if (cursor == null) {
       return ok(CURSOR_INDEXED, "There is no cursor.");
     } else if (query.engine().dialect().blockRows() > 0) {
       return ok(CURSOR_INDEXED, "The source is stored by column, and needs no index.");
-    } else if (plan().rules().options().has(Option.QUERY)) {
+    } else if (mapping().rules().options().has(Option.QUERY)) {
       return ok(
           CURSOR_INDEXED,
           "The source is a query, so Lockstep cannot tell whether it uses an index.");
     }
-    List<Column> bare = Columns.without(cursor.columns(), plan().source().schema().indexed());
-    if (!bare.isEmpty()) {
+    List<Column> unindexed =
+        Columns.without(cursor.columns(), mapping().source().schema().indexed());
+    if (!unindexed.isEmpty()) {
       return warning(
           CURSOR_INDEXED,
-          bare.size(),
+          unindexed.size(),
           "No index of the source starts with the cursor (%s), so every run scans the table. Create one."
-              .formatted(String.join(", ", Columns.names(bare))));
+              .formatted(String.join(", ", Columns.names(unindexed))));
     }
     return ok(
         CURSOR_INDEXED,

@@ -56,7 +56,7 @@ public record SourceQuery(
   /** Reads from a lower bound on, or from the beginning. */
   public static SourceQuery of(Engine engine, TableMapping mapping, @Nullable CursorValue lower) {
     Options options = mapping.rules().options();
-    List<String> narrowing = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
+    List<String> filters = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
     String whole = mapping.source().relation();
     String narrowed = whole;
     if (lower != null && CursorQuery.usesPlaceholder(options)) {
@@ -65,9 +65,9 @@ public record SourceQuery(
           TableMapper.decode(engine, options, SourceTable.of(bound, mapping.source().schema()))
               .relation();
     } else if (lower != null) {
-      narrowing.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
+      filters.add(requireNonNull(mapping.cursor()).fromOrNull(lower));
     }
-    SourceQuery query = new SourceQuery(engine, mapping, narrowed, lower, narrowing, null);
+    SourceQuery query = new SourceQuery(engine, mapping, narrowed, lower, filters, null);
     // A group is replaced as a whole, so if one of its rows is read, all of them must be.
     return query.splitsGroups() ? query.withAllRowsOfItsKeys() : query;
   }
@@ -77,10 +77,11 @@ public record SourceQuery(
    * meet the pending condition.
    */
   public static SourceQuery withPendingFlag(
-      Engine engine, TableMapping mapping, List<String> narrowing, String note) {
+      Engine engine, TableMapping mapping, List<String> filters, String pendingCondition) {
     SourceQuery query =
-        new SourceQuery(engine, mapping, mapping.source().relation(), null, narrowing, note);
-    return query.hasGroups() && !narrowing.isEmpty() ? query.withAllRowsOfItsKeys() : query;
+        new SourceQuery(
+            engine, mapping, mapping.source().relation(), null, filters, pendingCondition);
+    return query.hasGroups() && !filters.isEmpty() ? query.withAllRowsOfItsKeys() : query;
   }
 
   /** Returns this query without the cursor filter and the scope. */
@@ -214,10 +215,10 @@ public record SourceQuery(
       columns.add(new Column(MergeRules.PENDING, dialect.type(Kind.BOOLEAN)));
       list.add(dialect.asBoolean("(" + pendingCondition + ")"));
     }
-    Optional<String> marks = mapping.rules().options().sql(Option.DELETE_WHEN);
-    if (marks.isPresent()) {
+    Optional<String> deleteWhen = mapping.rules().options().sql(Option.DELETE_WHEN);
+    if (deleteWhen.isPresent()) {
       columns.add(new Column(MergeRules.DELETE_MARKER, dialect.type(Kind.BOOLEAN)));
-      list.add(dialect.asBoolean(marks.get()));
+      list.add(dialect.asBoolean(deleteWhen.get()));
     }
     if (mapping.hasPartialRecords()) {
       columns.add(new Column(PartialRecords.ABSENT, dialect.type(Kind.TEXT)));

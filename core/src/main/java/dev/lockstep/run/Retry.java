@@ -16,7 +16,7 @@ public final class Retry {
   /**
    * Failures on which one table has used up its retries. Other tables that meet them fail at once.
    */
-  private final Set<Message> lasting = ConcurrentHashMap.newKeySet();
+  private final Set<Message> exhausted = ConcurrentHashMap.newKeySet();
 
   public void run(Runnable work, Consumer<String> warnings) {
     for (int retry = 0; ; retry++) {
@@ -24,11 +24,11 @@ public final class Retry {
         work.run();
         return;
       } catch (LockstepException e) {
-        if (e.kind() != LockstepException.Kind.TRANSIENT || lasting.contains(Message.of(e))) {
+        if (e.kind() != LockstepException.Kind.TRANSIENT || exhausted.contains(Message.of(e))) {
           throw e;
         }
         if (retry == RETRIES) {
-          lasting.add(Message.of(e));
+          exhausted.add(Message.of(e));
           throw Errors.withDetail(e, "Gave up after " + (RETRIES + 1) + " attempts.");
         }
         warnings.accept("Trying again: " + Message.of(e));

@@ -110,8 +110,8 @@ public final class RunRecorder {
   }
 
   /** The result as it will be once a commit has repaired these rows. */
-  public RunRecord ifRepaired(Counts counts, List<Difference> mended) {
-    return result(SyncResult.Status.OK, counts, mended, cursor, null);
+  public RunRecord ifRepaired(Counts counts, List<Difference> repaired) {
+    return result(SyncResult.Status.OK, counts, repaired, cursor, null);
   }
 
   /** Returns the result so far, without notifying the listener. */
@@ -152,7 +152,7 @@ public final class RunRecorder {
   private RunRecord result(
       SyncResult.Status status,
       Counts counts,
-      List<Difference> mended,
+      List<Difference> repaired,
       @Nullable String saved,
       @Nullable Message error) {
     return new RunRecord(
@@ -163,7 +163,7 @@ public final class RunRecorder {
         status,
         strategy == null ? null : strategy.toString(),
         counts,
-        mended,
+        repaired,
         saved,
         (System.nanoTime() - startNanos) / 1e9,
         List.copyOf(warnings),

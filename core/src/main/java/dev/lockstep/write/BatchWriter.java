@@ -94,7 +94,7 @@ public record BatchWriter(
           clearObsoleteState();
           checksum.rewrite(
               mapping.rules(),
-              () -> context.table().hidden().publish(mapping.rules().primaryKey()));
+              () -> context.table().firstLoadTable().publish(mapping.rules().primaryKey()));
           return checkpoint(
               counts,
               next,
@@ -149,7 +149,7 @@ public record BatchWriter(
     }
     ClassifiedRows addressed =
         changes.withTarget(context.target(context.table().relation(), schema, converted.rules()));
-    return status.dlt(context).map(dlts -> dlts.preview(engine, addressed)).orElse(addressed);
+    return status.dlt(context).map(dlt -> dlt.preview(engine, addressed)).orElse(addressed);
   }
 
   private ConvertedRows wholeRows(Engine engine, ConvertedRows converted) {
@@ -205,7 +205,7 @@ public record BatchWriter(
     if (mapping.stored() == null) {
       table.addPrimaryKey(rules.primaryKey());
     }
-    table.hidden().drop();
+    table.firstLoadTable().drop();
 
     TableState.Fingerprint fingerprint = status.state().fingerprint();
     if (fingerprint == null
@@ -247,16 +247,18 @@ public record BatchWriter(
     if (!coverage.isIncremental()) {
       return context.table().relation();
     }
-    Column window = mapping.comparableCursor();
-    List<Column> telling = rules.key();
-    if (telling.isEmpty()) {
-      telling =
-          window == null ? rules.columns() : List.of(Columns.get(rules.columns(), window.name()));
+    Column cursorColumn = mapping.comparableCursor();
+    List<Column> matchColumns = rules.key();
+    if (matchColumns.isEmpty()) {
+      matchColumns =
+          cursorColumn == null
+              ? rules.columns()
+              : List.of(Columns.get(rules.columns(), cursorColumn.name()));
     }
     return context
         .table()
         .rowsMatching(
-            batch.relation(), Columns.without(telling, Columns.names(rules.toBackfill())));
+            batch.relation(), Columns.without(matchColumns, Columns.names(rules.toBackfill())));
   }
 
   private SchemaChange schemaChange(ConvertedRows converted) {
@@ -330,11 +332,11 @@ public record BatchWriter(
   }
 
   private boolean keepsSavedStrategy() {
-    return !mode.savesProgress() && !isFirstOfItsKind();
+    return !mode.savesProgress() && !setsStrategy();
   }
 
   /** Whether a scoped run is the table's first load, and later runs must use the same strategy. */
-  private boolean isFirstOfItsKind() {
+  private boolean setsStrategy() {
     return !status.hasRows()
         && status.state().strategy() == null
         && (mapping.rules().keepsHistory() || status.options().strategy().isEmpty());

@@ -71,7 +71,7 @@ public final class ChecksumUpdate {
    * differently.
    */
   void widen(List<Column> widened, Runnable alter) {
-    if (checksum == null || widened.stream().allMatch(this::keepsSpelling)) {
+    if (checksum == null || widened.stream().allMatch(this::keepsTextForm)) {
       alter.run();
       return;
     }
@@ -82,7 +82,7 @@ public final class ChecksumUpdate {
         checksum.with(checksum.columns(), checksum.sum().minus(before).plus(hashes.ofTable()));
   }
 
-  private boolean keepsSpelling(Column widened) {
+  private boolean keepsTextForm(Column widened) {
     ColumnType before = Columns.find(status.storedColumns(), widened.name()).orElse(widened).type();
     ColumnType after = widened.type();
     return (before.kind().isInteger() && after.kind().isInteger())

@@ -47,7 +47,7 @@ public final class FirstLoad {
     this.mapping = mapping;
     this.range = range;
     this.state = state;
-    this.loadTable = context.table().hidden();
+    this.loadTable = context.table().firstLoadTable();
     this.chunks = ChunkSplitter.of(context, mapping, range);
     this.fingerprint =
         Digest.of(
@@ -96,8 +96,8 @@ public final class FirstLoad {
         load = loadChunk(load, chunks.after(load.next()));
       }
       finish(load, writer);
-      boolean aged = mapping.cursor() == null || !nextRead(load).equals(range.nextRead());
-      return resumed != null && aged ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
+      boolean mayBeStale = mapping.cursor() == null || !progress(load).equals(range.progress());
+      return resumed != null && mayBeStale ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.REFUSED) {
         discard(e);
@@ -125,7 +125,7 @@ public final class FirstLoad {
                   }
                   long rows = loadTable.load(mapping.staged(), request);
                   mapping.source().files().confirm().run();
-                  CursorProgress next = before == null ? range.nextRead() : nextRead(before);
+                  CursorProgress next = before == null ? range.progress() : progress(before);
                   return Checkpoint.of(
                       state.withLoad(
                           new TableState.Load(
@@ -137,14 +137,14 @@ public final class FirstLoad {
     return load;
   }
 
-  private static CursorProgress nextRead(TableState.Load load) {
+  private static CursorProgress progress(TableState.Load load) {
     return new CursorProgress(load.cursor(), load.counts());
   }
 
   private void finish(TableState.Load load, BatchWriter writer) {
-    TableState.Load settled = removeOlderCopies(load);
+    TableState.Load deduplicated = removeOlderCopies(load);
     if (!isPublishedAsItIs()) {
-      writer.merge(loadTable.relation(), settled.rows(), nextRead(settled));
+      writer.merge(loadTable.relation(), deduplicated.rows(), progress(deduplicated));
       return;
     }
     // No type changes here. The conversion only rejects values that the destination cannot store.
@@ -155,7 +155,7 @@ public final class FirstLoad {
       keys.requireNoNulls(loadTable.relation());
     }
     try {
-      writer.publish(settled.rows(), nextRead(settled));
+      writer.publish(deduplicated.rows(), progress(deduplicated));
     } catch (LockstepException e) {
       // Building the primary key checks the keys. Only if that fails is it worth searching for
       // examples.

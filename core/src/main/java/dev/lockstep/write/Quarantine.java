@@ -36,20 +36,20 @@ public record Quarantine(TableContext context) {
   private static final String REASON = "quarantine_reason";
 
   /** Keeps the rejected rows, if there are any. */
-  public void store(BadRows badRows, MergeRules fitted) {
+  public void store(BadRows badRows, MergeRules converted) {
     if (badRows.rejected() == 0) {
       return;
     }
     Engine engine = context.engine();
     Dialect dialect = engine.dialect();
-    if (Columns.find(fitted.stored(), REASON).isPresent()) {
+    if (Columns.find(converted.stored(), REASON).isPresent()) {
       throw Errors.refused(
           "The quarantine needs the column name \"%s\", which the source has too. Rename it in a query.",
           REASON);
     }
     ColumnType text = dialect.stagingType(dialect.type(Kind.TEXT));
     List<Column> columns =
-        Stream.concat(Stream.of(REASON), Columns.names(fitted.stored()).stream())
+        Stream.concat(Stream.of(REASON), Columns.names(converted.stored()).stream())
             .map(name -> new Column(name, text))
             .toList();
     String rows =
@@ -60,7 +60,7 @@ public record Quarantine(TableContext context) {
                     MergeRules.BAD_VALUE_MESSAGE,
                     REASON,
                     Sql.list(
-                        fitted.stored(),
+                        converted.stored(),
                         column ->
                             dialect.asText(dialect.quote(column), column.type())
                                 + " AS "

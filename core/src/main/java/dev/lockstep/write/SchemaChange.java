@@ -63,7 +63,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
   /**
    * Adds and widens columns. The state saved with them shows which columns still need a backfill.
    */
-  void applyBeforeMerge(TableContext context, MergeRules fitted, ChecksumUpdate checksum) {
+  void applyBeforeMerge(TableContext context, MergeRules converted, ChecksumUpdate checksum) {
     validate();
     if (isEmpty()) {
       return;
@@ -83,12 +83,12 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
                   .withChecksum(checksum.afterSchemaChange())
                   .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
           // A wider type may format the sample row's values differently, so take a new fingerprint.
-          boolean respelled = !widened.isEmpty() && status.matchesState();
+          boolean needsFingerprint = !widened.isEmpty() && status.matchesState();
           return Checkpoint.of(
-              respelled
+              needsFingerprint
                   ? state.withFingerprint(
                       new TableFingerprints(context.engine(), table)
-                          .anyRow(mapping.sampleColumns(fitted).of(status)))
+                          .anyRow(mapping.sampleColumns(converted).of(status)))
                   : state);
         });
     mapping

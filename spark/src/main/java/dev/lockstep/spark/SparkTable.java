@@ -145,7 +145,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public FirstLoadTable hidden() {
+  public FirstLoadTable firstLoadTable() {
     return new SparkHiddenTable(engine, shared, this);
   }
 

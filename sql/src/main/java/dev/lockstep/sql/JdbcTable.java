@@ -126,7 +126,7 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public FirstLoadTable hidden() {
+  public FirstLoadTable firstLoadTable() {
     return new JdbcFirstLoadTable(catalog, load, this);
   }
 

@@ -53,7 +53,7 @@ record CheckIssues(TableContext context, CheckRun found) {
         .toList();
   }
 
-  private DestinationStatus standing() {
+  private DestinationStatus status() {
     return found.planner().status();
   }
 
@@ -61,7 +61,7 @@ record CheckIssues(TableContext context, CheckRun found) {
    * Matching a lagging replica or a backup does not show that the table matches the current source.
    */
   private Optional<CheckIssue> olderSource() {
-    return Optional.ofNullable(standing().sourceLag())
+    return Optional.ofNullable(status().sourceLag())
         .map(
             lag ->
                 CheckIssue.failure(
@@ -75,7 +75,7 @@ record CheckIssues(TableContext context, CheckRun found) {
    * from the source and no comparison would notice.
    */
   private Optional<CheckIssue> invalidatedTable() {
-    DestinationStatus status = standing();
+    DestinationStatus status = status();
     if (status.schema() == null && !status.isInvalidated()) {
       return Optional.of(CheckIssue.failure("The destination has no such table. Run sync."));
     } else if (!status.isInvalidated()) {
@@ -95,15 +95,15 @@ record CheckIssues(TableContext context, CheckRun found) {
    * checksum.
    */
   private Optional<CheckIssue> storedRows() {
-    ChecksumVerification integrity = found.integrity();
-    return switch (integrity.status()) {
+    ChecksumVerification verification = found.verification();
+    return switch (verification.status()) {
       case NOT_NEEDED, INTACT -> Optional.empty();
       case CHANGED ->
           Optional.of(
               CheckIssue.failure(
                   "The table no longer holds what Lockstep wrote: rows were edited, deleted, added or rolled back. It has %s, and Lockstep left %s. Run repair.",
-                  Words.count(integrity.storedRows(), "row"),
-                  Words.number(integrity.writtenRows())));
+                  Words.count(verification.storedRows(), "row"),
+                  Words.number(verification.writtenRows())));
       case UNVERIFIED, NO_CHECKSUM ->
           warnIf(
               !found.showsEqualTables(),
@@ -115,8 +115,7 @@ record CheckIssues(TableContext context, CheckRun found) {
   }
 
   private Optional<CheckIssue> forgottenFiles() {
-    return ForgottenFiles.describe(context, standing())
-        .map(message -> new CheckIssue(true, message));
+    return ForgottenFiles.describe(context, status()).map(message -> new CheckIssue(true, message));
   }
 
   /**
@@ -124,7 +123,7 @@ record CheckIssues(TableContext context, CheckRun found) {
    * as missing or stale.
    */
   private Optional<CheckIssue> quarantinedRows() {
-    if (!standing().usesLedger() || standing().options().onBadValue() != OnBadValue.QUARANTINE) {
+    if (!status().usesLedger() || status().options().onBadValue() != OnBadValue.QUARANTINE) {
       return Optional.empty();
     }
     Quarantine quarantine = new Quarantine(context);
@@ -146,7 +145,7 @@ record CheckIssues(TableContext context, CheckRun found) {
               "Nothing was compared: no row on either side is within the query, where, initial_value, scope or window. Check those conditions.");
       case NEW_CHANGES ->
           warnIf(
-              !standing().usesLedger(),
+              !status().usesLedger(),
               "Only the rows that the next sync reads were compared: keys repeat among"
                   + " the changes, and no version shows which is the latest. Set version.");
     };
@@ -157,11 +156,11 @@ record CheckIssues(TableContext context, CheckRun found) {
    */
   private Optional<CheckIssue> skippedRows() {
     long rows = found.differenceCounts().skipped();
-    if (rows == 0 || standing().changesOnly()) {
+    if (rows == 0 || status().changesOnly()) {
       return Optional.empty();
     }
     List<String> causes = new ArrayList<>();
-    if (standing().strategy() == Strategy.APPEND) {
+    if (status().strategy() == Strategy.APPEND) {
       causes.add("strategy append");
     }
     Stream.of(
@@ -169,7 +168,7 @@ record CheckIssues(TableContext context, CheckRun found) {
             Option.UPDATE_WHEN,
             Option.MERGE_UPDATE_COLUMNS,
             Option.MERGE_EXCLUDE_COLUMNS)
-        .filter(standing().options()::has)
+        .filter(status().options()::has)
         .forEach(option -> causes.add(option.toString()));
     String example =
         found.differenceCounts().samples().stream()
@@ -252,9 +251,9 @@ record CheckIssues(TableContext context, CheckRun found) {
       return Optional.empty();
     }
     Options options = context.spec().options();
-    Duration most = options.age(Option.MAX_LAG).orElse(DEFAULT_MAX_LAG);
+    Duration maxLag = options.age(Option.MAX_LAG).orElse(DEFAULT_MAX_LAG);
     Optional<Instant> lastSync = context.table().stateStore().lastSync();
-    if (lastSync.filter(time -> time.plus(most).isAfter(Instant.now())).isPresent()) {
+    if (lastSync.filter(time -> time.plus(maxLag).isAfter(Instant.now())).isPresent()) {
       return Optional.empty();
     }
     return Optional.of(

@@ -43,9 +43,9 @@ final class CheckLog {
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       byDestination.keySet().forEach(connectors::willWrite);
       byDestination.forEach(
-          (endpoint, own) -> {
+          (endpoint, ofDestination) -> {
             try (Destination destination = connectors.destination(endpoint)) {
-              own.forEach(
+              ofDestination.forEach(
                   entry ->
                       new TableLocator(destination, DltDataset.of(destination, connectors))
                           .open(entry.table)
@@ -55,7 +55,7 @@ final class CheckLog {
               settings
                   .listener()
                   .warning(
-                      own.get(0).check.table(),
+                      ofDestination.get(0).check.table(),
                       "The check could not be saved in the history: " + Message.of(e).full());
             }
           });

@@ -39,7 +39,7 @@ record CheckRun(
     @Nullable TableComparison comparison,
     @Nullable Differences confirmed,
     CheckCoverage compared,
-    ChecksumVerification integrity,
+    ChecksumVerification verification,
     DifferenceCounts differenceCounts,
     long awaitingHeal) {
   private static final int SAMPLES = 10;
@@ -68,7 +68,7 @@ record CheckRun(
       Connectors connectors,
       @Nullable Duration window,
       Purpose purpose) {
-    ChecksumVerification integrity = ChecksumVerification.compute(context, planner.status());
+    ChecksumVerification verification = ChecksumVerification.compute(context, planner.status());
     if (planner.mapping().isEmpty()) {
       TableSchema schema = planner.status().schema();
       DifferenceCounts differenceCounts =
@@ -80,25 +80,25 @@ record CheckRun(
       CheckCoverage compared =
           new CheckCoverage(
               CheckCoverage.Basis.NEW_CHANGES,
-              integrity.writtenRows(),
+              verification.writtenRows(),
               stored,
               0,
               UncopiedColumns.NONE,
               BadRows.NONE);
-      return new CheckRun(planner, null, null, compared, integrity, differenceCounts, 0);
+      return new CheckRun(planner, null, null, compared, verification, differenceCounts, 0);
     }
     TableComparison comparison = new TableComparison(context, connectors, planner, window);
     FirstPass firstPass = comparison.firstPass();
     CheckCoverage compared = comparison.compared(firstPass);
     Differences first = firstPass.differences();
-    String doubted =
+    String toConfirm =
         Sql.any(
             List.of(
                 "NOT " + Differences.PENDING,
                 purpose == Purpose.HEAL ? Repair.healable(first) : "1 = 0"));
-    boolean looksAgain =
-        !comparison.seesOnlyNewRows() && planner.status().hasRows() && first.count(doubted) > 0;
-    Differences second = looksAgain ? comparison.confirm(first, doubted).get() : null;
+    boolean needsConfirmation =
+        !comparison.seesOnlyNewRows() && planner.status().hasRows() && first.count(toConfirm) > 0;
+    Differences second = needsConfirmation ? comparison.confirm(first, toConfirm).get() : null;
     long awaitingHeal =
         second != null && purpose == Purpose.AFTER_HEAL ? markOrphansPending(second) : 0;
     DifferenceCounts differenceCounts =
@@ -108,7 +108,7 @@ record CheckRun(
             .plus(DifferenceCounter.withSkipped(first, SAMPLES))
             .plus(firstPass.rejected());
     return new CheckRun(
-        planner, comparison, second, compared, integrity, differenceCounts, awaitingHeal);
+        planner, comparison, second, compared, verification, differenceCounts, awaitingHeal);
   }
 
   /**
@@ -168,7 +168,7 @@ record CheckRun(
         null,
         null,
         replay.compared,
-        integrity.with(status),
+        verification.with(status),
         replay.differenceCounts.plus(pending),
         0);
   }

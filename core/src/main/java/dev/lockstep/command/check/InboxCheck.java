@@ -31,7 +31,7 @@ record InboxCheck(
   }
 
   static boolean appliesTo(CheckRun found) {
-    ChecksumVerification.Status status = found.integrity().status();
+    ChecksumVerification.Status status = found.verification().status();
     return found.planner().status().usesLedger()
         && (status == ChecksumVerification.Status.CHANGED
             || status == ChecksumVerification.Status.UNVERIFIED);
@@ -42,7 +42,7 @@ record InboxCheck(
    */
   CheckRun run() {
     try {
-      return FileReplay.with(context, standing(), connectors, this::compare);
+      return FileReplay.with(context, destinationStatus(), connectors, this::compare);
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
@@ -52,13 +52,13 @@ record InboxCheck(
     }
   }
 
-  private DestinationStatus standing() {
+  private DestinationStatus destinationStatus() {
     return found.planner().status();
   }
 
   private CheckRun compare(FileReplay replay) {
     FileHistory history = replay.history();
-    boolean changed = found.integrity().status() == ChecksumVerification.Status.CHANGED;
+    boolean changed = found.verification().status() == ChecksumVerification.Status.CHANGED;
     if (changed
         ? !history.isComplete()
         : !history.gone().isEmpty() || history.batches().isEmpty()) {
@@ -69,10 +69,10 @@ record InboxCheck(
         replay.compare(true, (replayed, planner) -> examine(replayed, planner, changed));
     if (!compared.showsEqualTables()
         || compared.compared().basis() != CheckCoverage.Basis.WHOLE_SOURCE) {
-      ChecksumVerification.requireUnchanged(context, standing());
+      ChecksumVerification.requireUnchanged(context, destinationStatus());
       // If some files may be missing, a difference proves nothing.
       return changed ? found.withReplay(compared, ChecksumVerification.Status.CHANGED) : found;
-    } else if (changed && standing().strategy() == Strategy.SCD2) {
+    } else if (changed && destinationStatus().strategy() == Strategy.SCD2) {
       // The edit may be in the history, which was not compared.
       return found;
     }
@@ -100,7 +100,7 @@ record InboxCheck(
               compared,
               (changes, write) -> {
                 TableState unused = write.get();
-                return standing().state();
+                return destinationStatus().state();
               });
     }
     return compared;

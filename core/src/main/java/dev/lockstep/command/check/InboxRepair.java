@@ -52,8 +52,8 @@ record InboxRepair(
       throw Errors.refused(
           "The destination has no such table. Run sync, which creates it. If its files have been archived, copy all of them back into the inbox first.");
     }
-    ChecksumVerification integrity = ChecksumVerification.compute(context, status);
-    if (integrity.status() == ChecksumVerification.Status.INTACT) {
+    ChecksumVerification verification = ChecksumVerification.compute(context, status);
+    if (verification.status() == ChecksumVerification.Status.INTACT) {
       return;
     } else if (status.state().source() == null) {
       throw Errors.refused("No files have been loaded into the table. Run sync first.");
@@ -65,15 +65,15 @@ record InboxRepair(
         replay -> {
           FileHistory history = replay.history();
           if (history.batches().isEmpty() && !history.isComplete()) {
-            throw incomplete(history, integrity.status() == ChecksumVerification.Status.CHANGED);
+            throw incomplete(history, verification.status() == ChecksumVerification.Status.CHANGED);
           }
           long rows = replay.load();
           // If the files produce fewer rows than Lockstep wrote, the other stored rows must not be
           // deleted as orphans.
           boolean whole =
               history.isComplete()
-                  || (integrity.status() == ChecksumVerification.Status.CHANGED
-                      && rows == integrity.writtenRows());
+                  || (verification.status() == ChecksumVerification.Status.CHANGED
+                      && rows == verification.writtenRows());
           return replay.compare(
               whole,
               (replayed, planner) -> {

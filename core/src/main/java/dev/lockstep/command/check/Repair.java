@@ -38,7 +38,7 @@ import java.util.function.Supplier;
  */
 record Repair(
     TableContext context, ReadPlanner planner, TableComparison comparison, StateUpdate update) {
-  private static final long USUAL_MOST_DELETES = 500;
+  private static final long DEFAULT_MAX_DELETES = 500;
 
   /** How many keys of each kind a result lists, and the history keeps. */
   private static final int MOST_LISTED = 10_000;
@@ -58,11 +58,11 @@ record Repair(
   long heal(Differences confirmed) {
     String orphans = healable(confirmed);
     validate(confirmed, orphans);
-    Supplier<Differences> lastLook = comparison.confirm(confirmed, orphans);
+    Supplier<Differences> finalPass = comparison.confirm(confirmed, orphans);
     SourcePosition position = SourcePosition.of(context);
     return commit(
             () -> {
-              Differences found = lastLook.get();
+              Differences found = finalPass.get();
               found.retainWhere(orphans);
               validate(found, "1 = 1");
               return apply(found, Counts.NONE, false, position);
@@ -72,12 +72,12 @@ record Repair(
 
   /** Repairs every difference from the first pass that a second read confirms. */
   void repair(FirstPass firstPass) {
-    new Quarantine(context).store(comparison.lastBadRows(), plan().rules());
-    Supplier<Differences> lastLook = comparison.confirm(firstPass.differences(), "1 = 1");
+    new Quarantine(context).store(comparison.lastBadRows(), mapping().rules());
+    Supplier<Differences> finalPass = comparison.confirm(firstPass.differences(), "1 = 1");
     SourcePosition position = SourcePosition.of(context);
     commit(
         () -> {
-          Differences found = repairable(lastLook.get());
+          Differences found = repairable(finalPass.get());
           validate(found, "1 = 1");
           return apply(found, untouched(firstPass, found), !comparison.isLimited(), position);
         });
@@ -100,7 +100,7 @@ record Repair(
         });
   }
 
-  private TableMapping plan() {
+  private TableMapping mapping() {
     return planner.mapping().orElseThrow();
   }
 
@@ -153,18 +153,18 @@ record Repair(
             cause -> {
               throw cause;
             });
-    context.table().prepareLayout(plan().layout(), context.recorder()::warn);
+    context.table().prepareLayout(mapping().layout(), context.recorder()::warn);
   }
 
   private Optional<LockstepException> refusal(Differences found, String condition) {
-    Optional<LockstepException> noEvidence =
+    Optional<LockstepException> guardRefusal =
         planner
             .confirmationGuard()
             .refusal(found.count(Action.isAny(Action.ABSENT, Action.DELETE) + " AND " + condition));
-    if (noEvidence.isPresent()) {
-      return noEvidence;
+    if (guardRefusal.isPresent()) {
+      return guardRefusal;
     }
-    if (!found.rules().stored().equals(plan().rules().columns()) || !planner.keepsTombstones()) {
+    if (!found.rules().stored().equals(mapping().rules().columns()) || !planner.keepsTombstones()) {
       return Optional.of(
           Errors.refused(
               "The table cannot be repaired, because its column types or options changed"
@@ -174,18 +174,18 @@ record Repair(
     long deletes =
         found.count(
             Action.isAny(Action.ABSENT, Action.DELETE, Action.DUPLICATE) + " AND " + condition);
-    long most = found.rules().options().count(Option.MAX_DELETES).orElse(USUAL_MOST_DELETES);
-    Optional<String> shrinkage = found.shrinkViolation(condition);
-    if (deletes > most) {
+    long maxDeletes = found.rules().options().count(Option.MAX_DELETES).orElse(DEFAULT_MAX_DELETES);
+    Optional<String> shrinkViolation = found.shrinkViolation(condition);
+    if (deletes > maxDeletes) {
       return Optional.of(
           Errors.refused(
               "%s would be deleted, more than max_deletes (%s), so none were. See them with \"repair --dry-run\"; if they are right, run again with --max-deletes %s%s.",
               Words.count(deletes, "row"),
-              Words.number(most),
+              Words.number(maxDeletes),
               deletes,
-              shrinkage.isPresent() ? " --allow-shrink" : ""));
+              shrinkViolation.isPresent() ? " --allow-shrink" : ""));
     }
-    return shrinkage.map(objection -> Errors.refused("%s", objection));
+    return shrinkViolation.map(violation -> Errors.refused("%s", violation));
   }
 
   private SyncResult commit(Supplier<Checkpoint> work) {
@@ -201,9 +201,10 @@ record Repair(
   }
 
   private ClassifiedRows changes(Differences found) {
-    MergeRules rules = plan().rules().withoutIncrementalPredicates();
+    MergeRules rules = mapping().rules().withoutIncrementalPredicates();
     return found.toRepairChanges(
-        rules, context.target(context.table().relation(), requireNonNull(plan().stored()), rules));
+        rules,
+        context.target(context.table().relation(), requireNonNull(mapping().stored()), rules));
   }
 
   /**
@@ -243,10 +244,12 @@ record Repair(
       return TableState.Fingerprint.matchingNoTable(TableState.Fingerprint.ROLLED_BACK);
     }
     TableFingerprints fingerprints = new TableFingerprints(context.engine(), context.table());
-    boolean holds =
+    boolean stillMatches =
         !planner.status().isInvalidated()
             && before.hasRows()
-            && fingerprints.invalidation(before, plan().stored()).isEmpty();
-    return holds ? before : fingerprints.after(changes, plan().sampleColumns(plan().rules()));
+            && fingerprints.invalidation(before, mapping().stored()).isEmpty();
+    return stillMatches
+        ? before
+        : fingerprints.after(changes, mapping().sampleColumns(mapping().rules()));
   }
 }

@@ -89,11 +89,11 @@ final class TableChecker {
       return error(recorder, failure.get(), healed);
     }
     CheckRun found = requireNonNull(last);
-    RunRecord so = recorder.currentResult(null);
+    RunRecord result = recorder.currentResult(null);
     return recorder.checked(
         new CheckRecord(
-            so.table(),
-            so.runId(),
+            result.table(),
+            result.runId(),
             startedAt,
             requireNonNull(decision).verdict(),
             found.compared().sourceRows(),
@@ -103,8 +103,8 @@ final class TableChecker {
             healed,
             found.unloadedFiles().size(),
             lastSync,
-            so.seconds(),
-            so.warningMessages(),
+            result.seconds(),
+            result.warningMessages(),
             null,
             false),
         null);
@@ -127,10 +127,10 @@ final class TableChecker {
     decision = VerdictDecision.of(context, found);
   }
 
-  private CheckRun examine(TableContext context, CheckRun.Purpose aim) {
+  private CheckRun examine(TableContext context, CheckRun.Purpose runPurpose) {
     CheckRun found =
-        CheckRun.run(context, CheckRun.planner(context), run.connectors(), window, aim);
-    boolean mayHeal = aim == CheckRun.Purpose.HEAL;
+        CheckRun.run(context, CheckRun.planner(context), run.connectors(), window, runPurpose);
+    boolean mayHeal = runPurpose == CheckRun.Purpose.HEAL;
     if (InboxCheck.appliesTo(found)) {
       return new InboxCheck(context, run.connectors(), found, mayHeal ? this::heal : null).run();
     } else if (mayHeal) {
@@ -147,10 +147,10 @@ final class TableChecker {
     if (!found.hasOrphansToHeal()) {
       return;
     }
-    RunRecorder own = recorder.forEvent(SyncResult.Event.HEAL);
+    RunRecorder healRecorder = recorder.forEvent(SyncResult.Event.HEAL);
     try {
-      long deleted = found.heal(context.withRecorder(own), update);
-      heals.add(own.currentResult(null));
+      long deleted = found.heal(context.withRecorder(healRecorder), update);
+      heals.add(healRecorder.currentResult(null));
       recorder.warn(
           "Healed: deleted %s. history lists the keys.".formatted(Words.count(deleted, "orphan")));
       hasHealed = true;
@@ -158,7 +158,7 @@ final class TableChecker {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
       }
-      SyncResult refused = own.currentResult(e);
+      SyncResult refused = healRecorder.currentResult(e);
       heals.add(refused);
       context.table().stateStore().logFailure(refused);
       recorder.warn("Not healed: " + Message.of(e));

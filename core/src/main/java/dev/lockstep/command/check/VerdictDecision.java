@@ -12,24 +12,24 @@ import java.util.List;
  */
 final class VerdictDecision {
   private final DifferenceCounts differenceCounts;
-  private final List<CheckIssue> objections;
+  private final List<CheckIssue> issues;
 
-  private VerdictDecision(DifferenceCounts differenceCounts, List<CheckIssue> objections) {
+  private VerdictDecision(DifferenceCounts differenceCounts, List<CheckIssue> issues) {
     this.differenceCounts = differenceCounts;
-    this.objections = objections;
+    this.issues = issues;
   }
 
   /** Decides the verdict, and reports each issue as a warning. */
   static VerdictDecision of(TableContext context, CheckRun found) {
-    List<CheckIssue> objections = new CheckIssues(context, found).all();
-    objections.forEach(issue -> context.recorder().warn(issue.message()));
-    return new VerdictDecision(found.differenceCounts(), objections);
+    List<CheckIssue> issues = new CheckIssues(context, found).all();
+    issues.forEach(issue -> context.recorder().warn(issue.message()));
+    return new VerdictDecision(found.differenceCounts(), issues);
   }
 
   Verdict verdict() {
-    if (differenceCounts.needingRepair() > 0 || objections.stream().anyMatch(CheckIssue::fails)) {
+    if (differenceCounts.needingRepair() > 0 || issues.stream().anyMatch(CheckIssue::fails)) {
       return Verdict.FAIL;
     }
-    return differenceCounts.pending() > 0 || !objections.isEmpty() ? Verdict.WARN : Verdict.PASS;
+    return differenceCounts.pending() > 0 || !issues.isEmpty() ? Verdict.WARN : Verdict.PASS;
   }
 }

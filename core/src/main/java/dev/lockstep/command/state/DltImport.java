@@ -52,17 +52,17 @@ public final class DltImport {
         Stream.of(table.name(), table.sourceTable(), table.destinationTable())
             .map(DltNames::snakeCase)
             .collect(toSet());
-    List<DltState.Cursor> own =
+    List<DltState.Cursor> ofTable =
         state(table, destination).cursors().stream()
             .filter(cursor -> names.contains(DltNames.snakeCase(cursor.resource())))
             .toList();
     DestinationTable stored = destination.table(table.destinationTable());
-    if (own.isEmpty()) {
+    if (ofTable.isEmpty()) {
       return warnNoCursor(table, "dlt has no cursor for it");
     } else if (stored.schema().isEmpty()) {
       throw Errors.refused(
           "%s: The destination has no table \"%s\", the name that destination_table and naming give. Set destination_table to the table that dlt loaded, which it calls \"%s\" by default.",
-          table.name(), table.destinationTable(), DltNames.snakeCase(own.get(0).resource()));
+          table.name(), table.destinationTable(), DltNames.snakeCase(ofTable.get(0).resource()));
     } else if (stored.stateStore().state().filter(state -> state.strategy() != null).isPresent()) {
       listener.warning(
           table.name(), "Lockstep has synced it already, so dlt's cursor was not imported.");
@@ -73,7 +73,7 @@ public final class DltImport {
     }
     List<String> wanted = Sql.each(table.options().list(Option.CURSOR), DltNames::snakeCase);
     List<DltState.Cursor> matching =
-        own.stream()
+        ofTable.stream()
             .filter(
                 cursor ->
                     wanted.isEmpty() || wanted.get(0).equals(DltNames.snakeCase(cursor.column())))
@@ -83,8 +83,8 @@ public final class DltImport {
           "%s: dlt followed %s, and a saved cursor is valid only for the column it came"
               + " from. Set cursor to %s, or leave the table out with --exclude.",
           table.name(),
-          Sql.list(own, cursor -> "\"" + cursor.column() + "\""),
-          own.size() == 1 ? "that" : "one of them");
+          Sql.list(ofTable, cursor -> "\"" + cursor.column() + "\""),
+          ofTable.size() == 1 ? "that" : "one of them");
     }
     DltState.Cursor cursor = matching.get(0);
     if (cursor.value() == null) {

@@ -58,7 +58,7 @@ public final class StateCommands {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
     table.commit(
         () -> {
-          table.hidden().drop();
+          table.firstLoadTable().drop();
           TableState.Fingerprint fingerprint =
               new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
           return Checkpoint.of(state.withCursor(cursor.toString(), fingerprint));
@@ -117,7 +117,7 @@ public final class StateCommands {
           }
           table.commit(
               () -> {
-                table.hidden().drop();
+                table.firstLoadTable().drop();
                 table.clearTombstones();
                 table.stateStore().clearLoadedFiles();
                 return Checkpoint.of(state.get().reset());

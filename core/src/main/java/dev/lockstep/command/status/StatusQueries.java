@@ -119,16 +119,16 @@ public final class StatusQueries {
 
   public static TableStatus statusOf(String name, DestinationTable table) {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
-    StateStore records = table.stateStore();
+    StateStore stateStore = table.stateStore();
     Set<SyncResult.Event> syncs = Set.of(SyncResult.Event.SYNC, SyncResult.Event.RELOAD);
     return new Status(
         name,
         state.strategy() == null ? null : state.strategy().toString(),
         state.cursor(),
         state.load() == null ? 0 : state.load().rows(),
-        records.lastRun(run -> syncs.contains(run.event())).orElse(null),
-        records.lastSync().orElse(null),
-        records.checks(1).stream().findFirst().orElse(null));
+        stateStore.lastRun(run -> syncs.contains(run.event())).orElse(null),
+        stateStore.lastSync().orElse(null),
+        stateStore.checks(1).stream().findFirst().orElse(null));
   }
 
   private <T> List<T> readEach(Visit<T> work) {

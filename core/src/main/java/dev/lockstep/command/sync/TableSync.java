@@ -81,14 +81,14 @@ public final class TableSync {
   }
 
   private SyncOutcome sync(ReadPlanner planner) {
-    SourceTable.SourceFiles origin = planner.source().files();
+    SourceTable.SourceFiles files = planner.source().files();
     if (planner.mapping().isEmpty()) {
       RunRecord run = context.recorder().ifCommitted(Counts.NONE, status.state().cursor());
       ChecksumUpdate checksum = new ChecksumUpdate(context, status, planner.nextLedger());
       checksum.noChange();
       TableState state = status.state().withChecksum(checksum.result());
       context.table().commit(() -> new Checkpoint(state, planner.nextLedger(), run));
-      return origin.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
+      return files.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
     BatchWriter.prepare(context, planner);
     CursorRange range = CursorRange.of(context, planner);
@@ -100,7 +100,7 @@ public final class TableSync {
         new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
       }
       SyncOutcome outcome = load(range, BatchWriter.of(context, planner, range));
-      return origin.hasMore() ? SyncOutcome.BEHIND : outcome;
+      return files.hasMore() ? SyncOutcome.BEHIND : outcome;
     } catch (LockstepException e) {
       throw planner.withFileNames(e);
     }
@@ -122,7 +122,7 @@ public final class TableSync {
       }
     }
     Stage stage = Stage.of(context, mapping, range);
-    writer.merge(stage.relation(), stage.rows(), range.nextRead());
+    writer.merge(stage.relation(), stage.rows(), range.progress());
     return SyncOutcome.CURRENT;
   }
 }

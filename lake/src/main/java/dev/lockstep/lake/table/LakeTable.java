@@ -180,7 +180,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public FirstLoadTable hidden() {
+  public FirstLoadTable firstLoadTable() {
     return new LakeHiddenTable(engine, this);
   }
 

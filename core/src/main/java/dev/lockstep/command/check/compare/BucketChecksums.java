@@ -62,14 +62,16 @@ final class BucketChecksums {
   CandidateRows findCandidates() {
     context.recorder().progress("summing", 0, 0);
     Buckets buckets = buckets();
-    List<Column> parting = rules.key().isEmpty() ? rules.stored() : rules.key();
+    List<Column> bucketColumns = rules.key().isEmpty() ? rules.stored() : rules.key();
     boolean asTheyAre = buckets instanceof Buckets.Ranges;
     List<TypedExpression> sourceParts =
-        parting.stream()
+        bucketColumns.stream()
             .map(column -> asTheyAre ? bare(mapping.sourceOf(column)) : sourceValue(column))
             .toList();
     List<TypedExpression> storedParts =
-        parting.stream().map(column -> asTheyAre ? bare(column) : storedValue(column)).toList();
+        bucketColumns.stream()
+            .map(column -> asTheyAre ? bare(column) : storedValue(column))
+            .toList();
     List<Map<Long, Sum>> sides = sums(buckets.of(sourceParts), buckets.of(storedParts));
     Map<Long, Sum> inSource = sides.get(0);
     Map<Long, Sum> inTable = sides.get(1);
@@ -119,18 +121,18 @@ final class BucketChecksums {
   }
 
   private TypedExpression sourceValue(Column column) {
-    return joint(column, mapping.sourceValue(column, dialect).sql());
+    return comparable(column, mapping.sourceValue(column, dialect).sql());
   }
 
   private TypedExpression storedValue(Column column) {
-    return joint(column, dialect.quote(column));
+    return comparable(column, dialect.quote(column));
   }
 
   /**
    * Casts a value to the type in which both sides are compared. If the servers' encodings differ,
    * text is hashed in the form sent to clients, like a value of an unknown type.
    */
-  private TypedExpression joint(Column column, String value) {
+  private TypedExpression comparable(Column column, String value) {
     ColumnType type =
         new ComparisonType(dialect, mapping.sourceValue(column, dialect).type(), column.type())
             .type();
@@ -151,7 +153,7 @@ final class BucketChecksums {
         rules
             .options()
             .sql(Option.DELETE_WHEN)
-            .map(marks -> "(" + marks + " IS NOT TRUE)")
+            .map(deleteWhen -> "(" + deleteWhen + " IS NOT TRUE)")
             .orElse("1 = 1");
     if (rules.hasDeleteMarkers() && !mapping.sourceProvesKey()) {
       // A delete marker may supersede another source row with its key, so it must make the bucket

@@ -37,7 +37,7 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
           .warn(
               "The window needs a date or time cursor that is copied to the destination,"
                   + " so all rows are compared.");
-    } else if (window != null && mapping.key().isEmpty() && mayBeRespelled(mapping)) {
+    } else if (window != null && mapping.key().isEmpty() && cursorMayBeConverted(mapping)) {
       context
           .recorder()
           .warn(
@@ -70,7 +70,7 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
    * Whether conversion may change the cursor's value. The two sides could then disagree on whether
    * a row is in the window, and only a lookup by key could correct that.
    */
-  private static boolean mayBeRespelled(TableMapping mapping) {
+  private static boolean cursorMayBeConverted(TableMapping mapping) {
     return mapping.rules().toleratesBadValues()
         || mapping.storedCursor().stream()
             .anyMatch(column -> column.type().kind() != mapping.sourceOf(column).type().kind());

@@ -69,8 +69,8 @@ public final class DifferenceCounter {
 
   /** Like {@link #of}, but also counts the rows that the merge rules skip. */
   public static DifferenceCounts withSkipped(Differences differences, int limit) {
-    DifferenceCounter listing = new DifferenceCounter(differences);
-    return listing.count(limit).plus(listing.skipped(limit));
+    DifferenceCounter counter = new DifferenceCounter(differences);
+    return counter.count(limit).plus(counter.skipped(limit));
   }
 
   private DifferenceCounts skipped(int limit) {
@@ -107,13 +107,13 @@ public final class DifferenceCounter {
                 limit));
       }
     }
-    ToLongFunction<Difference.Kind> lasting = kind -> counts.number(kinds.indexOf(kind));
-    long stale = lasting.applyAsLong(Difference.Kind.STALE);
+    ToLongFunction<Difference.Kind> needingRepair = kind -> counts.number(kinds.indexOf(kind));
+    long stale = needingRepair.applyAsLong(Difference.Kind.STALE);
     return new DifferenceCounts(
-        lasting.applyAsLong(Difference.Kind.ORPHAN),
-        lasting.applyAsLong(Difference.Kind.MISSING),
+        needingRepair.applyAsLong(Difference.Kind.ORPHAN),
+        needingRepair.applyAsLong(Difference.Kind.MISSING),
         stale,
-        lasting.applyAsLong(Difference.Kind.DUPLICATE),
+        needingRepair.applyAsLong(Difference.Kind.DUPLICATE),
         pending,
         List.copyOf(samples),
         stale == 0 ? Map.of() : staleColumns());
@@ -124,7 +124,7 @@ public final class DifferenceCounter {
         .formatted(differences.conditionFor(kind), condition);
   }
 
-  private String are(Difference.Kind kind, Outlook outlook) {
+  private String conditionFor(Difference.Kind kind, Outlook outlook) {
     return switch (outlook) {
       case NEEDS_REPAIR -> differences.conditionFor(kind) + " AND " + NOT_PENDING;
       case PENDING -> differences.conditionFor(kind) + " AND " + PENDING;
@@ -148,7 +148,7 @@ public final class DifferenceCounter {
                 .formatted(
                     String.join(", ", list),
                     flags.isEmpty() ? differences.relation() : flagged(),
-                    are(kind, outlook),
+                    conditionFor(kind, outlook),
                     new Equality(dialect).exact("source", key),
                     limit));
     List<Difference> samples = new ArrayList<>();
@@ -203,7 +203,7 @@ public final class DifferenceCounter {
                       .formatted(
                           Sql.list(values, column -> "sum(" + flag(column) + ")"),
                           flagged(),
-                          are(Difference.Kind.STALE, Outlook.NEEDS_REPAIR)))
+                          conditionFor(Difference.Kind.STALE, Outlook.NEEDS_REPAIR)))
               .get(0);
       IntStream.range(0, values.size())
           .filter(i -> sums.number(i) > 0)

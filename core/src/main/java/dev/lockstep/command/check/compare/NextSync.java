@@ -36,11 +36,11 @@ public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorVa
         status.usesLedger() || !(planner.canResume() || status.isInvalidated())
             ? null
             : status.state().cursor();
-    boolean vouched =
+    boolean hasUsableState =
         status.wasSynced() && (!status.isInvalidated() || saved != null || status.usesLedger());
     return new NextSync(
         mapping,
-        vouched
+        hasUsableState
             && status.writeRefusal(context).isEmpty()
             && isAllowed(context, new SchemaChange(mapping, status, List.of())),
         CursorRange.start(mapping, saved));

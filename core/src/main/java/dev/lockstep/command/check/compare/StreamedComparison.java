@@ -69,13 +69,15 @@ final class StreamedComparison {
             differing,
             Sql.each(
                 rules.key(),
-                part -> form(source, table, part).exact(sourceColumn(source, part).name())));
+                part ->
+                    comparisonType(source, table, part).exact(sourceColumn(source, part).name())));
     String inTable =
         isAmong(
             differing,
             Sql.each(
                 rules.key(),
-                part -> form(source, table, part).exact(storedColumn(table, part).name())));
+                part ->
+                    comparisonType(source, table, part).exact(storedColumn(table, part).name())));
     return candidates(source, inSource, storedKeys(table, inTable).containsKeyOf("target"), table);
   }
 
@@ -140,7 +142,7 @@ final class StreamedComparison {
     return table.columns.get(compared.indexOf(column));
   }
 
-  private ComparisonType form(Side source, Side table, Column column) {
+  private ComparisonType comparisonType(Side source, Side table, Column column) {
     return new ComparisonType(
         embedded.dialect(),
         sourceColumn(source, column).type(),
@@ -170,7 +172,8 @@ final class StreamedComparison {
                 Sql.list(
                     compared,
                     column ->
-                        form(source, table, column).exact(sourceColumn(source, column).name())
+                        comparisonType(source, table, column)
+                                .exact(sourceColumn(source, column).name())
                             + " AS "
                             + name.apply(column)),
                 rules.hasDeleteMarkers() ? ReadRequest.alias(source.columns.size() - 1) : "false",
@@ -178,7 +181,8 @@ final class StreamedComparison {
                 Sql.list(
                     compared,
                     column ->
-                        form(source, table, column).exact(storedColumn(table, column).name())),
+                        comparisonType(source, table, column)
+                            .exact(storedColumn(table, column).name())),
                 table.table,
                 Sql.list(compared, name)));
   }
@@ -200,7 +204,7 @@ final class StreamedComparison {
     Engine engine = context.engine();
     Dialect dialect = engine.dialect();
     List<Column> held = rules.key().stream().map(part -> storedColumn(table, part)).toList();
-    List<Column> landed =
+    List<Column> staged =
         rules.key().stream()
             .map(
                 part ->
@@ -208,10 +212,10 @@ final class StreamedComparison {
             .toList();
     String list =
         Sql.list(held, column -> column.name() + " AS " + ReadRequest.alias(held.indexOf(column)));
-    String keys = engine.scratch("_lockstep_returned", landed);
+    String keys = engine.scratch("_lockstep_returned", staged);
     engine.load(
         keys,
-        landed,
+        staged,
         new ReadRequest(
             embedded,
             "SELECT %s FROM (SELECT * FROM %s WHERE %s) AS stored"

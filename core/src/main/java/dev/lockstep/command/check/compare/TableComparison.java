@@ -43,7 +43,7 @@ public final class TableComparison {
   private final ReadPlanner planner;
   private final TableMapping mapping;
   private final NextSync next;
-  private final CheckFilters limits;
+  private final CheckFilters filters;
 
   private final boolean onlyNewRows;
   private SourceQuery query;
@@ -62,13 +62,13 @@ public final class TableComparison {
     this.onlyNewRows = planner.status().usesLedger() || oldChangesConflict();
 
     CheckFilters asked = CheckFilters.of(context, mapping, window);
-    this.limits = onlyNewRows ? asked.and(next.reads()) : asked;
+    this.filters = onlyNewRows ? asked.and(next.reads()) : asked;
     this.query = query(mapping);
   }
 
-  private SourceQuery query(TableMapping reading) {
+  private SourceQuery query(TableMapping readMapping) {
     return SourceQuery.withPendingFlag(
-        context.source().engine(), reading, limits.source(), next.pendingCondition());
+        context.source().engine(), readMapping, filters.source(), next.pendingCondition());
   }
 
   /**
@@ -101,17 +101,17 @@ public final class TableComparison {
 
   /** Whether the user's window or scope leaves rows out. */
   public boolean isLimited() {
-    return limits.chosen();
+    return filters.chosen();
   }
 
   /** Returns what the first pass covered. Call it before any other pass. */
   public CheckCoverage compared(FirstPass firstPass) {
     boolean filtered =
-        !limits.source().isEmpty()
-            || limits.chosen()
+        !filters.source().isEmpty()
+            || filters.chosen()
             || Stream.of(Option.WHERE, Option.QUERY).anyMatch(mapping.rules().options()::has);
     long leftOut =
-        limits.stored().isEmpty()
+        filters.stored().isEmpty()
             ? 0
             : mapping
                     .expectedTarget(context, mapping.rules(), List.of())
@@ -182,7 +182,7 @@ public final class TableComparison {
    * earlier}. The returned supplier compares that read with the table as it is when the supplier is
    * called.
    */
-  public Supplier<Differences> confirm(Differences earlier, String doubted) {
+  public Supplier<Differences> confirm(Differences earlier, String toConfirm) {
     if (context.source().engine().dialect().blockRows() > 0) {
       // In the embedded engine, the relation may list the files of a table version that is no
       // longer current.
@@ -193,12 +193,12 @@ public final class TableComparison {
       Read read = convert(candidates.stage());
       return () -> {
         Differences found = compare(read, covered(candidates));
-        found.retainConfirmedAbsentRows(earlier, doubted);
+        found.retainConfirmedAbsentRows(earlier, toConfirm);
         earlier.retainWhere("1 = 0");
         return markPending(found);
       };
     }
-    KeySet keys = earlier.keys(doubted);
+    KeySet keys = earlier.keys(toConfirm);
     Read read = convert(new KeyLookup(context, query).rowsOf(keys));
     return () -> {
       earlier.removeKeys(keys);
@@ -213,14 +213,14 @@ public final class TableComparison {
         connectors,
         query,
         target,
-        target.rows(context.engine().dialect(), mapping.rules(), limits.stored()));
+        target.rows(context.engine().dialect(), mapping.rules(), filters.stored()));
   }
 
   private List<String> covered(CandidateRows candidates) {
     // Rows from a new file are new even if they equal stored rows, so no stored row is compared.
     return planner.readsOnlyNewFiles()
         ? List.of("1 = 0")
-        : Stream.concat(limits.stored().stream(), candidates.covered().stream()).toList();
+        : Stream.concat(filters.stored().stream(), candidates.covered().stream()).toList();
   }
 
   private record Read(ConvertedRows converted, Batch batch) {}
@@ -238,7 +238,7 @@ public final class TableComparison {
                 mapping.rules(),
                 stage.relation(),
                 mapping.staged(),
-                limits.staged()),
+                filters.staged()),
             planner.keepsTombstones());
     lastBadRows = converted.badRows();
     return new Read(converted, converted.batch(context.engine(), stage.rows()));
@@ -256,7 +256,7 @@ public final class TableComparison {
             .run(
                 read.batch,
                 new DifferenceSearch.Scope(
-                    limits.stored(),
+                    filters.stored(),
                     Stream.concat(
                             covered.stream(),
                             read

@@ -174,7 +174,7 @@ public final class FileReplay {
     List<Column> columns =
         status.storedColumns().stream()
             .filter(column -> status.state().wrote(column.name()) && !mayStandForNested(column))
-            .map(column -> new Column(column.name(), landing(dialect, column.type())))
+            .map(column -> new Column(column.name(), stagingType(dialect, column.type())))
             .toList();
     table.commit(
         () -> {
@@ -203,11 +203,11 @@ public final class FileReplay {
    * Returns a column's type in the replay. A decimal that DuckDB would store as text starts as an
    * integer, and is widened as needed.
    */
-  private static ColumnType landing(Dialect dialect, ColumnType type) {
-    ColumnType landing = dialect.stagingType(type);
-    return type.kind() == Kind.DECIMAL && landing.kind() == Kind.TEXT
+  private static ColumnType stagingType(Dialect dialect, ColumnType type) {
+    ColumnType stagingType = dialect.stagingType(type);
+    return type.kind() == Kind.DECIMAL && stagingType.kind() == Kind.TEXT
         ? dialect.type(Kind.BIGINT)
-        : landing;
+        : stagingType;
   }
 
   /**
