@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import java.util.Arrays;
 import dev.lockstep.text.Sql;
 import java.util.List;
 
@@ -49,6 +50,14 @@ public enum Action {
   String code() {
     // MySQL sizes the column by the first codes that it gets, so none is longer than INSERT.
     return "'" + name().substring(0, Math.min(name().length(), INSERT.name().length())) + "'";
+  }
+
+  /** Returns the action whose {@link #code} has this value. */
+  static Action ofCode(String value) {
+    return Arrays.stream(values())
+        .filter(action -> action.code().equals("'" + value + "'"))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Returns an SQL condition that is true for classified rows with one of these actions. */

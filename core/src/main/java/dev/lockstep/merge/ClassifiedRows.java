@@ -36,7 +36,7 @@ public record ClassifiedRows(
         engine.query(
             "SELECT %1$s, count(*) FROM %2$s AS classified GROUP BY %1$s"
                 .formatted(Action.COLUMN, relation))) {
-      actions.put(Action.valueOf(row.text(0)), row.number(1));
+      actions.put(Action.ofCode(row.text(0)), row.number(1));
     }
     return actions;
   }
