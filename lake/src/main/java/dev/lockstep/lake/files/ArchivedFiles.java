@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** One table's files in an archive, in the order in which they came there. */
+/** One table's files in an archive folder, in the order in which they were archived. */
 record ArchivedFiles(List<DataFile> files) {
-  /** What can be told of a file without reading it. The name is the one it had in the inbox. */
+  /** Identifies a file roughly, without reading it. The name is the one it had in the inbox. */
   private record Outline(String name, long size) {
     Outline {
       name = FileArchive.withoutNumbers(name);
@@ -81,7 +81,7 @@ record ArchivedFiles(List<DataFile> files) {
     return files.stream().sorted(Comparator.comparing(times::get)).toList();
   }
 
-  /** A move keeps a file's modification time, but not its ctime. */
+  /** When a file was moved here. A move keeps the modification time but updates the ctime. */
   private static FileTime arrival(DataFile file) {
     Path path = file.path();
     boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");

@@ -2,11 +2,11 @@ package dev.lockstep.lake.files;
 
 /** A value of a file, as text. An absent value is a null cell. */
 record Cell(String text, Sort sort) {
-  /** What the format itself says of a value. */
+  /** The type that the file format itself gives a value. */
   enum Sort {
-    /** Nothing, as in CSV. */
+    /** The format has no types, as in CSV. */
     UNTYPED,
-    /** It is text, though it may spell a date. */
+    /** A string, which may still contain a date. */
     STRING,
     /** A number with a decimal point, and perhaps an exponent. */
     NUMBER,
@@ -33,7 +33,7 @@ record Cell(String text, Sort sort) {
     return Character.isWhitespace(letter) || Character.isSpaceChar(letter);
   }
 
-  /** Whether it looks like a number or a date, and so not like a name. */
+  /** Whether it looks like a number or a date, and is therefore unlikely to be a column name. */
   boolean isFigure() {
     return Numerals.resembles(bare()) || Dates.resembles(bare());
   }

@@ -11,9 +11,9 @@ import java.time.LocalDateTime;
 import java.util.Locale;
 
 /**
- * What a workbook's number format makes of a cell's number.
+ * An Excel number format, which decides whether a cell's number is a number, a date or a time.
  *
- * @param zeros the digits to which a format such as 00000 pads a code
+ * @param zeros the width to which a format such as 00000 pads a code with leading zeros
  */
 record CellFormat(Shows shows, int zeros) {
   enum Shows {
@@ -32,7 +32,9 @@ record CellFormat(Shows shows, int zeros) {
   private static final int LEAP_DAY_1900 = 60;
   private static final int LONGEST = 400;
 
-  /** A format that pads to this many digits is a code's, even where no value needs the padding. */
+  /**
+   * A format that pads to at least this many digits marks a code, even if no value needs padding.
+   */
   private static final int CODE_DIGITS = 4;
 
   /** A format that a workbook names by its number alone; 27 to 81 are those of Asian locales. */
@@ -90,7 +92,8 @@ record CellFormat(Shows shows, int zeros) {
       long millis = number.multiply(DAY_MILLIS).setScale(0, RoundingMode.HALF_UP).longValue();
       return moment(Duration.ofMillis(millis), since1904);
     }
-    // Digits alone are no binary noise: another program may have written a long id.
+    // A plain integer is not rounded to Excel's 15 digits, because it may be a long id that another
+    // program wrote.
     BigDecimal shown =
         number.scale() == 0 && !stored.contains("E")
             ? number
@@ -117,7 +120,7 @@ record CellFormat(Shows shows, int zeros) {
           (since.isNegative() ? "-" : "") + hours + clock.substring(clock.indexOf(':')),
           Cell.Sort.STRING);
     } else if (!since1904 && days == LEAP_DAY_1900) {
-      // Excel counts this day, which never was.
+      // Excel treats 1900 as a leap year, although this day does not exist.
       return new Cell("1900-02-29", Cell.Sort.STRING);
     }
     boolean early = days < LEAP_DAY_1900 && !since.isNegative();

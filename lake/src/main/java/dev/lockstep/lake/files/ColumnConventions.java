@@ -4,19 +4,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The decimal marks and date orders that a column's files have shown, or were assumed to have.
+ * The decimal marks and date orders that a column's files were proved or assumed to use. A layout
+ * is a file's format or delimiter.
  *
- * @param phrases those of the column's {@link ColumnFacts}, which this changes
- * @param used whether the column is copied or decides about rows
+ * @param phrases the stored facts of the column's {@link ColumnFacts}, which this class modifies
+ * @param used whether the column is copied or affects which rows are written
  */
 record ColumnConventions(Set<String> phrases, boolean used) {
-  /** As in "shown COMMA in ;": a value in a file of that layout had no other reading. */
+  /**
+   * As in "shown COMMA in ;": a value in a file of that layout was valid only in that convention.
+   */
   private static final String SHOWN = "shown ";
 
-  /** A file's values had two readings, and were given this one. */
+  /** A file's values were ambiguous, and were read with this convention. */
   private static final String ASSUMED = "assumed ";
 
-  /** Records that a value had only this reading, and says whether that is news. */
+  /** Records that a value was valid only in this convention. Returns true if that is new. */
   boolean show(Convention convention, String layout) {
     return phrases.add(SHOWN + in(convention, layout));
   }
@@ -27,13 +30,13 @@ record ColumnConventions(Set<String> phrases, boolean used) {
     }
   }
 
-  /** Records what an option says, which overrules all that files have shown. */
+  /** Records the convention that an option sets, which overrides what the files have shown. */
   void settle(Convention convention, String layout) {
     phrases.removeIf(phrase -> phrase.contains(" " + in(convention.opposite(), "")));
     show(convention, layout);
   }
 
-  /** Whether a file followed a convention, or was taken to; null stands for any layout. */
+  /** Whether a file was proved or assumed to use a convention. A null layout matches any. */
   boolean follows(Convention convention, @Nullable String layout) {
     String tail = in(convention, layout == null ? "" : layout);
     return phrases.stream()
@@ -41,8 +44,9 @@ record ColumnConventions(Set<String> phrases, boolean used) {
   }
 
   /**
-   * Whether stored values may have been misread, now that a convention has been shown. A guess that
-   * this column's own values bore out yields only to its own values in a file of the same layout.
+   * Whether stored values may have been misread, now that a file has proved a convention. If this
+   * column's own values confirmed the opposite assumption, only a value of the same column in a
+   * file of the same layout contradicts it.
    */
   boolean isContradictedBy(Convention shown, boolean inThisColumn, String layout) {
     String start = ASSUMED + in(shown.opposite(), "");
@@ -59,7 +63,7 @@ record ColumnConventions(Set<String> phrases, boolean used) {
     return convention.name() + " in " + layout;
   }
 
-  /** An assumption no longer matters once the rows that it shaped are replaced. */
+  /** Drops the assumptions, which no longer matter once the rows read with them are replaced. */
   void forgetAssumptions() {
     phrases.removeIf(phrase -> phrase.startsWith(ASSUMED));
   }

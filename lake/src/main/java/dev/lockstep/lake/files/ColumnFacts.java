@@ -16,9 +16,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of one column: from the options, the destination and all files so far. What the
- * files showed is a set of short phrases, which the table's state keeps. Those are a stored format,
- * with the names of {@link Kind} and {@link Convention} in them. Not thread-safe.
+ * What is known about one column from the options, the destination and all files so far. Facts from
+ * files are kept in the table's state as short strings. Those strings are a stored format, and
+ * contain the constant names of {@link Kind} and {@link Convention}. Not thread-safe.
  */
 final class ColumnFacts {
   /** Followed by the kind that the column's values suggested. */
@@ -27,13 +27,13 @@ final class ColumnFacts {
   /** The column was created as text only because no file had a value for it yet. */
   private static final String UNTYPED = "no values";
 
-  /** Its first files were loaded by a release that recorded nothing of them. */
+  /** The column's first files were loaded by a release that did not record these facts. */
   private static final String UNRECORDED = "unrecorded";
 
-  /** Followed by the most digits that a number had before its point. */
+  /** Followed by the largest number of digits seen before the decimal point. */
   private static final String DIGITS = "digits ";
 
-  /** Followed by the most digits that a number in CSV had after its point. */
+  /** Followed by the largest number of digits seen after the decimal point in CSV. */
   private static final String PLACES = "places ";
 
   // The two parts of a KeyFormat, each followed by its text, if there is any.
@@ -42,7 +42,7 @@ final class ColumnFacts {
 
   private static final String CURRENCY = "currency ";
 
-  /** 1.234 needs this many places as a fraction. */
+  /** The scale that a column needs to hold an ambiguous number such as 1.234 as a fraction. */
   private static final int DOUBTFUL_PLACES = 3;
 
   private final String name;
@@ -69,14 +69,15 @@ final class ColumnFacts {
     }
   }
 
-  /** What stands for the phrases of a column that an earlier release wrote. */
+  /** The facts of a column that was written by a release that recorded none. */
   static List<String> unrecorded() {
     return List.of(UNRECORDED);
   }
 
   /**
-   * Numbers of unknown origin count as a guess if they have a type that a guess gives, or are a
-   * key, since misreading that overwrites a row.
+   * The kind that was inferred for the column, if any. A numeric column without recorded facts
+   * counts as inferred if inference could have given its type, or if it is a key, because a misread
+   * key overwrites another row.
    */
   private @Nullable Kind guess(ColumnType type) {
     boolean likely =
@@ -104,32 +105,32 @@ final class ColumnFacts {
     return key;
   }
 
-  /** Whether it is the version, and {@code types} does not vouch for its type. */
+  /** Whether it is the version column and the {@code types} option does not declare its type. */
   boolean isUndeclaredVersion() {
     return !declared && hints.isVersion(name);
   }
 
-  /** Whether it is copied, or decides about rows. */
+  /** Whether the column is copied or affects which rows are written. */
   boolean isUsed() {
     return hints.uses(name);
   }
 
-  /** Whether the destination sets a value that does not fit aside, rather than refuse it. */
+  /** Whether {@code on_bad_value} handles a value that does not fit, instead of failing the run. */
   boolean screensBadValues() {
     return hints.options().onBadValue() != OnBadValue.FAIL;
   }
 
-  /** The kind that its values must fit; null if they are to decide it. */
+  /** The declared or stored kind that its values must fit; null if the kind is to be inferred. */
   @Nullable Kind bound() {
     return bound == null ? null : bound.kind();
   }
 
-  /** The places that its bound type has after the point. */
+  /** The scale of the declared or stored type; 0 if there is none. */
   int scale() {
     return bound == null ? 0 : bound.scale();
   }
 
-  /** Whether its bound type was only guessed from earlier files, as a kind that passes a test. */
+  /** Whether the stored type was inferred from earlier files and its kind passes the test. */
   boolean isGuessed(Predicate<Kind> test) {
     return guess != null && test.test(guess);
   }
@@ -139,7 +140,7 @@ final class ColumnFacts {
     return key && scale() == 0 && isGuessed(Kind::isNumber);
   }
 
-  /** Whether the destination has it, as text that only stands in for a type. */
+  /** Whether the destination has it as a placeholder text column, because it had no values yet. */
   boolean awaitsType() {
     return bound == null && hints.type(name).isPresent();
   }
@@ -166,7 +167,7 @@ final class ColumnFacts {
     }
   }
 
-  /** Takes in this batch's most digits before the point, and returns the most of all batches. */
+  /** Records this batch's most digits before the point, and returns the maximum of all batches. */
   int wholeDigits(int found) {
     return most(DIGITS, found);
   }
@@ -226,8 +227,8 @@ final class ColumnFacts {
   }
 
   /**
-   * Whether 1.234 may be taken for a fraction because that is customary. Where nothing is recorded
-   * of the first files, only a column that already has three places speaks for it.
+   * Whether 1.234 may be read as a fraction by default. If the column's first files have no
+   * recorded facts, that is allowed only if the column is a float or has a scale of at least three.
    */
   boolean admitsCustomaryPoint() {
     return bound == null

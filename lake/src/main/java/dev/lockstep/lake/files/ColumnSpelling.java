@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Learns what one column holds from all its values in all the files of a batch, and then spells
- * them plainly. Each file is read by its own convention, if it shows one.
+ * Finds out what one column holds from all its values in a batch, and then converts them to the
+ * standard form: a decimal point and ISO dates. A file that proves its own convention is read by
+ * it.
  */
 final class ColumnSpelling {
   /** What the column's values are taken for. */
@@ -65,7 +66,10 @@ final class ColumnSpelling {
     return facts.name();
   }
 
-  /** Where the kind is known, a value that does not fit it is left for the destination to judge. */
+  /**
+   * Examines one value. If the column's kind is already fixed, a value that does not fit it is left
+   * for the destination to handle.
+   */
   void see(RowFile file, Cell cell, long line) {
     nested |= cell.sort() == Cell.Sort.NESTED;
     strings |= cell.sort() == Cell.Sort.STRING;
@@ -97,14 +101,18 @@ final class ColumnSpelling {
     return known.computeIfAbsent(file, first -> new Evidence(notation, file, facts));
   }
 
-  /** Forgets a file that has shown nothing, as a batch may have thousands. */
+  /**
+   * Frees the detectors of a file that gave no evidence, since a batch may have thousands of files.
+   */
   void endOf(RowFile file) {
     for (Map<RowFile, Evidence> known : List.of(ofNumbers, ofDates)) {
       known.computeIfPresent(file, (same, evidence) -> evidence.isSilent() ? null : evidence);
     }
   }
 
-  /** Nested values among strings are text: as JSON, the strings would gain quotes. */
+  /**
+   * A column that mixes nested values and strings is text, because JSON would quote the strings.
+   */
   private Content content() {
     if (bound == Kind.JSON || (bound == null && nested && !strings)) {
       return Content.JSON;
@@ -144,7 +152,7 @@ final class ColumnSpelling {
     }
   }
 
-  /** Settles a file's convention, once all files are recorded; refuses one that is in doubt. */
+  /** Chooses a file's convention once all files are recorded. Refuses an ambiguous file. */
   void decide(RowFile file, List<ColumnSpelling> columns, TableFacts table, FileNotes notes) {
     Evidence own = evidence(file);
     if (own != null) {
@@ -157,14 +165,16 @@ final class ColumnSpelling {
     }
   }
 
-  /** Says whether that changes how any value is spelled. */
+  /** Turns conversion off for this column, and returns whether that changes its output. */
   boolean keepAsWritten() {
     Content before = content();
     asWritten = true;
     return content() != before;
   }
 
-  /** The kind that its values have whatever they look like, if there is one. */
+  /**
+   * The column's kind, if it is already decided and must not be inferred from the converted text.
+   */
   Optional<Kind> fixedKind() {
     return switch (content()) {
       case JSON -> nested ? Optional.of(Kind.JSON) : Optional.empty();
@@ -173,7 +183,10 @@ final class ColumnSpelling {
     };
   }
 
-  /** Gives a file's values in plain spelling, or as written where they have none; null for NULL. */
+  /**
+   * Converts a file's values to the standard form. A value that cannot be converted stays as
+   * written.
+   */
   Speller speller(RowFile file) {
     Content content = content();
     Convention convention = conventions.getOrDefault(file, notation().conventions().get(0));
@@ -196,7 +209,7 @@ final class ColumnSpelling {
     };
   }
 
-  /** Spells a value that starts on a line. */
+  /** Converts one value, found on the given line. Returns null for NULL. */
   interface Speller {
     @Nullable String spell(Cell cell, long line);
   }

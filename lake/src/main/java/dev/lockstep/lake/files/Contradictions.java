@@ -7,8 +7,8 @@ import dev.lockstep.types.Kind;
 import java.util.regex.Pattern;
 
 /**
- * Refuses values that a column's guessed type would take, though they would have led to another
- * guess if they had come first.
+ * Refuses values that a column's inferred type would accept, but that would have led to a different
+ * type if they had been in the first file.
  */
 record Contradictions(ColumnFacts facts) {
   /** The next step when a file contradicts the type that earlier files suggested. */
@@ -28,7 +28,10 @@ record Contradictions(ColumnFacts facts) {
     }
   }
 
-  /** Times with and without a zone are text in one file, and would be shifted in two. */
+  /**
+   * Refuses a mix of times with and without a zone. Within one file the mix makes the column text,
+   * but across files it would silently shift the times.
+   */
   void refuseOtherZoning(Dates dates, RowFile file, Cell cell, long line) {
     boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
     if (!facts.isGuessed(Kind::isDateOrTimestamp)
@@ -47,7 +50,10 @@ record Contradictions(ColumnFacts facts) {
     }
   }
 
-  /** Spares most values a second parsing: they have no colon, or only digits after the first. */
+  /**
+   * A quick test that avoids parsing most values twice: a value has no zone if it has no colon, or
+   * only digits, colons and points after the first.
+   */
   private static boolean isPlainlyLocal(String text) {
     int colon = text.indexOf(':');
     for (int at = colon < 0 ? text.length() : colon; at < text.length(); at++) {

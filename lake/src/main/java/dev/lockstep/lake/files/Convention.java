@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files;
 
-/** A way to read numbers or dates that other countries read differently. States store the names. */
+/** A way to write numbers or dates that differs by country. The table state stores these names. */
 enum Convention {
   POINT("a decimal point"),
   COMMA("a decimal comma"),

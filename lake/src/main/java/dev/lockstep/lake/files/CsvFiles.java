@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * CSV files that DuckDB reads where they lie. It reads them strictly and as text: its own guesses
- * look at a sample only, and would drop the zeros of 007.
+ * CSV files that DuckDB reads directly. It reads them strictly and as text, because its own type
+ * detection only looks at a sample and would drop the zeros of 007.
  */
 record CsvFiles(Map<Layout, List<DataFile>> layouts) {
   /** An empty field is NULL, and a quoted one the empty string. */
@@ -56,7 +56,7 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
     return Optional.of(new CsvFiles(layouts));
   }
 
-  /** The files as one relation of text columns, with each row's file beside them. */
+  /** SQL for the files as one relation of text columns, plus a column with each row's file name. */
   String texts(List<String> names, Dialect dialect) {
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach(
@@ -82,8 +82,8 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
   }
 
   /**
-   * True for an empty row, for one that may repeat the header, and for one whose quoted field may
-   * have swallowed other rows.
+   * A SQL condition that is true for an empty row, a row that may repeat the header, and a row
+   * whose quoted field may contain other rows.
    */
   String irregular(List<String> names, Dialect dialect) {
     List<String> conditions = new ArrayList<>();

@@ -20,16 +20,18 @@ import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delimited text. An empty field is NULL, and a quoted one the empty string.
+ * Delimited text. An empty field is NULL, and a quoted empty field is the empty string.
  *
- * @param padded whether spaces follow the delimiters, and so belong to no value
+ * @param padded whether each delimiter is followed by spaces that are not part of the value
  * @param announced whether the first line is Excel's {@code sep=;}
  */
 record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, boolean announced)
     implements Grid {
   private static final int ANNOUNCEMENT = 16;
 
-  /** Takes the delimiter from the option, from the first line's word, or from the first rows. */
+  /**
+   * Takes the delimiter from the option or a {@code sep=} line, or detects it from the first rows.
+   */
   static CsvGrid of(TextFile text, FileSettings settings) {
     Character said = announcement(text);
     Character given = settings.delimiter() != null ? settings.delimiter() : said;
@@ -82,7 +84,7 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
     return true;
   }
 
-  /** Programs that write decimal commas part their fields with something else. */
+  /** Programs that write decimal commas do not also use the comma as the delimiter. */
   @Override
   public boolean impliesDecimalPoint() {
     return delimiter == ',';
@@ -126,7 +128,7 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
             "%s: a quoted field goes on over the next lines, which may as well be rows of their own. If the file's quotes are plain characters, set quote to none; otherwise set it to \".",
             place(line));
       }
-      // Spreadsheets pad rows with empty fields, which cost nothing once they are cut.
+      // Spreadsheets pad rows with empty fields, which should not count against the column limit.
       int width = values.length;
       while (width > FileLimits.COLUMNS && values[width - 1] == null) {
         width--;

@@ -17,13 +17,13 @@ import java.util.Locale;
  * @param name its path below the source's folder, with forward slashes
  */
 record DataFile(Path path, String name) {
-  /** What a file's name says that it holds. */
+  /** The format that a file's extension indicates. */
   enum Format {
     PARQUET,
     CSV,
     JSON,
     XLSX,
-    /** Rows in a format that cannot be read. Passing over it would lose them in silence. */
+    /** A data format that is not supported. Skipping such a file would silently lose its rows. */
     UNREADABLE,
     /** Anything else, such as a README. */
     UNKNOWN
@@ -44,7 +44,7 @@ record DataFile(Path path, String name) {
         : format;
   }
 
-  /** What follows the name's last point, not counting .gz. */
+  /** The extension in lower case, ignoring a final .gz. */
   private String ending() {
     String lower =
         name.substring(0, name.length() - (isGzipped() ? ".gz".length() : 0))
@@ -60,7 +60,7 @@ record DataFile(Path path, String name) {
     return format() == Format.JSON && !ending().equals("json");
   }
 
-  /** Spreadsheets save delimited text under this ending, but it may as well be a note. */
+  /** Spreadsheets save delimited text as .txt, but such a file may also be just a note. */
   boolean isTxt() {
     return ending().equals("txt");
   }
@@ -70,7 +70,7 @@ record DataFile(Path path, String name) {
     return path + ", line " + line;
   }
 
-  /** The table that it is, when it lies directly in the source's folder. */
+  /** The table name for a file that lies directly in the source's folder. */
   String table() {
     return name.replaceFirst("(?i)(\\.(snappy|zstd|gzip|gz))?\\.[^.]+(\\.(gz|zst))?$", "");
   }
@@ -83,7 +83,7 @@ record DataFile(Path path, String name) {
     return stamp;
   }
 
-  /** A local file with its content, to be opened at once. */
+  /** The file itself or a downloaded copy of it. Open it at once. */
   Path local() {
     return Storage.fetched(path);
   }

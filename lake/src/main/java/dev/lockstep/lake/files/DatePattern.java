@@ -28,13 +28,15 @@ record DatePattern(DateTimeFormatter formatter, @Nullable Convention order) {
   /** As in POSIX, 69 to 99 are years of the 1900s, and 00 to 68 of the 2000s. */
   private static final int FIRST_SHORT_YEAR = 1969;
 
-  /** A year of two digits, with an even number of quotes after it and so outside any. */
+  /** Matches a two-digit year outside quotes, that is, with an even number of quotes after it. */
   private static final String SHORT_YEAR = "(?<![yu])(?:yy|uu)(?![yu])(?=[^']*(?:'[^']*'[^']*)*$)";
 
   private static final ZonedDateTime TRIAL =
       ZonedDateTime.of(2026, 11, 25, 15, 0, 0, 0, ZoneOffset.UTC);
 
-  /** Refuses a pattern that would lose a part of a date, as dd/mm/yyyy does with its minutes. */
+  /**
+   * Refuses a pattern that would lose part of a date, such as dd/mm/yyyy, where mm means minutes.
+   */
   static DatePattern of(String pattern) {
     // Between separators, dd and MM take one digit as well.
     String lenient = pattern.replaceAll("(?<![A-Za-z])([dMHh])\\1(?![A-Za-z])", "$1");
@@ -55,7 +57,7 @@ record DatePattern(DateTimeFormatter formatter, @Nullable Convention order) {
         return made;
       }
     } catch (IllegalArgumentException | DateTimeException unusable) {
-      // It gets the same advice as a pattern that loses a part.
+      // An invalid pattern gets the same error as an incomplete one, below.
     }
     throw Errors.usage(
         "date_format \"%s\" does not spell a whole date. Write dd for the day, MM or MMM for the month and yyyy for the year, as in dd/MM/yyyy; a time is HH:mm:ss.",

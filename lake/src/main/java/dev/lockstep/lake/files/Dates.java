@@ -14,15 +14,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Dates as people write them, with or without a time. The patterns mean the same to Java and to
- * DuckDB.
+ * Parses dates as people write them, with or without a time. The regular expressions must work in
+ * both Java and DuckDB.
  *
  * @param format null unless date_format is set
  */
 record Dates(@Nullable DatePattern format) implements Notation {
   /**
-   * A word of ASCII letters and any other characters. With a counted class of Unicode's letters,
-   * DuckDB's automaton outgrows its memory, and matches forty times slower.
+   * A month name: ASCII letters and any non-ASCII characters. A repeated Unicode letter class would
+   * make DuckDB's regex automaton exceed its memory limit and match forty times slower.
    */
   private static final String NAME = "([^\\x00-@\\[-`{-~]{3,})[.]?";
 
@@ -42,7 +42,7 @@ record Dates(@Nullable DatePattern format) implements Notation {
           + "(?:[ \u00A0\u202F]?([AaPp])[.]? ?[Mm][.]?)? ?(UTC|GMT|Z|[+-][0-9]{2}(?::?[0-9]{2})?)?";
   private static final String THEN_CLOCK = "(?:T|,? +)" + CLOCK;
 
-  /** Every spelling that is detected. */
+  /** A regular expression for every date format that is detected. */
   static final String ANY =
       "(?:%s)(?:%s)?"
           .formatted(
@@ -57,9 +57,7 @@ record Dates(@Nullable DatePattern format) implements Notation {
   private static final Pattern NO_CENTURY = Pattern.compile(SHORT_YEAR + "(?:" + THEN_CLOCK + ")?");
   private static final int LONGEST = 80;
 
-  /**
-   * How far before its first colon a time is looked for: the hour, and what parts it from the day.
-   */
+  /** How far before its first colon a time may start: the hour and the separator before it. */
   private static final int BEFORE_COLON = 6;
 
   static boolean resembles(String text) {
@@ -156,7 +154,10 @@ record Dates(@Nullable DatePattern format) implements Notation {
     return Optional.ofNullable(format).map(DatePattern::order);
   }
 
-  /** Hardly anyone writes the month first with points, but a table of unknown files may. */
+  /**
+   * Dates with points almost always have the day first. That is not assumed if the column's earlier
+   * files have no recorded facts.
+   */
   @Override
   public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
     return column.isRecorded() && !style(cell).isEmpty();

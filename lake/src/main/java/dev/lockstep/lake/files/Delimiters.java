@@ -7,11 +7,11 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 
-/** Tells from a text file's first rows how its fields are parted. */
+/** Detects a text file's delimiter from its first rows. */
 final class Delimiters {
   private static final List<Character> USUAL = List.of(',', ';', '\t', '|');
 
-  /** How many of the first rows a delimiter cuts into one and the same number of fields. */
+  /** How many of the first rows a delimiter splits into the same number of fields. */
   private record Fit(char delimiter, int rows, int fields) {}
 
   private static final Comparator<Fit> BETTER =
@@ -83,7 +83,7 @@ final class Delimiters {
     try {
       grid.sample(settings.firstRow(), rows::add);
     } catch (LockstepException wrongDelimiter) {
-      // If it is the right one after all, reading the file gives this refusal again.
+      // If this delimiter is chosen anyway, reading the file raises the same error again.
     }
     return rows;
   }

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the values of one column of one file show of the convention that they follow. */
+/** Detects the decimal mark or the date order of one column in one file from its values. */
 final class Evidence {
   private record Sample(Cell cell, long line) {}
 
@@ -23,7 +23,7 @@ final class Evidence {
   private final RowFile file;
   private final ColumnFacts column;
 
-  /** For a convention, a value that has no reading under the other. */
+  /** For each convention, a value that is valid only in that convention. */
   private final Map<Convention, Sample> proofs = new EnumMap<>(Convention.class);
 
   private @Nullable Sample doubtful;
@@ -37,7 +37,7 @@ final class Evidence {
     this.column = column;
   }
 
-  /** Takes in a value, and says whether it is of the notation at all. */
+  /** Examines a value, and returns whether it is a number or date in any convention. */
   boolean see(Cell cell, long line) {
     String first = notation.plain(cell, conventions.get(0));
     String second =
@@ -64,7 +64,7 @@ final class Evidence {
     return proofs.isEmpty() && doubtful == null && unexplained == null;
   }
 
-  /** Adds what the file proves to the facts. Refuses a file that contradicts itself or them. */
+  /** Records what the file proves. Refuses a file that contradicts itself or earlier files. */
   void record(TableFacts table) {
     if (unexplained != null) {
       throw refusal(unexplained, "has a year without its century");
@@ -95,10 +95,9 @@ final class Evidence {
   }
 
   /**
-   * The convention to read the column by, once all files are recorded. Refuses a column that
-   * nothing decides.
+   * Chooses the convention for the column once all files are recorded. Refuses an ambiguous column.
    *
-   * @param neighbours the evidence of the file's columns of the same notation
+   * @param neighbours the detectors of the file's columns that use the same parser
    */
   Convention decide(Stream<Evidence> neighbours, TableFacts table, FileNotes notes) {
     if (proofs.size() == 1) {
@@ -123,9 +122,9 @@ final class Evidence {
   }
 
   /**
-   * The conventions that something speaks for, taking the nearest witnesses first: this column in
-   * other files, the file's other columns, and then custom and the whole table. A file of another
-   * layout may come from another program, so it can raise a doubt but never settle one.
+   * The conventions that have evidence, taking the closest evidence first: this column in other
+   * files, then the file's other columns, then the default and the whole table. A file of another
+   * layout may come from another program, so it can make a column ambiguous but never decide it.
    */
   private Set<Convention> likely(Stream<Evidence> neighbours, TableFacts table, String layout) {
     Set<Convention> inFile =

@@ -40,7 +40,7 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     return folder.resolve(DateTimeFormatter.BASIC_ISO_DATE.format(day));
   }
 
-  /** An archive's folders, oldest first. */
+  /** An archive's daily folders, oldest first. */
   static List<Path> days(Path archive) {
     return Storage.list(archive).stream()
         .filter(path -> Storage.name(path).matches("\\d{8}"))
@@ -48,7 +48,10 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
         .toList();
   }
 
-  /** The files that came under an archived file's name later on the same day. */
+  /**
+   * The numbered files, such as orders-2.csv, that were archived later that day under the same
+   * name.
+   */
   static List<DataFile> namesakes(DataFile first) {
     List<DataFile> later = new ArrayList<>();
     String folder = first.name().substring(0, first.name().lastIndexOf('/') + 1);
@@ -60,9 +63,10 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
   }
 
   /**
-   * Whether an archive has a file of an entry's name with its content.
+   * Whether an archive holds a file with a ledger entry's name and content.
    *
-   * @param inInbox a link to this file does not count: a run died before it could finish the move
+   * @param inInbox a link to this file does not count, because it is left by a run that died during
+   *     the move
    */
   static boolean has(Path archive, SourceFile entry, DataFile inInbox) {
     List<Path> days = days(archive);
@@ -85,7 +89,7 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
         && Storage.get(one, () -> Files.isSameFile(one, other));
   }
 
-  /** Whether the archive can have given a name to a file that had another. */
+  /** Whether a name is the original one, or the original with a number that the archive added. */
   static boolean mayBeCopy(String name, String original) {
     return name.equals(original)
         || name.replaceFirst("(?i)-\\d+(?=([.]\\w+([.]gz)?)?$)", "").equals(original);
@@ -127,7 +131,7 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
         tree.files(table).orElse(List.of()).stream()
             .filter(file -> entries.containsKey(file.name()))
             .toList();
-    // What a writer adds to a file that has been moved would be lost.
+    // Open files are not moved, because anything written to them afterwards would never be loaded.
     Set<DataFile> open = UnfinishedFiles.openForWriting(loaded);
     List<SourceFile> moved = new ArrayList<>();
     for (DataFile file : loaded) {
@@ -149,8 +153,8 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
   }
 
   /**
-   * Another orders.csv on one day becomes orders-2.csv. An equal one may be the copy of a run that
-   * died.
+   * Moves a file, naming a second orders.csv of the same day orders-2.csv. An identical file at the
+   * target is reused, because a run that died may have copied it there.
    */
   private static void move(Path file, Path wanted) {
     Path target = wanted;

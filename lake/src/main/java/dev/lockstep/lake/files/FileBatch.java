@@ -5,7 +5,7 @@ import dev.lockstep.types.Column;
 import java.util.List;
 import java.util.Map;
 
-/** Files of one format, of which some or all become one relation. Not thread-safe. */
+/** Reads some or all of a set of files of one format as one SQL relation. Not thread-safe. */
 interface FileBatch {
   /** A file's columns, with those of its partition folders. */
   List<String> columns(DataFile file);
@@ -17,21 +17,21 @@ interface FileBatch {
    */
   String relation(List<DataFile> batch, boolean namesFiles);
 
-  /** The same rows in parts; none if only this session can read them. */
+  /** The same rows as splits for other machines; empty if only this session can read them. */
   default List<Split> parts(List<DataFile> batch) {
     return List.of();
   }
 
-  /** The source's columns, given those that the engine finds in the relation. */
+  /** Returns the source's columns, given the columns that the engine reports for the relation. */
   default List<Column> withTraits(List<Column> described) {
     return described;
   }
 
-  /** What the table is to remember of these files, once the relation is made. */
+  /** The facts about these files to keep in the table's state. Call it after {@link #relation}. */
   default Map<String, List<String>> inferred() {
     return Map.of();
   }
 
-  /** Warnings about how they are read, once the relation is made. */
+  /** Warnings about how the files are read. Call it after {@link #relation}. */
   List<String> notes();
 }

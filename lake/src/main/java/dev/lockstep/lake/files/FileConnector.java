@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A plain path, or one in a store: a file, or a folder in which table {@code t} is {@code t.*} or
- * {@code t/}.
+ * The connector for a local or object store path. The path is a file, or a folder in which table
+ * {@code t} is {@code t.*} or {@code t/}.
  */
 public final class FileConnector implements Connector {
   @Override

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What one pass over a file's bytes tells about it.
+ * The digests computed in one pass over a file's bytes.
  *
- * @param startsWith the loaded files whose bytes it starts with and goes on from, longest first
+ * @param startsWith the loaded files whose whole content is a prefix of this file, longest first
  */
 record FileContent(String digest, List<SourceFile> startsWith) {
   /** Reads as many bytes as the stamp says. A file that has shrunk since gets an empty digest. */

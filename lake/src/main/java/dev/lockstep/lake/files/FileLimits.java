@@ -4,7 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 
-/** The most that a text file or a workbook may hold, and the refusals beyond it. */
+/** Size limits for text files and workbooks, and the errors for exceeding them. */
 final class FileLimits {
   /** Also the longest line that DuckDB reads without larger buffers. */
   static final int ROW_BYTES = 2_000_000;

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 /** A file as it is now, and its entry in the ledger unless it is new. */
 record FileMatch(
     Kind kind, DataFile file, String stamp, String digest, @Nullable SourceFile entry) {
-  /** What a file is to the ledger. */
+  /** How a file relates to the ledger. */
   enum Kind {
-    /** It has its entry's content. */
+    /** The content is the same as in its ledger entry. */
     LOADED,
-    /** It has more rows after its entry's content. */
+    /** Rows were appended to the content in its ledger entry. */
     GROWN,
-    /** It has taken the name of its entry's file. */
+    /** It has the name of a ledger entry, but different content. */
     REWRITTEN,
     /** It has the name and content of a file that was archived, and loads like a new one. */
     RESENT,
@@ -30,7 +30,10 @@ record FileMatch(
     return kind == Kind.LOADED || kind == Kind.GROWN;
   }
 
-  /** The match of a file whose entry follows it, while what it has gained waits for a later run. */
+  /**
+   * This match without the appended rows, which are left for a later run. The entry still takes the
+   * file's current name.
+   */
   FileMatch withoutGrowth() {
     return new FileMatch(Kind.LOADED, file, before().stamp(), before().digest(), entry);
   }

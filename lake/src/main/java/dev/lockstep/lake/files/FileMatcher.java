@@ -25,11 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs the files in an inbox with the ledger's entries, to tell loaded files from new ones. The
- * rules go from the surest to the least sure, and each entry is paired at most once. Not
+ * rules are applied from the most to the least certain, and each entry is paired at most once. Not
  * thread-safe.
  */
 final class FileMatcher {
-  /** How many vanished files a new one is compared with, to see if it is one of them, grown. */
+  /**
+   * How many vanished files a new file is compared with, in case one was renamed and appended to.
+   */
   private static final int MOST_CANDIDATES = 64;
 
   private final LoadedFiles ledger;
@@ -45,11 +47,11 @@ final class FileMatcher {
   private final List<String> notes = new ArrayList<>();
 
   /**
-   * Pairs the files that have not changed, without reading any.
+   * Pairs the unchanged files by name and stamp, without reading any.
    *
    * @param stamps every file in the inbox, in order
-   * @param inArchive whether an entry's file is in the archive, so that another file cannot be it;
-   *     null if there is no archive
+   * @param inArchive tests whether an entry's file is in the archive, in which case a file in the
+   *     inbox is a different one; null if there is no archive
    */
   FileMatcher(
       LoadedFiles ledger,
@@ -78,9 +80,9 @@ final class FileMatcher {
   }
 
   /**
-   * Decides about some of the {@link #changed} files, and returns all matches in order.
+   * Reads and classifies some of the {@link #changed} files, and returns all matches in order.
    *
-   * @param findsGrowth false if a grown file is to count as rewritten
+   * @param findsGrowth false if a file that was appended to should count as rewritten
    */
   List<FileMatch> match(List<DataFile> files, boolean findsGrowth) {
     List<SourceFile> vanished =
@@ -183,7 +185,7 @@ final class FileMatcher {
                         }));
   }
 
-  /** Whether it is the entry's own file, at most renamed or moved. */
+  /** Whether this is the entry's file, possibly renamed or moved but not modified. */
   private boolean isUnwritten(DataFile file, SourceFile entry) {
     if (!Stamps.sameWrite(stamp(file), entry.stamp()) || wasArchived(file, entry)) {
       return false;
@@ -197,13 +199,19 @@ final class FileMatcher {
     return false;
   }
 
-  /** Whether the file has stayed, and the source's folder is another one on its path. */
+  /**
+   * Whether the file has not moved, and its relative name differs only because the source now
+   * points to a parent folder or a subfolder.
+   */
   private boolean isRespelled(DataFile file, SourceFile entry) {
     return stamp(file).equals(entry.stamp())
         && (file.name().endsWith("/" + entry.name()) || entry.name().endsWith("/" + file.name()));
   }
 
-  /** Release 0.1.0 did not record whether a file had gone, so it may have done so long ago. */
+  /**
+   * Entries from release 0.1.0 are excluded. It did not record missing files, so theirs may have
+   * been deleted long ago.
+   */
   private boolean mayHaveMoved(SourceFile entry) {
     return inArchive == null && entry.status() == Status.PRESENT && entry.reading() != null;
   }
@@ -229,8 +237,9 @@ final class FileMatcher {
   }
 
   /**
-   * A link such as latest.csv is a second name of a loaded file, and gets no entry. Nor does a copy
-   * that has kept the modification time, unless there is no key and so its rows may be second ones.
+   * Ignores links and copies of loaded files. A link such as latest.csv gets no ledger entry.
+   * Neither does a copy with the same modification time, except in a table without a key, where its
+   * rows may be real duplicates.
    */
   private void dropCopies() {
     boolean copies = !ledger.isKeyless() && inArchive == null;
@@ -267,7 +276,7 @@ final class FileMatcher {
     } else if (!sentBefore.get().isLoaded()) {
       pair(Kind.LOADED, file, digest, sentBefore.get());
     } else if (Stamps.sameWrite(stamp(file), sentBefore.get().stamp())) {
-      // Without a key, a file that was restored rather than written anew would double its rows.
+      // Without a key, loading a file that was restored from a backup would duplicate its rows.
       notes.add(
           file.name()
               + " came again with the same content and modification time; it is archived, not loaded.");
@@ -277,7 +286,10 @@ final class FileMatcher {
     }
   }
 
-  /** The archive numbers a name that is taken, so a file that is copied back may have another. */
+  /**
+   * Whether an archived file has come back. It may carry a number that the archive added to its
+   * name.
+   */
   private boolean isResent(DataFile file, SourceFile entry) {
     boolean archived =
         entry.status() == Status.ARCHIVED

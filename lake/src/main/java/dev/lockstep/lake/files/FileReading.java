@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Makes a source table of some of one table's files.
+ * Builds a {@link SourceTable} from some of one table's files.
  *
  * @param inParts whether other machines will read the Parquet files
  */
@@ -35,7 +35,7 @@ record FileReading(
     boolean inParts) {
   private static final long MOST_HEADER_BYTES = 1 << 16;
 
-  /** Reads files that are the whole table, of which none can be left out. */
+  /** Reads files that together are the whole table, so none of them may be skipped. */
   SourceTable whole(List<DataFile> files) {
     Map<DataFile, String> stamps = Stamps.of(files);
     Set<DataFile> unfinished = UnfinishedFiles.among(stamps);
@@ -61,7 +61,7 @@ record FileReading(
     List<DataFile> files = fetch(Slice.files(slices), false);
     FileBatch reader = open(slices);
     String rows = reader.relation(sameColumns(reader, files.get(0)).all(files), true);
-    // With a ledger, the table takes the rows of the next batch for new ones.
+    // Passing a ledger makes the table treat the rows of the next batch as new.
     Delivery delivery = Delivery.ofNewRows(List.of(slices.get(0).entry()));
     RowSelection selection = new RowSelection(slices, LoadedFiles.Precedence.KEYLESS);
     return rows.isEmpty()
@@ -71,9 +71,9 @@ record FileReading(
   }
 
   /**
-   * Fetches objects side by side, and returns their files.
+   * Downloads remote files in parallel, and returns the files that can now be read.
    *
-   * @param someSuffice whether to stop where scratch space has no more room
+   * @param someSuffice whether to stop when the scratch space is full
    */
   List<DataFile> fetch(List<DataFile> files, boolean someSuffice) {
     if (files.stream().allMatch(file -> Storage.isLocal(file.path()) || isReadElsewhere(file))) {
@@ -112,8 +112,8 @@ record FileReading(
   }
 
   /**
-   * Whether a file was loaded with no encoding set, so that one set later is for other files.
-   * Release 0.1.0 guessed encodings, so nothing is known of its files.
+   * Whether a file was loaded without the encoding option, so that an encoding set later does not
+   * apply to it. Release 0.1.0 guessed encodings, so the encoding of its files is unknown.
    */
   private static boolean isUtf8(SourceFile entry) {
     return entry.reading() != null
@@ -147,7 +147,7 @@ record FileReading(
         engine, hints, settings, file -> utf8.contains(file) ? unset : settings, scratch);
   }
 
-  /** Any JSON object may leave out any field, so JSON files cannot differ. */
+  /** JSON files are exempt from the column check, because any object may omit any field. */
   static SameColumns sameColumns(FileBatch reader, DataFile first) {
     return new SameColumns(
         first.format() == DataFile.Format.JSON ? file -> List.of() : reader::columns);
@@ -174,7 +174,10 @@ record FileReading(
         && (Stamps.size(match.stamp()) == 0 || typeless(Set.of()).countRows(match.file()) == 0);
   }
 
-  /** Whether only its number of rows will tell later that a file of this format has grown. */
+  /**
+   * Whether the row count must be recorded, because for this format a byte prefix cannot show later
+   * that rows were appended.
+   */
   boolean mustCountRows(DataFile file) {
     boolean mayBeArray = file.format() == DataFile.Format.JSON && !file.isJsonLines();
     return (mayBeArray || !Growth.isPossible(file)) && !isReadElsewhere(file);
@@ -235,7 +238,7 @@ record FileReading(
         reader.inferred());
   }
 
-  /** A table with nothing to read now, though some files may have been left for a later run. */
+  /** A table with nothing to read now. Some files may have been left for a later run. */
   static SourceTable withoutColumns(
       List<String> notes, List<DataFile> left, boolean hasMore, Delivery delivery) {
     return new SourceTable(

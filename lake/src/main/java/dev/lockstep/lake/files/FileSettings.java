@@ -8,7 +8,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options that say how to read a file. What is null is not set.
+ * The options that control how a file is read. An option that is not set is null.
  *
  * @param headerRow 0 if the files have no header
  */
@@ -36,7 +36,7 @@ record FileSettings(
     return headerRow == null;
   }
 
-  /** The line from which the table is sought; 0 for the file's start. */
+  /** The line at which reading starts; 0 for the start of the file. */
   long firstRow() {
     return headerRow == null ? 0 : headerRow;
   }
@@ -52,7 +52,7 @@ record FileSettings(
     return value.charAt(0);
   }
 
-  /** To Java, cp932 and its like are IBM's charsets. Users mean those of Windows. */
+  /** Java takes names such as cp932 for IBM's charsets, but users mean the Windows ones. */
   static Charset encoding(String value) {
     try {
       return Charset.forName(

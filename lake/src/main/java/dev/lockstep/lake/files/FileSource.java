@@ -43,7 +43,9 @@ record FileSource(
     return tree.tables();
   }
 
-  /** The same for every folder: each day's export of one table may come in a new one. */
+  /**
+   * The identity ignores the folder, because each day's export of a table may come in a new one.
+   */
   @Override
   public String identity() {
     return "files";
@@ -56,7 +58,8 @@ record FileSource(
     if (found.isEmpty()) {
       tree.refuseMissingRoot(hints.options().has(Option.ARCHIVE));
     }
-    // Loaded files may have been archived or deleted, but that leaves their folder on a disk.
+    // An inbox may be empty because loaded files were archived or deleted. On a local disk that
+    // leaves their folder in place, so a missing folder is an error.
     if (found.isEmpty()
         && (ledger.isEmpty()
             || !hints.tableExists()

@@ -21,9 +21,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Finds tables and their files. Names are compared with listings, never resolved as paths.
+ * Finds tables and their files. Table names are matched against directory listings, never resolved
+ * as paths.
  *
- * @param root a folder of tables; or one file, or a glob, which is the table whatever its name
+ * @param root a folder of tables; or one file or a glob, which is then the table under any name
  */
 record FileTree(Path root) {
 
@@ -31,7 +32,7 @@ record FileTree(Path root) {
     return Files.isRegularFile(root);
   }
 
-  /** Whether the table's files are picked by the ending .txt, which are otherwise notes. */
+  /** Whether the path or table name asks for .txt files, which are otherwise skipped as notes. */
   boolean asksForTxt(String table) {
     return Stream.of(root.toString(), table).anyMatch(name -> new DataFile(root, name).isTxt());
   }
@@ -40,7 +41,7 @@ record FileTree(Path root) {
     return Glob.isPattern(root.toString()) && !Files.exists(root);
   }
 
-  /** A store's folder goes with its last file. */
+  /** In an object store, a folder disappears when its last file is removed. */
   private boolean isEmptied() {
     return !Storage.isLocal(root) && !Files.exists(isGlob() ? base() : root);
   }
@@ -121,7 +122,10 @@ record FileTree(Path root) {
     return Arrays.stream(path.split("/")).filter(part -> !part.isEmpty()).toList();
   }
 
-  /** The name by which another tree finds a table's files, if they lie in it as they do here. */
+  /**
+   * The pattern that finds a table's files in another folder with the same structure, such as an
+   * archive.
+   */
   String patternOf(String table) {
     return Files.isDirectory(root) || isGlob() || !isNamedAsFile()
         ? String.join("/", pattern(table))
@@ -136,7 +140,7 @@ record FileTree(Path root) {
     }
   }
 
-  /** Only its name tells whether a root that is gone was a file or a folder. */
+  /** When the root no longer exists, only its name shows whether it was a file or a folder. */
   private boolean isNamedAsFile() {
     return oneFile().format() != DataFile.Format.UNKNOWN || oneFile().isTxt();
   }

@@ -3,9 +3,9 @@ package dev.lockstep.lake.files;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Rows of cells as a spreadsheet would show them, before any is known to be the header. */
+/** Rows of cells as a spreadsheet would show them, before the header row is identified. */
 interface Grid {
-  /** One reading from the top. Not thread-safe. */
+  /** Iterates over the rows once, from the top. Not thread-safe. */
   interface Pass extends AutoCloseable {
     /** Null after the last row. */
     @Nullable Line next();
@@ -14,7 +14,7 @@ interface Grid {
     void close();
   }
 
-  /** How many rows are enough to tell a file's layout by. */
+  /** The number of rows that are sampled to detect a file's layout. */
   int SAMPLE = 30;
 
   Pass open();
@@ -40,7 +40,7 @@ interface Grid {
   /** Names a row for a message. */
   String place(long line);
 
-  /** Whether each row spells out its empty cells, so that a short one is damaged. */
+  /** Whether every row includes its empty cells, so that a short row means a damaged file. */
   boolean isDelimited();
 
   /** As {@link RowFile#impliesDecimalPoint}. */

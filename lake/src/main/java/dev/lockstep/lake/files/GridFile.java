@@ -66,9 +66,9 @@ final class GridFile implements RowFile {
   }
 
   /**
-   * The positions that count as columns though the header may not name them: those that hold a
-   * value, and those that the table has from an earlier file. Only a header with a gap costs a pass
-   * over all rows.
+   * The positions that are columns even if the header does not name them: those that hold a value,
+   * and those that the table has from an earlier file. All rows are read only if the header has a
+   * gap.
    */
   private static BitSet unnamedColumns(Header header, Grid grid, TypeHints hints) {
     BitSet positions = new BitSet();
@@ -185,7 +185,7 @@ final class GridFile implements RowFile {
     return last;
   }
 
-  /** In a single column, two quotes are a value. */
+  /** In a file with one column, a quoted empty string is a value, not an empty row. */
   private boolean isEmpty(Line line) {
     Cell first = line.at(0);
     return line.isEmpty() && !(header.width() == 1 && first != null && first.text().isEmpty());

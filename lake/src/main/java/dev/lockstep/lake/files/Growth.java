@@ -8,7 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** A text file that starts with all the bytes of a file that was loaded. */
+/** A text file that was appended to: it starts with all the bytes of a file that was loaded. */
 record Growth(DataFile file, SourceFile before) {
   /** Whether rows can be added to a file of this format without changing its first bytes. */
   static boolean isPossible(DataFile file) {
@@ -22,7 +22,9 @@ record Growth(DataFile file, SourceFile before) {
     return Stamps.size(entry.stamp());
   }
 
-  /** Whether the new bytes go on with the last line that was loaded, so that its row was cut. */
+  /**
+   * Whether the appended bytes continue the last loaded line, which means that row was incomplete.
+   */
   boolean continuesLine() {
     try (RandomAccessFile content = new RandomAccessFile(file.local().toFile(), "r")) {
       return size(before) > 0

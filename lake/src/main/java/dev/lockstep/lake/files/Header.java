@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 record Header(long line, SortedMap<Integer, String> names, int width) {
   private static final Pattern WORD_BREAK = Pattern.compile("(?<=\\p{L})[-_ ]+(?=[\\p{L}\\p{N}])");
 
-  /** A name that comes again gets a number: x, x_2, x_3. */
+  /** Builds the header from a row. Duplicate names are numbered: x, x_2, x_3. */
   static Header of(Line row) {
     Set<String> taken = caseless(row.values().stream().map(Header::name).toList());
     Set<String> seen = caseless(List.of());
@@ -43,7 +43,7 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
     return new Header(0, new TreeMap<>(), width).naming(all);
   }
 
-  /** The same header, in which those of these positions that have no name get one. */
+  /** This header with generated names for those of the given positions that have none. */
   Header naming(BitSet positions) {
     Set<String> taken = caseless(List.copyOf(names.values()));
     SortedMap<Integer, String> all = new TreeMap<>(names);
@@ -53,8 +53,8 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
   }
 
   /**
-   * The same header with the table's spelling of each name that differs from it only in spaces,
-   * hyphens and underscores. Otherwise a new column would take the values, and the old go stale.
+   * This header with the table's spelling of each name that differs only in spaces, hyphens and
+   * underscores. Otherwise the values would go to a new column, and the old column would go stale.
    */
   Header spelledAsStored(TypeHints hints) {
     List<String> unfed = new ArrayList<>(hints.writtenBesides(List.copyOf(names.values())));
@@ -109,7 +109,10 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
     return set;
   }
 
-  /** A name that wraps in its cell is one line, and macOS's separate accents are joined. */
+  /**
+   * Normalizes a column name: wrapped lines are joined, and decomposed accents from macOS are
+   * composed.
+   */
   static String name(Cell cell) {
     String line = String.join(" ", cell.bare().lines().map(String::strip).toList());
     return Normalizer.normalize(line.replace('\u00A0', ' '), Normalizer.Form.NFC);

@@ -12,8 +12,8 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
- * Finds the header among a grid's first rows. Names that the table or its options know settle the
- * matter. Without them the rows' shapes do, and a file that leaves a doubt is refused.
+ * Finds the header among a grid's first rows. Column names known from the table or its options
+ * decide first. Without them the shape of the rows decides, and an ambiguous file is refused.
  *
  * @param rows the first rows that are not empty
  */
@@ -28,7 +28,7 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
 
   private static final int LONGEST_NAME = 200;
 
-  /** Warns of the title that it passes over. */
+  /** Finds the header, and warns if title rows above it are skipped. */
   static Header find(
       DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileNotes notes) {
     List<Line> rows = new ArrayList<>();
@@ -85,8 +85,8 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
   }
 
   /**
-   * The first of the fullest rows, if it holds only names and is plainly set off from what is above
-   * it; otherwise 0.
+   * The index of the first row with the most values, if it holds only names and clearly differs
+   * from the rows above it; otherwise 0.
    */
   private int belowNarrowTitle() {
     List<Integer> counts = rows.stream().map(line -> line.filled().size()).toList();
@@ -109,7 +109,10 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     return plain && !ragged ? at : 0;
   }
 
-  /** The first row that is as wide as the last, if it names columns of figures; otherwise 0. */
+  /**
+   * The index of the first row that is as wide as the last, if it names a column of numbers or
+   * dates; otherwise 0.
+   */
   private int belowWideTitle() {
     List<Integer> widths = rows.stream().map(line -> line.cells().size()).toList();
     int width = widths.get(widths.size() - 1);
@@ -118,7 +121,7 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     return grid.isDelimited() && even && width > 1 && namesFigures(at) ? at : 0;
   }
 
-  /** Whether a row holds only words, one of which tops a column of numbers or dates. */
+  /** Whether a row holds only words, one of which is above a column of numbers or dates. */
   private boolean namesFigures(int row) {
     return !hasFigure(rows.get(row))
         && rows.get(row).filled().stream().anyMatch(column -> topsFigures(row, column));
@@ -153,7 +156,10 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     }
   }
 
-  /** Whether a cell is a value by its own look, or because it is numbered like all those below. */
+  /**
+   * Whether a cell looks like data, either by itself or because it has the same pattern of digits
+   * as all the cells below it.
+   */
   private boolean isValue(int row, int column) {
     Cell cell = requireNonNull(rows.get(row).at(column));
     List<Cell> below = column(below(row), column);

@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The fast path: DuckDB reads CSV files where they lie, if a {@link PlainCopy} would give the same
- * rows and have nothing to say of them.
+ * The fast path: DuckDB reads CSV files directly if a {@link PlainCopy} would give the same rows
+ * and no warnings.
  */
 record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settings) {
-  /** Empty if the files need a copy. Otherwise the facts gain what the files show. */
+  /** Profiles the files and records the facts that they show. Returns empty if they need a copy. */
   Optional<TextSurvey> survey(DuckDbEngine engine) {
     if (settings.dateFormat() != null || settings.decimalMark() == Convention.COMMA) {
       return Optional.empty();
@@ -39,7 +39,8 @@ record InPlaceReading(List<RowFile> files, TableFacts facts, FileSettings settin
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
       }
-      // The copy takes what DuckDB does not, such as mixed line ends, or names the line at fault.
+      // The copy accepts some files that DuckDB rejects, such as those with mixed line ends. For
+      // the rest it reports the faulty line.
       return Optional.empty();
     }
     survey.ifPresent(

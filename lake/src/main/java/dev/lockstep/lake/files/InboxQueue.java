@@ -23,7 +23,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** The rows of an inbox that wait to be read, in the order of their batches. Not thread-safe. */
+/** The parts of an inbox's files that are waiting to be read, in batch order. Not thread-safe. */
 final class InboxQueue {
   private final LoadedFiles ledger;
   private final Map<DataFile, FileMatch> matches = new LinkedHashMap<>();
@@ -31,7 +31,9 @@ final class InboxQueue {
   private final List<Slice> waiting = new ArrayList<>();
   private final long newBatch;
 
-  /** The files whose entries are to be saved: those that had one, and those that are read. */
+  /**
+   * The files whose ledger entries will be saved: those that already had one, and those now read.
+   */
   private final Set<DataFile> listed = new HashSet<>();
 
   /**
@@ -115,8 +117,10 @@ final class InboxQueue {
   }
 
   /**
-   * Rows that are read again could undo later ones, so those are read again too. Without a key, a
-   * row can only be told from its equals by comparing all. A correction also takes in all it can.
+   * Marks further loads to be read again. Reloaded rows could overwrite later ones, so later
+   * batches are reloaded too. Without a key, duplicates can only be counted by comparing all rows,
+   * so everything is reloaded. The same applies when a row turns out to have been loaded
+   * incomplete.
    */
   private void spreadRereading() {
     List<Load> due =
@@ -164,12 +168,12 @@ final class InboxQueue {
     return waiting.stream().anyMatch(Slice::isAgain);
   }
 
-  /** The slices that may be read together next, if their files are alike. */
+  /** The slices that can be read together next, provided that their files have the same layout. */
   List<Slice> candidates() {
     if (!ledger.mayPostpone()) {
       return List.copyOf(waiting);
     } else if (readsAgain()) {
-      // Old rows are judged by how they differ from the table, so new ones must not be among them.
+      // Reloaded rows are checked by how they differ from the table, so new rows are kept apart.
       long last =
           waiting.stream().filter(Slice::isAgain).mapToLong(Slice::batch).max().orElseThrow();
       return waiting.stream()
@@ -185,7 +189,9 @@ final class InboxQueue {
         .orElse(List.copyOf(waiting));
   }
 
-  /** The first batch of some slices, and those after it as far as their files have its layout. */
+  /**
+   * The slices of the first batch, and of the following batches up to the first different layout.
+   */
   List<Slice> leadingBatches(List<Slice> slices, Function<DataFile, Object> layout) {
     if (!ledger.mayPostpone() || (ledger.isKeyless() && slices.get(0).isAgain())) {
       return slices;
@@ -233,9 +239,9 @@ final class InboxQueue {
   }
 
   /**
-   * Takes some slices off the queue as read.
+   * Removes slices from the queue and marks them as loaded.
    *
-   * @param rows the number of rows of those files for which it is to be recorded
+   * @param rows the row counts of those files whose count must be recorded
    */
   void read(List<Slice> slices, Map<DataFile, Long> rows) {
     waiting.removeAll(new HashSet<>(slices));
@@ -248,7 +254,8 @@ final class InboxQueue {
     loads.forEach(
         (file, own) -> {
           SourceFile entry = entry(file).withLoads(own).withRows(rows.get(file));
-          // Where the order is immaterial, a file that grows all day needs no list of its parts.
+          // If batch order does not matter, a growing file's loads are merged to keep the ledger
+          // small.
           boolean joins =
               own.size() > 1 && entry.isLoaded() && !ledger.precedence().dependsOnOrder();
           entries.put(
@@ -257,12 +264,12 @@ final class InboxQueue {
         });
   }
 
-  /** The entries of the files in the inbox, as far as those have been loaded. */
+  /** The ledger entries of the files in the inbox that have been loaded at least in part. */
   List<SourceFile> currentEntries() {
     return entries.keySet().stream().filter(listed::contains).map(this::entry).toList();
   }
 
-  /** The old entries that none of the {@link #currentEntries} continues. */
+  /** The old ledger entries that are not carried over into {@link #currentEntries}. */
   List<SourceFile> otherEntries() {
     Set<SourceFile> continued = new HashSet<>();
     for (DataFile file : listed) {

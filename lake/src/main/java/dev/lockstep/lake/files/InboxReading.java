@@ -31,7 +31,10 @@ final class InboxReading {
   private final InboxQueue queue;
   private final List<DataFile> unfinished;
 
-  /** Whether some files were not looked at, which may be any entry's under a new name. */
+  /**
+   * Whether some files were skipped for lack of scratch space. Any of them may be a loaded file
+   * under a new name.
+   */
   private final boolean outOfRoom;
 
   /** What this run has read, including files without rows. */
@@ -40,7 +43,7 @@ final class InboxReading {
   /**
    * Sorts the files into loaded and new ones.
    *
-   * @param inArchive as {@link FileMatcher} takes it
+   * @param inArchive see the constructor of {@link FileMatcher}
    */
   InboxReading(
       FileReading reading,
@@ -58,7 +61,7 @@ final class InboxReading {
     List<DataFile> finished = changed.stream().filter(file -> !busy.contains(file)).toList();
     List<DataFile> fetched = reading.fetch(finished, takesAnyFiles());
     this.outOfRoom = fetched.size() < finished.size();
-    // A log that is rotated while it is open must take its entry along.
+    // Unfinished files are matched too, so that a log renamed while open keeps its ledger entry.
     List<DataFile> examined =
         Stream.concat(
                 fetched.stream(),
@@ -73,7 +76,10 @@ final class InboxReading {
     unfinished.forEach(this::leave);
   }
 
-  /** A file that was emptied keeps its entry, since its old content may be about to come back. */
+  /**
+   * The matches without what is still being written. An emptied file keeps its ledger entry,
+   * because a writer may be about to write the old content again.
+   */
   private List<FileMatch> finishedParts(List<FileMatch> matches, Set<DataFile> busy) {
     return matches.stream()
         .filter(match -> match.keepsEntry() || !busy.contains(match.file()))
@@ -88,12 +94,15 @@ final class InboxReading {
     return some;
   }
 
-  /** Whether any of the waiting files can be left for later, whichever batch they are of. */
+  /** Whether files can be loaded in any order, so that any of them can be left for later. */
   private boolean takesAnyFiles() {
     return ledger.mayPostpone() && ledger.precedence() == Precedence.VERSION;
   }
 
-  /** A loaded file cannot wait while the others are read again, or it would lose its turn. */
+  /**
+   * Leaves an unfinished file for the next run. Fails if the file must be reloaded with the others,
+   * because loading it later would change the order.
+   */
   private void leave(DataFile file) {
     if (queue.hasRowsOf(file)
         || (queue.readsAgain()
@@ -167,7 +176,8 @@ final class InboxReading {
     List<SourceFile> next = new ArrayList<>(queue.currentEntries());
     Set<String> taken = next.stream().map(SourceFile::name).collect(toSet());
     Set<String> inInbox = stamps.keySet().stream().map(DataFile::name).collect(toSet());
-    // That files have gone to the archive can wait for the next commit, which spares one.
+    // If files were only archived, the ledger stays as it is until the next commit, which saves
+    // one.
     if (archives
         && ledger.entries().stream().allMatch(entry -> entry.isLoaded() || !entry.isOpen())
         && new HashSet<>(ledger.entries()).containsAll(next)) {
@@ -177,20 +187,20 @@ final class InboxReading {
     for (SourceFile entry :
         queue.otherEntries().stream().sorted(SourceFile.BY_BATCH.reversed()).toList()) {
       Status status = status(entry, taken, inInbox);
-      // The last replaced entry of a name is enough to show that some content is gone.
+      // One replaced entry per name is enough to record that some loaded content is gone.
       if (status != Status.REPLACED || replaced.add(entry.name())) {
         next.add(
             entry
                 .with(status)
                 .withReading(requireNonNullElse(entry.reading(), ledger.reading()))
-                // A repair may have restored its rows by the time that it comes back.
+                // By the time the file comes back, a repair may already have restored its rows.
                 .withStates(state -> state == State.PENDING ? State.STALE : state));
       }
     }
     return next;
   }
 
-  /** What has become of a file whose entry no file in the inbox continues. */
+  /** The new status of a ledger entry that matches no file in the inbox. */
   private Status status(SourceFile entry, Set<String> taken, Set<String> inInbox) {
     if (!entry.isOpen()) {
       return entry.status();

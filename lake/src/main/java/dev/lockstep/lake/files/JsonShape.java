@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Tells where the rows are in a JSON file that is one single object. Not thread-safe. */
+/** Finds the rows in a JSON file that consists of a single object. Not thread-safe. */
 final class JsonShape {
   /** The usual names of the array in an object that wraps the rows. */
   private static final Set<String> WRAPPERS = Set.of("data", "rows", "records", "results", "value");
@@ -31,9 +31,7 @@ final class JsonShape {
     this.file = file;
   }
 
-  /**
-   * The field that holds the rows, if an object wraps them. Refuses a shape that leaves a doubt.
-   */
+  /** The field that holds the rows, if an object wraps them. Refuses an ambiguous file. */
   static Optional<String> wrapper(
       DataFile file, JsonParser parser, RowFence fence, TypeHints hints, FileNotes notes)
       throws IOException {

@@ -16,12 +16,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Finds the files that a table was loaded from, and puts them into their batches. Used once. */
+/**
+ * Finds the files that a table was loaded from, and groups them into their original batches. Used
+ * once.
+ */
 final class KeptFiles {
   private final FileSource source;
   private final List<SourceFile> ledger;
 
-  /** The digest of each file that may have been loaded, in the order in which they came. */
+  /** The digest of each file that may have been loaded, in order of arrival. */
   private final Map<DataFile, String> digests = new LinkedHashMap<>();
 
   KeptFiles(FileSource source, String table, Optional<Path> archive, List<SourceFile> ledger) {
@@ -72,7 +75,7 @@ final class KeptFiles {
     Set<DataFile> taken = new HashSet<>();
     List<Slice> slices = new ArrayList<>();
     for (SourceFile entry : ledger.stream().sorted(SourceFile.BY_BATCH).toList()) {
-      // Equal deliveries of one day share a file in the archive.
+      // Identical files that were delivered on the same day share one file in the archive.
       byDigest.getOrDefault(entry.digest(), List.of()).stream()
           .filter(file -> entry.batch() != SourceFile.UNORDERED)
           .filter(file -> PartitionFolders.haveSameValues(file.name(), entry.name()))

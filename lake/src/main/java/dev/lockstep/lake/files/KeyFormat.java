@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one way in which a key's whole numbers are written, such as 1000, 1,000 or 1000.0. With two
- * ways, two codes could become one key. Not thread-safe.
+ * Checks that a key's whole numbers are all written in one format, such as 1000, 1,000 or 1000.0.
+ * With mixed formats, two different codes could become the same key. Not thread-safe.
  */
 final class KeyFormat {
   private static final Pattern WHOLE =
@@ -16,7 +16,7 @@ final class KeyFormat {
           "(?!-0$)-?([0-9]+)(?:([.,'’\u00A0\u202F])[0-9]{3}(?:\\2[0-9]{3})*)?([.,]0{1,2})?");
   private static final int UNGROUPED_DIGITS = 3;
 
-  /** What parts the thousands; null until a number is long enough to show it. */
+  /** The thousands separator; null until a number is long enough to have one. */
   private @Nullable String separator;
 
   /** The zeros after the decimal mark, which pandas writes; null before the first number. */

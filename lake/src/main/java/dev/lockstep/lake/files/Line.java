@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * A row of a file.
  *
  * @param number the line or row where it starts, from 1
- * @param given the columns that it mentions, if only as null; null if the format leaves none out
+ * @param given the columns that are present, even if null; null if the format cannot omit columns
  */
 record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
   Line(long number, List<@Nullable Cell> cells) {
     this(number, cells, null);
   }
 
-  /** Whether the row leaves a column out; null stands for one that its whole file lacks. */
+  /** Whether the row omits a column. A null position means that the whole file lacks the column. */
   boolean lacks(@Nullable Integer column) {
     return given != null && (column == null || !given.get(column));
   }
@@ -43,7 +43,7 @@ record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
     return true;
   }
 
-  /** The positions of the cells that show something. */
+  /** The positions of the cells that are not blank. */
   List<Integer> filled() {
     return IntStream.range(0, cells.size()).filter(this::has).boxed().toList();
   }

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 
-/** Counts the bytes that pass, so that a parser can be stopped before it has buffered too many. */
+/** Counts the bytes that are read, so that a parser can be stopped before it buffers too many. */
 final class Meter extends FilterInputStream {
   private final LongConsumer check;
   private long count;

@@ -32,7 +32,9 @@ final class MonthNames {
         .replace(".", "");
   }
 
-  /** A class of its own, since loading them takes a second that English files should not pay. */
+  /**
+   * A lazy holder, because loading these names takes a second and English files do not need them.
+   */
   private static final class OtherLanguages {
     /** Windows abbreviates the German März in its own way. */
     private static final Map<String, Integer> NUMBERS = new HashMap<>(Map.of("mrz", 3));

@@ -5,36 +5,40 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The spellings of numbers, or those of dates. */
+/** Parses numbers or dates in the conventions of different countries. */
 interface Notation {
   /** The option that chooses among the conventions. */
   Option option();
 
-  /** The two that a file may follow, or the one that is left when the option is set. */
+  /** The two conventions that a file may use, or just one if the option is set. */
   List<Convention> conventions();
 
   /** The convention that the option states, if it does. */
   Optional<Convention> given();
 
-  /** The value with a decimal point or in ISO spelling; null if it is none under the convention. */
+  /** The value with a decimal point or in ISO format; null if it is not valid in the convention. */
   @Nullable String plain(Cell cell, Convention convention);
 
-  /** A quick sign that the convention makes no difference to a value; false says nothing. */
+  /** A quick test that a value is the same in both conventions. It may return false when unsure. */
   boolean hasOneReading(Cell cell);
 
-  /** Whether a value with two readings has the first one, unless the file shows otherwise. */
+  /**
+   * Whether an ambiguous value is read in the first convention unless the file proves otherwise.
+   */
   boolean isCustomary(Cell cell, RowFile file, ColumnFacts column);
 
-  /** A trait of a value. Values that differ in it may come from different programs. */
+  /**
+   * A feature of how a value is written. Values that differ in it may come from different programs.
+   */
   default String style(Cell cell) {
     return "";
   }
 
-  /** Whether it is a value that nothing but the option can explain. */
+  /** Whether the value can only be parsed if the option is set. */
   default boolean needsOption(Cell cell) {
     return false;
   }
 
-  /** The values of the option that would settle a value. */
+  /** The option values to suggest in an error message about this value. */
   String choices(Cell cell);
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class NumberColumn {
   private static final Pattern ZERO_FRACTION = Pattern.compile("[.]0+$");
 
-  /** What a destination reads as a number, so that it would not set it aside as a bad value. */
+  /** Text that a destination would cast to a number instead of treating it as a bad value. */
   private static final Pattern CASTABLE = Pattern.compile("-?(0|[1-9][0-9]*)([.][0-9]*)?");
 
   private final ColumnFacts facts;
@@ -38,9 +38,9 @@ final class NumberColumn {
   }
 
   /**
-   * Whether a value is a number. Refuses one that the stored column would misread.
+   * Whether a value is a number. Refuses a value that the stored column would misread.
    *
-   * @param resembles whether it is spelled as one
+   * @param resembles whether it parses as a number
    */
   boolean admits(RowFile file, Cell cell, long line, boolean resembles) {
     if (!resembles && (keyFormat == null || !CASTABLE.matcher(cell.bare()).matches())) {
@@ -54,7 +54,9 @@ final class NumberColumn {
     return false;
   }
 
-  /** In a key, no two spellings may become one number. */
+  /**
+   * Whether a value is a code. Keys are tested more strictly, so that two never become one number.
+   */
   private boolean isCode(Cell cell) {
     if (cell.sort() == Cell.Sort.NUMBER) {
       return false;
@@ -80,7 +82,9 @@ final class NumberColumn {
     return false;
   }
 
-  /** Adds what a file shows to the facts, once all the column's values have proved numbers. */
+  /**
+   * Records the key format and the currency, once all the column's values are known to be numbers.
+   */
   void record(RowFile file, FileNotes notes) {
     if (keyFormat != null) {
       keyFormat.record(facts);
@@ -95,12 +99,15 @@ final class NumberColumn {
     }
   }
 
-  /** A code stays as written, so that the destination takes it for a bad value. */
+  /**
+   * The value as a standard number. A code stays as written, so the destination treats it as a bad
+   * value.
+   */
   String plain(RowFile file, Cell cell, long line, Convention convention) {
     boolean code = guessed ? isCode(cell) : facts.isKey() && Numerals.hasExponent(cell);
     String plain = code ? null : numerals.plain(cell, convention);
     if (plain != null && facts.isKey() && plain.indexOf('.') >= 0) {
-      // Where the format has numbers, or every key ends so, 1.0 is the key 1.
+      // 1.0 is the key 1 if the format types it as a number, or if every key has that ending.
       if (cell.sort() == Cell.Sort.NUMBER || (keyFormat != null && keyFormat.hasEnding())) {
         plain = ZERO_FRACTION.matcher(plain).replaceFirst("");
       }

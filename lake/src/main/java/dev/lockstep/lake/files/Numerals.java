@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers as people write them. The patterns mean the same to Java and to DuckDB.
+ * Parses numbers as people write them. The regular expressions must work in both Java and DuckDB.
  *
  * @param mark null unless decimal_mark is set
  */
@@ -19,18 +19,18 @@ record Numerals(@Nullable Convention mark) implements Notation {
   /** No leading zero, plus sign or exponent. */
   static final String PLAIN = "0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)[.][0-9]+";
 
-  /** The plain numbers whose point could part thousands. */
+  /** Numbers such as 1.234, whose point could be a thousands separator. */
   static final String DOUBTFUL = "-?[1-9][0-9]{0,2}[.][0-9]{3}";
 
   /**
-   * Phone numbers, lot numbers, addresses, footnotes, and what Excel leaves of a long id: numbers
-   * only in a column that is known to hold numbers.
+   * Phone numbers, lot numbers, IP addresses, footnotes, and long ids that Excel shortened. These
+   * count as numbers only in a column that is known to be numeric.
    */
   static final String CODES =
       "[+][0-9 ]+|[0-9]+[eE][0-9]+|[0-9]+( [0-9]{3})+|[0-9]+([.][12][0-9]{2}){3}|[0-9]+-|[(][0-9]+[)]"
           + "|[1-9]([.,][0-9]{1,5})?E[+][12][0-9]";
 
-  /** India parts pairs of digits above the thousands, as in 1,23,456. */
+  /** Indian grouping puts the digits above the thousands in pairs, as in 1,23,456. */
   private static final String LAKHS = "[1-9][0-9]?(?:,[0-9]{2}){1,12},[0-9]{3}";
 
   /** A number as East Asian keyboards type it. */
@@ -50,7 +50,9 @@ record Numerals(@Nullable Convention mark) implements Notation {
   private static final Pattern CURRENCY =
       Pattern.compile("^[-+−(]?(" + SIGN + GAP + ")|(" + GAP + SIGN + ")[-)]?$");
 
-  /** Every spelling, and a few that are none. */
+  /**
+   * A regular expression for every number format. It also matches a few texts that are not numbers.
+   */
   static final String ANY =
       "(?:[-+−(]?%1$s%2$s)?(?:%3$s|%4$s)[)]?|[(]?(?:%3$s|%4$s)%2$s%1$s[-)]?|%5$s"
           .formatted(SIGN, GAP, WITH_POINT, WITH_COMMA, FULL_WIDTH);
@@ -86,7 +88,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
         : "";
   }
 
-  /** Spares most values the pattern. */
+  /** A quick test that avoids the regular expression for most values. */
   private static boolean hasSign(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (Character.getType(text.charAt(at)) == Character.CURRENCY_SYMBOL) {
@@ -124,7 +126,10 @@ record Numerals(@Nullable Convention mark) implements Notation {
         && CODE.matcher(text).matches();
   }
 
-  /** Spares the commonest values the patterns. */
+  /**
+   * Whether it is a positive integer in plain digits. This avoids the regular expressions for the
+   * most common values.
+   */
   static boolean isWhole(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (text.charAt(at) < (at == 0 ? '1' : '0') || text.charAt(at) > '9') {
@@ -170,7 +175,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
     return "-0".contentEquals(plain) ? "0" : plain.toString();
   }
 
-  /** One that no decimal holds keeps its exponent. */
+  /** Expands an exponent, unless the number is too large or too small for a decimal. */
   private static String withoutExponent(String number) {
     if (number.length() > LONGEST_CODE) {
       return number;
@@ -186,7 +191,9 @@ record Numerals(@Nullable Convention mark) implements Notation {
     return cell.sort() == Cell.Sort.NUMBER;
   }
 
-  /** Prices have no third place, so $1,234 is whole dollars and 1.234 € is in doubt. */
+  /**
+   * Prices do not have three decimal places, so $1,234 is whole dollars and 1.234 € is ambiguous.
+   */
   @Override
   public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
     String sign = currency(cell.bare());

@@ -11,7 +11,10 @@ import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import java.util.List;
 
-/** Refuses text in a version or a cursor where its order is not that of the values it spells. */
+/**
+ * Refuses a version or cursor column whose text would sort differently from the values it
+ * represents.
+ */
 record OrderingColumns(TextSurvey survey, TypeHints hints) {
   /** Dates that do not start with the year, releases such as 1.10.2, and times outside UTC. */
   private static final String MISORDERED =
@@ -22,7 +25,7 @@ record OrderingColumns(TextSurvey survey, TypeHints hints) {
 
   private static final String ISO_START = "(?s)" + IsoTime.DATE_PATTERN + ".*";
 
-  /** Checks a column whose values in this batch are of a kind. */
+  /** Checks a column, given the kind of its values in this batch. */
   void check(Findings column, Kind kind) {
     ColumnFacts facts = column.facts();
     Kind stored = requireNonNullElse(facts.bound(), kind);

@@ -107,7 +107,10 @@ final class ParquetFiles implements FileBatch {
     return fields;
   }
 
-  /** A part's files are of one folder, so that its values do not depend on where copies lie. */
+  /**
+   * Each split takes files from one folder, so that its partition values can be literals and do not
+   * depend on the paths of local copies.
+   */
   @Override
   public List<Split> parts(List<DataFile> batch) {
     List<Field> fields = fields(grouped(batch, this::footer));

@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that folders such as year=2026 give a file. DuckDB's own reading of them would take
- * in folders above the source too, and overwrite a column that the file has.
+ * The columns that come from folder names such as year=2026. DuckDB's hive_partitioning is not
+ * used, because it includes folders above the source and overwrites a column that the file has.
  */
 final class PartitionFolders {
   /** The column that holds the name of a row's file. */
@@ -20,7 +20,7 @@ final class PartitionFolders {
 
   private PartitionFolders() {}
 
-  /** The columns of the file's folders, but for those that it has itself. */
+  /** The partition columns of a file, except those that the file itself contains. */
   static List<String> columns(DataFile file, List<String> own) {
     return valueFolders(file.name()).stream()
         .map(folder -> folder.substring(0, folder.indexOf('=')))
@@ -30,8 +30,8 @@ final class PartitionFolders {
   }
 
   /**
-   * A column's text, for files of the same source as this one. Writers have two names for NULL, and
-   * escape a letter of a text that is spelled so.
+   * SQL for a partition column's text, valid for all files of the same source as this one. Writers
+   * use two names for NULL, and escape one letter of a real text that equals such a name.
    */
   static String value(String column, DataFile file, Dialect dialect) {
     String path = Storage.readable(file.path()).toString();

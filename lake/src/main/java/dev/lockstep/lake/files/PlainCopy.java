@@ -33,15 +33,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a batch, copied into one strict CSV file with numbers and dates in plain spelling.
- * Each file is read twice, since its last value may decide how its first is read.
+ * Copies the rows of a batch into one strict CSV file with numbers and dates in standard form. Each
+ * file is read twice, because its last value may decide how its first is parsed.
  */
 final class PlainCopy {
   private final List<RowFile> files;
   private final List<ColumnSpelling> columns = new ArrayList<>();
   private final CharsetEncoder encoder = UTF_8.newEncoder();
 
-  /** The columns that some row leaves out, if that matters. */
+  /** The columns that some row omits. It is filled only if omitted fields differ from nulls. */
   private final BitSet absent = new BitSet();
 
   /** Where a file's rows have a column's value: at a position, or else in a folder's name. */
@@ -56,9 +56,9 @@ final class PlainCopy {
   }
 
   /**
-   * Refuses a value that has two readings.
+   * Examines all values, and refuses an ambiguous one.
    *
-   * @param patches whether a field that a row leaves out must be told from a null
+   * @param patches whether an omitted field must be distinguished from a null
    */
   PlainCopy(
       List<RowFile> files,
@@ -87,7 +87,7 @@ final class PlainCopy {
     eachColumnOfEachFile((column, file) -> column.decide(file, columns, facts, notes));
   }
 
-  /** A doubt about a column that nothing uses stops nothing. */
+  /** An error in an unused column does not fail the run; that column is kept as written. */
   private void eachColumnOfEachFile(BiConsumer<ColumnSpelling, RowFile> step) {
     for (ColumnSpelling column : columns) {
       try {

@@ -10,7 +10,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How delimited text writes a field that holds a delimiter, a quote or a line end.
+ * How delimited text quotes a field that contains a delimiter, a quote or a line end.
  *
  * @param quote null if fields are never quoted
  * @param escape null if a quote within a field is doubled
@@ -60,8 +60,8 @@ record Quoting(@Nullable Character quote, @Nullable Character escape, boolean st
   }
 
   /**
-   * The text to give the parser, which reads an escaped n as a line end. That is right for the
-   * unquoted dumps of databases. A file with quotes has no such escapes, and means C:\new as
+   * Prepares the text for the parser, which reads an escaped n as a line end. That is right for
+   * unquoted database dumps. A file with quotes has no such escapes, so C:\new must stay as
    * written.
    */
   Reader prepared(Reader text) {

@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Stops a parser that reads far past the longest row without ending one. Not thread-safe. */
+/** Stops a parser that reads far past the row size limit without ending a row. Not thread-safe. */
 final class RowFence {
   private final long bytes;
   private final LongFunction<String> place;

@@ -10,7 +10,10 @@ interface RowFile {
   /** Its columns, distinct without regard to case. */
   List<String> names();
 
-  /** Those that the batch's other files must have too. Any other is NULL where a file lacks it. */
+  /**
+   * The columns that the batch's other files must have too. Any other is NULL in a file that lacks
+   * it.
+   */
   default List<String> requiredNames() {
     return names();
   }
@@ -23,7 +26,7 @@ interface RowFile {
     return file().place(line);
   }
 
-  /** Whether the format rules out that a point in 1.234 parts thousands. */
+  /** Whether the format rules out that the point in 1.234 is a thousands separator. */
   boolean impliesDecimalPoint();
 
   /** Its format or its delimiter. Files that differ in it may come from different programs. */

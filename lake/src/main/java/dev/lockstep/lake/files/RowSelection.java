@@ -12,8 +12,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Picks the rows of some slices from their files. Of a key that is in several batches it keeps the
- * row that loading them in order would leave, so that one commit can stand for them all.
+ * Builds the SQL that selects the rows of some slices from their files. For a key that is in
+ * several batches, it keeps the row that loading them in order would leave, so they can share one
+ * commit.
  */
 record RowSelection(List<Slice> slices, Precedence precedence) {
   private static final long NO_BATCH = -1;
@@ -83,7 +84,7 @@ record RowSelection(List<Slice> slices, Precedence precedence) {
         .formatted(PartitionFolders.FILE, rows);
   }
 
-  /** Each place in a file at which a batch, or a run of unwanted rows, starts. */
+  /** A VALUES list of the row numbers at which a batch, or a range of unwanted rows, starts. */
   private String starts(Dialect dialect) {
     Map<DataFile, Map<Long, Long>> batches = new HashMap<>();
     for (Slice slice : slices) {

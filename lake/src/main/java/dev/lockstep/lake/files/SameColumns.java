@@ -6,7 +6,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** The files of one batch must agree: filling a missing column with NULL would erase values. */
+/**
+ * Checks that the files of a batch have the same columns, because filling a missing column with
+ * NULL would erase values.
+ */
 record SameColumns(Function<DataFile, List<String>> columns) {
   /** The files whose columns differ from the first's in no more than their order and case. */
   List<DataFile> likeFirst(List<DataFile> files) {

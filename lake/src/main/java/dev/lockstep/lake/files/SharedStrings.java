@@ -19,8 +19,8 @@ import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A workbook's table of texts, read only as far as it is asked for. The first ones stay in memory,
- * and the rest go to a temporary file. Not thread-safe.
+ * A workbook's shared strings, parsed only as far as needed. The first ones stay in memory, and the
+ * rest spill to a temporary file. Not thread-safe.
  */
 final class SharedStrings implements AutoCloseable {
   private static final long MEMORY = 16_000_000;

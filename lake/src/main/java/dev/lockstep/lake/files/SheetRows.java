@@ -45,7 +45,9 @@ final class SheetRows implements Grid.Pass {
     }
   }
 
-  /** Cells that are merged down the side of a table look as if each row had the value. */
+  /**
+   * Warns of vertically merged cells, which look as if every row had the value but store it once.
+   */
   private void noteMerged(String range) {
     String[] rows = range.replaceAll("[A-Z$]", "").split(":", -1);
     if (rows.length == 2 && !rows[0].equals(rows[1]) && Long.parseLong(rows[0]) > lastHeading) {

@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The rows of a file that belong to one batch: all of them, unless the file has grown.
+ * The rows of a file that belong to one batch: all of them, unless the file was appended to.
  *
- * @param position which of the entry's loads they are
+ * @param position the index into the ledger entry's loads
  */
 record Slice(DataFile file, SourceFile entry, int position) {
   static final long END = Long.MAX_VALUE;
@@ -52,7 +52,7 @@ record Slice(DataFile file, SourceFile entry, int position) {
     return slices.stream().map(Slice::file).distinct().toList();
   }
 
-  /** Those slices that are of some files. */
+  /** The slices that belong to the given files. */
   static List<Slice> inFiles(List<Slice> slices, List<DataFile> files) {
     Set<DataFile> wanted = new HashSet<>(files);
     return slices.stream().filter(slice -> wanted.contains(slice.file())).toList();

@@ -8,7 +8,7 @@ import dev.lockstep.engine.Engine;
 import java.util.List;
 import java.util.Optional;
 
-/** One batch of an inbox as a source, to be loaded again. It consults no ledger. */
+/** One batch of an inbox as a source, so that it can be loaded again. It ignores the ledger. */
 record SliceSource(FileSource files, List<Slice> slices) implements Source {
   @Override
   public Engine engine() {
@@ -35,7 +35,7 @@ record SliceSource(FileSource files, List<Slice> slices) implements Source {
     return files.query(query);
   }
 
-  /** The inbox's own source has all that needs closing. */
+  /** Does nothing, because the inbox's source owns all the resources. */
   @Override
   public void close() {}
 }

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Tells by their {@link Storage#stamp} whether files have changed. That of a local file is {@code
- * [ctime, mtime, size]}, without the ctime on Windows. That of an object is its size, a space, and
- * what identifies its upload.
+ * Detects changes to files by their {@link Storage#stamp}. A local file's stamp is {@code [ctime,
+ * mtime, size]}, without the ctime on Windows. An object's stamp is its size, a space, and an
+ * identifier of its upload.
  */
 final class Stamps {
   private Stamps() {}
@@ -23,7 +23,9 @@ final class Stamps {
             : stamp.substring(0, stamp.indexOf(' ')));
   }
 
-  /** Whether two stamps can be of one file that was renamed, moved or linked, but not written. */
+  /**
+   * Whether two stamps can belong to one file that was renamed, moved or linked, but not modified.
+   */
   static boolean sameWrite(String one, String other) {
     return withoutCtime(one).equals(withoutCtime(other));
   }
@@ -50,7 +52,7 @@ final class Stamps {
     try {
       result = work.get();
     } catch (LockstepException e) {
-      // A file that is still being written looks damaged.
+      // A file that is still being written looks damaged, so report a change in preference.
       confirm(stamps);
       throw e;
     }

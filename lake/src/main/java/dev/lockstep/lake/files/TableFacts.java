@@ -13,12 +13,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of all the columns of a table's files, as one batch adds to it. Not thread-safe.
+ * The facts about all the columns of a table's files, which the current batch updates. Not
+ * thread-safe.
  */
 final class TableFacts {
   private final List<ColumnFacts> columns = new ArrayList<>();
 
-  /** Also those that only earlier files had, by the name under which the state keeps them. */
+  /** All columns, including those that only earlier files had, by their name in the state. */
   private final Map<String, ColumnFacts> all = new LinkedHashMap<>();
 
   TableFacts(TypeHints hints, List<String> names) {
@@ -40,7 +41,7 @@ final class TableFacts {
     return columns;
   }
 
-  /** Those of some conventions that any column follows; null stands for any layout. */
+  /** Those of the given conventions that any column uses. A null layout matches any. */
   Set<Convention> followed(List<Convention> conventions, @Nullable String layout) {
     return conventions.stream()
         .filter(
@@ -50,7 +51,9 @@ final class TableFacts {
         .collect(Collectors.toSet());
   }
 
-  /** A column whose stored values may have been misread, now that another shows a convention. */
+  /**
+   * A column whose stored values may have been misread, now that a column has proved a convention.
+   */
   Optional<ColumnFacts> contradictedBy(Convention shown, ColumnFacts column, String layout) {
     return all.values().stream()
         .filter(
@@ -61,7 +64,7 @@ final class TableFacts {
         .findFirst();
   }
 
-  /** As the table's state keeps them. */
+  /** The facts in the form in which the table's state stores them. */
   Map<String, List<String>> toStore() {
     Map<String, List<String>> phrases = new TreeMap<>();
     all.forEach((key, column) -> phrases.put(key, column.phrases()));

@@ -26,7 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file of text, perhaps gzipped, in which every byte is valid in the encoding. */
 record TextFile(DataFile file, Charset charset) {
-  /** More than a row within the limit can take in any encoding, with what parsers read ahead. */
+  /**
+   * More bytes than a row within the limit needs in any encoding, including a parser's read-ahead.
+   */
   static final int ROW_FENCE = 3 * FileLimits.ROW_BYTES;
 
   private static final int BUFFER = 1 << 14;
@@ -34,7 +36,10 @@ record TextFile(DataFile file, Charset charset) {
   /** Stands for bytes that are not valid. Unicode reserves it, so text does not hold it. */
   private static final char INVALID = 0xFFFF;
 
-  /** A byte order mark comes before the option, which may be meant for the batch's other files. */
+  /**
+   * Opens and validates a file. A byte order mark overrides the encoding option, which may be meant
+   * for the batch's other files.
+   */
   static TextFile of(DataFile file, FileSettings settings) {
     try {
       TextFile text = new TextFile(file, charset(file, settings.encoding()));

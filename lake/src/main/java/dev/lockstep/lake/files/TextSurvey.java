@@ -16,30 +16,30 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the values in each column of a relation of text look like. */
+/** Profiles a relation of text columns: which kinds of value each column holds. */
 final class TextSurvey {
-  /** What a value looks like. The last ones are the least like any type. */
+  /** The class of a value. Later constants are further from any type. */
   enum Look {
     NUMBER,
-    /** A number with a point that cannot part thousands. */
+    /** A number whose point cannot be a thousands separator. */
     FRACTION,
-    /** A number with a point that can. */
+    /** A number whose point could be a thousands separator. */
     DOUBTFUL,
     DATE,
     TIMESTAMP,
     TIMESTAMPTZ,
     BOOLEAN,
-    /** One of those in a spelling that is not plain. */
+    /** A number, date or boolean that is not in the standard form. */
     SPELLED,
     TEXT;
 
-    @SuppressWarnings("EnumOrdinal") // The bits live for one query.
+    @SuppressWarnings("EnumOrdinal") // The bits are used within one query and never stored.
     int bit() {
       return 1 << ordinal();
     }
   }
 
-  /** The place of an extra cell that only an irregular row has. */
+  /** The column index of an extra cell that marks an irregular row. */
   private static final int IRREGULAR = -1;
 
   /** One expression for all cells: with one for each column, planning takes quadratic time. */
@@ -62,10 +62,11 @@ final class TextSurvey {
   private static final String SPACES = "[\\s\u00A0\u202F]*";
 
   /**
-   * A column's looks, its most digits before and after the point, and its oddest values.
+   * A column's profile: its classes of value, its most digits before and after the point, and the
+   * value that is furthest from any type.
    *
-   * @param paddedPlaces the most places of a fraction that ends in a zero
-   * @param unevenlyPadded whether another number has fewer places than that
+   * @param paddedPlaces the largest scale of a fraction that ends in a zero
+   * @param unevenlyPadded whether another number has a smaller scale than that
    */
   record Findings(
       ColumnFacts facts,
@@ -77,7 +78,7 @@ final class TextSurvey {
       @Nullable String oddest,
       int paddedPlaces,
       boolean unevenlyPadded) {
-    /** A column without values has no figures. */
+    /** A column without values has no row of statistics. */
     private static Findings of(ColumnFacts facts, @Nullable Row figures) {
       if (figures == null) {
         return new Findings(facts, 0, 0, 0, 0, 0, null, 0, false);
@@ -120,8 +121,8 @@ final class TextSurvey {
   /**
    * Reads every row once.
    *
-   * @param texts has these columns, and {@link PartitionFolders#FILE}
-   * @param irregular a condition on a row
+   * @param texts a relation with these columns and {@link PartitionFolders#FILE}
+   * @param irregular a SQL condition for the rows that {@link #hasIrregularRow} reports
    */
   TextSurvey(DuckDbEngine engine, String texts, List<ColumnFacts> all, String irregular) {
     this.engine = engine;
@@ -171,9 +172,10 @@ final class TextSurvey {
   }
 
   /**
-   * Reads the rows again, unless there is no column.
+   * Runs a query over the cells of some columns, which reads the rows again unless the list is
+   * empty.
    *
-   * @param query has a place for a relation of these columns' cells: file, place and value
+   * @param query has a %s for the relation of cells, whose columns are file, place and value
    */
   List<Row> query(String query, List<Findings> some) {
     Map<Integer, String> values = new LinkedHashMap<>();
@@ -201,7 +203,10 @@ final class TextSurvey {
         engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(kind));
   }
 
-  /** The destination's own parser takes the text for the other kinds. */
+  /**
+   * Whether this kind is inferred here. Other kinds are passed as text for the destination to
+   * parse.
+   */
   static boolean isInferred(Kind kind) {
     return kind.isExactNumber() || kind.isDateOrTimestamp() || kind == Kind.BOOLEAN;
   }

@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a text column a type when every value in every row is plainly of it. Anything in doubt
+ * Gives a text column a type if every one of its values clearly has that type. Any other column
  * stays text, as written.
  */
 final class TextTypes {
-  /** The most places that a decimal has in every destination. MySQL sets this limit. */
+  /** The largest scale that every destination supports. MySQL sets this limit. */
   private static final int COMMON_PLACES = 30;
 
   private final TextSurvey survey;
@@ -88,7 +88,9 @@ final class TextTypes {
             .orElse(Kind.TEXT));
   }
 
-  /** A cursor or a condition needs the column to be of its usual family even then. */
+  /**
+   * The type of a column without values. A cursor or a condition still needs it to be comparable.
+   */
   private ColumnType withoutValues(@Nullable Kind bound) {
     if (bound == null || !TextSurvey.isInferred(bound)) {
       return dialect.type(Kind.TEXT);
@@ -134,7 +136,7 @@ final class TextTypes {
         && (bound == null || hints.valuesFit(column.name(), Kind.DOUBLE));
   }
 
-  /** The columns without a given type that no type but text holds. */
+  /** The columns without a declared or stored type that can only be text. */
   Set<String> newTextColumns() {
     return survey.columns().stream()
         .filter(column -> column.facts().bound() == null && type(column).kind() == Kind.TEXT)
@@ -167,9 +169,10 @@ final class TextTypes {
   }
 
   /**
-   * The relation with typed columns. The kind that a column is bound for comes first.
+   * The relation with typed columns. A declared or stored kind takes priority over the inferred
+   * one.
    *
-   * @param others more columns of the surveyed relation, to be passed on as they are
+   * @param others more columns of the profiled relation, to be passed on unchanged
    */
   String relation(List<String> others) {
     List<String> list =

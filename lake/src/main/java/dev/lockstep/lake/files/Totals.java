@@ -36,7 +36,7 @@ final class Totals {
   enum Verdict {
     DATA,
     TOTALS,
-    /** It sums up the rows only if those that resemble it are left out, as subtotals. */
+    /** It is the sum of the rows only if similar rows above it are left out as subtotals. */
     TOTALS_WITH_SUBTOTALS
   }
 
@@ -49,8 +49,9 @@ final class Totals {
   }
 
   /**
-   * Judges such a row. Total may be a name, so one of its numbers must be the sum of its column, or
-   * its label must be its only word and stand in a column of numbers or dates.
+   * Decides whether such a row is a totals row. "Total" may be real data, so one of the row's
+   * numbers must be the sum of its column, or the label must be its only word and be in a column of
+   * numbers or dates.
    *
    * @param above reads the rows above it
    */
@@ -70,7 +71,7 @@ final class Totals {
           }
         });
     boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isFigure);
-    // Beside other words, a number that equals the only one above it proves too little.
+    // If the row has other words, equalling the single row above it is not enough evidence.
     boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
     if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
         || (provable && ofAll.stream().anyMatch(sum -> sum.isIn(last)))) {

@@ -10,9 +10,15 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One program does not write a number in two ways, so 1.1 and 1.10 in CSV are two codes. */
+/**
+ * Detects codes that look like decimals. A program does not write one number in two ways, so 1.1
+ * and 1.10 in a CSV column are two different codes.
+ */
 record TwoSpellings(TextSurvey survey, TypeHints hints) {
-  /** Numbers of one column and file that differ only in the zeros at their end. 0 and 0.00 may. */
+  /**
+   * Finds numbers in one column and file that differ only in trailing zeros. 0 and 0.00 are
+   * allowed.
+   */
   private static final String IN_ONE_FILE =
       """
       SELECT DISTINCT ON (place) place, file, min(value), max(value)
@@ -22,8 +28,8 @@ record TwoSpellings(TextSurvey survey, TypeHints hints) {
       HAVING min(value) <> max(value)""";
 
   /**
-   * The new columns that hold codes, among some that look like decimals. Refuses codes in a column
-   * that earlier files made one of numbers.
+   * Returns the new columns that hold codes, among those that look like decimals. Refuses codes in
+   * a column that earlier files made numeric.
    */
   List<Findings> codes(List<Findings> decimals) {
     List<Findings> suspects =
@@ -50,8 +56,8 @@ record TwoSpellings(TextSurvey survey, TypeHints hints) {
   }
 
   /**
-   * Refuses a 1.10 with more places than any earlier file had, if the table holds 1.1. A version is
-   * refused in any case, since it would lose to 1.9.
+   * Refuses a value such as 1.10 with more decimal places than any earlier file had, if the table
+   * holds 1.1. In a version column it is always refused, because it would sort before 1.9.
    */
   private void refuseRespelling(Findings column) {
     ColumnFacts facts = column.facts();

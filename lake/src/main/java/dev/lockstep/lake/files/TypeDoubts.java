@@ -9,7 +9,7 @@ import dev.lockstep.types.Kind;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Words the warning for a column whose inferred type may not be what was meant. */
+/** Builds the warning for a column whose inferred type may not be what was meant. */
 final class TypeDoubts {
   private static final Pattern QUANTITY =
       Pattern.compile("-?[0-9][0-9.,]*\\h?%|-?[0-9]+[.,][0-9]+\\h?\\p{L}{1,3}");
@@ -28,7 +28,7 @@ final class TypeDoubts {
                     .formatted(column.name(), doubt.formatted(Words.value(column.oddest()))));
   }
 
-  /** The end of a sentence, with a place for the column's oddest value. */
+  /** The end of the warning, with a %s for the column's least regular value. */
   private static Optional<String> doubt(Findings column, Kind kind) {
     String oddest = requireNonNullElse(column.oddest(), "");
     if (kind.isNumber()

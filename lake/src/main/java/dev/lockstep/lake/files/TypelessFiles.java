@@ -33,7 +33,7 @@ final class TypelessFiles implements FileBatch {
   private List<String> sometimesAbsent = List.of();
   private Map<String, List<String>> inferred = Map.of();
 
-  /** The settings that {@code decoding} gives for a file decide its encoding. */
+  /** The {@code decoding} function gives the settings from which each file's encoding is taken. */
   TypelessFiles(
       DuckDbEngine engine,
       TypeHints hints,
@@ -91,7 +91,7 @@ final class TypelessFiles implements FileBatch {
     List<RowFile> files = batch.stream().map(this::open).toList();
     boolean changeRecords = hints.changesOnly() && files.get(0) instanceof JsonFile;
     if (changeRecords) {
-      // A field that all records leave out must mean what it does when only some of them do.
+      // A field that all records omit must mean the same as one that only some records omit.
       names.addAll(hints.optionalBesides(names));
     }
     TableFacts facts = new TableFacts(hints, names);
@@ -147,7 +147,7 @@ final class TypelessFiles implements FileBatch {
                 copy.fixedKinds(),
                 files.get(0) instanceof GridFile table && table.grid().isDelimited());
     TextTypes types = typing.get();
-    // A column that no type holds must be spelled as later runs will spell it, knowing it as text.
+    // A column that ends up as text is copied again unconverted, as later runs will read it.
     return copy.keepAsWritten(types.newTextColumns()) ? typing.get() : types;
   }
 

@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds local files that are still being written. An object in a store only ever appears whole. */
+/** Finds local files that are still being written. Objects in a store always appear complete. */
 final class UnfinishedFiles {
-  /** How long a file must have been left alone, unless the system property says otherwise. */
+  /** How long a file must be unchanged to count as complete, unless the system property is set. */
   private static final long QUIET_MILLIS = 800;
 
   /** How far a file server's clock may be ahead of this machine's. */
@@ -34,7 +34,7 @@ final class UnfinishedFiles {
   private UnfinishedFiles() {}
 
   /**
-   * The files that are open for writing, or that change before they have been quiet for a moment.
+   * The files that are open for writing, or that change during the quiet period.
    *
    * @param stamps the files to look at, with the stamps that they had when they were listed
    */
@@ -61,7 +61,7 @@ final class UnfinishedFiles {
     return unfinished;
   }
 
-  /** The failure of a run that cannot do without a file. The run is tried again. */
+  /** The retryable error for a run that needs a file that is still being written. */
   static LockstepException failure(DataFile file) {
     return Errors.retryable(
         "%s is still being written, so the table was not changed. Run again when it is complete, or write files under a name that starts with a dot and then rename them.",
