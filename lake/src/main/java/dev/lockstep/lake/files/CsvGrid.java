@@ -117,7 +117,7 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
       } catch (UncheckedIOException e) {
         if (e.getCause() instanceof CSVException) {
           throw Errors.refused(
-              "%s: a quote is not closed, or text follows a closing one. If a backslash escapes the file's quotes, set escape to \\; if its quotes are plain characters, set quote to none. Otherwise mend the line, or check delimiter.",
+              "%s: a quote is not closed, or text follows a closing one. If a backslash escapes the file's quotes, set escape to \\; if its quotes are plain characters, set quote to none. Otherwise fix the line, or check delimiter.",
               place(line));
         }
         throw text.file().unreadable(requireNonNull(e.getCause()));
@@ -125,7 +125,7 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
       @Nullable String[] values = records.next().values();
       if (quoting.isInDoubt(delimiter) && mayBeSeveralRows(values)) {
         throw Errors.refused(
-            "%s: a quoted field goes on over the next lines, which may as well be rows of their own. If the file's quotes are plain characters, set quote to none; otherwise set it to \".",
+            "%s: a quoted field continues over the next lines, which could also be separate rows. If the file's quotes are plain characters, set quote to none; otherwise set it to \".",
             place(line));
       }
       // Spreadsheets pad rows with empty fields, which should not count against the column limit.

@@ -60,7 +60,7 @@ record DatePattern(DateTimeFormatter formatter, @Nullable Convention order) {
       // An invalid pattern gets the same error as an incomplete one, below.
     }
     throw Errors.usage(
-        "date_format \"%s\" does not spell a whole date. Write dd for the day, MM or MMM for the month and yyyy for the year, as in dd/MM/yyyy; a time is HH:mm:ss.",
+        "date_format \"%s\" does not describe a complete date. Write dd for the day, MM or MMM for the month and yyyy for the year, as in dd/MM/yyyy; a time is HH:mm:ss.",
         pattern);
   }
 

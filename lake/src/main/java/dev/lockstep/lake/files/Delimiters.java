@@ -37,7 +37,7 @@ final class Delimiters {
       return '\t';
     } else if (best.fields() == next.fields()) {
       throw Errors.refused(
-          "%s is ambiguous: its fields may be parted by \"%s\" or by \"%s\". Set delimiter.",
+          "%s is ambiguous: its fields may be separated by \"%s\" or by \"%s\". Set delimiter.",
           text.file().path(), best.delimiter(), next.delimiter());
     }
     return best.delimiter();

@@ -72,7 +72,9 @@ final class Evidence {
       Sample other = requireNonNull(proofs.get(conventions.get(0)));
       throw refusal(
           requireNonNull(proofs.get(conventions.get(1))),
-          "is spelled unlike \"" + Words.value(other.cell().text()) + "\" in the same column");
+          "has a different format from \""
+              + Words.value(other.cell().text())
+              + "\" in the same column");
     }
     proofs.forEach(
         (convention, sample) -> {
@@ -82,7 +84,7 @@ final class Evidence {
                 .ifPresent(
                     misread -> {
                       throw Errors.refused(
-                          "%s has %s, but an earlier file's values in the column \"%s\" had two readings and were read with %s. Set %s to %s, whichever is right for all the table's files.",
+                          "%s has %s, but an earlier file's values in the column \"%s\" were ambiguous and were read with %s. Set %s to %s, whichever is right for all the table's files.",
                           describe(sample),
                           convention.description(),
                           misread.name(),

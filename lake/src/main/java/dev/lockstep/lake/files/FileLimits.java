@@ -34,7 +34,7 @@ final class FileLimits {
   static void checkExpansion(DataFile file, long packed, long unpacked) {
     if (unpacked > UNPACKED_FREELY && unpacked / EXPANSION > packed) {
       throw Errors.refused(
-          "%s unpacks to over %d times its size, the limit. If it is sound, load its rows from an uncompressed text file.",
+          "%s unpacks to over %d times its size, the limit. If the file is valid, load its rows from an uncompressed text file.",
           file.path(), EXPANSION);
     }
   }

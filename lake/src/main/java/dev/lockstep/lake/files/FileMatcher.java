@@ -161,7 +161,7 @@ final class FileMatcher {
   private void pairMoved(DataFile file, SourceFile entry) {
     if (!Stamps.sameWrite(stamp(file), entry.stamp()) && !sameLastPart(file, entry)) {
       notes.add(
-          "%s has the content of %s, which has gone. It counts as renamed, and is not loaded again. If each delivery is new, set archive."
+          "%s has the content of %s, which is no longer there. It counts as renamed, and is not loaded again. If each delivery is new, set archive."
               .formatted(file.name(), entry.name()));
     }
     pair(Kind.LOADED, file, entry.digest(), entry);
@@ -178,7 +178,7 @@ final class FileMatcher {
                         entry -> {
                           if (!hasName(file, entry)) {
                             notes.add(
-                                "%s starts with the content of %s, which has gone. Only the rows after that are loaded."
+                                "%s starts with the content of %s, which is no longer there. Only the rows after that are loaded."
                                     .formatted(file.name(), entry.name()));
                           }
                           pair(Kind.GROWN, file, content.digest(), entry);
@@ -193,7 +193,7 @@ final class FileMatcher {
       return true;
     } else if (ledger.isKeyless() && inArchive == null && !listedNames.contains(entry.name())) {
       throw Errors.refused(
-          "%s was loaded as %s, so its rows are stored with other folder values, and without a key they cannot be changed. Move it back, or set key.",
+          "%s was loaded as %s, so its rows are stored with different partition values from its folders, and without a key they cannot be changed. Move it back, or set key.",
           file.name(), entry.name());
     }
     return false;

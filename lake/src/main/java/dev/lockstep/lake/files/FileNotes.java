@@ -24,7 +24,7 @@ final class FileNotes {
                 note.files().size() == 1
                     ? note.text()
                     : note.text()
-                        + " The like holds for "
+                        + " The same applies to "
                         + Words.count(note.files().size() - 1, "more file")
                         + ".")
         .toList();

@@ -88,7 +88,7 @@ record FileReading(
       } else if (file.name().contains("=")
           && !Storage.readable(file.path()).endsWith(file.name())) {
         throw Errors.refused(
-            "The name of %s is too long or too odd for a local copy, so its folders' values cannot be read. Rename it.",
+            "The name of %s is too long or has unsupported characters for a local copy, so its folders' values cannot be read. Rename it.",
             file.path());
       }
       taken.add(file);

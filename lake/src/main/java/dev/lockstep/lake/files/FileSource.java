@@ -119,8 +119,7 @@ record FileSource(
   @Override
   public SourceTable query(String query) {
     throw Errors.refused(
-        "query needs a database as its source, and %s is files. Set this table's source to a"
-            + " database; for the destination's own, set it to null.",
+        "query needs a database as its source, and %s is a file source. Set this table's source to a database; for the destination's own, set it to null.",
         tree.root());
   }
 

@@ -52,7 +52,7 @@ final class GridFile implements RowFile {
       notes.add(
           "unnamed",
           file,
-          "%s has values under no name, which go to %s."
+          "%s has values in columns without a name, which are loaded as %s."
               .formatted(file.path(), String.join(", ", made)));
     }
   }
@@ -143,7 +143,7 @@ final class GridFile implements RowFile {
       }
       String outcome =
           ending == Totals.Verdict.TOTALS
-              ? "is a totals row, and is passed over: %s."
+              ? "is a totals row, and is skipped: %s."
               : "is loaded as data, since it holds no sum of the rows above: %s.";
       notes.add(outcome, file, place(last.number()) + " " + outcome.formatted(last.excerpt()));
     }
@@ -162,7 +162,7 @@ final class GridFile implements RowFile {
           notes.add(
               "repeated header",
               file,
-              place(line.number()) + " repeats the header, and is passed over.");
+              place(line.number()) + " repeats the header, and is skipped.");
           continue;
         } else if (isEmpty(line)) {
           emptyRow =
@@ -172,8 +172,7 @@ final class GridFile implements RowFile {
           continue;
         } else if (emptyRow > 0) {
           // Between rows of data, it may be a row of NULLs.
-          notes.add(
-              "empty rows", file, place(emptyRow) + " has no values. Such rows are passed over.");
+          notes.add("empty rows", file, place(emptyRow) + " has no values. Such rows are skipped.");
           emptyRow = 0;
         }
         if (last != null) {
@@ -214,7 +213,7 @@ final class GridFile implements RowFile {
 
   private LockstepException ragged(Line line) {
     return Errors.refused(
-        "%s has %s, and %s has %d: %s. Mend the line; or, if the file is misread, set quote, escape, delimiter or header_row.",
+        "%s has %s, and %s has %d: %s. Fix the line; or, if the file is misread, set quote, escape, delimiter or header_row.",
         place(line.number()),
         Words.count(line.cells().size(), "field"),
         header.line() == 0 ? "the first row" : "the header on line " + header.line(),

@@ -40,7 +40,7 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
           grid.place(settings.firstRow()));
     } else if (rows.isEmpty()) {
       throw Errors.refused(
-          "%s is empty. It needs at least one row to tell its columns by.", file.path());
+          "%s is empty. It needs at least one row to determine its columns.", file.path());
     } else if (!settings.findsHeader()) {
       return settings.firstRow() == 0
           ? Header.absent(rows.get(0).cells().size())

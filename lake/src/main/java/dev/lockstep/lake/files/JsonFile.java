@@ -83,7 +83,7 @@ final class JsonFile implements RowFile {
         return work.on(parser, fence);
       } catch (JsonProcessingException e) {
         throw Errors.refused(
-            "%s is not valid JSON: %s. Mend it, or export it again.",
+            "%s is not valid JSON: %s. Fix it, or export it again.",
             place(parser.currentLocation().getLineNr()),
             Message.sensitive(
                 e.getOriginalMessage()
@@ -141,7 +141,7 @@ final class JsonFile implements RowFile {
       int column = position(name, line);
       if (given.get(column)) {
         throw Errors.refused(
-            "%s has the name \"%s\" twice, but for case or spaces. Rename one.",
+            "%s has the name \"%s\" twice, differing only in case or spaces. Rename one.",
             place(line), Words.value(name));
       }
       given.set(column);

@@ -94,17 +94,17 @@ final class JsonShape {
         notes.add(
             "wrapper",
             file,
-            "%s: the rows are taken from \"%s\", and the fields beside it are passed over: %s. As a .jsonl file it would be one row."
+            "%s: the rows are taken from \"%s\", and the fields beside it are skipped: %s. As a .jsonl file it would be one row."
                 .formatted(file.path(), likely.get(0), Words.value(String.join(", ", fields))));
       }
       return Optional.of(likely.get(0));
     } else if (!hasScalar) {
       throw Errors.refused(
           "%s is one object whose fields may be whole columns or rows. Export an array with an object for each row, as pandas does with orient=\"records\".%s",
-          file.path(), allNumbered ? "" : " If it is one row, give it the ending .jsonl.");
+          file.path(), allNumbered ? "" : " If it is one row, give it the extension .jsonl.");
     } else if (!lists.isEmpty() && fields.stream().noneMatch(hints::knows)) {
       throw Errors.refused(
-          "%s is one object, which may be one row or may hold its rows in \"%s\". If it is one row, set key or give it the ending .jsonl; otherwise export that array alone.",
+          "%s is one object, which may be one row or may hold its rows in \"%s\". If it is one row, set key or give it the extension .jsonl; otherwise export that array alone.",
           file.path(), Words.value(lists.get(0)));
     }
     return Optional.empty();

@@ -48,7 +48,7 @@ record OrderingColumns(TextSurvey survey, TypeHints hints) {
     }
     if (!misordered.isEmpty()) {
       throw Errors.refused(
-          "The version column \"%s\" is text, and %s has values such as \"%s\". These do not sort rightly as text, so an older row could win. If they are dates, set date_format or mend those that are none, and alter the column if the table has it as text. If the order of text is right, give it the type text with types.",
+          "The version column \"%s\" is text, and %s has values such as \"%s\". These do not sort correctly as text, so an older row could win. If they are dates, set date_format or fix the values that are not valid dates, and alter the column if the table has it as text. If text order is correct, give it the type text with types.",
           column.name(), misordered.get(0).file(), Words.value(misordered.get(0).value()));
     }
   }
@@ -58,7 +58,7 @@ record OrderingColumns(TextSurvey survey, TypeHints hints) {
     List<TextSurvey.Example> odd = survey.examples(column, "(?s).+", readable);
     if (!odd.isEmpty()) {
       throw Errors.refused(
-          "%s has \"%s\" in the column \"%s\", which is the cursor and holds %s. Mend the value.",
+          "%s has \"%s\" in the column \"%s\", which is the cursor and holds %s. Fix the value.",
           odd.get(0).file(),
           Words.value(odd.get(0).value()),
           column.name(),

@@ -203,7 +203,7 @@ final class PlainCopy {
             out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
           } catch (CharacterCodingException e) {
             throw Errors.refused(
-                "%s has half of a surrogate pair, which is no character. Mend the value.",
+                "%s has half of a surrogate pair, which is not a valid character. Fix the value.",
                 file.place(line.number()));
           } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -64,7 +64,7 @@ record TextFile(DataFile file, Charset charset) {
     }
     if (start.matches("504b0304|d0cf11e0|1f8b08..")) {
       throw Errors.refused(
-          "%s is not text, but a workbook or a compressed file. Give it the ending of its format.",
+          "%s is not text, but a workbook or a compressed file. Give it the extension of its format.",
           file.path());
     } else if (start.equals("fffe0000") || start.equals("0000feff")) {
       return Charset.forName("UTF-32");

@@ -43,7 +43,7 @@ final class TypeDoubts {
         column.odd() > 0 && 2 * column.odd() < column.values() && !oddest.matches("0[0-9]+");
     if (few || QUANTITY.matcher(oddest).matches()) {
       return Optional.of(
-          "text, because \"%s\" is no plain number or date. If it should not be, mend such values, or set types and on_bad_value.");
+          "text, because \"%s\" is not a plain number or date. If it should not be, fix such values, or set types and on_bad_value.");
     }
     return column.has(Look.TEXT)
         ? Optional.empty()

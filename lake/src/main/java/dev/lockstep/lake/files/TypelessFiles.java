@@ -126,7 +126,7 @@ final class TypelessFiles implements FileBatch {
     for (String reserved : List.of(PartitionFolders.FILE, PartialRecords.ABSENT)) {
       if (names.contains(reserved)) {
         throw Errors.refused(
-            "%s has a column \"%s\", a name that Lockstep needs itself. Rename it.",
+            "%s has a column \"%s\", a name that Lockstep reserves. Rename it.",
             file.path(), reserved);
       }
     }
