@@ -21,13 +21,13 @@ import java.util.Set;
 /** One table's files in an archive folder, in the order in which they were archived. */
 record ArchivedFiles(List<DataFile> files) {
   /** Identifies a file roughly, without reading it. The name is the one it had in the inbox. */
-  private record Outline(String name, long size) {
-    Outline {
+  private record NameAndSize(String name, long size) {
+    NameAndSize {
       name = FileArchive.withoutNumbers(name);
     }
 
-    static Outline of(DataFile file) {
-      return new Outline(file.name(), Storage.size(file.path()));
+    static NameAndSize of(DataFile file) {
+      return new NameAndSize(file.name(), Storage.size(file.path()));
     }
   }
 
@@ -37,7 +37,7 @@ record ArchivedFiles(List<DataFile> files) {
       Set<DataFile> files = new LinkedHashSet<>();
       for (DataFile file : new FileTree(day).files(inbox.patternOf(table)).orElse(List.of())) {
         files.add(file);
-        files.addAll(FileArchive.namesakes(file));
+        files.addAll(FileArchive.numberedCopies(file));
       }
       all.addAll(byArrival(List.copyOf(files)));
     }
@@ -50,12 +50,13 @@ record ArchivedFiles(List<DataFile> files) {
    */
   List<Path> unlisted(List<SourceFile> ledger, Instant before) {
     Set<String> digests = ledger.stream().map(SourceFile::digest).collect(toSet());
-    Map<Outline, Long> listed =
+    Map<NameAndSize, Long> listed =
         ledger.stream()
             .collect(
                 groupingBy(
-                    entry -> new Outline(entry.name(), Stamps.size(entry.stamp())), counting()));
-    Map<Outline, List<DataFile>> present = files.stream().collect(groupingBy(Outline::of));
+                    entry -> new NameAndSize(entry.name(), FileStamps.size(entry.stamp())),
+                    counting()));
+    Map<NameAndSize, List<DataFile>> present = files.stream().collect(groupingBy(NameAndSize::of));
     Set<DataFile> doubtful = new LinkedHashSet<>();
     present.forEach(
         (outline, alike) -> {
@@ -67,7 +68,8 @@ record ArchivedFiles(List<DataFile> files) {
         .dropWhile(
             file ->
                 doubtful.contains(file)
-                    && !(listed.containsKey(Outline.of(file)) && digests.contains(file.digest())))
+                    && !(listed.containsKey(NameAndSize.of(file))
+                        && digests.contains(file.digest())))
         .filter(doubtful::contains)
         .filter(file -> arrival(file).toInstant().isBefore(before))
         .filter(file -> !digests.contains(file.digest()))

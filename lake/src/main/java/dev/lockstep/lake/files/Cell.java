@@ -1,9 +1,9 @@
 package dev.lockstep.lake.files;
 
 /** A value of a file, as text. An absent value is a null cell. */
-record Cell(String text, Sort sort) {
+record Cell(String text, Type type) {
   /** The type that the file format itself gives a value. */
-  enum Sort {
+  enum Type {
     /** The format has no types, as in CSV. */
     UNTYPED,
     /** A string, which may still contain a date. */
@@ -11,13 +11,13 @@ record Cell(String text, Sort sort) {
     /** A number with a decimal point, and perhaps an exponent. */
     NUMBER,
     /** A boolean, or a date in ISO spelling. */
-    PLAIN,
+    BOOLEAN_OR_DATE,
     /** A JSON object or array. */
     NESTED
   }
 
   /** The text without the spaces around it, no-break ones included. */
-  String bare() {
+  String trimmed() {
     int start = 0;
     int end = text.length();
     while (start < end && isSpace(text.charAt(start))) {
@@ -34,7 +34,7 @@ record Cell(String text, Sort sort) {
   }
 
   /** Whether it looks like a number or a date, and is therefore unlikely to be a column name. */
-  boolean isFigure() {
-    return Numerals.resembles(bare()) || Dates.resembles(bare());
+  boolean isNumberOrDate() {
+    return NumberParser.looksLikeNumber(trimmed()) || DateParser.looksLikeDate(trimmed());
   }
 }

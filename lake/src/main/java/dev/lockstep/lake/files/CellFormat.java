@@ -15,8 +15,8 @@ import java.util.Locale;
  *
  * @param zeros the width to which a format such as 00000 pads a code with leading zeros
  */
-record CellFormat(Shows shows, int zeros) {
-  enum Shows {
+record CellFormat(Category category, int zeros) {
+  enum Category {
     NUMBER,
     DATE,
     TIMESTAMP,
@@ -24,13 +24,13 @@ record CellFormat(Shows shows, int zeros) {
     DURATION
   }
 
-  static final CellFormat GENERAL = new CellFormat(Shows.NUMBER, 0);
+  static final CellFormat GENERAL = new CellFormat(Category.NUMBER, 0);
 
-  private static final MathContext SHOWN = new MathContext(15, RoundingMode.HALF_UP);
+  private static final MathContext EXCEL_PRECISION = new MathContext(15, RoundingMode.HALF_UP);
   private static final BigDecimal DAY_MILLIS = BigDecimal.valueOf(Duration.ofDays(1).toMillis());
   private static final BigDecimal YEAR_10000 = BigDecimal.valueOf(2_958_466);
   private static final int LEAP_DAY_1900 = 60;
-  private static final int LONGEST = 400;
+  private static final int MAX_LENGTH = 400;
 
   /**
    * A format that pads to at least this many digits marks a code, even if no value needs padding.
@@ -40,20 +40,20 @@ record CellFormat(Shows shows, int zeros) {
   /** A format that a workbook names by its number alone; 27 to 81 are those of Asian locales. */
   static CellFormat builtIn(int id) {
     if (id == 22 || id == 77) {
-      return new CellFormat(Shows.TIMESTAMP, 0);
+      return new CellFormat(Category.TIMESTAMP, 0);
     } else if (id == 46 || id == 79) {
-      return new CellFormat(Shows.DURATION, 0);
+      return new CellFormat(Category.DURATION, 0);
     } else if (within(id, 18, 21)
         || within(id, 32, 33)
         || within(id, 45, 47)
         || within(id, 75, 76)
         || id == 78
         || id == 80) {
-      return new CellFormat(Shows.TIME, 0);
+      return new CellFormat(Category.TIME, 0);
     }
     boolean date =
         within(id, 14, 17) || within(id, 27, 36) || within(id, 50, 58) || within(id, 71, 81);
-    return date ? new CellFormat(Shows.DATE, 0) : GENERAL;
+    return date ? new CellFormat(Category.DATE, 0) : GENERAL;
   }
 
   private static boolean within(int id, int least, int most) {
@@ -62,42 +62,42 @@ record CellFormat(Shows shows, int zeros) {
 
   static CellFormat of(String code) {
     String letters =
-        code.substring(0, Math.min(code.length(), LONGEST))
+        code.substring(0, Math.min(code.length(), MAX_LENGTH))
             .toLowerCase(Locale.ROOT)
             .replaceAll("\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+\\])[^\\]]*\\]|general|am/pm", "");
     boolean day = letters.matches("(?s).*[dy].*");
     boolean time = letters.matches("(?s).*[hs].*");
     if (letters.contains("[")) {
-      return new CellFormat(Shows.DURATION, 0);
+      return new CellFormat(Category.DURATION, 0);
     } else if (time) {
-      return new CellFormat(day ? Shows.TIMESTAMP : Shows.TIME, 0);
+      return new CellFormat(day ? Category.TIMESTAMP : Category.TIME, 0);
     } else if (day || letters.contains("m")) {
-      return new CellFormat(Shows.DATE, 0);
+      return new CellFormat(Category.DATE, 0);
     }
     return new CellFormat(
-        Shows.NUMBER,
+        Category.NUMBER,
         letters.matches("0[0 -]{0,38}0") ? letters.replaceAll("[ -]", "").length() : 0);
   }
 
   /** Throws {@link NumberFormatException} if what is stored is no double. */
   Cell cell(String stored, boolean since1904) {
-    if (stored.length() > LONGEST) {
+    if (stored.length() > MAX_LENGTH) {
       throw new NumberFormatException();
     }
     BigDecimal number = new BigDecimal(stored);
-    if (Math.abs((long) number.scale()) > LONGEST) {
+    if (Math.abs((long) number.scale()) > MAX_LENGTH) {
       throw new NumberFormatException();
     }
-    if (shows != Shows.NUMBER && number.abs().compareTo(YEAR_10000) < 0) {
+    if (category != Category.NUMBER && number.abs().compareTo(YEAR_10000) < 0) {
       long millis = number.multiply(DAY_MILLIS).setScale(0, RoundingMode.HALF_UP).longValue();
-      return moment(Duration.ofMillis(millis), since1904);
+      return dateOrTime(Duration.ofMillis(millis), since1904);
     }
     // A plain integer is not rounded to Excel's 15 digits, because it may be a long id that another
     // program wrote.
     BigDecimal shown =
         number.scale() == 0 && !stored.contains("E")
             ? number
-            : number.round(SHOWN).stripTrailingZeros();
+            : number.round(EXCEL_PRECISION).stripTrailingZeros();
     String text =
         Math.abs(shown.scale()) > ColumnType.MAX_PORTABLE_DIGITS
             ? shown.toString()
@@ -105,31 +105,34 @@ record CellFormat(Shows shows, int zeros) {
     return (text.length() < zeros || zeros >= CODE_DIGITS)
             && shown.scale() <= 0
             && shown.signum() >= 0
-        ? new Cell("0".repeat(Math.max(0, zeros - text.length())) + text, Cell.Sort.STRING)
-        : new Cell(text, Cell.Sort.NUMBER);
+        ? new Cell("0".repeat(Math.max(0, zeros - text.length())) + text, Cell.Type.STRING)
+        : new Cell(text, Cell.Type.NUMBER);
   }
 
-  private Cell moment(Duration since, boolean since1904) {
+  private Cell dateOrTime(Duration since, boolean since1904) {
     long days = since.toDays();
-    boolean clockOnly = days == 0 && !since.isNegative() && (shows == Shows.TIME || !since1904);
-    if (shows == Shows.DURATION || clockOnly || (shows == Shows.TIME && days < LEAP_DAY_1900)) {
+    boolean clockOnly =
+        days == 0 && !since.isNegative() && (category == Category.TIME || !since1904);
+    if (category == Category.DURATION
+        || clockOnly
+        || (category == Category.TIME && days < LEAP_DAY_1900)) {
       Duration length = since.abs();
       String clock = IsoTime.format(LocalDate.EPOCH.atStartOfDay().plus(length));
       String hours = (length.toHours() < 10 ? "0" : "") + length.toHours();
       return new Cell(
           (since.isNegative() ? "-" : "") + hours + clock.substring(clock.indexOf(':')),
-          Cell.Sort.STRING);
+          Cell.Type.STRING);
     } else if (!since1904 && days == LEAP_DAY_1900) {
       // Excel treats 1900 as a leap year, although this day does not exist.
-      return new Cell("1900-02-29", Cell.Sort.STRING);
+      return new Cell("1900-02-29", Cell.Type.STRING);
     }
     boolean early = days < LEAP_DAY_1900 && !since.isNegative();
     LocalDate epoch =
         since1904 ? LocalDate.of(1904, 1, 1) : LocalDate.of(1899, 12, early ? 31 : 30);
     LocalDateTime time = epoch.atStartOfDay().plus(since);
-    boolean whole = shows == Shows.DATE && since.equals(Duration.ofDays(days));
+    boolean whole = category == Category.DATE && since.equals(Duration.ofDays(days));
     return new Cell(
         whole ? time.toLocalDate().toString() : IsoTime.format(time).replace('T', ' '),
-        Cell.Sort.PLAIN);
+        Cell.Type.BOOLEAN_OR_DATE);
   }
 }

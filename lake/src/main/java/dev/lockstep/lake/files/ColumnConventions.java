@@ -7,10 +7,11 @@ import org.jspecify.annotations.Nullable;
  * The decimal marks and date orders that a column's files were proved or assumed to use. A layout
  * is a file's format or delimiter.
  *
- * @param phrases the stored facts of the column's {@link ColumnFacts}, which this class modifies
+ * @param storedFacts the stored facts of the column's {@link ColumnFacts}, which this class
+ *     modifies
  * @param used whether the column is copied or affects which rows are written
  */
-record ColumnConventions(Set<String> phrases, boolean used) {
+record ColumnConventions(Set<String> storedFacts, boolean used) {
   /**
    * As in "shown COMMA in ;": a value in a file of that layout was valid only in that convention.
    */
@@ -20,26 +21,26 @@ record ColumnConventions(Set<String> phrases, boolean used) {
   private static final String ASSUMED = "assumed ";
 
   /** Records that a value was valid only in this convention. Returns true if that is new. */
-  boolean show(Convention convention, String layout) {
-    return phrases.add(SHOWN + in(convention, layout));
+  boolean recordProof(Convention convention, String layout) {
+    return storedFacts.add(SHOWN + in(convention, layout));
   }
 
-  void assume(Convention convention, String layout) {
+  void recordAssumption(Convention convention, String layout) {
     if (used) {
-      phrases.add(ASSUMED + in(convention, layout));
+      storedFacts.add(ASSUMED + in(convention, layout));
     }
   }
 
   /** Records the convention that an option sets, which overrides what the files have shown. */
-  void settle(Convention convention, String layout) {
-    phrases.removeIf(phrase -> phrase.contains(" " + in(convention.opposite(), "")));
-    show(convention, layout);
+  void recordOption(Convention convention, String layout) {
+    storedFacts.removeIf(phrase -> phrase.contains(" " + in(convention.opposite(), "")));
+    recordProof(convention, layout);
   }
 
   /** Whether a file was proved or assumed to use a convention. A null layout matches any. */
   boolean follows(Convention convention, @Nullable String layout) {
     String tail = in(convention, layout == null ? "" : layout);
-    return phrases.stream()
+    return storedFacts.stream()
         .anyMatch(phrase -> layout == null ? phrase.contains(tail) : phrase.endsWith(tail));
   }
 
@@ -50,12 +51,12 @@ record ColumnConventions(Set<String> phrases, boolean used) {
    */
   boolean isContradictedBy(Convention shown, boolean inThisColumn, String layout) {
     String start = ASSUMED + in(shown.opposite(), "");
-    return phrases.stream()
+    return storedFacts.stream()
         .filter(phrase -> phrase.startsWith(start))
         .map(phrase -> phrase.substring(start.length()))
         .anyMatch(
             assumedIn ->
-                !phrases.contains(SHOWN + in(shown.opposite(), assumedIn))
+                !storedFacts.contains(SHOWN + in(shown.opposite(), assumedIn))
                     || (inThisColumn && assumedIn.equals(layout)));
   }
 
@@ -65,6 +66,6 @@ record ColumnConventions(Set<String> phrases, boolean used) {
 
   /** Drops the assumptions, which no longer matter once the rows read with them are replaced. */
   void forgetAssumptions() {
-    phrases.removeIf(phrase -> phrase.startsWith(ASSUMED));
+    storedFacts.removeIf(phrase -> phrase.startsWith(ASSUMED));
   }
 }

@@ -43,12 +43,12 @@ final class ColumnFacts {
   private static final String CURRENCY = "currency ";
 
   /** The scale that a column needs to hold an ambiguous number such as 1.234 as a fraction. */
-  private static final int DOUBTFUL_PLACES = 3;
+  private static final int AMBIGUOUS_SCALE = 3;
 
   private final String name;
   private final TypeHints hints;
-  private final Set<String> phrases;
-  private final @Nullable ColumnType bound;
+  private final Set<String> storedFacts;
+  private final @Nullable ColumnType targetType;
   private final boolean key;
   private final boolean declared;
   private final @Nullable Kind guess;
@@ -56,14 +56,14 @@ final class ColumnFacts {
   ColumnFacts(String name, TypeHints hints, Collection<String> stored) {
     this.name = name;
     this.hints = hints;
-    this.phrases = new TreeSet<>(stored);
+    this.storedFacts = new TreeSet<>(stored);
     this.key = hints.isKey(name);
     this.declared = hints.isDeclared(name);
     ColumnType type = hints.type(name).orElse(null);
     boolean open =
-        phrases.contains(UNTYPED) && type != null && type.kind() == Kind.TEXT && mayRetype();
-    this.bound = open ? null : type;
-    this.guess = bound == null || declared ? null : guess(bound);
+        storedFacts.contains(UNTYPED) && type != null && type.kind() == Kind.TEXT && mayRetype();
+    this.targetType = open ? null : type;
+    this.guess = targetType == null || declared ? null : guess(targetType);
     if (hints.replacesRows()) {
       conventions().forgetAssumptions();
     }
@@ -84,17 +84,17 @@ final class ColumnFacts {
         type.kind() == Kind.BIGINT
             || (type.kind() == Kind.DECIMAL && type.precision() == ColumnType.MAX_PORTABLE_DIGITS)
             || (key && type.kind().isNumber());
-    if (likely && phrases.contains(UNRECORDED)) {
+    if (likely && storedFacts.contains(UNRECORDED)) {
       return type.kind();
     }
     return Arrays.stream(Kind.values())
-        .filter(kind -> phrases.contains(GUESSED + kind.name()))
+        .filter(kind -> storedFacts.contains(GUESSED + kind.name()))
         .findFirst()
         .orElse(null);
   }
 
-  List<String> phrases() {
-    return List.copyOf(phrases);
+  List<String> storedFacts() {
+    return List.copyOf(storedFacts);
   }
 
   String name() {
@@ -116,18 +116,18 @@ final class ColumnFacts {
   }
 
   /** Whether {@code on_bad_value} handles a value that does not fit, instead of failing the run. */
-  boolean screensBadValues() {
+  boolean toleratesBadValues() {
     return hints.options().onBadValue() != OnBadValue.FAIL;
   }
 
   /** The declared or stored kind that its values must fit; null if the kind is to be inferred. */
-  @Nullable Kind bound() {
-    return bound == null ? null : bound.kind();
+  @Nullable Kind targetKind() {
+    return targetType == null ? null : targetType.kind();
   }
 
   /** The scale of the declared or stored type; 0 if there is none. */
   int scale() {
-    return bound == null ? 0 : bound.scale();
+    return targetType == null ? 0 : targetType.scale();
   }
 
   /** Whether the stored type was inferred from earlier files and its kind passes the test. */
@@ -141,8 +141,8 @@ final class ColumnFacts {
   }
 
   /** Whether the destination has it as a placeholder text column, because it had no values yet. */
-  boolean awaitsType() {
-    return bound == null && hints.type(name).isPresent();
+  boolean isPlaceholder() {
+    return targetType == null && hints.type(name).isPresent();
   }
 
   /** Whether the options let its stored type be replaced. */
@@ -157,49 +157,49 @@ final class ColumnFacts {
   }
 
   /** Records the kind that this batch's values have; null if there are none. */
-  void found(@Nullable Kind kind) {
+  void recordKind(@Nullable Kind kind) {
     if (kind != null) {
-      phrases.remove(UNTYPED);
+      storedFacts.remove(UNTYPED);
     }
-    if (bound == null) {
-      phrases.removeIf(phrase -> phrase.startsWith(GUESSED));
-      phrases.add(kind == null ? UNTYPED : GUESSED + kind.name());
+    if (targetType == null) {
+      storedFacts.removeIf(phrase -> phrase.startsWith(GUESSED));
+      storedFacts.add(kind == null ? UNTYPED : GUESSED + kind.name());
     }
   }
 
   /** Records this batch's most digits before the point, and returns the maximum of all batches. */
   int wholeDigits(int found) {
-    return most(DIGITS, found);
+    return recordMax(DIGITS, found);
   }
 
   /** The most digits after the point that the numbers of earlier files had. */
   int places() {
-    return after(PLACES).map(Integer::parseInt).orElse(scale());
+    return valueOf(PLACES).map(Integer::parseInt).orElse(scale());
   }
 
   void places(int found) {
-    most(PLACES, Math.max(found, places()));
+    recordMax(PLACES, Math.max(found, places()));
   }
 
-  private int most(String start, int found) {
-    int most = Math.max(found, after(start).map(Integer::parseInt).orElse(0));
+  private int recordMax(String start, int found) {
+    int most = Math.max(found, valueOf(start).map(Integer::parseInt).orElse(0));
     replace(start, String.valueOf(most));
     return most;
   }
 
   private void replace(String start, String value) {
-    phrases.removeIf(phrase -> phrase.startsWith(start));
+    storedFacts.removeIf(phrase -> phrase.startsWith(start));
     if (!value.isEmpty()) {
-      phrases.add(start + value);
+      storedFacts.add(start + value);
     }
   }
 
   String keySeparator() {
-    return after(KEY_SEPARATOR).orElse("");
+    return valueOf(KEY_SEPARATOR).orElse("");
   }
 
   String keyEnding() {
-    return after(KEY_ENDING).orElse("");
+    return valueOf(KEY_ENDING).orElse("");
   }
 
   void keyFormat(String separator, String ending) {
@@ -208,37 +208,37 @@ final class ColumnFacts {
   }
 
   Optional<String> currency() {
-    return after(CURRENCY);
+    return valueOf(CURRENCY);
   }
 
   void currency(String sign) {
-    phrases.add(CURRENCY + sign);
+    storedFacts.add(CURRENCY + sign);
   }
 
-  private Optional<String> after(String start) {
-    return phrases.stream()
+  private Optional<String> valueOf(String start) {
+    return storedFacts.stream()
         .filter(phrase -> phrase.startsWith(start))
         .map(phrase -> phrase.substring(start.length()))
         .findFirst();
   }
 
   ColumnConventions conventions() {
-    return new ColumnConventions(phrases, isUsed());
+    return new ColumnConventions(storedFacts, isUsed());
   }
 
   /**
    * Whether 1.234 may be read as a fraction by default. If the column's first files have no
    * recorded facts, that is allowed only if the column is a float or has a scale of at least three.
    */
-  boolean admitsCustomaryPoint() {
-    return bound == null
+  boolean allowsDefaultPoint() {
+    return targetType == null
         || isRecorded()
-        || bound.kind().isFloat()
-        || bound.scale() >= DOUBTFUL_PLACES;
+        || targetType.kind().isFloat()
+        || targetType.scale() >= AMBIGUOUS_SCALE;
   }
 
   /** Whether the facts cover all the files that its stored values came from. */
   boolean isRecorded() {
-    return !phrases.contains(UNRECORDED);
+    return !storedFacts.contains(UNRECORDED);
   }
 }

@@ -17,13 +17,17 @@ import java.util.StringJoiner;
  */
 record CsvFiles(Map<Layout, List<DataFile>> layouts) {
   /** An empty field is NULL, and a quoted one the empty string. */
-  static final String STRICTLY =
+  static final String STRICT_OPTIONS =
       "quote = '\"', escape = '\"', auto_detect = false, strict_mode = true, allow_quoted_nulls = false";
 
   private static final int TAIL = 1 << 14;
 
   record Layout(
-      char delimiter, List<String> names, boolean headed, boolean doubtsQuotes, boolean gzipped) {}
+      char delimiter,
+      List<String> names,
+      boolean hasHeader,
+      boolean quotesAmbiguous,
+      boolean gzipped) {}
 
   /**
    * Empty unless each file is UTF-8 with standard quotes, a full header on its first line or none,
@@ -36,10 +40,10 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
           || !csv.text().charset().equals(UTF_8)
           || csv.padded()
           || !csv.quoting().isStandard()
-          || csv.announced()
+          || csv.hasSepLine()
           || table.header().line() > 1
           || file.requiredNames().size() != table.header().width()
-          || Totals.mayEnd(csv.text().tail(TAIL))) {
+          || TotalsRowDetector.mayEnd(csv.text().tail(TAIL))) {
         return Optional.empty();
       }
       layouts
@@ -48,7 +52,7 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
                   csv.delimiter(),
                   file.names(),
                   table.header().line() == 1,
-                  csv.quoting().isInDoubt(csv.delimiter()),
+                  csv.quoting().isAmbiguous(csv.delimiter()),
                   file.file().isGzipped()),
               first -> new ArrayList<>())
           .add(file.file());
@@ -57,7 +61,7 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
   }
 
   /** SQL for the files as one relation of text columns, plus a column with each row's file name. */
-  String texts(List<String> names, Dialect dialect) {
+  String textRelation(List<String> names, Dialect dialect) {
     StringJoiner texts = new StringJoiner(" UNION ALL ", "(", ")");
     layouts.forEach(
         (layout, some) ->
@@ -75,8 +79,8 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
                         Sql.list(layout.names(), name -> dialect.literal(name) + ": 'VARCHAR'"),
                         dialect.literal(String.valueOf(layout.delimiter())),
                         layout.gzipped() ? "gzip" : "none",
-                        layout.headed(),
-                        STRICTLY,
+                        layout.hasHeader(),
+                        STRICT_OPTIONS,
                         PartitionFolders.OPTIONS)));
     return texts.toString();
   }
@@ -85,14 +89,14 @@ record CsvFiles(Map<Layout, List<DataFile>> layouts) {
    * A SQL condition that is true for an empty row, a row that may repeat the header, and a row
    * whose quoted field may contain other rows.
    */
-  String irregular(List<String> names, Dialect dialect) {
+  String irregularRowCondition(List<String> names, Dialect dialect) {
     List<String> conditions = new ArrayList<>();
     conditions.add(
         "coalesce(%s) IS NULL"
             .formatted(Sql.list(names, name -> "nullif(" + dialect.quote(name) + ", '')")));
     conditions.add(dialect.quote(names.get(0)) + " = " + dialect.literal(names.get(0)));
     layouts.keySet().stream()
-        .filter(Layout::doubtsQuotes)
+        .filter(Layout::quotesAmbiguous)
         .map(layout -> dialect.literal(String.valueOf(layout.delimiter())))
         .distinct()
         .forEach(

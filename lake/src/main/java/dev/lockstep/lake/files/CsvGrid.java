@@ -23,29 +23,29 @@ import org.jspecify.annotations.Nullable;
  * Delimited text. An empty field is NULL, and a quoted empty field is the empty string.
  *
  * @param padded whether each delimiter is followed by spaces that are not part of the value
- * @param announced whether the first line is Excel's {@code sep=;}
+ * @param hasSepLine whether the first line is Excel's {@code sep=;}
  */
-record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, boolean announced)
+record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, boolean hasSepLine)
     implements Grid {
-  private static final int ANNOUNCEMENT = 16;
+  private static final int MAX_SEP_LINE = 16;
 
   /**
    * Takes the delimiter from the option or a {@code sep=} line, or detects it from the first rows.
    */
   static CsvGrid of(TextFile text, FileSettings settings) {
-    Character said = announcement(text);
+    Character said = sepLineDelimiter(text);
     Character given = settings.delimiter() != null ? settings.delimiter() : said;
     boolean announced = said != null;
-    char delimiter = given != null ? given : Delimiters.detect(text, settings);
+    char delimiter = given != null ? given : DelimiterDetector.detect(text, settings);
     CsvGrid bare = new CsvGrid(text, delimiter, settings.quoting(), false, announced);
-    return Delimiters.isPadded(bare, settings)
+    return DelimiterDetector.isPadded(bare, settings)
         ? new CsvGrid(text, delimiter, settings.quoting(), true, announced)
         : bare;
   }
 
-  private static @Nullable Character announcement(TextFile text) {
+  private static @Nullable Character sepLineDelimiter(TextFile text) {
     try (BufferedReader in = text.open(UnaryOperator.identity())) {
-      char[] start = new char[ANNOUNCEMENT];
+      char[] start = new char[MAX_SEP_LINE];
       String line =
           new String(start, 0, Math.max(0, in.read(start))).replaceFirst("(?s)[\r\n].*", "");
       return line.matches("(?i)\"?sep=[^\"][\",;]*") ? line.charAt(line.indexOf('=') + 1) : null;
@@ -55,28 +55,28 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
   }
 
   @Override
-  public Pass open() {
+  public RowReader open() {
     CSVFormat format =
         quoting
             .format(delimiter)
             .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .setIgnoreSurroundingSpaces(padded)
             .get();
-    RowFence fence = new RowFence(TextFile.ROW_FENCE, this::place);
+    RowSizeGuard sizeGuard = new RowSizeGuard(TextFile.MAX_BYTES_PER_ROW, this::location);
     try {
-      BufferedReader in = text.open(fence::around);
-      if (announced) {
+      BufferedReader in = text.open(sizeGuard::wrap);
+      if (hasSepLine) {
         in.readLine();
       }
-      return new Records(CSVParser.parse(quoting.prepared(in), format), fence);
+      return new Records(CSVParser.parse(quoting.prepared(in), format), sizeGuard);
     } catch (IOException e) {
       throw text.file().unreadable(e);
     }
   }
 
   @Override
-  public String place(long line) {
-    return text.file().place(line);
+  public String location(long line) {
+    return text.file().location(line);
   }
 
   @Override
@@ -95,21 +95,21 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
     return String.valueOf(delimiter);
   }
 
-  private final class Records implements Pass {
+  private final class Records implements RowReader {
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
-    private final RowFence fence;
+    private final RowSizeGuard sizeGuard;
 
-    Records(CSVParser parser, RowFence fence) {
+    Records(CSVParser parser, RowSizeGuard sizeGuard) {
       this.parser = parser;
       this.records = parser.iterator();
-      this.fence = fence;
+      this.sizeGuard = sizeGuard;
     }
 
     @Override
-    public @Nullable Line next() {
-      long line = parser.getCurrentLineNumber() + (announced ? 2 : 1);
-      fence.startRow(line);
+    public @Nullable FileRow next() {
+      long line = parser.getCurrentLineNumber() + (hasSepLine ? 2 : 1);
+      sizeGuard.startRow(line);
       try {
         if (!records.hasNext()) {
           return null;
@@ -118,15 +118,15 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
         if (e.getCause() instanceof CSVException) {
           throw Errors.refused(
               "%s: a quote is not closed, or text follows a closing one. If a backslash escapes the file's quotes, set escape to \\; if its quotes are plain characters, set quote to none. Otherwise fix the line, or check delimiter.",
-              place(line));
+              location(line));
         }
         throw text.file().unreadable(requireNonNull(e.getCause()));
       }
       @Nullable String[] values = records.next().values();
-      if (quoting.isInDoubt(delimiter) && mayBeSeveralRows(values)) {
+      if (quoting.isAmbiguous(delimiter) && mayBeSeveralRows(values)) {
         throw Errors.refused(
             "%s: a quoted field continues over the next lines, which could also be separate rows. If the file's quotes are plain characters, set quote to none; otherwise set it to \".",
-            place(line));
+            location(line));
       }
       // Spreadsheets pad rows with empty fields, which should not count against the column limit.
       int width = values.length;
@@ -139,12 +139,12 @@ record CsvGrid(TextFile text, char delimiter, Quoting quoting, boolean padded, b
       for (int column = 0; column < width; column++) {
         String value = values[column];
         length += value == null ? 0 : value.length();
-        cells.add(value == null ? null : new Cell(value, Cell.Sort.UNTYPED));
+        cells.add(value == null ? null : new Cell(value, Cell.Type.UNTYPED));
       }
       if (length > FileLimits.ROW_BYTES) {
-        throw FileLimits.longRow(place(line));
+        throw FileLimits.longRow(location(line));
       }
-      return new Line(line, cells);
+      return new FileRow(line, cells);
     }
 
     /** Whether a record has several lines, each with as many fields as the whole record. */

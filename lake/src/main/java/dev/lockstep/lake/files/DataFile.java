@@ -31,7 +31,7 @@ record DataFile(Path path, String name) {
 
   Format format() {
     Format format =
-        switch (ending()) {
+        switch (extension()) {
           case "parquet", "pq" -> Format.PARQUET;
           case "csv", "tsv" -> Format.CSV;
           case "json", "jsonl", "ndjson" -> Format.JSON;
@@ -45,7 +45,7 @@ record DataFile(Path path, String name) {
   }
 
   /** The extension in lower case, ignoring a final .gz. */
-  private String ending() {
+  private String extension() {
     String lower =
         name.substring(0, name.length() - (isGzipped() ? ".gz".length() : 0))
             .toLowerCase(Locale.ROOT);
@@ -57,16 +57,16 @@ record DataFile(Path path, String name) {
   }
 
   boolean isJsonLines() {
-    return format() == Format.JSON && !ending().equals("json");
+    return format() == Format.JSON && !extension().equals("json");
   }
 
   /** Spreadsheets save delimited text as .txt, but such a file may also be just a note. */
   boolean isTxt() {
-    return ending().equals("txt");
+    return extension().equals("txt");
   }
 
   /** Names a line for a message. */
-  String place(long line) {
+  String location(long line) {
     return path + ", line " + line;
   }
 

@@ -52,7 +52,7 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
    * The numbered files, such as orders-2.csv, that were archived later that day under the same
    * name.
    */
-  static List<DataFile> namesakes(DataFile first) {
+  static List<DataFile> numberedCopies(DataFile first) {
     List<DataFile> later = new ArrayList<>();
     String folder = first.name().substring(0, first.name().lastIndexOf('/') + 1);
     for (int copy = 2; Files.isRegularFile(numbered(first.path(), copy)); copy++) {
@@ -73,8 +73,8 @@ record FileArchive(FileTree tree, String table, @Override Path folder, LocalDate
     for (int i = days.size() - 1; i >= 0; i--) {
       DataFile first = new DataFile(days.get(i).resolve(entry.name()), entry.name());
       if (Files.isRegularFile(first.path())
-          && Stream.concat(Stream.of(first), namesakes(first).stream())
-              .filter(file -> Storage.size(file.path()) == Stamps.size(entry.stamp()))
+          && Stream.concat(Stream.of(first), numberedCopies(first).stream())
+              .filter(file -> Storage.size(file.path()) == FileStamps.size(entry.stamp()))
               .filter(file -> !isLink(file.path(), inInbox.path()))
               .anyMatch(file -> file.digest().equals(entry.digest()))) {
         return true;

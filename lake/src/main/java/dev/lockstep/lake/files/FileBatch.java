@@ -18,7 +18,7 @@ interface FileBatch {
   String relation(List<DataFile> batch, boolean namesFiles);
 
   /** The same rows as splits for other machines; empty if only this session can read them. */
-  default List<Split> parts(List<DataFile> batch) {
+  default List<Split> splits(List<DataFile> batch) {
     return List.of();
   }
 

@@ -13,8 +13,8 @@ final class FileLimits {
   static final int NESTING = 100;
   static final int SHARED_STRINGS = 10_000_000;
 
-  private static final long UNPACKED_FREELY = 50_000_000;
-  private static final int EXPANSION = 300;
+  private static final long UNCHECKED_BYTES = 50_000_000;
+  private static final int MAX_COMPRESSION_RATIO = 300;
 
   private FileLimits() {}
 
@@ -32,10 +32,10 @@ final class FileLimits {
   }
 
   static void checkExpansion(DataFile file, long packed, long unpacked) {
-    if (unpacked > UNPACKED_FREELY && unpacked / EXPANSION > packed) {
+    if (unpacked > UNCHECKED_BYTES && unpacked / MAX_COMPRESSION_RATIO > packed) {
       throw Errors.refused(
           "%s unpacks to over %d times its size, the limit. If the file is valid, load its rows from an uncompressed text file.",
-          file.path(), EXPANSION);
+          file.path(), MAX_COMPRESSION_RATIO);
     }
   }
 }

@@ -32,7 +32,7 @@ final class FileMatcher {
   /**
    * How many vanished files a new file is compared with, in case one was renamed and appended to.
    */
-  private static final int MOST_CANDIDATES = 64;
+  private static final int MAX_CANDIDATES = 64;
 
   private final LoadedFiles ledger;
   private final @Nullable BiPredicate<DataFile, SourceFile> inArchive;
@@ -43,7 +43,7 @@ final class FileMatcher {
   private final Set<SourceFile> paired = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<String> listedNames = new HashSet<>();
   private final Map<DataFile, FileMatch> matches = new HashMap<>();
-  private final Map<DataFile, FileContent> undecided = new LinkedHashMap<>();
+  private final Map<DataFile, FileDigests> undecided = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   /**
@@ -68,7 +68,7 @@ final class FileMatcher {
     stamps.forEach(
         (file, stamp) -> {
           listedNames.add(file.name());
-          namesake(file)
+          entryWithSameName(file)
               .filter(entry -> entry.status() == Status.PRESENT && entry.stamp().equals(stamp))
               .ifPresent(entry -> pair(Kind.LOADED, file, entry.digest(), entry));
         });
@@ -88,15 +88,15 @@ final class FileMatcher {
     List<SourceFile> vanished =
         newestFirst.stream()
             .filter(entry -> mayHaveMoved(entry) && isOpen(entry))
-            .limit(MOST_CANDIDATES)
+            .limit(MAX_CANDIDATES)
             .toList();
     for (DataFile file : files) {
       List<SourceFile> candidates =
-          Stream.concat(namesake(file).stream(), vanished.stream()).toList();
-      undecided.put(file, FileContent.of(file, stamp(file), findsGrowth ? candidates : List.of()));
+          Stream.concat(entryWithSameName(file).stream(), vanished.stream()).toList();
+      undecided.put(file, FileDigests.of(file, stamp(file), findsGrowth ? candidates : List.of()));
     }
-    pairByName(this::isUnwritten);
-    pairByContent(this::isUnwritten);
+    pairByName(this::isUnmodified);
+    pairByContent(this::isUnmodified);
     pairByName((file, entry) -> !wasArchived(file, entry));
     pairByContent((file, entry) -> mayHaveMoved(entry) && hasSameFolderValues(file, entry));
     dropCopies();
@@ -105,7 +105,7 @@ final class FileMatcher {
         (file, entry) ->
             !hasName(file, entry)
                 && hasSameFolderValues(file, entry)
-                && !new Growth(file, entry).continuesLine());
+                && !new AppendedFile(file, entry).continuesLine());
     new LinkedHashMap<>(undecided).forEach((file, content) -> pairAsNew(file, content.digest()));
     return stamps.keySet().stream().filter(matches::containsKey).map(matches::get).toList();
   }
@@ -130,7 +130,7 @@ final class FileMatcher {
     return entry.isOpen() && !paired.contains(entry);
   }
 
-  private Optional<SourceFile> namesake(DataFile file) {
+  private Optional<SourceFile> entryWithSameName(DataFile file) {
     return Optional.ofNullable(openByName.get(file.name())).filter(this::isOpen);
   }
 
@@ -142,7 +142,7 @@ final class FileMatcher {
     new LinkedHashMap<>(undecided)
         .forEach(
             (file, content) ->
-                namesake(file)
+                entryWithSameName(file)
                     .filter(entry -> entry.digest().equals(content.digest()))
                     .filter(entry -> isItsEntry.test(file, entry))
                     .ifPresent(entry -> pair(Kind.LOADED, file, entry.digest(), entry)));
@@ -154,12 +154,12 @@ final class FileMatcher {
             (file, content) ->
                 withContent(content.digest())
                     .filter(entry -> isOpen(entry) && isItsEntry.test(file, entry))
-                    .min(Comparator.comparing(entry -> !sameLastPart(file, entry)))
+                    .min(Comparator.comparing(entry -> !sameBaseName(file, entry)))
                     .ifPresent(entry -> pairMoved(file, entry)));
   }
 
   private void pairMoved(DataFile file, SourceFile entry) {
-    if (!Stamps.sameWrite(stamp(file), entry.stamp()) && !sameLastPart(file, entry)) {
+    if (!FileStamps.sameWrite(stamp(file), entry.stamp()) && !sameBaseName(file, entry)) {
       notes.add(
           "%s has the content of %s, which is no longer there. It counts as renamed, and is not loaded again. If each delivery is new, set archive."
               .formatted(file.name(), entry.name()));
@@ -186,10 +186,10 @@ final class FileMatcher {
   }
 
   /** Whether this is the entry's file, possibly renamed or moved but not modified. */
-  private boolean isUnwritten(DataFile file, SourceFile entry) {
-    if (!Stamps.sameWrite(stamp(file), entry.stamp()) || wasArchived(file, entry)) {
+  private boolean isUnmodified(DataFile file, SourceFile entry) {
+    if (!FileStamps.sameWrite(stamp(file), entry.stamp()) || wasArchived(file, entry)) {
       return false;
-    } else if (hasSameFolderValues(file, entry) || isRespelled(file, entry)) {
+    } else if (hasSameFolderValues(file, entry) || isSameFileUnderOtherRoot(file, entry)) {
       return true;
     } else if (ledger.isKeyless() && inArchive == null && !listedNames.contains(entry.name())) {
       throw Errors.refused(
@@ -203,7 +203,7 @@ final class FileMatcher {
    * Whether the file has not moved, and its relative name differs only because the source now
    * points to a parent folder or a subfolder.
    */
-  private boolean isRespelled(DataFile file, SourceFile entry) {
+  private boolean isSameFileUnderOtherRoot(DataFile file, SourceFile entry) {
     return stamp(file).equals(entry.stamp())
         && (file.name().endsWith("/" + entry.name()) || entry.name().endsWith("/" + file.name()));
   }
@@ -228,11 +228,11 @@ final class FileMatcher {
     return PartitionFolders.haveSameValues(file.name(), entry.name());
   }
 
-  private static boolean sameLastPart(DataFile file, SourceFile entry) {
-    return lastPart(file.name()).equals(lastPart(entry.name()));
+  private static boolean sameBaseName(DataFile file, SourceFile entry) {
+    return baseName(file.name()).equals(baseName(entry.name()));
   }
 
-  private static String lastPart(String name) {
+  private static String baseName(String name) {
     return name.substring(name.lastIndexOf('/') + 1);
   }
 
@@ -249,7 +249,7 @@ final class FileMatcher {
         (file, original) ->
             stamp(file).equals(original.stamp())
                 || (copies
-                    && Stamps.sameWrite(stamp(file), original.stamp())
+                    && FileStamps.sameWrite(stamp(file), original.stamp())
                     && hasSameFolderValues(file, original.before()));
     undecided
         .entrySet()
@@ -260,13 +260,13 @@ final class FileMatcher {
   }
 
   private void pairAsNew(DataFile file, String digest) {
-    Optional<SourceFile> replaced = namesake(file).filter(entry -> inArchive == null);
+    Optional<SourceFile> replaced = entryWithSameName(file).filter(entry -> inArchive == null);
     Optional<SourceFile> sentBefore =
         withContent(digest)
             .filter(entry -> !paired.contains(entry) && isResent(file, entry))
             .min(
                 Comparator.comparing((SourceFile entry) -> !hasName(file, entry))
-                    .thenComparing(entry -> !Stamps.sameWrite(stamp(file), entry.stamp())));
+                    .thenComparing(entry -> !FileStamps.sameWrite(stamp(file), entry.stamp())));
     if (replaced.isPresent()) {
       pair(Kind.REWRITTEN, file, digest, replaced.get());
     } else if (sentBefore.isEmpty()) {
@@ -275,7 +275,7 @@ final class FileMatcher {
       pair(Kind.RESENT, file, digest, sentBefore.get());
     } else if (!sentBefore.get().isLoaded()) {
       pair(Kind.LOADED, file, digest, sentBefore.get());
-    } else if (Stamps.sameWrite(stamp(file), sentBefore.get().stamp())) {
+    } else if (FileStamps.sameWrite(stamp(file), sentBefore.get().stamp())) {
       // Without a key, loading a file that was restored from a backup would duplicate its rows.
       notes.add(
           file.name()
@@ -296,7 +296,7 @@ final class FileMatcher {
             || (entry.status() == Status.PRESENT && inArchive != null);
     boolean copiedBack =
         !entry.isLoaded()
-            && FileArchive.mayBeCopy(lastPart(file.name()), lastPart(entry.name()))
+            && FileArchive.mayBeCopy(baseName(file.name()), baseName(entry.name()))
             && hasSameFolderValues(file, entry);
     return archived && (hasName(file, entry) || copiedBack);
   }

@@ -26,8 +26,8 @@ import java.util.function.BiPredicate;
 /**
  * Files as a source. Not thread-safe.
  *
- * @param closing releases the engine, unless it is the destination's
- * @param inParts whether other machines will read the Parquet files, so that this one need not
+ * @param onClose releases the engine, unless it is the destination's
+ * @param distributed whether other machines will read the Parquet files, so that this one need not
  *     fetch them all
  */
 record FileSource(
@@ -35,8 +35,8 @@ record FileSource(
     LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
-    Runnable closing,
-    boolean inParts)
+    Runnable onClose,
+    boolean distributed)
     implements Source {
   @Override
   public List<String> tables() {
@@ -53,7 +53,7 @@ record FileSource(
 
   @Override
   public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
-    FileReading reading = reading(hints);
+    FileTableReader tableReader = reader(hints);
     Optional<List<DataFile>> found = tree.files(name);
     if (found.isEmpty()) {
       tree.refuseMissingRoot(hints.options().has(Option.ARCHIVE));
@@ -91,16 +91,16 @@ record FileSource(
             .orElse(null);
     SourceTable table =
         ledger.isEmpty()
-            ? reading.whole(files)
-            : new InboxReading(reading, files, ledger.get(), inArchive).read();
+            ? tableReader.readAll(files)
+            : new InboxReader(tableReader, files, ledger.get(), inArchive).read();
     notes.addAll(table.notes());
     return new SourceTable(
         table.relation(), table.schema(), notes, table.files(), table.inferred());
   }
 
-  FileReading reading(TypeHints hints) {
-    return new FileReading(
-        locations, engine, scratch, hints, FileSettings.of(hints.options()), inParts);
+  FileTableReader reader(TypeHints hints) {
+    return new FileTableReader(
+        locations, engine, scratch, hints, FileSettings.of(hints.options()), distributed);
   }
 
   @Override
@@ -113,7 +113,7 @@ record FileSource(
   public List<KeptBatch> keptBatches(
       String table, Optional<Endpoint> archive, List<SourceFile> ledger) {
     Optional<Path> folder = archive.map(endpoint -> locations.of(endpoint, Endpoint::path));
-    return new KeptFiles(this, table, folder, ledger).batches();
+    return new LoadedBatchFinder(this, table, folder, ledger).batches();
   }
 
   @Override
@@ -127,7 +127,7 @@ record FileSource(
   public void close() {
     try (scratch;
         locations) {
-      closing.run();
+      onClose.run();
     }
   }
 }

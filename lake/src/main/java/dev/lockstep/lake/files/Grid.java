@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /** Rows of cells as a spreadsheet would show them, before the header row is identified. */
 interface Grid {
   /** Iterates over the rows once, from the top. Not thread-safe. */
-  interface Pass extends AutoCloseable {
+  interface RowReader extends AutoCloseable {
     /** Null after the last row. */
-    @Nullable Line next();
+    @Nullable FileRow next();
 
     @Override
     void close();
@@ -17,18 +17,18 @@ interface Grid {
   /** The number of rows that are sampled to detect a file's layout. */
   int SAMPLE = 30;
 
-  Pass open();
+  RowReader open();
 
   /** Gives the first rows that are not empty, from a line on. */
-  default void sample(long from, Consumer<Line> rows) {
+  default void sample(long from, Consumer<FileRow> rows) {
     sample(from, SAMPLE, rows);
   }
 
   /** The same, up to a number of rows. */
-  default void sample(long from, long most, Consumer<Line> rows) {
-    try (Pass pass = open()) {
+  default void sample(long from, long most, Consumer<FileRow> rows) {
+    try (RowReader reader = open()) {
       long left = most;
-      for (Line line = pass.next(); line != null && left > 0; line = pass.next()) {
+      for (FileRow line = reader.next(); line != null && left > 0; line = reader.next()) {
         if (line.number() >= from && !line.isEmpty()) {
           rows.accept(line);
           left--;
@@ -38,7 +38,7 @@ interface Grid {
   }
 
   /** Names a row for a message. */
-  String place(long line);
+  String location(long line);
 
   /** Whether every row includes its empty cells, so that a short row means a damaged file. */
   boolean isDelimited();

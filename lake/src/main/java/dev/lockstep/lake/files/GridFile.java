@@ -20,36 +20,38 @@ final class GridFile implements RowFile {
   private final DataFile file;
   private final Grid grid;
   private final Header header;
-  private final FileNotes notes;
+  private final FileWarnings warnings;
   private final List<String> names;
-  private final List<String> headed;
+  private final List<String> headerNames;
   private final BitSet named = new BitSet();
-  private Totals.@Nullable Verdict ending;
+  private TotalsRowDetector.@Nullable Verdict lastRowVerdict;
 
-  GridFile(DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileNotes notes) {
+  GridFile(
+      DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileWarnings warnings) {
     this.file = file;
     this.grid = grid;
-    this.notes = notes;
-    Header found = HeaderSearch.find(file, grid, settings, hints, notes).spelledAsStored(hints);
-    this.header = found.naming(unnamedColumns(found, grid, hints));
+    this.warnings = warnings;
+    Header found =
+        HeaderDetector.find(file, grid, settings, hints, warnings).withStoredNames(hints);
+    this.header = found.withGeneratedNames(unnamedColumns(found, grid, hints));
     this.names = List.copyOf(header.names().values());
-    this.headed =
+    this.headerNames =
         found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
     header.names().keySet().forEach(named::set);
     if (found.line() > 0) {
       noteUnnamed(hints);
     }
-    if (grid.isDelimited() && !settings.quoting().stated()) {
+    if (grid.isDelimited() && !settings.quoting().configured()) {
       refuseSingleQuotes();
     }
   }
 
   private void noteUnnamed(TypeHints hints) {
     Set<String> made = new LinkedHashSet<>(names);
-    headed.forEach(made::remove);
+    headerNames.forEach(made::remove);
     made.removeIf(hints::knows);
     if (!made.isEmpty()) {
-      notes.add(
+      warnings.add(
           "unnamed",
           file,
           "%s has values in columns without a name, which are loaded as %s."
@@ -58,10 +60,10 @@ final class GridFile implements RowFile {
   }
 
   private void refuseSingleQuotes() {
-    if (headed.stream().allMatch(name -> name.matches("'.*'"))) {
+    if (headerNames.stream().allMatch(name -> name.matches("'.*'"))) {
       throw Errors.refused(
           "%s has its names in single quotes. If these quote its fields, set quote to '; otherwise set it to \".",
-          place(header.line()));
+          location(header.line()));
     }
   }
 
@@ -105,7 +107,7 @@ final class GridFile implements RowFile {
 
   @Override
   public List<String> requiredNames() {
-    return headed;
+    return headerNames;
   }
 
   @Override
@@ -114,8 +116,8 @@ final class GridFile implements RowFile {
   }
 
   @Override
-  public String place(long line) {
-    return grid.place(line);
+  public String location(long line) {
+    return grid.location(line);
   }
 
   @Override
@@ -124,45 +126,46 @@ final class GridFile implements RowFile {
   }
 
   @Override
-  public void read(Consumer<Line> rows) {
-    Line last = readAllButLast(line -> rows.accept(named(line)));
+  public void read(Consumer<FileRow> rows) {
+    FileRow last = readAllButLast(line -> rows.accept(named(line)));
     if (last != null && !isTotals(last)) {
       rows.accept(named(last));
     }
   }
 
-  private boolean isTotals(Line last) {
-    if (!Totals.resembles(last)) {
+  private boolean isTotals(FileRow last) {
+    if (!TotalsRowDetector.resembles(last)) {
       return false;
-    } else if (ending == null) {
-      ending = Totals.of(last, this::readAllButLast);
-      if (ending == Totals.Verdict.TOTALS_WITH_SUBTOTALS) {
+    } else if (lastRowVerdict == null) {
+      lastRowVerdict = TotalsRowDetector.of(last, this::readAllButLast);
+      if (lastRowVerdict == TotalsRowDetector.Verdict.TOTALS_WITH_SUBTOTALS) {
         throw Errors.refused(
             "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
-            place(last.number()), last.excerpt());
+            location(last.number()), last.excerpt());
       }
       String outcome =
-          ending == Totals.Verdict.TOTALS
+          lastRowVerdict == TotalsRowDetector.Verdict.TOTALS
               ? "is a totals row, and is skipped: %s."
               : "is loaded as data, since it holds no sum of the rows above: %s.";
-      notes.add(outcome, file, place(last.number()) + " " + outcome.formatted(last.excerpt()));
+      warnings.add(
+          outcome, file, location(last.number()) + " " + outcome.formatted(last.excerpt()));
     }
-    return ending == Totals.Verdict.TOTALS;
+    return lastRowVerdict == TotalsRowDetector.Verdict.TOTALS;
   }
 
   /** Returns the last row, or null if there is none. */
-  private @Nullable Line readAllButLast(Consumer<Line> rows) {
-    Line last = null;
+  private @Nullable FileRow readAllButLast(Consumer<FileRow> rows) {
+    FileRow last = null;
     long emptyRow = 0;
-    try (Grid.Pass pass = grid.open()) {
-      for (Line line = pass.next(); line != null; line = pass.next()) {
+    try (Grid.RowReader reader = grid.open()) {
+      for (FileRow line = reader.next(); line != null; line = reader.next()) {
         if (line.number() <= header.line()) {
           continue;
         } else if (header.isRepeatedBy(line)) {
-          notes.add(
+          warnings.add(
               "repeated header",
               file,
-              place(line.number()) + " repeats the header, and is skipped.");
+              location(line.number()) + " repeats the header, and is skipped.");
           continue;
         } else if (isEmpty(line)) {
           emptyRow =
@@ -172,7 +175,8 @@ final class GridFile implements RowFile {
           continue;
         } else if (emptyRow > 0) {
           // Between rows of data, it may be a row of NULLs.
-          notes.add("empty rows", file, place(emptyRow) + " has no values. Such rows are skipped.");
+          warnings.add(
+              "empty rows", file, location(emptyRow) + " has no values. Such rows are skipped.");
           emptyRow = 0;
         }
         if (last != null) {
@@ -185,13 +189,13 @@ final class GridFile implements RowFile {
   }
 
   /** In a file with one column, a quoted empty string is a value, not an empty row. */
-  private boolean isEmpty(Line line) {
+  private boolean isEmpty(FileRow line) {
     Cell first = line.at(0);
     return line.isEmpty() && !(header.width() == 1 && first != null && first.text().isEmpty());
   }
 
   /** Refuses a value that has no column, and a delimited row that is cut short. */
-  private Line named(Line line) {
+  private FileRow named(FileRow line) {
     int size = line.cells().size();
     if (grid.isDelimited() && size < named.length()) {
       throw ragged(line);
@@ -208,23 +212,23 @@ final class GridFile implements RowFile {
     }
     List<@Nullable Cell> cells = new ArrayList<>();
     named.stream().forEach(column -> cells.add(line.at(column)));
-    return new Line(line.number(), cells);
+    return new FileRow(line.number(), cells);
   }
 
-  private LockstepException ragged(Line line) {
+  private LockstepException ragged(FileRow line) {
     return Errors.refused(
         "%s has %s, and %s has %d: %s. Fix the line; or, if the file is misread, set quote, escape, delimiter or header_row.",
-        place(line.number()),
+        location(line.number()),
         Words.count(line.cells().size(), "field"),
         header.line() == 0 ? "the first row" : "the header on line " + header.line(),
         header.width(),
         line.excerpt());
   }
 
-  private LockstepException unnamed(Line line, int column) {
+  private LockstepException unnamed(FileRow line, int column) {
     return Errors.refused(
         "%s has \"%s\" in column %d, which has no name in row %d. Name the column, or set header_row.",
-        place(line.number()),
+        location(line.number()),
         Words.value(requireNonNull(line.at(column)).text()),
         column + 1,
         header.line());

@@ -25,7 +25,7 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
   private static final Pattern WORD_BREAK = Pattern.compile("(?<=\\p{L})[-_ ]+(?=[\\p{L}\\p{N}])");
 
   /** Builds the header from a row. Duplicate names are numbered: x, x_2, x_3. */
-  static Header of(Line row) {
+  static Header of(FileRow row) {
     Set<String> taken = caseless(row.values().stream().map(Header::name).toList());
     Set<String> seen = caseless(List.of());
     SortedMap<Integer, String> names = new TreeMap<>();
@@ -40,11 +40,11 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
   static Header absent(int width) {
     BitSet all = new BitSet();
     all.set(0, width);
-    return new Header(0, new TreeMap<>(), width).naming(all);
+    return new Header(0, new TreeMap<>(), width).withGeneratedNames(all);
   }
 
   /** This header with generated names for those of the given positions that have none. */
-  Header naming(BitSet positions) {
+  Header withGeneratedNames(BitSet positions) {
     Set<String> taken = caseless(List.copyOf(names.values()));
     SortedMap<Integer, String> all = new TreeMap<>(names);
     positions.stream()
@@ -56,7 +56,7 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
    * This header with the table's spelling of each name that differs only in spaces, hyphens and
    * underscores. Otherwise the values would go to a new column, and the old column would go stale.
    */
-  Header spelledAsStored(TypeHints hints) {
+  Header withStoredNames(TypeHints hints) {
     List<String> unfed = new ArrayList<>(hints.writtenBesides(List.copyOf(names.values())));
     SortedMap<Integer, String> all = new TreeMap<>(names);
     all.replaceAll(
@@ -73,13 +73,13 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
   }
 
   /** Whether a row is the header again, as in files that were joined or printed by page. */
-  boolean isRepeatedBy(Line row) {
+  boolean isRepeatedBy(FileRow row) {
     if (line == 0 || names.size() < 2) {
       return false;
     }
     for (Map.Entry<Integer, String> name : names.entrySet()) {
       Cell cell = row.at(name.getKey());
-      if (cell == null || !cell.bare().equals(name.getValue())) {
+      if (cell == null || !cell.trimmed().equals(name.getValue())) {
         return false;
       }
     }
@@ -114,7 +114,7 @@ record Header(long line, SortedMap<Integer, String> names, int width) {
    * composed.
    */
   static String name(Cell cell) {
-    String line = String.join(" ", cell.bare().lines().map(String::strip).toList());
+    String line = String.join(" ", cell.trimmed().lines().map(String::strip).toList());
     return Normalizer.normalize(line.replace('\u00A0', ' '), Normalizer.Form.NFC);
   }
 }

@@ -28,7 +28,7 @@ final class InboxQueue {
   private final LoadedFiles ledger;
   private final Map<DataFile, FileMatch> matches = new LinkedHashMap<>();
   private final Map<DataFile, SourceFile> entries = new LinkedHashMap<>();
-  private final List<Slice> waiting = new ArrayList<>();
+  private final List<FileSlice> waiting = new ArrayList<>();
   private final long newBatch;
 
   /**
@@ -41,7 +41,7 @@ final class InboxQueue {
    *
    * @param loadedRows counts the rows that a grown file had when it was loaded
    */
-  InboxQueue(LoadedFiles ledger, List<FileMatch> all, ToLongFunction<Growth> loadedRows) {
+  InboxQueue(LoadedFiles ledger, List<FileMatch> all, ToLongFunction<AppendedFile> loadedRows) {
     this.ledger = ledger;
     long batch = ledger.entries().stream().mapToLong(SourceFile::batch).max().orElse(0) + 1;
     // Files that are sent again keep their order among themselves.
@@ -68,10 +68,10 @@ final class InboxQueue {
         listed.add(match.file());
       }
     }
-    spreadRereading();
-    entries.forEach((file, entry) -> waiting.addAll(Slice.of(file, entry)));
+    markDependentReloads();
+    entries.forEach((file, entry) -> waiting.addAll(FileSlice.of(file, entry)));
     waiting.removeIf(slice -> slice.state() == State.LOADED);
-    waiting.sort(Comparator.comparingLong(Slice::batch));
+    waiting.sort(Comparator.comparingLong(FileSlice::batch));
   }
 
   private SourceFile found(FileMatch match) {
@@ -92,14 +92,14 @@ final class InboxQueue {
         ledger.reading());
   }
 
-  private SourceFile grown(FileMatch match, ToLongFunction<Growth> loadedRows) {
+  private SourceFile grown(FileMatch match, ToLongFunction<AppendedFile> loadedRows) {
     SourceFile entry = found(match).withRows(null);
-    Growth growth = new Growth(match.file(), match.before());
-    if (growth.continuesLine()) {
+    AppendedFile appended = new AppendedFile(match.file(), match.before());
+    if (appended.continuesLine()) {
       entry = entry.withStates(state -> state == State.PENDING ? state : State.MISREAD);
     }
     List<Load> loads = new ArrayList<>(entry.loads());
-    loads.add(new Load(newBatch, loadedRows.applyAsLong(growth), State.PENDING));
+    loads.add(new Load(newBatch, loadedRows.applyAsLong(appended), State.PENDING));
     return entry.withLoads(loads);
   }
 
@@ -122,7 +122,7 @@ final class InboxQueue {
    * so everything is reloaded. The same applies when a row turns out to have been loaded
    * incomplete.
    */
-  private void spreadRereading() {
+  private void markDependentReloads() {
     List<Load> due =
         entries.values().stream()
             .flatMap(entry -> entry.loads().stream())
@@ -164,22 +164,27 @@ final class InboxQueue {
     return waiting.stream().anyMatch(slice -> slice.file().equals(file));
   }
 
-  boolean readsAgain() {
-    return waiting.stream().anyMatch(Slice::isAgain);
+  boolean hasReloads() {
+    return waiting.stream().anyMatch(FileSlice::isReload);
   }
 
   /** The slices that can be read together next, provided that their files have the same layout. */
-  List<Slice> candidates() {
+  List<FileSlice> candidates() {
     if (!ledger.mayPostpone()) {
       return List.copyOf(waiting);
-    } else if (readsAgain()) {
+    } else if (hasReloads()) {
       // Reloaded rows are checked by how they differ from the table, so new rows are kept apart.
       long last =
-          waiting.stream().filter(Slice::isAgain).mapToLong(Slice::batch).max().orElseThrow();
+          waiting.stream()
+              .filter(FileSlice::isReload)
+              .mapToLong(FileSlice::batch)
+              .max()
+              .orElseThrow();
       return waiting.stream()
           .filter(
               slice ->
-                  slice.isAgain() || (ledger.precedence().dependsOnOrder() && slice.batch() < last))
+                  slice.isReload()
+                      || (ledger.precedence().dependsOnOrder() && slice.batch() < last))
           .toList();
     }
     return waiting.stream()
@@ -192,8 +197,8 @@ final class InboxQueue {
   /**
    * The slices of the first batch, and of the following batches up to the first different layout.
    */
-  List<Slice> leadingBatches(List<Slice> slices, Function<DataFile, Object> layout) {
-    if (!ledger.mayPostpone() || (ledger.isKeyless() && slices.get(0).isAgain())) {
+  List<FileSlice> leadingBatches(List<FileSlice> slices, Function<DataFile, Object> layout) {
+    if (!ledger.mayPostpone() || (ledger.isKeyless() && slices.get(0).isReload())) {
       return slices;
     }
     long first = slices.get(0).batch();
@@ -204,7 +209,7 @@ final class InboxQueue {
                 slice ->
                     ledger.precedence() == Precedence.EACH_IN_TURN
                         || !layout.apply(slice.file()).equals(expected))
-            .mapToLong(Slice::batch)
+            .mapToLong(FileSlice::batch)
             .findFirst()
             .orElse(Long.MAX_VALUE);
     return slices.stream()
@@ -212,7 +217,7 @@ final class InboxQueue {
         .toList();
   }
 
-  private boolean isKeylessRewrite(Slice slice) {
+  private boolean isKeylessRewrite(FileSlice slice) {
     FileMatch match = match(slice.file());
     return ledger.isKeyless()
         && match.kind() == Kind.REWRITTEN
@@ -220,10 +225,10 @@ final class InboxQueue {
         && !Long.valueOf(0).equals(match.before().rows());
   }
 
-  Delivery.Kind kindOf(List<Slice> slices) {
+  Delivery.Kind kindOf(List<FileSlice> slices) {
     if (ledger.mayPostpone() && slices.stream().anyMatch(slice -> slice.state() == State.MISREAD)) {
       return Delivery.Kind.CORRECTED;
-    } else if (slices.stream().anyMatch(Slice::isAgain)) {
+    } else if (slices.stream().anyMatch(FileSlice::isReload)) {
       return Delivery.Kind.AGAIN;
     }
     return slices.stream().anyMatch(this::isKeylessRewrite)
@@ -232,10 +237,10 @@ final class InboxQueue {
   }
 
   /** The entries that the files of some slices had before this run. */
-  List<SourceFile> earlierEntries(List<Slice> slices) {
-    List<Slice> known =
-        slices.stream().filter(slice -> slice.isAgain() || isKeylessRewrite(slice)).toList();
-    return Slice.files(known).stream().map(file -> match(file).before()).toList();
+  List<SourceFile> earlierEntries(List<FileSlice> slices) {
+    List<FileSlice> known =
+        slices.stream().filter(slice -> slice.isReload() || isKeylessRewrite(slice)).toList();
+    return FileSlice.files(known).stream().map(file -> match(file).before()).toList();
   }
 
   /**
@@ -243,10 +248,10 @@ final class InboxQueue {
    *
    * @param rows the row counts of those files whose count must be recorded
    */
-  void read(List<Slice> slices, Map<DataFile, Long> rows) {
+  void markRead(List<FileSlice> slices, Map<DataFile, Long> rows) {
     waiting.removeAll(new HashSet<>(slices));
     Map<DataFile, List<Load>> loads = new HashMap<>();
-    for (Slice slice : slices) {
+    for (FileSlice slice : slices) {
       List<Load> own =
           loads.computeIfAbsent(slice.file(), file -> new ArrayList<>(entry(file).loads()));
       own.set(slice.position(), own.get(slice.position()).with(State.LOADED));

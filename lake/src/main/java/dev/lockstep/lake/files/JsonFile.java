@@ -40,18 +40,20 @@ final class JsonFile implements RowFile {
   private final @Nullable String wrapper;
 
   private interface Work<T> {
-    T on(JsonParser parser, RowFence fence) throws IOException;
+    T on(JsonParser parser, RowSizeGuard sizeGuard) throws IOException;
   }
 
   /** Reads the whole file, since any row may bring a new column. */
-  JsonFile(TextFile text, TypeHints hints, FileNotes notes) {
+  JsonFile(TextFile text, TypeHints hints, FileWarnings warnings) {
     this.text = text;
     this.wrapper =
-        parse((parser, fence) -> JsonShape.wrapper(file(), parser, fence, hints, notes))
+        parse(
+                (parser, sizeGuard) ->
+                    JsonWrapperDetector.wrapper(file(), parser, sizeGuard, hints, warnings))
             .orElse(null);
     read(row -> {});
     if (names.isEmpty()) {
-      notes.add("no rows", file(), file().path() + " is empty: it has no object with a field.");
+      warnings.add("no rows", file(), file().path() + " is empty: it has no object with a field.");
     }
   }
 
@@ -76,15 +78,15 @@ final class JsonFile implements RowFile {
   }
 
   private <T> T parse(Work<T> work) {
-    RowFence fence = new RowFence(TextFile.ROW_FENCE, this::place);
-    try (JsonParser parser = FACTORY.createParser(text.open(fence::around))) {
+    RowSizeGuard sizeGuard = new RowSizeGuard(TextFile.MAX_BYTES_PER_ROW, this::location);
+    try (JsonParser parser = FACTORY.createParser(text.open(sizeGuard::wrap))) {
       try {
         parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-        return work.on(parser, fence);
+        return work.on(parser, sizeGuard);
       } catch (JsonProcessingException e) {
         throw Errors.refused(
             "%s is not valid JSON: %s. Fix it, or export it again.",
-            place(parser.currentLocation().getLineNr()),
+            location(parser.currentLocation().getLineNr()),
             Message.sensitive(
                 e.getOriginalMessage()
                     .replaceFirst(
@@ -96,12 +98,12 @@ final class JsonFile implements RowFile {
   }
 
   @Override
-  public void read(Consumer<Line> rows) {
+  public void read(Consumer<FileRow> rows) {
     parse(
-        (parser, fence) -> {
+        (parser, sizeGuard) -> {
           if (wrapper == null) {
             while (parser.nextToken() != null) {
-              readRows(parser, fence, rows);
+              readRows(parser, sizeGuard, rows);
             }
             return true;
           }
@@ -109,7 +111,7 @@ final class JsonFile implements RowFile {
           for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             parser.nextToken();
             if (name.equals(wrapper)) {
-              readRows(parser, fence, rows);
+              readRows(parser, sizeGuard, rows);
             }
             parser.skipChildren();
           }
@@ -117,23 +119,24 @@ final class JsonFile implements RowFile {
         });
   }
 
-  private void readRows(JsonParser parser, RowFence fence, Consumer<Line> rows) throws IOException {
+  private void readRows(JsonParser parser, RowSizeGuard sizeGuard, Consumer<FileRow> rows)
+      throws IOException {
     if (!parser.isExpectedStartArrayToken()) {
-      rows.accept(row(parser, fence));
+      rows.accept(row(parser, sizeGuard));
       return;
     }
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      rows.accept(row(parser, fence));
+      rows.accept(row(parser, sizeGuard));
     }
   }
 
-  private Line row(JsonParser parser, RowFence fence) throws IOException {
+  private FileRow row(JsonParser parser, RowSizeGuard sizeGuard) throws IOException {
     long line = parser.currentTokenLocation().getLineNr();
-    fence.startRow(line);
+    sizeGuard.startRow(line);
     if (!parser.isExpectedStartObjectToken()) {
       throw Errors.refused(
           "%s has %s where a row should start. Each row must be an object that names its values.",
-          place(line), Words.value(parser.getText()));
+          location(line), Words.value(parser.getText()));
     }
     List<@Nullable Cell> cells = new ArrayList<>(names.size());
     BitSet given = new BitSet();
@@ -142,7 +145,7 @@ final class JsonFile implements RowFile {
       if (given.get(column)) {
         throw Errors.refused(
             "%s has the name \"%s\" twice, differing only in case or spaces. Rename one.",
-            place(line), Words.value(name));
+            location(line), Words.value(name));
       }
       given.set(column);
       while (cells.size() <= column) {
@@ -150,7 +153,7 @@ final class JsonFile implements RowFile {
       }
       cells.set(column, cell(parser, line));
     }
-    return new Line(line, cells, given);
+    return new FileRow(line, cells, given);
   }
 
   private int position(String field, long line) {
@@ -158,9 +161,9 @@ final class JsonFile implements RowFile {
     if (known != null) {
       return known;
     }
-    String name = Header.name(new Cell(field, Cell.Sort.STRING));
+    String name = Header.name(new Cell(field, Cell.Type.STRING));
     if (name.isEmpty()) {
-      throw Errors.refused("%s has a field without a name. Name it.", place(line));
+      throw Errors.refused("%s has a field without a name. Name it.", location(line));
     } else if (!positions.containsKey(name)) {
       positions.put(name, names.size());
       names.add(name);
@@ -173,10 +176,10 @@ final class JsonFile implements RowFile {
   private @Nullable Cell cell(JsonParser parser, long line) throws IOException {
     return switch (parser.nextToken()) {
       case VALUE_NULL -> null;
-      case VALUE_STRING -> new Cell(parser.getText(), Cell.Sort.STRING);
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Cell(parser.getText(), Cell.Sort.NUMBER);
-      case VALUE_TRUE, VALUE_FALSE -> new Cell(parser.getText(), Cell.Sort.PLAIN);
-      default -> new Cell(nested(parser, line), Cell.Sort.NESTED);
+      case VALUE_STRING -> new Cell(parser.getText(), Cell.Type.STRING);
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Cell(parser.getText(), Cell.Type.NUMBER);
+      case VALUE_TRUE, VALUE_FALSE -> new Cell(parser.getText(), Cell.Type.BOOLEAN_OR_DATE);
+      default -> new Cell(nested(parser, line), Cell.Type.NESTED);
     };
   }
 
@@ -190,7 +193,7 @@ final class JsonFile implements RowFile {
         if (depth > FileLimits.NESTING) {
           throw Errors.refused(
               "%s has a value nested over %d levels deep, the limit. Flatten it.",
-              place(line), FileLimits.NESTING);
+              location(line), FileLimits.NESTING);
         } else if (token.isNumeric()) {
           out.writeNumber(parser.getText());
         } else {

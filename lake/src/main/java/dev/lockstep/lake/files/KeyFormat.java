@@ -23,25 +23,25 @@ final class KeyFormat {
   private @Nullable String ending;
 
   KeyFormat(ColumnFacts facts) {
-    if (facts.bound() != null) {
+    if (facts.targetKind() != null) {
       separator = facts.keySeparator();
       ending = facts.keyEnding();
     }
   }
 
   /** Whether a text is a whole number, written like all the others so far. */
-  boolean admits(String text) {
-    if (Numerals.isWhole(text)) {
-      return admits(text.length() > UNGROUPED_DIGITS ? "" : null, "");
+  boolean accepts(String text) {
+    if (NumberParser.isWhole(text)) {
+      return accepts(text.length() > UNGROUPED_DIGITS ? "" : null, "");
     }
     Matcher parts = WHOLE.matcher(text);
     return parts.matches()
-        && admits(
+        && accepts(
             parts.group(1).length() > UNGROUPED_DIGITS ? "" : parts.group(2),
             requireNonNullElse(parts.group(3), ""));
   }
 
-  private boolean admits(@Nullable String ownSeparator, String ownEnding) {
+  private boolean accepts(@Nullable String ownSeparator, String ownEnding) {
     separator = separator == null ? ownSeparator : separator;
     ending = requireNonNullElse(ending, ownEnding);
     return ownEnding.equals(ending) && (ownSeparator == null || ownSeparator.equals(separator));

@@ -19,7 +19,7 @@ final class NumberColumn {
   private static final Pattern CASTABLE = Pattern.compile("-?(0|[1-9][0-9]*)([.][0-9]*)?");
 
   private final ColumnFacts facts;
-  private final Numerals numerals;
+  private final NumberParser numberParser;
   private final boolean guessed;
 
   /** Null unless the column is a key that is, or may be, guessed to be whole numbers. */
@@ -28,12 +28,12 @@ final class NumberColumn {
   private String currency;
   private @Nullable RowFile firstWithCurrency;
 
-  NumberColumn(ColumnFacts facts, Numerals numerals) {
+  NumberColumn(ColumnFacts facts, NumberParser numberParser) {
     this.facts = facts;
-    this.numerals = numerals;
+    this.numberParser = numberParser;
     this.guessed = facts.isGuessed(Kind::isNumber);
     this.currency = facts.currency().orElse("");
-    boolean wholeKey = facts.isGuessedWholeKey() || (facts.isKey() && facts.bound() == null);
+    boolean wholeKey = facts.isGuessedWholeKey() || (facts.isKey() && facts.targetKind() == null);
     this.keyFormat = wholeKey ? new KeyFormat(facts) : null;
   }
 
@@ -42,14 +42,15 @@ final class NumberColumn {
    *
    * @param resembles whether it parses as a number
    */
-  boolean admits(RowFile file, Cell cell, long line, boolean resembles) {
-    if (!resembles && (keyFormat == null || !CASTABLE.matcher(cell.bare()).matches())) {
+  boolean accepts(RowFile file, Cell cell, long line, boolean resembles) {
+    if (!resembles && (keyFormat == null || !CASTABLE.matcher(cell.trimmed()).matches())) {
       return false;
     } else if (!isCode(cell)) {
-      return admitsCurrency(file, cell, line);
-    } else if (guessed && (!facts.screensBadValues() || CASTABLE.matcher(cell.bare()).matches())) {
+      return acceptsCurrency(file, cell, line);
+    } else if (guessed
+        && (!facts.toleratesBadValues() || CASTABLE.matcher(cell.trimmed()).matches())) {
       String guess = keyFormat == null ? "numbers" : "whole numbers that are written differently";
-      throw new Contradictions(facts).refusal(file, cell, line, "may be a code", guess);
+      throw new InferredTypeGuard(facts).refusal(file, cell, line, "may be a code", guess);
     }
     return false;
   }
@@ -58,26 +59,26 @@ final class NumberColumn {
    * Whether a value is a code. Keys are tested more strictly, so that two never become one number.
    */
   private boolean isCode(Cell cell) {
-    if (cell.sort() == Cell.Sort.NUMBER) {
+    if (cell.type() == Cell.Type.NUMBER) {
       return false;
     } else if (keyFormat != null) {
-      return Numerals.isCode(cell) || !keyFormat.admits(cell.bare());
+      return NumberParser.isCode(cell) || !keyFormat.accepts(cell.trimmed());
     }
-    return Numerals.isCode(cell) || (facts.isKey() && Numerals.hasExponent(cell));
+    return NumberParser.isCode(cell) || (facts.isKey() && NumberParser.hasExponent(cell));
   }
 
-  private boolean admitsCurrency(RowFile file, Cell cell, long line) {
-    String sign = Numerals.currency(cell.bare());
+  private boolean acceptsCurrency(RowFile file, Cell cell, long line) {
+    String sign = NumberParser.currency(cell.trimmed());
     if (sign.isEmpty() || sign.equals(currency)) {
       return true;
     } else if (currency.isEmpty()) {
       currency = sign;
       firstWithCurrency = file;
       return true;
-    } else if (facts.bound() != null && facts.isUsed()) {
+    } else if (facts.targetKind() != null && facts.isUsed()) {
       throw Errors.refused(
           "%s: \"%s\" in the column \"%s\" is in another currency than the column's other values (%s), and a number would lose that. Export the currency as a column of its own, or load into a new table with the type text.",
-          file.place(line), Words.value(cell.text()), facts.name(), currency);
+          file.location(line), Words.value(cell.text()), facts.name(), currency);
     }
     return false;
   }
@@ -85,13 +86,13 @@ final class NumberColumn {
   /**
    * Records the key format and the currency, once all the column's values are known to be numbers.
    */
-  void record(RowFile file, FileNotes notes) {
+  void record(RowFile file, FileWarnings warnings) {
     if (keyFormat != null) {
       keyFormat.record(facts);
     }
     if (file.equals(firstWithCurrency) && facts.isUsed()) {
       facts.currency(currency);
-      notes.add(
+      warnings.add(
           "currency " + facts.name(),
           file.file(),
           "%s: the column \"%s\" is read as numbers, without their sign %s."
@@ -103,16 +104,17 @@ final class NumberColumn {
    * The value as a standard number. A code stays as written, so the destination treats it as a bad
    * value.
    */
-  String plain(RowFile file, Cell cell, long line, Convention convention) {
-    boolean code = guessed ? isCode(cell) : facts.isKey() && Numerals.hasExponent(cell);
-    String plain = code ? null : numerals.plain(cell, convention);
+  String normalize(RowFile file, Cell cell, long line, Convention convention) {
+    boolean code = guessed ? isCode(cell) : facts.isKey() && NumberParser.hasExponent(cell);
+    String plain = code ? null : numberParser.normalize(cell, convention);
     if (plain != null && facts.isKey() && plain.indexOf('.') >= 0) {
       // 1.0 is the key 1 if the format types it as a number, or if every key has that ending.
-      if (cell.sort() == Cell.Sort.NUMBER || (keyFormat != null && keyFormat.hasEnding())) {
+      if (cell.type() == Cell.Type.NUMBER || (keyFormat != null && keyFormat.hasEnding())) {
         plain = ZERO_FRACTION.matcher(plain).replaceFirst("");
       }
       if (facts.isGuessedWholeKey() && plain.contains(".")) {
-        throw new Contradictions(facts).refusal(file, cell, line, "may be a code", "whole numbers");
+        throw new InferredTypeGuard(facts)
+            .refusal(file, cell, line, "may be a code", "whole numbers");
       }
     }
     return requireNonNullElse(plain, cell.text());

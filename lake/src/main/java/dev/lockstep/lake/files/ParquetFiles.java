@@ -112,7 +112,7 @@ final class ParquetFiles implements FileBatch {
    * depend on the paths of local copies.
    */
   @Override
-  public List<Split> parts(List<DataFile> batch) {
+  public List<Split> splits(List<DataFile> batch) {
     List<Field> fields = fields(grouped(batch, this::footer));
     List<Split> splits = new ArrayList<>();
     for (List<DataFile> alike :

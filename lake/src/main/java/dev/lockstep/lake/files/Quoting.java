@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quote null if fields are never quoted
  * @param escape null if a quote within a field is doubled
- * @param stated whether the option {@code quote} is set
+ * @param configured whether the option {@code quote} is set
  */
-record Quoting(@Nullable Character quote, @Nullable Character escape, boolean stated) {
+record Quoting(@Nullable Character quote, @Nullable Character escape, boolean configured) {
   private static final char STANDARD = '"';
 
   static Quoting of(Options options) {
@@ -47,8 +47,8 @@ record Quoting(@Nullable Character quote, @Nullable Character escape, boolean st
    * Whether a quote may be a plain character in this file. Many programs that write tabs or bars
    * between fields never quote.
    */
-  boolean isInDoubt(char delimiter) {
-    return !stated && delimiter != ',' && delimiter != ';';
+  boolean isAmbiguous(char delimiter) {
+    return !configured && delimiter != ',' && delimiter != ';';
   }
 
   CSVFormat.Builder format(char delimiter) {

@@ -19,11 +19,11 @@ interface RowFile {
   }
 
   /** Gives each row, with its cells in the order of the names. */
-  void read(Consumer<Line> rows);
+  void read(Consumer<FileRow> rows);
 
   /** Names a row for a message. */
-  default String place(long line) {
-    return file().place(line);
+  default String location(long line) {
+    return file().location(line);
   }
 
   /** Whether the format rules out that the point in 1.234 is a thousands separator. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * several batches, it keeps the row that loading them in order would leave, so they can share one
  * commit.
  */
-record RowSelection(List<Slice> slices, Precedence precedence) {
+record RowSelection(List<FileSlice> slices, Precedence precedence) {
   private static final long NO_BATCH = -1;
 
   /** Whether every row of the files is wanted. */
@@ -30,11 +30,11 @@ record RowSelection(List<Slice> slices, Precedence precedence) {
 
   private boolean ranksBatches() {
     return (precedence == Precedence.FIRST_BATCH || precedence == Precedence.LAST_BATCH)
-        && slices.stream().map(Slice::batch).distinct().count() > 1;
+        && slices.stream().map(FileSlice::batch).distinct().count() > 1;
   }
 
   /** The values that {@link PartitionFolders#FILE} can have for a file, depending on its reader. */
-  static List<String> spellings(DataFile file) {
+  static List<String> pathForms(DataFile file) {
     return Stream.of(file.path(), Storage.readable(file.path()))
         .map(Object::toString)
         .distinct()
@@ -87,18 +87,18 @@ record RowSelection(List<Slice> slices, Precedence precedence) {
   /** A VALUES list of the row numbers at which a batch, or a range of unwanted rows, starts. */
   private String starts(Dialect dialect) {
     Map<DataFile, Map<Long, Long>> batches = new HashMap<>();
-    for (Slice slice : slices) {
+    for (FileSlice slice : slices) {
       Map<Long, Long> byRow = batches.computeIfAbsent(slice.file(), file -> new TreeMap<>());
       if (slice.firstRow() < slice.endRow()) {
         byRow.put(slice.firstRow(), slice.batch());
       }
-      if (slice.endRow() != Slice.END) {
+      if (slice.endRow() != FileSlice.END) {
         byRow.putIfAbsent(slice.endRow(), NO_BATCH);
       }
     }
     StringJoiner values = new StringJoiner(", ");
-    for (DataFile file : Slice.files(slices)) {
-      for (String name : spellings(file)) {
+    for (DataFile file : FileSlice.files(slices)) {
+      for (String name : pathForms(file)) {
         batches
             .getOrDefault(file, Map.of())
             .forEach(

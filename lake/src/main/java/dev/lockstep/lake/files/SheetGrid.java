@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Map;
 
 /** One sheet of a workbook. */
-record SheetGrid(DataFile file, Workbook.Sheet sheet, FileNotes notes) implements Grid {
+record SheetGrid(DataFile file, Workbook.Sheet sheet, FileWarnings warnings) implements Grid {
   /** The sheet that the option names, or else the only visible one that holds a table. */
-  static SheetGrid of(DataFile file, FileSettings settings, FileNotes notes) {
+  static SheetGrid of(DataFile file, FileSettings settings, FileWarnings warnings) {
     List<SheetGrid> all;
     try (Workbook book = Workbook.open(file)) {
-      all = book.sheets().stream().map(sheet -> new SheetGrid(file, sheet, notes)).toList();
+      all = book.sheets().stream().map(sheet -> new SheetGrid(file, sheet, warnings)).toList();
     }
     String wanted = settings.sheet();
     if (wanted != null) {
@@ -30,7 +30,7 @@ record SheetGrid(DataFile file, Workbook.Sheet sheet, FileNotes notes) implement
     }
     Map<SheetGrid, Integer> widths = new LinkedHashMap<>();
     for (SheetGrid grid : all) {
-      new SheetGrid(file, grid.sheet, new FileNotes())
+      new SheetGrid(file, grid.sheet, new FileWarnings())
           .sample(0, line -> widths.merge(grid, line.filled().size(), Math::max));
     }
     List<SheetGrid> filled = List.copyOf(widths.keySet());
@@ -49,7 +49,7 @@ record SheetGrid(DataFile file, Workbook.Sheet sheet, FileNotes notes) implement
     }
     SheetGrid chosen = tables.get(0);
     if (filled.size() > 1) {
-      notes.add(
+      warnings.add(
           "sheet " + chosen.sheet.name(),
           file,
           "%s has rows in these sheets: %s. Only \"%s\" is read, since the others are hidden or have one column. Set sheet to confirm or change that."
@@ -63,12 +63,12 @@ record SheetGrid(DataFile file, Workbook.Sheet sheet, FileNotes notes) implement
   }
 
   @Override
-  public Pass open() {
-    return new SheetRows(this, Workbook.open(file));
+  public RowReader open() {
+    return new SheetReader(this, Workbook.open(file));
   }
 
   @Override
-  public String place(long line) {
+  public String location(long line) {
     return "%s, sheet \"%s\", row %s".formatted(file.path(), sheet.name(), line);
   }
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One batch of an inbox as a source, so that it can be loaded again. It ignores the ledger. */
-record SliceSource(FileSource files, List<Slice> slices) implements Source {
+record SliceSource(FileSource files, List<FileSlice> slices) implements Source {
   @Override
   public Engine engine() {
     return files.engine();
@@ -27,7 +27,7 @@ record SliceSource(FileSource files, List<Slice> slices) implements Source {
 
   @Override
   public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
-    return files.reading(hints).slices(slices);
+    return files.reader(hints).readSlices(slices);
   }
 
   @Override

@@ -67,7 +67,7 @@ final class TableFacts {
   /** The facts in the form in which the table's state stores them. */
   Map<String, List<String>> toStore() {
     Map<String, List<String>> phrases = new TreeMap<>();
-    all.forEach((key, column) -> phrases.put(key, column.phrases()));
+    all.forEach((key, column) -> phrases.put(key, column.storedFacts()));
     return phrases;
   }
 }

@@ -29,7 +29,7 @@ record TextFile(DataFile file, Charset charset) {
   /**
    * More bytes than a row within the limit needs in any encoding, including a parser's read-ahead.
    */
-  static final int ROW_FENCE = 3 * FileLimits.ROW_BYTES;
+  static final int MAX_BYTES_PER_ROW = 3 * FileLimits.ROW_BYTES;
 
   private static final int BUFFER = 1 << 14;
 
@@ -48,7 +48,7 @@ record TextFile(DataFile file, Charset charset) {
       } catch (CharacterCodingException e) {
         throw Errors.refused(
             "%s is not valid %s. Set encoding to the file's own; for CSV that Excel saved in Western Europe or the Americas, that is windows-1252.",
-            file.place(text.firstInvalidLine()), text.charset);
+            file.location(text.firstInvalidLine()), text.charset);
       }
       return text;
     } catch (IOException e) {
@@ -75,7 +75,7 @@ record TextFile(DataFile file, Charset charset) {
     if (start.matches("(..)*00.*") && !charset.name().matches(".*UTF-(16|32).*")) {
       throw Errors.refused(
           "%s has zero bytes, so it is not %s text. Set encoding to the file's own, such as UTF-16LE.",
-          file.place(1), charset);
+          file.location(1), charset);
     }
     return charset;
   }
@@ -137,8 +137,8 @@ record TextFile(DataFile file, Charset charset) {
       return raw;
     }
     try {
-      Meter packed = new Meter(raw, count -> {});
-      return new Meter(
+      CountingInputStream packed = new CountingInputStream(raw, count -> {});
+      return new CountingInputStream(
           new GZIPInputStream(packed, BUFFER),
           unpacked -> FileLimits.checkExpansion(file, packed.count(), unpacked));
     } catch (IOException e) {

@@ -26,7 +26,7 @@ final class UnfinishedFiles {
   private static final long QUIET_MILLIS = 800;
 
   /** How far a file server's clock may be ahead of this machine's. */
-  private static final long MOST_SKEW_MILLIS = 60_000;
+  private static final long MAX_SKEW_MILLIS = 60_000;
 
   static final String QUIET_PROPERTY = "lockstep.quietMillis";
   private static final Path PROCESSES = Path.of("/proc");
@@ -47,7 +47,7 @@ final class UnfinishedFiles {
     long newest =
         local.stream()
             .mapToLong(file -> file.path().toFile().lastModified())
-            .filter(time -> time < now + MOST_SKEW_MILLIS)
+            .filter(time -> time < now + MAX_SKEW_MILLIS)
             .max()
             .orElse(0);
     long wait = Math.min(quiet, newest + quiet - now);

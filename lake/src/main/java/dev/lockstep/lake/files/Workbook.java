@@ -19,7 +19,7 @@ final class Workbook implements AutoCloseable {
   record Sheet(String name, String part, boolean hidden) {}
 
   /** Markup makes a row, or the list of styles, many times longer than its values. */
-  private static final long XML_FENCE = 32_000_000;
+  private static final long MAX_XML_BYTES_PER_ROW = 32_000_000;
 
   private final DataFile file;
   private final ZipFile zip;
@@ -148,9 +148,9 @@ final class Workbook implements AutoCloseable {
     }
     FileLimits.checkExpansion(file, packed, entry.getSize());
     return new XmlPart(
-        new Meter(
+        new CountingInputStream(
             zip.getInputStream(entry), count -> FileLimits.checkExpansion(file, packed, count)),
-        new RowFence(XML_FENCE, place));
+        new RowSizeGuard(MAX_XML_BYTES_PER_ROW, place));
   }
 
   List<Sheet> sheets() {

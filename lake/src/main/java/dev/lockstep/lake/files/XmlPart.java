@@ -18,10 +18,10 @@ final class XmlPart implements AutoCloseable {
   private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
 
   private final InputStream in;
-  private final RowFence fence;
+  private final RowSizeGuard sizeGuard;
   private final XMLStreamReader reader;
 
-  XmlPart(InputStream in, RowFence fence) throws XMLStreamException {
+  XmlPart(InputStream in, RowSizeGuard sizeGuard) throws XMLStreamException {
     XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
     factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
@@ -30,13 +30,13 @@ final class XmlPart implements AutoCloseable {
     factory.setProperty(JDK_LIMIT + "totalEntitySizeLimit", 0);
     factory.setProperty(JDK_LIMIT + "maxGeneralEntitySizeLimit", 0);
     this.in = in;
-    this.fence = fence;
-    this.reader = factory.createXMLStreamReader(fence.around(in));
+    this.sizeGuard = sizeGuard;
+    this.reader = factory.createXMLStreamReader(sizeGuard.wrap(in));
   }
 
   /** Starts the count of the bytes that one row or string may take. */
   void startRow(long number) {
-    fence.startRow(number);
+    sizeGuard.startRow(number);
   }
 
   /** The name of the next element that starts before one of this name ends; else null. */

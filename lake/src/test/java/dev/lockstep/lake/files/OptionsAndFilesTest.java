@@ -45,7 +45,7 @@ final class OptionsAndFilesTest extends DuckDbInbox {
   @Test
   void workbookCodesAndLongTimesKeepTheirMeaning() {
     assertThat(CellFormat.of("00000").cell("28001", false))
-        .isEqualTo(new Cell("28001", Cell.Sort.STRING));
+        .isEqualTo(new Cell("28001", Cell.Type.STRING));
     assertThat(CellFormat.of("00000\\-0000").cell("12345678", false).text()).isEqualTo("012345678");
     assertThat(CellFormat.of("h:mm").cell("1.25", false).text()).isEqualTo("30:00:00");
   }

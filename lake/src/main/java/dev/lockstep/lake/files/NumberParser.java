@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mark null unless decimal_mark is set
  */
-record Numerals(@Nullable Convention mark) implements Notation {
+record NumberParser(@Nullable Convention mark) implements ValueParser {
   /** No leading zero, plus sign or exponent. */
   static final String PLAIN = "0|-?[1-9][0-9]*|-?(0|[1-9][0-9]*)[.][0-9]+";
 
   /** Numbers such as 1.234, whose point could be a thousands separator. */
-  static final String DOUBTFUL = "-?[1-9][0-9]{0,2}[.][0-9]{3}";
+  static final String AMBIGUOUS = "-?[1-9][0-9]{0,2}[.][0-9]{3}";
 
   /**
    * Phone numbers, lot numbers, IP addresses, footnotes, and long ids that Excel shortened. These
@@ -36,8 +36,8 @@ record Numerals(@Nullable Convention mark) implements Notation {
   /** A number as East Asian keyboards type it. */
   private static final Pattern FULL_WIDTH = Pattern.compile("[-－]?[０-９][０-９．，.,]*");
 
-  private static final Pattern WITH_POINT = spelled('.', ',');
-  private static final Pattern WITH_COMMA = spelled(',', '.');
+  private static final Pattern WITH_POINT = numberPattern('.', ',');
+  private static final Pattern WITH_COMMA = numberPattern(',', '.');
   private static final Pattern CODE = Pattern.compile(CODES);
   private static final int LONGEST_CODE = 100;
 
@@ -59,7 +59,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
 
   private static final Pattern EXPONENT = Pattern.compile("[0-9][eE][-+]?[0-9]");
 
-  private static Pattern spelled(char mark, char group) {
+  private static Pattern numberPattern(char mark, char group) {
     String whole =
         "(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:["
             + group
@@ -72,24 +72,24 @@ record Numerals(@Nullable Convention mark) implements Notation {
         "[-+−]?" + digits + "(?:[eE][-+]?[0-9]{1,3})?|" + digits + "-|[(]" + digits + "[)]");
   }
 
-  static boolean resembles(String text) {
-    String number = withoutCurrency(narrow(text));
+  static boolean looksLikeNumber(String text) {
+    String number = withoutCurrency(toHalfWidth(text));
     return WITH_POINT.matcher(number).matches() || WITH_COMMA.matcher(number).matches();
   }
 
   /** The currency sign that a number is written with; empty if it has none. */
   static String currency(String text) {
-    if (!hasSign(text)) {
+    if (!hasCurrencySign(text)) {
       return "";
     }
     Matcher sign = CURRENCY.matcher(text);
     return sign.find()
-        ? new Cell(sign.group(sign.group(1) == null ? 2 : 1), Cell.Sort.STRING).bare()
+        ? new Cell(sign.group(sign.group(1) == null ? 2 : 1), Cell.Type.STRING).trimmed()
         : "";
   }
 
   /** A quick test that avoids the regular expression for most values. */
-  private static boolean hasSign(String text) {
+  private static boolean hasCurrencySign(String text) {
     for (int at = 0; at < text.length(); at++) {
       if (Character.getType(text.charAt(at)) == Character.CURRENCY_SYMBOL) {
         return true;
@@ -98,7 +98,7 @@ record Numerals(@Nullable Convention mark) implements Notation {
     return false;
   }
 
-  private static String narrow(String text) {
+  private static String toHalfWidth(String text) {
     return !text.isEmpty()
             && text.charAt(text.length() - 1) >= '０'
             && FULL_WIDTH.matcher(text).matches()
@@ -113,14 +113,14 @@ record Numerals(@Nullable Convention mark) implements Notation {
 
   /** A spreadsheet shows a long id as 4.00638E+12, and saves it so, without its last digits. */
   static boolean hasExponent(Cell cell) {
-    return cell.sort() != Cell.Sort.NUMBER
+    return cell.type() != Cell.Type.NUMBER
         && !isWhole(cell.text())
         && EXPONENT.matcher(cell.text()).find();
   }
 
   static boolean isCode(Cell cell) {
-    String text = cell.bare();
-    return cell.sort() != Cell.Sort.NUMBER
+    String text = cell.trimmed();
+    return cell.type() != Cell.Type.NUMBER
         && !isWhole(text)
         && text.length() < LONGEST_CODE
         && CODE.matcher(text).matches();
@@ -150,12 +150,12 @@ record Numerals(@Nullable Convention mark) implements Notation {
   }
 
   @Override
-  public @Nullable String plain(Cell cell, Convention convention) {
-    if (isWhole(cell.bare())) {
-      return cell.bare();
+  public @Nullable String normalize(Cell cell, Convention convention) {
+    if (isWhole(cell.trimmed())) {
+      return cell.trimmed();
     }
-    String text = withoutCurrency(narrow(cell.bare()));
-    boolean point = convention == Convention.POINT || cell.sort() == Cell.Sort.NUMBER;
+    String text = withoutCurrency(toHalfWidth(cell.trimmed()));
+    boolean point = convention == Convention.POINT || cell.type() == Cell.Type.NUMBER;
     if (!(point ? WITH_POINT : WITH_COMMA).matcher(text).matches()) {
       return null;
     }
@@ -187,29 +187,29 @@ record Numerals(@Nullable Convention mark) implements Notation {
   }
 
   @Override
-  public boolean hasOneReading(Cell cell) {
-    return cell.sort() == Cell.Sort.NUMBER;
+  public boolean isUnambiguous(Cell cell) {
+    return cell.type() == Cell.Type.NUMBER;
   }
 
   /**
    * Prices do not have three decimal places, so $1,234 is whole dollars and 1.234 € is ambiguous.
    */
   @Override
-  public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
-    String sign = currency(cell.bare());
+  public boolean defaultApplies(Cell cell, RowFile file, ColumnFacts column) {
+    String sign = currency(cell.trimmed());
     boolean comma = cell.text().indexOf(',') >= 0;
     return sign.isEmpty()
-        ? !comma && file.impliesDecimalPoint() && column.admitsCustomaryPoint()
+        ? !comma && file.impliesDecimalPoint() && column.allowsDefaultPoint()
         : comma && sign.matches("[$£¥₹]|US[$]");
   }
 
   @Override
-  public Optional<Convention> given() {
+  public Optional<Convention> configured() {
     return Optional.ofNullable(mark);
   }
 
   @Override
-  public String choices(Cell cell) {
+  public String suggestedOptions(Cell cell) {
     return "\".\" or \",\"";
   }
 }

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Detects a text file's delimiter from its first rows. */
-final class Delimiters {
+final class DelimiterDetector {
   private static final List<Character> USUAL = List.of(',', ';', '\t', '|');
 
   /** How many of the first rows a delimiter splits into the same number of fields. */
@@ -17,7 +17,7 @@ final class Delimiters {
   private static final Comparator<Fit> BETTER =
       Comparator.comparingInt(Fit::rows).thenComparingInt(Fit::fields);
 
-  private Delimiters() {}
+  private DelimiterDetector() {}
 
   /** Refuses a file that two delimiters fit equally well. A file of one column has the comma. */
   static char detect(TextFile text, FileSettings settings) {
@@ -68,7 +68,7 @@ final class Delimiters {
    */
   static boolean isPadded(CsvGrid grid, FileSettings settings) {
     List<Cell> fullest = List.of();
-    for (Line line : sample(grid, settings)) {
+    for (FileRow line : sample(grid, settings)) {
       if (fullest.size() < 2
           || (settings.findsHeader() && line.values().size() >= 2 * fullest.size())) {
         fullest = line.values();
@@ -78,8 +78,8 @@ final class Delimiters {
         && fullest.stream().skip(1).allMatch(cell -> cell.text().startsWith(" "));
   }
 
-  private static List<Line> sample(CsvGrid grid, FileSettings settings) {
-    List<Line> rows = new ArrayList<>();
+  private static List<FileRow> sample(CsvGrid grid, FileSettings settings) {
+    List<FileRow> rows = new ArrayList<>();
     try {
       grid.sample(settings.firstRow(), rows::add);
     } catch (LockstepException wrongDelimiter) {

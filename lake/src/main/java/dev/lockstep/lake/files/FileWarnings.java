@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Warnings about how a batch is read: one for each topic, however many files it concerns. */
-final class FileNotes {
+final class FileWarnings {
   private record Note(String text, Set<DataFile> files) {}
 
   private final Map<String, Note> notes = new LinkedHashMap<>();

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Parses numbers or dates in the conventions of different countries. */
-interface Notation {
+interface ValueParser {
   /** The option that chooses among the conventions. */
   Option option();
 
@@ -14,18 +14,18 @@ interface Notation {
   List<Convention> conventions();
 
   /** The convention that the option states, if it does. */
-  Optional<Convention> given();
+  Optional<Convention> configured();
 
   /** The value with a decimal point or in ISO format; null if it is not valid in the convention. */
-  @Nullable String plain(Cell cell, Convention convention);
+  @Nullable String normalize(Cell cell, Convention convention);
 
   /** A quick test that a value is the same in both conventions. It may return false when unsure. */
-  boolean hasOneReading(Cell cell);
+  boolean isUnambiguous(Cell cell);
 
   /**
    * Whether an ambiguous value is read in the first convention unless the file proves otherwise.
    */
-  boolean isCustomary(Cell cell, RowFile file, ColumnFacts column);
+  boolean defaultApplies(Cell cell, RowFile file, ColumnFacts column);
 
   /**
    * A feature of how a value is written. Values that differ in it may come from different programs.
@@ -40,5 +40,5 @@ interface Notation {
   }
 
   /** The option values to suggest in an error message about this value. */
-  String choices(Cell cell);
+  String suggestedOptions(Cell cell);
 }

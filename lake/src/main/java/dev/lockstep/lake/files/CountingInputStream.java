@@ -6,12 +6,12 @@ import java.io.InputStream;
 import java.util.function.LongConsumer;
 
 /** Counts the bytes that are read, so that a parser can be stopped before it buffers too many. */
-final class Meter extends FilterInputStream {
+final class CountingInputStream extends FilterInputStream {
   private final LongConsumer check;
   private long count;
 
   /** The check is given the count after each read, and throws to end the reading. */
-  Meter(InputStream in, LongConsumer check) {
+  CountingInputStream(InputStream in, LongConsumer check) {
     super(in);
     this.check = check;
   }

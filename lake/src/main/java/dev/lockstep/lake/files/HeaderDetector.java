@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  *
  * @param rows the first rows that are not empty
  */
-record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
+record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
   /** Values that nobody uses as a column's name: codes, times, flags and mail addresses. */
   private static final Pattern VALUE =
       Pattern.compile("\\P{L}*[0-9]\\P{L}*|(?i:true|false)|[^\\s@]+@[^\\s@]+[.]\\p{L}+");
@@ -30,14 +30,14 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
 
   /** Finds the header, and warns if title rows above it are skipped. */
   static Header find(
-      DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileNotes notes) {
-    List<Line> rows = new ArrayList<>();
+      DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileWarnings warnings) {
+    List<FileRow> rows = new ArrayList<>();
     grid.sample(settings.firstRow(), rows::add);
     if (settings.firstRow() > 0
         && (rows.isEmpty() || rows.get(0).number() != settings.firstRow())) {
       throw Errors.refused(
           "%s is empty, and header_row says that it names the columns. Correct header_row.",
-          grid.place(settings.firstRow()));
+          grid.location(settings.firstRow()));
     } else if (rows.isEmpty()) {
       throw Errors.refused(
           "%s is empty. It needs at least one row to determine its columns.", file.path());
@@ -46,14 +46,14 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
           ? Header.absent(rows.get(0).cells().size())
           : Header.of(rows.get(0));
     }
-    int titles = new HeaderSearch(grid, rows, hints).position();
+    int titles = new HeaderDetector(grid, rows, hints).position();
     if (titles > 0) {
-      notes.add(
+      warnings.add(
           "titles " + titles,
           file,
           "%s is taken for the header, and the %s above it for a title, starting with \"%s\". Set header_row to confirm or change that."
               .formatted(
-                  grid.place(rows.get(titles).number()),
+                  grid.location(rows.get(titles).number()),
                   Words.count(titles, "row"),
                   rows.get(0).excerpt()));
     }
@@ -66,14 +66,14 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     for (int other = 0; other < rows.size() && mostKnown < rows.get(at).filled().size(); other++) {
       int known = known(other);
       if (known > mostKnown
-          && (2 * known > rows.get(other).filled().size() || namesFigures(other))) {
+          && (2 * known > rows.get(other).filled().size() || namesTypedColumn(other))) {
         at = other;
         mostKnown = known;
       }
     }
     refuseData(at, mostKnown > 0);
     if (mostKnown == 0) {
-      refuseRival(at);
+      refusePossibleTitle(at);
     }
     refuseUnits(at);
     return at;
@@ -91,14 +91,14 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
   private int belowNarrowTitle() {
     List<Integer> counts = rows.stream().map(line -> line.filled().size()).toList();
     int at = counts.indexOf(Collections.max(counts));
-    Line header = rows.get(at);
-    if (at == 0 || hasFigure(header)) {
+    FileRow header = rows.get(at);
+    if (at == 0 || hasNumberOrDate(header)) {
       return 0;
     }
     int fullestAbove = Collections.max(counts.subList(0, at));
-    List<Line> below = below(at);
+    List<FileRow> below = below(at);
     boolean gap = header.number() > rows.get(at - 1).number() + 1;
-    boolean figuresBelow = below.stream().anyMatch(HeaderSearch::hasFigure);
+    boolean figuresBelow = below.stream().anyMatch(HeaderDetector::hasNumberOrDate);
     boolean padded = !grid.isDelimited() || rows.get(0).cells().size() == header.cells().size();
     boolean plain =
         fullestAbove == 1
@@ -118,36 +118,36 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     int width = widths.get(widths.size() - 1);
     int at = widths.indexOf(width);
     boolean even = Collections.frequency(widths, width) == widths.size() - at;
-    return grid.isDelimited() && even && width > 1 && namesFigures(at) ? at : 0;
+    return grid.isDelimited() && even && width > 1 && namesTypedColumn(at) ? at : 0;
   }
 
   /** Whether a row holds only words, one of which is above a column of numbers or dates. */
-  private boolean namesFigures(int row) {
-    return !hasFigure(rows.get(row))
-        && rows.get(row).filled().stream().anyMatch(column -> topsFigures(row, column));
+  private boolean namesTypedColumn(int row) {
+    return !hasNumberOrDate(rows.get(row))
+        && rows.get(row).filled().stream().anyMatch(column -> isAboveNumbersOrDates(row, column));
   }
 
-  private boolean topsFigures(int row, int column) {
-    String word = requireNonNull(rows.get(row).at(column)).bare();
+  private boolean isAboveNumbersOrDates(int row, int column) {
+    String word = requireNonNull(rows.get(row).at(column)).trimmed();
     return word.chars().anyMatch(Character::isLetter)
         && word.chars().noneMatch(Character::isDigit)
         && !NO_VALUE.matcher(word).matches()
-        && areFigures(column(below(row), column))
-        && column(rows.subList(0, row), column).stream().noneMatch(Cell::isFigure);
+        && areNumbersOrDates(column(below(row), column))
+        && column(rows.subList(0, row), column).stream().noneMatch(Cell::isNumberOrDate);
   }
 
   /** Refuses a row that may be the first row of data. */
   private void refuseData(int at, boolean hasKnownName) {
-    Line row = rows.get(at);
+    FileRow row = rows.get(at);
     Cell first = row.values().get(0);
     boolean doubtful =
         hasKnownName
-            ? first.isFigure() && !hints.knows(Header.name(first))
+            ? first.isNumberOrDate() && !hints.knows(Header.name(first))
             : hints.tableExists() || row.filled().stream().anyMatch(column -> isValue(at, column));
     if (doubtful) {
       throw Errors.refused(
           "%s %s: %s. If the file has no header, set header_row to 0; if these are the names, set it to %d.",
-          grid.place(row.number()),
+          grid.location(row.number()),
           !hasKnownName && hints.tableExists()
               ? "names none of the table's columns"
               : "looks like data, not like a header",
@@ -163,32 +163,32 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
   private boolean isValue(int row, int column) {
     Cell cell = requireNonNull(rows.get(row).at(column));
     List<Cell> below = column(below(row), column);
-    return cell.isFigure()
-        || (cell.bare().length() < LONGEST_NAME && VALUE.matcher(cell.bare()).matches())
-        || (cell.bare().chars().anyMatch(Character::isDigit)
+    return cell.isNumberOrDate()
+        || (cell.trimmed().length() < LONGEST_NAME && VALUE.matcher(cell.trimmed()).matches())
+        || (cell.trimmed().chars().anyMatch(Character::isDigit)
             && !below.isEmpty()
-            && below.stream().map(HeaderSearch::shape).allMatch(shape(cell)::equals));
+            && below.stream().map(HeaderDetector::shape).allMatch(shape(cell)::equals));
   }
 
   private static String shape(Cell cell) {
-    return cell.bare().replaceAll("[0-9]+", "0");
+    return cell.trimmed().replaceAll("[0-9]+", "0");
   }
 
   /** Refuses a row that may be a title, because a row below it would do as the header too. */
-  private void refuseRival(int at) {
+  private void refusePossibleTitle(int at) {
     List<Integer> named = rows.get(at).filled();
     for (int other = at + 1; other < rows.size(); other++) {
-      Line rival = rows.get(other);
+      FileRow rival = rows.get(other);
       List<Integer> filled = rival.filled();
       boolean overhangs =
           other == at + 1
-              && !hasFigure(rival)
+              && !hasNumberOrDate(rival)
               && filled.get(filled.size() - 1) > named.get(named.size() - 1)
               && (!grid.isDelimited() || rival.cells().size() == rows.get(at).cells().size());
       if (overhangs || (filled.size() >= named.size() && isConvincing(other, other - at))) {
         throw Errors.refused(
             "%s may be the header or a title: %s. Set header_row to %d if it is the header, or to %d if that row is: %s.",
-            grid.place(rows.get(at).number()),
+            grid.location(rows.get(at).number()),
             rows.get(at).excerpt(),
             rows.get(at).number(),
             rival.number(),
@@ -202,36 +202,36 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
     if (rows.size() < at + 4) {
       return;
     }
-    Line row = rows.get(at + 1);
-    List<Line> below = below(at + 1);
+    FileRow row = rows.get(at + 1);
+    List<FileRow> below = below(at + 1);
     if (!row.has(0)
         && below.stream().allMatch(line -> line.has(0))
         && row.values().stream()
-            .noneMatch(cell -> cell.isFigure() || NO_VALUE.matcher(cell.bare()).matches())
-        && row.filled().stream().allMatch(column -> areFigures(column(below, column)))) {
+            .noneMatch(cell -> cell.isNumberOrDate() || NO_VALUE.matcher(cell.trimmed()).matches())
+        && row.filled().stream().allMatch(column -> areNumbersOrDates(column(below, column)))) {
       throw Errors.refused(
           "%s may be units or a second row of names: %s. Remove the row; or, if it is data, set header_row to %d.",
-          grid.place(row.number()), row.excerpt(), rows.get(at).number());
+          grid.location(row.number()), row.excerpt(), rows.get(at).number());
     }
   }
 
-  private static boolean areFigures(List<Cell> cells) {
-    return !cells.isEmpty() && cells.stream().allMatch(Cell::isFigure);
+  private static boolean areNumbersOrDates(List<Cell> cells) {
+    return !cells.isEmpty() && cells.stream().allMatch(Cell::isNumberOrDate);
   }
 
   /** One number under a few rows of words proves little, unless the whole row is numbers. */
   private boolean isConvincing(int row, int rowsAbove) {
-    List<Line> below = below(row);
-    return namesFigures(row)
+    List<FileRow> below = below(row);
+    return namesTypedColumn(row)
         && (below.size() >= Math.max(2, rowsAbove)
-            || below.get(0).values().stream().allMatch(Cell::isFigure));
+            || below.get(0).values().stream().allMatch(Cell::isNumberOrDate));
   }
 
-  private List<Line> below(int row) {
+  private List<FileRow> below(int row) {
     return rows.subList(row + 1, rows.size());
   }
 
-  private static List<Cell> column(List<Line> lines, int column) {
+  private static List<Cell> column(List<FileRow> lines, int column) {
     return lines.stream()
         .filter(line -> line.has(column))
         .map(line -> line.at(column))
@@ -239,7 +239,7 @@ record HeaderSearch(Grid grid, List<Line> rows, TypeHints hints) {
         .toList();
   }
 
-  private static boolean hasFigure(Line line) {
-    return line.values().stream().anyMatch(Cell::isFigure);
+  private static boolean hasNumberOrDate(FileRow line) {
+    return line.values().stream().anyMatch(Cell::isNumberOrDate);
   }
 }

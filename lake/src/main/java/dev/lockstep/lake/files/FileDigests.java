@@ -13,21 +13,23 @@ import java.util.Map;
  *
  * @param startsWith the loaded files whose whole content is a prefix of this file, longest first
  */
-record FileContent(String digest, List<SourceFile> startsWith) {
+record FileDigests(String digest, List<SourceFile> startsWith) {
   /** Reads as many bytes as the stamp says. A file that has shrunk since gets an empty digest. */
-  static FileContent of(DataFile file, String stamp, List<SourceFile> candidates) {
-    long size = Stamps.size(stamp);
+  static FileDigests of(DataFile file, String stamp, List<SourceFile> candidates) {
+    long size = FileStamps.size(stamp);
     List<SourceFile> shorter =
-        candidates.stream().filter(entry -> Growth.isPossible(file) && size(entry) < size).toList();
+        candidates.stream()
+            .filter(entry -> AppendedFile.isPossible(file) && size(entry) < size)
+            .toList();
     List<Long> lengths = new ArrayList<>(List.of(size));
     shorter.forEach(entry -> lengths.add(size(entry)));
     try {
       Map<Long, String> digests = Digest.ofStarts(file.local(), lengths);
-      return new FileContent(
+      return new FileDigests(
           digests.getOrDefault(size, ""),
           shorter.stream()
               .filter(entry -> entry.digest().equals(digests.get(size(entry))))
-              .sorted(Comparator.comparingLong(FileContent::size).reversed())
+              .sorted(Comparator.comparingLong(FileDigests::size).reversed())
               .toList());
     } catch (IOException e) {
       throw file.unreadable(e);
@@ -35,6 +37,6 @@ record FileContent(String digest, List<SourceFile> startsWith) {
   }
 
   private static long size(SourceFile entry) {
-    return Stamps.size(entry.stamp());
+    return FileStamps.size(entry.stamp());
   }
 }

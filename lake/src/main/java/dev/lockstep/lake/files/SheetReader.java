@@ -10,7 +10,7 @@ import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a sheet's cells as a stream, and closes the workbook. Not thread-safe. */
-final class SheetRows implements Grid.Pass {
+final class SheetReader implements Grid.RowReader {
   private static final int LETTERS = 26;
   private static final int WIDEST_SHEET = 16_384;
 
@@ -20,16 +20,16 @@ final class SheetRows implements Grid.Pass {
   private long row;
   private long lastHeading;
 
-  SheetRows(SheetGrid grid, Workbook book) {
+  SheetReader(SheetGrid grid, Workbook book) {
     this.grid = grid;
     this.book = book;
   }
 
   @Override
-  public @Nullable Line next() {
+  public @Nullable FileRow next() {
     try {
       if (xml == null) {
-        xml = book.part(grid.sheet().part(), grid::place);
+        xml = book.part(grid.sheet().part(), grid::location);
       }
       for (String name = xml.next("worksheet"); name != null; name = xml.next("worksheet")) {
         xml.startRow(row + 1);
@@ -51,16 +51,16 @@ final class SheetRows implements Grid.Pass {
   private void noteMerged(String range) {
     String[] rows = range.replaceAll("[A-Z$]", "").split(":", -1);
     if (rows.length == 2 && !rows[0].equals(rows[1]) && Long.parseLong(rows[0]) > lastHeading) {
-      grid.notes()
+      grid.warnings()
           .add(
               "merged",
               grid.file(),
               "%s: the cells %s are merged, so only the first of them has the value."
-                  .formatted(grid.place(Long.parseLong(rows[0])), range));
+                  .formatted(grid.location(Long.parseLong(rows[0])), range));
     }
   }
 
-  private Line row(XmlPart xml) throws IOException, XMLStreamException {
+  private FileRow row(XmlPart xml) throws IOException, XMLStreamException {
     String number = xml.attribute("r");
     long next = number.isEmpty() ? row + 1 : Long.parseLong(number);
     if (next <= row) {
@@ -78,7 +78,7 @@ final class SheetRows implements Grid.Pass {
         FileLimits.checkColumns(grid.file(), column + 1);
         length += cell.text().length();
         if (length > FileLimits.ROW_BYTES) {
-          throw FileLimits.longRow(grid.place(row));
+          throw FileLimits.longRow(grid.location(row));
         } else if (column < cells.size()) {
           throw new IOException("its cells are out of order");
         }
@@ -86,7 +86,7 @@ final class SheetRows implements Grid.Pass {
         cells.add(cell);
       }
     }
-    Line line = new Line(row, cells);
+    FileRow line = new FileRow(row, cells);
     if (lastHeading == 0 && line.filled().size() > 1) {
       lastHeading = row;
     }
@@ -121,28 +121,29 @@ final class SheetRows implements Grid.Pass {
       if (formula && (value == null || !type.equals("str"))) {
         throw Errors.refused(
             "%s: the formula in the cell %s was saved without its result. Open the workbook in a spreadsheet program, and save it again.",
-            grid.place(row), address);
+            grid.location(row), address);
       }
       return null;
     }
     return switch (type) {
-      case "s" -> new Cell(book.sharedString(Integer.parseInt(value.strip())), Cell.Sort.STRING);
-      case "str", "inlineStr" -> new Cell(value, Cell.Sort.STRING);
-      case "b" -> new Cell(String.valueOf(value.strip().matches("1|true")), Cell.Sort.PLAIN);
-      case "d" -> new Cell(value, Cell.Sort.PLAIN);
+      case "s" -> new Cell(book.sharedString(Integer.parseInt(value.strip())), Cell.Type.STRING);
+      case "str", "inlineStr" -> new Cell(value, Cell.Type.STRING);
+      case "b" ->
+          new Cell(String.valueOf(value.strip().matches("1|true")), Cell.Type.BOOLEAN_OR_DATE);
+      case "d" -> new Cell(value, Cell.Type.BOOLEAN_OR_DATE);
       case "e" -> error(value, address);
       default -> book.number(value.strip(), style);
     };
   }
 
   private Cell error(String value, String address) {
-    grid.notes()
+    grid.warnings()
         .add(
             "error cells",
             grid.file(),
             "%s: the cell %s holds the error %s. Such cells are read as that text."
-                .formatted(grid.place(row), address, Words.value(value)));
-    return new Cell(value, Cell.Sort.STRING);
+                .formatted(grid.location(row), address, Words.value(value)));
+    return new Cell(value, Cell.Type.STRING);
   }
 
   @Override

@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
  *
  * @param position the index into the ledger entry's loads
  */
-record Slice(DataFile file, SourceFile entry, int position) {
+record FileSlice(DataFile file, SourceFile entry, int position) {
   static final long END = Long.MAX_VALUE;
 
-  static List<Slice> of(DataFile file, SourceFile entry) {
+  static List<FileSlice> of(DataFile file, SourceFile entry) {
     return IntStream.range(0, entry.loads().size())
-        .mapToObj(position -> new Slice(file, entry, position))
+        .mapToObj(position -> new FileSlice(file, entry, position))
         .toList();
   }
 
@@ -44,16 +44,16 @@ record Slice(DataFile file, SourceFile entry, int position) {
   }
 
   /** Whether its rows may be in the table already. */
-  boolean isAgain() {
+  boolean isReload() {
     return state() != State.PENDING;
   }
 
-  static List<DataFile> files(List<Slice> slices) {
-    return slices.stream().map(Slice::file).distinct().toList();
+  static List<DataFile> files(List<FileSlice> slices) {
+    return slices.stream().map(FileSlice::file).distinct().toList();
   }
 
   /** The slices that belong to the given files. */
-  static List<Slice> inFiles(List<Slice> slices, List<DataFile> files) {
+  static List<FileSlice> inFiles(List<FileSlice> slices, List<DataFile> files) {
     Set<DataFile> wanted = new HashSet<>(files);
     return slices.stream().filter(slice -> wanted.contains(slice.file())).toList();
   }
@@ -61,7 +61,7 @@ record Slice(DataFile file, SourceFile entry, int position) {
   /** A grown file has many slices, so comparing their entries would take quadratic time. */
   @Override
   public boolean equals(Object other) {
-    return other instanceof Slice slice && file.equals(slice.file) && batch() == slice.batch();
+    return other instanceof FileSlice slice && file.equals(slice.file) && batch() == slice.batch();
   }
 
   @Override

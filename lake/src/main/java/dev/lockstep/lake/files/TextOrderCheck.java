@@ -3,8 +3,8 @@ package dev.lockstep.lake.files;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.lake.files.TextSurvey.Findings;
-import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.lake.files.TextProfile.ColumnProfile;
+import dev.lockstep.lake.files.TextProfile.ValueClass;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Words;
@@ -15,7 +15,7 @@ import java.util.List;
  * Refuses a version or cursor column whose text would sort differently from the values it
  * represents.
  */
-record OrderingColumns(TextSurvey survey, TypeHints hints) {
+record TextOrderCheck(TextProfile profile, TypeHints hints) {
   /** Dates that do not start with the year, releases such as 1.10.2, and times outside UTC. */
   private static final String MISORDERED =
       String.join(
@@ -26,25 +26,26 @@ record OrderingColumns(TextSurvey survey, TypeHints hints) {
   private static final String ISO_START = "(?s)" + IsoTime.DATE_PATTERN + ".*";
 
   /** Checks a column, given the kind of its values in this batch. */
-  void check(Findings column, Kind kind) {
+  void check(ColumnProfile column, Kind kind) {
     ColumnFacts facts = column.facts();
-    Kind stored = requireNonNullElse(facts.bound(), kind);
+    Kind stored = requireNonNullElse(facts.targetKind(), kind);
     if (stored == Kind.TEXT && facts.isUndeclaredVersion()) {
       refuseTextVersion(column);
     } else if (kind == Kind.TEXT
         && (stored.isNumber() || stored.isDateOrTimestamp())
-        && column.has(Look.TEXT)
+        && column.has(ValueClass.TEXT)
         && hints.isCursor(column.name())) {
       refuseTextCursor(column, stored);
     }
   }
 
-  private void refuseTextVersion(Findings column) {
+  private void refuseTextVersion(ColumnProfile column) {
     boolean mostlySpelled =
-        column.has(Look.SPELLED) && (!column.has(Look.TEXT) || 2 * column.odd() < column.values());
-    List<TextSurvey.Example> misordered = survey.examples(column, MISORDERED, "");
+        column.has(ValueClass.NON_STANDARD)
+            && (!column.has(ValueClass.TEXT) || 2 * column.odd() < column.values());
+    List<TextProfile.Example> misordered = profile.examples(column, MISORDERED, "");
     if (misordered.isEmpty() && mostlySpelled) {
-      misordered = survey.examples(column, Dates.ANY, ISO_START);
+      misordered = profile.examples(column, DateParser.ANY, ISO_START);
     }
     if (!misordered.isEmpty()) {
       throw Errors.refused(
@@ -53,9 +54,9 @@ record OrderingColumns(TextSurvey survey, TypeHints hints) {
     }
   }
 
-  private void refuseTextCursor(Findings column, Kind stored) {
-    String readable = stored.isNumber() ? Numerals.PLAIN : ISO_START;
-    List<TextSurvey.Example> odd = survey.examples(column, "(?s).+", readable);
+  private void refuseTextCursor(ColumnProfile column, Kind stored) {
+    String readable = stored.isNumber() ? NumberParser.PLAIN : ISO_START;
+    List<TextProfile.Example> odd = profile.examples(column, "(?s).+", readable);
     if (!odd.isEmpty()) {
       throw Errors.refused(
           "%s has \"%s\" in the column \"%s\", which is the cursor and holds %s. Fix the value.",

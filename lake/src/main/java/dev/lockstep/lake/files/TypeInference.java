@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.TypeHints;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.lake.files.TextSurvey.Findings;
-import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.lake.files.TextProfile.ColumnProfile;
+import dev.lockstep.lake.files.TextProfile.ValueClass;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.ColumnType;
@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * Gives a text column a type if every one of its values clearly has that type. Any other column
  * stays text, as written.
  */
-final class TextTypes {
+final class TypeInference {
   /** The largest scale that every destination supports. MySQL sets this limit. */
-  private static final int COMMON_PLACES = 30;
+  private static final int MAX_PORTABLE_SCALE = 30;
 
-  private final TextSurvey survey;
+  private final TextProfile profile;
   private final TypeHints hints;
   private final Dialect dialect;
   private final Map<String, ColumnType> types = new HashMap<>();
@@ -40,50 +40,50 @@ final class TextTypes {
    * @param fixed the kinds that the files themselves give some columns
    * @param untyped whether the format leaves open if 1.10 is a number or a code, as CSV does
    */
-  TextTypes(
-      TextSurvey survey,
+  TypeInference(
+      TextProfile profile,
       TypeHints hints,
       Dialect dialect,
       Map<String, Kind> fixed,
       boolean untyped) {
-    this.survey = survey;
+    this.profile = profile;
     this.hints = hints;
     this.dialect = dialect;
-    for (Findings column : survey.columns()) {
+    for (ColumnProfile column : profile.columns()) {
       Kind given = fixed.get(column.name());
       types.put(column.name(), given == null ? infer(column) : dialect.type(given));
     }
     if (untyped) {
-      new TwoSpellings(survey, hints)
+      new TrailingZeroCheck(profile, hints)
           .codes(
-              survey.columns().stream()
+              profile.columns().stream()
                   .filter(column -> column.values() > 0 && type(column).kind() == Kind.DECIMAL)
                   .toList())
           .forEach(column -> types.put(column.name(), dialect.type(Kind.TEXT)));
     }
   }
 
-  private ColumnType type(Findings column) {
+  private ColumnType type(ColumnProfile column) {
     return requireNonNull(types.get(column.name()));
   }
 
-  private ColumnType infer(Findings column) {
-    if (column.looks() == 0) {
-      return withoutValues(column.facts().bound());
+  private ColumnType infer(ColumnProfile column) {
+    if (column.valueClasses() == 0) {
+      return withoutValues(column.facts().targetKind());
     } else if (needsDouble(column)) {
       return dialect.type(Kind.DOUBLE);
-    } else if (column.hasOnly(Look.NUMBER, Look.FRACTION, Look.DOUBTFUL)) {
+    } else if (column.hasOnly(ValueClass.NUMBER, ValueClass.FRACTION, ValueClass.AMBIGUOUS)) {
       return number(column);
     } else if (column.facts().isGuessed(Kind::isNumber)) {
       // The destination would store true as 1, but refuses the word.
       return dialect.type(Kind.TEXT);
-    } else if (column.looks() == (Look.DATE.bit() | Look.TIMESTAMP.bit())) {
+    } else if (column.valueClasses() == (ValueClass.DATE.bit() | ValueClass.TIMESTAMP.bit())) {
       return dialect.type(Kind.TIMESTAMP);
     }
     return dialect.type(
-        Stream.of(Look.DATE, Look.TIMESTAMP, Look.TIMESTAMPTZ, Look.BOOLEAN)
+        Stream.of(ValueClass.DATE, ValueClass.TIMESTAMP, ValueClass.TIMESTAMPTZ, ValueClass.BOOLEAN)
             .filter(column::hasOnly)
-            .map(look -> Kind.valueOf(look.name()))
+            .map(valueClass -> Kind.valueOf(valueClass.name()))
             .findFirst()
             .orElse(Kind.TEXT));
   }
@@ -92,14 +92,14 @@ final class TextTypes {
    * The type of a column without values. A cursor or a condition still needs it to be comparable.
    */
   private ColumnType withoutValues(@Nullable Kind bound) {
-    if (bound == null || !TextSurvey.isInferred(bound)) {
+    if (bound == null || !TextProfile.isInferred(bound)) {
       return dialect.type(Kind.TEXT);
     }
     return dialect.type(bound.isNumber() ? Kind.BIGINT : bound);
   }
 
-  private ColumnType number(Findings column) {
-    if (column.scale() > 0 && column.facts().bound() == null && column.facts().isKey()) {
+  private ColumnType number(ColumnProfile column) {
+    if (column.scale() > 0 && column.facts().targetKind() == null && column.facts().isKey()) {
       // As numbers, the codes 4300.1 and 4300.10 would be one key.
       return dialect.type(Kind.TEXT);
     }
@@ -113,53 +113,57 @@ final class TextTypes {
   }
 
   /** Whether no decimal holds the numbers of all files so far, and a double holds each exactly. */
-  private boolean needsDouble(Findings column) {
+  private boolean needsDouble(ColumnProfile column) {
     ColumnFacts facts = column.facts();
-    Kind bound = facts.bound();
+    Kind bound = facts.targetKind();
     boolean open =
         bound == null
             || (bound.isExactNumber() && facts.isGuessed(Kind::isNumber) && facts.mayRetype());
     if (!open
         || facts.isKey()
-        || !column.hasOnly(Look.NUMBER, Look.FRACTION, Look.DOUBTFUL, Look.SPELLED)) {
+        || !column.hasOnly(
+            ValueClass.NUMBER,
+            ValueClass.FRACTION,
+            ValueClass.AMBIGUOUS,
+            ValueClass.NON_STANDARD)) {
       return false;
     }
     // A number keeps its exponent only if no decimal holds it.
     int scale = Math.max(column.scale(), facts.scale());
     boolean overflows =
-        column.has(Look.SPELLED)
+        column.has(ValueClass.NON_STANDARD)
             || (facts.wholeDigits(column.whole()) + scale > ColumnType.MAX_PORTABLE_DIGITS
                 && scale > 0)
-            || scale > COMMON_PLACES;
+            || scale > MAX_PORTABLE_SCALE;
     return overflows
-        && survey.fit(column, Kind.DOUBLE)
+        && profile.allValuesFit(column, Kind.DOUBLE)
         && (bound == null || hints.valuesFit(column.name(), Kind.DOUBLE));
   }
 
   /** The columns without a declared or stored type that can only be text. */
   Set<String> newTextColumns() {
-    return survey.columns().stream()
-        .filter(column -> column.facts().bound() == null && type(column).kind() == Kind.TEXT)
-        .map(Findings::name)
+    return profile.columns().stream()
+        .filter(column -> column.facts().targetKind() == null && type(column).kind() == Kind.TEXT)
+        .map(ColumnProfile::name)
         .collect(Collectors.toSet());
   }
 
   /** Records the types in the columns' facts, once they are final. Refuses one that is unsafe. */
-  void settle() {
-    for (Findings column : survey.columns()) {
+  void recordTypes() {
+    for (ColumnProfile column : profile.columns()) {
       ColumnFacts facts = column.facts();
       Kind kind = type(column).kind();
-      new OrderingColumns(survey, hints).check(column, kind);
-      if (facts.awaitsType() && kind != Kind.TEXT && hints.hasValues(column.name())) {
+      new TextOrderCheck(profile, hints).check(column, kind);
+      if (facts.isPlaceholder() && kind != Kind.TEXT && hints.hasValues(column.name())) {
         throw Errors.refused(
             "The column \"%s\" has values for the first time, and needs the type %s, but something else has put text into it. Set types to keep it as text, or alter it yourself.",
             column.name(), type(column));
-      } else if (facts.awaitsType()
+      } else if (facts.isPlaceholder()
           ? kind != Kind.TEXT
-          : facts.bound() != null && kind == Kind.DOUBLE) {
+          : facts.targetKind() != null && kind == Kind.DOUBLE) {
         retyped.add(column.name());
       }
-      facts.found(column.values() == 0 ? null : kind);
+      facts.recordKind(column.values() == 0 ? null : kind);
     }
   }
 
@@ -176,31 +180,34 @@ final class TextTypes {
    */
   String relation(List<String> others) {
     List<String> list =
-        Sql.each(survey.columns(), column -> value(column) + " AS " + dialect.quote(column.name()));
+        Sql.each(
+            profile.columns(), column -> value(column) + " AS " + dialect.quote(column.name()));
     list.addAll(others);
-    return "(SELECT " + String.join(", ", list) + " FROM " + survey.texts() + ")";
+    return "(SELECT " + String.join(", ", list) + " FROM " + profile.texts() + ")";
   }
 
-  private String value(Findings column) {
+  private String value(ColumnProfile column) {
     String value = dialect.quote(column.name());
     ColumnType type = type(column);
-    Kind kind = requireNonNullElse(column.facts().bound(), type.kind());
+    Kind kind = requireNonNullElse(column.facts().targetKind(), type.kind());
     String present = "nullif(" + value + ", '')";
     if (kind == Kind.TEXT) {
       return value;
     }
-    return TextSurvey.isInferred(kind) || type.kind() == Kind.JSON || type.kind() == Kind.DOUBLE
+    return TextProfile.isInferred(kind) || type.kind() == Kind.JSON || type.kind() == Kind.DOUBLE
         ? type.cast(present)
         : present;
   }
 
   /** Warnings about the wanted new columns whose type may not be what was meant. */
   List<String> notes() {
-    return survey.columns().stream()
+    return profile.columns().stream()
         .filter(
             column ->
-                column.facts().bound() == null && column.values() > 0 && column.facts().isUsed())
-        .flatMap(column -> TypeDoubts.about(column, type(column).kind()).stream())
+                column.facts().targetKind() == null
+                    && column.values() > 0
+                    && column.facts().isUsed())
+        .flatMap(column -> TypeWarnings.about(column, type(column).kind()).stream())
         .toList();
   }
 }

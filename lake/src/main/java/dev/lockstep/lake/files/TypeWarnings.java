@@ -2,15 +2,15 @@ package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.files.TextSurvey.Findings;
-import dev.lockstep.lake.files.TextSurvey.Look;
+import dev.lockstep.lake.files.TextProfile.ColumnProfile;
+import dev.lockstep.lake.files.TextProfile.ValueClass;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Builds the warning for a column whose inferred type may not be what was meant. */
-final class TypeDoubts {
+final class TypeWarnings {
   private static final Pattern QUANTITY =
       Pattern.compile("-?[0-9][0-9.,]*\\h?%|-?[0-9]+[.,][0-9]+\\h?\\p{L}{1,3}");
 
@@ -18,10 +18,10 @@ final class TypeDoubts {
       Pattern.compile("(?is)(.*[_ ])?(date|day|fecha|datum)([_ ].*)?|.*[_ ](on|at)");
   private static final Pattern SERIAL = Pattern.compile("[345][0-9]{4}([.][0-9]+)?");
 
-  private TypeDoubts() {}
+  private TypeWarnings() {}
 
-  static Optional<String> about(Findings column, Kind kind) {
-    return doubt(column, kind)
+  static Optional<String> about(ColumnProfile column, Kind kind) {
+    return reason(column, kind)
         .map(
             doubt ->
                 "The column \"%s\" is read as %s"
@@ -29,7 +29,7 @@ final class TypeDoubts {
   }
 
   /** The end of the warning, with a %s for the column's least regular value. */
-  private static Optional<String> doubt(Findings column, Kind kind) {
+  private static Optional<String> reason(ColumnProfile column, Kind kind) {
     String oddest = requireNonNullElse(column.oddest(), "");
     if (kind.isNumber()
         && DATE_NAME.matcher(column.name()).matches()
@@ -45,7 +45,7 @@ final class TypeDoubts {
       return Optional.of(
           "text, because \"%s\" is not a plain number or date. If it should not be, fix such values, or set types and on_bad_value.");
     }
-    return column.has(Look.TEXT)
+    return column.has(ValueClass.TEXT)
         ? Optional.empty()
         : Optional.of(
             "text, though it has values such as \"%s\": the file stores them as text, or no one type holds them all. If it should not be, set types.");

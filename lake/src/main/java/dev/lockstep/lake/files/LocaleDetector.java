@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Detects the decimal mark or the date order of one column in one file from its values. */
-final class Evidence {
+final class LocaleDetector {
   private record Sample(Cell cell, long line) {}
 
-  private final Notation notation;
+  private final ValueParser parser;
   private final List<Convention> conventions;
   private final RowFile file;
   private final ColumnFacts column;
@@ -26,48 +26,48 @@ final class Evidence {
   /** For each convention, a value that is valid only in that convention. */
   private final Map<Convention, Sample> proofs = new EnumMap<>(Convention.class);
 
-  private @Nullable Sample doubtful;
-  private @Nullable Sample unexplained;
-  private boolean customary = true;
+  private @Nullable Sample ambiguous;
+  private @Nullable Sample needingOption;
+  private boolean defaultApplies = true;
 
-  Evidence(Notation notation, RowFile file, ColumnFacts column) {
-    this.notation = notation;
-    this.conventions = notation.conventions();
+  LocaleDetector(ValueParser parser, RowFile file, ColumnFacts column) {
+    this.parser = parser;
+    this.conventions = parser.conventions();
     this.file = file;
     this.column = column;
   }
 
   /** Examines a value, and returns whether it is a number or date in any convention. */
-  boolean see(Cell cell, long line) {
-    String first = notation.plain(cell, conventions.get(0));
+  boolean observe(Cell cell, long line) {
+    String first = parser.normalize(cell, conventions.get(0));
     String second =
-        conventions.size() == 1 || (first != null && notation.hasOneReading(cell))
+        conventions.size() == 1 || (first != null && parser.isUnambiguous(cell))
             ? first
-            : notation.plain(cell, conventions.get(1));
+            : parser.normalize(cell, conventions.get(1));
     if (first == null && second == null) {
-      boolean needsOption = notation.needsOption(cell);
-      if (needsOption && unexplained == null) {
-        unexplained = new Sample(cell, line);
+      boolean needsOption = parser.needsOption(cell);
+      if (needsOption && needingOption == null) {
+        needingOption = new Sample(cell, line);
       }
       return needsOption;
     } else if (first == null || second == null) {
       proofs.putIfAbsent(conventions.get(first == null ? 1 : 0), new Sample(cell, line));
-    } else if (!first.equals(second) && customary) {
-      customary = notation.isCustomary(cell, file, column);
-      doubtful = doubtful == null || !customary ? new Sample(cell, line) : doubtful;
+    } else if (!first.equals(second) && defaultApplies) {
+      defaultApplies = parser.defaultApplies(cell, file, column);
+      ambiguous = ambiguous == null || !defaultApplies ? new Sample(cell, line) : ambiguous;
     }
     return true;
   }
 
   /** Whether every value so far reads the same under both conventions. */
-  boolean isSilent() {
-    return proofs.isEmpty() && doubtful == null && unexplained == null;
+  boolean hasNoEvidence() {
+    return proofs.isEmpty() && ambiguous == null && needingOption == null;
   }
 
   /** Records what the file proves. Refuses a file that contradicts itself or earlier files. */
   void record(TableFacts table) {
-    if (unexplained != null) {
-      throw refusal(unexplained, "has a year without its century");
+    if (needingOption != null) {
+      throw refusal(needingOption, "has a year without its century");
     } else if (proofs.size() > 1) {
       Sample other = requireNonNull(proofs.get(conventions.get(0)));
       throw refusal(
@@ -78,7 +78,7 @@ final class Evidence {
     }
     proofs.forEach(
         (convention, sample) -> {
-          if (column.conventions().show(convention, layout(sample))) {
+          if (column.conventions().recordProof(convention, layout(sample))) {
             table
                 .contradictedBy(convention, column, layout(sample))
                 .ifPresent(
@@ -89,8 +89,8 @@ final class Evidence {
                           convention.description(),
                           misread.name(),
                           convention.opposite().description(),
-                          notation.option(),
-                          notation.choices(sample.cell()));
+                          parser.option(),
+                          parser.suggestedOptions(sample.cell()));
                     });
           }
         });
@@ -101,26 +101,26 @@ final class Evidence {
    *
    * @param neighbours the detectors of the file's columns that use the same parser
    */
-  Convention decide(Stream<Evidence> neighbours, TableFacts table, FileNotes notes) {
+  Convention decide(Stream<LocaleDetector> neighbours, TableFacts table, FileWarnings warnings) {
     if (proofs.size() == 1) {
       Map.Entry<Convention, Sample> proof = proofs.entrySet().iterator().next();
-      return noted(proof.getKey(), proof.getValue(), notes);
-    } else if (doubtful == null) {
+      return withWarning(proof.getKey(), proof.getValue(), warnings);
+    } else if (ambiguous == null) {
       return conventions.get(0);
     }
-    Set<Convention> likely = likely(neighbours, table, layout(doubtful));
+    Set<Convention> likely = likely(neighbours, table, layout(ambiguous));
     if (likely.size() != 1) {
-      Cell cell = doubtful.cell();
+      Cell cell = ambiguous.cell();
       throw refusal(
-          doubtful,
+          ambiguous,
           "is ambiguous: it may be %s or %s, and the table's files do not decide it"
               .formatted(
-                  Words.value(notation.plain(cell, conventions.get(0))),
-                  Words.value(notation.plain(cell, conventions.get(1)))));
+                  Words.value(parser.normalize(cell, conventions.get(0))),
+                  Words.value(parser.normalize(cell, conventions.get(1)))));
     }
     Convention convention = likely.iterator().next();
-    column.conventions().assume(convention, layout(doubtful));
-    return noted(convention, doubtful, notes);
+    column.conventions().recordAssumption(convention, layout(ambiguous));
+    return withWarning(convention, ambiguous, warnings);
   }
 
   /**
@@ -128,7 +128,8 @@ final class Evidence {
    * files, then the file's other columns, then the default and the whole table. A file of another
    * layout may come from another program, so it can make a column ambiguous but never decide it.
    */
-  private Set<Convention> likely(Stream<Evidence> neighbours, TableFacts table, String layout) {
+  private Set<Convention> likely(
+      Stream<LocaleDetector> neighbours, TableFacts table, String layout) {
     Set<Convention> inFile =
         neighbours.flatMap(other -> other.proofs.keySet().stream()).collect(toSet());
     Set<Convention> likely = new HashSet<>(conventions);
@@ -137,7 +138,7 @@ final class Evidence {
       likely.removeIf(convention -> !inFile.isEmpty() && !inFile.contains(convention));
       return likely;
     }
-    if (customary) {
+    if (defaultApplies) {
       likely.add(conventions.get(0));
     }
     likely.addAll(inFile.isEmpty() ? table.followed(conventions, layout) : inFile);
@@ -148,20 +149,20 @@ final class Evidence {
   }
 
   private String layout(Sample sample) {
-    return file.layout() + notation.style(sample.cell());
+    return file.layout() + parser.style(sample.cell());
   }
 
-  private Convention noted(Convention convention, Sample sample, FileNotes notes) {
-    boolean asUsual = convention == Convention.POINT && (customary || !proofs.isEmpty());
+  private Convention withWarning(Convention convention, Sample sample, FileWarnings warnings) {
+    boolean asUsual = convention == Convention.POINT && (defaultApplies || !proofs.isEmpty());
     if (!asUsual) {
-      notes.add(
+      warnings.add(
           convention.name(),
           file.file(),
           "%s is read as %s, and the values like it in the same way. Set %s to confirm or change that."
               .formatted(
                   describe(sample),
-                  Words.value(notation.plain(sample.cell(), convention)),
-                  notation.option()));
+                  Words.value(parser.normalize(sample.cell(), convention)),
+                  parser.option()));
     }
     return convention;
   }
@@ -169,11 +170,11 @@ final class Evidence {
   private LockstepException refusal(Sample sample, String cause) {
     return Errors.refused(
         "%s %s. Set %s to %s; or, to keep the column as written, give it the type text.",
-        describe(sample), cause, notation.option(), notation.choices(sample.cell()));
+        describe(sample), cause, parser.option(), parser.suggestedOptions(sample.cell()));
   }
 
   private String describe(Sample sample) {
     return "%s: \"%s\" in the column \"%s\""
-        .formatted(file.place(sample.line()), Words.value(sample.cell().text()), column.name());
+        .formatted(file.location(sample.line()), Words.value(sample.cell().text()), column.name());
   }
 }

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the next batch of an inbox, and works out the ledger to commit with it. Used once. */
-final class InboxReading {
-  private final FileReading reading;
+final class InboxReader {
+  private final FileTableReader tableReader;
   private final LoadedFiles ledger;
   private final boolean archives;
   private final Map<DataFile, String> stamps;
@@ -35,45 +35,45 @@ final class InboxReading {
    * Whether some files were skipped for lack of scratch space. Any of them may be a loaded file
    * under a new name.
    */
-  private final boolean outOfRoom;
+  private final boolean outOfScratchSpace;
 
   /** What this run has read, including files without rows. */
-  private final List<Slice> done = new ArrayList<>();
+  private final List<FileSlice> done = new ArrayList<>();
 
   /**
    * Sorts the files into loaded and new ones.
    *
    * @param inArchive see the constructor of {@link FileMatcher}
    */
-  InboxReading(
-      FileReading reading,
+  InboxReader(
+      FileTableReader tableReader,
       List<DataFile> files,
       LoadedFiles ledger,
       @Nullable BiPredicate<DataFile, SourceFile> inArchive) {
-    this.reading = reading;
+    this.tableReader = tableReader;
     this.ledger = ledger;
     this.archives = inArchive != null;
-    this.stamps = Stamps.of(files);
+    this.stamps = FileStamps.of(files);
     FileMatcher matcher = new FileMatcher(ledger, stamps, inArchive);
     List<DataFile> changed = matcher.changed();
     Set<DataFile> busy = UnfinishedFiles.among(stampsOf(changed));
     this.unfinished = changed.stream().filter(busy::contains).toList();
     List<DataFile> finished = changed.stream().filter(file -> !busy.contains(file)).toList();
-    List<DataFile> fetched = reading.fetch(finished, takesAnyFiles());
-    this.outOfRoom = fetched.size() < finished.size();
+    List<DataFile> fetched = tableReader.fetch(finished, allowsAnyOrder());
+    this.outOfScratchSpace = fetched.size() < finished.size();
     // Unfinished files are matched too, so that a log renamed while open keeps its ledger entry.
     List<DataFile> examined =
         Stream.concat(
                 fetched.stream(),
                 unfinished.stream().filter(file -> !archives && Files.exists(file.path())))
             .toList();
-    List<FileMatch> matches = matcher.match(examined, !reading.replacesGroups());
+    List<FileMatch> matches = matcher.match(examined, !tableReader.replacesGroups());
     notes.addAll(matcher.notes());
     this.queue =
-        Stamps.confirmed(
+        FileStamps.whileUnchanged(
             stampsOf(fetched),
-            () -> new InboxQueue(ledger, finishedParts(matches, busy), reading::loadedRows));
-    unfinished.forEach(this::leave);
+            () -> new InboxQueue(ledger, finishedParts(matches, busy), tableReader::loadedRows));
+    unfinished.forEach(this::postpone);
   }
 
   /**
@@ -83,7 +83,7 @@ final class InboxReading {
   private List<FileMatch> finishedParts(List<FileMatch> matches, Set<DataFile> busy) {
     return matches.stream()
         .filter(match -> match.keepsEntry() || !busy.contains(match.file()))
-        .filter(match -> match.kind() != FileMatch.Kind.REWRITTEN || !reading.isEmptied(match))
+        .filter(match -> match.kind() != FileMatch.Kind.REWRITTEN || !tableReader.isEmptied(match))
         .map(match -> busy.contains(match.file()) ? match.withoutGrowth() : match)
         .toList();
   }
@@ -95,7 +95,7 @@ final class InboxReading {
   }
 
   /** Whether files can be loaded in any order, so that any of them can be left for later. */
-  private boolean takesAnyFiles() {
+  private boolean allowsAnyOrder() {
     return ledger.mayPostpone() && ledger.precedence() == Precedence.VERSION;
   }
 
@@ -103,9 +103,9 @@ final class InboxReading {
    * Leaves an unfinished file for the next run. Fails if the file must be reloaded with the others,
    * because loading it later would change the order.
    */
-  private void leave(DataFile file) {
+  private void postpone(DataFile file) {
     if (queue.hasRowsOf(file)
-        || (queue.readsAgain()
+        || (queue.hasReloads()
             && ledger.entries().stream()
                 .anyMatch(
                     entry ->
@@ -117,44 +117,47 @@ final class InboxReading {
 
   SourceTable read() {
     while (!queue.isEmpty()) {
-      List<Slice> candidates = queue.leadingBatches(queue.candidates(), DataFile::format);
-      List<Slice> ready =
-          Slice.inFiles(candidates, reading.fetch(Slice.files(candidates), takesAnyFiles()));
-      SourceTable table = Stamps.confirmed(stampsOf(Slice.files(ready)), () -> read(ready));
+      List<FileSlice> candidates = queue.leadingBatches(queue.candidates(), DataFile::format);
+      List<FileSlice> ready =
+          FileSlice.inFiles(
+              candidates, tableReader.fetch(FileSlice.files(candidates), allowsAnyOrder()));
+      SourceTable table =
+          FileStamps.whileUnchanged(stampsOf(FileSlice.files(ready)), () -> read(ready));
       if (!table.relation().isEmpty()) {
         return table;
       }
     }
-    return FileReading.withoutColumns(
-        notes, unfinished, outOfRoom, Delivery.ofNewRows(nextLedger()));
+    return FileTableReader.withoutColumns(
+        notes, unfinished, outOfScratchSpace, Delivery.ofNewRows(nextLedger()));
   }
 
-  private SourceTable read(List<Slice> ready) {
-    FileBatch reader = reading.open(ready);
-    SameColumns same = FileReading.sameColumns(reader, ready.get(0).file());
-    List<Slice> slices =
-        takesAnyFiles()
-            ? Slice.inFiles(ready, same.likeFirst(Slice.files(ready)))
+  private SourceTable read(List<FileSlice> ready) {
+    FileBatch reader = tableReader.open(ready);
+    SameColumnsCheck same = FileTableReader.sameColumns(reader, ready.get(0).file());
+    List<FileSlice> slices =
+        allowsAnyOrder()
+            ? FileSlice.inFiles(ready, same.likeFirst(FileSlice.files(ready)))
             : queue.leadingBatches(ready, same::names);
-    List<DataFile> files = same.all(Slice.files(slices));
+    List<DataFile> files = same.requireSame(FileSlice.files(slices));
     RowSelection selection = new RowSelection(slices, ledger.precedence());
-    boolean countsRows = ledger.isKeyless() && !archives && reading.mustCountRows(files.get(0));
+    boolean countsRows = ledger.isKeyless() && !archives && tableReader.mustCountRows(files.get(0));
     boolean plain = selection.takesAll() && !countsRows;
     String rows = reader.relation(files, !plain);
     notes.addAll(reader.notes());
     done.addAll(slices);
     Delivery.Kind kind = queue.kindOf(slices);
-    queue.read(slices, countsRows && !rows.isEmpty() ? reading.rowsByFile(rows, files) : Map.of());
+    queue.markRead(
+        slices, countsRows && !rows.isEmpty() ? tableReader.rowsByFile(rows, files) : Map.of());
     if (rows.isEmpty()) {
-      return FileReading.withoutColumns(notes, List.of(), false, Delivery.NONE);
+      return FileTableReader.withoutColumns(notes, List.of(), false, Delivery.NONE);
     }
-    return reading.table(
+    return tableReader.table(
         reader,
         stampsOf(files),
-        plain ? rows : reading.select(selection, rows),
+        plain ? rows : tableReader.select(selection, rows),
         selection.takesAll(),
         notes,
-        outOfRoom || !queue.isEmpty(),
+        outOfScratchSpace || !queue.isEmpty(),
         new Delivery(
             kind,
             queue.earlierEntries(kind == Delivery.Kind.CORRECTED ? done : slices),
@@ -162,7 +165,7 @@ final class InboxReading {
             nextLedger()));
   }
 
-  private @Nullable String laterFile(List<Slice> slices) {
+  private @Nullable String laterFile(List<FileSlice> slices) {
     return queue.otherEntries().stream()
         .filter(entry -> ledger.precedence().dependsOnOrder())
         .filter(entry -> entry.batch() > slices.get(0).batch())
@@ -208,7 +211,7 @@ final class InboxReading {
       return archives && entry.status() == Status.PRESENT ? Status.ARCHIVED : Status.REPLACED;
     } else if (entry.status() == Status.MISSING
         || inInbox.contains(entry.name())
-        || (!archives && outOfRoom)) {
+        || (!archives && outOfScratchSpace)) {
       return entry.status();
     }
     return archives ? Status.ARCHIVED : Status.MISSING;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format null unless date_format is set
  */
-record Dates(@Nullable DatePattern format) implements Notation {
+record DateParser(@Nullable DatePattern format) implements ValueParser {
   /**
    * A month name: ASCII letters and any non-ASCII characters. A repeated Unicode letter class would
    * make DuckDB's regex automaton exceed its memory limit and match forty times slower.
@@ -55,12 +55,12 @@ record Dates(@Nullable DatePattern format) implements Notation {
   private static final Pattern DMY = Pattern.compile(DAY_NAME);
   private static final Pattern MDY = Pattern.compile(NAME_DAY);
   private static final Pattern NO_CENTURY = Pattern.compile(SHORT_YEAR + "(?:" + THEN_CLOCK + ")?");
-  private static final int LONGEST = 80;
+  private static final int MAX_LENGTH = 80;
 
   /** How far before its first colon a time may start: the hour and the separator before it. */
   private static final int BEFORE_COLON = 6;
 
-  static boolean resembles(String text) {
+  static boolean looksLikeDate(String text) {
     return SOME_DATE.matcher(text).matches();
   }
 
@@ -77,9 +77,9 @@ record Dates(@Nullable DatePattern format) implements Notation {
   }
 
   @Override
-  public @Nullable String plain(Cell cell, Convention convention) {
-    String text = cell.bare();
-    if (cell.sort() == Cell.Sort.PLAIN || text.length() > LONGEST) {
+  public @Nullable String normalize(Cell cell, Convention convention) {
+    String text = cell.trimmed();
+    if (cell.type() == Cell.Type.BOOLEAN_OR_DATE || text.length() > MAX_LENGTH) {
       return IsoTime.parse(text).isPresent() ? text : null;
     }
     String whole = format == null ? null : format.read(text);
@@ -145,12 +145,12 @@ record Dates(@Nullable DatePattern format) implements Notation {
   }
 
   @Override
-  public boolean hasOneReading(Cell cell) {
+  public boolean isUnambiguous(Cell cell) {
     return YMD.matcher(cell.text()).lookingAt();
   }
 
   @Override
-  public Optional<Convention> given() {
+  public Optional<Convention> configured() {
     return Optional.ofNullable(format).map(DatePattern::order);
   }
 
@@ -159,23 +159,23 @@ record Dates(@Nullable DatePattern format) implements Notation {
    * files have no recorded facts.
    */
   @Override
-  public boolean isCustomary(Cell cell, RowFile file, ColumnFacts column) {
+  public boolean defaultApplies(Cell cell, RowFile file, ColumnFacts column) {
     return column.isRecorded() && !style(cell).isEmpty();
   }
 
   @Override
   public String style(Cell cell) {
-    return cell.bare().lastIndexOf('.', 2) > 0 ? "." : "";
+    return cell.trimmed().lastIndexOf('.', 2) > 0 ? "." : "";
   }
 
   @Override
   public boolean needsOption(Cell cell) {
-    return format == null && NO_CENTURY.matcher(cell.bare()).matches();
+    return format == null && NO_CENTURY.matcher(cell.trimmed()).matches();
   }
 
   @Override
-  public String choices(Cell cell) {
-    String mark = cell.bare().replaceFirst("(?s)[0-9]+(.).*", "$1");
+  public String suggestedOptions(Cell cell) {
+    String mark = cell.trimmed().replaceFirst("(?s)[0-9]+(.).*", "$1");
     if (!needsOption(cell)) {
       return "dd/MM/yyyy or MM/dd/yyyy".replace("/", mark);
     }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a last row that sums up the others. */
-final class Totals {
+final class TotalsRowDetector {
   private static final String LABEL =
       "(?iu)(grand |sub-?)?(totals?|totale?s?|total g[eé]n[eé]ral|total geral|sum|summ?a|som|somme"
           + "|(gesamt|zwischen|end)?summe|gesamt(ergebnis)?|insgesamt|totaal|totalt|razem|celkem|toplam"
@@ -21,7 +21,7 @@ final class Totals {
       Pattern.compile("[^\\p{L}\\p{N}]*" + LABEL + "([^\\p{L}\\p{N}]|$)");
   private static final int LONGEST_NUMBER = 100;
 
-  private Totals() {}
+  private TotalsRowDetector() {}
 
   /** Whether the end of a text file may be such a row. */
   static boolean mayEnd(String tail) {
@@ -41,11 +41,11 @@ final class Totals {
   }
 
   /** Whether a row is a word such as Total, followed by a figure or more. */
-  static boolean resembles(Line row) {
+  static boolean resembles(FileRow row) {
     List<Cell> values = row.values();
     return values.size() > 1
-        && WHOLE_LABEL.matcher(values.get(0).bare()).matches()
-        && values.stream().anyMatch(Cell::isFigure);
+        && WHOLE_LABEL.matcher(values.get(0).trimmed()).matches()
+        && values.stream().anyMatch(Cell::isNumberOrDate);
   }
 
   /**
@@ -55,7 +55,7 @@ final class Totals {
    *
    * @param above reads the rows above it
    */
-  static Verdict of(Line last, Consumer<Consumer<Line>> above) {
+  static Verdict of(FileRow last, Consumer<Consumer<FileRow>> above) {
     int label = last.filled().get(0);
     List<Sum> ofAll = sums(last);
     List<Sum> ofDetails = sums(last);
@@ -67,10 +67,10 @@ final class Totals {
             ofDetails.forEach(sum -> sum.add(row));
           }
           if (row.has(label)) {
-            figuresAndWords[requireNonNull(row.at(label)).isFigure() ? 0 : 1]++;
+            figuresAndWords[requireNonNull(row.at(label)).isNumberOrDate() ? 0 : 1]++;
           }
         });
-    boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isFigure);
+    boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isNumberOrDate);
     // If the row has other words, equalling the single row above it is not enough evidence.
     boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
     if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
@@ -82,7 +82,7 @@ final class Totals {
         : Verdict.DATA;
   }
 
-  private static List<Sum> sums(Line last) {
+  private static List<Sum> sums(FileRow last) {
     return last.filled().stream()
         .skip(1)
         .flatMap(
@@ -102,22 +102,22 @@ final class Totals {
       this.mark = mark;
     }
 
-    void add(Line row) {
+    void add(FileRow row) {
       BigDecimal number = number(row);
       total = number == null ? total : total.add(number);
     }
 
     /** A sum of zero proves nothing. A spreadsheet may show fewer places in the totals row. */
-    boolean isIn(Line row) {
+    boolean isIn(FileRow row) {
       BigDecimal shown = number(row);
       return shown != null
           && shown.signum() != 0
           && total.setScale(shown.scale(), RoundingMode.HALF_UP).compareTo(shown) == 0;
     }
 
-    private @Nullable BigDecimal number(Line row) {
+    private @Nullable BigDecimal number(FileRow row) {
       Cell cell = row.at(column);
-      String plain = cell == null ? null : new Numerals(mark).plain(cell, mark);
+      String plain = cell == null ? null : new NumberParser(mark).normalize(cell, mark);
       return plain == null || plain.length() > LONGEST_NUMBER ? null : new BigDecimal(plain);
     }
   }

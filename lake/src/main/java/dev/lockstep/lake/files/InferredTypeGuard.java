@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Refuses values that a column's inferred type would accept, but that would have led to a different
  * type if they had been in the first file.
  */
-record Contradictions(ColumnFacts facts) {
+record InferredTypeGuard(ColumnFacts facts) {
   /** The next step when a file contradicts the type that earlier files suggested. */
   static final String CONFIRM_GUESS =
       "If that type is right, confirm it with types. Otherwise alter the column to text, or load into a new table with types.";
@@ -21,9 +21,9 @@ record Contradictions(ColumnFacts facts) {
 
   private static final Pattern ZONED = Pattern.compile(":[0-9.]+(Z|[-+][0-9:]+)$");
 
-  void refuseOtherBoolean(RowFile file, Cell cell, long line) {
+  void refuseBooleanSynonym(RowFile file, Cell cell, long line) {
     if (facts.isGuessed(kind -> kind == Kind.BOOLEAN)
-        && LIKE_BOOLEAN.matcher(cell.bare()).matches()) {
+        && LIKE_BOOLEAN.matcher(cell.trimmed()).matches()) {
       throw refusal(file, cell, line, "is neither true nor false", "booleans");
     }
   }
@@ -32,14 +32,14 @@ record Contradictions(ColumnFacts facts) {
    * Refuses a mix of times with and without a zone. Within one file the mix makes the column text,
    * but across files it would silently shift the times.
    */
-  void refuseOtherZoning(Dates dates, RowFile file, Cell cell, long line) {
+  void refuseMixedTimeZones(DateParser dateParser, RowFile file, Cell cell, long line) {
     boolean zoned = facts.isGuessed(kind -> kind == Kind.TIMESTAMPTZ);
     if (!facts.isGuessed(Kind::isDateOrTimestamp)
-        || (!zoned && dates.format() == null && isPlainlyLocal(cell.bare()))) {
+        || (!zoned && dateParser.format() == null && isPlainlyLocal(cell.trimmed()))) {
       return;
     }
-    String plain = dates.plain(cell, Convention.DAY_FIRST);
-    plain = plain == null ? dates.plain(cell, Convention.MONTH_FIRST) : plain;
+    String plain = dateParser.normalize(cell, Convention.DAY_FIRST);
+    plain = plain == null ? dateParser.normalize(cell, Convention.MONTH_FIRST) : plain;
     if (plain != null && ZONED.matcher(plain).find() != zoned) {
       throw refusal(
           file,
@@ -67,6 +67,6 @@ record Contradictions(ColumnFacts facts) {
   LockstepException refusal(RowFile file, Cell cell, long line, String cause, String guess) {
     return Errors.refused(
         "%s: \"%s\" in the column \"%s\" %s, but earlier files made it a column of %s. %s",
-        file.place(line), Words.value(cell.text()), facts.name(), cause, guess, CONFIRM_GUESS);
+        file.location(line), Words.value(cell.text()), facts.name(), cause, guess, CONFIRM_GUESS);
   }
 }

@@ -20,14 +20,15 @@ import java.util.TreeMap;
  * Finds the files that a table was loaded from, and groups them into their original batches. Used
  * once.
  */
-final class KeptFiles {
+final class LoadedBatchFinder {
   private final FileSource source;
   private final List<SourceFile> ledger;
 
   /** The digest of each file that may have been loaded, in order of arrival. */
   private final Map<DataFile, String> digests = new LinkedHashMap<>();
 
-  KeptFiles(FileSource source, String table, Optional<Path> archive, List<SourceFile> ledger) {
+  LoadedBatchFinder(
+      FileSource source, String table, Optional<Path> archive, List<SourceFile> ledger) {
     this.source = source;
     this.ledger = ledger;
     archive.ifPresent(
@@ -46,7 +47,7 @@ final class KeptFiles {
 
   /** Files whose order the ledger does not know come first, each as a batch of its own. */
   List<KeptBatch> batches() {
-    List<Slice> slices = listedSlices();
+    List<FileSlice> slices = listedSlices();
     Set<String> listed = slices.stream().map(slice -> slice.entry().digest()).collect(toSet());
     List<KeptBatch> batches = new ArrayList<>();
     digests.forEach(
@@ -54,11 +55,11 @@ final class KeptFiles {
           if (!listed.contains(digest)) {
             SourceFile entry =
                 SourceFile.fromStored(new SourceFile.Stored(file.name(), "", digest));
-            batches.add(batch(Slice.of(file, entry), false));
+            batches.add(batch(FileSlice.of(file, entry), false));
           }
         });
-    Map<Long, List<Slice>> byBatch = new TreeMap<>();
-    for (Slice slice : slices) {
+    Map<Long, List<FileSlice>> byBatch = new TreeMap<>();
+    for (FileSlice slice : slices) {
       if (slice.batch() == SourceFile.UNORDERED) {
         batches.add(batch(List.of(slice), true));
       } else {
@@ -69,11 +70,11 @@ final class KeptFiles {
     return batches;
   }
 
-  private List<Slice> listedSlices() {
+  private List<FileSlice> listedSlices() {
     Map<String, List<DataFile>> byDigest =
         digests.keySet().stream().collect(groupingBy(digests::get));
     Set<DataFile> taken = new HashSet<>();
-    List<Slice> slices = new ArrayList<>();
+    List<FileSlice> slices = new ArrayList<>();
     for (SourceFile entry : ledger.stream().sorted(SourceFile.BY_BATCH).toList()) {
       // Identical files that were delivered on the same day share one file in the archive.
       byDigest.getOrDefault(entry.digest(), List.of()).stream()
@@ -83,17 +84,17 @@ final class KeptFiles {
           .ifPresent(
               file -> {
                 taken.add(file);
-                slices.addAll(Slice.of(file, entry));
+                slices.addAll(FileSlice.of(file, entry));
               });
     }
     return slices;
   }
 
-  private KeptBatch batch(List<Slice> slices, boolean isListed) {
+  private KeptBatch batch(List<FileSlice> slices, boolean isListed) {
     return new KeptBatch(
         new SliceSource(source, slices),
         slices.get(0).file().name(),
-        Slice.files(slices.stream().filter(slice -> slice.position() == 0).toList()).stream()
+        FileSlice.files(slices.stream().filter(slice -> slice.position() == 0).toList()).stream()
             .map(digests::get)
             .toList(),
         isListed);

@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * A row of a file.
  *
  * @param number the line or row where it starts, from 1
- * @param given the columns that are present, even if null; null if the format cannot omit columns
+ * @param present the columns that are present, even if null; null if the format cannot omit columns
  */
-record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
-  Line(long number, List<@Nullable Cell> cells) {
+record FileRow(long number, List<@Nullable Cell> cells, @Nullable BitSet present) {
+  FileRow(long number, List<@Nullable Cell> cells) {
     this(number, cells, null);
   }
 
   /** Whether the row omits a column. A null position means that the whole file lacks the column. */
-  boolean lacks(@Nullable Integer column) {
-    return given != null && (column == null || !given.get(column));
+  boolean omits(@Nullable Integer column) {
+    return present != null && (column == null || !present.get(column));
   }
 
   @Nullable Cell at(int column) {
@@ -31,7 +31,7 @@ record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
 
   boolean has(int column) {
     Cell cell = at(column);
-    return cell != null && !cell.bare().isEmpty();
+    return cell != null && !cell.trimmed().isEmpty();
   }
 
   boolean isEmpty() {
@@ -54,6 +54,6 @@ record Line(long number, List<@Nullable Cell> cells, @Nullable BitSet given) {
 
   /** Its values, short enough for a message. */
   String excerpt() {
-    return Words.value(Sql.list(values(), Cell::bare));
+    return Words.value(Sql.list(values(), Cell::trimmed));
   }
 }

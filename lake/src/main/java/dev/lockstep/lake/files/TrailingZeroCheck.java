@@ -2,7 +2,7 @@ package dev.lockstep.lake.files;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.lake.files.TextSurvey.Findings;
+import dev.lockstep.lake.files.TextProfile.ColumnProfile;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
@@ -14,7 +14,7 @@ import java.util.List;
  * Detects codes that look like decimals. A program does not write one number in two ways, so 1.1
  * and 1.10 in a CSV column are two different codes.
  */
-record TwoSpellings(TextSurvey survey, TypeHints hints) {
+record TrailingZeroCheck(TextProfile profile, TypeHints hints) {
   /**
    * Finds numbers in one column and file that differ only in trailing zeros. 0 and 0.00 are
    * allowed.
@@ -31,26 +31,26 @@ record TwoSpellings(TextSurvey survey, TypeHints hints) {
    * Returns the new columns that hold codes, among those that look like decimals. Refuses codes in
    * a column that earlier files made numeric.
    */
-  List<Findings> codes(List<Findings> decimals) {
-    List<Findings> suspects =
+  List<ColumnProfile> codes(List<ColumnProfile> decimals) {
+    List<ColumnProfile> suspects =
         decimals.stream().filter(column -> mayBeCodes(column.facts())).toList();
-    List<Findings> codes = new ArrayList<>();
-    survey
-        .query(IN_ONE_FILE, suspects.stream().filter(Findings::unevenlyPadded).toList())
+    List<ColumnProfile> codes = new ArrayList<>();
+    profile
+        .query(IN_ONE_FILE, suspects.stream().filter(ColumnProfile::unevenlyPadded).toList())
         .forEach(
             row -> {
-              Findings column = survey.columns().get((int) row.number(0));
-              if (column.facts().bound() != null) {
+              ColumnProfile column = profile.columns().get((int) row.number(0));
+              if (column.facts().targetKind() != null) {
                 throw refusal(column, row.text(1), row.text(2), "\"%s\"", row.text(3));
               }
               codes.add(column);
             });
-    suspects.forEach(this::refuseRespelling);
+    suspects.forEach(this::refuseAddedZeros);
     return codes;
   }
 
   private static boolean mayBeCodes(ColumnFacts facts) {
-    return (facts.bound() == null || facts.isGuessed(Kind::isNumber))
+    return (facts.targetKind() == null || facts.isGuessed(Kind::isNumber))
         && facts.currency().isEmpty()
         && facts.isUsed();
   }
@@ -59,19 +59,19 @@ record TwoSpellings(TextSurvey survey, TypeHints hints) {
    * Refuses a value such as 1.10 with more decimal places than any earlier file had, if the table
    * holds 1.1. In a version column it is always refused, because it would sort before 1.9.
    */
-  private void refuseRespelling(Findings column) {
+  private void refuseAddedZeros(ColumnProfile column) {
     ColumnFacts facts = column.facts();
     int before = facts.places();
     facts.places(column.scale());
     if (before == 0 || column.paddedPlaces() <= before || hints.replacesRows()) {
       return;
     }
-    List<TextSurvey.Example> padded =
-        survey.examples(column, "-?[0-9]+[.][0-9]{%s}0+".formatted(before), ".*[.]0+");
+    List<TextProfile.Example> padded =
+        profile.examples(column, "-?[0-9]+[.][0-9]{%s}0+".formatted(before), ".*[.]0+");
     if (padded.isEmpty() || !(facts.isUndeclaredVersion() || isStored(column, padded))) {
       return;
     }
-    for (TextSurvey.Example example : padded) {
+    for (TextProfile.Example example : padded) {
       if (facts.isUndeclaredVersion() || isStored(column, List.of(example))) {
         String shorter = example.value().replaceFirst("0+$", "");
         throw refusal(
@@ -80,19 +80,19 @@ record TwoSpellings(TextSurvey survey, TypeHints hints) {
     }
   }
 
-  private boolean isStored(Findings column, List<TextSurvey.Example> examples) {
+  private boolean isStored(ColumnProfile column, List<TextProfile.Example> examples) {
     return hints.hasNumber(
         column.name(), examples.stream().map(found -> new BigDecimal(found.value())).toList());
   }
 
   private static LockstepException refusal(
-      Findings column, String file, String value, String besides, String other) {
+      ColumnProfile column, String file, String value, String besides, String other) {
     return Errors.refused(
         "%s has \"%s\" in the column \"%s\", and %s. These may be two codes, but earlier files made it a column of numbers. %s",
         file,
         Words.value(value),
         column.name(),
         besides.formatted(Words.value(other)),
-        Contradictions.CONFIRM_GUESS);
+        InferredTypeGuard.CONFIRM_GUESS);
   }
 }

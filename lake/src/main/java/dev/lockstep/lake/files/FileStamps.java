@@ -13,8 +13,8 @@ import java.util.function.Supplier;
  * mtime, size]}, without the ctime on Windows. An object's stamp is its size, a space, and an
  * identifier of its upload.
  */
-final class Stamps {
-  private Stamps() {}
+final class FileStamps {
+  private FileStamps() {}
 
   static long size(String stamp) {
     return Long.parseLong(
@@ -47,20 +47,20 @@ final class Stamps {
   }
 
   /** Does work on files, and fails if one of them has changed meanwhile. */
-  static <T> T confirmed(Map<DataFile, String> stamps, Supplier<T> work) {
+  static <T> T whileUnchanged(Map<DataFile, String> stamps, Supplier<T> work) {
     T result;
     try {
       result = work.get();
     } catch (LockstepException e) {
       // A file that is still being written looks damaged, so report a change in preference.
-      confirm(stamps);
+      requireUnchanged(stamps);
       throw e;
     }
-    confirm(stamps);
+    requireUnchanged(stamps);
     return result;
   }
 
-  static void confirm(Map<DataFile, String> stamps) {
+  static void requireUnchanged(Map<DataFile, String> stamps) {
     stamps.forEach(
         (file, stamp) -> {
           if (!file.stamp().equals(stamp)) {

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /** A text file that was appended to: it starts with all the bytes of a file that was loaded. */
-record Growth(DataFile file, SourceFile before) {
+record AppendedFile(DataFile file, SourceFile before) {
   /** Whether rows can be added to a file of this format without changing its first bytes. */
   static boolean isPossible(DataFile file) {
     return !file.isGzipped()
@@ -19,7 +19,7 @@ record Growth(DataFile file, SourceFile before) {
   }
 
   private static long size(SourceFile entry) {
-    return Stamps.size(entry.stamp());
+    return FileStamps.size(entry.stamp());
   }
 
   /**

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Finds the rows in a JSON file that consists of a single object. Not thread-safe. */
-final class JsonShape {
+final class JsonWrapperDetector {
   /** The usual names of the array in an object that wraps the rows. */
   private static final Set<String> WRAPPERS = Set.of("data", "rows", "records", "results", "value");
 
@@ -27,13 +27,17 @@ final class JsonShape {
   /** Whether each field is an object that starts with "0", as pandas writes a column. */
   private boolean allNumbered = true;
 
-  private JsonShape(DataFile file) {
+  private JsonWrapperDetector(DataFile file) {
     this.file = file;
   }
 
   /** The field that holds the rows, if an object wraps them. Refuses an ambiguous file. */
   static Optional<String> wrapper(
-      DataFile file, JsonParser parser, RowFence fence, TypeHints hints, FileNotes notes)
+      DataFile file,
+      JsonParser parser,
+      RowSizeGuard sizeGuard,
+      TypeHints hints,
+      FileWarnings warnings)
       throws IOException {
     JsonToken first = parser.nextToken();
     if (first == null && !file.isJsonLines()) {
@@ -41,19 +45,20 @@ final class JsonShape {
     } else if (first != JsonToken.START_OBJECT) {
       return Optional.empty();
     }
-    JsonShape shape = new JsonShape(file);
+    JsonWrapperDetector shape = new JsonWrapperDetector(file);
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      if (!shape.readField(name, parser, fence)) {
+      if (!shape.readField(name, parser, sizeGuard)) {
         return Optional.empty();
       }
     }
     return parser.nextToken() != null || shape.fields.isEmpty()
         ? Optional.empty()
-        : shape.wrapper(hints, notes);
+        : shape.wrapper(hints, warnings);
   }
 
   /** Returns false as soon as it is plain that the object is a row of JSON Lines. */
-  private boolean readField(String name, JsonParser parser, RowFence fence) throws IOException {
+  private boolean readField(String name, JsonParser parser, RowSizeGuard sizeGuard)
+      throws IOException {
     fields.add(name);
     FileLimits.checkColumns(file, fields.size());
     JsonToken start = parser.nextToken();
@@ -64,13 +69,13 @@ final class JsonShape {
       return false;
     }
     for (; member != null; member = parser.nextFieldName()) {
-      fence.startRow(parser.currentTokenLocation().getLineNr());
+      sizeGuard.startRow(parser.currentTokenLocation().getLineNr());
       parser.nextToken();
       parser.skipChildren();
     }
     boolean objects = start == JsonToken.START_ARRAY;
     while (start == JsonToken.START_ARRAY && parser.nextToken() != JsonToken.END_ARRAY) {
-      fence.startRow(parser.currentTokenLocation().getLineNr());
+      sizeGuard.startRow(parser.currentTokenLocation().getLineNr());
       objects &= parser.isExpectedStartObjectToken();
       parser.skipChildren();
     }
@@ -80,7 +85,7 @@ final class JsonShape {
     return true;
   }
 
-  private Optional<String> wrapper(TypeHints hints, FileNotes notes) {
+  private Optional<String> wrapper(TypeHints hints, FileWarnings warnings) {
     String table = file.table().substring(file.table().lastIndexOf('/') + 1);
     List<String> likely =
         lists.stream()
@@ -91,7 +96,7 @@ final class JsonShape {
     if (likely.size() == 1) {
       fields.remove(likely.get(0));
       if (!fields.isEmpty()) {
-        notes.add(
+        warnings.add(
             "wrapper",
             file,
             "%s: the rows are taken from \"%s\", and the fields beside it are skipped: %s. As a .jsonl file it would be one row."

@@ -20,13 +20,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** CSV files, JSON files or workbooks as one relation, with types inferred from their values. */
-final class TypelessFiles implements FileBatch {
+final class UntypedFiles implements FileBatch {
   private final DuckDbEngine engine;
   private final TypeHints hints;
   private final FileSettings settings;
   private final Function<DataFile, FileSettings> decoding;
   private final ScratchFiles scratch;
-  private final FileNotes notes = new FileNotes();
+  private final FileWarnings warnings = new FileWarnings();
   private final List<String> typeNotes = new ArrayList<>();
   private final Map<DataFile, RowFile> opened = new HashMap<>();
   private Set<String> retyped = Set.of();
@@ -34,7 +34,7 @@ final class TypelessFiles implements FileBatch {
   private Map<String, List<String>> inferred = Map.of();
 
   /** The {@code decoding} function gives the settings from which each file's encoding is taken. */
-  TypelessFiles(
+  UntypedFiles(
       DuckDbEngine engine,
       TypeHints hints,
       FileSettings settings,
@@ -52,16 +52,17 @@ final class TypelessFiles implements FileBatch {
         file,
         first ->
             switch (file.format()) {
-              case JSON -> new JsonFile(TextFile.of(file, decoding.apply(file)), hints, notes);
+              case JSON -> new JsonFile(TextFile.of(file, decoding.apply(file)), hints, warnings);
               case XLSX ->
-                  new GridFile(file, SheetGrid.of(file, settings, notes), settings, hints, notes);
+                  new GridFile(
+                      file, SheetGrid.of(file, settings, warnings), settings, hints, warnings);
               default ->
                   new GridFile(
                       file,
                       CsvGrid.of(TextFile.of(file, decoding.apply(file)), settings),
                       settings,
                       hints,
-                      notes);
+                      warnings);
             });
   }
 
@@ -95,12 +96,12 @@ final class TypelessFiles implements FileBatch {
       names.addAll(hints.optionalBesides(names));
     }
     TableFacts facts = new TableFacts(hints, names);
-    TextTypes types =
-        new InPlaceReading(files, facts, settings)
-            .survey(engine)
-            .map(survey -> new TextTypes(survey, hints, engine.dialect(), Map.of(), true))
+    TypeInference types =
+        new DirectCsvScan(files, facts, settings)
+            .profile(engine)
+            .map(profile -> new TypeInference(profile, hints, engine.dialect(), Map.of(), true))
             .orElseGet(() -> copied(files, facts, changeRecords));
-    types.settle();
+    types.recordTypes();
     typeNotes.addAll(types.notes());
     retyped = types.retyped();
     inferred = facts.toStore();
@@ -132,21 +133,21 @@ final class TypelessFiles implements FileBatch {
     }
   }
 
-  private TextTypes copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {
+  private TypeInference copied(List<RowFile> files, TableFacts facts, boolean changeRecords) {
     boolean patches =
         changeRecords && !hints.options().absentFields().equals(Optional.of(AbsentFields.CLEAR));
-    PlainCopy copy = new PlainCopy(files, facts, patches, settings, notes);
+    NormalizedCopy copy = new NormalizedCopy(files, facts, patches, settings, warnings);
     sometimesAbsent = copy.sometimesAbsent();
-    Supplier<TextTypes> typing =
+    Supplier<TypeInference> typing =
         () ->
-            new TextTypes(
-                new TextSurvey(
+            new TypeInference(
+                new TextProfile(
                     engine, copy.write(scratch, engine.dialect()), facts.columns(), "false"),
                 hints,
                 engine.dialect(),
                 copy.fixedKinds(),
                 files.get(0) instanceof GridFile table && table.grid().isDelimited());
-    TextTypes types = typing.get();
+    TypeInference types = typing.get();
     // A column that ends up as text is copied again unconverted, as later runs will read it.
     return copy.keepAsWritten(types.newTextColumns()) ? typing.get() : types;
   }
@@ -173,6 +174,6 @@ final class TypelessFiles implements FileBatch {
 
   @Override
   public List<String> notes() {
-    return Stream.concat(notes.texts().stream(), typeNotes.stream()).toList();
+    return Stream.concat(warnings.texts().stream(), typeNotes.stream()).toList();
   }
 }

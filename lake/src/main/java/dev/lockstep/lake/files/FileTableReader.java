@@ -24,20 +24,20 @@ import java.util.stream.Collectors;
 /**
  * Builds a {@link SourceTable} from some of one table's files.
  *
- * @param inParts whether other machines will read the Parquet files
+ * @param distributed whether other machines will read the Parquet files
  */
-record FileReading(
+record FileTableReader(
     LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
     TypeHints hints,
     FileSettings settings,
-    boolean inParts) {
-  private static final long MOST_HEADER_BYTES = 1 << 16;
+    boolean distributed) {
+  private static final long MAX_HEADER_BYTES = 1 << 16;
 
   /** Reads files that together are the whole table, so none of them may be skipped. */
-  SourceTable whole(List<DataFile> files) {
-    Map<DataFile, String> stamps = Stamps.of(files);
+  SourceTable readAll(List<DataFile> files) {
+    Map<DataFile, String> stamps = FileStamps.of(files);
     Set<DataFile> unfinished = UnfinishedFiles.among(stamps);
     if (!unfinished.isEmpty()) {
       throw UnfinishedFiles.failure(unfinished.iterator().next());
@@ -45,11 +45,12 @@ record FileReading(
       return withoutColumns(List.of(), List.of(), false, Delivery.NONE);
     }
     fetch(files, false);
-    return Stamps.confirmed(
+    return FileStamps.whileUnchanged(
         stamps,
         () -> {
           FileBatch reader = open(files, Set.of());
-          String rows = reader.relation(sameColumns(reader, files.get(0)).all(files), false);
+          String rows =
+              reader.relation(sameColumns(reader, files.get(0)).requireSame(files), false);
           return rows.isEmpty()
               ? withoutColumns(reader.notes(), List.of(), false, Delivery.NONE)
               : table(reader, stamps, rows, true, reader.notes(), false, Delivery.NONE);
@@ -57,17 +58,23 @@ record FileReading(
   }
 
   /** Reads the rows of one batch that was loaded before. */
-  SourceTable slices(List<Slice> slices) {
-    List<DataFile> files = fetch(Slice.files(slices), false);
+  SourceTable readSlices(List<FileSlice> slices) {
+    List<DataFile> files = fetch(FileSlice.files(slices), false);
     FileBatch reader = open(slices);
-    String rows = reader.relation(sameColumns(reader, files.get(0)).all(files), true);
+    String rows = reader.relation(sameColumns(reader, files.get(0)).requireSame(files), true);
     // Passing a ledger makes the table treat the rows of the next batch as new.
     Delivery delivery = Delivery.ofNewRows(List.of(slices.get(0).entry()));
     RowSelection selection = new RowSelection(slices, LoadedFiles.Precedence.KEYLESS);
     return rows.isEmpty()
         ? withoutColumns(List.of(), List.of(), false, delivery)
         : table(
-            reader, Stamps.of(files), select(selection, rows), false, List.of(), false, delivery);
+            reader,
+            FileStamps.of(files),
+            select(selection, rows),
+            false,
+            List.of(),
+            false,
+            delivery);
   }
 
   /**
@@ -98,16 +105,16 @@ record FileReading(
   }
 
   private boolean isReadElsewhere(DataFile file) {
-    return inParts && file.format() == DataFile.Format.PARQUET && !Storage.isLocal(file.path());
+    return distributed && file.format() == DataFile.Format.PARQUET && !Storage.isLocal(file.path());
   }
 
   /** Refuses files that are not all of one format that can be read. */
-  FileBatch open(List<Slice> slices) {
+  FileBatch open(List<FileSlice> slices) {
     return open(
-        Slice.files(slices),
+        FileSlice.files(slices),
         slices.stream()
             .filter(slice -> isUtf8(slice.entry()))
-            .map(Slice::file)
+            .map(FileSlice::file)
             .collect(Collectors.toSet()));
   }
 
@@ -138,18 +145,18 @@ record FileReading(
     }
     return first.format() == DataFile.Format.PARQUET
         ? new ParquetFiles(engine, files, isReadElsewhere(first))
-        : typeless(utf8);
+        : untyped(utf8);
   }
 
-  private TypelessFiles typeless(Set<DataFile> utf8) {
+  private UntypedFiles untyped(Set<DataFile> utf8) {
     FileSettings unset = FileSettings.of(hints.options().without(Option.ENCODING));
-    return new TypelessFiles(
+    return new UntypedFiles(
         engine, hints, settings, file -> utf8.contains(file) ? unset : settings, scratch);
   }
 
   /** JSON files are exempt from the column check, because any object may omit any field. */
-  static SameColumns sameColumns(FileBatch reader, DataFile first) {
-    return new SameColumns(
+  static SameColumnsCheck sameColumns(FileBatch reader, DataFile first) {
+    return new SameColumnsCheck(
         first.format() == DataFile.Format.JSON ? file -> List.of() : reader::columns);
   }
 
@@ -159,19 +166,19 @@ record FileReading(
   }
 
   /** How many rows a grown file had when it was loaded. */
-  long loadedRows(Growth growth) {
-    if (Stamps.size(growth.before().stamp()) == 0) {
+  long loadedRows(AppendedFile appended) {
+    if (FileStamps.size(appended.before().stamp()) == 0) {
       return 0;
     }
-    DataFile earlier = growth.earlierContent(scratch);
-    return typeless(isUtf8(growth.before()) ? Set.of(earlier) : Set.of()).countRows(earlier);
+    DataFile earlier = appended.earlierContent(scratch);
+    return untyped(isUtf8(appended.before()) ? Set.of(earlier) : Set.of()).countRows(earlier);
   }
 
   /** Whether a text file has at most a header. */
   boolean isEmptied(FileMatch match) {
-    return Growth.isPossible(match.file())
-        && Stamps.size(match.stamp()) <= MOST_HEADER_BYTES
-        && (Stamps.size(match.stamp()) == 0 || typeless(Set.of()).countRows(match.file()) == 0);
+    return AppendedFile.isPossible(match.file())
+        && FileStamps.size(match.stamp()) <= MAX_HEADER_BYTES
+        && (FileStamps.size(match.stamp()) == 0 || untyped(Set.of()).countRows(match.file()) == 0);
   }
 
   /**
@@ -180,7 +187,7 @@ record FileReading(
    */
   boolean mustCountRows(DataFile file) {
     boolean mayBeArray = file.format() == DataFile.Format.JSON && !file.isJsonLines();
-    return (mayBeArray || !Growth.isPossible(file)) && !isReadElsewhere(file);
+    return (mayBeArray || !AppendedFile.isPossible(file)) && !isReadElsewhere(file);
   }
 
   /** Counts the rows of a relation that has {@link PartitionFolders#FILE}. */
@@ -194,7 +201,7 @@ record FileReading(
     for (DataFile file : files) {
       counts.put(
           file,
-          RowSelection.spellings(file).stream()
+          RowSelection.pathForms(file).stream()
               .mapToLong(name -> byName.getOrDefault(name, 0L))
               .sum());
     }
@@ -221,7 +228,7 @@ record FileReading(
       boolean hasMore,
       Delivery delivery) {
     List<DataFile> files = List.copyOf(stamps.keySet());
-    List<Split> splits = inParts && hasAllRows ? reader.parts(files) : List.of();
+    List<Split> splits = distributed && hasAllRows ? reader.splits(files) : List.of();
     return new SourceTable(
         relation,
         TableSchema.of(
@@ -232,7 +239,7 @@ record FileReading(
             delivery,
             hasMore,
             hasAllRows && files.get(0).format() == DataFile.Format.PARQUET,
-            () -> Stamps.confirm(stamps),
+            () -> FileStamps.requireUnchanged(stamps),
             () -> splits,
             condition -> {}),
         reader.inferred());

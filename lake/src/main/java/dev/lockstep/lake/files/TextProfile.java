@@ -17,20 +17,20 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Profiles a relation of text columns: which kinds of value each column holds. */
-final class TextSurvey {
+final class TextProfile {
   /** The class of a value. Later constants are further from any type. */
-  enum Look {
+  enum ValueClass {
     NUMBER,
     /** A number whose point cannot be a thousands separator. */
     FRACTION,
     /** A number whose point could be a thousands separator. */
-    DOUBTFUL,
+    AMBIGUOUS,
     DATE,
     TIMESTAMP,
     TIMESTAMPTZ,
     BOOLEAN,
     /** A number, date or boolean that is not in the standard form. */
-    SPELLED,
+    NON_STANDARD,
     TEXT;
 
     @SuppressWarnings("EnumOrdinal") // The bits are used within one query and never stored.
@@ -43,7 +43,7 @@ final class TextSurvey {
   private static final int IRREGULAR = -1;
 
   /** One expression for all cells: with one for each column, planning takes quadratic time. */
-  private static final String FIGURES =
+  private static final String STATISTICS =
       """
       SELECT place, bit_or(look), max(point - 1 - starts_with(value, '-')::INTEGER), max(places),
         count(*), count_if(look = %s), count_if(look = %s), arg_max(value, look),
@@ -68,9 +68,9 @@ final class TextSurvey {
    * @param paddedPlaces the largest scale of a fraction that ends in a zero
    * @param unevenlyPadded whether another number has a smaller scale than that
    */
-  record Findings(
+  record ColumnProfile(
       ColumnFacts facts,
-      long looks,
+      long valueClasses,
       int whole,
       int scale,
       long values,
@@ -79,12 +79,12 @@ final class TextSurvey {
       int paddedPlaces,
       boolean unevenlyPadded) {
     /** A column without values has no row of statistics. */
-    private static Findings of(ColumnFacts facts, @Nullable Row figures) {
+    private static ColumnProfile of(ColumnFacts facts, @Nullable Row figures) {
       if (figures == null) {
-        return new Findings(facts, 0, 0, 0, 0, 0, null, 0, false);
+        return new ColumnProfile(facts, 0, 0, 0, 0, 0, null, 0, false);
       }
       long words = figures.number(5);
-      return new Findings(
+      return new ColumnProfile(
           facts,
           figures.number(1),
           (int) figures.number(2),
@@ -100,12 +100,12 @@ final class TextSurvey {
       return facts.name();
     }
 
-    boolean has(Look look) {
-      return (looks & look.bit()) != 0;
+    boolean has(ValueClass valueClass) {
+      return (valueClasses & valueClass.bit()) != 0;
     }
 
-    boolean hasOnly(Look... allowed) {
-      return (looks & ~Arrays.stream(allowed).mapToInt(Look::bit).sum()) == 0;
+    boolean hasOnly(ValueClass... allowed) {
+      return (valueClasses & ~Arrays.stream(allowed).mapToInt(ValueClass::bit).sum()) == 0;
     }
   }
 
@@ -115,7 +115,7 @@ final class TextSurvey {
   private final DuckDbEngine engine;
   private final Dialect dialect;
   private final String texts;
-  private final List<Findings> columns = new ArrayList<>();
+  private final List<ColumnProfile> columns = new ArrayList<>();
   private final boolean hasIrregularRow;
 
   /**
@@ -124,14 +124,14 @@ final class TextSurvey {
    * @param texts a relation with these columns and {@link PartitionFolders#FILE}
    * @param irregular a SQL condition for the rows that {@link #hasIrregularRow} reports
    */
-  TextSurvey(DuckDbEngine engine, String texts, List<ColumnFacts> all, String irregular) {
+  TextProfile(DuckDbEngine engine, String texts, List<ColumnFacts> all, String irregular) {
     this.engine = engine;
     this.dialect = engine.dialect();
     this.texts = texts;
     Map<Integer, String> values = new LinkedHashMap<>();
     values.put(IRREGULAR, "CASE WHEN " + irregular + " THEN '0' END");
     for (int i = 0; i < all.size(); i++) {
-      Kind bound = all.get(i).bound();
+      Kind bound = all.get(i).targetKind();
       if (bound == null
           || isInferred(bound)
           || bound.isFloat()
@@ -140,12 +140,15 @@ final class TextSurvey {
       }
     }
     String query =
-        FIGURES.formatted(
-            Look.TEXT.bit(), Look.SPELLED.bit(), look("value"), "SELECT " + cells(values));
+        STATISTICS.formatted(
+            ValueClass.TEXT.bit(),
+            ValueClass.NON_STANDARD.bit(),
+            classify("value"),
+            "SELECT " + cells(values));
     Map<Integer, Row> rows = new HashMap<>();
     engine.query(query).forEach(row -> rows.put((int) row.number(0), row));
     for (int i = 0; i < all.size(); i++) {
-      columns.add(Findings.of(all.get(i), rows.get(i)));
+      columns.add(ColumnProfile.of(all.get(i), rows.get(i)));
     }
     this.hasIrregularRow = rows.containsKey(IRREGULAR);
   }
@@ -163,7 +166,7 @@ final class TextSurvey {
     return texts;
   }
 
-  List<Findings> columns() {
+  List<ColumnProfile> columns() {
     return columns;
   }
 
@@ -177,7 +180,7 @@ final class TextSurvey {
    *
    * @param query has a %s for the relation of cells, whose columns are file, place and value
    */
-  List<Row> query(String query, List<Findings> some) {
+  List<Row> query(String query, List<ColumnProfile> some) {
     Map<Integer, String> values = new LinkedHashMap<>();
     some.forEach(column -> values.put(columns.indexOf(column), dialect.quote(column.name())));
     return values.isEmpty()
@@ -187,7 +190,7 @@ final class TextSurvey {
   }
 
   /** Some values of a column that match one pattern and not the other. It reads the rows again. */
-  List<Example> examples(Findings column, String wanted, String unwanted) {
+  List<Example> examples(ColumnProfile column, String wanted, String unwanted) {
     String query =
         EXAMPLES.formatted(dialect.matches("value", wanted), dialect.matches("value", unwanted));
     return query(query, List.of(column)).stream()
@@ -196,7 +199,7 @@ final class TextSurvey {
   }
 
   /** Whether a kind holds every value of a column exactly. It reads the rows again. */
-  boolean fit(Findings column, Kind kind) {
+  boolean allValuesFit(ColumnProfile column, Kind kind) {
     String values =
         "(SELECT nullif(%s, '') AS value FROM %s)".formatted(dialect.quote(column.name()), texts);
     return ConvertedRows.allValuesFit(
@@ -211,37 +214,41 @@ final class TextSurvey {
     return kind.isExactNumber() || kind.isDateOrTimestamp() || kind == Kind.BOOLEAN;
   }
 
-  private String look(String value) {
+  private String classify(String value) {
     StringBuilder look = new StringBuilder("CASE");
     String number =
         "CASE WHEN places = 0 THEN %s WHEN places = 3 AND %s THEN %s ELSE %s END"
             .formatted(
-                Look.NUMBER.bit(),
-                dialect.matches(value, Numerals.DOUBTFUL),
-                Look.DOUBTFUL.bit(),
-                Look.FRACTION.bit());
-    look.append(" WHEN " + dialect.matches(value, Numerals.PLAIN) + " THEN " + number);
-    String any = SPACES + "(?:" + Numerals.ANY + "|" + Dates.ANY + "|(?i:true|false))?" + SPACES;
-    look.append(" WHEN NOT " + dialect.matches(value, any) + " THEN " + Look.TEXT.bit());
-    look.append(moment(value, Look.DATE, IsoTime.DATE_PATTERN));
-    look.append(moment(value, Look.TIMESTAMP, IsoTime.TIMESTAMP_PATTERN));
+                ValueClass.NUMBER.bit(),
+                dialect.matches(value, NumberParser.AMBIGUOUS),
+                ValueClass.AMBIGUOUS.bit(),
+                ValueClass.FRACTION.bit());
+    look.append(" WHEN " + dialect.matches(value, NumberParser.PLAIN) + " THEN " + number);
+    String any =
+        SPACES + "(?:" + NumberParser.ANY + "|" + DateParser.ANY + "|(?i:true|false))?" + SPACES;
+    look.append(" WHEN NOT " + dialect.matches(value, any) + " THEN " + ValueClass.TEXT.bit());
+    look.append(dateTimeCase(value, ValueClass.DATE, IsoTime.DATE_PATTERN));
+    look.append(dateTimeCase(value, ValueClass.TIMESTAMP, IsoTime.TIMESTAMP_PATTERN));
     look.append(
-        moment(
+        dateTimeCase(
             value,
-            Look.TIMESTAMPTZ,
+            ValueClass.TIMESTAMPTZ,
             IsoTime.DATE_PATTERN + "[ T]" + IsoTime.TIME_PATTERN + IsoTime.OFFSET_PATTERN));
     look.append(
         " WHEN "
             + dialect.matches(value, "true|false|True|False|TRUE|FALSE")
             + " THEN "
-            + Look.BOOLEAN.bit());
+            + ValueClass.BOOLEAN.bit());
     look.append(
-        " WHEN NOT " + dialect.matches(value, Numerals.CODES) + " THEN " + Look.SPELLED.bit());
-    return look + " ELSE " + Look.TEXT.bit() + " END";
+        " WHEN NOT "
+            + dialect.matches(value, NumberParser.CODES)
+            + " THEN "
+            + ValueClass.NON_STANDARD.bit());
+    return look + " ELSE " + ValueClass.TEXT.bit() + " END";
   }
 
-  private String moment(String value, Look look, String pattern) {
+  private String dateTimeCase(String value, ValueClass valueClass, String pattern) {
     return " WHEN %s AND TRY_CAST(%s AS %s) IS NOT NULL THEN %s"
-        .formatted(dialect.matches(value, pattern), value, look, look.bit());
+        .formatted(dialect.matches(value, pattern), value, valueClass, valueClass.bit());
   }
 }

@@ -10,7 +10,7 @@ import java.util.function.Function;
  * Checks that the files of a batch have the same columns, because filling a missing column with
  * NULL would erase values.
  */
-record SameColumns(Function<DataFile, List<String>> columns) {
+record SameColumnsCheck(Function<DataFile, List<String>> columns) {
   /** The files whose columns differ from the first's in no more than their order and case. */
   List<DataFile> likeFirst(List<DataFile> files) {
     Set<String> expected = names(files.get(0));
@@ -18,7 +18,7 @@ record SameColumns(Function<DataFile, List<String>> columns) {
   }
 
   /** Refuses files that are not all like the first. */
-  List<DataFile> all(List<DataFile> files) {
+  List<DataFile> requireSame(List<DataFile> files) {
     DataFile first = files.get(0);
     Set<String> expected = names(first);
     for (DataFile other : files) {

@@ -36,22 +36,23 @@ import org.jspecify.annotations.Nullable;
  * Copies the rows of a batch into one strict CSV file with numbers and dates in standard form. Each
  * file is read twice, because its last value may decide how its first is parsed.
  */
-final class PlainCopy {
+final class NormalizedCopy {
   private final List<RowFile> files;
-  private final List<ColumnSpelling> columns = new ArrayList<>();
+  private final List<ColumnNormalizer> columns = new ArrayList<>();
   private final CharsetEncoder encoder = UTF_8.newEncoder();
 
   /** The columns that some row omits. It is filled only if omitted fields differ from nulls. */
   private final BitSet absent = new BitSet();
 
   /** Where a file's rows have a column's value: at a position, or else in a folder's name. */
-  private record Place(@Nullable Integer position, @Nullable Cell constant, boolean inFolder) {
-    @Nullable Cell in(Line line) {
+  private record ValueSource(
+      @Nullable Integer position, @Nullable Cell constant, boolean inFolder) {
+    @Nullable Cell in(FileRow line) {
       return position == null ? constant : line.at(position);
     }
 
-    boolean isAbsentFrom(Line line) {
-      return !inFolder && line.lacks(position);
+    boolean isAbsentFrom(FileRow line) {
+      return !inFolder && line.omits(position);
     }
   }
 
@@ -60,36 +61,36 @@ final class PlainCopy {
    *
    * @param patches whether an omitted field must be distinguished from a null
    */
-  PlainCopy(
+  NormalizedCopy(
       List<RowFile> files,
       TableFacts facts,
       boolean patches,
       FileSettings settings,
-      FileNotes notes) {
+      FileWarnings warnings) {
     this.files = files;
-    facts.columns().forEach(column -> columns.add(new ColumnSpelling(column, settings)));
+    facts.columns().forEach(column -> columns.add(new ColumnNormalizer(column, settings)));
     for (RowFile file : files) {
-      List<Place> places = places(file);
+      List<ValueSource> sources = valueSources(file);
       file.read(
           line -> {
             for (int i = 0; i < columns.size(); i++) {
-              Cell cell = places.get(i).in(line);
+              Cell cell = sources.get(i).in(line);
               if (cell != null) {
-                columns.get(i).see(file, cell, line.number());
-              } else if (patches && places.get(i).isAbsentFrom(line)) {
+                columns.get(i).observe(file, cell, line.number());
+              } else if (patches && sources.get(i).isAbsentFrom(line)) {
                 absent.set(i);
               }
             }
           });
-      columns.forEach(column -> column.endOf(file));
+      columns.forEach(column -> column.finishFile(file));
     }
-    eachColumnOfEachFile((column, file) -> column.record(file, facts, notes));
-    eachColumnOfEachFile((column, file) -> column.decide(file, columns, facts, notes));
+    eachColumnOfEachFile((column, file) -> column.record(file, facts, warnings));
+    eachColumnOfEachFile((column, file) -> column.decide(file, columns, facts, warnings));
   }
 
   /** An error in an unused column does not fail the run; that column is kept as written. */
-  private void eachColumnOfEachFile(BiConsumer<ColumnSpelling, RowFile> step) {
-    for (ColumnSpelling column : columns) {
+  private void eachColumnOfEachFile(BiConsumer<ColumnNormalizer, RowFile> step) {
+    for (ColumnNormalizer column : columns) {
       try {
         files.forEach(file -> step.accept(column, file));
       } catch (LockstepException ambiguous) {
@@ -109,27 +110,27 @@ final class PlainCopy {
   /** Leaves these columns as written, and says whether a copy would now be different. */
   boolean keepAsWritten(Set<String> names) {
     boolean changed = false;
-    for (ColumnSpelling column : columns) {
+    for (ColumnNormalizer column : columns) {
       changed |= names.contains(column.name()) && column.keepAsWritten();
     }
     return changed;
   }
 
-  private List<Place> places(RowFile file) {
+  private List<ValueSource> valueSources(RowFile file) {
     Map<String, Integer> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     file.names().forEach(name -> own.put(name, own.size()));
     List<String> folders = PartitionFolders.columns(file.file(), file.names());
-    List<Place> places = new ArrayList<>();
-    for (ColumnSpelling column : columns) {
+    List<ValueSource> sources = new ArrayList<>();
+    for (ColumnNormalizer column : columns) {
       boolean inFolder = folders.stream().anyMatch(column.name()::equalsIgnoreCase);
       String text = inFolder ? PartitionFolders.text(column.name(), file.file()) : null;
-      places.add(
-          new Place(
+      sources.add(
+          new ValueSource(
               own.get(column.name()),
-              text == null ? null : new Cell(text, Cell.Sort.UNTYPED),
+              text == null ? null : new Cell(text, Cell.Type.UNTYPED),
               inFolder));
     }
-    return places;
+    return sources;
   }
 
   /** The columns whose kind is not to be inferred from the copy's text. */
@@ -166,7 +167,7 @@ final class PlainCopy {
               IntStream.range(0, columns.size())
                   .mapToObj(i -> "'c" + i + "': 'VARCHAR'")
                   .collect(joining(", ")),
-              CsvFiles.STRICTLY);
+              CsvFiles.STRICT_OPTIONS);
     } catch (IOException | UncheckedIOException e) {
       throw Errors.failed(
           "Cannot write a temporary copy of the rows in %s (%s). Make room there, and run again.",
@@ -175,20 +176,20 @@ final class PlainCopy {
   }
 
   private void write(RowFile file, int number, OutputStream out) {
-    List<Place> places = places(file);
-    List<ColumnSpelling.Speller> spellers =
-        columns.stream().map(column -> column.speller(file)).toList();
+    List<ValueSource> sources = valueSources(file);
+    List<ColumnNormalizer.Normalizer> normalizers =
+        columns.stream().map(column -> column.normalizer(file)).toList();
     StringBuilder row = new StringBuilder();
     file.read(
         line -> {
           row.setLength(0);
           row.append(number).append(',');
           for (int i = absent.nextSetBit(0); i >= 0; i = absent.nextSetBit(i + 1)) {
-            row.append(places.get(i).isAbsentFrom(line) ? '1' : '0');
+            row.append(sources.get(i).isAbsentFrom(line) ? '1' : '0');
           }
-          for (int i = 0; i < places.size(); i++) {
-            Cell cell = places.get(i).in(line);
-            String value = cell == null ? null : spellers.get(i).spell(cell, line.number());
+          for (int i = 0; i < sources.size(); i++) {
+            Cell cell = sources.get(i).in(line);
+            String value = cell == null ? null : normalizers.get(i).normalize(cell, line.number());
             row.append(',');
             if (value != null) {
               row.append('"').append(value.replace("\"", "\"\"")).append('"');
@@ -198,13 +199,13 @@ final class PlainCopy {
             ByteBuffer bytes =
                 encoder.encode(CharBuffer.wrap(row.append('\n').toString().toCharArray()));
             if (bytes.limit() >= FileLimits.ROW_BYTES) {
-              throw FileLimits.longRow(file.place(line.number()));
+              throw FileLimits.longRow(file.location(line.number()));
             }
             out.write(bytes.array(), bytes.arrayOffset(), bytes.limit());
           } catch (CharacterCodingException e) {
             throw Errors.refused(
                 "%s has half of a surrogate pair, which is not a valid character. Fix the value.",
-                file.place(line.number()));
+                file.location(line.number()));
           } catch (IOException e) {
             throw new UncheckedIOException(e);
           }

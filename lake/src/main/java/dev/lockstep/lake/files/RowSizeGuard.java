@@ -7,31 +7,31 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a parser that reads far past the row size limit without ending a row. Not thread-safe. */
-final class RowFence {
+final class RowSizeGuard {
   private final long bytes;
   private final LongFunction<String> place;
-  private @Nullable Meter meter;
+  private @Nullable CountingInputStream counter;
   private long line = 1;
 
-  RowFence(long bytes, LongFunction<String> place) {
+  RowSizeGuard(long bytes, LongFunction<String> place) {
     this.bytes = bytes;
     this.place = place;
   }
 
-  InputStream around(InputStream in) {
-    meter =
-        new Meter(
+  InputStream wrap(InputStream in) {
+    counter =
+        new CountingInputStream(
             in,
             count -> {
               if (count > bytes) {
                 throw FileLimits.longRow(place.apply(line));
               }
             });
-    return meter;
+    return counter;
   }
 
   void startRow(long number) {
     line = number;
-    requireNonNull(meter).restart();
+    requireNonNull(counter).restart();
   }
 }
