@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 
+# shellcheck source=30-postgres-no-change.sh
+source "$(case_file postgres-no-change)"
+
 describe "the same, no change, by a numeric cursor" "the same" none 5
-needs_server
 # shellcheck disable=SC2034 # Read by sync_to.
 CASE_CURSOR=id
 
@@ -12,25 +14,4 @@ prepare() {
   load_destination
   vacuum_database source
   save_destination
-}
-
-reset() {
-  restore_destination
-}
-
-run_baseline() {
-  timed "$JAVA" -cp "$DRIVER_PATH" SelectOne "jdbc:postgresql://$PGHOST:$PGPORT/destination?user=$PGUSER"
-}
-
-verify_baseline() {
-  expect "the selected value" 1 "$(timed_output)"
-}
-
-run_lockstep() {
-  sync_to "$(database_url destination)"
-}
-
-verify_lockstep() {
-  expect_counts 0 0
-  expect_postgres_equal destination
 }

@@ -161,13 +161,7 @@ public enum Option {
   }
 
   public static Option parse(String name) {
-    for (Option option : values()) {
-      if (option.toString().equals(name)) {
-        return option;
-      }
-    }
-    List<String> known = Arrays.stream(values()).map(Option::toString).toList();
-    throw Errors.usage("Unknown option \"%s\". %s", name, Words.suggest(name, known));
+    return Choices.find(values(), name, "Unknown option \"%s\".".formatted(name));
   }
 
   public Form form() {

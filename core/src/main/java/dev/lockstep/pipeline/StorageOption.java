@@ -1,9 +1,6 @@
 package dev.lockstep.pipeline;
 
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
-import dev.lockstep.text.Words;
-import java.util.List;
 import java.util.Locale;
 
 /** The settings of a pipeline file's {@code storage} block. */
@@ -43,15 +40,8 @@ public enum StorageOption {
    * name.
    */
   public static StorageOption parse(String name) {
-    for (StorageOption option : values()) {
-      if (option.toString().equals(name)) {
-        return option;
-      }
-    }
-    throw Errors.usage(
-        "Unknown storage setting%s. %s",
-        name.matches("[\\w.-]{1,40}") ? " \"" + name + "\"" : "",
-        Words.suggest(name, Sql.each(List.of(values()), StorageOption::toString)));
+    String shown = name.matches("[\\w.-]{1,40}") ? " \"" + name + "\"" : "";
+    return Choices.find(values(), name, "Unknown storage setting" + shown + ".");
   }
 
   /** Refuses a malformed value without showing it. */

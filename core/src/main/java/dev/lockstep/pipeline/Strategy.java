@@ -1,9 +1,6 @@
 package dev.lockstep.pipeline;
 
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import java.util.Arrays;
-import java.util.List;
 
 /** How incoming rows change a table. */
 public enum Strategy {
@@ -20,13 +17,8 @@ public enum Strategy {
   }
 
   public static Strategy parse(String text) {
-    for (Strategy strategy : values()) {
-      if (strategy.spelling.equalsIgnoreCase(text)) {
-        return strategy;
-      }
-    }
-    List<String> known = Arrays.stream(values()).map(Strategy::toString).toList();
-    throw Errors.usage("\"%s\" is not a strategy. %s", text, Words.suggest(text, known));
+    return Choices.find(
+        values(), Words.lowerAscii(text), "\"%s\" is not a strategy.".formatted(text));
   }
 
   public boolean needsKey() {

@@ -174,10 +174,12 @@ final class ChangeWriter {
   }
 
   private static void checkRowCounts(List<Long> written, List<Long> expected) {
-    if (!written.equals(expected)) {
-      throw Errors.refused(
-          "The destination changed %s rows but should have changed %s (one count for each statement), so the transaction was rolled back. Check the table for a trigger, rule or row security policy that skips rows.",
-          written, expected);
+    for (int statement = 0; statement < expected.size(); statement++) {
+      if (!written.get(statement).equals(expected.get(statement))) {
+        throw Errors.refused(
+            "A statement should have changed %s but changed %s, so the transaction was rolled back. Check the table for a trigger, rule or row security policy that skips rows.",
+            Words.count(expected.get(statement), "row"), Words.number(written.get(statement)));
+      }
     }
   }
 

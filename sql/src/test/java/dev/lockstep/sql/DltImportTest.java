@@ -10,35 +10,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableStatus;
-import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Outcome;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.zip.Deflater;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fixture has the tables and the state that dlt leaves in a destination. */
 @ParameterizedClass
 @ValueSource(strings = {"postgresql", "duckdb"})
-final class DltImportTest extends TwoDatabases {
-  @Parameter String to;
-
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.of(to, folder);
-  }
+final class DltImportTest extends DltDestinations {
 
   private Pipeline givenWhatDltLoaded() {
     source()

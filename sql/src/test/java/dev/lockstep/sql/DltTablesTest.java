@@ -16,10 +16,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableStatus;
-import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Outcome;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -28,25 +25,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Syncs into the tables of a dlt dataset: their names, their loads and their history. */
 @ParameterizedClass
 @ValueSource(strings = {"postgresql", "duckdb"})
-final class DltTablesTest extends TwoDatabases implements DltScenario {
-  @Parameter String to;
-
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.of(to, folder);
-  }
+final class DltTablesTest extends DltDestinations implements DltScenario {
 
   /** As dlt's pyarrow backend loads it: with none of dlt's own columns. */
   private Pipeline givenArticles() {

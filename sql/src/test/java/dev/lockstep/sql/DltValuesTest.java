@@ -18,29 +18,15 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Outcome;
-import dev.lockstep.testing.contract.TwoDatabases;
-import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values that dlt stores in a form of its own are equal to the source's, and edits are not. */
 @ParameterizedClass
 @ValueSource(strings = {"postgresql", "duckdb"})
-final class DltValuesTest extends TwoDatabases implements DltScenario {
-  @Parameter String to;
-
-  @Override
-  protected TestDatabase newSource(Path folder) {
-    return TestDatabase.postgres();
-  }
-
-  @Override
-  protected TestDatabase newDestination(Path folder) {
-    return TestDatabase.of(to, folder);
-  }
+final class DltValuesTest extends DltDestinations implements DltScenario {
 
   private Pipeline givenVouchers() {
     source()
