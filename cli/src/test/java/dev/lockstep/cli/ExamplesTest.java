@@ -103,7 +103,7 @@ final class ExamplesTest extends Launched {
   void manualsJavaProgramRuns() throws Exception {
     Files.writeString(
         folder.resolve("Example.java"),
-        CodeBlocks.in(Shell.CHECKOUT.resolve("docs/java.md"), "java").get(0));
+        CodeBlocks.in(Shell.CHECKOUT.resolve("docs/reference/java.md"), "java").get(0));
     pipelineFile("duckdb:w.duckdb", "duckdb:w.duckdb", "{numbers: {query: SELECT 1 AS id}}");
 
     Ended program =

@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.opentest4j.TestAbortedException;
 
 /**
- * Real processes that meet real trouble, at moments that a seed chooses. {@code docs/faults.md} has
- * the system properties.
+ * Real processes that meet real trouble, at moments that a seed chooses. {@code
+ * docs/contributing/faults.md} has the system properties.
  */
 final class RealFailuresTest extends Launched {
   private static final long SEED = Long.getLong("lockstep.seed", 42);

@@ -12,9 +12,9 @@ import java.util.SplittableRandom;
 import org.opentest4j.TestAbortedException;
 
 /**
- * Takes tables in one destination through random changes and failures. {@code docs/faults.md} has
- * the system properties. It changes how every run in this JVM behaves, so nothing may run beside
- * it.
+ * Takes tables in one destination through random changes and failures. {@code
+ * docs/contributing/faults.md} has the system properties. It changes how every run in this JVM
+ * behaves, so nothing may run beside it.
  */
 public final class Simulation {
   private static final List<Setup> SETUPS = List.of(Setup.values());

@@ -16,7 +16,8 @@ import org.opentest4j.TestAbortedException;
 
 /**
  * Takes inbox tables through unfriendly events, one after another. The destinations take turns, and
- * so does the event that a table begins with. {@code docs/faults.md} has the system properties.
+ * so does the event that a table begins with. {@code docs/contributing/faults.md} has the system
+ * properties.
  */
 public final class InboxSimulation {
   static final String FAILS = "failed checks";

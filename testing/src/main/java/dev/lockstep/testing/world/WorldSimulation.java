@@ -16,8 +16,8 @@ import org.opentest4j.TestAbortedException;
 
 /**
  * Takes tables through unfriendly worlds, one after another. The destinations take turns, and so
- * does the event that a world begins with. {@code docs/faults.md} has the system properties. No
- * other run may be under way in this JVM.
+ * does the event that a world begins with. {@code docs/contributing/faults.md} has the system
+ * properties. No other run may be under way in this JVM.
  */
 public final class WorldSimulation {
   private static final List<String> DESTINATIONS =
