@@ -16,9 +16,9 @@ import java.util.Locale;
  *
  * @param name its path below the source's folder, with forward slashes
  */
-record DataFile(Path path, String name) {
+public record DataFile(Path path, String name) {
   /** The format that a file's extension indicates. */
-  enum Format {
+  public enum Format {
     PARQUET,
     CSV,
     JSON,
@@ -29,7 +29,7 @@ record DataFile(Path path, String name) {
     UNKNOWN
   }
 
-  Format format() {
+  public Format format() {
     Format format =
         switch (extension()) {
           case "parquet", "pq" -> Format.PARQUET;
@@ -52,30 +52,30 @@ record DataFile(Path path, String name) {
     return lower.substring(lower.lastIndexOf('.') + 1);
   }
 
-  boolean isGzipped() {
+  public boolean isGzipped() {
     return name.toLowerCase(Locale.ROOT).endsWith(".gz");
   }
 
-  boolean isJsonLines() {
+  public boolean isJsonLines() {
     return format() == Format.JSON && !extension().equals("json");
   }
 
   /** Spreadsheets save delimited text as .txt, but such a file may also be just a note. */
-  boolean isTxt() {
+  public boolean isTxt() {
     return extension().equals("txt");
   }
 
   /** Names a line for a message. */
-  String location(long line) {
+  public String location(long line) {
     return path + ", line " + line;
   }
 
   /** The table name for a file that lies directly in the source's folder. */
-  String table() {
+  public String table() {
     return name.replaceFirst("(?i)(\\.(snappy|zstd|gzip|gz))?\\.[^.]+(\\.(gz|zst))?$", "");
   }
 
-  String stamp() {
+  public String stamp() {
     String stamp = Storage.stamp(path);
     if (stamp.isEmpty()) {
       throw unreadable(new NoSuchFileException(path.toString()));
@@ -84,11 +84,11 @@ record DataFile(Path path, String name) {
   }
 
   /** The file itself or a downloaded copy of it. Open it at once. */
-  Path local() {
+  public Path local() {
     return Storage.fetched(path);
   }
 
-  String digest() {
+  public String digest() {
     try {
       return Digest.of(local());
     } catch (IOException e) {
@@ -96,7 +96,7 @@ record DataFile(Path path, String name) {
     }
   }
 
-  LockstepException unreadable(IOException cause) {
+  public LockstepException unreadable(IOException cause) {
     return new LockstepException(
         LockstepException.Kind.FAILED,
         "Cannot read " + path + " (" + cause + "). Check the file, and run again.",
@@ -104,7 +104,7 @@ record DataFile(Path path, String name) {
   }
 
   /** A DuckDB list of these files. */
-  static String list(List<DataFile> files, Dialect dialect) {
+  public static String list(List<DataFile> files, Dialect dialect) {
     return FileLists.of(files.stream().map(DataFile::path).toList(), dialect);
   }
 }

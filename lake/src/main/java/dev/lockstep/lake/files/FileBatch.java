@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads some or all of a set of files of one format as one SQL relation. Not thread-safe. */
-interface FileBatch {
+public interface FileBatch {
   /** A file's columns, with those of its partition folders. */
   List<String> columns(DataFile file);
 

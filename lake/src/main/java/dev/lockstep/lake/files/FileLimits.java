@@ -5,33 +5,33 @@ import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 
 /** Size limits for text files and workbooks, and the errors for exceeding them. */
-final class FileLimits {
+public final class FileLimits {
   /** Also the longest line that DuckDB reads without larger buffers. */
-  static final int ROW_BYTES = 2_000_000;
+  public static final int ROW_BYTES = 2_000_000;
 
-  static final int COLUMNS = 1600;
-  static final int NESTING = 100;
-  static final int SHARED_STRINGS = 10_000_000;
+  public static final int COLUMNS = 1600;
+  public static final int NESTING = 100;
+  public static final int SHARED_STRINGS = 10_000_000;
 
   private static final long UNCHECKED_BYTES = 50_000_000;
   private static final int MAX_COMPRESSION_RATIO = 300;
 
   private FileLimits() {}
 
-  static LockstepException longRow(String place) {
+  public static LockstepException longRow(String place) {
     return Errors.refused(
         "%s: the row is over 2 MB, the limit. Look for an open quote, or shorten its values.",
         place);
   }
 
-  static void checkColumns(DataFile file, int columns) {
+  public static void checkColumns(DataFile file, int columns) {
     if (columns > COLUMNS) {
       throw Errors.refused(
           "%s has over %s columns, the limit. Split it.", file.path(), Words.number(COLUMNS));
     }
   }
 
-  static void checkExpansion(DataFile file, long packed, long unpacked) {
+  public static void checkExpansion(DataFile file, long packed, long unpacked) {
     if (unpacked > UNCHECKED_BYTES && unpacked / MAX_COMPRESSION_RATIO > packed) {
       throw Errors.refused(
           "%s unpacks to over %d times its size, the limit. If the file is valid, load its rows from an uncompressed text file.",

@@ -1,5 +1,8 @@
 package dev.lockstep.lake.files;
 
+import dev.lockstep.lake.files.csv.Quoting;
+import dev.lockstep.lake.files.values.Convention;
+import dev.lockstep.lake.files.values.DatePattern;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Errors;
@@ -12,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param headerRow 0 if the files have no header
  */
-record FileSettings(
+public record FileSettings(
     @Nullable Character delimiter,
     Quoting quoting,
     @Nullable Charset encoding,
@@ -32,12 +35,12 @@ record FileSettings(
         options.text(Option.SHEET).orElse(null));
   }
 
-  boolean findsHeader() {
+  public boolean findsHeader() {
     return headerRow == null;
   }
 
   /** The line at which reading starts; 0 for the start of the file. */
-  long firstRow() {
+  public long firstRow() {
     return headerRow == null ? 0 : headerRow;
   }
 

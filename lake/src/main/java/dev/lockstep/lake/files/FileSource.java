@@ -7,6 +7,9 @@ import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.lake.files.inbox.FileArchive;
+import dev.lockstep.lake.files.inbox.InboxReader;
+import dev.lockstep.lake.files.inbox.LoadedBatchFinder;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -30,7 +33,7 @@ import java.util.function.BiPredicate;
  * @param distributed whether other machines will read the Parquet files, so that this one need not
  *     fetch them all
  */
-record FileSource(
+public record FileSource(
     FileTree tree,
     LocationResolver locations,
     DuckDbEngine engine,
@@ -98,7 +101,7 @@ record FileSource(
         table.relation(), table.schema(), notes, table.files(), table.inferred());
   }
 
-  FileTableReader reader(TypeHints hints) {
+  public FileTableReader reader(TypeHints hints) {
     return new FileTableReader(
         locations, engine, scratch, hints, FileSettings.of(hints.options()), distributed);
   }

@@ -6,6 +6,12 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
 import dev.lockstep.engine.Split;
+import dev.lockstep.lake.files.inbox.AppendedFile;
+import dev.lockstep.lake.files.inbox.FileMatch;
+import dev.lockstep.lake.files.inbox.FileSlice;
+import dev.lockstep.lake.files.inbox.FileStamps;
+import dev.lockstep.lake.files.inbox.RowSelection;
+import dev.lockstep.lake.files.inbox.UnfinishedFiles;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -26,7 +32,7 @@ import java.util.stream.Collectors;
  *
  * @param distributed whether other machines will read the Parquet files
  */
-record FileTableReader(
+public record FileTableReader(
     LocationResolver locations,
     DuckDbEngine engine,
     ScratchFiles scratch,
@@ -58,7 +64,7 @@ record FileTableReader(
   }
 
   /** Reads the rows of one batch that was loaded before. */
-  SourceTable readSlices(List<FileSlice> slices) {
+  public SourceTable readSlices(List<FileSlice> slices) {
     List<DataFile> files = fetch(FileSlice.files(slices), false);
     FileBatch reader = open(slices);
     String rows = reader.relation(sameColumns(reader, files.get(0)).requireSame(files), true);
@@ -82,7 +88,7 @@ record FileTableReader(
    *
    * @param someSuffice whether to stop when the scratch space is full
    */
-  List<DataFile> fetch(List<DataFile> files, boolean someSuffice) {
+  public List<DataFile> fetch(List<DataFile> files, boolean someSuffice) {
     if (files.stream().allMatch(file -> Storage.isLocal(file.path()) || isReadElsewhere(file))) {
       return files;
     }
@@ -109,7 +115,7 @@ record FileTableReader(
   }
 
   /** Refuses files that are not all of one format that can be read. */
-  FileBatch open(List<FileSlice> slices) {
+  public FileBatch open(List<FileSlice> slices) {
     return open(
         FileSlice.files(slices),
         slices.stream()
@@ -155,18 +161,18 @@ record FileTableReader(
   }
 
   /** JSON files are exempt from the column check, because any object may omit any field. */
-  static SameColumnsCheck sameColumns(FileBatch reader, DataFile first) {
+  public static SameColumnsCheck sameColumns(FileBatch reader, DataFile first) {
     return new SameColumnsCheck(
         first.format() == DataFile.Format.JSON ? file -> List.of() : reader::columns);
   }
 
   /** Whether a group is replaced by its rows in a batch, so that a file must be read whole. */
-  boolean replacesGroups() {
+  public boolean replacesGroups() {
     return hints.options().isOn(Option.REPLACE_GROUPS);
   }
 
   /** How many rows a grown file had when it was loaded. */
-  long loadedRows(AppendedFile appended) {
+  public long loadedRows(AppendedFile appended) {
     if (FileStamps.size(appended.before().stamp()) == 0) {
       return 0;
     }
@@ -175,7 +181,7 @@ record FileTableReader(
   }
 
   /** Whether a text file has at most a header. */
-  boolean isEmptied(FileMatch match) {
+  public boolean isEmptied(FileMatch match) {
     return AppendedFile.isPossible(match.file())
         && FileStamps.size(match.stamp()) <= MAX_HEADER_BYTES
         && (FileStamps.size(match.stamp()) == 0 || untyped(Set.of()).countRows(match.file()) == 0);
@@ -185,13 +191,13 @@ record FileTableReader(
    * Whether the row count must be recorded, because for this format a byte prefix cannot show later
    * that rows were appended.
    */
-  boolean mustCountRows(DataFile file) {
+  public boolean mustCountRows(DataFile file) {
     boolean mayBeArray = file.format() == DataFile.Format.JSON && !file.isJsonLines();
     return (mayBeArray || !AppendedFile.isPossible(file)) && !isReadElsewhere(file);
   }
 
   /** Counts the rows of a relation that has {@link PartitionFolders#FILE}. */
-  Map<DataFile, Long> rowsByFile(String rows, List<DataFile> files) {
+  public Map<DataFile, Long> rowsByFile(String rows, List<DataFile> files) {
     Map<String, Long> byName = new HashMap<>();
     engine
         .query(
@@ -209,7 +215,7 @@ record FileTableReader(
   }
 
   /** The selected rows of a relation that has {@link PartitionFolders#FILE}. */
-  String select(RowSelection selection, String rows) {
+  public String select(RowSelection selection, String rows) {
     List<String> key = Columns.names(engine.describe(rows)).stream().filter(hints::isKey).toList();
     return selection.from(rows, key, engine.dialect());
   }
@@ -219,7 +225,7 @@ record FileTableReader(
    *
    * @param hasAllRows whether it has every row of those files
    */
-  SourceTable table(
+  public SourceTable table(
       FileBatch reader,
       Map<DataFile, String> stamps,
       String relation,
@@ -246,7 +252,7 @@ record FileTableReader(
   }
 
   /** A table with nothing to read now. Some files may have been left for a later run. */
-  static SourceTable withoutColumns(
+  public static SourceTable withoutColumns(
       List<String> notes, List<DataFile> left, boolean hasMore, Delivery delivery) {
     return new SourceTable(
         "",

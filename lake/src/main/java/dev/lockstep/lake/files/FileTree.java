@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  *
  * @param root a folder of tables; or one file or a glob, which is then the table under any name
  */
-record FileTree(Path root) {
+public record FileTree(Path root) {
 
   boolean isOneFile() {
     return Files.isRegularFile(root);
@@ -58,7 +58,7 @@ record FileTree(Path root) {
     return base;
   }
 
-  List<String> tables() {
+  public List<String> tables() {
     if (isGlob()) {
       throw Errors.refused("The files %s are one table. Give it a name without a wildcard.", root);
     } else if (isEmptied()) {
@@ -79,7 +79,7 @@ record FileTree(Path root) {
   }
 
   /** A table's files in order of name; absent if there is neither such a file nor such a folder. */
-  Optional<List<DataFile>> files(String table) {
+  public Optional<List<DataFile>> files(String table) {
     if (isEmptied()) {
       return isGlob() ? Optional.of(List.of()) : Optional.empty();
     } else if (!Files.isDirectory(base())) {
@@ -99,7 +99,7 @@ record FileTree(Path root) {
   }
 
   /** Whether files put in or below a folder could be taken for the table's. */
-  boolean wouldRead(String table, Path folder) {
+  public boolean wouldRead(String table, Path folder) {
     if (!folder.startsWith(base()) || !(Files.isDirectory(root) || isGlob())) {
       return false;
     }
@@ -126,7 +126,7 @@ record FileTree(Path root) {
    * The pattern that finds a table's files in another folder with the same structure, such as an
    * archive.
    */
-  String patternOf(String table) {
+  public String patternOf(String table) {
     return Files.isDirectory(root) || isGlob() || !isNamedAsFile()
         ? String.join("/", pattern(table))
         : Storage.name(root);

@@ -8,12 +8,12 @@ import java.util.Map;
 import java.util.Set;
 
 /** Warnings about how a batch is read: one for each topic, however many files it concerns. */
-final class FileWarnings {
+public final class FileWarnings {
   private record Note(String text, Set<DataFile> files) {}
 
   private final Map<String, Note> notes = new LinkedHashMap<>();
 
-  void add(String topic, DataFile file, String text) {
+  public void add(String topic, DataFile file, String text) {
     notes.computeIfAbsent(topic, first -> new Note(text, new HashSet<>())).files().add(file);
   }
 

@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
  * The columns that come from folder names such as year=2026. DuckDB's hive_partitioning is not
  * used, because it includes folders above the source and overwrites a column that the file has.
  */
-final class PartitionFolders {
+public final class PartitionFolders {
   /** The column that holds the name of a row's file. */
-  static final String FILE = "_lockstep_file";
+  public static final String FILE = "_lockstep_file";
 
   /** The options that a read needs for {@link #value}. */
-  static final String OPTIONS = "hive_partitioning = false, filename = '" + FILE + "'";
+  public static final String OPTIONS = "hive_partitioning = false, filename = '" + FILE + "'";
 
   private PartitionFolders() {}
 
   /** The partition columns of a file, except those that the file itself contains. */
-  static List<String> columns(DataFile file, List<String> own) {
+  public static List<String> columns(DataFile file, List<String> own) {
     return valueFolders(file.name()).stream()
         .map(folder -> folder.substring(0, folder.indexOf('=')))
         .filter(name -> own.stream().noneMatch(name::equalsIgnoreCase))
@@ -33,7 +33,7 @@ final class PartitionFolders {
    * SQL for a partition column's text, valid for all files of the same source as this one. Writers
    * use two names for NULL, and escape one letter of a real text that equals such a name.
    */
-  static String value(String column, DataFile file, Dialect dialect) {
+  public static String value(String column, DataFile file, Dialect dialect) {
     String path = Storage.readable(file.path()).toString();
     int base = path.codePointCount(0, path.length() - file.name().length());
     return """
@@ -46,7 +46,7 @@ final class PartitionFolders {
   }
 
   /** The same text, for one file; null if it is NULL or the file has no such folder. */
-  static @Nullable String text(String column, DataFile file) {
+  public static @Nullable String text(String column, DataFile file) {
     List<String> folders = List.of(file.name().split("/"));
     for (String folder : folders.subList(0, folders.size() - 1)) {
       if (folder.regionMatches(true, 0, column + "=", 0, column.length() + 1)) {
@@ -60,7 +60,7 @@ final class PartitionFolders {
   }
 
   /** Whether the folders of two files' names give their rows the same values. */
-  static boolean haveSameValues(String one, String other) {
+  public static boolean haveSameValues(String one, String other) {
     return valueFolders(one).equals(valueFolders(other));
   }
 

@@ -10,15 +10,15 @@ import java.util.function.Function;
  * Checks that the files of a batch have the same columns, because filling a missing column with
  * NULL would erase values.
  */
-record SameColumnsCheck(Function<DataFile, List<String>> columns) {
+public record SameColumnsCheck(Function<DataFile, List<String>> columns) {
   /** The files whose columns differ from the first's in no more than their order and case. */
-  List<DataFile> likeFirst(List<DataFile> files) {
+  public List<DataFile> likeFirst(List<DataFile> files) {
     Set<String> expected = names(files.get(0));
     return files.stream().filter(file -> names(file).equals(expected)).toList();
   }
 
   /** Refuses files that are not all like the first. */
-  List<DataFile> requireSame(List<DataFile> files) {
+  public List<DataFile> requireSame(List<DataFile> files) {
     DataFile first = files.get(0);
     Set<String> expected = names(first);
     for (DataFile other : files) {
@@ -36,7 +36,7 @@ record SameColumnsCheck(Function<DataFile, List<String>> columns) {
     return files;
   }
 
-  Set<String> names(DataFile file) {
+  public Set<String> names(DataFile file) {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     names.addAll(columns.apply(file));
     return names;

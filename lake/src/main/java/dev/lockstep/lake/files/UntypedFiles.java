@@ -1,6 +1,17 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.lake.files.csv.CsvGrid;
+import dev.lockstep.lake.files.csv.DirectCsvScan;
+import dev.lockstep.lake.files.json.JsonFile;
+import dev.lockstep.lake.files.rows.GridFile;
+import dev.lockstep.lake.files.rows.RowFile;
+import dev.lockstep.lake.files.rows.TextFile;
+import dev.lockstep.lake.files.values.NormalizedCopy;
+import dev.lockstep.lake.files.values.TableFacts;
+import dev.lockstep.lake.files.values.TextProfile;
+import dev.lockstep.lake.files.values.TypeInference;
+import dev.lockstep.lake.files.xlsx.SheetGrid;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.merge.convert.PartialRecords;
 import dev.lockstep.pipeline.AbsentFields;

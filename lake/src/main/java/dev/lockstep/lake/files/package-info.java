@@ -1,4 +1,4 @@
-/** Parquet and CSV files as a source, read by embedded DuckDB. */
+/** Parquet, CSV, JSON and xlsx files as a source, read by embedded DuckDB. */
 @NullMarked
 package dev.lockstep.lake.files;
 

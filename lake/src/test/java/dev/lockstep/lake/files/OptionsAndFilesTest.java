@@ -5,6 +5,8 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.lake.files.rows.Cell;
+import dev.lockstep.lake.files.xlsx.CellFormat;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

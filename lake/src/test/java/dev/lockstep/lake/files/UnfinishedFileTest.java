@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.connector.FailurePoints;
+import dev.lockstep.lake.files.inbox.UnfinishedFiles;
 import dev.lockstep.lake.storage.Storage;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,0 +1,126 @@
+package dev.lockstep.lake.files.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.lake.files.values.Convention;
+import dev.lockstep.lake.files.values.NumberParser;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises a last row that sums up the others. */
+public final class TotalsRowDetector {
+  private static final String LABEL =
+      "(?iu)(grand |sub-?)?(totals?|totale?s?|total g[eé]n[eé]ral|total geral|sum|summ?a|som|somme"
+          + "|(gesamt|zwischen|end)?summe|gesamt(ergebnis)?|insgesamt|totaal|totalt|razem|celkem|toplam"
+          + "|yhteensä|итого|всего|合計|合计|総計|总计|小計|小计|합계)( ?[(][^()]*[)])?:?";
+  private static final Pattern WHOLE_LABEL = Pattern.compile(LABEL);
+  private static final Pattern LINE_START =
+      Pattern.compile("[^\\p{L}\\p{N}]*" + LABEL + "([^\\p{L}\\p{N}]|$)");
+  private static final int LONGEST_NUMBER = 100;
+
+  private TotalsRowDetector() {}
+
+  /** Whether the end of a text file may be such a row. */
+  public static boolean mayEnd(String tail) {
+    return tail.lines()
+        .filter(line -> line.chars().anyMatch(Character::isLetterOrDigit))
+        .reduce((earlier, later) -> later)
+        .filter(line -> LINE_START.matcher(line).lookingAt())
+        .isPresent();
+  }
+
+  /** What a last row turns out to be. */
+  enum Verdict {
+    DATA,
+    TOTALS,
+    /** It is the sum of the rows only if similar rows above it are left out as subtotals. */
+    TOTALS_WITH_SUBTOTALS
+  }
+
+  /** Whether a row is a word such as Total, followed by a figure or more. */
+  static boolean resembles(FileRow row) {
+    List<Cell> values = row.values();
+    return values.size() > 1
+        && WHOLE_LABEL.matcher(values.get(0).trimmed()).matches()
+        && values.stream().anyMatch(Cell::isNumberOrDate);
+  }
+
+  /**
+   * Decides whether such a row is a totals row. "Total" may be real data, so one of the row's
+   * numbers must be the sum of its column, or the label must be its only word and be in a column of
+   * numbers or dates.
+   *
+   * @param above reads the rows above it
+   */
+  static Verdict of(FileRow last, Consumer<Consumer<FileRow>> above) {
+    int label = last.filled().get(0);
+    List<Sum> ofAll = sums(last);
+    List<Sum> ofDetails = sums(last);
+    long[] figuresAndWords = new long[2];
+    above.accept(
+        row -> {
+          ofAll.forEach(sum -> sum.add(row));
+          if (!resembles(row)) {
+            ofDetails.forEach(sum -> sum.add(row));
+          }
+          if (row.has(label)) {
+            figuresAndWords[requireNonNull(row.at(label)).isNumberOrDate() ? 0 : 1]++;
+          }
+        });
+    boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isNumberOrDate);
+    // If the row has other words, equalling the single row above it is not enough evidence.
+    boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
+    if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
+        || (provable && ofAll.stream().anyMatch(sum -> sum.isIn(last)))) {
+      return Verdict.TOTALS;
+    }
+    return provable && ofDetails.stream().anyMatch(sum -> sum.isIn(last))
+        ? Verdict.TOTALS_WITH_SUBTOTALS
+        : Verdict.DATA;
+  }
+
+  private static List<Sum> sums(FileRow last) {
+    return last.filled().stream()
+        .skip(1)
+        .flatMap(
+            column ->
+                Stream.of(new Sum(column, Convention.POINT), new Sum(column, Convention.COMMA)))
+        .toList();
+  }
+
+  /** The sum of a column's numbers, as one decimal mark reads them. */
+  private static final class Sum {
+    private final int column;
+    private final Convention mark;
+    private BigDecimal total = BigDecimal.ZERO;
+
+    Sum(int column, Convention mark) {
+      this.column = column;
+      this.mark = mark;
+    }
+
+    void add(FileRow row) {
+      BigDecimal number = number(row);
+      total = number == null ? total : total.add(number);
+    }
+
+    /** A sum of zero proves nothing. A spreadsheet may show fewer places in the totals row. */
+    boolean isIn(FileRow row) {
+      BigDecimal shown = number(row);
+      return shown != null
+          && shown.signum() != 0
+          && total.setScale(shown.scale(), RoundingMode.HALF_UP).compareTo(shown) == 0;
+    }
+
+    private @Nullable BigDecimal number(FileRow row) {
+      Cell cell = row.at(column);
+      String plain = cell == null ? null : new NumberParser(mark).normalize(cell, mark);
+      return plain == null || plain.length() > LONGEST_NUMBER ? null : new BigDecimal(plain);
+    }
+  }
+}

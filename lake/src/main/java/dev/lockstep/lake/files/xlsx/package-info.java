@@ -1,0 +1,5 @@
+/** Streams the cells of Excel workbooks. */
+@NullMarked
+package dev.lockstep.lake.files.xlsx;
+
+import org.jspecify.annotations.NullMarked;
