@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One session of an SQL engine, which reads a source or runs the merge rules. Failures are {@link
- * LockstepException}s. Not thread-safe.
+ * dev.lockstep.LockstepException}s. Not thread-safe.
  */
 public interface Engine extends RowReader {
   Dialect dialect();
