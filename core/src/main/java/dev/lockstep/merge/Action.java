@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
-import java.util.Arrays;
 import dev.lockstep.text.Sql;
+import java.util.Arrays;
 import java.util.List;
 
 /** What the merge rules decide to do with a row. An unchanged row has no action. */

@@ -5,6 +5,8 @@ import dev.lockstep.command.check.compare.TableComparison;
 import dev.lockstep.command.check.inbox.FileHistory;
 import dev.lockstep.command.check.inbox.FileReplay;
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.DestinationStatus;
@@ -119,6 +121,17 @@ record InboxRepair(
       throw incomplete(history, saved.verified());
     }
     return stateAfter(changes, saved.renewed(actual).withFiles(history.hash()));
+  }
+
+  /** After a complete repair, no file's rows are in doubt, so a resend counts as new again. */
+  @Override
+  public List<SourceFile> ledger() {
+    if (!history.isComplete() || context.spec().options().has(Option.SCOPE)) {
+      return List.of();
+    }
+    return context.table().stateStore().files().stream()
+        .map(file -> file.withStates(state -> state == State.STALE ? State.LOADED : state))
+        .toList();
   }
 
   /**

@@ -207,17 +207,16 @@ record Repair(
         context.target(context.table().relation(), requireNonNull(mapping().stored()), rules));
   }
 
-  /**
-   * Applies the differences. The cursor and the ledger do not change, so the next sync resumes as
-   * usual.
-   */
+  /** Applies the differences. The cursor does not change, so the next sync resumes as usual. */
   private Checkpoint apply(
       Differences found, Counts untouched, boolean complete, SourcePosition position) {
     List<Difference> listed = list(found);
     ClassifiedRows changes = changes(found);
     TableState state = update.around(changes, () -> write(changes, complete, position));
     return new Checkpoint(
-        state, List.of(), context.recorder().ifRepaired(changes.counts().plus(untouched), listed));
+        state,
+        update.ledger(),
+        context.recorder().ifRepaired(changes.counts().plus(untouched), listed));
   }
 
   private TableState write(ClassifiedRows changes, boolean complete, SourcePosition position) {

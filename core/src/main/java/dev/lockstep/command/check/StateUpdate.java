@@ -1,7 +1,9 @@
 package dev.lockstep.command.check;
 
+import dev.lockstep.connector.SourceFile;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -18,4 +20,9 @@ interface StateUpdate {
    * @param write applies the changes, and returns the default new state
    */
   TableState around(ClassifiedRows changes, Supplier<TableState> write);
+
+  /** Returns the list of loaded files to save with the state; empty if it stays as it is. */
+  default List<SourceFile> ledger() {
+    return List.of();
+  }
 }

@@ -203,6 +203,20 @@ final class InboxProofTest extends InboxFolder {
   }
 
   @Test
+  void keylessResendAfterARepairIsANewDelivery() throws IOException {
+    Pipeline t = table("t").option("strategy", "append").option("archive", archive().toString());
+    load(t, "t/a.csv", ABC);
+    destination.execute("delete from t");
+    load(t, "t/b.csv", "id,v\n4,d\n");
+    repair(t).counted(inserted(3), unchanged(1));
+
+    write("t/a.csv", ABC);
+
+    sync(t).counted(inserted(3));
+    check(t).passed().didNotWarn();
+  }
+
+  @Test
   void groupsAreRepairedAsAWhole() throws IOException {
     Pipeline t = archived().option("strategy", "delete+insert").option("replace_groups", "true");
     load(t, "t/a.csv", "id,v\n1,a\n1,b\n2,c\n2,d\n");
