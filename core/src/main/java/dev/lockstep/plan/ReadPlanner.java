@@ -9,16 +9,12 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
-import dev.lockstep.text.Words;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a sync will read, before any row is read or written. */
 public final class ReadPlanner {
-  private static final int NAMED_FILES = 3;
 
   private final TableContext context;
   private final ReadExtent extent;
@@ -190,27 +186,11 @@ public final class ReadPlanner {
    * were read again.
    */
   public LockstepException withFileNames(LockstepException failure) {
-    LockstepException located = namingFiles(failure);
+    LockstepException located =
+        context.spec().source().isFiles()
+            ? new FileFailures(source, options).explain(failure)
+            : failure;
     return ledger == null ? located : ledger.explain(located, source);
-  }
-
-  /** The merge reports a row by its key, but the user needs to know which file to correct. */
-  private LockstepException namingFiles(LockstepException failure) {
-    List<Path> files = source.files().paths();
-    if (failure.kind() != LockstepException.Kind.REFUSED
-        || !context.spec().source().isFiles()
-        || files.isEmpty()) {
-      return failure;
-    }
-    int named = Math.min(files.size(), NAMED_FILES);
-    return Errors.withDetail(
-        failure,
-        "The rows come from %s%s."
-            .formatted(
-                Sql.list(files.subList(0, named), Path::toString),
-                named == files.size()
-                    ? ""
-                    : " and " + Words.count(files.size() - named, "more file")));
   }
 
   public ReadMode mode() {

@@ -24,6 +24,16 @@ final class OptionsAndFilesTest extends DuckDbInbox {
   }
 
   @Test
+  void conditionThatDoesNotFitAFileNamesTheFileAndTheColumn() throws IOException {
+    write("t/monday.csv", "id,amount\n1,unknown\n2,5\n");
+    Pipeline table = table("t").option("key", "id");
+
+    sync(table.option("where", "amount > 3"))
+        .failed("monday.csv", "\"amount\" is VARCHAR", "types");
+    sync(table.option("delete_when", "op = 'D'")).failed("monday.csv", "\"op\"", "conditions");
+  }
+
+  @Test
   void keysThatOnlyLookLikeOneDecimalStayApart() throws IOException {
     Pipeline table = table("t").option("key", "account");
     write("t/monday.csv", "account,name\n4300.1,a\n");
