@@ -9,11 +9,18 @@ import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 
 /** The SQL syntax and types of one engine. The defaults are standard SQL. Immutable. */
 public interface Dialect extends SourceSyntax, MergeSyntax {
   String name();
+
+  Set<Capability> capabilities();
+
+  default boolean has(Capability capability) {
+    return capabilities().contains(capability);
+  }
 
   /** Returns this engine's type for a kind, or its text type if no other type holds every value. */
   ColumnType type(Kind kind, int precision, int scale);
@@ -130,17 +137,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return type.cast(text);
   }
 
-  /**
-   * Returns the number of rows in a storage block that a scan can skip by its minimum and maximum,
-   * or 0 if the engine does not skip blocks.
-   */
+  /** The number of rows in a storage block of a {@link Capability#COLUMNAR} engine. */
   default long blockRows() {
     return 0;
   }
 
   /**
    * Returns SQL for a 64-bit hash that depends on every byte of the values, and that the engine can
-   * sum exactly. Empty if the engine is not a server.
+   * sum exactly. Empty without {@link Capability#SERVER_CHECKSUMS}.
    */
   default Optional<String> hash(List<TypedExpression> values) {
     return Optional.empty();

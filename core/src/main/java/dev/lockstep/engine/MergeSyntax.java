@@ -104,14 +104,9 @@ public interface MergeSyntax {
     return value;
   }
 
-  /** Whether a join on any expressions takes linear time without an index. */
-  default boolean joinsByHash() {
-    return true;
-  }
-
   /**
-   * Wraps a query as a relation. An engine that does not {@link #joinsByHash join by hash} must run
-   * it only once and index the join columns.
+   * Wraps a query as a relation. An engine that lacks {@link Capability#HASH_JOIN} must run it only
+   * once and index the join columns.
    */
   default String indexed(String query) {
     return "(" + query + ")";

@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
@@ -31,7 +32,7 @@ record KeySlices(Engine engine, Column column) {
   List<String> of(Batch batch, String stored) {
     long block = engine.dialect().blockRows();
     Kind kind = column.type().kind();
-    if (block == 0
+    if (!engine.dialect().has(Capability.COLUMNAR)
         || batch.rows() < block * BLOCKS_PER_SLICE * MIN_SLICES
         || !kind.hasTotalOrder()
         || column.is(Column.Trait.COLLATED)

@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
@@ -96,7 +97,7 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
     boolean indexed =
         !target.duplicatesShareAddress()
             && Columns.names(rules.key()).stream().anyMatch(target.schema().indexed()::contains);
-    if (dialect.joinsByHash() || indexed) {
+    if (dialect.has(Capability.HASH_JOIN) || indexed) {
       return "%s AS target ON %s"
           .formatted(
               target.searched(dialect, rules, List.of(slice)),

@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -24,7 +25,7 @@ record KeyedRelation(Dialect dialect, String rows, String alias, List<Column> ke
   }
 
   private String with(List<String> columns) {
-    if (dialect.joinsByHash()) {
+    if (dialect.has(Capability.HASH_JOIN)) {
       return rows;
     }
     Equality equality = new Equality(dialect);
@@ -39,7 +40,7 @@ record KeyedRelation(Dialect dialect, String rows, String alias, List<Column> ke
 
   /** Returns a join condition that matches these rows by key to the rows with another alias. */
   String matchesKeyOf(String other) {
-    return dialect.joinsByHash()
+    return dialect.has(Capability.HASH_JOIN)
         ? new Equality(dialect).sameKey(other, alias, key)
         : matchesInIndexedCopy(column -> dialect.of(other, column));
   }

@@ -1,5 +1,6 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -18,7 +19,7 @@ record KeyedSearch(Engine engine, MergeRules rules, MergeTarget target, String n
                 column ->
                     column.type().kind().isDateOrTimestamp() || column.equals(rules.version()))
             .toList();
-    boolean columnar = engine.dialect().blockRows() > 0;
+    boolean columnar = engine.dialect().has(Capability.COLUMNAR);
     return columnar && coverage.isIncremental() && !times.isEmpty()
         ? compareTimeColumnsFirst(batch, times)
         : inSlices(batch);

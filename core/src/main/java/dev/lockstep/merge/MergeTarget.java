@@ -3,6 +3,7 @@ package dev.lockstep.merge;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.pipeline.Option;
@@ -104,7 +105,7 @@ public record MergeTarget(
         dialect::quote,
         "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
             .formatted(
-                dialect.joinsByHash()
+                dialect.has(Capability.HASH_JOIN)
                     ? addresses
                     : dialect.indexed(
                         "SELECT " + String.join(", ", addressColumns()) + " FROM " + addresses),

@@ -2,6 +2,7 @@ package dev.lockstep.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -54,7 +55,7 @@ public final class Tombstones {
     Function<Column, String> tombstoneKey =
         part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
     List<String> conditions = new ArrayList<>();
-    if (dialect.joinsByHash()) {
+    if (dialect.has(Capability.HASH_JOIN)) {
       for (Column part : key) {
         conditions.add(
             text(dialect, tombstoneKey.apply(part), part)

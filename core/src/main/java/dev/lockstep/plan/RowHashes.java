@@ -1,6 +1,7 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
@@ -42,7 +43,7 @@ public record RowHashes(Engine engine, DestinationTable table, List<String> colu
     TableSchema schema = changes.target().schema();
     String written = writtenKeys(changes);
     String stored = table.rowsMatching(written, key) + " AS target";
-    if (!engine.dialect().joinsByHash()
+    if (!engine.dialect().has(Capability.HASH_JOIN)
         && Columns.names(key).stream().noneMatch(schema.indexed()::contains)) {
       return ofStored(
           stored + " WHERE " + new KeySet(engine, written, key).containsKeyOf("target"), schema);

@@ -9,6 +9,7 @@ import static dev.lockstep.read.PreflightFinding.ok;
 import static dev.lockstep.read.PreflightFinding.warning;
 
 import dev.lockstep.Finding;
+import dev.lockstep.engine.Capability;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.Cursor;
@@ -159,7 +160,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
     Cursor cursor = mapping().cursor();
     if (cursor == null) {
       return ok(CURSOR_INDEXED, "There is no cursor.");
-    } else if (query.engine().dialect().blockRows() > 0) {
+    } else if (query.engine().dialect().has(Capability.COLUMNAR)) {
       return ok(CURSOR_INDEXED, "The source is stored by column, and needs no index.");
     } else if (mapping().rules().options().has(Option.QUERY)) {
       return ok(

@@ -1,11 +1,13 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -19,6 +21,11 @@ record SparkDialect(Dialect embedded) implements Dialect {
   /** Restricts the cast, which uses Java's parser and would also accept 1d, 1f and hexadecimal. */
   private static final String FLOAT_PATTERN =
       "(?i)\\s*[+-]?([0-9.]+(e[+-]?[0-9]+)?|nan|inf|infinity)\\s*";
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of(Capability.HASH_JOIN);
+  }
 
   @Override
   public String name() {

@@ -1,5 +1,6 @@
 package dev.lockstep.command.plan;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.pipeline.Option;
@@ -176,7 +177,8 @@ record TableInspector(Engine engine, String table, String relation, TableSchema 
         cursor.isNeverNull() ? new Cursor.Population(1, 0) : cursor.population(engine, relation);
     String state = population.nulls() == 0 ? "has a value in every row" : "is " + population;
     boolean lacksIndex =
-        engine.dialect().blockRows() == 0 && !schema.indexed().containsAll(Columns.names(columns));
+        !engine.dialect().has(Capability.COLUMNAR)
+            && !schema.indexed().containsAll(Columns.names(columns));
     if (population.nulls() * ROWS_PER_NULL > population.rows()) {
       return ColumnChoice.none("The cursor (%s) %s.".formatted(cursor.name(), state));
     }

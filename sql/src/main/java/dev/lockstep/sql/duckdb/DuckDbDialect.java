@@ -1,11 +1,13 @@
 package dev.lockstep.sql.duckdb;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -23,6 +25,11 @@ final class DuckDbDialect implements Dialect {
   /** Creates a dialect in which a function can replace the type that a column is stored as. */
   DuckDbDialect(UnaryOperator<ColumnType> storable) {
     this.storable = storable;
+  }
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of(Capability.HASH_JOIN, Capability.COLUMNAR);
   }
 
   @Override

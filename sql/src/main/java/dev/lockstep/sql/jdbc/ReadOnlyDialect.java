@@ -1,5 +1,6 @@
 package dev.lockstep.sql.jdbc;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Base dialect for read-only sources, with SQL that nearly every database accepts. It never casts
@@ -29,6 +31,11 @@ public abstract class ReadOnlyDialect implements Dialect {
    * if there is none; the filter is then dropped.
    */
   protected abstract Optional<String> lookupLiteral(String literal, ColumnType type);
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of();
+  }
 
   @Override
   public ColumnType type(Kind kind, int precision, int scale) {

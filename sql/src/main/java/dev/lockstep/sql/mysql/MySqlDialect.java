@@ -2,6 +2,7 @@ package dev.lockstep.sql.mysql;
 
 import static dev.lockstep.sql.mysql.Casts.when;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
@@ -12,6 +13,8 @@ import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 
 /**
  * The types and SQL syntax of one MySQL or MariaDB server.
@@ -24,6 +27,11 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
   private static final int MAX_NAME_LENGTH = 64;
   private static final String NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)? *";
   private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of();
+  }
 
   @Override
   public String name() {

@@ -85,11 +85,6 @@ interface MySqlSyntax extends MergeSyntax {
     return "CAST(UNHEX(SHA2(" + value + ", 256)) AS BINARY(32))";
   }
 
-  @Override
-  default boolean joinsByHash() {
-    return false;
-  }
-
   /** The LIMIT makes the optimizer materialize the subquery, which it can then index. */
   @Override
   default String indexed(String query) {

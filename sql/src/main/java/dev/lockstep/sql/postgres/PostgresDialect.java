@@ -2,6 +2,7 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.types.ColumnType;
@@ -26,6 +27,11 @@ final class PostgresDialect implements Dialect {
   private static final int HEADER = 4;
 
   private PostgresDialect() {}
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of(Capability.HASH_JOIN, Capability.SERVER_CHECKSUMS);
+  }
 
   @Override
   public String name() {

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.sqlite;
 
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
@@ -12,6 +13,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ final class SqliteDialect implements Dialect {
   private static final int MAX_PRECISION = 1000;
   private static final ValueLimit NUMBERS =
       new ValueLimit() {
+
         @Override
         public @Nullable String violation(double value) {
           return Double.isNaN(value) ? "which SQLite would store as NULL" : null;
@@ -32,6 +35,11 @@ final class SqliteDialect implements Dialect {
       };
 
   private SqliteDialect() {}
+
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of();
+  }
 
   @Override
   public String name() {
@@ -243,11 +251,6 @@ final class SqliteDialect implements Dialect {
     return isTextDecimal(type)
         ? SqliteFunctions.RANK + "(" + value + ", " + type.precision() + ")"
         : canonical(value, type);
-  }
-
-  @Override
-  public boolean joinsByHash() {
-    return false;
   }
 
   @Override

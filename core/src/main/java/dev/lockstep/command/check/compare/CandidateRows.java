@@ -1,6 +1,7 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
@@ -32,7 +33,7 @@ record CandidateRows(Stage stage, List<String> covered, long equalRows, long sto
       MergeTarget target,
       String stored) {
     Dialect dialect = context.engine().dialect();
-    boolean isServer = dialect.hash(List.of()).isPresent();
+    boolean isServer = dialect.has(Capability.SERVER_CHECKSUMS);
     boolean oneKind = dialect.name().equals(query.engine().dialect().name());
     MergeRules rules = query.mapping().rules();
     boolean onlyDestinationKnowsBadValues = !oneKind && rules.toleratesBadValues();

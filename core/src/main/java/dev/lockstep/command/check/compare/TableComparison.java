@@ -1,6 +1,7 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Engine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
@@ -183,7 +184,7 @@ public final class TableComparison {
    * called.
    */
   public Supplier<Differences> confirm(Differences earlier, String toConfirm) {
-    if (context.source().engine().dialect().blockRows() > 0) {
+    if (context.source().engine().dialect().has(Capability.COLUMNAR)) {
       // In the embedded engine, the relation may list the files of a table version that is no
       // longer current.
       query = query(mapping.withSource(planner.sourceAsItIsNow()));
