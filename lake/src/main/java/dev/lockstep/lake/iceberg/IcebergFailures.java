@@ -7,6 +7,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Message;
+import java.io.EOFException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -58,7 +59,7 @@ final class IcebergFailures {
 
   /**
    * Matches by class name because Avro is not a compile-time dependency. A damaged block can also
-   * fail with a ZipException during decompression.
+   * fail with a ZipException or an EOFException during decompression.
    */
   private static boolean isOfAvro(RuntimeException failure) {
     return !(failure instanceof LockstepException)
@@ -66,6 +67,7 @@ final class IcebergFailures {
             .anyMatch(
                 cause ->
                     cause instanceof ZipException
+                        || cause instanceof EOFException
                         || cause.getClass().getName().startsWith("org.apache.avro."));
   }
 

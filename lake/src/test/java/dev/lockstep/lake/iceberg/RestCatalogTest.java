@@ -231,10 +231,10 @@ final class RestCatalogTest extends RestLake {
                 .filter(
                     line ->
                         line.matches(
-                            ".*(\\.SqlCatalog |org\\.apache\\.hc\\.|net\\.http|rest\\.HTTPClient|\\.RestSession).*")))
+                            ".*(\\.SqlCatalogClient |org\\.apache\\.hc\\.|net\\.http|rest\\.HTTPClient|\\.RestSession).*")))
         .singleElement()
         .asString()
-        .contains("SqlCatalog");
+        .contains("SqlCatalogClient");
   }
 
   static final class LocalRun {

@@ -27,8 +27,8 @@ public abstract class ReadOnlyDialect implements Dialect {
   }
 
   /**
-   * Converts a literal for {@link #among} to a form that is certain to match its rows. Return empty
-   * if there is none; the filter is then dropped.
+   * Converts a literal for {@link #inList} to a form that is certain to match its rows. Return
+   * empty if there is none; the filter is then dropped.
    */
   protected abstract Optional<String> lookupLiteral(String literal, ColumnType type);
 
