@@ -41,7 +41,12 @@ public final class Completion {
       OptionSpec flag = spec.findOption(PipelineFlags.names(option)[0]);
       if (flag != null && !option.choices().isEmpty()) {
         spec.remove(flag);
-        spec.addOption(flag.toBuilder().completionCandidates(option.choices()).build());
+        // The script keeps the choices in a variable that is named after the label.
+        spec.addOption(
+            flag.toBuilder()
+                .paramLabel(option.name())
+                .completionCandidates(option.choices())
+                .build());
       }
     }
   }

@@ -151,6 +151,7 @@ final class PackageTest {
     "sync --full, --full-refresh",
     "check --js, --json",
     "sync --strategy s, scd2",
+    "sync --naming s, snake_case",
     "sync --on-bad-value q, quarantine"
   })
   void bashCompletes(String typed, String offered) throws Exception {
