@@ -22,6 +22,7 @@ import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.TypeSample;
+import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.Steps;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -107,6 +108,9 @@ final class TwoEnginesTest {
       Files.writeString(inbox.resolve("4.csv"), "id,v,op\n2,6,U\n3,6,U\n");
       sync(changes).counted(inserted(1), skipped(1)).didNotWarn();
       assertThat(lake.rows("select id, v from t")).containsExactlyInAnyOrder("1|2", "3|6");
+      // Both engines have kept up one checksum, so both must compute it alike.
+      Checked.check(changes).passed().didNotWarn();
+      embedded(() -> Checked.check(changes)).passed().didNotWarn();
     }
   }
 

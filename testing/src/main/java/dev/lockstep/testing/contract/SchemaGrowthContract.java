@@ -24,7 +24,8 @@ interface SchemaGrowthContract extends Scenario {
   @Test
   default void dateThatGainsATimeIsWidened() {
     Pipeline prices = givenPrices("timestamp", "2025-05-19 14:00:00");
-    destination().execute("create table prices (id integer, measure date)");
+    // Another program's Delta table takes a timestamp only if its protocol already has them.
+    destination().execute("create table prices (id integer, measure date, noted timestamp)");
 
     sync(prices).warned("measure", "widened");
 

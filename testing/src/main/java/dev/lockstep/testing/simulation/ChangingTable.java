@@ -26,6 +26,9 @@ final class ChangingTable implements AutoCloseable {
   private boolean hasExtra;
   private long amounts;
 
+  /** A row that keeps a value too large for an integer, so that the next sync must widen. */
+  private int wideId = -1;
+
   ChangingTable(TestDatabase database, Setup setup, Random random) {
     this.database = database;
     this.setup = setup;
@@ -52,7 +55,7 @@ final class ChangingTable implements AutoCloseable {
       Row some = rows.get(random.nextInt(rows.size()));
       switch (random.nextInt(8)) {
         case 0, 1 -> {
-          if (rows.size() > 1) {
+          if (rows.size() > 1 && some.id() != wideId) {
             rows.remove(some);
           }
         }
@@ -107,6 +110,7 @@ final class ChangingTable implements AutoCloseable {
   void widenAmount() {
     database.execute("alter table items alter column amount type bigint");
     amounts = 1L << 40;
+    wideId = unusedId;
     put(unusedId++, clock);
     store();
   }
@@ -124,7 +128,7 @@ final class ChangingTable implements AutoCloseable {
     rows.add(
         new Row(
             id,
-            random.nextInt(5) == 0 ? null : amounts + random.nextInt(3),
+            random.nextInt(5) == 0 && id != wideId ? null : amounts + random.nextInt(3),
             Arrays.asList("a", "b", null).get(random.nextInt(3)),
             stamp,
             hasExtra ? id * 7 : null));
