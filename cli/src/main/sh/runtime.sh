@@ -20,7 +20,7 @@ esac
 # stdout. The last two options suppress warnings about libraries on Java 24 and later. The last is a
 # system property because Java 17 rejects the equivalent flag.
 java_options=(
-  -XX:+UseSerialGC -Xms32m -Xmn16m -XX:-UsePerfData
+  -XX:+UseSerialGC -Xms48m -Xmn32m -XX:-UsePerfData
   -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
   -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000
   -Xshare:auto -Xlog:disable -XX:+DisplayVMOutputToStderr

@@ -1,10 +1,12 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.run.DriverWarmUp;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 
@@ -35,6 +37,7 @@ public final class CdsTrainingRun {
     new Cli(nowhere, nowhere).run("sync", file, "--json", "--table", "orders", "--key", "id");
     new Cli(nowhere, nowhere).run("sync", file);
     syncTableFormats(folder, new Cli(nowhere, nowhere));
+    startPostgres(new Cli(nowhere, nowhere));
     for (String jar : System.getProperty("java.class.path").split(java.io.File.pathSeparator)) {
       try (JarFile entries = new JarFile(jar)) {
         entries.stream().map(JarEntry::getName).forEach(CdsTrainingRun::load);
@@ -72,6 +75,18 @@ public final class CdsTrainingRun {
         }
       }
     }
+  }
+
+  /**
+   * Goes as far as a run can without a server. The unknown parameter stops it before it connects.
+   */
+  private static void startPostgres(Cli cli) {
+    String url = "postgresql://user@127.0.0.1/training?unknown=1";
+    String[] line = {
+      "sync", "--from", url, "--to", url, "--table", "t", "--cursor", "at", "--json"
+    };
+    new DriverWarmUp(List.of(line)).close();
+    cli.run(HiddenArguments.restore(line, Map.of()));
   }
 
   private static void load(String entry) {
