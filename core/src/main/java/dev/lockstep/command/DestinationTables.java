@@ -4,7 +4,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.dlt.DltDataset;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.PipelineSpec;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public record DestinationTables(PipelineSpec spec, Connectors connectors) {
   /** Work on one table of an open destination. */
   public interface Visit<T> {
-    T visit(String name, Engine engine, DestinationTable table);
+    T visit(String name, MergeEngine engine, DestinationTable table);
   }
 
   public DestinationTables {

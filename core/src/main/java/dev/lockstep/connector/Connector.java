@@ -1,6 +1,6 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public interface Connector {
    * @param destinationEngine the engine that will merge the rows. If that engine can read the
    *     source directly, the source should use it, so that the rows need not pass through Java.
    */
-  Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine);
+  Source openSource(Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine);
 
   /** Loads the driver in advance, so that opening an endpoint later is faster. */
   default void loadDriver() {}
@@ -43,7 +43,7 @@ public interface Connector {
    * Runs the work in a temporary session of this connector's embedded engine, with no user database
    * open. Returns empty if the connector has no such engine.
    */
-  default <T> Optional<T> inEmbeddedEngine(Connectors run, Function<Engine, T> work) {
+  default <T> Optional<T> inEmbeddedEngine(Connectors run, Function<MergeEngine, T> work) {
     return Optional.empty();
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.connector;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.text.Errors;
@@ -76,7 +76,7 @@ public final class Connectors implements AutoCloseable {
   }
 
   /** Runs the work in a session of an embedded engine, which can spill to disk. */
-  public <T> T inEmbeddedEngine(Function<Engine, T> work) {
+  public <T> T inEmbeddedEngine(Function<MergeEngine, T> work) {
     return connectors.stream()
         .flatMap(connector -> connector.inEmbeddedEngine(this, work).stream())
         .findFirst()
@@ -108,7 +108,7 @@ public final class Connectors implements AutoCloseable {
     }
   }
 
-  public Source source(Endpoint endpoint, @Nullable Engine destinationEngine) {
+  public Source source(Endpoint endpoint, @Nullable MergeEngine destinationEngine) {
     return connector(endpoint).openSource(endpoint, this, destinationEngine);
   }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import java.util.List;
 
 /** An open destination. Closing it releases its locks and scratch tables. Not thread-safe. */
@@ -9,7 +9,7 @@ public interface Destination extends AutoCloseable {
    * Returns the engine that runs the merge rules. It should be the one closest to this
    * destination's data.
    */
-  Engine engine();
+  MergeEngine engine();
 
   /**
    * True if the tables are stored in the engine itself, so that one commit can write several of

@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.pipeline.TableSpec;
@@ -55,7 +56,7 @@ public interface DestinationTable {
   String relation();
 
   /** True if a relation in the given engine is this same table. */
-  default boolean isSameTable(String relation, Engine engine) {
+  default boolean isSameTable(String relation, SourceEngine engine) {
     return false;
   }
 
@@ -78,7 +79,7 @@ public interface DestinationTable {
   }
 
   /** Whether the table, which must exist, holds a row. */
-  default boolean hasRows(Engine engine) {
+  default boolean hasRows(MergeEngine engine) {
     return engine.exists(someRows(), "1 = 1");
   }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -18,7 +18,7 @@ public interface FirstLoadTable {
   /** Creates the table, empty and with these columns, replacing any existing one. */
   void create(List<Column> columns);
 
-  /** Appends rows, as {@link Engine#load} does. */
+  /** Appends rows, as {@link MergeEngine#load} does. */
   long load(List<Column> into, ReadRequest request);
 
   /** Turns this table into the destination table, with a primary key unless the key is empty. */

@@ -1,6 +1,6 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -12,7 +12,7 @@ import java.util.Optional;
 /** An open source, which is only ever read. Not thread-safe. */
 public interface Source extends AutoCloseable {
   /** Returns the engine that runs queries on this source. */
-  Engine engine();
+  SourceEngine engine();
 
   /** Returns the names of the tables that a wildcard can match. */
   List<String> tables();

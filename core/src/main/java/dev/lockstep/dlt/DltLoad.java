@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns of {@code _dlt_loads}
  */
 record DltLoad(
-    Engine engine, String id, Instant time, @Nullable String loads, List<Column> columns) {
+    MergeEngine engine, String id, Instant time, @Nullable String loads, List<Column> columns) {
   static final String LOADS = "_dlt_loads";
 
   /** Waits for a load that another process has begun, so that ids rise in the order of commits. */
@@ -47,7 +47,7 @@ record DltLoad(
 
   /** The load as it would be if it began now. */
   static DltLoad next(Destination destination) {
-    Engine engine = destination.engine();
+    MergeEngine engine = destination.engine();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     BigDecimal id = BigDecimal.valueOf(ChronoUnit.MICROS.between(Instant.EPOCH, now), MICROSECONDS);
     Optional<TableSchema> schema =
@@ -68,7 +68,7 @@ record DltLoad(
    * Returns an id just above the latest one, whose machine may have had a clock that was ahead of
    * this one's.
    */
-  private static BigDecimal afterLatest(Engine engine, String loads) {
+  private static BigDecimal afterLatest(MergeEngine engine, String loads) {
     Dialect dialect = engine.dialect();
     String latest =
         engine

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -35,7 +35,7 @@ public record DltState(List<Cursor> cursors) {
           "The destination has no tables %s and %s. Name dlt's dataset in its URL, with ?schema=.",
           STATES, LOADS);
     }
-    Engine engine = destination.engine();
+    MergeEngine engine = destination.engine();
     String finished =
         "%s AS states JOIN %s AS loads ON loads.load_id = states._dlt_load_id WHERE loads.status = 0"
             .formatted(states.relation(), loads.relation());

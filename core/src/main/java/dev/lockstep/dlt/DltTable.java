@@ -2,7 +2,7 @@ package dev.lockstep.dlt;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.ValidityColumns;
@@ -88,7 +88,7 @@ public final class DltTable {
   }
 
   /** The changes as {@link #load} would write them, for a plan to show. */
-  public ClassifiedRows preview(Engine engine, ClassifiedRows changes) {
+  public ClassifiedRows preview(MergeEngine engine, ClassifiedRows changes) {
     return withDltColumns(engine, changes, DltLoad.next(destination).id());
   }
 
@@ -96,7 +96,7 @@ public final class DltTable {
    * Gives each new row an id and a row version of its own, and each new or changed row the load's
    * id. A column that the source has too is copied instead.
    */
-  private ClassifiedRows withDltColumns(Engine engine, ClassifiedRows changes, String loadId) {
+  private ClassifiedRows withDltColumns(MergeEngine engine, ClassifiedRows changes, String loadId) {
     List<String> rowVersion = hints == null ? List.of() : hints.columnsWith("x-row-version");
     List<Column> own =
         Columns.without(columns, Columns.names(changes.rules().columns())).stream()

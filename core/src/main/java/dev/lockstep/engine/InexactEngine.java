@@ -7,7 +7,7 @@ import java.util.function.Function;
  * ignoring case. Its comparisons only find candidate keys, which an embedded engine then compares
  * exactly. Not thread-safe.
  */
-public interface InexactEngine extends Engine {
+public interface InexactEngine extends SourceEngine {
   /** Runs the work in a session of an engine that compares exactly and can spill to disk. */
-  <T> T inEmbeddedEngine(Function<Engine, T> work);
+  <T> T inEmbeddedEngine(Function<MergeEngine, T> work);
 }

@@ -4,7 +4,7 @@ import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.RowReader;
 import dev.lockstep.text.Errors;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * A source for rows that a Java program holds. They are loaded into a scratch table in the
  * destination's engine, so that SQL conditions in the table's options can be evaluated on them.
  */
-public record MemorySource(MemoryRows rows, @Override Engine engine, Consumer<String> warnings)
+public record MemorySource(MemoryRows rows, @Override MergeEngine engine, Consumer<String> warnings)
     implements Source {
   @Override
   public List<String> tables() {

@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.convert.BadRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -20,7 +20,7 @@ public record Batch(String relation, long rows, long outdated, BadRows badRows) 
   }
 
   /** Checks staged rows and keeps the newest version of each key. */
-  public static Batch of(Engine engine, MergeRules rules, String staged, long rows) {
+  public static Batch of(MergeEngine engine, MergeRules rules, String staged, long rows) {
     if (rules.key().isEmpty() || rows == 0) {
       return new Batch(staged, rows, 0);
     }
@@ -46,7 +46,7 @@ public record Batch(String relation, long rows, long outdated, BadRows badRows) 
   }
 
   /** Counts the rows that are delete markers. */
-  public long countDeleteMarkers(Engine engine, MergeRules rules) {
+  public long countDeleteMarkers(MergeEngine engine, MergeRules rules) {
     return rules.hasDeleteMarkers()
         ? engine.count(
             "SELECT count(*) FROM " + relation + " AS source WHERE " + MergeRules.DELETE_MARKER)
@@ -57,7 +57,8 @@ public record Batch(String relation, long rows, long outdated, BadRows badRows) 
    * Creates a scratch table with the newest version of each key. Exact copies of a row become one
    * row.
    */
-  private static String newest(Engine engine, MergeRules rules, Column version, String staged) {
+  private static String newest(
+      MergeEngine engine, MergeRules rules, Column version, String staged) {
     Equality equality = new Equality(engine.dialect());
     String marker = rules.hasDeleteMarkers() ? ", " + MergeRules.DELETE_MARKER : "";
     String table =

@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.state.Counts;
 import dev.lockstep.types.Column;
@@ -30,7 +30,7 @@ public record ClassifiedRows(
   }
 
   /** How many classified rows have each action. */
-  static Map<Action, Long> tally(Engine engine, String relation) {
+  static Map<Action, Long> tally(MergeEngine engine, String relation) {
     Map<Action, Long> actions = new EnumMap<>(Action.class);
     for (Row row :
         engine.query(

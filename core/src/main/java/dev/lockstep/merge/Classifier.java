@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.Counts;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param scope conditions that select the stored rows which a complete read covers
  */
 public record Classifier(
-    Engine engine,
+    MergeEngine engine,
     MergeRules rules,
     MergeTarget target,
     Coverage coverage,

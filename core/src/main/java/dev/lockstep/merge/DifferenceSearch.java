@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -16,7 +16,8 @@ import java.util.Optional;
  * @param rules the rules, whose columns include {@link MergeRules#PENDING}
  * @param name the name of the scratch table that receives the differences
  */
-public record DifferenceSearch(Engine engine, MergeRules rules, MergeTarget target, String name) {
+public record DifferenceSearch(
+    MergeEngine engine, MergeRules rules, MergeTarget target, String name) {
   /**
    * The stored rows that a search includes, as conditions on {@code target}.
    *

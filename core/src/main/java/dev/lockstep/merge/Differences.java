@@ -2,7 +2,7 @@ package dev.lockstep.merge;
 
 import dev.lockstep.Difference;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.Sql;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import java.util.Optional;
  *     markers
  */
 public record Differences(
-    Engine engine, String relation, MergeRules rules, MergeTarget target, long skipped) {
+    MergeEngine engine, String relation, MergeRules rules, MergeTarget target, long skipped) {
   /** An SQL condition that is true for a difference that the next sync will fix. */
   public static final String PENDING = "(" + MergeRules.PENDING + " IS TRUE)";
 

@@ -1,10 +1,10 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.InexactEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Looks for keys that are NULL or repeated, and builds error messages with examples. */
-public record KeyCheck(Engine engine, List<Column> key) {
+public record KeyCheck(SourceEngine engine, List<Column> key) {
   private static final int EXAMPLES = 5;
 
   /** The number of rows that the key cannot identify, and a message that describes them. */

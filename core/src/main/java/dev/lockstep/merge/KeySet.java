@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.convert.BadValueFinder;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -16,9 +16,9 @@ import java.util.StringJoiner;
  *
  * @param relation has at least the key's columns, and may hold a key more than once
  */
-public record KeySet(Engine engine, String relation, List<Column> key) {
+public record KeySet(MergeEngine engine, String relation, List<Column> key) {
   /** Copies the keys of some rows to a scratch table. */
-  public static KeySet of(Engine engine, String name, List<Column> key, String rows) {
+  public static KeySet of(MergeEngine engine, String name, List<Column> key, String rows) {
     String table =
         engine.scratch(
             name,

@@ -2,7 +2,7 @@ package dev.lockstep.merge;
 
 import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -15,7 +15,7 @@ import java.util.List;
  * only if both sides are stored roughly in key order, so that the engine can skip the blocks
  * outside a range.
  */
-record KeySlices(Engine engine, Column column) {
+record KeySlices(MergeEngine engine, Column column) {
   private static final int BLOCKS_PER_SLICE = 4;
   private static final int MIN_SLICES = 3;
 

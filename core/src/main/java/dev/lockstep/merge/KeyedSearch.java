@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Capability;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.List;
  * Runs a {@link KeyedComparison} into a scratch table, choosing the queries that read the least
  * data.
  */
-record KeyedSearch(Engine engine, MergeRules rules, MergeTarget target, String name) {
+record KeyedSearch(MergeEngine engine, MergeRules rules, MergeTarget target, String name) {
   /** Classifies a batch, and returns the table. */
   String run(Batch batch, Coverage coverage) {
     List<Column> times =

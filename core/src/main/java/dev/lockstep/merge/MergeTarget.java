@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
@@ -188,7 +188,7 @@ public record MergeTarget(
   }
 
   /** How many rows the table holds now; under scd2, current rows. */
-  public long count(Engine engine, MergeRules rules) {
+  public long count(MergeEngine engine, MergeRules rules) {
     return engine.count(
         "SELECT count(*) FROM " + rows(engine.dialect(), rules, List.of()) + " AS target");
   }

@@ -1,8 +1,8 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Lookback;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -56,7 +56,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
     }
   }
 
-  public Population population(Engine engine, String relation) {
+  public Population population(SourceEngine engine, String relation) {
     Row row =
         engine
             .query(

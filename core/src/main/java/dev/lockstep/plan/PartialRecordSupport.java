@@ -1,6 +1,6 @@
 package dev.lockstep.plan;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.convert.ConvertedRows;
@@ -56,7 +56,7 @@ public final class PartialRecordSupport {
    */
   public static ConvertedRows completed(
       TableContext context,
-      Engine engine,
+      MergeEngine engine,
       TableMapping mapping,
       ConvertedRows converted,
       boolean keepsTombstones) {

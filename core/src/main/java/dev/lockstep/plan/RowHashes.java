@@ -3,7 +3,7 @@ package dev.lockstep.plan;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
@@ -28,7 +28,7 @@ import java.util.function.Function;
  *
  * @param columns the names of the columns to hash; one that the rows lack counts as NULL
  */
-public record RowHashes(Engine engine, DestinationTable table, List<String> columns) {
+public record RowHashes(MergeEngine engine, DestinationTable table, List<String> columns) {
   /** PostgreSQL and SQLite limit how many arguments a function takes. */
   private static final int MOST_ARGUMENTS = 64;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>With a database source, a false alarm only causes a complete read. Reading files again could
  * undo manual edits or insert rows twice, so an inbox table needs more evidence of a rollback.
  */
-public record TableFingerprints(Engine engine, DestinationTable table) {
+public record TableFingerprints(MergeEngine engine, DestinationTable table) {
   /** Prefixes the name of a column whose value is saved only as a digest. */
   private static final String DIGEST = TableSpec.RESERVED_PREFIX + "md5_";
 

@@ -2,7 +2,7 @@ package dev.lockstep.plan;
 
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TextDecoder;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.convert.PartialRecords;
 import dev.lockstep.pipeline.Option;
@@ -266,7 +266,7 @@ public final class TableMapper {
   }
 
   /** Returns the table with its text decoded by the {@code encoding} option, if that is set. */
-  public static SourceTable decode(Engine engine, Options options, SourceTable table) {
+  public static SourceTable decode(SourceEngine engine, Options options, SourceTable table) {
     return engine instanceof TextDecoder decoder
         ? options.text(Option.ENCODING).map(name -> decoder.decode(table, name)).orElse(table)
         : table;

@@ -3,7 +3,7 @@ package dev.lockstep.plan;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.convert.ConvertedRows;
@@ -138,7 +138,7 @@ public record TableMapping(
   }
 
   /** Converts a sync's staged rows to the destination's types. */
-  public ConvertedRows convert(Engine engine, String stage) {
+  public ConvertedRows convert(MergeEngine engine, String stage) {
     engine.analyze(stage, rules.key());
     return ConvertedRows.of(engine, rules, stage, staged, scope(engine.dialect()).staged());
   }

@@ -3,8 +3,8 @@ package dev.lockstep.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.ChunkSize;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -124,7 +124,7 @@ public final class ChunkSplitter {
         : !schema.indexed().contains(key.name())) {
       return List.of();
     }
-    Engine engine = query.engine();
+    SourceEngine engine = query.engine();
     Dialect dialect = engine.dialect();
     long rows =
         query.filters().isEmpty() && schema.estimatedRows() > DEFAULT_ROWS

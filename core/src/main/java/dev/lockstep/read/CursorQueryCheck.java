@@ -2,7 +2,7 @@ package dev.lockstep.read;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.plan.CursorQuery;
@@ -21,7 +21,7 @@ public final class CursorQueryCheck {
   private CursorQueryCheck() {}
 
   /** Throws if the query returns fewer rows with a NULL cursor than with a very early one. */
-  public static void refuseIfIncomplete(Engine source, TableMapping mapping) {
+  public static void refuseIfIncomplete(SourceEngine source, TableMapping mapping) {
     Options options = mapping.rules().options();
     if (mapping.cursor() == null
         || !CursorQuery.mayIgnoreNull(options)

@@ -1,6 +1,6 @@
 package dev.lockstep.read;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Lookback;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -62,7 +62,7 @@ public final class CursorRange {
   private static CursorRange of(
       TableContext context, TableMapping mapping, CursorProgress last, ReadMode mode) {
     String savedText = last.cursor();
-    Engine engine = context.source().engine();
+    SourceEngine engine = context.source().engine();
     Cursor cursor = mapping.cursor();
     if (mode == ReadMode.SCOPED) {
       SourceQuery.of(engine, mapping, null).requireKeysUniqueInWholeTable();
@@ -95,7 +95,7 @@ public final class CursorRange {
     List<String> open =
         readsNow ? context.source().openTransactions().orElse(List.of()) : List.of();
     if (readsNow) {
-      query = query.materialized();
+      query = query.materializedIn(context.engine());
     }
     CursorStatistics statistics = CursorStatistics.take(context.source(), query, cursor);
     statistics.warn(cursor, context.recorder());

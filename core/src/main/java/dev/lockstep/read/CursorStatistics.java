@@ -2,8 +2,8 @@ package dev.lockstep.read;
 
 import dev.lockstep.connector.Source;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.plan.Cursor;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.state.CursorValue;
@@ -39,7 +39,7 @@ public record CursorStatistics(@Nullable CursorValue newest, long nulls, long fu
     String present;
     String future;
     Dialect dialect = cursor.dialect();
-    Engine engine = source.engine();
+    SourceEngine engine = source.engine();
     Optional<CursorValue> uncommitted = engine.firstUncommitted(cursor.columns());
     if (uncommitted.isPresent()) {
       // Rows after an open transaction's first value are loaded, but the saved cursor stays below

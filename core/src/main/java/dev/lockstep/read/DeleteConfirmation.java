@@ -1,6 +1,7 @@
 package dev.lockstep.read;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.convert.ConvertedRows;
@@ -33,7 +34,7 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
   }
 
   private Stage withRowsFoundByKey(Stage stage) {
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     TableMapping mapping = range.query().mapping();
     ConvertedRows converted = mapping.convert(engine, stage.relation());
     MergeRules rules = converted.rules();
@@ -55,7 +56,7 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
 
   /** Without a key, rows cannot be looked up, but a missed row makes the counts differ. */
   private boolean isAllCounted(Stage stage) {
-    Engine source = range.query().engine();
+    SourceEngine source = range.query().engine();
     return source.count(range.query().select(source.dialect().count("*"))) == stage.rows();
   }
 

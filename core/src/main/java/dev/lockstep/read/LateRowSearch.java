@@ -3,7 +3,7 @@ package dev.lockstep.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
@@ -119,7 +119,7 @@ record LateRowSearch(
     if (ranges.isEmpty()) {
       return Optional.empty();
     }
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     Dialect dialect = engine.dialect();
     ConvertedRows read =
         read(

@@ -1,8 +1,8 @@
 package dev.lockstep.read;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.plan.Cursor;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the key's columns; only integers go into the checksum
  */
-record RangeCounter(Engine engine, Cursor cursor, List<Column> key) {
+record RangeCounter(SourceEngine engine, Cursor cursor, List<Column> key) {
   // Primes just above 2^31. Every engine reads them as 64-bit numbers, and two remainders multiply
   // without overflow.
   private static final long FIRST_PRIME = 2_147_483_659L;

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.engine.BadValuePolicy;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.engine.Split;
 import dev.lockstep.engine.Splitter;
 import dev.lockstep.merge.KeyCheck;
@@ -46,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  *     MergeRules#PENDING}
  */
 public record SourceQuery(
-    Engine engine,
+    SourceEngine engine,
     TableMapping mapping,
     String relation,
     @Nullable CursorValue lower,
@@ -54,7 +55,8 @@ public record SourceQuery(
     @Nullable String pendingCondition) {
 
   /** Reads from a lower bound on, or from the beginning. */
-  public static SourceQuery of(Engine engine, TableMapping mapping, @Nullable CursorValue lower) {
+  public static SourceQuery of(
+      SourceEngine engine, TableMapping mapping, @Nullable CursorValue lower) {
     Options options = mapping.rules().options();
     List<String> filters = new ArrayList<>(Scope.of(mapping, options, engine.dialect()).source());
     String whole = mapping.source().relation();
@@ -77,7 +79,7 @@ public record SourceQuery(
    * meet the pending condition.
    */
   public static SourceQuery withPendingFlag(
-      Engine engine, TableMapping mapping, List<String> filters, String pendingCondition) {
+      SourceEngine engine, TableMapping mapping, List<String> filters, String pendingCondition) {
     SourceQuery query =
         new SourceQuery(
             engine, mapping, mapping.source().relation(), null, filters, pendingCondition);
@@ -151,12 +153,16 @@ public record SourceQuery(
     return lower == null;
   }
 
-  /** Copies a user's query into a scratch table, so that cursor statistics do not run it again. */
-  SourceQuery materialized() {
+  /**
+   * Copies a user's query into a scratch table, so that cursor statistics do not run it again.
+   *
+   * @param shared the destination's engine, which must also be the source's
+   */
+  SourceQuery materializedIn(MergeEngine shared) {
     return new SourceQuery(
         engine,
         mapping,
-        engine.scratch("_lockstep_query", select("*")),
+        shared.scratch("_lockstep_query", select("*")),
         lower,
         List.of(),
         pendingCondition);

@@ -1,6 +1,6 @@
 package dev.lockstep.read;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.TableMapping;
@@ -31,7 +31,7 @@ public record Stage(String relation, long rows) {
       SourceQuery query,
       long expected,
       String... conditions) {
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     context.recorder().progress("reading", 0, expected);
     ReadRequest request =
         query.readRequest(

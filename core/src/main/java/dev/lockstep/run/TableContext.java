@@ -5,7 +5,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.dlt.DltDataset;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.pipeline.TableSpec;
@@ -21,7 +21,7 @@ public record TableContext(
     DltDataset dlt,
     RunRecorder recorder) {
   /** Returns the destination's engine. */
-  public Engine engine() {
+  public MergeEngine engine() {
     return destination.engine();
   }
 

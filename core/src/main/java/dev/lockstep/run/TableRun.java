@@ -7,7 +7,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.dlt.DltDataset;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Message;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableRun {
   private final TableSpec spec;
-  private final Function<Engine, Source> openSource;
+  private final Function<MergeEngine, Source> openSource;
   private final boolean writes;
   private final Connectors connectors;
   private final RunRecorder recorder;
@@ -33,7 +33,7 @@ public final class TableRun {
   /** {@code openSource} opens the source, and receives the destination's engine. */
   public TableRun(
       TableSpec spec,
-      Function<Engine, Source> openSource,
+      Function<MergeEngine, Source> openSource,
       boolean writes,
       Connectors connectors,
       RunRecorder recorder,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.ClassifiedRows;
@@ -115,7 +115,7 @@ public record BatchWriter(
   public void merge(String stage, long rows, CursorProgress next) {
     SourcePosition position = SourcePosition.of(context);
     context.recorder().progress("merging", rows, rows);
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     ConvertedRows converted = wholeRows(engine, mapping.convert(engine, stage));
     Batch batch = converted.batch(engine, rows);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
@@ -130,7 +130,7 @@ public record BatchWriter(
    *
    * @param engine the destination's engine, or a wrapper that records its statements
    */
-  public ClassifiedRows preview(Engine engine, Stage stage, ConvertedRows converted) {
+  public ClassifiedRows preview(MergeEngine engine, Stage stage, ConvertedRows converted) {
     context.recorder().progress("comparing", stage.rows(), stage.rows());
     Batch batch = wholeRows(engine, converted).batch(engine, stage.rows());
     TableSchema schema = mapping.stored();
@@ -152,12 +152,12 @@ public record BatchWriter(
     return status.dlt(context).map(dlt -> dlt.preview(engine, addressed)).orElse(addressed);
   }
 
-  private ConvertedRows wholeRows(Engine engine, ConvertedRows converted) {
+  private ConvertedRows wholeRows(MergeEngine engine, ConvertedRows converted) {
     return PartialRecordSupport.completed(context, engine, mapping, converted, !clearsTombstones());
   }
 
   private ClassifiedRows classify(
-      Engine engine, Batch batch, MergeRules rules, MergeTarget target) {
+      MergeEngine engine, Batch batch, MergeRules rules, MergeTarget target) {
     Redelivery redelivery = new Redelivery(context, status, mapping);
     ClassifiedRows changes =
         new Classifier(

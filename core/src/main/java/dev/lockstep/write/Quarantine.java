@@ -4,7 +4,7 @@ import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.Classifier;
 import dev.lockstep.merge.Coverage;
@@ -40,7 +40,7 @@ public record Quarantine(TableContext context) {
     if (badRows.rejected() == 0) {
       return;
     }
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     Dialect dialect = engine.dialect();
     if (Columns.find(converted.stored(), REASON).isPresent()) {
       throw Errors.refused(

@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Runs SQL in one Spark session. Scratch tables are stored as files, so a retried task never reads
  * the source again. Not thread-safe.
  */
-final class SparkEngine implements Engine {
+final class SparkEngine implements MergeEngine {
   private final SparkSession spark;
   private final SparkDialect dialect;
   private final SparkFailures failures = new SparkFailures();

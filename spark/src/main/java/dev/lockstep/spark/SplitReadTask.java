@@ -5,8 +5,8 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.engine.BadValuePolicy;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.engine.Split;
 import dev.lockstep.lake.format.PageChecksums;
 import dev.lockstep.lake.storage.FileLists;
@@ -66,7 +66,7 @@ final class SplitReadTask implements Function<Split, SplitWriter.Written> {
     }
   }
 
-  private SplitWriter.Written write(DuckDbEngine embedded, Engine source, String query) {
+  private SplitWriter.Written write(DuckDbEngine embedded, SourceEngine source, String query) {
     return file.write(
         embedded, new ReadRequest(source, query, columns, rows -> {}, badValuePolicy));
   }

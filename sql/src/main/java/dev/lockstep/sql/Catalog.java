@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
@@ -15,7 +16,7 @@ public interface Catalog {
    */
   record Entry(String relation, TableSchema schema, boolean isTable) {}
 
-  JdbcEngine engine();
+  SourceEngine engine();
 
   /** The schema's name, for messages. */
   String schema();

@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.Errors;
 import java.util.List;
 
@@ -17,7 +17,7 @@ public final class JdbcDestination implements Destination {
   }
 
   @Override
-  public Engine engine() {
+  public MergeEngine engine() {
     return catalog.engine();
   }
 

@@ -4,7 +4,7 @@ import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
@@ -28,7 +28,7 @@ public class JdbcSource implements Source {
   }
 
   @Override
-  public Engine engine() {
+  public SourceEngine engine() {
     return catalog.engine();
   }
 

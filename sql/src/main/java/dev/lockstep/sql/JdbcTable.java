@@ -6,7 +6,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.Waits;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
@@ -95,7 +95,7 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public boolean isSameTable(String other, Engine reader) {
+  public boolean isSameTable(String other, SourceEngine reader) {
     return catalog.is(name, other, reader);
   }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;
@@ -62,7 +62,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
-    Engine engine = catalog.engine();
+    MergeEngine engine = catalog.engine();
     Dialect dialect = engine.dialect();
     String table = catalog.relation(name);
     List<String> parts = keyColumns(changes);

@@ -4,7 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -19,6 +19,9 @@ import java.util.Optional;
  * thread-safe.
  */
 public interface WritableCatalog extends Catalog {
+  @Override
+  JdbcEngine engine();
+
   boolean exists(String table);
 
   /** Normalizes a table name, so that two names for the same table are equal. */
@@ -27,7 +30,7 @@ public interface WritableCatalog extends Catalog {
   }
 
   /** Implements {@link DestinationTable#isSameTable}. */
-  default boolean is(String table, String relation, Engine reader) {
+  default boolean is(String table, String relation, SourceEngine reader) {
     Dialect dialect = engine().dialect();
     return reader.equals(engine())
         && dialect.foldedName(relation).equals(dialect.foldedName(relation(table)));

@@ -1,7 +1,7 @@
 package dev.lockstep.command.plan;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Wraps an engine and records the statements that create and change tables, for a plan to show. */
-record RecordingEngine(Engine engine, List<String> statements) implements Engine {
+record RecordingEngine(MergeEngine engine, List<String> statements) implements MergeEngine {
   @Override
   public Dialect dialect() {
     return engine.dialect();

@@ -1,7 +1,7 @@
 package dev.lockstep.command.plan;
 
 import dev.lockstep.engine.Capability;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.Cursor;
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
  *
  * @param relation what to put after FROM
  */
-record TableInspector(Engine engine, String table, String relation, TableSchema schema) {
+record TableInspector(SourceEngine engine, String table, String relation, TableSchema schema) {
   /**
    * An estimate of this many rows is trusted without counting, because the table is large even if
    * the estimate is far off.

@@ -11,7 +11,7 @@ import dev.lockstep.command.status.StatusQueries;
 import dev.lockstep.connector.Checkpoint;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
@@ -54,7 +54,7 @@ public final class StateCommands {
   }
 
   private static TableStatus saveCursor(
-      String name, Engine engine, DestinationTable table, CursorValue cursor) {
+      String name, MergeEngine engine, DestinationTable table, CursorValue cursor) {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
     table.commit(
         () -> {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.RowReceiver;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.text.Sql;
@@ -25,7 +25,12 @@ final class RowStreamer {
 
   /** Returns how many rows it sent. */
   static long send(
-      String name, Engine engine, String relation, TableSchema schema, long limit, RowReceiver to) {
+      String name,
+      MergeEngine engine,
+      String relation,
+      TableSchema schema,
+      long limit,
+      RowReceiver to) {
     Dialect dialect = engine.dialect();
     List<Column> columns = schema.columns();
     ColumnType text = dialect.type(Kind.TEXT);

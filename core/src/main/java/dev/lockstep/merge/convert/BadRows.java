@@ -1,7 +1,7 @@
 package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.KeySet;
@@ -47,7 +47,7 @@ public record BadRows(String rejectedRows, long rejected, long nulled, String ex
     return "(" + faulty + " AND NOT " + Sql.all(deletes) + ")";
   }
 
-  static BadRows among(Engine engine, MergeRules rules, String rows) {
+  static BadRows among(MergeEngine engine, MergeRules rules, String rows) {
     String faulty =
         "(SELECT * FROM " + rows + " AS source WHERE " + condition(engine.dialect(), rules) + ")";
     long count = engine.count("SELECT count(*) FROM " + faulty + " AS source");
@@ -96,13 +96,13 @@ public record BadRows(String rejectedRows, long rejected, long nulled, String ex
    * Returns conditions on {@code target} that exclude the stored rows of rejected keys. The source
    * still has those rows, so they must not be deleted as absent.
    */
-  public List<String> excludeRejectedKeys(Engine engine, MergeRules rules) {
+  public List<String> excludeRejectedKeys(MergeEngine engine, MergeRules rules) {
     return rejected == 0 || rules.key().isEmpty()
         ? List.of()
         : List.of("NOT " + keys(engine, rules).containsKeyOf("target"));
   }
 
-  public KeySet keys(Engine engine, MergeRules rules) {
+  public KeySet keys(MergeEngine engine, MergeRules rules) {
     return new KeySet(engine, rejectedRows, rules.key());
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Message;
@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 
 /** Finds the staged values of one column that a type cannot hold exactly. */
-public record BadValueFinder(Engine engine, List<Column> key, String stage, Column staged) {
+public record BadValueFinder(MergeEngine engine, List<Column> key, String stage, Column staged) {
   private String value() {
     return engine.dialect().of("source", staged);
   }

@@ -1,7 +1,7 @@
 package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.Endpoint;
@@ -39,7 +39,7 @@ public record ConvertedRows(
    * @param kept conditions on the converted rows; rows that fail them count as never read
    */
   public static ConvertedRows of(
-      Engine engine, MergeRules rules, String stage, List<Column> staged, List<String> kept) {
+      MergeEngine engine, MergeRules rules, String stage, List<Column> staged, List<String> kept) {
     Dialect dialect = engine.dialect();
     List<Column> convertedColumns = new ArrayList<>();
     List<Column> widened = new ArrayList<>();
@@ -97,7 +97,7 @@ public record ConvertedRows(
 
   /** Whether a type holds every value in a relation's column exactly. */
   public static boolean allValuesFit(
-      Engine engine, String relation, Column column, ColumnType type) {
+      MergeEngine engine, String relation, Column column, ColumnType type) {
     return new BadValueFinder(engine, List.of(), relation, column).example(type).isEmpty();
   }
 
@@ -134,7 +134,11 @@ public record ConvertedRows(
   }
 
   private static String rows(
-      Engine engine, MergeRules rules, String stage, List<String> values, List<String> faults) {
+      MergeEngine engine,
+      MergeRules rules,
+      String stage,
+      List<String> values,
+      List<String> faults) {
     List<String> list = new ArrayList<>(values);
     if (rules.hasDeleteMarkers()) {
       list.add(MergeRules.DELETE_MARKER);
@@ -169,7 +173,7 @@ public record ConvertedRows(
    *
    * @param rows how many rows were staged
    */
-  public Batch batch(Engine engine, long rows) {
+  public Batch batch(MergeEngine engine, long rows) {
     String relation = allRows;
     if (rules.toleratesBadValues()) {
       relation =

@@ -1,7 +1,7 @@
 package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
@@ -24,7 +24,7 @@ import java.util.function.Function;
  * @param flagged for each flag of {@link #ABSENT}, the destination's name of its column; an empty
  *     name if an update would not set the column
  */
-public record PartialRecords(Engine engine, ConvertedRows converted, List<String> flagged) {
+public record PartialRecords(MergeEngine engine, ConvertedRows converted, List<String> flagged) {
   /**
    * A staged column that exists if some records are partial. It has one character for each field: 1
    * if the record leaves the field out, and 0 otherwise.

@@ -1,7 +1,7 @@
 package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.OnBadValue;
@@ -14,7 +14,7 @@ import java.util.List;
  * With {@code replace_groups} the whole group is rejected. With {@code version} only the newest
  * version decides, as it would if all the rows were good.
  */
-record RejectedKeys(Engine engine, MergeRules rules) {
+record RejectedKeys(MergeEngine engine, MergeRules rules) {
   static boolean applies(MergeRules rules) {
     return rules.options().onBadValue() == OnBadValue.QUARANTINE
         && !rules.key().isEmpty()

@@ -3,7 +3,7 @@ package dev.lockstep.lake.files;
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -29,7 +29,8 @@ public final class FileConnector implements Connector {
   }
 
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     DuckDbEngine engine =
         destinationEngine instanceof DuckDbEngine shared ? shared : DuckDbEngine.inMemory(run);
     Runnable closing = engine.equals(destinationEngine) ? () -> {} : engine::close;

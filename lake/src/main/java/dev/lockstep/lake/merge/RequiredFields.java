@@ -3,7 +3,7 @@ package dev.lockstep.lake.merge;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.NestedValues;
@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * Rejects a NULL in a required field. The Parquet writer would accept it, and readers would misread
  * the file.
  */
-public record RequiredFields(Engine engine, List<Field> fields, List<String> key) {
+public record RequiredFields(MergeEngine engine, List<Field> fields, List<String> key) {
   public void check(String rows) {
     Dialect dialect = engine.dialect();
     List<String> cases = new ArrayList<>();

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.format.AdoptedFiles;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.PendingCommit;
@@ -93,7 +93,7 @@ public final class ExternalEngineTable {
    * local Parquet file.
    */
   public void updateTombstones(
-      Engine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
+      MergeEngine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
     table.stateStore().tombstones().update(engine, changes, writer);
   }
 

@@ -4,7 +4,7 @@ import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.ParquetTypes;
 import dev.lockstep.lake.stores.LocationResolver;
@@ -34,7 +34,7 @@ public abstract class LakeConnector implements Connector {
 
   @Override
   public final Source openSource(
-      Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     String identity = schemes().get(0) + " " + location(endpoint);
     if (destinationEngine instanceof DuckDbEngine shared) {
       return new LakeSource(open(endpoint, run, shared), identity, shared, () -> {});

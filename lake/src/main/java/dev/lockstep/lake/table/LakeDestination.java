@@ -2,7 +2,7 @@ package dev.lockstep.lake.table;
 
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
@@ -27,7 +27,7 @@ final class LakeDestination implements Destination {
   }
 
   @Override
-  public Engine engine() {
+  public MergeEngine engine() {
     return engine;
   }
 

@@ -9,7 +9,7 @@ import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.LakeSchema;
@@ -151,7 +151,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   /** Checks the metadata first, since a query would download a whole file from an object store. */
   @Override
-  public boolean hasRows(Engine engine) {
+  public boolean hasRows(MergeEngine engine) {
     return fileWithLiveRows().isPresent() || DestinationTable.super.hasRows(engine);
   }
 

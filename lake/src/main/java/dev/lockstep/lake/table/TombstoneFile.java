@@ -1,6 +1,6 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.merge.Action;
@@ -63,7 +63,7 @@ final class TombstoneFile {
    * Like {@link #update(ClassifiedRows)}, in any engine. The writer must write a query's rows to a
    * local file.
    */
-  void update(Engine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
+  void update(MergeEngine engine, ClassifiedRows changes, BiConsumer<String, Path> writer) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }

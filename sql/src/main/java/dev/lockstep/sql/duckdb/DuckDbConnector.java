@@ -4,7 +4,7 @@ import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.JdbcDestination;
 import dev.lockstep.sql.JdbcSource;
@@ -34,7 +34,8 @@ public final class DuckDbConnector implements Connector {
   }
 
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     Path file = file(endpoint);
     if (destinationEngine instanceof DuckDbEngine shared && shared.database().isIn(file)) {
       return new JdbcSource(catalog(shared, endpoint).useAsDefaultSchema(), () -> {});
@@ -48,7 +49,7 @@ public final class DuckDbConnector implements Connector {
   }
 
   @Override
-  public <T> Optional<T> inEmbeddedEngine(Connectors run, Function<Engine, T> work) {
+  public <T> Optional<T> inEmbeddedEngine(Connectors run, Function<MergeEngine, T> work) {
     try (DuckDbEngine engine = DuckDbEngine.inMemory(run)) {
       return Optional.of(work.apply(engine));
     }

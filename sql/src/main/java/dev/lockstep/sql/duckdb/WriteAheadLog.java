@@ -1,6 +1,6 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 
 /**
  * Controls which commits are written straight to the DuckDB file, bypassing the write-ahead log.
@@ -11,13 +11,13 @@ final class WriteAheadLog {
 
   private WriteAheadLog() {}
 
-  static void bypassForLargeCommits(Engine engine) {
+  static void bypassForLargeCommits(MergeEngine engine) {
     engine.execute("SET checkpoint_threshold = '" + LARGE + "B'");
     engine.execute("RESET auto_checkpoint_skip_wal_threshold");
   }
 
   /** DuckDB still uses the log for a commit while another session is writing. */
-  static void bypassForAllCommits(Engine engine) {
+  static void bypassForAllCommits(MergeEngine engine) {
     engine.execute("SET checkpoint_threshold = '1B'");
     engine.execute("SET auto_checkpoint_skip_wal_threshold = 0");
   }

@@ -3,7 +3,7 @@ package dev.lockstep.sql.jdbc;
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.JdbcSource;
 import java.util.List;
@@ -22,7 +22,8 @@ public final class JdbcConnector implements Connector {
   }
 
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     StandardEngine engine = StandardEngine.open(JdbcUrl.of(endpoint), run);
     return engine.handOver(() -> new JdbcSource(StandardCatalog.of(engine), engine::close));
   }

@@ -3,13 +3,13 @@ package dev.lockstep.sql.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.InexactEngine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.memory.JdbcKinds;
-import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.sql.JdbcSession;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Base class for read-only sessions that use plain JDBC result sets. Each value is fetched as the
  * Java type that matches its column. Not thread-safe.
  */
-public abstract class ReadOnlyEngine extends JdbcEngine implements InexactEngine {
+public abstract class ReadOnlyEngine extends JdbcSession implements InexactEngine {
   private final Connectors run;
 
   protected ReadOnlyEngine(Connection connection, Connectors run) {
@@ -188,17 +188,7 @@ public abstract class ReadOnlyEngine extends JdbcEngine implements InexactEngine
   }
 
   @Override
-  public <T> T inEmbeddedEngine(Function<Engine, T> work) {
+  public <T> T inEmbeddedEngine(Function<MergeEngine, T> work) {
     return run.inEmbeddedEngine(work);
-  }
-
-  @Override
-  protected String scratchSchema() {
-    throw new UnsupportedOperationException("A source is only read");
-  }
-
-  @Override
-  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
-    throw new UnsupportedOperationException("A source is only read");
   }
 }

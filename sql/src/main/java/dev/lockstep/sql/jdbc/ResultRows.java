@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.engine.BadValueException;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Rows;
-import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.sql.JdbcSession;
 import dev.lockstep.types.ColumnType;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -34,14 +34,14 @@ final class ResultRows implements Rows {
     this.statement = statement;
     this.result = result;
     this.request = request;
-    this.declared = JdbcEngine.types(request.columns()).toArray(new ColumnType[0]);
+    this.declared = JdbcSession.types(request.columns()).toArray(new ColumnType[0]);
     this.landing = as.toArray(new ColumnType[0]);
     this.values = new Object[declared.length];
   }
 
   @Override
   public boolean next() {
-    if (++rows % JdbcEngine.PROGRESS_ROWS == 0) {
+    if (++rows % JdbcSession.PROGRESS_ROWS == 0) {
       request.progress().accept(rows);
     }
     return engine.call(

@@ -3,7 +3,7 @@ package dev.lockstep.sql.jdbc;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.sql.Catalog;
-import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.sql.JdbcSession;
 import dev.lockstep.types.Column;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -168,7 +168,7 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
    * Visits only this schema's rows. The driver treats the schema name as a LIKE pattern, in which
    * an underscore matches any character.
    */
-  private void eachOwn(JdbcEngine.Call<ResultSet> listing, Visit visit) {
+  private void eachOwn(JdbcSession.Call<ResultSet> listing, Visit visit) {
     each(
         listing,
         row -> {
@@ -178,7 +178,7 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
         });
   }
 
-  private void each(JdbcEngine.Call<ResultSet> listing, Visit visit) {
+  private void each(JdbcSession.Call<ResultSet> listing, Visit visit) {
     engine.call(
         () -> {
           try (ResultSet rows = listing.call()) {

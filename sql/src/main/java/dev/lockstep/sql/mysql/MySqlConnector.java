@@ -4,7 +4,7 @@ import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcDestination;
@@ -29,7 +29,8 @@ public final class MySqlConnector implements Connector {
    * zero date would fail the whole statement instead of being reported as one row's bad value.
    */
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return new MySqlSource(
         MySqlEngine.open(address, ConnectionPool.of(run), MySqlSession.Role.READING),

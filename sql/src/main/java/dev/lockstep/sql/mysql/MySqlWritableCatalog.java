@@ -3,8 +3,8 @@ package dev.lockstep.sql.mysql;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.Waits;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
@@ -34,7 +34,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public boolean is(String table, String relation, Engine reader) {
+  public boolean is(String table, String relation, SourceEngine reader) {
     return reader instanceof MySqlEngine other
         && other.session().server().equals(engine.session().server())
         && foldedName(relation).contains(foldedName(relation(table)))

@@ -5,7 +5,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.JdbcAddress;
 import dev.lockstep.connector.Source;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcDestination;
@@ -33,7 +33,8 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     return PostgresSource.open(
         PostgresAddress.parse(endpoint), ConnectionPool.of(run), destinationEngine);
   }

@@ -3,8 +3,9 @@ package dev.lockstep.sql.postgres;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.IsoTime;
@@ -51,7 +52,7 @@ final class PostgresSource extends JdbcSource {
   }
 
   static Source open(
-      PostgresAddress address, ConnectionPool pool, @Nullable Engine destinationEngine) {
+      PostgresAddress address, ConnectionPool pool, @Nullable MergeEngine destinationEngine) {
     if (destinationEngine instanceof PostgresEngine shared
         && shared.address().sharesSessionWith(address)) {
       shared.readFrom(address.schema());
@@ -61,7 +62,7 @@ final class PostgresSource extends JdbcSource {
   }
 
   @Override
-  public Engine engine() {
+  public SourceEngine engine() {
     return reader;
   }
 

@@ -5,7 +5,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.JdbcDestination;
 import dev.lockstep.sql.JdbcSource;
@@ -42,7 +42,8 @@ public final class SqliteConnector implements Connector {
    * its writes.
    */
   @Override
-  public Source openSource(Endpoint endpoint, Connectors run, @Nullable Engine destinationEngine) {
+  public Source openSource(
+      Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
     Path file = endpoint.realPath();
     if (!Files.isRegularFile(file)) {
       throw Errors.refused("There is no SQLite file %s. Check the source's path.", file);

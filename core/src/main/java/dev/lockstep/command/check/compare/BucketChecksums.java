@@ -1,8 +1,8 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.convert.ComparisonType;
@@ -194,7 +194,7 @@ final class BucketChecksums {
    * The empty UNION branch hides the key's statistics from the query planner, which would otherwise
    * expect one bucket per row and sort.
    */
-  private Map<Long, Sum> sums(Engine engine, String rows) {
+  private Map<Long, Sum> sums(SourceEngine engine, String rows) {
     Map<Long, Sum> sums = new HashMap<>();
     for (Row row :
         engine.query(

@@ -2,7 +2,7 @@ package dev.lockstep.command.check.compare;
 
 import dev.lockstep.Difference;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Differences;
@@ -41,7 +41,7 @@ public final class DifferenceCounter {
   }
 
   private final Differences differences;
-  private final Engine engine;
+  private final MergeEngine engine;
   private final Dialect dialect;
   private final List<Column> key;
   private final List<Column> values;

@@ -1,6 +1,6 @@
 package dev.lockstep.command.check.compare;
 
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.DifferenceSearch;
 import dev.lockstep.merge.Differences;
@@ -34,7 +34,7 @@ public final class DuplicateKeyCheck {
             schema.columns(),
             Sql.each(names, name -> status.storedName(context, name)),
             Option.KEY);
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     MergeRules rules =
         new MergeRules(
                 status.strategy(),

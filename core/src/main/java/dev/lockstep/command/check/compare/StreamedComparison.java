@@ -3,7 +3,7 @@ package dev.lockstep.command.check.compare;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
@@ -27,13 +27,13 @@ import java.util.stream.IntStream;
 final class StreamedComparison {
   private final TableContext context;
   private final SourceQuery query;
-  private final Engine embedded;
+  private final MergeEngine embedded;
   private final String stored;
   private final TableMapping mapping;
   private final MergeRules rules;
   private final List<Column> compared;
 
-  StreamedComparison(TableContext context, SourceQuery query, Engine embedded, String stored) {
+  StreamedComparison(TableContext context, SourceQuery query, MergeEngine embedded, String stored) {
     this.context = context;
     this.query = query;
     this.embedded = embedded;
@@ -201,7 +201,7 @@ final class StreamedComparison {
    * Copies the stored keys that meet a condition back to the destination, in their original types.
    */
   private KeySet storedKeys(Side table, String condition) {
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     Dialect dialect = engine.dialect();
     List<Column> held = rules.key().stream().map(part -> storedColumn(table, part)).toList();
     List<Column> staged =

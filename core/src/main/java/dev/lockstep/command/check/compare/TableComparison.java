@@ -2,7 +2,8 @@ package dev.lockstep.command.check.compare;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.engine.Capability;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.DifferenceSearch;
@@ -83,7 +84,7 @@ public final class TableComparison {
         || mapping.sourceProvesKey()) {
       return false;
     }
-    Engine source = context.source().engine();
+    SourceEngine source = context.source().engine();
     return !rules.hasUniqueKey()
         || new KeyCheck(source, mapping.key())
             .describeDuplicates(SourceQuery.of(source, mapping, null).rows())
@@ -155,7 +156,7 @@ public final class TableComparison {
         .warn(
             "A bad value keeps %s out of the table. %s"
                 .formatted(Words.count(badRows.rejected(), "row"), badRows.example()));
-    Engine engine = context.engine();
+    MergeEngine engine = context.engine();
     MergeRules rules = read.converted.rules();
     if (!rules.hasUniqueKey()) {
       return new DifferenceCounts(0, badRows.rejected(), 0, 0, 0, List.of(), Map.of());

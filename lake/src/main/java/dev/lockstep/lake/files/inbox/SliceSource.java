@@ -4,7 +4,7 @@ import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.engine.Engine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.lake.files.FileSource;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,7 @@ import java.util.Optional;
 /** One batch of an inbox as a source, so that it can be loaded again. It ignores the ledger. */
 record SliceSource(FileSource files, List<FileSlice> slices) implements Source {
   @Override
-  public Engine engine() {
+  public SourceEngine engine() {
     return files.engine();
   }
 

@@ -2,17 +2,15 @@ package dev.lockstep.engine;
 
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One session of an SQL engine, which reads a source or runs the merge rules. Failures are {@link
+ * One session of an SQL engine that is only read. Failures are {@link
  * dev.lockstep.LockstepException}s. Not thread-safe.
  */
-public interface Engine extends RowReader {
+public interface SourceEngine extends RowReader {
   Dialect dialect();
 
   /**
@@ -22,9 +20,6 @@ public interface Engine extends RowReader {
   default String textEncoding() {
     return "UTF8";
   }
-
-  /** Runs a statement and returns how many rows it changed. */
-  long execute(String sql);
 
   /** Runs a query whose result is small. */
   List<Row> query(String sql);
@@ -61,11 +56,6 @@ public interface Engine extends RowReader {
     return rows.isEmpty() ? null : rows.get(0).textOrNull(0);
   }
 
-  /** True if this engine reads a source's {@link Split splits} on several machines. */
-  default boolean isDistributed() {
-    return false;
-  }
-
   /** True if a scan can miss a row that another session changes during the scan. */
   default boolean mayMissRows() {
     return false;
@@ -78,54 +68,6 @@ public interface Engine extends RowReader {
   default Optional<CursorValue> firstUncommitted(List<Column> cursor) {
     return Optional.empty();
   }
-
-  /**
-   * Wraps a condition so that it is never NULL, and is true instead of failing for a value that
-   * causes an error.
-   *
-   * @param condition builds the condition from an SQL expression for the value
-   */
-  default String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
-    return "((" + condition.apply(value) + ") IS TRUE)";
-  }
-
-  /**
-   * Returns a condition that is true for a value that the type allows in this engine, but not in
-   * the storage format that the engine writes. Empty if the type has no such values.
-   */
-  default Optional<String> isUnstorable(String value, ColumnType type) {
-    return Optional.empty();
-  }
-
-  /**
-   * Creates an empty table that only this session sees, replacing any of that name. Returns the SQL
-   * that refers to it.
-   */
-  String scratch(String name, List<Column> columns);
-
-  /**
-   * Creates a table from a query, visible only to this session and replacing any of that name.
-   * Returns the SQL that refers to it.
-   */
-  String scratch(String name, String query);
-
-  /**
-   * Takes a named lock, waiting for it if necessary, and holds it until the transaction ends. An
-   * engine that has no such locks does nothing.
-   */
-  default void lockUntilCommit(String name) {}
-
-  /** Gathers the query planner's statistics for a scratch table. */
-  default void analyze(String table, List<Column> columns) {}
-
-  /**
-   * Appends rows to a table, by the fastest lossless method that both engines support.
-   *
-   * @param into the table's columns; each has the {@link Dialect#stagingType} type of the column
-   *     that is read
-   * @return the number of rows
-   */
-  long load(String table, List<Column> into, ReadRequest request);
 
   /**
    * Makes the statement that is running now fail, if the engine can. Unlike every other method,
