@@ -141,15 +141,15 @@ public interface DestinationTable {
    * conflict with another writer must be thrown as a transient error, so that the caller starts
    * again.
    */
-  Checkpoint commit(Supplier<Checkpoint> work);
+  Commit commit(Supplier<Commit> work);
 
   /**
    * Runs work that adds, widens or drops columns. It is committed at once, or with the next commit
    * if {@link #changesSchemaWithRows} is true.
    */
-  default void changeSchema(Supplier<Checkpoint> work) {
+  default void changeSchema(Supplier<Commit> work) {
     if (changesSchemaWithRows()) {
-      Checkpoint unused = work.get();
+      Commit unused = work.get();
     } else {
       commit(work);
     }

@@ -1,6 +1,6 @@
 package dev.lockstep.run;
 
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
@@ -31,7 +31,7 @@ public record TableContext(
   }
 
   /** Commits work that may change rows, as {@link DestinationTable#commit} does. */
-  public Checkpoint commit(Supplier<Checkpoint> work) {
+  public Commit commit(Supplier<Commit> work) {
     return dlt.serialized(() -> table.commit(work));
   }
 

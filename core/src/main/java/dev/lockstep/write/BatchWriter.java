@@ -2,7 +2,7 @@ package dev.lockstep.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.engine.MergeEngine;
@@ -95,7 +95,7 @@ public record BatchWriter(
           checksum.rewrite(
               mapping.rules(),
               () -> context.table().firstLoadTable().publish(mapping.rules().primaryKey()));
-          return checkpoint(
+          return toCommit(
               counts,
               next,
               read,
@@ -105,8 +105,8 @@ public record BatchWriter(
         });
   }
 
-  private TableState commit(Supplier<Checkpoint> work) {
-    Checkpoint committed = context.commit(work);
+  private TableState commit(Supplier<Commit> work) {
+    Commit committed = context.commit(work);
     context.recorder().committed(requireNonNull(committed.run()));
     return committed.state();
   }
@@ -175,7 +175,7 @@ public record BatchWriter(
     return changes;
   }
 
-  private Checkpoint apply(
+  private Commit apply(
       ConvertedRows converted,
       Batch batch,
       CursorProgress next,
@@ -217,7 +217,7 @@ public record BatchWriter(
               .after(changes, mapping.sampleColumns(rules).of(status))
               .following(status.state());
     }
-    return checkpoint(
+    return toCommit(
         changes.counts(),
         next,
         position.after(lastRead(next), changes.writesRows()),
@@ -293,7 +293,7 @@ public record BatchWriter(
             || !definition.keepsTombstones(mapping.rules(), status.state().definition()));
   }
 
-  private Checkpoint checkpoint(
+  private Commit toCommit(
       Counts counts,
       CursorProgress next,
       LastRead read,
@@ -320,7 +320,7 @@ public record BatchWriter(
             TableTypeHints.inferredAfter(status, mapping.source().inferred()),
             read,
             checksum.result());
-    return new Checkpoint(state, files, context.recorder().ifCommitted(counts, state.cursor()));
+    return new Commit(state, files, context.recorder().ifCommitted(counts, state.cursor()));
   }
 
   private LastRead lastRead(CursorProgress next) {

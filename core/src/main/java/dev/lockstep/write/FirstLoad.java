@@ -3,7 +3,7 @@ package dev.lockstep.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.KeyCheck;
@@ -115,7 +115,7 @@ public final class FirstLoad {
             .readRequest(
                 read -> context.recorder().progress("reading", loaded + read, expected),
                 chunks.between(before == null ? null : before.next(), end));
-    Checkpoint committed =
+    Commit committed =
         context
             .table()
             .commit(
@@ -126,7 +126,7 @@ public final class FirstLoad {
                   long rows = loadTable.load(mapping.staged(), request);
                   mapping.source().files().confirm().run();
                   CursorProgress next = before == null ? range.progress() : progress(before);
-                  return Checkpoint.of(
+                  return Commit.of(
                       state.withLoad(
                           new TableState.Load(
                               fingerprint, next.cursor(), next.counts(), end, loaded + rows)));
@@ -192,13 +192,13 @@ public final class FirstLoad {
         return load;
       }
     }
-    Checkpoint committed =
+    Commit committed =
         context
             .table()
             .commit(
                 () -> {
                   long left = load.rows() - loadTable.keepLastLoaded(rules.key());
-                  return Checkpoint.of(state.withLoad(load.at(null, left)));
+                  return Commit.of(state.withLoad(load.at(null, left)));
                 });
     return requireNonNull(committed.state().load());
   }
@@ -215,7 +215,7 @@ public final class FirstLoad {
             .commit(
                 () -> {
                   loadTable.drop();
-                  return Checkpoint.of(state.withLoad(null));
+                  return Commit.of(state.withLoad(null));
                 });
       }
     } catch (LockstepException e) {

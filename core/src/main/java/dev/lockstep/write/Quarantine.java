@@ -1,6 +1,6 @@
 package dev.lockstep.write;
 
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Dialect;
@@ -91,7 +91,7 @@ public record Quarantine(TableContext context) {
           table.apply(
               new Classifier(engine, rules, target, Coverage.OVERLAPPING, null, List.of())
                   .classify(new Batch(rows, badRows.rejected(), 0)));
-          return Checkpoint.of(TableState.NONE);
+          return Commit.of(TableState.NONE);
         });
   }
 
@@ -114,7 +114,7 @@ public record Quarantine(TableContext context) {
       table.changeSchema(
           () -> {
             missing.forEach(table::addColumn);
-            return Checkpoint.of(TableState.NONE);
+            return Commit.of(TableState.NONE);
           });
     }
     return missing;

@@ -2,7 +2,7 @@ package dev.lockstep.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.OnSchemaChange;
@@ -84,7 +84,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
                   .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
           // A wider type may format the sample row's values differently, so take a new fingerprint.
           boolean needsFingerprint = !widened.isEmpty() && status.matchesState();
-          return Checkpoint.of(
+          return Commit.of(
               needsFingerprint
                   ? state.withFingerprint(
                       new TableFingerprints(context.engine(), table)
@@ -124,7 +124,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
       table.changeSchema(
           () -> {
             mapping.columnsToDrop().forEach(table::dropColumn);
-            return Checkpoint.of(
+            return Commit.of(
                 committed.withoutFormerColumns(Columns.names(mapping.columnsToDrop())));
           });
     }

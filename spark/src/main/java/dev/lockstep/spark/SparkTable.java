@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.StateStore;
@@ -217,7 +217,7 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public Checkpoint commit(Supplier<Checkpoint> work) {
+  public Commit commit(Supplier<Commit> work) {
     return embedded.commit(work);
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Stored;
 import dev.lockstep.connector.StateStore;
@@ -119,17 +119,17 @@ final class JdbcStateStore implements StateStore {
   }
 
   /**
-   * Runs a commit's work and then saves its checkpoint. Nothing is written until the work is done,
+   * Runs a commit's work and then saves its commit. Nothing is written until the work is done,
    * because DDL in the work would commit it too early in MySQL.
    */
-  Checkpoint saving(Supplier<Checkpoint> work) {
+  Commit saving(Supplier<Commit> work) {
     forgetsFiles = false;
-    Checkpoint checkpoint = work.get();
+    Commit commit = work.get();
     if (forgetsFiles) {
       engine.execute("DELETE" + own(StateTables.FILES));
     }
-    save(checkpoint);
-    return checkpoint;
+    save(commit);
+    return commit;
   }
 
   @Override
@@ -142,18 +142,18 @@ final class JdbcStateStore implements StateStore {
     }
   }
 
-  void save(Checkpoint checkpoint) {
-    String state = dialect.literal(checkpoint.state().toJson().toString());
+  void save(Commit commit) {
+    String state = dialect.literal(commit.state().toJson().toString());
     upsert(
         StateTables.STATE,
         List.of("table_name"),
         List.of("format_version", "state"),
         row(Integer.toString(TableState.FORMAT_VERSION), state));
-    if (!checkpoint.files().isEmpty()) {
-      saveFiles(checkpoint.files());
+    if (!commit.files().isEmpty()) {
+      saveFiles(commit.files());
     }
-    if (checkpoint.run() != null) {
-      log(checkpoint.run());
+    if (commit.run() != null) {
+      log(commit.run());
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.TableLayout;
@@ -148,7 +148,7 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public Checkpoint commit(Supplier<Checkpoint> work) {
+  public Commit commit(Supplier<Commit> work) {
     stateTables.ensure();
     return engine.transaction(() -> records.saving(work));
   }

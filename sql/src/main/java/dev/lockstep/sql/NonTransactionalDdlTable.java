@@ -3,7 +3,7 @@ package dev.lockstep.sql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Column;
@@ -78,9 +78,9 @@ final class NonTransactionalDdlTable extends JdbcTable {
   }
 
   @Override
-  public Checkpoint commit(Supplier<Checkpoint> work) {
+  public Commit commit(Supplier<Commit> work) {
     try {
-      Checkpoint committed = super.commit(() -> prepare(work));
+      Commit committed = super.commit(() -> prepare(work));
       if (unpublished != null) {
         catalog.rename(unpublished, name);
       }
@@ -100,11 +100,11 @@ final class NonTransactionalDdlTable extends JdbcTable {
    * Runs the work before COMMIT, and drops the table that it created if it fails. That is safe only
    * here: after a failed COMMIT, the state may already refer to the table.
    */
-  private Checkpoint prepare(Supplier<Checkpoint> work) {
+  private Commit prepare(Supplier<Commit> work) {
     try {
-      Checkpoint checkpoint = work.get();
+      Commit commit = work.get();
       emptyTombstones();
-      return checkpoint;
+      return commit;
     } catch (RuntimeException e) {
       if (createdTable != null) {
         try {
@@ -152,7 +152,7 @@ final class NonTransactionalDdlTable extends JdbcTable {
     TableState state = stateStore().state().orElse(TableState.NONE);
     if (state.columns().isEmpty()) {
       stateStore()
-          .save(Checkpoint.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
+          .save(Commit.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
     }
     super.addColumn(column);
   }

@@ -8,7 +8,7 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.command.check.compare.DifferenceCounter;
 import dev.lockstep.command.check.compare.FirstPass;
 import dev.lockstep.command.check.compare.TableComparison;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Differences;
@@ -188,7 +188,7 @@ record Repair(
     return shrinkViolation.map(violation -> Errors.refused("%s", violation));
   }
 
-  private SyncResult commit(Supplier<Checkpoint> work) {
+  private SyncResult commit(Supplier<Commit> work) {
     context.recorder().progress("mending", 0, 0);
     RunRecord run = requireNonNull(context.commit(work).run());
     context.recorder().committed(run);
@@ -208,12 +208,12 @@ record Repair(
   }
 
   /** Applies the differences. The cursor does not change, so the next sync resumes as usual. */
-  private Checkpoint apply(
+  private Commit apply(
       Differences found, Counts untouched, boolean complete, SourcePosition position) {
     List<Difference> listed = list(found);
     ClassifiedRows changes = changes(found);
     TableState state = update.around(changes, () -> write(changes, complete, position));
-    return new Checkpoint(
+    return new Commit(
         state,
         update.ledger(),
         context.recorder().ifRepaired(changes.counts().plus(untouched), listed));

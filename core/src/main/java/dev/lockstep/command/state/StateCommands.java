@@ -8,7 +8,7 @@ import dev.lockstep.TableStatus;
 import dev.lockstep.command.DestinationTables;
 import dev.lockstep.command.DestinationTables.Visit;
 import dev.lockstep.command.status.StatusQueries;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.MergeEngine;
@@ -61,7 +61,7 @@ public final class StateCommands {
           table.firstLoadTable().drop();
           TableState.Fingerprint fingerprint =
               new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
-          return Checkpoint.of(state.withCursor(cursor.toString(), fingerprint));
+          return Commit.of(state.withCursor(cursor.toString(), fingerprint));
         });
     return StatusQueries.statusOf(name, table);
   }
@@ -120,7 +120,7 @@ public final class StateCommands {
                 table.firstLoadTable().drop();
                 table.clearTombstones();
                 table.stateStore().clearLoadedFiles();
-                return Checkpoint.of(state.get().reset());
+                return Commit.of(state.get().reset());
               });
           return StatusQueries.statusOf(name, table);
         });

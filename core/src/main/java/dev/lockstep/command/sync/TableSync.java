@@ -2,7 +2,7 @@ package dev.lockstep.command.sync;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Archive;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
@@ -76,7 +76,7 @@ public final class TableSync {
               .map(file -> moved.contains(file) ? file.with(Status.ARCHIVED) : file)
               .toList();
       TableState state = context.table().stateStore().state().orElseThrow();
-      context.table().commit(() -> new Checkpoint(state, next, null));
+      context.table().commit(() -> new Commit(state, next, null));
     }
   }
 
@@ -87,7 +87,7 @@ public final class TableSync {
       ChecksumUpdate checksum = new ChecksumUpdate(context, status, planner.nextLedger());
       checksum.noChange();
       TableState state = status.state().withChecksum(checksum.result());
-      context.table().commit(() -> new Checkpoint(state, planner.nextLedger(), run));
+      context.table().commit(() -> new Commit(state, planner.nextLedger(), run));
       return files.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
     BatchWriter.prepare(context, planner);

@@ -2,7 +2,7 @@ package dev.lockstep.lake.table;
 
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.StateStore;
 import dev.lockstep.lake.format.PendingCommit;
@@ -133,23 +133,23 @@ final class LakeStateStore implements StateStore {
   }
 
   /**
-   * Commits the pending changes with a checkpoint, unless nothing has changed.
+   * Commits the pending changes with a commit, unless nothing has changed.
    *
    * @param forced whether to commit even if nothing has changed
    * @return the logging and cleanup to run afterwards, on which the commit does not depend
    */
-  Runnable save(Checkpoint checkpoint, List<String> order, boolean forced) {
+  Runnable save(Commit commit, List<String> order, boolean forced) {
     StateRecord.Content content =
         new StateRecord.Content(
-            checkpoint.state(),
+            commit.state(),
             order,
             unique,
-            savedLedger(checkpoint.files()),
+            savedLedger(commit.files()),
             tombstones.name(),
             chunks.prefix(),
             chunks.count());
     StateRecord next =
-        new StateRecord(pending.journal().id(), pending.stored().id(), content, checkpoint.run());
+        new StateRecord(pending.journal().id(), pending.stored().id(), content, commit.run());
     boolean commits =
         pending.exists()
             && (forced || pending.isChanged() || !content.equals(pending.stored().content()));
@@ -162,8 +162,8 @@ final class LakeStateStore implements StateStore {
       if (commits) {
         finish(next);
         pending.cleanUpFailedCommits(next, locations);
-      } else if (checkpoint.run() != null) {
-        log.add(checkpoint.run());
+      } else if (commit.run() != null) {
+        log.add(commit.run());
       }
       chunks.deleteUnused();
       if (commits) {

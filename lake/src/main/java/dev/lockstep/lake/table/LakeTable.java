@@ -3,7 +3,7 @@ package dev.lockstep.lake.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.MaintenanceCounts;
@@ -233,18 +233,18 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public Checkpoint commit(Supplier<Checkpoint> work) {
+  public Commit commit(Supplier<Commit> work) {
     return commit(work, false);
   }
 
-  private Checkpoint commit(Supplier<Checkpoint> work, boolean forced) {
-    Checkpoint checkpoint = null;
+  private Commit commit(Supplier<Commit> work, boolean forced) {
+    Commit commit = null;
     Runnable tidy;
     try {
-      checkpoint = work.get();
-      tidy = stateStore().save(checkpoint, order(), forced);
+      commit = work.get();
+      tidy = stateStore().save(commit, order(), forced);
     } catch (RuntimeException e) {
-      if (!committedDespite(e) || checkpoint == null) {
+      if (!committedDespite(e) || commit == null) {
         throw e;
       }
       tidy = () -> {};
@@ -257,7 +257,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       warnings.accept(
           "The commit succeeded, but logging it or tidying up did not: " + Message.of(e));
     }
-    return checkpoint;
+    return commit;
   }
 
   /**
@@ -362,7 +362,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     commit(
         () -> {
           compacted.set(write(stateStore().uniqueKey(), FileMerge::compact));
-          return Checkpoint.of(state);
+          return Commit.of(state);
         },
         CommitJournal.areOpen(pending().side()));
     FileChanges changes = requireNonNull(compacted.get());

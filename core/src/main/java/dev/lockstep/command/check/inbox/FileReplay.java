@@ -3,7 +3,7 @@ package dev.lockstep.command.check.inbox;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.command.sync.TableSync;
-import dev.lockstep.connector.Checkpoint;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
@@ -179,7 +179,7 @@ public final class FileReplay {
     table.commit(
         () -> {
           table.create(columns);
-          return Checkpoint.of(
+          return Commit.of(
               TableState.NONE
                   .withColumns(Columns.names(columns))
                   .withInferred(status.state().inferred()));

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param files the whole list of loaded files; empty if it stays as it is
  * @param run the entry for the run history; it replaces any entry with the same id
  */
-public record Checkpoint(TableState state, List<SourceFile> files, @Nullable RunRecord run) {
-  public static Checkpoint of(TableState state) {
-    return new Checkpoint(state, List.of(), null);
+public record Commit(TableState state, List<SourceFile> files, @Nullable RunRecord run) {
+  public static Commit of(TableState state) {
+    return new Commit(state, List.of(), null);
   }
 }
