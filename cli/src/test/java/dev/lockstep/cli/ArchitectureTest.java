@@ -14,7 +14,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.lockstep.Lockstep;
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableCheck;
-import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.plan.DeleteGuard;
 import dev.lockstep.write.Quarantine;
 import java.util.ArrayList;
@@ -229,7 +229,7 @@ final class ArchitectureTest {
             JavaAccess.Predicates.target(HasName.Predicates.name("apply"))
                 .and(
                     JavaAccess.Predicates.targetOwner(
-                        JavaClass.Predicates.equivalentTo(DestinationTable.class))))
+                        JavaClass.Predicates.equivalentTo(TableTransaction.class))))
         .check(PRODUCT);
   }
 

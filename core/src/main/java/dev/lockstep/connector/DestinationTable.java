@@ -12,12 +12,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
-/**
- * One table of a destination, with its state. Methods that change anything are called inside {@link
- * #commit}, with the lock held.
- */
+/** One table of a destination, with its state. It is changed only through {@link #begin}. */
 public interface DestinationTable {
   /** How long a run waits for another's lock. */
   Duration LOCK_WAIT = Duration.ofSeconds(5);
@@ -100,7 +96,8 @@ public interface DestinationTable {
 
   StateStore stateStore();
 
-  FirstLoadTable firstLoadTable();
+  /** Returns the relation that holds the chunks of an unfinished first load, if there is one. */
+  Optional<String> firstLoadRows();
 
   /** What other programs have written, counted in a unit such as "row". */
   record ExternalWriteCount(long count, String unit) {}
@@ -136,57 +133,22 @@ public interface DestinationTable {
     return MaintenanceCounts.NONE;
   }
 
-  /**
-   * Runs the work, then atomically commits its changes and the checkpoint that it returns. A
-   * conflict with another writer must be thrown as a transient error, so that the caller starts
-   * again.
-   */
-  Commit commit(Supplier<Commit> work);
+  /** Starts a transaction. The lock must be held, and no other transaction open on this table. */
+  TableTransaction begin();
 
   /**
-   * Runs work that adds, widens or drops columns. It is committed at once, or with the next commit
-   * if {@link #changesSchemaWithRows} is true.
+   * True if a schema change belongs in the same transaction as the rows. A database gets a separate
+   * one, so that it holds no exclusive lock while rows are merged.
    */
-  default void changeSchema(Supplier<Commit> work) {
-    if (changesSchemaWithRows()) {
-      Commit unused = work.get();
-    } else {
-      commit(work);
-    }
-  }
-
-  /** True if a schema change is held back and committed together with the rows. */
   default boolean changesSchemaWithRows() {
     return false;
   }
 
-  void create(List<Column> columns);
-
-  /** Does nothing for an empty key. */
-  void addPrimaryKey(List<String> key);
-
-  void addColumn(Column column);
-
   /**
-   * Changes a column to a wider type. If a view or an index prevents that, the error must name it.
-   */
-  void widenColumn(Column column);
-
-  /** Drops a column. If something depends on the column, the error must name it. */
-  void dropColumn(Column column);
-
-  /**
-   * Writes classified rows. Must throw if the number of rows written is not exactly the number
-   * expected.
-   */
-  void apply(ClassifiedRows changes);
-
-  /**
-   * Returns the SQL statements that {@link #apply} would run, or an empty list if it writes files.
+   * Returns the SQL statements that {@link TableTransaction#apply} would run, or an empty list if
+   * it writes files.
    */
   default List<String> statements(ClassifiedRows changes) {
     return List.of();
   }
-
-  void clearTombstones();
 }

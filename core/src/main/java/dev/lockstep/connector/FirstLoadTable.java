@@ -7,13 +7,10 @@ import java.util.List;
 
 /**
  * The table in which a first load collects its chunks. Readers of the destination table do not see
- * it, and it survives a crash, so that the load can resume.
+ * it, and it survives a crash, so that the load can resume. These methods are part of a {@link
+ * TableTransaction}; {@link DestinationTable#firstLoadRows} reads the table.
  */
 public interface FirstLoadTable {
-  /** Returns the SQL to put after FROM to read the table. */
-  String relation();
-
-  boolean exists();
 
   /** Creates the table, empty and with these columns, replacing any existing one. */
   void create(List<Column> columns);

@@ -46,9 +46,6 @@ public interface StateStore {
   /** Adds a check to the history, if the table has state. Must work without the table's lock. */
   void logCheck(TableCheck check);
 
-  /** Empties the list of loaded files. Called inside a commit. */
-  void clearLoadedFiles();
-
   /**
    * Adds a failed run to the history, outside any commit. Does nothing if the destination has no
    * history yet.

@@ -125,15 +125,15 @@ public final class DltDataset {
   }
 
   /**
-   * Runs a commit. Commits to one dlt dataset run one at a time, so that they finish in the order
-   * of their load ids.
+   * Runs a transaction that may change rows. Those of one dlt dataset run one at a time, so that
+   * they finish in the order of their load ids.
    */
-  public <T> T serialized(Supplier<T> commit) {
+  public <T> T serialized(Supplier<T> transaction) {
     if (schema.tables().isEmpty()) {
-      return commit.get();
+      return transaction.get();
     }
     synchronized (schema) {
-      return commit.get();
+      return transaction.get();
     }
   }
 }

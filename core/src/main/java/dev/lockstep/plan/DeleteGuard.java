@@ -1,7 +1,8 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.run.TableContext;
@@ -98,14 +99,14 @@ public record DeleteGuard(
   }
 
   /**
-   * Writes classified rows, unless this guard refuses them. Call it inside {@link
-   * TableContext#commit}. In a table that dlt loaded, the rows become one of dlt's loads.
+   * Writes classified rows, unless this guard refuses them. In a table that dlt loaded, the rows
+   * become one of dlt's loads, so the transaction must be {@link DltDataset#serialized}.
    */
-  public void apply(ClassifiedRows changes) {
+  public void apply(TableTransaction transaction, ClassifiedRows changes) {
     validate(changes);
-    DestinationTable table = context.table();
     status
         .dlt(context)
-        .ifPresentOrElse(dlt -> dlt.load(changes, table::apply), () -> table.apply(changes));
+        .ifPresentOrElse(
+            dlt -> dlt.load(changes, transaction::apply), () -> transaction.apply(changes));
   }
 }

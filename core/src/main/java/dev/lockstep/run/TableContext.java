@@ -1,6 +1,5 @@
 package dev.lockstep.run;
 
-import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
@@ -10,7 +9,6 @@ import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.types.TableSchema;
-import java.util.function.Supplier;
 
 /** One table's open source and destination. If the command writes the table, its lock is held. */
 public record TableContext(
@@ -28,11 +26,6 @@ public record TableContext(
   /** Returns a copy for work that is recorded as a separate event, such as a heal. */
   public TableContext withRecorder(RunRecorder other) {
     return new TableContext(spec, source, destination, table, dlt, other);
-  }
-
-  /** Commits work that may change rows, as {@link DestinationTable#commit} does. */
-  public Commit commit(Supplier<Commit> work) {
-    return dlt.serialized(() -> table.commit(work));
   }
 
   /** Describes the existing table as the target of a merge, with its row address and tombstones. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
@@ -38,7 +39,7 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,11 +91,11 @@ public record BatchWriter(
     LastRead read = SourcePosition.of(context).after(lastRead(next), true);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
     commit(
-        () -> {
-          clearObsoleteState();
+        transaction -> {
+          clearObsoleteState(transaction);
           checksum.rewrite(
               mapping.rules(),
-              () -> context.table().firstLoadTable().publish(mapping.rules().primaryKey()));
+              () -> transaction.firstLoadTable().publish(mapping.rules().primaryKey()));
           return toCommit(
               counts,
               next,
@@ -105,8 +106,18 @@ public record BatchWriter(
         });
   }
 
-  private TableState commit(Supplier<Commit> work) {
-    Commit committed = context.commit(work);
+  private TableState commit(Function<TableTransaction, Commit> write) {
+    Commit committed =
+        context
+            .dlt()
+            .serialized(
+                () -> {
+                  try (TableTransaction transaction = context.table().begin()) {
+                    Commit commit = write.apply(transaction);
+                    transaction.commit(commit);
+                    return commit;
+                  }
+                });
     context.recorder().committed(requireNonNull(committed.run()));
     return committed.state();
   }
@@ -119,10 +130,24 @@ public record BatchWriter(
     ConvertedRows converted = wholeRows(engine, mapping.convert(engine, stage));
     Batch batch = converted.batch(engine, rows);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
-    schemaChange(converted).applyBeforeMerge(context, converted.rules(), checksum);
-    new Quarantine(context).store(converted.badRows(), converted.rules());
-    schemaChange(converted)
-        .applyAfterMerge(context, commit(() -> apply(converted, batch, next, position, checksum)));
+    SchemaChange change = schemaChange(converted);
+    change.validate();
+    Quarantine quarantine = new Quarantine(context);
+    if (context.table().changesSchemaWithRows()) {
+      commit(
+          transaction -> {
+            change.applyWithRows(context, transaction, checksum);
+            quarantine.store(converted.badRows(), converted.rules());
+            return apply(transaction, converted, batch, next, position, checksum);
+          });
+    } else {
+      change.commitBeforeMerge(context, converted.rules(), checksum);
+      quarantine.store(converted.badRows(), converted.rules());
+      change.commitAfterMerge(
+          context,
+          commit(transaction -> apply(transaction, converted, batch, next, position, checksum)));
+    }
+    change.reportDropped(context);
   }
 
   /**
@@ -176,6 +201,7 @@ public record BatchWriter(
   }
 
   private Commit apply(
+      TableTransaction transaction,
       ConvertedRows converted,
       Batch batch,
       CursorProgress next,
@@ -183,11 +209,11 @@ public record BatchWriter(
       ChecksumUpdate checksum) {
     DestinationTable table = context.table();
     MergeRules rules = converted.rules();
-    clearObsoleteState();
+    clearObsoleteState(transaction);
     TableSchema schema = mapping.stored();
     if (schema == null) {
       schema = TableSchema.of(rules.tableColumns(context.engine().dialect()));
-      table.create(schema.columns());
+      transaction.create(schema.columns());
     } else if (changesSchema(converted)) {
       schema = table.schema().orElseThrow();
     }
@@ -201,11 +227,11 @@ public record BatchWriter(
     DeleteGuard.Read read =
         coverage == Coverage.COMPLETE ? DeleteGuard.Read.COMPLETE : DeleteGuard.Read.PARTIAL;
     DeleteGuard guard = new DeleteGuard(context, status, definition, read);
-    checksum.merge(mapping, coverage, changes, () -> guard.apply(changes));
+    checksum.merge(mapping, coverage, changes, () -> guard.apply(transaction, changes));
     if (mapping.stored() == null) {
-      table.addPrimaryKey(rules.primaryKey());
+      transaction.addPrimaryKey(rules.primaryKey());
     }
-    table.firstLoadTable().drop();
+    transaction.firstLoadTable().drop();
 
     TableState.Fingerprint fingerprint = status.state().fingerprint();
     if (fingerprint == null
@@ -277,12 +303,12 @@ public record BatchWriter(
     return !mode.savesProgress() && status.matchesState();
   }
 
-  private void clearObsoleteState() {
+  private void clearObsoleteState(TableTransaction transaction) {
     if (clearsLedger && !keepsSavedProgress()) {
-      context.table().stateStore().clearLoadedFiles();
+      transaction.clearLoadedFiles();
     }
     if (clearsTombstones()) {
-      context.table().clearTombstones();
+      transaction.clearTombstones();
     }
   }
 

@@ -1,10 +1,9 @@
 package dev.lockstep.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
@@ -17,6 +16,7 @@ import dev.lockstep.read.CursorRange;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class FirstLoad {
   private final TableMapping mapping;
   private final CursorRange range;
   private final TableState state;
-  private final FirstLoadTable loadTable;
+
   private final ChunkSplitter chunks;
   private final String fingerprint;
   private final TableState.@Nullable Load resumed;
@@ -47,7 +47,7 @@ public final class FirstLoad {
     this.mapping = mapping;
     this.range = range;
     this.state = state;
-    this.loadTable = context.table().firstLoadTable();
+
     this.chunks = ChunkSplitter.of(context, mapping, range);
     this.fingerprint =
         Digest.of(
@@ -66,9 +66,12 @@ public final class FirstLoad {
         load != null
             && !chunks.splitExpression().isEmpty()
             && load.plan().equals(fingerprint)
-            && loadTable.exists()
-            && context.engine().count("SELECT count(*) FROM " + loadTable.relation())
-                == load.rows();
+            && context
+                .table()
+                .firstLoadRows()
+                .filter(
+                    rows -> context.engine().count("SELECT count(*) FROM " + rows) == load.rows())
+                .isPresent();
     return intact ? load : null;
   }
 
@@ -115,23 +118,18 @@ public final class FirstLoad {
             .readRequest(
                 read -> context.recorder().progress("reading", loaded + read, expected),
                 chunks.between(before == null ? null : before.next(), end));
-    Commit committed =
-        context
-            .table()
-            .commit(
-                () -> {
-                  if (before == null) {
-                    loadTable.create(mapping.staged());
-                  }
-                  long rows = loadTable.load(mapping.staged(), request);
-                  mapping.source().files().confirm().run();
-                  CursorProgress next = before == null ? range.progress() : progress(before);
-                  return Commit.of(
-                      state.withLoad(
-                          new TableState.Load(
-                              fingerprint, next.cursor(), next.counts(), end, loaded + rows)));
-                });
-    TableState.Load load = requireNonNull(committed.state().load());
+    TableState.Load load;
+    try (TableTransaction transaction = context.table().begin()) {
+      FirstLoadTable loadTable = transaction.firstLoadTable();
+      if (before == null) {
+        loadTable.create(mapping.staged());
+      }
+      long rows = loadTable.load(mapping.staged(), request);
+      mapping.source().files().confirm().run();
+      CursorProgress next = before == null ? range.progress() : progress(before);
+      load = new TableState.Load(fingerprint, next.cursor(), next.counts(), end, loaded + rows);
+      transaction.commit(Commit.of(state.withLoad(load)));
+    }
     context.recorder().chunkCommitted(load.rows() - loaded);
     context.recorder().progress("loading", load.rows(), expected);
     return load;
@@ -141,18 +139,26 @@ public final class FirstLoad {
     return new CursorProgress(load.cursor(), load.counts());
   }
 
+  private String loadedRows() {
+    return context
+        .table()
+        .firstLoadRows()
+        .orElseThrow(
+            () -> Errors.retryable("The chunks of the first load were deleted during this run."));
+  }
+
   private void finish(TableState.Load load, BatchWriter writer) {
     TableState.Load deduplicated = removeOlderCopies(load);
+    String rows = loadedRows();
     if (!isPublishedAsItIs()) {
-      writer.merge(loadTable.relation(), deduplicated.rows(), progress(deduplicated));
+      writer.merge(rows, deduplicated.rows(), progress(deduplicated));
       return;
     }
     // No type changes here. The conversion only rejects values that the destination cannot store.
-    ConvertedRows.of(
-        context.engine(), mapping.rules(), loadTable.relation(), mapping.staged(), List.of());
+    ConvertedRows.of(context.engine(), mapping.rules(), rows, mapping.staged(), List.of());
     KeyCheck keys = new KeyCheck(context.engine(), mapping.rules().key());
     if (!mapping.key().isEmpty() && !mapping.rules().hasUniqueKey()) {
-      keys.requireNoNulls(loadTable.relation());
+      keys.requireNoNulls(rows);
     }
     try {
       writer.publish(deduplicated.rows(), progress(deduplicated));
@@ -160,8 +166,8 @@ public final class FirstLoad {
       // Building the primary key checks the keys. Only if that fails is it worth searching for
       // examples.
       if (e.kind() == LockstepException.Kind.REFUSED && mapping.rules().hasUniqueKey()) {
-        keys.requireNoNulls(loadTable.relation());
-        keys.requireUnique(loadTable.relation());
+        keys.requireNoNulls(rows);
+        keys.requireUnique(rows);
       }
       throw e;
     }
@@ -178,9 +184,7 @@ public final class FirstLoad {
     if (oneChunk
         || !chunks.rowsCanMoveBetweenChunks()
         || !rules.hasUniqueKey()
-        || new KeyCheck(context.engine(), rules.key())
-            .describeDuplicates(loadTable.relation())
-            .isEmpty()) {
+        || new KeyCheck(context.engine(), rules.key()).describeDuplicates(loadedRows()).isEmpty()) {
       return load;
     }
     if (!mapping.sourceProvesKey()) {
@@ -192,15 +196,12 @@ public final class FirstLoad {
         return load;
       }
     }
-    Commit committed =
-        context
-            .table()
-            .commit(
-                () -> {
-                  long left = load.rows() - loadTable.keepLastLoaded(rules.key());
-                  return Commit.of(state.withLoad(load.at(null, left)));
-                });
-    return requireNonNull(committed.state().load());
+    try (TableTransaction transaction = context.table().begin()) {
+      long removed = transaction.firstLoadTable().keepLastLoaded(rules.key());
+      TableState.Load left = load.at(null, load.rows() - removed);
+      transaction.commit(Commit.of(state.withLoad(left)));
+      return left;
+    }
   }
 
   /**
@@ -209,14 +210,11 @@ public final class FirstLoad {
    */
   private void discard(LockstepException refusal) {
     try {
-      if (loadTable.exists()) {
-        context
-            .table()
-            .commit(
-                () -> {
-                  loadTable.drop();
-                  return Commit.of(state.withLoad(null));
-                });
+      if (context.table().firstLoadRows().isPresent()) {
+        try (TableTransaction transaction = context.table().begin()) {
+          transaction.firstLoadTable().drop();
+          transaction.commit(Commit.of(state.withLoad(null)));
+        }
       }
     } catch (LockstepException e) {
       refusal.addSuppressed(e);

@@ -2,7 +2,9 @@ package dev.lockstep.write;
 
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.SchemaUpdate;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
@@ -66,36 +68,47 @@ public record Quarantine(TableContext context) {
                                 + " AS "
                                 + dialect.quote(column)),
                     badRows.rejectedRows()));
-    DestinationTable table = context.destination().table(name());
-    List<Column> added = open(table, columns);
-    table.commit(
-        () -> {
-          if (table.schema().isEmpty()) {
-            table.create(columns);
-          }
-          TableSchema schema = table.schema().orElseThrow();
-          List<Column> stored =
-              columns.stream().map(column -> Columns.get(schema.columns(), column.name())).toList();
-          MergeRules rules =
-              new MergeRules(
-                  Strategy.APPEND,
-                  PipelineSpec.EMPTY.overrides(),
-                  true,
-                  stored,
-                  List.of(),
-                  stored,
-                  added.stream().map(column -> Columns.get(stored, column.name())).toList(),
-                  null);
-          MergeTarget target =
-              new MergeTarget(table.relation(), schema, table.rowAddress(schema, List.of()), null);
-          table.apply(
-              new Classifier(engine, rules, target, Coverage.OVERLAPPING, null, List.of())
-                  .classify(new Batch(rows, badRows.rejected(), 0)));
-          return Commit.of(TableState.NONE);
-        });
+    append(new Batch(rows, badRows.rejected(), 0), columns);
   }
 
-  /** Locks the table, adds any missing columns, and returns the added ones. */
+  private void append(Batch rejected, List<Column> columns) {
+    DestinationTable table = context.destination().table(name());
+    List<Column> added = open(table, columns);
+    if (!added.isEmpty() && !table.changesSchemaWithRows()) {
+      try (TableTransaction transaction = table.begin()) {
+        transaction.alter(SchemaUpdate.add(added));
+        transaction.commit(Commit.of(TableState.NONE));
+      }
+    }
+    try (TableTransaction transaction = table.begin()) {
+      if (table.schema().isEmpty()) {
+        transaction.create(columns);
+      } else if (table.changesSchemaWithRows()) {
+        transaction.alter(SchemaUpdate.add(added));
+      }
+      TableSchema schema = table.schema().orElseThrow();
+      List<Column> stored =
+          columns.stream().map(column -> Columns.get(schema.columns(), column.name())).toList();
+      MergeRules rules =
+          new MergeRules(
+              Strategy.APPEND,
+              PipelineSpec.EMPTY.overrides(),
+              true,
+              stored,
+              List.of(),
+              stored,
+              added.stream().map(column -> Columns.get(stored, column.name())).toList(),
+              null);
+      MergeTarget target =
+          new MergeTarget(table.relation(), schema, table.rowAddress(schema, List.of()), null);
+      transaction.apply(
+          new Classifier(context.engine(), rules, target, Coverage.OVERLAPPING, null, List.of())
+              .classify(rejected));
+      transaction.commit(Commit.of(TableState.NONE));
+    }
+  }
+
+  /** Locks the table, and returns the columns that must be added to it. */
   private List<Column> open(DestinationTable table, List<Column> columns) {
     table.lock();
     List<Column> stored = table.schema().map(TableSchema::columns).orElse(List.of());
@@ -106,18 +119,9 @@ public record Quarantine(TableContext context) {
           name());
     }
     table.prepareLayout(TableLayout.NONE, context.recorder()::warn);
-    List<Column> missing =
-        columns.stream()
-            .filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty())
-            .toList();
-    if (!missing.isEmpty()) {
-      table.changeSchema(
-          () -> {
-            missing.forEach(table::addColumn);
-            return Commit.of(TableState.NONE);
-          });
-    }
-    return missing;
+    return columns.stream()
+        .filter(column -> !stored.isEmpty() && Columns.find(stored, column.name()).isEmpty())
+        .toList();
   }
 
   /** Returns the number of quarantined rows. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.SchemaUpdate;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.OnSchemaChange;
 import dev.lockstep.plan.DestinationStatus;
@@ -60,49 +62,56 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     }
   }
 
+  /** Makes the whole change in the merge's own transaction. */
+  void applyWithRows(TableContext context, TableTransaction transaction, ChecksumUpdate checksum) {
+    addAndWiden(transaction, checksum);
+    transaction.alter(SchemaUpdate.drop(mapping.columnsToDrop()));
+    reportAddedAndWidened(context);
+  }
+
   /**
    * Adds and widens columns. The state saved with them shows which columns still need a backfill.
    */
-  void applyBeforeMerge(TableContext context, MergeRules converted, ChecksumUpdate checksum) {
-    validate();
+  void commitBeforeMerge(TableContext context, MergeRules converted, ChecksumUpdate checksum) {
     if (isEmpty()) {
       return;
     }
-    DestinationTable table = context.table();
-    table.changeSchema(
-        () -> {
-          mapping.missing().forEach(table::addColumn);
-          checksum.widen(widened, () -> widened.forEach(table::widenColumn));
-          if (table.changesSchemaWithRows()) {
-            mapping.columnsToDrop().forEach(table::dropColumn);
-          }
-          TableState state =
-              status
-                  .state()
-                  .withColumns(filledBefore())
-                  .withChecksum(checksum.afterSchemaChange())
-                  .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
-          // A wider type may format the sample row's values differently, so take a new fingerprint.
-          boolean needsFingerprint = !widened.isEmpty() && status.matchesState();
-          return Commit.of(
-              needsFingerprint
-                  ? state.withFingerprint(
-                      new TableFingerprints(context.engine(), table)
-                          .anyRow(mapping.sampleColumns(converted).of(status)))
-                  : state);
-        });
-    mapping
-        .missing()
-        .forEach(
-            column ->
-                context
-                    .recorder()
-                    .warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type())));
-    widened.forEach(
-        column ->
-            context
-                .recorder()
-                .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type())));
+    try (TableTransaction transaction = context.table().begin()) {
+      addAndWiden(transaction, checksum);
+      TableState state =
+          status
+              .state()
+              .withColumns(filledBefore())
+              .withChecksum(checksum.afterSchemaChange())
+              .withInferred(TableTypeHints.inferredAfter(status, inferredOfNewColumns()));
+      // A wider type may format the sample row's values differently, so take a new fingerprint.
+      if (!widened.isEmpty() && status.matchesState()) {
+        state =
+            state.withFingerprint(
+                new TableFingerprints(context.engine(), context.table())
+                    .anyRow(mapping.sampleColumns(converted).of(status)));
+      }
+      transaction.commit(Commit.of(state));
+    }
+    reportAddedAndWidened(context);
+  }
+
+  private void addAndWiden(TableTransaction transaction, ChecksumUpdate checksum) {
+    transaction.alter(SchemaUpdate.add(mapping.missing()));
+    checksum.widen(widened, () -> transaction.alter(SchemaUpdate.widen(widened)));
+  }
+
+  private void reportAddedAndWidened(TableContext context) {
+    for (Column column : mapping.missing()) {
+      context
+          .recorder()
+          .warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
+    }
+    for (Column column : widened) {
+      context
+          .recorder()
+          .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
+    }
   }
 
   /**
@@ -118,25 +127,25 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
    * Drops columns after the merge's commit. That commit's state still lists them, in case the run
    * dies before this step.
    */
-  void applyAfterMerge(TableContext context, TableState committed) {
-    DestinationTable table = context.table();
-    if (!mapping.columnsToDrop().isEmpty() && !table.changesSchemaWithRows()) {
-      table.changeSchema(
-          () -> {
-            mapping.columnsToDrop().forEach(table::dropColumn);
-            return Commit.of(
-                committed.withoutFormerColumns(Columns.names(mapping.columnsToDrop())));
-          });
+  void commitAfterMerge(TableContext context, TableState committed) {
+    if (mapping.columnsToDrop().isEmpty()) {
+      return;
     }
-    mapping
-        .columnsToDrop()
-        .forEach(
-            column ->
-                context
-                    .recorder()
-                    .warn(
-                        "Dropped the column \"%s\", which the source no longer has."
-                            .formatted(column.name())));
+    try (TableTransaction transaction = context.table().begin()) {
+      transaction.alter(SchemaUpdate.drop(mapping.columnsToDrop()));
+      transaction.commit(
+          Commit.of(committed.withoutFormerColumns(Columns.names(mapping.columnsToDrop()))));
+    }
+  }
+
+  void reportDropped(TableContext context) {
+    for (Column column : mapping.columnsToDrop()) {
+      context
+          .recorder()
+          .warn(
+              "Dropped the column \"%s\", which the source no longer has."
+                  .formatted(column.name()));
+    }
   }
 
   /** Returns the columns that need no backfill, as of before the merge. */

@@ -4,59 +4,27 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.engine.ReadRequest;
-import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.table.ExternalEngineTable;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
-import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/**
- * The chunks of a first load. Each chunk is a folder of Parquet files with a list of the valid
- * ones, because a retried task leaves an extra file.
- */
-record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTable table)
+/** Stages a first load in {@link SparkChunks}, which Spark writes to the table at the end. */
+record SparkHiddenTable(
+    SparkEngine engine, ExternalEngineTable shared, SparkTransaction transaction)
     implements FirstLoadTable {
-  private static final String LIST = "chunk.json";
+
   private static final String NUMBER = "_lockstep_chunk";
 
-  @Override
-  public boolean exists() {
-    return !shared.chunks().isEmpty()
-        && shared.chunks().stream().allMatch(chunk -> Files.exists(chunk.resolve(LIST)));
-  }
-
-  private static Json list(Path chunk) {
-    return Json.parse(Storage.read(chunk.resolve(LIST)).orElseThrow());
-  }
-
-  private List<Column> columns() {
-    return engine
-        .dialect()
-        .fromDuckDb(
-            list(shared.chunks().get(0)).objects("columns").stream()
-                .map(column -> new Column(column.text("name"), shared.type(column.text("type"))))
-                .toList());
-  }
-
-  private String view(List<Path> chunks) {
-    return engine.view(
-        engine.files(
-            chunks.stream().flatMap(chunk -> list(chunk).texts("files").stream()).toList(),
-            columns()));
-  }
-
-  @Override
-  public String relation() {
-    return view(shared.chunks());
+  private SparkChunks chunks() {
+    return new SparkChunks(engine, shared);
   }
 
   @Override
@@ -68,32 +36,21 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
   public long load(List<Column> into, ReadRequest request) {
     Path chunk = shared.addChunk();
     SourceLoader.Loaded loaded = engine.reads().write(HadoopPaths.of(chunk), into, request);
-    save(chunk, into, loaded.files());
+    SparkChunks.save(chunk, into, loaded.files());
     return loaded.rows();
-  }
-
-  private static void save(Path chunk, List<Column> columns, List<String> files) {
-    List<Json> described =
-        columns.stream()
-            .map(
-                column ->
-                    new Json().put("name", column.name()).put("type", column.type().sqlName()))
-            .toList();
-    Storage.replace(
-        chunk.resolve(LIST), new Json().put("columns", described).put("files", files).toString());
   }
 
   @Override
   public void publish(List<String> key) {
-    String rows = relation();
-    List<Column> columns = columns();
+    String rows = chunks().relation();
+    List<Column> columns = chunks().columns();
     if (!key.isEmpty()) {
       KeyCheck keys =
           new KeyCheck(engine, key.stream().map(name -> Columns.get(columns, name)).toList());
       keys.requireNoNulls(rows);
       keys.requireUnique(rows);
     }
-    table.fill(columns, rows, count(rows), key);
+    transaction.fill(columns, rows, count(rows), key);
     drop();
   }
 
@@ -103,14 +60,15 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
 
   @Override
   public long keepLastLoaded(List<Column> key) {
-    List<Path> chunks = shared.chunks();
-    List<Column> columns = columns();
-    long before = count(relation());
+    List<Path> paths = shared.chunks();
+    List<Column> columns = chunks().columns();
+    long before = count(chunks().relation());
     String numbered =
-        IntStream.range(0, chunks.size())
+        IntStream.range(0, paths.size())
             .mapToObj(
                 i ->
-                    "SELECT *, %s AS %s FROM %s".formatted(i, NUMBER, view(List.of(chunks.get(i)))))
+                    "SELECT *, %s AS %s FROM %s"
+                        .formatted(i, NUMBER, chunks().view(List.of(paths.get(i)))))
             .collect(joining(" UNION ALL "));
     Dataset<Row> kept =
         engine.sql(
@@ -127,8 +85,8 @@ record SparkHiddenTable(SparkEngine engine, ExternalEngineTable shared, SparkTab
     Path chunk = shared.addChunk();
     String folder = HadoopPaths.of(chunk.resolve("rows"));
     ScratchTables.write(engine, kept, folder);
-    save(chunk, columns, List.of(folder));
-    return before - count(relation());
+    SparkChunks.save(chunk, columns, List.of(folder));
+    return before - count(chunks().relation());
   }
 
   @Override

@@ -1,19 +1,16 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.StateStore;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.table.ExternalEngineTable;
-import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;
@@ -21,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -145,45 +142,16 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public FirstLoadTable firstLoadTable() {
-    return new SparkHiddenTable(engine, shared, this);
+  public Optional<String> firstLoadRows() {
+    SparkChunks chunks = new SparkChunks(engine, shared);
+    return chunks.exist() ? Optional.of(chunks.relation()) : Optional.empty();
   }
 
-  @Override
-  public void create(List<Column> columns) {
-    SparkTypes.require(columns);
-    embedded.create(columns);
-  }
-
-  @Override
-  public void addColumn(Column column) {
-    SparkTypes.require(List.of(column));
-    embedded.addColumn(column);
-  }
-
-  @Override
-  public void apply(ClassifiedRows changes) {
-    if (changes.writesRows() || shared.pendingCommit().requiresRewrite()) {
-      stored = merge().apply(changes);
-    }
-    shared.markUnique(changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of());
-    new SparkTombstones(engine, shared).update(changes);
-  }
-
-  /**
-   * Creates the table with these rows. The caller must have checked that the key, if any, is
-   * unique.
-   */
-  void fill(List<Column> columns, String rows, long count, List<String> key) {
-    create(columns);
-    if (count > 0) {
-      stored = merge().fill(rows, count);
-    }
-    shared.markUnique(key);
-  }
-
-  private SparkMerge merge() {
-    return new SparkMerge(engine, format, shared, schema().orElseThrow().columns(), relation());
+  /** Writes a commit's files. Afterwards, reads see the table as it will be after the commit. */
+  void write(Function<SparkMerge, Dataset<Row>> work) {
+    stored =
+        work.apply(
+            new SparkMerge(engine, format, shared, schema().orElseThrow().columns(), relation()));
   }
 
   @Override
@@ -217,32 +185,12 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public Commit commit(Supplier<Commit> work) {
-    return embedded.commit(work);
+  public TableTransaction begin() {
+    return new SparkTransaction(engine, shared, this, embedded.begin());
   }
 
   @Override
   public boolean changesSchemaWithRows() {
     return embedded.changesSchemaWithRows();
-  }
-
-  @Override
-  public void addPrimaryKey(List<String> key) {
-    embedded.addPrimaryKey(key);
-  }
-
-  @Override
-  public void widenColumn(Column column) {
-    embedded.widenColumn(column);
-  }
-
-  @Override
-  public void dropColumn(Column column) {
-    embedded.dropColumn(column);
-  }
-
-  @Override
-  public void clearTombstones() {
-    embedded.clearTombstones();
   }
 }

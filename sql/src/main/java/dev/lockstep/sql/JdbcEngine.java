@@ -35,16 +35,28 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     return statements.stream().map(this::execute).toList();
   }
 
-  /** Runs work in one transaction, which is rolled back if the work throws. */
-  public <T> T transaction(Supplier<T> work) {
+  public void beginTransaction() {
     execute(begin());
+  }
+
+  public void commit() {
+    execute("COMMIT");
+  }
+
+  public void rollback() {
+    execute("ROLLBACK");
+  }
+
+  /** Runs work in one transaction, which is rolled back if the work throws. */
+  public final <T> T transaction(Supplier<T> work) {
+    beginTransaction();
     try {
       T result = work.get();
-      execute("COMMIT");
+      commit();
       return result;
     } catch (RuntimeException e) {
       try {
-        execute("ROLLBACK");
+        rollback();
       } catch (LockstepException alreadyOver) {
         e.addSuppressed(alreadyOver);
       }

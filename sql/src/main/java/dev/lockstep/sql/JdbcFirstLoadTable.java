@@ -12,9 +12,9 @@ import java.util.List;
 /**
  * The staging table that a first load fills, and that is then renamed to the destination table.
  *
- * @param owner the destination table
+ * @param owner the transaction that changes it
  */
-record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTable owner)
+record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction owner)
     implements FirstLoadTable {
 
   private static final String RENAMED = "_lockstep_renamed";
@@ -24,14 +24,8 @@ record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTable owner)
         "This run needs the database's row ids, but the table has columns with the same names. Rename \"rowid\" in a query.");
   }
 
-  @Override
-  public String relation() {
+  private String relation() {
     return catalog.relation(name);
-  }
-
-  @Override
-  public boolean exists() {
-    return catalog.exists(name);
   }
 
   @Override

@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Reads and writes one table's state, run history and loaded files in the {@link StateTables}. */
 final class JdbcStateStore implements StateStore {
@@ -38,7 +37,6 @@ final class JdbcStateStore implements StateStore {
   private final MergeEngine engine;
   private final Dialect dialect;
   private final String name;
-  private boolean forgetsFiles;
 
   JdbcStateStore(WritableCatalog catalog, StateTables tables, String table) {
     this.catalog = catalog;
@@ -113,23 +111,8 @@ final class JdbcStateStore implements StateStore {
     return " FROM " + catalog.relation(table) + " WHERE table_name = " + name;
   }
 
-  @Override
-  public void clearLoadedFiles() {
-    forgetsFiles = true;
-  }
-
-  /**
-   * Runs a commit's work and then saves its commit. Nothing is written until the work is done,
-   * because DDL in the work would commit it too early in MySQL.
-   */
-  Commit saving(Supplier<Commit> work) {
-    forgetsFiles = false;
-    Commit commit = work.get();
-    if (forgetsFiles) {
-      engine.execute("DELETE" + own(StateTables.FILES));
-    }
-    save(commit);
-    return commit;
+  void clearLoadedFiles() {
+    engine.execute("DELETE" + own(StateTables.FILES));
   }
 
   @Override

@@ -1,10 +1,8 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.connector.Waits;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
@@ -13,12 +11,10 @@ import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
-import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** A table of a destination database. Not thread-safe. */
 class JdbcTable implements DestinationTable {
@@ -126,21 +122,8 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public FirstLoadTable firstLoadTable() {
-    return new JdbcFirstLoadTable(catalog, load, this);
-  }
-
-  void publishLoad(List<String> key) {
-    catalog.publish(load, name, key);
-  }
-
-  void createLoad(List<Column> columns) {
-    drop(load);
-    catalog.createHidden(load, columns);
-  }
-
-  void dropLoad() {
-    drop(load);
+  public Optional<String> firstLoadRows() {
+    return catalog.exists(load) ? Optional.of(catalog.relation(load)) : Optional.empty();
   }
 
   void drop(String table) {
@@ -148,67 +131,18 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public Commit commit(Supplier<Commit> work) {
+  public final TableTransaction begin() {
     stateTables.ensure();
-    return engine.transaction(() -> records.saving(work));
+    engine.beginTransaction();
+    return newTransaction();
   }
 
-  @Override
-  public void create(List<Column> columns) {
-    catalog.create(storedName(), columns, layout.key());
+  JdbcTransaction newTransaction() {
+    return new JdbcTransaction(this);
   }
 
-  @Override
-  public void addPrimaryKey(List<String> key) {
-    if (!key.isEmpty()) {
-      catalog.addPrimaryKey(storedName(), key);
-    }
-  }
-
-  @Override
-  public void addColumn(Column column) {
-    alter(
-        () -> catalog.addColumn(storedName(), column),
-        column,
-        "add it yourself, or leave it out with exclude_columns");
-  }
-
-  @Override
-  public void widenColumn(Column column) {
-    alter(
-        () -> catalog.widen(name, column),
-        column,
-        "drop the view or index that depends on it, and run again. If it is a primary key that the engine cannot change, recreate the table with that type");
-  }
-
-  @Override
-  public void dropColumn(Column column) {
-    try {
-      engine.execute(
-          "ALTER TABLE " + relation() + " DROP COLUMN " + engine.dialect().quote(column));
-    } catch (LockstepException e) {
-      throw Errors.withDetail(
-          e,
-          "The source no longer has the column \"%s\": drop the view or index that depends on it, or change on_schema_change."
-              .formatted(column.name()));
-    }
-  }
-
-  private void alter(Runnable change, Column column, String nextStep) {
-    try {
-      change.run();
-    } catch (LockstepException e) {
-      throw Errors.withDetail(
-          e,
-          "The source needs the column \"%s\" to be %s: %s."
-              .formatted(column.name(), column.type(), nextStep));
-    }
-  }
-
-  @Override
-  public void apply(ClassifiedRows changes) {
-    new SelfReferences(catalog, storedName(), changes).write();
-    tombstones.update(changes);
+  TableLayout layout() {
+    return layout;
   }
 
   @Override
@@ -220,10 +154,5 @@ class JdbcTable implements DestinationTable {
   public Optional<ExternalWriteCount> externalWrites() {
     long rows = catalog.rowsWrittenAfter(name, records.stateRow());
     return rows == 0 ? Optional.empty() : Optional.of(new ExternalWriteCount(rows, "row"));
-  }
-
-  @Override
-  public void clearTombstones() {
-    tombstones.drop();
   }
 }

@@ -1,16 +1,13 @@
 package dev.lockstep.sql;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Commit;
+import dev.lockstep.connector.SchemaUpdate;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +25,7 @@ final class NonTransactionalDdlTable extends JdbcTable {
    */
   private final String pendingName;
 
-  private @Nullable String unpublished;
-
-  /** The temporary table that this commit created. A rollback does not drop it. */
-  private @Nullable String createdTable;
-
-  private boolean dropsLoad;
-  private boolean forgetsTombstones;
+  private @Nullable Transaction transaction;
 
   NonTransactionalDdlTable(WritableCatalog catalog, String name, StateTables stateTables) {
     super(catalog, name, stateTables);
@@ -43,7 +34,7 @@ final class NonTransactionalDdlTable extends JdbcTable {
 
   @Override
   String storedName() {
-    return requireNonNullElse(unpublished, name);
+    return transaction == null ? name : transaction.storedName;
   }
 
   @Override
@@ -78,110 +69,117 @@ final class NonTransactionalDdlTable extends JdbcTable {
   }
 
   @Override
-  public Commit commit(Supplier<Commit> work) {
-    try {
-      Commit committed = super.commit(() -> prepare(work));
-      if (unpublished != null) {
-        catalog.rename(unpublished, name);
-      }
-      if (dropsLoad) {
-        drop(load);
-      }
-      return committed;
-    } finally {
-      createdTable = null;
-      unpublished = null;
-      dropsLoad = false;
-      forgetsTombstones = false;
-    }
-  }
-
-  /**
-   * Runs the work before COMMIT, and drops the table that it created if it fails. That is safe only
-   * here: after a failed COMMIT, the state may already refer to the table.
-   */
-  private Commit prepare(Supplier<Commit> work) {
-    try {
-      Commit commit = work.get();
-      emptyTombstones();
-      return commit;
-    } catch (RuntimeException e) {
-      if (createdTable != null) {
-        try {
-          catalog.engine().execute("ROLLBACK");
-          drop(createdTable);
-        } catch (LockstepException left) {
-          e.addSuppressed(left);
-        }
-      }
-      throw e;
-    }
-  }
-
-  @Override
-  public void create(List<Column> columns) {
-    unpublished = pendingName;
-    createdTable = pendingName;
-    drop(pendingName);
-    super.create(columns);
-  }
-
-  @Override
-  void createLoad(List<Column> columns) {
-    createdTable = load;
-    super.createLoad(columns);
-  }
-
-  @Override
-  void publishLoad(List<String> key) {
-    catalog.addPrimaryKey(load, key);
-    unpublished = load;
-  }
-
-  @Override
-  void dropLoad() {
-    dropsLoad = true;
-  }
-
-  /**
-   * MySQL commits on ALTER. If the state lists no columns, save the current ones first, so that
-   * after a crash the next run sees that the new column still needs a backfill.
-   */
-  @Override
-  public void addColumn(Column column) {
-    TableState state = stateStore().state().orElse(TableState.NONE);
-    if (state.columns().isEmpty()) {
-      stateStore()
-          .save(Commit.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
-    }
-    super.addColumn(column);
-  }
-
-  @Override
   public Optional<String> tombstones() {
-    return forgetsTombstones
+    return transaction != null && transaction.clearsTombstones
         ? Optional.empty()
         : super.tombstones().filter(relation -> catalog.engine().exists(relation, "1 = 1"));
   }
 
   @Override
-  public void clearTombstones() {
-    forgetsTombstones = true;
+  JdbcTransaction newTransaction() {
+    transaction = new Transaction();
+    return transaction;
   }
 
-  @Override
-  public void apply(ClassifiedRows changes) {
-    tombstones.ensureColumns(changes);
-    emptyTombstones();
-    super.apply(changes);
-  }
+  private final class Transaction extends JdbcTransaction {
+    /** The name under which the table's rows are until the commit. */
+    private String storedName = name;
 
-  private void emptyTombstones() {
-    if (forgetsTombstones) {
-      tombstones
-          .relation()
-          .ifPresent(relation -> catalog.engine().write(List.of("DELETE FROM " + relation)));
+    /** The temporary table that this transaction created. A rollback does not drop it. */
+    private @Nullable String createdTable;
+
+    private boolean dropsLoad;
+    private boolean clearsTombstones;
+
+    Transaction() {
+      super(NonTransactionalDdlTable.this);
     }
-    forgetsTombstones = false;
+
+    @Override
+    public void create(List<Column> columns) {
+      storedName = pendingName;
+      createdTable = pendingName;
+      drop(pendingName);
+      super.create(columns);
+    }
+
+    /**
+     * MySQL commits on ALTER. If the state lists no columns, save the current ones first, so that
+     * after a crash the next run sees that a new column still needs a backfill.
+     */
+    @Override
+    public void alter(SchemaUpdate update) {
+      if (!update.added().isEmpty()) {
+        TableState state = stateStore().state().orElse(TableState.NONE);
+        if (state.columns().isEmpty()) {
+          stateStore()
+              .save(Commit.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
+        }
+      }
+      super.alter(update);
+    }
+
+    @Override
+    public void apply(ClassifiedRows changes) {
+      tombstones.ensureColumns(changes);
+      emptyTombstones();
+      super.apply(changes);
+    }
+
+    @Override
+    void createLoad(List<Column> columns) {
+      createdTable = load;
+      super.createLoad(columns);
+    }
+
+    @Override
+    void publishLoad(List<String> key) {
+      catalog.addPrimaryKey(load, key);
+      storedName = load;
+    }
+
+    @Override
+    void dropLoad() {
+      dropsLoad = true;
+    }
+
+    @Override
+    public void clearTombstones() {
+      clearsTombstones = true;
+    }
+
+    private void emptyTombstones() {
+      if (clearsTombstones) {
+        tombstones
+            .relation()
+            .ifPresent(relation -> catalog.engine().write(List.of("DELETE FROM " + relation)));
+      }
+      clearsTombstones = false;
+    }
+
+    @Override
+    public void commit(Commit commit) {
+      emptyTombstones();
+      // Even if COMMIT fails, the state may refer to the new table, so it must not be dropped.
+      createdTable = null;
+      super.commit(commit);
+      if (!storedName.equals(name)) {
+        catalog.rename(storedName, name);
+        storedName = name;
+      }
+      if (dropsLoad) {
+        drop(load);
+      }
+    }
+
+    @Override
+    public void close() {
+      transaction = null;
+      super.close();
+      if (createdTable != null) {
+        drop(createdTable);
+        createdTable = null;
+      }
+    }
   }
 }

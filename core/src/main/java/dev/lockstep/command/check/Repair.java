@@ -9,6 +9,7 @@ import dev.lockstep.command.check.compare.DifferenceCounter;
 import dev.lockstep.command.check.compare.FirstPass;
 import dev.lockstep.command.check.compare.TableComparison;
 import dev.lockstep.connector.Commit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Differences;
@@ -29,6 +30,7 @@ import dev.lockstep.text.Words;
 import dev.lockstep.write.Quarantine;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -61,11 +63,11 @@ record Repair(
     Supplier<Differences> finalPass = comparison.confirm(confirmed, orphans);
     SourcePosition position = SourcePosition.of(context);
     return commit(
-            () -> {
+            transaction -> {
               Differences found = finalPass.get();
               found.retainWhere(orphans);
               validate(found, "1 = 1");
-              return apply(found, Counts.NONE, false, position);
+              return apply(transaction, found, Counts.NONE, false, position);
             })
         .deleted();
   }
@@ -76,10 +78,11 @@ record Repair(
     Supplier<Differences> finalPass = comparison.confirm(firstPass.differences(), "1 = 1");
     SourcePosition position = SourcePosition.of(context);
     commit(
-        () -> {
+        transaction -> {
           Differences found = repairable(finalPass.get());
           validate(found, "1 = 1");
-          return apply(found, untouched(firstPass, found), !comparison.isLimited(), position);
+          return apply(
+              transaction, found, untouched(firstPass, found), !comparison.isLimited(), position);
         });
   }
 
@@ -188,9 +191,19 @@ record Repair(
     return shrinkViolation.map(violation -> Errors.refused("%s", violation));
   }
 
-  private SyncResult commit(Supplier<Commit> work) {
+  private SyncResult commit(Function<TableTransaction, Commit> write) {
     context.recorder().progress("mending", 0, 0);
-    RunRecord run = requireNonNull(context.commit(work).run());
+    RunRecord run =
+        context
+            .dlt()
+            .serialized(
+                () -> {
+                  try (TableTransaction transaction = context.table().begin()) {
+                    Commit commit = write.apply(transaction);
+                    transaction.commit(commit);
+                    return requireNonNull(commit.run());
+                  }
+                });
     context.recorder().committed(run);
     return run;
   }
@@ -209,18 +222,27 @@ record Repair(
 
   /** Applies the differences. The cursor does not change, so the next sync resumes as usual. */
   private Commit apply(
-      Differences found, Counts untouched, boolean complete, SourcePosition position) {
+      TableTransaction transaction,
+      Differences found,
+      Counts untouched,
+      boolean complete,
+      SourcePosition position) {
     List<Difference> listed = list(found);
     ClassifiedRows changes = changes(found);
-    TableState state = update.around(changes, () -> write(changes, complete, position));
+    TableState state =
+        update.around(changes, () -> write(transaction, changes, complete, position));
     return new Commit(
         state,
         update.ledger(),
         context.recorder().ifRepaired(changes.counts().plus(untouched), listed));
   }
 
-  private TableState write(ClassifiedRows changes, boolean complete, SourcePosition position) {
-    planner.confirmationGuard().apply(changes);
+  private TableState write(
+      TableTransaction transaction,
+      ClassifiedRows changes,
+      boolean complete,
+      SourcePosition position) {
+    planner.confirmationGuard().apply(transaction, changes);
     TableState state = planner.status().state();
     TableState.Fingerprint fingerprint = state.fingerprint();
     if (fingerprint != null) {

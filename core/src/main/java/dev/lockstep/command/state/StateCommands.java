@@ -11,6 +11,7 @@ import dev.lockstep.command.status.StatusQueries;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSelection;
@@ -56,13 +57,12 @@ public final class StateCommands {
   private static TableStatus saveCursor(
       String name, MergeEngine engine, DestinationTable table, CursorValue cursor) {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
-    table.commit(
-        () -> {
-          table.firstLoadTable().drop();
-          TableState.Fingerprint fingerprint =
-              new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
-          return Commit.of(state.withCursor(cursor.toString(), fingerprint));
-        });
+    try (TableTransaction transaction = table.begin()) {
+      transaction.firstLoadTable().drop();
+      TableState.Fingerprint fingerprint =
+          new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
+      transaction.commit(Commit.of(state.withCursor(cursor.toString(), fingerprint)));
+    }
     return StatusQueries.statusOf(name, table);
   }
 
@@ -115,13 +115,12 @@ public final class StateCommands {
             existing(name, table);
             return StatusQueries.statusOf(name, table);
           }
-          table.commit(
-              () -> {
-                table.firstLoadTable().drop();
-                table.clearTombstones();
-                table.stateStore().clearLoadedFiles();
-                return Commit.of(state.get().reset());
-              });
+          try (TableTransaction transaction = table.begin()) {
+            transaction.firstLoadTable().drop();
+            transaction.clearTombstones();
+            transaction.clearLoadedFiles();
+            transaction.commit(Commit.of(state.get().reset()));
+          }
           return StatusQueries.statusOf(name, table);
         });
   }

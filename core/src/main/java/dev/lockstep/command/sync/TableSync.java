@@ -6,6 +6,7 @@ import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.ReadExtent;
 import dev.lockstep.plan.ReadMode;
@@ -76,7 +77,13 @@ public final class TableSync {
               .map(file -> moved.contains(file) ? file.with(Status.ARCHIVED) : file)
               .toList();
       TableState state = context.table().stateStore().state().orElseThrow();
-      context.table().commit(() -> new Commit(state, next, null));
+      commitWithoutRows(new Commit(state, next, null));
+    }
+  }
+
+  private void commitWithoutRows(Commit commit) {
+    try (TableTransaction transaction = context.table().begin()) {
+      transaction.commit(commit);
     }
   }
 
@@ -87,7 +94,7 @@ public final class TableSync {
       ChecksumUpdate checksum = new ChecksumUpdate(context, status, planner.nextLedger());
       checksum.noChange();
       TableState state = status.state().withChecksum(checksum.result());
-      context.table().commit(() -> new Commit(state, planner.nextLedger(), run));
+      commitWithoutRows(new Commit(state, planner.nextLedger(), run));
       return files.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
     BatchWriter.prepare(context, planner);

@@ -9,19 +9,10 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Stages a first load in chunk files, which are sorted into the table's data files at the end. */
-record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements FirstLoadTable {
+record LakeHiddenTable(DuckDbEngine engine, LakeTable table, LakeTransaction transaction)
+    implements FirstLoadTable {
   private ChunkFiles chunks() {
     return table.stateStore().chunks();
-  }
-
-  @Override
-  public String relation() {
-    return chunks().relation();
-  }
-
-  @Override
-  public boolean exists() {
-    return chunks().exist();
   }
 
   @Override
@@ -36,7 +27,7 @@ record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements FirstLoa
 
   @Override
   public void publish(List<String> key) {
-    String rows = relation();
+    String rows = chunks().relation();
     List<Column> columns = engine.describe(rows);
     if (!key.isEmpty()) {
       KeyCheck keys =
@@ -44,8 +35,8 @@ record LakeHiddenTable(DuckDbEngine engine, LakeTable table) implements FirstLoa
       keys.requireNoNulls(rows);
       keys.requireUnique(rows);
     }
-    table.create(columns);
-    table.write(key, merge -> merge.fill(rows, chunks().rows()));
+    transaction.create(columns);
+    transaction.write(key, merge -> merge.fill(rows, chunks().rows()));
     drop();
   }
 

@@ -119,8 +119,7 @@ final class LakeStateStore implements StateStore {
     }
   }
 
-  @Override
-  public void clearLoadedFiles() {
+  void clearLoadedFiles() {
     ledger = List.of();
     forgotten = true;
   }

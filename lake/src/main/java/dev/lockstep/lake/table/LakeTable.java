@@ -1,11 +1,8 @@
 package dev.lockstep.lake.table;
 
-import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
@@ -13,7 +10,6 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.LakeSchema;
-import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
@@ -23,13 +19,10 @@ import dev.lockstep.lake.scan.FilePruner;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.storage.TableLock;
-import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,10 +31,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +69,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return pending;
   }
 
-  private void reload() {
+  /** Forgets uncommitted changes. The next read loads the newest version. */
+  void reload() {
     pending = null;
     records = null;
   }
@@ -95,7 +86,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   /** Takes the lock and cleans up after killed runs. Returns the number of files deleted. */
-  private long lockAndCleanUp() {
+  long lockAndCleanUp() {
     catalog.requireOwn(name);
     boolean takenOver = lock.take();
     long deleted = catalog.recover(name);
@@ -180,8 +171,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public FirstLoadTable firstLoadTable() {
-    return new LakeHiddenTable(engine, this);
+  public Optional<String> firstLoadRows() {
+    ChunkFiles chunks = stateStore().chunks();
+    return chunks.exist() ? Optional.of(chunks.relation()) : Optional.empty();
   }
 
   @Override
@@ -233,46 +225,16 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public Commit commit(Supplier<Commit> work) {
-    return commit(work, false);
+  public LakeTransaction begin() {
+    return new LakeTransaction(this);
   }
 
-  private Commit commit(Supplier<Commit> work, boolean forced) {
-    Commit commit = null;
-    Runnable tidy;
-    try {
-      commit = work.get();
-      tidy = stateStore().save(commit, order(), forced);
-    } catch (RuntimeException e) {
-      if (!committedDespite(e) || commit == null) {
-        throw e;
-      }
-      tidy = () -> {};
-    } finally {
-      reload();
-    }
-    try {
-      tidy.run();
-    } catch (LockstepException e) {
-      warnings.accept(
-          "The commit succeeded, but logging it or tidying up did not: " + Message.of(e));
-    }
-    return commit;
+  TableLayout layout() {
+    return layout;
   }
 
-  /**
-   * Cleans up after a commit that threw, and returns true if it succeeded anyway, as happens when
-   * only the response is lost. If the outcome cannot be determined, the next run resolves it.
-   */
-  private boolean committedDespite(RuntimeException failure) {
-    try {
-      CommitJournal journal = pending().journal();
-      lockAndCleanUp();
-      return journal.hasCommitted(() -> pending().stored());
-    } catch (RuntimeException leftForTheNextRun) {
-      failure.addSuppressed(leftForTheNextRun);
-      return false;
-    }
+  void warn(String warning) {
+    warnings.accept(warning);
   }
 
   @Override
@@ -280,69 +242,10 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return true;
   }
 
-  @Override
-  public void create(List<Column> columns) {
-    pending().create(columns, layout);
-    reportCommitNotes();
-  }
-
-  /** Does nothing, because the key was declared when the table was created. */
-  @Override
-  public void addPrimaryKey(List<String> key) {}
-
-  @Override
-  public void addColumn(Column column) {
-    pending().add(column);
-    reportCommitNotes();
-  }
-
-  @Override
-  public void widenColumn(Column column) {
-    pending().widen(column);
-    reportCommitNotes();
-  }
-
-  @Override
-  public void dropColumn(Column column) {
-    pending().drop(column);
-  }
-
-  @Override
-  public void apply(ClassifiedRows changes) {
-    List<String> unique = changes.keyIsUnique() ? Columns.names(changes.rules().key()) : List.of();
-    write(unique, merge -> merge.apply(changes));
-    stateStore().tombstones().update(changes);
-  }
-
-  /** Writes the commit's data files, and records that the given key, if any, is now unique. */
-  FileChanges write(List<String> uniqueKey, Function<FileMerge, FileChanges> work) {
-    FileChanges changes = pending().write(order(), work);
-    stateStore().markUnique(uniqueKey);
-    reportCommitNotes();
-    for (NewFile file : changes.added()) {
-      file.forEachNonRepeatedLeaf(
-          (leaf, stats) -> {
-            if (stats.hasInfinity()) {
-              warnOfInfinity(leaf.path().get(0).name());
-            }
-          });
-    }
-    return changes;
-  }
-
-  private void reportCommitNotes() {
-    pending().pendingCommit().warnings().forEach(warnings);
-  }
-
   void warnOfInfinity(String column) {
     warnings.accept(
         "The column \"%s\" holds infinity, which is stored in Parquet as the largest or smallest possible value. Readers other than DuckDB see that value instead of infinity."
             .formatted(column));
-  }
-
-  @Override
-  public void clearTombstones() {
-    stateStore().tombstones().forget();
   }
 
   @Override
@@ -356,16 +259,14 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     }
     prepareLayout(TableLayout.NONE, warnings);
     TableState state = stateStore().state().orElse(TableState.NONE);
-    AtomicReference<FileChanges> compacted = new AtomicReference<>(FileChanges.NONE);
     // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
     // longer succeed.
-    commit(
-        () -> {
-          compacted.set(write(stateStore().uniqueKey(), FileMerge::compact));
-          return Commit.of(state);
-        },
-        CommitJournal.areOpen(pending().side()));
-    FileChanges changes = requireNonNull(compacted.get());
+    boolean forced = CommitJournal.areOpen(pending().side());
+    FileChanges changes;
+    try (LakeTransaction transaction = begin()) {
+      changes = transaction.write(stateStore().uniqueKey(), FileMerge::compact);
+      transaction.commit(Commit.of(state), forced);
+    }
     MaintenanceCounts done =
         new MaintenanceCounts(changes.removed().size(), changes.added().size(), 0, leftovers);
     Optional<Timeline> timeline =

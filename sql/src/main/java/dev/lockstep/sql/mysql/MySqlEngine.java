@@ -23,7 +23,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** One session of MySQL or MariaDB. Not thread-safe. */
@@ -140,7 +139,7 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public long execute(String sql) {
-    hasWritten &= !sql.equals("ROLLBACK");
+
     if (!inTransaction || !IMPLICIT_COMMIT.matcher(sql).lookingAt()) {
       return super.execute(withTempTableCopies(sql));
     }
@@ -176,15 +175,23 @@ final class MySqlEngine extends JdbcEngine {
   }
 
   @Override
-  public <T> T transaction(Supplier<T> work) {
+  public void beginTransaction() {
     execute("SET " + NOW + " = NOW(6)");
+    super.beginTransaction();
     inTransaction = true;
     hasWritten = false;
-    try {
-      return super.transaction(work);
-    } finally {
-      inTransaction = false;
-    }
+  }
+
+  @Override
+  public void commit() {
+    inTransaction = false;
+    super.commit();
+  }
+
+  @Override
+  public void rollback() {
+    inTransaction = false;
+    super.rollback();
   }
 
   @Override

@@ -24,7 +24,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
@@ -134,15 +133,12 @@ final class SqliteEngine extends JdbcEngine {
    * Sets {@code legacy_alter_table}, so that a view on a dropped table does not make a rename fail.
    */
   @Override
-  public <T> T transaction(Supplier<T> work) {
-    return super.transaction(
-        () -> {
-          began = Instant.now();
-          execute("PRAGMA cache_size = -" + CACHE_KIB);
-          execute("PRAGMA defer_foreign_keys = ON");
-          execute("PRAGMA legacy_alter_table = ON");
-          return work.get();
-        });
+  public void beginTransaction() {
+    super.beginTransaction();
+    began = Instant.now();
+    execute("PRAGMA cache_size = -" + CACHE_KIB);
+    execute("PRAGMA defer_foreign_keys = ON");
+    execute("PRAGMA legacy_alter_table = ON");
   }
 
   /** The time of the current transaction, as a literal. */

@@ -10,6 +10,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.ScratchFolder;
 import dev.lockstep.connector.Source;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.pipeline.OnSchemaChange;
@@ -176,14 +177,14 @@ public final class FileReplay {
             .filter(column -> status.state().wrote(column.name()) && !mayStandForNested(column))
             .map(column -> new Column(column.name(), stagingType(dialect, column.type())))
             .toList();
-    table.commit(
-        () -> {
-          table.create(columns);
-          return Commit.of(
+    try (TableTransaction transaction = table.begin()) {
+      transaction.create(columns);
+      transaction.commit(
+          Commit.of(
               TableState.NONE
                   .withColumns(Columns.names(columns))
-                  .withInferred(status.state().inferred()));
-        });
+                  .withInferred(status.state().inferred())));
+    }
   }
 
   /**

@@ -1,0 +1,47 @@
+package dev.lockstep.connector;
+
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/**
+ * One atomic change to a destination table and its state. While it is open, reads through its
+ * {@link DestinationTable} see what it has written so far. After a method throws, only {@link
+ * #close} may be called. Not thread-safe.
+ *
+ * <p>Some databases commit on DDL. So create or alter the table before writing any row, and expect
+ * that {@link #close} cannot undo {@link #alter}.
+ */
+public interface TableTransaction extends AutoCloseable {
+  /** Creates the table, which must not exist. */
+  void create(List<Column> columns);
+
+  /** Adds the key to a table that this transaction created and filled. An empty key adds none. */
+  void addPrimaryKey(List<String> key);
+
+  /** Changes columns. If a view or an index prevents that, the error must name it. */
+  void alter(SchemaUpdate update);
+
+  /**
+   * Writes classified rows. Must throw if the number of rows written is not exactly the number
+   * expected.
+   */
+  void apply(ClassifiedRows changes);
+
+  FirstLoadTable firstLoadTable();
+
+  void clearTombstones();
+
+  /** Empties the list of loaded files. */
+  void clearLoadedFiles();
+
+  /**
+   * Commits the changes together with the new state. A conflict with another writer must be thrown
+   * as a TRANSIENT error, so that the caller starts again.
+   */
+  void commit(Commit commit);
+
+  /** Undoes whatever was not committed. */
+  @Override
+  void close();
+}

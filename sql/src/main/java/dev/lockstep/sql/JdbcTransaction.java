@@ -1,0 +1,125 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Commit;
+import dev.lockstep.connector.FirstLoadTable;
+import dev.lockstep.connector.SchemaUpdate;
+import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.text.Errors;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** An open database transaction on a {@link JdbcTable}. Not thread-safe. */
+class JdbcTransaction implements TableTransaction {
+  final JdbcTable table;
+  final WritableCatalog catalog;
+  private boolean clearsLoadedFiles;
+  private boolean open = true;
+
+  JdbcTransaction(JdbcTable table) {
+    this.table = table;
+    this.catalog = table.catalog;
+  }
+
+  @Override
+  public void create(List<Column> columns) {
+    catalog.create(table.storedName(), columns, table.layout().key());
+  }
+
+  @Override
+  public void addPrimaryKey(List<String> key) {
+    if (!key.isEmpty()) {
+      catalog.addPrimaryKey(table.storedName(), key);
+    }
+  }
+
+  @Override
+  public void alter(SchemaUpdate update) {
+    for (Column column : update.added()) {
+      explainFailure(
+          () -> catalog.addColumn(table.storedName(), column),
+          "The source needs the column \"%s\" to be %s: add it yourself, or leave it out with exclude_columns."
+              .formatted(column.name(), column.type()));
+    }
+    for (Column column : update.widened()) {
+      explainFailure(
+          () -> catalog.widen(table.name, column),
+          "The source needs the column \"%s\" to be %s: drop the view or index that depends on it, and run again. If it is a primary key that the engine cannot change, recreate the table with that type."
+              .formatted(column.name(), column.type()));
+    }
+    for (Column column : update.dropped()) {
+      explainFailure(
+          () -> dropColumn(column),
+          "The source no longer has the column \"%s\": drop the view or index that depends on it, or change on_schema_change."
+              .formatted(column.name()));
+    }
+  }
+
+  private void dropColumn(Column column) {
+    JdbcEngine engine = catalog.engine();
+    engine.execute(
+        "ALTER TABLE " + table.relation() + " DROP COLUMN " + engine.dialect().quote(column));
+  }
+
+  private static void explainFailure(Runnable change, String explanation) {
+    try {
+      change.run();
+    } catch (LockstepException e) {
+      throw Errors.withDetail(e, explanation);
+    }
+  }
+
+  @Override
+  public void apply(ClassifiedRows changes) {
+    new SelfReferences(catalog, table.storedName(), changes).write();
+    table.tombstones.update(changes);
+  }
+
+  @Override
+  public FirstLoadTable firstLoadTable() {
+    return new JdbcFirstLoadTable(catalog, table.load, this);
+  }
+
+  void createLoad(List<Column> columns) {
+    table.drop(table.load);
+    catalog.createHidden(table.load, columns);
+  }
+
+  void publishLoad(List<String> key) {
+    catalog.publish(table.load, table.name, key);
+  }
+
+  void dropLoad() {
+    table.drop(table.load);
+  }
+
+  @Override
+  public void clearTombstones() {
+    table.tombstones.drop();
+  }
+
+  /** The DELETE waits for {@link #commit}, because later DDL would commit it too early in MySQL. */
+  @Override
+  public void clearLoadedFiles() {
+    clearsLoadedFiles = true;
+  }
+
+  @Override
+  public void commit(Commit commit) {
+    if (clearsLoadedFiles) {
+      table.stateStore().clearLoadedFiles();
+    }
+    table.stateStore().save(commit);
+    catalog.engine().commit();
+    open = false;
+  }
+
+  @Override
+  public void close() {
+    if (open) {
+      open = false;
+      catalog.engine().rollback();
+    }
+  }
+}
