@@ -16,10 +16,10 @@ import java.util.function.BinaryOperator;
 public interface Dialect extends SourceSyntax, MergeSyntax {
   String name();
 
-  Set<Capability> capabilities();
+  Set<Feature> features();
 
-  default boolean has(Capability capability) {
-    return capabilities().contains(capability);
+  default boolean has(Feature feature) {
+    return features().contains(feature);
   }
 
   /** Returns this engine's type for a kind, or its text type if no other type holds every value. */
@@ -137,14 +137,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return type.cast(text);
   }
 
-  /** The number of rows in a storage block of a {@link Capability#COLUMNAR} engine. */
+  /** The number of rows in a storage block of a {@link Feature#COLUMNAR} engine. */
   default long blockRows() {
     return 0;
   }
 
   /**
    * Returns SQL for a 64-bit hash that depends on every byte of the values, and that the engine can
-   * sum exactly. Empty without {@link Capability#SERVER_CHECKSUMS}.
+   * sum exactly. Empty without {@link Feature#SERVER_CHECKSUMS}.
    */
   default Optional<String> hash(List<TypedExpression> values) {
     return Optional.empty();

@@ -105,7 +105,7 @@ public interface MergeSyntax {
   }
 
   /**
-   * Wraps a query as a relation. An engine that lacks {@link Capability#HASH_JOIN} must run it only
+   * Wraps a query as a relation. An engine that lacks {@link Feature#HASH_JOIN} must run it only
    * once and index the join columns.
    */
   default String indexed(String query) {

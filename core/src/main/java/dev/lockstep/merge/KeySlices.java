@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.text.Sql;
@@ -32,7 +32,7 @@ record KeySlices(MergeEngine engine, Column column) {
   List<String> of(Batch batch, String stored) {
     long block = engine.dialect().blockRows();
     Kind kind = column.type().kind();
-    if (!engine.dialect().has(Capability.COLUMNAR)
+    if (!engine.dialect().has(Feature.COLUMNAR)
         || batch.rows() < block * BLOCKS_PER_SLICE * MIN_SLICES
         || !kind.hasTotalOrder()
         || column.is(Column.Trait.COLLATED)

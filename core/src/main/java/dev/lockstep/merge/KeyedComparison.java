@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.text.Sql;
@@ -97,7 +97,7 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
     boolean indexed =
         !target.duplicatesShareAddress()
             && Columns.names(rules.key()).stream().anyMatch(target.schema().indexed()::contains);
-    if (dialect.has(Capability.HASH_JOIN) || indexed) {
+    if (dialect.has(Feature.HASH_JOIN) || indexed) {
       return "%s AS target ON %s"
           .formatted(
               target.searched(dialect, rules, List.of(slice)),

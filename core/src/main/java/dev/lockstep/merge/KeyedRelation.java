@@ -1,7 +1,7 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -25,7 +25,7 @@ record KeyedRelation(Dialect dialect, String rows, String alias, List<Column> ke
   }
 
   private String with(List<String> columns) {
-    if (dialect.has(Capability.HASH_JOIN)) {
+    if (dialect.has(Feature.HASH_JOIN)) {
       return rows;
     }
     Equality equality = new Equality(dialect);
@@ -40,7 +40,7 @@ record KeyedRelation(Dialect dialect, String rows, String alias, List<Column> ke
 
   /** Returns a join condition that matches these rows by key to the rows with another alias. */
   String matchesKeyOf(String other) {
-    return dialect.has(Capability.HASH_JOIN)
+    return dialect.has(Feature.HASH_JOIN)
         ? new Equality(dialect).sameKey(other, alias, key)
         : matchesInIndexedCopy(column -> dialect.of(other, column));
   }

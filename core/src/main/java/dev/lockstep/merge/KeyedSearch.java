@@ -1,6 +1,6 @@
 package dev.lockstep.merge;
 
-import dev.lockstep.engine.Capability;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -19,7 +19,7 @@ record KeyedSearch(MergeEngine engine, MergeRules rules, MergeTarget target, Str
                 column ->
                     column.type().kind().isDateOrTimestamp() || column.equals(rules.version()))
             .toList();
-    boolean columnar = engine.dialect().has(Capability.COLUMNAR);
+    boolean columnar = engine.dialect().has(Feature.COLUMNAR);
     return columnar && coverage.isIncremental() && !times.isEmpty()
         ? compareTimeColumnsFirst(batch, times)
         : inSlices(batch);

@@ -3,8 +3,8 @@ package dev.lockstep.merge;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
@@ -105,7 +105,7 @@ public record MergeTarget(
         dialect::quote,
         "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
             .formatted(
-                dialect.has(Capability.HASH_JOIN)
+                dialect.has(Feature.HASH_JOIN)
                     ? addresses
                     : dialect.indexed(
                         "SELECT " + String.join(", ", addressColumns()) + " FROM " + addresses),

@@ -2,8 +2,8 @@ package dev.lockstep.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
@@ -55,7 +55,7 @@ public final class Tombstones {
     Function<Column, String> tombstoneKey =
         part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
     List<String> conditions = new ArrayList<>();
-    if (dialect.has(Capability.HASH_JOIN)) {
+    if (dialect.has(Feature.HASH_JOIN)) {
       for (Column part : key) {
         conditions.add(
             text(dialect, tombstoneKey.apply(part), part)

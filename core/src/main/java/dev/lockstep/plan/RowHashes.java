@@ -1,8 +1,8 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
@@ -43,7 +43,7 @@ public record RowHashes(MergeEngine engine, DestinationTable table, List<String>
     TableSchema schema = changes.target().schema();
     String written = writtenKeys(changes);
     String stored = table.rowsMatching(written, key) + " AS target";
-    if (!engine.dialect().has(Capability.HASH_JOIN)
+    if (!engine.dialect().has(Feature.HASH_JOIN)
         && Columns.names(key).stream().noneMatch(schema.indexed()::contains)) {
       return ofStored(
           stored + " WHERE " + new KeySet(engine, written, key).containsKeyOf("target"), schema);

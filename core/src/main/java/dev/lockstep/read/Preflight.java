@@ -9,7 +9,7 @@ import static dev.lockstep.read.PreflightFinding.ok;
 import static dev.lockstep.read.PreflightFinding.warning;
 
 import dev.lockstep.Finding;
-import dev.lockstep.engine.Capability;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.Cursor;
@@ -160,7 +160,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
     Cursor cursor = mapping().cursor();
     if (cursor == null) {
       return ok(CURSOR_INDEXED, "There is no cursor.");
-    } else if (query.engine().dialect().has(Capability.COLUMNAR)) {
+    } else if (query.engine().dialect().has(Feature.COLUMNAR)) {
       return ok(CURSOR_INDEXED, "The source is stored by column, and needs no index.");
     } else if (mapping().rules().options().has(Option.QUERY)) {
       return ok(

@@ -3,7 +3,7 @@ package dev.lockstep.write;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.engine.Capability;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Coverage;
@@ -131,7 +131,7 @@ public final class ChecksumUpdate {
       apply.run();
       // Without an index, reading the rows back would be another scan of the table.
       boolean computes =
-          context.engine().dialect().has(Capability.COLUMNAR)
+          context.engine().dialect().has(Feature.COLUMNAR)
               && knowsNewRows(saved, changes)
               && rules.hasUniqueKey();
       Sum after = computes ? hashes.ofNewValues(changes) : hashes.ofKeysIn(changes);

@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -23,8 +23,8 @@ record SparkDialect(Dialect embedded) implements Dialect {
       "(?i)\\s*[+-]?([0-9.]+(e[+-]?[0-9]+)?|nan|inf|infinity)\\s*";
 
   @Override
-  public Set<Capability> capabilities() {
-    return Set.of(Capability.HASH_JOIN);
+  public Set<Feature> features() {
+    return Set.of(Feature.HASH_JOIN);
   }
 
   @Override

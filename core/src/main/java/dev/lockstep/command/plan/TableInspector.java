@@ -1,6 +1,6 @@
 package dev.lockstep.command.plan;
 
-import dev.lockstep.engine.Capability;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.pipeline.Option;
@@ -177,7 +177,7 @@ record TableInspector(SourceEngine engine, String table, String relation, TableS
         cursor.isNeverNull() ? new Cursor.Population(1, 0) : cursor.population(engine, relation);
     String state = population.nulls() == 0 ? "has a value in every row" : "is " + population;
     boolean lacksIndex =
-        !engine.dialect().has(Capability.COLUMNAR)
+        !engine.dialect().has(Feature.COLUMNAR)
             && !schema.indexed().containsAll(Columns.names(columns));
     if (population.nulls() * ROWS_PER_NULL > population.rows()) {
       return ColumnChoice.none("The cursor (%s) %s.".formatted(cursor.name(), state));

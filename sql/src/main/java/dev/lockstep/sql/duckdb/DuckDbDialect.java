@@ -1,7 +1,7 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
@@ -28,8 +28,8 @@ final class DuckDbDialect implements Dialect {
   }
 
   @Override
-  public Set<Capability> capabilities() {
-    return Set.of(Capability.HASH_JOIN, Capability.COLUMNAR);
+  public Set<Feature> features() {
+    return Set.of(Feature.HASH_JOIN, Feature.COLUMNAR);
   }
 
   @Override

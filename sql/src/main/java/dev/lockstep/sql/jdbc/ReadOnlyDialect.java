@@ -1,7 +1,7 @@
 package dev.lockstep.sql.jdbc;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -33,7 +33,7 @@ public abstract class ReadOnlyDialect implements Dialect {
   protected abstract Optional<String> lookupLiteral(String literal, ColumnType type);
 
   @Override
-  public Set<Capability> capabilities() {
+  public Set<Feature> features() {
     return Set.of();
   }
 

@@ -2,8 +2,8 @@ package dev.lockstep.sql.mysql;
 
 import static dev.lockstep.sql.mysql.Casts.when;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
@@ -29,7 +29,7 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
   private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 
   @Override
-  public Set<Capability> capabilities() {
+  public Set<Feature> features() {
     return Set.of();
   }
 

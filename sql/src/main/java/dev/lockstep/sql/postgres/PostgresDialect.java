@@ -2,8 +2,8 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -29,8 +29,8 @@ final class PostgresDialect implements Dialect {
   private PostgresDialect() {}
 
   @Override
-  public Set<Capability> capabilities() {
-    return Set.of(Capability.HASH_JOIN, Capability.SERVER_CHECKSUMS);
+  public Set<Feature> features() {
+    return Set.of(Feature.HASH_JOIN, Feature.SERVER_CHECKSUMS);
   }
 
   @Override

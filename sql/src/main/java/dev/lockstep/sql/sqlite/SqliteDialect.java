@@ -1,7 +1,7 @@
 package dev.lockstep.sql.sqlite;
 
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
@@ -37,7 +37,7 @@ final class SqliteDialect implements Dialect {
   private SqliteDialect() {}
 
   @Override
-  public Set<Capability> capabilities() {
+  public Set<Feature> features() {
     return Set.of();
   }
 

@@ -1,8 +1,8 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.engine.Capability;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.read.SourceQuery;
@@ -33,7 +33,7 @@ record CandidateRows(Stage stage, List<String> covered, long equalRows, long sto
       MergeTarget target,
       String stored) {
     Dialect dialect = context.engine().dialect();
-    boolean isServer = dialect.has(Capability.SERVER_CHECKSUMS);
+    boolean isServer = dialect.has(Feature.SERVER_CHECKSUMS);
     boolean oneKind = dialect.name().equals(query.engine().dialect().name());
     MergeRules rules = query.mapping().rules();
     boolean onlyDestinationKnowsBadValues = !oneKind && rules.toleratesBadValues();

@@ -1,7 +1,7 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.engine.Capability;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.Action;
@@ -185,7 +185,7 @@ public final class TableComparison {
    * called.
    */
   public Supplier<Differences> confirm(Differences earlier, String toConfirm) {
-    if (context.source().engine().dialect().has(Capability.COLUMNAR)) {
+    if (context.source().engine().dialect().has(Feature.COLUMNAR)) {
       // In the embedded engine, the relation may list the files of a table version that is no
       // longer current.
       query = query(mapping.withSource(planner.sourceAsItIsNow()));

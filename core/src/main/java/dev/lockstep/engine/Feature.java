@@ -1,7 +1,7 @@
 package dev.lockstep.engine;
 
 /** Something that only some engines can do. Each {@link Dialect} declares its own. */
-public enum Capability {
+public enum Feature {
   /** A join on any expressions takes linear time, even without an index. */
   HASH_JOIN,
 
