@@ -1,6 +1,7 @@
 package dev.lockstep.connector;
 
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
@@ -80,13 +81,11 @@ public interface DestinationTable {
   }
 
   /**
-   * Returns the columns that together locate a row within one commit, such as a row id. If there
-   * are none, return one parenthesized expression over {@code target} that is a digest of the row.
-   * Identical rows then share an address.
+   * Returns what locates a row within one commit.
    *
    * @param key the columns to use if the engine has no usable row id
    */
-  List<String> rowAddress(TableSchema schema, List<String> key);
+  RowAddress rowAddress(TableSchema schema, List<String> key);
 
   /**
    * Returns the relation that holds the versions of deleted keys, if there is one. {@link

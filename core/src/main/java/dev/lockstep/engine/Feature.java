@@ -15,5 +15,26 @@ public enum Feature {
    * The engine is a server that implements {@link Dialect#hash}. A check can then compare sums of
    * hashes, and need not fetch every row.
    */
-  SERVER_CHECKSUMS
+  SERVER_CHECKSUMS,
+
+  /** A cast returns NULL instead of failing for a value that its type cannot hold. */
+  CASTS_TO_NULL,
+
+  /** A cast between nested types converts each part, and matches fields by name. */
+  CASTS_NESTED_BY_NAME,
+
+  /** A date can be 0000-00-00, which means "no date" and sorts before all others. */
+  ZERO_DATES,
+
+  /** A transaction can go back to a savepoint after a failed statement. */
+  SAVEPOINTS,
+
+  /**
+   * The database can write values of its own, as MySQL does: the current time in a timestamp that
+   * an UPDATE omits, and the current time or a serial number in place of a NULL.
+   */
+  GENERATED_VALUES,
+
+  /** The engine reads a source's {@link Split splits} on several machines. */
+  DISTRIBUTED
 }

@@ -11,11 +11,6 @@ public interface MergeEngine extends SourceEngine {
   /** Runs a statement and returns how many rows it changed. */
   long execute(String sql);
 
-  /** True if this engine reads a source's {@link Split splits} on several machines. */
-  default boolean isDistributed() {
-    return false;
-  }
-
   /**
    * Wraps a condition so that it is never NULL, and is true instead of failing for a value that
    * causes an error.

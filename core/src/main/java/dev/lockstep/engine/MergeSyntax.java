@@ -112,16 +112,6 @@ public interface MergeSyntax {
     return "(" + query + ")";
   }
 
-  /** True if a cast returns NULL instead of failing for a value that its type cannot hold. */
-  default boolean castsToNull() {
-    return false;
-  }
-
-  /** Whether a cast between nested types converts each part, and matches fields by name. */
-  default boolean castsNestedByName() {
-    return false;
-  }
-
   /** True if a column of this type accepts a value of any other type through a plain cast. */
   default boolean acceptsAnyType(ColumnType type) {
     return false;

@@ -76,11 +76,6 @@ public interface SourceSyntax {
     return value;
   }
 
-  /** True if a date can be 0000-00-00, which means "no date" and sorts before all others. */
-  default boolean hasZeroDates() {
-    return false;
-  }
-
   /** Whether the engine can sort the type's values by number or by time. */
   default boolean canBeCursor(ColumnType type) {
     return type.kind().isNumber() || type.kind().isDateOrTimestamp() || type.kind() == Kind.TEXT;

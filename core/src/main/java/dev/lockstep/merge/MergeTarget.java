@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stored rows that incoming rows are compared with.
  *
- * @param address expressions over the relation that together locate a row, such as a row id
+ * @param address the {@link RowAddress#parts} that together locate a row
  * @param tombstones the relation that holds the versions of deleted keys, if there is one
  * @param duplicatesShareAddress true if the address is a digest of the row, so that identical rows
  *     have the same address
@@ -40,15 +41,12 @@ public record MergeTarget(
    * A table's rows, addressed as {@link dev.lockstep.connector.DestinationTable#rowAddress} says.
    */
   public MergeTarget(
-      String relation, TableSchema schema, List<String> address, @Nullable String tombstones) {
-    this(relation, schema, address, tombstones, isDigest(address.get(0)));
-  }
-
-  private static boolean isDigest(String address) {
-    return address.startsWith("(");
+      String relation, TableSchema schema, RowAddress address, @Nullable String tombstones) {
+    this(relation, schema, address.parts(), tombstones, address.isDigest());
   }
 
   private static final String DERIVED_ADDRESS = "_lockstep_at";
+  private static final String DERIVED_DIGEST = "target." + DERIVED_ADDRESS + 0;
 
   /** The column of the classified relation that holds a part of the stored row's address. */
   public static String addressColumn(int part) {
@@ -68,7 +66,8 @@ public record MergeTarget(
         nothing,
         new TableSchema(columns, List.of(), List.of(List.of()), Set.of(), 0),
         List.of(DERIVED_ADDRESS + 0),
-        null);
+        null,
+        false);
   }
 
   /** Returns the rows as they will be once these columns have been added or widened. */
@@ -132,7 +131,7 @@ public record MergeTarget(
                 relation,
                 addressColumn(0),
                 addresses);
-    return new MergeTarget(left, schema, List.of(DERIVED_ADDRESS + 0), tombstones, true);
+    return new MergeTarget(left, schema, List.of(DERIVED_DIGEST), tombstones, true);
   }
 
   /**
@@ -161,7 +160,7 @@ public record MergeTarget(
                         ::contains)
                 .collect(toSet()),
             schema.estimatedRows()),
-        names,
+        duplicatesShareAddress ? List.of(DERIVED_DIGEST) : names,
         tombstones,
         duplicatesShareAddress);
   }
@@ -202,7 +201,7 @@ public record MergeTarget(
         IntStream.range(0, address.size())
             .mapToObj(
                 part ->
-                    (isDigest(address.get(part)) ? "" : "target.")
+                    (duplicatesShareAddress ? "" : "target.")
                         + address.get(part)
                         + " = source."
                         + addressColumn(part))

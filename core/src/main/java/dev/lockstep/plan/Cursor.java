@@ -1,6 +1,7 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Lookback;
@@ -85,7 +86,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   public boolean mayBeZero() {
-    return dialect.hasZeroDates() && kind != Kind.DECIMAL;
+    return dialect.has(Feature.ZERO_DATES) && kind != Kind.DECIMAL;
   }
 
   /** Returns a SQL condition for the rows whose cursor is NULL or a zero date. */

@@ -3,6 +3,7 @@ package dev.lockstep.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeySet;
@@ -67,7 +68,7 @@ record LateRowSearch(
   private boolean destinationHasCursor() {
     boolean number = sourceCursor().kind() == Kind.DECIMAL;
     return mapping.stored() != null
-        && !context.engine().isDistributed()
+        && !context.engine().dialect().has(Feature.DISTRIBUTED)
         && mapping.storedCursor().size() == sourceCursor().columns().size()
         && mapping.storedCursor().stream()
             .map(column -> column.type().kind())

@@ -51,7 +51,7 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
    * reads files, because the cluster checks it faster itself.
    */
   public void validateRead(long expectedRows) {
-    if (context.engine().isDistributed() && context.spec().source().isFiles()) {
+    if (context.engine().dialect().has(Feature.DISTRIBUTED) && context.spec().source().isFiles()) {
       validate(expectedRows, new ArrayList<>());
     } else {
       validate(expectedRows);

@@ -24,7 +24,7 @@ record SparkDialect(Dialect embedded) implements Dialect {
 
   @Override
   public Set<Feature> features() {
-    return Set.of(Feature.HASH_JOIN);
+    return Set.of(Feature.HASH_JOIN, Feature.CASTS_TO_NULL, Feature.DISTRIBUTED);
   }
 
   @Override
@@ -90,11 +90,6 @@ record SparkDialect(Dialect embedded) implements Dialect {
       case NESTED -> "TRY_CAST(coalesce(%1$s, CAST(NULL AS %2$s)) AS %2$s)".formatted(VALUE, spark);
       default -> "TRY_CAST(" + VALUE + " AS " + spark + ")";
     };
-  }
-
-  @Override
-  public boolean castsToNull() {
-    return true;
   }
 
   @Override

@@ -65,11 +65,6 @@ final class SparkEngine implements MergeEngine {
     return dialect;
   }
 
-  @Override
-  public boolean isDistributed() {
-    return true;
-  }
-
   /**
    * Runs a Spark call and translates its exceptions. Every call that can fail must go through here.
    */

@@ -4,6 +4,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.StateStore;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.table.ExternalEngineTable;
@@ -132,8 +133,8 @@ final class SparkTable implements DestinationTable {
   }
 
   @Override
-  public List<String> rowAddress(TableSchema schema, List<String> key) {
-    return rowAddress();
+  public RowAddress rowAddress(TableSchema schema, List<String> key) {
+    return RowAddress.rowId(rowAddress());
   }
 
   @Override

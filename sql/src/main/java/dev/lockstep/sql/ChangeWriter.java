@@ -8,6 +8,7 @@ import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;
@@ -117,7 +118,7 @@ final class ChangeWriter {
     if (steps.isEmpty()) {
       return;
     }
-    if (catalog.generatesValues()) {
+    if (dialect.has(Feature.GENERATED_VALUES)) {
       refuseNulls(rules.columns(), INSERT);
       refuseNulls(rules.updated(), UPDATE);
     }
@@ -317,7 +318,7 @@ final class ChangeWriter {
     Dialect dialect = catalog.engine().dialect();
     Map<String, String> all = new LinkedHashMap<>(assignments);
     for (Column column :
-        catalog.generatesValues() ? changes.rules().columns() : List.<Column>of()) {
+        dialect.has(Feature.GENERATED_VALUES) ? changes.rules().columns() : List.<Column>of()) {
       if (column.type().kind().isDateOrTimestamp()) {
         all.putIfAbsent(dialect.quote(column), dialect.of("target", column));
       }

@@ -38,7 +38,7 @@ public final class JdbcDestination implements Destination {
           "The table name \"%s\" is too long for the destination. Set a shorter destination_table.",
           name);
     }
-    return catalog.hasTransactionalDdl()
+    return catalog.engine().capabilities().hasTransactionalDdl()
         ? new JdbcTable(catalog, name, stateTables)
         : new NonTransactionalDdlTable(catalog, name, stateTables);
   }

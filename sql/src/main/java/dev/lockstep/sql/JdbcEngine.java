@@ -1,6 +1,7 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.text.Sql;
@@ -14,6 +15,8 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
   protected JdbcEngine(Connection connection) {
     super(connection);
   }
+
+  public abstract Capabilities capabilities();
 
   /** Returns the schema that holds this session's temporary tables. */
   protected abstract String scratchSchema();

@@ -76,7 +76,7 @@ record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction 
   private long deleteEarlierCopies(List<Column> key) {
     JdbcEngine engine = catalog.engine();
     List<Column> columns = catalog.describe(relation());
-    String address = String.join(", ", catalog.rowAddress(name, columns));
+    String address = String.join(", ", catalog.rowAddress(name, columns).parts());
     if (address.isEmpty()) {
       throw rowIdIsShadowed();
     }

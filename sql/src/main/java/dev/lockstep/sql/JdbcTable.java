@@ -4,13 +4,13 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.connector.Waits;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -103,12 +103,12 @@ class JdbcTable implements DestinationTable {
   }
 
   @Override
-  public List<String> rowAddress(TableSchema schema, List<String> key) {
-    List<String> own = catalog.rowAddress(storedName(), schema.columns());
-    if (own.isEmpty() && key.isEmpty()) {
+  public RowAddress rowAddress(TableSchema schema, List<String> key) {
+    RowAddress own = catalog.rowAddress(storedName(), schema.columns());
+    if (own.parts().isEmpty() && key.isEmpty()) {
       throw JdbcFirstLoadTable.rowIdIsShadowed();
     }
-    return own.isEmpty() ? Sql.each(key, engine.dialect()::quote) : own;
+    return own.parts().isEmpty() ? RowAddress.key(engine.dialect(), key) : own;
   }
 
   @Override

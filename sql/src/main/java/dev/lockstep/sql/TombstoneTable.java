@@ -74,7 +74,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
               parts,
               Tombstones.supersedingRows(dialect, changes),
               Tombstones.isSuperseded(dialect, changes)));
-    } else if (catalog.hasTransactionalDdl()) {
+    } else if (catalog.engine().capabilities().hasTransactionalDdl()) {
       engine.execute(
           "CREATE TABLE %s (%s, PRIMARY KEY (%s))"
               .formatted(

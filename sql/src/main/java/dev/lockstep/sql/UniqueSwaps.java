@@ -3,6 +3,7 @@ package dev.lockstep.sql;
 import static dev.lockstep.merge.Action.UPDATE;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -38,7 +39,7 @@ final class UniqueSwaps {
         changes.count(UPDATE) < 2 || changes.rules().keepsHistory() ? List.of() : updatedIndexes();
     if (indexes.isEmpty()) {
       writer(ChangeWriter.Updates.BY_ADDRESS).write();
-    } else if (catalog.hasSavepoints()) {
+    } else if (catalog.engine().dialect().has(Feature.SAVEPOINTS)) {
       writeOrRetry(indexes);
     } else {
       writer(mayReinsert() ? ChangeWriter.Updates.REINSERTED : ChangeWriter.Updates.BY_ADDRESS)

@@ -4,6 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -34,11 +35,6 @@ public interface WritableCatalog extends Catalog {
     Dialect dialect = engine().dialect();
     return reader.equals(engine())
         && dialect.foldedName(relation).equals(dialect.foldedName(relation(table)));
-  }
-
-  /** Returns false if a DDL statement commits the open transaction, as in MySQL. */
-  default boolean hasTransactionalDdl() {
-    return true;
   }
 
   /** Throws if the table exists and a run could not write to it safely. */
@@ -102,18 +98,10 @@ public interface WritableCatalog extends Catalog {
   String incarnation(String table);
 
   /**
-   * Returns the pseudo-columns that locate a row, such as {@code ctid} or {@code rowid}. Returns an
-   * empty list if the table's own columns shadow them.
+   * Implements {@link DestinationTable#rowAddress}. The address has no parts if the table's own
+   * columns shadow the row id, and the database has no other way to locate a row.
    */
-  List<String> rowAddress(List<Column> columns);
-
-  /**
-   * Implements {@link DestinationTable#rowAddress}. Override this if the row address depends on the
-   * table and not only on its columns.
-   */
-  default List<String> rowAddress(String table, List<Column> columns) {
-    return rowAddress(columns);
-  }
+  RowAddress rowAddress(String table, List<Column> columns);
 
   /** Returns an ORDER BY term that sorts an append-only table's latest commits first. */
   String latestFirst(List<Column> columns);
@@ -196,10 +184,6 @@ public interface WritableCatalog extends Catalog {
 
   Constraints constraints(String table);
 
-  default boolean hasSavepoints() {
-    return true;
-  }
-
   /** Adapts a DELETE of rows that will be reinserted, so that no foreign key action fires. */
   default String withoutForeignKeyActions(String delete) {
     return delete;
@@ -252,14 +236,6 @@ public interface WritableCatalog extends Catalog {
         .execute(
             "ALTER TABLE %s ALTER COLUMN %s TYPE %s%s"
                 .formatted(relation(table), name, column.type(), using));
-  }
-
-  /**
-   * Returns true if the database can write values of its own, as MySQL does: the current time in a
-   * timestamp that an UPDATE omits, and the current time or a serial number in place of a NULL.
-   */
-  default boolean generatesValues() {
-    return false;
   }
 
   /** Adds the primary key to a table that Lockstep has just created and filled. */

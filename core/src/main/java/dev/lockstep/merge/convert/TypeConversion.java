@@ -1,6 +1,7 @@
 package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -27,7 +28,9 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
         || (source.isDateOrTimestamp() && target.isDateOrTimestamp())
         || (source == Kind.BYTES && target == Kind.BYTES)) {
       return to.cast(value);
-    } else if (source == Kind.NESTED && target == Kind.NESTED && dialect.castsNestedByName()) {
+    } else if (source == Kind.NESTED
+        && target == Kind.NESTED
+        && dialect.has(Feature.CASTS_NESTED_BY_NAME)) {
       // A cast between structs needs a field in common, so first add the fields that the value
       // lacks.
       return to.cast(dialect.widerNested(from, to, (own, other) -> own).cast(value));
@@ -42,14 +45,15 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
 
   /**
    * Returns a condition that is true if the conversion would change or lose a non-NULL value. For
-   * some such values the engine throws instead, unless it {@link Dialect#castsToNull casts to
+   * some such values the engine throws instead, unless it {@link Feature#CASTS_TO_NULL casts to
    * NULL}.
    */
   String changes(String value) {
     if (dialect.acceptsAnyType(to)) {
       return apply(value) + " IS NULL";
     }
-    return (dialect.castsToNull() ? apply(value) + " IS NULL OR " : "") + alters(value);
+    return (dialect.has(Feature.CASTS_TO_NULL) ? apply(value) + " IS NULL OR " : "")
+        + alters(value);
   }
 
   private String alters(String value) {

@@ -3,6 +3,7 @@ package dev.lockstep.lake.files;
 import dev.lockstep.connector.Connector;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
+import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
@@ -42,7 +43,7 @@ public final class FileConnector implements Connector {
           engine,
           new ScratchFiles(),
           closing,
-          destinationEngine != null && destinationEngine.isDistributed());
+          destinationEngine != null && destinationEngine.dialect().has(Feature.DISTRIBUTED));
     } catch (RuntimeException e) {
       closing.run();
       throw e;

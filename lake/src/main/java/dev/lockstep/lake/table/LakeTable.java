@@ -1,12 +1,12 @@
 package dev.lockstep.lake.table;
 
-
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.LakeSchema;
@@ -153,8 +153,8 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   }
 
   @Override
-  public List<String> rowAddress(TableSchema schema, List<String> key) {
-    return List.of(Scan.FILE, Scan.POSITION);
+  public RowAddress rowAddress(TableSchema schema, List<String> key) {
+    return RowAddress.rowId(List.of(Scan.FILE, Scan.POSITION));
   }
 
   @Override

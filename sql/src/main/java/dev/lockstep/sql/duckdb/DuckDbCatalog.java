@@ -2,6 +2,7 @@ package dev.lockstep.sql.duckdb;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
@@ -185,23 +186,17 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
    * If a column shadows {@code rowid}, prefers the primary key, which is cheaper than a row hash.
    */
   @Override
-  public List<String> rowAddress(String table, List<Column> columns) {
-    List<String> key =
-        columnShadowingRowId(columns).isEmpty()
-            ? List.of()
-            : find(table).map(entry -> entry.schema().primaryKey()).orElse(List.of());
-    return key.isEmpty() ? rowAddress(columns) : Sql.each(key, engine.dialect()::quote);
-  }
-
-  @Override
-  public List<String> rowAddress(List<Column> columns) {
+  public RowAddress rowAddress(String table, List<Column> columns) {
     if (columnShadowingRowId(columns).isEmpty()) {
-      return List.of("rowid");
+      return RowAddress.rowId(List.of("rowid"));
     }
     Dialect dialect = engine.dialect();
+    List<String> key = find(table).map(entry -> entry.schema().primaryKey()).orElse(List.of());
     String texts =
         Sql.list(columns, column -> dialect.asText(dialect.of("target", column), column.type()));
-    return List.of("(sha256(to_json([" + texts + "])))");
+    return key.isEmpty()
+        ? RowAddress.digest("sha256(to_json([" + texts + "]))")
+        : RowAddress.key(dialect, key);
   }
 
   @Override
@@ -226,11 +221,6 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
   public Constraints constraints(String table) {
     return new DuckDbConstraints(
         engine, is(table), inSchema() + " AND " + named("referenced_table", table));
-  }
-
-  @Override
-  public boolean hasSavepoints() {
-    return false;
   }
 
   /**

@@ -29,7 +29,7 @@ final class DuckDbDialect implements Dialect {
 
   @Override
   public Set<Feature> features() {
-    return Set.of(Feature.HASH_JOIN, Feature.COLUMNAR);
+    return Set.of(Feature.HASH_JOIN, Feature.COLUMNAR, Feature.CASTS_NESTED_BY_NAME);
   }
 
   @Override
@@ -123,11 +123,6 @@ final class DuckDbDialect implements Dialect {
             stored.sqlName(),
             incoming.sqlName(),
             (part, other) -> widerPart.apply(parse(part), parse(other)).sqlName()));
-  }
-
-  @Override
-  public boolean castsNestedByName() {
-    return true;
   }
 
   /**

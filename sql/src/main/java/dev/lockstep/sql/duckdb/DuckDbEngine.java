@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
@@ -177,6 +178,11 @@ public final class DuckDbEngine extends JdbcEngine {
    */
   public String function(String cacheKey, Function<String, String> function) {
     return call(() -> database.functions().name(cacheKey, function));
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.FULL;
   }
 
   @Override

@@ -30,7 +30,8 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
 
   @Override
   public Set<Feature> features() {
-    return Set.of();
+    return Set.of(
+        Feature.CASTS_TO_NULL, Feature.ZERO_DATES, Feature.SAVEPOINTS, Feature.GENERATED_VALUES);
   }
 
   @Override
@@ -83,11 +84,6 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
     return name.length() > MAX_NAME_LENGTH
         ? name.substring(0, MAX_NAME_LENGTH).stripTrailing()
         : name;
-  }
-
-  @Override
-  public boolean hasZeroDates() {
-    return true;
   }
 
   /** Folds a column name. Whether table names are case-sensitive depends on the server. */

@@ -1,6 +1,7 @@
 package dev.lockstep.sql.mysql;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
@@ -82,6 +83,15 @@ final class MySqlEngine extends JdbcEngine {
 
   MySqlSession session() {
     return session;
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return new Capabilities(
+        Capabilities.Locking.CONNECTION,
+        Capabilities.Atomicity.ROWS,
+        Capabilities.Staging.TEMPORARY_TABLE,
+        Capabilities.RowIdentity.KEY);
   }
 
   @Override

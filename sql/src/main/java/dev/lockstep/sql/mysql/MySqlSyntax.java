@@ -90,9 +90,4 @@ interface MySqlSyntax extends MergeSyntax {
   default String indexed(String query) {
     return "(" + query + " LIMIT " + Long.MAX_VALUE + ")";
   }
-
-  @Override
-  default boolean castsToNull() {
-    return true;
-  }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.Waits;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
@@ -41,11 +42,6 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
         && find(table)
             .filter(entry -> foldedName(entry.relation()).equals(foldedName(relation)))
             .isPresent();
-  }
-
-  @Override
-  public boolean hasTransactionalDdl() {
-    return false;
   }
 
   @Override
@@ -139,24 +135,23 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
 
   /** Uses a unique index on NOT NULL columns if there is one, and otherwise a hash of the row. */
   @Override
-  public List<String> rowAddress(String table, List<Column> columns) {
+  public RowAddress rowAddress(String table, List<Column> columns) {
     for (Index index : indexes(table)) {
       List<String> key = index.columns();
       if (index.unique()
           && !key.isEmpty()
           && (index.isPrimary() || Columns.areNeverNull(Columns.named(columns, key, "An index")))) {
-        return Sql.each(key, dialect::quote);
+        return RowAddress.key(dialect, key);
       }
     }
-    return rowAddress(columns);
+    return RowAddress.digest(rowDigest(columns));
   }
 
   /**
    * Returns a hash of the whole row. Its input is unambiguous, because no value's text contains a
    * comma, and only NULL is empty.
    */
-  @Override
-  public List<String> rowAddress(List<Column> columns) {
+  private String rowDigest(List<Column> columns) {
     StringJoiner row = new StringJoiner(", ", "CONCAT_WS(',', ", ")");
     for (Column column : columns) {
       String value = dialect.canonical(dialect.of("target", column), column.type());
@@ -170,7 +165,7 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
                             column.type().kind().isFloat() ? value + " * 1e0" : value)));
       }
     }
-    return List.of("(" + MySqlSyntax.sha256(row.toString()) + ")");
+    return MySqlSyntax.sha256(row.toString());
   }
 
   @Override
@@ -295,10 +290,5 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   @Override
   public void rename(String table, String name) {
     engine.execute("RENAME TABLE " + relation(table) + " TO " + relation(name));
-  }
-
-  @Override
-  public boolean generatesValues() {
-    return true;
   }
 }

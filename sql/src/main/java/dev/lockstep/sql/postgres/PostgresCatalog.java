@@ -2,6 +2,7 @@ package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
@@ -179,8 +180,8 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
-  public List<String> rowAddress(List<Column> columns) {
-    return List.of("ctid", "tableoid");
+  public RowAddress rowAddress(String table, List<Column> columns) {
+    return RowAddress.rowId(List.of("ctid", "tableoid"));
   }
 
   @Override

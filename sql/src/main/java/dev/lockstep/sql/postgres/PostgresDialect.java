@@ -30,7 +30,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public Set<Feature> features() {
-    return Set.of(Feature.HASH_JOIN, Feature.SERVER_CHECKSUMS);
+    return Set.of(Feature.HASH_JOIN, Feature.SERVER_CHECKSUMS, Feature.SAVEPOINTS);
   }
 
   @Override

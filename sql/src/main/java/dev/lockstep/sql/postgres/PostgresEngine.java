@@ -3,6 +3,7 @@ package dev.lockstep.sql.postgres;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TextDecoder;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
@@ -177,6 +178,11 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
 
   StallWatch watch() {
     return watch;
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.FULL;
   }
 
   @Override

@@ -38,7 +38,7 @@ final class SqliteDialect implements Dialect {
 
   @Override
   public Set<Feature> features() {
-    return Set.of();
+    return Set.of(Feature.CASTS_TO_NULL, Feature.SAVEPOINTS);
   }
 
   @Override
@@ -256,11 +256,6 @@ final class SqliteDialect implements Dialect {
   @Override
   public String indexed(String query) {
     return "(WITH _lockstep_copy AS MATERIALIZED (" + query + ") SELECT * FROM _lockstep_copy)";
-  }
-
-  @Override
-  public boolean castsToNull() {
-    return true;
   }
 
   @Override

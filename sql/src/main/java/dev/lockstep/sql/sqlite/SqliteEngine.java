@@ -2,6 +2,7 @@ package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
@@ -169,6 +170,11 @@ final class SqliteEngine extends JdbcEngine {
             return columns;
           }
         });
+  }
+
+  @Override
+  public Capabilities capabilities() {
+    return Capabilities.FULL;
   }
 
   @Override

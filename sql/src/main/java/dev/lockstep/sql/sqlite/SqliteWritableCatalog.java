@@ -2,6 +2,7 @@ package dev.lockstep.sql.sqlite;
 
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.RowAddress;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
@@ -129,17 +130,16 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
   }
 
   @Override
-  public List<String> rowAddress(String table, List<Column> columns) {
+  public RowAddress rowAddress(String table, List<Column> columns) {
     boolean lacksRowid =
         engine()
             .exists("pragma_table_list(" + DIALECT.literal(table) + ")", "schema = 'main' AND wr");
     return lacksRowid
-        ? Sql.each(find(table).orElseThrow().schema().primaryKey(), DIALECT::quote)
-        : rowAddress(columns);
+        ? RowAddress.key(DIALECT, find(table).orElseThrow().schema().primaryKey())
+        : RowAddress.rowId(rowId(columns));
   }
 
-  @Override
-  public List<String> rowAddress(List<Column> columns) {
+  private static List<String> rowId(List<Column> columns) {
     return Stream.of("_rowid_", "rowid", "oid")
         .filter(name -> Columns.find(columns, name).isEmpty())
         .limit(1)
@@ -148,7 +148,7 @@ final class SqliteWritableCatalog extends SqliteCatalog implements WritableCatal
 
   @Override
   public String latestFirst(List<Column> columns) {
-    return rowAddress(columns).get(0) + " DESC";
+    return rowId(columns).get(0) + " DESC";
   }
 
   @Override

@@ -1,0 +1,29 @@
+package dev.lockstep.engine;
+
+import dev.lockstep.engine.Capabilities.RowIdentity;
+import dev.lockstep.text.Sql;
+import java.util.List;
+
+/**
+ * What locates a stored row within one transaction.
+ *
+ * @param parts quoted columns or pseudo-columns; for a digest, one expression over the row {@code
+ *     target}
+ */
+public record RowAddress(RowIdentity identity, List<String> parts) {
+  public static RowAddress rowId(List<String> pseudoColumns) {
+    return new RowAddress(RowIdentity.ROW_ID, pseudoColumns);
+  }
+
+  public static RowAddress key(Dialect dialect, List<String> columns) {
+    return new RowAddress(RowIdentity.KEY, Sql.each(columns, dialect::quote));
+  }
+
+  public static RowAddress digest(String expression) {
+    return new RowAddress(RowIdentity.DIGEST, List.of("(" + expression + ")"));
+  }
+
+  public boolean isDigest() {
+    return identity == RowIdentity.DIGEST;
+  }
+}
