@@ -12,7 +12,9 @@ public interface Finding {
     CURSOR_POPULATED,
     CURSOR_INDEXED,
     FOREIGN_WRITES,
-    SCHEMA
+    SCHEMA,
+    /** The source's settings and rights, for a table that sets {@code capture}. */
+    CAPTURE
   }
 
   /** An error stops the table's sync. */

@@ -4,6 +4,7 @@ import dev.lockstep.command.PipelineRun;
 import dev.lockstep.command.RunOutcome;
 import dev.lockstep.command.TableTask;
 import dev.lockstep.command.alert.ResultPublisher;
+import dev.lockstep.command.capture.CaptureCommands;
 import dev.lockstep.command.check.CheckTask;
 import dev.lockstep.command.check.RepairTask;
 import dev.lockstep.command.maintain.Maintenance;
@@ -214,6 +215,27 @@ public final class Pipeline {
    */
   public List<MaintenanceResult> maintain(Duration retain) {
     return new Maintenance(spec, settings).run(Optional.of(retain));
+  }
+
+  /**
+   * Creates what {@code capture: log} needs in the source, and returns the names of the tables. A
+   * sync does this by itself.
+   */
+  public List<String> setUpCapture() {
+    return new CaptureCommands(spec, settings).setUp();
+  }
+
+  /** The SQL statements that {@link #setUpCapture} needs, for an administrator. Writes nothing. */
+  public List<String> captureSetupSql() {
+    return new CaptureCommands(spec, settings).setupSql();
+  }
+
+  /**
+   * Removes what {@code capture: log} made in the source for the selected tables, and returns a
+   * sentence for each thing that it removed. The destination is not opened.
+   */
+  public List<String> dropCapture() {
+    return new CaptureCommands(spec, settings).drop();
   }
 
   /** Moves the saved cursor of the one selected table. */

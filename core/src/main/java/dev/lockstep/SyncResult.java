@@ -70,6 +70,11 @@ public interface SyncResult {
    */
   List<Difference> differences();
 
+  /**
+   * Where a sync left a table that sets {@code capture}. Null for other tables, and in the history.
+   */
+  @Nullable CaptureStatus capture();
+
   double seconds();
 
   List<String> warnings();

@@ -15,6 +15,9 @@ public interface TableStatus {
   /** The saved cursor. */
   @Nullable String cursor();
 
+  /** The saved position of a table that sets {@code capture}; null for other tables. */
+  @Nullable CaptureStatus capture();
+
   /** Rows that an unfinished first load has committed; 0 if there is none. */
   long loadedRows();
 

@@ -43,6 +43,8 @@ final class Cli {
     commands.put("state set", new StateSetCommand());
     commands.put("state reset", new StateResetCommand());
     commands.put("state import-dlt", new ImportDltCommand());
+    commands.put("capture setup", new CaptureSetupCommand());
+    commands.put("capture drop", new CaptureDropCommand());
     commands.put("maintain", new MaintainCommand());
     commands.put("demo", new DemoCommand());
     return commands;
@@ -108,7 +110,7 @@ final class Cli {
       throw Errors.usage("Name a command.");
     }
     String typed =
-        rest.get(0).equals("state")
+        commands.keySet().stream().anyMatch(name -> name.startsWith(rest.get(0) + " "))
             ? String.join(" ", rest.subList(0, Math.min(2, rest.size())))
             : rest.get(0);
     throw Errors.usage(

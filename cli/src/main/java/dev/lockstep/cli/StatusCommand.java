@@ -4,6 +4,7 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
+import dev.lockstep.state.CaptureRecord;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.IsoTime;
@@ -57,6 +58,7 @@ final class StatusCommand implements Command {
         .put("table", status.table())
         .put("strategy", status.strategy())
         .put("cursor", status.cursor())
+        .put("capture", CaptureRecord.toJson(status.capture()))
         .put("loaded_rows", status.loadedRows())
         .put("last_run", run == null ? null : RunRecord.toJson(run))
         .put("last_sync", synced == null ? null : IsoTime.format(synced))

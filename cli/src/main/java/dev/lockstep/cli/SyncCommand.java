@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.Pipeline;
 import dev.lockstep.RunResult;
 import dev.lockstep.pipeline.Option;
+import dev.lockstep.state.CaptureRecord;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Json;
 import java.util.EnumSet;
@@ -46,7 +47,12 @@ final class SyncCommand implements Command {
     }
     if (output.json()) {
       List<Json> tables =
-          run.tables().stream().map(t -> RunRecord.addFields(t, new Json())).toList();
+          run.tables().stream()
+              .map(
+                  t ->
+                      RunRecord.addFields(t, new Json())
+                          .put("capture", CaptureRecord.toJson(t.capture())))
+              .toList();
       output.out().println(new Json().put("run_id", run.runId()).put("tables", tables));
     } else {
       ResultTables.ofRun(run.tables()).print(output.out());

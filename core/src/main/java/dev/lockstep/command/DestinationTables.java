@@ -27,8 +27,7 @@ public record DestinationTables(PipelineSpec spec, Connectors connectors) {
   }
 
   public DestinationTables {
-    spec =
-        spec.entries().isEmpty() && spec.included().isEmpty() ? spec.including(List.of("*")) : spec;
+    spec = spec.orAllTables();
   }
 
   /** Returns the table's schema, and throws if the table does not exist. */

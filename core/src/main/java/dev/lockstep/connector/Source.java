@@ -1,5 +1,7 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.connector.capture.CaptureSettings;
+import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
@@ -74,6 +76,11 @@ public interface Source extends AutoCloseable {
   default List<KeptBatch> keptBatches(
       String table, Optional<Endpoint> archive, List<SourceFile> ledger) {
     return List.of();
+  }
+
+  /** Returns the source's record of changes, if it has one of this kind. */
+  default Optional<ChangeLog> changeLog(CaptureSettings settings) {
+    return Optional.empty();
   }
 
   /** Describes the result of a query, which is given in parentheses. */

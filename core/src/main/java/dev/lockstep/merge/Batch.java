@@ -1,11 +1,14 @@
 package dev.lockstep.merge;
 
+import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.convert.BadRows;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Incoming rows that are ready to compare: no key is NULL, and a unique key occurs only once.
@@ -13,10 +16,25 @@ import java.util.Optional;
  * @param relation the rows, in the destination's types
  * @param outdated how many rows were left out because the batch has a newer version or an exact
  *     copy of them
+ * @param deletedKeys the keys that a partial read has shown the source to lack; null if it has
+ *     looked for none
  */
-public record Batch(String relation, long rows, long outdated, BadRows badRows) {
+public record Batch(
+    String relation, long rows, long outdated, BadRows badRows, @Nullable KeySet deletedKeys) {
   public Batch(String relation, long rows, long outdated) {
-    this(relation, rows, outdated, BadRows.NONE);
+    this(relation, rows, outdated, BadRows.NONE, null);
+  }
+
+  public Batch withDeletedKeys(@Nullable KeySet keys) {
+    return new Batch(relation, rows, outdated, badRows, keys);
+  }
+
+  /** Returns a relation with the key of every stored row that the batch can change. */
+  public String keys(Dialect dialect, List<Column> key) {
+    return deletedKeys == null
+        ? relation
+        : "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS source)"
+            .formatted(Sql.list(key, dialect::quote), relation, deletedKeys.relation());
   }
 
   /** Checks staged rows and keeps the newest version of each key. */

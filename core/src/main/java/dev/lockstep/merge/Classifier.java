@@ -57,7 +57,7 @@ public record Classifier(
         written
             .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
             .plus(batch.badRows().counts());
-    if (deletesAbsentRows()) {
+    if (deletesAbsentRows() || batch.deletedKeys() != null) {
       ShrinkGuard.violation(rules.options(), actions, byKey, () -> target.count(engine, rules))
           .ifPresent(
               violation -> {
@@ -118,14 +118,18 @@ public record Classifier(
   }
 
   private String hasIncomingKey(Batch batch) {
-    return new KeySet(engine, batch.relation(), rules.key()).containsKeyOf("target");
+    return new KeySet(engine, batch.keys(engine.dialect(), rules.key()), rules.key())
+        .containsKeyOf("target");
   }
 
   private String compareByKey(Batch batch) {
     KeyedSearch search = new KeyedSearch(engine, rules, target, CHANGES);
     String table = search.run(batch, coverage);
+    KeySet deleted = batch.deletedKeys();
     if (deletesAbsentRows()) {
       search.addAbsentRows(batch, table, coveredRowConditions(batch));
+    } else if (deleted != null) {
+      search.addAbsentRows(batch, table, List.of(deleted.containsKeyOf("target")));
     }
     return table;
   }
@@ -144,7 +148,9 @@ public record Classifier(
     Dialect dialect = engine.dialect();
     boolean appends = rules.strategy() == Strategy.APPEND;
     List<String> conditions = new ArrayList<>();
-    if (rules.options().isOn(Option.REPLACE_GROUPS)) {
+    boolean onlyItsKeys =
+        rules.options().isOn(Option.REPLACE_GROUPS) || (!appends && rules.hasUniqueKey());
+    if (onlyItsKeys && !deletesAbsentRows()) {
       conditions.add(hasIncomingKey(batch));
     } else if (!appends) {
       conditions.addAll(coveredRowConditions(batch));

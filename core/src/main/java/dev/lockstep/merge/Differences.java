@@ -54,6 +54,18 @@ public record Differences(
             .formatted(relation, MergeRules.PENDING, Action.isAny(action)));
   }
 
+  /** Marks the differences that have one of these keys as pending. A sync leaves duplicates. */
+  public void markPending(KeySet keys) {
+    engine.execute(
+        "UPDATE %s AS target SET %s = true WHERE NOT %s AND NOT %s AND %s"
+            .formatted(
+                relation,
+                MergeRules.PENDING,
+                SKIPPED,
+                Action.isAny(Action.DUPLICATE),
+                keys.containsKeyOf("target")));
+  }
+
   /** Marks every difference as not pending, so that each one needs a repair. */
   public void clearPending() {
     engine.execute(

@@ -27,6 +27,19 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
     return new KeySet(engine, table, key);
   }
 
+  /** Returns staged keys in the types of a key. One that those types cannot hold becomes NULL. */
+  public static KeySet converted(
+      MergeEngine engine, String stage, List<Column> staged, List<Column> key) {
+    String values =
+        Sql.list(
+            key,
+            part ->
+                fitted(engine, Columns.get(staged, part.name()), part.type(), stage)
+                    + " AS "
+                    + engine.dialect().quote(part));
+    return new KeySet(engine, "(SELECT " + values + " FROM " + stage + " AS source)", key);
+  }
+
   public boolean isEmpty() {
     return !engine.exists(relation + " AS wanted", "1 = 1");
   }
@@ -61,7 +74,9 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
       fitted.add(alias);
       own.add(dialect.quote(part) + " AS " + alias.name());
       converted.add(
-          fitted(Columns.get(staged, part.name()), part.type(), stage) + " AS " + alias.name());
+          fitted(engine, Columns.get(staged, part.name()), part.type(), stage)
+              + " AS "
+              + alias.name());
     }
     KeySet renamed =
         new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS wanted)", fitted);
@@ -74,7 +89,7 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
    * Converts a staged key column. A value that the type cannot hold becomes NULL, because no stored
    * key can match it.
    */
-  private String fitted(Column staged, ColumnType type, String stage) {
+  private static String fitted(MergeEngine engine, Column staged, ColumnType type, String stage) {
     BadValueFinder badValues = new BadValueFinder(engine, List.of(), stage, staged);
     return badValues.example(type).isEmpty()
         ? badValues.converted(type)

@@ -92,7 +92,7 @@ public record MergeRules(
    * source of changes, which leaves out the rows that did not change.
    */
   public boolean deletesAbsentRows() {
-    return strategy.deletesAbsentRows() && !changesOnly;
+    return (strategy.deletesAbsentRows() || options.appliesDeletes()) && !changesOnly;
   }
 
   /** True if a sync deletes the duplicates of a stored key instead of failing. */
@@ -161,9 +161,12 @@ public record MergeRules(
 
   /** The same rules without {@code incremental_predicates}. */
   public MergeRules withoutIncrementalPredicates() {
-    Options wide = options.without(Option.INCREMENTAL_PREDICATES);
+    return withOptions(options.without(Option.INCREMENTAL_PREDICATES));
+  }
+
+  public MergeRules withOptions(Options other) {
     return new MergeRules(
-        strategy, wide, changesOnly, columns, key, updated, toBackfill, version, validity);
+        strategy, other, changesOnly, columns, key, updated, toBackfill, version, validity);
   }
 
   /**

@@ -19,7 +19,7 @@ public enum Option {
   STRATEGY(
       Form.STRATEGY,
       "merge, delete+insert, replace, append or scd2. Default: the table's last; at first merge"
-          + " if key, cursor or archive is set, else replace."),
+          + " if key, cursor, capture or archive is set, else replace."),
   KEY(Form.COLUMNS, "Columns that identify a row. Default: the primary key."),
   CURSOR(
       Form.COLUMNS,
@@ -32,6 +32,16 @@ public enum Option {
       REPLACE),
   INITIAL_VALUE(Form.VALUE, "The cursor value where the first load starts.", REPLACE),
   CHUNK(Form.CHUNK, "First-load chunk: year, month, day or a row count. Default: by size."),
+  CAPTURE(
+      Form.CHOICE,
+      "Find changes without a cursor: log reads the source's log, and applies deletes too; xmin needs only SELECT on a PostgreSQL table.",
+      APPEND),
+  CAPTURE_NAME(
+      Form.IDENTIFIER,
+      "The name of the replication slot and the publication. Default: lockstep_ and a digest of both ends."),
+  MAX_LOG(
+      Form.SIZE,
+      "The most log that the source keeps for a table that is behind; past it, the table is read whole. Default: 10g."),
   VERSION(Form.COLUMN, "A column whose newest value wins among the rows of one key."),
   DELETE_WHEN(Form.SQL, "Condition that marks an incoming row as a delete.", APPEND),
   MERGE_UPDATE_COLUMNS(
@@ -126,6 +136,8 @@ public enum Option {
     CHUNK,
     COUNT,
     AGE,
+    SIZE,
+    IDENTIFIER,
     FLAG,
     URL,
     FOLDER,
@@ -144,6 +156,9 @@ public enum Option {
       return isNameList() || this == CONDITIONS;
     }
   }
+
+  /** A name that suits a PostgreSQL replication slot, and needs no quotes in SQL. */
+  public static final String IDENTIFIER_PATTERN = "[a-z_][a-z0-9_]{0,62}";
 
   public static final List<String> ON = List.of("true", "yes", "on");
   public static final List<String> OFF = List.of("false", "no", "off");
@@ -208,6 +223,14 @@ public enum Option {
         case TYPES -> DeclaredType.parse(value);
         case COUNT -> count(value);
         case AGE -> Lookback.parseDuration(value, this);
+        case SIZE -> ByteSize.parse(value, toString());
+        case IDENTIFIER -> {
+          if (!value.matches(IDENTIFIER_PATTERN)) {
+            throw Errors.usage(
+                "%s is up to 63 lower-case letters, digits and underscores, with no digit first, not \"%s\".",
+                this, value);
+          }
+        }
         case SQL, CONDITIONS -> {
           Optional<String> problem = UserSql.problem(value);
           if (problem.isPresent()) {
@@ -226,6 +249,7 @@ public enum Option {
   public List<String> choices() {
     return switch (this) {
       case STRATEGY -> spellings(Strategy.values());
+      case CAPTURE -> spellings(CaptureMethod.values());
       case NAMING -> spellings(Naming.values());
       case ABSENT_FIELDS -> spellings(AbsentFields.values());
       case ON_BAD_VALUE -> spellings(OnBadValue.values());

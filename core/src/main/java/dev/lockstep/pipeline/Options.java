@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.UserSql;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -96,6 +97,20 @@ public final class Options {
         .map(value -> choice(Option.ABSENT_FIELDS, AbsentFields.values()));
   }
 
+  public Optional<CaptureMethod> capture() {
+    return text(Option.CAPTURE).map(value -> choice(Option.CAPTURE, CaptureMethod.values()));
+  }
+
+  /** Whether rows that the source no longer has are deleted, whatever the strategy. */
+  public boolean appliesDeletes() {
+    return capture().orElse(null) == CaptureMethod.LOG;
+  }
+
+  /** Returns these options with a flag turned on. */
+  public Options turningOn(Option flag) {
+    return with(flag, new Setting(List.of("true"), Setting.Level.OVERRIDE, "", Path.of("")));
+  }
+
   /** Returns the chosen constant, or the first one if the option is not set. */
   private <T extends Enum<?>> T choice(Option option, T[] choices) {
     return choices[has(option) ? option.position(list(option).get(0)) : 0];
@@ -159,6 +174,11 @@ public final class Options {
   Options consistent() {
     rejectBoth(Option.MERGE_UPDATE_COLUMNS, Option.MERGE_EXCLUDE_COLUMNS);
     rejectBoth(Option.QUERY, Option.SOURCE_TABLE);
+    rejectBoth(Option.CAPTURE, Option.CURSOR);
+    rejectBoth(Option.CAPTURE, Option.QUERY);
+    if (isOn(Option.CHANGES)) {
+      rejectBoth(Option.CAPTURE, Option.CHANGES);
+    }
     Set<String> typed = new HashSet<>();
     for (DeclaredType type : types()) {
       if (!typed.add(type.column())) {

@@ -71,4 +71,9 @@ public record PipelineSpec(
     }
     return tables;
   }
+
+  /** Returns a pipeline that selects all tables if this one names none. */
+  public PipelineSpec orAllTables() {
+    return entries.isEmpty() && included.isEmpty() ? including(List.of("*")) : this;
+  }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table or wildcard of a pipeline, with all its options, including defaults and overrides. */
@@ -114,7 +115,7 @@ public record TableSpec(String name, Options options) {
   /** The strategy to use, given the one that the table was last synced with. */
   public Strategy strategy(@Nullable Strategy last) {
     boolean incremental =
-        options.has(Option.KEY) || options.has(Option.CURSOR) || options.has(Option.ARCHIVE);
+        Stream.of(Option.KEY, Option.CURSOR, Option.CAPTURE, Option.ARCHIVE).anyMatch(options::has);
     Strategy first = incremental ? Strategy.MERGE : Strategy.REPLACE;
     return options.strategy().orElse(requireNonNullElse(last, first));
   }
@@ -131,6 +132,12 @@ public record TableSpec(String name, Options options) {
       throw Errors.usage(
           "%sarchive is a folder's path, or a URL in s3:// or abfss://.",
           options.origin(Option.ARCHIVE));
+    }
+    if (options.has(Option.CAPTURE)
+        && options.endpoint(Option.SOURCE).filter(Endpoint::isFiles).isPresent()) {
+      throw Errors.usage(
+          "%scapture reads a database's changes, and the source is files. Remove it, or set it to null.",
+          options.origin(Option.CAPTURE));
     }
     if (destinationTable().toLowerCase(Locale.ROOT).startsWith(RESERVED_PREFIX)) {
       throw Errors.usage(

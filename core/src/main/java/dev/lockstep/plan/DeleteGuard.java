@@ -27,6 +27,8 @@ public record DeleteGuard(
   public enum Read {
     /** Some of the source's rows, such as the recent ones. */
     PARTIAL,
+    /** Some rows, and the keys that the source was then found to lack. */
+    WITH_DELETED_KEYS,
     /** Every row in scope, read by a sync, which saves its definition in the same commit. */
     COMPLETE,
     /** The rows that a check found to differ, read again by a heal or a repair. */

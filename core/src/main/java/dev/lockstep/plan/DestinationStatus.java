@@ -46,13 +46,7 @@ public record DestinationStatus(
   /** Reads the destination. */
   public static DestinationStatus of(TableContext context) {
     TableState state = context.table().stateStore().state().orElse(TableState.NONE);
-    Strategy strategy =
-        context
-            .spec()
-            .strategy(
-                state.strategy() == null && context.dlt().keepsHistory(context.spec())
-                    ? Strategy.SCD2
-                    : SavedStrategy.of(context.spec(), state));
+    Strategy strategy = SavedStrategy.forRun(context, state);
     context.recorder().starting(strategy, state.cursor());
     Options options = context.spec().options().forStrategy(strategy, context.recorder()::warn);
     boolean files = context.spec().source().isFiles();

@@ -4,6 +4,8 @@ package dev.lockstep.plan;
 public enum ReadMode {
   /** The rows from the saved cursor on; all of them if there is no cursor or no saved value. */
   SINCE_CURSOR,
+  /** The rows that change capture names; all of them if it cannot name them. */
+  CAPTURED,
   /** Every row, or every file, whatever was read before. */
   FULL,
   /** The files that the ledger does not list as loaded. */

@@ -57,7 +57,9 @@ public final class ReadPlanner {
       this.canResume =
           resolved != null && canResume(definition) && resolved.rules().toBackfill().isEmpty();
       rereads =
-          extent == ReadExtent.EVERYTHING || (options.has(Option.CURSOR) && (!canResume || scoped));
+          extent == ReadExtent.EVERYTHING
+              || (options.has(Option.CURSOR) && (!canResume || scoped))
+              || options.has(Option.CAPTURE);
     }
     this.mapping = resolved != null && rereads ? resolved.withoutIncrementalPredicates() : resolved;
   }
@@ -67,6 +69,8 @@ public final class ReadPlanner {
       return ReadMode.SCOPED;
     } else if (extent == ReadExtent.EVERYTHING) {
       return ReadMode.FULL;
+    } else if (status.options().has(Option.CAPTURE)) {
+      return ReadMode.CAPTURED;
     }
     return status.usesLedger() ? ReadMode.NEW_FILES : ReadMode.SINCE_CURSOR;
   }
@@ -115,7 +119,10 @@ public final class ReadPlanner {
       return false;
     }
     List<String> changed = now.changesSince(status.state().definition());
-    boolean hasSavedProgress = status.state().cursor() != null || status.usesLedger();
+    boolean hasSavedProgress =
+        status.state().cursor() != null
+            || status.state().capturePosition() != null
+            || status.usesLedger();
     if (!changed.isEmpty()
         && (hasSavedProgress || changed.contains(Option.SOURCE_TABLE.toString()))
         && mode.savesProgress()) {
@@ -191,6 +198,11 @@ public final class ReadPlanner {
             ? new FileFailures(source, options).explain(failure)
             : failure;
     return ledger == null ? located : ledger.explain(located, source);
+  }
+
+  /** Whether the read saves a position in the source's changes. A full refresh does so too. */
+  public boolean usesCapture() {
+    return options.has(Option.CAPTURE) && mode.savesProgress();
   }
 
   public ReadMode mode() {

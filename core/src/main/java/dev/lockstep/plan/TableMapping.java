@@ -52,7 +52,15 @@ public record TableMapping(
    * Removes {@code incremental_predicates}, because old rows that are read again may not meet them.
    */
   TableMapping withoutIncrementalPredicates() {
-    MergeRules other = rules.withoutIncrementalPredicates();
+    return withRules(rules.withoutIncrementalPredicates());
+  }
+
+  /** Returns the mapping for a read whose deletes are certain, however many they are. */
+  public TableMapping allowingShrink() {
+    return withRules(rules.withOptions(rules.options().turningOn(Option.ALLOW_SHRINK)));
+  }
+
+  private TableMapping withRules(MergeRules other) {
     return new TableMapping(
         source,
         columns,

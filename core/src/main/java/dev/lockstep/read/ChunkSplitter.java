@@ -67,15 +67,16 @@ public final class ChunkSplitter {
   /**
    * Chooses the column to split by. An indexed integer key is best, because it reads fastest and an
    * edit does not move a row to another chunk. Unless {@code chunk} is set, a query loads in one
-   * piece, since each chunk would run it again. So does a table without a cursor, since nothing
-   * would find changes to the chunks already loaded.
+   * piece, since each chunk would run it again. So does a table without a cursor or capture, since
+   * nothing would find changes to the chunks already loaded.
    */
   public static ChunkSplitter of(TableContext context, TableMapping mapping, CursorRange range) {
     Options options = mapping.rules().options();
     Optional<ChunkSize> asked = options.text(Option.CHUNK).map(ChunkSize::parse);
     Cursor cursor = mapping.cursor();
+    boolean findsChanges = cursor != null || range.progress().capture() != null;
     if (context.spec().source().isFiles()
-        || (asked.isEmpty() && (cursor == null || options.has(Option.QUERY)))) {
+        || (asked.isEmpty() && (!findsChanges || options.has(Option.QUERY)))) {
       return new ChunkSplitter(range, null, null, new ChunkSize.RowCount(DEFAULT_ROWS));
     }
     if (asked.orElse(null) instanceof ChunkSize.Period period) {

@@ -10,6 +10,7 @@ import dev.lockstep.plan.ReadMode;
 import dev.lockstep.plan.ReadPlanner;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
+import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.CursorCounts;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.TableState;
@@ -20,19 +21,30 @@ import org.jspecify.annotations.Nullable;
 /** The rows that a run reads, and the cursor that it saves once they are committed. */
 public final class CursorRange {
 
-  private final TableMapping mapping;
   private final SourceQuery query;
   private final CursorStatistics statistics;
   private final @Nullable CursorValue next;
   private final @Nullable CursorCounts counts;
+  private final @Nullable CapturePosition capture;
+  private final boolean isComplete;
 
   private CursorRange(
-      TableMapping mapping,
       SourceQuery query,
       CursorStatistics statistics,
       @Nullable CursorValue next,
       @Nullable CursorCounts counts) {
-    this.mapping = mapping;
+    this(query, statistics, next, counts, null, query.isUnbounded());
+  }
+
+  private CursorRange(
+      SourceQuery query,
+      CursorStatistics statistics,
+      @Nullable CursorValue next,
+      @Nullable CursorCounts counts,
+      @Nullable CapturePosition capture,
+      boolean isComplete) {
+    this.capture = capture;
+    this.isComplete = isComplete;
     this.query = query;
     this.statistics = statistics;
     this.next = next;
@@ -45,13 +57,20 @@ public final class CursorRange {
     TableState state = planner.status().state();
     CursorProgress last =
         planner.canResume()
-            ? new CursorProgress(state.cursor(), state.lastRead().counts())
+            ? new CursorProgress(state.cursor(), state.lastRead().counts(), null)
             : CursorProgress.NONE;
     CursorRange range = of(context, mapping, last, planner.mode());
     if (range.isComplete()) {
       CursorQueryCheck.refuseIfIncomplete(context.source().engine(), mapping);
     }
     return range;
+  }
+
+  /** Returns the range of a table that has a position in the source's changes, and no cursor. */
+  public static CursorRange captured(
+      SourceQuery query, @Nullable CapturePosition position, boolean isComplete) {
+    KeyPrecisionCheck.requireDistinctKeys(query);
+    return new CursorRange(query, CursorStatistics.NONE, null, null, position, isComplete);
   }
 
   /**
@@ -72,16 +91,12 @@ public final class CursorRange {
     }
     if (cursor == null) {
       return new CursorRange(
-          mapping, SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, null, null);
+          SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, null, null);
     }
     CursorValue saved = saved(cursor, savedText);
     if (mode == ReadMode.SCOPED) {
       return new CursorRange(
-          mapping,
-          SourceQuery.of(engine, mapping, null),
-          CursorStatistics.NONE,
-          saved,
-          last.counts());
+          SourceQuery.of(engine, mapping, null), CursorStatistics.NONE, saved, last.counts());
     }
     Options options = mapping.rules().options();
     Lookback lookback = cursor.lookback(options);
@@ -112,7 +127,7 @@ public final class CursorRange {
     CursorValue nextStart = next == null ? null : start(mapping, next.toString());
     // An inbox needs no search for late rows, because its ledger says which files are new.
     if (nextStart == null || (mapping.rules().changesOnly() && context.spec().source().isFiles())) {
-      return new CursorRange(mapping, query, statistics, next, null);
+      return new CursorRange(query, statistics, next, null);
     }
     CursorCounts counted = mode == ReadMode.SINCE_CURSOR ? last.counts() : null;
     LateRowHorizon horizon =
@@ -123,7 +138,7 @@ public final class CursorRange {
       query.requireKeysUniqueInWholeTable();
       KeyPrecisionCheck.requireDistinctKeys(query);
     }
-    return new CursorRange(mapping, query, statistics, next, late.counts());
+    return new CursorRange(query, statistics, next, late.counts());
   }
 
   /**
@@ -193,17 +208,17 @@ public final class CursorRange {
   }
 
   public CursorProgress progress() {
-    return new CursorProgress(nextCursor(), counts);
+    return new CursorProgress(nextCursor(), counts, capture);
   }
 
   public boolean isComplete() {
-    return query.isUnbounded();
+    return isComplete;
   }
 
   /** Returns the expected number of rows, or 0 if it is unknown. */
   public long expectedRows() {
     return statistics.rows() > 0 || !isComplete()
         ? statistics.rows()
-        : mapping.source().schema().estimatedRows();
+        : query.mapping().source().schema().estimatedRows();
   }
 }

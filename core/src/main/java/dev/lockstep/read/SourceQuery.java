@@ -92,6 +92,12 @@ public record SourceQuery(
         engine, mapping, mapping.source().relation(), null, List.of(), pendingCondition);
   }
 
+  /** Returns this query for only the rows that meet a condition, and the rest of their groups. */
+  public SourceQuery matching(String condition) {
+    SourceQuery query = narrowed(condition);
+    return hasGroups() ? query.withAllRowsOfItsKeys() : query;
+  }
+
   private boolean hasGroups() {
     return mapping.rules().options().isOn(Option.REPLACE_GROUPS) && !mapping.rules().changesOnly();
   }

@@ -2,14 +2,36 @@ package dev.lockstep.read;
 
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.merge.Batch;
+import dev.lockstep.merge.KeySet;
+import dev.lockstep.merge.convert.ConvertedRows;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows that a run has read, held where the destination's engine can query them. */
-public record Stage(String relation, long rows) {
+public record Stage(String relation, long rows, @Nullable DeletedKeys deletedKeys) {
+  /** Finds the keys that a partial read has shown the source to lack. */
+  public interface DeletedKeys {
+    /** Returns them in the types of the converted rows, and without any key that those have. */
+    KeySet besides(ConvertedRows converted);
+  }
+
+  public Stage(String relation, long rows) {
+    this(relation, rows, null);
+  }
+
+  /** Returns these rows, once converted, ready to be compared with the table. */
+  public Batch batch(MergeEngine engine, ConvertedRows converted) {
+    KeySet deleted = deletedKeys == null ? null : deletedKeys.besides(converted);
+    return converted
+        .batch(engine, rows)
+        .withDeletedKeys(deleted == null || deleted.isEmpty() ? null : deleted);
+  }
+
   /** The scratch table of a run's first read. */
   public static final String NAME = "_lockstep_stage";
 

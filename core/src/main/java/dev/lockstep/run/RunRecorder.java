@@ -1,11 +1,15 @@
 package dev.lockstep.run;
 
+import dev.lockstep.CaptureStatus;
 import dev.lockstep.Difference;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
+import dev.lockstep.connector.capture.Backlog;
 import dev.lockstep.pipeline.Strategy;
+import dev.lockstep.state.CapturePosition;
+import dev.lockstep.state.CaptureRecord;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Message;
@@ -33,6 +37,7 @@ public final class RunRecorder {
   private final Set<Message> warnings = new LinkedHashSet<>();
   private @Nullable Strategy strategy;
   private @Nullable String cursor;
+  private @Nullable CaptureStatus capture;
   private Counts committed = Counts.NONE;
   private List<Difference> differences = List.of();
   private long chunkRows;
@@ -86,6 +91,15 @@ public final class RunRecorder {
   public void starting(Strategy chosen, @Nullable String savedCursor) {
     strategy = chosen;
     cursor = savedCursor;
+  }
+
+  /** Notes the position that the table has reached, which was current when this run started. */
+  public void captured(CapturePosition position, Backlog backlog) {
+    capture = CaptureRecord.of(position, seconds(), backlog.behindBytes(), backlog.retainedBytes());
+  }
+
+  private double seconds() {
+    return (System.nanoTime() - startNanos) / 1e9;
   }
 
   /** Notes that a chunk of a first load was committed. */
@@ -165,7 +179,8 @@ public final class RunRecorder {
         counts,
         repaired,
         saved,
-        (System.nanoTime() - startNanos) / 1e9,
+        capture,
+        seconds(),
         List.copyOf(warnings),
         error);
   }

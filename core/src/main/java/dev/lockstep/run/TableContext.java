@@ -1,5 +1,6 @@
 package dev.lockstep.run;
 
+import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
@@ -17,6 +18,7 @@ public record TableContext(
     Destination destination,
     DestinationTable table,
     DltDataset dlt,
+    Connectors connectors,
     RunRecorder recorder) {
   /** Returns the destination's engine. */
   public MergeEngine engine() {
@@ -25,7 +27,7 @@ public record TableContext(
 
   /** Returns a copy for work that is recorded as a separate event, such as a heal. */
   public TableContext withRecorder(RunRecorder other) {
-    return new TableContext(spec, source, destination, table, dlt, other);
+    return new TableContext(spec, source, destination, table, dlt, connectors, other);
   }
 
   /** Describes the existing table as the target of a merge, with its row address and tombstones. */

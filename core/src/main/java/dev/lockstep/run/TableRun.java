@@ -132,7 +132,8 @@ public final class TableRun {
     }
     beforeSource.accept(table);
     try (Source source = openSource.apply(destination.engine())) {
-      TableContext context = new TableContext(located, source, destination, table, dlt, recorder);
+      TableContext context =
+          new TableContext(located, source, destination, table, dlt, connectors, recorder);
       recorder.cancellation().during(() -> source.engine().cancel(), () -> work.accept(context));
     }
   }

@@ -3,6 +3,7 @@ package dev.lockstep.state;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.jdi.event.Event;
+import dev.lockstep.CaptureStatus;
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.text.IsoTime;
@@ -26,6 +27,7 @@ public record RunRecord(
     Counts counts,
     @Override List<Difference> differences,
     @Override @Nullable String cursor,
+    @Override @Nullable CaptureStatus capture,
     @Override double seconds,
     List<Message> warningMessages,
     @Nullable Message errorMessage)
@@ -94,6 +96,7 @@ public record RunRecord(
         run.counts,
         DifferenceRecord.redact(run.differences),
         run.cursor,
+        run.capture,
         run.seconds,
         run.warningMessages.stream().map(Message::redact).toList(),
         run.errorMessage == null ? null : run.errorMessage.redact());
@@ -173,6 +176,7 @@ public record RunRecord(
             json.has("nulled") ? json.number("nulled") : 0),
         DifferenceRecord.fromJson(json.object("deleted_keys").orElseGet(Json::new)),
         json.textOrNull("cursor"),
+        null,
         json.decimal("seconds").doubleValue(),
         json.texts("warnings").stream().map(Message::of).toList(),
         Optional.ofNullable(json.textOrNull("error")).map(Message::of).orElse(null));

@@ -41,7 +41,15 @@ public record TableState(
     Map<String, List<String>> inferred,
     LastRead lastRead,
     @Nullable Checksum checksum) {
+  /** The format of the history, and of a state that has no {@link CapturePosition}. */
   public static final int FORMAT_VERSION = 1;
+
+  /**
+   * The format of a state with a position. An older release would drop the position when it wrote
+   * the table, and leave the source to keep its log for ever, so it must refuse the table.
+   */
+  private static final int CAPTURE_FORMAT_VERSION = 2;
+
   public static final TableState NONE =
       new TableState(
           null,
@@ -122,17 +130,28 @@ public record TableState(
    * @param plan a digest of everything that must be unchanged for the load to resume
    * @param cursor the cursor to save when the load ends, taken before its first chunk
    * @param counts the counts to save with that cursor
+   * @param capture the position to save when the load ends, taken before its first chunk
    * @param next where the next chunk starts; null once every chunk is loaded
    */
   public record Load(
       String plan,
       @Nullable String cursor,
       @Nullable CursorCounts counts,
+      @Nullable CapturePosition capture,
       @Nullable String next,
       long rows) {
     public Load at(@Nullable String otherNext, long otherRows) {
-      return new Load(plan, cursor, counts, otherNext, otherRows);
+      return new Load(plan, cursor, counts, capture, otherNext, otherRows);
     }
+  }
+
+  /** Returns the position from which the table, or its unfinished first load, needs the log. */
+  public @Nullable CapturePosition capturePosition() {
+    return load == null || load.capture == null ? lastRead.capture() : load.capture;
+  }
+
+  public int formatVersion() {
+    return capturePosition() == null ? FORMAT_VERSION : CAPTURE_FORMAT_VERSION;
   }
 
   /** True if Lockstep wrote this column from the source, and false if the user added it. */
@@ -301,7 +320,7 @@ public record TableState(
         null,
         null,
         inferred,
-        lastRead.withPosition(null).withCounts(null),
+        new LastRead(lastRead.strategyChosen(), null, null, null),
         null);
   }
 
@@ -329,6 +348,9 @@ public record TableState(
               .put("cursor", load.cursor)
               .put("next", load.next)
               .put("rows", load.rows);
+      if (load.capture != null) {
+        fields.put("capture", load.capture.toJson());
+      }
       json.put("load", load.counts == null ? fields : fields.put("counts", load.counts.toJson()));
     }
     if (!inferred.isEmpty()) {
@@ -382,11 +404,11 @@ public record TableState(
 
   /** Throws if the format is newer than this release can read. */
   public static void checkFormat(long formatVersion) {
-    if (formatVersion > FORMAT_VERSION) {
+    if (formatVersion > CAPTURE_FORMAT_VERSION) {
       throw Errors.refused(
           "The table's state has format version %d, from a newer Lockstep; this one reads up to"
               + " %d. Upgrade Lockstep.",
-          formatVersion, FORMAT_VERSION);
+          formatVersion, CAPTURE_FORMAT_VERSION);
     }
   }
 
@@ -414,6 +436,7 @@ public record TableState(
         json.text("plan"),
         json.textOrNull("cursor"),
         json.object("counts").map(CursorCounts::fromJson).orElse(null),
+        CapturePosition.within(json),
         json.textOrNull("next"),
         json.number("rows"));
   }

@@ -27,9 +27,9 @@ import dev.lockstep.plan.TableFingerprints;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.plan.TableTypeHints;
 import dev.lockstep.read.CursorProgress;
-import dev.lockstep.read.CursorRange;
 import dev.lockstep.read.ExternalWrites;
 import dev.lockstep.read.Stage;
+import dev.lockstep.read.TableRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.LastRead;
@@ -67,9 +67,9 @@ public record BatchWriter(
     context.table().prepareLayout(mapping.layout(), context.recorder()::warn);
   }
 
-  /** Returns the writer for the rows of a cursor range. */
-  public static BatchWriter of(TableContext context, ReadPlanner planner, CursorRange range) {
-    TableMapping mapping = planner.mapping().orElseThrow();
+  /** Returns the writer for the rows of a read. */
+  public static BatchWriter of(TableContext context, ReadPlanner planner, TableRead read) {
+    TableMapping mapping = read.range().query().mapping();
     DestinationStatus status = planner.status();
     boolean wholeTable = new Redelivery(context, status, mapping).isWholeTable();
     return new BatchWriter(
@@ -78,7 +78,7 @@ public record BatchWriter(
         status,
         planner.definition(),
         planner.mode(),
-        wholeTable ? Coverage.COMPLETE : planner.coverage(range.isComplete()),
+        wholeTable ? Coverage.COMPLETE : read.coverage(),
         planner.nextLedger(),
         !planner.canResume() && !status.usesLedger());
   }
@@ -123,12 +123,12 @@ public record BatchWriter(
   }
 
   /** Compares staged rows with the table and applies the difference. */
-  public void merge(String stage, long rows, CursorProgress next) {
+  public void merge(Stage stage, CursorProgress next) {
     SourcePosition position = SourcePosition.of(context);
-    context.recorder().progress("merging", rows, rows);
+    context.recorder().progress("merging", stage.rows(), stage.rows());
     MergeEngine engine = context.engine();
-    ConvertedRows converted = wholeRows(engine, mapping.convert(engine, stage));
-    Batch batch = converted.batch(engine, rows);
+    ConvertedRows converted = wholeRows(engine, mapping.convert(engine, stage.relation()));
+    Batch batch = stage.batch(engine, converted);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
     SchemaChange change = schemaChange(converted);
     change.validate();
@@ -157,7 +157,7 @@ public record BatchWriter(
    */
   public ClassifiedRows preview(MergeEngine engine, Stage stage, ConvertedRows converted) {
     context.recorder().progress("comparing", stage.rows(), stage.rows());
-    Batch batch = wholeRows(engine, converted).batch(engine, stage.rows());
+    Batch batch = stage.batch(engine, wholeRows(engine, converted));
     TableSchema schema = mapping.stored();
     MergeTarget target =
         schema == null || changesSchema(converted)
@@ -225,7 +225,11 @@ public record BatchWriter(
             context.target(storedRows(batch, rules), schema, rules));
     Long rows = rowsBefore();
     DeleteGuard.Read read =
-        coverage == Coverage.COMPLETE ? DeleteGuard.Read.COMPLETE : DeleteGuard.Read.PARTIAL;
+        coverage == Coverage.COMPLETE
+            ? DeleteGuard.Read.COMPLETE
+            : batch.deletedKeys() == null
+                ? DeleteGuard.Read.PARTIAL
+                : DeleteGuard.Read.WITH_DELETED_KEYS;
     DeleteGuard guard = new DeleteGuard(context, status, definition, read);
     checksum.merge(mapping, coverage, changes, () -> guard.apply(transaction, changes));
     if (mapping.stored() == null) {
@@ -284,7 +288,8 @@ public record BatchWriter(
     return context
         .table()
         .rowsMatching(
-            batch.relation(), Columns.without(matchColumns, Columns.names(rules.toBackfill())));
+            batch.keys(context.engine().dialect(), rules.key()),
+            Columns.without(matchColumns, Columns.names(rules.toBackfill())));
   }
 
   private SchemaChange schemaChange(ConvertedRows converted) {
@@ -354,7 +359,8 @@ public record BatchWriter(
     return new LastRead(
         keepsSavedStrategy() ? before.strategyChosen() : SavedStrategy.isChosen(status),
         before.position(),
-        keepsSavedProgress() ? before.counts() : next.counts());
+        keepsSavedProgress() ? before.counts() : next.counts(),
+        keepsSavedProgress() ? before.capture() : next.capture());
   }
 
   private boolean keepsSavedStrategy() {
@@ -403,7 +409,7 @@ public record BatchWriter(
             && status.hasRows()
             && rules.hasUniqueKey()
             && !rules.changesOnly()
-            && !rules.strategy().deletesAbsentRows()
+            && !rules.deletesAbsentRows()
             && mode != ReadMode.SCOPED
             && batch.badRows().rejected() == 0;
     long matched = batch.rows() - changes.count(Action.INSERT, Action.TOMBSTONE);

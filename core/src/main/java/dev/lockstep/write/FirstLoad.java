@@ -13,6 +13,7 @@ import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.ChunkSplitter;
 import dev.lockstep.read.CursorProgress;
 import dev.lockstep.read.CursorRange;
+import dev.lockstep.read.Stage;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
@@ -127,7 +128,9 @@ public final class FirstLoad {
       long rows = loadTable.load(mapping.staged(), request);
       mapping.source().files().confirm().run();
       CursorProgress next = before == null ? range.progress() : progress(before);
-      load = new TableState.Load(fingerprint, next.cursor(), next.counts(), end, loaded + rows);
+      load =
+          new TableState.Load(
+              fingerprint, next.cursor(), next.counts(), next.capture(), end, loaded + rows);
       transaction.commit(Commit.of(state.withLoad(load)));
     }
     context.recorder().chunkCommitted(load.rows() - loaded);
@@ -136,7 +139,7 @@ public final class FirstLoad {
   }
 
   private static CursorProgress progress(TableState.Load load) {
-    return new CursorProgress(load.cursor(), load.counts());
+    return new CursorProgress(load.cursor(), load.counts(), load.capture());
   }
 
   private String loadedRows() {
@@ -151,7 +154,7 @@ public final class FirstLoad {
     TableState.Load deduplicated = removeOlderCopies(load);
     String rows = loadedRows();
     if (!isPublishedAsItIs()) {
-      writer.merge(rows, deduplicated.rows(), progress(deduplicated));
+      writer.merge(new Stage(rows, deduplicated.rows()), progress(deduplicated));
       return;
     }
     // No type changes here. The conversion only rejects values that the destination cannot store.

@@ -42,7 +42,7 @@ final class StateFormatTest {
             "2026-05-19T14:00:00",
             new TableState.Fingerprint("16384", true, Map.of("id", "42")),
             null,
-            new TableState.Load("b2", null, null, "1001", 5_000_000_000L),
+            new TableState.Load("b2", null, null, null, "1001", 5_000_000_000L),
             Map.of(),
             LastRead.NONE,
             null);
@@ -84,8 +84,8 @@ final class StateFormatTest {
 
   @Test
   void newerVersionIsRefused() {
-    assertRefused(() -> TableState.fromJson(2, STATE, REMEDY), "version 2", "Upgrade");
-    assertRefused(() -> RunRecord.fromJson(RunRecord.parse(2, RUN)), "version 2", "Upgrade");
+    assertRefused(() -> TableState.fromJson(3, STATE, REMEDY), "version 3", "Upgrade");
+    assertRefused(() -> RunRecord.fromJson(RunRecord.parse(3, RUN)), "version 3", "Upgrade");
   }
 
   @ParameterizedTest

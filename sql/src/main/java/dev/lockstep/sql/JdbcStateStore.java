@@ -131,7 +131,7 @@ final class JdbcStateStore implements StateStore {
         StateTables.STATE,
         List.of("table_name"),
         List.of("format_version", "state"),
-        row(Integer.toString(TableState.FORMAT_VERSION), state));
+        row(Integer.toString(commit.state().formatVersion()), state));
     if (!commit.files().isEmpty()) {
       saveFiles(commit.files());
     }

@@ -55,6 +55,7 @@ public final class Results {
         counts,
         differences,
         null,
+        null,
         0.5,
         List.of(),
         error == null ? null : Message.of(error));

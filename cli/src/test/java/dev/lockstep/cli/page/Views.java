@@ -1,5 +1,6 @@
 package dev.lockstep.cli.page;
 
+import dev.lockstep.CaptureStatus;
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.SyncResult.Event;
@@ -31,7 +32,12 @@ final class Views {
       @Override SyncResult lastRun,
       @Override Instant lastSync,
       @Override TableCheck lastCheck)
-      implements TableStatus {}
+      implements TableStatus {
+    @Override
+    public CaptureStatus capture() {
+      return null;
+    }
+  }
 
   private Views() {}
 
@@ -78,6 +84,7 @@ final class Views {
             Counts.NONE,
             List.of(),
             text,
+            null,
             1,
             List.of(Message.of(text)),
             Message.of(text));

@@ -99,6 +99,7 @@ record CheckRun(
     boolean needsConfirmation =
         !comparison.seesOnlyNewRows() && planner.status().hasRows() && first.count(toConfirm) > 0;
     Differences second = needsConfirmation ? comparison.confirm(first, toConfirm).get() : null;
+    comparison.markCapturedAsPending(second == null ? List.of(first) : List.of(first, second));
     long awaitingHeal =
         second != null && purpose == Purpose.AFTER_HEAL ? markOrphansPending(second) : 0;
     DifferenceCounts differenceCounts =

@@ -7,9 +7,11 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.command.PipelineRun;
 import dev.lockstep.command.RunOutcome;
 import dev.lockstep.command.TableTask;
+import dev.lockstep.connector.Source;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.read.capture.CaptureTarget;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.RunSettings;
 import dev.lockstep.run.TableRun;
@@ -70,6 +72,9 @@ public final class CheckTask implements TableTask<TableCheck> {
   @Override
   public TableCheck run(TableRun table) {
     boolean mayHeal = writes(table.spec());
+    if (table.spec().options().has(Option.CAPTURE)) {
+      retainLog(table);
+    }
     TableChecker checker =
         new TableChecker(
             table, settings.window(), mayHeal ? CheckRun.Purpose.HEAL : CheckRun.Purpose.REPORT);
@@ -87,6 +92,18 @@ public final class CheckTask implements TableTask<TableCheck> {
       log.add(table.spec(), check);
     }
     return check;
+  }
+
+  /**
+   * A sync that runs meanwhile releases the log that shows which differences are pending. So this
+   * comes before the table's position is read.
+   */
+  private static void retainLog(TableRun table) {
+    try (Source source = table.connectors().source(table.spec().source(), null)) {
+      new CaptureTarget(table.spec(), table.connectors(), source).open(true).retain();
+    } catch (LockstepException ignored) {
+      // The check meets the same failure, and reports it, if it turns out to need the log.
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.lockstep.Finding;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TablePlan;
+import dev.lockstep.connector.capture.CaptureSetup;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.convert.ConvertedRows;
 import dev.lockstep.pipeline.Option;
@@ -18,6 +19,9 @@ import dev.lockstep.read.Preflight;
 import dev.lockstep.read.PreflightFinding;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
+import dev.lockstep.read.TableRead;
+import dev.lockstep.read.capture.CapturedRead;
+import dev.lockstep.read.capture.TableCapture;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
 import dev.lockstep.text.Errors;
@@ -37,6 +41,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,15 +92,12 @@ final class SyncPreview {
     status.archive(context);
     if (mapping.isPresent()) {
       BatchWriter.prepare(context, planner);
-      CursorRange range = CursorRange.of(context, planner);
-      context
-          .recorder()
-          .committed(
-              context
-                  .recorder()
-                  .ifCommitted(
-                      count(context, BatchWriter.of(context, planner, range), range),
-                      range.nextCursor()));
+      try (TableRead read = CapturedRead.start(context, planner, true)) {
+        Counts counts = read.isEmpty() ? Counts.NONE : count(context, planner, read);
+        context
+            .recorder()
+            .committed(context.recorder().ifCommitted(counts, read.range().nextCursor()));
+      }
       warnOfInexactCounts(context, planner);
     }
   }
@@ -131,9 +133,24 @@ final class SyncPreview {
             CursorRange.start(mapping, nextBatch ? status.state().cursor() : null));
     new Preflight(context, status, rows).findings().forEach(this::add);
     addSchema(new SchemaChange(mapping, status, List.of()));
+    if (planner.usesCapture()) {
+      add(capture(new TableCapture(context, planner, true).inspect()));
+    }
     if (advice == null) {
       advice = advise(context, mapping, rows.whole());
     }
+  }
+
+  private static Finding capture(CaptureSetup setup) {
+    List<String> all = Stream.concat(setup.problems().stream(), setup.warnings().stream()).toList();
+    if (!setup.problems().isEmpty()) {
+      return PreflightFinding.error(
+          Finding.Check.CAPTURE, setup.problems().size(), String.join(" ", all));
+    }
+    return all.isEmpty()
+        ? PreflightFinding.ok(
+            Finding.Check.CAPTURE, "The source has every setting and right that capture needs.")
+        : PreflightFinding.warning(Finding.Check.CAPTURE, all.size(), String.join(" ", all));
   }
 
   private StrategyAdvice advise(TableContext context, TableMapping mapping, SourceQuery rows) {
@@ -158,7 +175,8 @@ final class SyncPreview {
             .noneMatch(
                 finding ->
                     finding.level() == Finding.Level.ERROR
-                        && finding.check() != Finding.Check.SCHEMA);
+                        && finding.check() != Finding.Check.SCHEMA
+                        && finding.check() != Finding.Check.CAPTURE);
     ColumnChoice key;
     if (names.isEmpty()) {
       key = StrategyAdvice.isSmall(size) ? inspector.declaredKey() : inspector.key();
@@ -210,10 +228,10 @@ final class SyncPreview {
         : PreflightFinding.warning(Finding.Check.SCHEMA, count, changes.toString());
   }
 
-  private Counts count(TableContext context, BatchWriter writer, CursorRange range) {
-    TableMapping mapping = writer.mapping();
-    SourceQuery query = range.query();
-    statements.add("-- In the source\n" + query.readRequest(read -> {}).query());
+  private Counts count(TableContext context, ReadPlanner planner, TableRead read) {
+    SourceQuery query = read.range().query();
+    TableMapping mapping = query.mapping();
+    statements.add("-- In the source\n" + query.readRequest(rows -> {}).query());
     if (mapping.stored() == null && mapping.rules().loadsRowsUnchanged()) {
       statements.add(
           "-- The rows are loaded in bulk into a hidden table, which then becomes "
@@ -225,7 +243,8 @@ final class SyncPreview {
       return Counts.inserts(
           query.engine().count(query.select(query.engine().dialect().count("*"))));
     }
-    Stage stage = Stage.of(context, mapping, range);
+    Stage stage = read.stage();
+    BatchWriter writer = BatchWriter.of(context, planner, read);
 
     ConvertedRows converted =
         recordingSchemaErrors(() -> mapping.convert(context.engine(), stage.relation()));

@@ -3,8 +3,12 @@ package dev.lockstep.command.sync;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.command.TableTask;
+import dev.lockstep.connector.Source;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.plan.ReadExtent;
+import dev.lockstep.read.capture.CaptureTarget;
+import dev.lockstep.read.capture.LogRetention;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableRun;
 
@@ -17,7 +21,23 @@ public record SyncTask(ReadExtent extent) implements TableTask<SyncResult> {
 
   @Override
   public SyncResult run(TableRun table) {
-    return table.run(context -> TableSync.run(context, extent));
+    SyncResult result = table.run(context -> TableSync.run(context, extent));
+    if (result.status() == SyncResult.Status.FAILED
+        && table.spec().options().capture().orElse(null) == CaptureMethod.LOG) {
+      limitLog(table);
+    }
+    return result;
+  }
+
+  /** A table that keeps failing must not make its source keep log without limit. */
+  private static void limitLog(TableRun table) {
+    try (Source source = table.connectors().source(table.spec().source(), null)) {
+      CaptureTarget target = new CaptureTarget(table.spec(), table.connectors(), source);
+      LogRetention.of(target).failed(target, table.recorder());
+    } catch (LockstepException e) {
+      // The table has failed already, most likely for the same cause.
+      table.failure().ifPresent(failure -> failure.addSuppressed(e));
+    }
   }
 
   @Override

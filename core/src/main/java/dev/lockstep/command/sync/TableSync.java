@@ -9,12 +9,12 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.ReadExtent;
-import dev.lockstep.plan.ReadMode;
 import dev.lockstep.plan.ReadPlanner;
-import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.CursorRange;
 import dev.lockstep.read.Preflight;
 import dev.lockstep.read.Stage;
+import dev.lockstep.read.TableRead;
+import dev.lockstep.read.capture.CapturedRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.RunRecord;
@@ -98,38 +98,52 @@ public final class TableSync {
       return files.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
     BatchWriter.prepare(context, planner);
-    CursorRange range = CursorRange.of(context, planner);
-    try {
+    try (TableRead read = CapturedRead.start(context, planner, false)) {
+      CursorRange range = read.range();
       if (!planner.canResume()) {
         new Preflight(context, status, range.query()).validateRead(range.expectedRows());
       } else if (status.state().strategy() == null && !status.changesOnly()) {
         // The user set the cursor, so no run has checked the keys of the rows before it.
         new Preflight(context, status, range.query().whole()).validate(range.expectedRows());
       }
-      SyncOutcome outcome = load(range, BatchWriter.of(context, planner, range));
+      SyncOutcome outcome = read.isEmpty() ? savePosition(read) : load(planner, read);
+      read.committed();
       return files.hasMore() ? SyncOutcome.BEHIND : outcome;
     } catch (LockstepException e) {
       throw planner.withFileNames(e);
     }
   }
 
-  private SyncOutcome load(CursorRange range, BatchWriter writer) {
-    TableMapping mapping = writer.mapping();
-    if (!status.hasRows() && writer.mode() != ReadMode.SCOPED) {
+  /** Ends a sync whose source is known to have no change. */
+  private SyncOutcome savePosition(TableRead read) {
+    read.close();
+    TableState before = status.state();
+    TableState state =
+        before.withLastRead(before.lastRead().withCapture(read.range().progress().capture()));
+    RunRecord run = context.recorder().ifCommitted(Counts.NONE, null);
+    commitWithoutRows(new Commit(state, List.of(), run));
+    return SyncOutcome.CURRENT;
+  }
+
+  private SyncOutcome load(ReadPlanner planner, TableRead read) {
+    CursorRange range = read.range();
+    if (!status.hasRows() && read.suitsFirstLoad()) {
       TableState state = status.state();
       FirstLoad load =
           new FirstLoad(
               context,
-              mapping,
+              range.query().mapping(),
               range,
-              writer.definition(),
+              planner.definition(),
               extent == ReadExtent.EVERYTHING ? state.withLoad(null) : state);
       if (load.isWorthwhile()) {
-        return load.run(writer);
+        // A snapshot that lasted for all the chunks would hold up the source's vacuum and its DDL.
+        read.close();
+        return load.run(BatchWriter.of(context, planner, read));
       }
     }
-    Stage stage = Stage.of(context, mapping, range);
-    writer.merge(stage.relation(), stage.rows(), range.progress());
+    Stage stage = read.stage();
+    BatchWriter.of(context, planner, read).merge(stage, range.progress());
     return SyncOutcome.CURRENT;
   }
 }

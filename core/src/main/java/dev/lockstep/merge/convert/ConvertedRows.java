@@ -194,6 +194,6 @@ public record ConvertedRows(
             filtered
                 ? engine.count("SELECT count(*) FROM " + relation + " AS source")
                 : rows - badRows.rejected());
-    return new Batch(batch.relation(), batch.rows(), batch.outdated(), badRows);
+    return new Batch(batch.relation(), batch.rows(), batch.outdated(), badRows, null);
   }
 }

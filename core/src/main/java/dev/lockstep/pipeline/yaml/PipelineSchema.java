@@ -174,6 +174,8 @@ public final class PipelineSchema {
           orVariable(
               type("number").put("minimum", 0), matching(Lookback.AMOUNT + "|" + Lookback.SPAN));
       case AGE -> orVariable(new Json().put("const", 0), matching("0|" + Lookback.SPAN));
+      case SIZE -> orVariable(matching(ByteSize.SIZE_PATTERN));
+      case IDENTIFIER -> orVariable(type("boolean"), matching(Option.IDENTIFIER_PATTERN));
       case TYPES -> orVariable(matching(".+=.+"));
       case COLUMN,
           COLUMNS,

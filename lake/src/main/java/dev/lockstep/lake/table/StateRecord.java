@@ -62,7 +62,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
 
   String toJson() {
     return new Json()
-        .put("format_version", TableState.FORMAT_VERSION)
+        .put("format_version", content.state.formatVersion())
         .put("id", id)
         .put("previous", previous)
         .put("state", content.state.toJson())

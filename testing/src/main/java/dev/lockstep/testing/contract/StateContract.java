@@ -148,13 +148,13 @@ interface StateContract extends Scenario {
   default void stateFromANewerReleaseIsRefused() {
     Pipeline orders = givenSyncedOrders();
     assertStateFormat(1);
-    destination().setStateFormat("orders", 2);
+    destination().setStateFormat("orders", 3);
     changeOrder(42, "paid", "2025-05-20 08:00:00");
 
     sync(orders).failed("newer");
 
     assertOrders("41|paid", "42|pending", "43|shipped");
-    assertStateFormat(2);
+    assertStateFormat(3);
   }
 
   private void assertStateFormat(long version) {

@@ -10,7 +10,9 @@ import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.ReadPlanner;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.CursorRange;
+import dev.lockstep.read.capture.TableCapture;
 import dev.lockstep.run.TableContext;
+import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Message;
 import dev.lockstep.write.SchemaChange;
@@ -23,8 +25,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param willRun false if the table has no usable saved state, or if that sync would be refused
  * @param start where its read starts; null for the beginning
+ * @param capture the position that it goes on from, if it uses change capture. {@link
+ *     PendingChanges} then decides what is pending.
  */
-public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorValue start) {
+public record NextSync(
+    TableMapping mapping,
+    boolean willRun,
+    @Nullable CursorValue start,
+    @Nullable CapturePosition capture) {
   /**
    * The next sync reads an invalidated table in full, but differences before the saved cursor still
    * count as damage rather than as pending.
@@ -43,7 +51,8 @@ public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorVa
         hasUsableState
             && status.writeRefusal(context).isEmpty()
             && isAllowed(context, new SchemaChange(mapping, status, List.of())),
-        CursorRange.start(mapping, saved));
+        CursorRange.start(mapping, saved),
+        TableCapture.resumable(context, planner));
   }
 
   private static boolean isAllowed(TableContext context, SchemaChange change) {
@@ -67,7 +76,7 @@ public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorVa
 
   /** Returns the SQL condition for the source rows whose differences are pending. */
   String pendingCondition() {
-    return willRun ? reads() : "1 = 0";
+    return willRun && capture == null ? reads() : "1 = 0";
   }
 
   /** Returns the actions by which the next sync deletes stored rows that match no source row. */
@@ -75,6 +84,7 @@ public record NextSync(TableMapping mapping, boolean willRun, @Nullable CursorVa
     MergeRules rules = mapping.rules();
     if (!willRun
         || start != null
+        || capture != null
         || !rules.deletesAbsentRows()
         || found.shrinkViolation("1 = 1").isPresent()) {
       return List.of();

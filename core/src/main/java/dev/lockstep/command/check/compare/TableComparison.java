@@ -208,6 +208,13 @@ public final class TableComparison {
     };
   }
 
+  /** Marks the differences that change capture will bring. Call it after the last pass. */
+  public void markCapturedAsPending(List<Differences> found) {
+    if (next.willRun() && next.capture() != null) {
+      new PendingChanges(context, planner, next.capture()).mark(found);
+    }
+  }
+
   private CandidateRows findCandidates() {
     MergeTarget target = mapping.expectedTarget(context, mapping.rules(), List.of());
     return CandidateRows.of(

@@ -157,7 +157,8 @@ public final class FileReplay {
       context.recorder().progress("replaying", done++, history.batches().size());
       try {
         TableSync.run(
-            new TableContext(loading, batch.rows(), scratch, table, dlt, silent),
+            new TableContext(
+                loading, batch.rows(), scratch, table, dlt, context.connectors(), silent),
             ReadExtent.SINCE_LAST_RUN);
       } catch (LockstepException e) {
         throw Errors.withDetail(e, "This happened when %s was read again.".formatted(batch.name()));
@@ -243,6 +244,7 @@ public final class FileReplay {
               context.destination(),
               context.table(),
               context.dlt(),
+              context.connectors(),
               context.recorder());
       return work.apply(replayed, new ReadPlanner(replayed, unsynced, ReadExtent.SINCE_LAST_RUN));
     }

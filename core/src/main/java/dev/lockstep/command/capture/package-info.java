@@ -1,0 +1,5 @@
+/** The {@code capture setup} and {@code capture drop} commands. */
+@NullMarked
+package dev.lockstep.command.capture;
+
+import org.jspecify.annotations.NullMarked;

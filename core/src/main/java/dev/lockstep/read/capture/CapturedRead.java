@@ -1,0 +1,135 @@
+package dev.lockstep.read.capture;
+
+import dev.lockstep.connector.capture.ChangedRows;
+import dev.lockstep.connector.capture.Changes;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.plan.ReadPlanner;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.read.CursorRange;
+import dev.lockstep.read.RangeRead;
+import dev.lockstep.read.SourceQuery;
+import dev.lockstep.read.Stage;
+import dev.lockstep.read.TableRead;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.CapturePosition;
+import dev.lockstep.state.TableState;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A read of the rows that change capture names, or of all rows if it cannot name them. */
+public final class CapturedRead implements TableRead {
+  private final TableContext context;
+  private final TableCapture capture;
+  private final Changes changes;
+  private final CursorRange range;
+  private boolean isComplete;
+
+  private CapturedRead(
+      TableContext context, TableMapping mapping, TableCapture capture, Changes changes) {
+    this.context = context;
+    this.capture = capture;
+    this.changes = changes;
+    ChangedRows rows = changes.rows();
+    this.isComplete = rows instanceof ChangedRows.Unknown || rows instanceof ChangedRows.TooMany;
+    // A delete in the log is evidence enough, however many rows it takes.
+    boolean isLogged = rows instanceof ChangedRows.Keys || rows instanceof ChangedRows.TooMany;
+    SourceQuery query =
+        SourceQuery.of(
+            context.source().engine(), isLogged ? mapping.allowingShrink() : mapping, null);
+    this.range =
+        CursorRange.captured(
+            rows instanceof ChangedRows.Matching matching
+                ? query.matching(matching.condition())
+                : query,
+            capture.positionAfter(changes),
+            isComplete);
+  }
+
+  /**
+   * Starts the read that a planner has chosen, whether or not it uses change capture.
+   *
+   * @param dryRun true if the read will not be committed
+   */
+  public static TableRead start(TableContext context, ReadPlanner planner, boolean dryRun) {
+    if (!planner.usesCapture()) {
+      if (planner.mode().savesProgress()) {
+        TableCapture.warnOfAbandonedCapture(context, planner.status().state(), null);
+      }
+      return new RangeRead(context, planner, CursorRange.of(context, planner));
+    }
+    TableCapture capture = new TableCapture(context, planner, dryRun);
+    Changes changes = capture.changes();
+    try {
+      CapturedRead read =
+          new CapturedRead(context, planner.mapping().orElseThrow(), capture, changes);
+      read.announce(planner.status().state().load(), dryRun);
+      return read;
+    } catch (RuntimeException e) {
+      try (changes) {
+        throw e;
+      }
+    }
+  }
+
+  private void announce(TableState.@Nullable Load load, boolean dryRun) {
+    if (changes.rows() instanceof ChangedRows.Unknown unknown) {
+      if (unknown.reason() != null) {
+        context.recorder().warn("The whole table is read, because " + unknown.reason());
+      }
+      // Without a usable position the table holds no log, so it needs a claim on the new one.
+      CapturePosition position =
+          load != null && load.capture() != null ? load.capture() : range.progress().capture();
+      if (position != null && !dryRun) {
+        LogRetention.of(CaptureTarget.of(context)).reserve(context, position);
+      }
+    }
+  }
+
+  @Override
+  public CursorRange range() {
+    return range;
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return changes.rows() instanceof ChangedRows.None;
+  }
+
+  @Override
+  public boolean suitsFirstLoad() {
+    return isComplete;
+  }
+
+  @Override
+  public Stage stage() {
+    try (changes) {
+      if (changes.rows() instanceof ChangedRows.Keys keys) {
+        Optional<Stage> stage = new KeyedRead(context, range.query()).stage(keys.batches());
+        if (stage.isPresent()) {
+          return stage.get();
+        }
+        isComplete = true;
+      }
+      return Stage.of(context, range.query().mapping(), range);
+    }
+  }
+
+  @Override
+  public Coverage coverage() {
+    return isComplete ? Coverage.COMPLETE : Coverage.OVERLAPPING;
+  }
+
+  /** A resumed first load commits an earlier position than this read's, so the state is asked. */
+  @Override
+  public void committed() {
+    CapturePosition position =
+        context.table().stateStore().state().map(TableState::capturePosition).orElse(null);
+    LogRetention.of(CaptureTarget.of(context)).committed(context, position);
+    capture.report(position);
+  }
+
+  @Override
+  public void close() {
+    changes.close();
+  }
+}

@@ -1,0 +1,71 @@
+package dev.lockstep.read.capture;
+
+import dev.lockstep.engine.BadValuePolicy;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.merge.KeySet;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.pipeline.OnBadValue;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.Kind;
+import dev.lockstep.types.TypedExpression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * Keys that were read from the source into a scratch table of the destination's engine. A key that
+ * the engine cannot hold becomes NULL, since no stored row can have it.
+ */
+public final class StagedKeys {
+  private final TableContext context;
+  private final TableMapping mapping;
+  private final List<Column> columns = new ArrayList<>();
+  private final String table;
+
+  public StagedKeys(TableContext context, TableMapping mapping) {
+    this.context = context;
+    this.mapping = mapping;
+    mapping
+        .key()
+        .forEach(part -> columns.add(mapping.staged().get(mapping.columns().indexOf(part))));
+    columns.add(
+        new Column(MergeRules.BAD_VALUE_MESSAGE, context.engine().dialect().type(Kind.TEXT)));
+    this.table = context.engine().scratch("_lockstep_staged_keys", columns);
+  }
+
+  /** Adds the keys of a source relation that has the key's columns. */
+  public void add(String relation) {
+    SourceEngine source = context.source().engine();
+    Dialect dialect = source.dialect();
+    List<Column> read = new ArrayList<>();
+    StringJoiner values = new StringJoiner(", ");
+    for (Column stored : mapping.rules().key()) {
+      TypedExpression value = mapping.sourceValue(stored, dialect);
+      values.add(value.sql() + " AS " + ReadRequest.alias(read.size()));
+      read.add(mapping.sourceOf(stored).withType(value.type()));
+    }
+    values.add(dialect.asText("NULL") + " AS " + ReadRequest.alias(read.size()));
+    read.add(new Column(MergeRules.BAD_VALUE_MESSAGE, dialect.type(Kind.TEXT)));
+    context
+        .engine()
+        .load(
+            table,
+            columns,
+            new ReadRequest(
+                source,
+                "SELECT " + values + " FROM " + dialect.aliased(relation, "source"),
+                read,
+                rows -> {},
+                new BadValuePolicy(OnBadValue.QUARANTINE, List.of(), -1)));
+  }
+
+  /** Returns the keys in the types of the destination's key. */
+  public KeySet as(List<Column> key) {
+    context.engine().analyze(table, key);
+    return KeySet.converted(context.engine(), table, columns, key);
+  }
+}
