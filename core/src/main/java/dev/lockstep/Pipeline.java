@@ -13,6 +13,7 @@ import dev.lockstep.command.plan.PlanTask;
 import dev.lockstep.command.state.StateCommands;
 import dev.lockstep.command.status.StatusQueries;
 import dev.lockstep.command.sync.SyncTask;
+import dev.lockstep.connector.Cluster;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.yaml.PipelineFile;
 import dev.lockstep.plan.ReadExtent;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tables to keep equal to their sources, and the commands that act on them.
@@ -111,6 +113,11 @@ public final class Pipeline {
 
   public Pipeline listener(SyncListener listener) {
     return new Pipeline(spec, settings.withListener(listener));
+  }
+
+  /** Not public, because the API names no internal type. Only the Spark module calls it. */
+  Pipeline cluster(@Nullable Cluster cluster) {
+    return new Pipeline(spec, settings.withCluster(cluster));
   }
 
   /** Brings the tables up to date. A table's failure is in its result and stops no other table. */

@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.Pipeline;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.PrintWriter;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -22,9 +24,15 @@ import picocli.CommandLine.ParseResult;
 final class Cli {
   private final PrintWriter out;
   private final PrintWriter err;
+  private final UnaryOperator<Pipeline> setUp;
   private final Map<String, Command> commands = commands();
 
   Cli(PrintWriter out, PrintWriter err) {
+    this(out, err, UnaryOperator.identity());
+  }
+
+  Cli(PrintWriter out, PrintWriter err, UnaryOperator<Pipeline> setUp) {
+    this.setUp = setUp;
     this.out = out;
     this.err = err;
   }
@@ -118,7 +126,7 @@ final class Cli {
   }
 
   private int run(String name, Command command, List<String> arguments, Output output) {
-    CommandSpec spec = CommandSpec.create().name("lockstep " + name);
+    CommandSpec spec = PipelineFlags.newSpec(setUp).name("lockstep " + name);
     declare(command, spec);
     spec.parser().expandAtFiles(false).overwrittenOptionsAllowed(true);
     CommandLine parser = new CommandLine(spec);

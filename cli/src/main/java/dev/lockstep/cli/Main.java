@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.Pipeline;
 import dev.lockstep.run.DriverWarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -10,6 +11,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The entry point of {@code lockstep}. */
 public final class Main {
@@ -22,13 +24,17 @@ public final class Main {
     int code;
     DriverWarmUp warmUp = new DriverWarmUp(words);
     try (warmUp) {
-      code = run(arguments);
+      code = run(UnaryOperator.identity(), arguments);
     }
     System.exit(code);
   }
 
-  /** Runs a command line, and returns its exit code. */
-  public static int run(String... arguments) {
+  /**
+   * Runs a command line, and returns its exit code.
+   *
+   * @param setUp adds to the pipeline the settings that have no flag, such as Spark as its engine
+   */
+  public static int run(UnaryOperator<Pipeline> setUp, String... arguments) {
     // Always write UTF-8, because under cron no locale is set.
     PrintWriter out = writer(FileDescriptor.out);
     PrintWriter err = writer(FileDescriptor.err);
@@ -36,7 +42,7 @@ public final class Main {
       err.println(HiddenArguments.WARNING);
       err.flush();
     }
-    return new Cli(out, err).run(HiddenArguments.restore(arguments, System.getenv()));
+    return new Cli(out, err, setUp).run(HiddenArguments.restore(arguments, System.getenv()));
   }
 
   private static PrintWriter writer(FileDescriptor descriptor) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -16,7 +17,14 @@ import picocli.CommandLine.Model.OptionSpec;
 final class PipelineFlags {
   static final String DEFAULT_FILE = "lockstep.yaml";
 
+  private record SetUp(UnaryOperator<Pipeline> change) {}
+
   private PipelineFlags() {}
+
+  /** Returns an empty spec, whose {@link #pipeline} will pass through {@code setUp}. */
+  static CommandSpec newSpec(UnaryOperator<Pipeline> setUp) {
+    return CommandSpec.wrapWithoutInspection(new SetUp(setUp));
+  }
 
   /**
    * Declares every pipeline flag, so that users can pass the same flags to every command.
@@ -95,6 +103,7 @@ final class PipelineFlags {
         file.isEmpty() && destination.isPresent() && !overridesFile
             ? Pipeline.to(destination.get())
             : Pipeline.load(Path.of(file.orElse(DEFAULT_FILE)));
+    pipeline = ((SetUp) spec.userObject()).change().apply(pipeline);
     for (Option option : Option.values()) {
       // The --heal flag asks check to heal. It does not override the file's heal option, which says
       // which tables may be healed.

@@ -172,6 +172,7 @@ public final class PipelineRun<R> {
             engine -> connectors.source(table.source(), engine),
             task.writes(table),
             connectors,
+            settings.cluster(),
             recorder,
             retry));
   }

@@ -28,8 +28,6 @@ public final class Connectors implements AutoCloseable {
     default void releaseIdle() {}
   }
 
-  private static volatile @Nullable Cluster cluster;
-
   private final List<Connector> connectors = new ArrayList<>();
   private final Set<String> written = ConcurrentHashMap.newKeySet();
   private final Map<String, Shared> shared = new LinkedHashMap<>();
@@ -42,14 +40,6 @@ public final class Connectors implements AutoCloseable {
     this.storage = storage;
     this.memory = memory;
     ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).forEach(connectors::add);
-  }
-
-  /**
-   * Makes all later comparisons in this JVM run on a cluster. Null switches back to the
-   * destinations' own engines.
-   */
-  public static void setCluster(@Nullable Cluster to) {
-    cluster = to;
   }
 
   /** The run's memory budget in bytes, or 0 if the user set none. */
@@ -120,13 +110,11 @@ public final class Connectors implements AutoCloseable {
     return writable(endpoint).openDestination(endpoint, this);
   }
 
-  /**
-   * Opens a destination for comparing rows with a source. The cluster runs the comparison, if one
-   * is set.
-   */
-  public Destination destinationToCompare(Endpoint endpoint) {
-    Cluster given = cluster;
-    return given == null ? destination(endpoint) : given.open(endpoint, writable(endpoint), this);
+  /** Opens a destination whose rows are compared on a cluster, if one is given. */
+  public Destination destination(Endpoint endpoint, @Nullable Cluster cluster) {
+    return cluster == null
+        ? destination(endpoint)
+        : cluster.open(endpoint, writable(endpoint), this);
   }
 
   /** Returns the shared resource with this name, and opens it on first use. */

@@ -2,6 +2,7 @@ package dev.lockstep.run;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Cluster;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
@@ -25,6 +26,7 @@ public final class TableRun {
   private final Function<MergeEngine, Source> openSource;
   private final boolean writes;
   private final Connectors connectors;
+  private final @Nullable Cluster cluster;
   private final RunRecorder recorder;
   private final Retry retry;
   private @Nullable String lockedTable;
@@ -36,12 +38,14 @@ public final class TableRun {
       Function<MergeEngine, Source> openSource,
       boolean writes,
       Connectors connectors,
+      @Nullable Cluster cluster,
       RunRecorder recorder,
       Retry retry) {
     this.spec = spec;
     this.openSource = openSource;
     this.writes = writes;
     this.connectors = connectors;
+    this.cluster = cluster;
     this.recorder = recorder;
     this.retry = retry;
   }
@@ -105,7 +109,7 @@ public final class TableRun {
     lockedTable = null;
     recorder.progress("starting", 0, 0);
     Cancellation cancellation = recorder.cancellation();
-    try (Destination destination = connectors.destinationToCompare(spec.destination())) {
+    try (Destination destination = connectors.destination(spec.destination(), cluster)) {
       cancellation.during(
           destination.engine()::cancel, () -> runIn(destination, beforeSource, work));
     } catch (LockstepException e) {

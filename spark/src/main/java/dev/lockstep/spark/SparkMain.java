@@ -1,7 +1,7 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.ClusterSetting;
 import dev.lockstep.cli.Main;
-import dev.lockstep.connector.Connectors;
 import java.sql.Driver;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -26,8 +26,9 @@ public final class SparkMain {
     // Register the JDBC drivers. Iceberg's JDBC catalog uses DriverManager, which may have scanned
     // for drivers before this jar was on the class path.
     ServiceLoader.load(Driver.class, SparkMain.class.getClassLoader()).forEach(registered -> {});
-    Connectors.setCluster(new SparkCluster(SparkMain::session));
-    int code = Main.run(words.toArray(new String[0]));
+    SparkCluster cluster = new SparkCluster(SparkMain::session);
+    int code =
+        Main.run(pipeline -> ClusterSetting.apply(pipeline, cluster), words.toArray(new String[0]));
     stop();
     // YARN treats any call to System.exit as a failure, even with status 0.
     if (code != 0) {

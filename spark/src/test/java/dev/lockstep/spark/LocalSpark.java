@@ -1,16 +1,18 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.connector.Connectors;
+import dev.lockstep.ClusterSetting;
+import dev.lockstep.Pipeline;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Makes Spark the engine during each test. It runs within the test JVM, until that exits. */
-final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
+/**
+ * A Spark that runs within the test JVM, until that exits. It starts before the first test, so that
+ * the test's time limit does not include the start.
+ */
+final class LocalSpark implements BeforeEachCallback {
   static final Map<String, String> ON_LOOPBACK =
       Map.of(
           "spark.driver.host",
@@ -56,25 +58,16 @@ final class LocalSpark implements BeforeEachCallback, AfterEachCallback {
     return session;
   }
 
-  /** Does a step with the embedded engine. */
-  static <T> T embedded(Supplier<T> step) {
-    Connectors.setCluster(null);
-    try {
-      return step.get();
-    } finally {
-      Connectors.setCluster(new SparkCluster(LocalSpark::session));
-    }
+  static Pipeline onSpark(Pipeline pipeline) {
+    return ClusterSetting.apply(pipeline, new SparkCluster(LocalSpark::session));
+  }
+
+  static Pipeline embedded(Pipeline pipeline) {
+    return ClusterSetting.apply(pipeline, null);
   }
 
   @Override
   public void beforeEach(ExtensionContext test) {
-    // Started here, so that the first test's time limit does not include that.
-    SparkSession spark = session();
-    Connectors.setCluster(new SparkCluster(() -> spark));
-  }
-
-  @Override
-  public void afterEach(ExtensionContext test) {
-    Connectors.setCluster(null);
+    session();
   }
 }

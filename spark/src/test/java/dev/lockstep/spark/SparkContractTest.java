@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.Pipeline;
 import dev.lockstep.testing.FullRun;
 import dev.lockstep.testing.Rotation;
 import dev.lockstep.testing.TestDatabase;
@@ -68,6 +69,11 @@ final class SparkContractTest extends SyncContract
               ? wanted
               : FORMATS.get((method.getName() + test.getDisplayName().length()).hashCode() & 1);
     }
+  }
+
+  @Override
+  public Pipeline configure(Pipeline pipeline) {
+    return LocalSpark.onSpark(super.configure(pipeline));
   }
 
   @Override

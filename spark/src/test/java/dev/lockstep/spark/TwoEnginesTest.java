@@ -1,6 +1,7 @@
 package dev.lockstep.spark;
 
 import static dev.lockstep.spark.LocalSpark.embedded;
+import static dev.lockstep.spark.LocalSpark.onSpark;
 import static dev.lockstep.testing.contract.Checked.check;
 import static dev.lockstep.testing.contract.Checked.describe;
 import static dev.lockstep.testing.contract.Checked.missing;
@@ -44,7 +45,7 @@ final class TwoEnginesTest {
   @TempDir Path folder;
 
   private static Pipeline pipeline(TestDatabase from, TestDatabase to) {
-    return Pipeline.to(to.url()).from(from.url()).tables("t");
+    return onSpark(Pipeline.to(to.url())).from(from.url()).tables("t");
   }
 
   /**
@@ -62,21 +63,17 @@ final class TwoEnginesTest {
         TestDatabase lake = TestDatabase.of(format, folder)) {
       Pipeline out = pipeline(server, lake).option("key", "id");
       TypeSample.fill(server, "t", samples, 20, 0, value -> value);
-      embedded(() -> sync(out)).counted(inserted(20));
+      sync(embedded(out)).counted(inserted(20));
 
       TypeSample.fill(server, "t", samples, 20, 1, value -> value);
       assertThat(sync(out).counted(updated(20)).result().warnings())
           .isNotEmpty()
           .allMatch(warning -> warning.contains("infinity"));
-      embedded(() -> sync(out)).counted(unchanged(20)).didNotWarn();
+      sync(embedded(out)).counted(unchanged(20)).didNotWarn();
 
       server.execute("create table returned (like t)");
-      embedded(
-              () ->
-                  sync(
-                      pipeline(lake, server)
-                          .option("key", "id")
-                          .option("destination_table", "returned")))
+      sync(embedded(
+              pipeline(lake, server).option("key", "id").option("destination_table", "returned")))
           .counted(inserted(20));
       assertThat(server.rows("select * from returned order by id"))
           .isEqualTo(server.rows("select * from t order by id"));
@@ -89,7 +86,7 @@ final class TwoEnginesTest {
     Path inbox = Files.createDirectories(folder.resolve("in [box]/t"));
     try (TestDatabase lake = TestDatabase.iceberg(folder)) {
       Pipeline changes =
-          Pipeline.to(lake.url())
+          onSpark(Pipeline.to(lake.url()))
               .from(inbox.getParent().toString())
               .tables("t")
               .option("key", "id")
@@ -103,14 +100,14 @@ final class TwoEnginesTest {
       sync(changes).counted(inserted(2), skipped(3));
 
       deliver(inbox.resolve("3.parquet"), "(3, 4, 'U'), (2, 7, 'D')");
-      embedded(() -> sync(changes)).counted(skipped(2), deleted(1)).didNotWarn();
+      sync(embedded(changes)).counted(skipped(2), deleted(1)).didNotWarn();
 
       Files.writeString(inbox.resolve("4.csv"), "id,v,op\n2,6,U\n3,6,U\n");
       sync(changes).counted(inserted(1), skipped(1)).didNotWarn();
       assertThat(lake.rows("select id, v from t")).containsExactlyInAnyOrder("1|2", "3|6");
       // Both engines have kept up one checksum, so both must compute it alike.
       Checked.check(changes).passed().didNotWarn();
-      embedded(() -> Checked.check(changes)).passed().didNotWarn();
+      Checked.check(embedded(changes)).passed().didNotWarn();
     }
   }
 
@@ -127,7 +124,7 @@ final class TwoEnginesTest {
       Pipeline replace = pipeline(source, lake).option("partition_by", "the region");
       source.execute(
           "create table t as from (values ('a/b %', 1), ('a/b %', 1), ('a/b %', 1), (null, 2)) v(\"the region\", n)");
-      embedded(() -> sync(replace)).counted(inserted(4));
+      sync(embedded(replace)).counted(inserted(4));
 
       source.execute("delete from t where rowid = 0");
       sync(replace).counted(unchanged(3), deleted(1));
@@ -150,7 +147,7 @@ final class TwoEnginesTest {
         CuttingProxy proxy = CuttingProxy.before(PostgresServer.shared());
         TestDatabase lake = TestDatabase.iceberg(folder)) {
       Pipeline merge =
-          Pipeline.to(lake.url())
+          onSpark(Pipeline.to(lake.url()))
               .from(source.urlThrough(proxy))
               .tables("t")
               .option("strategy", "merge");
@@ -180,7 +177,7 @@ final class TwoEnginesTest {
     TestDatabase source = TestDatabase.duckdb(folder);
     try (TestDatabase lake = TestDatabase.of(format, folder)) {
       Pipeline merge =
-          Pipeline.to(lake.url() + parameters)
+          onSpark(Pipeline.to(lake.url() + parameters))
               .from(source.url())
               .tables("t")
               .option("key", "id")
@@ -189,11 +186,11 @@ final class TwoEnginesTest {
           "create table t as select i as id, 0 as n, timestamp '2026-03-08 02:30:00.000001' + to_days((i % 2)::int) as seen, timestamptz '1969-12-31 23:59:59.5+00' as zoned from range(40) t(i)");
       sync(merge).counted(inserted(40));
       source.execute("update t set n = 1 where id = 1");
-      embedded(() -> sync(merge)).counted(updated(1), unchanged(39)).didNotWarn();
+      sync(embedded(merge)).counted(updated(1), unchanged(39)).didNotWarn();
       source.execute("update t set n = 2 where id in (2, 3)");
       sync(merge).counted(updated(2), unchanged(38)).didNotWarn();
       source.execute("update t set n = 3 where id in (3, 5)");
-      embedded(() -> sync(merge)).counted(updated(2), unchanged(38)).didNotWarn();
+      sync(embedded(merge)).counted(updated(2), unchanged(38)).didNotWarn();
       String rows = "select id, n, epoch_us(seen), epoch_us(zoned) from t order by id";
       assertThat(lake.rows(rows)).isEqualTo(source.rows(rows));
     }
@@ -208,7 +205,7 @@ final class TwoEnginesTest {
       source.execute(
           "create table t (id integer primary key, note text)",
           "insert into t values (1, 'a'), (2, 'b'), (4, 'd'), (5, 'e')");
-      embedded(() -> sync(merge)).counted(inserted(4));
+      sync(embedded(merge)).counted(inserted(4));
       source.execute(
           "delete from t where id = 1",
           "update t set note = 'B' where id = 2",
@@ -216,8 +213,7 @@ final class TwoEnginesTest {
 
       check(merge)
           .failed(orphans(1), stale(1), missing(1), pending(1))
-          .sampled(
-              describe(embedded(() -> check(merge)).result().samples()).toArray(new String[0]));
+          .sampled(describe(check(embedded(merge)).result().samples()).toArray(new String[0]));
     }
   }
 
@@ -230,7 +226,7 @@ final class TwoEnginesTest {
       source.execute("create table t as select 1 as id, 'a' as note, time '10:00' as opens");
       sync(pipeline(source, TestDatabase.parquet(folder)))
           .failed("only iceberg: and delta:", "parquet:");
-      sync(Pipeline.to(lake.url() + "?uri=http://127.0.0.1:" + unasked.getLocalPort())
+      sync(onSpark(Pipeline.to(lake.url() + "?uri=http://127.0.0.1:" + unasked.getLocalPort()))
               .from(source.url())
               .tables("t"))
           .failed("REST catalog", "uri");
@@ -238,7 +234,7 @@ final class TwoEnginesTest {
 
       Pipeline merge =
           pipeline(source, lake).option("key", "id").option("exclude_columns", "opens");
-      embedded(() -> sync(merge)).counted(inserted(1));
+      sync(embedded(merge)).counted(inserted(1));
       source.execute("update t set note = 'b'");
       sync(merge.option("update_when", "strip_accents(source.note) <> target.note"))
           .failed("cannot honour update_when", "strip_accents");

@@ -72,6 +72,7 @@ public final class Upserts implements AutoCloseable {
             engine -> new MemorySource(rows, engine, recorder::warn),
             task.writes(spec),
             connectors,
+            /* cluster= */ null,
             recorder,
             new Retry());
     SyncResult result = task.run(run);

@@ -29,7 +29,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A read-only SQL Server session. Each statement is its own transaction. Not thread-safe. */
+/**
+ * A read-only SQL Server session. Each statement is its own transaction. Not thread-safe.
+ *
+ * <p>Each table connects anew. SET DATEFORMAT lasts for the whole session, and the next table may
+ * be a view that relies on the login's own date format.
+ */
 final class SqlServerEngine extends ReadOnlyEngine {
   private final SqlServerAddress address;
   private boolean readsSnapshots;

@@ -26,15 +26,18 @@ public interface Scenario {
   }
 
   default Pipeline toDestination() {
-    return withStorage(Pipeline.to(destination().url()));
+    return configure(Pipeline.to(destination().url()));
   }
 
   default Pipeline load(Path file) {
-    return withStorage(Pipeline.load(file));
+    return configure(Pipeline.load(file));
   }
 
-  /** Without these settings, an SDK would look for credentials and go to the real service. */
-  private Pipeline withStorage(Pipeline pipeline) {
+  /**
+   * Adds the settings that every pipeline of the test needs. Without those for storage, an SDK
+   * would look for credentials and go to the real service.
+   */
+  default Pipeline configure(Pipeline pipeline) {
     return destination().reachedBy(source().reachedBy(pipeline));
   }
 
