@@ -41,6 +41,8 @@
     <lockstep.order>alphabetical</lockstep.order>
     <!-- Where tests make their temporary folders. -->
     <lockstep.tmp>${java.io.tmpdir}</lockstep.tmp>
+    <!-- False in the modules whose dependencies the archive bundles. -->
+    <lockstep.skipNotices>true</lockstep.skipNotices>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF</errorprone>
   </properties>
 
@@ -317,6 +319,66 @@
       <modules>
         <module>spark</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- For ./package: lists the bundled libraries, and unpacks the notices that their jars hold. -->
+      <id>notices</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <!-- 2.9.0 needs Maven 3.9. -->
+            <version>2.7.0</version>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <skipAddThirdParty>${lockstep.skipNotices}</skipAddThirdParty>
+                  <outputDirectory>${lockstep.notices}/lists</outputDirectory>
+                  <thirdPartyFilename>${project.artifactId}.txt</thirdPartyFilename>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>dev\.lockstep</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <failOnBlacklist>true</failOnBlacklist>
+                  <!-- Each has its text in cli/src/main/licences. -->
+                  <includedLicenses>Apache-2.0|MIT|MIT-0|BSD-2-Clause|BSD-3-Clause|LGPL-2.1-or-later</includedLicenses>
+                  <licenseMerges>
+                    <licenseMerge>Apache-2.0|Apache 2|Apache 2.0|Apache License 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+                    <licenseMerge>MIT|MIT License|The MIT License|The MIT License (MIT)</licenseMerge>
+                    <licenseMerge>BSD-3-Clause|The BSD License</licenseMerge>
+                  </licenseMerges>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <skip>${lockstep.skipNotices}</skip>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>dev.lockstep</excludeGroupIds>
+                  <includes>%regex[(?i)(.*/)?[^/]*(licen[cs]e|notice|copying)[^/]*]</includes>
+                  <excludes>**/*.class</excludes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${lockstep.notices}/jars</outputDirectory>
+                  <markersDirectory>${lockstep.notices}/markers</markersDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- Spotless and Error Prone on all code, NullAway on main code. Off with -Dquick. -->

@@ -14,6 +14,7 @@
   <properties>
     <!-- TableFormatProcessTest, the longest, starts first. -->
     <lockstep.order>reversealphabetical</lockstep.order>
+    <lockstep.skipNotices>false</lockstep.skipNotices>
   </properties>
 
   <dependencies>
@@ -98,18 +99,6 @@
                       <classifier>nolib</classifier>
                     </artifactItem>
                   </artifactItems>
-                </configuration>
-              </execution>
-              <execution>
-                <!-- The archive's notices come from the POMs beside these jars. -->
-                <id>origins</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>build-classpath</goal>
-                </goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputFile>${lockstep.lib}/origins/${project.artifactId}.txt</outputFile>
                 </configuration>
               </execution>
             </executions>

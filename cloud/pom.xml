@@ -13,6 +13,7 @@
 
   <properties>
     <aws.version>2.59.7</aws.version>
+    <lockstep.skipNotices>false</lockstep.skipNotices>
   </properties>
 
   <dependencies>
@@ -186,18 +187,6 @@
                 <configuration>
                   <includeScope>runtime</includeScope>
                   <outputDirectory>${lockstep.lib}/cloud</outputDirectory>
-                </configuration>
-              </execution>
-              <execution>
-                <!-- The archive's notices come from the POMs beside these jars. -->
-                <id>origins</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>build-classpath</goal>
-                </goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputFile>${lockstep.lib}/origins/${project.artifactId}.txt</outputFile>
                 </configuration>
               </execution>
             </executions>

@@ -10,6 +10,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterEach;
@@ -199,13 +200,45 @@ final class PackageTest {
             .filter(file -> file.endsWith(".jar") && !file.contains("/lockstep-"))
             .toList();
     assertThat(jars).anyMatch(jar -> jar.startsWith("lib/cloud/azure-"));
-    assertThat(Files.readString(home.resolve("THIRD-PARTY.txt")))
-        .contains(jars)
-        .containsPattern("mariadb-java-client.*jar\n  LGPL-2.1-or-later")
-        .contains(
-            "GNU LESSER GENERAL PUBLIC LICENSE",
-            "Apache Avro",
-            "PostgreSQL Global Development Group");
+    List<String> listed = Files.readAllLines(home.resolve("THIRD-PARTY.txt"));
+    assertThat(listed.stream().flatMap(PackageTest::library).map(Library::jar))
+        .containsAll(jars.stream().map(jar -> jar.replaceAll(".*/|-nolib", "")).toList());
+    assertThat(listed).anyMatch(line -> line.startsWith("(LGPL-2.1-or-later) mariadb-java-client"));
+    Path licences = home.resolve("licences");
+    assertThat(licences.resolve("LGPL-2.1-or-later.txt"))
+        .content()
+        .contains("GNU LESSER GENERAL PUBLIC LICENSE");
+    assertThat(only(licences.resolve("jars"), "avro-*").resolve("META-INF/NOTICE"))
+        .content()
+        .contains("Apache Avro");
+    assertThat(only(licences.resolve("jars"), "postgresql-*").resolve("META-INF/LICENSE"))
+        .content()
+        .contains("PostgreSQL Global Development Group");
+  }
+
+  @Test
+  void everyLibraryWhoseLicenceAsksForItHasItsCopyrightLine() throws IOException {
+    String copyrights = Files.readString(home.resolve("licences/COPYRIGHTS.txt"));
+
+    assertThat(
+            Files.readAllLines(home.resolve("THIRD-PARTY.txt")).stream()
+                .filter(line -> !line.contains("(Apache-2.0)") && !line.contains("(MIT-0)"))
+                .flatMap(PackageTest::library))
+        .isNotEmpty()
+        .allMatch(
+            library ->
+                copyrights.contains("\n" + library.group() + ": Copyright")
+                    || Files.exists(
+                        home.resolve("licences/jars/" + library.jar().replace(".jar", "-jar"))));
+  }
+
+  private record Library(String group, String jar) {}
+
+  private static Stream<Library> library(String line) {
+    return Pattern.compile("\\(([^ :]+):([^ :]+):([^ :]+) - ")
+        .matcher(line)
+        .results()
+        .map(found -> new Library(found.group(1), found.group(2) + "-" + found.group(3) + ".jar"));
   }
 
   /** Has no HOME. */
