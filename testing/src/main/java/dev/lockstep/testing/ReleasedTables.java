@@ -18,6 +18,9 @@ import java.util.List;
  *
  * <p>Stored state and Iceberg's metadata hold absolute paths, so an archive is unpacked where it
  * was made, and a lock makes other JVMs wait for that folder.
+ *
+ * <p>PostgreSQL and MariaDB are restored from dumps. The test is skipped where {@code /tmp} is a
+ * link, as on macOS.
  */
 public final class ReleasedTables implements AutoCloseable {
   private static final Path TEMPORARY = Path.of("/tmp");

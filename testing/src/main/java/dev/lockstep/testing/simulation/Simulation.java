@@ -15,6 +15,20 @@ import org.opentest4j.TestAbortedException;
  * Takes tables in one destination through random changes and failures. {@code
  * docs/contributing/faults.md} has the system properties. It changes how every run in this JVM
  * behaves, so nothing may run beside it.
+ *
+ * <p>The sources are PostgreSQL, MariaDB, DuckDB, SQLite and an archived CSV inbox. The tables use
+ * all five strategies, with and without keys, and with chunks, partitions, versions and delete
+ * markers. The changes include deletes, tied and NULL cursors, repeated rows, late commits, edits
+ * that leave the cursor alone, and schema changes.
+ *
+ * <p>Half of the runs fail at every Nth call in turn, and the others at or after a commit. A call
+ * fails either before it takes effect, or afterwards, so that its reply is lost. It fails once, for
+ * up to 12 more calls, or forever, which imitates a killed process.
+ *
+ * <p>After each run, an independent reader reads the table. A Parquet folder in the middle of its
+ * swap is read after the next run. A run without a failure must succeed, and leave no journal,
+ * chunk or hidden table. A check must give the model's counts, each file must be archived once, and
+ * no connection may stay open.
  */
 public final class Simulation {
   private static final List<Setup> SETUPS = List.of(Setup.values());

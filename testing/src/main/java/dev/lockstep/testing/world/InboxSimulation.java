@@ -18,6 +18,18 @@ import org.opentest4j.TestAbortedException;
  * Takes inbox tables through unfriendly events, one after another. The destinations take turns, and
  * so does the event that a table begins with. {@code docs/contributing/faults.md} has the system
  * properties.
+ *
+ * <p>A loaded file is renamed, moved, copied, extended, deleted, overwritten or sent again, or its
+ * writer pauses during a sync. Someone edits, adds or deletes rows, empties the table, restores old
+ * rows, or corrects a wrong {@code date_format}. File names and times never reveal the order of
+ * arrival.
+ *
+ * <p>After every command, the table is read without Lockstep and compared with a model of the
+ * files. A sync must keep a correct table correct, and must not damage or duplicate the rows of a
+ * wrong one. A check must fail for a wrong table. It must pass for a correct one, unless rows are
+ * waiting or an edited table's files cannot prove it. A heal may delete only rows that do not
+ * belong. A repair must make the table correct. It may refuse only if a file is gone, and must then
+ * change nothing.
  */
 public final class InboxSimulation {
   static final String FAILS = "failed checks";

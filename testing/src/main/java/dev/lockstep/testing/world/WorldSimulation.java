@@ -18,6 +18,17 @@ import org.opentest4j.TestAbortedException;
  * Takes tables through unfriendly worlds, one after another. The destinations take turns, and so
  * does the event that a world begins with. {@code docs/contributing/faults.md} has the system
  * properties. No other run may be under way in this JVM.
+ *
+ * <p>Transactions stay open across runs, sequences hand out cached numbers, and cursors get odd
+ * values. The table is reloaded or rewritten during a read, or row security hides some of it. The
+ * source is a paused standby, is restored from a backup, or fails over. The user changes {@code
+ * where}, the key, the strategy, the predicates or the source table, or edits the destination by
+ * hand.
+ *
+ * <p>After every command, both sides are read without Lockstep. No live row may have been deleted,
+ * overwritten or doubled, and PASS may only be said of equal tables. Once the source is quiet, one
+ * sync must bring every row whose cursor moved. A refusal needs a reason in the story, and must
+ * change nothing.
  */
 public final class WorldSimulation {
   private static final List<String> DESTINATIONS =
