@@ -7,6 +7,7 @@ import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -104,8 +105,10 @@ record DltLoad(
       values.put("schema_version_hash", dialect.literal(table.versionHash()));
     }
     List<String> names = Columns.names(columns).stream().filter(values::containsKey).toList();
-    engine.execute(
-        "INSERT INTO %s (%s) VALUES (%s)"
-            .formatted(loads, Sql.list(names, dialect::quote), Sql.list(names, values::get)));
+    engine.change(
+        new TableChange.Insert(
+            loads,
+            Sql.each(names, dialect::quote),
+            "VALUES (" + Sql.list(names, values::get) + ")"));
   }
 }

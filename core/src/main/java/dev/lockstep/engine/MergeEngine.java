@@ -8,8 +8,8 @@ import java.util.function.UnaryOperator;
 
 /** A session that can also stage rows and run the merge rules on them. Not thread-safe. */
 public interface MergeEngine extends SourceEngine {
-  /** Runs a statement and returns how many rows it changed. */
-  long execute(String sql);
+  /** Inserts, updates or deletes rows of a scratch table. */
+  void change(TableChange change);
 
   /**
    * Wraps a condition so that it is never NULL, and is true instead of failing for a value that

@@ -2,6 +2,7 @@ package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -43,19 +44,13 @@ public record DifferenceSearch(
             ? marked(batch).containsKeyOf("source")
             : "(1 = 0)";
     // A delete marker for a row that is not stored is not a difference.
-    engine.execute(
-        "%s WHERE %s IS NULL AND %s"
-            .formatted(
-                engine.dialect().deleteFrom(table, "source"),
-                MergeTarget.addressColumn(0),
-                marker));
+    engine.change(
+        new TableChange.Delete(table, MergeTarget.addressColumn(0) + " IS NULL AND " + marker));
     long skipped =
         engine.count(
             "SELECT count(*) FROM %s AS source WHERE %s AND NOT %s"
                 .formatted(table, Differences.SKIPPED, marker));
-    engine.execute(
-        "UPDATE %s SET %s = false WHERE %s"
-            .formatted(table, MergeRules.PENDING, Differences.SKIPPED));
+    engine.change(new TableChange.Update(table, MergeRules.PENDING, "false", Differences.SKIPPED));
     return new Differences(engine, table, rules, target, skipped);
   }
 
@@ -85,13 +80,13 @@ public record DifferenceSearch(
   }
 
   private void add(String table, Action action, String rows, List<Column> values) {
-    String list =
-        String.join(", ", target.addressColumns())
-            + ", "
-            + Sql.list(values, engine.dialect()::quote);
-    engine.execute(
-        "INSERT INTO %1$s (%2$s, %3$s) SELECT %4$s, %3$s FROM %5$s AS target"
-            .formatted(table, Action.COLUMN, list, action.code(), rows));
+    List<String> columns = new ArrayList<>(target.addressColumns());
+    columns.addAll(Sql.each(values, engine.dialect()::quote));
+    String query =
+        "SELECT %s, %s FROM %s AS target"
+            .formatted(action.code(), String.join(", ", columns), rows);
+    columns.add(0, Action.COLUMN);
+    engine.change(new TableChange.Insert(table, columns, query));
   }
 
   /**
@@ -139,12 +134,13 @@ public record DifferenceSearch(
                     incoming.matchesKeyOf("target"),
                     examined.containsKeyOf("target")));
     if (!rules.changesOnly()) {
-      engine.execute(
-          "%s WHERE _lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
-              .formatted(
-                  dialect.deleteFrom(extras, "source"),
-                  target.byAddress(dialect, rules, reach.covered, List.of()),
-                  target.sameAddress()));
+      engine.change(
+          new TableChange.Delete(
+              extras,
+              "_lockstep_unread AND EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+                  .formatted(
+                      target.byAddress(dialect, rules, reach.covered, List.of()),
+                      target.sameAddress())));
     }
     return Optional.of(extras);
   }
@@ -181,12 +177,12 @@ public record DifferenceSearch(
       // differences are pending.
       String read =
           "(SELECT * FROM %s AS source WHERE %s)".formatted(batch.relation(), MergeRules.PENDING);
-      engine.execute(
-          "UPDATE %s AS target SET %s = true WHERE %s"
-              .formatted(
-                  table,
-                  MergeRules.PENDING,
-                  new KeySet(engine, read, rules.key()).containsKeyOf("target")));
+      engine.change(
+          new TableChange.Update(
+              table,
+              MergeRules.PENDING,
+              "true",
+              new KeySet(engine, read, rules.key()).containsKeyOf("target")));
     }
     return table;
   }

@@ -1,8 +1,8 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.Difference;
-import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import java.util.List;
 import java.util.Map;
@@ -49,27 +49,24 @@ public record Differences(
    * Marks the rows that have this action as pending, which means that the next sync will fix them.
    */
   public void markPending(Action action) {
-    engine.execute(
-        "UPDATE %s SET %s = true WHERE %s"
-            .formatted(relation, MergeRules.PENDING, Action.isAny(action)));
+    engine.change(
+        new TableChange.Update(relation, MergeRules.PENDING, "true", Action.isAny(action)));
   }
 
   /** Marks the differences that have one of these keys as pending. A sync leaves duplicates. */
   public void markPending(KeySet keys) {
-    engine.execute(
-        "UPDATE %s AS target SET %s = true WHERE NOT %s AND NOT %s AND %s"
-            .formatted(
-                relation,
-                MergeRules.PENDING,
-                SKIPPED,
-                Action.isAny(Action.DUPLICATE),
-                keys.containsKeyOf("target")));
+    engine.change(
+        new TableChange.Update(
+            relation,
+            MergeRules.PENDING,
+            "true",
+            "NOT %s AND NOT %s AND %s"
+                .formatted(SKIPPED, Action.isAny(Action.DUPLICATE), keys.containsKeyOf("target"))));
   }
 
   /** Marks every difference as not pending, so that each one needs a repair. */
   public void clearPending() {
-    engine.execute(
-        "UPDATE %s SET %s = false WHERE %s".formatted(relation, MergeRules.PENDING, PENDING));
+    engine.change(new TableChange.Update(relation, MergeRules.PENDING, "false", PENDING));
   }
 
   /**
@@ -77,8 +74,7 @@ public record Differences(
    * these keys, all duplicates, and all rows with a NULL key.
    */
   public void removeKeys(KeySet keys) {
-    engine.execute(
-        engine.dialect().deleteFrom(relation, "source") + " WHERE " + keys.containsKeyOf("source"));
+    engine.change(new TableChange.Delete(relation, keys.containsKeyOf("source")));
     retainWhere(
         "NOT "
             + Sql.any(
@@ -88,7 +84,7 @@ public record Differences(
 
   /** Removes the differences that do not meet a condition. */
   public void retainWhere(String condition) {
-    engine.execute("DELETE FROM " + relation + " WHERE NOT (" + condition + ")");
+    engine.change(new TableChange.Delete(relation, "NOT (" + condition + ")"));
   }
 
   /** The keys of the differences that meet a condition. */
@@ -108,15 +104,15 @@ public record Differences(
     String absent = Action.isAny(Action.ABSENT);
     String before =
         "SELECT * FROM %s WHERE %s AND %s".formatted(earlier.relation, absent, condition);
-    Dialect dialect = engine.dialect();
-    engine.execute(
-        "%s WHERE %s AND NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
-            .formatted(
-                dialect.deleteFrom(relation, "source"),
-                absent,
-                dialect.indexed(
-                    target.duplicatesShareAddress() ? confirmedAddresses(before) : before),
-                target.sameAddress()));
+    String confirmed =
+        engine
+            .dialect()
+            .indexed(target.duplicatesShareAddress() ? confirmedAddresses(before) : before);
+    engine.change(
+        new TableChange.Delete(
+            relation,
+            "%s AND NOT EXISTS (SELECT 1 FROM %s AS target WHERE %s)"
+                .formatted(absent, confirmed, target.sameAddress())));
   }
 
   /**
@@ -152,10 +148,9 @@ public record Differences(
    */
   public ClassifiedRows toRepairChanges(MergeRules plain, MergeTarget stored) {
     retainWhere("NOT " + SKIPPED);
-    engine.execute(
-        "UPDATE %s SET %s = %s WHERE %s"
-            .formatted(
-                relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.DUPLICATE)));
+    engine.change(
+        new TableChange.Update(
+            relation, Action.COLUMN, Action.ABSENT.code(), Action.isAny(Action.DUPLICATE)));
     Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
     boolean staysUnique = plain.hasUniqueKey() && stored.provesUnique(plain.key());
     return new ClassifiedRows(

@@ -2,8 +2,10 @@ package dev.lockstep.merge;
 
 import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -37,7 +39,7 @@ record KeyedSearch(MergeEngine engine, MergeRules rules, MergeTarget target, Str
     String table = engine.scratch(name, comparison(batch).rowsDifferingIn(times));
     Batch rest = without(batch, table);
     if (rest.rows() > 0) {
-      engine.execute("INSERT INTO " + table + " " + comparison(rest).changedRows("1 = 1"));
+      engine.change(new TableChange.Insert(table, comparison(rest).changedRows("1 = 1")));
     }
     return table;
   }
@@ -46,7 +48,7 @@ record KeyedSearch(MergeEngine engine, MergeRules rules, MergeTarget target, Str
     List<String> slices = new KeySlices(engine, rules.key().get(0)).of(batch, target.relation());
     String table = engine.scratch(name, comparison(batch).changedRows(slices.get(0)));
     for (String slice : slices.subList(1, slices.size())) {
-      engine.execute("INSERT INTO " + table + " " + comparison(batch).changedRows(slice));
+      engine.change(new TableChange.Insert(table, comparison(batch).changedRows(slice)));
     }
     return table;
   }
@@ -56,14 +58,11 @@ record KeyedSearch(MergeEngine engine, MergeRules rules, MergeTarget target, Str
    */
   void addAbsentRows(Batch batch, String classified, List<String> conditions) {
     if (!conditions.isEmpty() || !matchesEveryStoredRow(batch, classified)) {
-      engine.execute(
-          "INSERT INTO %s (%s, %s, %s) %s"
-              .formatted(
-                  classified,
-                  Action.COLUMN,
-                  String.join(", ", target.addressColumns()),
-                  Sql.list(rules.key(), engine.dialect()::quote),
-                  comparison(batch).absentRows(conditions)));
+      List<String> columns = new ArrayList<>(List.of(Action.COLUMN));
+      columns.addAll(target.addressColumns());
+      columns.addAll(Sql.each(rules.key(), engine.dialect()::quote));
+      engine.change(
+          new TableChange.Insert(classified, columns, comparison(batch).absentRows(conditions)));
     }
   }
 

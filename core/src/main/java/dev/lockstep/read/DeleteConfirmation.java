@@ -2,6 +2,7 @@ package dev.lockstep.read;
 
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.convert.ConvertedRows;
@@ -50,7 +51,7 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
       return stage;
     }
     Stage found = new KeyLookup(context, range.query()).rowsOf(sought);
-    engine.execute("INSERT INTO " + stage.relation() + " SELECT * FROM " + found.relation());
+    engine.change(new TableChange.Insert(stage.relation(), "SELECT * FROM " + found.relation()));
     return new Stage(stage.relation(), stage.rows() + found.rows());
   }
 

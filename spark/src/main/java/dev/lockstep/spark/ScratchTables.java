@@ -1,17 +1,14 @@
 package dev.lockstep.spark;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -22,18 +19,10 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A session's scratch tables, stored as views of immutable files. Spark cannot modify a view, so
- * the few INSERT, UPDATE and DELETE statements that the merge uses are rewritten as queries. Not
- * thread-safe.
+ * A session's scratch tables, stored as views of immutable files. Spark cannot modify a view, so a
+ * change writes new files, and replaces the view. Not thread-safe.
  */
 final class ScratchTables {
-  private static final Pattern INSERT =
-      Pattern.compile("(?s)INSERT INTO (\\w+) (?:\\(((?:\"[^\"]*+\"|[^\")])*+)\\) )?(SELECT\\s.*)");
-  private static final Pattern DELETE =
-      Pattern.compile("(?s)DELETE FROM (\\w+)( AS \\w+)? WHERE (.*)");
-  private static final Pattern UPDATE =
-      Pattern.compile("(?s)UPDATE (\\w+)( AS \\w+)? SET (\\w+) = (\\S+) WHERE (.*)");
-
   private final SparkEngine engine;
   private final Map<String, Dataset<Row>> tables = new HashMap<>();
 
@@ -102,33 +91,31 @@ final class ScratchTables {
     return engine.spark().read().option("__globPaths__", false);
   }
 
-  void change(String statement) {
-    Matcher insert = INSERT.matcher(statement);
-    Matcher delete = DELETE.matcher(statement);
-    Matcher update = UPDATE.matcher(statement);
-    if (insert.matches()) {
-      String table = insert.group(1);
+  void change(TableChange change) {
+    String table = change.table();
+    if (change instanceof TableChange.Insert insert) {
       String columns =
-          requireNonNullElseGet(insert.group(2), () -> list(table, engine.dialect()::quote));
+          insert.columns().isEmpty()
+              ? list(table, engine.dialect()::quote)
+              : String.join(", ", insert.columns());
       append(
           table,
           materialize(
-              engine.sql(
-                  "SELECT * FROM (%s) AS inserted(%s)".formatted(insert.group(3), columns))));
-    } else if (delete.matches()) {
-      rewrite(delete, "*", " WHERE (" + delete.group(3) + ") IS NOT TRUE");
-    } else if (update.matches()) {
+              engine.sql("SELECT * FROM (%s) AS inserted(%s)".formatted(insert.query(), columns))));
+    } else if (change instanceof TableChange.Update update) {
       String changed =
           "CASE WHEN %1$s THEN %2$s ELSE %3$s END AS %3$s"
-              .formatted(update.group(5), update.group(4), update.group(3));
-      rewrite(
-          update,
+              .formatted(update.condition(), update.value(), update.column());
+      String columns =
           list(
-              update.group(1),
-              column -> column.equals(update.group(3)) ? changed : engine.dialect().quote(column)),
-          "");
+              table,
+              column -> column.equals(update.column()) ? changed : engine.dialect().quote(column));
+      replace(table, "SELECT %s FROM %s AS target".formatted(columns, table));
     } else {
-      throw new IllegalArgumentException("Not a change to a scratch table: " + statement);
+      replace(
+          table,
+          "SELECT * FROM %s AS source WHERE (%s) IS NOT TRUE"
+              .formatted(table, ((TableChange.Delete) change).condition()));
     }
   }
 
@@ -136,17 +123,7 @@ final class ScratchTables {
     return Sql.list(List.of(get(table).columns()), item);
   }
 
-  private void rewrite(Matcher statement, String list, String filter) {
-    String table = statement.group(1);
-    put(
-        table,
-        materialize(
-            engine.sql(
-                "SELECT "
-                    + list
-                    + " FROM "
-                    + table
-                    + requireNonNullElse(statement.group(2), "")
-                    + filter)));
+  private void replace(String table, String query) {
+    put(table, materialize(engine.sql(query)));
   }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -105,13 +106,9 @@ final class SparkEngine implements MergeEngine {
     return name;
   }
 
-  /**
-   * Runs an INSERT, UPDATE or DELETE on a scratch table. Always returns 0 instead of a row count.
-   */
   @Override
-  public long execute(String sql) {
-    tables.change(sql);
-    return 0;
+  public void change(TableChange change) {
+    tables.change(change);
   }
 
   @Override

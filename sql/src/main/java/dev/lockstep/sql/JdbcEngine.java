@@ -4,6 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.sql.Connection;
@@ -28,9 +29,15 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     return "BEGIN";
   }
 
+  /** Runs a statement and returns how many rows it changed. */
   @Override
   public long execute(String sql) {
     return super.execute(sql);
+  }
+
+  @Override
+  public void change(TableChange change) {
+    execute(change.statement(dialect()));
   }
 
   /** Runs statements that change one table, in order, and returns each one's row count. */

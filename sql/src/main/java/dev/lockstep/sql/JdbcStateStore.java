@@ -7,7 +7,6 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Stored;
 import dev.lockstep.connector.StateStore;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.CursorValue;
@@ -34,7 +33,7 @@ final class JdbcStateStore implements StateStore {
 
   private final WritableCatalog catalog;
   private final StateTables tables;
-  private final MergeEngine engine;
+  private final JdbcEngine engine;
   private final Dialect dialect;
   private final String name;
 

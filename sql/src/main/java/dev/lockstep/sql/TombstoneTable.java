@@ -1,7 +1,6 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Tombstones;
 import dev.lockstep.text.Sql;
@@ -62,7 +61,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
     if (!Tombstones.areTouchedBy(changes)) {
       return;
     }
-    MergeEngine engine = catalog.engine();
+    JdbcEngine engine = catalog.engine();
     Dialect dialect = engine.dialect();
     String table = catalog.relation(name);
     List<String> parts = keyColumns(changes);

@@ -5,6 +5,7 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
+import dev.lockstep.engine.TableChange;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.util.List;
@@ -18,9 +19,9 @@ record RecordingEngine(MergeEngine engine, List<String> statements) implements M
   }
 
   @Override
-  public long execute(String sql) {
-    statements.add(sql);
-    return engine.execute(sql);
+  public void change(TableChange change) {
+    statements.add(change.statement(dialect()));
+    engine.change(change);
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.engine.MergeEngine;
-
 /**
  * Derives one DuckDB instance's memory limit and thread count from the run's budget. Thread-safe.
  */
@@ -33,7 +31,7 @@ final class DuckDbMemory {
   }
 
   /** Brings the instance's settings up to date. */
-  synchronized void apply(MergeEngine engine) {
+  synchronized void apply(DuckDbEngine engine) {
     if (applied != limit) {
       engine.execute("SET memory_limit = '" + limit / MEGABYTE + "MiB'");
       engine.execute("SET threads = " + threads);
@@ -53,7 +51,7 @@ final class DuckDbMemory {
   }
 
   /** Raises the limit for data that DuckDB cannot spill, unless the user set the budget. */
-  synchronized void reserve(MergeEngine engine, long bytes) {
+  synchronized void reserve(DuckDbEngine engine, long bytes) {
     if (!chosenByUser && bytes > limit) {
       limit = bytes;
       apply(engine);

@@ -1,7 +1,5 @@
 package dev.lockstep.sql.duckdb;
 
-import dev.lockstep.engine.MergeEngine;
-
 /**
  * Controls which commits are written straight to the DuckDB file, bypassing the write-ahead log.
  */
@@ -11,13 +9,13 @@ final class WriteAheadLog {
 
   private WriteAheadLog() {}
 
-  static void bypassForLargeCommits(MergeEngine engine) {
+  static void bypassForLargeCommits(DuckDbEngine engine) {
     engine.execute("SET checkpoint_threshold = '" + LARGE + "B'");
     engine.execute("RESET auto_checkpoint_skip_wal_threshold");
   }
 
   /** DuckDB still uses the log for a commit while another session is writing. */
-  static void bypassForAllCommits(MergeEngine engine) {
+  static void bypassForAllCommits(DuckDbEngine engine) {
     engine.execute("SET checkpoint_threshold = '1B'");
     engine.execute("SET auto_checkpoint_skip_wal_threshold = 0");
   }
