@@ -132,8 +132,16 @@ public interface DestinationTable {
     return MaintenanceCounts.NONE;
   }
 
-  /** Starts a transaction. The lock must be held, and no other transaction open on this table. */
+  /** Starts a transaction. No other may be open on this table. */
   TableTransaction begin();
+
+  /**
+   * True if another writer has committed since the state was read. Override it if such a commit can
+   * make a statement fail, for example on a key that the other writer inserted.
+   */
+  default boolean hasNewerCommit() {
+    return false;
+  }
 
   /**
    * True if a schema change belongs in the same transaction as the rows. A database gets a separate

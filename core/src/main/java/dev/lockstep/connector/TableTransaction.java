@@ -1,6 +1,8 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import java.util.List;
 
@@ -36,12 +38,18 @@ public interface TableTransaction extends AutoCloseable {
   void clearLoadedFiles();
 
   /**
-   * Commits the changes together with the new state. A conflict with another writer must be thrown
-   * as a TRANSIENT error, so that the caller starts again.
+   * Commits the changes together with the new state, unless another writer has committed since the
+   * table first read its state or last committed it. Then it throws {@link #conflict}.
    */
   void commit(Commit commit);
 
   /** Undoes whatever was not committed. */
   @Override
   void close();
+
+  /** Returns the TRANSIENT error of a writer that lost a race, and must read the table again. */
+  static LockstepException conflict() {
+    return Errors.retryable(
+        "Another writer changed the table during this run, so nothing was committed.");
+  }
 }

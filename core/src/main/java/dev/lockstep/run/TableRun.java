@@ -7,6 +7,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Source;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
@@ -139,6 +140,21 @@ public final class TableRun {
       TableContext context =
           new TableContext(located, source, destination, table, dlt, connectors, recorder);
       recorder.cancellation().during(() -> source.engine().cancel(), () -> work.accept(context));
+    } catch (LockstepException e) {
+      throw writes && lostRace(table, e) ? TableTransaction.conflict() : e;
+    }
+  }
+
+  /**
+   * Where no lock keeps a second writer out, the loser of a race may fail before its commit, for
+   * example on a duplicate key. It must then start again, and not blame the data.
+   */
+  private static boolean lostRace(DestinationTable table, LockstepException failure) {
+    try {
+      return failure.kind() != LockstepException.Kind.TRANSIENT && table.hasNewerCommit();
+    } catch (LockstepException unknown) {
+      failure.addSuppressed(unknown);
+      return false;
     }
   }
 

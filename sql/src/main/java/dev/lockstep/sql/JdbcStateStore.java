@@ -36,6 +36,7 @@ final class JdbcStateStore implements StateStore {
   private final JdbcEngine engine;
   private final Dialect dialect;
   private final String name;
+  private final StateRow stateRow;
 
   JdbcStateStore(WritableCatalog catalog, StateTables tables, String table) {
     this.catalog = catalog;
@@ -43,16 +44,12 @@ final class JdbcStateStore implements StateStore {
     this.engine = catalog.engine();
     this.dialect = engine.dialect();
     this.name = dialect.literal(catalog.foldedName(table));
+    this.stateRow = new StateRow(catalog, tables, name);
   }
 
   @Override
   public Optional<TableState> state() {
-    return select("format_version, state", StateTables.STATE, "").stream()
-        .findFirst()
-        .map(
-            row ->
-                TableState.fromJson(
-                    row.number(0), row.text(1), "Delete its row from " + StateTables.STATE));
+    return stateRow.read();
   }
 
   @Override
@@ -101,9 +98,8 @@ final class JdbcStateStore implements StateStore {
     return tables.exist() ? engine.query("SELECT " + list + own(table) + ending) : List.of();
   }
 
-  /** Returns the FROM and WHERE clauses that select the state row, which every commit rewrites. */
-  String stateRow() {
-    return own(StateTables.STATE);
+  StateRow stateRow() {
+    return stateRow;
   }
 
   private String own(String table) {
@@ -124,13 +120,8 @@ final class JdbcStateStore implements StateStore {
     }
   }
 
-  void save(Commit commit) {
-    String state = dialect.literal(commit.state().toJson().toString());
-    upsert(
-        StateTables.STATE,
-        List.of("table_name"),
-        List.of("format_version", "state"),
-        row(Integer.toString(commit.state().formatVersion()), state));
+  /** Saves a commit's loaded files and its entry in the history. */
+  void saveFilesAndRun(Commit commit) {
     if (!commit.files().isEmpty()) {
       saveFiles(commit.files());
     }

@@ -133,8 +133,17 @@ class JdbcTable implements DestinationTable {
   @Override
   public final TableTransaction begin() {
     stateTables.ensure();
+    // The commit checks this again. Failing now saves the work, and DDL that may not be undone.
+    if (hasNewerCommit()) {
+      throw TableTransaction.conflict();
+    }
     engine.beginTransaction();
     return newTransaction();
+  }
+
+  @Override
+  public boolean hasNewerCommit() {
+    return records.stateRow().hasChanged();
   }
 
   JdbcTransaction newTransaction() {
@@ -152,7 +161,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public Optional<ExternalWriteCount> externalWrites() {
-    long rows = catalog.rowsWrittenAfter(name, records.stateRow());
+    long rows = catalog.rowsWrittenAfter(name, records.stateRow().fromWhere());
     return rows == 0 ? Optional.empty() : Optional.of(new ExternalWriteCount(rows, "row"));
   }
 }

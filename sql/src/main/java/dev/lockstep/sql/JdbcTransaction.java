@@ -6,6 +6,7 @@ import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.SchemaUpdate;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -107,16 +108,50 @@ class JdbcTransaction implements TableTransaction {
 
   @Override
   public void commit(Commit commit) {
+    JdbcStateStore store = table.stateStore();
+    String state = writeState(commit.state());
     if (clearsLoadedFiles) {
-      table.stateStore().clearLoadedFiles();
+      store.clearLoadedFiles();
     }
-    table.stateStore().save(commit);
+    store.saveFilesAndRun(commit);
     catalog.engine().commit();
     open = false;
+    store.stateRow().committed(state);
+  }
+
+  /** Commits a state before anything else is written, and keeps the transaction open. */
+  void commitStateFirst(TableState state) {
+    String text = writeState(state);
+    catalog.engine().commit();
+    table.stateStore().stateRow().committed(text);
+    catalog.engine().beginTransaction();
+  }
+
+  private String writeState(TableState state) {
+    try {
+      return table.stateStore().stateRow().write(state);
+    } catch (LockstepException e) {
+      throw lostRace(e) ? TableTransaction.conflict() : e;
+    }
+  }
+
+  /** Each database has its own error for a duplicate key, so look for the other writer's state. */
+  private boolean lostRace(LockstepException failure) {
+    try {
+      rollback();
+      return table.hasNewerCommit();
+    } catch (LockstepException unknown) {
+      failure.addSuppressed(unknown);
+      return false;
+    }
   }
 
   @Override
   public void close() {
+    rollback();
+  }
+
+  private void rollback() {
     if (open) {
       open = false;
       catalog.engine().rollback();

@@ -112,8 +112,7 @@ final class NonTransactionalDdlTable extends JdbcTable {
       if (!update.added().isEmpty()) {
         TableState state = stateStore().state().orElse(TableState.NONE);
         if (state.columns().isEmpty()) {
-          stateStore()
-              .save(Commit.of(state.withColumns(Columns.names(schema().orElseThrow().columns()))));
+          commitStateFirst(state.withColumns(Columns.names(schema().orElseThrow().columns())));
         }
       }
       super.alter(update);
@@ -176,10 +175,11 @@ final class NonTransactionalDdlTable extends JdbcTable {
     public void close() {
       transaction = null;
       super.close();
-      if (createdTable != null) {
+      // A writer that won the race may have put a table of its own under that name.
+      if (createdTable != null && !hasNewerCommit()) {
         drop(createdTable);
-        createdTable = null;
       }
+      createdTable = null;
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.lake.delta;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
@@ -230,7 +231,7 @@ final class DeltaPendingCommit implements PendingCommit {
           states.of(base.transaction()),
           base.state(),
           StateFiles.withTableVersion(state, base.number()))) {
-        throw PendingCommit.conflict();
+        throw TableTransaction.conflict();
       }
       return;
     }
@@ -254,7 +255,7 @@ final class DeltaPendingCommit implements PendingCommit {
     }
     boolean follows = base == null ? !kernel.log().exists() : base.isInLog();
     if (!follows || !Storage.createIfAbsent(kernel.log().commit(version), actions.toString())) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
     committed = version;
     current = stateFile;

@@ -143,12 +143,6 @@ public interface PendingCommit {
   /** Runs optional work after a successful commit, such as writing a checkpoint. */
   default void afterCommit() {}
 
-  /** Returns the retryable error for a commit that conflicts with another writer's commit. */
-  static LockstepException conflict() {
-    return Errors.retryable(
-        "Another writer changed the table during this run, so nothing was committed.");
-  }
-
   static LockstepException cannotDrop(String column) {
     return Errors.refused(
         "The source no longer has the column \"%s\", which identifies, sorts or"

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Message;
 import java.io.EOFException;
@@ -34,7 +34,7 @@ final class IcebergFailures {
               .formatted(place, cause),
           e);
     } catch (AlreadyExistsException e) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     } catch (NotFoundException e) {
       if (e.getCause() instanceof LockstepException own) {
         throw own;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Snapshots;
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import java.time.Instant;
@@ -108,7 +108,7 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageFileIo io, Stri
             try {
               expiry.commit();
             } catch (CommitFailedException e) {
-              throw PendingCommit.conflict();
+              throw TableTransaction.conflict();
             }
           }
           return new MaintenanceCounts(0, 0, expired.size(), deletedEarlier + files.delete());

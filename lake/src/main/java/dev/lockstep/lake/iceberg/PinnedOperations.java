@@ -1,6 +1,6 @@
 package dev.lockstep.lake.iceberg;
 
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -24,7 +24,7 @@ record PinnedOperations(TableOperations live, @Override TableMetadata current)
     try {
       live.commit(base, next);
     } catch (CommitFailedException | NoSuchTableException e) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
   }
 

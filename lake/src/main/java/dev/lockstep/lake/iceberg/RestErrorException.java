@@ -3,7 +3,7 @@ package dev.lockstep.lake.iceberg;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
 import dev.lockstep.text.Words;
@@ -51,7 +51,7 @@ final class RestErrorException extends RuntimeException {
 
   /** Returns the retryable error for a commit that the catalog rejected as a conflict. */
   LockstepException conflict() {
-    return Errors.withDetail(PendingCommit.conflict(), "The catalog said: " + summary() + ".");
+    return Errors.withDetail(TableTransaction.conflict(), "The catalog said: " + summary() + ".");
   }
 
   private boolean isRetryable() {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.UncommittedFiles;
@@ -157,7 +157,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
     Path staging = next(change.id());
     FolderListing now = FolderListing.of(table);
     if (!now.data().equals(change.read().data())) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
     Map<String, String> removed = new TreeMap<>();
     Stream.concat(now.data().stream(), now.others().stream())
@@ -183,7 +183,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
             .put(SWAP, change.id())
             .put(OVERWRITTEN, overwritten)
             .toString())) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
     apply(now, staging, plan);
   }

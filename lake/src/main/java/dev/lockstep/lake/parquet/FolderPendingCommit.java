@@ -3,6 +3,7 @@ package dev.lockstep.lake.parquet;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.FileWriter;
@@ -258,7 +259,7 @@ final class FolderPendingCommit implements PendingCommit {
   public void commit(FileChanges changes, String state, @Nullable String runId) {
     if (changes.isEmpty() && redefined == null) {
       if (!Storage.replaceIf(stateFolder().resolve(FolderListing.STATE), listing.state(), state)) {
-        throw PendingCommit.conflict();
+        throw TableTransaction.conflict();
       }
       return;
     }

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.parquet;
 
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.UncommittedFiles;
@@ -93,7 +93,7 @@ record RenamingSwap(@Override Path table) implements FolderSwap {
   private void swap(FolderListing read) {
     Storage.force(Storage.parent(next()));
     if (!FolderListing.of(table).data().equals(read.data())) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
     if (!Files.exists(table)) {
       LocalDisk.rename(next(), Storage.withFolder(table));

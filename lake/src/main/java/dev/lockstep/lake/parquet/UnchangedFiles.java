@@ -2,7 +2,7 @@ package dev.lockstep.lake.parquet;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.storage.LocalDisk;
 import dev.lockstep.lake.storage.Storage;
 import java.io.IOException;
@@ -43,7 +43,7 @@ record UnchangedFiles(RenamingSwap swap) {
           try {
             LocalDisk.link(file, link);
           } catch (NoSuchFileException e) {
-            throw PendingCommit.conflict();
+            throw TableTransaction.conflict();
           }
         });
     return link;

@@ -5,7 +5,7 @@ import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.StateStore;
-import dev.lockstep.lake.format.PendingCommit;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
@@ -174,7 +174,7 @@ final class LakeStateStore implements StateStore {
   private void replaceCopy(StateRecord next) {
     Storage.confirmLock(copy);
     if (!Storage.replaceIf(copy, copied, next.toJson())) {
-      throw PendingCommit.conflict();
+      throw TableTransaction.conflict();
     }
   }
 

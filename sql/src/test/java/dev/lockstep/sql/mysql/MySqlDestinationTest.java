@@ -378,12 +378,19 @@ final class MySqlDestinationTest extends TwoDatabases {
   void firstLoadThatStopsBeforeItsLastCommitShowsNothingAndIsFinished(String strategy) {
     sync(given("int", "1")).counted(inserted(1));
     Pipeline orders = givenOrders().option("strategy", strategy);
-    mysql()
-        .executeOwn(
-            "create trigger stop before insert on _lockstep_state for each row if new.state like '%incarnation%' then signal sqlstate 'HY000' set mysql_errno = 9999, message_text = 'stopped'; end if");
+    for (String event : List.of("insert", "update")) {
+      mysql()
+          .executeOwn(
+              "create trigger stop_"
+                  + event
+                  + " before "
+                  + event
+                  + " on _lockstep_state for each row if new.state like '%incarnation%' then signal sqlstate 'HY000' set mysql_errno = 9999, message_text = 'stopped'; end if");
+    }
     sync(orders).failed("stopped");
     assertThat(destination().tables()).doesNotContain("orders");
-    mysql().executeOwn("drop trigger stop");
+    mysql().executeOwn("drop trigger stop_insert");
+    mysql().executeOwn("drop trigger stop_update");
 
     sync(orders).succeeded();
 
