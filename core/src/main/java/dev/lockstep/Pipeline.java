@@ -7,6 +7,7 @@ import dev.lockstep.command.alert.ResultPublisher;
 import dev.lockstep.command.capture.CaptureCommands;
 import dev.lockstep.command.check.CheckTask;
 import dev.lockstep.command.check.RepairTask;
+import dev.lockstep.command.loop.Rounds;
 import dev.lockstep.command.maintain.Maintenance;
 import dev.lockstep.command.plan.PipelineGenerator;
 import dev.lockstep.command.plan.PlanTask;
@@ -14,6 +15,7 @@ import dev.lockstep.command.state.StateCommands;
 import dev.lockstep.command.status.StatusQueries;
 import dev.lockstep.command.sync.SyncTask;
 import dev.lockstep.connector.Cluster;
+import dev.lockstep.connector.Retention;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.yaml.PipelineFile;
 import dev.lockstep.plan.ReadExtent;
@@ -122,18 +124,34 @@ public final class Pipeline {
 
   /** Brings the tables up to date. A table's failure is in its result and stops no other table. */
   public RunResult sync() {
-    return run(new SyncTask(ReadExtent.SINCE_LAST_RUN));
+    return sync(ReadExtent.SINCE_LAST_RUN);
   }
 
   /** Like {@link #sync}, but reads everything again. No table is emptied first. */
   public RunResult fullRefresh() {
-    return run(new SyncTask(ReadExtent.EVERYTHING));
+    return sync(ReadExtent.EVERYTHING);
+  }
+
+  /**
+   * Returns a loop that starts a {@link #sync} at this interval. Iceberg and Delta tables keep
+   * their last 100 snapshots and those of the last 15 minutes, unless their properties ask for
+   * more.
+   */
+  public SyncLoop syncEvery(Duration interval) {
+    return new Rounds(spec, settings, interval, Retention.DEFAULT);
+  }
+
+  /** Like {@link #syncEvery(Duration)}, but keeps the snapshots of this span of time instead. */
+  public SyncLoop syncEvery(Duration interval, Duration retain) {
+    return new Rounds(spec, settings, interval, Retention.of(retain));
+  }
+
+  private RunResult sync(ReadExtent extent) {
+    return new ResultPublisher(spec, settings.listener()).sync(new SyncTask(extent), this::run);
   }
 
   private RunResult run(TableTask<SyncResult> task) {
-    RunResult result = RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
-    new ResultPublisher(spec, settings.listener()).publish(result);
-    return result;
+    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, task));
   }
 
   /**
@@ -169,12 +187,14 @@ public final class Pipeline {
    * does not change.
    */
   public RunResult repair() {
-    return run(RepairTask.applying(settings));
+    RunResult result = run(RepairTask.applying(settings));
+    new ResultPublisher(spec, settings.listener()).publish(result);
+    return result;
   }
 
   /** What {@link #repair} would do. Writes nothing. */
   public RunResult planRepair() {
-    return RunOutcome.ofRuns(PipelineRun.run(spec, settings, RepairTask.dryRun(settings)));
+    return run(RepairTask.dryRun(settings));
   }
 
   /**

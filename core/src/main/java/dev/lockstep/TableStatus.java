@@ -1,5 +1,6 @@
 package dev.lockstep;
 
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ public interface TableStatus {
 
   /** When the last successful sync of the whole table started; null if none is on record. */
   @Nullable Instant lastSync();
+
+  /** The table's {@code max_lag}: how old {@link #lastSync} may be. */
+  Duration maxLag();
 
   @Nullable TableCheck lastCheck();
 }

@@ -183,8 +183,8 @@ final class Cli {
           lockstep check pipeline.yaml
           lockstep sync --from sqlite:shop.db --to duckdb:warehouse.duckdb --table '*'
 
-        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 3 a check ended in FAIL;
-        4 locked by another process.
+        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 3 a check or status --strict
+        found a fault; 4 locked by another process.
         "lockstep COMMAND --help" lists a command's options; --version prints the version.
         """);
   }

@@ -11,9 +11,17 @@ final class ConsoleListener implements SyncListener, AutoCloseable {
   private final Progress progress;
 
   ConsoleListener(Output output) {
-    this.output = output;
     // Java cannot tell whether stderr is a terminal. If it is, the launcher passes its width.
-    int columns = Integer.getInteger("lockstep.columns", 0);
+    this(output, Integer.getInteger("lockstep.columns", 0));
+  }
+
+  /** Returns a listener that draws no bars, which a loop's short rounds would make flicker. */
+  static ConsoleListener ofLines(Output output) {
+    return new ConsoleListener(output, 0);
+  }
+
+  private ConsoleListener(Output output, int columns) {
+    this.output = output;
     this.progress =
         columns > 0
             ? new BarProgress(output.err(), columns)

@@ -1,9 +1,12 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Secrets;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -12,8 +15,22 @@ import java.util.List;
  *
  * @param json whether to print the result as one JSON document
  * @param debug whether to print stack traces of failures
+ * @param timed whether each line on {@code err} starts with the time, as in a service's log
  */
-record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
+record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug, boolean timed) {
+  Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
+    this(out, err, json, debug, false);
+  }
+
+  Output withTimes() {
+    return new Output(out, err, json, debug, true);
+  }
+
+  /** The time in UTC, to the second. */
+  static String now() {
+    return IsoTime.format(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+  }
+
   /** Escapes control characters, so that text from a database cannot control the terminal. */
   static String printable(String text) {
     StringBuilder shown = new StringBuilder();
@@ -31,7 +48,7 @@ record Output(PrintWriter out, PrintWriter err, boolean json, boolean debug) {
   }
 
   void note(String line) {
-    err.println(printable(Secrets.mask(line)));
+    err.println((timed ? now() + " " : "") + printable(Secrets.mask(line)));
     err.flush();
   }
 

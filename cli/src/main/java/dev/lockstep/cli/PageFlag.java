@@ -5,21 +5,17 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
-import dev.lockstep.cli.page.StatusPage;
+import dev.lockstep.cli.page.PageRenderer;
 import dev.lockstep.cli.page.TableView;
 import dev.lockstep.state.CheckRecord;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** The {@code --html FILE} flag. Collects the data for the status page and writes it. */
-record PageFlag(@Nullable Path file, Output output) {
+record PageFlag(@Nullable ReportFile file, Output output) {
   private static final String NAME = "--html";
   private static final int MAX_RUNS = 30;
 
@@ -30,9 +26,7 @@ record PageFlag(@Nullable Path file, Output output) {
 
   /** Reads the flag, and fails before any work is done if the file cannot be written. */
   static PageFlag of(CommandSpec spec, Output output) {
-    Optional<Path> file = Flags.value(spec, NAME).map(Path::of);
-    file.ifPresent(StatusPage::requireWritable);
-    return new PageFlag(file.orElse(null), output);
+    return new PageFlag(ReportFile.of(spec, NAME, "status.html").orElse(null), output);
   }
 
   /** Writes the page for {@code lockstep status}, and returns the exit code. */
@@ -67,7 +61,7 @@ record PageFlag(@Nullable Path file, Output output) {
   private int write(Supplier<List<TableView>> tables) {
     try {
       if (file != null) {
-        StatusPage.write(file, tables.get(), Instant.now());
+        file.write(PageRenderer.render(tables.get(), Instant.now()));
       }
       return ExitCode.DONE;
     } catch (LockstepException e) {
@@ -82,20 +76,7 @@ record PageFlag(@Nullable Path file, Output output) {
     }
 
     List<TableView> views(List<String> tables, List<TableCheck> fresh) {
-      return tables.stream()
-          .map(
-              table ->
-                  new TableView(
-                      table,
-                      about(table, statuses, TableStatus::table).findFirst().orElse(null),
-                      about(table, fresh, TableCheck::table).findFirst().orElse(null),
-                      about(table, runs, SyncResult::table).toList(),
-                      about(table, checks, TableCheck::table).toList()))
-          .toList();
-    }
-
-    private static <T> Stream<T> about(String table, List<T> items, Function<T, String> name) {
-      return items.stream().filter(item -> name.apply(item).equals(table));
+      return TableView.of(tables, statuses, fresh, runs, checks);
     }
   }
 }

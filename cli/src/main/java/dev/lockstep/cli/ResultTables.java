@@ -30,6 +30,19 @@ final class ResultTables {
     return table;
   }
 
+  /** Describes a result in one line, for a log. */
+  static String line(SyncResult run) {
+    return "%s: %s, %s inserted, %s updated, %s deleted%s, %s s"
+        .formatted(
+            run.table(),
+            run.status().name().toLowerCase(Locale.ROOT),
+            Words.number(run.inserted()),
+            Words.number(run.updated()),
+            Words.number(run.deleted()),
+            run.rejected() == 0 ? "" : ", " + Words.number(run.rejected()) + " rejected",
+            seconds(run.seconds()));
+  }
+
   static TextTable ofHistory(List<SyncResult> runs) {
     TextTable table =
         withResultColumns(new TextTable().left("started (UTC)", "event")).left("error");

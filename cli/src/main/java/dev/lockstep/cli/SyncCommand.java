@@ -24,6 +24,7 @@ final class SyncCommand implements Command {
   public List<String> examples() {
     return List.of(
         "sync",
+        "sync --every 5s --listen 9464",
         "sync erp.yaml --table 'dim_*' --threads 4",
         "sync --from postgresql://reader@erp/erp --to duckdb:erp.duckdb \\\n"
             + "    --table orders --cursor updated_at",
@@ -35,28 +36,36 @@ final class SyncCommand implements Command {
   public void declare(CommandSpec spec) {
     Flags.toggle(
         spec, "--full-refresh", "Read the whole source again. Tables are not emptied first.");
+    SyncService.declare(spec);
     PipelineFlags.declare(spec, EnumSet.allOf(Option.class));
   }
 
   @Override
   public int run(CommandSpec spec, Output output) {
+    if (SyncService.isWanted(spec)) {
+      return SyncService.run(spec, output);
+    }
     RunResult run;
     try (ConsoleListener listener = new ConsoleListener(output)) {
       Pipeline pipeline = PipelineFlags.pipeline(spec).listener(listener);
       run = Flags.isOn(spec, "--full-refresh") ? pipeline.fullRefresh() : pipeline.sync();
     }
     if (output.json()) {
-      List<Json> tables =
-          run.tables().stream()
-              .map(
-                  t ->
-                      RunRecord.addFields(t, new Json())
-                          .put("capture", CaptureRecord.toJson(t.capture())))
-              .toList();
-      output.out().println(new Json().put("run_id", run.runId()).put("tables", tables));
+      output.out().println(json(run));
     } else {
       ResultTables.ofRun(run.tables()).print(output.out());
     }
     return ExitCode.ofRuns(run.tables());
+  }
+
+  static Json json(RunResult run) {
+    List<Json> tables =
+        run.tables().stream()
+            .map(
+                t ->
+                    RunRecord.addFields(t, new Json())
+                        .put("capture", CaptureRecord.toJson(t.capture())))
+            .toList();
+    return new Json().put("run_id", run.runId()).put("tables", tables);
   }
 }

@@ -19,13 +19,16 @@ import dev.lockstep.run.TableRun;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One run of a pipeline. It runs a task on each table in dependency order, in parallel if {@code
@@ -33,7 +36,6 @@ import java.util.function.Function;
  */
 public final class PipelineRun<R> {
   private final String runId = RunRecorder.newRunId();
-  private final Retry retry = new Retry();
 
   /** The results of wildcards that could not be expanded. */
   private final Map<String, R> unlisted = new LinkedHashMap<>();
@@ -41,31 +43,61 @@ public final class PipelineRun<R> {
   /** The synced tables that a wildcard's source no longer has. */
   private List<TableSpec> dropped = List.of();
 
+  /** The tables and wildcards that are left for a later run. */
+  private final Set<String> postponed = new HashSet<>();
+
   private final RunSettings settings;
   private final TableTask<R> task;
   private final Connectors connectors;
   private final Cancellation cancellation;
+  private final Retry retry;
+  private final Scheduler scheduler;
 
-  private PipelineRun(
-      RunSettings settings, TableTask<R> task, Connectors connectors, Cancellation cancellation) {
+  /** Runs every table, and waits for them all. */
+  private record AllTables(ExecutorService pool, Cancellation cancellation) implements Scheduler {
+    @Override
+    public Executor executorFor(TableSpec table) {
+      return pool;
+    }
+
+    @Override
+    public void await(CompletableFuture<?> tables) {
+      cancellation.await(tables);
+    }
+  }
+
+  /** Prepares a run over connectors that the caller closes. */
+  public PipelineRun(
+      RunSettings settings,
+      TableTask<R> task,
+      Connectors connectors,
+      Cancellation cancellation,
+      Retry retry,
+      Scheduler scheduler) {
     this.cancellation = cancellation;
     this.settings = settings;
     this.task = task;
     this.connectors = connectors;
+    this.retry = retry;
+    this.scheduler = scheduler;
   }
 
   public static <R> RunOutcome<R> run(PipelineSpec spec, RunSettings settings, TableTask<R> task) {
     Cancellation cancellation = new Cancellation();
+    ExecutorService pool = Executors.newFixedThreadPool(settings.threads());
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
-      return new PipelineRun<>(settings, task, connectors, cancellation).run(spec);
+      Scheduler scheduler = new AllTables(pool, cancellation);
+      return new PipelineRun<>(settings, task, connectors, cancellation, new Retry(), scheduler)
+          .run(spec);
     } finally {
+      pool.shutdownNow();
       if (cancellation.isCancelled()) {
         Thread.currentThread().interrupt();
       }
     }
   }
 
-  private RunOutcome<R> run(PipelineSpec spec) {
+  public RunOutcome<R> run(PipelineSpec spec) {
     SourceTables sources = new SourceTables(spec, connectors);
     sources.check();
     spec.declared().stream()
@@ -77,7 +109,7 @@ public final class PipelineRun<R> {
       findDropped(spec, tables);
       tables.addAll(dropped);
     }
-    if (tables.isEmpty() && unlisted.isEmpty()) {
+    if (tables.isEmpty() && unlisted.isEmpty() && postponed.isEmpty()) {
       throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
     }
     sources.refuseClashes(tables);
@@ -88,6 +120,10 @@ public final class PipelineRun<R> {
 
   /** A wildcard that cannot be expanded fails under its own name, and the other tables run. */
   private List<String> candidates(SourceTables sources, TableSpec wildcard) {
+    if (!scheduler.isDue(wildcard)) {
+      postponed.add(wildcard.name());
+      return List.of();
+    }
     RunRecorder recorder = newRecorder(wildcard);
     List<String> names = new ArrayList<>();
     try {
@@ -113,31 +149,42 @@ public final class PipelineRun<R> {
   }
 
   private RunRecorder newRecorder(TableSpec table) {
-    return new RunRecorder(
-        task.event(table), table.name(), runId, settings.listener(), cancellation);
+    RunRecorder recorder =
+        new RunRecorder(task.event(table), table.name(), runId, settings.listener(), cancellation);
+    task.starting(table, recorder);
+    return recorder;
   }
 
   private List<R> run(List<TableSpec> tables) {
     TableOrder order = new TableOrder(tables);
     Map<String, CompletableFuture<R>> runs = new HashMap<>();
-    Function<TableSpec, CompletableFuture<R>> runOf =
-        table -> requireNonNull(runs.get(table.name()));
-    ExecutorService pool = Executors.newFixedThreadPool(settings.threads());
-    try {
-      for (TableSpec table : order.sorted()) {
-        Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
-        order.before(table).forEach(other -> before.put(other.name(), runOf.apply(other)));
-        runs.put(
-            table.name(),
-            CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))
-                .thenApplyAsync(ignored -> run(table, before), pool));
+    for (TableSpec table : order.sorted()) {
+      if (!scheduler.isDue(table)
+          || postponed.stream().anyMatch(other -> comesAfter(table, other))) {
+        postponed.add(table.name());
+        continue;
       }
-      cancellation.await(
-          CompletableFuture.allOf(runs.values().toArray(new CompletableFuture<?>[0])));
-      return tables.stream().map(runOf).map(CompletableFuture::join).toList();
-    } finally {
-      pool.shutdownNow();
+      Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
+      order
+          .before(table)
+          .forEach(other -> before.put(other.name(), requireNonNull(runs.get(other.name()))));
+      runs.put(
+          table.name(),
+          CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))
+              .thenApplyAsync(ignored -> run(table, before), scheduler.executorFor(table)));
     }
+    scheduler.await(CompletableFuture.allOf(runs.values().toArray(new CompletableFuture<?>[0])));
+    return tables.stream()
+        .flatMap(table -> Stream.ofNullable(runs.get(table.name())))
+        .filter(CompletableFuture::isDone)
+        .map(CompletableFuture::join)
+        .toList();
+  }
+
+  /** Whether a table's {@code after} names another table, or may name one of a wildcard's. */
+  private static boolean comesAfter(TableSpec table, String other) {
+    return table.options().list(Option.AFTER).stream()
+        .anyMatch(name -> Glob.matches(name, other) || Glob.matches(other, name));
   }
 
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
@@ -150,8 +197,7 @@ public final class PipelineRun<R> {
     before.forEach((name, run) -> awaited.put(name, run.join()));
     unlisted.forEach(
         (wildcard, result) -> {
-          if (table.options().list(Option.AFTER).stream()
-              .anyMatch(name -> Glob.matches(name, wildcard) || Glob.matches(wildcard, name))) {
+          if (comesAfter(table, wildcard)) {
             awaited.put(wildcard, result);
           }
         });

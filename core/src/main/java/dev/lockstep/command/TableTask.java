@@ -26,6 +26,9 @@ public interface TableTask<R> {
     return false;
   }
 
+  /** Receives the recorder of a table, or of a wildcard, before anything is recorded. */
+  default void starting(TableSpec table, RunRecorder recorder) {}
+
   R run(TableRun table);
 
   /** The result of a table that could not be started. */

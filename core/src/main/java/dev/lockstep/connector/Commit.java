@@ -10,8 +10,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param files the whole list of loaded files; empty if it stays as it is
  * @param run the entry for the run history; it replaces any entry with the same id
+ * @param isIdle true if no row changed in a round of a loop, so that a state that is already stored
+ *     need not be written
  */
-public record Commit(TableState state, List<SourceFile> files, @Nullable RunRecord run) {
+public record Commit(
+    TableState state, List<SourceFile> files, @Nullable RunRecord run, boolean isIdle) {
+  public Commit(TableState state, List<SourceFile> files, @Nullable RunRecord run) {
+    this(state, files, run, false);
+  }
+
   public static Commit of(TableState state) {
     return new Commit(state, List.of(), null);
   }

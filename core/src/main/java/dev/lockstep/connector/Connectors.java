@@ -8,6 +8,7 @@ import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,14 @@ public final class Connectors implements AutoCloseable {
 
     /** Lets go of what is cheap to get again, because no table may follow for a long time. */
     default void releaseIdle() {}
+
+    /**
+     * Whether it stays open while a loop waits for its next round. Return false if it keeps other
+     * programs out, or goes out of date.
+     */
+    default boolean outlivesRound() {
+      return true;
+    }
   }
 
   private final List<Connector> connectors = new ArrayList<>();
@@ -152,6 +161,18 @@ public final class Connectors implements AutoCloseable {
     throw Errors.usage(
         "There is no connector for \"%s:\". %s",
         endpoint.scheme(), Words.suggest(endpoint.scheme(), known));
+  }
+
+  /** Releases what does not {@link Shared#outlivesRound outlive a round}. No table may be open. */
+  public synchronized void endRound() {
+    writers.clear();
+    for (Iterator<Shared> all = shared.values().iterator(); all.hasNext(); ) {
+      Shared resource = all.next();
+      if (!resource.outlivesRound()) {
+        all.remove();
+        resource.release();
+      }
+    }
   }
 
   public synchronized void releaseIdle() {

@@ -132,6 +132,12 @@ public interface DestinationTable {
     return MaintenanceCounts.NONE;
   }
 
+  /**
+   * Undoes the wear of many small commits: merges small files, and expires old versions. Unlike
+   * {@link #maintain}, its cost must not grow with the table. Called with the lock held.
+   */
+  default void tidy(Retention retention, Consumer<String> warnings) {}
+
   /** Starts a transaction. No other may be open on this table. */
   TableTransaction begin();
 

@@ -4,9 +4,11 @@ import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.state.TableState;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Stores one table's state, loaded files and history in the destination. Reading must not create
@@ -22,8 +24,27 @@ public interface StateStore {
   /** Returns the latest runs, newest first. */
   List<SyncResult> runs(int limit);
 
-  /** The newest run that meets a condition. */
+  /**
+   * Saves a successful run beside the history, in place of the one that was saved before. It shows
+   * that a table is fresh although its idle rounds are not logged. Called outside any commit.
+   */
+  void noteSuccess(SyncResult run);
+
+  Optional<SyncResult> notedSuccess();
+
+  /**
+   * Deletes all but about this many of the newest syncs from the history. Checks, repairs and heals
+   * stay. Called outside any commit, with the lock held.
+   */
+  void trimHistory(int syncs);
+
+  /** The newest run that meets a condition, from the history or the {@link #notedSuccess}. */
   default Optional<SyncResult> lastRun(Predicate<SyncResult> wanted) {
+    return Stream.concat(lastLogged(wanted).stream(), notedSuccess().filter(wanted).stream())
+        .max(Comparator.comparing(SyncResult::startedAt));
+  }
+
+  private Optional<SyncResult> lastLogged(Predicate<SyncResult> wanted) {
     for (int limit = 4; ; limit *= 16) {
       List<SyncResult> runs = runs(limit);
       Optional<SyncResult> found = runs.stream().filter(wanted).findFirst();
@@ -35,9 +56,13 @@ public interface StateStore {
 
   /** When the last successful sync of the whole table started. */
   default Optional<Instant> lastSync() {
+    return lastSuccess().map(SyncResult::startedAt);
+  }
+
+  /** The last successful sync of the whole table. */
+  default Optional<SyncResult> lastSuccess() {
     return lastRun(
-            run -> run.event() == SyncResult.Event.SYNC && run.status() == SyncResult.Status.OK)
-        .map(SyncResult::startedAt);
+        run -> run.event() == SyncResult.Event.SYNC && run.status() == SyncResult.Status.OK);
   }
 
   /** Returns the latest checks, newest first. */

@@ -19,6 +19,11 @@ public final class DltDataset {
   private record Cached(DltSchema schema) implements Connectors.Shared {
     @Override
     public void release() {}
+
+    @Override
+    public boolean outlivesRound() {
+      return false;
+    }
   }
 
   private final Destination destination;

@@ -83,6 +83,11 @@ public final class Options {
     return choice(Option.NAMING, Naming.values());
   }
 
+  /** The default lets a nightly sync be two hours late. */
+  public Duration maxLag() {
+    return age(Option.MAX_LAG).orElse(Duration.ofHours(26));
+  }
+
   public OnSchemaChange onSchemaChange() {
     return choice(Option.ON_SCHEMA_CHANGE, OnSchemaChange.values());
   }

@@ -114,7 +114,7 @@ public final class TableMapper {
       if (status.state().columns().contains(column.name())) {
         context
             .recorder()
-            .warn(
+            .schemaChanged(
                 "The column \"%s\" no longer comes from the source; it keeps its last values."
                     .formatted(column.name()));
       }

@@ -27,6 +27,11 @@ public final class Cancellation {
     return cancelled;
   }
 
+  /** Cancels the run without an interrupt. Call {@link #await} next. */
+  public void cancel() {
+    cancelled = true;
+  }
+
   void throwIfCancelled() {
     if (cancelled) {
       throw failure();

@@ -18,6 +18,21 @@ public final class Retry {
    */
   private final Set<Message> exhausted = ConcurrentHashMap.newKeySet();
 
+  private final boolean pauses;
+
+  public Retry() {
+    this(true);
+  }
+
+  private Retry(boolean pauses) {
+    this.pauses = pauses;
+  }
+
+  /** Retries once and without a pause, for a caller that will itself try again later. */
+  public static Retry once() {
+    return new Retry(false);
+  }
+
   public void run(Runnable work, Consumer<String> warnings) {
     for (int retry = 0; ; retry++) {
       try {
@@ -26,6 +41,13 @@ public final class Retry {
       } catch (LockstepException e) {
         if (e.kind() != LockstepException.Kind.TRANSIENT || exhausted.contains(Message.of(e))) {
           throw e;
+        }
+        if (!pauses) {
+          if (retry > 0) {
+            exhausted.add(Message.of(e));
+            throw e;
+          }
+          continue;
         }
         if (retry == RETRIES) {
           exhausted.add(Message.of(e));

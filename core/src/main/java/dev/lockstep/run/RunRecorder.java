@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.capture.Backlog;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.CapturePosition;
@@ -15,6 +16,7 @@ import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
@@ -41,6 +43,10 @@ public final class RunRecorder {
   private Counts committed = Counts.NONE;
   private List<Difference> differences = List.of();
   private long chunkRows;
+  private final List<String> schemaChanges = new ArrayList<>();
+
+  /** The warnings of the table's previous round; null unless it is synced in a loop. */
+  private @Nullable List<String> knownWarnings;
 
   public RunRecorder(SyncResult.Event event, String table, String runId, SyncListener listener) {
     this(event, table, runId, listener, new Cancellation());
@@ -73,9 +79,56 @@ public final class RunRecorder {
   /** Records a warning once. The text may contain parts wrapped by {@link Message#sensitive}. */
   public void warn(String text) {
     Message message = Message.of(text);
-    if (warnings.add(message)) {
+    if (warnings.add(message)
+        && (knownWarnings == null || !knownWarnings.contains(message.full()))) {
       listener.warning(table, message.full());
     }
+  }
+
+  /** Records a warning that the source's columns have changed. */
+  public void schemaChanged(String text) {
+    schemaChanges.add(text);
+    warn(text);
+  }
+
+  public List<String> schemaChanges() {
+    return List.copyOf(schemaChanges);
+  }
+
+  /**
+   * Makes this run a round of a loop. It does not repeat the previous round's warnings to the
+   * listener, and it may be {@link #isIdle idle}.
+   */
+  public void inLoop(List<String> previousWarnings) {
+    knownWarnings = previousWarnings;
+  }
+
+  /**
+   * Whether a round of a loop has nothing to tell, and so belongs in neither the history nor the
+   * output. That is so if it changed no row, has no new warning, and succeeded or was stopped.
+   */
+  public boolean isIdle(SyncResult run) {
+    return knownWarnings != null
+        && knownWarnings.containsAll(run.warnings())
+        && run.inserted() + run.updated() + run.deleted() == 0
+        && (run.status() == SyncResult.Status.OK || isStopped());
+  }
+
+  /** Returns what to commit: the same, or without its entry for the history if that is idle. */
+  public Commit unlessIdle(Commit commit) {
+    RunRecord run = commit.run();
+    return run != null && isIdle(run)
+        ? new Commit(commit.state(), commit.files(), null, true)
+        : commit;
+  }
+
+  /** Whether the run is a round of a loop that was told to stop, which is no failure. */
+  public boolean isStopped() {
+    return knownWarnings != null && cancellation.isCancelled();
+  }
+
+  public String runId() {
+    return runId;
   }
 
   Cancellation cancellation() {
@@ -149,7 +202,9 @@ public final class RunRecorder {
 
   public SyncResult failed(LockstepException cause) {
     SyncResult result = currentResult(cause);
-    listener.failure(table, cause);
+    if (!isStopped()) {
+      listener.failure(table, cause);
+    }
     listener.finished(result);
     return result;
   }

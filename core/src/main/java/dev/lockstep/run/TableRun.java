@@ -13,6 +13,8 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Message;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,6 +32,7 @@ public final class TableRun {
   private final @Nullable Cluster cluster;
   private final RunRecorder recorder;
   private final Retry retry;
+  private final List<Consumer<DestinationTable>> beforeLock = new ArrayList<>();
   private @Nullable String lockedTable;
   private @Nullable LockstepException failure;
 
@@ -61,6 +64,11 @@ public final class TableRun {
 
   public RunRecorder recorder() {
     return recorder;
+  }
+
+  /** Adds a reader of the destination table, which runs even if another run holds the lock. */
+  public void beforeLock(Consumer<DestinationTable> reader) {
+    beforeLock.add(reader);
   }
 
   /** Why the table failed, if it did. */
@@ -131,6 +139,8 @@ public final class TableRun {
     DestinationTable table = destination.table(located.destinationTable());
     connectors.claim(table, spec.name());
     table.validate(spec);
+    // Each reader gets its own handle, because a commit is conditional on its handle's first read.
+    beforeLock.forEach(reader -> reader.accept(destination.table(located.destinationTable())));
     if (writes) {
       table.lock();
       lockedTable = located.destinationTable();
@@ -173,7 +183,7 @@ public final class TableRun {
 
   private SyncResult fail(LockstepException cause) {
     SyncResult result = recorder.failed(cause);
-    if (lockedTable != null) {
+    if (lockedTable != null && !recorder.isStopped()) {
       try (Destination destination = connectors.destination(spec.destination())) {
         destination.table(lockedTable).stateStore().logFailure(result);
       } catch (LockstepException unlogged) {

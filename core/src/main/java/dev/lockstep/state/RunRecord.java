@@ -2,7 +2,6 @@ package dev.lockstep.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.sun.jdi.event.Event;
 import dev.lockstep.CaptureStatus;
 import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
@@ -32,6 +31,14 @@ public record RunRecord(
     List<Message> warningMessages,
     @Nullable Message errorMessage)
     implements SyncResult {
+  /** The events that are a sync, as opposed to a repair or a heal. */
+  public static final List<Event> SYNCS = List.of(Event.SYNC, Event.RELOAD);
+
+  /** Returns the text with which the history's JSON of an event starts. */
+  public static String jsonPrefix(Event event) {
+    String json = new Json().put("event", event.name().toLowerCase(Locale.ROOT)).toString();
+    return json.substring(0, json.length() - 1);
+  }
 
   @Override
   public long read() {

@@ -114,7 +114,7 @@ public record BatchWriter(
                 () -> {
                   try (TableTransaction transaction = context.table().begin()) {
                     Commit commit = write.apply(transaction);
-                    transaction.commit(commit);
+                    transaction.commit(context.recorder().unlessIdle(commit));
                     return commit;
                   }
                 });

@@ -105,12 +105,13 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     for (Column column : mapping.missing()) {
       context
           .recorder()
-          .warn("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
+          .schemaChanged("Added the column \"%s\" (%s).".formatted(column.name(), column.type()));
     }
     for (Column column : widened) {
       context
           .recorder()
-          .warn("Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
+          .schemaChanged(
+              "Widened the column \"%s\" to %s.".formatted(column.name(), column.type()));
     }
   }
 
@@ -142,7 +143,7 @@ public record SchemaChange(TableMapping mapping, DestinationStatus status, List<
     for (Column column : mapping.columnsToDrop()) {
       context
           .recorder()
-          .warn(
+          .schemaChanged(
               "Dropped the column \"%s\", which the source no longer has."
                   .formatted(column.name()));
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Commit;
@@ -30,6 +32,11 @@ import java.util.function.Function;
 /** Reads and writes one table's state, run history and loaded files in the {@link StateTables}. */
 final class JdbcStateStore implements StateStore {
   private static final int FILES_PER_STATEMENT = 1000;
+
+  /** The history's row with this id and time holds the {@link #notedSuccess}, not a logged run. */
+  private static final String NOTED_ID = "last success";
+
+  private static final Instant NOTED_TIME = Instant.parse("2000-01-01T00:00:00Z");
 
   private final WritableCatalog catalog;
   private final StateTables tables;
@@ -80,11 +87,61 @@ final class JdbcStateStore implements StateStore {
 
   private <T> List<T> logged(String likeACheck, int limit, Function<Json, T> read) {
     String ending =
-        " AND result %s %s ORDER BY started_at DESC LIMIT %s"
-            .formatted(likeACheck, dialect.literal(CheckRecord.JSON_PREFIX + "%"), limit);
+        " AND run_id <> %s AND result %s %s ORDER BY started_at DESC LIMIT %s"
+            .formatted(
+                dialect.literal(NOTED_ID),
+                likeACheck,
+                dialect.literal(CheckRecord.JSON_PREFIX + "%"),
+                limit);
+    return entries(ending, read);
+  }
+
+  private <T> List<T> entries(String ending, Function<Json, T> read) {
     return select("format_version, result", StateTables.RUNS, ending).stream()
         .map(row -> read.apply(RunRecord.parse(row.number(0), row.text(1))))
         .toList();
+  }
+
+  @Override
+  public void noteSuccess(SyncResult run) {
+    if (tables.exist()) {
+      log(NOTED_TIME, NOTED_ID, RunRecord.toJson(run));
+    }
+  }
+
+  @Override
+  public Optional<SyncResult> notedSuccess() {
+    return entries(" AND started_at = " + literal(NOTED_TIME), RunRecord::fromJson).stream()
+        .findFirst();
+  }
+
+  @Override
+  public void trimHistory(int syncs) {
+    if (!tables.exist()) {
+      return;
+    }
+    String logged =
+        "%s AND run_id <> %s AND (%s)"
+            .formatted(
+                own(StateTables.RUNS),
+                dialect.literal(NOTED_ID),
+                RunRecord.SYNCS.stream()
+                    .map(
+                        event ->
+                            "result LIKE " + dialect.literal(RunRecord.jsonPrefix(event) + "%"))
+                    .collect(joining(" OR ")));
+    // MySQL deletes from a table that the statement also reads only through a derived table.
+    engine.execute(
+        """
+        DELETE%1$s AND started_at <= (
+          SELECT started_at FROM (
+            SELECT started_at%1$s ORDER BY started_at DESC LIMIT 1 OFFSET %2$s) AS surplus)"""
+            .formatted(logged, syncs));
+  }
+
+  private String literal(Instant time) {
+    return dialect.cursorLiteral(
+        new CursorValue.Temporal(Kind.TIMESTAMPTZ, LocalDateTime.ofInstant(time, ZoneOffset.UTC)));
   }
 
   @Override
@@ -118,6 +175,12 @@ final class JdbcStateStore implements StateStore {
       state();
       log(run);
     }
+  }
+
+  /** Whether a commit's state and loaded files are the stored ones. */
+  boolean holds(Commit commit) {
+    return state().equals(Optional.of(commit.state()))
+        && (commit.files().isEmpty() || Set.copyOf(commit.files()).equals(Set.copyOf(files())));
   }
 
   /** Saves a commit's loaded files and its entry in the history. */
@@ -170,13 +233,12 @@ final class JdbcStateStore implements StateStore {
   }
 
   private void log(Instant startedAt, String runId, Json entry) {
-    LocalDateTime start = LocalDateTime.ofInstant(startedAt, ZoneOffset.UTC);
     upsert(
         StateTables.RUNS,
         List.of("table_name", "started_at", "run_id"),
         List.of("format_version", "result"),
         row(
-            dialect.cursorLiteral(new CursorValue.Temporal(Kind.TIMESTAMPTZ, start)),
+            literal(startedAt),
             dialect.literal(runId),
             Integer.toString(TableState.FORMAT_VERSION),
             dialect.literal(entry.toString())));

@@ -109,6 +109,11 @@ class JdbcTransaction implements TableTransaction {
   @Override
   public void commit(Commit commit) {
     JdbcStateStore store = table.stateStore();
+    if (commit.isIdle() && !clearsLoadedFiles && store.holds(commit)) {
+      catalog.engine().commit();
+      open = false;
+      return;
+    }
     String state = writeState(commit.state());
     if (clearsLoadedFiles) {
       store.clearLoadedFiles();

@@ -14,10 +14,10 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Renders the whole page. Its Content Security Policy allows only its own style sheet, by hash. */
-final class PageRenderer {
+public final class PageRenderer {
   private PageRenderer() {}
 
-  static String render(List<TableView> tables, Instant now) {
+  public static String render(List<TableView> tables, Instant now) {
     List<TableView> worstFirst =
         tables.stream().sorted(Comparator.comparing(TableView::displayStatus)).toList();
     Html html = new Html().open("html", "lang", "en");

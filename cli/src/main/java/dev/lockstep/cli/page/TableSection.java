@@ -1,5 +1,6 @@
 package dev.lockstep.cli.page;
 
+import dev.lockstep.CaptureStatus;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
@@ -40,14 +41,16 @@ record TableSection(Html html, TableView view, Instant now) {
         .ifPresentOrElse(
             time -> fact("Lag", PageText.since(time, now), "synced " + PageText.time(time)),
             () -> fact("Lag", PageText.NOTHING, "no successful sync on record"));
+    Optional<CaptureStatus> capture = Optional.ofNullable(view.status()).map(TableStatus::capture);
     fact(
-        "Cursor",
-        view.cursor().orElse("none"),
+        capture.isPresent() ? "Position" : "Cursor",
+        capture.map(CaptureStatus::position).or(view::cursor).orElse("none"),
         Optional.ofNullable(view.status())
             .map(TableStatus::strategy)
             .or(() -> view.lastRun().map(SyncResult::strategy))
             .map(strategy -> "strategy " + strategy)
             .orElse(""));
+    capture.ifPresent(this::retainedLog);
     view.lastRun()
         .ifPresentOrElse(
             run -> fact("Last sync", PageText.outcome(run), PageText.time(run.startedAt())),
@@ -59,6 +62,16 @@ record TableSection(Html html, TableView view, Instant now) {
           DisplayStatus.WARN,
           "First load",
           "Unfinished after " + Words.count(status.loadedRows(), "row") + ".");
+    }
+  }
+
+  private void retainedLog(CaptureStatus capture) {
+    Long bytes = capture.retainedBytes();
+    if (bytes != null) {
+      fact(
+          "Log kept",
+          Words.number(Math.round(bytes / 1e6)) + " MB",
+          capture.slot() == null ? "" : "slot " + capture.slot());
     }
   }
 

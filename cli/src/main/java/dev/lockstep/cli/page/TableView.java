@@ -1,11 +1,15 @@
 package dev.lockstep.cli.page;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +27,36 @@ public record TableView(
     @Nullable TableCheck check,
     List<SyncResult> runs,
     List<TableCheck> pastChecks) {
+
+  /**
+   * Sorts what is known about some tables into a view of each.
+   *
+   * @param fresh the checks that this command just ran
+   */
+  public static List<TableView> of(
+      List<String> tables,
+      List<TableStatus> statuses,
+      List<TableCheck> fresh,
+      List<SyncResult> runs,
+      List<TableCheck> pastChecks) {
+    Map<String, TableStatus> statusOf =
+        statuses.stream().collect(toMap(TableStatus::table, status -> status));
+    Map<String, TableCheck> checkOf =
+        fresh.stream().collect(toMap(TableCheck::table, check -> check));
+    Map<String, List<SyncResult>> runsOf = runs.stream().collect(groupingBy(SyncResult::table));
+    Map<String, List<TableCheck>> checksOf =
+        pastChecks.stream().collect(groupingBy(TableCheck::table));
+    return tables.stream()
+        .map(
+            table ->
+                new TableView(
+                    table,
+                    statusOf.get(table),
+                    checkOf.get(table),
+                    runsOf.getOrDefault(table, List.of()),
+                    checksOf.getOrDefault(table, List.of())))
+        .toList();
+  }
 
   /** Each known check once, newest first. */
   List<TableCheck> checks() {

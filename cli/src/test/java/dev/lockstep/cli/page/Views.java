@@ -16,6 +16,7 @@ import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Uncompared;
 import dev.lockstep.testing.Results;
 import dev.lockstep.text.Message;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,11 @@ final class Views {
     @Override
     public CaptureStatus capture() {
       return null;
+    }
+
+    @Override
+    public Duration maxLag() {
+      return Duration.ofHours(26);
     }
   }
 

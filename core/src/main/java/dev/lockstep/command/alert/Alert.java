@@ -18,12 +18,16 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * The webhook alert for a command in which some tables failed.
+ * A message to the webhook about some tables of a command.
  *
- * @param event "sync", "repair" or "check"
+ * @param event "sync", "repair" or "check" for failures, or else one of this class's constants
  * @param tables how many tables the command had, failed or not
  */
 public record Alert(String event, String runId, int tables, List<Failure> failures) {
+  static final String LOCKED = "locked";
+  static final String RECOVERED = "recovered";
+  static final String SCHEMA_CHANGE = "schema_change";
+
   private static final int MAX_LINES = 10;
   private static final int MAX_BYTES_PER_TABLE = 16_000;
 
@@ -34,11 +38,21 @@ public record Alert(String event, String runId, int tables, List<Failure> failur
     List<Failure> failures =
         run.tables().stream()
             .filter(table -> table.status() == SyncResult.Status.FAILED)
-            .map(RunRecord::redact)
-            .map(table -> new Failure(line(table), EventJson.of(table, MAX_BYTES_PER_TABLE)))
+            .map(Alert::entry)
             .toList();
     boolean repair = run.tables().stream().anyMatch(t -> t.event() == SyncResult.Event.REPAIR);
     return ifAny(new Alert(repair ? "repair" : "sync", run.runId(), run.tables().size(), failures));
+  }
+
+  /** Describes a failed run by its error. */
+  static Failure entry(SyncResult run) {
+    return entry(run, requireNonNullElse(RunRecord.redact(run).error(), "failed"));
+  }
+
+  static Failure entry(SyncResult run, String text) {
+    return new Failure(
+        ChatText.quote(run.table()) + ": " + ChatText.quote(text),
+        EventJson.of(run, MAX_BYTES_PER_TABLE));
   }
 
   static Optional<Alert> of(CheckResult check) {
@@ -92,8 +106,8 @@ public record Alert(String event, String runId, int tables, List<Failure> failur
   private String text(int lines) {
     StringJoiner text = new StringJoiner("\n");
     text.add(
-        "Lockstep %s failed for %s of %s."
-            .formatted(event, Words.number(failures.size()), Words.count(tables, "table")));
+        "%s %s of %s."
+            .formatted(headline(), Words.number(failures.size()), Words.count(tables, "table")));
     failures.stream().limit(lines).forEach(failure -> text.add("• " + failure.line()));
     if (failures.size() > lines) {
       text.add("… and " + Words.number(failures.size() - lines) + " more.");
@@ -101,10 +115,13 @@ public record Alert(String event, String runId, int tables, List<Failure> failur
     return text.toString();
   }
 
-  private static String line(SyncResult run) {
-    return ChatText.quote(run.table())
-        + ": "
-        + ChatText.quote(requireNonNullElse(run.error(), "failed"));
+  private String headline() {
+    return switch (event) {
+      case LOCKED -> "Lockstep has been locked out past max_lag of";
+      case RECOVERED -> "Lockstep sync works again for";
+      case SCHEMA_CHANGE -> "Lockstep found changed columns in";
+      default -> "Lockstep " + event + " failed for";
+    };
   }
 
   private static String line(TableCheck check) {

@@ -61,11 +61,19 @@ public final class JsonPoster {
    * @throws DeliveryException if there was no response
    */
   int post(String json) {
-    HttpRequest.Builder request =
+    return send(
         HttpRequest.newBuilder(target.uri())
             .header("Content-Type", "application/json")
-            .header("User-Agent", "lockstep")
-            .POST(HttpRequest.BodyPublishers.ofString(json));
+            .POST(HttpRequest.BodyPublishers.ofString(json)));
+  }
+
+  /** Like {@link #post}, for a receiver that only wants to be called. */
+  int get() {
+    return send(HttpRequest.newBuilder(target.uri()));
+  }
+
+  private int send(HttpRequest.Builder request) {
+    request.header("User-Agent", "lockstep");
     target.headers().forEach(request::header);
     try {
       long backoff = timeout.toNanos() / 20;

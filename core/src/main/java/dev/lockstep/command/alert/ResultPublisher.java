@@ -4,18 +4,20 @@ import dev.lockstep.CheckResult;
 import dev.lockstep.RunResult;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
+import dev.lockstep.command.TableTask;
 import dev.lockstep.pipeline.HttpTarget;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.ReportTargets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Sends a command's results to the pipeline's webhook and then to Loki. A failure to send is a
- * warning under the name "webhook" or "loki", never an exception. If neither is configured, no HTTP
- * class is loaded. Thread-safe.
+ * Sends a command's results to the pipeline's webhook, Loki and heartbeat. A failure to send is a
+ * warning under that receiver's name, never an exception. If none is configured, no HTTP class is
+ * loaded. Thread-safe.
  */
 public final class ResultPublisher {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
@@ -54,11 +56,51 @@ public final class ResultPublisher {
     }
   }
 
-  private void alert(Supplier<Optional<Alert>> alert) {
-    HttpTarget webhook = reportTargets.webhook();
-    if (webhook != null) {
-      attempt("webhook", () -> alert.get().ifPresent(found -> found.send(webhook, timeout)));
+  /**
+   * Runs a sync and publishes its result. Unlike a repair, it also alerts on changed columns, on a
+   * long lock and on recovery, and calls the heartbeat.
+   */
+  public RunResult sync(
+      TableTask<SyncResult> task, Function<TableTask<SyncResult>, RunResult> run) {
+    Alerts alerts = reportTargets.webhook() == null ? null : Alerts.ofRun();
+    RunResult result = run.apply(alerts == null ? task : alerts.watching(task));
+    publish(result);
+    if (alerts != null) {
+      alerts.take(result.runId(), result.tables().size()).forEach(this::send);
     }
+    if (result.ok()) {
+      heartbeat();
+    }
+    return result;
+  }
+
+  /** Returns false if the webhook did not confirm the alert. */
+  boolean send(Alert alert) {
+    return alert(() -> Optional.of(alert));
+  }
+
+  void log(List<SyncResult> runs) {
+    log(() -> LokiLine.of(List.of(), runs));
+  }
+
+  void heartbeat() {
+    HttpTarget heartbeat = reportTargets.heartbeat();
+    if (heartbeat != null) {
+      attempt(
+          "heartbeat",
+          () -> {
+            int status = new JsonPoster(heartbeat, timeout).get();
+            if (status / 100 != 2) {
+              throw new DeliveryException(JsonPoster.explain(status));
+            }
+          });
+    }
+  }
+
+  private boolean alert(Supplier<Optional<Alert>> alert) {
+    HttpTarget webhook = reportTargets.webhook();
+    return webhook == null
+        || attempt("webhook", () -> alert.get().ifPresent(found -> found.send(webhook, timeout)));
   }
 
   private void log(Supplier<List<LokiLine>> lines) {
@@ -68,14 +110,16 @@ public final class ResultPublisher {
     }
   }
 
-  private void attempt(String receiver, Runnable sending) {
+  private boolean attempt(String receiver, Runnable sending) {
     try {
       sending.run();
+      return true;
     } catch (DeliveryException e) {
       listener.warning(receiver, e.getMessage());
     } catch (RuntimeException e) {
       // Leave out the exception's message, which may quote the URL or a header.
       listener.warning(receiver, "The report could not be sent (" + e.getClass().getName() + ").");
     }
+    return false;
   }
 }

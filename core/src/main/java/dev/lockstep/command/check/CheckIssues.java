@@ -32,8 +32,6 @@ record CheckIssues(TableContext context, CheckRun found) {
   static final String ACCEPT =
       "To accept the table as it is, run \"lockstep state reset\" for it, and then sync.";
 
-  private static final Duration DEFAULT_MAX_LAG = Duration.ofHours(26);
-
   List<CheckIssue> all() {
     return Stream.of(
             olderSource(),
@@ -251,7 +249,7 @@ record CheckIssues(TableContext context, CheckRun found) {
       return Optional.empty();
     }
     Options options = context.spec().options();
-    Duration maxLag = options.age(Option.MAX_LAG).orElse(DEFAULT_MAX_LAG);
+    Duration maxLag = options.maxLag();
     Optional<Instant> lastSync = context.table().stateStore().lastSync();
     if (lastSync.filter(time -> time.plus(maxLag).isAfter(Instant.now())).isPresent()) {
       return Optional.empty();
@@ -264,6 +262,6 @@ record CheckIssues(TableContext context, CheckRun found) {
                 .map(time -> IsoTime.format(time.truncatedTo(ChronoUnit.SECONDS)))
                 .map(time -> "the last successful sync, at " + time + ", is older than")
                 .orElse("the history has no successful sync within"),
-            options.text(Option.MAX_LAG).orElse(DEFAULT_MAX_LAG.toHours() + "h")));
+            options.text(Option.MAX_LAG).orElse(maxLag.toHours() + "h")));
   }
 }

@@ -7,7 +7,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.TableStatus;
 import dev.lockstep.command.DestinationTables;
 import dev.lockstep.command.DestinationTables.Visit;
-import dev.lockstep.command.status.StatusQueries;
+import dev.lockstep.command.status.StatusRecord;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.DestinationTable;
@@ -54,7 +54,7 @@ public final class StateCommands {
         });
   }
 
-  private static TableStatus saveCursor(
+  private static StatusRecord saveCursor(
       String name, MergeEngine engine, DestinationTable table, CursorValue cursor) {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
     try (TableTransaction transaction = table.begin()) {
@@ -63,7 +63,7 @@ public final class StateCommands {
           new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
       transaction.commit(Commit.of(state.withCursor(cursor.toString(), fingerprint)));
     }
-    return StatusQueries.statusOf(name, table);
+    return StatusRecord.of(name, table);
   }
 
   public List<TableStatus> importDlt(String pipeline) {
@@ -80,17 +80,19 @@ public final class StateCommands {
             .ifPresent(value -> cursors.put(table.name(), imported(table, value)));
       }
       return selected.stream()
-          .map(
+          .<TableStatus>map(
               each ->
-                  tables.visit(
-                      each,
-                      (name, engine, table) -> {
-                        table.lock();
-                        CursorValue cursor = cursors.get(name);
-                        return cursor == null
-                            ? StatusQueries.statusOf(name, table)
-                            : saveCursor(name, engine, table, cursor);
-                      }))
+                  tables
+                      .visit(
+                          each,
+                          (name, engine, table) -> {
+                            table.lock();
+                            CursorValue cursor = cursors.get(name);
+                            return cursor == null
+                                ? StatusRecord.of(name, table)
+                                : saveCursor(name, engine, table, cursor);
+                          })
+                      .withLimitsOf(each))
           .toList();
     }
   }
@@ -113,7 +115,7 @@ public final class StateCommands {
           Optional<TableState> state = table.stateStore().state();
           if (state.isEmpty()) {
             existing(name, table);
-            return StatusQueries.statusOf(name, table);
+            return StatusRecord.of(name, table);
           }
           try (TableTransaction transaction = table.begin()) {
             transaction.firstLoadTable().drop();
@@ -121,7 +123,7 @@ public final class StateCommands {
             transaction.clearLoadedFiles();
             transaction.commit(Commit.of(state.get().reset()));
           }
-          return StatusQueries.statusOf(name, table);
+          return StatusRecord.of(name, table);
         });
   }
 
@@ -145,15 +147,16 @@ public final class StateCommands {
     return parsed.get();
   }
 
-  private TableStatus change(Visit<TableStatus> work) {
+  private TableStatus change(Visit<StatusRecord> work) {
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
       tables.spec().declared().forEach(table -> connectors.willWrite(table.destination()));
+      TableSpec only = tables.only();
       return tables.visit(
-          tables.only(),
+          only,
           (name, engine, table) -> {
             table.lock();
-            return work.visit(name, engine, table);
+            return work.visit(name, engine, table).withLimitsOf(only);
           });
     }
   }

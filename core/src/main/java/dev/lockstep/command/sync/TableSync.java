@@ -83,7 +83,7 @@ public final class TableSync {
 
   private void commitWithoutRows(Commit commit) {
     try (TableTransaction transaction = context.table().begin()) {
-      transaction.commit(commit);
+      transaction.commit(context.recorder().unlessIdle(commit));
     }
   }
 

@@ -30,7 +30,8 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 /** Reads a pipeline file into a {@link PipelineSpec}. */
 public final class PipelineFile {
   static final List<String> SECTIONS =
-      List.of("source", "destination", "defaults", "tables", "storage", "loki", "webhook");
+      List.of(
+          "source", "destination", "defaults", "tables", "storage", "loki", "webhook", "heartbeat");
 
   private final YamlFile yaml;
   private final Path folder;
@@ -56,6 +57,7 @@ public final class PipelineFile {
     Map<String, Options> entries = new LinkedHashMap<>();
     ReportTargets.Loki loki = null;
     HttpTarget webhook = null;
+    HttpTarget heartbeat = null;
     StorageSettings storage = StorageSettings.NONE;
     for (Field section : yaml.fields()) {
       switch (section.name()) {
@@ -65,6 +67,8 @@ public final class PipelineFile {
         case "storage" -> storage = storage(storage, "", section);
         case "loki" -> loki = new ReportTargetParser(yaml, environment).loki(section);
         case "webhook" -> webhook = new ReportTargetParser(yaml, environment).webhook(section);
+        case "heartbeat" ->
+            heartbeat = new ReportTargetParser(yaml, environment).heartbeat(section);
         default ->
             throw Errors.usage(
                 "%sUnknown section \"%s\". %s",
@@ -77,7 +81,7 @@ public final class PipelineFile {
         Options.NONE,
         List.of(),
         List.of(),
-        new ReportTargets(loki, webhook),
+        new ReportTargets(loki, webhook, heartbeat),
         storage);
   }
 

@@ -88,6 +88,10 @@ public final class PipelineSchema {
               mapping(each(ReportTargetParser.LOKI_KEYS, PipelineSchema::loki))
                   .put("type", "object")
                   .put("required", List.of("url")));
+      case "heartbeat" ->
+          described(
+              "The URL that is called after each sync in which every table succeeded.",
+              type("string", "null"));
       case "webhook" -> described("The URL that alerts are posted to.", type("string", "null"));
       default -> throw new IllegalStateException("The schema lacks the section " + name);
     };

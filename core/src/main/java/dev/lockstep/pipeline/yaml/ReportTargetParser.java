@@ -17,8 +17,8 @@ import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 
 /**
- * Reads a pipeline file's {@code loki} and {@code webhook} sections. Error messages never quote a
- * value, since any may be a secret.
+ * Reads a pipeline file's {@code loki}, {@code webhook} and {@code heartbeat} sections. Error
+ * messages never quote a value, since any may be a secret.
  */
 final class ReportTargetParser {
   static final List<String> LOKI_KEYS = List.of("url", "labels", "tenant", "authorization");
@@ -41,6 +41,10 @@ final class ReportTargetParser {
 
   @Nullable HttpTarget webhook(Field section) {
     return target(section, "The webhook");
+  }
+
+  @Nullable HttpTarget heartbeat(Field section) {
+    return target(section, "The heartbeat");
   }
 
   ReportTargets.@Nullable Loki loki(Field section) {

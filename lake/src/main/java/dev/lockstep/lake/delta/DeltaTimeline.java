@@ -6,6 +6,7 @@ import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Json;
+import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,11 +95,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
 
   @Override
   public Optional<String> idAt(Instant time) {
-    return idAt(time, oldest());
-  }
-
-  private Optional<String> idAt(Instant time, long oldest) {
-    return newestFirst(oldest)
+    return newestFirst(oldest())
         .filter(entry -> !entry.committedAt().isAfter(time))
         .findFirst()
         .map(Snapshots.Entry::id);
@@ -117,10 +114,46 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
 
   @Override
   public MaintenanceCounts expire(Instant before) {
+    return expire(before, oldestInLog());
+  }
+
+  @Override
+  public MaintenanceCounts expireNext(Instant before) {
+    return expire(before, oldest());
+  }
+
+  @Override
+  public Optional<Duration> expectedRetention() {
+    boolean isSet =
+        !latest.definition().property(TableConfig.TOMBSTONE_RETENTION.getKey()).isEmpty();
+    return !isSet && latest.wasCreatedByLockstep()
+        ? Optional.empty()
+        : Optional.of(
+            Duration.ofMillis(
+                kernel.translateErrors(
+                    () ->
+                        TableConfig.TOMBSTONE_RETENTION.fromMetadata(
+                            latest.definition().metadata()))));
+  }
+
+  /**
+   * Returns the version that was current at a time, within some bounds. It counts up from the
+   * oldest, so that the cost depends on how many versions expire and not on how many stay.
+   */
+  private long currentAt(Instant time, long oldest, long newest) {
+    long version = oldest;
+    while (version < newest && !entry(version + 1).committedAt().isAfter(time)) {
+      version++;
+    }
+    return version;
+  }
+
+  /** Deletes the files that were removed in version {@code from} or later, and have expired. */
+  private MaintenanceCounts expire(Instant before, long from) {
     long oldest = oldest();
-    long keep = idAt(before, oldest).map(Long::parseLong).orElse(oldest);
+    long keep = currentAt(before, oldest, latest.number());
     Set<Path> unused = new LinkedHashSet<>();
-    for (long version = oldestInLog(); version <= keep; version++) {
+    for (long version = from; version <= keep; version++) {
       unused.addAll(paths(version, "remove"));
       unused.addAll(version < keep ? paths(version, "cdc") : List.of());
     }
@@ -165,12 +198,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
 
   private long shortenLog(long keep) {
     long oldest = oldestInLog();
-    long first =
-        Math.min(
-            keep,
-            idAt(Instant.now().minus(MIN_LOG_RETENTION), oldest)
-                .map(Long::parseLong)
-                .orElse(oldest));
+    long first = currentAt(Instant.now().minus(MIN_LOG_RETENTION), oldest, keep);
     if (first <= oldest || !kernel.checkpoint(first)) {
       return 0;
     }

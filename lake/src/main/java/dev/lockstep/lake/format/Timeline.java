@@ -1,8 +1,11 @@
 package dev.lockstep.lake.format;
 
 import dev.lockstep.connector.MaintenanceCounts;
+import dev.lockstep.connector.Retention;
 import dev.lockstep.connector.Snapshots;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,4 +28,33 @@ public interface Timeline {
    * only they use.
    */
   MaintenanceCounts expire(Instant before);
+
+  /**
+   * Like {@link #expire}, for frequent calls. It need not look for files that an earlier, killed
+   * call left behind.
+   */
+  default MaintenanceCounts expireNext(Instant before) {
+    return expire(before);
+  }
+
+  /**
+   * Returns how long the table's owner expects old versions to stay: the age in the table's
+   * properties, or else the format's default if another tool created the table.
+   */
+  Optional<Duration> expectedRetention();
+
+  /** Expires the versions that a retention does not keep. */
+  default void expireOutside(Retention retention) {
+    List<Snapshots.Entry> newest = list(retention.versions());
+    if (newest.size() < retention.versions()) {
+      return;
+    }
+    Duration age =
+        expectedRetention()
+            .filter(expected -> retention.isDefault() && expected.compareTo(retention.age()) > 0)
+            .orElse(retention.age());
+    expireNext(
+        Collections.min(
+            List.of(Instant.now().minus(age), newest.get(newest.size() - 1).committedAt())));
+  }
 }

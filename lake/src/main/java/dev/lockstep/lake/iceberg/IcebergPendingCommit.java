@@ -46,7 +46,7 @@ final class IcebergPendingCommit implements PendingCommit {
    * Properties for new tables. Without them, frequent small commits would pile up manifests and
    * metadata files.
    */
-  private static final Map<String, String> NEW_TABLE =
+  static final Map<String, String> NEW_TABLE =
       Map.of(
           TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
@@ -275,7 +275,9 @@ final class IcebergPendingCommit implements PendingCommit {
             } else if (!changes.isEmpty()) {
               DeleteFiles deletes =
                   new DeleteFiles(table(), catalog.io(), catalog.engine(), codec(), uncommitted);
-              new SnapshotChanges(transaction(), locations, deletes).apply(changes, runId);
+              new SnapshotChanges(
+                      transaction(), locations, deletes, base == null ? List.of() : base.files())
+                  .apply(changes, runId);
             }
             if (base != null && catalog.isRest()) {
               StateSnapshot.ensure(transaction(), base.table());

@@ -7,11 +7,13 @@ import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.format.Timeline;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.StreamSupport;
@@ -20,6 +22,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.SnapshotUtil;
 
@@ -113,5 +116,18 @@ record IcebergTimeline(IcebergVersion latest, Table live, StorageFileIo io, Stri
           }
           return new MaintenanceCounts(0, 0, expired.size(), deletedEarlier + files.delete());
         });
+  }
+
+  @Override
+  public Optional<Duration> expectedRetention() {
+    Map<String, String> properties = latest.table().properties();
+    String age = properties.getOrDefault(TableProperties.MAX_SNAPSHOT_AGE_MS, "");
+    if (age.matches("\\d{1,18}")) {
+      return Optional.of(Duration.ofMillis(Long.parseLong(age)));
+    }
+    boolean isOwn = properties.entrySet().containsAll(IcebergPendingCommit.NEW_TABLE.entrySet());
+    return isOwn && age.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Duration.ofMillis(TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT));
   }
 }

@@ -1,17 +1,21 @@
 package dev.lockstep.lake.iceberg;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.TableFile;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
@@ -19,14 +23,20 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a commit's file changes as one snapshot.
  *
  * @param locations the location to record in the metadata for each new data file
+ * @param stored the data files before the commit
  */
-record SnapshotChanges(Transaction transaction, Map<Path, String> locations, DeleteFiles deletes) {
+record SnapshotChanges(
+    Transaction transaction,
+    Map<Path, String> locations,
+    DeleteFiles deletes,
+    List<TableFile> stored) {
   void apply(FileChanges changes, @Nullable String runId) {
     Stream.concat(
             changes.removed().stream(),
@@ -87,10 +97,21 @@ record SnapshotChanges(Transaction transaction, Map<Path, String> locations, Del
     RewriteFiles rewrite =
         transaction.newRewrite().validateFromSnapshot(table().currentSnapshot().snapshotId());
     changes.added().forEach(file -> rewrite.addFile(dataFile(file)));
+    // A delete file may apply to several data files, and must stay as long as one of them does.
+    Set<Path> removed = changes.removed().stream().map(TableFile::path).collect(toSet());
+    Set<String> needed =
+        stored.stream()
+            .filter(file -> !removed.contains(file.path()))
+            .flatMap(file -> ((IcebergFile) file).deleteFiles().stream())
+            .filter(delete -> !ContentFileUtil.isFileScoped(delete))
+            .map(DeleteFile::location)
+            .collect(toSet());
     for (TableFile file : changes.removed()) {
       rewrite.deleteFile(((IcebergFile) file).entry());
-      // All files with deletes are compacted, so shared delete files can be removed too.
-      ((IcebergFile) file).deleteFiles().forEach(rewrite::deleteFile);
+      ((IcebergFile) file)
+          .deleteFiles().stream()
+              .filter(delete -> !needed.contains(delete.location()))
+              .forEach(rewrite::deleteFile);
     }
     return rewrite;
   }

@@ -48,7 +48,16 @@ public record FileMerge(
   /** Rewrites the files that need compaction, without changing any row. */
   public FileChanges compact() {
     FileSizes sizes = FileSizes.of(files, 0);
-    List<TableFile> misfits = RewritePlan.compacting(files, sizes).combined();
+    return compact(RewritePlan.compacting(files, sizes).combined(), sizes);
+  }
+
+  /** Like {@link #compact}, but merges only the small files that frequent commits have left. */
+  public FileChanges compactSmallFiles() {
+    FileSizes sizes = FileSizes.of(files, 0);
+    return compact(RewritePlan.piledUp(files, sizes), sizes);
+  }
+
+  private FileChanges compact(List<TableFile> misfits, FileSizes sizes) {
     if (misfits.isEmpty()) {
       return FileChanges.NONE;
     }

@@ -102,6 +102,23 @@ record RewritePlan(
     return new RewritePlan(List.of(), List.of(), combined);
   }
 
+  /**
+   * Returns the small files of the partitions that have many. Tiny files and larger ones are merged
+   * apart, so that a row is rewritten only a few times on its way into a file of full size.
+   */
+  static List<TableFile> piledUp(List<TableFile> files, FileSizes sizes) {
+    Predicate<TableFile> small =
+        file ->
+            !FileSizes.isTiny(file) && file.rows() * 2 < sizes.fileRows(FileSizes.rowBytes(file));
+    return Stream.concat(
+            tinyFilesToCompact(files).stream(),
+            byPartition(files, small).stream()
+                .filter(some -> some.size() >= MIN_FILES_TO_COMPACT)
+                .flatMap(some -> some.stream().limit(MIN_FILES_TO_COMPACT))
+                .limit(MAX_FILES_TO_COMPACT))
+        .toList();
+  }
+
   private static Collection<List<TableFile>> byPartition(
       List<TableFile> files, Predicate<TableFile> wanted) {
     return files.stream()

@@ -9,6 +9,7 @@ import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -105,6 +106,24 @@ final class LakeStateStore implements StateStore {
   @Override
   public List<SyncResult> runs(int limit) {
     return log.newest(limit, record.run());
+  }
+
+  @Override
+  public void noteSuccess(SyncResult run) {
+    if (!record.id().isEmpty()) {
+      RunLog.ofLastSuccess(pending.side()).replaceWith(run);
+    }
+  }
+
+  @Override
+  public Optional<SyncResult> notedSuccess() {
+    return RunLog.ofLastSuccess(pending.side()).only();
+  }
+
+  @Override
+  public void trimHistory(int syncs) {
+    List<String> prefixes = RunRecord.SYNCS.stream().map(RunRecord::jsonPrefix).toList();
+    log.trim(syncs, line -> prefixes.stream().anyMatch(line::startsWith));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lockstep.lake.table;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.MaintenanceCounts;
+import dev.lockstep.connector.Retention;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.MergeEngine;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -258,15 +260,7 @@ final class LakeTable implements DestinationTable, AutoCloseable {
       return new MaintenanceCounts(0, 0, 0, leftovers);
     }
     prepareLayout(TableLayout.NONE, warnings);
-    TableState state = stateStore().state().orElse(TableState.NONE);
-    // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
-    // longer succeed.
-    boolean forced = CommitJournal.areOpen(pending().side());
-    FileChanges changes;
-    try (LakeTransaction transaction = begin()) {
-      changes = transaction.write(stateStore().uniqueKey(), FileMerge::compact);
-      transaction.commit(Commit.of(state), forced);
-    }
+    FileChanges changes = compact(FileMerge::compact);
     MaintenanceCounts done =
         new MaintenanceCounts(changes.removed().size(), changes.added().size(), 0, leftovers);
     Optional<Timeline> timeline =
@@ -274,6 +268,35 @@ final class LakeTable implements DestinationTable, AutoCloseable {
     return timeline.isPresent()
         ? done.plus(timeline.get().expire(Instant.now().minus(retain.orElseThrow())))
         : done;
+  }
+
+  private FileChanges compact(Function<FileMerge, FileChanges> compaction) {
+    TableState state = stateStore().state().orElse(TableState.NONE);
+    // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
+    // longer succeed.
+    boolean forced = CommitJournal.areOpen(pending().side());
+    try (LakeTransaction transaction = begin()) {
+      FileChanges changes = transaction.write(stateStore().uniqueKey(), compaction);
+      transaction.commit(Commit.of(state), forced);
+      return changes;
+    }
+  }
+
+  @Override
+  public void tidy(Retention retention, Consumer<String> warnings) {
+    if (!pending().exists()) {
+      return;
+    }
+    prepareLayout(TableLayout.NONE, warnings);
+    compact(FileMerge::compactSmallFiles);
+    Optional<Timeline> timeline = pending().base().timeline();
+    if (timeline.isPresent()) {
+      try {
+        timeline.get().expireOutside(retention);
+      } finally {
+        reload();
+      }
+    }
   }
 
   @Override

@@ -16,13 +16,17 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +43,50 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
     return new RunLog<>(side.resolve("checks.jsonl"), CheckRecord::toJson, CheckRecord::fromJson);
   }
 
+  static RunLog<SyncResult> ofLastSuccess(SideFolder side) {
+    return new RunLog<>(side.resolve("last-success.json"), RunRecord::toJson, RunRecord::fromJson);
+  }
+
   void add(T entry) {
-    Storage.log(file, "")
-        .append(write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString());
+    Storage.log(file, "").append(line(entry));
+  }
+
+  /** Makes this the log's only entry. The caller holds the table's lock. */
+  void replaceWith(T entry) {
+    Storage.replace(file, line(entry) + "\n");
+  }
+
+  /** Returns the entry that {@link #replaceWith} left. */
+  Optional<T> only() {
+    return Storage.read(file).flatMap(RunLog::parse).map(read);
+  }
+
+  private String line(T entry) {
+    return write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString();
+  }
+
+  /**
+   * Keeps only the newest of the lines that may be deleted. To spare most calls a rewrite, it waits
+   * until there are a fifth too many. The caller holds the table's lock.
+   */
+  void trim(int keep, Predicate<String> deletable) {
+    List<Path> parts = new ArrayList<>();
+    Storage.log(file, "").parts().forEachRemaining(parts::add);
+    Deque<String> kept = new ArrayDeque<>();
+    int found = 0;
+    for (Path part : parts) {
+      List<String> lines = Storage.read(part).orElse("").lines().toList();
+      for (int at = lines.size() - 1; at >= 0; at--) {
+        String line = lines.get(at);
+        if (!deletable.test(line) || ++found <= keep) {
+          kept.addFirst(line);
+        }
+      }
+    }
+    if (found > keep + keep / 5) {
+      Storage.replace(file, String.join("\n", kept) + "\n");
+      parts.stream().skip(1).forEach(Storage::delete);
+    }
   }
 
   /** Returns the latest entries, newest first. If a run was logged twice, its last entry counts. */

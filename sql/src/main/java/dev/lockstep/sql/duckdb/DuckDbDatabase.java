@@ -229,6 +229,12 @@ final class DuckDbDatabase implements Connectors.Shared {
     return instance.feed();
   }
 
+  /** While one process has a file open, no other can write it, or read it if this one writes. */
+  @Override
+  public boolean outlivesRound() {
+    return file == null;
+  }
+
   @Override
   public void release() {
     DuckDBConnection root = instance.root();

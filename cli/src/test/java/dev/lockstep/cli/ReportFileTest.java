@@ -1,4 +1,4 @@
-package dev.lockstep.cli.page;
+package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -10,15 +10,18 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-final class StatusPageTest {
+final class ReportFileTest {
   @TempDir Path folder;
 
   private static void write(Path file) {
-    StatusPage.write(file, List.of(Views.unchecked("заказы")), Views.NOW);
+    report(file).write("<!DOCTYPE html><h2>заказы</h2></html>\n");
+  }
+
+  private static ReportFile report(Path file) {
+    return new ReportFile(file, "--html", "status.html");
   }
 
   private static void assertThrown(Kind kind, Runnable action, String words) {
@@ -33,7 +36,7 @@ final class StatusPageTest {
   void newPageIsAsReadableAsAnyNewFile() throws IOException {
     Path file = folder.resolve("status.html");
 
-    StatusPage.requireWritable(file);
+    report(file).requireWritable();
     assertThat(folder).isEmptyDirectory();
     write(file);
 
@@ -73,12 +76,11 @@ final class StatusPageTest {
   void wrongPlaceIsRefusedAndLeavesNothing() {
     Path lost = folder.resolve("missing/status.html");
 
-    assertThrown(Kind.USAGE, () -> StatusPage.requireWritable(folder), "is a folder");
-    assertThrown(Kind.USAGE, () -> StatusPage.requireWritable(lost), "There is no folder");
+    assertThrown(Kind.USAGE, () -> report(folder).requireWritable(), "is a folder");
+    assertThrown(Kind.USAGE, () -> report(lost).requireWritable(), "There is no folder");
     assertThrown(Kind.FAILED, () -> write(folder), "not a regular file");
-    assertThrown(Kind.FAILED, () -> write(lost), "Cannot write the page " + lost);
-    assertThrown(
-        Kind.FAILED, () -> write(folder.resolve("x".repeat(300))), "Cannot write the page");
+    assertThrown(Kind.FAILED, () -> write(lost), "Cannot write " + lost);
+    assertThrown(Kind.FAILED, () -> write(folder.resolve("x".repeat(300))), "Cannot write");
     assertThat(folder).isEmptyDirectory();
   }
 }

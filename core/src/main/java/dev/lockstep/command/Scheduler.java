@@ -1,0 +1,22 @@
+package dev.lockstep.command;
+
+import dev.lockstep.pipeline.TableSpec;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** Decides which of a run's tables start and on which threads, and how long the run waits. */
+public interface Scheduler {
+  /**
+   * Is asked once about each table, and about each wildcard before it is listed. A table that is
+   * not due is left out of the run, and so are the tables that come after it.
+   */
+  default boolean isDue(TableSpec table) {
+    return true;
+  }
+
+  /** Is called once for each table that the run starts. */
+  Executor executorFor(TableSpec table);
+
+  /** Waits for the started tables. Any that are still running afterwards have no result. */
+  void await(CompletableFuture<?> tables);
+}
