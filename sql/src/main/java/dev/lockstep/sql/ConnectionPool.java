@@ -5,7 +5,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 
 /**
  * Keeps idle database connections open, so that the next table of a run need not connect again.
@@ -23,10 +26,19 @@ public final class ConnectionPool implements Connectors.Shared, AutoCloseable {
   private record Idle(Object key, Connection connection) {}
 
   private final Deque<Idle> idle = new ArrayDeque<>();
+  private final Map<Connection, Map<String, String>> notes = new WeakHashMap<>();
 
   /** The pool that the tables of a run share. */
   public static ConnectionPool of(Connectors run) {
     return run.shared("connection pool", ConnectionPool.class, ConnectionPool::new);
+  }
+
+  /**
+   * What engines have learned about a connection's server, so that the next table need not ask
+   * again. Only the engine that holds the connection may use the map.
+   */
+  public synchronized Map<String, String> notes(Connection connection) {
+    return notes.computeIfAbsent(connection, first -> new HashMap<>());
   }
 
   /** An idle connection that was given back under an equal key, if one still answers. */

@@ -40,6 +40,11 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     execute(change.statement(dialect()));
   }
 
+  /** Runs statements in order. */
+  protected void executeAll(List<String> statements) {
+    statements.forEach(this::execute);
+  }
+
   /** Runs statements that change one table, in order, and returns each one's row count. */
   public List<Long> write(List<String> statements) {
     return statements.stream().map(this::execute).toList();
@@ -106,8 +111,7 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
 
   private String createScratch(String name, String body) {
     String table = scratchSchema() + "." + name;
-    execute("DROP TABLE IF EXISTS " + table);
-    execute(createScratch(name) + " " + body);
+    executeAll(List.of("DROP TABLE IF EXISTS " + table, createScratch(name) + " " + body));
     return table;
   }
 

@@ -57,6 +57,10 @@ public class JdbcSource implements Source {
                     Errors.refused(
                         "The source has no table \"%s\" in %s. %s",
                         name, catalog.schema(), Words.suggest(name, tables())));
+    return typed(entry);
+  }
+
+  protected SourceTable typed(Catalog.Entry entry) {
     return typed(entry.relation(), entry.schema());
   }
 

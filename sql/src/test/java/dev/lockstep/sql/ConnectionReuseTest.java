@@ -74,6 +74,24 @@ final class ConnectionReuseTest {
   }
 
   @Test
+  void reusedSessionHasItsSettingsAgainAndNoneThatTheLastTableMade() {
+    try (TestDatabase source = TestDatabase.postgres();
+        TestDatabase destination = TestDatabase.postgres()) {
+      source.execute(
+          "create view a as select 1 as id, set_config('DateStyle', 'ISO, DMY', false) as reader",
+          "create view b as select 1 as id, concat_ws(' ', current_setting('DateStyle') = 'ISO, DMY', current_setting('row_security')) as reader");
+      destination.execute(
+          "create table b (id int primary key, reader text, writer text default concat_ws(' ', current_setting('client_connection_check_interval'), current_setting('jit'), current_setting('synchronous_commit') <> 'off'))");
+
+      assertThat(pipeline(source, destination).tables("a", "b").option("key", "id").sync().ok())
+          .isTrue();
+
+      assertThat(destination.rows("select reader, writer from b"))
+          .containsExactly("f off|1s off t");
+    }
+  }
+
+  @Test
   void viewsZoneDoesNotReachTheNextTable() {
     try (TestDatabase source = TestDatabase.mariadb();
         TestDatabase destination = TestDatabase.postgres()) {

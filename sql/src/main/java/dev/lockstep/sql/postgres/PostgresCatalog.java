@@ -8,6 +8,7 @@ import dev.lockstep.sql.Constraints;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
@@ -100,6 +101,9 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
     return Optional.of(new Entry(relation(table), tableSchema, about.flag(1)));
   }
 
+  /**
+   * Joining this to the query for the table would take longer to plan than the round trip takes.
+   */
   private List<Row> indexColumns(long table) {
     return engine.query(
         """
@@ -125,7 +129,7 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   public String identity() {
     String cluster;
     try {
-      cluster = engine.texts("SELECT system_identifier FROM pg_control_system()").get(0);
+      cluster = engine.constant("SELECT system_identifier FROM pg_control_system()");
     } catch (LockstepException e) {
       // Use the host name only if the function is unavailable. Doing so after a transient failure,
       // such as a cancelled statement, would make this look like a different source.
@@ -214,18 +218,20 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   /** Turns autovacuum off, because it would compete with the load and then block the rename. */
   @Override
   public void createHidden(String table, List<Column> columns) {
-    WritableCatalog.super.createHidden(table, columns);
-    engine.execute("ALTER TABLE " + relation(table) + " SET (autovacuum_enabled = false)");
+    engine.execute(
+        "CREATE TABLE %s (%s) WITH (autovacuum_enabled = false)"
+            .formatted(relation(table), Sql.list(columns, engine::definition)));
   }
 
   /** Renames the table first, so that the primary key's index is named after the final table. */
   @Override
   public void publish(String hidden, String table, List<String> key) {
     rename(hidden, table);
-    engine.execute("ALTER TABLE " + relation(table) + " RESET (autovacuum_enabled)");
-    if (!key.isEmpty()) {
-      addPrimaryKey(table, key);
-    }
+    String reset = "RESET (autovacuum_enabled)";
+    engine.execute(
+        key.isEmpty()
+            ? "ALTER TABLE " + relation(table) + " " + reset
+            : addPrimaryKeySql(table, key) + ", " + reset);
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
@@ -31,6 +32,7 @@ import org.postgresql.copy.CopyManager;
 final class PostgresEngine extends JdbcEngine implements TextDecoder {
   private final PostgresAddress address;
   private final ConnectionPool pool;
+  private final Map<String, String> notes;
   private final StallWatch watch;
   private final PostgresSession session;
   private boolean readsSource;
@@ -40,8 +42,9 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     super(opened);
     this.address = address;
     this.pool = pool;
+    this.notes = pool.notes(opened);
     this.watch = StallWatch.start(address, opened, stallSeconds);
-    this.session = new PostgresSession(connection, watch::backend);
+    this.session = new PostgresSession(connection, notes, watch::backend);
   }
 
   static PostgresEngine forReading(PostgresAddress address, ConnectionPool pool) {
@@ -54,14 +57,7 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   }
 
   static PostgresEngine forWriting(PostgresAddress address, ConnectionPool pool) {
-    PostgresEngine engine = open(address, pool, PostgresSession.Role.WRITING);
-    try {
-      // Lets the server notice a killed client during a statement, and release its lock.
-      engine.set("client_connection_check_interval", "1s");
-    } catch (LockstepException ignored) {
-      // The setting needs version 14, and is not supported on every platform.
-    }
-    return engine;
+    return open(address, pool, PostgresSession.Role.WRITING);
   }
 
   private static PostgresEngine open(
@@ -93,6 +89,11 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
 
   PostgresAddress address() {
     return address;
+  }
+
+  /** Runs a query for one value that cannot change while the connection lasts, or recalls it. */
+  String constant(String query) {
+    return notes.computeIfAbsent(query, first -> texts(query).get(0));
   }
 
   /** Returns the schema to use if the URL names none. */
@@ -130,8 +131,10 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     }
     Runnable release = () -> run(session::end);
     try {
-      run(session::begin);
-      execute("EXPLAIN (COSTS off) " + query);
+      if (session.isPooled()) {
+        run(session::begin);
+      }
+      execute((session.isPooled() ? "" : "BEGIN; ") + "EXPLAIN (COSTS off) " + query);
       return release;
     } catch (LockstepException e) {
       throw releaseAfter(release, e);
@@ -278,6 +281,12 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   @Override
   protected String scratchSchema() {
     return "pg_temp";
+  }
+
+  /** Sends the statements in one round trip. */
+  @Override
+  protected void executeAll(List<String> statements) {
+    execute(String.join("; ", statements));
   }
 
   @Override

@@ -65,7 +65,13 @@ final class PostgresSession {
           "idle_session_timeout", 14,
           "transaction_timeout", 17);
 
+  /** Lets the server notice a killed client during a statement, and release its lock. */
+  private static final String CLIENT_CHECK = "client_connection_check_interval";
+
+  private static final String CLIENT_CHECK_INTERVAL = "1s";
+
   private final Connection connection;
+  private final Map<String, String> notes;
   private final Consumer<StallWatch.Backend> backends;
   private final Map<String, String> settings = new LinkedHashMap<>(EXACT);
   private boolean hasPooler;
@@ -76,45 +82,66 @@ final class PostgresSession {
   /**
    * Creates the settings for a connection.
    *
+   * @param notes what earlier tables learned about this connection's server
    * @param backends called with the server process that serves the connection, whenever that may
    *     have changed
    */
-  PostgresSession(Connection connection, Consumer<StallWatch.Backend> backends) {
+  PostgresSession(
+      Connection connection, Map<String, String> notes, Consumer<StallWatch.Backend> backends) {
     this.connection = connection;
+    this.notes = notes;
     this.backends = backends;
   }
 
   /** Applies the settings. Throws if a writer is connected through a pooler in transaction mode. */
   void start(PostgresAddress address, Role role) throws SQLException {
+    chooseSettings(address, role);
     StallWatch.Backend backend;
     boolean losesCommits;
-    try (Statement statement = connection.createStatement();
-        ResultSet row =
-            statement.executeQuery(
-                "SELECT current_schema(), current_setting('search_path'),"
-                    + " current_setting('synchronous_commit') = 'off', "
-                    + StallWatch.Backend.COLUMNS)) {
+    // A pooler reports a made-up process id at login, which differs from the server's.
+    int processAtLogin = driver().getBackendPID();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          "SELECT current_schema(), current_setting('search_path'),"
+              + " current_setting('synchronous_commit') = 'off', "
+              + StallWatch.Backend.COLUMNS
+              + "; "
+              + setConfig(settings)
+              + " WHERE pg_backend_pid() = "
+              + processAtLogin);
+      ResultSet row = statement.getResultSet();
       row.next();
-
       schema = requireNonNullElse(row.getString(1), schema);
       searchPath = row.getString(2);
       losesCommits = row.getBoolean(3);
       backend = StallWatch.Backend.read(row, 4);
     }
     backends.accept(backend);
-    // A pooler reports a made-up process id at login, which differs from the server's.
-    hasPooler = backend.processId() != driver().getBackendPID();
+    hasPooler = backend.processId() != processAtLogin;
     if (role == Role.READING) {
       pooled = hasPooler;
+      return;
+    }
+    if (hasPooler) {
+      Pooler.refuseTransactionMode(address, connection);
+      run(setConfig(settings));
+    }
+    if (losesCommits) {
+      // Source files are archived once COMMIT returns, so the commit must survive a crash.
+      set("synchronous_commit", "local");
+    }
+    if (!notes.containsKey(CLIENT_CHECK)) {
+      notes.put(CLIENT_CHECK, Boolean.toString(enableClientCheck()));
+    }
+  }
+
+  private void chooseSettings(PostgresAddress address, Role role) throws SQLException {
+    if (role == Role.READING) {
       settings.put("default_transaction_read_only", "on");
     } else {
-      if (hasPooler) {
-        Pooler.refuseTransactionMode(address, connection);
-      }
       settings.putAll(FOR_WRITING);
-      if (losesCommits) {
-        // Source files are archived once COMMIT returns, so the commit must survive a crash.
-        settings.put("synchronous_commit", "local");
+      if (Boolean.parseBoolean(notes.get(CLIENT_CHECK))) {
+        settings.put(CLIENT_CHECK, CLIENT_CHECK_INTERVAL);
       }
     }
     if (!PostgresConnections.acceptsRowSecurity(address)) {
@@ -122,8 +149,18 @@ final class PostgresSession {
       settings.put("row_security", "off");
     }
     liftTimeLimits(address);
-    if (!pooled) {
-      run(setConfig(settings));
+  }
+
+  /** Returns false if the server is older than version 14, or its platform lacks the setting. */
+  private boolean enableClientCheck() throws SQLException {
+    try {
+      set(CLIENT_CHECK, CLIENT_CHECK_INTERVAL);
+      return true;
+    } catch (SQLException e) {
+      if (PostgresFailures.isConnectionLost(e)) {
+        throw e;
+      }
+      return false;
     }
   }
 
@@ -175,20 +212,18 @@ final class PostgresSession {
       run("ROLLBACK");
     }
     // Dropping temporary tables need not wait for the disk.
-    run("SET LOCAL synchronous_commit = off; DISCARD TEMP; SELECT pg_advisory_unlock_all()");
-    run("RESET ALL");
+    run(
+        "DISCARD TEMP; SELECT pg_advisory_unlock_all(); RESET ALL; SET LOCAL synchronous_commit = off");
   }
 
   boolean isInTransaction() throws SQLException {
     return driver().getTransactionState() != TransactionState.IDLE;
   }
 
-  /** Begins a transaction in which each statement takes a snapshot of its own. */
+  /**
+   * Behind a pooler, begins a transaction that has the settings and a snapshot for each statement.
+   */
   void begin() throws SQLException {
-    if (!pooled) {
-      run("BEGIN");
-      return;
-    }
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; "

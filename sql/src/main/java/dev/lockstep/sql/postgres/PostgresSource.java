@@ -6,6 +6,7 @@ import dev.lockstep.connector.SourceTable;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.IsoTime;
@@ -64,6 +65,14 @@ final class PostgresSource extends JdbcSource {
   @Override
   public SourceEngine engine() {
     return reader;
+  }
+
+  /** A table can read a view only through a row security policy. */
+  @Override
+  protected SourceTable typed(Catalog.Entry entry) {
+    return entry.isTable() && !PostgresConnections.acceptsRowSecurity(address)
+        ? SourceTable.of(entry.relation(), entry.schema())
+        : super.typed(entry);
   }
 
   /**
