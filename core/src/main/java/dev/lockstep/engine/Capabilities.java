@@ -1,15 +1,14 @@
 package dev.lockstep.engine;
 
 /**
- * How a database locks, commits, stages and finds rows. Each writable engine declares this, and the
- * shared code chooses its method from it. What the engine's SQL can do is a {@link Feature}.
+ * How a database locks, commits and stages. Each writable engine declares this, and the shared code
+ * chooses its method from it. What the engine's SQL can do is a {@link Feature}, and each table has
+ * its own {@link RowAddress}.
  */
-public record Capabilities(
-    Locking locking, Atomicity atomicity, Staging staging, RowIdentity rowIdentity) {
-  /** A database with session locks, transactional DDL, temporary tables and row ids. */
+public record Capabilities(Locking locking, Atomicity atomicity, Staging staging) {
+  /** A database with session locks, transactional DDL and temporary tables. */
   public static final Capabilities FULL =
-      new Capabilities(
-          Locking.CONNECTION, Atomicity.DDL_AND_ROWS, Staging.TEMPORARY_TABLE, RowIdentity.ROW_ID);
+      new Capabilities(Locking.CONNECTION, Atomicity.DDL_AND_ROWS, Staging.TEMPORARY_TABLE);
 
   public boolean hasTransactionalDdl() {
     return atomicity == Atomicity.DDL_AND_ROWS;
@@ -38,17 +37,5 @@ public record Capabilities(
 
     /** In ordinary tables with unique names, which must be dropped even after a crash. */
     NAMED_TABLE
-  }
-
-  /** How a statement finds a stored row again. */
-  public enum RowIdentity {
-    /** By pseudo-columns, such as {@code ctid}. */
-    ROW_ID,
-
-    /** By the columns of a unique key that is never NULL. */
-    KEY,
-
-    /** By a hash of all its values, which identical rows share. */
-    DIGEST
   }
 }

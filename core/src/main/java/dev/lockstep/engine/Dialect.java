@@ -65,9 +65,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return stored;
   }
 
+  /** Returns how the values of a type are moved, spelled and limited. */
+  default ColumnMapping mapping(ColumnType type) {
+    return ColumnMapping.standard(this, type);
+  }
+
   /** Returns the check for values that this engine's type cannot hold. */
   default ValueLimit limit(ColumnType type) {
-    return ValueLimit.NONE;
+    return mapping(type).limit();
   }
 
   /**
@@ -129,12 +134,12 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
 
   /** Converts a value of a known type to text, in such a way that {@link #fromText} restores it. */
   default String asText(String expression, ColumnType type) {
-    return asText(expression);
+    return mapping(type).toText().apply(expression);
   }
 
   /** Converts a text expression to a type. */
   default String fromText(String text, ColumnType type) {
-    return type.cast(text);
+    return mapping(type).fromText().apply(text);
   }
 
   /** The number of rows in a storage block of a {@link Feature#COLUMNAR} engine. */
@@ -168,7 +173,9 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
    * Returns an expression that sorts a cursor column by time or number. It must be NULL for text
    * that is not a time.
    */
-  String cursorOrder(String column, ColumnType type);
+  default String cursorOrder(String column, ColumnType type) {
+    return mapping(type).cursorOrder().apply(column);
+  }
 
   /** Returns a literal to compare with the expression from {@link #cursorOrder}. */
   @Override

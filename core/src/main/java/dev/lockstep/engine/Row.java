@@ -22,6 +22,6 @@ public record Row(List<@Nullable String> values) {
   }
 
   public boolean flag(int column) {
-    return text(column).startsWith("t");
+    return text(column).regionMatches(true, 0, "t", 0, 1);
   }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.engine;
 
-import dev.lockstep.engine.Capabilities.RowIdentity;
 import dev.lockstep.text.Sql;
 import java.util.List;
 
@@ -11,6 +10,18 @@ import java.util.List;
  *     target}
  */
 public record RowAddress(RowIdentity identity, List<String> parts) {
+  /** How a statement finds a stored row again. */
+  public enum RowIdentity {
+    /** By pseudo-columns, such as {@code ctid}. */
+    ROW_ID,
+
+    /** By the columns of a unique key that is never NULL. */
+    KEY,
+
+    /** By a hash of all its values, which identical rows share. */
+    DIGEST
+  }
+
   public static RowAddress rowId(List<String> pseudoColumns) {
     return new RowAddress(RowIdentity.ROW_ID, pseudoColumns);
   }

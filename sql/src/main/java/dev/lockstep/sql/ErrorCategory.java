@@ -7,6 +7,9 @@ import static dev.lockstep.LockstepException.Kind.TRANSIENT;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Message;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientException;
 
 /**
  * Classifies a database error: its kind, and what the user should do next. The constants cover the
@@ -32,6 +35,21 @@ public record ErrorCategory(LockstepException.Kind kind, String nextStep) {
   public static final ErrorCategory BAD_SQL = new ErrorCategory(FAILED, Failures.CHECK_SQL);
   public static final ErrorCategory BAD_DATA = new ErrorCategory(REFUSED, Failures.CHECK_DATA);
   public static final ErrorCategory UNKNOWN = new ErrorCategory(FAILED, "");
+
+  /** Classifies an error by what JDBC and the SQL standard say of every database. */
+  public static ErrorCategory bySqlState(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    if (state.startsWith("28") || state.equals("08004")) {
+      return BAD_LOGIN;
+    }
+    if (state.startsWith("08") || failure instanceof SQLRecoverableException) {
+      return CONNECTION_LOST;
+    }
+    if (state.startsWith("40") || failure instanceof SQLTransientException) {
+      return new ErrorCategory(TRANSIENT, "");
+    }
+    return state.startsWith("42") ? BAD_SQL : UNKNOWN;
+  }
 
   /** Builds the failure with {@link Failures#of}. */
   public LockstepException failure(Object place, Message message, Throwable cause) {

@@ -51,4 +51,12 @@ public final class Failures {
   public static Message withheld(String message, Object code) {
     return new Message(message, "Error " + code + ", whose text is withheld");
   }
+
+  /**
+   * Withholds a message unless its SQLSTATE class quotes no row values: connections, logins, and
+   * syntax or access errors.
+   */
+  public static Message bySqlState(String message, String state) {
+    return state.matches("(08|28|42).*") ? harmless(message) : withheld(message, state);
+  }
 }

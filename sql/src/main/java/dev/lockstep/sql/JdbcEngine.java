@@ -2,17 +2,29 @@ package dev.lockstep.sql;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Capabilities;
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
 import dev.lockstep.engine.TableChange;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** A JDBC session that can also write, and so can be a destination's engine. Not thread-safe. */
 public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
+  private static final Pattern DDL =
+      Pattern.compile(
+          "\\s*(?:CREATE|ALTER|DROP|RENAME|TRUNCATE|COMMENT)\\s++(?!TEMPORARY)",
+          Pattern.CASE_INSENSITIVE);
+
+  private boolean inTransaction;
+  private boolean hasWritten;
+
   protected JdbcEngine(Connection connection) {
     super(connection);
   }
@@ -22,17 +34,62 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
   /** Returns the schema that holds this session's temporary tables. */
   protected abstract String scratchSchema();
 
-  /** Appends rows that are read from another engine to a table, and returns their number. */
-  protected abstract long loadForeign(String table, List<Column> into, ReadRequest request);
+  /**
+   * Appends rows that are read from another engine to a table, and returns their number. Override
+   * this if the database has a faster way than batches of INSERTs.
+   */
+  protected long loadForeign(String table, List<Column> into, ReadRequest request) {
+    String sql =
+        "INSERT INTO %s (%s) VALUES (%s)"
+            .formatted(table, Sql.list(into, dialect()::quote), Sql.list(into, column -> "?"));
+    List<ColumnMapping.ValueWriter> writers =
+        into.stream().map(column -> dialect().mapping(column.type()).writer()).toList();
+    try (Rows rows = request.rows(types(into), dialect())) {
+      return call(
+          () -> {
+            try (PreparedStatement insert = cancellable(connection.prepareStatement(sql))) {
+              return BatchedInserts.run(insert, writers, rows);
+            }
+          });
+    }
+  }
 
   protected String begin() {
     return "BEGIN";
   }
 
-  /** Runs a statement and returns how many rows it changed. */
+  /**
+   * Runs a statement and returns how many rows it changed. Where DDL commits the transaction, it is
+   * refused after a write, and a new transaction follows it.
+   */
   @Override
   public long execute(String sql) {
-    return super.execute(sql);
+    if (!commitsTransaction(sql)) {
+      return super.execute(sql);
+    } else if (hasWritten) {
+      throw new IllegalStateException("This would commit rows without their state: " + sql);
+    }
+    try {
+      return super.execute(sql);
+    } finally {
+      super.execute(begin());
+    }
+  }
+
+  protected final boolean commitsTransaction(String sql) {
+    return inTransaction && !capabilities().hasTransactionalDdl() && DDL.matcher(sql).lookingAt();
+  }
+
+  protected final boolean hasOpenTransaction() {
+    return inTransaction;
+  }
+
+  /**
+   * Allows DDL to commit the writes so far. Call this only if they went to a table that is not
+   * published yet.
+   */
+  public final void allowDdl() {
+    hasWritten = false;
   }
 
   @Override
@@ -47,18 +104,23 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
 
   /** Runs statements that change one table, in order, and returns each one's row count. */
   public List<Long> write(List<String> statements) {
+    hasWritten = true;
     return statements.stream().map(this::execute).toList();
   }
 
   public void beginTransaction() {
     execute(begin());
+    inTransaction = true;
+    hasWritten = false;
   }
 
   public void commit() {
+    inTransaction = false;
     execute("COMMIT");
   }
 
   public void rollback() {
+    inTransaction = false;
     execute("ROLLBACK");
   }
 
@@ -80,10 +142,10 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
   }
 
   public void createTable(String table, List<Column> columns) {
-    execute("CREATE TABLE " + table + " " + definitions(columns));
+    execute("CREATE TABLE " + table + " " + columnList(columns));
   }
 
-  private String definitions(List<Column> columns) {
+  protected final String columnList(List<Column> columns) {
     return "(" + Sql.list(columns, this::definition) + ")";
   }
 
@@ -94,7 +156,7 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
 
   @Override
   public String scratch(String name, List<Column> columns) {
-    return createScratch(name, definitions(columns));
+    return createScratch(name, columnList(columns));
   }
 
   @Override

@@ -249,13 +249,6 @@ final class JdbcStateStore implements StateStore {
   }
 
   private void upsert(String table, List<String> key, List<String> values, String rows) {
-    engine.execute(
-        "INSERT INTO %s (%s, %s) VALUES %s %s"
-            .formatted(
-                catalog.relation(table),
-                String.join(", ", key),
-                String.join(", ", values),
-                rows,
-                catalog.upsertClause(key, values)));
+    engine.execute(catalog.upsertSql(catalog.relation(table), key, values, rows));
   }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.connector.Waits;
+import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
@@ -65,7 +66,9 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public void lock() {
-    Waits.forTable(() -> catalog.tryLock(name));
+    if (engine.capabilities().locking() == Capabilities.Locking.CONNECTION) {
+      Waits.forTable(() -> catalog.tryLock(name));
+    }
   }
 
   @Override

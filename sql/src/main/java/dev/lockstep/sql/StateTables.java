@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.types.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,8 @@ final class StateTables {
     if (exist()) {
       return;
     }
-    String table = catalog.stateTextType(TABLE_NAME_LENGTH);
-    String text = catalog.stateTextType(0);
+    String table = catalog.stateType(Kind.TEXT, TABLE_NAME_LENGTH);
+    String text = catalog.stateType(Kind.TEXT, 0);
     catalog.createShared(
         List.of(
             """
@@ -43,13 +44,17 @@ final class StateTables {
               table_name %2$s, name %3$s, stamp %4$s NOT NULL, digest %4$s NOT NULL,
               PRIMARY KEY (table_name, name))"""
                 .formatted(
-                    catalog.relation(FILES), table, catalog.stateTextType(FILE_NAME_LENGTH), text),
+                    catalog.relation(FILES),
+                    table,
+                    catalog.stateType(Kind.TEXT, FILE_NAME_LENGTH),
+                    text),
             """
             CREATE TABLE IF NOT EXISTS %1$s (
               table_name %2$s, started_at %3$s, run_id %2$s,
               format_version integer NOT NULL, result %4$s NOT NULL,
               PRIMARY KEY (table_name, started_at, run_id))"""
-                .formatted(catalog.relation(RUNS), table, catalog.stateTimestampType(), text),
+                .formatted(
+                    catalog.relation(RUNS), table, catalog.stateType(Kind.TIMESTAMPTZ, 0), text),
             """
             CREATE TABLE IF NOT EXISTS %s (
               table_name %s PRIMARY KEY, format_version integer NOT NULL, state %s NOT NULL)"""

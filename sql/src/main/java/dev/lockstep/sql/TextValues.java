@@ -2,6 +2,7 @@ package dev.lockstep.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.engine.Rows;
 import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.ColumnType;
@@ -38,6 +39,26 @@ public final class TextValues {
             return day >= FIRST_DAY && day <= LAST_DAY ? null : reason;
           }
         };
+  }
+
+  /** Returns a limit that rejects NaN and infinity. */
+  public static ValueLimit finite(String engine) {
+    return new ValueLimit() {
+      @Override
+      public @Nullable String violation(double value) {
+        return Double.isFinite(value) ? null : "which " + engine + " cannot store as a number";
+      }
+    };
+  }
+
+  /** Returns a limit that rejects the time of day 24:00:00. */
+  public static ValueLimit beforeMidnight(String engine) {
+    return new ValueLimit() {
+      @Override
+      public @Nullable String violation(long value) {
+        return value < MICROS_PER_DAY ? null : "which is not a time of day in " + engine;
+      }
+    };
   }
 
   /**
@@ -111,5 +132,12 @@ public final class TextValues {
       case "-inf", "-infinity" -> "\"-Infinity\"";
       default -> text;
     };
+  }
+
+  /** Returns the value of a decimal column, whichever {@link Rows.JavaType} carries it. */
+  public static BigDecimal decimal(Rows rows, int column, ColumnType type) {
+    return type.isShortDecimal()
+        ? BigDecimal.valueOf(rows.asLong(column), type.scale())
+        : new BigDecimal(new String(rows.asBytes(column), UTF_8));
   }
 }

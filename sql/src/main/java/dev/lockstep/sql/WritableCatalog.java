@@ -54,9 +54,11 @@ public interface WritableCatalog extends Catalog {
 
   /**
    * Tries to take the table's writer lock, which must last until the session ends. Returns false if
-   * another session holds it.
+   * another session holds it. Called only if the engine declares such locks.
    */
-  boolean tryLock(String table);
+  default boolean tryLock(String table) {
+    throw new UnsupportedOperationException("The engine declares locks, and its catalog has none");
+  }
 
   /**
    * Creates the schema if it is missing, then runs the DDL statements. Must tolerate other writers
@@ -65,17 +67,12 @@ public interface WritableCatalog extends Catalog {
   void createShared(List<String> statements);
 
   /**
-   * Returns the SQL type of a text column in the state tables.
+   * Returns the SQL type of a text or timestamp column in the state tables.
    *
-   * @param length the maximum length of a key column, or 0 for a column outside the key
+   * @param length the maximum length of a text in the key, and otherwise 0
    */
-  default String stateTextType(int length) {
-    return "text";
-  }
-
-  /** Returns the SQL type of a timestamp column in the state tables. */
-  default String stateTimestampType() {
-    return "timestamptz";
+  default String stateType(Kind kind, int length) {
+    return kind == Kind.TEXT ? "text" : "timestamptz";
   }
 
   /**
@@ -157,11 +154,19 @@ public interface WritableCatalog extends Catalog {
             condition);
   }
 
-  /** Returns the clause that turns an INSERT into an upsert of these value columns. */
-  default String upsertClause(List<String> key, List<String> values) {
-    return "ON CONFLICT (%s) DO UPDATE SET %s"
+  /**
+   * Returns a statement that inserts rows, or updates the value columns of those whose key exists.
+   *
+   * @param rows what follows VALUES: the key columns and then the value columns
+   */
+  default String upsertSql(String table, List<String> key, List<String> values, String rows) {
+    return "INSERT INTO %1$s (%2$s, %3$s) VALUES %4$s ON CONFLICT (%2$s) DO UPDATE SET %5$s"
         .formatted(
-            String.join(", ", key), Sql.list(values, column -> column + " = excluded." + column));
+            table,
+            String.join(", ", key),
+            String.join(", ", values),
+            rows,
+            Sql.list(values, column -> column + " = excluded." + column));
   }
 
   /** Returns any keywords that an INSERT needs between its column list and its SELECT. */
@@ -241,8 +246,16 @@ public interface WritableCatalog extends Catalog {
   /** Adds the primary key to a table that Lockstep has just created and filled. */
   void addPrimaryKey(String table, List<String> key);
 
-  /** Renames a staging table to its final name, and adds the primary key unless it is empty. */
-  void publish(String hidden, String table, List<String> key);
+  /**
+   * Renames a staging table to its final name, and adds the primary key unless it is empty. The key
+   * comes first, because DuckDB does not check one that is added after a rename until the commit.
+   */
+  default void publish(String hidden, String table, List<String> key) {
+    if (!key.isEmpty()) {
+      addPrimaryKey(hidden, key);
+    }
+    rename(hidden, table);
+  }
 
   default void rename(String table, String name) {
     engine()

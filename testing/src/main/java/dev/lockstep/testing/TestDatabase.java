@@ -43,6 +43,10 @@ public abstract class TestDatabase implements AutoCloseable {
     return new SqliteFile(dir.resolve(nextName() + ".sqlite").toAbsolutePath());
   }
 
+  public static TestDatabase h2() {
+    return new H2InMemory(nextName());
+  }
+
   /**
    * Iceberg tables, read and written by PyIceberg. Their SQL is DuckDB's, without views or indexes.
    */
@@ -91,6 +95,13 @@ public abstract class TestDatabase implements AutoCloseable {
 
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
+
+  /**
+   * False if nothing keeps a second run from starting on a table, and only one of them can commit.
+   */
+  public boolean hasLocks() {
+    return true;
+  }
 
   /** Adds the storage settings that Lockstep needs to reach it. */
   public Pipeline reachedBy(Pipeline pipeline) {

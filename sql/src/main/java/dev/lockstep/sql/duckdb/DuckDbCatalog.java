@@ -300,13 +300,4 @@ record DuckDbCatalog(DuckDbEngine engine, String schema) implements WritableCata
     engine.prepareForIndex(new IndexMemory(engine, relation(table)).toBuild(key));
     engine.execute(addPrimaryKeySql(table, key));
   }
-
-  /** Adds the key first, because a key added after a rename is not checked until the commit. */
-  @Override
-  public void publish(String hidden, String table, List<String> key) {
-    if (!key.isEmpty()) {
-      addPrimaryKey(hidden, key);
-    }
-    rename(hidden, table);
-  }
 }

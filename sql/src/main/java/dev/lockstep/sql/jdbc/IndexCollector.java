@@ -31,6 +31,11 @@ public final class IndexCollector {
     unique.computeIfAbsent(index, name -> new ArrayList<>()).add(column);
   }
 
+  /** Returns the columns of each unique index, hidden ones too. */
+  public List<List<String>> unique() {
+    return List.copyOf(unique.values());
+  }
+
   /** Builds the schema. Keys with a part that is not one of the columns are left out. */
   public TableSchema of(List<Column> columns, List<String> primaryKey, long estimatedRows) {
     Set<String> names = Set.copyOf(Columns.names(columns));

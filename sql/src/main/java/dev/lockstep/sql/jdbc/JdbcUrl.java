@@ -8,8 +8,6 @@ import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Secrets;
 import java.sql.SQLException;
-import java.sql.SQLRecoverableException;
-import java.sql.SQLTransientException;
 import java.util.regex.Pattern;
 
 /** A {@code jdbc:} URL. {@link #text} may contain secrets, which the other methods leave out. */
@@ -42,24 +40,8 @@ record JdbcUrl(String text) {
     String state = String.valueOf(failure.getSQLState());
     SQLException cause = new SQLException(message, state, failure.getErrorCode());
     cause.setStackTrace(failure.getStackTrace());
-    // These SQLSTATE classes quote no row values: connections, logins, and syntax or access errors.
-    boolean harmless = state.matches("(08|28|42).*");
-    return category(failure, state)
-        .failure(
-            this, harmless ? Failures.harmless(message) : Failures.withheld(message, state), cause);
-  }
-
-  private static ErrorCategory category(SQLException failure, String state) {
-    if (state.startsWith("28") || state.equals("08004")) {
-      return ErrorCategory.BAD_LOGIN;
-    }
-    if (state.startsWith("08") || failure instanceof SQLRecoverableException) {
-      return ErrorCategory.CONNECTION_LOST;
-    }
-    if (state.startsWith("40") || failure instanceof SQLTransientException) {
-      return new ErrorCategory(LockstepException.Kind.TRANSIENT, "");
-    }
-    return state.startsWith("42") ? ErrorCategory.BAD_SQL : ErrorCategory.UNKNOWN;
+    return ErrorCategory.bySqlState(failure)
+        .failure(this, Failures.bySqlState(message, state), cause);
   }
 
   /** Returns only the driver's name, because no rule can find the secrets in every driver's URL. */

@@ -10,6 +10,7 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.memory.JdbcKinds;
 import dev.lockstep.sql.JdbcSession;
+import dev.lockstep.sql.jdbc.ResultRows.Ending;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -55,12 +56,6 @@ public abstract class ReadOnlyEngine extends JdbcSession implements InexactEngin
   /** Closes a statement. Its result may not have been read completely. */
   protected void end(Statement statement, Ending ending) throws SQLException {
     statement.close();
-  }
-
-  /** How far a result was read. */
-  protected enum Ending {
-    COMPLETE,
-    EARLY
   }
 
   /** Fetches a value from the current row. */
@@ -160,7 +155,13 @@ public abstract class ReadOnlyEngine extends JdbcSession implements InexactEngin
         () -> {
           Statement statement = statement();
           try {
-            return new ResultRows(this, statement, statement.executeQuery(sql), request, as);
+            return new ResultRows(
+                this,
+                statement.executeQuery(sql),
+                request,
+                as,
+                type -> (result, column) -> fetchRead(result, column, type),
+                ending -> end(statement, ending));
           } catch (SQLException e) {
             end(statement, Ending.COMPLETE);
             throw e;

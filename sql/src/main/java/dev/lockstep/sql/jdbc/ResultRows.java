@@ -6,16 +6,35 @@ import dev.lockstep.engine.BadValueException;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcSession;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.sql.ResultSet;
-import java.sql.Statement;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams rows from a JDBC result set, holding one at a time. Not thread-safe. */
-final class ResultRows implements Rows {
-  private final ReadOnlyEngine engine;
-  private final Statement statement;
+public final class ResultRows implements Rows {
+  /** How far a result was read. */
+  public enum Ending {
+    COMPLETE,
+    EARLY
+  }
+
+  /** Fetches a value from the current row of a result, whose columns count from 1. */
+  public interface ValueReader {
+    @Nullable Object read(ResultSet result, int column) throws SQLException;
+  }
+
+  /** Closes the statement that the rows come from. */
+  public interface Closer {
+    void close(Ending ending) throws SQLException;
+  }
+
+  private final JdbcSession engine;
+  private final List<ValueReader> readers;
+  private final Closer closer;
   private final ResultSet result;
   private final ReadRequest request;
   private final ColumnType[] declared;
@@ -24,14 +43,16 @@ final class ResultRows implements Rows {
   private long rows;
   private boolean ended;
 
-  ResultRows(
-      ReadOnlyEngine engine,
-      Statement statement,
+  public ResultRows(
+      JdbcSession engine,
       ResultSet result,
       ReadRequest request,
-      List<ColumnType> as) {
+      List<ColumnType> as,
+      Function<ColumnType, ValueReader> reader,
+      Closer closer) {
     this.engine = engine;
-    this.statement = statement;
+    this.readers = request.columns().stream().map(Column::type).map(reader).toList();
+    this.closer = closer;
     this.result = result;
     this.request = request;
     this.declared = JdbcSession.types(request.columns()).toArray(new ColumnType[0]);
@@ -48,7 +69,7 @@ final class ResultRows implements Rows {
         () -> {
           ended = ended || !result.next();
           for (int column = 0; !ended && column < values.length; column++) {
-            values[column] = engine.fetchRead(result, column + 1, declared[column]);
+            values[column] = readers.get(column).read(result, column + 1);
           }
           return !ended;
         });
@@ -86,8 +107,7 @@ final class ResultRows implements Rows {
   public void close() {
     engine.call(
         () -> {
-          engine.end(
-              statement, ended ? ReadOnlyEngine.Ending.COMPLETE : ReadOnlyEngine.Ending.EARLY);
+          closer.close(ended ? Ending.COMPLETE : Ending.EARLY);
           return this;
         });
   }

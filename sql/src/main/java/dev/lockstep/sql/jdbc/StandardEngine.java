@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
+import dev.lockstep.sql.jdbc.ResultRows.Ending;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.sql.Connection;

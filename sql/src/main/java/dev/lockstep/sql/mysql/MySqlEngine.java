@@ -24,7 +24,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.IntPredicate;
-import java.util.regex.Pattern;
 
 /** One session of MySQL or MariaDB. Not thread-safe. */
 final class MySqlEngine extends JdbcEngine {
@@ -33,18 +32,12 @@ final class MySqlEngine extends JdbcEngine {
    */
   static final String NOW = "@lockstep_now";
 
-  private static final Pattern IMPLICIT_COMMIT =
-      Pattern.compile(
-          "\\s*(?:CREATE|ALTER|DROP|RENAME|TRUNCATE)\\s++(?!TEMPORARY)", Pattern.CASE_INSENSITIVE);
-
   private final MySqlAddress address;
   private final MySqlSession session;
   private final ConnectionPool pool;
   private final Object poolKey;
   private final Set<String> scratchTables = new HashSet<>();
   private MySqlDialect dialect;
-  private boolean inTransaction;
-  private boolean hasWritten;
 
   private MySqlEngine(
       MySqlAddress address,
@@ -90,8 +83,7 @@ final class MySqlEngine extends JdbcEngine {
     return new Capabilities(
         Capabilities.Locking.CONNECTION,
         Capabilities.Atomicity.ROWS,
-        Capabilities.Staging.TEMPORARY_TABLE,
-        Capabilities.RowIdentity.KEY);
+        Capabilities.Staging.TEMPORARY_TABLE);
   }
 
   @Override
@@ -149,18 +141,7 @@ final class MySqlEngine extends JdbcEngine {
 
   @Override
   public long execute(String sql) {
-
-    if (!inTransaction || !IMPLICIT_COMMIT.matcher(sql).lookingAt()) {
-      return super.execute(withTempTableCopies(sql));
-    }
-    if (hasWritten) {
-      throw new IllegalStateException("This would commit rows without their state: " + sql);
-    }
-    try {
-      return super.execute(sql);
-    } finally {
-      super.execute("BEGIN");
-    }
+    return super.execute(withTempTableCopies(sql));
   }
 
   private String withTempTableCopies(String sql) {
@@ -171,37 +152,9 @@ final class MySqlEngine extends JdbcEngine {
   }
 
   @Override
-  public List<Long> write(List<String> statements) {
-    hasWritten = true;
-    return super.write(statements);
-  }
-
-  /**
-   * Allows DDL to commit the writes so far. Call this only if they went to a table that is not
-   * published yet.
-   */
-  void allowDdl() {
-    hasWritten = false;
-  }
-
-  @Override
   public void beginTransaction() {
     execute("SET " + NOW + " = NOW(6)");
     super.beginTransaction();
-    inTransaction = true;
-    hasWritten = false;
-  }
-
-  @Override
-  public void commit() {
-    inTransaction = false;
-    super.commit();
-  }
-
-  @Override
-  public void rollback() {
-    inTransaction = false;
-    super.rollback();
   }
 
   @Override

@@ -107,13 +107,8 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public String stateTextType(int length) {
-    return dialect.type(Kind.TEXT, length, 0).sqlName();
-  }
-
-  @Override
-  public String stateTimestampType() {
-    return dialect.type(Kind.TIMESTAMPTZ).sqlName();
+  public String stateType(Kind kind, int length) {
+    return (kind == Kind.TEXT ? dialect.type(kind, length, 0) : dialect.type(kind)).sqlName();
   }
 
   @Override
@@ -225,9 +220,14 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
-  public String upsertClause(List<String> key, List<String> values) {
-    return "ON DUPLICATE KEY UPDATE "
-        + Sql.list(values, column -> column + " = VALUES(" + column + ")");
+  public String upsertSql(String table, List<String> key, List<String> values, String rows) {
+    return "INSERT INTO %s (%s, %s) VALUES %s ON DUPLICATE KEY UPDATE %s"
+        .formatted(
+            table,
+            String.join(", ", key),
+            String.join(", ", values),
+            rows,
+            Sql.list(values, column -> column + " = VALUES(" + column + ")"));
   }
 
   /**
@@ -279,12 +279,6 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
     boolean numbered = indexes(table).stream().anyMatch(Index::isLoadOrderKey);
     new PrimaryKey(engine, relation(table), find(table).orElseThrow().schema(), numbered)
         .changeTo(key);
-  }
-
-  @Override
-  public void publish(String hidden, String table, List<String> key) {
-    addPrimaryKey(hidden, key);
-    rename(hidden, table);
   }
 
   @Override

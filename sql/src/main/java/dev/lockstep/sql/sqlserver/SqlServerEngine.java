@@ -7,6 +7,7 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.sql.jdbc.ReadOnlyEngine;
+import dev.lockstep.sql.jdbc.ResultRows.Ending;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;

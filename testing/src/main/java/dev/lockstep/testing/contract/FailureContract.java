@@ -94,7 +94,7 @@ interface FailureContract extends Scenario {
   }
 
   @Test
-  default void overlappingRunIsLockedOutAndTheNewKeyLoadsOnce() {
+  default void overlappingRunIsLockedOutOrWinsAndTheNewKeyLoadsOnce() {
     destination().execute("create table orders (id integer, status varchar(20))");
     Pipeline orders = givenOrders().option("key", "id").option("columns", "id", "status");
     sync(orders).counted(inserted(3));
@@ -103,9 +103,16 @@ interface FailureContract extends Scenario {
     Runnable secondRun =
         () -> overlapping.add(CompletableFuture.supplyAsync(() -> sync(orders)).join());
 
-    sync(beforeApplying(orders, secondRun)).counted(inserted(1), unchanged(3));
+    Outcome first = sync(beforeApplying(orders, secondRun));
 
-    assertThat(overlapping).singleElement().satisfies(Outcome::wasLocked);
+    assertThat(overlapping).hasSize(1);
+    if (destination().hasLocks()) {
+      first.counted(inserted(1), unchanged(3));
+      overlapping.get(0).wasLocked();
+    } else {
+      overlapping.get(0).counted(inserted(1), unchanged(3));
+      first.counted(unchanged(4));
+    }
     sync(orders).counted(unchanged(4));
     assertOrders("41|paid", "42|pending", "43|shipped", "44|new");
   }

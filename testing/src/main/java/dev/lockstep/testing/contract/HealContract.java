@@ -135,7 +135,13 @@ interface HealContract extends Scenario {
 
     heal(Steps.beforeMending(orders, meanwhile)).passed(healed(1));
 
-    assertThat(overlapping).singleElement().satisfies(Outcome::wasLocked);
+    assertThat(overlapping).hasSize(1);
+    if (destination().hasLocks()) {
+      overlapping.get(0).wasLocked();
+    } else {
+      overlapping.get(0).counted(Outcome.unchanged(1));
+    }
+    assertOrders("42|pending", "43|shipped");
   }
 
   @Test

@@ -1,0 +1,181 @@
+package dev.lockstep.sql.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.sql.JdbcSession;
+import dev.lockstep.types.Column;
+import dev.lockstep.types.TableSchema;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of one schema, as {@link DatabaseMetaData} describes them.
+ *
+ * @param catalog null if the database has no catalogs
+ * @param name the schema's name; null if the database has no schemas
+ */
+public record SchemaMetadata(
+    JdbcSession engine,
+    DatabaseMetaData metadata,
+    @Nullable String catalog,
+    @Nullable String name) {
+  /** A table, a view or a similar object. */
+  public record Relation(String name, boolean isTable, String comment) {}
+
+  /** Returns the names of all schemas of the database. */
+  List<String> schemas() {
+    List<String> schemas = new ArrayList<>();
+    each(metadata::getSchemas, row -> schemas.add(row.getString("TABLE_SCHEM")));
+    return schemas;
+  }
+
+  public List<String> tables() {
+    return like("%").stream()
+        .filter(Relation::isTable)
+        .map(Relation::name)
+        .sorted()
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the relations whose names match a LIKE pattern, and possibly others. */
+  public List<Relation> like(String table) {
+    List<Relation> found = new ArrayList<>();
+    eachOwn(
+        () -> metadata.getTables(catalog, name, pattern(table), null),
+        row ->
+            found.add(
+                new Relation(
+                    row.getString("TABLE_NAME"),
+                    String.valueOf(row.getString("TABLE_TYPE")).matches("(?i)(BASE )?TABLE"),
+                    requireNonNullElse(row.getString("REMARKS"), ""))));
+    return found;
+  }
+
+  /**
+   * Returns a LIKE pattern that may match too much, because drivers differ on escapes. Callers
+   * compare the names that it finds.
+   */
+  private static String pattern(String table) {
+    return table.replaceAll("[\\\\\\[\\]]", "_");
+  }
+
+  /** Adds a table's keys, indexes and NOT NULL constraints to its columns. */
+  public TableSchema schema(String table, List<Column> described) {
+    Set<String> required =
+        columnsWhere(table, "NULLABLE", Integer.toString(DatabaseMetaData.columnNoNulls));
+    List<Column> columns =
+        described.stream()
+            .map(
+                column ->
+                    required.contains(column.name()) ? column.with(Column.Trait.NOT_NULL) : column)
+            .toList();
+    SortedMap<Integer, String> key = new TreeMap<>();
+    each(
+        () -> metadata.getPrimaryKeys(catalog, name, table),
+        row -> {
+          String column = row.getString("COLUMN_NAME");
+          key.put(row.getInt("KEY_SEQ"), column);
+        });
+    return indexes(table).of(columns, List.copyOf(key.values()), 0);
+  }
+
+  /** Returns the columns for which a field of {@link DatabaseMetaData#getColumns} has a value. */
+  public Set<String> columnsWhere(String table, String field, String value) {
+    Set<String> columns = new HashSet<>();
+    eachOwn(
+        () -> metadata.getColumns(catalog, name, pattern(table), "%"),
+        row -> {
+          if (table.equals(row.getString("TABLE_NAME"))) {
+            String column = row.getString("COLUMN_NAME");
+            if (value.equals(row.getString(field))) {
+              columns.add(column);
+            }
+          }
+        });
+    return columns;
+  }
+
+  /** One column of a foreign key, and the column that it refers to. */
+  public record Reference(String referenced, String column, boolean isFromSameTable) {}
+
+  public List<Reference> referencesTo(String table) {
+    List<Reference> references = new ArrayList<>();
+    each(
+        () -> metadata.getExportedKeys(catalog, name, table),
+        row -> {
+          String referenced = row.getString("PKCOLUMN_NAME");
+          boolean own =
+              Objects.equals(name, row.getString("FKTABLE_SCHEM"))
+                  && table.equals(row.getString("FKTABLE_NAME"));
+          references.add(new Reference(referenced, row.getString("FKCOLUMN_NAME"), own));
+        });
+    return references;
+  }
+
+  /**
+   * Reads unique keys only from indexes, because warehouses do not enforce declared primary keys.
+   */
+  public IndexCollector indexes(String table) {
+    IndexCollector indexes = new IndexCollector();
+    each(
+        () -> metadata.getIndexInfo(catalog, name, table, false, true),
+        row -> {
+          boolean repeats = row.getBoolean("NON_UNIQUE");
+          String index = row.getString("INDEX_NAME");
+          String column = requireNonNullElse(row.getString("COLUMN_NAME"), "");
+          String filter = row.getString("FILTER_CONDITION");
+          if (index == null || (filter != null && !filter.isEmpty())) {
+            return;
+          }
+          if (repeats) {
+            indexes.add(index, column);
+          } else {
+            indexes.addUnique(index, column);
+          }
+        });
+    return indexes;
+  }
+
+  private interface Visit {
+    void row(ResultSet row) throws SQLException;
+  }
+
+  /**
+   * Visits only this schema's rows. The driver treats the schema name as a LIKE pattern, in which
+   * an underscore matches any character.
+   */
+  private void eachOwn(JdbcSession.Call<ResultSet> listing, Visit visit) {
+    each(
+        listing,
+        row -> {
+          if (name == null || name.equals(row.getString("TABLE_SCHEM"))) {
+            visit.row(row);
+          }
+        });
+  }
+
+  private void each(JdbcSession.Call<ResultSet> listing, Visit visit) {
+    engine.call(
+        () -> {
+          try (ResultSet rows = listing.call()) {
+            while (rows.next()) {
+              visit.row(rows);
+            }
+          } catch (SQLFeatureNotSupportedException ignored) {
+            // The driver does not support this metadata, so treat it as empty.
+          }
+          return this;
+        });
+  }
+}
