@@ -62,6 +62,10 @@ public enum Action {
 
   /** Returns an SQL condition that is true for classified rows with one of these actions. */
   public static String isAny(Action... actions) {
-    return COLUMN + " IN (" + Sql.list(List.of(actions), Action::code) + ")";
+    return isAny(List.of(actions));
+  }
+
+  public static String isAny(List<Action> actions) {
+    return COLUMN + " IN (" + Sql.list(actions, Action::code) + ")";
   }
 }

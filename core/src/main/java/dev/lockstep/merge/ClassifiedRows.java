@@ -29,6 +29,10 @@ public record ClassifiedRows(
     return sum(actions, wanted);
   }
 
+  public long count(List<Action> wanted) {
+    return count(wanted.toArray(Action[]::new));
+  }
+
   /** How many classified rows have each action. */
   static Map<Action, Long> tally(MergeEngine engine, String relation) {
     Map<Action, Long> actions = new EnumMap<>(Action.class);

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.table.ExternalEngineTable;
-import dev.lockstep.merge.Equality;
+import dev.lockstep.merge.KeepLast;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -72,15 +72,8 @@ record SparkHiddenTable(
             .collect(joining(" UNION ALL "));
     Dataset<Row> kept =
         engine.sql(
-            """
-        SELECT %s FROM (
-          SELECT *, row_number() OVER (PARTITION BY %s ORDER BY %s DESC) AS _lockstep_copy FROM (%s) AS loaded
-        ) WHERE _lockstep_copy = 1"""
-                .formatted(
-                    Sql.list(columns, engine.dialect()::quote),
-                    new Equality(engine.dialect()).exact("loaded", key),
-                    NUMBER,
-                    numbered));
+            new KeepLast(engine.dialect(), "(" + numbered + ")", key, NUMBER + " DESC")
+                .kept(Sql.list(columns, engine.dialect()::quote)));
     shared.startChunks();
     Path chunk = shared.addChunk();
     String folder = HadoopPaths.of(chunk.resolve("rows"));

@@ -9,6 +9,7 @@ import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.ResultingRows;
+import dev.lockstep.merge.RowChanges;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -135,9 +136,7 @@ record SparkMerge(
         (key.isEmpty() ? columns : key)
             .stream().filter(column -> !column.type().kind().hasLooseEquality()).toList();
     String leaving =
-        changes.relation()
-            + " AS target WHERE "
-            + Action.isAny(Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT);
+        changes.relation() + " AS target WHERE " + Action.isAny(RowChanges.CHANGE_STORED_ROW);
     boolean keysAreExact =
         changes.keyIsUnique()
             && match.equals(key)

@@ -1,8 +1,5 @@
 package dev.lockstep.sql;
 
-import static dev.lockstep.merge.Action.ABSENT;
-import static dev.lockstep.merge.Action.BACKFILL;
-import static dev.lockstep.merge.Action.DELETE;
 import static dev.lockstep.merge.Action.INSERT;
 import static dev.lockstep.merge.Action.UPDATE;
 
@@ -14,6 +11,7 @@ import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeRules;
+import dev.lockstep.merge.RowChanges;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -62,6 +60,7 @@ final class ChangeWriter {
   private final Relations relations;
   private final ClassifiedRows changes;
   private final MergeRules rules;
+  private final RowChanges writes;
   private final Updates updates;
   private final List<Step> steps = new ArrayList<>();
 
@@ -72,6 +71,7 @@ final class ChangeWriter {
     this.name = name;
     this.changes = changes;
     this.rules = changes.rules();
+    this.writes = new RowChanges(dialect, changes, catalog.now(), rewritesRows());
     this.relations =
         new Relations(catalog.relation(name), changes.relation(), changes.target().isAddressed());
     planStatements();
@@ -90,23 +90,18 @@ final class ChangeWriter {
    * over a deleted row's unique value.
    */
   private void planStatements() {
-    if (rules.keepsHistory()) {
-      update(Map.of(historyColumn(rules.validity().to()), catalog.now()), UPDATE, DELETE, ABSENT);
-      insert(INSERT, UPDATE);
-    } else if (rewritesRows()) {
-      delete(UPDATE, DELETE, ABSENT);
-      insert(INSERT, UPDATE);
+    add(false, tables -> deleteSql(tables, storedRows(tables, writes.deletes())), writes.deletes());
+    RowChanges.Write update = writes.updates();
+    if (!update.actions().equals(List.of(UPDATE))) {
+      update(update);
     } else if (updates == Updates.REINSERTED) {
-      delete(DELETE, ABSENT);
-      reinsert();
-      insert(INSERT);
+      reinsert(update);
     } else {
-      delete(DELETE, ABSENT);
       assignIntermediateValues();
-      update(assignments(rules.updated()), UPDATE);
-      insert(INSERT);
+      update(update);
     }
-    update(assignments(rules.loadIdColumns()), BACKFILL);
+    insert(writes.inserts());
+    update(writes.backfills());
     if (changes.target().duplicatesShareAddress()) {
       // The row address is a hash of the row here, so a new row could have the same address as one
       // that is still to be backfilled. Insert last.
@@ -209,13 +204,14 @@ final class ChangeWriter {
 
   private boolean rewritesRows() {
     return changes.count(UPDATE) > 0
+        && !rules.keepsHistory()
         && changes.updatesWholeRows()
         && catalog.prefersRewriting(name);
   }
 
   /** Copies the updated rows to a temporary table before any is deleted, then reinserts them. */
-  private void reinsert() {
-    Map<String, String> assigned = assignments(rules.updated());
+  private void reinsert(RowChanges.Write update) {
+    Map<String, String> assigned = update.values();
     List<String> columns = Sql.each(writable(changes), dialect::quote);
     String values =
         Sql.list(
@@ -228,9 +224,11 @@ final class ChangeWriter {
                 "SELECT " + values + " " + updatedRows(catalog, name, changes));
     add(
         false,
-        tables -> catalog.withoutForeignKeyActions(deleteSql(tables, storedRows(tables, UPDATE))),
-        UPDATE);
-    add(true, tables -> insertSql(tables, columns, columns, rows), UPDATE);
+        tables ->
+            catalog.withoutForeignKeyActions(
+                deleteSql(tables, storedRows(tables, update.actions()))),
+        update.actions());
+    add(true, tables -> insertSql(tables, columns, columns, rows), update.actions());
   }
 
   /** The table's columns that an INSERT can set. */
@@ -259,31 +257,11 @@ final class ChangeWriter {
     for (Column column : rules.updated()) {
       catalog
           .intermediateValue(dialect.of("source", column), column.type())
-          .ifPresent(value -> update(Map.of(dialect.quote(column), value), UPDATE));
+          .ifPresent(
+              value ->
+                  update(
+                      new RowChanges.Write(List.of(UPDATE), Map.of(dialect.quote(column), value))));
     }
-  }
-
-  /**
-   * Returns assignments that set the given columns from the source, and that also backfill newly
-   * added columns where they are NULL.
-   */
-  private Map<String, String> assignments(List<Column> columns) {
-    Map<String, String> all = new LinkedHashMap<>();
-    columns.forEach(column -> all.put(dialect.quote(column), dialect.of("source", column)));
-    for (Column column : Columns.without(rules.toBackfill(), Columns.names(columns))) {
-      all.put(
-          dialect.quote(column),
-          "coalesce(target.%1$s, source.%1$s)".formatted(dialect.quote(column)));
-    }
-    return all;
-  }
-
-  private String historyColumn(String column) {
-    return dialect.quote(Columns.get(changes.target().schema().columns(), column));
-  }
-
-  private void delete(Action... actions) {
-    add(false, tables -> deleteSql(tables, storedRows(tables, actions)), actions);
   }
 
   private String deleteSql(Relations tables, String condition) {
@@ -291,15 +269,16 @@ final class ChangeWriter {
         tables.table, "target", changes.target().address(), tables.source, condition);
   }
 
-  private void update(Map<String, String> assignments, Action... actions) {
-    Map<String, String> all = preservingTimestamps(catalog, changes, assignments);
-    if (updates == Updates.BY_KEY && actions[0] == UPDATE) {
+  private void update(RowChanges.Write write) {
+    List<Action> actions = write.actions();
+    Map<String, String> all = preservingTimestamps(catalog, changes, write.values());
+    if (updates == Updates.BY_KEY && actions.contains(UPDATE)) {
       String sameKey = new Equality(dialect).sameKey("target", "source", rules.key());
       add(
           false,
           tables ->
               catalog.updateSql(tables.table, all, incomingUpdates(dialect, changes), sameKey),
-          UPDATE);
+          actions);
     } else {
       add(
           false,
@@ -326,16 +305,11 @@ final class ChangeWriter {
     return all;
   }
 
-  private void insert(Action... actions) {
-    List<String> columns = Sql.each(rules.columns(), dialect::quote);
-    List<String> values = new ArrayList<>(columns);
-    if (rules.keepsHistory()) {
-      columns.addAll(
-          List.of(historyColumn(rules.validity().from()), historyColumn(rules.validity().to())));
-      values.addAll(List.of(catalog.now(), rules.validity().currentEnd(dialect)));
-    }
-    String rows = changes.relation() + " WHERE " + Action.isAny(actions);
-    add(true, tables -> insertSql(tables, columns, values, rows), actions);
+  private void insert(RowChanges.Write write) {
+    List<String> columns = List.copyOf(write.values().keySet());
+    List<String> values = List.copyOf(write.values().values());
+    String rows = changes.relation() + " AS source WHERE " + Action.isAny(write.actions());
+    add(true, tables -> insertSql(tables, columns, values, rows), write.actions());
   }
 
   private String insertSql(
@@ -349,11 +323,11 @@ final class ChangeWriter {
             rows);
   }
 
-  private static String storedRows(Relations tables, Action... actions) {
+  private static String storedRows(Relations tables, List<Action> actions) {
     return Action.isAny(actions) + " AND " + tables.addressed;
   }
 
-  private void add(boolean inserts, Function<Relations, String> sql, Action... actions) {
+  private void add(boolean inserts, Function<Relations, String> sql, List<Action> actions) {
     long rows = changes.count(actions);
     if (rows > 0) {
       steps.add(new Step(rows, inserts, sql));

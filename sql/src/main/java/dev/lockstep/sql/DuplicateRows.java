@@ -4,6 +4,7 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.MergeTarget;
+import dev.lockstep.merge.RowChanges;
 import dev.lockstep.text.Sql;
 
 /**
@@ -66,7 +67,7 @@ record DuplicateRows(
             .formatted(
                 MergeTarget.addressColumn(0),
                 changes.relation(),
-                Action.isAny(Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT)),
+                Action.isAny(RowChanges.CHANGE_STORED_ROW)),
         MergeTarget.addressColumn(0));
   }
 

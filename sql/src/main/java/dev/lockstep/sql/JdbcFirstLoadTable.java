@@ -4,7 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.ReadRequest;
-import dev.lockstep.merge.Equality;
+import dev.lockstep.merge.KeepLast;
 import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -80,18 +80,10 @@ record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction 
     if (address.isEmpty()) {
       throw rowIdIsShadowed();
     }
+    KeepLast copies = new KeepLast(engine.dialect(), relation(), key, catalog.latestFirst(columns));
     return engine.execute(
-        """
-        DELETE FROM %1$s WHERE (%2$s) IN (
-          SELECT %2$s FROM (
-            SELECT %2$s, row_number() OVER (PARTITION BY %3$s ORDER BY %4$s) AS _lockstep_copy
-            FROM %1$s AS loaded) AS numbered
-          WHERE _lockstep_copy > 1)"""
-            .formatted(
-                relation(),
-                address,
-                new Equality(engine.dialect()).partition("loaded", key),
-                catalog.latestFirst(columns)));
+        "DELETE FROM %s WHERE (%s) IN (%s)"
+            .formatted(relation(), address, copies.superseded(address)));
   }
 
   @Override

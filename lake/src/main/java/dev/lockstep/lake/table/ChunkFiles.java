@@ -7,7 +7,7 @@ import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.lake.storage.FileLists;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.merge.Equality;
+import dev.lockstep.merge.KeepLast;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -118,15 +118,14 @@ final class ChunkFiles {
         key.stream()
             .map(part -> numbered.get(Columns.names(columns).indexOf(part.name())))
             .toList();
-    String query =
-        "SELECT * FROM %s AS loaded(%s) QUALIFY row_number() OVER (PARTITION BY %s ORDER BY file_index DESC) = 1"
-            .formatted(
-                relation(),
-                Sql.list(numbered, Column::name),
-                new Equality(engine.dialect()).exact("loaded", numberedKey));
+    // The columns are renamed, so that none hides DuckDB's file_index.
+    String names = Sql.list(numbered, Column::name);
+    String rows =
+        "(SELECT %1$s, file_index AS chunk FROM %2$s AS files(%1$s))".formatted(names, relation());
+    String query = new KeepLast(engine.dialect(), rows, numberedKey, "chunk DESC").kept(names);
     long before = rows();
     start();
-    return before - add(columns, new ReadRequest(engine, query, columns, rows -> {}));
+    return before - add(columns, new ReadRequest(engine, query, columns, read -> {}));
   }
 
   /** Deletes the files in the folder that are not current chunks, and returns how many. */
