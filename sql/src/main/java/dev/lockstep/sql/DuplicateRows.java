@@ -38,7 +38,7 @@ record DuplicateRows(
                     changes.target().address().get(0),
                     address,
                     Sql.list(
-                        ChangeWriter.writable(changes), column -> dialect.of("target", column)),
+                        ChangeStatements.writable(changes), column -> dialect.of("target", column)),
                     table,
                     addresses(dialect, changes.relation()),
                     changes.target().isAddressed(),
@@ -74,6 +74,7 @@ record DuplicateRows(
   /** Returns the INSERT that moves the remaining duplicates back into the table. */
   String putBack() {
     return "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
-        .formatted(table, Sql.list(ChangeWriter.writable(changes), engine.dialect()::quote), rows);
+        .formatted(
+            table, Sql.list(ChangeStatements.writable(changes), engine.dialect()::quote), rows);
   }
 }

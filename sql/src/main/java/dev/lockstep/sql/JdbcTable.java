@@ -159,7 +159,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public List<String> statements(ClassifiedRows changes) {
-    return new ChangeWriter(catalog, name, changes, ChangeWriter.Updates.BY_ADDRESS).statements();
+    return new ChangeStatements(catalog, name, changes, ChangeStatements.Updates.BY_ADDRESS).sql();
   }
 
   @Override

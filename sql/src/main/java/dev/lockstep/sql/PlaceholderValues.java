@@ -89,7 +89,7 @@ record PlaceholderValues(
                   changes.relation(),
                   Action.isAny(UPDATE)));
     }
-    return ChangeWriter.updatedRows(catalog, table, changes) + " WHERE " + Sql.all(conditions);
+    return ChangeStatements.updatedRows(catalog, table, changes) + " WHERE " + Sql.all(conditions);
   }
 
   private void move(String rows, Column column, String placeholder) {
@@ -109,7 +109,7 @@ record PlaceholderValues(
             List.of(
                 catalog.updateSql(
                     catalog.relation(table),
-                    ChangeWriter.preservingTimestamps(
+                    ChangeStatements.preservingTimestamps(
                         catalog, changes, Map.of(dialect().quote(column), "source." + PLACEHOLDER)),
                     moving,
                     new Equality(dialect()).sameKey("target", "source", key))));

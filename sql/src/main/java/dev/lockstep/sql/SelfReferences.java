@@ -94,7 +94,7 @@ record SelfReferences(WritableCatalog catalog, String table, ClassifiedRows chan
             List.of(
                 catalog.updateSql(
                     catalog.relation(table),
-                    ChangeWriter.preservingTimestamps(catalog, changes, assignments),
+                    ChangeStatements.preservingTimestamps(catalog, changes, assignments),
                     source,
                     condition)));
   }

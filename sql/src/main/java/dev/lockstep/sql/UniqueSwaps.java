@@ -38,11 +38,14 @@ final class UniqueSwaps {
     List<List<Column>> indexes =
         changes.count(UPDATE) < 2 || changes.rules().keepsHistory() ? List.of() : updatedIndexes();
     if (indexes.isEmpty()) {
-      writer(ChangeWriter.Updates.BY_ADDRESS).write();
+      writer(ChangeStatements.Updates.BY_ADDRESS).write();
     } else if (catalog.engine().dialect().has(Feature.SAVEPOINTS)) {
       writeOrRetry(indexes);
     } else {
-      writer(mayReinsert() ? ChangeWriter.Updates.REINSERTED : ChangeWriter.Updates.BY_ADDRESS)
+      writer(
+              mayReinsert()
+                  ? ChangeStatements.Updates.REINSERTED
+                  : ChangeStatements.Updates.BY_ADDRESS)
           .write();
     }
   }
@@ -68,7 +71,7 @@ final class UniqueSwaps {
   private void writeOrRetry(List<List<Column>> indexes) {
     Savepoint start = Savepoint.set(catalog.engine(), "_lockstep_swaps");
     Optional<LockstepException> refusal =
-        start.attempt(writer(ChangeWriter.Updates.BY_ADDRESS)::write);
+        start.attempt(writer(ChangeStatements.Updates.BY_ADDRESS)::write);
     boolean lacksPlaceholders = false;
     for (PlaceholderValues.Selection selection : PlaceholderValues.Selection.values()) {
       if (refusal.isEmpty()) {
@@ -80,7 +83,7 @@ final class UniqueSwaps {
           indexes.stream().map(placeholders::freeValues).toList();
       lacksPlaceholders = outcomes.contains(PlaceholderValues.Outcome.NO_PLACEHOLDER);
       if (outcomes.contains(PlaceholderValues.Outcome.MOVED)) {
-        refusal = start.attempt(writer(ChangeWriter.Updates.BY_KEY)::write);
+        refusal = start.attempt(writer(ChangeStatements.Updates.BY_KEY)::write);
       }
     }
     if (refusal.isEmpty()) {
@@ -88,7 +91,7 @@ final class UniqueSwaps {
     } else if (!mayReinsert()) {
       throw lacksPlaceholders ? explain(refusal.get(), indexes) : refusal.get();
     }
-    writer(ChangeWriter.Updates.REINSERTED).write();
+    writer(ChangeStatements.Updates.REINSERTED).write();
   }
 
   private static LockstepException explain(LockstepException refusal, List<List<Column>> indexes) {
@@ -109,7 +112,7 @@ final class UniqueSwaps {
     return Columns.names(changes.rules().updated());
   }
 
-  private ChangeWriter writer(ChangeWriter.Updates updates) {
+  private ChangeWriter writer(ChangeStatements.Updates updates) {
     return new ChangeWriter(catalog, table, changes, updates);
   }
 }
