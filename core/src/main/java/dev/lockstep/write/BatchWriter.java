@@ -7,10 +7,8 @@ import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.MergeEngine;
-import dev.lockstep.merge.Action;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.ClassifiedRows;
-import dev.lockstep.merge.Classifier;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
@@ -20,12 +18,10 @@ import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.PartialRecordSupport;
 import dev.lockstep.plan.ReadMode;
 import dev.lockstep.plan.ReadPlanner;
-import dev.lockstep.plan.SavedStrategy;
 import dev.lockstep.plan.SourcePosition;
 import dev.lockstep.plan.TableDefinition;
 import dev.lockstep.plan.TableFingerprints;
 import dev.lockstep.plan.TableMapping;
-import dev.lockstep.plan.TableTypeHints;
 import dev.lockstep.read.CursorProgress;
 import dev.lockstep.read.ExternalWrites;
 import dev.lockstep.read.Stage;
@@ -34,9 +30,6 @@ import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.LastRead;
 import dev.lockstep.state.TableState;
-import dev.lockstep.text.Words;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
 import java.util.function.Function;
@@ -88,21 +81,22 @@ public record BatchWriter(
     context.recorder().progress("indexing", rows, rows);
     // The earlier run has already reported the chunks that it loaded.
     Counts counts = Counts.inserts(Math.min(rows, context.recorder().chunkRows()));
-    LastRead read = SourcePosition.of(context).after(lastRead(next), true);
+    LastRead read = SourcePosition.of(context).after(nextState().lastRead(next), true);
     ChecksumUpdate checksum = new ChecksumUpdate(context, status, files);
     commit(
         transaction -> {
-          clearObsoleteState(transaction);
+          nextState().clearObsoleteState(transaction);
           checksum.rewrite(
               mapping.rules(),
               () -> transaction.firstLoadTable().publish(mapping.rules().primaryKey()));
-          return toCommit(
-              counts,
-              next,
-              read,
-              fingerprints().anyRow(mapping.sampleColumns(mapping.rules()).of(status)),
-              rows,
-              checksum);
+          return nextState()
+              .toCommit(
+                  counts,
+                  next,
+                  read,
+                  fingerprints().anyRow(mapping.sampleColumns(mapping.rules()).of(status)),
+                  rows,
+                  checksum);
         });
   }
 
@@ -162,13 +156,15 @@ public record BatchWriter(
     MergeTarget target =
         schema == null || changesSchema(converted)
             ? mapping.expectedTarget(context, converted.rules(), converted.widened())
-            : context.target(storedRows(batch, converted.rules()), schema, converted.rules());
+            : context.target(
+                classifier().storedRows(batch, converted.rules()), schema, converted.rules());
     ClassifiedRows changes =
-        classify(
-            engine,
-            batch,
-            converted.rules(),
-            clearsTombstones() ? target.withoutTombstones() : target);
+        classifier()
+            .classify(
+                engine,
+                batch,
+                converted.rules(),
+                nextState().clearsTombstones() ? target.withoutTombstones() : target);
     if (schema == null) {
       return changes;
     }
@@ -178,26 +174,8 @@ public record BatchWriter(
   }
 
   private ConvertedRows wholeRows(MergeEngine engine, ConvertedRows converted) {
-    return PartialRecordSupport.completed(context, engine, mapping, converted, !clearsTombstones());
-  }
-
-  private ClassifiedRows classify(
-      MergeEngine engine, Batch batch, MergeRules rules, MergeTarget target) {
-    Redelivery redelivery = new Redelivery(context, status, mapping);
-    ClassifiedRows changes =
-        new Classifier(
-                engine,
-                redelivery.rules(rules, coverage == Coverage.COMPLETE),
-                target,
-                coverage,
-                mapping.comparableCursor(),
-                mapping.scope(engine.dialect()).stored())
-            .classify(batch);
-    mapping.source().files().confirm().run();
-    redelivery.validate(changes, coverage == Coverage.COMPLETE);
-    new Quarantine(context).warn(batch.badRows());
-    warnOfSkippedRows(batch, changes);
-    return changes;
+    return PartialRecordSupport.completed(
+        context, engine, mapping, converted, !nextState().clearsTombstones());
   }
 
   private Commit apply(
@@ -209,7 +187,7 @@ public record BatchWriter(
       ChecksumUpdate checksum) {
     DestinationTable table = context.table();
     MergeRules rules = converted.rules();
-    clearObsoleteState(transaction);
+    nextState().clearObsoleteState(transaction);
     TableSchema schema = mapping.stored();
     if (schema == null) {
       schema = TableSchema.of(rules.tableColumns(context.engine().dialect()));
@@ -218,11 +196,12 @@ public record BatchWriter(
       schema = table.schema().orElseThrow();
     }
     ClassifiedRows changes =
-        classify(
-            context.engine(),
-            batch,
-            rules,
-            context.target(storedRows(batch, rules), schema, rules));
+        classifier()
+            .classify(
+                context.engine(),
+                batch,
+                rules,
+                context.target(classifier().storedRows(batch, rules), schema, rules));
     Long rows = rowsBefore();
     DeleteGuard.Read read =
         coverage == Coverage.COMPLETE
@@ -247,13 +226,14 @@ public record BatchWriter(
               .after(changes, mapping.sampleColumns(rules).of(status))
               .following(status.state());
     }
-    return toCommit(
-        changes.counts(),
-        next,
-        position.after(lastRead(next), changes.writesRows()),
-        fingerprint,
-        rows == null ? null : rows + changes.netRowsAdded(),
-        checksum);
+    return nextState()
+        .toCommit(
+            changes.counts(),
+            next,
+            position.after(nextState().lastRead(next), changes.writesRows()),
+            fingerprint,
+            rows == null ? null : rows + changes.netRowsAdded(),
+            checksum);
   }
 
   /**
@@ -269,29 +249,6 @@ public record BatchWriter(
         : Long.valueOf(ExternalWrites.countRows(context));
   }
 
-  /**
-   * Returns the stored rows to compare with. An incremental run needs only those that could match
-   * the batch.
-   */
-  private String storedRows(Batch batch, MergeRules rules) {
-    if (!coverage.isIncremental()) {
-      return context.table().relation();
-    }
-    Column cursorColumn = mapping.comparableCursor();
-    List<Column> matchColumns = rules.key();
-    if (matchColumns.isEmpty()) {
-      matchColumns =
-          cursorColumn == null
-              ? rules.columns()
-              : List.of(Columns.get(rules.columns(), cursorColumn.name()));
-    }
-    return context
-        .table()
-        .rowsMatching(
-            batch.keys(context.engine().dialect(), rules.key()),
-            Columns.without(matchColumns, Columns.names(rules.toBackfill())));
-  }
-
   private SchemaChange schemaChange(ConvertedRows converted) {
     return new SchemaChange(mapping, status, converted.widened());
   }
@@ -300,126 +257,15 @@ public record BatchWriter(
     return !schemaChange(converted).isEmpty();
   }
 
-  /**
-   * A scoped run is a one-off, often with its own options, so it must not change where the regular
-   * run resumes.
-   */
-  private boolean keepsSavedProgress() {
-    return !mode.savesProgress() && status.matchesState();
+  private BatchClassifier classifier() {
+    return new BatchClassifier(context, mapping, status, mode, coverage);
   }
 
-  private void clearObsoleteState(TableTransaction transaction) {
-    if (clearsLedger && !keepsSavedProgress()) {
-      transaction.clearLoadedFiles();
-    }
-    if (clearsTombstones()) {
-      transaction.clearTombstones();
-    }
-  }
-
-  private boolean clearsTombstones() {
-    return !keepsSavedProgress()
-        && (mapping.stored() == null
-            || (status.usesLedger() && coverage == Coverage.COMPLETE)
-            || !definition.keepsTombstones(mapping.rules(), status.state().definition()));
-  }
-
-  private Commit toCommit(
-      Counts counts,
-      CursorProgress next,
-      LastRead read,
-      TableState.Fingerprint fingerprint,
-      @Nullable Long rows,
-      ChecksumUpdate checksum) {
-    MergeRules rules = mapping.rules();
-    TableState before = status.state();
-    SchemaChange change = new SchemaChange(mapping, status, List.of());
-    boolean scoped = mode == ReadMode.SCOPED;
-    TableState state =
-        new TableState(
-            keepsSavedStrategy() ? before.strategy() : rules.strategy(),
-            context.source().identity(),
-            keepsSavedProgress()
-                ? before.definition()
-                : definition.toSave(rules, before.definition()),
-            scoped ? change.filledBefore() : Columns.names(rules.columns()),
-            change.formerColumns(context.table()),
-            keepsSavedProgress() ? before.cursor() : next.cursor(),
-            fingerprint,
-            rows,
-            null,
-            TableTypeHints.inferredAfter(status, mapping.source().inferred()),
-            read,
-            checksum.result());
-    return new Commit(state, files, context.recorder().ifCommitted(counts, state.cursor()));
-  }
-
-  private LastRead lastRead(CursorProgress next) {
-    LastRead before = status.state().lastRead();
-    return new LastRead(
-        keepsSavedStrategy() ? before.strategyChosen() : SavedStrategy.isChosen(status),
-        before.position(),
-        keepsSavedProgress() ? before.counts() : next.counts(),
-        keepsSavedProgress() ? before.capture() : next.capture());
-  }
-
-  private boolean keepsSavedStrategy() {
-    return !mode.savesProgress() && !setsStrategy();
-  }
-
-  /** Whether a scoped run is the table's first load, and later runs must use the same strategy. */
-  private boolean setsStrategy() {
-    return !status.hasRows()
-        && status.state().strategy() == null
-        && (mapping.rules().keepsHistory() || status.options().strategy().isEmpty());
+  private NextState nextState() {
+    return new NextState(context, mapping, status, definition, mode, coverage, files, clearsLedger);
   }
 
   private TableFingerprints fingerprints() {
     return new TableFingerprints(context.engine(), context.table());
-  }
-
-  private void warnOfSkippedRows(Batch batch, ClassifiedRows changes) {
-    MergeRules rules = changes.rules();
-    if (changes.count(Action.KEEP) > 0) {
-      context
-          .recorder()
-          .warn(
-              ("Skipped %s with a stored key but other values: append never updates. To"
-                      + " apply such changes, use the merge strategy.")
-                  .formatted(Words.count(changes.count(Action.KEEP), "row")));
-    }
-    if (changes.count(Action.SAME_VERSION) > 0) {
-      context
-          .recorder()
-          .warn(
-              "Skipped %s whose values differ from the stored row with the same version."
-                  .formatted(Words.count(changes.count(Action.SAME_VERSION), "row")));
-    }
-    if (rules.deletesAbsentRows()
-        && status.hasRows()
-        && batch.badRows().makeReadIncomplete(rules)) {
-      context
-          .recorder()
-          .warn(
-              "No row was deleted: without a key, any stored row could be one that was"
-                  + " rejected. Correct the bad values, or set key.");
-    }
-    boolean seesOrphans =
-        coverage == Coverage.COMPLETE
-            && status.hasRows()
-            && rules.hasUniqueKey()
-            && !rules.changesOnly()
-            && !rules.deletesAbsentRows()
-            && mode != ReadMode.SCOPED
-            && batch.badRows().rejected() == 0;
-    long matched = batch.rows() - changes.count(Action.INSERT, Action.TOMBSTONE);
-    long orphans = seesOrphans ? changes.target().count(context.engine(), rules) - matched : 0;
-    if (orphans > 0) {
-      context
-          .recorder()
-          .warn(
-              "The destination keeps %s that the source lacks: %s never deletes them; repair does."
-                  .formatted(Words.count(orphans, "row"), rules.strategy()));
-    }
   }
 }

@@ -1,0 +1,109 @@
+package dev.lockstep.write;
+
+import dev.lockstep.connector.Commit;
+import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.merge.Coverage;
+import dev.lockstep.merge.MergeRules;
+import dev.lockstep.plan.DestinationStatus;
+import dev.lockstep.plan.ReadMode;
+import dev.lockstep.plan.SavedStrategy;
+import dev.lockstep.plan.TableDefinition;
+import dev.lockstep.plan.TableMapping;
+import dev.lockstep.plan.TableTypeHints;
+import dev.lockstep.read.CursorProgress;
+import dev.lockstep.run.TableContext;
+import dev.lockstep.state.Counts;
+import dev.lockstep.state.LastRead;
+import dev.lockstep.state.TableState;
+import dev.lockstep.types.Columns;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what a sync's commit keeps of the saved state, replaces and clears. The components are
+ * those of the {@link BatchWriter}.
+ */
+record NextState(
+    TableContext context,
+    TableMapping mapping,
+    DestinationStatus status,
+    TableDefinition definition,
+    ReadMode mode,
+    Coverage coverage,
+    List<SourceFile> files,
+    boolean clearsLedger) {
+  void clearObsoleteState(TableTransaction transaction) {
+    if (clearsLedger && !keepsSavedProgress()) {
+      transaction.clearLoadedFiles();
+    }
+    if (clearsTombstones()) {
+      transaction.clearTombstones();
+    }
+  }
+
+  boolean clearsTombstones() {
+    return !keepsSavedProgress()
+        && (mapping.stored() == null
+            || (status.usesLedger() && coverage == Coverage.COMPLETE)
+            || !definition.keepsTombstones(mapping.rules(), status.state().definition()));
+  }
+
+  Commit toCommit(
+      Counts counts,
+      CursorProgress next,
+      LastRead read,
+      TableState.Fingerprint fingerprint,
+      @Nullable Long rows,
+      ChecksumUpdate checksum) {
+    MergeRules rules = mapping.rules();
+    TableState before = status.state();
+    SchemaChange change = new SchemaChange(mapping, status, List.of());
+    boolean scoped = mode == ReadMode.SCOPED;
+    TableState state =
+        new TableState(
+            keepsSavedStrategy() ? before.strategy() : rules.strategy(),
+            context.source().identity(),
+            keepsSavedProgress()
+                ? before.definition()
+                : definition.toSave(rules, before.definition()),
+            scoped ? change.filledBefore() : Columns.names(rules.columns()),
+            change.formerColumns(context.table()),
+            keepsSavedProgress() ? before.cursor() : next.cursor(),
+            fingerprint,
+            rows,
+            null,
+            TableTypeHints.inferredAfter(status, mapping.source().inferred()),
+            read,
+            checksum.result());
+    return new Commit(state, files, context.recorder().ifCommitted(counts, state.cursor()));
+  }
+
+  LastRead lastRead(CursorProgress next) {
+    LastRead before = status.state().lastRead();
+    return new LastRead(
+        keepsSavedStrategy() ? before.strategyChosen() : SavedStrategy.isChosen(status),
+        before.position(),
+        keepsSavedProgress() ? before.counts() : next.counts(),
+        keepsSavedProgress() ? before.capture() : next.capture());
+  }
+
+  /**
+   * A scoped run is a one-off, often with its own options, so it must not change where the regular
+   * run resumes.
+   */
+  private boolean keepsSavedProgress() {
+    return !mode.savesProgress() && status.matchesState();
+  }
+
+  private boolean keepsSavedStrategy() {
+    return !mode.savesProgress() && !setsStrategy();
+  }
+
+  /** Whether a scoped run is the table's first load, and later runs must use the same strategy. */
+  private boolean setsStrategy() {
+    return !status.hasRows()
+        && status.state().strategy() == null
+        && (mapping.rules().keepsHistory() || status.options().strategy().isEmpty());
+  }
+}
