@@ -2,6 +2,7 @@ package dev.lockstep.plan;
 
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.LastRead;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.util.Optional;
@@ -26,7 +27,7 @@ public record SourcePosition(@Nullable String json) {
     if (saved == null || !context.source().identity().equals(state.source())) {
       return Optional.empty();
     }
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () -> context.source().describeLag(context.spec().sourceTable(), Json.parse(saved)),
         "Run \"lockstep state reset\" for this table");
   }

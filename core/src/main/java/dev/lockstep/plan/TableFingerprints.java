@@ -11,6 +11,7 @@ import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.Checksum;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -78,7 +79,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
    * matches.
    */
   public Optional<String> invalidation(
-      TableState.@Nullable Fingerprint fingerprint, @Nullable TableSchema schema) {
+      @Nullable Fingerprint fingerprint, @Nullable TableSchema schema) {
     return invalidation(fingerprint, schema, () -> true);
   }
 
@@ -92,7 +93,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
 
   /** Distinguishes a rollback from an edit of the first sample row. This reads the whole table. */
   private boolean wasRolledBack(TableState state, List<Column> columns) {
-    TableState.Fingerprint fingerprint = requireNonNull(state.fingerprint());
+    Fingerprint fingerprint = requireNonNull(state.fingerprint());
     Checksum checksum = state.checksum();
     Checksum.Sum now =
         new RowHashes(engine, table, checksum == null ? List.of() : checksum.columns()).ofTable();
@@ -108,14 +109,12 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
   }
 
   private Optional<String> invalidation(
-      TableState.@Nullable Fingerprint fingerprint,
-      @Nullable TableSchema schema,
-      BooleanSupplier confirmed) {
+      @Nullable Fingerprint fingerprint, @Nullable TableSchema schema, BooleanSupplier confirmed) {
     if (fingerprint == null) {
       return Optional.empty();
     } else if (schema == null) {
       return Optional.of("was dropped");
-    } else if (fingerprint.tableId().equals(TableState.Fingerprint.ROLLED_BACK)) {
+    } else if (fingerprint.tableId().equals(Fingerprint.ROLLED_BACK)) {
       return Optional.of("was rolled back");
     } else if (fingerprint.hasRows()
         && !hasSampleRow(fingerprint.sampleRow(), schema.columns())
@@ -129,7 +128,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
   }
 
   /** Takes a fingerprint from rows that the changes wrote, or from any rows if there are none. */
-  public TableState.Fingerprint after(ClassifiedRows changes, SampleColumns sample) {
+  public Fingerprint after(ClassifiedRows changes, SampleColumns sample) {
     String written = Action.isAny(Action.INSERT, Action.UPDATE);
     List<Map<String, String>> rows = describe(changes.relation() + " WHERE " + written, sample);
     return !rows.isEmpty() && hasSampleRow(rows.get(0), sample.columns())
@@ -137,14 +136,14 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
         : anyRow(sample);
   }
 
-  public TableState.Fingerprint anyRow(SampleColumns sample) {
+  public Fingerprint anyRow(SampleColumns sample) {
     return fingerprint(describe(table.someRows(), sample));
   }
 
-  private TableState.Fingerprint fingerprint(List<Map<String, String>> rows) {
+  private Fingerprint fingerprint(List<Map<String, String>> rows) {
     return rows.isEmpty()
-        ? new TableState.Fingerprint(table.tableId(), false, Map.of())
-        : new TableState.Fingerprint(
+        ? new Fingerprint(table.tableId(), false, Map.of())
+        : new Fingerprint(
             table.tableId(), true, rows.get(0), rows.subList(1, rows.size()), List.of());
   }
 

@@ -159,7 +159,7 @@ public record RunRecord(
 
   /** Parses a run or a check from the history. Throws if it has a newer format. */
   public static Json parse(long formatVersion, String text) {
-    TableState.checkFormat(formatVersion);
+    StateFormat.checkFormat(formatVersion);
     return Json.parse(text);
   }
 

@@ -28,6 +28,7 @@ import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.LastRead;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.TableSchema;
@@ -216,7 +217,7 @@ public record BatchWriter(
     }
     transaction.firstLoadTable().drop();
 
-    TableState.Fingerprint fingerprint = status.state().fingerprint();
+    Fingerprint fingerprint = status.state().fingerprint();
     if (fingerprint == null
         || status.isInvalidated()
         || changes.writesRows()

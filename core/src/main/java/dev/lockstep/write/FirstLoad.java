@@ -15,6 +15,7 @@ import dev.lockstep.read.CursorProgress;
 import dev.lockstep.read.CursorRange;
 import dev.lockstep.read.Stage;
 import dev.lockstep.run.TableContext;
+import dev.lockstep.state.LoadProgress;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
@@ -35,7 +36,7 @@ public final class FirstLoad {
 
   private final ChunkSplitter chunks;
   private final String fingerprint;
-  private final TableState.@Nullable Load resumed;
+  private final @Nullable LoadProgress resumed;
   private final @Nullable String firstEnd;
 
   public FirstLoad(
@@ -62,7 +63,7 @@ public final class FirstLoad {
     this.firstEnd = resumed == null ? chunks.after(null) : null;
   }
 
-  private TableState.@Nullable Load resumable(TableState.@Nullable Load load) {
+  private @Nullable LoadProgress resumable(@Nullable LoadProgress load) {
     boolean intact =
         load != null
             && !chunks.splitExpression().isEmpty()
@@ -95,7 +96,7 @@ public final class FirstLoad {
           .warn("The first load resumed after " + Words.count(resumed.rows(), "row") + ".");
     }
     try {
-      TableState.Load load = resumed != null ? resumed : loadChunk(null, firstEnd);
+      LoadProgress load = resumed != null ? resumed : loadChunk(null, firstEnd);
       while (load.next() != null) {
         load = loadChunk(load, chunks.after(load.next()));
       }
@@ -110,7 +111,7 @@ public final class FirstLoad {
     }
   }
 
-  private TableState.Load loadChunk(TableState.@Nullable Load before, @Nullable String end) {
+  private LoadProgress loadChunk(@Nullable LoadProgress before, @Nullable String end) {
     long loaded = before == null ? 0 : before.rows();
     long expected = range.expectedRows();
     ReadRequest request =
@@ -119,7 +120,7 @@ public final class FirstLoad {
             .readRequest(
                 read -> context.recorder().progress("reading", loaded + read, expected),
                 chunks.between(before == null ? null : before.next(), end));
-    TableState.Load load;
+    LoadProgress load;
     try (TableTransaction transaction = context.table().begin()) {
       FirstLoadTable loadTable = transaction.firstLoadTable();
       if (before == null) {
@@ -129,7 +130,7 @@ public final class FirstLoad {
       mapping.source().files().confirm().run();
       CursorProgress next = before == null ? range.progress() : progress(before);
       load =
-          new TableState.Load(
+          new LoadProgress(
               fingerprint, next.cursor(), next.counts(), next.capture(), end, loaded + rows);
       transaction.commit(Commit.of(state.withLoad(load)));
     }
@@ -138,7 +139,7 @@ public final class FirstLoad {
     return load;
   }
 
-  private static CursorProgress progress(TableState.Load load) {
+  private static CursorProgress progress(LoadProgress load) {
     return new CursorProgress(load.cursor(), load.counts(), load.capture());
   }
 
@@ -150,8 +151,8 @@ public final class FirstLoad {
             () -> Errors.retryable("The chunks of the first load were deleted during this run."));
   }
 
-  private void finish(TableState.Load load, BatchWriter writer) {
-    TableState.Load deduplicated = removeOlderCopies(load);
+  private void finish(LoadProgress load, BatchWriter writer) {
+    LoadProgress deduplicated = removeOlderCopies(load);
     String rows = loadedRows();
     if (!isPublishedAsItIs()) {
       writer.merge(new Stage(rows, deduplicated.rows()), progress(deduplicated));
@@ -181,7 +182,7 @@ public final class FirstLoad {
    * chunk. It first checks whether the key also repeats in the source, so that real duplicates are
    * not hidden.
    */
-  private TableState.Load removeOlderCopies(TableState.Load load) {
+  private LoadProgress removeOlderCopies(LoadProgress load) {
     MergeRules rules = mapping.rules();
     boolean oneChunk = resumed == null && firstEnd == null;
     if (oneChunk
@@ -201,7 +202,7 @@ public final class FirstLoad {
     }
     try (TableTransaction transaction = context.table().begin()) {
       long removed = transaction.firstLoadTable().keepLastLoaded(rules.key());
-      TableState.Load left = load.at(null, load.rows() - removed);
+      LoadProgress left = load.at(null, load.rows() - removed);
       transaction.commit(Commit.of(state.withLoad(left)));
       return left;
     }

@@ -14,6 +14,7 @@ import dev.lockstep.plan.TableTypeHints;
 import dev.lockstep.read.CursorProgress;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.LastRead;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Columns;
@@ -53,7 +54,7 @@ record NextState(
       Counts counts,
       CursorProgress next,
       LastRead read,
-      TableState.Fingerprint fingerprint,
+      Fingerprint fingerprint,
       @Nullable Long rows,
       ChecksumUpdate checksum) {
     MergeRules rules = mapping.rules();

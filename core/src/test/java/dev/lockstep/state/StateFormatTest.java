@@ -40,9 +40,9 @@ final class StateFormatTest {
             List.of("id", "Año"),
             List.of(),
             "2026-05-19T14:00:00",
-            new TableState.Fingerprint("16384", true, Map.of("id", "42")),
+            new Fingerprint("16384", true, Map.of("id", "42")),
             null,
-            new TableState.Load("b2", null, null, null, "1001", 5_000_000_000L),
+            new LoadProgress("b2", null, null, null, "1001", 5_000_000_000L),
             Map.of(),
             LastRead.NONE,
             null);

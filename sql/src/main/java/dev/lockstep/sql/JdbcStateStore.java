@@ -13,6 +13,7 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
@@ -62,7 +63,7 @@ final class JdbcStateStore implements StateStore {
   @Override
   public List<SourceFile> files() {
     Set<Stored> stored = storedFiles();
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () -> stored.stream().map(SourceFile::fromStored).toList(),
         "Run \"lockstep state reset\" for this table");
   }
@@ -240,7 +241,7 @@ final class JdbcStateStore implements StateStore {
         row(
             literal(startedAt),
             dialect.literal(runId),
-            Integer.toString(TableState.FORMAT_VERSION),
+            Integer.toString(StateFormat.FORMAT_VERSION),
             dialect.literal(entry.toString())));
   }
 

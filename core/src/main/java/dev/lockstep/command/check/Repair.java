@@ -23,6 +23,7 @@ import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.ExternalWrites;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
@@ -244,7 +245,7 @@ record Repair(
       SourcePosition position) {
     planner.confirmationGuard().apply(transaction, changes);
     TableState state = planner.status().state();
-    TableState.Fingerprint fingerprint = state.fingerprint();
+    Fingerprint fingerprint = state.fingerprint();
     if (fingerprint != null) {
       state =
           state
@@ -259,10 +260,9 @@ record Repair(
    * Returns the fingerprint to save. After a partial repair of an invalidated table it must still
    * not match, so that the next sync reads everything.
    */
-  private TableState.Fingerprint fingerprint(
-      TableState.Fingerprint before, ClassifiedRows changes, boolean complete) {
+  private Fingerprint fingerprint(Fingerprint before, ClassifiedRows changes, boolean complete) {
     if (planner.status().isInvalidated() && !complete) {
-      return TableState.Fingerprint.matchingNoTable(TableState.Fingerprint.ROLLED_BACK);
+      return Fingerprint.matchingNoTable(Fingerprint.ROLLED_BACK);
     }
     TableFingerprints fingerprints = new TableFingerprints(context.engine(), context.table());
     boolean stillMatches =

@@ -20,6 +20,7 @@ import dev.lockstep.plan.TableFingerprints;
 import dev.lockstep.read.CursorStatistics;
 import dev.lockstep.run.RunSettings;
 import dev.lockstep.state.CursorValue;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
@@ -59,7 +60,7 @@ public final class StateCommands {
     TableState state = table.stateStore().state().orElse(TableState.NONE);
     try (TableTransaction transaction = table.begin()) {
       transaction.firstLoadTable().drop();
-      TableState.Fingerprint fingerprint =
+      Fingerprint fingerprint =
           new TableFingerprints(engine, table).anyRow(TableFingerprints.SampleColumns.NONE);
       transaction.commit(Commit.of(state.withCursor(cursor.toString(), fingerprint)));
     }

@@ -12,6 +12,7 @@ import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
+import dev.lockstep.state.LoadProgress;
 import dev.lockstep.state.TableState;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,7 @@ public final class CapturedRead implements TableRead {
     }
   }
 
-  private void announce(TableState.@Nullable Load load, boolean dryRun) {
+  private void announce(@Nullable LoadProgress load, boolean dryRun) {
     if (changes.rows() instanceof ChangedRows.Unknown unknown) {
       if (unknown.reason() != null) {
         context.recorder().warn("The whole table is read, because " + unknown.reason());

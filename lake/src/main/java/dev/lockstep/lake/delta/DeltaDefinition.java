@@ -5,7 +5,7 @@ import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.Leaf;
 import dev.lockstep.lake.format.PartitionColumns;
-import dev.lockstep.state.TableState;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import io.delta.kernel.internal.actions.Format;
@@ -75,7 +75,7 @@ record DeltaDefinition(Metadata metadata, Protocol protocol) {
     List<String> key =
         property(KEY).isEmpty()
             ? List.of()
-            : TableState.parseOrReportDamage(
+            : StateFormat.parseOrReportDamage(
                 () -> Json.parseTexts(property(KEY)).stream().map(String::valueOf).toList(),
                 "Remove the table property " + KEY);
     boolean hasKey = Sql.each(fields, Field::name).containsAll(key);

@@ -3,6 +3,7 @@ package dev.lockstep.lake.delta;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ record StateFiles(Path table) {
    */
   long lastCopied(String tableId) {
     Path copy = SideFolder.of(table).stateCopy();
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () -> {
           Optional<String> id = Storage.read(copy).map(text -> Json.parse(text).text("id"));
           for (Path file : id.isEmpty() ? List.<Path>of() : all()) {

@@ -11,7 +11,7 @@ import dev.lockstep.lake.format.UncommittedFiles;
 import dev.lockstep.lake.storage.Parallel;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
-import dev.lockstep.state.TableState;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
@@ -46,7 +46,7 @@ record CopyingSwap(@Override Path table) implements FolderSwap {
    */
   private record Plan(List<String> added, Map<String, String> removed, String definition) {
     static Plan fromJson(String text, Path file) {
-      return TableState.parseOrReportDamage(
+      return StateFormat.parseOrReportDamage(
           () -> {
             Json json = Json.parse(text);
             return new Plan(json.texts("added"), json.textMap("removed"), json.text("definition"));

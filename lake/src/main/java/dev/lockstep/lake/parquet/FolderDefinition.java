@@ -3,7 +3,7 @@ package dev.lockstep.lake.parquet;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.state.TableState;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ record FolderDefinition(
   }
 
   private static FolderDefinition fromJson(String text, Path folder) {
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () -> {
           Json json = Json.parse(text);
           Map<String, String> types = json.textMap("partition_by");

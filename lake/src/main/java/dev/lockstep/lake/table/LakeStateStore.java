@@ -9,6 +9,7 @@ import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import java.nio.file.Path;
@@ -83,8 +84,7 @@ final class LakeStateStore implements StateStore {
     boolean rolledBack = state.fingerprint() != null && pending.base().isRolledBack();
     return Optional.of(
         rolledBack
-            ? state.withFingerprint(
-                TableState.Fingerprint.matchingNoTable(TableState.Fingerprint.ROLLED_BACK))
+            ? state.withFingerprint(Fingerprint.matchingNoTable(Fingerprint.ROLLED_BACK))
             : state);
   }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Stored;
 import dev.lockstep.lake.storage.Storage;
-import dev.lockstep.state.TableState;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -25,7 +25,7 @@ record LedgerFile(Path path) {
       explain.run();
     }
     String remedy = "Run \"lockstep state reset\" for this table";
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () ->
             text.orElseThrow(() -> new IllegalArgumentException(path + " is missing"))
                 .lines()

@@ -8,7 +8,7 @@ import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.RunRecord;
-import dev.lockstep.state.TableState;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -62,7 +62,7 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
   }
 
   private String line(T entry) {
-    return write.apply(entry).put("format_version", TableState.FORMAT_VERSION).toString();
+    return write.apply(entry).put("format_version", StateFormat.FORMAT_VERSION).toString();
   }
 
   /**
@@ -138,7 +138,7 @@ record RunLog<T>(Path file, Function<T, Json> write, Function<Json, T> read) {
   private static Optional<Json> parse(String line) {
     try {
       Json json = Json.parse(line);
-      TableState.checkFormat(json.number("format_version"));
+      StateFormat.checkFormat(json.number("format_version"));
       return Optional.of(json);
     } catch (IllegalArgumentException e) {
       return Optional.empty();

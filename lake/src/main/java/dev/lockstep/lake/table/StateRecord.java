@@ -1,7 +1,9 @@
 package dev.lockstep.lake.table;
 
 import dev.lockstep.SyncResult;
+import dev.lockstep.state.Fingerprint;
 import dev.lockstep.state.RunRecord;
+import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.util.List;
@@ -50,7 +52,7 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
       return new Content(
           state.fingerprint() == null
               ? state
-              : state.withFingerprint(TableState.Fingerprint.matchingNoTable("dropped")),
+              : state.withFingerprint(Fingerprint.matchingNoTable("dropped")),
           order,
           VerifiedUniqueKey.NONE,
           ledger == null ? null : LEDGER_COPY,
@@ -79,10 +81,10 @@ record StateRecord(String id, String previous, Content content, @Nullable SyncRe
 
   /** Parses a record. Fails if it has a newer format version or is damaged. */
   static StateRecord fromJson(String text, String remedy) {
-    return TableState.parseOrReportDamage(
+    return StateFormat.parseOrReportDamage(
         () -> {
           Json json = Json.parse(text);
-          TableState.checkFormat(json.number("format_version"));
+          StateFormat.checkFormat(json.number("format_version"));
           Json state =
               json.object("state")
                   .orElseThrow(() -> new IllegalArgumentException("it has no state"));
