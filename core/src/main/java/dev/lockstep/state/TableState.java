@@ -70,148 +70,62 @@ public record TableState(
   }
 
   public TableState withLoad(@Nullable LoadProgress other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        fingerprint,
-        rows,
-        other,
-        inferred,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.load = other;
+    return next.build();
   }
 
   public TableState withColumns(List<String> other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        other,
-        formerColumns,
-        cursor,
-        fingerprint,
-        rows,
-        load,
-        inferred,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.columns = other;
+    return next.build();
   }
 
   public TableState withoutFormerColumns(List<String> dropped) {
     List<String> left = formerColumns.stream().filter(column -> !dropped.contains(column)).toList();
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        left,
-        cursor,
-        fingerprint,
-        rows,
-        load,
-        inferred,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.formerColumns = left;
+    return next.build();
   }
 
   public TableState withFingerprint(Fingerprint other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        other,
-        rows,
-        load,
-        inferred,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.fingerprint = other;
+    return next.build();
   }
 
   public TableState withRows(long other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        fingerprint,
-        other,
-        load,
-        inferred,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.rows = other;
+    return next.build();
   }
 
-  public TableState withCursor(String other, Fingerprint otherMark) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        other,
-        otherMark,
-        null,
-        null,
-        inferred,
-        lastRead.withCounts(null),
-        checksum);
+  public TableState withCursor(String other, Fingerprint otherFingerprint) {
+    Builder next = new Builder(this);
+    next.cursor = other;
+    next.fingerprint = otherFingerprint;
+    next.rows = null;
+    next.load = null;
+    next.lastRead = lastRead.withCounts(null);
+    return next.build();
   }
 
   public TableState withInferred(Map<String, List<String>> other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        fingerprint,
-        rows,
-        load,
-        other,
-        lastRead,
-        checksum);
+    Builder next = new Builder(this);
+    next.inferred = other;
+    return next.build();
   }
 
   public TableState withLastRead(LastRead other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        fingerprint,
-        rows,
-        load,
-        inferred,
-        other,
-        checksum);
+    Builder next = new Builder(this);
+    next.lastRead = other;
+    return next.build();
   }
 
   public TableState withChecksum(@Nullable Checksum other) {
-    return new TableState(
-        strategy,
-        source,
-        definition,
-        columns,
-        formerColumns,
-        cursor,
-        fingerprint,
-        rows,
-        load,
-        inferred,
-        lastRead,
-        other);
+    Builder next = new Builder(this);
+    next.checksum = other;
+    return next.build();
   }
 
   /**
@@ -219,19 +133,13 @@ public record TableState(
    * source and all progress.
    */
   public TableState reset() {
-    return new TableState(
-        strategy,
-        null,
-        Map.of(),
-        columns,
-        formerColumns,
-        null,
-        null,
-        null,
-        null,
-        inferred,
-        new LastRead(lastRead.strategyChosen(), null, null, null),
-        null);
+    Builder next = new Builder(NONE);
+    next.strategy = strategy;
+    next.columns = columns;
+    next.formerColumns = formerColumns;
+    next.inferred = inferred;
+    next.lastRead = new LastRead(lastRead.strategyChosen(), null, null, null);
+    return next.build();
   }
 
   public Json toJson() {
@@ -296,5 +204,52 @@ public record TableState(
     Map<String, List<String>> inferred = new TreeMap<>();
     json.names().forEach(column -> inferred.put(column, json.texts(column)));
     return inferred;
+  }
+
+  /** A mutable copy of a state. */
+  private static final class Builder {
+    @Nullable Strategy strategy;
+    @Nullable String source;
+    Map<String, String> definition;
+    List<String> columns;
+    List<String> formerColumns;
+    @Nullable String cursor;
+    @Nullable Fingerprint fingerprint;
+    @Nullable Long rows;
+    @Nullable LoadProgress load;
+    Map<String, List<String>> inferred;
+    LastRead lastRead;
+    @Nullable Checksum checksum;
+
+    Builder(TableState state) {
+      strategy = state.strategy;
+      source = state.source;
+      definition = state.definition;
+      columns = state.columns;
+      formerColumns = state.formerColumns;
+      cursor = state.cursor;
+      fingerprint = state.fingerprint;
+      rows = state.rows;
+      load = state.load;
+      inferred = state.inferred;
+      lastRead = state.lastRead;
+      checksum = state.checksum;
+    }
+
+    TableState build() {
+      return new TableState(
+          strategy,
+          source,
+          definition,
+          columns,
+          formerColumns,
+          cursor,
+          fingerprint,
+          rows,
+          load,
+          inferred,
+          lastRead,
+          checksum);
+    }
   }
 }
