@@ -1,6 +1,5 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Retention;
@@ -8,32 +7,24 @@ import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.RowAddress;
-import dev.lockstep.lake.format.FileChanges;
 import dev.lockstep.lake.format.LakeCatalog;
 import dev.lockstep.lake.format.LakeSchema;
 import dev.lockstep.lake.format.SideFolder;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.format.TableVersion;
-import dev.lockstep.lake.format.Timeline;
-import dev.lockstep.lake.merge.FileMerge;
 import dev.lockstep.lake.scan.FilePruner;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.storage.TableLock;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.state.TableState;
-import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.TableSchema;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -252,51 +243,12 @@ final class LakeTable implements DestinationTable, AutoCloseable {
 
   @Override
   public MaintenanceCounts maintain(Optional<Duration> retain, Consumer<String> warnings) {
-    if (!pending().exists() && !Files.exists(pending().side().path())) {
-      throw Errors.refused("The destination has no such table. Check its name.");
-    }
-    long leftovers = lockAndCleanUp();
-    if (!pending().exists()) {
-      return new MaintenanceCounts(0, 0, 0, leftovers);
-    }
-    prepareLayout(TableLayout.NONE, warnings);
-    FileChanges changes = compact(FileMerge::compact);
-    MaintenanceCounts done =
-        new MaintenanceCounts(changes.removed().size(), changes.added().size(), 0, leftovers);
-    Optional<Timeline> timeline =
-        retain.isPresent() ? pending().base().timeline() : Optional.empty();
-    return timeline.isPresent()
-        ? done.plus(timeline.get().expire(Instant.now().minus(retain.orElseThrow())))
-        : done;
-  }
-
-  private FileChanges compact(Function<FileMerge, FileChanges> compaction) {
-    TableState state = stateStore().state().orElse(TableState.NONE);
-    // Force a commit if a journal remains. Only a later commit proves that one that was sent can no
-    // longer succeed.
-    boolean forced = CommitJournal.areOpen(pending().side());
-    try (LakeTransaction transaction = begin()) {
-      FileChanges changes = transaction.write(stateStore().uniqueKey(), compaction);
-      transaction.commit(Commit.of(state), forced);
-      return changes;
-    }
+    return new LakeMaintenance(this).run(retain, warnings);
   }
 
   @Override
   public void tidy(Retention retention, Consumer<String> warnings) {
-    if (!pending().exists()) {
-      return;
-    }
-    prepareLayout(TableLayout.NONE, warnings);
-    compact(FileMerge::compactSmallFiles);
-    Optional<Timeline> timeline = pending().base().timeline();
-    if (timeline.isPresent()) {
-      try {
-        timeline.get().expireOutside(retention);
-      } finally {
-        reload();
-      }
-    }
+    new LakeMaintenance(this).tidy(retention, warnings);
   }
 
   @Override
