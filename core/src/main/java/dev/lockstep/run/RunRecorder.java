@@ -12,6 +12,7 @@ import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.CaptureRecord;
 import dev.lockstep.state.Counts;
+import dev.lockstep.state.RunMessages;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.text.Message;
 import java.time.Instant;
@@ -236,8 +237,7 @@ public final class RunRecorder {
         saved,
         capture,
         seconds(),
-        List.copyOf(warnings),
-        error);
+        new RunMessages(List.copyOf(warnings), error));
   }
 
   /** A time-ordered UUID. It is no secret, and a secure generator is slow to start. */

@@ -4,13 +4,11 @@ import dev.lockstep.Difference;
 import dev.lockstep.TableCheck;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
-import dev.lockstep.text.Message;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One table's check, as it is reported and as the history stores it. */
@@ -27,8 +25,7 @@ public record CheckRecord(
     @Override long unloadedFiles,
     @Override @Nullable Instant lastSync,
     @Override double seconds,
-    List<Message> warningMessages,
-    @Nullable Message errorMessage,
+    RunMessages messages,
     @Override boolean locked)
     implements TableCheck {
 
@@ -87,12 +84,12 @@ public record CheckRecord(
 
   @Override
   public List<String> warnings() {
-    return warningMessages.stream().map(Message::full).toList();
+    return messages.fullWarnings();
   }
 
   @Override
   public @Nullable String error() {
-    return errorMessage == null ? null : errorMessage.full();
+    return messages.fullError();
   }
 
   /** Returns a copy that is safe to send or store, because it has no row values other than keys. */
@@ -111,8 +108,7 @@ public record CheckRecord(
         check.unloadedFiles,
         check.lastSync,
         check.seconds,
-        check.warningMessages.stream().map(Message::redact).toList(),
-        check.errorMessage == null ? null : check.errorMessage.redact(),
+        check.messages.redact(),
         check.locked);
   }
 
@@ -182,8 +178,7 @@ public record CheckRecord(
         json.number("unloaded_files"),
         lastSync == null ? null : Instant.parse(lastSync),
         json.decimal("seconds").doubleValue(),
-        json.texts("warnings").stream().map(Message::of).toList(),
-        Optional.ofNullable(json.textOrNull("error")).map(Message::of).orElse(null),
+        RunMessages.fromJson(json),
         false);
   }
 }

@@ -7,12 +7,10 @@ import dev.lockstep.Difference;
 import dev.lockstep.SyncResult;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
-import dev.lockstep.text.Message;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One table's run, as it is reported and as the history stores it. */
@@ -28,8 +26,7 @@ public record RunRecord(
     @Override @Nullable String cursor,
     @Override @Nullable CaptureStatus capture,
     @Override double seconds,
-    List<Message> warningMessages,
-    @Nullable Message errorMessage)
+    RunMessages messages)
     implements SyncResult {
   /** The events that are a sync, as opposed to a repair or a heal. */
   public static final List<Event> SYNCS = List.of(Event.SYNC, Event.RELOAD);
@@ -82,12 +79,12 @@ public record RunRecord(
 
   @Override
   public List<String> warnings() {
-    return warningMessages.stream().map(Message::full).toList();
+    return messages.fullWarnings();
   }
 
   @Override
   public @Nullable String error() {
-    return errorMessage == null ? null : errorMessage.full();
+    return messages.fullError();
   }
 
   /** Returns a copy that is safe to send or store, because it has no row values other than keys. */
@@ -105,8 +102,7 @@ public record RunRecord(
         run.cursor,
         run.capture,
         run.seconds,
-        run.warningMessages.stream().map(Message::redact).toList(),
-        run.errorMessage == null ? null : run.errorMessage.redact());
+        run.messages.redact());
   }
 
   /** Adds a result's fields to an object, as {@code sync --json} prints them. */
@@ -185,7 +181,6 @@ public record RunRecord(
         json.textOrNull("cursor"),
         null,
         json.decimal("seconds").doubleValue(),
-        json.texts("warnings").stream().map(Message::of).toList(),
-        Optional.ofNullable(json.textOrNull("error")).map(Message::of).orElse(null));
+        RunMessages.fromJson(json));
   }
 }

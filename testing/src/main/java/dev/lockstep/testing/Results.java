@@ -10,6 +10,7 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.state.RunMessages;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Uncompared;
 import dev.lockstep.text.Message;
@@ -57,8 +58,7 @@ public final class Results {
         null,
         null,
         0.5,
-        List.of(),
-        error == null ? null : Message.of(error));
+        new RunMessages(List.of(), error == null ? null : Message.of(error)));
   }
 
   public static TableCheck check(
@@ -76,8 +76,7 @@ public final class Results {
         0,
         START.minusSeconds(3600),
         0.5,
-        Stream.of(warnings).map(Message::of).toList(),
-        null,
+        new RunMessages(Stream.of(warnings).map(Message::of).toList(), null),
         false);
   }
 
@@ -95,8 +94,7 @@ public final class Results {
         0,
         null,
         0.5,
-        List.of(),
-        Message.of(error),
+        new RunMessages(List.of(), Message.of(error)),
         false);
   }
 

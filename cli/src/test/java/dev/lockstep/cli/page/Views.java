@@ -12,6 +12,7 @@ import dev.lockstep.state.CheckRecord;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.DifferenceCounts;
 import dev.lockstep.state.DifferenceRecord;
+import dev.lockstep.state.RunMessages;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.Uncompared;
 import dev.lockstep.testing.Results;
@@ -76,8 +77,7 @@ final class Views {
             0,
             null,
             1,
-            List.of(),
-            Message.of(text),
+            new RunMessages(List.of(), Message.of(text)),
             false);
     SyncResult failed =
         new RunRecord(
@@ -92,8 +92,7 @@ final class Views {
             text,
             null,
             1,
-            List.of(Message.of(text)),
-            Message.of(text));
+            new RunMessages(List.of(Message.of(text)), Message.of(text)));
     return new TableView(
         text,
         new Standing(text, text, text, 0, failed, null, null),

@@ -65,8 +65,7 @@ final class TableChecker {
             0,
             null,
             run.seconds(),
-            run.warningMessages(),
-            run.errorMessage(),
+            run.messages(),
             run.status() == SyncResult.Status.LOCKED),
         cause);
   }
@@ -104,8 +103,7 @@ final class TableChecker {
             found.unloadedFiles().size(),
             lastSync,
             result.seconds(),
-            result.warningMessages(),
-            null,
+            result.messages(),
             false),
         null);
   }
