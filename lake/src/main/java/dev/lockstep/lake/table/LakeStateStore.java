@@ -36,6 +36,7 @@ final class LakeStateStore implements StateStore {
   private final ChunkFiles chunks;
   private @Nullable List<SourceFile> ledger;
   private boolean forgotten;
+  private String commitId;
   private VerifiedUniqueKey unique;
 
   LakeStateStore(DuckDbEngine engine, PendingVersion pending, LocationResolver locations) {
@@ -46,12 +47,18 @@ final class LakeStateStore implements StateStore {
     this.copied = pending.stored().id().isEmpty() ? Storage.read(copy) : Optional.empty();
     this.record =
         copied.map(text -> StateRecord.fromJson(text, "Delete " + copy)).orElse(pending.stored());
+    this.commitId = record.id();
     this.tombstones = new TombstoneFile(engine, pending, record.content().tombstones());
     this.unique =
         record.id().isEmpty() || pending.base().isRolledBack()
             ? VerifiedUniqueKey.NONE
             : record.content().unique();
     this.chunks = new ChunkFiles(engine, pending, record.content());
+  }
+
+  /** Returns the id of the commit that this state was read from or saved by; empty if none. */
+  String commitId() {
+    return commitId;
   }
 
   TombstoneFile tombstones() {
@@ -172,8 +179,10 @@ final class LakeStateStore implements StateStore {
         pending.exists()
             && (forced || pending.isChanged() || !content.equals(pending.stored().content()));
     if (commits) {
+      commitId = next.id();
       pending.commit(next);
     } else if (!pending.exists()) {
+      commitId = next.id();
       replaceCopy(next);
     }
     return () -> {

@@ -5,6 +5,7 @@ import dev.lockstep.connector.MaintenanceCounts;
 import dev.lockstep.connector.Retention;
 import dev.lockstep.connector.Snapshots;
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.RowAddress;
 import dev.lockstep.lake.format.LakeCatalog;
@@ -43,6 +44,9 @@ final class LakeTable implements DestinationTable, AutoCloseable {
   private Consumer<String> warnings = warning -> {};
   private @Nullable PendingVersion pending;
   private @Nullable LakeStateStore records;
+
+  /** The commit that the next transaction must follow; null before the first transaction. */
+  private @Nullable String baseCommitId;
 
   LakeTable(DuckDbEngine engine, LakeCatalog catalog, String name) {
     this.engine = engine;
@@ -217,9 +221,22 @@ final class LakeTable implements DestinationTable, AutoCloseable {
         : stateStore().order();
   }
 
+  /**
+   * A format refuses a commit on top of an old version. But the newest version is loaded after each
+   * transaction, so this must notice if that one is another writer's.
+   */
   @Override
   public LakeTransaction begin() {
+    String current = stateStore().commitId();
+    if (baseCommitId != null && !baseCommitId.equals(current)) {
+      throw TableTransaction.conflict();
+    }
+    baseCommitId = current;
     return new LakeTransaction(this);
+  }
+
+  void committed(String commitId) {
+    baseCommitId = commitId;
   }
 
   TableLayout layout() {

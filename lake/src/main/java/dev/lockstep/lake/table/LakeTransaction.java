@@ -99,17 +99,18 @@ final class LakeTransaction implements TableTransaction {
   /** If {@code forced} is true, makes a new version even if nothing has changed. */
   void commit(Commit commit, boolean forced) {
     open = false;
-    Runnable tidy;
+    LakeStateStore store = table.stateStore();
+    Runnable tidy = () -> {};
     try {
-      tidy = table.stateStore().save(commit, table.order(), forced);
+      tidy = store.save(commit, table.order(), forced);
     } catch (RuntimeException e) {
-      if (committedDespite(e)) {
-        return;
+      if (!committedDespite(e)) {
+        throw e;
       }
-      throw e;
     } finally {
       table.reload();
     }
+    table.committed(store.commitId());
     try {
       tidy.run();
     } catch (LockstepException e) {

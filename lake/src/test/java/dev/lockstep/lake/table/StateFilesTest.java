@@ -8,16 +8,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.Pipeline;
+import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
+import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.lake.table.Lake.Format;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.StorageSettings;
+import dev.lockstep.state.TableState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +65,26 @@ final class StateFilesTest {
                     LockstepException.class,
                     e -> assertThat(e.kind()).isEqualTo(LockstepException.Kind.TRANSIENT));
           }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void secondTransactionDoesNotFollowAnotherWritersCommit(Format format) throws IOException {
+    Lake lake = new Lake(format, folder);
+    deliver(lake, 1);
+
+    read(
+        lake,
+        table -> {
+          TableState state = table.stateStore().state().orElseThrow();
+          for (String note : List.of("1", "2")) {
+            try (TableTransaction transaction = table.begin()) {
+              transaction.commit(Commit.of(state.withInferred(Map.of("note", List.of(note)))));
+            }
+          }
+          deliver(lake, 2);
+          assertThatThrownBy(table::begin).hasMessageContaining("Another writer changed");
         });
   }
 
