@@ -65,14 +65,9 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return stored;
   }
 
-  /** Returns how the values of a type are moved, spelled and limited. */
+  /** Returns how the values of a type are written, spelled, sorted and limited. */
   default ColumnMapping mapping(ColumnType type) {
     return ColumnMapping.standard(this, type);
-  }
-
-  /** Returns the check for values that this engine's type cannot hold. */
-  default ValueLimit limit(ColumnType type) {
-    return mapping(type).limit();
   }
 
   /**

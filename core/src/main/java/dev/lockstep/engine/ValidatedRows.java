@@ -36,7 +36,8 @@ final class ValidatedRows implements Rows {
     this.columns = request.columns();
     this.types = types;
     this.badValuePolicy = request.badValuePolicy();
-    this.limits = types.stream().map(destination::limit).toArray(ValueLimit[]::new);
+    this.limits =
+        types.stream().map(type -> destination.mapping(type).limit()).toArray(ValueLimit[]::new);
     this.faultColumn = badValuePolicy.policy() == OnBadValue.FAIL ? -1 : types.size() - 1;
     this.isNulled = new boolean[types.size()];
   }

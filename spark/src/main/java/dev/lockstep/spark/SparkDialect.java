@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.types.Column;
@@ -93,12 +94,17 @@ record SparkDialect(Dialect embedded) implements Dialect {
   }
 
   @Override
-  public String asText(String expression, ColumnType type) {
-    return type.kind() == Kind.TEXT ? expression : asText(expression);
+  public ColumnMapping mapping(ColumnType type) {
+    ColumnMapping plain =
+        ColumnMapping.standard(this, type).withFromText(text -> parse(text, type));
+    return type.kind() == Kind.TEXT
+        ? plain
+            .withToText(text -> text)
+            .withCursorOrder(text -> type(Kind.TIMESTAMP).cast(type(Kind.TIMESTAMPTZ).cast(text)))
+        : plain;
   }
 
-  @Override
-  public String fromText(String text, ColumnType type) {
+  private String parse(String text, ColumnType type) {
     Kind kind = type.kind();
     String spelled = "%s(%s, %s)".formatted(FunctionsCatalog.VALUE, text, type.cast("NULL"));
     if (kind.isDateOrTimestamp()) {
@@ -149,12 +155,5 @@ record SparkDialect(Dialect embedded) implements Dialect {
   @Override
   public String arbitraryOrder() {
     return " ORDER BY 1";
-  }
-
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    return type.kind() == Kind.TEXT
-        ? type(Kind.TIMESTAMP).cast(type(Kind.TIMESTAMPTZ).cast(column))
-        : column;
   }
 }

@@ -1,11 +1,13 @@
 package dev.lockstep.sql.duckdb;
 
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
@@ -130,21 +132,28 @@ final class DuckDbDialect implements Dialect {
    * with printf, or as JSON if they are in a nested value.
    */
   @Override
-  public String asText(String expression, ColumnType type) {
-    String text = asText(expression);
-    if (type.kind() == Kind.NESTED && type.sqlName().contains("DOUBLE")) {
-      return "CASE WHEN %s THEN %s ELSE %s END"
-          .formatted(
-              Sql.any(
-                  Sql.each(
-                      MisprintedDoubles.TEXTS, wrong -> "contains(" + text + ", '" + wrong + "')")),
-              asText("to_json(" + expression + ")"),
-              text);
+  public ColumnMapping mapping(ColumnType type) {
+    ColumnMapping plain = ColumnMapping.standard(this, type);
+    if (type.kind() == Kind.TEXT) {
+      return plain.withCursorOrder(
+          text -> "CAST(TRY_CAST(" + text + " AS TIMESTAMPTZ) AS TIMESTAMP)");
+    } else if (type.kind() == Kind.DOUBLE) {
+      return plain.withToText(
+          value ->
+              "CASE WHEN TRY_CAST(%1$s AS DOUBLE) = %2$s THEN %1$s ELSE printf('%%.17g', %2$s) END"
+                  .formatted(asText(value), type.cast(value)));
     }
-    return type.kind() == Kind.DOUBLE
-        ? "CASE WHEN TRY_CAST(%1$s AS DOUBLE) = %2$s THEN %1$s ELSE printf('%%.17g', %2$s) END"
-            .formatted(text, type.cast(expression))
-        : text;
+    return type.kind() == Kind.NESTED && type.sqlName().contains("DOUBLE")
+        ? plain.withToText(this::nestedDoublesText)
+        : plain;
+  }
+
+  private String nestedDoublesText(String value) {
+    String text = asText(value);
+    List<String> misprinted =
+        Sql.each(MisprintedDoubles.TEXTS, wrong -> "contains(" + text + ", '" + wrong + "')");
+    return "CASE WHEN %s THEN %s ELSE %s END"
+        .formatted(Sql.any(misprinted), asText("to_json(" + value + ")"), text);
   }
 
   @Override
@@ -189,13 +198,6 @@ final class DuckDbDialect implements Dialect {
   @Override
   public String matches(String text, String pattern) {
     return "regexp_full_match(" + text + ", " + literal(pattern) + ")";
-  }
-
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    return type.kind() == Kind.TEXT
-        ? "CAST(TRY_CAST(" + column + " AS TIMESTAMPTZ) AS TIMESTAMP)"
-        : column;
   }
 
   @Override

@@ -77,11 +77,6 @@ final class StandardDialect extends ReadOnlyDialect {
     return type.kind().isExactNumber() || type.kind().isDateOrTimestamp();
   }
 
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    return column;
-  }
-
   /** There is no portable syntax: some databases have MOD, and others only the % operator. */
   @Override
   public Optional<String> remainder(String dividend, long divisor) {

@@ -1,10 +1,8 @@
 package dev.lockstep.sql.mysql;
 
-import static dev.lockstep.sql.mysql.Casts.when;
-
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
-import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 
 /**
  * The types and SQL syntax of one MySQL or MariaDB server.
@@ -25,8 +22,6 @@ import java.util.UUID;
 record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone)
     implements Dialect, MySqlSyntax {
   private static final int MAX_NAME_LENGTH = 64;
-  private static final String NUMBER = " *[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)? *";
-  private static final String UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 
   @Override
   public Set<Feature> features() {
@@ -75,8 +70,8 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
   }
 
   @Override
-  public ValueLimit limit(ColumnType type) {
-    return MySqlLimits.of(type, maxAllowedPacket);
+  public ColumnMapping mapping(ColumnType type) {
+    return new MySqlMappings(this, type).mapping();
   }
 
   @Override
@@ -125,59 +120,11 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
         : value;
   }
 
-  /** A plain cast is not enough: it prints only six digits of a FLOAT, and binary values raw. */
-  @Override
-  public String asText(String expression, ColumnType type) {
-    String text = asText(canonical(expression, type));
-    String trimmed =
-        "IF(LOCATE('.', %1$s) > 0, %2$s, %1$s)"
-            .formatted(text, trimmedAtEnd(trimmedAtEnd(text, "'0'"), "'.'"));
-    return switch (type.kind()) {
-      case BOOLEAN ->
-          "(CASE %1$s WHEN '0' THEN 'false' WHEN '1' THEN 'true' ELSE %1$s END)".formatted(text);
-      case REAL ->
-          "IF(%s = %s, %s, %s)"
-              .formatted(
-                  type(Kind.REAL).cast(text), expression, text, asText(expression + " * 1e0"));
-      case BYTES -> "CONCAT('\\\\x', LOWER(HEX(" + expression + ")))";
-      case TIME, TIMESTAMP -> trimmed;
-      case TIMESTAMPTZ -> concat(List.of(trimmed, "'+00'"));
-      default -> text;
-    };
-  }
-
   @Override
   public Optional<String> printed(String value, ColumnType type, Kind parsedAs) {
     return parsedAs == Kind.DOUBLE && type.kind() == Kind.REAL
         ? Optional.of(type(Kind.DOUBLE).cast(asText(value, type)))
         : Optional.empty();
-  }
-
-  @Override
-  public String fromText(String text, ColumnType type) {
-    return switch (type.kind()) {
-      case BOOLEAN ->
-          "(CASE WHEN LOWER(%1$s) IN ('true', 't', '1') THEN 1 WHEN LOWER(%1$s) IN ('false', 'f', '0') THEN 0 END)"
-              .formatted(text);
-      case REAL, DOUBLE -> when(matches(text, NUMBER), type.cast(text));
-      case BYTES ->
-          type.cast(when("LEFT(" + text + ", 2) = '\\\\x'", "UNHEX(SUBSTRING(" + text + ", 3))"));
-      case TIMESTAMPTZ -> type.cast(inUtc(text));
-      case UUID -> when(matches(text, UUID), type.cast("LOWER(" + text + ")"));
-      case JSON -> when("JSON_VALID(" + text + ")", type.cast(text));
-      default -> type.cast(text);
-    };
-  }
-
-  /**
-   * Converts an ISO 8601 text to UTC. MariaDB's CAST ignores an offset, so the offset is parsed
-   * separately, as the number hhmmss.
-   */
-  private static String inUtc(String text) {
-    return """
-        (CAST(REGEXP_SUBSTR(%1$s, '^[0-9-]{10}([ T][0-9:.]+)?') AS DATETIME(6)) - INTERVAL TIME_TO_SEC(CAST(\
-        RPAD(REPLACE(IFNULL(REGEXP_SUBSTR(SUBSTRING(%1$s, 11), '[+-][0-9:]+$'), ''), ':', ''), 7, '0') AS SIGNED)) SECOND)"""
-        .formatted(text);
   }
 
   /**
@@ -205,19 +152,6 @@ record MySqlDialect(boolean mariadb, long maxAllowedPacket, boolean inServerZone
   @Override
   public String matches(String text, String pattern) {
     return "(" + bytewise(text) + " REGEXP " + literal("(?s)^(" + pattern + ")\\z") + ")";
-  }
-
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    return switch (type.kind()) {
-      case TEXT ->
-          when(
-              matches(
-                  column, "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T][0-9].*)?"),
-              inUtc(asText(column)));
-      case REAL -> "(" + column + " * 1e0)";
-      default -> inUtc(column, type);
-    };
   }
 
   /**

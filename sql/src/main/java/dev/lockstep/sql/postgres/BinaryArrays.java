@@ -1,5 +1,6 @@
 package dev.lockstep.sql.postgres;
 
+import static java.nio.ByteBuffer.allocate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +11,8 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
@@ -46,42 +49,40 @@ final class BinaryArrays {
   }
 
   static byte[] write(List<@Nullable String> items, Column column) {
-    Kind kind = requireNonNull(column.type().element());
+    Element element = element(requireNonNull(column.type().element()));
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
-    header.putInt(1).putInt(items.contains(null) ? 1 : 0).putInt(oid(kind));
+    ByteBuffer header = allocate(HEADER_BYTES);
+    header.putInt(1).putInt(items.contains(null) ? 1 : 0).putInt(element.oid());
     out.writeBytes(header.putInt(items.size()).putInt(1).array());
     for (String item : items) {
-      byte[] value = item == null ? new byte[0] : element(item, kind);
-      out.writeBytes(ByteBuffer.allocate(4).putInt(item == null ? -1 : value.length).array());
+      byte[] value = item == null ? new byte[0] : element.encode().apply(item);
+      out.writeBytes(allocate(4).putInt(item == null ? -1 : value.length).array());
       out.writeBytes(value);
     }
     return out.toByteArray();
   }
 
-  private static int oid(Kind kind) {
-    return switch (kind) {
-      case BOOLEAN -> Oid.BOOL;
-      case SMALLINT -> Oid.INT2;
-      case INTEGER -> Oid.INT4;
-      case BIGINT -> Oid.INT8;
-      case REAL -> Oid.FLOAT4;
-      case DOUBLE -> Oid.FLOAT8;
-      case UUID -> Oid.UUID;
-      default -> Oid.TEXT;
-    };
-  }
+  /** An element type: its OID, and how its text becomes its binary form. */
+  private record Element(int oid, Function<String, byte[]> encode) {}
 
-  private static byte[] element(String text, Kind kind) {
+  private static Element element(Kind kind) {
     return switch (kind) {
-      case BOOLEAN -> new byte[] {(byte) (text.equals("true") ? 1 : 0)};
-      case SMALLINT -> ByteBuffer.allocate(2).putShort(Short.parseShort(text)).array();
-      case INTEGER -> ByteBuffer.allocate(4).putInt(Integer.parseInt(text)).array();
-      case BIGINT -> ByteBuffer.allocate(8).putLong(Long.parseLong(text)).array();
-      case REAL -> ByteBuffer.allocate(4).putFloat(Float.parseFloat(inJava(text))).array();
-      case DOUBLE -> ByteBuffer.allocate(8).putDouble(Double.parseDouble(inJava(text))).array();
-      case UUID -> BinaryValues.writeUuid(text);
-      default -> text.getBytes(UTF_8);
+      case BOOLEAN ->
+          new Element(Oid.BOOL, text -> new byte[] {(byte) (text.equals("true") ? 1 : 0)});
+      case SMALLINT ->
+          new Element(Oid.INT2, text -> allocate(2).putShort(Short.parseShort(text)).array());
+      case INTEGER ->
+          new Element(Oid.INT4, text -> allocate(4).putInt(Integer.parseInt(text)).array());
+      case BIGINT ->
+          new Element(Oid.INT8, text -> allocate(8).putLong(Long.parseLong(text)).array());
+      case REAL ->
+          new Element(
+              Oid.FLOAT4, text -> allocate(4).putFloat(Float.parseFloat(inJava(text))).array());
+      case DOUBLE ->
+          new Element(
+              Oid.FLOAT8, text -> allocate(8).putDouble(Double.parseDouble(inJava(text))).array());
+      case UUID -> new Element(Oid.UUID, BinaryValues::writeUuid);
+      default -> new Element(Oid.TEXT, text -> text.getBytes(UTF_8));
     };
   }
 

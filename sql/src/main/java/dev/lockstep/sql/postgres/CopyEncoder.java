@@ -3,12 +3,13 @@ package dev.lockstep.sql.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.engine.Rows;
+import dev.lockstep.sql.TextValues;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.UUID;
 
 /** Writes another engine's rows in binary COPY format. Not thread-safe. */
 final class CopyEncoder {
@@ -50,12 +51,7 @@ final class CopyEncoder {
       case DATE -> field(4).putInt(BinaryValues.writeDate(rows.asLong(column)));
       case TIMESTAMP, TIMESTAMPTZ ->
           field(8).putLong(BinaryValues.writeTimestamp(rows.asLong(column)));
-      case DECIMAL ->
-          field(
-              BinaryValues.writeNumeric(
-                  type.isShortDecimal()
-                      ? BigDecimal.valueOf(rows.asLong(column), type.scale())
-                      : new BigDecimal(text(rows, column))));
+      case DECIMAL -> field(BinaryValues.writeNumeric(TextValues.decimal(rows, column, type)));
       case INTERVAL -> field(BinaryValues.writeInterval(text(rows, column)));
       case UUID -> field(BinaryValues.writeUuid(text(rows, column)));
 

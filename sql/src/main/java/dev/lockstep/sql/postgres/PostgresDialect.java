@@ -2,9 +2,9 @@ package dev.lockstep.sql.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
-import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;
@@ -184,10 +184,12 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public String cursorOrder(String column, ColumnType type) {
-    if (type.kind() != Kind.TEXT) {
-      return column;
-    }
+  public ColumnMapping mapping(ColumnType type) {
+    ColumnMapping plain = ColumnMapping.standard(this, type).withLimit(PostgresLimits.of(type));
+    return type.kind() == Kind.TEXT ? plain.withCursorOrder(this::timeInText) : plain;
+  }
+
+  private String timeInText(String column) {
     // A text without an offset must not depend on the session's zone.
     String date = "[1-9][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
     return """
@@ -202,10 +204,5 @@ final class PostgresDialect implements Dialect {
   @Override
   public Optional<String> epochMicros(String time) {
     return Optional.of("CAST(date_part('epoch', " + time + ") * 1000000 AS bigint)");
-  }
-
-  @Override
-  public ValueLimit limit(ColumnType type) {
-    return PostgresLimits.of(type);
   }
 }

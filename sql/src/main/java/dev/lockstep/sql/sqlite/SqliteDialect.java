@@ -1,8 +1,8 @@
 package dev.lockstep.sql.sqlite;
 
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
-import dev.lockstep.engine.ValueLimit;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.IsoTime;
@@ -14,7 +14,6 @@ import dev.lockstep.types.Kind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * SQLite's types and SQL syntax. A type's kind says what its values mean. Its declared name is
@@ -25,14 +24,6 @@ final class SqliteDialect implements Dialect {
   static final String NAME = "sqlite";
 
   private static final int MAX_PRECISION = 1000;
-  private static final ValueLimit NUMBERS =
-      new ValueLimit() {
-
-        @Override
-        public @Nullable String violation(double value) {
-          return Double.isNaN(value) ? "which SQLite would store as NULL" : null;
-        }
-      };
 
   private SqliteDialect() {}
 
@@ -107,8 +98,8 @@ final class SqliteDialect implements Dialect {
   }
 
   @Override
-  public ValueLimit limit(ColumnType type) {
-    return type.kind().isFloat() ? NUMBERS : TextValues.calendar(type.kind(), "SQLite");
+  public ColumnMapping mapping(ColumnType type) {
+    return new SqliteMappings(this, type).mapping();
   }
 
   static String inBackticks(String name) {
@@ -119,36 +110,6 @@ final class SqliteDialect implements Dialect {
   @Override
   public String foldedName(String name) {
     return Words.lowerAscii(name);
-  }
-
-  /** Prints a double with 15 digits if those round-trip. SQLite's own cast sometimes prints 17. */
-  @Override
-  public String asText(String expression, ColumnType type) {
-    String text = asText(expression);
-    String bytes =
-        "CASE typeof(%1$s) WHEN 'blob' THEN '\\x' || lower(hex(%1$s)) ELSE %2$s END"
-            .formatted(expression, text);
-    return switch (type.kind()) {
-      case BOOLEAN ->
-          "CASE %s WHEN 0 THEN 'false' WHEN 1 THEN 'true' ELSE %s END".formatted(expression, text);
-      case DECIMAL ->
-          type.precision() == 0
-              ? text
-              : "coalesce(%s, %s)"
-                  .formatted(textDecimal(type.precision(), type.scale()).cast(expression), text);
-      case REAL, DOUBLE ->
-          "CASE WHEN CAST(%1$s AS REAL) = %2$s THEN %1$s ELSE %3$s END"
-              .formatted("printf('%!.15g', " + expression + ")", expression, text);
-      case BYTES, OTHER -> bytes;
-      default -> text;
-    };
-  }
-
-  @Override
-  public String fromText(String text, ColumnType type) {
-    return type.kind() == Kind.JSON
-        ? "CASE WHEN json_valid(%s) THEN %s END".formatted(text, type.cast(text))
-        : type.cast(text);
   }
 
   @Override
@@ -174,17 +135,6 @@ final class SqliteDialect implements Dialect {
   @Override
   public String matches(String text, String pattern) {
     return SqliteFunctions.MATCHES + "(" + text + ", " + literal(pattern) + ")";
-  }
-
-  /**
-   * Times are stored as text in any ISO 8601 format, so they must be normalized before they sort.
-   */
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    if (isTextDecimal(type)) {
-      return "CAST(" + column + " AS NUMERIC)";
-    }
-    return type.kind().isNumber() ? column : SqliteFunctions.TIME + "(" + column + ")";
   }
 
   @Override

@@ -9,7 +9,6 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.sql.TextValues;
-import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -211,17 +210,10 @@ final class SqliteEngine extends JdbcEngine {
    */
   @Override
   protected long loadForeign(String table, List<Column> into, ReadRequest request) {
-    String sql = "INSERT INTO " + table + " VALUES (" + Sql.list(into, column -> "?") + ")";
     execute("SAVEPOINT _lockstep_load");
     long count;
-    try (Rows rows = request.rows(types(into), dialect())) {
-      count =
-          call(
-              () -> {
-                try (PreparedStatement insert = connection.prepareStatement(sql)) {
-                  return SqliteLoad.into(insert, types(into), rows);
-                }
-              });
+    try {
+      count = super.loadForeign(table, into, request);
     } catch (RuntimeException e) {
       try {
         execute("ROLLBACK TO _lockstep_load");

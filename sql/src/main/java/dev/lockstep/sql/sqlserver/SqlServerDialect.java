@@ -2,6 +2,7 @@ package dev.lockstep.sql.sqlserver;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.sql.jdbc.ReadOnlyDialect;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
@@ -110,15 +111,17 @@ final class SqlServerDialect extends ReadOnlyDialect {
     return super.canBeCursor(type) && !type.sqlName().equals("xml");
   }
 
+  @Override
+  public ColumnMapping mapping(ColumnType type) {
+    ColumnMapping plain = ColumnMapping.standard(this, type);
+    return type.kind() == Kind.TEXT ? plain.withCursorOrder(SqlServerDialect::timeInText) : plain;
+  }
+
   /**
    * Treats text as a time only if it starts with an ISO 8601 date. The server would read '' as
    * 1900.
    */
-  @Override
-  public String cursorOrder(String column, ColumnType type) {
-    if (type.kind() != Kind.TEXT) {
-      return column;
-    }
+  private static String timeInText(String column) {
     String time = "TRY_CAST(CAST(" + column + " AS nvarchar(60)) AS datetimeoffset(7))";
     return "(CASE WHEN %s LIKE '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]%%' THEN %s END)"
         .formatted(column, SqlServerTypes.inUtc(time));
