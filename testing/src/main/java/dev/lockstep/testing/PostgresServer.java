@@ -33,6 +33,9 @@ public final class PostgresServer {
       full_page_writes = off
       autovacuum = off
       jit = off
+      wal_level = logical
+      max_replication_slots = 40
+      max_wal_senders = 40
       """;
 
   private static @Nullable PostgresServer running;
@@ -138,6 +141,10 @@ public final class PostgresServer {
   }
 
   synchronized void dropDatabase(String name) throws SQLException {
+    // A database cannot be dropped while one of its replication slots is being read.
+    administer(
+        "select pg_terminate_backend(active_pid, 10000) from pg_replication_slots where active and database = '%s'"
+            .formatted(name));
     administer("drop database if exists " + name + " with (force)");
   }
 

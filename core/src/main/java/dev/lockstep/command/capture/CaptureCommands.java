@@ -6,7 +6,6 @@ import dev.lockstep.command.SourceTables;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.CaptureSetup;
 import dev.lockstep.connector.capture.CapturedTable;
 import dev.lockstep.pipeline.CaptureMethod;
@@ -122,8 +121,8 @@ public record CaptureCommands(PipelineSpec spec, RunSettings settings) {
   private static List<String> drop(TableSpec table, Connectors connectors, boolean everything) {
     try (Source source = connectors.source(table.source(), null)) {
       CaptureTarget target = new CaptureTarget(table, connectors, source);
-      return source
-          .changeLog(new CaptureSettings(CaptureMethod.LOG, target.name(), false))
+      return target
+          .find(CaptureMethod.LOG, target.name(), false)
           .map(log -> log.drop(name -> everything || name.equalsIgnoreCase(table.sourceTable())))
           .orElse(List.of());
     }

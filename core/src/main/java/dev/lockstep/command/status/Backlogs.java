@@ -4,10 +4,10 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.capture.Backlog;
-import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.read.capture.CaptureTarget;
 import dev.lockstep.state.CapturePosition;
 import java.util.HashSet;
 import java.util.Set;
@@ -30,8 +30,8 @@ final class Backlogs {
       return Backlog.UNKNOWN;
     }
     try (Source source = connectors.source(endpoint, null)) {
-      return source
-          .changeLog(new CaptureSettings(position.method(), position.name(), true))
+      return new CaptureTarget(table, connectors, source)
+          .find(position.method(), position.name(), true)
           .map(log -> log.backlog(position.parsed()))
           .orElse(Backlog.UNKNOWN);
     } catch (LockstepException e) {

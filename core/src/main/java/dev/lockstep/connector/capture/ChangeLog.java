@@ -44,20 +44,22 @@ public interface ChangeLog {
    * Lets the source discard the log that no table needs any more.
    *
    * @param positions by table, the durable position of every table that reads this log
-   * @param maxBytes a table that is further behind than this holds no log
    * @return by table, how far behind each one was, leaving out those that held no log anyway
    */
-  default Map<String, Long> release(Map<String, Json> positions, long maxBytes) {
+  default Map<String, Long> release(Map<String, Json> positions) {
     return Map.of();
   }
 
   /**
    * Like {@link #release}, for when the positions cannot be read. It discards the log only if there
-   * is more than {@code maxBytes} of it, and returns how much there was.
+   * is more than {@link CaptureSettings#maxLogBytes} of it, and returns how much there was.
    */
-  default long releaseIfOver(long maxBytes) {
+  default long releaseIfOverLimit() {
     return 0;
   }
+
+  /** Undoes the set-up of any table whose owner's writes would now fail because of it. */
+  default void protectWriters(Listener listener) {}
 
   /**
    * Removes what {@link #setUp} made for some tables, and the rest once no table is left. Doing so

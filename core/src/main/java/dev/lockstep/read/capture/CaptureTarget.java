@@ -12,6 +12,7 @@ import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
+import java.util.Optional;
 
 /** The source's log that serves one destination, and the limit on it. */
 public record CaptureTarget(TableSpec spec, Connectors connectors, Source source) {
@@ -36,9 +37,13 @@ public record CaptureTarget(TableSpec spec, Connectors connectors, Source source
     return spec.options().capture().orElse(CaptureMethod.LOG);
   }
 
+  /** Returns a log of the source, which need not be the one that the table's options name. */
+  public Optional<ChangeLog> find(CaptureMethod method, String name, boolean readOnly) {
+    return source.changeLog(new CaptureSettings(method, name, readOnly, maxLogBytes()));
+  }
+
   public ChangeLog open(boolean readOnly) {
-    return source
-        .changeLog(new CaptureSettings(method(), name(), readOnly))
+    return find(method(), name(), readOnly)
         .orElseThrow(
             () ->
                 Errors.refused(

@@ -3,6 +3,7 @@ package dev.lockstep.read.capture;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
+import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
@@ -74,17 +75,14 @@ public final class LogRetention implements Connectors.Shared {
   /** Enforces {@code max_log} after a table's sync has failed, even if its destination is down. */
   public synchronized void failed(CaptureTarget target, RunRecorder recorder) {
     if (!isDue(releasedAt, RECHECK)) {
+      target.open(false).protectWriters(CaptureTarget.listener(recorder));
       return;
     }
     try (Destination destination = target.connectors().destination(target.spec().destination())) {
       readPositions(destination);
     } catch (LockstepException unreachable) {
       releasedAt = Instant.now();
-      warn(
-          target,
-          recorder,
-          "The destination",
-          target.open(false).releaseIfOver(target.maxLogBytes()));
+      warn(target, recorder, "The destination", target.open(false).releaseIfOverLimit());
       return;
     }
     release(target, recorder);
@@ -94,9 +92,9 @@ public final class LogRetention implements Connectors.Shared {
     releasedAt = Instant.now();
     Map<String, Json> held = new TreeMap<>(positions);
     held.putAll(reserved);
-    target
-        .open(false)
-        .release(held, target.maxLogBytes())
+    ChangeLog log = target.open(false);
+    log.protectWriters(CaptureTarget.listener(recorder));
+    log.release(held)
         .forEach((table, bytes) -> warn(target, recorder, "The table \"" + table + "\"", bytes));
   }
 

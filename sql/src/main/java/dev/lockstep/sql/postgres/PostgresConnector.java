@@ -35,8 +35,7 @@ public final class PostgresConnector implements Connector {
   @Override
   public Source openSource(
       Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
-    return PostgresSource.open(
-        PostgresAddress.parse(endpoint), ConnectionPool.of(run), destinationEngine);
+    return PostgresSource.open(PostgresAddress.parse(endpoint), run, destinationEngine);
   }
 
   @Override

@@ -87,6 +87,10 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     return pool;
   }
 
+  boolean isBehindPooler() {
+    return session.isBehindPooler();
+  }
+
   PostgresAddress address() {
     return address;
   }

@@ -1,14 +1,20 @@
 package dev.lockstep.sql.postgres;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.capture.CaptureSettings;
+import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
+import dev.lockstep.sql.postgres.capture.WalChangeLog;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.TableSchema;
@@ -41,25 +47,31 @@ final class PostgresSource extends JdbcSource {
   private static final Set<String> UTC = Set.of("UTC", "Etc/UTC", "GMT", "Etc/GMT");
 
   private final PostgresAddress address;
+  private final String schema;
+  private final Connectors run;
   private volatile PostgresEngine reader;
   private boolean ownsReader;
   private @Nullable String zone;
 
-  private PostgresSource(PostgresEngine engine, PostgresAddress address, boolean ownsEngine) {
+  private PostgresSource(
+      PostgresEngine engine, PostgresAddress address, Connectors run, boolean ownsEngine) {
     super(PostgresCatalog.of(engine, address), () -> {});
     this.address = address;
+    this.schema = PostgresCatalog.of(engine, address).schema();
+    this.run = run;
     this.reader = engine;
     this.ownsReader = ownsEngine;
   }
 
   static Source open(
-      PostgresAddress address, ConnectionPool pool, @Nullable MergeEngine destinationEngine) {
+      PostgresAddress address, Connectors run, @Nullable MergeEngine destinationEngine) {
     if (destinationEngine instanceof PostgresEngine shared
         && shared.address().sharesSessionWith(address)) {
       shared.readFrom(address.schema());
-      return new PostgresSource(shared, address, false);
+      return new PostgresSource(shared, address, run, false);
     }
-    return new PostgresSource(PostgresEngine.forReading(address, pool), address, true);
+    return new PostgresSource(
+        PostgresEngine.forReading(address, ConnectionPool.of(run)), address, run, true);
   }
 
   @Override
@@ -82,15 +94,36 @@ final class PostgresSource extends JdbcSource {
   @Override
   protected SourceTable typed(String relation, TableSchema declared) {
     if (!UTC.contains(zone()) && readsView(relation)) {
-      if (!ownsReader) {
-        // Open a separate session. The destination's must stay in UTC, because the saved state
-        // contains timestamps as that session prints them.
-        reader = PostgresEngine.forReading(address, reader.pool());
-        ownsReader = true;
-      }
+      // The destination's session must stay in UTC, because the saved state contains timestamps as
+      // that session prints them.
+      leaveDestinationsSession();
       reader.set("TimeZone", zone());
     }
     return super.typed(relation, declared);
+  }
+
+  private void leaveDestinationsSession() {
+    if (!ownsReader) {
+      reader = PostgresEngine.forReading(address, reader.pool());
+      ownsReader = true;
+    }
+  }
+
+  /**
+   * Change capture reads in a transaction of its own, which the destination must not be part of.
+   */
+  @Override
+  public Optional<ChangeLog> changeLog(CaptureSettings settings) {
+    leaveDestinationsSession();
+    if (settings.method() != CaptureMethod.LOG) {
+      return Optional.empty();
+    } else if (reader.isBehindPooler()) {
+      throw Errors.refused(
+          "capture: log needs a direct connection, and %s is a pooler. Name the server's own host and port.",
+          address);
+    }
+    return Optional.of(
+        new WalChangeLog(reader, schema, new ReplicationServer(address), settings, run));
   }
 
   private boolean readsView(String relation) {
