@@ -34,6 +34,7 @@ public final class PostgresServer {
       autovacuum = off
       jit = off
       wal_level = logical
+      wal_writer_delay = 10ms
       max_replication_slots = 40
       max_wal_senders = 40
       """;
@@ -95,6 +96,15 @@ public final class PostgresServer {
   /** Ends all of its processes at once, as a crash would, and starts it again. */
   public synchronized void crash() throws IOException {
     runAsOwner("pg_ctl", "restart", "--pgdata=data", "--log=log", "--mode=immediate", "--wait");
+  }
+
+  /** Shuts it down in order, and starts it again. Fails if a session holds up the shutdown. */
+  public synchronized void restart() {
+    try {
+      runAsOwner("pg_ctl", "restart", "--pgdata=data", "--log=log", "--mode=fast", "--wait");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Starts a server from a copy of this one's disk, as after a restore. It accepts writes. */
