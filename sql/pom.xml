@@ -28,6 +28,11 @@
       <artifactId>mssql-jdbc</artifactId>
     </dependency>
     <dependency>
+      <!-- Unpacks the transactions that MySQL compresses in its binary log. -->
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>

@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The test JVM's MariaDB server: on loopback, in a temporary folder, from first use until the JVM
- * exits. Given a folder that holds only MySQL's {@code mysqld}, it is that. Thread-safe.
+ * A MariaDB server on loopback, in a temporary folder, with a binary log of rows. Given a folder
+ * that holds only MySQL's {@code mysqld}, it is that. Thread-safe.
  */
-final class MariaDbServer {
+public final class MariaDbServer implements AutoCloseable {
   static final String HOST = "127.0.0.1";
   static final String USER = "loader";
 
@@ -35,7 +35,12 @@ final class MariaDbServer {
           "--default-time-zone=-03:00",
           "--character-set-server=latin1",
           "--local-infile=1",
-          "--skip-log-bin",
+          "--log-bin=binlog",
+          "--binlog-format=ROW",
+          "--server-id=1",
+          "--sync-binlog=0",
+          "--max-binlog-size=64M",
+          "--loose-binlog-expire-logs-seconds=300",
           "--performance-schema=OFF",
           "--innodb-flush-log-at-trx-commit=0",
           "--innodb-doublewrite=OFF",
@@ -46,7 +51,11 @@ final class MariaDbServer {
   private static final List<String> MARIADB_SETTINGS =
       List.of("--debug-no-sync", "--skip-sync-frm", "--innodb-log-file-size=32M");
   private static final List<String> MYSQL_SETTINGS =
-      List.of("--mysqlx=OFF", "--innodb-flush-method=nosync");
+      List.of(
+          "--mysqlx=OFF",
+          "--gtid-mode=ON",
+          "--enforce-gtid-consistency=ON",
+          "--innodb-flush-method=nosync");
 
   private static @Nullable MariaDbServer running;
 
@@ -65,24 +74,40 @@ final class MariaDbServer {
     this.port = Command.freePort();
   }
 
-  /** The running server. If none can be had, skips the calling test, or fails it under CI=true. */
+  /** The JVM's server. If none can be had, skips the calling test, or fails it under CI=true. */
   static synchronized MariaDbServer shared() {
     if (running == null) {
-      try {
-        MariaDbServer server =
-            new MariaDbServer(
-                Installer.binaries(BINARIES_VARIABLE, "mariadb", "mariadbd", "mysqld"));
-        Runtime.getRuntime().addShutdownHook(new Thread(server::stopAndRemove));
-        server.start();
-        running = server;
-      } catch (IOException e) {
-        throw new UncheckedIOException("The test MariaDB server did not start", e);
-      }
+      running = startOwn();
     }
     return running;
   }
 
-  boolean isMariaDb() {
+  /** Starts a server for tests that restart it or reset its log. */
+  public static MariaDbServer startOwn() {
+    return startFrom(Installer.binaries(BINARIES_VARIABLE, "mariadb", "mariadbd", "mysqld"));
+  }
+
+  /** Starts MySQL, whose major version is 8 or 9. */
+  public static MariaDbServer startMySql(int version) {
+    String given = System.getenv("LOCKSTEP_TEST_MYSQL" + version + "_BIN");
+    return startFrom(
+        given == null || given.isEmpty()
+            ? Installer.locate("mysql", Integer.toString(version))
+            : Path.of(given).toAbsolutePath());
+  }
+
+  private static MariaDbServer startFrom(Path binaries) {
+    try {
+      MariaDbServer server = new MariaDbServer(binaries);
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+      server.start();
+      return server;
+    } catch (IOException e) {
+      throw new UncheckedIOException("The test server in " + binaries + " did not start", e);
+    }
+  }
+
+  public boolean isMariaDb() {
     return isMariaDb;
   }
 
@@ -141,6 +166,15 @@ final class MariaDbServer {
     serve();
   }
 
+  /** Shuts the server down in good order, and starts it with these settings beside the usual. */
+  public synchronized void restart(String... settings) throws IOException {
+    if (process != null) {
+      process.destroy();
+      process.onExit().join();
+    }
+    serve(settings);
+  }
+
   private void serve(String... more) throws IOException {
     Path log = folder.resolve("log");
     process =
@@ -173,10 +207,13 @@ final class MariaDbServer {
     }
   }
 
-  private void stopAndRemove() {
+  @Override
+  public void close() {
     if (process != null) {
       process.destroyForcibly().onExit().join();
     }
-    Folders.delete(folder);
+    if (Files.exists(folder)) {
+      Folders.delete(folder);
+    }
   }
 }

@@ -32,7 +32,11 @@ public abstract class TestDatabase implements AutoCloseable {
 
   /** A database on the shared MariaDB server. */
   public static MariaDbDatabase mariadb() {
-    return new MariaDbDatabase(MariaDbServer.shared(), nextName());
+    return mariadb(MariaDbServer.shared());
+  }
+
+  public static MariaDbDatabase mariadb(MariaDbServer server) {
+    return new MariaDbDatabase(server, nextName());
   }
 
   public static TestDatabase duckdb(Path dir) {

@@ -1,9 +1,11 @@
 package dev.lockstep.connector.capture;
 
 import dev.lockstep.text.Json;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,12 @@ public interface ChangeLog {
 
   /** Creates whatever the source lacks for the table. Throws if a setting or a right is missing. */
   void setUp(CapturedTable table, Listener listener);
+
+  /**
+   * Offers, before a read, the positions of all tables that read this log. A log that does not know
+   * its tables by itself can then serve them all in one pass.
+   */
+  default void expect(Supplier<Collection<Json>> positions) {}
 
   /**
    * Finds what has changed since a position. Unless the settings are read-only, it first sets up

@@ -11,6 +11,7 @@ import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,11 @@ public final class LogRetention implements Connectors.Shared {
             "log retention " + target.source().identity() + " " + name,
             LogRetention.class,
             () -> new LogRetention(name));
+  }
+
+  synchronized List<Json> positions(Destination destination) {
+    readPositions(destination);
+    return List.copyOf(positions.values());
   }
 
   /** Keeps the log for a table that is being read, and has not committed this position yet. */

@@ -70,6 +70,7 @@ public final class TableCapture {
   }
 
   private Changes read(CapturedTable wanted, @Nullable CapturePosition position) {
+    log.expect(() -> LogRetention.of(CaptureTarget.of(context)).positions(context.destination()));
     return log.read(
         wanted,
         position == null ? null : position.parsed(),

@@ -32,7 +32,7 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changed keys of one table, in log order. One stream serves all tables, so a table's keys wait
+ * The changed keys of one table, in any order. One stream serves all tables, so a table's keys wait
  * here until its turn. All but the last few are kept in a temporary file. Thread-safe.
  */
 public final class KeyBuffer implements AutoCloseable {
@@ -71,6 +71,19 @@ public final class KeyBuffer implements AutoCloseable {
   /** Counts the discards, each of which makes earlier offsets into the buffer meaningless. */
   private int generation;
 
+  private final int batchKeys;
+  private final long batchCharacters;
+
+  public KeyBuffer() {
+    this(BATCH_KEYS, BATCH_CHARACTERS);
+  }
+
+  /** Creates a buffer for a source that needs smaller batches than usual. */
+  public KeyBuffer(int batchKeys, long batchCharacters) {
+    this.batchKeys = batchKeys;
+    this.batchCharacters = Math.min(batchCharacters, BATCH_CHARACTERS);
+  }
+
   public synchronized void add(Commit commit, List<String> key) {
     write(new Entry(commit, false, key));
   }
@@ -101,7 +114,8 @@ public final class KeyBuffer implements AutoCloseable {
     long unbatched = 0;
     try (Reader reader = new Reader(0, size())) {
       for (Entry entry = reader.next(position); entry != null; entry = reader.next(position)) {
-        if (firstUnseen.isEmpty() && !isSeen.test(entry.commit.transaction)) {
+        if (entry.commit.position < firstUnseen.orElse(Long.MAX_VALUE)
+            && !isSeen.test(entry.commit.transaction)) {
           firstUnseen = OptionalLong.of(entry.commit.position);
         }
         if (entry.isGap) {
@@ -286,7 +300,7 @@ public final class KeyBuffer implements AutoCloseable {
 
     /** Adds the entry that ends at an offset to the next batch, unless that is full. */
     boolean offer(Entry entry, long entryEnd) {
-      if (keys.size() >= BATCH_KEYS || characters >= BATCH_CHARACTERS) {
+      if (keys.size() >= batchKeys || characters >= batchCharacters) {
         return false;
       }
       if (keys.add(entry.texts)) {

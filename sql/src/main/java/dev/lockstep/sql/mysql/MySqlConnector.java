@@ -34,7 +34,8 @@ public final class MySqlConnector implements Connector {
     MySqlAddress address = MySqlAddress.parse(endpoint);
     return new MySqlSource(
         MySqlEngine.open(address, ConnectionPool.of(run), MySqlSession.Role.READING),
-        address.schema());
+        address.schema(),
+        run);
   }
 
   @Override

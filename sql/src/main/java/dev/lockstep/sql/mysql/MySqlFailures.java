@@ -64,7 +64,7 @@ final class MySqlFailures {
     String state = String.valueOf(failure.getSQLState());
     return switch (failure.getErrorCode()) {
       case 1053, 1927 -> ErrorCategory.CONNECTION_LOST;
-      case 1213 -> ErrorCategory.CONFLICT;
+      case 1213, 1412 -> ErrorCategory.CONFLICT;
       case 1040, 1203, 1226 -> ErrorCategory.TOO_MANY_CONNECTIONS;
       case 1205 -> ErrorCategory.BLOCKED;
       case 1045, 1698 -> ErrorCategory.BAD_LOGIN;

@@ -1,7 +1,13 @@
 package dev.lockstep.sql.mysql;
 
+import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.capture.CaptureSettings;
+import dev.lockstep.connector.capture.ChangeLog;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.sql.JdbcSource;
+import dev.lockstep.sql.mysql.binlog.Binlog;
+import dev.lockstep.sql.mysql.binlog.BinlogServer;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.TableSchema;
@@ -30,10 +36,12 @@ final class MySqlSource extends JdbcSource {
       "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'VIEW'";
 
   private final MySqlEngine engine;
+  private final Connectors run;
 
-  MySqlSource(MySqlEngine engine, String schema) {
+  MySqlSource(MySqlEngine engine, String schema, Connectors run) {
     super(new MySqlCatalog(engine, schema), engine::close);
     this.engine = engine;
+    this.run = run;
   }
 
   @Override
@@ -88,6 +96,22 @@ final class MySqlSource extends JdbcSource {
     return flushedLog()
         .filter(bytes -> bytes < position.number("log"))
         .map(bytes -> "a server that was restored from a backup");
+  }
+
+  @Override
+  public Optional<ChangeLog> changeLog(CaptureSettings settings) {
+    if (settings.method() != CaptureMethod.LOG) {
+      return Optional.empty();
+    }
+    BinlogServer server =
+        new BinlogServer(
+            engine,
+            engine.dialect().mariadb(),
+            engine.session().server(),
+            engine.session().foldsTableNames(),
+            engine.dialect().maxAllowedPacket(),
+            () -> MySqlSession.connect(engine.address(), MySqlSession.Role.READING));
+    return Optional.of(new Binlog(server, settings, run));
   }
 
   private Optional<Long> flushedLog() {

@@ -1,0 +1,30 @@
+package dev.lockstep.sql.mysql.binlog;
+
+import dev.lockstep.LockstepException;
+import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.sql.JdbcSession;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+
+/**
+ * A source's session, and what reading the log needs to know about its server.
+ *
+ * @param identity a text that identifies the server
+ * @param login opens another connection as the same user
+ */
+public record BinlogServer(
+    JdbcEngine engine,
+    boolean mariadb,
+    String identity,
+    boolean foldsTableNames,
+    long maxAllowedPacket,
+    JdbcSession.Call<Connection> login) {
+  private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1142, 1143, 1227);
+
+  /** True if a statement failed because the user lacks a right. */
+  static boolean isDenied(LockstepException failure) {
+    return failure.getCause() instanceof SQLException cause
+        && ACCESS_DENIED.contains(cause.getErrorCode());
+  }
+}

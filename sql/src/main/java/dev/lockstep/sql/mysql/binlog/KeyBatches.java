@@ -1,0 +1,32 @@
+package dev.lockstep.sql.mysql.binlog;
+
+import dev.lockstep.connector.capture.ChangedRows;
+import dev.lockstep.engine.Dialect;
+import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Writes the SQL for a batch of keys, whose parts are literals. */
+record KeyBatches(BinlogServer server, List<Column> key, TableLayout layout) {
+  ChangedRows.KeyBatch toSql(Collection<List<String>> keys) {
+    Dialect dialect = server.engine().dialect();
+    StringJoiner rows = new StringJoiner(",");
+    StringJoiner list = new StringJoiner(",");
+    for (List<String> parts : keys) {
+      String row = "(" + String.join(",", parts) + ")";
+      rows.add(server.mariadb() ? row : "ROW" + row);
+      list.add(parts.size() == 1 ? parts.get(0) : row);
+    }
+    StringJoiner typed = new StringJoiner(", ");
+    for (int part = 0; part < key.size(); part++) {
+      String name = dialect.quote(key.get(part));
+      typed.add(layout.key().get(part).typed(name) + " AS " + name);
+    }
+    return new ChangedRows.KeyBatch(
+        "(WITH changed (%s) AS (VALUES %s) SELECT %s FROM changed)"
+            .formatted(Sql.list(key, dialect::quote), rows, typed),
+        "(%s) IN (%s)".formatted(Sql.list(key, part -> "source." + dialect.quote(part)), list));
+  }
+}

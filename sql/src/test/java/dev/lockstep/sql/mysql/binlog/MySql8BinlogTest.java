@@ -1,0 +1,12 @@
+package dev.lockstep.sql.mysql.binlog;
+
+import dev.lockstep.testing.MariaDbServer;
+import dev.lockstep.testing.contract.Share;
+
+@Share(part = 1, of = 6)
+final class MySql8BinlogTest extends BinlogContract {
+  @Override
+  MariaDbServer startServer() {
+    return MariaDbServer.startMySql(8);
+  }
+}
