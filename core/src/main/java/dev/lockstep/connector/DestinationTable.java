@@ -95,7 +95,9 @@ public interface DestinationTable {
 
   StateStore stateStore();
 
-  /** Returns the relation that holds the chunks of an unfinished first load, if there is one. */
+  /**
+   * Returns the relation that holds the chunks of an unfinished first load, unless some are lost.
+   */
   Optional<String> firstLoadRows();
 
   /** What other programs have written, counted in a unit such as "row". */

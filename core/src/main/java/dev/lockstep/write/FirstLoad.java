@@ -148,7 +148,7 @@ public final class FirstLoad {
         .table()
         .firstLoadRows()
         .orElseThrow(
-            () -> Errors.retryable("The chunks of the first load were deleted during this run."));
+            () -> Errors.retryable("The chunks of the first load changed during this run."));
   }
 
   private void finish(LoadProgress load, BatchWriter writer) {

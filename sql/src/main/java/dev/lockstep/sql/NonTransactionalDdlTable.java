@@ -3,6 +3,7 @@ package dev.lockstep.sql;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SchemaUpdate;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.state.LoadProgress;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
@@ -66,6 +67,17 @@ final class NonTransactionalDdlTable extends JdbcTable {
     if (catalog.exists(table)) {
       super.drop(table);
     }
+  }
+
+  /** Counts the rows, because a writer that lost a race may have recreated the table by then. */
+  @Override
+  public Optional<String> firstLoadRows() {
+    Optional<Long> loaded = stateStore().state().map(TableState::load).map(LoadProgress::rows);
+    return super.firstLoadRows()
+        .filter(
+            rows ->
+                loaded.isEmpty()
+                    || loaded.get() == catalog.engine().count("SELECT count(*) FROM " + rows));
   }
 
   @Override

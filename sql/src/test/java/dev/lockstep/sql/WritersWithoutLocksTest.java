@@ -7,12 +7,16 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.connector.FailurePoints;
 import dev.lockstep.testing.Proxies;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Steps;
+import dev.lockstep.text.Digest;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -97,6 +101,27 @@ final class WritersWithoutLocksTest {
     raceAt("INSERT INTO \\S*items");
 
     assertThat(destination.rows("select * from items order by id")).containsExactly("1|99", "2|99");
+  }
+
+  /** A rival that loses its first chunk's commit has by then emptied the shared table of chunks. */
+  @Test
+  void firstLoadWhoseChunksWereEmptiedStartsAgain() {
+    givenSource("mariadb");
+    source.execute("insert into items values (2, 20), (3, 30)");
+    String chunks = "_lockstep_load_" + Digest.of("items");
+    AtomicBoolean first = new AtomicBoolean(true);
+    Runnable empty =
+        () -> {
+          if (first.getAndSet(false)) {
+            destination.execute("delete from " + chunks);
+          }
+        };
+
+    sync(Steps.afterChunk(1, pipeline("items").option("chunk", "1"), empty))
+        .succeeded()
+        .warned("Trying again");
+
+    assertThat(destination.rows("select id from items order by id")).containsExactly("1", "2", "3");
   }
 
   /** Just before a statement of a sync, all prices become 99 and a rival syncs them. */
