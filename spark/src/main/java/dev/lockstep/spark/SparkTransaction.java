@@ -58,7 +58,7 @@ record SparkTransaction(
 
   @Override
   public FirstLoadTable firstLoadTable() {
-    return new SparkHiddenTable(engine, shared, this);
+    return new SparkFirstLoadTable(engine, shared, this);
   }
 
   @Override

@@ -78,7 +78,7 @@ final class LakeTransaction implements TableTransaction {
 
   @Override
   public FirstLoadTable firstLoadTable() {
-    return new LakeHiddenTable(table.engine(), table, this);
+    return new LakeFirstLoadTable(table.engine(), table, this);
   }
 
   @Override

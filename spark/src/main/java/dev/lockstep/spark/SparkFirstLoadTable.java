@@ -17,7 +17,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Stages a first load in {@link SparkChunks}, which Spark writes to the table at the end. */
-record SparkHiddenTable(
+record SparkFirstLoadTable(
     SparkEngine engine, ExternalEngineTable shared, SparkTransaction transaction)
     implements FirstLoadTable {
 

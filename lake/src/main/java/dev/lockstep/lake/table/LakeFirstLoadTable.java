@@ -9,7 +9,7 @@ import dev.lockstep.types.Columns;
 import java.util.List;
 
 /** Stages a first load in chunk files, which are sorted into the table's data files at the end. */
-record LakeHiddenTable(DuckDbEngine engine, LakeTable table, LakeTransaction transaction)
+record LakeFirstLoadTable(DuckDbEngine engine, LakeTable table, LakeTransaction transaction)
     implements FirstLoadTable {
   private ChunkFiles chunks() {
     return table.stateStore().chunks();
