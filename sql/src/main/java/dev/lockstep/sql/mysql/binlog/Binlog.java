@@ -47,9 +47,11 @@ public final class Binlog implements ChangeLog {
 
   private final BinlogServer server;
   private final BinlogReader reader;
+  private final long maxLogBytes;
 
   public Binlog(BinlogServer server, CaptureSettings settings, Connectors run) {
     this.server = server;
+    this.maxLogBytes = settings.maxLogBytes();
     this.reader =
         run.shared(
             "binlog " + server.identity() + " " + settings.name(),
@@ -230,13 +232,13 @@ public final class Binlog implements ChangeLog {
 
   /** The server holds no log for a table. This only frees the keys that the reader has kept. */
   @Override
-  public Map<String, Long> release(Map<String, Json> positions, long maxBytes) {
+  public Map<String, Long> release(Map<String, Json> positions) {
     Map<String, Long> wanted = new HashMap<>();
     for (Json json : positions.values()) {
       BinlogPosition.fromJson(json)
           .ifPresent(saved -> wanted.merge(saved.layout().fingerprint(), saved.from(), Math::min));
     }
-    reader.keepOnly(wanted, maxBytes);
+    reader.keepOnly(wanted, maxLogBytes);
     return Map.of();
   }
 }
