@@ -2,7 +2,6 @@ package dev.lockstep.command;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableRun;
@@ -18,7 +17,7 @@ public interface TableTask<R> {
 
   /** Returns the event under which the history records the table's run. */
   default SyncResult.Event event(TableSpec table) {
-    return table.options().has(Option.SCOPE) ? SyncResult.Event.RELOAD : SyncResult.Event.SYNC;
+    return table.options().scope().isPresent() ? SyncResult.Event.RELOAD : SyncResult.Event.SYNC;
   }
 
   /** Whether a wildcard also selects synced tables that its source no longer has. */

@@ -97,7 +97,17 @@ public record MergeRules(
 
   /** True if a sync deletes the duplicates of a stored key instead of failing. */
   public boolean removesExtraRows() {
-    return strategy == Strategy.REPLACE && version == null && !options.has(Option.SCOPE);
+    return strategy == Strategy.REPLACE && version == null && !isScoped();
+  }
+
+  /** Whether the run is limited to the rows that meet a condition. */
+  public boolean isScoped() {
+    return options.scope().isPresent();
+  }
+
+  /** Whether a complete read returns every row that the table should have. */
+  public boolean canReadWholeTable() {
+    return !changesOnly && !isScoped();
   }
 
   /** The columns that the table holds. */

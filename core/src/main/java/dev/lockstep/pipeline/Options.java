@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The options of one table. Immutable. */
 public final class Options {
@@ -73,6 +74,18 @@ public final class Options {
   /** A condition or query, ready to embed. */
   public Optional<String> sql(Option option) {
     return text(option).map(UserSql::parenthesize);
+  }
+
+  /** The condition that limits this run to some rows, ready to embed. */
+  public Optional<String> scope() {
+    return sql(Option.SCOPE);
+  }
+
+  /** The user's conditions that the source evaluates for each row, ready to embed. */
+  public List<String> sourceConditions() {
+    return Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
+        .flatMap(option -> sql(option).stream())
+        .toList();
   }
 
   public Optional<Strategy> strategy() {

@@ -74,6 +74,19 @@ public record DestinationStatus(
         hasRows ? SourcePosition.lag(context, state).orElse(null) : null);
   }
 
+  /** Returns the mode of a run that goes on from the saved progress. */
+  public ReadMode mode() {
+    return ReadMode.of(options, usesLedger, ReadExtent.SINCE_LAST_RUN);
+  }
+
+  /**
+   * Whether the table has a checksum. A source of changes need not have the stored rows any more,
+   * so only a checksum can show that they are intact.
+   */
+  public boolean keepsChecksum() {
+    return changesOnly;
+  }
+
   /** Returns a copy without the {@code scope} option. */
   public DestinationStatus unscoped() {
     return new DestinationStatus(

@@ -2,7 +2,6 @@ package dev.lockstep.plan;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
@@ -12,17 +11,13 @@ import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Adds the files to a failure. The merge knows a row by its key, but the user must fix a file. */
 record FileFailures(SourceTable source, Options options) {
   private static final int NAMED_FILES = 3;
 
   LockstepException explain(LockstepException failure) {
-    List<String> conditions =
-        Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .flatMap(option -> options.sql(option).stream())
-            .toList();
+    List<String> conditions = options.sourceConditions();
     if (source.files().paths().isEmpty()) {
       return failure;
     } else if (failure.kind() == LockstepException.Kind.REFUSED) {

@@ -76,7 +76,7 @@ final class FileLedger {
             .map(this::withCurrentReading)
             .map(file -> startsOver ? file.withStates(this::startingOver) : file)
             .toList();
-    return new LoadedFiles(entries, precedence(), reading, !options.has(Option.SCOPE));
+    return new LoadedFiles(entries, precedence(), reading, status.mode().savesProgress());
   }
 
   private State startingOver(State state) {

@@ -1,6 +1,9 @@
 package dev.lockstep.plan;
 
-/** Which source rows a sync reads. {@link ReadPlanner} chooses the mode. */
+import dev.lockstep.pipeline.Option;
+import dev.lockstep.pipeline.Options;
+
+/** Which source rows a sync reads. Later steps ask this, and not the options. */
 public enum ReadMode {
   /** The rows from the saved cursor on; all of them if there is no cursor or no saved value. */
   SINCE_CURSOR,
@@ -12,6 +15,18 @@ public enum ReadMode {
   NEW_FILES,
   /** The rows that meet the {@code scope} condition. */
   SCOPED;
+
+  /** Turns a table's options, and what the command asks for, into a mode. */
+  static ReadMode of(Options options, boolean usesLedger, ReadExtent extent) {
+    if (options.scope().isPresent()) {
+      return SCOPED;
+    } else if (extent == ReadExtent.EVERYTHING) {
+      return FULL;
+    } else if (options.has(Option.CAPTURE)) {
+      return CAPTURED;
+    }
+    return usesLedger ? NEW_FILES : SINCE_CURSOR;
+  }
 
   /**
    * Whether the commit saves the cursor, the ledger and the strategy. A scoped run is a one-off,

@@ -32,7 +32,7 @@ public final class ReadPlanner {
     this.extent = extent;
     this.status = status;
     this.options = status.options();
-    this.mode = chooseMode(status, extent);
+    this.mode = ReadMode.of(options, status.usesLedger(), extent);
     boolean scoped = mode == ReadMode.SCOPED;
     TableDefinition declared =
         TableDefinition.of(context.spec(), options, status.strategy(), status.changesOnly());
@@ -62,17 +62,6 @@ public final class ReadPlanner {
               || options.has(Option.CAPTURE);
     }
     this.mapping = resolved != null && rereads ? resolved.withoutIncrementalPredicates() : resolved;
-  }
-
-  private static ReadMode chooseMode(DestinationStatus status, ReadExtent extent) {
-    if (status.options().has(Option.SCOPE)) {
-      return ReadMode.SCOPED;
-    } else if (extent == ReadExtent.EVERYTHING) {
-      return ReadMode.FULL;
-    } else if (status.options().has(Option.CAPTURE)) {
-      return ReadMode.CAPTURED;
-    }
-    return status.usesLedger() ? ReadMode.NEW_FILES : ReadMode.SINCE_CURSOR;
   }
 
   private SourceTable sourceTable(Optional<LoadedFiles> loaded) {
@@ -224,7 +213,7 @@ public final class ReadPlanner {
       throw Errors.refused(
           "%s is refused for a keyless append of changes, because rows that are read"
               + " again would look new and be added twice. Set key, or load into a new table.",
-          extent == ReadExtent.EVERYTHING ? "--full-refresh" : Option.SCOPE);
+          extent == ReadExtent.EVERYTHING ? "--full-refresh" : "scope");
     }
   }
 

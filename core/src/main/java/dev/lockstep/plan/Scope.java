@@ -1,7 +1,6 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.UserSql;
@@ -25,7 +24,7 @@ public record Scope(List<String> source, List<String> stored, List<String> stage
    * source is read and only the destination applies the scope.
    */
   public static Scope of(TableMapping mapping, Options options, Dialect destination) {
-    List<String> scope = options.sql(Option.SCOPE).stream().toList();
+    List<String> scope = options.scope().stream().toList();
     List<String> stored =
         Sql.each(
             scope,
@@ -41,7 +40,7 @@ public record Scope(List<String> source, List<String> stored, List<String> stage
 
   private static boolean isLeftToDestination(TableMapping mapping, Options options) {
     return mapping.key().isEmpty()
-        && options.sql(Option.SCOPE).stream()
+        && options.scope().stream()
             .flatMap(sql -> UserSql.names(sql).stream())
             .flatMap(name -> storedColumn(mapping, name).stream())
             .anyMatch(

@@ -240,9 +240,8 @@ public record TableMapping(
     Options options = rules.options();
     boolean drops =
         options.onSchemaChange() == OnSchemaChange.SYNC_ALL_COLUMNS
-            && !rules.changesOnly()
-            && !rules.keepsHistory()
-            && !options.has(Option.SCOPE);
+            && rules.canReadWholeTable()
+            && !rules.keepsHistory();
     return drops ? removedFromSource : List.of();
   }
 }

@@ -91,8 +91,7 @@ public final class TableTypeHints implements TypeHints {
             && (!options.has(Option.COLUMNS) || names(Option.COLUMNS, column));
     return copied
         || isCursor(column)
-        || Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .flatMap(option -> options.sql(option).stream())
+        || options.sourceConditions().stream()
             .flatMap(sql -> UserSql.names(sql).stream())
             .anyMatch(column::equalsIgnoreCase);
   }
@@ -178,7 +177,9 @@ public final class TableTypeHints implements TypeHints {
 
   @Override
   public boolean replacesRows() {
-    return status != null && status.strategy() == Strategy.REPLACE && !options.has(Option.SCOPE);
+    return status != null
+        && status.strategy() == Strategy.REPLACE
+        && status.mode() != ReadMode.SCOPED;
   }
 
   @Override

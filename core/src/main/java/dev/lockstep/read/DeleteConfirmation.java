@@ -6,7 +6,6 @@ import dev.lockstep.engine.TableChange;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.convert.ConvertedRows;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.text.Errors;
@@ -29,7 +28,7 @@ record DeleteConfirmation(TableContext context, CursorRange range) {
     }
     boolean mayMissRows = range.isComplete() && range.query().engine().mayMissRows();
     if (rules.hasUniqueKey()) {
-      return mayMissRows || rules.options().has(Option.SCOPE) ? withRowsFoundByKey(stage) : stage;
+      return mayMissRows || rules.isScoped() ? withRowsFoundByKey(stage) : stage;
     }
     return !mayMissRows || isAllCounted(stage) ? stage : requireStableRead(again.get());
   }

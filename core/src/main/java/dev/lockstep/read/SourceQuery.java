@@ -103,10 +103,9 @@ public record SourceQuery(
   }
 
   private boolean splitsGroups() {
-    Options options = mapping.rules().options();
     Cursor cursor = mapping.cursor();
     boolean cutsBetweenGroups = cursor != null && mapping.key().containsAll(cursor.columns());
-    return hasGroups() && (options.has(Option.SCOPE) || (lower != null && !cutsBetweenGroups));
+    return hasGroups() && (mapping.rules().isScoped() || (lower != null && !cutsBetweenGroups));
   }
 
   /**

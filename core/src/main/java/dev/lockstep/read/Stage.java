@@ -5,11 +5,9 @@ import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.KeySet;
 import dev.lockstep.merge.convert.ConvertedRows;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a run has read, held where the destination's engine can query them. */
@@ -78,7 +76,6 @@ public record Stage(String relation, long rows, @Nullable DeletedKeys deletedKey
   private static boolean isRepeatable(TableContext context, TableMapping mapping) {
     return mapping.source().files().isCheap()
         && context.source().engine().equals(context.engine())
-        && Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .noneMatch(mapping.rules().options()::has);
+        && mapping.rules().options().sourceConditions().isEmpty();
   }
 }

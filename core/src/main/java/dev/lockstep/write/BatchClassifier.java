@@ -9,7 +9,6 @@ import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.plan.DestinationStatus;
-import dev.lockstep.plan.ReadMode;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.text.Words;
@@ -19,11 +18,8 @@ import java.util.List;
 
 /** Compares a sync's batch with the table, and warns of the rows that the sync leaves alone. */
 record BatchClassifier(
-    TableContext context,
-    TableMapping mapping,
-    DestinationStatus status,
-    ReadMode mode,
-    Coverage coverage) {
+    TableContext context, TableMapping mapping, DestinationStatus status, Coverage coverage) {
+
   ClassifiedRows classify(MergeEngine engine, Batch batch, MergeRules rules, MergeTarget target) {
     Redelivery redelivery = new Redelivery(context, status, mapping);
     ClassifiedRows changes =
@@ -95,9 +91,8 @@ record BatchClassifier(
         coverage == Coverage.COMPLETE
             && status.hasRows()
             && rules.hasUniqueKey()
-            && !rules.changesOnly()
+            && rules.canReadWholeTable()
             && !rules.deletesAbsentRows()
-            && mode != ReadMode.SCOPED
             && batch.badRows().rejected() == 0;
     long matched = batch.rows() - changes.count(Action.INSERT, Action.TOMBSTONE);
     long orphans = seesOrphans ? changes.target().count(context.engine(), rules) - matched : 0;

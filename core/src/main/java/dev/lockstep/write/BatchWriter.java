@@ -259,7 +259,7 @@ public record BatchWriter(
   }
 
   private BatchClassifier classifier() {
-    return new BatchClassifier(context, mapping, status, mode, coverage);
+    return new BatchClassifier(context, mapping, status, coverage);
   }
 
   private NextState nextState() {

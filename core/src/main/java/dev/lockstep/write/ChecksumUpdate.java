@@ -43,7 +43,7 @@ public final class ChecksumUpdate {
   public ChecksumUpdate(TableContext context, DestinationStatus status, List<SourceFile> files) {
     this.context = context;
     this.status = status;
-    this.checksum = status.changesOnly() ? status.state().checksum() : null;
+    this.checksum = status.keepsChecksum() ? status.state().checksum() : null;
     if (status.usesLedger() && !files.isEmpty()) {
       filesAfter = files;
       if (!status.hasRows() && reloadsAll(files)) {
@@ -185,7 +185,7 @@ public final class ChecksumUpdate {
    * them, because they may have been edited since.
    */
   private void start(List<String> columns) {
-    if (status.changesOnly() && !columns.isEmpty()) {
+    if (status.keepsChecksum() && !columns.isEmpty()) {
       boolean verified =
           status.state().source() == null || !(status.hasRows() || status.isInvalidated());
       checksum = new Checksum(columns, hashes(columns).ofTable(), null, verified, isOwnTable());
@@ -234,7 +234,7 @@ public final class ChecksumUpdate {
       return checksum;
     }
     // The ledger does not list the files of a scoped run.
-    boolean listed = status.usesLedger() && !status.options().has(Option.SCOPE);
+    boolean listed = status.usesLedger() && status.mode().savesProgress();
     return checksum.withFiles(
         listed ? checksum.files() - sumOf(filesBefore) + sumOf(filesAfter) : null);
   }

@@ -32,7 +32,7 @@ record ChecksumVerification(Status status, long writtenRows, long storedRows) {
 
   /** Hashes the whole table. */
   static ChecksumVerification compute(TableContext context, DestinationStatus status) {
-    if (!status.changesOnly() || status.schema() == null) {
+    if (!status.keepsChecksum() || status.schema() == null) {
       return NOT_NEEDED;
     }
     Optional<Checksum> saved = savedChecksum(context);

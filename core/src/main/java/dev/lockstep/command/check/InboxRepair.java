@@ -111,7 +111,7 @@ record InboxRepair(
     TableState unused = write.get();
     Checksum saved = ChecksumUpdate.savedOrUnverified(context, status);
     Checksum.Sum actual = ChecksumVerification.sumOf(context, saved);
-    boolean isScoped = context.spec().options().has(Option.SCOPE);
+    boolean isScoped = context.spec().options().scope().isPresent();
     if (history.isComplete()) {
       warnOfHistory();
       return stateAfter(changes, isScoped ? saved : saved.renewed(actual));
@@ -126,7 +126,7 @@ record InboxRepair(
   /** After a complete repair, no file's rows are in doubt, so a resend counts as new again. */
   @Override
   public List<SourceFile> ledger() {
-    if (!history.isComplete() || context.spec().options().has(Option.SCOPE)) {
+    if (!history.isComplete() || context.spec().options().scope().isPresent()) {
       return List.of();
     }
     return context.table().stateStore().files().stream()

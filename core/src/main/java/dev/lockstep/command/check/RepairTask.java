@@ -73,7 +73,7 @@ public final class RepairTask implements TableTask<SyncResult> {
     Repair.requireCurrentSchema(planner);
     FirstPass firstPass = comparison.firstPass();
     StateUpdate update =
-        status.changesOnly() && status.wasSynced()
+        status.keepsChecksum() && status.wasSynced()
             ? new ChangesRepair(
                 context,
                 planner.mapping().orElseThrow(),

@@ -1,18 +1,15 @@
 package dev.lockstep.sql.sqlserver;
 
-import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;
 import java.time.OffsetDateTime;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A SQL Server schema as a source. Not thread-safe. */
 final class SqlServerSource extends JdbcSource {
@@ -40,10 +37,7 @@ final class SqlServerSource extends JdbcSource {
   @Override
   public SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger) {
     SourceTable table = super.table(name, hints, ledger);
-    String conditions =
-        Stream.of(Option.WHERE, Option.SCOPE, Option.DELETE_WHEN)
-            .flatMap(option -> hints.options().sql(option).stream())
-            .collect(joining("\n"));
+    String conditions = String.join("\n", hints.options().sourceConditions());
     prepareFor(table.relation() + "\n" + conditions);
     return table;
   }
