@@ -11,6 +11,7 @@ import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableOrder;
 import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
+import dev.lockstep.read.capture.WaitingTables;
 import dev.lockstep.run.Cancellation;
 import dev.lockstep.run.Retry;
 import dev.lockstep.run.RunRecorder;
@@ -157,13 +158,18 @@ public final class PipelineRun<R> {
 
   private List<R> run(List<TableSpec> tables) {
     TableOrder order = new TableOrder(tables);
-    Map<String, CompletableFuture<R>> runs = new HashMap<>();
+    List<TableSpec> due = new ArrayList<>();
     for (TableSpec table : order.sorted()) {
-      if (!scheduler.isDue(table)
-          || postponed.stream().anyMatch(other -> comesAfter(table, other))) {
+      if (scheduler.isDue(table)
+          && postponed.stream().noneMatch(other -> comesAfter(table, other))) {
+        due.add(table);
+        WaitingTables.of(connectors).add(table);
+      } else {
         postponed.add(table.name());
-        continue;
       }
+    }
+    Map<String, CompletableFuture<R>> runs = new HashMap<>();
+    for (TableSpec table : due) {
       Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
       order
           .before(table)
@@ -188,6 +194,7 @@ public final class PipelineRun<R> {
   }
 
   private R run(TableSpec table, Map<String, CompletableFuture<R>> before) {
+    WaitingTables.of(connectors).remove(table);
     RunRecorder recorder = newRecorder(table);
     if (dropped.contains(table)) {
       recorder.warn(

@@ -22,7 +22,7 @@ public record SyncTask(ReadExtent extent) implements TableTask<SyncResult> {
   @Override
   public SyncResult run(TableRun table) {
     SyncResult result = table.run(context -> TableSync.run(context, extent));
-    if (result.status() == SyncResult.Status.FAILED
+    if (result.status() != SyncResult.Status.OK
         && table.spec().options().capture().orElse(null) == CaptureMethod.LOG) {
       limitLog(table);
     }

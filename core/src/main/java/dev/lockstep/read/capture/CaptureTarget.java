@@ -51,6 +51,13 @@ public record CaptureTarget(TableSpec spec, Connectors connectors, Source source
                     method()));
   }
 
+  /** Opens the log that {@link #open} has opened before, but with no {@code max_log}. */
+  ChangeLog openWithoutLimit() {
+    return source
+        .changeLog(new CaptureSettings(method(), name(), false, Long.MAX_VALUE))
+        .orElseThrow();
+  }
+
   String maxLog() {
     return spec.options().text(Option.MAX_LOG).orElse(DEFAULT_MAX_LOG);
   }

@@ -3,7 +3,6 @@ package dev.lockstep.read.capture;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
-import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
@@ -72,16 +71,22 @@ public final class LogRetention implements Connectors.Shared {
     Json before =
         position == null ? positions.remove(table) : positions.put(table, position.parsed());
     boolean moved = position != null && !position.json().equals(String.valueOf(before));
-    if (moved || isDue(releasedAt, RECHECK)) {
+    boolean rechecks =
+        isDue(releasedAt, RECHECK) && WaitingTables.of(context.connectors()).isEmpty();
+    CaptureTarget target = CaptureTarget.of(context);
+    if (rechecks) {
+      target.open(false).protectWriters(CaptureTarget.listener(context.recorder()));
+    }
+    if (moved || rechecks) {
       context.table().awaitDurable();
-      release(CaptureTarget.of(context), context.recorder());
+      release(target, context.recorder());
     }
   }
 
   /** Enforces {@code max_log} after a table's sync has failed, even if its destination is down. */
   public synchronized void failed(CaptureTarget target, RunRecorder recorder) {
+    target.open(false).protectWriters(CaptureTarget.listener(recorder));
     if (!isDue(releasedAt, RECHECK)) {
-      target.open(false).protectWriters(CaptureTarget.listener(recorder));
       return;
     }
     try (Destination destination = target.connectors().destination(target.spec().destination())) {
@@ -95,12 +100,16 @@ public final class LogRetention implements Connectors.Shared {
   }
 
   private void release(CaptureTarget target, RunRecorder recorder) {
-    releasedAt = Instant.now();
     Map<String, Json> held = new TreeMap<>(positions);
     held.putAll(reserved);
-    ChangeLog log = target.open(false);
-    log.protectWriters(CaptureTarget.listener(recorder));
-    log.release(held)
+    if (!WaitingTables.of(target.connectors()).isEmpty()) {
+      target.openWithoutLimit().release(held);
+      return;
+    }
+    releasedAt = Instant.now();
+    target
+        .open(false)
+        .release(held)
         .forEach((table, bytes) -> warn(target, recorder, "The table \"" + table + "\"", bytes));
   }
 

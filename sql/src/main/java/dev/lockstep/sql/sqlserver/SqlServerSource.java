@@ -1,6 +1,5 @@
 package dev.lockstep.sql.sqlserver;
 
-
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;

@@ -126,6 +126,18 @@ final class SlotTest extends CapturedPostgres {
   }
 
   @Test
+  void tablesThatAreAllFarBehindAfterAStopKeepTheirLog() {
+    givenCaptured("orders");
+    givenCaptured("users");
+    writeLog(2);
+    source().execute("delete from orders where id = 1", "delete from users where id = 1");
+
+    for (SyncResult table : captured("orders", "users").option("max_log", "1m").sync().tables()) {
+      Outcome.of(table).counted(deleted(1)).didNotWarn();
+    }
+  }
+
+  @Test
   void logIsCappedWhileTheDestinationIsDown() {
     Pipeline orders = givenCaptured("orders").option("max_log", "1m");
     writeLog(2);
