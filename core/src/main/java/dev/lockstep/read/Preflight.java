@@ -11,6 +11,7 @@ import static dev.lockstep.read.PreflightFinding.warning;
 import dev.lockstep.Finding;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.Cursor;
 import dev.lockstep.plan.DestinationStatus;
@@ -47,11 +48,17 @@ public record Preflight(TableContext context, DestinationStatus status, SourceQu
   }
 
   /**
-   * Like {@link #validate(long)}, for rows that are about to be read. It skips the key if a cluster
-   * reads files, because the cluster checks it faster itself.
+   * Like {@link #validate(long)}, for rows that are about to be read. The key is checked again once
+   * they are staged, so this skips it where an early answer would cost more than it saves: when a
+   * cluster reads files, and when text files would have to be parsed twice more. Rows that {@code
+   * on_bad_value} sets aside escape the second check, so they need the first.
    */
   public void validateRead(long expectedRows) {
-    if (context.engine().dialect().has(Feature.DISTRIBUTED) && context.spec().source().isFiles()) {
+    boolean isSlowToScan =
+        !mapping().source().files().isCheap()
+            && mapping().rules().options().onBadValue() == OnBadValue.FAIL;
+    if (context.spec().source().isFiles()
+        && (isSlowToScan || context.engine().dialect().has(Feature.DISTRIBUTED))) {
       validate(expectedRows, new ArrayList<>());
     } else {
       validate(expectedRows);

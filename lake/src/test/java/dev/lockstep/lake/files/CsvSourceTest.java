@@ -3,11 +3,13 @@ package dev.lockstep.lake.files;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +26,20 @@ final class CsvSourceTest extends Inbox {
 
     assertRows("select * from t", "007|NA|12345678901234567891|+34600|1e5", "02|null|1|600|2");
     sync(table("t")).counted(unchanged(2));
+  }
+
+  /** Only DuckDB reads the middle of a plain file, also in a column that is not copied. */
+  @ParameterizedTest
+  @ValueSource(strings = {"e9", "c0af", "eda080", "f4908080", "e282"})
+  void invalidBytesInTheMiddleOfAPlainFileAreRefusedWithTheirLine(String bytes) throws IOException {
+    String rows = "1,a,b\n".repeat(20_000);
+    String invalid = new String(HexFormat.of().parseHex(bytes), ISO_8859_1);
+    write("t.csv", ("id,v,note\n" + rows + "2,a," + invalid + "\n" + rows).getBytes(ISO_8859_1));
+
+    sync(table("t").option("exclude_columns", "note").option("types", "v=text"))
+        .failed("line 20002 is not valid UTF-8");
+
+    assertNoTable();
   }
 
   @Test

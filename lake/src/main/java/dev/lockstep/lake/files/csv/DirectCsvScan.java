@@ -47,7 +47,7 @@ public record DirectCsvScan(List<RowFile> files, TableFacts facts, FileSettings 
         throw e;
       }
       // The copy accepts some files that DuckDB rejects, such as those with mixed line ends. For
-      // the rest it reports the faulty line.
+      // the rest, such as invalid UTF-8, it reports the faulty line.
       return Optional.empty();
     }
     profile.ifPresent(

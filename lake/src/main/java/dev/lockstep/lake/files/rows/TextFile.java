@@ -14,8 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.LineNumberReader;
-import java.io.Reader;
-import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -27,7 +25,10 @@ import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file of text, perhaps gzipped, in which every byte is valid in the encoding. */
+/**
+ * A file of text, perhaps gzipped. Its encoding is never guessed: a byte order mark or the option
+ * gives it, and it is UTF-8 otherwise. Reading an invalid byte refuses the file.
+ */
 public record TextFile(DataFile file, Charset charset) {
   /**
    * More bytes than a row within the limit needs in any encoding, including a parser's read-ahead.
@@ -40,20 +41,12 @@ public record TextFile(DataFile file, Charset charset) {
   private static final char INVALID = 0xFFFF;
 
   /**
-   * Opens and validates a file. A byte order mark overrides the encoding option, which may be meant
-   * for the batch's other files.
+   * Looks at the start of a file. A byte order mark overrides the encoding option, which may be
+   * meant for the batch's other files.
    */
   public static TextFile of(DataFile file, FileSettings settings) {
     try {
-      TextFile text = new TextFile(file, charset(file, settings.encoding()));
-      try (Reader in = text.open(UnaryOperator.identity())) {
-        in.transferTo(Writer.nullWriter());
-      } catch (CharacterCodingException e) {
-        throw Errors.refused(
-            "%s is not valid %s. Set encoding to the file's own; for CSV that Excel saved in Western Europe or the Americas, that is windows-1252.",
-            file.location(text.firstInvalidLine()), text.charset);
-      }
-      return text;
+      return new TextFile(file, charset(file, settings.encoding()));
     } catch (IOException e) {
       throw file.unreadable(e);
     }
@@ -101,17 +94,33 @@ public record TextFile(DataFile file, Charset charset) {
 
   /** The text after any byte order mark, with the unpacked bytes passing through a filter. */
   public BufferedReader open(UnaryOperator<InputStream> filter) throws IOException {
-    BufferedReader in =
-        new BufferedReader(new InputStreamReader(filter.apply(bytes(file)), charset.newDecoder()));
+    BufferedReader in = new BufferedReader(new StrictReader(filter.apply(bytes(file))));
     try {
       in.mark(1);
       if (in.read() != '\uFEFF') {
         in.reset();
       }
       return in;
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       in.close();
       throw e;
+    }
+  }
+
+  private final class StrictReader extends InputStreamReader {
+    StrictReader(InputStream in) {
+      super(in, charset.newDecoder());
+    }
+
+    @Override
+    public int read(char[] into, int from, int length) throws IOException {
+      try {
+        return super.read(into, from, length);
+      } catch (CharacterCodingException e) {
+        throw Errors.refused(
+            "%s is not valid %s. Set encoding to the file's own; for CSV that Excel saved in Western Europe or the Americas, that is windows-1252.",
+            file.location(firstInvalidLine()), charset);
+      }
     }
   }
 
