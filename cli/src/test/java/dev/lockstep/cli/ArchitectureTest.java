@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaAccess;
@@ -173,6 +174,15 @@ final class ArchitectureTest {
             JavaClass.Predicates.resideInAnyPackage(SQL, CLOUD, CLI)
                 .and(JavaClass.Predicates.resideOutsideOfPackage("dev.lockstep.sql.duckdb")))
         .check(PRODUCT);
+  }
+
+  @Test
+  void packagesThatReadFilesDependOnEachOtherInOneDirection() {
+    slices()
+        .matching("dev.lockstep.lake.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(PRODUCT.that(JavaClass.Predicates.resideInAPackage("dev.lockstep.lake.files..")));
   }
 
   @Test

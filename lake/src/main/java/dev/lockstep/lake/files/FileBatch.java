@@ -1,6 +1,8 @@
 package dev.lockstep.lake.files;
 
 import dev.lockstep.engine.Split;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.types.Column;
 import java.util.List;
 import java.util.Map;

@@ -5,6 +5,7 @@ import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.lake.files.input.FileTree;
 import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.lake.stores.LocationResolver;

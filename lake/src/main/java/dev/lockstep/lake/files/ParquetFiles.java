@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Split;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FieldUnion;
 import dev.lockstep.lake.format.Footer;

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files;
 
+import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Set;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.lake.files.input.FileSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.HexFormat;

@@ -3,11 +3,12 @@ package dev.lockstep.lake.files.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.PartitionFolders;
-import dev.lockstep.lake.files.rows.GridFile;
+import dev.lockstep.lake.files.grid.GridFile;
+import dev.lockstep.lake.files.grid.TotalsRowDetector;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.lake.files.rows.RowFile;
-import dev.lockstep.lake.files.rows.TotalsRowDetector;
+import dev.lockstep.lake.files.values.NormalizedCopy;
 import dev.lockstep.text.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,10 +22,6 @@ import java.util.StringJoiner;
  * detection only looks at a sample and would drop the zeros of 007.
  */
 public record CsvFiles(Map<Layout, List<DataFile>> layouts) {
-  /** An empty field is NULL, and a quoted one the empty string. */
-  public static final String STRICT_OPTIONS =
-      "quote = '\"', escape = '\"', auto_detect = false, strict_mode = true, allow_quoted_nulls = false";
-
   private static final int TAIL = 1 << 14;
 
   record Layout(
@@ -85,7 +82,7 @@ public record CsvFiles(Map<Layout, List<DataFile>> layouts) {
                         dialect.literal(String.valueOf(layout.delimiter())),
                         layout.gzipped() ? "gzip" : "none",
                         layout.hasHeader(),
-                        STRICT_OPTIONS,
+                        NormalizedCopy.CSV_OPTIONS,
                         PartitionFolders.OPTIONS)));
     return texts.toString();
   }

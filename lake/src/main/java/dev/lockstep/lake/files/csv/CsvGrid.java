@@ -3,11 +3,12 @@ package dev.lockstep.lake.files.csv;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.lake.files.FileLimits;
-import dev.lockstep.lake.files.FileSettings;
+import dev.lockstep.lake.files.grid.Grid;
+import dev.lockstep.lake.files.input.FileLimits;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.Quoting;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
-import dev.lockstep.lake.files.rows.Grid;
 import dev.lockstep.lake.files.rows.RowSizeGuard;
 import dev.lockstep.lake.files.rows.TextFile;
 import dev.lockstep.text.Errors;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files.csv;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.files.FileSettings;
+import dev.lockstep.lake.files.input.FileSettings;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
 import dev.lockstep.lake.files.rows.TextFile;

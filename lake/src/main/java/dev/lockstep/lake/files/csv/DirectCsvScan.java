@@ -1,10 +1,10 @@
 package dev.lockstep.lake.files.csv;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.files.FileSettings;
+import dev.lockstep.lake.files.input.Convention;
+import dev.lockstep.lake.files.input.FileSettings;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.lake.files.values.ColumnFacts;
-import dev.lockstep.lake.files.values.Convention;
 import dev.lockstep.lake.files.values.NormalizedCopy;
 import dev.lockstep.lake.files.values.TableFacts;
 import dev.lockstep.lake.files.values.TextProfile;

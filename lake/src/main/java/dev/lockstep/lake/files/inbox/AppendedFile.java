@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files.inbox;
 
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.files.DataFile;
+import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.storage.ScratchFiles;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileTree;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileTree;
 import dev.lockstep.lake.storage.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** One table's files in an archive folder, in the order in which they were archived. */
-record ArchivedFiles(List<DataFile> files) {
+public record ArchivedFiles(List<DataFile> files) {
   /** Identifies a file roughly, without reading it. The name is the one it had in the inbox. */
   private record NameAndSize(String name, long size) {
     NameAndSize {
@@ -33,7 +33,7 @@ record ArchivedFiles(List<DataFile> files) {
     }
   }
 
-  static ArchivedFiles of(Path archive, FileTree inbox, String table) {
+  public static ArchivedFiles of(Path archive, FileTree inbox, String table) {
     List<DataFile> all = new ArrayList<>();
     for (Path day : FileArchive.days(archive)) {
       Set<DataFile> files = new LinkedHashSet<>();
@@ -79,7 +79,7 @@ record ArchivedFiles(List<DataFile> files) {
         .toList();
   }
 
-  static List<DataFile> byArrival(List<DataFile> files) {
+  public static List<DataFile> byArrival(List<DataFile> files) {
     Map<DataFile, FileTime> times = new HashMap<>();
     files.forEach(file -> times.put(file, arrival(file)));
     return files.stream().sorted(Comparator.comparing(times::get)).toList();

@@ -3,14 +3,14 @@ package dev.lockstep.lake.files.inbox;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.files.DataFile;
+import dev.lockstep.lake.files.input.DataFile;
 import org.jspecify.annotations.Nullable;
 
 /** A file as it is now, and its entry in the ledger unless it is new. */
 public record FileMatch(
     Kind kind, DataFile file, String stamp, String digest, @Nullable SourceFile entry) {
   /** How a file relates to the ledger. */
-  enum Kind {
+  public enum Kind {
     /** The content is the same as in its ledger entry. */
     LOADED,
     /** Rows were appended to the content in its ledger entry. */
@@ -27,7 +27,7 @@ public record FileMatch(
   }
 
   /** Whether it is the file that the entry was made for. */
-  boolean keepsEntry() {
+  public boolean keepsEntry() {
     return kind == Kind.LOADED || kind == Kind.GROWN;
   }
 
@@ -35,7 +35,7 @@ public record FileMatch(
    * This match without the appended rows, which are left for a later run. The entry still takes the
    * file's current name.
    */
-  FileMatch withoutGrowth() {
+  public FileMatch withoutGrowth() {
     return new FileMatch(Kind.LOADED, file, before().stamp(), before().digest(), entry);
   }
 }

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Status;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.PartitionFolders;
 import dev.lockstep.lake.files.inbox.FileMatch.Kind;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * rules are applied from the most to the least certain, and each entry is paired at most once. Not
  * thread-safe.
  */
-final class FileMatcher {
+public final class FileMatcher {
   /**
    * How many vanished files a new file is compared with, in case one was renamed and appended to.
    */
@@ -55,7 +55,7 @@ final class FileMatcher {
    * @param inArchive tests whether an entry's file is in the archive, in which case a file in the
    *     inbox is a different one; null if there is no archive
    */
-  FileMatcher(
+  public FileMatcher(
       LoadedFiles ledger,
       Map<DataFile, String> stamps,
       @Nullable BiPredicate<DataFile, SourceFile> inArchive) {
@@ -77,7 +77,7 @@ final class FileMatcher {
   }
 
   /** The files whose content must be read to tell what they are. */
-  List<DataFile> changed() {
+  public List<DataFile> changed() {
     return stamps.keySet().stream().filter(file -> !matches.containsKey(file)).toList();
   }
 
@@ -86,7 +86,7 @@ final class FileMatcher {
    *
    * @param findsGrowth false if a file that was appended to should count as rewritten
    */
-  List<FileMatch> match(List<DataFile> files, boolean findsGrowth) {
+  public List<FileMatch> match(List<DataFile> files, boolean findsGrowth) {
     List<SourceFile> vanished =
         newestFirst.stream()
             .filter(entry -> mayHaveMoved(entry) && isOpen(entry))
@@ -112,7 +112,7 @@ final class FileMatcher {
     return stamps.keySet().stream().filter(matches::containsKey).map(matches::get).toList();
   }
 
-  List<String> notes() {
+  public List<String> notes() {
     return notes;
   }
 

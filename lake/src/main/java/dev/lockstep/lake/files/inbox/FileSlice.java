@@ -2,7 +2,7 @@ package dev.lockstep.lake.files.inbox;
 
 import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.State;
-import dev.lockstep.lake.files.DataFile;
+import dev.lockstep.lake.files.input.DataFile;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -17,13 +17,13 @@ import java.util.stream.IntStream;
 public record FileSlice(DataFile file, SourceFile entry, int position) {
   static final long END = Long.MAX_VALUE;
 
-  static List<FileSlice> of(DataFile file, SourceFile entry) {
+  public static List<FileSlice> of(DataFile file, SourceFile entry) {
     return IntStream.range(0, entry.loads().size())
         .mapToObj(position -> new FileSlice(file, entry, position))
         .toList();
   }
 
-  long batch() {
+  public long batch() {
     return entry.loads().get(position).batch();
   }
 
@@ -54,7 +54,7 @@ public record FileSlice(DataFile file, SourceFile entry, int position) {
   }
 
   /** The slices that belong to the given files. */
-  static List<FileSlice> inFiles(List<FileSlice> slices, List<DataFile> files) {
+  public static List<FileSlice> inFiles(List<FileSlice> slices, List<DataFile> files) {
     Set<DataFile> wanted = new HashSet<>(files);
     return slices.stream().filter(slice -> wanted.contains(slice.file())).toList();
   }

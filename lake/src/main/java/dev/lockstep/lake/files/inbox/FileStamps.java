@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files.inbox;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.files.DataFile;
+import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.util.LinkedHashMap;

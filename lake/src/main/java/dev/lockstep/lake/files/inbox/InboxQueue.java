@@ -10,8 +10,8 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.Load;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
-import dev.lockstep.lake.files.DataFile;
 import dev.lockstep.lake.files.inbox.FileMatch.Kind;
+import dev.lockstep.lake.files.input.DataFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** The parts of an inbox's files that are waiting to be read, in batch order. Not thread-safe. */
-final class InboxQueue {
+public final class InboxQueue {
   private final LoadedFiles ledger;
   private final Map<DataFile, FileMatch> matches = new LinkedHashMap<>();
   private final Map<DataFile, SourceFile> entries = new LinkedHashMap<>();
@@ -42,7 +42,8 @@ final class InboxQueue {
    *
    * @param loadedRows counts the rows that a grown file had when it was loaded
    */
-  InboxQueue(LoadedFiles ledger, List<FileMatch> all, ToLongFunction<AppendedFile> loadedRows) {
+  public InboxQueue(
+      LoadedFiles ledger, List<FileMatch> all, ToLongFunction<AppendedFile> loadedRows) {
     this.ledger = ledger;
     long batch = ledger.entries().stream().mapToLong(SourceFile::batch).max().orElse(0) + 1;
     // Files that are sent again keep their order among themselves.
@@ -157,20 +158,20 @@ final class InboxQueue {
     return requireNonNull(matches.get(file));
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return waiting.isEmpty();
   }
 
-  boolean hasRowsOf(DataFile file) {
+  public boolean hasRowsOf(DataFile file) {
     return waiting.stream().anyMatch(slice -> slice.file().equals(file));
   }
 
-  boolean hasReloads() {
+  public boolean hasReloads() {
     return waiting.stream().anyMatch(FileSlice::isReload);
   }
 
   /** The slices that can be read together next, provided that their files have the same layout. */
-  List<FileSlice> candidates() {
+  public List<FileSlice> candidates() {
     if (!ledger.mayPostpone()) {
       return List.copyOf(waiting);
     } else if (hasReloads()) {
@@ -198,7 +199,7 @@ final class InboxQueue {
   /**
    * The slices of the first batch, and of the following batches up to the first different layout.
    */
-  List<FileSlice> leadingBatches(List<FileSlice> slices, Function<DataFile, Object> layout) {
+  public List<FileSlice> leadingBatches(List<FileSlice> slices, Function<DataFile, Object> layout) {
     if (!ledger.mayPostpone() || (ledger.isKeyless() && slices.get(0).isReload())) {
       return slices;
     }
@@ -226,7 +227,7 @@ final class InboxQueue {
         && !Long.valueOf(0).equals(match.before().rows());
   }
 
-  Delivery.Kind kindOf(List<FileSlice> slices) {
+  public Delivery.Kind kindOf(List<FileSlice> slices) {
     if (ledger.mayPostpone() && slices.stream().anyMatch(slice -> slice.state() == State.MISREAD)) {
       return Delivery.Kind.CORRECTED;
     } else if (slices.stream().anyMatch(FileSlice::isReload)) {
@@ -238,7 +239,7 @@ final class InboxQueue {
   }
 
   /** The entries that the files of some slices had before this run. */
-  List<SourceFile> earlierEntries(List<FileSlice> slices) {
+  public List<SourceFile> earlierEntries(List<FileSlice> slices) {
     List<FileSlice> known =
         slices.stream().filter(slice -> slice.isReload() || isKeylessRewrite(slice)).toList();
     return FileSlice.files(known).stream().map(file -> match(file).before()).toList();
@@ -249,7 +250,7 @@ final class InboxQueue {
    *
    * @param rows the row counts of those files whose count must be recorded
    */
-  void markRead(List<FileSlice> slices, Map<DataFile, Long> rows) {
+  public void markRead(List<FileSlice> slices, Map<DataFile, Long> rows) {
     waiting.removeAll(new HashSet<>(slices));
     Map<DataFile, List<Load>> loads = new HashMap<>();
     for (FileSlice slice : slices) {
@@ -271,12 +272,12 @@ final class InboxQueue {
   }
 
   /** The ledger entries of the files in the inbox that have been loaded at least in part. */
-  List<SourceFile> currentEntries() {
+  public List<SourceFile> currentEntries() {
     return entries.keySet().stream().filter(listed::contains).map(this::entry).toList();
   }
 
   /** The old ledger entries that are not carried over into {@link #currentEntries}. */
-  List<SourceFile> otherEntries() {
+  public List<SourceFile> otherEntries() {
     Set<SourceFile> continued = new HashSet<>();
     for (DataFile file : listed) {
       FileMatch match = match(file);

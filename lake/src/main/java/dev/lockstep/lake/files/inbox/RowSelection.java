@@ -2,8 +2,8 @@ package dev.lockstep.lake.files.inbox;
 
 import dev.lockstep.connector.LoadedFiles.Precedence;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.PartitionFolders;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Sql;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ public record RowSelection(List<FileSlice> slices, Precedence precedence) {
   private static final long NO_BATCH = -1;
 
   /** Whether every row of the files is wanted. */
-  boolean takesAll() {
+  public boolean takesAll() {
     return !cutsFiles() && !ranksBatches();
   }
 

@@ -1,8 +1,5 @@
 package dev.lockstep.lake.files.rows;
 
-import dev.lockstep.lake.files.values.DateParser;
-import dev.lockstep.lake.files.values.NumberParser;
-
 /** A value of a file, as text. An absent value is a null cell. */
 public record Cell(String text, Type type) {
   /** The type that the file format itself gives a value. */
@@ -34,10 +31,5 @@ public record Cell(String text, Type type) {
 
   private static boolean isSpace(char letter) {
     return Character.isWhitespace(letter) || Character.isSpaceChar(letter);
-  }
-
-  /** Whether it looks like a number or a date, and is therefore unlikely to be a column name. */
-  boolean isNumberOrDate() {
-    return NumberParser.looksLikeNumber(trimmed()) || DateParser.looksLikeDate(trimmed());
   }
 }

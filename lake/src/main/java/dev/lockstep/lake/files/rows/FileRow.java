@@ -29,12 +29,12 @@ public record FileRow(long number, List<@Nullable Cell> cells, @Nullable BitSet 
     return column < cells.size() ? cells.get(column) : null;
   }
 
-  boolean has(int column) {
+  public boolean has(int column) {
     Cell cell = at(column);
     return cell != null && !cell.trimmed().isEmpty();
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     for (int column = 0; column < cells.size(); column++) {
       if (has(column)) {
         return false;
@@ -53,7 +53,7 @@ public record FileRow(long number, List<@Nullable Cell> cells, @Nullable BitSet 
   }
 
   /** Its values, short enough for a message. */
-  String excerpt() {
+  public String excerpt() {
     return Words.value(Sql.list(values(), Cell::trimmed));
   }
 }

@@ -25,7 +25,7 @@ public record Header(long line, SortedMap<Integer, String> names, int width) {
   private static final Pattern WORD_BREAK = Pattern.compile("(?<=\\p{L})[-_ ]+(?=[\\p{L}\\p{N}])");
 
   /** Builds the header from a row. Duplicate names are numbered: x, x_2, x_3. */
-  static Header of(FileRow row) {
+  public static Header of(FileRow row) {
     Set<String> taken = caseless(row.values().stream().map(Header::name).toList());
     Set<String> seen = caseless(List.of());
     SortedMap<Integer, String> names = new TreeMap<>();
@@ -37,14 +37,14 @@ public record Header(long line, SortedMap<Integer, String> names, int width) {
   }
 
   /** For a grid without a header, whose rows have this many cells. */
-  static Header absent(int width) {
+  public static Header absent(int width) {
     BitSet all = new BitSet();
     all.set(0, width);
     return new Header(0, new TreeMap<>(), width).withGeneratedNames(all);
   }
 
   /** This header with generated names for those of the given positions that have none. */
-  Header withGeneratedNames(BitSet positions) {
+  public Header withGeneratedNames(BitSet positions) {
     Set<String> taken = caseless(List.copyOf(names.values()));
     SortedMap<Integer, String> all = new TreeMap<>(names);
     positions.stream()
@@ -56,7 +56,7 @@ public record Header(long line, SortedMap<Integer, String> names, int width) {
    * This header with the table's spelling of each name that differs only in spaces, hyphens and
    * underscores. Otherwise the values would go to a new column, and the old column would go stale.
    */
-  Header withStoredNames(TypeHints hints) {
+  public Header withStoredNames(TypeHints hints) {
     List<String> unfed = new ArrayList<>(hints.writtenBesides(List.copyOf(names.values())));
     SortedMap<Integer, String> all = new TreeMap<>(names);
     all.replaceAll(
@@ -73,7 +73,7 @@ public record Header(long line, SortedMap<Integer, String> names, int width) {
   }
 
   /** Whether a row is the header again, as in files that were joined or printed by page. */
-  boolean isRepeatedBy(FileRow row) {
+  public boolean isRepeatedBy(FileRow row) {
     if (line == 0 || names.size() < 2) {
       return false;
     }
@@ -91,7 +91,7 @@ public record Header(long line, SortedMap<Integer, String> names, int width) {
   }
 
   /** What a column without a name is called. Positions count from 0, and names from 1. */
-  static String numbered(int position) {
+  public static String numbered(int position) {
     return "column" + (position + 1);
   }
 

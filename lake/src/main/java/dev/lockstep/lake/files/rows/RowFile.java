@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files.rows;
 
-import dev.lockstep.lake.files.DataFile;
+import dev.lockstep.lake.files.input.DataFile;
 import java.util.List;
 import java.util.function.Consumer;
 

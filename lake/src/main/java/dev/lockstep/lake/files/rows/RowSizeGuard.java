@@ -2,7 +2,7 @@ package dev.lockstep.lake.files.rows;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.lake.files.FileLimits;
+import dev.lockstep.lake.files.input.FileLimits;
 import java.io.InputStream;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileLimits;
-import dev.lockstep.lake.files.FileSettings;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileLimits;
+import dev.lockstep.lake.files.input.FileSettings;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.text.Errors;
 import java.io.BufferedReader;

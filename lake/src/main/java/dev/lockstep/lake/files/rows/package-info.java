@@ -1,7 +1,4 @@
-/**
- * What the CSV, JSON and xlsx readers share: rows of cells, decoding, and header and totals
- * detection.
- */
+/** What the CSV, JSON and xlsx readers share: rows of cells, and decoding. */
 @NullMarked
 package dev.lockstep.lake.files.rows;
 

@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files.values;
 
+import dev.lockstep.lake.files.input.Convention;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files.values;
 
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.lake.files.input.Convention;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.OnSchemaChange;
 import dev.lockstep.pipeline.Option;

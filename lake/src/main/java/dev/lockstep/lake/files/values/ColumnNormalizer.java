@@ -2,8 +2,9 @@ package dev.lockstep.lake.files.values;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.files.FileSettings;
-import dev.lockstep.lake.files.FileWarnings;
+import dev.lockstep.lake.files.input.Convention;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.lake.files.json.JsonFile;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;

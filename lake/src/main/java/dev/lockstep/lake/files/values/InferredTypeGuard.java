@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files.values;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.lake.files.input.Convention;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.files.FileWarnings;
+import dev.lockstep.lake.files.input.Convention;
+import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;

@@ -5,11 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.lake.files.FileLimits;
-import dev.lockstep.lake.files.FileSettings;
-import dev.lockstep.lake.files.FileWarnings;
-import dev.lockstep.lake.files.PartitionFolders;
-import dev.lockstep.lake.files.csv.CsvFiles;
+import dev.lockstep.lake.files.input.FileLimits;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileWarnings;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
 import dev.lockstep.lake.files.rows.RowFile;
@@ -45,6 +44,13 @@ import org.jspecify.annotations.Nullable;
  * file is read twice, because its last value may decide how its first is parsed.
  */
 public final class NormalizedCopy {
+  /**
+   * How DuckDB reads the copy, and files like it. An empty field is NULL, and a quoted one the
+   * empty string.
+   */
+  public static final String CSV_OPTIONS =
+      "quote = '\"', escape = '\"', auto_detect = false, strict_mode = true, allow_quoted_nulls = false";
+
   private final List<RowFile> files;
   private final List<ColumnNormalizer> columns = new ArrayList<>();
   private final CharsetEncoder encoder = UTF_8.newEncoder();
@@ -175,7 +181,7 @@ public final class NormalizedCopy {
               IntStream.range(0, columns.size())
                   .mapToObj(i -> "'c" + i + "': 'VARCHAR'")
                   .collect(joining(", ")),
-              CsvFiles.STRICT_OPTIONS);
+              CSV_OPTIONS);
     } catch (IOException | UncheckedIOException e) {
       throw Errors.failed(
           "Cannot write a temporary copy of the rows in %s (%s). Make room there, and run again.",

@@ -2,7 +2,8 @@ package dev.lockstep.lake.files.values;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.files.FileWarnings;
+import dev.lockstep.lake.files.input.Convention;
+import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;

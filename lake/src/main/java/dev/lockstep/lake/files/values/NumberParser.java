@@ -1,5 +1,6 @@
 package dev.lockstep.lake.files.values;
 
+import dev.lockstep.lake.files.input.Convention;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.pipeline.Option;

@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files.values;
 
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.lake.files.input.Convention;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

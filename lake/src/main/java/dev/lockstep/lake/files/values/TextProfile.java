@@ -2,7 +2,7 @@ package dev.lockstep.lake.files.values;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
-import dev.lockstep.lake.files.PartitionFolders;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.merge.convert.ConvertedRows;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.IsoTime;

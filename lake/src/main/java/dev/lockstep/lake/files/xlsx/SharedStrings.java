@@ -3,8 +3,8 @@ package dev.lockstep.lake.files.xlsx;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileLimits;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileLimits;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.EOFException;

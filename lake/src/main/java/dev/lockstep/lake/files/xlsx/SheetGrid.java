@@ -1,9 +1,9 @@
 package dev.lockstep.lake.files.xlsx;
 
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileSettings;
-import dev.lockstep.lake.files.FileWarnings;
-import dev.lockstep.lake.files.rows.Grid;
+import dev.lockstep.lake.files.grid.Grid;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package dev.lockstep.lake.files.xlsx;
 
-import dev.lockstep.lake.files.FileLimits;
+import dev.lockstep.lake.files.grid.Grid;
+import dev.lockstep.lake.files.input.FileLimits;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
-import dev.lockstep.lake.files.rows.Grid;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.io.IOException;

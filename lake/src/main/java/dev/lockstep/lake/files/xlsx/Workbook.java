@@ -1,8 +1,8 @@
 package dev.lockstep.lake.files.xlsx;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileLimits;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileLimits;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.CountingInputStream;
 import dev.lockstep.lake.files.rows.RowSizeGuard;

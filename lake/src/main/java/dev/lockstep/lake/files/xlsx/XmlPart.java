@@ -2,7 +2,7 @@ package dev.lockstep.lake.files.xlsx;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.lake.files.FileLimits;
+import dev.lockstep.lake.files.input.FileLimits;
 import dev.lockstep.lake.files.rows.RowSizeGuard;
 import java.io.IOException;
 import java.io.InputStream;

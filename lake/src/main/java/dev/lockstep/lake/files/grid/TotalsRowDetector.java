@@ -1,8 +1,10 @@
-package dev.lockstep.lake.files.rows;
+package dev.lockstep.lake.files.grid;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.lake.files.values.Convention;
+import dev.lockstep.lake.files.input.Convention;
+import dev.lockstep.lake.files.rows.Cell;
+import dev.lockstep.lake.files.rows.FileRow;
 import dev.lockstep.lake.files.values.NumberParser;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -47,7 +49,7 @@ public final class TotalsRowDetector {
     List<Cell> values = row.values();
     return values.size() > 1
         && WHOLE_LABEL.matcher(values.get(0).trimmed()).matches()
-        && values.stream().anyMatch(Cell::isNumberOrDate);
+        && values.stream().anyMatch(HeaderDetector::isNumberOrDate);
   }
 
   /**
@@ -69,10 +71,10 @@ public final class TotalsRowDetector {
             ofDetails.forEach(sum -> sum.add(row));
           }
           if (row.has(label)) {
-            figuresAndWords[requireNonNull(row.at(label)).isNumberOrDate() ? 0 : 1]++;
+            figuresAndWords[HeaderDetector.isNumberOrDate(requireNonNull(row.at(label))) ? 0 : 1]++;
           }
         });
-    boolean oneWord = last.values().stream().skip(1).allMatch(Cell::isNumberOrDate);
+    boolean oneWord = last.values().stream().skip(1).allMatch(HeaderDetector::isNumberOrDate);
     // If the row has other words, equalling the single row above it is not enough evidence.
     boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
     if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)

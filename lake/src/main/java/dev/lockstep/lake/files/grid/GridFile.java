@@ -1,13 +1,17 @@
-package dev.lockstep.lake.files.rows;
+package dev.lockstep.lake.files.grid;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileLimits;
-import dev.lockstep.lake.files.FileSettings;
-import dev.lockstep.lake.files.FileWarnings;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileLimits;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileWarnings;
+import dev.lockstep.lake.files.rows.Cell;
+import dev.lockstep.lake.files.rows.FileRow;
+import dev.lockstep.lake.files.rows.Header;
+import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files.values;
+package dev.lockstep.lake.files.input;
 
 /** A way to write numbers or dates that differs by country. The table state stores these names. */
 public enum Convention {
@@ -13,11 +13,11 @@ public enum Convention {
     this.description = description;
   }
 
-  String description() {
+  public String description() {
     return description;
   }
 
-  Convention opposite() {
+  public Convention opposite() {
     return switch (this) {
       case POINT -> COMMA;
       case COMMA -> POINT;

@@ -1,11 +1,16 @@
-package dev.lockstep.lake.files.rows;
+package dev.lockstep.lake.files.grid;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.TypeHints;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileSettings;
-import dev.lockstep.lake.files.FileWarnings;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileWarnings;
+import dev.lockstep.lake.files.rows.Cell;
+import dev.lockstep.lake.files.rows.FileRow;
+import dev.lockstep.lake.files.rows.Header;
+import dev.lockstep.lake.files.values.DateParser;
+import dev.lockstep.lake.files.values.NumberParser;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import java.util.ArrayList;
@@ -136,7 +141,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
         && word.chars().noneMatch(Character::isDigit)
         && !NO_VALUE.matcher(word).matches()
         && areNumbersOrDates(column(below(row), column))
-        && column(rows.subList(0, row), column).stream().noneMatch(Cell::isNumberOrDate);
+        && column(rows.subList(0, row), column).stream().noneMatch(HeaderDetector::isNumberOrDate);
   }
 
   /** Refuses a row that may be the first row of data. */
@@ -145,7 +150,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
     Cell first = row.values().get(0);
     boolean doubtful =
         hasKnownName
-            ? first.isNumberOrDate() && !hints.knows(Header.name(first))
+            ? isNumberOrDate(first) && !hints.knows(Header.name(first))
             : hints.tableExists() || row.filled().stream().anyMatch(column -> isValue(at, column));
     if (doubtful) {
       throw Errors.refused(
@@ -166,7 +171,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
   private boolean isValue(int row, int column) {
     Cell cell = requireNonNull(rows.get(row).at(column));
     List<Cell> below = column(below(row), column);
-    return cell.isNumberOrDate()
+    return isNumberOrDate(cell)
         || (cell.trimmed().length() < LONGEST_NAME && VALUE.matcher(cell.trimmed()).matches())
         || (cell.trimmed().chars().anyMatch(Character::isDigit)
             && !below.isEmpty()
@@ -210,7 +215,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
     if (!row.has(0)
         && below.stream().allMatch(line -> line.has(0))
         && row.values().stream()
-            .noneMatch(cell -> cell.isNumberOrDate() || NO_VALUE.matcher(cell.trimmed()).matches())
+            .noneMatch(cell -> isNumberOrDate(cell) || NO_VALUE.matcher(cell.trimmed()).matches())
         && row.filled().stream().allMatch(column -> areNumbersOrDates(column(below, column)))) {
       throw Errors.refused(
           "%s may be units or a second row of names: %s. Remove the row; or, if it is data, set header_row to %d.",
@@ -219,7 +224,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
   }
 
   private static boolean areNumbersOrDates(List<Cell> cells) {
-    return !cells.isEmpty() && cells.stream().allMatch(Cell::isNumberOrDate);
+    return !cells.isEmpty() && cells.stream().allMatch(HeaderDetector::isNumberOrDate);
   }
 
   /** One number under a few rows of words proves little, unless the whole row is numbers. */
@@ -227,7 +232,7 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
     List<FileRow> below = below(row);
     return namesTypedColumn(row)
         && (below.size() >= Math.max(2, rowsAbove)
-            || below.get(0).values().stream().allMatch(Cell::isNumberOrDate));
+            || below.get(0).values().stream().allMatch(HeaderDetector::isNumberOrDate));
   }
 
   private List<FileRow> below(int row) {
@@ -243,6 +248,13 @@ record HeaderDetector(Grid grid, List<FileRow> rows, TypeHints hints) {
   }
 
   private static boolean hasNumberOrDate(FileRow line) {
-    return line.values().stream().anyMatch(Cell::isNumberOrDate);
+    return line.values().stream().anyMatch(HeaderDetector::isNumberOrDate);
+  }
+
+  /**
+   * Whether a cell looks like a number or a date, and is therefore unlikely to be a column name.
+   */
+  static boolean isNumberOrDate(Cell cell) {
+    return NumberParser.looksLikeNumber(cell.trimmed()) || DateParser.looksLikeDate(cell.trimmed());
   }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.files.input;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.text.Errors;

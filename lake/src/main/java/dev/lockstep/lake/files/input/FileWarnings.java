@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.files.input;
 
 import dev.lockstep.text.Words;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ public final class FileWarnings {
     notes.computeIfAbsent(topic, first -> new Note(text, new HashSet<>())).files().add(file);
   }
 
-  List<String> texts() {
+  public List<String> texts() {
     return notes.values().stream()
         .map(
             note ->

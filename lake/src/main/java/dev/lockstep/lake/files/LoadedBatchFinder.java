@@ -1,13 +1,14 @@
-package dev.lockstep.lake.files.inbox;
+package dev.lockstep.lake.files;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.SourceFile;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileSource;
-import dev.lockstep.lake.files.PartitionFolders;
+import dev.lockstep.lake.files.inbox.ArchivedFiles;
+import dev.lockstep.lake.files.inbox.FileSlice;
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.PartitionFolders;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +24,7 @@ import java.util.TreeMap;
  * Finds the files that a table was loaded from, and groups them into their original batches. Used
  * once.
  */
-public final class LoadedBatchFinder {
+final class LoadedBatchFinder {
   private final FileSource source;
   private final List<SourceFile> ledger;
 

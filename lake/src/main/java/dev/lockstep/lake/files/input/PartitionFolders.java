@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.files.input;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.storage.PathEncoding;

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files.csv;
+package dev.lockstep.lake.files.input;
 
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -39,7 +39,7 @@ public record Quoting(@Nullable Character quote, @Nullable Character escape, boo
   }
 
   /** Whether it is the quoting of RFC 4180. */
-  boolean isStandard() {
+  public boolean isStandard() {
     return quote != null && quote == STANDARD && escape == null;
   }
 
@@ -47,11 +47,11 @@ public record Quoting(@Nullable Character quote, @Nullable Character escape, boo
    * Whether a quote may be a plain character in this file. Many programs that write tabs or bars
    * between fields never quote.
    */
-  boolean isAmbiguous(char delimiter) {
+  public boolean isAmbiguous(char delimiter) {
     return !configured && delimiter != ',' && delimiter != ';';
   }
 
-  CSVFormat.Builder format(char delimiter) {
+  public CSVFormat.Builder format(char delimiter) {
     if ((quote != null && quote == delimiter) || (escape != null && escape == delimiter)) {
       throw Errors.usage(
           "\"%s\" cannot be both the delimiter and the quote or escape. Change one.", delimiter);
@@ -64,7 +64,7 @@ public record Quoting(@Nullable Character quote, @Nullable Character escape, boo
    * unquoted database dumps. A file with quotes has no such escapes, so C:\new must stay as
    * written.
    */
-  Reader prepared(Reader text) {
+  public Reader prepared(Reader text) {
     return quote == null || escape == null ? text : new LiteralLetters(text, escape);
   }
 

@@ -1,11 +1,11 @@
-package dev.lockstep.lake.files.inbox;
+package dev.lockstep.lake.files;
 
 import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
 import dev.lockstep.engine.SourceEngine;
-import dev.lockstep.lake.files.FileSource;
+import dev.lockstep.lake.files.inbox.FileSlice;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files.values;
+package dev.lockstep.lake.files.input;
 
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
@@ -76,7 +76,7 @@ public record DatePattern(DateTimeFormatter formatter, @Nullable Convention orde
   }
 
   /** The text in ISO spelling; null if it does not follow the pattern. */
-  @Nullable String read(String text) {
+  public @Nullable String read(String text) {
     try {
       ParsePosition position = new ParsePosition(0);
       if (formatter.parseUnresolved(text, position) == null

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files.inbox;
+package dev.lockstep.lake.files;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -10,10 +10,14 @@ import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceFile.State;
 import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.lake.files.DataFile;
-import dev.lockstep.lake.files.FileBatch;
-import dev.lockstep.lake.files.FileTableReader;
-import dev.lockstep.lake.files.SameColumnsCheck;
+import dev.lockstep.lake.files.inbox.FileMatch;
+import dev.lockstep.lake.files.inbox.FileMatcher;
+import dev.lockstep.lake.files.inbox.FileSlice;
+import dev.lockstep.lake.files.inbox.FileStamps;
+import dev.lockstep.lake.files.inbox.InboxQueue;
+import dev.lockstep.lake.files.inbox.RowSelection;
+import dev.lockstep.lake.files.inbox.UnfinishedFiles;
+import dev.lockstep.lake.files.input.DataFile;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the next batch of an inbox, and works out the ledger to commit with it. Used once. */
-public final class InboxReader {
+final class InboxReader {
   private final FileTableReader tableReader;
   private final LoadedFiles ledger;
   private final boolean archives;
@@ -49,7 +53,7 @@ public final class InboxReader {
    *
    * @param inArchive see the constructor of {@link FileMatcher}
    */
-  public InboxReader(
+  InboxReader(
       FileTableReader tableReader,
       List<DataFile> files,
       LoadedFiles ledger,
@@ -119,7 +123,7 @@ public final class InboxReader {
     notes.add(file.name() + " is still being written, so it is left for the next run.");
   }
 
-  public SourceTable read() {
+  SourceTable read() {
     while (!queue.isEmpty()) {
       List<FileSlice> candidates = queue.leadingBatches(queue.candidates(), DataFile::format);
       List<FileSlice> ready =

@@ -1,4 +1,4 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.files.input;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,12 +28,12 @@ import java.util.stream.Stream;
  */
 public record FileTree(Path root) {
 
-  boolean isOneFile() {
+  public boolean isOneFile() {
     return Files.isRegularFile(root);
   }
 
   /** Whether the path or table name asks for .txt files, which are otherwise skipped as notes. */
-  boolean asksForTxt(String table) {
+  public boolean asksForTxt(String table) {
     return Stream.of(root.toString(), table).anyMatch(name -> new DataFile(root, name).isTxt());
   }
 
@@ -133,7 +133,7 @@ public record FileTree(Path root) {
   }
 
   /** Refuses a root that is gone from a disk, unless it is one file that may have been archived. */
-  void refuseMissingRoot(boolean archives) {
+  public void refuseMissingRoot(boolean archives) {
     boolean mayBeArchived = archives && isNamedAsFile();
     if (Storage.isLocal(root) && !Files.exists(root) && !mayBeArchived) {
       throw missingRoot();

@@ -1,8 +1,5 @@
-package dev.lockstep.lake.files;
+package dev.lockstep.lake.files.input;
 
-import dev.lockstep.lake.files.csv.Quoting;
-import dev.lockstep.lake.files.values.Convention;
-import dev.lockstep.lake.files.values.DatePattern;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
 import dev.lockstep.text.Errors;
@@ -24,7 +21,7 @@ public record FileSettings(
     @Nullable Long headerRow,
     @Nullable String sheet) {
   /** Refuses a value that no file could be read with. */
-  static FileSettings of(Options options) {
+  public static FileSettings of(Options options) {
     return new FileSettings(
         options.text(Option.DELIMITER).map(FileSettings::delimiter).orElse(null),
         Quoting.of(options),
@@ -56,7 +53,7 @@ public record FileSettings(
   }
 
   /** Java takes names such as cp932 for IBM's charsets, but users mean the Windows ones. */
-  static Charset encoding(String value) {
+  public static Charset encoding(String value) {
     try {
       return Charset.forName(
           value

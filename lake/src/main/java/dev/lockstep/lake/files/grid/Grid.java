@@ -1,5 +1,7 @@
-package dev.lockstep.lake.files.rows;
+package dev.lockstep.lake.files.grid;
 
+import dev.lockstep.lake.files.rows.FileRow;
+import dev.lockstep.lake.files.rows.RowFile;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
