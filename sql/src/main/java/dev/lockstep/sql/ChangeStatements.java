@@ -194,11 +194,25 @@ final class ChangeStatements {
     }
   }
 
+  /** Runs an UPDATE that prepares or completes the changes, outside their counted statements. */
+  static void updateNow(
+      WritableCatalog catalog,
+      String table,
+      ClassifiedRows changes,
+      Map<String, String> assignments,
+      String source,
+      String condition) {
+    Map<String, String> all = preservingTimestamps(catalog, changes, assignments);
+    catalog
+        .engine()
+        .write(List.of(catalog.updateSql(catalog.relation(table), all, source, condition)));
+  }
+
   /**
    * Adds {@code column = column} for each synced date or timestamp that is not assigned yet. This
    * stops MySQL's {@code ON UPDATE CURRENT_TIMESTAMP} from overwriting the source's value.
    */
-  static Map<String, String> preservingTimestamps(
+  private static Map<String, String> preservingTimestamps(
       WritableCatalog catalog, ClassifiedRows changes, Map<String, String> assignments) {
     Dialect dialect = catalog.engine().dialect();
     Map<String, String> all = new LinkedHashMap<>(assignments);

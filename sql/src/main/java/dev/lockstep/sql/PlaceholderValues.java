@@ -103,16 +103,13 @@ record PlaceholderValues(
                         placeholder,
                         PLACEHOLDER,
                         rows));
-    catalog
-        .engine()
-        .write(
-            List.of(
-                catalog.updateSql(
-                    catalog.relation(table),
-                    ChangeStatements.preservingTimestamps(
-                        catalog, changes, Map.of(dialect().quote(column), "source." + PLACEHOLDER)),
-                    moving,
-                    new Equality(dialect()).sameKey("target", "source", key))));
+    ChangeStatements.updateNow(
+        catalog,
+        table,
+        changes,
+        Map.of(dialect().quote(column), "source." + PLACEHOLDER),
+        moving,
+        new Equality(dialect()).sameKey("target", "source", key));
   }
 
   /**

@@ -88,14 +88,6 @@ record SelfReferences(WritableCatalog catalog, String table, ClassifiedRows chan
     Map<String, String> assignments = new LinkedHashMap<>();
     columns.forEach(
         column -> assignments.put(catalog.engine().dialect().quote(column), value.apply(column)));
-    catalog
-        .engine()
-        .write(
-            List.of(
-                catalog.updateSql(
-                    catalog.relation(table),
-                    ChangeStatements.preservingTimestamps(catalog, changes, assignments),
-                    source,
-                    condition)));
+    ChangeStatements.updateNow(catalog, table, changes, assignments, source, condition);
   }
 }

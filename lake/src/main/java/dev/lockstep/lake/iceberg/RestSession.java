@@ -5,13 +5,15 @@ import dev.lockstep.text.Digest;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.rest.RESTClient;
 import org.apache.iceberg.rest.RESTRequest;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.ResourcePaths;
 import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,22 +86,16 @@ final class RestSession implements Connectors.Shared {
       Map<String, String> settings, String path, Map<String, String> query, Class<T> type) {
     return authenticated(
         settings,
-        headers ->
-            transport.send(
-                subject(),
-                (client, refusals) ->
-                    client.get(url(settings, path), query, type, headers, refusals)));
+        (client, headers, refusals) ->
+            client.get(url(settings, path), query, type, headers, refusals));
   }
 
   <T extends RESTResponse> T post(String path, RESTRequest body, Class<T> type) {
     Map<String, String> settings = config();
     return authenticated(
         settings,
-        headers ->
-            transport.send(
-                subject(),
-                (client, refusals) ->
-                    client.post(url(settings, path), body, type, headers, refusals)));
+        (client, headers, refusals) ->
+            client.post(url(settings, path), body, type, headers, refusals));
   }
 
   /**
@@ -118,15 +114,16 @@ final class RestSession implements Connectors.Shared {
    * Sends a request, and retries once with a new token if the token is rejected. The rejected
    * request had no effect, so this is safe even for a commit.
    */
-  private <T> T authenticated(
-      Map<String, String> settings, Function<Map<String, String>, @Nullable T> request) {
+  private <T> T authenticated(Map<String, String> settings, Request<T> request) {
     for (boolean first = true; ; first = false) {
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       headers.putAll(RESTUtil.configHeaders(settings));
       Optional<String> token = tokens.current();
       token.ifPresent(bearer -> headers.put("Authorization", "Bearer " + bearer));
       try {
-        return Optional.ofNullable(request.apply(headers))
+        return Optional.ofNullable(
+                transport.send(
+                    subject(), (client, refusals) -> request.send(client, headers, refusals)))
             .orElseThrow(() -> RestTransport.invalidResponse(subject()));
       } catch (RestErrorException e) {
         if (!first || !e.isUnauthorized() || token.filter(tokens::discard).isEmpty()) {
@@ -134,6 +131,10 @@ final class RestSession implements Connectors.Shared {
         }
       }
     }
+  }
+
+  private interface Request<T> {
+    T send(RESTClient client, Map<String, String> headers, Consumer<ErrorResponse> refusals);
   }
 
   @Override
