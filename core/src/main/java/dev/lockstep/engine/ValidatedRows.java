@@ -119,6 +119,8 @@ final class ValidatedRows implements Rows {
     return column == faultColumn ? faults.isEmpty() : isNulled[column] || rows.isNull(column);
   }
 
+  // The three getters repeat one shape, because sharing it would box every value that is read.
+
   @Override
   public long asLong(int column) {
     try {

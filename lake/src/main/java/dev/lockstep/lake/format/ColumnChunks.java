@@ -25,6 +25,8 @@ import org.apache.parquet.format.RowGroup;
 /**
  * The column chunks of a local Parquet file, which can be copied to another file without decoding
  * them. Immutable.
+ *
+ * <p>parquet-hadoop can do this too, but it refers to Hadoop, which would add 50 MB.
  */
 public final class ColumnChunks {
 

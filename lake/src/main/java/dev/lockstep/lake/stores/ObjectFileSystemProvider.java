@@ -32,6 +32,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets {@link Files} read, list, create and delete objects. Store failures are thrown as unchecked
  * exceptions, because methods such as {@link Files#exists} treat an IOException as a missing file.
+ *
+ * <p>With a file system, the table formats use one {@link Path} for a disk and for a store. A
+ * smaller interface would need its own paths and a second implementation for the disk. The vendors'
+ * providers do not fit: aws-java-nio-spi-for-s3 brings a native runtime, and azure-storage-blob-nio
+ * is a beta.
  */
 final class ObjectFileSystemProvider extends FileSystemProvider {
   static final ObjectFileSystemProvider INSTANCE = new ObjectFileSystemProvider();
