@@ -14,7 +14,7 @@ import java.util.List;
  *
  * @param owner the transaction that changes it
  */
-record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction owner)
+record JdbcFirstLoadTable(WritableCatalog catalog, HiddenTables hidden, JdbcTransaction owner)
     implements FirstLoadTable {
 
   private static final String RENAMED = "_lockstep_renamed";
@@ -25,7 +25,7 @@ record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction 
   }
 
   private String relation() {
-    return catalog.relation(name);
+    return catalog.relation(hidden.load());
   }
 
   @Override
@@ -76,7 +76,7 @@ record JdbcFirstLoadTable(WritableCatalog catalog, String name, JdbcTransaction 
   private long deleteEarlierCopies(List<Column> key) {
     JdbcEngine engine = catalog.engine();
     List<Column> columns = catalog.describe(relation());
-    String address = String.join(", ", catalog.rowAddress(name, columns).parts());
+    String address = String.join(", ", catalog.rowAddress(hidden.load(), columns).parts());
     if (address.isEmpty()) {
       throw rowIdIsShadowed();
     }

@@ -22,9 +22,7 @@ class JdbcTable implements DestinationTable {
   final WritableCatalog catalog;
   final String name;
 
-  /** The name of the staging table that a first load fills. */
-  final String load;
-
+  final HiddenTables hidden;
   final TombstoneTable tombstones;
   private final JdbcEngine engine;
   private final StateTables stateTables;
@@ -38,7 +36,7 @@ class JdbcTable implements DestinationTable {
     this.stateTables = stateTables;
     this.records = new JdbcStateStore(catalog, stateTables, name);
     String digest = Digest.of(catalog.foldedName(name));
-    this.load = "_lockstep_load_" + digest;
+    this.hidden = new HiddenTables(catalog, digest);
     this.tombstones = new TombstoneTable(catalog, "_lockstep_deleted_" + digest);
   }
 
@@ -126,7 +124,7 @@ class JdbcTable implements DestinationTable {
 
   @Override
   public Optional<String> firstLoadRows() {
-    return catalog.exists(load) ? Optional.of(catalog.relation(load)) : Optional.empty();
+    return Optional.of(hidden.load()).filter(catalog::exists).map(catalog::relation);
   }
 
   void drop(String table) {

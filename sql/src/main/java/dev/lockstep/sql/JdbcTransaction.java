@@ -16,6 +16,7 @@ class JdbcTransaction implements TableTransaction {
   final JdbcTable table;
   final WritableCatalog catalog;
   private boolean clearsLoadedFiles;
+  private boolean sentNewState;
   private boolean open = true;
 
   JdbcTransaction(JdbcTable table) {
@@ -79,20 +80,21 @@ class JdbcTransaction implements TableTransaction {
 
   @Override
   public FirstLoadTable firstLoadTable() {
-    return new JdbcFirstLoadTable(catalog, table.load, this);
+    return new JdbcFirstLoadTable(catalog, table.hidden, this);
   }
 
   void createLoad(List<Column> columns) {
-    table.drop(table.load);
-    catalog.createHidden(table.load, columns);
+    String load = table.hidden.newLoad();
+    table.drop(load);
+    catalog.createHidden(load, columns);
   }
 
   void publishLoad(List<String> key) {
-    catalog.publish(table.load, table.name, key);
+    catalog.publish(table.hidden.load(), table.name, key);
   }
 
   void dropLoad() {
-    table.drop(table.load);
+    table.drop(table.hidden.load());
   }
 
   @Override
@@ -104,6 +106,11 @@ class JdbcTransaction implements TableTransaction {
   @Override
   public void clearLoadedFiles() {
     clearsLoadedFiles = true;
+  }
+
+  /** True once COMMIT was sent for a new state, whether or not an answer came. */
+  final boolean sentNewState() {
+    return sentNewState;
   }
 
   @Override
@@ -119,6 +126,7 @@ class JdbcTransaction implements TableTransaction {
       store.clearLoadedFiles();
     }
     store.saveFilesAndRun(commit);
+    sentNewState = true;
     catalog.engine().commit();
     open = false;
     store.stateRow().committed(state);

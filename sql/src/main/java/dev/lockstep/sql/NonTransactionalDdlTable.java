@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SchemaUpdate;
 import dev.lockstep.merge.ClassifiedRows;
@@ -7,6 +8,7 @@ import dev.lockstep.state.LoadProgress;
 import dev.lockstep.state.TableState;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,17 +22,11 @@ import org.jspecify.annotations.Nullable;
  * lock finds the table with that id and renames it. Not thread-safe.
  */
 final class NonTransactionalDdlTable extends JdbcTable {
-  /**
-   * The temporary name of a table that a merge creates. It differs from the first load's staging
-   * table, which may hold the input of that merge.
-   */
-  private final String pendingName;
 
   private @Nullable Transaction transaction;
 
   NonTransactionalDdlTable(WritableCatalog catalog, String name, StateTables stateTables) {
     super(catalog, name, stateTables);
-    this.pendingName = load + "_new";
   }
 
   @Override
@@ -41,19 +37,33 @@ final class NonTransactionalDdlTable extends JdbcTable {
   @Override
   public void lock() {
     super.lock();
+    if (!hidden.hasFixedNames()) {
+      // This run can commit only on top of the state that it reads first, so no commit that it
+      // builds on can come after the search below.
+      stateStore().state();
+    }
     if (catalog.exists(name)) {
       return;
     }
-    for (String hidden : List.of(load, pendingName)) {
-      if (catalog.exists(hidden) && isNamedByState(hidden)) {
-        catalog.rename(hidden, name);
-      }
+    hidden.existing().stream().filter(this::isNamedByState).forEach(this::publish);
+    if (hidden.hasFixedNames()) {
+      drop(hidden.newPending());
     }
-    drop(pendingName);
   }
 
-  private boolean isNamedByState(String hidden) {
-    String incarnation = catalog.incarnation(hidden);
+  /** Without a lock, another run may find the committed table and rename it first. */
+  private void publish(String committed) {
+    try {
+      catalog.rename(committed, name);
+    } catch (LockstepException e) {
+      if (hidden.hasFixedNames() || catalog.exists(committed) || !catalog.exists(name)) {
+        throw e;
+      }
+    }
+  }
+
+  private boolean isNamedByState(String table) {
+    String incarnation = catalog.incarnation(table);
     return stateStore()
         .state()
         .map(TableState::fingerprint)
@@ -109,9 +119,9 @@ final class NonTransactionalDdlTable extends JdbcTable {
 
     @Override
     public void create(List<Column> columns) {
-      storedName = pendingName;
-      createdTable = pendingName;
-      drop(pendingName);
+      storedName = hidden.newPending();
+      createdTable = storedName;
+      drop(storedName);
       super.create(columns);
     }
 
@@ -139,14 +149,17 @@ final class NonTransactionalDdlTable extends JdbcTable {
 
     @Override
     void createLoad(List<Column> columns) {
-      createdTable = load;
-      super.createLoad(columns);
+      try {
+        super.createLoad(columns);
+      } finally {
+        createdTable = hidden.load();
+      }
     }
 
     @Override
     void publishLoad(List<String> key) {
-      catalog.addPrimaryKey(load, key);
-      storedName = load;
+      catalog.addPrimaryKey(hidden.load(), key);
+      storedName = hidden.load();
     }
 
     @Override
@@ -171,15 +184,23 @@ final class NonTransactionalDdlTable extends JdbcTable {
     @Override
     public void commit(Commit commit) {
       emptyTombstones();
-      // Even if COMMIT fails, the state may refer to the new table, so it must not be dropped.
-      createdTable = null;
+      // Whoever made one of these began before this commit, and so can no longer commit.
+      List<String> obsolete =
+          new ArrayList<>(hidden.hasFixedNames() ? List.of() : hidden.existing());
+      if (commit.state().load() != null && !dropsLoad) {
+        obsolete.remove(hidden.load());
+      }
       super.commit(commit);
+      createdTable = null;
       if (!storedName.equals(name)) {
-        catalog.rename(storedName, name);
+        publish(storedName);
         storedName = name;
       }
-      if (dropsLoad) {
-        drop(load);
+      if (dropsLoad && hidden.hasFixedNames()) {
+        drop(hidden.load());
+      }
+      if (sentNewState()) {
+        obsolete.forEach(NonTransactionalDdlTable.this::drop);
       }
     }
 
@@ -187,8 +208,11 @@ final class NonTransactionalDdlTable extends JdbcTable {
     public void close() {
       transaction = null;
       super.close();
-      // A writer that won the race may have put a table of its own under that name.
-      if (createdTable != null && !hasNewerCommit()) {
+      // Even if COMMIT failed, the state may refer to the new table. And a writer that won the race
+      // may have put a table of its own under a fixed name.
+      if (createdTable != null
+          && !sentNewState()
+          && !(hidden.hasFixedNames() && hasNewerCommit())) {
         drop(createdTable);
       }
       createdTable = null;
