@@ -18,13 +18,13 @@ final class CopyReader implements AutoCloseable {
   CopyReader(PostgresEngine engine, String query, LongConsumer progress) {
     this.engine = engine;
     this.progress = progress;
-    this.unlock = engine.lock(query);
+    this.unlock = new ReadLocks(engine).lock(query);
     try {
       this.copy =
           engine.call(
               () -> engine.copies().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)"));
     } catch (LockstepException e) {
-      throw PostgresEngine.releaseAfter(unlock, e);
+      throw ReadLocks.releaseAfter(unlock, e);
     }
   }
 

@@ -11,7 +11,6 @@ import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.text.Digest;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
@@ -122,56 +120,19 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     run(() -> session.set(name, value));
   }
 
-  /**
-   * Locks the tables that a query reads, and returns an action that releases the locks.
-   *
-   * <p>COPY and CREATE TABLE AS take their snapshot before their locks. If they have to wait for a
-   * TRUNCATE or for an ALTER TABLE that rewrites the rows, that snapshot then shows the table as
-   * empty. Running EXPLAIN first takes the locks, on the tables behind views and on partitions too.
-   */
-  Runnable lock(String query) {
-    if (isInTransaction()) {
-      return () -> {};
+  /** Begins a transaction with a statement, in one round trip unless there is a pooler. */
+  void beginWith(String sql) {
+    if (session.isPooled()) {
+      run(session::begin);
     }
-    Runnable release = () -> run(session::end);
-    try {
-      if (session.isPooled()) {
-        run(session::begin);
-      }
-      execute((session.isPooled() ? "" : "BEGIN; ") + "EXPLAIN (COSTS off) " + query);
-      return release;
-    } catch (LockstepException e) {
-      throw releaseAfter(release, e);
-    }
+    execute((session.isPooled() ? "" : "BEGIN; ") + sql);
   }
 
-  /** Does some work under the {@link #lock} of a query. */
-  <T> T locking(String query, Supplier<T> work) {
-    return releasing(lock(query), work);
+  void endTransaction() {
+    run(session::end);
   }
 
-  private static <T> T releasing(Runnable release, Supplier<T> work) {
-    T result;
-    try {
-      result = work.get();
-    } catch (LockstepException e) {
-      throw releaseAfter(release, e);
-    }
-    release.run();
-    return result;
-  }
-
-  /** Releases locks after a failure, and returns that failure even if the release fails too. */
-  static LockstepException releaseAfter(Runnable release, LockstepException failure) {
-    try {
-      release.run();
-    } catch (LockstepException e) {
-      failure.addSuppressed(e);
-    }
-    return failure;
-  }
-
-  private boolean isInTransaction() {
+  boolean isInTransaction() {
     return super.call(session::isInTransaction);
   }
 
@@ -218,7 +179,7 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     return super.call(() -> String.valueOf(driver().getParameterStatus("server_encoding")));
   }
 
-  private ReadRequest screened(ReadRequest request) {
+  ReadRequest screened(ReadRequest request) {
     return isSqlAscii() ? new SqlAscii(this).screen(request) : request;
   }
 
@@ -227,8 +188,8 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
     if (!session.isPooled() || isInTransaction()) {
       return watched(work);
     }
-    return releasing(
-        () -> run(session::end),
+    return ReadLocks.releasing(
+        this::endTransaction,
         () -> {
           run(session::begin);
           return watched(work);
@@ -296,7 +257,7 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   @Override
   public String scratch(String name, String query) {
     return readsSource
-        ? locking(query, () -> super.scratch(name, query))
+        ? new ReadLocks(this).locking(query, () -> super.scratch(name, query))
         : super.scratch(name, query);
   }
 
@@ -304,23 +265,9 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   public long load(String table, List<Column> into, ReadRequest request) {
     long rows = super.load(table, into, request);
     if (equals(request.engine()) && isInTransaction()) {
-      refuseRewrittenTables();
+      new ReadLocks(this).refuseRewrittenTables();
     }
     return rows;
-  }
-
-  /**
-   * Fails if a source table was truncated or rewritten after this transaction took its snapshot but
-   * before it got its lock, because the table then looks empty. Such a table's current file differs
-   * from the one that {@code pg_class} shows in the snapshot.
-   */
-  private void refuseRewrittenTables() {
-    if (exists(
-        "pg_locks LEFT JOIN pg_class ON pg_class.oid = relation",
-        "pid = pg_backend_pid() AND relfilenode IS DISTINCT FROM 0"
-            + " AND pg_relation_filenode(relation) <> coalesce(relfilenode, 0)")) {
-      throw Errors.retryable("The source table was truncated or rewritten as the read began.");
-    }
   }
 
   @Override
@@ -375,32 +322,7 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
 
   @Override
   protected long loadForeign(String table, List<Column> into, ReadRequest request) {
-    if (request.engine() instanceof PostgresEngine source) {
-      return passThrough(source, table, into, source.screened(request));
-    }
-    try (Rows rows = request.rows(types(into), dialect());
-        CopyWriter writer = new CopyWriter(this, table)) {
-      new CopyEncoder(into, writer).encode(rows);
-      return writer.finish();
-    }
-  }
-
-  /**
-   * Pipes binary COPY data from one PostgreSQL session to another. Binary COPY checks almost
-   * nothing: it would round a numeric, or read a bigint's bytes as a float. So the source casts
-   * each column to the exact type and modifier of the destination column.
-   */
-  private long passThrough(
-      PostgresEngine source, String table, List<Column> into, ReadRequest request) {
-    String query =
-        request.project(column -> into.get(column).type().cast(ReadRequest.alias(column)));
-    try (CopyReader reader = new CopyReader(source, query, request.progress());
-        CopyWriter writer = new CopyWriter(this, table)) {
-      for (byte[] message = reader.next(); message != null; message = reader.next()) {
-        writer.put(message);
-      }
-      return writer.finish();
-    }
+    return new CopyLoad(this, table, into).from(request);
   }
 
   /** This reaches a COPY too, which has no JDBC statement. */

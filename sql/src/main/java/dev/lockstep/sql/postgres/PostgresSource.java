@@ -127,13 +127,14 @@ final class PostgresSource extends JdbcSource {
   }
 
   private boolean readsView(String relation) {
-    return reader.locking(
-        "SELECT FROM " + relation + " AS source",
-        () ->
-            reader.exists(
-                "pg_locks JOIN pg_class ON pg_class.oid = relation",
-                "pid = pg_backend_pid() AND relkind = 'v'"
-                    + " AND relnamespace <> 'pg_catalog'::regnamespace"));
+    return new ReadLocks(reader)
+        .locking(
+            "SELECT FROM " + relation + " AS source",
+            () ->
+                reader.exists(
+                    "pg_locks JOIN pg_class ON pg_class.oid = relation",
+                    "pid = pg_backend_pid() AND relkind = 'v'"
+                        + " AND relnamespace <> 'pg_catalog'::regnamespace"));
   }
 
   private String zone() {

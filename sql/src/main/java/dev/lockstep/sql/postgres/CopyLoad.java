@@ -1,0 +1,39 @@
+package dev.lockstep.sql.postgres;
+
+import dev.lockstep.engine.ReadRequest;
+import dev.lockstep.engine.Rows;
+import dev.lockstep.sql.JdbcSession;
+import dev.lockstep.types.Column;
+import java.util.List;
+
+/** Appends the rows of another session or engine to a table, with binary COPY. */
+record CopyLoad(PostgresEngine engine, String table, List<Column> into) {
+  /** Returns the number of rows. */
+  long from(ReadRequest request) {
+    if (request.engine() instanceof PostgresEngine source) {
+      return passThrough(source, source.screened(request));
+    }
+    try (Rows rows = request.rows(JdbcSession.types(into), engine.dialect());
+        CopyWriter writer = new CopyWriter(engine, table)) {
+      new CopyEncoder(into, writer).encode(rows);
+      return writer.finish();
+    }
+  }
+
+  /**
+   * Pipes binary COPY data from one PostgreSQL session to another. Binary COPY checks almost
+   * nothing: it would round a numeric, or read a bigint's bytes as a float. So the source casts
+   * each column to the exact type and modifier of the destination column.
+   */
+  private long passThrough(PostgresEngine source, ReadRequest request) {
+    String query =
+        request.project(column -> into.get(column).type().cast(ReadRequest.alias(column)));
+    try (CopyReader reader = new CopyReader(source, query, request.progress());
+        CopyWriter writer = new CopyWriter(engine, table)) {
+      for (byte[] message = reader.next(); message != null; message = reader.next()) {
+        writer.put(message);
+      }
+      return writer.finish();
+    }
+  }
+}
