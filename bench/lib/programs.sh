@@ -41,10 +41,10 @@ class_path() {
   echo "$WORK/programs.jar:${jars[*]}"
 }
 
-# sync_to URL: one timed sync of the workload, with default settings.
+# sync_to URL [FLAG...]: one timed sync of the workload, with default settings.
 sync_to() {
   timed "$LOCKSTEP" sync --from "$(database_url source)" --to "$1" \
-    --table movements --cursor "${CASE_CURSOR:-updated_at}" --json
+    --table movements --cursor "${CASE_CURSOR:-updated_at}" --json "${@:2}"
 }
 
 # One timed check of the workload, which is to find orphans.

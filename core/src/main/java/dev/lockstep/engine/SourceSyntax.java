@@ -1,6 +1,7 @@
 package dev.lockstep.engine;
 
 import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
@@ -37,6 +38,11 @@ public interface SourceSyntax {
    */
   default String isRowOf(List<String> columns, String query) {
     return "(" + String.join(", ", columns) + ") IN (" + query + ")";
+  }
+
+  /** Returns a condition that is true if an integer is one of up to many thousand numbers. */
+  default String isAmong(String integer, List<Long> numbers) {
+    return integer + " IN (" + Sql.list(numbers, String::valueOf) + ")";
   }
 
   /**

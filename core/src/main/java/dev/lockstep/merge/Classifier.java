@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +34,19 @@ public record Classifier(
   private static final String CHANGES = "_lockstep_changes";
 
   public ClassifiedRows classify(Batch batch) {
+    return classify(batch, () -> target.count(engine, rules));
+  }
+
+  /**
+   * Classifies a batch against a target that may be only a part of the table.
+   *
+   * @param storedRows counts the rows of the whole table, for the limit on shrinking
+   */
+  public ClassifiedRows classify(Batch batch, LongSupplier storedRows) {
     if (predicatesMayHideAKey(batch)) {
       return new Classifier(
               engine, rules.withoutIncrementalPredicates(), target, coverage, cursorColumn, scope)
-          .classify(batch);
+          .classify(batch, storedRows);
     }
     boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
     String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
@@ -58,7 +68,7 @@ public record Classifier(
             .plus(new Counts(0, 0, unchanged, skipped + batch.outdated(), 0))
             .plus(batch.badRows().counts());
     if (deletesAbsentRows() || batch.deletedKeys() != null) {
-      ShrinkGuard.violation(rules.options(), actions, byKey, () -> target.count(engine, rules))
+      ShrinkGuard.violation(rules.options(), actions, byKey, storedRows)
           .ifPresent(
               violation -> {
                 throw Errors.refused("%s", violation);

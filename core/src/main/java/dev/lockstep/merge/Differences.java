@@ -49,8 +49,14 @@ public record Differences(
    * Marks the rows that have this action as pending, which means that the next sync will fix them.
    */
   public void markPending(Action action) {
+    markPending(action, "1 = 1");
+  }
+
+  /** Marks the rows that have this action and meet a condition as pending. */
+  public void markPending(Action action, String condition) {
     engine.change(
-        new TableChange.Update(relation, MergeRules.PENDING, "true", Action.isAny(action)));
+        new TableChange.Update(
+            relation, MergeRules.PENDING, "true", Action.isAny(action) + " AND " + condition));
   }
 
   /** Marks the differences that have one of these keys as pending. A sync leaves duplicates. */

@@ -40,6 +40,16 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
     return new KeySet(engine, "(SELECT " + values + " FROM " + stage + " AS source)", key);
   }
 
+  /** Copies the keys that the other set lacks to a scratch table. */
+  public KeySet without(KeySet others, String name) {
+    return of(
+        engine,
+        name,
+        key,
+        "(SELECT * FROM %s AS target WHERE NOT %s)"
+            .formatted(relation, others.containsKeyOf("target")));
+  }
+
   public boolean isEmpty() {
     return !engine.exists(relation + " AS wanted", "1 = 1");
   }

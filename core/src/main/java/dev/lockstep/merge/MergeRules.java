@@ -1,6 +1,7 @@
 package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;
@@ -93,6 +94,17 @@ public record MergeRules(
    */
   public boolean deletesAbsentRows() {
     return (strategy.deletesAbsentRows() || options.appliesDeletes()) && !changesOnly;
+  }
+
+  /**
+   * True if a sync that reads only changes also compares the stored keys with the source's. A log
+   * names its deletes itself.
+   */
+  public boolean searchesForDeletes() {
+    return (options.isOn(Option.DELETES)
+            || (strategy == Strategy.REPLACE && options.has(Option.CAPTURE)))
+        && options.capture().orElse(null) != CaptureMethod.LOG
+        && !key.isEmpty();
   }
 
   /** True if a sync deletes the duplicates of a stored key instead of failing. */

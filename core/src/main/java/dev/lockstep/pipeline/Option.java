@@ -42,6 +42,10 @@ public enum Option {
   MAX_LOG(
       Form.SIZE,
       "The most log that the source keeps for a table that is behind; past it, the table is read whole. Default: 10g."),
+  DELETES(
+      Form.FLAG,
+      "Let a sync by cursor or xmin also delete the rows that the source no longer has.",
+      APPEND),
   VERSION(Form.COLUMN, "A column whose newest value wins among the rows of one key."),
   DELETE_WHEN(Form.SQL, "Condition that marks an incoming row as a delete.", APPEND),
   MERGE_UPDATE_COLUMNS(

@@ -121,7 +121,7 @@ public final class Options {
 
   /** Whether rows that the source no longer has are deleted, whatever the strategy. */
   public boolean appliesDeletes() {
-    return capture().orElse(null) == CaptureMethod.LOG;
+    return isOn(Option.DELETES) || capture().orElse(null) == CaptureMethod.LOG;
   }
 
   /** Returns these options with a flag turned on. */

@@ -44,6 +44,7 @@ public final class TableMapper {
 
   TableMapping toMapping() {
     checkHistoryColumns();
+    checkDeletes();
     List<Column> key = key();
     List<Column> columns = map.stored(map.copied());
     List<Column> storedKey = map.stored(key);
@@ -243,6 +244,19 @@ public final class TableMapper {
           column.name(), stored.type());
     }
     return stored;
+  }
+
+  /** A row is deleted because the source lacks it, so the source must be able to show all rows. */
+  private void checkDeletes() {
+    if (!options.isOn(Option.DELETES)) {
+      return;
+    } else if (status.changesOnly()) {
+      throw Errors.refused(
+          "deletes needs a source that holds the whole table, but this one holds only changes, so a row that it lacks may still exist. Set deletes to false and use delete_when, or set changes to false if the source is the whole table.");
+    } else if (CursorQuery.mayIgnoreNull(options)) {
+      throw Errors.refused(
+          "deletes needs every row of the query, which it gets by setting :cursor to NULL. Write the query's filter as (:cursor IS NULL OR column >= :cursor), or set deletes to false.");
+    }
   }
 
   private void checkHistoryColumns() {

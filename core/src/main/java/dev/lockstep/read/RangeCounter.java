@@ -4,6 +4,7 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.plan.Cursor;
+import dev.lockstep.read.buckets.IntegerHash;
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
@@ -23,12 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param key the key's columns; only integers go into the checksum
  */
 record RangeCounter(SourceEngine engine, Cursor cursor, List<Column> key) {
-  // Primes just above 2^31. Every engine reads them as 64-bit numbers, and two remainders multiply
-  // without overflow.
-  private static final long FIRST_PRIME = 2_147_483_659L;
-  private static final long SECOND_PRIME = 2_147_483_693L;
-  private static final long MULTIPLIER = 1_103_515_245L;
-
   /**
    * The ranges with their counts.
    *
@@ -131,30 +126,13 @@ record RangeCounter(SourceEngine engine, Cursor cursor, List<Column> key) {
     return Optional.of(cursor.isInteger() ? mixedWithKey(value).orElse(value + " * 1.0") : value);
   }
 
-  /**
-   * Hashes a number with the key's integer columns. The hash is squared modulo a second prime, so
-   * that different sets of rows rarely have the same sum.
-   */
   private Optional<String> mixedWithKey(String number) {
-    Dialect dialect = engine.dialect();
-    if (dialect.remainder(number, FIRST_PRIME).isEmpty()) {
-      return Optional.empty();
-    }
-    String mixed = remainder(number, FIRST_PRIME);
-    for (Column column : key) {
-      if (column.type().kind().isInteger() && !cursor.columns().contains(column)) {
-        mixed =
-            remainder(
-                "(%s * %s + %s)"
-                    .formatted(mixed, MULTIPLIER, remainder(dialect.quote(column), FIRST_PRIME)),
-                FIRST_PRIME);
-      }
-    }
-    mixed = remainder("(" + mixed + " * " + MULTIPLIER + ")", FIRST_PRIME);
-    return Optional.of(remainder("(" + mixed + " * " + mixed + ")", SECOND_PRIME));
-  }
-
-  private String remainder(String dividend, long divisor) {
-    return engine.dialect().remainder(dividend, divisor).orElseThrow();
+    return IntegerHash.of(
+        engine.dialect(),
+        number,
+        key.stream()
+            .filter(
+                column -> column.type().kind().isInteger() && !cursor.columns().contains(column))
+            .toList());
   }
 }

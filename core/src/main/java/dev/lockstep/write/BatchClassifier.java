@@ -30,7 +30,13 @@ record BatchClassifier(
                 coverage,
                 mapping.comparableCursor(),
                 mapping.scope(engine.dialect()).stored())
-            .classify(batch);
+            .classify(
+                batch,
+                () ->
+                    (coverage.isIncremental()
+                            ? mapping.expectedTarget(context, rules, List.of())
+                            : target)
+                        .count(engine, rules));
     mapping.source().files().confirm().run();
     redelivery.validate(changes, coverage == Coverage.COMPLETE);
     new Quarantine(context).warn(batch.badRows());

@@ -26,7 +26,13 @@ import java.util.Optional;
 public final class Upserts implements AutoCloseable {
   /** Options that choose what to read from a source, and so do not apply to an upsert. */
   private static final List<Option> OF_SOURCES =
-      List.of(Option.CURSOR, Option.CAPTURE, Option.QUERY, Option.CHUNK, Option.ARCHIVE);
+      List.of(
+          Option.CURSOR,
+          Option.CAPTURE,
+          Option.DELETES,
+          Option.QUERY,
+          Option.CHUNK,
+          Option.ARCHIVE);
 
   private final Connectors connectors;
   private final TableSpec template;

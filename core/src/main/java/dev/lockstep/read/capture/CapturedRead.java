@@ -10,6 +10,7 @@ import dev.lockstep.read.RangeRead;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
+import dev.lockstep.read.deletes.DeletingRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.LoadProgress;
@@ -41,7 +42,7 @@ public final class CapturedRead implements TableRead {
         CursorRange.captured(
             rows instanceof ChangedRows.Matching matching
                 ? query.matching(matching.condition())
-                : query,
+                : rows instanceof ChangedRows.None ? query.matching("1 = 0") : query,
             capture.positionAfter(changes),
             isComplete);
   }
@@ -52,6 +53,10 @@ public final class CapturedRead implements TableRead {
    * @param dryRun true if the read will not be committed
    */
   public static TableRead start(TableContext context, ReadPlanner planner, boolean dryRun) {
+    return DeletingRead.around(context, planner, open(context, planner, dryRun));
+  }
+
+  private static TableRead open(TableContext context, ReadPlanner planner, boolean dryRun) {
     if (!planner.usesCapture()) {
       if (planner.mode().savesProgress()) {
         TableCapture.warnOfAbandonedCapture(context, planner.status().state(), null);

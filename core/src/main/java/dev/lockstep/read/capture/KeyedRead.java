@@ -85,15 +85,8 @@ public record KeyedRead(TableContext context, SourceQuery query) {
 
   /** The source may match keys loosely, so the destination's engine decides which have no row. */
   private KeySet deleted(StagedKeys keys, ConvertedRows converted) {
-    MergeEngine engine = context.engine();
     List<Column> key = converted.rules().key();
-    return KeySet.of(
-        engine,
-        "_lockstep_deleted",
-        key,
-        "(SELECT * FROM %s AS target WHERE NOT %s)"
-            .formatted(
-                keys.as(key).relation(),
-                new KeySet(engine, converted.allRows(), key).containsKeyOf("target")));
+    return keys.as(key)
+        .without(new KeySet(context.engine(), converted.allRows(), key), "_lockstep_deleted");
   }
 }

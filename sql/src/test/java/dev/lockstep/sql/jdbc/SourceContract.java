@@ -57,6 +57,22 @@ public abstract class SourceContract extends ReadSource {
   }
 
   @Test
+  void deletesAreFoundByIntegerAndByTextKeys() {
+    Pipeline byId = givenOrders().option("cursor", "modified_at").option("deletes", "true");
+    Pipeline byText = byId.option("key", "status").option("destination_table", "by_text");
+    sync(byId).counted(inserted(3));
+    sync(byText).counted(inserted(3));
+    execute(
+        "delete from orders where id = 42",
+        "update orders set status = 'PAID', modified_at = '2025-05-03 14:00:00' where id = 41");
+
+    sync(byId).counted(updated(1), unchanged(1), deleted(1));
+    sync(byText).counted(inserted(1), unchanged(1), deleted(2));
+    assertRows("select id, status from orders", "41|PAID", "43|sent");
+    assertRows("select id, status from by_text", "41|PAID", "43|sent");
+  }
+
+  @Test
   void interruptedFirstLoadGoesOnAtItsChunk() {
     Pipeline orders = givenOrders().option("cursor", "modified_at");
 

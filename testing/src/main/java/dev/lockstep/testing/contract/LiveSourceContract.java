@@ -84,4 +84,21 @@ public interface LiveSourceContract extends Scenario {
 
     Checked.check(orders).failed(Checked.orphans(1));
   }
+
+  @Test
+  default void writesBeforeTheSearchForDeletesAreRightAfterTheNextRun() {
+    Pipeline orders = givenSyncedOrders().option("deletes", "true");
+    changeOrder(42, "paid", "2025-05-20 08:00:00");
+    Runnable writes =
+        () -> {
+          source().execute("delete from orders where id in (41, 42)");
+          addOrder(40, "2025-05-21 08:00:00");
+        };
+
+    sync(Steps.beforeDeleteSearch(orders, writes))
+        .counted(Outcome.updated(1), unchanged(1), Outcome.deleted(1));
+    addOrder(41, "2025-05-21 08:00:00");
+    sync(orders).counted(inserted(2), Outcome.deleted(1));
+    assertEqualToSource("orders");
+  }
 }

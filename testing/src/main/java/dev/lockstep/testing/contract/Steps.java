@@ -24,6 +24,11 @@ public final class Steps {
     return pipeline.listener(at("merging", 1, action));
   }
 
+  /** Acts once, when a sync has read the changes and is about to search for deletes. */
+  public static Pipeline beforeDeleteSearch(Pipeline pipeline, Runnable action) {
+    return pipeline.listener(at("summing", 1, action));
+  }
+
   /** Acts once, when a check has read the source for that many looks, and is about to compare. */
   public static Pipeline beforeLook(int look, Pipeline pipeline, Runnable action) {
     return pipeline.listener(at("comparing", look, action));

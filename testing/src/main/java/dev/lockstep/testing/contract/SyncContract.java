@@ -19,6 +19,7 @@ public abstract class SyncContract extends TwoDatabases
         CursorContract,
         LateRowsContract,
         DeleteGuardContract,
+        DeletesContract,
         FirstLoadContract,
         FailureContract,
         UserTableContract,

@@ -2,7 +2,6 @@ package dev.lockstep.command.check.compare;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
-import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.convert.ComparisonType;
@@ -10,20 +9,16 @@ import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
+import dev.lockstep.read.buckets.BucketSums;
+import dev.lockstep.read.buckets.Buckets;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /**
  * Rules out equal rows when the source and the destination are servers of the same kind. Both sum
@@ -36,8 +31,6 @@ final class BucketChecksums {
    * hashed instead.
    */
   private static final long SPARSEST = 64;
-
-  private record Sum(long rows, String hashes) {}
 
   private final TableContext context;
   private final SourceQuery query;
@@ -72,26 +65,20 @@ final class BucketChecksums {
         bucketColumns.stream()
             .map(column -> asTheyAre ? bare(column) : storedValue(column))
             .toList();
-    List<Map<Long, Sum>> sides = sums(buckets.of(sourceParts), buckets.of(storedParts));
-    Map<Long, Sum> inSource = sides.get(0);
-    Map<Long, Sum> inTable = sides.get(1);
-    SortedSet<Long> differing = new TreeSet<>(inSource.keySet());
-    differing.addAll(inTable.keySet());
-    int all = differing.size();
-    differing.removeIf(bucket -> Objects.equals(inSource.get(bucket), inTable.get(bucket)));
-    long storedRows = inTable.values().stream().mapToLong(Sum::rows).sum();
-    if (differing.size() == all) {
+    BucketSums sums = sums(buckets.of(sourceParts), buckets.of(storedParts));
+    SortedSet<Long> differing = sums.differing();
+    long storedRows = sums.stored().values().stream().mapToLong(BucketSums.Sum::rows).sum();
+    if (differing.containsAll(sums.stored().keySet())) {
       return CandidateRows.all(context, query, storedRows);
     }
-    long unequal =
-        differing.stream().map(inSource::get).filter(Objects::nonNull).mapToLong(Sum::rows).sum();
+    long unequal = sums.sourceRows(differing);
     Stage stage =
         Stage.of(
             context, mapping, Stage.NAME, query, unequal, buckets.within(sourceParts, differing));
     return new CandidateRows(
         stage,
         List.of(buckets.within(storedParts, differing)),
-        inSource.values().stream().mapToLong(Sum::rows).sum() - unequal,
+        sums.sourceRows(sums.source().keySet()) - unequal,
         storedRows);
   }
 
@@ -143,8 +130,7 @@ final class BucketChecksums {
             : type);
   }
 
-  /** Returns the source's sums, then the destination's. */
-  private List<Map<Long, Sum>> sums(String sourceBucket, String storedBucket) {
+  private BucketSums sums(String sourceBucket, String storedBucket) {
     List<TypedExpression> sourceValues =
         new ArrayList<>(rules.stored().stream().map(this::sourceValue).toList());
     List<TypedExpression> storedValues =
@@ -165,44 +151,10 @@ final class BucketChecksums {
     String sourceRows = query.select(hashed(sourceBucket, sourceValues), live);
     String storedRows =
         "SELECT " + hashed(storedBucket, storedValues) + " FROM " + stored + " AS target";
-    if (query.engine().equals(context.engine())) {
-      return List.of(sums(query.engine(), sourceRows), sums(context.engine(), storedRows));
-    }
-    CompletableFuture<Map<Long, Sum>> source =
-        CompletableFuture.supplyAsync(
-            () -> sums(query.engine(), sourceRows),
-            work -> new Thread(work, "lockstep-checksums").start());
-    Map<Long, Sum> table;
-    try {
-      table = sums(context.engine(), storedRows);
-    } finally {
-      // Wait even after a failure, because the other thread is still using the source's connection.
-      Object unused = source.exceptionally(failure -> Map.of()).join();
-    }
-    try {
-      return List.of(source.join(), table);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    return BucketSums.of(query.engine(), sourceRows, context.engine(), storedRows);
   }
 
   private String hashed(String bucket, List<TypedExpression> values) {
-    return bucket + " AS bucket, " + dialect.hash(values).orElseThrow() + " AS hash";
-  }
-
-  /**
-   * The empty UNION branch hides the key's statistics from the query planner, which would otherwise
-   * expect one bucket per row and sort.
-   */
-  private Map<Long, Sum> sums(SourceEngine engine, String rows) {
-    Map<Long, Sum> sums = new HashMap<>();
-    for (Row row :
-        engine.query(
-            "SELECT bucket, count(*), sum(hash) FROM ("
-                + rows
-                + " UNION ALL SELECT NULL, NULL WHERE false) AS hashed GROUP BY bucket")) {
-      sums.put(row.number(0), new Sum(row.number(1), row.text(2)));
-    }
-    return sums;
+    return BucketSums.selectList(bucket, dialect.hash(values).orElseThrow());
   }
 }

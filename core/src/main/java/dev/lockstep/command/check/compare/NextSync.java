@@ -69,6 +69,11 @@ public record NextSync(
     context.recorder().warn("No sync can run, so nothing is pending. " + Message.of(refusal));
   }
 
+  /** Whether it is known to read the whole source. */
+  boolean readsAll() {
+    return start == null && capture == null;
+  }
+
   /** Returns the SQL condition for the source rows that the next sync reads. */
   String reads() {
     return start == null ? "1 = 1" : requireNonNull(mapping.cursor()).fromOrNull(start);
@@ -83,13 +88,12 @@ public record NextSync(
   List<Action> deletes(Differences found) {
     MergeRules rules = mapping.rules();
     if (!willRun
-        || start != null
-        || capture != null
+        || (!rules.searchesForDeletes() && !readsAll())
         || !rules.deletesAbsentRows()
         || found.shrinkViolation("1 = 1").isPresent()) {
       return List.of();
     }
-    return rules.removesExtraRows()
+    return rules.removesExtraRows() && readsAll()
         ? List.of(Action.ABSENT, Action.DUPLICATE)
         : List.of(Action.ABSENT);
   }

@@ -279,7 +279,12 @@ public final class TableComparison {
   }
 
   private Differences markPending(Differences found) {
-    pendingActions.forEach(found::markPending);
+    // A search for deletes goes by key, so it cannot find a stored row whose key is NULL.
+    String isFound =
+        next.readsAll()
+            ? "1 = 1"
+            : "NOT (" + new KeyCheck(context.engine(), mapping.rules().key()).anyNull() + ")";
+    pendingActions.forEach(action -> found.markPending(action, isFound));
     return found;
   }
 }

@@ -1,4 +1,4 @@
-package dev.lockstep.command.check.compare;
+package dev.lockstep.read.buckets;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.text.Sql;
@@ -9,24 +9,27 @@ import java.util.List;
 import java.util.SortedSet;
 
 /**
- * Assigns rows to buckets in the same way on two servers. Rows with the same key share a bucket.
+ * Assigns rows to buckets in the same way in two engines. Rows with the same key share a bucket.
  */
-sealed interface Buckets {
+public sealed interface Buckets {
   int COUNT = 16_384;
+
+  /** The dialect of the side that the SQL is for. */
+  Dialect dialect();
 
   /** Returns the SQL expression for a row's bucket, given the values that identify the row. */
   String of(List<TypedExpression> values);
 
   /** Returns the SQL condition for the rows in these buckets. */
   default String within(List<TypedExpression> values, SortedSet<Long> buckets) {
-    return buckets.isEmpty()
-        ? "1 = 0"
-        : "%s IN (VALUES %s)"
-            .formatted(of(values), Sql.list(List.copyOf(buckets), bucket -> "(" + bucket + ")"));
+    return buckets.isEmpty() ? "1 = 0" : dialect().isAmong(of(values), List.copyOf(buckets));
   }
 
-  /** Buckets by hash, which works for any key. Fetching a bucket costs a scan. */
-  record Hashed(Dialect dialect) implements Buckets {
+  /**
+   * Buckets by hash, which works for any key, but only between servers of one kind. Fetching a
+   * bucket costs a scan.
+   */
+  record Hashed(@Override Dialect dialect) implements Buckets {
     @Override
     public String of(List<TypedExpression> values) {
       return "(" + dialect.hash(values).orElseThrow() + " & " + (COUNT - 1) + ")";
@@ -34,10 +37,12 @@ sealed interface Buckets {
   }
 
   /**
-   * Buckets by range, for a key that starts with an integer. An index finds a bucket's rows, and
-   * recent changes fall into few buckets. Keys outside the stored range share one extra bucket.
+   * Buckets by range, for values that start with an integer. An index finds a bucket's rows, and
+   * recent changes fall into few buckets. A bucket is named by the distance of its start from
+   * {@code least}, because engines disagree on how integers divide. Keys outside the stored range
+   * share one extra bucket.
    */
-  record Ranges(Dialect dialect, long least, long greatest) implements Buckets {
+  record Ranges(@Override Dialect dialect, long least, long greatest) implements Buckets {
     private static final long OUTSIDE = -1;
 
     /**
@@ -52,13 +57,15 @@ sealed interface Buckets {
 
     @Override
     public String of(List<TypedExpression> values) {
-      return "CASE WHEN %1$s BETWEEN %2$s AND %3$s THEN (%4$s - (%2$s)) / %5$s ELSE %6$s END"
+      String value = values.get(0).sql();
+      String distance = "(%s - (%s))".formatted(dialect.type(Kind.BIGINT).cast(value), least);
+      return "CASE WHEN %s BETWEEN %s AND %s THEN %s - %s ELSE %s END"
           .formatted(
-              values.get(0).sql(),
+              value,
               least,
               greatest,
-              dialect.type(Kind.BIGINT).cast(values.get(0).sql()),
-              width(),
+              distance,
+              dialect.remainder(distance, width()).orElseThrow(),
               OUTSIDE);
     }
 
@@ -71,15 +78,13 @@ sealed interface Buckets {
       }
       long first = 0;
       for (long bucket : buckets.tailSet(0L)) {
-        first = bucket > 0 && buckets.contains(bucket - 1) ? first : bucket;
-        if (!buckets.contains(bucket + 1)) {
-          long start = least + bucket * width();
+        first = bucket > 0 && buckets.contains(bucket - width()) ? first : bucket;
+        if (!buckets.contains(bucket + width())) {
+          long start = least + bucket;
           ranges.add(
               "%s BETWEEN %s AND %s"
                   .formatted(
-                      value,
-                      least + first * width(),
-                      start + Math.min(width() - 1, greatest - start)));
+                      value, least + first, start + Math.min(width() - 1, greatest - start)));
         }
       }
       return ranges.size() > MOST_RANGES ? Buckets.super.within(values, buckets) : Sql.any(ranges);
