@@ -8,5 +8,22 @@ import java.util.List;
  *
  * @param problems the missing settings and rights, each of which stops a sync
  * @param statements the SQL that an administrator would run, in order
+ * @param isCapturable false if every sync would read the whole table, whatever is set up
  */
-public record CaptureSetup(List<String> problems, List<String> warnings, List<String> statements) {}
+public record CaptureSetup(
+    List<String> problems, List<String> warnings, List<String> statements, boolean isCapturable) {
+  public CaptureSetup(List<String> problems, List<String> warnings, List<String> statements) {
+    this(problems, warnings, statements, true);
+  }
+
+  /**
+   * For a table whose changes cannot be named. The reason is that of {@link ChangedRows.Unknown}.
+   */
+  public static CaptureSetup ofUncapturable(String reason) {
+    return new CaptureSetup(
+        List.of(),
+        List.of("Every sync reads the whole table, because " + reason),
+        List.of(),
+        false);
+  }
+}

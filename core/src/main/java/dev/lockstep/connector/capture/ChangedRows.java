@@ -35,6 +35,12 @@ public sealed interface ChangedRows {
    * @param relation what to put after FROM to get the keys, with the key columns' names and types
    * @param condition on the alias {@code source}, true once for every row that has one of the keys.
    *     It may match loosely, for example by ignoring case.
+   * @param existing if the log may name a row by only one of its spellings, a relation of the keys
+   *     whose rows it says were there at the position; otherwise null
    */
-  record KeyBatch(String relation, String condition) {}
+  record KeyBatch(String relation, String condition, @Nullable String existing) {
+    public KeyBatch(String relation, String condition) {
+      this(relation, condition, null);
+    }
+  }
 }

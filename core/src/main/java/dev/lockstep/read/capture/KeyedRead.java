@@ -10,6 +10,7 @@ import dev.lockstep.merge.convert.ConvertedRows;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
+import dev.lockstep.read.deletes.DeleteSearch;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -35,14 +36,20 @@ public record KeyedRead(TableContext context, SourceQuery query) {
     StagedKeys keys = new StagedKeys(context, mapping);
     String table = engine.scratch(Stage.NAME, mapping.staged());
     long rows = load(first, table, keys, 0);
+    boolean mayBeRespelled = StagedKeys.mayBeRespelled(context, mapping, first);
     while (batches.hasNext()) {
-      rows += load(batches.next(), table, keys, rows);
+      ChangedRows.KeyBatch batch = batches.next();
+      rows += load(batch, table, keys, rows);
+      mayBeRespelled |= StagedKeys.mayBeRespelled(context, mapping, batch);
     }
     if (hasCopies) {
       table = withoutCopies(table);
       rows = engine.count("SELECT count(*) FROM " + table);
     }
-    return Optional.of(new Stage(table, rows, converted -> deleted(keys, converted)));
+    return Optional.of(
+        mayBeRespelled
+            ? new DeleteSearch(context, query).complete(new Stage(table, rows))
+            : new Stage(table, rows, converted -> deleted(keys, converted)));
   }
 
   private long load(ChangedRows.KeyBatch batch, String table, StagedKeys keys, long before) {

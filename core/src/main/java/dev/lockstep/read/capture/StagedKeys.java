@@ -1,7 +1,9 @@
 package dev.lockstep.read.capture;
 
+import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.engine.BadValuePolicy;
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.KeySet;
@@ -27,6 +29,10 @@ public final class StagedKeys {
   private final String table;
 
   public StagedKeys(TableContext context, TableMapping mapping) {
+    this(context, mapping, "_lockstep_staged_keys");
+  }
+
+  private StagedKeys(TableContext context, TableMapping mapping, String name) {
     this.context = context;
     this.mapping = mapping;
     mapping
@@ -34,7 +40,32 @@ public final class StagedKeys {
         .forEach(part -> columns.add(mapping.staged().get(mapping.columns().indexOf(part))));
     columns.add(
         new Column(MergeRules.BAD_VALUE_MESSAGE, context.engine().dialect().type(Kind.TEXT)));
-    this.table = context.engine().scratch("_lockstep_staged_keys", columns);
+    this.table = context.engine().scratch(name, columns);
+  }
+
+  /**
+   * Whether the table may hold a row under an older spelling of its key, which the log does not
+   * name. The sign is a key that the log says existed, but that the table lacks.
+   */
+  public static boolean mayBeRespelled(
+      TableContext context, TableMapping mapping, ChangedRows.KeyBatch batch) {
+    String existing = batch.existing();
+    if (existing == null) {
+      return false;
+    }
+    MergeEngine engine = context.engine();
+    MergeRules rules = mapping.rules();
+    StagedKeys staged = new StagedKeys(context, mapping, "_lockstep_existing_keys");
+    staged.add(existing);
+    KeySet named = staged.as(rules.key());
+    String stored =
+        mapping
+            .expectedTarget(context, rules, List.of())
+            .rows(engine.dialect(), rules, List.of(named.containsKeyOf("target")));
+    return !named
+        .without(
+            KeySet.of(engine, "_lockstep_stored_keys", rules.key(), stored), "_lockstep_unmatched")
+        .isEmpty();
   }
 
   /** Adds the keys of a source relation that has the key's columns. */

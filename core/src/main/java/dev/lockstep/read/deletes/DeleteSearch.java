@@ -24,9 +24,9 @@ import java.util.Optional;
  * @param query for the whole table. It ignores {@code initial_value}, because a stored row from
  *     before that value still exists.
  */
-record DeleteSearch(TableContext context, SourceQuery query) {
+public record DeleteSearch(TableContext context, SourceQuery query) {
   /** Returns the stage with the deleted keys, and with any rows that had to be read again. */
-  Stage complete(Stage stage) {
+  public Stage complete(Stage stage) {
     MergeEngine engine = context.engine();
     TableMapping mapping = query.mapping();
     ConvertedRows incoming = mapping.convert(engine, stage.relation());

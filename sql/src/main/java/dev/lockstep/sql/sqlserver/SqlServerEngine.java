@@ -31,7 +31,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A read-only SQL Server session. Each statement is its own transaction. Not thread-safe.
+ * A read-only SQL Server session. Each statement is its own transaction, unless change capture
+ * holds a snapshot. Not thread-safe.
  *
  * <p>Each table connects anew. SET DATEFORMAT lasts for the whole session, and the next table may
  * be a view that relies on the login's own date format.
@@ -41,6 +42,7 @@ final class SqlServerEngine extends ReadOnlyEngine {
   private boolean readsSnapshots;
   private boolean readsThroughViews;
   private boolean skipsLocks;
+  private boolean inSnapshot;
   private boolean dateFormatIsDecided;
 
   private SqlServerEngine(SqlServerAddress address, Connection connection, Connectors run) {
@@ -71,6 +73,32 @@ final class SqlServerEngine extends ReadOnlyEngine {
         "SET DEADLOCK_PRIORITY LOW; SET TRANSACTION ISOLATION LEVEL "
             + (readsSnapshots ? "SNAPSHOT" : "READ COMMITTED"));
     address.dateFormat().ifPresent(this::setDateFormat);
+  }
+
+  boolean readsSnapshots() {
+    return readsSnapshots;
+  }
+
+  /** Makes all statements until {@link #endSnapshot} read one snapshot, if snapshots are on. */
+  void beginSnapshot() {
+    execute("BEGIN TRANSACTION");
+    inSnapshot = true;
+  }
+
+  void endSnapshot() {
+    if (inSnapshot) {
+      inSnapshot = false;
+      // Some errors end the transaction by themselves.
+      execute("IF @@TRANCOUNT > 0 COMMIT");
+    }
+  }
+
+  /** Runs the DDL that change capture needs, and fails if it has to wait longer for a lock. */
+  void alterSource(String statement, int lockWaitMillis) {
+    long usual = count("SELECT @@LOCK_TIMEOUT");
+    execute("SET LOCK_TIMEOUT " + lockWaitMillis);
+    execute(statement);
+    execute("SET LOCK_TIMEOUT " + usual);
   }
 
   private void setDateFormat(String order) {

@@ -5,6 +5,9 @@ import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.capture.CaptureSettings;
+import dev.lockstep.connector.capture.ChangeLog;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;
 import java.time.OffsetDateTime;
@@ -50,6 +53,13 @@ final class SqlServerSource extends JdbcSource {
     } else {
       catalog.engine().willReadOnlyTables();
     }
+  }
+
+  @Override
+  public Optional<ChangeLog> changeLog(CaptureSettings settings) {
+    return settings.method() == CaptureMethod.LOG
+        ? Optional.of(new ChangeTracking(catalog.engine(), settings.readOnly()))
+        : Optional.empty();
   }
 
   @Override

@@ -34,7 +34,10 @@ final class Grammar extends TablesNamesFinder<Void> {
   private Grammar() {}
 
   static void check(String sql) throws SQLException {
-    if (PASSED.contains(sql)) {
+    boolean isNoQuery =
+        sql.matches("BEGIN TRANSACTION|" + H2Database.COMMIT)
+            || TrackedChanges.isAdministration(sql);
+    if (isNoQuery || PASSED.contains(sql)) {
       return;
     }
     Matcher foreign = FOREIGN.matcher(sql.replaceAll("--.*|'[^']*'|\\[(?:[^]]|]])*]", "x"));
@@ -43,9 +46,10 @@ final class Grammar extends TablesNamesFinder<Void> {
     }
     Grammar grammar = new Grammar();
     try {
-      // The parser knows no doubled bracket.
+      // The parser knows no doubled bracket, and no CHANGETABLE.
       grammar.getTables(
-          CCJSqlParserUtil.newParser(sql.replace("]]", "_"))
+          CCJSqlParserUtil.newParser(
+                  TrackedChanges.CHANGETABLE.matcher(sql).replaceAll("$1").replace("]]", "_"))
               .withSquareBracketQuotation(true)
               .withAllowComplexParsing(true)
               .Statement());

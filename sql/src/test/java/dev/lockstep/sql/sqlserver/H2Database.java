@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
  * ignores case, a datetime of 1/300 s, and rowversion. Public, as H2 calls it. Thread-safe.
  */
 public final class H2Database implements AutoCloseable {
+  static final String COMMIT = "(IF @@TRANCOUNT > 0 )?COMMIT";
+
   private static final AtomicInteger CREATED = new AtomicInteger();
   private static final Pattern QUOTED = Pattern.compile("'[^']*'|\\[((?:[^]]|]])*)]");
 
@@ -81,12 +83,12 @@ public final class H2Database implements AutoCloseable {
       CREATE SCHEMA dbo; CREATE SCHEMA sys; CREATE SEQUENCE sys.versions START WITH 2001 NO CACHE;
       CREATE ALIAS dbo.ticks DETERMINISTIC FOR '%1$s.ticks'; CREATE ALIAS dbo.utc FOR '%1$s.utc';
       CREATE TABLE sys.databases AS SELECT 'erp' AS name, 0 AS snapshot_isolation_state,
-        'Latin1_General_CI_AS' AS collation_name, CAST(NULL AS UUID) AS group_database_id;
+        'Latin1_General_CI_AS' AS collation_name, CAST(NULL AS UUID) AS group_database_id, CAST('READ_WRITE' AS varchar) AS updateability;
       CREATE VIEW sys.schemas AS SELECT schema_name AS name, schema_name AS schema_id FROM INFORMATION_SCHEMA.SCHEMATA;
       CREATE TABLE sys.objects (object_id bigint, schema_id varchar, name varchar, type varchar, is_ms_shipped bit);
       CREATE TABLE sys.security_policies (object_id bigint, is_enabled bit);
       CREATE TABLE sys.security_predicates (object_id bigint, target_object_id bigint, predicate_type int);
-      CREATE TABLE sys.partitions (object_id bigint, index_id int, "rows" bigint);
+      CREATE TABLE sys.partitions (object_id bigint, index_id int, "rows" bigint, partition_number int);
       CREATE TABLE sys.columns (object_id bigint, column_id int, name varchar, is_nullable bit, collation_name varchar);
       CREATE TABLE sys.index_columns (object_id bigint, index_id bigint, column_id int, key_ordinal int);
       CREATE TABLE sys.indexes (object_id bigint, index_id bigint, is_unique bit, is_primary_key bit,
@@ -122,7 +124,8 @@ public final class H2Database implements AutoCloseable {
 
   H2Database() throws SQLException {
     try (Statement statement = keeper.createStatement()) {
-      statement.execute("SET COLLATION ENGLISH STRENGTH SECONDARY; " + CATALOG);
+      statement.execute(
+          "SET COLLATION ENGLISH STRENGTH SECONDARY; " + CATALOG + "; " + TrackedChanges.CATALOG);
     }
   }
 
@@ -144,22 +147,32 @@ public final class H2Database implements AutoCloseable {
 
   /** Runs Transact-SQL, and says whether the statement has a result. */
   boolean execute(Statement statement, String sql) throws SQLException {
-    if (sql.strip().matches("(?is)SET .*")) {
+    if (sql.endsWith("SET TRANSACTION ISOLATION LEVEL SNAPSHOT")) {
+      return statement.execute(
+          "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT");
+    } else if (sql.strip().matches("(?is)SET .*") || TrackedChanges.administer(statement, sql)) {
       return false;
-    } else if (sql.equals("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON")) {
+    } else if (sql.matches("ALTER DATABASE (CURRENT|\\[erp]) SET ALLOW_SNAPSHOT_ISOLATION ON")) {
       return statement.execute("UPDATE sys.databases SET snapshot_isolation_state = 1");
     } else if (sql.equals("BEGIN TRANSACTION")) {
       open.put(statement.getConnection(), nextVersion());
-    } else if (sql.equals("COMMIT")) {
+    } else if (sql.matches(COMMIT)) {
       open.remove(statement.getConnection());
+      TrackedChanges.commit(statement.getConnection());
+      return statement.execute("COMMIT");
     } else if (sql.equals("SELECT MIN_ACTIVE_ROWVERSION()")) {
       long least = open.values().stream().min(Long::compare).orElse(nextVersion());
       return statement.execute("SELECT CAST(X'%016x' AS VARBINARY(8))".formatted(least));
     }
     boolean hasResult =
-        statement.execute(inH2(sql.replaceFirst("(?s)^(create unique index .*) where .*", "$1")));
+        statement.execute(
+            inH2(
+                TrackedChanges.expand(statement, sql)
+                    .replaceFirst("(?s)^(create unique index .*) where .*", "$1")));
     if (sql.matches("(?is)\\s*(CREATE|ALTER|DROP) .*")) {
       statement.execute(REFRESH);
+    } else if (!hasResult && !open.containsKey(statement.getConnection())) {
+      TrackedChanges.commit(statement.getConnection());
     }
     return hasResult;
   }
@@ -185,8 +198,10 @@ public final class H2Database implements AutoCloseable {
                             : '"'
                                 + quoted.group(1).replace("]]", "]").replace("\"", "\"\"")
                                 + '"'));
-    for (int i = 0; i < SPELLINGS.size(); i += 2) {
-      text = text.replaceAll(SPELLINGS.get(i), SPELLINGS.get(i + 1));
+    for (List<String> spellings : List.of(TrackedChanges.SPELLINGS, SPELLINGS)) {
+      for (int i = 0; i < spellings.size(); i += 2) {
+        text = text.replaceAll(spellings.get(i), spellings.get(i + 1));
+      }
     }
     for (String type : sql.startsWith("create table") ? TdsColumn.CONVERTED : List.<String>of()) {
       text =

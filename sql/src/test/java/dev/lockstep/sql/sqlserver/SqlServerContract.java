@@ -12,6 +12,8 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.jdbc.SourceContract;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
+import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.Planned;
 import dev.lockstep.testing.contract.Steps;
 import dev.lockstep.text.IsoTime;
@@ -246,6 +248,33 @@ abstract class SqlServerContract extends SourceContract {
     sync(items)
         .counted(inserted(1), unchanged(1))
         .savedCursor(Long.toString(Long.parseLong(first) + 2));
+  }
+
+  @Test
+  void changeTrackingBringsEveryKindOfChangeOnceItCommits() throws SQLException {
+    Pipeline orders = givenOrders().option("capture", "log");
+    execute(
+        "ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON",
+        "ALTER DATABASE CURRENT SET CHANGE_TRACKING = ON",
+        "insert into orders values (40, 7, 'old', null)");
+    sync(orders).counted(inserted(4)).warned("turned on", "DISABLE CHANGE_TRACKING");
+    sync(orders).counted().didNotWarn();
+
+    try (Connection slow = connect();
+        Statement statement = slow.createStatement()) {
+      statement.execute("BEGIN TRANSACTION");
+      statement.execute("insert into orders values (45, 9, 'slow', null)");
+      execute(
+          "update orders set status = 'PAID' where id = 41",
+          "delete from orders where id = 42",
+          "update orders set id = 44 where id = 43");
+      check(orders).waits(Checked.pending(4));
+      Planned.plan(orders).outcome().counted(inserted(1), updated(1), Outcome.deleted(2));
+      sync(orders).counted(inserted(1), updated(1), Outcome.deleted(2)).didNotWarn();
+      statement.execute("COMMIT");
+    }
+    sync(orders).counted(inserted(1));
+    assertRows("select id, status from orders", "40|old", "41|PAID", "44|sent", "45|slow");
   }
 
   @Test

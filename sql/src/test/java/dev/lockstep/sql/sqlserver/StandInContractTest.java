@@ -169,7 +169,7 @@ final class StandInContractTest extends SqlServerContract {
   void initAdvisesTheRowversionOfALargeTable() {
     execute(
         "create table items (id int primary key, fecha_modificacion datetime, rv rowversion)",
-        "insert into sys.partitions select object_id, 1, 3000000000 from sys.objects");
+        "insert into sys.partitions select object_id, 1, 3000000000, 1 from sys.objects");
 
     assertThat(pipeline().init())
         .contains("About 3,000,000,000 rows", "cursor: rv", "reader:${SOURCE_PASSWORD:-}@");

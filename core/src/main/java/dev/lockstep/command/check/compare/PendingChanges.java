@@ -30,10 +30,24 @@ record PendingChanges(TableContext context, ReadPlanner planner, CapturePosition
       if (changes.rows() instanceof ChangedRows.Unknown unknown) {
         markAll(open, unknown);
         return;
+      } else if (changes.rows() instanceof ChangedRows.None) {
+        return;
       }
       StagedKeys keys = new StagedKeys(context, mapping);
       if (changes.rows() instanceof ChangedRows.Keys logged) {
-        logged.batches().forEachRemaining(batch -> keys.add(batch.relation()));
+        while (logged.batches().hasNext()) {
+          ChangedRows.KeyBatch batch = logged.batches().next();
+          keys.add(batch.relation());
+          if (batch.existing() != null) {
+            // A row may be spelled otherwise now than in the log.
+            keys.add(
+                SourceQuery.of(context.source().engine(), mapping, null).rows(batch.condition()));
+          }
+          if (StagedKeys.mayBeRespelled(context, mapping, batch)) {
+            // The sync then compares all keys, which finds every orphan.
+            open.forEach(pass -> pass.markPending(Action.ABSENT));
+          }
+        }
       } else if (changes.rows() instanceof ChangedRows.Matching matching) {
         keys.add(
             SourceQuery.of(context.source().engine(), mapping, null).rows(matching.condition()));
@@ -43,7 +57,9 @@ record PendingChanges(TableContext context, ReadPlanner planner, CapturePosition
   }
 
   private void markAll(List<Differences> passes, ChangedRows.Unknown unknown) {
-    context.recorder().warn("The next sync reads the whole table, because " + unknown.reason());
+    if (unknown.reason() != null) {
+      context.recorder().warn("The next sync reads the whole table, because " + unknown.reason());
+    }
     for (Differences pass : passes) {
       if (pass.shrinkViolation("1 = 1").isEmpty()) {
         List.of(Action.INSERT, Action.UPDATE, Action.BACKFILL, Action.DELETE)
