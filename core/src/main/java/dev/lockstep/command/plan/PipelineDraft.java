@@ -76,6 +76,13 @@ final class PipelineDraft {
       lines.add(
           "  cursor: "
               + (cursor.size() == 1 && isPlain(cursor.get(0)) ? cursor.get(0) : list(cursor)));
+    }
+    if (advice.capture() != null) {
+      lines.add("  capture: " + advice.capture());
+    }
+    if (advice.deletes()) {
+      lines.add("  deletes: true");
+    } else if (!cursor.isEmpty()) {
       lines.add("  # heal: true");
     }
     return lines;

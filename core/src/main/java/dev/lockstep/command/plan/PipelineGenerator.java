@@ -15,6 +15,7 @@ import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.pipeline.TableSelection;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.plan.TableTypeHints;
+import dev.lockstep.read.capture.CaptureTarget;
 import dev.lockstep.run.RunSettings;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
@@ -61,7 +62,10 @@ public record PipelineGenerator(PipelineSpec spec, RunSettings settings) {
       int added = 0;
       try (Source source = connectors.source(first.source(), null)) {
         for (TableSpec table : tables) {
-          added += add(draft, source, table, contents.get(table.name())) ? 1 : 0;
+          added +=
+              add(draft, new CaptureTarget(table, connectors, source), contents.get(table.name()))
+                  ? 1
+                  : 0;
         }
       }
       if (added == 0) {
@@ -124,12 +128,13 @@ public record PipelineGenerator(PipelineSpec spec, RunSettings settings) {
     return contents;
   }
 
-  private static StrategyAdvice advice(TableInspector inspector) {
+  private static StrategyAdvice advice(TableInspector inspector, StrategyAdvice.Means means) {
     TableInspector.Size size = inspector.size();
     return StrategyAdvice.of(
         size,
         StrategyAdvice.isSmall(size) ? inspector.declaredKey() : inspector.key(),
-        inspector::cursor);
+        inspector::cursor,
+        means);
   }
 
   private static StrategyAdvice continuedHistory(TableInspector inspector) {
@@ -143,8 +148,9 @@ public record PipelineGenerator(PipelineSpec spec, RunSettings settings) {
     return StrategyAdvice.ofHistory(key.columns());
   }
 
-  private boolean add(
-      PipelineDraft draft, Source source, TableSpec spec, @Nullable Content content) {
+  private boolean add(PipelineDraft draft, CaptureTarget target, @Nullable Content content) {
+    TableSpec spec = target.spec();
+    Source source = target.source();
     String name = spec.name();
     settings.listener().progress(name, "inspecting", 0, 0);
     try {
@@ -157,8 +163,12 @@ public record PipelineGenerator(PipelineSpec spec, RunSettings settings) {
       }
       TableInspector inspector =
           new TableInspector(source.engine(), name, table.relation(), table.schema());
+      // Files are taken for changes, and rows that Lockstep did not write are not its to delete.
+      boolean mayDelete = !spec.source().isFiles() && content != Content.FOREIGN_ROWS;
+      StrategyAdvice.Means means =
+          new StrategyAdvice.Means(mayDelete ? new CaptureOffers(target, table) : null, mayDelete);
       StrategyAdvice advice =
-          content == Content.HISTORY ? continuedHistory(inspector) : advice(inspector);
+          content == Content.HISTORY ? continuedHistory(inspector) : advice(inspector, means);
       if (advice.strategy() == Strategy.REPLACE && content == Content.FOREIGN_ROWS) {
         throw Errors.refused(
             "The destination already has this table, with rows that Lockstep did not"

@@ -20,6 +20,7 @@ import dev.lockstep.read.PreflightFinding;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
+import dev.lockstep.read.capture.CaptureTarget;
 import dev.lockstep.read.capture.CapturedRead;
 import dev.lockstep.read.capture.TableCapture;
 import dev.lockstep.run.TableContext;
@@ -189,8 +190,15 @@ final class SyncPreview {
                       String.join(", ", names), holds ? "is sound" : "does not identify a row"));
     }
     Cursor cursor = mapping.cursor();
+    // A table that has a cursor or a query has chosen how it is read.
+    boolean mayCapture = cursor == null && !mapping.rules().options().has(Option.QUERY);
     return StrategyAdvice.of(
-        size, key, () -> cursor == null ? inspector.cursor() : inspector.cursor(cursor.columns()));
+        size,
+        key,
+        () -> cursor == null ? inspector.cursor() : inspector.cursor(cursor.columns()),
+        new StrategyAdvice.Means(
+            mayCapture ? new CaptureOffers(CaptureTarget.of(context), mapping.source()) : null,
+            !context.spec().source().isFiles()));
   }
 
   private void addSchema(SchemaChange change) {
