@@ -69,6 +69,9 @@ public final class CursorRange {
   /** Returns the range of a table that has a position in the source's changes, and no cursor. */
   public static CursorRange captured(
       SourceQuery query, @Nullable CapturePosition position, boolean isComplete) {
+    if (!query.filters().isEmpty()) {
+      query.requireKeysUniqueInWholeTable();
+    }
     KeyPrecisionCheck.requireDistinctKeys(query);
     return new CursorRange(query, CursorStatistics.NONE, null, null, position, isComplete);
   }

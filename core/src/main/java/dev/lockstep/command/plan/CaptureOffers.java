@@ -2,7 +2,6 @@ package dev.lockstep.command.plan;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.SourceTable;
-import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.CapturedTable;
 import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.pipeline.Option;
@@ -30,8 +29,7 @@ record CaptureOffers(CaptureTarget target, SourceTable table) {
             0);
     try {
       return target
-          .source()
-          .changeLog(new CaptureSettings(method, target.name(), true))
+          .find(method, target.name(), true)
           .map(log -> log.inspect(captured))
           .map(
               setup ->

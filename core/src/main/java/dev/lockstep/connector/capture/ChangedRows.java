@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which rows of a table have to be read again. */
 public sealed interface ChangedRows {
-  /** Nothing has changed. */
+  /** Nothing has changed, apart from deletes if the log shows none. */
   record None() implements ChangedRows {}
 
   /**

@@ -3,6 +3,7 @@ package dev.lockstep.read.capture;
 import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.merge.Coverage;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.plan.ReadPlanner;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.CursorRange;
@@ -85,7 +86,7 @@ public final class CapturedRead implements TableRead {
       // Without a usable position the table holds no log, so it needs a claim on the new one.
       CapturePosition position =
           load != null && load.capture() != null ? load.capture() : range.progress().capture();
-      if (position != null && !dryRun) {
+      if (position != null && position.method() == CaptureMethod.LOG && !dryRun) {
         LogRetention.of(CaptureTarget.of(context)).reserve(context, position);
       }
     }
@@ -130,7 +131,10 @@ public final class CapturedRead implements TableRead {
   public void committed() {
     CapturePosition position =
         context.table().stateStore().state().map(TableState::capturePosition).orElse(null);
-    LogRetention.of(CaptureTarget.of(context)).committed(context, position);
+    CaptureTarget target = CaptureTarget.of(context);
+    if (target.method() == CaptureMethod.LOG) {
+      LogRetention.of(target).committed(context, position);
+    }
     capture.report(position);
   }
 

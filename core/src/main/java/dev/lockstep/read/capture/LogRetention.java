@@ -3,6 +3,7 @@ package dev.lockstep.read.capture;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Destination;
+import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
@@ -137,7 +138,8 @@ public final class LogRetention implements Connectors.Shared {
             .stateStore()
             .state()
             .map(TableState::capturePosition)
-            .filter(position -> position.name().equals(name))
+            .filter(
+                position -> position.method() == CaptureMethod.LOG && position.name().equals(name))
             .ifPresent(position -> stored.put(table, position.parsed()));
       } catch (LockstepException e) {
         // A table whose state is refused cannot use its position, and must not stop the others.

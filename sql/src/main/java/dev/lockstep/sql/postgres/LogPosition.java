@@ -93,6 +93,16 @@ record LogPosition(
         : Optional.empty();
   }
 
+  /**
+   * Whether this server may give out transaction ids that had been used at an earlier position.
+   * After a recovery it goes on from the last id that its WAL shows.
+   */
+  boolean mayReuseIdsOf(LogPosition earlier) {
+    boolean recoveredSince = isPrimary() && recoveredTo > 0 && recoveredTo >= earlier.wal;
+    boolean promotedSince = isPrimary() && earlier.isPrimary() && timeline != earlier.timeline;
+    return recoveredSince || promotedSince || lagBehind(earlier).isPresent();
+  }
+
   private boolean isPrimary() {
     return timeline > 0;
   }

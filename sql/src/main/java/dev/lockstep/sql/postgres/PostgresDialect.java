@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;
@@ -204,5 +205,11 @@ final class PostgresDialect implements Dialect {
   @Override
   public Optional<String> epochMicros(String time) {
     return Optional.of("CAST(date_part('epoch', " + time + ") * 1000000 AS bigint)");
+  }
+
+  /** Before PostgreSQL 14, a plain list is searched item by item for each row. */
+  @Override
+  public String isAmong(String integer, List<Long> numbers) {
+    return integer + " IN (VALUES " + Sql.list(numbers, number -> "(" + number + ")") + ")";
   }
 }

@@ -14,6 +14,7 @@ import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.ConnectionPool;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.sql.postgres.capture.WalChangeLog;
+import dev.lockstep.sql.postgres.capture.XminChangeLog;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Json;
@@ -115,8 +116,12 @@ final class PostgresSource extends JdbcSource {
   @Override
   public Optional<ChangeLog> changeLog(CaptureSettings settings) {
     leaveDestinationsSession();
-    if (settings.method() != CaptureMethod.LOG) {
-      return Optional.empty();
+    if (settings.method() == CaptureMethod.XMIN) {
+      return Optional.of(
+          new XminChangeLog(
+              reader,
+              () -> LogPosition.of(reader).toJson(),
+              earlier -> LogPosition.of(reader).mayReuseIdsOf(LogPosition.fromJson(earlier))));
     } else if (reader.isBehindPooler()) {
       throw Errors.refused(
           "capture: log needs a direct connection, and %s is a pooler. Name the server's own host and port.",

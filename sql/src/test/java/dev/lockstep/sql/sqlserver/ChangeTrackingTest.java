@@ -15,11 +15,9 @@ import dev.lockstep.Finding;
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
 import dev.lockstep.sql.jdbc.ReadSource;
-import dev.lockstep.testing.StoredState;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,14 +118,14 @@ final class ChangeTrackingTest extends ReadSource {
   @Test
   void idleTableKeepsItsPositionWhileOthersChange() {
     Pipeline items = givenSyncedItems();
-    List<StoredState> before = destination.states();
+    String before = items.status().get(0).capture().position();
     execute(
         "create table others (id int primary key)",
         "ALTER TABLE others ENABLE CHANGE_TRACKING",
         "insert into others values (1)");
 
     sync(items).counted().didNotWarn();
-    assertThat(destination.states()).isEqualTo(before);
+    assertThat(items.status().get(0).capture().position()).isEqualTo(before);
   }
 
   @Test

@@ -47,6 +47,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
     final List<String> warnings = new ArrayList<>();
     final List<String> grants = new ArrayList<>();
     final List<String> changes = new ArrayList<>();
+    boolean isCapturable = true;
     boolean dropsSlot;
     boolean createsSlot;
 
@@ -111,7 +112,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
         && needs.grants.stream().noneMatch(sql -> sql.startsWith("ALTER SYSTEM"))) {
       statements.add(slot.createSql());
     }
-    return new CaptureSetup(needs.problems, needs.warnings, statements);
+    return new CaptureSetup(needs.problems, needs.warnings, statements, needs.isCapturable);
   }
 
   private Needs needs(CapturedTable table) {
@@ -122,6 +123,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
     Optional<String> obstacle = obstacle(table, facts, entry);
     if (obstacle.isPresent()) {
       needs.warnings.add("Every sync reads the whole table, because " + obstacle.get());
+      needs.isCapturable = false;
       return needs;
     }
     Optional<ReplicationSlot.State> state = slot.state();
