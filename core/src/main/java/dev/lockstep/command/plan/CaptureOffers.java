@@ -2,6 +2,7 @@ package dev.lockstep.command.plan;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.capture.CaptureSetup;
 import dev.lockstep.connector.capture.CapturedTable;
 import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.pipeline.Option;
@@ -31,11 +32,7 @@ record CaptureOffers(CaptureTarget target, SourceTable table) {
       return target
           .find(method, target.name(), true)
           .map(log -> log.inspect(captured))
-          .map(
-              setup ->
-                  setup.problems().isEmpty()
-                      ? new Offer(setup.isCapturable(), setup.warnings())
-                      : new Offer(false, setup.problems()));
+          .map(CaptureOffers::offer);
     } catch (LockstepException e) {
       if (e.kind() == LockstepException.Kind.TRANSIENT
           || e.kind() == LockstepException.Kind.LOCKED) {
@@ -43,5 +40,15 @@ record CaptureOffers(CaptureTarget target, SourceTable table) {
       }
       return Optional.of(new Offer(false, List.of(e.getMessage())));
     }
+  }
+
+  private static Offer offer(CaptureSetup setup) {
+    if (setup.obstacle() != null) {
+      return new Offer(
+          false, List.of("It cannot name this table's rows, because " + setup.obstacle()));
+    }
+    return setup.problems().isEmpty()
+        ? new Offer(true, setup.warnings())
+        : new Offer(false, setup.problems());
   }
 }

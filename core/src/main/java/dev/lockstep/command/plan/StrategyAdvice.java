@@ -78,7 +78,7 @@ record StrategyAdvice(
             advice
                 .reason()
                 .add(
-                    "capture: log would spare the source its scans, but is not possible now: "
+                    "capture: log would spare the source its scans, but is not possible yet. "
                         + String.join(" ", offer.notes())));
     return advice;
   }

@@ -1,6 +1,7 @@
 package dev.lockstep.connector.capture;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a source still needs before a table's changes can be captured. Each problem and warning is a
@@ -8,12 +9,16 @@ import java.util.List;
  *
  * @param problems the missing settings and rights, each of which stops a sync
  * @param statements the SQL that an administrator would run, in order
- * @param isCapturable false if every sync would read the whole table, whatever is set up
+ * @param obstacle why every sync would read the whole table, whatever is set up; null if it would
+ *     not
  */
 public record CaptureSetup(
-    List<String> problems, List<String> warnings, List<String> statements, boolean isCapturable) {
+    List<String> problems,
+    List<String> warnings,
+    List<String> statements,
+    @Nullable String obstacle) {
   public CaptureSetup(List<String> problems, List<String> warnings, List<String> statements) {
-    this(problems, warnings, statements, true);
+    this(problems, warnings, statements, null);
   }
 
   /**
@@ -24,6 +29,6 @@ public record CaptureSetup(
         List.of(),
         List.of("Every sync reads the whole table, because " + reason),
         List.of(),
-        false);
+        reason);
   }
 }

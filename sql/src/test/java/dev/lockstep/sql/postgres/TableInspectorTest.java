@@ -91,7 +91,7 @@ final class TableInspectorTest extends TwoPostgresDatabases {
 
       assertThat(owners)
           .containsPattern(
-              "keep its log.*capture drop.*\n  keyed:\n    strategy: merge\n    key: \\[id]\n    capture: log\n\n")
+              "keep its log.*capture drop.*\n  keyed:\n    strategy: merge\n    key: \\[id]\n    capture: log\n About")
           .containsPattern(
               "replica identity.*\n  loose:\n.*\n.*\n    capture: xmin\n    deletes: true")
           .endsWith("  small:\n    strategy: replace\n    key: [id]\n");

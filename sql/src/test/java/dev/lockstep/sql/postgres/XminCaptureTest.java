@@ -17,12 +17,14 @@ import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Steps;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,11 +106,22 @@ final class XminCaptureTest extends TwoPostgresDatabases {
   }
 
   @Test
-  void moreRowsThanAreFetchedByAddressAllArrive() {
-    Pipeline orders = givenCapturedOrders();
-    source().execute("insert into orders (id) select generate_series(100, 50101)");
+  void manyNewRowsAllArriveAndOnlyTheUuidsNearADeleteAreRead() {
+    source()
+        .execute(
+            "create table t (id uuid primary key)",
+            "insert into t values (md5('0')::uuid), (md5('-1')::uuid)");
+    Pipeline t = pipeline("t").option("capture", "xmin").option("deletes", "true");
+    sync(t).counted(inserted(2));
+    source()
+        .execute(
+            "insert into t select md5(n::text)::uuid from generate_series(1, 50002) as n",
+            "delete from t where id = md5('0')::uuid",
+            "analyze t");
+    AtomicLong keys = new AtomicLong();
 
-    sync(orders).counted(inserted(50_002));
+    sync(Steps.notingLastRead(t, keys)).counted(inserted(50_002), deleted(1));
+    assertThat(keys).hasValueLessThan(20);
   }
 
   @Test

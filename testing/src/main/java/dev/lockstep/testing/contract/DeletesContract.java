@@ -15,7 +15,6 @@ import static dev.lockstep.testing.contract.Planned.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.SyncListener;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
@@ -96,24 +95,14 @@ interface DeletesContract extends Scenario {
   default void onlyTheKeysNearADeleteAreRead() {
     Pipeline movements =
         givenMovements(1000).option("cursor", "modified_at").option("deletes", "true");
-    sync(movements).counted(inserted(1000));
-    source().execute("delete from movements where id = 999");
-    AtomicLong mostRead = new AtomicLong();
-    SyncListener counter =
-        new SyncListener() {
-          @Override
-          public void progress(String table, String step, long rows, long expectedRows) {
-            // Sums mark the start of the search, which comes after the read of the changes.
-            if (step.equals("summing")) {
-              mostRead.set(0);
-            } else if (step.equals("reading")) {
-              mostRead.accumulateAndGet(Math.max(rows, expectedRows), Math::max);
-            }
-          }
-        };
+    // This key makes each range ten keys wide.
+    source().execute("insert into movements values (163840, 0, '2022-01-01')");
+    sync(movements).counted(inserted(1001));
+    source().execute("delete from movements where id = 995");
+    AtomicLong keys = new AtomicLong();
 
-    sync(movements.listener(counter)).counted(unchanged(1), deleted(1));
-    assertThat(mostRead).hasValueLessThan(10);
+    sync(Steps.notingLastRead(movements, keys)).counted(unchanged(1), deleted(1));
+    assertThat(keys).hasValue(9);
   }
 
   @Test

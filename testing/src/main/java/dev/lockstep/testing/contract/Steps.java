@@ -3,6 +3,7 @@ package dev.lockstep.testing.contract;
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Acts in the middle of a run, on the table's own thread. */
 public final class Steps {
@@ -40,6 +41,19 @@ public final class Steps {
    */
   public static Pipeline beforeMending(Pipeline pipeline, Runnable action) {
     return pipeline.listener(at("mending", 1, action));
+  }
+
+  /** Notes how many rows the run's last read expects. A search for deletes reads last. */
+  public static Pipeline notingLastRead(Pipeline pipeline, AtomicLong expected) {
+    return pipeline.listener(
+        new SyncListener() {
+          @Override
+          public void progress(String table, String step, long rows, long expectedRows) {
+            if (step.equals("reading")) {
+              expected.set(expectedRows);
+            }
+          }
+        });
   }
 
   private static SyncListener at(String wanted, int occurrence, Runnable action) {

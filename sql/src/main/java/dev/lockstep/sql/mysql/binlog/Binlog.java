@@ -70,7 +70,7 @@ public final class Binlog implements ChangeLog {
       CaptureSetup setup = settings.inspect(List.of(lookup.nameOf(table)), mayDump);
       List<String> warnings = new ArrayList<>(setup.warnings());
       warnings.add("Every sync reads the whole table, because " + e.getMessage());
-      return new CaptureSetup(setup.problems(), warnings, setup.statements(), false);
+      return new CaptureSetup(setup.problems(), warnings, setup.statements(), e.getMessage());
     }
   }
 

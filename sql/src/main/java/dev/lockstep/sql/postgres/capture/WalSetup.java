@@ -10,6 +10,7 @@ import dev.lockstep.text.Errors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out what the source lacks for reading a table's changes from its log, and creates it. */
 record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot) {
@@ -47,7 +48,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
     final List<String> warnings = new ArrayList<>();
     final List<String> grants = new ArrayList<>();
     final List<String> changes = new ArrayList<>();
-    boolean isCapturable = true;
+    @Nullable String obstacle;
     boolean dropsSlot;
     boolean createsSlot;
 
@@ -112,7 +113,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
         && needs.grants.stream().noneMatch(sql -> sql.startsWith("ALTER SYSTEM"))) {
       statements.add(slot.createSql());
     }
-    return new CaptureSetup(needs.problems, needs.warnings, statements, needs.isCapturable);
+    return new CaptureSetup(needs.problems, needs.warnings, statements, needs.obstacle);
   }
 
   private Needs needs(CapturedTable table) {
@@ -123,7 +124,7 @@ record WalSetup(JdbcEngine engine, Publication publication, ReplicationSlot slot
     Optional<String> obstacle = obstacle(table, facts, entry);
     if (obstacle.isPresent()) {
       needs.warnings.add("Every sync reads the whole table, because " + obstacle.get());
-      needs.isCapturable = false;
+      needs.obstacle = obstacle.get();
       return needs;
     }
     Optional<ReplicationSlot.State> state = slot.state();
