@@ -100,6 +100,31 @@ final class SyncLoopTest {
   }
 
   @Test
+  void quietSourceLeavesTheDestinationClosedUntilSomethingCommits()
+      throws SQLException, IOException {
+    PostgresServer server = PostgresServer.startAnother("autovacuum=off");
+    TestDatabase quiet = TestDatabase.postgres(server);
+    destination = TestDatabase.sqlite(folder);
+    quiet.execute("create table t as select 1 as n");
+    try (Connection writer = quiet.connect();
+        Statement statement = writer.createStatement();
+        RunningLoop loop =
+            RunningLoop.of(Pipeline.to(destination.url()).from(quiet.url()).tables("t"))) {
+      writer.setAutoCommit(false);
+      statement.execute("insert into t values (2)");
+      quiet.execute("create table later (n integer)");
+      loop.await("a round that reads no row", () -> loop.awaitRun("t", OK).read() == 0);
+
+      writer.commit();
+      loop.awaitSync("t");
+
+      assertThat(destination.rows("select n from t order by 1")).containsExactly("1", "2");
+    } finally {
+      server.stopAndRemove();
+    }
+  }
+
+  @Test
   void wildcardFindsNewTablesAndForgetsDroppedOnes() {
     try (RunningLoop loop = RunningLoop.of(into("sqlite", "*"))) {
       loop.awaitSync("orders");

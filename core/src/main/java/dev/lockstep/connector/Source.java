@@ -57,6 +57,14 @@ public interface Source extends AutoCloseable {
   }
 
   /**
+   * Returns a text that stays the same only as long as no change to the table's rows or columns is
+   * committed. It may change for other reasons too. Empty if the source has no such cheap sign.
+   */
+  default Optional<String> changeToken(String table) {
+    return Optional.empty();
+  }
+
+  /**
    * Looks up a table, and throws if it does not exist.
    *
    * @param ledger the files that were loaded before, if the table has a ledger

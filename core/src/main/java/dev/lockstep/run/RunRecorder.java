@@ -7,6 +7,7 @@ import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.connector.Commit;
+import dev.lockstep.connector.Source;
 import dev.lockstep.connector.capture.Backlog;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.state.CapturePosition;
@@ -20,9 +21,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,7 @@ public final class RunRecorder {
   private Counts committed = Counts.NONE;
   private List<Difference> differences = List.of();
   private long chunkRows;
+  private @Nullable Predicate<Source> unchangedTest;
   private final List<String> schemaChanges = new ArrayList<>();
 
   /** The warnings of the table's previous round; null unless it is synced in a loop. */
@@ -121,6 +125,28 @@ public final class RunRecorder {
     return run != null && isIdle(run)
         ? new Commit(commit.state(), commit.files(), null, true)
         : commit;
+  }
+
+  /**
+   * Leaves a quick test, by which a loop's next rounds can tell from the source alone that they
+   * have nothing to do. It must hold on to no connection.
+   */
+  public void unchangedWhile(Predicate<Source> test) {
+    unchangedTest = test;
+  }
+
+  public Optional<Predicate<Source>> unchangedTest() {
+    return Optional.ofNullable(unchangedTest);
+  }
+
+  /** Ends a round whose source is as it was in an earlier, idle one. */
+  public SyncResult unchangedSince(SyncResult idle) {
+    RunRecord before = (RunRecord) idle;
+    strategy = before.strategy() == null ? null : Strategy.parse(before.strategy());
+    cursor = before.cursor();
+    capture = before.capture();
+    warnings.addAll(before.warningMessages());
+    return succeeded();
   }
 
   /** Whether the run is a round of a loop that was told to stop, which is no failure. */

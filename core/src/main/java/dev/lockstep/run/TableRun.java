@@ -16,8 +16,10 @@ import dev.lockstep.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +71,21 @@ public final class TableRun {
   /** Adds a reader of the destination table, which runs even if another run holds the lock. */
   public void beforeLock(Consumer<DestinationTable> reader) {
     beforeLock.add(reader);
+  }
+
+  /**
+   * Opens only the source for a test. Returns false if that fails, so that a real run reports why.
+   */
+  public boolean sourcePasses(Predicate<Source> test) {
+    AtomicBoolean passed = new AtomicBoolean();
+    try (Source source = connectors.source(spec.source(), null)) {
+      recorder
+          .cancellation()
+          .during(() -> source.engine().cancel(), () -> passed.set(test.test(source)));
+    } catch (LockstepException e) {
+      return false;
+    }
+    return passed.get();
   }
 
   /** Why the table failed, if it did. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A database as a source. Not thread-safe. */
 public class JdbcSource implements Source {
-  private final Catalog catalog;
+  protected final Catalog catalog;
   private final Runnable closing;
   private @Nullable String identity;
 

@@ -18,6 +18,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A loopback stand-in for Loki and for a chat tool's webhook. It refuses a request that breaks the
@@ -26,6 +27,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Receiver implements AutoCloseable {
   private static final String PUSH_PATH = "/loki/api/v1/push";
   private static final String WEBHOOK_PATH = "/hooks/s3cret-path";
+
+  private static final String HEARTBEAT_PATH = "/ping/s3cret-path";
 
   /** A line that Loki stored. */
   public record Line(Map<String, String> labels, Instant time, String text) {
@@ -42,6 +45,7 @@ public final class Receiver implements AutoCloseable {
   private final List<String> bodies = new CopyOnWriteArrayList<>();
   private final List<Line> lines = new CopyOnWriteArrayList<>();
   private final List<Json> alerts = new CopyOnWriteArrayList<>();
+  private final AtomicInteger heartbeats = new AtomicInteger();
   private final List<String> breaches = new CopyOnWriteArrayList<>();
 
   private Receiver(HttpServer server) {
@@ -103,6 +107,14 @@ public final class Receiver implements AutoCloseable {
     return lines.stream().filter(line -> job.equals(line.labels().get("job"))).toList();
   }
 
+  public String heartbeatUrl() {
+    return lokiUrl() + HEARTBEAT_PATH;
+  }
+
+  public int heartbeats() {
+    return heartbeats.get();
+  }
+
   /** What the webhook accepted. */
   public List<Json> alerts() {
     return List.copyOf(alerts);
@@ -134,6 +146,11 @@ public final class Receiver implements AutoCloseable {
   private int receive(HttpExchange exchange, byte[] body) throws IOException {
     Headers headers = exchange.getRequestHeaders();
     String path = exchange.getRequestURI().getPath();
+    if (path.equals(HEARTBEAT_PATH)) {
+      heartbeats.incrementAndGet();
+      Refusal refusal = refusals.poll();
+      return refusal == null ? 200 : refusal.status();
+    }
     LokiProtocol.require(exchange.getRequestMethod().equals("POST"), "the method is not POST");
     LokiProtocol.require(path.equals(PUSH_PATH) || path.equals(WEBHOOK_PATH), "no path " + path);
     LokiProtocol.require(

@@ -31,7 +31,7 @@ final class LoopTable {
 
   private final TableSpec spec;
   private final Duration interval;
-  private final Upkeep upkeep;
+  private final TableRounds rounds;
   private StatusRecord status;
   private List<SyncResult> runs = List.of();
   private List<TableCheck> checks = List.of();
@@ -44,12 +44,12 @@ final class LoopTable {
   LoopTable(TableSpec spec, Duration interval, Retention retention) {
     this.spec = spec;
     this.interval = interval;
-    this.upkeep = new Upkeep(spec.options().maxLag(), retention);
+    this.rounds = new TableRounds(spec.options().maxLag(), retention);
     this.status = StatusRecord.unknown(spec);
   }
 
-  Upkeep upkeep() {
-    return upkeep;
+  TableRounds rounds() {
+    return rounds;
   }
 
   synchronized TableStatus status() {

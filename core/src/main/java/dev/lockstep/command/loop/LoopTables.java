@@ -6,11 +6,10 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.command.TableTask;
 import dev.lockstep.command.alert.Alerts;
-import dev.lockstep.command.sync.TableSync;
+import dev.lockstep.command.sync.SyncTask;
 import dev.lockstep.connector.Retention;
 import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.TableSpec;
-import dev.lockstep.plan.ReadExtent;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableRun;
 import java.time.Duration;
@@ -116,17 +115,16 @@ final class LoopTables implements TableTask<SyncResult> {
   @Override
   public SyncResult run(TableRun run) {
     LoopTable table = get(run.spec());
+    Optional<SyncResult> skipped = table.rounds().skip(run);
+    if (skipped.isPresent()) {
+      return finish(table, run.recorder(), skipped.get(), null);
+    }
     if (table.isReadDue()) {
       run.beforeLock(table::read);
     }
     alerts.watch(run);
-    SyncResult result =
-        run.run(
-            context -> {
-              table.upkeep().beforeSync(context);
-              TableSync.run(context, ReadExtent.SINCE_LAST_RUN);
-              table.upkeep().afterSync(context);
-            });
+    SyncResult result = SyncTask.run(run, table.rounds()::sync);
+    table.rounds().finished(run.recorder(), result);
     return finish(table, run.recorder(), result, run.failure().orElse(null));
   }
 
@@ -138,6 +136,7 @@ final class LoopTables implements TableTask<SyncResult> {
       TableSpec wildcard = listing.remove(result.table());
       table = wildcard == null ? requireNonNull(tables.get(result.table())) : get(wildcard);
     }
+    table.rounds().finished(recorder, result);
     return finish(table, recorder, result, cause);
   }
 
@@ -150,7 +149,6 @@ final class LoopTables implements TableTask<SyncResult> {
             && (cause.kind() == LockstepException.Kind.TRANSIENT
                 || cause.kind() == LockstepException.Kind.LOCKED);
     boolean isStopped = cause != null && recorder.isStopped();
-    table.upkeep().finished(result, isIdle);
     if (!isStopped) {
       alerts.finished(result, recorder.schemaChanges(), mayPass);
     }

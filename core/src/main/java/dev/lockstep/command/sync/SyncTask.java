@@ -10,7 +10,9 @@ import dev.lockstep.plan.ReadExtent;
 import dev.lockstep.read.capture.CaptureTarget;
 import dev.lockstep.read.capture.LogRetention;
 import dev.lockstep.run.RunRecorder;
+import dev.lockstep.run.TableContext;
 import dev.lockstep.run.TableRun;
+import java.util.function.Consumer;
 
 /** The {@code sync} command. */
 public record SyncTask(ReadExtent extent) implements TableTask<SyncResult> {
@@ -21,7 +23,12 @@ public record SyncTask(ReadExtent extent) implements TableTask<SyncResult> {
 
   @Override
   public SyncResult run(TableRun table) {
-    SyncResult result = table.run(context -> TableSync.run(context, extent));
+    return run(table, context -> TableSync.run(context, extent));
+  }
+
+  /** Runs work that includes a {@link TableSync}. */
+  public static SyncResult run(TableRun table, Consumer<TableContext> sync) {
+    SyncResult result = table.run(sync);
     if (result.status() != SyncResult.Status.OK
         && table.spec().options().capture().orElse(null) == CaptureMethod.LOG) {
       limitLog(table);

@@ -136,6 +136,9 @@ public final class CapturedRead implements TableRead {
       LogRetention.of(target).committed(context, position);
     }
     capture.report(position);
+    if (position != null && isEmpty()) {
+      context.recorder().unchangedWhile(capture.noChangeSince(position));
+    }
   }
 
   @Override

@@ -1,8 +1,11 @@
 package dev.lockstep.read.capture;
 
+import dev.lockstep.connector.Source;
+import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.CaptureSetup;
 import dev.lockstep.connector.capture.CapturedTable;
 import dev.lockstep.connector.capture.ChangeLog;
+import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.plan.ReadMode;
@@ -11,7 +14,10 @@ import dev.lockstep.plan.TableMapping;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.TableState;
+import dev.lockstep.text.Json;
 import dev.lockstep.types.TableSchema;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One table's use of its source's {@link ChangeLog}. Not thread-safe. */
@@ -96,6 +102,20 @@ public final class TableCapture {
         .position()
         .map(json -> new CapturePosition(method, name, json.toString()))
         .orElse(null);
+  }
+
+  /** Returns a test of whether the log still has neither a change nor a new position to save. */
+  public Predicate<Source> noChangeSince(CapturePosition position) {
+    CaptureSettings settings = new CaptureSettings(method, name, false);
+    CapturedTable wanted = table;
+    ChangeLog.Listener listener = CaptureTarget.listener(context.recorder());
+    return source -> {
+      try (Changes changes =
+          source.changeLog(settings).orElseThrow().read(wanted, position.parsed(), listener)) {
+        return changes.rows() instanceof ChangedRows.None
+            && changes.position().map(Json::toString).equals(Optional.of(position.json()));
+      }
+    };
   }
 
   /** Puts a position, and the log behind it, into the table's result. */

@@ -186,6 +186,23 @@ final class PostgresSource extends JdbcSource {
     return Optional.of(LogPosition.of(reader).toJson());
   }
 
+  /**
+   * Every commit on the server changes the current snapshot. That says nothing about a view or a
+   * foreign table, and a standby's snapshot does not list the open transactions.
+   */
+  @Override
+  public Optional<String> changeToken(String table) {
+    return reader
+        .texts(
+            """
+            SELECT txid_current_snapshot()::text FROM pg_class
+            WHERE oid = to_regclass(%s) AND relkind = 'r' AND NOT relhassubclass
+              AND NOT relrowsecurity AND NOT pg_is_in_recovery()"""
+                .formatted(reader.dialect().literal(catalog.relation(table))))
+        .stream()
+        .findFirst();
+  }
+
   @Override
   public Optional<String> describeLag(String table, Json position) {
     return LogPosition.of(reader).lagBehind(LogPosition.fromJson(position));
