@@ -148,7 +148,8 @@ final class ServiceTest extends Launched {
         """
         rule_files: [alerts.yaml]
         tests:
-          - input_series:
+          - interval: 1m
+            input_series:
               - {series: 'up{job="lockstep"}', values: 1x30}
               - {series: 'lockstep_healthy{table="good"}', values: 1x30}
               - {series: 'lockstep_healthy{table="bad"}', values: 0x30}
@@ -158,9 +159,13 @@ final class ServiceTest extends Launched {
               - {series: 'lockstep_rows_total{table="good",action="inserted"}', values: 0+1x30}
               - {series: 'lockstep_rows_total{table="bad",action="rejected"}', values: 0+1x30}
             promql_expr_test:
-              - expr: count by (table) (ALERTS{alertstate="firing"})
+              - expr: count by (alertname, table) (ALERTS{alertstate="firing"})
                 eval_time: 30m
-                exp_samples: [{labels: '{table="bad"}', value: 3}, {labels: '{}', value: 1}]
+                exp_samples:
+                  - {labels: '{alertname="LockstepTableUnhealthy", table="bad"}', value: 1}
+                  - {labels: '{alertname="LockstepCheckFailed", table="bad"}', value: 1}
+                  - {labels: '{alertname="LockstepRowsRejected", table="bad"}', value: 1}
+                  - {labels: '{alertname="LockstepLogRetained"}', value: 1}
         """);
 
     shell.run(promtool, "check", "rules", "alerts.yaml").exited(0);

@@ -125,6 +125,30 @@ final class SyncLoopTest {
   }
 
   @Test
+  void capturedTableGetsEachChangeAfterRoundsThatAskedOnlyTheLog() {
+    Pipeline orders = into("sqlite", "orders").option("capture", "log");
+    try (RunningLoop loop = RunningLoop.of(orders)) {
+      for (String change :
+          List.of(
+              "insert into orders values (2, 2)",
+              "delete from orders where id = 1",
+              "alter table orders add column x integer default 7")) {
+        loop.awaitSync("orders");
+        loop.awaitSync("orders");
+        loop.awaitSync("orders");
+        source.execute(change);
+      }
+      loop.awaitSync("orders");
+
+      assertThat(destination.rows("select * from orders")).containsExactly("2|2|7");
+      assertThat(loop.reported("orders")).hasSize(4);
+      assertThat(loop.loop().status().get(0).capture().retainedBytes()).isNotNull();
+    } finally {
+      orders.dropCapture();
+    }
+  }
+
+  @Test
   void wildcardFindsNewTablesAndForgetsDroppedOnes() {
     try (RunningLoop loop = RunningLoop.of(into("sqlite", "*"))) {
       loop.awaitSync("orders");

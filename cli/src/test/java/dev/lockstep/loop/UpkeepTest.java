@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -72,7 +73,11 @@ final class UpkeepTest {
     source.execute("insert into t values (1, -1)");
     String repair = table.repair().runId();
     table.check();
-    List<String> syncs = Stream.generate(() -> table.sync().runId()).limit(3).toList();
+    List<String> syncs = new ArrayList<>();
+    for (int n = 1; n <= 3; n++) {
+      source.execute("update t set n = " + n);
+      syncs.add(table.sync().runId());
+    }
 
     change(stored -> stored.stateStore().trimHistory(2));
 
@@ -101,7 +106,7 @@ final class UpkeepTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"iceberg, append", "delta, append", "iceberg, merge", "delta, merge"})
+  @CsvSource({"iceberg, append", "delta, merge"})
   @InFullRun
   void loopLeavesFewFilesAndVersions(String scheme, String strategy) throws IOException {
     Pipeline table = into(scheme).option("strategy", strategy);

@@ -145,7 +145,7 @@ public final class RunRecorder {
     strategy = before.strategy() == null ? null : Strategy.parse(before.strategy());
     cursor = before.cursor();
     capture = before.capture();
-    warnings.addAll(before.warningMessages());
+    warnings.addAll(before.messages().warnings());
     return succeeded();
   }
 

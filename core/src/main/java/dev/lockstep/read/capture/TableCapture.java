@@ -1,5 +1,6 @@
 package dev.lockstep.read.capture;
 
+import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.CaptureSetup;
@@ -8,6 +9,7 @@ import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.pipeline.CaptureMethod;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.plan.ReadMode;
 import dev.lockstep.plan.ReadPlanner;
 import dev.lockstep.plan.TableMapping;
@@ -106,12 +108,15 @@ public final class TableCapture {
 
   /** Returns a test of whether the log still has neither a change nor a new position to save. */
   public Predicate<Source> noChangeSince(CapturePosition position) {
-    CaptureSettings settings = new CaptureSettings(method, name, false);
+    TableSpec spec = context.spec();
+    Connectors connectors = context.connectors();
     CapturedTable wanted = table;
     ChangeLog.Listener listener = CaptureTarget.listener(context.recorder());
     return source -> {
       try (Changes changes =
-          source.changeLog(settings).orElseThrow().read(wanted, position.parsed(), listener)) {
+          new CaptureTarget(spec, connectors, source)
+              .open(false)
+              .read(wanted, position.parsed(), listener)) {
         return changes.rows() instanceof ChangedRows.None
             && changes.position().map(Json::toString).equals(Optional.of(position.json()));
       }

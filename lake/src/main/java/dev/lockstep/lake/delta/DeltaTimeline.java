@@ -32,6 +32,26 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
    */
   private static final Duration MIN_LOG_RETENTION = Duration.ofDays(1);
 
+  /**
+   * Lockstep's own table that commits every few seconds keeps this many, and at least an hour's.
+   * Every reader and writer lists the log, and would be slow with a day's.
+   */
+  private static final int BUSY_LOG_VERSIONS = 2000;
+
+  private static final Duration BUSY_LOG_RETENTION = Duration.ofHours(1);
+
+  /**
+   * The file that holds the table's id if Lockstep created it, once the log no longer shows that.
+   */
+  private Path ownMark() {
+    return oldestKept().resolveSibling("created-table");
+  }
+
+  private boolean isOwn() {
+    return latest.wasCreatedByLockstep()
+        || Storage.read(ownMark()).equals(Optional.of(latest.tableId()));
+  }
+
   /** The file that records the table's id and its oldest unexpired version. */
   private Path oldestKept() {
     return new StateFiles(kernel.log().table()).folder().resolve("oldest-version");
@@ -114,19 +134,19 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
 
   @Override
   public MaintenanceCounts expire(Instant before) {
-    return expire(before, oldestInLog());
+    return expire(before, false);
   }
 
   @Override
   public MaintenanceCounts expireNext(Instant before) {
-    return expire(before, oldest());
+    return expire(before, true);
   }
 
   @Override
   public Optional<Duration> expectedRetention() {
     boolean isSet =
         !latest.definition().property(TableConfig.TOMBSTONE_RETENTION.getKey()).isEmpty();
-    return !isSet && latest.wasCreatedByLockstep()
+    return !isSet && isOwn()
         ? Optional.empty()
         : Optional.of(
             Duration.ofMillis(
@@ -148,12 +168,11 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     return version;
   }
 
-  /** Deletes the files that were removed in version {@code from} or later, and have expired. */
-  private MaintenanceCounts expire(Instant before, long from) {
+  private MaintenanceCounts expire(Instant before, boolean isFrequent) {
     long oldest = oldest();
     long keep = currentAt(before, oldest, latest.number());
     Set<Path> unused = new LinkedHashSet<>();
-    for (long version = from; version <= keep; version++) {
+    for (long version = isFrequent ? oldest : oldestInLog(); version <= keep; version++) {
       unused.addAll(paths(version, "remove"));
       unused.addAll(version < keep ? paths(version, "cdc") : List.of());
     }
@@ -173,7 +192,7 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
             .filter(file -> file.normalize().startsWith(kernel.log().table()))
             .filter(Storage::delete)
             .count();
-    return new MaintenanceCounts(0, 0, keep - oldest, deleted + shortenLog(keep));
+    return new MaintenanceCounts(0, 0, keep - oldest, deleted + shortenLog(keep, isFrequent));
   }
 
   private List<Path> paths(long version, String kind) {
@@ -196,11 +215,21 @@ record DeltaTimeline(Kernel kernel, DeltaVersion latest) implements Timeline {
     return paths;
   }
 
-  private long shortenLog(long keep) {
+  private long shortenLog(long keep, boolean isFrequent) {
     long oldest = oldestInLog();
-    long first = currentAt(Instant.now().minus(MIN_LOG_RETENTION), oldest, keep);
+    long dayOld = currentAt(Instant.now().minus(MIN_LOG_RETENTION), oldest, keep);
+    long first =
+        isFrequent && isOwn()
+            ? currentAt(
+                Instant.now().minus(BUSY_LOG_RETENTION),
+                dayOld,
+                Math.min(keep, latest.number() - BUSY_LOG_VERSIONS))
+            : dayOld;
     if (first <= oldest || !kernel.checkpoint(first)) {
       return 0;
+    }
+    if (oldest == 0 && !latest.definition().hasKeyProperty() && isOwn()) {
+      Storage.replace(ownMark(), latest.tableId());
     }
     return kernel.log().versioned().stream()
         .filter(file -> DeltaLog.version(file) < first)
