@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableStatus;
+import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.InFullRun;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.RunningLoop;
@@ -247,6 +248,29 @@ final class SyncLoopTest {
         .extracting(SyncResult::status)
         .containsExactly(FAILED);
     assertThat(pipeline.status()).extracting(table -> table.lastRun().status()).containsOnly(OK);
+  }
+
+  @Test
+  void passingFailureIsRetriedLongBeforeTheNextRound() throws IOException {
+    create("lines");
+    destination = TestDatabase.sqlite(folder);
+    try (CuttingProxy proxy = CuttingProxy.before(PostgresServer.shared())) {
+      String cut = source.url().replace(":" + PostgresServer.shared().port(), ":" + proxy.port());
+      String yaml =
+          "source: %s\ndestination: %s\ntables: {orders: {source: '%s'}, lines: {after: [orders]}}";
+      Path file =
+          Files.writeString(
+              folder.resolve("lockstep.yaml"),
+              yaml.formatted(source.url(), destination.url(), cut));
+      proxy.cutAlwaysAfter(0);
+      try (RunningLoop loop = new RunningLoop(Pipeline.load(file).syncEvery(Duration.ofDays(1)))) {
+        loop.await("a failure", () -> !loop.reported("lines").isEmpty());
+        proxy.cutAlwaysAfter(Long.MAX_VALUE);
+        loop.awaitSync("lines");
+      }
+    }
+
+    assertThat(destination.rows("select * from lines")).containsExactly("1|1");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.lockstep.command;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Connectors;
@@ -24,6 +22,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -44,7 +43,7 @@ public final class PipelineRun<R> {
   /** The synced tables that a wildcard's source no longer has. */
   private List<TableSpec> dropped = List.of();
 
-  /** The tables and wildcards that are left for a later run. */
+  /** The tables and wildcards that are left for a later run, with those that come after them. */
   private final Set<String> postponed = new HashSet<>();
 
   private final RunSettings settings;
@@ -160,20 +159,21 @@ public final class PipelineRun<R> {
     TableOrder order = new TableOrder(tables);
     List<TableSpec> due = new ArrayList<>();
     for (TableSpec table : order.sorted()) {
-      if (scheduler.isDue(table)
-          && postponed.stream().noneMatch(other -> comesAfter(table, other))) {
+      boolean isDue = scheduler.isDue(table);
+      if (postponed.stream().anyMatch(other -> comesAfter(table, other))
+          || (!isDue && scheduler.holdsBackOthers(table))) {
+        postponed.add(table.name());
+      } else if (isDue) {
         due.add(table);
         WaitingTables.of(connectors).add(table);
-      } else {
-        postponed.add(table.name());
       }
     }
     Map<String, CompletableFuture<R>> runs = new HashMap<>();
     for (TableSpec table : due) {
       Map<String, CompletableFuture<R>> before = new LinkedHashMap<>();
-      order
-          .before(table)
-          .forEach(other -> before.put(other.name(), requireNonNull(runs.get(other.name()))));
+      for (TableSpec other : order.before(table)) {
+        Optional.ofNullable(runs.get(other.name())).ifPresent(run -> before.put(other.name(), run));
+      }
       runs.put(
           table.name(),
           CompletableFuture.allOf(before.values().toArray(new CompletableFuture<?>[0]))

@@ -8,9 +8,14 @@ import java.util.concurrent.Executor;
 public interface Scheduler {
   /**
    * Is asked once about each table, and about each wildcard before it is listed. A table that is
-   * not due is left out of the run, and so are the tables that come after it.
+   * not due is left out of the run.
    */
   default boolean isDue(TableSpec table) {
+    return true;
+  }
+
+  /** Whether a table that is not due keeps out the tables that come after it. */
+  default boolean holdsBackOthers(TableSpec table) {
     return true;
   }
 

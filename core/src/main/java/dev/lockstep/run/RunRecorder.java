@@ -151,7 +151,8 @@ public final class RunRecorder {
 
   /** Whether the run is a round of a loop that was told to stop, which is no failure. */
   public boolean isStopped() {
-    return knownWarnings != null && cancellation.isCancelled();
+    return knownWarnings != null
+        && (cancellation.isCancelled() || Thread.currentThread().isInterrupted());
   }
 
   public String runId() {

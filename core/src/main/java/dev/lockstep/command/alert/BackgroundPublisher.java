@@ -85,7 +85,9 @@ public final class BackgroundPublisher implements AutoCloseable {
     }
     newAlerts.forEach(alert -> add(alerts, alert));
     news.forEach(run -> add(runs, run));
-    beats.set(isHealthy);
+    if (isHealthy) {
+      beats.set(true);
+    }
     if (!isScheduled.getAndSet(true)) {
       thread.execute(this::send);
     }

@@ -3,14 +3,12 @@ package dev.lockstep.command.loop;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
 import dev.lockstep.TableStatus;
-import dev.lockstep.command.status.Health;
 import dev.lockstep.command.status.StatusRecord;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Retention;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.RunRecord;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -40,6 +38,7 @@ final class LoopTable {
   private boolean running;
   private int failures;
   private long retryAt;
+  private long endedAt;
 
   LoopTable(TableSpec spec, Duration interval, Retention retention) {
     this.spec = spec;
@@ -76,9 +75,9 @@ final class LoopTable {
     return failures > 0;
   }
 
-  /** Whether the table's last run succeeded, and not too long ago. */
-  synchronized boolean isInStep() {
-    return last != null && failures == 0 && Health.ofSync(status, Instant.now()).isEmpty();
+  /** Whether the table's last run succeeded, and ended after a {@link System#nanoTime}. */
+  synchronized boolean hasSucceededSince(long nanos) {
+    return last != null && failures == 0 && endedAt - nanos > 0;
   }
 
   /** Whether a failing table's pause is over. */
@@ -95,6 +94,11 @@ final class LoopTable {
   synchronized Executor start(Lanes lanes) {
     running = true;
     return last == null ? lanes.firstRuns() : failures > 0 ? lanes.failing() : lanes.healthy();
+  }
+
+  /** Puts off a retry that has to wait for another table, whose recovery will bring it forward. */
+  synchronized void postponeRetry() {
+    retryAt = System.nanoTime() + LONGEST_PAUSE.toNanos();
   }
 
   synchronized void retryNow() {
@@ -133,6 +137,7 @@ final class LoopTable {
   synchronized void finished(SyncResult run, boolean isIdle, boolean mayPass) {
     running = false;
     last = run;
+    endedAt = System.nanoTime();
     status = status.after(run);
     if (!isIdle) {
       runs =

@@ -15,6 +15,7 @@ import dev.lockstep.command.alert.Alerts;
 import dev.lockstep.command.alert.BackgroundPublisher;
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.Retention;
+import dev.lockstep.pipeline.Glob;
 import dev.lockstep.pipeline.PipelineSpec;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.run.Cancellation;
@@ -27,6 +28,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -65,6 +67,7 @@ public final class Rounds implements SyncLoop {
   private long nextRound;
 
   private long lastStart;
+  private long lastHeartbeat = System.nanoTime();
 
   public Rounds(PipelineSpec spec, RunSettings settings, Duration interval, Retention retention) {
     if (interval.isNegative() || interval.isZero() || interval.compareTo(LONGEST_INTERVAL) > 0) {
@@ -86,20 +89,24 @@ public final class Rounds implements SyncLoop {
         Connectors connectors = new Connectors(settings.memory(), spec.storage());
         Lanes lanes = new Lanes(settings.threads())) {
       try {
+        String runId = "";
         while (!isStopped()) {
           Round round = new Round(lanes);
-          RunOutcome<SyncResult> outcome =
+          runId =
               new PipelineRun<>(settings, tables, connectors, cancellation, Retry.once(), round)
-                  .run(spec);
+                  .run(spec)
+                  .runId();
           boolean hasEnded = running.isEmpty();
           if (hasEnded) {
             connectors.endRound();
           }
-          report(rounds, publisher, outcome.runId());
+          report(rounds, publisher, runId);
           if (hasEnded) {
             pause();
           }
         }
+        stop();
+        report(rounds, publisher, runId);
       } finally {
         stop();
       }
@@ -116,6 +123,9 @@ public final class Rounds implements SyncLoop {
     private final boolean isForAll;
     private final Set<String> met = new HashSet<>();
 
+    /** The tables that are due, but come after one that holds them back. */
+    private final Set<LoopTable> notStarted = new HashSet<>();
+
     Round(Lanes lanes) {
       this.lanes = lanes;
       lastStart = System.nanoTime();
@@ -128,17 +138,29 @@ public final class Rounds implements SyncLoop {
     @Override
     public boolean isDue(TableSpec table) {
       met.add(table.name());
-      return tables.find(table).map(known -> known.isDue(isForAll)).orElse(true);
+      Optional<LoopTable> known = tables.find(table);
+      boolean isDue = known.map(one -> one.isDue(isForAll)).orElse(true);
+      known.filter(one -> isDue && !Glob.isPattern(table.name())).ifPresent(notStarted::add);
+      return isDue;
+    }
+
+    @Override
+    public boolean holdsBackOthers(TableSpec table) {
+      LoopTable known = tables.get(table);
+      return known.isRunning() || known.isFailing();
     }
 
     @Override
     public Executor executorFor(TableSpec table) {
-      return tables.get(table).start(lanes);
+      LoopTable known = tables.get(table);
+      notStarted.remove(known);
+      return known.start(lanes);
     }
 
     @Override
     public void await(CompletableFuture<?> round) {
       tables.keepOnly(met);
+      notStarted.forEach(LoopTable::postponeRetry);
       running.add(round);
       CompletableFuture<?> all = allRunning();
       while (!all.isDone() && !isStopped() && (lanes.isBusy() || !isRoundDue())) {
@@ -208,7 +230,10 @@ public final class Rounds implements SyncLoop {
     boolean isHealthy =
         !results.isEmpty()
             && !cancellation.isCancelled()
-            && tables.all().stream().allMatch(LoopTable::isInStep);
+            && tables.all().stream().allMatch(table -> table.hasSucceededSince(lastHeartbeat));
+    if (isHealthy) {
+      lastHeartbeat = System.nanoTime();
+    }
     publisher.publish(alerts.take(runId, tables.all().size()), news, isHealthy);
     news.stream()
         .collect(groupingBy(SyncResult::runId, LinkedHashMap::new, toList()))
