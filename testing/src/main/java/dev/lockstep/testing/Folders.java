@@ -50,6 +50,20 @@ final class Folders {
     unchecked(() -> Files.move(file, target));
   }
 
+  /** Copies a file or a folder out of sight, and returns the action that puts the copy back. */
+  static Runnable backUp(Path original) {
+    Path copy = Path.of(original + "-mirror").resolve("backup");
+    replace(copy, original);
+    return () -> replace(original, copy);
+  }
+
+  private static void replace(Path target, Path source) {
+    delete(target);
+    Path parent = target.resolveSibling("");
+    create(parent);
+    unchecked(() -> Command.run(parent, List.of("cp", "-a", source.toString(), target.toString())));
+  }
+
   static void create(Path folder) {
     unchecked(() -> Files.createDirectories(folder));
   }

@@ -1,5 +1,7 @@
 package dev.lockstep.testing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.Pipeline;
 import dev.lockstep.text.Json;
 import java.nio.file.Files;
@@ -92,6 +94,15 @@ final class LakeFolder extends TestDatabase {
   public List<String> primaryKey(String table) {
     pull();
     return format.read(table, mirror.spareFile()).key();
+  }
+
+  @Override
+  public List<String> filesOf(String table) {
+    pull();
+    return Folders.below(requireNonNull(format.tables().get(table))).stream()
+        .filter(Files::isRegularFile)
+        .map(Folders::stampOf)
+        .toList();
   }
 
   @Override

@@ -174,8 +174,42 @@ public final class MariaDbDatabase extends TestDatabase {
   }
 
   @Override
+  public Runnable backUp() {
+    List<String> tables = tables();
+    copy(tables, name, name + "_backup");
+    return () -> copy(tables, name + "_backup", name);
+  }
+
+  private void copy(List<String> tables, String from, String to) {
+    run(
+        "",
+        "drop database if exists " + to,
+        "create database " + to + " collate utf8mb4_general_ci");
+    for (String table : tables) {
+      run(
+          to,
+          "create table `%1$s` like %2$s.`%1$s`".formatted(table, from),
+          "insert into `%1$s` select * from %2$s.`%1$s`".formatted(table, from));
+    }
+  }
+
+  /** Purges the whole server's log. It keeps a file for as long as crash recovery may need it. */
+  @Override
+  public void discardLog() {
+    run("", "flush binary logs", "flush engine logs");
+    for (List<String> files = rows("show binary logs");
+        files.size() > 1;
+        files = rows("show binary logs")) {
+      run(
+          "",
+          "purge binary logs to '%s'"
+              .formatted(files.get(files.size() - 1).replaceFirst("\\|.*", "")));
+    }
+  }
+
+  @Override
   public void close() {
-    run("", "drop database if exists " + name);
+    run("", "drop database if exists " + name, "drop database if exists " + name + "_backup");
   }
 
   /** Spells times as PostgreSQL does, without the zeros that end a fraction. */

@@ -1,8 +1,10 @@
 package dev.lockstep.testing;
 
+import dev.lockstep.connector.Waits;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 
 /** A database of its own on the test JVM's PostgreSQL server. Thread-safe. */
 public final class PostgresDatabase extends TestDatabase {
@@ -50,10 +52,28 @@ public final class PostgresDatabase extends TestDatabase {
     return inUtc(server.connect(name));
   }
 
+  /** The copy keeps each table's OID, as a restored disk does. */
+  @Override
+  public Runnable backUp() {
+    server.copyDatabase(name, name + "_backup");
+    return () -> server.copyDatabase(name + "_backup", name);
+  }
+
+  @Override
+  public void discardLog() {
+    String slots = " from pg_replication_slots where database = current_database()";
+    // The server notices only after a moment that the last run has hung up.
+    while (!rows("select 1" + slots + " and active").isEmpty()) {
+      Waits.pause(Duration.ofMillis(10));
+    }
+    execute("select pg_drop_replication_slot(slot_name)" + slots);
+  }
+
   @Override
   public void close() {
     try {
       server.dropDatabase(name);
+      server.dropDatabase(name + "_backup");
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot drop " + name, e);
     }

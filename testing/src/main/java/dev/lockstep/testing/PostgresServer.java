@@ -150,6 +150,15 @@ public final class PostgresServer {
     administer("create database " + name + (hasStrategies ? " strategy file_copy" : ""));
   }
 
+  synchronized void copyDatabase(String name, String copy) {
+    try {
+      dropDatabase(copy);
+      createDatabase(copy + " template " + name);
+    } catch (SQLException e) {
+      throw new IllegalStateException("Cannot copy " + name, e);
+    }
+  }
+
   synchronized void dropDatabase(String name) throws SQLException {
     // A database cannot be dropped while one of its replication slots is being read.
     administer(

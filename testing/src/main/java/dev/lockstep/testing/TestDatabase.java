@@ -97,6 +97,11 @@ public abstract class TestDatabase implements AutoCloseable {
     };
   }
 
+  /** A {@code postgresql} or {@code mariadb} database whose server logs the rows that change. */
+  public static TestDatabase withLog(String scheme) {
+    return scheme.equals("postgresql") ? postgres() : mariadb();
+  }
+
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
 
@@ -217,6 +222,24 @@ public abstract class TestDatabase implements AutoCloseable {
     execute(
         "update _lockstep_state set format_version = %s where table_name = '%s'"
             .formatted(version, table));
+  }
+
+  /** A table format's files for a table, each with its size and time. A database lists none. */
+  public List<String> filesOf(String table) {
+    return List.of();
+  }
+
+  /**
+   * Copies everything, Lockstep's state included, and returns the action that restores the copy. A
+   * database has one copy at a time.
+   */
+  public Runnable backUp() {
+    return Folders.backUp(Path.of(url().substring(url().indexOf(':') + 1)));
+  }
+
+  /** Makes a source lose the changes that it has logged so far. */
+  public void discardLog() {
+    throw new UnsupportedOperationException("This database has no log");
   }
 
   /** Drops a server's database. A file goes with the folder that the test gave. */

@@ -8,28 +8,16 @@ import static dev.lockstep.testing.contract.Checked.orphans;
 import static dev.lockstep.testing.contract.Checked.pending;
 import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.deleted;
-import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
-import static dev.lockstep.testing.contract.Outcome.rejected;
 import static dev.lockstep.testing.contract.Outcome.repair;
-import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static dev.lockstep.testing.contract.Planned.plan;
-import static dev.lockstep.testing.contract.Steps.afterChunk;
-import static dev.lockstep.testing.contract.Steps.beforeApplying;
 import static dev.lockstep.testing.contract.Steps.beforeLook;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.SyncResult;
-import dev.lockstep.TableCheck;
-import dev.lockstep.testing.StoredState;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code plan}, {@code check} and {@code repair} tell what the log will bring from damage. */
 interface CaptureCheckContract extends CaptureScenario {
@@ -78,7 +66,8 @@ interface CaptureCheckContract extends CaptureScenario {
             "delete from movements where id = 5",
             "insert into movements values (77, 0, null)");
     source()
-        .execute("update movements set amount = 2 where id = 6", "delete from movements where id = 7");
+        .execute(
+            "update movements set amount = 2 where id = 6", "delete from movements where id = 7");
 
     check(movements).failed(stale(1), missing(1), orphans(1), pending(2));
     repair(movements).counted(inserted(1), updated(2), unchanged(5), deleted(2));

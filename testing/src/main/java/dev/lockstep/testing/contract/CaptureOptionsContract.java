@@ -1,35 +1,18 @@
 package dev.lockstep.testing.contract;
 
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Checked.heal;
-import static dev.lockstep.testing.contract.Checked.healed;
-import static dev.lockstep.testing.contract.Checked.missing;
-import static dev.lockstep.testing.contract.Checked.orphans;
 import static dev.lockstep.testing.contract.Checked.pending;
 import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.deleted;
-import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.rejected;
-import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static dev.lockstep.testing.contract.Planned.plan;
-import static dev.lockstep.testing.contract.Steps.afterChunk;
-import static dev.lockstep.testing.contract.Steps.beforeApplying;
-import static dev.lockstep.testing.contract.Steps.beforeLook;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.SyncResult;
-import dev.lockstep.TableCheck;
-import dev.lockstep.testing.StoredState;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The options that choose, convert and order rows mean the same under change capture. */
 interface CaptureOptionsContract extends CaptureScenario {
@@ -124,14 +107,16 @@ interface CaptureOptionsContract extends CaptureScenario {
             "insert into stock values (1, '1.25'), (2, '2.25'), (3, '3.25'), (4, '4.25')");
     Pipeline stock = captured(pipeline("stock")).option("types", "units=decimal(6,2)");
     sync(stock).counted(inserted(4));
-    source().execute("update stock set units = 'seven' where id = 1", "delete from stock where id = 4");
+    source()
+        .execute("update stock set units = 'seven' where id = 1", "delete from stock where id = 4");
     sync(stock).failed("units", "id=1");
     source().execute("update stock set units = '1.75' where id = 1");
     sync(stock).counted(updated(1), deleted(1));
 
     Pipeline keeping = stock.option("on_bad_value", "quarantine");
     sync(keeping).succeeded();
-    source().execute("update stock set units = 'seven' where id = 2", "delete from stock where id = 3");
+    source()
+        .execute("update stock set units = 'seven' where id = 2", "delete from stock where id = 3");
     sync(keeping).counted(rejected(1), deleted(1)).warned("stock_quarantine");
     assertRows("select id, units from stock", "1|1.75", "2|2.25");
     assertRows("select id, units from stock_quarantine", "2|seven");

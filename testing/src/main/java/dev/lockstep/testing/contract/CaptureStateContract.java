@@ -1,30 +1,18 @@
 package dev.lockstep.testing.contract;
 
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Checked.heal;
-import static dev.lockstep.testing.contract.Checked.healed;
-import static dev.lockstep.testing.contract.Checked.missing;
-import static dev.lockstep.testing.contract.Checked.orphans;
 import static dev.lockstep.testing.contract.Checked.pending;
-import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.deleted;
 import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
-import static dev.lockstep.testing.contract.Outcome.rejected;
-import static dev.lockstep.testing.contract.Outcome.repair;
-import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static dev.lockstep.testing.contract.Planned.plan;
 import static dev.lockstep.testing.contract.Steps.afterChunk;
 import static dev.lockstep.testing.contract.Steps.beforeApplying;
-import static dev.lockstep.testing.contract.Steps.beforeLook;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.SyncResult;
-import dev.lockstep.TableCheck;
 import dev.lockstep.testing.StoredState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -72,7 +60,7 @@ interface CaptureStateContract extends CaptureScenario {
 
   private List<String> dataFiles() {
     return destination().filesOf("orders").stream()
-        .filter(file -> file.endsWith(".parquet"))
+        .filter(file -> file.contains(".parquet "))
         .toList();
   }
 
@@ -106,7 +94,8 @@ interface CaptureStateContract extends CaptureScenario {
     Pipeline movements = captured(givenMovements(1000)).option("chunk", "100");
     sync(afterChunk(2, movements, Steps.INTERRUPT)).failed();
     source()
-        .execute("update movements set amount = -1 where id = 5", "delete from movements where id = 6");
+        .execute(
+            "update movements set amount = -1 where id = 5", "delete from movements where id = 6");
     source().discardLog();
 
     sync(movements).succeeded();
@@ -180,7 +169,10 @@ interface CaptureStateContract extends CaptureScenario {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"update orders set status = 'void' where id = 42", "delete from orders where id = 42"})
+      strings = {
+        "update orders set status = 'void' where id = 42",
+        "delete from orders where id = 42"
+      })
   default void rowsThatAreRestoredWithoutTheirStateAreCompared(String change) {
     Pipeline orders = givenCapturedOrders();
     destination().execute("create table backup as select * from orders");

@@ -1,30 +1,17 @@
 package dev.lockstep.testing.contract;
 
 import static dev.lockstep.testing.contract.Checked.check;
-import static dev.lockstep.testing.contract.Checked.heal;
-import static dev.lockstep.testing.contract.Checked.healed;
-import static dev.lockstep.testing.contract.Checked.missing;
 import static dev.lockstep.testing.contract.Checked.orphans;
 import static dev.lockstep.testing.contract.Checked.pending;
-import static dev.lockstep.testing.contract.Checked.stale;
 import static dev.lockstep.testing.contract.Outcome.deleted;
-import static dev.lockstep.testing.contract.Outcome.fullRefresh;
 import static dev.lockstep.testing.contract.Outcome.inserted;
-import static dev.lockstep.testing.contract.Outcome.rejected;
-import static dev.lockstep.testing.contract.Outcome.repair;
-import static dev.lockstep.testing.contract.Outcome.skipped;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
-import static dev.lockstep.testing.contract.Planned.plan;
-import static dev.lockstep.testing.contract.Steps.afterChunk;
 import static dev.lockstep.testing.contract.Steps.beforeApplying;
-import static dev.lockstep.testing.contract.Steps.beforeLook;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
-import dev.lockstep.SyncResult;
-import dev.lockstep.TableCheck;
 import dev.lockstep.testing.StoredState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -176,7 +163,8 @@ interface LoggedChangesContract extends CaptureScenario {
   @ValueSource(strings = {"merge", "scd2"})
   default void loggedDeletesMayEmptyTheTable(String strategy) {
     Pipeline orders = captured(givenOrders()).option("strategy", strategy);
-    String current = "select id from orders" + (strategy.equals("scd2") ? " where valid_to is null" : "");
+    String current =
+        "select id from orders" + (strategy.equals("scd2") ? " where valid_to is null" : "");
     sync(orders).counted(inserted(3));
     source().execute("delete from orders where id > 0");
 

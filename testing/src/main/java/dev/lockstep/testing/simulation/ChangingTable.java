@@ -21,6 +21,8 @@ final class ChangingTable implements AutoCloseable {
   private final Setup setup;
   private final Random random;
   private final List<Row> rows = new ArrayList<>();
+  private final boolean isLogged;
+  private List<Row> stored = List.of();
   private int clock = 10;
   private int unusedId = IDS;
   private boolean hasExtra;
@@ -29,12 +31,19 @@ final class ChangingTable implements AutoCloseable {
   /** A row that keeps a value too large for an integer, so that the next sync must widen. */
   private int wideId = -1;
 
-  ChangingTable(TestDatabase database, Setup setup, Random random) {
+  /**
+   * Creates the table with some rows.
+   *
+   * @param isLogged whether it has a primary key, and only the rows that change are written
+   */
+  ChangingTable(TestDatabase database, Setup setup, boolean isLogged, Random random) {
+    this.isLogged = isLogged;
     this.database = database;
     this.setup = setup;
     this.random = random;
     database.execute(
-        "create table items (id integer, amount integer, note varchar(9), stamp integer)");
+        "create table items (id integer%s, amount integer, note varchar(9), stamp integer)"
+            .formatted(isLogged ? " primary key" : ""));
     for (int row = 0; row < IDS / 2; row++) {
       put(random.nextInt(IDS), tick());
     }
@@ -100,6 +109,7 @@ final class ChangingTable implements AutoCloseable {
     database.execute("alter table items drop column extra");
     hasExtra = false;
     rows.replaceAll(row -> row.withExtra(null));
+    stored = rows();
   }
 
   /** SQLite's integers are wide from the start. */
@@ -135,9 +145,44 @@ final class ChangingTable implements AutoCloseable {
   }
 
   private void store() {
-    database.execute(
-        "delete from items",
-        rows.stream().map(Row::literal).collect(joining(", ", "insert into items values ", "")));
+    if (isLogged) {
+      database.execute(edits().toArray(String[]::new));
+    } else {
+      database.execute(
+          "delete from items",
+          rows.stream().map(Row::literal).collect(joining(", ", "insert into items values ", "")));
+    }
+    stored = rows();
+  }
+
+  /** The statements that turn the stored rows into the wanted ones, some by changing a key. */
+  private List<String> edits() {
+    List<Integer> storedIds = stored.stream().map(Row::id).toList();
+    List<Integer> gone = new ArrayList<>(storedIds);
+    gone.removeAll(rows.stream().map(Row::id).toList());
+    List<String> edits = new ArrayList<>();
+    for (Row row : rows.stream().filter(each -> !stored.contains(each)).toList()) {
+      if (storedIds.contains(row.id())) {
+        edits.add(update(row.id(), row));
+      } else if (!gone.isEmpty() && random.nextBoolean()) {
+        edits.add(update(gone.remove(0), row));
+      } else {
+        edits.add("insert into items values " + row.literal());
+      }
+    }
+    gone.forEach(id -> edits.add("delete from items where id = " + id));
+    return edits;
+  }
+
+  private String update(int id, Row row) {
+    return "update items set id = %s, amount = %s, note = %s, stamp = %s%s where id = %s"
+        .formatted(
+            row.id(),
+            row.amount(),
+            row.note() == null ? null : "'" + row.note() + "'",
+            row.stamp(),
+            hasExtra ? ", extra = " + row.extra() : "",
+            id);
   }
 
   @Override

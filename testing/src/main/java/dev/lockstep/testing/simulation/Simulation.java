@@ -36,12 +36,14 @@ public final class Simulation {
   private static final int STORIES = SETUPS.size() + INBOXES.size();
 
   private final String destination;
+  private final boolean captures;
   private final long seed = Long.getLong("lockstep.seed", 42);
   private final int every = Integer.getInteger("lockstep.every", 37);
   private final Tally tally = new Tally();
   private final List<String> log = new ArrayList<>();
 
-  private Simulation(String destination) {
+  private Simulation(String destination, boolean captures) {
+    this.captures = captures;
     this.destination = destination;
   }
 
@@ -53,22 +55,37 @@ public final class Simulation {
    * @param tables how many, unless a system property says otherwise
    */
   public static void run(String destination, int firstStory, int tables, Path folder) {
+    new Simulation(destination, false).runIfAsked(firstStory, tables, folder);
+  }
+
+  /**
+   * As {@link #run}, for tables that set {@code capture: log}. Six cover every {@link
+   * CaptureStory}.
+   */
+  public static void runWithCapture(String destination, int firstStory, int tables, Path folder) {
+    new Simulation(destination, true).runIfAsked(firstStory, tables, folder);
+  }
+
+  private void runIfAsked(int firstStory, int tables, Path folder) {
     int asked = Integer.getInteger("lockstep.tables", tables);
     int count =
         destination.contains("-") ? Integer.getInteger("lockstep.storeTables", asked) : asked;
     if (destination.matches(System.getProperty("lockstep.to", ".*"))) {
-      new Simulation(destination).run(firstStory, count, folder);
+      simulate(firstStory, count, folder);
     }
   }
 
-  private void run(int firstStory, int tables, Path folder) {
+  private void simulate(int firstStory, int tables, Path folder) {
     int first = Integer.getInteger("lockstep.first", 0);
     for (int table = first; table < tables; table++) {
       Random random =
           new Random(new SplittableRandom(Objects.hash(seed, destination, table)).nextLong());
       log.clear();
       try (Site site = new Site(destination, folder.resolve("table" + table));
-          Story story = story((firstStory + table) % STORIES, site, random, folder)) {
+          Story story =
+              captures
+                  ? new CaptureStory(site, firstStory + table, random)
+                  : story((firstStory + table) % STORIES, site, random, folder)) {
         new Life(
                 site,
                 story,
@@ -92,7 +109,8 @@ public final class Simulation {
       }
     }
     System.out.printf(
-        "simulated %s, seed %s: %s tables, %s%n", destination, seed, tables - first, tally);
+        "simulated %s%s, seed %s: %s tables, %s%n",
+        captures ? "capture into " : "", destination, seed, tables - first, tally);
   }
 
   private Story story(int number, Site site, Random random, Path folder) {
@@ -101,6 +119,11 @@ public final class Simulation {
     }
     String own = site.isFormat() ? "duckdb" : site.scheme();
     String source = List.of("postgresql", "sqlite", own).get(random.nextInt(3));
-    return new TableStory(site, TestDatabase.of(source, folder), SETUPS.get(number), random);
+    Setup setup = SETUPS.get(number);
+    return new TableStory(
+        site,
+        new ChangingTable(TestDatabase.of(source, folder), setup, false, random),
+        setup,
+        random);
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableCheck;
-import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ReferenceModel;
 import dev.lockstep.testing.contract.ReferenceModel.Row;
 import dev.lockstep.testing.contract.ReferenceModel.Setup;
@@ -43,11 +42,11 @@ final class TableStory implements Story {
   private boolean altered;
   private boolean published;
 
-  TableStory(Site site, TestDatabase database, Setup setup, Random random) {
+  TableStory(Site site, ChangingTable source, Setup setup, Random random) {
     this.site = site;
     this.setup = setup;
     this.random = random;
-    this.source = new ChangingTable(database, setup, random);
+    this.source = source;
   }
 
   @Override
@@ -107,6 +106,12 @@ final class TableStory implements Story {
     altered = true;
     possible.forEach(change);
     return words;
+  }
+
+  /** Returns the action that makes the model what it is now, for a restore of the destination. */
+  Runnable backUpModel() {
+    List<ReferenceModel> saved = possible.stream().map(ReferenceModel::copy).toList();
+    return () -> possible = saved.stream().map(ReferenceModel::copy).toList();
   }
 
   private static List<String> texts(List<Row> rows) {
