@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # A PostgreSQL server with default settings, on loopback, with its files under WORK.
 
-# Sets PSQL and the libpq variables that lead to the new server.
+# start_server [NAME [OPTIONS]]: sets PSQL and the libpq variables that lead to the new server.
 start_server() {
   SERVER_BIN=$("$ROOT/testing/servers/postgres") || fail "PostgreSQL could not be found or installed."
   PSQL=$(find_psql)
-  SERVER_HOME=$WORK/postgres
+  SERVER_HOME=$WORK/${1:-postgres}
   # The caller's own libpq settings could lead to another server, or change this one's behaviour.
   unset "${!PG@}"
 
@@ -22,7 +22,7 @@ start_server() {
   for ((attempt = 0; attempt < 10; attempt++)); do
     port=$((20000 + RANDOM % 10000))
     if server_program pg_ctl start --pgdata=data --log=log --wait --silent \
-      --options="-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories=''" 2>/dev/null; then
+      --options="-p $port -c listen_addresses=127.0.0.1 -c unix_socket_directories='' ${2-}" 2>/dev/null; then
       export PSQL PGHOST=127.0.0.1 PGPORT=$port PGUSER=bench PGCLIENTENCODING=UTF8
       progress "PostgreSQL is listening on $PGHOST:$PGPORT"
       return
@@ -41,7 +41,7 @@ find_psql() {
 }
 
 server_is_running() {
-  [[ -f $WORK/postgres/data/postmaster.pid ]]
+  [[ -n ${SERVER_HOME-} && -f $SERVER_HOME/data/postmaster.pid ]]
 }
 
 stop_server() {
@@ -60,13 +60,16 @@ server_program() (
   exec "$SERVER_BIN/$1" "${@:2}"
 )
 
+# The cases of change capture keep the database `source` on a server of its own.
+declare -A PORT_OF=()
+
 database_url() {
-  echo "postgresql://$PGUSER@$PGHOST:$PGPORT/$1"
+  echo "postgresql://$PGUSER@$PGHOST:${PORT_OF[$1]:-$PGPORT}/$1"
 }
 
 # sql DATABASE [PSQL OPTION ...]: runs the statements on stdin and prints bare rows, split by "|".
 sql() {
-  PGOPTIONS=--client-min-messages=warning \
+  PGOPTIONS=--client-min-messages=warning PGPORT=${PORT_OF[$1]:-$PGPORT} \
     "$PSQL" --no-psqlrc --quiet --no-align --tuples-only --set=ON_ERROR_STOP=1 --dbname="$1" "${@:2}"
 }
 

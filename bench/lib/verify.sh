@@ -38,9 +38,14 @@ expect_postgres_equal() {
 
 # expect_duckdb_equal FILE
 expect_duckdb_equal() {
-  expect "the destination's count|checksum" "$SOURCE_CHECKSUM" \
-    "$(duckdb_query "$1" "SELECT count(*), sum(('0x' || $ROW_HASH)::bigint) FROM movements")"
+  expect_duckdb_rows "$1" movements
   expect_duckdb_key "$1"
+}
+
+# expect_duckdb_rows FILE RELATION
+expect_duckdb_rows() {
+  expect "the destination's count|checksum" "$SOURCE_CHECKSUM" \
+    "$(duckdb_query "$1" "SELECT count(*), sum(('0x' || $ROW_HASH)::bigint) FROM $2")"
 }
 
 expect_duckdb_key() {
