@@ -79,6 +79,21 @@ interface CaptureCheckContract extends CaptureScenario {
     assertEqualToSource("movements");
   }
 
+  /** The edits hit the sample row, by which a restored table is noticed. */
+  @Test
+  default void changedSampleRowLeavesLoggedChangesPending() {
+    Pipeline orders = givenCapturedOrders();
+    setStatus(41, "refunded");
+    sync(orders).counted(updated(1));
+    setStatus(42, "paid");
+    destination().execute("update orders set status = 'edited' where id = 41");
+    check(orders).failed(stale(1), pending(1));
+
+    // This is what a check sees if a sync commits just after it has read the state.
+    setStatus(41, "edited");
+    check(orders).waits(pending(1));
+  }
+
   @Test
   default void healDeletesOrphansAndLeavesTheOtherChangesToTheSync() {
     Pipeline orders = givenCapturedOrders();

@@ -34,25 +34,25 @@ public record NextSync(
     @Nullable CursorValue start,
     @Nullable CapturePosition capture) {
   /**
-   * The next sync reads an invalidated table in full, but differences before the saved cursor still
-   * count as damage rather than as pending.
+   * The next sync reads an invalidated table in full, but the saved cursor or position still tells
+   * damage from what is pending. A table also looks invalidated if a sync has changed its sample row
+   * just after the check read its state.
    */
   static NextSync of(TableContext context, ReadPlanner planner) {
     DestinationStatus status = planner.status();
     TableMapping mapping = planner.mapping().orElseThrow();
-    String saved =
-        status.usesLedger() || !(planner.canResume() || status.isInvalidated())
-            ? null
-            : status.state().cursor();
+    boolean hasProgress = !status.usesLedger() && (planner.canResume() || status.isInvalidated());
+    String saved = hasProgress ? status.state().cursor() : null;
+    CapturePosition position = hasProgress ? TableCapture.saved(context, planner) : null;
     boolean hasUsableState =
-        status.wasSynced() && (!status.isInvalidated() || saved != null || status.usesLedger());
+        status.wasSynced() && (!status.isInvalidated() || saved != null || position != null || status.usesLedger());
     return new NextSync(
         mapping,
         hasUsableState
             && status.writeRefusal(context).isEmpty()
             && isAllowed(context, new SchemaChange(mapping, status, List.of())),
         CursorRange.start(mapping, saved),
-        TableCapture.resumable(context, planner));
+        position);
   }
 
   private static boolean isAllowed(TableContext context, SchemaChange change) {
