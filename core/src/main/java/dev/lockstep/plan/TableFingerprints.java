@@ -9,6 +9,7 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.MergeRules;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.state.Checksum;
 import dev.lockstep.state.Fingerprint;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Detects that a table was dropped, recreated, emptied or restored since its state was saved. The
  * state holds a fingerprint: the table's id, and one sample row as the last change wrote it. A
- * table restored from an older copy lacks that row.
+ * table restored from an older copy lacks that row, or has a row that the last change deleted.
  *
  * <p>With a database source, a false alarm only causes a complete read. Reading files again could
  * undo manual edits or insert rows twice, so an inbox table needs more evidence of a rollback.
@@ -39,6 +40,9 @@ import org.jspecify.annotations.Nullable;
 public record TableFingerprints(MergeEngine engine, DestinationTable table) {
   /** Prefixes the name of a column whose value is saved only as a digest. */
   private static final String DIGEST = TableSpec.RESERVED_PREFIX + "md5_";
+
+  /** Prefixes the name of a column that must be NULL. */
+  private static final String UNSET = TableSpec.RESERVED_PREFIX + "null_";
 
   /**
    * The columns that are saved for a sample row.
@@ -121,6 +125,10 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
         && confirmed.getAsBoolean()) {
       return Optional.of(
           table.hasRows(engine) ? "was rolled back or edited by another program" : "was emptied");
+    } else if (!fingerprint.deletedRow().isEmpty()
+        && hasSampleRow(fingerprint.deletedRow(), schema.columns())
+        && confirmed.getAsBoolean()) {
+      return Optional.of("was rolled back or edited by another program");
     } else if (!fingerprint.tableId().equals(table.tableId())) {
       return Optional.of("was recreated");
     }
@@ -136,6 +144,33 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
         : anyRow(sample);
   }
 
+  /**
+   * Like {@link #after(ClassifiedRows, SampleColumns)}, for a table that matched a fingerprint
+   * until these changes. If they only deleted, every row that is left is in the older copies too.
+   * So this keeps the earlier sample row if it can, and adds one deleted key.
+   */
+  public Fingerprint after(ClassifiedRows changes, SampleColumns sample, Fingerprint before) {
+    MergeRules rules = changes.rules();
+    if (changes.count(Action.INSERT, Action.UPDATE, Action.BACKFILL) > 0
+        || changes.count(Action.ABSENT) == 0
+        || !rules.hasUniqueKey()) {
+      return after(changes, sample);
+    }
+    List<Column> columns = changes.target().schema().columns();
+    Map<String, String> deleted =
+        describe(
+                changes.relation() + " WHERE " + Action.isAny(Action.ABSENT),
+                new SampleColumns(rules.key(), List.of(), 1))
+            .get(0);
+    if (rules.keepsHistory()) {
+      deleted.put(UNSET + rules.validity().to(), "");
+    }
+    boolean keepsSample = before.hasRows() && hasSampleRow(before.sampleRow(), columns);
+    // The destination may match the key loosely, and so find another row by it.
+    return (keepsSample ? before : anyRow(sample))
+        .withDeletedRow(hasSampleRow(deleted, columns) ? Map.of() : deleted);
+  }
+
   public Fingerprint anyRow(SampleColumns sample) {
     return fingerprint(describe(table.someRows(), sample));
   }
@@ -144,7 +179,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
     return rows.isEmpty()
         ? new Fingerprint(table.tableId(), false, Map.of())
         : new Fingerprint(
-            table.tableId(), true, rows.get(0), rows.subList(1, rows.size()), List.of());
+            table.tableId(), true, rows.get(0), rows.subList(1, rows.size()), Map.of(), List.of());
   }
 
   private List<Map<String, String>> describe(String rows, SampleColumns sample) {
@@ -185,14 +220,16 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
     List<Column> known = new ArrayList<>();
     StringJoiner row = new StringJoiner(", ", "(SELECT ", ")");
     for (Map.Entry<String, String> value : sampleRow.entrySet()) {
-      boolean digested = value.getKey().startsWith(DIGEST);
-      Optional<Column> column =
-          Columns.find(columns, value.getKey().substring(digested ? DIGEST.length() : 0));
+      String prefix =
+          Stream.of(DIGEST, UNSET).filter(value.getKey()::startsWith).findAny().orElse("");
+      Optional<Column> column = Columns.find(columns, value.getKey().substring(prefix.length()));
       if (column.isEmpty()) {
         return false;
       }
       String literal = dialect.literal(value.getValue());
-      if (digested) {
+      if (prefix.equals(UNSET)) {
+        conditions.add(dialect.quote(column.get()) + " IS NULL");
+      } else if (prefix.equals(DIGEST)) {
         conditions.add(digest(column.get()) + " = " + literal);
       } else {
         String typed = dialect.fromText(literal, column.get().type());

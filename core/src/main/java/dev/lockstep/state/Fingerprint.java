@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * @param hasRows true if the table had rows
  * @param sampleRow a sample row: some values, by column, of a row that the last change wrote
  * @param others more such rows, if the table is fed by an inbox
+ * @param deletedRow the key of a row that the last change deleted, if it did nothing else
  * @param earlier the {@link Checksum.Sum#hashes} that the table had before, newest first
  */
 public record Fingerprint(
@@ -20,11 +21,16 @@ public record Fingerprint(
     boolean hasRows,
     Map<String, String> sampleRow,
     List<Map<String, String>> others,
+    Map<String, String> deletedRow,
     List<Long> earlier) {
   private static final int MOST_EARLIER = 24;
 
   public Fingerprint(String tableId, boolean hasRows, Map<String, String> sampleRow) {
-    this(tableId, hasRows, sampleRow, List.of(), List.of());
+    this(tableId, hasRows, sampleRow, List.of(), Map.of(), List.of());
+  }
+
+  public Fingerprint withDeletedRow(Map<String, String> row) {
+    return new Fingerprint(tableId, hasRows, sampleRow, others, row, earlier);
   }
 
   /** The same fingerprint, for a table that had another state before this change. */
@@ -38,7 +44,7 @@ public record Fingerprint(
                 before.fingerprint().earlier().stream())
             .limit(MOST_EARLIER)
             .toList();
-    return new Fingerprint(tableId, hasRows, sampleRow, others, sums);
+    return new Fingerprint(tableId, hasRows, sampleRow, others, deletedRow, sums);
   }
 
   Json toJson() {
@@ -46,6 +52,9 @@ public record Fingerprint(
         new Json().put("incarnation", tableId).put("filled", hasRows).put("witness", sampleRow);
     if (!others.isEmpty()) {
       json.put("others", others.stream().map(row -> new Json().put("witness", row)).toList());
+    }
+    if (!deletedRow.isEmpty()) {
+      json.put("deleted", deletedRow);
     }
     if (!earlier.isEmpty()) {
       json.put("earlier", earlier.stream().map(HexFormat.of()::toHexDigits).toList());
@@ -72,6 +81,7 @@ public record Fingerprint(
         json.has("others")
             ? json.objects("others").stream().map(row -> row.textMap("witness")).toList()
             : List.of(),
+        json.has("deleted") ? json.textMap("deleted") : Map.of(),
         json.has("earlier")
             ? json.texts("earlier").stream().map(HexFormat::fromHexDigitsToLong).toList()
             : List.of());

@@ -218,14 +218,11 @@ public record BatchWriter(
     transaction.firstLoadTable().drop();
 
     Fingerprint fingerprint = status.state().fingerprint();
-    if (fingerprint == null
-        || status.isInvalidated()
-        || changes.writesRows()
-        || changesSchema(converted)) {
-      fingerprint =
-          fingerprints()
-              .after(changes, mapping.sampleColumns(rules).of(status))
-              .following(status.state());
+    TableFingerprints.SampleColumns sample = mapping.sampleColumns(rules).of(status);
+    if (fingerprint == null || status.isInvalidated() || changesSchema(converted)) {
+      fingerprint = fingerprints().after(changes, sample).following(status.state());
+    } else if (changes.writesRows()) {
+      fingerprint = fingerprints().after(changes, sample, fingerprint).following(status.state());
     }
     return nextState()
         .toCommit(

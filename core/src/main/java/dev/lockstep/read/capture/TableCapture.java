@@ -68,7 +68,11 @@ public final class TableCapture {
   /** Returns the changes that a sync has to apply. */
   public Changes changes() {
     warnOfAbandonedCapture(context, planner.status().state(), name);
-    return read(table, planner.mode() == ReadMode.CAPTURED && planner.canResume() ? saved(context, planner) : null);
+    return read(
+        table,
+        planner.mode() == ReadMode.CAPTURED && planner.canResume()
+            ? saved(context, planner)
+            : null);
   }
 
   /** Returns the changes since a position, however many they are. */
@@ -85,7 +89,9 @@ public final class TableCapture {
         CaptureTarget.listener(context.recorder()));
   }
 
-  /** Returns the saved position if it is in the log that the table reads now, and otherwise null. */
+  /**
+   * Returns the saved position if it is in the log that the table reads now, and otherwise null.
+   */
   public static @Nullable CapturePosition saved(TableContext context, ReadPlanner planner) {
     CapturePosition saved = planner.status().state().lastRead().capture();
     CaptureTarget target = CaptureTarget.of(context);

@@ -17,6 +17,7 @@ import dev.lockstep.testing.StoredState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table's position in the log starts, ends and recovers without losing a change. */
@@ -168,21 +169,23 @@ interface CaptureStateContract extends CaptureScenario {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "update orders set status = 'void' where id = 42",
-        "delete from orders where id = 42"
-      })
-  default void rowsThatAreRestoredWithoutTheirStateAreCompared(String change) {
-    Pipeline orders = givenCapturedOrders();
+  @CsvSource({
+    "merge, update orders set customer_id = 1 where id = 42",
+    "merge, delete from orders where id = 42",
+    "scd2, delete from orders where id = 42"
+  })
+  default void rowsThatAreRestoredWithoutTheirStateAreCompared(String strategy, String change) {
+    Pipeline orders = captured(givenOrders()).option("strategy", strategy);
+    sync(orders).counted(inserted(3));
     destination().execute("create table backup as select * from orders");
     source().execute(change);
     sync(orders).succeeded();
+    sync(orders).counted().didNotWarn();
     destination().execute("delete from orders", "insert into orders select * from backup");
 
     sync(orders).warned("read again");
 
-    assertFollowsTheLog(orders);
+    check(orders).passed();
   }
 
   @Test

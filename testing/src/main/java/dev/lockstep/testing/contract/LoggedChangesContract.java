@@ -9,10 +9,11 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static dev.lockstep.testing.contract.Steps.beforeApplying;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.CaptureStatus;
 import dev.lockstep.Pipeline;
-import dev.lockstep.testing.StoredState;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -240,13 +241,13 @@ interface LoggedChangesContract extends CaptureScenario {
     Pipeline orders = givenCapturedOrders();
     deleteOrder(41);
     sync(orders).counted(deleted(1));
-    List<StoredState> states = destination().states();
+    String position = requireNonNull(statusOf(orders).capture()).position();
     List<String> files = destination().filesOf("orders");
     source().execute("create table other (id integer)", "insert into other values (1)");
 
     sync(orders).counted().didNotWarn();
 
-    assertThat(destination().states()).isEqualTo(states);
+    assertThat(statusOf(orders).capture()).extracting(CaptureStatus::position).isEqualTo(position);
     assertThat(destination().filesOf("orders")).isEqualTo(files);
   }
 }

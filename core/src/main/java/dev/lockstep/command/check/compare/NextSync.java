@@ -35,8 +35,8 @@ public record NextSync(
     @Nullable CapturePosition capture) {
   /**
    * The next sync reads an invalidated table in full, but the saved cursor or position still tells
-   * damage from what is pending. A table also looks invalidated if a sync has changed its sample row
-   * just after the check read its state.
+   * damage from what is pending. A table also looks invalidated if a sync has changed its sample
+   * row just after the check read its state.
    */
   static NextSync of(TableContext context, ReadPlanner planner) {
     DestinationStatus status = planner.status();
@@ -45,7 +45,11 @@ public record NextSync(
     String saved = hasProgress ? status.state().cursor() : null;
     CapturePosition position = hasProgress ? TableCapture.saved(context, planner) : null;
     boolean hasUsableState =
-        status.wasSynced() && (!status.isInvalidated() || saved != null || position != null || status.usesLedger());
+        status.wasSynced()
+            && (!status.isInvalidated()
+                || saved != null
+                || position != null
+                || status.usesLedger());
     return new NextSync(
         mapping,
         hasUsableState
