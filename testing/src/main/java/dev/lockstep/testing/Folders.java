@@ -50,18 +50,15 @@ final class Folders {
     unchecked(() -> Files.move(file, target));
   }
 
-  /** Copies a file or a folder out of sight, and returns the action that puts the copy back. */
+  /** Archives a file or a folder, and returns the action that puts it back as it is now. */
   static Runnable backUp(Path original) {
-    Path copy = Path.of(original + "-mirror").resolve("backup");
-    replace(copy, original);
-    return () -> replace(original, copy);
-  }
-
-  private static void replace(Path target, Path source) {
-    delete(target);
-    Path parent = target.resolveSibling("");
-    create(parent);
-    unchecked(() -> Command.run(parent, List.of("cp", "-a", source.toString(), target.toString())));
+    Path parent = original.resolveSibling("");
+    String name = parent.relativize(original).toString();
+    unchecked(() -> Command.run(parent, List.of("tar", "-cf", name + ".tar", name)));
+    return () -> {
+      delete(original);
+      unchecked(() -> Command.run(parent, List.of("tar", "-xf", name + ".tar")));
+    };
   }
 
   static void create(Path folder) {
