@@ -100,7 +100,7 @@ final class CaptureSoakTest extends Launched {
   @Test
   void memoryThreadsAndFilesStayFlat() throws Exception {
     Duration step = Duration.ofMinutes(Long.getLong("lockstep.minutes")).dividedBy(SAMPLES);
-    try (TestDatabase source = TestDatabase.withLog("postgresql")) {
+    try (TestDatabase source = TestDatabase.postgres()) {
       Bookkeepers load =
           new Bookkeepers(source, Integer.getInteger("lockstep.rate", 100), new Random(42));
       try (Watched lake = new Watched(source, "iceberg");

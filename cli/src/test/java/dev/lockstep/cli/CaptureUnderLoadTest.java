@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.testing.MariaDbDatabase;
+import dev.lockstep.testing.MariaDbServer;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
@@ -42,6 +43,7 @@ final class CaptureUnderLoadTest extends Launched {
   private final Random random = new Random(SEED);
   private final Map<String, Integer> counts = new TreeMap<>();
   private PostgresServer sourceServer;
+  private MariaDbServer mariaDbServer;
   private PostgresServer destinationServer;
 
   static List<Arguments> pairs() {
@@ -62,6 +64,9 @@ final class CaptureUnderLoadTest extends Launched {
     if (sourceServer != null) {
       sourceServer.stopAndRemove();
     }
+    if (mariaDbServer != null) {
+      mariaDbServer.close();
+    }
     if (destinationServer != null) {
       destinationServer.stopAndRemove();
     }
@@ -71,10 +76,11 @@ final class CaptureUnderLoadTest extends Launched {
   @MethodSource("pairs")
   void tablesEndEqualAndNoCheckFails(String from, String to) throws Exception {
     sourceServer = from.equals("postgresql") ? PostgresServer.startAnother(DURABLE) : null;
+    mariaDbServer = from.equals("mariadb") ? MariaDbServer.startOwn() : null;
     destinationServer = to.equals("postgresql") ? PostgresServer.startAnother(DURABLE) : null;
     try (TestDatabase source =
             sourceServer == null
-                ? TestDatabase.withLog(from)
+                ? TestDatabase.mariadb(mariaDbServer)
                 : TestDatabase.postgres(sourceServer);
         TestDatabase destination =
             destinationServer == null
@@ -103,8 +109,7 @@ final class CaptureUnderLoadTest extends Launched {
   }
 
   private void meet(Event event, Follower follower, TestDatabase source) throws Exception {
-    if ((event == Event.SOURCE_RESTART && sourceServer == null)
-        || (event == Event.DESTINATION_CRASH && destinationServer == null)) {
+    if (event == Event.DESTINATION_CRASH && destinationServer == null) {
       return;
     }
     follower.awaitProgress();
@@ -141,7 +146,13 @@ final class CaptureUnderLoadTest extends Launched {
           sourceServer.crash();
         }
       }
-      case SOURCE_RESTART -> sourceServer.restart();
+      case SOURCE_RESTART -> {
+        if (sourceServer == null) {
+          mariaDbServer.restart();
+        } else {
+          sourceServer.restart();
+        }
+      }
       case DESTINATION_CRASH -> destinationServer.crash();
       case CHECK -> {}
     }

@@ -19,7 +19,7 @@ final class CaptureContractTest {
 
     @Override
     protected TestDatabase newSource(Path folder) {
-      return TestDatabase.withLog(source);
+      return TestDatabase.of(source, folder);
     }
 
     @Override

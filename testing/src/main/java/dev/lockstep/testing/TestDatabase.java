@@ -97,11 +97,6 @@ public abstract class TestDatabase implements AutoCloseable {
     };
   }
 
-  /** A {@code postgresql} or {@code mariadb} database whose server logs the rows that change. */
-  public static TestDatabase withLog(String scheme) {
-    return scheme.equals("postgresql") ? postgres() : mariadb();
-  }
-
   /** The endpoint, as Lockstep spells it. */
   public abstract String url();
 

@@ -6,6 +6,7 @@ import dev.lockstep.Pipeline;
 import dev.lockstep.TableCheck;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.ReferenceModel.Setup;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +31,11 @@ final class CaptureStory implements Story {
   private boolean mayReadEverything;
 
   /** Consecutive numbers go through the sources and the strategies. */
-  CaptureStory(Site site, int number, Random random) {
+  CaptureStory(Site site, int number, Random random, Path folder) {
     this.site = site;
     this.random = random;
     this.strategy = STRATEGIES.get(number % STRATEGIES.size());
-    this.source = TestDatabase.withLog(SOURCES.get(number % SOURCES.size()));
+    this.source = TestDatabase.of(SOURCES.get(number % SOURCES.size()), folder);
     Setup model = strategy.equals("scd2") ? Setup.SCD2 : Setup.REPLACE;
     this.table =
         new TableStory(site, new ChangingTable(source, model, true, random), model, random);

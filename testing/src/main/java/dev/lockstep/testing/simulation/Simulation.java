@@ -84,7 +84,7 @@ public final class Simulation {
       try (Site site = new Site(destination, folder.resolve("table" + table));
           Story story =
               captures
-                  ? new CaptureStory(site, firstStory + table, random)
+                  ? new CaptureStory(site, firstStory + table, random, folder)
                   : story((firstStory + table) % STORIES, site, random, folder)) {
         new Life(
                 site,
