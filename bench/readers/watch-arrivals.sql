@@ -13,7 +13,7 @@ BEGIN
 END
 $$;
 SET plan_cache_mode = force_custom_plan;
-SET statement_timeout = '10 minutes';
+SET statement_timeout = '10min';
 CALL pg_temp.watch(:first_id, :last_id);
 SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY seconds), percentile_disc(0.99) WITHIN GROUP (ORDER BY seconds)
 FROM arrivals;
