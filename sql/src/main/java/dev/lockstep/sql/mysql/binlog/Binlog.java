@@ -34,7 +34,7 @@ public final class Binlog implements ChangeLog {
   private static final Duration IDLE_TIME = Duration.ofMinutes(10);
 
   private static final String LOST =
-      "the binary log no longer reaches its position: it was purged or reset, or the server was restored.";
+      "the server cannot send its binary log from the table's position. The log may have been purged or reset, or the server restored.";
 
   private record Read(
       @Override ChangedRows rows, @Override Optional<Json> position, Runnable closing)
@@ -48,6 +48,9 @@ public final class Binlog implements ChangeLog {
   private final BinlogServer server;
   private final BinlogReader reader;
   private final long maxLogBytes;
+
+  /** Where the log ended at the last read. */
+  private long lastEnd;
 
   public Binlog(BinlogServer server, CaptureSettings settings, Connectors run) {
     this.server = server;
@@ -75,7 +78,7 @@ public final class Binlog implements ChangeLog {
   }
 
   private BinlogSettings settings() {
-    server.engine().execute("SET sql_quote_show_create = 1");
+    server.engine().execute("SET sql_quote_show_create = 1, " + KeyBatches.settings(server));
     return new BinlogSettings(server);
   }
 
@@ -166,6 +169,7 @@ public final class Binlog implements ChangeLog {
     Snapshot snapshot = Snapshot.take(server, reading.layout.table(), before, saved == null);
     try {
       BinlogSettings.Status status = reading.settings.currentStatus();
+      lastEnd = status.end();
       Optional<BinlogReader.Answer> answer =
           saved != null && isOtherLog(saved, snapshot, status)
               ? Optional.empty()
@@ -221,6 +225,10 @@ public final class Binlog implements ChangeLog {
       return Backlog.UNKNOWN;
     }
     long at = saved.get().at();
+    if (lastEnd >= at && LogOffset.file(lastEnd) == LogOffset.file(at)) {
+      // Listing the files makes the server open each of them, which is too slow for every sync.
+      return new Backlog(lastEnd - at, null);
+    }
     long behind = -LogOffset.offset(at);
     boolean hasFile = false;
     for (Row file : server.engine().query("SHOW BINARY LOGS")) {

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.mysql.binlog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.connector.Connectors;
 import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.connector.capture.ChangedRows;
@@ -26,7 +28,9 @@ final class BinlogReader implements Connectors.Shared {
   /** A log that ends where it did may still have been reset, so it is looked at this often. */
   private static final Duration RECHECK = Duration.ofMinutes(1);
 
-  /** A batch is one IN list. MySQL scans the table for a list that is much longer. */
+  private static final long NEARBY_BYTES = 64 << 20;
+
+  /** A batch is one IN list, and the server needs some hundred bytes of memory for each key. */
   private static final int BATCH_KEYS = 20_000;
 
   /**
@@ -61,16 +65,16 @@ final class BinlogReader implements Connectors.Shared {
   private long end;
 
   private Instant checkedAt = Instant.MIN;
-  private volatile boolean knowsTables;
+  private volatile @Nullable List<BinlogPosition> expected;
 
   boolean knowsTables() {
-    return knowsTables;
+    return expected != null;
   }
 
   /** Collects the keys of these tables too, whenever the log is read for another. */
   synchronized void expect(BinlogServer server, List<BinlogPosition> positions) {
     positions.forEach(position -> watch(server, position.layout(), position.from()));
-    knowsTables = true;
+    expected = positions;
   }
 
   private WatchedTable watch(BinlogServer server, TableLayout layout, long from) {
@@ -103,7 +107,8 @@ final class BinlogReader implements Connectors.Shared {
         return Optional.empty();
       }
     }
-    boolean isCovered = from >= table.coveredFrom || extendStart(request, table, from);
+    boolean isCovered =
+        from >= table.coveredFrom || extendStart(request, table, withNearbyTables(since, from));
     return isCovered
             && (since == null
                 || Long.valueOf(since.fileCreated())
@@ -134,6 +139,27 @@ final class BinlogReader implements Connectors.Shared {
     checkedAt = Instant.now();
     tables.values().forEach(table -> table.unaskedBytes += scan.get().bytes());
     return true;
+  }
+
+  /**
+   * Moves a start back to that of the tables which are a little further behind. A pass for each
+   * would cost a connection, and whatever the server sends ahead before that is closed.
+   */
+  private long withNearbyTables(@Nullable BinlogPosition since, long from) {
+    long start = from;
+    for (BinlogPosition other : requireNonNullElse(expected, List.<BinlogPosition>of())) {
+      WatchedTable table = tables.get(other.layout().fingerprint());
+      if (since != null
+          && other.file().equals(since.file())
+          && other.fileCreated() == since.fileCreated()
+          && from - other.from() <= NEARBY_BYTES
+          && table != null
+          && table.wantedFrom == other.from()
+          && table.wantedFrom < table.coveredFrom) {
+        start = Math.min(start, other.from());
+      }
+    }
+    return start;
   }
 
   /** Reads from an offset up to what a table has, and gives the others what they lack of that. */
@@ -243,7 +269,7 @@ final class BinlogReader implements Connectors.Shared {
         table.keys.close();
         tables.remove(table.layout.fingerprint());
       } else {
-        table.discardBefore(from);
+        table.discardBefore(from, end);
       }
     }
     xa.discardBefore(

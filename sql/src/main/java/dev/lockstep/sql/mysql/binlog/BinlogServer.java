@@ -21,10 +21,18 @@ public record BinlogServer(
     long maxAllowedPacket,
     JdbcSession.Call<Connection> login) {
   private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1045, 1142, 1143, 1227);
+  private static final Set<Integer> MISSING = Set.of(1049, 1146);
 
   /** True if a statement failed because the user lacks a right. */
   static boolean isDenied(LockstepException failure) {
-    return failure.getCause() instanceof SQLException cause
-        && ACCESS_DENIED.contains(cause.getErrorCode());
+    return ACCESS_DENIED.contains(errorCode(failure));
+  }
+
+  static boolean isMissingTable(LockstepException failure) {
+    return MISSING.contains(errorCode(failure));
+  }
+
+  private static int errorCode(LockstepException failure) {
+    return failure.getCause() instanceof SQLException cause ? cause.getErrorCode() : 0;
   }
 }

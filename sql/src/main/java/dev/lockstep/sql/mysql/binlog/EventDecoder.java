@@ -90,6 +90,15 @@ final class EventDecoder {
     addGap(all, reason);
   }
 
+  /** For an event that may belong to the current transaction, or may stand after it. */
+  private void addLooseGap(long offset, String reason) {
+    Commit current = commit;
+    addGap(all, reason);
+    commit = new Commit(offset, GtidNumbers.NONE);
+    addGap(all, reason);
+    commit = current;
+  }
+
   private interface Decoding {
     void run() throws IOException;
   }
@@ -122,7 +131,8 @@ final class EventDecoder {
       case Event.QUERY, Event.COMPRESSED_QUERY -> statement(LoggedStatement.read(event));
       case Event.EXECUTE_LOAD -> addStatementGap();
       case Event.XA_PREPARE -> xa.prepare(commit, event.rest(), changed);
-      case Event.INCIDENT -> addGap(all, "the server reports that its binary log lacks changes.");
+      case Event.INCIDENT ->
+          addLooseGap(offset, "the server reports that its binary log lacks changes.");
       case Event.TRANSACTION_PAYLOAD -> {
         InputStream inner = Compression.events(event);
         for (Event next = Event.next(inner, 0); next != null; next = Event.next(inner, 0)) {
@@ -135,7 +145,8 @@ final class EventDecoder {
         if (type.isPresent()) {
           rows(type.get(), event);
         } else if (!HARMLESS.contains(event.type) && !event.isIgnorable()) {
-          addGap(all, "the binary log holds an event of the unknown type " + event.type + ".");
+          addLooseGap(
+              offset, "the binary log holds an event of the unknown type " + event.type + ".");
         }
       }
     }

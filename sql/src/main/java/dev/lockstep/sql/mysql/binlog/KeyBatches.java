@@ -10,6 +10,13 @@ import java.util.StringJoiner;
 
 /** Writes the SQL for a batch of keys, whose parts are literals. */
 record KeyBatches(BinlogServer server, List<Column> key, TableLayout layout) {
+  /** Returns the session settings without which the server scans the table for a long IN list. */
+  static String settings(BinlogServer server) {
+    return server.mariadb()
+        ? "in_predicate_conversion_threshold = 0 /*M!100509 , optimizer_max_sel_arg_weight = 0 */"
+        : "range_optimizer_max_mem_size = 0";
+  }
+
   ChangedRows.KeyBatch toSql(Collection<List<String>> keys) {
     Dialect dialect = server.engine().dialect();
     StringJoiner rows = new StringJoiner(",");

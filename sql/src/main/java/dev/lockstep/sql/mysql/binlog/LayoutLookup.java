@@ -110,7 +110,10 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
     try {
       return server.engine().query("SHOW CREATE TABLE " + name).get(0).text(1);
     } catch (LockstepException e) {
-      if (!BinlogServer.isDenied(e)) {
+      if (BinlogServer.isMissingTable(e)) {
+        throw new NotCapturable(
+            "a foreign key refers to %s, which does not exist.".formatted(table));
+      } else if (!BinlogServer.isDenied(e)) {
         throw e;
       }
       throw new NotCapturable(

@@ -36,9 +36,11 @@ record LoggedStatement(Kind kind, String schema, String text) {
   /** Amazon RDS logs a statement on a table of its own every few minutes. */
   private static final Pattern HARMLESS =
       start(
-          "begin|commit|rollback|savepoint|release|xa|grant|revoke|flush|analyze"
+          "begin|commit|rollback|savepoint|release|xa|grant|revoke|flush|analyze tables?"
               + "|set (password|default role)|drop temporary"
               + "|(create( or replace)?|alter|drop|rename) (user|role)"
+              + "|(create( or replace)?|alter) (algorithm|definer)"
+              + "|drop (view|trigger|procedure|function|event)"
               + "|(insert into|delete from) mysql\\.rds_\\w+");
 
   private static final Pattern DDL = start("create|alter|drop|rename|truncate|optimize|repair");

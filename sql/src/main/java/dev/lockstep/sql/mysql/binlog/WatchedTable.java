@@ -130,12 +130,12 @@ final class WatchedTable {
     }
   }
 
-  /** Forgets the keys before an offset. */
-  void discardBefore(long offset) {
+  /** Forgets the keys before an offset. One from a log that was reset may lie past the end. */
+  void discardBefore(long offset, long readerEnd) {
     wantedFrom = offset;
     if (coveredFrom < offset) {
-      coveredFrom = offset;
-      keys.discardBefore(offset);
+      coveredFrom = Math.min(offset, readerEnd);
+      keys.discardBefore(coveredFrom);
       lastGap = null;
     }
   }

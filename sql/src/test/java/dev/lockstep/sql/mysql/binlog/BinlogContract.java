@@ -1,5 +1,6 @@
 package dev.lockstep.sql.mysql.binlog;
 
+import dev.lockstep.testing.FullRun;
 import dev.lockstep.testing.MariaDbServer;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.TwoDatabases;
@@ -7,10 +8,16 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 
 /** All cases, on one kind of server. The first test that runs starts it. */
-abstract class BinlogContract extends TwoDatabases implements RowCases {
+abstract class BinlogContract extends TwoDatabases
+    implements RowCases, GapCases, TransactionCases, ServerCases, SharedReadCases {
   private static MariaDbServer server;
 
   abstract MariaDbServer startServer();
+
+  /** MySQL is slow to start, so its versions run on alternate commits. */
+  static boolean isTurnOfMySql(int version) {
+    return FullRun.isOn() || Long.getLong("lockstep.rotation", 0) % 2 == version % 2;
+  }
 
   @Override
   public MariaDbServer server() {

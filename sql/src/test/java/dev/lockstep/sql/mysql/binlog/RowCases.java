@@ -282,6 +282,14 @@ interface RowCases extends BinlogScenario {
           "delete from texts where id = 4");
       assertCaptures(texts, inserted(1), updated(1));
 
+      if (!isMariaDb()) {
+        // The highest level may need a larger window than the decoder has.
+        run(
+            compress + "on, binlog_transaction_compression_level_zstd = 22",
+            "update texts set body = 'short' where id = 3");
+        assertThat(sync(texts).succeeded().result().updated()).isOne();
+      }
+
       run("truncate /* " + "long ".repeat(99) + "*/ texts");
       assertReadsWhole(texts, "TRUNCATE");
     } finally {
@@ -290,6 +298,7 @@ interface RowCases extends BinlogScenario {
   }
 
   @Test
+  @InFullRun
   default void eventOfSeveralPacketsIsRead() {
     run("create table texts (a longtext, b longtext, id int primary key)");
     Pipeline texts = captured("texts");
@@ -305,16 +314,16 @@ interface RowCases extends BinlogScenario {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
-      value = {"id", "code", "code, id"})
-  @InFullRun(exceptCases = 3)
+      value = {"id", "code", "code, id", "shop, code"})
+  @InFullRun
   default void manyKeysAreLookedUpWithoutAScan(String key) {
     givenNumbers(200_000, key);
     Pipeline numbers = captured("numbers");
     sync(numbers).succeeded();
-    run("update numbers set n = 1 where id <= 21000");
+    run("update numbers set n = 1 where id % 8 = 0");
     long before = globalStatus("Handler_read_rnd_next") + globalStatus("Handler_read_next");
 
-    sync(numbers).counted(updated(21_000)).didNotWarn();
+    sync(numbers).counted(updated(25_000)).didNotWarn();
 
     assertThat(globalStatus("Handler_read_rnd_next") + globalStatus("Handler_read_next") - before)
         .isLessThan(200_000);
@@ -333,12 +342,12 @@ interface RowCases extends BinlogScenario {
 
   private void givenNumbers(int rows, String key) {
     run(
-        "create table numbers (id int, code varchar(20) charset latin1 collate latin1_general_ci, n int, primary key (%s))"
+        "create table numbers (id int, code varchar(20) charset latin1 collate latin1_general_ci, n int, shop int, primary key (%s))"
             .formatted(key),
         """
         insert into numbers
         with recursive s (i) as (select 0 union all select i + 1 from s where i < 999)
-        select a.i * 1000 + b.i + 1, concat('c', a.i * 1000 + b.i), 0 from s a, s b where a.i < %d"""
+        select a.i * 1000 + b.i + 1, concat('c', a.i * 1000 + b.i), 0, 1 from s a, s b where a.i < %d"""
             .formatted(rows / 1000));
   }
 
