@@ -182,7 +182,7 @@ final class BinlogSettings {
     }
     List<String> schemas =
         Arrays.asList(
-            (server.foldsTableNames() ? listed.toLowerCase(Locale.ROOT) : listed).split(","));
+            (server.foldsTableNames() ? listed.toLowerCase(Locale.ROOT) : listed).split(",", -1));
     tables.stream()
         .filter(table -> schemas.contains(table.schema()) != includes)
         .findFirst()
