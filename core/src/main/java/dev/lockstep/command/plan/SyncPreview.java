@@ -4,6 +4,7 @@ import dev.lockstep.Finding;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TablePlan;
+import dev.lockstep.command.TableReads;
 import dev.lockstep.connector.capture.CaptureSetup;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.convert.ConvertedRows;
@@ -21,7 +22,6 @@ import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
 import dev.lockstep.read.capture.CaptureTarget;
-import dev.lockstep.read.capture.CapturedRead;
 import dev.lockstep.read.capture.TableCapture;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
@@ -93,7 +93,7 @@ final class SyncPreview {
     status.archive(context);
     if (mapping.isPresent()) {
       BatchWriter.prepare(context, planner);
-      try (TableRead read = CapturedRead.start(context, planner, true)) {
+      try (TableRead read = TableReads.start(context, planner, true)) {
         Counts counts = read.isEmpty() ? Counts.NONE : count(context, planner, read);
         context
             .recorder()

@@ -1,6 +1,7 @@
 package dev.lockstep.command.sync;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.command.TableReads;
 import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.SourceFile;
@@ -14,7 +15,6 @@ import dev.lockstep.read.CursorRange;
 import dev.lockstep.read.Preflight;
 import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
-import dev.lockstep.read.capture.CapturedRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.Counts;
 import dev.lockstep.state.RunRecord;
@@ -98,7 +98,7 @@ public final class TableSync {
       return files.hasMore() ? SyncOutcome.BEHIND : SyncOutcome.CURRENT;
     }
     BatchWriter.prepare(context, planner);
-    try (TableRead read = CapturedRead.start(context, planner, false)) {
+    try (TableRead read = TableReads.start(context, planner, false)) {
       CursorRange range = read.range();
       if (!planner.canResume()) {
         new Preflight(context, status, range.query()).validateRead(range.expectedRows());

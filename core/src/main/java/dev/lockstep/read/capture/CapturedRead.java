@@ -7,11 +7,9 @@ import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.plan.ReadPlanner;
 import dev.lockstep.plan.TableMapping;
 import dev.lockstep.read.CursorRange;
-import dev.lockstep.read.RangeRead;
 import dev.lockstep.read.SourceQuery;
 import dev.lockstep.read.Stage;
 import dev.lockstep.read.TableRead;
-import dev.lockstep.read.deletes.DeletingRead;
 import dev.lockstep.run.TableContext;
 import dev.lockstep.state.CapturePosition;
 import dev.lockstep.state.LoadProgress;
@@ -49,21 +47,11 @@ public final class CapturedRead implements TableRead {
   }
 
   /**
-   * Starts the read that a planner has chosen, whether or not it uses change capture.
+   * Asks the source what has changed.
    *
    * @param dryRun true if the read will not be committed
    */
   public static TableRead start(TableContext context, ReadPlanner planner, boolean dryRun) {
-    return DeletingRead.around(context, planner, open(context, planner, dryRun));
-  }
-
-  private static TableRead open(TableContext context, ReadPlanner planner, boolean dryRun) {
-    if (!planner.usesCapture()) {
-      if (planner.mode().savesProgress()) {
-        TableCapture.warnOfAbandonedCapture(context, planner.status().state(), null);
-      }
-      return new RangeRead(context, planner, CursorRange.of(context, planner));
-    }
     TableCapture capture = new TableCapture(context, planner, dryRun);
     Changes changes = capture.changes();
     try {
