@@ -121,7 +121,7 @@ final class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "org.postgresql.., dev.lockstep.sql.postgres",
+    "org.postgresql.., dev.lockstep.sql.postgres..",
     "org.duckdb.., dev.lockstep.sql.duckdb",
     "org.sqlite.., dev.lockstep.sql.sqlite",
     "org.mariadb.., dev.lockstep.sql.mysql..",

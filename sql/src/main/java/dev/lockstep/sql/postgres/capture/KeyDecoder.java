@@ -1,12 +1,12 @@
 package dev.lockstep.sql.postgres.capture;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.sql.capture.KeyBuffer;
 import dev.lockstep.text.Errors;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class KeyDecoder {
    * @param parts for each column, its place in the key, or -1
    * @param namesOldRows whether the replica identity has the whole key
    */
-  private record Layout(int[] parts, int keySize, boolean namesOldRows) {}
+  private record Layout(List<Integer> parts, int keySize, boolean namesOldRows) {}
 
   private final LongFunction<List<String>> keys;
   private final LongFunction<KeyBuffer> buffers;
@@ -81,13 +81,14 @@ final class KeyDecoder {
     name(message);
     name(message);
     skip(message, 1);
-    int[] parts = new int[message.getShort()];
+    int columns = message.getShort();
+    List<Integer> parts = new ArrayList<>();
     int inIdentity = 0;
-    for (int column = 0; column < parts.length; column++) {
+    for (int column = 0; column < columns; column++) {
       boolean isIdentity = (message.get() & 1) != 0;
-      parts[column] = key.indexOf(name(message));
+      parts.add(key.indexOf(name(message)));
       skip(message, 2 * Integer.BYTES);
-      inIdentity += isIdentity && parts[column] >= 0 ? 1 : 0;
+      inIdentity += isIdentity && parts.get(column) >= 0 ? 1 : 0;
     }
     layouts.put(table, new Layout(parts, key.size(), !key.isEmpty() && inIdentity == key.size()));
   }
@@ -121,11 +122,11 @@ final class KeyDecoder {
     int found = 0;
     int columns = message.getShort();
     for (int column = 0; column < columns; column++) {
-      int part = layout.parts[column];
+      int part = layout.parts.get(column);
       byte form = message.get();
       int length = form == 't' ? message.getInt() : 0;
       if (part >= 0 && form == 't') {
-        key[part] = new String(message.array(), message.position(), length, UTF_8);
+        key[part] = text(message, message.position(), length);
         found++;
       } else if (part >= 0 && form == 'u' && before != null) {
         // An unchanged value that is stored out of line (TOAST) is only in the old row.
@@ -144,7 +145,13 @@ final class KeyDecoder {
       end++;
     }
     message.position(end + 1);
-    return new String(message.array(), start, end - start, UTF_8);
+    return text(message, start, end - start);
+  }
+
+  private static String text(ByteBuffer message, int start, int length) {
+    byte[] bytes = new byte[length];
+    message.get(start, bytes);
+    return new String(bytes, UTF_8);
   }
 
   private static long unsigned(ByteBuffer message) {
