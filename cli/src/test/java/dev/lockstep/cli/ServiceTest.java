@@ -142,11 +142,11 @@ final class ServiceTest extends Launched {
   @Test
   void exampleRulesFireOnlyWhenTheyShould() throws Exception {
     String promtool = Promtool.program().toString();
-    Files.copy(EXAMPLE.resolve("alerts.yaml"), folder.resolve("alerts.yaml"));
+    Files.copy(EXAMPLE.resolve("alerts.yml"), folder.resolve("alerts.yml"));
     Files.writeString(
         folder.resolve("cases.yaml"),
         """
-        rule_files: [alerts.yaml]
+        rule_files: [alerts.yml]
         tests:
           - interval: 1m
             input_series:
@@ -168,7 +168,7 @@ final class ServiceTest extends Launched {
                   - {labels: '{alertname="LockstepLogRetained"}', value: 1}
         """);
 
-    shell.run(promtool, "check", "rules", "alerts.yaml").exited(0);
+    shell.run(promtool, "check", "config", EXAMPLE.resolve("prometheus.yml").toString()).exited(0);
     shell.run(promtool, "test", "rules", "cases.yaml").exited(0);
   }
 }

@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncListener;
-import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Destination;
-import dev.lockstep.pipeline.Endpoint;
-import dev.lockstep.pipeline.PipelineSpec;
-import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.testing.InFullRun;
+import dev.lockstep.testing.LockedTable;
 import dev.lockstep.testing.Receiver;
 import dev.lockstep.testing.RunningLoop;
 import dev.lockstep.testing.TestDatabase;
@@ -132,24 +128,15 @@ final class AlertsTest {
   @InFullRun
   void lockAlertsOnceAndOnlyPastMaxLag() {
     pipeline.sync();
-    Endpoint endpoint =
-        PipelineSpec.EMPTY
-            .overriding("destination", List.of(destination.url()))
-            .including(List.of("t"))
-            .declared()
-            .get(0)
-            .destination();
-    try (Connectors connectors = new Connectors(0, StorageSettings.NONE)) {
-      Destination holder = connectors.destination(endpoint);
-      holder.table("t").lock();
-      assertThat(pipeline.sync().tables().get(0).status()).isEqualTo(LOCKED);
-      assertThat(events()).isEmpty();
+    LockedTable holder = new LockedTable(destination.url(), "t");
+    assertThat(pipeline.sync().tables().get(0).status()).isEqualTo(LOCKED);
+    assertThat(events()).isEmpty();
 
-      try (RunningLoop loop = RunningLoop.of(pipeline.option("max_lag", "1s"))) {
+    try (RunningLoop loop = RunningLoop.of(pipeline.option("max_lag", "1s"))) {
+      try (holder) {
         loop.await("two attempts", () -> loop.reported("t").size() >= 2);
-        holder.close();
-        loop.awaitSync("t");
       }
+      loop.awaitSync("t");
     }
 
     assertThat(events()).containsExactly("locked", "recovered");

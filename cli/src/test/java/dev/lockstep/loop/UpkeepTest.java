@@ -4,14 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.SyncResult;
-import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.Destination;
 import dev.lockstep.connector.DestinationTable;
 import dev.lockstep.connector.Retention;
-import dev.lockstep.pipeline.Endpoint;
-import dev.lockstep.pipeline.PipelineSpec;
-import dev.lockstep.pipeline.StorageSettings;
 import dev.lockstep.testing.InFullRun;
+import dev.lockstep.testing.LockedTable;
 import dev.lockstep.testing.RunningLoop;
 import dev.lockstep.testing.TestDatabase;
 import java.io.IOException;
@@ -48,20 +44,8 @@ final class UpkeepTest {
   }
 
   private void change(Consumer<DestinationTable> work) {
-    Endpoint endpoint =
-        PipelineSpec.EMPTY
-            .overriding("destination", List.of(destination.url()))
-            .including(List.of("t"))
-            .declared()
-            .get(0)
-            .destination();
-    try (Connectors connectors = new Connectors(0, StorageSettings.NONE)) {
-      connectors.willWrite(endpoint);
-      try (Destination open = connectors.destination(endpoint)) {
-        DestinationTable table = open.table("t");
-        table.lock();
-        work.accept(table);
-      }
+    try (LockedTable locked = new LockedTable(destination.url(), "t")) {
+      work.accept(locked.table());
     }
   }
 

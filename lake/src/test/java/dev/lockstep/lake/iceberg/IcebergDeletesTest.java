@@ -7,8 +7,10 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.connector.Retention;
 import dev.lockstep.lake.table.Lake;
 import dev.lockstep.lake.table.Lake.Format;
+import dev.lockstep.testing.LockedTable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -70,6 +72,27 @@ class IcebergDeletesTest {
     assertIds(-1, -2, 3, -4, -5, 6, 7, 11, 12, 13, 14, 15, 16, 17);
     assertThat(library.deleteFiles()).isEmpty();
     assertThat(lake.parquetOnDisk()).isEqualTo(lake.files());
+  }
+
+  @Test
+  void mergingSmallFilesKeepsADeleteFileThatALargeFileShares() {
+    lake.python(
+        """
+        create(items().schema)
+        append(items(*[(1000 + i, "old") for i in range(40000)]))
+        for start in range(0, 32, 2):
+            append(items((start, "old"), (start + 1, "old")))
+        """);
+    library.deleteFromOldest(2, 0);
+
+    try (LockedTable locked = new LockedTable(lake.url(), lake.folder().getFileName().toString())) {
+      locked.table().tidy(Retention.of(Duration.ZERO), warning -> {});
+    }
+
+    assertThat(
+            lake.python(
+                "print(len(list(table().scan().plan_files())), len(table().scan().to_arrow()))"))
+        .containsExactly("2 40030");
   }
 
   @Test
