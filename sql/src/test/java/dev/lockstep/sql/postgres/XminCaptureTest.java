@@ -201,6 +201,17 @@ final class XminCaptureTest extends TwoPostgresDatabases {
   }
 
   @Test
+  void storedRowWithoutAKeyIsNotPending() {
+    destination().execute("create table orders (id integer)");
+    Pipeline orders = givenOrders().option("capture", "xmin").option("deletes", "true");
+    sync(orders).counted(inserted(3));
+    destination().execute("insert into orders (id) values (null), (7)");
+
+    check(orders).failed(orphans(1), pending(1));
+    sync(orders).counted(deleted(1));
+  }
+
+  @Test
   void keylessTableIsReadWhole() {
     source().execute("create table t as select generate_series(1, 3) as n");
     Pipeline t = pipeline("t").option("capture", "xmin");
