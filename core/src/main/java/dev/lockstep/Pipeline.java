@@ -7,6 +7,7 @@ import dev.lockstep.command.alert.ResultPublisher;
 import dev.lockstep.command.capture.CaptureCommands;
 import dev.lockstep.command.check.CheckTask;
 import dev.lockstep.command.check.RepairTask;
+import dev.lockstep.command.diff.DiffTask;
 import dev.lockstep.command.loop.Rounds;
 import dev.lockstep.command.maintain.Maintenance;
 import dev.lockstep.command.plan.PipelineGenerator;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Immutable and thread-safe: each setter returns a changed copy. Connections are open only while
  * a command runs. Wrong usage throws {@link LockstepException} before anything runs.
  *
- * <p>To cancel a sync, plan, check or repair, interrupt the thread that runs it. The command
+ * <p>To cancel a sync, plan, check, diff or repair, interrupt the thread that runs it. The command
  * returns once its tables have stopped, with each unfinished one as failed and the interrupt still
  * set.
  */
@@ -180,6 +181,24 @@ public final class Pipeline {
     CheckResult result = task.run();
     new ResultPublisher(spec, settings.listener()).publish(result, task.heals());
     return result;
+  }
+
+  /**
+   * Compares each table with the destination's, whoever wrote that, and returns up to 20 differing
+   * rows of each. Both are only read, so the destination may be files or a read-only database.
+   */
+  public DiffResult diff() {
+    return diff(DiffTask.DEFAULT_LIMIT);
+  }
+
+  /** Like {@link #diff()}, with up to {@code limit} differing rows of each table. */
+  public DiffResult diff(int limit) {
+    return DiffTask.run(spec, settings, limit, null);
+  }
+
+  /** Like {@link #diff(int)}, and also writes every difference to a .csv or .parquet file. */
+  public DiffResult diff(int limit, Path out) {
+    return DiffTask.run(spec, settings, limit, out);
   }
 
   /**

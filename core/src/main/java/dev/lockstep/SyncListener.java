@@ -22,4 +22,7 @@ public interface SyncListener {
 
   /** A table's check ended, with any verdict. */
   default void checked(TableCheck check) {}
+
+  /** A table's diff ended, with any verdict. */
+  default void compared(TableDiff diff) {}
 }

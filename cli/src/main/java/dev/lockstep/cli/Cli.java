@@ -45,6 +45,7 @@ final class Cli {
     commands.put("sync", new SyncCommand());
     commands.put("check", new CheckCommand());
     commands.put("repair", new RepairCommand());
+    commands.put("diff", new DiffCommand());
     commands.put("show", new ShowCommand());
     commands.put("status", new StatusCommand());
     commands.put("history", new HistoryCommand());
@@ -183,7 +184,7 @@ final class Cli {
           lockstep check pipeline.yaml
           lockstep sync --from sqlite:shop.db --to duckdb:warehouse.duckdb --table '*'
 
-        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 3 a check or status --strict
+        Exit codes: 0 done; 1 a table failed or was refused; 2 wrong usage; 3 check, diff or status --strict
         found a fault; 4 locked by another process.
         "lockstep COMMAND --help" lists a command's options; --version prints the version.
         """);

@@ -4,6 +4,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
+import dev.lockstep.TableDiff;
 
 /** Prints a run's warnings, errors and progress to stderr. Thread-safe. */
 final class ConsoleListener implements SyncListener, AutoCloseable {
@@ -55,6 +56,11 @@ final class ConsoleListener implements SyncListener, AutoCloseable {
   @Override
   public void checked(TableCheck check) {
     progress.finish(check.table());
+  }
+
+  @Override
+  public void compared(TableDiff diff) {
+    progress.finish(diff.table());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.CheckResult;
+import dev.lockstep.DiffResult;
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
 import java.util.List;
@@ -49,6 +50,19 @@ final class ExitCode {
                     switch (table.verdict()) {
                       case PASS, WARN -> DONE;
                       case FAIL -> DIFFERS;
+                      case ERROR -> table.locked() ? LOCKED : FAILED;
+                    })
+            .toList());
+  }
+
+  static int of(DiffResult diff) {
+    return first(
+        diff.tables().stream()
+            .map(
+                table ->
+                    switch (table.verdict()) {
+                      case EQUAL -> DONE;
+                      case DIFFERENT, MISSING_IN_SOURCE, MISSING_IN_DESTINATION -> DIFFERS;
                       case ERROR -> table.locked() ? LOCKED : FAILED;
                     })
             .toList());

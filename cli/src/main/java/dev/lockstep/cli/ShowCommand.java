@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.RowReceiver;
+import dev.lockstep.text.CsvRowPrinter;
 import dev.lockstep.text.Errors;
 import java.util.List;
 import java.util.Optional;

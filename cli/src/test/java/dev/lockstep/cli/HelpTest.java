@@ -15,6 +15,7 @@ final class HelpTest extends Launched {
         "sync",
         "check",
         "repair",
+        "diff",
         "maintain",
         "show",
         "status",

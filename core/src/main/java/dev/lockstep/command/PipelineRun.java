@@ -99,7 +99,7 @@ public final class PipelineRun<R> {
 
   public RunOutcome<R> run(PipelineSpec spec) {
     SourceTables sources = new SourceTables(spec, connectors);
-    sources.check();
+    sources.check(!task.opensDestinationAsSource());
     spec.declared().stream()
         .filter(task::writes)
         .forEach(table -> connectors.willWrite(table.destination()));
@@ -112,7 +112,9 @@ public final class PipelineRun<R> {
     if (tables.isEmpty() && unlisted.isEmpty() && postponed.isEmpty()) {
       throw Errors.usage("No table is selected. Check --table, --exclude and the wildcards.");
     }
-    sources.refuseClashes(tables);
+    if (!task.opensDestinationAsSource()) {
+      sources.refuseClashes(tables);
+    }
     List<R> results = new ArrayList<>(run(tables));
     results.addAll(unlisted.values());
     return new RunOutcome<>(runId, List.copyOf(results));
@@ -128,6 +130,8 @@ public final class PipelineRun<R> {
     List<String> names = new ArrayList<>();
     try {
       retry.run(() -> names.addAll(sources.candidates(wildcard)), recorder::warn);
+      retry.run(
+          () -> names.addAll(task.moreCandidates(wildcard, names, connectors)), recorder::warn);
     } catch (LockstepException e) {
       unlisted.put(wildcard.name(), task.failed(recorder, e));
     }

@@ -54,12 +54,20 @@ public record SourceTables(PipelineSpec spec, Connectors connectors) {
 
   /** Validates everything that can be checked without connecting. */
   public void check() {
+    check(true);
+  }
+
+  void check(boolean needsWritableDestination) {
     List<TableSpec> declared = spec.declared();
     for (TableSpec table : declared) {
       table.check();
       connectors.location(table.source());
       table.options().endpoint(Option.ARCHIVE).ifPresent(connectors::location);
-      connectors.requireDestination(table.destination());
+      if (needsWritableDestination) {
+        connectors.requireDestination(table.destination());
+      } else {
+        connectors.location(table.destination());
+      }
     }
     if (!spec.entries().isEmpty()) {
       TableOrder.checkNames(declared);

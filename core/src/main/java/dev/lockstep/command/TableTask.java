@@ -2,9 +2,11 @@ package dev.lockstep.command;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.SyncResult;
+import dev.lockstep.connector.Connectors;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.run.RunRecorder;
 import dev.lockstep.run.TableRun;
+import java.util.List;
 
 /**
  * What a command does to each table of a run. Tables that run at once call it from several threads.
@@ -23,6 +25,19 @@ public interface TableTask<R> {
   /** Whether a wildcard also selects synced tables that its source no longer has. */
   default boolean includesDroppedTables() {
     return false;
+  }
+
+  /**
+   * Whether the destination is only read as a source is, and so may be anything that can be read.
+   */
+  default boolean opensDestinationAsSource() {
+    return false;
+  }
+
+  /** Returns the names to match a wildcard against, besides those of its source's tables. */
+  default List<String> moreCandidates(
+      TableSpec wildcard, List<String> inSource, Connectors connectors) {
+    return List.of();
   }
 
   /** Receives the recorder of a table, or of a wildcard, before anything is recorded. */

@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.engine.SourceEngine;
@@ -70,6 +71,12 @@ public interface Source extends AutoCloseable {
    * @param ledger the files that were loaded before, if the table has a ledger
    */
   SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger);
+
+  /** Whether {@link #table} threw because the table does not exist. */
+  static boolean isMissingTable(LockstepException failure) {
+    return failure.kind() == LockstepException.Kind.REFUSED
+        && failure.getMessage().matches("(?s).* has no (file or folder for the )?table \".*");
+  }
 
   /**
    * Opens the archive for a table's loaded files. It must throw if the source would read them again

@@ -2,6 +2,7 @@ package dev.lockstep.engine;
 
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -46,6 +47,11 @@ public interface MergeEngine extends SourceEngine {
    * engine that has no such locks does nothing.
    */
   default void lockUntilCommit(String name) {}
+
+  /** Writes rows to a Parquet file, and returns their number. Only the embedded engine can. */
+  default long writeParquet(Path file, ReadRequest request) {
+    throw new UnsupportedOperationException(dialect().name());
+  }
 
   /** Gathers the query planner's statistics for a scratch table. */
   default void analyze(String table, List<Column> columns) {}

@@ -6,6 +6,7 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.SyncListener;
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
+import dev.lockstep.TableDiff;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.capture.Backlog;
@@ -244,6 +245,15 @@ public final class RunRecorder {
     }
     listener.checked(check);
     return check;
+  }
+
+  /** Tells the listener how a diff ended. */
+  public TableDiff compared(TableDiff diff, @Nullable LockstepException cause) {
+    if (cause != null) {
+      listener.failure(table, cause);
+    }
+    listener.compared(diff);
+    return diff;
   }
 
   private RunRecord result(

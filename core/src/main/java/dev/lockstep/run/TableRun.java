@@ -10,6 +10,7 @@ import dev.lockstep.connector.Source;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.dlt.DltDataset;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Message;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,8 +111,15 @@ public final class TableRun {
    */
   public Optional<LockstepException> attempt(
       Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {
+    return attempt(() -> attemptOnce(beforeSource, work));
+  }
+
+  /**
+   * Does work that opens its own endpoints, with retries, and returns the final failure, if any.
+   */
+  public Optional<LockstepException> attempt(Runnable work) {
     try {
-      retry.run(() -> attemptOnce(beforeSource, work), recorder::warn);
+      retry.run(work, recorder::warn);
     } catch (LockstepException e) {
       failure = e;
     } catch (OutOfMemoryError e) {
@@ -129,6 +138,19 @@ public final class TableRun {
               e);
     }
     return failure();
+  }
+
+  /** Does work on some engines, whose statements are cancelled if the run is. */
+  public <T> T cancellable(List<SourceEngine> engines, Supplier<T> work) {
+    Cancellation cancellation = recorder.cancellation();
+    List<T> result = new ArrayList<>();
+    try {
+      cancellation.during(
+          () -> engines.forEach(SourceEngine::cancel), () -> result.add(work.get()));
+    } catch (LockstepException e) {
+      throw cancellation.isCancelled() ? Cancellation.failure() : e;
+    }
+    return result.get(0);
   }
 
   private void attemptOnce(Consumer<DestinationTable> beforeSource, Consumer<TableContext> work) {

@@ -1,7 +1,10 @@
 package dev.lockstep.read.buckets;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TypedExpression;
 import java.util.ArrayList;
@@ -13,6 +16,31 @@ import java.util.SortedSet;
  */
 public sealed interface Buckets {
   int COUNT = 16_384;
+
+  /**
+   * If keys are further apart than this on average, they may cluster in a few ranges, so they are
+   * hashed instead.
+   */
+  long SPARSEST = 64;
+
+  /**
+   * Chooses the buckets for a key that starts with an integer, between servers of one kind.
+   *
+   * @param rows an estimate of the relation's rows, or 0 if there is none
+   */
+  static Buckets forIntegers(SourceEngine engine, String relation, Column first, long rows) {
+    Dialect dialect = engine.dialect();
+    Row ends =
+        engine
+            .query(
+                "SELECT min(%1$s), max(%1$s) FROM %2$s AS target"
+                    .formatted(dialect.quote(first), relation))
+            .get(0);
+    double span = (double) ends.number(1) - ends.number(0);
+    return span < (rows > 0 ? (double) rows * SPARSEST : Integer.MAX_VALUE)
+        ? new Ranges(dialect, ends.number(0), ends.number(1))
+        : new Hashed(dialect);
+  }
 
   /** The dialect of the side that the SQL is for. */
   Dialect dialect();

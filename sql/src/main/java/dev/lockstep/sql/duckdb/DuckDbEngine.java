@@ -15,6 +15,7 @@ import dev.lockstep.text.Message;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -279,6 +280,13 @@ public final class DuckDbEngine extends JdbcEngine {
   @Override
   protected long loadForeign(String table, List<Column> into, ReadRequest request) {
     return consume(into, request, rows -> "INSERT INTO " + table + " " + rows);
+  }
+
+  @Override
+  public long writeParquet(Path file, ReadRequest request) {
+    String to = dialect.literal(file.toString());
+    return consume(
+        request.columns(), request, rows -> "COPY (" + rows + ") TO " + to + " (FORMAT parquet)");
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.lockstep.command.check.compare;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.engine.Row;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.convert.ComparisonType;
@@ -26,12 +25,6 @@ import java.util.SortedSet;
  * fetched.
  */
 final class BucketChecksums {
-  /**
-   * If keys are further apart than this on average, they may cluster in a few ranges, so they are
-   * hashed instead.
-   */
-  private static final long SPARSEST = 64;
-
   private final TableContext context;
   private final SourceQuery query;
   private final MergeTarget target;
@@ -89,18 +82,8 @@ final class BucketChecksums {
         || !mapping.sourceOf(first).type().kind().isInteger()) {
       return new Buckets.Hashed(dialect);
     }
-    Row ends =
-        context
-            .engine()
-            .query(
-                "SELECT min(%1$s), max(%1$s) FROM %2$s AS target"
-                    .formatted(dialect.quote(first), target.relation()))
-            .get(0);
-    long rows = target.schema().estimatedRows();
-    double span = (double) ends.number(1) - ends.number(0);
-    return span < (rows > 0 ? (double) rows * SPARSEST : Integer.MAX_VALUE)
-        ? new Buckets.Ranges(dialect, ends.number(0), ends.number(1))
-        : new Buckets.Hashed(dialect);
+    return Buckets.forIntegers(
+        context.engine(), target.relation(), first, target.schema().estimatedRows());
   }
 
   private TypedExpression bare(Column column) {

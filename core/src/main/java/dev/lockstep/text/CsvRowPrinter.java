@@ -1,4 +1,4 @@
-package dev.lockstep.cli;
+package dev.lockstep.text;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows as CSV: NULL is an empty field, and the empty string is two quotes. */
-final class CsvRowPrinter implements RowReceiver {
+public final class CsvRowPrinter implements RowReceiver {
   private static final Pattern FORMULA = Pattern.compile("[\\t\\r]|[\\s\\h]*[=+\\-@＝＋－＠]");
   private static final Pattern NEGATIVE = Pattern.compile("(?i)-[0-9]*\\.?[0-9]+(e[-+]?[0-9]+)?");
   private static final Pattern MINUS_INFINITY = Pattern.compile("(?i)-inf(inity)?");
@@ -19,7 +19,7 @@ final class CsvRowPrinter implements RowReceiver {
   private final PrintWriter out;
   private List<Content> contents = List.of();
 
-  CsvRowPrinter(PrintWriter out) {
+  public CsvRowPrinter(PrintWriter out) {
     this.out = out;
   }
 
