@@ -98,6 +98,9 @@ final class CaptureUnderLoadTest extends Launched {
             meet(event, follower, source);
           }
         } while (Instant.now().isBefore(end));
+        for (int attempt = 0; attempt < 10 && !counts.containsKey("WARN"); attempt++) {
+          meet(Event.CHECK, follower, source);
+        }
       }
       follower.assertEndsEqual();
       follower.assertReadOnlyChanges();
@@ -158,10 +161,18 @@ final class CaptureUnderLoadTest extends Launched {
     }
   }
 
-  /** A check may end in an error only if a server went away under it. It may never fail. */
+  /**
+   * A check may find a DuckDB file in use, and may end in an error if a server went away under it.
+   * It may never fail.
+   */
   private void judge(Ended check, Event during) {
     boolean lostServer = during.name().matches("(SOURCE|DESTINATION)_.*");
-    if (lostServer && check.code() == 1 && !check.json().containsKey("tables")) {
+    if (check.code() == ExitCode.LOCKED) {
+      count("LOCKED");
+      return;
+    } else if (lostServer
+        && check.code() == ExitCode.FAILED
+        && !check.json().containsKey("tables")) {
       count("ERROR");
       return;
     }
@@ -170,8 +181,11 @@ final class CaptureUnderLoadTest extends Launched {
       assertThat(verdict)
           .as("seed %s, during %s: %s", SEED, during, table)
           .matches(lostServer ? "PASS|WARN|ERROR" : "PASS|WARN");
-      // These would make every difference pending, and so any verdict harmless.
-      assertThat(table.get("warnings")).asString().doesNotContain("whole table", "read again");
+      // Unless MariaDB has just crashed, no check may expect a complete read. That would make every
+      // difference pending, and so any verdict harmless.
+      if (mariaDbServer == null || !table.toString().contains("has crashed")) {
+        assertThat(table.get("warnings")).asString().doesNotContain("whole table", "read again");
+      }
       count(verdict);
     }
   }

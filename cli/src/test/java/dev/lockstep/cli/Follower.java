@@ -145,9 +145,14 @@ final class Follower implements AutoCloseable {
     return lines;
   }
 
-  /** No log is lost here, so a complete read would only hide a wrong position. */
+  /**
+   * No log is lost here, so a complete read would only hide a wrong position. The exception is a
+   * crash of MariaDB, after which Lockstep does not trust the binary log.
+   */
   void assertReadOnlyChanges() throws IOException {
-    assertThat(messages()).noneMatch(line -> line.matches(".*(whole table|everything) is read.*"));
+    assertThat(messages())
+        .filteredOn(line -> !line.contains("has crashed, and its binary log"))
+        .noneMatch(line -> line.matches(".*(whole table|everything) is read.*"));
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -37,6 +38,8 @@ final class DuckDbDatabase implements Connectors.Shared {
     }
   }
 
+  private static final int SESSIONS_PER_INSTANCE = 50;
+
   private final @Nullable Path file;
   private final Access access;
   private final boolean created;
@@ -44,6 +47,7 @@ final class DuckDbDatabase implements Connectors.Shared {
   private final SpillFolder spills = new SpillFolder();
   private volatile FetchedFiles files = FetchedFiles.NONE;
   private final Set<DuckDbEngine> sessions = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger sessionsOpened = new AtomicInteger();
   private volatile Instance instance;
   private volatile boolean needsReopen;
   private volatile @Nullable SideFilePermissions sideFiles;
@@ -185,6 +189,7 @@ final class DuckDbDatabase implements Connectors.Shared {
     try {
       DuckDbEngine engine = new DuckDbEngine(this, instance.root().duplicate());
       sessions.add(engine);
+      sessionsOpened.incrementAndGet();
       engine.onClose(() -> sessions.remove(engine));
       return engine.handOver(
           () -> {
@@ -229,10 +234,14 @@ final class DuckDbDatabase implements Connectors.Shared {
     return instance.feed();
   }
 
-  /** While one process has a file open, no other can write it, or read it if this one writes. */
+  /**
+   * While one process has a file open, no other can write it, or read it if this one writes. An
+   * instance in memory is replaced now and then, because it keeps growing: for one thing, it caches
+   * parts of every file that it has read, even after the file is deleted.
+   */
   @Override
   public boolean outlivesRound() {
-    return file == null;
+    return file == null && sessionsOpened.get() < SESSIONS_PER_INSTANCE;
   }
 
   @Override
