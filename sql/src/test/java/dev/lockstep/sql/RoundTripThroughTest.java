@@ -15,6 +15,7 @@ import dev.lockstep.testing.contract.Outcome;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -22,11 +23,17 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * A table that is synced into MariaDB or SQLite, and from there back to its own engine, must read
- * as it did. The values that they cannot hold are left out; the contract has their refusals.
+ * A table that is synced into MariaDB, SQLite or H2, and from there back to its own engine, must
+ * read as it did. The values that they cannot hold are left out; the contract has their refusals.
  */
 @ParameterizedClass
-@CsvSource({"postgresql, mariadb", "duckdb, mariadb", "postgresql, sqlite", "duckdb, sqlite"})
+@CsvSource({
+  "postgresql, mariadb",
+  "duckdb, mariadb",
+  "postgresql, sqlite",
+  "duckdb, sqlite",
+  "duckdb, h2"
+})
 final class RoundTripThroughTest extends TwoDatabases {
   private static final int ROWS = 60;
   private static final Pattern BEYOND =
@@ -64,15 +71,24 @@ final class RoundTripThroughTest extends TwoDatabases {
           SAMPLES,
           ROWS,
           shift,
-          value -> BEYOND.matcher(value).find() ? "null" : value);
+          value ->
+              BEYOND.matcher(value).find() || (middle.equals("h2") && value.contains("'24:00"))
+                  ? "null"
+                  : value);
       for (Pipeline leg : List.of(there, back)) {
         if (shift > 0) {
           Checked.check(leg).waits(Checked.pending(ROWS));
         }
         Outcome changed = sync(leg).counted(shift == 0 ? inserted(ROWS) : updated(ROWS));
         assertThat(changed.result().warnings())
-            .hasSize(middle.equals("sqlite") && shift == 0 && leg.equals(there) ? 2 : 0)
-            .allMatch(warning -> warning.contains("DECIMAL TEXT"));
+            .hasSize(
+                shift == 0 && leg.equals(there)
+                    ? Map.of("sqlite", 2, "h2", 1).getOrDefault(middle, 0)
+                    : 0)
+            .allMatch(
+                warning ->
+                    warning.contains(
+                        middle.equals("h2") ? "\"json\" is stored as text" : "DECIMAL TEXT"));
         sync(leg).counted(unchanged(ROWS)).didNotWarn();
         Checked.check(leg).passed();
       }

@@ -89,6 +89,7 @@ public abstract class TestDatabase implements AutoCloseable {
       case "postgresql" -> postgres();
       case "mariadb" -> mariadb();
       case "sqlite" -> sqlite(dir);
+      case "h2" -> h2();
       case "duckdb" -> duckdb(dir);
       case "iceberg" -> iceberg(dir);
       case "delta" -> delta(dir);
