@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -176,10 +177,12 @@ public final class Rounds implements SyncLoop {
       if (isStopped()) {
         cancellation.await(all);
       }
-      for (CompletableFuture<?> ended :
-          running.stream().filter(CompletableFuture::isDone).toList()) {
-        running.remove(ended);
-        ended.join();
+      for (Iterator<CompletableFuture<?>> each = running.iterator(); each.hasNext(); ) {
+        CompletableFuture<?> other = each.next();
+        if (other.isDone()) {
+          each.remove();
+          other.join();
+        }
       }
     }
   }

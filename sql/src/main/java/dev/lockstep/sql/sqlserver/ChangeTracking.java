@@ -85,7 +85,8 @@ record ChangeTracking(SqlServerEngine engine, boolean readOnly) implements Chang
                   || now.time().isBefore(saved.time().plus(IDLE_SAVE)));
       return new Result(rows, Optional.of(keepsPosition ? since : now.toJson()), engine);
     } catch (RuntimeException e) {
-      try (Changes failed = new Result(new ChangedRows.None(), Optional.empty(), engine)) {
+      Changes failed = new Result(new ChangedRows.None(), Optional.empty(), engine);
+      try (failed) {
         throw e;
       }
     }

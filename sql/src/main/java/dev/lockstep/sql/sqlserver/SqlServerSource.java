@@ -15,12 +15,12 @@ import java.util.Optional;
 
 /** A SQL Server schema as a source. Not thread-safe. */
 final class SqlServerSource extends JdbcSource {
-  private final SqlServerCatalog catalog;
+  private final SqlServerCatalog database;
   private final SqlServerAddress address;
 
   private SqlServerSource(SqlServerCatalog catalog, SqlServerAddress address) {
     super(catalog, catalog.engine()::close);
-    this.catalog = catalog;
+    this.database = catalog;
     this.address = address;
   }
 
@@ -33,7 +33,7 @@ final class SqlServerSource extends JdbcSource {
   /** Returns the time in the server's zone, which GETDATE also uses. */
   @Override
   public OffsetDateTime now() {
-    return catalog.engine().now();
+    return database.engine().now();
   }
 
   @Override
@@ -46,19 +46,19 @@ final class SqlServerSource extends JdbcSource {
 
   private void prepareFor(String sql) {
     if (!address.acceptsRowSecurity()) {
-      RowSecurity.refuseFilteredTables(catalog.engine(), sql);
+      RowSecurity.refuseFilteredTables(database.engine(), sql);
     }
-    if (catalog.readsThroughViews(sql)) {
-      catalog.engine().willReadThroughViews();
+    if (database.readsThroughViews(sql)) {
+      database.engine().willReadThroughViews();
     } else {
-      catalog.engine().willReadOnlyTables();
+      database.engine().willReadOnlyTables();
     }
   }
 
   @Override
   public Optional<ChangeLog> changeLog(CaptureSettings settings) {
     return settings.method() == CaptureMethod.LOG
-        ? Optional.of(new ChangeTracking(catalog.engine(), settings.readOnly()))
+        ? Optional.of(new ChangeTracking(database.engine(), settings.readOnly()))
         : Optional.empty();
   }
 
