@@ -43,7 +43,7 @@ public final class StatusQueries {
   public List<TableStatus> status() {
     try (Connectors connectors = new Connectors(settings.memory(), spec.storage())) {
       DestinationTables tables = new DestinationTables(spec, connectors);
-      Backlogs backlogs = new Backlogs(connectors);
+      BacklogProbe backlogs = new BacklogProbe(connectors);
       return tables.selected().stream()
           .<TableStatus>map(
               each ->

@@ -24,7 +24,7 @@ public final class JdbcConnector implements Connector {
   @Override
   public Source openSource(
       Endpoint endpoint, Connectors run, @Nullable MergeEngine destinationEngine) {
-    StandardEngine engine = StandardEngine.open(JdbcUrl.of(endpoint), run);
-    return engine.handOver(() -> new JdbcSource(StandardCatalog.of(engine), engine::close));
+    GenericEngine engine = GenericEngine.open(JdbcUrl.of(endpoint), run);
+    return engine.handOver(() -> new JdbcSource(GenericCatalog.of(engine), engine::close));
   }
 }

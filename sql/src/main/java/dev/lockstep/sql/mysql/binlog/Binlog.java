@@ -122,7 +122,7 @@ public final class Binlog implements ChangeLog {
   @Override
   public Changes read(CapturedTable table, @Nullable Json since, Listener listener) {
     BinlogSettings settings = settings();
-    TableLayout layout;
+    KeyLayout layout;
     try {
       layout = new LayoutLookup(server, settings).of(table);
     } catch (LayoutLookup.NotCapturable e) {
@@ -144,7 +144,7 @@ public final class Binlog implements ChangeLog {
   }
 
   private record Reading(
-      CapturedTable table, TableLayout layout, BinlogSettings settings, Listener listener) {}
+      CapturedTable table, KeyLayout layout, BinlogSettings settings, Listener listener) {}
 
   private Changes read(Reading reading, @Nullable Json since) {
     BinlogPosition saved = since == null ? null : BinlogPosition.fromJson(since).orElse(null);

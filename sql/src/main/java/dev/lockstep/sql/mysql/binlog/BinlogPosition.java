@@ -22,7 +22,7 @@ record BinlogPosition(
     long fileCreated,
     String gtids,
     Instant taken,
-    TableLayout layout) {
+    KeyLayout layout) {
 
   /** Returns empty for the position of another kind of source. */
   static Optional<BinlogPosition> fromJson(Json json) {
@@ -36,7 +36,7 @@ record BinlogPosition(
                     log.number("file_created"),
                     log.flag("gtids") ? json.text(CapturePosition.TEXT) : "",
                     Instant.ofEpochSecond(log.number("taken")),
-                    TableLayout.fromJson(log.object("table").orElseThrow())));
+                    KeyLayout.fromJson(log.object("table").orElseThrow())));
   }
 
   Json toJson() {

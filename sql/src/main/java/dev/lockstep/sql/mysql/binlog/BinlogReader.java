@@ -42,7 +42,7 @@ final class BinlogReader implements Connectors.Shared {
    */
   record Request(
       BinlogServer server,
-      TableLayout layout,
+      KeyLayout layout,
       @Nullable BinlogPosition since,
       Snapshot snapshot,
       BinlogSettings.Status status,
@@ -77,7 +77,7 @@ final class BinlogReader implements Connectors.Shared {
     expected = positions;
   }
 
-  private WatchedTable watch(BinlogServer server, TableLayout layout, long from) {
+  private WatchedTable watch(BinlogServer server, KeyLayout layout, long from) {
     WatchedTable table =
         tables.computeIfAbsent(
             layout.fingerprint(),

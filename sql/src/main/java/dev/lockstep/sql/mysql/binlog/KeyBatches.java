@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Writes the SQL for a batch of keys, whose parts are literals. */
-record KeyBatches(BinlogServer server, List<Column> key, TableLayout layout) {
+record KeyBatches(BinlogServer server, List<Column> key, KeyLayout layout) {
   /** Returns the session settings without which the server scans the table for a long IN list. */
   static String settings(BinlogServer server) {
     return server.mariadb()

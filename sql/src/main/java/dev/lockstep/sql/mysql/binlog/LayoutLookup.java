@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a table's {@link TableLayout} from the catalog. Foreign keys come from SHOW CREATE TABLE,
+ * Reads a table's {@link KeyLayout} from the catalog. Foreign keys come from SHOW CREATE TABLE,
  * because MariaDB's information_schema hides their actions from a user who may only read.
  */
 record LayoutLookup(BinlogServer server, BinlogSettings settings) {
@@ -44,7 +44,7 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
           "(?m)^  CONSTRAINT N FOREIGN KEY \\((?:N,? ?)+\\) REFERENCES (?:(?<schema>N)\\.)?(?<table>N) \\((?<columns>(?:N,? ?)+)\\)(?<actions>.*)"
               .replaceAll("\\bN\\b", Matcher.quoteReplacement(NAME)));
 
-  TableLayout of(CapturedTable table) throws NotCapturable {
+  KeyLayout of(CapturedTable table) throws NotCapturable {
     TableName name = nameOf(table);
     Row about = about(name);
     if (table.key().isEmpty()) {
@@ -60,11 +60,11 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
     for (Column part : table.key()) {
       key.add(keyColumn(columns, part.name()));
     }
-    Map<TableName, TableLayout.Ancestor> ancestors = new LinkedHashMap<>();
+    Map<TableName, KeyLayout.Ancestor> ancestors = new LinkedHashMap<>();
     if (!settings.logsCascades()) {
       addAncestors(name, definition, ancestors);
     }
-    return TableLayout.of(
+    return KeyLayout.of(
         String.join(
             "\n",
             settings.fingerprint(),
@@ -156,7 +156,7 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
 
   /** Adds the tables whose changes cascade to a child, and theirs in turn. */
   private void addAncestors(
-      TableName child, String definition, Map<TableName, TableLayout.Ancestor> found)
+      TableName child, String definition, Map<TableName, KeyLayout.Ancestor> found)
       throws NotCapturable {
     for (Matcher key = FOREIGN_KEY.matcher(definition); key.find(); ) {
       boolean onDelete = key.group("actions").matches(".*ON DELETE (CASCADE|SET).*");
@@ -166,7 +166,7 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
       }
       String schema = key.group("schema") == null ? child.schema() : unquoted(key.group("schema"));
       TableName parent = new TableName(schema, unquoted(key.group("table"))).foldedFor(server);
-      TableLayout.Ancestor known = found.get(parent);
+      KeyLayout.Ancestor known = found.get(parent);
       String unvisited = known == null ? definition(parent) : "";
       Set<Integer> places = new TreeSet<>(known == null ? List.of() : known.onUpdate());
       if (onUpdate) {
@@ -177,7 +177,7 @@ record LayoutLookup(BinlogServer server, BinlogSettings settings) {
       }
       found.put(
           parent,
-          new TableLayout.Ancestor(
+          new KeyLayout.Ancestor(
               parent, onDelete || (known != null && known.onDelete()), List.copyOf(places)));
       addAncestors(parent, unvisited, found);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table whose keys are collected while the log is read. Its reader's lock guards it. */
 final class WatchedTable {
-  final TableLayout layout;
+  final KeyLayout layout;
   final KeyBuffer keys;
 
   /** The offset from which the table's next read will want its keys. */
@@ -28,7 +28,7 @@ final class WatchedTable {
 
   private @Nullable Commit lastGap;
 
-  WatchedTable(TableLayout layout, long wantedFrom, KeyBuffer keys) {
+  WatchedTable(KeyLayout layout, long wantedFrom, KeyBuffer keys) {
     this.layout = layout;
     this.wantedFrom = wantedFrom;
     this.keys = keys;
@@ -39,7 +39,7 @@ final class WatchedTable {
     if (table.equals(layout.table())) {
       layout.key().forEach(column -> columns.set(column.place()));
     }
-    for (TableLayout.Ancestor ancestor : layout.ancestors()) {
+    for (KeyLayout.Ancestor ancestor : layout.ancestors()) {
       if (ancestor.table().equals(table)) {
         ancestor.onUpdate().forEach(columns::set);
       }
@@ -61,7 +61,7 @@ final class WatchedTable {
     if (commit.equals(lastGap)) {
       return;
     }
-    for (TableLayout.Ancestor ancestor : layout.ancestors()) {
+    for (KeyLayout.Ancestor ancestor : layout.ancestors()) {
       if (ancestor.table().equals(table) && cascades(ancestor, row)) {
         addGap(
             commit,
@@ -88,7 +88,7 @@ final class WatchedTable {
     return false;
   }
 
-  private static boolean cascades(TableLayout.Ancestor ancestor, RowsEvent.Row row) {
+  private static boolean cascades(KeyLayout.Ancestor ancestor, RowsEvent.Row row) {
     return switch (row.change()) {
       case INSERT -> false;
       case UPDATE -> ancestor.onUpdate().stream().anyMatch(place -> changes(row, place));

@@ -8,13 +8,13 @@ import java.sql.SQLException;
 import java.sql.Types;
 
 /** Maps JDBC result metadata to column types. */
-final class StandardTypes {
+final class GenericTypes {
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
   /** Drivers report a precision above this to mean "no limit". */
   private static final int MAX_PRECISION = 1000;
 
-  private StandardTypes() {}
+  private GenericTypes() {}
 
   /**
    * Returns a column's type, of kind {@link Kind#OTHER} if JDBC guarantees no exact Java value for
@@ -54,14 +54,14 @@ final class StandardTypes {
                       || code == Types.NVARCHAR
                       || code == Types.CHAR
                       || code == Types.NCHAR
-                  ? StandardDialect.SHORT_TEXT
+                  ? GenericDialect.SHORT_TEXT
                   : name);
       default -> type(kind, 0, name);
     };
   }
 
   private static ColumnType type(Kind kind, int precision, String name) {
-    return new ColumnType(kind, precision, 0, StandardDialect.NAME, name);
+    return new ColumnType(kind, precision, 0, GenericDialect.NAME, name);
   }
 
   private static ColumnType decimal(String name, int precision, int scale) {
@@ -69,7 +69,7 @@ final class StandardTypes {
         Kind.DECIMAL,
         precision,
         scale,
-        StandardDialect.NAME,
+        GenericDialect.NAME,
         name + "(" + precision + "," + scale + ")");
   }
 }

@@ -16,11 +16,11 @@ import java.util.Set;
  * Asks sources how much log lies behind their tables' positions. {@code status} must work without a
  * source, so one that is not named, or does not answer, gives no figures. Not thread-safe.
  */
-final class Backlogs {
+final class BacklogProbe {
   private final Connectors connectors;
   private final Set<Endpoint> unreachable = new HashSet<>();
 
-  Backlogs(Connectors connectors) {
+  BacklogProbe(Connectors connectors) {
     this.connectors = connectors;
   }
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The dialect for an unknown database: SQL-92, with JDBC escapes for dates and times. */
-final class StandardDialect extends ReadOnlyDialect {
+final class GenericDialect extends ReadOnlyDialect {
   static final String NAME = "jdbc";
 
   /** The type name given to all text types that {@code =} can compare, unlike large objects. */
@@ -38,7 +38,7 @@ final class StandardDialect extends ReadOnlyDialect {
    * Creates a dialect with this identifier quote, which is blank if the database cannot quote
    * names.
    */
-  StandardDialect(String quoteMark) {
+  GenericDialect(String quoteMark) {
     super(MAX_IN_LIST);
     this.quoteMark = quoteMark.strip();
   }

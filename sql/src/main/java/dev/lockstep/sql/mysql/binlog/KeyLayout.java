@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * @param fingerprint a digest of the other fields, the table's definition and the server's settings
  * @param width the number of columns
  */
-record TableLayout(
+record KeyLayout(
     String fingerprint, TableName table, int width, List<KeyColumn> key, List<Ancestor> ancestors) {
 
   /**
@@ -39,10 +39,10 @@ record TableLayout(
   }
 
   /** Creates a layout whose fingerprint also covers {@code facts}. */
-  static TableLayout of(
+  static KeyLayout of(
       String facts, TableName table, int width, List<KeyColumn> key, List<Ancestor> ancestors) {
-    String all = new TableLayout(facts, table, width, key, ancestors).toJson().toString();
-    return new TableLayout(Digest.of(all), table, width, key, ancestors);
+    String all = new KeyLayout(facts, table, width, key, ancestors).toJson().toString();
+    return new KeyLayout(Digest.of(all), table, width, key, ancestors);
   }
 
   /** Returns the tables whose changes matter: this one, and those that cascade to it. */
@@ -52,8 +52,8 @@ record TableLayout(
         .toList();
   }
 
-  static TableLayout fromJson(Json json) {
-    return new TableLayout(
+  static KeyLayout fromJson(Json json) {
+    return new KeyLayout(
         json.text("fingerprint"),
         TableName.fromJson(json),
         (int) json.number("columns"),

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * @param catalog null if the database has no catalogs
  * @param name the schema's name; null if the database has no schemas
  */
-record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullable String name)
+record GenericCatalog(GenericEngine engine, @Nullable String catalog, @Nullable String name)
     implements Catalog {
 
   /** Returns the session's current schema. */
-  static StandardCatalog of(StandardEngine engine) {
+  static GenericCatalog of(GenericEngine engine) {
     Connection session = engine.session();
     return engine.call(
-        () -> new StandardCatalog(engine, session.getCatalog(), currentSchema(session)));
+        () -> new GenericCatalog(engine, session.getCatalog(), currentSchema(session)));
   }
 
   private static @Nullable String currentSchema(Connection session) throws SQLException {
@@ -52,7 +52,7 @@ record StandardCatalog(StandardEngine engine, @Nullable String catalog, @Nullabl
   public Optional<Catalog> inSchema(String other) {
     List<String> alike = metadata().schemas().stream().filter(other::equalsIgnoreCase).toList();
     return Optional.of(
-        new StandardCatalog(engine, catalog, alike.size() == 1 ? alike.get(0) : other));
+        new GenericCatalog(engine, catalog, alike.size() == 1 ? alike.get(0) : other));
   }
 
   @Override

@@ -25,27 +25,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A session on any database, using only standard JDBC calls. Not thread-safe. */
-final class StandardEngine extends ReadOnlyEngine {
+final class GenericEngine extends ReadOnlyEngine {
   private static final int FETCHED_ROWS = 1000;
 
   private final JdbcUrl url;
-  private final StandardDialect dialect;
+  private final GenericDialect dialect;
   private boolean givesJavaTime = true;
 
-  private StandardEngine(Connection connection, JdbcUrl url, Connectors run) throws SQLException {
+  private GenericEngine(Connection connection, JdbcUrl url, Connectors run) throws SQLException {
     super(connection, run);
     this.url = url;
     this.dialect =
-        new StandardDialect(
+        new GenericDialect(
             requireNonNullElse(connection.getMetaData().getIdentifierQuoteString(), ""));
   }
 
-  static StandardEngine open(JdbcUrl url, Connectors run) {
+  static GenericEngine open(JdbcUrl url, Connectors run) {
     try {
       Connection connection = Drivers.connect(url);
       try {
         prepare(connection);
-        return new StandardEngine(connection, url, run);
+        return new GenericEngine(connection, url, run);
       } catch (SQLException e) {
         connection.close();
         throw e;
@@ -161,7 +161,7 @@ final class StandardEngine extends ReadOnlyEngine {
 
   @Override
   protected ColumnType type(ResultSetMetaData metadata, int column) throws SQLException {
-    return StandardTypes.of(metadata, column);
+    return GenericTypes.of(metadata, column);
   }
 
   @Override
