@@ -66,6 +66,9 @@ final class SyncService {
           retain.isPresent()
               ? pipeline.syncEvery(interval, retain.get())
               : pipeline.syncEvery(interval);
+      output.note(
+          "Syncing every %s. A table gets a line when it changes or fails."
+              .formatted(Flags.value(spec, EVERY).orElseThrow()));
       Optional<String> address = Flags.value(spec, LISTEN);
       if (address.isEmpty()) {
         loop.run(round -> print(round, output));

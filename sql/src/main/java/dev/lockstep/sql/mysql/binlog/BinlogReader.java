@@ -1,5 +1,6 @@
 package dev.lockstep.sql.mysql.binlog;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Connectors;

@@ -286,10 +286,14 @@ public final class WalChangeLog implements ChangeLog {
       try {
         publication.change(publication.dropSql());
       } catch (LockstepException e) {
-        throw Errors.withDetail(
-            e,
-            "The source keeps no more log for Lockstep. Have the publication's owner run: "
-                + publication.dropSql());
+        if (e.kind() != LockstepException.Kind.FAILED) {
+          throw e;
+        }
+        throw new LockstepException(
+            e.kind(),
+            "The source keeps no more log for Lockstep, but only the publication's owner can drop it. Have the owner run: "
+                + publication.dropSql(),
+            e);
       }
       removed.add("Dropped the publication \"%s\".".formatted(settings.name()));
     }
