@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.TableState;
 import java.util.List;

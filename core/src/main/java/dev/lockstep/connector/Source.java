@@ -1,8 +1,10 @@
 package dev.lockstep.connector;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.ChangeLog;
+import dev.lockstep.connector.ledger.Archive;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.text.Errors;
@@ -66,17 +68,11 @@ public interface Source extends AutoCloseable {
   }
 
   /**
-   * Looks up a table, and throws if it does not exist.
+   * Looks up a table, and throws a {@link MissingTable} failure if it does not exist.
    *
    * @param ledger the files that were loaded before, if the table has a ledger
    */
   SourceTable table(String name, TypeHints hints, Optional<LoadedFiles> ledger);
-
-  /** Whether {@link #table} threw because the table does not exist. */
-  static boolean isMissingTable(LockstepException failure) {
-    return failure.kind() == LockstepException.Kind.REFUSED
-        && failure.getMessage().matches("(?s).* has no (file or folder for the )?table \".*");
-  }
 
   /**
    * Opens the archive for a table's loaded files. It must throw if the source would read them again

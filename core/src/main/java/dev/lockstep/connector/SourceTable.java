@@ -1,5 +1,6 @@
 package dev.lockstep.connector;
 
+import dev.lockstep.connector.ledger.Delivery;
 import dev.lockstep.engine.Split;
 import dev.lockstep.types.TableSchema;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.lockstep.connector;
 
 import dev.lockstep.SyncResult;
 import dev.lockstep.TableCheck;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.state.TableState;
 import java.time.Instant;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package dev.lockstep.memory;
 
-import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.LoadedFiles;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.RowReader;

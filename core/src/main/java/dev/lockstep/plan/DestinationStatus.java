@@ -3,7 +3,7 @@ package dev.lockstep.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Archive;
+import dev.lockstep.connector.ledger.Archive;
 import dev.lockstep.dlt.DltTable;
 import dev.lockstep.merge.ValidityColumns;
 import dev.lockstep.pipeline.Option;

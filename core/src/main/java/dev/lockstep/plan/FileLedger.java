@@ -1,13 +1,13 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Delivery;
-import dev.lockstep.connector.LoadedFiles;
-import dev.lockstep.connector.LoadedFiles.Precedence;
-import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.SourceFile.State;
-import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.ledger.Delivery;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.LoadedFiles.Precedence;
+import dev.lockstep.connector.ledger.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile.State;
+import dev.lockstep.connector.ledger.SourceFile.Status;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.pipeline.AbsentFields;
 import dev.lockstep.pipeline.OnBadValue;

@@ -1,9 +1,9 @@
 package dev.lockstep.plan;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.LoadedFiles;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.Options;

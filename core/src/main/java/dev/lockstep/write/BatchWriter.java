@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.DestinationTable;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Batch;
 import dev.lockstep.merge.ClassifiedRows;

@@ -2,7 +2,7 @@ package dev.lockstep.write;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;

@@ -1,8 +1,8 @@
 package dev.lockstep.write;
 
 import dev.lockstep.connector.Commit;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.plan.DestinationStatus;

@@ -1,7 +1,7 @@
 package dev.lockstep.write;
 
-import dev.lockstep.connector.Delivery;
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.Delivery;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.MergeRules;

@@ -1,11 +1,11 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.MissingTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.LoadedFiles;
 import dev.lockstep.engine.SourceEngine;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
 import java.util.List;
@@ -54,7 +54,7 @@ public class JdbcSource implements Source {
             .or(() -> inAnotherSchema(name))
             .orElseThrow(
                 () ->
-                    Errors.refused(
+                    MissingTable.failure(
                         "The source has no table \"%s\" in %s. %s",
                         name, catalog.schema(), Words.suggest(name, tables())));
     return typed(entry);

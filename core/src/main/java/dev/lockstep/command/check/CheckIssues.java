@@ -2,7 +2,7 @@ package dev.lockstep.command.check;
 
 import dev.lockstep.Difference;
 import dev.lockstep.command.check.compare.CheckCoverage;
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.merge.convert.BadRows;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;

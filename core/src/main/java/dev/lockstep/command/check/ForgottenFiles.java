@@ -1,6 +1,6 @@
 package dev.lockstep.command.check;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.run.TableContext;

@@ -1,6 +1,6 @@
 package dev.lockstep.command.check;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.state.TableState;
 import java.util.List;

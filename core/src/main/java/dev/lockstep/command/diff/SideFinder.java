@@ -1,6 +1,7 @@
 package dev.lockstep.command.diff;
 
 import dev.lockstep.LockstepException;
+import dev.lockstep.connector.MissingTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
@@ -91,7 +92,7 @@ record SideFinder(TableSpec spec, Source source, Source destination) {
     try {
       return Optional.of(in.table(name, hints, Optional.empty()));
     } catch (LockstepException e) {
-      if (Source.isMissingTable(e)) {
+      if (MissingTable.isCauseOf(e)) {
         return Optional.empty();
       }
       throw e;

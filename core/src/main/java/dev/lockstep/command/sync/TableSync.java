@@ -2,12 +2,12 @@ package dev.lockstep.command.sync;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.command.TableReads;
-import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.Commit;
-import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.SourceFile.Status;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.connector.ledger.Archive;
+import dev.lockstep.connector.ledger.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile.Status;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.ReadExtent;
 import dev.lockstep.plan.ReadPlanner;

@@ -1,12 +1,13 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Archive;
 import dev.lockstep.connector.KeptBatch;
-import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.MissingTable;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.Archive;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.inbox.FileArchive;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.FileSettings;
@@ -68,7 +69,7 @@ public record FileSource(
         && (ledger.isEmpty()
             || !hints.tableExists()
             || (Storage.isLocal(tree.root()) && ledger.get().hasFilesIn(name)))) {
-      throw Errors.refused(
+      throw MissingTable.failure(
           "%s has no file or folder for the table \"%s\". %s",
           tree.root(), name, Words.suggest(name, tables()));
     }

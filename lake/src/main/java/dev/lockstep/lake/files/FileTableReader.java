@@ -1,10 +1,10 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.Delivery;
-import dev.lockstep.connector.LoadedFiles;
-import dev.lockstep.connector.SourceFile;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.Delivery;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.engine.Split;
 import dev.lockstep.lake.files.inbox.AppendedFile;
 import dev.lockstep.lake.files.inbox.FileMatch;

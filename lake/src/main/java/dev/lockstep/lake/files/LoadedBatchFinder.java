@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.connector.KeptBatch;
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.inbox.ArchivedFiles;
 import dev.lockstep.lake.files.inbox.FileSlice;
 import dev.lockstep.lake.files.input.DataFile;

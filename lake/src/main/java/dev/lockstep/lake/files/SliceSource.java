@@ -1,9 +1,9 @@
 package dev.lockstep.lake.files;
 
-import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.LoadedFiles;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.lake.files.inbox.FileSlice;
 import java.util.List;

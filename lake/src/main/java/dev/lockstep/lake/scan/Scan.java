@@ -1,7 +1,7 @@
 package dev.lockstep.lake.scan;
 
-import dev.lockstep.connector.Delivery;
 import dev.lockstep.connector.SourceTable;
+import dev.lockstep.connector.ledger.Delivery;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.Footer;

@@ -1,9 +1,10 @@
 package dev.lockstep.lake.table;
 
-import dev.lockstep.connector.LoadedFiles;
+import dev.lockstep.connector.MissingTable;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.connector.ledger.LoadedFiles;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.format.Decoding;
 import dev.lockstep.lake.format.Field;
@@ -12,7 +13,6 @@ import dev.lockstep.lake.format.TableVersion;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.TableSchema;
@@ -43,7 +43,7 @@ record LakeSource(
         .flatMap(found -> read(found, hints::uses, hints.options().has(Option.CURSOR)))
         .orElseThrow(
             () ->
-                Errors.refused(
+                MissingTable.failure(
                     "The source has no table \"%s\" in %s. %s",
                     name, catalog.displayName(), Words.suggest(name, tables)));
   }

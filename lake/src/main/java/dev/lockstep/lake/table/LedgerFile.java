@@ -2,8 +2,8 @@ package dev.lockstep.lake.table;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.SourceFile.Stored;
+import dev.lockstep.connector.ledger.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile.Stored;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;

@@ -6,11 +6,11 @@ import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.engine.Row;
+import dev.lockstep.sql.capture.IdleTables;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Kind;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * programs may read the same changes. Not thread-safe.
  */
 record ChangeTracking(SqlServerEngine engine, boolean readOnly) implements ChangeLog {
-  /** An idle table saves a newer version this often, or its own would outlive the retention. */
-  private static final Duration IDLE_SAVE = Duration.ofMinutes(10);
 
   private record Result(
       @Override ChangedRows rows, @Override Optional<Json> position, SqlServerEngine engine)
@@ -82,7 +80,7 @@ record ChangeTracking(SqlServerEngine engine, boolean readOnly) implements Chang
       boolean keepsPosition =
           rows instanceof ChangedRows.None
               && (now.version() == saved.version()
-                  || now.time().isBefore(saved.time().plus(IDLE_SAVE)));
+                  || now.time().isBefore(saved.time().plus(IdleTables.MAX_AGE)));
       return new Result(rows, Optional.of(keepsPosition ? since : now.toJson()), engine);
     } catch (RuntimeException e) {
       Changes failed = new Result(new ChangedRows.None(), Optional.empty(), engine);

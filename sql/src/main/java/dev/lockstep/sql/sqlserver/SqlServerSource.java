@@ -1,12 +1,12 @@
 package dev.lockstep.sql.sqlserver;
 
 import dev.lockstep.connector.Connectors;
-import dev.lockstep.connector.LoadedFiles;
 import dev.lockstep.connector.Source;
 import dev.lockstep.connector.SourceTable;
 import dev.lockstep.connector.TypeHints;
 import dev.lockstep.connector.capture.CaptureSettings;
 import dev.lockstep.connector.capture.ChangeLog;
+import dev.lockstep.connector.ledger.LoadedFiles;
 import dev.lockstep.pipeline.CaptureMethod;
 import dev.lockstep.sql.JdbcSource;
 import dev.lockstep.text.Errors;

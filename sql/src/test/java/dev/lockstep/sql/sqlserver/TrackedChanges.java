@@ -60,30 +60,33 @@ public final class TrackedChanges implements Trigger {
 
   /** Runs the statement if it is one that administers tracking, and says whether it was. */
   static boolean administer(Statement statement, String sql) throws SQLException {
-    Matcher match;
-    if ((match = DATABASE_ON.matcher(sql)).matches()) {
+    Matcher database = DATABASE_ON.matcher(sql);
+    Matcher right = RIGHT.matcher(sql);
+    Matcher table = TABLE_SWITCH.matcher(sql);
+    Matcher truncate = TRUNCATE.matcher(sql);
+    if (database.matches()) {
       statement.execute(
           "UPDATE sys.tracking SET version = 0; INSERT INTO sys.change_tracking_databases VALUES (5, %s)"
-              .formatted("OFF".equals(match.group(1)) ? 0 : 1));
-    } else if ((match = RIGHT.matcher(sql)).matches()) {
+              .formatted("OFF".equals(database.group(1)) ? 0 : 1));
+    } else if (right.matches()) {
       statement.execute(
-          (match.group(1).equals("DENY")
+          (right.group(1).equals("DENY")
                   ? "INSERT INTO sys.denials VALUES ('%s')"
                   : "DELETE FROM sys.denials WHERE name = '%s'")
-              .formatted(match.group(2)));
-    } else if ((match = TABLE_SWITCH.matcher(sql)).matches()) {
-      if (match.group(2).equals("ENABLE")) {
-        enable(statement, match.group(1));
+              .formatted(right.group(2)));
+    } else if (table.matches()) {
+      if (table.group(2).equals("ENABLE")) {
+        enable(statement, table.group(1));
       } else {
-        disable(statement, match.group(1));
+        disable(statement, table.group(1));
       }
       statement.execute(
           "INSERT INTO sys.alterations VALUES (%s, CURRENT_TIMESTAMP(7))"
-              .formatted(id(match.group(1))));
-    } else if ((match = TRUNCATE.matcher(sql)).matches() && isTracked(statement, match.group(1))) {
-      disable(statement, match.group(1));
+              .formatted(id(table.group(1))));
+    } else if (truncate.matches() && isTracked(statement, truncate.group(1))) {
+      disable(statement, truncate.group(1));
       statement.execute(sql);
-      enable(statement, match.group(1));
+      enable(statement, truncate.group(1));
     } else {
       return false;
     }

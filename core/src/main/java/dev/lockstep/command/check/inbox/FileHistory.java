@@ -2,7 +2,7 @@ package dev.lockstep.command.check.inbox;
 
 import dev.lockstep.connector.KeptBatch;
 import dev.lockstep.connector.Source;
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.run.TableContext;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files.inbox;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.storage.ScratchFiles;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.FileTree;
 import dev.lockstep.lake.storage.Storage;
@@ -47,8 +47,8 @@ public record ArchivedFiles(List<DataFile> files) {
   }
 
   /**
-   * See {@link dev.lockstep.connector.Archive#unlisted}. A file is read only if the archive has
-   * more files of its name and size than the ledger has.
+   * See {@link dev.lockstep.connector.ledger.Archive#unlisted}. A file is read only if the archive
+   * has more files of its name and size than the ledger has.
    */
   List<Path> unlisted(List<SourceFile> ledger, Instant before) {
     Set<String> digests = ledger.stream().map(SourceFile::digest).collect(toSet());

@@ -3,8 +3,8 @@ package dev.lockstep.lake.files.inbox;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.connector.Archive;
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.Archive;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.FileTree;
 import dev.lockstep.lake.storage.Storage;

@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files.inbox;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.text.Digest;
 import java.io.IOException;

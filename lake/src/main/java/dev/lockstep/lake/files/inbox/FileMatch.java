@@ -2,7 +2,7 @@ package dev.lockstep.lake.files.inbox;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.connector.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.lake.files.input.DataFile;
 import org.jspecify.annotations.Nullable;
 

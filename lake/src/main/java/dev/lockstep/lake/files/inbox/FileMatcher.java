@@ -3,9 +3,9 @@ package dev.lockstep.lake.files.inbox;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lockstep.connector.LoadedFiles;
-import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.SourceFile.Status;
+import dev.lockstep.connector.ledger.LoadedFiles;
+import dev.lockstep.connector.ledger.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile.Status;
 import dev.lockstep.lake.files.inbox.FileMatch.Kind;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.PartitionFolders;

@@ -1,7 +1,7 @@
 package dev.lockstep.lake.files.inbox;
 
-import dev.lockstep.connector.SourceFile;
-import dev.lockstep.connector.SourceFile.State;
+import dev.lockstep.connector.ledger.SourceFile;
+import dev.lockstep.connector.ledger.SourceFile.State;
 import dev.lockstep.lake.files.input.DataFile;
 import java.util.HashSet;
 import java.util.List;

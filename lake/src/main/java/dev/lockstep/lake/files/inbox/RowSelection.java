@@ -1,6 +1,6 @@
 package dev.lockstep.lake.files.inbox;
 
-import dev.lockstep.connector.LoadedFiles.Precedence;
+import dev.lockstep.connector.ledger.LoadedFiles.Precedence;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.PartitionFolders;

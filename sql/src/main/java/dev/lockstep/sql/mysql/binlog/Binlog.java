@@ -10,10 +10,10 @@ import dev.lockstep.connector.capture.ChangeLog;
 import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.engine.Row;
+import dev.lockstep.sql.capture.IdleTables;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,10 +28,6 @@ import org.jspecify.annotations.Nullable;
  * nothing is made, confirmed or dropped there. Not thread-safe.
  */
 public final class Binlog implements ChangeLog {
-  /** A table without changes commits a new position only after this much log, or this long. */
-  private static final long IDLE_BYTES = 16 << 20;
-
-  private static final Duration IDLE_TIME = Duration.ofMinutes(10);
 
   private static final String LOST =
       "the server cannot send its binary log from the table's position. The log may have been purged or reset, or the server restored.";
@@ -213,8 +209,8 @@ public final class Binlog implements ChangeLog {
     boolean isDue =
         LogOffset.file(next.at()) != LogOffset.file(saved.at())
             || LogOffset.file(next.from()) != LogOffset.file(saved.from())
-            || next.at() - saved.at() >= IDLE_BYTES
-            || next.taken().isAfter(saved.taken().plus(IDLE_TIME));
+            || next.at() - saved.at() >= IdleTables.MAX_BYTES
+            || next.taken().isAfter(saved.taken().plus(IdleTables.MAX_AGE));
     return hasMoved && isDue ? next : saved;
   }
 

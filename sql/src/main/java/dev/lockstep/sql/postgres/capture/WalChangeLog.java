@@ -11,6 +11,7 @@ import dev.lockstep.connector.capture.ChangedRows;
 import dev.lockstep.connector.capture.Changes;
 import dev.lockstep.engine.Row;
 import dev.lockstep.sql.JdbcEngine;
+import dev.lockstep.sql.capture.IdleTables;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
@@ -28,12 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code capture: log} for PostgreSQL. Not thread-safe. */
 public final class WalChangeLog implements ChangeLog {
-  /**
-   * An idle table saves its position only this rarely, since that costs its destination a commit.
-   */
-  private static final long IDLE_BYTES = 16 << 20;
 
-  private static final Duration IDLE_TIME = Duration.ofMinutes(10);
   private static final Duration FLUSH_WAIT = Duration.ofSeconds(1);
 
   private static final String SLOT_WAS_LOST =
@@ -153,8 +149,8 @@ public final class WalChangeLog implements ChangeLog {
   private boolean isWorthSaving(SlotReader.Read read, WalPosition saved) {
     long behind = read.end() - saved.lsn();
     return !(read.rows() instanceof ChangedRows.None)
-        || behind >= Math.min(IDLE_BYTES, settings.maxLogBytes() / 4)
-        || (behind > 0 && saved.savedAt().plus(IDLE_TIME).isBefore(Instant.now()));
+        || behind >= Math.min(IdleTables.MAX_BYTES, settings.maxLogBytes() / 4)
+        || (behind > 0 && saved.savedAt().plus(IdleTables.MAX_AGE).isBefore(Instant.now()));
   }
 
   private Json positionAt(long lsn, View view) {

@@ -1,4 +1,4 @@
-package dev.lockstep.connector;
+package dev.lockstep.connector.ledger;
 
 import java.nio.file.Path;
 import java.time.Instant;

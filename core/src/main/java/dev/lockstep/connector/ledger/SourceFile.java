@@ -1,4 +1,4 @@
-package dev.lockstep.connector;
+package dev.lockstep.connector.ledger;
 
 import dev.lockstep.text.Json;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-package dev.lockstep.connector;
+package dev.lockstep.connector.ledger;
 
 import java.util.List;
 import java.util.Map;
