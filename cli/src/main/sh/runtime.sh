@@ -84,6 +84,11 @@ run_lockstep() {
   else
     class_path+=":$lib/duckdb/*"
   fi
+  # A process that stays running gives back what DuckDB and the compiler have freed, which malloc would
+  # keep. Java has that option only from 17.0.9 on.
+  case " $* " in
+    *" --every"*) java_options+=(-XX:+IgnoreUnrecognizedVMOptions -XX:TrimNativeHeapInterval=20000) ;;
+  esac
   exec "$java" "${java_options[@]}" "-Dlockstep.columns=$columns" "-Dlockstep.cloud=$lib/cloud" \
     "-Dorg.sqlite.lib.path=$build/lib" ${own_options[@]+"${own_options[@]}"} -cp "$class_path" dev.lockstep.cli.Main "$@"
 }

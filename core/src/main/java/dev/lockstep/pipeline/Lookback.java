@@ -42,7 +42,8 @@ public sealed interface Lookback {
             .orElseThrow(
                 () ->
                     Errors.usage(
-                        "%s \"%s\" is not understood. Write it like 12h or 30d.", name, text));
+                        "%s \"%s\" is not understood. Write it like 5s, 10m, 12h or 30d.",
+                        name, text));
   }
 
   private static Optional<Duration> duration(String text) {

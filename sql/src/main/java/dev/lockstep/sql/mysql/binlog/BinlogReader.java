@@ -1,6 +1,5 @@
 package dev.lockstep.sql.mysql.binlog;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.connector.Connectors;
