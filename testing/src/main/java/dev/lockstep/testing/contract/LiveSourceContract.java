@@ -79,9 +79,12 @@ public interface LiveSourceContract extends Scenario {
     source().execute("delete from orders where id = 41");
     Runnable delete = () -> source().execute("delete from orders where id = 42");
 
-    Checked.heal(Steps.beforeMending(orders, delete))
-        .waits(Checked.pending(1), Checked.healed(1))
-        .sampled("pending orphan id=42");
+    Checked healed = Checked.heal(Steps.beforeMending(orders, delete));
+    if (writeRestartsARead()) {
+      healed.passed(Checked.healed(2)).warned("Trying again");
+      return;
+    }
+    healed.waits(Checked.pending(1), Checked.healed(1)).sampled("pending orphan id=42");
 
     Checked.check(orders).failed(Checked.orphans(1));
   }
@@ -97,7 +100,12 @@ public interface LiveSourceContract extends Scenario {
         };
 
     // A table format is read at one version, so only a database shows the delete of 41 at once.
-    sync(Steps.beforeDeleteSearch(orders, writes)).succeeded();
+    Outcome first = sync(Steps.beforeDeleteSearch(orders, writes)).succeeded();
+    if (writeRestartsARead()) {
+      first.warned("Trying again");
+      assertEqualToSource("orders");
+      return;
+    }
     assertRows("select id, status from orders where id <> 41", "42|paid", "43|shipped");
     addOrder(41, "2025-05-21 08:00:00");
     assertThat(sync(orders).succeeded().result().deleted()).isOne();

@@ -99,6 +99,11 @@ public interface Scenario {
     source().execute("delete from " + table, "insert into " + table + " values " + values);
   }
 
+  /** A Parquet folder keeps no old version, so a run that meets a write to it starts again. */
+  default boolean writeRestartsARead() {
+    return source().url().startsWith("parquet:");
+  }
+
   default TableStatus statusOf(Pipeline pipeline) {
     List<TableStatus> tables = pipeline.status();
     assertThat(tables).hasSize(1);
