@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.RunResult;
+import dev.lockstep.SyncResult;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.state.CaptureRecord;
 import dev.lockstep.state.RunRecord;
@@ -59,13 +60,14 @@ final class SyncCommand implements Command {
   }
 
   static Json json(RunResult run) {
-    List<Json> tables =
-        run.tables().stream()
-            .map(
-                t ->
-                    RunRecord.addFields(t, new Json())
-                        .put("capture", CaptureRecord.toJson(t.capture())))
-            .toList();
+    List<Json> tables = run.tables().stream().map(SyncCommand::tableJson).toList();
     return new Json().put("run_id", run.runId()).put("tables", tables);
+  }
+
+  private static Json tableJson(SyncResult table) {
+    Json json = RunRecord.addFields(table, new Json());
+    return table.capture() == null
+        ? json
+        : json.put("capture", CaptureRecord.toJson(table.capture()));
   }
 }
