@@ -56,9 +56,11 @@ public record SchemaMetadata(
         row ->
             found.add(
                 new Relation(
-                    row.getString("TABLE_NAME"),
+                    requireNonNullElse(row.getString("TABLE_NAME"), ""),
                     String.valueOf(row.getString("TABLE_TYPE")).matches("(?i)(BASE )?TABLE"),
                     requireNonNullElse(row.getString("REMARKS"), ""))));
+    // H2 lists a table that another session is dropping without its name.
+    found.removeIf(relation -> relation.name().isEmpty());
     return found;
   }
 
