@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /**
  * An H2 database in this JVM's memory. Its driver and connector are in the tests of {@code sql}.
@@ -26,6 +27,11 @@ final class H2InMemory extends TestDatabase {
   H2InMemory(String name) {
     this.name = name;
     execute("set db_close_delay -1");
+  }
+
+  @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.NAN, Ability.INFINITE_TIMES);
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A database of its own on the test JVM's MariaDB server. Thread-safe. */
@@ -14,6 +15,11 @@ public final class MariaDbDatabase extends MySqlDatabase {
     super(name, server.isMariaDb());
     this.server = server;
     create();
+  }
+
+  @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.NAN, Ability.INFINITE_TIMES);
   }
 
   @Override

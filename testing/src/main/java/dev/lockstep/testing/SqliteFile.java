@@ -9,6 +9,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A SQLite file, which exists from the first connection to it. Thread-safe. */
 final class SqliteFile extends TestDatabase {
@@ -16,6 +17,11 @@ final class SqliteFile extends TestDatabase {
 
   SqliteFile(Path file) {
     this.file = file;
+  }
+
+  @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.NAN, Ability.INFINITE_TIMES);
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -114,6 +115,19 @@ public abstract class TestDatabase implements AutoCloseable {
    */
   public boolean hasLocks() {
     return true;
+  }
+
+  public final boolean lacks(Ability ability) {
+    return missingAbilities().contains(ability);
+  }
+
+  protected Set<Ability> missingAbilities() {
+    return Set.of();
+  }
+
+  /** Changes a column's type as a user would, after a sync has refused to with this error. */
+  public void changeTypeByHand(String table, String column, String error) {
+    throw new UnsupportedOperationException("A sync can change any type here");
   }
 
   /** Adds the storage settings that Lockstep needs to reach it. */

@@ -12,6 +12,7 @@ import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.Hmac;
 import org.junit.jupiter.api.Test;
 
@@ -150,7 +151,8 @@ interface CaptureOptionsContract extends CaptureScenario {
             .option("mask", "customer_id=hash")
             .option("mask_key", "k")
             .option("soft_delete", "deleted_at");
-    sync(orders).counted(unchanged(3));
+    changingType(Ability.CHANGE_TO_TEXT, "orders", "customer_id", () -> sync(orders))
+        .counted(unchanged(3));
     Pipeline byHash = orders.option("mask", "id=hash").option("destination_table", "hashed");
     sync(byHash).counted(inserted(3));
 

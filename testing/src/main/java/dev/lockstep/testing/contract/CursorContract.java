@@ -7,6 +7,7 @@ import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import java.util.TimeZone;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,7 +108,10 @@ interface CursorContract extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {"2099-01-01 00:00:00", "infinity"})
-  default void futureRowLoadsWithAWarningAndHoldsNothingBack(String future) {
+  default void futureRowLoadsWithAWarningAndHoldsNothingBack(String time) {
+    boolean isFinite =
+        source().lacks(Ability.INFINITE_TIMES) || destination().lacks(Ability.INFINITE_TIMES);
+    String future = isFinite ? time.replace("infinity", "9999-12-31 23:59:59.999999") : time;
     Pipeline orders = givenOrders().option("cursor", "modified_at");
     addOrder(44, future);
     sync(orders).counted(inserted(4)).warned("future").savedCursor("2025-05-19T14:00:00");

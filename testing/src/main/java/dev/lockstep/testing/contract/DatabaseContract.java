@@ -8,6 +8,7 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,8 +43,11 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
             create table orders (
               note varchar(20) not null default 'none', modified_at timestamp, status text,
               id bigint primary key, created_at timestamp, customer_id bigint)
-            """,
-            "create index orders_by_status on orders (status)");
+            """);
+    boolean isIndexed = !destination().lacks(Ability.INDEXES);
+    if (isIndexed) {
+      destination().execute("create index orders_by_status on orders (status)");
+    }
     sync(orders).counted(inserted(3));
     destination().execute("update orders set note = 'call back' where id = 42");
     changeOrder(42, "paid", "2025-05-20 08:00:00");
@@ -53,7 +57,11 @@ public interface DatabaseContract extends RequiredColumnContract, ColumnDefaultC
 
     assertEqualToSource("orders");
     assertRows("select id, note from orders", "41|none", "42|call back", "43|none", "44|none");
-    assertThat(destination().tablesIndexedBy("orders_by_status")).containsExactly("orders");
+    if (isIndexed) {
+      assertThat(destination().tablesIndexedBy("orders_by_status")).containsExactly("orders");
+    } else {
+      assertThat(destination().primaryKey("orders")).containsExactly("id");
+    }
   }
 
   @Test

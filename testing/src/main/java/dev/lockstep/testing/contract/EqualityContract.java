@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 /** What counts as a change, and that values and names arrive as they are. */
 @EveryBuild
-interface EqualityContract extends Scenario {
+public interface EqualityContract extends Scenario {
   @Test
   default void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
     source()

@@ -4,19 +4,21 @@ import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.TestDatabase;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * For a destination that has no lists, intervals, NaN or infinite times. It takes the place of the
- * tests that need them: from a source that has them, they arrive as text or are refused by name.
+ * For a destination that has no lists, intervals or infinite times. It takes the place of the tests
+ * that need them: from a source that has them, they arrive as text or are refused by name.
  */
-public interface FewerTypesContract extends EqualityContract, CursorContract, DatabaseContract {
+public interface FewerTypesContract extends EqualityContract, DatabaseContract {
   private Pipeline from(TestDatabase rich, String table) {
     return toDestination().from(rich.url()).tables(table).option("strategy", "merge");
   }
@@ -31,20 +33,26 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
         """
         insert into cells values
           (1, null, 'a', null, 1), (2, 7, 'a', null, 1), (3, 1, '', null, 1),
-          (4, 1, 'a', array[1, 2], 1), (5, 1, 'a', array[1, null], 'NaN'), (6, null, null, null, null)
+          (4, 1, 'a', array[1, 2], 1), (5, 1, 'a', array[1, null], 'NaN'), (6, null, null, null, null),
+          (7, 1, 'a', null, 'NaN'), (8, 1, null, null, null), (9, 1, 'a', null, '-inf')
         """);
     Pipeline cells = from(rich, "cells");
-    sync(cells).failed("\"f\"", "NaN", "id=5");
-    assertTables();
-    rich.execute("update cells set f = null where id = 5");
-    sync(cells).counted(inserted(6));
+    boolean hasNan = !destination().lacks(Ability.NAN);
+    if (!hasNan) {
+      sync(cells).failed("\"f\"", "NaN", "id=5");
+      assertTables();
+      rich.execute("update cells set f = id where not isfinite(f)");
+    }
+    sync(cells).counted(inserted(9));
     rich.execute(
         "update cells set n = 7 where id = 1",
         "update cells set n = null where id = 2",
         "update cells set t = null where id = 3",
-        "update cells set list = array[1, 3] where id = 4");
+        "update cells set list = array[1, 3] where id = 4",
+        "update cells set f = null where id = 7",
+        "update cells set t = '' where id = 8");
 
-    sync(cells).counted(updated(4), unchanged(2));
+    sync(cells).counted(updated(6), unchanged(3));
 
     assertRows(
         "select id, n, t, list from cells",
@@ -53,7 +61,17 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
         "3|1|NULL|NULL",
         "4|1|a|[1,3]",
         "5|1|a|[1,null]",
-        "6|NULL|NULL|NULL");
+        "6|NULL|NULL|NULL",
+        "7|1|a|NULL",
+        "8|1||NULL",
+        "9|1|a|NULL");
+    assertRows("select id from cells where f is null", "6", "7", "8");
+    assertRows("select id from cells where f = 1", "1", "2", "3", "4");
+    if (hasNan) {
+      assertThat(destination().rows("select f from cells where id in (5, 9)"))
+          .map(text -> text.toLowerCase(Locale.ROOT).replace("infinity", "inf"))
+          .containsExactlyInAnyOrder("nan", "-inf");
+    }
   }
 
   @Test
@@ -109,13 +127,6 @@ public interface FewerTypesContract extends EqualityContract, CursorContract, Da
     sync(pipeline("terms").option("strategy", "merge")).failed("span", "00:00:00.1234567");
 
     assertRows("select * from terms", "1|NULL");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"2099-01-01 00:00:00", "9999-12-31 23:59:59.999999"})
-  @Override
-  default void futureRowLoadsWithAWarningAndHoldsNothingBack(String future) {
-    CursorContract.super.futureRowLoadsWithAWarningAndHoldsNothingBack(future);
   }
 
   @ParameterizedTest

@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableDiff;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.Hmac;
 import org.junit.jupiter.api.Test;
 
@@ -100,7 +101,9 @@ interface MaskContract extends Scenario {
         .anyMatch(text -> text.contains("hash the stored values of \"status\""));
     repair(orders).failed("lockstep sync");
     assertThat(orders.diff().tables().get(0).error()).contains("not masked");
-    sync(orders).counted(unchanged(2)).warned("Rewrote", "backups");
+    changingType(Ability.CHANGE_TO_TEXT, "orders", "created_at", () -> sync(orders))
+        .counted(unchanged(2))
+        .warned("Rewrote", "backups");
     assertOrders(
         "41|" + hash("paid"),
         "42|" + hash("pending"),
@@ -121,7 +124,9 @@ interface MaskContract extends Scenario {
     check(rekeyed).passed();
 
     sync(plain).failed("masked in the destination", "--full-refresh");
-    fullRefresh(rekeyed.option("mask", "created_at=hash", "customer_id=hash")).counted(updated(2));
+    Pipeline remasked = rekeyed.option("mask", "created_at=hash", "customer_id=hash");
+    changingType(Ability.CHANGE_TO_TEXT, "orders", "customer_id", () -> fullRefresh(remasked))
+        .counted(updated(2));
     assertRows(
         "select status, customer_id from orders where id = 43 and valid_to is null",
         "shipped|" + Hmac.of("second", "7002"));

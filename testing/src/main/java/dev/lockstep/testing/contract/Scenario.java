@@ -1,12 +1,15 @@
 package dev.lockstep.testing.contract;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.TableStatus;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** One test's source and destination, with the tables and assertions that tests share. */
@@ -110,6 +113,18 @@ public interface Scenario {
   /** False on Spark, which refuses to rename or mask the columns that a table has. */
   default boolean reshapesStoredColumns() {
     return true;
+  }
+
+  /**
+   * Runs a sync that changes a stored column's type. A destination that lacks the ability must
+   * refuse it by name, and the type is then changed by hand first.
+   */
+  default Outcome changingType(Ability change, String table, String column, Supplier<Outcome> run) {
+    if (destination().lacks(change)) {
+      String error = run.get().failed('"' + column + '"').result().error();
+      destination().changeTypeByHand(table, column, requireNonNull(error));
+    }
+    return run.get();
   }
 
   default TableStatus statusOf(Pipeline pipeline) {

@@ -7,6 +7,7 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 import static dev.lockstep.testing.contract.Steps.beforeApplying;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,8 +28,13 @@ interface SchemaGrowthContract extends Scenario {
     // Another program's Delta table takes a timestamp only if its protocol already has them.
     destination().execute("create table prices (id integer, measure date, noted timestamp)");
 
-    sync(prices).warned("measure", "widened");
+    Outcome outcome =
+        changingType(Ability.CHANGE_TO_TIMESTAMP, "prices", "measure", () -> sync(prices));
 
+    if (!destination().lacks(Ability.CHANGE_TO_TIMESTAMP)) {
+      outcome.warned("measure", "widened");
+    }
+    outcome.counted(inserted(1));
     assertRows("select measure from prices", "2025-05-19 14:00:00");
   }
 
@@ -109,8 +115,12 @@ interface SchemaGrowthContract extends Scenario {
             "alter table prices alter column measure type " + wide,
             "insert into prices values (2, '" + second + "')");
 
-    sync(prices).counted(inserted(1), unchanged(1));
+    Outcome outcome =
+        first.equals(firstWidened)
+            ? sync(prices)
+            : changingType(Ability.CHANGE_OF_SCALE, "prices", "measure", () -> sync(prices));
 
+    outcome.counted(inserted(1), unchanged(1));
     assertRows("select * from prices", "1|" + firstWidened, "2|" + second);
   }
 

@@ -1,10 +1,12 @@
 package dev.lockstep.warehouse.bigquery;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.Catalog;
 import dev.lockstep.sql.TextValues;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.Proxies;
 import dev.lockstep.testing.Rewriting;
 import dev.lockstep.testing.TestDatabase;
@@ -25,6 +27,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -126,8 +129,23 @@ final class BigQueryDatabase extends WarehouseDatabase {
   }
 
   @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.INFINITE_TIMES, Ability.INDEXES, Ability.CHANGE_TO_TEXT);
+  }
+
+  @Override
   public String url() {
     return url;
+  }
+
+  @Override
+  public void changeTypeByHand(String table, String column, String error) {
+    assertThat(error).contains(Columns.get(schema(table).columns(), column).type() + " to STRING");
+    execute(
+        "alter table %s add column other text".formatted(table),
+        "update %s set other = cast(%s as text)".formatted(table, column),
+        "alter table %s drop column %s".formatted(table, column),
+        "alter table %s rename column other to %s".formatted(table, column));
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.lockstep.warehouse.bigquery;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
-import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,17 +11,17 @@ import dev.lockstep.testing.contract.DatabaseContract;
 import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import dev.lockstep.testing.given.RunsOnGivenServer;
+import dev.lockstep.warehouse.WarehouseSourceContract;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cases that are overridden need a type, a name or a statement that BigQuery lacks. */
 @RunsOnGivenServer("bigquery")
 @Share(part = 14, of = 24, rotatesAll = true)
-final class BigQueryToDuckDbContractTest extends SyncContract implements DatabaseContract {
+final class BigQueryToDuckDbContractTest extends SyncContract
+    implements DatabaseContract, WarehouseSourceContract {
   @Override
   protected TestDatabase newSource(Path folder) {
     return BigQueryDatabase.create();
@@ -31,24 +30,6 @@ final class BigQueryToDuckDbContractTest extends SyncContract implements Databas
   @Override
   protected TestDatabase newDestination(Path folder) {
     return TestDatabase.duckdb(folder);
-  }
-
-  @Test
-  @Override
-  public void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
-    source()
-        .execute(
-            "create table cells (id integer primary key, t text, list array<integer>, f double precision)",
-            "insert into cells values (1, '', [1], 1), (2, null, [1, 2], '-inf'), (3, 'a', [1], 'NaN')");
-    sync(pipeline("cells")).counted(inserted(3));
-    source()
-        .execute(
-            "update cells set t = null where id = 1",
-            "update cells set list = [1, 3] where id = 2");
-
-    sync(pipeline("cells")).counted(updated(2), unchanged(1));
-
-    assertRows("select * from cells", "1|NULL|[1]|1.0", "2|NULL|[1,3]|-inf", "3|a|[1]|nan");
   }
 
   @Test
@@ -75,13 +56,6 @@ final class BigQueryToDuckDbContractTest extends SyncContract implements Databas
     sync(terms).counted(updated(1));
 
     assertRows("select doc from terms", "[9007199254740993]");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"2099-01-01 00:00:00", "9999-12-31 23:59:59.999999"})
-  @Override
-  public void futureRowLoadsWithAWarningAndHoldsNothingBack(String future) {
-    super.futureRowLoadsWithAWarningAndHoldsNothingBack(future);
   }
 
   @Test
@@ -138,5 +112,10 @@ final class BigQueryToDuckDbContractTest extends SyncContract implements Databas
     sync(prices).counted(inserted(1));
 
     assertRows("select * from prices", "1|1.2345", "2|7.2500");
+  }
+
+  @Test
+  void listElementIsAChange() {
+    assertListElementIsAChange("array<integer>", "3");
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.warehouse.clickhouse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.ClickHouseServer;
 import dev.lockstep.testing.Proxies;
 import dev.lockstep.testing.StoredState;
@@ -22,6 +23,7 @@ import java.sql.Statement;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
@@ -60,6 +62,11 @@ final class ClickHouseDatabase extends WarehouseDatabase {
 
   static ClickHouseDatabase own() {
     return new ClickHouseDatabase(ClickHouseServer.url(), "db" + CREATED.incrementAndGet());
+  }
+
+  @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.INFINITE_TIMES);
   }
 
   @Override

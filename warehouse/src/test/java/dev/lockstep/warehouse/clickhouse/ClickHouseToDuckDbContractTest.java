@@ -11,14 +11,14 @@ import dev.lockstep.testing.contract.DatabaseContract;
 import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import dev.lockstep.testing.given.RunsOnGivenServer;
+import dev.lockstep.warehouse.WarehouseSourceContract;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 @RunsOnGivenServer("clickhouse")
 @Share(part = 2, of = 24, rotatesAll = true)
-final class ClickHouseToDuckDbContractTest extends SyncContract implements DatabaseContract {
+final class ClickHouseToDuckDbContractTest extends SyncContract
+    implements DatabaseContract, WarehouseSourceContract {
   @Override
   protected TestDatabase newSource(Path folder) {
     return ClickHouseDatabase.create();
@@ -27,14 +27,6 @@ final class ClickHouseToDuckDbContractTest extends SyncContract implements Datab
   @Override
   protected TestDatabase newDestination(Path folder) {
     return TestDatabase.duckdb(folder);
-  }
-
-  /** ClickHouse has no infinite time. */
-  @ParameterizedTest
-  @ValueSource(strings = {"2099-01-01 00:00:00", "9999-12-31 23:59:59.999999"})
-  @Override
-  public void futureRowLoadsWithAWarningAndHoldsNothingBack(String future) {
-    super.futureRowLoadsWithAWarningAndHoldsNothingBack(future);
   }
 
   /** ClickHouse casts NULL only to a type that is Nullable. */
@@ -62,26 +54,6 @@ final class ClickHouseToDuckDbContractTest extends SyncContract implements Datab
         "43|2025-05-19 13:00:00+00");
   }
 
-  /** An array is never NULL in ClickHouse, and arrives as JSON. */
-  @Test
-  @Override
-  public void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
-    source()
-        .execute(
-            "CREATE TABLE cells (id Int32, t Nullable(String), list Array(Nullable(Int32)), f Float64) ENGINE = MergeTree PRIMARY KEY id",
-            "INSERT INTO cells VALUES (1, '', [], 1), (2, 'a', [1, 2], 1), (3, 'a', [1], nan)");
-    Pipeline cells = pipeline("cells").option("strategy", "merge");
-    sync(cells).counted(inserted(3));
-    source()
-        .execute(
-            "update cells set t = null where id = 1",
-            "update cells set list = [1, null] where id = 2");
-
-    sync(cells).counted(updated(2), unchanged(1));
-
-    assertRows("select * from cells", "1|NULL|[]|1.0", "2|a|[1,null]|1.0", "3|a|[1]|nan");
-  }
-
   /** These are the limits of ClickHouse's own types. */
   @Test
   @Override
@@ -98,5 +70,10 @@ final class ClickHouseToDuckDbContractTest extends SyncContract implements Datab
     sync(pipeline("limits")).counted(unchanged(2));
 
     assertEqualToSource("limits");
+  }
+
+  @Test
+  void listElementIsAChange() {
+    assertListElementIsAChange("Array(Nullable(Int32)) not null", "null");
   }
 }

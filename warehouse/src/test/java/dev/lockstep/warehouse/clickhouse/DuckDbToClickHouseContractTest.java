@@ -2,14 +2,10 @@ package dev.lockstep.warehouse.clickhouse;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
-import static dev.lockstep.testing.contract.Outcome.unchanged;
-import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.Pipeline;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.testing.TestDatabase;
-import dev.lockstep.testing.contract.EveryBuild;
 import dev.lockstep.testing.contract.FewerTypesContract;
 import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
@@ -35,42 +31,6 @@ final class DuckDbToClickHouseContractTest extends SyncContract
   @Override
   protected TestDatabase newDestination(Path folder) {
     return ClickHouseDatabase.create();
-  }
-
-  /** ClickHouse has NaN, but its lists are stored as JSON. */
-  @Test
-  @Override
-  @EveryBuild
-  public void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
-    source()
-        .execute(
-            "create table cells (id integer primary key, n integer, t varchar(9), list integer[], f double precision)",
-            """
-        insert into cells values
-          (1, null, 'a', null, 1), (2, 7, 'a', null, 1), (3, 1, '', null, 1), (4, 1, 'a', array[1, 2], 1),
-          (5, 1, 'a', array[1, null], 'NaN'), (6, null, null, null, null), (7, 1, 'a', null, 'NaN')
-        """);
-    Pipeline cells = pipeline("cells").option("strategy", "merge");
-    sync(cells).counted(inserted(7));
-    source()
-        .execute(
-            "update cells set n = 7 where id = 1",
-            "update cells set n = null where id = 2",
-            "update cells set t = null where id = 3",
-            "update cells set list = array[1, 3] where id = 4",
-            "update cells set f = null where id = 7");
-
-    sync(cells).counted(updated(5), unchanged(2));
-
-    assertRows(
-        "select * from cells",
-        "1|7|a|NULL|1",
-        "2|NULL|a|NULL|1",
-        "3|1|NULL|NULL|1",
-        "4|1|a|[1,3]|1",
-        "5|1|a|[1,null]|nan",
-        "6|NULL|NULL|NULL|NULL",
-        "7|1|a|NULL|NULL");
   }
 
   /** A date in ClickHouse ends in 2299. The other types are in {@link ClickHouseValuesTest}. */

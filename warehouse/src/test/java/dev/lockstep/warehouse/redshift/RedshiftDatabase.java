@@ -1,6 +1,7 @@
 package dev.lockstep.warehouse.redshift;
 
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.Rewriting;
 import dev.lockstep.testing.TestDatabase;
@@ -12,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -76,6 +78,11 @@ final class RedshiftDatabase extends WarehouseDatabase {
     administer.accept("create schema " + name);
     return new RedshiftDatabase(
         url, connect, () -> administer.accept("drop schema if exists " + name + " cascade"), null);
+  }
+
+  @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(Ability.NAN, Ability.INFINITE_TIMES);
   }
 
   @Override

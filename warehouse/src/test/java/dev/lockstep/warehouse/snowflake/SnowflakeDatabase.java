@@ -1,9 +1,9 @@
 package dev.lockstep.warehouse.snowflake;
 
-import static dev.lockstep.testing.contract.Outcome.sync;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.Pipeline;
 import dev.lockstep.pipeline.Endpoint;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.Rewriting;
 import dev.lockstep.testing.given.GivenServer;
 import dev.lockstep.text.UserSql;
@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -69,6 +70,16 @@ final class SnowflakeDatabase extends WarehouseDatabase {
   }
 
   @Override
+  protected Set<Ability> missingAbilities() {
+    return Set.of(
+        Ability.INFINITE_TIMES,
+        Ability.INDEXES,
+        Ability.CHANGE_TO_TEXT,
+        Ability.CHANGE_TO_TIMESTAMP,
+        Ability.CHANGE_OF_SCALE);
+  }
+
+  @Override
   public String url() {
     return url;
   }
@@ -96,9 +107,10 @@ final class SnowflakeDatabase extends WarehouseDatabase {
     }
   }
 
-  /** Asserts that a sync refuses to widen a column, and runs the statements that it suggests. */
-  void widenByHand(Pipeline pipeline, String column) {
-    String error = sync(pipeline).failed('"' + column + '"', "cannot do in place").result().error();
+  /** Runs the statements that the error suggests. */
+  @Override
+  public void changeTypeByHand(String table, String column, String error) {
+    assertThat(error).contains("cannot do in place");
     executeAsTheyAre(
         error.substring(error.indexOf("ALTER TABLE"), error.lastIndexOf(';')).split("; "));
   }

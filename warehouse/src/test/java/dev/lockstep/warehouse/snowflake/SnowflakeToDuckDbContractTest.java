@@ -2,7 +2,6 @@ package dev.lockstep.warehouse.snowflake;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
-import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.Pipeline;
@@ -11,6 +10,7 @@ import dev.lockstep.testing.contract.FewerTypesContract;
 import dev.lockstep.testing.contract.Share;
 import dev.lockstep.testing.contract.SyncContract;
 import dev.lockstep.testing.given.RunsOnGivenServer;
+import dev.lockstep.warehouse.WarehouseSourceContract;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @RunsOnGivenServer("snowflake")
 @Share(part = 20, of = 24, rotatesAll = true)
-final class SnowflakeToDuckDbContractTest extends SyncContract implements FewerTypesContract {
+final class SnowflakeToDuckDbContractTest extends SyncContract
+    implements FewerTypesContract, WarehouseSourceContract {
   @Override
   protected TestDatabase newSource(Path folder) {
     return SnowflakeDatabase.create();
@@ -27,24 +28,6 @@ final class SnowflakeToDuckDbContractTest extends SyncContract implements FewerT
   @Override
   protected TestDatabase newDestination(Path folder) {
     return TestDatabase.duckdb(folder);
-  }
-
-  /** Snowflake has NaN, but no list of integers. */
-  @Test
-  @Override
-  public void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
-    source()
-        .execute(
-            "create table cells (id integer primary key, t varchar(9), f double precision)",
-            "insert into cells values (1, '', 1), (2, null, 1), (3, 'a', cast('NaN' as double))");
-    Pipeline cells = pipeline("cells").option("strategy", "merge");
-    sync(cells).counted(inserted(3));
-    source()
-        .execute("update cells set t = null where id = 1", "update cells set t = '' where id = 2");
-
-    sync(cells).counted(updated(2), unchanged(1));
-
-    assertRows("select * from cells", "1|NULL|1.0", "2||1.0", "3|a|nan");
   }
 
   /** A VARIANT is the nearest that it has. */
@@ -93,5 +76,11 @@ final class SnowflakeToDuckDbContractTest extends SyncContract implements FewerT
     sync(stock).failed("weight", "id=1");
     refill("stock", "(1, null, 1152921504606847000)");
     sync(stock).failed("units", "id=1");
+  }
+
+  @Test
+  @Override
+  public void nullsEmptyTextAndListElementsAreChangesButNanIsNot() {
+    WarehouseSourceContract.super.nullsEmptyTextAndListElementsAreChangesButNanIsNot();
   }
 }
