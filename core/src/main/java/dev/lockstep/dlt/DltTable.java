@@ -136,7 +136,8 @@ public final class DltTable {
         changes.target(),
         changes.actions(),
         changes.counts(),
-        changes.keyIsUnique());
+        changes.keyIsUnique(),
+        /* incoming= */ null);
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.lockstep.types.Columns;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows that have been given an {@link Action} and are ready to apply.
@@ -17,6 +18,8 @@ import java.util.Map;
  * @param counts the same numbers, grouped as they are reported to users, for whom an update of a
  *     soft-deleted row is an insert
  * @param keyIsUnique true if the key is known to be unique in the whole table, apart from NULL keys
+ * @param incoming the relation of all the source rows that were compared, including the unchanged
+ *     ones; null if there is none
  */
 public record ClassifiedRows(
     String relation,
@@ -24,7 +27,8 @@ public record ClassifiedRows(
     MergeTarget target,
     Map<Action, Long> actions,
     Counts counts,
-    boolean keyIsUnique) {
+    boolean keyIsUnique,
+    @Nullable String incoming) {
 
   public long count(Action... wanted) {
     return sum(actions, wanted);
@@ -38,7 +42,7 @@ public record ClassifiedRows(
   public static ClassifiedRows of(
       MergeEngine engine, String relation, MergeRules rules, MergeTarget target) {
     Map<Action, Long> actions = tally(engine, relation);
-    return new ClassifiedRows(relation, rules, target, actions, countWrites(actions), false);
+    return new ClassifiedRows(relation, rules, target, actions, countWrites(actions), false, null);
   }
 
   /** How many classified rows have each action. */
@@ -63,7 +67,7 @@ public record ClassifiedRows(
 
   /** Returns the same changes for a target that addresses its rows in another way. */
   public ClassifiedRows withTarget(MergeTarget other) {
-    return new ClassifiedRows(relation, rules, other, actions, counts, keyIsUnique);
+    return new ClassifiedRows(relation, rules, other, actions, counts, keyIsUnique, incoming);
   }
 
   /**
@@ -73,13 +77,14 @@ public record ClassifiedRows(
   public ClassifiedRows only(List<Action> wanted) {
     Map<Action, Long> some = new EnumMap<>(Action.class);
     wanted.forEach(action -> some.put(action, count(action)));
-    return new ClassifiedRows(relation, rules, target, some, countWrites(some), keyIsUnique);
+    return new ClassifiedRows(
+        relation, rules, target, some, countWrites(some), keyIsUnique, incoming);
   }
 
   /** Returns the changes in another relation, to which some of these have been copied. */
   public ClassifiedRows in(MergeEngine engine, String copy) {
     Map<Action, Long> some = tally(engine, copy);
-    return new ClassifiedRows(copy, rules, target, some, countWrites(some), keyIsUnique);
+    return new ClassifiedRows(copy, rules, target, some, countWrites(some), keyIsUnique, incoming);
   }
 
   static long sum(Map<Action, Long> actions, Action... wanted) {

@@ -77,7 +77,13 @@ public record Classifier(
     return new ReturningRows(
             engine,
             new ClassifiedRows(
-                relation, rules, target, actions, counts, byKey && provesKeyOfWholeTable()))
+                relation,
+                rules,
+                target,
+                actions,
+                counts,
+                byKey && provesKeyOfWholeTable(),
+                batch.relation()))
         .asUpdates();
   }
 

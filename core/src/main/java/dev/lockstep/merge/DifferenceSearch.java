@@ -51,7 +51,7 @@ public record DifferenceSearch(
             "SELECT count(*) FROM %s AS source WHERE %s AND NOT %s"
                 .formatted(table, Differences.SKIPPED, marker));
     engine.change(new TableChange.Update(table, MergeRules.PENDING, "false", Differences.SKIPPED));
-    return new Differences(engine, table, rules, target, skipped);
+    return new Differences(engine, table, rules, target, skipped, batch.relation());
   }
 
   private KeySet marked(Batch batch) {

@@ -14,9 +14,15 @@ import java.util.Optional;
  *
  * @param skipped how many source rows differ but are left alone by the rules, not counting delete
  *     markers
+ * @param incoming the relation of the source rows that were compared
  */
 public record Differences(
-    MergeEngine engine, String relation, MergeRules rules, MergeTarget target, long skipped) {
+    MergeEngine engine,
+    String relation,
+    MergeRules rules,
+    MergeTarget target,
+    long skipped,
+    String incoming) {
   /** An SQL condition that is true for a difference that the next sync will fix. */
   public static final String PENDING = "coalesce(" + MergeRules.PENDING + ", false)";
 
@@ -162,7 +168,13 @@ public record Differences(
     return new ReturningRows(
             engine,
             new ClassifiedRows(
-                relation, plain, stored, actions, ClassifiedRows.countWrites(actions), staysUnique))
+                relation,
+                plain,
+                stored,
+                actions,
+                ClassifiedRows.countWrites(actions),
+                staysUnique,
+                incoming))
         .asUpdates();
   }
 }

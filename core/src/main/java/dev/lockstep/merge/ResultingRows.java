@@ -114,6 +114,13 @@ public final class ResultingRows {
     return editing;
   }
 
+  /** The writes that {@link #edited} combines. If two have the same action, the first counts. */
+  public List<RowChanges.Write> edits() {
+    return Stream.of(softDeletes, backfills, updates)
+        .filter(write -> !write.actions().isEmpty())
+        .toList();
+  }
+
   /** The columns that do not get their default in an inserted row. */
   public List<Column> insertedColumns() {
     return changes.target().schema().columns().stream()

@@ -50,7 +50,8 @@ record ReturningRows(MergeEngine engine, ClassifiedRows changes) {
         target,
         ClassifiedRows.tally(engine, relation),
         changes.counts(),
-        changes.keyIsUnique());
+        changes.keyIsUnique(),
+        changes.incoming());
   }
 
   /**

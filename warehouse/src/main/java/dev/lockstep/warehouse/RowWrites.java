@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * What a commit does to a table's rows: it deletes some, and then inserts some. No query here reads
  * the table, so the statements can run on a copy of it too.
  *
- * @param update null unless the catalog {@link WarehouseCatalog#updatesInPlace}
+ * @param updates empty unless the catalog {@link WarehouseCatalog#updatesInPlace}
  * @param others INSERTs into other tables, such as the history, that count only with the commit
  */
 public record RowWrites(
     @Nullable Deletion deletion,
-    @Nullable Update update,
+    List<Update> updates,
     List<Insertion> insertions,
     List<String> others) {
   public RowWrites(@Nullable Deletion deletion, List<Insertion> insertions, List<String> others) {
-    this(deletion, null, insertions, others);
+    this(deletion, List.of(), insertions, others);
   }
 
   public static final RowWrites NONE = new RowWrites(null, List.of(), List.of());
@@ -41,11 +41,11 @@ public record RowWrites(
   record Update(String clauses, Deletion before, Insertion after) {}
 
   public boolean changesRows() {
-    return deletion != null || update != null || !insertions.isEmpty();
+    return deletion != null || !updates.isEmpty() || !insertions.isEmpty();
   }
 
   RowWrites withOthers(List<String> statements) {
-    return new RowWrites(deletion, update, insertions, statements);
+    return new RowWrites(deletion, updates, insertions, statements);
   }
 
   /** Returns the statements for a table of this quoted name, with the {@link #others} last. */
@@ -56,7 +56,7 @@ public record RowWrites(
           new CountedSql(
               "DELETE FROM " + relation + " WHERE " + deletion.condition, deletion.rows));
     }
-    if (update != null) {
+    for (Update update : updates) {
       statements.add(
           new CountedSql(
               "UPDATE " + relation + " AS target " + update.clauses, update.before.rows));
@@ -79,7 +79,7 @@ public record RowWrites(
     }
     List<Deletion> gone = new ArrayList<>(Stream.ofNullable(deletion).toList());
     List<Insertion> added = new ArrayList<>(insertions);
-    if (update != null) {
+    for (Update update : updates) {
       gone.add(update.before);
       added.add(update.after);
     }

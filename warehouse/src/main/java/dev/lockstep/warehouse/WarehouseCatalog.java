@@ -66,8 +66,8 @@ public interface WarehouseCatalog extends Catalog {
   default void admit(String table) {}
 
   /**
-   * Whether a row that keeps some stored values is changed by an UPDATE. That is needed where
-   * {@link #admitReinserting} cannot tell if those values can be read as they are.
+   * Whether stored rows are changed by {@link InPlaceWrites}. That is needed where {@link
+   * #admitReinserting} cannot tell if their values can be read as they are.
    */
   default boolean updatesInPlace() {
     return false;

@@ -16,7 +16,6 @@ import dev.lockstep.types.Columns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * program changes the row before the commit, the delete misses it, and the commit is refused.
  */
 final class WritePlanner {
-  private static final String ADDRESS = MergeTarget.addressColumn(0);
-  private static final String TWIN = "_lockstep_twin";
+  static final String ADDRESS = MergeTarget.addressColumn(0);
+
+  /** Numbers the copies of a stored row, from 1. */
+  static final String TWIN = "_lockstep_twin";
 
   private final MergeEngine engine;
   private final WarehouseCatalog catalog;
@@ -38,7 +39,7 @@ final class WritePlanner {
   private final ResultingRows resulting;
   private final List<RowWrites.Insertion> insertions = new ArrayList<>();
   private RowWrites.@Nullable Deletion deletion;
-  private RowWrites.@Nullable Update update;
+  private List<RowWrites.Update> updates = List.of();
 
   /** {@code now} is SQL for the time of the commit, which gives the same value whenever it runs. */
   WritePlanner(
@@ -69,7 +70,7 @@ final class WritePlanner {
           insertion(
               set, "SELECT " + values + " FROM " + changesWith(resulting.inserting()), inserted));
     }
-    return new RowWrites(deletion, update, insertions, List.of());
+    return new RowWrites(deletion, updates, insertions, List.of());
   }
 
   private RowWrites.Insertion insertion(List<Column> columns, String query, long rows) {
@@ -123,7 +124,8 @@ final class WritePlanner {
 
   /**
    * Deletes every row that has the digest of a removed one. The rows that were only edited are
-   * inserted again, and so are identical copies that are to stay.
+   * inserted again, and so are identical copies that are to stay, unless the catalog needs {@link
+   * InPlaceWrites}.
    */
   private void byDigest() {
     List<Column> columns = Columns.writable(changes.target().schema().columns());
@@ -131,7 +133,13 @@ final class WritePlanner {
     List<String> conditions = new ArrayList<>(nearKeys().stream().toList());
     conditions.add(digest + " IN (" + removed(ADDRESS) + ")");
     String condition = Sql.all(conditions);
-    String pairs = engine.scratch("_lockstep_deleted", pairs(columns, digest, condition));
+    InPlaceWrites inPlace = new InPlaceWrites(engine, catalog, table, changes, resulting);
+    List<String> list =
+        Sql.each(columns, column -> valueAfter(column) + " AS " + dialect.quote(column));
+    if (catalog.updatesInPlace()) {
+      list.add(inPlace.outcomeColumn());
+    }
+    String pairs = engine.scratch("_lockstep_deleted", pairs(list, columns, digest, condition));
     List<String> staying = new ArrayList<>(List.of(Action.COLUMN + " IS NULL"));
     if (!resulting.editing().isEmpty()) {
       staying.add(Action.isAny(resulting.editing()));
@@ -149,47 +157,24 @@ final class WritePlanner {
     if (counts.number(2) == 0) {
       return;
     }
-    RowWrites.Insertion again =
-        insertion(
-            columns,
-            "SELECT %s FROM %s WHERE %s"
-                .formatted(Sql.list(columns, dialect::quote), pairs, Sql.any(staying)),
-            counts.number(2));
-    if (catalog.updatesInPlace() && counts.number(3) == 1) {
-      updateInPlace(columns, pairs, again);
+    if (catalog.updatesInPlace()) {
+      RowWrites writes = inPlace.of(pairs, counts.number(3) > 1);
+      deletion = writes.deletion();
+      updates = writes.updates();
+      insertions.addAll(writes.insertions());
     } else {
       catalog.admitReinserting(table);
-      insertions.add(again);
+      insertions.add(
+          insertion(
+              columns,
+              "SELECT %s FROM %s WHERE %s"
+                  .formatted(Sql.list(columns, dialect::quote), pairs, Sql.any(staying)),
+              counts.number(2)));
     }
   }
 
-  /** Sets only the edited columns. That cannot be done to one of several identical rows. */
-  private void updateInPlace(List<Column> columns, String pairs, RowWrites.Insertion edited) {
-    String isEdited = Action.isAny(resulting.editing());
-    Function<String, String> among =
-        condition ->
-            "%s IN (SELECT %s FROM %s WHERE %s)"
-                .formatted(catalog.rowDigest(columns, dialect::quote), ADDRESS, pairs, condition);
-    long deleted = resulting.removedCount() - edited.rows();
-    deletion =
-        deleted == 0 ? null : new RowWrites.Deletion(among.apply("NOT " + isEdited), deleted);
-    List<Column> set = columns.stream().filter(this::isEdited).toList();
-    String clauses =
-        "SET %s FROM %s AS source WHERE source.%s AND %s = source.%s"
-            .formatted(
-                Sql.list(
-                    set, column -> dialect.quote(column) + " = " + dialect.of("source", column)),
-                pairs,
-                isEdited,
-                catalog.rowDigest(columns, column -> dialect.of("target", column)),
-                ADDRESS);
-    update =
-        new RowWrites.Update(
-            clauses, new RowWrites.Deletion(among.apply(isEdited), edited.rows()), edited);
-  }
-
   /** Pairs the n-th copy of a stored row with the n-th change that has its digest, if any. */
-  private String pairs(List<Column> columns, String digest, String condition) {
+  private String pairs(List<String> list, List<Column> columns, String digest, String condition) {
     String number =
         "row_number() OVER (PARTITION BY %s%s) AS %s"
             .formatted(ADDRESS, dialect.arbitraryOrder(), TWIN);
@@ -202,7 +187,7 @@ final class WritePlanner {
           ON target.%5$s = source.%5$s AND target.%10$s = source.%10$s"""
         .formatted(
             Action.COLUMN,
-            Sql.list(columns, column -> valueAfter(column) + " AS " + dialect.quote(column)),
+            String.join(", ", list),
             number,
             digest,
             ADDRESS,

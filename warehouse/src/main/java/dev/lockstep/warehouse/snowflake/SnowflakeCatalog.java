@@ -242,17 +242,6 @@ final class SnowflakeCatalog implements WarehouseCatalog {
     return true;
   }
 
-  @Override
-  public void admitReinserting(String table) {
-    for (Map<String, String> column : described(table)) {
-      if (!field(column, "policy name").isEmpty()) {
-        throw Errors.refused(
-            "The column \"%s\" of %s has a masking policy. To change one of several identical rows, Lockstep inserts them again, which could store the masked value. Sync into a table without the policy, and put the policy on a view.",
-            field(column, "name"), relation(table));
-      }
-    }
-  }
-
   /** A text column would otherwise get the DEFAULT_DDL_COLLATION of its schema. */
   @Override
   public String definition(Column column) {

@@ -258,11 +258,12 @@ final class SnowflakeCommitTest extends TwoDatabases {
     assertRows("select count(*) from " + schema + ".orders", "3");
   }
 
+  /** The catalog does not show a policy that a tag sets, so any column may be masked. */
   @Test
   void valueUnderAMaskingPolicyIsNeverWrittenBack() {
     destination()
         .execute(
-            "create table orders (id integer, status text, email text masking policy hidden)",
+            "create table orders (id integer, status text, email text)",
             "insert into orders values (42, 'new', 'a@example.com')");
     Pipeline orders = givenOrders().option("columns", "id", "status").option("strategy", "replace");
     noteStatements();
@@ -273,7 +274,9 @@ final class SnowflakeCommitTest extends TwoDatabases {
 
     destination().execute("insert into orders select * from orders where id = 42");
 
-    sync(orders).failed("EMAIL", "masking policy");
+    sync(orders).failed("\"email\"", "masking policy", "id=42");
+
+    assertRows("select email from orders where id = 42", "a@example.com", "a@example.com");
   }
 
   @Test

@@ -327,10 +327,9 @@ public final class StandInSession {
           List.of(
               name,
               table.types.getOrDefault(name, StandInResult.type(column.get(1))),
-              column.get(2).substring(0, 1),
-              table.policies.getOrDefault(name, "")));
+              column.get(2).substring(0, 1)));
     }
-    return StandInResult.ofTexts(rows, "name", "type", "null?", "policy name");
+    return StandInResult.ofTexts(rows, "name", "type", "null?");
   }
 
   private Object put(String url, String folder) throws IOException {

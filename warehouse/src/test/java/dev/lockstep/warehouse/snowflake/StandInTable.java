@@ -18,7 +18,6 @@ final class StandInTable {
   final String created = UUID.randomUUID().toString();
   final String kind;
   final Map<String, String> types = new HashMap<>();
-  final Map<String, String> policies = new HashMap<>();
   final List<String> primaryKey = new ArrayList<>();
   String comment = "";
   long changes;
@@ -51,12 +50,7 @@ final class StandInTable {
     if (rest.contains(" primary key")) {
       primaryKey.add(column);
     }
-    if (rest.contains(" masking policy")) {
-      policies.put(column, "A_POLICY");
-    }
-    rest =
-        rest.replaceAll("(?i) collate '.*?'| unique| masking policy \\w+", "")
-            .replace("primary key", "not null");
+    rest = rest.replaceAll("(?i) collate '.*?'| unique", "").replace("primary key", "not null");
     return "%s %s%s %s"
         .formatted(
             nameInDuckDb(column),
