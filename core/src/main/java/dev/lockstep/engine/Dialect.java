@@ -142,6 +142,14 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return mapping(type).fromText().apply(text);
   }
 
+  /**
+   * Returns the same type, with a cast that gives NULL instead of failing, if the engine needs one
+   * for {@link MergeEngine#trueOrError}.
+   */
+  default ColumnType withTryCast(ColumnType type) {
+    return type;
+  }
+
   /** The number of rows in a storage block of a {@link Feature#COLUMNAR} engine. */
   default long blockRows() {
     return 0;

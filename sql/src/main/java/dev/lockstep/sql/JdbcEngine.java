@@ -1,6 +1,5 @@
 package dev.lockstep.sql;
 
-import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Capabilities;
 import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.MergeEngine;
@@ -127,6 +126,7 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     return statements.stream().map(this::execute).toList();
   }
 
+  @Override
   public void beginTransaction() {
     sendBegin();
     inTransaction = true;
@@ -137,14 +137,16 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     execute(begin());
   }
 
+  @Override
   public void commit() {
     inTransaction = false;
-    execute("COMMIT");
+    super.commit();
   }
 
+  @Override
   public void rollback() {
     inTransaction = false;
-    execute("ROLLBACK");
+    super.rollback();
   }
 
   /** Runs work in one transaction, which is rolled back if the work throws. */
@@ -152,30 +154,6 @@ public abstract class JdbcEngine extends JdbcSession implements MergeEngine {
     List<T> result = new ArrayList<>();
     transaction(() -> result.add(work.get()), UnaryOperator.identity());
     return result.get(0);
-  }
-
-  /** Like the other, but {@code explain} may replace a failure of COMMIT, before the rollback. */
-  final void transaction(Runnable work, UnaryOperator<LockstepException> explain) {
-    beginTransaction();
-    try {
-      work.run();
-      commit(explain);
-    } catch (RuntimeException e) {
-      try {
-        rollback();
-      } catch (LockstepException alreadyOver) {
-        e.addSuppressed(alreadyOver);
-      }
-      throw e;
-    }
-  }
-
-  final void commit(UnaryOperator<LockstepException> explain) {
-    try {
-      commit();
-    } catch (LockstepException e) {
-      throw explain.apply(e);
-    }
   }
 
   /**

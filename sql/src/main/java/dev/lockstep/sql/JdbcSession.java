@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +85,46 @@ public abstract class JdbcSession implements SourceEngine, AutoCloseable {
             return statement.execute(sql) ? 0 : statement.getLargeUpdateCount();
           }
         });
+  }
+
+  protected void beginTransaction() {
+    execute("BEGIN");
+  }
+
+  protected void commit() {
+    execute("COMMIT");
+  }
+
+  protected void rollback() {
+    execute("ROLLBACK");
+  }
+
+  /**
+   * Runs work in one transaction, which is rolled back if the work throws.
+   *
+   * @param explain may replace a failure of COMMIT, before the rollback
+   */
+  protected final void transaction(Runnable work, UnaryOperator<LockstepException> explain) {
+    beginTransaction();
+    try {
+      work.run();
+      commit(explain);
+    } catch (RuntimeException e) {
+      try {
+        rollback();
+      } catch (LockstepException alreadyOver) {
+        e.addSuppressed(alreadyOver);
+      }
+      throw e;
+    }
+  }
+
+  final void commit(UnaryOperator<LockstepException> explain) {
+    try {
+      commit();
+    } catch (LockstepException e) {
+      throw explain.apply(e);
+    }
   }
 
   @Override

@@ -26,10 +26,10 @@ public record BadValueFinder(MergeEngine engine, List<Column> key, String stage,
     return new TypeConversion(engine.dialect(), staged.type(), type);
   }
 
-  private String doesNotFit(String value, ColumnType type) {
-    String changes = to(type).changes(value);
+  private String doesNotFit(String value, TypeConversion conversion) {
+    String changes = conversion.changes(value);
     return engine
-        .isUnstorable(to(type).apply(value), type)
+        .isUnstorable(conversion.apply(value), conversion.to())
         .map(unstorable -> "(" + changes + ") OR " + unstorable)
         .orElse(changes);
   }
@@ -40,7 +40,7 @@ public record BadValueFinder(MergeEngine engine, List<Column> key, String stage,
       return Optional.empty();
     }
     try {
-      return first(value() + " IS NOT NULL AND (" + doesNotFit(value(), type) + ")");
+      return first(value() + " IS NOT NULL AND (" + doesNotFit(value(), to(type)) + ")");
     } catch (LockstepException e) {
       if (e.kind() != LockstepException.Kind.REFUSED) {
         throw e;
@@ -82,7 +82,7 @@ public record BadValueFinder(MergeEngine engine, List<Column> key, String stage,
     return "("
         + value()
         + " IS NOT NULL AND "
-        + engine.trueOrError(value -> doesNotFit(value, type), value(), staged.type())
+        + engine.trueOrError(value -> doesNotFit(value, to(type).trying()), value(), staged.type())
         + ")";
   }
 

@@ -107,7 +107,7 @@ public record SharedForm(MergeEngine engine, Operand one, Operand other) {
   private String changes(Operand operand, String value) {
     TypeConversion conversion = new TypeConversion(dialect(), operand.held, target());
     return "(%s IS NOT NULL AND %s)"
-        .formatted(value, engine.trueOrError(conversion::changes, value, operand.held));
+        .formatted(value, engine.trueOrError(conversion.trying()::changes, value, operand.held));
   }
 
   /** The type whose spelling both sides get: the one that says more about its values. */

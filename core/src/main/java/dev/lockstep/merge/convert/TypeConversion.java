@@ -2,6 +2,7 @@ package dev.lockstep.merge.convert;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
+import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -10,8 +11,24 @@ import java.util.UUID;
 /**
  * Builds the SQL that converts values from one type to another, and the SQL that detects a lossy
  * conversion.
+ *
+ * @param tries whether every cast that can fail is the dialect's {@link Dialect#withTryCast}
  */
-record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
+record TypeConversion(Dialect dialect, ColumnType from, ColumnType to, boolean tries) {
+  TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
+    this(dialect, from, to, /* tries= */ false);
+  }
+
+  /** Returns the conversion to use inside {@link MergeEngine#trueOrError}. */
+  TypeConversion trying() {
+    return new TypeConversion(
+        dialect, dialect.withTryCast(from), dialect.withTryCast(to), /* tries= */ true);
+  }
+
+  private ColumnType type(Kind kind) {
+    return tries ? dialect.withTryCast(dialect.type(kind)) : dialect.type(kind);
+  }
+
   String apply(String value) {
     Kind source = from.kind();
     Kind target = to.kind();
@@ -21,7 +38,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
       return to.cast(value);
     }
     if (source == Kind.BOOLEAN ? target.isNumber() : source.isNumber() && target == Kind.BOOLEAN) {
-      return to.cast(dialect.type(Kind.INTEGER).cast(value));
+      return to.cast(type(Kind.INTEGER).cast(value));
     }
     if ((source.isExactNumber() && target.isExactNumber())
         || (source.isFloat() && target.isFloat())
@@ -39,7 +56,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
     // floats and decimals keep only 15 digits.
     String text = dialect.asText(value, from);
     return target.isExactNumber()
-        ? to.cast(dialect.type(Kind.DECIMAL).cast(text))
+        ? to.cast(type(Kind.DECIMAL).cast(text))
         : dialect.fromText(text, to);
   }
 
@@ -55,7 +72,7 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
         && to.precision() > 0
         && dialect.has(Feature.UNCHECKED_LENGTHS)) {
       // The spaces that fill up a char(n) do not count as a change.
-      TypeConversion toText = new TypeConversion(dialect, from, dialect.type(Kind.TEXT));
+      TypeConversion toText = new TypeConversion(dialect, from, type(Kind.TEXT), tries);
       return "length(%s) > %s OR %s"
           .formatted(toText.apply(value), to.precision(), toText.changes(value));
     }
@@ -85,13 +102,13 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to) {
         return "NOT %s OR %s <> %s"
             .formatted(
                 dialect.matches(value, isoPattern(target)),
-                dialect.fromText(value, dialect.type(target)),
+                dialect.fromText(value, type(target)),
                 converted);
       } else if (isParsedLosslessly(target)) {
         return converted + " IS NULL";
       }
     }
-    String back = new TypeConversion(dialect, to, from).apply(converted);
+    String back = new TypeConversion(dialect, to, from, tries).apply(converted);
     if (from.kind().isFloat() && target.isInteger()) {
       return dialect.differs(back, value) + " OR " + isAnotherNumber(value, converted);
     } else if (from.kind().isInteger() && target.isFloat()) {

@@ -169,6 +169,18 @@ final class RedshiftDialect extends BaseDialect {
     };
   }
 
+  @Override
+  public ColumnType withTryCast(ColumnType type) {
+    return new ColumnType(
+        type.kind(),
+        type.precision(),
+        type.scale(),
+        type.engine(),
+        type.sqlName(),
+        type.element(),
+        "TRY_CAST(" + ColumnType.VALUE + " AS " + type.sqlName() + ")");
+  }
+
   /** A NUMERIC of 19 digits is stored in 64 bits, which do not hold all such numbers. */
   private static ValueLimit within64Bits(int scale) {
     BigDecimal most = BigDecimal.valueOf(Long.MAX_VALUE, scale);

@@ -105,12 +105,10 @@ final class RedshiftSession extends JdbcWarehouseSession {
     return category.failure(address, Failures.bySqlState(message, state), failure);
   }
 
-  /** A conversion that fails gives NULL in this form, and so does the condition. */
+  /** A TRY_CAST that fails gives NULL, and so does the condition. */
   @Override
   public String trueOrError(UnaryOperator<String> condition, String value, ColumnType type) {
-    String attempt =
-        condition.apply(ColumnType.VALUE + ColumnType.VALUE).replaceAll("\\bCAST\\(", "TRY_CAST(");
-    return "COALESCE(" + attempt.replace(ColumnType.VALUE + ColumnType.VALUE, value) + ", TRUE)";
+    return "COALESCE(" + condition.apply(value) + ", TRUE)";
   }
 
   /** A DELETE cannot give its table an alias, but an UPDATE can, so that marks the rows first. */
@@ -189,17 +187,6 @@ final class RedshiftSession extends JdbcWarehouseSession {
   }
 
   void transaction(Runnable work) {
-    execute("BEGIN");
-    try {
-      work.run();
-      execute("COMMIT");
-    } catch (RuntimeException e) {
-      try {
-        execute("ROLLBACK");
-      } catch (LockstepException alreadyOver) {
-        e.addSuppressed(alreadyOver);
-      }
-      throw e;
-    }
+    transaction(work, UnaryOperator.identity());
   }
 }
