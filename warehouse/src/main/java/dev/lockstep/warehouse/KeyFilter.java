@@ -1,8 +1,13 @@
 package dev.lockstep.warehouse;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,5 +39,50 @@ public final class KeyFilter {
                         : "(" + dialect.quote(column) + " IS NULL OR ")
                     + "%1$s IN (SELECT %1$s FROM %2$s AS source))"
                         .formatted(dialect.quote(column), others));
+  }
+
+  /**
+   * Like {@link #among}, and within the range that {@code others} have in the first column that is
+   * a number or a time. The range is queried first, because an engine can compare a block's minimum
+   * and maximum with a constant, but not with a subquery.
+   */
+  public static Optional<String> within(SourceEngine reader, String others, List<Column> columns) {
+    Optional<String> among = among(reader.dialect(), others, columns);
+    return columns.stream()
+        .filter(KeyFilter::isPlain)
+        .filter(column -> column.type().kind() != Kind.TEXT && column.type().kind() != Kind.UUID)
+        .findFirst()
+        .map(column -> Sql.all(List.of(range(reader, others, column), among.orElseThrow())))
+        .or(() -> among);
+  }
+
+  private static String range(SourceEngine reader, String others, Column column) {
+    Dialect dialect = reader.dialect();
+    ColumnType type = column.type();
+    String name = dialect.quote(column);
+    String value = type.cast(name);
+    Row found =
+        reader
+            .query(
+                "SELECT %s, %s, count(*) - count(%s) FROM %s AS source"
+                    .formatted(
+                        dialect.asText("min(" + value + ")", type),
+                        dialect.asText("max(" + value + ")", type),
+                        name,
+                        others))
+            .get(0);
+    List<String> places = new ArrayList<>();
+    if (found.textOrNull(0) != null) {
+      places.add(
+          "%s BETWEEN %s AND %s"
+              .formatted(
+                  name,
+                  dialect.fromText(dialect.literal(found.text(0)), type),
+                  dialect.fromText(dialect.literal(found.text(1)), type)));
+    }
+    if (found.number(2) > 0) {
+      places.add(name + " IS NULL");
+    }
+    return Sql.any(places);
   }
 }

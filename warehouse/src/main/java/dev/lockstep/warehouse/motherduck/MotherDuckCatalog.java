@@ -1,10 +1,12 @@
 package dev.lockstep.warehouse.motherduck;
 
 import dev.lockstep.connector.TableLayout;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.SchemaPart;
 import dev.lockstep.warehouse.Commits;
+import dev.lockstep.warehouse.KeyFilter;
 import dev.lockstep.warehouse.ScratchNames;
 import dev.lockstep.warehouse.StateTableCommits;
 import dev.lockstep.warehouse.WarehouseCatalog;
@@ -67,6 +69,12 @@ record MotherDuckCatalog(
   @Override
   public List<SchemaPart> parts(String name, Set<SchemaPart.Type> types) {
     return duckDb.parts(name, types);
+  }
+
+  @Override
+  public Optional<String> mayMatch(
+      SourceEngine reader, String table, String others, List<Column> columns) {
+    return KeyFilter.within(reader, others, columns);
   }
 
   @Override

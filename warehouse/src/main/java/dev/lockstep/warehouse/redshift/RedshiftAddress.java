@@ -10,6 +10,7 @@ import dev.lockstep.warehouse.UrlParameters;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A Redshift URL. {@link #toString} names the database, without the user and the password. */
@@ -19,7 +20,14 @@ record RedshiftAddress(ServerUrl url) {
   /** The parameters that the driver gets as they are. */
   private static final List<String> TLS = List.of("ssl", "sslmode", "sslrootcert");
 
+  /** How the URLs of Redshift's JDBC and Python drivers ask for IAM sign-in. */
+  private static final Pattern IAM = Pattern.compile("(?i)^iam://|[?&]iam=(true|1)");
+
   static RedshiftAddress of(Endpoint endpoint) {
+    if (IAM.matcher(endpoint.location()).find()) {
+      throw Errors.usage(
+          "Lockstep has no IAM sign-in for Redshift. Get a temporary user and password from \"aws redshift-serverless get-credentials\" or \"aws redshift get-cluster-credentials\", and write redshift://user:password@host:5439/database, with %%3A for the colon in the user's name.");
+    }
     ServerUrl url =
         ServerUrl.parse(endpoint)
             .filter(

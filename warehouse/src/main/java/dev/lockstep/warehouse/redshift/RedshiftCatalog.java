@@ -3,6 +3,7 @@ package dev.lockstep.warehouse.redshift;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.engine.Row;
+import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
@@ -11,6 +12,7 @@ import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import dev.lockstep.warehouse.Commits;
+import dev.lockstep.warehouse.KeyFilter;
 import dev.lockstep.warehouse.Session;
 import dev.lockstep.warehouse.StateTableCommits;
 import dev.lockstep.warehouse.UrlParameters;
@@ -184,6 +186,12 @@ final class RedshiftCatalog implements WarehouseCatalog {
           "Row-level security may hide rows of %s from this user. A source's would look deleted, and a destination's would be inserted again. Grant the user's role IGNORE RLS. If the rows that this user sees are all that you want, add %s=true to the URL.",
           relation.startsWith("(") ? "the query" : relation, UrlParameters.ALLOW_ROW_SECURITY);
     }
+  }
+
+  @Override
+  public Optional<String> mayMatch(
+      SourceEngine reader, String table, String others, List<Column> columns) {
+    return KeyFilter.within(reader, others, columns);
   }
 
   @Override

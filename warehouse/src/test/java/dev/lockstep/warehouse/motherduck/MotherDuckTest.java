@@ -18,6 +18,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is particular to MotherDuck, on its stand-in. */
 final class MotherDuckTest extends TwoDatabases {
@@ -46,6 +48,24 @@ final class MotherDuckTest extends TwoDatabases {
                 .get(0)
                 .error())
         .contains("md:nowhere needs an access token");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "timestamp, -infinity, infinity",
+    "timestamp_ns, 2025-05-20 08:00:00.000000001, 2025-05-20 08:00:00.000000002",
+    "date, 0044-03-15 (BC), 12000-01-01",
+    "hugeint, -99999999999999999999, 99999999999999999999"
+  })
+  void rowsAtTheBoundsOfAKeyAreFoundAgain(String type, String lowest, String highest) {
+    source()
+        .execute(
+            "create table ends (id " + type + " primary key, n integer)",
+            "insert into ends values ('%s', 1), ('%s', 1)".formatted(lowest, highest));
+    Pipeline ends = pipeline("ends").option("cursor", "n");
+    sync(ends).counted(inserted(2));
+
+    sync(ends).counted(unchanged(2));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.lockstep.warehouse.redshift;
 
 import static dev.lockstep.testing.contract.Checked.duplicates;
 import static dev.lockstep.testing.contract.Checked.orphans;
+import static dev.lockstep.testing.contract.Outcome.assertWrongUsage;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.sync;
@@ -234,6 +235,27 @@ final class RedshiftTest extends TwoDatabases {
         sync(Pipeline.to(url).from(source().url()).tables("orders")).failed("password").result();
 
     assertThat(result.error()).doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"redshift:iam://127.0.0.1:1/dev", "redshift://127.0.0.1:1/dev?iam=true"})
+  void iamSignInIsRefusedWithTheStepThatWorks(String url) {
+    assertWrongUsage(() -> Pipeline.to(url).tables("a").status(), "no IAM", "get-credentials");
+  }
+
+  @Test
+  void idleRunReadsTheTargetOnlyWithinConstantBoundsOnItsKey() {
+    Pipeline orders = givenSyncedOrders();
+    List<String> sent = new CopyOnWriteArrayList<>();
+    standIn.beforeStatement = sent::add;
+
+    sync(orders).counted(unchanged(1));
+
+    assertThat(sent)
+        .filteredOn(sql -> sql.contains("\"public\".\"orders\""))
+        .filteredOn(sql -> !sql.startsWith("EXPLAIN") && !sql.endsWith("WHERE 1 = 0"))
+        .hasSize(3)
+        .allMatch(sql -> sql.matches("(?s).*\"orders\" WHERE \\(*\"id\" BETWEEN CAST\\('4.*"));
   }
 
   @ParameterizedTest
