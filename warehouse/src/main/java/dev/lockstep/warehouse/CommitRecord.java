@@ -2,12 +2,15 @@ package dev.lockstep.warehouse;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lockstep.state.CapturePosition;
+import dev.lockstep.state.LastRead;
 import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Json;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +55,25 @@ record CommitRecord(
     return new Commits.Head(UUID.randomUUID().toString(), state.formatVersion(), json.toString());
   }
 
-  /** Fails if the head has a newer format version, or is damaged. */
-  static CommitRecord of(Commits.Head head) {
+  /**
+   * Fails if the head has a newer format version, or is damaged.
+   *
+   * @param note is read only for a table with change capture, whose position it may move on
+   */
+  static CommitRecord of(Commits.Head head, Supplier<Note> note) {
+    CommitRecord stored = parse(head);
+    LastRead read = stored.state.lastRead();
+    CapturePosition committed = read.capture();
+    if (committed == null) {
+      return stored;
+    }
+    TableState moved =
+        stored.state.withLastRead(read.withCapture(note.get().moved(head, committed)));
+    return new CommitRecord(
+        stored.revision, moved, stored.ledger, stored.tombstones, stored.chunks);
+  }
+
+  private static CommitRecord parse(Commits.Head head) {
     StateFormat.checkFormat(head.formatVersion());
     return StateFormat.parseOrReportDamage(
         () -> {

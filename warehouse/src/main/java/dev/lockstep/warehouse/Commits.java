@@ -36,7 +36,8 @@ public interface Commits {
 
   /**
    * Saves a text beside the head, which must exist. Neither this nor reading it should wake a
-   * warehouse. It is no part of a commit, and may get lost.
+   * warehouse. It is no part of a commit, but must be durable, because the source then discards the
+   * log before the position in it.
    */
   void saveNote(String table, String text);
 }

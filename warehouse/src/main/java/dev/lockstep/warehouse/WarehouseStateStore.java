@@ -6,11 +6,9 @@ import dev.lockstep.connector.StateStore;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.connector.ledger.SourceFile;
 import dev.lockstep.engine.Row;
-import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.StateFormat;
 import dev.lockstep.state.TableState;
 import dev.lockstep.text.Errors;
-import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -22,12 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's state, as its handle first read or last committed it. Not thread-safe. */
 final class WarehouseStateStore implements StateStore {
-  /** BigQuery's description of a table holds 16,384 characters. */
-  private static final int MOST_NOTE_LENGTH = 15_000;
-
-  private static final String RUN = "last_success";
-  private static final String RESULTS = "results";
-
   private final WarehouseCatalog catalog;
   private final Commits commits;
   private final String table;
@@ -62,15 +54,23 @@ final class WarehouseStateStore implements StateStore {
     return head;
   }
 
+  /** Returns the newest commit, with the position that later syncs have noted for it. */
   CommitRecord record() {
     if (record == null) {
-      record = head().map(CommitRecord::of).orElse(CommitRecord.NONE);
+      record = head().map(found -> CommitRecord.of(found, this::note)).orElse(CommitRecord.NONE);
     }
     return record;
   }
 
   boolean hasNewerCommit() {
     return !head().map(Commits.Head::id).equals(commits.head(table).map(Commits.Head::id));
+  }
+
+  /** A commit checks this too, but no rollback undoes DDL or a note. */
+  void requireCurrent() {
+    if (hasNewerCommit()) {
+      throw TableTransaction.conflict();
+    }
   }
 
   void committed(Commits.Head newHead, CommitRecord newRecord) {
@@ -132,40 +132,32 @@ final class WarehouseStateStore implements StateStore {
     return log.checks(limit);
   }
 
-  /** A note that a user has overwritten counts as empty. */
-  private Json note() {
-    try {
-      return head().isEmpty() ? new Json() : Json.parse(commits.note(table));
-    } catch (IllegalArgumentException e) {
-      return new Json();
-    }
+  /** Reads the note anew, since any sync may replace it without a commit. */
+  Note note() {
+    return Note.parse(head().isEmpty() ? "" : commits.note(table));
   }
 
-  /** Returns the {@link ResultCache#results} of the last sync that found no change. */
-  Json cachedResults() {
-    return note().objectIfAny(RESULTS).orElseGet(Json::new);
-  }
-
-  /** Saves a run that found no change, with its results. Returns false if they are too long. */
-  boolean note(SyncResult run, Json results) {
-    String text = new Json().put(RUN, RunRecord.toJson(run)).put(RESULTS, results).toString();
-    if (text.length() > MOST_NOTE_LENGTH) {
+  /** Returns false, and saves nothing, if the note is too long. */
+  boolean save(Note note) {
+    String text = note.text();
+    if (text.length() > Note.MOST_LENGTH) {
       return false;
     }
     commits.saveNote(table, text);
+    record = head().map(found -> CommitRecord.of(found, () -> note)).orElse(null);
     return true;
   }
 
   @Override
   public void noteSuccess(SyncResult run) {
-    if (head().isPresent() && !note(run, cachedResults())) {
+    if (head().isPresent() && !save(note().withRun(run))) {
       log.add(run);
     }
   }
 
   @Override
   public Optional<SyncResult> notedSuccess() {
-    return note().objectIfAny(RUN).map(RunRecord::fromJson);
+    return note().lastSuccess();
   }
 
   @Override
@@ -177,7 +169,7 @@ final class WarehouseStateStore implements StateStore {
   public void clearHistory() {
     log.clear();
     if (head().isPresent()) {
-      commits.saveNote(table, "");
+      save(note().withoutHistory());
     }
   }
 

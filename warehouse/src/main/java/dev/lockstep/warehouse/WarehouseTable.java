@@ -88,7 +88,7 @@ final class WarehouseTable implements DestinationTable {
       catalog
           .changeStamp(name)
           .ifPresent(
-              stamp -> engine.cache().start(location(), version + stamp, store.cachedResults()));
+              stamp -> engine.cache().start(location(), version + stamp, store.note().results()));
     }
   }
 

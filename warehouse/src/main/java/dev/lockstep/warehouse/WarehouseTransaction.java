@@ -3,7 +3,6 @@ package dev.lockstep.warehouse;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
-import dev.lockstep.SyncResult;
 import dev.lockstep.connector.Commit;
 import dev.lockstep.connector.FirstLoadTable;
 import dev.lockstep.connector.SchemaUpdate;
@@ -116,19 +115,12 @@ final class WarehouseTransaction implements TableTransaction {
 
   private void changeColumn(Runnable ddl) {
     if (!hasAltered) {
-      requireCurrent();
+      store.requireCurrent();
     }
     hasAltered = true;
     engine.cache().stop();
     table.forgetSchema();
     ddl.run();
-  }
-
-  /** The commit checks this too, but no rollback undoes DDL. */
-  private void requireCurrent() {
-    if (store.hasNewerCommit()) {
-      throw TableTransaction.conflict();
-    }
   }
 
   @Override
@@ -190,14 +182,11 @@ final class WarehouseTransaction implements TableTransaction {
   @Override
   public void commit(Commit commit) {
     saveLedger(commit.files());
-    RunRecord run = commit.run();
-    if (isUnchanged(commit.state())) {
-      if (run != null) {
-        logUnchanged(run, commit.isIdle());
-      }
+    if (changesOnlyState(commit.state()) && new IdleSync(store, engine.cache()).finish(commit)) {
       return;
     }
     engine.cache().stop();
+    RunRecord run = commit.run();
     List<String> others = new ArrayList<>(engine.heldInserts());
     List<String> entry = run == null ? List.of() : store.log().statements(run);
     // A long entry, such as a repair's list of keys, could make the commit too long to send.
@@ -230,37 +219,22 @@ final class WarehouseTransaction implements TableTransaction {
                 .toList()));
   }
 
-  private boolean isUnchanged(TableState state) {
+  /** A held INSERT is for rows that were just read, which a new state says were dealt with. */
+  private boolean changesOnlyState(TableState state) {
     CommitRecord base = store.record();
     return store.head().isPresent()
         && newColumns == null
         && !hasAltered
         && !writes.changesRows()
-        && state.equals(base.state())
+        && (engine.heldInserts().isEmpty() || state.equals(base.state()))
         && Objects.equals(ledger, base.ledger())
         && Objects.equals(tombstones, base.tombstones())
         && Objects.equals(firstLoad.chunks(), base.chunks());
   }
 
-  /** A sync that has not woken the warehouse is only noted, because an INSERT would wake it. */
-  private void logUnchanged(RunRecord run, boolean isIdle) {
-    ResultCache cache = engine.cache();
-    if (cache.isAwake()) {
-      // The comparison may have seen a part of what another writer did.
-      requireCurrent();
-    }
-    boolean isNoted =
-        cache.isRecording()
-            && run.event() == SyncResult.Event.SYNC
-            && store.note(run, cache.results());
-    if (!isIdle && (cache.isAwake() || !isNoted)) {
-      store.log().add(run);
-    }
-  }
-
   /** Creates the table just before its rows are committed, and returns the state with its id. */
   private TableState createTable(TableState state) {
-    requireCurrent();
+    store.requireCurrent();
     catalog.ensureSchema();
     String id;
     try {

@@ -216,10 +216,7 @@ final class SnowflakeCommitTest extends TwoDatabases {
     sync(orders).counted(unchanged(1));
 
     assertThat(sent)
-        .filteredOn(
-            sql ->
-                !sql.matches(
-                    "(?s)(ALTER SESSION|SHOW|DESCRIBE|EXPLAIN|COMMENT|SELECT SYSTEM\\$LAST_CHANGE_COMMIT_TIME)\\b.*"))
+        .filteredOn(sql -> !SnowflakeDatabase.needsNoWarehouse(sql))
         .singleElement()
         .asString()
         .matches(

@@ -64,6 +64,12 @@ final class SnowflakeDatabase extends WarehouseDatabase {
     return address.schema();
   }
 
+  /** Whether Snowflake answers a statement from its catalog alone. */
+  static boolean needsNoWarehouse(String sql) {
+    return sql.matches(
+        "(?s)(ALTER SESSION|SHOW|DESCRIBE|EXPLAIN|COMMENT|SELECT SYSTEM\\$LAST_CHANGE_COMMIT_TIME)\\b.*");
+  }
+
   /** Lets a test see and disturb the stand-in's statements. */
   void watch(StandInSession.Watcher watcher) {
     StandInSession.WATCHERS.put(schema().toUpperCase(Locale.ROOT), watcher);
