@@ -12,6 +12,12 @@ public enum Feature {
   COLUMNAR,
 
   /**
+   * Rows are stored by column in the order of their key, as in ClickHouse. A condition such as
+   * {@code key IN (query)} skips the blocks that have none of those keys.
+   */
+  SPARSE_INDEX,
+
+  /**
    * A window function with an empty OVER clause sees rows as they are read, and holds none back.
    */
   STREAMED_WINDOWS,

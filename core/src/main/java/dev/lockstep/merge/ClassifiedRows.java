@@ -3,8 +3,6 @@ package dev.lockstep.merge;
 import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.state.Counts;
-import dev.lockstep.types.Column;
-import dev.lockstep.types.Columns;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -97,8 +95,7 @@ public record ClassifiedRows(
 
   /** True if an update sets every column that is not part of the key. */
   public boolean updatesWholeRows() {
-    List<Column> values = Columns.without(target.schema().columns(), Columns.names(rules.key()));
-    return Columns.names(rules.updated()).containsAll(Columns.names(values));
+    return rules.updatesWholeRows(target.schema());
   }
 
   /** True if applying these changes inserts, updates or deletes any row. */

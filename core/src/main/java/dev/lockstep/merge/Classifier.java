@@ -48,8 +48,15 @@ public record Classifier(
               engine, rules.withoutIncrementalPredicates(), target, coverage, cursorColumn, scope)
           .classify(batch, storedRows);
     }
-    boolean byKey = rules.hasUniqueKey() && storedKeysAreUnique(batch);
-    String relation = byKey ? compareByKey(batch) : compareAsMultisets(batch);
+    Optional<NarrowSearch> narrow =
+        coverage.isIncremental()
+            ? NarrowSearch.start(engine, rules, target, batch, cursorColumn)
+            : Optional.empty();
+    boolean byKey =
+        rules.hasUniqueKey()
+            && storedKeysAreUnique(batch, narrow.map(NarrowSearch::copy).orElse(target));
+    MergeTarget addressed = byKey ? narrow.map(NarrowSearch::table).orElse(target) : target;
+    String relation = byKey ? compareByKey(batch, addressed, narrow) : compareAsMultisets(batch);
     Map<Action, Long> actions = ClassifiedRows.tally(engine, relation);
     Counts written = ClassifiedRows.countWrites(actions);
     long skipped =
@@ -79,7 +86,7 @@ public record Classifier(
             new ClassifiedRows(
                 relation,
                 rules,
-                target,
+                addressed,
                 actions,
                 counts,
                 byKey && provesKeyOfWholeTable(),
@@ -117,7 +124,7 @@ public record Classifier(
    * True if no key occurs twice among the stored rows that matter to the batch. A duplicate key is
    * an error, unless the {@code replace} strategy will remove the extra rows.
    */
-  private boolean storedKeysAreUnique(Batch batch) {
+  private boolean storedKeysAreUnique(Batch batch, MergeTarget stored) {
     if (target.provesUnique(rules.key())) {
       return true;
     }
@@ -128,7 +135,7 @@ public record Classifier(
       conditions.add(hasIncomingKey(batch));
     }
     KeyCheck keys = new KeyCheck(engine, rules.key());
-    Optional<String> repeats = keys.describeDuplicates(target.searched(dialect, rules, conditions));
+    Optional<String> repeats = keys.describeDuplicates(stored.searched(dialect, rules, conditions));
     if (repeats.isPresent() && !rules.removesExtraRows()) {
       throw Errors.refused(
           "The key (%s) is not unique in the destination: %s. Choose a key that identifies one"
@@ -143,9 +150,12 @@ public record Classifier(
         .containsKeyOf("target");
   }
 
-  private String compareByKey(Batch batch) {
-    KeyedSearch search = new KeyedSearch(engine, rules, target, CHANGES);
-    String table = search.run(batch, coverage);
+  private String compareByKey(Batch batch, MergeTarget stored, Optional<NarrowSearch> narrow) {
+    KeyedSearch search = new KeyedSearch(engine, rules, stored, CHANGES);
+    String table =
+        narrow
+            .map(found -> engine.scratch(CHANGES, found.changedRows(engine.dialect(), batch)))
+            .orElseGet(() -> search.run(batch, coverage));
     KeySet deleted = batch.deletedKeys();
     if (deletesAbsentRows()) {
       search.addAbsentRows(batch, table, coveredRowConditions(batch));

@@ -14,6 +14,18 @@ import java.util.Optional;
  * NULL equals NULL, and NaN equals NaN in the engines that have it.
  */
 public record Equality(Dialect dialect) {
+  /** Whether values that are equal here are also equal by the engine's own =. */
+  public static boolean isPlain(Column column) {
+    Kind kind = column.type().kind();
+    return (kind.isExactNumber()
+            || kind.isDateOrTimestamp()
+            || kind == Kind.TEXT
+            || kind == Kind.UUID)
+        && !column.is(Column.Trait.PADDED)
+        && !column.is(Column.Trait.CASE_INSENSITIVE)
+        && !column.is(Column.Trait.NORMALIZED_JSON);
+  }
+
   /**
    * Returns an expression for the column that is equal only for the same value, also in GROUP BY.
    */

@@ -30,10 +30,20 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
    * compared.
    */
   String rowsDifferingIn(List<Column> indicatorColumns) {
-    return classified(
-        "1 = 1",
-        "(1 = 1)",
-        IS_NEW + " OR " + new Equality(dialect).differ("source", "target", indicatorColumns));
+    return classified("1 = 1", "(1 = 1)", isNewOrDiffersIn(indicatorColumns));
+  }
+
+  /** Returns a query for the keys of the stored rows that {@link #rowsDifferingIn} leaves out. */
+  String keysAgreeingIn(List<Column> indicatorColumns) {
+    return "SELECT %s FROM %s WHERE NOT (%s)"
+        .formatted(
+            Sql.list(rules.key(), column -> dialect.of("source", column)),
+            joined("1 = 1"),
+            isNewOrDiffersIn(indicatorColumns));
+  }
+
+  private String isNewOrDiffersIn(List<Column> columns) {
+    return IS_NEW + " OR " + new Equality(dialect).differ("source", "target", columns);
   }
 
   private String classified(String slice, String differs, String wanted) {

@@ -32,12 +32,7 @@ final class KeyedSearch {
 
   /** Classifies a batch, and returns the table. */
   String run(Batch batch, Coverage coverage) {
-    List<Column> times =
-        rules.updated().stream()
-            .filter(
-                column ->
-                    column.type().kind().isDateOrTimestamp() || column.equals(rules.version()))
-            .toList();
+    List<Column> times = rules.changeIndicators();
     boolean columnar = engine.dialect().has(Feature.COLUMNAR);
     return columnar && coverage.isIncremental() && !times.isEmpty()
         ? compareTimeColumnsFirst(batch, times)

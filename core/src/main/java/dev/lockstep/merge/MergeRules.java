@@ -10,6 +10,7 @@ import dev.lockstep.shape.AuditColumns;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
+import dev.lockstep.types.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -115,6 +116,19 @@ public record MergeRules(
   /** True if a sync deletes the duplicates of a stored key instead of failing. */
   public boolean removesExtraRows() {
     return strategy == Strategy.REPLACE && version == null && !isScoped();
+  }
+
+  /** True if an update sets every column of a table that is not part of the key. */
+  boolean updatesWholeRows(TableSchema table) {
+    List<Column> values = Columns.without(table.columns(), Columns.names(key));
+    return Columns.names(updated).containsAll(Columns.names(values));
+  }
+
+  /** The times and the version that an update sets. Most changed rows differ in one of them. */
+  List<Column> changeIndicators() {
+    return updated.stream()
+        .filter(column -> column.type().kind().isDateOrTimestamp() || column.equals(version))
+        .toList();
   }
 
   /** Whether the run is limited to the rows that meet a condition. */

@@ -3,6 +3,7 @@ package dev.lockstep.warehouse;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
+import dev.lockstep.merge.Equality;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -15,22 +16,10 @@ import java.util.Optional;
 public final class KeyFilter {
   private KeyFilter() {}
 
-  /** Whether values that the merge rules take for equal are also equal by the engine's own =. */
-  public static boolean isPlain(Column column) {
-    Kind kind = column.type().kind();
-    return (kind.isExactNumber()
-            || kind.isDateOrTimestamp()
-            || kind == Kind.TEXT
-            || kind == Kind.UUID)
-        && !column.is(Column.Trait.PADDED)
-        && !column.is(Column.Trait.CASE_INSENSITIVE)
-        && !column.is(Column.Trait.NORMALIZED_JSON);
-  }
-
   /** Implements {@link WarehouseCatalog#mayMatch} by the first column that is plain. */
   public static Optional<String> among(Dialect dialect, String others, List<Column> columns) {
     return columns.stream()
-        .filter(KeyFilter::isPlain)
+        .filter(Equality::isPlain)
         .findFirst()
         .map(
             column ->
@@ -49,7 +38,7 @@ public final class KeyFilter {
   public static Optional<String> within(SourceEngine reader, String others, List<Column> columns) {
     Optional<String> among = among(reader.dialect(), others, columns);
     return columns.stream()
-        .filter(KeyFilter::isPlain)
+        .filter(Equality::isPlain)
         .filter(column -> column.type().kind() != Kind.TEXT && column.type().kind() != Kind.UUID)
         .findFirst()
         .map(column -> Sql.all(List.of(range(reader, others, column), among.orElseThrow())))

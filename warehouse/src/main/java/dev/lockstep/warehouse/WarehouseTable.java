@@ -7,6 +7,7 @@ import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.RowAddress;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.Equality;
 import dev.lockstep.pipeline.OnBadValue;
 import dev.lockstep.pipeline.Option;
 import dev.lockstep.pipeline.TableSpec;
@@ -134,7 +135,7 @@ final class WarehouseTable implements DestinationTable {
             .flatMap(
                 column ->
                     Columns.find(own, column.name())
-                        .filter(found -> KeyFilter.isPlain(column))
+                        .filter(found -> Equality.isPlain(column))
                         .stream())
             .toList();
     return catalog

@@ -6,6 +6,7 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.engine.Row;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
+import dev.lockstep.merge.Equality;
 import dev.lockstep.merge.KeyCheck;
 import dev.lockstep.merge.MergeTarget;
 import dev.lockstep.merge.ResultingRows;
@@ -88,7 +89,7 @@ final class WritePlanner {
   /** The key, if {@code =} finds every stored row that the merge rules matched by it. */
   private List<Column> plainKey() {
     List<Column> key = changes.rules().key();
-    return key.stream().allMatch(KeyFilter::isPlain) ? key : List.of();
+    return key.stream().allMatch(Equality::isPlain) ? key : List.of();
   }
 
   private Optional<String> nearKeys() {
@@ -109,8 +110,13 @@ final class WritePlanner {
       return Optional.empty();
     }
     List<String> names = Sql.each(key, dialect::quote);
+    String hasKey = dialect.isRowOf(names, removed(String.join(", ", names)));
+    if (!changes.target().duplicatesShareAddress()) {
+      // The rows were addressed by their keys, which the classification has found to be unique.
+      return Optional.of(new RowWrites.Deletion(hasKey, resulting.removedCount()));
+    }
     List<String> conditions = new ArrayList<>(nearKeys().stream().toList());
-    conditions.add(dialect.isRowOf(names, removed(String.join(", ", names))));
+    conditions.add(hasKey);
     String condition = Sql.all(conditions);
     Row found =
         engine.scalars(

@@ -22,7 +22,8 @@ final class ClickHouseDialect implements Dialect {
   static final ClickHouseDialect INSTANCE = new ClickHouseDialect();
 
   private static final String PRODUCT = "ClickHouse";
-  private static final Set<Feature> FEATURES = Set.of(Feature.HASH_JOIN, Feature.CASTS_TO_NULL);
+  private static final Set<Feature> FEATURES =
+      Set.of(Feature.HASH_JOIN, Feature.SPARSE_INDEX, Feature.CASTS_TO_NULL);
 
   /** The parser would take the hour 25 for the next day, and the year 0 for the current one. */
   private static final String VALID_TIME =
