@@ -21,8 +21,11 @@ public interface Commits {
 
   Optional<Head> head(String table);
 
-  /** Finishes what a killed run left of a commit that took effect. A writer calls this first. */
-  default void recover(String table) {}
+  /**
+   * Does what is left to do after a commit has taken effect. A writer calls this after its commit,
+   * and after it has first read the head, in case the last run was killed.
+   */
+  default void finish(String table) {}
 
   /**
    * Writes the rows and the next head, both or neither. Throws {@link TableTransaction#conflict} if

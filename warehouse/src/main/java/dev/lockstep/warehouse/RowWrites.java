@@ -20,8 +20,9 @@ public record RowWrites(
     @Nullable Deletion deletion,
     List<Update> updates,
     List<Insertion> insertions,
-    List<String> others) {
-  public RowWrites(@Nullable Deletion deletion, List<Insertion> insertions, List<String> others) {
+    List<OtherInsert> others) {
+  public RowWrites(
+      @Nullable Deletion deletion, List<Insertion> insertions, List<OtherInsert> others) {
     this(deletion, List.of(), insertions, others);
   }
 
@@ -31,7 +32,25 @@ public record RowWrites(
   public record Deletion(String condition, long rows) {}
 
   /** The rows of a query that has these columns. The table's other columns get their defaults. */
-  public record Insertion(List<String> quotedColumns, String query, long rows) {}
+  public record Insertion(List<String> quotedColumns, String query, long rows) {
+    /** Returns the INSERT into a table of this quoted name. */
+    public CountedSql into(String relation) {
+      return new CountedSql(
+          "INSERT INTO %s (%s) %s".formatted(relation, String.join(", ", quotedColumns), query),
+          rows);
+    }
+  }
+
+  /** Rows for another table of the schema, which has this quoted name. */
+  public record OtherInsert(String relation, Insertion rows) {
+    OtherInsert(String relation, List<String> quotedColumns, String query) {
+      this(relation, new Insertion(quotedColumns, query, CountedSql.ANY));
+    }
+
+    public String sql() {
+      return rows.into(relation).sql();
+    }
+  }
 
   /**
    * An UPDATE, which has the effect of a deletion and an insertion.
@@ -44,8 +63,8 @@ public record RowWrites(
     return deletion != null || !updates.isEmpty() || !insertions.isEmpty();
   }
 
-  RowWrites withOthers(List<String> statements) {
-    return new RowWrites(deletion, updates, insertions, statements);
+  RowWrites withOthers(List<OtherInsert> inserts) {
+    return new RowWrites(deletion, updates, insertions, inserts);
   }
 
   /** Returns the statements for a table of this quoted name, with the {@link #others} last. */
@@ -61,14 +80,8 @@ public record RowWrites(
           new CountedSql(
               "UPDATE " + relation + " AS target " + update.clauses, update.before.rows));
     }
-    for (Insertion insertion : insertions) {
-      statements.add(
-          new CountedSql(
-              "INSERT INTO %s (%s) %s"
-                  .formatted(relation, String.join(", ", insertion.quotedColumns), insertion.query),
-              insertion.rows));
-    }
-    others.forEach(sql -> statements.add(new CountedSql(sql, CountedSql.ANY)));
+    insertions.forEach(insertion -> statements.add(insertion.into(relation)));
+    others.forEach(other -> statements.add(other.rows.into(other.relation)));
     return statements;
   }
 

@@ -13,9 +13,9 @@ import dev.lockstep.state.CursorValue;
 import dev.lockstep.state.RunRecord;
 import dev.lockstep.state.StateFormat;
 import dev.lockstep.text.Json;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,42 +65,46 @@ final class RunLog {
   }
 
   /** Creates the history table if it is missing, and returns the INSERTs that log a run. */
-  List<String> statements(SyncResult run) {
+  List<RowWrites.OtherInsert> inserts(SyncResult run) {
     String event = RunRecord.SYNCS.contains(run.event()) ? SYNC : REPAIR;
-    return statements(run.startedAt(), run.runId(), event, RunRecord.toJson(run));
+    return inserts(run.startedAt(), run.runId(), event, RunRecord.toJson(run));
   }
 
   void add(SyncResult run) {
-    statements(run).forEach(session::execute);
+    execute(inserts(run));
   }
 
   void add(TableCheck check) {
-    statements(check.startedAt(), check.runId(), CHECK, CheckRecord.toJson(check))
-        .forEach(session::execute);
+    execute(inserts(check.startedAt(), check.runId(), CHECK, CheckRecord.toJson(check)));
   }
 
-  private List<String> statements(Instant startedAt, String runId, String event, Json entry) {
+  private void execute(List<RowWrites.OtherInsert> inserts) {
+    inserts.forEach(insert -> session.execute(insert.sql()));
+  }
+
+  private List<RowWrites.OtherInsert> inserts(
+      Instant startedAt, String runId, String event, Json entry) {
     catalog.createIfMissing(TABLE, () -> catalog.create(TABLE, columns(), TableLayout.NONE));
     long logged = LAST_LOGGED.updateAndGet(last -> Math.max(last + 1, System.currentTimeMillis()));
     List<String> parts = TextParts.of(entry.toString());
-    List<String> statements = new ArrayList<>();
+    List<RowWrites.OtherInsert> inserts = new ArrayList<>();
     for (String part : parts) {
-      statements.add(
-          "INSERT INTO %s (%s) VALUES (%s, %s, %s, '%s', %s, %s, %s, %s, %s)"
+      String values =
+          "VALUES (%s, %s, %s, '%s', %s, %s, %s, %s, %s)"
               .formatted(
-                  catalog.relation(TABLE),
-                  Sql.list(columns(), Column::name),
                   name,
                   dialect.cursorLiteral(CursorValue.Temporal.of(startedAt)),
                   dialect.literal(runId),
                   event,
                   logged,
                   StateFormat.FORMAT_VERSION,
-                  statements.size(),
+                  inserts.size(),
                   parts.size(),
-                  dialect.literal(part)));
+                  dialect.literal(part));
+      inserts.add(
+          new RowWrites.OtherInsert(catalog.relation(TABLE), Columns.names(columns()), values));
     }
-    return statements;
+    return inserts;
   }
 
   private String own(String condition) {

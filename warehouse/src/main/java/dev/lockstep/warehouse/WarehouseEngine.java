@@ -32,7 +32,7 @@ final class WarehouseEngine implements MergeEngine, AutoCloseable {
   private final ResultCache cache = new ResultCache(sessionName);
   private final Set<String> scratchRelations = new HashSet<>();
   private final List<String> created = new ArrayList<>();
-  private final List<String> heldInserts = new ArrayList<>();
+  private final List<RowWrites.OtherInsert> heldInserts = new ArrayList<>();
 
   WarehouseEngine(WarehouseCatalog catalog, Connector.SchemaAddress address) {
     this.address = address;
@@ -75,19 +75,18 @@ final class WarehouseEngine implements MergeEngine, AutoCloseable {
     return session.trueOrError(condition, value, type);
   }
 
-  /** A change to any other table, such as dlt's list of loads, waits for the next commit. */
+  /** An insert into any other table, such as dlt's list of loads, waits for the next commit. */
   @Override
   public void change(TableChange change) {
-    String sql = change.statement(dialect());
-    if (scratchRelations.contains(change.table())) {
-      cache.execute(sql, () -> session.change(change));
+    if (change instanceof TableChange.Insert insert && !scratchRelations.contains(insert.table())) {
+      heldInserts.add(new RowWrites.OtherInsert(insert.table(), insert.columns(), insert.query()));
     } else {
-      heldInserts.add(sql);
+      cache.execute(change.statement(dialect()), () -> session.change(change));
     }
   }
 
   /** The statements that wait for a commit. The transaction clears them as it closes. */
-  List<String> heldInserts() {
+  List<RowWrites.OtherInsert> heldInserts() {
     return heldInserts;
   }
 

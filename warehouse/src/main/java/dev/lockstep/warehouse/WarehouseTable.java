@@ -82,8 +82,8 @@ final class WarehouseTable implements DestinationTable {
   /** Fixes the commit that this run builds on. Cached results count until midnight in UTC. */
   @Override
   public void lock() {
-    catalog.commits().recover(name);
     Optional<Commits.Head> head = store.head();
+    catalog.commits().finish(name);
     if (mayCacheResults && head.isPresent() && storedSchema().isPresent()) {
       String version = head.get().id() + LocalDate.now(ZoneOffset.UTC) + tableId();
       catalog

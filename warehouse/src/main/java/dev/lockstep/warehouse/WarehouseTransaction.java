@@ -187,15 +187,17 @@ final class WarehouseTransaction implements TableTransaction {
     }
     engine.cache().stop();
     RunRecord run = commit.run();
-    List<String> others = new ArrayList<>(engine.heldInserts());
-    List<String> entry = run == null ? List.of() : store.log().statements(run);
+    List<RowWrites.OtherInsert> others = new ArrayList<>(engine.heldInserts());
+    List<RowWrites.OtherInsert> entry = run == null ? List.of() : store.log().inserts(run);
     // A long entry, such as a repair's list of keys, could make the commit too long to send.
     boolean isShort = entry.size() <= 1;
     others.addAll(isShort ? entry : List.of());
     CommitRecord next = next(newColumns == null ? commit.state() : createTable(commit.state()));
     send(next, writes.withOthers(others));
     try {
-      (isShort ? List.<String>of() : entry).forEach(catalog.engine()::execute);
+      if (!isShort) {
+        entry.forEach(part -> catalog.engine().execute(part.sql()));
+      }
       store.sideTables().dropUnused(next);
     } catch (LockstepException ignored) {
       // The commit stands. The next one drops the side tables.
@@ -263,6 +265,14 @@ final class WarehouseTransaction implements TableTransaction {
       }
     }
     store.committed(head, next);
+    try {
+      catalog.commits().finish(table.name);
+    } catch (LockstepException e) {
+      // The commit stands, and the next run finishes it, unless the user has to step in.
+      if (e.kind() == LockstepException.Kind.REFUSED) {
+        throw e;
+      }
+    }
   }
 
   /**

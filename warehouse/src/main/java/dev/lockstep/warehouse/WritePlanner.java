@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * warehouse can do.
  *
  * <p>A warehouse has no row ids, so a stored row's address is a digest of its values. If another
- * program changes the row before the commit, the delete misses it, and the commit is refused.
+ * program changes the row before the commit, the delete misses it, and the commit is refused. Rows
+ * that are replaced whole may be addressed by their key instead.
  */
 final class WritePlanner {
   static final String ADDRESS = MergeTarget.addressColumn(0);

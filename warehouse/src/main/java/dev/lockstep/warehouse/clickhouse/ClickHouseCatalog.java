@@ -109,9 +109,40 @@ final class ClickHouseCatalog implements WarehouseCatalog {
     return dialect.quote(database) + "." + dialect.quote(table);
   }
 
+  /** The inverse of {@link #relation}. */
+  String tableOf(String relation) {
+    return relation
+        .substring(relation("").length() - 1, relation.length() - 1)
+        .replaceAll("\\\\(.)", "$1");
+  }
+
   @Override
   public boolean exists(String table) {
     return session.count("EXISTS TABLE " + relation(table)) > 0;
+  }
+
+  long count(String table, String condition) {
+    return session.count("SELECT count() FROM " + relation(table) + " WHERE " + condition);
+  }
+
+  /** Returns a column of system.parts, for a table's parts that meet a condition. */
+  List<String> parts(String table, String column, String condition) {
+    return session.texts(
+        "SELECT "
+            + column
+            + fromSystem("parts", table)
+            + StoredTable.HAS_ROWS
+            + " AND "
+            + condition);
+  }
+
+  /** Moves partitions to a table of this quoted name. Each moves in one step, and so only once. */
+  void move(String table, List<String> partitions, String to) {
+    for (String partition : partitions) {
+      session.execute(
+          "ALTER TABLE %s MOVE PARTITION ID %s TO TABLE %s"
+              .formatted(relation(table), dialect.literal(partition), to));
+    }
   }
 
   @Override
@@ -199,7 +230,7 @@ final class ClickHouseCatalog implements WarehouseCatalog {
   @Override
   public String usersQuery(String query) {
     return "(SELECT * FROM %s SETTINGS %s)"
-        .formatted(query, Sql.list(ClickHouseSession.STANDARD_SQL, setting -> setting + " = 0"));
+        .formatted(query, Sql.list(Settings.STANDARD_SQL, setting -> setting + " = 0"));
   }
 
   @Override
@@ -287,10 +318,11 @@ final class ClickHouseCatalog implements WarehouseCatalog {
                     ? dialect.definition(column, false)
                     : definition(column));
     String order = "(" + Sql.list(key, dialect::quote) + ")";
-    return " (%s) ENGINE = MergeTree %s"
+    return " (%s) ENGINE = MergeTree %s SETTINGS %s"
         .formatted(
             list,
-            key.isEmpty() ? "ORDER BY tuple()" : "PRIMARY KEY " + order + " ORDER BY " + order);
+            key.isEmpty() ? "ORDER BY tuple()" : "PRIMARY KEY " + order + " ORDER BY " + order,
+            Settings.turnedOn(Settings.DURABLE));
   }
 
   @Override

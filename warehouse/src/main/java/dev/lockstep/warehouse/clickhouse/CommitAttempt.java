@@ -2,14 +2,15 @@ package dev.lockstep.warehouse.clickhouse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TableTransaction;
+import dev.lockstep.pipeline.TableSpec;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import dev.lockstep.warehouse.Commits;
+import dev.lockstep.warehouse.RowWrites;
 import dev.lockstep.warehouse.clickhouse.CommitTables.Role;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 
 /**
  * One try to commit, on a server that has neither transactions nor locks. Not thread-safe.
@@ -48,23 +49,14 @@ final class CommitAttempt {
     this.number = before.number() + 1;
   }
 
-  /**
-   * Takes the steps, and removes their tables.
-   *
-   * @param afterwards statements to run if the commit has taken effect
-   */
-  void run(Consumer<CommitAttempt> steps, List<String> afterwards) {
+  /** Takes the steps. If they commit, {@link Settlement#finishSwapped} removes their tables. */
+  void run(Runnable steps) {
     requireBase(before);
     catalog.ensureSchema();
     try {
-      steps.accept(this);
+      steps.run();
     } catch (LockstepException failure) {
       throwUnlessCommitted(failure);
-    }
-    try {
-      afterwards.forEach(session::execute);
-    } finally {
-      settlement.tidy(id);
     }
   }
 
@@ -103,13 +95,69 @@ final class CommitAttempt {
     return relation(Role.COPY, id);
   }
 
-  /** Returns a quoted name for a table that goes when the attempt ends. */
-  String newWorkTable() {
+  private String newWorkTable() {
     return relation(Role.WORK, id + "_" + workTables++);
   }
 
+  /** Returns a table with a scratch table's rows, which the server's background tasks can read. */
+  String lasting(String scratch) {
+    String work = newWorkTable();
+    session.execute(
+        "CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() EMPTY AS SELECT * FROM %s"
+            .formatted(work, scratch));
+    link(work, scratch);
+    return work;
+  }
+
+  /** Gives a table the parts of another. They are linked, so this copies no data. */
+  void link(String relation, String from) {
+    session.execute("ALTER TABLE " + relation + " ATTACH PARTITION ALL FROM " + from);
+  }
+
+  /** Stores rows that go to another table after the swap, even if this run is killed by then. */
+  void hold(RowWrites.OtherInsert insert) {
+    String to = catalog.tableOf(insert.relation());
+    if (!to.startsWith(TableSpec.RESERVED_PREFIX)) {
+      StoredTable.read(catalog, to).ifPresent(StoredTable::requireSwappable);
+    }
+    String work = newWorkTable();
+    session.execute(
+        "CREATE TABLE %s AS %s COMMENT %s"
+            .formatted(work, insert.relation(), session.dialect().literal(to)));
+    session.execute(insert.rows().into(work).sql());
+  }
+
+  /**
+   * Creates the {@link #copy}, empty, and stops the other attempts.
+   *
+   * @param definition what follows the name in CREATE TABLE
+   */
+  void createCopy(String definition) {
+    session.execute("CREATE TABLE " + copy() + definition);
+    stopOthers();
+  }
+
+  /**
+   * Runs writes to the copy so that they are on disk before the record, which always is.
+   *
+   * @param original its settings are the copy's, before and afterwards
+   */
+  void durably(StoredTable original, Runnable writes) {
+    List<String> missing =
+        Settings.DURABLE.stream()
+            .filter(setting -> !original.definition().contains(" " + setting + " = "))
+            .toList();
+    if (missing.isEmpty()) {
+      writes.run();
+      return;
+    }
+    session.execute("ALTER TABLE " + copy() + " MODIFY SETTING " + Settings.turnedOn(missing));
+    writes.run();
+    session.execute("ALTER TABLE " + copy() + " RESET SETTING " + String.join(", ", missing));
+  }
+
   /** Must follow the creation of the copy or the record. */
-  void stopOthers() {
+  private void stopOthers() {
     CommitTables tables = new CommitTables(catalog, table);
     requireBase(tables);
     if (tables.of(id, Role.COPY, Role.NEXT).isEmpty()) {
@@ -133,15 +181,10 @@ final class CommitAttempt {
     return stored;
   }
 
-  /** Commits by a swap, unless another program has written to the target since this look at it. */
-  void swap(StoredTable original) {
-    writeRecord(
-        copyUuid,
-        before.tableId(original.uuid()),
-        true,
-        Optional.of(
-            new StateRecord.Replaced(original.uuid(), original.blocks(), original.lastBlock())));
-    if (!original().isUnchangedSince(original)) {
+  /** Commits by a swap, unless another program has written to the target since it was copied. */
+  void swap(CopiedTable copied) {
+    writeRecord(copyUuid, before.tableId(copied.uuid()), true, Optional.of(copied));
+    if (!copied.isUnchanged(catalog, original())) {
       throw TableTransaction.conflict();
     }
     session.execute("EXCHANGE TABLES " + copy() + " AND " + catalog.relation(table));
@@ -163,7 +206,7 @@ final class CommitAttempt {
   }
 
   private void writeRecord(
-      String uuid, String tableId, boolean movesTable, Optional<StateRecord.Replaced> replaced) {
+      String uuid, String tableId, boolean movesTable, Optional<CopiedTable> replaced) {
     StateRecord record = new StateRecord(table, number, next, uuid, tableId, movesTable, replaced);
     session.execute(
         "CREATE TABLE %s (note String) ENGINE = Null COMMENT %s"

@@ -30,7 +30,10 @@ final class CommitTables {
     COPY,
     /** A copy that was renamed, so that it can no longer be swapped in. */
     STOPPED,
-    /** Anything else that an attempt needs. Its suffix ends in a further number. */
+    /**
+     * Anything else that an attempt needs. Its suffix ends in a further number. If it has a
+     * comment, that names the table to which its rows go after the swap.
+     */
     WORK;
 
     String prefix() {
@@ -102,6 +105,11 @@ final class CommitTables {
         .map(Found::suffix)
         .distinct()
         .toList();
+  }
+
+  /** Whether there is nothing to finish or to drop. */
+  boolean isTidy() {
+    return found.size() <= 1 && attempts().isEmpty();
   }
 
   List<Found> of(String attempt) {

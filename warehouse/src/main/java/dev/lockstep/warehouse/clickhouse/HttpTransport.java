@@ -23,6 +23,8 @@ final class HttpTransport implements Transport {
   private static final int MOST_ERROR_BYTES = 8192;
   private static final String EXCEPTION_CODE = "X-ClickHouse-Exception-Code";
 
+  private static final String SETTINGS = encoded(Settings.ofRequests());
+
   private final ClickHouseAddress address;
   private volatile @Nullable HttpURLConnection waiting;
 
@@ -68,12 +70,15 @@ final class HttpTransport implements Transport {
     }
   }
 
+  private static String encoded(Map<String, String> parameters) {
+    return parameters.entrySet().stream()
+        .map(pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8))
+        .collect(joining("&"));
+  }
+
   @SuppressWarnings("deprecation") // URI would refuse a container's name with an underscore.
   private HttpURLConnection open(Map<String, String> parameters) throws IOException {
-    String query =
-        parameters.entrySet().stream()
-            .map(pair -> pair.getKey() + "=" + URLEncoder.encode(pair.getValue(), UTF_8))
-            .collect(joining("&"));
+    String query = SETTINGS + "&" + encoded(parameters);
     HttpURLConnection request =
         (HttpURLConnection) new URL(address.httpUrl() + "?" + query).openConnection();
     request.setRequestMethod("POST");

@@ -3,7 +3,9 @@ package dev.lockstep.warehouse.clickhouse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TableTransaction;
 import dev.lockstep.text.Errors;
+import dev.lockstep.text.Sql;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -13,8 +15,19 @@ import java.util.stream.Stream;
  * @param name its name since the swap
  * @param copied what it was when the commit copied it
  */
-record ReplacedTable(
-    ClickHouseCatalog catalog, String target, String name, StateRecord.Replaced copied) {
+record ReplacedTable(ClickHouseCatalog catalog, String target, String name, CopiedTable copied) {
+  private static final List<String> MERGE_LIMITS =
+      List.of("max_bytes_to_merge_at_max_space_in_pool", "max_number_of_merges_with_ttl_in_pool");
+
+  /** Finds those settings in a CREATE statement, which always has another before or after them. */
+  static final Pattern MERGE_SETTINGS =
+      Pattern.compile(
+          "(?<=SETTINGS )(?:%1$s, )++|, %1$s"
+              .formatted("(?:" + String.join("|", MERGE_LIMITS) + ") = [^, ]+"));
+
+  /** Tells the rows that a killed run has removed from those that another program has. */
+  private static final String BEING_EMPTIED = "COMMENT 'Lockstep is emptying this table'";
+
   /**
    * Returns whether the table existed, out of sight, because a run was killed while it removed it.
    */
@@ -33,64 +46,69 @@ record ReplacedTable(
 
   /** Drops the table, after moving the rows that came late into the target. */
   void remove() {
+    // A merge could mix late rows with copied ones, and a TTL's could look like a DROP PARTITION.
+    execute("ALTER TABLE %s MODIFY SETTING %s", Sql.list(MERGE_LIMITS, limit -> limit + " = 0"));
     // This returns once every statement that uses the table has ended. No later one has its name.
     execute("DETACH TABLE %s SYNC");
     execute("ATTACH TABLE %s");
     StoredTable stored = StoredTable.read(catalog, name).orElseThrow(TableTransaction::conflict);
     if (!stored.uuid().equals(copied.uuid()) || !stored.isSettled() || stored.hasDetachedParts()) {
       throw cannotTell();
-    }
-    if (stored.rows() > 0 && stored.blocks().equals(copied.blocks())) {
+    } else if (copied.isUnchanged(catalog, stored)) {
       execute("DROP TABLE %s");
       return;
-    } else if (stored.rows() > 0) {
-      moveLateRows();
     }
+    if (!stored.definition().endsWith(BEING_EMPTIED)) {
+      requireOnlyLateRows(stored);
+      execute("ALTER TABLE %s MODIFY " + BEING_EMPTIED);
+    }
+    moveLateRows();
     execute("DROP TABLE IF EMPTY %s");
+  }
+
+  private String isLate() {
+    return "min_block_number > " + copied.lastBlock();
+  }
+
+  private String wasCopied() {
+    return StoredTable.LAST_BLOCK + " <= " + copied.lastBlock();
+  }
+
+  private void requireOnlyLateRows(StoredTable stored) {
+    String isMixed = "NOT (" + isLate() + " OR " + wasCopied() + ")";
+    if (copied.hasLostNothing(catalog, stored) && catalog.parts(name, "name", isMixed).isEmpty()) {
+      return;
+    }
+    // Another run may have begun to empty the table since this one looked.
+    throw StoredTable.read(catalog, name)
+            .filter(now -> !now.definition().endsWith(BEING_EMPTIED))
+            .isPresent()
+        ? cannotTell()
+        : TableTransaction.conflict();
   }
 
   /** A part is dropped or moved in one step, so no row is moved twice. */
   private void moveLateRows() {
-    execute("ALTER TABLE %s MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0");
-    String isLate = "min_block_number > " + copied.lastBlock();
-    String wasCopied = StoredTable.LAST_BLOCK + " <= " + copied.lastBlock();
-    if (!parts("name", "NOT (" + isLate + " OR " + wasCopied + ")").isEmpty()) {
-      throw cannotTell();
-    }
-    for (String part : parts("name", wasCopied)) {
+    for (String part : catalog.parts(name, "name", wasCopied())) {
       execute("ALTER TABLE %s DROP PART %s", literal(part));
     }
-    List<String> partitions = parts("DISTINCT partition_id", "1");
-    if (!parts("name", "NOT " + isLate).isEmpty()) {
-      throw TableTransaction.conflict();
+    List<String> partitions = catalog.parts(name, "DISTINCT partition_id", "1");
+    if (!catalog.parts(name, "name", "NOT " + isLate()).isEmpty()) {
+      throw cannotTell();
     }
     try {
-      for (String partition : partitions) {
-        execute(
-            "ALTER TABLE %s MOVE PARTITION ID %s TO TABLE %s",
-            literal(partition), catalog.relation(target));
-      }
+      catalog.move(name, partitions, catalog.relation(target));
     } catch (LockstepException e) {
       // The target has other columns by now, or is gone.
-      throw e.kind() == LockstepException.Kind.TRANSIENT ? e : cannotTell();
+      throw e.kind() == LockstepException.Kind.TRANSIENT || !catalog.exists(name)
+          ? e
+          : cannotTell();
     }
-  }
-
-  private List<String> parts(String column, String condition) {
-    return catalog
-        .engine()
-        .texts(
-            "SELECT "
-                + column
-                + catalog.fromSystem("parts", name)
-                + StoredTable.HAS_ROWS
-                + " AND "
-                + condition);
   }
 
   private LockstepException cannotTell() {
     return Errors.refused(
-        "Another program wrote to \"%s\" just as a commit replaced it, and Lockstep cannot carry that write over. The table as that program left it is %s. Copy from it what is missing, drop it, and run again.",
+        "Another program changed \"%s\" just as a commit replaced it. The commit stands, and lacks that change. The table as that program left it is %s. Compare the two, repeat the change, drop the old table, and run again.",
         target, catalog.relation(name));
   }
 

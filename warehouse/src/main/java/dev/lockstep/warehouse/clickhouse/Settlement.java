@@ -13,21 +13,9 @@ import java.util.Optional;
  */
 record Settlement(ClickHouseCatalog catalog, String table) {
   /** Finishes the attempts that have swapped, and disturbs no other. */
-  void finishSwapped() {
-    CommitTables tables = new CommitTables(catalog, table);
+  void finishSwapped(CommitTables tables) {
     tables.attempts().forEach(attempt -> finishIfSwapped(attempt, tables));
     dropStatesBefore(tables.number(), tables);
-  }
-
-  /** Cleans up after an attempt that has committed. */
-  void tidy(String attempt) {
-    try {
-      CommitTables tables = new CommitTables(catalog, table);
-      finishIfSwapped(attempt, tables);
-      dropStatesBefore(tables.number(), tables);
-    } catch (LockstepException ignored) {
-      // The commit stands. The next run finishes this, or says what keeps it from doing so.
-    }
   }
 
   /** Makes sure that these attempts commit nothing from now on, and returns the tables then. */
@@ -58,6 +46,7 @@ record Settlement(ClickHouseCatalog catalog, String table) {
     }
     StateRecord record = next.get().record();
     try {
+      tables.of(attempt).stream().filter(left -> left.role() == Role.WORK).forEach(this::release);
       record.replaced().ifPresent(replaced -> remove(attempt, tables, replaced));
     } catch (LockstepException e) {
       // Another run is doing the same.
@@ -65,14 +54,27 @@ record Settlement(ClickHouseCatalog catalog, String table) {
           ? TableTransaction.conflict()
           : e;
     }
-    tables.of(attempt).stream()
-        .filter(left -> left.role() == Role.WORK)
-        .forEach(work -> catalog.drop(work.name()));
     rename(next.get(), CommitTables.name(Role.STATE, table, record.number()));
     return true;
   }
 
-  private void remove(String attempt, CommitTables tables, StateRecord.Replaced replaced) {
+  /** Drops a work table. If its comment names another table, its rows go there first. */
+  private void release(Found work) {
+    if (!work.comment().isEmpty()) {
+      List<String> partitions = catalog.parts(work.name(), "DISTINCT partition_id", "1");
+      try {
+        catalog.move(work.name(), partitions, catalog.relation(work.comment()));
+      } catch (LockstepException e) {
+        // A table that somebody has dropped needs no rows.
+        if (!ServerError.caused(e, ServerError.UNKNOWN_TABLE)) {
+          throw e;
+        }
+      }
+    }
+    catalog.drop(work.name());
+  }
+
+  private void remove(String attempt, CommitTables tables, CopiedTable replaced) {
     Optional<Found> attached = tables.of(attempt, Role.COPY, Role.STOPPED);
     for (Role role : List.of(Role.COPY, Role.STOPPED)) {
       ReplacedTable old =

@@ -21,10 +21,7 @@ record StateRecord(
     String uuid,
     String tableId,
     boolean movesTable,
-    Optional<Replaced> replaced) {
-  /** The target as it was copied. */
-  record Replaced(String uuid, String blocks, long lastBlock) {}
-
+    Optional<CopiedTable> replaced) {
   String toComment() {
     Json json =
         new Json()
@@ -38,11 +35,7 @@ record StateRecord(
             json.put("commit_id", own.id())
                 .put("format_version", own.formatVersion())
                 .put("state", own.text()));
-    replaced.ifPresent(
-        old ->
-            json.put("replaced", old.uuid)
-                .put("blocks", old.blocks)
-                .put("last_block", old.lastBlock));
+    replaced.ifPresent(old -> json.put("replaced", old.toJson()));
     return json.toString();
   }
 
@@ -60,8 +53,7 @@ record StateRecord(
               json.text("uuid"),
               json.text("table_id"),
               json.flag("moves_table"),
-              json.scalar("replaced")
-                  .map(uuid -> new Replaced(uuid, json.text("blocks"), json.number("last_block"))));
+              json.objectIfAny("replaced").map(CopiedTable::fromJson));
         },
         "Drop the table " + stateTable);
   }

@@ -72,12 +72,14 @@ record StoredTable(
     return Digest.of(String.join("\0", uuid, definition, blocks, Long.toString(rows)));
   }
 
-  /** Whether nothing but merges has happened since an earlier look. */
-  boolean isUnchangedSince(StoredTable before) {
-    return isSettled
-        && uuid.equals(before.uuid)
-        && definition.equals(before.definition)
-        && blocks.equals(before.blocks);
+  /** Leaves out what a swap and {@link ReplacedTable} change: the name, and whether parts merge. */
+  String definitionDigest() {
+    return Digest.of(ReplacedTable.MERGE_SETTINGS.matcher(afterName()).replaceAll(""));
+  }
+
+  /** Returns the part of the CREATE statement that follows the table's name. */
+  String afterName() {
+    return definition.substring(definition.indexOf(" (`"));
   }
 
   /** Throws if a copy could not take this table's place without harm. */

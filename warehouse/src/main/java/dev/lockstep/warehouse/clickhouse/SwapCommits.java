@@ -2,7 +2,6 @@ package dev.lockstep.warehouse.clickhouse;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TableTransaction;
-import dev.lockstep.engine.Row;
 import dev.lockstep.warehouse.Commits;
 import dev.lockstep.warehouse.CountedSql;
 import dev.lockstep.warehouse.RowWrites;
@@ -65,76 +64,74 @@ final class SwapCommits implements Commits {
   }
 
   @Override
-  public void recover(String table) {
-    lastSeen.remove(table);
-    new Settlement(catalog, table).finishSwapped();
+  public void finish(String table) {
+    CommitTables tables = seen(table);
+    if (!tables.isTidy()) {
+      lastSeen.remove(table);
+      new Settlement(catalog, table).finishSwapped(tables);
+    }
   }
 
   @Override
   public void commit(String table, Optional<Head> base, Head next, RowWrites rows) {
     NewTable created = toCreate.remove(table);
-    attempt(table, base, Optional.of(next))
-        .run(
-            attempt -> {
-              if (created != null) {
-                session.execute("CREATE TABLE " + attempt.copy() + created.definition);
-                attempt.stopOthers();
-                insert(attempt, rows);
-                attempt.publish(created.id);
-              } else if (rows.changesRows()) {
-                changeCopy(attempt, table, rows);
-              } else {
-                attempt.saveState();
-              }
-            },
-            rows.others());
+    CommitAttempt attempt = attempt(table, base, Optional.of(next));
+    if (created != null) {
+      attempt.run(
+          () -> {
+            attempt.createCopy(created.definition);
+            insert(attempt, rows);
+            attempt.publish(created.id);
+          });
+    } else if (rows.changesRows()) {
+      attempt.run(() -> changeCopy(attempt, table, rows));
+    } else {
+      attempt.run(attempt::saveState);
+      rows.others().forEach(insert -> session.execute(insert.sql()));
+    }
   }
 
   private void changeCopy(CommitAttempt attempt, String table, RowWrites rows) {
-    String target = catalog.relation(table);
     // This comes first, so that the swap notices an ALTER that the copy lacks.
     StoredTable original = attempt.original();
-    session.execute("CREATE TABLE " + attempt.copy() + " AS " + target);
-    attempt.stopOthers();
-    // The parts are linked, so this copies no data.
-    session.execute("ALTER TABLE " + attempt.copy() + " ATTACH PARTITION ALL FROM " + target);
-    RowWrites.Deletion deletion = rows.deletion();
-    if (deletion != null) {
-      // A lightweight DELETE only marks rows, which a projection would still show.
-      String delete =
-          original.definition().contains("PROJECTION ")
-              ? "ALTER TABLE %s DELETE WHERE %s"
-              : "DELETE FROM %s WHERE %s";
-      String sql =
-          delete.formatted(attempt.copy(), withLastingTables(attempt, deletion.condition()));
-      session.execute(sql);
-      Row counts =
-          session.scalars(
-              List.of("SELECT count() FROM " + target, "SELECT count() FROM " + attempt.copy()));
-      new CountedSql(sql, deletion.rows()).verify(counts.number(0) - counts.number(1));
-    }
-    insert(attempt, rows);
-    attempt.swap(original);
+    CopiedTable copied = CopiedTable.of(original, catalog.count(table, "1"));
+    attempt.createCopy(" AS " + catalog.relation(table));
+    attempt.durably(
+        original,
+        () -> {
+          attempt.link(attempt.copy(), catalog.relation(table));
+          if (rows.deletion() != null) {
+            delete(attempt, original, copied.rows(), rows.deletion());
+          }
+          insert(attempt, rows);
+        });
+    attempt.swap(copied);
   }
 
-  /** A DELETE runs in the server's background, where it cannot see a temporary table. */
-  private String withLastingTables(CommitAttempt attempt, String condition) {
-    String lasting = condition;
+  private void delete(
+      CommitAttempt attempt, StoredTable original, long rowsBefore, RowWrites.Deletion deletion) {
+    String condition = deletion.condition();
+    // A DELETE runs in the server's background, where it cannot see a temporary table.
     for (String scratch : ClickHouseSession.scratchTablesIn(condition)) {
-      String work = attempt.newWorkTable();
-      session.execute(
-          "CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() AS SELECT * FROM %s"
-              .formatted(work, scratch));
-      lasting = lasting.replace(scratch, work);
+      condition = condition.replace(scratch, attempt.lasting(scratch));
     }
-    return lasting;
+    // A lightweight DELETE only marks rows, which a projection would still show.
+    String delete =
+        original.definition().contains("PROJECTION ")
+            ? "ALTER TABLE %s DELETE WHERE %s"
+            : "DELETE FROM %s WHERE %s";
+    CountedSql counted =
+        new CountedSql(delete.formatted(attempt.copy(), condition), deletion.rows());
+    session.execute(counted.sql());
+    counted.verify(rowsBefore - session.count("SELECT count() FROM " + attempt.copy()));
   }
 
   private void insert(CommitAttempt attempt, RowWrites rows) {
-    for (CountedSql insert :
-        new RowWrites(null, rows.insertions(), List.of()).statements(attempt.copy())) {
+    for (RowWrites.Insertion insertion : rows.insertions()) {
+      CountedSql insert = insertion.into(attempt.copy());
       insert.verify(session.execute(insert.sql()));
     }
+    rows.others().forEach(attempt::hold);
   }
 
   /**
@@ -144,18 +141,18 @@ final class SwapCommits implements Commits {
    */
   void rebuild(String table, Function<StoredTable, String> definition, String rows) {
     Optional<Head> head = head(table);
-    attempt(table, head, head)
-        .run(
-            attempt -> {
-              StoredTable original = attempt.original();
-              session.execute("CREATE TABLE " + attempt.copy() + definition.apply(original));
-              attempt.stopOthers();
-              String insert = "INSERT INTO " + attempt.copy() + " " + rows;
-              long stored = session.count("SELECT count() FROM " + catalog.relation(table));
-              new CountedSql(insert, stored).verify(session.execute(insert));
-              attempt.swap(original);
-            },
-            List.of());
+    CommitAttempt attempt = attempt(table, head, head);
+    attempt.run(
+        () -> {
+          StoredTable original = attempt.original();
+          CopiedTable copied = CopiedTable.of(original, catalog.count(table, "1"));
+          attempt.createCopy(definition.apply(original));
+          CountedSql insert =
+              new CountedSql("INSERT INTO " + attempt.copy() + " " + rows, copied.rows());
+          attempt.durably(original, () -> insert.verify(session.execute(insert.sql())));
+          attempt.swap(copied);
+        });
+    finish(table);
   }
 
   /** The note is the comment on the only column of the newest record's table. */

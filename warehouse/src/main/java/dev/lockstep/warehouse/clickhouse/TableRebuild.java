@@ -46,8 +46,7 @@ final class TableRebuild {
         .commits()
         .rebuild(
             table,
-            original ->
-                edit.apply(original.definition().substring(original.definition().indexOf(" (`"))),
+            original -> edit.apply(original.afterName()),
             "SELECT " + Sql.list(columns, value) + " FROM " + relation);
   }
 

@@ -29,7 +29,7 @@ public interface Transport {
    * Sends a statement exactly once.
    *
    * @param rows the data of an INSERT; empty for any other statement
-   * @param parameters those of the URL: settings, the database and the session
+   * @param parameters those of the URL beyond {@link Settings#ofRequests}, such as the session
    */
   Reply send(String sql, byte[] rows, Map<String, String> parameters) throws IOException;
 }

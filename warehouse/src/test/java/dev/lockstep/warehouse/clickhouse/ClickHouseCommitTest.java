@@ -141,24 +141,125 @@ final class ClickHouseCommitTest extends TwoDatabases {
     assertTidy();
   }
 
-  @Test
-  void updateJustBeforeTheSwapIsKeptInTheOldTableAndStopsTheNextRun() {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '/',
+      textBlock =
+          """
+          update orders set status = 'theirs' where id = 41 / count() FROM %s WHERE status = 'theirs' / 1
+          TRUNCATE TABLE orders / count() FROM %s / 0
+          ALTER TABLE orders DROP PARTITION tuple() / count() FROM %s / 0
+          ALTER TABLE orders ADD COLUMN theirs Int8 DEFAULT 2 / sum(theirs) FROM %s / 6
+          """)
+  void changeJustBeforeTheSwapIsKeptInTheOldTableAndFailsEachRunUntilThatIsDropped(
+      String change, String query, String result) {
     Pipeline orders = givenAChangedOrder();
-    Runnable update =
-        () -> destination().execute("update orders set status = 'theirs' where id = 41");
-    Interception.during(before(SWAP, update), () -> sync(orders)).succeeded();
+
+    Interception.during(before(SWAP, () -> destination().execute(change)), () -> sync(orders))
+        .failed("Another program changed \"orders\"", "The commit stands");
+
     String kept =
         destination().tables().stream()
             .filter(name -> name.contains("_copy_"))
             .findAny()
             .orElseThrow();
-
-    sync(orders).failed("Another program wrote", kept);
-
-    assertRows("select status from " + kept + " where id = 41", "theirs");
+    sync(orders).failed("Another program changed", kept);
+    assertRows("SELECT " + query.formatted(kept), result);
     destination().execute("drop table " + kept);
     sync(orders).counted(unchanged(1));
     assertTidy();
+  }
+
+  /** A part between two others leaves the range of the table's block numbers as it was. */
+  @Test
+  void partThatIsDroppedAfterItWasCopiedStaysDropped() {
+    Pipeline orders = givenAChangedOrder();
+    destination()
+        .execute("SYSTEM STOP MERGES orders", "insert into orders (id) values (6)", THEIR_INSERT);
+    String part = destination().rows("SELECT _part FROM orders WHERE id = 6").get(0);
+    Runnable drop = () -> destination().execute("ALTER TABLE orders DROP PART '" + part + "'");
+
+    Interception.during(before("DELETE.*", drop), () -> sync(orders))
+        .counted(updated(1), unchanged(1));
+
+    assertOrders(WITH_THEIR_ROW);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DELETE.*", SWAP})
+  void mergeThatRemovesDeletedRowsIsNoChange(String step) {
+    Pipeline orders = givenAChangedOrder();
+    sync(orders).succeeded();
+    changeOrder(41, "shipped", "2025-05-21 08:00:00");
+    Runnable merge = () -> destination().execute("OPTIMIZE TABLE orders FINAL");
+
+    Interception.during(before(step, merge), () -> sync(orders))
+        .counted(updated(1), unchanged(1))
+        .didNotWarn();
+
+    assertTidy();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {SWAP, ".*MOVE PARTITION.*_runs.*", ".*MOVE PARTITION.*_loads.*"})
+  void runThatIsKilledAfterItsSwapIsInTheHistoryAndInDltsLoadsOnce(String last) {
+    destination()
+        .execute(
+            "create table _dlt_version (version bigint, engine_version bigint, inserted_at timestamp, schema_name text, version_hash text, schema text)",
+            "create table _dlt_loads (load_id text, schema_name text, status bigint, inserted_at timestamp, schema_version_hash text)",
+            "create table orders (id integer, customer_id integer, status text, created_at timestamp, modified_at timestamp, _dlt_load_id text, _dlt_id text)");
+    Pipeline orders = givenAChangedOrder();
+
+    Interception.during(dyingAfter(last, (sql, send) -> send.run()), () -> sync(orders));
+    sync(orders).counted(unchanged(1));
+
+    assertRows("select count() from _lockstep_runs where result like '%\"updated\":1%'", "1");
+    assertRows("select id from orders join _dlt_loads on load_id = _dlt_load_id", "41", "42", "43");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void rowsAreFlushedToDiskBeforeTheSwap(boolean isUsersTable) {
+    if (isUsersTable) {
+      destination().execute("create table orders (id integer, status text)");
+    }
+    Pipeline orders = givenAChangedOrder();
+    List<String> copies = new ArrayList<>();
+    String definitions =
+        "SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name LIKE '%_copy_%'";
+    Runnable look = () -> copies.addAll(destination().rows(definitions));
+
+    Interception.during(before("(?s)INSERT.*_copy_.*", look), () -> sync(orders)).succeeded();
+
+    assertThat(copies)
+        .singleElement()
+        .asString()
+        .contains("fsync_after_insert = 1", "fsync_part_directory = 1");
+  }
+
+  /** The changed rows lie in every block of the table, so its index cannot skip any. */
+  @Test
+  void changeOfAWideTableReadsItsOtherColumnsOnlyNearTheRowsWithTheSameCursor() {
+    source()
+        .execute(
+            "create table wide (id integer primary key, at date, note text)",
+            "insert into wide select i, date '2000-01-01' + i * 7, repeat('x', 1000) from generate_series(1, 1000) i");
+    destination()
+        .execute(
+            "CREATE TABLE wide (id Int32, at Date32, note String) ENGINE = MergeTree ORDER BY id SETTINGS index_granularity = 10");
+    Pipeline wide = pipeline("wide").option("cursor", "at");
+    sync(wide).counted(inserted(1000));
+    source()
+        .execute(
+            "update wide set note = 'new', at = '2025-01-03' where id % 10 = 5",
+            "update wide set note = 'same day' where id = 1000");
+    String bytesRead = "SELECT value FROM system.events WHERE event = 'SelectedBytes'";
+    long before = Long.parseLong(destination().rows(bytesRead).get(0));
+
+    sync(wide).counted(updated(101));
+
+    assertThat(Long.parseLong(destination().rows(bytesRead).get(0)) - before).isLessThan(500_000);
+    assertEqualToSource("wide");
   }
 
   @ParameterizedTest
