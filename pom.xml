@@ -32,6 +32,7 @@
     <delta.version>4.4.1</delta.version>
     <iceberg.version>1.12.0</iceberg.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <snowflake.version>4.4.1</snowflake.version>
     <!-- DuckDB 1.5 clients cannot open a file that 2.0 writes by default. -->
     <duckdb.version>1.5.6.0</duckdb.version>
     <!-- The launcher builds elsewhere, so that its unchecked classes never pass for checked ones. -->
@@ -46,6 +47,7 @@
     <lockstep.tmp>${java.io.tmpdir}</lockstep.tmp>
     <!-- False in the modules whose dependencies the packages bundle. -->
     <lockstep.skipNotices>true</lockstep.skipNotices>
+    <lockstep.furtherLicences/>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF</errorprone>
   </properties>
 
@@ -146,7 +148,7 @@
       <dependency>
         <groupId>net.snowflake</groupId>
         <artifactId>snowflake-jdbc</artifactId>
-        <version>4.4.1</version>
+        <version>${snowflake.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
@@ -409,12 +411,14 @@
                   <excludedGroups>dev\.lockstep</excludedGroups>
                   <failOnMissing>true</failOnMissing>
                   <failOnBlacklist>true</failOnBlacklist>
-                  <!-- Each has its text in packaging/licences. -->
-                  <includedLicenses>Apache-2.0|MIT|MIT-0|BSD-2-Clause|BSD-3-Clause|LGPL-2.1-or-later</includedLicenses>
+                  <!-- Each has its text in packaging/licences, or ./package writes it. -->
+                  <includedLicenses>Apache-2.0|MIT|MIT-0|BSD-2-Clause|BSD-3-Clause|LGPL-2.1-or-later${lockstep.furtherLicences}</includedLicenses>
                   <licenseMerges>
-                    <licenseMerge>Apache-2.0|Apache 2|Apache 2.0|Apache License 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
-                    <licenseMerge>MIT|MIT License|The MIT License|The MIT License (MIT)</licenseMerge>
-                    <licenseMerge>BSD-3-Clause|BSD New license|The BSD License</licenseMerge>
+                    <licenseMerge>Apache-2.0|Apache 2|Apache 2.0|Apache License 2.0|Apache License V2.0|Apache License, Version 2.0|Apache License, version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+                    <licenseMerge>MIT|Bouncy Castle Licence|MIT License|MIT license|The MIT License|The MIT License (MIT)</licenseMerge>
+                    <licenseMerge>CDDL-1.0|CDDL + GPLv2 with classpath exception</licenseMerge>
+                    <licenseMerge>BSD-2-Clause|BSD 2-Clause License|The BSD 2-Clause License</licenseMerge>
+                    <licenseMerge>BSD-3-Clause|BSD New license|Go License|The BSD License</licenseMerge>
                   </licenseMerges>
                 </configuration>
               </execution>

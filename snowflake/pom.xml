@@ -13,6 +13,8 @@
 
   <properties>
     <lockstep.skipNotices>false</lockstep.skipNotices>
+    <!-- The Servlet API's and the Common Annotations'. SOURCE-CODE.txt says where their source is. -->
+    <lockstep.furtherLicences>|CDDL-1.0</lockstep.furtherLicences>
   </properties>
 
   <dependencies>
@@ -33,6 +35,27 @@
   </dependencies>
 
   <profiles>
+    <profile>
+      <!-- The driver's jar holds copies of other libraries, without their notices. Its thin edition
+           depends on the same libraries, so their licences are checked and their notices gathered
+           from there. No package holds these jars. -->
+      <id>notices</id>
+      <dependencies>
+        <dependency>
+          <groupId>net.snowflake</groupId>
+          <artifactId>snowflake-jdbc-thin</artifactId>
+          <version>${snowflake.version}</version>
+          <scope>runtime</scope>
+          <exclusions>
+            <!-- Every jar of the AWS SDK has the same notice, and the add-on cloud brings it. -->
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <!-- Gathers the jars that the launcher opens only for a run that uses Snowflake. -->
       <id>launcher</id>

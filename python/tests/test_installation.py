@@ -183,6 +183,7 @@ def test_every_wheel_carries_the_notices(packages):
             "LICENSE",
             "THIRD-PARTY.txt",
             "licences/NATIVE-LIBRARIES.txt",
+            "licences/SNOWFLAKE.txt",
             "licences/SOURCE-CODE.txt",
         }
     installed = map(str, metadata.distribution("lockstep-sync").files)

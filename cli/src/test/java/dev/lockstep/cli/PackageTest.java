@@ -248,6 +248,7 @@ final class PackageTest {
     Path licences = home.resolve("licences");
     String notices =
         Files.readString(licences.resolve("NATIVE-LIBRARIES.txt"))
+            + Files.readString(licences.resolve("SNOWFLAKE.txt")).replace("THIRD-PARTY.txt", "")
             + Files.readString(licences.resolve("SOURCE-CODE.txt"));
 
     assertThat(
@@ -255,7 +256,7 @@ final class PackageTest {
                 .matcher(notices)
                 .results()
                 .map(MatchResult::group))
-        .contains("Unicode-DFS-2016", "GPL-2.0-only", "RUNTIME")
+        .contains("Unicode-DFS-2016", "GPL-2.0-only", "CDDL-1.0", "MPL-2.0", "RUNTIME")
         .allSatisfy(name -> assertThat(licences.resolve(name + ".txt")).isNotEmptyFile());
     assertThat(licences.resolve("GPL-2.0-only.txt")).content().contains("Version 2, June 1991");
     assertThat(home.resolve("runtime/legal/java.base/ASSEMBLY_EXCEPTION")).isNotEmptyFile();
@@ -287,6 +288,12 @@ final class PackageTest {
     assertThat(only(licences.resolve("jars"), "postgresql-*").resolve("META-INF/LICENSE"))
         .content()
         .contains("PostgreSQL Global Development Group");
+    assertThat(listed)
+        .as("inside Snowflake's driver")
+        .anyMatch(line -> line.startsWith("(CDDL-1.0) Java Servlet API"));
+    assertThat(only(licences.resolve("jars"), "bcprov-*").resolve("META-INF/LICENSE.md"))
+        .content()
+        .contains("Legion of the Bouncy Castle");
   }
 
   @Test
