@@ -174,6 +174,23 @@ public interface WarehouseCatalog extends Catalog {
    */
   void widen(String table, Column column);
 
+  /**
+   * Returns the statements that replace a stored column by a new last one, of another type.
+   *
+   * @param value converts the stored value
+   */
+  default List<String> replacement(String table, Column column, String value) {
+    Column copy = new Column("_lockstep_widened", column.type());
+    String copied = engine().dialect().quote(copy);
+    String name = engine().dialect().quote(column);
+    String alter = "ALTER TABLE " + relation(table);
+    return List.of(
+        alter + " ADD COLUMN " + definition(copy),
+        "UPDATE " + relation(table) + " SET " + copied + " = " + value,
+        alter + " DROP COLUMN " + name,
+        alter + " RENAME COLUMN " + copied + " TO " + name);
+  }
+
   default void dropColumn(String table, Column column) {
     engine()
         .execute(

@@ -13,9 +13,9 @@ import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
 import dev.lockstep.warehouse.Commits;
 import dev.lockstep.warehouse.KeyFilter;
+import dev.lockstep.warehouse.RowSecurity;
 import dev.lockstep.warehouse.Session;
 import dev.lockstep.warehouse.StateTableCommits;
-import dev.lockstep.warehouse.UrlParameters;
 import dev.lockstep.warehouse.WarehouseCatalog;
 import java.util.List;
 import java.util.Optional;
@@ -27,8 +27,6 @@ import java.util.stream.Stream;
  * others.
  */
 final class RedshiftCatalog implements WarehouseCatalog {
-  private static final String WIDENED = "_lockstep_widened";
-
   private final RedshiftSession session;
   private final RedshiftDialect dialect;
   private final String schema;
@@ -182,9 +180,8 @@ final class RedshiftCatalog implements WarehouseCatalog {
     if (!session.address().acceptsRowSecurity()
         && session.texts("EXPLAIN SELECT * FROM " + relation + " AS source").stream()
             .anyMatch(step -> step.contains(" SecureScan "))) {
-      throw Errors.refused(
-          "Row-level security may hide rows of %s from this user. A source's would look deleted, and a destination's would be inserted again. Grant the user's role IGNORE RLS. If the rows that this user sees are all that you want, add %s=true to the URL.",
-          relation.startsWith("(") ? "the query" : relation, UrlParameters.ALLOW_ROW_SECURITY);
+      throw RowSecurity.refusal(
+          "Row-level security", relation, "Grant the user's role IGNORE RLS.");
     }
   }
 
@@ -238,12 +235,6 @@ final class RedshiftCatalog implements WarehouseCatalog {
         column.is(Column.Trait.RETYPED)
             ? dialect.fromText("NULLIF(" + text + ", '')", column.type())
             : column.type().cast(column.type().kind() == Kind.TEXT ? text : name);
-    session.transaction(
-        () -> {
-          session.execute(alter + " ADD COLUMN " + WIDENED + " " + column.type());
-          session.execute("UPDATE " + relation(table) + " SET " + WIDENED + " = " + value);
-          dropColumn(table, column);
-          renameColumn(table, WIDENED, column.name());
-        });
+    session.transaction(() -> replacement(table, column, value).forEach(session::execute));
   }
 }

@@ -1,16 +1,13 @@
 package dev.lockstep.warehouse.snowflake;
 
 import dev.lockstep.engine.Dialect;
-import dev.lockstep.text.Errors;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Kind;
 import dev.lockstep.types.QualifiedName;
 import dev.lockstep.types.TableSchema;
 import dev.lockstep.warehouse.Commits;
 import dev.lockstep.warehouse.CountedSql;
+import dev.lockstep.warehouse.RowSecurity;
 import dev.lockstep.warehouse.StateTableCommits;
-import dev.lockstep.warehouse.UrlParameters;
 import dev.lockstep.warehouse.WarehouseCatalog;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -194,7 +191,7 @@ final class SnowflakeCatalog implements WarehouseCatalog {
         Names.swapped(field(row, "name")), SnowflakeTypes.of(typeAndCollation[0]), traits);
   }
 
-  private List<String> primaryKey(String table) {
+  List<String> primaryKey(String table) {
     return session.show("SHOW PRIMARY KEYS IN TABLE " + relation(table)).stream()
         .sorted(Comparator.comparingInt(row -> Integer.parseInt(field(row, "key_sequence"))))
         .map(row -> Names.swapped(field(row, "column_name")))
@@ -212,9 +209,8 @@ final class SnowflakeCatalog implements WarehouseCatalog {
     if (!session.address.acceptsRowSecurity()
         && session.show("EXPLAIN SELECT * FROM " + relation + " AS source").stream()
             .anyMatch(step -> field(step, "objects").contains("(+ RowAccessPolicy)"))) {
-      throw Errors.refused(
-          "A row access policy may hide rows of %s from this role. A source's would look deleted, and a destination's would be inserted again. If the role sees all the rows that you want, add %s=true to the URL.",
-          relation.startsWith("(") ? "the query" : relation, UrlParameters.ALLOW_ROW_SECURITY);
+      throw RowSecurity.refusal(
+          "A row access policy", relation, "Have the policy show its role all rows.");
     }
   }
 
@@ -254,40 +250,13 @@ final class SnowflakeCatalog implements WarehouseCatalog {
     return session.schemas.temporary(name);
   }
 
-  /**
-   * Other changes take several statements, which each commit, or a new table, which would lose its
-   * streams, policies and defaults. They are left to the user.
-   */
   @Override
   public void widen(String table, Column column) {
-    ColumnType to = column.type();
     Map<String, String> stored =
         described(table).stream()
             .filter(row -> column(row).name().equals(column.name()))
             .findFirst()
             .orElseThrow();
-    ColumnType from = column(stored).type();
-    String alter = "ALTER TABLE " + relation(table);
-    String name = dialect.quote(column);
-    if (SnowflakeTypes.canAlter(from, to)) {
-      // Snowflake refuses the change unless it repeats the column's collation.
-      String collation = field(stored, "type").replaceFirst("^\\S+", "");
-      session.execute(alter + " ALTER COLUMN " + name + " SET DATA TYPE " + to + collation);
-      return;
-    }
-    Column wider = new Column("_lockstep_wider", to);
-    String value =
-        from.kind() == Kind.TEXT ? "NULLIF(" + name + ", '')" : dialect.asText(name, from);
-    throw Errors.refused(
-        "The column \"%1$s\" must be widened from %2$s to %3$s, which Snowflake cannot do in place. While nothing else writes to the table, run these statements, and then sync again: %4$s ADD COLUMN %5$s; UPDATE %6$s SET %7$s = CAST(%8$s AS %3$s); %4$s DROP COLUMN %9$s; %4$s RENAME COLUMN %7$s TO %9$s;",
-        column.name(),
-        from,
-        to,
-        alter,
-        definition(wider),
-        relation(table),
-        dialect.quote(wider),
-        value,
-        name);
+    new ColumnChange(this, table, column(stored), stored).widenTo(column);
   }
 }

@@ -81,11 +81,4 @@ final class SnowflakeTypes {
   private static ColumnType time(Kind kind, String name, int digits) {
     return new ColumnType(kind, digits, 0, ENGINE, name + "(" + digits + ")");
   }
-
-  /** Whether ALTER TABLE can change a column from one type to a wider one. */
-  static boolean canAlter(ColumnType from, ColumnType to) {
-    return from.kind() == Kind.TEXT
-        ? to.kind() == Kind.TEXT
-        : from.kind().isExactNumber() && to.kind().isExactNumber() && from.scale() == to.scale();
-  }
 }

@@ -3,8 +3,10 @@ package dev.lockstep.warehouse.snowflake;
 import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.FewerTypesContract;
 import dev.lockstep.testing.contract.Share;
@@ -12,6 +14,7 @@ import dev.lockstep.testing.contract.SyncContract;
 import dev.lockstep.testing.given.RunsOnGivenServer;
 import dev.lockstep.warehouse.WarehouseContract;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -58,5 +61,32 @@ final class DuckDbToSnowflakeContractTest extends SyncContract
     sync(prices).counted(inserted(1), unchanged(1));
 
     assertRows("select * from prices", "1|" + widened, "2|" + added);
+  }
+
+  @Test
+  void columnThatIsReplacedByHandKeepsItsKeyItsCommentAndNotNull() {
+    source()
+        .execute(
+            "create table rates (shop integer, rate numeric(9,4), n integer, primary key (rate, shop))",
+            "insert into rates values (1, 0.5, 1), (1, 0.1234, 2)");
+    destination()
+        .execute(
+            "create table rates (shop integer, rate numeric(4,2) not null, n integer, primary key (rate, shop))",
+            "alter table rates alter column rate comment 'it''s; $$ a \\ rate'",
+            "insert into rates values (1, 0.5, 1)");
+
+    changingType(
+            Ability.CHANGE_OF_SCALE,
+            "rates",
+            "rate",
+            () -> sync(pipeline("rates").option("strategy", "merge")))
+        .counted(inserted(1), unchanged(1));
+
+    assertEqualToSource("rates");
+    assertThat(destination().primaryKey("rates")).containsExactly("rate", "shop");
+    assertThat(destination().rows("describe table rates"))
+        .anyMatch(
+            column ->
+                column.matches("RATE\\|.*\\|N\\|.*") && column.contains("|it's; $$ a \\ rate"));
   }
 }

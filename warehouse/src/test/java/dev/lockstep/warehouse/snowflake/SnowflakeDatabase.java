@@ -113,12 +113,11 @@ final class SnowflakeDatabase extends WarehouseDatabase {
     }
   }
 
-  /** Runs the statements that the error suggests. */
+  /** Runs the statement that the error suggests. */
   @Override
   public void changeTypeByHand(String table, String column, String error) {
     assertThat(error).contains("cannot do in place");
-    executeAsTheyAre(
-        error.substring(error.indexOf("ALTER TABLE"), error.lastIndexOf(';')).split("; "));
+    executeAsTheyAre(error.substring(error.indexOf("EXECUTE IMMEDIATE")));
   }
 
   /** Only the rows go back. Tables and columns stay as they are. */

@@ -20,6 +20,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -255,11 +256,10 @@ public final class StandInSession {
       }
       case "alter" -> {
         boolean isRenamed = rest.get(1).is("to");
-        run(
-            "ALTER TABLE "
-                + named
-                + " "
-                + (isRenamed ? translate(rest) : named.table().alter(rest)));
+        String change = isRenamed ? translate(rest) : named.table().alter(rest);
+        if (!change.isEmpty()) {
+          run("ALTER TABLE " + named + " " + change);
+        }
         if (isRenamed) {
           named.siblings().put(name(rest.get(2).text()), named.siblings().remove(named.name));
         }
@@ -324,12 +324,13 @@ public final class StandInSession {
     for (List<String> column : ((StandInResult) run("DESCRIBE " + named)).rows()) {
       String name = SnowflakeSql.nameFromDuckDb(column.get(0));
       rows.add(
-          List.of(
+          Arrays.asList(
               name,
               table.types.getOrDefault(name, StandInResult.type(column.get(1))),
-              column.get(2).substring(0, 1)));
+              column.get(2).substring(0, 1),
+              table.comments.get(name)));
     }
-    return StandInResult.ofTexts(rows, "name", "type", "null?");
+    return StandInResult.ofTexts(rows, "name", "type", "null?", "comment");
   }
 
   private Object put(String url, String folder) throws IOException {
@@ -375,9 +376,18 @@ public final class StandInSession {
   }
 
   /**
-   * Runs the one form of Snowflake Scripting that it knows. A watcher's failure skips the handler.
+   * Runs a plain block or a commit, which is all the Snowflake Scripting that it knows. A watcher's
+   * failure skips the handler.
    */
   private Object block(String text) throws SQLException, IOException {
+    if (text.startsWith("BEGIN ")) {
+      require(text.endsWith("; END;"), "a block without an end");
+      String body = text.substring("BEGIN ".length(), text.lastIndexOf("; END;"));
+      for (List<Node> step : split(SnowflakeSql.parse(body), ";")) {
+        execute(step);
+      }
+      return 0L;
+    }
     List<List<Node>> steps = split(SnowflakeSql.parse(text), ";");
     String message = unescaped(steps.get(0).get(3).inner().get(3).text());
     int handler = steps.size() - 4;

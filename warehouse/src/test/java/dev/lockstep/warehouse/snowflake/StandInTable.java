@@ -18,6 +18,7 @@ final class StandInTable {
   final String created = UUID.randomUUID().toString();
   final String kind;
   final Map<String, String> types = new HashMap<>();
+  final Map<String, String> comments = new HashMap<>();
   final List<String> primaryKey = new ArrayList<>();
   String comment = "";
   long changes;
@@ -59,16 +60,30 @@ final class StandInTable {
             SnowflakeSql.translate(SnowflakeSql.parse(rest)));
   }
 
-  /** Notes what follows the name in ALTER TABLE, and returns DuckDB's. */
+  /** Notes what follows the name in ALTER TABLE, and returns DuckDB's, which may be empty. */
   String alter(List<Node> change) throws SQLException {
+    if (change.get(1).is("primary")) {
+      require(primaryKey.isEmpty() == change.get(0).is("add"), "a second key, or none to drop");
+      primaryKey.clear();
+      if (change.get(0).is("add")) {
+        define(change.subList(1, change.size()));
+      }
+      return "";
+    }
     String column = name(change.get(2).text());
-    if (change.get(0).is("add")) {
+    if (change.get(0).is("drop")) {
+      require(!primaryKey.contains(column), "DROP COLUMN for a part of the key");
+      comments.remove(column);
+    } else if (change.get(3).is("comment")) {
+      comments.put(column, SnowflakeSql.unescaped(change.get(4).text()));
+      return "";
+    } else if (change.get(0).is("add")) {
       return "ADD COLUMN " + defineColumn(change.subList(2, change.size()));
     } else if (change.get(0).is("rename")) {
       String to = name(change.get(4).text());
       types.put(to, types.remove(column));
       primaryKey.replaceAll(key -> key.equals(column) ? to : key);
-    } else if (change.get(0).is("alter")) {
+    } else if (change.get(4).is("data")) {
       List<List<Node>> parts = SnowflakeSql.split(change.subList(6, change.size()), "collate");
       String plain = SnowflakeSql.type(parts.get(0));
       boolean isCollated = parts.size() > 1;
