@@ -12,6 +12,20 @@ public abstract class WarehouseDatabase extends TestDatabase {
     return false;
   }
 
+  /** Only the rows go back. Tables and columns stay as they are. */
+  @Override
+  public Runnable backUp() {
+    List<String> tables = tables();
+    tables.forEach(table -> execute("create table backup_" + table + " as select * from " + table));
+    return () ->
+        tables.forEach(
+            table ->
+                execute(
+                    "delete from " + table,
+                    "insert into " + table + " select * from backup_" + table,
+                    "drop table backup_" + table));
+  }
+
   private Stream<String> stateTables() {
     return tables().stream().filter(table -> table.startsWith(StateTableCommits.PREFIX));
   }

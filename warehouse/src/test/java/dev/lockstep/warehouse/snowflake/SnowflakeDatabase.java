@@ -120,20 +120,6 @@ final class SnowflakeDatabase extends WarehouseDatabase {
     executeAsTheyAre(error.substring(error.indexOf("EXECUTE IMMEDIATE")));
   }
 
-  /** Only the rows go back. Tables and columns stay as they are. */
-  @Override
-  public Runnable backUp() {
-    List<String> tables = tables();
-    tables.forEach(table -> execute("create table backup_" + table + " as select * from " + table));
-    return () ->
-        tables.forEach(
-            table ->
-                execute(
-                    "delete from " + table,
-                    "insert into " + table + " select * from backup_" + table,
-                    "drop table backup_" + table));
-  }
-
   @Override
   public Connection connect() throws SQLException {
     return address.connect();
