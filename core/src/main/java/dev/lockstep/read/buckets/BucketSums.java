@@ -1,5 +1,6 @@
 package dev.lockstep.read.buckets;
 
+import dev.lockstep.engine.Both;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
 import dev.lockstep.engine.Row;
@@ -12,8 +13,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** By bucket, the number of rows and the sum of their hashes, in the source and in the table. */
 public record BucketSums(Map<Long, Sum> source, Map<Long, Sum> stored) {
@@ -31,21 +30,12 @@ public record BucketSums(Map<Long, Sum> source, Map<Long, Sum> stored) {
     if (source.equals(destination)) {
       return new BucketSums(sums(source, sourceRows), sums(destination, storedRows));
     }
-    CompletableFuture<Map<Long, Sum>> inSource =
-        CompletableFuture.supplyAsync(
-            () -> sums(source, sourceRows), work -> new Thread(work, "lockstep-checksums").start());
-    Map<Long, Sum> inTable;
-    try {
-      inTable = sums(destination, storedRows);
-    } finally {
-      // Wait even after a failure, because the other thread is still using the source's connection.
-      Object unused = inSource.exceptionally(failure -> Map.of()).join();
-    }
-    try {
-      return new BucketSums(inSource.join(), inTable);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    Both<Map<Long, Sum>, Map<Long, Sum>> sums =
+        Both.run(
+            "lockstep-checksums",
+            () -> sums(source, sourceRows),
+            () -> sums(destination, storedRows));
+    return new BucketSums(sums.first(), sums.second());
   }
 
   /** Returns the buckets in which the two sides differ. */

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.FailurePoints;
+import dev.lockstep.engine.Both;
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
@@ -225,14 +226,23 @@ final class ClickHouseSession implements Session {
                 detour));
   }
 
-  /** Each request has its rows at hand, because the server does not wait long for a slow source. */
+  /**
+   * Each request has its rows at hand, because the server does not wait long for a slow source. The
+   * next one's are read meanwhile.
+   */
   private long insert(String relation, List<ColumnType> types, Rows rows) {
+    String sql = "INSERT INTO " + relation + " FORMAT RowBinary";
     RowBinaryWriter writer = new RowBinaryWriter(rows, types);
     long stored = 0;
-    for (byte[] batch = writer.nextBatch(); batch.length > 0; batch = writer.nextBatch()) {
-      stored += execute("INSERT INTO " + relation + " FORMAT RowBinary", batch);
+    byte[] batch = writer.nextBatch();
+    while (!writer.hasEnded()) {
+      byte[] full = batch;
+      Both<Long, byte[]> step =
+          Both.run("lockstep-upload", () -> execute(sql, full), writer::nextBatch);
+      stored += step.first();
+      batch = step.second();
     }
-    return stored;
+    return batch.length == 0 ? stored : stored + execute(sql, batch);
   }
 
   /** Returns the columns of a query in parentheses. */

@@ -48,7 +48,11 @@ final class RowBinaryWriter {
     };
   }
 
-  /** Returns the next few megabytes of whole rows, or no bytes at the end. */
+  boolean hasEnded() {
+    return hasEnded;
+  }
+
+  /** Returns the next few megabytes of whole rows. The last batch may be empty. */
   byte[] nextBatch() {
     out.clear();
     while (!hasEnded && out.position() < BATCH_BYTES) {

@@ -435,6 +435,27 @@ final class ClickHouseCommitTest extends TwoDatabases {
   }
 
   @Test
+  void uploadWhoseFirstRequestFailsWhileTheNextIsReadStartsAgain() {
+    source()
+        .execute(
+            "create table notes (id integer primary key, note text)",
+            "insert into notes select i, repeat('x', 1000000) from generate_series(1, 20) i");
+    AtomicInteger uploads = new AtomicInteger();
+    Interception.Hook failFirst =
+        (sql, send) -> {
+          if (sql.endsWith("FORMAT RowBinary") && uploads.incrementAndGet() == 1) {
+            throw new IOException("no reply");
+          }
+          return send.run();
+        };
+
+    Interception.during(failFirst, () -> sync(pipeline("notes"))).counted(inserted(20));
+
+    assertThat(uploads).hasValue(3);
+    assertRows("select uniqExact(id), sum(length(note)) from notes", "20|20000000");
+  }
+
+  @Test
   void newTableAppearsWithItsRowsAndOneThatWasDroppedIsMissed() {
     Pipeline orders = givenOrders().option("cursor", "modified_at");
     Runnable look = () -> assertThat(destination().tables()).doesNotContain("orders");
