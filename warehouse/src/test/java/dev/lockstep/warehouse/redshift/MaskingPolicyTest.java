@@ -63,7 +63,7 @@ final class MaskingPolicyTest extends TwoDatabases {
   }
 
   @Test
-  void identicalRowsThatAllGetOneEditOrAllGoNeedNoInsert() throws SQLException {
+  void identicalRowsThatAllGetOneEditKeepTheirValues() throws SQLException {
     source()
         .execute(
             "create table people (id integer primary key, n integer)",
@@ -118,6 +118,20 @@ final class MaskingPolicyTest extends TwoDatabases {
     source().execute("update people set v = 3 where id = 2");
     repair(people).succeeded();
     assertRows("select id, real_email, at is null from unmasked", "1|NULL|false", "2|bo|false");
+  }
+
+  @Test
+  void identicalRowsGetDifferentBackfillsFromTheSource() {
+    source()
+        .execute("create table pings (n integer)", "insert into pings values (1), (1), (2), (2)");
+    Pipeline pings = pipeline("pings").option("strategy", "append");
+    sync(pings).succeeded();
+    source().execute("alter table pings add column m integer");
+    refill("pings", "(1, 5), (1, 6), (2, 7), (2, 7)");
+
+    sync(pings).counted(updated(4));
+
+    assertRows("select * from pings", "1|5", "1|6", "2|7", "2|7");
   }
 
   @Test
