@@ -135,7 +135,7 @@ record DltSchema(Map<String, Table> tables) {
           .engine()
           .query(
               """
-              SELECT schema_name, version_hash, %2$s FROM %1$s AS versions
+              SELECT schema_name, version_hash, versions.%2$s FROM %1$s AS versions
               WHERE inserted_at = (
                 SELECT max(inserted_at) FROM %1$s AS others
                 WHERE others.schema_name = versions.schema_name)

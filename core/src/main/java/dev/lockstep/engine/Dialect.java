@@ -105,7 +105,10 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return quote(column.name());
   }
 
-  /** A column of an aliased relation. */
+  /**
+   * A column of an aliased relation. In BigQuery, an alias hides a column of the same name. So the
+   * shared SQL either qualifies a user's column, or calls its relation {@code _lockstep_rows}.
+   */
   default String of(String alias, Column column) {
     return alias + "." + quote(column);
   }

@@ -9,6 +9,14 @@ import java.util.Optional;
  * PostgreSQL and DuckDB. Patterns and characters are passed as SQL literals. Immutable.
  */
 public interface MergeSyntax {
+  /**
+   * Returns a user's condition for a query whose table has an alias that the user does not know of,
+   * and that must not hide a column of the same name.
+   */
+  default String ignoringAlias(String alias, String condition) {
+    return condition;
+  }
+
   /** Returns a condition that is true if two values differ, where NULL equals NULL. */
   default String differs(String left, String right) {
     return left + " IS DISTINCT FROM " + right;
@@ -29,10 +37,17 @@ public interface MergeSyntax {
 
   /**
    * Returns a condition that is true if a row of the query has these values, and otherwise false,
-   * never NULL. Empty if a correlated EXISTS is as fast.
+   * never NULL. Empty if a correlated EXISTS on the query's table is as good.
+   *
+   * @param query a SELECT whose columns are named by {@link #keyPart}
    */
   default Optional<String> isIn(List<String> values, String query) {
     return Optional.empty();
+  }
+
+  /** Returns a name for a key's column that no user's column has. */
+  static String keyPart(int position) {
+    return "_lockstep_part" + position;
   }
 
   /** Returns the start of a DELETE statement that gives the table an alias. */

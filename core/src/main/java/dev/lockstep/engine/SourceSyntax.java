@@ -2,6 +2,7 @@ package dev.lockstep.engine;
 
 import dev.lockstep.state.CursorValue;
 import dev.lockstep.text.Sql;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.util.List;
@@ -15,6 +16,14 @@ public interface SourceSyntax {
   /** Returns a relation with an alias, for a FROM clause. */
   default String aliased(String relation, String alias) {
     return relation + " AS " + alias;
+  }
+
+  /**
+   * Like the other, for a query that names these columns without the alias. If the alias would hide
+   * one of them, the relation gets another.
+   */
+  default String aliased(String relation, String alias, List<Column> columns) {
+    return aliased(relation, alias);
   }
 
   /**

@@ -35,7 +35,7 @@ public record Batch(
   public String keys(Dialect dialect, List<Column> key) {
     return deletedKeys == null
         ? relation
-        : "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS source)"
+        : "(SELECT %1$s FROM %2$s AS _lockstep_rows UNION ALL SELECT %1$s FROM %3$s AS _lockstep_rows)"
             .formatted(Sql.list(key, dialect::quote), relation, deletedKeys.relation());
   }
 
@@ -95,7 +95,7 @@ public record Batch(
                 SELECT source.*,
                   rank() OVER (PARTITION BY %s ORDER BY %s) AS _lockstep_rank
                 FROM %s AS source) AS source
-              WHERE _lockstep_rank = 1) AS source
+              WHERE _lockstep_rank = 1) AS _lockstep_rows
             WHERE _lockstep_copy = 1"""
                 .formatted(
                     Sql.list(rules.columns(), engine.dialect()::quote) + marker,

@@ -191,7 +191,7 @@ public record Classifier(
       // A stored row that equals an incoming row has the same cursor value, so rows older than the
       // whole batch need no comparison.
       conditions.add(
-          "(target.%1$s IS NULL OR target.%1$s >= (SELECT min(%1$s) FROM %2$s AS source))"
+          "(target.%1$s IS NULL OR target.%1$s >= (SELECT min(%1$s) FROM %2$s AS _lockstep_rows))"
               .formatted(dialect.quote(cursorColumn), batch.relation()));
     }
     MultisetComparison comparison =

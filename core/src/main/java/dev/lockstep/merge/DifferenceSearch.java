@@ -32,7 +32,7 @@ public record DifferenceSearch(
     String table = rules.hasUniqueKey() ? byKey(batch, reach) : asMultisets(batch, reach);
     if (!rules.key().isEmpty() && !rules.changesOnly() && !Columns.areNeverNull(rules.key())) {
       List<String> nullKeyConditions = new ArrayList<>(reach.examined);
-      nullKeyConditions.add(new KeyCheck(engine, rules.key()).anyNull());
+      nullKeyConditions.add(new KeyCheck(engine, rules.key()).anyNull("target"));
       add(
           table,
           Action.ABSENT,
@@ -71,7 +71,7 @@ public record DifferenceSearch(
     if (!rules.changesOnly()) {
       List<String> covered = new ArrayList<>(reach.covered);
       if (!Columns.areNeverNull(rules.key())) {
-        covered.add("NOT " + new KeyCheck(engine, rules.key()).anyNull());
+        covered.add("NOT " + new KeyCheck(engine, rules.key()).anyNull("target"));
       }
       search.addAbsentRows(batch, table, covered);
     }
@@ -83,7 +83,7 @@ public record DifferenceSearch(
     List<String> columns = new ArrayList<>(target.addressColumns());
     columns.addAll(Sql.each(values, engine.dialect()::quote));
     String query =
-        "SELECT %s, %s FROM %s AS target"
+        "SELECT %s, %s FROM %s AS _lockstep_rows"
             .formatted(action.code(), String.join(", ", columns), rows);
     columns.add(0, Action.COLUMN);
     engine.change(new TableChange.Insert(table, columns, query));
@@ -97,7 +97,7 @@ public record DifferenceSearch(
   private Optional<String> extraRows(Batch batch, Scope reach) {
     Dialect dialect = engine.dialect();
     KeyCheck keys = new KeyCheck(engine, rules.key());
-    String stored = target.rows(dialect, rules, List.of("NOT " + keys.anyNull()));
+    String stored = target.rows(dialect, rules, List.of("NOT " + keys.anyNull("target")));
     if (target.provesUnique(rules.key()) || keys.describeDuplicates(stored).isEmpty()) {
       return Optional.empty();
     }
@@ -157,7 +157,7 @@ public record DifferenceSearch(
       String covered =
           target.rows(dialect, rules, rules.changesOnly() ? List.of("1 = 0") : reach.covered);
       String both =
-          "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS target)"
+          "(SELECT %1$s FROM %2$s AS _lockstep_rows UNION ALL SELECT %1$s FROM %3$s AS _lockstep_rows)"
               .formatted(key, batch.relation(), covered);
       conditions =
           List.of(KeySet.of(engine, "_lockstep_groups", rules.key(), both).containsKeyOf("target"));

@@ -91,7 +91,8 @@ public record Differences(
         "NOT "
             + Sql.any(
                 List.of(
-                    Action.isAny(Action.DUPLICATE), new KeyCheck(engine, rules.key()).anyNull())));
+                    Action.isAny(Action.DUPLICATE),
+                    new KeyCheck(engine, rules.key()).anyNull("source"))));
   }
 
   /** Removes the differences that do not meet a condition. */

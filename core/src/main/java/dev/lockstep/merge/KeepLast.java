@@ -26,7 +26,8 @@ public record KeepLast(Dialect dialect, String rows, List<Column> key, String la
     return """
         SELECT %1$s FROM (
           SELECT %1$s, row_number() OVER (PARTITION BY %2$s ORDER BY %3$s) AS _lockstep_copy
-          FROM %4$s AS loaded) AS numbered"""
-        .formatted(columns, new Equality(dialect).partition("loaded", key), latestFirst, rows);
+          FROM %4$s AS _lockstep_rows) AS _lockstep_rows"""
+        .formatted(
+            columns, new Equality(dialect).partition("_lockstep_rows", key), latestFirst, rows);
   }
 }

@@ -75,6 +75,11 @@ public record KeyCheck(SourceEngine engine, List<Column> key) {
     return Sql.any(Sql.each(key, column -> engine.dialect().quote(column) + " IS NULL"));
   }
 
+  /** Like the other, for the rows of an aliased relation. */
+  public String anyNull(String alias) {
+    return Sql.any(Sql.each(key, column -> engine.dialect().of(alias, column) + " IS NULL"));
+  }
+
   /** Reports the source rows in which a key column is NULL, if there are any. */
   public Optional<Violation> nullRows(String relation) {
     if (engine instanceof InexactEngine) {
@@ -87,7 +92,7 @@ public record KeyCheck(SourceEngine engine, List<Column> key) {
     return engine
         .first(
             "SELECT %s, count(*) OVER () FROM %s AS source WHERE %s"
-                .formatted(texts(), relation, anyNull()),
+                .formatted(texts(), relation, anyNull("source")),
             1)
         .stream()
         .findFirst()

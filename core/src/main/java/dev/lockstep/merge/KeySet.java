@@ -22,7 +22,8 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
     String table =
         engine.scratch(
             name,
-            "SELECT %s FROM %s AS source".formatted(Sql.list(key, engine.dialect()::quote), rows));
+            "SELECT %s FROM %s AS _lockstep_rows"
+                .formatted(Sql.list(key, engine.dialect()::quote), rows));
     engine.analyze(table, key);
     return new KeySet(engine, table, key);
   }
@@ -67,7 +68,7 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
     String exact = dialect.exactText(text);
     return Sql.each(
         engine.query(
-            "SELECT DISTINCT %s FROM %s AS wanted WHERE %s IS NOT NULL LIMIT %s"
+            "SELECT DISTINCT %s FROM %s AS _lockstep_rows WHERE %s IS NOT NULL LIMIT %s"
                 .formatted(
                     exact.equals(text) ? text : text + ", " + exact,
                     relation,
@@ -92,10 +93,13 @@ public record KeySet(MergeEngine engine, String relation, List<Column> key) {
               + alias.name());
     }
     KeySet renamed =
-        new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS wanted)", fitted);
+        new KeySet(engine, "(SELECT " + own + " FROM " + relation + " AS _lockstep_rows)", fitted);
     return "SELECT %s FROM (SELECT source.*, %s FROM %s AS source) AS source WHERE %s"
         .formatted(
-            Sql.list(staged, dialect::quote), converted, stage, renamed.containsKeyOf("source"));
+            Sql.list(staged, column -> dialect.of("source", column)),
+            converted,
+            stage,
+            renamed.containsKeyOf("source"));
   }
 
   /**

@@ -92,10 +92,10 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
           new KeyedRelation(
               dialect,
               Tombstones.typed(tombstones, dialect, rules.key(), version),
-              "buried",
+              "_lockstep_buried",
               rules.key());
       tombstone =
-          "LEFT JOIN %s AS buried ON %s"
+          "LEFT JOIN %s AS _lockstep_buried ON %s"
               .formatted(
                   lookup.relation(List.of(rules.key().get(0), version)),
                   lookup.matchesKeyOf("source"));
@@ -153,7 +153,7 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
         .formatted(
             Action.ABSENT.code(),
             String.join(", ", target.addressColumns()),
-            Sql.list(rules.key(), dialect::quote),
+            Sql.list(rules.key(), column -> dialect.of("target", column)),
             target.rows(dialect, rules, conditions),
             new KeyedRelation(dialect, batch.relation(), "source", rules.key()).exists("target"));
   }
@@ -169,10 +169,10 @@ public record KeyedComparison(Dialect dialect, MergeRules rules, Batch batch, Me
 
     StringBuilder cases = new StringBuilder("CASE");
     if (version != null && target.tombstones() != null) {
-      String tombstone = dialect.of("buried", rules.key().get(0)) + " IS NOT NULL";
+      String tombstone = dialect.of("_lockstep_buried", rules.key().get(0)) + " IS NOT NULL";
       String loses =
-          older("buried", version)
-              + (rules.changesOnly() ? " OR " + sameVersion("buried", version) : "");
+          older("_lockstep_buried", version)
+              + (rules.changesOnly() ? " OR " + sameVersion("_lockstep_buried", version) : "");
       when(cases, IS_NEW + " AND " + tombstone + " AND (" + loses + ")", Action.SKIP.code());
     }
     if (rules.hasDeleteMarkers()) {

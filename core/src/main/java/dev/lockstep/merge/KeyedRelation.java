@@ -2,6 +2,7 @@ package dev.lockstep.merge;
 
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
+import dev.lockstep.engine.MergeSyntax;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.util.List;
@@ -66,7 +67,11 @@ public record KeyedRelation(Dialect dialect, String rows, String alias, List<Col
     return dialect
         .isIn(
             Sql.each(key, column -> equality.exact(other, column)),
-            "SELECT %s FROM %s AS %s".formatted(equality.exact(alias, key), rows, alias))
+            "SELECT %s FROM %s AS %s"
+                .formatted(
+                    Sql.list(key, column -> equality.exact(alias, column) + " AS " + part(column)),
+                    rows,
+                    alias))
         .orElseGet(
             () ->
                 "EXISTS (SELECT 1 FROM %s AS %s WHERE %s)"
@@ -74,6 +79,6 @@ public record KeyedRelation(Dialect dialect, String rows, String alias, List<Col
   }
 
   private String part(Column column) {
-    return "_lockstep_part" + key.indexOf(column);
+    return MergeSyntax.keyPart(key.indexOf(column));
   }
 }

@@ -79,18 +79,13 @@ public record MergeTarget(
     return changed.isEmpty()
         ? this
         : derived(
+            dialect,
             List.copyOf(columns.values()),
-            column ->
-                (changed.contains(column)
-                        ? column
-                                .type()
-                                .cast(
-                                    present.contains(column.name())
-                                        ? dialect.quote(column)
-                                        : "NULL")
-                            + " AS "
-                        : "")
-                    + dialect.quote(column),
+            column -> {
+              String stored =
+                  present.contains(column.name()) ? dialect.of("target", column) : "NULL";
+              return changed.contains(column) ? column.type().cast(stored) : stored;
+            },
             "1 = 1");
   }
 
@@ -100,8 +95,9 @@ public record MergeTarget(
       return withoutSomeDuplicates(dialect, addresses);
     }
     return derived(
+        dialect,
         schema.columns(),
-        dialect::quote,
+        column -> dialect.of("target", column),
         "NOT EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
             .formatted(
                 dialect.has(Feature.HASH_JOIN)
@@ -127,7 +123,7 @@ public record MergeTarget(
             .formatted(
                 address.get(0),
                 DERIVED_ADDRESS + 0,
-                Sql.list(schema.columns(), dialect::quote),
+                Sql.list(schema.columns(), column -> dialect.of("target", column)),
                 relation,
                 addressColumn(0),
                 addresses,
@@ -140,7 +136,7 @@ public record MergeTarget(
    * is selected under an alias.
    */
   private MergeTarget derived(
-      List<Column> columns, Function<Column, String> value, String condition) {
+      Dialect dialect, List<Column> columns, Function<Column, String> value, String condition) {
     List<String> names =
         IntStream.range(0, address.size()).mapToObj(part -> DERIVED_ADDRESS + part).toList();
     String parts =
@@ -149,7 +145,11 @@ public record MergeTarget(
             .collect(joining(", "));
     return new MergeTarget(
         "(SELECT %s, %s FROM %s AS target WHERE %s)"
-            .formatted(parts, Sql.list(columns, value), relation, condition),
+            .formatted(
+                parts,
+                Sql.list(columns, column -> value.apply(column) + " AS " + dialect.quote(column)),
+                relation,
+                condition),
         new TableSchema(
             columns,
             schema.primaryKey(),
@@ -211,7 +211,7 @@ public record MergeTarget(
 
   /**
    * The rows that meet the conditions, with their addresses. Closed versions and soft-deleted rows
-   * are left out.
+   * are left out. The conditions call the table {@code target}.
    */
   public String rows(Dialect dialect, MergeRules rules, List<String> conditions) {
     List<String> all = new ArrayList<>(conditions);
@@ -221,7 +221,7 @@ public record MergeTarget(
     rules
         .audit()
         .deletedAt(schema.columns())
-        .ifPresent(column -> all.add(dialect.quote(column) + " IS NULL"));
+        .ifPresent(column -> all.add(dialect.of("target", column) + " IS NULL"));
     return allRows(all);
   }
 
@@ -248,7 +248,7 @@ public record MergeTarget(
     List<String> list = Sql.each(columns, dialect::quote);
     list.add(addressColumn(0));
     return dialect.indexed(
-        "SELECT DISTINCT " + String.join(", ", list) + " FROM " + rows + " AS target");
+        "SELECT DISTINCT " + String.join(", ", list) + " FROM " + rows + " AS _lockstep_rows");
   }
 
   /** Like {@link #rows}, but also applies {@code incremental_predicates}. */

@@ -27,9 +27,9 @@ record MultisetComparison(
     String columns = Sql.list(rules.columns(), dialect::quote);
     String rows =
         """
-        (SELECT 0 AS _lockstep_side, %s, %s FROM %s AS target
+        (SELECT 0 AS _lockstep_side, %s, %s FROM %s AS _lockstep_rows
         UNION ALL
-        SELECT 1, %s, %s FROM %s AS source WHERE %s)"""
+        SELECT 1, %s, %s FROM %s AS _lockstep_rows WHERE %s)"""
             .formatted(
                 String.join(", ", address),
                 Sql.list(rules.columns(), this::storedValue),
@@ -76,7 +76,7 @@ record MultisetComparison(
                 String.join(", ", target.addressColumns()),
                 Sql.list(rules.columns(), dialect::quote));
     return """
-        (SELECT %1$s FROM (SELECT %1$s, count(*) OVER %2$s AS _lockstep_sides %3$s) AS counted
+        (SELECT %1$s FROM (SELECT %1$s, count(*) OVER %2$s AS _lockstep_sides %3$s) AS _lockstep_rows
         WHERE _lockstep_sides = 1)"""
         .formatted(columns, pair(List.of()), numbered(rows, List.of()));
   }
@@ -90,13 +90,13 @@ record MultisetComparison(
     List<String> order =
         Sql.each(
             ignored,
-            column -> dialect.descending(equality.partition("both_sides", List.of(column))));
+            column -> dialect.descending(equality.partition("_lockstep_rows", List.of(column))));
     order.addAll(target.addressColumns());
     return """
         FROM (
-            SELECT both_sides.*,
+            SELECT _lockstep_rows.*,
               row_number() OVER (PARTITION BY %s_lockstep_side ORDER BY %s) AS _lockstep_copy
-            FROM %s AS both_sides) AS both_sides"""
+            FROM %s AS _lockstep_rows) AS _lockstep_rows"""
         .formatted(same(ignored), String.join(", ", order), rows);
   }
 
@@ -111,7 +111,9 @@ record MultisetComparison(
 
   private String same(List<Column> ignored) {
     List<Column> compared = Columns.without(rules.stored(), Columns.names(ignored));
-    return compared.isEmpty() ? "" : new Equality(dialect).partition("both_sides", compared) + ", ";
+    return compared.isEmpty()
+        ? ""
+        : new Equality(dialect).partition("_lockstep_rows", compared) + ", ";
   }
 
   /** Selects a stored column in a form that a UNION with the incoming values does not alter. */

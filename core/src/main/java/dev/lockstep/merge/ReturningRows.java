@@ -65,24 +65,24 @@ record ReturningRows(MergeEngine engine, ClassifiedRows changes) {
     KeySet inserted =
         new KeySet(
             engine,
-            "(SELECT %s FROM %s AS source WHERE %s)"
+            "(SELECT %s FROM %s AS _lockstep_rows WHERE %s)"
                 .formatted(names, changes.relation(), Action.isAny(Action.INSERT)),
             key);
     return """
         SELECT %1$s, %2$s FROM (
           SELECT %1$s, %2$s, row_number() OVER (PARTITION BY %3$s ORDER BY %4$s DESC) AS _lockstep_copy
-          FROM %5$s AS target) AS numbered
+          FROM %5$s AS _lockstep_rows) AS _lockstep_rows
         WHERE _lockstep_copy = 1"""
         .formatted(
             address,
             names,
-            new Equality(dialect).partition("target", key),
+            new Equality(dialect).partition("_lockstep_rows", key),
             dialect.quote(deletedAt),
             changes
                 .target()
                 .allRows(
                     List.of(
-                        dialect.quote(deletedAt) + " IS NOT NULL",
+                        dialect.of("target", deletedAt) + " IS NOT NULL",
                         inserted.containsKeyOf("target"))));
   }
 }

@@ -50,12 +50,12 @@ public final class Tombstones {
 
   /**
    * Returns a condition that is true if the classified row {@code source} makes the tombstone
-   * {@code buried} obsolete.
+   * {@code _lockstep_buried} obsolete.
    */
   public static String isSuperseded(Dialect dialect, ClassifiedRows changes) {
     List<Column> key = changes.rules().key();
     Function<Column, String> tombstoneKey =
-        part -> dialect.fromText("buried." + keyColumn(key.indexOf(part)), part.type());
+        part -> dialect.fromText("_lockstep_buried." + keyColumn(key.indexOf(part)), part.type());
     List<String> conditions = new ArrayList<>();
     if (dialect.has(Feature.HASH_JOIN)) {
       for (Column part : key) {
@@ -86,11 +86,15 @@ public final class Tombstones {
         "EXISTS (SELECT 1 FROM %s AS source WHERE %s)"
             .formatted(changes.relation(), isSuperseded(engine.dialect(), changes));
     if (changes.count(Action.DELETE, Action.TOMBSTONE) == 0
-        && !engine.exists(before + " AS buried", outdated)) {
+        && !engine.exists(before + " AS _lockstep_buried", outdated)) {
       return Optional.empty();
     }
     return Optional.of(
-        added + " UNION ALL SELECT * FROM " + before + " AS buried WHERE NOT " + outdated);
+        added
+            + " UNION ALL SELECT * FROM "
+            + before
+            + " AS _lockstep_buried WHERE NOT "
+            + outdated);
   }
 
   /** A query for the tombstones that the changes add. */

@@ -23,7 +23,7 @@ public record ValidityColumns(String from, String to, @Nullable CursorValue farF
 
   /** Returns an SQL condition that selects the current versions in a table with these columns. */
   String isCurrent(Dialect dialect, List<Column> columns) {
-    String end = dialect.quote(Columns.get(columns, to));
+    String end = dialect.of("target", Columns.get(columns, to));
     return farFutureEnd == null
         ? end + " IS NULL"
         : "(%1$s IS NULL OR %1$s >= %2$s)".formatted(end, currentEnd(dialect));

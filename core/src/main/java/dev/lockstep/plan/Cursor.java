@@ -22,8 +22,12 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A source's cursor: one column, or the first of several that is not NULL. */
-public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
+/**
+ * A source's cursor: one column, or the first of several that is not NULL.
+ *
+ * @param alias the table alias that qualifies its columns in SQL, if any
+ */
+public record Cursor(Dialect dialect, List<Column> columns, Kind kind, @Nullable String alias) {
   /** Refuses columns that cannot be a cursor. Text is read as ISO 8601 times. */
   public static Cursor of(Dialect dialect, List<Column> columns) {
     Set<Kind> kinds = EnumSet.noneOf(Kind.class);
@@ -41,7 +45,12 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
           "The cursor columns %s mix numbers and times. Choose only numbers or only times.",
           Columns.names(columns));
     }
-    return new Cursor(dialect, columns, Collections.max(kinds));
+    return new Cursor(dialect, columns, Collections.max(kinds), null);
+  }
+
+  /** Returns this cursor for the rows of an aliased relation. */
+  public Cursor in(String relationAlias) {
+    return new Cursor(dialect, columns, kind, relationAlias);
   }
 
   /** How many rows there are, and how many of them have no cursor value. */
@@ -65,7 +74,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
                     .formatted(
                         dialect.count("*"),
                         dialect.count("CASE WHEN " + isAbsent() + " THEN 1 END"),
-                        dialect.aliased(relation, "source")))
+                        dialect.aliased(relation, "source", columns)))
             .get(0);
     return new Population(row.number(0), row.number(1));
   }
@@ -100,7 +109,7 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
 
   /** Whether the columns are compared without conversion, so that an index can be used. */
   public boolean sortsAsStored() {
-    return columns.stream().allMatch(column -> order(column).equals(dialect.quote(column)));
+    return columns.stream().allMatch(column -> order(column).equals(reference(column)));
   }
 
   public String name() {
@@ -174,6 +183,10 @@ public record Cursor(Dialect dialect, List<Column> columns, Kind kind) {
   }
 
   private String order(Column column) {
-    return dialect.cursorOrder(dialect.quote(column), column.type());
+    return dialect.cursorOrder(reference(column), column.type());
+  }
+
+  private String reference(Column column) {
+    return alias == null ? dialect.quote(column) : dialect.of(alias, column);
   }
 }

@@ -69,7 +69,7 @@ public record RowHashes(MergeEngine engine, DestinationTable table, List<String>
   private String writtenKeys(ClassifiedRows changes) {
     Dialect dialect = engine.dialect();
     List<Column> key = changes.rules().key();
-    String names = Sql.list(key, dialect::quote);
+    String names = Sql.list(key, column -> dialect.of("source", column));
     String rows =
         withActions(
             changes, Action.INSERT, Action.UPDATE, Action.BACKFILL, Action.DELETE, Action.ABSENT);

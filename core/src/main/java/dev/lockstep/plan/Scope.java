@@ -25,7 +25,7 @@ public record Scope(List<String> source, List<String> stored, List<String> stage
    */
   public static Scope of(TableMapping mapping, Options options, Dialect destination) {
     List<String> scope = options.scope().stream().toList();
-    List<String> stored =
+    List<String> renamed =
         Sql.each(
             scope,
             sql ->
@@ -33,8 +33,9 @@ public record Scope(List<String> source, List<String> stored, List<String> stage
                     sql,
                     name -> storedColumn(mapping, name).map(Column::name),
                     destination::quote));
+    List<String> stored = Sql.each(renamed, sql -> destination.ignoringAlias("target", sql));
     return isLeftToDestination(mapping, options)
-        ? new Scope(List.of(), stored, stored)
+        ? new Scope(List.of(), stored, renamed)
         : new Scope(scope, stored, List.of());
   }
 

@@ -173,7 +173,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
   }
 
   public Fingerprint anyRow(SampleColumns sample) {
-    return fingerprint(describe(table.someRows() + " AS target", sample));
+    return fingerprint(describe(table.someRows() + " AS _lockstep_rows", sample));
   }
 
   private Fingerprint fingerprint(List<Map<String, String>> rows) {
@@ -242,7 +242,7 @@ public record TableFingerprints(MergeEngine engine, DestinationTable table) {
     try {
       String rows =
           conditions.isEmpty() ? table.someRows() : table.rowsMatching(row.toString(), known);
-      return engine.exists(rows + " AS target", Sql.all(conditions));
+      return engine.exists(rows + " AS _lockstep_rows", Sql.all(conditions));
     } catch (LockstepException e) {
       // The column's type has changed and cannot hold the saved value.
       if (e.kind() == LockstepException.Kind.REFUSED) {

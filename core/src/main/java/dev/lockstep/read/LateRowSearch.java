@@ -134,8 +134,8 @@ record LateRowSearch(
                 """
                 SELECT %s FROM (
                   SELECT min(%s) AS _lockstep_cursor FROM (
-                    SELECT 1 AS _lockstep_side, %3$s FROM %4$s AS source
-                    UNION ALL SELECT -1, %3$s FROM %5$s AS target) AS both_sides
+                    SELECT 1 AS _lockstep_side, %3$s FROM %4$s AS _lockstep_rows
+                    UNION ALL SELECT -1, %3$s FROM %5$s AS _lockstep_rows) AS _lockstep_rows
                   GROUP BY %6$s HAVING sum(_lockstep_side) > 0) AS late"""
                     .formatted(
                         dialect.asText("min(_lockstep_cursor)"),
@@ -144,8 +144,11 @@ record LateRowSearch(
                         read.allRows(),
                         stored(
                             read,
-                            Sql.any(Sql.each(ranges, range -> range.condition(storedCursor())))),
-                        new Equality(dialect).partition("both_sides", columns)))
+                            Sql.any(
+                                Sql.each(
+                                    ranges,
+                                    range -> range.condition(storedCursor().in("target"))))),
+                        new Equality(dialect).partition("_lockstep_rows", columns)))
             .get(0)
             .textOrNull(0);
     return Optional.ofNullable(least)

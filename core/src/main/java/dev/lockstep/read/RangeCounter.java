@@ -69,7 +69,10 @@ record RangeCounter(SourceEngine engine, Cursor cursor, List<Column> key) {
                 rangeNumber(ranges, 0, ranges.size() - 1),
                 cursor.expression(),
                 hash().orElse("0"),
-                dialect.aliased(relation, "source"),
+                dialect.aliased(
+                    relation,
+                    "source",
+                    Stream.concat(cursor.columns().stream(), key.stream()).toList()),
                 whole.condition(cursor));
     List<CountedRange> counted = new ArrayList<>(ranges);
     Map<CountedRange, CursorValue> greatest = new HashMap<>();

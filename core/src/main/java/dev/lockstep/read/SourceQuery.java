@@ -231,7 +231,7 @@ public record SourceQuery(
     return "SELECT "
         + list
         + " FROM "
-        + engine.dialect().aliased(relation, "source")
+        + engine.dialect().aliased(relation, "source", mapping.source().schema().columns())
         + " WHERE "
         + where(conditions);
   }

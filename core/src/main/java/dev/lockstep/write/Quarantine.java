@@ -62,7 +62,7 @@ public record Quarantine(TableContext context) {
     String rows =
         engine.scratch(
             "_lockstep_rejected",
-            "SELECT rtrim(%s) AS %s, %s FROM %s AS source"
+            "SELECT rtrim(%s) AS %s, %s FROM %s AS _lockstep_rows"
                 .formatted(
                     MergeRules.BAD_VALUE_MESSAGE,
                     REASON,

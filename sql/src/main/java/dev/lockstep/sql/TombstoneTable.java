@@ -69,7 +69,7 @@ record TombstoneTable(WritableCatalog catalog, String name) {
       engine.execute(
           catalog.deleteSql(
               table,
-              "buried",
+              "_lockstep_buried",
               parts,
               Tombstones.supersedingRows(dialect, changes),
               Tombstones.isSuperseded(dialect, changes)));

@@ -26,7 +26,7 @@ public final class KeyFilter {
                 (column.is(Column.Trait.NOT_NULL)
                         ? "("
                         : "(" + dialect.quote(column) + " IS NULL OR ")
-                    + "%1$s IN (SELECT %1$s FROM %2$s AS source))"
+                    + "%1$s IN (SELECT %1$s FROM %2$s AS _lockstep_rows))"
                         .formatted(dialect.quote(column), others));
   }
 

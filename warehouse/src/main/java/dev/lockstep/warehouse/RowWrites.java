@@ -98,7 +98,7 @@ public record RowWrites(
     }
     StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
     union.add(
-        "SELECT %s FROM %s AS target WHERE %s"
+        "SELECT %s FROM %s AS _lockstep_rows WHERE %s"
             .formatted(
                 Sql.list(columns, dialect::quote),
                 relation,
@@ -113,7 +113,7 @@ public record RowWrites(
                   insertion.quotedColumns.contains(dialect.quote(column))
                       ? dialect.quote(column)
                       : column.type().cast("NULL"));
-      union.add("SELECT %s FROM (%s) AS source".formatted(values, insertion.query));
+      union.add("SELECT %s FROM (%s) AS _lockstep_rows".formatted(values, insertion.query));
     }
     return union.toString();
   }

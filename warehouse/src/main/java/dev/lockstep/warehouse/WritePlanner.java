@@ -70,7 +70,9 @@ final class WritePlanner {
           Sql.list(set, column -> resulting.inserted(column) + " AS " + dialect.quote(column));
       insertions.add(
           insertion(
-              set, "SELECT " + values + " FROM " + changesWith(resulting.inserting()), inserted));
+              set,
+              "SELECT " + values + " FROM " + changesWith("source", resulting.inserting()),
+              inserted));
     }
     return new RowWrites(deletion, updates, insertions, List.of());
   }
@@ -79,12 +81,15 @@ final class WritePlanner {
     return new RowWrites.Insertion(Sql.each(columns, dialect::quote), query, rows);
   }
 
-  private String changesWith(List<Action> actions) {
-    return changes.relation() + " AS source WHERE " + Action.isAny(actions);
+  private String changesWith(String alias, List<Action> actions) {
+    return changes.relation() + " AS " + alias + " WHERE " + Action.isAny(actions);
   }
 
   private String removed(String list) {
-    return "SELECT " + list + " FROM " + changesWith(RowChanges.CHANGE_STORED_ROW);
+    return "SELECT "
+        + list
+        + " FROM "
+        + changesWith("_lockstep_rows", RowChanges.CHANGE_STORED_ROW);
   }
 
   /** The key, if {@code =} finds every stored row that the merge rules matched by it. */
@@ -201,7 +206,7 @@ final class WritePlanner {
             Sql.list(columns, dialect::quote),
             catalog.relation(table),
             condition,
-            removed("source.*, " + number),
+            removed("_lockstep_rows.*, " + number),
             TWIN);
   }
 

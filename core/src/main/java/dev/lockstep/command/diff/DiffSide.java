@@ -27,7 +27,10 @@ record DiffSide(String role, SourceEngine engine, SourceTable table, List<String
   /** Returns a query over the selected rows. */
   String select(String list) {
     return "SELECT %s FROM %s WHERE %s"
-        .formatted(list, engine.dialect().aliased(table.relation(), "source"), Sql.all(conditions));
+        .formatted(
+            list,
+            engine.dialect().aliased(table.relation(), "source", columns()),
+            Sql.all(conditions));
   }
 
   /** Whether constraints keep these columns unique and not NULL. */

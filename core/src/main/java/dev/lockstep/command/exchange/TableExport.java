@@ -80,9 +80,11 @@ final class TableExport {
     }
     // The condition is in a query of its own, where no alias can hide a column of the same name.
     String query =
-        "SELECT %s FROM (SELECT * FROM %s AS source WHERE %s) AS wanted"
+        "SELECT %s FROM (SELECT * FROM %s WHERE %s) AS _lockstep_rows"
             .formatted(
-                list, rows.relation(), Sql.all(spec.options().sql(Option.WHERE).stream().toList()));
+                list,
+                dialect.aliased(rows.relation(), "source", all),
+                Sql.all(spec.options().sql(Option.WHERE).stream().toList()));
     return new ReadRequest(engine, query, columns, read -> recorder.progress("reading", read, 0));
   }
 

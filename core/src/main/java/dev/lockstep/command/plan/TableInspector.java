@@ -59,7 +59,7 @@ record TableInspector(SourceEngine engine, String table, String relation, TableS
   }
 
   private String source() {
-    return engine.dialect().aliased(relation, "source");
+    return engine.dialect().aliased(relation, "source", schema.columns());
   }
 
   /** The primary key, or else a unique index, that identifies every row. */

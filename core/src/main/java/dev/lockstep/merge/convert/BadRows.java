@@ -42,7 +42,7 @@ public record BadRows(String rejectedRows, long rejected, long nulled, String ex
         Sql.each(
             Stream.concat(rules.identifyingColumns().stream(), Stream.ofNullable(rules.version()))
                 .toList(),
-            column -> dialect.quote(column) + " IS NOT NULL");
+            column -> dialect.of("source", column) + " IS NOT NULL");
     deletes.add(MergeRules.DELETE_MARKER);
     return "(" + faulty + " AND NOT " + Sql.all(deletes) + ")";
   }

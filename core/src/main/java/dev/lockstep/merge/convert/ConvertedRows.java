@@ -91,7 +91,7 @@ public record ConvertedRows(
     MergeRules over = rules.withColumnTypes(convertedColumns);
     String rows = rows(engine, rules, stage, values, faults);
     if (!kept.isEmpty()) {
-      rows = "(SELECT * FROM " + rows + " AS source WHERE " + Sql.all(kept) + ")";
+      rows = "(SELECT * FROM " + rows + " AS _lockstep_rows WHERE " + Sql.all(kept) + ")";
     }
     BadRows badRows = rules.toleratesBadValues() ? BadRows.among(engine, over, rows) : BadRows.NONE;
     // With partial change records, an older record supplies values just as the newest does, so each
@@ -187,7 +187,7 @@ public record ConvertedRows(
       relation =
           "(SELECT %s%s FROM %s AS source WHERE %s)"
               .formatted(
-                  Sql.list(rules.columns(), engine.dialect()::quote),
+                  Sql.list(rules.columns(), column -> engine.dialect().of("source", column)),
                   rules.hasDeleteMarkers() ? ", " + MergeRules.DELETE_MARKER : "",
                   allRows,
                   badRows.rejected() == 0

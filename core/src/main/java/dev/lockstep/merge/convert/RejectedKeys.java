@@ -40,7 +40,7 @@ record RejectedKeys(MergeEngine engine, MergeRules rules) {
     String decides =
         version == null
             ? "1 = 1"
-            : "(_lockstep_rank = 1 OR " + dialect.quote(version) + " IS NULL)";
+            : "(_lockstep_rank = 1 OR " + dialect.of("source", version) + " IS NULL)";
     String reason =
         dialect.literal(
             version == null
@@ -48,7 +48,7 @@ record RejectedKeys(MergeEngine engine, MergeRules rules) {
                 : "The newest version of its key was rejected.");
     String isRejected =
         "max(CASE WHEN %s AND %s THEN 1 ELSE 0 END) OVER (%s) = 1".formatted(faulty, decides, key);
-    List<String> list = Sql.each(rules.columns(), dialect::quote);
+    List<String> list = Sql.each(rules.columns(), column -> dialect.of("source", column));
     if (rules.hasDeleteMarkers()) {
       list.add(
           "("

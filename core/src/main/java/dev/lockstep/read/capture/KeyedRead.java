@@ -80,7 +80,7 @@ public record KeyedRead(TableContext context, SourceQuery query) {
             """
             SELECT %s FROM (
               SELECT source.*, row_number() OVER (PARTITION BY %s%s) AS _lockstep_copy
-              FROM %s AS source) AS source
+              FROM %s AS source) AS _lockstep_rows
             WHERE _lockstep_copy = 1 OR %s"""
                 .formatted(
                     Sql.list(mapping.staged(), dialect::quote),

@@ -32,7 +32,7 @@ public record DeleteSearch(TableContext context, SourceQuery query) {
     ConvertedRows incoming = mapping.convert(engine, stage.relation());
     MergeRules rules = incoming.rules();
     MergeTarget target = mapping.expectedTarget(context, rules, incoming.widened());
-    String hasKey = "NOT (" + new KeyCheck(engine, rules.key()).anyNull() + ")";
+    String hasKey = "NOT (" + new KeyCheck(engine, rules.key()).anyNull("target") + ")";
     context.recorder().progress("summing", 0, 0);
     Optional<SuspectKeys> suspects =
         SuspectKeys.find(
@@ -95,12 +95,12 @@ public record DeleteSearch(TableContext context, SourceQuery query) {
         """
         (SELECT * FROM (
           SELECT %1$s, sum(_lockstep_side) OVER (PARTITION BY %2$s) AS _lockstep_surplus FROM (
-            SELECT 1 AS _lockstep_side, %1$s FROM %3$s AS target
-            UNION ALL SELECT -1, %1$s FROM %4$s AS source) AS both_sides) AS counted
+            SELECT 1 AS _lockstep_side, %1$s FROM %3$s AS _lockstep_rows
+            UNION ALL SELECT -1, %1$s FROM %4$s AS _lockstep_rows) AS _lockstep_rows) AS counted
         WHERE _lockstep_surplus > 0)"""
             .formatted(
                 key,
-                new Equality(engine.dialect()).partition("both_sides", inSource.key()),
+                new Equality(engine.dialect()).partition("_lockstep_rows", inSource.key()),
                 stored,
                 inSource.relation()));
   }

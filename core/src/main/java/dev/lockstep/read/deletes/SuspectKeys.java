@@ -48,6 +48,12 @@ record SuspectKeys(String source, String stored, long expected) {
     String selectList() {
       return BucketSums.selectList(buckets.of(values), hash);
     }
+
+    List<TypedExpression> valuesIn(String alias) {
+      return values.stream()
+          .map(column -> new TypedExpression(alias + "." + column.sql(), column.type()))
+          .toList();
+    }
   }
 
   private record Sides(Side source, Side stored) {}
@@ -74,7 +80,7 @@ record SuspectKeys(String source, String stored, long expected) {
             query.engine(),
             query.select(inSource.selectList(), belongsInTable(query.mapping())),
             context.engine(),
-            "SELECT %s FROM %s AS target"
+            "SELECT %s FROM %s AS _lockstep_rows"
                 .formatted(inTable.selectList(), withNewKeys(context.engine(), incoming, stored)));
     SortedSet<Long> differing = sums.differing();
     differing.retainAll(sums.stored().keySet());
@@ -83,7 +89,7 @@ record SuspectKeys(String source, String stored, long expected) {
         : Optional.of(
             new SuspectKeys(
                 inSource.buckets().within(inSource.values(), differing),
-                inTable.buckets().within(inTable.values(), differing),
+                inTable.buckets().within(inTable.valuesIn("target"), differing),
                 sums.sourceRows(differing)));
   }
 
@@ -114,9 +120,9 @@ record SuspectKeys(String source, String stored, long expected) {
       return stored;
     }
     List<Column> key = incoming.rules().key();
-    return "(SELECT %1$s FROM %2$s AS target UNION ALL SELECT %1$s FROM %3$s AS source WHERE NOT %4$s)"
+    return "(SELECT %1$s FROM %2$s AS source UNION ALL SELECT %1$s FROM %3$s AS source WHERE NOT %4$s)"
         .formatted(
-            Sql.list(key, engine.dialect()::quote),
+            Sql.list(key, column -> engine.dialect().of("source", column)),
             stored,
             incoming.allRows(),
             new KeySet(engine, stored, key).containsKeyOf("source"));
@@ -141,7 +147,7 @@ record SuspectKeys(String source, String stored, long expected) {
         context
             .engine()
             .query(
-                "SELECT %s FROM %s AS target"
+                "SELECT %s FROM %s AS _lockstep_rows"
                     .formatted(
                         Sql.list(
                             key, part -> "min(%1$s), max(%1$s)".formatted(destination.quote(part))),

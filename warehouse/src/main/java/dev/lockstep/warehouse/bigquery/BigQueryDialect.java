@@ -3,10 +3,13 @@ package dev.lockstep.warehouse.bigquery;
 import dev.lockstep.engine.ColumnMapping;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Feature;
+import dev.lockstep.engine.MergeSyntax;
 import dev.lockstep.sql.TextValues;
 import dev.lockstep.state.CursorValue;
+import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,6 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** GoogleSQL, as BigQuery has it. */
@@ -95,6 +99,31 @@ final class BigQueryDialect implements Dialect {
       }
     }
     return quoted.append(quote).toString();
+  }
+
+  /** In {@code SELECT `source` FROM t AS source}, GoogleSQL selects the row, and not its column. */
+  @Override
+  public String aliased(String relation, String alias, List<Column> columns) {
+    boolean hides = Columns.names(columns).stream().anyMatch(alias::equalsIgnoreCase);
+    return aliased(relation, quote(hides ? "_lockstep_rows" : alias));
+  }
+
+  /** A subquery's own columns come before an outer alias. It would skip no partition, though. */
+  @Override
+  public String ignoringAlias(String alias, String condition) {
+    return Pattern.compile("(?i)\\b" + alias + "\\b").matcher(condition).find()
+        ? "(SELECT " + condition + " FROM UNNEST([" + alias + "]))"
+        : condition;
+  }
+
+  /** The subquery shows none of its table's columns, since one could hide an outer alias. */
+  @Override
+  public Optional<String> isIn(List<String> values, String query) {
+    List<String> matches =
+        IntStream.range(0, values.size())
+            .mapToObj(part -> values.get(part) + " = " + MergeSyntax.keyPart(part))
+            .toList();
+    return Optional.of("EXISTS (SELECT 1 FROM (" + query + ") WHERE " + Sql.all(matches) + ")");
   }
 
   /**

@@ -75,7 +75,7 @@ final class Jobs {
   private Json queryJob(String sql, boolean isDryRun) {
     Json query =
         new Json()
-            .put("query", TableAliases.apartFromColumns(sql))
+            .put("query", sql)
             .put("useLegacySql", false)
             // A cached result reads no table, so its job may not report a masking rule.
             .put("useQueryCache", false)

@@ -107,20 +107,6 @@ final class BigQueryAddressTest {
     assertThat(dialect.type(Kind.DECIMAL, 60, 10).kind()).isEqualTo(Kind.TEXT);
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      value = {
-        "SELECT `Source`, source.a AS source, 'source.a' FROM t AS source | SELECT `Source`, _lockstep_source.a AS source, 'source.a' FROM t AS _lockstep_source",
-        "SELECT source.`source` FROM t AS source |",
-        "SELECT to_json(t) FROM raw AS t |",
-        "SELECT * FROM (WITH source AS (SELECT 1 AS a) SELECT source.a FROM source) AS source |"
-      })
-  void aliasIsRenamedOnlyIfItWouldHideAColumn(String sql, String changed) {
-    assertThat(TableAliases.apartFromColumns(sql)).isEqualTo(changed == null ? sql : changed);
-  }
-
   @Test
   void tableIsFoundInAProjectThatHasADomain() {
     assertThat(BigQueryCatalog.reference("`example.test:acme.shop.my orders`").toMap().values())

@@ -292,6 +292,25 @@ final class BigQueryTest extends TwoDatabases {
   }
 
   @Test
+  void usersConditionsMeanTheColumnThatIsNamedLikeAnAlias() {
+    source()
+        .execute(
+            "create table link (source integer primary key, target text)",
+            "insert into link values (1, 'a'), (2, null), (3, 'b')");
+    Pipeline links = pipeline("link").option("strategy", "replace");
+    sync(links).counted(inserted(3));
+    source().execute("delete from link where source < 3", "insert into link values (4, 'c')");
+    sync(links.option("scope", "target is not null")).succeeded();
+    assertRows("select source from link", "2", "3", "4");
+    destination().execute("create table plain as select source as id from link");
+    Pipeline back = Pipeline.to(source().url()).from(destination().url());
+
+    sync(back.tables("plain").option("where", "source.id > 2")).counted(inserted(2));
+    sync(back.tables("link").option("destination_table", "back").option("where", "source > 3"))
+        .counted(inserted(1));
+  }
+
+  @Test
   void largeSourceIsReadByOneQueryAndOneWithARowPolicyOnlyIfAllowed() {
     destination()
         .execute("create table big as select i as id from generate_series(1, 30) as series(i)");

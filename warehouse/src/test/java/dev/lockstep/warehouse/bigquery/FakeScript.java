@@ -61,6 +61,7 @@ final class FakeScript {
     }
     for (String statement : sql.split(";\n|;$", -1)) {
       beforeStatement.accept(statement);
+      HiddenColumns.reject(statement);
       synchronized (shared) {
         if (is("\\s*(?:SELECT|WITH|\\().*", statement)) {
           result = analyzed(statement).query(isDryRun);

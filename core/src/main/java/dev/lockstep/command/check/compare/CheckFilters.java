@@ -81,7 +81,9 @@ record CheckFilters(List<String> source, List<String> stored, List<String> stage
   }
 
   private static String storedFrom(TableContext context, TableMapping mapping, CursorValue start) {
-    return Cursor.of(context.engine().dialect(), mapping.storedCursor()).fromOrNull(start);
+    return Cursor.of(context.engine().dialect(), mapping.storedCursor())
+        .in("target")
+        .fromOrNull(start);
   }
 
   CheckFilters and(String sourceCondition) {

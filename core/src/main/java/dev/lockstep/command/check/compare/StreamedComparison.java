@@ -131,7 +131,10 @@ final class StreamedComparison {
                         + ReadRequest.alias(i))
             .collect(joining(", "));
     return new ReadRequest(
-        context.engine(), "SELECT " + list + " FROM " + stored + " AS target", columns, read -> {});
+        context.engine(),
+        "SELECT " + list + " FROM " + stored + " AS _lockstep_rows",
+        columns,
+        read -> {});
   }
 
   private Column sourceColumn(Side source, Column column) {

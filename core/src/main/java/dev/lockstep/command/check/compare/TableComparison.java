@@ -167,7 +167,9 @@ public final class TableComparison {
         engine.count(
             "SELECT sum(CASE WHEN nameless > 0 THEN nameless ELSE 1 END) FROM (SELECT sum(CASE WHEN %s THEN 1 ELSE 0 END) AS nameless FROM %s AS source GROUP BY %s) AS rejected"
                 .formatted(
-                    new KeyCheck(engine, rules.key()).anyNull(), badRows.rejectedRows(), key));
+                    new KeyCheck(engine, rules.key()).anyNull("source"),
+                    badRows.rejectedRows(),
+                    key));
     String stored =
         mapping
             .expectedTarget(context, rules, read.converted.widened())
@@ -283,7 +285,9 @@ public final class TableComparison {
     String isFound =
         next.readsAll()
             ? "1 = 1"
-            : "NOT (" + new KeyCheck(context.engine(), mapping.rules().key()).anyNull() + ")";
+            : "NOT ("
+                + new KeyCheck(context.engine(), mapping.rules().key()).anyNull("target")
+                + ")";
     pendingActions.forEach(action -> found.markPending(action, isFound));
     return found;
   }
