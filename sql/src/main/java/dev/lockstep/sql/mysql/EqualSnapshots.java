@@ -11,16 +11,16 @@ import dev.lockstep.sql.mysql.binlog.SharedSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Sessions that see the same rows of a table. The server cannot pass a snapshot on, so each takes
- * its own, and the binary log must show that nothing was committed meanwhile. No writer is blocked.
- * Not thread-safe.
+ * its own during a {@link WriterPause}. That is tried only on a server with a {@link QuietLog}. Not
+ * thread-safe.
  */
 final class EqualSnapshots implements AutoCloseable {
-  private static final int ATTEMPTS = 3;
   private static final Pattern INNODB = Pattern.compile("(?m)^\\) ENGINE=InnoDB\\b");
 
   private static final String CONNECTED =
@@ -37,17 +37,16 @@ final class EqualSnapshots implements AutoCloseable {
 
   /** Returns a session and at least one more in equal snapshots, if the server allows that now. */
   static Optional<EqualSnapshots> open(MySqlEngine leader, TableScan scan) {
-    Optional<QuietLog> log = QuietLog.of(leader.binlogServer());
-    if (log.isEmpty() || !hasSnapshots(leader, scan.table())) {
+    if (!QuietLog.isQuiet(leader.binlogServer())
+        || !hasSnapshots(leader, scan.table())
+        || !WriterPause.mayBeAllowed(leader)) {
       return Optional.empty();
     }
     EqualSnapshots sessions = new EqualSnapshots(leader);
     boolean areEqual = false;
     try {
       sessions.connect(scan.connections() - 1);
-      for (int i = 0; i < ATTEMPTS && !areEqual && !sessions.workers.isEmpty(); i++) {
-        areEqual = sessions.begin(log.get(), scan.table());
-      }
+      areEqual = !sessions.workers.isEmpty() && sessions.begin(scan.table());
     } finally {
       if (!areEqual) {
         sessions.close();
@@ -97,25 +96,39 @@ final class EqualSnapshots implements AutoCloseable {
     return Math.min(free, limits.number(1) - own);
   }
 
-  /** Starts all the snapshots anew, and returns whether they are equal. */
-  private boolean begin(QuietLog log, String table) {
-    List<MySqlEngine> all = Stream.concat(Stream.of(leader), workers.stream()).toList();
-    // Reading the table keeps DDL off it until the snapshot ends.
-    String lock = "SELECT 1 FROM " + table + " LIMIT 0";
+  /** Starts all the snapshots, and returns whether they are equal. */
+  private boolean begin(String table) {
     try {
-      all.forEach(MySqlEngine::rollback);
       // DDL that waits for one session blocks the next, and the server cannot see that deadlock.
       workers.forEach(worker -> worker.execute("SET lock_wait_timeout = 1"));
       return workers.stream().allMatch(worker -> worker.isOnServerOf(leader))
-          && log.staysQuietDuring(
-              all,
-              session -> {
-                SharedSnapshot.start(session);
-                session.query(lock);
-              });
+          && WriterPause.during(leader, table, () -> startAll(table));
     } catch (LockstepException e) {
       // No row has been read. If the leader is at fault, its read alone will show that.
-      closeWorkers();
+      return false;
+    }
+  }
+
+  /** Starts them at the same time, which keeps the pause short if the server is far away. */
+  private boolean startAll(String table) {
+    List<CompletableFuture<Boolean>> started =
+        Stream.concat(Stream.of(leader), workers.stream())
+            .map(
+                session ->
+                    CompletableFuture.supplyAsync(
+                        () -> start(session, table),
+                        task -> new Thread(task, "lockstep-read").start()))
+            .toList();
+    return !started.stream().map(CompletableFuture::join).toList().contains(false);
+  }
+
+  private static boolean start(MySqlEngine session, String table) {
+    try {
+      SharedSnapshot.start(session);
+      // Reading the table keeps DDL off it until the snapshot ends.
+      session.query("SELECT 1 FROM " + table + " LIMIT 0");
+      return true;
+    } catch (LockstepException e) {
       return false;
     }
   }
@@ -128,17 +141,13 @@ final class EqualSnapshots implements AutoCloseable {
     return workers;
   }
 
-  private void closeWorkers() {
+  @Override
+  public void close() {
     for (MySqlEngine worker : workers) {
       worker.closeForGood();
       counted.remove();
     }
     workers.clear();
-  }
-
-  @Override
-  public void close() {
-    closeWorkers();
     if (!leader.isAborted()) {
       leader.rollback();
     }

@@ -72,12 +72,15 @@ final class BinlogSettings {
     return is("innodb_native_foreign_keys", "OFF") && !isReplica();
   }
 
-  /** True if the log's end can be seen, and moves with each commit that no session hides. */
-  boolean logsEveryCommit() {
+  /**
+   * True if the log's end can be seen, and moves with each commit that no session hides. A Galera
+   * node does not count, because the other nodes' writes pass its table locks.
+   */
+  boolean showsActivity() {
     return status != null
         && (status.included + status.excluded).isEmpty()
         && isInFiles()
-        && (server.mariadb() || is("gtid_mode", "ON"))
+        && !is("wsrep_on", "ON")
         && (logsReplicatedRows() || !isReplica());
   }
 

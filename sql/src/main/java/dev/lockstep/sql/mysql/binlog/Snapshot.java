@@ -85,7 +85,7 @@ final class Snapshot implements AutoCloseable {
   }
 
   /** Returns the offset before which a session's open snapshot sees everything. */
-  static long positionInMariaDb(JdbcEngine session) {
+  private static long positionInMariaDb(JdbcEngine session) {
     Map<String, String> status = new HashMap<>();
     session
         .query("SHOW STATUS LIKE 'Binlog\\_snapshot\\_%'")

@@ -9,15 +9,18 @@ import dev.lockstep.testing.CuttingProxy;
 import dev.lockstep.testing.SmallPieces;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** Large reads over several connections, whose snapshots the log shows to be equal. */
+/** Large reads over several connections, whose snapshots are equal. */
 interface ParallelReadCases extends BinlogScenario {
   String SNAPSHOT = "WITH CONSISTENT SNAPSHOT";
+  String RIGHTS = "select, lock tables";
   String CUT = "LIMIT 1 OFFSET";
 
   /** The keys have gaps of every size, and some values are NULL. */
@@ -38,13 +41,13 @@ interface ParallelReadCases extends BinlogScenario {
         proxy -> options.apply(pipeline("accounts").from(inPlainText(proxy))), beforeSnapshot);
   }
 
-  /** Syncs as a new user, who may see the log's end and read the database. */
-  private String requestsOfReader(String limits, UnaryOperator<Pipeline> options) {
+  /** Syncs as a new user, who may see the log's end, and has these rights in the database. */
+  private String requestsOfReader(String rights, String limits, UnaryOperator<Pipeline> options) {
     String name = "reader_" + shop().name();
     String account = name + "@'127.0.0.1'";
     run(
         "create user " + account + " identified by 'secret' " + limits,
-        "grant select on * to " + account,
+        "grant " + rights + " on * to " + account,
         "grant replication client on *.* to " + account);
     return requestsThrough(
         proxy ->
@@ -84,8 +87,22 @@ interface ParallelReadCases extends BinlogScenario {
     return requests.split(text, -1).length - 1;
   }
 
-  private void transfer() {
-    run("update accounts set amount = amount + sign(id) where abs(id) = 1000000000");
+  /** Changes every row in one transaction, of which the binary log shows nothing. */
+  private void payInterest() {
+    run("set sql_log_bin = 0", "update accounts set amount = amount + 1");
+  }
+
+  private static Runnable atSecondSnapshot(Runnable action) {
+    AtomicInteger snapshots = new AtomicInteger();
+    return () -> {
+      if (snapshots.incrementAndGet() == 2) {
+        action.run();
+      }
+    };
+  }
+
+  private void assertAmounts(String only) {
+    assertThat(destination().rows("select distinct amount from accounts")).containsExactly(only);
   }
 
   @Test
@@ -101,32 +118,57 @@ interface ParallelReadCases extends BinlogScenario {
   }
 
   @Test
-  default void parallelReadBeginsAgainAfterACommitBetweenItsSnapshots() {
+  default void parallelReadKeepsAnUnloggedWriterWaitingUntilItsSnapshotsHaveBegun() {
     givenAccounts("InnoDB");
-    AtomicInteger snapshots = new AtomicInteger();
+    Thread writer = new Thread(this::payInterest);
+    String waiting =
+        "select 1 from information_schema.processlist where info like 'update accounts%'";
+    Runnable startWriter =
+        () -> {
+          writer.start();
+          while (writer.isAlive() && source().rows(waiting).isEmpty()) {
+            Thread.onSpinWait();
+          }
+        };
 
-    String requests =
-        requestsOfSync(
-            accounts -> accounts,
-            () -> {
-              if (snapshots.incrementAndGet() == 2) {
-                transfer();
-              }
-            });
+    requestsOfSync(accounts -> accounts, atSecondSnapshot(startWriter));
 
-    assertThat(count(requests, SNAPSHOT)).isEqualTo(8);
-    assertThat(destination().rows("select min(amount), max(amount) from accounts"))
-        .isEqualTo(List.of("-1|1"));
+    assertThat(destination().rows("select distinct amount from accounts")).hasSize(1);
+  }
+
+  /** The proxy holds the read up until the writer is done, as a stalled network would. */
+  @Test
+  default void parallelReadThatStallsLosesItsLockAndGivesWayToOneConnection() {
+    givenAccounts("InnoDB");
+
+    String requests = requestsOfSync(accounts -> accounts, atSecondSnapshot(this::payInterest));
+
+    assertAmounts("1");
+    assertThat(requests).contains(SNAPSHOT).doesNotContain(CUT);
   }
 
   @Test
-  default void parallelReadGivesWayToOneConnectionOnABusyServer() {
+  default void parallelReadGivesWayToOneConnectionWhileAWriterIsOpen() throws SQLException {
+    givenAccounts("InnoDB");
+    try (Connection writer = source().connect();
+        Statement statement = writer.createStatement()) {
+      writer.setAutoCommit(false);
+      statement.execute("update accounts set amount = 1 where id = 0");
+
+      assertThat(requestsOfSync(accounts -> accounts, () -> {}))
+          .contains("LOCK TABLES")
+          .doesNotContain(SNAPSHOT);
+    }
+    assertAmounts("0");
+  }
+
+  @Test
+  default void parallelReadNeedsTheRightToLock() {
     givenAccounts("InnoDB");
 
-    assertThat(requestsOfSync(accounts -> accounts, this::transfer))
-        .contains(SNAPSHOT)
-        .doesNotContain(CUT);
-    assertThat(destination().rows("select sum(amount) from accounts")).containsExactly("0");
+    assertThat(requestsOfReader("select", "", accounts -> accounts))
+        .contains("SHOW GRANTS")
+        .doesNotContain(SNAPSHOT);
   }
 
   @Test
@@ -153,7 +195,7 @@ interface ParallelReadCases extends BinlogScenario {
   default void parallelReadLeavesHalfOfTheUsersConnectionsFree() {
     givenAccounts("InnoDB");
 
-    String requests = requestsOfReader("with max_user_connections 4", accounts -> accounts);
+    String requests = requestsOfReader(RIGHTS, "with max_user_connections 4", accounts -> accounts);
 
     assertThat(count(requests, SNAPSHOT)).isEqualTo(2);
   }
@@ -165,7 +207,7 @@ interface ParallelReadCases extends BinlogScenario {
 
     assertThat(
             requestsOfReader(
-                "", accounts -> accounts.option("where", "id in (select id from wanted)")))
+                RIGHTS, "", accounts -> accounts.option("where", "id in (select id from wanted)")))
         .contains("EXPLAIN")
         .doesNotContain(SNAPSHOT);
   }
