@@ -123,7 +123,7 @@ class JdbcTransaction implements TableTransaction {
   @Override
   public FirstLoadTable firstLoadTable() {
     return catalog.firstLoadTable(
-        table.hidden::load, new JdbcFirstLoadTable(catalog, table.hidden, this));
+        table.hidden::load, table.name, new JdbcFirstLoadTable(catalog, table.hidden, this));
   }
 
   void createLoad(List<Column> columns) {

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * id than the outer transaction. If the state row were written after a release, they would look
  * like another program's later writes.
  */
-record Savepoint(JdbcEngine engine, String name) {
+public record Savepoint(JdbcEngine engine, String name) {
   static Savepoint set(JdbcEngine engine, String name) {
     engine.execute("SAVEPOINT " + name);
     return new Savepoint(engine, name);
@@ -44,7 +44,7 @@ record Savepoint(JdbcEngine engine, String name) {
   }
 
   /** Reads something that this user may have no right to read. A transaction survives that. */
-  static <T> Optional<T> ifPermitted(JdbcEngine engine, Supplier<T> read) {
+  public static <T> Optional<T> ifPermitted(JdbcEngine engine, Supplier<T> read) {
     Savepoint start = engine.hasOpenTransaction() ? set(engine, "_lockstep_read") : null;
     try {
       return Optional.of(read.get());

@@ -70,6 +70,11 @@ public interface WritableCatalog extends Catalog {
   /** Implements {@link DestinationTable#location}. */
   String place(String table);
 
+  /** Names the user, if the database shows each user only a part of its catalog. */
+  default String viewer() {
+    return "";
+  }
+
   /**
    * Tries to take the table's writer lock, which must last until the session ends. Returns false if
    * another session holds it. Called only if the engine declares such locks.
@@ -109,8 +114,9 @@ public interface WritableCatalog extends Catalog {
     engine().createTable(relation(table), columns);
   }
 
-  /** Returns a first load's table. Override this if there are faster ways to fill it. */
-  default FirstLoadTable firstLoadTable(Supplier<String> name, FirstLoadTable standard) {
+  /** Returns the hidden table of a table's first load. Override this to fill it in a faster way. */
+  default FirstLoadTable firstLoadTable(
+      Supplier<String> name, String table, FirstLoadTable standard) {
     return standard;
   }
 

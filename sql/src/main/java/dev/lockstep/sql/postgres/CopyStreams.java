@@ -112,7 +112,7 @@ final class CopyStreams implements AutoCloseable {
     if (moveRows() != sent) {
       throw Errors.retryable("The side tables of the first load changed during this run.");
     }
-    engine.executeWithNext("DROP TABLE " + Sql.list(sides, SideTable::relation));
+    engine.dropUnlessLocked(Sql.each(sides, SideTable::relation));
     return own + sent;
   }
 

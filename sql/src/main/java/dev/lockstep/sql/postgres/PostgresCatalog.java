@@ -308,8 +308,9 @@ record PostgresCatalog(PostgresEngine engine, String schema) implements Writable
   }
 
   @Override
-  public FirstLoadTable firstLoadTable(Supplier<String> name, FirstLoadTable standard) {
-    return new PostgresFirstLoadTable(this, name.get(), standard);
+  public FirstLoadTable firstLoadTable(
+      Supplier<String> name, String table, FirstLoadTable standard) {
+    return new PostgresFirstLoadTable(this, name.get(), table, standard);
   }
 
   /** Renames the table first, so that the primary key's index is named after the final table. */

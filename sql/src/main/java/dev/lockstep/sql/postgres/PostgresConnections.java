@@ -20,6 +20,8 @@ import org.postgresql.PGProperty;
 
 /** Opens connections, within a time limit. */
 final class PostgresConnections {
+  static final String APPLICATION_NAME = "lockstep";
+
   /**
    * Lockstep's own URL parameter: the seconds without a reply after which {@link StallWatch} checks
    * the server.
@@ -69,7 +71,7 @@ final class PostgresConnections {
 
   static Connection open(PostgresAddress address) throws SQLException {
     Properties properties = new Properties();
-    properties.put("ApplicationName", "lockstep");
+    properties.put("ApplicationName", APPLICATION_NAME);
     properties.put("assumeMinServerVersion", "12");
     properties.put("tcpKeepAlive", "true");
     properties.putAll(address.properties());
@@ -97,7 +99,10 @@ final class PostgresConnections {
     Map<String, String> properties =
         new HashMap<>(
             Map.of(
-                "ApplicationName", "lockstep", "socketTimeout", Integer.toString(CATALOG_SECONDS)));
+                "ApplicationName",
+                APPLICATION_NAME,
+                "socketTimeout",
+                Integer.toString(CATALOG_SECONDS)));
     if (!address.schema().isEmpty()) {
       properties.put("currentSchema", PostgresDialect.INSTANCE.quote(address.schema()));
     }

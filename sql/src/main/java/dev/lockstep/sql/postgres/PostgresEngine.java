@@ -18,9 +18,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import org.postgresql.PGConnection;
@@ -35,6 +37,7 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   private final PostgresSession session;
   private final HeldStatements held = new HeldStatements(this);
   private final ReadTransactions reads;
+  private final Set<String> wholeLoads = new HashSet<>();
   private volatile Runnable onCancel = () -> {};
   private boolean onlyReads;
   private boolean readsSource;
@@ -146,6 +149,23 @@ final class PostgresEngine extends JdbcEngine implements TextDecoder {
   /** Changes a setting for all later statements. */
   void set(String name, String value) {
     run(() -> session.set(name, value));
+  }
+
+  /** The hidden tables that this session has filled so that any snapshot sees all rows or none. */
+  Set<String> wholeLoads() {
+    return wholeLoads;
+  }
+
+  /**
+   * Drops those of the tables that exist, with the next statement. It leaves them all if another
+   * session keeps one locked, as a dump does for hours. Only PL/pgSQL can catch that.
+   */
+  void dropUnlessLocked(List<String> tables) {
+    String drop = "DROP TABLE IF EXISTS " + String.join(", ", tables);
+    String block =
+        "BEGIN SET LOCAL lock_timeout = '500ms'; %s; SET LOCAL lock_timeout = '%s'; EXCEPTION WHEN lock_not_available THEN NULL; END"
+            .formatted(drop, PostgresSession.LOCK_TIMEOUT);
+    executeWithNext(session.mayUsePlPgSql() ? "DO " + dialect().literal(block) : drop);
   }
 
   ReadTransactions reads() {

@@ -5,6 +5,7 @@ import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,7 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
   private final PostgresCatalog catalog;
   private final PostgresEngine engine;
   private final String name;
+  private final String table;
   private final FirstLoadTable standard;
   private final long started = System.nanoTime();
 
@@ -30,10 +32,13 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
 
   private boolean usedSideTables;
 
-  PostgresFirstLoadTable(PostgresCatalog catalog, String name, FirstLoadTable standard) {
+  /** Takes the name of the hidden table, and that of the table which it is to become. */
+  PostgresFirstLoadTable(
+      PostgresCatalog catalog, String name, String table, FirstLoadTable standard) {
     this.catalog = catalog;
     this.engine = catalog.engine();
     this.name = name;
+    this.table = table;
     this.standard = standard;
   }
 
@@ -41,6 +46,7 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
   public void create(List<Column> columns) {
     standard.create(columns);
     isNew = true;
+    engine.wholeLoads().add(name);
   }
 
   /** Adding a primary key would otherwise scan the table for NULLs, besides building the index. */
@@ -62,6 +68,9 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
 
   @Override
   public long load(List<Column> into, ReadRequest request, Hints hints) {
+    if (!isNew) {
+      engine.wholeLoads().remove(name);
+    }
     if (engine.equals(request.engine())) {
       return standard.load(into, request);
     }
@@ -69,7 +78,11 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
     List<String> sideTables = sideTables(engine.isBehindPooler() ? 0 : hints.connections() - 1);
     CopyStreams streams = new CopyStreams(engine, catalog.relation(name), into, isNew, sideTables);
     long rows = new CopyLoad(engine, into, streams).from(request);
-    usedSideTables |= streams.usedSideTables();
+    if (streams.usedSideTables()) {
+      usedSideTables = true;
+      // Their rows are not frozen, unlike the others.
+      engine.wholeLoads().remove(name);
+    }
     return rows;
   }
 
@@ -85,25 +98,38 @@ final class PostgresFirstLoadTable implements FirstLoadTable {
     return isNew && !usedSideTables && System.nanoTime() - started < LONGEST_DELAY.toNanos();
   }
 
+  /**
+   * Renames the table, unless it has {@link OlderReaders}. Then it is copied, so that every row
+   * belongs to this commit, and an older snapshot sees none.
+   */
   @Override
   public void publish(List<String> key) {
-    dropSideTables();
-    standard.publish(key);
+    String hidden = catalog.relation(name);
+    if (new OlderReaders(engine, hidden, engine.wholeLoads().contains(name)).awaitEnd()) {
+      engine.dropUnlessLocked(sideTables(MOST_SIDE_TABLES));
+      standard.publish(key);
+      return;
+    }
+    String copy = catalog.relation(table);
+    engine.executeWithNext("CREATE TABLE %s (LIKE %s)".formatted(copy, hidden));
+    engine.execute("INSERT INTO %s SELECT * FROM %s".formatted(copy, hidden));
+    drop();
+    if (!key.isEmpty()) {
+      catalog.addPrimaryKey(table, key);
+    }
   }
 
   @Override
   public long keepLastLoaded(List<Column> key) {
+    engine.wholeLoads().remove(name);
     return standard.keepLastLoaded(key);
   }
 
+  /** Every sync calls this, so what a dump has locked is dropped later. */
   @Override
   public void drop() {
-    dropSideTables();
-    standard.drop();
-  }
-
-  private void dropSideTables() {
-    engine.executeWithNext(
-        "DROP TABLE IF EXISTS " + String.join(", ", sideTables(MOST_SIDE_TABLES)));
+    List<String> all = new ArrayList<>(sideTables(MOST_SIDE_TABLES));
+    all.add(catalog.relation(name));
+    engine.dropUnlessLocked(all);
   }
 }

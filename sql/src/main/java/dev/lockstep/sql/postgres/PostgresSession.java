@@ -78,6 +78,7 @@ final class PostgresSession {
   private final Map<String, String> settings = new LinkedHashMap<>(EXACT);
   private boolean hasPooler;
   private boolean pooled;
+  private boolean mayUsePlPgSql;
   private String schema = "public";
   private String searchPath = "";
 
@@ -105,7 +106,8 @@ final class PostgresSession {
     try (Statement statement = connection.createStatement()) {
       statement.execute(
           "SELECT current_schema(), current_setting('search_path'),"
-              + " current_setting('synchronous_commit') = 'off', "
+              + " current_setting('synchronous_commit') = 'off',"
+              + " (SELECT has_language_privilege(oid, 'USAGE') FROM pg_language WHERE lanname = 'plpgsql'), "
               + StallWatch.Backend.COLUMNS
               + "; "
               + setConfig(settings)
@@ -116,7 +118,8 @@ final class PostgresSession {
       schema = requireNonNullElse(row.getString(1), schema);
       searchPath = row.getString(2);
       losesCommits = row.getBoolean(3);
-      backend = StallWatch.Backend.read(row, 4);
+      mayUsePlPgSql = row.getBoolean(4);
+      backend = StallWatch.Backend.read(row, 5);
     }
     backends.accept(backend);
     hasPooler = backend.processId() != processAtLogin;
@@ -199,6 +202,10 @@ final class PostgresSession {
     if (!pooled || isInTransaction()) {
       run(setConfig(Map.of(name, value)));
     }
+  }
+
+  boolean mayUsePlPgSql() {
+    return mayUsePlPgSql;
   }
 
   boolean isBehindPooler() {

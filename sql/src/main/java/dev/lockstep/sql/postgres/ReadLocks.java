@@ -51,14 +51,19 @@ record ReadLocks(PostgresEngine engine) {
   /**
    * Fails if a source table was truncated or rewritten after this transaction took its snapshot but
    * before it got its lock, because the table then looks empty. Such a table's current file differs
-   * from the one that {@code pg_class} shows in the snapshot.
+   * from the one that {@code pg_class} shows in the snapshot. It also fails if the table's name
+   * does: a table that was renamed into place may have been only partly filled at the snapshot.
    */
   void refuseRewrittenTables() {
     if (engine.exists(
         "pg_locks LEFT JOIN pg_class ON pg_class.oid = relation",
-        "pid = pg_backend_pid() AND relfilenode IS DISTINCT FROM 0"
-            + " AND pg_relation_filenode(relation) <> coalesce(relfilenode, 0)")) {
-      throw Errors.retryable("The source table was truncated or rewritten as the read began.");
+        """
+        pid = pg_backend_pid() AND (
+          relfilenode IS DISTINCT FROM 0 AND pg_relation_filenode(relation) <> coalesce(relfilenode, 0)
+          OR relkind IN ('r', 'p') AND relation::regclass::text
+            NOT IN (quote_ident(relname), relnamespace::regnamespace || '.' || quote_ident(relname)))""")) {
+      throw Errors.retryable(
+          "The source table was renamed, truncated or rewritten as the read began.");
     }
   }
 }
