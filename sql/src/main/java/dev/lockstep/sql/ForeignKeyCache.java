@@ -14,17 +14,22 @@ public final class ForeignKeyCache implements Connectors.Shared {
 
   private record Entry(List<ForeignKey> keys, long readAt) {}
 
-  private final Map<String, Entry> schemas = new ConcurrentHashMap<>();
+  private final Map<List<String>, Entry> schemas = new ConcurrentHashMap<>();
 
   public static ForeignKeyCache of(Connectors run) {
     return run.shared("foreign keys", ForeignKeyCache.class, ForeignKeyCache::new);
   }
 
   List<ForeignKey> keys(WritableCatalog schema) {
-    Entry entry = schemas.get(schema.place(""));
+    Entry entry = schemas.get(key(schema));
     return entry == null || System.nanoTime() - entry.readAt > LIFETIME.toNanos()
         ? readAgain(schema)
         : entry.keys;
+  }
+
+  /** Tables of one run may be written by different users, who need not see the same keys. */
+  private static List<String> key(WritableCatalog schema) {
+    return List.of(schema.place(""), schema.viewer());
   }
 
   void clear() {
@@ -33,7 +38,7 @@ public final class ForeignKeyCache implements Connectors.Shared {
 
   List<ForeignKey> readAgain(WritableCatalog schema) {
     List<ForeignKey> keys = schema.enforcedKeys();
-    schemas.put(schema.place(""), new Entry(keys, System.nanoTime()));
+    schemas.put(key(schema), new Entry(keys, System.nanoTime()));
     return keys;
   }
 

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The schemas in which the {@link StateTables} have just been seen, so that not every table of a
- * run asks again. No commit depends on this: if they are gone, reading the state fails.
- * Thread-safe.
+ * run asks again. No commit depends on this: if they are gone, or hidden from another user, reading
+ * the state fails. Thread-safe.
  */
 final class StateTableCache implements Connectors.Shared {
   private static final Duration LIFETIME = Duration.ofSeconds(1);

@@ -93,6 +93,11 @@ final class MySqlWritableCatalog extends MySqlCatalog implements WritableCatalog
   }
 
   @Override
+  public String viewer() {
+    return engine.address().properties().getOrDefault("user", "");
+  }
+
+  @Override
   public boolean tryLock(String table) {
     return engine.count(
             "SELECT GET_LOCK('%s%s', 0)"
