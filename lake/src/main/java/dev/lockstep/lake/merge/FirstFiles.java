@@ -1,6 +1,5 @@
 package dev.lockstep.lake.merge;
 
-import dev.lockstep.connector.ScratchFolder;
 import dev.lockstep.lake.format.ColumnChunks;
 import dev.lockstep.lake.format.Field;
 import dev.lockstep.lake.format.FileWriter;
@@ -8,12 +7,11 @@ import dev.lockstep.lake.format.NewFile;
 import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.scan.Scan;
 import dev.lockstep.lake.storage.FileLists;
-import dev.lockstep.lake.storage.Storage;
+import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.Columns;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /**
  * Makes a new table's data files from the chunks of its first load. Row groups that are already
@@ -103,7 +100,7 @@ record FirstFiles(
   private ColumnChunks fileOfOneRow() {
     FileWriter writer =
         new FileWriter(engine(), pendingCommit.codec(), pendingCommit.footerMetadata());
-    return inScratch(
+    return ScratchFiles.inFolder(
         folder ->
             writer.writeRowGroup(
                 folder.resolve("model"), pendingCommit.schema().written(), query + " LIMIT 1", 1));
@@ -117,7 +114,7 @@ record FirstFiles(
     }
     for (int from = 0; from < ranges.size(); from += plan.perFile()) {
       List<String> some = ranges.subList(from, Math.min(ranges.size(), from + plan.perFile()));
-      inScratch(folder -> sortInPieces(some, folder, out));
+      ScratchFiles.inFolder(folder -> sortInPieces(some, folder, out));
     }
   }
 
@@ -143,14 +140,6 @@ record FirstFiles(
       out.flush();
     }
     return pieces;
-  }
-
-  private static <T> T inScratch(Function<Path, T> work) {
-    try (ScratchFolder scratch = ScratchFolder.in(ScratchFolder.defaultParent())) {
-      return work.apply(scratch.path());
-    } catch (IOException e) {
-      throw Storage.failure(ScratchFolder.defaultParent(), e);
-    }
   }
 
   private DuckDbEngine engine() {

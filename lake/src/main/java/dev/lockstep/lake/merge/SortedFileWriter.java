@@ -3,7 +3,6 @@ package dev.lockstep.lake.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.connector.ScratchFolder;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.Row;
 import dev.lockstep.lake.format.ColumnChunks;
@@ -16,11 +15,11 @@ import dev.lockstep.lake.format.Partition;
 import dev.lockstep.lake.format.PendingCommit;
 import dev.lockstep.lake.format.TableFile;
 import dev.lockstep.lake.scan.Scan;
+import dev.lockstep.lake.storage.ScratchFiles;
 import dev.lockstep.lake.storage.Storage;
 import dev.lockstep.sql.duckdb.DuckDbEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -195,14 +194,13 @@ final class SortedFileWriter {
       return rows;
     }
     long sampled = FileSizes.groupRows(rows, rowBytes);
-    try (ScratchFolder scratch = ScratchFolder.in(ScratchFolder.defaultParent())) {
-      Path sample = scratch.path().resolve("sample.parquet");
-      new FileWriter(engine, pendingCommit.codec())
-          .writeRowGroup(sample, schema.written(), slice.query(from, from + sampled), sampled);
-      return sizes.targetRows(sampled, Storage.size(sample));
-    } catch (IOException e) {
-      throw Storage.failure(ScratchFolder.defaultParent(), e);
-    }
+    return ScratchFiles.inFolder(
+        folder -> {
+          Path sample = folder.resolve("sample.parquet");
+          new FileWriter(engine, pendingCommit.codec())
+              .writeRowGroup(sample, schema.written(), slice.query(from, from + sampled), sampled);
+          return sizes.targetRows(sampled, Storage.size(sample));
+        });
   }
 
   private static String rowBytes(List<Field> fields) {
