@@ -21,6 +21,19 @@ final class XlsxSourceTest extends DuckDbInbox {
   }
 
   @Test
+  void noteBelowTheTableIsSkipped() throws IOException {
+    load(
+            book.texts("name", "n"),
+            book.text("Ann") + number("5"),
+            book.text("Bo") + number("6"),
+            "",
+            book.text("All amounts in euros"))
+        .warnedOnly("row 5", "footer");
+
+    assertRows("from t", "Ann|5", "Bo|6");
+  }
+
+  @Test
   void numbersAreAsShownAndTextsAsTyped() throws IOException {
     load(
             book.texts("sum", "id", "code", "zip", "share", "ok", "note"),

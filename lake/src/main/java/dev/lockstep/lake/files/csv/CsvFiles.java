@@ -3,8 +3,8 @@ package dev.lockstep.lake.files.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.engine.Dialect;
+import dev.lockstep.lake.files.grid.FooterDetector;
 import dev.lockstep.lake.files.grid.GridFile;
-import dev.lockstep.lake.files.grid.TotalsRowDetector;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.PartitionFolders;
 import dev.lockstep.lake.files.rows.RowFile;
@@ -33,7 +33,7 @@ public record CsvFiles(Map<Layout, List<DataFile>> layouts) {
 
   /**
    * Empty unless each file is UTF-8 with standard quotes, a full header on its first line or none,
-   * and no totals below.
+   * and no totals or notes below.
    */
   static Optional<CsvFiles> of(List<RowFile> files) {
     Map<Layout, List<DataFile>> layouts = new LinkedHashMap<>();
@@ -45,7 +45,7 @@ public record CsvFiles(Map<Layout, List<DataFile>> layouts) {
           || csv.hasSepLine()
           || table.header().line() > 1
           || file.requiredNames().size() != table.header().width()
-          || TotalsRowDetector.mayEnd(csv.text().tail(TAIL))) {
+          || FooterDetector.mayEnd(csv.text().tail(TAIL), csv.delimiter())) {
         return Optional.empty();
       }
       layouts

@@ -14,8 +14,11 @@ import dev.lockstep.lake.files.rows.Header;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -32,7 +35,16 @@ public final class GridFile implements RowFile {
   private final List<String> names;
   private final List<String> headerNames;
   private final BitSet named = new BitSet();
-  private TotalsRowDetector.@Nullable Verdict lastRowVerdict;
+
+  /** How many of the last rows are totals or notes; null until the rows have been read once. */
+  private @Nullable Integer footerRows;
+
+  /**
+   * The last rows of the file.
+   *
+   * @param apart the number of the row after the last empty one, or 0
+   */
+  private record LastRows(List<FileRow> rows, long apart) {}
 
   public GridFile(
       DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileWarnings warnings) {
@@ -135,35 +147,82 @@ public final class GridFile implements RowFile {
 
   @Override
   public void read(Consumer<FileRow> rows) {
-    FileRow last = readAllButLast(line -> rows.accept(named(line)));
-    if (last != null && !isTotals(last)) {
-      rows.accept(named(last));
+    LastRows last = readAllBut(FooterDetector.MOST_ROWS, line -> rows.accept(named(line)));
+    if (footerRows == null) {
+      footerRows = countFooterRows(last);
     }
+    last.rows.stream()
+        .limit(Math.max(0, last.rows.size() - footerRows))
+        .forEach(line -> rows.accept(named(line)));
   }
 
-  private boolean isTotals(FileRow last) {
-    if (!TotalsRowDetector.resembles(last)) {
-      return false;
-    } else if (lastRowVerdict == null) {
-      lastRowVerdict = TotalsRowDetector.of(last, this::readAllButLast);
-      if (lastRowVerdict == TotalsRowDetector.Verdict.TOTALS_WITH_SUBTOTALS) {
-        throw Errors.refused(
-            "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
-            location(last.number()), last.excerpt());
+  private int countFooterRows(LastRows last) {
+    int notes = header.width() > 1 ? countNotes(last) : 0;
+    int above = last.rows.size() - notes;
+    return above > 0 && isTotals(last.rows.get(above - 1), notes + 1) ? notes + 1 : notes;
+  }
+
+  /** A short line is no note, since it may be a row that was cut off. */
+  private int countNotes(LastRows last) {
+    List<FileRow> fromEnd = new ArrayList<>(last.rows);
+    Collections.reverse(fromEnd);
+    List<FileRow> candidates =
+        fromEnd.stream()
+            .takeWhile(line -> !isShort(line) && FooterDetector.resembles(line))
+            .toList();
+    if (candidates.isEmpty()) {
+      return 0;
+    }
+    FooterDetector detector = new FooterDetector(rows -> readAllBut(candidates.size(), rows));
+    List<FileRow> apart =
+        last.apart >= candidates.get(candidates.size() - 1).number()
+            ? candidates.stream().filter(line -> line.number() >= last.apart).toList()
+            : List.of();
+    int notes = 0;
+    for (FileRow line : candidates) {
+      FooterDetector.Verdict verdict = detector.of(line, apart.contains(line) ? apart : List.of());
+      if (verdict != FooterDetector.Verdict.NOTE) {
+        if (verdict == FooterDetector.Verdict.UNCLEAR) {
+          warn(line, "may be a footer, but is loaded as data: %s. If it is one, remove it.");
+        }
+        break;
       }
-      String outcome =
-          lastRowVerdict == TotalsRowDetector.Verdict.TOTALS
-              ? "is a totals row, and is skipped: %s."
-              : "is loaded as data, since it holds no sum of the rows above: %s.";
-      warnings.add(
-          outcome, file, location(last.number()) + " " + outcome.formatted(last.excerpt()));
+      notes++;
     }
-    return lastRowVerdict == TotalsRowDetector.Verdict.TOTALS;
+    if (notes > 0) {
+      warn(candidates.get(notes - 1), "starts a footer, which is skipped: %s.");
+    }
+    return notes;
   }
 
-  /** Returns the last row, or null if there is none. */
-  private @Nullable FileRow readAllButLast(Consumer<FileRow> rows) {
-    FileRow last = null;
+  private boolean isTotals(FileRow line, int fromEnd) {
+    if (!TotalsRowDetector.resembles(line)) {
+      return false;
+    }
+    TotalsRowDetector.Verdict verdict =
+        TotalsRowDetector.of(line, rows -> readAllBut(fromEnd, rows));
+    switch (verdict) {
+      case TOTALS_WITH_SUBTOTALS ->
+          throw Errors.refused(
+              "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
+              location(line.number()), line.excerpt());
+      case TOTALS -> warn(line, "is a totals row, and is skipped: %s.");
+      case UNCLEAR ->
+          warn(line, "is loaded as data, since the rows above do not prove it their sum: %s.");
+      case DATA -> {}
+    }
+    return verdict == TotalsRowDetector.Verdict.TOTALS;
+  }
+
+  private void warn(FileRow line, String outcome) {
+    warnings.add(outcome, file, location(line.number()) + " " + outcome.formatted(line.excerpt()));
+  }
+
+  /** Gives all rows but the last few, and returns those. */
+  private LastRows readAllBut(int count, Consumer<FileRow> rows) {
+    Deque<FileRow> last = new ArrayDeque<>();
+    long apart = 0;
+    boolean afterEmpty = false;
     long emptyRow = 0;
     try (Grid.RowReader reader = grid.open()) {
       for (FileRow line = reader.next(); line != null; line = reader.next()) {
@@ -180,6 +239,7 @@ public final class GridFile implements RowFile {
               grid.isDelimited() && line.cells().size() >= header.width()
                   ? line.number()
                   : emptyRow;
+          afterEmpty = true;
           continue;
         } else if (emptyRow > 0) {
           // Between rows of data, it may be a row of NULLs.
@@ -187,13 +247,24 @@ public final class GridFile implements RowFile {
               "empty rows", file, location(emptyRow) + " has no values. Such rows are skipped.");
           emptyRow = 0;
         }
-        if (last != null) {
-          rows.accept(last);
+        // A workbook leaves its empty rows out.
+        if (!last.isEmpty()
+            && (afterEmpty
+                || (!grid.isDelimited() && line.number() > last.getLast().number() + 1))) {
+          apart = line.number();
         }
-        last = line;
+        afterEmpty = false;
+        last.add(line);
+        if (last.size() > count) {
+          rows.accept(last.remove());
+        }
       }
     }
-    return last;
+    return new LastRows(List.copyOf(last), apart);
+  }
+
+  private boolean isShort(FileRow line) {
+    return grid.isDelimited() && line.cells().size() < named.length();
   }
 
   /** In a file with one column, a quoted empty string is a value, not an empty row. */
@@ -205,7 +276,7 @@ public final class GridFile implements RowFile {
   /** Refuses a value that has no column, and a delimited row that is cut short. */
   private FileRow named(FileRow line) {
     int size = line.cells().size();
-    if (grid.isDelimited() && size < named.length()) {
+    if (isShort(line)) {
       throw ragged(line);
     }
     for (int column = named.nextClearBit(0);

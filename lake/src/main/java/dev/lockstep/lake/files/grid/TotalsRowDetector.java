@@ -15,37 +15,43 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a last row that sums up the others. */
-public final class TotalsRowDetector {
+final class TotalsRowDetector {
   private static final String LABEL =
       "(?iu)(grand |sub-?)?(totals?|totale?s?|total g[eé]n[eé]ral|total geral|sum|summ?a|som|somme"
           + "|(gesamt|zwischen|end)?summe|gesamt(ergebnis)?|insgesamt|totaal|totalt|razem|celkem|toplam"
           + "|yhteensä|итого|всего|合計|合计|総計|总计|小計|小计|합계)( ?[(][^()]*[)])?:?";
   private static final Pattern WHOLE_LABEL = Pattern.compile(LABEL);
-  private static final Pattern LINE_START =
-      Pattern.compile("[^\\p{L}\\p{N}]*" + LABEL + "([^\\p{L}\\p{N}]|$)");
+  private static final Pattern LONGER_LABEL = Pattern.compile(LABEL + " .+");
+
+  /** Fewer numbers may add up by chance, as the ids 1, 2 and 3 do. */
+  private static final int FEWEST_TERMS = 3;
+
   private static final int LONGEST_NUMBER = 100;
 
   private TotalsRowDetector() {}
 
-  /** Whether the end of a text file may be such a row. */
-  public static boolean mayEnd(String tail) {
-    return tail.lines()
-        .filter(line -> line.chars().anyMatch(Character::isLetterOrDigit))
-        .reduce((earlier, later) -> later)
-        .filter(line -> LINE_START.matcher(line).lookingAt())
-        .isPresent();
-  }
-
   /** What a last row turns out to be. */
   enum Verdict {
     DATA,
+    /** It looks like totals, but may be data. */
+    UNCLEAR,
     TOTALS,
     /** It is the sum of the rows only if similar rows above it are left out as subtotals. */
     TOTALS_WITH_SUBTOTALS
   }
 
-  /** Whether a row is a word such as Total, followed by a figure or more. */
+  /** Whether a row has figures, and starts with a word such as Total or with an empty cell. */
   static boolean resembles(FileRow row) {
+    List<Cell> values = row.values();
+    return isLabelled(row)
+        || (!values.isEmpty()
+            && (row.has(0)
+                ? values.size() > 1 && LONGER_LABEL.matcher(values.get(0).trimmed()).matches()
+                : HeaderDetector.isNumberOrDate(values.get(0)))
+            && values.stream().skip(1).allMatch(HeaderDetector::isNumberOrDate));
+  }
+
+  private static boolean isLabelled(FileRow row) {
     List<Cell> values = row.values();
     return values.size() > 1
         && WHOLE_LABEL.matcher(values.get(0).trimmed()).matches()
@@ -60,6 +66,9 @@ public final class TotalsRowDetector {
    * @param above reads the rows above it
    */
   static Verdict of(FileRow last, Consumer<Consumer<FileRow>> above) {
+    if (!isLabelled(last)) {
+      return withoutClearLabel(last, above);
+    }
     int label = last.filled().get(0);
     List<Sum> ofAll = sums(last);
     List<Sum> ofDetails = sums(last);
@@ -67,7 +76,7 @@ public final class TotalsRowDetector {
     above.accept(
         row -> {
           ofAll.forEach(sum -> sum.add(row));
-          if (!resembles(row)) {
+          if (!isLabelled(row)) {
             ofDetails.forEach(sum -> sum.add(row));
           }
           if (row.has(label)) {
@@ -83,12 +92,41 @@ public final class TotalsRowDetector {
     }
     return provable && ofDetails.stream().anyMatch(sum -> sum.isIn(last))
         ? Verdict.TOTALS_WITH_SUBTOTALS
-        : Verdict.DATA;
+        : Verdict.UNCLEAR;
+  }
+
+  /**
+   * With no label, or one such as "Total sales", every figure must be the sum of its column, and no
+   * row above may start with an empty cell.
+   */
+  private static Verdict withoutClearLabel(FileRow last, Consumer<Consumer<FileRow>> above) {
+    List<Sum> sums = sums(last);
+    boolean[] startsEmpty = new boolean[1];
+    above.accept(
+        row -> {
+          sums.forEach(sum -> sum.add(row));
+          startsEmpty[0] |= !row.has(0);
+        });
+    List<Sum> found = sums.stream().filter(sum -> sum.terms > 1 && sum.isIn(last)).toList();
+    if (found.isEmpty()) {
+      return Verdict.DATA;
+    }
+    long proven =
+        found.stream()
+            .filter(sum -> sum.terms >= FEWEST_TERMS)
+            .map(sum -> sum.column)
+            .distinct()
+            .count();
+    return !startsEmpty[0] && proven == figures(last).count() ? Verdict.TOTALS : Verdict.UNCLEAR;
+  }
+
+  /** The positions of a row's values, apart from its label. */
+  private static Stream<Integer> figures(FileRow row) {
+    return row.filled().stream().skip(row.has(0) || isLabelled(row) ? 1 : 0);
   }
 
   private static List<Sum> sums(FileRow last) {
-    return last.filled().stream()
-        .skip(1)
+    return figures(last)
         .flatMap(
             column ->
                 Stream.of(new Sum(column, Convention.POINT), new Sum(column, Convention.COMMA)))
@@ -100,6 +138,7 @@ public final class TotalsRowDetector {
     private final int column;
     private final Convention mark;
     private BigDecimal total = BigDecimal.ZERO;
+    private long terms;
 
     Sum(int column, Convention mark) {
       this.column = column;
@@ -108,7 +147,10 @@ public final class TotalsRowDetector {
 
     void add(FileRow row) {
       BigDecimal number = number(row);
-      total = number == null ? total : total.add(number);
+      if (number != null && number.signum() != 0) {
+        total = total.add(number);
+        terms++;
+      }
     }
 
     /** A sum of zero proves nothing. A spreadsheet may show fewer places in the totals row. */
