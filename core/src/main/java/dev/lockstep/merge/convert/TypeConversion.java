@@ -88,11 +88,12 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to, boolean t
         return "%s NOT IN (%s, '-0')"
             .formatted(digits(dialect.asText(value)), digits(dialect.asText(converted, to)));
       } else if (target.isFloat()) {
-        return "%s OR %s <> %s"
+        return "%s OR %s <> %s OR %s"
             .formatted(
                 dialect.matches(value, "[+-]?0[0-9].*|.*_.*"),
                 significantDigits(dialect.asText(value)),
-                significantDigits(dialect.asText(converted, to)));
+                significantDigits(dialect.asText(converted, to)),
+                onlyPrintsLike(converted, target, dialect.asText(value)));
       } else if (target == Kind.INTERVAL) {
         return dialect.matches(value, ".*[.]([0-9]{6}0*[1-9]|[0-9]*[1-9][0-9]* *([Yy]|[Mm][Oo])).*")
             + " OR "
@@ -113,6 +114,14 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to, boolean t
       return dialect.differs(back, value) + " OR " + isAnotherNumber(value, converted);
     } else if (from.kind().isInteger() && target.isFloat()) {
       return dialect.differs(back, value) + " OR " + isAnotherNumber(converted, value);
+    } else if (from.kind().isFloat() && target == Kind.DECIMAL) {
+      return dialect.differs(back, value)
+          + " OR "
+          + onlyPrintsLike(value, from.kind(), dialect.asText(converted, to));
+    } else if (from.kind() == Kind.DECIMAL && target.isFloat()) {
+      return dialect.differs(back, value)
+          + " OR "
+          + onlyPrintsLike(converted, target, dialect.asText(value, from));
     }
     if (from.kind() == Kind.TEXT) {
       return dialect.differs(dialect.exactText(back), dialect.exactText(value));
@@ -132,6 +141,31 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to, boolean t
     String low = dialect.remainder(integer, 2048).orElseThrow();
     return "%s - %s <> %s"
         .formatted(wide.cast(floating), wide.cast("(" + integer + " - " + low + ")"), low);
+  }
+
+  /**
+   * Like {@link #isAnotherNumber}, for a whole number of any size that is given as its digits. A
+   * fraction or an exponent passes, since 0.1 and 6.02e23 mean the nearest float.
+   *
+   * <p>A number that ends in n zeros is a multiple of 2^n, so it is exact up to 2^n times the limit
+   * for other numbers. Beyond 18 digits, any that this cannot prove counts as changed.
+   */
+  private String onlyPrintsLike(String floating, Kind kind, String number) {
+    long limit = kind == Kind.REAL ? 1L << 24 : 1L << 53;
+    String size = "abs(" + dialect.type(Kind.DOUBLE).cast(floating) + ")";
+    String text = "trim(" + number + ")";
+    String whole = dialect.substringBefore(text, "'.'");
+    return """
+        CASE WHEN %1$s < %2$s THEN false WHEN %3$s THEN %4$s \
+        WHEN %5$s THEN %1$s / power(2, length(%6$s) - length(%7$s)) >= %2$s ELSE false END"""
+        .formatted(
+            size,
+            limit,
+            dialect.matches(text, "[+-]?[0-9]{1,18}([.]0*)?"),
+            isAnotherNumber(floating, dialect.fromText(whole, dialect.type(Kind.BIGINT))),
+            dialect.matches(text, "[+-]?[0-9]+([.]0*)?"),
+            whole,
+            dialect.trimmedAtEnd(whole, "'0'"));
   }
 
   /** True for the kinds whose parser either keeps the full meaning of a text or throws. */

@@ -114,8 +114,10 @@ public record ValueConverter(
     } else if (from.startsWith("DECIMAL") && to.equals("DOUBLE")) {
       // DuckDB's direct cast is not always the nearest double.
       String nearest = "CAST(CAST(" + value + " AS VARCHAR) AS DOUBLE)";
+      // A large whole number may print like a double that is another number.
       return refusedIf(
-          "TRY_CAST(CAST(%s AS VARCHAR) AS %s) IS DISTINCT FROM %s".formatted(nearest, from, value),
+          "TRY_CAST(CAST(%1$s AS VARCHAR) AS %2$s) IS DISTINCT FROM %3$s OR (%1$s = trunc(%1$s) AND TRY_CAST(%1$s AS HUGEINT) <> CAST(%3$s AS HUGEINT))"
+              .formatted(nearest, from, value),
           mismatch,
           nearest);
     }

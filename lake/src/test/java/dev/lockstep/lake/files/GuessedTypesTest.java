@@ -1,6 +1,7 @@
 package dev.lockstep.lake.files;
 
 import static dev.lockstep.testing.contract.Outcome.skipped;
+import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,6 +38,20 @@ final class GuessedTypesTest extends InboxFolder {
     assertThat(destination.rows("select n from t order by id"))
         .map(Double::valueOf)
         .containsExactly(12.5, 5.551115123125783e-17, 1234567.5);
+  }
+
+  @Test
+  void numberWithAnExponentMeansTheNearestDoubleAndAWholeNumberMustFit() throws IOException {
+    write("t/1.csv", "id,n\n1,6.02e23\n2,1.6e-19\n");
+    sync(table("t").option("key", "id")).succeeded();
+    write("t/2.csv", "id,n\n3,1.152921504606847e+18\n4,1.5e3\n5,2.5e-9\n");
+    sync(table("t").option("key", "id")).succeeded();
+    write("t/3.csv", "id,n\n6,1152921504606847000\n");
+    sync(table("t").option("key", "id")).failed("1152921504606847000");
+
+    assertThat(destination.rows("select n from t order by id"))
+        .map(Double::valueOf)
+        .containsExactly(6.02e23, 1.6e-19, 1.152921504606847e18, 1500.0, 2.5e-9);
   }
 
   @Test

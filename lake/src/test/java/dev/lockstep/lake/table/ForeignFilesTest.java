@@ -224,6 +224,19 @@ class ForeignFilesTest {
     }
   }
 
+  @Test
+  void decimalThatOnlyPrintsLikeTheTablesDoubleIsRefused() {
+    given(Place.DELTA, "rows = pa.table({'id': [1, 2], 'x': [0.0, 0.0]})", "");
+    lake.python(
+        """
+        x = pa.array([Decimal(10**22), Decimal(1152921504606847000)], pa.decimal128(30, 0))
+        pq.write_table(pa.table({'id': [1, 2], 'x': x}), f"{folder}/a.parquet")
+        """);
+
+    sync(read()).failed("a.parquet", "\"x\"", "does not fit");
+    sync(read().option("where", "id = 1")).counted(inserted(1));
+  }
+
   @ParameterizedTest
   @EnumSource
   void nanIsFoundAlthoughTheStatisticsLeaveItOut(Place where) {

@@ -130,7 +130,12 @@ public final class JdbcValues {
     boolean exact =
         value instanceof Double
             || (Double.isFinite(number)
-                && BigDecimal.valueOf(number).compareTo(number(value)) == 0);
+                // A large whole number may print like a double that is another number.
+                && (number == Math.rint(number)
+                            ? new BigDecimal(number)
+                            : BigDecimal.valueOf(number))
+                        .compareTo(number(value))
+                    == 0);
     if (!exact || (as.kind() == Kind.REAL && (float) number != number && !Double.isNaN(number))) {
       throw badValue(value);
     }

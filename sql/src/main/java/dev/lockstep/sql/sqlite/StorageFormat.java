@@ -147,10 +147,12 @@ record StorageFormat(Kind kind, int precision, int scale, boolean numeric) {
       return brief.setScale(scale).toPlainString();
     }
     Object kept = asNumber(brief);
-    return kept instanceof Long
-            || number(kept).filter(back -> back.compareTo(brief) == 0).isPresent()
-        ? kept
-        : null;
+    // A large whole number may print like a double that is another number.
+    Optional<BigDecimal> back =
+        kept instanceof Double large && brief.scale() <= 0 && Double.isFinite(large)
+            ? Optional.of(new BigDecimal(large))
+            : number(kept);
+    return back.filter(stored -> stored.compareTo(brief) == 0).isPresent() ? kept : null;
   }
 
   /**

@@ -50,6 +50,7 @@ final class SqliteDestinationTest extends TwoDatabases {
         "timestamptz; 2025-05-19 16:00:00.5+02; ; text|2025-05-19 14:00:00.5+00:00",
         "decimal(18,2); 1.5; numeric; real|1.5",
         "decimal(18,2); 9999999999999999.99; numeric(18,2); text|9999999999999999.99",
+        "decimal(30,0); 123456789012345000000000; numeric; text|123456789012345000000000",
         "decimal(6,2); 1.5; integer; text|1.50",
         "double; 0.30000000000000004; text; text|0.30000000000000004",
         "double; 5; money; integer|5",

@@ -50,8 +50,8 @@ final class RedshiftSql {
    */
   private static final Set<String> BEFORE_PARENTHESIS =
       Set.of(
-          ("ascii cast chr coalesce collate count datediff dense_rank first_value from_hex greatest least left length"
-                  + " lower lpad max md5 min mod nullif position rank regexp_replace right row_number rtrim strtol"
+          ("abs ascii cast chr coalesce collate count datediff dense_rank first_value from_hex greatest least left length"
+                  + " lower lpad max md5 min mod nullif position power rank regexp_replace right row_number rtrim strtol"
                   + " substring sum to_hex trim try_cast upper array_to_string obj_description pg_get_expr has_schema_privilege"
                   + " char numeric varchar all and as by case distinct else exists from in join key not on or over"
                   + " select then values when where for between")

@@ -47,7 +47,7 @@ final class SnowflakeSql {
           select from where and or not in as on join when then else case over by all union values
           exists distinct between having set key default limit is
           count sum min max coalesce nullif lower upper length trim rtrim lpad substring split_part
-          md5 mod least greatest abs floor chr row_number rank dense_rank first_value""");
+          md5 mod least greatest abs floor power chr row_number rank dense_rank first_value""");
 
   private static final Set<String> RESERVED =
       words(

@@ -9,6 +9,7 @@ import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Kind;
+import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +112,14 @@ final class NumberColumn {
   String normalize(RowFile file, Cell cell, long line, Convention convention) {
     boolean code = guessed ? isCode(cell) : facts.isKey() && NumberParser.hasExponent(cell);
     String plain = code ? null : numberParser.normalize(cell, convention);
+    Kind target = facts.targetKind();
+    if (plain != null
+        && target != null
+        && target.isFloat()
+        && NumberParser.EXPONENT.matcher(cell.text()).find()) {
+      // 6.02e23 means the nearest float, while its 24 digits would have to fit exactly.
+      return new BigDecimal(plain).stripTrailingZeros().toString();
+    }
     if (plain != null && facts.isKey() && plain.indexOf('.') >= 0) {
       // 1.0 is the key 1 if the format types it as a number, or if every key has that ending.
       if (cell.type() == Cell.Type.NUMBER || (keyFormat != null && keyFormat.hasEnding())) {

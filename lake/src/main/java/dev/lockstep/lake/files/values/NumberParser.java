@@ -63,7 +63,7 @@ public record NumberParser(@Nullable Convention mark) implements ValueParser {
       "(?:[-+−(]?%1$s%2$s)?(?:%3$s|%4$s)[)]?|[(]?(?:%3$s|%4$s)%2$s%1$s[-)]?|%5$s"
           .formatted(SIGN, GAP, WITH_POINT, WITH_COMMA, FULL_WIDTH);
 
-  private static final Pattern EXPONENT = Pattern.compile("[0-9][eE][-+]?[0-9]");
+  static final Pattern EXPONENT = Pattern.compile("[0-9][eE][-+]?[0-9]");
 
   private static Pattern numberPattern(char mark, char group) {
     String whole =

@@ -259,12 +259,16 @@ public final class TextProfile {
         .toList();
   }
 
-  /** Whether a kind holds every value of a column exactly. It reads the rows again. */
-  boolean allValuesFit(ColumnProfile column, Kind kind) {
+  /**
+   * Whether a double keeps the digits of all a column's values. It reads the rows again. A whole
+   * number is given an exponent, since it may have been written with one, as 6.02e23 is.
+   */
+  boolean fitsDouble(ColumnProfile column) {
     String values =
-        "(SELECT nullif(%s, '') AS value FROM %s)".formatted(dialect.quote(column.name()), texts);
+        "(SELECT regexp_replace(nullif(%s, ''), '^-?[0-9]+$', '\\0e0') AS value FROM %s)"
+            .formatted(dialect.quote(column.name()), texts);
     return ConvertedRows.allValuesFit(
-        engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(kind));
+        engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(Kind.DOUBLE));
   }
 
   /**

@@ -136,7 +136,7 @@ public final class TypeInference {
                 && scale > 0)
             || scale > MAX_PORTABLE_SCALE;
     return overflows
-        && profile.allValuesFit(column, Kind.DOUBLE)
+        && profile.fitsDouble(column)
         && (bound == null || hints.valuesFit(column.name(), Kind.DOUBLE));
   }
 
