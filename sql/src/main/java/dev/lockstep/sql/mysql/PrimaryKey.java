@@ -42,12 +42,15 @@ record PrimaryKey(MySqlEngine engine, String table, TableSchema schema, boolean 
    */
   void changeTo(List<String> key) {
     boolean dropsNumbers = numbered && !(key.isEmpty() && engine.session().requiresPrimaryKeys());
-    if (!dropsNumbers && schema.primaryKey().equals(key)) {
+    if (!numbered && schema.primaryKey().equals(key)) {
       return;
     }
     List<String> changes = new ArrayList<>();
     if (dropsNumbers) {
       changes.addAll(List.of("DROP PRIMARY KEY", "DROP COLUMN " + LOAD_ORDER));
+    } else if (numbered) {
+      // Only a rebuild keeps an older snapshot from reading a first load's earlier chunks alone.
+      changes.add("FORCE");
     }
     changes.addAll(
         shortenings(key.stream().map(name -> Columns.get(schema.columns(), name)).toList()));

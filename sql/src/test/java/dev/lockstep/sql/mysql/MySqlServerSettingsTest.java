@@ -6,13 +6,17 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.MariaDbDatabase;
+import dev.lockstep.testing.OpenTransaction;
 import dev.lockstep.testing.TestDatabase;
 import dev.lockstep.testing.contract.Checked;
+import dev.lockstep.testing.contract.Steps;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +74,27 @@ final class MySqlServerSettingsTest extends TwoDatabases {
       assertThat(destination().primaryKey(setting)).startsWith("id");
       assertThat(destination().columns(setting)).doesNotContain(PrimaryKey.LOAD_ORDER, "my_row_id");
       setGlobal(setting, "off");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"off", "on"})
+  void snapshotFromTheMiddleOfAFirstLoadCannotReadTheNewTable(String requiresKeys)
+      throws SQLException {
+    source().execute("create table t (stamp int)", "insert into t values (1), (2), (3)");
+    setGlobal(primaryKeySettings().get(0), requiresKeys);
+    Pipeline chunks =
+        pipeline("t").option("strategy", "append").option("cursor", "stamp").option("chunk", "1");
+    try (OpenTransaction reader = new OpenTransaction(destination())) {
+      Runnable begin =
+          () ->
+              assertThatCode(() -> reader.execute("start transaction with consistent snapshot"))
+                  .doesNotThrowAnyException();
+
+      sync(Steps.afterChunk(1, chunks, begin)).counted(inserted(3));
+
+      assertThatCode(() -> reader.execute("select * from t"))
+          .hasMessageContaining("Table definition has changed");
     }
   }
 

@@ -6,12 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.CuttingProxy;
+import dev.lockstep.testing.OpenTransaction;
 import dev.lockstep.testing.SmallPieces;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -150,10 +149,8 @@ interface ParallelReadCases extends BinlogScenario {
   @Test
   default void parallelReadGivesWayToOneConnectionWhileAWriterIsOpen() throws SQLException {
     givenAccounts("InnoDB");
-    try (Connection writer = source().connect();
-        Statement statement = writer.createStatement()) {
-      writer.setAutoCommit(false);
-      statement.execute("update accounts set amount = 1 where id = 0");
+    try (OpenTransaction writer = new OpenTransaction(source())) {
+      writer.execute("update accounts set amount = 1 where id = 0");
 
       assertThat(requestsOfSync(accounts -> accounts, () -> {}))
           .contains("LOCK TABLES")
