@@ -29,6 +29,7 @@ final class FooterTest extends DuckDbInbox {
       name,n¶Ann,5¶Bo,6¶¶Remarks,¶All amounts in euros, ⇒ line 5 ⇒ Ann|5 & Bo|6
       name,n¶Ann,5¶Bo,6¶Record count,2 ⇒ line 4 ⇒ Ann|5 & Bo|6
       name,n¶Ann,5¶Bo,6¶Total,11¶Source: ERP, ⇒ line 5 ⇒ Ann|5 & Bo|6
+      name,n¶Ann,"5,5"¶Bo,"6,0"¶Total,"11,5" ⇒ line 4 ⇒ Ann|5.5 & Bo|6.0
       name,n¶Ann,5¶Bo,6¶Cy,7¶,18 ⇒ line 5 ⇒ Ann|5 & Bo|6 & Cy|7
       name,n¶Ann,5¶Bo,6¶Cy,7¶Total sales,18 ⇒ line 5 ⇒ Ann|5 & Bo|6 & Cy|7
       """)

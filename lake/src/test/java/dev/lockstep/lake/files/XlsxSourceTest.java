@@ -34,6 +34,17 @@ final class XlsxSourceTest extends DuckDbInbox {
   }
 
   @Test
+  void largeNumberFitsADouble() throws IOException {
+    write(
+        "t.xlsx",
+        book.sheet("Data", book.texts("id", "n"), number("1") + number("6.02E+23")).bytes());
+
+    sync(table("t").option("types", "n=double")).counted(inserted(1));
+
+    assertRows("select id from t where n = '6.02e23'::double", "1");
+  }
+
+  @Test
   void numbersAreAsShownAndTextsAsTyped() throws IOException {
     load(
             book.texts("sum", "id", "code", "zip", "share", "ok", "note"),

@@ -45,7 +45,9 @@ class SortedLoadTest {
 
     sync(merge).counted(inserted(500_000));
 
-    // A sort would have made files of equal size. Where they are cut depends on the cores.
+    // A sort would have made files of equal size. Copied row groups end on one of DuckDB's vectors
+    // of
+    // 2,048 rows, however many cores wrote them.
     assertThat(
             lake.python(
                 """
@@ -54,12 +56,12 @@ class SortedLoadTest {
         assert rows.cast(expected.schema).sort_by("id").equals(expected)
         ids = sorted(pq.ParquetFile(file).read().column(0).to_pylist() for file in files())
         assert [id for some in ids for id in some] == list(range(500000))
-        print(len(ids), len({len(some) for some in ids}) > 1)
+        print(len({len(some) for some in ids}) > 1, len(ids[0]) %% 2048)
         """
                     .formatted(
                         inbox.resolve("1.parquet"),
                         format == Format.PARQUET ? "pq.read_table(files())" : "read()")))
-        .containsExactly("4 True");
+        .containsExactly("True 0");
 
     lake.source()
         .execute(

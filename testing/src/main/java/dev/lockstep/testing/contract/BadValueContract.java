@@ -68,15 +68,16 @@ interface BadValueContract extends Scenario {
   default void wholeNumberThatOnlyPrintsLikeAFloatIsABadValue() {
     source()
         .execute(
-            "create table stock (id integer primary key, units decimal(30,0), cost decimal(30,2), code varchar(40), weight double precision)",
+            "create table stock (id integer primary key, units decimal(29,0), cost decimal(29,2), code varchar(40), weight double precision)",
             """
             insert into stock values (1, 1152921504606847000, 72057594037927940, '72057594037927940', 1152921504606846976),
-              (2, 123456789012345000000000, -123456789012345000000000, '-1152921504606847000', 1e23),
+              (2, 123456789012345, -123456789012345, '-1152921504606847000', 1e23),
               (3, 9007199254740994, 0.1, '6.02e23', 9007199254740994),
-              (4, -10000000000000000000000, 5000000000000000000, '10000000000000000000000', 1e20)""");
+              (4, -10000000000000, 5000000000, '10000000000000000000000', 1e20)""",
+            "update stock set units = units * 1000000000, cost = cost * 1000000000 where id in (2, 4)");
 
     sync(pipeline("stock")
-            .option("types", "units=double", "cost=double", "code=double", "weight=decimal(30,0)")
+            .option("types", "units=double", "cost=double", "code=double", "weight=decimal(29,0)")
             .option("on_bad_value", "set_null"))
         .succeeded();
 

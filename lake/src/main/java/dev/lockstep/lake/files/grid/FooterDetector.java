@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Recognises the notes that an export puts below its rows, such as "Page 1 of 1". A row with one
@@ -75,11 +76,14 @@ public final class FooterDetector {
     String[] fields =
         QUOTED
             .matcher(last)
-            .replaceAll(quoted -> quoted.group().replaceAll(separator + "|[\"$\\\\]", " "))
+            .replaceAll(quoted -> quoted.group().replaceAll(separator + "|[\"$\\\\]", ""))
             .split(separator, -1);
     FileRow row =
         new FileRow(
-            0, Arrays.stream(fields).map(field -> new Cell(field, Cell.Type.UNTYPED)).toList());
+            0,
+            Arrays.stream(fields)
+                .<@Nullable Cell>map(field -> new Cell(field, Cell.Type.UNTYPED))
+                .toList());
     return TotalsRowDetector.resembles(row) || (fields.length > 1 && resembles(row));
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.lake.files.input.Convention;
 import dev.lockstep.lake.files.input.FileWarnings;
+import dev.lockstep.lake.files.json.JsonFile;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.RowFile;
 import dev.lockstep.text.Errors;
@@ -106,6 +107,14 @@ final class NumberColumn {
   }
 
   /**
+   * Whether a number has an exponent, or is a workbook's, which keeps all its numbers as doubles.
+   */
+  private static boolean isFloat(RowFile file, Cell cell) {
+    return (cell.type() == Cell.Type.NUMBER && !(file instanceof JsonFile))
+        || NumberParser.EXPONENT.matcher(cell.text()).find();
+  }
+
+  /**
    * The value as a standard number. A code stays as written, so the destination treats it as a bad
    * value.
    */
@@ -113,10 +122,7 @@ final class NumberColumn {
     boolean code = guessed ? isCode(cell) : facts.isKey() && NumberParser.hasExponent(cell);
     String plain = code ? null : numberParser.normalize(cell, convention);
     Kind target = facts.targetKind();
-    if (plain != null
-        && target != null
-        && target.isFloat()
-        && NumberParser.EXPONENT.matcher(cell.text()).find()) {
+    if (plain != null && target != null && target.isFloat() && isFloat(file, cell)) {
       // 6.02e23 means the nearest float, while its 24 digits would have to fit exactly.
       return new BigDecimal(plain).stripTrailingZeros().toString();
     }
