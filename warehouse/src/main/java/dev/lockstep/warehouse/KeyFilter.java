@@ -53,24 +53,39 @@ public final class KeyFilter {
     Row found =
         reader
             .query(
-                "SELECT %s, %s, count(*) - count(%s) FROM %s AS source"
+                "SELECT %s, %s, count(*) - count(%s) FROM %s AS _lockstep_rows"
                     .formatted(
                         dialect.asText("min(" + value + ")", type),
                         dialect.asText("max(" + value + ")", type),
                         name,
                         others))
             .get(0);
+    return between(name, found, 0, (end, isLeast) -> dialect.fromText(dialect.literal(end), type));
+  }
+
+  /** Turns one end of a range, as a query returned it, into a constant. */
+  public interface Bound {
+    String literal(String end, boolean isLeast);
+  }
+
+  /**
+   * Returns a condition that a column meets in all of some rows.
+   *
+   * @param found has their least value, their greatest, and their number of NULLs, from {@code
+   *     first} on
+   */
+  public static String between(String column, Row found, int first, Bound bound) {
     List<String> places = new ArrayList<>();
-    if (found.textOrNull(0) != null) {
+    if (found.textOrNull(first) != null) {
       places.add(
           "%s BETWEEN %s AND %s"
               .formatted(
-                  name,
-                  dialect.fromText(dialect.literal(found.text(0)), type),
-                  dialect.fromText(dialect.literal(found.text(1)), type)));
+                  column,
+                  bound.literal(found.text(first), true),
+                  bound.literal(found.text(first + 1), false)));
     }
-    if (found.number(2) > 0) {
-      places.add(name + " IS NULL");
+    if (found.number(first + 2) > 0) {
+      places.add(column + " IS NULL");
     }
     return Sql.any(places);
   }

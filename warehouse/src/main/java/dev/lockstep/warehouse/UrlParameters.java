@@ -1,12 +1,25 @@
 package dev.lockstep.warehouse;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.text.Errors;
 import java.util.Collection;
 import java.util.Map;
+import java.util.TreeSet;
 
 /** Checks the parameters of a warehouse's URL. */
 public final class UrlParameters {
   public static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
+
+  /**
+   * What a parameter's value must be.
+   *
+   * @param pattern a regular expression for the whole value
+   * @param advice completes the words "must be"
+   */
+  public record Form(String pattern, String advice) {
+    public static final Form BOOLEAN = new Form("true|false", "true or false");
+  }
 
   private UrlParameters() {}
 
@@ -25,8 +38,24 @@ public final class UrlParameters {
             String.join(", ", known));
       }
     }
-    if (!parameters.getOrDefault(ALLOW_ROW_SECURITY, "false").matches("true|false")) {
-      throw Errors.usage("In a %s URL, %s must be true or false.", service, ALLOW_ROW_SECURITY);
+    require(
+        service,
+        ALLOW_ROW_SECURITY,
+        parameters.getOrDefault(ALLOW_ROW_SECURITY, "false"),
+        Form.BOOLEAN);
+  }
+
+  /** Like the other, and throws for a value that lacks its parameter's form. */
+  public static void validate(
+      String service, Map<String, String> parameters, Map<String, Form> forms) {
+    validate(service, parameters, new TreeSet<>(forms.keySet()));
+    parameters.forEach(
+        (name, value) -> require(service, name, value, requireNonNull(forms.get(name))));
+  }
+
+  private static void require(String service, String name, String value, Form form) {
+    if (!value.matches(form.pattern)) {
+      throw Errors.usage("In a %s URL, %s must be %s.", service, name, form.advice);
     }
   }
 

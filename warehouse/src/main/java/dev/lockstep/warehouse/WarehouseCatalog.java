@@ -177,7 +177,7 @@ public interface WarehouseCatalog extends Catalog {
   /**
    * Returns the statements that replace a stored column by a new last one, of another type.
    *
-   * @param value converts the stored value
+   * @param value converts the stored value, and ends the UPDATE that copies it
    */
   default List<String> replacement(String table, Column column, String value) {
     Column copy = new Column("_lockstep_widened", column.type());

@@ -9,6 +9,7 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.engine.TableChange;
 import dev.lockstep.sql.JdbcSession;
+import dev.lockstep.sql.base.ScratchNames;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
@@ -28,7 +29,7 @@ final class WarehouseEngine implements MergeEngine, AutoCloseable {
   private final WarehouseCatalog catalog;
   private final Connector.SchemaAddress address;
   private final Session session;
-  private final String sessionName = ScratchNames.ofNewSession();
+  private final String sessionName = ScratchNames.start(ScratchNames.randomSessionId());
   private final ResultCache cache = new ResultCache(sessionName);
   private final Set<String> scratchRelations = new HashSet<>();
   private final List<String> created = new ArrayList<>();

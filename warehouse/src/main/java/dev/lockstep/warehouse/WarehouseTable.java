@@ -129,6 +129,8 @@ final class WarehouseTable implements DestinationTable {
 
   @Override
   public String rowsMatching(String others, List<Column> columns) {
+    // The catalog may query the table.
+    engine.cache().reads(location());
     List<Column> own = storedSchema().map(TableSchema::columns).orElse(List.of());
     List<Column> known =
         columns.stream()

@@ -8,16 +8,13 @@ import dev.lockstep.sql.ErrorCategory;
 import dev.lockstep.sql.Failures;
 import dev.lockstep.sql.JdbcEngine;
 import dev.lockstep.sql.jdbc.SchemaMetadata;
-import dev.lockstep.text.Digest;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class BaseEngine extends JdbcEngine {
   /** The age at which a scratch table counts as abandoned, if the database cannot tell. */
-  private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
-
   private final NamedScratchTables named = new NamedScratchTables(this);
+
   private @Nullable SchemaMetadata metadata;
   private boolean hasUncommittedWork;
 
@@ -47,7 +43,7 @@ public abstract class BaseEngine extends JdbcEngine {
 
   /** Returns an id for this session, of digits and lower-case letters. */
   protected String sessionId() {
-    return Digest.of(UUID.randomUUID().toString());
+    return ScratchNames.randomSessionId();
   }
 
   /**
@@ -55,7 +51,7 @@ public abstract class BaseEngine extends JdbcEngine {
    * can list its sessions. A run whose table is dropped too early fails, and changes nothing.
    */
   protected boolean isAbandoned(String sessionId, Instant created) {
-    return created.plus(ABANDONED_AFTER).isBefore(Instant.now());
+    return ScratchNames.isOld(created);
   }
 
   /** Converts a failure by its SQLSTATE. The classes 22 and 23 are bad values and constraints. */

@@ -2,13 +2,10 @@ package dev.lockstep.sql.base;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.sql.jdbc.SchemaMetadata;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * later one drops those that a killed process left. Not thread-safe.
  */
 final class NamedScratchTables {
-  private static final String PREFIX = "_lockstep_scratch_";
-  private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,18})_([0-9a-z]+)_\\d+");
-
   private final BaseEngine engine;
   private final Map<String, String> current = new HashMap<>();
   private final List<String> replaced = new ArrayList<>();
@@ -36,8 +30,7 @@ final class NamedScratchTables {
    * @param body the rest of the CREATE TABLE statement
    */
   String create(String name, String body) {
-    String table =
-        engine.relation(PREFIX + System.currentTimeMillis() + "_" + start() + "_" + ++created);
+    String table = engine.relation(ScratchNames.start(start()) + "_" + ++created);
     String before = current.put(name, table);
     if (before != null) {
       replaced.add(before);
@@ -58,11 +51,8 @@ final class NamedScratchTables {
   String start() {
     if (session == null) {
       session = engine.sessionId();
-      for (SchemaMetadata.Relation table : engine.metadata().like(PREFIX + "%")) {
-        Matcher parts = NAME.matcher(table.name());
-        if (parts.matches()
-            && engine.isAbandoned(
-                parts.group(2), Instant.ofEpochMilli(Long.parseLong(parts.group(1))))) {
+      for (SchemaMetadata.Relation table : engine.metadata().like(ScratchNames.PREFIX + "%")) {
+        if (ScratchNames.isAbandoned(table.name(), engine::isAbandoned)) {
           dropAbandoned(engine.relation(table.name()));
         }
       }

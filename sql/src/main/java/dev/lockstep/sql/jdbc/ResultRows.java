@@ -1,10 +1,6 @@
 package dev.lockstep.sql.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lockstep.engine.BadValueException;
 import dev.lockstep.engine.ReadRequest;
-import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcSession;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -15,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams rows from a JDBC result set, holding one at a time. Not thread-safe. */
-public final class ResultRows implements Rows {
+public final class ResultRows extends ObjectRows {
   /** How far a result was read. */
   public enum Ending {
     COMPLETE,
@@ -36,11 +32,6 @@ public final class ResultRows implements Rows {
   private final List<ValueReader> readers;
   private final Closer closer;
   private final ResultSet result;
-  private final ReadRequest request;
-  private final ColumnType[] declared;
-  private final ColumnType[] landing;
-  private final @Nullable Object[] values;
-  private long rows;
   private boolean ended;
 
   public ResultRows(
@@ -50,21 +41,15 @@ public final class ResultRows implements Rows {
       List<ColumnType> as,
       Function<ColumnType, ValueReader> reader,
       Closer closer) {
+    super(request, as);
     this.engine = engine;
     this.readers = request.columns().stream().map(Column::type).map(reader).toList();
     this.closer = closer;
     this.result = result;
-    this.request = request;
-    this.declared = JdbcSession.types(request.columns()).toArray(new ColumnType[0]);
-    this.landing = as.toArray(new ColumnType[0]);
-    this.values = new Object[declared.length];
   }
 
   @Override
-  public boolean next() {
-    if (++rows % JdbcSession.PROGRESS_ROWS == 0) {
-      request.progress().accept(rows);
-    }
+  protected boolean fetch() {
     return engine.call(
         () -> {
           ended = ended || !result.next();
@@ -73,34 +58,6 @@ public final class ResultRows implements Rows {
           }
           return !ended;
         });
-  }
-
-  @Override
-  public boolean isNull(int column) {
-    return values[column] == null;
-  }
-
-  private Object value(int column) {
-    Object value = requireNonNull(values[column]);
-    if (value instanceof BadValueException bad) {
-      throw bad;
-    }
-    return value;
-  }
-
-  @Override
-  public long asLong(int column) {
-    return JdbcValues.asLong(value(column), declared[column], landing[column]);
-  }
-
-  @Override
-  public double asDouble(int column) {
-    return JdbcValues.asDouble(value(column), landing[column]);
-  }
-
-  @Override
-  public byte[] asBytes(int column) {
-    return JdbcValues.asBytes(value(column), declared[column], landing[column]);
   }
 
   @Override

@@ -5,12 +5,13 @@ import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.ServerUrl;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
+import dev.lockstep.warehouse.UrlParameters;
+import dev.lockstep.warehouse.UrlParameters.Form;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,7 +24,6 @@ record BigQueryAddress(
     String project, String dataset, Map<String, String> parameters, Path folder) {
   static final String LOCATION = "location";
   static final String MAXIMUM_BYTES_BILLED = "maximum_bytes_billed";
-  static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
   static final String KEYFILE = "keyfile";
   static final String CREDENTIALS = "credentials";
   static final String TOKEN = "token";
@@ -35,24 +35,28 @@ record BigQueryAddress(
   private static final String PROJECT = "(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]*";
   private static final Pattern URL = Pattern.compile("(?s)//(" + PROJECT + ")/(\\w+)(?:\\?(.*))?");
 
-  /** What a parameter's value must match, and how to say that. */
-  private record Form(String pattern, String advice) {}
-
   private static final Map<String, Form> FORMS =
       Map.of(
-          LOCATION, new Form("[\\w-]+", "a location, such as EU or us-east1"),
+          LOCATION,
+          new Form("[\\w-]+", "a location, such as EU or us-east1"),
           MAXIMUM_BYTES_BILLED,
-              new Form("[1-9]\\d{0,17}|" + ByteSize.SIZE_PATTERN, "a size, such as 100g"),
-          ALLOW_ROW_SECURITY, new Form("true|false", "true or false"),
-          KEYFILE, new Form(".+", "a file's path"),
-          CREDENTIALS, new Form("(?s).+", "a key file's JSON, as it is or in base64"),
-          TOKEN, new Form("[!-~]+", "an access token"),
-          AUTH, new Form("metadata", "metadata"),
-          BILLING_PROJECT, new Form(PROJECT, "a project's id"),
+          new Form("[1-9]\\d{0,17}|" + ByteSize.SIZE_PATTERN, "a size, such as 100g"),
+          UrlParameters.ALLOW_ROW_SECURITY,
+          Form.BOOLEAN,
+          KEYFILE,
+          new Form(".+", "a file's path"),
+          CREDENTIALS,
+          new Form("(?s).+", "a key file's JSON, as it is or in base64"),
+          TOKEN,
+          new Form("[!-~]+", "an access token"),
+          AUTH,
+          new Form("metadata", "metadata"),
+          BILLING_PROJECT,
+          new Form(PROJECT, "a project's id"),
           ENDPOINT,
-              new Form(
-                  "(https://[a-zA-Z0-9.-]+|http://(127\\.0\\.0\\.1|localhost))(:\\d{1,5})?",
-                  "https://HOST, since a token is sent to it"));
+          new Form(
+              "(https://[a-zA-Z0-9.-]+|http://(127\\.0\\.0\\.1|localhost))(:\\d{1,5})?",
+              "https://HOST, since a token is sent to it"));
 
   static BigQueryAddress of(Endpoint endpoint) {
     Matcher url = URL.matcher(endpoint.location());
@@ -61,22 +65,11 @@ record BigQueryAddress(
     }
     Map<String, String> parameters = new TreeMap<>();
     ServerUrl.readParameters(url.group(3), parameters);
-    parameters.forEach(BigQueryAddress::validate);
+    UrlParameters.validate("BigQuery", parameters, FORMS);
     if (SIGN_INS.stream().filter(parameters::containsKey).count() > 1) {
       throw Errors.usage("A BigQuery URL takes only one of %s.", String.join(", ", SIGN_INS));
     }
     return new BigQueryAddress(url.group(1), url.group(2), parameters, endpoint.folder());
-  }
-
-  private static void validate(String name, String value) {
-    Form form = FORMS.get(name);
-    if (form == null) {
-      throw Errors.usage(
-          "A BigQuery URL has no parameter \"%s\". It takes %s.",
-          name.replaceFirst("(?s)\\W.*", ""), String.join(", ", new TreeSet<>(FORMS.keySet())));
-    } else if (!value.matches(form.pattern)) {
-      throw Errors.usage("In a BigQuery URL, %s must be %s.", name, form.advice);
-    }
   }
 
   Optional<String> parameter(String name) {

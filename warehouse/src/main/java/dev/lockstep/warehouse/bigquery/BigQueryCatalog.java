@@ -8,35 +8,25 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
-import dev.lockstep.text.Sql;
 import dev.lockstep.types.Column;
-import dev.lockstep.types.ColumnType;
-import dev.lockstep.types.Columns;
-import dev.lockstep.types.Kind;
 import dev.lockstep.warehouse.Commits;
+import dev.lockstep.warehouse.ScratchInSchema;
 import dev.lockstep.warehouse.Session;
 import dev.lockstep.warehouse.StateTableCommits;
-import dev.lockstep.warehouse.WarehouseCatalog;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One dataset. It is read through the API's own calls, which are free. Not thread-safe. */
-final class BigQueryCatalog implements WarehouseCatalog {
+final class BigQueryCatalog implements ScratchInSchema {
   /**
    * Other characters have a meaning in a table's name: "$" selects a partition, and "*" many
    * tables.
    */
   private static final Pattern TABLE_NAME =
       Pattern.compile("[\\p{L}\\p{M}\\p{N}\\p{Pc}\\p{Pd}\\p{Zs}]+");
-
-  private static final String EXPIRING = expiringIn(2);
-  private static final int MOST_KEY_COLUMNS = 16;
-  private static final int MOST_CLUSTER_COLUMNS = 4;
 
   private final BigQuerySession session;
   private final RestApi api;
@@ -181,7 +171,12 @@ final class BigQueryCatalog implements WarehouseCatalog {
 
   @Override
   public void setComment(String table, String text) {
-    api.call("PATCH", path(table), new Json().put("description", text));
+    patch(table, new Json().put("description", text));
+  }
+
+  /** Sets some fields of a table's resource. */
+  void patch(String table, Json fields) {
+    api.call("PATCH", path(table), fields);
   }
 
   @Override
@@ -224,11 +219,8 @@ final class BigQueryCatalog implements WarehouseCatalog {
   @Override
   public Optional<String> mayMatch(
       SourceEngine reader, String table, String others, List<Column> columns) {
-    Set<String> pruning = resource(table).map(TableResource::pruning).orElse(Set.of());
-    return KeyBounds.of(
-        reader,
-        others,
-        columns.stream().filter(column -> pruning.contains(column.name())).toList());
+    return resource(table)
+        .flatMap(stored -> new ScanBounds(reader, relation(table), stored).of(others, columns));
   }
 
   /** Every table that Lockstep creates would inherit the dataset's collation. */
@@ -248,55 +240,34 @@ final class BigQueryCatalog implements WarehouseCatalog {
     }
   }
 
-  private static String expiringIn(int days) {
-    return " OPTIONS (expiration_timestamp = TIMESTAMP_ADD(CURRENT_TIMESTAMP(), INTERVAL "
-        + days
-        + " DAY))";
-  }
-
-  /**
-   * Returns the options of a table that must stay. A dataset's default lifetime counts from a
-   * table's creation, however often it is written, and only a time of its own overrides that.
-   */
-  private String lasting() {
-    return datasetResource()
-        .filter(found -> Jobs.number(found, "defaultTableExpirationMs") > 0)
-        .map(found -> expiringIn(100 * 365))
-        .orElse("");
-  }
-
-  @Override
-  public void createAs(String table, String query) {
-    session.execute("CREATE TABLE " + relation(table) + lasting() + " AS " + query);
+  private TableDdl ddl(String table) {
+    return new TableDdl(
+        this,
+        table,
+        datasetResource()
+            .filter(found -> Jobs.number(found, "defaultTableExpirationMs") > 0)
+            .isPresent());
   }
 
   @Override
   public void create(String table, List<Column> columns, TableLayout layout) {
-    List<String> key = layout.key();
-    List<String> parts =
-        Sql.each(
-            columns,
-            column -> definition(column) + (key.contains(column.name()) ? " NOT NULL" : ""));
-    List<String> sortable =
-        columns.stream()
-            .filter(
-                column ->
-                    column.type().kind().hasTotalOrder() || column.type().kind() == Kind.BOOLEAN)
-            .map(Column::name)
-            .toList();
-    if (!key.isEmpty() && key.size() <= MOST_KEY_COLUMNS && sortable.containsAll(key)) {
-      parts.add("PRIMARY KEY (" + Sql.list(key, dialect::quote) + ") NOT ENFORCED");
-    }
-    List<String> clustering =
-        (key.isEmpty() ? layout.order() : key)
-            .stream().filter(sortable::contains).limit(MOST_CLUSTER_COLUMNS).toList();
-    session.execute(
-        "CREATE TABLE %s (%s)%s%s"
-            .formatted(
-                relation(table),
-                String.join(", ", parts),
-                clustering.isEmpty() ? "" : " CLUSTER BY " + Sql.list(clustering, dialect::quote),
-                lasting()));
+    session.execute(ddl(table).create(columns, layout));
+  }
+
+  @Override
+  public void createAs(String table, String query) {
+    session.execute(ddl(table).createAs(query));
+  }
+
+  @Override
+  public void widen(String table, Column column) {
+    new ColumnChange(this, ddl(table), existing(table), column.name()).widenTo(column);
+  }
+
+  @Override
+  public void renameColumn(String table, String from, String to) {
+    new ColumnChange(this, ddl(table), existing(table), from)
+        .alter(to, () -> ScratchInSchema.super.renameColumn(table, from, to));
   }
 
   @Override
@@ -304,94 +275,8 @@ final class BigQueryCatalog implements WarehouseCatalog {
     api.delete(path(table));
   }
 
-  /**
-   * BigQuery changes a type only to a wider one of its kind. Any other change means replacing the
-   * table, which would lose its policies and the rows that others write meanwhile.
-   */
   @Override
-  public void widen(String table, Column column) {
-    ColumnType stored = Columns.get(existing(table).columns(), column.name()).type();
-    Kind was = stored.kind();
-    Kind now = column.type().kind();
-    if (was != now
-        && !(was.isInteger() && now == Kind.DECIMAL)
-        && !(was == Kind.DATE && now == Kind.TIMESTAMP)) {
-      throw Errors.refused(
-          "BigQuery cannot change the column \"%s\" from %s to %s. Drop %s and sync again, or create it anew with that type.",
-          column.name(), stored, column.type(), relation(table));
-    }
-    outsideTheKey(
-        table,
-        column.name(),
-        column.name(),
-        () ->
-            session.execute(
-                "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s"
-                    .formatted(relation(table), dialect.quote(column), column.type())));
-  }
-
-  @Override
-  public void renameColumn(String table, String from, String to) {
-    outsideTheKey(table, from, to, () -> WarehouseCatalog.super.renameColumn(table, from, to));
-  }
-
-  /**
-   * BigQuery alters no column of the primary key or the clustering, so they are removed meanwhile.
-   * Both only speed up queries: no row is harmed if a killed run leaves the table without them.
-   */
-  private void outsideTheKey(String table, String column, String newName, Runnable alter) {
-    TableResource before = existing(table);
-    if (before.hasForeignKeys()
-        || !(before.primaryKey().contains(column) || before.clustering().contains(column))) {
-      alter.run();
-      return;
-    }
-    UnaryOperator<String> name = UnaryOperator.identity();
-    setKey(table, List.of(), List.of());
-    try {
-      alter.run();
-      name = old -> old.equals(column) ? newName : old;
-    } finally {
-      setKey(table, Sql.each(before.primaryKey(), name), Sql.each(before.clustering(), name));
-    }
-  }
-
-  private void setKey(String table, List<String> key, List<String> clustering) {
-    api.call(
-        "PATCH",
-        path(table),
-        new Json()
-            .put(
-                "tableConstraints",
-                key.isEmpty() ? null : Map.of("primaryKey", Map.of("columns", key)))
-            .put("clustering", clustering.isEmpty() ? null : Map.of("fields", clustering)));
-  }
-
-  @Override
-  public String scratchRelation(String name) {
-    return relation(name);
-  }
-
-  @Override
-  public void createScratch(String name, List<Column> columns) {
-    ensureSchema();
-    session.execute(
-        "CREATE TABLE "
-            + relation(name)
-            + " ("
-            + Sql.list(columns, this::definition)
-            + ")"
-            + EXPIRING);
-  }
-
-  @Override
-  public void createScratch(String name, String query) {
-    ensureSchema();
-    session.execute("CREATE TABLE " + relation(name) + EXPIRING + " AS " + query);
-  }
-
-  @Override
-  public void dropScratch(List<String> names) {
-    names.forEach(this::drop);
+  public String scratchExpiration() {
+    return TableDdl.expiringIn(2);
   }
 }

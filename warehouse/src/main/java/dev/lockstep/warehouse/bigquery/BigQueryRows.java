@@ -1,12 +1,9 @@
 package dev.lockstep.warehouse.bigquery;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.engine.ReadRequest;
 import dev.lockstep.engine.Row;
-import dev.lockstep.engine.Rows;
-import dev.lockstep.sql.JdbcSession;
-import dev.lockstep.sql.jdbc.JdbcValues;
+import dev.lockstep.sql.jdbc.ObjectRows;
+import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.math.BigDecimal;
@@ -18,22 +15,16 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Streams a query's result to another engine. Not thread-safe. */
-final class BigQueryRows implements Rows {
+final class BigQueryRows extends ObjectRows {
   private final ResultPages pages;
-  private final ReadRequest request;
-  private final List<ColumnType> sent;
-  private final List<ColumnType> landing;
-  private @Nullable Row row;
-  private long count;
+  private final List<Column> sent;
 
-  BigQueryRows(ResultPages pages, ReadRequest request, List<ColumnType> landing) {
+  BigQueryRows(ResultPages pages, ReadRequest request, List<ColumnType> as) {
+    super(request, as);
     this.pages = pages;
-    this.request = request;
-    this.sent = JdbcSession.types(pages.columns());
-    this.landing = landing;
+    this.sent = pages.columns();
   }
 
   /** Parses a value as the API spells it. */
@@ -54,38 +45,13 @@ final class BigQueryRows implements Rows {
   }
 
   @Override
-  public boolean next() {
-    if (++count % JdbcSession.PROGRESS_ROWS == 0) {
-      request.progress().accept(count);
+  protected boolean fetch() {
+    Row row = pages.next();
+    for (int column = 0; row != null && column < values.length; column++) {
+      String text = row.textOrNull(column);
+      values[column] = text == null ? null : parse(text, sent.get(column).type().kind());
     }
-    row = pages.next();
     return row != null;
-  }
-
-  @Override
-  public boolean isNull(int column) {
-    return requireNonNull(row).textOrNull(column) == null;
-  }
-
-  private Object value(int column) {
-    return parse(requireNonNull(row).text(column), sent.get(column).kind());
-  }
-
-  @Override
-  public long asLong(int column) {
-    return JdbcValues.asLong(
-        value(column), request.columns().get(column).type(), landing.get(column));
-  }
-
-  @Override
-  public double asDouble(int column) {
-    return JdbcValues.asDouble(value(column), landing.get(column));
-  }
-
-  @Override
-  public byte[] asBytes(int column) {
-    return JdbcValues.asBytes(
-        value(column), request.columns().get(column).type(), landing.get(column));
   }
 
   @Override

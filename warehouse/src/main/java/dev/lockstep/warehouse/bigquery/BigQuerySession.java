@@ -6,17 +6,17 @@ import dev.lockstep.engine.Row;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.sql.JdbcSession;
 import dev.lockstep.sql.TextValues;
-import dev.lockstep.text.Errors;
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import dev.lockstep.warehouse.CountedSql;
+import dev.lockstep.warehouse.RowSecurity;
 import dev.lockstep.warehouse.Session;
 import dev.lockstep.warehouse.StateTableCommits;
+import dev.lockstep.warehouse.UrlParameters;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs each statement as a job. It holds nothing that must be closed. Not thread-safe. */
 final class BigQuerySession implements Session, StateTableCommits.Transactions {
-  /** BigQuery bills each query for at least this much. */
-  private static final long LEAST_BILLED_BYTES = 10 << 20;
-
   final RestApi api;
   final Jobs jobs;
   private boolean hasReadMasked;
@@ -48,13 +45,11 @@ final class BigQuerySession implements Session, StateTableCommits.Transactions {
     hasReadMasked |= isMasked;
     boolean isFiltered =
         isMasked || Jobs.statistics(job, "rowLevelSecurityStatistics").toMap().containsValue(true);
-    if (isFiltered
-        && !api.address()
-            .parameter(BigQueryAddress.ALLOW_ROW_SECURITY)
-            .equals(Optional.of("true"))) {
-      throw Errors.refused(
-          "A row access policy or a masking rule applies to a table that was read in %s, and what it hides would look deleted. If what this account sees is all that you want, add %s=true to the URL.",
-          api.address(), BigQueryAddress.ALLOW_ROW_SECURITY);
+    if (isFiltered && !UrlParameters.acceptsRowSecurity(api.address().parameters())) {
+      throw RowSecurity.refusal(
+          "A row access policy or a masking rule",
+          "a table in " + api.address(),
+          "Grant the account all rows, and Fine-Grained Reader on masked columns.");
     }
     return job;
   }
@@ -112,7 +107,7 @@ final class BigQuerySession implements Session, StateTableCommits.Transactions {
    */
   @Override
   public @Nullable String valueAtOffset(String sql, long skipped) {
-    return Jobs.number(jobs.dryRun(sql), "totalBytesProcessed") > LEAST_BILLED_BYTES
+    return Jobs.number(jobs.dryRun(sql), "totalBytesProcessed") > Jobs.LEAST_BILLED_BYTES
         ? null
         : Session.super.valueAtOffset(sql, skipped);
   }

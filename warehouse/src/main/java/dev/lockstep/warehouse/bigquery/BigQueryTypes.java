@@ -33,8 +33,11 @@ final class BigQueryTypes {
   }
 
   private static ColumnType plain(Kind kind, String name) {
-    return new ColumnType(
-        kind, ColumnType.defaultPrecision(kind), 0, ENGINE, name, null, safeCast(name));
+    return sized(kind, ColumnType.defaultPrecision(kind), 0, name, safeCast(name));
+  }
+
+  private static ColumnType sized(Kind kind, int precision, int scale, String name, String cast) {
+    return new ColumnType(kind, precision, scale, ENGINE, name, null, cast);
   }
 
   private static String safeCast(String name) {
@@ -58,15 +61,10 @@ final class BigQueryTypes {
   private static ColumnType decimal(String name, int precision, int scale) {
     String greatest = "9".repeat(precision - scale) + "." + "9".repeat(scale) + "0";
     String rounded = "SAFE.ROUND(" + safeCast(name) + ", " + scale + ")";
-    return new ColumnType(
-        Kind.DECIMAL,
-        precision,
-        scale,
-        ENGINE,
-        name + "(" + precision + "," + scale + ")",
-        null,
+    String cast =
         "IF(%1$s BETWEEN %2$s '-%3$s' AND %2$s '%3$s', %1$s, NULL)"
-            .formatted(rounded, name, greatest));
+            .formatted(rounded, name, greatest);
+    return sized(Kind.DECIMAL, precision, scale, name + "(" + precision + "," + scale + ")", cast);
   }
 
   /**
@@ -117,46 +115,35 @@ final class BigQueryTypes {
       case "INTEGER", "INT64" -> of(Kind.BIGINT, 0, 0);
       case "FLOAT", "FLOAT64" -> of(Kind.DOUBLE, 0, 0);
       case "NUMERIC" ->
-          new ColumnType(
+          sized(
               Kind.DECIMAL,
               NUMERIC_WHOLE_DIGITS + NUMERIC_SCALE,
               NUMERIC_SCALE,
-              ENGINE,
               name,
-              null,
               safeCast(name));
       case "BIGNUMERIC" -> of(Kind.DECIMAL, 0, 0);
       case STRING ->
-          new ColumnType(
-              Kind.TEXT,
-              length,
-              0,
-              ENGINE,
-              length == 0 ? name : name + "(" + length + ")",
-              null,
-              safeCast(name));
+          sized(
+              Kind.TEXT, length, 0, length == 0 ? name : name + "(" + length + ")", safeCast(name));
       case "BYTES", "DATE", "TIME", "JSON" -> plain(Kind.valueOf(name), name);
       case "DATETIME" -> of(Kind.TIMESTAMP, 0, 0);
       case "TIMESTAMP" -> of(Kind.TIMESTAMPTZ, 0, 0);
       case "RECORD", "STRUCT" ->
           plain(
               Kind.NESTED,
-              "STRUCT<"
-                  + Sql.list(
-                      field.objects("fields"),
-                      part ->
-                          BigQueryDialect.INSTANCE.quote(part.text("name"))
-                              + " "
-                              + withoutSize(type(part)))
-                  + ">");
+              "STRUCT<" + Sql.list(field.objects("fields"), BigQueryTypes::part) + ">");
       default ->
           plain(
               Kind.OTHER,
               name
                   + field
                       .object("rangeElementType")
-                      .map(element -> "<" + element.text("type") + ">")
+                      .map(of -> "<" + of.text("type") + ">")
                       .orElse(""));
     };
+  }
+
+  private static String part(Json field) {
+    return BigQueryDialect.INSTANCE.quote(field.text("name")) + " " + withoutSize(type(field));
   }
 }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Only {@link #cancel} is thread-safe.
  */
 final class Jobs {
+  /** BigQuery bills each query for at least this much. */
+  static final long LEAST_BILLED_BYTES = 10 << 20;
+
   private static final long LONGEST_PAUSE_MILLIS = 2000;
 
   private final RestApi api;

@@ -2,6 +2,7 @@ package dev.lockstep.warehouse.bigquery;
 
 import dev.lockstep.text.Json;
 import dev.lockstep.types.Column;
+import dev.lockstep.types.Columns;
 import dev.lockstep.types.TableSchema;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +37,17 @@ record TableResource(Json json) {
         .orElse(List.of());
   }
 
+  /** The date or time column by which it is partitioned, if any. */
+  Optional<Column> timePartitioning() {
+    return json.object("timePartitioning")
+        .flatMap(by -> by.scalar("field"))
+        .flatMap(name -> Columns.find(columns(), name));
+  }
+
+  long bytes() {
+    return Jobs.number(json, "numBytes");
+  }
+
   /** The columns by which a query can skip partitions or clusters. */
   Set<String> pruning() {
     Set<String> names = new HashSet<>(clustering());
@@ -63,13 +75,7 @@ record TableResource(Json json) {
     return json.has("streamingBuffer")
         ? Optional.empty()
         : json.scalar("lastModifiedTime")
-            .map(
-                time ->
-                    time
-                        + "/"
-                        + Jobs.number(json, "numRows")
-                        + "/"
-                        + Jobs.number(json, "numBytes"));
+            .map(time -> time + "/" + Jobs.number(json, "numRows") + "/" + bytes());
   }
 
   /** Whether any of its text, or any that is added later, compares without regard to case. */

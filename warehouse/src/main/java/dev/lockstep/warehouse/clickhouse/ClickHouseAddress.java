@@ -4,7 +4,9 @@ import dev.lockstep.LockstepException;
 import dev.lockstep.pipeline.Endpoint;
 import dev.lockstep.sql.ServerUrl;
 import dev.lockstep.text.Errors;
-import java.util.Set;
+import dev.lockstep.warehouse.UrlParameters;
+import dev.lockstep.warehouse.UrlParameters.Form;
+import java.util.Map;
 
 /** A parsed ClickHouse URL. {@link #toString} leaves out the user and the password. */
 record ClickHouseAddress(
@@ -15,22 +17,18 @@ record ClickHouseAddress(
     String database,
     boolean isSecure,
     boolean acceptsRowSecurity) {
-  static final String ALLOW_ROW_SECURITY = "allowRowSecurity";
-
   private static final String SECURE = "secure";
+  private static final Map<String, Form> FORMS =
+      Map.of(
+          SECURE,
+          new Form("[01]|true|false", "1 or 0"),
+          UrlParameters.ALLOW_ROW_SECURITY,
+          Form.BOOLEAN);
 
   static ClickHouseAddress parse(Endpoint endpoint) {
     ServerUrl url = ServerUrl.parse(endpoint).orElseThrow(() -> malformed("is not understood"));
-    url.parameters()
-        .forEach(
-            (name, value) -> {
-              if (!Set.of(SECURE, ALLOW_ROW_SECURITY).contains(name)
-                  || !value.matches("[01]|true|false")) {
-                throw malformed(
-                    "takes only the parameters secure and allowRowSecurity, which are true or false");
-              }
-            });
-    boolean isSecure = isOn(url, SECURE);
+    UrlParameters.validate("ClickHouse", url.parameters(), FORMS);
+    boolean isSecure = url.parameters().getOrDefault(SECURE, "").matches("1|true");
     int usualPort = isSecure ? 8443 : 8123;
     int port = url.port().isEmpty() ? usualPort : Integer.parseInt(url.port());
     if (port > 65_535) {
@@ -43,11 +41,7 @@ record ClickHouseAddress(
         port,
         url.database().isEmpty() ? "default" : url.database(),
         isSecure,
-        isOn(url, ALLOW_ROW_SECURITY));
-  }
-
-  private static boolean isOn(ServerUrl url, String parameter) {
-    return url.parameters().getOrDefault(parameter, "").matches("1|true");
+        UrlParameters.acceptsRowSecurity(url.parameters()));
   }
 
   private static LockstepException malformed(String how) {

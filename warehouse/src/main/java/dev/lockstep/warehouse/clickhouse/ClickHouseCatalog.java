@@ -12,6 +12,7 @@ import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Columns;
 import dev.lockstep.types.Kind;
 import dev.lockstep.types.TableSchema;
+import dev.lockstep.warehouse.UrlParameters;
 import dev.lockstep.warehouse.WarehouseCatalog;
 import java.util.EnumSet;
 import java.util.List;
@@ -222,7 +223,7 @@ final class ClickHouseCatalog implements WarehouseCatalog {
         .anyMatch(ROW_POLICY.asPredicate())) {
       throw Errors.refused(
           "A row policy may hide rows of %s from this user. A source's would look deleted, and a destination's would be inserted again. Exempt the user from the policy. If the rows that this user sees are all that you want of a source, add %s=true to its URL.",
-          relation.startsWith("(") ? "the query" : relation, ClickHouseAddress.ALLOW_ROW_SECURITY);
+          relation.startsWith("(") ? "the query" : relation, UrlParameters.ALLOW_ROW_SECURITY);
     }
   }
 

@@ -1,14 +1,11 @@
 package dev.lockstep.warehouse.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.BadValueException;
 import dev.lockstep.engine.ReadRequest;
-import dev.lockstep.engine.Rows;
-import dev.lockstep.sql.JdbcSession;
-import dev.lockstep.sql.jdbc.JdbcValues;
+import dev.lockstep.sql.jdbc.ObjectRows;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
@@ -24,35 +21,26 @@ import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Streams a result in the format RowBinary. Its {@link #query} turns each of ClickHouse's many
  * types into a 64-bit integer, a double or a string. Not thread-safe.
  */
-final class RowBinaryRows implements Rows {
+final class RowBinaryRows extends ObjectRows {
   private final Transport.Reply reply;
   private final DataInputStream in;
-  private final ReadRequest request;
-  private final List<ColumnType> declared;
-  private final List<ColumnType> landing;
   private final Function<IOException, LockstepException> translate;
   private final CharsetDecoder utf8 = UTF_8.newDecoder();
-  private final @Nullable Object[] values;
-  private long count;
 
   RowBinaryRows(
       Transport.Reply reply,
       ReadRequest request,
       List<ColumnType> as,
       Function<IOException, LockstepException> translate) {
+    super(request, as);
     this.reply = reply;
     this.in = new DataInputStream(new BufferedInputStream(reply.body(), 1 << 16));
-    this.request = request;
-    this.declared = JdbcSession.types(request.columns());
-    this.landing = as;
     this.translate = translate;
-    this.values = new Object[declared.size()];
   }
 
   static String query(ReadRequest request) {
@@ -70,19 +58,16 @@ final class RowBinaryRows implements Rows {
   }
 
   @Override
-  public boolean next() {
+  protected boolean fetch() {
     try {
       in.mark(1);
       if (in.read() < 0) {
-        reply.requireComplete(count);
+        reply.requireComplete(count());
         return false;
-      }
-      if (++count % JdbcSession.PROGRESS_ROWS == 0) {
-        request.progress().accept(count);
       }
       in.reset();
       for (int column = 0; column < values.length; column++) {
-        values[column] = in.readBoolean() ? null : read(declared.get(column).kind());
+        values[column] = in.readBoolean() ? null : read(declared[column].kind());
       }
       return true;
     } catch (IOException e) {
@@ -133,34 +118,6 @@ final class RowBinaryRows implements Rows {
       return new BadValueException(
           "\\x" + HexFormat.of().formatHex(bytes), "which is not valid UTF-8");
     }
-  }
-
-  @Override
-  public boolean isNull(int column) {
-    return values[column] == null;
-  }
-
-  private Object value(int column) {
-    Object value = requireNonNull(values[column]);
-    if (value instanceof BadValueException bad) {
-      throw bad;
-    }
-    return value;
-  }
-
-  @Override
-  public long asLong(int column) {
-    return JdbcValues.asLong(value(column), declared.get(column), landing.get(column));
-  }
-
-  @Override
-  public double asDouble(int column) {
-    return JdbcValues.asDouble(value(column), landing.get(column));
-  }
-
-  @Override
-  public byte[] asBytes(int column) {
-    return JdbcValues.asBytes(value(column), declared.get(column), landing.get(column));
   }
 
   @Override

@@ -1,26 +1,25 @@
 package dev.lockstep.warehouse.motherduck;
 
-import dev.lockstep.connector.TableLayout;
 import dev.lockstep.engine.SourceEngine;
 import dev.lockstep.sql.WritableCatalog;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.SchemaPart;
 import dev.lockstep.warehouse.Commits;
 import dev.lockstep.warehouse.KeyFilter;
-import dev.lockstep.warehouse.ScratchNames;
+import dev.lockstep.warehouse.ScratchInSchema;
 import dev.lockstep.warehouse.StateTableCommits;
-import dev.lockstep.warehouse.WarehouseCatalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * One schema of MotherDuck, which is read as a DuckDB file's is. Unlike other warehouses it
- * enforces its keys.
+ * enforces its keys. A temporary table would lie on this machine, and a join with it could download
+ * the target.
  */
 record MotherDuckCatalog(
     @Override MotherDuckSession engine, MotherDuckAddress address, WritableCatalog duckDb)
-    implements WarehouseCatalog {
+    implements ScratchInSchema {
   @Override
   public String schema() {
     return duckDb.schema();
@@ -112,29 +111,5 @@ record MotherDuckCatalog(
               duckDb.widen(table, column);
               return column;
             });
-  }
-
-  /** A temporary table would lie on this machine, and a join with it could download the target. */
-  @Override
-  public String scratchRelation(String name) {
-    return relation(name);
-  }
-
-  @Override
-  public void createScratch(String name, List<Column> columns) {
-    ensureSchema();
-    create(name, columns, TableLayout.NONE);
-  }
-
-  @Override
-  public void createScratch(String name, String query) {
-    ensureSchema();
-    createAs(name, query);
-  }
-
-  @Override
-  public void dropScratch(List<String> names) {
-    names.forEach(this::drop);
-    tables().stream().filter(ScratchNames::isAbandoned).forEach(this::drop);
   }
 }

@@ -113,6 +113,15 @@ final class BigQueryAddressTest {
         .containsExactly("example.test:acme", "shop", "my orders");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "SELECT `id` FROM t AS source",
+    "SELECT 1 FROM t AS target WHERE EXISTS (SELECT 1 FROM u AS wanted WHERE target.`id` = 1)"
+  })
+  void standInRejectsAnAliasThatAColumnCouldClashWith(String sql) {
+    assertThatThrownBy(() -> HiddenColumns.reject(sql)).hasMessageContaining("`id`");
+  }
+
   @Test
   void messageThatMayQuoteARowIsWithheldFromLogs() {
     LockstepException failure =

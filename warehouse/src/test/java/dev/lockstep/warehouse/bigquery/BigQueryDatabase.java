@@ -140,12 +140,12 @@ final class BigQueryDatabase extends WarehouseDatabase {
 
   @Override
   public void changeTypeByHand(String table, String column, String error) {
-    assertThat(error).contains(Columns.get(schema(table).columns(), column).type() + " to STRING");
-    execute(
-        "alter table %s add column other text".formatted(table),
-        "update %s set other = cast(%s as text)".formatted(table, column),
-        "alter table %s drop column %s".formatted(table, column),
-        "alter table %s rename column other to %s".formatted(table, column));
+    assertThat(error).contains("cannot do in place");
+    session()
+        .execute(
+            error
+                .substring(error.indexOf("sync again: ") + "sync again: ".length())
+                .replace("; ", ";\n"));
   }
 
   @Override

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.Pipeline;
 import dev.lockstep.engine.Rows;
 import dev.lockstep.run.BilledBytes;
+import dev.lockstep.testing.Ability;
 import dev.lockstep.testing.Proxies;
 import dev.lockstep.testing.TakesTurns;
 import dev.lockstep.testing.TestDatabase;
@@ -110,6 +111,47 @@ final class BigQueryTest extends TwoDatabases {
 
     assertThat(jobs)
         .anyMatch(sql -> sql.contains("`seen` BETWEEN DATETIME '2025-05-01 09:00:00.5' AND"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "timestamptz, TIMESTAMP '2025-05-02 00:00:00' AND TIMESTAMP '2025-05-03 23:59:59.999999'",
+    "date, DATE '2025-05-02' AND DATE '2025-05-03'"
+  })
+  void largePartitionedTableIsComparedAndChangedOnlyWhereItsKeysLie(String type, String days) {
+    String[] visits = {
+      "create table visits (code text, n integer, seen " + type + ")",
+      "insert into visits values ('a', 1, '2025-05-01'), ('b', 2, '2025-05-02'), ('c', 3, '2025-05-03'), ('d', 4, null)"
+    };
+    source().execute(visits);
+    destination().execute(visits);
+    patch("visits", "timePartitioning", Map.of("type", "DAY", "field", "seen"));
+    patch("visits", "numBytes", "900000000");
+    Pipeline merged = pipeline("visits").option("key", "code").option("cursor", "n");
+    sync(merged).counted(unchanged(4));
+    source().execute("update visits set n = n + 10, seen = '2025-06-01' where code <> 'a'");
+
+    List<String> jobs = jobsOf(() -> sync(merged).counted(updated(3)));
+
+    assertThat(jobs)
+        .filteredOn(sql -> sql.contains("AS classified\nWHERE") || sql.contains("DELETE FROM"))
+        .hasSize(2)
+        .allMatch(sql -> sql.contains("`seen` BETWEEN " + days + " OR `seen` IS NULL"));
+    source().execute("insert into visits values ('e', 20, '2025-05-01')");
+    sync(merged).counted(inserted(1), unchanged(1));
+    assertRows("select code, n from visits", "a|1", "b|12", "c|13", "d|14", "e|20");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "customer_id"})
+  void typeThatCannotChangeInPlaceIsChangedByTheStatementInTheError(String column) {
+    Pipeline masked = givenSyncedOrders().option("mask", column + "=hash").option("mask_key", "k");
+    Map<String, Object> layout = service.tables.get("shop.orders").options();
+
+    changingType(Ability.CHANGE_TO_TEXT, "orders", column, () -> sync(masked)).succeeded();
+
+    assertThat(service.tables.get("shop.orders").options()).containsAllEntriesOf(layout);
+    Checked.check(masked).passed();
   }
 
   @ParameterizedTest

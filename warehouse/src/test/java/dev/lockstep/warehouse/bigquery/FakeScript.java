@@ -180,6 +180,11 @@ final class FakeScript {
     if (is("CREATE VIEW " + NAME + " AS (.*)", sql)) {
       String view = found.group(2);
       create(found.group(1), analyzed(view).query(true).patched(Map.of("view", view)));
+    } else if (is("CREATE OR REPLACE (TABLE " + NAME + " .*?) AS (SELECT .*)", sql)) {
+      MatchResult parts = found.toMatchResult();
+      tables.put(
+          key(parts.group(2)),
+          defined("CREATE " + parts.group(1)).plus(analyzed(parts.group(3)).query(false).rows()));
     } else if (is("CREATE TABLE " + NAME + " (?:OPTIONS \\(.*?\\)\\) )?AS (.*)", sql)) {
       create(found.group(1), analyzed(found.group(2)).query(false));
     } else if (is("CREATE TABLE " + NAME + " .*", sql)) {

@@ -289,7 +289,7 @@ final class ClickHouseValuesTest extends TwoDatabases {
             () ->
                 ClickHouseAddress.parse(
                     Endpoint.parse("clickhouse://u:wr0ng@h/db?http_port=1", folder())))
-        .hasMessageContaining("only the parameters secure")
+        .hasMessageContaining("It takes allowRowSecurity, secure")
         .hasMessageNotContaining("wr0ng");
   }
 

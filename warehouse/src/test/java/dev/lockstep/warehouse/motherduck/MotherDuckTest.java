@@ -165,11 +165,11 @@ final class MotherDuckTest extends TwoDatabases {
   @Test
   void onlyScratchTablesFromOverADayAgoAreDropped() {
     String recent =
-        "_lockstep_scratch_" + Instant.now().minusSeconds(3600).getEpochSecond() + "_ab_0";
+        "_lockstep_scratch_" + Instant.now().minusSeconds(3600).toEpochMilli() + "_ab_0";
     Pipeline orders = givenSyncedOrders();
     destination()
         .execute(
-            "create table _lockstep_scratch_1700000000_ab_0 (n integer)",
+            "create table _lockstep_scratch_1700000000000_ab_0 (n integer)",
             "create table " + recent + " (n integer)");
 
     sync(orders).succeeded();
