@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 final class HiddenArguments {
   static final String WARNING =
-      "warning: A URL on the command line holds a secret, which other users can see with ps. Use PGPASSWORD, MYSQL_PWD, or a pipeline file with ${VARIABLE}.";
+      "warning: A URL on the command line holds a secret, which other users can see with ps. Use a variable such as PGPASSWORD, MYSQL_PWD or CLICKHOUSE_PASSWORD, or a pipeline file with ${VARIABLE}.";
 
   private static final String PLACEHOLDER = "***";
   private static final String VARIABLE = "LOCKSTEP_ARGUMENT_";

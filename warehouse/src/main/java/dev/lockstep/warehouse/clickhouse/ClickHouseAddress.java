@@ -50,9 +50,9 @@ record ClickHouseAddress(
         how);
   }
 
-  /** Whether the port is one on which ClickHouse usually speaks its own protocol, and not HTTP. */
-  boolean hasNativePort() {
-    return port == 9000 || port == 9440;
+  /** Whether ClickHouse usually speaks its own protocol on the port, or TLS that the URL lacks. */
+  boolean hasPortOfOtherProtocol() {
+    return port == 9000 || port == 9440 || (port == 8443 && !isSecure);
   }
 
   String httpUrl() {

@@ -10,12 +10,14 @@ import dev.lockstep.sql.TlsFailures;
 import java.io.IOException;
 import java.util.Set;
 import java.util.stream.IntStream;
+import javax.net.ssl.SSLException;
 
 /** An error that ClickHouse has answered with, and what each of its codes means for a run. */
 final class ServerError extends IOException {
   static final int NOT_CLICKHOUSE = -1;
   static final int TABLE_ALREADY_EXISTS = 57;
   static final int UNKNOWN_TABLE = 60;
+  static final int NO_SUCH_DATA_PART = 232;
   static final int CANNOT_GET_CREATE_TABLE_QUERY = 390;
   static final int AUTHENTICATION_FAILED = 516;
   static final int ALTER_OF_COLUMN_IS_FORBIDDEN = 524;
@@ -64,10 +66,16 @@ final class ServerError extends IOException {
               : Failures.withheld(words, error.code),
           failure);
     }
+    boolean lacksTls =
+        failure instanceof SSLException
+            && String.valueOf(failure.getMessage()).contains("nrecognized SSL message");
     return TlsFailures.category(
             failure,
             "Add it to Java's trust store, or name another with -Djavax.net.ssl.trustStore.")
-        .orElse(address.hasNativePort() ? WRONG_PORT : ErrorCategory.CONNECTION_LOST)
+        .orElse(
+            lacksTls || address.hasPortOfOtherProtocol()
+                ? WRONG_PORT
+                : ErrorCategory.CONNECTION_LOST)
         .failure(address, Failures.harmless(failure.toString()), failure);
   }
 

@@ -52,6 +52,8 @@ final class Settings {
           entry("insert_null_as_default", "0"),
           entry("mutations_sync", "2"),
           entry("lightweight_deletes_sync", "2"),
+          // A first load is one INSERT, which by default may fill no more than 100 partitions.
+          entry("max_partitions_per_insert_block", "0"),
           // A limit fails a query, and never cuts its result short.
           entry("limit", "0"),
           entry("offset", "0"),

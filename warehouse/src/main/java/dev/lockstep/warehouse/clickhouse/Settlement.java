@@ -50,7 +50,11 @@ record Settlement(ClickHouseCatalog catalog, String table) {
       record.replaced().ifPresent(replaced -> remove(attempt, tables, replaced));
     } catch (LockstepException e) {
       // Another run is doing the same.
-      throw ServerError.caused(e, ServerError.UNKNOWN_TABLE, ServerError.TABLE_ALREADY_EXISTS)
+      throw ServerError.caused(
+              e,
+              ServerError.UNKNOWN_TABLE,
+              ServerError.TABLE_ALREADY_EXISTS,
+              ServerError.NO_SUCH_DATA_PART)
           ? TableTransaction.conflict()
           : e;
     }

@@ -3,6 +3,7 @@ package dev.lockstep.warehouse.clickhouse;
 import dev.lockstep.text.Digest;
 import dev.lockstep.text.Errors;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * What the system tables say of a table at one moment.
@@ -100,6 +101,15 @@ record StoredTable(
       throw Errors.refused(
           "The table \"%s\" has detached parts, which a commit would lose. Attach or drop them; system.detached_parts lists them.",
           name);
+    } else if (isOn("enable_block_number_column") && isOn("enable_block_offset_column")) {
+      // Such an update finds a row by these two numbers, which a copy gives to new rows again.
+      throw Errors.refused(
+          "The table \"%s\" is set up for lightweight updates, which could change the wrong rows after a commit. Run ALTER TABLE with APPLY PATCHES, and then with RESET SETTING enable_block_offset_column.",
+          name);
     }
+  }
+
+  private boolean isOn(String setting) {
+    return Pattern.compile(" " + setting + " = '?(1|true)").matcher(definition).find();
   }
 }

@@ -141,6 +141,25 @@ final class ClickHouseCommitTest extends TwoDatabases {
     assertTidy();
   }
 
+  @Test
+  void twoRunsMayEmptyTheOldTableOfAKilledOneAtOnce() {
+    Pipeline orders = givenAChangedOrder();
+    Interception.Hook insert = before(SWAP, () -> destination().execute(THEIR_INSERT));
+    Interception.during(dyingAfter(SWAP, insert), () -> sync(orders));
+    Interception.Hook otherRunIsFirst =
+        (sql, send) -> {
+          if (sql.contains("DROP PART")) {
+            destination().execute(sql);
+          }
+          return send.run();
+        };
+
+    Interception.during(otherRunIsFirst, () -> sync(orders)).counted(unchanged(1));
+
+    assertOrders(WITH_THEIR_ROW);
+    assertTidy();
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '/',
@@ -529,6 +548,24 @@ final class ClickHouseCommitTest extends TwoDatabases {
         "42|PAID",
         "43|SHIPPED",
         "5000000000|BIG");
+  }
+
+  @Test
+  void tableWithLightweightUpdatesIsRefusedUntilTheyAreTurnedOff() {
+    Pipeline orders = givenAChangedOrder();
+    destination()
+        .execute(
+            "ALTER TABLE orders MODIFY SETTING enable_block_number_column = 1, enable_block_offset_column = true",
+            "ALTER TABLE orders UPDATE status = 'theirs' WHERE id = 41 SETTINGS alter_update_mode = 'lightweight_force'");
+
+    sync(orders).failed("lightweight updates", "APPLY PATCHES", "RESET SETTING");
+
+    destination()
+        .execute(
+            "ALTER TABLE orders APPLY PATCHES",
+            "ALTER TABLE orders RESET SETTING enable_block_offset_column");
+    sync(orders).counted(updated(1), unchanged(1));
+    assertOrders("41|theirs", "42|paid", "43|shipped");
   }
 
   @ParameterizedTest
