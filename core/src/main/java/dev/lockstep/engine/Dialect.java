@@ -54,6 +54,11 @@ public interface Dialect extends SourceSyntax, MergeSyntax {
     return false;
   }
 
+  /** True if a cast to the type turns NULL into a value, such as an empty array. */
+  default boolean replacesNull(ColumnType type) {
+    return false;
+  }
+
   /**
    * Returns a list, struct or map type that has the fields of both types, or the stored type if
    * there is no such type.

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.LockstepException;
 import dev.lockstep.engine.Dialect;
 import dev.lockstep.engine.MergeEngine;
+import dev.lockstep.engine.Row;
 import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.text.Errors;
 import dev.lockstep.text.IsoTime;
 import dev.lockstep.text.Message;
+import dev.lockstep.text.Sql;
 import dev.lockstep.text.Words;
 import dev.lockstep.types.Column;
 import dev.lockstep.types.ColumnType;
@@ -84,6 +87,28 @@ public record BadValueFinder(MergeEngine engine, List<Column> key, String stage,
         + " IS NOT NULL AND "
         + engine.trueOrError(value -> doesNotFit(value, to(type).trying()), value(), staged.type())
         + ")";
+  }
+
+  /**
+   * Throws if a NULL would become a value, and so get past the column's own refusal of NULL.
+   *
+   * @param written conditions that select the staged rows whose NULL would be stored
+   */
+  void requireNullsStay(Column stored, List<String> written) {
+    Dialect dialect = engine.dialect();
+    if (!dialect.replacesNull(stored.type()) || dialect.replacesNull(staged.type())) {
+      return;
+    }
+    KeyCheck keys = new KeyCheck(engine, key);
+    List<Row> found =
+        engine.query(
+            "SELECT %s FROM %s AS source WHERE %s IS NULL AND %s LIMIT 1"
+                .formatted(key.isEmpty() ? "1" : keys.texts(), stage, value(), Sql.all(written)));
+    if (!found.isEmpty()) {
+      throw Errors.refused(
+          "The destination's column \"%s\" (%s) cannot hold NULL%s. Replace the NULL in a query, or give the column a type that holds it.",
+          stored.name(), stored.type(), key.isEmpty() ? "" : ", at " + keys.describe(found.get(0)));
+    }
   }
 
   /** True if some value does not fit the narrow type but does fit the wide one. */

@@ -53,6 +53,7 @@ public record ConvertedRows(
                     part.withType(
                         staged.get(Columns.names(rules.columns()).indexOf(part.name())).type()))
             .toList();
+    boolean patches = Columns.find(staged, PartialRecords.ABSENT).isPresent();
     for (Column stored : rules.columns()) {
       BadValueFinder badValues =
           new BadValueFinder(engine, stagedKey, stage, staged.get(convertedColumns.size()));
@@ -74,6 +75,7 @@ public record ConvertedRows(
           widened.add(column);
         }
       }
+      badValues.requireNullsStay(column, wholeRecords(rules, patches));
       String value = badValues.converted(column.type());
       if (badValue.isPresent()) {
         requireBadValuesAllowed(rules, stored, badValue.get());
@@ -84,7 +86,6 @@ public record ConvertedRows(
       convertedColumns.add(column);
       values.add(value + " AS " + dialect.quote(column));
     }
-    boolean patches = Columns.find(staged, PartialRecords.ABSENT).isPresent();
     if (patches) {
       values.add(PartialRecords.ABSENT);
     }
@@ -101,6 +102,18 @@ public record ConvertedRows(
       badRows = BadRows.among(engine, over, rows);
     }
     return new ConvertedRows(rows, !kept.isEmpty(), over, widened, badRows);
+  }
+
+  /** Returns conditions that leave out the deletes and the records that lack a field. */
+  private static List<String> wholeRecords(MergeRules rules, boolean patches) {
+    List<String> conditions = new ArrayList<>();
+    if (rules.hasDeleteMarkers()) {
+      conditions.add("NOT " + MergeRules.DELETE_MARKER);
+    }
+    if (patches) {
+      conditions.add(PartialRecords.ABSENT + " NOT LIKE '%1%'");
+    }
+    return conditions;
   }
 
   /** Whether a type holds every value in a relation's column exactly. */

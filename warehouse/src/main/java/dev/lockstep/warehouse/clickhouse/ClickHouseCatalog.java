@@ -27,6 +27,10 @@ final class ClickHouseCatalog implements WarehouseCatalog {
   private static final Pattern MERGES_ROWS =
       Pattern.compile(".*(Replacing|Collapsing|Summing|Aggregating|Coalescing)MergeTree");
 
+  /** These show the rows of other tables. The setting {@code final} finds those that need FINAL. */
+  private static final Set<String> SHOWS_OTHER_TABLES =
+      Set.of("Alias", "Buffer", "Distributed", "MaterializedView", "Merge");
+
   private static final Pattern ROW_POLICY =
       Pattern.compile("Row level filter|Row-level security filter");
   private static final Pattern NAME = Pattern.compile("`(?:[^`\\\\]|\\\\.)*+`|\\w+");
@@ -167,6 +171,8 @@ final class ClickHouseCatalog implements WarehouseCatalog {
     }
     if (MERGES_ROWS.matcher(engine).matches()) {
       relation = "(SELECT * FROM " + relation + " FINAL)";
+    } else if (SHOWS_OTHER_TABLES.contains(engine)) {
+      relation = "(SELECT * FROM " + relation + " SETTINGS final = 1)";
     } else if (engine.equals("View")) {
       relation = usersQuery(relation);
     }

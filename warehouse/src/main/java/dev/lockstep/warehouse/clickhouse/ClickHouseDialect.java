@@ -36,7 +36,7 @@ final class ClickHouseDialect implements Dialect {
           return day >= ClickHouseTypes.FIRST_DATE.toEpochDay()
                   && day <= ClickHouseTypes.LAST_DATE.toEpochDay()
               ? null
-              : "which is outside the years 1900 to 2299 that a date in ClickHouse holds";
+              : "which is outside the years 1900 to 2299 of a date in ClickHouse (the option types can make the column text)";
         }
       };
 
@@ -81,9 +81,17 @@ final class ClickHouseDialect implements Dialect {
 
   @Override
   public ColumnType stagingType(ColumnType source) {
+    if (ClickHouseTypes.isUnion(source)) {
+      return type(Kind.TEXT);
+    }
     return source.element() == null
         ? Dialect.super.stagingType(source)
         : TextValues.listIn(type(Kind.JSON), source.element());
+  }
+
+  @Override
+  public boolean replacesNull(ColumnType type) {
+    return !ClickHouseTypes.allowsNull(type) && !ClickHouseTypes.isUnion(type);
   }
 
   @Override

@@ -1,12 +1,14 @@
 package dev.lockstep.warehouse.clickhouse;
 
 import static dev.lockstep.types.ColumnType.VALUE;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.types.ColumnType;
 import dev.lockstep.types.Kind;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +34,8 @@ final class ClickHouseTypes {
       Pattern.compile(
           "(?s)(?:Nullable|LowCardinality|SimpleAggregateFunction)\\((?:\\w+, )?(.*)\\)");
   private static final Pattern SIZED = Pattern.compile("(?s)(\\w+)(?:\\((\\d+)?(?:, ?(\\d+))?.*)?");
+  private static final Pattern UNION = Pattern.compile("(?s)(Variant|Dynamic|Geometry)\\b.*");
+  private static final Pattern LABEL = Pattern.compile("'(?:[^'\\\\]|\\\\.)*+'");
   private static final Pattern NEVER_NULLABLE =
       Pattern.compile(
           "(?s)(Array|Map|Tuple|Nested|Variant|Dynamic|AggregateFunction|Point|Ring|Geometry|(Multi)?(LineString|Polygon))\\b.*");
@@ -75,6 +79,9 @@ final class ClickHouseTypes {
           of(spelling.contains(NO_ZONE) ? Kind.TIMESTAMP : Kind.TIMESTAMPTZ, size, 0, spelling);
       case "UUID" -> of(Kind.UUID, 0, 0, spelling);
       case "Array", "Map", "Tuple" -> of(Kind.NESTED, 0, 0, spelling);
+      // A point is a tuple, and the other shapes are arrays of points.
+      case "Point", "Ring", "LineString", "MultiLineString", "Polygon", "MultiPolygon" ->
+          of(Kind.NESTED, 0, 0, spelling);
       default -> of(Kind.OTHER, 0, 0, spelling);
     };
   }
@@ -84,6 +91,11 @@ final class ClickHouseTypes {
     return !NEVER_NULLABLE.matcher(type.sqlName()).matches();
   }
 
+  /** True if each value has a type of its own, which its text does not tell. */
+  static boolean isUnion(ColumnType type) {
+    return type.engine().equals(ENGINE) && UNION.matcher(type.sqlName()).matches();
+  }
+
   private static ColumnType of(Kind kind, int precision, int scale, String name) {
     String quoted = ClickHouseDialect.quoted(name, '\'');
     String cast = "accurateCastOrNull(" + VALUE + ", " + quoted + ")";
@@ -91,6 +103,12 @@ final class ClickHouseTypes {
       cast = "CAST(coalesce(%s, defaultValueOfTypeName(%s)), %2$s)".formatted(VALUE, quoted);
     } else if (name.equals("String")) {
       cast = "CAST(" + VALUE + " AS Nullable(String))";
+    } else if (name.startsWith("Enum")) {
+      // Even accurateCastOrNull throws for a text that is not one of the labels.
+      String labels = LABEL.matcher(name).results().map(MatchResult::group).collect(joining(", "));
+      cast =
+          "accurateCastOrNull(if(toString(%1$s) IN (%2$s), toString(%1$s), NULL), %3$s)"
+              .formatted(VALUE, labels, quoted);
     } else if (kind == Kind.DATE) {
       cast =
           "if(toString(%1$s) = left(toString(%2$s), 10) AND %1$s BETWEEN toDate32('%3$s') AND toDate32('%4$s'), %1$s, NULL)"

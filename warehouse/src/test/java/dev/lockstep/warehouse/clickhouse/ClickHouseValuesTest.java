@@ -1,6 +1,7 @@
 package dev.lockstep.warehouse.clickhouse;
 
 import static dev.lockstep.testing.contract.Outcome.inserted;
+import static dev.lockstep.testing.contract.Outcome.nulled;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
 import static dev.lockstep.testing.contract.Outcome.updated;
@@ -20,12 +21,14 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values on their way into and out of ClickHouse, and its URLs. */
 @TakesTurns
@@ -59,6 +62,8 @@ final class ClickHouseValuesTest extends TwoDatabases {
           varchar       | abc                 | FixedString(2)
           varchar       | abc                 | UUID
           integer       |                     | Int32
+          varchar[]     |                     | Array(String)
+          varchar       |                     | Point
           """)
   void valueThatClickHouseWouldChangeIsRefused(String from, String value, String into) {
     source()
@@ -71,6 +76,131 @@ final class ClickHouseValuesTest extends TwoDatabases {
     sync(pipeline("cells")).failed("cell");
 
     assertRows("select * from cells");
+  }
+
+  @Test
+  void textThatAnEnumLacksIsABadValue() {
+    source()
+        .execute(
+            "create table cells (id integer primary key, cell varchar)",
+            "insert into cells values (1, 'it''s, = 1'), (2, 'other'), (3, null)");
+    destination()
+        .execute(
+            "CREATE TABLE cells (id Int32, cell Nullable(Enum8('a' = 1, 'it''s, = 1' = 2))) ENGINE = MergeTree ORDER BY id");
+
+    sync(pipeline("cells")).failed("\"cell\"", "\"other\"", "id=2");
+    sync(pipeline("cells").option("on_bad_value", "set_null")).counted(inserted(3), nulled(1));
+
+    assertRows("select id, cell from cells where cell is not null", "1|it's, = 1");
+  }
+
+  @Test
+  void deleteNeedsNoValueForAnArray() {
+    source()
+        .execute(
+            "create table cells (id integer primary key, tags varchar[], gone boolean)",
+            "insert into cells values (1, ['a'], false), (2, null, true)");
+    destination()
+        .execute(
+            "CREATE TABLE cells (id Int32, tags Array(String)) ENGINE = MergeTree ORDER BY id");
+
+    sync(pipeline("cells").option("strategy", "merge").option("delete_when", "gone")).succeeded();
+
+    assertRows("select id, tags[1] from cells", "1|a");
+  }
+
+  @Test
+  void recordThatLeavesOutAnArrayKeepsIt() throws IOException {
+    destination()
+        .execute(
+            "CREATE TABLE cells (id Int64, n Int64, tags Array(String)) ENGINE = MergeTree ORDER BY id",
+            "INSERT INTO cells VALUES (1, 1, ['a'])");
+    Path file =
+        Files.writeString(
+            folder().resolve("cells.jsonl"),
+            """
+            {"id": 1, "n": 2}
+            {"id": 2, "n": 3, "tags": ["b"]}
+            """);
+    Pipeline cells = toDestination().from(file.toString()).tables("cells").option("key", "id");
+
+    sync(cells.option("absent_fields", "keep")).counted(inserted(1), updated(1));
+
+    assertRows("select id, n, tags[1] from cells", "1|2|a", "2|3|b");
+  }
+
+  @Test
+  void dateOutsideItsYearsArrivesAsTheErrorAdvises() {
+    source()
+        .execute(
+            "create table people (id integer primary key, born date)",
+            "insert into people values (1, '1850-01-01')");
+
+    sync(pipeline("people")).failed("1900 to 2299", "types can make the column text");
+    sync(pipeline("people").option("types", "born=text")).counted(inserted(1));
+
+    assertRows("select born from people", "1850-01-01");
+  }
+
+  @Test
+  void shapesAndVariantsReachAnotherClickHouse() {
+    try (TestDatabase other = ClickHouseDatabase.own()) {
+      other.execute(
+          "CREATE TABLE places (id Int32, at Point, area Polygon, mark Variant(Int8, String)) ENGINE = MergeTree PRIMARY KEY id",
+          "INSERT INTO places VALUES (1, (0.1, -2), [[(0, 0), (1, 0.5), (0, 1)]], 3)");
+      Pipeline places = toDestination().from(other.url()).tables("places");
+
+      sync(places).counted(inserted(1)).warned("\"mark\" is stored as text");
+      sync(places).counted(unchanged(1));
+
+      String all = "select toString(at), toString(area), toString(mark) from places";
+      assertThat(destination().rows(all)).isEqualTo(other.rows(all));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "MATERIALIZED VIEW latest TO versions AS SELECT * FROM feed",
+        "TABLE latest AS versions ENGINE = Merge(currentDatabase(), '^versions$')"
+      })
+  void supersededRowsDoNotArriveThroughAnotherTable(String latest) {
+    destination()
+        .execute(
+            "CREATE TABLE versions (id Int32, status String) ENGINE = ReplacingMergeTree ORDER BY id",
+            "CREATE TABLE feed AS versions ENGINE = Null",
+            "CREATE " + latest,
+            "SYSTEM STOP MERGES versions",
+            "INSERT INTO versions VALUES (1, 'old')",
+            "INSERT INTO versions VALUES (1, 'new')");
+
+    sync(Pipeline.to(source().url()).from(destination().url()).tables("latest")).succeeded();
+
+    assertThat(source().rows("select * from latest")).containsExactly("1|new");
+  }
+
+  @Test
+  void firstLoadFillsMoreThanAHundredPartitions() {
+    source().execute("create table days as select range::integer as id from range(101)");
+    destination()
+        .execute("CREATE TABLE days (id Int32) ENGINE = MergeTree PARTITION BY id ORDER BY id");
+
+    sync(pipeline("days")).counted(inserted(101));
+
+    assertRows("select uniqExact(_partition_id) from days", "101");
+  }
+
+  @Test
+  void tlsOnOnlyOneSideIsExplained() {
+    givenOrders();
+    ClickHouseAddress plain =
+        ClickHouseAddress.parse(Endpoint.parse("clickhouse://127.0.0.1:8443/db", folder()));
+
+    sync(Pipeline.to(destination().url() + "?secure=1").from(source().url()).tables("orders"))
+        .failed("usually 8123, or 8443 with ?secure=1");
+
+    assertThat(ServerError.translate(plain, new IOException("Connection reset")))
+        .hasMessageContaining("8443 with ?secure=1");
   }
 
   @Test
