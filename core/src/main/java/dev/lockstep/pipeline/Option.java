@@ -140,6 +140,9 @@ public enum Option {
   HEADER_ROW(
       Form.COUNT,
       "The row of a file that names its columns, from 1; 0 if none does. Default: detected."),
+  FOOTER(
+      Form.CHOICE,
+      "Whether to skip a file's last rows if they look like totals or notes, or to keep them. Default: refused where they may be either."),
   SHEET(
       Form.NAME,
       "The sheet of a workbook to read. Default: the only visible one that holds a table."),
@@ -320,6 +323,7 @@ public enum Option {
       case COPY_SCHEMA -> spellings(SchemaPart.Type.values());
       case NAMING -> spellings(Naming.values());
       case ABSENT_FIELDS -> spellings(AbsentFields.values());
+      case FOOTER -> List.of("skip", "keep");
       case ON_BAD_VALUE -> spellings(OnBadValue.values());
       case ON_SCHEMA_CHANGE -> spellings(OnSchemaChange.values());
       default -> List.of();

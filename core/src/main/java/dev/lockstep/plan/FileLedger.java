@@ -37,6 +37,7 @@ final class FileLedger {
           Option.DECIMAL_MARK,
           Option.DATE_FORMAT,
           Option.HEADER_ROW,
+          Option.FOOTER,
           Option.SHEET);
 
   /** With these options, a key's final row can depend on more than one of its change records. */

@@ -49,6 +49,7 @@ public record TableDefinition(Map<String, String> digests) {
           Option.DECIMAL_MARK,
           Option.DATE_FORMAT,
           Option.HEADER_ROW,
+          Option.FOOTER,
           Option.SHEET);
   private static final List<Option> NOT_OF_ROWS =
       List.of(

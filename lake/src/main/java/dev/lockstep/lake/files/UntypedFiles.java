@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -132,11 +131,7 @@ final class UntypedFiles implements FileBatch {
   }
 
   long countRows(DataFile file) {
-    LongAdder rows = new LongAdder();
-    if (!open(file).names().isEmpty()) {
-      open(file).read(line -> rows.increment());
-    }
-    return rows.sum();
+    return open(file).names().isEmpty() ? 0 : open(file).countRows();
   }
 
   private static void refuseReserved(DataFile file, Set<String> names) {

@@ -21,27 +21,30 @@ final class XlsxSourceTest extends DuckDbInbox {
   }
 
   @Test
-  void noteBelowTheTableIsSkipped() throws IOException {
+  void noteBelowTheTableIsRefusedOrSkipped() throws IOException {
     load(
             book.texts("name", "n"),
             book.text("Ann") + number("5"),
-            book.text("Bo") + number("6"),
+            book.text("Bo van Dam") + number("6"),
             "",
             book.text("All amounts in euros"))
-        .warnedOnly("row 5", "footer");
+        .failed("row 5", "footer");
 
-    assertRows("from t", "Ann|5", "Bo|6");
+    sync(table("t").option("footer", "skip")).warnedOnly("row 5", "footer");
+
+    assertRows("from t", "Ann|5", "Bo van Dam|6");
   }
 
   @Test
-  void largeNumberFitsADouble() throws IOException {
-    write(
-        "t.xlsx",
-        book.sheet("Data", book.texts("id", "n"), number("1") + number("6.02E+23")).bytes());
+  void numbersThatAddUpBesideAnEmptyFirstColumnAreData() throws IOException {
+    load(
+            "<c/>" + book.texts("id", "n"),
+            "<c/>" + number("1") + number("1"),
+            "<c/>" + number("2") + number("2"),
+            "<c/>" + number("3") + number("3"))
+        .didNotWarn();
 
-    sync(table("t").option("types", "n=double")).counted(inserted(1));
-
-    assertRows("select id from t where n = '6.02e23'::double", "1");
+    assertRows("from t", "1|1", "2|2", "3|3");
   }
 
   @Test

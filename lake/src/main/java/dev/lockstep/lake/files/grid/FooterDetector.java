@@ -1,70 +1,55 @@
 package dev.lockstep.lake.files.grid;
 
+import dev.lockstep.lake.files.input.DataFile;
+import dev.lockstep.lake.files.input.FileSettings.Footer;
+import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
+import dev.lockstep.text.Errors;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recognises the notes that an export puts below its rows, such as "Page 1 of 1". A row with one
- * value may be data too, so it counts as a note only if no row above is like it, and its wording,
- * its column or an empty row sets it apart. Not thread-safe.
+ * Finds a file's footer: a row of totals, and the notes below it. A row that may be data is never
+ * skipped on a guess, so the option {@code footer} has to decide.
+ *
+ * @param choice that option, if it is set
+ * @param isShort whether a line lacks fields
+ * @param allBut reads the file's rows, without that many at its end
  */
-public final class FooterDetector {
+public record FooterDetector(
+    DataFile file,
+    Grid grid,
+    @Nullable Footer choice,
+    FileWarnings warnings,
+    Predicate<FileRow> isShort,
+    BiConsumer<Integer, Consumer<FileRow>> allBut) {
   /** The most rows that a footer may have. */
   static final int MOST_ROWS = 10;
 
-  private static final String COUNT =
-      "(row|record|line) ?count|(total|number of) (rows|records|lines)";
-  private static final Pattern COUNT_LABEL = Pattern.compile("(?i)(" + COUNT + "):?");
-  private static final Pattern WORDING =
-      Pattern.compile(
-          "(?iu)[^\\p{L}\\p{N}©]*((report |file )?(generated|exported|printed|downloaded|extracted|created)( on| at| by| from|:| \\d)"
-              + "|page \\d+ ?(of|/) ?\\d+|\\d[\\d,.]* (rows?|records?)( selected| affected| exported|\\W*$)"
-              + "|end of (report|file|data|export)|(data )?source:|notes?:|copyright (©|\\(c\\)|\\d{4})|©|"
-              + COUNT
-              + ")");
-
-  /** These name things too, so they count only in a column of numbers or dates. */
-  private static final Pattern TRAILER =
-      Pattern.compile("(?i)(trailer|trl|footer|eof|end|count|rows|records):?");
-
-  private static final Pattern LETTER = Pattern.compile("\\p{L}");
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"");
-  private static final int SENTENCE_WORDS = 3;
 
-  /** What a row turns out to be. */
-  enum Verdict {
-    DATA,
-    /** It reads like a note, but the rows above do not rule out that it is data. */
-    UNCLEAR,
-    NOTE
-  }
+  /**
+   * The last rows of a file.
+   *
+   * @param apart the number of the row after the last empty one, or 0
+   */
+  record LastRows(List<FileRow> rows, long apart) {}
 
-  private final BitSet withFigures = new BitSet();
-  private final BitSet withWords = new BitSet();
-  private long rows;
-  private boolean hasSimilarRow;
-
-  /** Reads the rows above the last ones that {@link #resembles resemble} notes. */
-  FooterDetector(Consumer<Consumer<FileRow>> above) {
-    above.accept(this::observe);
-  }
-
-  private void observe(FileRow row) {
-    rows++;
-    hasSimilarRow = hasSimilarRow || resembles(row);
-    for (int column = 0; column < row.cells().size(); column++) {
-      Cell cell = row.at(column);
-      if (cell != null && row.has(column) && !withWords.get(column)) {
-        (HeaderDetector.isNumberOrDate(cell) ? withFigures : withWords).set(column);
-      }
-    }
-  }
+  /**
+   * A file's footer.
+   *
+   * @param rows how many rows to skip
+   * @param unclear the row above those, if it may be a part of the footer too
+   */
+  record Found(int rows, @Nullable FileRow unclear) {}
 
   /** Whether a text file that ends in this way may have a note or a row of totals. */
   public static boolean mayEnd(String tail, char delimiter) {
@@ -84,51 +69,80 @@ public final class FooterDetector {
             Arrays.stream(fields)
                 .<@Nullable Cell>map(field -> new Cell(field, Cell.Type.UNTYPED))
                 .toList());
-    return TotalsRowDetector.resembles(row) || (fields.length > 1 && resembles(row));
+    return TotalsRowDetector.resembles(row) || (fields.length > 1 && NoteDetector.resembles(row));
   }
 
-  /** Whether a row starts with words, and has nothing else or is worded like a note. */
-  static boolean resembles(FileRow row) {
-    List<Cell> values = row.values();
-    if (values.isEmpty()) {
-      return false;
+  Found find(LastRows last) {
+    if (choice == Footer.KEEP) {
+      return new Found(0, null);
     }
-    String first = values.get(0).trimmed();
-    return (values.size() == 1
-            ? LETTER.matcher(first).find()
-            : WORDING.matcher(first).lookingAt() || TRAILER.matcher(first).matches())
-        && !HeaderDetector.isNumberOrDate(values.get(0));
-  }
-
-  /**
-   * Judges a row that resembles a note.
-   *
-   * @param apart the rows below the last empty row if this is one of them, and otherwise none
-   */
-  Verdict of(FileRow row, List<FileRow> apart) {
-    List<Cell> values = row.values();
-    String first = values.get(0).trimmed();
-    int column = row.filled().get(0);
-    boolean isWorded = WORDING.matcher(first).lookingAt();
-    boolean isAlone = values.size() == 1;
-    if (hasSimilarRow || rows == 0) {
-      return isWorded && isAlone ? Verdict.UNCLEAR : Verdict.DATA;
+    List<FileRow> fromEnd = new ArrayList<>(last.rows);
+    Collections.reverse(fromEnd);
+    List<Verdict> verdicts = notes(fromEnd, last.apart);
+    int notes = verdicts.size();
+    if (notes < fromEnd.size() && TotalsRowDetector.resembles(fromEnd.get(notes))) {
+      verdicts.add(totals(fromEnd.get(notes), notes + 1));
     }
-    boolean isAmongFigures = withFigures.get(column) && !withWords.get(column);
-    if ((isAmongFigures && (isWorded || words(row) > 1 || TRAILER.matcher(first).matches()))
-        || (isAlone && (isWorded || apart.stream().anyMatch(FooterDetector::isSentence)))
-        || (COUNT_LABEL.matcher(first).matches()
-            && values.stream().anyMatch(cell -> cell.trimmed().equals(Long.toString(rows))))) {
-      return Verdict.NOTE;
+    int rows = (int) verdicts.stream().takeWhile(this::skips).count();
+    if (rows > notes) {
+      warn(fromEnd.get(notes), "is a totals row, and is skipped: %s.");
     }
-    return isWorded || isSentence(row) ? Verdict.UNCLEAR : Verdict.DATA;
+    if (notes > 0 && rows >= notes) {
+      warn(fromEnd.get(notes - 1), "starts a footer, which is skipped: %s.");
+    }
+    boolean isUnclear = rows < verdicts.size() && verdicts.get(rows) == Verdict.UNCLEAR;
+    return new Found(rows, isUnclear ? fromEnd.get(rows) : null);
   }
 
-  private static boolean isSentence(FileRow row) {
-    return words(row) >= SENTENCE_WORDS;
+  private boolean skips(Verdict verdict) {
+    return verdict == Verdict.FOOTER || (verdict == Verdict.UNCLEAR && choice == Footer.SKIP);
   }
 
-  private static int words(FileRow row) {
-    return row.values().get(0).trimmed().split("\\s+", -1).length;
+  /** Judges the last rows that may be notes. A short line may be a row that was cut off. */
+  private List<Verdict> notes(List<FileRow> fromEnd, long firstApart) {
+    List<FileRow> candidates =
+        fromEnd.stream()
+            .takeWhile(
+                line ->
+                    NoteDetector.resembles(line)
+                        && (!isShort.test(line) || NoteDetector.isWorded(line)))
+            .toList();
+    List<Verdict> verdicts = new ArrayList<>();
+    if (candidates.isEmpty()) {
+      return verdicts;
+    }
+    NoteDetector detector = new NoteDetector(rows -> allBut.accept(candidates.size(), rows));
+    List<FileRow> apart =
+        firstApart >= candidates.get(candidates.size() - 1).number()
+            ? candidates.stream().filter(line -> line.number() >= firstApart).toList()
+            : List.of();
+    for (FileRow line : candidates) {
+      Verdict verdict =
+          isShort.test(line)
+              ? Verdict.UNCLEAR
+              : detector.of(line, apart.contains(line) ? apart : List.of());
+      if (verdict == Verdict.DATA) {
+        break;
+      }
+      verdicts.add(verdict);
+    }
+    return verdicts;
+  }
+
+  private Verdict totals(FileRow line, int fromEnd) {
+    Verdict verdict = TotalsRowDetector.of(line, rows -> allBut.accept(fromEnd, rows));
+    if (verdict == Verdict.TOTALS_WITH_SUBTOTALS) {
+      throw Errors.refused(
+          "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
+          grid.location(line.number()), line.excerpt());
+    } else if (verdict == Verdict.DATA_CALLED_TOTAL) {
+      warn(line, "is loaded as data, since it holds no sum of the rows above: %s.");
+    }
+    return verdict;
+  }
+
+  private void warn(FileRow line, String outcome) {
+    warnings.add(
+        outcome, file, grid.location(line.number()) + " " + outcome.formatted(line.excerpt()));
   }
 }

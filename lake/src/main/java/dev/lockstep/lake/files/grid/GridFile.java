@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.LockstepException;
 import dev.lockstep.connector.TypeHints;
+import dev.lockstep.lake.files.grid.FooterDetector.LastRows;
 import dev.lockstep.lake.files.input.DataFile;
 import dev.lockstep.lake.files.input.FileLimits;
 import dev.lockstep.lake.files.input.FileSettings;
+import dev.lockstep.lake.files.input.FileSettings.Footer;
 import dev.lockstep.lake.files.input.FileWarnings;
 import dev.lockstep.lake.files.rows.Cell;
 import dev.lockstep.lake.files.rows.FileRow;
@@ -17,11 +19,11 @@ import dev.lockstep.text.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,16 +37,10 @@ public final class GridFile implements RowFile {
   private final List<String> names;
   private final List<String> headerNames;
   private final BitSet named = new BitSet();
+  private final FooterDetector footers;
 
-  /** How many of the last rows are totals or notes; null until the rows have been read once. */
-  private @Nullable Integer footerRows;
-
-  /**
-   * The last rows of the file.
-   *
-   * @param apart the number of the row after the last empty one, or 0
-   */
-  private record LastRows(List<FileRow> rows, long apart) {}
+  /** Null until the rows have been read once. */
+  private FooterDetector.@Nullable Found footer;
 
   public GridFile(
       DataFile file, Grid grid, FileSettings settings, TypeHints hints, FileWarnings warnings) {
@@ -58,6 +54,10 @@ public final class GridFile implements RowFile {
     this.headerNames =
         found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
     header.names().keySet().forEach(named::set);
+    // In a file with one column, every row is a lone value, as a note is.
+    Footer choice = header.width() > 1 ? settings.footer() : Footer.KEEP;
+    this.footers =
+        new FooterDetector(file, grid, choice, warnings, this::isShort, this::readAllBut);
     if (found.line() > 0) {
       noteUnnamed(hints);
     }
@@ -147,75 +147,31 @@ public final class GridFile implements RowFile {
 
   @Override
   public void read(Consumer<FileRow> rows) {
+    read(rows, /* refusesUnclear= */ true);
+  }
+
+  /** A row that may be a footer counts as data here, as it did in the releases that loaded it. */
+  @Override
+  public long countRows() {
+    LongAdder rows = new LongAdder();
+    read(line -> rows.increment(), /* refusesUnclear= */ false);
+    return rows.sum();
+  }
+
+  private void read(Consumer<FileRow> rows, boolean refusesUnclear) {
     LastRows last = readAllBut(FooterDetector.MOST_ROWS, line -> rows.accept(named(line)));
-    if (footerRows == null) {
-      footerRows = countFooterRows(last);
+    if (footer == null) {
+      footer = footers.find(last);
     }
-    last.rows.stream()
-        .limit(Math.max(0, last.rows.size() - footerRows))
+    FileRow unclear = footer.unclear();
+    if (unclear != null && refusesUnclear) {
+      throw Errors.refused(
+          "%s may be data, or a footer of totals or notes: %s. Set footer to keep or to skip.",
+          location(unclear.number()), unclear.excerpt());
+    }
+    last.rows().stream()
+        .limit(Math.max(0, last.rows().size() - footer.rows()))
         .forEach(line -> rows.accept(named(line)));
-  }
-
-  private int countFooterRows(LastRows last) {
-    int notes = header.width() > 1 ? countNotes(last) : 0;
-    int above = last.rows.size() - notes;
-    return above > 0 && isTotals(last.rows.get(above - 1), notes + 1) ? notes + 1 : notes;
-  }
-
-  /** A short line is no note, since it may be a row that was cut off. */
-  private int countNotes(LastRows last) {
-    List<FileRow> fromEnd = new ArrayList<>(last.rows);
-    Collections.reverse(fromEnd);
-    List<FileRow> candidates =
-        fromEnd.stream()
-            .takeWhile(line -> !isShort(line) && FooterDetector.resembles(line))
-            .toList();
-    if (candidates.isEmpty()) {
-      return 0;
-    }
-    FooterDetector detector = new FooterDetector(rows -> readAllBut(candidates.size(), rows));
-    List<FileRow> apart =
-        last.apart >= candidates.get(candidates.size() - 1).number()
-            ? candidates.stream().filter(line -> line.number() >= last.apart).toList()
-            : List.of();
-    int notes = 0;
-    for (FileRow line : candidates) {
-      FooterDetector.Verdict verdict = detector.of(line, apart.contains(line) ? apart : List.of());
-      if (verdict != FooterDetector.Verdict.NOTE) {
-        if (verdict == FooterDetector.Verdict.UNCLEAR) {
-          warn(line, "may be a footer, but is loaded as data: %s. If it is one, remove it.");
-        }
-        break;
-      }
-      notes++;
-    }
-    if (notes > 0) {
-      warn(candidates.get(notes - 1), "starts a footer, which is skipped: %s.");
-    }
-    return notes;
-  }
-
-  private boolean isTotals(FileRow line, int fromEnd) {
-    if (!TotalsRowDetector.resembles(line)) {
-      return false;
-    }
-    TotalsRowDetector.Verdict verdict =
-        TotalsRowDetector.of(line, rows -> readAllBut(fromEnd, rows));
-    switch (verdict) {
-      case TOTALS_WITH_SUBTOTALS ->
-          throw Errors.refused(
-              "%s is a totals row, and there are subtotals above it: %s. Export the rows without them.",
-              location(line.number()), line.excerpt());
-      case TOTALS -> warn(line, "is a totals row, and is skipped: %s.");
-      case UNCLEAR ->
-          warn(line, "is loaded as data, since the rows above do not prove it their sum: %s.");
-      case DATA -> {}
-    }
-    return verdict == TotalsRowDetector.Verdict.TOTALS;
-  }
-
-  private void warn(FileRow line, String outcome) {
-    warnings.add(outcome, file, location(line.number()) + " " + outcome.formatted(line.excerpt()));
   }
 
   /** Gives all rows but the last few, and returns those. */

@@ -11,6 +11,7 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,22 +24,9 @@ final class TotalsRowDetector {
   private static final Pattern WHOLE_LABEL = Pattern.compile(LABEL);
   private static final Pattern LONGER_LABEL = Pattern.compile(LABEL + " .+");
 
-  /** Fewer numbers may add up by chance, as the ids 1, 2 and 3 do. */
-  private static final int FEWEST_TERMS = 3;
-
   private static final int LONGEST_NUMBER = 100;
 
   private TotalsRowDetector() {}
-
-  /** What a last row turns out to be. */
-  enum Verdict {
-    DATA,
-    /** It looks like totals, but may be data. */
-    UNCLEAR,
-    TOTALS,
-    /** It is the sum of the rows only if similar rows above it are left out as subtotals. */
-    TOTALS_WITH_SUBTOTALS
-  }
 
   /** Whether a row has figures, and starts with a word such as Total or with an empty cell. */
   static boolean resembles(FileRow row) {
@@ -51,7 +39,7 @@ final class TotalsRowDetector {
             && values.stream().skip(1).allMatch(HeaderDetector::isNumberOrDate));
   }
 
-  private static boolean isLabelled(FileRow row) {
+  static boolean isLabelled(FileRow row) {
     List<Cell> values = row.values();
     return values.size() > 1
         && WHOLE_LABEL.matcher(values.get(0).trimmed()).matches()
@@ -84,40 +72,45 @@ final class TotalsRowDetector {
           }
         });
     boolean oneWord = last.values().stream().skip(1).allMatch(HeaderDetector::isNumberOrDate);
-    // If the row has other words, equalling the single row above it is not enough evidence.
-    boolean provable = oneWord || figuresAndWords[0] + figuresAndWords[1] > 1;
-    if ((oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0)
-        || (provable && ofAll.stream().anyMatch(sum -> sum.isIn(last)))) {
-      return Verdict.TOTALS;
+    boolean hasSeveralRows = figuresAndWords[0] + figuresAndWords[1] > 1;
+    if (oneWord && figuresAndWords[0] > 0 && figuresAndWords[1] == 0) {
+      return Verdict.FOOTER;
+    } else if (!oneWord && !hasSeveralRows) {
+      return Verdict.DATA_CALLED_TOTAL;
+    } else if (ofAll.stream().anyMatch(sum -> sum.isIn(last))) {
+      // Two rows may be equal by chance.
+      return hasSeveralRows ? Verdict.FOOTER : Verdict.UNCLEAR;
     }
-    return provable && ofDetails.stream().anyMatch(sum -> sum.isIn(last))
+    return ofDetails.stream().anyMatch(sum -> sum.isIn(last))
         ? Verdict.TOTALS_WITH_SUBTOTALS
-        : Verdict.UNCLEAR;
+        : Verdict.DATA_CALLED_TOTAL;
   }
 
   /**
-   * With no label, or one such as "Total sales", every figure must be the sum of its column, and no
-   * row above may start with an empty cell.
+   * With no label, or one such as "Total sales", a sum is no proof: 1, 2 and 3 add up by chance.
+   * One sum raises the doubt, or, if other rows start as empty as this one, a sum in every figure.
    */
   private static Verdict withoutClearLabel(FileRow last, Consumer<Consumer<FileRow>> above) {
+    int start = last.filled().get(0);
     List<Sum> sums = sums(last);
-    boolean[] startsEmpty = new boolean[1];
+    long[] earlierAndNot = new long[2];
     above.accept(
         row -> {
           sums.forEach(sum -> sum.add(row));
-          startsEmpty[0] |= !row.has(0);
+          earlierAndNot[IntStream.range(0, start).anyMatch(row::has) ? 0 : 1]++;
         });
-    List<Sum> found = sums.stream().filter(sum -> sum.terms > 1 && sum.isIn(last)).toList();
-    if (found.isEmpty()) {
-      return Verdict.DATA;
-    }
-    long proven =
-        found.stream()
-            .filter(sum -> sum.terms >= FEWEST_TERMS)
+    long summed =
+        sums.stream()
+            .filter(sum -> sum.terms > 1 && sum.isIn(last))
             .map(sum -> sum.column)
             .distinct()
             .count();
-    return !startsEmpty[0] && proven == figures(last).count() ? Verdict.TOTALS : Verdict.UNCLEAR;
+    boolean standsOut = start == 0 || earlierAndNot[1] == 0;
+    // A sheet's table need not start in its first column.
+    boolean lacksLabel = earlierAndNot[0] > 0;
+    return (standsOut ? summed > 0 : lacksLabel && summed == figures(last).count())
+        ? Verdict.UNCLEAR
+        : Verdict.DATA;
   }
 
   /** The positions of a row's values, apart from its label. */

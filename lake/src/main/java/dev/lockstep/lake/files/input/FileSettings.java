@@ -19,7 +19,14 @@ public record FileSettings(
     @Nullable Convention decimalMark,
     @Nullable DatePattern dateFormat,
     @Nullable Long headerRow,
+    @Nullable Footer footer,
     @Nullable String sheet) {
+  /** What to do with last rows that look like totals or notes. */
+  public enum Footer {
+    SKIP,
+    KEEP
+  }
+
   /** Refuses a value that no file could be read with. */
   public static FileSettings of(Options options) {
     return new FileSettings(
@@ -29,6 +36,10 @@ public record FileSettings(
         options.text(Option.DECIMAL_MARK).map(FileSettings::decimalMark).orElse(null),
         options.text(Option.DATE_FORMAT).map(DatePattern::of).orElse(null),
         options.count(Option.HEADER_ROW).orElse(null),
+        options
+            .text(Option.FOOTER)
+            .map(choice -> Footer.valueOf(choice.toUpperCase(Locale.ROOT)))
+            .orElse(null),
         options.text(Option.SHEET).orElse(null));
   }
 

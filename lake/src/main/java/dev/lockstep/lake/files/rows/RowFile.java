@@ -2,6 +2,7 @@ package dev.lockstep.lake.files.rows;
 
 import dev.lockstep.lake.files.input.DataFile;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /** A file whose rows can be read any number of times, in bounded memory. Not thread-safe. */
@@ -21,6 +22,12 @@ public interface RowFile {
 
   /** Gives each row, with its cells in the order of the names. */
   void read(Consumer<FileRow> rows);
+
+  default long countRows() {
+    LongAdder rows = new LongAdder();
+    read(line -> rows.increment());
+    return rows.sum();
+  }
 
   /** Names a row for a message. */
   default String location(long line) {
