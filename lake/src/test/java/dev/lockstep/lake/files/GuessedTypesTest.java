@@ -55,6 +55,13 @@ final class GuessedTypesTest extends InboxFolder {
   }
 
   @Test
+  void wholeNumberThatNoDoubleHoldsKeepsANewColumnText() throws IOException {
+    Deliveries.run(this, "key=id", "id,n¶1,1152921504606847000¶2,1.5e-40").succeeded();
+
+    assertRows("select n from t", "1152921504606847000", "1.5e-40");
+  }
+
+  @Test
   void patchesKeepTheFieldsThatTheyLeaveOut() throws IOException {
     Deliveries.run(
             this,

@@ -48,6 +48,8 @@ public final class ColumnFacts {
   private final boolean key;
   private final boolean declared;
   private final @Nullable Kind guess;
+  private boolean hasLargeFloat;
+  private boolean hasLargeInteger;
 
   ColumnFacts(String name, TypeHints hints, Collection<String> stored) {
     this.name = name;
@@ -233,5 +235,16 @@ public final class ColumnFacts {
   /** Whether the facts cover all the files that its stored values came from. */
   boolean isRecorded() {
     return !storedFacts.contains(UNRECORDED);
+  }
+
+  /** Notes how the batch writes a whole number that a double may not hold. This is not stored. */
+  void noteLargeNumber(boolean isFloat) {
+    hasLargeFloat |= isFloat;
+    hasLargeInteger |= !isFloat;
+  }
+
+  /** Whether all such numbers were written as floats, like 6.02e23, and so mean the nearest one. */
+  boolean largeNumbersAreFloats() {
+    return hasLargeFloat && !hasLargeInteger;
   }
 }

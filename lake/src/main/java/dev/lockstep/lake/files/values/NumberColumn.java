@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class NumberColumn {
   private static final Pattern ZERO_FRACTION = Pattern.compile("[.]0+$");
+  private static final Pattern WHOLE = Pattern.compile(NumberParser.WHOLE);
+
+  /** A double holds every whole number of this many digits. */
+  private static final int SAFE_DIGITS = 15;
 
   /** Text that a destination would cast to a number instead of treating it as a bad value. */
   private static final Pattern CASTABLE = Pattern.compile("-?(0|[1-9][0-9]*)([.][0-9]*)?");
@@ -125,6 +129,9 @@ final class NumberColumn {
     if (plain != null && target != null && target.isFloat() && isFloat(file, cell)) {
       // 6.02e23 means the nearest float, while its 24 digits would have to fit exactly.
       return new BigDecimal(plain).stripTrailingZeros().toString();
+    }
+    if (plain != null && plain.length() > SAFE_DIGITS && WHOLE.matcher(plain).matches()) {
+      facts.noteLargeNumber(isFloat(file, cell));
     }
     if (plain != null && facts.isKey() && plain.indexOf('.') >= 0) {
       // 1.0 is the key 1 if the format types it as a number, or if every key has that ending.

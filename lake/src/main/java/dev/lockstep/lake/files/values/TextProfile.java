@@ -259,14 +259,14 @@ public final class TextProfile {
         .toList();
   }
 
-  /**
-   * Whether a double keeps the digits of all a column's values. It reads the rows again. A whole
-   * number is given an exponent, since it may have been written with one, as 6.02e23 is.
-   */
+  /** Whether a double holds all a column's values. It reads the rows again. */
   boolean fitsDouble(ColumnProfile column) {
-    String values =
-        "(SELECT regexp_replace(nullif(%s, ''), '^-?[0-9]+$', '\\0e0') AS value FROM %s)"
-            .formatted(dialect.quote(column.name()), texts);
+    String value = "nullif(" + dialect.quote(column.name()) + ", '')";
+    if (column.facts().largeNumbersAreFloats()) {
+      // They were written out in full, and need an exponent again.
+      value = "regexp_replace(" + value + ", '^-?[0-9]+$', '\\0e0')";
+    }
+    String values = "(SELECT %s AS value FROM %s)".formatted(value, texts);
     return ConvertedRows.allValuesFit(
         engine, values, new Column("value", dialect.type(Kind.TEXT)), dialect.type(Kind.DOUBLE));
   }
