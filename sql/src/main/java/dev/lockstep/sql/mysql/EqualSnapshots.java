@@ -99,20 +99,27 @@ final class EqualSnapshots implements AutoCloseable {
   /** Starts all the snapshots, and returns whether they are equal. */
   private boolean begin(String table) {
     try {
-      // DDL that waits for one session blocks the next, and the server cannot see that deadlock.
-      workers.forEach(worker -> worker.execute("SET lock_wait_timeout = 1"));
+      // DDL that waits for one session blocks the next, and the table's users with it. The server
+      // cannot see that deadlock.
+      all().forEach(session -> session.execute("SET lock_wait_timeout = 1"));
       return workers.stream().allMatch(worker -> worker.isOnServerOf(leader))
           && WriterPause.during(leader, table, () -> startAll(table));
     } catch (LockstepException e) {
       // No row has been read. If the leader is at fault, its read alone will show that.
       return false;
+    } finally {
+      leader.execute("SET lock_wait_timeout = " + MySqlSession.LOCK_WAIT_SECONDS);
     }
+  }
+
+  private Stream<MySqlEngine> all() {
+    return Stream.concat(Stream.of(leader), workers.stream());
   }
 
   /** Starts them at the same time, which keeps the pause short if the server is far away. */
   private boolean startAll(String table) {
     List<CompletableFuture<Boolean>> started =
-        Stream.concat(Stream.of(leader), workers.stream())
+        all()
             .map(
                 session ->
                     CompletableFuture.supplyAsync(

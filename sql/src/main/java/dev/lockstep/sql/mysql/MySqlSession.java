@@ -38,6 +38,8 @@ record MySqlSession(
   /** The next engine on the connection must find the zone that the server gave the session. */
   static final String RESTORE_ZONE = "SET time_zone = @lockstep_zone";
 
+  static final int LOCK_WAIT_SECONDS = 60;
+
   private static final MinimumVersion MINIMUM_MYSQL = new MinimumVersion("MySQL 8.0.23", 8, 0, 23);
   private static final MinimumVersion MINIMUM_MARIADB =
       new MinimumVersion("MariaDB 10.5", 10, 5, 0);
@@ -70,8 +72,9 @@ record MySqlSession(
       """
       time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0, \
       sql_big_selects = 1, sql_safe_updates = 0, max_sort_length = 4096, sort_buffer_size = 33554432, \
-      lock_wait_timeout = 60, innodb_lock_wait_timeout = 60, \
-      net_read_timeout = 28800, net_write_timeout = 28800, wait_timeout = 28800""";
+      lock_wait_timeout = %1$s, innodb_lock_wait_timeout = %1$s, \
+      net_read_timeout = 28800, net_write_timeout = 28800, wait_timeout = 28800"""
+          .formatted(LOCK_WAIT_SECONDS);
 
   /**
    * Turns timeouts off: a copy is one long statement, and may sit idle in a transaction while it

@@ -1,5 +1,6 @@
 package dev.lockstep.sql.mysql;
 
+import dev.lockstep.LockstepException;
 import dev.lockstep.sql.ConnectionPool;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
@@ -23,7 +24,12 @@ final class WriterPause {
 
   /** Whether the user has the right in some database. That saves connecting in vain. */
   static boolean mayBeAllowed(MySqlEngine engine) {
-    return engine.texts("SHOW GRANTS").stream().anyMatch(grant -> MAY_LOCK.matcher(grant).find());
+    try {
+      return engine.texts("SHOW GRANTS").stream().anyMatch(grant -> MAY_LOCK.matcher(grant).find());
+    } catch (LockstepException e) {
+      // The server may run without grant tables, or the account may be gone since the login.
+      return false;
+    }
   }
 
   /**

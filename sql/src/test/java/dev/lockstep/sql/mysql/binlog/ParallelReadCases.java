@@ -11,7 +11,12 @@ import dev.lockstep.testing.SmallPieces;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -37,33 +42,47 @@ interface ParallelReadCases extends BinlogScenario {
   /** Syncs through a proxy, which can act on each request before the server gets it. */
   private String requestsOfSync(UnaryOperator<Pipeline> options, Runnable beforeSnapshot) {
     return requestsThrough(
-        proxy -> options.apply(pipeline("accounts").from(inPlainText(proxy))), beforeSnapshot);
+        proxy -> options.apply(pipeline("accounts").from(inPlainText(proxy))),
+        before(SNAPSHOT, beforeSnapshot));
   }
 
   /** Syncs as a new user, who may see the log's end, and has these rights in the database. */
   private String requestsOfReader(String rights, String limits, UnaryOperator<Pipeline> options) {
+    return requestsThrough(asReader(rights, limits).andThen(options), request -> {});
+  }
+
+  private String readersAccount() {
+    return "reader_" + shop().name() + "@'127.0.0.1'";
+  }
+
+  private Function<CuttingProxy, Pipeline> asReader(String rights, String limits) {
     String name = "reader_" + shop().name();
-    String account = name + "@'127.0.0.1'";
+    String account = readersAccount();
     run(
         "create user " + account + " identified by 'secret' " + limits,
         "grant " + rights + " on * to " + account,
         "grant replication client on *.* to " + account);
-    return requestsThrough(
-        proxy ->
-            options.apply(
-                pipeline("accounts").from(inPlainText(shop().url(name, "secret", proxy.port())))),
-        () -> {});
+    return proxy ->
+        pipeline("accounts").from(inPlainText(shop().url(name, "secret", proxy.port())));
   }
 
-  private String requestsThrough(Function<CuttingProxy, Pipeline> table, Runnable beforeSnapshot) {
+  private static Consumer<String> before(String text, Runnable action) {
+    return request -> {
+      if (request.contains(text)) {
+        action.run();
+      }
+    };
+  }
+
+  /** The listener runs in one thread for each connection. */
+  private String requestsThrough(
+      Function<CuttingProxy, Pipeline> table, Consumer<String> listener) {
     ByteArrayOutputStream requests =
         new ByteArrayOutputStream() {
           @Override
-          public synchronized void write(byte[] bytes, int offset, int length) {
+          public void write(byte[] bytes, int offset, int length) {
             super.write(bytes, offset, length);
-            if (new String(bytes, offset, length, StandardCharsets.ISO_8859_1).contains(SNAPSHOT)) {
-              beforeSnapshot.run();
-            }
+            listener.accept(new String(bytes, offset, length, StandardCharsets.ISO_8859_1));
           }
         };
     try (CuttingProxy proxy = shop().proxy()) {
@@ -91,13 +110,23 @@ interface ParallelReadCases extends BinlogScenario {
     run("set sql_log_bin = 0", "update accounts set amount = amount + 1");
   }
 
-  private static Runnable atSecondSnapshot(Runnable action) {
-    AtomicInteger snapshots = new AtomicInteger();
+  private static Runnable theSecondTime(Runnable action) {
+    AtomicInteger times = new AtomicInteger();
     return () -> {
-      if (snapshots.incrementAndGet() == 2) {
+      if (times.incrementAndGet() == 2) {
         action.run();
       }
     };
+  }
+
+  /** Starts a thread, and returns when the server has its statement. */
+  private void startAndAwait(Thread thread, String statement) {
+    thread.start();
+    String running =
+        "select 1 from information_schema.processlist where info like '" + statement + "%'";
+    while (thread.isAlive() && source().rows(running).isEmpty()) {
+      Thread.onSpinWait();
+    }
   }
 
   private void assertAmounts(String only) {
@@ -120,17 +149,9 @@ interface ParallelReadCases extends BinlogScenario {
   default void parallelReadKeepsAnUnloggedWriterWaitingUntilItsSnapshotsHaveBegun() {
     givenAccounts("InnoDB");
     Thread writer = new Thread(this::payInterest);
-    String waiting =
-        "select 1 from information_schema.processlist where info like 'update accounts%'";
-    Runnable startWriter =
-        () -> {
-          writer.start();
-          while (writer.isAlive() && source().rows(waiting).isEmpty()) {
-            Thread.onSpinWait();
-          }
-        };
 
-    requestsOfSync(accounts -> accounts, atSecondSnapshot(startWriter));
+    requestsOfSync(
+        accounts -> accounts, theSecondTime(() -> startAndAwait(writer, "update accounts")));
 
     assertThat(destination().rows("select distinct amount from accounts")).hasSize(1);
   }
@@ -140,7 +161,7 @@ interface ParallelReadCases extends BinlogScenario {
   default void parallelReadThatStallsLosesItsLockAndGivesWayToOneConnection() {
     givenAccounts("InnoDB");
 
-    String requests = requestsOfSync(accounts -> accounts, atSecondSnapshot(this::payInterest));
+    String requests = requestsOfSync(accounts -> accounts, theSecondTime(this::payInterest));
 
     assertAmounts("1");
     assertThat(requests).contains(SNAPSHOT).doesNotContain(CUT);
@@ -157,6 +178,44 @@ interface ParallelReadCases extends BinlogScenario {
           .doesNotContain(SNAPSHOT);
     }
     assertAmounts("0");
+  }
+
+  /** The ALTER waits for the workers, and the leader for the ALTER, as an application would. */
+  @Test
+  default void parallelReadGivesWayToDdlThatArrivesBetweenItsSnapshots() throws Exception {
+    givenAccounts("InnoDB");
+    FutureTask<Boolean> ddl =
+        new FutureTask<>(
+            () -> run("set lock_wait_timeout = 20", "alter table accounts comment 'x'"), true);
+
+    AtomicReference<Thread> leader = new AtomicReference<>();
+    Semaphore workers = new Semaphore(0);
+    Runnable holdLeader =
+        () -> {
+          if (Thread.currentThread().equals(leader.get())) {
+            workers.acquireUninterruptibly(3);
+            startAndAwait(new Thread(ddl), "alter table accounts");
+          } else {
+            workers.release();
+          }
+        };
+
+    requestsThrough(
+        proxy -> pipeline("accounts").from(inPlainText(proxy)),
+        before("SHOW GRANTS", () -> leader.set(Thread.currentThread()))
+            .andThen(before("accounts` LIMIT 0", holdLeader)));
+
+    assertThat(ddl.get(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  @Test
+  default void parallelReadGivesWayToOneConnectionIfTheGrantsCannotBeListed() {
+    givenAccounts("InnoDB");
+    Runnable rename = () -> run("rename user " + readersAccount() + " to x" + readersAccount());
+
+    assertThat(requestsThrough(asReader(RIGHTS, ""), before("SHOW GRANTS", rename)))
+        .contains("SHOW GRANTS")
+        .doesNotContain(SNAPSHOT);
   }
 
   @Test
