@@ -5,6 +5,7 @@ import static dev.lockstep.testing.contract.Outcome.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.Pipeline;
+import dev.lockstep.testing.OpenTransaction;
 import dev.lockstep.testing.PostgresDatabase;
 import dev.lockstep.testing.PostgresServer;
 import dev.lockstep.testing.SmallPieces;
@@ -15,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -104,6 +106,25 @@ final class OlderSnapshotTest extends TwoPostgresDatabases {
   @Test
   void chunksAreNotCopiedIfNobodyHasAnOlderSnapshot() {
     assertLoadsWithoutACopy(inChunksOf(1000));
+  }
+
+  /** The open writer makes every snapshot look old, and some short query is always running. */
+  @Test
+  void chunksAreNotCopiedForTheShortQueriesOfABusyServer() throws Exception {
+    destination().execute("create table stop ()");
+    CompletableFuture<Void> queries =
+        CompletableFuture.runAsync(
+            () ->
+                destination()
+                    .execute(
+                        "do $$ begin while not exists (table stop) loop perform pg_sleep(0.05); commit; end loop; end $$"));
+    try (OpenTransaction writer = new OpenTransaction(destination())) {
+      writer.execute("create table written (id int)");
+      assertLoadsWithoutACopy(inChunksOf(1000));
+    } finally {
+      destination().execute("insert into stop default values");
+      queries.get();
+    }
   }
 
   @Test
