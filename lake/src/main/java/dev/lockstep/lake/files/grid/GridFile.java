@@ -55,7 +55,7 @@ public final class GridFile implements RowFile {
         found.line() == 0 && !grid.isDelimited() ? List.of() : List.copyOf(found.names().values());
     header.names().keySet().forEach(named::set);
     // In a file with one column, every row is a lone value, as a note is.
-    Footer choice = header.width() > 1 ? settings.footer() : Footer.KEEP;
+    Footer choice = names.size() > 1 ? settings.footer() : Footer.KEEP;
     this.footers =
         new FooterDetector(file, grid, choice, warnings, this::isShort, this::readAllBut);
     if (found.line() > 0) {
