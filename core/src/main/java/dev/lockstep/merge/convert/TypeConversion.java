@@ -147,25 +147,34 @@ record TypeConversion(Dialect dialect, ColumnType from, ColumnType to, boolean t
    * Like {@link #isAnotherNumber}, for a whole number of any size that is given as its digits. A
    * fraction or an exponent passes, since 0.1 and 6.02e23 mean the nearest float.
    *
-   * <p>A number that ends in n zeros is a multiple of 2^n, so it is exact up to 2^n times the limit
-   * for other numbers. Beyond 18 digits, any that this cannot prove counts as changed.
+   * <p>Beyond 18 digits, the number is m * 5^n * 2^n, where n counts the zeros at its end. It is
+   * exact if m * 5^n is below the limit, or if m is a multiple of the gap between floats of that
+   * size, which adding and subtracting shows. Any that this cannot prove counts as changed.
    */
   private String onlyPrintsLike(String floating, Kind kind, String number) {
     long limit = kind == Kind.REAL ? 1L << 24 : 1L << 53;
-    String size = "abs(" + dialect.type(Kind.DOUBLE).cast(floating) + ")";
+    ColumnType wide = dialect.type(Kind.DOUBLE);
+    String size = "abs(" + wide.cast(floating) + ")";
     String text = "trim(" + number + ")";
     String whole = dialect.substringBefore(text, "'.'");
+    String significant = dialect.trimmedAtEnd(whole, "'0'");
+    // Scaled so that a real has the gaps of a double.
+    String scaled =
+        "%s / power(2, length(%s) - length(%s)) * %s"
+            .formatted(size, whole, significant, (1L << 53) / limit);
     return """
-        CASE WHEN %1$s < %2$s THEN false WHEN %3$s THEN %4$s \
-        WHEN %5$s THEN %1$s / power(2, length(%6$s) - length(%7$s)) >= %2$s ELSE false END"""
+        CASE WHEN %1$s < %2$s THEN false WHEN %3$s THEN %4$s WHEN NOT %5$s THEN false \
+        WHEN %6$s < 9007199254740992 THEN false WHEN length(%7$s) > 15 THEN true \
+        ELSE (%6$s + %8$s) - %6$s <> %8$s END"""
         .formatted(
             size,
             limit,
             dialect.matches(text, "[+-]?[0-9]{1,18}([.]0*)?"),
             isAnotherNumber(floating, dialect.fromText(whole, dialect.type(Kind.BIGINT))),
-            dialect.matches(text, "[+-]?[0-9]+([.]0*)?"),
-            whole,
-            dialect.trimmedAtEnd(whole, "'0'"));
+            "(" + dialect.matches(text, "[+-]?[0-9]+([.]0*)?") + ")",
+            scaled,
+            significant,
+            "abs(" + dialect.fromText(significant, type(Kind.DOUBLE)) + ")");
   }
 
   /** True for the kinds whose parser either keeps the full meaning of a text or throws. */
