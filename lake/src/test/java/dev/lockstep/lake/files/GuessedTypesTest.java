@@ -51,7 +51,7 @@ final class GuessedTypesTest extends InboxFolder {
 
     assertThat(destination.rows("select n from t order by id"))
         .map(Double::valueOf)
-        .containsExactly(6.02e23, 1.6e-19, 1.152921504606847e18, 1500.0, 2.5e-9);
+        .containsExactly(6.02e23, 1.6e-19, 0x1p60, 1500.0, 2.5e-9);
   }
 
   @Test

@@ -80,7 +80,7 @@ interface ParallelReadCases extends BinlogScenario {
     ByteArrayOutputStream requests =
         new ByteArrayOutputStream() {
           @Override
-          public void write(byte[] bytes, int offset, int length) {
+          public synchronized void write(byte[] bytes, int offset, int length) {
             super.write(bytes, offset, length);
             listener.accept(new String(bytes, offset, length, StandardCharsets.ISO_8859_1));
           }
