@@ -9,6 +9,7 @@ import dev.lockstep.engine.MergeEngine;
 import dev.lockstep.merge.Action;
 import dev.lockstep.merge.ClassifiedRows;
 import dev.lockstep.merge.KeyCheck;
+import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.ResultingRows;
 import dev.lockstep.merge.RowChanges;
 import dev.lockstep.text.Errors;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Changes stored rows without writing back what was read from them, which a masking policy may have
@@ -191,20 +191,26 @@ final class InPlaceWrites {
         insertion(Sql.list(columns, dialect::quote), rows, label, count));
   }
 
-  /** Lockstep's own timestamps are set as in a new row, unless the row's edit has set them. */
+  /**
+   * The times that say whether a row is current are kept as they were read: if a mask hid them, no
+   * sync could work. {@code loaded_at} is set as in a new row, unless the row's edit has set it.
+   */
   private RowWrites.Insertion reinsertion(String rows, long count) {
-    List<Column> stamps =
-        Stream.of(
-                changes.rules().audit().loadedAt(columns),
-                changes.rules().audit().deletedAt(columns))
-            .flatMap(Optional::stream)
-            .toList();
-    requireSourceHas(rows, Columns.without(columns, Columns.names(stamps)));
+    MergeRules rules = changes.rules();
+    Optional<Column> loadedAt = rules.audit().loadedAt(columns);
+    List<String> times = new ArrayList<>();
+    loadedAt.ifPresent(column -> times.add(column.name()));
+    rules.audit().deletedAt(columns).ifPresent(column -> times.add(column.name()));
+    if (rules.keepsHistory()) {
+      times.add(Columns.get(columns, rules.validity().from()).name());
+      times.add(Columns.get(columns, rules.validity().to()).name());
+    }
+    requireSourceHas(rows, Columns.without(columns, times));
     String values =
         Sql.list(
             columns,
             column ->
-                stamps.contains(column)
+                loadedAt.equals(Optional.of(column))
                     ? "CASE WHEN %s IS NULL THEN %s ELSE %3$s END AS %3$s"
                         .formatted(Action.COLUMN, resulting.inserted(column), dialect.quote(column))
                     : dialect.quote(column));

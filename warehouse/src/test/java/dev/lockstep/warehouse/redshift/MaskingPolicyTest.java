@@ -1,6 +1,7 @@
 package dev.lockstep.warehouse.redshift;
 
 import static dev.lockstep.testing.contract.Outcome.deleted;
+import static dev.lockstep.testing.contract.Outcome.inserted;
 import static dev.lockstep.testing.contract.Outcome.repair;
 import static dev.lockstep.testing.contract.Outcome.sync;
 import static dev.lockstep.testing.contract.Outcome.unchanged;
@@ -8,12 +9,15 @@ import static dev.lockstep.testing.contract.Outcome.updated;
 
 import dev.lockstep.Pipeline;
 import dev.lockstep.testing.TestDatabase;
+import dev.lockstep.testing.contract.Checked;
 import dev.lockstep.testing.contract.TwoDatabases;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Writes to a table whose column {@code email} reads as stars, which the catalog does not tell. */
 final class MaskingPolicyTest extends TwoDatabases {
@@ -80,6 +84,46 @@ final class MaskingPolicyTest extends TwoDatabases {
         "1|0|ann|true",
         "1|0|bo|true",
         "2|5|cy|false");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"strategy, merge", "strategy, scd2", "soft_delete, gone", "loaded_at, at"})
+  void repairRemovesACopyOfARowThatTheSourceHas(String option, String value) {
+    Pipeline orders = givenOrders().option(option, value);
+    sync(orders).counted(inserted(3));
+    destination().execute("insert into orders select * from orders where id = 42");
+
+    repair(orders).succeeded();
+
+    Checked.check(orders).passed();
+  }
+
+  @Test
+  void keyThatReturnsRevivesOnlyOneOfItsDeletedCopies() {
+    Pipeline orders = givenOrders().option("strategy", "replace").option("soft_delete", "gone");
+    sync(orders).counted(inserted(3));
+    destination()
+        .execute(
+            "update orders set gone = '2025-06-01 00:00:00+00' where id = 42",
+            "insert into orders select * from orders where id = 42");
+
+    sync(orders).succeeded();
+
+    assertRows("select gone is null from orders where id = 42", "true", "false");
+  }
+
+  @Test
+  void tableWithoutAKeyLosesOneOfItsEqualRows() {
+    source().execute("create table tags (n integer)", "insert into tags values (1), (1), (1), (2)");
+    Pipeline tags = pipeline("tags").option("strategy", "replace");
+    sync(tags).counted(inserted(4));
+
+    source().execute("delete from tags where rowid = 0");
+    sync(tags).counted(unchanged(3), deleted(1));
+    source().execute("delete from tags where rowid = 1");
+    repair(tags).succeeded();
+
+    assertRows("select n from tags", "1", "2");
   }
 
   @Test
