@@ -92,7 +92,9 @@ public record ConvertedRows(
     MergeRules over = rules.withColumnTypes(convertedColumns);
     String rows = rows(engine, rules, stage, values, faults);
     if (!kept.isEmpty()) {
-      rows = "(SELECT * FROM " + rows + " AS _lockstep_rows WHERE " + Sql.all(kept) + ")";
+      rows =
+          "(SELECT * FROM %s WHERE %s)"
+              .formatted(dialect.aliased(rows, "source", convertedColumns), Sql.all(kept));
     }
     BadRows badRows = rules.toleratesBadValues() ? BadRows.among(engine, over, rows) : BadRows.NONE;
     // With partial change records, an older record supplies values just as the newest does, so each

@@ -109,6 +109,17 @@ interface SchemaOptionsContract extends Scenario {
   }
 
   @Test
+  default void keylessAppendsScopeMayCallTheRowsSource() {
+    source()
+        .execute("create table codes (code varchar(9))", "insert into codes values ('a'), ('b')");
+
+    sync(pipeline("codes").option("strategy", "append").option("scope", "source.code = 'a'"))
+        .counted(inserted(1));
+
+    assertRows("select code from codes", "a");
+  }
+
+  @Test
   default void namesThatCollideInSnakeCaseAreRefusedBeforeAnyWrite() {
     source()
         .execute(
