@@ -94,6 +94,12 @@ public interface WarehouseCatalog extends Catalog {
     return KeyFilter.among(engine().dialect(), others, columns);
   }
 
+  /**
+   * Throws a conflict if another writer has moved a row out of reach of a condition from {@link
+   * #mayMatch}, so that a comparison may have missed it. It is called before the table is changed.
+   */
+  default void confirmMatches(String table) {}
+
   /** Returns SQL for a digest that differs for any two rows that differ in these columns. */
   default String rowDigest(List<Column> columns, Function<Column, String> value) {
     return RowAddress.digestOf(engine().dialect(), columns, value);

@@ -117,6 +117,7 @@ final class WarehouseTransaction implements TableTransaction {
     if (!hasAltered) {
       store.requireCurrent();
     }
+    catalog.confirmMatches(table.name);
     hasAltered = true;
     engine.cache().stop();
     table.forgetSchema();
@@ -181,6 +182,7 @@ final class WarehouseTransaction implements TableTransaction {
 
   @Override
   public void commit(Commit commit) {
+    catalog.confirmMatches(table.name);
     saveLedger(commit.files());
     if (changesOnlyState(commit.state()) && new IdleSync(store, engine.cache()).finish(commit)) {
       return;

@@ -13,6 +13,8 @@ import dev.lockstep.warehouse.Commits;
 import dev.lockstep.warehouse.ScratchInSchema;
 import dev.lockstep.warehouse.Session;
 import dev.lockstep.warehouse.StateTableCommits;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,7 @@ final class BigQueryCatalog implements ScratchInSchema {
   private final RestApi api;
   private final Dialect dialect = BigQueryDialect.INSTANCE;
   private final String dataset;
+  private final Map<String, List<PartitionSearch>> unconfirmed = new HashMap<>();
   private @Nullable Json knownDataset;
 
   BigQueryCatalog(BigQuerySession session, String dataset) {
@@ -219,8 +222,23 @@ final class BigQueryCatalog implements ScratchInSchema {
   @Override
   public Optional<String> mayMatch(
       SourceEngine reader, String table, String others, List<Column> columns) {
+    List<PartitionSearch> searches = unconfirmed.computeIfAbsent(table, first -> new ArrayList<>());
     return resource(table)
-        .flatMap(stored -> new ScanBounds(reader, relation(table), stored).of(others, columns));
+        .flatMap(
+            stored ->
+                new ScanBounds(reader, relation(table), stored, searches::add).of(others, columns));
+  }
+
+  @Override
+  public void confirmMatches(String table) {
+    List<PartitionSearch> searches = unconfirmed.remove(table);
+    if (searches == null || searches.isEmpty()) {
+      return;
+    }
+    TableResource now = existing(table);
+    if (searches.stream().anyMatch(search -> search.isOutdated(now))) {
+      throw TableTransaction.conflict();
+    }
   }
 
   /** Every table that Lockstep creates would inherit the dataset's collation. */

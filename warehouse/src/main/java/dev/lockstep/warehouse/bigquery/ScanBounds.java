@@ -16,14 +16,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
  * Narrows a table's scan to the partitions and clusters that may hold some other rows. BigQuery
  * skips the rest, and bills less, only for constants, so the bounds are queried first. They are
  * queried as integers, which a sync that has nothing to do can take from its cached results.
+ *
+ * @param searches is told of each bound that depends on where the stored rows were at the time
  */
-record ScanBounds(SourceEngine reader, String relation, TableResource table) {
+record ScanBounds(
+    SourceEngine reader, String relation, TableResource table, Consumer<PartitionSearch> searches) {
   private static final Dialect DIALECT = BigQueryDialect.INSTANCE;
 
   /** In a smaller table, the search for partitions would cost about as much as it saves. */
@@ -46,7 +50,10 @@ record ScanBounds(SourceEngine reader, String relation, TableResource table) {
         && table.bytes() > LARGE_BYTES) {
       List<String> matches = Sql.each(columns, column -> isAmong(column, others));
       matches.addAll(conditions);
-      conditions.addAll(days(time.get(), relation + " WHERE " + Sql.all(matches)));
+      String rows = relation + " WHERE " + Sql.all(matches);
+      String days = days(time.get(), rows);
+      conditions.add(days);
+      searches.accept(new PartitionSearch(reader, table.changeStamp(), rows, days));
     }
     return conditions.isEmpty() ? Optional.empty() : Optional.of(Sql.all(conditions));
   }
@@ -60,12 +67,13 @@ record ScanBounds(SourceEngine reader, String relation, TableResource table) {
    * Bounds the partitions of some stored rows, which bills only the columns that find them. Whole
    * days are enough, and show no more of a row than the list of partitions does.
    */
-  private List<String> days(Column time, String rows) {
+  private String days(Column time, String rows) {
     return bounds(
-        List.of(time),
-        column -> "UNIX_DATE(CAST(" + DIALECT.quote(column) + " AS DATE))",
-        rows,
-        time.type().kind() == Kind.DATE ? 1 : TimeUnit.DAYS.toMicros(1));
+            List.of(time),
+            column -> "UNIX_DATE(CAST(" + DIALECT.quote(column) + " AS DATE))",
+            rows,
+            time.type().kind() == Kind.DATE ? 1 : TimeUnit.DAYS.toMicros(1))
+        .get(0);
   }
 
   /**

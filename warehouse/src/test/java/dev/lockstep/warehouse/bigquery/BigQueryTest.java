@@ -142,6 +142,33 @@ final class BigQueryTest extends TwoDatabases {
     assertRows("select code, n from visits", "a|1", "b|12", "c|13", "d|14", "e|20");
   }
 
+  @Test
+  void rowThatMovesToAnotherPartitionDuringASyncIsNotInsertedAgain() {
+    String[] visits = {
+      "create table visits (code text, n integer, seen date)",
+      "insert into visits values ('a', 1, '2025-05-01'), ('b', 2, '2025-05-02')"
+    };
+    source().execute(visits);
+    destination().execute(visits);
+    patch("visits", "timePartitioning", Map.of("type", "DAY", "field", "seen"));
+    patch("visits", "numBytes", "900000000");
+    Pipeline merged = pipeline("visits").option("key", "code").option("cursor", "n");
+    sync(merged).counted(unchanged(2));
+    source().execute("update visits set n = 3 where code = 'b'");
+    service.beforeStatement =
+        statement -> {
+          if (statement.contains("AS classified\nWHERE")) {
+            service.beforeStatement = later -> {};
+            destination().execute("update visits set seen = '2025-07-01' where code = 'b'");
+          }
+        };
+
+    Outcome outcome = sync(merged);
+
+    assertRows("select * from visits", "a|1|2025-05-01", "b|3|2025-05-02");
+    outcome.counted(updated(1)).warned("Another writer");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"id", "customer_id"})
   void typeThatCannotChangeInPlaceIsChangedByTheStatementInTheError(String column) {
