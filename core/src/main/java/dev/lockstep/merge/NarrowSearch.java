@@ -21,8 +21,23 @@ import org.jspecify.annotations.Nullable;
  * @param table the stored rows, addressed by their key
  * @param copy the keys and times of those that have an incoming key
  */
-record NarrowSearch(MergeRules rules, MergeTarget table, MergeTarget copy, List<Column> times) {
-  /** Makes the copy, unless the engine would gain nothing or the rules need other stored values. */
+public record NarrowSearch(
+    MergeRules rules, MergeTarget table, MergeTarget copy, List<Column> times) {
+  /** False if the engine would gain nothing, or the rules need other stored values. */
+  public static boolean applies(Dialect dialect, MergeRules rules, TableSchema table) {
+    return dialect.has(Feature.SPARSE_INDEX)
+        && rules.hasUniqueKey()
+        && rules.key().stream().allMatch(Equality::isPlain)
+        && !rules.changeIndicators().isEmpty()
+        && rules.updatesWholeRows(table)
+        && !rules.keepsHistory()
+        && rules.audit().isEmpty()
+        && rules.toBackfill().isEmpty()
+        && !rules.options().has(Option.UPDATE_WHEN)
+        && !rules.options().has(Option.INCREMENTAL_PREDICATES);
+  }
+
+  /** Makes the copy, if this search {@link #applies}. The target may be the whole table. */
   static Optional<NarrowSearch> start(
       MergeEngine engine,
       MergeRules rules,
@@ -30,10 +45,10 @@ record NarrowSearch(MergeRules rules, MergeTarget table, MergeTarget copy, List<
       Batch batch,
       @Nullable Column cursor) {
     Dialect dialect = engine.dialect();
-    List<Column> times = times(rules, cursor);
-    if (!dialect.has(Feature.SPARSE_INDEX) || times.isEmpty() || needsStoredValues(rules, target)) {
+    if (!applies(dialect, rules, target.schema())) {
       return Optional.empty();
     }
+    List<Column> times = times(rules, cursor);
     List<Column> key = rules.key();
     List<Column> columns = Stream.concat(key.stream(), times.stream()).toList();
     String copy =
@@ -64,17 +79,6 @@ record NarrowSearch(MergeRules rules, MergeTarget table, MergeTarget copy, List<
                         || (cursor != null && column.name().equals(cursor.name())))
             .toList();
     return fewer.isEmpty() ? all : fewer;
-  }
-
-  private static boolean needsStoredValues(MergeRules rules, MergeTarget target) {
-    return !rules.hasUniqueKey()
-        || !rules.key().stream().allMatch(Equality::isPlain)
-        || !rules.updatesWholeRows(target.schema())
-        || rules.keepsHistory()
-        || !rules.audit().isEmpty()
-        || !rules.toBackfill().isEmpty()
-        || rules.options().has(Option.UPDATE_WHEN)
-        || rules.options().has(Option.INCREMENTAL_PREDICATES);
   }
 
   /** Returns a query like {@link KeyedComparison#changedRows}. Stored keys must be unique. */

@@ -9,6 +9,7 @@ import dev.lockstep.merge.Classifier;
 import dev.lockstep.merge.Coverage;
 import dev.lockstep.merge.MergeRules;
 import dev.lockstep.merge.MergeTarget;
+import dev.lockstep.merge.NarrowSearch;
 import dev.lockstep.pipeline.Strategy;
 import dev.lockstep.plan.DestinationStatus;
 import dev.lockstep.plan.TableMapping;
@@ -49,10 +50,11 @@ record BatchClassifier(
 
   /**
    * Returns the stored rows to compare with. An incremental run needs only those that could match
-   * the batch.
+   * the batch. A {@link NarrowSearch} selects those itself.
    */
-  String storedRows(Batch batch, MergeRules rules) {
-    if (!coverage.isIncremental()) {
+  String storedRows(Batch batch, MergeRules rules, TableSchema schema) {
+    if (!coverage.isIncremental()
+        || NarrowSearch.applies(context.engine().dialect(), rules, schema)) {
       return context.table().relation();
     }
     Column cursorColumn = mapping.comparableCursor();
@@ -86,7 +88,7 @@ record BatchClassifier(
                 .containsAll(Columns.names(schema.columns()));
     return readsWholeRows
         ? context.table().rowsToReread(batch, rules.key(), dialect)
-        : storedRows(batch, rules);
+        : storedRows(batch, rules, schema);
   }
 
   private void warnOfSkippedRows(Batch batch, ClassifiedRows changes) {

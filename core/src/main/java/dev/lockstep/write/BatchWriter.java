@@ -188,7 +188,9 @@ public record BatchWriter(
         schema == null || changesSchema(converted)
             ? mapping.expectedTarget(context, converted.rules(), converted.widened())
             : context.target(
-                classifier().storedRows(batch, converted.rules()), schema, converted.rules());
+                classifier().storedRows(batch, converted.rules(), schema),
+                schema,
+                converted.rules());
     ClassifiedRows changes =
         classifier()
             .classify(
